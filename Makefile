@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: run test test-full interop lint format screenshots snapshots pin
+
+run: $(READY) ## The workbench, on a throw-away demo store
+	$(BIN)/aidememo demo
+
+test: lint ## Lint, types, import contracts and the quick tests
+	$(BIN)/pytest -q -n auto
+
+test-full: test ## Also installs and crash loops
+	$(BIN)/pytest -q -n auto -m slow
+
+interop: $(READY) ## The TypeScript MCP client; needs Node.js
+	$(BIN)/pytest -q -m interop
+
+lint: $(READY)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+screenshots: $(READY) ## Redraw screenshots/ from the demo
+	$(BIN)/python -m tests.tui.screenshots
+
+snapshots: $(READY) ## Accept the workbench's current look in the snapshot tests
+	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
+
+pin: $(READY) ## Record the installed versions
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@

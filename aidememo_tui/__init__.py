@@ -1,0 +1,1 @@
+"""What a person sees and types: the workbench and the command line."""

@@ -1,0 +1,1 @@
+"""Themes and stylesheets, as data."""
