@@ -1,0 +1,1 @@
+"""Exact counts, sums and timelines over every matching fact."""

@@ -1,0 +1,58 @@
+"""Who is calling. Every store method takes a `Caller` first."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.text import clean_name
+
+
+class View(NamedTuple):
+    """All that decides what a caller can see. Callers with equal views share caches."""
+
+    source_id: str | None
+    """None sees every source."""
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    source_id: str | None = None
+    """Where it reads and writes. Without one it reads every source."""
+    actor_id: str | None = None
+    session_id: str | None = None
+    """The session that it is working in, used wherever a call names none."""
+    all_sources: bool = False
+    """Widens reads. Writes still go to `source_id`."""
+    bound: bool = False
+    """A token fixes the source and the actor."""
+    operator: bool = False
+    """A person at the workbench. Agents never are."""
+    person: str | None = None
+    """Who is covering `actor_id`, when that is a role such as `oncall`."""
+
+    def __post_init__(self) -> None:
+        for field in ("source_id", "actor_id", "session_id", "person"):
+            object.__setattr__(self, field, clean_name(getattr(self, field), field))
+        if self.bound and (self.all_sources or self.operator):
+            raise InvalidInput("a bound token is limited to its own source")
+
+    @property
+    def view(self) -> View:
+        return View(None if self.all_sources else self.source_id)
+
+    def naming(self, source_id: str | None = None, actor_id: str | None = None) -> Self:
+        """This caller, with the source or the actor that one call names instead."""
+        if source_id is None and actor_id is None:
+            return self
+        source_id = clean_name(source_id, "source_id") or self.source_id
+        actor_id = clean_name(actor_id, "actor_id") or self.actor_id
+        if (source_id, actor_id) == (self.source_id, self.actor_id):
+            return self
+        if self.bound:
+            raise InvalidInput("a bound token cannot act as another source or actor")
+        return replace(self, source_id=source_id, actor_id=actor_id)
+
+    def require_actor(self, purpose: str) -> str:
+        if self.actor_id is None:
+            raise InvalidInput(f"{purpose} needs an actor; give one or set AIDEMEMO_ACTOR_ID")
+        return self.actor_id

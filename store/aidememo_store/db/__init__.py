@@ -1,0 +1,1 @@
+"""Connections, transactions, prepared statements, the change log and migrations."""

@@ -1,0 +1,71 @@
+"""Opens the database and hands out transactions."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
+
+from aidememo_store.db import schema, sqlite
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.times import Clock
+
+
+class _Current(threading.local):
+    transaction: Transaction | None = None
+    writing = False
+
+
+class Database:
+    """Safe to share between threads. A transaction opened inside another joins it, so that
+    store methods compose into one atomic write."""
+
+    def __init__(self, path: Path, clock: Clock, lock_wait_ms: int) -> None:
+        self.clock = clock
+        self._file = sqlite.SqliteFile(path, lock_wait_ms)
+        self._current = _Current()
+        try:
+            schema.bring_up_to_date(self._file)
+        except DBAPIError as error:
+            raise self._file.explain(error.orig or error) from error
+        except sqlite.DriverError as error:
+            raise self._file.explain(error) from error
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        """One consistent snapshot."""
+        if self._current.transaction:
+            return nullcontext(self._current.transaction)
+        return self._transaction(writing=False)
+
+    def write(self) -> AbstractContextManager[Transaction]:
+        """All or nothing, and on disk when the block ends."""
+        if self._current.transaction:
+            assert self._current.writing, "a read cannot turn into a write"
+            return nullcontext(self._current.transaction)
+        return self._transaction(writing=True)
+
+    def close(self) -> None:
+        self._file.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, writing: bool) -> Iterator[Transaction]:
+        self._file.check_in_place()
+        engine, current = self._file.engine, self._current
+        try:
+            connection = engine.pool.connect()
+            try:
+                cursor = connection.cursor()
+                cursor.execute(sqlite.BEGIN_WRITE if writing else sqlite.BEGIN_READ)
+                current.transaction = Transaction(cursor, engine.dialect, self.clock())
+                current.writing = writing
+                yield current.transaction
+                connection.commit()
+            except BaseException:
+                connection.rollback()
+                raise
+            finally:
+                current.transaction = None
+                connection.close()
+        except sqlite.DriverError as error:
+            raise self._file.explain(error) from error

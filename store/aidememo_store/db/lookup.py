@@ -1,0 +1,60 @@
+"""Finds a record by its id, a unique prefix of it, or the short id that lists show."""
+
+import re
+from dataclasses import dataclass
+
+from sqlalchemy import ClauseElement, Table, bindparam, select
+
+from aidememo_store.caller import View
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.ids import SHORT_LENGTH, ULID_LENGTH
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import quoted
+
+_PART_OF_ULID = re.compile(f"[0-9A-HJKMNP-TV-Z]{{4,{ULID_LENGTH}}}")
+_CANDIDATES_NAMED = 3
+
+
+@prepared
+def _candidates(table: Table, view: View) -> ClauseElement:
+    matches = (
+        table.c.id.between(bindparam("lowest"), bindparam("highest")),
+        table.c.short_id == bindparam("short"),
+    )
+    # As subqueries each uses its own index; joined by OR, the source's index would be scanned.
+    by_prefix, by_short_id = (select(table.c.num).where(match) for match in matches)
+    return (
+        select(table.c.num, table.c.id)
+        .where(table.c.num.in_(by_prefix.union_all(by_short_id)))
+        .where(visible(table, view, by_key=True))
+        .limit(_CANDIDATES_NAMED)
+    )
+
+
+@dataclass(frozen=True)
+class IdLookup:
+    table: Table
+    kind: str
+    prefix: str = ""
+
+    def num(self, tx: Transaction, view: View, reference: str) -> int:
+        part = reference.strip().upper().removeprefix(self.prefix.upper()).lstrip("….")
+        if not _PART_OF_ULID.fullmatch(part):
+            # Session and handoff ids are names in AideMemo's contract, so a bad one is only absent.
+            refusal = NotFound if self.prefix else InvalidInput
+            raise refusal(f"{quoted(reference)} is not a {self.kind} id")
+        rows = tx.rows(
+            _candidates(self.table, view),
+            lowest=self.prefix + part.ljust(ULID_LENGTH, "0"),
+            highest=self.prefix + part.ljust(ULID_LENGTH, "Z"),
+            short=part if len(part) == SHORT_LENGTH else "",
+        )
+        if not rows:
+            where = f" in source {quoted(view.source_id)}" if view.source_id else ""
+            raise NotFound(f"no {self.kind} {quoted(reference)}{where}")
+        if len(rows) > 1:
+            examples = ", ".join(row[1] for row in rows)
+            raise InvalidInput(f"{quoted(reference)} fits several {self.kind}s, such as {examples}")
+        return int(rows[0][0])

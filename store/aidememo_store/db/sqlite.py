@@ -1,0 +1,92 @@
+"""All that is particular to keeping the store in an SQLite file."""
+
+import os
+import sqlite3
+import time
+from pathlib import Path
+
+from sqlalchemy import Engine, QueuePool, create_engine
+
+from aidememo_store.errors import Unavailable
+
+BEGIN_READ = "BEGIN"
+# A reader that upgrades to a writer fails at once, whatever the timeout, so writers lock first.
+BEGIN_WRITE = "BEGIN IMMEDIATE"
+DriverError = sqlite3.Error
+
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "is locked by another process; try again",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the permissions of the file and its folder",
+    sqlite3.SQLITE_CORRUPT: "is damaged; restore a backup",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full",
+    sqlite3.SQLITE_NOTADB: "is not an AideMemo Workbench store",
+    sqlite3.SQLITE_READONLY: "or its folder is read-only",
+}
+
+
+class SqliteFile:
+    def __init__(self, path: Path, lock_wait_ms: int) -> None:
+        self.path = path
+        self._name = str(path)
+        self._lock_wait = lock_wait_ms / 1000
+        try:
+            if not path.exists():
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                # SQLite gives the WAL the mode of this file.
+                path.touch(mode=0o600)
+            self._identity = path.stat()
+        except OSError as error:
+            raise Unavailable(f"cannot create the store {path}: {error.strerror}") from None
+        if not path.is_file():
+            raise Unavailable(f"{path} is not a file; a store is one SQLite file")
+        self.engine: Engine = create_engine(
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            pool_reset_on_return=None,
+        )
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
+        )
+        connection.executescript(
+            "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000;"
+            "PRAGMA journal_size_limit=67108864"
+        )
+        return connection
+
+    def use_wal(self) -> None:
+        """Switch a new store to WAL. This one pragma does not always wait for locks itself."""
+        deadline = time.monotonic() + self._lock_wait
+        while True:
+            connection = self._connect()
+            try:
+                connection.execute("PRAGMA journal_mode=WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+            finally:
+                connection.close()
+
+    def check_in_place(self) -> None:
+        """Refuse to go on with a file that nobody could open again."""
+        try:
+            in_place = os.path.samestat(os.stat(self._name), self._identity)  # noqa: PTH116
+        except OSError:
+            in_place = False
+        if not in_place:
+            raise Unavailable(f"{self.path} was replaced or removed while open; restart to reopen")
+
+    def explain(self, error: BaseException) -> Unavailable:
+        cause = _CAUSES.get(_code(error), f"failed: {error}")
+        return Unavailable(f"{self.path} {cause}")
+
+
+def _code(error: BaseException) -> int:
+    """The primary result code, without its extension."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,0 +1,57 @@
+"""Core statements compiled once and run on the driver's connection.
+
+Executing through SQLAlchemy costs more than most of our queries do. Columns are plain integers,
+floats and text, so no result needs converting.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, cast
+
+from sqlalchemy import ClauseElement, ColumnElement, Dialect, Table, bindparam, func, select
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlmodel import SQLModel
+
+P = ParamSpec("P")
+
+
+class Prepared:
+    """A statement that remembers its SQL."""
+
+    def __init__(self, statement: ClauseElement) -> None:
+        self._statement = statement
+        self._compiled: dict[str, tuple[str, list[tuple[str, Any]]]] = {}
+
+    def compiled(self, dialect: Dialect) -> tuple[str, list[tuple[str, Any]]]:
+        """The SQL, and its parameters in order, each with the value built into the statement."""
+        if dialect.name not in self._compiled:
+            compiler = cast(SQLCompiler, self._statement.compile(dialect=dialect))
+            built_in = compiler.params
+            order = [(name, built_in[name]) for name in compiler.positiontup or ()]
+            self._compiled[dialect.name] = compiler.string, order
+        return self._compiled[dialect.name]
+
+
+def prepared(build: Callable[P, ClauseElement]) -> Callable[P, Prepared]:
+    """Build and compile a statement once for each set of (hashable) arguments."""
+
+    @lru_cache(maxsize=512)
+    @wraps(build)
+    def cached(*args: P.args, **kwargs: P.kwargs) -> Prepared:
+        return Prepared(build(*args, **kwargs))
+
+    return cast(Callable[P, Prepared], cached)
+
+
+def table_of(model: type[SQLModel]) -> Table:
+    return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+    """`column IN (...)` for a list of any length in one parameter; pass it through `listed`."""
+    return column.in_(select(func.json_each(bindparam(parameter)).table_valued("value")))
+
+
+def listed(values: Iterable[int | str]) -> str:
+    return json.dumps(list(values))

@@ -1,0 +1,52 @@
+"""The change log, and the conventions that all tables follow.
+
+- Names start with `am_`, so that they can stand beside AideMemo's own tables in one file.
+- `num` is a record's key inside this database: the `seq` of the change that created it. So
+  numbers order records of every kind against each other, whatever the clock does.
+- `source_id` is "" for a record without a source, so that it can be compared and indexed.
+"""
+
+from sqlalchemy import BigInteger, Integer, TypeDecorator
+from sqlalchemy.engine import Dialect
+from sqlalchemy.types import TypeEngine
+from sqlmodel import Field, SQLModel
+
+from aidememo_store.db.statements import table_of
+
+
+class Int64(TypeDecorator[int]):
+    """BIGINT, except on SQLite, where only an INTEGER key becomes the row id."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[int]:
+        return Integer() if dialect.name == "sqlite" else BigInteger()
+
+
+class ChangeRow(SQLModel, table=True):
+    """Who changed what, in commit order. It holds no stored text."""
+
+    __tablename__ = "am_changes"
+
+    seq: int = Field(primary_key=True, sa_type=Int64)
+    at: int = Field(sa_type=Int64)
+    source_id: str
+    actor_id: str | None
+    person: str | None
+    kind: str
+    action: str
+    num: int = Field(sa_type=Int64)
+
+
+class ActorRow(SQLModel, table=True):
+    """Each actor that has written in its own name. A role that people only cover is not one."""
+
+    __tablename__ = "am_actors"
+
+    actor_id: str = Field(primary_key=True)
+    source_id: str = Field(primary_key=True)
+
+
+changes = table_of(ChangeRow)
+actors = table_of(ActorRow)

@@ -1,0 +1,112 @@
+"""One transaction: how statements run, and how each write enters the change log."""
+
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Any
+
+from sqlalchemy import ClauseElement, Dialect, Table, bindparam, func, insert, select, update
+from sqlalchemy.engine.interfaces import DBAPICursor
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.statements import Prepared, prepared
+from aidememo_store.db.tables import actors, changes
+
+Statement = Prepared | ClauseElement
+Row = Sequence[Any]
+
+
+@prepared
+def _insertion(table: Table, columns: tuple[str, ...]) -> ClauseElement:
+    return insert(table).values({name: bindparam(name) for name in columns})
+
+
+@prepared
+def _update(table: Table, columns: tuple[str, ...]) -> ClauseElement:
+    values: dict[str, Any] = {name: bindparam(f"new_{name}") for name in columns}
+    return update(table).where(table.c.num == bindparam("row")).values(values)
+
+
+@prepared
+def _last_seq() -> ClauseElement:
+    return select(func.max(changes.c.seq))
+
+
+@prepared
+def _known_actor() -> ClauseElement:
+    return select(actors.c.actor_id).where(
+        actors.c.actor_id == bindparam("actor"), actors.c.source_id == bindparam("source")
+    )
+
+
+class Transaction:
+    __slots__ = ("_cursor", "_dialect", "now")
+
+    def __init__(self, cursor: DBAPICursor, dialect: Dialect, now: int) -> None:
+        self._cursor = cursor
+        self._dialect = dialect
+        self.now = now
+
+    def rows(self, statement: Statement, **given: Any) -> Sequence[Row]:
+        self.run(statement, **given)
+        return self._cursor.fetchall()
+
+    def first(self, statement: Statement, **given: Any) -> Row | None:
+        rows = self.rows(statement, **given)
+        return rows[0] if rows else None
+
+    def value(self, statement: Statement, **given: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(statement, **given)
+        return rows[0][0] if rows else None
+
+    def column(self, statement: Statement, **given: Any) -> list[Any]:
+        return [row[0] for row in self.rows(statement, **given)]
+
+    def run(self, statement: Statement, **given: Any) -> None:
+        if not isinstance(statement, Prepared):
+            statement = Prepared(statement)
+        sql, parameters = statement.compiled(self._dialect)
+        self._cursor.execute(sql, [given.get(name, built_in) for name, built_in in parameters])
+
+    def insert(self, table: Table, /, **row: Any) -> None:
+        self.run(_insertion(table, tuple(row)), **row)
+
+    def insert_many(self, table: Table, /, **columns: Iterable[Any]) -> None:
+        """Insert rows given column by column. The shortest column sets their number."""
+        sql, parameters = _insertion(table, tuple(columns)).compiled(self._dialect)
+        rows = zip(*(columns[name] for name, _ in parameters), strict=False)
+        self._cursor.executemany(sql, list(rows))
+
+    def update(self, table: Table, num: int, /, **values: Any) -> None:
+        given = {f"new_{name}": value for name, value in values.items()}
+        self.run(_update(table, tuple(values)), row=num, **given)
+
+    def last_seq(self) -> int:
+        return self.value(_last_seq()) or 0
+
+    def log(self, writer: Caller, kind: str, action: str, num: int | None = None) -> int:
+        """Record one change to record `num`, or a creation: the new record takes its number."""
+        return self.log_many(writer, kind, [action], [num])[0]
+
+    def log_many(
+        self, writer: Caller, kind: str, actions: Sequence[str], nums: Iterable[int | None]
+    ) -> range:
+        """Writers take turns, so these numbers are in commit order."""
+        first = self.last_seq() + 1
+        seqs = range(first, first + len(actions))
+        source_id = writer.source_id or ""
+        self.insert_many(
+            changes,
+            seq=seqs,
+            at=repeat(self.now),
+            source_id=repeat(source_id),
+            actor_id=repeat(writer.actor_id),
+            person=repeat(writer.person),
+            kind=repeat(kind),
+            action=actions,
+            num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
+        )
+        actor_id = writer.person or writer.actor_id
+        if actor_id and not self.first(_known_actor(), actor=actor_id, source=source_id):
+            self.insert(actors, actor_id=actor_id, source_id=source_id)
+        return seqs

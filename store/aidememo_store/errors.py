@@ -1,0 +1,33 @@
+"""The errors that the store raises. Each message is one line that names the cause."""
+
+from typing import ClassVar
+
+
+class StoreError(Exception):
+    """Anything that the store refuses or cannot do. Nothing was written."""
+
+    kind: ClassVar[str] = "internal"
+
+
+class InvalidInput(StoreError):
+    """The request is malformed, over a limit, or breaks a rule."""
+
+    kind = "invalid_input"
+
+
+class NotFound(StoreError):
+    """The record does not exist, or the caller cannot see it."""
+
+    kind = "not_found"
+
+
+class Conflict(StoreError):
+    """Someone else changed the record first."""
+
+    kind = "conflict"
+
+
+class Unavailable(StoreError):
+    """The database or a port cannot be opened, read or written."""
+
+    kind = "unavailable"

@@ -1,0 +1,150 @@
+"""Adds facts. A text that is already a current fact of the source gains an occurrence instead."""
+
+from collections.abc import Sequence
+from itertools import groupby, repeat
+from operator import attrgetter
+
+from sqlalchemy import ClauseElement, select
+
+from aidememo_store import limits
+from aidememo_store.caller import Caller
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import StoreError
+from aidememo_store.facts.drafts import Checked, Checker
+from aidememo_store.facts.labels import insert_labels
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.revising import revise
+from aidememo_store.facts.tables import facts, occurrences
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import DEFAULT_RELEVANCE, Added, Draft
+from aidememo_store.graph.entities import EntityLinker
+from aidememo_store.ids import new_ids, short_id
+from aidememo_store.search import index
+
+Twin = tuple[int, str, FactType]
+"""The number, id and type of the current fact with some text."""
+
+
+@prepared
+def _current_with_digest() -> ClauseElement:
+    return select(*facts.c["source_id", "content", "num", "id", "fact_type"]).where(
+        among(facts.c.digest, "digests"),
+        facts.c.superseded_at.is_(None),
+        facts.c.archived_at.is_(None),
+    )
+
+
+def find_twins(tx: Transaction, digests: Sequence[int]) -> dict[tuple[str, str], Twin]:
+    """Current facts by source and text. A retired text can be stated anew, so it is no twin."""
+    rows = tx.rows(_current_with_digest(), digests=listed(digests))
+    return {(source, text): (num, id_, FactType(kind)) for source, text, num, id_, kind in rows}
+
+
+def add_facts(
+    tx: Transaction, caller: Caller, drafts: Sequence[Draft], *, batch: bool, dedupe: bool = True
+) -> Added:
+    limits.check_batch(len(drafts))
+    checker = Checker(tx, caller)
+    checked: list[Checked] = []
+    try:
+        for draft in drafts:
+            checked.append(checker.draft(draft))
+    except StoreError as error:
+        if batch:
+            raise type(error)(f"items[{len(checked)}]: {error}") from None
+        raise
+    twins = find_twins(tx, [item.digest for item in checked]) if dedupe else {}
+    added = Added([item.receipt for item in checked], notices=checker.notices)
+    for writer, run in groupby(checked, attrgetter("writer")):
+        items = list(run)
+        linker = EntityLinker(tx, writer, [name for item in items for name in item.entities])
+        added.new_entities += linker.new_names
+        _write(tx, writer, items, linker, twins)
+    return added
+
+
+def _write(
+    tx: Transaction,
+    writer: Caller,
+    items: list[Checked],
+    linker: EntityLinker,
+    twins: dict[tuple[str, str], Twin],
+) -> None:
+    source_id = writer.source_id or ""
+    fresh: list[Checked] = []
+    repeats: list[Checked] = []
+    # The log gives the items these same numbers, and a new fact takes the number of its change.
+    for seq, (item, new_id) in enumerate(
+        zip(items, new_ids(len(items)), strict=True), tx.last_seq() + 1
+    ):
+        receipt = item.receipt
+        twin = twins.setdefault((source_id, item.content), (seq, new_id, receipt.fact_type))
+        item.num, receipt.id, receipt.fact_type = twin
+        receipt.repeated = item.num != seq
+        (repeats if receipt.repeated else fresh).append(item)
+    nums = [item.num for item in items]
+    actions = ["repeat" if item.receipt.repeated else "add" for item in items]
+    seqs = tx.log_many(writer, "fact", actions, nums)
+    if fresh:
+        _insert(tx, writer, fresh, linker)
+    tx.insert_many(
+        occurrences,
+        num=seqs,
+        fact_num=nums,
+        session_num=[item.session_num for item in items],
+        observed_at=[item.observed_at for item in items],
+    )
+    _merge_labels(tx, writer, [item for item in repeats if item.entities or item.tags], linker)
+
+
+def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: EntityLinker) -> None:
+    labelled = [(item.num, linker.refs(item.entities), item.tags) for item in items]
+    times = [tx.now if item.observed_at is None else item.observed_at for item in items]
+    term_counts = index.add(
+        tx,
+        writer.source_id,
+        [
+            index.Document(num, item.content, linked, tags)
+            for item, (num, linked, tags) in zip(items, labelled, strict=True)
+        ],
+    )
+    tx.insert_many(
+        facts,
+        num=[item.num for item in items],
+        id=[item.receipt.id for item in items],
+        short_id=[short_id(item.receipt.id) for item in items],
+        source_id=repeat(writer.source_id or ""),
+        session_num=[item.session_num for item in items],
+        fact_type=[str(item.receipt.fact_type) for item in items],
+        confidence=[item.confidence for item in items],
+        relevance=repeat(DEFAULT_RELEVANCE),
+        term_count=term_counts,
+        time=times,
+        created_at=repeat(tx.now),
+        updated_at=repeat(tx.now),
+        observed_at=[item.observed_at for item in items],
+        pinned=repeat(False),
+        revision=repeat(1),
+        actor_id=repeat(writer.actor_id),
+        source=[item.source for item in items],
+        digest=[item.digest for item in items],
+        content=[item.content for item in items],
+    )
+    insert_labels(tx, labelled)
+
+
+def _merge_labels(
+    tx: Transaction, writer: Caller, repeats: list[Checked], linker: EntityLinker
+) -> None:
+    """A repeat adds its entities and tags to the fact that it repeats."""
+    stored = {fact.num: fact for fact in load_facts(tx, [item.num for item in repeats])}
+    for item in repeats:
+        fact = stored[item.num]
+        known_tags = set(map(str.casefold, fact.tags))
+        tags = [tag for tag in item.tags if tag.casefold() not in known_tags]
+        names = [ref.name for ref in linker.refs(item.entities) if ref.name not in fact.entities]
+        if tags or names:
+            stored[item.num] = revise(
+                tx, writer, fact, "link", entities=[*fact.entities, *names], tags=fact.tags + tags
+            )

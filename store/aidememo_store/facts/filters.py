@@ -1,0 +1,109 @@
+"""Turns a `FactFilter` into the SQL condition that lists, search and aggregates share."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, and_, literal_column, or_, select
+
+from aidememo_store.caller import View
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
+from aidememo_store.facts.types import FactType, parse_type
+from aidememo_store.facts.values import FactFilter
+from aidememo_store.graph.entities import entity_num
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.reading import SESSION_IDS, names_a_session
+from aidememo_store.text import clean_name
+from aidememo_store.times import When, parse_time
+
+
+class Scope(NamedTuple):
+    """A view and a filter, with names and times resolved. Hashable, so that it keys caches."""
+
+    view: View
+    types: tuple[str, ...]
+    entity_num: int | None
+    tag_key: str | None
+    actor_id: str | None
+    session_nums: tuple[int, ...]
+    since: int | None
+    until: int | None
+    as_of: int | None
+    min_confidence: float | None
+    pinned: bool
+    current_only: bool
+    include_archived: bool
+
+
+def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
+    def moment(when: When | None, what: str) -> int | None:
+        return None if when is None else parse_time(when, what, tx.now)
+
+    entity, tag = clean_name(where.entity, "entity"), clean_name(where.tag, "tag")
+    session_ids = [where.session] if where.session else []
+    if entity and names_a_session(entity):
+        session_ids.append(entity)
+        entity = None
+    return Scope(
+        view,
+        tuple(parse_type(name).value for name in where.types),
+        entity_num(tx, view, entity) if entity else None,
+        tag and tag.casefold(),
+        clean_name(where.actor, "actor"),
+        tuple(SESSION_IDS.num(tx, view, session_id) for session_id in session_ids),
+        moment(where.since, "since"),
+        moment(where.until, "until"),
+        moment(where.as_of, "as_of"),
+        where.min_confidence,
+        where.pinned,
+        where.current_only,
+        where.include_archived,
+    )
+
+
+def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
+    """Whether a row of `am_facts` is visible and passes the filter."""
+    fact = facts.c
+    members = _memberships(scope)
+    without_notes = bool(scope.types) and FactType.NOTE not in scope.types
+    has_better_index = bool(members) or scope.pinned or without_notes
+    parts = [visible(facts, scope.view, by_key=by_key or has_better_index)]
+    for member_num, test in members:
+        chosen: Select[Any] = select(member_num).where(test)
+        parts.append(
+            chosen.where(member_num == fact.num).exists() if by_key else fact.num.in_(chosen)
+        )
+    if scope.types:
+        parts.append(or_(*(fact.fact_type == name for name in scope.types)))
+    if without_notes and not (by_key or members):
+        # Spelled as the partial index is, so that the planner may use it.
+        parts.append(fact.fact_type != literal_column("'note'"))
+    if scope.actor_id:
+        parts.append(fact.actor_id == scope.actor_id)
+    if scope.since is not None:
+        parts.append(fact.time >= scope.since)
+    if scope.until is not None:
+        parts.append(fact.time <= scope.until)
+    if scope.min_confidence:
+        parts.append(fact.confidence >= scope.min_confidence)
+    if scope.pinned:
+        parts.append(fact.pinned.is_(True))
+    if scope.as_of is not None:
+        parts.append(fact.created_at <= scope.as_of)
+        parts.append(or_(fact.superseded_at.is_(None), fact.superseded_at > scope.as_of))
+    elif scope.current_only:
+        parts.append(fact.superseded_at.is_(None))
+    if not scope.include_archived:
+        parts.append(fact.archived_at.is_(None))
+    return and_(*parts)
+
+
+def _memberships(scope: Scope) -> list[tuple[ColumnElement[int], ColumnElement[bool]]]:
+    """For each filter that another table answers: its fact column and its test."""
+    members: list[tuple[ColumnElement[int], ColumnElement[bool]]] = [
+        (occurrences.c.fact_num, occurrences.c.session_num == num) for num in scope.session_nums
+    ]
+    if scope.entity_num:
+        members.append((fact_entities.c.fact_num, fact_entities.c.entity_num == scope.entity_num))
+    if scope.tag_key:
+        members.append((fact_tags.c.fact_num, fact_tags.c.key == scope.tag_key))
+    return members

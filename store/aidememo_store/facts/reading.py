@@ -1,0 +1,98 @@
+"""Loads facts and their occurrences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ClauseElement, Select, func, literal, null, select, union_all
+
+from aidememo_store.db.lookup import IdLookup
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import Fact, Occurrence
+from aidememo_store.graph.tables import entities
+from aidememo_store.sessions.tables import sessions
+
+FACT_IDS = IdLookup(facts, "fact")
+
+_TYPES = {kind.value: kind for kind in FactType}
+_ENTITY, _TAG, _SESSION = range(3)
+
+
+@prepared
+def _facts() -> ClauseElement:
+    return select(
+        *facts.c["num", "id", "content", "fact_type"],
+        func.nullif(facts.c.source_id, ""),
+        *facts.c["actor_id", "source", "confidence", "relevance", "pinned", "revision"],
+        *facts.c["created_at", "updated_at", "observed_at"],
+        *facts.c["superseded_at", "superseded_by", "archived_at"],
+    ).where(among(facts.c.num, "nums"))
+
+
+@prepared
+def _labels() -> ClauseElement:
+    linked, tagged, held = fact_entities.c, fact_tags.c, occurrences.c
+    parts = union_all(
+        select(linked.position, linked.fact_num, literal(_ENTITY), entities.c.name, entities.c.id)
+        .join_from(fact_entities, entities)
+        .where(among(linked.fact_num, "nums")),
+        select(tagged.position, tagged.fact_num, literal(_TAG), tagged.tag, null()).where(
+            among(tagged.fact_num, "nums")
+        ),
+        select(held.num, held.fact_num, literal(_SESSION), sessions.c.id, null())
+        .join_from(occurrences, sessions)
+        .where(among(held.fact_num, "nums")),
+    ).subquery()
+    return select(parts).order_by(parts.c.position)
+
+
+def load_facts(tx: Transaction, nums: Sequence[int]) -> list[Fact]:
+    """The facts with these numbers, in that order. The numbers have passed `visible` already."""
+    if not nums:
+        return []
+    wanted = listed(nums)
+    loaded = {}
+    for row in tx.rows(_facts(), nums=wanted):
+        fact = loaded[row[0]] = Fact(*row, {}, [], [])  # type: ignore[call-arg]
+        fact.fact_type = _TYPES[fact.fact_type]
+        fact.pinned = bool(fact.pinned)
+    for _, num, kind, name, entity_id in tx.rows(_labels(), nums=wanted):
+        fact = loaded[num]
+        if kind == _ENTITY:
+            fact.entities[name] = entity_id
+        elif kind == _TAG:
+            fact.tags.append(name)
+        elif name not in fact.sessions:
+            fact.sessions.append(name)
+    return [loaded[num] for num in nums]
+
+
+def select_occurrences() -> Select[*tuple[Any, ...]]:
+    """The columns of `Occurrence`."""
+    return (
+        select(
+            *occurrences.c["num", "fact_num"],
+            sessions.c.id,
+            *changes.c["actor_id", "person", "at"],
+            occurrences.c.observed_at,
+        )
+        .join_from(occurrences, changes, changes.c.seq == occurrences.c.num)
+        .outerjoin(sessions, sessions.c.num == occurrences.c.session_num)
+    )
+
+
+@prepared
+def _occurrences() -> ClauseElement:
+    return (
+        select_occurrences()
+        .where(among(occurrences.c.fact_num, "nums"))
+        .order_by(*occurrences.c["fact_num", "num"])
+    )
+
+
+def load_occurrences(tx: Transaction, fact_nums: Sequence[int]) -> list[Occurrence]:
+    """Every occurrence of these facts, oldest first within each fact."""
+    return list(map(Occurrence._make, tx.rows(_occurrences(), nums=listed(fact_nums))))

@@ -1,0 +1,117 @@
+from sqlalchemy import Double, Index
+from sqlmodel import Field, SQLModel
+
+from aidememo_store.db.statements import table_of
+from aidememo_store.db.tables import Int64
+
+
+class FactRow(SQLModel, table=True):
+    __tablename__ = "am_facts"
+    __table_args__ = (
+        Index("am_facts_by_source", "source_id", "time"),
+        Index("am_facts_by_time", "time"),
+    )
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    id: str = Field(unique=True)
+    short_id: str = Field(index=True)
+    source_id: str
+    session_num: int | None = Field(sa_type=Int64)
+    """The session that first held it, which gives it its neighbours in search."""
+    fact_type: str
+    confidence: float = Field(sa_type=Double)
+    relevance: float = Field(sa_type=Double)
+    """Search feedback, from 0 to 1."""
+    term_count: int
+    time: int = Field(sa_type=Int64)
+    """`observed_at`, else `created_at`."""
+    created_at: int = Field(sa_type=Int64)
+    updated_at: int = Field(sa_type=Int64)
+    observed_at: int | None = Field(sa_type=Int64)
+    superseded_at: int | None = Field(sa_type=Int64)
+    archived_at: int | None = Field(sa_type=Int64)
+    superseded_by: str | None
+    pinned: bool
+    revision: int
+    actor_id: str | None
+    source: str | None
+    digest: int = Field(index=True, sa_type=Int64)
+    """64 bits of a hash of the source and the content. Equal digests still compare the text."""
+    content: str
+
+
+class FactEntityRow(SQLModel, table=True):
+    __tablename__ = "am_fact_entities"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    fact_num: int = Field(primary_key=True, foreign_key="am_facts.num", sa_type=Int64)
+    entity_num: int = Field(
+        primary_key=True, foreign_key="am_entities.num", index=True, sa_type=Int64
+    )
+    position: int
+
+
+class FactTagRow(SQLModel, table=True):
+    __tablename__ = "am_fact_tags"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    fact_num: int = Field(primary_key=True, foreign_key="am_facts.num", sa_type=Int64)
+    key: str = Field(primary_key=True, index=True)
+    """The tag, case-folded."""
+    tag: str
+    position: int
+
+
+class OccurrenceRow(SQLModel, table=True):
+    """One writing of a fact's text. Who wrote it and when is in the change of the same number."""
+
+    __tablename__ = "am_occurrences"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    fact_num: int = Field(primary_key=True, foreign_key="am_facts.num", sa_type=Int64)
+    num: int = Field(primary_key=True, sa_type=Int64)
+    session_num: int | None = Field(foreign_key="am_sessions.num", sa_type=Int64)
+    observed_at: int | None = Field(sa_type=Int64)
+
+
+class RevisionRow(SQLModel, table=True):
+    """A fact as it was just before the change of the same number."""
+
+    __tablename__ = "am_revisions"
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    fact_num: int = Field(foreign_key="am_facts.num", index=True, sa_type=Int64)
+    before: str
+    """JSON."""
+
+
+facts = table_of(FactRow)
+fact_entities = table_of(FactEntityRow)
+fact_tags = table_of(FactTagRow)
+occurrences = table_of(OccurrenceRow)
+revisions = table_of(RevisionRow)
+
+# Partial, so that the many facts which they leave out cost a write nothing.
+_in_a_session = occurrences.c.session_num.is_not(None)
+Index(
+    "am_occurrences_by_session",
+    *occurrences.c["session_num", "num"],
+    sqlite_where=_in_a_session,
+    postgresql_where=_in_a_session,
+)
+_is_pinned = facts.c.pinned.is_(True)
+Index("am_facts_pinned", facts.c.time, sqlite_where=_is_pinned, postgresql_where=_is_pinned)
+_not_a_note = facts.c.fact_type != "note"
+Index(
+    "am_facts_by_type",
+    *facts.c["fact_type", "time", "source_id"],
+    sqlite_where=_not_a_note,
+    postgresql_where=_not_a_note,
+)
+successions = facts.c.superseded_by.is_not(None)
+Index(
+    "am_facts_by_successor",
+    facts.c.superseded_by,
+    sqlite_where=successions,
+    postgresql_where=successions,
+)

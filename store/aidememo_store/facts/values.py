@@ -1,0 +1,156 @@
+"""What goes into and comes out of the fact methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from aidememo_store.facts.types import FactType
+from aidememo_store.times import DAY, When
+
+DEFAULT_CONFIDENCE = 0.5
+DEFAULT_RELEVANCE = 0.5
+_STALE_AFTER = 60 * DAY
+
+PACKET_TAG = "remote-handoff-context"
+"""Marks a packet that the product stored as a note. It repeats facts, so no total counts it."""
+
+
+@dataclass(slots=True)
+class Fact:
+    num: int
+    id: str
+    content: str
+    fact_type: FactType
+    source_id: str | None
+    actor_id: str | None
+    source: str | None
+    """A citation, such as a ticket or a file."""
+    confidence: float
+    relevance: float
+    pinned: bool
+    revision: int
+    created_at: int
+    updated_at: int
+    observed_at: int | None
+    superseded_at: int | None
+    superseded_by: str | None
+    archived_at: int | None
+    entities: dict[str, str]
+    """Name to id. The first is the primary one."""
+    tags: list[str]
+    sessions: list[str]
+
+    @property
+    def time(self) -> int:
+        return self.created_at if self.observed_at is None else self.observed_at
+
+    @property
+    def current(self) -> bool:
+        return self.superseded_at is None
+
+    @property
+    def entity_names(self) -> list[str]:
+        """AideMemo's contract lists a fact's sessions among its entities."""
+        return [*self.entities, *self.sessions]
+
+    def may_be_stale(self, now: int) -> bool:
+        return self.fact_type.decays and now - self.time >= _STALE_AFTER
+
+
+@dataclass(slots=True)
+class Draft:
+    """A fact to add. Its source, actor and session default to the caller's."""
+
+    content: str
+    fact_type: str | None = None
+    entities: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    source: str | None = None
+    confidence: float | None = None
+    observed_at: When | None = None
+    session_id: str | None = None
+    source_id: str | None = None
+    actor_id: str | None = None
+
+
+@dataclass(slots=True)
+class Receipt:
+    """What became of one draft."""
+
+    id: str
+    fact_type: FactType
+    type_source: Literal["explicit", "inferred", "default"]
+    suggested_type: FactType | None
+    """Set when the draft said `note` and its wording says otherwise."""
+    repeated: bool
+    """The text was already a current fact, which keeps its id and type."""
+
+
+@dataclass(slots=True)
+class Added:
+    receipts: list[Receipt] = field(default_factory=list)
+    new_entities: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """The parts of a fact to replace; None keeps a part."""
+
+    content: str | None = None
+    fact_type: str | None = None
+    entities: Sequence[str] | None = None
+    tags: Sequence[str] | None = None
+
+
+class Edited(NamedTuple):
+    fact: Fact
+    notices: list[str]
+
+
+class Occurrence(NamedTuple):
+    """One time that somebody wrote a fact's text."""
+
+    num: int
+    fact_num: int
+    session_id: str | None
+    actor_id: str | None
+    person: str | None
+    at: int
+    observed_at: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """A fact as one change left it."""
+
+    fact_id: str
+    action: str
+    at: int
+    actor_id: str | None
+    person: str | None
+    content: str
+    fact_type: FactType
+    entities: list[str]
+    tags: list[str]
+
+
+class FactFilter(NamedTuple):
+    """Narrows a list, a search or an aggregate, before any limit."""
+
+    types: tuple[str, ...] = ()
+    entity: str | None = None
+    tag: str | None = None
+    actor: str | None = None
+    session: str | None = None
+    since: When | None = None
+    until: When | None = None
+    as_of: When | None = None
+    """What was current then. Replaces `current_only`."""
+    min_confidence: float | None = None
+    pinned: bool = False
+    current_only: bool = True
+    include_archived: bool = False
+
+
+CURRENT = FactFilter()

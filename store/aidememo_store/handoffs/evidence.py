@@ -1,0 +1,26 @@
+"""A return fails closed: only the receiver's own, fresh finding on that session is evidence."""
+
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.reading import load_occurrences
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Handoff
+from aidememo_store.text import quoted
+
+
+def objection(tx: Transaction, handoff: Handoff, fact: Fact) -> str | None:
+    """Why the fact cannot be this handoff's result, if it cannot."""
+    here = [o for o in load_occurrences(tx, [fact.num]) if o.session_id == handoff.session_id]
+    if not here:
+        return f"is not on the handoff's session {handoff.session_id}"
+    if fact.source_id != handoff.source_id:
+        return "is in another source than the handoff"
+    theirs = [occurrence for occurrence in here if occurrence.actor_id == handoff.to_actor]
+    if not theirs:
+        return f"was not written by the receiver {quoted(handoff.to_actor)}"
+    if theirs[-1].num < handoff.num:
+        return "was written before the handoff was sent"
+    if not fact.current:
+        return "is superseded"
+    if fact.archived_at is not None:
+        return "is archived"
+    return None

@@ -1,0 +1,167 @@
+"""`store.people`: a person covers aliases, and accepts and returns their handoffs."""
+
+from dataclasses import replace
+
+from sqlalchemy import ClauseElement, bindparam, delete, select
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import actors
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.service import Facts
+from aidememo_store.facts.values import Draft, Fact, FactFilter
+from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.evidence import objection
+from aidememo_store.handoffs.reading import load_handoffs, select_handoffs
+from aidememo_store.handoffs.recipients import known_recipients
+from aidememo_store.handoffs.service import Handoffs
+from aidememo_store.handoffs.tables import covers, handoffs
+from aidememo_store.handoffs.values import STALE_AFTER, Card, Desk, Handoff, Outcome, Status
+from aidememo_store.ids import new_id
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import clean_name, quoted
+from aidememo_store.times import parse_duration
+
+_COMPLETED_ON_DESK = 200
+_EVIDENCE_CONSIDERED = 200
+
+
+@prepared
+def _on_desk(view: View) -> ClauseElement:
+    """Every open handoff, however old, and the latest completed ones."""
+    completed = handoffs.c.status == Status.COMPLETED.value
+    latest = (
+        select(handoffs.c.num)
+        .where(completed, visible(handoffs, view))
+        .order_by(handoffs.c.num.desc())
+        .limit(_COMPLETED_ON_DESK)
+    )
+    return (
+        select_handoffs()
+        .where(visible(handoffs, view), ~completed | handoffs.c.num.in_(latest))
+        .order_by(completed, handoffs.c.num.desc())
+    )
+
+
+@prepared
+def _covered() -> ClauseElement:
+    return (
+        select(covers.c.alias)
+        .where(covers.c.person == bindparam("person"))
+        .order_by(covers.c.alias)
+    )
+
+
+@prepared
+def _actors(view: View) -> ClauseElement:
+    return select(actors.c.actor_id, actors.c.source_id).where(visible(actors, view))
+
+
+def _person(caller: Caller) -> str:
+    if not caller.operator:
+        raise InvalidInput("only a person at the workbench can act for an alias")
+    return caller.require_actor("acting for an alias")
+
+
+class People:
+    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs) -> None:
+        self._db = db
+        self._facts = facts
+        self._handoffs = handoffs
+
+    def covered(self, caller: Caller) -> list[str]:
+        with self._db.read() as tx:
+            return tx.column(_covered(), person=_person(caller))
+
+    def cover(self, caller: Caller, alias: str, covering: bool = True) -> None:
+        """Start or stop answering for an alias. The store remembers it."""
+        person = _person(caller)
+        if (name := clean_name(alias, "alias")) is None:
+            raise InvalidInput("alias is blank")
+        with self._db.write() as tx:
+            if name == person or (name in self.covered(caller)) == covering:
+                return
+            role = replace(caller, actor_id=name, person=person)
+            tx.log(role, "cover", "start" if covering else "stop")
+            if covering:
+                tx.insert(covers, person=person, alias=name)
+            else:
+                tx.run(delete(covers).filter_by(person=person, alias=name))
+
+    def recipients(self, caller: Caller) -> list[str]:
+        with self._db.read() as tx:
+            return known_recipients(tx, caller.view)
+
+    def desk(self, caller: Caller) -> Desk:
+        """The inbox holds what is for this person, for an alias that they cover, or for one that
+        nobody uses in their own name in that source, since that work would otherwise go unseen."""
+        person, stale_after = _person(caller), parse_duration(STALE_AFTER)
+        with self._db.read() as tx:
+            covered = self.covered(caller)
+            in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
+            listed = load_handoffs(tx, _on_desk(caller.view))
+        mine = {person, *covered}
+
+        def for_me(handoff: Handoff) -> bool:
+            unused = (handoff.to_actor, handoff.source_id or "") not in in_use
+            return handoff.to_actor in mine or handoff.held_by == person or unused
+
+        def needs_me(card: Card) -> bool:
+            handoff = card.handoff
+            if handoff.status != Status.ACCEPTED:
+                return handoff.status == Status.PENDING and for_me(handoff)
+            if handoff.outcome == Outcome.FAILED:
+                return handoff.from_actor in mine or (for_me(handoff) and handoff.held_by != person)
+            return handoff.held_by == person
+
+        cards = [machine.card(handoff, tx.now, stale_after) for handoff in listed]
+        inbox = [card for card in cards if for_me(card.handoff)]
+        outbox = [card for card in cards if card.handoff.from_actor in mine]
+        return Desk(inbox, outbox, cards, covered, sum(map(needs_me, cards)))
+
+    def accept(self, caller: Caller, handoff_id: str) -> Handoff:
+        """Accept under a fresh claim, so that two people cannot both hold one handoff."""
+        with self._db.write():
+            handoff, role = self._in_role(caller, handoff_id)
+            if handoff.state == Status.ACCEPTED and handoff.held_by == role.person:
+                return handoff
+            return self._handoffs.accept(role, handoff.id, new_id("person-"))
+
+    def evidence(self, caller: Caller, handoff_id: str) -> list[Fact]:
+        """The session's facts that could be returned as the result, newest first."""
+        with self._db.read() as tx:
+            handoff = self._handoffs.get(caller, handoff_id)
+            on_session = FactFilter(session=handoff.session_id)
+            facts = self._facts.newest(caller, on_session, _EVIDENCE_CONSIDERED)
+            return [fact for fact in facts if objection(tx, handoff, fact) is None]
+
+    def writer_on(self, caller: Caller, session_id: str) -> Caller:
+        """Who a person writes as on a session: the role of the handoff that they hold there."""
+        for card in self.desk(caller).inbox:
+            held = card.handoff
+            is_open = held.status == Status.ACCEPTED and held.held_by == caller.actor_id
+            if is_open and held.session_id == session_id:
+                return replace(caller, actor_id=held.to_actor, person=caller.actor_id)
+        return caller
+
+    def give_back(
+        self, caller: Caller, handoff_id: str, result: Draft | str, outcome: str
+    ) -> tuple[Handoff, list[str]]:
+        """Return a handoff with a new fact or the id of one, all or nothing; also the notices."""
+        with self._db.write():
+            handoff, role = self._in_role(caller, handoff_id)
+            claim_id = handoff.claim_id if handoff.held_by == role.person else new_id("person-")
+            machine.require_held(handoff, claim_id)
+            notices = []
+            if isinstance(result, Draft):
+                added = self._facts.add(role, replace(result, session_id=handoff.session_id))
+                result, notices = added.receipts[0].id, added.notices
+            return self._handoffs.give_back(role, handoff.id, result, outcome, claim_id), notices
+
+    def _in_role(self, caller: Caller, handoff_id: str) -> tuple[Handoff, Caller]:
+        person, handoff = _person(caller), self._handoffs.get(caller, handoff_id)
+        allowed = person in (handoff.to_actor, handoff.held_by)
+        if not allowed and handoff.to_actor not in self.covered(caller):
+            raise InvalidInput(f"this is addressed to {quoted(handoff.to_actor)}; cover it first")
+        return handoff, replace(caller, actor_id=handoff.to_actor, person=person)

@@ -1,0 +1,42 @@
+"""Who work can be sent to."""
+
+from sqlalchemy import ClauseElement, select, union
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import actors
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.handoffs.tables import covers, handoffs
+from aidememo_store.handoffs.values import Status
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import quoted
+
+
+@prepared
+def _known(view: View) -> ClauseElement:
+    return union(
+        select(actors.c.actor_id).where(visible(actors, view)),
+        select(handoffs.c.to_actor).where(
+            visible(handoffs, view), handoffs.c.status != Status.PENDING.value
+        ),
+        select(covers.c.alias),
+    )
+
+
+def known_recipients(tx: Transaction, view: View) -> list[str]:
+    return sorted(tx.column(_known(view)))
+
+
+def unknown_recipient_notices(tx: Transaction, caller: Caller, to_actor: str) -> list[str]:
+    known = known_recipients(tx, caller.view)
+    if to_actor in known:
+        return []
+    from rapidfuzz import fuzz, process
+
+    notice = (
+        f"Nobody has acted as {quoted(to_actor)} here yet; the handoff waits until someone does."
+    )
+    match = process.extractOne(
+        to_actor, known, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=75
+    )
+    return [notice + (f" Did you mean {quoted(match[0])}?" if match else "")]

@@ -1,0 +1,277 @@
+"""`store.handoffs`."""
+
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, case, func, select
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.service import Facts
+from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.evidence import objection
+from aidememo_store.handoffs.packet import render_packet
+from aidememo_store.handoffs.reading import (
+    HANDOFF_IDS,
+    load_handoff,
+    load_handoffs,
+    select_handoffs,
+)
+from aidememo_store.handoffs.recipients import unknown_recipient_notices
+from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.handoffs.values import (
+    PACKET_FACTS,
+    STALE_AFTER,
+    Board,
+    Brief,
+    Handoff,
+    Outcome,
+    Packet,
+    Status,
+)
+from aidememo_store.ids import HANDOFF_PREFIX, new_id, short_id
+from aidememo_store.limits import check_counts
+from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.service import Sessions
+from aidememo_store.sessions.thread import fit_thread, load_thread
+from aidememo_store.text import clean_name, quoted
+from aidememo_store.times import parse_duration
+
+
+def _last_activity() -> ColumnElement[int]:
+    column = handoffs.c
+    while_open = func.coalesce(column.accepted_at, column.created_at)
+    for later in (column.last_heartbeat_at, column.returned_at):
+        while_open = case((later > while_open, later), else_=while_open)  # type: ignore[assignment]
+    return func.coalesce(column.completed_at, while_open)
+
+
+@prepared
+def _listing(
+    view: View, sides: tuple[str, ...], include_completed: bool, by_activity: bool
+) -> ClauseElement:
+    statement = select_handoffs().where(visible(handoffs, view))
+    if sides:
+        ends = (select(handoffs.c.num).where(handoffs.c[s] == bindparam("actor")) for s in sides)
+        statement = statement.where(handoffs.c.num.in_(next(ends).union(*ends)))
+    if not include_completed:
+        statement = statement.where(handoffs.c.status != Status.COMPLETED.value)
+    if by_activity:
+        statement = statement.order_by(_last_activity().desc())
+    return statement.order_by(handoffs.c.num.desc()).limit(bindparam("limit", 0))
+
+
+class Handoffs:
+    def __init__(self, db: Database, facts: Facts, sessions: Sessions) -> None:
+        self._db = db
+        self._facts = facts
+        self._sessions = sessions
+
+    def preview(
+        self,
+        caller: Caller,
+        brief: Brief,
+        *,
+        limit: int = PACKET_FACTS,
+        include_superseded: bool = False,
+        max_bytes: int | None = None,
+    ) -> Packet:
+        """The packet as its receiver would see it. Writes nothing."""
+        redactor = Redactor()
+        brief = replace(
+            brief,
+            to_actor=clean_name(brief.to_actor, "to_actor"),
+            focus=redactor.brief(brief.focus, "focus"),
+            done_when=redactor.brief(brief.done_when, "done_when"),
+            upstream_task_id=clean_name(brief.upstream_task_id, "kanban_task"),
+            upstream_board_id=clean_name(brief.upstream_board_id, "kanban_board"),
+        )
+        with self._db.read() as tx:
+            session = self._sessions.get(caller, brief.session_id)
+            thread = load_thread(tx, View(session.source_id), session, limit, include_superseded)
+        render = partial(render_packet, from_actor=caller.actor_id, brief=brief)
+        thread, text = fit_thread(thread, render, max_bytes)
+        notices = redaction_notices(redactor.kinds)
+        shown = len(thread.entries)
+        return Packet(session, caller.actor_id, brief, None, shown, thread.omitted, text, notices)
+
+    def dispatch(
+        self,
+        caller: Caller,
+        brief: Brief,
+        *,
+        limit: int = PACKET_FACTS,
+        include_superseded: bool = False,
+        max_bytes: int | None = None,
+    ) -> Packet:
+        """Address a session to an actor. The handoff takes the session's source."""
+        sender = caller.require_actor("sending a handoff")
+        with self._db.write() as tx:
+            packet = self.preview(
+                caller,
+                brief,
+                limit=limit,
+                include_superseded=include_superseded,
+                max_bytes=max_bytes,
+            )
+            brief, session = packet.brief, packet.session
+            if brief.to_actor is None:
+                raise InvalidInput("sending a handoff needs to_actor, the recipient")
+            handoff_id = new_id(HANDOFF_PREFIX)
+            num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
+            warnings = unknown_recipient_notices(tx, caller, brief.to_actor)
+            tx.insert(
+                handoffs,
+                num=num,
+                id=handoff_id,
+                short_id=short_id(handoff_id),
+                session_num=session.num,
+                source_id=session.source_id or "",
+                from_actor=sender,
+                to_actor=brief.to_actor,
+                from_agent=brief.from_route.agent,
+                from_profile=brief.from_route.profile,
+                to_agent=brief.to_route.agent,
+                to_profile=brief.to_route.profile,
+                focus=brief.focus,
+                done_when=brief.done_when,
+                upstream_task_id=brief.upstream_task_id,
+                upstream_board_id=brief.upstream_board_id,
+                created_at=tx.now,
+                status=Status.PENDING.value,
+                revision=0,
+                attempt_count=0,
+                heartbeat_count=0,
+            )
+            tx.insert(handoff_events, num=num, handoff_num=num)
+            return replace(packet, handoff=load_handoff(tx, num), notices=packet.notices + warnings)
+
+    def get(self, caller: Caller, handoff_id: str) -> Handoff:
+        with self._db.read() as tx:
+            return load_handoff(tx, HANDOFF_IDS.num(tx, caller.view, handoff_id))
+
+    def status(self, caller: Caller, handoff_id: str) -> Handoff:
+        """As `get`, for the sender and the receiver only."""
+        actor, handoff = caller.require_actor("a handoff's status"), self.get(caller, handoff_id)
+        if actor not in (handoff.from_actor, handoff.to_actor):
+            raise InvalidInput(f"{quoted(actor)} is neither the sender nor the receiver")
+        return handoff
+
+    def packet(self, caller: Caller, handoff_id: str, max_bytes: int | None = None) -> Packet:
+        """Looking at a packet never changes the handoff."""
+        with self._db.read():
+            handoff = self.get(caller, handoff_id)
+            sender = replace(caller, actor_id=handoff.from_actor)
+            return replace(
+                self.preview(sender, handoff.brief, max_bytes=max_bytes), handoff=handoff
+            )
+
+    def inbox(
+        self, caller: Caller, include_completed: bool = False, limit: int = 20
+    ) -> list[Handoff]:
+        caller.require_actor("an inbox")
+        return self._list(caller, ("to_actor",), include_completed, limit)
+
+    def outbox(
+        self, caller: Caller, include_completed: bool = True, limit: int = 20
+    ) -> list[Handoff]:
+        caller.require_actor("an outbox")
+        return self._list(caller, ("from_actor",), include_completed, limit)
+
+    def board(
+        self,
+        caller: Caller,
+        stale_after: str = STALE_AFTER,
+        include_completed: bool = False,
+        limit: int = 50,
+    ) -> Board:
+        """What the caller's actor sent or received; everything if it has no actor."""
+        if not (stale_ms := parse_duration(stale_after, "stale_after")):
+            raise InvalidInput("stale_after must be longer than zero")
+        sides = ("from_actor", "to_actor") if caller.actor_id else ()
+        listed, now = self._list(caller, sides, include_completed, limit, True), self._db.clock()
+        return Board(now, stale_ms, [machine.card(handoff, now, stale_ms) for handoff in listed])
+
+    def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
+        with self._db.write() as tx:
+            handoff = self._received(caller, handoff_id)
+            step = machine.accept(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
+            return _advance(tx, caller, handoff, "accept", step)
+
+    def heartbeat(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
+        with self._db.write() as tx:
+            handoff = self._received(caller, handoff_id)
+            step = machine.heartbeat(handoff, clean_name(claim_id, "claim_id"), tx.now)
+            return _advance(tx, caller, handoff, "heartbeat", step)
+
+    def complete(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
+        """Close a handoff without evidence."""
+        with self._db.write() as tx:
+            handoff = self._received(caller, handoff_id)
+            step = machine.complete(handoff, clean_name(claim_id, "claim_id"), tx.now)
+            return _advance(tx, caller, handoff, "complete", step)
+
+    def give_back(
+        self,
+        caller: Caller,
+        handoff_id: str,
+        result_fact_id: str,
+        outcome: str,
+        claim_id: str | None = None,
+    ) -> Handoff:
+        """Return a handoff with the fact that shows how it went."""
+        verdict = Outcome.parse(outcome)
+        with self._db.write() as tx:
+            handoff = self._received(caller, handoff_id)
+            repeated = handoff.status == Status.COMPLETED and handoff.outcome == verdict
+            if repeated and self._facts.get(caller, result_fact_id).id == handoff.result_fact_id:
+                return handoff
+            machine.require_held(handoff, clean_name(claim_id, "claim_id"))
+            fact = self._facts.get(caller, result_fact_id)
+            if reason := objection(tx, handoff, fact):
+                raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
+            step = machine.give_back(handoff, verdict, fact.id, tx.now)
+            return _advance(tx, caller, handoff, verdict.value, step, fact.num)
+
+    def _received(self, caller: Caller, handoff_id: str) -> Handoff:
+        actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)
+        if actor != handoff.to_actor:
+            raise InvalidInput(
+                f"{handoff.id} is addressed to {quoted(handoff.to_actor)}, not {quoted(actor)}"
+            )
+        return handoff
+
+    def _list(
+        self,
+        caller: Caller,
+        sides: tuple[str, ...],
+        include_completed: bool,
+        limit: int,
+        by_activity: bool = False,
+    ) -> list[Handoff]:
+        check_counts(limit=limit)
+        statement = _listing(caller.view, sides, include_completed, by_activity)
+        with self._db.read() as tx:
+            return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit)
+
+
+def _advance(
+    tx: Transaction,
+    caller: Caller,
+    handoff: Handoff,
+    action: str,
+    step: machine.Columns,
+    fact_num: int | None = None,
+) -> Handoff:
+    """Writers take turns, so the handoff cannot have changed since it was read."""
+    if not step:
+        return handoff
+    seq = tx.log(replace(caller, source_id=handoff.source_id), "handoff", action, handoff.num)
+    if action != "heartbeat":
+        tx.insert(handoff_events, num=seq, handoff_num=handoff.num, fact_num=fact_num)
+    tx.update(handoffs, handoff.num, revision=handoff.revision + 1, **step)
+    return load_handoff(tx, handoff.num)

@@ -1,0 +1,185 @@
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Fact
+from aidememo_store.sessions.values import Session
+from aidememo_store.text import clean_name, quoted
+
+PACKET_FACTS = 40
+STALE_AFTER = "1h"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    COMPLETED = "completed"
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+
+    @classmethod
+    def parse(cls, text: str) -> "Outcome":
+        try:
+            return cls(text.strip().lower())
+        except ValueError:
+            raise InvalidInput(f"outcome must be succeeded or failed, not {quoted(text)}") from None
+
+
+class Lane(StrEnum):
+    READY = "ready"
+    IN_PROGRESS = "in_progress"
+    ATTENTION = "attention"
+    RETURNED = "returned"
+
+
+class Route(NamedTuple):
+    """The kind of agent at one end of a handoff. It describes; only an actor addresses."""
+
+    agent: str | None = None
+    profile: str | None = None
+
+    @classmethod
+    def parse(
+        cls, side: str, shorthand: str | None, agent: str | None, profile: str | None
+    ) -> "Route":
+        """From `AGENT` or `AGENT/PROFILE`, or from the separate fields."""
+        agent, profile = clean_name(agent, f"{side}_agent"), clean_name(profile, f"{side}_profile")
+        if shorthand := clean_name(shorthand, side):
+            if agent or profile:
+                raise InvalidInput(f"give either {side} or {side}_agent and {side}_profile")
+            parts = [part.strip() for part in shorthand.split("/")]
+            if len(parts) > 2 or not all(parts):
+                raise InvalidInput(f"{side} {quoted(shorthand)} is not AGENT or AGENT/PROFILE")
+            return cls(*parts)
+        if profile and not agent:
+            raise InvalidInput(f"{side}_profile needs {side}_agent")
+        return cls(agent, profile)
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What a sender asks for."""
+
+    session_id: str | None = None
+    to_actor: str | None = None
+    focus: str | None = None
+    done_when: str | None = None
+    from_route: Route = Route()  # noqa: RUF009
+    to_route: Route = Route()  # noqa: RUF009
+    upstream_task_id: str | None = None
+    upstream_board_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Handoff:
+    num: int
+    id: str
+    session_id: str
+    title: str
+    """Its session's."""
+    source_id: str | None
+    from_actor: str
+    to_actor: str
+    from_agent: str | None
+    from_profile: str | None
+    to_agent: str | None
+    to_profile: str | None
+    focus: str | None
+    done_when: str | None
+    upstream_task_id: str | None
+    upstream_board_id: str | None
+    created_at: int
+    status: str
+    revision: int
+    claim_id: str | None
+    held_by: str | None
+    """The person who accepted it, when a person did."""
+    attempt_count: int
+    accepted_at: int | None
+    completed_at: int | None
+    result_fact_id: str | None
+    outcome: str | None
+    returned_at: int | None
+    last_heartbeat_at: int | None
+    heartbeat_count: int
+
+    @property
+    def state(self) -> str:
+        """One word for a person: pending, accepted, failed, returned or completed."""
+        if self.outcome:
+            return "failed" if self.outcome == Outcome.FAILED else "returned"
+        return self.status
+
+    @property
+    def last_activity_at(self) -> int:
+        moments = self.returned_at, self.last_heartbeat_at, self.accepted_at, self.completed_at
+        return max([self.created_at, *filter(None, moments)])
+
+    @property
+    def brief(self) -> Brief:
+        return Brief(
+            self.session_id,
+            self.to_actor,
+            self.focus,
+            self.done_when,
+            Route(self.from_agent, self.from_profile),
+            Route(self.to_agent, self.to_profile),
+            self.upstream_task_id,
+            self.upstream_board_id,
+        )
+
+
+class HandoffEvent(NamedTuple):
+    num: int
+    handoff: Handoff
+    action: str
+    """dispatch, accept, succeeded, failed or complete."""
+    actor_id: str | None
+    person: str | None
+    at: int
+    result: Fact | None
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    """What a receiver reads, rendered from the session as it is now."""
+
+    session: Session
+    from_actor: str | None
+    brief: Brief
+    handoff: Handoff | None
+    """None in a preview."""
+    fact_count: int
+    omitted: int
+    markdown: str
+    notices: list[str]
+
+
+class Card(NamedTuple):
+    """A handoff on the board."""
+
+    handoff: Handoff
+    lane: Lane
+    stale: bool
+    age_ms: int
+    next_action: str
+
+
+class Board(NamedTuple):
+    generated_at: int
+    stale_after_ms: int
+    cards: list[Card]
+
+
+class Desk(NamedTuple):
+    """What one person sees of the handoffs."""
+
+    inbox: list[Card]
+    outbox: list[Card]
+    everything: list[Card]
+    covered: list[str]
+    needing_attention: int

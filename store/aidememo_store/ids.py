@@ -1,0 +1,35 @@
+"""Public ids are ULIDs; those of sessions and handoffs carry their kind as a prefix."""
+
+import secrets
+import time
+from bisect import bisect_left
+
+from ulid import ULID
+
+ULID_LENGTH = 26
+SHORT_LENGTH = 6
+SESSION_PREFIX = "session-"
+HANDOFF_PREFIX = "handoff-"
+
+_DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_ENDINGS = [first + second for first in _DIGITS for second in _DIGITS]
+
+
+def new_id(prefix: str = "") -> str:
+    # ULID() counts up within a millisecond, which would run into the endings that a batch takes.
+    return prefix + str(ULID.from_int(time.time_ns() // 1_000_000 << 80 | secrets.randbits(80)))
+
+
+def new_ids(count: int) -> list[str]:
+    """Ascending ids. Encoding a ULID is slow, so a batch counts up in the last two digits."""
+    ids: list[str] = []
+    while len(ids) < count:
+        first = new_id()
+        start = bisect_left(_ENDINGS, first[-2:])
+        ids += [first[:-2] + ending for ending in _ENDINGS[start : start + count - len(ids)]]
+    return sorted(ids)
+
+
+def short_id(full_id: str) -> str:
+    """What lists and Markdown show. It works wherever the full id does."""
+    return full_id[-SHORT_LENGTH:]

@@ -1,0 +1,171 @@
+"""`store.recall`."""
+
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.facts.service import Facts
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import CURRENT, Fact, FactFilter
+from aidememo_store.graph.service import Graph
+from aidememo_store.limits import check_counts
+from aidememo_store.recall import profile
+from aidememo_store.recall.values import (
+    PROFILE_FACTS,
+    Context,
+    Profile,
+    QueryMode,
+    Topic,
+    Workflow,
+)
+from aidememo_store.redaction import Redactor
+from aidememo_store.search.service import Search, lead
+from aidememo_store.search.values import Found, Hit
+from aidememo_store.sessions.reading import names_a_session
+from aidememo_store.sessions.service import Sessions
+from aidememo_store.times import When
+
+_PERSONAL_TYPES = (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR)
+_PERSONAL_PER_TYPE = 50
+_PRIOR_PER_TYPE = 5
+_GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
+
+
+class Recall:
+    def __init__(self, facts: Facts, graph: Graph, search: Search, sessions: Sessions) -> None:
+        self._facts = facts
+        self._graph = graph
+        self._search = search
+        self._sessions = sessions
+
+    def query(
+        self,
+        caller: Caller,
+        topic: str,
+        where: FactFilter = CURRENT,
+        *,
+        limit: int = 10,
+        depth: int = 2,
+        recent_limit: int = 10,
+        recent_since: When | None = None,
+        mode: QueryMode = QueryMode.HYBRID,
+        keywords_only: bool = False,
+    ) -> Topic:
+        check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
+        found = Found([], 0, [])
+        if mode is QueryMode.LOCAL:
+            depth = max(depth, 1)
+        else:
+            found = self._search.find(
+                caller, topic, where, limit=limit, keywords_only=keywords_only
+            )
+        if mode is QueryMode.GLOBAL:
+            depth, recent_limit = max(depth, _GLOBAL_DEPTH), max(recent_limit, _GLOBAL_RECENT)
+        result = Topic(topic, found.hits, found.notices, None, [], [])
+        is_session = names_a_session(topic.strip())
+        if mode is QueryMode.NAIVE or not (is_session or self._graph.knows(caller, topic)):
+            return result
+        try:
+            about = where._replace(entity=topic, since=recent_since)
+            result = replace(result, recent=self._facts.newest(caller, about, recent_limit))
+        except NotFound:
+            return result
+        if is_session:
+            return result
+        related = self._graph.neighbourhood(caller, topic, depth).entities
+        return replace(result, entity=related[0], related=related)
+
+    def context(
+        self,
+        caller: Caller,
+        topic: str | None = None,
+        *,
+        limit: int = 10,
+        pinned_limit: int = 10,
+        recent_limit: int = 10,
+        recent_days: int = 7,
+        depth: int = 2,
+        keywords_only: bool = False,
+    ) -> Context:
+        """What an agent should know at the start of a turn. Every list is newest first."""
+        check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
+        newest = self._facts.newest
+        pinned = newest(caller, FactFilter(pinned=True), pinned_limit)
+        personal = [
+            fact
+            for kind in _PERSONAL_TYPES
+            for fact in newest(caller, FactFilter(types=(kind,)), _PERSONAL_PER_TYPE)
+        ]
+        recent = newest(caller, FactFilter(since=f"{min(recent_days, 36_500)}d"), recent_limit)
+        if not topic or topic.isspace():
+            return Context(pinned, personal, recent, None, [], [])
+        about = self.query(
+            caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
+        )
+        names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
+        lessons = self._about(caller, names, FactType.LESSON)
+        errors = self._about(caller, names, FactType.ERROR)
+        return Context(pinned, personal, recent, about, lessons, errors)
+
+    def start_workflow(
+        self,
+        caller: Caller,
+        title: str,
+        body: str | None = None,
+        *,
+        source: str | None = None,
+        parent_id: str | None = None,
+        limit: int = 8,
+        depth: int = 2,
+        recent_limit: int = 5,
+        keywords_only: bool = False,
+    ) -> Workflow:
+        """Open a session from a ticket, with what is already known about it."""
+        if not title or title.isspace():
+            raise InvalidInput("title is blank")
+        text = Redactor().text(lead(f"{title}\n\n{body or ''}".strip()), "ticket", 1 << 20)
+        # Recall comes before the write, or the ticket would be its own best match.
+        context = self.query(
+            caller,
+            text,
+            limit=limit,
+            depth=depth,
+            recent_limit=recent_limit,
+            keywords_only=keywords_only,
+        )
+
+        def prior(kind: FactType) -> list[Hit]:
+            where = FactFilter(types=(kind,))
+            return self._search.find(
+                caller, text, where, limit=_PRIOR_PER_TYPE, keywords_only=keywords_only
+            ).hits
+
+        known = prior(FactType.LESSON), prior(FactType.ERROR), prior(FactType.DECISION)
+        started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
+        return Workflow(started.session, started.ticket_id, context, *known, started.notices)
+
+    def profile(
+        self, caller: Caller, limit: int = PROFILE_FACTS, include_sessions: bool = False
+    ) -> Profile:
+        """The newest facts of each type, taken in turns so that no type crowds out another."""
+        check_counts(limit=limit)
+        columns = [
+            self._facts.newest(caller, FactFilter(types=(kind,)), profile.FACTS_PER_SECTION * 4)
+            for kind in profile.SECTIONS
+        ]
+        if not include_sessions:
+            columns = [[f for f in column if f.entities or not f.sessions] for column in columns]
+        turns = zip_longest(*(column[: profile.FACTS_PER_SECTION] for column in columns))
+        facts = list(filter(None, chain.from_iterable(turns)))[:limit]
+        entities = [e for e in self._graph.busiest(caller, profile.TOP_ENTITIES) if e.fact_count]
+        omitted = self._facts.count(caller) - len(facts)
+        return profile.render_profile(facts, entities, omitted, include_sessions)
+
+    def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
+        found = {
+            fact.id: fact
+            for name in entities
+            for fact in self._facts.newest(caller, FactFilter((kind,), name), _PRIOR_PER_TYPE)
+        }
+        return list(found.values())

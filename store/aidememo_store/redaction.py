@@ -1,0 +1,114 @@
+"""Removes recognisable credentials from text before it is stored."""
+
+import re
+
+from aidememo_store import limits
+from aidememo_store.text import clean_name
+
+MARK = "[REDACTED]"
+
+_PREFIXED_TOKEN = re.compile(
+    r"""(?<![\w-])(?P<secret>
+        (?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-)[\w-]{16,}
+      | (?:npm|hf)_[A-Za-z0-9]{30,}
+      | pypi-AgE[\w-]{30,}
+      | sk-(?=[\w-]{0,200}?[A-Za-z0-9]{16})[\w-]{20,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+      | AIza[\w-]{35}
+      | eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_PRIVATE_KEY = re.compile(
+    r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{0,50}-----|(?:\s++[A-Za-z0-9+/=]{16,})+))"
+)
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*+:(?P<secret>[^\s/]+)@")
+_AUTH_HEADER = re.compile(
+    r"(?:\bbearer +(?=[\w.~+/=-]{0,200}\d)|\bauthorization: *basic +)(?P<secret>[\w.~+/=-]{12,})",
+    re.IGNORECASE,
+)
+_ASSIGNMENT = re.compile(
+    r"""(?P<flag>--(?:[a-z]{1,20}-){0,3})?
+        (?:(?P<password>pass(?:word|wd|phrase)|_pass|_pwd)
+          |secret|token|(?:api|access|secret|private|signing|encryption)[_-]?key)
+        ["']?(?P<sign>[ \t]{0,8}[:=](?![:=])[ \t]{0,8}|(?(flag)[ ]|(?!)))
+        (?P<quote>["'])?
+        (?P<secret>(?(quote)(?:(?!(?P=quote)).)+|[^\s"'`]*[^\s"'`.,;)]))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A value that points at a secret, or says that there is none, is worth keeping.
+_REFERENCE = re.compile(
+    r"\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|[<{]|%[(s]|\[REDACTED|(?:\*+|x+|\.+|…)$|[A-Za-z_.]+[(\[]"
+    r"|(?:os|env|process|self|settings|config|secrets)\.|(?i:true|false|none|null|nil)$"
+)
+# Most text holds none of these, which spares it the patterns above.
+_HINT = re.compile(
+    r"pass|_pwd|secret|token|key|bearer|authorization|://|gh[pousr]_|_pat_|glpat-|k_live|k_test"
+    r"|whsec_|xox|xapp-|npm_|hf_|pypi-|sk-|akia|asia|aiza|eyj"
+)
+
+
+def _is_secret(found: re.Match[str]) -> bool:
+    value = found["secret"]
+    if found.re is not _ASSIGNMENT:
+        return not _REFERENCE.match(value)
+    if _REFERENCE.match(value) or (not found["password"] and len(value) < 8):
+        return False
+    if found["sign"] == "=" or found["quote"]:
+        return True
+    # "password: required" and "token: 15-minute expiry" are prose.
+    long_enough = len(value) >= (6 if found["password"] else 16)
+    return long_enough and any(map(str.isdigit, value))
+
+
+_PATTERNS = (
+    ("private key", _PRIVATE_KEY),
+    ("token", _PREFIXED_TOKEN),
+    ("password in a URL", _URL_PASSWORD),
+    ("authorization header", _AUTH_HEADER),
+    ("password or key assignment", _ASSIGNMENT),
+)
+
+
+class Redactor:
+    """Checks and redacts the texts of one write, and remembers which kinds it removed."""
+
+    __slots__ = ("kinds",)
+
+    def __init__(self) -> None:
+        self.kinds: tuple[str, ...] = ()
+
+    def text(self, text: str, what: str, limit: int) -> str:
+        limits.check_text(text, what, limit)
+        return self._redacted(text)
+
+    def brief(self, text: str | None, what: str) -> str | None:
+        """A trimmed title, citation or focus; None when it is blank."""
+        return (text and self.text(text, what, limits.BRIEF_BYTES).strip()) or None
+
+    def name(self, name: str | None, what: str) -> str | None:
+        name = clean_name(name, what)
+        return name and self._redacted(name)
+
+    def _redacted(self, text: str) -> str:
+        if not _HINT.search(text.lower()):
+            return text
+        for kind, pattern in _PATTERNS:
+            redacted = pattern.sub(_masked, text)
+            if redacted != text and kind not in self.kinds:
+                self.kinds += (kind,)
+            text = redacted
+        return text
+
+
+def _masked(found: re.Match[str]) -> str:
+    if not _is_secret(found):
+        return found[0]
+    start, end = found.span("secret")
+    return found.string[found.start() : start] + MARK + found.string[end : found.end()]
+
+
+def redaction_notices(kinds: tuple[str, ...]) -> list[str]:
+    """What a reply says when credentials were removed."""
+    return [f"Redacted before storing: {', '.join(kinds)}."] if kinds else []

@@ -1,0 +1,1 @@
+"""Who sees what: the visibility predicate, known actors and repositories' sources."""

@@ -1,0 +1,42 @@
+"""Asks git which repository a directory belongs to."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+
+def _git(directory: Path, *arguments: str) -> list[str]:
+    """Git's output lines; none when git is missing or has no answer."""
+    # Agents run in containers and as other users; that must not merge their projects' memory.
+    command = ["git", "-c", "safe.directory=*", "-C", str(directory), *arguments]
+    try:
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return []
+    return os.fsdecode(result.stdout).splitlines()
+
+
+def main_checkout(directory: Path) -> Path | None:
+    """The top of the checkout that owns this folder or worktree; None outside git."""
+    tops = (folder for folder in (directory, *directory.parents) if (folder / ".git").exists())
+    if (top := next(tops, None)) is None:
+        return None
+    if (top / ".git").is_dir():
+        return top.resolve()
+    common = _git(top, "rev-parse", "--git-common-dir")
+    git_directory = (top / common[0]).resolve() if common else top / ".git"
+    return git_directory.parent if git_directory.name == ".git" else git_directory
+
+
+def root_commits(checkout: Path) -> set[str]:
+    return set(_git(checkout, "rev-list", "--max-parents=0", "--branches", "--remotes"))
+
+
+def origin(checkout: Path) -> str:
+    """Where it was cloned from: a path, `host/owner/name` without credentials, or ""."""
+    url = "".join(_git(checkout, "config", "--get", "remote.origin.url")).removeprefix("file://")
+    remote = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+/|[:/])/*(.+)", url)
+    if remote is None or url.startswith("."):
+        return url and str((checkout / url).resolve())
+    return f"{remote[1]}/{remote[2].rstrip('/').removesuffix('.git')}".lower()

@@ -1,0 +1,20 @@
+from sqlmodel import Field, SQLModel
+
+from aidememo_store.db.statements import table_of
+from aidememo_store.db.tables import Int64
+
+
+class CheckoutRow(SQLModel, table=True):
+    """A checkout that has used the personal store, and the source that it was given."""
+
+    __tablename__ = "am_checkouts"
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    source_id: str
+    path: str
+    origin: str
+    root_commits: str
+    """Separated by spaces; empty before the first commit."""
+
+
+checkouts = table_of(CheckoutRow)

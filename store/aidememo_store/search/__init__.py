@@ -1,0 +1,1 @@
+"""One analyzer, one index and one ranking."""

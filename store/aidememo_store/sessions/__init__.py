@@ -1,0 +1,1 @@
+"""Tracked workflows and the canvas that tells their story."""

@@ -1,0 +1,74 @@
+"""The session canvas: the Markdown that agents receive and the workbench draws."""
+
+from aidememo_store import markdown
+from aidememo_store.handoffs.values import HandoffEvent
+from aidememo_store.sessions import story
+from aidememo_store.sessions.thread import fit_thread
+from aidememo_store.sessions.values import Canvas, Entry, Thread
+from aidememo_store.text import plural, shorten
+from aidememo_store.times import rfc3339
+
+_SHARE_OF_BUDGET_PER_FACT = 8
+
+
+def draw_canvas(
+    thread: Thread, events: list[HandoffEvent], label_width: int, max_bytes: int | None
+) -> Canvas:
+    nodes = story.tell(thread, events)
+    diagram = story.mermaid(nodes, label_width)
+    longest = max_bytes and max_bytes // _SHARE_OF_BUDGET_PER_FACT
+    thread, text = fit_thread(thread, lambda shown: _render(shown, diagram, longest), max_bytes)
+    node_facts = {name: [fact.id for fact in node.facts] for name, node in nodes.items()}
+    facts = [entry.fact for entry in thread.entries]
+    return Canvas(thread.session, facts, thread.omitted, text, node_facts)
+
+
+def omission_notice(thread: Thread) -> str:
+    if not thread.omitted:
+        return ""
+    return (
+        f"{plural(thread.omitted, 'earlier fact')} left out. Raise the limit, search the session, "
+        f"or run `aidememo fact list --session {thread.session.id}`."
+    )
+
+
+def _render(thread: Thread, diagram: str, longest: int | None) -> str:
+    session = thread.session
+    header = [
+        f"session: `{session.id}`",
+        f"topic: {markdown.inline(session.topic)}",
+        session.parent_id and f"continued from: `{session.parent_id}`",
+        f"facts: {len(thread.entries)}",
+    ]
+    numbered = enumerate(thread.entries, thread.omitted + 1)
+    return markdown.document(
+        "# AideMemo Session Canvas",
+        "\n".join(filter(None, header)),
+        "> A read-only view of stored facts. To change it, add or supersede a fact.",
+        "## Mermaid Canvas",
+        f"```mermaid\n{diagram}\n```",
+        "## Evidence Thread",
+        omission_notice(thread),
+        *(_evidence(number, entry, longest) for number, entry in numbered),
+    )
+
+
+def _evidence(number: int, entry: Entry, longest: int | None) -> str:
+    fact, occurrence = entry
+    details = {
+        "time": rfc3339(
+            occurrence.at if occurrence.observed_at is None else occurrence.observed_at
+        ),
+        "actor": occurrence.actor_id and story.who(occurrence.actor_id, occurrence.person),
+        "entities": ", ".join(fact.entities),
+        "tags": ", ".join(fact.tags),
+        "source": fact.source,
+        "superseded by": fact.superseded_by,
+    }
+    bullets = [f"- {name}: {markdown.inline(value)}" for name, value in details.items() if value]
+    bullets.append(f"- verify: `aidememo fact get {fact.id}`")
+    content = shorten(fact.content, longest) if longest else fact.content
+    if content is not fact.content:
+        bullets.append(f"- shortened: {len(fact.content):,} characters in full")
+    heading = f"### {number}. {fact.fact_type} `{fact.id}`"
+    return "\n\n".join([heading, "\n".join(bullets), markdown.block(content)])

@@ -1,0 +1,139 @@
+"""`store.sessions`."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import ClauseElement, bindparam, func, select
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.tables import occurrences
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import Draft
+from aidememo_store.handoffs.reading import session_events
+from aidememo_store.ids import SESSION_PREFIX, new_id, short_id
+from aidememo_store.limits import check_counts
+from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.canvas import draw_canvas
+from aidememo_store.sessions.reading import SESSION_IDS, load_sessions, session_home
+from aidememo_store.sessions.tables import sessions
+from aidememo_store.sessions.thread import load_thread
+from aidememo_store.sessions.values import (
+    CANVAS_FACTS,
+    LABEL_WIDTH,
+    TICKET_PREFIX,
+    TICKET_TAGS,
+    Canvas,
+    Session,
+)
+
+
+class Started(NamedTuple):
+    session: Session
+    ticket_id: str | None
+    notices: list[str]
+
+
+@prepared
+def _recently_active(view: View) -> ClauseElement:
+    last_fact = select(func.max(occurrences.c.num)).where(
+        occurrences.c.session_num == sessions.c.num
+    )
+    return (
+        select(sessions.c.num)
+        .where(visible(sessions, view))
+        .order_by(func.coalesce(last_fact.scalar_subquery(), sessions.c.num).desc())
+        .limit(bindparam("limit", 0))
+    )
+
+
+class Sessions:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def start(
+        self, caller: Caller, title: str, source: str | None = None, parent_id: str | None = None
+    ) -> Started:
+        """A session with no facts yet. It shares its parent's source."""
+        redactor = Redactor()
+        if (cleaned := redactor.brief(title, "title")) is None:
+            raise InvalidInput("title is blank")
+        source = redactor.brief(source, "source")
+        with self._db.write() as tx:
+            parent_num = None
+            if parent_id:
+                try:
+                    parent_num, home = session_home(tx, caller.view, parent_id)
+                except NotFound as error:
+                    raise InvalidInput(f"unknown parent: {error}") from None
+                caller = replace(caller, source_id=home)
+            session_id = new_id(SESSION_PREFIX)
+            num = tx.log(caller, "session", "start")
+            tx.insert(
+                sessions,
+                num=num,
+                id=session_id,
+                short_id=short_id(session_id),
+                source_id=caller.source_id or "",
+                actor_id=caller.actor_id,
+                title=cleaned,
+                source=source,
+                parent_num=parent_num,
+                created_at=tx.now,
+            )
+            return Started(load_sessions(tx, [num])[0], None, redaction_notices(redactor.kinds))
+
+    def start_from_ticket(
+        self,
+        caller: Caller,
+        title: str,
+        body: str | None = None,
+        source: str | None = None,
+        parent_id: str | None = None,
+    ) -> Started:
+        """A session whose first fact is its ticket. Equal tickets stay separate facts."""
+        with self._db.write() as tx:
+            session = self.start(caller, title, source, parent_id).session
+            ticket = Draft(
+                f"{TICKET_PREFIX}{title.strip()}\n\n{(body or '').strip()}".rstrip(),
+                FactType.QUESTION,
+                tags=TICKET_TAGS,
+                source=source,
+                confidence=1.0,
+                session_id=session.id,
+            )
+            added = add_facts(tx, caller, [ticket], batch=False, dedupe=False)
+            return Started(replace(session, fact_count=1), added.receipts[0].id, added.notices)
+
+    def get(self, caller: Caller, session_id: str | None = None) -> Session:
+        """The named session, else the one that the caller is working in."""
+        if not (session_id := session_id or caller.session_id):
+            raise InvalidInput("no session given; name one or set AIDEMEMO_SESSION_ID")
+        with self._db.read() as tx:
+            return load_sessions(tx, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
+
+    def recent(self, caller: Caller, limit: int = 20) -> list[Session]:
+        """Most recently written to first."""
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            return load_sessions(tx, tx.column(_recently_active(caller.view), limit=limit))
+
+    def canvas(
+        self,
+        caller: Caller,
+        session_id: str | None = None,
+        *,
+        limit: int = CANVAS_FACTS,
+        include_superseded: bool = False,
+        label_width: int = LABEL_WIDTH,
+        max_bytes: int | None = None,
+    ) -> Canvas:
+        with self._db.read() as tx:
+            session = self.get(caller, session_id)
+            thread = load_thread(tx, caller.view, session, limit, include_superseded)
+            events = session_events(tx, session)
+        return draw_canvas(thread, events, label_width, max_bytes)

@@ -1,0 +1,117 @@
+"""Tells a session as a narrow chain: the ticket, each actor's stretch of work, and the handoffs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from rich.cells import cell_len, set_cell_size
+
+from aidememo_store import markdown
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import HandoffEvent
+from aidememo_store.sessions.values import Entry, Thread
+from aidememo_store.text import one_line, plural
+
+MAX_NODES = 12
+_FACTS_PER_NODE = 3
+
+
+@dataclass
+class Node:
+    role: str
+    """Its Mermaid class: ticket, work, handoff, succeeded, failed or folded."""
+    lines: list[str]
+    facts: list[Fact] = field(default_factory=list)
+
+
+def who(actor_id: str | None, person: str | None) -> str:
+    if person and person != actor_id:
+        return f"{person} as {actor_id}"
+    return actor_id or "no actor"
+
+
+def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, Node]:
+    """The nodes by their Mermaid id, in order."""
+    session = thread.session
+    opening = " · ".join(filter(None, ("Ticket", session.source, session.actor_id)))
+    ticket = Node("ticket", [opening, session.title])
+    ticket.facts = [entry.fact for entry in thread.entries if entry.is_ticket]
+
+    results = {event.result.id for event in events if event.result}
+    work = [e for e in thread.entries if not e.is_ticket and e.fact.id not in results]
+    steps: list[Entry | HandoffEvent] = [*work, *events]
+    steps.sort(key=lambda step: step.occurrence.num if isinstance(step, Entry) else step.num)
+    nodes: list[Node] = []
+    for author, run in groupby(steps, _author):
+        stretch = list(run)
+        if author:
+            nodes.append(_work(author, [step.fact for step in stretch if isinstance(step, Entry)]))
+        else:
+            nodes += _handoffs(step for step in stretch if isinstance(step, HandoffEvent))
+    chain = [ticket, *_fold(nodes, thread.omitted)]
+    return {f"N{place}": node for place, node in enumerate(chain)}
+
+
+def mermaid(nodes: dict[str, Node], width: int) -> str:
+    lines = ["flowchart TD"]
+    for name, node in nodes.items():
+        label = markdown.mermaid_label([_fitted(line, width) for line in node.lines])
+        shape = f"[{label}]" if node.role in ("ticket", "work") else f"({label})"
+        lines.append(f"  {name}{shape}:::{node.role}")
+    if len(nodes) > 1:
+        lines.append("  " + " --> ".join(nodes))
+    return "\n".join(lines)
+
+
+def _author(step: Entry | HandoffEvent) -> str | None:
+    if isinstance(step, HandoffEvent):
+        return None
+    return who(step.occurrence.actor_id, step.occurrence.person)
+
+
+def _work(author: str, facts: list[Fact]) -> Node:
+    by_weight = sorted(
+        range(len(facts)), key=lambda n: (not facts[n].current, -facts[n].fact_type.weight, -n)
+    )
+    key_facts = [facts[n] for n in sorted(by_weight[:_FACTS_PER_NODE])]
+    more = len(facts) - len(key_facts)
+    heading = author + (f" · {len(key_facts)} of {len(facts)} facts" if more else "")
+    return Node("work", [heading, *map(_fact_line, key_facts)], facts)
+
+
+def _fact_line(fact: Fact) -> str:
+    label = fact.fact_type if fact.current else "superseded"
+    return f"{label}: {fact.content}"
+
+
+def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
+    nodes = []
+    for event in events:
+        handoff, actor = event.handoff, who(event.actor_id, event.person)
+        if event.action == "dispatch":
+            heading = f"Handoff {actor} → {handoff.to_actor} · {handoff.state}"
+            nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])]))
+        elif event.result:
+            verdict = "✓ Returned" if event.action == "succeeded" else "✗ Failed"
+            lines = [f"{verdict} · {actor}", event.result.content]
+            nodes.append(Node(event.action, lines, [event.result]))
+    return nodes
+
+
+def _fold(nodes: list[Node], omitted: int) -> list[Node]:
+    """Keep the latest steps, and count the rest in one node after the ticket."""
+    if not omitted and len(nodes) < MAX_NODES:
+        return nodes
+    cut = max(len(nodes) - (MAX_NODES - 2), 0)
+    facts = [fact for node in nodes[:cut] for fact in node.facts]
+    handoffs = sum(node.role == "handoff" for node in nodes[:cut])
+    counts = [plural(len(facts) + omitted, "earlier fact")]
+    if handoffs:
+        counts.append(plural(handoffs, "handoff"))
+    return [Node("folded", ["… " + " and ".join(counts)], facts), *nodes[cut:]]
+
+
+def _fitted(line: str, width: int) -> str:
+    # Renderers read "\n" in a label as a line break even when it is escaped.
+    line = one_line(line, 2 * width).replace("\\", "\N{SET MINUS}")
+    return line if cell_len(line) <= width else set_cell_size(line, width - 1).rstrip() + "…"

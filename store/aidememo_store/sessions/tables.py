@@ -1,0 +1,24 @@
+from sqlmodel import Field, SQLModel
+
+from aidememo_store.db.statements import table_of
+from aidememo_store.db.tables import Int64
+
+
+class SessionRow(SQLModel, table=True):
+    """Its facts are those with an occurrence in it."""
+
+    __tablename__ = "am_sessions"
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    id: str = Field(unique=True)
+    short_id: str = Field(index=True)
+    source_id: str = Field(index=True)
+    actor_id: str | None
+    title: str
+    source: str | None
+    """The upstream reference, such as a ticket's address."""
+    parent_num: int | None = Field(foreign_key="am_sessions.num", sa_type=Int64)
+    created_at: int = Field(sa_type=Int64)
+
+
+sessions = table_of(SessionRow)

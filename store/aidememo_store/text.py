@@ -1,0 +1,54 @@
+"""Stored text is untrusted. Everything that shows it passes it through here first."""
+
+import re
+
+from aidememo_store import limits
+from aidememo_store.errors import InvalidInput
+
+# C0 and C1 controls except tab and newline, and the bidirectional overrides that reorder a line.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL_PICTURES = 0x2400
+
+
+def _picture(control: re.Match[str]) -> str:
+    code = ord(control[0])
+    return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\N{REPLACEMENT CHARACTER}"
+
+
+def printable(text: str) -> str:
+    """The text with each control code replaced by a visible symbol. Lines are kept."""
+    return _CONTROLS.sub(_picture, text.replace("\r\n", "\n"))
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def one_line(text: str, length: int | None = None) -> str:
+    """Printable text on one line, cut after `length` characters."""
+    line = " ".join(text.split())
+    return printable(line if length is None else shorten(line, length))
+
+
+def quoted(text: str) -> str:
+    """A caller's value, fit to stand in an error message."""
+    return f"'{one_line(text, 60)}'"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shell_quoted(text: str) -> str:
+    """POSIX single quoting. Unlike `shlex.quote` it always quotes, as scripts expect."""
+    return "'" + text.replace("'", "'\\''") + "'"
+
+
+def clean_name(name: str | None, what: str) -> str | None:
+    """A trimmed source, actor, claim or label; None when it is blank."""
+    if name is None or not (name := name.strip()):
+        return None
+    limits.check_text(name, what, limits.NAME_BYTES)
+    if "\n" in name or "\t" in name or _CONTROLS.search(name):
+        raise InvalidInput(f"{what} {quoted(name)} holds a control character")
+    return name

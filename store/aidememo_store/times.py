@@ -1,0 +1,75 @@
+"""Times are integer milliseconds since the epoch, UTC."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.text import quoted
+
+Clock = Callable[[], int]
+When = int | str
+"""Milliseconds, `YYYY-MM-DD`, RFC 3339, or a duration such as `7d` meaning that long ago."""
+
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "y": 365 * DAY}
+_DURATION = re.compile(r"([0-9]{1,9}) ?([smhdwy])", re.IGNORECASE)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_EARLIEST, _LATEST = -1900 * _UNITS["y"], 8000 * _UNITS["y"]
+
+
+def system_clock() -> Clock:
+    """The wall clock, unless AIDEMEMO_NOW_MS pins it."""
+    if pinned := os.environ.get("AIDEMEMO_NOW_MS"):
+        moment = parse_time(pinned, "AIDEMEMO_NOW_MS", now=0)
+        return lambda: moment
+    return lambda: time.time_ns() // 1_000_000
+
+
+def parse_duration(text: str, what: str = "duration") -> int:
+    if not (found := _DURATION.fullmatch(text.strip())):
+        raise InvalidInput(
+            f"{what} {quoted(text)} is not a duration; use a whole number and s, m, h, d, w or y"
+        )
+    return int(found[1]) * _UNITS[found[2].lower()]
+
+
+def parse_time(when: When, what: str, now: int) -> int:
+    moment = when if isinstance(when, int) else _parse_text(when.strip(), what, now)
+    if not _EARLIEST <= moment <= _LATEST:
+        raise InvalidInput(f"{what} {quoted(str(when))} is outside the calendar")
+    return moment
+
+
+def _parse_text(text: str, what: str, now: int) -> int:
+    # Shorter numbers are more likely a year or 20260304 than a moment in January 1970.
+    if re.fullmatch(r"0|[0-9]{9,18}", text):
+        return int(text)
+    if _DURATION.fullmatch(text):
+        return now - parse_duration(text)
+    try:
+        moment = datetime.fromisoformat(text.upper())
+    except ValueError:
+        raise InvalidInput(
+            f"{what} {quoted(text)} is not a time; use YYYY-MM-DD, RFC 3339 or a duration like 7d"
+        ) from None
+    return to_ms(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+def to_ms(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MILLISECOND
+
+
+def to_datetime(moment: int) -> datetime:
+    return _EPOCH + moment * _MILLISECOND
+
+
+def rfc3339(moment: int) -> str:
+    return to_datetime(moment).isoformat(timespec="milliseconds" if moment % SECOND else "seconds")
