@@ -1,0 +1,16 @@
+"""The Python SDK. It works on the store in this process, through the tools that agents call.
+
+from aidememo_agent import Memory
+
+memory = Memory.open(actor_id="codex")
+memory.remember([{"content": "We chose Postgres for the ledger", "entities": ["Ledger"]}])
+memory.search_rows(["ledger database"])
+"""
+
+from aidememo_agent.client import AideMemoClient
+from aidememo_agent.errors import CLIENT_ERRORS, AideMemoUnavailable
+from aidememo_agent.memory import Memory
+
+AideMemoMemorySDK = Memory
+
+__all__ = ["CLIENT_ERRORS", "AideMemoClient", "AideMemoMemorySDK", "AideMemoUnavailable", "Memory"]

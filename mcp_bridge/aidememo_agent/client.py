@@ -1,0 +1,184 @@
+"""One call, one operation. `Memory` builds its batches on this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from aidememo_agent.errors import AideMemoUnavailable, translated
+from aidememo_agent.handoffs import HandoffMethods
+from aidememo_mcp import shapes
+from aidememo_mcp.connection import Connection
+from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.tool import Call, Json, Tool
+from aidememo_mcp.tools import aggregate, facts, recall, sessions
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import CURRENT, FactFilter
+from aidememo_store.settings import Settings, ambient_caller
+from aidememo_store.store import Store
+from aidememo_store.times import When
+
+
+class AideMemoClient(HandoffMethods):
+    """The store is found, and the source and actor default, as they do for the CLI."""
+
+    backend = "aidememo-python"
+
+    def __init__(
+        self,
+        store_path: str | Path | None = None,
+        lock_retry_ms: int | None = None,
+        source_id: str | None = None,
+        actor_id: str | None = None,
+        storage_backend: str | None = None,
+    ) -> None:
+        if storage_backend not in (None, "sqlite", "libsqlite"):
+            message = f"the backend {storage_backend!r} is not supported; use sqlite"
+            raise AideMemoUnavailable(message, InvalidInput.kind)
+        with translated:
+            settings = Settings.load()
+            self._store = Store(
+                settings.locate_store(store_path), settings, lock_wait_ms=lock_retry_ms
+            )
+            self._caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
+        self._connection = Connection(self._store, self._caller)
+        self.store_path = str(self._store.path)
+        self.storage_backend = storage_backend
+        self.lock_retry_ms = lock_retry_ms
+        self.default_source_id = self._caller.source_id
+        self.default_actor_id = self._caller.actor_id
+        self.notices: list[str] = []
+        """What the last write had to say, such as that a credential was redacted."""
+
+    def call(self, tool: Tool, /, **arguments: Any) -> Any:
+        """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
+        with translated:
+            return self._connection.call(tool, arguments)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        source_id: str | None = None,
+        *,
+        bm25_only: bool = False,
+        where: FactFilter = CURRENT,
+    ) -> list[Json]:
+        with translated:
+            caller = self._caller.naming(source_id)
+            found = self._store.search.find(
+                caller, query, where, limit=limit, keywords_only=bm25_only
+            )
+        return list(map(shapes.hit, found.hits))
+
+    def query(
+        self,
+        topic: str,
+        limit: int = 5,
+        depth: int = 2,
+        recent_limit: int = 5,
+        source_id: str | None = None,
+        *,
+        bm25_only: bool = False,
+    ) -> Json:
+        return dict(self.call(recall.query, **locals()))
+
+    def context(
+        self,
+        topic: str | None = None,
+        limit: int = 10,
+        pinned_limit: int = 10,
+        recent_limit: int = 10,
+        recent_days: int = 7,
+        depth: int = 2,
+        source_id: str | None = None,
+        format: str = "full",
+        preview_chars: int = 160,
+        max_chars: int | None = None,
+        *,
+        bm25_only: bool = False,
+    ) -> Any:
+        """A dict, or Markdown for `format="text"`."""
+        return self.call(recall.context, **locals())
+
+    def aggregate(
+        self,
+        query: str,
+        op: str = "count",
+        limit: int = 50,
+        fact_type: str | None = None,
+        entity: str | None = None,
+        since: When | None = None,
+        source_id: str | None = None,
+        current_only: bool = True,
+        preview_chars: int = 120,
+        relevance_threshold: float | None = None,
+        *,
+        match: str = "all",
+        group_by: str | None = None,
+        tag: str | None = None,
+        from_actor: str | None = None,
+        in_session: str | None = None,
+        until: When | None = None,
+        as_of: When | None = None,
+        include_archive: bool = False,
+    ) -> Json:
+        return dict(self.call(aggregate.aggregate, **locals()))
+
+    def workflow_start(
+        self,
+        title: str,
+        body: str | None = None,
+        source: str | None = None,
+        source_id: str | None = None,
+        actor_id: str | None = None,
+        parent_session_id: str | None = None,
+        limit: int = 8,
+        depth: int = 2,
+        recent_limit: int = 5,
+        bm25_only: bool = False,
+    ) -> Json:
+        return dict(self.call(sessions.workflow_start, **locals()))
+
+    def fact_add(
+        self,
+        content: str,
+        entities: Sequence[str] | None = None,
+        fact_type: str | None = None,
+        tags: Sequence[str] | None = None,
+        confidence: float | None = None,
+        source_id: str | None = None,
+        actor_id: str | None = None,
+        session_id: str | None = None,
+        *,
+        source: str | None = None,
+        observed_at: When | None = None,
+        supersedes: str | None = None,
+    ) -> str:
+        given = locals()
+        with translated:
+            added = facts.add_one(self._context(), read_arguments(facts.fact_add.parameters, given))
+        self.notices = added.notices
+        return added.receipts[0].id
+
+    def fact_add_many(self, items: Iterable[Mapping[str, Any]]) -> list[str]:
+        """All or none. Each item has the keys of `fact_add`."""
+        with translated:
+            args = read_arguments(facts.fact_add_many.parameters, {"items": list(items)})
+            added = facts.add_items(self._context(), args.items, None, None)
+        self.notices = added.notices
+        return [receipt.id for receipt in added.receipts]
+
+    def fact_get(self, id: str, source_id: str | None = None) -> Json:
+        return dict(self.call(facts.fact_get, **locals()))
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _context(self) -> Call:
+        return Call(self._store, self._caller, self._connection.accepted, None)

@@ -1,0 +1,172 @@
+"""Many searches or writes in one call, for agents that write code."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from aidememo_agent.client import AideMemoClient
+from aidememo_agent.handoffs import HandoffMethods
+from aidememo_agent.rows import RowMethods
+from aidememo_mcp.tool import Json, Tool
+from aidememo_mcp.tools import aggregate, recall
+
+Requests = Iterable[str | Mapping[str, Any]]
+
+
+def _spelled_out(requests: Requests, key: str) -> list[Json]:
+    """A string stands for the request `{key: string}`."""
+    if isinstance(requests, str | Mapping):
+        requests = [requests]
+    return [{key: request} if isinstance(request, str) else dict(request) for request in requests]
+
+
+class Memory(HandoffMethods, RowMethods):
+    """`concurrency` is accepted for AideMemo's sake: in process, calls are quickest in turn."""
+
+    def __init__(self, client: AideMemoClient) -> None:
+        self.client = client
+
+    @classmethod
+    def open(
+        cls,
+        *,
+        store_path: str | Path | None = None,
+        source_id: str | None = None,
+        actor_id: str | None = None,
+        lock_retry_ms: int | None = None,
+        storage_backend: str | None = None,
+    ) -> Self:
+        return cls(AideMemoClient(store_path, lock_retry_ms, source_id, actor_id, storage_backend))
+
+    def call(self, tool: Tool, /, **arguments: Any) -> Any:
+        return self.client.call(tool, **arguments)
+
+    def search_many(
+        self,
+        queries: Requests,
+        *,
+        limit_per_query: int = 10,
+        source_id: str | None = None,
+        concurrency: int = 8,
+        bm25_only: bool = False,
+    ) -> list[Json]:
+        """Each query's keys, and its `hits`."""
+        batches = _spelled_out(queries, "query")
+        for batch in batches:
+            batch["hits"] = self.client.search(
+                batch.get("query") or "",
+                int(batch.get("limit", limit_per_query)),
+                batch.get("source_id") or source_id,
+                bm25_only=batch.get("bm25_only", bm25_only),
+            )
+        return batches
+
+    def search_rows(
+        self,
+        queries: Requests,
+        *,
+        limit_per_query: int = 10,
+        source_id: str | None = None,
+        concurrency: int = 8,
+        dedupe: bool = True,
+        bm25_only: bool = False,
+    ) -> list[Json]:
+        batches = self.search_many(
+            queries, limit_per_query=limit_per_query, source_id=source_id, bm25_only=bm25_only
+        )
+        rows = self.flatten_hits(batches)
+        return self.dedupe_by_fact(rows) if dedupe else rows
+
+    def query_many(
+        self,
+        topics: Requests,
+        *,
+        limit: int = 5,
+        depth: int = 2,
+        recent_limit: int = 5,
+        source_id: str | None = None,
+        concurrency: int = 8,
+        bm25_only: bool = False,
+    ) -> list[Json]:
+        """Each topic's keys, and its `context`."""
+        defaults = {
+            "limit": limit,
+            "depth": depth,
+            "recent_limit": recent_limit,
+            "source_id": source_id,
+            "bm25_only": bm25_only,
+        }
+        return [
+            topic | {"context": self.call(recall.query, **(defaults | topic))}
+            for topic in _spelled_out(topics, "topic")
+        ]
+
+    def aggregate_many(
+        self,
+        requests: Requests,
+        *,
+        op: str = "count",
+        limit: int = 50,
+        source_id: str | None = None,
+        concurrency: int = 8,
+    ) -> list[Json]:
+        """Each request's keys, and its `result`."""
+        defaults = {"op": op, "limit": limit, "source_id": source_id}
+        return [
+            request | {"result": self.call(aggregate.aggregate, **(defaults | request))}
+            for request in _spelled_out(requests, "query")
+        ]
+
+    def remember(
+        self,
+        observations: Requests,
+        *,
+        default_fact_type: str | None = None,
+        default_entities: Sequence[str] | None = None,
+        source_id: str | None = None,
+        actor_id: str | None = None,
+        session_id: str | None = None,
+        tags: Sequence[str] | None = None,
+    ) -> list[str]:
+        """Store the observations, all or none, and return their ids."""
+        items = self.to_fact_batch(
+            observations,
+            default_fact_type=default_fact_type,
+            default_entities=default_entities,
+            source_id=source_id,
+            actor_id=actor_id,
+            session_id=session_id,
+            tags=tags,
+        )
+        return self.commit_fact_batch(items)
+
+    def to_fact_batch(
+        self,
+        observations: Requests,
+        *,
+        default_fact_type: str | None = None,
+        default_entities: Sequence[str] | None = None,
+        source_id: str | None = None,
+        actor_id: str | None = None,
+        session_id: str | None = None,
+        tags: Sequence[str] | None = None,
+    ) -> list[Json]:
+        """The items that `remember` would write. Blank observations are left out."""
+        defaults = {
+            "fact_type": default_fact_type,
+            "entities": default_entities,
+            "source_id": source_id,
+            "actor_id": actor_id,
+            "session_id": session_id,
+            "tags": tags,
+        }
+        items = []
+        for observation in _spelled_out(observations, "content"):
+            text = observation.pop("observation", None)
+            if content := str(observation.get("content") or text or "").strip():
+                given = (*defaults.items(), *observation.items(), ("content", content))
+                items.append({key: value for key, value in given if value is not None})
+        return items
+
+    def commit_fact_batch(self, items: Iterable[Mapping[str, Any]]) -> list[str]:
+        return self.client.fact_add_many(items)

@@ -1,0 +1,87 @@
+"""Where an HTTP bridge listens, and what a client needs in order to reach it."""
+
+import errno
+import ipaddress
+import json
+import socket
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlencode
+
+from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.text import quoted
+
+DEFAULT_PORT = 3000
+LOOPBACK = "127.0.0.1"
+SERVER_NAME = "aidememo"
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    token: str | None
+
+    @property
+    def authority(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    def url(self, source_id: str | None = None, actor_id: str | None = None) -> str:
+        """HTTP cannot see an agent's directory, so the address says whose memory it wants."""
+        identity = {"source_id": source_id, "actor_id": actor_id}
+        query = urlencode({key: value for key, value in identity.items() if value}, safe=":")
+        return f"http://{self.authority}/mcp" + (query and f"?{query}")
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def client_config(self, source_id: str | None, actor_id: str | None) -> str:
+        entry = {"type": "http", "url": self.url(source_id, actor_id), "headers": self.headers}
+        return json.dumps({"mcpServers": {"aidememo": entry}}, indent=2)
+
+
+def is_loopback(host: str) -> bool:
+    return ipaddress.ip_address(host).is_loopback
+
+
+def listen(host: str, port: int, token: str | None) -> tuple[socket.socket, Address]:
+    """Bind before serving, so that a refusal comes at once and as one line."""
+    if not 0 <= port <= 65535:
+        raise InvalidInput(f"port must be between 0 and 65535, not {port}")
+    if token is not None and not token.strip():
+        raise InvalidInput("the auth token is blank")
+    try:
+        host = str(ipaddress.ip_address(LOOPBACK if host == "localhost" else host))
+    except ValueError:
+        raise InvalidInput(f"cannot bind to {quoted(host)}: it is not an IP address") from None
+    if not token and not is_loopback(host):
+        raise InvalidInput(f"{host} is reachable from other machines, so it needs an auth token")
+    # Without IPPROTO_TCP, asyncio leaves Nagle's algorithm on and each call takes 40 ms longer.
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen(128)
+    except OSError as error:
+        listener.close()
+        if error.errno == errno.EADDRINUSE:
+            raise Unavailable(f"port {port} is in use by {_holder(host, port)}") from None
+        raise Unavailable(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    return listener, Address(host, listener.getsockname()[1], token and token.strip())
+
+
+def _holder(host: str, port: int) -> str:
+    """Who has the port, by the name that it gives. No token is sent."""
+    connection = HTTPConnection(host if is_loopback(host) else LOOPBACK, port, timeout=0.5)
+    try:
+        connection.request("HEAD", "/")
+        name = connection.getresponse().getheader("server")
+    except (OSError, HTTPException):
+        name = None
+    finally:
+        connection.close()
+    if name == SERVER_NAME:
+        return "another AideMemo workbench or server"
+    return f"another program ({quoted(name)})" if name else "another program"

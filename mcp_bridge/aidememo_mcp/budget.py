@@ -1,0 +1,69 @@
+"""Keeps a reply from flooding an agent's context, and says what was left out."""
+
+import json
+from collections.abc import Mapping
+
+from aidememo_mcp.tool import Json
+from aidememo_store.text import shorten
+
+REPLY_BYTES = 32_000
+_PREVIEWS = (2000, 800, 400, 200)
+_SMALL_PREVIEWS = (120, 80, 50, 30)
+_TEXT_KEYS = ("content", "focus", "done_when", "title")
+_TRUNCATED = "… (truncated)"
+GET_THE_REST = "aidememo_fact_get returns a whole fact; narrow the call for the rest."
+
+
+def encode(reply: object) -> str:
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+
+
+def _size(value: object) -> int:
+    return len(encode(value).encode(errors="replace"))
+
+
+def tightest(*sizes: int | None) -> int | None:
+    return min(filter(None, sizes), default=None)
+
+
+def preview(items: list[Json], length: int) -> None:
+    for item in items:
+        for key in _TEXT_KEYS:
+            if isinstance(text := item.get(key), str) and len(text) > length:
+                item.setdefault(f"{key}_chars", len(text))
+                item[key] = shorten(text, length)
+
+
+def fit(
+    reply: Json, lists: Mapping[str, list[Json]], max_bytes: int | None, hint: str = GET_THE_REST
+) -> Json:
+    """Shrink these lists of the reply in place: first their texts, then their tails, the least
+    important list first. The last list keeps its first item."""
+    if max_bytes is None or _size(reply) <= max_bytes:
+        return reply
+    omitted: dict[str, int] = {}
+    report = reply["truncated"] = {"preview_chars": 0, "omitted": omitted, "hint": hint}
+    for length in _PREVIEWS + (_SMALL_PREVIEWS if max_bytes < REPLY_BYTES // 4 else ()):
+        report["preview_chars"] = length
+        for items in lists.values():
+            preview(items, length)
+        if (excess := _size(reply) - max_bytes) <= 0:
+            return reply
+    # Room for the counts below.
+    excess += sum(len(name) + 12 for name in lists)
+    last = list(lists)[-1]
+    for keep in (10, 0):
+        for name, items in lists.items():
+            while excess > 0 and len(items) > max(keep, name == last):
+                excess -= _size(items.pop()) + 1
+                omitted[name] = omitted.get(name, 0) + 1
+    return reply
+
+
+def fit_text(text: str, max_bytes: int | None) -> str:
+    """Drop whole lines from the end."""
+    encoded = text.encode()
+    if max_bytes is None or len(encoded) <= max_bytes:
+        return text
+    kept = encoded[: max(max_bytes - 20, 0)].rpartition(b"\n")[0]
+    return f"{kept.decode()}\n{_TRUNCATED}".lstrip()

@@ -1,0 +1,188 @@
+"""Tool parameters: one declaration gives the JSON schema and reads what agents really send."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any
+
+from aidememo_store import limits
+from aidememo_store.errors import InvalidInput
+from aidememo_store.text import quoted
+
+Arguments = SimpleNamespace
+Schema = dict[str, Any]
+
+
+class _Required:
+    pass
+
+
+REQUIRED = _Required()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    schema: Schema
+    read: Callable[[Any], Any]
+    """Converts a value, or raises ValueError or TypeError."""
+    expected: str
+    default: Any = None
+    aliases: tuple[str, ...] = field(default=(), kw_only=True)
+    listed: bool = field(default=True, kw_only=True)
+    """Unlisted parameters work, and cost the agent's context nothing."""
+
+
+Parameters = Mapping[str, Parameter]
+
+
+def object_schema(parameters: Parameters) -> Schema:
+    properties = {name: p.schema for name, p in parameters.items() if p.listed}
+    required = [name for name, parameter in parameters.items() if parameter.default is REQUIRED]
+    return {
+        "type": "object",
+        "properties": properties,
+        **({"required": required} if required else {}),
+    }
+
+
+def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Arguments:
+    """Undeclared arguments are ignored, and null or an empty string means the default."""
+    values = {}
+    for name, parameter in parameters.items():
+        value = given.get(name)
+        for alias in parameter.aliases:
+            value = given.get(alias) if value is None else value
+        if value is None and parameter.default is REQUIRED:
+            raise InvalidInput(f"{name} is required")
+        if value is None or (value == "" and parameter.default is not REQUIRED):
+            values[name] = parameter.default
+            continue
+        try:
+            values[name] = parameter.read(value)
+        except (ValueError, TypeError, OverflowError, RecursionError):
+            shown = quoted(value) if isinstance(value, str) else f"a {type(value).__name__}"
+            raise InvalidInput(f"{name} must be {parameter.expected}, not {shown}") from None
+    return Arguments(**values)
+
+
+def _schema(kind: str, about: str, default: Any = None, **more: Any) -> Schema:
+    described = {"description": about} if about else {}
+    shown = {} if default in (None, False, REQUIRED, ()) else {"default": default}
+    return {"type": kind, **described, **shown, **more}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError
+    return str(value)
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, bool) or not math.isfinite(number := float(value)):
+        raise ValueError
+    return number
+
+
+def _integer(value: Any) -> int:
+    if type(value) is int:
+        return value
+    if not (number := _number(value)).is_integer():
+        raise ValueError
+    return int(number)
+
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def _boolean(value: Any) -> bool:
+    if isinstance(value, bool):
+        return value
+    if (truth := _TRUTH.get(_text(value).strip().lower())) is None:
+        raise ValueError
+    return truth
+
+
+def _list(value: Any) -> list[Any] | tuple[Any, ...]:
+    if isinstance(value, str):
+        value = json.loads(value)
+    if not isinstance(value, list | tuple):
+        raise TypeError
+    return value
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, str):
+        try:
+            value = _list(value)
+        except (ValueError, TypeError):
+            value = value.split(",")
+    return [_text(item) for item in _list(value)]
+
+
+def text(about: str = "", default: Any = None, **options: Any) -> Parameter:
+    return Parameter(_schema("string", about, default), _text, "text", default, **options)
+
+
+def choice(
+    names: tuple[str, ...], about: str = "", default: Any = None, **options: Any
+) -> Parameter:
+    def read(value: Any) -> str:
+        return names[names.index(_text(value).strip().lower())]
+
+    schema = _schema("string", about, default, enum=list(names))
+    return Parameter(schema, read, f"one of {', '.join(names)}", default, **options)
+
+
+def count(about: str = "", default: int | None = None, **options: Any) -> Parameter:
+    def read(value: Any) -> int:
+        if not 0 <= (number := _integer(value)) <= limits.LARGEST_COUNT:
+            raise ValueError
+        return number
+
+    expected = f"a whole number from 0 to {limits.LARGEST_COUNT:,}"
+    return Parameter(_schema("integer", about, default), read, expected, default, **options)
+
+
+def number(about: str = "", default: float | None = None, **options: Any) -> Parameter:
+    return Parameter(_schema("number", about, default), _number, "a number", default, **options)
+
+
+def flag(about: str = "", default: Any = False, **options: Any) -> Parameter:
+    schema = _schema("boolean", about, default)
+    return Parameter(schema, _boolean, "true or false", default, **options)
+
+
+def moment(about: str = "", **options: Any) -> Parameter:
+    def read(value: Any) -> int | str:
+        return value if isinstance(value, str) else _integer(value)
+
+    return Parameter(_schema("string", about), read, "a time", **options)
+
+
+def texts(about: str = "", default: Any = (), **options: Any) -> Parameter:
+    schema = _schema("array", about, items={"type": "string"})
+    return Parameter(schema, _texts, "a list of texts", default, **options)
+
+
+def records(fields: Parameters, name: str, about: str = "") -> Parameter:
+    """A required list of objects."""
+
+    def read(value: Any) -> list[Arguments]:
+        items = _list(value)
+        limits.check_batch(len(items))
+        read_items: list[Arguments] = []
+        try:
+            for item in items:
+                if not isinstance(item, dict):
+                    raise InvalidInput("must be an object")
+                read_items.append(read_arguments(fields, item))
+        except InvalidInput as error:
+            raise InvalidInput(f"{name}[{len(read_items)}]: {error}") from None
+        return read_items
+
+    schema = _schema("array", about, items=object_schema(fields))
+    return Parameter(schema, read, "a list of objects", REQUIRED)

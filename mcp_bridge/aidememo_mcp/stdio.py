@@ -1,0 +1,141 @@
+"""`aidememo mcp`: one agent, over standard input and output."""
+
+import re
+import sys
+import threading
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
+
+import anyio
+import mcp_types as types
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
+
+from aidememo_mcp.budget import REPLY_BYTES
+from aidememo_mcp.connection import Connection
+from aidememo_mcp.server import build_server
+from aidememo_store.caller import Caller
+from aidememo_store.errors import StoreError
+from aidememo_store.limits import KIB, REQUEST_BYTES
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+# AideMemo's own SDK sends none of these, and AideMemo accepts that.
+_HANDSHAKE = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "unknown", "version": "0"},
+}
+_LEADING_ID = re.compile(rb'\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*?\s*"id"\s*:\s*(\d{1,15})\b')
+_AFTER_THE_REPLY = 0.05
+
+
+def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
+    """Serve until the input ends. The store opens after the handshake, so as not to delay it."""
+    lock = threading.Lock()
+    opened: list[Connection] = []
+
+    def connect(*_: object) -> Connection:
+        with lock:
+            if not opened:
+                opened.append(Connection(*open_store(), REPLY_BYTES))
+        return opened[0]
+
+    def warm_up() -> None:
+        # The agent hears of a failure from its first call, which tries again.
+        with suppress(StoreError):
+            connection = connect()
+            connection.store.search.warm_up(connection.caller)
+
+    def warm_up_soon() -> None:
+        timer = threading.Timer(_AFTER_THE_REPLY, warm_up)
+        timer.daemon = True
+        timer.start()
+
+    async def main() -> None:
+        # One call at a time, so that a search sees the write that was sent before it.
+        await _Wire().serve(build_server(connect, concurrency=1, on_listed=warm_up_soon))
+
+    try:
+        anyio.run(main)
+    except* BrokenPipeError:
+        pass
+    finally:
+        for connection in opened:
+            connection.store.close()
+
+
+class _Wire:
+    """Stands between the transport and the server, which on its own would drop the calls in
+    flight when the input ends."""
+
+    def __init__(self) -> None:
+        self._unanswered: Counter[object] = Counter()
+        self._answered = anyio.Event()
+        self._to_server, self._requests = anyio.create_memory_object_stream[Any]()
+        self._replies, self._from_server = anyio.create_memory_object_stream[SessionMessage]()
+
+    async def serve(self, server: Any) -> None:
+        lines = cast(anyio.AsyncFile[str], self._lines())
+        async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
+            tasks.start_soon(self._pass_requests, incoming)
+            tasks.start_soon(self._pass_replies, outgoing)
+            async with self._replies:
+                options = server.create_initialization_options()
+                await server.run(self._requests, self._replies.clone(), options)
+
+    async def _lines(self) -> AsyncIterator[str]:
+        def read() -> bytes:
+            return sys.stdin.buffer.readline(REQUEST_BYTES + 1)
+
+        while line := await anyio.to_thread.run_sync(read, abandon_on_cancel=True):
+            if len(line) > REQUEST_BYTES:
+                found = _LEADING_ID.match(line[:KIB])
+                while line and not line.endswith(b"\n"):
+                    line = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
+                message = f"the request is over the limit of {REQUEST_BYTES // KIB // KIB} MiB"
+                await self._refuse(int(found[1]) if found else None, types.INVALID_REQUEST, message)
+            elif line.strip():
+                yield line.decode("utf-8-sig", errors="replace")
+
+    async def _pass_requests(self, incoming: Any) -> None:
+        async with self._to_server:
+            async for item in incoming:
+                if isinstance(item, SessionMessage):
+                    self._note(item.message)
+                    await self._to_server.send(item)
+                elif (
+                    isinstance(item, ValidationError) and item.errors()[0]["type"] == "json_invalid"
+                ):
+                    await self._refuse(None, types.PARSE_ERROR, "the line is not JSON")
+            while +self._unanswered:
+                self._answered = anyio.Event()
+                await self._answered.wait()
+
+    def _note(self, message: types.JSONRPCMessage) -> None:
+        if isinstance(message, types.JSONRPCRequest):
+            self._unanswered[str(message.id)] += 1
+            if message.method == "initialize":
+                message.params = _HANDSHAKE | (message.params or {})
+        elif isinstance(message, types.JSONRPCNotification) and message.method.endswith(
+            "/cancelled"
+        ):
+            self._unanswered.pop(str((message.params or {}).get("requestId")), None)
+
+    async def _pass_replies(self, outgoing: Any) -> None:
+        async with outgoing, self._from_server:
+            async for item in self._from_server:
+                await outgoing.send(item)
+                if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
+                    self._unanswered -= Counter([str(item.message.id)])
+                    self._answered.set()
+
+    async def _refuse(self, request_id: int | None, code: int, message: str) -> None:
+        self._unanswered[str(request_id)] += 1
+        error = types.ErrorData(code=code, message=message)
+        reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)
+        await self._replies.send(SessionMessage(reply))

@@ -1,0 +1,62 @@
+"""How a tool is declared. Declaring one imports no database code, so the handshake is quick."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
+from aidememo_store.caller import Caller
+
+if TYPE_CHECKING:
+    from aidememo_mcp.accepted import Accepted
+    from aidememo_store.store import Store
+
+Json = dict[str, Any]
+Reply = Json | str
+
+# Every tool takes these. Clients are configured with them, so most tools do not list them.
+IDENTITY = {"source_id": text(listed=False), "actor_id": text(listed=False)}
+
+
+@dataclass(slots=True)
+class Call:
+    """What a tool works with."""
+
+    store: "Store"
+    caller: Caller
+    accepted: "Accepted"
+    max_bytes: int | None
+    """The size that a list or an artifact should stay under, if any."""
+
+    @property
+    def artifact_bytes(self) -> int | None:
+        """Markdown grows when it is wrapped in JSON."""
+        return self.max_bytes and self.max_bytes * 7 // 8
+
+
+Handler = Callable[[Call, Arguments], Reply]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Parameters
+    read_only: bool
+    run: Handler
+
+
+def tool(
+    description: str, /, *, read_only: bool, **parameters: Parameter
+) -> Callable[[Handler], Tool]:
+    """Turn `def search(call, args)` into the tool `aidememo_search`."""
+
+    def declare(run: Handler) -> Tool:
+        name = f"aidememo_{run.__name__}"
+        return Tool(name, description, {**IDENTITY, **parameters}, read_only, run)
+
+    return declare
+
+
+def with_notices(reply: Json, notices: list[str]) -> Json:
+    return {**reply, "notices": notices} if notices else reply

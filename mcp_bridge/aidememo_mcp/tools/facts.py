@@ -1,0 +1,154 @@
+"""aidememo_fact_add, aidememo_fact_add_many and aidememo_fact_get."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from aidememo_mcp import budget, shapes
+from aidememo_mcp.parameters import (
+    REQUIRED,
+    Arguments,
+    flag,
+    moment,
+    number,
+    records,
+    text,
+    texts,
+)
+from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, tool, with_notices
+from aidememo_store.errors import StoreError
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import Added, Draft, Receipt
+
+_PREVIEW = 400
+
+DRAFT = {
+    "content": text(default=REQUIRED),
+    "fact_type": text(f"{', '.join(FactType)}. Default: inferred"),
+    "entities": texts("What it is about"),
+    "tags": texts(),
+    "session_id": text(),
+    "source": text("Citation"),
+    "observed_at": moment("When it happened"),
+    "confidence": number(listed=False),
+}
+# The same fields, which the batch tool does not describe a second time.
+ITEM = IDENTITY | {
+    name: replace(field, schema={k: v for k, v in field.schema.items() if k != "description"})
+    for name, field in DRAFT.items()
+}
+
+
+@tool(
+    "Remember one self-contained statement. Repeating a stored text returns its id.",
+    read_only=False,
+    dedup_check=flag(default=True, listed=False),
+    supersedes=text("Id of the fact that this replaces"),
+    **DRAFT,
+)
+def fact_add(call: Call, args: Arguments) -> Reply:
+    store = call.store
+    similar = store.search.similar(call.caller, args.content) if args.dedup_check else None
+    added = add_one(call, args)
+    [receipt], [fact] = added.receipts, store.facts.get_added(added)
+    reply = {
+        **_receipt(receipt),
+        "content": fact.content,
+        "created_at": fact.created_at,
+        "source_id": fact.source_id,
+        "actor_id": fact.actor_id,
+        "entity_names": fact.entity_names,
+        **_entities(call, added),
+        "existing_similar": similar
+        and {"fact_id": similar.fact.id, "content": similar.fact.content, "score": similar.score},
+    }
+    if call.max_bytes:
+        budget.preview([reply], call.max_bytes // 8)
+        budget.preview([reply["existing_similar"] or {}], _PREVIEW)
+    return with_notices(reply, added.notices)
+
+
+@tool(
+    "Remember several facts at once, all or none.",
+    read_only=False,
+    items=records(ITEM, "items"),
+    session_id=text(),
+)
+def fact_add_many(call: Call, args: Arguments) -> Reply:
+    added = add_items(call, args.items, args.session_id, args.actor_id)
+    stored = zip(added.receipts, call.store.facts.get_added(added), strict=True)
+    facts = [_receipt(receipt) | {"entity_names": fact.entity_names} for receipt, fact in stored]
+    reply = {"count": len(facts), "facts": facts, **_entities(call, added)}
+    return with_notices(reply, added.notices)
+
+
+@tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED))
+def fact_get(call: Call, args: Arguments) -> Reply:
+    return shapes.slim_fact(call.store.facts.get(call.caller, args.id), call.store.clock())
+
+
+def add_one(call: Call, args: Arguments) -> Added:
+    writer = call.accepted.worker(
+        call.caller.naming(args.source_id), args.session_id, args.actor_id
+    )
+    return call.store.facts.add(writer, _draft(args), args.supersedes)
+
+
+def add_items(
+    call: Call, items: Sequence[Arguments], session_id: str | None, actor_id: str | None
+) -> Added:
+    """Add a batch whose items default to this session and actor, then to an accepted handoff's."""
+    drafts = list(map(_draft, items))
+    writer, actors = call.caller, {}
+    for place, draft in enumerate(drafts):
+        draft.session_id = draft.session_id or session_id
+        if draft.session_id not in actors:
+            caller = call.caller.naming(draft.source_id)
+            try:
+                worker = call.accepted.worker(caller, draft.session_id, actor_id)
+            except StoreError as error:
+                raise type(error)(f"items[{place}]: {error}") from None
+            actors[draft.session_id] = worker.actor_id
+            if draft.session_id is None:
+                writer = replace(writer, session_id=worker.session_id)
+        draft.actor_id = draft.actor_id or actors[draft.session_id]
+    return call.store.facts.add_many(writer, drafts)
+
+
+def _draft(args: Arguments) -> Draft:
+    return Draft(
+        args.content,
+        args.fact_type,
+        args.entities,
+        args.tags,
+        args.source,
+        args.confidence,
+        args.observed_at,
+        args.session_id,
+        args.source_id,
+        args.actor_id,
+    )
+
+
+def _receipt(receipt: Receipt) -> Json:
+    suggested = receipt.suggested_type
+    return {
+        "id": receipt.id,
+        "fact_type": receipt.fact_type.value,
+        "fact_type_source": receipt.type_source,
+        "fact_type_hint": suggested
+        and {
+            "suggested_fact_type": suggested.value,
+            "message": f"This reads like the type {suggested}, which is found and kept better.",
+        },
+        "deduplicated": receipt.repeated,
+    }
+
+
+def _entities(call: Call, added: Added) -> Json:
+    similar = call.store.graph.similar(call.caller, added.new_entities)
+    alternatives = [{"requested": name, "suggestions": names} for name, names in similar.items()]
+    return {
+        "auto_created_entities": added.new_entities,
+        "entity_name_alternatives": alternatives or None,
+        "shadow_corpus": None,
+    }

@@ -1,0 +1,37 @@
+"""The parameters that narrow a search or an aggregate."""
+
+from dataclasses import replace
+
+from aidememo_mcp.parameters import Arguments, flag, moment, number, text, texts
+from aidememo_store.facts.values import FactFilter
+
+FILTERS = {
+    # AideMemo declares one type as a string. Several, listed or with commas, work too.
+    "fact_type": replace(texts(), schema={"type": "string"}),
+    "entity": text(),
+    "tag": text(),
+    "from_actor": text("Writer"),
+    "in_session": text("Workflow session"),
+    "since": moment("Date, RFC 3339, or 7d"),
+    "until": moment(),
+    "as_of": moment("What was current then"),
+    "current_only": flag(default=True),
+    "min_confidence": number(listed=False),
+    "include_archive": flag(listed=False),
+}
+
+
+def fact_filter(args: Arguments) -> FactFilter:
+    return FactFilter(
+        types=tuple(args.fact_type),
+        entity=args.entity,
+        tag=args.tag,
+        actor=args.from_actor,
+        session=args.in_session,
+        since=args.since,
+        until=args.until,
+        as_of=args.as_of,
+        min_confidence=args.min_confidence,
+        current_only=args.current_only,
+        include_archived=args.include_archive,
+    )

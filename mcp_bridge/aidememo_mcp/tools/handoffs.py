@@ -1,0 +1,212 @@
+"""aidememo_handoff and aidememo_handoff_inbox."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+
+from aidememo_mcp import budget, shapes
+from aidememo_mcp.parameters import Arguments, choice, count, flag, text
+from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tools.sessions import SESSION
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.handoffs.values import PACKET_FACTS, STALE_AFTER, Brief, Handoff, Lane, Route
+from aidememo_store.text import shorten
+
+_RESULT_PREVIEW = 2000
+_SHOW_THE_REST = "Use action=show for one whole handoff."
+
+
+@tool(
+    "Pass a session to another agent or a person. Previews the packet; dispatch=true sends it.",
+    read_only=False,
+    session=SESSION,
+    to_actor=text("Recipient, such as oncall"),
+    focus=text("What to do next"),
+    done_when=text("How to tell that it is done"),
+    dispatch=flag(),
+    from_actor=text("Default: your actor"),
+    from_route=text(aliases=("from",), listed=False),
+    to_route=text(aliases=("to",), listed=False),
+    from_agent=text(listed=False),
+    from_profile=text(listed=False),
+    to_agent=text(listed=False),
+    to_profile=text(listed=False),
+    kanban_task=text(listed=False),
+    kanban_board=text(listed=False),
+    limit=count(default=PACKET_FACTS),
+    include_superseded=flag(listed=False),
+)
+def handoff(call: Call, args: Arguments) -> Reply:
+    brief = Brief(
+        args.session,
+        args.to_actor,
+        args.focus,
+        args.done_when,
+        Route.parse("from", args.from_route, args.from_agent, args.from_profile),
+        Route.parse("to", args.to_route, args.to_agent, args.to_profile),
+        args.kanban_task or os.environ.get("HERMES_KANBAN_TASK"),
+        args.kanban_board or os.environ.get("HERMES_KANBAN_BOARD"),
+    )
+    render = call.store.handoffs.dispatch if args.dispatch else call.store.handoffs.preview
+    packet = render(
+        call.accepted.worker(call.caller, args.session, args.from_actor or args.actor_id),
+        brief,
+        limit=args.limit,
+        include_superseded=args.include_superseded,
+        max_bytes=call.artifact_bytes,
+    )
+    sent, session, brief = packet.handoff, packet.session, packet.brief
+    reply = shapes.artifact(
+        "agent_handoff",
+        packet.markdown,
+        handoff_id=sent and sent.id,
+        status=sent and sent.status,
+        dispatched=sent is not None,
+        session_id=session.id,
+        topic=session.topic,
+        source_id=session.source_id,
+        from_actor=packet.from_actor,
+        from_agent=brief.from_route.agent,
+        from_profile=brief.from_route.profile,
+        to_actor=brief.to_actor,
+        to_agent=brief.to_route.agent,
+        to_profile=brief.to_route.profile,
+        focus=brief.focus,
+        done_when=brief.done_when,
+        fact_count=packet.fact_count,
+        omitted_facts=packet.omitted,
+        resume={"command": session.resume.command, "env": session.resume.env},
+    )
+    return with_notices(reply, packet.notices)
+
+
+def _assignment(call: Call, handoff: Handoff) -> Json:
+    """With the evidence itself, which is what a sender comes back for."""
+    result = None
+    if handoff.result_fact_id:
+        fact = call.store.facts.get(call.caller, handoff.result_fact_id)
+        result = shapes.slim_fact(fact, call.store.clock())
+        if call.max_bytes:
+            result["content"] = shorten(fact.content, _RESULT_PREVIEW)
+    return shapes.assignment(handoff) | {"result": result}
+
+
+def _given(args: Arguments, *names: str) -> Json:
+    """The arguments that were set. The store has each action's defaults for the rest."""
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
+
+
+def _box(call: Call, args: Arguments) -> Json:
+    handoffs = call.store.handoffs
+    box = handoffs.outbox if args.action == "outbox" else handoffs.inbox
+    listed = box(call.caller, **_given(args, "include_completed", "limit"))
+    assignments = [_assignment(call, handoff) for handoff in listed]
+    reply = {
+        "actor_id": call.caller.actor_id,
+        "source_id": call.caller.view.source_id,
+        "assignments": assignments,
+    }
+    return budget.fit(reply, {"assignments": assignments}, call.max_bytes, _SHOW_THE_REST)
+
+
+def _board(call: Call, args: Arguments) -> Json:
+    board = call.store.handoffs.board(
+        call.caller, **_given(args, "stale_after", "include_completed", "limit")
+    )
+    lanes = Counter(card.lane for card in board.cards)
+    cards: list[Json] = [
+        {
+            "assignment": shapes.assignment(card.handoff),
+            "lane": card.lane.value,
+            "stale": card.stale,
+            "age_ms": card.age_ms,
+            "last_activity_at": card.handoff.last_activity_at,
+            "next_action": card.next_action,
+            "lifecycle_owner": shapes.upstream_system(card.handoff) or "caller",
+        }
+        for card in board.cards
+    ]
+    reply = {
+        "generated_at": board.generated_at,
+        "stale_after_ms": board.stale_after_ms,
+        "lifecycle_owner": "upstream_orchestrator",
+        "lanes": {lane.value: lanes[lane] for lane in Lane},
+        "assignments": cards,
+    }
+    return budget.fit(reply, {"assignments": cards}, call.max_bytes, _SHOW_THE_REST)
+
+
+def _accept(call: Call, args: Arguments) -> Json:
+    accepted = call.store.handoffs.accept(call.caller, args.handoff_id, args.claim_id)
+    call.accepted.remember(accepted)
+    packet = call.store.handoffs.packet(call.caller, accepted.id, call.artifact_bytes)
+    resume = packet.session.resume
+    env = resume.env | {"AIDEMEMO_ACTOR_ID": accepted.to_actor}
+    return {
+        "assignment": _assignment(call, accepted),
+        "content": packet.markdown,
+        "resume": {"command": resume.command, "env": env},
+    }
+
+
+def _holder(call: Call, args: Arguments) -> tuple[Caller, str | None]:
+    """The actor and the claim default to those with which this connection accepted."""
+    if accepted := call.accepted.as_accepted(call.caller, args.handoff_id):
+        actor_id = args.actor_id or accepted.to_actor
+        return call.caller.naming(actor_id=actor_id), args.claim_id or accepted.claim_id
+    return call.caller, args.claim_id
+
+
+def _by_id(call: Call, args: Arguments) -> Json:
+    handoffs, handoff_id = call.store.handoffs, args.handoff_id
+    caller, claim_id = _holder(call, args)
+    match args.action:
+        case "show":
+            found = handoffs.get(caller, handoff_id)
+        case "status":
+            found = handoffs.status(caller, handoff_id)
+        case "heartbeat":
+            found = handoffs.heartbeat(caller, handoff_id, claim_id)
+        case "complete":
+            found = handoffs.complete(caller, handoff_id, claim_id)
+        case _:
+            found = handoffs.give_back(
+                caller, handoff_id, args.result_fact_id, args.outcome, claim_id
+            )
+    return {"assignment": _assignment(call, found)}
+
+
+# Each action, and the arguments that it cannot do without.
+_ACTIONS: dict[str, tuple[Callable[[Call, Arguments], Json], tuple[str, ...]]] = {
+    "list": (_box, ()),
+    "outbox": (_box, ()),
+    "show": (_by_id, ("handoff_id",)),
+    "status": (_by_id, ("handoff_id",)),
+    "accept": (_accept, ("handoff_id",)),
+    "heartbeat": (_by_id, ("handoff_id",)),
+    "return": (_by_id, ("handoff_id", "outcome", "result_fact_id")),
+    "complete": (_by_id, ("handoff_id",)),
+    "board": (_board, ()),
+}
+
+
+@tool(
+    "Handoffs sent to you (list) or by you (outbox, with their results). To do one: accept, add "
+    "your result as a fact on its session, then return with that fact's id.",
+    read_only=False,
+    action=choice(tuple(_ACTIONS), default="list"),
+    actor_id=text("Default: your actor"),
+    handoff_id=text(),
+    claim_id=text("Unique to this worker; keeps others out"),
+    result_fact_id=text(),
+    outcome=choice(("succeeded", "failed")),
+    include_completed=flag(default=None),
+    stale_after=text(default=STALE_AFTER, listed=False),
+    limit=count(),
+)
+def handoff_inbox(call: Call, args: Arguments) -> Reply:
+    run, needed = _ACTIONS[args.action]
+    if missing := [name for name in needed if getattr(args, name) is None]:
+        raise InvalidInput(f"{args.action} needs {' and '.join(missing)}")
+    return run(call, args)

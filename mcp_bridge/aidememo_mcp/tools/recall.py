@@ -1,0 +1,144 @@
+"""aidememo_context, aidememo_query and aidememo_profile_export."""
+
+from dataclasses import replace
+
+from aidememo_mcp import budget, outlines, shapes
+from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
+from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tools.search import FORMATS
+from aidememo_store.facts.values import Fact, FactFilter
+from aidememo_store.recall.values import PROFILE_FACTS, QueryMode, Topic
+
+_SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
+
+
+def query_lists(result: Json) -> dict[str, list[Json]]:
+    """The lists of a QueryResult, least important first."""
+    return {name: result[name] for name in ("related", "recent_facts", "search")}
+
+
+@tool(
+    "Start a turn: pinned facts, preferences, lessons, errors, recent work and, given a topic, "
+    "what is known about it.",
+    read_only=True,
+    topic=text(),
+    limit=count(default=10),
+    pinned_limit=count(default=10, listed=False),
+    recent_limit=count(default=10, listed=False),
+    recent_days=count(default=7),
+    depth=count(default=2, listed=False),
+    format=choice(("full", "text"), default="full"),
+    preview_chars=count(default=160, listed=False),
+    max_chars=count(),
+    bm25_only=flag(listed=False),
+)
+def context(call: Call, args: Arguments) -> Reply:
+    known = call.store.recall.context(
+        call.caller,
+        args.topic,
+        limit=args.limit,
+        pinned_limit=args.pinned_limit,
+        recent_limit=args.recent_limit,
+        recent_days=args.recent_days,
+        depth=args.depth,
+        keywords_only=args.bm25_only,
+    )
+    max_bytes = budget.tightest(args.max_chars, call.max_bytes)
+    if args.format == "text":
+        return budget.fit_text(outlines.context(known, args.preview_chars), max_bytes)
+    now = call.store.clock()
+
+    def slim(facts: list[Fact]) -> list[Json]:
+        return [shapes.slim_fact(fact, now) for fact in facts]
+
+    personal: list[Json] = [
+        {"id": fact.id, "type": fact.fact_type.value, "content": fact.content}
+        for fact in known.personalisation
+    ]
+    lists = {"personalisation": personal, "recent": slim(known.recent)}
+    reply: Json = {"pinned": slim(known.pinned), **lists}
+    if known.topic:
+        result = shapes.query_result(known.topic)
+        prior = {
+            "topic_lessons": slim(known.topic_lessons),
+            "topic_errors": slim(known.topic_errors),
+        }
+        reply["topic"] = {"topic": known.topic.topic, "query_result": result, **prior}
+        reply = with_notices(reply, known.topic.notices)
+        lists |= prior | query_lists(result)
+    return budget.fit(reply, lists | {"pinned": reply["pinned"]}, max_bytes)
+
+
+@tool(
+    "All about one topic: search hits and, if it names an entity, its relations and recent facts.",
+    read_only=True,
+    topic=text(default=REQUIRED),
+    limit=count(default=10),
+    depth=count(default=2),
+    recent_limit=count(default=10, listed=False),
+    mode=replace(
+        choice(tuple(QueryMode), default="hybrid"), read=lambda v: QueryMode.parse(str(v))
+    ),
+    current_only=flag(default=True),
+    level=choice(("fact", "entity", "session"), "Grouping of text", "fact"),
+    bm25_only=flag(listed=False),
+    **FORMATS,
+)
+def query(call: Call, args: Arguments) -> Reply:
+    topic = call.store.recall.query(
+        call.caller,
+        args.topic,
+        FactFilter(current_only=args.current_only),
+        limit=args.limit,
+        depth=args.depth,
+        recent_limit=args.recent_limit,
+        mode=QueryMode(args.mode),
+        keywords_only=args.bm25_only,
+    )
+    max_bytes = budget.tightest(args.max_chars, call.max_bytes)
+    if args.format == "text":
+        sections = _hit_sections(call, topic, args)
+        outline = outlines.query(topic, sections, args.preview_chars, args.level == "fact")
+        return budget.fit_text(outline, max_bytes)
+    result = shapes.query_result(topic)
+    if args.format == "compact":
+        budget.preview(result["search"] + result["recent_facts"], args.preview_chars)
+    return budget.fit(with_notices(result, topic.notices), query_lists(result), max_bytes)
+
+
+def _hit_sections(call: Call, topic: Topic, args: Arguments) -> list[str]:
+    if args.level == "fact":
+        return outlines.hits_by_fact(topic, args.preview_chars)
+    if args.level == "entity":
+        return outlines.hits_by_entity(topic, args.preview_chars)
+    sessions = dict.fromkeys(session for hit in topic.hits for session in hit.fact.sessions)
+    threads = {
+        session: call.store.facts.newest(
+            call.caller,
+            FactFilter(session=session, current_only=args.current_only),
+            _FACTS_PER_BLOCK,
+        )[::-1]
+        for session in list(sessions)[:_SESSION_BLOCKS]
+    }
+    return outlines.hits_by_session(topic, threads, args.preview_chars)
+
+
+@tool(
+    "The project's decisions, conventions, preferences and lessons as one cited Markdown page.",
+    read_only=True,
+    limit=count(default=PROFILE_FACTS),
+    include_sessions=flag(),
+)
+def profile_export(call: Call, args: Arguments) -> Reply:
+    profile = call.store.recall.profile(call.caller, args.limit, args.include_sessions)
+    room = call.artifact_bytes
+    while room and profile.fact_count and len(profile.markdown.encode()) > room:
+        fewer = profile.fact_count * 3 // 4
+        profile = call.store.recall.profile(call.caller, fewer, args.include_sessions)
+    return shapes.artifact(
+        "project_profile",
+        profile.markdown,
+        source_id=call.caller.view.source_id,
+        fact_count=profile.fact_count,
+        entity_count=profile.entity_count,
+    )

@@ -1,0 +1,48 @@
+"""aidememo_search."""
+
+from aidememo_mcp import budget, outlines, shapes
+from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
+from aidememo_mcp.tool import Call, Reply, tool, with_notices
+from aidememo_mcp.tools.filters import FILTERS, fact_filter
+from aidememo_store.ids import new_id
+
+FORMATS = {
+    "format": choice(("full", "compact", "text"), default="full"),
+    "preview_chars": count(default=200, listed=False),
+    "max_chars": count(),
+}
+
+
+@tool(
+    "Find stored facts by keywords or a question, best first.",
+    read_only=True,
+    query=text(default=REQUIRED),
+    limit=count(default=10),
+    offset=count(),
+    bm25_only=flag("Keywords only"),
+    session_id=text(listed=False),
+    **FILTERS,
+    **FORMATS,
+)
+def search(call: Call, args: Arguments) -> Reply:
+    found = call.store.search.find(
+        call.caller,
+        args.query,
+        fact_filter(args),
+        limit=args.limit,
+        offset=args.offset or 0,
+        keywords_only=args.bm25_only,
+    )
+    search_id = args.session_id or new_id()
+    max_bytes = budget.tightest(args.max_chars, call.max_bytes)
+    if args.format == "text":
+        outline = outlines.search(
+            args.query, search_id, found.hits, found.notices, args.preview_chars
+        )
+        return budget.fit_text(outline, max_bytes)
+    results = [shapes.hit(hit) | {"session_id": search_id} for hit in found.hits]
+    if args.format == "compact":
+        budget.preview(results, args.preview_chars)
+    reply = {"session_id": search_id, "results": results, "total": found.total}
+    hint = "aidememo_fact_get returns a whole fact; set offset to the last rank for the next page."
+    return budget.fit(with_notices(reply, found.notices), {"results": results}, max_bytes, hint)

@@ -1,0 +1,81 @@
+"""aidememo_workflow_start and aidememo_session_canvas."""
+
+from aidememo_mcp import budget, shapes
+from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
+from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tools.recall import query_lists
+from aidememo_store.sessions.values import CANVAS_FACTS
+
+SESSION = text("Default: the active session", aliases=("session_id",))
+
+
+@tool(
+    "Begin a ticket or task: opens a session and returns the decisions, lessons and errors that "
+    "bear on it.",
+    read_only=False,
+    title=text(default=REQUIRED),
+    body=text(),
+    source=text("Ticket reference"),
+    parent_session_id=text("Session that this continues"),
+    limit=count(default=8),
+    depth=count(default=2, listed=False),
+    recent_limit=count(default=5, listed=False),
+    bm25_only=flag(listed=False),
+)
+def workflow_start(call: Call, args: Arguments) -> Reply:
+    workflow = call.store.recall.start_workflow(
+        call.caller,
+        args.title,
+        args.body,
+        source=args.source,
+        parent_id=args.parent_session_id,
+        limit=args.limit,
+        depth=args.depth,
+        recent_limit=args.recent_limit,
+        keywords_only=args.bm25_only,
+    )
+    session, context = workflow.session, shapes.query_result(workflow.context)
+    prior = {
+        "relevant_decisions": list(map(shapes.hit, workflow.decisions)),
+        "prior_errors": list(map(shapes.hit, workflow.errors)),
+        "prior_lessons": list(map(shapes.hit, workflow.lessons)),
+    }
+    reply: Json = {
+        "session_id": session.id,
+        "export": session.resume.exports,
+        "title": session.title,
+        "source": session.source,
+        "source_id": session.source_id,
+        "actor_id": session.actor_id,
+        "parent_session_id": session.parent_id,
+        "ticket_fact_id": workflow.ticket_id,
+        "context": context,
+        **prior,
+    }
+    reply = with_notices(reply, workflow.notices + workflow.context.notices)
+    return budget.fit(reply, query_lists(context) | prior, call.max_bytes)
+
+
+@tool(
+    "A session's story as Markdown: a diagram of who did what, then its facts in order.",
+    read_only=True,
+    session=SESSION,
+    limit=count(default=CANVAS_FACTS),
+    include_superseded=flag(),
+)
+def session_canvas(call: Call, args: Arguments) -> Reply:
+    canvas = call.store.sessions.canvas(
+        call.accepted.worker(call.caller, args.session, args.actor_id),
+        args.session,
+        limit=args.limit,
+        include_superseded=args.include_superseded,
+        max_bytes=call.artifact_bytes,
+    )
+    return shapes.artifact(
+        "session_canvas",
+        canvas.markdown,
+        session_id=canvas.session.id,
+        topic=canvas.session.topic,
+        fact_count=len(canvas.facts),
+        omitted_facts=canvas.omitted,
+    )
