@@ -1,0 +1,144 @@
+"""aidememo_aggregate."""
+
+from aidememo_mcp import budget
+from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text
+from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tools.filters import FILTERS, fact_filter
+from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
+from aidememo_store.text import shorten
+
+_IDS_PER_GROUP = 5
+_LISTS = ("evidence", "ambiguous", "items", "events", "groups")
+"""Least important first."""
+_HINT = "The figures cover every matching fact; narrow the call to list the rest."
+
+
+@tool(
+    "Exact counts, money and time totals, and timelines over every fact that holds the query's "
+    "words.",
+    read_only=True,
+    query=text("Topic words, or * for all", default=REQUIRED),
+    op=choice(tuple(op.value for op in Op), default=Op.COUNT.value),
+    group_by=choice(tuple(grouping.value for grouping in Grouping)),
+    match=choice(("all", "any"), default="all"),
+    limit=count("Bounds lists, never totals", default=50),
+    preview_chars=count(default=120, listed=False),
+    relevance_threshold=number(listed=False),
+    **FILTERS,
+)
+def aggregate(call: Call, args: Arguments) -> Reply:
+    result = call.store.aggregates.run(
+        call.caller,
+        args.query,
+        Op(args.op),
+        fact_filter(args),
+        limit=args.limit,
+        match_any=args.match == "any",
+        group_by=Grouping(args.group_by) if args.group_by else None,
+    )
+    reply = {
+        "op": args.op,
+        "query": args.query,
+        "headline": result.headline,
+        "terms": result.terms,
+        "matched": result.matched,
+        "partial_matches": result.partial,
+        "facts_considered": result.matched,
+        **_answer(result, args.preview_chars),
+    }
+    if args.group_by or result.op is Op.BY_ENTITY:
+        reply["group_count"] = len(result.figures)
+        reply["groups"] = [_group(result, figure) for figure in result.figures[: args.limit]]
+    if result.op.sums or result.op.reads_dates:
+        reply["facts_filtered_out"] = 0
+        reply["ambiguous_count"] = result.ambiguous_count
+        reply["ambiguous"] = [_evidence(item, args.preview_chars) for item in result.ambiguous]
+    lists = {name: reply[name] for name in _LISTS if name in reply}
+    return budget.fit(with_notices(reply, result.notices), lists, call.max_bytes, _HINT)
+
+
+def _answer(result: Aggregation, preview_chars: int) -> Json:
+    """The keys that are particular to the op."""
+    if result.op is Op.BY_ENTITY:
+        return {}
+    if result.op in (Op.COUNT, Op.ENUMERATE):
+        items = [_item(mention, preview_chars) for mention in result.mentions]
+        return {"event_count": result.counted, "items": items}
+    if result.op is Op.TIMELINE:
+        events = [_event(mention, preview_chars) for mention in result.mentions]
+        return {"zone": result.zone, "event_count": result.counted, "events": events}
+    evidence = [_evidence(mention, preview_chars) for mention in result.mentions]
+    if result.op is Op.COUNT_DISTINCT_DATES:
+        dates = {"distinct_count": result.distinct_dates, "dates": result.dates}
+        return {"zone": result.zone, **dates, "evidence": evidence}
+    sums = _money(result) if result.op is Op.SUM_CURRENCY else _duration(result)
+    return {**sums, "likely_repeats": result.likely_repeats, "evidence": evidence}
+
+
+def _money(result: Aggregation) -> Json:
+    by_unit = [
+        {
+            "unit": total.unit,
+            "total": float(total.value),
+            "exact": f"{total.value:f}",
+            "total_with_repeats": float(total.with_repeats),
+            "mentions": total.mentions,
+            "samples": total.samples,
+        }
+        for total in result.totals
+    ]
+    return {"by_unit": by_unit}
+
+
+def _duration(result: Aggregation) -> Json:
+    [total] = result.totals
+    return {
+        **{f"total_{unit}": float(value) for unit, value in total.in_time_units().items()},
+        "total_seconds_with_repeats": float(total.with_repeats),
+        "mentions": total.mentions,
+        "samples": total.samples,
+    }
+
+
+def _group(result: Aggregation, figure: Figure) -> Json:
+    group: Json = {str(result.group_by): figure.key, "count": len(figure.fact_ids)}
+    if figure.label != figure.key:
+        group["label"] = figure.label
+    if result.op is Op.BY_ENTITY:
+        group |= {"fact_types": figure.fact_types, "max_score": round(figure.best_score, 4)}
+    return group | {
+        "value": float(figure.value),
+        "unit": figure.unit,
+        "display": figure.display,
+        "fact_ids": figure.fact_ids[:_IDS_PER_GROUP],
+    }
+
+
+def _item(mention: Mention, preview_chars: int) -> Json:
+    fact = mention.fact
+    return {
+        "id": fact.id,
+        "content": shorten(fact.content, preview_chars),
+        "fact_type": fact.fact_type.value,
+        "score": round(mention.score, 4),
+        "entities": fact.entity_names,
+    }
+
+
+def _event(mention: Mention, preview_chars: int) -> Json:
+    return {
+        "date": mention.when,
+        "fact_id": mention.fact.id,
+        "raw": mention.text,
+        "content": shorten(mention.fact.content, preview_chars),
+    }
+
+
+def _evidence(mention: Mention, preview_chars: int) -> Json:
+    return {
+        "fact_id": mention.fact.id,
+        "raw": mention.text,
+        **({"value": mention.display} if mention.display else {}),
+        **({} if mention.counted else {"not_counted": mention.reason}),
+        "content": shorten(mention.fact.content, preview_chars),
+    }
