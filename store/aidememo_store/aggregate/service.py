@@ -1,0 +1,125 @@
+"""`store.aggregates`."""
+
+from collections.abc import Collection, Mapping
+from datetime import tzinfo
+from decimal import Context, localcontext
+
+from aidememo_store import limits
+from aidememo_store.aggregate import display, wording
+from aidememo_store.aggregate.entries import Entry
+from aidememo_store.aggregate.events import Event, for_any_occurrence, load_events
+from aidememo_store.aggregate.figures import figures_of, grouping_of
+from aidememo_store.aggregate.query import read_question
+from aidememo_store.aggregate.tally import Tally
+from aidememo_store.aggregate.values import Aggregation, Grouping, Mention, Op
+from aidememo_store.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.filters import resolve_filter
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.values import CURRENT, FactFilter
+from aidememo_store.search.service import Search
+
+# Wide enough that no sum of the numbers that are read is ever rounded.
+_EXACT = Context(prec=80)
+
+
+class Aggregates:
+    def __init__(self, db: Database, search: Search, zone: tzinfo) -> None:
+        self._db = db
+        self._search = search
+        self._zone = zone
+
+    def run(
+        self,
+        caller: Caller,
+        query: str,
+        op: Op,
+        where: FactFilter = CURRENT,
+        *,
+        limit: int = 50,
+        match_any: bool = False,
+        group_by: Grouping | None = None,
+        exclude: Collection[str] = (),
+    ) -> Aggregation:
+        """Work over every matching fact; `limit` bounds only what is listed.
+
+        `exclude` holds the whole ids of facts to leave out. Ids that match nothing are ignored.
+        """
+        limits.check_text(query, "query", limits.QUERY_BYTES)
+        limits.check_counts(limit=limit)
+        question = read_question(query, op)
+        chosen = candidates = self._search.select(caller, question.wanted, where, match_any)
+        if (wider := for_any_occurrence(where)) != where:
+            candidates = self._search.select(caller, question.wanted, wider, match_any)
+        scores = dict(zip(candidates.nums, candidates.scores, strict=True))
+        passing = [num for num in chosen.nums if num in scores]
+        grouping = grouping_of(op, group_by)
+        with self._db.read() as tx, localcontext(_EXACT):
+            scope = resolve_filter(tx, caller.view, where)
+            happened = load_events(tx, scope, passing, candidates.nums)
+            tally = Tally(op, happened, _nums_of(exclude, happened.events), self._zone)
+            figures = figures_of(tx, op, grouping, tally.counted, scores, self._zone)
+            listable = tally.clear if op.sums or op.reads_dates else _by_score(tally.clear, scores)
+            mentions = self._mentions(tx, op, listable[:limit], scores)
+            ambiguous = self._mentions(tx, op, tally.ambiguous[:limit], scores)
+            zone = display.zone_name(self._zone, tx.now)
+        return Aggregation(
+            op=op,
+            headline=wording.headline(tally, figures),
+            terms=[token.word for token in question.wanted],
+            matched=tally.matched,
+            partial=chosen.partial,
+            counted=len(tally.counted),
+            totals=tally.totals,
+            group_by=grouping,
+            figures=figures,
+            dates=[day.isoformat() for day in tally.days[:limit]],
+            distinct_dates=len(tally.days),
+            mentions=mentions,
+            mention_count=len(listable),
+            ambiguous=ambiguous,
+            ambiguous_count=len(tally.ambiguous),
+            likely_repeats=len(tally.repeats),
+            zone=zone,
+            notices=[
+                *wording.about_selection(question, match_any, chosen.partial),
+                *wording.about_tally(tally),
+                *wording.about_layout(op, group_by, zone, len(mentions), len(listable)),
+            ],
+        )
+
+    def _mentions(
+        self, tx: Transaction, op: Op, entries: list[Entry], scores: Mapping[int, float]
+    ) -> list[Mention]:
+        facts = load_facts(tx, [entry.event.num for entry in entries])
+        return [
+            Mention(
+                fact,
+                entry.text,
+                self._shown(op, entry),
+                counted=not (entry.reason or entry.reading.doubt),
+                reason=entry.reason or entry.reading.doubt,
+                when=display.local_time(entry.time, self._zone),
+                score=scores[fact.num],
+            )
+            for entry, fact in zip(entries, facts, strict=True)
+        ]
+
+    def _shown(self, op: Op, entry: Entry) -> str:
+        if entry.reading.doubt:
+            return ""
+        if op.sums:
+            return display.amount(entry.reading.value, entry.reading.unit)
+        return display.day_of(entry.time, self._zone).isoformat()
+
+
+def _nums_of(fact_ids: Collection[str], events: list[Event]) -> set[int]:
+    wanted = set(fact_ids)
+    return {event.num for event in events if event.fact_id in wanted} if wanted else set()
+
+
+def _by_score(entries: list[Entry], scores: Mapping[int, float]) -> list[Entry]:
+    """One entry for each fact: the best match first, and among equals the newest."""
+    latest = {entry.event.num: entry for entry in entries}
+    return [latest[num] for num in sorted(reversed(latest), key=scores.__getitem__, reverse=True)]

@@ -1,0 +1,37 @@
+"""Sorts the entries of one aggregate into those that count and those that do not."""
+
+from collections.abc import Collection
+from datetime import tzinfo
+
+from aidememo_store.aggregate.entries import EXCLUDED, mark_likely_repeats, read_entries
+from aidememo_store.aggregate.events import Happened
+from aidememo_store.aggregate.figures import days_of, totals_of
+from aidememo_store.aggregate.values import Op
+
+
+class Tally:
+    def __init__(self, op: Op, happened: Happened, exclude: Collection[int], zone: tzinfo) -> None:
+        self.op = op
+        nums = {event.num for event in happened.events}
+        self.excluded = len(nums.intersection(exclude))
+        self.matched = len(nums) - self.excluded
+        self.packets = happened.packets
+        entries = read_entries(op, happened.events, zone)
+        self.clear = [entry for entry in entries if not entry.reading.doubt]
+        self.ambiguous = [
+            entry for entry in entries if entry.reading.doubt and entry.event.num not in exclude
+        ]
+        # Repeats are found first, so that leaving an amount out does not bring its repeat in.
+        repeats = mark_likely_repeats(self.clear) if op.sums else []
+        for entry in self.clear if exclude else ():
+            if entry.event.num in exclude:
+                entry.reason = EXCLUDED
+        self.repeats = [entry for entry in repeats if entry.reason != EXCLUDED]
+        self.counted = [entry for entry in self.clear if not entry.reason]
+        contributors = {entry.event.fact_id for entry in self.counted}
+        self.contributors = len(contributors)
+        self.rewritten = sum(
+            count for fact_id, count in happened.rewritten.items() if fact_id in contributors
+        )
+        self.totals = totals_of(op, self.counted, self.repeats)
+        self.days = days_of(self.counted, zone) if op.reads_dates else []
