@@ -1,0 +1,83 @@
+"""Every command. A command's module is imported only when it is asked for."""
+
+from typing import Annotated
+
+from cyclopts import App, Group, Parameter
+
+from aidememo_store import __version__
+from aidememo_store.settings import Settings
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+
+# Heading: {name and aliases: summary}. `mcp-serve` is `app` in `commands/mcp_serve.py`.
+COMMANDS = {
+    "Memory": {
+        "fact f": "Add, read and curate facts.",
+        "edit": "Change a fact's text.",
+        "search s": "Find facts by keywords, best first.",
+        "query q": "Show all that is known about one topic.",
+        "context": "Show what an agent should know at the start of a turn.",
+        "aggregate": "Count facts, total money or time, or lay out a timeline.",
+        "profile": "Export the project's decisions and lessons as one page.",
+    },
+    "Work": {
+        "workflow": "Begin work from a ticket.",
+        "session": "Start, resume and read sessions.",
+        "handoff": "Pass a session to someone else, and return it with evidence.",
+    },
+    "Run": {
+        "demo": "Open the workbench on a throw-away store with invented data.",
+        "mcp": "Serve one agent over standard input and output.",
+        "mcp-serve": "Serve agents over HTTP.",
+    },
+}
+
+# AideMemo has these; the text says what to do instead.
+LEFT_OUT = {
+    "adapt": "'aidememo fact feedback' moves a fact up or down in searches",
+    "auto-relate": "name a fact's entities with 'aidememo fact add --entities'",
+    "bench": "time any command with your shell's 'time'",
+    "daemon": "commands open the store directly, and 'aidememo mcp-serve' is a shared server",
+    "model": "search needs no model set up",
+    "pending": "facts are stored at once, and you review them in the workbench",
+}
+
+
+def workbench(
+    *,
+    port: Annotated[int | None, Parameter(help="Port of the bridge. Default: 3000.")] = None,
+    no_bridge: Annotated[bool, Parameter(help="Do not serve agents over HTTP.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    from aidememo_tui.launch import open_workbench
+
+    settings = Settings.load()
+    open_workbench(
+        options.store_path(settings),
+        settings,
+        source_id=options.source_id,
+        actor_id=options.actor_id,
+        port=port,
+        bridge=not no_bridge,
+    )
+
+
+def build_app() -> App:
+    app = App(
+        name="aidememo",
+        help="Shared memory for coding agents. With no command, opens the workbench.",
+        help_epilogue=examples("demo", "search 'redis timeout'", "handoff inbox --actor-id oncall"),
+        version=f"aidememo {__version__}",
+        default_command=workbench,
+        default_parameter=Parameter(negative=(), show_default=lambda value: value or None),
+        help_format="plaintext",
+        version_format="plaintext",
+    )
+    for place, (heading, commands) in enumerate(COMMANDS.items()):
+        group = Group(heading, sort_key=place)
+        for order, (names, summary) in enumerate(commands.items()):
+            name, *aliases = names.split()
+            module = f"{__package__}.commands.{name.replace('-', '_')}"
+            app.command(
+                f"{module}:app", name, alias=aliases, help=summary, group=group, sort_key=order
+            )
+    return app

@@ -1,0 +1,1 @@
+"""One module for each top-level command. `aidememo_tui.cli.app` lists them."""

@@ -1,0 +1,17 @@
+"""`aidememo demo`."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+
+app = App(name="demo", help_epilogue=examples("demo"))
+
+
+@app.default
+def demo(*, options: Annotated[Options, Parameter(show=False)] = DEFAULTS) -> None:
+    # A shell alias may add `--store`. It is ignored: the demo never looks for the user's store.
+    from aidememo_tui.demo.launch import open_demo
+
+    open_demo()

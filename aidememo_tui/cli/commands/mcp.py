@@ -1,0 +1,35 @@
+"""`aidememo mcp`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_store.caller import Caller
+from aidememo_store.settings import Settings
+from aidememo_tui.cli.logs import start_logging
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+app = App(name="mcp", help_epilogue=examples("claude mcp add aidememo -- aidememo mcp"))
+
+StoreFile = Annotated[str | None, Parameter(name="STORE", help="Overrides --store.")]
+
+
+@app.default
+def mcp(store_file: StoreFile = None, /, *, options: Options = DEFAULTS) -> None:
+    from aidememo_mcp.stdio import serve_stdio
+
+    settings, caller = Settings.load(), options.caller()
+    path = options.store_path(settings, store_file)
+
+    def open_store() -> tuple["Store", Caller]:
+        from aidememo_store.store import Store
+
+        store = Store(path, settings)
+        return store, store.at_home(caller, Path.cwd())
+
+    start_logging()
+    serve_stdio(open_store)

@@ -1,0 +1,49 @@
+"""The entry point: runs one command, and turns any failure into one line."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from aidememo_store.errors import StoreError
+from aidememo_store.text import one_line
+
+# What a shell reports for a program that the signal ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Scripts read UTF-8, whatever the locale.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    status = run(sys.argv[1:])
+    if status and sys.stdout:
+        # Or Python would try again to flush what could not be written, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
+
+
+def run(words: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        # Imported here so that Ctrl-C during start-up is quiet too.
+        from aidememo_tui.cli.parsing import parse
+
+        parse(words)()
+        print(end="", flush=True)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except (StoreError, OSError) as error:
+        return _fail(str(error))
+    except Exception as error:
+        if os.environ.get("AIDEMEMO_LOG") == "debug":
+            raise
+        return _fail(f"{type(error).__name__}: {error} (AIDEMEMO_LOG=debug shows where)")
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"Error: {one_line(message, 1000)}", file=sys.stderr)
+    return 1

@@ -1,0 +1,67 @@
+"""The options that every command takes, and the store and caller that they lead to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Group, Parameter
+
+from aidememo_mcp.connection import Connection
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.settings import Settings, ambient_caller
+from aidememo_store.text import quoted
+
+GLOBAL = Group("Global options", sort_key=99)
+STORE = Parameter(help="Store file. Default: the repository's, else your own.", metavar="PATH")
+
+Limit = Annotated[int, Parameter(alias="-l", help="How many to show at most.")]
+Depth = Annotated[int, Parameter(alias="-d", help="How many relations to follow.")]
+KeywordsOnly = Annotated[bool, Parameter(name="--bm25-only", help="Search by keywords only.")]
+SessionId = Annotated[str | None, Parameter(help="Default: AIDEMEMO_SESSION_ID.")]
+
+
+def _check_backend(_: object, name: str | None) -> None:
+    if name == "redb":
+        raise InvalidInput("redb stores are not supported; use --backend sqlite and a SQLite store")
+    if name not in (None, "sqlite", "libsqlite"):
+        raise InvalidInput(f"unknown backend {quoted(name or '')}; use sqlite")
+
+
+# A wrapper script and its user may both give one of these; the last one wins.
+@Parameter(name="*", group=GLOBAL, allow_repeating=True)
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    store: Annotated[str | None, STORE, Parameter(alias="-s")] = None
+    project: Annotated[str | None, Parameter(alias="-P", help="Project in config.toml.")] = None
+    backend: Annotated[str | None, Parameter(validator=_check_backend, show=False)] = None
+    json: Annotated[bool, Parameter(alias="-j", help="Print JSON.")] = False
+    source_id: Annotated[str | None, Parameter(help="Project or team to read and write.")] = None
+    actor_id: Annotated[str | None, Parameter(help="Who you are acting as.")] = None
+    all_sources: Annotated[bool, Parameter(help="Read every source.")] = False
+
+    def store_path(self, settings: Settings, named: str | None = None) -> Path:
+        return settings.locate_store(named or self.store, self.project)
+
+    def caller(self) -> Caller:
+        return replace(ambient_caller(self.source_id, self.actor_id), all_sources=self.all_sources)
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        from aidememo_store.store import Store
+
+        settings, caller = Settings.load(), self.caller()
+        with Store(self.store_path(settings), settings) as store:
+            yield Connection(store, store.at_home(caller, Path.cwd()))
+
+
+DEFAULTS = Options()
+
+
+def examples(*commands: str) -> str:
+    """The foot of a help page. A command that names the program is shown as it is."""
+    lines = (line if "aidememo " in line else f"aidememo {line}" for line in commands)
+    heading = "Examples:" if len(commands) > 1 else "Example:"
+    return "\n  ".join((heading, *lines))

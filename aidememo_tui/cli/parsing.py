@@ -1,0 +1,92 @@
+"""Turns a command line into a call.
+
+Cyclopts wants the command first and takes any word with a leading dash for an option, so the
+words are put in that order before it reads them.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from cyclopts import App, CycloptsError
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.text import quoted
+from aidememo_tui.cli.app import LEFT_OUT, build_app
+
+# `- a bullet`, `-5 °C` and `--force is unsafe` are text.
+_OPTION = re.compile(r"--?[a-zA-Z][^\s=]*(=.*)?", re.DOTALL)
+# Before the command, `-s` is the store even where the command has another use for it.
+_LEADING = {"-s": "--store", "-P": "--project"}
+_LEADING_WITH_VALUE = {"--store", "--project", "--backend", "--source-id", "--actor-id", "--port"}
+
+
+def parse(words: Sequence[str]) -> Callable[[], object]:
+    app = build_app()
+    path, command, rest = _find_command(app, words)
+    try:
+        run, bound, _ = app.parse_args(
+            [*path, *_shield_text(command, rest)], print_error=False, exit_on_error=False
+        )
+    except CycloptsError as error:
+        raise InvalidInput(f"{str(error).strip()} {_see_help(path)}") from None
+    return partial(run, *bound.args, **bound.kwargs)
+
+
+def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[str]]:
+    """The command's words, the command, and all the other words in their order."""
+    path: list[str] = []
+    leading: list[str] = []
+    rest = deque(words)
+    while rest and rest[0] != "--" and (names := _subcommands(app)):
+        word = rest.popleft()
+        if word in names:
+            path.append(word)
+            app = app[word]
+        elif word.startswith("-"):
+            leading.append(_LEADING.get(word, word))
+            if leading[-1] in _LEADING_WITH_VALUE and rest:
+                leading.append(rest.popleft())
+        else:
+            raise InvalidInput(_unknown(path, word, names))
+    if not app.default_command and not {*app.help_flags, *app.version_flags} & {*leading}:
+        raise InvalidInput(f"'{' '.join(path)}' needs a command: {', '.join(_subcommands(app))}")
+    return path, app, [*leading, *rest]
+
+
+def _subcommands(app: App) -> list[str]:
+    return [name for name in app if not name.startswith("-")]
+
+
+def _unknown(path: list[str], word: str, names: list[str]) -> str:
+    from difflib import get_close_matches
+
+    if not path and word in LEFT_OUT:
+        return f"'{word}' is not part of AideMemo Workbench; {LEFT_OUT[word]}"
+    guess = "".join(f" Did you mean '{name}'?" for name in get_close_matches(word, names, 1, 0.7))
+    return f"unknown command {quoted(' '.join([*path, word]))}.{guess} {_see_help(path)}"
+
+
+def _see_help(path: list[str]) -> str:
+    return f"See '{' '.join(['aidememo', *path])} --help'."
+
+
+def _shield_text(command: App, words: list[str]) -> list[str]:
+    """Put text that starts with a dash where it cannot be taken for an option."""
+    if not any(word.startswith("-") and not _OPTION.fullmatch(word) for word in words):
+        return words
+    arguments = command.assemble_argument_collection() if command.default_command else ()
+    with_value = {name for one in arguments if not one.is_flag() for name in one.names}
+    options: list[str] = []
+    positionals: list[str] = []
+    rest = deque(words)
+    while rest and (word := rest.popleft()) != "--":
+        if not _OPTION.fullmatch(word):
+            positionals.append(word)
+        elif word in with_value and rest and not _OPTION.fullmatch(rest[0]):
+            value = rest.popleft()
+            options += [f"{word}={value}"] if value.startswith("-") else [word, value]
+        else:
+            options.append(word)
+    return [*options, "--", *positionals, *rest]
