@@ -8,6 +8,10 @@ from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Menti
 from aidememo_store.text import shorten
 
 _IDS_PER_GROUP = 5
+_QUERY_ECHOED = 1000
+_TERMS_LISTED = 50
+_BYTES_PER_DATE = 26
+"""Twice what one takes, which leaves half of a reply for the rest."""
 _LISTS = ("evidence", "ambiguous", "items", "events", "groups")
 """Least important first."""
 _HINT = "The figures cover every matching fact; narrow the call to list the rest."
@@ -38,9 +42,9 @@ def aggregate(call: Call, args: Arguments) -> Reply:
     )
     reply = {
         "op": args.op,
-        "query": args.query,
+        "query": shorten(args.query, _QUERY_ECHOED),
         "headline": result.headline,
-        "terms": result.terms,
+        "terms": result.terms[:_TERMS_LISTED],
         "matched": result.matched,
         "partial_matches": result.partial,
         "facts_considered": result.matched,
@@ -53,6 +57,9 @@ def aggregate(call: Call, args: Arguments) -> Reply:
         reply["facts_filtered_out"] = 0
         reply["ambiguous_count"] = result.ambiguous_count
         reply["ambiguous"] = [_evidence(item, args.preview_chars) for item in result.ambiguous]
+    if "dates" in reply and call.max_bytes:
+        # `budget.fit` shrinks lists of objects only. `distinct_count` shows that some are missing.
+        del reply["dates"][call.max_bytes // _BYTES_PER_DATE :]
     lists = {name: reply[name] for name in _LISTS if name in reply}
     return budget.fit(with_notices(reply, result.notices), lists, call.max_bytes, _HINT)
 

@@ -6,18 +6,18 @@ from babel.core import get_global
 
 # The contract reads a bare $ as US dollars and a bare ¥ as yen.
 SIGNS = {
-    **{"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "￥": "JPY", "₩": "KRW", "₹": "INR"},
-    **{"₽": "RUB", "₺": "TRY", "₪": "ILS", "₫": "VND", "₴": "UAH", "₦": "NGN", "฿": "THB"},
-    **{"₱": "PHP", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD"},
-    **{"NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "R$": "BRL", "MX$": "MXN", "NT$": "TWD"},
+    "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "￥": "JPY", "₩": "KRW", "₹": "INR",
+    "₽": "RUB", "₺": "TRY", "₪": "ILS", "₫": "VND", "₴": "UAH", "₦": "NGN", "฿": "THB",
+    "₱": "PHP", "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD",
+    "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "R$": "BRL", "MX$": "MXN", "NT$": "TWD",
     "CN¥": "CNY",
-}
+}  # fmt: skip
 NAMES = {
-    **{"dollar": "USD", "us dollar": "USD", "buck": "USD", "usd": "USD"},
-    **{"canadian dollar": "CAD", "australian dollar": "AUD", "swiss franc": "CHF"},
-    **{"euro": "EUR", "eur": "EUR", "gbp": "GBP", "pounds sterling": "GBP", "quid": "GBP"},
-    **{"yen": "JPY", "yuan": "CNY", "rupee": "INR"},
-}
+    "dollar": "USD", "us dollar": "USD", "buck": "USD", "usd": "USD",
+    "canadian dollar": "CAD", "australian dollar": "AUD", "swiss franc": "CHF",
+    "euro": "EUR", "eur": "EUR", "gbp": "GBP", "pounds sterling": "GBP", "quid": "GBP",
+    "yen": "JPY", "yuan": "CNY", "rupee": "INR",
+}  # fmt: skip
 UNCLEAR_NAMES = ("pound", "cent", "franc", "peso")
 """A weight, or the money of several countries."""
 ALSO_WORDS = frozenset(

@@ -22,8 +22,9 @@ _NEAR_DAYS |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon
 
 _MONTH = rf"(?P<month>{'|'.join(f'{name}|{name[:3]}' for name in _MONTHS)}|Sept)\b"
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
+_DAY_RANGE = r"[0-3]?[0-9](?:[-–]| to )[0-3]?[0-9]"
 _YEAR = r"(?P<year>(?:19|20|21)[0-9]{2})"
-_START = r"(?<![\w./-])(?<![0-9][:,])"
+_START = r"(?<![\w./-])(?<![0-9]:)"
 _END = r"(?!\w|[./:,-][0-9])"
 _VERSIONS = frozenset(("version", "version:", "version=", "api-version=", "v"))
 _UNITS_AFTER = re.compile(r" (?:times|[a-z]+s)\b(?<!was)(?<!has)(?<! is)")
@@ -64,6 +65,10 @@ def _named(match: re.Match[str], now: datetime) -> date | None:
     return date(year, month, day)
 
 
+def _range(match: re.Match[str], now: datetime) -> date:
+    raise _Unclear("a range of days")
+
+
 def _near(match: re.Match[str], now: datetime) -> date:
     return now.date() + timedelta(_NEAR_DAYS[match[0].lower()])
 
@@ -93,7 +98,7 @@ _FORMS: list[tuple[re.Pattern[str], re.Pattern[str], _Resolve]] = [
     for sign, form, resolve in (
         (
             r"[-/][0-9]",
-            rf"(?<![\w.-]){_YEAR}(?P<mark>[-/])(?P<month>[01]?[0-9])(?P=mark)(?P<day>[0-3]?[0-9])"
+            rf"{_START}{_YEAR}(?P<mark>[-/])(?P<month>[01]?[0-9])(?P=mark)(?P<day>[0-3]?[0-9])"
             r"(?:[T ](?P<clock>[0-2][0-9]:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]{1,9})?)?)"
             r"(?P<offset>Z| ?UTC| ?[+-][01][0-9]:?[0-5][0-9])?)?(?!\w|[-.][0-9])",
             _numeric,
@@ -104,7 +109,14 @@ _FORMS: list[tuple[re.Pattern[str], re.Pattern[str], _Resolve]] = [
             rf"{_YEAR}{_END}",
             _day_and_month,
         ),
-        (_A_MONTH, rf"{_START}{_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-){_YEAR}{_END})?", _named),
+        (_A_MONTH, rf"{_START}{_DAY_RANGE} {_MONTH}", _range),
+        (_A_MONTH, rf"\b{_MONTH} {_DAY_RANGE}{_END}", _range),
+        (
+            _A_MONTH,
+            rf"{_START}{_DAY}(?: of |[ -]){_MONTH}"
+            rf"(?:(?:,? |-){_YEAR}{_END}|(?! [0-3]?[0-9](?:st|nd|rd|th)?{_END}))",
+            _named,
+        ),
         (_A_MONTH, rf"\b{_MONTH}\.? {_DAY}(?:,? {_YEAR})?{_END}", _named),
         ("day|night|tomorrow|this", rf"\b(?:{'|'.join(_NEAR_DAYS)})\b", _near),
         ("day", rf"\b(?P<which>last|next|this) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
@@ -116,15 +128,17 @@ _FORMS: list[tuple[re.Pattern[str], re.Pattern[str], _Resolve]] = [
         ),
     )
 ]
+_SIGNS = list(dict.fromkeys(sign for sign, _, _ in _FORMS))
 
 
 def read_dates(text: str, anchor: int, zone: tzinfo) -> list[Reading]:
     """In the order of the text. A date without a time is its midnight in the zone."""
     lowered = text.lower()
+    present = [sign for sign in _SIGNS if sign.search(lowered)]
     found = [
         (match, resolve)
-        for sign, form, resolve in _FORMS
-        if sign.search(lowered)
+        for sign, form, resolve in (_FORMS if present else ())
+        if sign in present
         for match in form.finditer(text)
     ]
     readings: list[Reading] = []

@@ -1,6 +1,6 @@
-"""Turns events into the entries that an op adds up, and decides which of them count."""
+"""Turns events into the entries that an op adds up."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from decimal import Decimal
@@ -11,7 +11,6 @@ from aidememo_store.aggregate.events import Event
 from aidememo_store.aggregate.money import read_money
 from aidememo_store.aggregate.phrases import Reading
 from aidememo_store.aggregate.values import Op
-from aidememo_store.ids import short_id
 from aidememo_store.text import one_line
 
 EVENTS = "events"
@@ -19,6 +18,8 @@ EXCLUDED = "left out by request"
 _ONE_EVENT = Reading(0, 0, Decimal(1), EVENTS)
 _OWN_TIME = Reading(0, 0, Decimal(1), DATES)
 _LONGEST_TEXT = 80
+_AMOUNT_READERS = {Op.SUM_CURRENCY: read_money, Op.SUM_DURATION: read_durations}
+_TEXTS_REMEMBERED = 50_000
 
 
 @dataclass(slots=True)
@@ -34,23 +35,32 @@ class Entry:
         return one_line(self.event.content[self.reading.start : self.reading.end], _LONGEST_TEXT)
 
 
-def read_entries(op: Op, events: list[Event], zone: tzinfo) -> list[Entry]:
-    if op.sums:
-        return _amounts(events, read_money if op is Op.SUM_CURRENCY else read_durations)
-    if op.reads_dates:
-        return _dates(events, zone)
-    return [Entry(event, _ONE_EVENT, event.time) for event in events]
+class Reader:
+    """Remembers the amounts of each text, since a live pane asks again after every change."""
 
+    def __init__(self, zone: tzinfo) -> None:
+        self._zone = zone
+        # By the hash of the text, so that nothing stored lingers here.
+        self._known: dict[Op, dict[int, Sequence[Reading]]] = {op: {} for op in _AMOUNT_READERS}
 
-def _amounts(events: list[Event], read: Callable[[str], list[Reading]]) -> list[Entry]:
-    entries = []
-    num, readings = 0, list[Reading]()
-    for event in events:
-        if event.num != num:
-            num, readings = event.num, read(event.content)
-        for reading in readings:
-            entries.append(Entry(event, reading, event.time))
-    return entries
+    def entries(self, op: Op, events: list[Event]) -> list[Entry]:
+        if op.sums:
+            return self._amounts(op, events)
+        if op.reads_dates:
+            return _dates(events, self._zone)
+        return [Entry(event, _ONE_EVENT, event.time) for event in events]
+
+    def _amounts(self, op: Op, events: list[Event]) -> list[Entry]:
+        read, known = _AMOUNT_READERS[op], self._known[op]
+        entries = []
+        for event in events:
+            if (readings := known.get(key := hash(event.content))) is None:
+                readings = known[key] = read(event.content) or ()
+            for reading in readings:
+                entries.append(Entry(event, reading, event.time))
+        if len(known) > _TEXTS_REMEMBERED:
+            self._known[op] = {}
+        return entries
 
 
 def _dates(events: list[Event], zone: tzinfo) -> list[Entry]:
@@ -62,47 +72,3 @@ def _dates(events: list[Event], zone: tzinfo) -> list[Entry]:
             # "On 4 March" is one date however often its fact was observed.
             entries.setdefault((moment, event.num, reading.start), Entry(event, reading, moment))
     return [entries[key] for key in sorted(entries)]
-
-
-def mark_likely_repeats(entries: Iterable[Entry]) -> list[Entry]:
-    """Mark and return the amounts that an earlier fact of the same session states too.
-
-    One fact that states an amount twice means two. So do facts observed at different times.
-    """
-    told: dict[tuple[str, str, Decimal], _Tellings] = {}
-    repeats = []
-    for entry in entries:
-        if session_id := entry.event.session_id:
-            key = session_id, entry.reading.unit, entry.reading.value
-            if (tellings := told.get(key)) is None:
-                told[key] = _Tellings(entry.event)
-            elif original := tellings.repeated_by(entry.event):
-                entry.reason = f"likely repeats fact {short_id(original.fact_id)}"
-                repeats.append(entry)
-    return repeats
-
-
-class _Tellings:
-    """The counted mentions of one amount in one session."""
-
-    __slots__ = ("_by_time", "_counted", "_latest", "_told")
-
-    def __init__(self, first: Event) -> None:
-        self._counted = [first]
-        self._by_time = {first.observed_at: [first]}
-        self._latest, self._told = first, 1
-
-    def repeated_by(self, event: Event) -> Event | None:
-        """The earlier event that this one tells again; with None, it now counts itself."""
-        self._told = self._told + 1 if event is self._latest else 1
-        self._latest = event
-        observed_at = event.observed_at
-        if observed_at is not None and observed_at not in self._by_time:
-            # The first time given is taken to be that of what was told without one.
-            self._by_time[observed_at] = self._by_time.pop(None, [])
-        earlier = self._counted if observed_at is None else self._by_time[observed_at]
-        if self._told <= len(earlier):
-            return earlier[self._told - 1]
-        self._counted.append(event)
-        self._by_time.setdefault(observed_at, []).append(event)
-        return None

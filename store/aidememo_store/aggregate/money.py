@@ -1,6 +1,8 @@
 """Finds amounts of money, and tells them from shell arguments and prices per unit."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from aidememo_store.aggregate import currencies, phrases
 from aidememo_store.aggregate.numbers import (
@@ -35,8 +37,12 @@ _PREFIX = re.compile(
     rf"(?:(?P<code>\b[A-Z]{{3}}) ?\$?|(?P<sign>(?:\b[A-Z]{{1,2}})?{_SIGN}))"
     rf"{_SPACE}?(?P<tail>[.−-])?\Z"
 )
-_PREFIX_LENGTH = 6
-_NUMBER_FOLLOWS = re.compile(rf"{_SPACE}[0-9]")
+_PREFIX_LENGTH = 7
+_NEXT_AMOUNT = re.compile(
+    rf"{_SPACE}[0-9]{MORE_DIGITS}(?![-/:]| (?:times|minutes?|hours?|days?|weeks?|months?)\b)"
+)
+_LABEL_END = re.compile(r"(?:[0-9][-/]|#)[0-9]+\Z|\b20[0-9]{2}\Z")
+"""The end of a date or of a ticket's number."""
 _HIGH_END = re.compile(
     rf"(?:[-–—]| (?:[-–]|to|or|(?P<and>and)) )(?P<high>[0-9]{MORE_DIGITS})[kKM]?(?!\w)"
 )
@@ -53,6 +59,17 @@ _CODE = re.compile(
     r"|[\"'/=\\]\$[0-9]|= \$[0-9]|\$[0-9](?:\"|::)"
 )
 _CODE_WINDOW = 60
+
+
+class _Prefix(NamedTuple):
+    unit: str | None
+    mark: str
+    tail: str | None
+    """A minus or a decimal point between the mark and the digits."""
+    length: int
+
+
+_NO_PREFIX = _Prefix(None, "", None, 0)
 
 
 def read_money(text: str) -> list[Reading]:
@@ -91,32 +108,41 @@ def _in_words(match: re.Match[str]) -> Reading:
     return Reading(*match.span(), from_words(match["words"]), unit, doubt)
 
 
+@lru_cache(maxsize=4096)
+def _prefix(lead: str) -> _Prefix:
+    """What the characters before a number say. The same few recur, such as "cost $"."""
+    if not (found := _PREFIX.search(lead)):
+        return _NO_PREFIX
+    mark = found["sign"] or found["code"]
+    if (unit := _currency(mark)) is not None:
+        return _Prefix(unit, mark, found["tail"], len(found[0]))
+    if "$" in found[0]:  # "AWS $40"
+        return _prefix(lead[lead.rindex("$") :])
+    return _NO_PREFIX
+
+
 def _in_digits(match: re.Match[str], text: str) -> Reading | None:
     digits, marked, scale, suffix = match.groups()[:4]
     start, end = match.span()
-    unit, mark, tail = None, "", None
-    if marked is not None and (
-        prefix := _PREFIX.search(text, max(start - _PREFIX_LENGTH, 0), start)
-    ):
-        mark = prefix["sign"] or prefix["code"]
-        if (unit := _currency(mark)) is not None:
-            start, tail = prefix.start(), prefix["tail"]
-        elif "$" in prefix[0]:  # "AWS $40"
-            unit, mark, tail = "USD", "$", prefix["tail"]
-            start = prefix.start() + prefix[0].index("$")
+    lead = text[start - _PREFIX_LENGTH if start > _PREFIX_LENGTH else 0 : start]
+    unit, mark, tail, length = _NO_PREFIX if marked is None else _prefix(lead)
+    start -= length
     if suffix:
-        # In "$40 CAD" the code says which dollar; in "3 EUR 75 invoices" it leads the next number.
         named = _currency(suffix)
-        leads = (unit or suffix.isupper()) and _NUMBER_FOLLOWS.match(text, end)
-        overrides = mark == "$" and named and suffix not in currencies.ALSO_WORDS
-        if named is not None and not leads and (unit is None or overrides):
+        # In "$40 CAD" the code says which dollar.
+        fits = unit is None or (mark == "$" and named and suffix not in currencies.ALSO_WORDS)
+        is_mark = suffix.isupper() or suffix in currencies.SIGNS
+        between = is_mark and _NEXT_AMOUNT.match(text, end)
+        if named is not None and fits and not between:
             unit, mark = named, suffix
+        elif named and unit is None and between and not _LABEL_END.search(lead + digits[:8]):
+            return Reading(start, between.end(), ZERO, named, "the currency is between two numbers")
         else:
             end = match.end("scale" if scale else "digits")
-    if unit is None:
+    if unit is None or text[end : end + 1] == "$":  # A password hash: $2b$12$…
         return None
-    if tail == "." or text[start - 1 : start] == ".":
-        digits = f".{digits}" if tail == "." or start == match.start() else digits
+    if lead.endswith("."):
+        digits = f".{digits}"
     value = from_digits(digits, precise=bool(scale))
     if value is None or _may_continue(text, match, start, end):
         return Reading(start, end, ZERO, unit, phrases.UNCLEAR_NUMBER)

@@ -48,7 +48,8 @@ def from_digits(text: str, *, precise: bool = False) -> Decimal | None:
     if _PLAIN.fullmatch(text):
         return Decimal(text) if precise or not _DOT_OR_THOUSANDS.fullmatch(text) else None
     if grouped := _GROUPED.fullmatch(text):
-        return Decimal(f"{_NOT_A_DIGIT.sub('', grouped['whole'])}.{grouped['fraction'] or ''}")
+        whole, mark, fraction = grouped.groups()
+        return Decimal(f"{whole.replace(mark or ',', '')}.{fraction or ''}")
     return Decimal(text.replace(",", ".")) if _DECIMAL_COMMA.fullmatch(text) else None
 
 

@@ -6,7 +6,7 @@ from decimal import Context, localcontext
 
 from aidememo_store import limits
 from aidememo_store.aggregate import display, wording
-from aidememo_store.aggregate.entries import Entry
+from aidememo_store.aggregate.entries import Entry, Reader
 from aidememo_store.aggregate.events import Event, for_any_occurrence, load_events
 from aidememo_store.aggregate.figures import figures_of, grouping_of
 from aidememo_store.aggregate.query import read_question
@@ -29,6 +29,7 @@ class Aggregates:
         self._db = db
         self._search = search
         self._zone = zone
+        self._reader = Reader(zone)
 
     def run(
         self,
@@ -58,7 +59,8 @@ class Aggregates:
         with self._db.read() as tx, localcontext(_EXACT):
             scope = resolve_filter(tx, caller.view, where)
             happened = load_events(tx, scope, passing, candidates.nums)
-            tally = Tally(op, happened, _nums_of(exclude, happened.events), self._zone)
+            entries = self._reader.entries(op, happened.events)
+            tally = Tally(op, happened, entries, _nums_of(exclude, happened.events), self._zone)
             figures = figures_of(tx, op, grouping, tally.counted, scores, self._zone)
             listable = tally.clear if op.sums or op.reads_dates else _by_score(tally.clear, scores)
             mentions = self._mentions(tx, op, listable[:limit], scores)
@@ -122,4 +124,5 @@ def _nums_of(fact_ids: Collection[str], events: list[Event]) -> set[int]:
 def _by_score(entries: list[Entry], scores: Mapping[int, float]) -> list[Entry]:
     """One entry for each fact: the best match first, and among equals the newest."""
     latest = {entry.event.num: entry for entry in entries}
-    return [latest[num] for num in sorted(reversed(latest), key=scores.__getitem__, reverse=True)]
+    newest_first = list(latest)[::-1]
+    return [latest[num] for num in sorted(newest_first, key=scores.__getitem__, reverse=True)]

@@ -3,20 +3,27 @@
 from collections.abc import Collection
 from datetime import tzinfo
 
-from aidememo_store.aggregate.entries import EXCLUDED, mark_likely_repeats, read_entries
+from aidememo_store.aggregate.entries import EXCLUDED, Entry
 from aidememo_store.aggregate.events import Happened
 from aidememo_store.aggregate.figures import days_of, totals_of
+from aidememo_store.aggregate.repeats import mark_likely_repeats
 from aidememo_store.aggregate.values import Op
 
 
 class Tally:
-    def __init__(self, op: Op, happened: Happened, exclude: Collection[int], zone: tzinfo) -> None:
+    def __init__(
+        self,
+        op: Op,
+        happened: Happened,
+        entries: list[Entry],
+        exclude: Collection[int],
+        zone: tzinfo,
+    ) -> None:
         self.op = op
         nums = {event.num for event in happened.events}
         self.excluded = len(nums.intersection(exclude))
         self.matched = len(nums) - self.excluded
         self.packets = happened.packets
-        entries = read_entries(op, happened.events, zone)
         self.clear = [entry for entry in entries if not entry.reading.doubt]
         self.ambiguous = [
             entry for entry in entries if entry.reading.doubt and entry.event.num not in exclude
