@@ -74,6 +74,7 @@ _LINKS = frozenset(("of", "to", "is", "was", "at", "=", ":", "now", "set", "from
 _AFTER = re.compile(
     r"[ -](?:(?P<moment>ago|later|earlier|from now|old)"
     rf"|(?P<setting>{_SETTING})|(?P<offset>before|after)|(?P<span>of|long|outage|downtime)"
+    r"|(?P<vague>or (?:two|so|more|less)(?! [a-z]+s\b))"
     r"|(?P<things>rows|users|records|requests|tokens|events|lines|keys|items|messages|cable"
     r"|errors|responses|models?|printer))\b",
     re.IGNORECASE,
@@ -162,6 +163,8 @@ def _judge(text: str, reading: Reading, short: str, before: list[str]) -> str | 
         return None  # The end of a name, such as cache-5m.
     if doubt := phrases.qualifier(text, reading.end, before):
         return doubt
+    if after == "vague":
+        return phrases.VAGUE
     if spent:
         return _SETTING_DOUBT if after == "setting" else ""
     if phrase[0] == "a" and phrase.count(" ") == 1 and after != "span":

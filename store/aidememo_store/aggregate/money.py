@@ -52,7 +52,7 @@ _FORMATTED = re.compile(r"[0-9]+,[0-9]{3}")
 
 _PAID = frozenset(
     """cost costs paid pay pays spent spend charged billed refunded saved owe owes fee price costing
-    tipped""".split()  # noqa: SIM905
+    tipped cost: price: paid: total:""".split()  # noqa: SIM905
 )
 _CODE = re.compile(
     r"\b(?:awk|sed|echo|printf|bash|shift|regex|SELECT|WHERE|VALUES|LIMIT|SET)\b|[{}]|\bs/"

@@ -45,7 +45,7 @@ _RATE = re.compile(
     rf"| an? (?:{_PERIOD}(?! (?:ago|later|earlier|before|after))|(?:seat|user|head|piece)\b)",
     re.IGNORECASE,
 )
-_BOUNDS = frozenset(("under", "over", "below", "above", "than", "least", "most", "max", "min"))
+_BOUNDS = frozenset(("under", "over", "below", "above", "than", "least", "most", "max"))
 _SIGNS = frozenset(("<", ">", "<=", ">=", "≤", "≥"))
 _HEDGES = frozenset(("about", "around", "roughly", "approximately", "nearly", "almost", "only"))
 _HEDGES |= {"just", "exactly", "another", "~"}

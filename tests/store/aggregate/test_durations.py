@@ -114,6 +114,7 @@ def test_no_length(total, text):
         ("We saw 5m", "5m", "millions"),
         ("A burst of 500s", "500s", "status"),
         ("a few hours", "few hours", "no exact"),
+        ("It took a minute or two", "a minute", "no exact"),
         ("1.500 hours", "1.500 hours", "no single reading"),
     ],
 )

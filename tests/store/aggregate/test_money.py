@@ -56,6 +56,7 @@ def total(store, agent):
         ("$0.10 and $0.20", "USD 0.30"),
         ("The call cost $0.0025", "USD 0.0025"),
         ("A fee of $.50", "USD 0.50"),
+        ("Cost: $1.", "USD 1.00"),
         ("$5", "USD 5.00"),
         ("`redis` cost $1", "USD 1.00"),
         ("Paid $10 to 3 vendors", "USD 10.00"),
