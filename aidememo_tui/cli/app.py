@@ -69,9 +69,14 @@ def build_app() -> App:
         version=f"aidememo {__version__}",
         default_command=workbench,
         default_parameter=Parameter(negative=(), show_default=lambda value: value or None),
+        group_parameters=Group("Parameters", sort_key=20),
+        group_arguments=Group("Arguments", sort_key=10),
         help_format="plaintext",
         version_format="plaintext",
     )
+    about = Group("About", sort_key=100)
+    for flag in ("--help", "--version"):
+        app[flag].group = about
     for place, (heading, commands) in enumerate(COMMANDS.items()):
         group = Group(heading, sort_key=place)
         for order, (names, summary) in enumerate(commands.items()):

@@ -39,7 +39,9 @@ def mcp_serve(
     settings, caller = Settings.load(), options.caller()
     path = options.store_path(settings, store_file)
     if auth_token is None:
-        auth_token = read_token(auth_token_file) if auth_token_file else environment("MCP_AUTH_TOKEN")
+        auth_token = (
+            read_token(auth_token_file) if auth_token_file else environment("MCP_AUTH_TOKEN")
+        )
     # Bind first, so that a refusal creates no store.
     listener, address = listen(bind, port, auth_token)
 

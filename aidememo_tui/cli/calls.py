@@ -1,0 +1,25 @@
+"""Commands call the agents' tools, so that `--json` and MCP cannot drift apart."""
+
+from typing import cast
+
+from aidememo_mcp.connection import Connection
+from aidememo_mcp.tool import Json
+from aidememo_tui.cli.output import notify
+
+
+def call_tool(memory: Connection, name: str, /, **arguments: object) -> Json:
+    """The tool's reply. Its notices also go to stderr."""
+    reply = cast(Json, _call(memory, name, arguments))
+    notify(reply.get("notices", ()))
+    return reply
+
+
+def outline(memory: Connection, name: str, /, **arguments: object) -> str:
+    """The tool's short Markdown reply."""
+    return cast(str, _call(memory, name, arguments | {"format": "text"}))
+
+
+def _call(memory: Connection, name: str, arguments: Json) -> Json | str:
+    from aidememo_mcp.tools import TOOLS
+
+    return memory.call(TOOLS[f"aidememo_{name}"], arguments)

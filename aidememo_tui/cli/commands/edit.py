@@ -1,0 +1,55 @@
+"""`aidememo edit`."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Edit
+from aidememo_store.text import quoted
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import Styled, notify, print_fields, print_json, say
+
+app = App(name="edit", help_epilogue="")
+
+
+@app.command(help_epilogue=examples("edit fact 7K2M9Q --find 30s --replace 45s"))
+def fact(
+    fact_id: Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")],
+    /,
+    *,
+    append: str | None = None,
+    prepend: str | None = None,
+    find: str | None = None,
+    replace: str | None = None,
+    content: str | None = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Change a fact's text. Its history keeps the old one.
+
+    Args:
+        append: Add a last line.
+        prepend: Add a first line.
+        find: Text to replace, wherever it occurs.
+        replace: What replaces it.
+        content: The whole new text.
+    """
+    if [append, prepend, find, content].count(None) != 3 or (find is None) != (replace is None):
+        raise InvalidInput("give one of --append, --prepend, --content, or --find with --replace")
+    with options.connect() as memory:
+        before = memory.store.facts.get(memory.caller, fact_id)
+        if find is not None:
+            if not find or find not in before.content:
+                raise InvalidInput(f"fact {before.id} does not contain {quoted(find)}")
+            content = before.content.replace(find, replace or "")
+        elif content is None:
+            content = "\n".join(filter(None, (prepend, before.content, append)))
+        after, notices = memory.store.facts.edit(
+            memory.caller, before.id, Edit(content), before.revision
+        )
+    notify(notices)
+    if options.json:
+        print_json({"fact_id": after.id, "before": before.content, "after": after.content})
+    else:
+        say(f"Edited fact {after.id}")
+        print_fields({"Before": Styled(before.content, "retired"), "After": after.content})

@@ -1,0 +1,180 @@
+"""`aidememo handoff`."""
+
+import shlex
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp.tool import Json
+from aidememo_store.handoffs.values import STALE_AFTER
+from aidememo_store.sessions.values import Resume
+from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
+from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.views import handoffs as view
+
+app = App(name="handoff", help_epilogue="")
+
+HandoffId = Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")]
+Claim = Annotated[str | None, Parameter(help="Unique to this worker; keeps others out.")]
+IncludeCompleted = Annotated[bool, Parameter(help="Completed ones too.")]
+
+
+@app.command(
+    help_epilogue=examples("handoff send oncall --focus 'Watch p99' --done-when 'Under 200 ms'")
+)
+def send(
+    alias: str,
+    session: SessionId = None,
+    /,
+    *,
+    from_actor: Annotated[str | None, Parameter(name="--from")] = None,
+    focus: str | None = None,
+    done_when: str | None = None,
+    kanban_task: str | None = None,
+    kanban_board: str | None = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Send a session to an agent or a person.
+
+    Args:
+        alias: The recipient: any actor, such as oncall.
+        from_actor: The sender. Default: your actor.
+        focus: What to do next.
+        done_when: How to tell that it is done.
+        kanban_task: The card that this work belongs to.
+        kanban_board: That card's board.
+    """
+    with options.connect() as memory:
+        packet = call_tool(
+            memory,
+            "handoff",
+            dispatch=True,
+            to_actor=alias,
+            session=session,
+            from_actor=from_actor,
+            focus=focus,
+            done_when=done_when,
+            kanban_task=kanban_task,
+            kanban_board=kanban_board,
+        )
+        sent, receiver = packet["handoff_id"], packet["to_actor"]
+        if options.json:
+            shown = call_tool(memory, "handoff_inbox", action="show", handoff_id=sent)
+            print_json(shown["assignment"])
+            return
+    scope = Resume(packet["session_id"], packet["source_id"]).source_option
+    say(
+        f"Sent handoff {sent} to {receiver} [{packet['status']}]",
+        f"Session: {packet['session_id']}",
+        f"Run: aidememo handoff accept {scope}--actor-id={shlex.quote(receiver)} {sent}",
+        f"Show: aidememo handoff show {scope}{sent}",
+    )
+
+
+@app.command(help_epilogue=examples("handoff inbox --actor-id oncall"))
+def inbox(
+    *, include_completed: IncludeCompleted = False, limit: Limit = 20, options: Options = DEFAULTS
+) -> None:
+    """List the handoffs sent to you."""
+    _act(options, "list", view.print_inbox, include_completed=include_completed, limit=limit)
+
+
+@app.command
+def outbox(
+    *,
+    include_completed: Annotated[
+        bool,
+        Parameter(negative="--pending-only", show_default=False, help="Default: completed too."),
+    ] = True,
+    limit: Limit = 20,
+    options: Options = DEFAULTS,
+) -> None:
+    """List the handoffs that you sent, with their results."""
+    _act(options, "outbox", view.print_outbox, include_completed=include_completed, limit=limit)
+
+
+@app.command
+def show(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+    """Show a handoff and its result."""
+    _act(options, "show", view.print_handoff, handoff_id=handoff_id)
+
+
+@app.command
+def status(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+    """Show a handoff that you sent or received."""
+    _act(options, "status", view.print_handoff, handoff_id=handoff_id)
+
+
+@app.command(help_epilogue=examples("handoff accept 7K2M9Q --actor-id oncall"))
+def accept(
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
+) -> None:
+    """Take on a handoff, and read its packet."""
+    _act(options, "accept", view.print_accepted, handoff_id=handoff_id, claim_id=claim_id)
+
+
+@app.command
+def heartbeat(
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
+) -> None:
+    """Say that you are still working on a handoff."""
+    report = view.confirmation("Heartbeat", "count", "at")
+    _act(options, "heartbeat", report, handoff_id=handoff_id, claim_id=claim_id)
+
+
+@app.command(
+    name="return",
+    help_epilogue=examples("handoff return 7K2M9Q --outcome succeeded --result-fact-id 4XW8TB"),
+)
+def give_back(
+    handoff_id: HandoffId,
+    /,
+    *,
+    outcome: Annotated[Literal["succeeded", "failed"], Parameter(help="How it went.")],
+    result_fact_id: Annotated[str, Parameter(help="A fact that you added to its session.")],
+    claim_id: Claim = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Return a handoff with the fact that shows how it went."""
+    _act(
+        options,
+        "return",
+        view.confirmation("Returned handoff", "outcome", "status", "result"),
+        handoff_id=handoff_id,
+        outcome=outcome,
+        result_fact_id=result_fact_id,
+        claim_id=claim_id,
+    )
+
+
+@app.command
+def complete(
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
+) -> None:
+    """Close a handoff without evidence."""
+    report = view.confirmation("Completed handoff", "status")
+    _act(options, "complete", report, handoff_id=handoff_id, claim_id=claim_id)
+
+
+@app.command
+def board(
+    *,
+    stale_after: Annotated[str, Parameter(help="Silence that needs attention.")] = STALE_AFTER,
+    include_completed: IncludeCompleted = False,
+    limit: Limit = 50,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show handoffs by lane: your own, or everyone's if you have no actor."""
+    arguments = {"stale_after": stale_after, "include_completed": include_completed, "limit": limit}
+    _act(options, "board", view.print_board, **arguments)
+
+
+def _act(
+    options: Options, action: str, present: Callable[[Json], None], **arguments: object
+) -> None:
+    with options.connect() as memory:
+        reply = call_tool(memory, "handoff_inbox", action=action, **arguments)
+    # The tool wraps a lone assignment; the command does not.
+    (print_json if options.json else present)(reply["assignment"] if len(reply) == 1 else reply)

@@ -1,0 +1,55 @@
+"""`aidememo query`."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp import shapes
+from aidememo_store.facts.values import FactFilter
+from aidememo_store.recall.values import QueryMode
+from aidememo_tui.cli.filters import Last
+from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
+from aidememo_tui.cli.output import notify, print_json
+from aidememo_tui.cli.views.recall import print_topic
+
+app = App(name="query", help_epilogue=examples("query Redis --last 30d"))
+
+
+@app.default
+def query(
+    topic: str,
+    /,
+    *,
+    limit: Limit = 10,
+    depth: Depth = 2,
+    recent_limit: int = 10,
+    last: Last = None,
+    mode: Annotated[str, Parameter(alias="-m")] = QueryMode.HYBRID.value,
+    current_only: bool = False,
+    keywords_only: KeywordsOnly = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """
+    Args:
+        topic: Keywords, or an entity's name.
+        recent_limit: How many of the entity's recent facts to show.
+        mode: naive (search only), local (the entity only), hybrid or global.
+        current_only: Leave out superseded facts.
+    """
+    with options.connect() as memory:
+        known = memory.store.recall.query(
+            memory.caller,
+            topic,
+            FactFilter(current_only=current_only),
+            limit=limit,
+            depth=depth,
+            recent_limit=recent_limit,
+            recent_since=last,
+            mode=QueryMode.parse(mode),
+            keywords_only=keywords_only,
+        )
+    notify(known.notices)
+    if options.json:
+        print_json(shapes.query_result(known))
+    else:
+        print_topic(memory.store, known)

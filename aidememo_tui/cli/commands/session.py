@@ -1,0 +1,198 @@
+"""`aidememo session`."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp.tool import Json
+from aidememo_store.handoffs.values import PACKET_FACTS
+from aidememo_store.ids import SESSION_PREFIX
+from aidememo_store.sessions.values import CANVAS_FACTS, Session
+from aidememo_store.text import one_line
+from aidememo_tui.cli.files import Output, deliver
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
+from aidememo_tui.cli.output import (
+    Column,
+    Styled,
+    notify,
+    on_terminal,
+    print_json,
+    print_table,
+    say,
+)
+from aidememo_tui.cli.views.cells import listed_id, time_writer
+
+app = App(name="session", help_epilogue="")
+
+IncludeSuperseded = Annotated[bool, Parameter(help="Superseded facts too.")]
+
+
+@app.command(help_epilogue=examples("""eval "$(aidememo session new 'Fix Redis timeout')\""""))
+def new(
+    topic: Annotated[str, Parameter(help="What the work is about.")],
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Start a session, and print the exports that put a shell in it."""
+    with options.connect() as memory:
+        session, _, notices = memory.store.sessions.start(memory.caller, topic)
+    notify(notices)
+    _print_exports(options, "session", session, {})
+
+
+@app.command(help_epilogue=examples('eval "$(aidememo session resume 7K2M9Q)"'))
+def resume(
+    session: Annotated[str, Parameter(help="Whole id, short id, or a unique prefix.")],
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Print the exports that put a shell in a session."""
+    with options.connect() as memory:
+        found = memory.store.sessions.get(memory.caller, session)
+    env = {"AIDEMEMO_SESSION_ID": found.id, "AIDEMEMO_SOURCE_ID": found.source_id}
+    _print_exports(options, "resume", found, {"env": env})
+
+
+def _print_exports(options: Options, label: str, session: Session, more: Json) -> None:
+    exports = session.resume.exports
+    if options.json:
+        keys = {"session_id": session.id, "topic": session.topic, "source_id": session.source_id}
+        print_json({**keys, **more, "export": exports})
+    else:
+        # Only a line break could end the comment, and `one_line` leaves none.
+        comment = f"# aidememo {label}: {one_line(session.topic)}\n# id: {session.id}"
+        say(Styled(comment, "muted"), exports)
+
+
+@app.command
+def current(*, options: Options = DEFAULTS) -> None:
+    """Show the session that this shell is in."""
+    with options.connect() as memory:
+        session = memory.store.sessions.get(memory.caller) if memory.caller.session_id else None
+    if options.json:
+        print_json(session and {"session_id": session.id, **_summary(session)})
+    elif session:
+        topic = one_line(session.topic)
+        say(f"session: {session.id}", f"topic: {topic}", f"facts: {session.fact_count}")
+    else:
+        say('No current session. Start one with: eval "$(aidememo session new TOPIC)"')
+
+
+@app.command(name="list")
+def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
+    """List sessions, the most recently active first."""
+    with options.connect() as memory:
+        sessions = memory.store.sessions.recent(memory.caller, limit)
+    if options.json:
+        print_json(list(map(_as_entity, sessions)))
+    elif on_terminal():
+        when = time_writer(memory.store)
+        columns = (
+            Column("ID", "id"),
+            Column("Title", wraps=True),
+            Column("Facts", right=True),
+            Column("By"),
+            Column("Started", "muted"),
+        )
+        rows = [
+            (listed_id(s.id), s.title, str(s.fact_count), s.actor_id or "", when(s.created_at))
+            for s in sessions
+        ]
+        print_table(columns, rows, "No sessions yet. Start one with 'aidememo workflow start'.")
+    else:
+        say(*(f"{session.id} ({session.fact_count} facts)" for session in sessions))
+
+
+def _summary(session: Session) -> Json:
+    return {
+        "topic": session.topic,
+        "fact_count": session.fact_count,
+        "created_at": session.created_at,
+    }
+
+
+def _as_entity(session: Session) -> Json:
+    """AideMemo lists sessions as the entities that they are there."""
+    entity_id = session.id.removeprefix(SESSION_PREFIX)
+    entity = {"id": entity_id, "name": session.id, "entity_type": "session", "tags": []}
+    return {**entity, **_summary(session)}
+
+
+@app.command(help_epilogue=examples("session canvas", "session canvas 7K2M9Q -o canvas.md"))
+def canvas(
+    session: SessionId = None,
+    /,
+    *,
+    limit: Limit = CANVAS_FACTS,
+    include_superseded: IncludeSuperseded = False,
+    output: Output = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show a session's story: who did what, then its facts in order."""
+    arguments = {"session": session, "limit": limit, "include_superseded": include_superseded}
+    deliver(options, output, "session_canvas", **arguments)
+
+
+@app.command(
+    help_epilogue=examples("session handoff --to-actor oncall --focus 'Watch p99' --dispatch")
+)
+def handoff(
+    session: SessionId = None,
+    /,
+    *,
+    to_actor: str | None = None,
+    from_actor: str | None = None,
+    focus: str | None = None,
+    done_when: str | None = None,
+    dispatch: bool = False,
+    from_route: Annotated[str | None, Parameter(name="--from")] = None,
+    to_route: Annotated[str | None, Parameter(name="--to")] = None,
+    from_agent: str | None = None,
+    from_profile: str | None = None,
+    to_agent: str | None = None,
+    to_profile: str | None = None,
+    limit: Limit = PACKET_FACTS,
+    include_superseded: IncludeSuperseded = False,
+    output: Output = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show the packet that a receiver would get; --dispatch sends it.
+
+    Args:
+        to_actor: The recipient, such as oncall.
+        from_actor: The sender. Default: your actor.
+        focus: What to do next.
+        done_when: How to tell that it is done.
+        dispatch: Send it.
+        from_route: The sender's kind, as AGENT or AGENT/PROFILE.
+        to_route: The recipient's kind, as AGENT or AGENT/PROFILE.
+        from_agent: The AGENT of --from.
+        from_profile: The PROFILE of --from.
+        to_agent: The AGENT of --to.
+        to_profile: The PROFILE of --to.
+    """
+    packet = deliver(
+        options,
+        output,
+        "handoff",
+        session=session,
+        to_actor=to_actor,
+        from_actor=from_actor,
+        focus=focus,
+        done_when=done_when,
+        dispatch=dispatch,
+        from_route=from_route,
+        to_route=to_route,
+        from_agent=from_agent,
+        from_profile=from_profile,
+        to_agent=to_agent,
+        to_profile=to_profile,
+        limit=limit,
+        include_superseded=include_superseded,
+    )
+    if output and not options.json:
+        say(f"Resume: {packet['resume']['command']}")
+    if dispatch and not options.json:
+        say(f"Assignment: {packet['from_actor']} -> {packet['to_actor']} [{packet['handoff_id']}]")

@@ -1,0 +1,86 @@
+"""Text that comes from a file or goes to one."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, TextIO
+
+from cyclopts import Parameter
+
+from aidememo_mcp.tool import Json
+from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.limits import FACT_BYTES, KIB
+from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.options import Options
+from aidememo_tui.cli.output import print_json, print_markdown, say
+
+Output = Annotated[Path | None, Parameter(alias="-o", help="Write it to this file.")]
+
+
+def read_text(path: Path | None) -> str:
+    """A file, or standard input, that is to become a fact."""
+    name = path or "standard input"
+    try:
+        with _open(path) as file:
+            text = file.read(FACT_BYTES + 1)
+    except UnicodeError:
+        raise InvalidInput(f"{name} is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise Unavailable(f"cannot read {name}: {error.strerror}") from None
+    if len(text) > FACT_BYTES:
+        raise InvalidInput(f"{name} is over the limit of {FACT_BYTES // KIB} KiB")
+    return text
+
+
+def _open(path: Path | None) -> TextIO:
+    return io.TextIOWrapper(path.open("rb") if path else sys.stdin.buffer, encoding="utf-8-sig")
+
+
+def deliver(options: Options, output: Path | None, tool: str, /, **arguments: object) -> Json:
+    """Print a tool's artifact or save it. The file is checked before the tool does anything."""
+    with options.connect() as memory:
+        if output is None:
+            artifact = call_tool(memory, tool, **arguments)
+        else:
+            with _replacing(output, memory.store.path) as file:
+                artifact = call_tool(memory, tool, **arguments)
+                file.write(artifact.pop("content"))
+    if options.json:
+        print_json(artifact | {"output": output and str(output)})
+    elif output:
+        say(f"Wrote {artifact['bytes']} bytes to {output}")
+    else:
+        print_markdown(artifact["content"])
+    return artifact
+
+
+@contextmanager
+def _replacing(path: Path, store: Path) -> Iterator[TextIO]:
+    """The file changes only once all of it is written."""
+    target = path.expanduser().resolve()
+    if str(target) in (f"{store.resolve()}{ending}" for ending in ("", "-wal", "-shm")):
+        raise InvalidInput(f"cannot write {path}: it is the store")
+    draft = target.parent / f".aidememo-{os.getpid()}.tmp"
+    try:
+        if path.exists() and not path.is_file():
+            # A device or a pipe cannot be replaced, and a folder fails here.
+            with path.open("w", encoding="utf-8") as file:
+                yield file
+            return
+        try:
+            with draft.open("x", encoding="utf-8") as file:
+                if target.exists():
+                    target.open("a").close()
+                    shutil.copymode(target, draft)
+                yield file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Unavailable(f"cannot write {path}: {error.strerror}") from None

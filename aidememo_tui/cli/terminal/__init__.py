@@ -1,0 +1,1 @@
+"""Drawing with Rich. Imported only when the output is a terminal."""

@@ -1,0 +1,49 @@
+"""The console and its colours: the terminal's own sixteen, which suit light and dark alike."""
+
+from rich.console import Console
+from rich.text import Text
+from rich.theme import Theme
+
+from aidememo_store.text import printable
+from aidememo_tui.cli.output import Cell, Styled
+
+THEME = Theme(
+    {
+        "muted": "dim",
+        "heading": "bold",
+        "id": "cyan",
+        "bar": "blue",
+        "retired": "dim",
+        "type.decision": "blue",
+        "type.convention": "cyan",
+        "type.pattern": "cyan",
+        "type.preference": "magenta",
+        "type.lesson": "green",
+        "type.error": "red",
+        "type.question": "yellow",
+        "state.pending": "yellow",
+        "state.accepted": "blue",
+        "state.failed": "red",
+        "state.succeeded": "green",
+        "markdown.h1": "bold",
+        "markdown.h2": "bold blue",
+        "markdown.h3": "bold",
+        "markdown.code": "cyan",
+        "markdown.block_quote": "dim",
+    }
+)
+
+
+def console() -> Console:
+    # Stored text is never markup, an emoji code or something to highlight.
+    return Console(theme=THEME, markup=False, emoji=False, highlight=False)
+
+
+def as_text(cell: Cell) -> Text:
+    text, style = cell if isinstance(cell, Styled) else (cell, "")
+    return Text(printable(text), style if style in THEME.styles else "")
+
+
+def print_line(line: Cell) -> None:
+    # The terminal wraps it, so that a command can be copied whole.
+    console().print(as_text(line), soft_wrap=True)

@@ -1,0 +1,133 @@
+"""Facts, search hits and histories."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from aidememo_store.facts.values import Added, Fact, Version
+from aidememo_store.search.values import Hit
+from aidememo_store.text import quoted
+from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
+from aidememo_tui.cli.views.cells import listed_id, time_writer, type_cell
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+ID, CONTENT, TYPE = Column("ID", "id"), Column("Content", wraps=True), Column("Type")
+_ENTITIES = Column("Entities", from_width=100)
+_WHEN = Column("When", "muted", from_width=80)
+
+
+def content_cell(fact: Fact) -> Styled:
+    retired = {"superseded": not fact.current, "archived": fact.archived_at is not None}
+    marks = "".join(f"[{mark}] " for mark, applies in retired.items() if applies)
+    return Styled(marks + fact.content, "retired" if marks else "")
+
+
+def print_facts(store: "Store", facts: Sequence[Fact], when_empty: str = "") -> None:
+    when = time_writer(store)
+    confidence = Column("Confidence", "muted", right=True, from_width=120)
+    rows = [
+        (
+            listed_id(fact.id),
+            content_cell(fact),
+            type_cell(fact.fact_type),
+            ", ".join(fact.entities),
+            f"{fact.confidence:.2f}",
+            when(fact.time),
+        )
+        for fact in facts
+    ]
+    print_table((ID, CONTENT, TYPE, _ENTITIES, confidence, _WHEN), rows, when_empty)
+
+
+def print_hits(store: "Store", hits: Sequence[Hit], when_empty: str = "") -> None:
+    when = time_writer(store)
+    columns = (
+        Column("#", "muted", right=True),
+        ID,
+        CONTENT,
+        TYPE,
+        _ENTITIES,
+        Column("Score", "muted", right=True),
+        _WHEN._replace(from_width=100),
+        Column("Source", "muted", from_width=120),
+    )
+    rows = [
+        (
+            str(rank),
+            listed_id(fact.id),
+            content_cell(fact),
+            type_cell(fact.fact_type),
+            ", ".join(fact.entities),
+            f"{score:.2f}",
+            when(fact.time),
+            fact.source or "",
+        )
+        for fact, score, rank in hits
+    ]
+    print_table(columns, rows, when_empty)
+
+
+def print_fact(store: "Store", fact: Fact) -> None:
+    when = time_writer(store)
+    times = {
+        "Created": fact.created_at,
+        "Updated": fact.updated_at if fact.revision > 1 else None,
+        "Observed": fact.observed_at,
+        "Superseded": fact.superseded_at,
+        "Archived": fact.archived_at,
+    }
+    print_fields(
+        {
+            "ID": Styled(fact.id, "id"),
+            "Content": Styled(fact.content, "heading"),
+            "Type": type_cell(fact.fact_type),
+            "Entities": ", ".join(fact.entities),
+            "Tags": ", ".join(fact.tags),
+            "Sessions": ", ".join(fact.sessions),
+            "Source": fact.source,
+            "Source ID": fact.source_id,
+            "Actor": fact.actor_id,
+            "Confidence": f"{fact.confidence:.2f}",
+            "Relevance": f"{fact.relevance:.2f}",
+            "Pinned": "yes" if fact.pinned else None,
+            **{label: when(moment) for label, moment in times.items() if moment is not None},
+            "Superseded by": fact.superseded_by,
+        }
+    )
+
+
+def print_history(store: "Store", versions: Sequence[Version]) -> None:
+    when = time_writer(store)
+    rows = [
+        (
+            listed_id(version.fact_id),
+            when(version.at),
+            version.action,
+            version.person or version.actor_id or "",
+            version.content,
+        )
+        for version in versions
+    ]
+    print_table((ID, _WHEN, Column("Change"), Column("By"), CONTENT), rows)
+
+
+def print_added(added: Added, similar: dict[str, list[str]], superseded: str | None) -> None:
+    """`similar` has the known entities that each new one resembles."""
+    [receipt] = added.receipts
+    hints = []
+    if receipt.repeated:
+        hints.append("already stored; this repeat was recorded")
+    elif receipt.type_source == "inferred":
+        hints.append(f"type: {receipt.fact_type} (from its wording)")
+    if receipt.suggested_type:
+        hints.append(f"reads like the type {receipt.suggested_type}")
+    if superseded:
+        hints.append(f"supersedes: {superseded}")
+    if added.new_entities:
+        hints.append(f"new entities: {', '.join(added.new_entities)}")
+    hints += [
+        f"{quoted(name)} resembles {', '.join(map(quoted, known))}"
+        for name, known in similar.items()
+    ]
+    say(f"Added fact with ID {receipt.id}", *(Styled(f"  {hint}", "muted") for hint in hints))

@@ -1,0 +1,143 @@
+"""Handoffs, from the replies of their tool. Scripts parse the lines that a pipe gets."""
+
+from collections.abc import Callable
+
+from aidememo_mcp.tool import Json
+from aidememo_store.text import one_line, plural
+from aidememo_tui.cli.output import (
+    Column,
+    Styled,
+    indented,
+    on_terminal,
+    print_fields,
+    print_markdown,
+    print_table,
+    say,
+)
+from aidememo_tui.cli.views.cells import listed_id
+
+_FIELDS = {
+    "session": "session_id",
+    "from": "from_actor",
+    "to": "to_actor",
+    "result": "result_fact_id",
+    "count": "heartbeat_count",
+    "at": "last_heartbeat_at",
+}
+_SYMBOLS = {"pending": "○", "accepted": "◐", "failed": "✗", "succeeded": "✓", "completed": "✓"}
+_ID, _STATE, _WORK = Column("ID", "id"), Column("State"), Column("Work", wraps=True)
+
+
+def _pairs(handoff: Json, *names: str) -> str:
+    """`name=value` for each, with a dash for none."""
+    values = (handoff[_FIELDS.get(name, name)] for name in names)
+    shown = ("-" if value is None else one_line(str(value)) for value in values)
+    return " ".join(f"{name}={value}" for name, value in zip(names, shown, strict=True))
+
+
+def print_inbox(box: Json) -> None:
+    handoffs = box["assignments"]
+    say(Styled(f"{plural(len(handoffs), 'assignment')} for {box['actor_id']}", "heading"))
+    if on_terminal():
+        rows = [
+            (*_start(one), one["from_actor"], _work(one), one["done_when"] or "")
+            for one in handoffs
+        ]
+        print_table((_ID, _STATE, Column("From"), _WORK, Column("Done when", wraps=True)), rows)
+    else:
+        say(*(f"{_label(one)} {_pairs(one, 'session', 'from', 'focus')}" for one in handoffs))
+
+
+def print_outbox(box: Json) -> None:
+    handoffs = box["assignments"]
+    say(Styled(f"{plural(len(handoffs), 'assignment')} from {box['actor_id']}", "heading"))
+    if on_terminal():
+        rows = [(*_start(one), one["to_actor"], _work(one), _evidence(one)) for one in handoffs]
+        print_table((_ID, _STATE, Column("To"), _WORK, Column("Result", wraps=True)), rows)
+        return
+    for one in handoffs:
+        say(f"{_label(one)} {_pairs(one, 'session', 'to', 'outcome', 'result')}")
+        _print_evidence(one)
+
+
+def print_handoff(handoff: Json) -> None:
+    if not on_terminal():
+        rest = _pairs(handoff, "session", "outcome", "result")
+        say(f"Handoff {_label(handoff)} {_route(handoff)} {rest}")
+        _print_evidence(handoff)
+        return
+    print_fields(
+        {
+            "Handoff": Styled(handoff["handoff_id"], "id"),
+            "State": _state(handoff),
+            "Route": _route(handoff),
+            "Held by": handoff["held_by"],
+            "Title": Styled(handoff["title"], "heading"),
+            "Session": handoff["session_id"],
+            "Focus": handoff["focus"],
+            "Done when": handoff["done_when"],
+            "Result": _evidence(handoff),
+            "Result fact": handoff["result_fact_id"],
+        }
+    )
+
+
+def print_accepted(accepted: Json) -> None:
+    heading = f"# Accepted assignment `{accepted['assignment']['handoff_id']}`"
+    print_markdown(f"{heading}\n\n{accepted['content']}")
+    say("", f"Resume: {accepted['resume']['command']}")
+
+
+def confirmation(lead: str, *names: str) -> Callable[[Json], None]:
+    """Prints a handoff's id and these of its fields."""
+    return lambda handoff: say(f"{lead} {handoff['handoff_id']} {_pairs(handoff, *names)}")
+
+
+def print_board(board: Json) -> None:
+    say(Styled(" ".join(f"{lane}={count}" for lane, count in board["lanes"].items()), "heading"))
+    cards = [(card, card["assignment"]) for card in board["assignments"]]
+    if on_terminal():
+        rows = [
+            (*_start(one), _lane(card), _route(one), _work(one), card["next_action"])
+            for card, one in cards
+        ]
+        lane, after = Column("Lane"), Column("Next", "muted", wraps=True, from_width=110)
+        print_table((_ID, _STATE, lane, Column("Route"), _WORK, after), rows)
+        return
+    for card, one in cards:
+        place = f"lane={card['lane']} stale={str(card['stale']).lower()} next={card['next_action']}"
+        say(f"{_label(one)} {_route(one)} {place} {_pairs(one, 'session')}")
+
+
+def _label(handoff: Json) -> str:
+    return f"{handoff['handoff_id']} [{handoff['status']}]"
+
+
+def _route(handoff: Json) -> str:
+    return f"{handoff['from_actor']} -> {handoff['to_actor']}"
+
+
+def _start(handoff: Json) -> tuple[str, Styled]:
+    return listed_id(handoff["handoff_id"]), _state(handoff)
+
+
+def _state(handoff: Json) -> Styled:
+    state = handoff["outcome"] or handoff["status"]
+    return Styled(f"{_SYMBOLS[state]} {state}", f"state.{state}")
+
+
+def _lane(card: Json) -> str:
+    return str(card["lane"]).replace("_", " ") + (" (stale)" if card["stale"] else "")
+
+
+def _work(handoff: Json) -> str:
+    return str(handoff["focus"] or handoff["title"])
+
+
+def _evidence(handoff: Json) -> str:
+    return str(handoff["result"]["content"]) if handoff["result"] else ""
+
+
+def _print_evidence(handoff: Json) -> None:
+    if evidence := _evidence(handoff):
+        say(indented(evidence))
