@@ -65,6 +65,12 @@ class Search:
         ranks = range(offset + 1, offset + limit + 1)
         return Found(list(map(Hit, found, weighted[best].tolist(), ranks)), len(matches), terms)
 
+    def matched_words(self, found: Found) -> list[str]:
+        """The words of the hits that answered the query, for highlighting."""
+        terms = set(found.terms)
+        words = {token for hit in found.hits for token in tokens(lead(hit.fact.content))}
+        return [token.word for token in words if not terms.isdisjoint(token.whole + token.parts)]
+
     def warm_up(self, caller: Caller) -> None:
         """Load what the caller's first search would otherwise wait for."""
         self.find(caller, "")

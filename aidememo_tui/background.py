@@ -1,0 +1,92 @@
+"""Store calls run in threads, so that a slow or locked store never freezes the screen."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from textual.dom import DOMNode
+
+from aidememo_store.errors import StoreError
+from aidememo_store.text import one_line
+from aidememo_tui.seat import Seat
+
+if TYPE_CHECKING:
+    from aidememo_tui.app import Workbench
+
+T = TypeVar("T")
+OnError = Callable[[StoreError], object]
+
+
+def workbench(node: DOMNode) -> "Workbench":
+    return cast("Workbench", node.app)
+
+
+def tell(node: DOMNode, *sentences: str, warning: bool = False) -> None:
+    """A toast. It may quote stored text, so it is never markup."""
+    if text := "\n".join(one_line(sentence, 300) for sentence in sentences):
+        node.app.notify(text, severity="warning" if warning else "information", markup=False)
+
+
+async def _call(
+    node: DOMNode, work: Callable[[Seat], T], done: Callable[[T], object], failed: OnError | None
+) -> None:
+    if (seat := workbench(node).seat) is None:
+        return
+    try:
+        result = await asyncio.to_thread(work, seat)
+    except StoreError as error:
+        if failed:
+            failed(error)
+        else:
+            tell(node, str(error), warning=True)
+    else:
+        done(result)
+
+
+def act(
+    node: DOMNode,
+    work: Callable[[Seat], T],
+    done: Callable[[T], object] = lambda _: None,
+    failed: OnError | None = None,
+) -> None:
+    """Run one call to the end, and show at once what it changed. A refusal becomes a toast."""
+
+    def finish(result: T) -> None:
+        done(result)
+        workbench(node).look_for_changes()
+
+    async def run() -> None:
+        try:
+            await _call(node, work, finish, failed)
+        finally:
+            over.set_result(None)
+
+    over = workbench(node).typeahead.wait_for_this()
+    node.run_worker(run())
+
+
+class Loader:
+    """Reads for one view. While one runs, only the newest request waits, so that fast typing and
+    busy agents cannot pile up work, and results arrive in order."""
+
+    def __init__(self, node: DOMNode) -> None:
+        self._node = node
+        self._next: tuple[Any, ...] | None = None
+        self.idle = asyncio.Event()
+        self.idle.set()
+
+    def request(
+        self, work: Callable[[Seat], T], done: Callable[[T], object], failed: OnError | None = None
+    ) -> None:
+        self._next = work, done, failed
+        if self.idle.is_set():
+            self.idle.clear()
+            self._node.run_worker(self._drain())
+
+    async def _drain(self) -> None:
+        try:
+            while self._next:
+                request, self._next = self._next, None
+                await _call(self._node, *request)
+        finally:
+            self.idle.set()

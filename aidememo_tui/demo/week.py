@@ -1,0 +1,156 @@
+"""An invented week in two projects, written through the store's own methods."""
+
+from pathlib import Path
+
+from aidememo_store.caller import Caller
+from aidememo_store.facts.values import Draft
+from aidememo_store.handoffs.values import Brief
+from aidememo_store.store import Store
+from aidememo_store.times import parse_duration
+from aidememo_tui.demo import LEDGER, PERSON, SHOP
+
+
+class _Week:
+    """Keeps the clock and the session, so that the story below reads as one."""
+
+    def __init__(self, path: Path, now: int) -> None:
+        self._now = self._time = now
+        self.store = Store(path, clock=lambda: self._time)
+        self.session = ""
+        self.actor = Caller()
+
+    def at(self, ago: str, source_id: str, actor_id: str) -> None:
+        self._time = self._now - parse_duration(ago)
+        self.actor = Caller(source_id, actor_id)
+
+    def ticket(self, reference: str, title: str, body: str, continues: bool = False) -> None:
+        parent_id = self.session if continues else None
+        started = self.store.sessions.start_from_ticket(
+            self.actor, title, body, reference, parent_id
+        )
+        self.session = started.session.id
+
+    def fact(self, kind: str, text: str, about: str, tags: str = "", replaces: str = "") -> str:
+        self._time += parse_duration("2m")
+        draft = Draft(text, kind, about.split(","), tags.split(), session_id=self.session)
+        return self.store.facts.add(self.actor, draft, replaces).receipts[0].id
+
+    def send(self, to_actor: str, focus: str, done_when: str) -> str:
+        brief = Brief(self.session, to_actor, focus, done_when)
+        handoff = self.store.handoffs.dispatch(self.actor, brief).handoff
+        assert handoff
+        return handoff.id
+
+    def accept(self, handoff_id: str) -> None:
+        self.store.handoffs.accept(self.actor, handoff_id, f"{self.actor.actor_id}-run")
+
+    def give_back(self, handoff_id: str, fact_id: str, outcome: str) -> None:
+        self.store.handoffs.give_back(self.actor, handoff_id, fact_id, outcome)
+
+
+def seed(path: Path, now: int) -> None:
+    week = _Week(path, now)
+    with week.store:
+        for chapter in (
+            _ground_rules,
+            _earlier_outage,
+            _review,
+            _failed_attempt,
+            _costs,
+            _incident,
+        ):
+            chapter(week)
+
+
+def _ground_rules(w: _Week) -> None:
+    w.at("7d", SHOP, PERSON)
+    rule = w.fact("convention", "Every migration ships with a tested rollback", "Postgres")
+    w.store.facts.pin(w.actor, rule)
+    w.fact("preference", "The team prefers small pull requests, one change each", "Checkout API")
+    w.fact("pattern", "Checkout API uses Redis for carts and rate limits", "Checkout API,Redis")
+    w.fact("pattern", "Order Worker reads its jobs from a Redis stream", "Order Worker,Redis")
+    graph = w.store.graph
+    graph.describe(w.actor, "Redis", "technology", "Holds carts, rate limits and the job stream.")
+    graph.alias(w.actor, "Postgres", "pg")
+    graph.relate(w.actor, "Checkout API", "depends_on", "Redis")
+    graph.relate(w.actor, "Checkout API", "depends_on", "Postgres")
+    graph.relate(w.actor, "Order Worker", "depends_on", "Redis")
+    w.at("7d", LEDGER, PERSON)
+    rule = w.fact("convention", "Money is integer cents, never a float", "Ledger")
+    w.store.facts.pin(w.actor, rule)
+    w.fact("decision", "We chose Postgres for the ledger, for its transactions", "Ledger,Postgres")
+
+
+def _earlier_outage(w: _Week) -> None:
+    w.at("6d", SHOP, "claude")
+    w.ticket("SHOP-398", "Carts emptied during Redis failover", "Customers lost their carts.")
+    w.fact("note", "Redis failover caused 25 minutes of checkout downtime", "Redis", "incident")
+    w.fact("lesson", "Redis clients kept the old primary's address: DNS was cached", "Redis,DNS")
+    w.fact("error", "Do not flush Redis to clear timeouts; it empties every cart", "Redis")
+    w.fact("decision", "Reconnect through the sentinel, not through a fixed host", "Redis")
+    w.at("5d", SHOP, "codex")
+    w.ticket("SHOP-403", "Index the orders table", "Order history is slow.")
+    w.fact(
+        "error",
+        "A plain CREATE INDEX locked orders: 12 minutes of downtime",
+        "Postgres",
+        "incident",
+    )
+    w.fact("lesson", "Build indexes on large tables with CONCURRENTLY", "Postgres")
+
+
+def _review(w: _Week) -> None:
+    w.at("4d", LEDGER, "codex")
+    w.ticket("LEDGER-77", "Stop duplicate refund webhooks", "Some refunds were paid twice.")
+    w.fact("note", "Duplicate refunds cost $1,240 before they were noticed", "Webhooks", "cost")
+    w.fact("lesson", "The provider retries a webhook that we answer too slowly", "Webhooks")
+    w.fact("decision", "Store each event id under a unique index before paying", "Webhooks,Ledger")
+    review = w.send("claude", "Review the idempotency change", "No path can pay one event twice")
+    w.at("94h", LEDGER, "claude")
+    w.accept(review)
+    w.fact("error", "The manual retry command bypassed the unique index", "Webhooks")
+    found = w.fact("note", "Fixed manual retry too; 500 replayed events each paid once", "Webhooks")
+    w.give_back(review, found, "succeeded")
+
+
+def _failed_attempt(w: _Week) -> None:
+    w.at("2d", LEDGER, PERSON)
+    w.ticket("LEDGER-81", "Speed up nightly reconciliation", "It no longer ends before morning.")
+    w.fact("note", "Nightly reconciliation now takes 4.5 hours", "Reconciliation")
+    attempt = w.send("codex", "Try running accounts in parallel", "A full run ends within the hour")
+    w.at("26h", LEDGER, "codex")
+    w.accept(attempt)
+    w.fact("claim", "Most of the time goes to one balance query per account", "Reconciliation")
+    failure = w.fact("error", "Parallel workers deadlock on the balances table", "Reconciliation")
+    w.give_back(attempt, failure, "failed")
+
+
+def _costs(w: _Week) -> None:
+    w.at("1d", SHOP, "claude")
+    w.session = ""
+    w.fact("note", "The Redis replica costs $180 more at the next size", "Redis", "cost")
+    w.fact("note", "Load testing Redis cost $62.50 in cloud time", "Redis", "cost")
+    w.fact("note", "The status page renewal cost €75", "Status page", "cost")
+    w.fact("question", "Should rate limits move out of the cart cluster?", "Redis")
+
+
+def _incident(w: _Week) -> None:
+    w.at("5h", SHOP, "codex")
+    w.ticket("SHOP-412", "Fix Redis timeouts in the order worker", "Jobs time out after deploys.")
+    w.fact("note", "Worker timeouts against Redis: 40 minutes of downtime", "Redis", "incident")
+    guess = w.fact("decision", "Raise the Redis pool from 10 to 32", "Redis,Order Worker")
+    w.fact("error", "A pool of 32 did not help; timeouts went on", "Redis,Order Worker")
+    dig = w.send("claude", "Find the real cause", "The cause is shown by a measurement")
+    w.at("4h", SHOP, "claude")
+    w.accept(dig)
+    w.fact("decision", "Keep the pool at 10 and cache DNS in the pod", "Redis,DNS", replaces=guess)
+    cause = w.fact("lesson", "The timeouts were DNS lookups, not the Redis pool", "Redis,DNS")
+    w.give_back(dig, cause, "succeeded")
+    w.at("55m", SHOP, "claude")
+    w.fact("note", "DNS cache is live in eu-west; us-east is still to do", "DNS,Order Worker")
+    w.fact("question", "Does p99 hold through the evening peak?", "Order Worker")
+    w.send(
+        "oncall",
+        "Shift change: watch the evening peak, then roll the DNS cache out to us-east",
+        "p99 stays under 200 ms in both regions",
+    )

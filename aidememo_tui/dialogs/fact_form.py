@@ -1,0 +1,156 @@
+"""Writes a new fact, or edits one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.widgets import Checkbox, Input, Select, TextArea
+
+from aidememo_store.errors import Conflict, InvalidInput, StoreError
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import Draft, Edit, Fact
+from aidememo_store.sessions.values import Session
+from aidememo_store.text import printable
+from aidememo_tui import look
+from aidememo_tui.background import act
+from aidememo_tui.dialogs.dialog import Form, field, names
+from aidememo_tui.seat import Seat
+from aidememo_tui.widgets.inputs import NameInput
+
+
+def new_fact(node: DOMNode, session: Session | None) -> None:
+    def form(seat: Seat) -> Callable[[], NewFact]:
+        sources = seat.store.sources(replace(seat.caller, all_sources=True))
+        default = seat.caller.source_id or (session.source_id if session else seat.home_source)
+        return lambda: NewFact(session, sources, default)
+
+    act(node, form, lambda build: node.app.push_screen(build()))
+
+
+def edit_fact(node: DOMNode, fact_id: str) -> None:
+    act(
+        node,
+        lambda seat: seat.store.facts.get(seat.caller, fact_id),
+        lambda fact: node.app.push_screen(EditFact(fact)),
+    )
+
+
+class _FactForm(Form):
+    AUTO_FOCUS = "TextArea"
+
+    def __init__(self, title: str, fact: Fact | None) -> None:
+        super().__init__(title)
+        self.text = TextArea(
+            printable(fact.content) if fact else "",
+            compact=True,
+            highlight_cursor_line=False,
+            placeholder="One statement that makes sense on its own",
+        )
+        self.text.move_cursor(self.text.document.end)
+        types = [(kind.value, kind.value) for kind in FactType]
+        self.fact_type = (
+            Select(types, value=fact.fact_type.value, allow_blank=False, compact=True)
+            if fact
+            else Select(types, prompt="from its wording", compact=True)
+        )
+        self.entities = _list_input(list(fact.entities) if fact else [], "Redis, Billing API")
+        self.tags = _list_input(fact.tags if fact else [], "incident, cost")
+
+    def fields(self) -> ComposeResult:
+        yield field("Fact", self.text)
+        yield field("Type", self.fact_type)
+        yield field("About", self.entities)
+        yield field("Tags", self.tags)
+
+
+def _list_input(values: list[str], example: str) -> Input:
+    return Input(", ".join(values), f"such as: {example}", compact=True, select_on_focus=False)
+
+
+class NewFact(_FactForm):
+    def __init__(self, session: Session | None, sources: list[str], source_id: str | None) -> None:
+        super().__init__("New fact", None)
+        self._session, self._needs_source = session, bool(sources)
+        self._source = NameInput(source_id or "", "whose memory this is", sources)
+        title = look.line(session.title if session else "")
+        self._link = Checkbox(title, value=session is not None, compact=True)
+
+    def fields(self) -> ComposeResult:
+        yield from super().fields()
+        yield field("Source", self._source)
+        if self._session:
+            yield field("On session", self._link)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        # A session holds only the facts of its own source.
+        if event.input is self._source and self._session:
+            elsewhere = (event.value.strip() or None) != self._session.source_id
+            self._link.disabled = elsewhere
+            self._link.value = self._link.value and not elsewhere
+
+    def write(self) -> Callable[[Seat], list[str]]:
+        session = self._session if self._link.value else None
+        source_id = self._source.value.strip() or None
+        draft = Draft(
+            self.text.text.strip(),
+            self.fact_type.selection,
+            names(self.entities.value),
+            names(self.tags.value),
+            session_id=session.id if session else None,
+        )
+
+        def add(seat: Seat) -> list[str]:
+            if self._needs_source and not (source_id or session):
+                raise InvalidInput("name a source; agents see only their own source's facts")
+            caller = seat.viewing(source_id).caller
+            writer = seat.store.people.writer_on(caller, session.id) if session else caller
+            added = seat.store.facts.add(writer, draft)
+            [receipt] = added.receipts
+            outcome = "Already known, as a" if receipt.repeated else "Added a"
+            article = outcome + ("n" if receipt.fact_type[0] in "eu" else "")
+            return [f"{article} {receipt.fact_type}.", *added.notices]
+
+        return add
+
+
+class EditFact(_FactForm):
+    def __init__(self, fact: Fact) -> None:
+        super().__init__("Edit fact", fact)
+        self._fact, self._revision = fact, fact.revision
+        self._shown = self.text.text, self.entities.value, self.tags.value
+
+    def write(self) -> Callable[[Seat], list[str]]:
+        # Only what the person changed is sent: the fields show control codes as symbols.
+        text, entities, tags = self._shown
+        fact_type = self.fact_type.selection
+        edit = Edit(
+            self.text.text.strip() if self.text.text != text else None,
+            fact_type if fact_type != self._fact.fact_type else None,
+            names(self.entities.value) if self.entities.value != entities else None,
+            names(self.tags.value) if self.tags.value != tags else None,
+        )
+
+        def save(seat: Seat) -> list[str]:
+            edited = seat.store.facts.edit(seat.caller, self._fact.id, edit, self._revision)
+            return ["Saved. The earlier version is in its history.", *edited.notices]
+
+        return save
+
+    def refused(self, error: StoreError) -> None:
+        super().refused(error)
+        if isinstance(error, Conflict):
+            act(self, lambda seat: seat.store.facts.get(seat.caller, self._fact.id), self._compare)
+
+    def _compare(self, theirs: Fact) -> None:
+        self._revision = theirs.revision
+        self.complain(
+            look.stack(
+                [
+                    Content("Someone changed this fact while you were editing. It now reads:"),
+                    look.line(theirs.content, "$foreground"),
+                    Content("Save again to use your version. Theirs stays in the history."),
+                ]
+            )
+        )

@@ -1,0 +1,80 @@
+"""Picks one of many by typing part of it."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Input
+
+from aidememo_tui import look
+from aidememo_tui.dialogs.dialog import Dialog
+from aidememo_tui.widgets.rows import Rows
+
+_CLOSE_ENOUGH = 75
+
+
+class Choice(NamedTuple):
+    key: str
+    label: Content
+    aside: Content = Content()
+
+
+def closest(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
+    """The places of the texts that resemble the query, best first, with scores up to 1."""
+    from rapidfuzz import fuzz, process
+
+    matches = process.extract(
+        query,
+        texts,
+        scorer=fuzz.partial_ratio,
+        processor=str.casefold,
+        score_cutoff=_CLOSE_ENOUGH,
+        limit=None,
+    )
+    return [(place, score / 100) for _, score, place in matches]
+
+
+class Picker(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("enter", "pick", "Choose", priority=True),
+    ]
+
+    def __init__(self, title: str, choices: list[Choice]) -> None:
+        super().__init__(title)
+        self._choices = choices
+        self._rows: Rows[Choice] = Rows(
+            lambda choice, width: [look.spread(choice.label, choice.aside, width)],
+            lambda choice: choice.key,
+        )
+        self._rows.can_focus = False
+
+    def body(self) -> ComposeResult:
+        yield Input(placeholder="type to filter", compact=True, classes="section")
+        yield self._rows
+
+    def on_mount(self) -> None:
+        self._offer(self._choices)
+
+    def action_move(self, steps: int) -> None:
+        self._rows.action_move(steps)
+
+    @on(Rows.Chosen)
+    def action_pick(self) -> None:
+        if self._rows.selected:
+            self.finish(self._rows.selected.key)
+
+    @on(Input.Changed)
+    def _filter(self, event: Input.Changed) -> None:
+        choices, query = self._choices, event.value.strip()
+        texts = [f"{choice.label} {choice.aside} {choice.key}" for choice in choices]
+        self._offer([choices[place] for place, _ in closest(query, texts)] if query else choices)
+
+    def _offer(self, choices: list[Choice]) -> None:
+        empty = "Nothing matches." if self._choices else "There are none yet."
+        self._rows.show(choices, look.muted(empty), from_top=True)
+        self.query_one("#frame").border_subtitle = f"{len(choices)} of {len(self._choices)}"

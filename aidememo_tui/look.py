@@ -1,0 +1,135 @@
+"""How records look. Stored text becomes `Content` here, so it is never read as markup."""
+
+from collections.abc import Iterable
+from datetime import tzinfo
+
+from textual.content import Content
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.text import one_line, printable
+from aidememo_store.times import DAY, HOUR, MINUTE, to_datetime
+
+MUTED = "$text-muted"
+KEY = "bold $text-primary"
+# Every colour comes with a word or a symbol, for terminals and eyes that have none.
+TYPE_STYLES = {
+    "decision": "$text-primary",
+    "convention": "$text-secondary",
+    "pattern": "$text-secondary",
+    "preference": "$text-accent",
+    "lesson": "$text-success",
+    "error": "$text-error",
+    "question": "$text-warning",
+}
+_STATES = {
+    "pending": ("○", "$text-warning"),
+    "accepted": ("◐", "$text-primary"),
+    "failed": ("✗", "$text-error"),
+    "returned": ("✓", "$text-success"),
+    "completed": ("✓", MUTED),
+}
+_LONGEST_LINE = 400
+_TYPE_WIDTH = 11
+
+
+def line(text: str | None, style: str = "") -> Content:
+    return Content.styled(one_line((text or "")[: 4 * _LONGEST_LINE], _LONGEST_LINE), style)
+
+
+def passage(text: str, style: str = "") -> Content:
+    return Content.styled(printable(text).strip().expandtabs(4), style)
+
+
+def muted(*parts: str | None) -> Content:
+    return line(" · ".join(filter(None, parts)), MUTED)
+
+
+def stack(lines: Iterable[Content]) -> Content:
+    return Content("\n").join(lines)
+
+
+def keyed(template: str, **text: str) -> Content:
+    """Our own prose, with `<k>` for a key and `$name` for text that may be anybody's."""
+    markup = template.replace("<", f"[{KEY}]").replace(">", "[/]")
+    values = {name: one_line(value, 80) for name, value in text.items()}
+    return Content.from_markup(markup, **values).stylize_before(MUTED)
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One line with a part at each end. The left one gives way."""
+    room = max(width - right.cell_length - 1, 0)
+    return Content.assemble(left.truncate(room, ellipsis=True, pad=True), " ", right)
+
+
+def in_sight(text: Content, end: int, width: int) -> Content:
+    """The text, without as much of its start as it takes to show up to `end`."""
+    if end < width:
+        return text
+    start = text.plain.find(" ", end - width * 2 // 3, end) + 1 or end - width // 2
+    return Content.styled("…", MUTED) + text[start:]
+
+
+def clipped(text: Content, width: int, height: int) -> list[Content]:
+    """Wrapped to at most `height` lines."""
+    width = max(width, 4)
+    lines = text[: 2 * width * height].wrap(width)
+    if len(lines) > height or len(text) > 2 * width * height:
+        lines = lines[:height]
+        lines[-1] = lines[-1].rstrip().truncate(width - 2) + Content.styled(" …", MUTED)
+    return lines
+
+
+def labelled(label: str, text: Content, width: int, height: int, indent: int = 10) -> list[Content]:
+    """A value that wraps beside its label."""
+    return [
+        Content.assemble((("" if place else label).ljust(indent), MUTED), part)
+        for place, part in enumerate(clipped(text, width - indent, height))
+    ]
+
+
+def type_label(fact_type: str, current: bool = True) -> Content:
+    if not current:
+        return Content.styled("superseded", MUTED)
+    return Content.styled(fact_type, TYPE_STYLES.get(fact_type, MUTED))
+
+
+def type_column(fact_type: str, current: bool = True) -> Content:
+    return type_label(fact_type, current).truncate(_TYPE_WIDTH, pad=True)
+
+
+def fact_line(fact: Fact, text: Content | None = None) -> Content:
+    label = type_column(str(fact.fact_type), fact.current)
+    text = text or line(fact.content)
+    pin = ("★ ", "$text-warning") if fact.pinned else ""
+    return Content.assemble(label, pin, text if fact.current else text.stylize(f"strike {MUTED}"))
+
+
+def state_label(state: str) -> Content:
+    symbol, style = _STATES[state]
+    return Content.styled(f"{symbol} {state}", style)
+
+
+def age(milliseconds: int) -> str:
+    for unit, suffix in ((365 * DAY, "y"), (DAY, "d"), (HOUR, "h"), (MINUTE, "m")):
+        if milliseconds >= unit:
+            return f"{milliseconds // unit}{suffix}"
+    return "now"
+
+
+def ago(milliseconds: int) -> str:
+    return "just now" if milliseconds < MINUTE else f"{age(milliseconds)} ago"
+
+
+def moment(at: int, zone: tzinfo, with_year: bool = False) -> str:
+    local = to_datetime(at).astimezone(zone)
+    return f"{local.day} {local:%b}{f' {local.year}' if with_year else ''} {local:%H:%M}"
+
+
+def tabs(labels: dict[str, str], current: str, action: str) -> Content:
+    """A row of choices, each of which calls `action(name)` when clicked."""
+    return Content(" ").join(
+        Content.styled(
+            f" {label} ", "bold $foreground on $primary 30%" if name == current else MUTED
+        ).stylize_before(f"@click={action}('{name}')")
+        for name, label in labels.items()
+    )

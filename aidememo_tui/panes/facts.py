@@ -1,0 +1,200 @@
+"""Search as you type, with the selected fact in full and the results' totals."""
+
+import re
+from typing import ClassVar, NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.timer import Timer
+from textual.widgets import Input, Label, Static
+
+from aidememo_store.errors import StoreError
+from aidememo_store.facts.values import Fact
+from aidememo_store.ids import short_id
+from aidememo_store.search.query_line import parse_query_line
+from aidememo_tui import look
+from aidememo_tui.background import Loader
+from aidememo_tui.dialogs.fact_view import open_fact
+from aidememo_tui.dialogs.totals import summary
+from aidememo_tui.panes.pane import Pane, in_footer
+from aidememo_tui.seat import Seat
+from aidememo_tui.widgets.inputs import QueryInput
+from aidememo_tui.widgets.rows import Rows
+
+_PAGE = 60
+_BESIDE_THE_TEXT = 17
+_PAUSE_BEFORE_TOTALS = 0.25
+_EMPTY = "No facts yet.\n\nPress <n> to write one, or <b> to connect an agent."
+_NO_MATCH = "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts."
+
+
+class Page(NamedTuple):
+    line: str
+    facts: list[Fact]
+    total: int
+    words: list[str]
+    """The words of these facts that matched."""
+    notices: list[str]
+    now: int
+
+
+class FactsPane(Pane):
+    HELP = (
+        "Type to search; an empty line lists the newest facts. Narrow with type:lesson, "
+        "entity:Redis, actor:codex, tag:ops, session:ID, since:7d, until:2026-03-04, "
+        "asof:2026-03-04, is:pinned or is:any (also superseded and archived facts). Paste an id "
+        "to jump to its fact. Enter shows a fact's history."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        in_footer("t", "totals", "Totals"),
+        in_footer("n", "new_fact", "New fact"),
+        in_footer("e", "edit", "Edit"),
+        in_footer("p", "pin", "Pin"),
+        Binding("escape", "back", "Clear", show=False, tooltip="Leave the query, then clear it"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("facts")
+        self.input = QueryInput("", "search, or type:lesson since:7d")
+        self.rows: Rows[Fact] = Rows(self._draw, lambda fact: fact.id)
+        self.page = Page("", [], 0, [], [], 0)
+        self._limit = _PAGE
+        self._matches: re.Pattern[str] | None = None
+        self._notice = Static(classes="strip")
+        self._detail = Static(classes="detail")
+        self._totals = Static(classes="strip")
+        self._totals_loader = Loader(self)
+        self._totals_timer: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        self.border_title = "3 Facts"
+        self._notice.display = self._detail.display = self._totals.display = False
+        yield Horizontal(Label("/"), self.input, id="query-row")
+        yield self._notice
+        yield self.rows
+        yield self._detail
+        yield self._totals
+
+    @property
+    def fact_id(self) -> str | None:
+        return self.rows.selected.id if self.rows.selected else None
+
+    def reload(self) -> None:
+        line, limit = self.input.value, self._limit
+        self.loader.request(lambda seat: _load(seat, line, limit), self._show, self._refused)
+
+    @on(Input.Submitted)
+    def _leave_query(self) -> None:
+        self.take_focus()
+
+    def action_back(self) -> None:
+        if self.input.has_focus:
+            self.take_focus()
+        else:
+            self.input.clear()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "back" or self.input.has_focus or bool(self.input.value)
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        self._limit = _PAGE
+        self.reload()
+
+    @on(Rows.NearEnd)
+    def _load_more(self) -> None:
+        if len(self.page.facts) == self._limit:
+            self._limit *= 2
+            self.reload()
+
+    @on(Rows.Chosen)
+    def _open(self) -> None:
+        if self.fact_id:
+            open_fact(self, self.fact_id)
+
+    @on(Rows.Moved)
+    def on_resize(self) -> None:
+        """Describe the selected fact, in a box whose height does not depend on the fact."""
+        fact, width = self.rows.selected, self.size.width - 2
+        height = min(max(self.size.height // 6, 1), 8)
+        self._detail.display = fact is not None
+        if fact:
+            text = look.clipped(self._marked(look.line(fact.content)), width, height)
+            about = look.muted(
+                fact.actor_id,
+                look.ago(self.page.now - fact.time),
+                fact.source_id,
+                ", ".join(fact.entities),
+                " ".join(f"#{tag}" for tag in fact.tags),
+            )
+            last = look.spread(about, look.muted(f"…{short_id(fact.id)}"), width)
+            self._detail.update(look.stack([*text, *[Content()] * (height - len(text)), last]))
+
+    def _show(self, page: Page) -> None:
+        new_line, had_facts, self.page = page.line != self.page.line, bool(self.page.facts), page
+        words = "|".join(map(re.escape, sorted(page.words, key=len, reverse=True)))
+        self._matches = re.compile(words, re.IGNORECASE) if words else None
+        empty = look.keyed(_NO_MATCH if page.line.strip() else _EMPTY)
+        # At the top of the newest facts, the cursor rides along with the newest.
+        following = not page.line.strip() and not self.rows.cursor and not self.has_focus_within
+        self.rows.show(page.facts, empty, from_top=new_line or following)
+        noun = "found" if page.line.strip() else "newest first"
+        self.border_title = Content("3 Facts  ") + look.muted(f"{page.total:,} {noun}")
+        self._say(look.muted(*page.notices))
+        self.on_resize()
+        self._total_soon(hide=new_line and not page.line.strip())
+        if had_facts != bool(page.facts):
+            self.refresh_bindings()
+
+    def _refused(self, error: StoreError) -> None:
+        """A filter is often wrong only because it is half typed, so the last results stay."""
+        self._say(look.line(str(error), "$text-warning"))
+
+    def _say(self, notice: Content) -> None:
+        self._notice.display = bool(notice)
+        self._notice.update(notice)
+
+    def _total_soon(self, hide: bool) -> None:
+        line = self.page.line
+
+        def show(text: Content) -> None:
+            self._totals.display = bool(self.page.line.strip())
+            self._totals.update(text)
+
+        if self._totals_timer:
+            self._totals_timer.stop()
+        if hide:
+            self._totals.display = False
+        elif line.strip():
+            self._totals_timer = self.set_timer(
+                _PAUSE_BEFORE_TOTALS,
+                lambda: self._totals_loader.request(
+                    lambda seat: summary(seat, line), show, lambda _: show(Content())
+                ),
+            )
+
+    def _marked(self, text: Content) -> Content:
+        if self._matches is None:
+            return text
+        return text.highlight_regex(self._matches, style="bold underline")
+
+    def _draw(self, fact: Fact, width: int) -> list[Content]:
+        text = look.line(fact.content)
+        if first := self._matches and self._matches.search(text.plain):
+            text = look.in_sight(self._marked(text), first.end(), width - _BESIDE_THE_TEXT)
+        age = look.muted(look.age(self.page.now - fact.time))
+        return [look.spread(look.fact_line(fact, text), age, width)]
+
+
+def _load(seat: Seat, line: str, limit: int) -> Page:
+    store, caller, now = seat.store, seat.caller, seat.store.clock()
+    words, where, typing = parse_query_line(line)
+    if not words:
+        facts = store.facts.newest(caller, where, limit)
+        return Page(line, facts, store.facts.count(caller, where), [], [], now)
+    found = store.search.find(caller, words, where, limit=limit, typing=typing)
+    facts = [hit.fact for hit in found.hits]
+    return Page(line, facts, found.total, store.search.matched_words(found), found.notices, now)

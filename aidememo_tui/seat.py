@@ -1,0 +1,37 @@
+"""The person at the workbench: their store, who they are and what they are looking at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from typing import TYPE_CHECKING
+
+from aidememo_store.caller import Caller
+
+if TYPE_CHECKING:
+    from aidememo_mcp.http import HttpBridge
+    from aidememo_store.store import Store
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How to get a seat. The slow parts are functions, because the workbench paints first."""
+
+    open_store: Callable[[], "Store"]
+    actor_id: str
+    source_id: str | None = None
+    start_bridge: Callable[["Store"], "HttpBridge"] | None = None
+    theme: str | None = None
+    badge: str = ""
+    """Shown in the status bar, such as "demo"."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    store: "Store"
+    caller: Caller
+    zone: tzinfo
+    home_source: str | None
+    """The source of the directory that the workbench was started in, if it has one."""
+
+    def viewing(self, source_id: str | None) -> "Seat":
+        return replace(self, caller=replace(self.caller, source_id=source_id))

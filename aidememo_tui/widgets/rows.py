@@ -1,0 +1,172 @@
+"""A list with a cursor that draws only what is on screen."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+T = TypeVar("T")
+
+_GUTTER = 1
+_NEAR_THE_END = 20
+
+
+class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "Open", show=False, tooltip="Open what is selected"),
+        Binding("up,k", "move(-1)", "Up", show=False, system=True),
+        Binding("down,j", "move(1)", "Down", show=False, system=True),
+        Binding("pageup", "page(-1)", "Page up", show=False, system=True),
+        Binding("pagedown", "page(1)", "Page down", show=False, system=True),
+        Binding("home", "move(-1000000000)", "First", show=False, system=True),
+        Binding("end", "move(1000000000)", "Last", show=False, system=True),
+    ]
+
+    @dataclass
+    class Event(Message):
+        rows: "Rows[Any]"
+
+        @property
+        def control(self) -> "Rows[Any]":
+            return self.rows
+
+    class Moved(Event):
+        """The person moved the cursor."""
+
+    class Chosen(Event):
+        """Enter, or a click on the selected item."""
+
+    class NearEnd(Event):
+        """Time to load the next page."""
+
+    def __init__(
+        self,
+        draw: Callable[[T, int], Sequence[Content]],
+        key: Callable[[T], Hashable],
+        height: Callable[[T], int] = lambda _: 1,
+        id: str | None = None,
+    ) -> None:
+        """`draw` gives an item's lines for a width. `key` follows an item through a reload."""
+        super().__init__(id=id)
+        self.items: Sequence[T] = ()
+        self.cursor = 0
+        self._draw, self._key, self._height = draw, key, height
+        self._tops = [0]
+        self._placeholder = Content("Loading…").stylize("$text-muted")
+        self._strips: dict[tuple[int, bool], Strip] = {}
+
+    @property
+    def selected(self) -> T | None:
+        return self.items[self.cursor] if self.items else None
+
+    @property
+    def line_width(self) -> int:
+        return max(self.scrollable_content_region.width - _GUTTER, 1)
+
+    def show(self, items: Sequence[T], empty: Content, *, from_top: bool = False) -> None:
+        """Unless `from_top`, the cursor stays on its item, and that item where it is on screen."""
+        selected, old_top = self.selected, self._tops[self.cursor]
+        self.items, self._placeholder = items, empty
+        self._tops = [0, *accumulate(map(self._height, items))]
+        self.virtual_size = Size(0, self._tops[-1])
+        if from_top or selected is None:
+            self.cursor, scroll = 0, 0.0
+        else:
+            place = self._place_of(self._key(selected))
+            self.cursor = max(min(self.cursor, len(items) - 1), 0) if place is None else place
+            top = self._tops[self.cursor]
+            at_top = not self.scroll_y and top < self.size.height
+            scroll = 0 if at_top else self.scroll_y + top - old_top
+        self.scroll_to(y=scroll, animate=False, immediate=True)
+        self.redraw()
+
+    def select(self, key: Hashable) -> bool:
+        if (place := self._place_of(key)) is not None:
+            self._move_to(place)
+        return place is not None
+
+    def redraw(self) -> None:
+        self._strips.clear()
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        if not self.items:
+            lines = self._placeholder.wrap(max(self.line_width - 2, 4))
+            return self._strip(
+                lines[y - 1].pad_left(2) if 0 < y <= len(lines) else Content(), False
+            )
+        y += self.scroll_offset.y
+        place = bisect_right(self._tops, y) - 1
+        if place >= len(self.items):
+            return Strip.blank(self.size.width, self.rich_style)
+        selected = place == self.cursor
+        if (y, selected) not in self._strips:
+            marker = Content.styled("▌", "$primary") if self.has_focus else Content(" ")
+            for row, text in enumerate(self._draw(self.items[place], self.line_width)):
+                text = marker + text if selected else text.pad_left(_GUTTER)
+                self._strips[self._tops[place] + row, selected] = self._strip(text, selected)
+        return self._strips[y, selected]
+
+    def action_move(self, steps: int) -> None:
+        self._move_to(self.cursor + steps)
+
+    def action_page(self, direction: int) -> None:
+        target = self._tops[self.cursor] + direction * self.size.height
+        self._move_to(bisect_right(self._tops, target) - 1)
+
+    def action_choose(self) -> None:
+        if self.items:
+            self.post_message(self.Chosen(self))
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        place = bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1 if offset else -1
+        if place == self.cursor:
+            self.action_choose()
+        elif 0 <= place < len(self.items):
+            self._move_to(place)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+
+    def watch_has_focus(self, value: bool) -> None:
+        super().watch_has_focus(value)
+        self.redraw()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if new_value > old_value and new_value > self.max_scroll_y - _NEAR_THE_END:
+            self.post_message(self.NearEnd(self))
+
+    def _place_of(self, key: Hashable) -> int | None:
+        return next((n for n, item in enumerate(self.items) if self._key(item) == key), None)
+
+    def _move_to(self, place: int) -> None:
+        if not self.items:
+            return
+        self.cursor = place = min(max(place, 0), len(self.items) - 1)
+        top, bottom = self._tops[place : place + 2]
+        self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
+        self.refresh()
+        self.post_message(self.Moved(self))
+
+    def _strip(self, text: Content, selected: bool) -> Strip:
+        style = self.get_visual_style("rows--cursor") if selected else self.visual_style
+        width = self.line_width + _GUTTER
+        text = text.truncate(width, ellipsis=True, pad=True)
+        return Visual.to_strips(self, text, width, 1, style, apply_selection=False)[0]

@@ -1,0 +1,61 @@
+"""Reads a line such as `redis type:lesson since:7d` as words to search for and a filter."""
+
+import re
+from typing import Any, NamedTuple
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import FactFilter
+from aidememo_store.text import quoted
+
+FIELDS = {
+    "type": "types",
+    "entity": "entity",
+    "actor": "actor",
+    "tag": "tag",
+    "session": "session",
+    "since": "since",
+    "until": "until",
+    "asof": "as_of",
+}
+STATES = {
+    "pinned": {"pinned": True},
+    "any": {"current_only": False, "include_archived": True},
+}
+
+# A quoted phrase comes first, so that a filter's name inside one stays text.
+_PART = re.compile(
+    rf'(?<!\S)(?P<name>{"|".join(FIELDS)}|is):(?:"(?P<quoted>[^"]*)"?|(?P<bare>\S*))|"[^"]*"',
+    re.IGNORECASE,
+)
+
+
+class QueryLine(NamedTuple):
+    words: str
+    where: FactFilter
+    ends_in_a_word: bool
+    """So the last word may still be unfinished."""
+
+
+def parse_query_line(line: str) -> QueryLine:
+    """A filter that has no value yet is ignored, because it is still being typed."""
+    chosen: dict[str, Any] = {}
+
+    def take(part: re.Match[str]) -> str:
+        if not part["name"]:
+            return part[0]
+        name, value = part["name"].lower(), (part["quoted"] or part["bare"] or "").strip()
+        if not value:
+            pass
+        elif name == "type":
+            chosen["types"] = (*chosen.get("types", ()), *filter(None, value.split(",")))
+        elif name != "is":
+            if chosen.setdefault(FIELDS[name], value) != value:
+                raise InvalidInput(f"{name}: can be given only once")
+        elif value.lower() in STATES:
+            chosen.update(STATES[value.lower()])
+        else:
+            raise InvalidInput(f"is: takes {' or '.join(STATES)}, not {quoted(value)}")
+        return " "
+
+    words = _PART.sub(take, line)
+    return QueryLine(words.strip(), FactFilter(**chosen), words[-1:].isalnum())
