@@ -1,0 +1,9 @@
+import pytest
+
+from tests.story.story import play
+from tests.support import AIDEMEMO
+
+
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+async def test_a_person_returns_what_an_agent_hands_off(transport):
+    await play(AIDEMEMO, transport)

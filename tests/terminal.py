@@ -1,0 +1,55 @@
+"""A program on a real pseudo-terminal, and the screen that it draws."""
+
+import time
+
+import pexpect
+import pyte
+
+KEYS = {"enter": "\r", "tab": "\t", "ctrl+s": "\x13", "up": "\x1b[A", "down": "\x1b[B"}
+_PATIENCE_SECONDS = 30
+
+
+class Terminal:
+    def __init__(self, command, size=(140, 40), **options):
+        self.screen = pyte.Screen(*size)
+        self._stream = pyte.ByteStream(self.screen)
+        self.process = pexpect.spawn(command[0], command[1:], dimensions=size[::-1], **options)
+        self.process.delaybeforesend = None
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    def send(self, *keys):
+        """Named keys, or text."""
+        for key in keys:
+            self.process.send(KEYS.get(key, key))
+
+    def read(self, seconds):
+        """Take in what arrives within the time. False if nothing did."""
+        try:
+            self._stream.feed(self.process.read_nonblocking(1 << 20, seconds))
+        except pexpect.TIMEOUT:
+            return False
+        except pexpect.EOF:
+            raise AssertionError(f"the program ended:\n{self.text}") from None
+        return True
+
+    def sees(self, *texts):
+        self.until(lambda screen: all(text in screen for text in texts), texts)
+
+    def until(self, holds, what="that"):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not holds(self.text):
+            assert time.monotonic() < deadline, f"{what} never appeared:\n{self.text}"
+            self.read(0.1)
+
+    def exit_code(self):
+        self.process.expect(pexpect.EOF, timeout=_PATIENCE_SECONDS)
+        return self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.close(force=True)

@@ -1,0 +1,71 @@
+"""The workbench on the demo's week, standing still, for snapshots and screenshots."""
+
+import itertools
+import random
+import time
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
+from unittest import mock
+
+from textual.widgets import Input, TextArea
+
+from aidememo_store import ids
+from aidememo_store.store import Store
+from aidememo_store.times import parse_time
+from aidememo_tui.app import Workbench
+from aidememo_tui.demo.launch import demo_setup
+from tests.support import Clock
+from tests.tui.driving import NARROW, WIDE, Person
+
+_EVENING = parse_time("2026-05-08T17:30:00Z", "evening", now=0)
+
+
+@dataclass(frozen=True)
+class Scene:
+    keys: str = ""
+    """Separated by spaces. `=text` types that text, with `_` for a space."""
+    size: tuple[int, int] = WIDE
+    awaited: str = ""
+    empty: bool = False
+
+    def app(self, folder):
+        setup = replace(demo_setup(folder, Clock(_EVENING)), start_bridge=None, badge="demo")
+        if self.empty:
+            return Workbench(replace(setup, open_store=lambda: Store(folder / "empty.sqlite")))
+        with _repeatable_ids():
+            store = setup.open_store()
+        return Workbench(replace(setup, open_store=lambda: store))
+
+    async def play(self, pilot):
+        person = Person(pilot)
+        await person.settle()
+        for key in self.keys.split():
+            await (person.type(key[1:].replace("_", " ")) if key[0] == "=" else person.press(key))
+        await person.sees(self.awaited)
+        for box in [*pilot.app.screen.query(Input), *pilot.app.screen.query(TextArea)]:
+            box.cursor_blink = False
+        await person.settle()
+
+
+def _repeatable_ids():
+    ticks = itertools.count(_EVENING * 1_000_000, 1_000_000)
+    return mock.patch.multiple(
+        ids,
+        time=mock.Mock(time, time_ns=lambda: next(ticks)),
+        secrets=SimpleNamespace(randbits=random.Random(1).getrandbits),
+    )
+
+
+SCENES = {
+    "home": Scene("slash =redis_downtime enter 1", awaited="Σ"),
+    "light": Scene("T right"),
+    "empty": Scene(empty=True),
+    "narrow": Scene("right right", NARROW),
+    "narrow-canvas": Scene("2", NARROW),
+    "narrow-facts": Scene("slash =type:lesson enter", NARROW, "Σ"),
+    "return": Scene("a enter r =p99_held_at_140_ms_in_both_regions"),
+    "hand-off": Scene("h =cl tab =Check_us-east", NARROW),
+    "totals": Scene("slash =downtime enter t", (110, 28), "Evidence"),
+    "history": Scene("slash =keep_pool enter enter", NARROW),
+    "help": Scene("question_mark", NARROW),
+}

@@ -1,0 +1,101 @@
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.handoffs.values import Brief
+from tests.support import add
+from tests.tui.driving import NARROW, at_the_workbench, setup_for
+
+
+def dispatch(store, sender, title="Fix Redis timeout", to_actor="oncall"):
+    session = store.sessions.start_from_ticket(sender, title).session
+    brief = Brief(session.id, to_actor, "Watch p99", "p99 is under 200 ms")
+    return store.handoffs.dispatch(sender, brief).handoff
+
+
+@pytest.fixture
+def handoff(store, agent):
+    return dispatch(store, agent)
+
+
+async def test_an_arrival_appears_and_leaves_the_cursor_where_it_was(store, agent, handoff):
+    async with at_the_workbench(setup_for(store)) as alice:
+        dispatch(store, Caller("ledger", "claude"), "Review the refund change")
+        await alice.sees("New for oncall from claude", "Inbox 2", "2 need you")
+        assert alice.app.home.handoffs.handoff.id == handoff.id
+        await alice.press("up")
+        await alice.sees("2 Canvas  Review the refund change")
+
+
+async def test_looking_at_a_handoff_leaves_it_pending(store, agent, handoff):
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("enter")
+        await alice.sees("Packet for oncall", "Routing")
+        await alice.press("escape", "2", "1", "a", "escape")
+    assert store.handoffs.get(agent, handoff.id).status == "pending"
+
+
+async def test_covering_an_alias_is_remembered(store, agent, handoff):
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("c")
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.sees("you: alice +oncall")
+        await alice.press("a")
+    accepted = store.handoffs.get(agent, handoff.id)
+    assert (accepted.status, accepted.held_by) == ("accepted", "alice")
+
+
+async def test_returning_with_a_fact_that_is_already_on_the_session(store, agent, handoff):
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("a", "enter", "n")
+        await alice.type("p99 is 140")
+        await alice.press("ctrl+s", "r", "tab", "enter", "down", "enter", "ctrl+s")
+        await alice.sees("✓ returned")
+    result = store.facts.get(agent, store.handoffs.get(agent, handoff.id).result_fact_id)
+    assert (result.content, result.actor_id, result.source_id) == ("p99 is 140", "oncall", "shop")
+
+
+async def test_returning_as_failed_leaves_it_open(store, agent, handoff):
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("a", "enter", "r")
+        await alice.type("No access")
+        await alice.press("tab", "right", "ctrl+s")
+        await alice.sees("✗ failed", "No access")
+    failed = store.handoffs.get(agent, handoff.id)
+    assert (failed.status, failed.outcome) == ("accepted", "failed")
+    assert store.facts.get(agent, failed.result_fact_id).fact_type == "error"
+
+
+async def test_a_refused_return_keeps_the_draft_and_writes_nothing(store, agent, handoff):
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("a", "enter", "r")
+        await alice.type("All good")
+        store.handoffs.complete(Caller("shop", "oncall"), handoff.id)
+        await alice.press("ctrl+s")
+        await alice.sees("already completed", "All good")
+    assert store.facts.count(agent) == 1
+
+
+async def test_a_key_that_cannot_work_says_why(store, handoff):
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("r")
+        await alice.sees("Accept this handoff first")
+        store.handoffs.accept(Caller("shop", "oncall"), handoff.id, "worker-1")
+        await alice.press("right", "right")
+        await alice.sees("oncall is working on it")
+        await alice.press("a")
+        await alice.sees("oncall has accepted this")
+
+
+async def test_handing_off_and_reading_the_result_in_the_outbox(store, agent):
+    session = store.sessions.start_from_ticket(agent, "Tune the cache").session
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("h", "c", "o", "tab")
+        await alice.type("Try LRU")
+        await alice.sees("to_actor: codex", "Requested Focus")
+        await alice.press("enter", "enter", "right")
+        [sent] = store.handoffs.inbox(agent)
+        assert (sent.from_actor, sent.focus, sent.source_id) == ("alice", "Try LRU", "shop")
+        store.handoffs.accept(agent, sent.id)
+        result = add(store, agent, "Hit rate is 98%", session_id=session.id)
+        store.handoffs.give_back(agent, sent.id, result, "succeeded")
+        await alice.sees("codex returned: Tune the cache", "Result    Hit rate is 98%")

@@ -1,0 +1,12 @@
+import time
+
+import pytest
+
+from tests.tui.scenes import SCENES
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_looks_as_it_did(name, snap_compare, tmp_path):
+    time.tzset()
+    scene = SCENES[name]
+    assert snap_compare(scene.app(tmp_path), terminal_size=scene.size, run_before=scene.play)
