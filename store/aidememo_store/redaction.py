@@ -10,7 +10,8 @@ MARK = "[REDACTED]"
 _PREFIXED_TOKEN = re.compile(
     r"""(?<![\w-])(?P<secret>
         (?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-)[\w-]{16,}
-      | (?:npm|hf)_[A-Za-z0-9]{30,}
+      | (?:npm|hf|dop_v1|shpat)_[A-Za-z0-9]{30,}
+      | (?:ya29\.|GOCSPX-|SG\.[\w-]{22}\.)[\w-]{24,}
       | pypi-AgE[\w-]{30,}
       | sk-(?=[\w-]{0,200}?[A-Za-z0-9]{16})[\w-]{20,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b
@@ -23,18 +24,22 @@ _PRIVATE_KEY = re.compile(
     r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{0,50}-----|(?:\s++[A-Za-z0-9+/=]{16,})+))"
 )
-_URL_PASSWORD = re.compile(r"://[^\s/:@]*+:(?P<secret>[^\s/]+)@")
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*+:(?!\d+[?#])(?P<secret>[^\s/]+)@")
+_WEBHOOK = re.compile(r"hooks\.slack\.com/services/\w++/\w++/(?P<secret>[\w-]{16,})")
 _AUTH_HEADER = re.compile(
-    r"(?:\bbearer +(?=[\w.~+/=-]{0,200}\d)|\bauthorization: *basic +)(?P<secret>[\w.~+/=-]{12,})",
+    r"\b(?:(?:bearer|authorization: *token) +(?=[\w.~+/=-]{0,200}\d)|authorization: *basic +)"
+    r"(?P<secret>[\w.~+/=-]{12,})",
     re.IGNORECASE,
 )
 _ASSIGNMENT = re.compile(
     r"""(?P<flag>--(?:[a-z]{1,20}-){0,3})?
-        (?:(?P<password>pass(?:word|wd|phrase)|_pass|_pwd)
-          |secret|token|(?:api|access|secret|private|signing|encryption)[_-]?key)
-        ["']?(?P<sign>[ \t]{0,8}[:=](?![:=])[ \t]{0,8}|(?(flag)[ ]|(?!)))
+        (?:(?P<password>pass(?:word|wd|phrase)|_pass|[_;]pwd)
+          |secret|token|(?:api|access|account|secret|private|signing|encryption)[_-]?key(?:_base)?)
+        ["']?(?P<sign>[ \t]{0,8}(?::=|=>|[:=])(?![:=])[ \t]{0,8}|(?(flag)[ ]|(?!)))
         (?P<quote>["'])?
-        (?P<secret>(?(quote)(?:(?!(?P=quote)).)+|[^\s"'`]*[^\s"'`.,;)]))""",
+        (?P<secret>(?(quote)(?:(?!(?P=quote)).)+
+          |(?:(?![,;&]\w{1,32}=)[^\s"'`])+(?<![.,;)])  # up to the next name=value
+        ))""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A value that points at a secret, or says that there is none, is worth keeping.
@@ -42,10 +47,12 @@ _REFERENCE = re.compile(
     r"\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|[<{]|%[(s]|\[REDACTED|(?:\*+|x+|\.+|…)$|[A-Za-z_.]+[(\[]"
     r"|(?:os|env|process|self|settings|config|secrets)\.|(?i:true|false|none|null|nil)$"
 )
+# In `connect(password=db_password)`, the value is a variable.
+_ARGUMENT = re.compile(r"[a-z_.]{0,64}(?:password|secret|token|key)[,)]")
 # Most text holds none of these, which spares it the patterns above.
 _HINT = re.compile(
-    r"pass|_pwd|secret|token|key|bearer|authorization|://|gh[pousr]_|_pat_|glpat-|k_live|k_test"
-    r"|whsec_|xox|xapp-|npm_|hf_|pypi-|sk-|akia|asia|aiza|eyj"
+    r"pass|pwd|secret|token|key|bearer|authorization|://|gh[pousr]_|_pat_|glpat-|k_live|k_test"
+    r"|whsec_|xox|xapp-|npm_|hf_|pypi-|sk-|akia|asia|aiza|eyj|dop_v1|shpat_|ya29|gocspx|sg\.|hooks\."
 )
 
 
@@ -53,7 +60,9 @@ def _is_secret(found: re.Match[str]) -> bool:
     value = found["secret"]
     if found.re is not _ASSIGNMENT:
         return not _REFERENCE.match(value)
-    if _REFERENCE.match(value) or (not found["password"] and len(value) < 8):
+    if _REFERENCE.match(value) or len(value) < (4 if found["password"] else 8):
+        return False
+    if _ARGUMENT.match(found.string, found.start("secret")):
         return False
     if found["sign"] == "=" or found["quote"]:
         return True
@@ -66,6 +75,7 @@ _PATTERNS = (
     ("private key", _PRIVATE_KEY),
     ("token", _PREFIXED_TOKEN),
     ("password in a URL", _URL_PASSWORD),
+    ("webhook address", _WEBHOOK),
     ("authorization header", _AUTH_HEADER),
     ("password or key assignment", _ASSIGNMENT),
 )
