@@ -9,6 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from aidememo_store.db import schema, sqlite
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import Unavailable
 from aidememo_store.times import Clock
 
 
@@ -27,10 +28,13 @@ class Database:
         self._current = _Current()
         try:
             schema.bring_up_to_date(self._file)
-        except DBAPIError as error:
-            raise self._file.explain(error.orig or error) from error
-        except sqlite.DriverError as error:
-            raise self._file.explain(error) from error
+        except Unavailable:
+            self.close()
+            raise
+        except (DBAPIError, sqlite.DriverError) as error:
+            self.close()
+            raise self._file.explain(getattr(error, "orig", error)) from error
+        self._file.watch_wal()
 
     def read(self) -> AbstractContextManager[Transaction]:
         """One consistent snapshot."""
@@ -46,11 +50,11 @@ class Database:
         return self._transaction(writing=True)
 
     def close(self) -> None:
-        self._file.engine.dispose()
+        self._file.close()
 
     @contextmanager
     def _transaction(self, writing: bool) -> Iterator[Transaction]:
-        self._file.check_in_place()
+        self._file.check_in_place(writing)
         engine, current = self._file.engine, self._current
         try:
             connection = engine.pool.connect()

@@ -50,9 +50,11 @@ def _stored_version(connection: Connection, path: Path) -> str | None:
                 f"{path} was written by AideMemo, whose files this version cannot open"
             )
         raise Unavailable(f"{path} is another program's database, not an AideMemo Workbench store")
-    version: str = connection.execute(
+    version: str | None = connection.scalar(
         select(column("version_num")).select_from(table(VERSION_TABLE))
-    ).scalar_one()
+    )
+    if version is None:
+        raise Unavailable(f"{path} is damaged: it names no format; restore a backup")
     if version > FORMAT_VERSION:
         raise Unavailable(f"{path} has the newer format {version}; upgrade AideMemo Workbench")
     return version

@@ -3,7 +3,9 @@
 import os
 import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Engine, QueuePool, create_engine
 
@@ -24,21 +26,37 @@ _CAUSES = {
 }
 
 
+class _Identity(NamedTuple):
+    """A file's name, and the file that had that name when we opened it."""
+
+    name: str
+    stat: os.stat_result
+
+    def in_place(self) -> bool:
+        try:
+            return os.path.samestat(os.stat(self.name), self.stat)  # noqa: PTH116
+        except OSError:
+            return False
+
+
 class SqliteFile:
     def __init__(self, path: Path, lock_wait_ms: int) -> None:
         self.path = path
-        self._name = str(path)
         self._lock_wait = lock_wait_ms / 1000
         try:
             if not path.exists():
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 # SQLite gives the WAL the mode of this file.
                 path.touch(mode=0o600)
-            self._identity = path.stat()
+            self._file = _Identity(str(path), path.stat())
         except OSError as error:
             raise Unavailable(f"cannot create the store {path}: {error.strerror}") from None
         if not path.is_file():
             raise Unavailable(f"{path} is not a file; a store is one SQLite file")
+        if self._file.stat.st_size == 1:
+            # SQLite would take it for an empty database, and write over it.
+            raise Unavailable(f"{path} {_CAUSES[sqlite3.SQLITE_NOTADB]}")
+        self._wal: _Identity | None = None
         self.engine: Engine = create_engine(
             "sqlite://",
             creator=self._connect,
@@ -73,14 +91,21 @@ class SqliteFile:
             finally:
                 connection.close()
 
-    def check_in_place(self) -> None:
-        """Refuse to go on with a file that nobody could open again."""
-        try:
-            in_place = os.path.samestat(os.stat(self._name), self._identity)  # noqa: PTH116
-        except OSError:
-            in_place = False
-        if not in_place:
+    def watch_wal(self) -> None:
+        """From now on our pool's connections keep the WAL alive, so SQLite never replaces it."""
+        name = f"{self.path.resolve()}-wal"
+        with suppress(OSError):
+            self._wal = _Identity(name, Path(name).stat())
+
+    def check_in_place(self, writing: bool) -> None:
+        """Refuse to go on with files that nobody could open again."""
+        wal = self._wal if writing else None
+        if not self._file.in_place() or (wal and not wal.in_place()):
             raise Unavailable(f"{self.path} was replaced or removed while open; restart to reopen")
+
+    def close(self) -> None:
+        self._wal = None
+        self.engine.dispose()
 
     def explain(self, error: BaseException) -> Unavailable:
         cause = _CAUSES.get(_code(error), f"failed: {error}")
