@@ -80,7 +80,10 @@ class Settings:
         store, the personal store."""
         path = store or environment("STORE") or self._configured_store(project)
         if path:
-            return Path(path).expanduser().absolute()
+            try:
+                return Path(path).expanduser().absolute()
+            except RuntimeError:
+                raise InvalidInput(f"there is no home folder for {quoted(str(path))}") from None
         if REPOSITORY_STORE.is_file():
             return REPOSITORY_STORE.absolute()
         checkout = main_checkout(Path.cwd())

@@ -5,13 +5,19 @@ import re
 import subprocess
 from pathlib import Path
 
+# Hooks set these, and git would then answer for that repository in any directory.
+_REDIRECTIONS = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY")
+
 
 def _git(directory: Path, *arguments: str) -> list[str]:
     """Git's output lines; none when git is missing or has no answer."""
     # Agents run in containers and as other users; that must not merge their projects' memory.
     command = ["git", "-c", "safe.directory=*", "-C", str(directory), *arguments]
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
     try:
-        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        result = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, check=True, env=env
+        )
     except (OSError, subprocess.CalledProcessError):
         return []
     return os.fsdecode(result.stdout).splitlines()

@@ -1,9 +1,11 @@
 """Gives each repository a source of its own in the personal store."""
 
+import os
 import re
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 from sqlalchemy import select
 
@@ -66,16 +68,33 @@ def source_of(db: Database, directory: Path) -> str:
         return _register(tx, here)
 
 
+def _encoded(path: str) -> str:
+    """A path is any bytes, and a text column holds only Unicode."""
+    return quote(os.fsencode(path))
+
+
+def _decoded(stored: str) -> str:
+    return os.fsdecode(unquote_to_bytes(stored))
+
+
 def _known(tx: Transaction) -> list[tuple[int, str, _Checkout]]:
     return [
-        (num, source_id, _Checkout(Path(path), origin, frozenset(roots.split())))
+        (
+            num,
+            source_id,
+            _Checkout(Path(_decoded(path)), _decoded(origin), frozenset(roots.split())),
+        )
         for num, source_id, path, origin, roots in tx.rows(select(checkouts))
     ]
 
 
 def _register(tx: Transaction, here: _Checkout) -> str:
     known = sorted(_known(tx), key=lambda entry: entry[2].path != here.path)
-    row = {"path": str(here.path), "origin": here.origin, "root_commits": " ".join(here.roots)}
+    row = {
+        "path": _encoded(str(here.path)),
+        "origin": _encoded(here.origin),
+        "root_commits": " ".join(here.roots),
+    }
     for num, source_id, other in known:
         if here.continues(other):
             if other.path == here.path:

@@ -13,6 +13,7 @@ class CheckoutRow(SQLModel, table=True):
     source_id: str
     path: str
     origin: str
+    """Percent-encoded, as the path is."""
     root_commits: str
     """Separated by spaces; empty before the first commit."""
 
