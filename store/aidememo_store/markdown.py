@@ -9,7 +9,7 @@ _INLINE_MARKUP = re.compile(
     r"(?P<code_span>(?<!`)`[^`]+`(?!`))"
     r"|[`*]|\\(?![\w ])|\\(?=_)|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|&(?=#?\w{1,32};)|\](?=[(:])|~(?=~)"
 )
-_BLOCK_MARKER = re.compile(r"\A(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+#>=|])")
+_BLOCK_MARKER = re.compile(r"\A(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+#>=|\[])")
 _MERMAID_MARKUP = re.compile(r'["#&<>`\\|;]|%(?=%)')
 
 
@@ -20,11 +20,15 @@ def inline(text: str, length: int | None = None) -> str:
     )
 
 
+def paragraph(text: str) -> str:
+    """The text on one line, for use at the start of a line, a bullet or a quotation."""
+    return _BLOCK_MARKER.sub(r"\1\\\2", inline(text))
+
+
 def block(text: str) -> str:
     """The whole text as a block of its own: a paragraph, or a fence if it has several lines."""
-    lines = printable(text).strip().splitlines()
-    if len(lines) <= 1:
-        return _BLOCK_MARKER.sub(r"\1\\\2", inline(text))
+    if len(lines := printable(text).strip().splitlines()) <= 1:
+        return paragraph(text)
     fence = _backticks(text, at_least=3)
     # The indent keeps a stored "## heading" from fooling readers that go line by line. It is
     # one space, because two would make the block part of a list before it.

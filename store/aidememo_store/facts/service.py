@@ -1,6 +1,7 @@
 """`store.facts`."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import Any
 
 from sqlalchemy import ClauseElement, bindparam, func, select
@@ -28,6 +29,7 @@ from aidememo_store.facts.values import (
     Version,
 )
 from aidememo_store.limits import LARGEST_COUNT, check_counts
+from aidememo_store.sessions.reading import names_a_session
 
 _HELPFUL_STEP, _UNHELPFUL_STEP = 0.10, -0.15
 
@@ -111,10 +113,13 @@ class Facts:
                 self._refuse_twin(fact, wanted["content"])
             if edit.fact_type and (fact_type := parse_type(edit.fact_type)) != fact.fact_type:
                 wanted["fact_type"] = fact_type.value
-            if edit.entities is not None and list(edit.entities) != list(fact.entities):
-                wanted["entities"] = checker.labels(edit.entities, "entity")
-            if edit.tags is not None and list(edit.tags) != fact.tags:
-                wanted["tags"] = checker.labels(edit.tags, "tag")
+            if edit.entities is not None:
+                # A fact's sessions are listed among its entities, but only a write links one.
+                names = list(filterfalse(names_a_session, checker.labels(edit.entities, "entity")))
+                if names != list(fact.entities):
+                    wanted["entities"] = names
+            if edit.tags is not None and (tags := checker.labels(edit.tags, "tag")) != fact.tags:
+                wanted["tags"] = tags
             if wanted:
                 fact = revise(tx, caller, fact, "edit", **wanted)
             return Edited(fact, checker.notices)

@@ -48,7 +48,11 @@ def parse_type(name: str) -> FactType:
         raise InvalidInput(f"unknown fact type {quoted(name)}; use one of {known}") from None
 
 
-_NOT_NEGATED = r"(?<!not )(?<!n't )(?<!not yet )(?<!never )(?<!not been )(?<!n't been )"
+_NOT_NEGATED = "".join(
+    f"(?<!{negation} {filler})"
+    for negation in ("not", "n't", "never", "no longer")
+    for filler in ("", "yet ", "been ", "yet been ")
+)
 # In order of precedence: the words that can start a cue, and the cue itself.
 _CUES = [
     (kind, frozenset(triggers.split()), re.compile(rf"\b(?:{cue})\b"))
@@ -62,7 +66,7 @@ _CUES = [
             FactType.DECISION,
             "decision decided picked chose go going rolled",
             rf"^decision|(?:we|i) (?:picked|chose)"
-            rf"|{_NOT_NEGATED}(?:decided|go(?:ing)? with|rolled out)",
+            rf"|(?=dec|go|rol){_NOT_NEGATED}(?:decided|go(?:ing)? with|rolled out)",
         ),
         (
             FactType.PREFERENCE,

@@ -90,14 +90,8 @@ class Handoffs:
             upstream_task_id=clean_name(brief.upstream_task_id, "kanban_task"),
             upstream_board_id=clean_name(brief.upstream_board_id, "kanban_board"),
         )
-        with self._db.read() as tx:
-            session = self._sessions.get(caller, brief.session_id)
-            thread = load_thread(tx, View(session.source_id), session, limit, include_superseded)
-        render = partial(render_packet, from_actor=caller.actor_id, brief=brief)
-        thread, text = fit_thread(thread, render, max_bytes)
-        notices = redaction_notices(redactor.kinds)
-        shown = len(thread.entries)
-        return Packet(session, caller.actor_id, brief, None, shown, thread.omitted, text, notices)
+        packet = self._render(caller, brief, limit, include_superseded, max_bytes)
+        return replace(packet, notices=redaction_notices(redactor.kinds))
 
     def dispatch(
         self,
@@ -166,9 +160,8 @@ class Handoffs:
         with self._db.read():
             handoff = self.get(caller, handoff_id)
             sender = replace(caller, actor_id=handoff.from_actor)
-            return replace(
-                self.preview(sender, handoff.brief, max_bytes=max_bytes), handoff=handoff
-            )
+            packet = self._render(sender, handoff.brief, PACKET_FACTS, False, max_bytes)
+            return replace(packet, handoff=handoff)
 
     def inbox(
         self, caller: Caller, include_completed: bool = False, limit: int = 20
@@ -236,6 +229,17 @@ class Handoffs:
                 raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
             step = machine.give_back(handoff, verdict, fact.id, tx.now)
             return _advance(tx, caller, handoff, verdict.value, step, fact.num)
+
+    def _render(
+        self, sender: Caller, brief: Brief, limit: int, superseded: bool, max_bytes: int | None
+    ) -> Packet:
+        with self._db.read() as tx:
+            session = self._sessions.get(sender, brief.session_id)
+            thread = load_thread(tx, View(session.source_id), session, limit, superseded)
+        render = partial(render_packet, from_actor=sender.actor_id, brief=brief)
+        thread, text = fit_thread(thread, render, max_bytes)
+        shown = len(thread.entries)
+        return Packet(session, sender.actor_id, brief, None, shown, thread.omitted, text, [])
 
     def _received(self, caller: Caller, handoff_id: str) -> Handoff:
         actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)

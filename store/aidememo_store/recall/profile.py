@@ -40,7 +40,7 @@ def render_profile(
 
 
 def _entity_line(entity: Entity) -> str:
-    name, kind = markdown.block(entity.name), markdown.inline(entity.entity_type)
+    name, kind = markdown.paragraph(entity.name), markdown.inline(entity.entity_type)
     summary = markdown.inline(entity.summary or "no summary yet", 160)
     return f"- {name} ({kind}, {entity.fact_count} facts): {summary}"
 

@@ -9,7 +9,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import CURRENT, Fact, FactFilter
 from aidememo_store.graph.service import Graph
-from aidememo_store.limits import check_counts
+from aidememo_store.limits import QUERY_BYTES, check_counts, check_text
 from aidememo_store.recall import profile
 from aidememo_store.recall.values import (
     PROFILE_FACTS,
@@ -52,6 +52,7 @@ class Recall:
         mode: QueryMode = QueryMode.HYBRID,
         keywords_only: bool = False,
     ) -> Topic:
+        check_text(topic, "topic", QUERY_BYTES)
         check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
         found = Found([], 0, [])
         if mode is QueryMode.LOCAL:

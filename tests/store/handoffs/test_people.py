@@ -1,0 +1,80 @@
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Draft
+from aidememo_store.handoffs.values import Brief
+from tests.support import add
+
+BOB = Caller(actor_id="bob", operator=True)
+
+
+@pytest.fixture
+def held(store, person, handoff_id):
+    store.people.cover(person, "oncall")
+    return store.people.accept(person, handoff_id)
+
+
+def test_a_person_must_cover_an_alias_to_accept_for_it(store, person, handoff_id):
+    with pytest.raises(InvalidInput, match="cover it first"):
+        store.people.accept(person, handoff_id)
+
+
+def test_an_agent_cannot_cover_an_alias(store, agent):
+    with pytest.raises(InvalidInput, match="only a person"):
+        store.people.cover(agent, "oncall")
+
+
+def test_a_return_writes_its_evidence_in_role_and_records_the_person(store, person, held):
+    returned, _ = store.people.give_back(person, held.id, Draft("It was DNS"), "succeeded")
+    fact = store.facts.get(person, returned.result_fact_id)
+    assert (returned.state, returned.held_by) == ("returned", "alice")
+    assert (fact.source_id, fact.actor_id, fact.sessions) == ("shop", "oncall", [held.session_id])
+    assert store.facts.history(person, fact.id)[0].person == "alice"
+
+
+def test_a_refused_return_leaves_no_evidence_behind(store, person, held):
+    head = store.changes.head()
+    with pytest.raises(InvalidInput, match="outcome"):
+        store.people.give_back(person, held.id, Draft("It was DNS"), "maybe")
+    assert store.changes.head() == head
+
+
+def test_two_people_cannot_hold_one_handoff(store, person, held):
+    store.people.cover(BOB, "oncall")
+    assert store.people.accept(person, held.id) == held
+    with pytest.raises(InvalidInput, match="claimed by 'alice'"):
+        store.people.accept(BOB, held.id)
+    with pytest.raises(InvalidInput, match="claimed by 'alice'"):
+        store.people.give_back(BOB, held.id, Draft("Mine"), "succeeded")
+
+
+def test_another_person_can_take_over_after_a_failure(store, person, held):
+    store.people.give_back(person, held.id, Draft("No luck"), "failed")
+    store.people.cover(BOB, "oncall")
+    retry = store.people.accept(BOB, held.id)
+    assert (retry.held_by, retry.attempt_count) == ("bob", 2)
+
+
+def test_what_a_holder_writes_on_the_session_is_offered_as_evidence(store, agent, person, held):
+    add(store, agent, "The sender's", session_id=held.session_id)
+    writer = store.people.writer_on(person, held.session_id)
+    fact_id = add(store, writer, "It was DNS", session_id=held.session_id)
+    assert [fact.id for fact in store.people.evidence(person, held.id)] == [fact_id]
+    assert store.people.give_back(person, held.id, fact_id, "succeeded")[0].state == "returned"
+
+
+def test_the_desk_shows_work_that_would_otherwise_go_unseen(store, agent, person, session_id):
+    add(store, Caller("shop", "claude"), "Here")
+    for to_actor in ("claude", "nobody-yet", "alice"):
+        store.handoffs.dispatch(agent, Brief(session_id, to_actor))
+
+    def inbox():
+        return [card.handoff.to_actor for card in store.people.desk(person).inbox]
+
+    assert inbox() == ["alice", "nobody-yet"]
+    store.people.cover(person, "claude")
+    assert inbox() == ["alice", "nobody-yet", "claude"]
+    store.people.cover(person, "claude", False)
+    desk = store.people.desk(person)
+    assert (desk.covered, desk.needing_attention, len(desk.everything)) == ([], 2, 3)

@@ -1,0 +1,38 @@
+import pytest
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.times import DAY, HOUR, MINUTE, parse_time, rfc3339, system_clock
+from tests.support import NOON
+
+
+@pytest.mark.parametrize(
+    ("when", "expected"),
+    [
+        (NOON, NOON),
+        (str(NOON), NOON),
+        ("2026-05-04", NOON - 12 * HOUR),
+        ("20260504", NOON - 12 * HOUR),
+        ("2026-05-04T14:00:00+02:00", NOON),
+        ("2026-05-04t12:00:00.250z", NOON + 250),
+        ("90M", NOON - 90 * MINUTE),
+        ("1y", NOON - 365 * DAY),
+    ],
+)
+def test_a_time_is_milliseconds_a_date_or_a_duration_ago(when, expected):
+    assert parse_time(when, "since", NOON) == expected
+
+
+@pytest.mark.parametrize("when", ["", "soon", "2026", "2026-13-01", "1.5h", "999999y", 10**30])
+def test_anything_else_is_refused_by_name(when):
+    with pytest.raises(InvalidInput, match=r"^since"):
+        parse_time(when, "since", NOON)
+
+
+def test_a_fraction_is_shown_only_when_there_is_one():
+    assert rfc3339(NOON) == "2026-05-04T12:00:00+00:00"
+    assert rfc3339(NOON + 5) == "2026-05-04T12:00:00.005+00:00"
+
+
+def test_the_environment_can_pin_the_clock(monkeypatch):
+    monkeypatch.setenv("AIDEMEMO_NOW_MS", str(NOON))
+    assert system_clock()() == NOON
