@@ -1,14 +1,19 @@
 """The handoffs that one connection has accepted. Until it returns one, it writes there."""
 
+from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.handoffs.values import Handoff, Status
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
+
+_attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
+"""Changes when a handoff is returned as failed, or taken over."""
 
 
 class Accepted:
@@ -19,26 +24,43 @@ class Accepted:
     def remember(self, handoff: Handoff) -> None:
         self._handoffs[handoff.id] = handoff
 
-    def as_accepted(self, caller: Caller, handoff_id: str) -> Handoff | None:
+    def as_accepted(self, handoff_id: str) -> Handoff | None:
         """The handoff as it was when this connection accepted it, if it did."""
-        if not self._handoffs:
-            return None
-        return self._handoffs.get(self._store.handoffs.get(caller, handoff_id).id)
+        for source_id in {handoff.source_id for handoff in self._handoffs.values()}:
+            with suppress(NotFound):
+                return self._handoffs.get(
+                    self._store.handoffs.get(Caller(source_id), handoff_id).id
+                )
+        return None
 
-    def worker(self, caller: Caller, session_id: str | None, actor_id: str | None) -> Caller:
-        """The caller, in the session and the role of the handoff that it is working on."""
-        if not self._handoffs:
-            return caller.naming(actor_id=actor_id)
-        working = self._open()
-        if session_id and working:
-            named = self._store.sessions.get(caller, session_id).id
-            working = [h for h in working if h.session_id == named] or working
-        elif len({handoff.session_id for handoff in working}) > 1:
-            sessions = ", ".join(handoff.session_id for handoff in working)
-            raise InvalidInput(f"several handoffs are open; name the session: {sessions}")
-        if len({handoff.to_actor for handoff in working}) == 1:
-            caller = replace(caller, session_id=working[0].session_id, actor_id=working[0].to_actor)
+    def worker(
+        self,
+        caller: Caller,
+        session_id: str | None,
+        actor_id: str | None,
+        source_id: str | None = None,
+    ) -> Caller:
+        """The caller, in the source, session and role of the handoff that it is working on,
+        except for those that the call names."""
+        caller = caller.naming(source_id)
+        working = [h for h in self._open() if not source_id or h.source_id == caller.source_id]
+        here = [h for h in working if not session_id or self._is_on(h, session_id)]
+        if len(sessions := dict.fromkeys(handoff.session_id for handoff in here)) > 1:
+            raise InvalidInput(
+                f"several handoffs are open; name the session: {', '.join(sessions)}"
+            )
+        if here:
+            caller = replace(caller, source_id=here[0].source_id, session_id=here[0].session_id)
+        if len(roles := {handoff.to_actor for handoff in here or working}) == 1:
+            caller = replace(caller, actor_id=roles.pop())
         return caller.naming(actor_id=actor_id)
+
+    def _is_on(self, handoff: Handoff, session_id: str) -> bool:
+        try:
+            named = self._store.sessions.get(Caller(handoff.source_id), session_id)
+        except NotFound:
+            return False
+        return named.id == handoff.session_id
 
     def _open(self) -> list[Handoff]:
         """Asks the store, because a handoff can also be returned from a shell or the workbench."""
@@ -47,6 +69,6 @@ class Accepted:
             now = self._store.handoffs.get(Caller(then.source_id), then.id)
             if now.status == Status.COMPLETED:
                 self._handoffs.pop(then.id, None)
-            elif (now.claim_id, now.result_fact_id) == (then.claim_id, then.result_fact_id):
+            elif _attempt(now) == _attempt(then):
                 still_open.append(now)
         return still_open

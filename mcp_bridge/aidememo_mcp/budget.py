@@ -10,6 +10,7 @@ REPLY_BYTES = 32_000
 _PREVIEWS = (2000, 800, 400, 200)
 _SMALL_PREVIEWS = (120, 80, 50, 30)
 _TEXT_KEYS = ("content", "focus", "done_when", "title")
+_NESTED_KEYS = ("assignment", "result")
 _TRUNCATED = "… (truncated)"
 GET_THE_REST = "aidememo_fact_get returns a whole fact; narrow the call for the rest."
 
@@ -22,12 +23,9 @@ def _size(value: object) -> int:
     return len(encode(value).encode(errors="replace"))
 
 
-def tightest(*sizes: int | None) -> int | None:
-    return min(filter(None, sizes), default=None)
-
-
 def preview(items: list[Json], length: int) -> None:
     for item in items:
+        preview([item[key] for key in _NESTED_KEYS if item.get(key)], length)
         for key in _TEXT_KEYS:
             if isinstance(text := item.get(key), str) and len(text) > length:
                 item.setdefault(f"{key}_chars", len(text))

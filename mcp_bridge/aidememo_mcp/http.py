@@ -62,7 +62,8 @@ class HttpBridge:
 
     def stop(self) -> None:
         self._server.should_exit = True
-        self._thread.join(timeout=5)
+        if self._thread.is_alive():
+            self._thread.join(timeout=5)
         self._listener.close()
 
     def _app(self) -> ASGIApp:

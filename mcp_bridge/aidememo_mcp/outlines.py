@@ -34,7 +34,7 @@ def _counted(heading: str, lines: list[str]) -> str:
 
 
 def _notices(notices: list[str]) -> str:
-    return "\n".join(f"> {markdown.inline(notice)}" for notice in notices)
+    return "\n".join(f"> {markdown.paragraph(notice)}" for notice in notices)
 
 
 def search(query: str, search_id: str, hits: list[Hit], notices: list[str], width: int) -> str:
@@ -46,13 +46,17 @@ def search(query: str, search_id: str, hits: list[Hit], notices: list[str], widt
     return markdown.document(heading, _notices(notices), "\n".join(lines))
 
 
-def context(context: Context, width: int) -> str:
-    topic = context.topic
+def context(context: Context, width: int, personal_limit: int | None = None) -> str:
+    topic, personal = context.topic, context.personalisation[:personal_limit]
+    left_out = len(context.personalisation) - len(personal)
     named = f"topic: {markdown.inline(topic.topic, 200)}" if topic else ""
     return markdown.document(
         "# context" + (named and f" · {named}"),
         _counted("## pinned", _facts(context.pinned, width)),
-        _counted("## personalisation", _facts(context.personalisation, width)),
+        _counted("## personalisation", _facts(personal, width)),
+        f"> {left_out} more preferences, lessons and errors left out; search by fact_type."
+        if left_out
+        else "",
         _counted("## recent", _facts(context.recent, width)),
         named and f"## {named}",
         _notices(topic.notices if topic else []),
@@ -64,7 +68,7 @@ def context(context: Context, width: int) -> str:
 
 def query(topic: Topic, hit_sections: list[str], width: int, with_recent: bool) -> str:
     entity = topic.entity
-    related = markdown.block(", ".join(other.name for other in topic.related))
+    related = markdown.paragraph(", ".join(other.name for other in topic.related))
     recent = [_line(fact, width, entities=False) for fact in topic.recent if with_recent]
     return markdown.document(
         f"# {markdown.inline(topic.topic, 200)}",

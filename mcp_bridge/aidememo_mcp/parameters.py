@@ -61,6 +61,8 @@ def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Argument
             continue
         try:
             values[name] = parameter.read(value)
+        except UnicodeError:
+            raise InvalidInput(f"{name} is not valid Unicode") from None
         except (ValueError, TypeError, OverflowError, RecursionError):
             shown = quoted(value) if isinstance(value, str) else f"a {type(value).__name__}"
             raise InvalidInput(f"{name} must be {parameter.expected}, not {shown}") from None
@@ -75,6 +77,9 @@ def _schema(kind: str, about: str, default: Any = None, **more: Any) -> Schema:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
+        if not value.isascii():
+            # Raises for half a surrogate pair, which no reply could repeat.
+            value.encode()
         return value
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise TypeError
@@ -177,7 +182,7 @@ def records(fields: Parameters, name: str, about: str = "") -> Parameter:
         read_items: list[Arguments] = []
         try:
             for item in items:
-                if not isinstance(item, dict):
+                if not isinstance(item, Mapping):
                     raise InvalidInput("must be an object")
                 read_items.append(read_arguments(fields, item))
         except InvalidInput as error:

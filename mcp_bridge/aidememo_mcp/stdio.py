@@ -31,6 +31,8 @@ _HANDSHAKE = {
     "clientInfo": {"name": "unknown", "version": "0"},
 }
 _LEADING_ID = re.compile(rb'\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*?\s*"id"\s*:\s*(\d{1,15})\b')
+_TRAILING_ID = re.compile(rb'"id"\s*:\s*(\d{1,15})\s*\}\s*$')
+_OWN_HANDSHAKE = "aidememo-handshake"
 _AFTER_THE_REPLY = 0.05
 
 
@@ -76,6 +78,7 @@ class _Wire:
     def __init__(self) -> None:
         self._unanswered: Counter[object] = Counter()
         self._answered = anyio.Event()
+        self._greeted = False
         self._to_server, self._requests = anyio.create_memory_object_stream[Any]()
         self._replies, self._from_server = anyio.create_memory_object_stream[SessionMessage]()
 
@@ -94,9 +97,11 @@ class _Wire:
 
         while line := await anyio.to_thread.run_sync(read, abandon_on_cancel=True):
             if len(line) > REQUEST_BYTES:
-                found = _LEADING_ID.match(line[:KIB])
+                head, tail = line[:KIB], line[-KIB:]
                 while line and not line.endswith(b"\n"):
                     line = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
+                    tail = (tail + line[-KIB:])[-KIB:]
+                found = _LEADING_ID.match(head) or _TRAILING_ID.search(tail)
                 message = f"the request is over the limit of {REQUEST_BYTES // KIB // KIB} MiB"
                 await self._refuse(int(found[1]) if found else None, types.INVALID_REQUEST, message)
             elif line.strip():
@@ -107,14 +112,30 @@ class _Wire:
             async for item in incoming:
                 if isinstance(item, SessionMessage):
                     self._note(item.message)
+                    await self._greet_before(item.message)
                     await self._to_server.send(item)
                 elif (
                     isinstance(item, ValidationError) and item.errors()[0]["type"] == "json_invalid"
                 ):
                     await self._refuse(None, types.PARSE_ERROR, "the line is not JSON")
+                else:
+                    await self._refuse(None, types.INVALID_REQUEST, "the line is not JSON-RPC 2.0")
             while +self._unanswered:
                 self._answered = anyio.Event()
                 await self._answered.wait()
+
+    async def _greet_before(self, message: types.JSONRPCMessage) -> None:
+        """AideMemo takes calls without a handshake, so we make one for a client that skips it."""
+        if self._greeted or not isinstance(message, types.JSONRPCRequest):
+            return
+        self._greeted = message.method != "ping"
+        meta = (message.params or {}).get("_meta")
+        names_its_version = isinstance(meta, dict) and types.PROTOCOL_VERSION_META_KEY in meta
+        if message.method.startswith("tools/") and not names_its_version:
+            hello = types.JSONRPCRequest(
+                jsonrpc="2.0", id=_OWN_HANDSHAKE, method="initialize", params=_HANDSHAKE
+            )
+            await self._to_server.send(SessionMessage(hello))
 
     def _note(self, message: types.JSONRPCMessage) -> None:
         if isinstance(message, types.JSONRPCRequest):
@@ -129,7 +150,8 @@ class _Wire:
     async def _pass_replies(self, outgoing: Any) -> None:
         async with outgoing, self._from_server:
             async for item in self._from_server:
-                await outgoing.send(item)
+                if getattr(item.message, "id", None) != _OWN_HANDSHAKE:
+                    await outgoing.send(item)
                 if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
                     self._unanswered -= Counter([str(item.message.id)])
                     self._answered.set()

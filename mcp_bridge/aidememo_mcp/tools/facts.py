@@ -1,7 +1,9 @@
 """aidememo_fact_add, aidememo_fact_add_many and aidememo_fact_get."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import (
@@ -15,7 +17,8 @@ from aidememo_mcp.parameters import (
     texts,
 )
 from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, tool, with_notices
-from aidememo_store.errors import StoreError
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Added, Draft, Receipt
 
@@ -46,9 +49,12 @@ ITEM = IDENTITY | {
     **DRAFT,
 )
 def fact_add(call: Call, args: Arguments) -> Reply:
-    store = call.store
-    similar = store.search.similar(call.caller, args.content) if args.dedup_check else None
-    added = add_one(call, args)
+    store, writer, similar = call.store, _writer(call, args), None
+    if args.dedup_check:
+        # Text that cannot be searched cannot be stored either, and the write says why.
+        with suppress(InvalidInput):
+            similar = store.search.similar(writer, args.content)
+    added = store.facts.add(writer, _draft(args), args.supersedes)
     [receipt], [fact] = added.receipts, store.facts.get_added(added)
     reply = {
         **_receipt(receipt),
@@ -74,7 +80,7 @@ def fact_add(call: Call, args: Arguments) -> Reply:
     session_id=text(),
 )
 def fact_add_many(call: Call, args: Arguments) -> Reply:
-    added = add_items(call, args.items, args.session_id, args.actor_id)
+    added = add_items(call, args.items, args.session_id, args.actor_id, args.source_id)
     stored = zip(added.receipts, call.store.facts.get_added(added), strict=True)
     facts = [_receipt(receipt) | {"entity_names": fact.entity_names} for receipt, fact in stored]
     reply = {"count": len(facts), "facts": facts, **_entities(call, added)}
@@ -87,31 +93,38 @@ def fact_get(call: Call, args: Arguments) -> Reply:
 
 
 def add_one(call: Call, args: Arguments) -> Added:
-    writer = call.accepted.worker(
-        call.caller.naming(args.source_id), args.session_id, args.actor_id
-    )
-    return call.store.facts.add(writer, _draft(args), args.supersedes)
+    return call.store.facts.add(_writer(call, args), _draft(args), args.supersedes)
 
 
 def add_items(
-    call: Call, items: Sequence[Arguments], session_id: str | None, actor_id: str | None
+    call: Call,
+    items: Sequence[Arguments],
+    session_id: str | None,
+    actor_id: str | None,
+    source_id: str | None = None,
 ) -> Added:
-    """Add a batch whose items default to this session and actor, then to an accepted handoff's."""
+    """Add a batch whose items default to these three, then to an accepted handoff's."""
+
+    @cache
+    def worker_on(session: str | None, source: str | None) -> Caller:
+        return call.accepted.worker(call.caller, session, actor_id, source)
+
     drafts = list(map(_draft, items))
-    writer, actors = call.caller, {}
     for place, draft in enumerate(drafts):
         draft.session_id = draft.session_id or session_id
-        if draft.session_id not in actors:
-            caller = call.caller.naming(draft.source_id)
-            try:
-                worker = call.accepted.worker(caller, draft.session_id, actor_id)
-            except StoreError as error:
-                raise type(error)(f"items[{place}]: {error}") from None
-            actors[draft.session_id] = worker.actor_id
-            if draft.session_id is None:
-                writer = replace(writer, session_id=worker.session_id)
-        draft.actor_id = draft.actor_id or actors[draft.session_id]
-    return call.store.facts.add_many(writer, drafts)
+        try:
+            worker = worker_on(draft.session_id, draft.source_id or source_id)
+        except StoreError as error:
+            raise type(error)(f"items[{place}]: {error}") from None
+        draft.source_id = worker.source_id
+        draft.actor_id = draft.actor_id or worker.actor_id
+        if worker.session_id != call.caller.session_id:
+            draft.session_id = worker.session_id
+    return call.store.facts.add_many(call.caller, drafts)
+
+
+def _writer(call: Call, args: Arguments) -> Caller:
+    return call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
 
 
 def _draft(args: Arguments) -> Draft:

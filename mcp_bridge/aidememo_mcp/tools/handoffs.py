@@ -11,7 +11,6 @@ from aidememo_mcp.tools.sessions import SESSION
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs.values import PACKET_FACTS, STALE_AFTER, Brief, Handoff, Lane, Route
-from aidememo_store.text import shorten
 
 _RESULT_PREVIEW = 2000
 _SHOW_THE_REST = "Use action=show for one whole handoff."
@@ -49,8 +48,9 @@ def handoff(call: Call, args: Arguments) -> Reply:
         args.kanban_board or os.environ.get("HERMES_KANBAN_BOARD"),
     )
     render = call.store.handoffs.dispatch if args.dispatch else call.store.handoffs.preview
+    sender = args.from_actor or args.actor_id
     packet = render(
-        call.accepted.worker(call.caller, args.session, args.from_actor or args.actor_id),
+        call.accepted.worker(call.caller, args.session, sender, args.source_id),
         brief,
         limit=args.limit,
         include_superseded=args.include_superseded,
@@ -85,10 +85,10 @@ def _assignment(call: Call, handoff: Handoff) -> Json:
     """With the evidence itself, which is what a sender comes back for."""
     result = None
     if handoff.result_fact_id:
-        fact = call.store.facts.get(call.caller, handoff.result_fact_id)
+        fact = call.store.facts.get(call.caller.naming(handoff.source_id), handoff.result_fact_id)
         result = shapes.slim_fact(fact, call.store.clock())
         if call.max_bytes:
-            result["content"] = shorten(fact.content, _RESULT_PREVIEW)
+            budget.preview([result], _RESULT_PREVIEW)
     return shapes.assignment(handoff) | {"result": result}
 
 
@@ -151,10 +151,10 @@ def _accept(call: Call, args: Arguments) -> Json:
 
 
 def _holder(call: Call, args: Arguments) -> tuple[Caller, str | None]:
-    """The actor and the claim default to those with which this connection accepted."""
-    if accepted := call.accepted.as_accepted(call.caller, args.handoff_id):
-        actor_id = args.actor_id or accepted.to_actor
-        return call.caller.naming(actor_id=actor_id), args.claim_id or accepted.claim_id
+    """The source, actor and claim default to those with which this connection accepted."""
+    if accepted := call.accepted.as_accepted(args.handoff_id):
+        holder = call.caller.naming(accepted.source_id, accepted.to_actor)
+        return holder.naming(args.source_id, args.actor_id), args.claim_id or accepted.claim_id
     return call.caller, args.claim_id
 
 

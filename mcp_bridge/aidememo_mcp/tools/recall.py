@@ -7,7 +7,7 @@ from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, te
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.search import FORMATS
 from aidememo_store.facts.values import Fact, FactFilter
-from aidememo_store.recall.values import PROFILE_FACTS, QueryMode, Topic
+from aidememo_store.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
 
 _SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
 
@@ -43,9 +43,9 @@ def context(call: Call, args: Arguments) -> Reply:
         depth=args.depth,
         keywords_only=args.bm25_only,
     )
-    max_bytes = budget.tightest(args.max_chars, call.max_bytes)
+    max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
-        return budget.fit_text(outlines.context(known, args.preview_chars), max_bytes)
+        return _context_text(known, args.preview_chars, max_bytes)
     now = call.store.clock()
 
     def slim(facts: list[Fact]) -> list[Json]:
@@ -67,6 +67,16 @@ def context(call: Call, args: Arguments) -> Reply:
         reply = with_notices(reply, known.topic.notices)
         lists |= prior | query_lists(result)
     return budget.fit(reply, lists | {"pinned": reply["pinned"]}, max_bytes)
+
+
+def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
+    """The topic comes last, so a long personalisation gives way before the end is cut."""
+    shown = len(known.personalisation)
+    outline = outlines.context(known, width, shown)
+    while max_bytes and shown and len(outline.encode()) > max_bytes:
+        shown = shown * 3 // 4
+        outline = outlines.context(known, width, shown)
+    return budget.fit_text(outline, max_bytes)
 
 
 @tool(
@@ -95,7 +105,7 @@ def query(call: Call, args: Arguments) -> Reply:
         mode=QueryMode(args.mode),
         keywords_only=args.bm25_only,
     )
-    max_bytes = budget.tightest(args.max_chars, call.max_bytes)
+    max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
         sections = _hit_sections(call, topic, args)
         outline = outlines.query(topic, sections, args.preview_chars, args.level == "fact")

@@ -34,7 +34,7 @@ def search(call: Call, args: Arguments) -> Reply:
         keywords_only=args.bm25_only,
     )
     search_id = args.session_id or new_id()
-    max_bytes = budget.tightest(args.max_chars, call.max_bytes)
+    max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
         outline = outlines.search(
             args.query, search_id, found.hits, found.notices, args.preview_chars

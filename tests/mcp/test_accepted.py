@@ -1,0 +1,79 @@
+"""Between accept and return, a connection writes to the handoff's session as its receiver."""
+
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+
+
+@pytest.fixture
+def send(call):
+    def send(to_actor="oncall"):
+        session_id = call("workflow_start", title="Work")["session_id"]
+        return call("handoff", session=session_id, to_actor=to_actor, dispatch=True)
+
+    return send
+
+
+def accept(call, sent, **more):
+    arguments = {"handoff_id": sent["handoff_id"], "actor_id": sent["to_actor"], **more}
+    call("handoff_inbox", action="accept", **arguments)
+
+
+def give_back(call, sent, fact_id, outcome="succeeded"):
+    arguments = {"handoff_id": sent["handoff_id"], "result_fact_id": fact_id, "outcome": outcome}
+    return call("handoff_inbox", action="return", **arguments)["assignment"]
+
+
+def place(added):
+    return added["source_id"], added["actor_id"], added["entity_names"]
+
+
+@pytest.mark.parametrize("outcome", ["succeeded", "failed"])
+@pytest.mark.parametrize("own_source", ["shop", "blog", None])
+def test_writes_follow_the_handoff_until_it_is_returned(connect, send, own_source, outcome):
+    worker, sent = connect(Caller(own_source, "claude")), send()
+    accept(worker, sent, source_id="shop", claim_id="one")
+    result = worker("fact_add", content="It was DNS")
+    [batched] = worker("fact_add_many", items=[{"content": "Checked twice"}])["facts"]
+    assert place(result) == ("shop", "oncall", [sent["session_id"]])
+    assert batched["entity_names"] == [sent["session_id"]]
+    assert worker("session_canvas")["fact_count"] == 3
+    assert give_back(worker, sent, batched["id"], outcome)["result"]["content"] == "Checked twice"
+    assert place(worker("fact_add", content="Afterwards")) == (own_source, "claude", [])
+
+
+def test_a_write_that_names_another_source_is_not_the_handoffs(call, send):
+    accept(call, send())
+    added = call("fact_add", content="x", source_id="blog")
+    assert place(added) == ("blog", "codex", [])
+    assert "notices" not in added
+
+
+def test_with_two_handoffs_open_the_session_must_be_named(call, send):
+    first, second = send(), send("reviewer")
+    accept(call, first)
+    accept(call, second)
+    with pytest.raises(InvalidInput, match=f"{first['session_id']}, {second['session_id']}"):
+        call("fact_add", content="x")
+    with pytest.raises(InvalidInput, match=r"items\[0\]: several handoffs"):
+        call("fact_add_many", items=[{"content": "x"}])
+    named = call("fact_add", content="x", session_id=second["session_id"][-6:])
+    assert named["actor_id"] == "reviewer"
+    give_back(call, second, named["id"])
+    assert place(call("fact_add", content="y")) == ("shop", "oncall", [first["session_id"]])
+
+
+def test_a_handoff_closed_elsewhere_stops_being_the_default(call, store, send):
+    accept(call, sent := send())
+    store.handoffs.complete(Caller("shop", "oncall"), sent["handoff_id"])
+    assert place(call("fact_add", content="x")) == ("shop", "codex", [])
+
+
+def test_a_worker_that_was_replaced_cannot_return(call, store, send):
+    accept(call, sent := send(), claim_id="one")
+    result = call("fact_add", content="No luck")["id"]
+    give_back(call, sent, result, "failed")
+    store.handoffs.accept(Caller("shop", "oncall"), sent["handoff_id"], "two")
+    with pytest.raises(InvalidInput, match="under claim 'two'"):
+        give_back(call, sent, result)
