@@ -10,7 +10,15 @@ memory.search_rows(["ledger database"])
 from aidememo_agent.client import AideMemoClient
 from aidememo_agent.errors import CLIENT_ERRORS, AideMemoUnavailable
 from aidememo_agent.memory import Memory
+from aidememo_agent.windows import parse_window_ms
 
 AideMemoMemorySDK = Memory
 
-__all__ = ["CLIENT_ERRORS", "AideMemoClient", "AideMemoMemorySDK", "AideMemoUnavailable", "Memory"]
+__all__ = [
+    "CLIENT_ERRORS",
+    "AideMemoClient",
+    "AideMemoMemorySDK",
+    "AideMemoUnavailable",
+    "Memory",
+    "parse_window_ms",
+]

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.errors import translated
 from aidememo_agent.handoffs import HandoffMethods
 from aidememo_agent.rows import RowMethods
+from aidememo_mcp.parameters import count, flag, read_arguments, text
 from aidememo_mcp.tool import Json, Tool
 from aidememo_mcp.tools import aggregate, recall
 
@@ -41,6 +43,15 @@ class Memory(HandoffMethods, RowMethods):
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         return self.client.call(tool, **arguments)
 
+    def close(self) -> None:
+        self.client.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def search_many(
         self,
         queries: Requests,
@@ -52,13 +63,16 @@ class Memory(HandoffMethods, RowMethods):
     ) -> list[Json]:
         """Each query's keys, and its `hits`."""
         batches = _spelled_out(queries, "query")
+        parameters = {
+            "query": text(default=""),
+            "limit": count(default=limit_per_query),
+            "source_id": text(default=source_id),
+            "bm25_only": flag(default=bm25_only),
+        }
         for batch in batches:
-            batch["hits"] = self.client.search(
-                batch.get("query") or "",
-                int(batch.get("limit", limit_per_query)),
-                batch.get("source_id") or source_id,
-                bm25_only=batch.get("bm25_only", bm25_only),
-            )
+            with translated:
+                args = read_arguments(parameters, batch)
+            batch["hits"] = self.client.search(**vars(args))
         return batches
 
     def search_rows(
@@ -162,8 +176,8 @@ class Memory(HandoffMethods, RowMethods):
         }
         items = []
         for observation in _spelled_out(observations, "content"):
-            text = observation.pop("observation", None)
-            if content := str(observation.get("content") or text or "").strip():
+            observed = observation.pop("observation", None)
+            if content := str(observation.get("content") or observed or "").strip():
                 given = (*defaults.items(), *observation.items(), ("content", content))
                 items.append({key: value for key, value in given if value is not None})
         return items

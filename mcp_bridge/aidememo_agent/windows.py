@@ -1,0 +1,11 @@
+"""Time windows such as `7d`."""
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.times import parse_duration
+
+
+def parse_window_ms(window: str) -> int:
+    try:
+        return parse_duration(window, "window")
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
