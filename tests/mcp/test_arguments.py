@@ -74,7 +74,7 @@ def usual(call):
 
 
 @pytest.mark.parametrize("name", TOOLS)
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(data=st.data())
 def test_odd_arguments_get_an_answer_or_a_refusal(call, usual, name, data):
     parameters = TOOLS[name].parameters

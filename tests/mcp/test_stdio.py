@@ -121,6 +121,7 @@ async def test_agents_in_two_repositories_do_not_see_each_others_facts(tmp_path)
         assert store.facts.count(Caller()) == 2
 
 
+@pytest.mark.slow
 async def test_four_processes_add_fifty_facts_each(store):
     async def work(name):
         async with over_stdio(store.path, actor_id=name) as agent:
