@@ -7,6 +7,7 @@ from cyclopts import App, Group, Parameter
 from aidememo_store import __version__
 from aidememo_store.settings import Settings
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import require_terminal
 
 # Heading: {name and aliases: summary}. `mcp-serve` is `app` in `commands/mcp_serve.py`.
 COMMANDS = {
@@ -48,6 +49,7 @@ def workbench(
     no_bridge: Annotated[bool, Parameter(help="Do not serve agents over HTTP.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
+    require_terminal("the workbench")
     from aidememo_tui.launch import open_workbench
 
     settings = Settings.load()

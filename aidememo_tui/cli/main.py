@@ -1,5 +1,6 @@
 """The entry point: runs one command, and turns any failure into one line."""
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> int:
+    # Imports make few cycles, and looking for them is much of a one-shot command's time.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Scripts read UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
@@ -20,6 +23,8 @@ def main() -> int:
     if status and sys.stdout:
         # Or Python would try again to flush what could not be written, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Likewise at exit. Stores and files are closed by now.
+    gc.freeze()
     return status
 
 

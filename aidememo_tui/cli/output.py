@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from aidememo_store.errors import InvalidInput
 from aidememo_store.text import one_line, printable
 
 
@@ -30,6 +31,11 @@ class Column(NamedTuple):
 
 def on_terminal() -> bool:
     return sys.stdout is not None and sys.stdout.isatty()
+
+
+def require_terminal(what: str) -> None:
+    if not (on_terminal() and sys.stdin is not None and sys.stdin.isatty()):
+        raise InvalidInput(f"{what} needs a terminal; 'aidememo --help' lists the other commands")
 
 
 def text_of(cell: Cell) -> str:

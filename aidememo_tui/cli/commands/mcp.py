@@ -1,5 +1,6 @@
 """`aidememo mcp`."""
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,4 +33,7 @@ def mcp(store_file: StoreFile = None, /, *, options: Options = DEFAULTS) -> None
         return store, store.at_home(caller, Path.cwd())
 
     start_logging()
+    # Python aborts noisily if it shuts down while a thread waits on stdin. Every acknowledged
+    # write is already on disk, so Ctrl-C can simply end the process.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     serve_stdio(open_store)

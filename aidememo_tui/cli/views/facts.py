@@ -54,16 +54,16 @@ def print_hits(store: "Store", hits: Sequence[Hit], when_empty: str = "") -> Non
     )
     rows = [
         (
-            str(rank),
-            listed_id(fact.id),
-            content_cell(fact),
-            type_cell(fact.fact_type),
-            ", ".join(fact.entities),
-            f"{score:.2f}",
-            when(fact.time),
-            fact.source or "",
+            str(hit.rank),
+            listed_id(hit.fact.id),
+            content_cell(hit.fact),
+            type_cell(hit.fact.fact_type),
+            ", ".join(hit.fact.entities),
+            f"{hit.score:.2f}",
+            when(hit.fact.time),
+            hit.fact.source or "",
         )
-        for fact, score, rank in hits
+        for hit in hits
     ]
     print_table(columns, rows, when_empty)
 
