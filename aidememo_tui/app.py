@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -138,6 +139,7 @@ class Workbench(App[StoreError]):
         # Loading the MCP package takes longer than everything else, so the rows go first.
         await self.home.loaded()
         await self._start_bridge(seat)
+        await asyncio.to_thread(_get_search_ready, seat)
         return None
 
     def _open_seat(self) -> Seat:
@@ -175,6 +177,13 @@ class Workbench(App[StoreError]):
             if head != seen:
                 seen = head
                 self.look_for_changes()
+
+
+def _get_search_ready(seat: Seat) -> None:
+    # A search that fails will say why when the person makes one.
+    with suppress(StoreError):
+        seat.store.meaning.keep_up()
+        seat.store.search.warm_up(seat.caller)
 
 
 def _sources(seat: Seat) -> list[str]:

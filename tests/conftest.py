@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 from aidememo_store.caller import Caller
+from aidememo_store.meaning.model import Model
+from aidememo_store.settings import DEFAULT_MODEL
 from aidememo_store.store import Store
 from tests.support import Clock
 
@@ -22,8 +24,21 @@ def home(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("TZ", "UTC")
+    # Tests of search by meaning ask for the `model` fixture.
+    monkeypatch.setenv("AIDEMEMO_MODEL", "off")
     monkeypatch.chdir(tmp_path)
     return folder
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """The real default model. It is fetched once, into the user's own Hugging Face cache."""
+    return Model.locate(DEFAULT_MODEL, download=True)
+
+
+@pytest.fixture
+def model(model_folder, home, monkeypatch):
+    monkeypatch.setenv("AIDEMEMO_MODEL", str(model_folder))
 
 
 @pytest.fixture

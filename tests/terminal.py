@@ -1,5 +1,6 @@
 """A program on a real pseudo-terminal, and the screen that it draws."""
 
+import os
 import time
 
 import pexpect
@@ -10,10 +11,14 @@ _PATIENCE_SECONDS = 30
 
 
 class Terminal:
-    def __init__(self, command, size=(140, 40), **options):
+    def __init__(self, command, size=(140, 40), env=os.environ, cwd=None):
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
-        self.process = pexpect.spawn(command[0], command[1:], dimensions=size[::-1], **options)
+        # These would override the terminal's own size.
+        env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}
+        self.process = pexpect.spawn(
+            command[0], command[1:], dimensions=size[::-1], env=env, cwd=cwd
+        )
         self.process.delaybeforesend = None
 
     @property

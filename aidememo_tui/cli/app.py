@@ -14,7 +14,7 @@ COMMANDS = {
     "Memory": {
         "fact f": "Add, read and curate facts.",
         "edit": "Change a fact's text.",
-        "search s": "Find facts by keywords, best first.",
+        "search s": "Find facts by keywords and meaning, best first.",
         "query q": "Show all that is known about one topic.",
         "context": "Show what an agent should know at the start of a turn.",
         "aggregate": "Count facts, total money or time, or lay out a timeline.",
@@ -29,6 +29,7 @@ COMMANDS = {
         "demo": "Open the workbench on a throw-away store with invented data.",
         "mcp": "Serve one agent over standard input and output.",
         "mcp-serve": "Serve agents over HTTP.",
+        "vector-rebuild": "Get search by meaning ready now, rather than in the background.",
     },
 }
 
@@ -38,7 +39,7 @@ LEFT_OUT = {
     "auto-relate": "name a fact's entities with 'aidememo fact add --entities'",
     "bench": "time any command with your shell's 'time'",
     "daemon": "commands open the store directly, and 'aidememo mcp-serve' is a shared server",
-    "model": "search needs no model set up",
+    "model": "'aidememo vector-rebuild' fetches the one named by search.model in config.toml",
     "pending": "facts are stored at once, and you review them in the workbench",
 }
 

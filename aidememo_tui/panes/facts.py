@@ -1,6 +1,8 @@
 """Search as you type, with the selected fact in full and the results' totals."""
 
 import re
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
 from textual import on
@@ -15,6 +17,7 @@ from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
 from aidememo_store.ids import short_id
 from aidememo_store.search.query_line import parse_query_line
+from aidememo_store.search.values import Match
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.dialogs.fact_view import open_fact
@@ -27,6 +30,7 @@ from aidememo_tui.widgets.rows import Rows
 _PAGE = 60
 _BESIDE_THE_TEXT = 17
 _PAUSE_BEFORE_TOTALS = 0.25
+_ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
 _EMPTY = "No facts yet.\n\nPress <n> to write one, or <b> to connect an agent."
 _NO_MATCH = "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts."
 
@@ -39,6 +43,8 @@ class Page(NamedTuple):
     """The words of these facts that matched."""
     notices: list[str]
     now: int
+    asides: Mapping[str, str] = MappingProxyType({})
+    """By fact id, why a hit that holds none of the words is here."""
 
 
 class FactsPane(Pane):
@@ -185,7 +191,7 @@ class FactsPane(Pane):
         text = look.line(fact.content)
         if first := self._matches and self._matches.search(text.plain):
             text = look.in_sight(self._marked(text), first.end(), width - _BESIDE_THE_TEXT)
-        age = look.muted(look.age(self.page.now - fact.time))
+        age = look.muted(self.page.asides.get(fact.id), look.age(self.page.now - fact.time))
         return [look.spread(look.fact_line(fact, text), age, width)]
 
 
@@ -197,4 +203,7 @@ def _load(seat: Seat, line: str, limit: int) -> Page:
         return Page(line, facts, store.facts.count(caller, where), [], [], now)
     found = store.search.find(caller, words, where, limit=limit, typing=typing)
     facts = [hit.fact for hit in found.hits]
-    return Page(line, facts, found.total, store.search.matched_words(found), found.notices, now)
+    asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}
+    return Page(
+        line, facts, found.total, store.search.matched_words(found), found.notices, now, asides
+    )

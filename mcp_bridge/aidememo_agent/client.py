@@ -47,11 +47,12 @@ class AideMemoClient(HandoffMethods):
         self.default_source_id = self._caller.source_id
         self.default_actor_id = self._caller.actor_id
         self.notices: list[str] = []
-        """What the last write had to say, such as that a credential was redacted."""
+        """What the last fact write or search had to say, such as that a typo was corrected."""
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
         with translated:
+            self._prepare(arguments.get("bm25_only", True))
             return self._connection.call(tool, arguments)
 
     def search(
@@ -62,12 +63,15 @@ class AideMemoClient(HandoffMethods):
         *,
         bm25_only: bool = False,
         where: FactFilter = CURRENT,
+        explain: bool = False,
     ) -> list[Json]:
         with translated:
+            self._prepare(bm25_only)
             caller = self._caller.naming(source_id)
             found = self._store.search.find(
-                caller, query, where, limit=limit, keywords_only=bm25_only
+                caller, query, where, limit=limit, keywords_only=bm25_only, explain=explain
             )
+        self.notices = found.notices
         return list(map(shapes.hit, found.hits))
 
     def query(
@@ -179,6 +183,11 @@ class AideMemoClient(HandoffMethods):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _prepare(self, keywords_only: bool) -> None:
+        """Only a program that searches by meaning pays for the model."""
+        if not keywords_only:
+            self._store.meaning.keep_up()
 
     def _context(self) -> Call:
         return Call(self._store, self._caller, self._connection.accepted, None)

@@ -64,7 +64,7 @@ def slim_fact(fact: Fact, now: int) -> Json:
 
 def hit(hit: Hit) -> Json:
     fact = hit.fact
-    shape = {
+    shape: Json = {
         "fact_id": fact.id,
         "content": fact.content,
         "fact_type": fact.fact_type.value,
@@ -77,7 +77,10 @@ def hit(hit: Hit) -> Json:
         "created_at": fact.created_at,
         "observed_at": fact.observed_at,
         "session_id": None,
+        "match": hit.match.value,
     }
+    if hit.reasons is not None:
+        shape["reasons"] = hit.reasons
     if fact.superseded_by:
         shape["superseded_by"] = fact.superseded_by
     return shape

@@ -45,6 +45,7 @@ def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
         with lock:
             if not opened:
                 opened.append(Connection(*open_store(), REPLY_BYTES))
+                opened[0].store.meaning.keep_up()
         return opened[0]
 
     def warm_up() -> None:
@@ -53,10 +54,11 @@ def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
             connection = connect()
             connection.store.search.warm_up(connection.caller)
 
+    warming = threading.Timer(_AFTER_THE_REPLY, warm_up)
+
     def warm_up_soon() -> None:
-        timer = threading.Timer(_AFTER_THE_REPLY, warm_up)
-        timer.daemon = True
-        timer.start()
+        if warming.ident is None:
+            warming.start()
 
     async def main() -> None:
         # One call at a time, so that a search sees the write that was sent before it.
@@ -67,6 +69,9 @@ def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
     except* BrokenPipeError:
         pass
     finally:
+        warming.cancel()
+        if warming.is_alive():
+            warming.join()
         for connection in opened:
             connection.store.close()
 

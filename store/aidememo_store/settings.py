@@ -15,6 +15,7 @@ from aidememo_store.text import quoted
 
 T = TypeVar("T")
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 REPOSITORY_STORE = Path("_meta", "wiki.sqlite")
 
 
@@ -74,6 +75,11 @@ class Settings:
         from babel.localtime import get_localzone
 
         return get_localzone()
+
+    def model(self) -> str:
+        """The embedding model: a name on the Hugging Face hub, or a folder. Empty when off."""
+        name = environment("MODEL") or self.get("search", "model", default=DEFAULT_MODEL).strip()
+        return "" if name.lower() == "off" else name
 
     def locate_store(self, store: str | Path | None = None, project: str | None = None) -> Path:
         """The first of: the path, AIDEMEMO_STORE, the project, config, the repository's own

@@ -1,7 +1,7 @@
 """The store: one object with a part for each capability."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -19,6 +19,7 @@ from aidememo_store.times import Clock, system_clock
 
 if TYPE_CHECKING:
     from aidememo_store.aggregate.service import Aggregates
+    from aidememo_store.meaning.service import Meaning
     from aidememo_store.recall.service import Recall
     from aidememo_store.search.service import Search
 
@@ -55,7 +56,13 @@ class Store:
     def search(self) -> "Search":
         from aidememo_store.search.service import Search
 
-        return Search(self._db)
+        return Search(self._db, self.meaning, cache(self.settings.zone))
+
+    @cached_property
+    def meaning(self) -> "Meaning":
+        from aidememo_store.meaning.service import Meaning
+
+        return Meaning(self._db, self.settings.model())
 
     @cached_property
     def recall(self) -> "Recall":
@@ -86,6 +93,8 @@ class Store:
             return sources.in_view(tx, caller.view)
 
     def close(self) -> None:
+        if "meaning" in vars(self):
+            self.meaning.stop()
         self._db.close()
 
     def __enter__(self) -> Self:

@@ -53,4 +53,5 @@ def mcp_serve(
         # The server finishes its requests and raises the signal again; both kinds end up here.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         print(f"Serving MCP at {address.url()}", file=sys.stderr, flush=True)
+        store.meaning.keep_up()
         HttpBridge(store, caller, listener, address).run()

@@ -23,6 +23,7 @@ def search(
     *,
     limit: Annotated[int | None, Parameter(alias="-l", help=f"Default: {_LIMIT}.")] = None,
     keywords_only: KeywordsOnly = False,
+    explain: Annotated[bool, Parameter(help="Show what each score is made of.")] = False,
     # AideMemo's scripts ask for the best search there is, which is the default.
     hybrid: Annotated[bool, Parameter(alias="--auto", show=False)] = False,
     filters: Filters = NO_FILTERS,
@@ -34,7 +35,7 @@ def search(
             limit = store.settings.get("search", "default_limit", default=_LIMIT)
         where = filters.where(current_only=False)
         found = store.search.find(
-            memory.caller, query, where, limit=limit, keywords_only=keywords_only
+            memory.caller, query, where, limit=limit, keywords_only=keywords_only, explain=explain
         )
     notify(found.notices)
     if options.json:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_store.facts.values import Added, Fact, Version
-from aidememo_store.search.values import Hit
+from aidememo_store.search.values import Hit, Match
 from aidememo_store.text import quoted
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
 from aidememo_tui.cli.views.cells import listed_id, time_writer, type_cell
@@ -21,6 +21,13 @@ def content_cell(fact: Fact) -> Styled:
     retired = {"superseded": not fact.current, "archived": fact.archived_at is not None}
     marks = "".join(f"[{mark}] " for mark, applies in retired.items() if applies)
     return Styled(marks + fact.content, "retired" if marks else "")
+
+
+def _hit_cell(hit: Hit) -> Styled:
+    text, style = content_cell(hit.fact)
+    if hit.match is Match.NEAR:
+        text, style = f"[near a match] {text}", "muted"
+    return Styled(f"{text} [{hit.explanation}]" if hit.reasons else text, style)
 
 
 def print_facts(store: "Store", facts: Sequence[Fact], when_empty: str = "") -> None:
@@ -56,7 +63,7 @@ def print_hits(store: "Store", hits: Sequence[Hit], when_empty: str = "") -> Non
         (
             str(hit.rank),
             listed_id(hit.fact.id),
-            content_cell(hit.fact),
+            _hit_cell(hit),
             type_cell(hit.fact.fact_type),
             ", ".join(hit.fact.entities),
             f"{hit.score:.2f}",

@@ -14,12 +14,13 @@ FORMATS = {
 
 
 @tool(
-    "Find stored facts by keywords or a question, best first.",
+    "Find stored facts by keywords, meaning or a question, best first.",
     read_only=True,
     query=text(default=REQUIRED),
     limit=count(default=10),
     offset=count(),
     bm25_only=flag("Keywords only"),
+    explain=flag("Break each score down"),
     session_id=text(listed=False),
     **FILTERS,
     **FORMATS,
@@ -32,6 +33,7 @@ def search(call: Call, args: Arguments) -> Reply:
         limit=args.limit,
         offset=args.offset or 0,
         keywords_only=args.bm25_only,
+        explain=args.explain,
     )
     search_id = args.session_id or new_id()
     max_bytes = args.max_chars or call.max_bytes
@@ -44,5 +46,8 @@ def search(call: Call, args: Arguments) -> Reply:
     if args.format == "compact":
         budget.preview(results, args.preview_chars)
     reply = {"session_id": search_id, "results": results, "total": found.total}
+    reply["mode"] = "hybrid" if found.by_meaning else "bm25"
+    if found.corrections:
+        reply["corrections"] = found.corrections
     hint = "aidememo_fact_get returns a whole fact; set offset to the last rank for the next page."
     return budget.fit(with_notices(reply, found.notices), {"results": results}, max_bytes, hint)

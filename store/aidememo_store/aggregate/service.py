@@ -12,6 +12,7 @@ from aidememo_store.aggregate.figures import figures_of, grouping_of
 from aidememo_store.aggregate.query import read_question
 from aidememo_store.aggregate.tally import Tally
 from aidememo_store.aggregate.values import Aggregation, Grouping, Mention, Op
+from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
@@ -31,6 +32,7 @@ class Aggregates:
         self._zone = zone
         self._reader = Reader(zone)
 
+    @collector_paused()
     def run(
         self,
         caller: Caller,

@@ -1,5 +1,6 @@
 """Reads the change log, which is how caches and live panes learn of any process's writes."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -8,7 +9,11 @@ from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.scopes.visibility import visible
+
+# Past this many changes, loading afresh is quicker than asking after each.
+_LONGEST_CATCH_UP = 20_000
 
 
 class Change(NamedTuple):
@@ -29,6 +34,36 @@ def _after(view: View) -> ClauseElement:
         .where(changes.c.seq > bindparam("seq"), visible(changes, view))
         .order_by(changes.c.seq)
     )
+
+
+@prepared
+def _onwards() -> ClauseElement:
+    return (
+        select(*changes.c["seq", "at", "kind", "action", "num"])
+        .where(changes.c.seq >= bindparam("seq"))
+        .order_by(changes.c.seq)
+        .limit(_LONGEST_CATCH_UP)
+    )
+
+
+@dataclass
+class FactFollower:
+    """Keeps a cache's place in the log."""
+
+    _last: Row | None = None
+
+    def advance(self, tx: Transaction) -> set[int] | None:
+        """The numbers of the facts that changed since the last call, or None to start afresh."""
+        log = tx.rows(_onwards(), seq=self._last[0]) if self._last else ()
+        # Another first row means that a backup was restored over the history that we knew.
+        if not log or log[0] != self._last or len(log) == _LONGEST_CATCH_UP:
+            self._last = tx.first(_onwards(), seq=tx.last_seq())
+            return None
+        self._last = log[-1]
+        return {num for _, _, kind, _, num in log[1:] if kind == "fact"}
+
+    def copy(self) -> "FactFollower":
+        return replace(self)
 
 
 class Changes:

@@ -49,6 +49,10 @@ class Database:
             return nullcontext(self._current.transaction)
         return self._transaction(writing=True)
 
+    def exclusively(self, job: str, wait: bool) -> AbstractContextManager[bool]:
+        """Whether this process now has a job to itself. Readers and writers are not held up."""
+        return self._file.lock(job, wait)
+
     def close(self) -> None:
         self._file.close()
 
@@ -64,7 +68,7 @@ class Database:
                 current.transaction = Transaction(cursor, engine.dialect, self.clock())
                 current.writing = writing
                 yield current.transaction
-                connection.commit()
+                cursor.execute("COMMIT")
             except BaseException:
                 connection.rollback()
                 raise

@@ -3,7 +3,8 @@
 import os
 import sqlite3
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ class SqliteFile:
         )
         connection.executescript(
             "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000;"
-            "PRAGMA journal_size_limit=67108864"
+            "PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864"
         )
         return connection
 
@@ -102,6 +103,24 @@ class SqliteFile:
         wal = self._wal if writing else None
         if not self._file.in_place() or (wal and not wal.in_place()):
             raise Unavailable(f"{self.path} was replaced or removed while open; restart to reopen")
+
+    @contextmanager
+    def lock(self, job: str, wait: bool) -> Iterator[bool]:
+        """The system releases it if the process dies."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(f"{self.path.resolve()}-{job}.lock", mode=0o600)
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            yield False
+            return
+        except OSError as error:
+            raise Unavailable(f"cannot lock {lock.lock_file}: {error.strerror}") from None
+        try:
+            yield True
+        finally:
+            lock.release()
 
     def close(self) -> None:
         self._wal = None

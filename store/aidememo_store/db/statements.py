@@ -15,6 +15,8 @@ from sqlmodel import SQLModel
 
 P = ParamSpec("P")
 
+_encode = json.JSONEncoder(check_circular=False).encode
+
 
 class Prepared:
     """A statement that remembers its SQL."""
@@ -54,4 +56,4 @@ def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
 
 
 def listed(values: Iterable[int | str]) -> str:
-    return json.dumps(list(values))
+    return _encode(list(values))

@@ -71,10 +71,20 @@ class Transaction:
     def insert(self, table: Table, /, **row: Any) -> None:
         self.run(_insertion(table, tuple(row)), **row)
 
-    def insert_many(self, table: Table, /, **columns: Iterable[Any]) -> None:
-        """Insert rows given column by column. The shortest column sets their number."""
-        sql, parameters = _insertion(table, tuple(columns)).compiled(self._dialect)
-        rows = zip(*(columns[name] for name, _ in parameters), strict=False)
+    def insert_many(self, table: Table, /, **columns: Any) -> None:
+        """Insert rows given column by column: as a sequence, or as one value for all rows."""
+        filled: dict[str, Iterable[Any]] = {}
+        for name, values in columns.items():
+            # The driver is slow to bind None, so a column of nothing else is left out.
+            if isinstance(values, list | tuple | range):
+                if isinstance(values, range) or values.count(None) < len(values):
+                    filled[name] = values
+            elif values is not None:
+                filled[name] = repeat(values)
+        if all(isinstance(values, repeat) for values in filled.values()):
+            return
+        sql, parameters = _insertion(table, tuple(filled)).compiled(self._dialect)
+        rows = zip(*(filled[name] for name, _ in parameters), strict=False)
         self._cursor.executemany(sql, list(rows))
 
     def update(self, table: Table, num: int, /, **values: Any) -> None:
@@ -98,11 +108,11 @@ class Transaction:
         self.insert_many(
             changes,
             seq=seqs,
-            at=repeat(self.now),
-            source_id=repeat(source_id),
-            actor_id=repeat(writer.actor_id),
-            person=repeat(writer.person),
-            kind=repeat(kind),
+            at=self.now,
+            source_id=source_id,
+            actor_id=writer.actor_id,
+            person=writer.person,
+            kind=kind,
             action=actions,
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )

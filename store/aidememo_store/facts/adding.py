@@ -1,7 +1,7 @@
 """Adds facts. A text that is already a current fact of the source gains an occurrence instead."""
 
 from collections.abc import Sequence
-from itertools import groupby, repeat
+from itertools import groupby
 from operator import attrgetter
 
 from sqlalchemy import ClauseElement, select
@@ -99,39 +99,35 @@ def _write(
 
 
 def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: EntityLinker) -> None:
-    labelled = [(item.num, linker.refs(item.entities), item.tags) for item in items]
+    documents = [
+        (item.num, item.content, linker.refs(item.entities) if item.entities else (), item.tags)
+        for item in items
+    ]
     times = [tx.now if item.observed_at is None else item.observed_at for item in items]
-    term_counts = index.add(
-        tx,
-        writer.source_id,
-        [
-            index.Document(num, item.content, linked, tags)
-            for item, (num, linked, tags) in zip(items, labelled, strict=True)
-        ],
-    )
+    term_counts = index.add(tx, writer.source_id, documents)
     tx.insert_many(
         facts,
         num=[item.num for item in items],
         id=[item.receipt.id for item in items],
         short_id=[short_id(item.receipt.id) for item in items],
-        source_id=repeat(writer.source_id or ""),
+        source_id=writer.source_id or "",
         session_num=[item.session_num for item in items],
-        fact_type=[str(item.receipt.fact_type) for item in items],
+        fact_type=[item.receipt.fact_type.value for item in items],
         confidence=[item.confidence for item in items],
-        relevance=repeat(DEFAULT_RELEVANCE),
+        relevance=DEFAULT_RELEVANCE,
         term_count=term_counts,
         time=times,
-        created_at=repeat(tx.now),
-        updated_at=repeat(tx.now),
+        created_at=tx.now,
+        updated_at=tx.now,
         observed_at=[item.observed_at for item in items],
-        pinned=repeat(False),
-        revision=repeat(1),
-        actor_id=repeat(writer.actor_id),
+        pinned=False,
+        revision=1,
+        actor_id=writer.actor_id,
         source=[item.source for item in items],
         digest=[item.digest for item in items],
         content=[item.content for item in items],
     )
-    insert_labels(tx, labelled)
+    insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents if linked or tags])
 
 
 def _merge_labels(

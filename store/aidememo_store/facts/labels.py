@@ -25,7 +25,7 @@ def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
     tagged = [(num, tag, place) for num, _, tags in labelled for place, tag in enumerate(tags)]
     if tagged:
         nums, tags, positions = zip(*tagged, strict=True)
-        keys = map(str.casefold, tags)
+        keys = list(map(str.casefold, tags))
         tx.insert_many(fact_tags, fact_num=nums, key=keys, tag=tags, position=positions)
 
 

@@ -1,6 +1,7 @@
 """Loads facts and their occurrences."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import ClauseElement, Select, func, literal, null, select, union_all
@@ -35,7 +36,7 @@ def _facts() -> ClauseElement:
 @prepared
 def _labels() -> ClauseElement:
     linked, tagged, held = fact_entities.c, fact_tags.c, occurrences.c
-    parts = union_all(
+    return union_all(
         select(linked.position, linked.fact_num, literal(_ENTITY), entities.c.name, entities.c.id)
         .join_from(fact_entities, entities)
         .where(among(linked.fact_num, "nums")),
@@ -45,8 +46,7 @@ def _labels() -> ClauseElement:
         select(held.num, held.fact_num, literal(_SESSION), sessions.c.id, null())
         .join_from(occurrences, sessions)
         .where(among(held.fact_num, "nums")),
-    ).subquery()
-    return select(parts).order_by(parts.c.position)
+    )
 
 
 def load_facts(tx: Transaction, nums: Sequence[int]) -> list[Fact]:
@@ -59,7 +59,7 @@ def load_facts(tx: Transaction, nums: Sequence[int]) -> list[Fact]:
         fact = loaded[row[0]] = Fact(*row, {}, [], [])  # type: ignore[call-arg]
         fact.fact_type = _TYPES[fact.fact_type]
         fact.pinned = bool(fact.pinned)
-    for _, num, kind, name, entity_id in tx.rows(_labels(), nums=wanted):
+    for _, num, kind, name, entity_id in sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0)):
         fact = loaded[num]
         if kind == _ENTITY:
             fact.entities[name] = entity_id

@@ -36,9 +36,7 @@ def revise(
         linked = EntityLinker(tx, writer, entities).refs(entities)
         replace_labels(tx, (fact.num, linked, tags))
         index.remove(tx, fact.num)
-        [term_count] = index.add(
-            tx, fact.source_id, [index.Document(fact.num, content, linked, tags)]
-        )
+        [term_count] = index.add(tx, fact.source_id, [(fact.num, content, linked, tags)])
         digest = digest_of(fact.source_id, content)
         columns.update(content=content, digest=digest, term_count=term_count)
     seq = tx.log(writer, "fact", action, fact.num)

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, bindparam, func, select
 
+from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed, prepared
@@ -67,6 +68,7 @@ class Facts:
                 self.supersede(caller, supersedes, added.receipts[0].id)
             return added
 
+    @collector_paused()
     def add_many(self, caller: Caller, drafts: Sequence[Draft]) -> Added:
         """All of them or none. Receipts come in the order of the drafts."""
         with self._db.write() as tx:

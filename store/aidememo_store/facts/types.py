@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from string import ascii_lowercase
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.text import quoted
@@ -55,7 +56,7 @@ _NOT_NEGATED = "".join(
 )
 # In order of precedence: the words that can start a cue, and the cue itself.
 _CUES = [
-    (kind, frozenset(triggers.split()), re.compile(rf"\b(?:{cue})\b"))
+    (kind, frozenset(triggers.encode().split()), re.compile(rf"\b(?:{cue})\b"))
     for kind, triggers, cue in (
         (
             FactType.QUESTION,
@@ -81,7 +82,7 @@ _CUES = [
         ),
         (
             FactType.ERROR,
-            "error mistake avoid do don't never failure",
+            "error mistake avoid do don never failure",
             r"^error|^mistake|avoid|do not|don't|never again|was a mistake|failure mode",
         ),
         (
@@ -98,7 +99,8 @@ _CUES = [
     )
 ]
 _TRIGGERS = frozenset().union(*(triggers for _, triggers, _ in _CUES))
-_WORD = re.compile(r"[a-z]+(?:'t)?")
+# Turns all but a-z into spaces, several times faster than a pattern finds the words.
+_ONLY_LETTERS = bytes(code if chr(code) in ascii_lowercase else 32 for code in range(256))
 
 
 def infer_type(content: str) -> FactType | None:
@@ -109,7 +111,7 @@ def infer_type(content: str) -> FactType | None:
         return _SPELLINGS[label]
     if text.endswith(("?", "？")):
         return FactType.QUESTION
-    if present := _TRIGGERS.intersection(_WORD.findall(text)):
+    if present := _TRIGGERS.intersection(text.encode().translate(_ONLY_LETTERS).split()):
         for kind, triggers, cue in _CUES:
             if not triggers.isdisjoint(present) and cue.search(text):
                 return kind

@@ -1,7 +1,6 @@
 """Resolves entity names and aliases, and creates the entities that a write mentions."""
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 from sqlalchemy import ClauseElement, ColumnElement, bindparam, select, true
@@ -95,11 +94,11 @@ def create_entities(tx: Transaction, writer: Caller, names: Sequence[str]) -> li
         num=nums,
         id=new_ids(len(names)),
         name=names,
-        entity_type=repeat(UNKNOWN_TYPE),
-        created_at=repeat(tx.now),
-        updated_at=repeat(tx.now),
+        entity_type=UNKNOWN_TYPE,
+        created_at=tx.now,
+        updated_at=tx.now,
     )
-    tx.insert_many(entity_names, key=map(str.casefold, names), name=names, entity_num=nums)
+    tx.insert_many(entity_names, key=list(map(str.casefold, names)), name=names, entity_num=nums)
     return list(map(EntityRef, nums, names))
 
 
@@ -122,7 +121,7 @@ class EntityLinker:
         mentioned = dict(self._by_key.values())
         used = set(tx.column(_used_by_source(), nums=listed(mentioned), source=source_id))
         if unused := [num for num in mentioned if num not in used]:
-            tx.insert_many(entity_uses, entity_num=unused, source_id=repeat(source_id))
+            tx.insert_many(entity_uses, entity_num=unused, source_id=source_id)
         self.new_names = [mentioned[num] for num in unused] if source_id else missing
 
     def refs(self, names: Sequence[str]) -> list[EntityRef]:

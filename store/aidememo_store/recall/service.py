@@ -21,13 +21,14 @@ from aidememo_store.recall.values import (
 )
 from aidememo_store.redaction import Redactor
 from aidememo_store.search.service import Search, lead
-from aidememo_store.search.values import Found, Hit
+from aidememo_store.search.values import Found
 from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.times import When
 
 _PERSONAL_TYPES = (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR)
 _PERSONAL_PER_TYPE = 50
+_PRIOR_TYPES = (FactType.LESSON, FactType.ERROR, FactType.DECISION)
 _PRIOR_PER_TYPE = 5
 _GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
 
@@ -54,7 +55,7 @@ class Recall:
     ) -> Topic:
         check_text(topic, "topic", QUERY_BYTES)
         check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
-        found = Found([], 0, [])
+        found = Found()
         if mode is QueryMode.LOCAL:
             depth = max(depth, 1)
         else:
@@ -63,19 +64,10 @@ class Recall:
             )
         if mode is QueryMode.GLOBAL:
             depth, recent_limit = max(depth, _GLOBAL_DEPTH), max(recent_limit, _GLOBAL_RECENT)
-        result = Topic(topic, found.hits, found.notices, None, [], [])
-        is_session = names_a_session(topic.strip())
-        if mode is QueryMode.NAIVE or not (is_session or self._graph.knows(caller, topic)):
-            return result
-        try:
-            about = where._replace(entity=topic, since=recent_since)
-            result = replace(result, recent=self._facts.newest(caller, about, recent_limit))
-        except NotFound:
-            return result
-        if is_session:
-            return result
-        related = self._graph.neighbourhood(caller, topic, depth).entities
-        return replace(result, entity=related[0], related=related)
+        if mode is QueryMode.NAIVE:
+            return Topic(topic, found.hits, found.notices, None, [], [])
+        recent = where._replace(since=recent_since)
+        return self._around(caller, topic, found, recent, depth, recent_limit)
 
     def context(
         self,
@@ -125,26 +117,17 @@ class Recall:
         """Open a session from a ticket, with what is already known about it."""
         if not title or title.isspace():
             raise InvalidInput("title is blank")
+        check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
         text = Redactor().text(lead(f"{title}\n\n{body or ''}".strip()), "ticket", 1 << 20)
         # Recall comes before the write, or the ticket would be its own best match.
-        context = self.query(
-            caller,
-            text,
-            limit=limit,
-            depth=depth,
-            recent_limit=recent_limit,
-            keywords_only=keywords_only,
-        )
-
-        def prior(kind: FactType) -> list[Hit]:
-            where = FactFilter(types=(kind,))
-            return self._search.find(
-                caller, text, where, limit=_PRIOR_PER_TYPE, keywords_only=keywords_only
-            ).hits
-
-        known = prior(FactType.LESSON), prior(FactType.ERROR), prior(FactType.DECISION)
+        wanted = {CURRENT: limit} | {FactFilter((kind,)): _PRIOR_PER_TYPE for kind in _PRIOR_TYPES}
+        found, *by_type = self._search.related(caller, text, wanted, keywords_only)
+        context = self._around(caller, text, found, CURRENT, depth, recent_limit)
+        lessons, errors, decisions = (prior.hits for prior in by_type)
         started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
-        return Workflow(started.session, started.ticket_id, context, *known, started.notices)
+        return Workflow(
+            started.session, started.ticket_id, context, lessons, errors, decisions, started.notices
+        )
 
     def profile(
         self, caller: Caller, limit: int = PROFILE_FACTS, include_sessions: bool = False
@@ -162,6 +145,27 @@ class Recall:
         entities = [e for e in self._graph.busiest(caller, profile.TOP_ENTITIES) if e.fact_count]
         omitted = self._facts.count(caller) - len(facts)
         return profile.render_profile(facts, entities, omitted, include_sessions)
+
+    def _around(
+        self,
+        caller: Caller,
+        topic: str,
+        found: Found,
+        where: FactFilter,
+        depth: int,
+        recent_limit: int,
+    ) -> Topic:
+        """The hits and, if the topic names an entity or a session, what surrounds that."""
+        result = Topic(topic, found.hits, found.notices, None, [], [])
+        is_session = names_a_session(topic.strip())
+        if not (is_session or self._graph.knows(caller, topic)):
+            return result
+        try:
+            recent = self._facts.newest(caller, where._replace(entity=topic), recent_limit)
+        except NotFound:
+            return result
+        related = [] if is_session else self._graph.neighbourhood(caller, topic, depth).entities
+        return replace(result, entity=next(iter(related), None), related=related, recent=recent)
 
     def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
         found = {

@@ -3,10 +3,13 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+from zlib import crc32
 
 import Stemmer
+
+T = TypeVar("T")
 
 # Negations are absent on purpose: "never rebase" is not "rebase".
 STOP_WORDS = frozenset(
@@ -16,17 +19,33 @@ STOP_WORDS = frozenset(
     these they this those to too very was we were what when where which while who whom whose why
     will with would you your yours""".split()  # noqa: SIM905
 )
-
+# A stemmer only removes endings, so it never sees that "broke" is "break".
+_IRREGULAR = {
+    form: forms.split()[0]
+    for forms in """begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, child children, choose chose chosen, come came, draw drew drawn,
+    drive drove driven, eat ate eaten, fall fell fallen, feel felt, find found, fly flew flown,
+    forget forgot forgotten, freeze froze frozen, get got gotten, give gave given,
+    go goes went gone, grow grew grown, hang hung, hear heard, hide hid hidden, hold held,
+    index indices, keep kept, know knew known, lose lost, make made, mean meant, meet met,
+    override overrode overridden, overwrite overwrote overwritten, pay paid, person people,
+    rebuild rebuilt, rerun reran, rewrite rewrote rewritten, run ran, say said, see saw seen,
+    sell sold, send sent, show shown, speak spoke spoken, spend spent, take took taken,
+    teach taught, tell told, think thought, throw threw thrown, understand understood, win won,
+    write wrote written""".split(",")  # noqa: SIM905
+    for form in forms.split()[1:]
+}
 _LONGEST_TERM = 100
-_LONGEST_REMEMBERED = 200
+_REMEMBERED = 150_000
+_LONGEST_REMEMBERED = 100
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U0003134f"
 )
 # \w leaves out the vowel signs of Indic scripts.
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+_LETTERS = rf"(?:[a-zA-Z0-9]++|[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])++"
 _TOKEN = re.compile(
-    rf"(?P<unspaced>[{_UNSPACED}]+)|{_LETTER}++(?:[-_./:@]{{1,3}}{_LETTER}++)*+(?:\+\+|#(?!\w))?"
+    rf"([{_UNSPACED}]+)|({_LETTERS}(?:[-_./:@]{{1,3}}{_LETTERS})*+(?:\+\+|#(?!\w))?)"
 )
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u00ad\u200c\u200d]")
 _LETTERS_WITHOUT_PARTS = str.maketrans("øØłŁđĐı’", "oOlLdDi'")
@@ -49,60 +68,90 @@ class Token(NamedTuple):
     """Its words before stemming, for completion and typo correction."""
 
 
+_Fields = tuple[str, tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+"""A `Token` as a plain tuple, which is quicker to make and which the garbage collector ignores."""
+
+
 class _Stemmers(threading.local):
     def __init__(self) -> None:
-        self.english = Stemmer.Stemmer("english", 0)
+        self.stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
 
 
 _stemmers = _Stemmers()
 
 
-def stem(word: str) -> str:
-    return str(_stemmers.english.stemWord(word)) if word.isalpha() else word[:_LONGEST_TERM]
-
-
 def tokens(text: str) -> list[Token]:
-    return [token for chunk in text.split() for token in chunk_tokens(chunk)]
+    return [token for chunk in text.split() for token in _chunk_tokens(chunk)]
 
 
-def chunk_tokens(chunk: str) -> tuple[Token, ...]:
-    """The tokens of some text between spaces. Most chunks recur, so short ones are remembered."""
-    return _remembered(chunk) if len(chunk) <= _LONGEST_REMEMBERED else _analyze(chunk)
+def _remembering(analyze: Callable[[str], T]) -> Callable[[str], T]:
+    """Most chunks of text between spaces recur. Long ones do not, and would fill the memory."""
+
+    class Memory(dict[str, T]):
+        def __missing__(self, chunk: str) -> T:
+            result = analyze(chunk)
+            if len(chunk) <= _LONGEST_REMEMBERED:
+                if len(self) >= _REMEMBERED:
+                    self.clear()
+                self[chunk] = result
+            return result
+
+    return Memory().__getitem__
 
 
-def _analyze(chunk: str) -> tuple[Token, ...]:
+@_remembering
+def stem(word: str) -> str:
+    if len(word) > _LONGEST_TERM:
+        # Long paths differ at their ends, so cutting them would make them equal.
+        return f"{word[:_LONGEST_TERM]}{crc32(word.encode()):x}"
+    return _stemmers.stem(_IRREGULAR.get(word, word)) if word.isalpha() else word
+
+
+@_remembering
+def _chunk_tokens(chunk: str) -> tuple[Token, ...]:
+    return tuple(map(Token._make, _analyze(chunk)))
+
+
+@_remembering
+def for_index(chunk: str) -> tuple[str, str]:
+    """A chunk's terms and its spellings. Each is followed by a space."""
+    terms = spellings = ""
+    for _, whole, parts, spelled in _analyze(chunk):
+        terms += " ".join((*whole, *parts, ""))
+        spellings += " ".join((*spelled, ""))
+    return terms, spellings
+
+
+def _analyze(chunk: str) -> list[_Fields]:
     if not chunk.isascii():
         bare = _MARKS.sub("", unicodedata.normalize("NFKD", chunk))
         chunk = unicodedata.normalize("NFC", bare).translate(_LETTERS_WITHOUT_PARTS)
     if "'" in chunk:
         chunk = _CLITIC.sub("", chunk)
-    return tuple(
-        _unspaced(found[0]) if found["unspaced"] else _spaced(found[0])
-        for found in _TOKEN.finditer(chunk)
-    )
+    return [_unspaced(run) if run else _spaced(text) for run, text in _TOKEN.findall(chunk)]
 
 
-_remembered = lru_cache(maxsize=50_000)(_analyze)
-
-
-def _unspaced(run: str) -> Token:
+def _unspaced(run: str) -> _Fields:
     """Without spaces to go by, every pair of characters stands for a word."""
     pairs = tuple(run[place : place + 2] for place in range(len(run) - 1))
-    return Token(run, pairs, tuple(run), ()) if pairs else Token(run, (run,), (), ())
+    return (run, pairs, tuple(run), ()) if pairs else (run, (run,), (), ())
 
 
-def _spaced(text: str) -> Token:
-    word = text.casefold()[:_LONGEST_TERM]
+def _spaced(text: str) -> _Fields:
+    word = text.casefold()
     if word in STOP_WORDS:
         # In capitals it is more likely a name, such as IT or WHO.
-        return Token(word, (word,) if len(text) > 1 and text.isupper() else (), (), ())
-    if text.isalpha() and (text.islower() or text.istitle()):
-        return Token(word, (stem(word),), (), (word,))
-    pieces = _JOINT.split(text)
-    humps = [hump for piece in pieces for hump in _HUMP.split(piece)]
-    smaller = dict.fromkeys(
-        part.casefold()[:_LONGEST_TERM] for part in (*_PATH_STEP.split(text), *pieces, *humps)
-    )
-    parts = [part for part in smaller if part != word and part not in STOP_WORDS]
-    spellings = tuple(part for part in (word, *parts) if part.isalnum() and not part.isdigit())
-    return Token(word, (stem(word),), tuple(map(stem, parts)), spellings)
+        return word, (word,) if len(text) > 1 and text.isupper() else (), (), ()
+    humps = text if word[1:] == text[1:] else _HUMP.sub("_", text)
+    if humps == text and word.isalpha():
+        return word, (stem(word),), (), (word,) if len(word) < _LONGEST_TERM else ()
+    smaller = _PATH_STEP.split(word) + _JOINT.split(word)
+    if humps != text:
+        smaller += _JOINT.split(humps.casefold())
+    parts = [part for part in dict.fromkeys(smaller) if part != word and part not in STOP_WORDS]
+    spellings = [
+        part
+        for part in (word, *parts)
+        if part.isalnum() and not part.isdigit() and len(part) < _LONGEST_TERM
+    ]
+    return word, (stem(word),), tuple(map(stem, parts)), tuple(spellings)

@@ -4,68 +4,43 @@ A fact's slot is its place in the arrays. Facts enter through `visible` and filt
 `condition`, so statistics and ranks never depend on anything that the caller cannot see.
 """
 
+import math
 from collections import OrderedDict
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ClauseElement, ColumnElement, Integer, bindparam, case, cast, func, select
+from sqlalchemy import ClauseElement, bindparam, func, select
 
 from aidememo_store.caller import View
+from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.statements import among, listed, prepared
-from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope, condition
-from aidememo_store.facts.tables import facts
-from aidememo_store.facts.types import FactType
-from aidememo_store.scopes.visibility import visible
+from aidememo_store.facts.tables import fact_entities, facts
 from aidememo_store.search import index
-from aidememo_store.times import HOUR
+from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
+from aidememo_store.search.vocabulary import Vocabulary
+from aidememo_store.times import DAY
 
 Slots = NDArray[np.intp]
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
-TYPES = tuple(FactType)
 _K1, _B = 0.9, 0.4
 _MASKS_KEPT = 16
 _POSTINGS_KEPT = 4_000_000
-# Past this many changed facts, loading afresh is quicker than asking for each.
-_LARGEST_UPDATE = 20_000
-
-
-def _percent(column: ColumnElement[float]) -> ColumnElement[int]:
-    return cast(column * 100 + 0.5, Integer)
-
-
-_COLUMNS: dict[str, ColumnElement[Any]] = {
-    "num": facts.c.num,
-    "length": facts.c.term_count,
-    "session": func.coalesce(facts.c.session_num, 0),
-    "hour": facts.c.time // HOUR,
-    "type": case({kind.value: place for place, kind in enumerate(TYPES)}, value=facts.c.fact_type),
-    "confidence": _percent(facts.c.confidence),
-    "relevance": _percent(facts.c.relevance),
-}
+_NOBODY = -1
 
 
 class Postings(NamedTuple):
     slots: Slots
     """Ascending."""
     scores: Scores
-    """The term's BM25 share in each."""
 
 
-def integers(text: str | None) -> NDArray[np.int64]:
-    return np.fromstring(text or "", np.int64, sep=",")
-
-
-@prepared
-def _signals(view: View, some: bool) -> ClauseElement:
-    # One string per column crosses into Python far faster than a tuple per row.
-    statement = select(*map(func.group_concat, _COLUMNS.values()))
-    statement = statement.where(visible(facts, view, by_key=some))
-    return statement.where(among(facts.c.num, "nums")) if some else statement
+NO_POSTINGS = Postings(np.zeros(0, np.intp), np.zeros(0, np.float32))
 
 
 @prepared
@@ -75,137 +50,178 @@ def _passing(scope: Scope, some: bool) -> ClauseElement:
 
 
 @prepared
-def _changes_from() -> ClauseElement:
-    return (
-        select(*changes.c["seq", "at", "kind", "num"])
-        .where(changes.c.seq >= bindparam("seq"))
-        .order_by(changes.c.seq)
-        .limit(_LARGEST_UPDATE)
-    )
+def _linked() -> ClauseElement:
+    links = fact_entities.c
+    return select(func.group_concat(links.fact_num)).where(links.entity_num == bindparam("num"))
 
 
 class Corpus:
     def __init__(self, view: View) -> None:
         self.view = view
-        self.size = 0
-        self._table = np.zeros((len(_COLUMNS), 0), np.int64)
-        self._average_length = 1.0
-        self._last_change: Row | None = None
-        self._postings: dict[str, Postings] = {}
-        self._postings_held = 0
-        self._masks: OrderedDict[Scope, tuple[Mask, set[int]]] = OrderedDict()
+        self.loads = 0
+        """Counts the times that every fact got a new slot."""
+        self._follower = FactFollower()
+        self._day = 0
+        self._clear()
 
-    def __getitem__(self, column: str) -> NDArray[np.int64]:
-        values: NDArray[np.int64] = self._table[_PLACES[column], : self.size]
+    def __getitem__(self, column: str) -> Integers:
+        values: Integers = self._table[ROW[column], : self.size]
         return values
+
+    @property
+    def weights(self) -> Scores:
+        return self._weights[: self.size]
+
+    @property
+    def has_sessions(self) -> bool:
+        return bool(self._session_ends)
 
     def catch_up(self, tx: Transaction) -> None:
         """Match the transaction's snapshot, which must be no older than the last one."""
-        if self._last_change is None:
-            return self._load(tx)
-        log = tx.rows(_changes_from(), seq=self._last_change[0])
-        # A different first row means that a backup was restored over the history that we knew.
-        if not log or log[0] != self._last_change or len(log) == _LARGEST_UPDATE:
-            return self._load(tx)
-        changed = {num for _, _, kind, num in log[1:] if kind == "fact"}
-        if changed and not self._update(tx, changed):
-            return self._load(tx)
-        self._last_change = log[-1]
-        return None
+        try:
+            changed = self._follower.advance(tx)
+            if changed is None or (changed and not self._update(tx, changed)):
+                self._clear()
+                self._append(load_signals(tx, self.view), tx.now)
+        except BaseException:
+            self._follower = FactFollower()
+            raise
+        if self._day != tx.now // DAY:
+            if self._day:
+                self._weights[: self.size] = weigh(self._table[:, : self.size], tx.now)
+            self._day = tx.now // DAY
 
-    def slots_of(self, nums: NDArray[np.int64]) -> Slots:
+    def slots_of(self, nums: Integers) -> Slots:
         """The slots of those of these facts that are in the view."""
         if not self.size:
-            return np.zeros(0, np.intp)
+            return NO_POSTINGS.slots
         known = self["num"]
         slots = known.searchsorted(nums)
         present: Mask = known.take(slots, mode="clip") == nums
         return slots[present]
 
-    def postings(self, tx: Transaction, term: str) -> Postings:
-        if (known := self._postings.get(term)) is not None:
+    def postings(self, tx: Transaction, *terms: str) -> Postings:
+        """The facts that hold a term, with its BM25 share. Several terms count as one."""
+        if (known := self._postings.get(terms)) is not None:
             return known
-        slots = self.slots_of(integers(index.fact_nums_of(tx, self.view, term)))
+        listing = ",".join(filter(None, [index.fact_nums_of(tx, self.view, t) for t in terms]))
+        if not listing:
+            return self._keep(terms, NO_POSTINGS)
+        slots = self.slots_of(integers(listing))
         slots.sort(kind="stable")
         edges = np.ones(len(slots) + 1, np.bool_)
         np.not_equal(slots[1:], slots[:-1], out=edges[1:-1])
         [starts] = edges.nonzero()
         slots, counts = slots[starts[:-1]], starts[1:] - starts[:-1]
-        lengths = self["length"][slots] * (_K1 * _B / self._average_length)
+        damping = self["length"][slots] * (_K1 * _B * self.size / max(self._total_length, 1))
         shares = (
-            counts * (self.rarity(len(slots)) * (_K1 + 1)) / (counts + lengths + _K1 * (1 - _B))
+            counts * (self.rarity(len(slots)) * (_K1 + 1)) / (counts + damping + _K1 * (1 - _B))
         )
-        if self._postings_held > _POSTINGS_KEPT:
-            self._forget_postings()
-        self._postings_held += len(slots) + 100
-        found = self._postings[term] = Postings(slots, shares.astype(np.float32))
-        return found
+        return self._keep(terms, Postings(slots, shares.astype(np.float32)))
+
+    def linked_to(self, tx: Transaction, entity_num: int) -> Slots:
+        if (known := self._postings.get(entity_num)) is None:
+            slots = self.slots_of(integers(tx.value(_linked(), num=entity_num)))
+            known = self._keep(entity_num, Postings(slots, NO_POSTINGS.scores))
+        return known.slots
 
     def rarity(self, holders: int) -> float:
         """The inverse document frequency of something that so many facts hold."""
-        return float(np.log1p((self.size - holders + 0.5) / (holders + 0.5)))
+        return math.log1p((self.size - holders + 0.5) / (holders + 0.5))
+
+    def around(self, slots: Slots, steps: int) -> Slots:
+        """Those of the slots that are in sessions, and their neighbours, in session order."""
+        slots = slots[self["session"][slots] > 0]
+        reached = [slots]
+        for links in (self.before, self._after):
+            further = slots
+            for _ in range(steps):
+                # The last element of `links` is spare, so that nobody's neighbour is nobody.
+                reached.append(further := links[further])
+        found: Slots = np.sort(np.concatenate([*reached, [_NOBODY]]))
+        found = found[1:][found[1:] != found[:-1]]
+        in_order: Slots = found[self["session"][found].argsort(kind="stable")]
+        return in_order
 
     def mask(self, tx: Transaction, scope: Scope) -> Mask:
         """Which slots pass a filter."""
         if scope in self._masks:
-            passing, changed = self._masks.pop(scope)
+            passing, seen = self._masks.pop(scope)
+            if changed := self.changed[seen:]:
+                passing[self.slots_of(np.array(changed))] = False
+                still = tx.value(_passing(scope, True), nums=listed(changed))
+                passing[self.slots_of(integers(still))] = True
         else:
-            passing, changed = np.zeros(self._table.shape[1], np.bool_), set()
-            passing[self.slots_of(integers(tx.value(_passing(scope, False))))] = True
-        if changed:
-            passing[self.slots_of(np.fromiter(changed, np.int64))] = False
-            still = tx.value(_passing(scope, True), nums=listed(changed))
-            passing[self.slots_of(integers(still))] = True
-        self._masks[scope] = passing, set()
+            passing = np.zeros(self._table.shape[1], np.bool_)
+            passing[self.slots_of(np.sort(integers(tx.value(_passing(scope, False)))))] = True
+        self._masks[scope] = passing, len(self.changed)
         if len(self._masks) > _MASKS_KEPT:
             self._masks.popitem(last=False)
         return passing[: self.size]
 
-    def _load(self, tx: Transaction) -> None:
-        self._last_change = None
-        self.size = 0
-        self._masks.clear()
-        self._append(self._fetch(tx, _signals(self.view, False)))
-        self._last_change = tx.first(_changes_from(), seq=tx.last_seq())
+    def _clear(self) -> None:
+        self.size = self._total_length = 0
+        self.loads += 1
+        self.changed: list[int] = []
+        """The numbers of the facts that were added or changed since the last load."""
+        self.vocabulary = Vocabulary(self.view)
+        self.before = self._after = NO_POSTINGS.slots
+        self._table = np.zeros((len(COLUMNS), 0), np.int64)
+        self._weights = NO_POSTINGS.scores
+        self._session_ends: dict[int, int] = {}
+        self._masks: OrderedDict[Scope, tuple[Mask, int]] = OrderedDict()
+        self._postings: dict[Hashable, Postings] = {}
+        self._postings_held = 0
 
     def _update(self, tx: Transaction, changed: set[int]) -> bool:
-        """False if a fact left the view or entered it out of order, which takes a fresh load."""
-        block = self._fetch(tx, _signals(self.view, True), nums=listed(changed))
+        """False when loading afresh is called for: a fact left the view or entered it out of
+        order, or the list of changes has outgrown the view."""
+        block = load_signals(tx, self.view, listed(changed))
         known = int(block[0].searchsorted(self["num"][-1], "right")) if self.size else 0
         slots = self.slots_of(block[0, :known])
         if not len(slots) == known == len(self.slots_of(np.fromiter(changed, np.int64))):
             return False
-        if block.size:
+        if known:
+            self._total_length += int((block[ROW["length"], :known] - self["length"][slots]).sum())
             self._table[:, slots] = block[:, :known]
-            self._append(block[:, known:])
-            for scope, (_, pending) in list(self._masks.items()):
-                pending.update(block[0].tolist())
-                if len(pending) > _LARGEST_UPDATE:
-                    del self._masks[scope]
-        return True
+            self._weights[slots] = weigh(block[:, :known], tx.now)
+        if block.size:
+            self._append(block[:, known:], tx.now)
+            self.changed += block[0].tolist()
+        return len(self.changed) <= self.size + 10_000
 
-    @staticmethod
-    def _fetch(tx: Transaction, statement: Any, **given: str) -> NDArray[np.int64]:
-        block: NDArray[np.int64] = np.stack(
-            [integers(text) for text in tx.rows(statement, **given)[0]]
-        )
-        return block[:, block[0].argsort(kind="stable")]
-
-    def _append(self, block: NDArray[np.int64]) -> None:
-        size = self.size + block.shape[1]
-        if size > self._table.shape[1]:
-            roomier = np.zeros((len(_COLUMNS), size + size // 4 + 256), np.int64)
-            roomier[:, : self.size] = self._table[:, : self.size]
-            self._table = roomier
+    def _append(self, block: Integers, now: int) -> None:
+        start, stop = self.size, self.size + block.shape[1]
+        if (room := stop + 1 - len(self._weights)) > 0:
+            room += stop // 4 + 256
+            self._table = np.pad(self._table, ((0, 0), (0, room)))
+            self._weights = np.pad(self._weights, (0, room))
+            self.before = np.pad(self.before, (0, room), constant_values=_NOBODY)
+            self._after = np.pad(self._after, (0, room), constant_values=_NOBODY)
             self._masks.clear()
-        self._table[:, self.size : size] = block
-        self.size = size
-        self._average_length = max(float(self["length"].sum()) / max(size, 1), 1.0)
-        self._forget_postings()
-
-    def _forget_postings(self) -> None:
+        self._table[:, start:stop] = block
+        self._weights[start:stop] = weigh(block, now)
+        self._total_length += int(block[ROW["length"]].sum())
+        self.size = stop
+        self._link(start, block[ROW["session"]])
         self._postings.clear()
         self._postings_held = 0
 
+    def _link(self, start: int, sessions: Integers) -> None:
+        """Chain new facts to the ends of their sessions."""
+        [places] = sessions.nonzero()
+        ends, before = self._session_ends, []
+        for slot, session in zip((places + start).tolist(), sessions[places].tolist(), strict=True):
+            before.append(ends.get(session, _NOBODY))
+            ends[session] = slot
+        self.before[places + start] = before
+        self._after[before] = places + start
+        self._after[_NOBODY] = _NOBODY
 
-_PLACES = {name: place for place, name in enumerate(_COLUMNS)}
+    def _keep(self, key: Hashable, postings: Postings) -> Postings:
+        if self._postings_held > _POSTINGS_KEPT:
+            self._postings.clear()
+            self._postings_held = 0
+        self._postings_held += len(postings.slots) + 100
+        self._postings[key] = postings
+        return postings

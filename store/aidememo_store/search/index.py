@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple
 from zlib import crc32
 
 from sqlalchemy import ClauseElement, String, bindparam, delete, func, insert, select
@@ -12,15 +10,11 @@ from aidememo_store.caller import View
 from aidememo_store.db.statements import listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.graph.entities import EntityRef
-from aidememo_store.search.analyzer import chunk_tokens
+from aidememo_store.search.analyzer import for_index
 from aidememo_store.search.tables import postings, terms, words
 
-
-class Document(NamedTuple):
-    num: int
-    content: str
-    entities: Sequence[EntityRef]
-    tags: Sequence[str]
+Document = tuple[int, str, Sequence[EntityRef], Sequence[str]]
+"""A fact's number, content, entities and tags."""
 
 
 @lru_cache(maxsize=1024)
@@ -50,22 +44,18 @@ def _postings(one_source: bool) -> ClauseElement:
 
 def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -> list[int]:
     """Index new documents, and return how many terms each has."""
-    texts = [
-        " ".join([content, *[entity.name for entity in entities], *tags]).split()
-        for _, content, entities, tags in documents
-    ]
     separator = _suffix(source_id) + " "
-    encoded: dict[str, str] = {}
-    spellings: set[str] = set()
-    for chunk in set(chain.from_iterable(texts)):
-        found: list[str] = []
-        for token in chunk_tokens(chunk):
-            found += token.whole + token.parts
-            spellings.update(token.spellings)
-        encoded[chunk] = separator.join([*found, ""])
-    rows = ["".join(map(encoded.__getitem__, chunks)) for chunks in texts]
-    tx.insert_many(terms, rowid=[document.num for document in documents], terms=rows)
-    tx.run(_add_words(), source=source_id or "", words=listed(spellings))
+    rows, spellings = [], set[str]()
+    for _, content, entities, tags in documents:
+        if entities or tags:
+            content = " ".join([content, *[entity.name for entity in entities], *tags])
+        found, spelled = zip(*map(for_index, content.split()), strict=True)
+        rows.append("".join(found).replace(" ", separator))
+        spellings.update(spelled)
+    tx.insert_many(terms, rowid=[document[0] for document in documents], terms=rows)
+    tx.run(
+        _add_words(), source=source_id or "", words=listed(sorted(set("".join(spellings).split())))
+    )
     return [row.count(" ") for row in rows]
 
 

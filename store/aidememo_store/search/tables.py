@@ -9,7 +9,7 @@ class WordRow(SQLModel, table=True):
     """A word that a source has used, unstemmed, for completion and typo correction."""
 
     __tablename__ = "am_words"
-    __table_args__ = (UniqueConstraint("source_id", "word"),)
+    __table_args__ = (UniqueConstraint("word", "source_id"),)
 
     num: int = Field(primary_key=True, sa_type=Int64)
     source_id: str

@@ -1,7 +1,21 @@
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from aidememo_store.facts.values import Fact
+
+
+class Match(StrEnum):
+    """Why a fact is a hit."""
+
+    ID = "id"
+    EXACT = "exact"
+    """It holds every word."""
+    PARTIAL = "partial"
+    """It holds some words, or is from the date that was named."""
+    MEANING = "meaning"
+    NEAR = "near"
+    """It only stands next to a match in its session."""
 
 
 class Hit(NamedTuple):
@@ -9,16 +23,26 @@ class Hit(NamedTuple):
     score: float
     rank: int
     """From 1."""
+    match: Match
+    reasons: dict[str, float] | None = None
+    """On request: the parts that add up to the score."""
+
+    @property
+    def explanation(self) -> str:
+        return "; ".join(f"{label} {share:+.1f}" for label, share in (self.reasons or {}).items())
 
 
 @dataclass(slots=True)
 class Found:
-    hits: list[Hit]
-    total: int
-    """How many facts match, whatever the limit."""
-    terms: list[str]
-    """The index terms that were looked for, for highlighting."""
+    hits: list[Hit] = field(default_factory=list)
+    total: int = 0
+    """How many hits there are, whatever the limit."""
+    terms: list[str] = field(default_factory=list)
+    """The index terms that were looked for."""
     notices: list[str] = field(default_factory=list)
+    corrections: dict[str, str] = field(default_factory=dict)
+    """Each typo, and what it was read as."""
+    by_meaning: bool = False
 
 
 class Selection(NamedTuple):

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from rich.cells import cell_len, set_cell_size
-
 from aidememo_store import markdown
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.values import HandoffEvent
@@ -112,6 +110,8 @@ def _fold(nodes: list[Node], omitted: int) -> list[Node]:
 
 
 def _fitted(line: str, width: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
     # Renderers read "\n" in a label as a line break even when it is escaped.
     line = one_line(line, 2 * width).replace("\\", "\N{SET MINUS}")
     return line if cell_len(line) <= width else set_cell_size(line, width - 1).rstrip() + "…"

@@ -134,7 +134,7 @@ def upgrade() -> None:
         sa.Column("source_id", sa.String(), nullable=False),
         sa.Column("word", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("num"),
-        sa.UniqueConstraint("source_id", "word"),
+        sa.UniqueConstraint("word", "source_id"),
     )
     op.create_table(
         "am_entity_names",
@@ -290,6 +290,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_index("ix_am_revisions_fact_num", "am_revisions", ["fact_num"])
+    op.create_table(
+        "am_vectors",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("digest", Int64(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fact_num"],
+            ["am_facts.num"],
+        ),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("fact_num"),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "am_handoff_events",
         sa.Column("num", Int64(), nullable=False),

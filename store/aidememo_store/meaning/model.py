@@ -1,0 +1,92 @@
+"""A sentence-embedding model in ONNX, from the Hugging Face hub or a folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aidememo_store.errors import Unavailable
+from aidememo_store.text import one_line
+
+Vectors = NDArray[np.float32]
+
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_TOKENIZER = "tokenizer.json"
+_LONGEST_TOKENS = 256
+_LONGEST_CHARACTERS = 8 * _LONGEST_TOKENS
+_TOKENS_PER_BATCH = 512
+
+
+class Model:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        weights = [folder / file for file in _WEIGHTS if (folder / file).is_file()]
+        if not weights:
+            raise Unavailable(f"{folder} holds no model.onnx")
+        options = onnxruntime.SessionOptions()
+        # More threads gain little on texts this short, and would take cores from agents.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+            self._session = onnxruntime.InferenceSession(
+                weights[0], options, ["CPUExecutionProvider"]
+            )
+        # ONNX Runtime's errors share no base class.
+        except Exception as error:
+            raise Unavailable(f"cannot load {folder}: {one_line(str(error), 200)}") from error
+        tokenizer.truncation, tokenizer.padding = Truncation(max_length=_LONGEST_TOKENS), None
+        self._tokenizer = tokenizer.compile()
+        self._inputs = {given.name for given in self._session.get_inputs()}
+
+    @staticmethod
+    def locate(name: str, download: bool) -> Path:
+        """The folder of a model that is named by its folder, or by its name on the hub."""
+        if (folder := Path(name).expanduser()).is_dir():
+            return folder
+        if folder.is_absolute():
+            raise Unavailable(f"the model folder {name} does not exist")
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        files = _WEIGHTS[0], _TOKENIZER
+        try:
+            paths = [try_to_load_from_cache(name, file) for file in files]
+            if download and not all(isinstance(path, str) for path in paths):
+                with disable_progress_bars():
+                    paths = [hf_hub_download(name, file) for file in files]
+        # The hub passes on whatever its HTTP client raises.
+        except Exception as error:
+            raise Unavailable(f"cannot fetch {name}: {one_line(str(error), 160)}") from error
+        if not all(isinstance(path, str) for path in paths):
+            raise Unavailable(f"{name} is not downloaded; run `aidememo vector-rebuild`")
+        return Path(str(paths[-1])).parent
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector for each text. A long text is represented by its start."""
+        encoded = [self._tokenizer.encode(text[:_LONGEST_CHARACTERS]).ids for text in texts]
+        # Texts of equal length run together, so that no time goes on padding.
+        by_length: dict[int, list[int]] = {}
+        for place, ids in enumerate(encoded):
+            by_length.setdefault(len(ids), []).append(place)
+        vectors: dict[int, Vectors] = {}
+        for length, places in by_length.items():
+            step = max(_TOKENS_PER_BATCH // length, 1)
+            for batch in (places[start : start + step] for start in range(0, len(places), step)):
+                vectors.update(zip(batch, self._run([encoded[n] for n in batch]), strict=True))
+        return np.stack([vectors[place] for place in range(len(texts))])
+
+    def _run(self, rows: list[list[int]]) -> Vectors:
+        ids = np.array(rows, np.int64)
+        given = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        tokens = self._session.run(None, {name: given[name] for name in self._inputs})[0]
+        pooled: Vectors = tokens.mean(axis=1)
+        pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+        return pooled

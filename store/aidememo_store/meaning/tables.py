@@ -1,0 +1,23 @@
+from sqlmodel import Field, SQLModel
+
+from aidememo_store.db.statements import table_of
+from aidememo_store.db.tables import Int64
+
+
+class VectorRow(SQLModel, table=True):
+    """Derived from a fact's text, so it is not in the change log and can be made again."""
+
+    __tablename__ = "am_vectors"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    """Never used twice, so that readers can ask for what is new."""
+    fact_num: int = Field(foreign_key="am_facts.num", unique=True, sa_type=Int64)
+    digest: int = Field(sa_type=Int64)
+    """Of the fact when it was embedded. An edit leaves the vector out of date."""
+    model: str
+    vector: bytes
+    """One signed byte for each dimension. Only its direction matters."""
+
+
+vectors = table_of(VectorRow)

@@ -1,0 +1,96 @@
+"""Reads and writes stored vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, delete, select
+
+from aidememo_store.caller import View
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.facts.tables import facts
+from aidememo_store.meaning.model import Vectors
+from aidememo_store.meaning.tables import vectors
+from aidememo_store.scopes.visibility import visible
+
+_PAGE = 4096
+
+
+def _up_to_date() -> ColumnElement[bool]:
+    return and_(
+        vectors.c.fact_num == facts.c.num,
+        vectors.c.digest == facts.c.digest,
+        vectors.c.model == bindparam("model"),
+    )
+
+
+@prepared
+def _lacking(some: bool) -> ClauseElement:
+    statement = select(facts.c.num).where(~select(vectors.c.num).where(_up_to_date()).exists())
+    return statement.where(among(facts.c.num, "nums")) if some else statement
+
+
+@prepared
+def _texts() -> ClauseElement:
+    return select(*facts.c["num", "digest", "content"]).where(among(facts.c.num, "nums"))
+
+
+@prepared
+def _stored(view: View, some: bool) -> ClauseElement:
+    statement = select(*vectors.c["num", "fact_num", "vector"]).where(
+        select(facts.c.num).where(_up_to_date(), visible(facts, view, by_key=True)).exists()
+    )
+    if some:
+        return statement.where(among(vectors.c.fact_num, "nums"))
+    return statement.where(vectors.c.num > bindparam("num")).order_by(vectors.c.num).limit(_PAGE)
+
+
+@prepared
+def _removal() -> ClauseElement:
+    return delete(vectors).where(among(vectors.c.fact_num, "nums"))
+
+
+@prepared
+def _newest() -> ClauseElement:
+    return select(vectors.c.num).order_by(vectors.c.num.desc()).limit(1)
+
+
+def newest(tx: Transaction) -> int:
+    return tx.value(_newest()) or 0
+
+
+def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:
+    """Those of these facts, or of all, that have no up-to-date vector; oldest first."""
+    return sorted(tx.column(_lacking(nums is not None), model=model, nums=listed(nums or ())))
+
+
+def texts(tx: Transaction, nums: Sequence[int]) -> Sequence[Row]:
+    """Number, digest and content."""
+    return tx.rows(_texts(), nums=listed(nums))
+
+
+def as_bytes(values: Vectors) -> NDArray[np.int8]:
+    scaled: Vectors = values * (127 / np.abs(values).max(axis=1, keepdims=True))
+    return np.rint(scaled).astype(np.int8)
+
+
+def save(tx: Transaction, model: str, embedded: Sequence[Row], values: Vectors) -> None:
+    nums, digests, _ = zip(*embedded, strict=True)
+    tx.run(_removal(), nums=listed(nums))
+    tx.insert_many(
+        vectors,
+        fact_num=nums,
+        digest=digests,
+        model=model,
+        vector=list(map(bytes, as_bytes(values))),
+    )
+
+
+def page_after(tx: Transaction, view: View, model: str, num: int) -> Sequence[Row]:
+    """Vector number, fact number and vector, for the next up-to-date vectors in the view."""
+    return tx.rows(_stored(view, False), model=model, num=num)
+
+
+def of_facts(tx: Transaction, view: View, model: str, nums: Sequence[int]) -> Sequence[Row]:
+    return tx.rows(_stored(view, True), model=model, nums=listed(nums))

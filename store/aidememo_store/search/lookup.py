@@ -1,0 +1,75 @@
+"""One query against one snapshot. It is matched once, and can be paged under several filters."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import tzinfo
+from itertools import count, repeat
+
+import numpy as np
+
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import StoreError
+from aidememo_store.facts.filters import resolve_filter
+from aidememo_store.facts.reading import FACT_IDS, load_facts
+from aidememo_store.facts.values import FactFilter
+from aidememo_store.ids import SHORT_LENGTH
+from aidememo_store.meaning.model import Model, Vectors
+from aidememo_store.meaning.space import Space
+from aidememo_store.search.corpus import Corpus, Mask
+from aidememo_store.search.matching import Matcher
+from aidememo_store.search.query import Query
+from aidememo_store.search.ranking import Ranking, Tally
+from aidememo_store.search.values import Found, Hit, Match
+
+
+class Lookup:
+    def __init__(
+        self,
+        tx: Transaction,
+        corpus: Corpus,
+        query: Query,
+        correct: bool,
+        zone: Callable[[], tzinfo],
+    ) -> None:
+        self._tx, self._corpus, self._query = tx, corpus, query
+        self._matcher = matcher = Matcher(tx, corpus, query)
+        matcher.words(correct)
+        matcher.entities()
+        if query.period:
+            matcher.period(query.period, zone())
+        self.notices = matcher.found.notices
+        self._tally = Tally(corpus, matcher.found)
+        self._meaning: tuple[Space, Vectors] | None = None
+
+    def use_meaning(self, space: Space, model: Model) -> None:
+        self._meaning = space, model.embed([self._matcher.found.gist])[0]
+
+    def page(self, where: FactFilter, offset: int, limit: int, explain: bool) -> Found:
+        tx, corpus, matches = self._tx, self._corpus, self._matcher.found
+        passing = corpus.mask(tx, resolve_filter(tx, corpus.view, where))
+        if identified := self._identified(passing):
+            return Found(identified[offset : offset + limit], 1)
+        if self._query.phrases:
+            passing = self._matcher.with_phrases(passing)
+        ranking = Ranking(corpus, self._tally, passing)
+        if self._meaning:
+            space, vector = self._meaning
+            space.advise(ranking, vector, passing)
+        ranked = ranking.page(offset, limit, explain)
+        facts = load_facts(tx, corpus["num"][ranked.slots].tolist())
+        reasons = ranked.reasons or repeat(None)
+        hits = list(map(Hit, facts, ranked.scores, count(offset + 1), ranked.kinds, reasons))
+        notices = list(dict.fromkeys(self.notices))
+        return Found(
+            hits, ranked.total, matches.terms, notices, matches.corrections, bool(self._meaning)
+        )
+
+    def _identified(self, passing: Mask) -> list[Hit]:
+        """The fact whose id the query is. A lower-case word that happens to be an id is a word."""
+        text = self._query.text.strip().lstrip("….")
+        if len(text) >= SHORT_LENGTH and text.isalnum() and (text.isupper() or not text.isalpha()):
+            with suppress(StoreError):
+                num = FACT_IDS.num(self._tx, self._corpus.view, text)
+                if passing[self._corpus.slots_of(np.array([num]))].any():
+                    return [Hit(load_facts(self._tx, [num])[0], 1.0, 1, Match.ID)]
+        return []

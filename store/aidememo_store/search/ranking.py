@@ -1,0 +1,199 @@
+"""The one ranking.
+
+A fact scores the sum of its clues (words, a date, meaning). For a clue that it lacks, it borrows
+a share from its neighbours in its session, because an answer seldom repeats the question before
+it. Weights then scale the sum. Exact hits, which hold every word, come before all others.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aidememo_store.search.corpus import Corpus, Mask, Postings, Scores, Slots
+from aidememo_store.search.matching import Matches, common
+from aidememo_store.search.values import Match
+
+# How many of the best matches are looked at in their sessions.
+POOL = 100
+_FROM_BEFORE, _FROM_AFTER = (0.8, 0.5), (0.5, 0.4)
+_FROM_SESSION = 0.2
+_NAMED_ENTITY = 1.7
+_SPEAKS_OF_TIME = 1.3
+MEANING = "meaning"
+
+
+class Closeness(NamedTuple):
+    """What the embedding model has to say."""
+
+    postings: Postings
+    enough: Slots
+    """Close enough to be a hit with no word in common."""
+
+
+@dataclass(slots=True)
+class Ranked:
+    slots: list[int]
+    scores: list[float]
+    kinds: list[Match]
+    total: int
+    reasons: list[dict[str, float]] | None
+
+
+def _values_at(postings: Postings, slots: Slots) -> Scores:
+    if not len(postings.slots):
+        return np.zeros(len(slots), np.float32)
+    places = postings.slots.searchsorted(slots)
+    found: Scores = postings.scores.take(places, mode="clip")
+    found *= postings.slots.take(places, mode="clip") == slots
+    return found
+
+
+def _best(scores: NDArray[np.floating], count: int) -> Slots:
+    """The places of the highest scores, in no order."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    return scores.argpartition(len(scores) - count)[len(scores) - count :]
+
+
+class Tally:
+    """Each fact's own clues, added up."""
+
+    def __init__(self, corpus: Corpus, matches: Matches) -> None:
+        self.clues = {clue.label: clue.postings for clue in matches.clues}
+        self.scores = np.zeros(corpus.size, np.float32)
+        for _, (slots, shares), _ in matches.clues:
+            self.scores[slots] += shares
+        self.matching = self.scores > 0
+        self.exact = np.zeros(corpus.size, np.bool_)
+        if needed := [clue.postings.slots for clue in matches.clues if clue.needed]:
+            self.exact[common(needed)] = True
+        self.weights = corpus.weights
+        if matches.entities or matches.dated is not None:
+            self.weights = self.weights.copy()
+        if matches.entities:
+            # A fact that is listed twice is still scaled once.
+            self.weights[np.concatenate(list(matches.entities.values()))] *= _NAMED_ENTITY
+        if matches.dated is not None:
+            self.weights[matches.dated] *= _SPEAKS_OF_TIME
+
+
+class Ranking:
+    def __init__(self, corpus: Corpus, tally: Tally, passing: Mask) -> None:
+        self._corpus, self._tally, self._passing = corpus, tally, passing
+        self._lendable, self._own, self._eligible = tally.clues, tally.scores, tally.matching
+
+    def strongest(self, count: int) -> tuple[Slots, Scores]:
+        """The best matches by their clues so far."""
+        [slots] = (self._eligible & self._passing).nonzero()
+        slots = slots[_best(self._own[slots], count)]
+        return slots, self._own[slots]
+
+    def add_meaning(self, closeness: Closeness) -> None:
+        self._lendable = {**self._lendable, MEANING: closeness.postings}
+        self._own = self._own.copy()
+        self._own[closeness.postings.slots] += closeness.postings.scores
+        self._eligible = self._eligible.copy()
+        self._eligible[closeness.enough] = True
+
+    def page(self, offset: int, limit: int, explain: bool) -> Ranked:
+        corpus, tally = self._corpus, self._tally
+        [slots] = (self._eligible & self._passing).nonzero()
+        if not len(slots):
+            return Ranked([], [], [], 0, None)
+        weights = tally.weights
+        scores = (self._own[slots] * weights[slots]).astype(np.float64)
+        exact = tally.exact[slots]
+        if corpus.has_sessions:
+            pool = slots[_best(scores + exact * scores.max(), POOL)]
+            slots, scores, exact = self._with_context(slots, scores, exact, pool, weights)
+        lead = 0.0
+        if 0 < np.count_nonzero(exact) < len(exact):
+            lead = max(float(scores[~exact].max() - scores[exact].min()) + 0.01, 0.0)
+            scores[exact] += lead
+        # Among equals, the newest comes first.
+        keys = scores + slots * (1e-7 / corpus.size)
+        best = _best(keys, offset + limit) if limit else np.zeros(0, np.intp)
+        best = best[keys[best].argsort()[::-1]][offset:]
+        chosen = slots[best]
+        signs = zip(
+            *(sign[chosen].tolist() for sign in (tally.exact, tally.matching, self._eligible)),
+            strict=True,
+        )
+        kinds = [
+            Match.EXACT
+            if every
+            else Match.PARTIAL
+            if some
+            else Match.MEANING
+            if close
+            else Match.NEAR
+            for every, some, close in signs
+        ]
+        reasons = (
+            self._reasons(chosen, scores[best], exact[best] * lead, weights) if explain else None
+        )
+        return Ranked(chosen.tolist(), scores[best].tolist(), kinds, len(slots), reasons)
+
+    def _with_context(
+        self, slots: Slots, scores: NDArray[np.float64], exact: Mask, pool: Slots, weights: Scores
+    ) -> tuple[Slots, NDArray[np.float64], Mask]:
+        """Rescore the pool and its neighbours. Those that match nothing themselves become hits
+        only when no hit is exact."""
+        around = self._corpus.around(pool, len(_FROM_BEFORE))
+        around = around[self._passing[around]]
+        if not len(around):
+            return slots, scores, exact
+        totals = self._borrowing(around) * weights[around]
+        matched = self._eligible[around]
+        places = slots.searchsorted(around[matched])
+        scores[places] = np.where(exact[places], scores[places], totals[matched])
+        near = ~matched & (totals > 0)
+        if exact.any() or not near.any():
+            return slots, scores, exact
+        slots = np.concatenate([slots, around[near]])
+        return slots, np.concatenate([scores, totals[near]]), np.zeros(len(slots), np.bool_)
+
+    def _borrowing(self, around: Slots) -> Scores:
+        """`around` is in session order, so a fact's neighbours are in the columns beside it."""
+        own = np.stack([_values_at(postings, around) for postings in self._lendable.values()])
+        sessions = self._corpus["session"][around]
+        starts = np.ones(len(around), np.bool_)
+        np.not_equal(sessions[1:], sessions[:-1], out=starts[1:])
+        best = np.maximum.reduceat(own, starts.nonzero()[0], axis=1)
+        having = np.maximum(own, (best * _FROM_SESSION)[:, starts.cumsum() - 1])
+        follows = adjacent = self._corpus.before[around[1:]] == around[:-1]
+        for step, (before, after) in enumerate(zip(_FROM_BEFORE, _FROM_AFTER, strict=True), 1):
+            later, earlier = having[:, step:], having[:, :-step]
+            np.maximum(later, own[:, :-step] * (follows * np.float32(before)), out=later)
+            np.maximum(earlier, own[:, step:] * (follows * np.float32(after)), out=earlier)
+            follows = follows[:-1] & adjacent[step:]
+        totals: Scores = having.sum(axis=0)
+        return totals
+
+    def _reasons(
+        self,
+        slots: Slots,
+        scores: NDArray[np.float64],
+        leads: NDArray[np.floating],
+        weights: Scores,
+    ) -> list[dict[str, float]]:
+        """For each hit, the parts that add up to its score."""
+        own, plain = self._own[slots], self._corpus.weights[slots]
+        unweighted = (scores - leads) / weights[slots]
+        parts = {label: _values_at(postings, slots) for label, postings in self._lendable.items()}
+        parts |= {
+            "from its session": unweighted - own,
+            "type, confidence, age and feedback": unweighted * (plain - 1),
+            "named entity or time": unweighted * (weights[slots] - plain),
+            "holds every word": leads,
+        }
+        return [
+            {
+                label: round(float(part[n]), 2)
+                for label, part in parts.items()
+                if abs(part[n]) >= 0.005
+            }
+            for n in range(len(slots))
+        ]

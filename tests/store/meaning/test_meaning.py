@@ -1,0 +1,153 @@
+"""With the real model."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+
+from aidememo_agent import AideMemoClient
+from aidememo_store.aggregate.values import Op
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.facts.values import Draft, Edit, FactFilter
+from aidememo_store.meaning import space
+from aidememo_store.search.values import Match
+from aidememo_store.store import Store
+from tests.mcp.agents import over_stdio
+from tests.support import AIDEMEMO, add
+
+pytestmark = pytest.mark.usefixtures("model")
+
+FACTS = [
+    "User prefers dark mode",
+    "The database ran out of disk space overnight",
+    "Invoices are sent on the first of the month",
+    "Never force push to main",
+]
+DISK_QUERY = "storage was full"
+
+
+@pytest.fixture
+def embedded(store, agent):
+    ids = [add(store, agent, text) for text in FACTS]
+    assert store.meaning.rebuild() == len(FACTS)
+    return ids
+
+
+def hits(store, caller, query, *where, **options):
+    return [
+        (hit.fact.id, hit.match) for hit in store.search.find(caller, query, *where, **options).hits
+    ]
+
+
+def test_a_question_finds_its_answer_in_other_words(store, agent, embedded):
+    assert hits(store, agent, "What theme does the user like?")[0][0] == embedded[0]
+    assert hits(store, agent, DISK_QUERY) == [(embedded[1], Match.MEANING)]
+    assert hits(store, agent, DISK_QUERY, keywords_only=True) == []
+
+
+@pytest.mark.parametrize("query", ["banana bread recipe", "Who won the 1998 world cup?", "zxqv"])
+def test_an_unrelated_query_finds_nothing(store, agent, embedded, query):
+    assert hits(store, agent, query) == []
+
+
+def test_meaning_respects_sources_and_filters_and_stays_out_of_totals(store, agent, embedded):
+    assert hits(store, Caller("other"), DISK_QUERY) == []
+    assert hits(store, agent, DISK_QUERY, FactFilter(types=("lesson",))) == []
+    assert store.aggregates.run(agent, DISK_QUERY, Op.COUNT).matched == 0
+
+
+def test_a_fact_is_found_by_its_new_meaning_right_after_an_edit(store, agent, embedded):
+    assert hits(store, agent, DISK_QUERY)
+    store.facts.edit(agent, embedded[1], Edit("The cat sleeps on the sofa"))
+    assert hits(store, agent, DISK_QUERY) == []
+    assert hits(store, agent, "kitten napping") == [(embedded[1], Match.MEANING)]
+    assert (store.meaning.rebuild(), store.meaning.rebuild()) == (1, 0)
+
+
+def test_the_shortlist_of_a_large_store_keeps_the_closest(store, agent, embedded, monkeypatch):
+    monkeypatch.setattr(space, "_COMPARED_IN_FULL", 10)
+    store.facts.add_many(agent, [Draft(f"Meeting number {n} was moved") for n in range(100)])
+    store.meaning.rebuild()
+    assert hits(store, agent, DISK_QUERY)[0][0] == embedded[1]
+
+
+def test_facts_without_vectors_still_match_by_keyword_and_the_reply_says_so(store, agent, embedded):
+    store.facts.add_many(agent, [Draft(f"Kafka partition {n}") for n in range(30)])
+    found = store.search.find(agent, "kafka")
+    assert found.total == 30
+    assert found.notices == ["30 of 34 facts are not embedded yet and match by keyword only."]
+
+
+def test_another_models_vectors_are_not_compared(
+    store, embedded, model_folder, tmp_path, monkeypatch
+):
+    (tmp_path / "other").symlink_to(model_folder)
+    monkeypatch.setenv("AIDEMEMO_MODEL", str(tmp_path / "other"))
+    with Store(store.path) as reopened:
+        assert reopened.meaning.rebuild() == len(FACTS)
+
+
+@pytest.mark.parametrize("damage", ["missing", "empty", "corrupt"])
+def test_without_a_usable_model_search_is_by_keyword_and_says_why(
+    store, agent, embedded, tmp_path, monkeypatch, damage
+):
+    folder = tmp_path / "model"
+    if damage != "missing":
+        folder.mkdir()
+    if damage == "corrupt":
+        (folder / "model.onnx").write_text("not a model")
+    monkeypatch.setenv("AIDEMEMO_MODEL", str(folder))
+    with Store(store.path) as reopened:
+        found = reopened.search.find(agent, "dark mode")
+        assert found.hits[0].fact.id == embedded[0]
+        assert found.notices[0].startswith("Searched by keyword only")
+        assert str(folder) in found.notices[0]
+        with pytest.raises(Unavailable):
+            reopened.meaning.rebuild()
+
+
+def test_turned_off_it_says_nothing(store, agent, monkeypatch):
+    monkeypatch.setenv("AIDEMEMO_MODEL", "off")
+    assert store.search.find(agent, "anything").notices == []
+    with pytest.raises(InvalidInput):
+        store.meaning.rebuild()
+
+
+def test_offline_the_command_fails_in_one_line(store):
+    env = {k: v for k, v in os.environ.items() if k != "AIDEMEMO_MODEL" and not k.startswith("HF_")}
+    command = [AIDEMEMO, "--store", store.path, "vector-rebuild"]
+    done = subprocess.run(
+        command, env=env | {"HF_HUB_OFFLINE": "1"}, capture_output=True, text=True
+    )
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, line[:26]) == (1, "Error: cannot fetch Xenova")
+
+
+def test_one_worker_embeds_at_a_time_and_another_takes_over(store, agent):
+    store.facts.add_many(agent, [Draft(f"Kafka partition {n}") for n in range(30)])
+    with Store(store.path) as server:
+        with store._db.exclusively("embedder", wait=True):
+            server.meaning.keep_up()
+            time.sleep(1.5)
+            assert server.search.find(agent, "kafka").notices
+        deadline = time.monotonic() + 30
+        while server.search.find(agent, "kafka").notices:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+    assert store.meaning.rebuild() == 0
+
+
+async def test_every_interface_ranks_alike(store, agent, embedded):
+    query = "What theme does the usre prefer?"
+    command = [AIDEMEMO, "--store", store.path, "--source-id", "shop", "search", query, "--json"]
+    from_cli = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    with AideMemoClient(store.path, source_id="shop") as client:
+        from_sdk = client.search(query)
+    async with over_stdio(store.path, source_id="shop") as mcp:
+        reply = await mcp.search(query=query)
+    assert reply["mode"] == "hybrid"
+    assert from_cli == from_sdk == [hit | {"session_id": None} for hit in reply["results"]]
+    assert from_cli[0]["fact_id"] == embedded[0]

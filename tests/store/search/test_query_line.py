@@ -1,0 +1,27 @@
+import pytest
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import FactFilter
+from aidememo_store.search.query_line import parse_query_line
+
+
+def test_filters_are_taken_out_of_the_words():
+    line = parse_query_line('redis Type:lesson,error entity:"Order Worker" since:7d tim')
+    assert line.words.split() == ["redis", "tim"]
+    assert line.where == FactFilter(("lesson", "error"), "Order Worker", since="7d")
+    assert line.ends_in_a_word
+
+
+@pytest.mark.parametrize("text", ['"a type:lesson b"', "http://host:80", "mytype:x"])
+def test_what_only_looks_like_a_filter_stays_text(text):
+    assert parse_query_line(text)[:2] == (text, FactFilter())
+
+
+def test_a_filter_without_a_value_is_ignored():
+    assert parse_query_line("redis type:") == ("redis", FactFilter(), False)
+
+
+@pytest.mark.parametrize("line", ["is:blue", "tag:a tag:b"])
+def test_a_filter_that_cannot_be_honoured_is_refused(line):
+    with pytest.raises(InvalidInput):
+        parse_query_line(line)
