@@ -14,7 +14,7 @@ from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.meaning import vectors
 from aidememo_store.meaning.model import Model, Vectors
 from aidememo_store.search.corpus import Corpus, Mask, Postings, Slots
-from aidememo_store.search.ranking import POOL, Closeness, Ranking
+from aidememo_store.search.ranking import MEANING, POOL, Ranking
 
 _COMPARED_IN_FULL = 1500
 # Unrelated sentences have a cosine of about this.
@@ -24,7 +24,7 @@ _SMALLEST_SAMPLE, _SAMPLE = 50, 256
 _WORTH = 0.28
 _CLOSE_HITS = 20
 # The more facts there are, the closer the closest unrelated one comes.
-_FLOOR, _FLOOR_PER_DECADE = 0.26, 0.045
+_FLOOR, _FLOOR_PER_DECADE = 0.22, 0.045
 _FEW_MISSING = 0.05
 _EMBEDDED_ON_THE_SPOT = 16
 
@@ -97,7 +97,8 @@ class Space:
             cosines[places[~known]] = guess[~known]
         usual, spread = self._usual(query, embedded)
         shares = np.maximum(cosines - usual, 0) * np.float32(_WORTH * corpus.rarity(1) / spread)
-        ranking.add_meaning(Closeness(Postings(slots, shares), enough))
+        ranking.add(MEANING, Postings(slots, shares))
+        ranking.admit(enough)
 
     def _cosines(self, slots: Slots, query: Vectors) -> Vectors:
         cosines: Vectors = (self._values[slots].astype(np.float32) @ query) * self._scales[slots]

@@ -18,7 +18,7 @@ from aidememo_store.meaning.space import Space
 from aidememo_store.search.corpus import Corpus, Mask
 from aidememo_store.search.matching import Matcher
 from aidememo_store.search.query import Query
-from aidememo_store.search.ranking import Ranking, Tally
+from aidememo_store.search.ranking import SMALL_WORDS, Ranking, Tally
 from aidememo_store.search.values import Found, Hit, Match
 
 
@@ -52,6 +52,8 @@ class Lookup:
         if self._query.phrases:
             passing = self._matcher.with_phrases(passing)
         ranking = Ranking(corpus, self._tally, passing)
+        if self._query.small_words and len(tied := ranking.tied()):
+            ranking.add(SMALL_WORDS, self._matcher.small_words(tied))
         if self._meaning:
             space, vector = self._meaning
             space.advise(ranking, vector, passing)

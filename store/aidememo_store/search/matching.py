@@ -22,6 +22,7 @@ _SHORTEST_PREFIX = 2
 _SHORTEST_CORRECTED = 4
 # A longer query is pasted, not typed, and its unknown words are no typos.
 _CORRECTED_WITHIN = 12
+_SMALL_WORD_SHARE = 10
 _DATE_WEIGHT = 2.5
 # What happened in a period is often written down in the days after it.
 _LATE_DAYS, _LATE_SHARE = 7, 0.6
@@ -127,6 +128,12 @@ class Matcher:
         weight = np.float32(_DATE_WEIGHT * self._corpus.rarity(len(slots)))
         self.found.clues.append(Clue("the date", Postings(slots, shares[slots] * weight), False))
 
+    def small_words(self, slots: Slots) -> Postings:
+        """Stop words are too common to index, but they can tell equally exact hits apart."""
+        wanted, slots = self._query.small_words, np.sort(slots)
+        held = [len(wanted.intersection(text.lower().split())) for text in self._texts(slots)]
+        return Postings(slots, np.array(held, np.float32) * _SMALL_WORD_SHARE)
+
     def with_phrases(self, passing: Mask) -> Mask:
         """Only the facts that hold the quoted phrases, if there are any such facts."""
         tx, corpus, phrases = self._tx, self._corpus, self._query.phrases
@@ -142,7 +149,7 @@ class Matcher:
         wanted = list(map(wording, phrases))
         # Unspaced scripts have no word boundaries to respect.
         wanted = [phrase if phrase.isascii() else phrase.strip() for phrase in wanted]
-        texts = map(wording, tx.column(_contents(), nums=listed(corpus["num"][slots].tolist())))
+        texts = map(wording, self._texts(slots))
         holding = slots[[all(phrase in text for phrase in wanted) for text in texts]]
         if not len(holding):
             self.found.notices.append(
@@ -152,6 +159,9 @@ class Matcher:
         narrowed = np.zeros_like(passing)
         narrowed[holding] = True
         return narrowed
+
+    def _texts(self, slots: Slots) -> list[str]:
+        return self._tx.column(_contents(), nums=listed(self._corpus["num"][slots].tolist()))
 
     def _add(self, term: str, needed: bool) -> bool:
         postings = self._corpus.postings(self._tx, term)

@@ -69,6 +69,8 @@ class Query(NamedTuple):
     text: str
     words: list[Token]
     """Each once, without stop words."""
+    small_words: set[str]
+    """The stop words."""
     unfinished: Token | None
     """The last word, while it is being typed."""
     phrases: list[str]
@@ -84,6 +86,7 @@ def read_query(text: str, typing: bool) -> Query:
     chunks = text.split()
     every = tokens(text)
     words = list({token.whole: token for token in every if token.whole}.values())
+    small_words = {token.word for token in every if not token.whole}
     if not words:
         # Perhaps "who" is the WHO.
         words = [token._replace(whole=(token.word,)) for token in every]
@@ -91,7 +94,9 @@ def read_query(text: str, typing: bool) -> Query:
     # In a pasted trace, quotes are part of the message.
     phrases = _PHRASE.findall(text) if "\n" not in text else []
     asks_when = _ASKS_WHEN.match(text) is not None
-    return Query(text, words, unfinished, phrases, _names(chunks), _period(text), asks_when)
+    return Query(
+        text, words, small_words, unfinished, phrases, _names(chunks), _period(text), asks_when
+    )
 
 
 def wording(text: str) -> str:

@@ -6,7 +6,6 @@ it. Weights then scale the sum. Exact hits, which hold every word, come before a
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +17,12 @@ from aidememo_store.search.values import Match
 # How many of the best matches are looked at in their sessions.
 POOL = 100
 _FROM_BEFORE, _FROM_AFTER = (0.8, 0.5), (0.5, 0.4)
+MEANING, SMALL_WORDS = "meaning", "small words"
+# Words and dates are lent in full. Neighbours are alike in meaning anyway, so less of that is.
+_LENT = {MEANING: 0.5, SMALL_WORDS: 0.0}
 _FROM_SESSION = 0.2
 _NAMED_ENTITY = 1.7
 _SPEAKS_OF_TIME = 1.3
-MEANING = "meaning"
-
-
-class Closeness(NamedTuple):
-    """What the embedding model has to say."""
-
-    postings: Postings
-    enough: Slots
-    """Close enough to be a hit with no word in common."""
 
 
 @dataclass(slots=True)
@@ -52,8 +45,8 @@ def _values_at(postings: Postings, slots: Slots) -> Scores:
 
 def _best(scores: NDArray[np.floating], count: int) -> Slots:
     """The places of the highest scores, in no order."""
-    if len(scores) <= count:
-        return np.arange(len(scores))
+    if len(scores) <= count or not count:
+        return np.arange(min(len(scores), count))
     return scores.argpartition(len(scores) - count)[len(scores) - count :]
 
 
@@ -90,12 +83,21 @@ class Ranking:
         slots = slots[_best(self._own[slots], count)]
         return slots, self._own[slots]
 
-    def add_meaning(self, closeness: Closeness) -> None:
-        self._lendable = {**self._lendable, MEANING: closeness.postings}
+    def tied(self) -> Slots:
+        """The best exact hits, if there are several."""
+        [slots] = (self._tally.exact & self._passing).nonzero()
+        return slots[_best(self._own[slots], POOL if len(slots) > 1 else 0)]
+
+    def add(self, label: str, postings: Postings) -> None:
+        """A clue that depends on the filter. It makes no fact a hit."""
+        self._lendable = {**self._lendable, label: postings}
         self._own = self._own.copy()
-        self._own[closeness.postings.slots] += closeness.postings.scores
+        self._own[postings.slots] += postings.scores
+
+    def admit(self, slots: Slots) -> None:
+        """Facts that are hits with no word in common."""
         self._eligible = self._eligible.copy()
-        self._eligible[closeness.enough] = True
+        self._eligible[slots] = True
 
     def page(self, offset: int, limit: int, explain: bool) -> Ranked:
         corpus, tally = self._corpus, self._tally
@@ -114,7 +116,7 @@ class Ranking:
             scores[exact] += lead
         # Among equals, the newest comes first.
         keys = scores + slots * (1e-7 / corpus.size)
-        best = _best(keys, offset + limit) if limit else np.zeros(0, np.intp)
+        best = _best(keys, offset + limit)
         best = best[keys[best].argsort()[::-1]][offset:]
         chosen = slots[best]
         signs = zip(
@@ -169,7 +171,8 @@ class Ranking:
             np.maximum(later, own[:, :-step] * (follows * np.float32(before)), out=later)
             np.maximum(earlier, own[:, step:] * (follows * np.float32(after)), out=earlier)
             follows = follows[:-1] & adjacent[step:]
-        totals: Scores = having.sum(axis=0)
+        lent = np.array([_LENT.get(label, 1) for label in self._lendable], np.float32)
+        totals: Scores = self._own[around] + lent @ (having - own)
         return totals
 
     def _reasons(
