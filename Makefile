@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test test-full interop lint format screenshots snapshots pin
+.PHONY: run test test-full interop bench lint format screenshots snapshots pin
 
 run: $(READY) ## The workbench, on a throw-away demo store
 	$(BIN)/aidememo demo
@@ -16,6 +16,13 @@ test-full: test ## Also installs and crash loops
 
 interop: $(READY) ## The TypeScript MCP client; needs Node.js
 	$(BIN)/pytest -q -m interop
+
+bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl adds recall
+	$(BIN)/python -m compileall -q aidememo_tui store mcp_bridge themes
+	$(BIN)/python -m tests.benchmarks.speed
+	$(BIN)/python -m tests.benchmarks.stdio
+	$(BIN)/python -m tests.benchmarks.known_item
+	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
 
 lint: $(READY)
 	$(BIN)/ruff format --check .

@@ -57,7 +57,7 @@ def _repeatable_ids():
 
 
 SCENES = {
-    "home": Scene("slash =redis_downtime enter 1", awaited="Σ"),
+    "home": Scene("right right slash =redis_downtime enter 1", awaited="Σ"),
     "light": Scene("T right"),
     "empty": Scene(empty=True),
     "narrow": Scene("right right", NARROW),

@@ -189,6 +189,12 @@ def test_type_confidence_and_age_decide_between_equal_matches(store, agent, find
     assert find("cache") == ids
 
 
+def test_stop_words_tell_exact_hits_apart(store, agent, find):
+    wanted = add(store, agent, "Copy the backup from staging")
+    add(store, agent, "Copy backup to staging")
+    assert find("copy from staging")[0] == wanted
+
+
 def test_feedback_moves_a_fact(store, agent, find):
     older, newer = add(store, agent, "Cache one"), add(store, agent, "Cache two")
     assert find("cache") == [newer, older]
