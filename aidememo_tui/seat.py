@@ -6,6 +6,8 @@ from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from aidememo_store.caller import Caller
+from aidememo_store.search.query_line import QueryLine, parse_query_line
+from aidememo_store.times import to_datetime
 
 if TYPE_CHECKING:
     from aidememo_mcp.http import HttpBridge
@@ -32,6 +34,9 @@ class Seat:
     zone: tzinfo
     home_source: str | None
     """The source of the directory that the workbench was started in, if it has one."""
+
+    def read(self, line: str) -> QueryLine:
+        return parse_query_line(line, to_datetime(self.store.clock()).astimezone(self.zone))
 
     def viewing(self, source_id: str | None) -> "Seat":
         return replace(self, caller=replace(self.caller, source_id=source_id))

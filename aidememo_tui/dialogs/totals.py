@@ -11,7 +11,6 @@ from textual.widgets import Input, Static
 
 from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
 from aidememo_store.errors import StoreError
-from aidememo_store.search.query_line import parse_query_line
 from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act
@@ -41,7 +40,7 @@ def _aggregate(
     group_by: Grouping | None = None,
     exclude: frozenset[str] = frozenset(),
 ) -> Aggregation:
-    words, where, _ = parse_query_line(line)
+    words, where, _ = seat.read(line)
     return seat.store.aggregates.run(
         seat.caller, words or "*", op, where, limit=limit, group_by=group_by, exclude=exclude
     )

@@ -16,7 +16,6 @@ from textual.widgets import Input, Label, Static
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
 from aidememo_store.ids import short_id
-from aidememo_store.search.query_line import parse_query_line
 from aidememo_store.search.values import Match
 from aidememo_tui import look
 from aidememo_tui.background import Loader
@@ -197,7 +196,7 @@ class FactsPane(Pane):
 
 def _load(seat: Seat, line: str, limit: int) -> Page:
     store, caller, now = seat.store, seat.caller, seat.store.clock()
-    words, where, typing = parse_query_line(line)
+    words, where, typing = seat.read(line)
     if not words:
         facts = store.facts.newest(caller, where, limit)
         return Page(line, facts, store.facts.count(caller, where), [], [], now)

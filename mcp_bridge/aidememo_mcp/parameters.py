@@ -64,9 +64,16 @@ def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Argument
         except UnicodeError:
             raise InvalidInput(f"{name} is not valid Unicode") from None
         except (ValueError, TypeError, OverflowError, RecursionError):
-            shown = quoted(value) if isinstance(value, str) else f"a {type(value).__name__}"
+            shown = _shown(value)
             raise InvalidInput(f"{name} must be {parameter.expected}, not {shown}") from None
     return Arguments(**values)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return quoted(value)
+    is_small = isinstance(value, int | float) and abs(value) < 10**30
+    return json.dumps(value) if is_small else f"this {type(value).__name__}"
 
 
 def _schema(kind: str, about: str, default: Any = None, **more: Any) -> Schema:

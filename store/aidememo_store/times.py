@@ -22,6 +22,8 @@ _UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "y": 365 
 _DURATION = re.compile(r"([0-9]{1,9}) ?([smhdwy])", re.IGNORECASE)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+# As seconds these are the years 2001 to 2286; as milliseconds, a few months of 1970.
+_SECONDS_NOT_MS = 10**9, 10**10
 _EARLIEST, _LATEST = -1900 * _UNITS["y"], 8000 * _UNITS["y"]
 
 
@@ -43,6 +45,8 @@ def parse_duration(text: str, what: str = "duration") -> int:
 
 def parse_time(when: When, what: str, now: int) -> int:
     moment = when if isinstance(when, int) else _parse_text(when.strip(), what, now)
+    if _SECONDS_NOT_MS[0] <= moment < _SECONDS_NOT_MS[1] and str(when).strip().isdigit():
+        raise InvalidInput(f"{what} {moment} looks like seconds; give milliseconds or a date")
     if not _EARLIEST <= moment <= _LATEST:
         raise InvalidInput(f"{what} {quoted(str(when))} is outside the calendar")
     return moment

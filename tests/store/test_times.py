@@ -36,3 +36,9 @@ def test_a_fraction_is_shown_only_when_there_is_one():
 def test_the_environment_can_pin_the_clock(monkeypatch):
     monkeypatch.setenv("AIDEMEMO_NOW_MS", str(NOON))
     assert system_clock()() == NOON
+
+
+@pytest.mark.parametrize("seconds", [1_798_799_729, "1798799729"])
+def test_epoch_seconds_are_not_taken_for_1970(seconds):
+    with pytest.raises(InvalidInput, match="looks like seconds"):
+        parse_time(seconds, "observed_at", now=0)

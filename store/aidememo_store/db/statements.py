@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, cast
 
-from sqlalchemy import ClauseElement, ColumnElement, Dialect, Table, bindparam, func, select
+from sqlalchemy import ClauseElement, ColumnElement, Dialect, Table, text
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlmodel import SQLModel
 
@@ -29,8 +29,7 @@ class Prepared:
         """The SQL, and its parameters in order, each with the value built into the statement."""
         if dialect.name not in self._compiled:
             compiler = cast(SQLCompiler, self._statement.compile(dialect=dialect))
-            built_in = compiler.params
-            order = [(name, built_in[name]) for name in compiler.positiontup or ()]
+            order = [(name, compiler.binds[name].value) for name in compiler.positiontup or ()]
             self._compiled[dialect.name] = compiler.string, order
         return self._compiled[dialect.name]
 
@@ -52,7 +51,7 @@ def table_of(model: type[SQLModel]) -> Table:
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """`column IN (...)` for a list of any length in one parameter; pass it through `listed`."""
-    return column.in_(select(func.json_each(bindparam(parameter)).table_valued("value")))
+    return column.bool_op("IN")(text(f"(SELECT value FROM json_each(:{parameter}))"))
 
 
 def listed(values: Iterable[int | str]) -> str:

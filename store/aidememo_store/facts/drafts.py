@@ -15,6 +15,8 @@ from aidememo_store.sessions.reading import names_a_session, session_home
 from aidememo_store.text import quoted
 from aidememo_store.times import parse_time
 
+_INVISIBLE = " \t\r\n\u00a0\u200b\u200c\u200d\u2060\ufeff"
+
 
 @dataclass(slots=True)
 class Checked:
@@ -82,7 +84,7 @@ class Checker:
         )
 
     def content(self, content: str) -> str:
-        if not content or content.isspace():
+        if not content.strip().strip(_INVISIBLE):
             raise InvalidInput("content is blank")
         return self._redactor.text(content, "content", limits.FACT_BYTES)
 

@@ -114,7 +114,7 @@ class Handoffs:
             )
             brief, session = packet.brief, packet.session
             if brief.to_actor is None:
-                raise InvalidInput("sending a handoff needs to_actor, the recipient")
+                raise InvalidInput("sending a handoff needs a recipient (to_actor)")
             handoff_id = new_id(HANDOFF_PREFIX)
             num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
             warnings = unknown_recipient_notices(tx, caller, brief.to_actor)

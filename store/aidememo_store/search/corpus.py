@@ -64,6 +64,10 @@ class Corpus:
         self._day = 0
         self._clear()
 
+    def _forget_postings(self) -> None:
+        self._postings: dict[Hashable, Postings] = {}
+        self._postings_held = 0
+
     def __getitem__(self, column: str) -> Integers:
         values: Integers = self._table[ROW[column], : self.size]
         return values
@@ -93,11 +97,9 @@ class Corpus:
 
     def slots_of(self, nums: Integers) -> Slots:
         """The slots of those of these facts that are in the view."""
-        if not self.size:
-            return NO_POSTINGS.slots
-        known = self["num"]
-        slots = known.searchsorted(nums)
-        present: Mask = known.take(slots, mode="clip") == nums
+        slots = self["num"].searchsorted(nums)
+        # The table always has a spare column of zeros, for numbers beyond the last.
+        present: Mask = self._table[0].take(slots) == nums
         return slots[present]
 
     def postings(self, tx: Transaction, *terms: str) -> Postings:
@@ -109,14 +111,15 @@ class Corpus:
             return self._keep(terms, NO_POSTINGS)
         slots = self.slots_of(integers(listing))
         slots.sort(kind="stable")
-        edges = np.ones(len(slots) + 1, np.bool_)
+        # A fact is listed once for each time that it holds the term.
+        edges = np.empty(len(slots) + 1, np.bool_)
+        edges[0] = edges[-1] = True
         np.not_equal(slots[1:], slots[:-1], out=edges[1:-1])
         [starts] = edges.nonzero()
         slots, counts = slots[starts[:-1]], starts[1:] - starts[:-1]
         damping = self["length"][slots] * (_K1 * _B * self.size / max(self._total_length, 1))
-        shares = (
-            counts * (self.rarity(len(slots)) * (_K1 + 1)) / (counts + damping + _K1 * (1 - _B))
-        )
+        weight = self.rarity(len(slots)) * (_K1 + 1)
+        shares = counts * weight / (counts + damping + _K1 * (1 - _B))
         return self._keep(terms, Postings(slots, shares.astype(np.float32)))
 
     def linked_to(self, tx: Transaction, entity_num: int) -> Slots:
@@ -170,8 +173,7 @@ class Corpus:
         self._weights = NO_POSTINGS.scores
         self._session_ends: dict[int, int] = {}
         self._masks: OrderedDict[Scope, tuple[Mask, int]] = OrderedDict()
-        self._postings: dict[Hashable, Postings] = {}
-        self._postings_held = 0
+        self._forget_postings()
 
     def _update(self, tx: Transaction, changed: set[int]) -> bool:
         """False when loading afresh is called for: a fact left the view or entered it out of
@@ -204,8 +206,7 @@ class Corpus:
         self._total_length += int(block[ROW["length"]].sum())
         self.size = stop
         self._link(start, block[ROW["session"]])
-        self._postings.clear()
-        self._postings_held = 0
+        self._forget_postings()
 
     def _link(self, start: int, sessions: Integers) -> None:
         """Chain new facts to the ends of their sessions."""
@@ -220,8 +221,7 @@ class Corpus:
 
     def _keep(self, key: Hashable, postings: Postings) -> Postings:
         if self._postings_held > _POSTINGS_KEPT:
-            self._postings.clear()
-            self._postings_held = 0
+            self._forget_postings()
         self._postings_held += len(postings.slots) + 100
         self._postings[key] = postings
         return postings

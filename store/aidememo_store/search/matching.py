@@ -94,6 +94,9 @@ class Matcher:
             unknown = [token for token in unknown if not self._correct(token)]
         # No fact can be an exact hit now.
         self.found.clues += [Clue(token.word, NO_POSTINGS, True) for token in unknown]
+        if correct and unknown and self.found.terms and len(query.words) <= _CORRECTED_WITHIN:
+            absent = " or ".join(quoted(token.word) for token in unknown)
+            self.found.notices.append(f"No fact has the word {absent}.")
         if self.found.corrections:
             read = (
                 f"{quoted(typo)} as {quoted(word)}" for typo, word in self.found.corrections.items()

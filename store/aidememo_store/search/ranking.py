@@ -172,7 +172,8 @@ class Ranking:
             np.maximum(earlier, own[:, step:] * (follows * np.float32(after)), out=earlier)
             follows = follows[:-1] & adjacent[step:]
         lent = np.array([_LENT.get(label, 1) for label in self._lendable], np.float32)
-        totals: Scores = self._own[around] + lent @ (having - own)
+        totals: Scores = (lent @ (having - own)).astype(np.float32, copy=False)
+        totals += self._own[around]
         return totals
 
     def _reasons(

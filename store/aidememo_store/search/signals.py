@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ClauseElement, ColumnElement, Integer, case, cast, func, select
+from sqlalchemy import ClauseElement, ColumnElement, Integer, cast, func, select
 
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, prepared
@@ -17,10 +17,12 @@ from aidememo_store.times import HOUR
 
 Integers = NDArray[np.int64]
 
-_TYPES = tuple(FactType)
+# SQL names a type by where it starts in this text, which is much quicker than a CASE.
+_TYPE_LIST = " ".join(FactType)
+_TYPE_AT = [FactType(word) for word in _TYPE_LIST.split() for _ in f" {word}"]
 # Gentle, so that they decide between close matches and never bury a better one.
-_TYPE_WEIGHTS = np.array([kind.weight**0.2 for kind in _TYPES], np.float32)
-_DECAYS = np.array([kind.decays for kind in _TYPES])
+_TYPE_WEIGHTS = np.array([kind.weight**0.2 for kind in _TYPE_AT], np.float32)
+_DECAYS = np.array([kind.decays for kind in _TYPE_AT])
 _CONFIDENCE_SLOPE, _RELEVANCE_SLOPE = 0.2, 0.8
 _LOST_WITH_AGE, _AGE_HOURS = 0.1, 90 * 24
 _QUESTION_WEIGHT = 0.7
@@ -31,8 +33,8 @@ def _hundredths(column: ColumnElement[float]) -> ColumnElement[int]:
     return cast(column * 100 + 0.5, Integer)
 
 
-_TYPE = case({kind.value: n for n, kind in enumerate(_TYPES)}, value=facts.c.fact_type)
 _ASKS = cast(func.substr(facts.c.content, -1) == "?", Integer)
+_TYPE = func.instr(_TYPE_LIST, facts.c.fact_type)
 COLUMNS: dict[str, ColumnElement[Any]] = {
     "num": facts.c.num,
     "length": facts.c.term_count,

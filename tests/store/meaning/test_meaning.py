@@ -103,8 +103,8 @@ def test_without_a_usable_model_search_is_by_keyword_and_says_why(
     with Store(store.path) as reopened:
         found = reopened.search.find(agent, "dark mode")
         assert found.hits[0].fact.id == embedded[0]
-        assert found.notices[0].startswith("Searched by keyword only")
-        assert str(folder) in found.notices[0]
+        assert found.notices[-1].startswith("Searched by keyword only")
+        assert str(folder) in found.notices[-1]
         with pytest.raises(Unavailable):
             reopened.meaning.rebuild()
 

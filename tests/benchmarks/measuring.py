@@ -1,0 +1,57 @@
+"""Timing, memory and tables."""
+
+import re
+import subprocess
+import time
+from pathlib import Path
+from statistics import median
+
+from tests.support import AIDEMEMO
+
+CHECKOUT = Path(__file__).parents[2]
+# Peers are installed here once.
+PEERS = CHECKOUT / ".venv" / "peers"
+
+
+def pieces(items, size):
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def embed(store):
+    command = [AIDEMEMO, "--store", store, "vector-rebuild"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def milliseconds(operation, *arguments):
+    start = time.perf_counter()
+    operation(*arguments)
+    return (time.perf_counter() - start) * 1000
+
+
+def peak_megabytes(pid="self"):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def figure(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def spread(times):
+    """The median, with the 95th percentile in brackets."""
+    return f"{figure(median(times))} ({figure(sorted(times)[len(times) * 95 // 100])})"
+
+
+def compared(ours, theirs):
+    if not theirs:
+        return spread(ours), "", ""
+    return spread(ours), spread(theirs), f"{figure(median(theirs) / median(ours))}x"
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(title, *columns):
+    print(f"\n{title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
