@@ -1,37 +1,55 @@
 """The workbench: it paints, opens the store and its bridge, and then follows every write."""
 
 import asyncio
+import pkgutil
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import App
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.message import Message
-from textual.theme import Theme
 
 import aidememo_themes
 from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
-from aidememo_tui import look
+from aidememo_tui import dialogs, keys, look, screens
 from aidememo_tui.background import act, tell
-from aidememo_tui.dialogs.picker import Choice, Picker
-from aidememo_tui.dialogs.totals import Totals
-from aidememo_tui.palette import Commands
+from aidememo_tui.keys import key
 from aidememo_tui.screens.home import Home
+from aidememo_tui.screens.workspace import PANES, Workspace
 from aidememo_tui.seat import Seat, Setup
+from aidememo_tui.theming import install_themes
 from aidememo_tui.typeahead import Typeahead
+from aidememo_tui.undo import UndoStack
+from aidememo_tui.widgets.status_bar import Status, StatusBar
 
 if TYPE_CHECKING:
+    from textual.command import Provider
+
     from aidememo_mcp.http import HttpBridge
 
 _POLL_SECONDS = 0.1
 _AGES_STALE_SECONDS = 30
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 _ALL_SOURCES = "\0"
+
+
+def _commands() -> type["Provider"]:
+    from aidememo_tui.palette import Commands
+
+    return Commands
+
+
+def _records() -> type["Provider"]:
+    from aidememo_tui.palette import Records
+
+    return Records
 
 
 class Workbench(App[StoreError]):
@@ -39,9 +57,9 @@ class Workbench(App[StoreError]):
 
     TITLE = "AideMemo"
     CSS_PATH = aidememo_themes.STYLESHEETS  # type: ignore[assignment]
-    COMMANDS: ClassVar = {Commands}
+    COMMANDS: ClassVar = {_commands, _records}
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+p", "command_palette", "Palette", show=False, tooltip="Find any command"),
+        key("app.palette", "ctrl+p", "command_palette", "Palette", "Find a command or a record"),
     ]
 
     class StoreChanged(Message):
@@ -54,13 +72,12 @@ class Workbench(App[StoreError]):
         self.seat: Seat | None = None
         self.bridge: HttpBridge | None = None
         self.home = Home(setup)
+        self.status = Status()
+        self.undo_stack = UndoStack()
         self.typeahead = Typeahead(self)
-        self._why_no_bridge = "it was started with --no-bridge"
+        self.why_no_bridge = "it was started with --no-bridge"
         self._closing_down = threading.Event()
-        for theme in aidememo_themes.built_in():
-            self.register_theme(Theme(**theme))
-        wanted = setup.theme in self.available_themes
-        self.theme = setup.theme if setup.theme and wanted else aidememo_themes.DARK
+        self._theme_problems = install_themes(self, setup)
 
     def get_default_screen(self) -> Home:
         return self.home
@@ -71,12 +88,17 @@ class Workbench(App[StoreError]):
 
     def on_mount(self) -> None:
         self._keyboard = asyncio.create_task(self.typeahead.run())
+        self.set_keymap(self.setup.keymap)
+        self._to_terminal(_SAVE_TITLE)
+        self._set_terminal_title()
+        tell(self, *self._theme_problems, warning=True)
         self.call_after_refresh(self.run_worker, self._sit_down)
         self.set_interval(_AGES_STALE_SECONDS, self.look_for_changes)
 
     def on_unmount(self) -> None:
         self._closing_down.set()
         self._keyboard.cancel()
+        self._to_terminal(_RESTORE_TITLE)
         if self.bridge:
             self.bridge.stop()
         if self.seat:
@@ -87,14 +109,49 @@ class Workbench(App[StoreError]):
 
     def on_workbench_store_changed(self) -> None:
         if self.seat and not self._closing_down.is_set():
-            self.home.reload()
-            if isinstance(self.screen, Totals):
-                self.screen.reload()
+            for screen in self.screen_stack:
+                getattr(screen, "reload", lambda: None)()
 
-    def action_switch_theme(self) -> None:
-        self.theme = aidememo_themes.LIGHT if self.current_theme.dark else aidememo_themes.DARK
+    def report(self, **changes: Any) -> None:
+        """Change what the status bar and the terminal's title say."""
+        before, self.status = self.status, replace(self.status, **changes)
+        if self.status != before:
+            for screen in self.screen_stack:
+                screen.query(StatusBar).refresh()
+        if self.status.needing != before.needing:
+            self._set_terminal_title()
+
+    def action_go(self, place: str) -> None:
+        """Show a pane of the home screen, or another screen over it."""
+        if getattr(self.screen, "PLACE", None) == place:
+            return
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        if place in PANES:
+            self.home.show_pane(place)
+        else:
+            self.push_screen(
+                getattr(import_module(f"aidememo_tui.screens.{place}"), place.title())()
+            )
+
+    async def action_quit(self) -> None:
+        if getattr(self.screen, "may_discard", lambda: True)():
+            self.exit()
+
+    def action_undo(self) -> None:
+        self.undo_stack.undo(self.screen)
+
+    def action_redo(self) -> None:
+        self.undo_stack.redo(self.screen)
+
+    def action_pick_theme(self) -> None:
+        from aidememo_tui.dialogs.themes import ThemePicker
+
+        self.push_screen(ThemePicker())
 
     def action_pick_source(self) -> None:
+        from aidememo_tui.dialogs.picker import Choice, Picker
+
         def offer(sources: list[str]) -> None:
             choices = [Choice(name, look.line(name)) for name in sources]
             everything = Choice(_ALL_SOURCES, Content("all sources"))
@@ -102,29 +159,30 @@ class Workbench(App[StoreError]):
 
         act(self, _sources, offer)
 
-    def action_connect(self) -> None:
-        from aidememo_tui.dialogs.connect import Connect
-
-        def offer(sources: list[str]) -> None:
-            assert self.seat
-            store, session = self.seat.store, self.home.canvas.session
-            source_id = self.seat.caller.source_id or self.seat.home_source
-            self.push_screen(
-                Connect(
-                    None if store.is_personal else str(store.path),
-                    self.bridge.address if self.bridge else self._why_no_bridge,
-                    sources,
-                    source_id or (session.source_id if session else None),
-                )
-            )
-
-        act(self, _sources, offer)
-
     def _view(self, choice: str | None) -> None:
         if choice and self.seat:
             self.seat = self.seat.viewing(None if choice == _ALL_SOURCES else choice)
-            self.home.status.source_id = self.seat.caller.source_id
-            self.home.start_over()
+            self.report(source_id=self.seat.caller.source_id)
+            for screen in self.screen_stack:
+                if isinstance(screen, Workspace):
+                    screen.start_over()
+
+    def _set_terminal_title(self) -> None:
+        title = f"({self.status.needing_text}) AideMemo" if self.status.needing else "AideMemo"
+        self._to_terminal(f"\x1b]2;{title}\x07")
+
+    def _to_terminal(self, sequence: str) -> None:
+        # Textual has no call for the title.
+        if self._driver and not self.is_headless:
+            self._driver.write(sequence)
+
+    def _check_keys(self) -> None:
+        """Every key has to be known first, so this imports all that has any."""
+        for package in (dialogs, screens):
+            for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+                import_module(module.name)
+        if problems := keys.problems(self.setup.keymap):
+            tell(self, "In [keys] of config.toml:", *problems, warning=True)
 
     async def _sit_down(self) -> None:
         try:
@@ -132,39 +190,40 @@ class Workbench(App[StoreError]):
             seen = await asyncio.to_thread(seat.store.changes.head)
         except StoreError as error:
             return self.exit(error)
-        status = self.home.status
-        status.store_path, status.source_id = seat.store.path, seat.caller.source_id
+        self.report(store_path=seat.store.path, source_id=seat.caller.source_id)
         self.home.reload()
         threading.Thread(target=self._follow, args=(seat, seen), daemon=True).start()
         # Loading the MCP package takes longer than everything else, so the rows go first.
         await self.home.loaded()
+        if self.setup.keymap:
+            self._check_keys()
         await self._start_bridge(seat)
         await asyncio.to_thread(_get_search_ready, seat)
         return None
 
     def _open_seat(self) -> Seat:
-        store = self.setup.open_store()
-        caller = Caller(self.setup.source_id, self.setup.actor_id, operator=True)
+        setup = self.setup
+        store = setup.open_store()
+        caller = Caller(setup.source_id, setup.actor_id, operator=True, read_only=setup.read_only)
         return Seat(
             store, caller, store.settings.zone(), store.at_home(caller, Path.cwd()).source_id
         )
 
     async def _start_bridge(self, seat: Seat) -> None:
-        status = self.home.status
-        status.bridge = look.muted("off")
+        self.report(bridge=look.muted("off"))
         if self.setup.start_bridge is None:
             return
-        status.bridge = look.muted("○")
+        self.report(bridge=look.muted("○"))
         try:
             self.bridge = await asyncio.to_thread(self.setup.start_bridge, seat.store)
         except StoreError as error:
-            self._why_no_bridge = str(error)
-            status.bridge = Content.styled("✗ off", "$text-warning")
+            self.why_no_bridge = str(error)
+            self.report(bridge=Content.styled("✗ off", "$text-warning"))
             advice = "Agents on stdio still appear here. For HTTP, restart with another --port."
             tell(self, f"No bridge: {error}.", advice, warning=True)
         else:
             port = f" :{self.bridge.address.port}"
-            status.bridge = Content.assemble(("●", "$text-success"), port)
+            self.report(bridge=Content.assemble(("●", "$text-success"), port))
 
     def _follow(self, seat: Seat, seen: int | None) -> None:
         """In a thread of its own: asking for the newest change is far cheaper than a redraw."""

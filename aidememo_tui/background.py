@@ -1,6 +1,7 @@
 """Store calls run in threads, so that a slow or locked store never freezes the screen."""
 
 import asyncio
+import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -19,6 +20,18 @@ OnError = Callable[[StoreError], object]
 
 def workbench(node: DOMNode) -> "Workbench":
     return cast("Workbench", node.app)
+
+
+def command(*words: str | None) -> str:
+    """A sentence for `tell`: the command line that does what the person just did."""
+    return "$ " + shlex.join(["aidememo", *filter(None, words)])
+
+
+def announce(node: DOMNode, sentence: str) -> None:
+    """Something has arrived for the person, who may be looking elsewhere."""
+    tell(node, sentence)
+    if workbench(node).setup.bell:
+        node.app.bell()
 
 
 def tell(node: DOMNode, *sentences: str, warning: bool = False) -> None:

@@ -1,16 +1,17 @@
 """Starts the workbench on the user's store."""
 
-import getpass
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from textual.binding import Binding
 from textual.logging import TextualHandler
 
 from aidememo_mcp.addresses import DEFAULT_PORT, LOOPBACK, listen
 from aidememo_mcp.tokens import bridge_token
 from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
 from aidememo_store.settings import Settings, ambient_caller, home
 from aidememo_tui.app import Workbench
 from aidememo_tui.seat import Setup
@@ -28,8 +29,9 @@ def open_workbench(
     actor_id: str | None,
     port: int | None,
     bridge: bool,
+    read_only: bool,
 ) -> None:
-    run(workbench_setup(store_path, settings, source_id, actor_id, port, bridge))
+    run(workbench_setup(store_path, settings, source_id, actor_id, port, bridge, read_only))
 
 
 def workbench_setup(
@@ -39,6 +41,7 @@ def workbench_setup(
     actor_id: str | None = None,
     port: int | None = None,
     bridge: bool = True,
+    read_only: bool = False,
 ) -> Setup:
     def open_store() -> "Store":
         from aidememo_store.store import Store
@@ -50,11 +53,28 @@ def workbench_setup(
         port = settings.get("workbench", "port", default=DEFAULT_PORT)
     return Setup(
         open_store,
-        person.actor_id or settings.get("workbench", "actor_id", default="") or getpass.getuser(),
+        settings.person(person.actor_id),
         person.source_id,
         bridge_starter(port, home()) if bridge else None,
         settings.get("workbench", "theme", default=""),
+        read_only=read_only,
+        bell=settings.get("workbench", "bell", default=False),
+        keymap=_keymap(settings.get("keys", default={})),
+        home=home(),
     )
+
+
+def _keymap(table: dict[str, Any], prefix: str = "") -> dict[str, str]:
+    """TOML reads `home.accept = "A"` as a table within a table."""
+    keymap: dict[str, str] = {}
+    for name, value in table.items():
+        if isinstance(value, dict):
+            keymap |= _keymap(value, f"{prefix}{name}.")
+        elif isinstance(value, str) and all(map(str.strip, value.split(","))):
+            keymap[prefix + name] = ",".join(b.key for b in Binding.make_bindings([(value, "")]))
+        else:
+            raise InvalidInput(f"keys.{prefix}{name} in config.toml must name a key, in quotes")
+    return keymap
 
 
 def bridge_starter(port: int, token_folder: Path) -> Callable[["Store"], "HttpBridge"]:

@@ -125,9 +125,9 @@ def moment(at: int, zone: tzinfo, with_year: bool = False) -> str:
     return f"{local.day} {local:%b}{f' {local.year}' if with_year else ''} {local:%H:%M}"
 
 
-def tabs(labels: dict[str, str], current: str, action: str) -> Content:
+def tabs(labels: dict[str, str], current: str, action: str, gap: str = " ") -> Content:
     """A row of choices, each of which calls `action(name)` when clicked."""
-    return Content(" ").join(
+    return Content(gap).join(
         Content.styled(
             f" {label} ", "bold $foreground on $primary 30%" if name == current else MUTED
         ).stylize_before(f"@click={action}('{name}')")

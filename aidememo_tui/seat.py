@@ -1,8 +1,9 @@
 """The person at the workbench: their store, who they are and what they are looking at."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aidememo_store.caller import Caller
@@ -25,6 +26,11 @@ class Setup:
     theme: str | None = None
     badge: str = ""
     """Shown in the status bar, such as "demo"."""
+    read_only: bool = False
+    bell: bool = False
+    keymap: Mapping[str, str] = field(default_factory=dict)
+    home: Path | None = None
+    """The folder with the user's themes and config.toml. The demo has none."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,14 @@ COMMANDS = {
         "context": "Show what an agent should know at the start of a turn.",
         "aggregate": "Count facts, total money or time, or lay out a timeline.",
         "profile": "Export the project's decisions and lessons as one page.",
+        "entity e": "Show, relate, rename and merge entities.",
+        "source": "List, rename and merge sources.",
+        "saved-search": "Keep and run query lines by name.",
+    },
+    "Supervise": {
+        "review": "Settle what agents wrote, or revert it.",
+        "activity": "Show what agents did, and what they were told.",
+        "undo": "Take back changes to facts.",
     },
     "Work": {
         "workflow": "Begin work from a ticket.",
@@ -48,6 +56,7 @@ def workbench(
     *,
     port: Annotated[int | None, Parameter(help="Port of the bridge. Default: 3000.")] = None,
     no_bridge: Annotated[bool, Parameter(help="Do not serve agents over HTTP.")] = False,
+    read_only: Annotated[bool, Parameter(help="Watch without changing anything.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
     require_terminal("the workbench")
@@ -61,6 +70,7 @@ def workbench(
         actor_id=options.actor_id,
         port=port,
         bridge=not no_bridge,
+        read_only=read_only,
     )
 
 

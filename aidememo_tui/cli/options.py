@@ -1,5 +1,6 @@
 """The options that every command takes, and the store and caller that they lead to."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -41,6 +42,7 @@ class Options:
     source_id: Annotated[str | None, Parameter(help="Project or team to read and write.")] = None
     actor_id: Annotated[str | None, Parameter(help="Who you are acting as.")] = None
     all_sources: Annotated[bool, Parameter(help="Read every source.")] = False
+    operator: Annotated[bool, Parameter(help="Act as a person. Asks on the terminal.")] = False
 
     def store_path(self, settings: Settings, named: str | None = None) -> Path:
         return settings.locate_store(named or self.store, self.project)
@@ -53,8 +55,21 @@ class Options:
         from aidememo_store.store import Store
 
         settings, caller = Settings.load(), self.caller()
+        if self.operator:
+            caller = _confirmed_operator(caller, settings)
         with Store(self.store_path(settings), settings) as store:
             yield Connection(store, store.at_home(caller, Path.cwd()))
+
+
+def _confirmed_operator(caller: Caller, settings: Settings) -> Caller:
+    """Agents run commands too, but seldom have a terminal to answer on."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise InvalidInput("--operator must be confirmed on a terminal")
+    person = settings.person(caller.actor_id)
+    print(f"Act as the operator {quoted(person)}? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InvalidInput("not confirmed; nothing was done")
+    return replace(caller, actor_id=person, operator=True)
 
 
 DEFAULTS = Options()

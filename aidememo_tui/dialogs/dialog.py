@@ -50,6 +50,9 @@ class Dialog(ModalScreen[T | None], Generic[T]):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def reload(self) -> None:
+        """Called after any write to the store, for a dialog that stays live."""
+
     def action_close(self) -> None:
         self.finish(None)
 
@@ -62,15 +65,15 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 class Form(Dialog[bool]):
     """It closes only once the store has taken the write, so a refusal never costs the draft."""
 
-    SUBMIT: ClassVar[str] = "Save"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "submit", "Save", show=False, priority=True),
         Binding("tab", "app.focus_next", "Next field"),
         Binding("escape", "close", "Cancel"),
     ]
 
-    def __init__(self, title: str, large: bool = False) -> None:
+    def __init__(self, title: str, large: bool = False, submit: str = "Save") -> None:
         super().__init__(title, large)
+        self._submit = submit
         self._saving = False
         self._safe_to_discard: list[str] = []
 
@@ -85,7 +88,7 @@ class Form(Dialog[bool]):
         yield from self.fields()
         yield Static(id="problem")
         with Horizontal(id="buttons"):
-            yield Button(f"{self.SUBMIT}  ^s", "primary", id="submit", compact=True)
+            yield Button(f"{self._submit}  ^s", "primary", id="submit", compact=True)
             yield Button("Cancel  esc", id="cancel", compact=True)
 
     def on_mount(self) -> None:
@@ -100,11 +103,16 @@ class Form(Dialog[bool]):
 
     @on(Button.Pressed, "#cancel")
     def action_close(self) -> None:
-        if self._typed() != self._safe_to_discard:
-            self._safe_to_discard = self._typed()
-            self.complain(Content("This is not saved. Cancel again to discard it."))
-        elif not self._saving:
+        if self.may_discard():
             self.finish(None)
+
+    def may_discard(self) -> bool:
+        """The first time that it is asked about a draft, it warns and says no."""
+        if self._typed() == self._safe_to_discard:
+            return not self._saving
+        self._safe_to_discard = self._typed()
+        self.complain(Content("This is not saved. Press that again to discard it."))
+        return False
 
     def refused(self, error: StoreError) -> None:
         self._saving = False

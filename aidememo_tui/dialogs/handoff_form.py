@@ -27,10 +27,8 @@ def hand_off(node: DOMNode, session: Session) -> None:
 
 
 class HandoffForm(Form):
-    SUBMIT = "Send"
-
     def __init__(self, session: Session, recipients: list[str]) -> None:
-        super().__init__(f"Hand off: {session.title}", large=True)
+        super().__init__(f"Hand off: {session.title}", large=True, submit="Send")
         self._session = session
         examples = ", ".join(recipients[:6]) or "oncall"
         self._to = NameInput("", f"such as: {examples}", recipients)

@@ -47,26 +47,26 @@ class Picker(Dialog[str]):
     def __init__(self, title: str, choices: list[Choice]) -> None:
         super().__init__(title)
         self._choices = choices
-        self._rows: Rows[Choice] = Rows(
+        self.rows: Rows[Choice] = Rows(
             lambda choice, width: [look.spread(choice.label, choice.aside, width)],
             lambda choice: choice.key,
         )
-        self._rows.can_focus = False
+        self.rows.can_focus = False
 
     def body(self) -> ComposeResult:
         yield Input(placeholder="type to filter", compact=True, classes="section")
-        yield self._rows
+        yield self.rows
 
     def on_mount(self) -> None:
         self._offer(self._choices)
 
     def action_move(self, steps: int) -> None:
-        self._rows.action_move(steps)
+        self.rows.action_move(steps)
 
     @on(Rows.Chosen)
     def action_pick(self) -> None:
-        if self._rows.selected:
-            self.finish(self._rows.selected.key)
+        if self.rows.selected:
+            self.finish(self.rows.selected.key)
 
     @on(Input.Changed)
     def _filter(self, event: Input.Changed) -> None:
@@ -76,5 +76,6 @@ class Picker(Dialog[str]):
 
     def _offer(self, choices: list[Choice]) -> None:
         empty = "Nothing matches." if self._choices else "There are none yet."
-        self._rows.show(choices, look.muted(empty), from_top=True)
+        self.rows.show(choices, look.muted(empty), from_top=True)
+        self.rows.action_move(0)
         self.query_one("#frame").border_subtitle = f"{len(choices)} of {len(self._choices)}"

@@ -29,11 +29,10 @@ class Choices(RadioSet):
 
 
 class ReturnForm(Form):
-    SUBMIT = "Return"
     AUTO_FOCUS = "TextArea"
 
     def __init__(self, handoff: Handoff, evidence: list[Fact]) -> None:
-        super().__init__(f"Return to {handoff.from_actor}: {handoff.title}")
+        super().__init__(f"Return to {handoff.from_actor}: {handoff.title}", submit="Return")
         self._handoff, self._has_evidence = handoff, bool(evidence)
         self._text = TextArea(
             compact=True,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 
 from aidememo_store.ids import short_id
@@ -14,8 +14,9 @@ from aidememo_tui.background import act
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.fact_view import pick_fact
 from aidememo_tui.dialogs.picker import Choice, Picker
+from aidememo_tui.keys import in_footer, key
 from aidememo_tui.messages import SessionWanted
-from aidememo_tui.panes.pane import Pane, in_footer
+from aidememo_tui.panes.pane import Pane
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.rows import Rows
 
@@ -41,10 +42,10 @@ class CanvasPane(Pane):
         "facts in order. It follows the selected handoff. Enter opens the facts under the cursor."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        in_footer("o", "sessions", "Sessions"),
-        in_footer("h", "hand_off", "Hand off"),
-        in_footer("n", "new_fact", "New fact"),
-        Binding("y", "copy", "Copy", show=False, tooltip="Copy the canvas as Markdown"),
+        in_footer("home.sessions", "o", "sessions", "Sessions"),
+        in_footer("home.hand_off", "h", "hand_off", "Hand off"),
+        in_footer("home.new_fact", "n", "new_fact", "New fact"),
+        key("canvas.copy", "y", "copy", "Copy", "Copy the canvas as Markdown"),
     ]
 
     def __init__(self) -> None:

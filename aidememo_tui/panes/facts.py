@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.timer import Timer
@@ -19,9 +19,10 @@ from aidememo_store.ids import short_id
 from aidememo_store.search.values import Match
 from aidememo_tui import look
 from aidememo_tui.background import Loader
-from aidememo_tui.dialogs.fact_view import open_fact
+from aidememo_tui.dialogs.fact_view import open_fact, toggle_pin
 from aidememo_tui.dialogs.totals import summary
-from aidememo_tui.panes.pane import Pane, in_footer
+from aidememo_tui.keys import in_footer, key
+from aidememo_tui.panes.pane import Pane
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.rows import Rows
@@ -30,7 +31,7 @@ _PAGE = 60
 _BESIDE_THE_TEXT = 17
 _PAUSE_BEFORE_TOTALS = 0.25
 _ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
-_EMPTY = "No facts yet.\n\nPress <n> to write one, or <b> to connect an agent."
+_EMPTY = "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent."
 _NO_MATCH = "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts."
 
 
@@ -54,11 +55,19 @@ class FactsPane(Pane):
         "to jump to its fact. Enter shows a fact's history."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        in_footer("t", "totals", "Totals"),
-        in_footer("n", "new_fact", "New fact"),
-        in_footer("e", "edit", "Edit"),
-        in_footer("p", "pin", "Pin"),
-        Binding("escape", "back", "Clear", show=False, tooltip="Leave the query, then clear it"),
+        in_footer("home.totals", "t", "totals", "Totals"),
+        in_footer("home.new_fact", "n", "new_fact", "New fact"),
+        in_footer("home.edit", "e", "edit", "Edit"),
+        key(
+            "facts.pin",
+            "p",
+            "pin",
+            "Pin",
+            "Give it to agents at every turn, or stop",
+            show=True,
+            writes=True,
+        ),
+        key("facts.clear", "escape", "back", "Clear", "Leave the query, then clear it"),
     ]
 
     def __init__(self) -> None:
@@ -94,6 +103,10 @@ class FactsPane(Pane):
     @on(Input.Submitted)
     def _leave_query(self) -> None:
         self.take_focus()
+
+    def action_pin(self) -> None:
+        if self.fact_id:
+            toggle_pin(self, self.fact_id)
 
     def action_back(self) -> None:
         if self.input.has_focus:

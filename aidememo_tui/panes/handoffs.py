@@ -13,22 +13,23 @@ from textual.widgets import Static
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.values import Card, Desk, Handoff, Status
 from aidememo_tui import look
-from aidememo_tui.background import Loader, act, tell
+from aidememo_tui.background import Loader, act, announce, tell
 from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.reader import Reader
 from aidememo_tui.dialogs.return_form import ReturnForm
+from aidememo_tui.keys import in_footer, key
 from aidememo_tui.panes import handoff_text
-from aidememo_tui.panes.pane import Pane, in_footer
+from aidememo_tui.panes.pane import Pane
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.rows import Rows
 
 _BOXES = {"inbox": "Inbox", "outbox": "Outbox", "everything": "All"}
 _EMPTY = {
     "inbox": "Nothing is waiting for you.\n\nWork that an agent hands to you, or to an alias such "
-    "as oncall, appears here at once. Press <b> to connect an agent.",
+    "as oncall, appears here at once. Press <7> to connect an agent.",
     "outbox": "You have not handed anything off.\n\nPress <h> to send the session on the canvas "
     "to an agent or a colleague.",
-    "everything": "Nobody has handed anything off yet.\n\nPress <b> to connect an agent.",
+    "everything": "Nobody has handed anything off yet.\n\nPress <7> to connect an agent.",
 }
 
 
@@ -39,13 +40,21 @@ class HandoffsPane(Pane):
         "return it with a fact as evidence. Enter shows the packet that its receiver gets."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right", "turn(1)", "Next box", show=False, tooltip="Inbox, outbox, all"),
+        key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, all"),
         Binding("left", "turn(-1)", "Previous box", show=False, system=True),
-        in_footer("a", "accept", "Accept"),
-        in_footer("r", "return", "Return"),
-        Binding("c", "cover", "Cover", tooltip="Start or stop answering for this handoff's alias"),
-        in_footer("h", "hand_off", "Hand off"),
-        in_footer("n", "new_fact", "New fact"),
+        in_footer("home.accept", "a", "accept", "Accept"),
+        in_footer("home.return", "r", "return", "Return"),
+        key(
+            "handoffs.cover",
+            "c",
+            "cover",
+            "Cover",
+            "Start or stop answering for its alias",
+            show=True,
+            writes=True,
+        ),
+        in_footer("home.hand_off", "h", "hand_off", "Hand off"),
+        in_footer("home.new_fact", "n", "new_fact", "New fact"),
     ]
 
     @dataclass
@@ -129,6 +138,10 @@ class HandoffsPane(Pane):
             f"{handoff.held_by or handoff.to_actor} has accepted this, and is the one to return it."
         )
 
+    def reveal(self, handoff_id: str) -> None:
+        self.action_box("everything")
+        self.rows.select(handoff_id)
+
     def action_cover(self) -> None:
         if (handoff := self.handoff) and handoff.to_actor != self._me:
             alias, covering = handoff.to_actor, not self._answers_for(handoff)
@@ -180,7 +193,7 @@ class HandoffsPane(Pane):
     def _loaded(self, desk: Desk) -> None:
         if self.desk:
             for sentence in handoff_text.news(self.desk, desk, self._me):
-                tell(self, sentence)
+                announce(self, sentence)
         self.desk = desk
         self._show(from_top=False)
         self.post_message(self.Loaded(desk))

@@ -1,6 +1,5 @@
 """What the home screen's panes have in common."""
 
-from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 
@@ -8,11 +7,6 @@ from aidememo_store.errors import StoreError
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.widgets.rows import Rows
-
-
-def in_footer(key: str, action: str, name: str) -> Binding:
-    """Show one of the home screen's keys while this pane has the focus."""
-    return Binding(key, f"screen.{action}", name, id=action, system=True)
 
 
 class Pane(Vertical):

@@ -15,6 +15,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
+from aidememo_tui.keys import key
+
 T = TypeVar("T")
 
 _GUTTER = 1
@@ -24,7 +26,10 @@ _NEAR_THE_END = 20
 class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", "Open", show=False, tooltip="Open what is selected"),
+        key("list.open", "enter", "choose", "Open", "Open what is selected"),
+        key("list.mark", "space", "mark", "Mark", "Mark it, to act on several at once"),
+        key("list.mark_all", "ctrl+a", "mark_all", "Mark all", "Mark all that are listed, or none"),
+        Binding("escape", "unmark", show=False, system=True),
         Binding("up,k", "move(-1)", "Up", show=False, system=True),
         Binding("down,j", "move(1)", "Down", show=False, system=True),
         Binding("pageup", "page(-1)", "Page up", show=False, system=True),
@@ -42,7 +47,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             return self.rows
 
     class Moved(Event):
-        """The person moved the cursor."""
+        """The person moved the cursor, or changed the marks."""
 
     class Chosen(Event):
         """Enter, or a click on the selected item."""
@@ -53,15 +58,18 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def __init__(
         self,
         draw: Callable[[T, int], Sequence[Content]],
-        key: Callable[[T], Hashable],
+        identify: Callable[[T], Hashable],
         height: Callable[[T], int] = lambda _: 1,
         id: str | None = None,
+        markable: bool = False,
     ) -> None:
-        """`draw` gives an item's lines for a width. `key` follows an item through a reload."""
+        """`draw` gives an item's lines for a width. `identify` follows an item through a reload."""
         super().__init__(id=id)
         self.items: Sequence[T] = ()
         self.cursor = 0
-        self._draw, self._key, self._height = draw, key, height
+        self._draw, self._key, self._height = draw, identify, height
+        self.marked: set[Hashable] = set()
+        self._markable = markable
         self._tops = [0]
         self._placeholder = Content("Loading…").stylize("$text-muted")
         self._strips: dict[tuple[int, bool], Strip] = {}
@@ -71,6 +79,12 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         return self.items[self.cursor] if self.items else None
 
     @property
+    def targets(self) -> list[T]:
+        """What an action applies to: the marked items, else the selected one."""
+        marked = [item for item in self.items if self._key(item) in self.marked]
+        return marked or list(self.items[self.cursor : self.cursor + 1])
+
+    @property
     def line_width(self) -> int:
         return max(self.scrollable_content_region.width - _GUTTER, 1)
 
@@ -78,6 +92,8 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         """Unless `from_top`, the cursor stays on its item, and that item where it is on screen."""
         selected, old_top = self.selected, self._tops[self.cursor]
         self.items, self._placeholder = items, empty
+        if self.marked:
+            self.marked.intersection_update(map(self._key, items))
         self._tops = [0, *accumulate(map(self._height, items))]
         self.virtual_size = Size(0, self._tops[-1])
         if from_top or selected is None:
@@ -91,8 +107,8 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.scroll_to(y=scroll, animate=False, immediate=True)
         self.redraw()
 
-    def select(self, key: Hashable) -> bool:
-        if (place := self._place_of(key)) is not None:
+    def select(self, identity: Hashable) -> bool:
+        if (place := self._place_of(identity)) is not None:
             self._move_to(place)
         return place is not None
 
@@ -113,8 +129,10 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         selected = place == self.cursor
         if (y, selected) not in self._strips:
             marker = Content.styled("▌", "$primary") if self.has_focus else Content(" ")
+            if marked := self._key(self.items[place]) in self.marked:
+                marker = Content.styled("◆", "$text-warning")
             for row, text in enumerate(self._draw(self.items[place], self.line_width)):
-                text = marker + text if selected else text.pad_left(_GUTTER)
+                text = marker + text if selected or marked else text.pad_left(_GUTTER)
                 self._strips[self._tops[place] + row, selected] = self._strip(text, selected)
         return self._strips[y, selected]
 
@@ -128,6 +146,24 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def action_choose(self) -> None:
         if self.items:
             self.post_message(self.Chosen(self))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "unmark":
+            return bool(self.marked)
+        return not action.startswith("mark") or (self._markable and bool(self.items))
+
+    def action_mark(self) -> None:
+        self.marked ^= {self._key(self.items[self.cursor])}
+        self.redraw()
+        self.action_move(1)
+
+    def action_mark_all(self) -> None:
+        self._mark(
+            set() if len(self.marked) == len(self.items) else set(map(self._key, self.items))
+        )
+
+    def action_unmark(self) -> None:
+        self._mark(set())
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -153,8 +189,13 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         if new_value > old_value and new_value > self.max_scroll_y - _NEAR_THE_END:
             self.post_message(self.NearEnd(self))
 
-    def _place_of(self, key: Hashable) -> int | None:
-        return next((n for n, item in enumerate(self.items) if self._key(item) == key), None)
+    def _mark(self, identities: set[Hashable]) -> None:
+        self.marked = identities
+        self.redraw()
+        self.post_message(self.Moved(self))
+
+    def _place_of(self, identity: Hashable) -> int | None:
+        return next((n for n, item in enumerate(self.items) if self._key(item) == identity), None)
 
     def _move_to(self, place: int) -> None:
         if not self.items:

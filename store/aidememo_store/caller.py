@@ -27,6 +27,7 @@ class Caller:
     """A token fixes the source and the actor."""
     operator: bool = False
     """A person at the workbench. Agents never are."""
+    read_only: bool = False
     person: str | None = None
     """Who is covering `actor_id`, when that is a role such as `oncall`."""
 
@@ -51,6 +52,10 @@ class Caller:
         if self.bound:
             raise InvalidInput("a bound token cannot act as another source or actor")
         return replace(self, source_id=source_id, actor_id=actor_id)
+
+    def require_operator(self, purpose: str) -> None:
+        if not self.operator:
+            raise InvalidInput(f"{purpose} is for a person: use the workbench, or give --operator")
 
     def require_actor(self, purpose: str) -> str:
         if self.actor_id is None:

@@ -1,5 +1,6 @@
 """The user's configuration, and which store a command opens."""
 
+import getpass
 import os
 import tomllib
 from dataclasses import dataclass, field
@@ -75,6 +76,10 @@ class Settings:
         from babel.localtime import get_localzone
 
         return get_localzone()
+
+    def person(self, actor_id: str | None) -> str:
+        """Who the operator is: the given actor, else the configured one, else the login name."""
+        return actor_id or self.get("workbench", "actor_id", default="") or getpass.getuser()
 
     def model(self) -> str:
         """The embedding model: a name on the Hugging Face hub, or a folder. Empty when off."""

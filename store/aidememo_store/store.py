@@ -18,10 +18,14 @@ from aidememo_store.settings import Settings, personal_store
 from aidememo_store.times import Clock, system_clock
 
 if TYPE_CHECKING:
+    from aidememo_store.activity.service import Activity
     from aidememo_store.aggregate.service import Aggregates
     from aidememo_store.meaning.service import Meaning
     from aidememo_store.recall.service import Recall
+    from aidememo_store.review.service import Review
+    from aidememo_store.saved_searches.service import SavedSearches
     from aidememo_store.search.service import Search
+    from aidememo_store.undo.service import Undo
 
 LOCK_WAIT_MS = 30_000
 
@@ -77,6 +81,30 @@ class Store:
         return Aggregates(self._db, self.search, self.settings.zone())
 
     @cached_property
+    def undo(self) -> "Undo":
+        from aidememo_store.undo.service import Undo
+
+        return Undo(self._db, self.facts)
+
+    @cached_property
+    def review(self) -> "Review":
+        from aidememo_store.review.service import Review
+
+        return Review(self._db, self.facts, self.handoffs, self.undo)
+
+    @cached_property
+    def activity(self) -> "Activity":
+        from aidememo_store.activity.service import Activity
+
+        return Activity(self._db)
+
+    @cached_property
+    def saved_searches(self) -> "SavedSearches":
+        from aidememo_store.saved_searches.service import SavedSearches
+
+        return SavedSearches(self._db)
+
+    @cached_property
     def is_personal(self) -> bool:
         """The personal store holds all of one person's projects, so it keeps them apart."""
         personal = personal_store()
@@ -93,6 +121,8 @@ class Store:
             return sources.in_view(tx, caller.view)
 
     def close(self) -> None:
+        if "activity" in vars(self):
+            self.activity.close()
         if "meaning" in vars(self):
             self.meaning.stop()
         self._db.close()

@@ -58,7 +58,7 @@ def _repeatable_ids():
 
 SCENES = {
     "home": Scene("right right slash =redis_downtime enter 1", awaited="Σ"),
-    "light": Scene("T right"),
+    "light": Scene("T =aidememo-light enter right"),
     "empty": Scene(empty=True),
     "narrow": Scene("right right", NARROW),
     "narrow-canvas": Scene("2", NARROW),

@@ -71,10 +71,10 @@ async def test_the_canvas_opens_a_steps_facts_and_any_session(store, agent):
 async def test_the_palette_runs_a_command_despite_a_typo(store):
     async with at_the_workbench(setup_for(store)) as alice:
         await alice.press("ctrl+p")
-        await alice.type("dark and lihgt")
-        await alice.sees("Switch between dark and light")
+        await alice.type("whole scrren")
+        await alice.sees("Give this pane the whole screen")
         await alice.press("enter")
-        assert not alice.app.current_theme.dark
+        assert alice.app.home.has_class("-zoomed")
 
 
 async def test_the_token_is_copied_and_never_shown(store, agent, home):

@@ -5,13 +5,10 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent
-STYLESHEETS = [FOLDER / "home.tcss", FOLDER / "dialogs.tcss"]
-DARK, LIGHT = "aidememo-dark", "aidememo-light"
+STYLESHEETS = sorted(FOLDER.glob("*.tcss"))
+DEFAULT = "aidememo-dark"
 
 
-def built_in() -> list[dict[str, Any]]:
-    """The arguments of each `textual.theme.Theme`."""
-    return [
-        {"name": path.stem, **tomllib.loads(path.read_text(encoding="utf-8"))}
-        for path in sorted(FOLDER.glob("*.toml"))
-    ]
+def read_theme(path: Path) -> dict[str, Any]:
+    """The arguments of a `textual.theme.Theme`, which takes its name from the file."""
+    return {**tomllib.loads(path.read_text(encoding="utf-8-sig")), "name": path.stem}

@@ -10,6 +10,7 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import Prepared, prepared
 from aidememo_store.db.tables import actors, changes
+from aidememo_store.errors import InvalidInput
 
 Statement = Prepared | ClauseElement
 Row = Sequence[Any]
@@ -102,6 +103,8 @@ class Transaction:
         self, writer: Caller, kind: str, actions: Sequence[str], nums: Iterable[int | None]
     ) -> range:
         """Writers take turns, so these numbers are in commit order."""
+        if writer.read_only:
+            raise InvalidInput("this workbench is read-only")
         first = self.last_seq() + 1
         seqs = range(first, first + len(actions))
         source_id = writer.source_id or ""

@@ -1,0 +1,57 @@
+"""One declaration for each key. It feeds the footer, help, the palette and rebinding."""
+
+from collections.abc import Mapping
+
+from textual.binding import Binding
+
+DECLARED: dict[str, Binding] = {}
+"""By id, every key of the modules that have been imported."""
+_WRITING: set[str] = set()
+
+
+def key(
+    id: str,
+    keys: str,
+    action: str,
+    name: str,
+    about: str,
+    *,
+    show: bool = False,
+    writes: bool = False,
+) -> Binding:
+    """`id` is `place.action`, the name under which users rebind it. `show` puts it in the footer.
+    A key that `writes` is off in a read-only workbench."""
+    DECLARED[id] = Binding(keys, action, name, show, tooltip=about, id=id)
+    if writes:
+        _WRITING.add(id)
+    return DECLARED[id]
+
+
+def in_footer(id: str, keys: str, action: str, name: str) -> Binding:
+    """Show one of the screen's keys while a pane has the focus."""
+    return Binding(keys, f"screen.{action}", name, id=id, system=True)
+
+
+def writes(binding: Binding) -> bool:
+    return binding.id in _WRITING
+
+
+def problems(keymap: Mapping[str, str]) -> list[str]:
+    """Unknown ids, and keys that the map gives to two actions which can be active together."""
+    found = [f"There is no key with the id {id}." for id in keymap if id not in DECLARED]
+    taken = {
+        id: {part.strip() for part in keymap.get(id, binding.key).split(",")}
+        for id, binding in DECLARED.items()
+    }
+    for id in filter(DECLARED.__contains__, keymap):
+        for other, keys in taken.items():
+            already_reported = other in keymap and other < id
+            if other != id and not already_reported and _together(id, other):
+                found += [f"{id} and {other} both have {clash}." for clash in taken[id] & keys]
+    return found
+
+
+def _together(one: str, other: str) -> bool:
+    places = {one.partition(".")[0], other.partition(".")[0]}
+    on_home = places <= {"home", "handoffs", "canvas", "facts"} and "home" in places
+    return len(places) == 1 or on_home or "app" in places

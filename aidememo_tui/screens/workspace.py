@@ -1,0 +1,126 @@
+"""What every full screen has: the status bar, the way to the others, help and the footer."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import ActiveBinding, Binding, BindingType
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import Static
+
+from aidememo_tui import keys, look
+from aidememo_tui.background import tell, workbench
+from aidememo_tui.keys import key
+from aidememo_tui.widgets.key_bar import KeyBar
+from aidememo_tui.widgets.status_bar import StatusBar
+
+PANES = ("handoffs", "canvas", "facts")
+PLACES = {
+    "handoffs": "Accept, return and watch handoffs",
+    "canvas": "Read a session's story",
+    "facts": "Search and correct the facts",
+    "review": "Settle what agents wrote since you last looked",
+    "activity": "Watch what agents write, and what they are told",
+    "graph": "Browse and tidy entities and sources",
+    "bridge": "Connect an agent, and see what it would get",
+}
+_TWO_COLUMNS_FROM = 100
+
+
+class Workspace(Screen[None]):
+    """Subclasses give `body` and `reload`, and any node may explain its keys with `why_not`."""
+
+    PLACE: ClassVar[str] = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_TWO_COLUMNS_FROM, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            key(f"app.{place}", str(number), f"app.go('{place}')", place.title(), about)
+            for number, (place, about) in enumerate(PLACES.items(), 1)
+        ),
+        key("app.source", "s", "app.pick_source", "Source", "Look at one project, or at all"),
+        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
+        key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
+        key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
+        key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
+        key("app.quit", "q", "app.quit", "Quit", "Close the workbench and its bridge"),
+        Binding("escape", "back", show=False, system=True),
+    ]
+
+    def compose(self) -> ComposeResult:
+        yield StatusBar()
+        yield Static(id="places")
+        yield from self.body()
+        yield KeyBar()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def reload(self) -> None:
+        """Read the store again without moving the cursor. Called on entry and after any write."""
+        raise NotImplementedError
+
+    def start_over(self) -> None:
+        """The person now looks at another source."""
+        self.reload()
+
+    def on_mount(self) -> None:
+        self.mark_place(self.PLACE or PANES[0])
+        if self.PLACE:
+            self.reload()
+
+    def mark_place(self, current: str) -> None:
+        labels = {place: f"{number} {place.title()}" for number, place in enumerate(PLACES, 1)}
+        self.query_one("#places", Static).update(look.tabs(labels, current, "app.go", gap=""))
+
+    def action_back(self) -> None:
+        workbench(self).action_go(workbench(self).home.current.id or "")
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """What a read-only workbench cannot do is neither in the footer nor in the palette."""
+        active = super().active_bindings
+        if not workbench(self).setup.read_only:
+            return active
+        return {name: a for name, a in active.items() if not keys.writes(a.binding)}
+
+    def action_help(self) -> None:
+        from aidememo_tui.dialogs.help import Help
+
+        here: list[Binding] = []
+        anywhere: list[Binding] = []
+        for _, binding in self._declared():
+            if binding.tooltip and not binding.system:
+                (anywhere if (binding.id or "").startswith("app.") else here).append(binding)
+        about = next(filter(None, (node.HELP for node in self._chain())), "")
+        self.app.push_screen(Help(about, {"Here": here, "Anywhere": anywhere}))
+
+    def on_key(self, event: events.Key) -> None:
+        """A key that does nothing just now says why."""
+        if event.key in self.active_bindings:
+            return None
+        for node, binding in self._declared():
+            if event.key not in binding.key.split(",") or binding.system:
+                continue
+            reason = getattr(node, "why_not", lambda _: "")(binding.action)
+            if workbench(self).setup.read_only and keys.writes(binding):
+                event.stop()
+                reason = "This workbench is read-only."
+            if reason:
+                tell(self, reason, warning=True)
+                return
+
+    def _chain(self) -> list[DOMNode]:
+        return (self.focused or self).ancestors_with_self
+
+    def _declared(self) -> list[tuple[DOMNode, Binding]]:
+        """The keys of the focused widget and all around it, as the user has bound them."""
+        keymap = workbench(self).setup.keymap
+        return [
+            (node, replace(binding, key=keymap.get(binding.id or "", binding.key)))
+            for node in self._chain()
+            for kind in type(node).__mro__
+            for binding in vars(kind).get("BINDINGS", ())
+            if isinstance(binding, Binding) and binding.id in keys.DECLARED
+        ]

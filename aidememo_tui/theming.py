@@ -1,0 +1,51 @@
+"""Loads our themes and the user's, and remembers the one that they choose."""
+
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+from textual.color import Color, ColorParseError
+from textual.theme import Theme
+
+import aidememo_themes
+from aidememo_store.errors import InvalidInput
+from aidememo_tui.seat import Setup
+
+
+def install_themes(app: App[Any], setup: Setup) -> list[str]:
+    """Returns what was wrong. A broken theme is no reason not to start."""
+    problems = []
+    folders = [aidememo_themes.FOLDER, *([setup.home / "themes"] if setup.home else [])]
+    for path in (path for folder in folders for path in sorted(folder.glob("*.toml"))):
+        try:
+            theme = Theme(**aidememo_themes.read_theme(path))
+            # A bad colour would otherwise surface as a crash in the stylesheet.
+            theme.to_color_system().generate()
+            for colour in theme.variables.values():
+                Color.parse(colour)
+        except (OSError, ValueError, TypeError, AttributeError, ColorParseError) as error:
+            problems.append(f"Cannot use the theme {path.name}: {error}")
+        else:
+            app.register_theme(theme)
+    if setup.theme and setup.theme not in app.available_themes:
+        problems.append(f"There is no theme named {setup.theme}. Press T to choose one.")
+    known = setup.theme in app.available_themes
+    app.theme = setup.theme if setup.theme and known else aidememo_themes.DEFAULT
+    return problems
+
+
+def remember_theme(home: Path, name: str) -> None:
+    """Set `workbench.theme`, keeping the rest of config.toml as the user wrote it."""
+    import tomlkit
+
+    path = (home / "config.toml").resolve()
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        config = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+        config.setdefault("workbench", {})["theme"] = name
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.touch(mode=0o600)
+        draft.write_text(tomlkit.dumps(config), encoding="utf-8")
+        draft.replace(path)
+    except (OSError, ValueError, TypeError) as error:
+        raise InvalidInput(f"cannot save the theme in {path}: {error}") from None
