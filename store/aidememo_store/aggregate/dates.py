@@ -1,6 +1,7 @@
 """Finds the dates that a text names, relative ones by the time of its fact."""
 
 import re
+import string
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
@@ -129,6 +130,23 @@ _FORMS: list[tuple[re.Pattern[str], re.Pattern[str], _Resolve]] = [
     )
 ]
 _SIGNS = list(dict.fromkeys(sign for sign, _, _ in _FORMS))
+# Lower-cases letters, turns digits into 0 and all else into spaces: far quicker than any pattern.
+_SHAPES = bytes(
+    ord(char.lower() if char in string.ascii_letters else "0" if char in string.digits else " ")
+    for char in map(chr, range(256))
+)
+_DATE_SHAPES = frozenset(
+    word.split()[-1].lower().encode()
+    for word in (*_MONTHS, *_MONTH_NUMBERS, *_WEEKDAYS, *_NEAR_DAYS, "sept", "0000", "ago", "now")
+)
+
+
+def clear_dates(text: str, anchor: int, zone: tzinfo) -> list[int]:
+    """The moments that a text names; none if one of them is in doubt. Quick when there are none."""
+    if _DATE_SHAPES.isdisjoint(text.encode("ascii", "replace").translate(_SHAPES).split()):
+        return []
+    readings = read_dates(text, anchor, zone)
+    return [] if any(found.doubt for found in readings) else [int(r.value) for r in readings]
 
 
 def read_dates(text: str, anchor: int, zone: tzinfo) -> list[Reading]:

@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-from aidememo_store.aggregate import phrases
+from aidememo_store.aggregate import phrases, purposes
+from aidememo_store.aggregate.clocks import SIGN_OF_A_CLOCK, with_clocks
 from aidememo_store.aggregate.numbers import (
     FIRST_DIGIT,
     MORE_DIGITS,
@@ -73,6 +74,7 @@ _SETTING_WORD = re.compile(rf"(?:\S*[-_.(])?{_SETTING}[:=]?")
 _LINKS = frozenset(("of", "to", "is", "was", "at", "=", ":", "now", "set", "from"))
 _AFTER = re.compile(
     r"[ -](?:(?P<moment>ago|later|earlier|from now|old)"
+    r"|(?P<measure>(?:of )?(?:replica(?:tion)? )?lag|of latency|behind)"
     rf"|(?P<setting>{_SETTING})|(?P<offset>before|after)|(?P<span>of|long|outage|downtime)"
     r"|(?P<vague>or (?:two|so|more|less)(?! [a-z]+s\b))"
     r"|(?P<things>rows|users|records|requests|tokens|events|lines|keys|items|messages|cable"
@@ -91,9 +93,9 @@ def read_durations(text: str) -> list[Reading]:
     for reading, short in _whole_phrases(pattern, text):
         before = phrases.words_before(text, reading.start)
         if (doubt := _judge(text, reading, short, before)) is not None:
-            reading.doubt = reading.doubt or doubt
+            reading.doubt = reading.doubt or doubt or purposes.of_time(before)
             phrases.append(readings, reading, text, before)
-    return readings
+    return with_clocks(text, readings) if SIGN_OF_A_CLOCK.search(text) else readings
 
 
 def _whole_phrases(pattern: re.Pattern[str], text: str) -> list[tuple[Reading, str]]:
@@ -174,6 +176,8 @@ def _judge(text: str, reading: Reading, short: str, before: list[str]) -> str | 
         return _SETTING_DOUBT
     if last in ("in", "within"):
         return "" if last == "in" and _FINISHED.intersection(before[-6:]) else "may be a deadline"
+    if after == "measure":
+        return purposes.MEASUREMENT
     if after == "offset":
         return "may be a point in time"
     return _judge_letter(phrase, short, after, last) if short and after != "span" else ""

@@ -1,11 +1,12 @@
 """Turns events into the entries that an op adds up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from decimal import Decimal
 
-from aidememo_store.aggregate.dates import DATES, read_dates
+from aidememo_store.aggregate.dates import DATES, clear_dates, read_dates
+from aidememo_store.aggregate.display import day_of
 from aidememo_store.aggregate.durations import read_durations
 from aidememo_store.aggregate.events import Event
 from aidememo_store.aggregate.money import read_money
@@ -43,9 +44,13 @@ class Reader:
         # By the hash of the text, so that nothing stored lingers here.
         self._known: dict[Op, dict[int, Sequence[Reading]]] = {op: {} for op in _AMOUNT_READERS}
 
-    def entries(self, op: Op, events: list[Event]) -> list[Entry]:
+    def entries(self, op: Op, events: list[Event], kinds: Collection[str]) -> list[Entry]:
+        """`kinds` are those of money that count although they are not spending."""
         if op.sums:
-            return self._amounts(op, events)
+            amounts = self._amounts(op, events)
+            if kinds:
+                _admit(amounts, kinds)
+            return amounts
         if op.reads_dates:
             return _dates(events, self._zone)
         return [Entry(event, _ONE_EVENT, event.time) for event in events]
@@ -61,6 +66,30 @@ class Reader:
         if len(known) > _TEXTS_REMEMBERED:
             self._known[op] = {}
         return entries
+
+
+def _admit(entries: list[Entry], kinds: Collection[str]) -> None:
+    """In "budget $900, spent $400", a question about budgets means the first amount alone."""
+    holders = {entry.event.num for entry in entries if entry.reading.doubt in kinds}
+    for entry in entries:
+        # Copies, since readings are remembered for other questions.
+        if entry.reading.doubt in kinds:
+            entry.reading = replace(entry.reading, doubt="")
+        elif entry.event.num in holders and not entry.reading.doubt:
+            entry.reading = replace(entry.reading, doubt="not the kind of money asked for")
+
+
+def move_to_named_dates(entries: list[Entry], zone: tzinfo) -> None:
+    """An amount belongs to the day that its fact names, if it names just one."""
+    event: Event | None = None
+    moment = 0
+    for entry in entries:
+        if entry.event is not event:
+            event = entry.event
+            named = clear_dates(event.content, event.time, zone)
+            one_day = named and len({day_of(each, zone) for each in named}) == 1
+            moment = named[0] if one_day else event.time
+        entry.time = moment
 
 
 def _dates(events: list[Event], zone: tzinfo) -> list[Entry]:

@@ -65,7 +65,7 @@ def _repeated() -> ClauseElement:
 
 
 @prepared
-def _primary_entities() -> ClauseElement:
+def _entities() -> ClauseElement:
     linked = fact_entities.c
     return (
         select(linked.fact_num, entities.c.name)
@@ -150,7 +150,14 @@ def _as_event(first: Event, writing: Occurrence) -> Event:
 
 
 def primary_entities(tx: Transaction, nums: set[int]) -> dict[int, str]:
-    return {row[0]: row[1] for row in tx.rows(_primary_entities(), nums=listed(nums))}
+    return {row[0]: row[1] for row in tx.rows(_entities(), nums=listed(nums))}
+
+
+def entity_names(tx: Transaction, nums: set[int]) -> dict[int, set[str]]:
+    names: dict[int, set[str]] = {}
+    for num, name in tx.rows(_entities(), nums=listed(nums)):
+        names.setdefault(num, set()).add(name)
+    return names
 
 
 def session_titles(tx: Transaction, session_ids: Sequence[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from aidememo_store.aggregate import currencies, phrases
+from aidememo_store.aggregate import currencies, phrases, purposes
 from aidememo_store.aggregate.numbers import (
     FIRST_DIGIT,
     MORE_DIGITS,
@@ -59,6 +59,9 @@ _CODE = re.compile(
     r"|[\"'/=\\]\$[0-9]|= \$[0-9]|\$[0-9](?:\"|::)"
 )
 _CODE_WINDOW = 60
+_EQUALS = re.compile(
+    r"(?: ?[(=≈/]|,? i\.e\.|, or) ?(?:[~≈] ?|(?:about|approx\.?|around|roughly) )?"
+)
 
 
 class _Prefix(NamedTuple):
@@ -86,8 +89,17 @@ def read_money(text: str) -> list[Reading]:
         before = phrases.words_before(text, reading.start)
         if (doubt := _judge(text, reading, before)) is not None:
             reading.doubt = reading.doubt or doubt
+            if readings and not reading.doubt and _converts(text, readings[-1], reading):
+                reading.doubt = "the same amount in another currency"
+            # A minus already says which way the money went.
+            if not (reading.doubt or reading.value.is_signed()):
+                reading.doubt = purposes.of_money(text, reading.end, before)
             phrases.append(readings, reading, text, before)
     return readings
+
+
+def _converts(text: str, first: Reading, second: Reading) -> bool:
+    return first.unit != second.unit and bool(_EQUALS.fullmatch(text, first.end, second.start))
 
 
 def _currency(mark: str) -> str | None:

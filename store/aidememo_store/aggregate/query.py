@@ -1,9 +1,11 @@
 """Which words of a question select the facts."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 
 from aidememo_store.aggregate.values import Op
+from aidememo_store.aggregate.window import Window, find_window
 from aidememo_store.search.analyzer import STOP_WORDS, Token, tokens
 
 _QUESTION = "many much total totals overall altogether far all every number count list show"
@@ -31,10 +33,16 @@ class Question(NamedTuple):
     """Words that only say what to work out."""
     everything: bool
     """Every fact was asked for, rather than selected for want of a topic."""
+    window: Window | None
+    time_words: str
 
 
-def read_question(query: str, op: Op) -> Question:
-    """A cue word in double quotes is a topic after all."""
+def read_question(query: str, op: Op, today: date) -> Question:
+    """A cue word or a time in double quotes is a topic after all."""
+    time_words = ""
+    if window := find_window(_QUOTED.sub(lambda found: '"' * len(found[0]), query), today):
+        time_words = query[window.start : window.end]
+        query = f"{query[: window.start]} {query[window.end :]}"
     insisted = {token.word for phrase in _QUOTED.findall(query) for token in tokens(phrase)}
     asked = tokens(query)
     shouted = query.isupper() and len(asked) > 2
@@ -47,4 +55,7 @@ def read_question(query: str, op: Op) -> Question:
             cues.append(token.word)
         else:
             wanted.setdefault(token.whole, token)
-    return Question(list(wanted.values()), list(dict.fromkeys(cues)), query.strip() == "*")
+    everything = query.strip() == "*" or window is not None
+    return Question(
+        list(wanted.values()), list(dict.fromkeys(cues)), everything, window, time_words
+    )

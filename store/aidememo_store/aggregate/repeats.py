@@ -1,52 +1,55 @@
 """A ticket, a lesson and a result often state the same outage. It should count once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import tzinfo
 from decimal import Decimal
 
+from aidememo_store.aggregate.differences import Telling
 from aidememo_store.aggregate.entries import Entry
-from aidememo_store.aggregate.events import Event
+from aidememo_store.aggregate.events import Event, entity_names
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.ids import short_id
 
+# Keeps a session that is full of one amount from taking quadratic time.
+_COMPARED = 20
 
-def mark_likely_repeats(entries: Iterable[Entry]) -> list[Entry]:
-    """Mark and return the amounts that an earlier fact of the same session states too.
 
-    One fact that states an amount twice means two. So do facts observed at different times.
-    """
-    told: dict[tuple[str, str, Decimal], _Tellings] = {}
-    repeats = []
+def likely_repeats(
+    tx: Transaction, entries: Iterable[Entry], zone: tzinfo
+) -> Iterator[tuple[Entry, str]]:
+    """The amounts that an earlier fact of the same session states too, each with its reason."""
+    alike: dict[tuple[str, str, Decimal], list[Entry]] = {}
     for entry in entries:
         if session_id := entry.event.session_id:
-            key = session_id, entry.reading.unit, entry.reading.value
-            if (tellings := told.get(key)) is None:
-                told[key] = _Tellings(entry.event)
-            elif original := tellings.repeated_by(entry.event):
-                entry.reason = f"likely repeats fact {short_id(original.fact_id)}"
-                repeats.append(entry)
-    return repeats
+            alike.setdefault((session_id, entry.reading.unit, entry.reading.value), []).append(
+                entry
+            )
+    groups = [group for group in alike.values() if group[0].event is not group[-1].event]
+    nums = {entry.event.num for group in groups for entry in group}
+    names = entity_names(tx, nums) if nums else {}
+    for group in groups:
+        yield from _among(Telling(e, names.get(e.event.num, frozenset()), zone) for e in group)
 
 
-class _Tellings:
-    """The counted mentions of one amount in one session."""
-
-    __slots__ = ("_by_time", "_counted", "_latest", "_told")
-
-    def __init__(self, first: Event) -> None:
-        self._counted = [first]
-        self._by_time = {first.observed_at: [first]}
-        self._latest, self._told = first, 1
-
-    def repeated_by(self, event: Event) -> Event | None:
-        """The earlier event that this one tells again; with None, it now counts itself."""
-        self._told = self._told + 1 if event is self._latest else 1
-        self._latest = event
-        observed_at = event.observed_at
-        if observed_at is not None and observed_at not in self._by_time:
+def _among(tellings: Iterable[Telling]) -> Iterator[tuple[Entry, str]]:
+    """One fact that states an amount twice means two, so each repeat takes its own original."""
+    counted: list[Telling] = []
+    untaken: list[Telling] = []
+    event: Event | None = None
+    for telling in tellings:
+        if telling.entry.event is not event:
+            event, untaken = telling.entry.event, counted[-_COMPARED:]
+        original = next((earlier for earlier in untaken if _retells(telling, earlier)), None)
+        if original is None:
+            counted.append(telling)
+            continue
+        untaken.remove(original)
+        if original.observed_at is None:
             # The first time given is taken to be that of what was told without one.
-            self._by_time[observed_at] = self._by_time.pop(None, [])
-        earlier = self._counted if observed_at is None else self._by_time[observed_at]
-        if self._told <= len(earlier):
-            return earlier[self._told - 1]
-        self._counted.append(event)
-        self._by_time.setdefault(observed_at, []).append(event)
-        return None
+            original.observed_at = telling.observed_at
+        yield telling.entry, f"likely repeats fact {short_id(original.entry.event.fact_id)}"
+
+
+def _retells(later: Telling, earlier: Telling) -> bool:
+    same_time = later.observed_at is None or earlier.observed_at in (None, later.observed_at)
+    return same_time and not later.differs_from(earlier)

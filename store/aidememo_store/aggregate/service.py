@@ -5,11 +5,11 @@ from datetime import tzinfo
 from decimal import Context, localcontext
 
 from aidememo_store import limits
-from aidememo_store.aggregate import display, wording
-from aidememo_store.aggregate.entries import Entry, Reader
+from aidememo_store.aggregate import display, purposes, wording
+from aidememo_store.aggregate.entries import Entry, Reader, move_to_named_dates
 from aidememo_store.aggregate.events import Event, for_any_occurrence, load_events
 from aidememo_store.aggregate.figures import figures_of, grouping_of
-from aidememo_store.aggregate.query import read_question
+from aidememo_store.aggregate.query import Question, read_question
 from aidememo_store.aggregate.tally import Tally
 from aidememo_store.aggregate.values import Aggregation, Grouping, Mention, Op
 from aidememo_store.bulk import collector_paused
@@ -23,6 +23,8 @@ from aidememo_store.search.service import Search
 
 # Wide enough that no sum of the numbers that are read is ever rounded.
 _EXACT = Context(prec=80)
+_EVERY_FACT = FactFilter(current_only=False, include_archived=True)
+_WORDS_CHECKED = 20
 
 
 class Aggregates:
@@ -44,25 +46,37 @@ class Aggregates:
         match_any: bool = False,
         group_by: Grouping | None = None,
         exclude: Collection[str] = (),
+        include: Collection[str] = (),
     ) -> Aggregation:
         """Work over every matching fact; `limit` bounds only what is listed.
 
-        `exclude` holds the whole ids of facts to leave out. Ids that match nothing are ignored.
+        `exclude` holds the whole ids of facts to leave out, and `include` of facts whose likely
+        repeats count after all. Ids that match nothing are ignored.
         """
         limits.check_text(query, "query", limits.QUERY_BYTES)
         limits.check_counts(limit=limit)
-        question = read_question(query, op)
+        with self._db.read() as tx:
+            now = tx.now
+        question = read_question(query, op, display.day_of(now, self._zone))
+        if question.window:
+            where = question.window.narrow(where, self._zone, now)
         chosen = candidates = self._search.select(caller, question.wanted, where, match_any)
         if (wider := for_any_occurrence(where)) != where:
             candidates = self._search.select(caller, question.wanted, wider, match_any)
         scores = dict(zip(candidates.nums, candidates.scores, strict=True))
         passing = [num for num in chosen.nums if num in scores]
+        # When facts hold all of the words, each word is known.
+        unknown = self._unknown(caller, question) if match_any or not scores else []
         grouping = grouping_of(op, group_by)
         with self._db.read() as tx, localcontext(_EXACT):
             scope = resolve_filter(tx, caller.view, where)
             happened = load_events(tx, scope, passing, candidates.nums)
-            entries = self._reader.entries(op, happened.events)
-            tally = Tally(op, happened, entries, _nums_of(exclude, happened.events), self._zone)
+            terms = [token.word for token in question.wanted]
+            entries = self._reader.entries(op, happened.events, purposes.kinds_named(terms))
+            left_out, let_in = (_nums_of(ids, happened.events) for ids in (exclude, include))
+            tally = Tally(tx, op, happened, entries, left_out, let_in, self._zone)
+            if op.sums and grouping and grouping.by_time:
+                move_to_named_dates(tally.clear, self._zone)
             figures = figures_of(tx, op, grouping, tally.counted, scores, self._zone)
             listable = tally.clear if op.sums or op.reads_dates else _by_score(tally.clear, scores)
             mentions = self._mentions(tx, op, listable[:limit], scores)
@@ -71,7 +85,7 @@ class Aggregates:
         return Aggregation(
             op=op,
             headline=wording.headline(tally, figures),
-            terms=[token.word for token in question.wanted],
+            terms=terms,
             matched=tally.matched,
             partial=chosen.partial,
             counted=len(tally.counted),
@@ -87,11 +101,21 @@ class Aggregates:
             likely_repeats=len(tally.repeats),
             zone=zone,
             notices=[
+                *wording.about_unknown(unknown),
+                *wording.about_window(question, zone),
                 *wording.about_selection(question, match_any, chosen.partial),
                 *wording.about_tally(tally),
                 *wording.about_layout(op, group_by, zone, len(mentions), len(listable)),
             ],
         )
+
+    def _unknown(self, caller: Caller, question: Question) -> list[str]:
+        """The words that no visible fact holds, whatever the filters."""
+        return [
+            token.word
+            for token in question.wanted[:_WORDS_CHECKED]
+            if not self._search.select(caller, [token], _EVERY_FACT).nums
+        ]
 
     def _mentions(
         self, tx: Transaction, op: Op, entries: list[Entry], scores: Mapping[int, float]

@@ -6,17 +6,20 @@ from datetime import tzinfo
 from aidememo_store.aggregate.entries import EXCLUDED, Entry
 from aidememo_store.aggregate.events import Happened
 from aidememo_store.aggregate.figures import days_of, totals_of
-from aidememo_store.aggregate.repeats import mark_likely_repeats
+from aidememo_store.aggregate.repeats import likely_repeats
 from aidememo_store.aggregate.values import Op
+from aidememo_store.db.transaction import Transaction
 
 
 class Tally:
     def __init__(
         self,
+        tx: Transaction,
         op: Op,
         happened: Happened,
         entries: list[Entry],
         exclude: Collection[int],
+        include: Collection[int],
         zone: tzinfo,
     ) -> None:
         self.op = op
@@ -29,7 +32,11 @@ class Tally:
             entry for entry in entries if entry.reading.doubt and entry.event.num not in exclude
         ]
         # Repeats are found first, so that leaving an amount out does not bring its repeat in.
-        repeats = mark_likely_repeats(self.clear) if op.sums else []
+        repeats = []
+        for entry, reason in likely_repeats(tx, self.clear, zone) if op.sums else ():
+            if entry.event.num not in include:
+                entry.reason = reason
+                repeats.append(entry)
         for entry in self.clear if exclude else ():
             if entry.event.num in exclude:
                 entry.reason = EXCLUDED

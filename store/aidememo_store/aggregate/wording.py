@@ -47,6 +47,22 @@ def about_selection(question: Question, match_any: bool, partial: int) -> Iterat
         yield f"Left out {plural(partial, 'fact')} with only some of the words; match any to widen."
 
 
+def about_window(question: Question, zone: str) -> Iterator[str]:
+    if window := question.window:
+        ends = (("from", window.first), ("through", window.last))
+        days = " ".join(f"{word} {day}" for word, day in ends if day)
+        yield (
+            f'Read "{question.time_words}" as a time filter: facts observed or written {days} '
+            f"({zone}). Put it in double quotes to require it as text."
+        )
+
+
+def about_unknown(words: list[str]) -> Iterator[str]:
+    if words:
+        listed = one_line(" or ".join(f'"{word}"' for word in words), _LONGEST_WORD_LIST)
+        yield f"No fact holds {listed}. Check the spelling: totals never correct a word."
+
+
 def about_tally(tally: Tally) -> Iterator[str]:
     if tally.repeats:
         total = " + ".join(total.display_with_repeats for total in tally.totals)

@@ -1,11 +1,11 @@
 """Reads what a query asks for, before any store is consulted."""
 
-import calendar
 import re
-from datetime import date
 from typing import NamedTuple
 
 from aidememo_store.search.analyzer import Token, tokens
+from aidememo_store.search.periods import Period as Period
+from aidememo_store.search.periods import find_period
 
 _LONGEST_NAME = 4
 _NAMES_WITHIN = 40
@@ -20,49 +20,6 @@ _TRACE_BOILERPLATE = re.compile(
     re.MULTILINE,
 )
 _ASKS_WHEN = re.compile(r"\s*(?:when|since when|how long)\b", re.IGNORECASE)
-
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-# Most exact first. A bare month or year needs a preposition: "may" and "2048" are seldom dates.
-_PERIODS = [
-    re.compile(rf"(?<![\w.-])(?:{form})(?![\w-]|\.\d)", re.IGNORECASE | re.ASCII)
-    for form in (
-        rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?",
-        rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
-        rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
-        rf"{_MONTH},? (?:of )?{_YEAR}",
-        rf"(?:in|during|of|last|early|late) {_MONTH}",
-        rf"(?:in|during|of) {_YEAR}",
-    )
-]
-_SIGN_OF_A_DATE = re.compile(rf"\b(?:19|20)\d\d\b|\b(?:{'|'.join(_MONTHS)}|today|yesterday)")
-_RELATIVE_DAYS = {"today": 0, "yesterday": 1}
-
-
-class Period(NamedTuple):
-    """A day, a month or a year. Without a year, it is that day or month of any year."""
-
-    year: int | None = None
-    month: int | None = None
-    day: int | None = None
-    days_ago: int | None = None
-
-    def spans(self, today: date) -> list[tuple[date, date]]:
-        """First and last days."""
-        if self.days_ago is not None:
-            return [(date.fromordinal(today.toordinal() - self.days_ago),) * 2]
-        spans = []
-        for year in [self.year] if self.year else range(max(today.year - 10, 1), today.year + 1):
-            last = calendar.monthrange(year, self.month or 12)[1]
-            if (self.day or 1) <= last:
-                first = date(year, self.month or 1, self.day or 1)
-                spans.append((first, date(year, self.month or 12, self.day or last)))
-        return spans
 
 
 class Query(NamedTuple):
@@ -94,9 +51,8 @@ def read_query(text: str, typing: bool) -> Query:
     # In a pasted trace, quotes are part of the message.
     phrases = _PHRASE.findall(text) if "\n" not in text else []
     asks_when = _ASKS_WHEN.match(text) is not None
-    return Query(
-        text, words, small_words, unfinished, phrases, _names(chunks), _period(text), asks_when
-    )
+    period = named.period if (named := find_period(text)) else None
+    return Query(text, words, small_words, unfinished, phrases, _names(chunks), period, asks_when)
 
 
 def wording(text: str) -> str:
@@ -111,16 +67,3 @@ def _names(chunks: list[str]) -> dict[str, range]:
         for start in range(len(bare))
         for stop in range(start + 1, min(start + _LONGEST_NAME, len(bare)) + 1)
     }
-
-
-def _period(text: str) -> Period | None:
-    if not (sign := _SIGN_OF_A_DATE.search(text.lower())):
-        return None
-    for form in _PERIODS:
-        if found := form.search(text):
-            year, month, day = (found.groupdict().get(part) for part in ("year", "month", "day"))
-            if month and not month.isdigit():
-                month = str(_MONTHS.index(month[:3].lower()) + 1)
-            if 1 <= int(month or 1) <= 12:
-                return Period(*(int(part) if part else None for part in (year, month, day)))
-    return Period(days_ago=_RELATIVE_DAYS[sign[0]]) if sign[0] in _RELATIVE_DAYS else None
