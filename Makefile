@@ -21,6 +21,7 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl
 	$(BIN)/python -m compileall -q aidememo_tui store mcp_bridge themes
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.stdio
+	$(BIN)/python -m tests.benchmarks.workbench
 	$(BIN)/python -m tests.benchmarks.known_item
 	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
 

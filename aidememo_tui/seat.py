@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,8 +41,12 @@ class Seat:
     home_source: str | None
     """The source of the directory that the workbench was started in, if it has one."""
 
+    @property
+    def now(self) -> datetime:
+        return to_datetime(self.store.clock()).astimezone(self.zone)
+
     def read(self, line: str) -> QueryLine:
-        return parse_query_line(line, to_datetime(self.store.clock()).astimezone(self.zone))
+        return parse_query_line(line, self.now)
 
     def viewing(self, source_id: str | None) -> "Seat":
         return replace(self, caller=replace(self.caller, source_id=source_id))

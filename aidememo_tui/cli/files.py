@@ -46,7 +46,7 @@ def deliver(options: Options, output: Path | None, tool: str, /, **arguments: ob
         if output is None:
             artifact = call_tool(memory, tool, **arguments)
         else:
-            with _replacing(output, memory.store.path) as file:
+            with replacing(output, memory.store.path) as file:
                 artifact = call_tool(memory, tool, **arguments)
                 file.write(artifact.pop("content"))
     if options.json:
@@ -59,7 +59,7 @@ def deliver(options: Options, output: Path | None, tool: str, /, **arguments: ob
 
 
 @contextmanager
-def _replacing(path: Path, store: Path) -> Iterator[TextIO]:
+def replacing(path: Path, store: Path) -> Iterator[TextIO]:
     """The file changes only once all of it is written."""
     target = path.expanduser().resolve()
     if str(target) in (f"{store.resolve()}{ending}" for ending in ("", "-wal", "-shm")):

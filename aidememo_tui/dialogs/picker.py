@@ -44,8 +44,11 @@ class Picker(Dialog[str]):
         Binding("enter", "pick", "Choose", priority=True),
     ]
 
-    def __init__(self, title: str, choices: list[Choice]) -> None:
+    def __init__(
+        self, title: str, choices: list[Choice], empty: str = "There are none yet."
+    ) -> None:
         super().__init__(title)
+        self._empty = empty
         self._choices = choices
         self.rows: Rows[Choice] = Rows(
             lambda choice, width: [look.spread(choice.label, choice.aside, width)],
@@ -75,7 +78,7 @@ class Picker(Dialog[str]):
         self._offer([choices[place] for place, _ in closest(query, texts)] if query else choices)
 
     def _offer(self, choices: list[Choice]) -> None:
-        empty = "Nothing matches." if self._choices else "There are none yet."
+        empty = "Nothing matches." if self._choices else self._empty
         self.rows.show(choices, look.muted(empty), from_top=True)
         self.rows.action_move(0)
         self.query_one("#frame").border_subtitle = f"{len(choices)} of {len(self._choices)}"

@@ -1,6 +1,7 @@
 """Adds up every fact that a query selects, and shows what each figure rests on."""
 
-import math
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import ClassVar
 
 from textual import on
@@ -9,13 +10,17 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
+from aidememo_store.aggregate.export import as_markdown, exported
 from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
 from aidememo_store.errors import StoreError
+from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act
+from aidememo_tui.clipboard import copy, export
+from aidememo_tui.dialogs import totals_text
 from aidememo_tui.dialogs.dialog import Dialog, field
-from aidememo_tui.dialogs.fact_view import open_fact, pick_fact
+from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.rows import Rows
@@ -28,62 +33,77 @@ _OPS = {
     Op.COUNT_DISTINCT_DATES: "Dates",
     Op.TIMELINE: "Timeline",
 }
+_SUMS = (Op.SUM_DURATION, Op.SUM_CURRENCY)
 _GROUPINGS = (None, *Grouping)
 _LISTED = 500
+# Adding up more than this at each pause in typing would make the typing stutter.
+_ADDED_UNASKED = 1000
 
 
-def _aggregate(
-    seat: Seat,
-    line: str,
-    op: Op,
-    limit: int,
-    group_by: Grouping | None = None,
-    exclude: frozenset[str] = frozenset(),
-) -> Aggregation:
-    words, where, _ = seat.read(line)
-    return seat.store.aggregates.run(
-        seat.caller, words or "*", op, where, limit=limit, group_by=group_by, exclude=exclude
-    )
+@dataclass(frozen=True)
+class _Question:
+    line: str
+    op: Op = Op.COUNT
+    group_by: Grouping | None = None
+    left_out: frozenset[str] = frozenset()
+    insisted: frozenset[str] = frozenset()
+
+    def ask(self, seat: Seat, limit: int) -> Aggregation:
+        words, where, _ = seat.read(self.line)
+        return seat.store.aggregates.run(
+            seat.caller,
+            words or "*",
+            self.op,
+            where,
+            limit=limit,
+            group_by=self.group_by if self.op.sums or self.op is Op.COUNT else None,
+            exclude=self.left_out,
+            include=self.insisted,
+        )
 
 
 def summary(seat: Seat, line: str) -> Content:
     """One line for the facts pane."""
-    sums = [_aggregate(seat, line, op, 0) for op in _OPS if op.sums]
-    figures = [total.display for result in sums for total in result.totals if total.mentions]
-    holding = f"{plural(sums[0].matched, 'fact')} with every word"
-    return Content.assemble(
-        ("Σ ", look.KEY),
-        (" · ".join(figures), "bold"),
-        (f" in {holding}" if figures else f"no amounts in {holding}", look.MUTED),
-        look.keyed("  <t> totals"),
-    )
+    words, where, _ = seat.read(line)
+    holding = seat.store.search.count(seat.caller, words, where)
+    figures, aside = [], f"{plural(holding, 'fact')} with every word"
+    if not holding:
+        aside = "no fact has every word as typed"
+    elif holding <= _ADDED_UNASKED:
+        sums = [_Question(line, op).ask(seat, 0) for op in _SUMS]
+        figures = [total.display for result in sums for total in result.totals if total.mentions]
+        aside = f" in {plural(sums[0].matched, 'fact')}" if figures else f"no totals in {aside}"
+        if unsure := sum(result.likely_repeats + result.ambiguous_count for result in sums):
+            aside += f"; {unsure} not counted"
+    sigma = Content.assemble(("Σ ", look.KEY), (" · ".join(figures), "bold"), (aside, look.MUTED))
+    return sigma + look.keyed("  <t> totals")
 
 
 class Totals(Dialog[None]):
     AUTO_FOCUS = "#evidence"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right", "turn(1)", "What to add", key_display="←→"),
+        key("totals.next", "right", "turn(1)", "Add what", "Time, money, count…", show=True),
         Binding("left", "turn(-1)", show=False),
-        Binding("g", "group", "Group"),
-        Binding("space", "tick", "Leave out"),
-        Binding("slash", "query", "Query"),
+        key("totals.group", "g", "group", "Group", "By entity, type, actor or time", show=True),
+        key("totals.tick", "space", "tick", "Tick", "Leave a fact out, or count it", show=True),
+        key("totals.query", "slash", "query", "Query", "Change the facts", show=True),
+        key("totals.copy", "y", "copy", "Copy", "As Markdown", show=True),
+        key("totals.export", "W", "export", "Export", "As Markdown, JSON or CSV", show=True),
     ]
 
     def __init__(self, line: str) -> None:
         super().__init__("Totals", large=True)
-        self.result: Aggregation | None = None
-        self._op: Op | None = None
-        self._group_by: Grouping | None = None
-        self._left_out: frozenset[str] = frozenset()
+        self._question = _Question(line)
+        self._begun = False
         self._input = QueryInput(line, "every fact; or words, type:error since:7d")
-        self._figures: Rows[Figure] = Rows(self._bar, lambda f: (f.key, f.unit), id="figures")
+        self._figures: Rows[Figure] = Rows(totals_text.bar, lambda f: (f.key, f.unit), id="figures")
         self._evidence: Rows[Mention] = Rows(
-            self._mention, lambda m: (m.fact.id, m.text, m.when), id="evidence"
+            totals_text.evidence, lambda m: (m.fact.id, m.text, m.when), id="evidence"
         )
         self._loader = Loader(self)
 
     def body(self) -> ComposeResult:
-        yield field("Facts with", self._input)
+        yield field("Facts with", self._input, tight=True)
         yield Static(id="ops")
         yield Static(id="headline")
         yield self._figures
@@ -94,70 +114,92 @@ class Totals(Dialog[None]):
         line = self._input.value
 
         def likeliest(seat: Seat) -> Op:
-            sums = (op for op in _OPS if op.sums and _aggregate(seat, line, op, 0).counted)
-            return next(sums, Op.COUNT)
+            return next((op for op in _SUMS if _Question(line, op).ask(seat, 0).counted), Op.COUNT)
 
         def begin(op: Op) -> None:
-            self.action_op(self._op or op)
+            if not self._begun:
+                self.action_op(op)
 
         act(self, likeliest, begin, lambda _: begin(Op.COUNT))
 
+    def reload(self) -> None:
+        if self._begun:
+            question = self._question = replace(self._question, line=self._input.value)
+            self._loader.request(
+                lambda seat: question.ask(seat, _LISTED), self._show, self._refused
+            )
+
     def action_op(self, op: str) -> None:
-        self._op = Op(op)
+        self._begun, self._question = True, replace(self._question, op=Op(op))
+        labels = {op.value: label for op, label in _OPS.items()}
+        self.query_one("#ops", Static).update(look.tabs(labels, op, "screen.op"))
         self.reload()
 
     def action_turn(self, step: int) -> None:
         ops = list(_OPS)
-        self.action_op(ops[(ops.index(self._op or ops[0]) + step) % len(ops)])
+        self.action_op(ops[(ops.index(self._question.op) + step) % len(ops)])
 
     def action_group(self) -> None:
-        self._group_by = _GROUPINGS[(_GROUPINGS.index(self._group_by) + 1) % len(_GROUPINGS)]
+        following = _GROUPINGS[(_GROUPINGS.index(self._question.group_by) + 1) % len(_GROUPINGS)]
+        self._question = replace(self._question, group_by=following)
         self.reload()
 
     def action_tick(self) -> None:
         if mention := self._evidence.selected:
-            self._left_out ^= {mention.fact.id}
+            question, fact = self._question, {mention.fact.id}
+            if fact <= question.insisted or not (mention.counted or fact <= question.left_out):
+                self._question = replace(question, insisted=question.insisted ^ fact)
+            else:
+                self._question = replace(question, left_out=question.left_out ^ fact)
             self.reload()
 
     def action_query(self) -> None:
         self._input.focus()
 
+    def action_copy(self) -> None:
+        question = self._question
+        act(
+            self,
+            lambda seat: as_markdown(question.ask(seat, _LISTED), question.line),
+            lambda text: copy(self, text, "the totals as Markdown"),
+        )
+
+    def action_export(self) -> None:
+        question = self._question
+
+        def render(seat: Seat, path: Path) -> str:
+            return exported(question.ask(seat, LARGEST_COUNT), question.line, path)
+
+        export(self, "totals.csv", render, look.muted("End the name in .csv, .json or .md."))
+
     def action_close(self) -> None:
         if self._input.has_focus:
-            self._evidence.focus()
+            self._leave_query()
         else:
             super().action_close()
 
     @on(Input.Changed)
-    def reload(self) -> None:
-        if (op := self._op) is None:
-            return
-        line, group_by, left_out = self._input.value, self._group_by, self._left_out
-        group_by = group_by if op.sums or op is Op.COUNT else None
-        tabs = look.tabs({op.value: label for op, label in _OPS.items()}, op, "screen.op")
-        self.query_one("#ops", Static).update(tabs)
-        self._loader.request(
-            lambda seat: _aggregate(seat, line, op, _LISTED, group_by, left_out),
-            self._show,
-            self._refused,
-        )
+    def _typed(self) -> None:
+        self.reload()
 
     @on(Input.Submitted)
     def _leave_query(self) -> None:
-        self._evidence.focus()
+        self.set_focus(self._evidence)
 
     @on(Rows.Chosen)
     def _open(self, event: Rows.Chosen) -> None:
+        from aidememo_tui.dialogs.fact_view import pick_fact
+
         if event.rows is self._figures and self._figures.selected:
             pick_fact(self, self._figures.selected.label, self._figures.selected.fact_ids)
         elif self._evidence.selected:
-            open_fact(self, self._evidence.selected.fact.id)
+            pick_fact(self, "", [self._evidence.selected.fact.id])
 
     def _show(self, result: Aggregation) -> None:
-        self.result = result
         grouped = look.muted(f"by {result.group_by}") if result.group_by and result.figures else ""
         headline = Content.assemble(look.line(result.headline, "bold $text-success"), "  ", grouped)
-        self.query_one("#headline", Static).update(headline)
+        timeline = totals_text.timeline(result, self._evidence.line_width)
+        self.query_one("#headline", Static).update(look.stack(filter(None, [headline, timeline])))
         self._figures.display = len(result.figures) > (result.group_by is None)
         self._figures.show(result.figures, Content())
         self._figures.styles.height = len(result.figures)
@@ -168,30 +210,7 @@ class Totals(Dialog[None]):
         self.query_one("#notices", Static).update(look.stack(map(look.line, result.notices)))
 
     def _refused(self, error: StoreError) -> None:
-        self.result = None
         self.query_one("#headline", Static).update(look.line(str(error), "$text-warning"))
         self.query_one("#notices", Static).update()
         for rows in (self._figures, self._evidence):
             rows.show((), Content())
-
-    def _bar(self, figure: Figure, width: int) -> list[Content]:
-        label_width = min(width // 3, 28)
-        length = math.ceil(figure.share * max(width - label_width - 18, 1))
-        return [
-            Content.assemble(
-                look.line(figure.label).truncate(label_width, ellipsis=True, pad=True),
-                (figure.display.rjust(15) + " ", "bold"),
-                ("▇" * length, "$primary 70%"),
-            )
-        ]
-
-    def _mention(self, mention: Mention, width: int) -> list[Content]:
-        mark = ("✓ ", "$text-success") if mention.counted else ("· ", look.MUTED)
-        amount = look.line(mention.display, "bold" if mention.counted else look.MUTED)
-        text = look.line(mention.fact.content, "" if mention.counted else look.MUTED)
-        if mention.text and (start := text.plain.find(mention.text)) >= 0:
-            end = start + len(mention.text)
-            text = look.in_sight(text.stylize("underline", start, end), end, width * 2 // 3 - 16)
-        column = amount.truncate(14, ellipsis=True, pad=True) if amount else ""
-        reason = look.line(mention.reason, "$text-warning").truncate(width // 3, ellipsis=True)
-        return [look.spread(Content.assemble(mark, column, text), reason, width)]

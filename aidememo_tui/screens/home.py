@@ -54,6 +54,7 @@ class Home(Workspace):
         key("home.search", "slash", "search", "Search", "Search the facts as you type", show=True),
         key("home.totals", "t", "totals", "Totals", "Add up time, money and dates in the search"),
         key("home.sessions", "o", "sessions", "Sessions", "Open any session on the canvas"),
+        key("home.saved", "asterisk", "saved", "Saved searches", "Run one, or save this search"),
         key("home.zoom", "z", "zoom", "Zoom", "Give this pane the whole screen, or go back"),
         key("home.next_pane", "tab", "turn(1)", "Next pane", "Go to the next pane"),
         Binding("shift+tab", "turn(-1)", show=False, system=True),
@@ -152,6 +153,11 @@ class Home(Workspace):
         from aidememo_tui.dialogs.totals import Totals
 
         self.app.push_screen(Totals(self.facts.input.value))
+
+    def action_saved(self) -> None:
+        from aidememo_tui.dialogs.saved_searches import offer_saved_searches
+
+        offer_saved_searches(self, self.facts.input.value)
 
     def action_sessions(self) -> None:
         self.canvas.pick_session()

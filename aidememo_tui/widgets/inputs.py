@@ -1,21 +1,58 @@
 """One-line text fields."""
 
+import asyncio
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.suggester import SuggestFromList
+from textual.suggester import Suggester, SuggestFromList
 from textual.widgets import Input
 
+from aidememo_store.errors import StoreError
+from aidememo_tui.background import workbench
 
-class QueryInput(Input):
+
+class FilterInput(Input):
     """Enter and the down arrow both move on to the results."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down", "submit", "Results"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,down", "submit", "Results")]
 
     def __init__(self, value: str, placeholder: str) -> None:
         super().__init__(value, placeholder, compact=True)
+
+
+class QueryInput(FilterInput):
+    """A query line. It suggests the rest of a filter, and Tab takes the suggestion."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "Complete")]
+
+    def __init__(self, value: str, placeholder: str) -> None:
+        super().__init__(value, placeholder)
+        self.suggester = _FilterSuggester(self)
+
+    async def completed(self, line: str) -> str | None:
+        if (seat := workbench(self).seat) is None:
+            return None
+        try:
+            return await asyncio.to_thread(lambda: seat.store.search.complete(seat.caller, line))
+        except StoreError:
+            return None
+
+    async def action_complete(self) -> None:
+        if (line := await self.completed(self.value)) and line != self.value:
+            self.value, self.cursor_position = line, len(line)
+        else:
+            await self.action_submit()
+
+
+class _FilterSuggester(Suggester):
+    def __init__(self, box: QueryInput) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._box = box
+
+    async def get_suggestion(self, value: str) -> str | None:
+        # Plain words are searched for, so only Tab turns "ty" into "type:".
+        line = await self._box.completed(value) if ":" in value.rpartition(" ")[2] else None
+        return line if line and line.startswith(value) else None
 
 
 class NameInput(Input):

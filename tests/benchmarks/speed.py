@@ -66,14 +66,16 @@ def measure(size, peer_command, folder, seed):
         sides += [peer, in_sessions]
         peer.run(batch=pieces(stored, 1000))
         in_sessions.run(sessions=pieces(stored, 50))
+    # The peer rebuilds its index for each of these, which takes seconds in a large store.
+    slow_calls = 25 if size <= 10_000 else 8
     # The sides take turns, so that a slow spell of the machine falls on all of them.
     for _ in range(5):
         steps = {
             "first": [next(queries)],
             "search": [next(queries) for _ in range(400)],
             "add": [next(fresh) for _ in range(40)],
-            "turn": [(next(fresh), next(queries)) for _ in range(6)],
-            "workflow": [next(fresh) for _ in range(6)],
+            "turn": [(next(fresh), next(queries)) for _ in range(slow_calls)],
+            "workflow": [next(fresh) for _ in range(slow_calls)],
         }
         for side in sides:
             side.run(**steps)

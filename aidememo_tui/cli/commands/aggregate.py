@@ -4,11 +4,14 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_store.aggregate.export import exported
 from aidememo_store.aggregate.values import Grouping, Op
+from aidememo_store.limits import LARGEST_COUNT
 from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.files import Output, replacing
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, print_json
+from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.views.totals import print_aggregation
 
 app = App(
@@ -29,6 +32,9 @@ def aggregate(
     match: Literal["all", "any"] = "all",
     limit: Annotated[int, Parameter(alias="-l")] = 50,
     preview_chars: int | None = None,
+    leave_out: list[str] | None = None,
+    count_anyway: list[str] | None = None,
+    output: Output = None,
     filters: Filters = NO_FILTERS,
     options: Options = DEFAULTS,
 ) -> None:
@@ -40,9 +46,13 @@ def aggregate(
         match: How many of the words a fact must hold.
         limit: Bounds the lists, never the totals.
         preview_chars: Cut each fact in the JSON to this length.
+        leave_out: Id of a fact not to count.
+        count_anyway: Id of a fact to count although it looks like a repeat.
+        output: Write it all to a .md, .json or .csv file.
     """
     with options.connect() as memory:
-        if options.json:
+        store, caller = memory.store, memory.caller
+        if options.json and not output:
             reply = call_tool(
                 memory,
                 "aggregate",
@@ -52,18 +62,30 @@ def aggregate(
                 match=match,
                 limit=limit,
                 preview_chars=preview_chars,
+                exclude=leave_out,
+                include=count_anyway,
                 **filters.arguments(current_only=True),
             )
             print_json(reply)
             return
-        result = memory.store.aggregates.run(
-            memory.caller,
+        result = store.aggregates.run(
+            caller,
             query,
             Op(op),
             filters.where(current_only=True),
-            limit=limit,
+            limit=LARGEST_COUNT if output else limit,
             match_any=match == "any",
             group_by=group_by,
+            exclude=[store.facts.get(caller, id_).id for id_ in leave_out or ()],
+            include=[store.facts.get(caller, id_).id for id_ in count_anyway or ()],
         )
-    print_aggregation(result, limit)
+        if output:
+            with replacing(output, store.path) as file:
+                file.write(exported(result, query, output))
+    if not output:
+        print_aggregation(result, limit)
+    elif options.json:
+        print_json({"output": str(output), "headline": result.headline})
+    else:
+        say(f"Wrote {output}: {result.headline}")
     notify(result.notices)

@@ -1,7 +1,7 @@
 """aidememo_aggregate."""
 
 from aidememo_mcp import budget
-from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text
+from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text, texts
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.filters import FILTERS, fact_filter
 from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
@@ -28,6 +28,8 @@ _HINT = "The figures cover every matching fact; narrow the call to list the rest
     limit=count("Bounds lists, never totals", default=50),
     preview_chars=count(default=120, listed=False),
     relevance_threshold=number(listed=False),
+    exclude=texts(listed=False),
+    include=texts(listed=False),
     **FILTERS,
 )
 def aggregate(call: Call, args: Arguments) -> Reply:
@@ -37,6 +39,8 @@ def aggregate(call: Call, args: Arguments) -> Reply:
         Op(args.op),
         fact_filter(args),
         limit=args.limit,
+        exclude=[call.store.facts.get(call.caller, id_).id for id_ in args.exclude],
+        include=[call.store.facts.get(call.caller, id_).id for id_ in args.include],
         match_any=args.match == "any",
         group_by=Grouping(args.group_by) if args.group_by else None,
     )

@@ -130,6 +130,8 @@ class Aggregates:
                 reason=entry.reason or entry.reading.doubt,
                 when=display.local_time(entry.time, self._zone),
                 score=scores[fact.num],
+                value=entry.reading.value if op.sums and not entry.reading.doubt else None,
+                unit=entry.reading.unit if op.sums else "",
             )
             for entry, fact in zip(entries, facts, strict=True)
         ]

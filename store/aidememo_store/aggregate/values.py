@@ -93,6 +93,9 @@ class Mention(NamedTuple):
     when: str
     """RFC 3339 in the store's zone: the date that was read, else the time of the event."""
     score: float
+    value: Decimal | None
+    """In a sum, the exact amount, unless it is ambiguous."""
+    unit: str
 
 
 @dataclass(frozen=True, slots=True)

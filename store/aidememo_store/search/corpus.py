@@ -17,8 +17,9 @@ from aidememo_store.caller import View
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition
+from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.tables import fact_entities, facts
+from aidememo_store.facts.values import CURRENT
 from aidememo_store.search import index
 from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
 from aidememo_store.search.vocabulary import Vocabulary
@@ -62,6 +63,7 @@ class Corpus:
         """Counts the times that every fact got a new slot."""
         self._follower = FactFollower()
         self._day = 0
+        self._current: Scope
         self._clear()
 
     def _forget_postings(self) -> None:
@@ -86,7 +88,8 @@ class Corpus:
             changed = self._follower.advance(tx)
             if changed is None or (changed and not self._update(tx, changed)):
                 self._clear()
-                self._append(load_signals(tx, self.view), tx.now)
+                self._current = resolve_filter(tx, self.view, CURRENT)
+                self._append(load_signals(tx, self._current), tx.now)
         except BaseException:
             self._follower = FactFollower()
             raise
@@ -148,6 +151,8 @@ class Corpus:
 
     def mask(self, tx: Transaction, scope: Scope) -> Mask:
         """Which slots pass a filter."""
+        if scope == self._current:
+            return self._is_current[: self.size]
         if scope in self._masks:
             passing, seen = self._masks.pop(scope)
             if changed := self.changed[seen:]:
@@ -171,6 +176,7 @@ class Corpus:
         self.before = self._after = NO_POSTINGS.slots
         self._table = np.zeros((len(COLUMNS), 0), np.int64)
         self._weights = NO_POSTINGS.scores
+        self._is_current = np.zeros(0, np.bool_)
         self._session_ends: dict[int, int] = {}
         self._masks: OrderedDict[Scope, tuple[Mask, int]] = OrderedDict()
         self._forget_postings()
@@ -178,15 +184,14 @@ class Corpus:
     def _update(self, tx: Transaction, changed: set[int]) -> bool:
         """False when loading afresh is called for: a fact left the view or entered it out of
         order, or the list of changes has outgrown the view."""
-        block = load_signals(tx, self.view, listed(changed))
+        block = load_signals(tx, self._current, listed(changed))
         known = int(block[0].searchsorted(self["num"][-1], "right")) if self.size else 0
         slots = self.slots_of(block[0, :known])
         if not len(slots) == known == len(self.slots_of(np.fromiter(changed, np.int64))):
             return False
         if known:
             self._total_length += int((block[ROW["length"], :known] - self["length"][slots]).sum())
-            self._table[:, slots] = block[:, :known]
-            self._weights[slots] = weigh(block[:, :known], tx.now)
+            self._fill(slots, block[:, :known], tx.now)
         if block.size:
             self._append(block[:, known:], tx.now)
             self.changed += block[0].tolist()
@@ -198,19 +203,26 @@ class Corpus:
             room += stop // 4 + 256
             self._table = np.pad(self._table, ((0, 0), (0, room)))
             self._weights = np.pad(self._weights, (0, room))
+            self._is_current = np.pad(self._is_current, (0, room))
             self.before = np.pad(self.before, (0, room), constant_values=_NOBODY)
             self._after = np.pad(self._after, (0, room), constant_values=_NOBODY)
             self._masks.clear()
-        self._table[:, start:stop] = block
-        self._weights[start:stop] = weigh(block, now)
+        self._fill(slice(start, stop), block, now)
         self._total_length += int(block[ROW["length"]].sum())
         self.size = stop
         self._link(start, block[ROW["session"]])
         self._forget_postings()
 
+    def _fill(self, slots: Slots | slice, block: Integers, now: int) -> None:
+        self._table[:, slots] = block
+        self._weights[slots] = weigh(block, now)
+        self._is_current[slots] = block[ROW["current"]]
+
     def _link(self, start: int, sessions: Integers) -> None:
         """Chain new facts to the ends of their sessions."""
         [places] = sessions.nonzero()
+        if not len(places):
+            return
         ends, before = self._session_ends, []
         for slot, session in zip((places + start).tolist(), sessions[places].tolist(), strict=True):
             before.append(ends.get(session, _NOBODY))

@@ -40,7 +40,7 @@ class QueryLine(NamedTuple):
     """So the last word may still be unfinished."""
 
 
-def _moment(name: str, value: str, now: datetime) -> When:
+def read_moment(name: str, value: str, now: datetime) -> When:
     """A person means their own calendar, and `until` a day to include it."""
     days_ago = _DAYS_AGO.get(value.lower())
     try:
@@ -64,7 +64,7 @@ def parse_query_line(line: str, now: datetime) -> QueryLine:
         elif name == "type":
             chosen["types"] = (*chosen.get("types", ()), *filter(None, value.split(",")))
         elif name != "is":
-            given = _moment(name, value, now) if name in _TIMES else value
+            given = read_moment(name, value, now) if name in _TIMES else value
             if chosen.setdefault(FIELDS[name], given) != given:
                 raise InvalidInput(f"{name}: can be given only once")
         elif value.lower() in STATES:

@@ -18,9 +18,10 @@ from aidememo_store.facts.values import CURRENT, FactFilter
 from aidememo_store.meaning.service import Meaning
 from aidememo_store.meaning.space import Space
 from aidememo_store.search.analyzer import Token, tokens
+from aidememo_store.search.completion import complete
 from aidememo_store.search.corpus import Corpus
 from aidememo_store.search.lookup import Lookup
-from aidememo_store.search.matching import holders
+from aidememo_store.search.matching import common, holders
 from aidememo_store.search.query import read_query
 from aidememo_store.search.values import Found, Hit, Match, Selection
 
@@ -77,6 +78,11 @@ class Search:
                 lookup.page(where, 0, limit, False) for where, limit in limits_by_filter.items()
             ]
 
+    def complete(self, caller: Caller, line: str) -> str | None:
+        """A query line with its last filter finished."""
+        with self._db.read() as tx:
+            return complete(tx, caller.view, line)
+
     def matched_words(self, found: Found) -> list[str]:
         """The words of the hits that answered the query, for highlighting."""
         terms = set(found.terms)
@@ -93,6 +99,13 @@ class Search:
         [found] = self.related(caller, content, {CURRENT: 1}, keywords_only=True)
         close = (hit for hit in found.hits if hit.match is not Match.NEAR)
         return next((hit for hit in close if hit.score >= _SIMILAR_SCORE), None)
+
+    def count(self, caller: Caller, words: str, where: FactFilter) -> int:
+        """How many facts hold every word. It costs far less than listing them."""
+        with self._open(caller.view) as (tx, shelf):
+            passing = shelf.corpus.mask(tx, resolve_filter(tx, caller.view, where))
+            held = [holders(tx, shelf.corpus, token) for token in tokens(words) if token.whole]
+            return int(np.count_nonzero(passing[common(held)] if held else passing))
 
     def select(
         self, caller: Caller, wanted: Sequence[Token], where: FactFilter, match_any: bool = False

@@ -1,14 +1,12 @@
 """The columns that ranking reads of each fact, and the weight that they give it."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ClauseElement, ColumnElement, Integer, cast, func, select
 
-from aidememo_store.caller import View
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.filters import Scope, condition
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE
@@ -21,29 +19,27 @@ Integers = NDArray[np.int64]
 _TYPE_LIST = " ".join(FactType)
 _TYPE_AT = [FactType(word) for word in _TYPE_LIST.split() for _ in f" {word}"]
 # Gentle, so that they decide between close matches and never bury a better one.
-_TYPE_WEIGHTS = np.array([kind.weight**0.2 for kind in _TYPE_AT], np.float32)
-_DECAYS = np.array([kind.decays for kind in _TYPE_AT])
 _CONFIDENCE_SLOPE, _RELEVANCE_SLOPE = 0.2, 0.8
 _LOST_WITH_AGE, _AGE_HOURS = 0.1, 90 * 24
 _QUESTION_WEIGHT = 0.7
 _STEPS = 128
+_TRAIT_VALUES = 2 * _STEPS**3
 
 
 def _hundredths(column: ColumnElement[float]) -> ColumnElement[int]:
     return cast(column * 100 + 0.5, Integer)
 
 
-_ASKS = cast(func.substr(facts.c.content, -1) == "?", Integer)
+_ASKS = cast(facts.c.content.like("%?"), Integer)
 _TYPE = func.instr(_TYPE_LIST, facts.c.fact_type)
-COLUMNS: dict[str, ColumnElement[Any]] = {
-    "num": facts.c.num,
-    "length": facts.c.term_count,
-    "session": func.coalesce(facts.c.session_num, 0),
-    "hour": facts.c.time // HOUR,
-    # Four small numbers in one, because each column costs as much to load as another.
-    "traits": ((_TYPE * 2 + _ASKS) * _STEPS + _hundredths(facts.c.confidence)) * _STEPS
-    + _hundredths(facts.c.relevance),
-}
+# Several small numbers travel as one, because each column costs as much to load as another.
+_TRAITS = (
+    _hundredths(facts.c.relevance)
+    + _hundredths(facts.c.confidence) * _STEPS
+    + _ASKS * _STEPS**2
+    + _TYPE * (2 * _STEPS**2)
+)
+COLUMNS = ("num", "session", "hour", "length", "traits", "current")
 ROW = {name: place for place, name in enumerate(COLUMNS)}
 
 
@@ -53,28 +49,35 @@ def integers(text: str | None) -> Integers:
 
 
 @prepared
-def _signals(view: View, some: bool) -> ClauseElement:
-    statement = select(*map(func.group_concat, COLUMNS.values()))
-    statement = statement.where(visible(facts, view, by_key=some))
+def _signals(current: Scope, some: bool) -> ClauseElement:
+    is_current = cast(condition(current, by_key=True), Integer)
+    rest = (facts.c.term_count * _TRAIT_VALUES + _TRAITS) * 2 + is_current
+    columns = facts.c.num, func.coalesce(facts.c.session_num, 0), facts.c.time // HOUR, rest
+    statement = select(*map(func.group_concat, columns))
+    statement = statement.where(visible(facts, current.view, by_key=some))
     return statement.where(among(facts.c.num, "nums")) if some else statement
 
 
-def load_signals(tx: Transaction, view: View, nums: str | None = None) -> Integers:
-    """A row for each of `COLUMNS`, and a column for each visible fact, oldest first."""
-    texts = tx.rows(_signals(view, nums is not None), nums=nums)[0]
-    block: Integers = np.stack([integers(text) for text in texts])
-    return block[:, block[0].argsort(kind="stable")]
+def load_signals(tx: Transaction, current: Scope, nums: str | None = None) -> Integers:
+    """A row for each of `COLUMNS`, and a column for each visible fact, oldest first. `current` is
+    the default filter, which is read here to spare nearly every search a scan of its own."""
+    *plain, rest = map(integers, tx.rows(_signals(current, nums is not None), nums=nums)[0])
+    block: Integers = np.array([*plain, *np.divmod(rest >> 1, _TRAIT_VALUES), rest & 1])
+    return block.take(block[0].argsort(kind="stable"), axis=1)
+
+
+# Looked up rather than worked out, since a single new fact would pay for a dozen array steps.
+_BY_HUNDREDTHS = np.arange(_STEPS) / 100
+_BY_TRUST = np.outer(
+    1 + _CONFIDENCE_SLOPE * (_BY_HUNDREDTHS - DEFAULT_CONFIDENCE),
+    1 + _RELEVANCE_SLOPE * (_BY_HUNDREDTHS - DEFAULT_RELEVANCE),
+).ravel()
+_BY_KIND = np.array([(kind.weight**0.2, _QUESTION_WEIGHT) for kind in _TYPE_AT]).ravel()
+_LOSS_BY_KIND = np.repeat([_LOST_WITH_AGE * kind.decays for kind in _TYPE_AT], 2)
 
 
 def weigh(block: Integers, now: int) -> NDArray[np.float32]:
-    rest, relevance = np.divmod(block[ROW["traits"]], _STEPS)
-    rest, confidence = np.divmod(rest, _STEPS)
-    kind, asks = np.divmod(rest, 2)
-    age = np.maximum(now // HOUR - block[ROW["hour"]], 0)
-    weights: NDArray[np.float32] = (
-        np.where(asks, _QUESTION_WEIGHT, _TYPE_WEIGHTS[kind])
-        * (1 + _CONFIDENCE_SLOPE * (confidence / 100 - DEFAULT_CONFIDENCE))
-        * (1 + _RELEVANCE_SLOPE * (relevance / 100 - DEFAULT_RELEVANCE))
-        * (1 + _LOST_WITH_AGE * _DECAYS[kind] * np.expm1(-age / _AGE_HOURS))
-    ).astype(np.float32)
-    return weights
+    kind, trust = np.divmod(block[ROW["traits"]], _STEPS**2)
+    lost = np.expm1(np.minimum(block[ROW["hour"]] - now // HOUR, 0) / _AGE_HOURS)
+    weights = _BY_KIND[kind] * _BY_TRUST[trust] * (1 + _LOSS_BY_KIND[kind] * lost)
+    return np.asarray(weights, np.float32)

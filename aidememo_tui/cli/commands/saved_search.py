@@ -1,0 +1,78 @@
+"""`aidememo saved-search`."""
+
+from dataclasses import replace
+
+from cyclopts import App
+
+from aidememo_mcp import shapes
+from aidememo_mcp.connection import Connection
+from aidememo_store.caller import Caller
+from aidememo_store.search.query_line import parse_query_line
+from aidememo_store.times import to_datetime
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
+from aidememo_tui.cli.views.facts import print_facts
+
+app = App(
+    name="saved-search",
+    help_epilogue=examples(
+        "saved-search add outages 'tag:incident since:30d'", "saved-search run outages"
+    ),
+)
+
+
+def _owner(memory: Connection) -> Caller:
+    """As in the workbench, so that both show the same searches."""
+    return replace(memory.caller, actor_id=memory.store.settings.person(memory.caller.actor_id))
+
+
+def _confirm(options: Options, verb: str, name: str, line: str) -> None:
+    if options.json:
+        print_json({"name": name, "line": line})
+    else:
+        say(f"{verb} {name}: {line}")
+
+
+@app.command
+def add(name: str, line: str, /, *, options: Options = DEFAULTS) -> None:
+    """Keep a query line, written as in the workbench."""
+    with options.connect() as memory:
+        memory.store.saved_searches.save(_owner(memory), name, line)
+        _confirm(options, "Saved", name, memory.store.saved_searches.line(_owner(memory), name))
+
+
+@app.command
+def remove(name: str, /, *, options: Options = DEFAULTS) -> None:
+    """Forget one."""
+    with options.connect() as memory:
+        _confirm(options, "Removed", name, memory.store.saved_searches.remove(_owner(memory), name))
+
+
+@app.command(name="list")
+def list_(*, options: Options = DEFAULTS) -> None:
+    """Show yours."""
+    with options.connect() as memory:
+        saved = memory.store.saved_searches.all(_owner(memory))
+    if options.json:
+        print_json(saved)
+    else:
+        print_table((Column("Name"), Column("Query", wraps=True)), list(saved.items()), "None yet.")
+
+
+@app.command
+def run(name: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None:
+    """Show the facts that one finds now."""
+    with options.connect() as memory:
+        store, caller = memory.store, memory.caller
+        now = to_datetime(store.clock()).astimezone(store.settings.zone())
+        words, where, _ = parse_query_line(store.saved_searches.line(_owner(memory), name), now)
+        if words:
+            found = store.search.find(caller, words, where, limit=limit)
+            notify(found.notices)
+            facts = [hit.fact for hit in found.hits]
+        else:
+            facts = store.facts.newest(caller, where, limit)
+    if options.json:
+        print_json(list(map(shapes.fact, facts)))
+    else:
+        print_facts(store, facts, "No fact matches.")

@@ -1,0 +1,1 @@
+"""Query lines that a person keeps by name."""
