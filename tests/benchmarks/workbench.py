@@ -34,7 +34,8 @@ class Screen:
     """Reads raw output, since a terminal emulator's own time would be counted."""
 
     def __init__(self, command, env):
-        env = {"PATH": os.environ["PATH"], "TERM": "xterm-256color", "LANG": "C.UTF-8", **env}
+        kept = {name: value for name, value in os.environ.items() if name.endswith("PATH")}
+        env = {**kept, "TERM": "xterm-256color", "LANG": "C.UTF-8", **env}
         self.start = time.perf_counter()
         self.process = pexpect.spawn(str(command[0]), command[1:], dimensions=(40, 140), env=env)
         self.process.delaybeforesend = self.process.delayafterread = None
