@@ -1,31 +1,19 @@
 """Returns a handoff: how it went, and the fact that shows it."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.widgets import RadioButton, RadioSet, Select, TextArea
+from textual.widgets import Select, TextArea
 
 from aidememo_store.facts.values import Draft, Fact
 from aidememo_store.handoffs.values import Handoff, Outcome
+from aidememo_store.ids import short_id
 from aidememo_tui import look
+from aidememo_tui.background import command
+from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.seat import Seat
-
-
-class Choices(RadioSet):
-    """Arrow keys choose at once; a marked button that is not yet chosen would be a trap."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,down", "step(1)", show=False),
-        Binding("left,up", "step(-1)", show=False),
-    ]
-
-    def action_step(self, step: int) -> None:
-        (self.action_next_button if step > 0 else self.action_previous_button)()
-        self.action_toggle_button()
 
 
 class ReturnForm(Form):
@@ -44,11 +32,7 @@ class ReturnForm(Form):
             prompt="no, use the text above",
             compact=True,
         )
-        self._outcome = Choices(
-            RadioButton("succeeded", value=True, compact=True),
-            RadioButton("failed", compact=True),
-            compact=True,
-        )
+        self._outcome = Choices({"succeeded": "✓ succeeded", "failed": "✗ failed"})
 
     def fields(self) -> ComposeResult:
         handoff = self._handoff
@@ -65,13 +49,19 @@ class ReturnForm(Form):
     def _picked(self) -> None:
         self._text.disabled = self._existing.selection is not None
 
+    @on(Choices.Confirmed)
+    def _confirmed(self) -> None:
+        self.action_submit()
+
     def write(self) -> Callable[[Seat], list[str]]:
-        handoff, outcome = self._handoff, list(Outcome)[self._outcome.pressed_index]
+        handoff, outcome = self._handoff, Outcome(self._outcome.value)
         fact_type = "error" if outcome is Outcome.FAILED else None
         result = self._existing.selection or Draft(self._text.text.strip(), fact_type)
 
         def give_back(seat: Seat) -> list[str]:
-            _, notices = seat.store.people.give_back(seat.caller, handoff.id, result, outcome)
-            return [f"Returned to {handoff.from_actor} as {outcome}.", *notices]
+            done, notices = seat.store.people.give_back(seat.caller, handoff.id, result, outcome)
+            how = f"--outcome={outcome}", f"--result-fact-id={short_id(done.result_fact_id or '')}"
+            line = command("handoff", "return", short_id(handoff.id), *how, "--operator")
+            return [f"Returned to {handoff.from_actor} as {outcome}.", *notices, line]
 
         return give_back

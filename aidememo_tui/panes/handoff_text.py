@@ -1,76 +1,162 @@
 """What the handoffs pane says about a handoff."""
 
+from datetime import tzinfo
+
 from textual.content import Content
 
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Card, Desk, Handoff, Status
+from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status, words_of
 from aidememo_store.ids import short_id
-from aidememo_store.text import one_line, plural
+from aidememo_store.text import one_line
 from aidememo_tui import look
 
-_NEWS_ITEMS = 3
+_STATES = {
+    "approved": ("●", "$text-success"),
+    "rejected": ("✗", look.MUTED),
+    "declined": ("⊘", "$text-error"),
+    "cancelled": ("⊘", look.MUTED),
+}
+_PRIORITIES = {
+    "urgent": ("urgent", "bold reverse $text-error"),
+    "high": ("high", "bold $text-warning"),
+    "low": ("low", look.MUTED),
+}
+_REMARK_LABELS = {"ask": "Asks", "answer": "Answer"}
+_ROOMY = 100
 
 
-def row(card: Card, width: int) -> Content:
+def row(card: Card, desk: Desk, width: int) -> Content:
     handoff = card.handoff
-    done = handoff.status == Status.COMPLETED
-    state = look.state_label(handoff.state).truncate(12, pad=True)
-    recipient = look.line(f"→ {one_line(handoff.to_actor, 14)}", look.MUTED)
-    age = look.age(card.age_ms) + ("!" if card.stale else " ")
-    right = recipient + Content.styled(age.rjust(5), "$text-warning" if card.stale else look.MUTED)
-    return look.spread(state + look.line(handoff.title, look.MUTED if done else ""), right, width)
+    needed = handoff.id in desk.needing
+    settled = handoff.status == Status.COMPLETED and not needed
+    title = look.line(handoff.title, "bold" if needed else look.MUTED if settled else "")
+    left = [*_flags(card), title]
+    route = f"→ {one_line(handoff.to_actor, 14)}"
+    if width >= _ROOMY:
+        left.append(look.muted(handoff.focus and f"· {handoff.focus}"))
+        route = f"{one_line(handoff.from_actor, 14)} {route}"
+    beating = handoff.state == Status.ACCEPTED and handoff.last_heartbeat_at is not None
+    age = ("♥" if beating else "") + look.age(card.age_ms) + ("!" if card.stale else " ")
+    right = [
+        _due(card, desk.now),
+        look.muted(f"try {handoff.attempt_count}" if handoff.attempt_count > 1 else None),
+        look.muted(route),
+        Content.styled(age.rjust(5), "$text-warning" if card.stale else look.MUTED),
+    ]
+    state = _state(handoff.state).truncate(12, pad=True)
+    return look.spread(state + _joined(left), _joined(right), width)
 
 
-def detail(card: Card, result: Fact | None, width: int) -> list[Content]:
+def detail(
+    card: Card, attached: Attached | None, now: int, zone: tzinfo, width: int
+) -> list[Content]:
+    """`attached` is None while it loads."""
     handoff = card.handoff
     holder = f" ({handoff.held_by})" if handoff.held_by not in (None, handoff.to_actor) else ""
-    about = look.muted(
-        handoff.source_id,
-        f"attempt {handoff.attempt_count}" if handoff.attempt_count > 1 else None,
-        f"…{short_id(handoff.id)}",
-    )
     route = look.line(f"{handoff.from_actor} → {handoff.to_actor}{holder}", "bold")
+    template = handoff.template and handoff.template.replace("_", " ")
+    about = look.muted(handoff.source_id, template, f"…{short_id(handoff.id)}")
     lines = look.clipped(Content.assemble(route, "  ", about), width, 1)
+    result = None
+    if handoff.result_fact_id and not handoff.ended_as:
+        result = _said(attached.result) if attached else "…"
+    attached = attached or Attached()
     texts = {
         "Focus": None if result else handoff.focus,
         "Done when": handoff.done_when,
-        "Result": result and result.content,
+        "Result": result,
+        (handoff.verdict or "").title(): attached.verdict_reason and _said(attached.verdict_reason),
     }
+    if attached.remark and not result:
+        texts[_REMARK_LABELS.get(handoff.remark or "", "Reason")] = _said(attached.remark)
     for label, text in texts.items():
         if text:
-            lines += look.labelled(label, look.line(text), width, 3 if label == "Result" else 2)
+            lines += look.labelled(label, look.line(text), width, 2)
+    if pulse := _pulse(handoff, now, zone):
+        lines += look.labelled("Timing", pulse, width, 1)
     return lines
 
 
-def next_step(handoff: Handoff, me: str, answers_for_it: bool) -> Content:
-    holder = handoff.held_by or handoff.to_actor
+def next_step(card: Card, desk: Desk, me: str) -> Content:
+    handoff = card.handoff
+    who = "You" if handoff.holder == me else "$holder"
+    judge = "you" if handoff.judged_by == me else "$judge"
+    template = {
+        "returned": f"{who} returned it; not verified yet. <v> gives a verdict.",
+        "approved": f"Approved by {judge}. <enter> shows the packet.",
+        "rejected": f"Rejected by {judge}. <R> sends it back; <m> reassigns.",
+        "declined": f"{who} declined. <m> reassigns; <x> cancels.",
+        "cancelled": "Cancelled. <m> revives it for someone.",
+        "completed": f"{who} closed it without evidence.",
+        "failed": "You returned it as failed. <a> tries again; <m> reassigns."
+        if handoff.held_by == me
+        else "$holder failed. <a> takes it over; <m> reassigns; <x> cancels.",
+    }.get(handoff.state) or _while_open(card, desk, me)
+    return look.keyed(template, holder=handoff.holder, judge=handoff.judged_by or "")
+
+
+def is_asked(handoff: Handoff, me: str) -> bool:
+    """Whether its open question is someone else's, which this person could answer."""
+    return handoff.has_question and me not in (handoff.changed_by, handoff.holder)
+
+
+def _while_open(card: Card, desk: Desk, me: str) -> str:
+    handoff = card.handoff
+    if is_asked(handoff, me):
+        return "$holder has a question. <Q> answers it."
+    if handoff.held_by == me:
+        return "Yours. <r> returns it with evidence; <Q> asks; <D> declines."
+    if handoff.status == Status.ACCEPTED:
+        if card.stale:
+            return "$holder has gone quiet. <R> releases the claim; <m> reassigns."
+        return "$holder is working on it. <R> releases the claim."
+    if handoff.id in desk.needing and card in desk.inbox:
+        return "Waiting for you. <a> accepts; <Q> asks; <D> declines."
+    return "Waiting for $holder. <m> reassigns; <x> cancels; <a> takes it."
+
+
+def _state(state: str) -> Content:
+    if state not in _STATES:
+        return look.state_label(state)
+    symbol, style = _STATES[state]
+    return Content.styled(f"{symbol} {state}", style)
+
+
+def _flags(card: Card) -> list[Content]:
+    handoff = card.handoff
     if handoff.status == Status.COMPLETED:
-        template = "Closed by $holder. <enter> shows the packet."
-    elif handoff.state == Status.ACCEPTED:
-        mine = handoff.held_by == me
-        template = "Yours. <r> returns it with evidence." if mine else "$holder is working on it."
-    elif handoff.state == "failed":
-        template = "$holder failed. <a> takes it over; <h> sends it on."
-    elif answers_for_it:
-        template = "Waiting for you. <a> accepts it."
-    else:
-        template = "Waiting for $holder. <a> covers that alias and accepts."
-    return look.keyed(template, holder=holder)
+        return []
+    flags = [_PRIORITIES[handoff.priority]] if handoff.priority in _PRIORITIES else []
+    if handoff.has_question:
+        flags.append(("asks?", "bold $text-warning"))
+    elif handoff.verdict:
+        flags.append(("redo", "$text-warning"))
+    return [Content.styled(*flag) for flag in flags]
 
 
-def news(before: Desk, after: Desk, me: str) -> list[str]:
-    """What other actors did between two readings that this person should hear of."""
-    states = {card.handoff.id: card.handoff.state for card in before.everything}
-    newest = max((card.handoff.num for card in before.everything), default=0)
-    arrived = [
-        f"New for {h.to_actor} from {h.from_actor}: {h.title}"
-        for h in (card.handoff for card in after.inbox)
-        if h.num > newest and h.from_actor != me
-    ]
-    answered = [
-        f"{h.held_by or h.to_actor} {h.state}: {h.title}"
-        for h in (card.handoff for card in after.outbox)
-        if h.outcome and states.get(h.id, h.state) != h.state and h.held_by != me
-    ]
-    items = arrived + answered
-    return items if len(items) <= _NEWS_ITEMS else [f"{plural(len(items), 'handoff')} changed."]
+def _due(card: Card, now: int) -> Content:
+    due_at = card.handoff.due_at
+    if due_at is None or card.handoff.status == Status.COMPLETED:
+        return Content()
+    if card.overdue:
+        return Content.styled("overdue", "bold reverse $text-error")
+    return Content(f"due {look.age(due_at - now)}")
+
+
+def _pulse(handoff: Handoff, now: int, zone: tzinfo) -> Content:
+    if handoff.status == Status.COMPLETED:
+        return Content()
+    parts = [handoff.due_at and f"due {look.moment(handoff.due_at, zone)}"]
+    if handoff.state == Status.ACCEPTED and handoff.accepted_at and not handoff.held_by:
+        beat = handoff.last_heartbeat_at
+        parts.append(f"attempt {handoff.attempt_count}, {look.ago(now - handoff.accepted_at)}")
+        parts.append(f"heartbeat {look.ago(now - beat)}" if beat else "no heartbeat")
+    return Content(" · ".join(part for part in parts if part))
+
+
+def _said(fact: Fact | None) -> str:
+    return words_of(fact) if fact else "(this fact has been removed)"
+
+
+def _joined(parts: list[Content]) -> Content:
+    return Content(" ").join(part for part in parts if part)

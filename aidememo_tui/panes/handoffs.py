@@ -1,6 +1,7 @@
-"""The inbox and the outbox: see what waits, cover its alias, accept it and return it."""
+"""The inbox, the outbox and the board."""
 
 from dataclasses import dataclass
+from datetime import UTC
 from typing import ClassVar
 
 from textual import on
@@ -8,22 +9,23 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Card, Desk, Handoff, Status
+from aidememo_store.errors import StoreError
+from aidememo_store.handoffs.news import news
+from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status
+from aidememo_store.text import one_line, plural
+from aidememo_store.times import MINUTE
 from aidememo_tui import look
-from aidememo_tui.background import Loader, act, announce, tell
-from aidememo_tui.dialogs.confirm import Confirm
-from aidememo_tui.dialogs.reader import Reader
-from aidememo_tui.dialogs.return_form import ReturnForm
-from aidememo_tui.keys import in_footer, key
+from aidememo_tui.background import Loader, act, announce, workbench
+from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_text
-from aidememo_tui.panes.pane import Pane
-from aidememo_tui.seat import Seat
+from aidememo_tui.panes.handoff_actions import HandoffActions
+from aidememo_tui.panes.handoff_rows import HandoffRows, matches
+from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.rows import Rows
 
-_BOXES = {"inbox": "Inbox", "outbox": "Outbox", "everything": "All"}
+_BOXES = {"inbox": "Inbox", "outbox": "Outbox", "everything": "Board"}
 _EMPTY = {
     "inbox": "Nothing is waiting for you.\n\nWork that an agent hands to you, or to an alias such "
     "as oncall, appears here at once. Press <7> to connect an agent.",
@@ -31,30 +33,24 @@ _EMPTY = {
     "to an agent or a colleague.",
     "everything": "Nobody has handed anything off yet.\n\nPress <7> to connect an agent.",
 }
+_NO_MATCH = "No handoff here matches. <esc> shows them all."
+_EVERYONE = "\0"
+_NEWS_ITEMS = 3
 
 
-class HandoffsPane(Pane):
+class HandoffsPane(HandoffActions):
     HELP = (
         "A handoff asks someone to continue a session. The inbox holds work for you, for aliases "
-        "that you cover, and for aliases that no agent uses. Read its canvas, accept it, and "
-        "return it with a fact as evidence. Enter shows the packet that its receiver gets."
+        "that you cover, and for aliases that no agent uses; the board holds everyone's. Bold "
+        "titles need you. On the right is the time since anything happened: ♥ marks a heartbeat, "
+        "and ! an hour of silence. Enter shows the packet that its receiver gets."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, all"),
+        key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, board"),
         Binding("left", "turn(-1)", "Previous box", show=False, system=True),
-        in_footer("home.accept", "a", "accept", "Accept"),
-        in_footer("home.return", "r", "return", "Return"),
-        key(
-            "handoffs.cover",
-            "c",
-            "cover",
-            "Cover",
-            "Start or stop answering for its alias",
-            show=True,
-            writes=True,
-        ),
-        in_footer("home.hand_off", "h", "hand_off", "Hand off"),
-        in_footer("home.new_fact", "n", "new_fact", "New fact"),
+        key("handoffs.filter", "f", "filter", "Filter", "Narrow the list by words", show=True),
+        key("handoffs.watch", "w", "watch", "Watch", "See one actor's handoffs, or everyone's"),
+        Binding("escape", "widen", show=False, system=True),
     ]
 
     @dataclass
@@ -66,90 +62,36 @@ class HandoffsPane(Pane):
         desk: Desk
 
     def __init__(self, me: str) -> None:
-        super().__init__("handoffs")
+        super().__init__(me)
         self.box = "inbox"
-        self.desk: Desk | None = None
-        self.rows: Rows[Card] = Rows(self._draw, lambda card: card.handoff.id)
-        self._me = me
+        self.watched: str | None = None
+        self.rows = HandoffRows(self._draw)
+        self._filter = QueryInput("", "filter by title, actor, source, state or priority")
         self._detail = Static(classes="detail")
-        self._result_loader = Loader(self)
-        self._result: Fact | None = None
+        self._attached_loader = Loader(self)
+        self._attached: tuple[str, Attached] | None = None
         self._announced: str | None = None
+        self._drawn: object = None
 
     def compose(self) -> ComposeResult:
         self.border_title = "1 Handoffs"
-        self._detail.display = False
+        self._detail.display = self._filter.display = False
+        yield self._filter
         yield self.rows
         yield self._detail
 
-    @property
-    def handoff(self) -> Handoff | None:
-        return self.rows.selected.handoff if self.rows.selected else None
-
-    @property
-    def can_accept(self) -> bool:
-        return self.handoff is not None and self.handoff.state in (Status.PENDING, "failed")
-
-    @property
-    def can_return(self) -> bool:
-        held = self.handoff
-        return held is not None and held.status == Status.ACCEPTED and held.held_by == self._me
-
     def reload(self) -> None:
-        self.loader.request(
-            lambda s: s.store.people.desk(s.caller), self._loaded, self.show_failure
-        )
-
-    def accept(self) -> None:
-        if (handoff := self.handoff) is None:
-            return
-        if self._answers_for(handoff):
-            self._accept(handoff, cover=False)
-            return
-        question = look.keyed(
-            "This is addressed to $alias. Covering that alias lets you accept and return its "
-            "handoffs, now and later. Your name is recorded beside the role.",
-            alias=handoff.to_actor,
-        )
-        confirm = Confirm(f"Cover {handoff.to_actor}?", question, "Cover and accept")
-        self.app.push_screen(
-            confirm, lambda yes: self._accept(handoff, cover=True) if yes else None
-        )
-
-    def give_back(self) -> None:
-        if handoff := self.handoff:
-            act(
-                self,
-                lambda seat: seat.store.people.evidence(seat.caller, handoff.id),
-                lambda evidence: self.app.push_screen(ReturnForm(handoff, evidence)),
-            )
-
-    def why_not(self, action: str) -> str:
-        handoff = self.handoff
-        if handoff is None or (action == "accept" and self.can_accept):
-            return "Select a handoff first: press 1."
-        if handoff.status == Status.PENDING:
-            return "Accept this handoff first: press a."
-        if handoff.status == Status.COMPLETED:
-            return "This handoff is already closed."
-        if self.can_return:
-            return "This is already yours. Press r to return it."
-        return (
-            f"{handoff.held_by or handoff.to_actor} has accepted this, and is the one to return it."
-        )
+        self.loader.request(lambda s: s.store.people.desk(s.caller), self._loaded, self._failed)
 
     def reveal(self, handoff_id: str) -> None:
-        self.action_box("everything")
+        self.box = "everything"
+        self.action_widen()
         self.rows.select(handoff_id)
 
-    def action_cover(self) -> None:
-        if (handoff := self.handoff) and handoff.to_actor != self._me:
-            alias, covering = handoff.to_actor, not self._answers_for(handoff)
-            act(
-                self,
-                lambda seat: seat.store.people.cover(seat.caller, alias, covering),
-                lambda _: tell(self, f"You {'now' if covering else 'no longer'} cover {alias}."),
-            )
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "widen":
+            return self._filter.display or self.watched is not None
+        return super().check_action(action, parameters)
 
     def action_box(self, box: str) -> None:
         self.box = box
@@ -159,11 +101,42 @@ class HandoffsPane(Pane):
         boxes = list(_BOXES)
         self.action_box(boxes[(boxes.index(self.box) + step) % len(boxes)])
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "cover" or (self.handoff is not None and self.handoff.to_actor != self._me)
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self.screen.set_focus(self._filter)
+
+    def action_widen(self) -> None:
+        if self._filter.has_focus:
+            self.take_focus()
+        with self.prevent(Input.Changed):
+            self._filter.value, self._filter.display, self.watched = "", False, None
+        self._show(from_top=False)
+
+    def action_watch(self) -> None:
+        from aidememo_tui.dialogs.picker import Choice, Picker
+
+        def choice(actor: str | None) -> Choice:
+            count = _still_open([card for card in cards if matches(card, (), actor)])
+            label = look.line(actor or "every actor")
+            return Choice(actor or _EVERYONE, label, look.muted(f"{count} open"))
+
+        cards = self.desk.everything if self.desk else []
+        actors = {name for c in cards for name in (c.handoff.from_actor, c.handoff.to_actor)}
+        actors |= {card.handoff.holder for card in cards}
+        choices = [choice(actor) for actor in (None, *sorted(actors))]
+        self.app.push_screen(Picker("Watch", choices), self._keep_to)
 
     def on_resize(self) -> None:
         self._describe()
+
+    @on(Input.Changed)
+    def _filtered(self) -> None:
+        self._show(from_top=True)
+
+    @on(Input.Submitted)
+    def _leave_filter(self) -> None:
+        self.take_focus()
+        self._filter.display = bool(self._filter.value)
 
     @on(Rows.Moved)
     def _moved(self) -> None:
@@ -172,6 +145,8 @@ class HandoffsPane(Pane):
 
     @on(Rows.Chosen)
     def _open_packet(self) -> None:
+        from aidememo_tui.dialogs.reader import Reader
+
         if handoff := self.handoff:
             act(
                 self,
@@ -179,66 +154,101 @@ class HandoffsPane(Pane):
                 lambda text: self.app.push_screen(Reader(f"Packet for {handoff.to_actor}", text)),
             )
 
-    def _accept(self, handoff: Handoff, cover: bool) -> None:
-        def accept(seat: Seat) -> None:
-            if cover:
-                seat.store.people.cover(seat.caller, handoff.to_actor)
-            seat.store.people.accept(seat.caller, handoff.id)
+    def _keep_to(self, actor: str | None) -> None:
+        if actor:
+            self.watched = None if actor == _EVERYONE else actor
+            self.action_box("everything")
 
-        act(self, accept)
-
-    def _answers_for(self, handoff: Handoff) -> bool:
-        return self.desk is not None and handoff.to_actor in (self._me, *self.desk.covered)
+    def _failed(self, error: StoreError) -> None:
+        self._drawn = None
+        self.show_failure(error)
 
     def _loaded(self, desk: Desk) -> None:
-        if self.desk:
-            for sentence in handoff_text.news(self.desk, desk, self._me):
-                announce(self, sentence)
-        self.desk = desk
+        before, self.desk = self.desk, desk
+        cards = [(card.handoff, card.lane, card.overdue) for card in desk.everything]
+        drawn = cards, len(desk.inbox), desk.covered, desk.now // MINUTE
+        if before and drawn == self._drawn:
+            self._load_attached()
+            return
+        if before:
+            self._tell_news(before, desk)
+        self._drawn = drawn
         self._show(from_top=False)
         self.post_message(self.Loaded(desk))
+
+    def _tell_news(self, before: Desk, desk: Desk) -> None:
+        earlier = {card.handoff.id: card for card in before.everything}
+        items = [item.sentence for item in news(earlier, desk.inbox, desk.outbox, self._me)]
+        if len(items) > _NEWS_ITEMS:
+            items = [f"{plural(len(items), 'handoff')} changed."]
+        for sentence in items:
+            announce(self, sentence)
 
     def _show(self, from_top: bool) -> None:
         if not (desk := self.desk):
             return
         labels = {}
         for box, label in _BOXES.items():
-            still_open = sum(c.handoff.status != Status.COMPLETED for c in getattr(desk, box))
-            labels[box] = f"{label} {still_open}" if still_open else label
-        if any(card.handoff.state == "failed" for card in desk.outbox):
-            labels["outbox"] += " ✗"
+            count = _still_open(getattr(desk, box))
+            labels[box] = f"{label} {count}" if count else label
+        if any(card.handoff.id in desk.needing for card in desk.outbox):
+            labels["outbox"] += " ●"
         self.border_title = Content("1 Handoffs ") + look.tabs(labels, self.box, "box")
-        self.border_subtitle = "← → change box"
-        self.rows.show(getattr(desk, self.box), look.keyed(_EMPTY[self.box]), from_top=from_top)
+        cards, words = getattr(desk, self.box), self._filter.value.casefold().split()
+        shown = [card for card in cards if matches(card, words, self.watched)]
+        empty = look.keyed(_NO_MATCH if cards else _EMPTY[self.box])
+        self.rows.list_cards(shown, empty, self.box == "everything", from_top)
         self._follow_cursor()
 
     def _follow_cursor(self) -> None:
         handoff = self.handoff
         self._describe()
+        self._count()
         self.refresh_bindings()
         if handoff and handoff.id != self._announced:
             self._announced = handoff.id
             self.post_message(self.Selected(handoff))
-        if handoff and (fact_id := handoff.result_fact_id):
-            self._result_loader.request(
-                lambda seat: seat.store.facts.get(seat.caller, fact_id), self._result_loaded
-            )
+        self._load_attached()
 
-    def _result_loaded(self, fact: Fact) -> None:
-        self._result = fact
-        self._describe()
+    def _count(self) -> None:
+        parts = [self.watched and f"watching {one_line(self.watched, 20)}"]
+        if self.desk and (self.watched or self._filter.value):
+            parts.append(f"{len(self.rows.items)} of {len(getattr(self.desk, self.box))}")
+        if self.rows.marked:
+            parts.append(f"{len(self.rows.marked)} marked: x cancel, m reassign, R release")
+        self.border_subtitle = look.muted(*parts) or Content("← → change box · w watch")
+
+    def _load_attached(self) -> None:
+        handoff = self.handoff
+        if handoff and (handoff.result_fact_id or handoff.verdict or handoff.remark):
+            self._attached_loader.request(
+                lambda seat: (handoff.id, seat.store.handoffs.attached(handoff)),
+                self._show_attached,
+            )
+        elif self._attached:
+            self._show_attached(None)
+
+    def _show_attached(self, attached: tuple[str, Attached] | None) -> None:
+        if attached != self._attached:
+            self._attached = attached
+            self._describe()
 
     def _describe(self) -> None:
-        card = self.rows.selected
+        card, desk, seat = self.rows.selected, self.desk, workbench(self).seat
         self._detail.display = card is not None
-        if card:
-            result = self._result
-            if result and result.id != card.handoff.result_fact_id:
-                result = None
+        if card and desk:
+            loaded = self._attached and self._attached[0] == card.handoff.id
+            attached = self._attached[1] if self._attached and loaded else None
             width = self.size.width - 2
-            lines = handoff_text.detail(card, result, width)
-            step = handoff_text.next_step(card.handoff, self._me, self._answers_for(card.handoff))
-            self._detail.update(look.stack([*lines, *look.clipped(step, width, 1)]))
+            lines = handoff_text.detail(card, attached, desk.now, seat.zone if seat else UTC, width)
+            step = look.clipped(handoff_text.next_step(card, desk, self._me), width, 1)
+            # The hint is the last line, and must not be the one that a short pane cuts off.
+            room = max(self.size.height * 3 // 5 - 2, 2)
+            self._detail.update(look.stack([*lines[:room], *step]))
 
-    def _draw(self, card: Card, width: int) -> list[Content]:
-        return [handoff_text.row(card, width)]
+    def _draw(self, card: Card, width: int) -> Content:
+        return handoff_text.row(card, self.desk, width) if self.desk else Content()
+
+
+def _still_open(cards: list[Card]) -> int:
+    return sum(card.handoff.status != Status.COMPLETED for card in cards)

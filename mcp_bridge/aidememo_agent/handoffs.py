@@ -23,6 +23,9 @@ class HandoffOptions(TypedDict, total=False):
     to_actor: str | None
     focus: str | None
     done_when: str | None
+    priority: str | None
+    due: str | int | None
+    template: str | None
     kanban_task: str | None
     kanban_board: str | None
     source_id: str | None
@@ -145,6 +148,36 @@ class HandoffMethods(ABC):
 
     def handoff_complete(self, handoff_id: str, *, actor_id: str | None = None) -> Json:
         return self._act("complete", handoff_id, actor_id=actor_id)
+
+    def handoff_decline(self, handoff_id: str, reason: str, *, actor_id: str | None = None) -> Json:
+        return self._act("decline", handoff_id, text=reason, actor_id=actor_id)
+
+    def handoff_ask(self, handoff_id: str, question: str, *, actor_id: str | None = None) -> Json:
+        """The answer appears as `remark` in `handoff_status`."""
+        return self._act("ask", handoff_id, text=question, actor_id=actor_id)
+
+    def handoff_answer(self, handoff_id: str, answer: str, *, actor_id: str | None = None) -> Json:
+        return self._act("answer", handoff_id, text=answer, actor_id=actor_id)
+
+    def handoff_approve(
+        self, handoff_id: str, reason: str | None = None, *, actor_id: str | None = None
+    ) -> Json:
+        return self._act("approve", handoff_id, text=reason, actor_id=actor_id)
+
+    def handoff_reject(
+        self, handoff_id: str, reason: str, *, send_back: bool = False, actor_id: str | None = None
+    ) -> Json:
+        return self._act("reject", handoff_id, text=reason, send_back=send_back, actor_id=actor_id)
+
+    def handoff_cancel(
+        self, handoff_id: str, reason: str | None = None, *, actor_id: str | None = None
+    ) -> Json:
+        return self._act("cancel", handoff_id, text=reason, actor_id=actor_id)
+
+    def handoff_release(
+        self, handoff_id: str, reason: str | None = None, *, actor_id: str | None = None
+    ) -> Json:
+        return self._act("release", handoff_id, text=reason, actor_id=actor_id)
 
     def _act(self, action: str, handoff_id: str | None, **arguments: Any) -> Json:
         return dict(self.call(handoff_inbox, action=action, handoff_id=handoff_id, **arguments))

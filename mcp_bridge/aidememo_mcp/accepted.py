@@ -20,9 +20,15 @@ class Accepted:
     def __init__(self, store: "Store") -> None:
         self._store = store
         self._handoffs: dict[str, Handoff] = {}
+        self._over: set[str] = set()
 
     def remember(self, handoff: Handoff) -> None:
         self._handoffs[handoff.id] = handoff
+        self._over.discard(handoff.id)
+
+    def finish(self, handoff: Handoff) -> None:
+        """Stop writing to its session. Its claim is remembered, to refuse a late return."""
+        self._over.add(handoff.id)
 
     def as_accepted(self, handoff_id: str) -> Handoff | None:
         """The handoff as it was when this connection accepted it, if it did."""
@@ -63,12 +69,23 @@ class Accepted:
         return named.id == handoff.session_id
 
     def _open(self) -> list[Handoff]:
-        """Asks the store, because a handoff can also be returned from a shell or the workbench."""
-        still_open = []
+        """Asks the store, because a handoff can also be returned from a shell or the workbench.
+
+        A worker does not know that its claim was released until its return is refused. Unless it
+        has other work, it writes to the session until then, so that its findings are kept there.
+        """
+        still_open, taken_away = [], []
         for then in list(self._handoffs.values()):
-            now = self._store.handoffs.get(Caller(then.source_id), then.id)
-            if now.status == Status.COMPLETED:
-                self._handoffs.pop(then.id, None)
+            if then.id in self._over:
+                continue
+            try:
+                now = self._store.handoffs.get(Caller(then.source_id), then.id)
+            except NotFound:
+                continue
+            if now.offer_num != then.offer_num and now.judged_at == then.judged_at:
+                taken_away.append(then)
+            elif now.status == Status.COMPLETED or now.offer_num != then.offer_num:
+                self.finish(then)
             elif _attempt(now) == _attempt(then):
                 still_open.append(now)
-        return still_open
+        return still_open or taken_away[-1:]

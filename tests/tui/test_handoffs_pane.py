@@ -30,7 +30,7 @@ async def test_looking_at_a_handoff_leaves_it_pending(store, agent, handoff):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("enter")
         await alice.sees("Packet for oncall", "Routing")
-        await alice.press("escape", "2", "1", "a", "escape")
+        await alice.press("escape", "2", "1", "x", "escape")
     assert store.handoffs.get(agent, handoff.id).status == "pending"
 
 
@@ -46,7 +46,7 @@ async def test_covering_an_alias_is_remembered(store, agent, handoff):
 
 async def test_returning_with_a_fact_that_is_already_on_the_session(store, agent, handoff):
     async with at_the_workbench(setup_for(store)) as alice:
-        await alice.press("a", "enter", "n")
+        await alice.press("a", "n")
         await alice.type("p99 is 140")
         await alice.press("ctrl+s", "r", "tab", "enter", "down", "enter", "ctrl+s")
         await alice.sees("✓ returned")
@@ -56,7 +56,7 @@ async def test_returning_with_a_fact_that_is_already_on_the_session(store, agent
 
 async def test_returning_as_failed_leaves_it_open(store, agent, handoff):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("a", "enter", "r")
+        await alice.press("a", "r")
         await alice.type("No access")
         await alice.press("tab", "right", "ctrl+s")
         await alice.sees("✗ failed", "No access")
@@ -67,7 +67,7 @@ async def test_returning_as_failed_leaves_it_open(store, agent, handoff):
 
 async def test_a_refused_return_keeps_the_draft_and_writes_nothing(store, agent, handoff):
     async with at_the_workbench(setup_for(store)) as alice:
-        await alice.press("a", "enter", "r")
+        await alice.press("a", "r")
         await alice.type("All good")
         store.handoffs.complete(Caller("shop", "oncall"), handoff.id)
         await alice.press("ctrl+s")

@@ -6,17 +6,22 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
 from aidememo_store.handoffs.values import STALE_AFTER
 from aidememo_store.sessions.values import Resume
 from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.commands.handoff_oversight import COMMANDS, HandoffId, Reason, report
+from aidememo_tui.cli.commands.handoff_watch import watch
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
-from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.output import print_json, print_markdown, say
 from aidememo_tui.cli.views import handoffs as view
 
 app = App(name="handoff", help_epilogue="")
+for overseeing in COMMANDS:
+    app.command(overseeing)
+app.command(watch, help_epilogue=examples("handoff watch --actor-id oncall --notify ./page-me"))
 
-HandoffId = Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")]
 Claim = Annotated[str | None, Parameter(help="Unique to this worker; keeps others out.")]
 IncludeCompleted = Annotated[bool, Parameter(help="Completed ones too.")]
 
@@ -32,6 +37,9 @@ def send(
     from_actor: Annotated[str | None, Parameter(name="--from")] = None,
     focus: str | None = None,
     done_when: str | None = None,
+    priority: str | None = None,
+    due: str | None = None,
+    template: str | None = None,
     kanban_task: str | None = None,
     kanban_board: str | None = None,
     options: Options = DEFAULTS,
@@ -43,6 +51,9 @@ def send(
         from_actor: The sender. Default: your actor.
         focus: What to do next.
         done_when: How to tell that it is done.
+        priority: urgent, high, normal or low.
+        due: Such as 2h, 17:30 or a date.
+        template: shift-change, review or research-to-implementation.
         kanban_task: The card that this work belongs to.
         kanban_board: That card's board.
     """
@@ -56,6 +67,9 @@ def send(
             from_actor=from_actor,
             focus=focus,
             done_when=done_when,
+            priority=priority,
+            due=due,
+            template=template,
             kanban_task=kanban_task,
             kanban_board=kanban_board,
         )
@@ -111,8 +125,12 @@ def status(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
 def accept(
     handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
 ) -> None:
-    """Take on a handoff, and read its packet."""
-    _act(options, "accept", view.print_accepted, handoff_id=handoff_id, claim_id=claim_id)
+    """Take on a handoff, and read its packet. With --operator, you cover its alias."""
+    if options.operator:
+        with options.connect() as memory:
+            accepted = memory.store.people.accept(memory.caller, handoff_id, cover=True)
+        return report(options, "Accepted", accepted)
+    return _act(options, "accept", view.print_accepted, handoff_id=handoff_id, claim_id=claim_id)
 
 
 @app.command
@@ -120,8 +138,8 @@ def heartbeat(
     handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
 ) -> None:
     """Say that you are still working on a handoff."""
-    report = view.confirmation("Heartbeat", "count", "at")
-    _act(options, "heartbeat", report, handoff_id=handoff_id, claim_id=claim_id)
+    present = view.confirmation("Heartbeat", "count", "at")
+    _act(options, "heartbeat", present, handoff_id=handoff_id, claim_id=claim_id)
 
 
 @app.command(
@@ -138,7 +156,12 @@ def give_back(
     options: Options = DEFAULTS,
 ) -> None:
     """Return a handoff with the fact that shows how it went."""
-    _act(
+    if options.operator:
+        with options.connect() as memory:
+            people = memory.store.people
+            returned, _ = people.give_back(memory.caller, handoff_id, result_fact_id, outcome)
+        return report(options, "Returned", returned)
+    return _act(
         options,
         "return",
         view.confirmation("Returned handoff", "outcome", "status", "result"),
@@ -154,8 +177,60 @@ def complete(
     handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
 ) -> None:
     """Close a handoff without evidence."""
-    report = view.confirmation("Completed handoff", "status")
-    _act(options, "complete", report, handoff_id=handoff_id, claim_id=claim_id)
+    present = view.confirmation("Completed handoff", "status")
+    _act(options, "complete", present, handoff_id=handoff_id, claim_id=claim_id)
+
+
+@app.command
+def decline(
+    handoff_id: HandoffId, /, *, reason: Reason, claim_id: Claim = None, options: Options = DEFAULTS
+) -> None:
+    """Turn a handoff down."""
+    with options.connect() as memory:
+        store, caller = memory.store, memory.caller
+        if caller.operator:
+            declined = store.people.decline(caller, handoff_id, reason)
+        else:
+            declined = store.handoffs.decline(caller, handoff_id, reason, claim_id)
+    report(options, "Declined", declined)
+
+
+@app.command
+def ask(handoff_id: HandoffId, question: Reason, /, *, options: Options = DEFAULTS) -> None:
+    """Ask a handoff's sender a question."""
+    with options.connect() as memory:
+        asker = memory.store.people if options.operator else memory.store.handoffs
+        report(options, "Asked about", asker.ask(memory.caller, handoff_id, question))
+
+
+@app.command(name="packet")
+def read_packet(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+    """Read a handoff's packet without accepting it."""
+    with options.connect() as memory:
+        text = memory.store.handoffs.packet(memory.caller, handoff_id).markdown
+    if options.json:
+        print_json(shapes.artifact("agent_handoff", text))
+    else:
+        print_markdown(text)
+
+
+@app.command(help_epilogue=examples("handoff cover oncall --operator"))
+def cover(
+    alias: str,
+    /,
+    *,
+    stop: Annotated[bool, Parameter(help="Stop covering it.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Answer for an alias such as oncall. Needs --operator."""
+    with options.connect() as memory:
+        memory.caller.require_operator("covering an alias")
+        memory.store.people.cover(memory.caller, alias, not stop)
+        covered = memory.store.people.covered(memory.caller)
+    if options.json:
+        print_json({"covered": covered})
+    else:
+        say(f"You cover {', '.join(covered) or 'no alias'}.")
 
 
 @app.command

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from aidememo_mcp.tool import Json
 from aidememo_store.text import one_line, plural
+from aidememo_store.times import rfc3339
 from aidememo_tui.cli.output import (
     Column,
     Styled,
@@ -24,7 +25,18 @@ _FIELDS = {
     "count": "heartbeat_count",
     "at": "last_heartbeat_at",
 }
-_SYMBOLS = {"pending": "○", "accepted": "◐", "failed": "✗", "succeeded": "✓", "completed": "✓"}
+# Each state's symbol, and the state whose colour it takes.
+_STATES = {
+    "pending": ("○", "pending"),
+    "accepted": ("◐", "accepted"),
+    "failed": ("✗", "failed"),
+    "returned": ("✓", "succeeded"),
+    "approved": ("●", "succeeded"),
+    "rejected": ("✗", "failed"),
+    "declined": ("⊘", "failed"),
+    "cancelled": ("⊘", "completed"),
+    "completed": ("✓", "completed"),
+}
 _ID, _STATE, _WORK = Column("ID", "id"), Column("State"), Column("Work", wraps=True)
 
 
@@ -76,8 +88,12 @@ def print_handoff(handoff: Json) -> None:
             "Session": handoff["session_id"],
             "Focus": handoff["focus"],
             "Done when": handoff["done_when"],
+            "Priority": None if handoff["priority"] == "normal" else handoff["priority"],
+            "Due": handoff["due_at"] and rfc3339(handoff["due_at"]),
             "Result": _evidence(handoff),
             "Result fact": handoff["result_fact_id"],
+            "Verdict": _verdict(handoff),
+            "Remark": _remark(handoff),
         }
     )
 
@@ -122,16 +138,18 @@ def _start(handoff: Json) -> tuple[str, Styled]:
 
 
 def _state(handoff: Json) -> Styled:
-    state = handoff["outcome"] or handoff["status"]
-    return Styled(f"{_SYMBOLS[state]} {state}", f"state.{state}")
+    symbol, colour = _STATES[handoff["state"]]
+    return Styled(f"{symbol} {handoff['state']}", f"state.{colour}")
 
 
 def _lane(card: Json) -> str:
-    return str(card["lane"]).replace("_", " ") + (" (stale)" if card["stale"] else "")
+    why = " (overdue)" if card["overdue"] else " (stale)" if card["stale"] else ""
+    return str(card["lane"]).replace("_", " ") + why
 
 
 def _work(handoff: Json) -> str:
-    return str(handoff["focus"] or handoff["title"])
+    lead = "" if handoff["priority"] == "normal" else f"[{handoff['priority']}] "
+    return f"{lead}{handoff['focus'] or handoff['title']}"
 
 
 def _evidence(handoff: Json) -> str:
@@ -141,3 +159,17 @@ def _evidence(handoff: Json) -> str:
 def _print_evidence(handoff: Json) -> None:
     if evidence := _evidence(handoff):
         say(indented(evidence))
+    for name, text in {"verdict": _verdict(handoff), "remark": _remark(handoff)}.items():
+        if text:
+            say(f"{name}: {one_line(text)}")
+
+
+def _verdict(handoff: Json) -> str | None:
+    if not handoff["verdict"]:
+        return None
+    reason = f": {handoff['verdict_reason']}" if handoff["verdict_reason"] else ""
+    return f"{handoff['verdict']} by {handoff['judged_by']}{reason}"
+
+
+def _remark(handoff: Json) -> str | None:
+    return "{action}: {text}".format(**handoff["remark"]) if handoff["remark"] else None

@@ -10,7 +10,19 @@ from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.sessions import SESSION
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.values import PACKET_FACTS, STALE_AFTER, Brief, Handoff, Lane, Route
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.templates import TEMPLATES
+from aidememo_store.handoffs.urgency import Priority, parse_due
+from aidememo_store.handoffs.values import (
+    PACKET_FACTS,
+    STALE_AFTER,
+    Brief,
+    Handoff,
+    Lane,
+    Route,
+    words_of,
+)
+from aidememo_store.text import shorten
 
 _RESULT_PREVIEW = 2000
 _SHOW_THE_REST = "Use action=show for one whole handoff."
@@ -24,6 +36,9 @@ _SHOW_THE_REST = "Use action=show for one whole handoff."
     focus=text("What to do next"),
     done_when=text("How to tell that it is done"),
     dispatch=flag(),
+    priority=choice(tuple(priority.value for priority in Priority)),
+    due=text("Such as 2h"),
+    template=text(" | ".join(TEMPLATES)),
     from_actor=text("Default: your actor"),
     from_route=text(aliases=("from",), listed=False),
     to_route=text(aliases=("to",), listed=False),
@@ -46,6 +61,9 @@ def handoff(call: Call, args: Arguments) -> Reply:
         Route.parse("to", args.to_route, args.to_agent, args.to_profile),
         args.kanban_task or os.environ.get("HERMES_KANBAN_TASK"),
         args.kanban_board or os.environ.get("HERMES_KANBAN_BOARD"),
+        args.priority,
+        args.due and parse_due(args.due, call.store.clock(), call.store.settings.zone()),
+        args.template,
     )
     render = call.store.handoffs.dispatch if args.dispatch else call.store.handoffs.preview
     sender = args.from_actor or args.actor_id
@@ -74,6 +92,9 @@ def handoff(call: Call, args: Arguments) -> Reply:
         to_profile=brief.to_route.profile,
         focus=brief.focus,
         done_when=brief.done_when,
+        priority=brief.priority,
+        due_at=brief.due_at,
+        template=brief.template,
         fact_count=packet.fact_count,
         omitted_facts=packet.omitted,
         resume={"command": session.resume.command, "env": session.resume.env},
@@ -82,14 +103,22 @@ def handoff(call: Call, args: Arguments) -> Reply:
 
 
 def _assignment(call: Call, handoff: Handoff) -> Json:
-    """With the evidence itself, which is what a sender comes back for."""
-    result = None
-    if handoff.result_fact_id:
-        fact = call.store.facts.get(call.caller.naming(handoff.source_id), handoff.result_fact_id)
-        result = shapes.slim_fact(fact, call.store.clock())
-        if call.max_bytes:
-            budget.preview([result], _RESULT_PREVIEW)
-    return shapes.assignment(handoff) | {"result": result}
+    """With the evidence itself, which is what a sender comes back for, and what was said."""
+
+    def words(fact: Fact | None) -> str | None:
+        if fact is None:
+            return None
+        return shorten(words_of(fact), _RESULT_PREVIEW) if call.max_bytes else words_of(fact)
+
+    attached = call.store.handoffs.attached(handoff)
+    result = attached.result and shapes.slim_fact(attached.result, call.store.clock())
+    if result and call.max_bytes:
+        budget.preview([result], _RESULT_PREVIEW)
+    return shapes.assignment(handoff) | {
+        "result": result,
+        "verdict_reason": words(attached.verdict_reason),
+        "remark": attached.remark and {"action": handoff.remark, "text": words(attached.remark)},
+    }
 
 
 def _given(args: Arguments, *names: str) -> Json:
@@ -120,6 +149,7 @@ def _board(call: Call, args: Arguments) -> Json:
             "assignment": shapes.assignment(card.handoff),
             "lane": card.lane.value,
             "stale": card.stale,
+            "overdue": card.overdue,
             "age_ms": card.age_ms,
             "last_activity_at": card.handoff.last_activity_at,
             "next_action": card.next_action,
@@ -150,50 +180,87 @@ def _accept(call: Call, args: Arguments) -> Json:
     }
 
 
-def _holder(call: Call, args: Arguments) -> tuple[Caller, str | None]:
-    """The source, actor and claim default to those with which this connection accepted."""
+def _holder(call: Call, args: Arguments) -> tuple[Caller, Handoff | None]:
+    """The source and actor default to those with which this connection accepted."""
     if accepted := call.accepted.as_accepted(args.handoff_id):
         holder = call.caller.naming(accepted.source_id, accepted.to_actor)
-        return holder.naming(args.source_id, args.actor_id), args.claim_id or accepted.claim_id
-    return call.caller, args.claim_id
+        return holder.naming(args.source_id, args.actor_id), accepted
+    return call.caller, None
 
 
-def _by_id(call: Call, args: Arguments) -> Json:
+def _look(call: Call, args: Arguments) -> Json:
+    handoffs, (caller, accepted) = call.store.handoffs, _holder(call, args)
+    read = handoffs.get if args.action == "show" or accepted else handoffs.status
+    return {"assignment": _assignment(call, read(caller, args.handoff_id))}
+
+
+def _as_receiver(call: Call, args: Arguments) -> Json:
+    caller, accepted = _holder(call, args)
+    claim_id = args.claim_id or (accepted.claim_id if accepted else None)
+    # A claim other than this connection's own was taken elsewhere, and speaks for itself.
+    if accepted is None or claim_id != accepted.claim_id or args.action == "ask":
+        return {"assignment": _assignment(call, _step(call, args, caller, claim_id))}
+    with call.store.handoffs.as_accepted(accepted, on_loss=call.accepted.finish):
+        stepped = _step(call, args, caller, claim_id)
+    return {"assignment": _assignment(call, stepped)}
+
+
+def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None) -> Handoff:
     handoffs, handoff_id = call.store.handoffs, args.handoff_id
-    caller, claim_id = _holder(call, args)
     match args.action:
-        case "show":
-            found = handoffs.get(caller, handoff_id)
-        case "status":
-            found = handoffs.status(caller, handoff_id)
         case "heartbeat":
-            found = handoffs.heartbeat(caller, handoff_id, claim_id)
+            return handoffs.heartbeat(caller, handoff_id, claim_id)
         case "complete":
-            found = handoffs.complete(caller, handoff_id, claim_id)
+            return handoffs.complete(caller, handoff_id, claim_id)
+        case "decline":
+            return handoffs.decline(caller, handoff_id, args.text, claim_id)
+        case "ask":
+            return handoffs.ask(caller, handoff_id, args.text)
+    return handoffs.give_back(caller, handoff_id, args.result_fact_id, args.outcome, claim_id)
+
+
+def _as_sender(call: Call, args: Arguments) -> Json:
+    handoffs, caller, handoff_id = call.store.handoffs, call.caller, args.handoff_id
+    match args.action:
+        case "answer":
+            changed = handoffs.answer(caller, handoff_id, args.text)
+        case "cancel":
+            [changed] = handoffs.cancel(caller, [handoff_id], args.text)
+        case "release":
+            [changed] = handoffs.release(caller, [handoff_id], args.text)
         case _:
-            found = handoffs.give_back(
-                caller, handoff_id, args.result_fact_id, args.outcome, claim_id
+            approved = args.action == "approve"
+            changed = handoffs.judge(
+                caller, handoff_id, approved, args.text, send_back=args.send_back
             )
-    return {"assignment": _assignment(call, found)}
+    return {"assignment": _assignment(call, changed)}
 
 
 # Each action, and the arguments that it cannot do without.
 _ACTIONS: dict[str, tuple[Callable[[Call, Arguments], Json], tuple[str, ...]]] = {
     "list": (_box, ()),
     "outbox": (_box, ()),
-    "show": (_by_id, ("handoff_id",)),
-    "status": (_by_id, ("handoff_id",)),
+    "show": (_look, ("handoff_id",)),
+    "status": (_look, ("handoff_id",)),
     "accept": (_accept, ("handoff_id",)),
-    "heartbeat": (_by_id, ("handoff_id",)),
-    "return": (_by_id, ("handoff_id", "outcome", "result_fact_id")),
-    "complete": (_by_id, ("handoff_id",)),
+    "heartbeat": (_as_receiver, ("handoff_id",)),
+    "return": (_as_receiver, ("handoff_id", "outcome", "result_fact_id")),
+    "complete": (_as_receiver, ("handoff_id",)),
     "board": (_board, ()),
+    "decline": (_as_receiver, ("handoff_id", "text")),
+    "ask": (_as_receiver, ("handoff_id", "text")),
+    "answer": (_as_sender, ("handoff_id", "text")),
+    "approve": (_as_sender, ("handoff_id",)),
+    "reject": (_as_sender, ("handoff_id", "text")),
+    "cancel": (_as_sender, ("handoff_id",)),
+    "release": (_as_sender, ("handoff_id",)),
 }
 
 
 @tool(
     "Handoffs sent to you (list) or by you (outbox, with their results). To do one: accept, add "
-    "your result as a fact on its session, then return with that fact's id.",
+    "your result as a fact on its session, then return with that fact's id. Its sender then "
+    "approves or rejects it.",
     read_only=False,
     action=choice(tuple(_ACTIONS), default="list"),
     actor_id=text("Default: your actor"),
@@ -201,6 +268,8 @@ _ACTIONS: dict[str, tuple[Callable[[Call, Arguments], Json], tuple[str, ...]]] =
     claim_id=text("Unique to this worker; keeps others out"),
     result_fact_id=text(),
     outcome=choice(("succeeded", "failed")),
+    text=text("Reason, question or answer", aliases=("reason", "question", "answer")),
+    send_back=flag("With reject"),
     include_completed=flag(default=None),
     stale_after=text(default=STALE_AFTER, listed=False),
     limit=count(),

@@ -19,6 +19,8 @@ def objection(tx: Transaction, handoff: Handoff, fact: Fact) -> str | None:
         return f"was not written by the receiver {quoted(handoff.to_actor)}"
     if theirs[-1].num < handoff.num:
         return "was written before the handoff was sent"
+    if handoff.verdict and theirs[-1].num < handoff.offer_num:
+        return "was written before the work was sent back"
     if not fact.current:
         return "is superseded"
     if fact.archived_at is not None:

@@ -1,26 +1,30 @@
 """The handoff packet: what a receiver needs to take up a session."""
 
 from aidememo_store import markdown
-from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.handoffs.templates import template_named
+from aidememo_store.handoffs.urgency import Priority
+from aidememo_store.handoffs.values import Attached, Brief
 from aidememo_store.sessions.canvas import omission_notice
 from aidememo_store.sessions.values import Resume, Thread
 from aidememo_store.text import shell_quoted
 from aidememo_store.times import rfc3339
 
 _BULLET_LENGTH = 240
-_SECTIONS = {
-    "Decisions and Constraints": (FactType.DECISION, FactType.CONVENTION, FactType.PATTERN),
-    "Open Questions": (FactType.QUESTION,),
-    "Lessons and Risks": (FactType.LESSON, FactType.ERROR),
-    "Supporting Evidence": (FactType.PREFERENCE, FactType.CLAIM, FactType.NOTE, FactType.UNKNOWN),
-}
 
 
-def render_packet(thread: Thread, from_actor: str | None, brief: Brief) -> str:
-    facts = [entry.fact for entry in thread.entries]
-    asked = {"Requested Focus": brief.focus, "Definition of Done": brief.done_when}
+def render_packet(
+    thread: Thread, from_actor: str | None, brief: Brief, attached: Attached | None = None
+) -> str:
+    facts, template = [entry.fact for entry in thread.entries], template_named(brief.template)
+    rejection = attached and attached.verdict_reason
+    asked = {
+        "Verdict on the Last Result": rejection.content if rejection else None,
+        template.focus_heading: brief.focus,
+        "Definition of Done": brief.done_when,
+    }
+    # A template promises its headings, so an empty one says that it is empty.
+    nothing = ["- None recorded."] if brief.template else []
     return markdown.document(
         "# AideMemo Agent Handoff",
         markdown.section("## Routing", _routing(thread, from_actor, brief)),
@@ -29,8 +33,8 @@ def render_packet(thread: Thread, from_actor: str | None, brief: Brief) -> str:
         markdown.section("## Resume Contract", _contract(thread.session.resume)),
         *(f"## {title}\n\n{markdown.block(text)}" for title, text in asked.items() if text),
         *(
-            markdown.section(f"## {title}", [_bullet(f) for f in facts if f.fact_type in types])
-            for title, types in _SECTIONS.items()
+            markdown.section(f"## {title}", list(map(_bullet, filter(belongs, facts))) or nothing)
+            for title, belongs in template.sections.items()
         ),
         markdown.section("## Continuation Commands", _commands(thread.session.resume)),
     )
@@ -47,6 +51,9 @@ def _routing(thread: Thread, from_actor: str | None, brief: Brief) -> list[str]:
         "to_actor": brief.to_actor,
         "to_agent": brief.to_route.agent,
         "to_profile": brief.to_route.profile,
+        "priority": None if brief.priority == Priority.NORMAL else brief.priority,
+        "due": None if brief.due_at is None else rfc3339(brief.due_at),
+        "template": brief.template,
         "source_id": session.source_id,
         "included_facts": str(len(thread.entries)),
     }

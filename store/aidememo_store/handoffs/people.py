@@ -7,21 +7,22 @@ from sqlalchemy import ClauseElement, bindparam, delete, select
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
-from aidememo_store.db.tables import actors
+from aidememo_store.db.tables import actors, changes
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Draft, Fact, FactFilter
 from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.desk import lay_out
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.reading import load_handoffs, select_handoffs
 from aidememo_store.handoffs.recipients import known_recipients
 from aidememo_store.handoffs.service import Handoffs
-from aidememo_store.handoffs.tables import covers, handoffs
-from aidememo_store.handoffs.values import STALE_AFTER, Card, Desk, Handoff, Outcome, Status
+from aidememo_store.handoffs.tables import covers, handoff_events, handoffs
+from aidememo_store.handoffs.values import Desk, Handoff, Status
 from aidememo_store.ids import new_id
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import clean_name, quoted
-from aidememo_store.times import parse_duration
 
 _COMPLETED_ON_DESK = 200
 _EVIDENCE_CONSIDERED = 200
@@ -34,14 +35,10 @@ def _on_desk(view: View) -> ClauseElement:
     latest = (
         select(handoffs.c.num)
         .where(completed, visible(handoffs, view))
-        .order_by(handoffs.c.num.desc())
+        .order_by(handoffs.c.completed_at.desc(), handoffs.c.num.desc())
         .limit(_COMPLETED_ON_DESK)
     )
-    return (
-        select_handoffs()
-        .where(visible(handoffs, view), ~completed | handoffs.c.num.in_(latest))
-        .order_by(completed, handoffs.c.num.desc())
-    )
+    return select_handoffs().where(visible(handoffs, view), ~completed | handoffs.c.num.in_(latest))
 
 
 @prepared
@@ -56,6 +53,22 @@ def _covered() -> ClauseElement:
 @prepared
 def _actors(view: View) -> ClauseElement:
     return select(actors.c.actor_id, actors.c.source_id).where(visible(actors, view))
+
+
+@prepared
+def _accepted_as() -> ClauseElement:
+    return (
+        select(changes.c.actor_id)
+        .join_from(handoff_events, changes, changes.c.seq == handoff_events.c.num)
+        .where(handoff_events.c.handoff_num == bindparam("num"), changes.c.action == "accept")
+        .where(changes.c.person == bindparam("person"))
+        .order_by(changes.c.seq.desc())
+    )
+
+
+def _claim(handoff: Handoff, role: Caller) -> str | None:
+    """Someone who does not hold the handoff gets a claim that cannot match."""
+    return handoff.claim_id if handoff.held_by == role.person else new_id("person-")
 
 
 def _person(caller: Caller) -> str:
@@ -94,39 +107,41 @@ class People:
             return known_recipients(tx, caller.view)
 
     def desk(self, caller: Caller) -> Desk:
-        """The inbox holds what is for this person, for an alias that they cover, or for one that
-        nobody uses in their own name in that source, since that work would otherwise go unseen."""
-        person, stale_after = _person(caller), parse_duration(STALE_AFTER)
+        person = _person(caller)
         with self._db.read() as tx:
             covered = self.covered(caller)
             in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
             listed = load_handoffs(tx, _on_desk(caller.view))
-        mine = {person, *covered}
+        return lay_out(listed, person, covered, in_use, tx.now)
 
-        def for_me(handoff: Handoff) -> bool:
-            unused = (handoff.to_actor, handoff.source_id or "") not in in_use
-            return handoff.to_actor in mine or handoff.held_by == person or unused
+    def watched(self, caller: Caller) -> Desk:
+        """For anyone who waits for news: their own handoffs, and those of aliases they cover."""
+        if caller.operator:
+            return self.desk(caller)
+        actor = caller.require_actor("watching")
+        with self._db.read() as tx:
+            covered = [] if caller.bound else tx.column(_covered(), person=actor)
+            return lay_out(load_handoffs(tx, _on_desk(caller.view)), actor, covered, None, tx.now)
 
-        def needs_me(card: Card) -> bool:
-            handoff = card.handoff
-            if handoff.status != Status.ACCEPTED:
-                return handoff.status == Status.PENDING and for_me(handoff)
-            if handoff.outcome == Outcome.FAILED:
-                return handoff.from_actor in mine or (for_me(handoff) and handoff.held_by != person)
-            return handoff.held_by == person
-
-        cards = [machine.card(handoff, tx.now, stale_after) for handoff in listed]
-        inbox = [card for card in cards if for_me(card.handoff)]
-        outbox = [card for card in cards if card.handoff.from_actor in mine]
-        return Desk(inbox, outbox, cards, covered, sum(map(needs_me, cards)))
-
-    def accept(self, caller: Caller, handoff_id: str) -> Handoff:
+    def accept(self, caller: Caller, handoff_id: str, cover: bool = False) -> Handoff:
         """Accept under a fresh claim, so that two people cannot both hold one handoff."""
         with self._db.write():
+            if cover:
+                self.cover(caller, self._handoffs.get(caller, handoff_id).to_actor)
             handoff, role = self._in_role(caller, handoff_id)
             if handoff.state == Status.ACCEPTED and handoff.held_by == role.person:
                 return handoff
             return self._handoffs.accept(role, handoff.id, new_id("person-"))
+
+    def decline(self, caller: Caller, handoff_id: str, reason: str) -> Handoff:
+        with self._db.write():
+            handoff, role = self._in_role(caller, handoff_id, only_if_covered=False)
+            return self._handoffs.decline(role, handoff.id, reason, _claim(handoff, role))
+
+    def ask(self, caller: Caller, handoff_id: str, question: str) -> Handoff:
+        with self._db.write():
+            handoff, role = self._in_role(caller, handoff_id, only_if_covered=False)
+            return self._handoffs.ask(role, handoff.id, question)
 
     def evidence(self, caller: Caller, handoff_id: str) -> list[Fact]:
         """The session's facts that could be returned as the result, newest first."""
@@ -148,20 +163,48 @@ class People:
     def give_back(
         self, caller: Caller, handoff_id: str, result: Draft | str, outcome: str
     ) -> tuple[Handoff, list[str]]:
-        """Return a handoff with a new fact or the id of one, all or nothing; also the notices."""
-        with self._db.write():
-            handoff, role = self._in_role(caller, handoff_id)
-            claim_id = handoff.claim_id if handoff.held_by == role.person else new_id("person-")
-            machine.require_held(handoff, claim_id)
-            notices = []
-            if isinstance(result, Draft):
-                added = self._facts.add(role, replace(result, session_id=handoff.session_id))
-                result, notices = added.receipts[0].id, added.notices
-            return self._handoffs.give_back(role, handoff.id, result, outcome, claim_id), notices
+        """Return a handoff with a new fact or the id of one, all or nothing; also the notices.
 
-    def _in_role(self, caller: Caller, handoff_id: str) -> tuple[Handoff, Caller]:
+        The exception is a person whose claim was ended meanwhile: their new fact is kept.
+        """
+        with self._db.write() as tx:
+            handoff = self._handoffs.get(caller, handoff_id)
+            if isinstance(result, Draft):
+                result = replace(result, session_id=handoff.session_id)
+            held_as = self._lost_role(tx, caller, handoff)
+            if not (held_as and isinstance(result, Draft)):
+                return self._give_back(caller, handoff.id, result, outcome)
+            self._facts.add(replace(caller, actor_id=held_as, person=caller.actor_id), result)
+        raise InvalidInput(
+            f"this is no longer yours: it is {handoff.state} for {quoted(handoff.holder)}. "
+            "Your text is kept as a fact on its session"
+        )
+
+    def _give_back(
+        self, caller: Caller, handoff_id: str, result: Draft | str, outcome: str
+    ) -> tuple[Handoff, list[str]]:
+        handoff, role = self._in_role(caller, handoff_id)
+        claim_id = _claim(handoff, role)
+        notices: list[str] = []
+        machine.require_held(handoff, claim_id)
+        if isinstance(result, Draft):
+            added = self._facts.add(role, result)
+            result, notices = added.receipts[0].id, added.notices
+        return self._handoffs.give_back(role, handoff.id, result, outcome, claim_id), notices
+
+    def _lost_role(self, tx: Transaction, caller: Caller, handoff: Handoff) -> str | None:
+        """The alias under which this person held the handoff until it was taken from them."""
+        person = _person(caller)
+        if handoff.held_by == person and handoff.state != "cancelled":
+            return None
+        role: str | None = tx.value(_accepted_as(), num=handoff.num, person=person)
+        return role
+
+    def _in_role(
+        self, caller: Caller, handoff_id: str, only_if_covered: bool = True
+    ) -> tuple[Handoff, Caller]:
         person, handoff = _person(caller), self._handoffs.get(caller, handoff_id)
-        allowed = person in (handoff.to_actor, handoff.held_by)
+        allowed = not only_if_covered or person in (handoff.to_actor, handoff.held_by)
         if not allowed and handoff.to_actor not in self.covered(caller):
             raise InvalidInput(f"this is addressed to {quoted(handoff.to_actor)}; cover it first")
         return handoff, replace(caller, actor_id=handoff.to_actor, person=person)

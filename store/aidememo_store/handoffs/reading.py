@@ -5,18 +5,24 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, Select, bindparam, func, select
 
+from aidememo_store.caller import View
 from aidememo_store.db.lookup import IdLookup
-from aidememo_store.db.statements import prepared
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Statement, Transaction
+from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.tables import facts
+from aidememo_store.facts.values import Fact, FactFilter
 from aidememo_store.handoffs.tables import handoff_events, handoffs
-from aidememo_store.handoffs.values import Handoff, HandoffEvent
+from aidememo_store.handoffs.values import Attached, Handoff, HandoffEvent
 from aidememo_store.ids import HANDOFF_PREFIX
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import Session
 
 HANDOFF_IDS = IdLookup(handoffs, "handoff", HANDOFF_PREFIX)
+
+_RETIRED_TOO = FactFilter(current_only=False, include_archived=True)
 
 
 def select_handoffs() -> Select[*tuple[Any, ...]]:
@@ -44,7 +50,7 @@ def _events() -> ClauseElement:
     event = handoff_events.c
     return (
         select(event.num, event.handoff_num, *changes.c["action", "actor_id", "person", "at"])
-        .add_columns(event.fact_num)
+        .add_columns(event.fact_num, event.to_actor)
         .join_from(handoffs, handoff_events)
         .join(changes, changes.c.seq == event.num)
         .where(handoffs.c.session_num == bindparam("num"))
@@ -56,14 +62,35 @@ def load_handoff(tx: Transaction, num: int) -> Handoff:
     return load_handoffs(tx, _matching("num"), num=num)[0]
 
 
+@prepared
+def _readable(scope: Scope, key: str) -> ClauseElement:
+    return select(facts.c.num).where(among(facts.c[key], "keys"), condition(scope, by_key=True))
+
+
+def _still_there(
+    tx: Transaction, source_id: str | None, key: str, keys: list[int | str | None]
+) -> list[Fact]:
+    """Without those that have since been binned, purged or moved out of the source."""
+    if not any(keys):
+        return []
+    scope = resolve_filter(tx, View(source_id), _RETIRED_TOO)
+    return load_facts(tx, tx.column(_readable(scope, key), keys=listed(filter(None, keys))))
+
+
+def load_attached(tx: Transaction, handoff: Handoff) -> Attached:
+    ids = handoff.result_fact_id, handoff.verdict_fact_id, handoff.remark_fact_id
+    found = {fact.id: fact for fact in _still_there(tx, handoff.source_id, "id", list(ids))}
+    return Attached(*(found.get(fact_id or "") for fact_id in ids))
+
+
 def session_events(tx: Transaction, session: Session) -> list[HandoffEvent]:
-    """Handoffs and their results share their session's source, so all of these are visible."""
+    """Handoffs share their session's source, so all of these are visible."""
     rows = tx.rows(_events(), num=session.num)
     if not rows:
         return []
     sent = {h.num: h for h in load_handoffs(tx, _matching("session_num"), num=session.num)}
-    results = {fact.num: fact for fact in load_facts(tx, [row[-1] for row in rows if row[-1]])}
+    said = {f.num: f for f in _still_there(tx, session.source_id, "num", [r[-2] for r in rows])}
     return [
-        HandoffEvent(num, sent[handoff_num], action, actor_id, person, at, results.get(fact_num))
-        for num, handoff_num, action, actor_id, person, at, fact_num in rows
+        HandoffEvent(num, sent[handoff_num], action, actor_id, person, at, said.get(fact_num), to)
+        for num, handoff_num, action, actor_id, person, at, fact_num, to in rows
     ]

@@ -7,7 +7,6 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.handoffs.tables import covers, handoffs
-from aidememo_store.handoffs.values import Status
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
 
@@ -17,7 +16,7 @@ def _known(view: View) -> ClauseElement:
     return union(
         select(actors.c.actor_id).where(visible(actors, view)),
         select(handoffs.c.to_actor).where(
-            visible(handoffs, view), handoffs.c.status != Status.PENDING.value
+            visible(handoffs, view), handoffs.c.accepted_at.is_not(None)
         ),
         select(covers.c.alias),
     )

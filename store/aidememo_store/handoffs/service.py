@@ -1,30 +1,29 @@
 """`store.handoffs`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, case, func, select
-
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import prepared
-from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.service import Facts
 from aidememo_store.handoffs import machine
 from aidememo_store.handoffs.evidence import objection
+from aidememo_store.handoffs.listing import Order, listing
+from aidememo_store.handoffs.oversight import Oversight
 from aidememo_store.handoffs.packet import render_packet
-from aidememo_store.handoffs.reading import (
-    HANDOFF_IDS,
-    load_handoff,
-    load_handoffs,
-    select_handoffs,
-)
+from aidememo_store.handoffs.reading import load_attached, load_handoff, load_handoffs
 from aidememo_store.handoffs.recipients import unknown_recipient_notices
+from aidememo_store.handoffs.steps import advance, remark
 from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.handoffs.templates import template_name, template_named
+from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import (
     PACKET_FACTS,
     STALE_AFTER,
+    Attached,
     Board,
     Brief,
     Handoff,
@@ -35,39 +34,15 @@ from aidememo_store.handoffs.values import (
 from aidememo_store.ids import HANDOFF_PREFIX, new_id, short_id
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
-from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.thread import fit_thread, load_thread
 from aidememo_store.text import clean_name, quoted
 from aidememo_store.times import parse_duration
 
 
-def _last_activity() -> ColumnElement[int]:
-    column = handoffs.c
-    while_open = func.coalesce(column.accepted_at, column.created_at)
-    for later in (column.last_heartbeat_at, column.returned_at):
-        while_open = case((later > while_open, later), else_=while_open)  # type: ignore[assignment]
-    return func.coalesce(column.completed_at, while_open)
-
-
-@prepared
-def _listing(
-    view: View, sides: tuple[str, ...], include_completed: bool, by_activity: bool
-) -> ClauseElement:
-    statement = select_handoffs().where(visible(handoffs, view))
-    if sides:
-        ends = (select(handoffs.c.num).where(handoffs.c[s] == bindparam("actor")) for s in sides)
-        statement = statement.where(handoffs.c.num.in_(next(ends).union(*ends)))
-    if not include_completed:
-        statement = statement.where(handoffs.c.status != Status.COMPLETED.value)
-    if by_activity:
-        statement = statement.order_by(_last_activity().desc())
-    return statement.order_by(handoffs.c.num.desc()).limit(bindparam("limit", 0))
-
-
-class Handoffs:
+class Handoffs(Oversight):
     def __init__(self, db: Database, facts: Facts, sessions: Sessions) -> None:
-        self._db = db
+        super().__init__(db)
         self._facts = facts
         self._sessions = sessions
 
@@ -81,14 +56,17 @@ class Handoffs:
         max_bytes: int | None = None,
     ) -> Packet:
         """The packet as its receiver would see it. Writes nothing."""
-        redactor = Redactor()
+        redactor, name = Redactor(), template_name(brief.template)
+        template = template_named(name)
         brief = replace(
             brief,
             to_actor=clean_name(brief.to_actor, "to_actor"),
-            focus=redactor.brief(brief.focus, "focus"),
-            done_when=redactor.brief(brief.done_when, "done_when"),
+            focus=redactor.brief(brief.focus, "focus") or template.focus,
+            done_when=redactor.brief(brief.done_when, "done_when") or template.done_when,
             upstream_task_id=clean_name(brief.upstream_task_id, "kanban_task"),
             upstream_board_id=clean_name(brief.upstream_board_id, "kanban_board"),
+            priority=Priority.parse(brief.priority).value,
+            template=name,
         )
         packet = self._render(caller, brief, limit, include_superseded, max_bytes)
         return replace(packet, notices=redaction_notices(redactor.kinds))
@@ -115,6 +93,8 @@ class Handoffs:
             brief, session = packet.brief, packet.session
             if brief.to_actor is None:
                 raise InvalidInput("sending a handoff needs a recipient (to_actor)")
+            if brief.due_at is not None and brief.due_at <= tx.now:
+                raise InvalidInput("the due time has already passed")
             handoff_id = new_id(HANDOFF_PREFIX)
             num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
             warnings = unknown_recipient_notices(tx, caller, brief.to_actor)
@@ -140,13 +120,20 @@ class Handoffs:
                 revision=0,
                 attempt_count=0,
                 heartbeat_count=0,
+                priority=brief.priority,
+                due_at=brief.due_at,
+                template=brief.template,
+                offer_num=num,
+                offered_at=tx.now,
+                changed_by=caller.person or sender,
             )
-            tx.insert(handoff_events, num=num, handoff_num=num)
+            tx.insert(handoff_events, num=num, handoff_num=num, to_actor=brief.to_actor)
             return replace(packet, handoff=load_handoff(tx, num), notices=packet.notices + warnings)
 
-    def get(self, caller: Caller, handoff_id: str) -> Handoff:
+    def attached(self, handoff: Handoff) -> Attached:
+        """Whoever could read the handoff may read these, since they are in its source."""
         with self._db.read() as tx:
-            return load_handoff(tx, HANDOFF_IDS.num(tx, caller.view, handoff_id))
+            return load_attached(tx, handoff)
 
     def status(self, caller: Caller, handoff_id: str) -> Handoff:
         """As `get`, for the sender and the receiver only."""
@@ -160,20 +147,22 @@ class Handoffs:
         with self._db.read():
             handoff = self.get(caller, handoff_id)
             sender = replace(caller, actor_id=handoff.from_actor)
-            packet = self._render(sender, handoff.brief, PACKET_FACTS, False, max_bytes)
+            attached = self.attached(handoff)
+            packet = self._render(sender, handoff.brief, PACKET_FACTS, False, max_bytes, attached)
             return replace(packet, handoff=handoff)
 
     def inbox(
         self, caller: Caller, include_completed: bool = False, limit: int = 20
     ) -> list[Handoff]:
+        """The overdue first, then by priority, then the newest."""
         caller.require_actor("an inbox")
-        return self._list(caller, ("to_actor",), include_completed, limit)
+        return self._list(caller, ("to_actor",), include_completed, limit, "urgency")
 
     def outbox(
         self, caller: Caller, include_completed: bool = True, limit: int = 20
     ) -> list[Handoff]:
         caller.require_actor("an outbox")
-        return self._list(caller, ("from_actor",), include_completed, limit)
+        return self._list(caller, ("from_actor",), include_completed, limit, "newest")
 
     def board(
         self,
@@ -186,27 +175,28 @@ class Handoffs:
         if not (stale_ms := parse_duration(stale_after, "stale_after")):
             raise InvalidInput("stale_after must be longer than zero")
         sides = ("from_actor", "to_actor") if caller.actor_id else ()
-        listed, now = self._list(caller, sides, include_completed, limit, True), self._db.clock()
+        listed = self._list(caller, sides, include_completed, limit, "activity")
+        now = self._db.clock()
         return Board(now, stale_ms, [machine.card(handoff, now, stale_ms) for handoff in listed])
 
     def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
             step = machine.accept(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
-            return _advance(tx, caller, handoff, "accept", step)
+            return advance(tx, caller, handoff, "accept", step)
 
     def heartbeat(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
             step = machine.heartbeat(handoff, clean_name(claim_id, "claim_id"), tx.now)
-            return _advance(tx, caller, handoff, "heartbeat", step)
+            return advance(tx, caller, handoff, "heartbeat", step)
 
     def complete(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         """Close a handoff without evidence."""
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
             step = machine.complete(handoff, clean_name(claim_id, "claim_id"), tx.now)
-            return _advance(tx, caller, handoff, "complete", step)
+            return advance(tx, caller, handoff, "complete", step)
 
     def give_back(
         self,
@@ -228,15 +218,55 @@ class Handoffs:
             if reason := objection(tx, handoff, fact):
                 raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
             step = machine.give_back(handoff, verdict, fact.id, tx.now)
-            return _advance(tx, caller, handoff, verdict.value, step, fact.num)
+            return advance(tx, caller, handoff, verdict.value, step, fact.id)
+
+    def decline(
+        self, caller: Caller, handoff_id: str, reason: str, claim_id: str | None = None
+    ) -> Handoff:
+        """Turn the work down, before or after accepting it. The reason becomes its result."""
+        with self._db.write() as tx:
+            handoff = self._received(caller, handoff_id)
+            step = machine.decline(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
+            if not (fact_id := remark(tx, caller, handoff, "decline", reason)):
+                raise InvalidInput("declining needs a reason")
+            step |= machine.remarked("decline", fact_id, tx.now) | {"result_fact_id": fact_id}
+            return advance(tx, caller, handoff, "decline", step, fact_id)
+
+    def ask(self, caller: Caller, handoff_id: str, question: str) -> Handoff:
+        """Put a question to the sender. The handoff stays where it is."""
+        with self._db.write() as tx:
+            handoff = self._received(caller, handoff_id)
+            machine.require_open(handoff, handoff.claim_id)
+            if not (fact_id := remark(tx, caller, handoff, "ask", question)):
+                raise InvalidInput("the question is blank")
+            step = machine.remarked("ask", fact_id, tx.now)
+            return advance(tx, caller, handoff, "ask", step, fact_id)
+
+    @contextmanager
+    def as_accepted(self, accepted: Handoff, on_loss: Callable[[Handoff], None]) -> Iterator[None]:
+        """Refuses a worker whose claim has been ended since it accepted, even if it named none.
+        The claim cannot end while the block runs."""
+        with self._db.write() as tx:
+            handoff = load_handoff(tx, accepted.num)
+            if handoff.offer_num != accepted.offer_num:
+                on_loss(handoff)
+                raise machine.lost(handoff)
+            yield
 
     def _render(
-        self, sender: Caller, brief: Brief, limit: int, superseded: bool, max_bytes: int | None
+        self,
+        sender: Caller,
+        brief: Brief,
+        limit: int,
+        superseded: bool,
+        max_bytes: int | None,
+        attached: Attached | None = None,
     ) -> Packet:
+        superseded = superseded or template_named(brief.template).with_superseded
         with self._db.read() as tx:
             session = self._sessions.get(sender, brief.session_id)
             thread = load_thread(tx, View(session.source_id), session, limit, superseded)
-        render = partial(render_packet, from_actor=sender.actor_id, brief=brief)
+        render = partial(render_packet, from_actor=sender.actor_id, brief=brief, attached=attached)
         thread, text = fit_thread(thread, render, max_bytes)
         shown = len(thread.entries)
         return Packet(session, sender.actor_id, brief, None, shown, thread.omitted, text, [])
@@ -255,27 +285,9 @@ class Handoffs:
         sides: tuple[str, ...],
         include_completed: bool,
         limit: int,
-        by_activity: bool = False,
+        order: Order,
     ) -> list[Handoff]:
         check_counts(limit=limit)
-        statement = _listing(caller.view, sides, include_completed, by_activity)
+        statement = listing(caller.view, sides, include_completed, order)
         with self._db.read() as tx:
-            return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit)
-
-
-def _advance(
-    tx: Transaction,
-    caller: Caller,
-    handoff: Handoff,
-    action: str,
-    step: machine.Columns,
-    fact_num: int | None = None,
-) -> Handoff:
-    """Writers take turns, so the handoff cannot have changed since it was read."""
-    if not step:
-        return handoff
-    seq = tx.log(replace(caller, source_id=handoff.source_id), "handoff", action, handoff.num)
-    if action != "heartbeat":
-        tx.insert(handoff_events, num=seq, handoff_num=handoff.num, fact_num=fact_num)
-    tx.update(handoffs, handoff.num, revision=handoff.revision + 1, **step)
-    return load_handoff(tx, handoff.num)
+            return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit, now=tx.now)

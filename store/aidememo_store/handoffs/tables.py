@@ -37,6 +37,20 @@ class HandoffRow(SQLModel, table=True):
     returned_at: int | None = Field(sa_type=Int64)
     last_heartbeat_at: int | None = Field(sa_type=Int64)
     heartbeat_count: int
+    priority: str
+    due_at: int | None = Field(sa_type=Int64)
+    template: str | None
+    offer_num: int = Field(sa_type=Int64)
+    offered_at: int = Field(sa_type=Int64)
+    changed_by: str | None
+    ended_as: str | None
+    verdict: str | None
+    verdict_fact_id: str | None
+    judged_by: str | None
+    judged_at: int | None = Field(sa_type=Int64)
+    remark: str | None
+    remark_fact_id: str | None
+    remarked_at: int | None = Field(sa_type=Int64)
 
 
 class HandoffEventRow(SQLModel, table=True):
@@ -47,6 +61,7 @@ class HandoffEventRow(SQLModel, table=True):
     num: int = Field(primary_key=True, sa_type=Int64)
     handoff_num: int = Field(foreign_key="am_handoffs.num", index=True, sa_type=Int64)
     fact_num: int | None = Field(foreign_key="am_facts.num", sa_type=Int64)
+    to_actor: str
 
 
 class CoverRow(SQLModel, table=True):

@@ -9,6 +9,23 @@ from aidememo_store.text import clean_name, quoted
 
 PACKET_FACTS = 40
 STALE_AFTER = "1h"
+REMARKS = {
+    "ask": ("Question for the sender", "question"),
+    "answer": ("Answer from the sender", "note"),
+    "decline": ("Handoff declined", "note"),
+    "cancel": ("Handoff cancelled", "note"),
+    "reassign": ("Handoff reassigned", "note"),
+    "release": ("Handoff released", "note"),
+    "approved": ("Result approved", "note"),
+    "rejected": ("Result rejected", "error"),
+}
+"""For each step that can carry words: how the fact that holds them begins, and its type."""
+
+
+def words_of(fact: Fact) -> str:
+    """A remark as it was typed."""
+    lead, _, rest = fact.content.partition(": ")
+    return rest if any(lead == known for known, _ in REMARKS.values()) else fact.content
 
 
 class Status(StrEnum):
@@ -27,6 +44,11 @@ class Outcome(StrEnum):
             return cls(text.strip().lower())
         except ValueError:
             raise InvalidInput(f"outcome must be succeeded or failed, not {quoted(text)}") from None
+
+
+class Verdict(StrEnum):
+    APPROVED = "approved"
+    REJECTED = "rejected"
 
 
 class Lane(StrEnum):
@@ -72,6 +94,9 @@ class Brief:
     to_route: Route = Route()  # noqa: RUF009
     upstream_task_id: str | None = None
     upstream_board_id: str | None = None
+    priority: str | None = None
+    due_at: int | None = None
+    template: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,18 +131,53 @@ class Handoff:
     returned_at: int | None
     last_heartbeat_at: int | None
     heartbeat_count: int
+    priority: str
+    due_at: int | None
+    template: str | None
+    offer_num: int
+    """The change that last made it pending: the dispatch, or a release, reassignment or return
+    to its receiver."""
+    offered_at: int
+    changed_by: str | None
+    """The person or actor behind its latest step."""
+    ended_as: str | None
+    """declined or cancelled. Its status is then completed, which is all that older agents know."""
+    verdict: str | None
+    """approved or rejected. Work that was sent back keeps it until the next return."""
+    verdict_fact_id: str | None
+    judged_by: str | None
+    judged_at: int | None
+    remark: str | None
+    """The latest of ask, answer, decline, cancel, reassign and release."""
+    remark_fact_id: str | None
+    remarked_at: int | None
 
     @property
     def state(self) -> str:
-        """One word for a person: pending, accepted, failed, returned or completed."""
-        if self.outcome:
-            return "failed" if self.outcome == Outcome.FAILED else "returned"
-        return self.status
+        """One word for a person: pending, accepted, failed, returned, approved, rejected,
+        declined, cancelled or completed."""
+        if self.ended_as:
+            return self.ended_as
+        if self.outcome == Outcome.SUCCEEDED:
+            return self.verdict or "returned"
+        return self.outcome or self.status
+
+    @property
+    def holder(self) -> str:
+        return self.held_by or self.to_actor
+
+    @property
+    def has_question(self) -> bool:
+        """Its receiver has asked the sender something, and waits for the answer."""
+        return self.remark == "ask" and self.status != Status.COMPLETED
 
     @property
     def last_activity_at(self) -> int:
         moments = self.returned_at, self.last_heartbeat_at, self.accepted_at, self.completed_at
-        return max([self.created_at, *filter(None, moments)])
+        return max([self.offered_at, *filter(None, moments)])
+
+    def overdue(self, now: int) -> bool:
+        return self.status != Status.COMPLETED and self.due_at is not None and self.due_at <= now
 
     @property
     def brief(self) -> Brief:
@@ -130,6 +190,9 @@ class Handoff:
             Route(self.to_agent, self.to_profile),
             self.upstream_task_id,
             self.upstream_board_id,
+            self.priority,
+            self.due_at,
+            self.template,
         )
 
 
@@ -137,11 +200,22 @@ class HandoffEvent(NamedTuple):
     num: int
     handoff: Handoff
     action: str
-    """dispatch, accept, succeeded, failed or complete."""
+    """dispatch, accept, succeeded, failed, complete, send_back, or a key of `REMARKS`."""
     actor_id: str | None
     person: str | None
     at: int
     result: Fact | None
+    """The evidence or the remark, unless it has been removed since."""
+    to_actor: str
+    """The recipient after this step."""
+
+
+class Attached(NamedTuple):
+    """The facts that a handoff points at, as far as they can still be read."""
+
+    result: Fact | None = None
+    verdict_reason: Fact | None = None
+    remark: Fact | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,6 +241,7 @@ class Card(NamedTuple):
     stale: bool
     age_ms: int
     next_action: str
+    overdue: bool
 
 
 class Board(NamedTuple):
@@ -182,4 +257,10 @@ class Desk(NamedTuple):
     outbox: list[Card]
     everything: list[Card]
     covered: list[str]
-    needing_attention: int
+    needing: frozenset[str]
+    """The ids of those that wait for this person to act."""
+    now: int
+
+    @property
+    def needing_attention(self) -> int:
+        return len(self.needing)

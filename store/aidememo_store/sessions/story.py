@@ -6,12 +6,26 @@ from itertools import groupby
 
 from aidememo_store import markdown
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import HandoffEvent
+from aidememo_store.handoffs.values import HandoffEvent, words_of
 from aidememo_store.sessions.values import Entry, Thread
 from aidememo_store.text import one_line, plural
 
 MAX_NODES = 12
 _FACTS_PER_NODE = 3
+# A handoff's steps after the dispatch: the node's role, and its heading with the recipient.
+_STEPS = {
+    "succeeded": ("succeeded", "✓ Returned"),
+    "failed": ("failed", "✗ Failed"),
+    "approved": ("succeeded", "✓ Approved"),
+    "rejected": ("failed", "✗ Rejected"),
+    "decline": ("failed", "✗ Declined"),
+    "cancel": ("failed", "✗ Cancelled"),
+    "send_back": ("handoff", "Sent back → {}"),
+    "reassign": ("handoff", "Reassigned → {}"),
+    "release": ("handoff", "Released the claim of {}"),
+    "ask": ("handoff", "Question"),
+    "answer": ("handoff", "Answer"),
+}
 
 
 @dataclass
@@ -87,12 +101,13 @@ def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
     for event in events:
         handoff, actor = event.handoff, who(event.actor_id, event.person)
         if event.action == "dispatch":
-            heading = f"Handoff {actor} → {handoff.to_actor} · {handoff.state}"
+            heading = f"Handoff {actor} → {event.to_actor} · {handoff.state}"
             nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])]))
-        elif event.result:
-            verdict = "✓ Returned" if event.action == "succeeded" else "✗ Failed"
-            lines = [f"{verdict} · {actor}", event.result.content]
-            nodes.append(Node(event.action, lines, [event.result]))
+        elif event.action in _STEPS:
+            role, lead = _STEPS[event.action]
+            said = [event.result] if event.result else []
+            heading = f"{lead.format(event.to_actor)} · {actor}"
+            nodes.append(Node(role, [heading, *map(words_of, said)], said))
     return nodes
 
 
@@ -102,7 +117,9 @@ def _fold(nodes: list[Node], omitted: int) -> list[Node]:
         return nodes
     cut = max(len(nodes) - (MAX_NODES - 2), 0)
     facts = [fact for node in nodes[:cut] for fact in node.facts]
-    handoffs = sum(node.role == "handoff" for node in nodes[:cut])
+    handoffs = sum(
+        node.role == "handoff" and node.lines[0].startswith("Handoff") for node in nodes[:cut]
+    )
     counts = [plural(len(facts) + omitted, "earlier fact")]
     if handoffs:
         counts.append(plural(handoffs, "handoff"))

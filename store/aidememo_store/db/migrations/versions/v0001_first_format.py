@@ -17,6 +17,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("actor_id", "source_id"),
     )
     op.create_table(
+        "am_caught_up",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("view", sa.String(), nullable=False),
+        sa.Column("seq", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("ix_am_caught_up_person", "am_caught_up", ["person"])
+    op.create_table(
         "am_changes",
         sa.Column("seq", Int64(), nullable=False),
         sa.Column("at", Int64(), nullable=False),
@@ -108,6 +117,13 @@ def upgrade() -> None:
     )
     op.create_index("ix_am_facts_digest", "am_facts", ["digest"])
     op.create_index("ix_am_facts_short_id", "am_facts", ["short_id"])
+    op.create_table(
+        "am_saved_searches",
+        sa.Column("actor_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("line", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("actor_id", "name"),
+    )
     op.create_table(
         "am_sessions",
         sa.Column("num", Int64(), nullable=False),
@@ -220,6 +236,20 @@ def upgrade() -> None:
         sa.Column("returned_at", Int64(), nullable=True),
         sa.Column("last_heartbeat_at", Int64(), nullable=True),
         sa.Column("heartbeat_count", sa.Integer(), nullable=False),
+        sa.Column("priority", sa.String(), nullable=False),
+        sa.Column("due_at", Int64(), nullable=True),
+        sa.Column("template", sa.String(), nullable=True),
+        sa.Column("offer_num", Int64(), nullable=False),
+        sa.Column("offered_at", Int64(), nullable=False),
+        sa.Column("changed_by", sa.String(), nullable=True),
+        sa.Column("ended_as", sa.String(), nullable=True),
+        sa.Column("verdict", sa.String(), nullable=True),
+        sa.Column("verdict_fact_id", sa.String(), nullable=True),
+        sa.Column("judged_by", sa.String(), nullable=True),
+        sa.Column("judged_at", Int64(), nullable=True),
+        sa.Column("remark", sa.String(), nullable=True),
+        sa.Column("remark_fact_id", sa.String(), nullable=True),
+        sa.Column("remarked_at", Int64(), nullable=True),
         sa.ForeignKeyConstraint(
             ["session_num"],
             ["am_sessions.num"],
@@ -291,6 +321,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_am_revisions_fact_num", "am_revisions", ["fact_num"])
     op.create_table(
+        "am_settled",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("queue", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fact_num"],
+            ["am_facts.num"],
+        ),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("ix_am_settled_fact_num", "am_settled", ["fact_num"])
+    op.create_table(
         "am_vectors",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("fact_num", Int64(), nullable=False),
@@ -310,6 +352,7 @@ def upgrade() -> None:
         sa.Column("num", Int64(), nullable=False),
         sa.Column("handoff_num", Int64(), nullable=False),
         sa.Column("fact_num", Int64(), nullable=True),
+        sa.Column("to_actor", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(
             ["fact_num"],
             ["am_facts.num"],

@@ -1,0 +1,134 @@
+"""`aidememo handoff watch`."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from aidememo_mcp import shapes
+from aidememo_mcp.connection import Connection
+from aidememo_store.errors import InvalidInput
+from aidememo_store.handoffs.news import News, news
+from aidememo_store.handoffs.values import Status
+from aidememo_store.ids import short_id
+from aidememo_store.text import one_line, quoted
+from aidememo_store.times import SECOND, parse_duration
+from aidememo_tui.cli.options import DEFAULTS, Options
+from aidememo_tui.cli.output import notify, on_terminal, say
+
+_POLL_SECONDS = 0.25
+_DUE_CHECK_SECONDS = 15
+_COMMAND_SECONDS = 30
+
+
+def watch(
+    *,
+    command: Annotated[str | None, Parameter(name="--notify")] = None,
+    once: bool = False,
+    timeout: str | None = None,
+    bell: bool = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Wait for handoffs, results, questions and verdicts, and print a line for each.
+
+    Args:
+        command: Run this for each, without a shell. It gets the event as JSON on its input, and
+            in AIDEMEMO_HANDOFF_MESSAGE, _EVENT, _ID, _TITLE, _FROM, _TO and _PRIORITY.
+        once: Stop once something has happened, or is already waiting.
+        timeout: Stop after this long, such as 30m. With --once, that is an error.
+        bell: Ring the terminal's bell.
+    """
+    words = _program(command) if command else None
+    seconds = parse_duration(timeout, "timeout") / SECOND if timeout else float("inf")
+    with options.connect() as memory:
+        for items in _follow(memory, time.monotonic() + seconds):
+            for item in items:
+                _print(item, options.json, bell)
+                if words:
+                    _run(words, item)
+            if once:
+                return
+    if once:
+        raise InvalidInput(f"nothing happened within {timeout}")
+
+
+def _follow(memory: Connection, deadline: float) -> Iterator[list[News]]:
+    """Work that is already waiting counts as news, so none slips in before the watch begins."""
+    store = memory.store
+    caller = replace(memory.caller, actor_id=store.settings.person(memory.caller.actor_id))
+    seen, desk, read_at = store.changes.head(), store.people.watched(caller), time.monotonic()
+    if on_terminal():
+        names = ", ".join([caller.actor_id or "", *desk.covered])
+        notify([f"Watching for {names} in {caller.view.source_id or 'all sources'}."])
+    before = {c.handoff.id: c for c in desk.everything if c.handoff.status != Status.PENDING}
+    while True:
+        if items := news(before, desk.inbox, desk.outbox, None):
+            yield items
+        before = {card.handoff.id: card for card in desk.everything}
+        while (head := store.changes.head()) == seen:
+            if time.monotonic() >= min(deadline, read_at + _DUE_CHECK_SECONDS):
+                break
+            time.sleep(_POLL_SECONDS)
+        if read_at >= deadline:
+            return
+        seen, desk, read_at = head, store.people.watched(caller), time.monotonic()
+        time.sleep(_POLL_SECONDS)
+
+
+def _as_json(item: News) -> str:
+    assignment = shapes.assignment(item.handoff)
+    return json.dumps({"event": item.event, "message": item.sentence, "assignment": assignment})
+
+
+def _print(item: News, as_json: bool, bell: bool) -> None:
+    say(_as_json(item) if as_json else f"{short_id(item.handoff.id)} {one_line(item.sentence)}")
+    print("\a" if bell and on_terminal() else "", end="", flush=True)
+
+
+def _program(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InvalidInput(f"--notify {quoted(command)}: {error}") from None
+    if not words or not shutil.which(words[0]):
+        raise InvalidInput(f"--notify {quoted(command)} names no program that can be run")
+    return words
+
+
+def _run(words: list[str], item: News) -> None:
+    """Stored text never becomes an argument. A command that fails does not end the watch."""
+    handoff = item.handoff
+    about = {
+        "MESSAGE": item.sentence,
+        "EVENT": item.event,
+        "ID": handoff.id,
+        "TITLE": handoff.title,
+        "FROM": handoff.from_actor,
+        "TO": handoff.to_actor,
+        "PRIORITY": handoff.priority,
+    }
+    env = {f"AIDEMEMO_HANDOFF_{name}": one_line(text, 500) for name, text in about.items()}
+    try:
+        ran = subprocess.run(
+            words,
+            input=_as_json(item).encode() + b"\n",
+            stdout=subprocess.PIPE,
+            env=os.environ | env,
+            timeout=_COMMAND_SECONDS,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return notify([f"The notification command failed: {error}"])
+    # Our own output stays one line for each event.
+    sys.stderr.write(ran.stdout.decode(errors="replace"))
+    if ran.returncode:
+        notify([f"The notification command ended with status {ran.returncode}."])
+    return None

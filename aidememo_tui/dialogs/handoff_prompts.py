@@ -1,0 +1,118 @@
+"""The steps of a handoff that take one line of text."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.dom import DOMNode
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Handoff, words_of
+from aidememo_store.ids import short_id
+from aidememo_store.text import plural
+from aidememo_tui import look
+from aidememo_tui.background import act, command
+from aidememo_tui.dialogs.prompt import Prompt
+from aidememo_tui.seat import Seat
+
+_NAMED = 5
+
+
+def decline(node: DOMNode, handoff: Handoff) -> None:
+    def do(seat: Seat, reason: str) -> list[str]:
+        seat.store.people.decline(seat.caller, handoff.id, reason)
+        return ["Declined.", _command("decline", [handoff], _because(reason))]
+
+    about = look.keyed("It goes back to $sender with your reason.", sender=handoff.from_actor)
+    title = f"Decline: {handoff.title}"
+    node.app.push_screen(Prompt(title, "Reason", do, submit="Decline", about=about))
+
+
+def ask(node: DOMNode, handoff: Handoff) -> None:
+    def do(seat: Seat, question: str) -> list[str]:
+        seat.store.people.ask(seat.caller, handoff.id, question)
+        return [f"Asked {handoff.from_actor}.", _command("ask", [handoff], question)]
+
+    about = look.muted("The question and its answer stay on the session.")
+    title = f"Ask {handoff.from_actor}: {handoff.title}"
+    node.app.push_screen(Prompt(title, "Question", do, submit="Ask", about=about))
+
+
+def answer(node: DOMNode, handoff: Handoff) -> None:
+    def do(seat: Seat, text: str) -> list[str]:
+        seat.store.handoffs.answer(seat.caller, handoff.id, text)
+        return [f"Answered {handoff.holder}.", _command("answer", [handoff], text)]
+
+    def show(question: Fact | None) -> None:
+        about = look.line(words_of(question), "bold") if question else None
+        title = f"Answer {handoff.holder}: {handoff.title}"
+        node.app.push_screen(Prompt(title, "Answer", do, submit="Answer", about=about))
+
+    act(node, lambda seat: seat.store.handoffs.attached(handoff).remark, show)
+
+
+def cancel(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
+    def do(seat: Seat, reason: str) -> list[str]:
+        seat.store.handoffs.cancel(seat.caller, _ids(handoffs), reason)
+        done = f"Cancelled {_count(handoffs)}."
+        return [done, _command("cancel", handoffs, _because(reason))]
+
+    about = _about(handoffs, "The work ends undone. Reassigning it later revives it.")
+    title = f"Cancel {_count(handoffs)}"
+    node.app.push_screen(
+        Prompt(title, "Reason", do, submit="Call off", about=about, placeholder="optional")
+    )
+
+
+def release(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
+    def do(seat: Seat, reason: str) -> list[str]:
+        seat.store.handoffs.release(seat.caller, _ids(handoffs), reason)
+        done = f"Released {_count(handoffs)}."
+        return [done, _command("release", handoffs, _because(reason))]
+
+    about = _about(handoffs, "The work waits to be accepted again. A late return is refused.")
+    title = f"Release {plural(len(handoffs), 'claim')}"
+    node.app.push_screen(
+        Prompt(title, "Reason", do, submit="Release", about=about, placeholder="optional")
+    )
+
+
+def reassign(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
+    def do(seat: Seat, to_actor: str) -> list[str]:
+        _, notices = seat.store.handoffs.reassign(seat.caller, _ids(handoffs), to_actor)
+        done = f"Reassigned {_count(handoffs)} to {to_actor}."
+        return [done, *notices, _command("reassign", handoffs, f"--to={to_actor}")]
+
+    def show(known: list[str]) -> None:
+        about = _about(handoffs, "Any claim ends, and the work waits for its new recipient.")
+        title, hint = f"Reassign {_count(handoffs)}", f"such as: {', '.join(known[:6])}"
+        node.app.push_screen(
+            Prompt(title, "To", do, submit="Reassign", about=about, placeholder=hint, known=known)
+        )
+
+    act(node, lambda seat: seat.store.people.recipients(seat.caller), show)
+
+
+def _ids(handoffs: Sequence[Handoff]) -> list[str]:
+    return [handoff.id for handoff in handoffs]
+
+
+def _count(handoffs: Sequence[Handoff]) -> str:
+    return plural(len(handoffs), "handoff")
+
+
+def _because(reason: str) -> str:
+    return reason and f"--reason={reason}"
+
+
+def _command(verb: str, handoffs: Sequence[Handoff], last: str) -> str:
+    return command("handoff", verb, *map(short_id, _ids(handoffs)), last, "--operator")
+
+
+def _about(handoffs: Sequence[Handoff], effect: str) -> Content:
+    lines = [
+        look.spread(look.line(one.title), look.muted(one.holder, one.state), 74)
+        for one in handoffs[:_NAMED]
+    ]
+    if len(handoffs) > _NAMED:
+        lines.append(look.muted(f"and {len(handoffs) - _NAMED} more"))
+    return look.stack([*lines, Content(), look.muted(effect)])

@@ -1,0 +1,85 @@
+"""Judges a returned result against the definition of done."""
+
+from collections.abc import Callable
+
+from textual import on
+from textual.app import ComposeResult
+from textual.dom import DOMNode
+from textual.widgets import Input, Static
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Handoff
+from aidememo_store.ids import short_id
+from aidememo_tui import look
+from aidememo_tui.background import act, command
+from aidememo_tui.dialogs.choices import Choices
+from aidememo_tui.dialogs.dialog import Form, field, value
+from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.seat import Seat
+
+_VERDICTS = {"approve": "approve", "send_back": "reject and send back", "reject": "reject only"}
+
+
+def give_verdict(node: DOMNode, handoff: Handoff) -> None:
+    act(
+        node,
+        lambda seat: seat.store.handoffs.attached(handoff).result,
+        lambda result: node.app.push_screen(VerdictForm(handoff, result)),
+    )
+
+
+class VerdictForm(Form):
+    AUTO_FOCUS = "Choices"
+
+    def __init__(self, handoff: Handoff, result: Fact | None) -> None:
+        super().__init__(f"Verdict on {handoff.holder}: {handoff.title}", submit="Record")
+        self._handoff, self._result = handoff, result
+        self._verdict = Choices(_VERDICTS)
+        self._reason = Input("", "optional", compact=True)
+
+    def fields(self) -> ComposeResult:
+        handoff, result = self._handoff, self._result
+        if handoff.focus:
+            yield value("Focus", look.line(handoff.focus))
+        done_when = look.line(handoff.done_when, "bold") or look.muted("the sender did not say")
+        yield value("Done when", done_when, tight=bool(handoff.focus))
+        evidence = look.passage(result.content) if result else look.muted("it has been removed")
+        if result and not result.current:
+            evidence = look.stack([look.line("Superseded since:", "$text-warning"), evidence])
+        yield field("Result", Page(Static(evidence)))
+        yield field("Verdict", self._verdict)
+        yield field("Reason", self._reason)
+
+    @on(Choices.Changed)
+    def _chosen(self) -> None:
+        approving = self._verdict.value == "approve"
+        self._reason.placeholder = "optional" if approving else "what is missing or wrong"
+
+    @on(Choices.Confirmed)
+    def _confirmed(self) -> None:
+        if self._verdict.value == "approve" or self._reason.value:
+            self.action_submit()
+        else:
+            self.set_focus(self._reason)
+
+    def write(self) -> Callable[[Seat], list[str]]:
+        handoff, reason = self._handoff, self._reason.value.strip()
+        approved, send_back = self._verdict.value == "approve", self._verdict.value == "send_back"
+
+        def judge(seat: Seat) -> list[str]:
+            seat.store.handoffs.judge(
+                seat.caller,
+                handoff.id,
+                approved,
+                reason,
+                send_back=send_back,
+                result_fact_id=handoff.result_fact_id,
+            )
+            verb, done = ("approve", "Approved") if approved else ("reject", "Rejected")
+            options = [reason and f"--reason={reason}", "--send-back" if send_back else None]
+            return [
+                f"{done}, and sent back to {handoff.to_actor}." if send_back else f"{done}.",
+                command("handoff", verb, short_id(handoff.id), *options, "--operator"),
+            ]
+
+        return judge

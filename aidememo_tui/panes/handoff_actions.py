@@ -1,0 +1,194 @@
+"""What a person can do to the handoffs under the cursor, and why not when they cannot."""
+
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from aidememo_store.handoffs.values import Desk, Handoff, Outcome, Status
+from aidememo_store.ids import short_id
+from aidememo_tui.background import act, command, tell
+from aidememo_tui.clipboard import copy
+from aidememo_tui.keys import in_footer, key
+from aidememo_tui.panes.handoff_rows import HandoffRows
+from aidememo_tui.panes.handoff_text import is_asked
+from aidememo_tui.panes.pane import Pane
+
+_ON_A_HANDOFF = "verdict", "decline", "ask", "cover", "cancel", "reassign", "release", "copy"
+
+
+def _writing(action: str, keys: str, name: str, about: str, show: bool = False) -> BindingType:
+    return key(f"handoffs.{action}", keys, action, name, about, show=show, writes=True)
+
+
+class HandoffActions(Pane):
+    """Dialogs are imported when they are opened, so that the first frame does not wait for them."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        in_footer("home.accept", "a", "accept", "Accept"),
+        in_footer("home.return", "r", "return", "Return"),
+        _writing("verdict", "v", "Verdict", "Approve or reject its result", show=True),
+        _writing("cover", "c", "Cover", "Start or stop answering for its alias"),
+        _writing("decline", "D", "Decline", "Turn it down, with a reason"),
+        _writing("ask", "Q", "Ask", "Ask its sender a question, or answer one"),
+        _writing("cancel", "x", "Cancel", "Call off this one, or the marked ones"),
+        _writing("reassign", "m", "Reassign", "Move it, or the marked ones, to someone else"),
+        _writing("release", "R", "Release", "End a dead worker's claim; send rejected work back"),
+        key("handoffs.copy", "y", "copy", "Copy", "Copy its packet as Markdown"),
+        in_footer("home.hand_off", "h", "hand_off", "Hand off"),
+        in_footer("home.new_fact", "n", "new_fact", "New fact"),
+    ]
+
+    rows: HandoffRows
+
+    def __init__(self, me: str) -> None:
+        super().__init__("handoffs")
+        self.desk: Desk | None = None
+        self._me = me
+
+    @property
+    def handoff(self) -> Handoff | None:
+        return self.rows.selected.handoff if self.rows.selected else None
+
+    @property
+    def can_accept(self) -> bool:
+        return self.handoff is not None and self.handoff.state in (Status.PENDING, "failed")
+
+    @property
+    def can_return(self) -> bool:
+        held = self.handoff
+        return held is not None and held.status == Status.ACCEPTED and held.held_by == self._me
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in _ON_A_HANDOFF or not self.why_not(action)
+
+    def why_not(self, action: str) -> str:
+        if action not in (*_ON_A_HANDOFF, "accept", "return"):
+            return ""
+        handoff = self.handoff
+        if handoff is None or (action == "accept" and self.can_accept):
+            return "Select a handoff first: press 1."
+        closed = "This handoff is already closed." if handoff.status == Status.COMPLETED else ""
+        match action:
+            case "accept" | "return":
+                return closed or self._whose(handoff)
+            case "verdict" if handoff.outcome != Outcome.SUCCEEDED:
+                return "Only a returned result gets a verdict."
+            case "cover" if handoff.to_actor == self._me:
+                return "This is addressed to you, not to an alias."
+            case "ask" | "decline" if not (action == "ask" and is_asked(handoff, self._me)):
+                theirs = f"This is for {handoff.holder}. Press m to reassign it, or x to cancel it."
+                return closed or ("" if self._is_mine(handoff) else theirs)
+            # For marked handoffs, the store says which one stands in the way.
+            case _ if self.rows.marked:
+                return ""
+            case "cancel" if handoff.state != "declined":
+                return closed
+            case "reassign" if handoff.state in ("returned", "approved", "completed"):
+                return closed
+            case "release" if handoff.status != Status.ACCEPTED and handoff.state != "rejected":
+                return "Nobody holds a claim on this."
+        return ""
+
+    def accept(self) -> None:
+        if (handoff := self.handoff) is None:
+            return
+        covering = not self._answers_for(handoff)
+        sentence = f"You now cover {handoff.to_actor}; c stops." if covering else ""
+        act(
+            self,
+            lambda seat: seat.store.people.accept(seat.caller, handoff.id, covering),
+            lambda _: tell(self, f"Accepted. {sentence}", _command("accept", handoff)),
+        )
+
+    def give_back(self) -> None:
+        from aidememo_tui.dialogs.return_form import ReturnForm
+
+        if handoff := self.handoff:
+            act(
+                self,
+                lambda seat: seat.store.people.evidence(seat.caller, handoff.id),
+                lambda evidence: self.app.push_screen(ReturnForm(handoff, evidence)),
+            )
+
+    def action_cover(self) -> None:
+        if handoff := self.handoff:
+            alias, covering = handoff.to_actor, not self._answers_for(handoff)
+            line = command("handoff", "cover", alias, None if covering else "--stop", "--operator")
+            sentence = f"You {'now' if covering else 'no longer'} cover {alias}."
+            act(
+                self,
+                lambda seat: seat.store.people.cover(seat.caller, alias, covering),
+                lambda _: tell(self, sentence, line),
+            )
+
+    def action_verdict(self) -> None:
+        from aidememo_tui.dialogs.verdict import give_verdict
+
+        if self.handoff:
+            give_verdict(self, self.handoff)
+
+    def action_decline(self) -> None:
+        from aidememo_tui.dialogs.handoff_prompts import decline
+
+        if self.handoff:
+            decline(self, self.handoff)
+
+    def action_ask(self) -> None:
+        from aidememo_tui.dialogs.handoff_prompts import answer, ask
+
+        if self.handoff:
+            (answer if is_asked(self.handoff, self._me) else ask)(self, self.handoff)
+
+    def action_cancel(self) -> None:
+        from aidememo_tui.dialogs.handoff_prompts import cancel
+
+        cancel(self, self._targets())
+
+    def action_reassign(self) -> None:
+        from aidememo_tui.dialogs.handoff_prompts import reassign
+
+        reassign(self, self._targets())
+
+    def action_release(self) -> None:
+        from aidememo_tui.dialogs.handoff_prompts import release
+
+        match self._targets():
+            case [one] if one.state == "rejected":
+                sentences = f"Sent back to {one.to_actor}.", _command("send-back", one)
+                act(
+                    self,
+                    lambda seat: seat.store.handoffs.send_back(seat.caller, one.id),
+                    lambda _: tell(self, *sentences),
+                )
+            case held:
+                release(self, held)
+
+    def action_copy(self) -> None:
+        if handoff := self.handoff:
+            act(
+                self,
+                lambda seat: seat.store.handoffs.packet(seat.caller, handoff.id).markdown,
+                lambda text: copy(self, text, "the packet"),
+            )
+
+    def _targets(self) -> list[Handoff]:
+        return [card.handoff for card in self.rows.targets]
+
+    def _answers_for(self, handoff: Handoff) -> bool:
+        return self.desk is not None and handoff.to_actor in (self._me, *self.desk.covered)
+
+    def _is_mine(self, handoff: Handoff) -> bool:
+        if handoff.status == Status.ACCEPTED:
+            return handoff.held_by == self._me
+        return self.desk is not None and any(c.handoff.id == handoff.id for c in self.desk.inbox)
+
+    def _whose(self, handoff: Handoff) -> str:
+        if handoff.status == Status.PENDING:
+            return "Accept this handoff first: press a."
+        if self.can_return:
+            return "This is already yours. Press r to return it."
+        return f"{handoff.holder} has accepted this. Press R to release their claim."
+
+
+def _command(verb: str, handoff: Handoff) -> str:
+    return command("handoff", verb, short_id(handoff.id), "--operator")

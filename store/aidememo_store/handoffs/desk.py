@@ -1,0 +1,52 @@
+"""Sorts the handoffs for one person: their boxes, what presses most, and what needs them."""
+
+from collections.abc import Set
+
+from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.urgency import RANKS
+from aidememo_store.handoffs.values import STALE_AFTER, Card, Desk, Handoff, Status
+from aidememo_store.times import parse_duration
+
+
+def lay_out(
+    listed: list[Handoff],
+    person: str,
+    covered: list[str],
+    in_use: Set[tuple[str, str]] | None,
+    now: int,
+) -> Desk:
+    """The inbox holds what is for this person, for an alias that they cover, or for one that
+    nobody uses in their own name in that source, since that work would otherwise go unseen.
+    Without `in_use`, it holds only the first two."""
+    mine, stale_after = {person, *covered}, parse_duration(STALE_AFTER)
+
+    def for_me(handoff: Handoff) -> bool:
+        unused = in_use is not None and (handoff.to_actor, handoff.source_id or "") not in in_use
+        return handoff.to_actor in mine or handoff.held_by == person or unused
+
+    def needs_receiver(handoff: Handoff) -> bool:
+        if handoff.status != Status.ACCEPTED:
+            return handoff.status == Status.PENDING
+        return (handoff.held_by == person) != (handoff.state == "failed")
+
+    def needs_sender(card: Card) -> bool:
+        handoff = card.handoff
+        if handoff.status == Status.COMPLETED:
+            return handoff.state in ("returned", "declined")
+        return handoff.state == "failed" or handoff.has_question or card.overdue
+
+    cards = sorted((machine.card(handoff, now, stale_after) for handoff in listed), key=_pressure)
+    inbox = [card for card in cards if for_me(card.handoff)]
+    outbox = [card for card in cards if card.handoff.from_actor in mine]
+    needing = {card.handoff.id for card in inbox if needs_receiver(card.handoff)}
+    needing |= {card.handoff.id for card in outbox if needs_sender(card)}
+    return Desk(inbox, outbox, cards, covered, frozenset(needing), now)
+
+
+def _pressure(card: Card) -> tuple[float, ...]:
+    handoff = card.handoff
+    if handoff.status == Status.COMPLETED:
+        settled = handoff.state not in ("returned", "declined")
+        return 1, settled, -handoff.last_activity_at, -handoff.num
+    due_at = float("inf") if handoff.due_at is None else handoff.due_at
+    return 0, not card.overdue, RANKS[handoff.priority], due_at, -handoff.offer_num

@@ -1,0 +1,70 @@
+"""What happened between two readings of the handoffs that someone should hear of."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from aidememo_store.handoffs.values import Card, Handoff, Status
+
+
+class News(NamedTuple):
+    event: str
+    """arrived, answered, taken, returned, failed, declined, asked, approved, rejected, overdue."""
+    handoff: Handoff
+
+    @property
+    def sentence(self) -> str:
+        handoff = self.handoff
+        pressing = handoff.priority if handoff.priority in ("urgent", "high") else None
+        lead = {
+            "arrived": f"{'Sent back' if handoff.verdict else 'New'} for {handoff.to_actor} "
+            f"from {handoff.from_actor}" + (f" ({pressing})" if pressing else ""),
+            "answered": f"{handoff.from_actor} answered",
+            "taken": "No longer yours",
+            "asked": f"{handoff.holder} asks about",
+            "approved": f"{handoff.judged_by} approved",
+            "rejected": f"{handoff.judged_by} rejected",
+            "overdue": "Overdue",
+        }.get(self.event, f"{handoff.holder} {self.event}")
+        return f"{lead}: {handoff.title}"
+
+
+def news(
+    before: Mapping[str, Card], received: Iterable[Card], sent: Iterable[Card], me: str | None
+) -> list[News]:
+    """`before` is the earlier reading by id. What `me` did is no news to them."""
+    found: dict[str, News] = {}
+    for cards, heard in ((sent, _for_sender), (received, _for_receiver)):
+        for card in cards:
+            was = before.get(card.handoff.id)
+            event = heard(was.handoff if was else None, card.handoff)
+            if me and card.handoff.changed_by == me:
+                event = None
+            if not event and card.overdue and was and not was.overdue:
+                event = "overdue"
+            if event:
+                found[card.handoff.id] = News(event, card.handoff)
+    return list(found.values())
+
+
+def _for_receiver(was: Handoff | None, now: Handoff) -> str | None:
+    offered = was is None or was.offer_num != now.offer_num
+    if offered and now.status == Status.PENDING:
+        return "arrived"
+    if was is None or was.revision == now.revision:
+        return None
+    if was.status == Status.ACCEPTED and now.state == "cancelled":
+        return "taken"
+    if now.verdict and (now.verdict, now.judged_at) != (was.verdict, was.judged_at):
+        return now.verdict
+    return "answered" if now.remark == "answer" and _new_remark(was, now) else None
+
+
+def _for_sender(was: Handoff | None, now: Handoff) -> str | None:
+    came_back = was is None or (was.state, was.returned_at) != (now.state, now.returned_at)
+    if came_back and now.state in ("returned", "failed", "declined"):
+        return now.state
+    return "asked" if now.has_question and (was is None or _new_remark(was, now)) else None
+
+
+def _new_remark(was: Handoff, now: Handoff) -> bool:
+    return (was.remark, was.remark_fact_id) != (now.remark, now.remark_fact_id)

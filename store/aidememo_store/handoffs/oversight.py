@@ -1,0 +1,141 @@
+"""What a handoff's sender, or the operator, can do to it. `store.handoffs` has these methods."""
+
+from collections.abc import Callable, Sequence
+
+from sqlalchemy import ClauseElement, bindparam
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.errors import InvalidInput
+from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.reading import (
+    HANDOFF_IDS,
+    load_handoff,
+    load_handoffs,
+    select_handoffs,
+)
+from aidememo_store.handoffs.recipients import unknown_recipient_notices
+from aidememo_store.handoffs.steps import advance, remark
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.handoffs.values import Handoff, Outcome, Verdict
+from aidememo_store.limits import check_batch, check_counts
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import clean_name, quoted
+
+
+@prepared
+def _unjudged(view: View, operator: bool) -> ClauseElement:
+    column = handoffs.c
+    statement = select_handoffs().where(
+        visible(handoffs, view), column.outcome == Outcome.SUCCEEDED.value, column.verdict.is_(None)
+    )
+    if not operator:
+        statement = statement.where(column.from_actor == bindparam("actor"))
+    return statement.order_by(column.returned_at.desc(), column.num.desc()).limit(
+        bindparam("limit", 0)
+    )
+
+
+class Oversight:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, caller: Caller, handoff_id: str) -> Handoff:
+        with self._db.read() as tx:
+            return load_handoff(tx, HANDOFF_IDS.num(tx, caller.view, handoff_id))
+
+    def awaiting_verdict(self, caller: Caller, limit: int = 200) -> list[Handoff]:
+        """The results that this caller may judge and nobody has, the latest first."""
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            statement = _unjudged(caller.view, caller.operator)
+            return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit)
+
+    def judge(
+        self,
+        caller: Caller,
+        handoff_id: str,
+        approved: bool,
+        reason: str | None = None,
+        *,
+        send_back: bool = False,
+        result_fact_id: str | None = None,
+    ) -> Handoff:
+        """Say whether the result meets `done_when`. A verdict can be changed.
+
+        Give `result_fact_id` to be sure of judging the result that was read, not a later one.
+        """
+        verdict = Verdict.APPROVED if approved else Verdict.REJECTED
+        with self._db.write() as tx:
+            handoff = self._sent(caller, handoff_id)
+            step = machine.judge(handoff, verdict, caller.person or caller.actor_id, tx.now)
+            if result_fact_id not in (None, handoff.result_fact_id):
+                raise InvalidInput(f"{handoff.id} has been returned again; read its new result")
+            fact_id = remark(tx, caller, handoff, verdict, reason)
+            if not (approved or fact_id):
+                raise InvalidInput("a rejection needs a reason")
+            if fact_id or verdict != handoff.verdict:
+                step["verdict_fact_id"] = fact_id
+                handoff = advance(tx, caller, handoff, verdict.value, step, fact_id)
+            return self.send_back(caller, handoff.id) if send_back else handoff
+
+    def send_back(self, caller: Caller, handoff_id: str) -> Handoff:
+        """Put rejected work in its receiver's inbox again. It then needs new evidence."""
+        with self._db.write() as tx:
+            handoff = self._sent(caller, handoff_id)
+            return advance(tx, caller, handoff, "send_back", machine.send_back(handoff, tx.now))
+
+    def answer(self, caller: Caller, handoff_id: str, text: str) -> Handoff:
+        if not text.strip():
+            raise InvalidInput("the answer is blank")
+        return self._each(caller, [handoff_id], "answer", text, lambda h, _: machine.answer(h))[0]
+
+    def cancel(
+        self, caller: Caller, handoff_ids: Sequence[str], reason: str | None = None
+    ) -> list[Handoff]:
+        return self._each(caller, handoff_ids, "cancel", reason, machine.cancel)
+
+    def release(
+        self, caller: Caller, handoff_ids: Sequence[str], reason: str | None = None
+    ) -> list[Handoff]:
+        """Take away the claims of workers that are gone, so that others can accept."""
+        return self._each(caller, handoff_ids, "release", reason, machine.release)
+
+    def reassign(
+        self, caller: Caller, handoff_ids: Sequence[str], to_actor: str, reason: str | None = None
+    ) -> tuple[list[Handoff], list[str]]:
+        """Address them to someone else, which ends any claim; also the notices."""
+        if (name := clean_name(to_actor, "to_actor")) is None:
+            raise InvalidInput("reassigning needs a recipient (to_actor)")
+        with self._db.write() as tx:
+            moved = self._each(
+                caller, handoff_ids, "reassign", reason, lambda h, t: machine.reassign(h, name, t)
+            )
+            return moved, unknown_recipient_notices(tx, caller, name)
+
+    def _each(
+        self,
+        caller: Caller,
+        handoff_ids: Sequence[str],
+        action: str,
+        text: str | None,
+        event: Callable[[Handoff, int], machine.Columns],
+    ) -> list[Handoff]:
+        """All of them or none."""
+        check_batch(len(handoff_ids))
+        with self._db.write() as tx:
+            named = (self._sent(caller, handoff_id) for handoff_id in handoff_ids)
+            changed = []
+            for handoff in {handoff.num: handoff for handoff in named}.values():
+                step = event(handoff, tx.now)
+                fact_id = remark(tx, caller, handoff, action, text)
+                step |= machine.remarked(action, fact_id, tx.now)
+                changed.append(advance(tx, caller, handoff, action, step, fact_id))
+            return changed
+
+    def _sent(self, caller: Caller, handoff_id: str) -> Handoff:
+        actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)
+        if actor != handoff.from_actor:
+            caller.require_operator(f"overseeing a handoff that {quoted(handoff.from_actor)} sent")
+        return handoff
