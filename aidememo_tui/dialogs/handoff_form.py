@@ -88,8 +88,16 @@ class HandoffForm(Form):
             return prose.render(seat.store.handoffs.preview(seat.caller, brief(seat)).markdown)
 
         self._loader.request(
-            render, self._packet.update, lambda error: self._packet.update(look.line(str(error)))
+            render, self._show_packet, lambda error: self._packet.update(look.line(str(error)))
         )
+
+    def _show_packet(self, packet: Content) -> None:
+        """From the brief onwards: the routing above it is the same for every handoff."""
+        self._packet.update(packet)
+        heading = template_named(self._template.value).focus_heading
+        lines = [line.plain.strip() for line in packet.wrap(max(self._packet.size.width, 20))]
+        top = lines.index(heading) if heading in lines else 0
+        self.query_one(Page).scroll_to(y=top, animate=False)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Enter moves on until the brief is complete; Tab reaches the options after it."""

@@ -8,6 +8,7 @@ from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
 from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.remarks import remark_notices
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.ids import short_id
 from aidememo_tui import look
@@ -77,9 +78,10 @@ class VerdictForm(Form):
             )
             verb, done = ("approve", "Approved") if approved else ("reject", "Rejected")
             options = [reason and f"--reason={reason}", "--send-back" if send_back else None]
+            line = command("handoff", verb, short_id(handoff.id), *options, "--operator")
             return [
                 f"{done}, and sent back to {handoff.to_actor}." if send_back else f"{done}.",
-                command("handoff", verb, short_id(handoff.id), *options, "--operator"),
+                *(remark_notices(reason) or [line]),
             ]
 
         return judge

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from textual.content import Content
+from textual.geometry import Region
 from textual.strip import Strip
 
 from aidememo_store.handoffs.values import Card, Lane
@@ -64,6 +65,12 @@ class HandoffRows(Rows[Card]):
         name = Content.styled(f" {lane.replace('_', ' ').capitalize()} {count} ", style)
         rule = Content.styled("─" * (self.line_width - name.cell_length), "$border-blurred")
         return self._strip(name + rule, False)
+
+    def on_resize(self) -> None:
+        """The details below grow and shrink with the selection, and must not hide it."""
+        if self.items:
+            top, bottom = self._tops[self.cursor : self.cursor + 2]
+            self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
 
     def _lines_of(self, card: Card) -> int:
         return 1 + self._extra_lines.get(card.handoff.id, 0)

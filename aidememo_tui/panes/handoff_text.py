@@ -5,7 +5,8 @@ from datetime import tzinfo
 from textual.content import Content
 
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status, words_of
+from aidememo_store.handoffs.remarks import words_of
+from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status
 from aidememo_store.ids import short_id
 from aidememo_store.text import one_line
 from aidememo_tui import look

@@ -171,14 +171,15 @@ class HandoffsPane(HandoffActions):
             self._load_attached()
             return
         if before:
-            self._tell_news(before, desk)
+            earlier = {card.handoff.id: card for card in before.everything}
+            self._tell_news(earlier, desk)
+            self.rows.marked -= _dealt_with(earlier, desk, self._me)
         self._drawn = drawn
         self._show(from_top=False)
         self.post_message(self.Loaded(desk))
 
-    def _tell_news(self, before: Desk, desk: Desk) -> None:
-        earlier = {card.handoff.id: card for card in before.everything}
-        items = [item.sentence for item in news(earlier, desk.inbox, desk.outbox, self._me)]
+    def _tell_news(self, earlier: dict[str, Card], desk: Desk) -> None:
+        items = [item.sentence for item in news(earlier, desk, self._me)]
         if len(items) > _NEWS_ITEMS:
             items = [f"{plural(len(items), 'handoff')} changed."]
         for sentence in items:
@@ -194,6 +195,7 @@ class HandoffsPane(HandoffActions):
         if any(card.handoff.id in desk.needing for card in desk.outbox):
             labels["outbox"] += " ●"
         self.border_title = Content("1 Handoffs ") + look.tabs(labels, self.box, "box")
+        self.set_class(self.box == "everything", "-board")
         cards, words = getattr(desk, self.box), self._filter.value.casefold().split()
         shown = [card for card in cards if matches(card, words, self.watched)]
         empty = look.keyed(_NO_MATCH if cards else _EMPTY[self.box])
@@ -248,6 +250,11 @@ class HandoffsPane(HandoffActions):
 
     def _draw(self, card: Card, width: int) -> Content:
         return handoff_text.row(card, self.desk, width) if self.desk else Content()
+
+
+def _dealt_with(earlier: dict[str, Card], desk: Desk, me: str) -> set[str]:
+    mine = (card.handoff for card in desk.everything if card.handoff.changed_by == me)
+    return {one.id for one in mine if one.id in earlier and earlier[one.id].handoff != one}
 
 
 def _still_open(cards: list[Card]) -> int:

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Any, TypedDict, Unpack
 
 from aidememo_mcp.tool import Json, Tool
-from aidememo_mcp.tools.handoffs import handoff, handoff_inbox
+from aidememo_mcp.tools.handoff_inbox import handoff_inbox
+from aidememo_mcp.tools.handoffs import handoff
 from aidememo_mcp.tools.recall import profile_export
 from aidememo_mcp.tools.sessions import session_canvas
 from aidememo_store.handoffs.values import STALE_AFTER

@@ -77,3 +77,17 @@ def test_a_worker_that_was_replaced_cannot_return(call, store, send):
     store.handoffs.accept(Caller("shop", "oncall"), sent["handoff_id"], "two")
     with pytest.raises(InvalidInput, match="under claim 'two'"):
         give_back(call, sent, result)
+
+
+def test_a_released_worker_without_a_claim_cannot_return_and_keeps_its_fact(call, connect, send):
+    dead, alive, sent = connect(Caller("shop", "w1")), connect(Caller("shop", "w2")), send()
+    accept(dead, sent)
+    call("handoff_inbox", action="release", handoff_id=sent["handoff_id"])
+    accept(alive, sent)
+    late = dead("fact_add", content="Late finding")
+    assert place(late) == ("shop", "oncall", [sent["session_id"]])
+    for _ in range(2):
+        with pytest.raises(InvalidInput, match="was released"):
+            give_back(dead, sent, late["id"])
+    assert place(dead("fact_add", content="Other work")) == ("shop", "w1", [])
+    assert give_back(alive, sent, alive("fact_add", content="Done")["id"])["attempt_count"] == 2

@@ -2,6 +2,7 @@ import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.times import HOUR
 from tests.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -34,12 +35,12 @@ async def test_looking_at_a_handoff_leaves_it_pending(store, agent, handoff):
     assert store.handoffs.get(agent, handoff.id).status == "pending"
 
 
-async def test_covering_an_alias_is_remembered(store, agent, handoff):
+async def test_one_key_covers_the_alias_and_accepts(store, agent, handoff):
     async with at_the_workbench(setup_for(store)) as alice:
-        await alice.press("c")
-    async with at_the_workbench(setup_for(store)) as alice:
-        await alice.sees("you: alice +oncall")
         await alice.press("a")
+        await alice.sees("You now cover oncall; c stops.", "you: alice +oncall")
+        await alice.press("c")
+        await alice.sees("You no longer cover oncall")
     accepted = store.handoffs.get(agent, handoff.id)
     assert (accepted.status, accepted.held_by) == ("accepted", "alice")
 
@@ -58,8 +59,10 @@ async def test_returning_as_failed_leaves_it_open(store, agent, handoff):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("a", "r")
         await alice.type("No access")
-        await alice.press("tab", "right", "ctrl+s")
-        await alice.sees("✗ failed", "No access")
+        await alice.press("tab", "right")
+        await alice.sees("( ) ✓ succeeded  (●) ✗ failed")
+        await alice.press("enter")
+        await alice.sees("✗ failed", "No access", "You returned it as failed")
     failed = store.handoffs.get(agent, handoff.id)
     assert (failed.status, failed.outcome) == ("accepted", "failed")
     assert store.facts.get(agent, failed.result_fact_id).fact_type == "error"
@@ -86,16 +89,59 @@ async def test_a_key_that_cannot_work_says_why(store, handoff):
         await alice.sees("oncall has accepted this")
 
 
-async def test_handing_off_and_reading_the_result_in_the_outbox(store, agent):
+async def test_handing_off_and_judging_the_result(store, agent):
     session = store.sessions.start_from_ticket(agent, "Tune the cache").session
     async with at_the_workbench(setup_for(store)) as alice:
         await alice.press("h", "c", "o", "tab")
         await alice.type("Try LRU")
-        await alice.sees("to_actor: codex", "Requested Focus")
-        await alice.press("enter", "enter", "right")
+        await alice.sees("Requested Focus")
+        await alice.press("enter", "tab", "right", "tab", "right", "tab", "2", "h")
+        await alice.sees("Next Diagnostic")
+        await alice.press("enter", "right")
         [sent] = store.handoffs.inbox(agent)
         assert (sent.from_actor, sent.focus, sent.source_id) == ("alice", "Try LRU", "shop")
+        assert (sent.template, sent.priority) == ("shift_change", "high")
+        assert sent.due_at == store.clock() + 2 * HOUR
         store.handoffs.accept(agent, sent.id)
         result = add(store, agent, "Hit rate is 98%", session_id=session.id)
         store.handoffs.give_back(agent, sent.id, result, "succeeded")
         await alice.sees("codex returned: Tune the cache", "Result    Hit rate is 98%")
+        await alice.sees("1 needs you")
+        await alice.press("v", "right", "enter", "enter")
+        await alice.sees("a rejection needs a reason")
+        await alice.type("cold")
+        await alice.press("enter")
+        await alice.sees("sent back to codex", "Rejected  cold", "redo")
+    assert store.handoffs.inbox(agent)[0].verdict == "rejected"
+
+
+async def test_asking_and_declining(store, agent, handoff):
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("Q", "x", "enter")
+        store.handoffs.answer(agent, handoff.id, "Both regions")
+        await alice.sees("codex answered", "Answer    Both regions")
+        await alice.press("D", "y", "enter")
+        await alice.sees("⊘ declined", "You declined")
+    assert store.handoffs.get(agent, handoff.id).state == "declined"
+
+
+async def test_watching_one_actor_and_clearing_its_work_in_bulk(store, agent, handoff):
+    stuck = [dispatch(store, agent, title, "claude").id for title in ("Tune", "Trim")]
+    for handoff_id in stuck:
+        store.handoffs.accept(Caller("shop", "claude"), handoff_id)
+
+    def now():
+        return {(h.state, h.to_actor) for h in (store.handoffs.get(agent, one) for one in stuck)}
+
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("w", "down", "enter")
+        await alice.sees("watching claude · 2 of 3", "Ready 0", "In progress 2")
+        await alice.press("ctrl+a", "R", "enter")
+        assert now() == {("pending", "claude")}
+        await alice.press("ctrl+a", "x", "enter")
+        assert now() == {("cancelled", "claude")}
+        await alice.press("ctrl+a", "m", "c", "o", "tab", "enter")
+        assert now() == {("pending", "codex")}
+        await alice.press("escape", "f", "i", "x", "enter")
+        await alice.sees("1 of 3")
+        assert alice.app.home.handoffs.handoff.id == handoff.id

@@ -192,7 +192,7 @@ def decline(
             declined = store.people.decline(caller, handoff_id, reason)
         else:
             declined = store.handoffs.decline(caller, handoff_id, reason, claim_id)
-    report(options, "Declined", declined)
+    report(options, "Declined", declined, reason)
 
 
 @app.command
@@ -200,7 +200,7 @@ def ask(handoff_id: HandoffId, question: Reason, /, *, options: Options = DEFAUL
     """Ask a handoff's sender a question."""
     with options.connect() as memory:
         asker = memory.store.people if options.operator else memory.store.handoffs
-        report(options, "Asked about", asker.ask(memory.caller, handoff_id, question))
+        report(options, "Asked about", asker.ask(memory.caller, handoff_id, question), question)
 
 
 @app.command(name="packet")

@@ -6,6 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
+from aidememo_store.handoffs.remarks import remark_notices
 from aidememo_store.handoffs.values import Handoff
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import notify, print_json
@@ -24,7 +25,7 @@ def approve(
     """Say that a returned result meets its definition of done."""
     with options.connect() as memory:
         judged = memory.store.handoffs.judge(memory.caller, handoff_id, True, reason)
-    report(options, "Approved", judged)
+    report(options, "Approved", judged, reason)
 
 
 def reject(
@@ -39,7 +40,7 @@ def reject(
     with options.connect() as memory:
         handoffs = memory.store.handoffs
         judged = handoffs.judge(memory.caller, handoff_id, False, reason, send_back=send_back)
-    report(options, "Rejected", judged)
+    report(options, "Rejected", judged, reason)
 
 
 def send_back(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
@@ -51,7 +52,8 @@ def send_back(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
 def answer(handoff_id: HandoffId, text: Reason, /, *, options: Options = DEFAULTS) -> None:
     """Answer the receiver's question."""
     with options.connect() as memory:
-        report(options, "Answered", memory.store.handoffs.answer(memory.caller, handoff_id, text))
+        answered = memory.store.handoffs.answer(memory.caller, handoff_id, text)
+    report(options, "Answered", answered, text)
 
 
 def cancel(
@@ -60,7 +62,7 @@ def cancel(
     """Call work off."""
     with options.connect() as memory:
         cancelled = memory.store.handoffs.cancel(memory.caller, handoff_ids, reason)
-    _report_all(options, "Cancelled", cancelled)
+    _report_all(options, "Cancelled", cancelled, reason)
 
 
 def release(
@@ -69,7 +71,7 @@ def release(
     """End a dead worker's claim, so that the work can be accepted again."""
     with options.connect() as memory:
         released = memory.store.handoffs.release(memory.caller, handoff_ids, reason)
-    _report_all(options, "Released", released)
+    _report_all(options, "Released", released, reason)
 
 
 def reassign(
@@ -84,15 +86,17 @@ def reassign(
     with options.connect() as memory:
         moved, notices = memory.store.handoffs.reassign(memory.caller, handoff_ids, to, reason)
     notify(notices)
-    _report_all(options, "Reassigned", moved)
+    _report_all(options, "Reassigned", moved, reason)
 
 
-def report(options: Options, done: str, handoff: Handoff) -> None:
+def report(options: Options, done: str, handoff: Handoff, said: str | None = None) -> None:
+    notify(remark_notices(said))
     present = print_json if options.json else view.confirmation(f"{done} handoff", "status", "to")
     present(shapes.assignment(handoff))
 
 
-def _report_all(options: Options, done: str, handoffs: Sequence[Handoff]) -> None:
+def _report_all(options: Options, done: str, handoffs: Sequence[Handoff], said: str | None) -> None:
+    notify(remark_notices(said))
     if options.json:
         print_json({"assignments": list(map(shapes.assignment, handoffs))})
     else:

@@ -70,7 +70,7 @@ def _follow(memory: Connection, deadline: float) -> Iterator[list[News]]:
         notify([f"Watching for {names} in {caller.view.source_id or 'all sources'}."])
     before = {c.handoff.id: c for c in desk.everything if c.handoff.status != Status.PENDING}
     while True:
-        if items := news(before, desk.inbox, desk.outbox, None):
+        if items := news(before, desk, None):
             yield items
         before = {card.handoff.id: card for card in desk.everything}
         while (head := store.changes.head()) == seen:

@@ -1,6 +1,6 @@
 """Every tool, in the order in which agents see them."""
 
-from aidememo_mcp.tools import aggregate, facts, handoffs, recall, search, sessions
+from aidememo_mcp.tools import aggregate, facts, handoff_inbox, handoffs, recall, search, sessions
 
 TOOLS = {
     tool.name: tool
@@ -12,7 +12,7 @@ TOOLS = {
         aggregate.aggregate,
         sessions.session_canvas,
         handoffs.handoff,
-        handoffs.handoff_inbox,
+        handoff_inbox.handoff_inbox,
         recall.profile_export,
         facts.fact_add,
         facts.fact_add_many,

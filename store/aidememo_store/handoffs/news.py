@@ -1,9 +1,9 @@
 """What happened between two readings of the handoffs that someone should hear of."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from aidememo_store.handoffs.values import Card, Handoff, Status
+from aidememo_store.handoffs.values import Card, Desk, Handoff, Status
 
 
 class News(NamedTuple):
@@ -28,12 +28,15 @@ class News(NamedTuple):
         return f"{lead}: {handoff.title}"
 
 
-def news(
-    before: Mapping[str, Card], received: Iterable[Card], sent: Iterable[Card], me: str | None
-) -> list[News]:
+def news(before: Mapping[str, Card], desk: Desk, me: str | None) -> list[News]:
     """`before` is the earlier reading by id. What `me` did is no news to them."""
     found: dict[str, News] = {}
-    for cards, heard in ((sent, _for_sender), (received, _for_receiver)):
+    held = [c for c in desk.everything if me and _held_by(before.get(c.handoff.id)) == me]
+    for cards, heard in (
+        (desk.outbox, _for_sender),
+        (desk.inbox, _for_receiver),
+        (held, _for_holder),
+    ):
         for card in cards:
             was = before.get(card.handoff.id)
             event = heard(was.handoff if was else None, card.handoff)
@@ -44,6 +47,14 @@ def news(
             if event:
                 found[card.handoff.id] = News(event, card.handoff)
     return list(found.values())
+
+
+def _held_by(card: Card | None) -> str | None:
+    return card.handoff.held_by if card and card.handoff.status == Status.ACCEPTED else None
+
+
+def _for_holder(was: Handoff | None, now: Handoff) -> str | None:
+    return "taken" if was and (was.offer_num != now.offer_num or now.ended_as) else None
 
 
 def _for_receiver(was: Handoff | None, now: Handoff) -> str | None:

@@ -16,8 +16,7 @@ from aidememo_store.handoffs.oversight import Oversight
 from aidememo_store.handoffs.packet import render_packet
 from aidememo_store.handoffs.reading import load_attached, load_handoff, load_handoffs
 from aidememo_store.handoffs.recipients import unknown_recipient_notices
-from aidememo_store.handoffs.steps import advance, remark
-from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.handoffs.steps import advance, create, remark
 from aidememo_store.handoffs.templates import template_name, template_named
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import (
@@ -31,7 +30,6 @@ from aidememo_store.handoffs.values import (
     Packet,
     Status,
 )
-from aidememo_store.ids import HANDOFF_PREFIX, new_id, short_id
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.service import Sessions
@@ -81,7 +79,7 @@ class Handoffs(Oversight):
         max_bytes: int | None = None,
     ) -> Packet:
         """Address a session to an actor. The handoff takes the session's source."""
-        sender = caller.require_actor("sending a handoff")
+        caller.require_actor("sending a handoff")
         with self._db.write() as tx:
             packet = self.preview(
                 caller,
@@ -95,40 +93,9 @@ class Handoffs(Oversight):
                 raise InvalidInput("sending a handoff needs a recipient (to_actor)")
             if brief.due_at is not None and brief.due_at <= tx.now:
                 raise InvalidInput("the due time has already passed")
-            handoff_id = new_id(HANDOFF_PREFIX)
-            num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
+            sent = create(tx, caller, session, brief)
             warnings = unknown_recipient_notices(tx, caller, brief.to_actor)
-            tx.insert(
-                handoffs,
-                num=num,
-                id=handoff_id,
-                short_id=short_id(handoff_id),
-                session_num=session.num,
-                source_id=session.source_id or "",
-                from_actor=sender,
-                to_actor=brief.to_actor,
-                from_agent=brief.from_route.agent,
-                from_profile=brief.from_route.profile,
-                to_agent=brief.to_route.agent,
-                to_profile=brief.to_route.profile,
-                focus=brief.focus,
-                done_when=brief.done_when,
-                upstream_task_id=brief.upstream_task_id,
-                upstream_board_id=brief.upstream_board_id,
-                created_at=tx.now,
-                status=Status.PENDING.value,
-                revision=0,
-                attempt_count=0,
-                heartbeat_count=0,
-                priority=brief.priority,
-                due_at=brief.due_at,
-                template=brief.template,
-                offer_num=num,
-                offered_at=tx.now,
-                changed_by=caller.person or sender,
-            )
-            tx.insert(handoff_events, num=num, handoff_num=num, to_actor=brief.to_actor)
-            return replace(packet, handoff=load_handoff(tx, num), notices=packet.notices + warnings)
+            return replace(packet, handoff=sent, notices=packet.notices + warnings)
 
     def attached(self, handoff: Handoff) -> Attached:
         """Whoever could read the handoff may read these, since they are in its source."""

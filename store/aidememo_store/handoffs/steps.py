@@ -9,9 +9,48 @@ from aidememo_store.facts.reading import FACT_IDS
 from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.machine import Columns
 from aidememo_store.handoffs.reading import load_handoff
+from aidememo_store.handoffs.remarks import REMARKS
 from aidememo_store.handoffs.tables import handoff_events, handoffs
-from aidememo_store.handoffs.values import REMARKS, Handoff, Status
+from aidememo_store.handoffs.values import Brief, Handoff, Status
+from aidememo_store.ids import HANDOFF_PREFIX, new_id, short_id
 from aidememo_store.limits import BRIEF_BYTES, check_text
+from aidememo_store.sessions.values import Session
+
+
+def create(tx: Transaction, caller: Caller, session: Session, brief: Brief) -> Handoff:
+    handoff_id = new_id(HANDOFF_PREFIX)
+    num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
+    tx.insert(
+        handoffs,
+        num=num,
+        id=handoff_id,
+        short_id=short_id(handoff_id),
+        session_num=session.num,
+        source_id=session.source_id or "",
+        from_actor=caller.actor_id,
+        to_actor=brief.to_actor,
+        from_agent=brief.from_route.agent,
+        from_profile=brief.from_route.profile,
+        to_agent=brief.to_route.agent,
+        to_profile=brief.to_route.profile,
+        focus=brief.focus,
+        done_when=brief.done_when,
+        upstream_task_id=brief.upstream_task_id,
+        upstream_board_id=brief.upstream_board_id,
+        created_at=tx.now,
+        status=Status.PENDING.value,
+        revision=0,
+        attempt_count=0,
+        heartbeat_count=0,
+        priority=brief.priority,
+        due_at=brief.due_at,
+        template=brief.template,
+        offer_num=num,
+        offered_at=tx.now,
+        changed_by=caller.person or caller.actor_id,
+    )
+    tx.insert(handoff_events, num=num, handoff_num=num, to_actor=brief.to_actor)
+    return load_handoff(tx, num)
 
 
 def advance(

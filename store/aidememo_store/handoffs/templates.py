@@ -50,7 +50,7 @@ PLAIN = Template(
 TEMPLATES = {
     "shift_change": Template(
         {"Open Risks": _open_risk, "Mitigations Tried": _mitigation, "Timeline": lambda _: True},
-        "Check that the symptoms are gone, then take the open risks in turn",
+        "Check for symptoms, then take the open risks in turn",
         "The incident is resolved, or handed on with its open risks",
         focus_heading="Next Diagnostic",
         # A mitigation that was given up is the one that must not be tried again.

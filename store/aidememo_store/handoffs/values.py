@@ -9,23 +9,6 @@ from aidememo_store.text import clean_name, quoted
 
 PACKET_FACTS = 40
 STALE_AFTER = "1h"
-REMARKS = {
-    "ask": ("Question for the sender", "question"),
-    "answer": ("Answer from the sender", "note"),
-    "decline": ("Handoff declined", "note"),
-    "cancel": ("Handoff cancelled", "note"),
-    "reassign": ("Handoff reassigned", "note"),
-    "release": ("Handoff released", "note"),
-    "approved": ("Result approved", "note"),
-    "rejected": ("Result rejected", "error"),
-}
-"""For each step that can carry words: how the fact that holds them begins, and its type."""
-
-
-def words_of(fact: Fact) -> str:
-    """A remark as it was typed."""
-    lead, _, rest = fact.content.partition(": ")
-    return rest if any(lead == known for known, _ in REMARKS.values()) else fact.content
 
 
 class Status(StrEnum):

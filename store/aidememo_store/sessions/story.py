@@ -6,7 +6,8 @@ from itertools import groupby
 
 from aidememo_store import markdown
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import HandoffEvent, words_of
+from aidememo_store.handoffs.remarks import words_of
+from aidememo_store.handoffs.values import HandoffEvent
 from aidememo_store.sessions.values import Entry, Thread
 from aidememo_store.text import one_line, plural
 

@@ -1,0 +1,29 @@
+"""The words that come with a step: a reason, a question or an answer. Each is kept as a fact."""
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.redaction import Redactor, redaction_notices
+
+REMARKS = {
+    "ask": ("Question for the sender", "question"),
+    "answer": ("Answer from the sender", "note"),
+    "decline": ("Handoff declined", "note"),
+    "cancel": ("Handoff cancelled", "note"),
+    "reassign": ("Handoff reassigned", "note"),
+    "release": ("Handoff released", "note"),
+    "approved": ("Result approved", "note"),
+    "rejected": ("Result rejected", "error"),
+}
+"""For each step that can carry words: how the fact that holds them begins, and its type."""
+
+
+def words_of(fact: Fact) -> str:
+    """A remark as it was typed."""
+    lead, _, rest = fact.content.partition(": ")
+    return rest if any(lead == known for known, _ in REMARKS.values()) else fact.content
+
+
+def remark_notices(text: str | None) -> list[str]:
+    """What the writer of a remark should know about how it was stored."""
+    redactor = Redactor()
+    redactor.brief(text, "text")
+    return redaction_notices(redactor.kinds)
