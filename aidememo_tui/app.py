@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from aidememo_mcp.http import HttpBridge
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.12
 _AGES_STALE_SECONDS = 30
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 _ALL_SOURCES = "\0"

@@ -1,6 +1,7 @@
 """Starts the workbench on the user's store."""
 
 import logging
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -92,6 +93,8 @@ def bridge_starter(port: int, token_folder: Path) -> Callable[["Store"], "HttpBr
 def run(setup: Setup) -> None:
     # A library's warning on stderr would be drawn over the screen.
     logging.basicConfig(handlers=[TextualHandler(stderr=False)], force=True)
+    # Store calls run in threads, and would wait 5 ms for the interpreter after every statement.
+    sys.setswitchinterval(0.001)
     app = Workbench(setup)
     if failure := app.run():
         raise failure

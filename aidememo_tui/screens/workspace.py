@@ -8,13 +8,13 @@ from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.dom import DOMNode
 from textual.screen import Screen
-from textual.widgets import Static
 
 from aidememo_tui import keys, look
 from aidememo_tui.background import tell, workbench
 from aidememo_tui.keys import key
 from aidememo_tui.widgets.key_bar import KeyBar
 from aidememo_tui.widgets.status_bar import StatusBar
+from aidememo_tui.widgets.steady import Steady
 
 PANES = ("handoffs", "canvas", "facts")
 PLACES = {
@@ -50,7 +50,7 @@ class Workspace(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield StatusBar()
-        yield Static(id="places")
+        yield Steady(id="places")
         yield from self.body()
         yield KeyBar()
 
@@ -72,7 +72,7 @@ class Workspace(Screen[None]):
 
     def mark_place(self, current: str) -> None:
         labels = {place: f"{number} {place.title()}" for number, place in enumerate(PLACES, 1)}
-        self.query_one("#places", Static).update(look.tabs(labels, current, "app.go", gap=""))
+        self.query_one("#places", Steady).update(look.tabs(labels, current, "app.go", gap=""))
 
     def action_back(self) -> None:
         workbench(self).action_go(workbench(self).home.current.id or "")

@@ -1,15 +1,33 @@
-"""The footer."""
+"""The footer. Textual's own rebuilds a widget for each key whenever any of them changes, which
+costs more than a frame."""
 
-from textual.app import ComposeResult
-from textual.widgets import Footer
+from textual.content import Content
+from textual.widget import Widget
+
+from aidememo_tui import look
 
 
-class KeyBar(Footer):
-    """Keeps the help key at the right edge, where other keys cannot push it off a narrow screen."""
+class KeyBar(Widget):
+    """Shows the keys that fit, with help at the right edge. Each can be clicked."""
 
-    def __init__(self) -> None:
-        super().__init__(compact=True, show_command_palette=False)
+    ALLOW_SELECT = False
 
-    def compose(self) -> ComposeResult:
-        for key in super().compose():
-            yield key.set_class(getattr(key, "action", None) == "help", "-help")
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Content:
+        entries: dict[str, Content] = {}
+        for _, binding, enabled, _ in self.screen.active_bindings.values():
+            if binding.show and enabled:
+                name = self.app.get_key_display(binding)
+                entry = Content.assemble(
+                    (name, "bold $footer-key-foreground"), " ", binding.description
+                )
+                clickable = entry.stylize_before(f"@click=app.simulate_key({binding.key!r})")
+                entries.setdefault(binding.action.removeprefix("screen."), clickable)
+        help_key = entries.pop("help", Content())
+        line = Content()
+        for entry in entries.values():
+            if line.cell_length + entry.cell_length + help_key.cell_length < self.size.width:
+                line = Content.assemble(line, entry, "  ")
+        return look.spread(line.rstrip(), help_key, self.size.width)

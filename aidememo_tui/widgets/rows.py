@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.filter import ANSIToTruecolor
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -116,6 +117,21 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._strips.clear()
         self.refresh()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Without a border or padding, our lines need none of Textual's costly decoration."""
+        if self.styles.gutter.totals != (0, 0):
+            return super().render_lines(crop)
+        strips = [
+            self.render_line(y).crop_extend(crop.x, crop.right, self.rich_style)
+            for y in crop.line_range
+        ]
+        for line_filter in self.get_line_filters():
+            if not isinstance(line_filter, ANSIToTruecolor):
+                strips = [
+                    strip.apply_filter(line_filter, self.background_colors[1]) for strip in strips
+                ]
+        return strips
+
     def render_line(self, y: int) -> Strip:
         if not self.items:
             lines = self._placeholder.wrap(max(self.line_width - 2, 4))
@@ -200,10 +216,11 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def _move_to(self, place: int) -> None:
         if not self.items:
             return
-        self.cursor = place = min(max(place, 0), len(self.items) - 1)
-        top, bottom = self._tops[place : place + 2]
+        was, self.cursor = self.cursor, min(max(place, 0), len(self.items) - 1)
+        for place in (was, self.cursor):
+            top, bottom = self._tops[place : place + 2]
+            self.refresh_lines(top, bottom - top)
         self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
-        self.refresh()
         self.post_message(self.Moved(self))
 
     def _strip(self, text: Content, selected: bool) -> Strip:

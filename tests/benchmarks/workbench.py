@@ -48,6 +48,7 @@ class Screen:
     def until(self, text):
         """Milliseconds from the start or the last key until the text is drawn."""
         while text.encode() not in self.output:
+            assert time.perf_counter() - self.start < 30, f"{text} was never drawn"
             self.output += self.process.read_nonblocking(1 << 20, 60)
         return (time.perf_counter() - self.start) * 1000
 
@@ -125,13 +126,16 @@ def in_use(size, screen, store, queries, fresh):
         row(label, f"{size:,}", spread(times), "")
 
     screen.until("●")
-    screen.settled(quiet=4)
+    # Time for the model and the vectors to load, which draws nothing.
+    time.sleep(10)
+    screen.settled()
     before = screen.cpu_seconds()
     screen.settled(quiet=10)
     row("Idle CPU, %", f"{size:,}", figure((screen.cpu_seconds() - before) * 10), "")
     report("Switching canvas", [screen.after("down") for _ in range(HANDOFFS - 1)])
     screen.after("3")
     report("Cursor movement", [screen.after(key) for key in ["down"] * 40 + ["up"] * 40])
+    screen.after("1")
     with AideMemoClient(store, source_id="bench") as client:
         times = []
         for number in range(20):
