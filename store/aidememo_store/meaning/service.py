@@ -2,8 +2,10 @@
 
 import atexit
 import logging
+import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
@@ -59,7 +61,7 @@ class Meaning:
             raise InvalidInput("search by meaning is off; set search.model in config.toml")
         model = self._load(download=True)
         with self._db.exclusively("embedder", wait=True):
-            return self._embed(model, None, progress)
+            return self._embed(model, None, progress, threads=os.cpu_count() or 1)
 
     def keep_up(self) -> None:
         """Embed in the background from now on. For processes that live a while."""
@@ -113,19 +115,31 @@ class Meaning:
                 return moved if ours else follower
 
     def _embed(
-        self, model: Model, among: set[int] | None, progress: Progress = lambda done, total: None
+        self,
+        model: Model,
+        among: set[int] | None,
+        progress: Progress = lambda done, total: None,
+        threads: int = 1,
     ) -> int:
-        with self._db.read() as tx:
-            nums = vectors.lacking(tx, self.model_name, among)
-        # The newest facts are the likeliest to be asked for.
-        for stop in range(len(nums), 0, -_FACTS_PER_WRITE):
-            if self._stopping.is_set():
-                break
-            progress(len(nums) - stop, len(nums))
+        def embed(some: list[int]) -> int:
             with self._db.read() as tx:
-                texts = vectors.texts(tx, nums[max(stop - _FACTS_PER_WRITE, 0) : stop])
+                texts = vectors.texts(tx, some)
             values = model.embed([content for _, _, content in texts])
             with self._db.write() as tx:
                 vectors.save(tx, self.model_name, texts, values)
-        progress(len(nums), len(nums))
-        return len(nums)
+            return len(some)
+
+        with self._db.read() as tx:
+            # The newest facts are the likeliest to be asked for.
+            nums = vectors.lacking(tx, self.model_name, among)[::-1]
+        done = 0
+        with ThreadPoolExecutor(threads) as pool:
+            spread = pool.map if threads > 1 else map
+            while done < len(nums) and not self._stopping.is_set():
+                progress(done, len(nums))
+                starts = range(done, len(nums), _FACTS_PER_WRITE)[:threads]
+                done += sum(
+                    spread(embed, [nums[start : start + _FACTS_PER_WRITE] for start in starts])
+                )
+        progress(done, len(nums))
+        return done
