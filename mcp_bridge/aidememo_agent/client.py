@@ -40,7 +40,7 @@ class AideMemoClient(HandoffMethods):
                 settings.locate_store(store_path), settings, lock_wait_ms=lock_retry_ms
             )
             self._caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
-        self._connection = Connection(self._store, self._caller)
+        self._connection = Connection(self._store, self._caller, transport="sdk")
         self.store_path = str(self._store.path)
         self.storage_backend = storage_backend
         self.lock_retry_ms = lock_retry_ms
@@ -71,6 +71,7 @@ class AideMemoClient(HandoffMethods):
             found = self._store.search.find(
                 caller, query, where, limit=limit, keywords_only=bm25_only, explain=explain
             )
+        self._connection.record("search", query, [hit.fact.id for hit in found.hits], caller)
         self.notices = found.notices
         return list(map(shapes.hit, found.hits))
 

@@ -1,25 +1,60 @@
 """One agent's way into the tools: an MCP connection, an SDK object or a command."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from aidememo_mcp.accepted import Accepted
 from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.told import facts_in
 from aidememo_mcp.tool import Call, Reply, Tool
 from aidememo_store.caller import Caller
+from aidememo_store.errors import StoreError
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
 
+_SUMMARIES = "query", "topic", "action"
+
 
 class Connection:
-    def __init__(self, store: "Store", caller: Caller, max_bytes: int | None = None) -> None:
+    def __init__(
+        self,
+        store: "Store",
+        caller: Caller,
+        max_bytes: int | None = None,
+        transport: str | None = "cli",
+    ) -> None:
+        """Calls are recorded under `transport`. A preview has none, and leaves no record."""
         self.store = store
         self.caller = caller
         self.accepted = Accepted(store)
         self._max_bytes = max_bytes
+        self._transport = transport
 
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
-        args = read_arguments(tool.parameters, arguments)
-        caller = self.caller.naming(args.source_id, args.actor_id)
-        return tool.run(Call(self.store, caller, self.accepted, self._max_bytes), args)
+        caller, name = self.caller, tool.name.removeprefix("aidememo_")
+        summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
+        try:
+            args = read_arguments(tool.parameters, arguments)
+            caller = caller.naming(args.source_id, args.actor_id)
+            reply = tool.run(Call(self.store, caller, self.accepted, self._max_bytes), args)
+        except Exception as error:
+            self.record(name, summary, caller=caller, error=error)
+            raise
+        self.record(name, summary, facts_in(reply, echoes=not tool.read_only), caller)
+        return reply
+
+    def record(
+        self,
+        tool: str,
+        summary: str = "",
+        told: Sequence[str] = (),
+        caller: Caller | None = None,
+        error: Exception | None = None,
+    ) -> None:
+        """For a front end that reads the store without a tool. `told` holds fact ids."""
+        if self._transport:
+            why = error and (str(error) if isinstance(error, StoreError) else type(error).__name__)
+            self.store.activity.record(
+                caller or self.caller, self._transport, tool, summary, told, why
+            )

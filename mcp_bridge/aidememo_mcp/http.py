@@ -87,11 +87,13 @@ class HttpBridge:
         caller = self._defaults.naming(query.get("source_id"), query.get("actor_id"))
         named = caller.naming(read_arguments(IDENTITY, arguments).source_id)
         if named.source_id is None and self._store.is_personal:
-            raise InvalidInput(
+            refusal = InvalidInput(
                 "this store holds several projects, so an HTTP call must name its source: "
                 "add ?source_id=NAME to the server's address"
             )
-        return Connection(self._store, caller, REPLY_BYTES)
+            self._store.activity.record(caller, "http", "connect", error=str(refusal))
+            raise refusal
+        return Connection(self._store, caller, REPLY_BYTES, "http")
 
 
 def _requiring(token: str, app: ASGIApp) -> ASGIApp:

@@ -44,7 +44,7 @@ def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
     def connect(*_: object) -> Connection:
         with lock:
             if not opened:
-                opened.append(Connection(*open_store(), REPLY_BYTES))
+                opened.append(Connection(*open_store(), REPLY_BYTES, "stdio"))
                 opened[0].store.meaning.keep_up()
         return opened[0]
 

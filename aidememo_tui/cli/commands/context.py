@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.told import context_facts
 from aidememo_tui.cli.calls import call_tool, outline
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json, print_markdown
@@ -58,5 +59,6 @@ def context(
             known = memory.store.recall.context(
                 memory.caller, topic, keywords_only=keywords_only, **counts
             )
+            memory.record("context", topic or "", context_facts(known))
             notify(known.topic.notices if known.topic else ())
             print_context(memory.store, known)

@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
+from aidememo_mcp.told import topic_facts
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.recall.values import QueryMode
 from aidememo_tui.cli.filters import Last
@@ -48,6 +49,7 @@ def query(
             mode=QueryMode.parse(mode),
             keywords_only=keywords_only,
         )
+        memory.record("query", topic, topic_facts(known))
     notify(known.notices)
     if options.json:
         print_json(shapes.query_result(known))

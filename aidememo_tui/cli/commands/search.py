@@ -37,6 +37,7 @@ def search(
         found = store.search.find(
             memory.caller, query, where, limit=limit, keywords_only=keywords_only, explain=explain
         )
+        memory.record("search", query, [hit.fact.id for hit in found.hits])
     notify(found.notices)
     if options.json:
         print_json(list(map(shapes.hit, found.hits)))

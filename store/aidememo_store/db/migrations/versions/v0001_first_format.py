@@ -17,6 +17,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("actor_id", "source_id"),
     )
     op.create_table(
+        "am_calls",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("at", Int64(), nullable=False),
+        sa.Column("source_id", sa.String(), nullable=False),
+        sa.Column("actor_id", sa.String(), nullable=True),
+        sa.Column("transport", sa.String(), nullable=False),
+        sa.Column("tool", sa.String(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("told", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_table(
         "am_caught_up",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("person", sa.String(), nullable=False),
@@ -118,6 +131,12 @@ def upgrade() -> None:
     op.create_index("ix_am_facts_digest", "am_facts", ["digest"])
     op.create_index("ix_am_facts_short_id", "am_facts", ["short_id"])
     op.create_table(
+        "am_graph_revisions",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("before", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_table(
         "am_saved_searches",
         sa.Column("actor_id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -135,6 +154,7 @@ def upgrade() -> None:
         sa.Column("source", sa.String(), nullable=True),
         sa.Column("parent_num", Int64(), nullable=True),
         sa.Column("created_at", Int64(), nullable=False),
+        sa.Column("closed_num", Int64(), nullable=True),
         sa.ForeignKeyConstraint(
             ["parent_num"],
             ["am_sessions.num"],

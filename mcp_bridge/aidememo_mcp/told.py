@@ -1,0 +1,44 @@
+"""Which facts a reply holds. The finished reply is read, so what its budget cut does not count."""
+
+import re
+from typing import Any
+
+from aidememo_mcp.tool import Reply
+from aidememo_store.recall.values import Context, Topic
+
+# Stored text never begins a line of our Markdown, so an id that a fact mentions is not taken.
+_IN_OUTLINE = re.compile(r"^- \([^…\n]*…([0-9A-Z]{6})\)", re.MULTILINE)
+_IN_ARTIFACT = re.compile(r"^(?:#+|-) (?![\w ]+: )[^`\n]{0,60}`([0-9A-Z]{26})`", re.MULTILINE)
+
+
+def facts_in(reply: Reply, echoes: bool = False) -> list[str]:
+    """Whole ids, or an outline's short ones. A write that `echoes` its fact tells nothing by it."""
+    if isinstance(reply, str):
+        return _IN_OUTLINE.findall(reply)
+    found: list[str] = []
+    _collect(list(reply.values()) if echoes and "id" in reply else [reply], found)
+    return found
+
+
+def topic_facts(topic: Topic) -> list[str]:
+    return [hit.fact.id for hit in topic.hits] + [fact.id for fact in topic.recent]
+
+
+def context_facts(known: Context) -> list[str]:
+    lists = known.pinned, known.personalisation, known.recent
+    ids = [f.id for facts in (*lists, known.topic_lessons, known.topic_errors) for f in facts]
+    return ids + (topic_facts(known.topic) if known.topic else [])
+
+
+def _collect(values: Any, found: list[str]) -> None:
+    for value in values:
+        if type(value) is list:
+            _collect(value, found)
+        elif type(value) is dict:
+            text = value.get("content")
+            if text and (fact_id := value.get("fact_id") or value.get("id")):
+                found.append(fact_id)
+                continue
+            if isinstance(text, str):
+                found += _IN_ARTIFACT.findall(text)
+            _collect(value.values(), found)

@@ -1,0 +1,102 @@
+"""Reads calls and the change log, newest first."""
+
+from collections.abc import Sequence
+from itertools import groupby, islice
+
+from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, func, null, select
+
+from aidememo_store.activity.tables import calls
+from aidememo_store.activity.values import Call, Mark, Write
+from aidememo_store.caller import View
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.facts.tables import facts
+from aidememo_store.graph.tables import entities
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.tables import sessions
+
+CALL_COLUMNS = calls.c[(*Call._fields[:-1], "told")]
+_CHANGES_PER_WRITE = 10
+_SUBJECT_LENGTH = 400
+_SUBJECTS = {
+    "fact": facts.c.content,
+    "session": sessions.c.title,
+    "handoff": func.coalesce(handoffs.c.focus, handoffs.c.to_actor),
+    "entity": entities.c.name,
+}
+_TABLES = {"fact": facts, "session": sessions, "handoff": handoffs, "entity": entities}
+# Housekeeping, a person's own bookmarks, and what merely comes with a fact.
+_QUIET_KINDS = "checkout", "saved search"
+_QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex")
+
+
+def as_call(row: Row) -> Call:
+    return Call._make((*row[:-1], tuple(map(int, row[-1].split()))))
+
+
+def _between(table: Table, view: View, by_actor: bool) -> list[ColumnElement[bool]]:
+    key, actor = next(iter(table.primary_key)), bindparam("actor", type_=calls.c.actor_id.type)
+    where = [key > bindparam("after"), key <= bindparam("until"), visible(table, view)]
+    is_theirs = table.c.actor_id == actor
+    if table is changes:
+        is_theirs |= changes.c.person == actor
+        where += [changes.c.kind != kind for kind in _QUIET_KINDS]
+        where += [~and_(changes.c.kind == k, changes.c.action == a) for k, a in _QUIET]
+    return [*where, is_theirs] if by_actor else where
+
+
+@prepared
+def _calls(view: View, by_actor: bool) -> ClauseElement:
+    found = select(*CALL_COLUMNS).where(*_between(calls, view, by_actor))
+    return found.order_by(calls.c.num.desc()).limit(bindparam("limit"))
+
+
+@prepared
+def _changes(view: View, by_actor: bool) -> ClauseElement:
+    columns = changes.c["seq", "at", "source_id", "actor_id", "person", "kind", "action", "num"]
+    found = select(*columns).where(*_between(changes, view, by_actor))
+    return found.order_by(changes.c.seq.desc()).limit(bindparam("limit"))
+
+
+@prepared
+def _subjects(kind: str, view: View) -> ClauseElement:
+    table = _TABLES[kind]
+    text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
+    found = select(table.c.num, null() if table is entities else table.c.id, text)
+    found = found.where(among(table.c.num, "nums"))
+    return found if table is entities else found.where(visible(table, view, by_key=True))
+
+
+def calls_between(
+    tx: Transaction, view: View, actor_id: str | None, after: Mark, until: Mark, limit: int
+) -> list[Call]:
+    statement = _calls(view, bool(actor_id))
+    rows = tx.rows(statement, after=after.call, until=until.call, actor=actor_id, limit=limit)
+    return list(map(as_call, rows))
+
+
+def writes_between(
+    tx: Transaction, view: View, actor_id: str | None, after: Mark, until: Mark, limit: int
+) -> list[Write]:
+    statement, most = _changes(view, bool(actor_id)), limit * _CHANGES_PER_WRITE
+    rows = tx.rows(statement, after=after.change, until=until.change, actor=actor_id, limit=most)
+    writes = []
+    for _, together in islice(groupby(rows, lambda row: row[1:-1]), limit):
+        group = list(together)
+        partial = len(rows) == most and group[-1] is rows[-1]
+        nums = tuple(dict.fromkeys(row[-1] for row in reversed(group)))
+        writes.append(Write._make((*group[0][:-1], nums, partial, None, "")))
+    return _with_subjects(tx, view, writes)
+
+
+def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:
+    subjects = {
+        (kind, row[0]): {"subject_id": row[1], "subject": row[2]}
+        for kind in _SUBJECTS.keys() & {write.kind for write in writes}
+        for row in tx.rows(
+            _subjects(kind, view), nums=listed(w.nums[0] for w in writes if w.kind == kind)
+        )
+    }
+    return [write._replace(**subjects.get((write.kind, write.nums[0]), {})) for write in writes]

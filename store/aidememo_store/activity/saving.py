@@ -1,0 +1,94 @@
+"""Writes a batch of calls. All the work is done before the write lock is taken."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from sqlalchemy import ClauseElement, bindparam, delete, func, select
+
+from aidememo_store import limits
+from aidememo_store.activity.tables import calls
+from aidememo_store.activity.values import Report
+from aidememo_store.caller import View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.tables import facts
+from aidememo_store.ids import SHORT_LENGTH
+from aidememo_store.redaction import Redactor
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import one_line
+
+CALLS_KEPT = 20_000
+FACTS_KEPT = 1000
+"""Of one call. No reply that keeps to an agent's budget holds as many."""
+_SUMMARY_LENGTH = 120
+_QUOTATION = re.compile("'.*'", re.DOTALL)
+
+
+@prepared
+def last_call() -> ClauseElement:
+    return select(func.max(calls.c.num))
+
+
+@prepared
+def _forget() -> ClauseElement:
+    return delete(calls).where(calls.c.num <= bindparam("num"))
+
+
+@prepared
+def _numbers(column: str, view: View) -> ClauseElement:
+    return select(facts.c[column], facts.c.num).where(
+        among(facts.c[column], "ids"), visible(facts, view, by_key=True)
+    )
+
+
+def save(db: Database, reports: Sequence[Report]) -> None:
+    told, brief = _told(db, reports), cache(_brief)
+    columns = {
+        "at": [report.at for report in reports],
+        "source_id": [report.caller.source_id or "" for report in reports],
+        "actor_id": [report.caller.actor_id for report in reports],
+        "transport": [report.transport for report in reports],
+        "tool": [report.tool for report in reports],
+        "summary": [brief(report.summary) for report in reports],
+        # What a message quotes may be a fact's text.
+        "error": [r.error and brief(_QUOTATION.sub("'…'", r.error)) for r in reports],
+    }
+    with db.write() as tx:
+        first = (tx.value(last_call()) or 0) + 1
+        nums = range(first, first + len(reports))
+        tx.insert_many(calls, num=nums, told=told, **columns)
+        tx.run(_forget(), num=nums[-1] - CALLS_KEPT)
+
+
+def _told(db: Database, reports: Sequence[Report]) -> list[str]:
+    # Only a short id needs the caller's view to say which fact it means.
+    short: dict[View, set[str]] = defaultdict(set)
+    for report in reports:
+        if report.told and len(report.told[0]) == SHORT_LENGTH:
+            short[report.caller.view].update(report.told)
+    whole = set().union(*(report.told for report in reports))
+    with db.read() as tx:
+
+        def numbers(column: str, view: View, ids: set[str]) -> dict[str, str]:
+            return {row[0]: str(row[1]) for row in tx.rows(_numbers(column, view), ids=listed(ids))}
+
+        by_id = numbers("id", View(None), whole)
+        by_view = {view: by_id | numbers("short_id", view, ids) for view, ids in short.items()}
+
+    def column(report: Report) -> str:
+        known = by_view.get(report.caller.view, by_id) if by_view else by_id
+        nums = dict.fromkeys(filter(None, map(known.get, report.told[:FACTS_KEPT])))
+        return f" {' '.join(nums)} "
+
+    return list(map(column, reports))
+
+
+def _brief(text: str) -> str:
+    """Redacted before it is cut, because half a credential is not recognised."""
+    try:
+        return one_line(Redactor().text(text, "query", limits.QUERY_BYTES), _SUMMARY_LENGTH)
+    except InvalidInput:
+        return ""

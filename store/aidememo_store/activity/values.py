@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aidememo_store.caller import Caller
+
+
+class Report(NamedTuple):
+    """A call as its front end saw it, waiting to be recorded."""
+
+    at: int
+    caller: Caller
+    transport: str
+    tool: str
+    summary: str
+    told: Sequence[str]
+    """Whole or short fact ids."""
+    error: str | None
+
+
+class Call(NamedTuple):
+    num: int
+    at: int
+    source_id: str
+    actor_id: str | None
+    transport: str
+    tool: str
+    summary: str
+    """The query or the topic, cut short and redacted."""
+    error: str | None
+    fact_nums: tuple[int, ...]
+
+
+class Write(NamedTuple):
+    """Like changes that were made together."""
+
+    num: int
+    """The last one's place in the change log."""
+    at: int
+    source_id: str
+    actor_id: str | None
+    person: str | None
+    kind: str
+    action: str
+    nums: tuple[int, ...]
+    partial: bool
+    """It may have begun before the part of the log that was read."""
+    subject_id: str | None = None
+    subject: str = ""
+    """The first record's text as it is now; blank once that is out of sight."""
+
+    @property
+    def fact_nums(self) -> tuple[int, ...]:
+        return self.nums if self.kind == "fact" else ()
+
+
+Entry = Call | Write
+
+
+class Mark(NamedTuple):
+    """A place in the feed: the numbers of a change and of a call."""
+
+    change: int = 0
+    call: int = 0
+
+
+class Told(NamedTuple):
+    id: str
+    fact_type: str
+    content: str
+    current: bool
+
+
+class Agent(NamedTuple):
+    last: Call
+    calls: int
+    errors: int
