@@ -7,6 +7,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from aidememo_store.handoffs.values import Card, Lane
+from aidememo_store.ids import short_id
 from aidememo_tui import look
 from aidememo_tui.widgets.rows import Rows
 
@@ -26,9 +27,10 @@ def matches(card: Card, words: Sequence[str], actor: str | None) -> bool:
     if not words:
         return True
     marks = card.lane.replace("_", " "), card.stale and "stale", card.overdue and "overdue"
-    about = one.title, one.focus, one.done_when, one.source_id, one.state, one.priority, one.id
+    about = one.title, one.focus, one.done_when, one.source_id, one.state, one.priority
     text = " ".join(part for part in (*actors, *about, *marks) if part).casefold()
-    return all(word in text for word in words)
+    names = one.id.casefold(), short_id(one.id).casefold()
+    return all(word in text or word in names for word in words)
 
 
 class HandoffRows(Rows[Card]):

@@ -63,14 +63,16 @@ def watch(
 def _follow(memory: Connection, deadline: float) -> Iterator[list[News]]:
     """Work that is already waiting counts as news, so none slips in before the watch begins."""
     store = memory.store
-    caller = replace(memory.caller, actor_id=store.settings.person(memory.caller.actor_id))
+    me = store.settings.person(memory.caller.actor_id)
+    caller = replace(memory.caller, actor_id=me)
     seen, desk, read_at = store.changes.head(), store.people.watched(caller), time.monotonic()
     if on_terminal():
-        names = ", ".join([caller.actor_id or "", *desk.covered])
+        names = ", ".join([me, *desk.covered])
         notify([f"Watching for {names} in {caller.view.source_id or 'all sources'}."])
     before = {c.handoff.id: c for c in desk.everything if c.handoff.status != Status.PENDING}
     while True:
-        if items := news(before, desk, None):
+        # Several workers may share one actor, and send each other work.
+        if items := news(before, desk, me, own_steps=True):
             yield items
         before = {card.handoff.id: card for card in desk.everything}
         while (head := store.changes.head()) == seen:

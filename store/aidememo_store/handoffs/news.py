@@ -28,10 +28,10 @@ class News(NamedTuple):
         return f"{lead}: {handoff.title}"
 
 
-def news(before: Mapping[str, Card], desk: Desk, me: str | None) -> list[News]:
-    """`before` is the earlier reading by id. What `me` did is no news to them."""
+def news(before: Mapping[str, Card], desk: Desk, me: str, own_steps: bool = False) -> list[News]:
+    """`before` is the earlier reading by id. What `me` did is no news, unless `own_steps`."""
     found: dict[str, News] = {}
-    held = [c for c in desk.everything if me and _held_by(before.get(c.handoff.id)) == me]
+    held = [c for c in desk.everything if _held_by(before.get(c.handoff.id)) == me]
     for cards, heard in (
         (desk.outbox, _for_sender),
         (desk.inbox, _for_receiver),
@@ -40,7 +40,7 @@ def news(before: Mapping[str, Card], desk: Desk, me: str | None) -> list[News]:
         for card in cards:
             was = before.get(card.handoff.id)
             event = heard(was.handoff if was else None, card.handoff)
-            if me and card.handoff.changed_by == me:
+            if card.handoff.changed_by == me and not own_steps:
                 event = None
             if not event and card.overdue and was and not was.overdue:
                 event = "overdue"

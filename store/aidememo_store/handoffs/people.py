@@ -17,6 +17,7 @@ from aidememo_store.handoffs.desk import lay_out
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.reading import load_handoffs, select_handoffs
 from aidememo_store.handoffs.recipients import known_recipients
+from aidememo_store.handoffs.remarks import words_of
 from aidememo_store.handoffs.service import Handoffs
 from aidememo_store.handoffs.tables import covers, handoff_events, handoffs
 from aidememo_store.handoffs.values import Desk, Handoff, Status
@@ -149,7 +150,8 @@ class People:
             handoff = self._handoffs.get(caller, handoff_id)
             on_session = FactFilter(session=handoff.session_id)
             facts = self._facts.newest(caller, on_session, _EVIDENCE_CONSIDERED)
-            return [fact for fact in facts if objection(tx, handoff, fact) is None]
+            findings = (fact for fact in facts if words_of(fact) == fact.content)
+            return [fact for fact in findings if objection(tx, handoff, fact) is None]
 
     def writer_on(self, caller: Caller, session_id: str) -> Caller:
         """Who a person writes as on a session: the role of the handoff that they hold there."""

@@ -58,6 +58,7 @@ def test_another_person_can_take_over_after_a_failure(store, person, held):
 
 def test_what_a_holder_writes_on_the_session_is_offered_as_evidence(store, agent, person, held):
     add(store, agent, "The sender's", session_id=held.session_id)
+    store.people.ask(person, held.id, "Which region?")
     writer = store.people.writer_on(person, held.session_id)
     fact_id = add(store, writer, "It was DNS", session_id=held.session_id)
     assert [fact.id for fact in store.people.evidence(person, held.id)] == [fact_id]
