@@ -52,6 +52,17 @@ class RelationRow(SQLModel, table=True):
     created_at: int = Field(sa_type=Int64)
 
 
+class GraphRevisionRow(SQLModel, table=True):
+    """What the change of the same number took from an entity, a relation or a source."""
+
+    __tablename__ = "am_graph_revisions"
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    before: str
+    """JSON."""
+
+
+graph_revisions = table_of(GraphRevisionRow)
 entities = table_of(EntityRow)
 entity_names = table_of(EntityNameRow)
 entity_uses = table_of(EntityUseRow)

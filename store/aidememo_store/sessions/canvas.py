@@ -20,7 +20,8 @@ def draw_canvas(
     thread, text = fit_thread(thread, lambda shown: _render(shown, diagram, longest), max_bytes)
     node_facts = {name: [fact.id for fact in node.facts] for name, node in nodes.items()}
     facts = [entry.fact for entry in thread.entries]
-    return Canvas(thread.session, facts, thread.omitted, text, node_facts)
+    node_lines = {name: node.lines for name, node in nodes.items()}
+    return Canvas(thread.session, facts, thread.omitted, text, node_facts, node_lines)
 
 
 def omission_notice(thread: Thread) -> str:
@@ -39,11 +40,12 @@ def _render(thread: Thread, diagram: str, longest: int | None) -> str:
         f"topic: {markdown.inline(session.topic)}",
         session.parent_id and f"continued from: `{session.parent_id}`",
         f"facts: {len(thread.entries)}",
+        "state: closed; adding a fact reopens it" if session.closed else None,
     ]
     numbered = enumerate(thread.entries, thread.omitted + 1)
     return markdown.document(
         "# AideMemo Session Canvas",
-        "\n".join(filter(None, header)),
+        *filter(None, header),
         "> A read-only view of stored facts. To change it, add or supersede a fact.",
         "## Mermaid Canvas",
         f"```mermaid\n{diagram}\n```",

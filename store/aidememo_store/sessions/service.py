@@ -3,14 +3,13 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, func, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
-from aidememo_store.facts.tables import occurrences
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.reading import session_events
@@ -19,7 +18,9 @@ from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.canvas import draw_canvas
-from aidememo_store.sessions.reading import SESSION_IDS, load_sessions, session_home
+from aidememo_store.sessions.loading import last_write, load_sessions
+from aidememo_store.sessions.news import touched_since
+from aidememo_store.sessions.reading import SESSION_IDS, session_home
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.thread import load_thread
 from aidememo_store.sessions.values import (
@@ -29,6 +30,7 @@ from aidememo_store.sessions.values import (
     TICKET_TAGS,
     Canvas,
     Session,
+    Thread,
 )
 
 
@@ -40,13 +42,10 @@ class Started(NamedTuple):
 
 @prepared
 def _recently_active(view: View) -> ClauseElement:
-    last_fact = select(func.max(occurrences.c.num)).where(
-        occurrences.c.session_num == sessions.c.num
-    )
     return (
         select(sessions.c.num)
         .where(visible(sessions, view))
-        .order_by(func.coalesce(last_fact.scalar_subquery(), sessions.c.num).desc())
+        .order_by(last_write().desc())
         .limit(bindparam("limit", 0))
     )
 
@@ -85,7 +84,8 @@ class Sessions:
                 parent_num=parent_num,
                 created_at=tx.now,
             )
-            return Started(load_sessions(tx, [num])[0], None, redaction_notices(redactor.kinds))
+            [session] = load_sessions(tx, caller.view, [num])
+            return Started(session, None, redaction_notices(redactor.kinds))
 
     def start_from_ticket(
         self,
@@ -114,13 +114,34 @@ class Sessions:
         if not (session_id := session_id or caller.session_id):
             raise InvalidInput("no session given; name one or set AIDEMEMO_SESSION_ID")
         with self._db.read() as tx:
-            return load_sessions(tx, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
+            return load_sessions(tx, caller.view, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
 
     def recent(self, caller: Caller, limit: int = 20) -> list[Session]:
         """Most recently written to first."""
         check_counts(limit=limit)
         with self._db.read() as tx:
-            return load_sessions(tx, tx.column(_recently_active(caller.view), limit=limit))
+            nums = tx.column(_recently_active(caller.view), limit=limit)
+            return load_sessions(tx, caller.view, nums)
+
+    def close(self, caller: Caller, session_id: str | None = None, closed: bool = True) -> Session:
+        """Mark the work as over, or not. It refuses nothing: the next fact reopens the session."""
+        with self._db.write() as tx:
+            session = self.get(caller, session_id)
+            if session.closed != closed:
+                writer = replace(caller, source_id=session.source_id)
+                seq = tx.log(writer, "session", "close" if closed else "reopen", session.num)
+                tx.update(sessions, session.num, closed_num=seq if closed else None)
+            return replace(session, closed=closed)
+
+    def touched_since(self, session: Session, seq: int) -> bool:
+        """Whether its canvas may differ from what it was at that change. This is cheap."""
+        with self._db.read() as tx:
+            return touched_since(tx, session.num, seq)
+
+    def thread(self, caller: Caller, session: Session, limit: int) -> Thread:
+        """Its latest facts, superseded ones too."""
+        with self._db.read() as tx:
+            return load_thread(tx, caller.view, session, limit, include_superseded=True)
 
     def canvas(
         self,

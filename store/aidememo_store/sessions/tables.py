@@ -19,6 +19,8 @@ class SessionRow(SQLModel, table=True):
     """The upstream reference, such as a ticket's address."""
     parent_num: int | None = Field(foreign_key="am_sessions.num", sa_type=Int64)
     created_at: int = Field(sa_type=Int64)
+    closed_num: int | None = Field(sa_type=Int64)
+    """The change that closed it. It is open again once a later change puts a fact in it."""
 
 
 sessions = table_of(SessionRow)

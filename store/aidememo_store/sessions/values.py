@@ -51,6 +51,9 @@ class Session:
     parent_id: str | None
     created_at: int
     fact_count: int
+    active_at: int
+    """When it last got a fact."""
+    closed: bool
 
     @property
     def topic(self) -> str:
@@ -87,3 +90,5 @@ class Canvas:
     markdown: str
     node_facts: dict[str, list[str]]
     """The ids of the facts behind each node of the diagram."""
+    node_lines: dict[str, list[str]]
+    """Each node's lines before they were cut to fit its box."""

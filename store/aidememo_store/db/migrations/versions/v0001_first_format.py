@@ -95,6 +95,8 @@ def upgrade() -> None:
         sa.Column("observed_at", Int64(), nullable=True),
         sa.Column("superseded_at", Int64(), nullable=True),
         sa.Column("archived_at", Int64(), nullable=True),
+        sa.Column("deleted_at", Int64(), nullable=True),
+        sa.Column("purged_at", Int64(), nullable=True),
         sa.Column("superseded_by", sa.String(), nullable=True),
         sa.Column("pinned", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -120,6 +122,13 @@ def upgrade() -> None:
         ["fact_type", "time", "source_id"],
         sqlite_where=sa.text("fact_type != 'note'"),
         postgresql_where=sa.text("fact_type != 'note'"),
+    )
+    op.create_index(
+        "am_facts_deleted",
+        "am_facts",
+        ["time"],
+        sqlite_where=sa.text("deleted_at IS NOT NULL"),
+        postgresql_where=sa.text("deleted_at IS NOT NULL"),
     )
     op.create_index(
         "am_facts_pinned",

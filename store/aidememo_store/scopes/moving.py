@@ -1,0 +1,162 @@
+"""`store.graph.sources`: counts, renames and merges sources."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import NamedTuple
+
+from sqlalchemy import Table, UniqueConstraint, bindparam, delete, func, select, update
+from sqlmodel import SQLModel
+
+import aidememo_store
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import Prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.facts.filters import condition, resolve_filter
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.revising import revise
+from aidememo_store.facts.tables import facts
+from aidememo_store.facts.values import CURRENT
+from aidememo_store.graph.journal import record
+from aidememo_store.graph.merging import drop_repeated_relations
+from aidememo_store.graph.reindexing import reindex
+from aidememo_store.graph.tables import relations
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.meaning.tables import vectors
+from aidememo_store.scopes.sources import in_view
+from aidememo_store.scopes.tables import checkouts
+from aidememo_store.sessions.tables import sessions
+from aidememo_store.sessions.values import TICKET_PREFIX
+from aidememo_store.text import clean_name, plural, quoted
+
+
+class Source(NamedTuple):
+    source_id: str
+    facts: int
+    """The current ones."""
+    sessions: int
+    handoffs: int
+
+    @property
+    def contents(self) -> str:
+        facts, sessions = plural(self.facts, "fact"), plural(self.sessions, "session")
+        return f"{facts}, {sessions} and {plural(self.handoffs, 'handoff')}"
+
+
+class Sources:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def counted(self, caller: Caller) -> list[Source]:
+        with self._db.read() as tx:
+            return [_count(tx, name) for name in in_view(tx, caller.view)]
+
+    def rename(self, caller: Caller, old: str, new: str) -> Source:
+        return self._move(caller, "rename", old, new)
+
+    def merge(self, caller: Caller, old: str, into: str) -> Source:
+        """Where both hold the same text, the moved fact is superseded by the other."""
+        return self._move(caller, "merge", old, into)
+
+    def _move(self, caller: Caller, action: str, old: str, new: str) -> Source:
+        """Returns what the old source held."""
+        caller.require_operator("changing a source")
+        old, new = clean_name(old, "source") or "", clean_name(new, "source") or ""
+        if not new or new == old:
+            raise InvalidInput(f"give another name than {quoted(new)}")
+        with self._db.write() as tx:
+            known = in_view(tx, View(None))
+            for name in (old, new) if action == "merge" else (old,):
+                if name not in known:
+                    raise NotFound(f"no source {quoted(name)}")
+            if action == "rename" and new in known:
+                raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
+            held, writer = _count(tx, old), replace(caller, source_id=new)
+            moved = {
+                table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
+                for table in (facts, sessions, handoffs, relations, checkouts)
+            }
+            record(tx, writer, "source", action, None, source_id=old, into=new, moved=moved)
+            twins = _twins(tx, old, new) if action == "merge" else []
+            embedded = tx.column(
+                select(vectors.c.num).where(
+                    vectors.c.fact_num == facts.c.num,
+                    vectors.c.digest == facts.c.digest,
+                    facts.c.source_id == old,
+                )
+            )
+            for table in _tables_with_a_source():
+                _move_rows(tx, table, old, new)
+            drop_repeated_relations(tx)
+            reindex(tx, writer, moved[facts.name])
+            _keep_vectors(tx, embedded)
+            for twin, survivor in twins:
+                _retire(tx, writer, twin, survivor)
+            return held
+
+
+def _count(tx: Transaction, name: str) -> Source:
+    count = select(func.count())
+    current = condition(resolve_filter(tx, View(name), CURRENT))
+    return Source(
+        name,
+        tx.value(count.select_from(facts).where(current)),
+        tx.value(count.where(sessions.c.source_id == name)),
+        tx.value(count.where(handoffs.c.source_id == name)),
+    )
+
+
+def _tables_with_a_source() -> Iterator[Table]:
+    # Parts of the store load on first use, and only then declare their tables.
+    for part in iter_modules(aidememo_store.__path__):
+        if part.ispkg:
+            with suppress(ModuleNotFoundError):
+                import_module(f"aidememo_store.{part.name}.tables")
+    return (table for table in SQLModel.metadata.tables.values() if "source_id" in table.c)
+
+
+def _move_rows(tx: Transaction, table: Table, old: str, new: str) -> None:
+    """A row that the new source already has is dropped."""
+    unique = [key for key in table.constraints if isinstance(key, UniqueConstraint)]
+    for key in (table.primary_key, *unique):
+        if "source_id" in key.columns:
+            twin = table.alias()
+            same = [twin.c[c.name] == c for c in key.columns if c.name != "source_id"]
+            taken = select(twin.c.source_id).where(twin.c.source_id == new, *same).exists()
+            tx.run(delete(table).where(table.c.source_id == old, taken))
+    tx.run(update(table).where(table.c.source_id == old).values(source_id=new))
+
+
+def _keep_vectors(tx: Transaction, nums: list[int]) -> None:
+    """A vector is valid for a digest. The digest has changed, though the text has not."""
+    digest = select(facts.c.digest).where(facts.c.num == vectors.c.fact_num).scalar_subquery()
+    renew = Prepared(update(vectors).where(vectors.c.num == bindparam("row")).values(digest=digest))
+    for num in nums:
+        tx.run(renew, row=num)
+
+
+def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
+    def current(name: str) -> dict[str, int]:
+        scope = resolve_filter(tx, View(name), CURRENT)
+        rows = tx.rows(select(facts.c.content, facts.c.num).where(condition(scope)))
+        # Equal tickets stay separate facts.
+        return {text: num for text, num in rows if not text.startswith(TICKET_PREFIX)}
+
+    staying = current(new)
+    return [(num, staying[text]) for text, num in current(old).items() if text in staying]
+
+
+def _retire(tx: Transaction, writer: Caller, twin_num: int, survivor_num: int) -> None:
+    twin, survivor = load_facts(tx, [twin_num, survivor_num])
+    names = list(dict.fromkeys([*survivor.entities, *twin.entities]))
+    known_tags = set(map(str.casefold, survivor.tags))
+    tags = survivor.tags + [tag for tag in twin.tags if tag.casefold() not in known_tags]
+    if (names, tags) != (list(survivor.entities), survivor.tags):
+        survivor = revise(tx, writer, survivor, "link", entities=names, tags=tags)
+    if twin.pinned and not survivor.pinned:
+        revise(tx, writer, survivor, "pin", pinned=True)
+    revise(tx, writer, twin, "supersede", superseded_at=tx.now, superseded_by=survivor.id)
