@@ -189,3 +189,19 @@ def test_the_canvas_tells_each_step(store, agent, session_id, act):
     ]
     places = [diagram.index(step) for step in steps]
     assert places == sorted(places)
+
+
+@pytest.mark.parametrize("fate", ["binned", "purged", "moved"])
+def test_a_handoff_outlives_its_result(store, agent, person, session_id, act, fate):
+    returned = act("accept", "succeed")
+    if fate == "moved":
+        store.facts.move(person, returned.result_fact_id, "blog")
+    else:
+        store.facts.delete(person, returned.result_fact_id)
+    if fate == "purged":
+        store.facts.purge(person, [returned.result_fact_id])
+    [listed] = store.handoffs.outbox(agent)
+    assert store.handoffs.attached(listed).result is None
+    canvas = store.sessions.canvas(agent, session_id).markdown
+    assert ("✓ Returned" in canvas, "Checked" in canvas) == (True, False)
+    assert act("reject").state == "rejected"
