@@ -6,30 +6,31 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
+from textual.widgets import Static
 
+from aidememo_store.errors import StoreError
 from aidememo_store.ids import short_id
-from aidememo_store.sessions.values import Canvas, Session
+from aidememo_store.limits import LARGEST_COUNT
+from aidememo_store.sessions.values import CANVAS_FACTS, Canvas, Session
 from aidememo_tui import look
-from aidememo_tui.background import act
-from aidememo_tui.clipboard import copy
-from aidememo_tui.dialogs.fact_view import pick_fact
-from aidememo_tui.dialogs.picker import Choice, Picker
+from aidememo_tui.background import act, command, tell
+from aidememo_tui.clipboard import copy, export
 from aidememo_tui.keys import in_footer, key
-from aidememo_tui.messages import SessionWanted
+from aidememo_tui.panes.canvas_loading import Drawn, Wanted, draw
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
-    from aidememo_tui.panes.canvas_blocks import Block
+    pass
 
 _EMPTY = (
     "No sessions yet.\n\nA session is one piece of work and what was learned doing it. It appears "
     "here when an agent calls aidememo_workflow_start, or when you run:\n\n"
     '<aidememo workflow start "Fix the login bug">'
 )
-_WIDEST_LABEL = 76
-_SESSIONS_OFFERED = 2000
+_EARLIER_AT_A_TIME = 400
+_NEED_A_SESSION = ("copy", "copy_resume", "export", "source_view", "close")
 
 
 class CanvasRows(Rows["Block"]):
@@ -46,18 +47,29 @@ class CanvasPane(Pane):
         in_footer("home.hand_off", "h", "hand_off", "Hand off"),
         in_footer("home.new_fact", "n", "new_fact", "New fact"),
         key("canvas.copy", "y", "copy", "Copy", "Copy the canvas as Markdown"),
+        key("canvas.resume", "Y", "copy_resume", "Copy resume", "Copy the command that resumes it"),
+        key("canvas.export", "W", "export", "Export", "Write the whole session to a Markdown file"),
+        key("canvas.source", "V", "source_view", "Source view", "Show the Markdown, or go back"),
+        key("canvas.close", "C", "close", "Close or reopen", "Mark the work as over", writes=True),
     ]
 
     def __init__(self) -> None:
         super().__init__("canvas")
-        self.canvas: Canvas | None = None
         self.rows = CanvasRows(lambda b, _: b.lines, lambda b: b.key, lambda b: len(b.lines))
-        self._session_id: str | None = None
-        self._width = 0
+        self._in_full = Static(id="in-full", classes="detail")
+        self._cut: tuple[str, ...] = ()
+        self._wanted = Wanted(None, 0)
+        self._drawn: Drawn | None = None
+        self._new = 0
 
     def compose(self) -> ComposeResult:
         self.border_title = "2 Canvas"
         yield self.rows
+        yield self._in_full
+
+    @property
+    def canvas(self) -> Canvas | None:
+        return self._drawn.canvas if self._drawn else None
 
     @property
     def session(self) -> Session | None:
@@ -71,76 +83,136 @@ class CanvasPane(Pane):
 
     def follow(self, session_id: str | None) -> None:
         """Show this session or, with None, the most recently active one."""
-        self._session_id = session_id
+        if session_id != self._wanted.session_id:
+            self._wanted = self._wanted._replace(session_id=session_id, limit=CANVAS_FACTS)
         self.reload()
 
     def reload(self) -> None:
         # While hidden the pane has no size; it will be as wide as the screen when it is shown.
-        self._width = width = (
-            self.rows.line_width if self.size.width else self.screen.size.width - 4
-        )
-        session_id = self._session_id
-        self.loader.request(lambda s: _load(s, session_id, width), self._show, self.show_failure)
+        width = self.rows.line_width if self.size.width else self.screen.size.width - 4
+        self._wanted = self._wanted._replace(width=width)
+        block = self.rows.selected
+        reading = bool(block and block.fact_ids == [block.key])
+
+        def load(seat: Seat) -> tuple[Wanted, Drawn | None]:
+            # Read now, because the load before this one may have ended since the request.
+            wanted = self._wanted
+            return wanted, draw(seat, wanted, self._drawn, reading)
+
+        self.loader.request(load, lambda loaded: self._show(*loaded), self.show_failure)
+
+    def show_failure(self, error: StoreError) -> None:
+        self._drawn = None
+        super().show_failure(error)
 
     def pick_session(self) -> None:
-        def choices(seat: Seat) -> list[Choice]:
-            return [
-                Choice(
-                    session.id,
-                    look.line(session.title),
-                    look.muted(
-                        session.source_id, look.age(seat.store.clock() - session.created_at)
-                    ),
-                )
-                for session in seat.store.sessions.recent(seat.caller, _SESSIONS_OFFERED)
-            ]
+        from aidememo_tui.dialogs.sessions import pick_session
 
-        def chosen(session_id: str | None) -> None:
-            if session_id:
-                self.post_message(SessionWanted(session_id))
+        pick_session(self)
 
-        act(self, choices, lambda found: self.app.push_screen(Picker("Sessions", found), chosen))
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in _NEED_A_SESSION:
+            return self.session is not None
+        return super().check_action(action, parameters)
+
+    def why_not(self, action: str) -> str:
+        return "There is no session yet." if action in _NEED_A_SESSION else ""
 
     def action_copy(self) -> None:
-        if self.canvas:
-            copy(self, self.canvas.markdown, "the canvas")
+        limit = self._wanted.limit
+        act(self, lambda s: self._markdown(s, limit), lambda text: copy(self, text, "the canvas"))
+
+    def action_copy_resume(self) -> None:
+        if self.session:
+            copy(self, self.session.resume.command, "the command that resumes this session")
+
+    def action_export(self) -> None:
+        if self.session:
+            name = f"canvas-{short_id(self.session.id)}.md"
+            export(self, name, lambda seat, _: self._markdown(seat, LARGEST_COUNT))
+
+    def action_source_view(self) -> None:
+        self._wanted = self._wanted._replace(as_source=not self._wanted.as_source)
+        self.reload()
+
+    def action_close(self) -> None:
+        def report(now: Session) -> None:
+            sentence = "Closed. A new fact reopens it." if now.closed else "Reopened."
+            tell(self, sentence, command("session", "close" if now.closed else "reopen", now.id))
+
+        if shown := self.session:
+            act(
+                self, lambda s: s.store.sessions.close(s.caller, shown.id, not shown.closed), report
+            )
 
     def on_resize(self) -> None:
-        if self.rows.line_width != self._width:
+        if self.rows.line_width != self._wanted.width:
             self.reload()
 
     @on(Rows.Chosen)
     def _open(self) -> None:
-        if self.rows.selected:
-            pick_fact(self, "Facts of this step", self.rows.selected.fact_ids)
+        from aidememo_tui.dialogs.fact_view import open_fact
+        from aidememo_tui.dialogs.sessions import open_step
+        from aidememo_tui.panes.canvas_blocks import EARLIER
 
-    def _show(self, loaded: "tuple[Canvas | None, list[Block]]") -> None:
-        before, (self.canvas, blocks) = self.session, loaded
-        session = self.session
-        same = before is not None and session is not None and before.id == session.id
-        self.rows.show(blocks, look.keyed(_EMPTY), from_top=not same)
-        self.border_title = Content("2 Canvas")
-        self.border_subtitle = None
-        if session:
-            self._session_id = self._session_id or session.id
-            self.border_title = Content("2 Canvas  ") + look.line(session.title, "bold $foreground")
-            self.border_subtitle = look.muted(session.source_id, f"…{short_id(session.id)}")
+        if not (self.canvas and (block := self.rows.selected)):
+            return
+        if block.key == EARLIER:
+            self._wanted = self._wanted._replace(limit=self._wanted.limit + _EARLIER_AT_A_TIME)
+            self.reload()
+        elif block.key in self.canvas.node_facts:
+            open_step(self, self.canvas, block.key)
+        elif self.fact_id:
+            open_fact(self, self.fact_id)
+
+    @on(Rows.Moved)
+    def _follow_cursor(self) -> None:
+        if self._new > (below := len(self.rows.items) - 1 - self.rows.cursor) >= 0:
+            self._new = below
+            self._label()
+        cut = self.rows.selected.cut if self.rows.selected else ()
+        if cut != self._cut:
+            self._cut = cut
+            self._in_full.update(look.stack(map(look.line, cut)))
+            self._in_full.set_class(bool(cut), "-needed")
+            # The list has another height now, which may have hidden the cursor.
+            self.call_after_refresh(self.rows.action_move, 0)
+
+    def _markdown(self, seat: Seat, limit: int) -> str:
+        return seat.store.sessions.canvas(
+            seat.caller, self._wanted.session_id, limit=limit, include_superseded=True
+        ).markdown
+
+    def _show(self, asked: Wanted, drawn: Drawn | None) -> None:
+        before, self._drawn = self._drawn, drawn
+        if drawn and asked == self._wanted:
+            self._wanted = drawn.wanted
+        if before and drawn and drawn.blocks is before.blocks:
+            return
+        same = False
+        if before and drawn and before.canvas.session.id == drawn.canvas.session.id:
+            arrived = drawn.canvas.session.fact_count - before.canvas.session.fact_count
+            self._new = max(self._new + arrived, 0)
+            same = before.wanted.as_source == drawn.wanted.as_source
+        else:
+            self._new = 0
+        self.rows.show(drawn.blocks if drawn else (), look.keyed(_EMPTY), from_top=not same)
+        self._follow_cursor()
+        self._label()
         if not same:
             self.refresh_bindings()
 
-
-def _load(seat: Seat, session_id: str | None, width: int) -> "tuple[Canvas | None, list[Block]]":
-    # Imported here, off the main thread, so that the first frame does not wait for the renderers.
-    from aidememo_tui.panes.canvas_blocks import lay_out
-    from aidememo_tui.widgets.diagram import BOX_MARGIN
-
-    sessions = seat.store.sessions
-    if session_id is None:
-        if not (latest := sessions.recent(seat.caller, 1)):
-            return None, []
-        session_id = latest[0].id
-    label_width = min(max(width - BOX_MARGIN, 12), _WIDEST_LABEL)
-    canvas = sessions.canvas(
-        seat.caller, session_id, include_superseded=True, label_width=label_width
-    )
-    return canvas, lay_out(canvas, width, label_width, seat.zone)
+    def _label(self) -> None:
+        title, subtitle = Content("2 Canvas"), Content()
+        if session := self.session:
+            title += Content.assemble(
+                "  ",
+                ("■ closed  ", "$text-warning") if session.closed else "",
+                look.line(session.title, "bold $foreground"),
+            )
+            mode = "source view" if self._wanted.as_source else None
+            subtitle = Content.assemble(
+                (f"↓ {self._new:,} new  ", "bold $text-warning") if self._new else "",
+                look.muted(mode, session.source_id, f"…{short_id(session.id)}"),
+            )
+        self.border_title, self.border_subtitle = title, subtitle or None

@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp.tool import Json
 from aidememo_store.handoffs.values import PACKET_FACTS
 from aidememo_store.ids import SESSION_PREFIX
+from aidememo_store.sessions.tree import as_tree
 from aidememo_store.sessions.values import CANVAS_FACTS, Session
 from aidememo_store.text import one_line
 from aidememo_tui.cli.files import Output, deliver
@@ -82,7 +83,7 @@ def current(*, options: Options = DEFAULTS) -> None:
 
 @app.command(name="list")
 def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
-    """List sessions, the most recently active first."""
+    """List sessions, the most recently active first, children under their parents."""
     with options.connect() as memory:
         sessions = memory.store.sessions.recent(memory.caller, limit)
     if options.json:
@@ -93,16 +94,48 @@ def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
             Column("ID", "id"),
             Column("Title", wraps=True),
             Column("Facts", right=True),
-            Column("By"),
-            Column("Started", "muted"),
+            Column("By", from_width=100),
+            Column("Source", "muted", from_width=100),
+            Column("Active", "muted"),
+            Column("State"),
         )
         rows = [
-            (listed_id(s.id), s.title, str(s.fact_count), s.actor_id or "", when(s.created_at))
-            for s in sessions
+            (
+                listed_id(s.id),
+                # A table's cell loses its leading spaces.
+                branch.replace("  ", "· ") + s.title,
+                str(s.fact_count),
+                s.actor_id or "",
+                s.source_id or "",
+                when(s.active_at),
+                Styled("closed", "muted") if s.closed else "open",
+            )
+            for branch, s in as_tree(sessions)
         ]
         print_table(columns, rows, "No sessions yet. Start one with 'aidememo workflow start'.")
     else:
-        say(*(f"{session.id} ({session.fact_count} facts)" for session in sessions))
+        say(*(f"{s.id} ({s.fact_count} facts){' closed' if s.closed else ''}" for s in sessions))
+
+
+@app.command
+def close(session: SessionId = None, /, *, options: Options = DEFAULTS) -> None:
+    """Mark a session's work as over. A new fact reopens it."""
+    _set_closed(options, session, closed=True)
+
+
+@app.command
+def reopen(session: SessionId = None, /, *, options: Options = DEFAULTS) -> None:
+    """Mark a closed session as open again."""
+    _set_closed(options, session, closed=False)
+
+
+def _set_closed(options: Options, session_id: str | None, closed: bool) -> None:
+    with options.connect() as memory:
+        session = memory.store.sessions.close(memory.caller, session_id, closed)
+    if options.json:
+        print_json({"session_id": session.id, **_summary(session)})
+    else:
+        say(f"{'Closed' if closed else 'Reopened'} {session.id}")
 
 
 def _summary(session: Session) -> Json:
@@ -110,6 +143,10 @@ def _summary(session: Session) -> Json:
         "topic": session.topic,
         "fact_count": session.fact_count,
         "created_at": session.created_at,
+        "active_at": session.active_at,
+        "source_id": session.source_id,
+        "parent_id": session.parent_id,
+        "closed": session.closed,
     }
 
 

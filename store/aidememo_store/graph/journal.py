@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.tables import changes
@@ -14,19 +14,30 @@ from aidememo_store.scopes.visibility import visible
 
 
 def record(
-    tx: Transaction, caller: Caller, kind: str, action: str, num: int | None, **before: Any
+    tx: Transaction, caller: Caller, kind: str, action: str, num: int | None, /, **before: Any
 ) -> None:
     seq = tx.log(caller, kind, action, num)
     tx.insert(graph_revisions, num=seq, before=json.dumps(before, ensure_ascii=False))
 
 
-def revisions_of(tx: Transaction, view: View, kind: str, num: int | None = None) -> list[Revision]:
+def entity_revisions(tx: Transaction, view: View, num: int) -> list[Revision]:
+    """All sources share an entity, so they share its past too, but not each other's actors."""
     change = changes.c
-    statement = (
-        select(change.at, change.actor_id, change.action, graph_revisions.c.before)
+    rows = tx.rows(
+        select(
+            change.at,
+            case((visible(changes, view), change.actor_id)),
+            change.action,
+            graph_revisions.c.before,
+        )
         .join_from(graph_revisions, changes, graph_revisions.c.num == change.seq)
-        .where(change.kind == kind, visible(changes, view, by_key=True))
+        .where(change.kind == "entity", change.num == num)
         .order_by(graph_revisions.c.num)
     )
-    rows = tx.rows(statement if num is None else statement.where(change.num == num))
-    return [Revision(at, actor, action, json.loads(before)) for at, actor, action, before in rows]
+    return [Revision(at, actor, action, _described(before)) for at, actor, action, before in rows]
+
+
+def _described(before: str) -> dict[str, Any]:
+    """Without a merge's links, which are of every source."""
+    shared = "name", "entity_type", "summary", "aliases"
+    return {key: value for key, value in json.loads(before).items() if key in shared}

@@ -20,7 +20,7 @@ from aidememo_store.graph.entities import (
     similar_names,
     visible_names,
 )
-from aidememo_store.graph.journal import record, revisions_of
+from aidememo_store.graph.journal import entity_revisions, record
 from aidememo_store.graph.listing import Lister
 from aidememo_store.graph.merging import merge_entity, rename_entity, touches
 from aidememo_store.graph.reading import by_fact_count, load_entities, touching
@@ -74,7 +74,7 @@ class Graph:
     def history(self, caller: Caller, name: str) -> list[Revision]:
         """What renaming, describing and merging have overwritten, oldest first."""
         with self._db.read() as tx:
-            return revisions_of(tx, caller.view, "entity", self._num(tx, caller, name))
+            return entity_revisions(tx, caller.view, self._num(tx, caller, name))
 
     def add(
         self, caller: Caller, name: str, entity_type: str | None = None, aliases: Sequence[str] = ()

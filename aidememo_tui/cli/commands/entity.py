@@ -1,0 +1,212 @@
+"""`aidememo entity`."""
+
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp import shapes
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import FactFilter
+from aidememo_store.graph.values import Entity, EntityFilter, Relation
+from aidememo_store.text import plural, quoted
+from aidememo_tui.cli.files import read_text
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.views.entities import (
+    arrow,
+    print_entities,
+    print_entity,
+    print_revisions,
+    relation_json,
+)
+from aidememo_tui.cli.views.facts import print_facts
+
+app = App(name="entity", help_epilogue="")
+
+Name = Annotated[str, Parameter(help="An entity's name, or one of its aliases.")]
+Kind = Annotated[str | None, Parameter(name="--type", alias="-t", help="Such as service.")]
+RelationType = Annotated[str, Parameter(help="Such as depends_on.")]
+
+
+@app.command(help_epilogue=examples("entity add PostgreSQL -t technology -a Postgres,pg"))
+def add(
+    name: Annotated[str, Parameter(help="What to call it.")],
+    /,
+    *,
+    entity_type: Kind = None,
+    aliases: Annotated[str, Parameter(alias="-a", help="Other names, with commas.")] = "",
+    options: Options = DEFAULTS,
+) -> None:
+    """Add an entity. A fact that names one adds it too."""
+    others = [alias for alias in aliases.split(",") if alias.strip()]
+    with options.connect() as memory:
+        entity = memory.store.graph.add(memory.caller, name, entity_type, others)
+    _report(options, entity, f"Added entity '{entity.name}' with ID {entity.id}")
+
+
+@app.command
+def get(name: Name, /, *, options: Options = DEFAULTS) -> None:
+    """Show an entity's fields."""
+    with options.connect() as memory:
+        entity = memory.store.graph.get(memory.caller, name)
+        if options.json:
+            print_json(shapes.entity(entity))
+        else:
+            print_entity(memory.store, entity)
+
+
+@app.command
+def show(
+    name: Name,
+    /,
+    *,
+    recent: Annotated[int, Parameter(alias="-n", help="How many facts to show.")] = 5,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show an entity with its relations and newest facts."""
+    with options.connect() as memory:
+        store, caller = memory.store, memory.caller
+        [entity, *_], relations = store.graph.neighbourhood(caller, name, 1)
+        where = FactFilter(entity=entity.name, current_only=False)
+        facts = store.facts.newest(caller, where, recent)
+        if options.json:
+            print_json(
+                {
+                    "entity": shapes.entity(entity),
+                    "recent_facts": list(map(shapes.fact, facts)),
+                    "relations": list(map(relation_json, relations)),
+                }
+            )
+        else:
+            print_entity(store, entity, relations)
+            say("")
+            print_facts(store, facts, "No facts about it yet.")
+
+
+@app.command(name="list")
+def list_entities(
+    *,
+    sort: Annotated[
+        Literal["name", "fact-count", "updated-at"], Parameter(help="The order.")
+    ] = "updated-at",
+    entity_type: Kind = None,
+    min_facts: Annotated[int, Parameter(help="Only those with this many facts.")] = 0,
+    limit: Annotated[int | None, Parameter(alias="-l", help="How many to show at most.")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """List entities with their types and fact counts."""
+    where = EntityFilter(entity_type=entity_type, min_facts=min_facts)
+    with options.connect() as memory:
+        entities = memory.store.graph.listing(memory.caller, where, sort, limit).entities
+    if options.json:
+        keys = "id", "name", "entity_type", "fact_count"
+        print_json([{**{key: getattr(e, key) for key in keys}, "tags": []} for e in entities])
+    else:
+        print_entities(entities)
+
+
+@app.command
+def history(name: Name, /, *, options: Options = DEFAULTS) -> None:
+    """Show what renaming, describing and merging have overwritten."""
+    with options.connect() as memory:
+        revisions = memory.store.graph.history(memory.caller, name)
+        if options.json:
+            print_json([revision._asdict() for revision in revisions])
+        else:
+            print_revisions(memory.store, revisions)
+
+
+@app.command(help_epilogue=examples("entity rename Postgres PostgreSQL --operator"))
+def rename(
+    old: Name,
+    new: Annotated[str, Parameter(help="Its new name.")],
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Rename an entity in every source. The old name stays as an alias."""
+    with options.connect() as memory:
+        entity = memory.store.graph.rename(memory.caller, old, new)
+    _report(options, entity, f"Renamed {quoted(old)} to {quoted(entity.name)}")
+
+
+@app.command
+def alias(
+    name: Name,
+    alias: Annotated[str, Parameter(help="A further name for it.")],
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Give an entity a further name."""
+    with options.connect() as memory:
+        entity = memory.store.graph.alias(memory.caller, name, alias)
+    _report(options, entity, f"Added an alias to {quoted(entity.name)}")
+
+
+@app.command(help_epilogue=examples("entity describe Redis 'The job queue' -t service"))
+def describe(
+    name: Name,
+    text: Annotated[str | None, Parameter(help="Its summary.")] = None,
+    /,
+    *,
+    entity_type: Kind = None,
+    from_stdin: Annotated[bool, Parameter(help="Read the summary from stdin.")] = False,
+    clear: Annotated[bool, Parameter(help="Remove the summary.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Set an entity's summary or type. 'entity history' keeps the old ones."""
+    given = (text is not None) + from_stdin + clear
+    if given > 1 or not (given or entity_type):
+        raise InvalidInput("give one of TEXT, --from-stdin and --clear, or give --type")
+    summary = read_text(None) if from_stdin else "" if clear else text
+    with options.connect() as memory:
+        entity = memory.store.graph.describe(memory.caller, name, entity_type, summary)
+    _report(options, entity, f"Updated {quoted(entity.name)}")
+
+
+@app.command(help_epilogue=examples("entity merge Postgress PostgreSQL --operator"))
+def merge(name: Name, into: Name, /, *, options: Options = DEFAULTS) -> None:
+    """Give one entity's facts, relations and names to another, in every source."""
+    with options.connect() as memory:
+        gone, kept, relations = memory.store.graph.merge(memory.caller, name, into)
+    if options.json:
+        counts = {"facts": gone.fact_count, "relations": relations}
+        print_json({"merged": gone.name, "into": kept.name, **counts})
+    else:
+        moved = f"{plural(gone.fact_count, 'fact')} and {plural(relations, 'relation')}"
+        say(f"Merged {quoted(gone.name)} into {quoted(kept.name)}: {moved}")
+
+
+@app.command(help_epilogue=examples("entity relate Worker depends_on Redis"))
+def relate(
+    origin: Name, relation: RelationType, target: Name, /, *, options: Options = DEFAULTS
+) -> None:
+    """Record a relation from one entity to another."""
+    with options.connect() as memory:
+        memory.store.graph.relate(memory.caller, origin, relation, target)
+    _report_relation(options, "Added", Relation(origin, relation, target))
+
+
+@app.command
+def unrelate(
+    origin: Name, relation: RelationType, target: Name, /, *, options: Options = DEFAULTS
+) -> None:
+    """Remove a relation."""
+    with options.connect() as memory:
+        memory.store.graph.unrelate(memory.caller, origin, relation, target)
+    _report_relation(options, "Removed", Relation(origin, relation, target))
+
+
+def _report(options: Options, entity: Entity, sentence: str) -> None:
+    if options.json:
+        print_json(shapes.entity(entity))
+    else:
+        say(sentence)
+
+
+def _report_relation(options: Options, verb: str, relation: Relation) -> None:
+    if options.json:
+        print_json(relation_json(relation))
+    else:
+        say(f"{verb} {arrow(relation)}")

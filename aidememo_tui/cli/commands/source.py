@@ -1,0 +1,62 @@
+"""`aidememo source`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_store.text import quoted
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import Column, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from aidememo_store.scopes.moving import Source
+
+app = App(name="source", help_epilogue="")
+
+Old = Annotated[str, Parameter(help="The source that goes.")]
+
+
+@app.command(name="list", help_epilogue=examples("source list --all-sources"))
+def list_sources(*, options: Options = DEFAULTS) -> None:
+    """List the sources in view, with what each holds."""
+    with options.connect() as memory:
+        sources = memory.store.graph.sources.counted(memory.caller)
+    if options.json:
+        print_json([source._asdict() for source in sources])
+    else:
+        counts = (Column(heading, right=True) for heading in ("Facts", "Sessions", "Handoffs"))
+        rows = [list(map(str, source)) for source in sources]
+        print_table((Column("Source", wraps=True), *counts), rows, "No sources yet.")
+
+
+@app.command(help_epilogue=examples("source rename project:shop project:store --operator"))
+def rename(
+    old: Old,
+    new: Annotated[str, Parameter(help="Its new name.")],
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Rename a source. Everything in it follows, and so do its checkouts."""
+    with options.connect() as memory:
+        _report(options, memory.store.graph.sources.rename(memory.caller, old, new), new)
+
+
+@app.command(help_epilogue=examples("source merge project:shop-2 project:shop --operator"))
+def merge(
+    old: Old,
+    into: Annotated[str, Parameter(help="The source that remains.")],
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Move everything in one source into another."""
+    with options.connect() as memory:
+        _report(options, memory.store.graph.sources.merge(memory.caller, old, into), into)
+
+
+def _report(options: Options, moved: "Source", into: str) -> None:
+    if options.json:
+        print_json({**moved._asdict(), "into": into.strip()})
+    else:
+        say(f"Moved {moved.contents} from {quoted(moved.source_id)} to {quoted(into)}")

@@ -1,0 +1,58 @@
+"""Entities, their relations and their history."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from aidememo_store.graph.values import Entity, Listed, Relation, Revision
+from aidememo_store.text import one_line
+from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
+from aidememo_tui.cli.views.cells import time_writer
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+
+def arrow(relation: Relation) -> str:
+    return one_line("{} --{}--> {}".format(*relation))
+
+
+def relation_json(relation: Relation) -> dict[str, str]:
+    return {"from": relation.origin, "relation_type": relation.relation_type, "to": relation.target}
+
+
+def print_entities(entities: Sequence[Listed]) -> None:
+    columns = Column("Name", wraps=True), Column("Type", "muted"), Column("Facts", right=True)
+    rows = [(entity.name, entity.entity_type, str(entity.fact_count)) for entity in entities]
+    print_table(columns, rows, "No entities. A fact adds those that it names with --entities.")
+
+
+def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] = ()) -> None:
+    when = time_writer(store)
+    print_fields(
+        {
+            "ID": Styled(entity.id, "id"),
+            "Name": Styled(entity.name, "heading"),
+            "Type": entity.entity_type,
+            "Aliases": ", ".join(entity.aliases),
+            "Summary": entity.summary,
+            "Facts": str(entity.fact_count),
+            "Relations": "\n".join(map(arrow, relations)),
+            "Created": when(entity.created_at),
+            "Updated": when(entity.updated_at),
+        }
+    )
+
+
+def print_revisions(store: "Store", revisions: Sequence[Revision]) -> None:
+    when = time_writer(store)
+    columns = Column("When", "muted"), Column("Change"), Column("By"), Column("Was", wraps=True)
+    rows = [
+        (
+            when(at),
+            action,
+            actor_id or "",
+            " · ".join(filter(None, map(before.get, ("name", "entity_type", "summary")))),
+        )
+        for at, actor_id, action, before in revisions
+    ]
+    print_table(columns, rows, "Nothing has been overwritten.")

@@ -1,0 +1,51 @@
+import pytest
+
+from aidememo_store.facts.values import Draft
+from tests.tui.driving import NARROW, at_the_workbench, setup_for
+
+
+@pytest.fixture
+def entities(store, agent):
+    store.facts.add(agent, Draft("Jobs time out", entities=["Redis", "Job Worker"]))
+    store.facts.add(agent, Draft("Failover is slow", entities=["Redis"]))
+    store.facts.add(agent, Draft("Evictions are off", entities=["Reddis"]))
+
+
+async def test_entities_are_related_and_walked(store, agent, entities):
+    async with at_the_workbench(setup_for(store), NARROW) as person:
+        await person.press("6", "enter", "n")
+        await person.type("feeds")
+        await person.press("tab", "J", "tab", "ctrl+s")
+        await person.sees("feeds ─▶ Job Worker")
+        assert store.graph.neighbourhood(agent, "Redis", 1).relations
+        await person.press("down", "down", "enter")
+        await person.sees("╭─ Redis feeds")
+        await person.press("down", "x")
+        await person.sees("no relations")
+        await person.press("F")
+        assert person.app.home.facts.input.value == 'entity:"Job Worker" '
+
+
+async def test_a_look_alike_is_merged_and_the_rest_renamed(store, agent, entities):
+    async with at_the_workbench(setup_for(store)) as person:
+        await person.press("6", "end", "m")
+        await person.sees("looks alike")
+        await person.press("enter")
+        await person.sees("Move 1 fact and 0 relations")
+        await person.press("enter")
+        await person.sees("3 facts · also Reddis")
+        await person.press("e")
+        await person.type("KV")
+        await person.press("enter")
+        assert store.graph.get(agent, "Redis").name == "KV"
+
+
+async def test_the_source_in_view_is_merged_once_confirmed(store, agent, entities):
+    store.facts.add(agent.naming("web"), Draft("Deploy on Friday"))
+    async with at_the_workbench(setup_for(store, source_id="shop")) as person:
+        await person.press("6", "M", "enter")
+        await person.type("web")
+        await person.press("enter")
+        await person.sees("3 facts, 0 sessions and 0 handoffs join", "again to merge")
+        await person.press("enter")
+        assert store.facts.count(person.app.seat.caller) == 4
