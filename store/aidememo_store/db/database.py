@@ -1,7 +1,7 @@
 """Opens the database and hands out transactions."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
@@ -52,6 +52,17 @@ class Database:
     def exclusively(self, job: str, wait: bool) -> AbstractContextManager[bool]:
         """Whether this process now has a job to itself. Readers and writers are not held up."""
         return self._file.lock(job, wait)
+
+    def scrub(self) -> bool:
+        """Leave no byte of what was deleted in the store's files. False if that did not finish."""
+        assert not self._current.transaction, "the deletion must be committed first"
+        return self._file.scrub()
+
+    def tables_holding(self, texts: Collection[str]) -> list[str]:
+        try:
+            return self._file.tables_holding(texts)
+        except sqlite.DriverError as error:
+            raise self._file.explain(error) from error
 
     def close(self) -> None:
         self._file.close()

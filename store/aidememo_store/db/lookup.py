@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sqlalchemy import ClauseElement, Table, bindparam, select
+from sqlalchemy import ClauseElement, Table, bindparam, select, true
 
 from aidememo_store.caller import View
 from aidememo_store.db.statements import prepared
@@ -18,7 +18,7 @@ _CANDIDATES_NAMED = 3
 
 
 @prepared
-def _candidates(table: Table, view: View) -> ClauseElement:
+def _candidates(table: Table, view: View, gone: str | None) -> ClauseElement:
     matches = (
         table.c.id.between(bindparam("lowest"), bindparam("highest")),
         table.c.short_id == bindparam("short"),
@@ -29,6 +29,7 @@ def _candidates(table: Table, view: View) -> ClauseElement:
         select(table.c.num, table.c.id)
         .where(table.c.num.in_(by_prefix.union_all(by_short_id)))
         .where(visible(table, view, by_key=True))
+        .where(table.c[gone].is_(None) if gone else true())
         .limit(_CANDIDATES_NAMED)
     )
 
@@ -38,6 +39,8 @@ class IdLookup:
     table: Table
     kind: str
     prefix: str = ""
+    gone: str | None = None
+    """A column that, once set, hides its record."""
 
     def num(self, tx: Transaction, view: View, reference: str) -> int:
         part = reference.strip().upper().removeprefix(self.prefix.upper()).lstrip("….")
@@ -46,7 +49,7 @@ class IdLookup:
             refusal = NotFound if self.prefix else InvalidInput
             raise refusal(f"{quoted(reference)} is not a {self.kind} id")
         rows = tx.rows(
-            _candidates(self.table, view),
+            _candidates(self.table, view, self.gone),
             lowest=self.prefix + part.ljust(ULID_LENGTH, "0"),
             highest=self.prefix + part.ljust(ULID_LENGTH, "Z"),
             short=part if len(part) == SHORT_LENGTH else "",

@@ -3,8 +3,8 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,10 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not an AideMemo Workbench store",
     sqlite3.SQLITE_READONLY: "or its folder is read-only",
 }
+_TEXT_COLUMNS = """
+    SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
+    WHERE t.type = 'table' AND t.rootpage > 0 AND c.type NOT LIKE '%INT%'
+"""
 
 
 class _Identity(NamedTuple):
@@ -122,6 +126,30 @@ class SqliteFile:
         finally:
             lock.release()
 
+    def scrub(self) -> bool:
+        """Rewrite the file from its live rows and empty the WAL, so that nothing deleted lingers.
+        False if another process held on to the old pages for too long."""
+        with closing(self._connect()) as connection:
+            try:
+                connection.executescript("PRAGMA temp_store=MEMORY; VACUUM")
+                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            except sqlite3.OperationalError:
+                return False
+
+    def tables_holding(self, texts: Collection[str]) -> list[str]:
+        """Of all tables in the file, ours or not, those with one of these texts in a cell."""
+        with closing(self._connect()) as connection:
+            return sorted(
+                {
+                    table
+                    for table, column in connection.execute(_TEXT_COLUMNS).fetchall()
+                    for text in texts
+                    if connection.execute(
+                        f"SELECT 1 FROM {_name(table)} WHERE instr({_name(column)}, ?)", [text]
+                    ).fetchone()
+                }
+            )
+
     def close(self) -> None:
         self._wal = None
         self.engine.dispose()
@@ -129,6 +157,10 @@ class SqliteFile:
     def explain(self, error: BaseException) -> Unavailable:
         cause = _CAUSES.get(_code(error), f"failed: {error}")
         return Unavailable(f"{self.path} {cause}")
+
+
+def _name(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
 
 
 def _code(error: BaseException) -> int:

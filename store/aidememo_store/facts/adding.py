@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from sqlalchemy import ClauseElement, select
-
 from aidememo_store import limits
 from aidememo_store.caller import Caller
-from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.drafts import Checked, Checker
@@ -16,29 +13,11 @@ from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.types import FactType
+from aidememo_store.facts.twins import Twin, find_twins
 from aidememo_store.facts.values import DEFAULT_RELEVANCE, Added, Draft
 from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.ids import new_ids, short_id
 from aidememo_store.search import index
-
-Twin = tuple[int, str, FactType]
-"""The number, id and type of the current fact with some text."""
-
-
-@prepared
-def _current_with_digest() -> ClauseElement:
-    return select(*facts.c["source_id", "content", "num", "id", "fact_type"]).where(
-        among(facts.c.digest, "digests"),
-        facts.c.superseded_at.is_(None),
-        facts.c.archived_at.is_(None),
-    )
-
-
-def find_twins(tx: Transaction, digests: Sequence[int]) -> dict[tuple[str, str], Twin]:
-    """Current facts by source and text. A retired text can be stated anew, so it is no twin."""
-    rows = tx.rows(_current_with_digest(), digests=listed(digests))
-    return {(source, text): (num, id_, FactType(kind)) for source, text, num, id_, kind in rows}
 
 
 def add_facts(

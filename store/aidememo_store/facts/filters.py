@@ -32,6 +32,7 @@ class Scope(NamedTuple):
     pinned: bool
     current_only: bool
     include_archived: bool
+    binned: bool
 
 
 def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
@@ -55,8 +56,9 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         moment(where.as_of, "as_of"),
         where.min_confidence,
         where.pinned,
-        where.current_only,
-        where.include_archived,
+        where.current_only and not where.binned,
+        where.include_archived or where.binned,
+        where.binned,
     )
 
 
@@ -65,7 +67,7 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     fact = facts.c
     members = _memberships(scope)
     without_notes = bool(scope.types) and FactType.NOTE not in scope.types
-    has_better_index = bool(members) or scope.pinned or without_notes
+    has_better_index = bool(members) or scope.pinned or scope.binned or without_notes
     parts = [visible(facts, scope.view, by_key=by_key or has_better_index)]
     for member_num, test in members:
         chosen: Select[Any] = select(member_num).where(test)
@@ -94,6 +96,10 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
         parts.append(fact.superseded_at.is_(None))
     if not scope.include_archived:
         parts.append(fact.archived_at.is_(None))
+    if scope.binned:
+        parts += [fact.deleted_at.is_not(None), fact.purged_at.is_(None)]
+    else:
+        parts.append(fact.deleted_at.is_(None))
     return and_(*parts)
 
 

@@ -16,7 +16,9 @@ from aidememo_store.facts.values import Fact, Occurrence
 from aidememo_store.graph.tables import entities
 from aidememo_store.sessions.tables import sessions
 
-FACT_IDS = IdLookup(facts, "fact")
+FACT_IDS = IdLookup(facts, "fact", gone="deleted_at")
+IDS_WITH_BIN = IdLookup(facts, "fact", gone="purged_at")
+IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
 
 _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)
@@ -29,7 +31,7 @@ def _facts() -> ClauseElement:
         func.nullif(facts.c.source_id, ""),
         *facts.c["actor_id", "source", "confidence", "relevance", "pinned", "revision"],
         *facts.c["created_at", "updated_at", "observed_at"],
-        *facts.c["superseded_at", "superseded_by", "archived_at"],
+        *facts.c["superseded_at", "superseded_by", "archived_at", "deleted_at"],
     ).where(among(facts.c.num, "nums"))
 
 

@@ -1,6 +1,7 @@
 """`store.facts`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
@@ -10,27 +11,32 @@ from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed, prepared
-from aidememo_store.errors import Conflict, InvalidInput
-from aidememo_store.facts.adding import add_facts, find_twins
-from aidememo_store.facts.drafts import Checker, digest_of
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.drafts import Checker
 from aidememo_store.facts.filters import Scope, condition, resolve_filter
-from aidememo_store.facts.history import history_of
-from aidememo_store.facts.reading import FACT_IDS, load_facts
-from aidememo_store.facts.revising import revise
+from aidememo_store.facts.history import history_of, versions_of
+from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
+from aidememo_store.facts.revising import revise, writings_of
 from aidememo_store.facts.tables import facts
+from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.types import parse_type
 from aidememo_store.facts.values import (
     CURRENT,
     Added,
+    Amendment,
     Draft,
     Edit,
     Edited,
     Fact,
     FactFilter,
+    Purged,
     Version,
 )
 from aidememo_store.limits import LARGEST_COUNT, check_counts
 from aidememo_store.sessions.reading import names_a_session
+from aidememo_store.text import clean_name
 
 _HELPFUL_STEP, _UNHELPFUL_STEP = 0.10, -0.15
 
@@ -39,7 +45,8 @@ _HELPFUL_STEP, _UNHELPFUL_STEP = 0.10, -0.15
 def _newest(scope: Scope) -> ClauseElement:
     return (
         select(facts.c.num)
-        .where(condition(scope))
+        # Adding 0 keeps the planner on the index by time.
+        .where(condition(scope), facts.c.num + 0 <= bindparam("up_to", 0))
         .order_by(facts.c.time.desc(), facts.c.num.desc())
         .limit(bindparam("limit", 0))
         .offset(bindparam("offset", 0))
@@ -49,6 +56,12 @@ def _newest(scope: Scope) -> ClauseElement:
 @prepared
 def _count(scope: Scope) -> ClauseElement:
     return select(func.count()).select_from(facts).where(condition(scope))
+
+
+@prepared
+def _count_after(scope: Scope) -> ClauseElement:
+    later = facts.c.num > bindparam("seq")
+    return select(func.count()).select_from(facts).where(later, condition(scope, by_key=True))
 
 
 @prepared
@@ -74,9 +87,11 @@ class Facts:
         with self._db.write() as tx:
             return add_facts(tx, caller, drafts, batch=True)
 
-    def get(self, caller: Caller, fact_id: str) -> Fact:
+    def get(self, caller: Caller, fact_id: str, *, binned_too: bool = False) -> Fact:
+        """`binned_too` counts for the operator alone."""
+        ids = IDS_WITH_BIN if binned_too and caller.operator else FACT_IDS
         with self._db.read() as tx:
-            return load_facts(tx, [FACT_IDS.num(tx, caller.view, fact_id)])[0]
+            return load_facts(tx, [ids.num(tx, caller.view, fact_id)])[0]
 
     def get_added(self, added: Added) -> list[Fact]:
         """The facts behind a write's receipts, in their order. Their writer may see them."""
@@ -86,21 +101,31 @@ class Facts:
             return load_facts(tx, [nums[fact_id] for fact_id in ids])
 
     def newest(
-        self, caller: Caller, where: FactFilter = CURRENT, limit: int | None = None, offset: int = 0
+        self,
+        caller: Caller,
+        where: FactFilter = CURRENT,
+        limit: int | None = None,
+        offset: int = 0,
+        up_to: int = 2**63 - 1,
     ) -> list[Fact]:
+        """`up_to` leaves out the facts added after that change, so that a list can hold still."""
         check_counts(limit=limit, offset=offset)
         with self._db.read() as tx:
-            statement = _newest(resolve_filter(tx, caller.view, where))
+            statement = _newest(_scope(tx, caller, where))
             limit = LARGEST_COUNT if limit is None else limit
-            return load_facts(tx, tx.column(statement, limit=limit, offset=offset))
+            return load_facts(tx, tx.column(statement, limit=limit, offset=offset, up_to=up_to))
 
     def count(self, caller: Caller, where: FactFilter = CURRENT) -> int:
         with self._db.read() as tx:
-            return int(tx.value(_count(resolve_filter(tx, caller.view, where))))
+            return int(tx.value(_count(_scope(tx, caller, where))))
+
+    def count_added(self, caller: Caller, where: FactFilter, after: int) -> int:
+        with self._db.read() as tx:
+            return int(tx.value(_count_after(_scope(tx, caller, where)), seq=after))
 
     def history(self, caller: Caller, fact_id: str) -> list[Version]:
         with self._db.read() as tx:
-            return history_of(tx, self.get(caller, fact_id))
+            return history_of(tx, caller.view, self.get(caller, fact_id, binned_too=True))
 
     def edit(self, caller: Caller, fact_id: str, edit: Edit, revision: int | None = None) -> Edited:
         """With `revision`, refuses to overwrite a change that the editor has not seen."""
@@ -112,7 +137,7 @@ class Facts:
             wanted: dict[str, Any] = {}
             if edit.content not in (None, fact.content):
                 wanted["content"] = checker.content(edit.content or "")
-                self._refuse_twin(fact, wanted["content"])
+                refuse_twin(tx, replace(fact, content=wanted["content"]))
             if edit.fact_type and (fact_type := parse_type(edit.fact_type)) != fact.fact_type:
                 wanted["fact_type"] = fact_type.value
             if edit.entities is not None:
@@ -125,6 +150,31 @@ class Facts:
             if wanted:
                 fact = revise(tx, caller, fact, "edit", **wanted)
             return Edited(fact, checker.notices)
+
+    def amend(self, caller: Caller, fact_id: str, amendment: Amendment) -> tuple[Fact, Edited]:
+        """Returns the fact as it was, too."""
+        with self._db.write():
+            fact = self.get(caller, fact_id)
+            return fact, self.edit(caller, fact.id, Edit(amendment.applied_to(fact)))
+
+    def tag(
+        self, caller: Caller, fact_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()
+    ) -> Edited:
+        unwanted = {tag.strip().casefold() for tag in remove}
+        with self._db.write():
+            fact = self.get(caller, fact_id)
+            kept = [tag for tag in fact.tags if tag.casefold() not in unwanted]
+            return self.edit(caller, fact.id, Edit(tags=[*kept, *add]))
+
+    def restore_version(self, caller: Caller, fact_id: str, seq: int) -> Edited:
+        """Make its text, type, entities and tags what change `seq` left them."""
+        with self._db.write() as tx:
+            fact = self.get(caller, fact_id)
+            for old in versions_of(tx, fact):
+                if old.seq == seq:
+                    edit = Edit(old.content, old.fact_type, old.entities, old.tags)
+                    return self.edit(caller, fact.id, edit)
+            raise NotFound(f"change {seq} is not in the history of fact {fact.id}")
 
     def pin(self, caller: Caller, fact_id: str, pinned: bool = True) -> Fact:
         with self._db.write() as tx:
@@ -154,7 +204,7 @@ class Facts:
                 return fact
             if archived:
                 return revise(tx, caller, fact, "archive", archived_at=tx.now)
-            self._refuse_twin(fact, fact.content)
+            refuse_twin(tx, replace(fact, archived_at=None))
             return revise(tx, caller, fact, "unarchive", archived_at=None)
 
     def give_feedback(self, caller: Caller, fact_id: str, helpful: bool) -> Fact:
@@ -164,9 +214,40 @@ class Facts:
             relevance = round(fact.relevance + (_HELPFUL_STEP if helpful else _UNHELPFUL_STEP), 2)
             return revise(tx, caller, fact, "feedback", relevance=min(max(relevance, 0.0), 1.0))
 
-    def _refuse_twin(self, fact: Fact, content: str) -> None:
-        with self._db.read() as tx:
-            twins = find_twins(tx, [digest_of(fact.source_id, content)])
-        twin = twins.get((fact.source_id or "", content))
-        if twin and twin[0] != fact.num and fact.current:
-            raise InvalidInput(f"fact {twin[1]} already has this text")
+    def move(self, caller: Caller, fact_id: str, source_id: str) -> Fact:
+        """Give a fact to another source. It leaves its sessions, which belong to the old one."""
+        if (target := clean_name(source_id, "source")) is None:
+            raise InvalidInput("name the source to move to")
+        with self._db.write() as tx:
+            fact = self.get(caller, fact_id)
+            if fact.source_id == target:
+                return fact
+            refuse_twin(tx, replace(fact, source_id=caller.naming(target).source_id))
+            writings = [[num, None, observed] for num, _, observed in writings_of(tx, fact.num)]
+            return revise(tx, caller, fact, "move", source_id=target, writings=writings)
+
+    def delete(self, caller: Caller, fact_id: str) -> Fact:
+        """Put a fact in the bin, where only the operator sees it."""
+        with self._db.write() as tx:
+            return revise(tx, caller, self.get(caller, fact_id), "delete", deleted_at=tx.now)
+
+    def restore(self, caller: Caller, fact_id: str) -> Fact:
+        caller.require_operator("restoring from the bin")
+        with self._db.write() as tx:
+            fact = self.get(caller, fact_id, binned_too=True)
+            if fact.deleted_at is None:
+                return fact
+            refuse_twin(tx, replace(fact, deleted_at=None))
+            return revise(tx, caller, fact, "restore", deleted_at=None)
+
+    def purge(self, caller: Caller, fact_ids: Sequence[str]) -> Purged:
+        """Erase facts and their earlier versions for good. It rewrites the whole file."""
+        from aidememo_store.facts.purging import purge
+
+        return purge(self._db, caller, fact_ids)
+
+
+def _scope(tx: Transaction, caller: Caller, where: FactFilter) -> Scope:
+    if where.binned:
+        caller.require_operator("looking in the bin")
+    return resolve_filter(tx, caller.view, where)

@@ -30,6 +30,10 @@ class FactRow(SQLModel, table=True):
     observed_at: int | None = Field(sa_type=Int64)
     superseded_at: int | None = Field(sa_type=Int64)
     archived_at: int | None = Field(sa_type=Int64)
+    deleted_at: int | None = Field(sa_type=Int64)
+    """Since when it is in the bin, or purged."""
+    purged_at: int | None = Field(sa_type=Int64)
+    """The row is then a tombstone: it has no text, but keeps the text's digest."""
     superseded_by: str | None
     pinned: bool
     revision: int
@@ -108,6 +112,8 @@ Index(
     sqlite_where=_not_a_note,
     postgresql_where=_not_a_note,
 )
+_is_deleted = facts.c.deleted_at.is_not(None)
+Index("am_facts_deleted", facts.c.time, sqlite_where=_is_deleted, postgresql_where=_is_deleted)
 successions = facts.c.superseded_by.is_not(None)
 Index(
     "am_facts_by_successor",

@@ -83,7 +83,8 @@ _CUES = [
         (
             FactType.ERROR,
             "error mistake avoid do don never failure",
-            r"^error(?! (?:rates?|budgets?|counts?|pages?)\b)|^mistake|avoid|do not|don't|never again|was a mistake|failure mode",
+            r"^error(?! (?:rates?|budgets?|counts?|pages?)\b)|^mistake"
+            r"|avoid|do not|don't|never again|was a mistake|failure mode",
         ),
         (
             FactType.CONVENTION,

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.types import FactType
+from aidememo_store.text import quoted
 from aidememo_store.times import DAY, When
 
 DEFAULT_CONFIDENCE = 0.5
 DEFAULT_RELEVANCE = 0.5
-_STALE_AFTER = 60 * DAY
+STALE_AFTER = 60 * DAY
 
 PACKET_TAG = "remote-handoff-context"
 """Marks a packet that the product stored as a note. It repeats facts, so no total counts it."""
@@ -35,6 +37,8 @@ class Fact:
     superseded_at: int | None
     superseded_by: str | None
     archived_at: int | None
+    deleted_at: int | None
+    """Since when it is in the bin."""
     entities: dict[str, str]
     """Name to id. The first is the primary one."""
     tags: list[str]
@@ -49,12 +53,16 @@ class Fact:
         return self.superseded_at is None
 
     @property
+    def retired(self) -> bool:
+        return (self.superseded_at, self.archived_at, self.deleted_at) != (None, None, None)
+
+    @property
     def entity_names(self) -> list[str]:
         """AideMemo's contract lists a fact's sessions among its entities."""
         return [*self.entities, *self.sessions]
 
     def may_be_stale(self, now: int) -> bool:
-        return self.fact_type.decays and now - self.time >= _STALE_AFTER
+        return self.fact_type.decays and now - self.time >= STALE_AFTER
 
 
 @dataclass(slots=True)
@@ -103,6 +111,37 @@ class Edit:
     tags: Sequence[str] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Amendment:
+    """One change to a text: a last line, a first line, a replacement, or the whole of it."""
+
+    append: str | None = None
+    prepend: str | None = None
+    find: str | None = None
+    replace: str | None = None
+    content: str | None = None
+
+    def applied_to(self, fact: Fact) -> str:
+        ways = self.append, self.prepend, self.find, self.content
+        if ways.count(None) != 3 or (self.find is None) != (self.replace is None):
+            raise InvalidInput(
+                "give one of --append, --prepend, --content, or --find with --replace"
+            )
+        if self.content is not None:
+            return self.content
+        if self.find is None:
+            return "\n".join(filter(None, (self.prepend, fact.content, self.append)))
+        if not self.find or self.find not in fact.content:
+            raise InvalidInput(f"fact {fact.id} does not contain {quoted(self.find)}")
+        return fact.content.replace(self.find, self.replace or "")
+
+
+class Purged(NamedTuple):
+    ids: list[str]
+    out_of_reach: list[str]
+    """Where the text, or part of it, may still be."""
+
+
 class Edited(NamedTuple):
     fact: Fact
     notices: list[str]
@@ -124,6 +163,7 @@ class Occurrence(NamedTuple):
 class Version:
     """A fact as one change left it."""
 
+    seq: int
     fact_id: str
     action: str
     at: int
@@ -151,6 +191,9 @@ class FactFilter(NamedTuple):
     pinned: bool = False
     current_only: bool = True
     include_archived: bool = False
+    binned: bool = False
+    """All that is in the bin, and nothing else. For the operator alone."""
 
 
 CURRENT = FactFilter()
+RETIRED_TOO = FactFilter(current_only=False, include_archived=True)

@@ -1,13 +1,13 @@
 """The keyword index. It changes in the transaction of the write, so it is never behind."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from zlib import crc32
 
-from sqlalchemy import ClauseElement, String, bindparam, delete, func, insert, select
+from sqlalchemy import ClauseElement, String, bindparam, delete, func, insert, select, text
 
 from aidememo_store.caller import View
-from aidememo_store.db.statements import listed, prepared
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.graph.entities import EntityRef
 from aidememo_store.search.analyzer import for_index
@@ -49,7 +49,8 @@ def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -
     for _, content, entities, tags in documents:
         if entities or tags:
             content = " ".join([content, *[entity.name for entity in entities], *tags])
-        found, spelled = zip(*map(for_index, content.split()), strict=True)
+        # A purged fact has no text.
+        found, spelled = zip(*map(for_index, content.split() or [""]), strict=True)
         rows.append("".join(found).replace(" ", separator))
         spellings.update(spelled)
     tx.insert_many(terms, rowid=[document[0] for document in documents], terms=rows)
@@ -61,6 +62,31 @@ def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -
 
 def remove(tx: Transaction, num: int) -> None:
     tx.run(delete(terms).where(terms.c.rowid == num))
+
+
+def erase(
+    tx: Transaction,
+    nums: Sequence[int],
+    texts: Iterable[str],
+    read: Callable[[Transaction, int], str],
+) -> None:
+    """Leave no trace of documents that have had these texts. `read` gives another's text."""
+    for num in nums:
+        remove(tx, num)
+    # FTS5 only notes a removal, and keeps the terms until their segments are merged.
+    tx.run(text("INSERT INTO am_terms(am_terms) VALUES ('optimize')"))
+    spelled_by = cache(lambda other: _spellings(read(tx, other)))
+    known = select(*words.c["num", "source_id", "word"]).where(among(words.c.word, "words"))
+    for row, source_id, word in tx.rows(known, words=listed(_spellings(" ".join(texts)))):
+        term = for_index(word)[0].partition(" ")[0] + _suffix(source_id)
+        holders = (tx.value(_postings(True), term=term) or "").split(",")
+        if not any(word in spelled_by(int(holder)) for holder in filter(None, holders)):
+            # The row keeps its number, since readers ask for the words after the last they saw.
+            tx.update(words, row, word=f" {row}")
+
+
+def _spellings(content: str) -> set[str]:
+    return set("".join(for_index(chunk)[1] for chunk in content.split()).split())
 
 
 def fact_nums_of(tx: Transaction, view: View, term: str) -> str:

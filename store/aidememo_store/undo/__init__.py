@@ -1,0 +1,1 @@
+"""Takes changes to facts back, as new changes."""
