@@ -66,6 +66,8 @@ def _subjects(kind: str, view: View) -> ClauseElement:
     text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
     found = select(table.c.num, null() if table is entities else table.c.id, text)
     found = found.where(among(table.c.num, "nums"))
+    if table is facts:
+        found = found.where(facts.c.deleted_at.is_(None))
     return found if table is entities else found.where(visible(table, view, by_key=True))
 
 

@@ -11,13 +11,12 @@ from aidememo_store.activity.tables import calls
 from aidememo_store.activity.values import Agent, Call, Entry, Mark, Report, Told
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
-from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.reading import IDS_WITH_TOMBSTONES
 from aidememo_store.facts.tables import facts
 from aidememo_store.scopes.visibility import visible
 
-_FACT_IDS = IdLookup(facts, "fact")
 _START = Mark()
 _LONGEST_LIST = 100_000
 
@@ -48,7 +47,7 @@ def _agents(view: View) -> ClauseElement:
 @prepared
 def _facts(view: View) -> ClauseElement:
     return select(*facts.c["num", "id", "fact_type", "content", "superseded_at"]).where(
-        among(facts.c.num, "nums"), visible(facts, view, by_key=True)
+        among(facts.c.num, "nums"), visible(facts, view, by_key=True), facts.c.deleted_at.is_(None)
     )
 
 
@@ -105,16 +104,14 @@ class Activity:
         nums = entry.fact_nums[:limit]
         with self._db.read() as tx:
             rows = {row[0]: row for row in tx.rows(_facts(caller.view), nums=listed(nums))}
-        return [
-            Told(row[1], row[2], row[3], row[4] is None) for row in map(rows.get, nums) if row
-        ]
+        return [Told(row[1], row[2], row[3], row[4] is None) for row in map(rows.get, nums) if row]
 
     def recipients(self, caller: Caller, fact_id: str, limit: int = 20) -> list[Call]:
-        """The calls that returned a fact, newest first. The operator also learns of those from
-        outside the source, since they too may have relied on it."""
+        """The calls that returned a fact, even one since deleted, newest first. The operator
+        also learns of those from outside the source, which may have relied on it too."""
         view = View(None) if caller.operator else caller.view
         with self._db.read() as tx:
-            pattern = f"% {_FACT_IDS.num(tx, caller.view, fact_id)} %"
+            pattern = f"% {IDS_WITH_TOMBSTONES.num(tx, caller.view, fact_id)} %"
             rows = tx.rows(_newest(view, False), pattern=pattern, limit=_checked(limit))
         return list(map(as_call, rows))
 

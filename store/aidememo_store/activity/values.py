@@ -2,6 +2,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aidememo_store.caller import Caller
+from aidememo_store.text import plural
+
+NOBODY = "(no actor)"
 
 
 class Report(NamedTuple):
@@ -29,6 +32,23 @@ class Call(NamedTuple):
     error: str | None
     fact_nums: tuple[int, ...]
 
+    @property
+    def who(self) -> str:
+        return self.actor_id or NOBODY
+
+    @property
+    def verb(self) -> str:
+        return self.tool
+
+    @property
+    def about(self) -> str:
+        return self.error or self.summary
+
+    @property
+    def outcome(self) -> str:
+        told = f"told {len(self.fact_nums):,}" if self.fact_nums else ""
+        return "failed" if self.error else told
+
 
 class Write(NamedTuple):
     """Like changes that were made together."""
@@ -51,6 +71,24 @@ class Write(NamedTuple):
     @property
     def fact_nums(self) -> tuple[int, ...]:
         return self.nums if self.kind == "fact" else ()
+
+    @property
+    def who(self) -> str:
+        return self.person or self.actor_id or NOBODY
+
+    @property
+    def verb(self) -> str:
+        return f"{self.kind} {self.action}"
+
+    @property
+    def about(self) -> str:
+        gone = self.kind == "fact" and self.subject_id is None
+        return "(deleted or moved)" if gone else self.subject
+
+    @property
+    def outcome(self) -> str:
+        count = plural(len(self.nums), "fact" if self.kind == "fact" else "change")
+        return "" if len(self.nums) == 1 else f"at least {count}" if self.partial else count
 
 
 Entry = Call | Write

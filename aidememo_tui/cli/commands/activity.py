@@ -1,0 +1,88 @@
+"""`aidememo activity`."""
+
+import json
+import sys
+import time
+from collections.abc import Sequence
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp.connection import Connection
+from aidememo_store.activity.values import Entry
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.output import print_json
+from aidememo_tui.cli.views import activity as views
+
+app = App(
+    name="activity",
+    help_epilogue=examples("activity --follow --actor codex", "activity told 7GQ2MX"),
+)
+
+_POLL_SECONDS = 0.25
+_MOST_AT_ONCE = 100_000
+
+
+@app.default
+def feed(
+    *,
+    actor: Annotated[str | None, Parameter(help="Only what this actor did.")] = None,
+    follow: Annotated[bool, Parameter(alias="-f", help="Go on. --json prints lines.")] = False,
+    limit: Limit = 30,
+    options: Options = DEFAULTS,
+) -> None:
+    """List writes and agents' calls, newest last."""
+    with options.connect() as memory:
+        if follow:
+            return _follow(memory, actor, limit, options.json)
+        entries = memory.store.activity.feed(memory.caller, limit, actor_id=actor)
+        return _print(memory, entries, options, "Nothing has happened yet.")
+
+
+@app.command
+def told(fact_id: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None:
+    """List the calls that returned a fact, newest first.
+
+    Args:
+        fact_id: The fact's id, or its last six characters.
+    """
+    with options.connect() as memory:
+        calls = memory.store.activity.recipients(memory.caller, fact_id, limit)
+        _print(memory, calls, options, "No call on record returned this fact.")
+
+
+@app.command
+def agents(*, limit: Limit = 50, options: Options = DEFAULTS) -> None:
+    """List the agents that have called lately, and how."""
+    with options.connect() as memory:
+        recent = memory.store.activity.agents(memory.caller, limit)
+    if options.json:
+        print_json(list(map(views.agent_shape, recent)))
+    else:
+        views.print_agents(memory.store, recent)
+
+
+def _print(memory: Connection, entries: Sequence[Entry], options: Options, empty: str) -> None:
+    if options.json:
+        print_json([views.entry_shape(memory.store, memory.caller, entry) for entry in entries])
+    else:
+        views.print_feed(memory.store, entries, empty)
+
+
+def _follow(memory: Connection, actor_id: str | None, limit: int, as_json: bool) -> None:
+    store, caller = memory.store, memory.caller
+    seen = store.activity.head()
+    entries = store.activity.feed(caller, limit, actor_id=actor_id, until=seen)
+    while True:
+        if as_json:
+            for entry in entries:
+                print(json.dumps(views.entry_shape(store, caller, entry)))
+        else:
+            views.print_lines(store, entries)
+        sys.stdout.flush()
+        while (head := store.activity.head()) == seen:
+            time.sleep(_POLL_SECONDS)
+        entries = store.activity.feed(
+            caller, _MOST_AT_ONCE, actor_id=actor_id, after=seen, until=head
+        )
+        seen = head

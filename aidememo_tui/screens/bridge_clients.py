@@ -1,0 +1,70 @@
+"""The agents that the Bridge screen lists: how each connects, and what it would be told."""
+
+import shlex
+from typing import NamedTuple
+
+from aidememo_mcp.budget import REPLY_BYTES, encode
+from aidememo_mcp.connection import Connection
+from aidememo_mcp.tools import recall
+from aidememo_store.activity.values import Agent
+from aidememo_store.caller import Caller
+from aidememo_store.scopes.repositories import OUTSIDE_GIT
+from aidememo_tui.seat import Seat
+
+PROGRAMS = {"claude": "claude mcp add aidememo -s user", "codex": "codex mcp add aidememo"}
+_WITHOUT_A_BUDGET = "sdk", "cli"
+
+
+class Client(NamedTuple):
+    actor_id: str | None
+    source_id: str | None
+    seen: Agent | None = None
+    """None for one that is only offered."""
+
+    @property
+    def key(self) -> tuple[str | None, ...]:
+        last = self.seen and self.seen.last
+        return (self.actor_id, last.source_id, last.transport) if last else (self.actor_id,)
+
+    @property
+    def program(self) -> str | None:
+        """The one that its name gives away."""
+        return next((name for name in PROGRAMS if name in (self.actor_id or "").lower()), None)
+
+    def command(self, seat: Seat, program: str) -> str:
+        options = ["--actor-id", self.actor_id or program]
+        # In the personal store, a stdio agent takes the source of the repository that it runs in.
+        if not seat.store.is_personal:
+            options += ["--store", str(seat.store.path.absolute())]
+            options += ["--source-id", self.source_id] if self.source_id else []
+        return f"{PROGRAMS[program]} -- {shlex.join(['aidememo', 'mcp', *options])}"
+
+    def context(self, seat: Seat, topic: str, form: str) -> str:
+        """What `aidememo_context` would return to it now."""
+        unlimited = self.seen and self.seen.last.transport in _WITHOUT_A_BUDGET
+        caller = Caller(self.source_id, self.actor_id)
+        preview = Connection(seat.store, caller, None if unlimited else REPLY_BYTES, transport=None)
+        reply = preview.call(recall.context, {"topic": topic.strip() or None, "format": form})
+        return reply if isinstance(reply, str) else encode(reply)
+
+
+def clients(seat: Seat, named: list[str]) -> list[Client]:
+    """Recent agents, then those of the usual and the named ones that have not called yet."""
+    source_id = _default_source(seat)
+    # The personal store refuses a call without a source, so what is copied has to name one.
+    fallback = source_id if seat.store.is_personal else None
+    recent = [
+        Client(agent.last.actor_id, agent.last.source_id or fallback, agent)
+        for agent in seat.store.activity.agents(seat.caller)
+    ]
+    known = {client.actor_id for client in recent}
+    offered = (name for name in dict.fromkeys([*PROGRAMS, *named]) if name not in known)
+    return recent + [Client(name, source_id) for name in offered]
+
+
+def _default_source(seat: Seat) -> str | None:
+    if seat.caller.source_id or seat.home_source not in (None, OUTSIDE_GIT):
+        return seat.caller.source_id or seat.home_source
+    lately = [entry.source_id for entry in reversed(seat.store.activity.feed(seat.caller))]
+    sources = (*lately, *seat.store.sources(seat.caller))
+    return next((name for name in sources if name and name != OUTSIDE_GIT), seat.home_source)
