@@ -2,21 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Checkbox, Input, Select, TextArea
 
 from aidememo_store.errors import Conflict, InvalidInput, StoreError
+from aidememo_store.facts.diffs import label_changes, word_diff
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, Edit, Fact
 from aidememo_store.sessions.values import Session
 from aidememo_store.text import printable
 from aidememo_tui import look
 from aidememo_tui.background import act
+from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.dialog import Form, field, names
+from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
+from aidememo_tui.undo import recorded
 from aidememo_tui.widgets.inputs import NameInput
 
 
@@ -39,6 +45,9 @@ def edit_fact(node: DOMNode, fact_id: str) -> None:
 
 class _FactForm(Form):
     AUTO_FOCUS = "TextArea"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("fact_form.editor", "ctrl+o", "editor", "$EDITOR", "Write in your editor", show=True)
+    ]
 
     def __init__(self, title: str, fact: Fact | None) -> None:
         super().__init__(title)
@@ -63,6 +72,17 @@ class _FactForm(Form):
         yield field("Type", self.fact_type)
         yield field("About", self.entities)
         yield field("Tags", self.tags)
+
+    def action_editor(self) -> bool:
+        """Whatever happens there, the text comes back to this form. True if all went well."""
+        from aidememo_tui.editor import edit_outside
+
+        text, problem = edit_outside(self.app, self.text.text)
+        self.text.text = printable(text)
+        self.text.move_cursor(self.text.document.end)
+        if problem:
+            self.complain(look.line(f"✗ {problem}"))
+        return problem is None
 
 
 def _list_input(values: list[str], example: str) -> Input:
@@ -112,14 +132,27 @@ class NewFact(_FactForm):
             article = outcome + ("n" if receipt.fact_type[0] in "eu" else "")
             return [f"{article} {receipt.fact_type}.", *added.notices]
 
-        return add
+        return recorded(self, "Added a fact", add)
 
 
 class EditFact(_FactForm):
-    def __init__(self, fact: Fact) -> None:
+    def __init__(self, fact: Fact, in_editor: bool = False) -> None:
         super().__init__("Edit fact", fact)
+        self._in_editor = in_editor
         self._fact, self._revision = fact, fact.revision
         self._shown = self.text.text, self.entities.value, self.tags.value
+
+    def on_mount(self) -> None:
+        if self._in_editor:
+            self.call_after_refresh(self._edit_outside)
+
+    def _edit_outside(self) -> None:
+        if not self.action_editor():
+            return
+        if self.text.text == self._shown[0]:
+            self.finish(None)
+        else:
+            self.action_submit()
 
     def write(self) -> Callable[[Seat], list[str]]:
         # Only what the person changed is sent: the fields show control codes as symbols.
@@ -134,9 +167,11 @@ class EditFact(_FactForm):
 
         def save(seat: Seat) -> list[str]:
             edited = seat.store.facts.edit(seat.caller, self._fact.id, edit, self._revision)
+            if edited.fact.revision == self._revision:
+                return ["Nothing was changed."]
             return ["Saved. The earlier version is in its history.", *edited.notices]
 
-        return save
+        return recorded(self, "Edited a fact", save)
 
     def refused(self, error: StoreError) -> None:
         super().refused(error)
@@ -144,13 +179,18 @@ class EditFact(_FactForm):
             act(self, lambda seat: seat.store.facts.get(seat.caller, self._fact.id), self._compare)
 
     def _compare(self, theirs: Fact) -> None:
-        self._revision = theirs.revision
-        self.complain(
-            look.stack(
-                [
-                    Content("Someone changed this fact while you were editing. It now reads:"),
-                    look.line(theirs.content, "$foreground"),
-                    Content("Save again to use your version. Theirs stays in the history."),
-                ]
-            )
-        )
+        mine, self._revision = self._fact, theirs.revision
+        labels = label_changes(mine, theirs) + ["superseded"] * (mine.current > theirs.current)
+        if theirs.content == mine.content and not labels:
+            # Pinning or rating it takes nothing from this edit.
+            self.action_submit()
+            return
+        spans = [span for span in word_diff(mine.content, theirs.content) if span.kind != "removed"]
+        lines = [
+            Content("Someone changed this fact while you were editing. It now reads:"),
+            Content.assemble(fact_text.diff(spans), "  ", look.muted(*labels)).stylize_before(
+                "$foreground"
+            ),
+            Content("Save again to use your version. Theirs stays in the history."),
+        ]
+        self.complain(look.stack(lines))

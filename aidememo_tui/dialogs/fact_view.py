@@ -1,47 +1,46 @@
-"""One fact in full, with its history."""
+"""One fact in full, with its history and who was told it."""
 
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.dom import DOMNode
-from textual.widgets import Static
+from textual.geometry import Size
+from textual.widget import Widget
 
-from aidememo_store.facts.values import Fact, Version
+from aidememo_store.errors import NotFound, StoreError
+from aidememo_store.facts.values import Fact
 from aidememo_store.ids import short_id
-from aidememo_store.sessions.story import who
 from aidememo_tui import look
-from aidememo_tui.background import act, tell, workbench
+from aidememo_tui.background import Loader, act, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.dialog import Dialog
-from aidememo_tui.dialogs.fact_form import edit_fact
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.fact_actions import FactActions
+from aidememo_tui.keys import key
 from aidememo_tui.messages import SessionWanted
 from aidememo_tui.seat import Seat
 
-_VERSIONS_SHOWN = 100
 _FACTS_OFFERED = 500
-_ACTIONS = {
-    "add": "added",
-    "repeat": "stated again",
-    "link": "linked",
-    "edit": "edited",
-    "pin": "pinned",
-    "unpin": "unpinned",
-    "supersede": "superseded",
-    "archive": "archived",
-    "unarchive": "restored",
-}
+_LABEL_WIDTH = 14
+_HELP = (
+    "In the history, words that went are struck out in [brackets] and words that came are "
+    "underlined. After correcting a fact, see under Told to which agents may have relied on it."
+)
+
+
+class Sheet(NamedTuple):
+    fact: Fact
+    heading: Content
+    sections: dict[str, list[tuple[Content, Content]]]
 
 
 def open_fact(node: DOMNode, fact_id: str) -> None:
-    def load(seat: Seat) -> tuple[Fact, Content]:
-        fact = seat.store.facts.get(seat.caller, fact_id)
-        return fact, _describe(seat, fact)
-
-    act(node, load, lambda loaded: node.app.push_screen(FactView(*loaded)))
+    act(
+        node, lambda seat: _load(seat, fact_id), lambda sheet: node.app.push_screen(FactView(sheet))
+    )
 
 
 def pick_fact(node: DOMNode, title: str, fact_ids: list[str]) -> None:
@@ -63,102 +62,113 @@ def pick_fact(node: DOMNode, title: str, fact_ids: list[str]) -> None:
         act(node, choices, lambda found: node.app.push_screen(Picker(title, found), chosen))
 
 
-def toggle_pin(node: DOMNode, fact_id: str) -> None:
-    def toggle(seat: Seat) -> Fact:
-        facts = seat.store.facts
-        return facts.pin(seat.caller, fact_id, not facts.get(seat.caller, fact_id).pinned)
+class FactView(Dialog[None], FactActions):
+    """It follows the store, so a change made here, or by an agent, shows at once."""
 
-    def report(fact: Fact) -> None:
-        tell(node, "Pinned: agents get it at the start of a turn." if fact.pinned else "Unpinned.")
-
-    act(node, toggle, report)
-
-
-class FactView(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("e", "edit", "Edit"),
-        Binding("o", "session", "Open its session"),
-        Binding("y", "copy", "Copy id"),
+        key("fact_view.edit", "e", "edit", "Edit", "Correct it", show=True, writes=True),
+        key("fact_view.session", "o", "session", "Session", "Open its session on the canvas"),
+        key("fact_view.copy", "y", "copy", "Copy id", "Copy its whole id"),
+        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
+        key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
+        key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
     ]
 
-    def __init__(self, fact: Fact, text: Content) -> None:
-        super().__init__(f"Fact …{short_id(fact.id)}")
-        self._fact, self._text = fact, text
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__(f"Fact …{short_id(sheet.fact.id)}")
+        self._sheet = sheet
+        self._text = _SheetText(sheet)
+        self._loader = Loader(self)
 
     def body(self) -> ComposeResult:
-        yield Page(Static(self._text, classes="section"))
+        yield Page(self._text)
+
+    @property
+    def fact_ids(self) -> list[str]:
+        return [self._sheet.fact.id]
+
+    @property
+    def in_bin(self) -> bool:
+        return self._sheet.fact.deleted_at is not None
+
+    def reload(self) -> None:
+        fact_id = self._sheet.fact.id
+        self._loader.request(lambda seat: _load(seat, fact_id), self._show, self._failed)
+
+    def on_screen_resume(self) -> None:
+        self.reload()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "session" or bool(self._fact.sessions)
+        if action == "edit":
+            return not (self.in_bin or workbench(self).setup.read_only)
+        if action == "session":
+            return bool(self._sheet.fact.sessions)
+        return super().check_action(action, parameters)
 
     def action_edit(self) -> None:
-        self.finish(None)
-        edit_fact(workbench(self).home, self._fact.id)
+        from aidememo_tui.dialogs.fact_form import edit_fact
+
+        edit_fact(self, self._sheet.fact.id)
 
     def action_session(self) -> None:
         self.finish(None)
-        workbench(self).home.post_message(SessionWanted(self._fact.sessions[-1]))
+        workbench(self).home.post_message(SessionWanted(self._sheet.fact.sessions[-1]))
 
     def action_copy(self) -> None:
-        copy(self, self._fact.id, "the id")
+        copy(self, self._sheet.fact.id, "the id")
+
+    def action_help(self) -> None:
+        from aidememo_tui.dialogs.help import Help
+
+        here = [active.binding for active in self.active_bindings.values() if active.node is self]
+        self.app.push_screen(Help(_HELP, {"Here": list({b.id: b for b in here if b.id}.values())}))
+
+    def _show(self, sheet: Sheet) -> None:
+        if sheet != self._sheet:
+            self._sheet = self._text.sheet = sheet
+            self._text.refresh(layout=True)
+            self.refresh_bindings()
+
+    def _failed(self, error: StoreError) -> None:
+        if isinstance(error, NotFound):
+            # It was purged, or moved out of the view.
+            self.finish(None)
 
 
-def _describe(seat: Seat, fact: Fact) -> Content:
-    store, caller = seat.store, seat.caller
-    sessions = [store.sessions.get(caller, session_id).title for session_id in fact.sessions[-5:]]
-    details = {
-        "About": ", ".join(fact.entities),
-        "Tags": ", ".join(fact.tags),
-        "Session": "; ".join(sessions),
-        "Source": fact.source_id,
-        "Citation": fact.source,
-        "Happened": fact.observed_at and look.moment(fact.observed_at, seat.zone, with_year=True),
-        "Replaced by": fact.superseded_by,
-        "Id": fact.id,
+class _SheetText(Widget):
+    """Long entries wrap beside their labels."""
+
+    DEFAULT_CLASSES = "section"
+
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__()
+        self.sheet = sheet
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return look.stack(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Content]:
+        lines = self.sheet.heading.wrap(max(width, 4))
+        for title, entries in self.sheet.sections.items():
+            lines += [Content(), Content.styled(title, "bold")] if title else [Content()]
+            for label, text in entries:
+                for place, part in enumerate(text.wrap(max(width - _LABEL_WIDTH, 4))):
+                    lines.append(
+                        (Content() if place else label).truncate(_LABEL_WIDTH, pad=True) + part
+                    )
+        return lines
+
+
+def _load(seat: Seat, fact_id: str) -> Sheet:
+    from aidememo_tui.dialogs import fact_text
+
+    fact = seat.store.facts.get(seat.caller, fact_id, binned_too=True)
+    sections = {
+        "": fact_text.details(seat, fact),
+        "History": fact_text.history(seat, fact),
+        "Told to": fact_text.recipients(seat, fact),
     }
-    state = look.muted(
-        "pinned" if fact.pinned else None,
-        None if fact.current else "superseded",
-        "archived" if fact.archived_at else None,
-    )
-    return look.stack(
-        [
-            Content.assemble(look.type_label(str(fact.fact_type)).stylize("bold"), "  ", state),
-            look.passage(fact.content),
-            Content(),
-            *(
-                Content.styled(label.ljust(13), look.MUTED) + look.line(text)
-                for label, text in details.items()
-                if text
-            ),
-            Content(),
-            Content.styled("History", "bold"),
-            *_history(seat, fact, store.facts.history(caller, fact.id)),
-        ]
-    )
-
-
-def _history(seat: Seat, fact: Fact, versions: list[Version]) -> list[Content]:
-    """Each change, with the text wherever it differs from the change before."""
-    changes: list[list[Content]] = []
-    texts: dict[str, tuple[str, str]] = {}
-    for version in versions:
-        other = f"…{short_id(version.fact_id)} " if version.fact_id != fact.id else ""
-        lines = [
-            Content.assemble(
-                (look.moment(version.at, seat.zone).rjust(12) + " ", look.MUTED),
-                (other, look.MUTED),
-                _ACTIONS.get(version.action, version.action),
-                (" by ", look.MUTED),
-                look.line(who(version.actor_id, version.person)),
-            )
-        ]
-        text = version.content, str(version.fact_type)
-        if texts.get(version.fact_id) != text and len(versions) > 1:
-            statement = Content.assemble(look.type_label(text[1]), " ", look.line(text[0]))
-            lines.append(statement.pad_left(13))
-        texts[version.fact_id] = text
-        changes.append(lines)
-    earlier = len(changes) - _VERSIONS_SHOWN
-    cut = [look.muted(f"{earlier:,} earlier changes: aidememo fact history")] if earlier > 0 else []
-    return cut + [line for lines in changes[-_VERSIONS_SHOWN:] for line in lines]
+    return Sheet(fact, fact_text.heading(fact), sections)

@@ -19,8 +19,7 @@ from aidememo_store.ids import short_id
 from aidememo_store.search.values import Match
 from aidememo_tui import look
 from aidememo_tui.background import Loader
-from aidememo_tui.dialogs.fact_view import open_fact, toggle_pin
-from aidememo_tui.dialogs.totals import summary
+from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import in_footer, key
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.seat import Seat
@@ -29,6 +28,7 @@ from aidememo_tui.widgets.rows import Rows
 
 _PAGE = 60
 _BESIDE_THE_TEXT = 17
+_AGES_KEPT_MS = 20_000
 _PAUSE_BEFORE_TOTALS = 0.25
 _ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
 _EMPTY = "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent."
@@ -45,37 +45,34 @@ class Page(NamedTuple):
     now: int
     asides: Mapping[str, str] = MappingProxyType({})
     """By fact id, why a hit that holds none of the words is here."""
+    seq: int = 0
+    """The change up to which facts are listed."""
+    new: int = 0
+    """How many have been added since."""
 
 
-class FactsPane(Pane):
+class FactsPane(Pane, FactActions):
     HELP = (
         "Type to search; an empty line lists the newest facts. Narrow with type:lesson, "
         "entity:Redis, actor:codex, tag:ops, session:ID, since:7d, until:2026-03-04, "
-        "asof:2026-03-04, is:pinned or is:any (also superseded and archived facts). Paste an id "
-        "to jump to its fact. Enter shows a fact's history."
+        "asof:2026-03-04, is:pinned, is:deleted (the bin) or is:any (also superseded and archived "
+        "facts). Paste an id to jump to its fact. Enter shows a fact's history. Mark several with "
+        "Space to change them at once. Below the top the list holds still and counts new facts."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         in_footer("home.totals", "t", "totals", "Totals"),
         in_footer("home.new_fact", "n", "new_fact", "New fact"),
         in_footer("home.edit", "e", "edit", "Edit"),
-        key(
-            "facts.pin",
-            "p",
-            "pin",
-            "Pin",
-            "Give it to agents at every turn, or stop",
-            show=True,
-            writes=True,
-        ),
         key("facts.clear", "escape", "back", "Clear", "Leave the query, then clear it"),
     ]
 
     def __init__(self) -> None:
         super().__init__("facts")
         self.input = QueryInput("", "search, or type:lesson since:7d")
-        self.rows: Rows[Fact] = Rows(self._draw, lambda fact: fact.id)
+        self.rows: Rows[Fact] = Rows(self._draw, lambda fact: fact.id, markable=True)
         self.page = Page("", [], 0, [], [], 0)
         self._limit = _PAGE
+        self._counted: object = None
         self._matches: re.Pattern[str] | None = None
         self._notice = Static(classes="strip")
         self._detail = Static(classes="detail")
@@ -96,17 +93,30 @@ class FactsPane(Pane):
     def fact_id(self) -> str | None:
         return self.rows.selected.id if self.rows.selected else None
 
+    @property
+    def fact_ids(self) -> list[str]:
+        return [fact.id for fact in self.rows.targets]
+
+    @property
+    def in_bin(self) -> bool:
+        return bool(self.rows.selected and self.rows.selected.deleted_at)
+
+    @property
+    def _holding(self) -> bool:
+        return bool(self.rows.cursor or self.rows.marked)
+
+    def facts_changed(self) -> None:
+        self.rows.action_unmark()
+
     def reload(self) -> None:
         line, limit = self.input.value, self._limit
-        self.loader.request(lambda seat: _load(seat, line, limit), self._show, self._refused)
+        held = line == self.page.line and self._holding
+        up_to = self.page.seq if held else None
+        self.loader.request(lambda seat: _load(seat, line, limit, up_to), self._show, self._refused)
 
     @on(Input.Submitted)
     def _leave_query(self) -> None:
         self.take_focus()
-
-    def action_pin(self) -> None:
-        if self.fact_id:
-            toggle_pin(self, self.fact_id)
 
     def action_back(self) -> None:
         if self.input.has_focus:
@@ -115,7 +125,9 @@ class FactsPane(Pane):
             self.input.clear()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "back" or self.input.has_focus or bool(self.input.value)
+        if action == "back":
+            return self.input.has_focus or bool(self.input.value)
+        return super().check_action(action, parameters)
 
     @on(Input.Changed)
     def _typed(self) -> None:
@@ -130,10 +142,26 @@ class FactsPane(Pane):
 
     @on(Rows.Chosen)
     def _open(self) -> None:
+        from aidememo_tui.dialogs.fact_view import open_fact
+
         if self.fact_id:
             open_fact(self, self.fact_id)
 
     @on(Rows.Moved)
+    def _moved(self) -> None:
+        if self.page.new and not self._holding:
+            self.reload()
+        self._show_counts()
+        self.on_resize()
+
+    def _show_counts(self) -> None:
+        marked, new = len(self.rows.marked), self.page.new
+        counts = [f"◆ {marked:,} marked"] * (marked > 0) + [f"↑ {new:,} new"] * (new > 0)
+        if (state := (counts, self.in_bin, bool(self.page.facts))) != self._counted:
+            self._counted = state
+            self.border_subtitle = Content.styled("  ".join(counts), "$text-warning")
+            self.refresh_bindings()
+
     def on_resize(self) -> None:
         """Describe the selected fact, in a box whose height does not depend on the fact."""
         fact, width = self.rows.selected, self.size.width - 2
@@ -152,20 +180,22 @@ class FactsPane(Pane):
             self._detail.update(look.stack([*text, *[Content()] * (height - len(text)), last]))
 
     def _show(self, page: Page) -> None:
-        new_line, had_facts, self.page = page.line != self.page.line, bool(self.page.facts), page
+        before, self.page = self.page, page
+        new_line = page.line != before.line
         words = "|".join(map(re.escape, sorted(page.words, key=len, reverse=True)))
         self._matches = re.compile(words, re.IGNORECASE) if words else None
         empty = look.keyed(_NO_MATCH if page.line.strip() else _EMPTY)
         # At the top of the newest facts, the cursor rides along with the newest.
         following = not page.line.strip() and not self.rows.cursor and not self.has_focus_within
-        self.rows.show(page.facts, empty, from_top=new_line or following)
+        caught_up = bool(before.new) and not page.new and not self._holding
+        if _looks(page) != _looks(before):
+            self.rows.show(page.facts, empty, from_top=new_line or following or caught_up)
+            self.on_resize()
         noun = "found" if page.line.strip() else "newest first"
         self.border_title = Content("3 Facts  ") + look.muted(f"{page.total:,} {noun}")
         self._say(look.muted(*page.notices))
-        self.on_resize()
+        self._show_counts()
         self._total_soon(hide=new_line and not page.line.strip())
-        if had_facts != bool(page.facts):
-            self.refresh_bindings()
 
     def _refused(self, error: StoreError) -> None:
         """A filter is often wrong only because it is half typed, so the last results stay."""
@@ -190,7 +220,7 @@ class FactsPane(Pane):
             self._totals_timer = self.set_timer(
                 _PAUSE_BEFORE_TOTALS,
                 lambda: self._totals_loader.request(
-                    lambda seat: summary(seat, line), show, lambda _: show(Content())
+                    lambda seat: _summary(seat, line), show, lambda _: show(Content())
                 ),
             )
 
@@ -203,16 +233,30 @@ class FactsPane(Pane):
         text = look.line(fact.content)
         if first := self._matches and self._matches.search(text.plain):
             text = look.in_sight(self._marked(text), first.end(), width - _BESIDE_THE_TEXT)
-        age = look.muted(self.page.asides.get(fact.id), look.age(self.page.now - fact.time))
+        state = "in bin" if fact.deleted_at else "archived" if fact.archived_at else None
+        age = look.muted(state, self.page.asides.get(fact.id), look.age(self.page.now - fact.time))
         return [look.spread(look.fact_line(fact, text), age, width)]
 
 
-def _load(seat: Seat, line: str, limit: int) -> Page:
+def _looks(page: Page) -> object:
+    """All that decides how the rows are drawn."""
+    return page.line, page.facts, page.words, page.asides, page.now // _AGES_KEPT_MS
+
+
+def _summary(seat: Seat, line: str) -> Content:
+    from aidememo_tui.dialogs.totals import summary
+
+    return summary(seat, line)
+
+
+def _load(seat: Seat, line: str, limit: int, up_to: int | None) -> Page:
     store, caller, now = seat.store, seat.caller, seat.store.clock()
     words, where, typing = seat.read(line)
     if not words:
-        facts = store.facts.newest(caller, where, limit)
-        return Page(line, facts, store.facts.count(caller, where), [], [], now)
+        seq = up_to or store.changes.head()
+        facts = store.facts.newest(caller, where, limit, up_to=seq)
+        new = store.facts.count_added(caller, where, seq) if up_to else 0
+        return Page(line, facts, store.facts.count(caller, where), [], [], now, seq=seq, new=new)
     found = store.search.find(caller, words, where, limit=limit, typing=typing)
     facts = [hit.fact for hit in found.hits]
     asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}

@@ -4,9 +4,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Edit
-from aidememo_store.text import quoted
+from aidememo_store.facts.values import Amendment
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Styled, notify, print_fields, print_json, say
 
@@ -34,19 +32,9 @@ def fact(
         replace: What replaces it.
         content: The whole new text.
     """
-    if [append, prepend, find, content].count(None) != 3 or (find is None) != (replace is None):
-        raise InvalidInput("give one of --append, --prepend, --content, or --find with --replace")
+    amendment = Amendment(append, prepend, find, replace, content)
     with options.connect() as memory:
-        before = memory.store.facts.get(memory.caller, fact_id)
-        if find is not None:
-            if not find or find not in before.content:
-                raise InvalidInput(f"fact {before.id} does not contain {quoted(find)}")
-            content = before.content.replace(find, replace or "")
-        elif content is None:
-            content = "\n".join(filter(None, (prepend, before.content, append)))
-        after, notices = memory.store.facts.edit(
-            memory.caller, before.id, Edit(content), before.revision
-        )
+        before, (after, notices) = memory.store.facts.amend(memory.caller, fact_id, amendment)
     notify(notices)
     if options.json:
         print_json({"fact_id": after.id, "before": before.content, "after": after.content})

@@ -8,11 +8,11 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
-from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.diffs import Step, steps
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, Fact, FactFilter
-from aidememo_store.text import plural
 from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.commands.fact_curation import COMMANDS, Commas, split
 from aidememo_tui.cli.filters import NO_FILTERS, Filters, When
 from aidememo_tui.cli.options import DEFAULTS, GLOBAL, STORE, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
@@ -21,8 +21,7 @@ from aidememo_tui.cli.views.facts import print_added, print_fact, print_facts, p
 app = App(name="fact", help_epilogue="")
 
 FactId = Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")]
-FactIds = Annotated[str, Parameter(name="ID", help="The facts.")]
-Commas = Annotated[str, Parameter(metavar="A,B")]
+MoreIds = Annotated[str, Parameter(name="MORE", help="Further ids.")]
 
 
 @Parameter(name="*", group=GLOBAL, allow_repeating=True)
@@ -69,7 +68,7 @@ def add(
         supersedes: Id of the fact that it replaces.
     """
     draft = Draft(
-        content, fact_type, _split(entities), _split(tags), source, confidence, observed_at, session
+        content, fact_type, split(entities), split(tags), source, confidence, observed_at, session
     )
     with options.connect() as memory:
         if options.json:
@@ -89,7 +88,7 @@ def add(
 def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Show one whole fact."""
     with options.connect() as memory:
-        fact = memory.store.facts.get(memory.caller, fact_id)
+        fact = memory.store.facts.get(memory.caller, fact_id, binned_too=True)
         if options.json:
             print_json(shapes.fact(fact))
         else:
@@ -100,25 +99,29 @@ def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
 def list_facts(
     *,
     limit: Annotated[int | None, Parameter(alias="-l", help="Default: all of them.")] = None,
+    deleted: Annotated[bool, Parameter(help="List the bin. Needs --operator.")] = False,
     filters: Filters = NO_FILTERS,
     options: Options = DEFAULTS,
 ) -> None:
     """List facts, newest first, superseded ones included."""
     with options.connect() as memory:
-        facts = memory.store.facts.newest(memory.caller, filters.where(current_only=False), limit)
-        empty = "No facts yet. Add one with 'aidememo fact add'."
+        where = filters.where(current_only=False)._replace(binned=deleted)
+        facts = memory.store.facts.newest(memory.caller, where, limit)
+        empty = (
+            "The bin is empty." if deleted else "No facts yet. Add one with 'aidememo fact add'."
+        )
         _list(memory, options, facts, empty if filters == NO_FILTERS else "No fact matches.")
 
 
 @app.command
 def history(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
-    """Show every version of a fact, and of those before and after it."""
+    """Show every change to a fact, word by word, and to those before and after it."""
     with options.connect() as memory:
-        versions = memory.store.facts.history(memory.caller, fact_id)
+        changes = list(steps(memory.store.facts.history(memory.caller, fact_id)))
         if options.json:
-            print_json(list(map(asdict, versions)))
+            print_json(list(map(_step_json, changes)))
         else:
-            print_history(memory.store, versions)
+            print_history(memory.store, changes)
 
 
 @app.command
@@ -135,19 +138,15 @@ def supersede(old: str, new: str, /, *, options: Options = DEFAULTS) -> None:
 
 
 @app.command
-def pin(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
+def pin(fact_id: FactId, /, *more: MoreIds, options: Options = DEFAULTS) -> None:
     """Keep a fact in every agent's context."""
-    with options.connect() as memory:
-        fact = memory.store.facts.pin(memory.caller, fact_id)
-    _confirm(options, fact, f"Pinned fact {fact.id}")
+    _pin(options, [fact_id, *more], pinned=True)
 
 
 @app.command
-def unpin(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
+def unpin(fact_id: FactId, /, *more: MoreIds, options: Options = DEFAULTS) -> None:
     """Stop keeping a fact in every agent's context."""
-    with options.connect() as memory:
-        fact = memory.store.facts.pin(memory.caller, fact_id, pinned=False)
-    _confirm(options, fact, f"Unpinned fact {fact.id}")
+    _pin(options, [fact_id, *more], pinned=False)
 
 
 @app.command
@@ -173,39 +172,37 @@ def feedback(
     _confirm(options, fact, f"Marked fact {fact.id} {verdict}; relevance is {fact.relevance:.2f}")
 
 
-MoreIds = Annotated[Commas, Parameter(help="The same, with commas.")]
-
-
-@app.command
-def archive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
-    """Take facts out of lists, searches and totals."""
-    _move(options, [*fact_ids, *_split(ids)], archived=True)
-
-
-@app.command
-def unarchive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
-    """Bring archived facts back."""
-    _move(options, [*fact_ids, *_split(ids)], archived=False)
-
-
-def _move(options: Options, ids: list[str], archived: bool) -> None:
-    if not ids:
-        raise InvalidInput("name the facts: ID... or --ids A,B")
+@app.command(help_epilogue=examples("fact revert 7K2M9Q --to 412"))
+def revert(
+    fact_id: FactId,
+    /,
+    *,
+    to: Annotated[int, Parameter(help="A change, as 'fact history' numbers them.")],
+    options: Options = DEFAULTS,
+) -> None:
+    """Bring back the text, type, entities and tags of an earlier version."""
     with options.connect() as memory:
-        facts, caller = memory.store.facts, memory.caller
-        # Every id is looked up first, so that a wrong one changes nothing.
-        named = {fact.id: fact for fact in (facts.get(caller, fact_id) for fact_id in ids)}
-        moving = [fact.id for fact in named.values() if (fact.archived_at is None) == archived]
-        for fact_id in moving:
-            facts.archive(caller, fact_id, archived)
-    if options.json:
-        print_json({"moved": len(moving), "ids": moving})
-    else:
-        say(f"{'Archived' if archived else 'Unarchived'} {plural(len(moving), 'fact')}")
+        fact = memory.store.facts.restore_version(memory.caller, fact_id, to).fact
+    _confirm(options, fact, f"Fact {fact.id} is as change {to} left it")
 
 
-def _split(commas: str) -> list[str]:
-    return [part.strip() for part in commas.split(",") if part.strip()]
+for curating in COMMANDS:
+    app.command(curating)
+
+
+def _step_json(step: Step) -> dict[str, object]:
+    diff = [span._asdict() for span in step.text]
+    return asdict(step.version) | {"diff": diff, "label_changes": step.labels}
+
+
+def _pin(options: Options, fact_ids: Sequence[str], pinned: bool) -> None:
+    with options.connect() as memory, memory.store.undo.recording():
+        facts = [memory.store.facts.pin(memory.caller, id_, pinned) for id_ in fact_ids]
+    if options.json and len(facts) > 1:
+        print_json(list(map(shapes.fact, facts)))
+        return
+    for fact in facts:
+        _confirm(options, fact, f"{'Pinned' if pinned else 'Unpinned'} fact {fact.id}")
 
 
 def _list(memory: Connection, options: Options, facts: Sequence[Fact], when_empty: str) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aidememo_store.facts.values import Added, Fact, Version
+from aidememo_store.facts.diffs import Step
+from aidememo_store.facts.values import Added, Fact
 from aidememo_store.search.values import Hit, Match
 from aidememo_store.text import quoted
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
@@ -15,10 +16,16 @@ if TYPE_CHECKING:
 ID, CONTENT, TYPE = Column("ID", "id"), Column("Content", wraps=True), Column("Type")
 _ENTITIES = Column("Entities", from_width=100)
 _WHEN = Column("When", "muted", from_width=80)
+# As `git diff --word-diff` marks them.
+_DIFF_MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
 
 
 def content_cell(fact: Fact) -> Styled:
-    retired = {"superseded": not fact.current, "archived": fact.archived_at is not None}
+    retired = {
+        "superseded": not fact.current,
+        "archived": fact.archived_at is not None,
+        "deleted": fact.deleted_at is not None,
+    }
     marks = "".join(f"[{mark}] " for mark, applies in retired.items() if applies)
     return Styled(marks + fact.content, "retired" if marks else "")
 
@@ -83,6 +90,7 @@ def print_fact(store: "Store", fact: Fact) -> None:
         "Observed": fact.observed_at,
         "Superseded": fact.superseded_at,
         "Archived": fact.archived_at,
+        "Deleted": fact.deleted_at,
     }
     print_fields(
         {
@@ -104,19 +112,21 @@ def print_fact(store: "Store", fact: Fact) -> None:
     )
 
 
-def print_history(store: "Store", versions: Sequence[Version]) -> None:
+def print_history(store: "Store", steps: Sequence[Step]) -> None:
     when = time_writer(store)
     rows = [
         (
             listed_id(version.fact_id),
+            str(version.seq),
             when(version.at),
             version.action,
             version.person or version.actor_id or "",
-            version.content,
+            " ".join(["".join(_DIFF_MARKS[kind].format(words) for kind, words in text), *labels]),
         )
-        for version in versions
+        for version, text, labels in steps
     ]
-    print_table((ID, _WHEN, Column("Change"), Column("By"), CONTENT), rows)
+    number = Column("#", "muted", right=True)
+    print_table((ID, number, _WHEN, Column("Change"), Column("By"), CONTENT), rows)
 
 
 def print_added(added: Added, similar: dict[str, list[str]], superseded: str | None) -> None:

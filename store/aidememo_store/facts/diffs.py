@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from aidememo_store.facts.values import Version
+from aidememo_store.facts.values import Fact, Version
 
 _WORD = re.compile(r"\w+|\s+|.")
 # Comparing takes the product of the lengths, so beyond this the middle counts as replaced.
@@ -46,6 +46,14 @@ def word_diff(old: str, new: str) -> list[Span]:
     return [span for span in (*spans, *_replacement(removed, added)) if span.text]
 
 
+def label_changes(old: Version | Fact, new: Version | Fact) -> list[str]:
+    labels = [f"{old.fact_type} → {new.fact_type}"] if old.fact_type != new.fact_type else []
+    for mark, was, now in (("", old.entities, new.entities), ("#", old.tags, new.tags)):
+        labels += [f"-{mark}{name}" for name in was if name not in now]
+        labels += [f"+{mark}{name}" for name in now if name not in was]
+    return labels
+
+
 def steps(versions: Sequence[Version]) -> Iterator[Step]:
     latest: dict[str, Version] = {}
     for new in versions:
@@ -53,12 +61,8 @@ def steps(versions: Sequence[Version]) -> Iterator[Step]:
         if old is None:
             yield Step(new, [Span("same", new.content)], [])
             continue
-        labels = [f"{old.fact_type} → {new.fact_type}"] if old.fact_type != new.fact_type else []
-        for mark, was, now in (("", old.entities, new.entities), ("#", old.tags, new.tags)):
-            labels += [f"-{mark}{name}" for name in was if name not in now]
-            labels += [f"+{mark}{name}" for name in now if name not in was]
         text = word_diff(old.content, new.content) if old.content != new.content else []
-        yield Step(new, text, labels)
+        yield Step(new, text, label_changes(old, new))
 
 
 def _replacement(removed: str, added: str) -> list[Span]:

@@ -81,6 +81,16 @@ class Facts:
                 self.supersede(caller, supersedes, added.receipts[0].id)
             return added
 
+    def add_successor(self, caller: Caller, fact_id: str, content: str) -> Added:
+        """A new text with the type, labels, source and latest session of a fact."""
+        with self._db.write():
+            old = self.get(caller, fact_id)
+            session_id = old.sessions[-1] if old.sessions else None
+            draft = Draft(
+                content, old.fact_type, list(old.entities), old.tags, session_id=session_id
+            )
+            return self.add(replace(caller, source_id=old.source_id), draft)
+
     @collector_paused()
     def add_many(self, caller: Caller, drafts: Sequence[Draft]) -> Added:
         """All of them or none. Receipts come in the order of the drafts."""
@@ -92,6 +102,14 @@ class Facts:
         ids = IDS_WITH_BIN if binned_too and caller.operator else FACT_IDS
         with self._db.read() as tx:
             return load_facts(tx, [ids.num(tx, caller.view, fact_id)])[0]
+
+    def get_many(
+        self, caller: Caller, fact_ids: Sequence[str], *, binned_too: bool = False
+    ) -> list[Fact]:
+        """Each fact once, however often it is named."""
+        ids = IDS_WITH_BIN if binned_too and caller.operator else FACT_IDS
+        with self._db.read() as tx:
+            return load_facts(tx, [*dict.fromkeys(ids.num(tx, caller.view, i) for i in fact_ids)])
 
     def get_added(self, added: Added) -> list[Fact]:
         """The facts behind a write's receipts, in their order. Their writer may see them."""

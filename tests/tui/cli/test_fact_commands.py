@@ -112,7 +112,7 @@ def test_archiving_checks_every_id_first(cli):
     assert cli("fact", "archive", "--ids", f"{one},{two},{one}") == "Archived 2 facts\n"
     assert cli("fact", "list") == ""
     assert "[archived] one" in cli("fact", "list", "--include-archive")
-    assert cli.json("fact", "unarchive", two) == {"moved": 1, "ids": [two]}
+    assert cli.json("fact", "unarchive", two) == {"moved": 1, "ids": [two], "changes": [5]}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,151 @@
+"""The commands of `aidememo fact` that change several facts: all of them, or none."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from aidememo_mcp.connection import Connection
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Edit, Edited, Fact
+from aidememo_store.text import plural, quoted
+from aidememo_tui.cli.options import DEFAULTS, Options
+from aidememo_tui.cli.output import notify, print_json, say
+
+FactIds = Annotated[str, Parameter(name="ID", help="The facts.")]
+Commas = Annotated[str, Parameter(metavar="A,B")]
+MoreIds = Annotated[Commas, Parameter(help="The same, with commas.")]
+
+
+def split(commas: str) -> list[str]:
+    return [part.strip() for part in commas.split(",") if part.strip()]
+
+
+def archive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
+    """Take facts out of lists, searches and totals."""
+    named = [*fact_ids, *split(ids)]
+    _each(options, named, "Archived {}", lambda m, id_: m.store.facts.archive(m.caller, id_))
+
+
+def unarchive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
+    """Bring archived facts back."""
+    named = [*fact_ids, *split(ids)]
+    _each(
+        options, named, "Unarchived {}", lambda m, id_: m.store.facts.archive(m.caller, id_, False)
+    )
+
+
+def delete(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
+    """Put facts in the bin, where no agent sees them."""
+    _each(
+        options,
+        fact_ids,
+        "Deleted {} to the bin",
+        lambda m, id_: m.store.facts.delete(m.caller, id_),
+    )
+
+
+def restore(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
+    """Bring facts back from the bin. Needs --operator."""
+    _each(options, fact_ids, "Restored {}", lambda m, id_: m.store.facts.restore(m.caller, id_))
+
+
+def move(
+    *fact_ids: FactIds,
+    to: Annotated[str, Parameter(help="The source.")],
+    options: Options = DEFAULTS,
+) -> None:
+    """Give facts to another source. They leave their sessions."""
+    _each(
+        options,
+        fact_ids,
+        f"Moved {{}} to {quoted(to)}",
+        lambda m, id_: m.store.facts.move(m.caller, id_, to),
+    )
+
+
+def retype(
+    *fact_ids: FactIds,
+    to: Annotated[str, Parameter(help="Such as lesson.")],
+    options: Options = DEFAULTS,
+) -> None:
+    """Change the type of facts."""
+    if not to.strip():
+        raise InvalidInput("--to is blank; name a type, such as lesson")
+    edit = Edit(fact_type=to)
+    _each(options, fact_ids, "Retyped {}", lambda m, id_: m.store.facts.edit(m.caller, id_, edit))
+
+
+def tag(
+    *fact_ids: FactIds,
+    add: Annotated[Commas, Parameter(help="Tags to give them.")] = "",
+    remove: Annotated[Commas, Parameter(help="Tags to take off.")] = "",
+    options: Options = DEFAULTS,
+) -> None:
+    """Add or remove tags."""
+    if not (split(add) or split(remove)):
+        raise InvalidInput("give --add or --remove")
+    _each(
+        options,
+        fact_ids,
+        "Tagged {}",
+        lambda m, id_: m.store.facts.tag(m.caller, id_, split(add), split(remove)),
+    )
+
+
+def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
+    """Erase facts and their earlier versions for good. Needs --operator, and asks first."""
+    _require_some(fact_ids)
+    with options.connect() as memory:
+        memory.caller.require_operator("purging")
+        question = f"Erase {plural(len(fact_ids), 'fact')} for good? Type purge: "
+        print(question, end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() != "purge":
+            raise InvalidInput("not confirmed; nothing was done")
+        purged = memory.store.facts.purge(memory.caller, fact_ids)
+    if options.json:
+        print_json(purged._asdict())
+    else:
+        say(f"Purged {plural(len(purged.ids), 'fact')}. A purge cannot reach:")
+        say(*(f"  {place}" for place in purged.out_of_reach))
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (
+    retype,
+    tag,
+    move,
+    archive,
+    unarchive,
+    delete,
+    restore,
+    purge,
+)
+
+
+def _require_some(fact_ids: Sequence[str]) -> None:
+    if not fact_ids:
+        raise InvalidInput("name the facts by their ids")
+
+
+def _each(
+    options: Options,
+    fact_ids: Sequence[str],
+    report: str,
+    change: Callable[[Connection, str], Fact | Edited],
+) -> None:
+    _require_some(fact_ids)
+    changed, notices = [], set[str]()
+    with options.connect() as memory, memory.store.undo.recording() as step:
+        for before in memory.store.facts.get_many(memory.caller, fact_ids, binned_too=True):
+            after = change(memory, before.id)
+            if isinstance(after, Edited):
+                notices.update(after.notices)
+                after = after.fact
+            changed += [after.id] if after.revision != before.revision else []
+    notify(sorted(notices))
+    if options.json:
+        # `moved` is AideMemo's word for the number that an archive changed.
+        print_json({"moved": len(changed), "ids": changed, "changes": step.seqs})
+    else:
+        say(report.replace("{}", plural(len(changed), "fact"), 1))

@@ -1,0 +1,138 @@
+"""A fact in full: its details, its history and who was told it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import tzinfo
+
+from textual.content import Content
+
+from aidememo_store.errors import NotFound
+from aidememo_store.facts.diffs import Span, Step, steps
+from aidememo_store.facts.values import Fact, Version
+from aidememo_store.ids import short_id
+from aidememo_store.sessions.story import who
+from aidememo_store.text import printable
+from aidememo_tui import look
+from aidememo_tui.seat import Seat
+
+Entry = tuple[Content, Content]
+"""A label, and what wraps beside it."""
+
+_VERSIONS_SHOWN = 100
+_FACTS_NAMED = 4
+_EXCERPT_WIDTH = 74
+_CONTEXT = 60
+_LONGEST_CHANGE = 1000
+_ACTIONS = {
+    "add": "added",
+    "repeat": "stated again",
+    "retract": "a repeat taken back",
+    "link": "linked",
+    "edit": "edited",
+    "revert": "changed back",
+    "pin": "pinned",
+    "unpin": "unpinned",
+    "supersede": "superseded",
+    "reinstate": "made current again",
+    "archive": "archived",
+    "unarchive": "unarchived",
+    "move": "moved to another source",
+    "delete": "put in the bin",
+    "restore": "restored from the bin",
+    "feedback": "rated",
+}
+
+
+def excerpt(facts: list[Fact], indent: int = 0) -> Content:
+    """Which facts a dialog is about."""
+    width = _EXCERPT_WIDTH - indent
+    if len(facts) == 1:
+        return look.stack(look.clipped(look.line(facts[0].content), width, 3))
+    lines = [look.fact_line(fact).truncate(width, ellipsis=True) for fact in facts[:_FACTS_NAMED]]
+    more = len(facts) - _FACTS_NAMED
+    return look.stack(lines + [look.muted(f"and {more:,} more")] * (more > 0))
+
+
+def version_line(version: Version, zone: tzinfo) -> tuple[Content, Content]:
+    tags = look.muted("".join(f" #{tag}" for tag in version.tags))
+    text = Content.assemble(
+        look.type_column(version.fact_type.value), look.line(version.content), " ", tags
+    )
+    return text, look.muted(who(version.actor_id, version.person), look.moment(version.at, zone))
+
+
+def diff(spans: Iterable[Span]) -> Content:
+    """What went is struck out in [brackets], and what came is underlined."""
+    parts = []
+    for kind, whole in spans:
+        text, keep = printable(whole).expandtabs(4), _CONTEXT if kind == "same" else _LONGEST_CHANGE
+        text = f"{text[:keep]} … {text[-keep:]}" if len(text) > 3 * keep else text
+        if kind == "removed":
+            parts.append(Content.styled(f"[{text}]", "strike $text-error"))
+        else:
+            parts.append(Content.styled(text, "underline $text-success" if kind == "added" else ""))
+    return Content.assemble(*parts)
+
+
+def heading(fact: Fact) -> Content:
+    state = look.muted(
+        "pinned" if fact.pinned else None,
+        None if fact.current else "superseded",
+        "archived" if fact.archived_at else None,
+    )
+    binned = ("in the bin: agents cannot see it  ", "$text-warning") if fact.deleted_at else ""
+    kind = look.type_label(fact.fact_type.value).stylize("bold")
+    return look.stack([Content.assemble(kind, "  ", binned, state), look.passage(fact.content)])
+
+
+def details(seat: Seat, fact: Fact) -> list[Entry]:
+    titles = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-5:]]
+    known = {
+        "About": ", ".join(fact.entities),
+        "Tags": ", ".join(fact.tags),
+        "Session": "; ".join(titles),
+        "Source": fact.source_id,
+        "Citation": fact.source,
+        "Happened": fact.observed_at and look.moment(fact.observed_at, seat.zone, with_year=True),
+        "Replaced by": fact.superseded_by,
+        "Id": fact.id,
+    }
+    return [(look.muted(label), look.line(text)) for label, text in known.items() if text]
+
+
+def history(seat: Seat, fact: Fact) -> list[Entry]:
+    versions = seat.store.facts.history(seat.caller, fact.id)
+    earlier = len(versions) - _VERSIONS_SHOWN
+    cut = look.muted(f"{earlier:,} earlier changes: aidememo fact history {short_id(fact.id)}")
+    return [(Content(), cut)] * (earlier > 0) + [
+        (look.muted(look.moment(step.version.at, seat.zone)), _change(step, fact, len(versions)))
+        for step in steps(versions[-_VERSIONS_SHOWN:])
+    ]
+
+
+def recipients(seat: Seat, fact: Fact) -> list[Entry]:
+    calls = []
+    with suppress(NotFound):
+        calls = seat.store.activity.recipients(seat.caller, fact.id)
+    return [
+        (
+            look.muted(look.moment(call.at, seat.zone)),
+            Content.assemble(
+                look.line(who(call.actor_id, None)), " ", look.muted(f"by {call.tool}")
+            ),
+        )
+        for call in calls
+    ] or [(Content(), look.muted("No agent, as far back as the activity log goes."))]
+
+
+def _change(step: Step, fact: Fact, among: int) -> Content:
+    version = step.version
+    line = Content.assemble(
+        (f"…{short_id(version.fact_id)} " if version.fact_id != fact.id else "", look.MUTED),
+        _ACTIONS.get(version.action, version.action),
+        (" by ", look.MUTED),
+        look.line(who(version.actor_id, version.person)),
+        "  ",
+        look.line(" ".join(step.labels), "$text-accent"),
+    )
+    return look.stack([line, diff(step.text)]) if step.text and among > 1 else line

@@ -1,0 +1,44 @@
+"""Hands a text to the person's own editor, with the workbench suspended."""
+
+import os
+import shlex
+import signal
+import subprocess
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from textual.app import App, SuspendNotSupported
+
+
+class Written(NamedTuple):
+    text: str
+    """All that was saved, even if the editor then failed."""
+    problem: str | None = None
+
+
+def edit_outside(app: App[Any], text: str) -> Written:
+    editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
+    try:
+        with TemporaryDirectory(prefix="aidememo-") as folder:
+            path = Path(folder, "fact.md")
+            path.write_text(text + "\n", encoding="utf-8")
+            with nullcontext() if app.is_headless else app.suspend():
+                problem = _run(editor, path)
+            return Written(path.read_text("utf-8", "replace").removesuffix("\n"), problem)
+    except (OSError, SuspendNotSupported) as error:
+        return Written(text, f"cannot edit outside the workbench: {error}")
+
+
+def _run(editor: str, path: Path) -> str | None:
+    """It never raises, since Textual would then stay suspended."""
+    # Ctrl+C is for the editor. A handler, unlike SIG_IGN, is not inherited.
+    handler = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        status = subprocess.run([*shlex.split(editor), path], check=False).returncode
+    except (OSError, ValueError) as error:
+        return f"cannot run {editor}: {getattr(error, 'strerror', error)}; set VISUAL or EDITOR"
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    return f"{editor} ended with status {status}, so nothing is saved yet" if status else None
