@@ -15,6 +15,7 @@ from aidememo_store.sessions.values import CANVAS_FACTS, Canvas, Session
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.clipboard import copy, export
+from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import in_footer, key
 from aidememo_tui.panes.canvas_loading import Drawn, Wanted, draw
 from aidememo_tui.panes.pane import Pane
@@ -22,7 +23,7 @@ from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
-    pass
+    from aidememo_tui.panes.canvas_blocks import Block
 
 _EMPTY = (
     "No sessions yet.\n\nA session is one piece of work and what was learned doing it. It appears "
@@ -37,7 +38,7 @@ class CanvasRows(Rows["Block"]):
     pass
 
 
-class CanvasPane(Pane):
+class CanvasPane(Pane, FactActions):
     HELP = (
         "The session as agents receive it: who did what, each handoff and its outcome, then the "
         "facts in order. It follows the selected handoff. Enter opens the facts under the cursor."
@@ -61,6 +62,7 @@ class CanvasPane(Pane):
         self._wanted = Wanted(None, 0)
         self._drawn: Drawn | None = None
         self._new = 0
+        self._on_a_fact = False
 
     def compose(self) -> ComposeResult:
         self.border_title = "2 Canvas"
@@ -78,8 +80,12 @@ class CanvasPane(Pane):
     @property
     def fact_id(self) -> str | None:
         """The fact under the cursor, if there is exactly one."""
-        block = self.rows.selected
+        block: Block | None = self.rows.selected
         return block.fact_ids[0] if block and len(block.fact_ids) == 1 else None
+
+    @property
+    def fact_ids(self) -> list[str]:
+        return [self.fact_id] if self.fact_id else []
 
     def follow(self, session_id: str | None) -> None:
         """Show this session or, with None, the most recently active one."""
@@ -113,10 +119,10 @@ class CanvasPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in _NEED_A_SESSION:
             return self.session is not None
-        return super().check_action(action, parameters)
+        return FactActions.check_action(self, action, parameters)
 
     def why_not(self, action: str) -> str:
-        return "There is no session yet." if action in _NEED_A_SESSION else ""
+        return "There is no session yet." if action in _NEED_A_SESSION else super().why_not(action)
 
     def action_copy(self) -> None:
         limit = self._wanted.limit
@@ -170,6 +176,9 @@ class CanvasPane(Pane):
         if self._new > (below := len(self.rows.items) - 1 - self.rows.cursor) >= 0:
             self._new = below
             self._label()
+        if self._on_a_fact != bool(self.fact_id):
+            self._on_a_fact = not self._on_a_fact
+            self.refresh_bindings()
         cut = self.rows.selected.cut if self.rows.selected else ()
         if cut != self._cut:
             self._cut = cut

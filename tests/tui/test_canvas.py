@@ -48,3 +48,21 @@ async def test_a_session_is_read_copied_exported_and_closed(store, agent, tmp_pa
         person.app.clear_notifications()
         await person.press("o")
         await person.sees("╰ Long", "■ closed", "● open")
+
+
+async def test_a_clicked_step_opens_its_fact_and_the_fact_keys_apply(store, agent):
+    session = store.sessions.start(agent, "Timeouts").session
+    text = "[red]DNS[/] \x1b[2J ```"
+    fact_id = store.facts.add(agent, Draft(text, session_id=session.id)).receipts[0].id
+    async with at_the_workbench(setup_for(store), NARROW) as person:
+        await person.press("2")
+        for _ in range(2):
+            await person.pilot.click("CanvasRows", offset=(10, 6))
+            await person.settle()
+        await person.sees("History", "[red]DNS[/]")
+        await person.press("escape", "p")
+        await person.sees("★")
+        await person.press("x")
+        await person.settle()
+        assert store.sessions.get(agent, session.id).fact_count == 0
+        assert fact_id not in [block.key for block in person.app.home.canvas.rows.items]

@@ -27,6 +27,7 @@ from aidememo_store.graph.reindexing import reindex
 from aidememo_store.graph.tables import relations
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.meaning.tables import vectors
+from aidememo_store.review.tables import caught_up
 from aidememo_store.scopes.sources import in_view
 from aidememo_store.scopes.tables import checkouts
 from aidememo_store.sessions.tables import sessions
@@ -91,6 +92,9 @@ class Sources:
             )
             for table in _tables_with_a_source():
                 _move_rows(tx, table, old, new)
+            if action == "rename":
+                # After a merge, these marks would hide the other source's unseen facts.
+                tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
             drop_repeated_relations(tx)
             reindex(tx, writer, moved[facts.name])
             _keep_vectors(tx, embedded)

@@ -1,6 +1,6 @@
 """Tells from the change log whether a session's canvas may look different."""
 
-from sqlalchemy import ClauseElement, bindparam, or_, select
+from sqlalchemy import ClauseElement, Integer, bindparam, or_, select
 
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
@@ -11,7 +11,7 @@ from aidememo_store.handoffs.tables import handoffs
 
 @prepared
 def _touching() -> ClauseElement:
-    change, session = changes.c, bindparam("session")
+    change, session = changes.c, bindparam("session", type_=Integer)
     # Adding 0 keeps the planner on the changed record's key, off the whole session's index.
     holds_fact = select(occurrences.c.num).where(
         occurrences.c.fact_num == change.num, occurrences.c.session_num + 0 == session
