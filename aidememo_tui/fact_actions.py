@@ -29,8 +29,8 @@ class FactActions(DOMNode):
         _key("pin", "p", "Pin", "Give it to agents at every turn, or stop", show=True),
         _key("delete", "x", "Bin", "Hide it from agents, in the bin: is:deleted", show=True),
         _key("tag", "number_sign", "Tag", "Add or remove tags", show=True),
-        _key("retype", "K", "Retype", "Make it a decision, a lesson, an error…", show=True),
-        _key("supersede", "S", "Supersede", "Replace it with what is true now", show=True),
+        _key("retype", "K", "Retype", "Make it a decision, a lesson, an error…"),
+        _key("supersede", "S", "Supersede", "Replace it with what is true now"),
         _key(
             "restore", "R", "Restore", "Bring back a binned fact, or an earlier version", show=True
         ),

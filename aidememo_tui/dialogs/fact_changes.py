@@ -33,7 +33,7 @@ _IDS_SHOWN = 6
 class FactChanges:
     """Each public method is the action of that name in `FactActions`."""
 
-    def __init__(self, node: DOMNode, facts: list[Fact], done: Callable[[], object]) -> None:
+    def __init__(self, node: DOMNode, facts: list[Fact], done: Callable[[], None]) -> None:
         self._node, self._facts, self._done = node, facts, done
         self._ids = [fact.id for fact in facts]
         self._them = plural(len(facts), "fact")

@@ -31,7 +31,10 @@ _BESIDE_THE_TEXT = 17
 _AGES_KEPT_MS = 20_000
 _PAUSE_BEFORE_TOTALS = 0.25
 _ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
-_EMPTY = "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent."
+_WHEN_EMPTY = {
+    "": "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent.",
+    "is:deleted": "The bin is empty.\n\nOn a fact, <x> puts it here.",
+}
 _NO_MATCH = "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts."
 
 
@@ -165,7 +168,7 @@ class FactsPane(Pane, FactActions):
     def on_resize(self) -> None:
         """Describe the selected fact, in a box whose height does not depend on the fact."""
         fact, width = self.rows.selected, self.size.width - 2
-        height = min(max(self.size.height // 6, 1), 8)
+        height = min(max(self.size.height // 6, 2), 8)
         self._detail.display = fact is not None
         if fact:
             text = look.clipped(self._marked(look.line(fact.content)), width, height)
@@ -184,7 +187,7 @@ class FactsPane(Pane, FactActions):
         new_line = page.line != before.line
         words = "|".join(map(re.escape, sorted(page.words, key=len, reverse=True)))
         self._matches = re.compile(words, re.IGNORECASE) if words else None
-        empty = look.keyed(_NO_MATCH if page.line.strip() else _EMPTY)
+        empty = look.keyed(_WHEN_EMPTY.get(page.line.strip(), _NO_MATCH))
         # At the top of the newest facts, the cursor rides along with the newest.
         following = not page.line.strip() and not self.rows.cursor and not self.has_focus_within
         caught_up = bool(before.new) and not page.new and not self._holding

@@ -48,6 +48,9 @@ def delete(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
 
 def restore(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
     """Bring facts back from the bin. Needs --operator."""
+    if not options.operator:
+        # The store would only say that there is no such fact.
+        options.caller().require_operator("restoring from the bin")
     _each(options, fact_ids, "Restored {}", lambda m, id_: m.store.facts.restore(m.caller, id_))
 
 

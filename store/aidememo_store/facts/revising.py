@@ -29,7 +29,7 @@ def revise(tx: Transaction, caller: Caller, fact: Fact, action: str, **wanted: A
     `wanted` holds columns, `entities`, `tags` or `writings`. The revision lists which, so that an
     undo puts back those and nothing else.
     """
-    before = asdict(fact) | {"changed": list(wanted)}
+    before: dict[str, Any] = asdict(fact) | {"changed": list(wanted)}
     source_id = wanted.get("source_id", fact.source_id)
     writer = replace(caller, source_id=source_id)
     columns = {name: value for name, value in wanted.items() if name in facts.c}

@@ -26,7 +26,7 @@ _ACTIONS = {
 def take_back(tx: Transaction, caller: Caller, fact: Fact, seqs: list[int]) -> Fact:
     """In one new change, however many it takes back."""
     earlier = earlier_states(tx, fact.num)
-    present = asdict(fact) | {"writings": writings_of(tx, fact.num)}
+    present: dict[str, Any] = asdict(fact) | {"writings": writings_of(tx, fact.num)}
     state = dict(present)
     for seq in reversed(seqs):
         if seq == fact.num:

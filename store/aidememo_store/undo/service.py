@@ -24,7 +24,7 @@ from aidememo_store.undo.reverting import take_back
 
 _WHO = func.coalesce(changes.c.person, changes.c.actor_id)
 # Reindexing changes nothing that a fact says.
-_OF_A_FACT = (changes.c.kind == "fact") & (changes.c.action != "reindex")
+OF_A_FACT = (changes.c.kind == "fact") & (changes.c.action != "reindex")
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Undo:
         who = caller.person or caller.require_actor("undo")
         with self._db.write() as tx:
             mine = select(changes.c.seq, changes.c.at).where(
-                _OF_A_FACT, _by(who), visible(changes, caller.view)
+                OF_A_FACT, _by(who), visible(changes, caller.view)
             )
             if (last := tx.first(mine.order_by(changes.c.seq.desc()).limit(1))) is None:
                 raise NotFound(f"{quoted(who)} has changed no fact here")
@@ -91,7 +91,7 @@ def _by_fact(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> dict[int, 
     own = _by(caller.person or caller.actor_id)
     in_reach = visible(facts, caller.view, by_key=True)
     rows = tx.rows(
-        select(changes.c.seq, _OF_A_FACT, own, *facts.c["num", "id", "purged_at"], in_reach)
+        select(changes.c.seq, OF_A_FACT, own, *facts.c["num", "id", "purged_at"], in_reach)
         .outerjoin_from(changes, facts, facts.c.num == changes.c.num)
         .where(among(changes.c.seq, "seqs"))
         .order_by(changes.c.seq),
@@ -122,7 +122,7 @@ def _refuse_if_changed_since(
     chosen = {seq for seqs in by_fact.values() for seq in seqs}
     later = select(changes.c.seq, changes.c.num, _WHO).where(
         changes.c.seq > min(chosen),
-        _OF_A_FACT,
+        OF_A_FACT,
         among(changes.c.num, "nums"),
         ~_by(caller.person or caller.actor_id),
     )

@@ -11,8 +11,7 @@ def test_a_rewritten_phrase_is_one_change():
         ("same", "The pool is "),
         ("removed", "too small"),
         ("added", "big enough"),
-        ("same", " "),
-        ("same", "now"),
+        ("same", " now"),
     ]
 
 

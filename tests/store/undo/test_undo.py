@@ -55,7 +55,7 @@ def test_a_repeat_loses_its_session_and_labels_but_stays_in_the_history(store, a
 
 def test_a_recording_is_all_or_nothing(store, agent):
     fact_id = add(store, agent, "One")
-    with pytest.raises(NotFound), store.undo.recording():  # noqa: PT012
+    with pytest.raises(NotFound), store.undo.recording():
         store.facts.pin(agent, fact_id)
         store.facts.pin(agent, "ZZZZZZ")
     assert not store.facts.get(agent, fact_id).pinned
