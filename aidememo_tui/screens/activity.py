@@ -53,7 +53,9 @@ class Activity(Workspace):
     def __init__(self) -> None:
         super().__init__()
         self.actor_id: str | None = None
-        self.rows: Rows[Entry] = Rows(self._draw, lambda entry: (type(entry), entry.num))
+        self.rows: Rows[Entry] = Rows(
+            self._draw, lambda entry: (isinstance(entry, Write), entry.num)
+        )
         self._filter = FilterInput("", "words, a tool or an actor")
         self._frame = Vertical(classes="frame")
         self._detail = Static(classes="detail")
@@ -72,7 +74,12 @@ class Activity(Workspace):
         # Calls are not in the change log, so nothing announces them.
         self.set_interval(_POLL_SECONDS, self._poll)
 
-    def reload(self, unless_at: Mark | None = None) -> None:
+    def reload(self) -> None:
+        """A long feed costs too much to read after every write, so it waits for the poll."""
+        if self._limit == _PAGE and not self._filter.value:
+            self._load()
+
+    def _load(self, unless_at: Mark | None = None) -> None:
         actor_id, words = self.actor_id, self._filter.value.casefold().split()
         limit = max(self._limit, _SEARCHED if words else 0)
         held_at = self._page.until if self._page and not self._following else None
@@ -98,7 +105,7 @@ class Activity(Workspace):
     @on(Input.Changed)
     def start_over(self) -> None:
         self._following, self._limit = True, _PAGE
-        self.reload()
+        self._load()
 
     def action_filter(self) -> None:
         self.set_focus(self._filter)
@@ -129,7 +136,7 @@ class Activity(Workspace):
 
     def action_copy_command(self) -> None:
         only = ("--actor", self.actor_id) if self.actor_id else ()
-        copy(self, command("activity", "--follow", *only).removeprefix("$ "), "the command")
+        copy(self, command("activity", "feed", "--follow", *only).removeprefix("$ "), "the command")
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:
@@ -158,10 +165,10 @@ class Activity(Workspace):
     def _moved(self) -> None:
         self._following = self.rows.cursor >= len(self.rows.items) - 1
         if (page := self._page) and self._following and page.until != page.head:
-            self.reload()
+            self._load()
         elif page and page.has_older and not self.rows.cursor and self._loader.idle.is_set():
             self._limit = min(2 * max(self._limit, len(page.entries)), 10 * _SEARCHED)
-            self.reload()
+            self._load()
         self.on_resize()
 
     def on_resize(self) -> None:
@@ -194,7 +201,7 @@ class Activity(Workspace):
 
     def _poll(self) -> None:
         if self.is_active and self._loader.idle.is_set():
-            self.reload(unless_at=self._page.head if self._page else None)
+            self._load(unless_at=self._page.head if self._page else None)
 
     def _watch_actor(self, choice: str | None) -> None:
         if choice:

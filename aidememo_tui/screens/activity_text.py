@@ -9,7 +9,7 @@ from aidememo_store.text import plural
 from aidememo_store.times import to_datetime
 from aidememo_tui import look
 
-_ACTOR_WIDTH, _SOURCE_WIDTH, _VERB_WIDTH = 13, 16, 19
+_ACTOR_WIDTH, _SOURCE_WIDTH, _VERB_WIDTH = 15, 16, 20
 _SOURCE_FROM = 110
 _BEGINNINGS = "add", "start", "dispatch"
 

@@ -18,7 +18,7 @@ def row(client: Client, width: int, now: int) -> Content:
     source_id = last.source_id if last else client.source_id
     left = Content.assemble(
         ("● ", "$text-success") if last else ("○ ", look.MUTED),
-        column(look.line(client.actor_id or "(no actor)", "bold" if last else ""), 13),
+        column(look.line(client.actor_id or "(no actor)", "bold" if last else ""), 15),
         column(look.line(last.transport if last else "", "$text-primary"), 6),
         look.muted(source_id or "all sources"),
     )

@@ -54,7 +54,12 @@ class Connection:
     ) -> None:
         """For a front end that reads the store without a tool. `told` holds fact ids."""
         if self._transport:
-            why = error and (str(error) if isinstance(error, StoreError) else type(error).__name__)
+            why = None if error is None else _explained(error)
             self.store.activity.record(
                 caller or self.caller, self._transport, tool, summary, told, why
             )
+
+
+def _explained(error: Exception) -> str:
+    """An unexpected error's message could hold anything."""
+    return str(error) if isinstance(error, StoreError) else type(error).__name__

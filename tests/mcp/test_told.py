@@ -44,7 +44,7 @@ def test_artifacts_tell_their_facts_but_not_ids_that_those_mention(
     both = {started["ticket_fact_id"], decision}
     call("session_canvas", session=session)
     assert last()[1] == both
-    call("profile_export")
+    call("profile_export", include_sessions=True)
     assert decision in last()[1]
     sent = call("handoff", session=session, to_actor="claude", dispatch=True)
     receiver = connect(Caller("shop", "claude"))

@@ -16,7 +16,7 @@ from aidememo_tui.cli.views import activity as views
 
 app = App(
     name="activity",
-    help_epilogue=examples("activity --follow --actor codex", "activity told 7GQ2MX"),
+    help_epilogue=examples("activity feed --follow --actor codex", "activity told 7GQ2MX"),
 )
 
 _POLL_SECONDS = 0.25
@@ -24,6 +24,7 @@ _MOST_AT_ONCE = 100_000
 
 
 @app.default
+@app.command
 def feed(
     *,
     actor: Annotated[str | None, Parameter(help="Only what this actor did.")] = None,

@@ -16,7 +16,7 @@ def test_a_read_is_recorded_with_its_facts(cli, store, agent, read):
     assert (seen["actor_id"], seen["calls"]) == ("claude", 1)
     assert "claude\tcli\tshop" in cli("activity", "agents")
     assert len(cli("activity").splitlines()) == 2
-    assert "Redis is slow" not in cli("activity", "--actor", "claude")
+    assert "Redis is slow" not in cli("activity", "feed", "--actor", "claude")
 
 
 def test_follow_prints_each_entry_once(cli, store, agent, monkeypatch):
@@ -34,5 +34,5 @@ def test_follow_prints_each_entry_once(cli, store, agent, monkeypatch):
 
 
 def test_bad_input_is_refused(cli):
-    assert "limit" in cli.error("activity", "--limit", "0")
+    assert "limit" in cli.error("activity", "feed", "--limit", "0")
     assert "no fact" in cli.error("activity", "told", "ZZZZZZ")
