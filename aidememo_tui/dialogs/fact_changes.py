@@ -161,7 +161,7 @@ class FactChanges:
             if version.fact_id == fact.id and wording(version) != wording(fact):
                 firsts.setdefault(wording(version), version)
         return [
-            Choice(str(version.seq), *fact_text.version_line(version, seat.zone))
+            Choice(str(version.seq), *fact_text.version_line(version, fact, seat.zone))
             for version in reversed(firsts.values())
         ]
 

@@ -7,7 +7,7 @@ from datetime import tzinfo
 from textual.content import Content
 
 from aidememo_store.errors import NotFound
-from aidememo_store.facts.diffs import Span, Step, steps
+from aidememo_store.facts.diffs import Span, Step, label_changes, steps, word_diff
 from aidememo_store.facts.values import Fact, Version
 from aidememo_store.ids import short_id
 from aidememo_store.sessions.story import who
@@ -22,6 +22,8 @@ _VERSIONS_SHOWN = 100
 _FACTS_NAMED = 4
 _EXCERPT_WIDTH = 74
 _CONTEXT = 60
+_LEAD_IN = 10
+_LABELS = "$text-accent"
 _LONGEST_CHANGE = 1000
 _ACTIONS = {
     "add": "added",
@@ -53,12 +55,17 @@ def excerpt(facts: list[Fact], indent: int = 0) -> Content:
     return look.stack(lines + [look.muted(f"and {more:,} more")] * (more > 0))
 
 
-def version_line(version: Version, zone: tzinfo) -> tuple[Content, Content]:
-    tags = look.muted("".join(f" #{tag}" for tag in version.tags))
-    text = Content.assemble(
-        look.type_column(version.fact_type.value), look.line(version.content), " ", tags
-    )
-    return text, look.muted(who(version.actor_id, version.person), look.moment(version.at, zone))
+def version_line(version: Version, fact: Fact, zone: tzinfo) -> tuple[Content, Content]:
+    """What restoring the version would change, and whose it was."""
+    labels = look.line("".join(f"{label}  " for label in label_changes(fact, version)), _LABELS)
+    spans = [
+        Span(kind, " ".join(text.splitlines()))
+        for kind, text in word_diff(fact.content, version.content)
+    ]
+    if len(spans) > 1 and spans[0].kind == "same" and len(spans[0].text) > _LEAD_IN:
+        spans[0] = Span("same", "…" + spans[0].text[-_LEAD_IN:])
+    whose = look.muted(who(version.actor_id, version.person), look.moment(version.at, zone))
+    return labels + diff(spans), whose
 
 
 def diff(spans: Iterable[Span]) -> Content:
@@ -133,6 +140,6 @@ def _change(step: Step, fact: Fact, among: int) -> Content:
         (" by ", look.MUTED),
         look.line(who(version.actor_id, version.person)),
         "  ",
-        look.line(" ".join(step.labels), "$text-accent"),
+        look.line(" ".join(step.labels), _LABELS),
     )
     return look.stack([line, diff(step.text)]) if step.text and among > 1 else line

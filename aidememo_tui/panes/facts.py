@@ -1,9 +1,7 @@
 """Search as you type, with the selected fact in full and the results' totals."""
 
 import re
-from collections.abc import Mapping
-from types import MappingProxyType
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -16,42 +14,23 @@ from textual.widgets import Input, Label, Static
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
 from aidememo_store.ids import short_id
-from aidememo_store.search.values import Match
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import in_footer, key
+from aidememo_tui.panes.fact_page import Page, load_page, looks, totals_line
 from aidememo_tui.panes.pane import Pane
-from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.rows import Rows
 
 _PAGE = 60
 _BESIDE_THE_TEXT = 17
-_AGES_KEPT_MS = 20_000
 _PAUSE_BEFORE_TOTALS = 0.25
-_ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
 _WHEN_EMPTY = {
     "": "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent.",
     "is:deleted": "The bin is empty.\n\nOn a fact, <x> puts it here.",
 }
 _NO_MATCH = "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts."
-
-
-class Page(NamedTuple):
-    line: str
-    facts: list[Fact]
-    total: int
-    words: list[str]
-    """The words of these facts that matched."""
-    notices: list[str]
-    now: int
-    asides: Mapping[str, str] = MappingProxyType({})
-    """By fact id, why a hit that holds none of the words is here."""
-    seq: int = 0
-    """The change up to which facts are listed."""
-    new: int = 0
-    """How many have been added since."""
 
 
 class FactsPane(Pane, FactActions):
@@ -115,7 +94,9 @@ class FactsPane(Pane, FactActions):
         line, limit = self.input.value, self._limit
         held = line == self.page.line and self._holding
         up_to = self.page.seq if held else None
-        self.loader.request(lambda seat: _load(seat, line, limit, up_to), self._show, self._refused)
+        self.loader.request(
+            lambda seat: load_page(seat, line, limit, up_to), self._show, self._refused
+        )
 
     @on(Input.Submitted)
     def _leave_query(self) -> None:
@@ -191,7 +172,7 @@ class FactsPane(Pane, FactActions):
         # At the top of the newest facts, the cursor rides along with the newest.
         following = not page.line.strip() and not self.rows.cursor and not self.has_focus_within
         caught_up = bool(before.new) and not page.new and not self._holding
-        if _looks(page) != _looks(before):
+        if looks(page) != looks(before):
             self.rows.show(page.facts, empty, from_top=new_line or following or caught_up)
             self.on_resize()
         noun = "found" if page.line.strip() else "newest first"
@@ -217,13 +198,13 @@ class FactsPane(Pane, FactActions):
 
         if self._totals_timer:
             self._totals_timer.stop()
-        if hide:
+        if hide or self.in_bin:
             self._totals.display = False
         elif line.strip():
             self._totals_timer = self.set_timer(
                 _PAUSE_BEFORE_TOTALS,
                 lambda: self._totals_loader.request(
-                    lambda seat: _summary(seat, line), show, lambda _: show(Content())
+                    lambda seat: totals_line(seat, line), show, lambda _: show(Content())
                 ),
             )
 
@@ -239,30 +220,3 @@ class FactsPane(Pane, FactActions):
         state = "in bin" if fact.deleted_at else "archived" if fact.archived_at else None
         age = look.muted(state, self.page.asides.get(fact.id), look.age(self.page.now - fact.time))
         return [look.spread(look.fact_line(fact, text), age, width)]
-
-
-def _looks(page: Page) -> object:
-    """All that decides how the rows are drawn."""
-    return page.line, page.facts, page.words, page.asides, page.now // _AGES_KEPT_MS
-
-
-def _summary(seat: Seat, line: str) -> Content:
-    from aidememo_tui.dialogs.totals import summary
-
-    return summary(seat, line)
-
-
-def _load(seat: Seat, line: str, limit: int, up_to: int | None) -> Page:
-    store, caller, now = seat.store, seat.caller, seat.store.clock()
-    words, where, typing = seat.read(line)
-    if not words:
-        seq = up_to or store.changes.head()
-        facts = store.facts.newest(caller, where, limit, up_to=seq)
-        new = store.facts.count_added(caller, where, seq) if up_to else 0
-        return Page(line, facts, store.facts.count(caller, where), [], [], now, seq=seq, new=new)
-    found = store.search.find(caller, words, where, limit=limit, typing=typing)
-    facts = [hit.fact for hit in found.hits]
-    asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}
-    return Page(
-        line, facts, found.total, store.search.matched_words(found), found.notices, now, asides
-    )

@@ -28,8 +28,11 @@ async def test_marked_facts_are_binned_together_undone_and_redone(store, agent, 
         assert store.facts.count(agent) == 1
         await alice.press("u")
         assert store.facts.count(agent) == 3
-        await alice.press("U")
+        await alice.press("U", "slash")
         assert store.facts.count(agent) == 1
+        await alice.type("is:deleted sec")
+        await alice.press("enter", "R")
+    assert [fact.id for fact in store.facts.newest(agent)] == ids[1:]
 
 
 async def test_the_fact_view_changes_its_fact_and_follows(store, agent, person, ids):

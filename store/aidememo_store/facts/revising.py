@@ -20,7 +20,7 @@ from aidememo_store.search import index
 Writing = list[Any]
 """An occurrence as it is stored: its number, its session's number and `observed_at`."""
 
-_INDEXED = {"content", "entities", "tags", "source_id"}
+_INDEXED = {"content", "entities", "tags", "source_id", "deleted_at"}
 
 
 def revise(tx: Transaction, caller: Caller, fact: Fact, action: str, **wanted: Any) -> Fact:
@@ -39,7 +39,10 @@ def revise(tx: Transaction, caller: Caller, fact: Fact, action: str, **wanted: A
         linked = EntityLinker(tx, writer, entities).refs(entities)
         replace_labels(tx, (fact.num, linked, tags))
         index.remove(tx, fact.num)
-        [term_count] = index.add(tx, source_id, [(fact.num, content, linked, tags)])
+        term_count = 0
+        # The bin is not indexed, or correcting a typo would give its words away.
+        if wanted.get("deleted_at", fact.deleted_at) is None:
+            [term_count] = index.add(tx, source_id, [(fact.num, content, linked, tags)])
         digest = digest_of(source_id, content)
         columns.update(source_id=source_id or "", digest=digest, term_count=term_count)
     if "writings" in wanted:

@@ -5,21 +5,23 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
-from sqlalchemy import ClauseElement, bindparam, func, select
-
 from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import among, listed, prepared
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.statements import listed
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.drafts import Checker
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.history import history_of, versions_of
+from aidememo_store.facts.listing import (
+    scope_for,
+    select_count,
+    select_count_after,
+    select_newest,
+    select_numbered,
+)
 from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.facts.revising import revise, writings_of
-from aidememo_store.facts.tables import facts
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.types import parse_type
 from aidememo_store.facts.values import (
@@ -39,34 +41,6 @@ from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.text import clean_name
 
 _HELPFUL_STEP, _UNHELPFUL_STEP = 0.10, -0.15
-
-
-@prepared
-def _newest(scope: Scope) -> ClauseElement:
-    return (
-        select(facts.c.num)
-        # Adding 0 keeps the planner on the index by time.
-        .where(condition(scope), facts.c.num + 0 <= bindparam("up_to", 0))
-        .order_by(facts.c.time.desc(), facts.c.num.desc())
-        .limit(bindparam("limit", 0))
-        .offset(bindparam("offset", 0))
-    )
-
-
-@prepared
-def _count(scope: Scope) -> ClauseElement:
-    return select(func.count()).select_from(facts).where(condition(scope))
-
-
-@prepared
-def _count_after(scope: Scope) -> ClauseElement:
-    later = facts.c.num > bindparam("seq")
-    return select(func.count()).select_from(facts).where(later, condition(scope, by_key=True))
-
-
-@prepared
-def _numbered() -> ClauseElement:
-    return select(facts.c.id, facts.c.num).where(among(facts.c.id, "ids"))
 
 
 class Facts:
@@ -115,7 +89,7 @@ class Facts:
         """The facts behind a write's receipts, in their order. Their writer may see them."""
         ids = [receipt.id for receipt in added.receipts]
         with self._db.read() as tx:
-            nums = {row[0]: row[1] for row in tx.rows(_numbered(), ids=listed(ids))}
+            nums = {row[0]: row[1] for row in tx.rows(select_numbered(), ids=listed(ids))}
             return load_facts(tx, [nums[fact_id] for fact_id in ids])
 
     def newest(
@@ -129,17 +103,24 @@ class Facts:
         """`up_to` leaves out the facts added after that change, so that a list can hold still."""
         check_counts(limit=limit, offset=offset)
         with self._db.read() as tx:
-            statement = _newest(_scope(tx, caller, where))
+            statement = select_newest(scope_for(tx, caller, where))
             limit = LARGEST_COUNT if limit is None else limit
             return load_facts(tx, tx.column(statement, limit=limit, offset=offset, up_to=up_to))
 
     def count(self, caller: Caller, where: FactFilter = CURRENT) -> int:
         with self._db.read() as tx:
-            return int(tx.value(_count(_scope(tx, caller, where))))
+            return int(tx.value(select_count(scope_for(tx, caller, where))))
+
+    def search_bin(self, caller: Caller, words: str, where: FactFilter = CURRENT) -> list[Fact]:
+        """The binned facts that hold all of these words or have this id, newest first."""
+        wanted = [word.strip('"…') for word in words.casefold().split()]
+        binned = self.newest(caller, where._replace(binned=True))
+        texts = (f"{fact.content} {fact.id}".casefold() for fact in binned)
+        return [f for f, text in zip(binned, texts, strict=True) if all(w in text for w in wanted)]
 
     def count_added(self, caller: Caller, where: FactFilter, after: int) -> int:
         with self._db.read() as tx:
-            return int(tx.value(_count_after(_scope(tx, caller, where)), seq=after))
+            return int(tx.value(select_count_after(scope_for(tx, caller, where)), seq=after))
 
     def history(self, caller: Caller, fact_id: str) -> list[Version]:
         with self._db.read() as tx:
@@ -263,9 +244,3 @@ class Facts:
         from aidememo_store.facts.purging import purge
 
         return purge(self._db, caller, fact_ids)
-
-
-def _scope(tx: Transaction, caller: Caller, where: FactFilter) -> Scope:
-    if where.binned:
-        caller.require_operator("looking in the bin")
-    return resolve_filter(tx, caller.view, where)

@@ -34,6 +34,7 @@ def test_no_agent_sees_a_binned_or_purged_fact(store, agent, person, session, pu
         store.facts.get(agent, fact_id, binned_too=True)
     assert store.facts.count(agent, RETIRED_TOO) == 1
     assert found(store, agent, "zeppelin") == found(store, agent, fact_id) == []
+    assert "zeppelin" not in repr(store.search.find(agent, "zeppelim"))
     assert "zeppelin" not in repr(store.sessions.canvas(agent, session.id, include_superseded=True))
     assert store.facts.count(person, BIN) == (not purged)
     assert add(store, agent, text) != fact_id
@@ -47,9 +48,11 @@ def test_the_bin_is_the_operators(store, agent, person):
         store.facts.newest(agent, BIN)
     with pytest.raises(InvalidInput, match="for a person"):
         store.facts.restore(agent, fact_id)
-    assert found(store, person, "zeppelins", BIN) == [fact_id]
+    assert [fact.id for fact in store.facts.search_bin(person, "ZEPP use")] == [fact_id]
+    assert store.facts.search_bin(person, "airships") == []
     assert store.facts.restore(person, fact_id).deleted_at is None
     assert store.facts.get(agent, fact_id).archived_at
+    assert found(store, agent, "zeppelins") == [fact_id]
 
 
 def test_restoring_makes_no_twin(store, agent, person):

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import Draft, Edit
+from aidememo_store.handoffs.values import Brief
 from aidememo_store.store import Store
 from tests.support import add
 
@@ -56,6 +58,18 @@ def test_a_purged_ticket_takes_its_sessions_title_along(store, agent, person):
     assert b"wvkxlink" not in on_disk(store)
 
 
+def test_a_handoff_whose_evidence_was_purged_still_loads(store, agent, person):
+    session = store.sessions.start(agent, "Work").session
+    handoff = store.handoffs.dispatch(agent, Brief(session.id, "oncall", "Verify")).handoff
+    oncall = Caller("shop", "oncall", session.id)
+    store.handoffs.accept(oncall, handoff.id)
+    fact_id = add(store, oncall, "It is qzxsecret")
+    store.handoffs.give_back(oncall, handoff.id, result_fact_id=fact_id, outcome="succeeded")
+    store.facts.purge(person, [fact_id])
+    assert store.handoffs.status(agent, handoff.id).result_fact_id == fact_id
+    assert "qzxsecret" not in repr(store.handoffs.packet(agent, handoff.id))
+
+
 def test_it_lists_the_copies_that_it_cannot_reach(store, agent, person):
     fact_id = add(store, agent, "The code is 4711", entities=["Vault"])
     quoting = add(store, agent, "They said: The code is 4711")
@@ -84,3 +98,10 @@ def test_only_an_operator_who_may_write_purges(store, agent, person):
         with pytest.raises(InvalidInput):
             store.facts.purge(caller, [fact_id])
     assert store.facts.get(agent, fact_id).content == "Keep me"
+
+
+def test_a_source_with_a_tombstone_can_be_renamed(store, agent, person):
+    kept = add(store, agent, "Keep me")
+    store.facts.purge(person, [add(store, agent, "A secret")])
+    store.graph.sources.rename(person, "shop", "store")
+    assert [fact.id for fact in store.facts.newest(person)] == [kept]

@@ -1,0 +1,60 @@
+"""Reads what the Facts pane lists."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from textual.content import Content
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.search.values import Match
+from aidememo_tui.seat import Seat
+
+_AGES_KEPT_MS = 20_000
+_ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
+
+
+class Page(NamedTuple):
+    line: str
+    facts: list[Fact]
+    total: int
+    words: list[str]
+    """The words of these facts that matched."""
+    notices: list[str]
+    now: int
+    asides: Mapping[str, str] = MappingProxyType({})
+    """By fact id, why a hit that holds none of the words is here."""
+    seq: int = 0
+    """The change up to which facts are listed."""
+    new: int = 0
+    """How many have been added since."""
+
+
+def looks(page: Page) -> object:
+    """All that decides how the rows are drawn."""
+    return page.line, page.facts, page.words, page.asides, page.now // _AGES_KEPT_MS
+
+
+def totals_line(seat: Seat, line: str) -> Content:
+    from aidememo_tui.dialogs.totals import summary
+
+    return summary(seat, line)
+
+
+def load_page(seat: Seat, line: str, limit: int, up_to: int | None) -> Page:
+    store, caller, now = seat.store, seat.caller, seat.store.clock()
+    words, where, typing = seat.read(line)
+    if not words:
+        seq = up_to or store.changes.head()
+        facts = store.facts.newest(caller, where, limit, up_to=seq)
+        new = store.facts.count_added(caller, where, seq) if up_to else 0
+        return Page(line, facts, store.facts.count(caller, where), [], [], now, seq=seq, new=new)
+    if where.binned:
+        facts = store.facts.search_bin(caller, words, where)
+        return Page(line, facts[:limit], len(facts), words.split(), [], now)
+    found = store.search.find(caller, words, where, limit=limit, typing=typing)
+    facts = [hit.fact for hit in found.hits]
+    asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}
+    return Page(
+        line, facts, found.total, store.search.matched_words(found), found.notices, now, asides
+    )
