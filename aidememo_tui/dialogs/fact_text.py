@@ -57,7 +57,7 @@ def excerpt(facts: list[Fact], indent: int = 0) -> Content:
 
 def version_line(version: Version, fact: Fact, zone: tzinfo) -> tuple[Content, Content]:
     """What restoring the version would change, and whose it was."""
-    labels = look.line("".join(f"{label}  " for label in label_changes(fact, version)), _LABELS)
+    labels = look.line(" ".join(label_changes(fact, version)), _LABELS)
     spans = [
         Span(kind, " ".join(text.splitlines()))
         for kind, text in word_diff(fact.content, version.content)
@@ -65,7 +65,7 @@ def version_line(version: Version, fact: Fact, zone: tzinfo) -> tuple[Content, C
     if len(spans) > 1 and spans[0].kind == "same" and len(spans[0].text) > _LEAD_IN:
         spans[0] = Span("same", "…" + spans[0].text[-_LEAD_IN:])
     whose = look.muted(who(version.actor_id, version.person), look.moment(version.at, zone))
-    return labels + diff(spans), whose
+    return Content.assemble(labels, "  " if labels else "", diff(spans)), whose
 
 
 def diff(spans: Iterable[Span]) -> Content:
