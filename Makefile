@@ -38,7 +38,8 @@ format: $(READY)
 screenshots: $(READY) ## Redraw screenshots/ from the demo
 	$(BIN)/python -m tests.tui.screenshots
 
-snapshots: $(READY) ## Accept the workbench's current look in the snapshot tests
+snapshots: $(READY) ## Accept the workbench's current look and keys
+	$(BIN)/python -m tests.tui.key_reference
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
 
 pin: $(READY) ## Record the installed versions

@@ -1,7 +1,6 @@
 """The workbench: it paints, opens the store and its bridge, and then follows every write."""
 
 import asyncio
-import pkgutil
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +17,7 @@ from textual.message import Message
 import aidememo_themes
 from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
-from aidememo_tui import dialogs, keys, look, screens
+from aidememo_tui import keys, look
 from aidememo_tui.background import act, tell
 from aidememo_tui.keys import key
 from aidememo_tui.screens.home import Home
@@ -155,11 +154,11 @@ class Workbench(App[StoreError]):
         def offer(sources: list[str]) -> None:
             choices = [Choice(name, look.line(name)) for name in sources]
             everything = Choice(_ALL_SOURCES, Content("all sources"))
-            self.push_screen(Picker("Source", [everything, *choices]), self._view)
+            self.push_screen(Picker("Source", [everything, *choices]), self.view_source)
 
         act(self, _sources, offer)
 
-    def _view(self, choice: str | None) -> None:
+    def view_source(self, choice: str | None) -> None:
         if choice and self.seat:
             self.seat = self.seat.viewing(None if choice == _ALL_SOURCES else choice)
             self.report(source_id=self.seat.caller.source_id)
@@ -176,14 +175,6 @@ class Workbench(App[StoreError]):
         if self._driver and not self.is_headless:
             self._driver.write(sequence)
 
-    def _check_keys(self) -> None:
-        """Every key has to be known first, so this imports all that has any."""
-        for package in (dialogs, screens):
-            for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-                import_module(module.name)
-        if problems := keys.problems(self.setup.keymap):
-            tell(self, "In [keys] of config.toml:", *problems, warning=True)
-
     async def _sit_down(self) -> None:
         try:
             self.seat = seat = await asyncio.to_thread(self._open_seat)
@@ -195,8 +186,8 @@ class Workbench(App[StoreError]):
         threading.Thread(target=self._follow, args=(seat, seen), daemon=True).start()
         # Loading the MCP package takes longer than everything else, so the rows go first.
         await self.home.loaded()
-        if self.setup.keymap:
-            self._check_keys()
+        if self.setup.keymap and (problems := keys.problems(self.setup.keymap)):
+            tell(self, "In [keys] of config.toml:", *problems, warning=True)
         await self._start_bridge(seat)
         await asyncio.to_thread(_get_search_ready, seat)
         return None

@@ -1,8 +1,12 @@
 """One declaration for each key. It feeds the footer, help, the palette and rebinding."""
 
+import pkgutil
 from collections.abc import Mapping
+from importlib import import_module
 
 from textual.binding import Binding
+
+from aidememo_tui import dialogs, screens
 
 DECLARED: dict[str, Binding] = {}
 """By id, every key of the modules that have been imported."""
@@ -36,8 +40,17 @@ def writes(binding: Binding) -> bool:
     return binding.id in _WRITING
 
 
+def every_key() -> dict[str, Binding]:
+    """Screens and dialogs load when they are opened, so this has to import them all."""
+    for package in (dialogs, screens):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    return DECLARED
+
+
 def problems(keymap: Mapping[str, str]) -> list[str]:
     """Unknown ids, and keys that the map gives to two actions which can be active together."""
+    every_key()
     found = [f"There is no key with the id {id}." for id in keymap if id not in DECLARED]
     taken = {
         id: {part.strip() for part in keymap.get(id, binding.key).split(",")}

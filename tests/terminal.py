@@ -10,9 +10,16 @@ KEYS = {"enter": "\r", "tab": "\t", "ctrl+s": "\x13", "up": "\x1b[A", "down": "\
 _PATIENCE_SECONDS = 30
 
 
+class _Screen(pyte.Screen):
+    rings = 0
+
+    def bell(self, *_):
+        self.rings += 1
+
+
 class Terminal:
     def __init__(self, command, size=(140, 40), env=os.environ, cwd=None):
-        self.screen = pyte.Screen(*size)
+        self.screen = _Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         # These would override the terminal's own size.
         env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}

@@ -46,7 +46,8 @@ def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[
             app = app[word]
         elif word.startswith("-"):
             leading.append(_LEADING.get(word, word))
-            if leading[-1] in _LEADING_WITH_VALUE and rest:
+            known = leading[-1] in _LEADING_WITH_VALUE
+            if rest and (known or (path and rest[0] not in names and word in _with_value(app))):
                 leading.append(rest.popleft())
         else:
             raise InvalidInput(_unknown(path, word, names))
@@ -72,12 +73,16 @@ def _see_help(path: list[str]) -> str:
     return f"See '{' '.join(['aidememo', *path])} --help'."
 
 
+def _with_value(command: App) -> set[str]:
+    arguments = command.assemble_argument_collection() if command.default_command else ()
+    return {name for one in arguments if not one.is_flag() for name in one.names}
+
+
 def _shield_text(command: App, words: list[str]) -> list[str]:
     """Put text that starts with a dash where it cannot be taken for an option."""
     if not any(word.startswith("-") and not _OPTION.fullmatch(word) for word in words):
         return words
-    arguments = command.assemble_argument_collection() if command.default_command else ()
-    with_value = {name for one in arguments if not one.is_flag() for name in one.names}
+    with_value = _with_value(command)
     options: list[str] = []
     positionals: list[str] = []
     rest = deque(words)

@@ -1,7 +1,11 @@
 """An invented week in two projects, written through the store's own methods."""
 
 from pathlib import Path
+from typing import Any
 
+from aidememo_mcp.budget import REPLY_BYTES
+from aidememo_mcp.connection import Connection
+from aidememo_mcp.tools import TOOLS
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.values import Brief
@@ -14,13 +18,13 @@ class _Week:
     """Keeps the clock and the session, so that the story below reads as one."""
 
     def __init__(self, path: Path, now: int) -> None:
-        self._now = self._time = now
+        self.now = self._time = now
         self.store = Store(path, clock=lambda: self._time)
         self.session = ""
         self.actor = Caller()
 
     def at(self, ago: str, source_id: str, actor_id: str) -> None:
-        self._time = self._now - parse_duration(ago)
+        self._time = self.now - parse_duration(ago)
         self.actor = Caller(source_id, actor_id)
 
     def ticket(self, reference: str, title: str, body: str, continues: bool = False) -> None:
@@ -35,11 +39,19 @@ class _Week:
         draft = Draft(text, kind, about.split(","), tags.split(), session_id=self.session)
         return self.store.facts.add(self.actor, draft, replaces).receipts[0].id
 
-    def send(self, to_actor: str, focus: str, done_when: str) -> str:
-        brief = Brief(self.session, to_actor, focus, done_when)
+    def send(self, to_actor: str, focus: str, done_when: str, **options: Any) -> str:
+        brief = Brief(self.session, to_actor, focus, done_when, **options)
         handoff = self.store.handoffs.dispatch(self.actor, brief).handoff
         assert handoff
         return handoff.id
+
+    def look_up(self, tool: str, query: str) -> None:
+        """As an agent on stdio would, so that Activity shows what it was told."""
+        connection = Connection(self.store, self.actor, REPLY_BYTES, "stdio")
+        connection.call(
+            TOOLS[f"aidememo_{tool}"], {"query": query, "topic": query, "bm25_only": True}
+        )
+        self.store.activity.flush()
 
     def accept(self, handoff_id: str) -> None:
         self.store.handoffs.accept(self.actor, handoff_id, f"{self.actor.actor_id}-run")
@@ -57,12 +69,16 @@ def seed(path: Path, now: int) -> None:
             _review,
             _failed_attempt,
             _costs,
+            _backfill,
             _incident,
+            _upgrade,
         ):
             chapter(week)
 
 
 def _ground_rules(w: _Week) -> None:
+    w.at("80d", SHOP, "codex")
+    w.fact("claim", "Checkout peaks at about 400 orders a minute", "Checkout API")
     w.at("7d", SHOP, PERSON)
     rule = w.fact("convention", "Every migration ships with a tested rollback", "Postgres")
     w.store.facts.pin(w.actor, rule)
@@ -71,6 +87,9 @@ def _ground_rules(w: _Week) -> None:
     w.fact("pattern", "Order Worker reads its jobs from a Redis stream", "Order Worker,Redis")
     graph = w.store.graph
     graph.describe(w.actor, "Redis", "technology", "Holds carts, rate limits and the job stream.")
+    for name in ("Checkout API", "Order Worker"):
+        graph.describe(w.actor, name, "service")
+    graph.describe(w.actor, "Postgres", "technology")
     graph.alias(w.actor, "Postgres", "pg")
     graph.relate(w.actor, "Checkout API", "depends_on", "Redis")
     graph.relate(w.actor, "Checkout API", "depends_on", "Postgres")
@@ -88,6 +107,8 @@ def _earlier_outage(w: _Week) -> None:
     w.fact("lesson", "Redis clients kept the old primary's address: DNS was cached", "Redis,DNS")
     w.fact("error", "Do not flush Redis to clear timeouts; it empties every cart", "Redis")
     w.fact("decision", "Reconnect through the sentinel, not through a fixed host", "Redis")
+    w.store.graph.relate(w.actor, "Redis", "depends_on", "DNS")
+    w.store.sessions.close(w.actor, w.session)
     w.at("5d", SHOP, "codex")
     w.ticket("SHOP-403", "Index the orders table", "Order history is slow.")
     w.fact(
@@ -97,6 +118,8 @@ def _earlier_outage(w: _Week) -> None:
         "incident",
     )
     w.fact("lesson", "Build indexes on large tables with CONCURRENTLY", "Postgres")
+    w.ticket("SHOP-404", "Index the refunds table too", "The same, concurrently.", continues=True)
+    w.fact("note", "The concurrent build finished without locking", "Postgress")
 
 
 def _review(w: _Week) -> None:
@@ -111,6 +134,8 @@ def _review(w: _Week) -> None:
     w.fact("error", "The manual retry command bypassed the unique index", "Webhooks")
     found = w.fact("note", "Fixed manual retry too; 500 replayed events each paid once", "Webhooks")
     w.give_back(review, found, "succeeded")
+    w.at("93h", LEDGER, "codex")
+    w.store.handoffs.judge(w.actor, review, approved=True)
 
 
 def _failed_attempt(w: _Week) -> None:
@@ -132,6 +157,8 @@ def _costs(w: _Week) -> None:
     w.fact("note", "Load testing Redis cost $62.50 in cloud time", "Redis", "cost")
     w.fact("note", "The status page renewal cost €75", "Status page", "cost")
     w.fact("question", "Should rate limits move out of the cart cluster?", "Redis")
+    w.at("6h", SHOP, PERSON)
+    w.store.review.catch_up(Caller(actor_id=PERSON, operator=True))
 
 
 def _incident(w: _Week) -> None:
@@ -143,6 +170,7 @@ def _incident(w: _Week) -> None:
     dig = w.send("claude", "Find the real cause", "The cause is shown by a measurement")
     w.at("4h", SHOP, "claude")
     w.accept(dig)
+    w.look_up("search", "redis pool size")
     w.fact("decision", "Keep the pool at 10 and cache DNS in the pod", "Redis,DNS", replaces=guess)
     cause = w.fact("lesson", "The timeouts were DNS lookups, not the Redis pool", "Redis,DNS")
     w.give_back(dig, cause, "succeeded")
@@ -153,4 +181,28 @@ def _incident(w: _Week) -> None:
         "oncall",
         "Shift change: watch the evening peak, then roll the DNS cache out to us-east",
         "p99 stays under 200 ms in both regions",
+        priority="urgent",
+        due_at=w.now + parse_duration("3h"),
+        template="shift_change",
     )
+
+
+def _backfill(w: _Week) -> None:
+    w.at("330m", LEDGER, PERSON)
+    w.ticket("LEDGER-84", "Backfill refund totals", "Totals before March are missing.")
+    silent = w.send("codex", "Backfill in batches of 10,000", "Every order has a total")
+    w.at("320m", LEDGER, "codex")
+    w.accept(silent)
+    w.fact("note", "We decided to backfill the newest orders first", "Ledger")
+
+
+def _upgrade(w: _Week) -> None:
+    w.at("40m", SHOP, "codex")
+    w.ticket("SHOP-414", "Upgrade the payment SDK", "Version 7 is end of life.")
+    w.fact("decision", "Upgrade behind a flag, one region at a time", "Checkout API")
+    alive = w.send("claude", "Review the upgrade", "The contract tests pass", template="review")
+    w.at("30m", SHOP, "claude")
+    w.accept(alive)
+    w.look_up("context", "payment SDK")
+    w.at("2m", SHOP, "claude")
+    w.store.handoffs.heartbeat(w.actor, alive)

@@ -73,5 +73,5 @@ class SourceForm(Form):
     def finish(self, result: bool | None) -> None:
         app = workbench(self)
         if result and app.seat and app.seat.caller.source_id == self._source.source_id:
-            app._view(self._confirmed)
+            app.view_source(self._confirmed)
         super().finish(result)

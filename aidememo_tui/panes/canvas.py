@@ -224,4 +224,4 @@ class CanvasPane(Pane, FactActions):
                 (f"↓ {self._new:,} new  ", "bold $text-warning") if self._new else "",
                 look.muted(mode, session.source_id, f"…{short_id(session.id)}"),
             )
-        self.border_title, self.border_subtitle = title, subtitle or None
+        self.retitle(title, subtitle)

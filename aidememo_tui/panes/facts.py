@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.timer import Timer
-from textual.widgets import Input, Label, Static
+from textual.widgets import Input, Label
 
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
@@ -22,6 +22,7 @@ from aidememo_tui.panes.fact_page import Page, load_page, looks, totals_line
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.rows import Rows
+from aidememo_tui.widgets.steady import Steady
 
 _PAGE = 60
 _BESIDE_THE_TEXT = 17
@@ -56,9 +57,9 @@ class FactsPane(Pane, FactActions):
         self._limit = _PAGE
         self._counted: object = None
         self._matches: re.Pattern[str] | None = None
-        self._notice = Static(classes="strip")
-        self._detail = Static(classes="detail")
-        self._totals = Static(classes="strip")
+        self._notice = Steady(classes="strip")
+        self._detail = Steady(classes="detail")
+        self._totals = Steady(classes="strip")
         self._totals_loader = Loader(self)
         self._totals_timer: Timer | None = None
 
@@ -143,7 +144,7 @@ class FactsPane(Pane, FactActions):
         counts = [f"◆ {marked:,} marked"] * (marked > 0) + [f"↑ {new:,} new"] * (new > 0)
         if (state := (counts, self.in_bin, bool(self.page.facts))) != self._counted:
             self._counted = state
-            self.border_subtitle = Content.styled("  ".join(counts), "$text-warning")
+            self.retitle(subtitle=Content.styled("  ".join(counts), "$text-warning"))
             self.refresh_bindings()
 
     def on_resize(self) -> None:
@@ -176,7 +177,7 @@ class FactsPane(Pane, FactActions):
             self.rows.show(page.facts, empty, from_top=new_line or following or caught_up)
             self.on_resize()
         noun = "found" if page.line.strip() else "newest first"
-        self.border_title = Content("3 Facts  ") + look.muted(f"{page.total:,} {noun}")
+        self.retitle(Content("3 Facts  ") + look.muted(f"{page.total:,} {noun}"))
         self._say(look.muted(*page.notices))
         self._show_counts()
         self._total_soon(hide=new_line and not page.line.strip())

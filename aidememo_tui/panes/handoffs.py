@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Input, Static
+from textual.widgets import Input
 
 from aidememo_store.errors import StoreError
 from aidememo_store.handoffs.news import news
@@ -22,8 +22,9 @@ from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_text
 from aidememo_tui.panes.handoff_actions import HandoffActions
 from aidememo_tui.panes.handoff_rows import HandoffRows, matches
-from aidememo_tui.widgets.inputs import QueryInput
+from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
+from aidememo_tui.widgets.steady import Steady
 
 _BOXES = {"inbox": "Inbox", "outbox": "Outbox", "everything": "Board"}
 _EMPTY = {
@@ -66,8 +67,8 @@ class HandoffsPane(HandoffActions):
         self.box = "inbox"
         self.watched: str | None = None
         self.rows = HandoffRows(self._draw)
-        self._filter = QueryInput("", "filter by title, actor, source, state or priority")
-        self._detail = Static(classes="detail")
+        self._filter = FilterInput("", "filter by title, actor, source, state or priority")
+        self._detail = Steady(classes="detail")
         self._attached_loader = Loader(self)
         self._attached: tuple[str, Attached] | None = None
         self._announced: str | None = None
@@ -218,7 +219,7 @@ class HandoffsPane(HandoffActions):
             parts.append(f"{len(self.rows.items)} of {len(getattr(self.desk, self.box))}")
         if self.rows.marked:
             parts.append(f"{len(self.rows.marked)} marked: x cancel, m reassign, R release")
-        self.border_subtitle = look.muted(*parts) or Content("← → change box · w watch")
+        self.retitle(subtitle=look.muted(*parts) or Content("← → change box · w watch"))
 
     def _load_attached(self) -> None:
         handoff = self.handoff

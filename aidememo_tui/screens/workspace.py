@@ -99,7 +99,7 @@ class Workspace(Screen[None]):
     def on_key(self, event: events.Key) -> None:
         """A key that does nothing just now says why."""
         if event.key in self.active_bindings:
-            return None
+            return
         for node, binding in self._declared():
             if event.key not in binding.key.split(",") or binding.system:
                 continue

@@ -4,6 +4,7 @@ import itertools
 import random
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -30,10 +31,10 @@ class Scene:
 
     def app(self, folder):
         setup = replace(demo_setup(folder, Clock(_EVENING)), start_bridge=None, badge="demo")
-        if self.empty:
-            return Workbench(replace(setup, open_store=lambda: Store(folder / "empty.sqlite")))
         with _repeatable_ids():
-            store = setup.open_store()
+            store = Store(folder / "empty.sqlite") if self.empty else setup.open_store()
+        # Only shown, and must not vary with the temporary folder.
+        store.path = Path("/srv/memory.sqlite")
         return Workbench(replace(setup, open_store=lambda: store))
 
     async def play(self, pilot):
@@ -56,16 +57,34 @@ def _repeatable_ids():
     )
 
 
+_LIGHT = "T =aidememo-light enter "
+# How to reach each screen, and what shows that it has loaded.
+_SCREENS = {
+    "home": ("slash =redis_downtime enter 1", "Σ"),
+    "board": ("left", "Attention"),
+    "review": ("4", "keeps it"),
+    "activity": ("5", "handoff"),
+    "graph": ("6", "Neighbourhood"),
+    "bridge": ("7", "pinned"),
+}
 SCENES = {
-    "home": Scene("right right slash =redis_downtime enter 1", awaited="Σ"),
-    "light": Scene("T =aidememo-light enter right"),
-    "empty": Scene(empty=True),
-    "narrow": Scene("right right", NARROW),
+    **{name: Scene(keys, WIDE, text) for name, (keys, text) in _SCREENS.items()},
+    **{f"narrow-{name}": Scene(keys, NARROW) for name, (keys, _) in _SCREENS.items()},
+    **{
+        f"light-{name}": Scene(_LIGHT + keys, WIDE, text) for name, (keys, text) in _SCREENS.items()
+    },
+    **{
+        f"empty-{name}": Scene(_SCREENS[name][0], NARROW, empty=True) for name in list(_SCREENS)[1:]
+    },
+    "empty-home": Scene(empty=True),
+    "high-contrast": Scene("T =aidememo-high enter", NARROW),
     "narrow-canvas": Scene("2", NARROW),
     "narrow-facts": Scene("slash =type:lesson enter", NARROW, "Σ"),
-    "return": Scene("a enter r =p99_held_at_140_ms_in_both_regions"),
+    "return": Scene("a r =p99_held_at_140_ms_in_both_regions"),
     "hand-off": Scene("h =cl tab =Check_us-east", NARROW),
     "totals": Scene("slash =downtime enter t", (110, 28), "Evidence"),
     "history": Scene("slash =keep_pool enter enter", NARROW),
+    "sessions": Scene("o", NARROW),
+    "revert": Scene("4 R", NARROW, "to the bin"),
     "help": Scene("question_mark", NARROW),
 }

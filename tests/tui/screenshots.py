@@ -10,7 +10,10 @@ import resvg_py
 from tests.tui.scenes import SCENES
 
 FOLDER = Path(__file__).parents[2] / "screenshots"
-PUBLISHED = ("home", "light", "narrow-canvas", "return", "totals")
+PUBLISHED = (
+    *("home", "light-board", "narrow-canvas", "return", "totals"),
+    *("review", "activity", "graph", "bridge"),
+)
 
 
 async def shoot(name):

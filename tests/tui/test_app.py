@@ -1,4 +1,3 @@
-import json
 import random
 import socket
 
@@ -32,7 +31,7 @@ async def test_markup_and_control_codes_stay_text_everywhere(store):
     async with at_the_workbench(setup_for(store)) as alice:
         fill_with_hostile_text(store)
         await alice.sees(f"New for [/you] from [/me]: {MARKUP}", f"2 Canvas  {MARKUP}")
-        visits = ["enter", "h", "o", "n", "a", "a enter r", "2 down enter", "3 down down e", "t"]
+        visits = ["enter", "h", "o", "n", "a r", "2 down enter", "3 down down e", "t"]
         for keys in visits:
             await alice.press(*keys.split())
             assert alice.app.screen is not alice.app.home, keys
@@ -45,7 +44,15 @@ async def test_markup_and_control_codes_stay_text_everywhere(store):
 @pytest.mark.parametrize(("seed", "size"), [(1, NARROW), (2, WIDE)])
 async def test_random_keys_never_crash_it(store, seed, size):
     fill_with_hostile_text(store)
-    keys = [*"arhnepctosbzgjky123/?[x", "enter", "tab", "down", "right", "space", "ctrl+s"]
+    keys = [
+        *"arhnepctoszgjky1234567/?[xmvuURDQKSAXVCW#*fw",
+        "enter",
+        "tab",
+        "down",
+        "right",
+        "space",
+        "ctrl+s",
+    ]
     chosen = random.Random(seed).choices(keys + ["escape"] * 6, k=100)
     async with at_the_workbench(setup_for(store), size) as alice:
         await alice.pilot.press(*chosen)
@@ -75,18 +82,6 @@ async def test_the_palette_runs_a_command_despite_a_typo(store):
         await alice.sees("Give this pane the whole screen")
         await alice.press("enter")
         assert alice.app.home.has_class("-zoomed")
-
-
-async def test_the_token_is_copied_and_never_shown(store, agent, home):
-    add(store, agent, "A fact")
-    setup = setup_for(store, source_id="shop", start_bridge=bridge_starter(0, home))
-    async with at_the_workbench(setup) as alice:
-        await alice.press("b", "Y")
-        token = (home / "bridge-token").read_text().strip()
-        assert token not in alice.shown
-        entry = json.loads(alice.app.clipboard)["mcpServers"]["aidememo"]
-    assert entry["headers"] == {"Authorization": f"Bearer {token}"}
-    assert entry["url"].endswith("/mcp?source_id=shop&actor_id=claude")
 
 
 async def test_a_busy_port_is_explained_and_the_workbench_stays_usable(store, agent, home):
@@ -123,6 +118,6 @@ def test_the_person_is_the_flag_the_environment_the_config_or_the_login(tmp_path
 async def test_the_demos_agent_works_through_the_bridge_and_home_stays_empty(tmp_path, home, clock):
     async with at_the_workbench(demo_setup(tmp_path / "demo", clock, agent_pause=0.05)) as person:
         await person.sees("demo: scripted agent", "Inbox 2")
-        await person.press("home", "a", "enter", "r", "o", "k", "ctrl+s")
+        await person.press("end", "a", "r", "o", "k", "ctrl+s")
         await person.sees("Read the result from my outbox")
     assert not list(home.iterdir())

@@ -79,6 +79,8 @@ def aggregate(
             exclude=[store.facts.get(caller, id_).id for id_ in leave_out or ()],
             include=[store.facts.get(caller, id_).id for id_ in count_anyway or ()],
         )
+        told = [mention.fact.id for mention in result.mentions + result.ambiguous]
+        memory.record("aggregate", query, told)
         if output:
             with replacing(output, store.path) as file:
                 file.write(exported(result, query, output))

@@ -89,6 +89,7 @@ def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Show one whole fact."""
     with options.connect() as memory:
         fact = memory.store.facts.get(memory.caller, fact_id, binned_too=True)
+        memory.record("fact_get", told=[fact.id])
         if options.json:
             print_json(shapes.fact(fact))
         else:
@@ -206,6 +207,7 @@ def _pin(options: Options, fact_ids: Sequence[str], pinned: bool) -> None:
 
 
 def _list(memory: Connection, options: Options, facts: Sequence[Fact], when_empty: str) -> None:
+    memory.record("fact_list", told=[fact.id for fact in facts])
     if options.json:
         print_json(list(map(shapes.fact, facts)))
     else:

@@ -72,6 +72,7 @@ def run(name: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None
             facts = [hit.fact for hit in found.hits]
         else:
             facts = store.facts.newest(caller, where, limit)
+        memory.record("saved_search", name, [fact.id for fact in facts])
     if options.json:
         print_json(list(map(shapes.fact, facts)))
     else:

@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from sqlalchemy import PoolProxiedConnection
+from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.exc import DBAPIError
 
 from aidememo_store.db import schema, sqlite
@@ -26,6 +28,8 @@ class Database:
         self.clock = clock
         self._file = sqlite.SqliteFile(path, lock_wait_ms)
         self._current = _Current()
+        self._idle: list[DBAPICursor] = []
+        self._connections: dict[DBAPICursor, PoolProxiedConnection] = {}
         try:
             schema.bring_up_to_date(self._file)
         except Unavailable:
@@ -65,26 +69,38 @@ class Database:
             raise self._file.explain(error) from error
 
     def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._connections.pop(self._idle.pop()).close()
         self._file.close()
 
     @contextmanager
     def _transaction(self, writing: bool) -> Iterator[Transaction]:
         self._file.check_in_place(writing)
-        engine, current = self._file.engine, self._current
+        current = self._current
         try:
-            connection = engine.pool.connect()
+            cursor = self._idle_cursor()
             try:
-                cursor = connection.cursor()
                 cursor.execute(sqlite.BEGIN_WRITE if writing else sqlite.BEGIN_READ)
-                current.transaction = Transaction(cursor, engine.dialect, self.clock())
+                current.transaction = Transaction(cursor, self._file.engine.dialect, self.clock())
                 current.writing = writing
                 yield current.transaction
                 cursor.execute("COMMIT")
             except BaseException:
-                connection.rollback()
+                self._connections[cursor].rollback()
                 raise
             finally:
                 current.transaction = None
-                connection.close()
+                self._idle.append(cursor)
         except sqlite.DriverError as error:
             raise self._file.explain(error) from error
+
+    def _idle_cursor(self) -> DBAPICursor:
+        """Connections stay checked out of the pool, whose bookkeeping costs as much as a query."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            connection = self._file.engine.pool.connect()
+            cursor = connection.cursor()
+            self._connections[cursor] = connection
+            return cursor

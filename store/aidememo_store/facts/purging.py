@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 
+from aidememo_store.activity.tables import calls
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
@@ -58,6 +59,8 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[dict[str, Any]]:
         recalled = (state["writings"] for state in states if "writings" in state)
         if session_num := next(recalled, writings_of(tx, fact.num))[0][1]:
             tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
+    # A query that found the fact probably repeats its words.
+    tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
     replace_labels(tx, (fact.num, (), ()))
     for table in (revisions, vectors):
         tx.run(delete(table).where(table.c.fact_num == fact.num))

@@ -24,6 +24,7 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 STATES = {
     "pinned": {"pinned": True},
     "any": {"current_only": False, "include_archived": True},
+    "deleted": {"binned": True},
 }
 
 # A quoted phrase comes first, so that a filter's name inside one stays text.
@@ -70,7 +71,7 @@ def parse_query_line(line: str, now: datetime) -> QueryLine:
         elif value.lower() in STATES:
             chosen.update(STATES[value.lower()])
         else:
-            raise InvalidInput(f"is: takes {' or '.join(STATES)}, not {quoted(value)}")
+            raise InvalidInput(f"is: takes {', '.join(STATES)}, not {quoted(value)}")
         return " "
 
     words = _PART.sub(take, line)

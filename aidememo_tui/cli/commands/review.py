@@ -1,0 +1,113 @@
+"""`aidememo review`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp import shapes
+from aidememo_mcp.tool import Json
+from aidememo_store.review.values import Culprit, Item, Queue
+from aidememo_store.text import plural
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.output import Column, print_json, print_table, say
+from aidememo_tui.cli.views.cells import listed_id
+
+app = App(
+    name="review",
+    help_epilogue=examples("review", "review revert codex --since 2h --dry-run"),
+)
+_COLUMNS = Column("List"), Column("ID", "id"), Column("Text", wraps=True), Column("Note", "muted")
+
+
+def _shape(item: Item) -> Json:
+    if item.handoff:
+        return shapes.assignment(item.handoff)
+    assert item.fact
+    return shapes.fact(item.fact) | {
+        "suggested_type": item.suggested_type,
+        "edited_by": item.edited_by,
+    }
+
+
+def _row(item: Item) -> tuple[str, ...]:
+    if item.handoff:
+        return item.queue, listed_id(item.id), item.handoff.title, item.handoff.to_actor
+    assert item.fact
+    note = item.suggested_type or item.edited_by or item.fact.actor_id or ""
+    return item.queue, listed_id(item.id), item.fact.content, note
+
+
+def _done(options: Options, sentence: str, **keys: object) -> None:
+    if options.json:
+        print_json(keys)
+    else:
+        say(sentence)
+
+
+@app.default
+def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
+    """List what waits for you: new, returned, mistyped and old."""
+    with options.connect() as memory:
+        person = memory.store.settings.person(memory.caller.actor_id)
+        waiting = memory.store.review.waiting(replace(memory.caller, actor_id=person), limit)
+    if options.json:
+        lists = {queue: list(map(_shape, items)) for queue, items in waiting.items.items()}
+        print_json({"counts": waiting.counts, **lists})
+    else:
+        rows = [_row(item) for items in waiting.items.values() for item in items]
+        print_table(_COLUMNS, rows, "Nothing is waiting.")
+
+
+@app.command
+def keep(queue: Queue, /, *ids: str, options: Options = DEFAULTS) -> None:
+    """Take facts off a list as they are. Needs --operator."""
+    with options.connect() as memory:
+        memory.store.review.keep(memory.caller, queue, ids)
+    _done(options, f"Kept {plural(len(ids), 'fact')}", kept=ids)
+
+
+@app.command
+def retype(*ids: str, options: Options = DEFAULTS) -> None:
+    """Give facts the type that their wording suggests."""
+    with options.connect() as memory:
+        memory.store.review.retype(memory.caller, ids)
+    _done(options, f"Retyped {plural(len(ids), 'fact')}", retyped=ids)
+
+
+@app.command
+def catch_up(*, options: Options = DEFAULTS) -> None:
+    """Mark all that has been written as seen. Needs --operator."""
+    with options.connect() as memory:
+        memory.store.review.catch_up(memory.caller)
+    _done(options, "Caught up", caught_up=True)
+
+
+@app.command
+def revert(
+    actor: str,
+    /,
+    *,
+    session: str | None = None,
+    since: Annotated[
+        str | None, Parameter(help="A date, a time, or a duration such as 2h.")
+    ] = None,
+    until: str | None = None,
+    dry_run: Annotated[bool, Parameter(help="Only show what would happen.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Take back what an actor wrote in a session or since a time. Needs --operator."""
+    with options.connect() as memory:
+        review = memory.store.review
+        run = review.plan if dry_run else review.revert
+        plan = run(memory.caller, Culprit(actor, session, since, until))
+    fates = {"bin": plan.added, "restore": plan.changed, "leave": plan.kept}
+    if options.json:
+        print_json(
+            {"dry_run": dry_run, **{fate: [f.id for f in facts] for fate, facts in fates.items()}}
+        )
+    else:
+        rows = [(fate, listed_id(f.id), f.content) for fate, facts in fates.items() for f in facts]
+        print_table(
+            (Column("Will" if dry_run else "Did"), *_COLUMNS[1:3]), rows, "Nothing was written."
+        )

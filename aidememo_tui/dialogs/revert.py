@@ -1,0 +1,133 @@
+"""Takes back what one actor wrote in a session or a stretch of time, after showing it."""
+
+from collections.abc import Callable
+
+from textual import on
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.widgets import Input, Select, Static
+
+from aidememo_store.errors import StoreError
+from aidememo_store.facts.values import Fact
+from aidememo_store.review.values import Culprit, Reversal
+from aidememo_store.search.query_line import read_moment
+from aidememo_store.sessions.values import Session
+from aidememo_store.text import plural
+from aidememo_tui import look
+from aidememo_tui.background import Loader, act, command
+from aidememo_tui.dialogs.dialog import Form, field
+from aidememo_tui.seat import Seat
+from aidememo_tui.undo import recorded
+from aidememo_tui.widgets.inputs import NameInput
+from aidememo_tui.widgets.rows import Rows
+
+_SESSIONS_OFFERED = 30
+Line = tuple[str, Fact]
+
+
+def offer_revert(node: DOMNode, example: Fact | None, editor: str | None) -> None:
+    """It starts from the writer and the session of the fact under the cursor."""
+
+    def form(seat: Seat) -> Callable[[], RevertForm]:
+        store, caller = seat.store, seat.caller
+        its_own = [
+            store.sessions.get(caller, id_) for id_ in (example.sessions[:1] if example else ())
+        ]
+        sessions = {s.id: s for s in (*its_own, *store.sessions.recent(caller, _SESSIONS_OFFERED))}
+        actors = store.people.recipients(caller)
+        actor_id = editor or (example.actor_id if example else None) or ""
+        return lambda: RevertForm(actor_id, actors, list(sessions.values()), bool(its_own))
+
+    act(node, form, lambda build: node.app.push_screen(build()))
+
+
+class RevertForm(Form):
+    def __init__(
+        self, actor_id: str, actors: list[str], sessions: list[Session], in_first: bool
+    ) -> None:
+        super().__init__("Take back an actor's writes", large=True, submit="Revert")
+        self._actor = NameInput(actor_id, "whose writes", actors)
+        options = [(look.line(s.title).truncate(56, ellipsis=True), s.id) for s in sessions]
+        first = sessions[0].id if in_first else Select.NULL
+        self._session: Select[str] = Select(options, prompt="any", value=first, compact=True)
+        self._since = Input(
+            "" if in_first else "1h", "such as: 2h, today, 2026-03-04", compact=True
+        )
+        self._until = Input("", "now", compact=True)
+        self._summary = Static(classes="section")
+        self._lines: Rows[Line] = Rows(_draw, lambda line: line[1].id)
+        self._plan: Reversal | None = None
+        self._loader = Loader(self)
+
+    def fields(self) -> ComposeResult:
+        yield field("Actor", self._actor)
+        yield field("Session", self._session, tight=True)
+        yield field("From", self._since, tight=True)
+        yield field("Until", self._until, tight=True)
+        yield self._summary
+        yield self._lines
+
+    @on(Input.Changed)
+    @on(Select.Changed)
+    def reload(self) -> None:
+        culprit = self._culprit()
+        self._loader.request(
+            lambda seat: seat.store.review.plan(seat.caller, culprit(seat)),
+            self._show,
+            self._refused,
+        )
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        """Enter moves on. Only the button, or its key, reverts."""
+        event.prevent_default()
+        self.focus_next()
+
+    def may_discard(self) -> bool:
+        return True
+
+    def write(self) -> Callable[[Seat], list[str]]:
+        culprit, plan, label = self._culprit(), self._plan, f"Reverted {self._actor.value}"
+        words = ["review", "revert", self._actor.value]
+        for flag, given in (
+            ("--session", self._session.selection),
+            ("--since", self._since.value),
+            ("--until", self._until.value),
+        ):
+            words += [flag, given] if given else []
+
+        def revert(seat: Seat) -> list[str]:
+            done = seat.store.review.revert(seat.caller, culprit(seat), plan)
+            return [f"{label}: {_counts(done)}. Press u to undo.", command("--operator", *words)]
+
+        return recorded(self, label, revert)
+
+    def _culprit(self) -> Callable[[Seat], Culprit]:
+        actor, session = self._actor.value, self._session.selection
+        times = {"since": self._since.value.strip(), "until": self._until.value.strip()}
+        return lambda seat: Culprit(
+            actor, session, *(read_moment(n, t, seat.now) if t else None for n, t in times.items())
+        )
+
+    def _show(self, plan: Reversal) -> None:
+        self._plan = plan
+        self._summary.update(look.line(_counts(plan), "bold"))
+        groups = {"bin": plan.added, "restore": plan.changed, "leave": plan.kept}
+        lines = [(fate, fact) for fate, facts in groups.items() for fact in facts]
+        self._lines.show(lines, look.muted("This actor wrote nothing there."))
+
+    def _refused(self, error: StoreError) -> None:
+        self._plan = None
+        self._summary.update(look.line(str(error), "$text-warning"))
+        self._lines.show((), Content())
+
+
+def _counts(plan: Reversal) -> str:
+    kept = f", {len(plan.kept):,} left because they were changed since" if plan.kept else ""
+    return f"{plural(len(plan.added), 'fact')} to the bin, {len(plan.changed):,} restored{kept}"
+
+
+def _draw(line: Line, width: int) -> list[Content]:
+    fate, fact = line
+    style = {"bin": "$text-error", "restore": "$text-warning"}.get(fate, look.MUTED)
+    return [Content.styled(fate.ljust(9), style) + look.fact_line(fact)]

@@ -1,0 +1,98 @@
+"""`store.review`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.errors import Conflict, InvalidInput
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.service import Facts
+from aidememo_store.facts.types import infer_type
+from aidememo_store.facts.values import Edit, Fact
+from aidememo_store.handoffs.service import Handoffs
+from aidememo_store.limits import check_counts
+from aidememo_store.review import queues
+from aidememo_store.review.reversal import plan_reversal
+from aidememo_store.review.tables import caught_up, settled
+from aidememo_store.review.values import COUNTED, Culprit, Item, Queue, Reversal, Waiting
+from aidememo_store.undo.service import Undo
+
+
+class Review:
+    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs, undo: Undo) -> None:
+        self._db = db
+        self._facts = facts
+        self._handoffs = handoffs
+        self._undo = undo
+
+    def waiting(self, caller: Caller, limit: int = 200) -> Waiting:
+        """Each list is counted up to `COUNTED`, so that a huge backlog stays quick."""
+        check_counts(limit=limit)
+        person, view, most = caller.require_actor("a review"), caller.view, max(limit, COUNTED)
+        with self._db.read() as tx:
+            new, mistyped = queues.new(tx, view, person, most), queues.mistyped(tx, view)
+            old, returned = (
+                queues.old(tx, view, most),
+                self._handoffs.awaiting_verdict(caller, most),
+            )
+
+            def first(nums: Iterable[int]) -> list[Fact]:
+                return load_facts(tx, list(islice(nums, limit)))
+
+            items = {
+                Queue.NEW: [Item(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
+                Queue.RETURNED: [Item(Queue.RETURNED, None, h) for h in returned[:limit]],
+                Queue.MISTYPED: [
+                    Item(Queue.MISTYPED, f, suggested_type=mistyped[f.num]) for f in first(mistyped)
+                ],
+                Queue.OLD: [Item(Queue.OLD, fact) for fact in first(old)],
+            }
+            counts = dict(zip(Queue, map(len, (new, returned, mistyped, old)), strict=True))
+            return Waiting(items, counts, tx.last_seq())
+
+    def keep(self, caller: Caller, queue: Queue, fact_ids: Sequence[str]) -> None:
+        """Take facts off a list as they are: seen, rightly typed, or still true."""
+        caller.require_operator("settling a review")
+        if queue is Queue.RETURNED:
+            raise InvalidInput("a returned handoff is settled by its verdict")
+        with self._db.write() as tx:
+            for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
+                num = tx.log(replace(caller, source_id=fact.source_id), "review", queue.value)
+                tx.insert(settled, num=num, fact_num=fact.num, queue=queue.value)
+
+    def retype(self, caller: Caller, fact_ids: Sequence[str]) -> None:
+        """Give each fact the type that its wording suggests."""
+        with self._db.write():
+            for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
+                if (suggested := infer_type(fact.content)) is None:
+                    raise InvalidInput(f"the wording of {fact.id} suggests no type")
+                self._facts.edit(caller, fact.id, Edit(fact_type=suggested))
+
+    def catch_up(self, caller: Caller, seq: int | None = None) -> None:
+        """All that was written up to a change, or until now, has been seen."""
+        caller.require_operator("settling a review")
+        with self._db.write() as tx:
+            num = tx.log(caller, "review", "catch up")
+            person, view = caller.require_actor("a review"), caller.view.source_id or ""
+            tx.insert(caught_up, num=num, person=person, view=view, seq=num if seq is None else seq)
+
+    def plan(self, caller: Caller, culprit: Culprit) -> Reversal:
+        """What `revert` would do. Writes nothing."""
+        with self._db.read() as tx:
+            return plan_reversal(tx, caller.view, culprit)
+
+    def revert(
+        self, caller: Caller, culprit: Culprit, previewed: Reversal | None = None
+    ) -> Reversal:
+        """Take an actor's writes back, all or none. With `previewed`, only if that still holds."""
+        caller.require_operator("reverting another actor's writes")
+        with self._db.write():
+            plan = self.plan(caller, culprit)
+            if previewed is not None and plan.seqs != previewed.seqs:
+                raise Conflict("these writes have changed since the preview; look again")
+            if not plan.seqs:
+                raise InvalidInput("there is nothing to take back")
+            self._undo.revert(caller, plan.seqs)
+            return plan

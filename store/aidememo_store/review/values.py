@@ -1,0 +1,62 @@
+from enum import StrEnum
+from typing import NamedTuple
+
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Handoff
+from aidememo_store.times import When
+
+COUNTED = 1000
+"""Lists are counted this far."""
+
+
+class Queue(StrEnum):
+    NEW = "new"
+    """Added or edited by somebody else since this person caught up."""
+    RETURNED = "returned"
+    MISTYPED = "mistyped"
+    """A note whose wording says that it is more."""
+    OLD = "old"
+    """Nobody has said for a long while that it still holds."""
+
+
+class Item(NamedTuple):
+    queue: Queue
+    fact: Fact | None
+    handoff: Handoff | None = None
+    suggested_type: FactType | None = None
+    edited_by: str | None = None
+
+    @property
+    def id(self) -> str:
+        record = self.handoff or self.fact
+        assert record
+        return record.id
+
+
+class Waiting(NamedTuple):
+    items: dict[Queue, list[Item]]
+    """The first of each queue."""
+    counts: dict[Queue, int]
+    seq: int
+    """The newest change that was considered."""
+
+
+class Culprit(NamedTuple):
+    """Whose writes to take back, and which. A session or a start is required."""
+
+    actor_id: str
+    session_id: str | None = None
+    since: When | None = None
+    until: When | None = None
+
+
+class Reversal(NamedTuple):
+    seqs: list[int]
+    """The changes that would be taken back."""
+    added: list[Fact]
+    """Would go to the bin."""
+    changed: list[Fact]
+    """Would be as they were before."""
+    kept: list[Fact]
+    """Have been changed or stated again since, outside this selection, so are left alone."""

@@ -1,0 +1,38 @@
+from pathlib import Path
+
+from tests.support import AIDEMEMO
+from tests.terminal import Terminal
+
+
+def test_a_revert_is_previewed_by_anyone_and_done_only_by_a_confirmed_person(cli, store, agent):
+    fact_id = cli.add("Wrong")
+    assert cli.json("review", "--limit", "5", "--actor-id", "alice")["counts"]["new"] == 1
+    revert = ["review", "revert", "codex", "--since", "1h"]
+    assert cli.json(*revert, "--dry-run")["bin"] == [fact_id]
+    assert "is for a person" in cli.error(*revert)
+    assert "on a terminal" in cli.error(*revert, "--operator")
+    for answer, status, left in (("n", 1, 1), ("y", 0, 0)):
+        with Terminal([AIDEMEMO, *revert, "--operator", "--actor-id", "alice"]) as alice:
+            alice.sees("Act as the operator 'alice'?")
+            alice.send(answer, "enter")
+            assert (alice.exit_code(), store.facts.count(agent)) == (status, left)
+
+
+def test_a_saved_search_runs_and_is_removed(cli):
+    fact_id = cli.add("Never flush", "--type", "error")
+    cli.add("Lunch")
+    cli("saved-search", "add", "errors", "type:error")
+    assert [fact["id"] for fact in cli.json("saved-search", "run", "errors")] == [fact_id]
+    cli("saved-search", "remove", "errors")
+    assert cli.json("saved-search", "list") == {}
+
+
+def test_totals_leave_a_fact_out_and_go_to_a_file(cli):
+    cli.add("Paid $40 for *backups*")
+    dropped = cli.add("Paid $2 for coffee")
+    words = "aggregate", "--op", "sum_currency", "--leave-out", dropped[-6:]
+    assert cli.json(*words)["by_unit"][0]["total"] == 40
+    cli(*words, "--output", "costs.md")
+    assert "**USD 40.00** Paid $40 for \\*backups\\*" in Path("costs.md").read_text()
+    assert "must end in" in cli.error(*words, "--output", "costs.xls")
+    assert not Path("costs.xls").exists()

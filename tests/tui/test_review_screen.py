@@ -1,0 +1,45 @@
+from aidememo_store.caller import Caller
+from aidememo_store.handoffs.values import Brief
+from aidememo_store.times import DAY
+from tests.support import add
+from tests.tui.driving import NARROW, at_the_workbench, setup_for
+
+
+async def test_each_list_is_settled_in_one_key(store, agent, person, clock):
+    add(store, agent, "An old note")
+    store.review.catch_up(person)
+    clock.now += 61 * DAY
+    sender = Caller("shop", "alice")
+    session = store.sessions.start(sender, "Tune the cache").session
+    handoff = store.handoffs.dispatch(
+        sender, Brief(session.id, "codex", done_when="Hits > 90%")
+    ).handoff
+    store.handoffs.accept(agent, handoff.id)
+    result = add(store, agent, "We chose LRU", fact_type="note", session_id=session.id)
+    store.handoffs.give_back(agent, handoff.id, result, "succeeded")
+    add(store, agent, "Nonsense")
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4")
+        await alice.sees("New 2", "Returned 1", "Mistyped 1", "Old 1")
+        await alice.press("x", "a", "right")
+        await alice.sees("Done when Hits > 90%", "Result    We chose LRU")
+        await alice.press("a", "right", "a", "right", "a")
+    assert not any(store.review.waiting(person).counts.values())
+    assert store.handoffs.get(agent, handoff.id).verdict == "approved"
+    kept = [(fact.content, fact.fact_type) for fact in store.facts.newest(agent)]
+    assert kept == [("We chose LRU", "decision"), ("An old note", "note")]
+
+
+async def test_an_actors_session_is_previewed_reverted_and_brought_back(store, agent):
+    session = store.sessions.start(agent, "A bad day").session
+    for text in ("Wrong one", "Wrong two"):
+        add(store, agent, text, session_id=session.id)
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4", "R")
+        await alice.sees("A bad day", "2 facts to the bin")
+        assert store.facts.count(agent) == 2
+        await alice.press("ctrl+s")
+        await alice.sees("You are up to date")
+        assert store.facts.count(agent) == 0
+        await alice.press("u")
+        await alice.sees("New 2")
