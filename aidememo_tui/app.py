@@ -234,6 +234,9 @@ def _get_search_ready(seat: Seat) -> None:
     with suppress(StoreError):
         seat.store.meaning.keep_up()
         seat.store.search.warm_up(seat.caller)
+        # The totals line would otherwise load its parsers in the middle of the first search.
+        import_module("aidememo_store.aggregate.service")
+        import_module("aidememo_tui.dialogs.totals")
 
 
 def _sources(seat: Seat) -> list[str]:

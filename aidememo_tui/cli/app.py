@@ -1,5 +1,6 @@
 """Every command. A command's module is imported only when it is asked for."""
 
+import os
 from typing import Annotated
 
 from cyclopts import App, Group, Parameter
@@ -60,6 +61,8 @@ def workbench(
     options: Options = DEFAULTS,
 ) -> None:
     require_terminal("the workbench")
+    # Textual reads this on import. At its 60, a key waits up to 16 ms before drawing starts.
+    os.environ.setdefault("TEXTUAL_FPS", "200")
     from aidememo_tui.launch import open_workbench
 
     settings = Settings.load()

@@ -7,7 +7,7 @@ from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
 from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
+from aidememo_store.facts.values import Draft, Edit
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.store import Store
 from aidememo_store.times import parse_duration
@@ -155,7 +155,8 @@ def _costs(w: _Week) -> None:
     w.session = ""
     w.fact("note", "The Redis replica costs $180 more at the next size", "Redis", "cost")
     w.fact("note", "Load testing Redis cost $62.50 in cloud time", "Redis", "cost")
-    w.fact("note", "The status page renewal cost €75", "Status page", "cost")
+    renewal = w.fact("note", "The status page renewal cost €57", "Status page", "cost")
+    w.store.facts.edit(w.actor, renewal, Edit("The status page renewal cost €75"))
     w.fact("question", "Should rate limits move out of the cart cluster?", "Redis")
     w.at("6h", SHOP, PERSON)
     w.store.review.catch_up(Caller(actor_id=PERSON, operator=True))

@@ -11,7 +11,7 @@ from aidememo_tui.seat import Seat
 EMPTY = {
     Queue.NEW: "You are up to date.\n\nWhat agents add or edit appears here. <R> takes back an "
     "actor's writes.",
-    Queue.RETURNED: "No result is waiting for a verdict.\n\nA handoff appears here once it is returned.",
+    Queue.RETURNED: "No result is waiting for a verdict.\n\nReturned handoffs come here.",
     Queue.MISTYPED: "No note reads like a decision, a lesson or an error.",
     Queue.OLD: "Nothing is old enough to need confirming.",
 }

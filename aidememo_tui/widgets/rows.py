@@ -121,9 +121,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         """Without a border or padding, our lines need none of Textual's costly decoration."""
         if self.styles.gutter.totals != (0, 0):
             return super().render_lines(crop)
+        style = self.rich_style
         strips = [
-            self.render_line(y).crop_extend(crop.x, crop.right, self.rich_style)
-            for y in crop.line_range
+            self.render_line(y).crop_extend(crop.x, crop.right, style) for y in crop.line_range
         ]
         for line_filter in self.get_line_filters():
             if not isinstance(line_filter, ANSIToTruecolor):
@@ -141,7 +141,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         y += self.scroll_offset.y
         place = bisect_right(self._tops, y) - 1
         if place >= len(self.items):
-            return Strip.blank(self.size.width, self.rich_style)
+            return Strip.blank(0)
         selected = place == self.cursor
         if (y, selected) not in self._strips:
             marker = Content.styled("▌", "$primary") if self.has_focus else Content(" ")

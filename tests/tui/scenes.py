@@ -86,5 +86,7 @@ SCENES = {
     "history": Scene("slash =keep_pool enter enter", NARROW),
     "sessions": Scene("o", NARROW),
     "revert": Scene("4 R", NARROW, "to the bin"),
+    "marked": Scene("3 space space", NARROW),
+    "purge": Scene("3 X", NARROW),
     "help": Scene("question_mark", NARROW),
 }

@@ -52,7 +52,7 @@ def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
         person = memory.store.settings.person(memory.caller.actor_id)
         waiting = memory.store.review.waiting(replace(memory.caller, actor_id=person), limit)
     if options.json:
-        lists = {queue: list(map(_shape, items)) for queue, items in waiting.items.items()}
+        lists = {queue.value: list(map(_shape, items)) for queue, items in waiting.items.items()}
         print_json({"counts": waiting.counts, **lists})
     else:
         rows = [_row(item) for items in waiting.items.values() for item in items]

@@ -26,7 +26,11 @@ def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
         some = nums[start : start + _AT_A_TIME]
         by_source: defaultdict[str | None, list[Fact]] = defaultdict(list)
         for fact in load_facts(tx, some):
-            by_source[fact.source_id].append(fact)
+            if fact.deleted_at is None:
+                by_source[fact.source_id].append(fact)
+            elif fact.content:
+                # The bin is not indexed, and a tombstone keeps the digest of what it was.
+                tx.update(facts, fact.num, digest=digest_of(fact.source_id, fact.content))
         tx.run(delete(terms).where(among(terms.c.rowid, "nums")), nums=listed(some))
         for source_id, group in by_source.items():
             documents = [

@@ -67,9 +67,11 @@ class Space:
                 self._take(page)
                 self._last_num = page[-1][0]
             self._last_num = newest
-        missing = corpus.size - np.count_nonzero(self._scales)
+        # Only current facts are waited for: those in the bin never get a vector.
+        lacks = corpus.is_current & (self._scales[: corpus.size] == 0)
+        missing = np.count_nonzero(lacks)
         if embedder and 0 < missing <= _EMBEDDED_ON_THE_SPOT:
-            lacking = corpus["num"][self._scales[: corpus.size] == 0].tolist()
+            lacking = corpus["num"][lacks].tolist()
             nums, _, texts = zip(*vectors.texts(tx, lacking), strict=True)
             self._keep(nums, vectors.as_bytes(embedder.embed(texts)))
             return ""

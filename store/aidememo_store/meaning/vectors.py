@@ -27,7 +27,8 @@ def _up_to_date() -> ColumnElement[bool]:
 
 @prepared
 def _lacking(some: bool) -> ClauseElement:
-    statement = select(facts.c.num).where(~select(vectors.c.num).where(_up_to_date()).exists())
+    has_one = select(vectors.c.num).where(_up_to_date()).exists()
+    statement = select(facts.c.num).where(facts.c.deleted_at.is_(None), ~has_one)
     return statement.where(among(facts.c.num, "nums")) if some else statement
 
 
@@ -49,6 +50,11 @@ def _stored(view: View, some: bool) -> ClauseElement:
 @prepared
 def _removal() -> ClauseElement:
     return delete(vectors).where(among(vectors.c.fact_num, "nums"))
+
+
+@prepared
+def _purged() -> ClauseElement:
+    return select(facts.c.num).where(among(facts.c.num, "nums"), facts.c.purged_at.is_not(None))
 
 
 @prepared
@@ -85,6 +91,8 @@ def save(tx: Transaction, model: str, embedded: Sequence[Row], values: Vectors) 
         model=model,
         vector=list(map(bytes, as_bytes(values))),
     )
+    # A fact may have been purged while it was being embedded.
+    tx.run(_removal(), nums=listed(tx.column(_purged(), nums=listed(nums))))
 
 
 def page_after(tx: Transaction, view: View, model: str, num: int) -> Sequence[Row]:

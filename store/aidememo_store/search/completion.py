@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import ClauseElement, bindparam, select
+from sqlalchemy import ClauseElement, String, bindparam, select
 
 from aidememo_store.caller import View
 from aidememo_store.db.statements import prepared
@@ -32,7 +32,7 @@ _SEARCHED_TAIL = 300
 
 @prepared
 def _first(name: str, view: View) -> ClauseElement:
-    start, end = bindparam("start", ""), bindparam("end", "")
+    start, end = bindparam("start", type_=String), bindparam("end", type_=String)
     return {
         "entity": select(entity_names.c.name)
         .where(
@@ -42,6 +42,7 @@ def _first(name: str, view: View) -> ClauseElement:
         "tag": select(fact_tags.c.tag)
         .join(facts)
         .where(fact_tags.c.key.between(start, end), visible(facts, view, by_key=True))
+        .where(facts.c.deleted_at.is_(None))
         .order_by(fact_tags.c.key),
         "actor": select(actors.c.actor_id)
         .where(actors.c.actor_id.between(start, end), visible(actors, view))

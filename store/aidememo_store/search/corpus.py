@@ -79,6 +79,10 @@ class Corpus:
         return self._weights[: self.size]
 
     @property
+    def is_current(self) -> Mask:
+        return self._is_current[: self.size]
+
+    @property
     def has_sessions(self) -> bool:
         return bool(self._session_ends)
 
@@ -152,7 +156,7 @@ class Corpus:
     def mask(self, tx: Transaction, scope: Scope) -> Mask:
         """Which slots pass a filter."""
         if scope == self._current:
-            return self._is_current[: self.size]
+            return self.is_current
         if scope in self._masks:
             passing, seen = self._masks.pop(scope)
             if changed := self.changed[seen:]:

@@ -63,7 +63,8 @@ def load_signals(tx: Transaction, current: Scope, nums: str | None = None) -> In
     the default filter, which is read here to spare nearly every search a scan of its own."""
     *plain, rest = map(integers, tx.rows(_signals(current, nums is not None), nums=nums)[0])
     block: Integers = np.array([*plain, *np.divmod(rest >> 1, _TRAIT_VALUES), rest & 1])
-    return block.take(block[0].argsort(kind="stable"), axis=1)
+    in_order: Integers = block.take(block[0].argsort(kind="stable"), axis=1)
+    return in_order
 
 
 # Looked up rather than worked out, since a single new fact would pay for a dozen array steps.

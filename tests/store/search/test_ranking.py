@@ -222,3 +222,14 @@ def test_a_hits_reasons_add_up_to_its_score(store, agent):
 def test_an_oversized_query_is_refused(find):
     with pytest.raises(InvalidInput, match="64 KiB"):
         find("word " * 20_000)
+
+
+def test_the_bin_is_closed_to_agents_even_after_its_source_is_renamed(store, agent, person):
+    store.facts.delete(agent, add(store, agent, "Project nightingale", tags=["hush"]))
+    add(store, agent, "Something else")
+    store.graph.sources.rename(person, "shop", "store")
+    renamed = Caller("store", "codex")
+    assert store.search.find(renamed, "nightingael").corrections == {}
+    assert store.search.complete(renamed, "tag:h") is None
+    with pytest.raises(InvalidInput, match="is for a person"):
+        store.aggregates.run(renamed, "*", Op.ENUMERATE, FactFilter(binned=True))
