@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, literal_column, or_, select
 
-from aidememo_store.caller import View
+from aidememo_store.caller import Caller, View
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.facts.types import FactType, parse_type
@@ -33,6 +33,11 @@ class Scope(NamedTuple):
     current_only: bool
     include_archived: bool
     binned: bool
+
+
+def guard_the_bin(caller: Caller, where: FactFilter) -> None:
+    if where.binned:
+        caller.require_operator("looking in the bin")
 
 
 def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:

@@ -5,7 +5,7 @@ from sqlalchemy import ClauseElement, bindparam, func, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
+from aidememo_store.facts.filters import Scope, condition, guard_the_bin, resolve_filter
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import (
     FactFilter,
@@ -13,8 +13,7 @@ from aidememo_store.facts.values import (
 
 
 def scope_for(tx: Transaction, caller: Caller, where: FactFilter) -> Scope:
-    if where.binned:
-        caller.require_operator("looking in the bin")
+    guard_the_bin(caller, where)
     return resolve_filter(tx, caller.view, where)
 
 

@@ -13,7 +13,7 @@ from aidememo_store import limits
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import resolve_filter
+from aidememo_store.facts.filters import guard_the_bin, resolve_filter
 from aidememo_store.facts.values import CURRENT, FactFilter
 from aidememo_store.meaning.service import Meaning
 from aidememo_store.meaning.space import Space
@@ -62,7 +62,7 @@ class Search:
         """The best matches. While `typing`, the last word may be unfinished and nothing is
         waited for."""
         limits.check_counts(limit=limit, offset=offset)
-        _guard_the_bin(caller, where)
+        guard_the_bin(caller, where)
         with self._lookup(caller, query, keywords_only, typing=typing, correct=True) as lookup:
             return lookup.page(where, offset, limit, explain)
 
@@ -103,7 +103,7 @@ class Search:
 
     def count(self, caller: Caller, words: str, where: FactFilter) -> int:
         """How many facts hold every word. It costs far less than listing them."""
-        _guard_the_bin(caller, where)
+        guard_the_bin(caller, where)
         with self._open(caller.view) as (tx, shelf):
             passing = shelf.corpus.mask(tx, resolve_filter(tx, caller.view, where))
             held = [holders(tx, shelf.corpus, token) for token in tokens(words) if token.whole]
@@ -113,7 +113,7 @@ class Search:
         self, caller: Caller, wanted: Sequence[Token], where: FactFilter, match_any: bool = False
     ) -> Selection:
         """Every fact that holds all of the tokens, or any; with no tokens, every fact."""
-        _guard_the_bin(caller, where)
+        guard_the_bin(caller, where)
         with self._open(caller.view) as (tx, shelf):
             corpus = shelf.corpus
             passing = corpus.mask(tx, resolve_filter(tx, caller.view, where))
@@ -156,11 +156,6 @@ class Search:
         with shelf.lock, self._db.read() as tx:
             shelf.corpus.catch_up(tx)
             yield tx, shelf
-
-
-def _guard_the_bin(caller: Caller, where: FactFilter) -> None:
-    if where.binned:
-        caller.require_operator("looking in the bin")
 
 
 def lead(text: str) -> str:
