@@ -42,6 +42,7 @@ def writes(binding: Binding) -> bool:
 
 def every_key() -> dict[str, Binding]:
     """Screens and dialogs load when they are opened, so this has to import them all."""
+    import_module("aidememo_tui.app")
     for package in (dialogs, screens):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             import_module(module.name)

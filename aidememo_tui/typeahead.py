@@ -6,7 +6,8 @@ the letters.
 """
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from textual import events
@@ -48,15 +49,29 @@ class Typeahead:
             screen, focused = app.screen, app.focused
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
-                    app.post_message(event)
-                    for node in (app, *(focused or screen).ancestors_with_self):
-                        await _drained(node)
+                    # The key goes up the chain, and then what its action posts: one frame for both.
+                    chain = (focused or screen).ancestors_with_self
+                    with _one_frame(app):
+                        app.post_message(event)
+                        for node in (app, *chain, *chain[:-2]):
+                            await _drained(node)
                     while self._started:
                         await asyncio.shield(self._started.pop())
                     if app.screen is not screen or app.focused is not focused:
                         for node in (app.screen, app.focused or app.screen):
                             await _drained(node)
             self._released = None
+
+
+@contextmanager
+def _one_frame(app: App[Any]) -> Iterator[None]:
+    try:
+        with app.batch_update():
+            yield
+    finally:
+        # A screen that was due to draw during the batch has given up, and must be told again.
+        for screen in app.screen_stack[-1:]:
+            screen.check_idle()
 
 
 async def _drained(node: MessagePump) -> None:

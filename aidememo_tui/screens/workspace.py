@@ -27,6 +27,7 @@ PLACES = {
     "bridge": "Connect an agent, and see what it would get",
 }
 _TWO_COLUMNS_FROM = 100
+_MOVES = frozenset(("up", "down", "j", "k", "pageup", "pagedown"))
 
 
 class Workspace(Screen[None]):
@@ -98,7 +99,8 @@ class Workspace(Screen[None]):
 
     def on_key(self, event: events.Key) -> None:
         """A key that does nothing just now says why."""
-        if event.key in self.active_bindings:
+        # A key that moves a cursor is the commonest, and finding the active ones is slow.
+        if event.key in _MOVES or event.key in self.active_bindings:
             return
         for node, binding in self._declared():
             if event.key not in binding.key.split(",") or binding.system:

@@ -64,6 +64,8 @@ class Screen:
 
     def after(self, key):
         self.press(key)
+        # Waits for the first output, so that a key which draws nothing is no quick one.
+        self.process.read_nonblocking(1 << 20, 10)
         return self.settled()
 
     def cpu_seconds(self):

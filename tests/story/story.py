@@ -91,5 +91,7 @@ def _person_accepts_and_returns(alice):
     alice.sees("1 found", "lesson     Lesson: Redis timeouts came from cached DNS")
     alice.send("\x15downtime")
     alice.sees("Σ 1 h 25 min")
-    alice.send("enter", "r", "p99 is 140 ms", "ctrl+s")
+    alice.send("enter")
+    alice.sees("t Totals")
+    alice.send("r", "p99 is 140 ms", "ctrl+s")
     alice.sees("✓ returned", "✓ Returned · alice as oncall")

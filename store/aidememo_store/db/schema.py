@@ -1,10 +1,15 @@
 """Recognises a store, and migrates it. Alembic is loaded only when there is work for it."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, column, inspect, select, table
+from sqlalchemy import Connection, MetaData, column, inspect, select, table
+from sqlmodel import SQLModel
 
+import aidememo_store
 from aidememo_store.db import sqlite
 from aidememo_store.errors import Unavailable
 
@@ -29,6 +34,14 @@ def bring_up_to_date(file: sqlite.SqliteFile) -> None:
         connection.exec_driver_sql(sqlite.BEGIN_WRITE)
         command.upgrade(alembic_config(connection), FORMAT_VERSION)
         connection.commit()
+
+
+def declared() -> MetaData:
+    """Every table. Parts of the store load on first use, and only then declare theirs."""
+    for part in iter_modules(aidememo_store.__path__):
+        if part.ispkg and find_spec(tables := f"aidememo_store.{part.name}.tables"):
+            import_module(tables)
+    return SQLModel.metadata
 
 
 def alembic_config(connection: Connection) -> "Config":

@@ -1,18 +1,13 @@
 """`store.graph.sources`: counts, renames and merges sources."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import NamedTuple
 
 from sqlalchemy import Table, UniqueConstraint, bindparam, delete, func, select, update
-from sqlmodel import SQLModel
 
-import aidememo_store
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
+from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
@@ -90,8 +85,9 @@ class Sources:
                     facts.c.source_id == old,
                 )
             )
-            for table in _tables_with_a_source():
-                _move_rows(tx, table, old, new)
+            for table in declared().tables.values():
+                if "source_id" in table.c:
+                    _move_rows(tx, table, old, new)
             if action == "rename":
                 # After a merge, these marks would hide the other source's unseen facts.
                 tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
@@ -112,15 +108,6 @@ def _count(tx: Transaction, name: str) -> Source:
         tx.value(count.where(sessions.c.source_id == name)),
         tx.value(count.where(handoffs.c.source_id == name)),
     )
-
-
-def _tables_with_a_source() -> Iterator[Table]:
-    # Parts of the store load on first use, and only then declare their tables.
-    for part in iter_modules(aidememo_store.__path__):
-        if part.ispkg:
-            with suppress(ModuleNotFoundError):
-                import_module(f"aidememo_store.{part.name}.tables")
-    return (table for table in SQLModel.metadata.tables.values() if "source_id" in table.c)
 
 
 def _move_rows(tx: Transaction, table: Table, old: str, new: str) -> None:

@@ -11,8 +11,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import NullPool, create_engine
-from sqlmodel import SQLModel
 
+from aidememo_store.db.schema import declared
 from aidememo_store.errors import Unavailable
 from aidememo_store.store import Store
 from tests.support import add
@@ -55,7 +55,7 @@ def test_the_migrated_schema_is_the_declared_one(store):
 
     with create_engine(f"sqlite:///{store.path}", poolclass=NullPool).connect() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": is_declared})
-        assert compare_metadata(context, SQLModel.metadata) == []
+        assert compare_metadata(context, declared()) == []
 
 
 def test_only_the_owner_can_read_a_new_store(tmp_path, agent):

@@ -133,7 +133,8 @@ def test_the_workbench_gets_its_flags_as_given(cli, store, monkeypatch):
         "aidememo_tui.launch.open_workbench", lambda path, _, **flags: calls.append((path, flags))
     )
     cli()
-    cli("--port", "0", "--no-bridge", "--actor-id", "alice", "--source-id", "blog")
+    cli("--port", "0", "--no-bridge", "--actor-id", "alice", "--source-id", "blog", "--read-only")
+    assert [flags.pop("read_only") for _, flags in calls] == [False, True]
     assert calls == [
         (store.path, {"source_id": None, "actor_id": None, "port": None, "bridge": True}),
         (store.path, {"source_id": "blog", "actor_id": "alice", "port": 0, "bridge": False}),
