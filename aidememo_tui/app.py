@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
     from aidememo_mcp.http import HttpBridge
 
+_TWO_COLUMNS_FROM = 100
 _POLL_SECONDS = 0.12
 _AGES_STALE_SECONDS = 30
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
@@ -55,6 +56,7 @@ class Workbench(App[StoreError]):
     """Exits with the error, if the store cannot be opened."""
 
     TITLE = "AideMemo"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_TWO_COLUMNS_FROM, "-wide")]  # noqa: RUF012
     CSS_PATH = aidememo_themes.STYLESHEETS  # type: ignore[assignment]
     COMMANDS: ClassVar = {_commands, _records}
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -201,7 +203,7 @@ class Workbench(App[StoreError]):
         )
 
     async def _start_bridge(self, seat: Seat) -> None:
-        self.report(bridge=look.muted("off"))
+        self.report(bridge=look.muted("no HTTP"))
         if self.setup.start_bridge is None:
             return
         self.report(bridge=look.muted("○"))

@@ -1,5 +1,8 @@
 """`aidememo demo`. Everything lives in a temporary folder, the bridge's token included."""
 
+import os
+import shutil
+import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -18,6 +21,14 @@ _ANY_FREE_PORT = 0
 
 def open_demo() -> None:
     with TemporaryDirectory(prefix="aidememo-demo-", ignore_cleanup_errors=True) as folder:
+
+        def clean_up(number: int, _: object) -> None:
+            # With the terminal gone, there is nothing to shut down in good order.
+            shutil.rmtree(folder, ignore_errors=True)
+            os._exit(128 + number)
+
+        if hasattr(signal, "SIGHUP"):
+            signal.signal(signal.SIGHUP, clean_up)
         run(demo_setup(Path(folder), system_clock()))
 
 

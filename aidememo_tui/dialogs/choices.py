@@ -17,7 +17,7 @@ class Choices(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "step(1)", "Choose", key_display="← →"),
         Binding("left,up", "step(-1)", show=False),
-        Binding("down,space", "step(1)", show=False),
+        Binding("down", "step(1)", show=False),
         Binding("enter", "confirm", show=False),
     ]
 

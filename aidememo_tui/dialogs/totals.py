@@ -50,9 +50,11 @@ class _Question:
 
     def ask(self, seat: Seat, limit: int) -> Aggregation:
         words, where, _ = seat.read(self.line)
+        # In quotes, "cost" selects facts as it does in the search, and is no part of a question.
+        topic = words.replace('"', " ").strip()
         return seat.store.aggregates.run(
             seat.caller,
-            words or "*",
+            f'"{topic}"' if topic else "*",
             self.op,
             where,
             limit=limit,
@@ -66,7 +68,7 @@ def summary(seat: Seat, line: str) -> Content:
     """One line for the facts pane."""
     words, where, _ = seat.read(line)
     holding = seat.store.search.count(seat.caller, words, where)
-    figures, aside = [], f"{plural(holding, 'fact')} with every word"
+    figures, aside = [], plural(holding, "fact") + (" with every word" if words else "")
     if not holding:
         aside = "no fact has every word as typed"
     elif holding <= _ADDED_UNASKED:

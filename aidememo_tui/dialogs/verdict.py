@@ -21,21 +21,19 @@ from aidememo_tui.seat import Seat
 _VERDICTS = {"approve": "approve", "send_back": "reject and send back", "reject": "reject only"}
 
 
-def give_verdict(node: DOMNode, handoff: Handoff) -> None:
+def give_verdict(node: DOMNode, handoff: Handoff, rejecting: bool = False) -> None:
     act(
         node,
         lambda seat: seat.store.handoffs.attached(handoff).result,
-        lambda result: node.app.push_screen(VerdictForm(handoff, result)),
+        lambda result: node.app.push_screen(VerdictForm(handoff, result, rejecting)),
     )
 
 
 class VerdictForm(Form):
-    AUTO_FOCUS = "Choices"
-
-    def __init__(self, handoff: Handoff, result: Fact | None) -> None:
+    def __init__(self, handoff: Handoff, result: Fact | None, rejecting: bool) -> None:
         super().__init__(f"Verdict on {handoff.holder}: {handoff.title}", submit="Record")
         self._handoff, self._result = handoff, result
-        self._verdict = Choices(_VERDICTS)
+        self._verdict = Choices(_VERDICTS, "send_back" if rejecting else None)
         self._reason = Input("", "optional", compact=True)
 
     def fields(self) -> ComposeResult:
@@ -50,6 +48,10 @@ class VerdictForm(Form):
         yield field("Result", Page(Static(evidence)))
         yield field("Verdict", self._verdict)
         yield field("Reason", self._reason)
+
+    def on_mount(self) -> None:
+        self._chosen()
+        self.set_focus(self._verdict if self._verdict.value == "approve" else self._reason)
 
     @on(Choices.Changed)
     def _chosen(self) -> None:

@@ -72,7 +72,7 @@ class HandoffActions(Pane):
             case "accept" | "return":
                 return closed or self._whose(handoff)
             case "verdict" if handoff.outcome != Outcome.SUCCEEDED:
-                return "Only a returned result gets a verdict."
+                return "Only a result that was returned as succeeded gets a verdict."
             case "cover" if handoff.to_actor == self._me:
                 return "This is addressed to you, not to an alias."
             case "ask" | "decline" if not (action == "ask" and is_asked(handoff, self._me)):
@@ -160,8 +160,9 @@ class HandoffActions(Pane):
                     lambda seat: seat.store.handoffs.send_back(seat.caller, one.id),
                     lambda _: tell(self, *sentences),
                 )
-            case held:
-                release(self, held)
+            case chosen:
+                # With none held, the store's refusal says why.
+                release(self, [one for one in chosen if one.status == Status.ACCEPTED] or chosen)
 
     def action_copy(self) -> None:
         if handoff := self.handoff:

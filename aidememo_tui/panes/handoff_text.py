@@ -31,10 +31,10 @@ def row(card: Card, desk: Desk, width: int) -> Content:
     needed = handoff.id in desk.needing
     settled = handoff.status == Status.COMPLETED and not needed
     title = look.line(handoff.title, "bold" if needed else look.MUTED if settled else "")
-    left = [*_flags(card), title]
+    # Several handoffs of one session differ only in their focus.
+    left = [*_flags(card), title, look.muted(handoff.focus and f"· {handoff.focus}")]
     route = f"→ {one_line(handoff.to_actor, 14)}"
     if width >= _ROOMY:
-        left.append(look.muted(handoff.focus and f"· {handoff.focus}"))
         route = f"{one_line(handoff.from_actor, 14)} {route}"
     beating = handoff.state == Status.ACCEPTED and handoff.last_heartbeat_at is not None
     age = ("♥" if beating else "") + look.age(card.age_ms) + ("!" if card.stale else " ")
@@ -83,7 +83,9 @@ def next_step(card: Card, desk: Desk, me: str) -> Content:
     who = "You" if handoff.holder == me else "$holder"
     judge = "you" if handoff.judged_by == me else "$judge"
     template = {
-        "returned": f"{who} returned it; not verified yet. <v> gives a verdict.",
+        "returned": "You returned it. Its sender has yet to verify it."
+        if handoff.holder == me and handoff.from_actor != me
+        else f"{who} returned it; not verified yet. <v> gives a verdict.",
         "approved": f"Approved by {judge}. <enter> shows the packet.",
         "rejected": f"Rejected by {judge}. <R> sends it back; <m> reassigns.",
         "declined": f"{who} declined. <m> reassigns; <x> cancels.",

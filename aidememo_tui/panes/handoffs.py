@@ -183,8 +183,8 @@ class HandoffsPane(HandoffActions):
         items = [item.sentence for item in news(earlier, desk, self._me)]
         if len(items) > _NEWS_ITEMS:
             items = [f"{plural(len(items), 'handoff')} changed."]
-        for sentence in items:
-            announce(self, sentence)
+        if items:
+            announce(self, *items)
 
     def _show(self, from_top: bool) -> None:
         if not (desk := self.desk):

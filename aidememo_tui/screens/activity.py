@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input, Label, Static
 
-from aidememo_store.activity.values import Entry, Mark, Told, Write
+from aidememo_store.activity.values import Entry, Mark, Told, Write, without_idle_repeats
 from aidememo_store.errors import StoreError
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
@@ -92,7 +92,11 @@ class Activity(Workspace):
             entries = activity.feed(caller, limit, actor_id=actor_id, until=until)
             newer = activity.feed(caller, _COUNTED, actor_id=actor_id, after=until, until=head)
             shown, waiting = (
-                [entry for entry in found if activity_text.holds(entry, words)]
+                [
+                    entry
+                    for entry in without_idle_repeats(found)
+                    if activity_text.holds(entry, words)
+                ]
                 for found in (entries, newer)
             )
             has_older = len(entries) == limit or any(

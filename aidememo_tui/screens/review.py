@@ -152,7 +152,7 @@ class Review(Workspace):
         if self.rows.selected and (handoff := self.rows.selected.handoff):
             from aidememo_tui.dialogs.verdict import give_verdict
 
-            give_verdict(self, handoff)
+            give_verdict(self, handoff, rejecting=True)
         elif self.queue is Queue.MISTYPED:
             self._keep()
         else:

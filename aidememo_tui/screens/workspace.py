@@ -26,7 +26,6 @@ PLACES = {
     "graph": "Browse and tidy entities and sources",
     "bridge": "Connect an agent, and see what it would get",
 }
-_TWO_COLUMNS_FROM = 100
 _MOVES = frozenset(("up", "down", "j", "k", "pageup", "pagedown"))
 
 
@@ -34,14 +33,15 @@ class Workspace(Screen[None]):
     """Subclasses give `body` and `reload`, and any node may explain its keys with `why_not`."""
 
     PLACE: ClassVar[str] = ""
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_TWO_COLUMNS_FROM, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             key(f"app.{place}", str(number), f"app.go('{place}')", place.title(), about)
             for number, (place, about) in enumerate(PLACES.items(), 1)
         ),
         key("app.source", "s", "app.pick_source", "Source", "Look at one project, or at all"),
-        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
+        key(
+            "app.undo", "u", "app.undo", "Undo", "Take back your last change to facts", writes=True
+        ),
         key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
         key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
         key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),

@@ -141,7 +141,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         y += self.scroll_offset.y
         place = bisect_right(self._tops, y) - 1
         if place >= len(self.items):
-            return Strip.blank(0)
+            return Strip([])
         selected = place == self.cursor
         if (y, selected) not in self._strips:
             marker = Content.styled("▌", "$primary") if self.has_focus else Content(" ")

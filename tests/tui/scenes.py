@@ -28,6 +28,7 @@ class Scene:
     size: tuple[int, int] = WIDE
     awaited: str = ""
     empty: bool = False
+    colourless: bool = False
 
     def app(self, folder):
         setup = replace(demo_setup(folder, Clock(_EVENING)), start_bridge=None, badge="demo")
@@ -78,6 +79,7 @@ SCENES = {
     },
     "empty-home": Scene(empty=True),
     "high-contrast": Scene("T =aidememo-high enter", NARROW),
+    "colourless": Scene("left", colourless=True),
     "narrow-canvas": Scene("2", NARROW),
     "narrow-facts": Scene("slash =type:lesson enter", NARROW, "Σ"),
     "return": Scene("a r =p99_held_at_140_ms_in_both_regions"),

@@ -77,3 +77,12 @@ async def test_a_likely_repeat_is_disclosed_can_be_counted_and_is_exported_as_te
     assert sum(float(row["value"]) for row in rows) == 6600
     assert rows[0]["content"].startswith("'=cmd()")
     assert float(json.loads(Path("totals.json").read_text())["totals"]["seconds"]) == 6600
+
+
+async def test_the_total_covers_the_results_even_when_the_search_is_a_cue_word(store, agent):
+    for text in ("The outage cost $100", "Backups cost $50", "Lunch was $999"):
+        add(store, agent, text)
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("slash")
+        await alice.type("cost")
+        await alice.sees("2 found", "Σ USD 150.00 in 2 facts")

@@ -43,3 +43,22 @@ async def test_an_actors_session_is_previewed_reverted_and_brought_back(store, a
         assert store.facts.count(agent) == 0
         await alice.press("u")
         await alice.sees("New 2")
+
+
+async def test_rejecting_a_result_starts_at_its_reason_and_sends_the_work_back(
+    store, agent, person
+):
+    sender = Caller("shop", "alice")
+    session = store.sessions.start(sender, "Tune the cache").session
+    handoff = store.handoffs.dispatch(sender, Brief(session.id, "codex")).handoff
+    store.handoffs.accept(agent, handoff.id)
+    store.handoffs.give_back(
+        agent, handoff.id, add(store, agent, "Done", session_id=session.id), "succeeded"
+    )
+    store.review.catch_up(person)
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4", "x")
+        await alice.type("no proof at all")
+        await alice.press("enter")
+    assert store.handoffs.get(agent, handoff.id).status == "pending"
+    assert "no proof at all" in store.handoffs.packet(agent, handoff.id).markdown

@@ -1,5 +1,7 @@
 """What all screens share: keys, themes, the palette, read-only mode and the terminal's title."""
 
+import os
+import signal
 from dataclasses import replace
 
 import pytest
@@ -129,3 +131,15 @@ def test_the_title_counts_and_the_bell_rings_on_arrival(store, agent, home):
         session = store.sessions.start(agent, "Help").session
         store.handoffs.dispatch(agent, Brief(session.id, "alice"))
         alice.until(lambda _: alice.screen.title == "(1 needs you) AideMemo" and alice.screen.rings)
+
+
+def test_the_demo_runs_without_colour_and_cleans_up_when_its_terminal_closes(tmp_path):
+    temporary = tmp_path / "tmp"
+    temporary.mkdir()
+    env = os.environ | {"NO_COLOR": "1", "TMPDIR": str(temporary)}
+    with Terminal([AIDEMEMO, "demo"], env=env) as person:
+        person.sees("Fix Redis timeouts", "newest first")
+        assert list(temporary.iterdir())
+        person.process.kill(signal.SIGHUP)
+        assert person.exit_code() == 128 + signal.SIGHUP
+    assert not list(temporary.iterdir())

@@ -6,7 +6,9 @@ from tests.tui.scenes import SCENES
 
 
 @pytest.mark.parametrize("name", SCENES)
-def test_looks_as_it_did(name, snap_compare, tmp_path):
+def test_looks_as_it_did(name, snap_compare, tmp_path, monkeypatch):
     time.tzset()
     scene = SCENES[name]
+    if scene.colourless:
+        monkeypatch.setenv("NO_COLOR", "1")
     assert snap_compare(scene.app(tmp_path), terminal_size=scene.size, run_before=scene.play)

@@ -94,6 +94,18 @@ class Write(NamedTuple):
 Entry = Call | Write
 
 
+def without_idle_repeats(entries: Sequence[Entry]) -> list[Entry]:
+    """Of like calls that returned no fact, such as an agent's polls of its inbox, the latest."""
+
+    def likeness(entry: Entry) -> object:
+        if isinstance(entry, Write) or entry.fact_nums or entry.error:
+            return entry
+        return entry.source_id, entry.actor_id, entry.tool, entry.summary
+
+    latest = {likeness(entry): entry for entry in entries}
+    return [entry for entry in entries if latest[likeness(entry)] is entry]
+
+
 class Mark(NamedTuple):
     """A place in the feed: the numbers of a change and of a call."""
 
