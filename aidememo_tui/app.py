@@ -203,7 +203,7 @@ class Workbench(App[StoreError]):
         )
 
     async def _start_bridge(self, seat: Seat) -> None:
-        self.report(bridge=look.muted("no HTTP"))
+        self.report(bridge=look.muted("(no HTTP)"))
         if self.setup.start_bridge is None:
             return
         self.report(bridge=look.muted("○"))
