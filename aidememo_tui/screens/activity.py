@@ -222,7 +222,7 @@ class Activity(Workspace):
             self.rows.show(page.entries, look.keyed(empty))
         if self._following and self.rows.cursor < len(page.entries) - 1:
             self.rows.cursor = len(page.entries) - 1
-            self.rows.scroll_end(animate=False, immediate=True)
+            self.rows.reveal_cursor()
             self.rows.refresh()
         self._frame.border_title = look.line(f"Activity · {self.actor_id or 'everyone'}")
         self.on_resize()

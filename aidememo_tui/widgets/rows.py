@@ -72,6 +72,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.marked: set[Hashable] = set()
         self._markable = markable
         self._tops = [0]
+        self._last_height = 0
         self._placeholder = Content("Loading…").stylize("$text-muted")
         self._strips: dict[tuple[int, bool], Strip] = {}
 
@@ -112,6 +113,14 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         if (place := self._place_of(identity)) is not None:
             self._move_to(place)
         return place is not None
+
+    def reveal_cursor(self) -> None:
+        if self.items:
+            top, bottom = self._tops[self.cursor : self.cursor + 2]
+            # Forced, since Textual otherwise ignores it until the scrollbar has been laid out.
+            self.scroll_to_region(
+                Region(0, top, 1, bottom - top), animate=False, immediate=True, force=True
+            )
 
     def redraw(self) -> None:
         self._strips.clear()
@@ -191,6 +200,10 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
 
     def on_resize(self) -> None:
         self.redraw()
+        # Items can arrive before the first layout, and a shorter list can lose its cursor.
+        if self.size.height != self._last_height:
+            self._last_height = self.size.height
+            self.reveal_cursor()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
@@ -220,7 +233,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         for place in (was, self.cursor):
             top, bottom = self._tops[place : place + 2]
             self.refresh_lines(top, bottom - top)
-        self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
+        self.reveal_cursor()
         self.post_message(self.Moved(self))
 
     def _strip(self, text: Content, selected: bool) -> Strip:
