@@ -1,11 +1,14 @@
 """Timing, memory and tables."""
 
+import os
 import re
 import subprocess
 import time
 from pathlib import Path
 from statistics import median
 
+from aidememo_store.meaning.model import Model
+from aidememo_store.settings import DEFAULT_MODEL
 from tests.support import AIDEMEMO
 
 CHECKOUT = Path(__file__).parents[2]
@@ -17,9 +20,15 @@ def pieces(items, size):
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def embed(store):
+def local_model():
+    """The default model by its folder, for a process whose HOME has no copy."""
+    return {"AIDEMEMO_MODEL": str(Model.locate(DEFAULT_MODEL, download=True))}
+
+
+def embed(store, **settings):
+    """Give the settings of whoever will read it: vectors under another model name are redone."""
     command = [AIDEMEMO, "--store", store, "vector-rebuild"]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | settings)
 
 
 def milliseconds(operation, *arguments):

@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import hf_hub_download
 
 from aidememo_agent import AideMemoClient
-from aidememo_store.meaning.model import Model
 from aidememo_store.settings import DEFAULT_MODEL
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import (
@@ -24,6 +23,7 @@ from tests.benchmarks.measuring import (
     embed,
     figure,
     heading,
+    local_model,
     milliseconds,
     peak_megabytes,
     pieces,
@@ -97,8 +97,7 @@ class Server:
 
 
 def ours(store):
-    model = {"AIDEMEMO_MODEL": str(Model.locate(DEFAULT_MODEL, download=True))}
-    return Server([AIDEMEMO, "--store", store, "mcp"], model)
+    return Server([AIDEMEMO, "--store", store, "mcp"], local_model())
 
 
 def peer(home):
@@ -119,7 +118,7 @@ def filled(store, texts):
     with AideMemoClient(store) as client:
         for batch in pieces(texts, 1000):
             client.fact_add_many({"content": text} for text in batch)
-    embed(store)
+    embed(store, **local_model())
     return store
 
 

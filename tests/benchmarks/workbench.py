@@ -16,10 +16,17 @@ from tempfile import TemporaryDirectory
 import pexpect
 
 from aidememo_agent import AideMemoClient
-from aidememo_store.meaning.model import Model
-from aidememo_store.settings import DEFAULT_MODEL
 from tests.benchmarks import prose
-from tests.benchmarks.measuring import PEERS, embed, figure, heading, pieces, row, spread
+from tests.benchmarks.measuring import (
+    PEERS,
+    embed,
+    figure,
+    heading,
+    local_model,
+    pieces,
+    row,
+    spread,
+)
 from tests.support import AIDEMEMO
 from tests.terminal import KEYS
 
@@ -99,7 +106,7 @@ def fill(store, texts):
             if left <= HANDOFFS:
                 client.handoff_packet(session, to_actor="oncall", focus=some[1], dispatch=True)
         client.fact_add(NEWEST)
-    embed(store)
+    embed(store, **local_model())
 
 
 def keep_writing(store, texts):
@@ -179,7 +186,7 @@ def main(sizes):
         with TemporaryDirectory() as home:
             store = f"{home}/bench.sqlite"
             fill(store, texts[:size])
-            env = {"HOME": home, "AIDEMEMO_MODEL": str(Model.locate(DEFAULT_MODEL, download=True))}
+            env = {"HOME": home, **local_model()}
             ours = [AIDEMEMO, "--store", store, "--port", "0"]
             start_up(size, ours, posting, env)
             with Screen(ours, env) as screen:
