@@ -40,6 +40,23 @@ def hand_off(node: DOMNode, session: Session) -> None:
     )
 
 
+class _Packet(Static):
+    """Scrolled to the brief: the routing above it is the same for every handoff."""
+
+    _text, _heading = Content(), ""
+
+    def show(self, text: Content, heading: str) -> None:
+        self._text, self._heading = text, heading
+        self.update(text)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """The page cannot scroll as far as a longer text needs until that has been laid out."""
+        lines = [line.plain.strip() for line in self._text.wrap(max(self.size.width, 20))]
+        top = lines.index(self._heading) if self._heading in lines else 0
+        self.query_ancestor(Page).scroll_to(y=top, animate=False, force=True)
+
+
 class HandoffForm(Form):
     def __init__(self, session: Session, recipients: list[str]) -> None:
         super().__init__(f"Hand off: {session.title}", large=True, submit="Send")
@@ -51,7 +68,7 @@ class HandoffForm(Form):
         self._template = Choices(_TEMPLATES)
         self._priority = Choices({p.value: p.value for p in reversed(Priority)}, Priority.NORMAL)
         self._due = Input("", "optional: 2h, 17:30 or a date", compact=True)
-        self._packet = Static()
+        self._packet = _Packet()
         self._loader = Loader(self)
 
     def fields(self) -> ComposeResult:
@@ -92,12 +109,7 @@ class HandoffForm(Form):
         )
 
     def _show_packet(self, packet: Content) -> None:
-        """From the brief onwards: the routing above it is the same for every handoff."""
-        self._packet.update(packet)
-        heading = template_named(self._template.value).focus_heading
-        lines = [line.plain.strip() for line in packet.wrap(max(self._packet.size.width, 20))]
-        top = lines.index(heading) if heading in lines else 0
-        self.query_one(Page).scroll_to(y=top, animate=False)
+        self._packet.show(packet, template_named(self._template.value).focus_heading)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Enter moves on until the brief is complete; Tab reaches the options after it."""
