@@ -8,6 +8,7 @@ from textual.content import Content
 from aidememo_store.facts.values import Fact
 from aidememo_store.text import one_line, printable
 from aidememo_store.times import DAY, HOUR, MINUTE, to_datetime
+from aidememo_tui.state_symbols import with_symbol
 
 MUTED = "$text-muted"
 KEY = "bold $text-primary"
@@ -21,12 +22,16 @@ TYPE_STYLES = {
     "error": "$text-error",
     "question": "$text-warning",
 }
-_STATES = {
-    "pending": ("○", "$text-warning"),
-    "accepted": ("◐", "$text-primary"),
-    "failed": ("✗", "$text-error"),
-    "returned": ("✓", "$text-success"),
-    "completed": ("✓", MUTED),
+_STATE_STYLES = {
+    "pending": "$text-warning",
+    "accepted": "$text-primary",
+    "failed": "$text-error",
+    "returned": "$text-success",
+    "completed": MUTED,
+    "approved": "$text-success",
+    "rejected": MUTED,
+    "declined": "$text-error",
+    "cancelled": MUTED,
 }
 _LONGEST_LINE = 400
 _TYPE_WIDTH = 11
@@ -105,8 +110,7 @@ def fact_line(fact: Fact, text: Content | None = None) -> Content:
 
 
 def state_label(state: str) -> Content:
-    symbol, style = _STATES[state]
-    return Content.styled(f"{symbol} {state}", style)
+    return Content.styled(with_symbol(state), _STATE_STYLES[state])
 
 
 def age(milliseconds: int) -> str:

@@ -11,12 +11,6 @@ from aidememo_store.ids import short_id
 from aidememo_store.text import one_line
 from aidememo_tui import look
 
-_STATES = {
-    "approved": ("●", "$text-success"),
-    "rejected": ("✗", look.MUTED),
-    "declined": ("⊘", "$text-error"),
-    "cancelled": ("⊘", look.MUTED),
-}
 _PRIORITIES = {
     "urgent": ("urgent", "bold reverse $text-error"),
     "high": ("high", "bold $text-warning"),
@@ -44,7 +38,7 @@ def row(card: Card, desk: Desk, width: int) -> Content:
         look.muted(route),
         Content.styled(age.rjust(5), "$text-warning" if card.stale else look.MUTED),
     ]
-    state = _state(handoff.state).truncate(12, pad=True)
+    state = look.state_label(handoff.state).truncate(12, pad=True)
     return look.spread(state + _joined(left), _joined(right), width)
 
 
@@ -116,13 +110,6 @@ def _while_open(card: Card, desk: Desk, me: str) -> str:
     if handoff.id in desk.needing and card in desk.inbox:
         return "Waiting for you. <a> accepts; <Q> asks; <D> declines."
     return "Waiting for $holder. <m> reassigns; <x> cancels; <a> takes it."
-
-
-def _state(state: str) -> Content:
-    if state not in _STATES:
-        return look.state_label(state)
-    symbol, style = _STATES[state]
-    return Content.styled(f"{symbol} {state}", style)
 
 
 def _flags(card: Card) -> list[Content]:

@@ -16,6 +16,7 @@ from aidememo_tui.cli.output import (
     say,
 )
 from aidememo_tui.cli.views.cells import listed_id
+from aidememo_tui.state_symbols import with_symbol
 
 _FIELDS = {
     "session": "session_id",
@@ -25,17 +26,17 @@ _FIELDS = {
     "count": "heartbeat_count",
     "at": "last_heartbeat_at",
 }
-# Each state's symbol, and the state whose colour it takes.
-_STATES = {
-    "pending": ("○", "pending"),
-    "accepted": ("◐", "accepted"),
-    "failed": ("✗", "failed"),
-    "returned": ("✓", "succeeded"),
-    "approved": ("●", "succeeded"),
-    "rejected": ("✗", "failed"),
-    "declined": ("⊘", "failed"),
-    "cancelled": ("⊘", "completed"),
-    "completed": ("✓", "completed"),
+# The state whose colour each state takes.
+_COLOURS = {
+    "pending": "pending",
+    "accepted": "accepted",
+    "failed": "failed",
+    "returned": "succeeded",
+    "approved": "succeeded",
+    "rejected": "failed",
+    "declined": "failed",
+    "cancelled": "completed",
+    "completed": "completed",
 }
 _ID, _STATE, _WORK = Column("ID", "id"), Column("State"), Column("Work", wraps=True)
 
@@ -138,8 +139,8 @@ def _start(handoff: Json) -> tuple[str, Styled]:
 
 
 def _state(handoff: Json) -> Styled:
-    symbol, colour = _STATES[handoff["state"]]
-    return Styled(f"{symbol} {handoff['state']}", f"state.{colour}")
+    state = handoff["state"]
+    return Styled(with_symbol(state), f"state.{_COLOURS[state]}")
 
 
 def _lane(card: Json) -> str:
