@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test test-full interop bench lint format screenshots snapshots pin
+.PHONY: run test test-full interop bench lint format screenshots references snapshots pin
 
 run: $(READY) ## The workbench, on a throw-away demo store
 	$(BIN)/aidememo demo
@@ -11,17 +11,20 @@ run: $(READY) ## The workbench, on a throw-away demo store
 test: lint ## Lint, types, import contracts and the quick tests
 	$(BIN)/pytest -q -n auto
 
-test-full: test ## Also installs and crash loops
+test-full: test ## Also installs, crash loops and the store's tests on PostgreSQL
 	$(BIN)/pytest -q -n auto -m slow
 
-interop: $(READY) ## The TypeScript MCP client; needs Node.js
-	$(BIN)/pytest -q -m interop
+interop: $(READY) ## Real agents, AideMemo's own packages, shells and nginx; needs Node.js
+	$(BIN)/pytest -q -n auto -m interop
 
 bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl adds recall
 	$(BIN)/python -m compileall -q aidememo_tui store mcp_bridge themes
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.stdio
 	$(BIN)/python -m tests.benchmarks.workbench
+	$(BIN)/python -m tests.benchmarks.startup
+	$(BIN)/python -m tests.benchmarks.load
+	$(BIN)/python -m tests.benchmarks.replica
 	$(BIN)/python -m tests.benchmarks.known_item
 	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
 
@@ -38,11 +41,16 @@ format: $(READY)
 screenshots: $(READY) ## Redraw screenshots/ from the demo
 	$(BIN)/python -m tests.tui.screenshots
 
-snapshots: $(READY) ## Accept the workbench's current look and keys
+references: $(READY) ## Regenerate the references of commands, tools, keys and settings
+	$(BIN)/python -m tests.references
 	$(BIN)/python -m tests.tui.key_reference
+	$(BIN)/python -m tests.settings_reference
+
+snapshots: references ## Accept the workbench's current look
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
 
 pin: $(READY) ## Record the installed versions
+	$(BIN)/python -m pip install --quiet hatchling
 	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
 
 $(READY): pyproject.toml constraints.txt

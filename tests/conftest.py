@@ -1,6 +1,9 @@
 """Every test gets its own home and working directory, and none of the user's settings."""
 
 import os
+import shutil
+import signal
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -9,10 +12,13 @@ from aidememo_store.caller import Caller
 from aidememo_store.meaning.model import Model
 from aidememo_store.settings import DEFAULT_MODEL
 from aidememo_store.store import Store
+from tests.postgres import Cluster
 from tests.support import Clock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+# A background job inherits Ctrl-C as ignored, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
@@ -46,9 +52,59 @@ def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster() as running:
+        yield running
+
+
 @pytest.fixture
-def store(tmp_path, clock):
-    with Store(tmp_path / "memory.sqlite", clock=clock) as opened:
+def postgres(cluster):
+    """The address of an empty store."""
+    yield (url := cluster.new_database())
+    cluster.drop(url)
+
+
+@pytest.fixture
+def either_database(request, tmp_path):
+    is_file = getattr(request, "param", "sqlite") == "sqlite"
+    return tmp_path / "memory.sqlite" if is_file else request.getfixturevalue("postgres")
+
+
+def pytest_generate_tests(metafunc):
+    is_for_files = metafunc.definition.get_closest_marker("sqlite_only")
+    if "either_database" in metafunc.fixturenames and not is_for_files:
+        on_postgres = pytest.param("postgres", marks=pytest.mark.slow)
+        metafunc.parametrize("either_database", ["sqlite", on_postgres], indirect=True)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="a skipped test fails the run")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def location(tmp_path):
+    return tmp_path / "memory.sqlite"
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Copying it is much quicker than making its tables for each test."""
+    Store(path := tmp_path_factory.mktemp("empty") / "store.sqlite").close()
+    return path
+
+
+@pytest.fixture
+def store(location, clock, empty_store):
+    if isinstance(location, Path) and not location.exists():
+        shutil.copy(empty_store, location)
+    with Store(location, clock=clock) as opened:
         yield opened
 
 

@@ -1,12 +1,16 @@
 """What tests of every package share."""
 
+import io
+import json
 import sys
 from pathlib import Path
 
+from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Draft
 from aidememo_store.times import parse_time
 
 AIDEMEMO = str(Path(sys.executable).with_name("aidememo"))
+ANYONE = Caller()
 NOON = parse_time("2026-05-04T12:00:00Z", "noon", now=0)
 
 
@@ -23,3 +27,16 @@ class Clock:
 def add(store, caller, content, **fields):
     """Store one fact and return its id."""
     return store.facts.add(caller, Draft(content, **fields)).receipts[0].id
+
+
+def exported(store, caller=ANYONE, part="all"):
+    lines = []
+    store.exchange.export(caller, lines.append, part)
+    return "".join(lines).encode()
+
+
+def imported(store, lines, caller=ANYONE):
+    """Takes an export's bytes, or a list of its lines' objects."""
+    if not isinstance(lines, bytes):
+        lines = "\n".join(map(json.dumps, lines)).encode()
+    return store.exchange.import_lines(caller, io.BytesIO(lines), "the file")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import Impersonation, InvalidInput
 from aidememo_store.text import clean_name
 
 
@@ -50,7 +50,7 @@ class Caller:
         if (source_id, actor_id) == (self.source_id, self.actor_id):
             return self
         if self.bound:
-            raise InvalidInput("a bound token cannot act as another source or actor")
+            raise Impersonation("a bound token cannot act as another source or actor")
         return replace(self, source_id=source_id, actor_id=actor_id)
 
     def require_operator(self, purpose: str) -> None:

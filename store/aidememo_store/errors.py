@@ -15,6 +15,10 @@ class InvalidInput(StoreError):
     kind = "invalid_input"
 
 
+class Impersonation(InvalidInput):
+    """A bound token named another source or actor."""
+
+
 class NotFound(StoreError):
     """The record does not exist, or the caller cannot see it."""
 

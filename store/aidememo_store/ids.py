@@ -3,6 +3,7 @@
 import secrets
 import time
 from bisect import bisect_left
+from hashlib import blake2b
 
 from ulid import ULID
 
@@ -18,6 +19,14 @@ _ENDINGS = [first + second for first in _DIGITS for second in _DIGITS]
 def new_id(prefix: str = "") -> str:
     # ULID() counts up within a millisecond, which would run into the endings that a batch takes.
     return prefix + str(ULID.from_int(time.time_ns() // 1_000_000 << 80 | secrets.randbits(80)))
+
+
+def id_at(moment: int, *, after: str | None = None, of: object = None) -> str:
+    """An id that sorts by a moment, and later than `after` whatever the clocks have done.
+    With `of` it is not random: the same value always gives the same id."""
+    moment = max(moment, ULID.from_str(after).milliseconds + 1 if after else 0)
+    ending = secrets.token_bytes(10) if of is None else blake2b(ascii(of).encode()).digest()[:10]
+    return str(ULID(moment.to_bytes(6) + ending))
 
 
 def new_ids(count: int) -> list[str]:

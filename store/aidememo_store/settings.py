@@ -3,20 +3,26 @@
 import getpass
 import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
-from typing import Any, TypeVar
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
+from aidememo_store.known_settings import DEFAULT_MODEL as DEFAULT_MODEL
+from aidememo_store.known_settings import Key, setting_for, time_zone
+from aidememo_store.location import Location, parse_location
 from aidememo_store.scopes.checkout import main_checkout
 from aidememo_store.text import quoted
 
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
+
 T = TypeVar("T")
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 REPOSITORY_STORE = Path("_meta", "wiki.sqlite")
 
 
@@ -26,6 +32,31 @@ def home() -> Path:
 
 def personal_store() -> Path:
     return home() / "memory.sqlite"
+
+
+def config_path() -> Path:
+    return home() / "config.toml"
+
+
+@contextmanager
+def editing_config() -> Iterator["TOMLDocument"]:
+    """The configuration, saved with its comments and order when the block ends."""
+    import tomlkit
+    from filelock import FileLock
+
+    from aidememo_store.files import PRIVATE, replacing
+
+    path = config_path()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock", mode=PRIVATE):
+        # Refuses a file that cannot be read, which saving would destroy.
+        Settings.load()
+        document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+        yield document
+        # Likewise, a change must not leave a file that no command could read.
+        tomllib.loads(document.as_string())
+        with replacing(path, PRIVATE) as file:
+            file.write(document.as_string())
 
 
 def environment(name: str) -> str | None:
@@ -46,11 +77,13 @@ class Settings:
 
     @classmethod
     def load(cls) -> "Settings":
-        path = home() / "config.toml"
+        path = config_path()
         try:
             return cls(tomllib.loads(path.read_text(encoding="utf-8-sig")))
         except (FileNotFoundError, NotADirectoryError):
             return cls()
+        except UnicodeError:
+            raise InvalidInput(f"{path} is not UTF-8 text; save it as UTF-8") from None
         except (OSError, ValueError) as error:
             raise InvalidInput(f"cannot read {path}: {error}") from None
 
@@ -66,16 +99,46 @@ class Settings:
             raise InvalidInput(f"{'.'.join(keys)} in config.toml must be of type {kind}")
         return value
 
+    def entries(self) -> dict[Key, Any]:
+        """Every value in the file that is not a table."""
+        return dict(_leaves(self.values))
+
+    def unknown_keys(self) -> list[str]:
+        """Keys that neither we nor AideMemo know, which are probably misspelt."""
+        from tomlkit import key as spelled
+
+        return [spelled(key).as_string() for key in self.entries() if not setting_for(key)]
+
+    def bad_values(self) -> list[str]:
+        """What is wrong with each value that `config set` would have refused."""
+        faults = []
+        for key, value in self.entries().items():
+            if (setting := setting_for(key)) and setting.kind and not setting.ignored:
+                try:
+                    setting.checked(value)
+                except InvalidInput as error:
+                    faults.append(str(error))
+        return faults
+
+    def ignored_keys(self) -> dict[str, str]:
+        """AideMemo's switches that were changed to no effect, each with what happens instead."""
+        return {
+            setting.key: setting.help
+            for key, value in self.entries().items()
+            if (setting := setting_for(key)) and setting.ignored
+            if setting.default not in (None, value)
+        }
+
     def zone(self) -> tzinfo:
         """The time zone in which a moment becomes a date."""
         if name := self.get("store", "timezone", default=""):
-            try:
-                return ZoneInfo(name)
-            except (KeyError, ValueError, OSError):
-                raise InvalidInput(f"store.timezone {quoted(name)} is not a time zone") from None
+            return time_zone(name)
         from babel.localtime import get_localzone
 
         return get_localzone()
+
+    def one_decision_per_entity(self) -> bool:
+        return self.get("lifecycle", "auto_supersede_atomic_types", default=False)
 
     def person(self, actor_id: str | None) -> str:
         """Who the operator is: the given actor, else the configured one, else the login name."""
@@ -86,15 +149,14 @@ class Settings:
         name = environment("MODEL") or self.get("search", "model", default=DEFAULT_MODEL).strip()
         return "" if name.lower() == "off" else name
 
-    def locate_store(self, store: str | Path | None = None, project: str | None = None) -> Path:
-        """The first of: the path, AIDEMEMO_STORE, the project, config, the repository's own
+    def locate_store(
+        self, store: str | Location | None = None, project: str | None = None
+    ) -> Location:
+        """The first of: the path, the project, AIDEMEMO_STORE, config, the repository's own
         store, the personal store."""
-        path = store or environment("STORE") or self._configured_store(project)
+        path = store or (not project and environment("STORE")) or self._configured_store(project)
         if path:
-            try:
-                return Path(path).expanduser().absolute()
-            except RuntimeError:
-                raise InvalidInput(f"there is no home folder for {quoted(str(path))}") from None
+            return parse_location(path)
         if REPOSITORY_STORE.is_file():
             return REPOSITORY_STORE.absolute()
         checkout = main_checkout(Path.cwd())
@@ -102,10 +164,23 @@ class Settings:
             return checkout / REPOSITORY_STORE
         return personal_store()
 
+    def project_in_use(self, named: str | None = None) -> str:
+        return named or environment("PROJECT") or self.get("default_project", default="")
+
     def _configured_store(self, project: str | None) -> str:
-        project = project or environment("PROJECT") or self.get("default_project", default="")
-        if not project:
-            return self.get("store", "path", default="")
+        if not (project := self.project_in_use(project)):
+            # AideMemo saves its default in every config. Obeying it would leave an empty store
+            # in each folder that a command runs in.
+            path = self.get("store", "path", default="")
+            return "" if Path(path) == REPOSITORY_STORE else path
         if path := self.get("projects", project, "path", default=""):
             return path
-        raise InvalidInput(f"project {quoted(project)} is not in {home() / 'config.toml'}")
+        raise InvalidInput(f"project {quoted(project)} is not in {config_path()}")
+
+
+def _leaves(table: dict[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, (*above, name))
+        else:
+            yield (*above, name), value

@@ -10,22 +10,33 @@ from aidememo_store.db.changes import Changes
 from aidememo_store.db.database import Database
 from aidememo_store.facts.service import Facts
 from aidememo_store.graph.service import Graph
-from aidememo_store.handoffs.people import People
-from aidememo_store.handoffs.service import Handoffs
+from aidememo_store.location import Location
+from aidememo_store.progress import Progress, unwatched
 from aidememo_store.scopes import repositories, sources
-from aidememo_store.sessions.service import Sessions
 from aidememo_store.settings import Settings, personal_store
 from aidememo_store.times import Clock, system_clock
 
 if TYPE_CHECKING:
     from aidememo_store.activity.service import Activity
     from aidememo_store.aggregate.service import Aggregates
+    from aidememo_store.exchange.branches import Branches
+    from aidememo_store.exchange.service import Exchange
+    from aidememo_store.exchange.sync import Sync
+    from aidememo_store.handoffs.people import People
+    from aidememo_store.handoffs.service import Handoffs
+    from aidememo_store.health.service import Health
     from aidememo_store.meaning.service import Meaning
     from aidememo_store.recall.service import Recall
+    from aidememo_store.remote.service import Remote
+    from aidememo_store.remote.visits import Visits
+    from aidememo_store.replica.feed import Feed
+    from aidememo_store.replica.service import Replica
     from aidememo_store.review.service import Review
     from aidememo_store.saved_searches.service import SavedSearches
     from aidememo_store.search.service import Search
+    from aidememo_store.sessions.service import Sessions
     from aidememo_store.undo.service import Undo
+    from aidememo_store.wiki.service import Wiki
 
 LOCK_WAIT_MS = 30_000
 
@@ -33,28 +44,98 @@ LOCK_WAIT_MS = 30_000
 class Store:
     """Safe to share between threads, and to open from any number of processes.
 
-    The parts that need NumPy load on first use, which a one-shot write never makes.
+    Most parts load on first use, so that a one-shot command pays only for its own.
     """
 
     def __init__(
         self,
-        path: Path,
+        location: Location,
         settings: Settings | None = None,
         *,
         clock: Clock | None = None,
         lock_wait_ms: int | None = None,
+        progress: Progress = unwatched,
     ) -> None:
-        self.path = path
+        self.location = location
         self.settings = settings or Settings()
         self.clock = clock or system_clock()
         lock_wait_ms = lock_wait_ms or self.settings.get("store", "lock_retry_ms", default=0)
-        self._db = Database(path, self.clock, lock_wait_ms or LOCK_WAIT_MS)
+        self.lock_wait_ms = lock_wait_ms or LOCK_WAIT_MS
+        self._db = Database(location, self.clock, self.lock_wait_ms)
         self.changes = Changes(self._db)
         self.facts = Facts(self._db)
         self.graph = Graph(self._db)
-        self.sessions = Sessions(self._db)
-        self.handoffs = Handoffs(self._db, self.facts, self.sessions)
-        self.people = People(self._db, self.facts, self.handoffs)
+        self.notices: list[str] = []
+        """What the person should know about this opening."""
+        if self._db.original:
+            from aidememo_store.exchange.adoption import is_adopted
+
+            try:
+                if not is_adopted(self._db):
+                    self.notices = self.exchange.adopt(progress)
+            except BaseException:
+                self.close()
+                raise
+
+    @cached_property
+    def sessions(self) -> "Sessions":
+        from aidememo_store.sessions.service import Sessions
+
+        return Sessions(self._db)
+
+    @cached_property
+    def handoffs(self) -> "Handoffs":
+        from aidememo_store.handoffs.service import Handoffs
+
+        return Handoffs(self._db, self.facts, self.sessions)
+
+    @cached_property
+    def people(self) -> "People":
+        from aidememo_store.handoffs.people import People
+
+        return People(self._db, self.facts, self.handoffs)
+
+    @cached_property
+    def exchange(self) -> "Exchange":
+        from aidememo_store.exchange.service import Exchange
+
+        return Exchange(self._db)
+
+    @cached_property
+    def branches(self) -> "Branches":
+        from aidememo_store.exchange.branches import Branches
+
+        return Branches(self._db)
+
+    @cached_property
+    def sync(self) -> "Sync":
+        from aidememo_store.exchange.sync import Sync
+
+        return Sync(self._db)
+
+    @cached_property
+    def remote(self) -> "Remote":
+        from aidememo_store.remote.service import Remote
+
+        return Remote(self._db, self.facts, self.sessions, self.handoffs, self.people)
+
+    @cached_property
+    def visits(self) -> "Visits":
+        from aidememo_store.remote.visits import Visits
+
+        return Visits(self._db, self.facts, self.sessions, self.handoffs)
+
+    @cached_property
+    def feed(self) -> "Feed":
+        from aidememo_store.replica.feed import Feed
+
+        return Feed(self._db, self.handoffs)
+
+    @cached_property
+    def replica(self) -> "Replica":
+        from aidememo_store.replica.service import Replica
+
+        return Replica(self._db, self.handoffs)
 
     @cached_property
     def search(self) -> "Search":
@@ -105,10 +186,26 @@ class Store:
         return SavedSearches(self._db)
 
     @cached_property
+    def health(self) -> "Health":
+        from aidememo_store.health.service import Health
+
+        return Health(self._db)
+
+    @cached_property
+    def wiki(self) -> "Wiki":
+        from aidememo_store.wiki.service import Wiki
+
+        return Wiki(self._db, self.facts, self.graph)
+
+    @cached_property
     def is_personal(self) -> bool:
         """The personal store holds all of one person's projects, so it keeps them apart."""
         personal = personal_store()
-        return personal.exists() and personal.samefile(self.path)
+        return (
+            isinstance(self.location, Path)
+            and personal.exists()
+            and personal.samefile(self.location)
+        )
 
     def at_home(self, caller: Caller, directory: Path) -> Caller:
         """The caller, with the source of its directory if this store gives one by default."""
@@ -119,6 +216,12 @@ class Store:
     def sources(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:
             return sources.in_view(tx, caller.view)
+
+    def copy_into(self, target: "Store", progress: Progress = unwatched) -> dict[str, int]:
+        """Returns the number of rows in each table."""
+        from aidememo_store.exchange.copying import copy_store
+
+        return copy_store(self._db, target._db, progress)
 
     def close(self) -> None:
         if "activity" in vars(self):

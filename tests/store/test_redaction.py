@@ -92,6 +92,7 @@ def test_prose_code_hashes_and_references_are_left_alone(text):
     assert redacted(text) == text
 
 
+@pytest.mark.sqlite_only
 def test_no_write_leaves_a_secret_in_the_file_or_its_wal(store, agent):
     leak = "DB_PASSWORD=fake-zzotter-4417"
     started = store.recall.start_workflow(agent, leak, leak, source=leak)
@@ -103,6 +104,6 @@ def test_no_write_leaves_a_secret_in_the_file_or_its_wal(store, agent):
 
     for reply in (started, added, edited, packet):
         assert reply.notices == ["Redacted before storing: password or key assignment."]
-    files = sorted(store.path.parent.glob(f"{store.path.name}*"))
+    files = sorted(store.location.parent.glob(f"{store.location.name}*"))
     assert len(files) == 3
     assert not any(b"zzotter" in file.read_bytes() for file in files)

@@ -20,7 +20,8 @@ def test_each_way_to_name_a_store_beats_the_ones_before_it(tmp_path, home, monke
     assert settings.locate_store() == home / "configured"
     assert settings.locate_store(project="shop") == home / "shop"
     monkeypatch.setenv("AIDEMEMO_STORE", "ambient")
-    assert settings.locate_store(project="shop") == tmp_path / "ambient"
+    assert settings.locate_store() == tmp_path / "ambient"
+    assert settings.locate_store(project="shop") == home / "shop"
     assert settings.locate_store("given", "shop") == tmp_path / "given"
 
 

@@ -28,8 +28,8 @@ _SUBJECTS = {
 }
 _TABLES = {"fact": facts, "session": sessions, "handoff": handoffs, "entity": entities}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
-_QUIET_KINDS = "checkout", "saved search"
-_QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex")
+_QUIET_KINDS = "checkout", "saved search", "feedback"
+_QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex"), ("session", "reindex")
 
 
 def as_call(row: Row) -> Call:

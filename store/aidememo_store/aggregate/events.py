@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from sqlalchemy import ClauseElement, select
+from sqlalchemy import ClauseElement, case, func, select
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope
 from aidememo_store.facts.reading import load_occurrences
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
+from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import PACKET_TAG, FactFilter, Occurrence
+from aidememo_store.graph.own_names import own_name
 from aidememo_store.graph.tables import entities
 from aidememo_store.sessions.tables import sessions
 
@@ -28,6 +30,11 @@ class Event(NamedTuple):
     session_id: str | None
     time: int
     observed_at: int | None
+    digest: int
+    """A retired text that was stated anew, or an equal ticket, is a fact of its own."""
+
+
+Told = TypeVar("Told", Occurrence, Event)
 
 
 class Happened(NamedTuple):
@@ -40,11 +47,14 @@ class Happened(NamedTuple):
 
 @prepared
 def _events() -> ClauseElement:
+    is_current = facts.c.superseded_at.is_(None) & facts.c.archived_at.is_(None)
+    may_have_a_twin = is_current & (facts.c.fact_type != FactType.QUESTION.value)
     return (
         select(
             *facts.c["num", "id", "content", "fact_type", "actor_id"],
             sessions.c.id,
             *facts.c["time", "observed_at"],
+            case((may_have_a_twin, facts.c.digest), else_=facts.c.num),
         )
         .outerjoin_from(facts, sessions, sessions.c.num == facts.c.session_num)
         .where(among(facts.c.num, "nums"))
@@ -68,8 +78,9 @@ def _repeated() -> ClauseElement:
 def _entities() -> ClauseElement:
     linked = fact_entities.c
     return (
-        select(linked.fact_num, entities.c.name)
+        select(linked.fact_num, func.coalesce(own_name(facts.c.source_id), entities.c.name))
         .join_from(fact_entities, entities)
+        .join(facts, facts.c.num == linked.fact_num)
         .where(among(linked.fact_num, "nums"))
         .order_by(linked.position.desc())
     )
@@ -99,7 +110,7 @@ def load_events(
     packets = chosen.intersection(tx.column(_packets()))
     firsts = map(Event._make, tx.rows(_events(), nums=listed(sorted(chosen - packets))))
     if not repeated:
-        return Happened(list(firsts), {}, len(packets))
+        return _without_twins(Happened(list(firsts), {}, len(packets)))
     session_ids = tx.column(_session_ids(), nums=listed(scope.session_nums))
     writings = {
         num: [writing for writing in run if _passes(writing, scope, session_ids)]
@@ -114,7 +125,24 @@ def load_events(
             happened.events.extend(_as_event(first, writing) for writing in distinct)
             if len(written) > len(distinct):
                 happened.rewritten[first.fact_id] = len(written) - len(distinct)
-    return happened
+    return _without_twins(happened)
+
+
+def _without_twins(happened: Happened) -> Happened:
+    """Merged branches may hold one text under two ids. It is one fact told twice."""
+    events = happened.events
+    if len({event.digest for event in events}) == len(events):
+        return happened
+    alike: dict[tuple[int, str], list[Event]] = {}
+    for event in events:
+        alike.setdefault((event.digest, event.content), []).append(event)
+    kept = set()
+    for group in alike.values():
+        kept.update(distinct := _distinct(group))
+        if again := len(group) - len(distinct):
+            fact_id = distinct[0].fact_id
+            happened.rewritten[fact_id] = happened.rewritten.get(fact_id, 0) + again
+    return happened._replace(events=[event for event in events if event in kept])
 
 
 def _time(writing: Occurrence) -> int:
@@ -131,9 +159,9 @@ def _passes(writing: Occurrence, scope: Scope, session_ids: list[str]) -> bool:
     )
 
 
-def _distinct(writings: list[Occurrence]) -> list[Occurrence]:
+def _distinct(writings: list[Told]) -> list[Told]:
     """Only an `observed_at` of its own shows that a writing is not the same event told again."""
-    observed: dict[int, Occurrence] = {}
+    observed: dict[int, Told] = {}
     for writing in writings:
         if writing.observed_at is not None:
             observed.setdefault(writing.observed_at, writing)

@@ -1,7 +1,6 @@
 """Reads the change log, which is how caches and live panes learn of any process's writes."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from sqlalchemy import ClauseElement, bindparam, select
 
@@ -9,22 +8,11 @@ from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.db.transaction import Change, Row, Transaction
 from aidememo_store.scopes.visibility import visible
 
 # Past this many changes, loading afresh is quicker than asking after each.
 _LONGEST_CATCH_UP = 20_000
-
-
-class Change(NamedTuple):
-    seq: int
-    at: int
-    source_id: str
-    actor_id: str | None
-    person: str | None
-    kind: str
-    action: str
-    num: int
 
 
 @prepared

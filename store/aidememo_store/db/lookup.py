@@ -7,6 +7,7 @@ from sqlalchemy import ClauseElement, Table, bindparam, select, true
 
 from aidememo_store.caller import View
 from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import aliases
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.ids import SHORT_LENGTH, ULID_LENGTH
@@ -25,9 +26,10 @@ def _candidates(table: Table, view: View, gone: str | None) -> ClauseElement:
     )
     # As subqueries each uses its own index; joined by OR, the source's index would be scanned.
     by_prefix, by_short_id = (select(table.c.num).where(match) for match in matches)
+    by_alias = select(aliases.c.num).where(aliases.c.id == bindparam("whole"))
     return (
         select(table.c.num, table.c.id)
-        .where(table.c.num.in_(by_prefix.union_all(by_short_id)))
+        .where(table.c.num.in_(by_prefix.union_all(by_short_id, by_alias)))
         .where(visible(table, view, by_key=True))
         .where(table.c[gone].is_(None) if gone else true())
         .limit(_CANDIDATES_NAMED)
@@ -42,7 +44,7 @@ class IdLookup:
     gone: str | None = None
     """A column that, once set, hides its record."""
 
-    def num(self, tx: Transaction, view: View, reference: str) -> int:
+    def num(self, tx: Transaction, view: View, reference: str, also_given: bool = True) -> int:
         part = reference.strip().upper().removeprefix(self.prefix.upper()).lstrip("….")
         if not _PART_OF_ULID.fullmatch(part):
             # Session and handoff ids are names in AideMemo's contract, so a bad one is only absent.
@@ -52,8 +54,11 @@ class IdLookup:
             _candidates(self.table, view, self.gone),
             lowest=self.prefix + part.ljust(ULID_LENGTH, "0"),
             highest=self.prefix + part.ljust(ULID_LENGTH, "Z"),
+            whole=part,
             short=part if len(part) == SHORT_LENGTH else "",
         )
+        if not rows and also_given and (meant := self._given(tx, view, self.prefix + part)):
+            return self.num(tx, view, meant, also_given=False)
         if not rows:
             where = f" in source {quoted(view.source_id)}" if view.source_id else ""
             raise NotFound(f"no {self.kind} {quoted(reference)}{where}")
@@ -61,3 +66,10 @@ class IdLookup:
             examples = ", ".join(row[1] for row in rows)
             raise InvalidInput(f"{quoted(reference)} fits several {self.kind}s, such as {examples}")
         return int(rows[0][0])
+
+    def _given(self, tx: Transaction, view: View, given_id: str) -> str | None:
+        """A team's server has its own ids for what members sent, and they know theirs."""
+        from aidememo_store.remote.tables import given_ids
+
+        meant = select(given_ids.c.id).filter_by(kind=self.kind, given_id=given_id)
+        return next(iter(tx.column(meant.where(visible(given_ids, view)))), None)

@@ -10,30 +10,35 @@ from sqlalchemy import Connection, MetaData, column, inspect, select, table
 from sqlmodel import SQLModel
 
 import aidememo_store
-from aidememo_store.db import sqlite
+from aidememo_store.db.backend import Backend
 from aidememo_store.errors import Unavailable
+from aidememo_store.location import Location
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 FORMAT_VERSION = "0001"
 VERSION_TABLE = "am_format"
+ORIGINAL_TABLES = {"entities", "entity_names", "facts", "fact_entities", "relations", "meta"}
 
 
-def bring_up_to_date(file: sqlite.SqliteFile) -> None:
-    with file.engine.connect() as connection:
-        connection.exec_driver_sql(sqlite.BEGIN_READ)
-        version = _stored_version(connection, file.path)
+def bring_up_to_date(backend: Backend, location: Location) -> bool:
+    """Returns whether the database also holds AideMemo's own tables."""
+    with backend.engine.connect() as connection:
+        connection.exec_driver_sql(backend.begin_read)
+        tables = set(inspect(connection).get_table_names())
+        version = _stored_version(connection, tables, location)
         connection.rollback()
         if version == FORMAT_VERSION:
-            return
+            return tables >= ORIGINAL_TABLES
         from alembic import command
 
-        file.use_wal()
+        backend.before_migrating()
         # Alembic reads the version again under this lock, so racing processes migrate once.
-        connection.exec_driver_sql(sqlite.BEGIN_WRITE)
+        connection.exec_driver_sql(backend.begin_write)
         command.upgrade(alembic_config(connection), FORMAT_VERSION)
         connection.commit()
+        return tables >= ORIGINAL_TABLES
 
 
 def declared() -> MetaData:
@@ -52,16 +57,11 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
-def _stored_version(connection: Connection, path: Path) -> str | None:
-    """None for an empty database. Any other that is not ours is refused untouched."""
-    tables = inspect(connection).get_table_names()
-    if not tables:
-        return None
+def _stored_version(connection: Connection, tables: set[str], path: Location) -> str | None:
+    """None for an empty database, or one of AideMemo's. Any other file is refused untouched."""
     if VERSION_TABLE not in tables:
-        if {"facts", "fact_entities", "entity_names"} <= set(tables):
-            raise Unavailable(
-                f"{path} was written by AideMemo, whose files this version cannot open"
-            )
+        if not tables or tables >= ORIGINAL_TABLES or not isinstance(path, Path):
+            return None
         raise Unavailable(f"{path} is another program's database, not an AideMemo Workbench store")
     version: str | None = connection.scalar(
         select(column("version_num")).select_from(table(VERSION_TABLE))

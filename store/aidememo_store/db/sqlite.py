@@ -3,19 +3,18 @@
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Engine, QueuePool, create_engine
+from sqlalchemy import QueuePool, Table, create_engine
+from sqlalchemy.engine.interfaces import DBAPICursor
 
+from aidememo_store.db.backend import Backend
 from aidememo_store.errors import Unavailable
 
-BEGIN_READ = "BEGIN"
-# A reader that upgrades to a writer fails at once, whatever the timeout, so writers lock first.
-BEGIN_WRITE = "BEGIN IMMEDIATE"
-DriverError = sqlite3.Error
+REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another process; try again",
@@ -44,7 +43,12 @@ class _Identity(NamedTuple):
             return False
 
 
-class SqliteFile:
+class SqliteFile(Backend):
+    driver_error = sqlite3.Error
+    begin_read = "BEGIN"
+    # A reader that upgrades to a writer fails at once, whatever the timeout, so writers lock first.
+    begin_write = "BEGIN IMMEDIATE"
+
     def __init__(self, path: Path, lock_wait_ms: int) -> None:
         self.path = path
         self._lock_wait = lock_wait_ms / 1000
@@ -62,7 +66,7 @@ class SqliteFile:
             # SQLite would take it for an empty database, and write over it.
             raise Unavailable(f"{path} {_CAUSES[sqlite3.SQLITE_NOTADB]}")
         self._wal: _Identity | None = None
-        self.engine: Engine = create_engine(
+        self.engine = create_engine(
             "sqlite://",
             creator=self._connect,
             poolclass=QueuePool,
@@ -70,6 +74,7 @@ class SqliteFile:
             pool_use_lifo=True,
             pool_reset_on_return=None,
         )
+        self.dialect = self.engine.dialect
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
@@ -81,7 +86,7 @@ class SqliteFile:
         )
         return connection
 
-    def use_wal(self) -> None:
+    def before_migrating(self) -> None:
         """Switch a new store to WAL. This one pragma does not always wait for locks itself."""
         deadline = time.monotonic() + self._lock_wait
         while True:
@@ -96,7 +101,7 @@ class SqliteFile:
             finally:
                 connection.close()
 
-    def watch_wal(self) -> None:
+    def opened(self) -> None:
         """From now on our pool's connections keep the WAL alive, so SQLite never replaces it."""
         name = f"{self.path.resolve()}-wal"
         with suppress(OSError):
@@ -108,9 +113,21 @@ class SqliteFile:
         if not self._file.in_place() or (wal and not wal.in_place()):
             raise Unavailable(f"{self.path} was replaced or removed while open; restart to reopen")
 
+    def is_lost(self, connection: Any) -> bool:
+        return False
+
+    def insert_rows(
+        self,
+        cursor: DBAPICursor,
+        one: str,
+        table: Table,
+        columns: Sequence[str],
+        rows: Sequence[Sequence[Any]],
+    ) -> None:
+        cursor.executemany(one, rows)
+
     @contextmanager
     def lock(self, job: str, wait: bool) -> Iterator[bool]:
-        """The system releases it if the process dies."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(f"{self.path.resolve()}-{job}.lock", mode=0o600)
@@ -150,13 +167,30 @@ class SqliteFile:
                 }
             )
 
+    def after_filling(self) -> None:
+        """SQLite numbers new rows from the highest that there is."""
+
+    def size(self) -> int:
+        wal = Path(f"{self.path.resolve()}-wal")
+        with suppress(FileNotFoundError):
+            return self.path.stat().st_size + wal.stat().st_size
+        return self.path.stat().st_size
+
     def close(self) -> None:
         self._wal = None
-        self.engine.dispose()
+        super().close()
 
     def explain(self, error: BaseException) -> Unavailable:
-        cause = _CAUSES.get(_code(error), f"failed: {error}")
-        return Unavailable(f"{self.path} {cause}")
+        return explain(self.path, error)
+
+
+def explain(path: Path, error: BaseException) -> Unavailable:
+    cause = _CAUSES.get(_code(error), f"failed: {error}")
+    if _code(error) == sqlite3.SQLITE_NOTADB:
+        with path.open("rb") as file:
+            if file.read(4) == b"redb":
+                cause = REDB
+    return Unavailable(f"{path} {cause}")
 
 
 def _name(identifier: str) -> str:

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, cast
 
-from sqlalchemy import ClauseElement, ColumnElement, Dialect, Table, text
+from sqlalchemy import ClauseElement, ColumnElement, Dialect, Integer, Table, bindparam
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlmodel import SQLModel
+
+from aidememo_store.db.functions import AmongNumbers, AmongTexts
 
 P = ParamSpec("P")
 
@@ -51,7 +53,12 @@ def table_of(model: type[SQLModel]) -> Table:
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """`column IN (...)` for a list of any length in one parameter; pass it through `listed`."""
-    return column.bool_op("IN")(text(f"(SELECT value FROM json_each(:{parameter}))"))
+    spelled = (
+        AmongNumbers
+        if isinstance(getattr(column.type, "impl", column.type), Integer)
+        else AmongTexts
+    )
+    return spelled(column, bindparam(parameter, "[]")).as_comparison(1, 2)
 
 
 def listed(values: Iterable[int | str]) -> str:

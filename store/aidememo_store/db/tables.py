@@ -4,6 +4,8 @@
 - `num` is a record's key inside this database: the `seq` of the change that created it. So
   numbers order records of every kind against each other, whatever the clock does.
 - `source_id` is "" for a record without a source, so that it can be compared and indexed.
+- A partial index names only `sqlite_where` here, since naming PostgreSQL would load its dialect
+  at every start. The migration gives it to both.
 """
 
 from sqlalchemy import BigInteger, Integer, TypeDecorator
@@ -48,5 +50,17 @@ class ActorRow(SQLModel, table=True):
     source_id: str = Field(primary_key=True)
 
 
+class AliasRow(SQLModel, table=True):
+    """The id under which another store keeps a record that this one already had."""
+
+    __tablename__ = "am_aliases"
+
+    id: str = Field(primary_key=True)
+    num: int = Field(index=True, sa_type=Int64)
+    digest: int | None = Field(sa_type=Int64)
+    """Of a fact's text when the two were found to be one."""
+
+
+aliases = table_of(AliasRow)
 changes = table_of(ChangeRow)
 actors = table_of(ActorRow)

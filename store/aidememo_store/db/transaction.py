@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ClauseElement, Dialect, Table, bindparam, func, insert, select, update
+from sqlalchemy import ClauseElement, Table, bindparam, func, insert, select, update
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.caller import Caller
+from aidememo_store.db.backend import Backend
 from aidememo_store.db.statements import Prepared, prepared
 from aidememo_store.db.tables import actors, changes
 from aidememo_store.errors import InvalidInput
@@ -15,10 +16,25 @@ from aidememo_store.errors import InvalidInput
 Statement = Prepared | ClauseElement
 Row = Sequence[Any]
 
+REPLICA_SEQS_FROM = 2**40
+"""Only a replica's log reaches this far. The numbers below are its server's."""
+
+
+class Change(NamedTuple):
+    seq: int
+    at: int
+    source_id: str
+    actor_id: str | None
+    person: str | None
+    kind: str
+    action: str
+    num: int
+
 
 @prepared
 def _insertion(table: Table, columns: tuple[str, ...]) -> ClauseElement:
-    return insert(table).values({name: bindparam(name) for name in columns})
+    # Without `inline`, PostgreSQL would be asked to return the new key.
+    return insert(table).values({name: bindparam(name) for name in columns}).inline()
 
 
 @prepared
@@ -40,12 +56,18 @@ def _known_actor() -> ClauseElement:
 
 
 class Transaction:
-    __slots__ = ("_cursor", "_dialect", "now")
+    __slots__ = ("_backend", "_cursor", "_dialect", "mirroring", "now")
 
-    def __init__(self, cursor: DBAPICursor, dialect: Dialect, now: int) -> None:
+    def __init__(self, cursor: DBAPICursor, backend: Backend, now: int) -> None:
         self._cursor = cursor
-        self._dialect = dialect
+        self._backend = backend
+        self._dialect = backend.dialect
         self.now = now
+        self.mirroring = False
+
+    @property
+    def in_sqlite(self) -> bool:
+        return self._dialect.name == "sqlite"
 
     def rows(self, statement: Statement, **given: Any) -> Sequence[Row]:
         self.run(statement, **given)
@@ -85,8 +107,9 @@ class Transaction:
         if all(isinstance(values, repeat) for values in filled.values()):
             return
         sql, parameters = _insertion(table, tuple(filled)).compiled(self._dialect)
-        rows = zip(*(filled[name] for name, _ in parameters), strict=False)
-        self._cursor.executemany(sql, list(rows))
+        names = [name for name, _ in parameters]
+        rows = list(zip(*map(filled.__getitem__, names), strict=False))
+        self._backend.insert_rows(self._cursor, sql, table, names, rows)
 
     def update(self, table: Table, num: int, /, **values: Any) -> None:
         given = {f"new_{name}": value for name, value in values.items()}
@@ -103,9 +126,9 @@ class Transaction:
         self, writer: Caller, kind: str, actions: Sequence[str], nums: Iterable[int | None]
     ) -> range:
         """Writers take turns, so these numbers are in commit order."""
+        first = self._next_seq()
         if writer.read_only:
             raise InvalidInput("this workbench is read-only")
-        first = self.last_seq() + 1
         seqs = range(first, first + len(actions))
         source_id = writer.source_id or ""
         self.insert_many(
@@ -119,7 +142,23 @@ class Transaction:
             action=actions,
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
-        actor_id = writer.person or writer.actor_id
+        self._meet(writer.person or writer.actor_id, source_id)
+        return seqs
+
+    def log_earlier(self, made: Sequence[Change]) -> None:
+        """Record changes that were made elsewhere, under numbers that the caller has reserved."""
+        if made:
+            self._next_seq()
+            columns = zip(Change._fields, zip(*sorted(made), strict=True), strict=True)
+            self.insert_many(changes, **dict(columns))
+        for actor_id, source_id in {(one.person or one.actor_id, one.source_id) for one in made}:
+            self._meet(actor_id, source_id)
+
+    def _next_seq(self) -> int:
+        if (last := self.last_seq()) >= REPLICA_SEQS_FROM and not self.mirroring:
+            raise InvalidInput("this is a replica of a server's project; make that change there")
+        return last + 1
+
+    def _meet(self, actor_id: str | None, source_id: str) -> None:
         if actor_id and not self.first(_known_actor(), actor=actor_id, source=source_id):
             self.insert(actors, actor_id=actor_id, source_id=source_id)
-        return seqs

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, literal_column, or_, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, literal_column, or_, select
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.transaction import Transaction
@@ -33,6 +33,7 @@ class Scope(NamedTuple):
     current_only: bool
     include_archived: bool
     binned: bool
+    any_entity_nums: tuple[int, ...]
 
 
 def guard_the_bin(caller: Caller, where: FactFilter) -> None:
@@ -64,6 +65,7 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         where.current_only and not where.binned,
         where.include_archived or where.binned,
         where.binned,
+        tuple(entity_num(tx, view, name) for name in where.any_entity),
     )
 
 
@@ -115,6 +117,9 @@ def _memberships(scope: Scope) -> list[tuple[ColumnElement[int], ColumnElement[b
     ]
     if scope.entity_num:
         members.append((fact_entities.c.fact_num, fact_entities.c.entity_num == scope.entity_num))
+    if scope.any_entity_nums:
+        nums = [literal_column(str(num), Integer) for num in scope.any_entity_nums]
+        members.append((fact_entities.c.fact_num, fact_entities.c.entity_num.in_(nums)))
     if scope.tag_key:
         members.append((fact_tags.c.fact_num, fact_tags.c.key == scope.tag_key))
     return members

@@ -1,9 +1,6 @@
 """Every version of a fact, and of the facts that it replaced or was replaced by."""
 
-import json
-from dataclasses import asdict
-from operator import attrgetter
-from typing import Any
+from operator import itemgetter
 
 from sqlalchemy import or_, select
 
@@ -13,41 +10,42 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.revising import writings_of
-from aidememo_store.facts.tables import facts, revisions, successions
+from aidememo_store.facts.revising import revisions_of, state_of, writings_of
+from aidememo_store.facts.tables import facts, successions
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import RETIRED_TOO, Fact, Version
 
 
 def history_of(tx: Transaction, view: View, fact: Fact) -> list[Version]:
     """Oldest first."""
-    versions = [version for link in _lineage(tx, view, fact) for version in versions_of(tx, link)]
-    return sorted(versions, key=attrgetter("seq"))
-
-
-def earlier_states(tx: Transaction, fact_num: int) -> dict[int, dict[str, Any]]:
-    """By change number, the fact as `revise` found it."""
-    kept = select(*revisions.c["num", "before"]).where(revisions.c.fact_num == fact_num)
-    return {seq: json.loads(before) for seq, before in tx.rows(kept)}
+    versions: list[tuple[int, Version]] = []
+    for link in _lineage(tx, view, fact):
+        own = versions_of(tx, link)
+        versions += zip(sorted(version.seq for version in own), own, strict=True)
+    return [version for _, version in sorted(versions, key=itemgetter(0))]
 
 
 def versions_of(tx: Transaction, fact: Fact) -> list[Version]:
-    """Newest first."""
-    earlier = earlier_states(tx, fact.num)
+    """Oldest first."""
+    revisions = revisions_of(tx, [fact.num])[fact.num]
+    results = {seq: before | after for seq, _, before, after in revisions}
     writings = writings_of(tx, fact.num)
     # A repeat that was taken back has still happened.
-    writings += [writing for state in earlier.values() for writing in state.get("writings", ())]
+    writings += [writing for one in revisions for writing in one.before.get("writings", ())]
     events = tx.rows(
         select(*changes.c["seq", "action", "at", "actor_id", "person"])
         .where(among(changes.c.seq, "seqs"))
-        .order_by(changes.c.seq.desc()),
-        seqs=listed([*earlier, *(writing[0] for writing in writings)]),
+        .order_by(changes.c.seq),
+        seqs=listed([*results, *(writing[0] for writing in writings)]),
     )
-    state, versions = asdict(fact), []
-    for seq, action, at, actor_id, person in events:
-        text = state["content"], FactType(state["fact_type"]), list(state["entities"])
-        versions.append(Version(seq, fact.id, action, at, actor_id, person, *text, state["tags"]))
-        state = earlier.get(seq, state)
+    state, versions = revisions[0].before if revisions else state_of(fact), []
+    # A merged revision was logged when it arrived, and belongs where its id puts it.
+    by_seq, in_order = {event[0]: event for event in events}, iter(results)
+    for logged in by_seq:
+        seq, action, at, actor_id, person = by_seq[next(in_order) if logged in results else logged]
+        state = results.get(seq, state)
+        text = state["content"], FactType(state["fact_type"]), state["entities"], state["tags"]
+        versions.append(Version(seq, fact.id, action, at, actor_id, person, *text))
     return versions
 
 

@@ -1,26 +1,28 @@
 """Erases a fact's text for good. Its row stays, so that whatever cites it still loads."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 
 from aidememo_store.activity.tables import calls
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
+from aidememo_store.db.functions import Position
+from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.history import earlier_states
+from aidememo_store.exchange.adoption import forget_in_original
 from aidememo_store.facts.labels import replace_labels
 from aidememo_store.facts.reading import IDS_WITH_TOMBSTONES, load_facts
-from aidememo_store.facts.revising import writings_of
-from aidememo_store.facts.tables import facts, revisions
+from aidememo_store.facts.revising import State, revisions_of, state_of, writings_of
+from aidememo_store.facts.tables import conflicts, facts, revisions
 from aidememo_store.facts.values import Fact, Purged
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.search import index
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.text import quoted
+from aidememo_store.wiki.tables import sections
 
 PURGED_TITLE = "(purged)"
 _ELSEWHERE = "backups, exports and copies of the store, and whatever agents were already told"
@@ -39,30 +41,58 @@ def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
     with db.write() as tx:
         nums = dict.fromkeys(IDS_WITH_TOMBSTONES.num(tx, caller.view, id_) for id_ in fact_ids)
         doomed = load_facts(tx, list(nums))
-        states = [state for fact in doomed if fact.content for state in _erase(tx, caller, fact)]
-        texts = [_indexed(s["content"], s["entities"], s["tags"]) for s in states]
-        index.erase(tx, list(nums), texts, _read)
-    left = [] if db.scrub() else [_NOT_SCRUBBED]
-    left += _copies(db, {state["content"] for state in states})
+        states = erase(tx, caller, doomed)
+        read_at = select(*sections.c["path", "anchor"]).where(among(sections.c.fact_num, "nums"))
+        places = sorted({f"{row[0]}#{row[1]}" for row in tx.rows(read_at, nums=listed(nums))})
+    left = [] if scrub(db, list(nums)) else [_NOT_SCRUBBED]
+    left += _copies(db, {state["content"] for state in states} - {""})
     names = sorted({name for state in states for name in state["entities"]})
     left += [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
-    return Purged([fact.id for fact in doomed], [*left, _ELSEWHERE])
+    left += [f"the file and heading that it was read from: {quoted(place)}" for place in places]
+    return Purged([fact.id for fact in doomed], [*left, *db.out_of_reach, _ELSEWHERE])
 
 
-def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[dict[str, Any]]:
+def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State]:
+    """Returns all that the facts have been. `scrub` must follow the commit."""
+    is_there = (fact for fact in doomed if fact.content or fact.deleted_at is None)
+    states = [state for fact in is_there for state in _erase(tx, caller, fact)]
+    unindex(tx, [fact.num for fact in doomed], states)
+    return states
+
+
+def unindex(tx: Transaction, nums: Sequence[int], states: Iterable[State]) -> None:
+    """The index keeps no word that only these facts, in these states, have had."""
+    texts = [index.labelled(s["content"], s["entities"], s["tags"]) for s in states]
+    index.erase(tx, nums, texts, _read)
+
+
+def scrub(db: Database, nums: Sequence[int]) -> bool:
+    """False if some of the store's files may still hold the text of these erased facts."""
+    return forget_in_original(db, nums) & db.scrub()
+
+
+def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:
+    source_id = tx.value(select(sessions.c.source_id).filter_by(num=session_num))
+    tx.log(replace(caller, source_id=source_id), "session", "reindex", session_num)
+    tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
+
+
+def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     """Returns all that the fact has been, oldest first."""
-    states = [state for _, state in sorted(earlier_states(tx, fact.num).items())] + [asdict(fact)]
+    past = revisions_of(tx, [fact.num])[fact.num]
+    states = [state for one in past for state in (one.before, one.before | one.after)]
+    states.append(state_of(fact))
     writer = replace(caller, source_id=fact.source_id)
     tx.log(writer, "fact", "purge", fact.num)
     if states[0]["content"].startswith(TICKET_PREFIX):
         # A moved ticket has left the session that it named, which only its revisions recall.
         recalled = (state["writings"] for state in states if "writings" in state)
         if session_num := next(recalled, writings_of(tx, fact.num))[0][1]:
-            tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
+            purge_title(tx, caller, session_num)
     # A query that found the fact probably repeats its words.
     tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
     replace_labels(tx, (fact.num, (), ()))
-    for table in (revisions, vectors):
+    for table in (revisions, conflicts, vectors):
         tx.run(delete(table).where(table.c.fact_num == fact.num))
     tx.update(
         facts,
@@ -85,7 +115,9 @@ def _copies(db: Database, texts: set[str]) -> list[str]:
     for table in db.tables_holding(texts):
         if table == facts.name:
             with db.read() as tx:
-                holding = (select(facts.c.id).where(func.instr(facts.c.content, t)) for t in texts)
+                holding = (
+                    select(facts.c.id).where(Position(facts.c.content, t) > 0) for t in texts
+                )
                 ids = {id_ for some in holding for id_ in tx.column(some.limit(_COPIES_NAMED))}
             found += [f"fact {fact_id}, which holds the same text" for fact_id in sorted(ids)]
         else:
@@ -95,8 +127,4 @@ def _copies(db: Database, texts: set[str]) -> list[str]:
 
 def _read(tx: Transaction, num: int) -> str:
     [fact] = load_facts(tx, [num])
-    return _indexed(fact.content, fact.entities, fact.tags)
-
-
-def _indexed(content: str, entities: dict[str, str], tags: list[str]) -> str:
-    return " ".join([content, *entities, *tags])
+    return index.labelled(fact.content, fact.entities, fact.tags)

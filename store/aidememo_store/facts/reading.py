@@ -13,6 +13,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Fact, Occurrence
+from aidememo_store.graph.own_names import own_id, own_name
 from aidememo_store.graph.tables import entities
 from aidememo_store.sessions.tables import sessions
 
@@ -38,21 +39,26 @@ def _facts() -> ClauseElement:
 @prepared
 def _labels() -> ClauseElement:
     linked, tagged, held = fact_entities.c, fact_tags.c, occurrences.c
+    own = own_name(facts.c.source_id)
     return union_all(
-        select(linked.position, linked.fact_num, literal(_ENTITY), entities.c.name, entities.c.id)
+        select(linked.position, linked.fact_num, literal(_ENTITY), *entities.c["name", "id"], own)
         .join_from(fact_entities, entities)
+        .join(facts, facts.c.num == linked.fact_num)
         .where(among(linked.fact_num, "nums")),
-        select(tagged.position, tagged.fact_num, literal(_TAG), tagged.tag, null()).where(
+        select(tagged.position, tagged.fact_num, literal(_TAG), tagged.tag, null(), null()).where(
             among(tagged.fact_num, "nums")
         ),
-        select(held.num, held.fact_num, literal(_SESSION), sessions.c.id, null())
+        select(held.num, held.fact_num, literal(_SESSION), sessions.c.id, null(), null())
         .join_from(occurrences, sessions)
         .where(among(held.fact_num, "nums")),
     )
 
 
-def load_facts(tx: Transaction, nums: Sequence[int]) -> list[Fact]:
-    """The facts with these numbers, in that order. The numbers have passed `visible` already."""
+def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) -> list[Fact]:
+    """The facts with these numbers, in that order. The numbers have passed `visible` already.
+
+    Their entities are as their own sources know them, unless an export asks for `real_ids`.
+    """
     if not nums:
         return []
     wanted = listed(nums)
@@ -61,9 +67,12 @@ def load_facts(tx: Transaction, nums: Sequence[int]) -> list[Fact]:
         fact = loaded[row[0]] = Fact(*row, {}, [], [])  # type: ignore[call-arg]
         fact.fact_type = _TYPES[fact.fact_type]
         fact.pinned = bool(fact.pinned)
-    for _, num, kind, name, entity_id in sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0)):
+    labels = sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0))
+    for _, num, kind, name, entity_id, own in labels:
         fact = loaded[num]
-        if kind == _ENTITY:
+        if own:
+            fact.entities[own] = entity_id if real_ids else own_id(fact.source_id, own)
+        elif kind == _ENTITY:
             fact.entities[name] = entity_id
         elif kind == _TAG:
             fact.tags.append(name)

@@ -1,13 +1,15 @@
 """The one way that a stored fact changes: what it was is kept first."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import ClauseElement, bindparam, delete, func, select
 
 from aidememo_store.caller import Caller
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.labels import replace_labels
@@ -15,44 +17,109 @@ from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import facts, occurrences, revisions
 from aidememo_store.facts.values import Fact
 from aidememo_store.graph.entities import EntityLinker
+from aidememo_store.ids import id_at
 from aidememo_store.search import index
 
 Writing = list[Any]
 """An occurrence as it is stored: its number, its session's number and `observed_at`."""
 
+State = dict[str, Any]
+
+REVISABLE = """content fact_type entities tags source_id source confidence relevance pinned
+    observed_at superseded_at superseded_by archived_at deleted_at""".split()  # noqa: SIM905
 _INDEXED = {"content", "entities", "tags", "source_id", "deleted_at"}
 
 
-def revise(tx: Transaction, caller: Caller, fact: Fact, action: str, **wanted: Any) -> Fact:
+class Revision(NamedTuple):
+    seq: int
+    id: str
+    before: State
+    after: State
+
+
+def state_of(fact: Fact) -> State:
+    """All that a revision can change, except for the writings."""
+    return {name: getattr(fact, name) for name in REVISABLE} | {"entities": list(fact.entities)}
+
+
+def revise(
+    tx: Transaction,
+    caller: Caller,
+    fact: Fact,
+    action: str,
+    settles: Sequence[str] = (),
+    **wanted: Any,
+) -> Fact:
     """Change a fact to already checked values, and return it as it then is.
 
-    `wanted` holds columns, `entities`, `tags` or `writings`. The revision lists which, so that an
-    undo puts back those and nothing else.
+    `wanted` holds columns, `entities`, `tags` or `writings`. The revision keeps it, so that an
+    undo puts back those and nothing else, and another store can make the same change.
+    `settles` names the conflicting revisions that it ends.
     """
-    before: dict[str, Any] = asdict(fact) | {"changed": list(wanted)}
+    before = state_of(fact) | {"updated_at": fact.updated_at}
+    if settles:
+        before["settles"] = settles
+    if "writings" in wanted:
+        before["writings"] = writings_of(tx, fact.num)
+    rewrite(tx, caller, fact, wanted, revision=fact.revision + 1, updated_at=tx.now)
+    writer = replace(caller, source_id=wanted.get("source_id", fact.source_id))
+    seq = tx.log(writer, "fact", action, fact.num)
+    revision_id = id_at(tx.now, after=tx.value(_latest_revision(), num=fact.num))
+    keep_revision(tx, fact.num, Revision(seq, revision_id, before, wanted))
+    return load_facts(tx, [fact.num])[0]
+
+
+def rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, **columns: Any) -> None:
+    """The change alone, for a caller that keeps its revision."""
     source_id = wanted.get("source_id", fact.source_id)
-    writer = replace(caller, source_id=source_id)
-    columns = {name: value for name, value in wanted.items() if name in facts.c}
+    columns |= {name: value for name, value in wanted.items() if name in facts.c}
     if _INDEXED.intersection(wanted):
         content, tags = wanted.get("content", fact.content), wanted.get("tags", fact.tags)
         entities = list(wanted.get("entities", fact.entities))
-        linked = EntityLinker(tx, writer, entities).refs(entities)
+        linked = EntityLinker(tx, replace(caller, source_id=source_id), entities).refs(entities)
         replace_labels(tx, (fact.num, linked, tags))
-        index.remove(tx, fact.num)
+        index.remove(tx, [fact.num])
         term_count = 0
         # The bin is not indexed, or correcting a typo would give its words away.
         if wanted.get("deleted_at", fact.deleted_at) is None:
             [term_count] = index.add(tx, source_id, [(fact.num, content, linked, tags)])
         digest = digest_of(source_id, content)
         columns.update(source_id=source_id or "", digest=digest, term_count=term_count)
+    if "observed_at" in wanted:
+        columns["time"] = replace(fact, observed_at=wanted["observed_at"]).time
     if "writings" in wanted:
-        before["writings"] = writings_of(tx, fact.num)
-        _replace_writings(tx, caller, fact, before["writings"], wanted["writings"])
+        _replace_writings(tx, caller, fact, writings_of(tx, fact.num), wanted["writings"])
         columns["session_num"] = wanted["writings"][0][1]
-    seq = tx.log(writer, "fact", action, fact.num)
-    tx.insert(revisions, num=seq, fact_num=fact.num, before=json.dumps(before, ensure_ascii=False))
-    tx.update(facts, fact.num, revision=fact.revision + 1, updated_at=tx.now, **columns)
-    return load_facts(tx, [fact.num])[0]
+    if source_id != fact.source_id:
+        # Whoever follows only the source that it leaves sees no other sign of the move.
+        tx.log(replace(caller, source_id=fact.source_id), "fact", "reindex", fact.num)
+    tx.update(facts, fact.num, **columns)
+
+
+def keep_revision(tx: Transaction, fact_num: int, revision: Revision) -> None:
+    before, after = (json.dumps(state, ensure_ascii=False) for state in revision[2:])
+    tx.insert(
+        revisions, num=revision.seq, fact_num=fact_num, id=revision.id, before=before, after=after
+    )
+
+
+def revisions_of(tx: Transaction, fact_nums: Sequence[int]) -> defaultdict[int, list[Revision]]:
+    """For each fact, oldest first."""
+    found = defaultdict(list)
+    for fact_num, seq, id_, before, after in tx.rows(_revisions(), nums=listed(fact_nums)):
+        found[fact_num].append(Revision(seq, id_, json.loads(before), json.loads(after)))
+    return found
+
+
+@prepared
+def _latest_revision() -> ClauseElement:
+    return select(func.max(revisions.c.id)).where(revisions.c.fact_num == bindparam("num"))
+
+
+@prepared
+def _revisions() -> ClauseElement:
+    kept = select(*revisions.c["fact_num", "num", "id", "before", "after"])
+    return kept.where(among(revisions.c.fact_num, "nums")).order_by(revisions.c.id)
 
 
 def writings_of(tx: Transaction, fact_num: int) -> list[Writing]:

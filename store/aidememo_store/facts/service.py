@@ -1,6 +1,7 @@
 """`store.facts`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
@@ -11,7 +12,9 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import listed
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.archiving import archivable
 from aidememo_store.facts.drafts import Checker
+from aidememo_store.facts.feedback import give_feedback
 from aidememo_store.facts.history import history_of, versions_of
 from aidememo_store.facts.listing import (
     scope_for,
@@ -23,36 +26,61 @@ from aidememo_store.facts.listing import (
 from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.facts.revising import revise, writings_of
 from aidememo_store.facts.twins import refuse_twin
-from aidememo_store.facts.types import parse_type
+from aidememo_store.facts.types import FactType, parse_type
 from aidememo_store.facts.values import (
     CURRENT,
     Added,
     Amendment,
+    Archivable,
     Draft,
     Edit,
     Edited,
+    Extracted,
     Fact,
     FactFilter,
     Purged,
     Version,
 )
-from aidememo_store.limits import LARGEST_COUNT, check_counts
+from aidememo_store.graph.entities import entity_by_name
+from aidememo_store.limits import FACT_BYTES, LARGEST_COUNT, check_counts
+from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.text import clean_name
 
-_HELPFUL_STEP, _UNHELPFUL_STEP = 0.10, -0.15
+
+class _Rehearsed(Exception):
+    """Rolls a dry run back."""
 
 
 class Facts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, caller: Caller, draft: Draft, supersedes: str | None = None) -> Added:
-        """With `supersedes`, the new fact replaces that one in the same transaction."""
+    @contextmanager
+    def atomically(self, *, dry_run: bool = False) -> Iterator[None]:
+        """The writes inside are all or nothing. A dry run meets every rule and keeps nothing."""
+        with suppress(_Rehearsed), self._db.write():
+            yield
+            if dry_run:
+                raise _Rehearsed
+
+    def add(
+        self, caller: Caller, draft: Draft, supersedes: str | None = None, *, alone: bool = False
+    ) -> Added:
+        """With `supersedes`, the new fact replaces that one in the same transaction. A decision or
+        convention that stands `alone` replaces those of its type and source about its entities."""
         with self._db.write() as tx:
             added = add_facts(tx, caller, [draft], batch=False)
             if supersedes:
                 self.supersede(caller, supersedes, added.receipts[0].id)
+            if alone and added.receipts[0].fact_type in (FactType.DECISION, FactType.CONVENTION):
+                [new] = self.get_added(added)
+                writer = replace(caller, source_id=new.source_id)
+                for name in new.entities:
+                    for old in self.newest(writer, FactFilter((new.fact_type,), name)):
+                        if old.id != new.id and old.source_id == new.source_id:
+                            self.supersede(writer, old.id, new.id)
+                            added.notices.append(f"Superseded {old.id}.")
             return added
 
     def add_successor(self, caller: Caller, fact_id: str, content: str) -> Added:
@@ -70,6 +98,21 @@ class Facts:
         """All of them or none. Receipts come in the order of the drafts."""
         with self._db.write() as tx:
             return add_facts(tx, caller, drafts, batch=True)
+
+    def extract(self, caller: Caller, text: str, limit: int, min_confidence: float) -> Extracted:
+        """The sentences of a text that look worth keeping. Nothing is stored."""
+        from aidememo_store.facts.extraction import candidates
+
+        check_counts(max_candidates=limit)
+        # Before the text is split, which would leave a private key unrecognisable.
+        redactor = Redactor()
+        text = redactor.text(text, "text", FACT_BYTES)
+        with self._db.read() as tx:
+            names = entity_by_name(tx, caller.view)
+        if caller.bound:
+            names = {name: name for name in names.values()}
+        likely = [found for found in candidates(text, names) if found.confidence >= min_confidence]
+        return Extracted(likely[:limit], redaction_notices(redactor.kinds))
 
     def get(self, caller: Caller, fact_id: str, *, binned_too: bool = False) -> Fact:
         """`binned_too` counts for the operator alone."""
@@ -206,12 +249,23 @@ class Facts:
             refuse_twin(tx, replace(fact, archived_at=None))
             return revise(tx, caller, fact, "unarchive", archived_at=None)
 
-    def give_feedback(self, caller: Caller, fact_id: str, helpful: bool) -> Fact:
-        """Move a fact up or down in later searches."""
+    def archivable(
+        self,
+        caller: Caller,
+        fact_ids: Sequence[str],
+        older_than: str | None = None,
+        fact_type: str | None = None,
+    ) -> Archivable:
+        """Those of these facts, or else of all, with that age and type. Age spares pinned ones."""
+        with self._db.read() as tx:
+            return archivable(tx, caller, fact_ids, older_than, fact_type)
+
+    def give_feedback(
+        self, caller: Caller, fact_id: str, helpful: bool, search_id: str | None = None
+    ) -> Fact:
+        """Move a fact up or down in later searches, once for each search."""
         with self._db.write() as tx:
-            fact = self.get(caller, fact_id)
-            relevance = round(fact.relevance + (_HELPFUL_STEP if helpful else _UNHELPFUL_STEP), 2)
-            return revise(tx, caller, fact, "feedback", relevance=min(max(relevance, 0.0), 1.0))
+            return give_feedback(tx, caller, self.get(caller, fact_id), helpful, search_id)
 
     def move(self, caller: Caller, fact_id: str, source_id: str) -> Fact:
         """Give a fact to another source. It leaves its sessions, which belong to the old one."""

@@ -79,14 +79,37 @@ class OccurrenceRow(SQLModel, table=True):
 
 
 class RevisionRow(SQLModel, table=True):
-    """A fact as it was just before the change of the same number."""
+    """What the change of the same number did to a fact."""
 
     __tablename__ = "am_revisions"
 
     num: int = Field(primary_key=True, sa_type=Int64)
     fact_num: int = Field(foreign_key="am_facts.num", index=True, sa_type=Int64)
+    id: str
+    """The same in every store that it reaches. It sorts after those that its author had seen."""
     before: str
-    """JSON."""
+    """JSON: the whole state."""
+    after: str
+    """JSON: the parts that were set."""
+
+
+class ConflictRow(SQLModel, table=True):
+    """Derived from a fact's revisions, so that Review need not read them all."""
+
+    __tablename__ = "am_conflicts"
+
+    fact_num: int = Field(primary_key=True, foreign_key="am_facts.num", sa_type=Int64)
+
+
+class FeedbackRow(SQLModel, table=True):
+    """Whether a fact helped in one search. Who and when is in the change of the same number."""
+
+    __tablename__ = "am_feedback"
+
+    num: int = Field(primary_key=True, sa_type=Int64)
+    fact_num: int = Field(foreign_key="am_facts.num", index=True, sa_type=Int64)
+    search_id: str
+    helpful: bool
 
 
 facts = table_of(FactRow)
@@ -94,6 +117,8 @@ fact_entities = table_of(FactEntityRow)
 fact_tags = table_of(FactTagRow)
 occurrences = table_of(OccurrenceRow)
 revisions = table_of(RevisionRow)
+conflicts = table_of(ConflictRow)
+feedback = table_of(FeedbackRow)
 
 # Partial, so that the many facts which they leave out cost a write nothing.
 _in_a_session = occurrences.c.session_num.is_not(None)
@@ -101,23 +126,20 @@ Index(
     "am_occurrences_by_session",
     *occurrences.c["session_num", "num"],
     sqlite_where=_in_a_session,
-    postgresql_where=_in_a_session,
 )
 _is_pinned = facts.c.pinned.is_(True)
-Index("am_facts_pinned", facts.c.time, sqlite_where=_is_pinned, postgresql_where=_is_pinned)
+Index("am_facts_pinned", facts.c.time, sqlite_where=_is_pinned)
 _not_a_note = facts.c.fact_type != "note"
 Index(
     "am_facts_by_type",
     *facts.c["fact_type", "time", "source_id"],
     sqlite_where=_not_a_note,
-    postgresql_where=_not_a_note,
 )
 _is_deleted = facts.c.deleted_at.is_not(None)
-Index("am_facts_deleted", facts.c.time, sqlite_where=_is_deleted, postgresql_where=_is_deleted)
+Index("am_facts_deleted", facts.c.time, sqlite_where=_is_deleted)
 successions = facts.c.superseded_by.is_not(None)
 Index(
     "am_facts_by_successor",
     facts.c.superseded_by,
     sqlite_where=successions,
-    postgresql_where=successions,
 )

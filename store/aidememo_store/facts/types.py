@@ -49,6 +49,10 @@ def parse_type(name: str) -> FactType:
         raise InvalidInput(f"unknown fact type {quoted(name)}; use one of {known}") from None
 
 
+def is_type_label(word: str) -> bool:
+    return word.lower() in _SPELLINGS
+
+
 _NOT_NEGATED = "".join(
     f"(?<!{negation} {filler})"
     for negation in ("not", "n't", "never", "no longer")

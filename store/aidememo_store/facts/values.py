@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.types import FactType
+from aidememo_store.limits import check_counts
 from aidememo_store.text import quoted
 from aidememo_store.times import DAY, When
 
@@ -124,9 +125,7 @@ class Amendment:
     def applied_to(self, fact: Fact) -> str:
         ways = self.append, self.prepend, self.find, self.content
         if ways.count(None) != 3 or (self.find is None) != (self.replace is None):
-            raise InvalidInput(
-                "give one of --append, --prepend, --content, or --find with --replace"
-            )
+            raise InvalidInput("give one of append, prepend, content, or find with replace")
         if self.content is not None:
             return self.content
         if self.find is None:
@@ -134,6 +133,43 @@ class Amendment:
         if not self.find or self.find not in fact.content:
             raise InvalidInput(f"fact {fact.id} does not contain {quoted(self.find)}")
         return fact.content.replace(self.find, self.replace or "")
+
+
+def particulars(fact: Fact) -> dict[str, Any]:
+    """What replies, exports and feeds all say of a fact, under AideMemo's keys."""
+    return {
+        "tags": fact.tags,
+        "source": fact.source,
+        "source_id": fact.source_id,
+        "actor_id": fact.actor_id,
+        "source_confidence": fact.confidence,
+        "relevance_score": fact.relevance,
+        "created_at": fact.created_at,
+        "updated_at": fact.updated_at,
+        "observed_at": fact.observed_at,
+        "superseded_at": fact.superseded_at,
+        "superseded_by": fact.superseded_by,
+        "archived_at": fact.archived_at,
+    }
+
+
+class Candidate(NamedTuple):
+    """A sentence that may be worth keeping."""
+
+    content: str
+    entities: list[str]
+    fact_type: FactType
+    confidence: float
+
+
+class Extracted(NamedTuple):
+    candidates: list[Candidate]
+    notices: list[str]
+
+
+class Archivable(NamedTuple):
+    ids: list[str]
+    notices: list[str]
 
 
 class Purged(NamedTuple):
@@ -175,6 +211,23 @@ class Version:
     tags: list[str]
 
 
+class Side(NamedTuple):
+    """What one store made of a fact that is in conflict."""
+
+    seq: int
+    at: int
+    by: str | None
+    content: str
+    superseded_at: int | None
+    superseded_by: str | None
+    deleted_at: int | None
+
+    @property
+    def fate(self) -> str:
+        retired = "superseded" if self.superseded_at is not None else "edited"
+        return "deleted" if self.deleted_at is not None else retired
+
+
 class FactFilter(NamedTuple):
     """Narrows a list, a search or an aggregate, before any limit."""
 
@@ -193,7 +246,15 @@ class FactFilter(NamedTuple):
     include_archived: bool = False
     binned: bool = False
     """All that is in the bin, and nothing else. For the operator alone."""
+    any_entity: tuple[str, ...] = ()
+    """About at least one of these."""
 
 
 CURRENT = FactFilter()
 RETIRED_TOO = FactFilter(current_only=False, include_archived=True)
+
+
+def last_days(days: int) -> When:
+    """For `since`. More than a century would leave the calendar."""
+    check_counts(days=days)
+    return f"{min(days, 36_500)}d"

@@ -13,8 +13,10 @@ from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.tables import fact_entities, facts
 from aidememo_store.facts.values import CURRENT
 from aidememo_store.graph.entities import entity_visible
+from aidememo_store.graph.lists import unpacked
+from aidememo_store.graph.own_names import own_id, own_name
 from aidememo_store.graph.tables import entities, entity_names
-from aidememo_store.graph.values import Listed
+from aidememo_store.graph.values import UNKNOWN_TYPE, Listed
 
 
 @prepared
@@ -30,7 +32,8 @@ def _links(scope: Scope, some: bool) -> ClauseElement:
 @prepared
 def _entities(view: View, some: bool) -> ClauseElement:
     statement = (
-        select(*entities.c["num", "id", "name", "entity_type", "updated_at"], entity_names.c.key)
+        select(*entities.c["num", "id", "name", "entity_type", "updated_at", "tags"])
+        .add_columns(entity_names.c.key, own_name(view.source_id))
         .join_from(entities, entity_names)
         .where(entity_visible(entities.c.num, view))
     )
@@ -60,7 +63,9 @@ class Census:
     def catch_up(self, tx: Transaction) -> None:
         changed, head = self._follower.advance(tx), tx.last_seq()
         log = [] if changed is None else tx.rows(_graph_changes(), seq=self._seq)
-        if changed is None or any(action == "merge" or kind == "source" for kind, action, _ in log):
+        if changed is None or any(
+            action in ("merge", "delete") or kind == "source" for kind, action, _ in log
+        ):
             changed = None
             for held in (self.entities, self._links, self._counts):
                 held.clear()
@@ -79,7 +84,11 @@ class Census:
             touched.add(num)
         loaded: dict[int, Listed] = {}
         rows = tx.rows(_entities(self._view, some), nums=listed(touched))
-        for num, id_, name, entity_type, updated_at, key in rows:
-            fresh = Listed(id_, name, entity_type, updated_at, self._counts[num], [], head)
+        for num, id_, name, entity_type, updated_at, tags, key, own in rows:
+            if own:
+                id_, name, key = own_id(self._view.source_id, own), own, own.casefold()
+                entity_type = UNKNOWN_TYPE
+            count = self._counts[num]
+            fresh = Listed(id_, name, entity_type, updated_at, count, [], head, unpacked(tags))
             loaded.setdefault(num, fresh).keys.append(key)
         self.entities.update(loaded)

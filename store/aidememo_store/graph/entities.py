@@ -1,14 +1,16 @@
 """Resolves entity names and aliases, and creates the entities that a write mentions."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, select, true
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, literal, select, true
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import NotFound
+from aidememo_store.graph.own_names import own_name
 from aidememo_store.graph.tables import entities, entity_names, entity_uses
 from aidememo_store.graph.values import UNKNOWN_TYPE
 from aidememo_store.ids import new_ids
@@ -33,21 +35,36 @@ def entity_visible(num: ColumnElement[int], view: View) -> ColumnElement[bool]:
 
 @prepared
 def _named(view: View) -> ClauseElement:
-    return (
-        select(entity_names.c.key, entities.c.num, entities.c.name)
+    shared = (
+        select(entity_names.c.key, entities.c.num, entities.c.name, literal(0))
         .join_from(entity_names, entities)
         .where(among(entity_names.c.key, "keys"), entity_visible(entities.c.num, view))
     )
+    if view.source_id is None:
+        return shared
+    use = entity_uses.c
+    name = func.coalesce(use.own_name, entities.c.name)
+    own = (
+        select(use.own_key, entities.c.num, name, literal(1))
+        .join_from(entity_uses, entities)
+        .where(among(use.own_key, "keys"), visible(entity_uses, view, by_key=True))
+    )
+    return shared.where(own_name(view.source_id).is_(None)).union_all(own)
 
 
 @prepared
 def _all_names(view: View) -> ClauseElement:
-    return select(entity_names.c.name).where(entity_visible(entity_names.c.entity_num, view))
+    own = own_name(view.source_id)
+    return (
+        select(func.coalesce(own, entity_names.c.name), func.coalesce(own, entities.c.name))
+        .join_from(entity_names, entities)
+        .where(entity_visible(entities.c.num, view))
+    )
 
 
 @prepared
 def _used_by_source() -> ClauseElement:
-    return select(entity_uses.c.entity_num).where(
+    return select(*entity_uses.c["entity_num", "own_name"]).where(
         among(entity_uses.c.entity_num, "nums"),
         entity_uses.c.source_id.concat("") == bindparam("source"),
     )
@@ -56,7 +73,8 @@ def _used_by_source() -> ClauseElement:
 def find_entities(tx: Transaction, view: View, names: Sequence[str]) -> dict[str, EntityRef]:
     """The visible entities with these names or aliases, by case-folded name."""
     rows = tx.rows(_named(view), keys=listed(map(str.casefold, names)))
-    return {key: EntityRef(num, name) for key, num, name in rows}
+    # A source's own name comes last, and so wins.
+    return {key: EntityRef(num, name) for key, num, name, _ in sorted(rows, key=itemgetter(3))}
 
 
 def entity_num(tx: Transaction, view: View, name: str) -> int:
@@ -67,15 +85,18 @@ def entity_num(tx: Transaction, view: View, name: str) -> int:
     raise NotFound(f"no entity {quoted(name)}{hint}")
 
 
-def visible_names(tx: Transaction, view: View) -> list[str]:
-    return tx.column(_all_names(view))
+def entity_by_name(tx: Transaction, view: View) -> dict[str, str]:
+    """For each visible name and alias, the entity's name."""
+    return {row[0]: row[1] for row in tx.rows(_all_names(view))}
 
 
 def similar_names(tx: Transaction, view: View, names: Sequence[str]) -> dict[str, list[str]]:
     """For each name that has any, the other visible names that look like it."""
     from rapidfuzz import fuzz, process
 
-    others = list(set(visible_names(tx, view)).difference(names))
+    known = entity_by_name(tx, view)
+    # An alias may have come from another source.
+    others = sorted(set(known.values() if view.source_id else known).difference(names))
     keys = [name.casefold() for name in others]
     similar = {}
     for name in names:
@@ -87,7 +108,10 @@ def similar_names(tx: Transaction, view: View, names: Sequence[str]) -> dict[str
     return similar
 
 
-def create_entities(tx: Transaction, writer: Caller, names: Sequence[str]) -> list[EntityRef]:
+def _create(
+    tx: Transaction, writer: Caller, names: Sequence[str], taken: Container[str]
+) -> list[EntityRef]:
+    """An entity whose key is `taken` gets one that no name has. Only its own name finds it."""
     nums = tx.log_many(writer, "entity", ["add"] * len(names), [None] * len(names))
     tx.insert_many(
         entities,
@@ -98,7 +122,9 @@ def create_entities(tx: Transaction, writer: Caller, names: Sequence[str]) -> li
         created_at=tx.now,
         updated_at=tx.now,
     )
-    tx.insert_many(entity_names, key=list(map(str.casefold, names)), name=names, entity_num=nums)
+    numbered = zip(map(str.casefold, names), nums, strict=True)
+    keys = [f"{key}\n{num}" if key in taken else key for key, num in numbered]
+    tx.insert_many(entity_names, key=keys, name=names, entity_num=nums)
     return list(map(EntityRef, nums, names))
 
 
@@ -111,18 +137,42 @@ class EntityLinker:
         """New to the writer's view, so that a reply tells nothing of other sources."""
         if not names:
             return
-        spelled = {name.casefold(): name for name in reversed(dict.fromkeys(names))}
-        self._by_key = find_entities(tx, View(None), list(spelled))
-        missing = [name for key, name in reversed(spelled.items()) if key not in self._by_key]
-        if missing:
-            created = create_entities(tx, writer, missing)
-            self._by_key.update(zip(map(str.casefold, missing), created, strict=True))
-        source_id = writer.source_id or ""
-        mentioned = dict(self._by_key.values())
-        used = set(tx.column(_used_by_source(), nums=listed(mentioned), source=source_id))
-        if unused := [num for num in mentioned if num not in used]:
-            tx.insert_many(entity_uses, entity_num=unused, source_id=source_id)
-        self.new_names = [mentioned[num] for num in unused] if source_id else missing
+        self._by_key = find_entities(tx, View(writer.source_id), list(set(names)))
+        fresh: dict[str, str] = {}
+        for name in names:
+            if name.casefold() not in self._by_key:
+                fresh.setdefault(name.casefold(), name)
+        # Without a source, an entity can be in view and yet not in use.
+        if fresh or not writer.source_id:
+            self._bring_in(tx, writer, fresh)
+
+    def _bring_in(self, tx: Transaction, writer: Caller, fresh: dict[str, str]) -> None:
+        source_id, by_key = writer.source_id or "", self._by_key
+        elsewhere = find_entities(tx, View(None), list(fresh)) if source_id else {}
+        nums = {entity.num for entity in (by_key | elsewhere).values()}
+        rows = tx.rows(_used_by_source(), nums=listed(nums), source=source_id)
+        used: dict[int, str | None] = {row[0]: row[1] for row in rows}
+        if writer.bound:
+            # Two of its names that others hold to be one entity must not turn out to be one.
+            claimed = set(used)
+            for key in filter(elsewhere.__contains__, fresh):
+                if (num := elsewhere[key].num) not in claimed:
+                    claimed.add(num)
+                    by_key[key] = EntityRef(num, fresh[key])
+        else:
+            # The source's own name is the one to index, or a search would give away the other.
+            by_key |= {k: EntityRef(n, used.get(n) or name) for k, (n, name) in elsewhere.items()}
+        if missing := [name for key, name in fresh.items() if key not in by_key]:
+            created = _create(tx, writer, missing, elsewhere)
+            by_key.update(zip(map(str.casefold, missing), created, strict=True))
+        mentioned = dict(map(by_key.__getitem__, fresh if source_id else by_key))
+        unused = {num: name for num, name in mentioned.items() if num not in used}
+        own = list(unused.values()) if writer.bound else []
+        keys = list(map(str.casefold, own))
+        tx.insert_many(
+            entity_uses, entity_num=list(unused), source_id=source_id, own_name=own, own_key=keys
+        )
+        self.new_names = list(unused.values()) if source_id else missing
 
     def refs(self, names: Sequence[str]) -> list[EntityRef]:
         """Each entity once, even if both its name and an alias were given."""

@@ -2,17 +2,37 @@
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, View
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import fact_entities
 from aidememo_store.graph.journal import record
+from aidememo_store.graph.lists import packed
 from aidememo_store.graph.reindexing import reindex
 from aidememo_store.graph.tables import entities, entity_names, entity_uses, relations
 from aidememo_store.graph.values import UNKNOWN_TYPE, Entity
+from aidememo_store.scopes.visibility import visible
 
 
 def touches(num: int) -> ColumnElement[bool]:
     return (relations.c.origin_num == num) | (relations.c.target_num == num)
+
+
+def share_entity(tx: Transaction, caller: Caller, num: int, view: View) -> None:
+    """The sources in the view come to know it by its shared names and type."""
+    use = entity_uses.c
+    chosen = use.entity_num == num, use.own_name.is_not(None), visible(entity_uses, view)
+    if own_names := set(tx.column(select(use.own_name).where(*chosen))):
+        tx.run(update(entity_uses).where(*chosen).values(own_name=None))
+        tx.log(caller, "entity", "use", num)
+        if own_names != {tx.value(select(entities.c.name).filter_by(num=num))}:
+            reindex(tx, caller, _linked(tx, num))
+
+
+def share_with_own(tx: Transaction, caller: Caller, num: int) -> None:
+    """With the caller's source or, if it has none, with the only source that uses the entity."""
+    users = tx.column(select(entity_uses.c.source_id).filter_by(entity_num=num).limit(2))
+    if source_id := caller.source_id or (users[0] if len(users) == 1 else None):
+        share_entity(tx, caller, num, View(source_id))
 
 
 def rename_entity(tx: Transaction, caller: Caller, num: int, old: str, new: str) -> None:
@@ -40,6 +60,8 @@ def merge_entity(
         entity_type=gone.entity_type,
         summary=gone.summary,
         aliases=gone.aliases,
+        tags=gone.tags,
+        source_page=gone.source_page,
         facts=linked,
         shared_facts=sorted(set(linked).intersection(_linked(tx, into))),
         relations=tx.rows(select(*ends).where(touches(num))),
@@ -59,6 +81,8 @@ def merge_entity(
         entities,
         into,
         entity_type=gone.entity_type if kept.entity_type == UNKNOWN_TYPE else kept.entity_type,
+        tags=packed([*kept.tags, *gone.tags]),
+        source_page=kept.source_page or gone.source_page,
         summary=kept.summary or gone.summary,
         summary_updated_at=(kept if kept.summary else gone).summary_updated_at,
         updated_at=tx.now,

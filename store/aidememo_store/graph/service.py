@@ -2,101 +2,125 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import listed
-from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.drafts import Checker
 from aidememo_store.facts.filters import resolve_filter
 from aidememo_store.facts.values import CURRENT
+from aidememo_store.graph import walking
+from aidememo_store.graph.deleting import delete_entity, restore_entity
 from aidememo_store.graph.entities import (
     EntityLinker,
-    entity_num,
+    entity_by_name,
     find_entities,
     similar_names,
-    visible_names,
 )
 from aidememo_store.graph.journal import entity_revisions, record
 from aidememo_store.graph.listing import Lister
-from aidememo_store.graph.merging import merge_entity, rename_entity, touches
-from aidememo_store.graph.reading import by_fact_count, load_entities, touching
-from aidememo_store.graph.tables import entities, entity_names, relations
+from aidememo_store.graph.lists import packed
+from aidememo_store.graph.merging import (
+    merge_entity,
+    rename_entity,
+    share_entity,
+    share_with_own,
+    touches,
+)
+from aidememo_store.graph.names import guard_other_sources, num_for, required_name, type_name
+from aidememo_store.graph.reading import by_fact_count, load_entities
+from aidememo_store.graph.relating import add_relation, remove_relation
+from aidememo_store.graph.tables import entities, entity_names
 from aidememo_store.graph.values import (
+    Direction,
+    Edge,
     Entity,
     EntityFilter,
     Listing,
     Merge,
     Neighbourhood,
     Relation,
+    Removal,
     Revision,
+    Subgraph,
 )
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor
-from aidememo_store.scopes.moving import Sources
-from aidememo_store.scopes.visibility import visible
-from aidememo_store.sessions.reading import names_a_session
-from aidememo_store.text import clean_name, quoted
+from aidememo_store.text import quoted
 
-_TYPE_SPELLINGS = {"tech": "technology", "compare": "comparison", "question": "query"}
+if TYPE_CHECKING:
+    from aidememo_store.scopes.moving import Sources
 
-
-def _required_name(name: str, what: str) -> str:
-    if (cleaned := Redactor().name(name, what)) is None:
-        raise InvalidInput(f"{what} is blank")
-    if names_a_session(cleaned):
-        raise InvalidInput(f"{what} {quoted(cleaned)} is a session's id")
-    return cleaned
-
-
-def _type_name(entity_type: str) -> str:
-    spelled = _required_name(entity_type, "entity type").lower()
-    return _TYPE_SPELLINGS.get(spelled, spelled)
+_DESCRIPTION = "entity_type", "summary", "tags", "source_page"
 
 
 class Graph:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._lister = Lister(db)
-        self.sources = Sources(db)
+
+    @cached_property
+    def sources(self) -> "Sources":
+        """Loaded on first use, since it needs the tables of most other parts."""
+        from aidememo_store.scopes.moving import Sources
+
+        return Sources(self._db)
 
     def listing(
         self, caller: Caller, where: EntityFilter, sort: str, limit: int | None = None
     ) -> Listing:
         """After the first call, only what changed is counted again."""
         if where.entity_type:
-            where = where._replace(entity_type=_type_name(where.entity_type))
-        return self._lister.page(caller.view, where, sort, limit)
+            where = where._replace(entity_type=type_name(where.entity_type))
+        # Another source's doings would show in the order of change.
+        sort = "name" if caller.bound and sort == "updated-at" else sort
+        page = self._lister.page(caller.view, where, sort, limit)
+        if caller.bound:
+            page.entities[:] = (entity._replace(tags=[], updated_at=0) for entity in page.entities)
+        return page
 
     def history(self, caller: Caller, name: str) -> list[Revision]:
         """What renaming, describing and merging have overwritten, oldest first."""
         with self._db.read() as tx:
-            return entity_revisions(tx, caller.view, self._num(tx, caller, name))
+            return entity_revisions(tx, caller.view, num_for(tx, caller, name))
 
     def add(
-        self, caller: Caller, name: str, entity_type: str | None = None, aliases: Sequence[str] = ()
+        self,
+        caller: Caller,
+        name: str,
+        entity_type: str | None = None,
+        aliases: Sequence[str] = (),
+        *,
+        tags: Sequence[str] = (),
+        source_page: str | None = None,
     ) -> Entity:
-        name = _required_name(name, "entity name")
+        name = required_name(name, "entity name")
         with self._db.write() as tx:
             if self.knows(caller, name):
                 raise InvalidInput(f"the entity {quoted(name)} already exists")
             [entity] = EntityLinker(tx, caller, [name]).refs([name])
             tx.log(caller, "entity", "use", entity.num)
-            if entity_type:
-                self.describe(caller, name, entity_type)
+            if entity_type or tags or source_page:
+                # Another source may know it already, and keeps the tags that it gave.
+                tags = [*self.get(caller, name).tags, *tags]
+                self.describe(caller, name, entity_type or None, tags=tags, source_page=source_page)
             for alias in aliases:
                 self.alias(caller, name, alias)
             return self.get(caller, name)
 
     def rename(self, caller: Caller, name: str, new_name: str) -> Entity:
         """The old name stays as an alias."""
-        caller.require_operator("renaming an entity")
-        new_name = _required_name(new_name, "entity name")
+        _refuse_bound(caller, "rename one")
+        new_name = required_name(new_name, "entity name")
         with self._db.write() as tx:
-            num, old = self._num(tx, caller, name), self.get(caller, name).name
+            num = num_for(tx, caller, name)
+            guard_other_sources(tx, caller, num, "renaming")
+            share_entity(tx, caller, num, caller.view)
+            old = self.get(caller, name).name
             taken = find_entities(tx, View(None), [new_name]).get(new_name.casefold())
             if taken and taken.num != num:
                 raise InvalidInput(f"{quoted(new_name)} names another entity; merge them instead")
@@ -107,23 +131,25 @@ class Graph:
     def plan_merge(self, caller: Caller, name: str, into: str) -> Merge:
         caller.require_operator("merging entities")
         with self._db.read() as tx:
-            nums = [self._num(tx, caller, name), self._num(tx, caller, into)]
+            nums = [num_for(tx, caller, name), num_for(tx, caller, into)]
             if nums[0] == nums[1]:
                 raise InvalidInput(f"{quoted(name)} and {quoted(into)} are one entity already")
-            gone, kept = load_entities(tx, View(None), nums)
+            gone, kept = load_entities(tx, Caller(), nums)
             return Merge(gone, kept, tx.value(select(func.count()).where(touches(nums[0]))))
 
     def merge(self, caller: Caller, name: str, into: str) -> Merge:
         """The facts, relations and names of one entity become those of the other."""
         with self._db.write() as tx:
             plan = self.plan_merge(caller, name, into)
-            num, kept = self._num(tx, caller, name), self._num(tx, caller, into)
+            num, kept = num_for(tx, caller, name), num_for(tx, caller, into)
+            for one in (num, kept):
+                share_entity(tx, caller, one, caller.view)
             merge_entity(tx, caller, num, plan.gone, kept, plan.kept)
             return plan
 
     def get(self, caller: Caller, name: str) -> Entity:
         with self._db.read() as tx:
-            return load_entities(tx, caller.view, [self._num(tx, caller, name)])[0]
+            return load_entities(tx, caller, [num_for(tx, caller, name)])[0]
 
     def knows(self, caller: Caller, name: str) -> bool:
         with self._db.read() as tx:
@@ -132,7 +158,7 @@ class Graph:
     def names(self, caller: Caller) -> list[str]:
         """Every name and alias, for completion."""
         with self._db.read() as tx:
-            return sorted(visible_names(tx, caller.view))
+            return sorted(entity_by_name(tx, caller.view))
 
     def similar(self, caller: Caller, names: Sequence[str]) -> dict[str, list[str]]:
         """Existing names that new ones may be misspellings of."""
@@ -145,85 +171,115 @@ class Graph:
         check_counts(limit=limit)
         with self._db.read() as tx:
             busiest = by_fact_count(resolve_filter(tx, caller.view, CURRENT))
-            return load_entities(tx, caller.view, tx.column(busiest, limit=limit))
+            return load_entities(tx, caller, tx.column(busiest, limit=limit))
 
     def describe(
-        self, caller: Caller, name: str, entity_type: str | None = None, summary: str | None = None
+        self,
+        caller: Caller,
+        name: str,
+        entity_type: str | None = None,
+        summary: str | None = None,
+        *,
+        tags: Sequence[str] | None = None,
+        source_page: str | None = None,
     ) -> Entity:
-        """Set an entity's type or summary. A blank summary clears it."""
+        """Set the fields that are given. A blank summary or page, or no tags, clears that field."""
+        _refuse_bound(caller, "describe one")
         with self._db.write() as tx:
-            num = self._num(tx, caller, name)
-            values: dict[str, Any] = {}
+            num = num_for(tx, caller, name)
             if entity_type is not None:
-                values["entity_type"] = _type_name(entity_type)
+                share_with_own(tx, caller, num)
+            old = self.get(caller, name)
+            wanted: dict[str, Any] = {}
+            if entity_type is not None:
+                wanted["entity_type"] = type_name(entity_type)
             if summary is not None:
-                values["summary"] = Redactor().brief(summary, "summary")
-                values["summary_updated_at"] = tx.now
-            before = tx.rows(select(*entities.c["entity_type", "summary"]).filter_by(num=num))[0]
-            record(tx, caller, "entity", "describe", num, entity_type=before[0], summary=before[1])
-            tx.update(entities, num, updated_at=tx.now, **values)
+                wanted["summary"] = Redactor().brief(summary, "summary")
+            if tags is not None:
+                wanted["tags"] = Checker(tx, caller).labels(tags, "tag")
+            if source_page is not None:
+                wanted["source_page"] = Redactor().brief(source_page, "source page")
+            if (new := replace(old, **wanted)) != old:
+                before = {field: getattr(old, field) for field in _DESCRIPTION}
+                record(tx, caller, "entity", "describe", num, **before)
+                if new.summary != old.summary:
+                    wanted["summary_updated_at"] = tx.now
+                tx.update(entities, num, updated_at=tx.now, **wanted | {"tags": packed(new.tags)})
             return self.get(caller, name)
 
-    def alias(self, caller: Caller, name: str, alias: str) -> Entity:
-        alias = _required_name(alias, "alias")
+    def delete(self, caller: Caller, name: str) -> Removal:
+        """Take it from the caller's source, with its relations. Its facts stay."""
         with self._db.write() as tx:
-            num = self._num(tx, caller, name)
+            return delete_entity(tx, caller, num_for(tx, caller, name))
+
+    def restore(self, caller: Caller, name: str) -> Removal:
+        """Take back the latest deletion of that name in the caller's source."""
+        with self._db.write() as tx:
+            return restore_entity(tx, caller, name)
+
+    def alias(self, caller: Caller, name: str, alias: str) -> Entity:
+        _refuse_bound(caller, "give one an alias")
+        alias = required_name(alias, "alias")
+        with self._db.write() as tx:
+            num = num_for(tx, caller, name)
             taken = find_entities(tx, View(None), [alias]).get(alias.casefold())
             if taken and taken.num != num:
                 raise InvalidInput(f"{quoted(alias)} already names another entity")
+            share_with_own(tx, caller, num)
             if not taken:
                 tx.log(caller, "entity", "alias", num)
                 tx.insert(entity_names, key=alias.casefold(), name=alias, entity_num=num)
                 tx.update(entities, num, updated_at=tx.now)
             return self.get(caller, name)
 
-    def relate(self, caller: Caller, origin: str, relation_type: str, target: str) -> None:
-        """Record `origin --relation_type--> target` in the caller's source, once."""
+    def relate(
+        self,
+        caller: Caller,
+        origin: str,
+        relation_type: str,
+        target: str,
+        evidence: Sequence[str] = (),
+    ) -> bool:
+        """Record it in the caller's source, and say if it is new. A repeat adds its evidence."""
         with self._db.write() as tx:
-            row = {
-                "source_id": caller.source_id or "",
-                "origin_num": self._num(tx, caller, origin),
-                "relation_type": _required_name(relation_type, "relation type").lower(),
-                "target_num": self._num(tx, caller, target),
-            }
-            if row["origin_num"] == row["target_num"]:
-                raise InvalidInput("an entity cannot be related to itself")
-            if not tx.first(select(relations.c.num).filter_by(**row)):
-                num = tx.log(caller, "relation", "add")
-                tx.insert(relations, num=num, weight=1.0, created_at=tx.now, **row)
+            return add_relation(tx, caller, Relation(origin, relation_type, target), evidence)
 
     def unrelate(self, caller: Caller, origin: str, relation_type: str, target: str) -> None:
         """Remove it from the caller's source or, for a caller without one, from every source."""
         with self._db.write() as tx:
-            ends = {
-                "origin_num": self._num(tx, caller, origin),
-                "relation_type": _required_name(relation_type, "relation type").lower(),
-                "target_num": self._num(tx, caller, target),
-            }
-            found = select(*relations.c["num", "source_id"]).filter_by(**ends)
-            if not (rows := tx.rows(found.where(visible(relations, View(caller.source_id))))):
-                raise NotFound(f"no relation {quoted(f'{origin} {relation_type} {target}')}")
-            for num, source_id in rows:
-                record(tx, replace(caller, source_id=source_id), "relation", "remove", num, **ends)
-                tx.run(delete(relations).where(relations.c.num == num))
+            remove_relation(tx, caller, Relation(origin, relation_type, target))
 
     def neighbourhood(self, caller: Caller, name: str, depth: int) -> Neighbourhood:
         """Everything within `depth` relations, in either direction."""
-        check_counts(depth=depth)
-        with self._db.read() as tx:
-            frontier = [self._num(tx, caller, name)]
-            reached = dict.fromkeys(frontier)
-            edges: dict[tuple[int, str, int], None] = {}
-            while frontier and (depth := depth - 1) >= 0:
-                rows = tx.rows(touching(caller.view), nums=listed(frontier))
-                edges.update(dict.fromkeys((row[0], row[1], row[2]) for row in rows))
-                ends = dict.fromkeys(end for row in rows for end in (row[0], row[2]))
-                frontier = [end for end in ends if end not in reached]
-                reached.update(ends)
-            found = load_entities(tx, caller.view, list(reached))
-        names = {num: entity.name for num, entity in zip(reached, found, strict=True)}
-        return Neighbourhood(found, [Relation(names[a], kind, names[b]) for a, kind, b in edges])
+        around = self.traverse(caller, name, depth, "both")
+        return Neighbourhood(around.entities, around.relations)
 
-    @staticmethod
-    def _num(tx: Transaction, caller: Caller, name: str) -> int:
-        return entity_num(tx, caller.view, clean_name(name, "entity") or "")
+    def traverse(
+        self,
+        caller: Caller,
+        name: str,
+        depth: int,
+        direction: Direction = "forward",
+        limit: int | None = None,
+    ) -> Subgraph:
+        """Everything within `depth` relations, nearest first, starting with the entity itself."""
+        check_counts(depth=depth, limit=limit)
+        with self._db.read() as tx:
+            return walking.around(tx, caller, num_for(tx, caller, name), depth, direction, limit)
+
+    def path(self, caller: Caller, origin: str, target: str) -> list[Edge] | None:
+        """The fewest relations that lead forward from one to the other, if any do."""
+        with self._db.read() as tx:
+            ends = num_for(tx, caller, origin), num_for(tx, caller, target)
+            return walking.shortest_path(tx, caller, *ends)
+
+    def whole(self, caller: Caller, limit: int) -> Subgraph:
+        """The entities with the most relations, and the relations among them."""
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            return walking.best_connected(tx, caller, limit)
+
+
+def _refuse_bound(caller: Caller, doing: str) -> None:
+    if caller.bound:
+        raise InvalidInput(f"all sources share an entity, so a bound token cannot {doing}")

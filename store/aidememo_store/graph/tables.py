@@ -1,4 +1,4 @@
-from sqlalchemy import Double
+from sqlalchemy import Double, Index
 from sqlmodel import Field, SQLModel
 
 from aidememo_store.db.statements import table_of
@@ -14,6 +14,10 @@ class EntityRow(SQLModel, table=True):
     id: str = Field(unique=True)
     name: str
     entity_type: str
+    tags: str | None
+    """A JSON list, unless there are none."""
+    source_page: str | None
+    """The page that describes it."""
     summary: str | None
     summary_updated_at: int | None = Field(sa_type=Int64)
     created_at: int = Field(sa_type=Int64)
@@ -35,9 +39,14 @@ class EntityUseRow(SQLModel, table=True):
     """A source that has written a fact about an entity."""
 
     __tablename__ = "am_entity_uses"
+    __table_args__ = (Index("ix_am_entity_uses_own_key", "own_key", "source_id"),)
 
     entity_num: int = Field(primary_key=True, foreign_key="am_entities.num", sa_type=Int64)
     source_id: str = Field(primary_key=True, index=True)
+    own_name: str | None
+    """All that the source knows of the entity, if a bound token brought it; see `own_names`."""
+    own_key: str | None
+    """That name, case-folded. It goes on resolving once the entity is shared."""
 
 
 class RelationRow(SQLModel, table=True):
@@ -49,6 +58,8 @@ class RelationRow(SQLModel, table=True):
     relation_type: str
     target_num: int = Field(foreign_key="am_entities.num", index=True, sa_type=Int64)
     weight: float = Field(sa_type=Double)
+    evidence: str | None
+    """A JSON list of citations, unless there are none."""
     created_at: int = Field(sa_type=Int64)
 
 

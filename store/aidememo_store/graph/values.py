@@ -1,7 +1,9 @@
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 UNKNOWN_TYPE = "unknown"
+
+Direction = Literal["forward", "reverse", "both"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +18,14 @@ class Entity:
     aliases: list[str]
     fact_count: int
     """Current facts that the caller can see."""
+    tags: list[str]
+    source_page: str | None
+
+    def blanked(self) -> "Entity":
+        """Without what other sources may have written, for a bound token."""
+        return Entity(
+            self.id, self.name, self.entity_type, None, None, 0, 0, [], self.fact_count, [], None
+        )
 
 
 class Listed(NamedTuple):
@@ -28,6 +38,7 @@ class Listed(NamedTuple):
     """Its name and aliases, case-folded."""
     seq: int
     """Moves when the entity or one of its facts changes."""
+    tags: list[str]
 
 
 class Listing(NamedTuple):
@@ -70,3 +81,39 @@ class Neighbourhood(NamedTuple):
     entities: list[Entity]
     """Nearest first, starting with the entity itself."""
     relations: list[Relation]
+
+
+class Edge(NamedTuple):
+    """A relation as one source recorded it."""
+
+    origin: Entity
+    relation_type: str
+    target: Entity
+    source_id: str | None
+    weight: float
+    evidence: list[str]
+    created_at: int
+
+    @property
+    def relation(self) -> Relation:
+        return Relation(self.origin.name, self.relation_type, self.target.name)
+
+
+class Subgraph(NamedTuple):
+    entities: list[Entity]
+    edges: list[Edge]
+    omitted: int = 0
+    """Entities that a limit left out."""
+
+    @property
+    def relations(self) -> list[Relation]:
+        """Each once, however many sources recorded it."""
+        return list(dict.fromkeys(edge.relation for edge in self.edges))
+
+
+class Removal(NamedTuple):
+    """What deleting an entity took, or restoring it gave back."""
+
+    name: str
+    facts: int
+    relations: int

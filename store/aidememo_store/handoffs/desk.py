@@ -2,10 +2,17 @@
 
 from collections.abc import Set
 
+from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs import machine
 from aidememo_store.handoffs.urgency import RANKS
-from aidememo_store.handoffs.values import STALE_AFTER, Card, Desk, Handoff, Status
+from aidememo_store.handoffs.values import STALE_AFTER, Board, Card, Desk, Handoff, Status
 from aidememo_store.times import parse_duration
+
+
+def board_of(listed: list[Handoff], now: int, stale_after: str) -> Board:
+    if not (stale_ms := parse_duration(stale_after, "stale_after")):
+        raise InvalidInput("stale_after must be longer than zero")
+    return Board(now, stale_ms, [machine.card(handoff, now, stale_ms) for handoff in listed])
 
 
 def lay_out(

@@ -1,5 +1,7 @@
 """A return fails closed: only the receiver's own, fresh finding on that session is evidence."""
 
+from collections.abc import Collection
+
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.reading import load_occurrences
 from aidememo_store.facts.values import Fact
@@ -7,18 +9,27 @@ from aidememo_store.handoffs.values import Handoff
 from aidememo_store.text import quoted
 
 
-def objection(tx: Transaction, handoff: Handoff, fact: Fact) -> str | None:
-    """Why the fact cannot be this handoff's result, if it cannot."""
+def objection(
+    tx: Transaction,
+    handoff: Handoff,
+    fact: Fact,
+    also_as: Collection[str | None] = (),
+    start: str = "the handoff was sent",
+) -> str | None:
+    """Why the fact cannot be this handoff's result, if it cannot. `also_as` holds the receiver's
+    other names."""
     here = [o for o in load_occurrences(tx, [fact.num]) if o.session_id == handoff.session_id]
     if not here:
         return f"is not on the handoff's session {handoff.session_id}"
     if fact.source_id != handoff.source_id:
         return "is in another source than the handoff"
-    theirs = [occurrence for occurrence in here if occurrence.actor_id == handoff.to_actor]
+    theirs = [
+        occurrence for occurrence in here if occurrence.actor_id in (handoff.to_actor, *also_as)
+    ]
     if not theirs:
         return f"was not written by the receiver {quoted(handoff.to_actor)}"
     if theirs[-1].num < handoff.num:
-        return "was written before the handoff was sent"
+        return f"was written before {start}"
     if handoff.verdict and theirs[-1].num < handoff.offer_num:
         return "was written before the work was sent back"
     if not fact.current:

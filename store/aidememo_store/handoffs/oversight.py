@@ -99,7 +99,8 @@ class Oversight:
     def release(
         self, caller: Caller, handoff_ids: Sequence[str], reason: str | None = None
     ) -> list[Handoff]:
-        """Take away the claims of workers that are gone, so that others can accept."""
+        """Take away the claims of workers that are gone, so that others can accept. A bound token
+        is never the operator, so the recipient's may do this too."""
         return self._each(caller, handoff_ids, "release", reason, machine.release)
 
     def reassign(
@@ -125,7 +126,8 @@ class Oversight:
         """All of them or none."""
         check_batch(len(handoff_ids))
         with self._db.write() as tx:
-            named = (self._sent(caller, handoff_id) for handoff_id in handoff_ids)
+            or_received = caller.bound and action == "release"
+            named = (self._sent(caller, handoff_id, or_received) for handoff_id in handoff_ids)
             changed = []
             for handoff in {handoff.num: handoff for handoff in named}.values():
                 step = event(handoff, tx.now)
@@ -134,8 +136,11 @@ class Oversight:
                 changed.append(advance(tx, caller, handoff, action, step, fact_id))
             return changed
 
-    def _sent(self, caller: Caller, handoff_id: str) -> Handoff:
+    def _sent(self, caller: Caller, handoff_id: str, or_received: bool = False) -> Handoff:
         actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)
-        if actor != handoff.from_actor:
-            caller.require_operator(f"overseeing a handoff that {quoted(handoff.from_actor)} sent")
+        if actor == handoff.from_actor or (or_received and actor == handoff.to_actor):
+            return handoff
+        if caller.bound:
+            raise InvalidInput(f"this step is for the sender, {quoted(handoff.from_actor)}")
+        caller.require_operator(f"overseeing a handoff that {quoted(handoff.from_actor)} sent")
         return handoff

@@ -1,16 +1,27 @@
 """The handoff packet: what a receiver needs to take up a session."""
 
 from aidememo_store import markdown
-from aidememo_store.facts.values import Fact
+from aidememo_store.facts.values import PACKET_TAG, Fact
 from aidememo_store.handoffs.templates import template_named
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import Attached, Brief
+from aidememo_store.ids import HANDOFF_PREFIX
 from aidememo_store.sessions.canvas import omission_notice
 from aidememo_store.sessions.values import Resume, Thread
 from aidememo_store.text import shell_quoted
 from aidememo_store.times import rfc3339
 
 _BULLET_LENGTH = 240
+
+
+def is_kept_packet(fact: Fact) -> bool:
+    """The note that accepting a remote handoff leaves on its session."""
+    return PACKET_TAG in fact.tags and (fact.source or "").startswith(HANDOFF_PREFIX)
+
+
+def without_packets(thread: Thread) -> Thread:
+    """A packet that quoted earlier packets would say everything twice."""
+    return thread._replace(entries=[e for e in thread.entries if not is_kept_packet(e.fact)])
 
 
 def render_packet(

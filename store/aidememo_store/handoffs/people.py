@@ -17,7 +17,7 @@ from aidememo_store.handoffs.desk import lay_out
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.reading import load_handoffs, select_handoffs
 from aidememo_store.handoffs.recipients import known_recipients
-from aidememo_store.handoffs.remarks import words_of
+from aidememo_store.handoffs.remarks import WORKER_TAG, words_of
 from aidememo_store.handoffs.service import Handoffs
 from aidememo_store.handoffs.tables import covers, handoff_events, handoffs
 from aidememo_store.handoffs.values import Desk, Handoff, Status
@@ -105,7 +105,7 @@ class People:
 
     def recipients(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:
-            return known_recipients(tx, caller.view)
+            return known_recipients(tx, caller)
 
     def desk(self, caller: Caller) -> Desk:
         person = _person(caller)
@@ -150,7 +150,7 @@ class People:
             handoff = self._handoffs.get(caller, handoff_id)
             on_session = FactFilter(session=handoff.session_id)
             facts = self._facts.newest(caller, on_session, _EVIDENCE_CONSIDERED)
-            findings = (fact for fact in facts if words_of(fact) == fact.content)
+            findings = (f for f in facts if WORKER_TAG in f.tags or words_of(f) == f.content)
             return [fact for fact in findings if objection(tx, handoff, fact) is None]
 
     def writer_on(self, caller: Caller, session_id: str) -> Caller:

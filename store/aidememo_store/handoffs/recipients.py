@@ -12,22 +12,23 @@ from aidememo_store.text import quoted
 
 
 @prepared
-def _known(view: View) -> ClauseElement:
+def _known(view: View, bound: bool) -> ClauseElement:
+    # People cover an alias in every source at once, so a bound token is not told of those.
     return union(
         select(actors.c.actor_id).where(visible(actors, view)),
         select(handoffs.c.to_actor).where(
             visible(handoffs, view), handoffs.c.accepted_at.is_not(None)
         ),
-        select(covers.c.alias),
+        *(() if bound else (select(covers.c.alias),)),
     )
 
 
-def known_recipients(tx: Transaction, view: View) -> list[str]:
-    return sorted(tx.column(_known(view)))
+def known_recipients(tx: Transaction, caller: Caller) -> list[str]:
+    return sorted(tx.column(_known(caller.view, caller.bound)))
 
 
 def unknown_recipient_notices(tx: Transaction, caller: Caller, to_actor: str) -> list[str]:
-    known = known_recipients(tx, caller.view)
+    known = known_recipients(tx, caller)
     if to_actor in known:
         return []
     from rapidfuzz import fuzz, process

@@ -14,10 +14,14 @@ REMARKS = {
     "rejected": ("Result rejected", "error"),
 }
 """For each step that can carry words: how the fact that holds them begins, and its type."""
+WORKER_TAG = "worker-lane"
+"""On what a started agent reports. The first line only names the agent and the handoff."""
 
 
 def words_of(fact: Fact) -> str:
-    """A remark as it was typed."""
+    """A remark as it was typed, or a report as it was given."""
+    if WORKER_TAG in fact.tags:
+        return fact.content.partition("):\n")[2] or fact.content
     lead, _, rest = fact.content.partition(": ")
     return rest if any(lead == known for known, _ in REMARKS.values()) else fact.content
 

@@ -7,19 +7,21 @@ from functools import partial
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.service import Facts
 from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.desk import board_of
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.listing import Order, listing
 from aidememo_store.handoffs.oversight import Oversight
-from aidememo_store.handoffs.packet import render_packet
+from aidememo_store.handoffs.packet import render_packet, without_packets
 from aidememo_store.handoffs.reading import load_attached, load_handoff, load_handoffs
 from aidememo_store.handoffs.recipients import unknown_recipient_notices
 from aidememo_store.handoffs.steps import advance, create, remark
 from aidememo_store.handoffs.templates import template_name, template_named
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import (
+    BOARD_CARDS,
     PACKET_FACTS,
     STALE_AFTER,
     Attached,
@@ -30,12 +32,11 @@ from aidememo_store.handoffs.values import (
     Packet,
     Status,
 )
-from aidememo_store.limits import check_counts
+from aidememo_store.limits import LARGEST_COUNT, check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.thread import fit_thread, load_thread
 from aidememo_store.text import clean_name, quoted
-from aidememo_store.times import parse_duration
 
 
 class Handoffs(Oversight):
@@ -66,7 +67,7 @@ class Handoffs(Oversight):
             priority=Priority.parse(brief.priority).value,
             template=name,
         )
-        packet = self._render(caller, brief, limit, include_superseded, max_bytes)
+        packet = self.render(caller, brief, limit, include_superseded, max_bytes)
         return replace(packet, notices=redaction_notices(redactor.kinds))
 
     def dispatch(
@@ -77,6 +78,7 @@ class Handoffs(Oversight):
         limit: int = PACKET_FACTS,
         include_superseded: bool = False,
         max_bytes: int | None = None,
+        handoff_id: str | None = None,
     ) -> Packet:
         """Address a session to an actor. The handoff takes the session's source."""
         caller.require_actor("sending a handoff")
@@ -88,14 +90,17 @@ class Handoffs(Oversight):
                 include_superseded=include_superseded,
                 max_bytes=max_bytes,
             )
-            brief, session = packet.brief, packet.session
+            self.check_sendable(packet.brief)
+            sent = create(tx, caller, packet.session, packet.brief, handoff_id)
+            warnings = unknown_recipient_notices(tx, caller, sent.to_actor)
+            return replace(packet, handoff=sent, notices=packet.notices + warnings)
+
+    def check_sendable(self, brief: Brief) -> None:
+        with self._db.read() as tx:
             if brief.to_actor is None:
                 raise InvalidInput("sending a handoff needs a recipient (to_actor)")
             if brief.due_at is not None and brief.due_at <= tx.now:
                 raise InvalidInput("the due time has already passed")
-            sent = create(tx, caller, session, brief)
-            warnings = unknown_recipient_notices(tx, caller, brief.to_actor)
-            return replace(packet, handoff=sent, notices=packet.notices + warnings)
 
     def attached(self, handoff: Handoff) -> Attached:
         """Whoever could read the handoff may read these, since they are in its source."""
@@ -115,7 +120,7 @@ class Handoffs(Oversight):
             handoff = self.get(caller, handoff_id)
             sender = replace(caller, actor_id=handoff.from_actor)
             attached = self.attached(handoff)
-            packet = self._render(sender, handoff.brief, PACKET_FACTS, False, max_bytes, attached)
+            packet = self.render(sender, handoff.brief, PACKET_FACTS, False, max_bytes, attached)
             return replace(packet, handoff=handoff)
 
     def inbox(
@@ -136,21 +141,27 @@ class Handoffs(Oversight):
         caller: Caller,
         stale_after: str = STALE_AFTER,
         include_completed: bool = False,
-        limit: int = 50,
+        limit: int = BOARD_CARDS,
     ) -> Board:
         """What the caller's actor sent or received; everything if it has no actor."""
-        if not (stale_ms := parse_duration(stale_after, "stale_after")):
-            raise InvalidInput("stale_after must be longer than zero")
         sides = ("from_actor", "to_actor") if caller.actor_id else ()
         listed = self._list(caller, sides, include_completed, limit, "activity")
-        now = self._db.clock()
-        return Board(now, stale_ms, [machine.card(handoff, now, stale_ms) for handoff in listed])
+        return board_of(listed, self._db.clock(), stale_after)
 
     def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
             step = machine.accept(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
             return advance(tx, caller, handoff, "accept", step)
+
+    def accept_oldest(self, caller: Caller, claim_id: str) -> Handoff:
+        """The pending one that has waited longest. Workers that ask together get one each."""
+        with self._db.write():
+            inbox = self.inbox(caller, limit=LARGEST_COUNT)
+            if pending := [one for one in inbox if one.status == Status.PENDING]:
+                return self.accept(caller, min(pending, key=lambda h: h.offer_num).id, claim_id)
+        where = f" in source {quoted(caller.source_id)}" if caller.source_id else ""
+        raise NotFound(f"no handoff is pending for {quoted(caller.actor_id or '')}{where}")
 
     def heartbeat(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         with self._db.write() as tx:
@@ -220,7 +231,7 @@ class Handoffs(Oversight):
                 raise machine.lost(handoff)
             yield
 
-    def _render(
+    def render(
         self,
         sender: Caller,
         brief: Brief,
@@ -234,7 +245,7 @@ class Handoffs(Oversight):
             session = self._sessions.get(sender, brief.session_id)
             thread = load_thread(tx, View(session.source_id), session, limit, superseded)
         render = partial(render_packet, from_actor=sender.actor_id, brief=brief, attached=attached)
-        thread, text = fit_thread(thread, render, max_bytes)
+        thread, text = fit_thread(without_packets(thread), render, max_bytes)
         shown = len(thread.entries)
         return Packet(session, sender.actor_id, brief, None, shown, thread.omitted, text, [])
 

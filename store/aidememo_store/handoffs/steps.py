@@ -17,8 +17,10 @@ from aidememo_store.limits import BRIEF_BYTES, check_text
 from aidememo_store.sessions.values import Session
 
 
-def create(tx: Transaction, caller: Caller, session: Session, brief: Brief) -> Handoff:
-    handoff_id = new_id(HANDOFF_PREFIX)
+def create(
+    tx: Transaction, caller: Caller, session: Session, brief: Brief, handoff_id: str | None = None
+) -> Handoff:
+    handoff_id = handoff_id or new_id(HANDOFF_PREFIX)
     num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
     tx.insert(
         handoffs,

@@ -8,6 +8,7 @@ from aidememo_store.sessions.values import Session
 from aidememo_store.text import clean_name, quoted
 
 PACKET_FACTS = 40
+BOARD_CARDS = 50
 STALE_AFTER = "1h"
 
 
@@ -177,6 +178,20 @@ class Handoff:
             self.due_at,
             self.template,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Something to do to a handoff, with whatever that action takes."""
+
+    action: str
+    text: str | None = None
+    """The reason, the question or the answer."""
+    claim_id: str | None = None
+    result_fact_id: str | None = None
+    outcome: str | None = None
+    to_actor: str | None = None
+    send_back: bool = False
 
 
 class HandoffEvent(NamedTuple):

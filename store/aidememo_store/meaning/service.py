@@ -37,6 +37,12 @@ class Meaning:
         self._loading = threading.Lock()
         self._working = threading.Lock()
 
+    @property
+    def readiness(self) -> str:
+        if not self.model_name:
+            return "disabled"
+        return "ready" if self._model else "failed" if self._problem else "warming"
+
     def for_search(self, wait: bool) -> tuple[Model | None, str]:
         """The model, or why there is none. A search may wait for the disk, never the network."""
         if self._model or not self.model_name:

@@ -7,7 +7,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import CURRENT, Fact, FactFilter
+from aidememo_store.facts.values import CURRENT, Fact, FactFilter, last_days
 from aidememo_store.graph.service import Graph
 from aidememo_store.limits import QUERY_BYTES, check_counts, check_text
 from aidememo_store.recall import profile
@@ -90,7 +90,7 @@ class Recall:
             for kind in _PERSONAL_TYPES
             for fact in newest(caller, FactFilter(types=(kind,)), _PERSONAL_PER_TYPE)
         ]
-        recent = newest(caller, FactFilter(since=f"{min(recent_days, 36_500)}d"), recent_limit)
+        recent = newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
         if not topic or topic.isspace():
             return Context(pinned, personal, recent, None, [], [])
         about = self.query(

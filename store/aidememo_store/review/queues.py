@@ -7,11 +7,12 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope, condition, resolve_filter
-from aidememo_store.facts.tables import fact_tags, facts
+from aidememo_store.facts.tables import conflicts, fact_tags, facts
 from aidememo_store.facts.types import FactType, infer_type
 from aidememo_store.facts.values import CURRENT, STALE_AFTER, FactFilter
 from aidememo_store.review.tables import caught_up, settled
 from aidememo_store.review.values import Queue
+from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.values import TICKET_TAGS
 from aidememo_store.times import DAY
 
@@ -105,6 +106,11 @@ def mistyped(tx: Transaction, view: View) -> dict[int, FactType]:
     scope = resolve_filter(tx, view, FactFilter((FactType.NOTE, FactType.UNKNOWN)))
     inferred = ((num, infer_type(content)) for num, content in tx.rows(_notes(scope)))
     return {num: kind for num, kind in inferred if kind and kind is not FactType.NOTE}
+
+
+def in_conflict(tx: Transaction, view: View, limit: int) -> list[int]:
+    found = select(facts.c.num).join_from(conflicts, facts).where(visible(facts, view, by_key=True))
+    return tx.column(found.order_by(conflicts.c.fact_num).limit(limit))
 
 
 def old(tx: Transaction, view: View, limit: int) -> list[int]:

@@ -7,6 +7,7 @@ from itertools import islice
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import Conflict, InvalidInput
+from aidememo_store.facts.conflicts import resolve, sides_of, split_off
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import infer_type
@@ -37,6 +38,7 @@ class Review:
                 queues.old(tx, view, most),
                 self._handoffs.awaiting_verdict(caller, most),
             )
+            torn = queues.in_conflict(tx, view, most)
 
             def first(nums: Iterable[int]) -> list[Fact]:
                 return load_facts(tx, list(islice(nums, limit)))
@@ -48,8 +50,13 @@ class Review:
                     Item(Queue.MISTYPED, f, suggested_type=mistyped[f.num]) for f in first(mistyped)
                 ],
                 Queue.OLD: [Item(Queue.OLD, fact) for fact in first(old)],
+                Queue.CONFLICTS: [
+                    Item(Queue.CONFLICTS, f, sides=tuple(sides_of(tx, f)))
+                    for f in first(torn)
+                    if caller.operator or f.deleted_at is None
+                ],
             }
-            counts = dict(zip(Queue, map(len, (new, returned, mistyped, old)), strict=True))
+            counts = dict(zip(Queue, map(len, (new, returned, mistyped, old, torn)), strict=True))
             return Waiting(items, counts, tx.last_seq())
 
     def keep(self, caller: Caller, queue: Queue, fact_ids: Sequence[str]) -> None:
@@ -58,9 +65,34 @@ class Review:
         if queue is Queue.RETURNED:
             raise InvalidInput("a returned handoff is settled by its verdict")
         with self._db.write() as tx:
+            if queue is Queue.CONFLICTS:
+                for fact_id in fact_ids:
+                    self.resolve(caller, fact_id)
+                return
             for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
                 num = tx.log(replace(caller, source_id=fact.source_id), "review", queue.value)
                 tx.insert(settled, num=num, fact_num=fact.num, queue=queue.value)
+
+    def resolve(self, caller: Caller, fact_id: str, seq: int | None = None) -> Fact:
+        """End a conflict with the side that change `seq` made, or with the fact as it stands."""
+        caller.require_operator("settling a conflict")
+        with self._db.write() as tx:
+            fact = self._facts.get(caller, fact_id, binned_too=True)
+            side = next((side for side in sides_of(tx, fact) if side.seq == seq), None)
+            if seq is not None and side is None:
+                raise InvalidInput(f"change {seq} is no side of a conflict over fact {fact.id}")
+            return resolve(tx, caller, fact, side)
+
+    def keep_both(self, caller: Caller, fact_id: str) -> Fact:
+        """End a conflict by making a fact of each text that the fact itself does not have."""
+        with self._db.write() as tx:
+            fact = self._facts.get(caller, fact_id, binned_too=True)
+            sides = sides_of(tx, fact)
+            fact = self.resolve(caller, fact_id)
+            for side in sides:
+                if side.fate == "edited" and (fact.retired or side.content != fact.content):
+                    split_off(tx, replace(caller, source_id=fact.source_id), fact, side)
+            return fact
 
     def retype(self, caller: Caller, fact_ids: Sequence[str]) -> None:
         """Give each fact the type that its wording suggests."""

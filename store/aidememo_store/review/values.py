@@ -1,8 +1,9 @@
 from enum import StrEnum
+from operator import ne
 from typing import NamedTuple
 
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Fact
+from aidememo_store.facts.values import Fact, Side
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.times import When
 
@@ -18,6 +19,8 @@ class Queue(StrEnum):
     """A note whose wording says that it is more."""
     OLD = "old"
     """Nobody has said for a long while that it still holds."""
+    CONFLICTS = "conflicts"
+    """Two stores that were merged had each changed it."""
 
 
 class Item(NamedTuple):
@@ -26,12 +29,29 @@ class Item(NamedTuple):
     handoff: Handoff | None = None
     suggested_type: FactType | None = None
     edited_by: str | None = None
+    sides: tuple[Side, ...] = ()
 
     @property
     def id(self) -> str:
         record = self.handoff or self.fact
         assert record
         return record.id
+
+    @property
+    def other_side(self) -> Side:
+        """The side of its conflict that is least like the fact as it stands."""
+        fact = self.fact
+        assert fact
+
+        def difference(side: Side) -> tuple[bool, ...]:
+            is_binned = side.deleted_at is not None, fact.deleted_at is not None
+            return (
+                ne(*is_binned),
+                side.superseded_by != fact.superseded_by,
+                side.content != fact.content,
+            )
+
+        return max(self.sides, key=difference)
 
 
 class Waiting(NamedTuple):

@@ -11,16 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ClauseElement, bindparam, func, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.caller import View
 from aidememo_store.db.changes import FactFollower
+from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.tables import fact_entities, facts
 from aidememo_store.facts.values import CURRENT
 from aidememo_store.search import index
+from aidememo_store.search.held_terms import HeldTerms, Holders
 from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
 from aidememo_store.search.vocabulary import Vocabulary
 from aidememo_store.times import DAY
@@ -46,14 +48,14 @@ NO_POSTINGS = Postings(np.zeros(0, np.intp), np.zeros(0, np.float32))
 
 @prepared
 def _passing(scope: Scope, some: bool) -> ClauseElement:
-    statement = select(func.group_concat(facts.c.num)).where(condition(scope, by_key=some))
+    statement = select(Joined(facts.c.num)).where(condition(scope, by_key=some))
     return statement.where(among(facts.c.num, "nums")) if some else statement
 
 
 @prepared
 def _linked() -> ClauseElement:
     links = fact_entities.c
-    return select(func.group_concat(links.fact_num)).where(links.entity_num == bindparam("num"))
+    return select(Joined(links.fact_num)).where(links.entity_num == bindparam("num"))
 
 
 class Corpus:
@@ -113,9 +115,16 @@ class Corpus:
         """The facts that hold a term, with its BM25 share. Several terms count as one."""
         if (known := self._postings.get(terms)) is not None:
             return known
+        slots, counts = self._read_holders(tx, terms)
+        damping = self["length"][slots] * (_K1 * _B * self.size / max(self._total_length, 1))
+        weight = self.rarity(len(slots)) * (_K1 + 1)
+        shares = counts * weight / (counts + damping + _K1 * (1 - _B))
+        return self._keep(terms, Postings(slots, shares.astype(np.float32)))
+
+    def _read_holders(self, tx: Transaction, terms: tuple[str, ...]) -> Holders:
+        if len(terms) == 1 and (known := self._holders.get(terms[0])):
+            return known
         listing = ",".join(filter(None, [index.fact_nums_of(tx, self.view, t) for t in terms]))
-        if not listing:
-            return self._keep(terms, NO_POSTINGS)
         slots = self.slots_of(integers(listing))
         slots.sort(kind="stable")
         # A fact is listed once for each time that it holds the term.
@@ -123,11 +132,10 @@ class Corpus:
         edges[0] = edges[-1] = True
         np.not_equal(slots[1:], slots[:-1], out=edges[1:-1])
         [starts] = edges.nonzero()
-        slots, counts = slots[starts[:-1]], starts[1:] - starts[:-1]
-        damping = self["length"][slots] * (_K1 * _B * self.size / max(self._total_length, 1))
-        weight = self.rarity(len(slots)) * (_K1 + 1)
-        shares = counts * weight / (counts + damping + _K1 * (1 - _B))
-        return self._keep(terms, Postings(slots, shares.astype(np.float32)))
+        holders = Holders(slots[starts[:-1]], (starts[1:] - starts[:-1]).astype(np.int32))
+        if len(terms) == 1:
+            self._holders.keep(terms[0], holders)
+        return holders
 
     def linked_to(self, tx: Transaction, entity_num: int) -> Slots:
         if (known := self._postings.get(entity_num)) is None:
@@ -165,7 +173,12 @@ class Corpus:
                 passing[self.slots_of(integers(still))] = True
         else:
             passing = np.zeros(self._table.shape[1], np.bool_)
-            passing[self.slots_of(np.sort(integers(tx.value(_passing(scope, False)))))] = True
+            # A filter that only lets more in need not test the current facts.
+            if widens := scope._replace(current_only=True, include_archived=False) == self._current:
+                passing[: self.size] = self.is_current
+            retired = self["num"][~self.is_current].tolist() if widens else ()
+            found = integers(tx.value(_passing(scope, widens), nums=listed(retired)))
+            passing[self.slots_of(np.sort(found))] = True
         self._masks[scope] = passing, len(self.changed)
         if len(self._masks) > _MASKS_KEPT:
             self._masks.popitem(last=False)
@@ -183,6 +196,7 @@ class Corpus:
         self._is_current = np.zeros(0, np.bool_)
         self._session_ends: dict[int, int] = {}
         self._masks: OrderedDict[Scope, tuple[Mask, int]] = OrderedDict()
+        self._holders = HeldTerms()
         self._forget_postings()
 
     def _update(self, tx: Transaction, changed: set[int]) -> bool:
@@ -197,6 +211,8 @@ class Corpus:
             self._total_length += int((block[ROW["length"], :known] - self["length"][slots]).sum())
             self._fill(slots, block[:, :known], tx.now)
         if block.size:
+            if known or not self._holders.extend(tx, block, self.size):
+                self._holders = HeldTerms()
             self._append(block[:, known:], tx.now)
             self.changed += block[0].tolist()
         return len(self.changed) <= self.size + 10_000

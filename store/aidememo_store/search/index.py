@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from zlib import crc32
 
-from sqlalchemy import ClauseElement, String, bindparam, delete, func, insert, select, text
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.caller import View
+from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.graph.entities import EntityRef
+from aidememo_store.search import postings as stored
 from aidememo_store.search.analyzer import for_index
-from aidememo_store.search.tables import postings, terms, words
+from aidememo_store.search.tables import postings, words
 
 Document = tuple[int, str, Sequence[EntityRef], Sequence[str]]
 """A fact's number, content, entities and tags."""
@@ -25,13 +27,6 @@ def _suffix(source_id: str | None) -> str:
 
 
 @prepared
-def _add_words() -> ClauseElement:
-    given = func.json_each(bindparam("words")).table_valued("value")
-    rows = select(bindparam("source", type_=String), given.c.value)
-    return insert(words).prefix_with("OR IGNORE").from_select(["source_id", "word"], rows)
-
-
-@prepared
 def _postings(one_source: bool) -> ClauseElement:
     term = postings.c.term
     matches = (
@@ -39,7 +34,7 @@ def _postings(one_source: bool) -> ClauseElement:
         if one_source
         else term.between(bindparam("term"), bindparam("last"))
     )
-    return select(func.group_concat(postings.c.doc)).where(matches)
+    return select(Joined(postings.c.doc)).where(matches)
 
 
 def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -> list[int]:
@@ -48,20 +43,28 @@ def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -
     rows, spellings = [], set[str]()
     for _, content, entities, tags in documents:
         if entities or tags:
-            content = " ".join([content, *[entity.name for entity in entities], *tags])
+            content = labelled(content, [entity.name for entity in entities], tags)
         # A purged fact has no text.
         found, spelled = zip(*map(for_index, content.split() or [""]), strict=True)
         rows.append("".join(found).replace(" ", separator))
         spellings.update(spelled)
-    tx.insert_many(terms, rowid=[document[0] for document in documents], terms=rows)
-    tx.run(
-        _add_words(), source=source_id or "", words=listed(sorted(set("".join(spellings).split())))
-    )
+    stored.add(tx, [document[0] for document in documents], rows)
+    stored.add_words(tx, source_id, sorted(set("".join(spellings).split())))
     return [row.count(" ") for row in rows]
 
 
-def remove(tx: Transaction, num: int) -> None:
-    tx.run(delete(terms).where(terms.c.rowid == num))
+def terms_of(content: str, entities: Iterable[str], tags: Iterable[str]) -> list[str]:
+    """What `add` indexes for a document, each term as often as it is held."""
+    chunks = labelled(content, entities, tags).split()
+    return "".join(for_index(chunk)[0] for chunk in chunks).split()
+
+
+def labelled(content: str, entities: Iterable[str], tags: Iterable[str]) -> str:
+    return " ".join([content, *entities, *tags])
+
+
+def remove(tx: Transaction, nums: Sequence[int]) -> None:
+    stored.remove(tx, nums)
 
 
 def erase(
@@ -71,10 +74,8 @@ def erase(
     read: Callable[[Transaction, int], str],
 ) -> None:
     """Leave no trace of documents that have had these texts. `read` gives another's text."""
-    for num in nums:
-        remove(tx, num)
-    # FTS5 only notes a removal, and keeps the terms until their segments are merged.
-    tx.run(text("INSERT INTO am_terms(am_terms) VALUES ('optimize')"))
+    remove(tx, nums)
+    stored.forget_removed(tx)
     spelled_by = cache(lambda other: _spellings(read(tx, other)))
     known = select(*words.c["num", "source_id", "word"]).where(among(words.c.word, "words"))
     for row, source_id, word in tx.rows(known, words=listed(_spellings(" ".join(texts)))):

@@ -97,6 +97,9 @@ class Matcher:
         if correct and unknown and self.found.terms and len(query.words) <= _CORRECTED_WITHIN:
             absent = " or ".join(quoted(token.word) for token in unknown)
             self.found.notices.append(f"No fact has the word {absent}.")
+        are_small = query.small_words.issuperset(token.word for token in unknown)
+        if correct and unknown and are_small and not self.found.terms:
+            self.found.notices.append("These words are too common to search for; add another.")
         if self.found.corrections:
             read = (
                 f"{quoted(typo)} as {quoted(word)}" for typo, word in self.found.corrections.items()

@@ -132,6 +132,9 @@ class Search:
     ) -> Iterator[Lookup]:
         limits.check_text(text, "query", limits.QUERY_BYTES)
         query = read_query(text, typing)
+        if not correct:
+            # In a new text, quotation marks quote; they ask for no phrase.
+            query = query._replace(phrases=[])
         model, why_not = (None, "") if keywords_only else self._meaning.for_search(wait=not typing)
         with self._open(caller.view) as (tx, shelf):
             lookup = Lookup(tx, shelf.corpus, query, correct, self._zone)

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ClauseElement, ColumnElement, Integer, cast, func, select
 
+from aidememo_store.db.functions import Joined, Position, Truncated
 from aidememo_store.db.statements import among, prepared
+from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope, condition
 from aidememo_store.facts.tables import facts
@@ -27,11 +29,11 @@ _TRAIT_VALUES = 2 * _STEPS**3
 
 
 def _hundredths(column: ColumnElement[float]) -> ColumnElement[int]:
-    return cast(column * 100 + 0.5, Integer)
+    return Truncated(column * 100 + 0.5)
 
 
 _ASKS = cast(facts.c.content.like("%?"), Integer)
-_TYPE = func.instr(_TYPE_LIST, facts.c.fact_type)
+_TYPE = Position(_TYPE_LIST, facts.c.fact_type)
 # Several small numbers travel as one, because each column costs as much to load as another.
 _TRAITS = (
     _hundredths(facts.c.relevance)
@@ -51,9 +53,9 @@ def integers(text: str | None) -> Integers:
 @prepared
 def _signals(current: Scope, some: bool) -> ClauseElement:
     is_current = cast(condition(current, by_key=True), Integer)
-    rest = (facts.c.term_count * _TRAIT_VALUES + _TRAITS) * 2 + is_current
+    rest = (cast(facts.c.term_count, Int64) * _TRAIT_VALUES + _TRAITS) * 2 + is_current
     columns = facts.c.num, func.coalesce(facts.c.session_num, 0), facts.c.time // HOUR, rest
-    statement = select(*map(func.group_concat, columns))
+    statement = select(*map(Joined, columns))
     statement = statement.where(visible(facts, current.view, by_key=some))
     return statement.where(among(facts.c.num, "nums")) if some else statement
 

@@ -18,7 +18,7 @@ class WordRow(SQLModel, table=True):
 
 words = table_of(WordRow)
 
-# SQLite's FTS5 tables, which only a migration can create.
+# They differ by database, so the migration writes them out.
 _virtual = MetaData()
 terms = Table("am_terms", _virtual, Column("rowid", Integer), Column("terms", String))
 postings = Table("am_postings", _virtual, Column("term", String), Column("doc", Integer))

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from sqlalchemy import ClauseElement, bindparam, func, select
+from sqlalchemy import ClauseElement, bindparam, case, func, select
 
 from aidememo_store.caller import View
+from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.scopes.visibility import visible
@@ -29,7 +30,7 @@ def _starting(view: View) -> ClauseElement:
 
 @prepared
 def _added(view: View) -> ClauseElement:
-    in_view = func.group_concat(words.c.word).filter(visible(words, view))
+    in_view = Joined(case((visible(words, view), words.c.word)))
     return select(func.max(words.c.num), in_view).where(words.c.num > bindparam("num"))
 
 

@@ -55,9 +55,15 @@ class Sessions:
         self._db = db
 
     def start(
-        self, caller: Caller, title: str, source: str | None = None, parent_id: str | None = None
+        self,
+        caller: Caller,
+        title: str,
+        source: str | None = None,
+        parent_id: str | None = None,
+        session_id: str | None = None,
     ) -> Started:
-        """A session with no facts yet. It shares its parent's source."""
+        """A session with no facts yet. It shares its parent's source. One that continues another
+        store's takes that one's id."""
         redactor = Redactor()
         if (cleaned := redactor.brief(title, "title")) is None:
             raise InvalidInput("title is blank")
@@ -70,7 +76,7 @@ class Sessions:
                 except NotFound as error:
                     raise InvalidInput(f"unknown parent: {error}") from None
                 caller = replace(caller, source_id=home)
-            session_id = new_id(SESSION_PREFIX)
+            session_id = session_id or new_id(SESSION_PREFIX)
             num = tx.log(caller, "session", "start")
             tx.insert(
                 sessions,

@@ -1,3 +1,4 @@
+from sqlalchemy import Column, ForeignKey
 from sqlmodel import Field, SQLModel
 
 from aidememo_store.db.statements import table_of
@@ -17,7 +18,11 @@ class SessionRow(SQLModel, table=True):
     title: str
     source: str | None
     """The upstream reference, such as a ticket's address."""
-    parent_num: int | None = Field(foreign_key="am_sessions.num", sa_type=Int64)
+    parent_num: int | None = Field(
+        sa_column=Column(
+            Int64, ForeignKey("am_sessions.num", deferrable=True, initially="DEFERRED")
+        )
+    )
     created_at: int = Field(sa_type=Int64)
     closed_num: int | None = Field(sa_type=Int64)
     """The change that closed it. It is open again once a later change puts a fact in it."""

@@ -1,6 +1,5 @@
 """Puts back what some changes did to one fact."""
 
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import select
@@ -8,8 +7,7 @@ from sqlalchemy import select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.history import earlier_states
-from aidememo_store.facts.revising import revise, writings_of
+from aidememo_store.facts.revising import revise, revisions_of, state_of, writings_of
 from aidememo_store.facts.values import Fact
 from aidememo_store.sessions.tables import sessions
 
@@ -25,14 +23,14 @@ _ACTIONS = {
 
 def take_back(tx: Transaction, caller: Caller, fact: Fact, seqs: list[int]) -> Fact:
     """In one new change, however many it takes back."""
-    earlier = earlier_states(tx, fact.num)
-    present: dict[str, Any] = asdict(fact) | {"writings": writings_of(tx, fact.num)}
+    revisions = {one.seq: one for one in revisions_of(tx, [fact.num])[fact.num]}
+    present: dict[str, Any] = state_of(fact) | {"writings": writings_of(tx, fact.num)}
     state = dict(present)
     for seq in reversed(seqs):
         if seq == fact.num:
             state["deleted_at"] = state["deleted_at"] or tx.now
-        elif seq in earlier:
-            state |= {name: earlier[seq][name] for name in earlier[seq]["changed"]}
+        elif seq in revisions:
+            state |= {name: revisions[seq].before[name] for name in revisions[seq].after}
         else:
             state["writings"] = [writing for writing in state["writings"] if writing[0] != seq]
     wanted = {name: value for name, value in state.items() if value != present[name]}

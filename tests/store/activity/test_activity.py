@@ -84,13 +84,17 @@ def test_a_person_and_a_read_only_caller_leave_no_record(store, agent, person):
 def test_closing_writes_what_is_waiting(store, agent, monkeypatch):
     monkeypatch.setattr(recorder, "_FLUSH_SECONDS", 1000)
     monkeypatch.setattr(recorder, "_CLOSING_SECONDS", 30)
-    with Store(store.path) as brief:
+    with Store(store.location) as brief:
         brief.activity.record(agent, "cli", "search")
     assert len(store.activity.feed(agent)) == 1
 
 
+@pytest.mark.sqlite_only
 def test_a_locked_store_loses_the_record_and_nothing_else(store, agent):
-    with Store(store.path, lock_wait_ms=1) as other, closing(sqlite3.connect(store.path)) as lock:
+    with (
+        Store(store.location, lock_wait_ms=1) as other,
+        closing(sqlite3.connect(store.location)) as lock,
+    ):
         lock.execute("BEGIN IMMEDIATE")
         record(other, agent, "lost")
         lock.rollback()

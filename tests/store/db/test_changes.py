@@ -22,6 +22,6 @@ def test_the_log_says_who_changed_what_in_order(store, agent, person):
 def test_another_connections_write_moves_the_head(store, agent):
     add(store, agent, "Mine")
     head = store.changes.head()
-    with Store(store.path) as other:
+    with Store(store.location) as other:
         add(other, agent, "Theirs")
     assert [change.seq for change in store.changes.after(agent, head)] == [store.changes.head()]

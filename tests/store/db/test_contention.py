@@ -9,20 +9,22 @@ import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.location import for_a_child
 from aidememo_store.store import Store
 
 # Each process imports everything, then waits for the word, so that they really collide.
 PRELUDE = """
-import itertools, pathlib, sys
+import itertools, sys
 import alembic.command
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Draft
+from aidememo_store.location import parse_location
 from aidememo_store.store import Store
 name, caller = sys.argv[2], Caller("shop", "oncall")
 print("ready", flush=True)
 word = input()
-store = Store(pathlib.Path(sys.argv[1]))
+store = Store(parse_location(sys.argv[1]))
 """
 WRITE_200 = """
 for n in range(200):
@@ -96,7 +98,10 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(tmp_path, race, roun
 def test_of_four_workers_one_gets_the_handoff_and_the_rest_learn_who(store, agent, race):
     session_id = store.sessions.start(agent, "Work").session.id
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff.id
-    said = sorted(worker.stdout.read() for worker in race(ACCEPT, store.path, "abcd", handoff_id))
+    said = sorted(
+        worker.stdout.read()
+        for worker in race(ACCEPT, for_a_child(store.location), "abcd", handoff_id)
+    )
     held = store.handoffs.get(agent, handoff_id)
     refusal = f"{handoff_id} is already claimed by 'oncall' under claim '{held.claim_id}'\n"
     assert said == [refusal] * 3 + [f"won {held.claim_id}\n"]

@@ -49,11 +49,12 @@ def contents(store, caller):
     return [fact.content for fact in store.facts.newest(caller)]
 
 
+@pytest.mark.sqlite_only
 def test_the_migrated_schema_is_the_declared_one(store):
     def is_declared(name, kind, _parents):
         return kind != "table" or not name.startswith(("am_terms", "am_postings", "am_format"))
 
-    with create_engine(f"sqlite:///{store.path}", poolclass=NullPool).connect() as connection:
+    with create_engine(f"sqlite:///{store.location}", poolclass=NullPool).connect() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": is_declared})
         assert compare_metadata(context, declared()) == []
 
@@ -61,7 +62,9 @@ def test_the_migrated_schema_is_the_declared_one(store):
 def test_only_the_owner_can_read_a_new_store(tmp_path, agent):
     with Store(tmp_path / "new" / "memory.sqlite") as store:
         add(store, agent, "x")
-        assert [file.stat().st_mode & 0o777 for file in store.path.parent.iterdir()] == [0o600] * 3
+        assert [file.stat().st_mode & 0o777 for file in store.location.parent.iterdir()] == [
+            0o600
+        ] * 3
 
 
 @pytest.mark.parametrize(
@@ -113,8 +116,12 @@ def test_a_read_only_folder_is_refused_in_one_line():
         assert list(Path(name).iterdir()) == [old]
 
 
+@pytest.mark.sqlite_only
 def test_a_lock_that_is_held_too_long_is_reported(store, agent):
-    with closing(sqlite3.connect(store.path)) as other, Store(store.path, lock_wait_ms=20) as ours:
+    with (
+        closing(sqlite3.connect(store.location)) as other,
+        Store(store.location, lock_wait_ms=20) as ours,
+    ):
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(Unavailable, match="locked by another process"):
             add(ours, agent, "x")
@@ -123,25 +130,27 @@ def test_a_lock_that_is_held_too_long_is_reported(store, agent):
         assert contents(ours, agent) == ["y"]
 
 
+@pytest.mark.sqlite_only
 def test_a_backup_restored_through_sqlite_is_followed(tmp_path, store, agent, clock):
     add(store, agent, "kept")
-    copy_database(store.path, tmp_path / "backup")
+    copy_database(store.location, tmp_path / "backup")
     add(store, agent, "undone")
     assert store.search.find(agent, "undone").total == 1
-    copy_database(tmp_path / "backup", store.path)
+    copy_database(tmp_path / "backup", store.location)
     clock.now += 1
     add(store, agent, "later")
     assert [store.search.find(agent, word).total for word in ("undone", "later")] == [0, 1]
-    with Store(store.path) as reopened:
+    with Store(store.location) as reopened:
         assert contents(reopened, agent) == ["later", "kept"]
 
 
 @pytest.mark.parametrize("restore", [os.replace, shutil.copyfile])
+@pytest.mark.sqlite_only
 def test_a_store_whose_files_were_replaced_refuses_to_write(tmp_path, store, agent, restore):
     add(store, agent, "kept")
-    copy_database(store.path, tmp_path / "backup")
-    for sidecar in tmp_path.glob(f"{store.path.name}-*"):
+    copy_database(store.location, tmp_path / "backup")
+    for sidecar in tmp_path.glob(f"{store.location.name}-*"):
         sidecar.unlink()
-    restore(tmp_path / "backup", store.path)
+    restore(tmp_path / "backup", store.location)
     with pytest.raises(Unavailable, match="replaced or removed"):
         add(store, agent, "would be lost")

@@ -13,13 +13,14 @@ from tests.support import add
 
 
 def on_disk(store):
-    files = store.path.parent.glob(f"{store.path.name}*")
+    files = store.location.parent.glob(f"{store.location.name}*")
     return b"".join(path.read_bytes() for path in files).lower()
 
 
+@pytest.mark.sqlite_only
 def test_no_byte_of_any_version_is_left_while_another_store_is_open(store, agent, person):
     secrets = [b"qzxfirst", b"wvkxsecond", b"jjqtag", b"kkzcitation"]
-    with Store(store.path) as other:
+    with Store(store.location) as other:
         store.facts.add_many(agent, [Draft(f"The deploy number {n}") for n in range(300)])
         text = "The deploy word is qzxfirst. " + "And qzxfirst again. " * 900
         fact_id = add(store, agent, text, tags=["jjqtag"], source="kkzcitation")
@@ -37,9 +38,10 @@ def test_no_byte_of_any_version_is_left_while_another_store_is_open(store, agent
         assert other.search.find(agent, "deplyo").total == 300
 
 
+@pytest.mark.sqlite_only
 def test_a_tombstone_keeps_its_digest_and_loses_its_vector(store, agent, person):
     fact_id = add(store, agent, "A secret")
-    with closing(sqlite3.connect(store.path, isolation_level=None)) as raw:
+    with closing(sqlite3.connect(store.location, isolation_level=None)) as raw:
         [(num, digest)] = raw.execute("SELECT num, digest FROM am_facts")
         raw.execute("INSERT INTO am_vectors VALUES (1, ?, ?, 'model', x'01')", [num, digest])
         store.facts.purge(person, [fact_id])
@@ -49,6 +51,7 @@ def test_a_tombstone_keeps_its_digest_and_loses_its_vector(store, agent, person)
         store.facts.restore(person, fact_id)
 
 
+@pytest.mark.sqlite_only
 def test_a_purged_ticket_takes_its_sessions_title_along(store, agent, person):
     started = store.sessions.start_from_ticket(agent, "Rotate qzxleaked", source="wvkxlink")
     store.facts.move(person, started.ticket_id, "ledger")
@@ -79,12 +82,13 @@ def test_it_lists_the_copies_that_it_cannot_reach(store, agent, person):
         assert place in left
 
 
+@pytest.mark.sqlite_only
 def test_a_reader_that_holds_the_old_pages_is_reported_and_a_second_purge_finishes(
     store, agent, person
 ):
     fact_id = add(store, agent, "It is qzxsecret")
-    with Store(store.path, lock_wait_ms=20) as hurried:
-        with closing(sqlite3.connect(store.path, isolation_level=None)) as reader:
+    with Store(store.location, lock_wait_ms=20) as hurried:
+        with closing(sqlite3.connect(store.location, isolation_level=None)) as reader:
             reader.execute("BEGIN")
             reader.execute("SELECT * FROM am_facts").fetchall()
             assert "purge it again" in hurried.facts.purge(person, [fact_id]).out_of_reach[0]

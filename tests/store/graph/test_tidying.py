@@ -29,7 +29,9 @@ def test_a_renamed_entity_is_found_by_both_names(store, agent, person):
 
 def test_only_the_operator_changes_what_all_sources_share(store, agent):
     add(store, agent, "Jobs time out", "Redis", "Worker")
+    add(store, agent.naming("blog"), "Pages are cached", "Redis")
     graph = store.graph
+    assert graph.rename(agent, "Worker", "Runner").name == "Runner"
     for change in (graph.rename, graph.merge, graph.sources.rename, graph.sources.merge):
         with pytest.raises(InvalidInput, match="for a person"):
             change(agent, "Redis", "Worker")

@@ -12,6 +12,7 @@ from aidememo_store.aggregate.values import Op
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.facts.values import Draft, Edit, FactFilter
+from aidememo_store.location import for_a_child
 from aidememo_store.meaning import space
 from aidememo_store.search.values import Match
 from aidememo_store.store import Store
@@ -86,7 +87,7 @@ def test_another_models_vectors_are_not_compared(
 ):
     (tmp_path / "other").symlink_to(model_folder)
     monkeypatch.setenv("AIDEMEMO_MODEL", str(tmp_path / "other"))
-    with Store(store.path) as reopened:
+    with Store(store.location) as reopened:
         assert reopened.meaning.rebuild() == len(FACTS)
 
 
@@ -100,7 +101,7 @@ def test_without_a_usable_model_search_is_by_keyword_and_says_why(
     if damage == "corrupt":
         (folder / "model.onnx").write_text("not a model")
     monkeypatch.setenv("AIDEMEMO_MODEL", str(folder))
-    with Store(store.path) as reopened:
+    with Store(store.location) as reopened:
         found = reopened.search.find(agent, "dark mode")
         assert found.hits[0].fact.id == embedded[0]
         assert found.notices[-1].startswith("Searched by keyword only")
@@ -118,7 +119,7 @@ def test_turned_off_it_says_nothing(store, agent, monkeypatch):
 
 def test_offline_the_command_fails_in_one_line(store):
     env = {k: v for k, v in os.environ.items() if k != "AIDEMEMO_MODEL" and not k.startswith("HF_")}
-    command = [AIDEMEMO, "--store", store.path, "vector-rebuild"]
+    command = [AIDEMEMO, "--store", for_a_child(store.location), "vector-rebuild"]
     done = subprocess.run(
         command, env=env | {"HF_HUB_OFFLINE": "1"}, capture_output=True, text=True
     )
@@ -128,7 +129,7 @@ def test_offline_the_command_fails_in_one_line(store):
 
 def test_one_worker_embeds_at_a_time_and_another_takes_over(store, agent):
     store.facts.add_many(agent, [Draft(f"Kafka partition {n}") for n in range(30)])
-    with Store(store.path) as server:
+    with Store(store.location) as server:
         with store._db.exclusively("embedder", wait=True):
             server.meaning.keep_up()
             time.sleep(1.5)
@@ -142,12 +143,22 @@ def test_one_worker_embeds_at_a_time_and_another_takes_over(store, agent):
 
 async def test_every_interface_ranks_alike(store, agent, embedded):
     query = "What theme does the usre prefer?"
-    command = [AIDEMEMO, "--store", store.path, "--source-id", "shop", "search", query, "--json"]
+    command = [
+        AIDEMEMO,
+        "--store",
+        for_a_child(store.location),
+        "--source-id",
+        "shop",
+        "search",
+        query,
+        "--json",
+    ]
     from_cli = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    with AideMemoClient(store.path, source_id="shop") as client:
+    with AideMemoClient(store.location, source_id="shop") as client:
         from_sdk = client.search(query)
-    async with over_stdio(store.path, source_id="shop") as mcp:
+    async with over_stdio(store.location, source_id="shop") as mcp:
         reply = await mcp.search(query=query)
     assert reply["mode"] == "hybrid"
-    assert from_cli == from_sdk == [hit | {"session_id": None} for hit in reply["results"]]
+    for hits in (from_cli, reply["results"]):
+        assert [hit | {"session_id": None} for hit in hits] == from_sdk
     assert from_cli[0]["fact_id"] == embedded[0]

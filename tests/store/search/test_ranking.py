@@ -72,7 +72,7 @@ def test_superseded_and_archived_facts_need_asking_for(store, agent, clock, find
 
 def test_another_process_writes_and_edits_are_seen_at_once(store, agent, find):
     assert find("kafka") == []
-    with Store(store.path) as other:
+    with Store(store.location) as other:
         fact_id = add(other, agent, "Kafka lags")
         assert find("kafka") == [fact_id]
         other.facts.edit(agent, fact_id, Edit("Pulsar lags"))
@@ -87,7 +87,7 @@ def test_a_cache_that_followed_writes_ranks_as_a_fresh_one_does(store, agent, cl
         if n % 9 == 0:
             store.facts.edit(agent, fact_id, Edit(f"evicted n{n}", "lesson"))
         store.search.find(agent, "miss shard3 evicted E1")
-    with Store(store.path, clock=clock) as fresh:
+    with Store(store.location, clock=clock) as fresh:
         results = [
             s.search.find(agent, "miss shard3 evicted E1", limit=400) for s in (store, fresh)
         ]
@@ -194,6 +194,12 @@ def test_a_named_date_lifts_the_facts_of_that_time(store, agent, find, when):
 def test_type_confidence_and_age_decide_between_equal_matches(store, agent, find, better, worse):
     ids = [add(store, agent, "Cache one", **better), add(store, agent, "Cache two", **worse)]
     assert find("cache") == ids
+
+
+def test_a_query_of_stop_words_alone_says_why_it_finds_nothing(store, agent):
+    add(store, agent, "Before and after")
+    found = store.search.find(agent, "before")
+    assert (found.hits, "too common" in found.notices[0]) == ([], True)
 
 
 def test_stop_words_tell_exact_hits_apart(store, agent, find):

@@ -8,32 +8,50 @@ from aidememo_store.db.tables import Int64
 revision = "0001"
 down_revision = None
 
+# Ordered by code point, as SQLite orders it.
+TEXT = sa.String().with_variant(sa.Text(collation="C"), "postgresql")
+
 
 def upgrade() -> None:
     op.create_table(
         "am_actors",
-        sa.Column("actor_id", sa.String(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
+        sa.Column("actor_id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("actor_id", "source_id"),
     )
+    op.create_table(
+        "am_adoptions",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("first_num", Int64(), nullable=False),
+        sa.Column("fingerprint", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_table(
+        "am_aliases",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("digest", Int64(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_am_aliases_num", "am_aliases", ["num"])
     op.create_table(
         "am_calls",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("at", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.Column("actor_id", sa.String(), nullable=True),
-        sa.Column("transport", sa.String(), nullable=False),
-        sa.Column("tool", sa.String(), nullable=False),
-        sa.Column("summary", sa.String(), nullable=False),
-        sa.Column("error", sa.String(), nullable=True),
-        sa.Column("told", sa.String(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("transport", TEXT, nullable=False),
+        sa.Column("tool", TEXT, nullable=False),
+        sa.Column("summary", TEXT, nullable=False),
+        sa.Column("error", TEXT, nullable=True),
+        sa.Column("told", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_table(
         "am_caught_up",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("person", sa.String(), nullable=False),
-        sa.Column("view", sa.String(), nullable=False),
+        sa.Column("person", TEXT, nullable=False),
+        sa.Column("view", TEXT, nullable=False),
         sa.Column("seq", Int64(), nullable=False),
         sa.PrimaryKeyConstraint("num"),
     )
@@ -42,36 +60,45 @@ def upgrade() -> None:
         "am_changes",
         sa.Column("seq", Int64(), nullable=False),
         sa.Column("at", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.Column("actor_id", sa.String(), nullable=True),
-        sa.Column("person", sa.String(), nullable=True),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("person", TEXT, nullable=True),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("action", TEXT, nullable=False),
         sa.Column("num", Int64(), nullable=False),
         sa.PrimaryKeyConstraint("seq"),
+    )
+    op.create_index(
+        "am_changes_ingests",
+        "am_changes",
+        ["seq"],
+        sqlite_where=sa.text("kind = 'wiki'"),
+        postgresql_where=sa.text("kind = 'wiki'"),
     )
     op.create_table(
         "am_checkouts",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.Column("path", sa.String(), nullable=False),
-        sa.Column("origin", sa.String(), nullable=False),
-        sa.Column("root_commits", sa.String(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("origin", TEXT, nullable=False),
+        sa.Column("root_commits", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_table(
         "am_covers",
-        sa.Column("person", sa.String(), nullable=False),
-        sa.Column("alias", sa.String(), nullable=False),
+        sa.Column("person", TEXT, nullable=False),
+        sa.Column("alias", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("person", "alias"),
     )
     op.create_table(
         "am_entities",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("entity_type", sa.String(), nullable=False),
-        sa.Column("summary", sa.String(), nullable=True),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("entity_type", TEXT, nullable=False),
+        sa.Column("tags", TEXT, nullable=True),
+        sa.Column("source_page", TEXT, nullable=True),
+        sa.Column("summary", TEXT, nullable=True),
         sa.Column("summary_updated_at", Int64(), nullable=True),
         sa.Column("created_at", Int64(), nullable=False),
         sa.Column("updated_at", Int64(), nullable=False),
@@ -81,11 +108,11 @@ def upgrade() -> None:
     op.create_table(
         "am_facts",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("short_id", sa.String(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("short_id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
         sa.Column("session_num", Int64(), nullable=True),
-        sa.Column("fact_type", sa.String(), nullable=False),
+        sa.Column("fact_type", TEXT, nullable=False),
         sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("relevance", sa.Double(), nullable=False),
         sa.Column("term_count", sa.Integer(), nullable=False),
@@ -97,13 +124,13 @@ def upgrade() -> None:
         sa.Column("archived_at", Int64(), nullable=True),
         sa.Column("deleted_at", Int64(), nullable=True),
         sa.Column("purged_at", Int64(), nullable=True),
-        sa.Column("superseded_by", sa.String(), nullable=True),
+        sa.Column("superseded_by", TEXT, nullable=True),
         sa.Column("pinned", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("actor_id", sa.String(), nullable=True),
-        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("source", TEXT, nullable=True),
         sa.Column("digest", Int64(), nullable=False),
-        sa.Column("content", sa.String(), nullable=False),
+        sa.Column("content", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("id"),
     )
@@ -140,33 +167,72 @@ def upgrade() -> None:
     op.create_index("ix_am_facts_digest", "am_facts", ["digest"])
     op.create_index("ix_am_facts_short_id", "am_facts", ["short_id"])
     op.create_table(
+        "am_given_ids",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("given_id", TEXT, nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "kind", "given_id"),
+    )
+    op.create_index("ix_am_given_ids_id", "am_given_ids", ["id"])
+    op.create_table(
         "am_graph_revisions",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("before", sa.String(), nullable=False),
+        sa.Column("before", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_table(
+        "am_mirrored",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("body", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "am_receipts",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=False),
+        sa.Column("command_id", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.Column("receipt", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "actor_id", "command_id"),
+    )
+    op.create_table(
+        "am_replica",
+        sa.Column("profile", TEXT, nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=False),
+        sa.Column("project_epoch", TEXT, nullable=False),
+        sa.Column("after_seq", Int64(), nullable=False),
+        sa.Column("mark", TEXT, nullable=False),
+        sa.Column("next_page", TEXT, nullable=True),
+        sa.Column("snapshot_size", sa.Integer(), nullable=False),
+        sa.Column("holds_residue", sa.Boolean(), nullable=False),
+        sa.Column("updated_at", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("profile"),
+    )
+    op.create_table(
         "am_saved_searches",
-        sa.Column("actor_id", sa.String(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("line", sa.String(), nullable=False),
+        sa.Column("actor_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("line", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("actor_id", "name"),
     )
     op.create_table(
         "am_sessions",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("short_id", sa.String(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.Column("actor_id", sa.String(), nullable=True),
-        sa.Column("title", sa.String(), nullable=False),
-        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("short_id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("title", TEXT, nullable=False),
+        sa.Column("source", TEXT, nullable=True),
         sa.Column("parent_num", Int64(), nullable=True),
         sa.Column("created_at", Int64(), nullable=False),
         sa.Column("closed_num", Int64(), nullable=True),
         sa.ForeignKeyConstraint(
-            ["parent_num"],
-            ["am_sessions.num"],
+            ["parent_num"], ["am_sessions.num"], initially="DEFERRED", deferrable=True
         ),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("id"),
@@ -174,49 +240,103 @@ def upgrade() -> None:
     op.create_index("ix_am_sessions_short_id", "am_sessions", ["short_id"])
     op.create_index("ix_am_sessions_source_id", "am_sessions", ["source_id"])
     op.create_table(
+        "am_sync_cursors",
+        sa.Column("url", TEXT, nullable=False),
+        sa.Column("only_source", TEXT, nullable=False),
+        sa.Column("cursor", TEXT, nullable=False),
+        sa.Column("pulled_at", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("url", "only_source"),
+    )
+    op.create_table(
+        "am_wiki_folders",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("repository", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_table(
+        "am_wiki_links",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("folder_num", Int64(), nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("origin", TEXT, nullable=False),
+        sa.Column("relation_type", TEXT, nullable=False),
+        sa.Column("target", TEXT, nullable=False),
+        sa.Column("relation_num", Int64(), nullable=True),
+        sa.Column("owned", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("am_wiki_links_by_page", "am_wiki_links", ["folder_num", "path"])
+    op.create_index("ix_am_wiki_links_relation_num", "am_wiki_links", ["relation_num"])
+    op.create_table(
+        "am_wiki_pages",
+        sa.Column("folder_num", Int64(), nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=True),
+        sa.Column("entity", TEXT, nullable=False),
+        sa.Column("entity_type", TEXT, nullable=True),
+        sa.Column("tags", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("folder_num", "path"),
+    )
+    op.create_table(
+        "am_wiki_sections",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("folder_num", Int64(), nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("anchor", TEXT, nullable=False),
+        sa.Column("entity", TEXT, nullable=False),
+        sa.Column("fact_type", TEXT, nullable=False),
+        sa.Column("observed_at", Int64(), nullable=True),
+        sa.Column("digest", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("owned", sa.Boolean(), nullable=False),
+        sa.Column("left_at", Int64(), nullable=True),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("am_wiki_sections_by_fact", "am_wiki_sections", ["fact_num", "left_at"])
+    op.create_index("am_wiki_sections_by_page", "am_wiki_sections", ["folder_num", "path"])
+    op.create_table(
         "am_words",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.Column("word", sa.String(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("word", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("word", "source_id"),
     )
     op.create_table(
+        "am_conflicts",
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.PrimaryKeyConstraint("fact_num"),
+    )
+    op.create_table(
         "am_entity_names",
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
         sa.Column("entity_num", Int64(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["entity_num"],
-            ["am_entities.num"],
-        ),
+        sa.ForeignKeyConstraint(["entity_num"], ["am_entities.num"]),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_index("ix_am_entity_names_entity_num", "am_entity_names", ["entity_num"])
     op.create_table(
         "am_entity_uses",
         sa.Column("entity_num", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["entity_num"],
-            ["am_entities.num"],
-        ),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("own_name", TEXT, nullable=True),
+        sa.Column("own_key", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(["entity_num"], ["am_entities.num"]),
         sa.PrimaryKeyConstraint("entity_num", "source_id"),
     )
+    op.create_index("ix_am_entity_uses_own_key", "am_entity_uses", ["own_key", "source_id"])
     op.create_index("ix_am_entity_uses_source_id", "am_entity_uses", ["source_id"])
     op.create_table(
         "am_fact_entities",
         sa.Column("fact_num", Int64(), nullable=False),
         sa.Column("entity_num", Int64(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["entity_num"],
-            ["am_entities.num"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
+        sa.ForeignKeyConstraint(["entity_num"], ["am_entities.num"]),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("fact_num", "entity_num"),
         sqlite_with_rowid=False,
     )
@@ -224,65 +344,69 @@ def upgrade() -> None:
     op.create_table(
         "am_fact_tags",
         sa.Column("fact_num", Int64(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("tag", sa.String(), nullable=False),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("tag", TEXT, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("fact_num", "key"),
         sqlite_with_rowid=False,
     )
     op.create_index("ix_am_fact_tags_key", "am_fact_tags", ["key"])
     op.create_table(
+        "am_feedback",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("search_id", TEXT, nullable=False),
+        sa.Column("helpful", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("ix_am_feedback_fact_num", "am_feedback", ["fact_num"])
+    op.create_table(
         "am_handoffs",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("short_id", sa.String(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("short_id", TEXT, nullable=False),
         sa.Column("session_num", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
-        sa.Column("from_actor", sa.String(), nullable=False),
-        sa.Column("to_actor", sa.String(), nullable=False),
-        sa.Column("from_agent", sa.String(), nullable=True),
-        sa.Column("from_profile", sa.String(), nullable=True),
-        sa.Column("to_agent", sa.String(), nullable=True),
-        sa.Column("to_profile", sa.String(), nullable=True),
-        sa.Column("focus", sa.String(), nullable=True),
-        sa.Column("done_when", sa.String(), nullable=True),
-        sa.Column("upstream_task_id", sa.String(), nullable=True),
-        sa.Column("upstream_board_id", sa.String(), nullable=True),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("from_actor", TEXT, nullable=False),
+        sa.Column("to_actor", TEXT, nullable=False),
+        sa.Column("from_agent", TEXT, nullable=True),
+        sa.Column("from_profile", TEXT, nullable=True),
+        sa.Column("to_agent", TEXT, nullable=True),
+        sa.Column("to_profile", TEXT, nullable=True),
+        sa.Column("focus", TEXT, nullable=True),
+        sa.Column("done_when", TEXT, nullable=True),
+        sa.Column("upstream_task_id", TEXT, nullable=True),
+        sa.Column("upstream_board_id", TEXT, nullable=True),
         sa.Column("created_at", Int64(), nullable=False),
-        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("status", TEXT, nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("claim_id", sa.String(), nullable=True),
-        sa.Column("held_by", sa.String(), nullable=True),
+        sa.Column("claim_id", TEXT, nullable=True),
+        sa.Column("held_by", TEXT, nullable=True),
         sa.Column("attempt_count", sa.Integer(), nullable=False),
         sa.Column("accepted_at", Int64(), nullable=True),
         sa.Column("completed_at", Int64(), nullable=True),
-        sa.Column("result_fact_id", sa.String(), nullable=True),
-        sa.Column("outcome", sa.String(), nullable=True),
+        sa.Column("result_fact_id", TEXT, nullable=True),
+        sa.Column("outcome", TEXT, nullable=True),
         sa.Column("returned_at", Int64(), nullable=True),
         sa.Column("last_heartbeat_at", Int64(), nullable=True),
         sa.Column("heartbeat_count", sa.Integer(), nullable=False),
-        sa.Column("priority", sa.String(), nullable=False),
+        sa.Column("priority", TEXT, nullable=False),
         sa.Column("due_at", Int64(), nullable=True),
-        sa.Column("template", sa.String(), nullable=True),
+        sa.Column("template", TEXT, nullable=True),
         sa.Column("offer_num", Int64(), nullable=False),
         sa.Column("offered_at", Int64(), nullable=False),
-        sa.Column("changed_by", sa.String(), nullable=True),
-        sa.Column("ended_as", sa.String(), nullable=True),
-        sa.Column("verdict", sa.String(), nullable=True),
-        sa.Column("verdict_fact_id", sa.String(), nullable=True),
-        sa.Column("judged_by", sa.String(), nullable=True),
+        sa.Column("changed_by", TEXT, nullable=True),
+        sa.Column("ended_as", TEXT, nullable=True),
+        sa.Column("verdict", TEXT, nullable=True),
+        sa.Column("verdict_fact_id", TEXT, nullable=True),
+        sa.Column("judged_by", TEXT, nullable=True),
         sa.Column("judged_at", Int64(), nullable=True),
-        sa.Column("remark", sa.String(), nullable=True),
-        sa.Column("remark_fact_id", sa.String(), nullable=True),
+        sa.Column("remark", TEXT, nullable=True),
+        sa.Column("remark_fact_id", TEXT, nullable=True),
         sa.Column("remarked_at", Int64(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["session_num"],
-            ["am_sessions.num"],
-        ),
+        sa.ForeignKeyConstraint(["session_num"], ["am_sessions.num"]),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("id"),
     )
@@ -298,14 +422,8 @@ def upgrade() -> None:
         sa.Column("num", Int64(), nullable=False),
         sa.Column("session_num", Int64(), nullable=True),
         sa.Column("observed_at", Int64(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["session_num"],
-            ["am_sessions.num"],
-        ),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.ForeignKeyConstraint(["session_num"], ["am_sessions.num"]),
         sa.PrimaryKeyConstraint("fact_num", "num"),
         sqlite_with_rowid=False,
     )
@@ -319,20 +437,15 @@ def upgrade() -> None:
     op.create_table(
         "am_relations",
         sa.Column("num", Int64(), nullable=False),
-        sa.Column("source_id", sa.String(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
         sa.Column("origin_num", Int64(), nullable=False),
-        sa.Column("relation_type", sa.String(), nullable=False),
+        sa.Column("relation_type", TEXT, nullable=False),
         sa.Column("target_num", Int64(), nullable=False),
         sa.Column("weight", sa.Double(), nullable=False),
+        sa.Column("evidence", TEXT, nullable=True),
         sa.Column("created_at", Int64(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["origin_num"],
-            ["am_entities.num"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["target_num"],
-            ["am_entities.num"],
-        ),
+        sa.ForeignKeyConstraint(["origin_num"], ["am_entities.num"]),
+        sa.ForeignKeyConstraint(["target_num"], ["am_entities.num"]),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_index("ix_am_relations_origin_num", "am_relations", ["origin_num"])
@@ -341,11 +454,10 @@ def upgrade() -> None:
         "am_revisions",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("fact_num", Int64(), nullable=False),
-        sa.Column("before", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("before", TEXT, nullable=False),
+        sa.Column("after", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_index("ix_am_revisions_fact_num", "am_revisions", ["fact_num"])
@@ -353,11 +465,8 @@ def upgrade() -> None:
         "am_settled",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("fact_num", Int64(), nullable=False),
-        sa.Column("queue", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
+        sa.Column("queue", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_index("ix_am_settled_fact_num", "am_settled", ["fact_num"])
@@ -366,12 +475,9 @@ def upgrade() -> None:
         sa.Column("num", Int64(), nullable=False),
         sa.Column("fact_num", Int64(), nullable=False),
         sa.Column("digest", Int64(), nullable=False),
-        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("model", TEXT, nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("fact_num"),
         sqlite_autoincrement=True,
@@ -381,18 +487,25 @@ def upgrade() -> None:
         sa.Column("num", Int64(), nullable=False),
         sa.Column("handoff_num", Int64(), nullable=False),
         sa.Column("fact_num", Int64(), nullable=True),
-        sa.Column("to_actor", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["fact_num"],
-            ["am_facts.num"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["handoff_num"],
-            ["am_handoffs.num"],
-        ),
+        sa.Column("to_actor", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.ForeignKeyConstraint(["handoff_num"], ["am_handoffs.num"]),
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_index("ix_am_handoff_events_handoff_num", "am_handoff_events", ["handoff_num"])
+    _create_postings()
+
+
+def _create_postings() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        op.create_table(
+            "am_postings",
+            sa.Column("term", TEXT, nullable=False),
+            sa.Column("doc", Int64(), nullable=False),
+        )
+        op.create_index("am_postings_by_term", "am_postings", ["term", "doc"])
+        op.create_index("am_postings_by_doc", "am_postings", ["doc"])
+        return
     # The analyzer has already made the terms, so FTS5 only has to split them at spaces.
     op.execute(
         "CREATE VIRTUAL TABLE am_terms USING fts5"

@@ -1,0 +1,119 @@
+"""Puts a backup in a store's place."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from aidememo_store.backups.manifest import (
+    OBJECTS,
+    Manifest,
+    file_of,
+    local_folder,
+    read_manifest,
+    verify,
+)
+from aidememo_store.db import snapshots
+from aidememo_store.db.original import archive_of
+from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.files import PRIVATE
+from aidememo_store.ids import new_id
+from aidememo_store.location import Location
+from aidememo_store.progress import Progress, unwatched
+from aidememo_store.store import Store
+
+
+class Restored(NamedTuple):
+    manifest: Manifest
+    source: Path
+    restored_store: Location
+    previous_store: Path | None
+    restored_cold_store: Path | None
+    previous_cold_store: Path | None
+    removed_sidecars: list[Path]
+    notices: list[str]
+
+
+def restore_backup(
+    store: Location, address: str | Path, *, force: bool = False, progress: Progress = unwatched
+) -> Restored:
+    """The store is not touched until a copy of the backup has been checked and opened."""
+    folder = local_folder(address)
+    manifest = read_manifest(folder)
+    if not isinstance(store, Path):
+        with TemporaryDirectory() as scratch:
+            notices = _prepare(Path(scratch), folder, manifest, progress)
+            # There is nowhere to keep a database's old content, so it has to be empty.
+            with Store(Path(scratch, OBJECTS["database"])) as ready, Store(store) as target:
+                ready.copy_into(target, progress)
+        return Restored(manifest, folder, store, None, None, None, [], notices)
+    store = store.resolve()
+    if store.is_relative_to(folder.resolve()) or (store.exists() and not store.is_file()):
+        raise InvalidInput(f"cannot restore onto {store}; name a store file outside the backup")
+    if store.exists() and not force:
+        raise InvalidInput(f"{store} exists; --force replaces it, and keeps the old one beside it")
+    aside = Path(f"{store}.before-restore-{new_id()}")
+    cold, cold_aside = Path(f"{store}.cold.sqlite"), Path(f"{aside}.cold.sqlite")
+    try:
+        with _workshop(store) as workshop:
+            notices = _prepare(workshop, folder, manifest, progress)
+            sidecars = _swap(store, workshop / OBJECTS["database"], aside, progress)
+            sidecars += snapshots.move_with_sidecars(archive_of(store), cold_aside)
+            if manifest.get("cold_database"):
+                snapshots.publish(workshop / OBJECTS["cold_database"], cold)
+    except OSError as error:
+        raise Unavailable(f"cannot restore {store}: {error.strerror}: {error.filename}") from None
+    kept, new_cold, kept_cold = (p if p.exists() else None for p in (aside, cold, cold_aside))
+    return Restored(manifest, folder, store, kept, new_cold, kept_cold, sidecars, notices)
+
+
+@contextmanager
+def _workshop(store: Path) -> Iterator[Path]:
+    """A folder beside the store. The next restore clears what a killed one left in it."""
+    folder = Path(f"{store}-restoring")
+    store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(f"{store}-restore.lock", mode=PRIVATE):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
+
+
+def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progress) -> list[str]:
+    progress("Checking", 0, None)
+    for key, name in OBJECTS.items():
+        if entry := manifest.get(key):
+            file, copy = file_of(folder, entry), workshop / name
+            copy.touch(PRIVATE)
+            shutil.copyfile(file, copy)
+            verify(copy, entry, file)
+            snapshots.check(copy, file)
+    # Running servers must find today's tables at once, even in an older or an AideMemo backup.
+    try:
+        with Store(workshop / OBJECTS["database"], progress=progress) as opened:
+            return [notice.replace(str(workshop), str(folder)) for notice in opened.notices]
+    except Unavailable as error:
+        raise Unavailable(str(error).replace(str(workshop), str(folder))) from None
+
+
+def _swap(store: Path, ready: Path, aside: Path, progress: Progress) -> list[Path]:
+    """Returns the sidecars that were moved away."""
+
+    def keep_aside() -> None:
+        draft = ready.with_name("previous")
+        snapshots.snapshot(store, draft, partial(progress, "Keeping the old store"))
+        snapshots.publish(draft, aside)
+
+    if store.exists() and snapshots.can_overwrite(store, ready):
+        snapshots.overwrite(store, ready, keep_aside, partial(progress, "Restoring"))
+        return []
+    sidecars = snapshots.move_with_sidecars(store, aside)
+    snapshots.publish(ready, store)
+    return sidecars

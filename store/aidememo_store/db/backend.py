@@ -1,0 +1,75 @@
+"""What differs between the databases that can hold a store."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, ClassVar
+
+from sqlalchemy import Dialect, Engine, Table
+from sqlalchemy.engine.interfaces import DBAPICursor
+
+from aidememo_store.errors import Unavailable
+
+
+class Backend(ABC):
+    """Writers take turns, so the change log's numbers are in commit order."""
+
+    driver_error: ClassVar[type[Exception]]
+    engine: Engine
+    dialect: Dialect
+    begin_read: str
+    begin_write: str
+    out_of_reach: ClassVar[tuple[str, ...]] = ()
+    """Where the database may keep erased text, whatever we do."""
+
+    @abstractmethod
+    def before_migrating(self) -> None: ...
+
+    @abstractmethod
+    def opened(self) -> None:
+        """The schema is up to date."""
+
+    @abstractmethod
+    def check_in_place(self, writing: bool) -> None:
+        """Refuse a transaction that could not last."""
+
+    @abstractmethod
+    def is_lost(self, connection: Any) -> bool:
+        """Whether a driver's connection is of no more use."""
+
+    @abstractmethod
+    def insert_rows(
+        self,
+        cursor: DBAPICursor,
+        one: str,
+        table: Table,
+        columns: Sequence[str],
+        rows: Sequence[Sequence[Any]],
+    ) -> None:
+        """The statement `one` inserts one of them."""
+
+    @abstractmethod
+    def lock(self, job: str, wait: bool) -> AbstractContextManager[bool]:
+        """It is released if the process dies."""
+
+    @abstractmethod
+    def scrub(self) -> bool:
+        """Rewrite the store from its live rows. False if another process held on to old ones."""
+
+    @abstractmethod
+    def tables_holding(self, texts: Collection[str]) -> list[str]:
+        """The tables with one of these texts in a cell."""
+
+    @abstractmethod
+    def after_filling(self) -> None:
+        """Rows have been copied in under their own numbers."""
+
+    @abstractmethod
+    def size(self) -> int:
+        """In bytes."""
+
+    @abstractmethod
+    def explain(self, error: BaseException) -> Unavailable: ...
+
+    def close(self) -> None:
+        self.engine.dispose()

@@ -1,0 +1,125 @@
+"""Reads the tables of AideMemo's own SQLite files, in either layout."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+from aidememo_store.db.schema import ORIGINAL_TABLES, VERSION_TABLE
+from aidememo_store.db.sqlite import explain
+from aidememo_store.db.statements import listed
+
+# Its ids are random within a millisecond, so only the row id tells what was written first.
+_KINDS = {
+    "entities": ("entity", "id", "rowid"),
+    "facts": ("fact", "id", "created_at, rowid"),
+    "relations": ("relation", "source_id || ' ' || relation_type || ' ' || target_id", "rowid"),
+    "search_feedback": ("feedback", "key", "rowid"),
+}
+
+
+class Row(NamedTuple):
+    where: str
+    kind: str
+    id: str
+    json: bytes
+    archived: bool
+
+
+def archive_of(path: Path) -> Path:
+    """A store's archive is `wiki.sqlite.cold.sqlite`, and a backup's `wiki.cold.sqlite`."""
+    beside_a_store = Path(f"{path}.cold.sqlite")
+    return beside_a_store if beside_a_store.exists() else path.with_suffix(".cold.sqlite")
+
+
+class Original:
+    """One snapshot of a file and of its archive."""
+
+    def __init__(self, main: sqlite3.Connection, archive: sqlite3.Connection | None) -> None:
+        present = _tables(main)
+        self.is_aidememos = present >= ORIGINAL_TABLES
+        self.is_ours = VERSION_TABLE in present
+        self._parts = [(main, table, False) for table in _KINDS if table in present]
+        if archive and "facts" in _tables(archive):
+            self._parts.insert(2, (archive, "facts", True))
+
+    def size(self) -> int:
+        counts = (db.execute(f"SELECT count(*) FROM {table}") for db, table, _ in self._parts)
+        return sum(count.fetchone()[0] for count in counts)
+
+    def rows(self) -> Iterator[Row]:
+        """The JSON is the truth; the other columns only index it."""
+        for db, table, archived in self._parts:
+            kind, key, order = _KINDS[table]
+            query = f"SELECT {key}, CAST(record_json AS BLOB) FROM {table} ORDER BY {order}"
+            for name, record in db.execute(query):
+                yield Row(f"{kind} {name}", kind, name, record, archived)
+
+    def fingerprint(self) -> str:
+        """A sum, because a vacuum may put the rows in another order."""
+        total = 0
+        for db, table, archived in self._parts:
+            for (record,) in db.execute(f"SELECT CAST(record_json AS BLOB) FROM {table}"):
+                total += int.from_bytes(blake2b(record, digest_size=16).digest()) << archived
+        return f"{total:x}"
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Original]:
+    """Through SQLite, since a live store may have all of its data in its WAL."""
+    with ExitStack() as stack:
+
+        def snapshot(file: Path) -> sqlite3.Connection:
+            try:
+                db = stack.enter_context(closing(_read_only(file)))
+                db.execute("BEGIN")
+                _tables(db)
+            except sqlite3.Error as error:
+                raise explain(file, error) from error
+            return db
+
+        archive = archive_of(path)
+        try:
+            yield Original(snapshot(path), snapshot(archive) if archive.exists() else None)
+        except sqlite3.Error as error:
+            raise explain(path, error) from error
+
+
+def has_facts(path: Path) -> bool:
+    """In its tables or in ours."""
+    with suppress(sqlite3.Error), closing(_read_only(path)) as db:
+        tables = _tables(db) & {"facts", "am_facts"}
+        return any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
+    return False
+
+
+def _read_only(file: Path) -> sqlite3.Connection:
+    # Without a WAL, this leaves no files beside it and works in a read-only folder.
+    mode = "mode=ro" if Path(f"{file.resolve()}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=30)
+
+
+def forget(path: Path, fact_ids: Collection[str]) -> bool:
+    """Delete facts from a file and its archive, and rewrite the archive. False if one is busy."""
+    these = "IN (SELECT value FROM json_each(?))"
+    for file in filter(Path.exists, (path, archive_of(path))):
+        try:
+            with closing(sqlite3.connect(file, timeout=30)) as db:
+                with db:
+                    present = _tables(db)
+                    for table in present & {"facts", "fact_entities", "facts_fts"}:
+                        key = "id" if table == "facts" else "fact_id"
+                        db.execute(f"DELETE FROM {table} WHERE {key} {these}", [listed(fact_ids)])
+                    if "facts_fts" in present:
+                        db.execute("INSERT INTO facts_fts(facts_fts) VALUES ('optimize')")
+                if file != path:
+                    db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error:
+            return False
+    return True
+
+
+def _tables(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}

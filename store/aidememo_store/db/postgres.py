@@ -1,0 +1,179 @@
+"""All that is particular to keeping the store in PostgreSQL."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
+
+import psycopg
+from psycopg import errors, sql
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import QueuePool, Table, create_engine
+from sqlalchemy.dialects.postgresql.base import PGDialect
+from sqlalchemy.engine.interfaces import DBAPICursor
+
+from aidememo_store.db.backend import Backend
+from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.location import DatabaseUrl
+from aidememo_store.text import one_line
+
+# Unless the address says otherwise. Keepalives notice a server that vanished without a word.
+_DEFAULTS = {
+    "application_name": "aidememo",
+    "connect_timeout": 10,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+}
+_COPY_FROM_ROWS = 8
+_OUR_TABLES = """SELECT relname FROM pg_class
+    JOIN pg_namespace ON pg_namespace.oid = relnamespace
+    WHERE nspname = current_schema() AND relkind = 'r' AND relname ~ '^am_'"""
+_COLUMNS = f"""SELECT table_name, column_name FROM information_schema.columns
+    WHERE table_schema = current_schema() AND table_name IN ({_OUR_TABLES})"""
+_CAUSES: dict[type[BaseException], str] = {
+    errors.LockNotAvailable: "is locked by another process; try again",
+    errors.DiskFull: "cannot grow: the disk is full",
+    errors.ReadOnlySqlTransaction: "is read-only",
+}
+
+
+def _lock_key(job: str) -> str:
+    """Stores in other schemas of the database do not wait for one another."""
+    return f"hashtext('aidememo {job}'), hashtext(current_schema())"
+
+
+class Postgres(Backend):
+    driver_error = psycopg.Error
+    begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    out_of_reach = ("PostgreSQL's write-ahead log, its server log and its replicas",)
+
+    def __init__(self, url: DatabaseUrl, lock_wait_ms: int) -> None:
+        self._url = url
+        try:
+            self._parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url.with_password)
+            # Part of a password that was not escaped would be read, and shown, as the host.
+            meant = conninfo_to_dict(str(url))
+            if any(self._parameters.get(key) != value for key, value in meant.items()):
+                raise ValueError
+        except (psycopg.Error, ValueError):
+            raise InvalidInput(
+                f"{url} is not a valid address; percent-encode any @, / or % in its password"
+            ) from None
+        self._parameters["client_encoding"] = "UTF8"
+        self._lock_wait_ms = lock_wait_ms
+        # After the lock, each statement sees all that earlier writers have committed.
+        self.begin_write = (
+            f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {lock_wait_ms};"
+            "SET LOCAL idle_in_transaction_session_timeout = '2min';"
+            f"SELECT pg_advisory_xact_lock({_lock_key('write')})"
+        )
+        # Values are merged into the SQL by libpq, so the planner sees them.
+        self.dialect = PGDialect(paramstyle="format")  # type: ignore[no-untyped-call]
+        self.engine = create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            pool_reset_on_return=None,
+            use_native_hstore=False,
+        )
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        connection = psycopg.connect(
+            **self._parameters,
+            autocommit=True,
+            cursor_factory=psycopg.ClientCursor,
+        )
+        # Compiling a query takes longer than any of ours runs.
+        connection.execute("SET jit = off")
+        return connection
+
+    def before_migrating(self) -> None:
+        with self._connect() as connection:
+            if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+                raise Unavailable(f"{self._url} has the encoding {encoding}; a store needs UTF8")
+
+    def opened(self) -> None:
+        """There are no files to watch."""
+
+    def check_in_place(self, writing: bool) -> None:
+        """A dropped database ends its connections."""
+
+    def is_lost(self, connection: Any) -> bool:
+        return bool(connection.closed)
+
+    def insert_rows(
+        self,
+        cursor: DBAPICursor,
+        one: str,
+        table: Table,
+        columns: Sequence[str],
+        rows: Sequence[Sequence[Any]],
+    ) -> None:
+        if len(rows) < _COPY_FROM_ROWS:
+            for row in rows:
+                cursor.execute(one, row)
+            return
+        names = sql.SQL(", ").join(map(sql.Identifier, columns))
+        statement = sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(table.name), names)
+        with cast(psycopg.Cursor[Any], cursor).copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    @contextmanager
+    def lock(self, job: str, wait: bool) -> Iterator[bool]:
+        taking = f"SELECT pg{'' if wait else '_try'}_advisory_lock({_lock_key(job)})"
+        try:
+            with self._connect() as connection:
+                yield connection.execute(taking).fetchall()[0][0] is not False
+        except psycopg.Error as error:
+            raise self.explain(error) from None
+
+    def scrub(self) -> bool:
+        """The statistics hold sample values, so they are gathered again too."""
+        with self._connect() as connection:
+            connection.execute(f"SET lock_timeout = {self._lock_wait_ms}")
+            try:
+                self._vacuum(connection, "FULL, ANALYZE")
+            except errors.LockNotAvailable:
+                return False
+        return True
+
+    def tables_holding(self, texts: Collection[str]) -> list[str]:
+        holding = sql.SQL("SELECT 1 FROM {} WHERE strpos({}, %s) > 0 LIMIT 1")
+        with self._connect() as connection:
+            return sorted(
+                {
+                    table
+                    for table, column in connection.execute(f"{_COLUMNS} AND data_type = 'text'")
+                    for text in texts
+                    if connection.execute(
+                        holding.format(sql.Identifier(table), sql.Identifier(column)), [text]
+                    ).fetchone()
+                }
+            )
+
+    def after_filling(self) -> None:
+        onward = sql.SQL("SELECT setval(pg_get_serial_sequence({}, {}), max({})) FROM {}")
+        with self._connect() as connection:
+            for table, column in connection.execute(f"{_COLUMNS} AND column_default IS NOT NULL"):
+                names = sql.Identifier(column), sql.Identifier(table)
+                connection.execute(onward.format(table, column, *names))
+            self._vacuum(connection, "ANALYZE")
+
+    def size(self) -> int:
+        total = f"SELECT sum(pg_total_relation_size(relname::text)) FROM ({_OUR_TABLES}) AS ours"
+        with self._connect() as connection:
+            return int(connection.execute(total).fetchall()[0][0])
+
+    def explain(self, error: BaseException) -> Unavailable:
+        # Further lines may quote stored text.
+        said = one_line(str(error).partition("\n")[0], 300)
+        is_outage = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
+        fallback = f"is not available: {said}" if is_outage else f"failed: {said}"
+        return Unavailable(f"{self._url} {_CAUSES.get(type(error), fallback)}")
+
+    @staticmethod
+    def _vacuum(connection: psycopg.Connection[Any], options: str) -> None:
+        for (table,) in connection.execute(_OUR_TABLES):
+            connection.execute(f'VACUUM ({options}) "{table}"')

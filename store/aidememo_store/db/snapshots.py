@@ -1,0 +1,121 @@
+"""Copies SQLite files page by page, while other processes use them."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from aidememo_store.db.sqlite import explain
+from aidememo_store.errors import Unavailable
+from aidememo_store.files import PRIVATE
+
+Copied = Callable[[int, int], None]
+"""Takes how many pages are done, and how many there are."""
+
+SIDECARS = "-wal", "-shm", "-journal"
+_PAGES_PER_STEP = 2048
+_WAIT_SECONDS = 30
+_UNREADABLE = sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise explain(path, error) from error
+
+
+def snapshot(path: Path, copy: Path, copied: Copied) -> None:
+    """The file as it was at one moment, WAL included. Its writers are not held up."""
+    copy.touch(PRIVATE, exist_ok=False)
+    with _opened(path) as source:
+        # Outside a transaction, each write by someone else would start the copy over.
+        source.execute("BEGIN")
+        source.execute("PRAGMA schema_version")
+        with _opened(copy) as target:
+            source.backup(
+                target, pages=_PAGES_PER_STEP, progress=lambda _, left, n: copied(n - left, n)
+            )
+
+
+def check(copy: Path, name: Path) -> None:
+    """Refuse a copy whose pages do not add up, as those of the file that it is named after."""
+    with closing(sqlite3.connect(copy)) as connection:
+        try:
+            is_sound = connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+            connection.execute("PRAGMA journal_mode=WAL")
+        except sqlite3.DatabaseError as error:
+            raise explain(name, error) from error
+    if not is_sound:
+        raise Unavailable(f"{name} is damaged; restore an earlier backup")
+
+
+def head(path: Path, columns: Sequence[str]) -> Sequence[Any] | None:
+    """The newest change. None for an empty store, or a file that only AideMemo has written."""
+    with _opened(path) as connection:
+        if not connection.execute("PRAGMA table_info(am_changes)").fetchone():
+            return None
+        newest = f"SELECT {', '.join(columns)} FROM am_changes ORDER BY seq DESC LIMIT 1"
+        return next(connection.execute(newest), None)
+
+
+def can_overwrite(path: Path, copy: Path) -> bool:
+    """False if SQLite cannot make sense of the file, or of the copy's pages within it."""
+    with _opened(copy) as source, _opened(path) as target:
+        try:
+            target.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF in _UNREADABLE:
+                return False
+            raise
+        return len({db.execute("PRAGMA page_size").fetchone() for db in (source, target)}) == 1
+
+
+def overwrite(path: Path, copy: Path, when_locked: Callable[[], None], copied: Copied) -> None:
+    """In one transaction, which every process that has the file open then sees. `when_locked`
+    runs when no more writes can come, and the old content can still be read."""
+    is_locked = False
+
+    def stepped(status: int, left: int, total: int) -> None:
+        nonlocal is_locked
+        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            raise Unavailable(f"{path} is locked by another process; try again")
+        if status == sqlite3.SQLITE_OK and not is_locked:
+            is_locked = True
+            when_locked()
+        copied(total - left, total)
+
+    with _opened(copy) as source, _opened(path) as target:
+        target.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+        # At least two steps: the first takes the lock, and the last commits.
+        pages = min(_PAGES_PER_STEP, source.execute("PRAGMA page_count").fetchone()[0] // 2)
+        source.backup(target, pages=pages, progress=stepped)
+
+
+def move_with_sidecars(path: Path, aside: Path) -> list[Path]:
+    """Returns the sidecars that there were. Left behind, they would damage the next file there."""
+    sidecars = [ending for ending in SIDECARS if Path(f"{path}{ending}").exists()]
+    for ending in [""] * path.exists() + sidecars:
+        Path(f"{path}{ending}").rename(f"{aside}{ending}")
+    return [Path(f"{path}{ending}") for ending in sidecars]
+
+
+def publish(draft: Path, final: Path) -> None:
+    """Give a finished file or folder its name, in a way that outlasts a power cut."""
+    for path in (*draft.glob("*"), draft):
+        _flush(path)
+    draft.replace(final)
+    _flush(final.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

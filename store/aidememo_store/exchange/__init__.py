@@ -1,0 +1,1 @@
+"""Moves records between stores: export, import, and opening AideMemo's own files."""

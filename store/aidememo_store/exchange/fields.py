@@ -1,0 +1,91 @@
+"""The kinds of value in a record. Validating one checks it and takes credentials out of it."""
+
+import re
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.values import LINE_BYTES
+from aidememo_store.facts.types import parse_type
+from aidememo_store.ids import HANDOFF_PREFIX, SESSION_PREFIX
+from aidememo_store.limits import LARGEST_COUNT
+from aidememo_store.redaction import Redactor
+from aidememo_store.text import one_line, quoted
+from aidememo_store.times import parse_time
+
+_ULID = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")
+
+
+def _redactor(info: ValidationInfo) -> Redactor:
+    assert isinstance(info.context, Redactor)
+    return info.context
+
+
+def _text(text: str, info: ValidationInfo) -> str:
+    """Another store has taken this text, so it is not held to the limit of a new fact."""
+    return _redactor(info).text(text.replace("\0", "␀"), info.field_name or "text", LINE_BYTES)
+
+
+def _label(name: str, info: ValidationInfo) -> str:
+    return _tidied(_redactor(info), name, info.field_name or "name")
+
+
+@lru_cache(maxsize=4096)
+def _tidied(redactor: Redactor, name: str, what: str) -> str:
+    """AideMemo allows any character in a name, and blank ones."""
+    return redactor.name(name if name.isprintable() else one_line(name), what) or ""
+
+
+def _optional_name(name: str | None, info: ValidationInfo) -> str | None:
+    return (name and _label(name, info)) or None
+
+
+def _name(name: str, info: ValidationInfo) -> str:
+    if not (name := _label(name, info)):
+        raise InvalidInput(f"{info.field_name} is blank")
+    return name
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if len(names) > 1:
+        names = list({name.casefold(): name for name in reversed(names)}.values())[::-1]
+    return list(filter(None, names))
+
+
+def _moment(when: Any, info: ValidationInfo) -> Any:
+    if type(when) not in (int, str):
+        return when
+    what = info.field_name or "time"
+    if isinstance(when, str) and when.strip()[-1:].isalpha() and "-" not in when:
+        raise InvalidInput(f"{what} {quoted(when)} is not a time; use YYYY-MM-DD or RFC 3339")
+    return parse_time(when, what, now=0)
+
+
+def _id_after(prefix: str) -> AfterValidator:
+    def check(text: str, info: ValidationInfo) -> str:
+        ending = text.strip().upper().removeprefix(prefix.upper())
+        if not _ULID.fullmatch(ending):
+            raise InvalidInput(f"{info.field_name} {quoted(text)} is not {prefix}a ULID")
+        return prefix + ending
+
+    return AfterValidator(check)
+
+
+Text = Annotated[str, AfterValidator(_text)]
+Name = Annotated[str, AfterValidator(_name)]
+OptionalName = Annotated[str | None, AfterValidator(_optional_name)]
+Labels = Annotated[list[Annotated[str, AfterValidator(_label)]], AfterValidator(_distinct)]
+Moment = Annotated[int, BeforeValidator(_moment), Field(strict=True)]
+Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
+Int64 = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+Share = Annotated[
+    float, Field(allow_inf_nan=False), AfterValidator(lambda v: min(max(v, 0.0), 1.0))
+]
+TypeName = Annotated[str, AfterValidator(lambda name: parse_type(name).value)]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+"""In hexadecimal, because many JSON tools round 64-bit numbers."""
+Id = Annotated[str, _id_after("")]
+SessionId = Annotated[str, _id_after(SESSION_PREFIX)]
+HandoffId = Annotated[str, _id_after(HANDOFF_PREFIX)]

@@ -1,0 +1,117 @@
+"""One import, from its first line to its commit."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any
+
+from aidememo_store.bulk import collector_paused
+from aidememo_store.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.arrival import Arrival
+from aidememo_store.exchange.ingested import merge_folders
+from aidememo_store.exchange.merging_facts import merge_facts, repoint_successors
+from aidememo_store.exchange.merging_graph import RelationMerger, merge_entities
+from aidememo_store.exchange.merging_work import merge_handoffs, merge_sessions
+from aidememo_store.exchange.reading import Reader
+from aidememo_store.exchange.records import (
+    EntityRecord,
+    FactRecord,
+    FolderRecord,
+    HandoffRecord,
+    RelationRecord,
+    RowRecord,
+)
+from aidememo_store.exchange.side_tables import RowMerger
+from aidememo_store.exchange.staging import Staged
+from aidememo_store.exchange.values import Imported
+from aidememo_store.facts.purging import scrub
+from aidememo_store.progress import Progress
+from aidememo_store.redaction import redaction_notices
+from aidememo_store.text import plural, quoted
+
+_ODDITIES = {
+    "link": ("link", "from a fact to an entity that does not exist: left out."),
+    "purged": ("fact", "had been purged here, and stayed out."),
+}
+_SOURCES_NAMED = 5
+
+
+class Intake:
+    """Its good records all arrive, or none does."""
+
+    def __init__(self, db: Database, caller: Caller, staged: Staged, progress: Progress) -> None:
+        self.reader = Reader(caller.source_id, db.clock())
+        self.staged = staged
+        self.report = Imported()
+        self.progress = progress
+        self._db = db
+        self._caller = caller
+
+    def store(
+        self, *, keep_ids: bool = False, then: Callable[[Transaction, int], object] | None = None
+    ) -> Imported:
+        """With `keep_ids`, our own facts stay apart from equal ones, so that later changes to
+        either find it. `then` runs before the commit, and gets the import's first number."""
+        ranks, report = self.staged.ranks(), self.report
+        with self._db.write() as tx:
+            arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
+            self._write(arrival)
+            if then:
+                then(tx, arrival.first_num)
+        for oddity, count in (+arrival.oddities).items():
+            noun, rest = _ODDITIES[oddity]
+            report.notices.append(f"{plural(count, noun)} {rest}")
+        report.conflicts = sum(arrival.in_conflict.values())
+        if report.conflicts:
+            both = plural(report.conflicts, "fact")
+            report.notices.append(f"{both} changed on both sides; Review lists the conflicts.")
+        if arrival.purged:
+            purged = plural(len(arrival.purged), "fact")
+            report.notices.append(f"{purged} purged elsewhere: purged here too.")
+            if not scrub(self._db, arrival.purged):
+                report.notices.append("The store's files were busy; purge any fact to scrub them.")
+        report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
+        return report
+
+    def _write(self, arrival: Arrival) -> None:
+        """Each kind after those that it refers to."""
+        staged = self.staged
+        done, total = len(staged.sessions), staged.counts.total()
+        merge_sessions(arrival, staged.sessions)
+        mergers: dict[Any, Callable[[Sequence[Any]], None]] = {
+            EntityRecord: partial(merge_entities, arrival),
+            FactRecord: partial(merge_facts, arrival),
+            RelationRecord: RelationMerger(arrival),
+            HandoffRecord: partial(merge_handoffs, arrival),
+            RowRecord: RowMerger(arrival),
+            FolderRecord: partial(merge_folders, arrival),
+        }
+        for kind, merge in mergers.items():
+            for batch in staged.batches(kind):
+                arrival.flush()
+                self.progress("Storing records", done, total)
+                merge(batch)
+                done += len(batch)
+        repoint_successors(arrival)
+        arrival.finish()
+
+    def _out_of_sight(self) -> list[str]:
+        own = self._caller.source_id
+        if not (own and (others := sorted(filter(None, self.staged.sources - {own})))):
+            return []
+        named = ", ".join(map(quoted, others[:_SOURCES_NAMED]))
+        return [
+            f"Records keep their source, so {quoted(own)} does not see those of {named}"
+            f"{', …' * (len(others) > _SOURCES_NAMED)}. 'aidememo source merge' joins two sources."
+        ]
+
+
+@contextmanager
+def taking_in(db: Database, caller: Caller, progress: Progress) -> Iterator[Intake]:
+    if caller.bound or caller.read_only:
+        raise InvalidInput("this caller cannot import")
+    with collector_paused(), closing(Staged(caller.source_id)) as staged:
+        yield Intake(db, caller, staged, progress)

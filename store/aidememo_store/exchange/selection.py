@@ -1,0 +1,94 @@
+"""Which records an export, a segment or a page of a sync holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Column, ColumnElement, Table, select
+
+from aidememo_store.caller import View
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.exchange.values import Part
+from aidememo_store.facts.tables import fact_entities, facts, occurrences
+from aidememo_store.graph.entities import entity_visible
+from aidememo_store.graph.journal import entries
+from aidememo_store.graph.tables import entities, relations
+from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.tables import sessions
+
+
+class Selection(NamedTuple):
+    """Row numbers, ascending."""
+
+    entities: list[int]
+    sessions: list[int]
+    handoffs: list[int]
+    relations: list[int]
+    facts: list[int]
+    removals: range
+    """The changes among which removed relations are looked for."""
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self[:-1]))
+
+
+def _in_view(table: Table, view: View, by_key: bool = False) -> ColumnElement[bool]:
+    if table is entities:
+        return entity_visible(entities.c.num, view)
+    return visible(table, view, by_key=by_key)
+
+
+def linked(tx: Transaction, key: Column[int], nums: Iterable[int], column: Column[int]) -> set[int]:
+    """What `column` refers to in the rows whose `key` is one of these."""
+    found = select(column).distinct().where(among(key, "nums"), column.is_not(None))
+    return set(tx.column(found, nums=listed(nums))) if nums else set()
+
+
+def everything(tx: Transaction, view: View, part: Part = "all") -> Selection:
+    def nums(wanted: Part, table: Table) -> list[int]:
+        chosen = select(table.c.num).where(_in_view(table, view)).order_by(table.c.num)
+        return tx.column(chosen) if part in ("all", wanted) else []
+
+    return Selection(
+        nums("entities", entities),
+        nums("entities", sessions),
+        nums("entities", handoffs),
+        nums("relations", relations),
+        nums("facts", facts),
+        range(tx.last_seq() + 1 if part in ("all", "relations") else 0),
+    )
+
+
+def changed(tx: Transaction, view: View, seqs: range) -> Selection:
+    """What these changes touched, and all that it refers to, so that it can be merged alone."""
+    log = select(*changes.c["kind", "num"]).where(changes.c.seq.between(seqs.start, seqs.stop - 1))
+    touched: defaultdict[str, set[int]] = defaultdict(set)
+    for kind, num in tx.rows(log.where(changes.c.action != "reindex")):
+        touched[kind].add(num)
+
+    def kept(table: Table, nums: Iterable[int]) -> list[int]:
+        chosen = select(table.c.num).where(among(table.c.num, "nums"), _in_view(table, view, True))
+        return sorted(tx.column(chosen, nums=listed(nums)))
+
+    sent, related = kept(handoffs, touched["handoff"]), kept(relations, touched["relation"])
+    said = linked(tx, handoff_events.c.handoff_num, sent, handoff_events.c.fact_num)
+    stated = kept(facts, touched["fact"] | said)
+    named = touched["entity"] | linked(
+        tx, fact_entities.c.fact_num, stated, fact_entities.c.entity_num
+    )
+    for end in relations.c["origin_num", "target_num"]:
+        named |= linked(tx, relations.c.num, related, end)
+        if touched["relation"]:
+            removed = entries(tx, "relation", "remove")
+            named |= {was[end.name] for change, was in removed if change.seq in seqs}
+    worked = touched["session"] | linked(tx, handoffs.c.num, sent, handoffs.c.session_num)
+    parents = worked = worked | linked(
+        tx, occurrences.c.fact_num, stated, occurrences.c.session_num
+    )
+    while parents := linked(tx, sessions.c.num, parents, sessions.c.parent_num) - worked:
+        worked = worked | parents
+    return Selection(kept(entities, named), kept(sessions, worked), sent, related, stated, seqs)

@@ -1,0 +1,155 @@
+"""The tables that travel row by row. A row is added unless the store has one with its key."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Boolean, ColumnElement, Integer, Table, func, select, true
+
+from aidememo_store.caller import View
+from aidememo_store.db.schema import declared
+from aidememo_store.db.tables import Int64
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.arrival import Arrival, ids_by_num, nums_by_id
+from aidememo_store.exchange.loading import stamps_of
+from aidememo_store.exchange.records import RowRecord, Stamp
+from aidememo_store.exchange.staging import Located
+from aidememo_store.facts.tables import facts
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import quoted
+
+Values = dict[str, Any]
+
+
+class Side(NamedTuple):
+    key: tuple[str, ...]
+    kind: str | None = None
+    """If set, a row's `num` is that of a change, and an arriving one is logged as this kind."""
+    into_empty: bool = False
+    """It speaks of its store's whole log, so it would be wrong in a store with other facts."""
+
+
+SIDE_TABLES = {
+    "feedback": Side(("fact_num", "search_id"), "feedback"),
+    "settled": Side(("fact_num", "queue"), "review"),
+    "caught_up": Side(("person", "view"), "review", into_empty=True),
+    "checkouts": Side(("path",), "checkout"),
+    "covers": Side(("person", "alias")),
+    "saved_searches": Side(("actor_id", "name")),
+    "calls": Side(("at", "source_id", "actor_id", "tool"), into_empty=True),
+}
+
+
+def _in_view(table: Table, view: View) -> ColumnElement[bool] | None:
+    """None for a table of no source, which only an export of everything holds."""
+    if view.source_id is None:
+        return true()
+    if "source_id" in table.c:
+        return visible(table, view)
+    if "fact_num" in table.c:
+        return table.c.fact_num.in_(select(facts.c.num).where(visible(facts, view)))
+    return table.c.view == view.source_id if "view" in table.c else None
+
+
+def _cited(row: Values) -> list[Any]:
+    return [row["fact_num"]] if "fact_num" in row else str(row.get("told", "")).split()
+
+
+def _translated(row: Values, names: dict[str, Any]) -> Values:
+    """With its facts' numbers as ids, or the other way round."""
+    if "told" in row:
+        told = (str(names[one]) for one in _cited(row) if one in names)
+        return row | {"told": f" {' '.join(told)} "}
+    return row | {"fact_num": names.get(str(row["fact_num"]))} if "fact_num" in row else row
+
+
+def side_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
+    tables = declared().tables
+    for name, side in SIDE_TABLES.items():
+        table = tables[f"am_{name}"]
+        if (where := _in_view(table, view)) is None:
+            continue
+        found = tx.rows(select(table).where(where).order_by(*table.primary_key))
+        rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
+        cited = ids_by_num(tx, facts, (int(num) for row in rows for num in _cited(row) if num))
+        ids = {str(num): fact_id for num, fact_id in cited.items()}
+        stamps = stamps_of(tx, (row["num"] for row in rows if side.kind))
+        for row in rows:
+            num, source_id = row.pop("num", None), row.pop("source_id", None)
+            logged = Stamp(*stamps[num]) if side.kind else None
+            if logged and "seq" in row:
+                # A mark takes its place in the log right after the last change that it covers.
+                logged.seq = row.pop("seq")
+            values = _translated(row, ids)
+            yield RowRecord(table=name, values=values, source_id=source_id or None, logged=logged)
+
+
+class RowMerger:
+    def __init__(self, arrival: Arrival) -> None:
+        self._arrival = arrival
+        self._tables = declared().tables
+        self._present: dict[str, Counter[tuple[Any, ...]]] = {}
+        self._added: set[tuple[Any, ...]] = set()
+        earlier = select(facts.c.num).where(facts.c.num < arrival.first_num).limit(1)
+        self._was_empty = arrival.tx.first(earlier) is None
+
+    def __call__(self, located: Sequence[Located[RowRecord]]) -> None:
+        cited = (str(one) for _, record in located for one in _cited(record.values))
+        nums, report = nums_by_id(self._arrival.tx, facts, cited), self._arrival.report
+        for where, record in located:
+            try:
+                is_new = self._merge(record, _translated(record.values, nums))
+            except InvalidInput as error:
+                report.refuse(where, str(error))
+            else:
+                (report.added if is_new else report.skipped)["row"] += 1
+
+    def _merge(self, record: RowRecord, row: Values) -> bool:
+        if record.table not in SIDE_TABLES:
+            raise InvalidInput(f"unknown table {quoted(record.table)}")
+        arrival, tx = self._arrival, self._arrival.tx
+        side, table = SIDE_TABLES[record.table], self._tables[f"am_{record.table}"]
+        row |= {"source_id": record.source_id or ""} if "source_id" in table.c else {}
+        # AideMemo keeps the feedback on a fact that it has deleted.
+        is_stray = "fact_num" in row and row["fact_num"] is None and record.table == "feedback"
+        if is_stray or (side.into_empty and not self._was_empty):
+            return False
+        row = checked_row(table, row)
+        if side.kind and not record.logged:
+            raise InvalidInput("logged is missing")
+        if record.table not in self._present:
+            stored = tx.rows(select(*table.c[side.key]))
+            self._present[record.table] = Counter(map(tuple, stored))
+        present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
+        if present[key] > 0 or (record.table, key) in self._added:
+            present[key] -= 1
+            return False
+        if side.kind and record.logged:
+            home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))
+            source_id = tx.value(home) or row.get("view") or record.source_id
+            row["num"] = arrival.log(record.logged, source_id, side.kind)
+            row |= {"seq": row["num"]} if "seq" in table.c else {}
+        elif "num" in table.c:
+            row["num"] = (tx.value(select(func.max(table.c.num))) or 0) + 1
+        else:
+            self._added.add((record.table, key))
+        tx.insert(table, **row)
+        return True
+
+
+def checked_row(table: Table, row: Values) -> Values:
+    """Its values for the table's columns, but for the numbers that the store gives."""
+    checked = {}
+    for column in table.c:
+        value, is_flag = row.get(column.name), isinstance(column.type, Boolean)
+        is_whole = isinstance(value, int) and -(2**63) <= value < 2**63
+        fits = (
+            is_whole if is_flag or isinstance(column.type, Integer | Int64) else type(value) is str
+        )
+        if column.name in ("num", "seq") or (value is None and column.nullable):
+            continue
+        if not fits:
+            raise InvalidInput(f"{column.name} is missing, or names nothing that is here")
+        checked[column.name] = bool(value) if is_flag else int(value or 0) if is_whole else value
+    return checked

@@ -1,0 +1,40 @@
+"""The stream that a branch's segment and a page of a sync share: a header, records, a cursor."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from aidememo_store.caller import View
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.exchange.cursors import cursor_at
+from aidememo_store.exchange.exporting import Write, line_of, records_of, write_records
+from aidememo_store.exchange.reading import FORMAT, OURS, Json
+from aidememo_store.exchange.selection import changed, everything
+from aidememo_store.progress import Progress
+
+
+class Streamed(NamedTuple):
+    counts: Counter[str]
+    cursor: Json
+
+
+def stream(
+    tx: Transaction, view: View, write: Write, after: int, limit: int, progress: Progress
+) -> Streamed:
+    """What the next `limit` changes touched, or all of them if it is 0. The same state of the
+    store always gives the same bytes."""
+    head = tx.last_seq()
+    following = select(changes.c.seq).where(changes.c.seq > after).order_by(changes.c.seq)
+    until = (limit and tx.value(following.offset(limit - 1).limit(1))) or head
+    is_whole = (after, until) == (0, head)
+    chosen = everything(tx, view) if is_whole else changed(tx, view, range(after + 1, until + 1))
+    clock = tx.value(select(changes.c.at).where(changes.c.seq == until)) or 0
+    write(line_of({"kind": "header", "schema": 2, "upstream_clock_ms": clock, OURS: FORMAT}))
+    counts = write_records(
+        records_of(tx, view, chosen), write, "kind", lambda n: progress("Writing", n, chosen.size)
+    )
+    cursor = dict.fromkeys(("entity", "fact"), cursor_at(tx, until))
+    write(line_of({"kind": "cursor", **cursor}))
+    return Streamed(counts, cursor)

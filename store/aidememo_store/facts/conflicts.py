@@ -1,0 +1,80 @@
+"""A fact is in conflict when two stores changed what it says, each unaware of the other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import delete, select, update
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.revising import Revision, State, revise, revisions_of, state_of
+from aidememo_store.facts.tables import conflicts, facts
+from aidememo_store.facts.twins import refuse_twin
+from aidememo_store.facts.values import Draft, Fact, Side
+from aidememo_store.ids import id_at, short_id
+
+_SUBSTANCE = "content", "superseded_at", "superseded_by", "deleted_at"
+
+
+def _gist(state: State) -> tuple[Any, ...]:
+    """Two stores that retire a fact alike agree, whenever each did it."""
+    retired = (state[name] is not None for name in ("superseded_at", "deleted_at"))
+    return state["content"], state["superseded_by"], *retired
+
+
+def _heads(history: Sequence[Revision]) -> list[Revision]:
+    """The versions that no later change has built on or settled, oldest first."""
+    heads: dict[tuple[Any, ...], Revision] = {}
+    for revision in history:
+        if not revision.after.keys().isdisjoint(_SUBSTANCE):
+            settled, built_on = revision.before.get("settles", ()), _gist(revision.before)
+            heads = {k: v for k, v in heads.items() if k != built_on and v.id not in settled}
+            heads[_gist(revision.before | revision.after)] = revision
+    return list(heads.values())
+
+
+def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
+    """Keep `am_conflicts` in step with a history. Returns whether there is a conflict."""
+    tx.run(delete(conflicts).where(conflicts.c.fact_num == fact_num))
+    if is_open := len(_heads(history)) > 1:
+        tx.insert(conflicts, fact_num=fact_num)
+    return is_open
+
+
+def sides_of(tx: Transaction, fact: Fact) -> list[Side]:
+    """The latest first."""
+    heads = _heads(revisions_of(tx, [fact.num])[fact.num])
+    made = select(*changes.c["seq", "at", "person", "actor_id"]).where(among(changes.c.seq, "seqs"))
+    who = {
+        row[0]: (row[1], row[2] or row[3])
+        for row in tx.rows(made, seqs=listed(h.seq for h in heads))
+    }
+    states = ((head.seq, head.before | head.after) for head in reversed(heads))
+    return [Side(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states]
+
+
+def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> Fact:
+    """Settle on one side, or on the fact as it stands. That travels as any change does."""
+    history = revisions_of(tx, [fact.num])[fact.num]
+    if len(heads := _heads(history)) < 2:
+        raise InvalidInput(f"fact {fact.id} is not in conflict")
+    chosen = side._asdict() if side else state_of(fact)
+    wanted = {name: chosen[name] for name in _SUBSTANCE}
+    if wanted["content"] != fact.content:
+        refuse_twin(tx, replace(fact, **wanted))
+    tx.run(delete(conflicts).where(conflicts.c.fact_num == fact.num))
+    return revise(tx, caller, fact, "resolve", settles=[head.id for head in heads], **wanted)
+
+
+def split_off(tx: Transaction, caller: Caller, fact: Fact, side: Side) -> None:
+    """Make a fact of one side. Every store that does so gives it the same id."""
+    draft = Draft(side.content, fact.fact_type, list(fact.entities), fact.tags, fact.source)
+    [receipt] = add_facts(tx, caller, [draft], batch=False).receipts
+    new_id = id_at(side.at, of=(fact.id, side.content))
+    if not (receipt.repeated or tx.first(select(facts.c.num).filter_by(id=new_id))):
+        tx.run(update(facts).filter_by(id=receipt.id).values(id=new_id, short_id=short_id(new_id)))

@@ -1,0 +1,128 @@
+"""Deletes an entity from a source, and brings it back from the journal."""
+
+import json
+from typing import Any
+
+from sqlalchemy import ColumnElement, Table, delete, select
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.facts.tables import fact_entities, facts
+from aidememo_store.graph.entities import find_entities
+from aidememo_store.graph.journal import record
+from aidememo_store.graph.merging import drop_repeated_relations, touches
+from aidememo_store.graph.names import guard_other_sources
+from aidememo_store.graph.reindexing import reindex
+from aidememo_store.graph.tables import (
+    entities,
+    entity_names,
+    entity_uses,
+    graph_revisions,
+    relations,
+)
+from aidememo_store.graph.values import Removal
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import quoted
+
+Rows = list[dict[str, Any]]
+
+
+def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
+    """The entity itself goes with the last source that uses it."""
+    own = View(caller.source_id)
+    if caller.source_id is None:
+        guard_other_sources(tx, caller, num, "deleting")
+    own_fact = select(facts.c.num).where(
+        facts.c.num == fact_entities.c.fact_num, visible(facts, own, by_key=True)
+    )
+    [entity] = _rows(tx, entities, entities.c.num == num)
+    names = _rows(tx, entity_names, entity_names.c.entity_num == num)
+    links = _take(tx, fact_entities, (fact_entities.c.entity_num == num) & own_fact.exists())
+    related = _take(tx, relations, touches(num) & visible(relations, own))
+    uses = _take(tx, entity_uses, (entity_uses.c.entity_num == num) & visible(entity_uses, own))
+    if not (uses or links or related) and caller.source_id:
+        raise NotFound(f"no entity {quoted(entity['name'])} in source {quoted(caller.source_id)}")
+    remains = (
+        (entity_uses, entity_uses.c.entity_num == num),
+        (fact_entities, fact_entities.c.entity_num == num),
+        (relations, touches(num)),
+    )
+    if not any(tx.first(select(table).where(held).limit(1)) for table, held in remains):
+        tx.run(delete(entity_names).where(entity_names.c.entity_num == num))
+        tx.run(delete(entities).where(entities.c.num == num))
+    taken = {"entity": entity, "names": names, "links": links, "relations": related, "uses": uses}
+    record(tx, caller, "entity", "delete", num, name=entity["name"], **taken)
+    reindex(tx, caller, [link["fact_num"] for link in links])
+    return Removal(entity["name"], len(links), len(related))
+
+
+def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
+    """If its name has been used since, the entity that has it now gets what was taken."""
+    taken = _last_deletion(tx, caller, name)
+    entity, keys = taken["entity"], [row["key"] for row in taken["names"]]
+    holders = find_entities(tx, View(None), keys)
+    if holder := holders.get(entity["name"].casefold()):
+        num = holder.num
+    else:
+        num = entity["num"]
+        tx.insert(entities, **entity)
+    links = [row for row in taken["links"] if _may_link(tx, caller, row["fact_num"])]
+    free_names = [row for row in taken["names"] if row["key"] not in holders]
+    # A source may have been renamed since.
+    own = {"source_id": caller.source_id} if caller.source_id else {}
+    uses = [row | own for row in taken["uses"]]
+    for table, rows in ((entity_names, free_names), (entity_uses, uses), (fact_entities, links)):
+        for row in rows:
+            row["entity_num"] = num
+            key = {column.name: row[column.name] for column in table.primary_key}
+            if not tx.first(select(table).filter_by(**key)):
+                tx.insert(table, **row)
+    related = 0
+    for row in taken["relations"]:
+        ends = {e: num if row[e] == entity["num"] else row[e] for e in ("origin_num", "target_num")}
+        present = select(entities.c.num).where(among(entities.c.num, "nums"))
+        if len(tx.rows(present, nums=listed(ends.values()))) == 2:
+            tx.insert(relations, **row | own | ends | {"num": tx.log(caller, "relation", "add")})
+            related += 1
+    drop_repeated_relations(tx)
+    record(tx, caller, "entity", "restore", num, name=entity["name"])
+    reindex(tx, caller, [link["fact_num"] for link in links])
+    return Removal(entity["name"], len(links), related)
+
+
+def _may_link(tx: Transaction, caller: Caller, fact_num: int) -> bool:
+    """Not if the fact was purged since, or moved to another source."""
+    here = visible(facts, View(caller.source_id), by_key=True)
+    return bool(tx.first(select(facts.c.num).filter_by(num=fact_num, purged_at=None).where(here)))
+
+
+def _last_deletion(tx: Transaction, caller: Caller, name: str) -> dict[str, Any]:
+    change = changes.c
+    journal = (
+        select(change.action, graph_revisions.c.before)
+        .join_from(graph_revisions, changes, graph_revisions.c.num == change.seq)
+        .where(change.kind == "entity", change.source_id == (caller.source_id or ""))
+        .where((change.action == "delete") | (change.action == "restore"))
+        .order_by(graph_revisions.c.num.desc())
+    )
+    for action, before in tx.rows(journal):
+        taken: dict[str, Any] = json.loads(before)
+        if taken["name"].casefold() == name.strip().casefold():
+            if action == "restore":
+                raise InvalidInput(f"the entity {quoted(name)} has been restored already")
+            return taken
+    raise NotFound(f"no entity {quoted(name)} was deleted here")
+
+
+def _rows(tx: Transaction, table: Table, chosen: ColumnElement[bool]) -> Rows:
+    columns = table.c.keys()
+    return [dict(zip(columns, row, strict=True)) for row in tx.rows(select(table).where(chosen))]
+
+
+def _take(tx: Transaction, table: Table, chosen: ColumnElement[bool]) -> Rows:
+    rows = _rows(tx, table, chosen)
+    tx.run(delete(table).where(chosen))
+    return rows

@@ -1,0 +1,26 @@
+"""Sources share entities, but a bound token must not learn what another source calls one.
+
+When a bound token brings an entity into its source, the source knows it by that spelling alone,
+with no type and an id of its own, just as if nobody else had heard of it. This lasts until a person
+renames or merges the entity, or gives it a type or an alias for that source.
+"""
+
+from functools import lru_cache
+
+from sqlalchemy import ColumnElement, ScalarSelect, select
+
+from aidememo_store.graph.tables import entities, entity_uses
+from aidememo_store.ids import id_at
+
+
+def own_name(source_id: ColumnElement[str] | str | None) -> ScalarSelect[str | None]:
+    """For a row of `am_entities`: the source's own name for it, or NULL."""
+    uses = entity_uses.alias()
+    here = uses.c.entity_num == entities.c.num, uses.c.source_id == source_id
+    return select(uses.c.own_name).where(*here).scalar_subquery()
+
+
+@lru_cache(maxsize=4096)
+def own_id(source_id: str | None, name: str) -> str:
+    """The real id would tell when the entity was first heard of."""
+    return id_at(0, of=(source_id, name))

@@ -1,0 +1,64 @@
+"""Adds and removes relations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.graph.journal import record
+from aidememo_store.graph.lists import packed, unpacked
+from aidememo_store.graph.names import num_for, required_name
+from aidememo_store.graph.tables import relations
+from aidememo_store.graph.values import Relation
+from aidememo_store.limits import check_batch
+from aidememo_store.redaction import Redactor
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import quoted
+
+
+def _ends(tx: Transaction, caller: Caller, relation: Relation) -> dict[str, Any]:
+    return {
+        "origin_num": num_for(tx, caller, relation.origin),
+        "relation_type": required_name(relation.relation_type, "relation type").lower(),
+        "target_num": num_for(tx, caller, relation.target),
+    }
+
+
+def add_relation(
+    tx: Transaction, caller: Caller, relation: Relation, evidence: Sequence[str]
+) -> bool:
+    check_batch(len(evidence))
+    row = _ends(tx, caller, relation) | {"source_id": caller.source_id or ""}
+    if row["origin_num"] == row["target_num"]:
+        raise InvalidInput("an entity cannot be related to itself")
+    cited = [text for given in evidence if (text := Redactor().brief(given, "evidence"))]
+    stored = tx.first(select(*relations.c["num", "evidence"]).filter_by(**row))
+    if stored is None:
+        num = tx.log(caller, "relation", "add")
+        tx.insert(relations, num=num, weight=1.0, evidence=packed(cited), created_at=tx.now, **row)
+        return True
+    num, known = stored[0], unpacked(stored[1])
+    if not set(known).issuperset(cited):
+        tx.log(caller, "relation", "cite", num)
+        tx.update(relations, num, evidence=packed([*known, *cited]))
+    return False
+
+
+def remove_relation(tx: Transaction, caller: Caller, relation: Relation) -> None:
+    found = select(relations.c.num).filter_by(**_ends(tx, caller, relation))
+    if not (nums := tx.column(found.where(visible(relations, View(caller.source_id))))):
+        raise NotFound(f"no relation {quoted(' '.join(relation))}")
+    for num in nums:
+        drop_relation(tx, caller, num)
+
+
+def drop_relation(tx: Transaction, caller: Caller, num: int) -> None:
+    [row] = tx.rows(select(relations).where(relations.c.num == num))
+    was = dict(zip(relations.c.keys(), row, strict=True))
+    writer = replace(caller, source_id=was.pop("source_id"))
+    record(tx, writer, "relation", "remove", was.pop("num"), **was)
+    tx.run(delete(relations).where(relations.c.num == num))

@@ -1,0 +1,90 @@
+"""The checks behind `aidememo lint`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from aidememo_store.caller import View
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.filters import condition, resolve_filter
+from aidememo_store.facts.tables import fact_entities, facts
+from aidememo_store.facts.types import FactType
+from aidememo_store.facts.values import RETIRED_TOO, FactFilter
+from aidememo_store.graph.entities import entity_visible
+from aidememo_store.graph.tables import entities, relations
+from aidememo_store.health.lookalikes import lookalikes
+from aidememo_store.health.values import Issue, Severity
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import one_line, quoted
+from aidememo_store.times import DAY
+
+_STALE_DAYS = 90
+_BINDING = FactFilter(types=(FactType.DECISION, FactType.CONVENTION, FactType.PATTERN))
+_CODES = {
+    "malformed_entity": (Severity.ERROR, "Fix the name with 'aidememo entity rename'."),
+    "duplicate": (Severity.WARNING, "If they are one thing, use 'aidememo entity merge'."),
+    "conflict": (Severity.WARNING, "If they disagree, use 'aidememo fact supersede'."),
+    "orphan": (Severity.WARNING, "Add a fact about it, or use 'aidememo entity delete'."),
+    "stale": (Severity.INFO, "Check that its facts still hold."),
+}
+
+
+def find_issues(tx: Transaction, view: View) -> Iterator[Issue]:
+    """The most severe first."""
+    known = (
+        select(entities.c.name, entities.c.id)
+        .where(entity_visible(entities.c.num, view))
+        .order_by(entities.c.name)
+    )
+    ids = {name: entity_id for name, entity_id in tx.rows(known)}  # noqa: C416
+    for name in ids:
+        if not name or name != one_line(name) or name.startswith("[["):
+            message = f"{quoted(name)} is blank, or holds stray spaces, brackets or control codes"
+            yield _issue("malformed_entity", message, ids[name])
+    for name, twin in lookalikes(ids):
+        yield _issue("duplicate", f"{quoted(name)} and {quoted(twin)} look alike", ids[name])
+    for name, kind, count, newest in tx.rows(_conflicts(tx, view)):
+        yield _issue("conflict", f"{quoted(name)} has {count:,} current {kind}s", ids[name], newest)
+    its_facts = _facts_of_entity(tx, view)
+    for name, entity_id in tx.rows(known.where(~its_facts.exists(), *_unrelated(view))):
+        yield _issue("orphan", f"{quoted(name)} has no facts and no relations", entity_id)
+    long_ago = tx.now - _STALE_DAYS * DAY
+    untouched = ~its_facts.where(facts.c.updated_at >= long_ago).exists()
+    for name, entity_id in tx.rows(known.where(entities.c.updated_at < long_ago, untouched)):
+        message = f"{quoted(name)} and its facts have not changed in {_STALE_DAYS} days"
+        yield _issue("stale", message, entity_id)
+
+
+def _issue(code: str, message: str, entity_id: str, fact_id: str | None = None) -> Issue:
+    severity, action = _CODES[code]
+    return Issue(severity, code, message, entity_id, fact_id, action)
+
+
+def _conflicts(tx: Transaction, view: View) -> Select[*tuple[Any, ...]]:
+    """Two sources that decide differently do not conflict."""
+    return (
+        select(entities.c.name, facts.c.fact_type, func.count(), func.max(facts.c.id))
+        .join_from(facts, fact_entities)
+        .join(entities)
+        .where(condition(resolve_filter(tx, view, _BINDING)))
+        .group_by(entities.c.name, facts.c.fact_type, facts.c.source_id)
+        .having(func.count() > 1)
+        .order_by(func.count().desc(), entities.c.name)
+    )
+
+
+def _facts_of_entity(tx: Transaction, view: View) -> Select[*tuple[Any, ...]]:
+    return (
+        select(facts.c.num)
+        .join_from(fact_entities, facts)
+        .where(fact_entities.c.entity_num == entities.c.num)
+        .where(condition(resolve_filter(tx, view, RETIRED_TOO), by_key=True))
+    )
+
+
+def _unrelated(view: View) -> list[ColumnElement[bool]]:
+    return [
+        ~select(end).where(end == entities.c.num, visible(relations, view)).exists()
+        for end in relations.c["origin_num", "target_num"]
+    ]

@@ -1,0 +1,119 @@
+"""Takes a session's facts out of one store, and puts them on its counterpart in another."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from sqlalchemy import ClauseElement, bindparam, select
+
+from aidememo_store import limits
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.drafts import Checker, digest_of
+from aidememo_store.facts.revising import revisions_of
+from aidememo_store.facts.service import Facts
+from aidememo_store.facts.tables import facts as fact_rows
+from aidememo_store.facts.tables import occurrences
+from aidememo_store.facts.values import Draft, Fact, FactFilter
+from aidememo_store.handoffs.packet import without_packets
+from aidememo_store.remote.values import SHARED_FACTS, SharedFact, SharedSession, digest
+from aidememo_store.sessions.thread import load_thread
+from aidememo_store.sessions.values import TICKET_PREFIX, Session
+
+# JSON may take six bytes for one of these, and all of it must fit in one request.
+_SHARED_BYTES = limits.REQUEST_BYTES // 8
+
+
+def share(
+    tx: Transaction, facts: Facts, session: Session, limit: int = SHARED_FACTS
+) -> SharedSession:
+    """Its latest current facts, oldest first."""
+    thread = without_packets(load_thread(tx, View(session.source_id), session, limit, False))
+    on_session = _on_session(facts, session)
+    replaced = _replaced_by(on_session, _earlier_texts(tx, on_session))
+    shared: list[SharedFact] = []
+    size = 0
+    for fact, written in reversed(thread.entries):
+        if (size := size + len(fact.content.encode())) > _SHARED_BYTES:
+            break
+        shared.append(
+            SharedFact.of(fact, written.person or written.actor_id, replaced.get(fact.id, ()))
+        )
+    return SharedSession(session.id, session.title, session.source, shared[::-1])
+
+
+def draft_of(shared: SharedFact, session_id: str) -> Draft:
+    labels = shared.fact_type, shared.entities, shared.tags, shared.source
+    return Draft(shared.content, *labels, shared.confidence, shared.observed_at, session_id)
+
+
+def take_in(
+    tx: Transaction,
+    facts: Facts,
+    writer: Caller,
+    session: Session,
+    arriving: Sequence[SharedFact],
+    credit: Callable[[SharedFact, Draft], Draft],
+) -> list[str]:
+    """Adds what the session lacks, however often it has travelled. A text that has been
+    corrected or removed here does not come back. Returns the notices."""
+    limits.check_batch(len(arriving))
+    on_session = _on_session(facts, session)
+    present = {digest(fact.content): fact for fact in on_session}
+    edited_away = set(chain.from_iterable(_earlier_texts(tx, on_session).values()))
+    removed = set(tx.column(_removed(), session=session.num))
+    checker = Checker(tx, writer)
+    for shared in arriving:
+        content = checker.content(shared.content)
+        if (key := digest(content)) not in present:
+            if key in edited_away or digest_of(session.source_id, content) in removed:
+                continue
+            draft = credit(shared, draft_of(shared, session.id))
+            is_ticket = draft.content.startswith(TICKET_PREFIX)
+            added = add_facts(tx, writer, [draft], batch=False, dedupe=not is_ticket)
+            [present[key]] = facts.get_added(added)
+        for old_key in filter(present.__contains__, shared.replaces):
+            old, new = present[old_key], present[key]
+            if old.current and new.current and old.id != new.id:
+                present[old_key] = facts.supersede(writer, old.id, new.id)
+    return checker.notices
+
+
+def _on_session(facts: Facts, session: Session) -> list[Fact]:
+    """The current ones last, so that they win where a text was retired and stated anew."""
+    where = FactFilter(session=session.id, current_only=False, include_archived=True)
+    return sorted(facts.newest(Caller(session.source_id), where), key=lambda fact: fact.current)
+
+
+@prepared
+def _removed() -> ClauseElement:
+    """A purged fact keeps its digest."""
+    held = select(occurrences.c.fact_num).where(occurrences.c.session_num == bindparam("session"))
+    stored = fact_rows.c
+    return select(stored.digest).where(stored.num.in_(held), stored.deleted_at.is_not(None))
+
+
+def _earlier_texts(tx: Transaction, on_session: list[Fact]) -> dict[str, list[str]]:
+    """For each fact, the digests of what it said before it was edited."""
+    past = revisions_of(tx, [fact.num for fact in on_session if fact.revision > 1])
+    return {
+        fact.id: [digest(one.before["content"]) for one in past[fact.num] if "content" in one.after]
+        for fact in on_session
+    }
+
+
+def _replaced_by(on_session: list[Fact], edits: dict[str, list[str]]) -> dict[str, list[str]]:
+    """For each current fact, the digests of all that it descends from."""
+    earlier: defaultdict[str | None, list[Fact]] = defaultdict(list)
+    for fact in on_session:
+        earlier[fact.superseded_by].append(fact)
+    replaced = {fact.id: [*edits[fact.id]] for fact in earlier[None]}
+    for fact in earlier[None]:
+        waiting = earlier.pop(fact.id, [])
+        while waiting:
+            old = waiting.pop()
+            replaced[fact.id] += [digest(old.content), *edits[old.id]]
+            waiting += earlier.pop(old.id, [])
+    return replaced

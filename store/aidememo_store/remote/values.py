@@ -1,0 +1,99 @@
+"""What travels between a team's server and its clients."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Self
+
+from ulid import ULID
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Attached, Handoff
+from aidememo_store.ids import HANDOFF_PREFIX, id_at
+from aidememo_store.text import quoted
+
+SHARED_FACTS = 80
+CONTEXT_BYTES = 65_536
+PAGE_LIMIT = 100
+
+_ID = re.compile(r"[A-Za-z0-9_.:@-]{1,128}")
+
+
+def checked_id(given_id: str, what: str) -> str:
+    if not _ID.fullmatch(given_id):
+        raise InvalidInput(f"{what} {quoted(given_id)} must be 1-128 letters, digits or - _ . : @")
+    return given_id
+
+
+def digest(*values: object) -> str:
+    return blake2b(json.dumps(values, sort_keys=True).encode(), digest_size=16).hexdigest()
+
+
+def handoff_id_for(source_id: str | None, given_id: str) -> str:
+    """A sender can tell this before the server answers, and cannot make it another source's."""
+    try:
+        moment = ULID.from_str(given_id.removeprefix(HANDOFF_PREFIX)).milliseconds
+    except ValueError:
+        moment = 0
+    return HANDOFF_PREFIX + id_at(moment, of=(source_id, given_id))
+
+
+@dataclass(frozen=True, slots=True)
+class SharedFact:
+    """A fact without what belongs to one store."""
+
+    content: str
+    fact_type: str | None = None
+    entities: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    source: str | None = None
+    confidence: float | None = None
+    observed_at: int | None = None
+    fact_id: str | None = None
+    """In the store that it comes from."""
+    author: str | None = None
+    replaces: Sequence[str] = ()
+    """The digests of the texts on its session that it has superseded."""
+
+    @classmethod
+    def of(cls, fact: Fact, author: str | None = None, replaces: Sequence[str] = ()) -> Self:
+        labels = fact.fact_type.value, list(fact.entities), fact.tags, fact.source
+        return cls(
+            fact.content, *labels, fact.confidence, fact.observed_at, fact.id, author, replaces
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class SharedSession:
+    session_id: str
+    """As its first sender knows it."""
+    title: str
+    source: str | None = None
+    facts: Sequence[SharedFact] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """What a command did."""
+
+    kind: str
+    ids: list[str]
+    revision: int = 1
+    notices: list[str] = field(default_factory=list)
+    recovered: bool = False
+    """It had been done before, and was not done again."""
+    command_id: str = ""
+    committed_at_ms: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A handoff as its project sees it: its numbers count that project's steps alone."""
+
+    handoff: Handoff
+    attached: Attached
+    given_ids: dict[str, str]
+    """What the clients that uploaded its session and its result call them."""

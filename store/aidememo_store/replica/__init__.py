@@ -1,0 +1,1 @@
+"""A project's feed, and the replicas that mirror it for one bound token."""

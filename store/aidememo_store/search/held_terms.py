@@ -1,0 +1,57 @@
+"""Which facts hold the terms that were searched for. A new fact changes every score but only the
+lists of its own terms, so these are extended rather than read again after each write."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.search.index import terms_of
+from aidememo_store.search.signals import ROW, Integers
+
+_ENTRIES_KEPT = 4_000_000
+_COST_OF_A_TERM = 100
+# Past this many terms in new facts, reading the lists again is quicker.
+_MOST_NEW_TERMS = 2000
+
+
+class Holders(NamedTuple):
+    slots: NDArray[np.intp]
+    """Ascending."""
+    counts: NDArray[np.int32]
+
+
+class HeldTerms:
+    def __init__(self) -> None:
+        self._by_term: dict[str, Holders] = {}
+        self._entries = 0
+
+    def get(self, term: str) -> Holders | None:
+        return self._by_term.get(term)
+
+    def keep(self, term: str, holders: Holders) -> None:
+        if self._entries > _ENTRIES_KEPT:
+            self._by_term, self._entries = {}, 0
+        self._by_term[term] = holders
+        self._entries += len(holders.slots) + _COST_OF_A_TERM
+
+    def extend(self, tx: Transaction, signals: Integers, first_slot: int) -> bool:
+        """Takes in new facts. After False, these lists are of no more use."""
+        lengths = signals[ROW["length"]].tolist()
+        if not self._by_term or sum(lengths) + len(lengths) > _MOST_NEW_TERMS:
+            return False
+        facts = load_facts(tx, signals[ROW["num"]].tolist())
+        for slot, (fact, length) in enumerate(zip(facts, lengths, strict=True), first_slot):
+            terms = terms_of(fact.content, fact.entities, fact.tags)
+            # A fact in the bin, for one, is not indexed.
+            if len(terms) != length:
+                return False
+            for term, count in Counter(terms).items():
+                if held := self._by_term.get(term):
+                    slots, counts = np.append(held.slots, slot), np.append(held.counts, count)
+                    self._by_term[term] = Holders(slots, counts.astype(np.int32))
+                    self._entries += 1
+        return True

@@ -1,0 +1,1 @@
+"""Keeps facts, entities and relations in step with folders of Markdown."""

@@ -1,0 +1,60 @@
+import random
+from string import ascii_lowercase
+
+from aidememo_store.caller import Caller
+from aidememo_store.health.lookalikes import lookalikes
+from aidememo_store.times import DAY
+from tests.support import add
+
+
+def codes(store, caller):
+    return [issue.code for issue in store.health.issues(caller)]
+
+
+def test_lookalikes_are_slips_and_not_versions():
+    names = "Order Worker,order-worker,Postgres,Postgress,Bostgresql DB,Postgresql DB,C,C++,C#"
+    numbered = ["payments-primary-01", "payments-primary-02", "Python 3.11", "Python 3.12"]
+    assert lookalikes(names.split(",") + numbered) == [
+        ("Bostgresql DB", "Postgresql DB"),
+        ("Order Worker", "order-worker"),
+        ("Postgres", "Postgress"),
+    ]
+
+
+def test_a_slip_anywhere_is_found_among_thousands_of_names():
+    chance = random.Random(1)
+    names = ["".join(chance.choices(ascii_lowercase, k=14)) for _ in range(5000)]
+    slips = {tuple(sorted((n, n[:at] + n[at + 1 :]))) for at, n in enumerate(names[:14])}
+    assert set(lookalikes({*names, *(name for pair in slips for name in pair)})) == slips
+
+
+def test_decisions_conflict_only_while_current_and_in_one_source(store, agent):
+    old = add(store, agent, "We chose 8", entities=["Pool"])
+    add(store, agent.naming("blog"), "We chose 4", entities=["Pool"])
+    assert codes(store, Caller()) == []
+    new = add(store, agent, "We chose 16", entities=["Pool"])
+    assert (codes(store, agent), codes(store, agent.naming("blog"))) == (["conflict"], [])
+    store.facts.supersede(agent, old, new)
+    assert codes(store, agent) == []
+
+
+def test_facts_and_relations_keep_an_entity_from_being_an_orphan_or_stale(store, agent, clock):
+    store.graph.add(agent, "[[Redis]]")
+    add(store, agent, "Jobs time out", entities=["Worker"])
+    assert codes(store, agent) == ["malformed_entity", "orphan"]
+    store.graph.rename(agent, "[[Redis]]", "Redis")
+    store.graph.relate(agent, "Worker", "uses", "Redis")
+    assert codes(store, agent) == []
+    clock.now += 91 * DAY
+    add(store, agent, "Jobs are quick", entities=["Worker"])
+    [stale] = store.health.issues(agent)
+    assert (stale.code, stale.entity_id) == ("stale", store.graph.get(agent, "Redis").id)
+
+
+def test_stats_count_superseded_facts_and_no_other_retired_ones(store, agent):
+    old, new, archived, deleted = (add(store, agent, text) for text in "abcd")
+    store.facts.supersede(agent, old, new)
+    store.facts.archive(agent, archived)
+    store.facts.delete(agent, deleted)
+    stats = store.health.stats(agent)
+    assert (stats.fact_count, stats.archived_count, stats.last_ingest_at) == (2, 1, None)
