@@ -9,6 +9,7 @@ memory.search_rows(["ledger database"])
 
 from aidememo_agent.client import AideMemoClient
 from aidememo_agent.errors import CLIENT_ERRORS, AideMemoUnavailable
+from aidememo_agent.lane import WorkerLaneConfig, WorkerLaneResult, run_external_assignment
 from aidememo_agent.memory import Memory
 from aidememo_agent.windows import parse_window_ms
 
@@ -20,5 +21,8 @@ __all__ = [
     "AideMemoMemorySDK",
     "AideMemoUnavailable",
     "Memory",
+    "WorkerLaneConfig",
+    "WorkerLaneResult",
     "parse_window_ms",
+    "run_external_assignment",
 ]

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
+from aidememo_agent import replies
 from aidememo_agent.errors import AideMemoUnavailable, translated
 from aidememo_agent.handoffs import HandoffMethods
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.exchange_shapes import merged_json, pushed_json
 from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
-from aidememo_mcp.tools import aggregate, facts, recall, sessions
+from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import CURRENT, FactFilter
+from aidememo_store.graph.values import Direction, EntityFilter
 from aidememo_store.settings import Settings, ambient_caller
 from aidememo_store.store import Store
-from aidememo_store.times import When
+from aidememo_store.times import When, parse_duration
 
 
 class AideMemoClient(HandoffMethods):
@@ -30,18 +34,24 @@ class AideMemoClient(HandoffMethods):
         source_id: str | None = None,
         actor_id: str | None = None,
         storage_backend: str | None = None,
+        remote_profile: str | None = None,
     ) -> None:
         if storage_backend not in (None, "sqlite", "libsqlite"):
             message = f"the backend {storage_backend!r} is not supported; use sqlite"
             raise AideMemoUnavailable(message, InvalidInput.kind)
         with translated:
-            settings = Settings.load()
+            settings, profile = Settings.load(), chosen_profile(remote_profile)
             self._store = Store(
                 settings.locate_store(store_path), settings, lock_wait_ms=lock_retry_ms
             )
             self._caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
         self._connection = Connection(self._store, self._caller, transport="sdk")
-        self.store_path = str(self._store.path)
+        if profile:
+            from aidememo_mcp.remote.team import Team
+
+            self._connection.team = Team.of(profile, self._store.location)
+        self.location = self._store.location
+        self.store_path = str(self.location)
         self.storage_backend = storage_backend
         self.lock_retry_ms = lock_retry_ms
         self.default_source_id = self._caller.source_id
@@ -64,7 +74,7 @@ class AideMemoClient(HandoffMethods):
         bm25_only: bool = False,
         where: FactFilter = CURRENT,
         explain: bool = False,
-    ) -> list[Json]:
+    ) -> list[replies.Hit]:
         with translated:
             self._prepare(bm25_only)
             caller = self._caller.naming(source_id)
@@ -73,7 +83,7 @@ class AideMemoClient(HandoffMethods):
             )
         self._connection.record("search", query, [hit.fact.id for hit in found.hits], caller)
         self.notices = found.notices
-        return list(map(shapes.hit, found.hits))
+        return cast(list[replies.Hit], list(map(shapes.hit, found.hits)))
 
     def query(
         self,
@@ -84,8 +94,8 @@ class AideMemoClient(HandoffMethods):
         source_id: str | None = None,
         *,
         bm25_only: bool = False,
-    ) -> Json:
-        return dict(self.call(recall.query, **locals()))
+    ) -> replies.QueryResult:
+        return cast(replies.QueryResult, self.call(recall.query, **locals()))
 
     def context(
         self,
@@ -141,8 +151,8 @@ class AideMemoClient(HandoffMethods):
         depth: int = 2,
         recent_limit: int = 5,
         bm25_only: bool = False,
-    ) -> Json:
-        return dict(self.call(sessions.workflow_start, **locals()))
+    ) -> replies.Workflow:
+        return cast(replies.Workflow, self.call(sessions.workflow_start, **locals()))
 
     def fact_add(
         self,
@@ -176,7 +186,66 @@ class AideMemoClient(HandoffMethods):
     def fact_get(self, id: str, source_id: str | None = None) -> Json:
         return dict(self.call(facts.fact_get, **locals()))
 
+    def recent(
+        self, last: str = "7d", limit: int = 10, source_id: str | None = None
+    ) -> list[replies.Fact]:
+        """Newest first, superseded ones included."""
+        with translated:
+            parse_duration(last, "last")
+            caller, where = (
+                self._caller.naming(source_id),
+                FactFilter(since=last, current_only=False),
+            )
+            newest = self._store.facts.newest(caller, where, limit)
+        self._connection.record("recent", told=[fact.id for fact in newest], caller=caller)
+        return cast(list[replies.Fact], list(map(shapes.fact, newest)))
+
+    def entity_list(
+        self, limit: int = 50, source_id: str | None = None
+    ) -> list[replies.EntitySummary]:
+        with translated:
+            caller = self._caller.naming(source_id)
+            listed = self._store.graph.listing(caller, EntityFilter(), "updated-at", limit).entities
+        return cast(list[replies.EntitySummary], list(map(shapes.entity_summary, listed)))
+
+    def traverse(
+        self,
+        entity: str,
+        depth: int = 2,
+        source_id: str | None = None,
+        *,
+        direction: Direction = "forward",
+    ) -> replies.Traversal:
+        return cast(replies.Traversal, self.call(graph.traverse, **locals()))
+
+    def stats(self) -> replies.Stats:
+        with translated:
+            return cast(replies.Stats, shapes.stats(self._store.health.stats(self._caller)))
+
+    def lint(self) -> replies.Lint:
+        with translated:
+            checks = self._store.health
+            report = shapes.lint(checks.stats(self._caller), checks.issues(self._caller))
+        return cast(replies.Lint, report)
+
+    def doctor(self) -> Json:
+        return dict(self.call(health.doctor))
+
+    def branch_push(
+        self, branch: str, destination: str | Path, *, base: str | Path | None = None
+    ) -> Json:
+        """The default source, or the whole store; with `base`, what changed since that backup."""
+        with translated:
+            return pushed_json(self._store.branches.push(self._caller, destination, branch, base))
+
+    def branch_merge(self, source: str | Path, *, branch: str | None = None) -> Json:
+        """A record that cannot be read is counted in `errors`, and named in `problems`."""
+        with translated:
+            return merged_json(self._store.branches.merge(self._caller, source, branch), branch)
+
     def close(self) -> None:
+        if self._connection.team:
+            self._connection.team.client.close()
         self._store.close()
 
     def __enter__(self) -> Self:

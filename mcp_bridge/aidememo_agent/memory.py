@@ -37,11 +37,21 @@ class Memory(HandoffMethods, RowMethods):
         actor_id: str | None = None,
         lock_retry_ms: int | None = None,
         storage_backend: str | None = None,
+        remote_profile: str | None = None,
     ) -> Self:
-        return cls(AideMemoClient(store_path, lock_retry_ms, source_id, actor_id, storage_backend))
+        settings = lock_retry_ms, source_id, actor_id, storage_backend, remote_profile
+        return cls(AideMemoClient(store_path, *settings))
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         return self.client.call(tool, **arguments)
+
+    def branch_push(
+        self, branch: str, destination: str | Path, *, base: str | Path | None = None
+    ) -> Json:
+        return self.client.branch_push(branch, destination, base=base)
+
+    def branch_merge(self, source: str | Path, *, branch: str | None = None) -> Json:
+        return self.client.branch_merge(source, branch=branch)
 
     def close(self) -> None:
         self.client.close()

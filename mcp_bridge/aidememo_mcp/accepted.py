@@ -20,11 +20,27 @@ class Accepted:
     def __init__(self, store: "Store") -> None:
         self._store = store
         self._handoffs: dict[str, Handoff] = {}
+        self._remote: dict[str, Handoff] = {}
         self._over: set[str] = set()
 
     def remember(self, handoff: Handoff) -> None:
         self._handoffs[handoff.id] = handoff
         self._over.discard(handoff.id)
+
+    def remember_remote(self, handoff: Handoff) -> None:
+        """One that a server keeps, with the session and source that it has in this store."""
+        self._remote[handoff.id] = handoff
+        self._over.discard(handoff.id)
+
+    def remote_claim(self, now: Handoff) -> str | None:
+        """The claim with which this connection accepted it, if it did."""
+        return self._remote[now.id].claim_id if now.id in self._remote else None
+
+    def follow_remote(self, now: Handoff) -> None:
+        """The server is not asked before each write, so this learns from any sight of it."""
+        is_ours = now.state == Status.ACCEPTED and now.claim_id == self.remote_claim(now)
+        if now.id in self._remote and not is_ours:
+            self.finish(now)
 
     def finish(self, handoff: Handoff) -> None:
         """Stop writing to its session. Its claim is remembered, to refuse a late return."""
@@ -74,7 +90,8 @@ class Accepted:
         A worker does not know that its claim was released until its return is refused. Unless it
         has other work, it writes to the session until then, so that its findings are kept there.
         """
-        still_open, taken_away = [], []
+        still_open = [one for one in self._remote.values() if one.id not in self._over]
+        taken_away = []
         for then in list(self._handoffs.values()):
             if then.id in self._over:
                 continue

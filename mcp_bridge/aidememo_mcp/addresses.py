@@ -4,10 +4,11 @@ import errno
 import ipaddress
 import json
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlencode
 
+from aidememo_mcp.tokens import clean_token
 from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.text import quoted
 
@@ -20,7 +21,7 @@ SERVER_NAME = "aidememo"
 class Address:
     host: str
     port: int
-    token: str | None
+    token: str | None = field(repr=False)
 
     @property
     def authority(self) -> str:
@@ -42,20 +43,27 @@ class Address:
 
 
 def is_loopback(host: str) -> bool:
-    return ipaddress.ip_address(host).is_loopback
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
-def listen(host: str, port: int, token: str | None) -> tuple[socket.socket, Address]:
-    """Bind before serving, so that a refusal comes at once and as one line."""
+def listen(
+    host: str, port: int, token: str | None, *, guarded: bool = False
+) -> tuple[socket.socket, Address]:
+    """Bind before serving, so that a refusal comes at once and as one line.
+
+    Pass `guarded` when the server checks tokens other than `token`.
+    """
     if not 0 <= port <= 65535:
         raise InvalidInput(f"port must be between 0 and 65535, not {port}")
-    if token is not None and not token.strip():
-        raise InvalidInput("the auth token is blank")
+    token = None if token is None else clean_token(token)
     try:
         host = str(ipaddress.ip_address(LOOPBACK if host == "localhost" else host))
     except ValueError:
         raise InvalidInput(f"cannot bind to {quoted(host)}: it is not an IP address") from None
-    if not token and not is_loopback(host):
+    if not (token or guarded or is_loopback(host)):
         raise InvalidInput(f"{host} is reachable from other machines, so it needs an auth token")
     # Without IPPROTO_TCP, asyncio leaves Nagle's algorithm on and each call takes 40 ms longer.
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -69,7 +77,7 @@ def listen(host: str, port: int, token: str | None) -> tuple[socket.socket, Addr
         if error.errno == errno.EADDRINUSE:
             raise Unavailable(f"port {port} is in use by {_holder(host, port)}") from None
         raise Unavailable(f"cannot listen on {host}:{port}: {error.strerror}") from None
-    return listener, Address(host, listener.getsockname()[1], token and token.strip())
+    return listener, Address(host, listener.getsockname()[1], token)
 
 
 def _holder(host: str, port: int) -> str:

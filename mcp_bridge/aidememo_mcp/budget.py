@@ -1,7 +1,8 @@
 """Keeps a reply from flooding an agent's context, and says what was left out."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from aidememo_mcp.tool import Json
 from aidememo_store.text import shorten
@@ -10,7 +11,7 @@ REPLY_BYTES = 32_000
 _PREVIEWS = (2000, 800, 400, 200)
 _SMALL_PREVIEWS = (120, 80, 50, 30)
 _TEXT_KEYS = ("content", "focus", "done_when", "title")
-_NESTED_KEYS = ("assignment", "result")
+_NESTED_KEYS = ("assignment", "record", "result")
 _TRUNCATED = "… (truncated)"
 GET_THE_REST = "aidememo_fact_get returns a whole fact; narrow the call for the rest."
 
@@ -23,17 +24,19 @@ def _size(value: object) -> int:
     return len(encode(value).encode(errors="replace"))
 
 
-def preview(items: list[Json], length: int) -> None:
+def preview(items: list[Any], length: int, keys: Sequence[str] = _TEXT_KEYS) -> None:
     for item in items:
+        if not isinstance(item, dict):
+            continue
         preview([item[key] for key in _NESTED_KEYS if item.get(key)], length)
-        for key in _TEXT_KEYS:
+        for key in keys:
             if isinstance(text := item.get(key), str) and len(text) > length:
                 item.setdefault(f"{key}_chars", len(text))
                 item[key] = shorten(text, length)
 
 
 def fit(
-    reply: Json, lists: Mapping[str, list[Json]], max_bytes: int | None, hint: str = GET_THE_REST
+    reply: Json, lists: Mapping[str, list[Any]], max_bytes: int | None, hint: str = GET_THE_REST
 ) -> Json:
     """Shrink these lists of the reply in place: first their texts, then their tails, the least
     important list first. The last list keeps its first item."""
@@ -55,6 +58,15 @@ def fit(
             while excess > 0 and len(items) > max(keep, name == last):
                 excess -= _size(items.pop()) + 1
                 omitted[name] = omitted.get(name, 0) + 1
+    return reply
+
+
+def page(name: str, items: list[Json], offset: int, more: bool, max_bytes: int | None) -> Json:
+    """One page of a list. The next starts after the last item that fitted."""
+    asked = len(items)
+    reply: Json = {name: items, "next_offset": offset + asked}
+    fit(reply, {name: items}, max_bytes, "Continue at next_offset.")
+    reply["next_offset"] = offset + len(items) if more or len(items) < asked else None
     return reply
 
 

@@ -11,6 +11,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
 
 if TYPE_CHECKING:
+    from aidememo_mcp.remote.team import Team
     from aidememo_store.store import Store
 
 _SUMMARIES = "query", "topic", "action"
@@ -23,10 +24,12 @@ class Connection:
         caller: Caller,
         max_bytes: int | None = None,
         transport: str | None = "cli",
+        team: "Team | None" = None,
     ) -> None:
         """Calls are recorded under `transport`. A preview has none, and leaves no record."""
         self.store = store
         self.caller = caller
+        self.team = team
         self.accepted = Accepted(store)
         self._max_bytes = max_bytes
         self._transport = transport
@@ -37,7 +40,8 @@ class Connection:
         try:
             args = read_arguments(tool.parameters, arguments)
             caller = caller.naming(args.source_id, args.actor_id)
-            reply = tool.run(Call(self.store, caller, self.accepted, self._max_bytes), args)
+            call = Call(self.store, caller, self.accepted, self._max_bytes, self.team)
+            reply = tool.run(call, args)
         except Exception as error:
             self.record(name, summary, caller=caller, error=error)
             raise

@@ -1,6 +1,5 @@
 """Streamable HTTP: `aidememo mcp-serve`, and the bridge inside the workbench."""
 
-import hmac
 import socket
 import threading
 from collections.abc import Mapping
@@ -8,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
-from aidememo_mcp.addresses import SERVER_NAME, Address, is_loopback
+from aidememo_mcp.access import Access
+from aidememo_mcp.addresses import SERVER_NAME, Address
+from aidememo_mcp.admin import Admin
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.gate import Gate
 from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.plain_posts import accepting_plain_posts
+from aidememo_mcp.remote.routes import routes
 from aidememo_mcp.server import Context, build_server
 from aidememo_mcp.tool import IDENTITY
 from aidememo_store.caller import Caller
@@ -26,17 +28,25 @@ if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 _CONCURRENT_CALLS = 16
-_LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
 
 class HttpBridge:
-    """Stateless: each request names its source and actor, in its address or its arguments."""
+    """Stateless: each request has its source and actor in its token, address or arguments."""
 
     def __init__(
-        self, store: "Store", defaults: Caller, listener: socket.socket, address: Address
+        self,
+        store: "Store",
+        defaults: Caller,
+        listener: socket.socket,
+        address: Address,
+        tool_set: str = "all",
+        access: Access | None = None,
     ) -> None:
+        """Without `access`, it asks for the address's token, if that has one."""
+        self._access = access or Access.by_token(address.token)
         self.address = address
         self._store = store
+        self._tool_set = tool_set
         self._defaults = defaults
         self._listener = listener
         self._thread = threading.Thread(target=self.run, name="bridge", daemon=True)
@@ -67,24 +77,22 @@ class HttpBridge:
         self._listener.close()
 
     def _app(self) -> ASGIApp:
-        hosts = [f"{name}{port}" for name in _LOCAL_NAMES for port in ("", ":*")]
-        security = TransportSecuritySettings(
-            allowed_hosts=[*hosts, self.address.authority],
-            allowed_origins=[f"http://{name}:{self.address.port}" for name in _LOCAL_NAMES],
-            # Other machines use names that we cannot know. They always need the token.
-            validate_host=is_loopback(self.address.host),
-        )
-        app = build_server(self._connect, _CONCURRENT_CALLS).streamable_http_app(
+        server = build_server(self._connect, _CONCURRENT_CALLS, tool_set=self._tool_set)
+        admin = Admin(self._store, self.address, self._access.mode)
+        app = server.streamable_http_app(
             stateless_http=True,
             json_response=True,
             max_request_body_size=REQUEST_BYTES,
-            transport_security=security,
+            # The gate checks Host and Origin, for every route.
+            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+            custom_starlette_routes=[*admin.routes(), *routes(self._store)],
         )
-        return _requiring(self.address.token, app) if self.address.token else app
+        return Gate(accepting_plain_posts(app), self.address, self._access, self._defaults)
 
     def _connect(self, context: Context, arguments: Mapping[str, Any]) -> Connection:
-        query = context.request.query_params if context.request else {}
-        caller = self._defaults.naming(query.get("source_id"), query.get("actor_id"))
+        assert context.request
+        query = context.request.query_params
+        caller = context.request.state.caller.naming(query.get("source_id"), query.get("actor_id"))
         named = caller.naming(read_arguments(IDENTITY, arguments).source_id)
         if named.source_id is None and self._store.is_personal:
             refusal = InvalidInput(
@@ -94,21 +102,3 @@ class HttpBridge:
             self._store.activity.record(caller, "http", "connect", error=str(refusal))
             raise refusal
         return Connection(self._store, caller, REPLY_BYTES, "http")
-
-
-def _requiring(token: str, app: ASGIApp) -> ASGIApp:
-    refusal = PlainTextResponse(
-        "Send the bridge's token as: Authorization: Bearer TOKEN\n",
-        401,
-        {"WWW-Authenticate": "Bearer"},
-    )
-
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            matches = hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
-            if not (matches and scheme.lower() == "bearer"):
-                return await refusal(scope, receive, send)
-        return await app(scope, receive, send)
-
-    return guarded

@@ -32,6 +32,8 @@ class Parameter:
     aliases: tuple[str, ...] = field(default=(), kw_only=True)
     listed: bool = field(default=True, kw_only=True)
     """Unlisted parameters work, and cost the agent's context nothing."""
+    keeps_empty: bool = field(default=False, kw_only=True)
+    """An empty string is a value, as it is for a required parameter."""
 
 
 Parameters = Mapping[str, Parameter]
@@ -56,7 +58,8 @@ def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Argument
             value = given.get(alias) if value is None else value
         if value is None and parameter.default is REQUIRED:
             raise InvalidInput(f"{name} is required")
-        if value is None or (value == "" and parameter.default is not REQUIRED):
+        keeps_empty = parameter.keeps_empty or parameter.default is REQUIRED
+        if value is None or (value == "" and not keeps_empty):
             values[name] = parameter.default
             continue
         try:

@@ -7,37 +7,61 @@ from typing import Any
 import anyio
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
+from mcp.shared.exceptions import MCPError
 
 from aidememo_mcp.budget import encode
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import object_schema
-from aidememo_mcp.tools import INSTRUCTIONS, TOOLS
+from aidememo_mcp.tool import Tool
+from aidememo_mcp.tools import INSTRUCTIONS, TOOL_SETS, TOOLS
 from aidememo_store import __version__
-from aidememo_store.errors import StoreError
+from aidememo_store.caller import Caller
+from aidememo_store.errors import Impersonation, StoreError, Unavailable
 from aidememo_store.text import one_line, quoted
 
 Context = ServerRequestContext[Any, Any]
 Connect = Callable[[Context, Mapping[str, Any]], Connection]
 """The connection for a request and its arguments. Runs in a worker thread."""
 
+
 log = logging.getLogger(__name__)
 
 
+def handshake(given: object) -> dict[str, Any]:
+    """AideMemo ignores the parameters of `initialize`, so its clients may send any, or none."""
+    version = given.get("protocolVersion") if isinstance(given, dict) else None
+    return {
+        "protocolVersion": version if isinstance(version, str) and version else "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "unknown", "version": "0"},
+    }
+
+
 def build_server(
-    connect: Connect, concurrency: int, on_listed: Callable[[], object] = lambda: None
+    connect: Connect,
+    concurrency: int,
+    on_listed: Callable[[], object] = lambda: None,
+    tool_set: str = "all",
 ) -> Server[Any]:
-    workers = anyio.CapacityLimiter(concurrency)
+    tools = TOOL_SETS[tool_set]
+    readers = anyio.CapacityLimiter(concurrency)
+    # Writers wait for one another, and however many do, they must leave readers their threads.
+    writers = anyio.CapacityLimiter(concurrency) if concurrency > 1 else readers
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         on_listed()
-        return types.ListToolsResult(tools=_declarations())
+        return types.ListToolsResult(tools=list(map(_declaration, tools.values())))
 
     async def call_tool(
         context: Context, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if (tool := tools.get(call.name)) is None:
+            where = f" among the {tool_set} tools" if call.name in TOOLS else ""
+            return _failure("unknown_tool", call.name, f"no tool {quoted(call.name)}{where}")
         arguments = call.arguments or {}
+        workers = readers if tool.read_only else writers
         return await anyio.to_thread.run_sync(
-            _answer, lambda: connect(context, arguments), call.name, arguments, limiter=workers
+            _answer, lambda: connect(context, arguments), tool, arguments, limiter=workers
         )
 
     return Server(
@@ -49,35 +73,43 @@ def build_server(
     )
 
 
-def _declarations() -> list[types.Tool]:
-    reads = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    adds = types.ToolAnnotations(
-        read_only_hint=False, destructive_hint=False, open_world_hint=False
+def _declaration(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=object_schema(tool.parameters),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only,
+            destructive_hint=None if tool.read_only else tool.destructive,
+            open_world_hint=False,
+        ),
     )
-    return [
-        types.Tool(
-            name=tool.name,
-            description=tool.description,
-            input_schema=object_schema(tool.parameters),
-            annotations=reads if tool.read_only else adds,
-        )
-        for tool in TOOLS.values()
-    ]
 
 
 def _answer(
-    connect: Callable[[], Connection], name: str, arguments: Mapping[str, Any]
+    connect: Callable[[], Connection], tool: Tool, arguments: Mapping[str, Any]
 ) -> types.CallToolResult:
-    if name not in TOOLS:
-        return _failure("unknown_tool", name, f"there is no tool {quoted(name)}")
+    name, connection = tool.name, None
     try:
-        reply = connect().call(TOOLS[name], arguments)
+        connection = connect()
+        reply = connection.call(tool, arguments)
+    except Impersonation as error:
+        raise MCPError(types.INVALID_PARAMS, str(error)) from None
     except StoreError as error:
-        return _failure(error.kind, name, str(error))
+        message = told_to(connection.caller, error) if connection else str(error)
+        return _failure(error.kind, name, message)
     except Exception as error:
         log.exception("%s failed", name)
         return _failure("internal", name, f"{type(error).__name__}; see the server's log")
     return types.CallToolResult(content=_text(reply if isinstance(reply, str) else encode(reply)))
+
+
+def told_to(caller: Caller, error: StoreError) -> str:
+    """Why a store is unavailable names its file or its database, which a tenant need not know."""
+    if not (caller.bound and isinstance(error, Unavailable)):
+        return str(error)
+    log.error("%s", error)
+    return "the server cannot use its store now; try again, and check whether a write was saved"
 
 
 def _failure(kind: str, tool: str, message: str) -> types.CallToolResult:

@@ -1,15 +1,23 @@
 """The JSON of AideMemo's contract, shared by the tools, the SDK and `--json`."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from aidememo_mcp.tool import Json
-from aidememo_store.facts.values import Fact
-from aidememo_store.graph.values import Entity
+from aidememo_store.facts.values import Fact, particulars
+from aidememo_store.graph.values import Edge, Entity, Listed, Subgraph
 from aidememo_store.handoffs.values import Handoff
+from aidememo_store.health.values import Issue, Stats
 from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.recall.values import Topic
 from aidememo_store.search.values import Hit
 from aidememo_store.times import DAY
 
 _KANBAN = "hermes_kanban"
+
+
+def only(shape: Json, *keys: str) -> Json:
+    return {key: shape[key] for key in keys}
 
 
 def fact(fact: Fact) -> Json:
@@ -20,18 +28,7 @@ def fact(fact: Fact) -> Json:
         "fact_type": fact.fact_type.value,
         "entity_ids": [*fact.entities.values(), *session_ids],
         "entity_names": fact.entity_names,
-        "tags": fact.tags,
-        "source": fact.source,
-        "source_id": fact.source_id,
-        "actor_id": fact.actor_id,
-        "source_confidence": fact.confidence,
-        "relevance_score": fact.relevance,
-        "created_at": fact.created_at,
-        "updated_at": fact.updated_at,
-        "observed_at": fact.observed_at,
-        "superseded_at": fact.superseded_at,
-        "superseded_by": fact.superseded_by,
-        "archived_at": fact.archived_at,
+        **particulars(fact),
         # Reads never write to a fact, so these two keep the values that it was created with.
         "access_count": 0,
         "last_accessed_at": fact.created_at,
@@ -60,6 +57,10 @@ def slim_fact(fact: Fact, now: int) -> Json:
         "entities": fact.entity_names,
         **{key: value for key, value in when_set.items() if value},
     }
+
+
+def personal_fact(fact: Fact) -> Json:
+    return {"id": fact.id, "type": fact.fact_type.value, "content": fact.content}
 
 
 def hit(hit: Hit) -> Json:
@@ -93,8 +94,8 @@ def entity(entity: Entity) -> Json:
         "name_lower": entity.name.lower(),
         "entity_type": entity.entity_type,
         "aliases": entity.aliases,
-        "tags": [],
-        "source_page": None,
+        "tags": entity.tags,
+        "source_page": entity.source_page,
         "created_at": entity.created_at,
         "updated_at": entity.updated_at,
         "summary": entity.summary,
@@ -102,13 +103,81 @@ def entity(entity: Entity) -> Json:
     }
 
 
-def entity_summary(entity: Entity) -> Json:
+def entity_summary(entity: Entity | Listed) -> Json:
     return {
         "id": entity.id,
         "name": entity.name,
         "entity_type": entity.entity_type,
         "fact_count": entity.fact_count,
-        "tags": [],
+        "tags": entity.tags,
+    }
+
+
+def counted_entity(entity: Entity | Listed) -> Json:
+    return {"name": entity.name, "type": entity.entity_type, "facts": entity.fact_count}
+
+
+def relation(edge: Edge) -> Json:
+    """In the contract, a relation's `source_id` is the id of the entity that it starts from."""
+    return {
+        "source_id": edge.origin.id,
+        "target_id": edge.target.id,
+        "source_name": edge.origin.name,
+        "target_name": edge.target.name,
+        "scope_source_id": edge.source_id,
+        "relation_type": edge.relation_type,
+        "weight": edge.weight,
+        "evidence": edge.evidence,
+        "created_at": edge.created_at,
+    }
+
+
+def traversal(reached: Subgraph) -> Json:
+    return {
+        "entities": list(map(entity_summary, reached.entities)),
+        "relations": list(map(relation, reached.edges)),
+        "visited_count": len(reached.entities) + reached.omitted,
+    }
+
+
+def step(edge: Edge) -> Json:
+    return {
+        "from": edge.origin.id,
+        "relation_type": edge.relation_type,
+        "to": edge.target.id,
+        "from_name": edge.origin.name,
+        "to_name": edge.target.name,
+    }
+
+
+def stats(stats: Stats) -> Json:
+    return stats._asdict()
+
+
+def issue(issue: Issue) -> Json:
+    return issue._asdict() | {"severity": issue.severity.value}
+
+
+def issues_by_code(issues: Sequence[Issue]) -> list[Json]:
+    actions = {issue.code: issue.action for issue in reversed(issues)}
+    counts = Counter(issue.code for issue in issues)
+    return [{"code": code, "count": n, "action": actions[code]} for code, n in counts.items()]
+
+
+def lint(stats: Stats, issues: Sequence[Issue]) -> Json:
+    counts = only(stats._asdict(), "entity_count", "fact_count", "relation_count")
+    return {"issues": list(map(issue, issues)), **counts}
+
+
+def sharing(lock_wait_ms: int) -> Json:
+    """Any number of processes take turns at the store, so there is no daemon to advise."""
+    return {
+        "lock_retry_ms": lock_wait_ms,
+        "serverless_recommended_writers": None,
+        "high_concurrency_writers": None,
+        "daemon": {"state": "none", "port": None, "pid": None, "store": None, "backend": None},
+        "recommended_mode": "serverless_retry",
+        "hints": [],
     }
 
 

@@ -16,27 +16,26 @@ from pydantic import ValidationError
 
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.server import build_server
+from aidememo_mcp.server import build_server, handshake
 from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
 from aidememo_store.limits import KIB, REQUEST_BYTES
 
 if TYPE_CHECKING:
+    from aidememo_mcp.remote.team import Team
     from aidememo_store.store import Store
 
-# AideMemo's own SDK sends none of these, and AideMemo accepts that.
-_HANDSHAKE = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {},
-    "clientInfo": {"name": "unknown", "version": "0"},
-}
 _LEADING_ID = re.compile(rb'\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*?\s*"id"\s*:\s*(\d{1,15})\b')
 _TRAILING_ID = re.compile(rb'"id"\s*:\s*(\d{1,15})\s*\}\s*$')
 _OWN_HANDSHAKE = "aidememo-handshake"
 _AFTER_THE_REPLY = 0.05
 
 
-def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
+def serve_stdio(
+    open_store: Callable[[], tuple["Store", Caller]],
+    tool_set: str = "all",
+    team: "Team | None" = None,
+) -> None:
     """Serve until the input ends. The store opens after the handshake, so as not to delay it."""
     lock = threading.Lock()
     opened: list[Connection] = []
@@ -44,7 +43,7 @@ def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
     def connect(*_: object) -> Connection:
         with lock:
             if not opened:
-                opened.append(Connection(*open_store(), REPLY_BYTES, "stdio"))
+                opened.append(Connection(*open_store(), REPLY_BYTES, "stdio", team))
                 opened[0].store.meaning.keep_up()
         return opened[0]
 
@@ -62,7 +61,8 @@ def serve_stdio(open_store: Callable[[], tuple["Store", Caller]]) -> None:
 
     async def main() -> None:
         # One call at a time, so that a search sees the write that was sent before it.
-        await _Wire().serve(build_server(connect, concurrency=1, on_listed=warm_up_soon))
+        server = build_server(connect, concurrency=1, on_listed=warm_up_soon, tool_set=tool_set)
+        await _Wire().serve(server)
 
     try:
         anyio.run(main)
@@ -138,7 +138,7 @@ class _Wire:
         names_its_version = isinstance(meta, dict) and types.PROTOCOL_VERSION_META_KEY in meta
         if message.method.startswith("tools/") and not names_its_version:
             hello = types.JSONRPCRequest(
-                jsonrpc="2.0", id=_OWN_HANDSHAKE, method="initialize", params=_HANDSHAKE
+                jsonrpc="2.0", id=_OWN_HANDSHAKE, method="initialize", params=handshake(None)
             )
             await self._to_server.send(SessionMessage(hello))
 
@@ -146,7 +146,7 @@ class _Wire:
         if isinstance(message, types.JSONRPCRequest):
             self._unanswered[str(message.id)] += 1
             if message.method == "initialize":
-                message.params = _HANDSHAKE | (message.params or {})
+                message.params = handshake(message.params)
         elif isinstance(message, types.JSONRPCNotification) and message.method.endswith(
             "/cancelled"
         ):

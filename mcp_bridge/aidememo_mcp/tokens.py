@@ -1,27 +1,55 @@
-"""The bearer token of the bridge that the workbench starts."""
+"""Bearer tokens, and the files that hold them. No message here shows a token."""
 
 import os
+import re
 import secrets
+import shlex
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from aidememo_store.errors import InvalidInput, Unavailable
 
+BRIDGE_TOKEN = "bridge-token"
+_OPEN_TO_OTHERS = 0 if os.name == "nt" else 0o066
+
+
+def clean_token(token: str, what: str = "the auth token") -> str:
+    if not (token := token.strip()):
+        raise InvalidInput(f"{what} is blank")
+    if not re.fullmatch(r"[ -~]+", token):
+        raise InvalidInput(f"{what} must be one line of ASCII, because it travels in a header")
+    return token
+
+
+def read_secret(path: Path, what: str) -> str:
+    """The text of a file that only its owner can read or change."""
+    try:
+        with path.expanduser().open("rb") as file:
+            mode, data = os.fstat(file.fileno()).st_mode, file.read()
+        # PowerShell's `>` writes UTF-16.
+        text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig")
+    except OSError as error:
+        raise Unavailable(f"cannot read the {what} {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise InvalidInput(f"the {what} {path} is not text") from None
+    if mode & _OPEN_TO_OTHERS:
+        fix = f"chmod 600 {shlex.quote(str(path))}"
+        raise InvalidInput(f"others can read or change the {what} {path}; run: {fix}")
+    return text
+
 
 def read_token(path: Path) -> str:
-    try:
-        token = path.read_text(encoding="utf-8-sig").strip()
-    except (OSError, UnicodeError) as error:
-        raise Unavailable(f"cannot read the token file {path}: {error}") from None
-    if not token:
-        raise InvalidInput(f"the token file {path} is blank")
-    return token
+    return clean_token(read_secret(path, "token file"), f"the token file {path}")
 
 
 def bridge_token(folder: Path) -> str:
     """Generated once, so that client configurations keep working, and readable by its owner."""
-    path = folder / "bridge-token"
+    return generated_secret(folder / BRIDGE_TOKEN)
+
+
+def generated_secret(path: Path) -> str:
+    folder = path.parent
     if not path.exists():
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,7 +1,7 @@
 """How a tool is declared. Declaring one imports no database code, so the handshake is quick."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
@@ -9,6 +9,7 @@ from aidememo_store.caller import Caller
 
 if TYPE_CHECKING:
     from aidememo_mcp.accepted import Accepted
+    from aidememo_mcp.remote.team import Team
     from aidememo_store.store import Store
 
 Json = dict[str, Any]
@@ -27,6 +28,8 @@ class Call:
     accepted: "Accepted"
     max_bytes: int | None
     """The size that a list or an artifact should stay under, if any."""
+    team: "Team | None" = None
+    """The server that keeps the handoffs, under a remote profile."""
 
     @property
     def artifact_bytes(self) -> int | None:
@@ -44,6 +47,7 @@ class Tool:
     parameters: Parameters
     read_only: bool
     run: Handler
+    destructive: bool = False
 
 
 def tool(
@@ -56,6 +60,11 @@ def tool(
         return Tool(name, description, {**IDENTITY, **parameters}, read_only, run)
 
     return declare
+
+
+def destructive(declared: Tool) -> Tool:
+    """Marks a tool whose purpose includes overwriting, retiring or removing what is stored."""
+    return replace(declared, destructive=True)
 
 
 def with_notices(reply: Json, notices: list[str]) -> Json:

@@ -6,8 +6,8 @@ from aidememo_agent import Memory
 @pytest.fixture
 def memories(store):
     with (
-        Memory.open(store_path=store.path, source_id="shop", actor_id="codex") as sender,
-        Memory.open(store_path=store.path, source_id="shop", actor_id="claude") as worker,
+        Memory.open(store_path=store.location, source_id="shop", actor_id="codex") as sender,
+        Memory.open(store_path=store.location, source_id="shop", actor_id="claude") as worker,
     ):
         yield sender, worker
 

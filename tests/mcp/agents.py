@@ -5,6 +5,7 @@ import os
 
 from mcp import Client, StdioServerParameters
 
+from aidememo_store.location import for_a_child
 from tests.support import AIDEMEMO
 
 
@@ -43,5 +44,5 @@ class Agent:
 def over_stdio(store_path=None, cwd=None, **settings):
     """An agent with its own `aidememo mcp` process. `actor_id="x"` sets AIDEMEMO_ACTOR_ID."""
     env = os.environ | {f"AIDEMEMO_{name.upper()}": value for name, value in settings.items()}
-    args = ["--store", str(store_path), "mcp"] if store_path else ["mcp"]
+    args = ["--store", for_a_child(store_path), "mcp"] if store_path else ["mcp"]
     return Agent(StdioServerParameters(command=AIDEMEMO, args=args, env=env, cwd=cwd))

@@ -70,7 +70,7 @@ async def test_the_personal_store_refuses_a_call_without_a_source(address):
 
 
 async def test_mcp_serve_answers_on_the_port_that_it_prints_and_stops_cleanly(store):
-    command = [AIDEMEMO, "mcp-serve", store.path, "--port", "0", "--auth-token", "fake"]
+    command = [AIDEMEMO, "mcp-serve", store.location, "--port", "0", "--auth-token", "fake"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = urlsplit(server.stderr.readline().split()[-1]).port

@@ -1,24 +1,27 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 from jsonschema import Draft202012Validator
+from mcp import StdioServerParameters
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server
 from tests.mcp.agents import Agent, Refused
+from tests.support import AIDEMEMO
 
 READERS = {
-    "context",
-    "query",
-    "search",
-    "aggregate",
-    "session_canvas",
-    "profile_export",
-    "fact_get",
+    *("context", "query", "search", "aggregate", "session_canvas", "profile_export", "fact_get"),
+    *("fact_list", "recent", "pinned_context", "entity_get", "entity_list", "traverse", "path"),
+    *("session_start", "overview", "doctor"),
 }
-WRITERS = {"workflow_start", "handoff", "handoff_inbox", "fact_add", "fact_add_many"}
+ADDERS = {
+    *("workflow_start", "handoff", "handoff_inbox", "fact_add", "fact_add_many", "fact_pin"),
+    *("feedback", "extract"),
+}
+DESTROYERS = {"fact_supersede", "fact_edit", "fact_archive", "entity_describe", "relation"}
 
 
 @pytest.fixture
@@ -49,15 +52,43 @@ def test_schemas_use_only_what_every_client_accepts(tools):
         assert_plain(tool.input_schema)
 
 
-def test_each_tool_says_whether_it_writes(tools):
-    hints = {name: tool.annotations.read_only_hint for name, tool in tools.items()}
-    assert hints == dict.fromkeys(READERS, True) | dict.fromkeys(WRITERS, False)
+def test_each_tool_says_whether_it_writes_or_destroys(tools):
+    hints = {
+        name: (tool.annotations.read_only_hint, tool.annotations.destructive_hint)
+        for name, tool in tools.items()
+    }
+    kinds = (READERS, (True, None)), (ADDERS, (False, False)), (DESTROYERS, (False, True))
+    assert hints == {name: hint for names, hint in kinds for name in names}
 
 
-def test_the_core_tools_cost_an_agent_under_ten_kilobytes(tools):
-    del tools["fact_get"]
-    listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
-    assert len(json.dumps(listed, separators=(",", ":"))) < 10_000
+def listed_bytes(tools):
+    listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
+    return len(json.dumps({"tools": listed}, separators=(",", ":")))
+
+
+def test_all_tools_leave_room_for_four_more_in_22_kilobytes(tools):
+    assert len(tools) == 30
+    assert listed_bytes(tools.values()) < 22_000 - 4_000
+
+
+async def test_the_core_tools_cost_an_agent_under_ten_kilobytes(store):
+    args = ["--store", str(store.location), "mcp", "--tools", "core"]
+    async with Agent(StdioServerParameters(command=AIDEMEMO, args=args, env=os.environ)) as agent:
+        core = (await agent.client.list_tools()).tools
+        with pytest.raises(Refused, match=r"^unknown_tool.*among the core tools"):
+            await agent.doctor()
+    assert len(core) == 11
+    assert listed_bytes(core) < 10_000
+
+
+async def test_the_http_server_can_serve_the_core_tools_alone(store):
+    words = [AIDEMEMO, "mcp-serve", store.location, "--port", "0", "--tools", "core"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            async with Agent(process.stderr.readline().split()[-1]) as agent:
+                assert len((await agent.client.list_tools()).tools) == 11
+        finally:
+            process.terminate()
 
 
 def test_declaring_the_tools_loads_no_database_code():
@@ -69,7 +100,9 @@ def test_declaring_the_tools_loads_no_database_code():
 async def test_read_only_tools_write_nothing(server, store):
     async with Agent(server) as agent:
         started = await agent.workflow_start(title="Redis")
+        await agent.fact_add(content="Jobs time out", entities=["Redis"])
         head, ids = store.changes.head(), {"session": started["session_id"]}
+        ids |= dict.fromkeys(("name", "entity", "from", "to"), "Redis")
         for name in READERS:
             await getattr(agent, name)(query="a", topic="a", id=started["ticket_fact_id"], **ids)
     assert store.changes.head() == head
@@ -83,6 +116,6 @@ async def test_each_error_names_its_kind(server, store):
             await agent.fact_add(content=" ")
         with pytest.raises(Refused, match=r"^not_found"):
             await agent.fact_get(id="0" * 26)
-        store.path.unlink()
+        store.location.unlink()
         with pytest.raises(Refused, match=r"^unavailable"):
             await agent.fact_add(content="x")

@@ -97,7 +97,7 @@ async def test_a_store_that_cannot_open_is_a_tool_error(tmp_path):
 async def test_accept_write_and_return_need_no_session_or_actor(store, agent):
     session_id = store.sessions.start(agent, "Work").session.id
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff.id
-    async with over_stdio(store.path) as worker:
+    async with over_stdio(store.location) as worker:
         await worker.handoff_inbox(action="accept", handoff_id=handoff_id, actor_id="oncall")
         result = await worker.fact_add(content="It was DNS")
         await worker.handoff_inbox(
@@ -124,7 +124,7 @@ async def test_agents_in_two_repositories_do_not_see_each_others_facts(tmp_path)
 @pytest.mark.slow
 async def test_four_processes_add_fifty_facts_each(store):
     async def work(name):
-        async with over_stdio(store.path, actor_id=name) as agent:
+        async with over_stdio(store.location, actor_id=name) as agent:
             for n in range(50):
                 await agent.fact_add(content=f"Fact {n} of {name}", entities=["Shared"])
 

@@ -74,6 +74,6 @@ def test_a_script_that_never_closes_the_sdk_is_recorded(store, agent):
         "import sys; from aidememo_agent.client import AideMemoClient as Client;"
         "Client(sys.argv[1], source_id='shop', actor_id='script').search('redis')"
     )
-    subprocess.run([sys.executable, "-c", script, store.path], check=True)
+    subprocess.run([sys.executable, "-c", script, store.location], check=True)
     [call] = store.activity.recipients(agent, fact_id)
     assert (call.actor_id, call.transport) == ("script", "sdk")

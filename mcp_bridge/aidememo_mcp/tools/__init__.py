@@ -1,8 +1,21 @@
 """Every tool, in the order in which agents see them."""
 
-from aidememo_mcp.tools import aggregate, facts, handoff_inbox, handoffs, recall, search, sessions
+from aidememo_mcp.tools import (
+    aggregate,
+    curation,
+    extract,
+    facts,
+    graph,
+    handoff_inbox,
+    handoffs,
+    health,
+    lists,
+    recall,
+    search,
+    sessions,
+)
 
-TOOLS = {
+CORE = {
     tool.name: tool
     for tool in (
         sessions.workflow_start,
@@ -16,9 +29,33 @@ TOOLS = {
         recall.profile_export,
         facts.fact_add,
         facts.fact_add_many,
-        facts.fact_get,
     )
 }
+TOOLS = CORE | {
+    tool.name: tool
+    for tool in (
+        facts.fact_get,
+        lists.fact_list,
+        lists.recent,
+        lists.pinned_context,
+        curation.fact_pin,
+        curation.fact_supersede,
+        curation.fact_edit,
+        curation.fact_archive,
+        curation.feedback,
+        extract.extract,
+        graph.entity_get,
+        graph.entity_list,
+        graph.entity_describe,
+        graph.relation,
+        graph.traverse,
+        graph.path,
+        health.session_start,
+        health.overview,
+        health.doctor,
+    )
+}
+TOOL_SETS = {"all": TOOLS, "core": CORE}
 
 INSTRUCTIONS = """\
 AideMemo is this project's long-term memory, shared with other agents and with the people who \

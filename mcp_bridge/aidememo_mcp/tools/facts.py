@@ -23,6 +23,7 @@ from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Added, Draft, Receipt
 
 _PREVIEW = 400
+_RECEIPT_LISTS = "entity_name_alternatives", "auto_created_entities", "facts"
 
 DRAFT = {
     "content": text(default=REQUIRED),
@@ -54,7 +55,7 @@ def fact_add(call: Call, args: Arguments) -> Reply:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
             similar = store.search.similar(writer, args.content)
-    added = store.facts.add(writer, _draft(args), args.supersedes)
+    added = add_one(call, args)
     [receipt], [fact] = added.receipts, store.facts.get_added(added)
     reply = {
         **_receipt(receipt),
@@ -83,8 +84,10 @@ def fact_add_many(call: Call, args: Arguments) -> Reply:
     added = add_items(call, args.items, args.session_id, args.actor_id, args.source_id)
     stored = zip(added.receipts, call.store.facts.get_added(added), strict=True)
     facts = [_receipt(receipt) | {"entity_names": fact.entity_names} for receipt, fact in stored]
-    reply = {"count": len(facts), "facts": facts, **_entities(call, added)}
-    return with_notices(reply, added.notices)
+    reply: Json = {"count": len(facts), "facts": facts, **_entities(call, added)}
+    lists = {name: reply[name] or [] for name in _RECEIPT_LISTS}
+    hint = "Every item was stored. Smaller batches get all of their receipts."
+    return budget.fit(with_notices(reply, added.notices), lists, call.max_bytes, hint)
 
 
 @tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED))
@@ -93,7 +96,8 @@ def fact_get(call: Call, args: Arguments) -> Reply:
 
 
 def add_one(call: Call, args: Arguments) -> Added:
-    return call.store.facts.add(_writer(call, args), _draft(args), args.supersedes)
+    alone = call.store.settings.one_decision_per_entity()
+    return call.store.facts.add(_writer(call, args), _draft(args), args.supersedes, alone=alone)
 
 
 def add_items(

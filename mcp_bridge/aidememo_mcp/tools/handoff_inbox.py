@@ -1,43 +1,21 @@
 """aidememo_handoff_inbox."""
 
-from collections import Counter
 from collections.abc import Callable
 
-from aidememo_mcp import budget, shapes
+from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.remarks import remark_notices, words_of
-from aidememo_store.handoffs.values import (
-    STALE_AFTER,
-    Handoff,
-    Lane,
-)
-from aidememo_store.text import shorten
-
-_RESULT_PREVIEW = 2000
-_SHOW_THE_REST = "Use action=show for one whole handoff."
+from aidememo_store.handoffs.actions import perform
+from aidememo_store.handoffs.remarks import remark_notices
+from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Step
 
 
 def _assignment(call: Call, handoff: Handoff) -> Json:
-    """With the evidence itself, which is what a sender comes back for, and what was said."""
-
-    def words(fact: Fact | None) -> str | None:
-        if fact is None:
-            return None
-        return shorten(words_of(fact), _RESULT_PREVIEW) if call.max_bytes else words_of(fact)
-
     attached = call.store.handoffs.attached(handoff)
-    result = attached.result and shapes.slim_fact(attached.result, call.store.clock())
-    if result and call.max_bytes:
-        budget.preview([result], _RESULT_PREVIEW)
-    return shapes.assignment(handoff) | {
-        "result": result,
-        "verdict_reason": words(attached.verdict_reason),
-        "remark": attached.remark and {"action": handoff.remark, "text": words(attached.remark)},
-    }
+    return shapes.assignment(handoff) | handoff_shapes.evidence(call, handoff, attached)
 
 
 def _given(args: Arguments, *names: str) -> Json:
@@ -50,52 +28,23 @@ def _box(call: Call, args: Arguments) -> Json:
     box = handoffs.outbox if args.action == "outbox" else handoffs.inbox
     listed = box(call.caller, **_given(args, "include_completed", "limit"))
     assignments = [_assignment(call, handoff) for handoff in listed]
-    reply = {
-        "actor_id": call.caller.actor_id,
-        "source_id": call.caller.view.source_id,
-        "assignments": assignments,
-    }
-    return budget.fit(reply, {"assignments": assignments}, call.max_bytes, _SHOW_THE_REST)
+    whose = {"actor_id": call.caller.actor_id, "source_id": call.caller.view.source_id}
+    return handoff_shapes.listing(call, assignments, **whose)
 
 
 def _board(call: Call, args: Arguments) -> Json:
-    board = call.store.handoffs.board(
-        call.caller, **_given(args, "stale_after", "include_completed", "limit")
-    )
-    lanes = Counter(card.lane for card in board.cards)
-    cards: list[Json] = [
-        {
-            "assignment": shapes.assignment(card.handoff),
-            "lane": card.lane.value,
-            "stale": card.stale,
-            "overdue": card.overdue,
-            "age_ms": card.age_ms,
-            "last_activity_at": card.handoff.last_activity_at,
-            "next_action": card.next_action,
-            "lifecycle_owner": shapes.upstream_system(card.handoff) or "caller",
-        }
-        for card in board.cards
-    ]
-    reply = {
-        "generated_at": board.generated_at,
-        "stale_after_ms": board.stale_after_ms,
-        "lifecycle_owner": "upstream_orchestrator",
-        "lanes": {lane.value: lanes[lane] for lane in Lane},
-        "assignments": cards,
-    }
-    return budget.fit(reply, {"assignments": cards}, call.max_bytes, _SHOW_THE_REST)
+    given = _given(args, "stale_after", "include_completed", "limit")
+    return handoff_shapes.board(call, call.store.handoffs.board(call.caller, **given))
 
 
 def _accept(call: Call, args: Arguments) -> Json:
     accepted = call.store.handoffs.accept(call.caller, args.handoff_id, args.claim_id)
     call.accepted.remember(accepted)
     packet = call.store.handoffs.packet(call.caller, accepted.id, call.artifact_bytes)
-    resume = packet.session.resume
-    env = resume.env | {"AIDEMEMO_ACTOR_ID": accepted.to_actor}
     return {
         "assignment": _assignment(call, accepted),
         "content": packet.markdown,
-        "resume": {"command": resume.command, "env": env},
+        "resume": handoff_shapes.resume_as(packet, accepted.to_actor),
     }
 
 
@@ -124,35 +73,14 @@ def _as_receiver(call: Call, args: Arguments) -> Json:
     return {"assignment": _assignment(call, stepped)}
 
 
-def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None) -> Handoff:
-    handoffs, handoff_id = call.store.handoffs, args.handoff_id
-    match args.action:
-        case "heartbeat":
-            return handoffs.heartbeat(caller, handoff_id, claim_id)
-        case "complete":
-            return handoffs.complete(caller, handoff_id, claim_id)
-        case "decline":
-            return handoffs.decline(caller, handoff_id, args.text, claim_id)
-        case "ask":
-            return handoffs.ask(caller, handoff_id, args.text)
-    return handoffs.give_back(caller, handoff_id, args.result_fact_id, args.outcome, claim_id)
+def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = None) -> Handoff:
+    given = args.text, claim_id, args.result_fact_id, args.outcome
+    step = Step(args.action, *given, send_back=args.send_back)
+    return perform(call.store.handoffs, caller, [args.handoff_id], step)[0][0]
 
 
 def _as_sender(call: Call, args: Arguments) -> Json:
-    handoffs, caller, handoff_id = call.store.handoffs, call.caller, args.handoff_id
-    match args.action:
-        case "answer":
-            changed = handoffs.answer(caller, handoff_id, args.text)
-        case "cancel":
-            [changed] = handoffs.cancel(caller, [handoff_id], args.text)
-        case "release":
-            [changed] = handoffs.release(caller, [handoff_id], args.text)
-        case _:
-            approved = args.action == "approve"
-            changed = handoffs.judge(
-                caller, handoff_id, approved, args.text, send_back=args.send_back
-            )
-    return {"assignment": _assignment(call, changed)}
+    return {"assignment": _assignment(call, _step(call, args, call.caller))}
 
 
 # Each action, and the arguments that it cannot do without.
@@ -192,9 +120,15 @@ _ACTIONS: dict[str, tuple[Callable[[Call, Arguments], Json], tuple[str, ...]]] =
     include_completed=flag(default=None),
     stale_after=text(default=STALE_AFTER, listed=False),
     limit=count(),
+    before_seq=count(listed=False),
 )
 def handoff_inbox(call: Call, args: Arguments) -> Reply:
     run, needed = _ACTIONS[args.action]
     if missing := [name for name in needed if getattr(args, name) is None]:
         raise InvalidInput(f"{args.action} needs {' and '.join(missing)}")
+    if call.team:
+        from aidememo_mcp.remote import tools as remote
+
+        remote.refuse_overrides(args)
+        return remote.act(call, call.team, args)
     return with_notices(run(call, args), remark_notices(args.text))

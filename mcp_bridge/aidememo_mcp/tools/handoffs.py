@@ -2,9 +2,9 @@
 
 import os
 
-from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Reply, tool, with_notices
+from aidememo_mcp.tools import handoff_shapes
 from aidememo_mcp.tools.sessions import SESSION
 from aidememo_store.handoffs.templates import TEMPLATES
 from aidememo_store.handoffs.urgency import Priority, parse_due
@@ -52,6 +52,11 @@ def handoff(call: Call, args: Arguments) -> Reply:
         args.due and parse_due(args.due, call.store.clock(), call.store.settings.zone()),
         args.template,
     )
+    if call.team and args.dispatch:
+        from aidememo_mcp.remote import tools as remote
+
+        remote.refuse_overrides(args)
+        return remote.dispatch(call, call.team, args, brief)
     render = call.store.handoffs.dispatch if args.dispatch else call.store.handoffs.preview
     sender = args.from_actor or args.actor_id
     packet = render(
@@ -61,29 +66,4 @@ def handoff(call: Call, args: Arguments) -> Reply:
         include_superseded=args.include_superseded,
         max_bytes=call.artifact_bytes,
     )
-    sent, session, brief = packet.handoff, packet.session, packet.brief
-    reply = shapes.artifact(
-        "agent_handoff",
-        packet.markdown,
-        handoff_id=sent and sent.id,
-        status=sent and sent.status,
-        dispatched=sent is not None,
-        session_id=session.id,
-        topic=session.topic,
-        source_id=session.source_id,
-        from_actor=packet.from_actor,
-        from_agent=brief.from_route.agent,
-        from_profile=brief.from_route.profile,
-        to_actor=brief.to_actor,
-        to_agent=brief.to_route.agent,
-        to_profile=brief.to_route.profile,
-        focus=brief.focus,
-        done_when=brief.done_when,
-        priority=brief.priority,
-        due_at=brief.due_at,
-        template=brief.template,
-        fact_count=packet.fact_count,
-        omitted_facts=packet.omitted,
-        resume={"command": session.resume.command, "env": session.resume.env},
-    )
-    return with_notices(reply, packet.notices)
+    return with_notices(handoff_shapes.sent(packet), packet.notices)

@@ -51,10 +51,7 @@ def context(call: Call, args: Arguments) -> Reply:
     def slim(facts: list[Fact]) -> list[Json]:
         return [shapes.slim_fact(fact, now) for fact in facts]
 
-    personal: list[Json] = [
-        {"id": fact.id, "type": fact.fact_type.value, "content": fact.content}
-        for fact in known.personalisation
-    ]
+    personal = list(map(shapes.personal_fact, known.personalisation))
     lists = {"personalisation": personal, "recent": slim(known.recent)}
     reply: Json = {"pinned": slim(known.pinned), **lists}
     if known.topic:

@@ -1,0 +1,129 @@
+"""One run: check the set-up, accept, run the agent, write a fact, and return the handoff."""
+
+import secrets
+import signal
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from typing import TYPE_CHECKING
+
+from aidememo_agent.errors import translated
+from aidememo_agent.lane import launching
+from aidememo_agent.lane.process import Exit, run_program
+from aidememo_agent.lane.pulse import Pulse
+from aidememo_agent.lane.report import Report, fact_for, read_report, safe, why_failed
+from aidememo_agent.lane.transcript import Transcript, Watcher
+from aidememo_agent.lane.values import WorkerLaneConfig, WorkerLaneResult
+from aidememo_store.caller import Caller
+from aidememo_store.errors import StoreError
+from aidememo_store.handoffs.values import Outcome
+from aidememo_store.settings import Settings
+from aidememo_store.store import Store
+from aidememo_store.text import shorten
+
+if TYPE_CHECKING:
+    from aidememo_agent.client import AideMemoClient
+
+
+class Job:
+    """Making one accepts the handoff, unless the set-up is wrong. `run` must follow."""
+
+    def __init__(self, store: Store, source_id: str | None, config: WorkerLaneConfig) -> None:
+        self.config = config = config.checked()
+        caller, claim = Caller(source_id, config.actor_id), f"worker-{secrets.token_hex(16)}"
+        if config.handoff_id:
+            self.handoff = store.handoffs.accept(caller, config.handoff_id, claim)
+        else:
+            self.handoff = store.handoffs.accept_oldest(caller, claim)
+        self._store = store
+        # A fact takes its session's source, even if that is renamed while the agent works.
+        self._worker = Caller(None, self.handoff.to_actor, self.handoff.session_id)
+        self._pulse = Pulse(store, self._worker, self.handoff, config)
+        self._stop = Event()
+        self._why_stopped = ""
+        self._command: list[str] = []
+        self._started = time.monotonic()
+
+    def stop(self, reason: str) -> None:
+        """From any thread. `run` returns once the agent has ended."""
+        if not self._why_stopped:
+            self._why_stopped = reason
+            self._stop.set()
+
+    def run(self, watcher: Watcher | None = None) -> WorkerLaneResult:
+        try:
+            with self._pulse.beating(on_loss=self.stop):
+                ended, report = self._run_agent(watcher)
+        except (StoreError, OSError) as error:
+            return self._record(Exit(1), Report(), f"the agent could not be run: {error}")
+        except BaseException as error:
+            reason = f"the run was interrupted by {type(error).__name__}"
+            self._record(Exit(128 + signal.SIGINT), Report(), reason)
+            raise
+        failure = self._why_stopped if ended.stopped else why_failed(self.config, ended, report)
+        return self._record(ended, report, failure)
+
+    def _run_agent(self, watcher: Watcher | None) -> tuple[Exit, Report]:
+        config, handoff = self.config, self.handoff
+        packet = self._store.handoffs.packet(self._worker, handoff.id).markdown
+        events = watcher is not None and config.agent == "claude"
+        with TemporaryDirectory(prefix="aidememo-worker-", ignore_cleanup_errors=True) as scratch:
+            self._command = launching.command_line(config, Path(scratch), watcher is not None)
+            ended = run_program(
+                self._command,
+                folder=config.workspace,
+                env=launching.environment(config, handoff, self._store.location),
+                seconds=config.timeout_seconds,
+                stop=self._stop,
+                input=launching.prompt(config, handoff, packet, self._pulse.card),
+                listener=Transcript(watcher, events).feed if watcher else None,
+            )
+            return ended, read_report(Path(scratch, launching.LAST_MESSAGE), ended.stdout)
+
+    def _record(self, ended: Exit, report: Report, failure: str | None) -> WorkerLaneResult:
+        """The fact is kept even if the return is refused, so that the work is not lost."""
+        config, handoff, handoffs = self.config, self.handoff, self._store.handoffs
+        result, fact_id, error = safe(report.text), None, failure
+        outcome = Outcome.FAILED if failure else Outcome.SUCCEEDED
+        try:
+            draft = fact_for(config, handoff.id, ended, result, failure)
+            fact_id = self._store.facts.add(self._worker, draft).receipts[0].id
+            claim, handoff = handoff.claim_id, handoffs.get(self._worker, handoff.id)
+            held = handoff.claim_id == claim and not handoff.ended_as
+            returned_by_the_agent = held and handoff.outcome == outcome == Outcome.SUCCEEDED
+            stopped_for_the_loss = ended.stopped and not held
+            if not (returned_by_the_agent or stopped_for_the_loss):
+                handoff = handoffs.give_back(self._worker, handoff.id, fact_id, outcome, claim)
+        except StoreError as refusal:
+            error = "; ".join(filter(None, (failure, f"it could not be returned: {refusal}")))
+        return WorkerLaneResult(
+            ok=error is None,
+            status="failed" if failure else "record_failed" if error else "completed",
+            handoff_id=handoff.id,
+            actor_id=self.handoff.to_actor,
+            agent=config.agent,
+            session_id=handoff.session_id,
+            source_id=handoff.source_id,
+            kanban_task=self._pulse.card,
+            command=self._command,
+            exit_code=ended.code,
+            timed_out=ended.timed_out,
+            elapsed_ms=round((time.monotonic() - self._started) * 1000),
+            result=shorten(result, config.max_result_chars - 1),
+            result_fact_id=None if failure else fact_id,
+            error_fact_id=fact_id if failure else None,
+            assignment_status=handoff.status,
+            error=error,
+            structured_result=report.fields,
+            done_when_met=report.fields["done_when_met"] if report.fields else None,
+            heartbeat_count=self._pulse.count,
+            heartbeat_errors=self._pulse.errors,
+        )
+
+
+def run_external_assignment(client: "AideMemoClient", config: WorkerLaneConfig) -> WorkerLaneResult:
+    """An agent's failure is a result. `AideMemoUnavailable` means that nothing was accepted."""
+    path, wait = client.location, client.lock_retry_ms
+    with translated, Store(path, Settings.load(), lock_wait_ms=wait) as store:
+        return Job(store, client.default_source_id, config).run()

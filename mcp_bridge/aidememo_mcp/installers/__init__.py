@@ -1,0 +1,1 @@
+"""Connects agents to the memory by editing their configuration, and checks the result."""

@@ -1,0 +1,205 @@
+"""Checks one agent's set-up as it applies in the working directory, and words the fixes."""
+
+import re
+import shlex
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aidememo_mcp.addresses import SERVER_NAME
+from aidememo_mcp.installers import hooks, probing, skills
+from aidememo_mcp.installers.clients import WITH_SERVERS, Client, Slot, effective, project_around
+from aidememo_mcp.installers.documents import Document
+from aidememo_mcp.installers.entries import Entry, own_command
+from aidememo_mcp.installers.formats import JSON
+from aidememo_mcp.installers.placing import Request, is_personal, owner_of, place
+from aidememo_mcp.remote.profiles import load_profile
+from aidememo_store.errors import InvalidInput, NotFound, StoreError
+from aidememo_store.location import Location, holds_facts, same_store
+from aidememo_store.settings import personal_store
+
+BROKEN = "broken_registration"
+_REFERENCE = re.compile(r"\$\{|\{(env|file):")
+
+
+class Finding(NamedTuple):
+    target: str
+    kind: str
+    code: str
+    reason: str
+    command: str | None = None
+    """None where only a person can mend it."""
+    fault: bool = True
+    """False for something that is merely not set up."""
+
+
+def command_line(*words: object) -> str:
+    """By its short name if that leads to this program."""
+    on_path = shutil.which(SERVER_NAME)
+    short = on_path and same_store(Path(on_path), own_command())
+    return shlex.join([SERVER_NAME if short else str(own_command()), *map(str, words)])
+
+
+@dataclass
+class Checkup:
+    client: Client
+    wanted: Request
+    """The store that a command run here would open."""
+    detail: str = ""
+    registered: bool = False
+    store: Location | None = None
+    store_matches: bool | None = None
+    skill_installed: bool = False
+    hook_installed: bool = False
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def works(self) -> bool:
+        return self.registered and all(finding.kind != "mcp" for finding in self.findings)
+
+    def run(self) -> None:
+        checks = {"mcp": self._check_server, "skill": self._check_skill, "hook": self._check_hook}
+        for kind, check in checks.items():
+            try:
+                check()
+            except StoreError as error:
+                if all(finding.reason != str(error) for finding in self.findings):
+                    self._find(kind, "unreadable", str(error))
+
+    def _check_server(self) -> None:
+        if not isinstance(self.client, WITH_SERVERS):
+            self.detail = "skills only"
+            return
+        project = project_around(Path.cwd())
+        self.detail = str(self.client.user_slot().path)
+        own, unread = self.client.project_slot(project), self.client.ignores(project)
+        if own and unread and own.read() is not None:
+            self._find("mcp", "untrusted", f"{own.path} has an entry; {unread}")
+            self.detail = str(own.path)
+        elif found := effective(self.client, project):
+            self.detail, self.registered = str(found[0].path), True
+            self._check_entry(*found)
+        elif self._has_plugin():
+            self.detail, self.registered = "the plugin", True
+            if not shutil.which(SERVER_NAME):
+                reason = "the plugin needs aidememo on PATH; an entry of its own does not"
+                self._find("mcp", "missing_command", reason, self._connect())
+        elif self.client.folder.is_dir():
+            self._find("mcp", "not_registered", "it is not connected", self._connect(), False)
+
+    def _check_entry(self, slot: Slot, written: Any) -> None:
+        entry = Entry.read(written)
+        flaw = self._flaw(slot, entry, written)
+        # Another program's entry, such as a container's, has paths of its own.
+        if entry.command and entry.is_ours and not _REFERENCE.search(" ".join(entry.args)):
+            try:
+                self.store = entry.store(self.wanted.settings)
+            except InvalidInput as error:
+                flaw = BROKEN, str(error)
+        if self.store:
+            self.store_matches = same_store(self.store, self.wanted.store)
+        reached = self.store
+        if flaw:
+            reached = None if entry.url else self.store or self._store_for(slot)
+            self._find("mcp", *flaw, self._repair(slot, entry))
+        elif entry.url and entry.is_ours:
+            self._check_bridge(slot, entry, written)
+        elif entry.remote_profile and entry.is_ours and not _REFERENCE.search(entry.remote_profile):
+            try:
+                load_profile(entry.remote_profile)
+            except NotFound as error:
+                self._find("mcp", "missing_profile", str(error))
+        if reached and not same_store(reached, self.wanted.store):
+            reason = f"it uses {reached}, but commands here use {self.wanted.store}"
+            scope = ["--scope", "project"] if slot.scope == "project" else []
+            switch: str | None = self._connect("--force", *scope)
+            # A list of fixes gets piped to a shell, and must not take an agent's memory from it.
+            if holds_facts(reached) and not owner_of(self.wanted.store):
+                reason += f". Give them --store {reached} or, to leave that memory behind: {switch}"
+                switch = None
+            self._find("mcp", "wrong_store", reason, switch)
+
+    def _flaw(self, slot: Slot, entry: Entry, written: Any) -> tuple[str, str] | None:
+        if not (entry.command or entry.address.hostname or _REFERENCE.search(entry.url)):
+            return BROKEN, "its entry has no usable command or URL"
+        if written.get("enabled") is False or written.get("disabled") is True:
+            return BROKEN, "its entry is switched off"
+        if misspelled := self.client.misspelled(written):
+            return BROKEN, f"its entry {misspelled}"
+        if entry.url or _REFERENCE.search(entry.command):
+            return None
+        # A project's file may have come with a clone, so what it names is never run.
+        if missing := probing.probe_command(entry, run=entry.is_ours and not slot.in_project):
+            return "missing_command", missing
+        if not (entry.starts_server if entry.is_ours else "mcp" in " ".join(entry.args)):
+            return BROKEN, "its entry does not start 'aidememo mcp'"
+        if entry.is_ours and entry.refused_words:
+            return BROKEN, f"'aidememo mcp' does not take {entry.refused_words[0].split('=')[0]}"
+        return None
+
+    def _check_bridge(self, slot: Slot, entry: Entry, written: Any) -> None:
+        if is_personal(self.wanted.store) and not entry.source_id:
+            reason = "its URL names no source, which the personal store refuses"
+            self._find("mcp", BROKEN, reason, self._repair(slot, entry))
+        elif (failure := probing.probe_http(entry)) is None:
+            return
+        elif failure != probing.TOKEN_REFUSED:
+            self._find("mcp", "unreachable", failure)
+        elif not ("bearer_token_env_var" in written or _REFERENCE.search(str(entry.headers))):
+            self._find("mcp", BROKEN, failure, self._repair(slot, entry))
+
+    def _check_skill(self) -> None:
+        folder = skills.destination(self.client)
+        self.skill_installed = (folder / skills.FILES[0]).is_file() or self._has_plugin()
+        if self.skill_installed and skills.differing(folder):
+            reason = "its skill was edited or comes from another version"
+            self._find("skill", "outdated", reason, self._command("skill install --force"), False)
+        elif not self.skill_installed and (self.registered or self.client.folder.is_dir()):
+            command = self._command("skill install")
+            self._find("skill", "not_installed", "it has no skill", command, False)
+
+    def _check_hook(self) -> None:
+        programs = hooks.installed_programs(self.client) if self.client.hooks_file else []
+        self.hook_installed = bool(programs) or self._has_plugin()
+        for program in programs:
+            if missing := probing.probe_command(Entry(program), run=False):
+                self._find("hook", "missing_command", missing, self._command("hook install"))
+
+    def _has_plugin(self) -> bool:
+        if self.client.name != "claude":
+            return False
+        settings = Document(self.client.folder / "settings.json", JSON)
+        return settings.get(("enabledPlugins", f"{SERVER_NAME}@{SERVER_NAME}")) is True
+
+    def _connect(self, *flags: str) -> str:
+        """Connects it to the wanted store."""
+        try:
+            place(self.client, self.wanted)
+        except InvalidInput:
+            flags = (*flags, "--scope", "user")
+        return self._command("mcp-install", "--store", self.wanted.store, *flags)
+
+    def _repair(self, slot: Slot, entry: Entry) -> str:
+        """Writes the entry again where it is, for the memory that it had."""
+        flags: list[object] = ["--scope", slot.scope, "--force"]
+        if entry.url and entry.is_ours:
+            flags += ["--store", self.wanted.store, "--http", "--port", entry.address.port or 80]
+        elif entry.names_store or not self.store or slot.scope == "project":
+            flags += ["--store", self.store or self._store_for(slot)]
+        return self._command("mcp-install", *flags)
+
+    def _store_for(self, slot: Slot) -> Location:
+        """A repository's store must not become that of all the user's projects."""
+        too_wide = slot.scope == "user" and owner_of(self.wanted.store)
+        return personal_store() if too_wide else self.wanted.store
+
+    def _command(self, words: str, *flags: object) -> str:
+        folder = self.client.named_folder
+        home = ["--codex-home", folder] if folder else []
+        return command_line(*words.split(), "--target", self.client.name, *home, *flags)
+
+    def _find(
+        self, kind: str, code: str, reason: str, command: str | None = None, fault: bool = True
+    ) -> None:
+        self.findings.append(Finding(self.client.name, kind, code, reason, command, fault))

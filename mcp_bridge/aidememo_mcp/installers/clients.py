@@ -1,0 +1,264 @@
+"""Each agent: where it keeps its servers, skills and hooks, and how it spells an entry."""
+
+import os
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from aidememo_mcp.addresses import SERVER_NAME
+from aidememo_mcp.installers.documents import Document
+from aidememo_mcp.installers.entries import SOURCE, TOKEN_VARIABLE, Entry
+from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, Format
+from aidememo_mcp.tool import Json
+from aidememo_store.errors import InvalidInput
+from aidememo_store.scopes.checkout import main_checkout
+from aidememo_store.text import quoted
+
+
+class Slot(NamedTuple):
+    """The place of our entry in one file."""
+
+    path: Path
+    format: Format
+    table: tuple[str, ...]
+    scope: str = "user"
+    in_project: bool = False
+    """The file lies in the project, so others may have written it and will read it."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.table, SERVER_NAME)
+
+    def open(self) -> Document:
+        return Document(self.path, self.format)
+
+    def read(self) -> Any:
+        return self.open().get(self.keys)
+
+
+def _located(variable: str, default: str | Path) -> Path:
+    return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
+
+
+class Client:
+    """An agent that only reads skills. The others say where their servers are."""
+
+    name: ClassVar[str]
+    variable: ClassVar[str] = ""
+    default_folder: ClassVar[str]
+    project_file: ClassVar[str | None] = None
+    hooks_file: ClassVar[str | None] = None
+    merges_scopes: ClassVar[bool] = False
+    """It lays a project's entry over the user's key by key, rather than choosing one."""
+    by_directory: ClassVar[bool] = False
+    """It starts servers where it works, and a project's file is missing or needs trust. So a
+    repository's store is best reached by an entry that names no store."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.named_folder = folder and folder.expanduser().absolute()
+
+    @property
+    def folder(self) -> Path:
+        return self.named_folder or _located(self.variable, self.default_folder)
+
+    def user_slot(self) -> Slot:
+        raise InvalidInput(
+            f"{self.name} takes no MCP servers; run 'aidememo skill install --target {self.name}'"
+        )
+
+    def project_slot(self, project: Path) -> Slot | None:
+        if self.project_file is None:
+            return None
+        user, path = self.user_slot(), project / self.project_file
+        # In the home folder, that path is the user's own file.
+        if project.resolve() == Path.home().resolve() or path.resolve() == user.path.resolve():
+            return None
+        return user._replace(path=path, scope="project", in_project=True)
+
+    def slots(self, project: Path) -> list[Slot]:
+        """Those that the agent reads in this project, the one that wins first."""
+        return [slot for slot in (self.project_slot(project), self.user_slot()) if slot]
+
+    def ignores(self, project: Path) -> str | None:
+        """Why it will not read the project's file."""
+        return None
+
+    def misspelled(self, written: Json) -> str | None:
+        """What keeps the agent from understanding an entry that has a command or a URL."""
+        entry = Entry.read(written)
+        model = self.http(entry.url, "") if entry.url else self.stdio(entry)
+        for key in ("type", "transport"):
+            if key in model and written.get(key, "stdio") != model[key]:
+                return f"needs the {key} {model[key]}"
+        if "env" in written and "environment" in model:
+            return "has 'env', where the agent reads 'environment'"
+        if type(written.get("command")) is not type(model.get("command")):
+            return "has a command of the wrong form"
+        return None
+
+    def stdio(self, entry: Entry) -> Json:
+        return {"command": entry.command, "args": entry.args, "env": entry.env}
+
+    def http(self, url: str, token: str) -> Json:
+        return {"url": url, "headers": {"Authorization": f"Bearer {token}"}}
+
+    def http_by_reference(self, url: str, token_file: Path) -> Json:
+        """For a file that must not hold the token."""
+        return self.http(url, f"${{{TOKEN_VARIABLE}}}")
+
+
+class Claude(Client):
+    name, variable, default_folder = "claude", "CLAUDE_CONFIG_DIR", "~/.claude"
+    hooks_file = "settings.json"
+
+    def user_slot(self) -> Slot:
+        return Slot(_located(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
+
+    def project_slot(self, project: Path) -> Slot:
+        """Its "local" scope, which needs no approval and is never committed."""
+        table = ("projects", str(main_checkout(project) or project), "mcpServers")
+        return self.user_slot()._replace(table=table, scope="project")
+
+    def slots(self, project: Path) -> list[Slot]:
+        committed = Slot(project / ".mcp.json", JSON, ("mcpServers",), "project", True)
+        return [self.project_slot(project), committed, self.user_slot()]
+
+    def stdio(self, entry: Entry) -> Json:
+        return {"type": "stdio"} | super().stdio(entry)
+
+    def http(self, url: str, token: str) -> Json:
+        return {"type": "http"} | super().http(url, token)
+
+
+class Codex(Client):
+    name, variable, default_folder = "codex", "CODEX_HOME", "~/.codex"
+    project_file, hooks_file = ".codex/config.toml", "hooks.json"
+    merges_scopes = by_directory = True
+
+    def user_slot(self) -> Slot:
+        return Slot(self.folder / "config.toml", TOML, ("mcp_servers",))
+
+    def slots(self, project: Path) -> list[Slot]:
+        return [self.user_slot()] if self.ignores(project) else super().slots(project)
+
+    def ignores(self, project: Path) -> str | None:
+        config = self.user_slot().open()
+        for folder in (project, main_checkout(project)):
+            if config.get(("projects", str(folder), "trust_level")) == "trusted":
+                return None
+        return f"Codex reads it once you trust {project}, which it asks when you start it there"
+
+    def stdio(self, entry: Entry) -> Json:
+        # Codex passes a server only the variables that its entry names.
+        passed = ["AIDEMEMO_STORE", "AIDEMEMO_SESSION_ID", SOURCE]
+        return {"command": entry.command, "args": entry.args, "env_vars": passed, "env": entry.env}
+
+    def http(self, url: str, token: str) -> Json:
+        return {"url": url, "http_headers": super().http(url, token)["headers"]}
+
+    def http_by_reference(self, url: str, token_file: Path) -> Json:
+        return {"url": url, "bearer_token_env_var": TOKEN_VARIABLE}
+
+
+class Cursor(Client):
+    name, default_folder = "cursor", "~/.cursor"
+    project_file = ".cursor/mcp.json"
+
+    def user_slot(self) -> Slot:
+        return Slot(self.folder / "mcp.json", JSONC, ("mcpServers",))
+
+    def http_by_reference(self, url: str, token_file: Path) -> Json:
+        return self.http(url, f"${{env:{TOKEN_VARIABLE}}}")
+
+
+class OpenCode(Client):
+    name = "opencode"
+    merges_scopes = True
+
+    @property
+    def folder(self) -> Path:
+        return _located("XDG_CONFIG_HOME", "~/.config") / "opencode"
+
+    def user_slot(self) -> Slot:
+        return self._slot_in(self.folder)
+
+    def project_slot(self, project: Path) -> Slot:
+        return self._slot_in(project)._replace(scope="project", in_project=True)
+
+    def _slot_in(self, folder: Path) -> Slot:
+        """It reads both files, so an entry stays in the one that has it."""
+        slots = [Slot(folder / f"opencode.{end}", JSONC, ("mcp",)) for end in ("jsonc", "json")]
+        present = [slot for slot in slots if slot.path.exists()]
+        holding = [slot for slot in present if len(present) > 1 and slot.read() is not None]
+        return (holding or present or slots[1:])[0]
+
+    def stdio(self, entry: Entry) -> Json:
+        command = [entry.command, *entry.args]
+        return {"type": "local", "command": command, "enabled": True, "environment": entry.env}
+
+    def http(self, url: str, token: str) -> Json:
+        return {"type": "remote"} | super().http(url, token) | {"enabled": True}
+
+    def http_by_reference(self, url: str, token_file: Path) -> Json:
+        return self.http(url, f"{{file:{token_file}}}")
+
+
+class Hermes(Client):
+    name, variable, default_folder = "hermes", "HERMES_HOME", "~/.hermes"
+    by_directory = True
+
+    def user_slot(self) -> Slot:
+        return Slot(self.folder / "config.yaml", YAML, ("mcp_servers",))
+
+
+class OpenClaw(Client):
+    name, variable = "openclaw", "OPENCLAW_STATE_DIR"
+
+    @property
+    def folder(self) -> Path:
+        return _located(self.variable, _located("OPENCLAW_HOME", "~") / ".openclaw")
+
+    def user_slot(self) -> Slot:
+        path = _located("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
+        return Slot(path, JSONC, ("mcp", "servers"))
+
+    def http(self, url: str, token: str) -> Json:
+        return super().http(url, token) | {"transport": "streamable-http"}
+
+
+class Pi(Client):
+    name, variable, default_folder = "pi", "PI_CODING_AGENT_DIR", "~/.pi/agent"
+
+
+class Shared(Client):
+    name, default_folder = "agents", "~/.agents"
+
+
+WITH_SERVERS: tuple[type[Client], ...] = (Claude, Codex, Cursor, OpenCode, Hermes, OpenClaw)
+_SKILLS_ONLY: tuple[type[Client], ...] = (Pi, Shared)
+CLIENTS = {client.name: client for client in WITH_SERVERS + _SKILLS_ONLY}
+_ALIASES = {"claude-code": "claude", "shared": "agents"}
+
+
+def clients_named(target: str, codex_homes: list[Path] | None = None) -> list[Client]:
+    """One, or one for each Codex home."""
+    name = target.strip().lower()
+    if (client := CLIENTS.get(_ALIASES.get(name, name))) is None:
+        raise InvalidInput(f"unknown target {quoted(target)}; choose from {', '.join(CLIENTS)}")
+    if codex_homes and client is not Codex:
+        raise InvalidInput("--codex-home goes with --target codex")
+    found = [client(folder) for folder in codex_homes or ()] or [client()]
+    if len({one.folder.resolve() for one in found}) < len(found):
+        raise InvalidInput("the same --codex-home is given twice")
+    return found
+
+
+def project_around(directory: Path) -> Path:
+    """The top of this checkout or worktree, else the directory itself."""
+    folders = (folder for folder in (directory, *directory.parents) if folder != Path.home())
+    return next((folder for folder in folders if (folder / ".git").exists()), directory)
+
+
+def effective(client: Client, project: Path) -> tuple[Slot, Any] | None:
+    """The entry that the agent uses in this project, as it is written."""
+    written = ((slot, slot.read()) for slot in client.slots(project))
+    return next(((slot, entry) for slot, entry in written if entry is not None), None)

@@ -1,0 +1,69 @@
+"""Finds out whether an entry's server answers. Each function returns what is wrong, or None."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+
+from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
+from aidememo_mcp.installers.entries import Entry
+from aidememo_store.text import one_line
+
+TOKEN_REFUSED = "the bridge refuses its token"
+_PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
+_SECONDS = 30
+
+
+def probe(entry: Entry) -> str | None:
+    return probe_http(entry) if entry.url else _run(entry, entry.args, _PING + "\n", '"result"')
+
+
+def probe_command(entry: Entry, run: bool) -> str | None:
+    """Opens no store. Running it also finds a virtual environment whose Python is gone."""
+    if not shutil.which(entry.command):
+        return f"its command {entry.command} is missing or not executable"
+    return _run(entry, ["--version"], "", SERVER_NAME) if run else None
+
+
+def probe_http(entry: Entry) -> str | None:
+    """The token is sent only after the port's holder has given our name."""
+    address = entry.address
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    try:
+        with closing(HTTPConnection(LOOPBACK, address.port, timeout=3)) as connection:
+            connection.request("HEAD", "/")
+            if connection.getresponse().getheader("server") != SERVER_NAME:
+                return f"port {address.port} belongs to another program"
+            connection.close()
+            connection.request("POST", address.path, _PING, headers | entry.headers)
+            status = connection.getresponse().status
+    except (OSError, HTTPException, ValueError):
+        return f"nothing answers on port {address.port}; open the workbench, or run mcp-serve"
+    if status == HTTPStatus.UNAUTHORIZED:
+        return TOKEN_REFUSED
+    return None if status == HTTPStatus.OK else f"the bridge answers with status {status}"
+
+
+def _run(entry: Entry, args: list[str], question: str, answer: str) -> str | None:
+    try:
+        done = subprocess.run(
+            [entry.command, *args],
+            input=question,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            # No model is fetched for the sake of a check.
+            env=os.environ | entry.env | {"AIDEMEMO_MODEL": "off"},
+            timeout=_SECONDS,
+        )
+    except OSError as error:
+        return f"its command {entry.command} does not start: {error.strerror}"
+    except subprocess.TimeoutExpired:
+        return f"its command {entry.command} did not answer in {_SECONDS} seconds"
+    if done.returncode == 0 and answer in done.stdout:
+        return None
+    last_words = one_line("".join(done.stderr.strip().splitlines()[-1:]), 200)
+    return f"its command {entry.command} fails: {last_words or 'it gave no answer'}"

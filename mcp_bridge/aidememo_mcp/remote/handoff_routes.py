@@ -1,0 +1,179 @@
+"""The routes that send, list and advance handoffs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, fields, replace
+from functools import partial
+from typing import Any
+
+from aidememo_mcp.parameters import (
+    REQUIRED,
+    Arguments,
+    Parameter,
+    Parameters,
+    choice,
+    count,
+    flag,
+    read_arguments,
+    text,
+    texts,
+)
+from aidememo_mcp.remote import wire
+from aidememo_mcp.remote.endpoints import Asked, Handler
+from aidememo_mcp.tool import Json
+from aidememo_store.handoffs.values import Step
+from aidememo_store.remote.values import Receipt
+
+Command = Callable[[Asked, Arguments], Receipt]
+
+_NEEDED = text(default=REQUIRED)
+
+
+def _object(parts: Parameters | None = None, default: Any = None) -> Parameter:
+    def read(value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            raise TypeError
+        return value if parts is None else read_arguments(parts, value)
+
+    return Parameter({}, read, "an object", default)
+
+
+def _command(name: str, run: Command, **parameters: Parameter) -> Handler:
+    """The receipt is that of the command's first run. The records are as they are now."""
+
+    def handle(asked: Asked) -> Json:
+        body = asked.arguments(
+            command_id=_NEEDED, payload=_object(default=REQUIRED), expected_revision=count()
+        )
+        given = {"expected_revision": body.expected_revision, **body.payload}
+        args = read_arguments(parameters, given)
+        request = name, asked.path.get("id"), given
+        remote, caller = asked.store.remote, asked.caller
+        receipt = remote.once(caller, body.command_id, request, partial(run, asked, args))
+        reply = {"recovered": receipt.recovered, "receipt": asdict(receipt)}
+        if receipt.kind != "handoff":
+            return reply
+        first, *others = map(wire.record_json, remote.records(caller, receipt.ids))
+        return reply | first | {"others": others}
+
+    return handle
+
+
+def _open_session(asked: Asked, args: Arguments) -> Receipt:
+    return asked.store.remote.open_session(
+        asked.caller.naming(args.source_id), wire.session_from(args)
+    )
+
+
+def _add_fact(asked: Asked, args: Arguments) -> Receipt:
+    return asked.store.remote.add_fact(asked.caller, args.session_id, wire.fact_from(args))
+
+
+def _add_context(asked: Asked, args: Arguments) -> Receipt:
+    facts = list(map(wire.fact_from, args.facts))
+    return asked.store.remote.add_context(asked.caller, args.session_id, args.content, facts)
+
+
+def _dispatch(asked: Asked, args: Arguments) -> Receipt:
+    """With `session`, all that a send uploads arrives together or not at all."""
+    remote, caller = asked.store.remote, asked.caller
+    brief = wire.brief_from(args, asked.store.clock())
+    opened = args.session and remote.open_session(caller, wire.session_from(args.session))
+    sent = remote.dispatch(caller, args.handoff_id, brief, unless_open=args.unless_open)
+    return replace(sent, notices=[*(opened.notices if opened else ()), *sent.notices])
+
+
+def _step(action: str, asked: Asked, args: Arguments) -> Receipt:
+    given = vars(args)
+    step = Step(action, **{f.name: given[f.name] for f in fields(Step) if f.name in given})
+    ids, result = [asked.path["id"], *given.get("others", ())], given.get("result")
+    return asked.store.remote.step(
+        asked.caller, ids, step, result and wire.fact_from(result), args.expected_revision
+    )
+
+
+def _box(asked: Asked) -> Json:
+    args = asked.arguments(
+        box=choice(("inbox", "outbox"), default="inbox"),
+        order=choice(("newest", "urgency"), default="newest"),
+        source_id=text(),
+        include_completed=flag(),
+        before_seq=count(),
+        limit=count(default=20),
+    )
+    found, next_seq = asked.store.remote.box(
+        asked.caller.naming(args.source_id),
+        args.box,
+        args.include_completed,
+        args.limit,
+        args.before_seq,
+        by_urgency=args.order == "urgency",
+    )
+    more = {} if next_seq is None else {"next_before_seq": next_seq}
+    return {"assignments": list(map(wire.record_json, found)), **more}
+
+
+def _show(asked: Asked) -> Json:
+    return wire.record_json(asked.store.remote.records(asked.caller, [asked.path["id"]])[0])
+
+
+def _packet(asked: Asked) -> Json:
+    packet, shared = asked.store.remote.packet(asked.caller, asked.path["id"])
+    return {"content": packet.markdown, "session": wire.session_json(shared)}
+
+
+def _desk(asked: Asked) -> Json:
+    found = list(map(asdict, asked.store.remote.desk(asked.caller)))
+    return {"actor_id": asked.caller.actor_id, "now": asked.store.clock(), "handoffs": found}
+
+
+_STEPS: dict[str, Parameters] = {
+    "accept": {"claim_id": _NEEDED},
+    "heartbeat": {"claim_id": _NEEDED},
+    "return": {
+        "claim_id": _NEEDED,
+        "outcome": _NEEDED,
+        "result_fact_id": text(),
+        "result": _object(wire.FACT),
+    },
+    "decline": {"text": _NEEDED, "claim_id": text()},
+    "ask": {"text": _NEEDED},
+    "answer": {"text": _NEEDED},
+    "approve": {"text": text(), "result_fact_id": text()},
+    "reject": {"text": _NEEDED, "result_fact_id": text(), "send_back": flag()},
+    "send-back": {},
+    "cancel": {"text": text(), "others": texts()},
+    "release": {"text": text(), "others": texts()},
+    "reassign": {"to_actor": _NEEDED, "text": text(), "others": texts()},
+}
+_COMMANDS: dict[str, tuple[Command, Parameters]] = {
+    "/sessions": (_open_session, {**wire.SESSION, "source_id": text()}),
+    "/facts": (_add_fact, {**wire.FACT, "session_id": _NEEDED}),
+    "/handoff-contexts": (
+        _add_context,
+        {"session_id": _NEEDED, "content": _NEEDED, "facts": wire.SESSION["facts"]},
+    ),
+    "/handoffs": (
+        _dispatch,
+        {
+            **wire.BRIEF,
+            "handoff_id": _NEEDED,
+            "session": _object(wire.SESSION),
+            "unless_open": flag(),
+        },
+    ),
+    **{
+        f"/handoffs/{{id}}/{action}": (
+            partial(_step, action),
+            {**parameters, "expected_revision": count()},
+        )
+        for action, parameters in _STEPS.items()
+    },
+}
+
+HANDLERS: list[tuple[str, str, Handler]] = [
+    ("GET", "/handoffs", _box),
+    ("GET", "/handoffs/{id}", _show),
+    ("GET", "/handoffs/{id}/packet", _packet),
+    ("GET", "/desk", _desk),
+    *(("POST", path, _command(path, run, **given)) for path, (run, given) in _COMMANDS.items()),
+]

@@ -1,0 +1,158 @@
+"""`~/.aidememo/remote-outbox/`: each send, from before it leaves until the server has answered."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from aidememo_mcp.remote.errors import Unreachable
+from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.tool import Json
+from aidememo_store.errors import Conflict, InvalidInput, NotFound, StoreError
+from aidememo_store.files import PRIVATE, replacing
+from aidememo_store.ids import HANDOFF_PREFIX, new_id
+from aidememo_store.remote.values import digest, handoff_id_for
+from aidememo_store.settings import home
+from aidememo_store.text import quoted
+from aidememo_store.times import SECOND
+
+if TYPE_CHECKING:
+    from aidememo_mcp.remote.team import Done, Team
+
+_LATE_GRACE = 60 * SECOND
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    operation_id: str
+    """The same for the same request, so a rerun finds its entry."""
+    remote_profile: str | None
+    url: str
+    project_id: str | None
+    payload: Json
+    queued_at: int
+    status: str = "queued"
+    """Then committed, or conflict if the server refuses it."""
+    last_error: str | None = None
+    token_digest: str = ""
+    """The token names the sender."""
+
+    @property
+    def handoff_id(self) -> str:
+        return handoff_id_for(self.project_id, self.payload["handoff_id"])
+
+
+def outbox_folder() -> Path:
+    return home() / "remote-outbox"
+
+
+def waiting(profile_name: str | None = None) -> list[Entry]:
+    """The oldest first."""
+    with _locked() as folder:
+        entries = list(map(_read, folder.glob("*.json")))
+    mine = (entry for entry in entries if profile_name in (None, entry.remote_profile))
+    return sorted(mine, key=lambda entry: entry.queued_at)
+
+
+def send(team: "Team", payload: Json, now: int) -> tuple[Entry, "Done | None"]:
+    """Without an answer, the send stays queued. A refusal is raised, and queues nothing."""
+    entry, is_rerun = _enqueue(team.profile, payload, now)
+    try:
+        done = team.deliver(entry.payload)
+    except Unreachable as error:
+        return _keep(entry, "queued", error), None
+    except StoreError:
+        # Its sender has been told that an earlier one is queued, so that one must not vanish.
+        if not is_rerun:
+            _drop(entry)
+        raise
+    return _drop(entry), done
+
+
+def publish(team: "Team", now: int) -> list[Entry]:
+    """Tries the profile's entries in order, until the server cannot be reached."""
+    tried: list[Entry] = []
+    for entry in waiting(team.profile.name):
+        try:
+            if (entry.url, entry.project_id) != (team.profile.url, team.profile.project_id):
+                raise Conflict(f"it was written for {entry.project_id} at {entry.url}")
+            if entry.token_digest != digest(team.profile.token):
+                raise Conflict("it was written under another token, perhaps another actor's")
+            # The server takes no due time that has passed, and late work is still wanted.
+            due_at = entry.payload["due_at"] and max(entry.payload["due_at"], now + _LATE_GRACE)
+            team.deliver(entry.payload | {"due_at": due_at})
+        except Unreachable as error:
+            return [*tried, _keep(entry, "queued", error)]
+        except StoreError as error:
+            tried.append(_keep(entry, "conflict", error))
+        else:
+            tried.append(_drop(entry))
+    return tried
+
+
+def discard(operation_id: str) -> Entry:
+    for entry in waiting():
+        if operation_id.strip() in (entry.operation_id, entry.handoff_id):
+            return replace(_drop(entry), status="discarded")
+    raise NotFound(f"no queued send {quoted(operation_id)}")
+
+
+def _enqueue(profile: Profile, payload: Json, now: int) -> tuple[Entry, bool]:
+    place = profile.name, profile.url, profile.project_id
+    # Between two runs the session may grow, and a due time such as `2h` moves.
+    operation_id = digest(place, payload | {"session": None, "due_at": None})[:12]
+    with _locked():
+        is_rerun = (path := _path(operation_id)).exists()
+        given_id = _read(path).payload["handoff_id"] if is_rerun else new_id(HANDOFF_PREFIX)
+        entry = Entry(
+            operation_id,
+            *place,
+            payload | {"handoff_id": given_id},
+            now,
+            token_digest=digest(profile.token),
+        )
+        _write(entry)
+    return entry, is_rerun
+
+
+def _keep(entry: Entry, status: str, error: StoreError) -> Entry:
+    # Another process may have delivered, discarded or renewed it meanwhile.
+    with _locked(), suppress(FileNotFoundError):
+        _write(replace(_read(_path(entry.operation_id)), status=status, last_error=str(error)))
+    return replace(entry, status=status, last_error=str(error))
+
+
+def _drop(entry: Entry) -> Entry:
+    with _locked(), suppress(FileNotFoundError):
+        path = _path(entry.operation_id)
+        if _read(path).payload == entry.payload:
+            path.unlink()
+    return replace(entry, status="committed", last_error=None)
+
+
+def _path(operation_id: str) -> Path:
+    return outbox_folder() / f"{operation_id}.json"
+
+
+def _read(path: Path) -> Entry:
+    try:
+        return Entry(**json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        raise InvalidInput(f"{path} is not a send that this version queued; move it away") from None
+
+
+def _write(entry: Entry) -> None:
+    with replacing(_path(entry.operation_id), PRIVATE) as file:
+        json.dump(asdict(entry), file)
+
+
+@contextmanager
+def _locked() -> Iterator[Path]:
+    folder = outbox_folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(folder / "lock", mode=PRIVATE):
+        yield folder

@@ -1,0 +1,174 @@
+"""The two handoff tools under a remote profile. The server has the handoff; the work is local."""
+
+from dataclasses import asdict, replace
+
+from aidememo_mcp.parameters import Arguments
+from aidememo_mcp.remote import outbox, wire
+from aidememo_mcp.remote.team import Done, Team
+from aidememo_mcp.tool import Call, Json, with_notices
+from aidememo_mcp.tools import handoff_shapes
+from aidememo_store.errors import InvalidInput
+from aidememo_store.handoffs.desk import board_of
+from aidememo_store.handoffs.values import BOARD_CARDS, Brief, Step
+from aidememo_store.remote.values import Record
+
+_FROM_THE_TOKEN = "actor_id", "from_actor"
+_NOT_TAKEN = "claim_id", "kanban_task", "kanban_board"
+
+
+def refuse_overrides(args: Arguments) -> None:
+    for name in (*_FROM_THE_TOKEN, *_NOT_TAKEN):
+        if getattr(args, name, None) is not None:
+            why = ": its token names the actor" if name in _FROM_THE_TOKEN else ""
+            raise InvalidInput(f"a remote profile takes no {name}{why}")
+
+
+def dispatch(call: Call, team: Team, args: Arguments, brief: Brief) -> Json:
+    sender = call.accepted.worker(call.caller, args.session, None, args.source_id)
+    sender = replace(sender, actor_id=team.known_actor)
+    packet, shared = call.store.visits.pack(sender, brief, args.limit, call.artifact_bytes)
+    payload = wire.brief_json(replace(packet.brief, session_id=shared.session_id))
+    payload |= {"session": wire.session_json(shared), "unless_open": True}
+    entry, done = outbox.send(team, payload, call.store.clock())
+    handoff_id = done.handoff.id if done else entry.handoff_id
+    actor_id = done.handoff.from_actor if done else team.known_actor
+    queued = (
+        f"Not delivered ({entry.last_error}). It is queued until you send it again, or run: "
+        f"aidememo replica publish --remote-profile {team.profile.name}"
+    )
+    reply = handoff_shapes.sent(packet) | {
+        "remote_profile": team.profile.name,
+        "actor_id": actor_id,
+        "from_actor": actor_id,
+        "operation_id": entry.operation_id,
+        "recovered": bool(done and done.receipt.recovered),
+        "handoff_id": handoff_id,
+        "context_id": handoff_id,
+        "status": entry.status,
+        "dispatched": done is not None,
+        "queued": done is None,
+        "last_error": entry.last_error,
+        "receipt": done and _receipt(done),
+    }
+    return with_notices(reply, packet.notices + (done.receipt.notices if done else [queued]))
+
+
+def act(call: Call, team: Team, args: Arguments) -> Json:
+    match args.action:
+        case "list" | "outbox":
+            reply = _box(call, team, args)
+        case "show" | "status":
+            reply = _shown(call, team.get(args.handoff_id))
+        case "board":
+            reply = _board(call, team, args)
+        case "accept":
+            reply = _accept(call, team, args)
+        case "complete":
+            raise InvalidInput("a remote handoff needs a result: return it, or decline it")
+        case _:
+            reply = _stepped(call, _step(call, team, args))
+    return {"remote_profile": team.profile.name, **reply}
+
+
+def _box(call: Call, team: Team, args: Arguments) -> Json:
+    is_outbox = args.action == "outbox"
+    found, next_seq = team.box(
+        "outbox" if is_outbox else "inbox",
+        order="urgency",
+        include_completed=is_outbox if args.include_completed is None else args.include_completed,
+        limit=args.limit,
+        before_seq=args.before_seq,
+    )
+    shown = [_shown(call, record) for record in found]
+    reply = handoff_shapes.listing(
+        call, shown, actor_id=team.actor_id, source_id=team.profile.project_id
+    )
+    if is_outbox and len(shown) < len(found):
+        next_seq = shown[-1]["project_seq"]
+    if next_seq is not None:
+        reply["next_before_seq"] = next_seq
+    queued = len(outbox.waiting(team.profile.name)) if is_outbox else 0
+    notice = f"Not listed, because not delivered: {queued}. See 'aidememo replica outbox'."
+    return with_notices(reply, [notice] if queued else [])
+
+
+def _board(call: Call, team: Team, args: Arguments) -> Json:
+    desk = team.desk()
+    mine = {card.handoff.id: card.handoff for card in (*desk.inbox, *desk.outbox)}.values()
+    listed = [one for one in mine if args.include_completed or one.completed_at is None]
+    listed.sort(key=lambda handoff: -handoff.last_activity_at)
+    return handoff_shapes.board(
+        call,
+        board_of(
+            listed[: BOARD_CARDS if args.limit is None else args.limit], desk.now, args.stale_after
+        ),
+    )
+
+
+def _accept(call: Call, team: Team, args: Arguments) -> Json:
+    done = team.accept(args.handoff_id)
+    handoff, (_, shared) = done.handoff, team.packet(done.handoff.id)
+    packet, note_id = call.store.visits.arrive(
+        call.caller, done.records[0], shared, call.artifact_bytes
+    )
+    here = replace(handoff, session_id=packet.session.id, source_id=packet.session.source_id)
+    call.accepted.remember_remote(here)
+    return {
+        "artifact": "remote_handoff_accept",
+        **_stepped(call, done),
+        "session_id": here.session_id,
+        "source_id": here.source_id,
+        "actor_id": handoff.to_actor,
+        "claim_id": handoff.claim_id,
+        "context_id": handoff.id,
+        "local_context_fact_id": note_id,
+        "resume": handoff_shapes.resume_as(packet, handoff.to_actor),
+        "content": packet.markdown,
+    }
+
+
+def _step(call: Call, team: Team, args: Arguments) -> Done:
+    if args.action not in ("heartbeat", "return", "decline"):
+        return team.perform(
+            [args.handoff_id], Step(args.action, args.text, send_back=args.send_back)
+        )
+    handoff = team.get(args.handoff_id).handoff
+    # Another agent on this store may have taken the handoff since this one lost it.
+    claim_id = call.accepted.remote_claim(handoff)
+    call.accepted.follow_remote(handoff)
+    if args.action == "heartbeat":
+        return team.heartbeat(handoff.id, claim_id)
+    if args.action == "decline":
+        return team.decline(handoff.id, args.text, claim_id)
+    handoff, claim_id = team.held(handoff.id, claim_id)
+    result = call.store.visits.result(call.caller, handoff, args.result_fact_id)
+    return team.give_back(handoff.id, result, args.outcome, claim_id)
+
+
+def _stepped(call: Call, done: Done) -> Json:
+    shown = _shown(call, done.records[0])
+    reply = {
+        "handoff_id": done.handoff.id,
+        "command_id": done.receipt.command_id,
+        "result_fact_id": shown["record"]["result_fact_id"],
+        "outcome": done.handoff.outcome,
+        "recovered": done.receipt.recovered,
+        "receipt": _receipt(done),
+    }
+    return with_notices(reply | shown, done.notices)
+
+
+def _receipt(done: Done) -> Json:
+    return {key: value for key, value in asdict(done.receipt).items() if key != "notices"}
+
+
+def _shown(call: Call, record: Record) -> Json:
+    """With the ids that the session and the result have in the members' own stores."""
+    handoff = record.handoff
+    call.accepted.follow_remote(handoff)
+    shape = wire.contract_record(handoff) | handoff_shapes.evidence(call, handoff, record.attached)
+    for key in ("session_id", "result_fact_id"):
+        shape[key] = record.given_ids.get(shape[key], shape[key])
+    if shape["result"]:
+        shape["result"]["id"] = shape["result_fact_id"]
+    return {"project_seq": handoff.num, "revision": handoff.revision, "record": shape}

@@ -1,0 +1,125 @@
+"""Handoffs and sessions as JSON, for both ends. The contract's keys are kept, and others added."""
+
+from collections.abc import Hashable
+from dataclasses import asdict, replace
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from pydantic import TypeAdapter, ValidationError
+
+from aidememo_mcp import shapes
+from aidememo_mcp.parameters import REQUIRED, Arguments, moment, number, records, text, texts
+from aidememo_mcp.tool import Json
+from aidememo_store.errors import Unavailable
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Attached, Brief, Handoff, Route
+from aidememo_store.remote.values import Record, SharedFact, SharedSession
+from aidememo_store.times import parse_time
+
+T = TypeVar("T")
+
+FACT = {
+    "content": text(default=REQUIRED),
+    "fact_type": text(),
+    "entities": texts(),
+    "tags": texts(),
+    "source": text(),
+    "confidence": number(),
+    "observed_at": moment(),
+    "fact_id": text(),
+    "author": text(),
+    "replaces": texts(),
+}
+SESSION = {
+    "session_id": text(default=REQUIRED),
+    "topic": text(default=REQUIRED),
+    "source": text(),
+    "facts": replace(records(FACT, "facts"), default=()),
+}
+BRIEF = {
+    "session_id": text(default=REQUIRED),
+    "to_actor": text(default=REQUIRED),
+    "due_at": moment(),
+    **dict.fromkeys(("focus", "done_when", "priority", "template"), text()),
+    **dict.fromkeys(("from_agent", "from_profile", "to_agent", "to_profile"), text()),
+}
+
+
+def fact_from(args: Arguments) -> SharedFact:
+    return SharedFact(**{name: getattr(args, name) for name in FACT})
+
+
+def session_json(shared: SharedSession) -> Json:
+    named = {"session_id": shared.session_id, "topic": shared.title, "source": shared.source}
+    return named | {"facts": list(map(asdict, shared.facts))}
+
+
+def session_from(args: Arguments) -> SharedSession:
+    return SharedSession(args.session_id, args.topic, args.source, list(map(fact_from, args.facts)))
+
+
+def brief_json(brief: Brief) -> Json:
+    routes = {
+        f"{side}_{part}": value
+        for side, route in (("from", brief.from_route), ("to", brief.to_route))
+        for part, value in route._asdict().items()
+    }
+    return routes | {name: getattr(brief, name) for name in BRIEF if name not in routes}
+
+
+def brief_from(args: Arguments, now: int) -> Brief:
+    return Brief(
+        args.session_id,
+        args.to_actor,
+        args.focus,
+        args.done_when,
+        Route.parse("from", None, args.from_agent, args.from_profile),
+        Route.parse("to", None, args.to_agent, args.to_profile),
+        priority=args.priority,
+        due_at=None if args.due_at is None else parse_time(args.due_at, "due_at", now),
+        template=args.template,
+    )
+
+
+def contract_record(handoff: Handoff) -> Json:
+    """A claim never expires. The context is the packet, which the server renders when asked."""
+    return shapes.assignment(handoff) | {
+        "context_id": handoff.id,
+        "claim_heartbeat_at_ms": handoff.last_heartbeat_at or handoff.accepted_at,
+        "claim_expires_at_ms": None,
+    }
+
+
+def record_json(record: Record) -> Json:
+    handoff = record.handoff
+    return {
+        "project_seq": handoff.num,
+        "revision": handoff.revision,
+        "record": asdict(handoff) | contract_record(handoff),
+        "attached": {k: fact and asdict(fact) for k, fact in record.attached._asdict().items()},
+        "given_ids": record.given_ids,
+    }
+
+
+def record_from(reply: Any) -> Record:
+    attached = parsed(dict[str, Fact | None], reply, "attached")
+    return Record(
+        parsed(Handoff, reply, "record"),
+        Attached(*map(attached.get, Attached._fields)),
+        parsed(dict[str, str], reply, "given_ids"),
+    )
+
+
+def parsed(kind: type[T], reply: Any, key: str) -> T:
+    """One part of a server's reply."""
+    try:
+        return cast(T, _adapter(cast(Hashable, kind)).validate_python(reply[key]))
+    except (ValidationError, KeyError, TypeError):
+        raise Unavailable(
+            f"the server's reply has no {key} that this version reads; upgrade both ends"
+        ) from None
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

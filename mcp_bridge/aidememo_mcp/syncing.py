@@ -1,0 +1,52 @@
+"""Pulls another store's `/sync/since` into this one."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, BinaryIO
+
+import httpx2
+
+from aidememo_mcp.remote.client import TIMEOUT, Client
+from aidememo_mcp.remote.errors import Denied
+from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.tool import Json
+from aidememo_store.limits import check_counts
+from aidememo_store.progress import Progress
+
+if TYPE_CHECKING:
+    from aidememo_store.exchange.sync import Pulled
+    from aidememo_store.store import Store
+
+SYNC_PATH = "/sync/since"
+# The server writes a whole page before it sends any of it.
+_PATIENCE_SECONDS = 300
+
+
+def pull(
+    store: "Store", server: Profile, source_id: str | None, limit: int, progress: Progress
+) -> "Pulled":
+    check_counts(limit=limit)
+
+    @contextmanager
+    def fetch(cursor: Json) -> Iterator[BinaryIO]:
+        query = cursor | {"limit": limit, "source_id": source_id}
+        with tempfile.TemporaryFile() as page:
+            with client.stream(SYNC_PATH, **query) as response:
+                page.writelines(response.iter_bytes())
+            page.seek(0)
+            yield page
+
+    with Client(server, httpx2.Timeout(_PATIENCE_SECONDS, connect=TIMEOUT.connect)) as client:
+        try:
+            return store.sync.pull(server.url, source_id, fetch, progress)
+        except Denied as error:
+            raise Denied(f"{error}; a sync needs the administrator's token") from None
+
+
+def followed_json(store: "Store") -> list[Json]:
+    now = store.clock()
+    return [
+        {**cursor, "url": url, "source_id": source_id, "last_pulled_at": at, "age_ms": now - at}
+        for url, source_id, cursor, at in store.sync.followed()
+    ]

@@ -1,0 +1,94 @@
+"""aidememo_session_start, aidememo_overview and aidememo_doctor."""
+
+from aidememo_mcp import budget, shapes
+from aidememo_mcp.parameters import Arguments, count
+from aidememo_mcp.tool import Call, Json, Reply, tool
+from aidememo_store.errors import InvalidInput
+from aidememo_store.health.values import is_healthy
+
+_TOP_OF_A_TYPE = 5
+
+
+@tool(
+    "Warm up: counts, pinned and recent facts, the main entities, open issues. Opens no session.",
+    read_only=True,
+    pinned_limit=count(default=20, listed=False),
+    recent_limit=count(default=10, listed=False),
+    recent_days=count(default=7),
+    top_entities_limit=count(default=10, listed=False),
+)
+def session_start(call: Call, args: Arguments) -> Reply:
+    store, caller = call.store, call.caller
+    known = store.recall.context(
+        caller,
+        pinned_limit=args.pinned_limit,
+        recent_limit=args.recent_limit,
+        recent_days=args.recent_days,
+    )
+    keys = "id", "content", "fact_type"
+    lists: dict[str, list[Json]] = {
+        "personalisation": list(map(shapes.personal_fact, known.personalisation)),
+        "top_entities": [
+            {"name": entity.name, "type": entity.entity_type, "fact_count": entity.fact_count}
+            for entity in store.graph.busiest(caller, args.top_entities_limit)
+        ],
+        "recent": [shapes.only(shapes.fact(fact), *keys, "created_at") for fact in known.recent],
+        "pinned": [shapes.only(shapes.fact(fact), *keys) for fact in known.pinned],
+    }
+    try:
+        issues = store.health.issues(caller)
+        open_issues: Json = {"total": len(issues), "by_code": shapes.issues_by_code(issues)}
+    except InvalidInput as refusal:
+        open_issues = {"total": None, "by_code": [], "unavailable": str(refusal)}
+    reply = {"stats": shapes.stats(store.health.stats(caller)), **lists, "open_issues": open_issues}
+    return budget.fit(reply, lists, call.max_bytes)
+
+
+@tool(
+    "What the memory holds, by entity and by type.",
+    read_only=True,
+    top_n=count(default=10),
+    recent_days=count(default=7, listed=False),
+)
+def overview(call: Call, args: Arguments) -> Reply:
+    held = call.store.health.overview(call.caller, args.recent_days)
+    top = min(args.top_n, _TOP_OF_A_TYPE)
+    reply: Json = {
+        "stats": {
+            "entities": held.stats.entity_count,
+            "facts": held.stats.fact_count,
+            "relations": held.stats.relation_count,
+        },
+        "entity_types": [
+            {
+                "type": kind,
+                "count": len(entities),
+                "top": [{"name": e.name, "facts": e.fact_count} for e in entities[:top]],
+            }
+            for kind, entities in held.entity_types.items()
+        ],
+        "fact_types": [{"type": kind, "count": n} for kind, n in held.fact_types.items()],
+        "top_entities": list(map(shapes.counted_entity, held.entities[: args.top_n])),
+        "orphans": sum(not entity.fact_count for entity in held.entities),
+        "recent_facts": held.recent_facts,
+        "current_facts": sum(held.fact_types.values()),
+        "pinned_facts": held.pinned_facts,
+    }
+    lists = shapes.only(reply, "entity_types", "top_entities")
+    return budget.fit(reply, lists, call.max_bytes, "aidememo_entity_list pages through them all.")
+
+
+@tool("Find duplicate, orphaned and stale entities, and conflicting decisions.", read_only=True)
+def doctor(call: Call, _: Arguments) -> Reply:
+    store, caller = call.store, call.caller
+    issues = store.exchange.issues(caller) + store.health.issues(caller)
+    listed = list(map(shapes.issue, issues))
+    reply = {
+        "ok": is_healthy(issues),
+        "stats": shapes.stats(store.health.stats(caller)),
+        "issue_count": len(issues),
+        "by_code": shapes.issues_by_code(issues),
+        "issues": listed,
+        "sharing": shapes.sharing(store.lock_wait_ms),
+    }
+    return budget.fit(reply, {"issues": listed}, call.max_bytes, "'aidememo lint' lists them all.")

@@ -1,0 +1,52 @@
+"""The tools that list facts without a query, newest first."""
+
+from aidememo_mcp import budget, shapes
+from aidememo_mcp.parameters import Arguments, count, flag, text
+from aidememo_mcp.tool import Call, Json, Reply, tool
+from aidememo_store.facts.values import FactFilter, last_days
+from aidememo_store.times import parse_duration
+
+LIMIT = count(default=20)
+
+
+def _slim(call: Call, where: FactFilter, limit: int, offset: int = 0) -> list[Json]:
+    now = call.store.clock()
+    facts = call.store.facts.newest(call.caller, where, limit, offset)
+    return [shapes.slim_fact(fact, now) for fact in facts]
+
+
+@tool(
+    "Page through facts, newest first.",
+    read_only=True,
+    entity=text(),
+    limit=LIMIT,
+    offset=count(default=0),
+    current_only=flag(default=True),
+)
+def fact_list(call: Call, args: Arguments) -> Reply:
+    where = FactFilter(entity=args.entity, current_only=args.current_only)
+    facts = _slim(call, where, args.limit, args.offset)
+    return budget.page("facts", facts, args.offset, 0 < args.limit == len(facts), call.max_bytes)
+
+
+@tool(
+    "The newest facts, superseded ones included.",
+    read_only=True,
+    limit=LIMIT,
+    last=text("Such as 12h. Default: 7d"),
+    last_days=count(default=7, listed=False),
+)
+def recent(call: Call, args: Arguments) -> Reply:
+    if args.last:
+        parse_duration(args.last, "last")
+    where = FactFilter(since=args.last or last_days(args.last_days), current_only=False)
+    facts = _slim(call, where, args.limit)
+    return budget.fit({"facts": facts}, {"facts": facts}, call.max_bytes)
+
+
+@tool("The pinned facts.", read_only=True, limit=LIMIT)
+def pinned_context(call: Call, args: Arguments) -> Reply:
+    keys = "id", "content", "fact_type", "entity_names", "tags", "created_at", "last_accessed_at"
+    pinned = call.store.facts.newest(call.caller, FactFilter(pinned=True), args.limit)
+    facts = [shapes.only(shapes.fact(fact), *keys) for fact in pinned]
+    return budget.fit({"count": len(facts), "facts": facts}, {"facts": facts}, call.max_bytes)
