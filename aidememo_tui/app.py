@@ -5,7 +5,6 @@ import threading
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
@@ -15,11 +14,11 @@ from textual.content import Content
 from textual.message import Message
 
 import aidememo_themes
-from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
 from aidememo_tui import keys, look
-from aidememo_tui.background import act, tell
+from aidememo_tui.background import act, announce, tell
 from aidememo_tui.keys import key
+from aidememo_tui.runs import Run, Runs
 from aidememo_tui.screens.home import Home
 from aidememo_tui.screens.workspace import PANES, Workspace
 from aidememo_tui.seat import Seat, Setup
@@ -72,12 +71,13 @@ class Workbench(App[StoreError]):
         self.setup = setup
         self.seat: Seat | None = None
         self.bridge: HttpBridge | None = None
-        self.home = Home(setup)
-        self.status = Status()
+        self.home = Home()
+        self.status = Status(actor_id=setup.actor_id)
         self.undo_stack = UndoStack()
+        self.runs = Runs(lambda run: self.call_later(self._run_changed, run, run.running))
         self.typeahead = Typeahead(self)
         self.why_no_bridge = "it was started with --no-bridge"
-        self._closing_down = threading.Event()
+        self.closing_down = threading.Event()
         self._theme_problems = install_themes(self, setup)
 
     def get_default_screen(self) -> Home:
@@ -97,9 +97,10 @@ class Workbench(App[StoreError]):
         self.set_interval(_AGES_STALE_SECONDS, self.look_for_changes)
 
     def on_unmount(self) -> None:
-        self._closing_down.set()
+        self.closing_down.set()
         self._keyboard.cancel()
         self._to_terminal(_RESTORE_TITLE)
+        self.runs.end_all()
         if self.bridge:
             self.bridge.stop()
         if self.seat:
@@ -109,7 +110,7 @@ class Workbench(App[StoreError]):
         self.post_message(self.StoreChanged())
 
     def on_workbench_store_changed(self) -> None:
-        if self.seat and not self._closing_down.is_set():
+        if self.seat and not self.closing_down.is_set():
             for screen in self.screen_stack:
                 getattr(screen, "reload", lambda: None)()
 
@@ -126,6 +127,9 @@ class Workbench(App[StoreError]):
         """Show a pane of the home screen, or another screen over it."""
         if getattr(self.screen, "PLACE", None) == place:
             return
+        if reason := self.setup.refusal(keys.DECLARED[f"app.{place}"]):
+            tell(self, reason, warning=True)
+            return
         while len(self.screen_stack) > 1:
             self.pop_screen()
         if place in PANES:
@@ -136,8 +140,19 @@ class Workbench(App[StoreError]):
             )
 
     async def action_quit(self) -> None:
-        if getattr(self.screen, "may_discard", lambda: True)():
+        if not getattr(self.screen, "may_discard", lambda: True)():
+            return
+        if running := self.runs.running:
+            from aidememo_tui.dialogs.run_view import quit_question
+
+            self.push_screen(quit_question(running), lambda sure: self.exit() if sure else None)
+        else:
             self.exit()
+
+    def action_show_runs(self) -> None:
+        from aidememo_tui.dialogs.run_view import show_runs
+
+        show_runs(self)
 
     def action_undo(self) -> None:
         self.undo_stack.undo(self.screen)
@@ -168,6 +183,14 @@ class Workbench(App[StoreError]):
                 if isinstance(screen, Workspace):
                     screen.start_over()
 
+    def _run_changed(self, run: Run, started: bool) -> None:
+        self.runs.heed_signals()
+        self.report(running=len(self.runs.running))
+        self.home.handoffs.describe()
+        if not started and getattr(self.screen, "run", None) is not run:
+            how = "finished" if run.result and run.result.ok else "failed on"
+            announce(self, f"{run.alias} {how}: {run.handoff.title}", "G shows its output.")
+
     def _set_terminal_title(self) -> None:
         title = f"({self.status.needing_text}) AideMemo" if self.status.needing else "AideMemo"
         self._to_terminal(f"\x1b]2;{title}\x07")
@@ -183,7 +206,11 @@ class Workbench(App[StoreError]):
             seen = await asyncio.to_thread(seat.store.changes.head)
         except StoreError as error:
             return self.exit(error)
-        self.report(store_path=seat.store.path, source_id=seat.caller.source_id)
+        self.report(store_path=seat.store.location, source_id=seat.caller.source_id, opening="")
+        self.report(actor_id=seat.caller.actor_id)
+        self.setup.connect(self, seat)
+        if seat.store.notices:
+            tell(self, *seat.store.notices, warning=len(seat.store.notices) > 1)
         self.home.reload()
         threading.Thread(target=self._follow, args=(seat, seen), daemon=True).start()
         # Loading the MCP package takes longer than everything else, so the rows go first.
@@ -194,13 +221,13 @@ class Workbench(App[StoreError]):
         await asyncio.to_thread(_get_search_ready, seat)
         return None
 
+    def _show_opening(self, stage: str, done: int, total: int | None) -> None:
+        """Leaving raises here, which abandons the work. The next opening does it again."""
+        share = f" {done / total:.0%}" if total else "…"
+        self.call_from_thread(self.report, opening=stage + share)
+
     def _open_seat(self) -> Seat:
-        setup = self.setup
-        store = setup.open_store()
-        caller = Caller(setup.source_id, setup.actor_id, operator=True, read_only=setup.read_only)
-        return Seat(
-            store, caller, store.settings.zone(), store.at_home(caller, Path.cwd()).source_id
-        )
+        return self.setup.seat_at(self.setup.open_store(self._show_opening))
 
     async def _start_bridge(self, seat: Seat) -> None:
         self.report(bridge=look.muted("(no HTTP)"))
@@ -220,7 +247,7 @@ class Workbench(App[StoreError]):
 
     def _follow(self, seat: Seat, seen: int | None) -> None:
         """In a thread of its own: asking for the newest change is far cheaper than a redraw."""
-        while not self._closing_down.wait(_POLL_SECONDS):
+        while not self.closing_down.wait(_POLL_SECONDS):
             try:
                 head = seat.store.changes.head()
             except StoreError:

@@ -55,7 +55,7 @@ class FactActions(DOMNode):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action != "change_facts":
             return True
-        return not (workbench(self).setup.read_only or self._obstacle(str(parameters[0])))
+        return workbench(self).setup.edits_facts and not self._obstacle(str(parameters[0]))
 
     def why_not(self, action: str) -> str:
         name = action.partition("change_facts('")[2].removesuffix("')")

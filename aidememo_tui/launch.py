@@ -13,6 +13,8 @@ from aidememo_mcp.addresses import DEFAULT_PORT, LOOPBACK, listen
 from aidememo_mcp.tokens import bridge_token
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
+from aidememo_store.location import Location
+from aidememo_store.progress import Progress
 from aidememo_store.settings import Settings, ambient_caller, home
 from aidememo_tui.app import Workbench
 from aidememo_tui.seat import Setup
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def open_workbench(
-    store_path: Path,
+    store_path: Location,
     settings: Settings,
     *,
     source_id: str | None,
@@ -36,7 +38,7 @@ def open_workbench(
 
 
 def workbench_setup(
-    store_path: Path,
+    store_path: Location,
     settings: Settings,
     source_id: str | None = None,
     actor_id: str | None = None,
@@ -44,10 +46,10 @@ def workbench_setup(
     bridge: bool = True,
     read_only: bool = False,
 ) -> Setup:
-    def open_store() -> "Store":
+    def open_store(progress: Progress) -> "Store":
         from aidememo_store.store import Store
 
-        return Store(store_path, settings)
+        return Store(store_path, settings, progress=progress)
 
     person = ambient_caller(source_id, actor_id)
     if port is None:
@@ -57,12 +59,19 @@ def workbench_setup(
         settings.person(person.actor_id),
         person.source_id,
         bridge_starter(port, home()) if bridge else None,
-        settings.get("workbench", "theme", default=""),
         read_only=read_only,
-        bell=settings.get("workbench", "bell", default=False),
-        keymap=_keymap(settings.get("keys", default={})),
-        home=home(),
+        **preferences(settings),
     )
+
+
+def preferences(settings: Settings) -> dict[str, Any]:
+    """The parts of a `Setup` that are the person's, whichever store they open."""
+    return {
+        "theme": settings.get("workbench", "theme", default=""),
+        "bell": settings.get("workbench", "bell", default=False),
+        "keymap": _keymap(settings.get("keys", default={})),
+        "home": home(),
+    }
 
 
 def _keymap(table: dict[str, Any], prefix: str = "") -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import tzinfo
+from pathlib import Path
 
 from textual.content import Content
 
@@ -111,6 +112,10 @@ def fact_line(fact: Fact, text: Content | None = None) -> Content:
 
 def state_label(state: str) -> Content:
     return Content.styled(with_symbol(state), _STATE_STYLES[state])
+
+
+def short_path(path: Path) -> str:
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
 
 
 def age(milliseconds: int) -> str:

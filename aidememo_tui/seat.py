@@ -6,20 +6,26 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from textual.binding import Binding
+
 from aidememo_store.caller import Caller
+from aidememo_store.handoffs.values import Handoff
+from aidememo_store.progress import Progress
 from aidememo_store.search.query_line import QueryLine, parse_query_line
 from aidememo_store.times import to_datetime
+from aidememo_tui import keys
 
 if TYPE_CHECKING:
     from aidememo_mcp.http import HttpBridge
     from aidememo_store.store import Store
+    from aidememo_tui.app import Workbench
 
 
 @dataclass(frozen=True)
 class Setup:
     """How to get a seat. The slow parts are functions, because the workbench paints first."""
 
-    open_store: Callable[[], "Store"]
+    open_store: Callable[[Progress], "Store"]
     actor_id: str
     source_id: str | None = None
     start_bridge: Callable[["Store"], "HttpBridge"] | None = None
@@ -32,6 +38,26 @@ class Setup:
     home: Path | None = None
     """The folder with the user's themes and config.toml. The demo has none."""
 
+    @property
+    def edits_facts(self) -> bool:
+        return not self.read_only
+
+    def withheld(self, handoff: Handoff, me: str) -> dict[str, str]:
+        """The steps that this person may never take on a handoff, each with why."""
+        return {}
+
+    def refusal(self, binding: Binding) -> str:
+        """Why this workbench never offers a key. The store refuses the write in any case."""
+        return "This workbench is read-only." if self.read_only and keys.writes(binding) else ""
+
+    def seat_at(self, store: "Store") -> "Seat":
+        caller = Caller(self.source_id, self.actor_id, operator=True, read_only=self.read_only)
+        here = store.at_home(caller, Path.cwd()).source_id
+        return Seat(store, caller, store.settings.zone(), here)
+
+    def connect(self, app: "Workbench", seat: "Seat") -> None:
+        """Starts whatever fills the store from elsewhere."""
+
 
 @dataclass(frozen=True)
 class Seat:
@@ -40,6 +66,13 @@ class Seat:
     zone: tzinfo
     home_source: str | None
     """The source of the directory that the workbench was started in, if it has one."""
+    profile: str | None = None
+    """The remote profile, if the store is a replica."""
+
+    @property
+    def as_me(self) -> str:
+        """The flag that gives a command this person's rights."""
+        return f"--remote-profile={self.profile}" if self.profile else "--operator"
 
     @property
     def now(self) -> datetime:

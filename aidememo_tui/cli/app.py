@@ -1,6 +1,7 @@
 """Every command. A command's module is imported only when it is asked for."""
 
 import os
+from keyword import iskeyword
 from typing import Annotated
 
 from cyclopts import App, Group, Parameter
@@ -20,19 +21,56 @@ COMMANDS = {
         "context": "Show what an agent should know at the start of a turn.",
         "aggregate": "Count facts, total money or time, or lay out a timeline.",
         "profile": "Export the project's decisions and lessons as one page.",
-        "entity e": "Show, relate, rename and merge entities.",
+        "recent": "List the newest facts.",
+        "extract": "Pick the statements worth keeping out of a text.",
+        "feedback": "Say whether a search's hit helped.",
         "source": "List, rename and merge sources.",
         "saved-search": "Keep and run query lines by name.",
+    },
+    "Graph": {
+        "entity e": "Show, relate, rename and merge entities.",
+        "traverse t": "Follow an entity's relations.",
+        "path p": "Find the shortest way from one entity to another.",
+        "graph": "Draw entities and relations as Mermaid or DOT.",
     },
     "Supervise": {
         "review": "Settle what agents wrote, or revert it.",
         "activity": "Show what agents did, and what they were told.",
         "undo": "Take back changes to facts.",
+        "overview": "Show what the memory holds, by type and entity.",
+        "stats": "Count facts, entities and relations.",
+        "lint": "List orphans, near-duplicate entities and conflicting decisions.",
     },
     "Work": {
         "workflow": "Begin work from a ticket.",
         "session": "Start, resume and read sessions.",
         "handoff": "Pass a session to someone else, and return it with evidence.",
+        "agent": "Register the agents that 'handoff run' can start.",
+        "installation": "The older spelling of 'agent'.",
+    },
+    "Set up": {
+        "init": "Give a repository its own store, and connect an agent to it.",
+        "mcp-install": "Connect an agent to the memory.",
+        "skill": "Teach an agent when to use the memory.",
+        "hook": "Give an agent its context when a session starts.",
+        "doctor": "Check the store and the agents' set-up, and print the fixes.",
+        "project": "Name stores, and choose the default one.",
+        "config": "Read and change settings.",
+        "completions": "Print a shell's completion script.",
+    },
+    "Data": {
+        "ingest": "Read a folder of Markdown into facts and entities.",
+        "watch": "Ingest a folder again whenever it changes.",
+        "export": "Write the memory as JSON lines.",
+        "import": "Add what an export or another store holds.",
+        "branch": "Pass changes between stores as files, and merge them.",
+        "sync": "Follow a server's store.",
+        "copy": "Copy the whole store to or from PostgreSQL, and verify it.",
+        "backup": "Make and restore checksummed copies of the store.",
+    },
+    "Teams": {
+        "auth": "Make tokens, and keep those of remote servers.",
+        "replica": "Keep a local copy of a team's project, and resend what was queued.",
     },
     "Run": {
         "demo": "Open the workbench on a throw-away store with invented data.",
@@ -58,6 +96,9 @@ def workbench(
     port: Annotated[int | None, Parameter(help="Port of the bridge. Default: 3000.")] = None,
     no_bridge: Annotated[bool, Parameter(help="Do not serve agents over HTTP.")] = False,
     read_only: Annotated[bool, Parameter(help="Watch without changing anything.")] = False,
+    remote_profile: Annotated[
+        str | None, Parameter(help="Work on a team's handoffs. Saved by 'auth login'.")
+    ] = None,
     options: Options = DEFAULTS,
 ) -> None:
     require_terminal("the workbench")
@@ -66,6 +107,13 @@ def workbench(
     from aidememo_tui.launch import open_workbench
 
     settings = Settings.load()
+    # Not from AIDEMEMO_REMOTE_PROFILE: that is set for an agent, and names the agent's token.
+    if remote_profile is not None:
+        from aidememo_tui.team import open_team_workbench
+
+        named = options.store, options.project, options.source_id, options.actor_id, port
+        open_team_workbench(remote_profile, settings, read_only, overrides=named)
+        return
     open_workbench(
         options.store_path(settings),
         settings,
@@ -88,6 +136,7 @@ def build_app() -> App:
         group_parameters=Group("Parameters", sort_key=20),
         group_arguments=Group("Arguments", sort_key=10),
         help_format="plaintext",
+        version_flags=("--version", "-V"),
         version_format="plaintext",
     )
     about = Group("About", sort_key=100)
@@ -97,7 +146,7 @@ def build_app() -> App:
         group = Group(heading, sort_key=place)
         for order, (names, summary) in enumerate(commands.items()):
             name, *aliases = names.split()
-            module = f"{__package__}.commands.{name.replace('-', '_')}"
+            module = f"{__package__}.commands.{name.replace('-', '_')}{'_' * iskeyword(name)}"
             app.command(
                 f"{module}:app", name, alias=aliases, help=summary, group=group, sort_key=order
             )

@@ -1,11 +1,8 @@
 """Text that comes from a file or goes to one."""
 
 import io
-import os
-import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, TextIO
 
@@ -13,7 +10,9 @@ from cyclopts import Parameter
 
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.files import replacing
 from aidememo_store.limits import FACT_BYTES, KIB
+from aidememo_store.location import Location, holds_facts
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import print_json, print_markdown, say
@@ -46,7 +45,7 @@ def deliver(options: Options, output: Path | None, tool: str, /, **arguments: ob
         if output is None:
             artifact = call_tool(memory, tool, **arguments)
         else:
-            with replacing(output, memory.store.path) as file:
+            with output_file(output, memory.store.location) as file:
                 artifact = call_tool(memory, tool, **arguments)
                 file.write(artifact.pop("content"))
     if options.json:
@@ -58,29 +57,12 @@ def deliver(options: Options, output: Path | None, tool: str, /, **arguments: ob
     return artifact
 
 
-@contextmanager
-def replacing(path: Path, store: Path) -> Iterator[TextIO]:
+def output_file(path: Path, store: Location, mode: int = 0o666) -> AbstractContextManager[TextIO]:
     """The file changes only once all of it is written."""
-    target = path.expanduser().resolve()
-    if str(target) in (f"{store.resolve()}{ending}" for ending in ("", "-wal", "-shm")):
+    target = str(path.expanduser().resolve())
+    own = store.resolve() if isinstance(store, Path) else store
+    if target in (f"{own}{ending}" for ending in ("", "-wal", "-shm")):
         raise InvalidInput(f"cannot write {path}: it is the store")
-    draft = target.parent / f".aidememo-{os.getpid()}.tmp"
-    try:
-        if path.exists() and not path.is_file():
-            # A device or a pipe cannot be replaced, and a folder fails here.
-            with path.open("w", encoding="utf-8") as file:
-                yield file
-            return
-        try:
-            with draft.open("x", encoding="utf-8") as file:
-                if target.exists():
-                    target.open("a").close()
-                    shutil.copymode(target, draft)
-                yield file
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise Unavailable(f"cannot write {path}: {error.strerror}") from None
+    if holds_facts(Path(target)):
+        raise InvalidInput(f"cannot write {path}: it is another store")
+    return replacing(path, mode)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from aidememo_store.errors import StoreError
+from aidememo_store.location import without_passwords
 from aidememo_store.text import one_line
 
 # What a shell reports for a program that the signal ended.
@@ -50,5 +51,5 @@ def run(words: Sequence[str]) -> int:
 
 
 def _fail(message: str) -> int:
-    print(f"Error: {one_line(message, 1000)}", file=sys.stderr)
+    print(f"Error: {one_line(without_passwords(message), 1000)}", file=sys.stderr)
     return 1

@@ -5,18 +5,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
 from aidememo_mcp.connection import Connection
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
+from aidememo_store.location import Location
 from aidememo_store.settings import Settings, ambient_caller
 from aidememo_store.text import quoted
+from aidememo_tui.cli.output import notify
+from aidememo_tui.cli.progress import progress_bar
+
+# A path or an address. It arrives as typed, and naming Path makes shells complete it as one.
+if TYPE_CHECKING:
+    Place = str
+else:
+    Place = str | Path
 
 GLOBAL = Group("Global options", sort_key=99)
-STORE = Parameter(help="Store file. Default: the repository's, else your own.", metavar="PATH")
+STORE = Parameter(
+    help="Store file, or postgresql:// address. Default: the repository's, else your own.",
+    metavar="PATH",
+)
 
 Limit = Annotated[int, Parameter(alias="-l", help="How many to show at most.")]
 Depth = Annotated[int, Parameter(alias="-d", help="How many relations to follow.")]
@@ -35,7 +47,7 @@ def _check_backend(_: object, name: str | None) -> None:
 @Parameter(name="*", group=GLOBAL, allow_repeating=True)
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    store: Annotated[str | None, STORE, Parameter(alias="-s")] = None
+    store: Annotated[Place | None, STORE, Parameter(alias="-s")] = None
     project: Annotated[str | None, Parameter(alias="-P", help="Project in config.toml.")] = None
     backend: Annotated[str | None, Parameter(validator=_check_backend, show=False)] = None
     json: Annotated[bool, Parameter(alias="-j", help="Print JSON.")] = False
@@ -44,7 +56,7 @@ class Options:
     all_sources: Annotated[bool, Parameter(help="Read every source.")] = False
     operator: Annotated[bool, Parameter(help="Act as a person. Asks on the terminal.")] = False
 
-    def store_path(self, settings: Settings, named: str | None = None) -> Path:
+    def store_path(self, settings: Settings, named: str | None = None) -> Location:
         return settings.locate_store(named or self.store, self.project)
 
     def caller(self) -> Caller:
@@ -57,7 +69,10 @@ class Options:
         settings, caller = Settings.load(), self.caller()
         if self.operator:
             caller = _confirmed_operator(caller, settings)
-        with Store(self.store_path(settings), settings) as store:
+        with progress_bar() as progress:
+            store = Store(self.store_path(settings), settings, progress=progress)
+        with store:
+            notify(store.notices)
             yield Connection(store, store.at_home(caller, Path.cwd()))
 
 

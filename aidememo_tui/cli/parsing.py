@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, UnusedCliTokensError
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.text import quoted
@@ -19,16 +19,29 @@ from aidememo_tui.cli.app import LEFT_OUT, build_app
 _OPTION = re.compile(r"--?[a-zA-Z][^\s=]*(=.*)?", re.DOTALL)
 # Before the command, `-s` is the store even where the command has another use for it.
 _LEADING = {"-s": "--store", "-P": "--project"}
-_LEADING_WITH_VALUE = {"--store", "--project", "--backend", "--source-id", "--actor-id", "--port"}
+_LEADING_WITH_VALUE = {
+    "--store",
+    "--project",
+    "--backend",
+    "--source-id",
+    "--actor-id",
+    "--port",
+    "--remote-profile",
+}
 
 
 def parse(words: Sequence[str]) -> Callable[[], object]:
     app = build_app()
+    words = [*words[1:], "--help"] if list(words[:1]) == ["help"] else words
     path, command, rest = _find_command(app, words)
     try:
         run, bound, _ = app.parse_args(
             [*path, *_shield_text(command, rest)], print_error=False, exit_on_error=False
         )
+    except UnusedCliTokensError as error:
+        extra = quoted(" ".join(error.unused_tokens or ()))
+        hint = "Quote text that has spaces, and name options with --."
+        raise InvalidInput(f"{extra} was not expected. {hint} {_see_help(path)}") from None
     except CycloptsError as error:
         raise InvalidInput(f"{str(error).strip()} {_see_help(path)}") from None
     return partial(run, *bound.args, **bound.kwargs)

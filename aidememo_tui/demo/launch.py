@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from aidememo_store.progress import Progress
 from aidememo_store.times import Clock, system_clock
 from aidememo_tui.demo import PERSON
 from aidememo_tui.launch import bridge_starter, run
@@ -33,7 +34,7 @@ def open_demo() -> None:
 
 
 def demo_setup(folder: Path, clock: Clock, agent_pause: float = 1.5) -> Setup:
-    def open_store() -> "Store":
+    def open_store(_: Progress) -> "Store":
         from aidememo_store.store import Store
         from aidememo_tui.demo.week import seed
 

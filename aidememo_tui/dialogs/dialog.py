@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar, Generic, TypeVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
@@ -14,7 +14,7 @@ from textual.widgets import Button, Input, Label, Static, TextArea
 
 from aidememo_store.errors import StoreError
 from aidememo_tui import look
-from aidememo_tui.background import act, tell
+from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.key_bar import KeyBar
 
@@ -52,6 +52,13 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
     def reload(self) -> None:
         """Called after any write to the store, for a dialog that stays live."""
+
+    def on_key(self, event: events.Key) -> None:
+        """A key that this workbench never offers says why."""
+        for binding in self._bindings.key_to_bindings.get(event.key, ()):
+            if refusal := workbench(self).setup.refusal(binding):
+                event.stop()
+                tell(self, refusal, warning=True)
 
     def action_close(self) -> None:
         self.finish(None)

@@ -118,6 +118,8 @@ def history(seat: Seat, fact: Fact) -> list[Entry]:
 
 
 def recipients(seat: Seat, fact: Fact) -> list[Entry]:
+    if seat.profile:
+        return [(Content(), look.muted("Only the server knows."))]
     calls = []
     with suppress(NotFound):
         calls = seat.store.activity.recipients(seat.caller, fact.id)

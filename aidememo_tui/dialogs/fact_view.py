@@ -100,7 +100,7 @@ class FactView(Dialog[None], FactActions):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "edit":
-            return not (self.in_bin or workbench(self).setup.read_only)
+            return workbench(self).setup.edits_facts and not self.in_bin
         if action == "session":
             return bool(self._sheet.fact.sessions)
         return super().check_action(action, parameters)

@@ -133,7 +133,9 @@ class HandoffForm(Form):
             packet = seat.store.handoffs.dispatch(sender, brief(seat))
             to_actor = packet.brief.to_actor
             line = command("handoff", "send", to_actor, short_id(session.id), *options)
-            return [f"Sent to {to_actor}. It is in your outbox.", *packet.notices, line]
+            # The command sends a session of the local store, which a server's is not.
+            shown = [] if seat.profile else [line]
+            return [f"Sent to {to_actor}. It is in your outbox.", *packet.notices, *shown]
 
         return send
 

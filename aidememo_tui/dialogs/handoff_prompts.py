@@ -21,7 +21,7 @@ _NAMED = 5
 def decline(node: DOMNode, handoff: Handoff) -> None:
     def do(seat: Seat, reason: str) -> list[str]:
         seat.store.people.decline(seat.caller, handoff.id, reason)
-        return ["Declined.", *_notes("decline", [handoff], reason, "--reason=")]
+        return ["Declined.", *_notes(seat, "decline", [handoff], reason, "--reason=")]
 
     about = look.keyed("It goes back to $sender with your reason.", sender=handoff.from_actor)
     title = f"Decline: {handoff.title}"
@@ -31,7 +31,7 @@ def decline(node: DOMNode, handoff: Handoff) -> None:
 def ask(node: DOMNode, handoff: Handoff) -> None:
     def do(seat: Seat, question: str) -> list[str]:
         seat.store.people.ask(seat.caller, handoff.id, question)
-        return [f"Asked {handoff.from_actor}.", *_notes("ask", [handoff], question)]
+        return [f"Asked {handoff.from_actor}.", *_notes(seat, "ask", [handoff], question)]
 
     about = look.muted("The question and its answer stay on the session.")
     title = f"Ask {handoff.from_actor}: {handoff.title}"
@@ -41,7 +41,7 @@ def ask(node: DOMNode, handoff: Handoff) -> None:
 def answer(node: DOMNode, handoff: Handoff) -> None:
     def do(seat: Seat, text: str) -> list[str]:
         seat.store.handoffs.answer(seat.caller, handoff.id, text)
-        return [f"Answered {handoff.holder}.", *_notes("answer", [handoff], text)]
+        return [f"Answered {handoff.holder}.", *_notes(seat, "answer", [handoff], text)]
 
     def show(question: Fact | None) -> None:
         about = look.line(words_of(question), "bold") if question else None
@@ -55,7 +55,7 @@ def cancel(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
     def do(seat: Seat, reason: str) -> list[str]:
         seat.store.handoffs.cancel(seat.caller, _ids(handoffs), reason)
         done = f"Cancelled {_count(handoffs)}."
-        return [done, *_notes("cancel", handoffs, reason, "--reason=")]
+        return [done, *_notes(seat, "cancel", handoffs, reason, "--reason=")]
 
     about = _about(handoffs, "The work ends undone. Reassigning it later revives it.")
     title = f"Cancel {_count(handoffs)}"
@@ -68,7 +68,7 @@ def release(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
     def do(seat: Seat, reason: str) -> list[str]:
         seat.store.handoffs.release(seat.caller, _ids(handoffs), reason)
         done = f"Released {_count(handoffs)}."
-        return [done, *_notes("release", handoffs, reason, "--reason=")]
+        return [done, *_notes(seat, "release", handoffs, reason, "--reason=")]
 
     about = _about(handoffs, "The work waits to be accepted again. A late return is refused.")
     title = f"Release {plural(len(handoffs), 'claim')}"
@@ -81,7 +81,7 @@ def reassign(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
     def do(seat: Seat, to_actor: str) -> list[str]:
         _, notices = seat.store.handoffs.reassign(seat.caller, _ids(handoffs), to_actor)
         done = f"Reassigned {_count(handoffs)} to {to_actor}."
-        return [done, *notices, *_notes("reassign", handoffs, to_actor, "--to=")]
+        return [done, *notices, *_notes(seat, "reassign", handoffs, to_actor, "--to=")]
 
     def show(known: list[str]) -> None:
         about = _about(handoffs, "Any claim ends, and the work waits for its new recipient.")
@@ -101,10 +101,12 @@ def _count(handoffs: Sequence[Handoff]) -> str:
     return plural(len(handoffs), "handoff")
 
 
-def _notes(verb: str, handoffs: Sequence[Handoff], text: str, option: str = "") -> list[str]:
+def _notes(
+    seat: Seat, verb: str, handoffs: Sequence[Handoff], text: str, option: str = ""
+) -> list[str]:
     """The equivalent command, unless that would show a credential again."""
     words = *map(short_id, _ids(handoffs)), text and option + text
-    return remark_notices(text) or [command("handoff", verb, *words, "--operator")]
+    return remark_notices(text) or [command("handoff", verb, *words, seat.as_me)]
 
 
 def _about(handoffs: Sequence[Handoff], effect: str) -> Content:

@@ -61,7 +61,7 @@ class ReturnForm(Form):
         def give_back(seat: Seat) -> list[str]:
             done, notices = seat.store.people.give_back(seat.caller, handoff.id, result, outcome)
             how = f"--outcome={outcome}", f"--result-fact-id={short_id(done.result_fact_id or '')}"
-            line = command("handoff", "return", short_id(handoff.id), *how, "--operator")
+            line = command("handoff", "return", short_id(handoff.id), *how, seat.as_me)
             return [f"Returned to {handoff.from_actor} as {outcome}.", *notices, line]
 
         return give_back

@@ -80,7 +80,7 @@ class VerdictForm(Form):
             )
             verb, done = ("approve", "Approved") if approved else ("reject", "Rejected")
             options = [reason and f"--reason={reason}", "--send-back" if send_back else None]
-            line = command("handoff", verb, short_id(handoff.id), *options, "--operator")
+            line = command("handoff", verb, short_id(handoff.id), *options, seat.as_me)
             return [
                 f"{done}, and sent back to {handoff.to_actor}." if send_back else f"{done}.",
                 *(remark_notices(reason) or [line]),

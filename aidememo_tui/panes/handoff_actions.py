@@ -6,14 +6,15 @@ from textual.binding import BindingType
 
 from aidememo_store.handoffs.values import Desk, Handoff, Outcome, Status
 from aidememo_store.ids import short_id
-from aidememo_tui.background import act, command, tell
+from aidememo_tui.background import act, command, tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import in_footer, key
 from aidememo_tui.panes.handoff_rows import HandoffRows
 from aidememo_tui.panes.handoff_text import is_asked
 from aidememo_tui.panes.pane import Pane
+from aidememo_tui.runs import Run
 
-_ON_A_HANDOFF = "verdict", "decline", "ask", "cover", "cancel", "reassign", "release", "copy"
+_ON_A_HANDOFF = "verdict", "run", "decline", "ask", "cover", "cancel", "reassign", "release", "copy"
 
 
 def _writing(action: str, keys: str, name: str, about: str, show: bool = False) -> BindingType:
@@ -27,6 +28,7 @@ class HandoffActions(Pane):
         in_footer("home.accept", "a", "accept", "Accept"),
         in_footer("home.return", "r", "return", "Return"),
         _writing("verdict", "v", "Verdict", "Approve or reject its result", show=True),
+        _writing("run", "g", "Agent", "Start a registered agent on it, or see its output", True),
         _writing("cover", "c", "Cover", "Start or stop answering for its alias"),
         _writing("decline", "D", "Decline", "Turn it down, with a reason"),
         _writing("ask", "Q", "Ask", "Ask its sender a question, or answer one"),
@@ -40,18 +42,33 @@ class HandoffActions(Pane):
 
     rows: HandoffRows
 
-    def __init__(self, me: str) -> None:
+    def __init__(self) -> None:
         super().__init__("handoffs")
         self.desk: Desk | None = None
-        self._me = me
+
+    @property
+    def _me(self) -> str:
+        return workbench(self).status.actor_id
 
     @property
     def handoff(self) -> Handoff | None:
         return self.rows.selected.handoff if self.rows.selected else None
 
     @property
+    def run(self) -> Run | None:
+        """The agent that this workbench started on the handoff, unless it was offered anew."""
+        handoff = self.handoff
+        run = handoff and workbench(self).runs.latest.get(handoff.id)
+        return run if handoff and run and run.handoff.claim_id == handoff.claim_id else None
+
+    @property
     def can_accept(self) -> bool:
-        return self.handoff is not None and self.handoff.state in (Status.PENDING, "failed")
+        is_open = self.handoff is not None and self.handoff.state in (Status.PENDING, "failed")
+        return is_open and "accept" not in self.withheld
+
+    @property
+    def withheld(self) -> dict[str, str]:
+        return workbench(self).setup.withheld(self.handoff, self._me) if self.handoff else {}
 
     @property
     def can_return(self) -> bool:
@@ -67,10 +84,14 @@ class HandoffActions(Pane):
         handoff = self.handoff
         if handoff is None or (action == "accept" and self.can_accept):
             return "Select a handoff first: press 1."
+        if action in self.withheld and not self.rows.marked:
+            return self.withheld[action]
         closed = "This handoff is already closed." if handoff.status == Status.COMPLETED else ""
         match action:
             case "accept" | "return":
                 return closed or self._whose(handoff)
+            case "run" if not (self.run or self.can_accept):
+                return closed or f"{handoff.holder} has accepted this. Press R to release it first."
             case "verdict" if handoff.outcome != Outcome.SUCCEEDED:
                 return "Only a result that was returned as succeeded gets a verdict."
             case "cover" if handoff.to_actor == self._me:
@@ -97,7 +118,7 @@ class HandoffActions(Pane):
         act(
             self,
             lambda seat: seat.store.people.accept(seat.caller, handoff.id, covering),
-            lambda _: tell(self, f"Accepted. {sentence}", _command("accept", handoff)),
+            lambda _: tell(self, f"Accepted. {sentence}", self._command("accept", handoff)),
         )
 
     def give_back(self) -> None:
@@ -109,6 +130,15 @@ class HandoffActions(Pane):
                 lambda seat: seat.store.people.evidence(seat.caller, handoff.id),
                 lambda evidence: self.app.push_screen(ReturnForm(handoff, evidence)),
             )
+
+    def action_run(self) -> None:
+        from aidememo_tui.dialogs.run_form import offer_agents
+        from aidememo_tui.dialogs.run_view import RunView
+
+        if self.run:
+            self.app.push_screen(RunView(self.run))
+        elif self.handoff:
+            offer_agents(self, self.handoff.id)
 
     def action_cover(self) -> None:
         if handoff := self.handoff:
@@ -154,7 +184,7 @@ class HandoffActions(Pane):
 
         match self._targets():
             case [one] if one.state == "rejected":
-                sentences = f"Sent back to {one.to_actor}.", _command("send-back", one)
+                sentences = f"Sent back to {one.to_actor}.", self._command("send-back", one)
                 act(
                     self,
                     lambda seat: seat.store.handoffs.send_back(seat.caller, one.id),
@@ -190,6 +220,6 @@ class HandoffActions(Pane):
             return "This is already yours. Press r to return it."
         return f"{handoff.holder} has accepted this. Press R to release their claim."
 
-
-def _command(verb: str, handoff: Handoff) -> str:
-    return command("handoff", verb, short_id(handoff.id), "--operator")
+    def _command(self, verb: str, handoff: Handoff) -> str:
+        seat = workbench(self).seat
+        return command("handoff", verb, short_id(handoff.id), seat.as_me if seat else None)

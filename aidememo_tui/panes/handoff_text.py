@@ -1,5 +1,7 @@
 """What the handoffs pane says about a handoff."""
 
+import re
+from collections.abc import Iterable
 from datetime import tzinfo
 
 from textual.content import Content
@@ -17,6 +19,12 @@ _PRIORITIES = {
     "low": ("low", look.MUTED),
 }
 _REMARK_LABELS = {"ask": "Asks", "answer": "Answer"}
+_RUN_HINTS = {
+    "accepted": "$holder is running here. <g> shows its output.",
+    "failed": "$holder failed. <g> shows why; <a> takes it over; <x> cancels.",
+    "returned": "$holder returned it. <v> gives a verdict; <g> shows its output.",
+}
+_KEYS = {"accept": "a", "verdict": "v", "cancel": "x", "reassign": "m", "release": "R"}
 _ROOMY = 100
 
 
@@ -72,8 +80,12 @@ def detail(
     return lines
 
 
-def next_step(card: Card, desk: Desk, me: str) -> Content:
+def next_step(
+    card: Card, desk: Desk, me: str, started_here: bool, withheld: Iterable[str] = ()
+) -> Content:
     handoff = card.handoff
+    if started_here and (hint := _RUN_HINTS.get(handoff.state)):
+        return look.keyed(hint, holder=handoff.holder)
     who = "You" if handoff.holder == me else "$holder"
     judge = "you" if handoff.judged_by == me else "$judge"
     template = {
@@ -89,6 +101,9 @@ def next_step(card: Card, desk: Desk, me: str) -> Content:
         if handoff.held_by == me
         else "$holder failed. <a> takes it over; <m> reassigns; <x> cancels.",
     }.get(handoff.state) or _while_open(card, desk, me)
+    for step in withheld:
+        template = re.sub(rf" <{_KEYS[step]}> [^;.]*[;.]", "", template)
+    template = re.sub(";$", ".", template)
     return look.keyed(template, holder=handoff.holder, judge=handoff.judged_by or "")
 
 

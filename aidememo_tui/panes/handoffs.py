@@ -62,8 +62,8 @@ class HandoffsPane(HandoffActions):
     class Loaded(Message):
         desk: Desk
 
-    def __init__(self, me: str) -> None:
-        super().__init__(me)
+    def __init__(self) -> None:
+        super().__init__()
         self.box = "inbox"
         self.watched: str | None = None
         self.rows = HandoffRows(self._draw)
@@ -128,7 +128,7 @@ class HandoffsPane(HandoffActions):
         self.app.push_screen(Picker("Watch", choices), self._keep_to)
 
     def on_resize(self) -> None:
-        self._describe()
+        self.describe()
 
     @on(Input.Changed)
     def _filtered(self) -> None:
@@ -205,7 +205,7 @@ class HandoffsPane(HandoffActions):
 
     def _follow_cursor(self) -> None:
         handoff = self.handoff
-        self._describe()
+        self.describe()
         self._count()
         self.refresh_bindings()
         if handoff and handoff.id != self._announced:
@@ -234,9 +234,9 @@ class HandoffsPane(HandoffActions):
     def _show_attached(self, attached: tuple[str, Attached] | None) -> None:
         if attached != self._attached:
             self._attached = attached
-            self._describe()
+            self.describe()
 
-    def _describe(self) -> None:
+    def describe(self) -> None:
         card, desk, seat = self.rows.selected, self.desk, workbench(self).seat
         self._detail.display = card is not None
         if card and desk:
@@ -244,7 +244,8 @@ class HandoffsPane(HandoffActions):
             attached = self._attached[1] if self._attached and loaded else None
             width = self.size.width - 2
             lines = handoff_text.detail(card, attached, desk.now, seat.zone if seat else UTC, width)
-            step = look.clipped(handoff_text.next_step(card, desk, self._me), width, 1)
+            hint = handoff_text.next_step(card, desk, self._me, self.run is not None, self.withheld)
+            step = look.clipped(hint, width, 1)
             # The hint is the last line, and must not be the one that a short pane cuts off.
             room = max(self.size.height * 3 // 5 - 2, 2)
             self._detail.update(look.stack([*lines[:room], *step]))

@@ -11,7 +11,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.scopes.repositories import OUTSIDE_GIT
 from aidememo_tui.seat import Seat
 
-PROGRAMS = {"claude": "claude mcp add aidememo -s user", "codex": "codex mcp add aidememo"}
+PROGRAMS = "claude", "codex"
 _WITHOUT_A_BUDGET = "sdk", "cli"
 
 
@@ -32,12 +32,14 @@ class Client(NamedTuple):
         return next((name for name in PROGRAMS if name in (self.actor_id or "").lower()), None)
 
     def command(self, seat: Seat, program: str) -> str:
-        options = ["--actor-id", self.actor_id or program]
+        options = ["--target", program]
+        if self.actor_id not in (None, program):
+            options += ["--actor-id", str(self.actor_id)]
         # In the personal store, a stdio agent takes the source of the repository that it runs in.
         if not seat.store.is_personal:
-            options += ["--store", str(seat.store.path.absolute())]
+            options += ["--store", str(seat.store.location)]
             options += ["--source-id", self.source_id] if self.source_id else []
-        return f"{PROGRAMS[program]} -- {shlex.join(['aidememo', 'mcp', *options])}"
+        return shlex.join(["aidememo", "mcp-install", *options])
 
     def context(self, seat: Seat, topic: str, form: str) -> str:
         """What `aidememo_context` would return to it now."""

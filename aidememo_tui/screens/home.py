@@ -15,7 +15,6 @@ from aidememo_tui.panes.facts import FactsPane
 from aidememo_tui.panes.handoffs import HandoffsPane
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.screens.workspace import PANES, Workspace
-from aidememo_tui.seat import Setup
 
 
 class Home(Workspace):
@@ -60,9 +59,9 @@ class Home(Workspace):
         Binding("shift+tab", "turn(-1)", show=False, system=True),
     ]
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.handoffs = HandoffsPane(setup.actor_id)
+        self.handoffs = HandoffsPane()
         self.canvas = CanvasPane()
         self.facts = FactsPane()
         self.panes: list[Pane] = [self.handoffs, self.canvas, self.facts]

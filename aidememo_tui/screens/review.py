@@ -35,7 +35,8 @@ class Review(Workspace):
         "Agents' writes take effect at once; this is where you check them afterwards. New holds "
         "what others added or edited since you caught up, Returned the results that await a "
         "verdict, Mistyped the notes that read like something more, and Old what nobody has "
-        "confirmed for 60 days (180 for decisions, conventions and lessons)."
+        "confirmed for 60 days (180 for decisions, conventions and lessons). Conflicts appears "
+        "when a merge finds a fact that both sides had changed."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         key(
@@ -55,6 +56,9 @@ class Review(Workspace):
             "Bin it, reject it, or leave it a note",
             show=True,
             writes=True,
+        ),
+        key(
+            "review.both", "b", "both", "Both", "End a conflict by keeping both texts", writes=True
         ),
         key("review.edit", "e", "edit", "Edit", "Correct it", show=True, writes=True),
         key(
@@ -108,6 +112,8 @@ class Review(Workspace):
         match action:
             case "agree" | "refuse":
                 return item is not None
+            case "both":
+                return bool(item and item.sides)
             case "edit":
                 return bool(item and item.fact)
             case "catch_up":
@@ -117,6 +123,8 @@ class Review(Workspace):
     def why_not(self, action: str) -> str:
         if action == "catch_up":
             return "This empties the New list, when that is shown and has something on it."
+        if action == "both":
+            return "This is for a fact on the Conflicts list."
         return "Select a fact first." if action in ("agree", "refuse", "edit") else ""
 
     def action_queue(self, queue: str) -> None:
@@ -125,8 +133,9 @@ class Review(Workspace):
         self._show(from_top=True)
 
     def action_turn(self, step: int) -> None:
-        queues = list(Queue)
-        self.action_queue(queues[(queues.index(self.queue or Queue.NEW) + step) % len(queues)])
+        if self.waiting and self.queue:
+            queues = review_text.offered(self.waiting, self.queue)
+            self.action_queue(queues[(queues.index(self.queue) + step) % len(queues)])
 
     def action_filter(self) -> None:
         self.set_focus(self._filter)
@@ -155,8 +164,22 @@ class Review(Workspace):
             give_verdict(self, handoff, rejecting=True)
         elif self.queue is Queue.MISTYPED:
             self._keep()
+        elif self.queue is Queue.CONFLICTS:
+            others = {item.id: item.other_side.seq for item in self.rows.targets}
+            self._each(
+                "Took the other side of",
+                ("review", "resolve", "--side", *map(str, others.values())),
+                lambda s, ids: [s.store.review.resolve(s.caller, i, others[i]) for i in ids],
+            )
         else:
             self._each("Moved to the bin:", ("fact", "delete"), _bin)
+
+    def action_both(self) -> None:
+        self._each(
+            "Kept both sides of",
+            ("review", "resolve", "--both"),
+            lambda seat, ids: [seat.store.review.keep_both(seat.caller, id_) for id_ in ids],
+        )
 
     def action_edit(self) -> None:
         from aidememo_tui.dialogs.fact_form import edit_fact
@@ -248,7 +271,9 @@ class Review(Workspace):
 
     def _loaded(self, waiting: Waiting) -> None:
         self.waiting = waiting
-        self.queue = self.queue or next((q for q in Queue if waiting.counts[q]), Queue.NEW)
+        self.queue = self.queue or next(
+            filter(waiting.counts.get, (Queue.CONFLICTS, *Queue)), Queue.NEW
+        )
         self._show(from_top=False)
 
     def _failed(self, error: StoreError) -> None:
@@ -260,7 +285,7 @@ class Review(Workspace):
         words = self._filter.value.casefold().split()
         everything = self.waiting.items[self.queue]
         items = [item for item in everything if review_text.holds(item, words)]
-        tabs = look.tabs(review_text.labels(self.waiting), self.queue, "screen.queue")
+        tabs = look.tabs(review_text.labels(self.waiting, self.queue), self.queue, "screen.queue")
         count = look.muted(f"{len(items)} of {len(everything)} match" if words else "")
         self._frame.border_title = Content.assemble("Review ", tabs, " ", count)
         empty = "Nothing on this list matches." if everything else review_text.EMPTY[self.queue]

@@ -43,6 +43,7 @@ class Workspace(Screen[None]):
             "app.undo", "u", "app.undo", "Undo", "Take back your last change to facts", writes=True
         ),
         key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
+        key("app.agents", "G", "app.show_runs", "Agents", "See the agents that you started"),
         key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
         key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
         key("app.quit", "q", "app.quit", "Quit", "Close the workbench and its bridge"),
@@ -72,7 +73,11 @@ class Workspace(Screen[None]):
             self.reload()
 
     def mark_place(self, current: str) -> None:
-        labels = {place: f"{number} {place.title()}" for number, place in enumerate(PLACES, 1)}
+        labels = {
+            place: f"{number} {place.title()}"
+            for number, place in enumerate(PLACES, 1)
+            if not workbench(self).setup.refusal(keys.DECLARED[f"app.{place}"])
+        }
         self.query_one("#places", Steady).update(look.tabs(labels, current, "app.go", gap=""))
 
     def action_back(self) -> None:
@@ -80,11 +85,9 @@ class Workspace(Screen[None]):
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
-        """What a read-only workbench cannot do is neither in the footer nor in the palette."""
-        active = super().active_bindings
-        if not workbench(self).setup.read_only:
-            return active
-        return {name: a for name, a in active.items() if not keys.writes(a.binding)}
+        """What this workbench never does is neither in the footer nor in the palette."""
+        refusal = workbench(self).setup.refusal
+        return {name: a for name, a in super().active_bindings.items() if not refusal(a.binding)}
 
     def action_help(self) -> None:
         from aidememo_tui.dialogs.help import Help
@@ -106,9 +109,9 @@ class Workspace(Screen[None]):
             if event.key not in binding.key.split(",") or binding.system:
                 continue
             reason = getattr(node, "why_not", lambda _: "")(binding.action)
-            if workbench(self).setup.read_only and keys.writes(binding):
+            if refusal := workbench(self).setup.refusal(binding):
                 event.stop()
-                reason = "This workbench is read-only."
+                reason = refusal
             if reason:
                 tell(self, reason, warning=True)
                 return

@@ -14,7 +14,7 @@ _PATIENCE_SECONDS = 30
 
 def setup_for(store, **options):
     """The workbench closes its store, so it gets one of its own."""
-    return Setup(lambda: Store(store.path, clock=store.clock), "alice", **options)
+    return Setup(lambda _: Store(store.location, clock=store.clock), "alice", **options)
 
 
 def screen_text(app):

@@ -33,10 +33,10 @@ class Scene:
     def app(self, folder):
         setup = replace(demo_setup(folder, Clock(_EVENING)), start_bridge=None, badge="demo")
         with _repeatable_ids():
-            store = Store(folder / "empty.sqlite") if self.empty else setup.open_store()
+            store = Store(folder / "empty.sqlite") if self.empty else setup.open_store(None)
         # Only shown, and must not vary with the temporary folder.
-        store.path = Path("/srv/memory.sqlite")
-        return Workbench(replace(setup, open_store=lambda: store))
+        store.location = Path("/srv/memory.sqlite")
+        return Workbench(replace(setup, open_store=lambda _: store))
 
     async def play(self, pilot):
         person = Person(pilot)
@@ -54,7 +54,9 @@ def _repeatable_ids():
     return mock.patch.multiple(
         ids,
         time=mock.Mock(time, time_ns=lambda: next(ticks)),
-        secrets=SimpleNamespace(randbits=random.Random(1).getrandbits),
+        secrets=SimpleNamespace(
+            randbits=random.Random(1).getrandbits, token_bytes=random.Random(2).randbytes
+        ),
     )
 
 

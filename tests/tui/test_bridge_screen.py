@@ -27,11 +27,10 @@ async def test_the_commands_are_the_readmes_and_the_source_is_a_project(agent, c
         add(store, agent, "A fact of the shop")
         async with at_the_workbench(setup_for(store), NARROW) as alice:
             await alice.press("7", "y")
-            serve = "-- aidememo mcp --actor-id"
-            assert alice.app.clipboard == f"claude mcp add aidememo -s user {serve} claude"
+            assert alice.app.clipboard == "aidememo mcp-install --target claude"
             assert alice.app.screen.rows.selected.source_id == "shop"
             await alice.press("n", *"bot", "enter", "y", "down", "enter")
-            assert alice.app.clipboard == f"codex mcp add aidememo {serve} bot"
+            assert alice.app.clipboard == "aidememo mcp-install --target codex --actor-id bot"
             await alice.press("Y")
             await alice.sees("No bridge: it was started with --no-bridge")
             await alice.press("enter")

@@ -1,7 +1,9 @@
 from aidememo_store.caller import Caller
+from aidememo_store.facts.values import Amendment
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.store import Store
 from aidememo_store.times import DAY
-from tests.support import add
+from tests.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
@@ -62,3 +64,21 @@ async def test_rejecting_a_result_starts_at_its_reason_and_sends_the_work_back(
         await alice.press("enter")
     assert store.handoffs.get(agent, handoff.id).status == "pending"
     assert "no proof at all" in store.handoffs.packet(agent, handoff.id).markdown
+
+
+async def test_a_conflict_shows_both_sides_and_is_settled_in_one_key(store, agent, clock, tmp_path):
+    ids = [add(store, agent, f"The {name} pool is 10") for name in ("api", "db", "job")]
+    with Store(tmp_path / "other.sqlite", clock=clock) as other:
+        imported(other, exported(store))
+        for side, size in ((store, "20"), (other, "30")):
+            clock.now += 1000
+            for fact_id in ids:
+                side.facts.amend(agent, fact_id, Amendment(find="10", replace=size))
+        imported(store, exported(other))
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4")
+        await alice.sees("Conflicts 3", "Now       The api pool is 30", "The api pool is 20")
+        await alice.press("a", "x", "b")
+        await alice.sees("No conflict is left")
+    sizes = sorted(fact.content.split()[1::3] for fact in store.facts.newest(agent))
+    assert sizes == [["api", "30"], ["db", "20"], ["job", "20"], ["job", "30"]]

@@ -24,7 +24,7 @@ def configured(store, home):
     def setup(text):
         (home / ".aidememo").mkdir(exist_ok=True)
         (home / ".aidememo/config.toml").write_text(text)
-        return workbench_setup(store.path, Settings.load(), bridge=False)
+        return workbench_setup(store.location, Settings.load(), bridge=False)
 
     return setup
 
@@ -109,7 +109,7 @@ async def test_quitting_warns_of_a_draft(store):
 
 
 async def test_a_store_error_keeps_the_draft_and_the_workbench(store, agent):
-    setup = replace(setup_for(store), open_store=lambda: Store(store.path, lock_wait_ms=50))
+    setup = replace(setup_for(store), open_store=lambda _: Store(store.location, lock_wait_ms=50))
     async with at_the_workbench(setup) as alice:
         await alice.press("n")
         await alice.type("Keep me")
@@ -125,7 +125,7 @@ async def test_a_store_error_keeps_the_draft_and_the_workbench(store, agent):
 def test_the_title_counts_and_the_bell_rings_on_arrival(store, agent, home):
     (home / ".aidememo").mkdir()
     (home / ".aidememo/config.toml").write_text("[workbench]\nbell = true\n")
-    command = [AIDEMEMO, "--store", str(store.path), "--actor-id", "alice", "--no-bridge"]
+    command = [AIDEMEMO, "--store", str(store.location), "--actor-id", "alice", "--no-bridge"]
     with Terminal(command) as alice:
         alice.sees("Nothing is waiting")
         session = store.sessions.start(agent, "Help").session

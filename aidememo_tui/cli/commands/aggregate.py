@@ -8,7 +8,7 @@ from aidememo_store.aggregate.export import exported
 from aidememo_store.aggregate.values import Grouping, Op
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.files import Output, replacing
+from aidememo_tui.cli.files import Output, output_file
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
@@ -82,7 +82,7 @@ def aggregate(
         told = [mention.fact.id for mention in result.mentions + result.ambiguous]
         memory.record("aggregate", query, told)
         if output:
-            with replacing(output, store.path) as file:
+            with output_file(output, store.location) as file:
                 file.write(exported(result, query, output))
     if not output:
         print_aggregation(result, limit)

@@ -7,11 +7,13 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import FactFilter
-from aidememo_store.graph.values import Entity, EntityFilter, Relation
+from aidememo_store.graph.values import Entity, EntityFilter, Relation, Removal
 from aidememo_store.text import plural, quoted
+from aidememo_tui.cli.commands.fact import ADD_DEFAULTS, AddOptions
+from aidememo_tui.cli.commands.fact_curation import Commas, split
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.views.entities import (
     arrow,
     print_entities,
@@ -34,17 +36,20 @@ def add(
     /,
     *,
     entity_type: Kind = None,
-    aliases: Annotated[str, Parameter(alias="-a", help="Other names, with commas.")] = "",
-    options: Options = DEFAULTS,
+    aliases: Annotated[Commas, Parameter(alias="-a", help="Other names.")] = "",
+    tags: Annotated[Commas, Parameter(alias="-g", help="Labels.")] = "",
+    source: Annotated[str | None, Parameter(alias="-s", help="The page about it.")] = None,
+    options: AddOptions = ADD_DEFAULTS,
 ) -> None:
     """Add an entity. A fact that names one adds it too."""
-    others = [alias for alias in aliases.split(",") if alias.strip()]
     with options.connect() as memory:
-        entity = memory.store.graph.add(memory.caller, name, entity_type, others)
+        entity = memory.store.graph.add(
+            memory.caller, name, entity_type, split(aliases), tags=split(tags), source_page=source
+        )
     _report(options, entity, f"Added entity '{entity.name}' with ID {entity.id}")
 
 
-@app.command
+@app.command(help_epilogue=examples("entity get Redis"))
 def get(name: Name, /, *, options: Options = DEFAULTS) -> None:
     """Show an entity's fields."""
     with options.connect() as memory:
@@ -55,7 +60,7 @@ def get(name: Name, /, *, options: Options = DEFAULTS) -> None:
             print_entity(memory.store, entity)
 
 
-@app.command
+@app.command(help_epilogue=examples("entity show Redis -n 10"))
 def show(
     name: Name,
     /,
@@ -83,7 +88,7 @@ def show(
             print_facts(store, facts, "No facts about it yet.")
 
 
-@app.command(name="list")
+@app.command(name="list", help_epilogue=examples("entity list --sort fact-count -l 20"))
 def list_entities(
     *,
     sort: Annotated[
@@ -96,16 +101,17 @@ def list_entities(
 ) -> None:
     """List entities with their types and fact counts."""
     where = EntityFilter(entity_type=entity_type, min_facts=min_facts)
+    if (entity_type or "").lower() in ("session", "handoff"):
+        notify(["sessions and handoffs are not entities; see 'session list' and 'handoff board'"])
     with options.connect() as memory:
         entities = memory.store.graph.listing(memory.caller, where, sort, limit).entities
     if options.json:
-        keys = "id", "name", "entity_type", "fact_count"
-        print_json([{**{key: getattr(e, key) for key in keys}, "tags": []} for e in entities])
+        print_json(list(map(shapes.entity_summary, entities)))
     else:
         print_entities(entities)
 
 
-@app.command
+@app.command(help_epilogue=examples("entity history Redis"))
 def history(name: Name, /, *, options: Options = DEFAULTS) -> None:
     """Show what renaming, describing and merging have overwritten."""
     with options.connect() as memory:
@@ -116,7 +122,7 @@ def history(name: Name, /, *, options: Options = DEFAULTS) -> None:
             print_revisions(memory.store, revisions)
 
 
-@app.command(help_epilogue=examples("entity rename Postgres PostgreSQL --operator"))
+@app.command(help_epilogue=examples("entity rename Postgres PostgreSQL"))
 def rename(
     old: Name,
     new: Annotated[str, Parameter(help="Its new name.")],
@@ -124,13 +130,13 @@ def rename(
     *,
     options: Options = DEFAULTS,
 ) -> None:
-    """Rename an entity in every source. The old name stays as an alias."""
+    """Rename an entity; the old name stays as an alias. Needs --operator if others use it."""
     with options.connect() as memory:
         entity = memory.store.graph.rename(memory.caller, old, new)
     _report(options, entity, f"Renamed {quoted(old)} to {quoted(entity.name)}")
 
 
-@app.command
+@app.command(help_epilogue=examples("entity alias PostgreSQL pg"))
 def alias(
     name: Name,
     alias: Annotated[str, Parameter(help="A further name for it.")],
@@ -151,17 +157,19 @@ def describe(
     /,
     *,
     entity_type: Kind = None,
+    tags: Annotated[str | None, Parameter(alias="-g", metavar="A,B", help="Its tags.")] = None,
     from_stdin: Annotated[bool, Parameter(help="Read the summary from stdin.")] = False,
     clear: Annotated[bool, Parameter(help="Remove the summary.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Set an entity's summary or type. 'entity history' keeps the old ones."""
+    """Set an entity's summary, type or tags. 'entity history' keeps the old ones."""
     given = (text is not None) + from_stdin + clear
-    if given > 1 or not (given or entity_type):
-        raise InvalidInput("give one of TEXT, --from-stdin and --clear, or give --type")
+    if given > 1 or not (given or entity_type or tags is not None):
+        raise InvalidInput("give one of TEXT, --from-stdin and --clear, or give --type or --tags")
     summary = read_text(None) if from_stdin else "" if clear else text
     with options.connect() as memory:
-        entity = memory.store.graph.describe(memory.caller, name, entity_type, summary)
+        labels = None if tags is None else split(tags)
+        entity = memory.store.graph.describe(memory.caller, name, entity_type, summary, tags=labels)
     _report(options, entity, f"Updated {quoted(entity.name)}")
 
 
@@ -178,17 +186,39 @@ def merge(name: Name, into: Name, /, *, options: Options = DEFAULTS) -> None:
         say(f"Merged {quoted(gone.name)} into {quoted(kept.name)}: {moved}")
 
 
-@app.command(help_epilogue=examples("entity relate Worker depends_on Redis"))
+@app.command(help_epilogue=examples("entity delete Reddis"))
+def delete(name: Name, /, *, options: Options = DEFAULTS) -> None:
+    """Take an entity and its relations out of your source. Its facts stay."""
+    with options.connect() as memory:
+        removal = memory.store.graph.delete(memory.caller, name)
+    _report_removal(options, "Deleted", removal, "; 'aidememo entity restore' brings it back")
+
+
+@app.command(help_epilogue=examples("entity restore Reddis"))
+def restore(name: Name, /, *, options: Options = DEFAULTS) -> None:
+    """Bring back a deleted entity, with its relations and its links to facts."""
+    with options.connect() as memory:
+        removal = memory.store.graph.restore(memory.caller, name)
+    _report_removal(options, "Restored", removal)
+
+
+@app.command(help_epilogue=examples("entity relate Worker depends_on Redis --evidence worker.py"))
 def relate(
-    origin: Name, relation: RelationType, target: Name, /, *, options: Options = DEFAULTS
+    origin: Name,
+    relation: RelationType,
+    target: Name,
+    /,
+    *,
+    evidence: Annotated[tuple[str, ...], Parameter(help="A citation. Repeat it for more.")] = (),
+    options: Options = DEFAULTS,
 ) -> None:
     """Record a relation from one entity to another."""
     with options.connect() as memory:
-        memory.store.graph.relate(memory.caller, origin, relation, target)
+        memory.store.graph.relate(memory.caller, origin, relation, target, evidence)
     _report_relation(options, "Added", Relation(origin, relation, target))
 
 
-@app.command
+@app.command(help_epilogue=examples("entity unrelate Worker depends_on Redis"))
 def unrelate(
     origin: Name, relation: RelationType, target: Name, /, *, options: Options = DEFAULTS
 ) -> None:
@@ -210,3 +240,11 @@ def _report_relation(options: Options, verb: str, relation: Relation) -> None:
         print_json(relation_json(relation))
     else:
         say(f"{verb} {arrow(relation)}")
+
+
+def _report_removal(options: Options, verb: str, removal: Removal, hint: str = "") -> None:
+    if options.json:
+        print_json(removal._asdict())
+    else:
+        links = f"{plural(removal.relations, 'relation')} and {plural(removal.facts, 'fact link')}"
+        say(f"{verb} entity {quoted(removal.name)} with {links}{hint}")

@@ -7,16 +7,22 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_mcp.connection import Connection
 from aidememo_store.facts.diffs import Step, steps
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, Fact, FactFilter
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.fact_curation import COMMANDS, Commas, split
+from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.filters import NO_FILTERS, Filters, When
-from aidememo_tui.cli.options import DEFAULTS, GLOBAL, STORE, Limit, Options, examples
+from aidememo_tui.cli.options import DEFAULTS, GLOBAL, STORE, Limit, Options, Place, examples
 from aidememo_tui.cli.output import notify, print_json, say
-from aidememo_tui.cli.views.facts import print_added, print_fact, print_facts, print_history
+from aidememo_tui.cli.views.facts import (
+    feedback_line,
+    print_added,
+    print_fact,
+    print_history,
+    report_facts,
+)
 
 app = App(name="fact", help_epilogue="")
 
@@ -27,12 +33,12 @@ MoreIds = Annotated[str, Parameter(name="MORE", help="Further ids.")]
 @Parameter(name="*", group=GLOBAL, allow_repeating=True)
 @dataclass(frozen=True, kw_only=True)
 class AddOptions(Options):
-    """After `fact add`, `-s` is `--source`."""
+    """After `fact add` and `entity add`, `-s` is `--source`."""
 
-    store: Annotated[str | None, STORE] = None
+    store: Annotated[Place | None, STORE] = None
 
 
-_ADD_DEFAULTS = AddOptions()
+ADD_DEFAULTS = AddOptions()
 
 
 @app.command(
@@ -53,12 +59,12 @@ def add(
     observed_at: When = None,
     session: str | None = None,
     supersedes: str | None = None,
-    options: AddOptions = _ADD_DEFAULTS,
+    options: AddOptions = ADD_DEFAULTS,
 ) -> None:
     """Remember one self-contained statement.
 
     Args:
-        content: The statement.
+        content: The statement, or - to read it from stdin.
         entities: What it is about.
         tags: Labels to filter by.
         source: A citation, such as a ticket or a file.
@@ -67,6 +73,7 @@ def add(
         session: Default: AIDEMEMO_SESSION_ID.
         supersedes: Id of the fact that it replaces.
     """
+    content = read_text(None).strip() if content == "-" else content
     draft = Draft(
         content, fact_type, split(entities), split(tags), source, confidence, observed_at, session
     )
@@ -76,7 +83,8 @@ def add(
             print_json(reply)
             return
         # The tool also looks for a similar fact, which loads the search index and NumPy.
-        added = memory.store.facts.add(memory.caller, draft, supersedes)
+        alone = memory.store.settings.one_decision_per_entity()
+        added = memory.store.facts.add(memory.caller, draft, supersedes, alone=alone)
         new = added.new_entities
         notify(added.notices)
         print_added(
@@ -84,7 +92,7 @@ def add(
         )
 
 
-@app.command
+@app.command(help_epilogue=examples("fact get 7K2M9Q"))
 def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Show one whole fact."""
     with options.connect() as memory:
@@ -111,10 +119,10 @@ def list_facts(
         empty = (
             "The bin is empty." if deleted else "No facts yet. Add one with 'aidememo fact add'."
         )
-        _list(memory, options, facts, empty if filters == NO_FILTERS else "No fact matches.")
+        report_facts(memory, options, facts, empty if filters == NO_FILTERS else "No fact matches.")
 
 
-@app.command
+@app.command(help_epilogue=examples("fact history 7K2M9Q"))
 def history(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Show every change to a fact, word by word, and to those before and after it."""
     with options.connect() as memory:
@@ -125,7 +133,7 @@ def history(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
             print_history(memory.store, changes)
 
 
-@app.command
+@app.command(help_epilogue=examples("fact supersede 7K2M9Q 4XW8RT"))
 def supersede(old: str, new: str, /, *, options: Options = DEFAULTS) -> None:
     """Retire a fact in favour of another.
 
@@ -138,27 +146,29 @@ def supersede(old: str, new: str, /, *, options: Options = DEFAULTS) -> None:
     _confirm(options, fact, f"Superseded {fact.id} by {fact.superseded_by}")
 
 
-@app.command
+@app.command(help_epilogue=examples("fact pin 7K2M9Q"))
 def pin(fact_id: FactId, /, *more: MoreIds, options: Options = DEFAULTS) -> None:
     """Keep a fact in every agent's context."""
     _pin(options, [fact_id, *more], pinned=True)
 
 
-@app.command
+@app.command(help_epilogue=examples("fact unpin 7K2M9Q"))
 def unpin(fact_id: FactId, /, *more: MoreIds, options: Options = DEFAULTS) -> None:
     """Stop keeping a fact in every agent's context."""
     _pin(options, [fact_id, *more], pinned=False)
 
 
-@app.command
+@app.command(help_epilogue=examples("fact pinned"))
 def pinned(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     """List the pinned facts."""
     with options.connect() as memory:
         facts = memory.store.facts.newest(memory.caller, FactFilter(pinned=True), limit)
-        _list(memory, options, facts, "Nothing is pinned. Pin a fact with 'aidememo fact pin ID'.")
+        report_facts(
+            memory, options, facts, "Nothing is pinned. Pin a fact with 'aidememo fact pin ID'."
+        )
 
 
-@app.command
+@app.command(help_epilogue=examples("fact feedback 7K2M9Q --helpful"))
 def feedback(
     fact_id: FactId,
     /,
@@ -169,8 +179,7 @@ def feedback(
     """Move a fact up or down in later searches."""
     with options.connect() as memory:
         fact = memory.store.facts.give_feedback(memory.caller, fact_id, helpful)
-    verdict = "helpful" if helpful else "not helpful"
-    _confirm(options, fact, f"Marked fact {fact.id} {verdict}; relevance is {fact.relevance:.2f}")
+    _confirm(options, fact, feedback_line(fact.id, helpful, fact.relevance))
 
 
 @app.command(help_epilogue=examples("fact revert 7K2M9Q --to 412"))
@@ -187,8 +196,8 @@ def revert(
     _confirm(options, fact, f"Fact {fact.id} is as change {to} left it")
 
 
-for curating in COMMANDS:
-    app.command(curating)
+for curating, example in COMMANDS.items():
+    app.command(curating, help_epilogue=examples(example))
 
 
 def _step_json(step: Step) -> dict[str, object]:
@@ -204,14 +213,6 @@ def _pin(options: Options, fact_ids: Sequence[str], pinned: bool) -> None:
         return
     for fact in facts:
         _confirm(options, fact, f"{'Pinned' if pinned else 'Unpinned'} fact {fact.id}")
-
-
-def _list(memory: Connection, options: Options, facts: Sequence[Fact], when_empty: str) -> None:
-    memory.record("fact_list", told=[fact.id for fact in facts])
-    if options.json:
-        print_json(list(map(shapes.fact, facts)))
-    else:
-        print_facts(memory.store, facts, when_empty)
 
 
 def _confirm(options: Options, fact: Fact, message: str) -> None:

@@ -12,6 +12,9 @@ from aidememo_store.facts.values import Edit, Edited, Fact
 from aidememo_store.text import plural, quoted
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.progress import progress_bar
+
+_QUICK = 500
 
 FactIds = Annotated[str, Parameter(name="ID", help="The facts.")]
 Commas = Annotated[str, Parameter(metavar="A,B")]
@@ -22,10 +25,37 @@ def split(commas: str) -> list[str]:
     return [part.strip() for part in commas.split(",") if part.strip()]
 
 
-def archive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
+def archive(
+    *fact_ids: FactIds,
+    ids: MoreIds = "",
+    older_than: Annotated[
+        str | None, Parameter(metavar="DURATION", help="Unpinned facts of this age, such as 90d.")
+    ] = None,
+    fact_type: Annotated[str | None, Parameter(name=("--type", "-t"), help="Of this type.")] = None,
+    dry_run: Annotated[bool, Parameter(help="Only list their ids.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
     """Take facts out of lists, searches and totals."""
     named = [*fact_ids, *split(ids)]
-    _each(options, named, "Archived {}", lambda m, id_: m.store.facts.archive(m.caller, id_))
+    if not (named or older_than):
+        raise InvalidInput("name the facts by their ids, or give --older-than")
+    with options.connect() as memory, memory.store.undo.recording() as step, progress_bar() as bar:
+        facts, caller = memory.store.facts, memory.caller
+        chosen, notices = facts.archivable(caller, named, older_than, fact_type)
+        moved = [] if dry_run else chosen
+        for done, fact_id in enumerate(moved):
+            if done and done % _QUICK == 0:
+                bar("Archiving", done, len(moved))
+            facts.archive(caller, fact_id)
+    notify(notices)
+    if options.json:
+        counts = {"moved": len(moved), "candidates": len(chosen), "dry_run": dry_run}
+        print_json({**counts, "ids": chosen, "changes": step.seqs})
+    elif dry_run:
+        say(*chosen)
+        notify([f"Would archive {plural(len(chosen), 'fact')}."])
+    else:
+        say(f"Archived {plural(len(moved), 'fact')}")
 
 
 def unarchive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
@@ -114,16 +144,17 @@ def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
         say(*(f"  {place}" for place in purged.out_of_reach))
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (
-    retype,
-    tag,
-    move,
-    archive,
-    unarchive,
-    delete,
-    restore,
-    purge,
-)
+# Each with its example.
+COMMANDS: dict[Callable[..., None], str] = {
+    retype: "fact retype 7K2M9Q --to lesson",
+    tag: "fact tag 7K2M9Q 4XW8RT --add infra",
+    move: "fact move 7K2M9Q --to project:blog",
+    archive: "fact archive --older-than 90d --type note --dry-run",
+    unarchive: "fact unarchive 7K2M9Q",
+    delete: "fact delete 7K2M9Q",
+    restore: "fact restore 7K2M9Q --operator",
+    purge: "fact purge 7K2M9Q --operator",
+}
 
 
 def _require_some(fact_ids: Sequence[str]) -> None:

@@ -2,18 +2,23 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
+from aidememo_store.agents import find_profile, refuse_misspelt
 from aidememo_store.handoffs.values import STALE_AFTER
 from aidememo_store.sessions.values import Resume
+from aidememo_store.settings import Settings
 from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.commands.handoff_oversight import COMMANDS, HandoffId, Reason, report
+from aidememo_tui.cli.commands.handoff_run import run
 from aidememo_tui.cli.commands.handoff_watch import watch
-from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
+from aidememo_tui.cli.options import Limit, SessionId, examples
 from aidememo_tui.cli.output import print_json, print_markdown, say
 from aidememo_tui.cli.views import handoffs as view
 
@@ -21,6 +26,7 @@ app = App(name="handoff", help_epilogue="")
 for overseeing in COMMANDS:
     app.command(overseeing)
 app.command(watch, help_epilogue=examples("handoff watch --actor-id oncall --notify ./page-me"))
+app.command(run, help_epilogue=examples("handoff run codex-one", "handoff run codex-one 7K2M9Q"))
 
 Claim = Annotated[str | None, Parameter(help="Unique to this worker; keeps others out.")]
 IncludeCompleted = Annotated[bool, Parameter(help="Completed ones too.")]
@@ -42,12 +48,12 @@ def send(
     template: str | None = None,
     kanban_task: str | None = None,
     kanban_board: str | None = None,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Send a session to an agent or a person.
 
     Args:
-        alias: The recipient: any actor, such as oncall.
+        alias: The recipient: a registered agent, or any actor, such as oncall.
         from_actor: The sender. Default: your actor.
         focus: What to do next.
         done_when: How to tell that it is done.
@@ -57,12 +63,19 @@ def send(
         kanban_task: The card that this work belongs to.
         kanban_board: That card's board.
     """
+    profile = find_profile(Settings.load(), alias)
+    if profile and not options.caller().source_id:
+        options = replace(options, source_id=profile.source_id)
     with options.connect() as memory:
+        if not (profile or memory.team):
+            store = memory.store
+            refuse_misspelt(store.settings, alias, store.people.recipients(memory.caller))
         packet = call_tool(
             memory,
             "handoff",
             dispatch=True,
             to_actor=alias,
+            to_agent=profile and profile.agent,
             session=session,
             from_actor=from_actor,
             focus=focus,
@@ -74,22 +87,31 @@ def send(
             kanban_board=kanban_board,
         )
         sent, receiver = packet["handoff_id"], packet["to_actor"]
+        if memory.team:
+            (print_json if options.json else view.print_sent_remotely)(packet)
+            return
         if options.json:
             shown = call_tool(memory, "handoff_inbox", action="show", handoff_id=sent)
             print_json(shown["assignment"])
             return
     scope = Resume(packet["session_id"], packet["source_id"]).source_option
+    taking_up = f"accept {scope}--actor-id={shlex.quote(receiver)}"
+    if profile and profile.runnable:
+        taking_up = f"run {scope}{shlex.quote(receiver)}"
     say(
         f"Sent handoff {sent} to {receiver} [{packet['status']}]",
         f"Session: {packet['session_id']}",
-        f"Run: aidememo handoff accept {scope}--actor-id={shlex.quote(receiver)} {sent}",
+        f"Run: aidememo handoff {taking_up} {sent}",
         f"Show: aidememo handoff show {scope}{sent}",
     )
 
 
 @app.command(help_epilogue=examples("handoff inbox --actor-id oncall"))
 def inbox(
-    *, include_completed: IncludeCompleted = False, limit: Limit = 20, options: Options = DEFAULTS
+    *,
+    include_completed: IncludeCompleted = False,
+    limit: Limit = 20,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """List the handoffs sent to you."""
     _act(options, "list", view.print_inbox, include_completed=include_completed, limit=limit)
@@ -103,27 +125,27 @@ def outbox(
         Parameter(negative="--pending-only", show_default=False, help="Default: completed too."),
     ] = True,
     limit: Limit = 20,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """List the handoffs that you sent, with their results."""
     _act(options, "outbox", view.print_outbox, include_completed=include_completed, limit=limit)
 
 
 @app.command
-def show(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+def show(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Show a handoff and its result."""
     _act(options, "show", view.print_handoff, handoff_id=handoff_id)
 
 
 @app.command
-def status(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+def status(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Show a handoff that you sent or received."""
     _act(options, "status", view.print_handoff, handoff_id=handoff_id)
 
 
 @app.command(help_epilogue=examples("handoff accept 7K2M9Q --actor-id oncall"))
 def accept(
-    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """Take on a handoff, and read its packet. With --operator, you cover its alias."""
     if options.operator:
@@ -135,7 +157,7 @@ def accept(
 
 @app.command
 def heartbeat(
-    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """Say that you are still working on a handoff."""
     present = view.confirmation("Heartbeat", "count", "at")
@@ -153,7 +175,7 @@ def give_back(
     outcome: Annotated[Literal["succeeded", "failed"], Parameter(help="How it went.")],
     result_fact_id: Annotated[str, Parameter(help="A fact that you added to its session.")],
     claim_id: Claim = None,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Return a handoff with the fact that shows how it went."""
     if options.operator:
@@ -174,7 +196,7 @@ def give_back(
 
 @app.command
 def complete(
-    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: Options = DEFAULTS
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """Close a handoff without evidence."""
     present = view.confirmation("Completed handoff", "status")
@@ -183,31 +205,41 @@ def complete(
 
 @app.command
 def decline(
-    handoff_id: HandoffId, /, *, reason: Reason, claim_id: Claim = None, options: Options = DEFAULTS
+    handoff_id: HandoffId,
+    /,
+    *,
+    reason: Reason,
+    claim_id: Claim = None,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Turn a handoff down."""
-    with options.connect() as memory:
-        store, caller = memory.store, memory.caller
-        if caller.operator:
-            declined = store.people.decline(caller, handoff_id, reason)
-        else:
-            declined = store.handoffs.decline(caller, handoff_id, reason, claim_id)
-    report(options, "Declined", declined, reason)
+    if options.operator:
+        with options.connect() as memory:
+            declined = memory.store.people.decline(memory.caller, handoff_id, reason)
+        return report(options, "Declined", declined, reason)
+    present = view.confirmation("Declined handoff", "status", "to")
+    return _act(options, "decline", present, handoff_id=handoff_id, text=reason, claim_id=claim_id)
 
 
 @app.command
-def ask(handoff_id: HandoffId, question: Reason, /, *, options: Options = DEFAULTS) -> None:
+def ask(handoff_id: HandoffId, question: Reason, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Ask a handoff's sender a question."""
-    with options.connect() as memory:
-        asker = memory.store.people if options.operator else memory.store.handoffs
-        report(options, "Asked about", asker.ask(memory.caller, handoff_id, question), question)
+    if options.operator:
+        with options.connect() as memory:
+            asked = memory.store.people.ask(memory.caller, handoff_id, question)
+        return report(options, "Asked about", asked, question)
+    present = view.confirmation("Asked about handoff", "status", "to")
+    return _act(options, "ask", present, handoff_id=handoff_id, text=question)
 
 
 @app.command(name="packet")
-def read_packet(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+def read_packet(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Read a handoff's packet without accepting it."""
     with options.connect() as memory:
-        text = memory.store.handoffs.packet(memory.caller, handoff_id).markdown
+        if memory.team:
+            text, _ = memory.team.packet(handoff_id)
+        else:
+            text = memory.store.handoffs.packet(memory.caller, handoff_id).markdown
     if options.json:
         print_json(shapes.artifact("agent_handoff", text))
     else:
@@ -220,9 +252,10 @@ def cover(
     /,
     *,
     stop: Annotated[bool, Parameter(help="Stop covering it.")] = False,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Answer for an alias such as oncall. Needs --operator."""
+    options.require_local("covering an alias")
     with options.connect() as memory:
         memory.caller.require_operator("covering an alias")
         memory.store.people.cover(memory.caller, alias, not stop)
@@ -239,7 +272,7 @@ def board(
     stale_after: Annotated[str, Parameter(help="Silence that needs attention.")] = STALE_AFTER,
     include_completed: IncludeCompleted = False,
     limit: Limit = 50,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Show handoffs by lane: your own, or everyone's if you have no actor."""
     arguments = {"stale_after": stale_after, "include_completed": include_completed, "limit": limit}
@@ -247,9 +280,14 @@ def board(
 
 
 def _act(
-    options: Options, action: str, present: Callable[[Json], None], **arguments: object
+    options: HandoffOptions, action: str, present: Callable[[Json], None], **arguments: object
 ) -> None:
     with options.connect() as memory:
         reply = call_tool(memory, "handoff_inbox", action=action, **arguments)
     # The tool wraps a lone assignment; the command does not.
-    (print_json if options.json else present)(reply["assignment"] if len(reply) == 1 else reply)
+    if reply.keys() <= {"assignment", "notices"}:
+        reply = reply["assignment"]
+    if options.json:
+        print_json(reply)
+    else:
+        present(view.as_if_local(reply) if memory.team else reply)

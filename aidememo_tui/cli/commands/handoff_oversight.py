@@ -1,14 +1,14 @@
 """`aidememo handoff`: the commands of a sender or the operator."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
+from aidememo_store.handoffs.actions import perform
 from aidememo_store.handoffs.remarks import remark_notices
-from aidememo_store.handoffs.values import Handoff
-from aidememo_tui.cli.options import DEFAULTS, Options
+from aidememo_store.handoffs.values import Handoff, Step
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.views import handoffs as view
 
@@ -20,12 +20,10 @@ OptionalReason = Annotated[str | None, _REASON]
 
 
 def approve(
-    handoff_id: HandoffId, /, *, reason: OptionalReason = None, options: Options = DEFAULTS
+    handoff_id: HandoffId, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """Say that a returned result meets its definition of done."""
-    with options.connect() as memory:
-        judged = memory.store.handoffs.judge(memory.caller, handoff_id, True, reason)
-    report(options, "Approved", judged, reason)
+    take_step(options, "Approved", handoff_id, Step("approve", reason))
 
 
 def reject(
@@ -34,44 +32,34 @@ def reject(
     *,
     reason: Reason,
     send_back: Annotated[bool, Parameter(help="Put it in its receiver's inbox again.")] = False,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Say that a returned result falls short, and why."""
-    with options.connect() as memory:
-        handoffs = memory.store.handoffs
-        judged = handoffs.judge(memory.caller, handoff_id, False, reason, send_back=send_back)
-    report(options, "Rejected", judged, reason)
+    take_step(options, "Rejected", handoff_id, Step("reject", reason, send_back=send_back))
 
 
-def send_back(handoff_id: HandoffId, /, *, options: Options = DEFAULTS) -> None:
+def send_back(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Put rejected work in its receiver's inbox again."""
-    with options.connect() as memory:
-        report(options, "Sent back", memory.store.handoffs.send_back(memory.caller, handoff_id))
+    take_step(options, "Sent back", handoff_id, Step("send-back"))
 
 
-def answer(handoff_id: HandoffId, text: Reason, /, *, options: Options = DEFAULTS) -> None:
+def answer(handoff_id: HandoffId, text: Reason, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Answer the receiver's question."""
-    with options.connect() as memory:
-        answered = memory.store.handoffs.answer(memory.caller, handoff_id, text)
-    report(options, "Answered", answered, text)
+    take_step(options, "Answered", handoff_id, Step("answer", text))
 
 
 def cancel(
-    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: Options = DEFAULTS
+    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """Call work off."""
-    with options.connect() as memory:
-        cancelled = memory.store.handoffs.cancel(memory.caller, handoff_ids, reason)
-    _report_all(options, "Cancelled", cancelled, reason)
+    take_step(options, "Cancelled", handoff_ids, Step("cancel", reason))
 
 
 def release(
-    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: Options = DEFAULTS
+    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """End a dead worker's claim, so that the work can be accepted again."""
-    with options.connect() as memory:
-        released = memory.store.handoffs.release(memory.caller, handoff_ids, reason)
-    _report_all(options, "Released", released, reason)
+    take_step(options, "Released", handoff_ids, Step("release", reason))
 
 
 def reassign(
@@ -80,27 +68,33 @@ def reassign(
     *,
     to: Annotated[str, Parameter(help="The new recipient.")],
     reason: OptionalReason = None,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Address work to someone else, ending any claim."""
-    with options.connect() as memory:
-        moved, notices = memory.store.handoffs.reassign(memory.caller, handoff_ids, to, reason)
-    notify(notices)
-    _report_all(options, "Reassigned", moved, reason)
+    take_step(options, "Reassigned", handoff_ids, Step("reassign", reason, to_actor=to))
 
 
-def report(options: Options, done: str, handoff: Handoff, said: str | None = None) -> None:
+def report(options: HandoffOptions, done: str, handoff: Handoff, said: str | None = None) -> None:
     notify(remark_notices(said))
     present = print_json if options.json else view.confirmation(f"{done} handoff", "status", "to")
     present(shapes.assignment(handoff))
 
 
-def _report_all(options: Options, done: str, handoffs: Sequence[Handoff], said: str | None) -> None:
-    notify(remark_notices(said))
-    if options.json:
-        print_json({"assignments": list(map(shapes.assignment, handoffs))})
+def take_step(options: HandoffOptions, done: str, named: str | list[str], step: Step) -> None:
+    """A command that takes several ids prints a list as its JSON."""
+    ids = [named] if isinstance(named, str) else named
+    with options.connect() as memory:
+        if memory.team:
+            reply = memory.team.perform(ids, step)
+            changed, notices = [record.handoff for record in reply.records], reply.notices
+        else:
+            changed, notices = perform(memory.store.handoffs, memory.caller, ids, step)
+            notices += remark_notices(step.text)
+    notify(notices)
+    if options.json and ids is named:
+        print_json({"assignments": list(map(shapes.assignment, changed))})
     else:
-        for handoff in handoffs:
+        for handoff in changed:
             report(options, done, handoff)
 
 

@@ -9,22 +9,28 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.remote.errors import Unreachable
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs.news import News, news
-from aidememo_store.handoffs.values import Status
+from aidememo_store.handoffs.values import Desk, Status
 from aidememo_store.ids import short_id
 from aidememo_store.text import one_line, quoted
 from aidememo_store.times import SECOND, parse_duration
-from aidememo_tui.cli.options import DEFAULTS, Options
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import notify, on_terminal, say
 
+if TYPE_CHECKING:
+    from aidememo_mcp.remote.team import Team
+
 _POLL_SECONDS = 0.25
+_REMOTE_POLL_SECONDS = 2
 _DUE_CHECK_SECONDS = 15
 _COMMAND_SECONDS = 30
 
@@ -35,7 +41,7 @@ def watch(
     once: bool = False,
     timeout: str | None = None,
     bell: bool = False,
-    options: Options = DEFAULTS,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Wait for handoffs, results, questions and verdicts, and print a line for each.
 
@@ -49,7 +55,10 @@ def watch(
     words = _program(command) if command else None
     seconds = parse_duration(timeout, "timeout") / SECOND if timeout else float("inf")
     with options.connect() as memory:
-        for items in _follow(memory, time.monotonic() + seconds):
+        deadline, team = time.monotonic() + seconds, memory.team
+        me = team.actor_id if team else memory.store.settings.person(memory.caller.actor_id)
+        desks = _remote_desks(team, deadline) if team else _local_desks(memory, me, deadline)
+        for items in _follow(desks, me):
             for item in items:
                 _print(item, options.json, bell)
                 if words:
@@ -60,21 +69,25 @@ def watch(
         raise InvalidInput(f"nothing happened within {timeout}")
 
 
-def _follow(memory: Connection, deadline: float) -> Iterator[list[News]]:
+def _follow(desks: Iterator[Desk], me: str) -> Iterator[list[News]]:
     """Work that is already waiting counts as news, so none slips in before the watch begins."""
-    store = memory.store
-    me = store.settings.person(memory.caller.actor_id)
-    caller = replace(memory.caller, actor_id=me)
-    seen, desk, read_at = store.changes.head(), store.people.watched(caller), time.monotonic()
-    if on_terminal():
-        names = ", ".join([me, *desk.covered])
-        notify([f"Watching for {names} in {caller.view.source_id or 'all sources'}."])
-    before = {c.handoff.id: c for c in desk.everything if c.handoff.status != Status.PENDING}
-    while True:
+    first = next(desks)
+    before = {c.handoff.id: c for c in first.everything if c.handoff.status != Status.PENDING}
+    for desk in chain([first], desks):
         # Several workers may share one actor, and send each other work.
         if items := news(before, desk, me, own_steps=True):
             yield items
         before = {card.handoff.id: card for card in desk.everything}
+
+
+def _local_desks(memory: Connection, me: str, deadline: float) -> Iterator[Desk]:
+    store, caller = memory.store, replace(memory.caller, actor_id=me)
+    seen, desk, read_at = store.changes.head(), store.people.watched(caller), time.monotonic()
+    if on_terminal():
+        names = ", ".join([me, *desk.covered])
+        notify([f"Watching for {names} in {caller.view.source_id or 'all sources'}."])
+    while True:
+        yield desk
         while (head := store.changes.head()) == seen:
             if time.monotonic() >= min(deadline, read_at + _DUE_CHECK_SECONDS):
                 break
@@ -83,6 +96,25 @@ def _follow(memory: Connection, deadline: float) -> Iterator[list[News]]:
             return
         seen, desk, read_at = head, store.people.watched(caller), time.monotonic()
         time.sleep(_POLL_SECONDS)
+
+
+def _remote_desks(team: "Team", deadline: float) -> Iterator[Desk]:
+    """An outage does not end the watch, and what happened during it is told afterwards."""
+    if on_terminal():
+        notify([f"Watching for {team.actor_id} at {team.profile.url}."])
+    yield team.desk()
+    was_up = True
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(_REMOTE_POLL_SECONDS, left))
+        try:
+            desk = team.desk()
+        except Unreachable as error:
+            notify([f"{error}; still trying."] if was_up else [])
+            was_up = False
+        else:
+            notify([] if was_up else ["The server answers again."])
+            was_up = True
+            yield desk
 
 
 def _as_json(item: News) -> str:

@@ -2,29 +2,41 @@
 
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
 from aidememo_store.caller import Caller
 from aidememo_store.settings import Settings
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.logs import start_logging
-from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.options import Place, examples
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 app = App(name="mcp", help_epilogue=examples("claude mcp add aidememo -- aidememo mcp"))
 
-StoreFile = Annotated[str | None, Parameter(name="STORE", help="Overrides --store.")]
+StoreFile = Annotated[Place | None, Parameter(name="STORE", help="Overrides --store.")]
+ToolSet = Annotated[
+    Literal["all", "core"], Parameter(help="The 11 core tools take half the context.")
+]
 
 
 @app.default
-def mcp(store_file: StoreFile = None, /, *, options: Options = DEFAULTS) -> None:
+def mcp(
+    store_file: StoreFile = None, /, *, tools: ToolSet = "all", options: HandoffOptions = DEFAULTS
+) -> None:
     from aidememo_mcp.stdio import serve_stdio
 
     settings, caller = Settings.load(), options.caller()
     path = options.store_path(settings, store_file)
+    team = None
+    if profile := options.profile():
+        from aidememo_mcp.remote.team import Team
+
+        team = Team.of(profile, path)
+        caller = team.as_its_actor(caller)
 
     def open_store() -> tuple["Store", Caller]:
         from aidememo_store.store import Store
@@ -36,4 +48,4 @@ def mcp(store_file: StoreFile = None, /, *, options: Options = DEFAULTS) -> None
     # Python aborts noisily if it shuts down while a thread waits on stdin. Every acknowledged
     # write is already on disk, so Ctrl-C can simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    serve_stdio(open_store)
+    serve_stdio(open_store, tools, team)

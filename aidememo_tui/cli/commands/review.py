@@ -7,10 +7,11 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
+from aidememo_store.errors import InvalidInput
 from aidememo_store.review.values import Culprit, Item, Queue
-from aidememo_store.text import plural
+from aidememo_store.text import one_line, plural
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import Column, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id
 
 app = App(
@@ -27,6 +28,7 @@ def _shape(item: Item) -> Json:
     return shapes.fact(item.fact) | {
         "suggested_type": item.suggested_type,
         "edited_by": item.edited_by,
+        "sides": [side._asdict() for side in item.sides],
     }
 
 
@@ -34,7 +36,10 @@ def _row(item: Item) -> tuple[str, ...]:
     if item.handoff:
         return item.queue, listed_id(item.id), item.handoff.title, item.handoff.to_actor
     assert item.fact
-    note = item.suggested_type or item.edited_by or item.fact.actor_id or ""
+    sides = "; ".join(
+        f"{side.seq} {side.fate}: {one_line(side.content, 40)}" for side in item.sides
+    )
+    note = sides or item.suggested_type or item.edited_by or item.fact.actor_id or ""
     return item.queue, listed_id(item.id), item.fact.content, note
 
 
@@ -47,10 +52,13 @@ def _done(options: Options, sentence: str, **keys: object) -> None:
 
 @app.default
 def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
-    """List what waits for you: new, returned, mistyped and old."""
+    """List what waits for you: new, returned, mistyped, old and in conflict."""
     with options.connect() as memory:
         person = memory.store.settings.person(memory.caller.actor_id)
         waiting = memory.store.review.waiting(replace(memory.caller, actor_id=person), limit)
+    shown = len(waiting.items[Queue.CONFLICTS])
+    if not options.operator and (binned := min(waiting.counts[Queue.CONFLICTS], limit) - shown):
+        notify([f"{plural(binned, 'conflict')} over facts in the bin; --operator lists them"])
     if options.json:
         lists = {queue.value: list(map(_shape, items)) for queue, items in waiting.items.items()}
         print_json({"counts": waiting.counts, **lists})
@@ -65,6 +73,26 @@ def keep(queue: Queue, /, *ids: str, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
         memory.store.review.keep(memory.caller, queue, ids)
     _done(options, f"Kept {plural(len(ids), 'fact')}", kept=ids)
+
+
+@app.command(help_epilogue=examples("review resolve 7K2M9Q --side 412 --operator"))
+def resolve(
+    fact_id: Annotated[str, Parameter(name="ID")],
+    /,
+    *,
+    side: Annotated[int | None, Parameter(help="As 'review' numbers them.")] = None,
+    both: Annotated[bool, Parameter(help="Keep the other text as a fact of its own.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """End a conflict with the fact as it stands, or with one side. Needs --operator."""
+    if both and side is not None:
+        raise InvalidInput("give --side or --both, not both")
+    with options.connect() as memory:
+        if both:
+            memory.store.review.keep_both(memory.caller, fact_id)
+        else:
+            memory.store.review.resolve(memory.caller, fact_id, side)
+    _done(options, f"Resolved {fact_id}", resolved=fact_id)
 
 
 @app.command

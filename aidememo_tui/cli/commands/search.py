@@ -1,13 +1,22 @@
 """`aidememo search`."""
 
+import os
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
+from aidememo_mcp.connection import Connection
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.ids import new_id
+from aidememo_store.location import may_exist
+from aidememo_store.search.values import Found, Hit
+from aidememo_store.settings import Settings
 from aidememo_store.text import quoted
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
-from aidememo_tui.cli.options import DEFAULTS, KeywordsOnly, Options, examples
+from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Options, examples
 from aidememo_tui.cli.output import Styled, notify, on_terminal, print_json, say
 from aidememo_tui.cli.views.facts import print_hits
 
@@ -24,24 +33,84 @@ def search(
     limit: Annotated[int | None, Parameter(alias="-l", help=f"Default: {_LIMIT}.")] = None,
     keywords_only: KeywordsOnly = False,
     explain: Annotated[bool, Parameter(help="Show what each score is made of.")] = False,
+    traverse_from: Annotated[
+        str | None, Parameter(help="Only about this entity, or one that its relations lead to.")
+    ] = None,
+    depth: Depth = 2,
+    all_projects: Annotated[bool, Parameter(help="Search every project's store.")] = False,
     # AideMemo's scripts ask for the best search there is, which is the default.
     hybrid: Annotated[bool, Parameter(alias="--auto", show=False)] = False,
+    via: Annotated[str | None, Parameter(show=False)] = None,
     filters: Filters = NO_FILTERS,
     options: Options = DEFAULTS,
 ) -> None:
-    with options.connect() as memory:
-        store = memory.store
-        if limit is None:
-            limit = store.settings.get("search", "default_limit", default=_LIMIT)
-        where = filters.where(current_only=False)
+    if via is not None:
+        raise InvalidInput(
+            "--via is not part of AideMemo Workbench; leave it out to search the store directly, "
+            "which is safe while a server has it open"
+        )
+    # Starting NumPy's threads takes longer than the little algebra that they would share.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    settings = Settings.load()
+    if limit is None:
+        limit = settings.get("search", "default_limit", default=_LIMIT)
+
+    def find(memory: Connection) -> Found:
+        store, where = memory.store, filters.where(current_only=False)
+        if traverse_from is not None:
+            reached = store.graph.traverse(memory.caller, traverse_from, depth).entities
+            where = where._replace(any_entity=tuple(entity.name for entity in reached))
         found = store.search.find(
             memory.caller, query, where, limit=limit, keywords_only=keywords_only, explain=explain
         )
         memory.record("search", query, [hit.fact.id for hit in found.hits])
+        return found
+
+    nothing = f"No fact matches {quoted(query)}."
+    if all_projects:
+        _print_projects(options, settings, _in_projects(options, settings, find)[:limit], nothing)
+        return
+    with options.connect() as memory:
+        found = find(memory)
     notify(found.notices)
     if options.json:
-        print_json(list(map(shapes.hit, found.hits)))
+        search_id = {"session_id": new_id()}
+        print_json([shapes.hit(hit) | search_id for hit in found.hits])
         return
-    print_hits(store, found.hits, f"No fact matches {quoted(query)}.")
+    print_hits(settings, found.hits, nothing)
     if on_terminal() and found.total > len(found.hits):
         say(Styled(f"{len(found.hits)} of {found.total:,}; raise --limit for more", "muted"))
+
+
+def _in_projects(
+    options: Options, settings: Settings, find: Callable[[Connection], Found]
+) -> list[tuple[str, Hit]]:
+    """Each hit with its project, best first."""
+    projects = settings.get("projects", default=dict[str, object]())
+    if not projects:
+        raise InvalidInput("there are no projects; add one with 'aidememo project create'")
+    hits, notices = [], list[str]()
+    for name in projects:
+        path = settings.get("projects", name, "path", default="")
+        try:
+            if not (path and may_exist(settings.locate_store(path))):
+                raise NotFound("its store does not exist")
+            with replace(options, store=path).connect() as memory:
+                found = find(memory)
+        except NotFound as absent:
+            notices.append(f"Skipped the project {quoted(name)}: {absent}")
+        else:
+            hits += [(name, hit) for hit in found.hits]
+            notices += found.notices
+    notify(dict.fromkeys(notices))
+    hits.sort(key=lambda pair: -pair[1].score)
+    return [(name, hit._replace(rank=rank)) for rank, (name, hit) in enumerate(hits, 1)]
+
+
+def _print_projects(
+    options: Options, settings: Settings, hits: list[tuple[str, Hit]], when_empty: str
+) -> None:
+    if options.json:
+        print_json([{"project": name, "result": shapes.hit(hit)} for name, hit in hits])
+    else:
+        print_hits(settings, [hit for _, hit in hits], when_empty, [name for name, _ in hits])

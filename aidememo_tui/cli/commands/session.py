@@ -10,6 +10,8 @@ from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.sessions.tree import as_tree
 from aidememo_store.sessions.values import CANVAS_FACTS, Session
 from aidememo_store.text import one_line
+from aidememo_tui.cli.commands import handoff_options
+from aidememo_tui.cli.commands.session_start import start
 from aidememo_tui.cli.files import Output, deliver
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
 from aidememo_tui.cli.output import (
@@ -24,6 +26,7 @@ from aidememo_tui.cli.output import (
 from aidememo_tui.cli.views.cells import listed_id, time_writer
 
 app = App(name="session", help_epilogue="")
+app.command(start, help_epilogue=examples("session start --recent-days 3"))
 
 IncludeSuperseded = Annotated[bool, Parameter(help="Superseded facts too.")]
 
@@ -67,7 +70,7 @@ def _print_exports(options: Options, label: str, session: Session, more: Json) -
         say(Styled(comment, "muted"), exports)
 
 
-@app.command
+@app.command(help_epilogue=examples("session current"))
 def current(*, options: Options = DEFAULTS) -> None:
     """Show the session that this shell is in."""
     with options.connect() as memory:
@@ -81,7 +84,7 @@ def current(*, options: Options = DEFAULTS) -> None:
         say('No current session. Start one with: eval "$(aidememo session new TOPIC)"')
 
 
-@app.command(name="list")
+@app.command(name="list", help_epilogue=examples("session list -l 5"))
 def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     """List sessions, the most recently active first, children under their parents."""
     with options.connect() as memory:
@@ -117,13 +120,13 @@ def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
         say(*(f"{s.id} ({s.fact_count} facts){' closed' if s.closed else ''}" for s in sessions))
 
 
-@app.command
+@app.command(help_epilogue=examples("session close 7K2M9Q"))
 def close(session: SessionId = None, /, *, options: Options = DEFAULTS) -> None:
     """Mark a session's work as over. A new fact reopens it."""
     _set_closed(options, session, closed=True)
 
 
-@app.command
+@app.command(help_epilogue=examples("session reopen 7K2M9Q"))
 def reopen(session: SessionId = None, /, *, options: Options = DEFAULTS) -> None:
     """Mark a closed session as open again."""
     _set_closed(options, session, closed=False)
@@ -193,7 +196,7 @@ def handoff(
     limit: Limit = PACKET_FACTS,
     include_superseded: IncludeSuperseded = False,
     output: Output = None,
-    options: Options = DEFAULTS,
+    options: handoff_options.HandoffOptions = handoff_options.DEFAULTS,
 ) -> None:
     """Show the packet that a receiver would get; --dispatch sends it.
 
@@ -232,4 +235,6 @@ def handoff(
     if output and not options.json:
         say(f"Resume: {packet['resume']['command']}")
     if dispatch and not options.json:
-        say(f"Assignment: {packet['from_actor']} -> {packet['to_actor']} [{packet['handoff_id']}]")
+        route = f"{packet['from_actor'] or 'you'} -> {packet['to_actor']}"
+        lead = "Queued" if packet.get("queued") else "Assignment"
+        say(f"{lead}: {route} [{packet['handoff_id']}]")

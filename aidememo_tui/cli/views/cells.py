@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from aidememo_store.ids import short_id
+from aidememo_store.settings import Settings
 from aidememo_store.times import SECOND, rfc3339, to_datetime
 from aidememo_tui.cli.output import Styled, on_terminal
 
@@ -20,7 +21,11 @@ def type_cell(fact_type: str) -> Styled:
 
 
 def time_writer(store: "Store") -> Callable[[int], str]:
+    return times_for(store.settings)
+
+
+def times_for(settings: Settings) -> Callable[[int], str]:
     if not on_terminal():
         return lambda moment: rfc3339(moment // SECOND * SECOND)
-    zone = store.settings.zone()
+    zone = settings.zone()
     return lambda moment: f"{to_datetime(moment).astimezone(zone):%Y-%m-%d %H:%M}"

@@ -16,13 +16,22 @@ def arrow(relation: Relation) -> str:
     return one_line("{} --{}--> {}".format(*relation))
 
 
+def counted(entities: Sequence[Entity]) -> str:
+    return f"{len(entities):,} {'entity' if len(entities) == 1 else 'entities'}"
+
+
 def relation_json(relation: Relation) -> dict[str, str]:
     return {"from": relation.origin, "relation_type": relation.relation_type, "to": relation.target}
 
 
-def print_entities(entities: Sequence[Listed]) -> None:
-    columns = Column("Name", wraps=True), Column("Type", "muted"), Column("Facts", right=True)
-    rows = [(entity.name, entity.entity_type, str(entity.fact_count)) for entity in entities]
+def print_entities(entities: Sequence[Entity | Listed]) -> None:
+    columns = (
+        Column("Name", wraps=True),
+        Column("Type", "muted"),
+        Column("Facts", right=True),
+        Column("Tags", "muted"),
+    )
+    rows = [(e.name, e.entity_type, str(e.fact_count), ", ".join(e.tags)) for e in entities]
     print_table(columns, rows, "No entities. A fact adds those that it names with --entities.")
 
 
@@ -34,6 +43,8 @@ def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] =
             "Name": Styled(entity.name, "heading"),
             "Type": entity.entity_type,
             "Aliases": ", ".join(entity.aliases),
+            "Tags": ", ".join(entity.tags),
+            "Source page": entity.source_page,
             "Summary": entity.summary,
             "Facts": str(entity.fact_count),
             "Relations": "\n".join(map(arrow, relations)),

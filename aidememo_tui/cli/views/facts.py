@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from aidememo_mcp import shapes
 from aidememo_store.facts.diffs import Step
 from aidememo_store.facts.values import Added, Fact
 from aidememo_store.search.values import Hit, Match
+from aidememo_store.settings import Settings
 from aidememo_store.text import quoted
-from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
-from aidememo_tui.cli.views.cells import listed_id, time_writer, type_cell
+from aidememo_tui.cli.options import Options
+from aidememo_tui.cli.output import Cell, Column, Styled, print_fields, print_json, print_table, say
+from aidememo_tui.cli.views.cells import listed_id, time_writer, times_for, type_cell
 
 if TYPE_CHECKING:
+    from aidememo_mcp.connection import Connection
     from aidememo_store.store import Store
 
 ID, CONTENT, TYPE = Column("ID", "id"), Column("Content", wraps=True), Column("Type")
@@ -54,8 +58,21 @@ def print_facts(store: "Store", facts: Sequence[Fact], when_empty: str = "") -> 
     print_table((ID, CONTENT, TYPE, _ENTITIES, confidence, _WHEN), rows, when_empty)
 
 
-def print_hits(store: "Store", hits: Sequence[Hit], when_empty: str = "") -> None:
-    when = time_writer(store)
+def report_facts(
+    memory: "Connection", options: Options, facts: Sequence[Fact], when_empty: str
+) -> None:
+    memory.record("fact_list", told=[fact.id for fact in facts])
+    if options.json:
+        print_json(list(map(shapes.fact, facts)))
+    else:
+        print_facts(memory.store, facts, when_empty)
+
+
+def print_hits(
+    settings: Settings, hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str] = ()
+) -> None:
+    """`projects` has the project of each hit, if several were searched."""
+    when = times_for(settings)
     columns = (
         Column("#", "muted", right=True),
         ID,
@@ -65,8 +82,9 @@ def print_hits(store: "Store", hits: Sequence[Hit], when_empty: str = "") -> Non
         Column("Score", "muted", right=True),
         _WHEN._replace(from_width=100),
         Column("Source", "muted", from_width=120),
+        Column("Project"),
     )
-    rows = [
+    rows: list[Sequence[Cell]] = [
         (
             str(hit.rank),
             listed_id(hit.fact.id),
@@ -76,10 +94,11 @@ def print_hits(store: "Store", hits: Sequence[Hit], when_empty: str = "") -> Non
             f"{hit.score:.2f}",
             when(hit.fact.time),
             hit.fact.source or "",
+            *projects[place : place + 1],
         )
-        for hit in hits
+        for place, hit in enumerate(hits)
     ]
-    print_table(columns, rows, when_empty)
+    print_table(columns if projects else columns[:-1], rows, when_empty)
 
 
 def print_fact(store: "Store", fact: Fact) -> None:
@@ -148,3 +167,8 @@ def print_added(added: Added, similar: dict[str, list[str]], superseded: str | N
         for name, known in similar.items()
     ]
     say(f"Added fact with ID {receipt.id}", *(Styled(f"  {hint}", "muted") for hint in hints))
+
+
+def feedback_line(fact_id: str, helpful: bool, relevance: float) -> str:
+    verdict = "helpful" if helpful else "not helpful"
+    return f"Marked fact {fact_id} {verdict}; relevance is {relevance:.2f}"

@@ -48,6 +48,25 @@ def _pairs(handoff: Json, *names: str) -> str:
     return " ".join(f"{name}={value}" for name, value in zip(names, shown, strict=True))
 
 
+def as_if_local(reply: Json) -> Json:
+    """A server's reply, in the shape that the functions below take."""
+    if "record" in reply:
+        return reply | {"assignment": reply["record"]} | dict(reply["record"])
+    return reply | {"assignments": [one.get("record", one) for one in reply["assignments"]]}
+
+
+def print_sent_remotely(sent: Json) -> None:
+    handoff_id, profile = sent["handoff_id"], f"--remote-profile={sent['remote_profile']}"
+    verb, state = ("Queued", "not delivered") if sent["queued"] else ("Sent", sent["status"])
+    say(
+        f"{verb} handoff {handoff_id} to {sent['to_actor']} [{state}]",
+        f"Session: {sent['session_id']}",
+        f"Deliver: aidememo replica publish {profile}"
+        if sent["queued"]
+        else f"Show: aidememo handoff show {profile} {handoff_id}",
+    )
+
+
 def print_inbox(box: Json) -> None:
     handoffs = box["assignments"]
     say(Styled(f"{plural(len(handoffs), 'assignment')} for {box['actor_id']}", "heading"))

@@ -31,29 +31,29 @@ def print_topic(store: "Store", topic: Topic) -> None:
         }
     )
     _heading("Hits", len(topic.hits))
-    print_hits(store, topic.hits, f"No fact matches {quoted(topic.topic)}.")
-    _section(store, "Recent on this topic", topic.recent)
+    print_hits(store.settings, topic.hits, f"No fact matches {quoted(topic.topic)}.")
+    print_section(store, "Recent on this topic", topic.recent)
 
 
 def print_context(store: "Store", context: Context) -> None:
     say(Styled("Context", "heading"))
     if not (context.pinned or context.personalisation or context.recent):
         say(Styled("Nothing is pinned or recent. Add a fact with 'aidememo fact add'.", "muted"))
-    _section(store, "Pinned", context.pinned)
-    _section(store, "Preferences, lessons and errors", context.personalisation)
-    _section(store, "Recent", context.recent)
+    print_section(store, "Pinned", context.pinned)
+    print_section(store, "Preferences, lessons and errors", context.personalisation)
+    print_section(store, "Recent", context.recent)
     if context.topic:
         say("")
         print_topic(store, context.topic)
-        _section(store, "Lessons on this topic", context.topic_lessons)
-        _section(store, "Errors on this topic", context.topic_errors)
+        print_section(store, "Lessons on this topic", context.topic_lessons)
+        print_section(store, "Errors on this topic", context.topic_errors)
 
 
 def _heading(title: str, count: int) -> None:
     say("", Styled(f"{title} ({count})", "heading"))
 
 
-def _section(store: "Store", title: str, facts: Sequence[Fact]) -> None:
+def print_section(store: "Store", title: str, facts: Sequence[Fact]) -> None:
     if facts:
         _heading(title, len(facts))
         print_facts(store, facts)

@@ -51,7 +51,7 @@ def bare_cli(capsys):
 
 @pytest.fixture
 def cli(bare_cli, store, monkeypatch):
-    monkeypatch.setenv("AIDEMEMO_STORE", str(store.path))
+    monkeypatch.setenv("AIDEMEMO_STORE", str(store.location))
     monkeypatch.setenv("AIDEMEMO_SOURCE_ID", "shop")
     monkeypatch.setenv("AIDEMEMO_ACTOR_ID", "codex")
     monkeypatch.setenv("AIDEMEMO_NOW_MS", str(store.clock()))

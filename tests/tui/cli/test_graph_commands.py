@@ -26,7 +26,7 @@ def test_an_entity_is_added_described_and_related(cli):
     cli("entity", "describe", "Redis", "--clear")
     assert cli.json("entity", "get", "Redis")["summary"] is None
     assert "The queue" in cli("entity", "history", "Redis")
-    assert cli("entity", "list", "-t", "tech") == "Redis\ttechnology\t1\n"
+    assert cli("entity", "list", "-t", "tech") == "Redis\ttechnology\t1\t-\n"
 
 
 def test_the_operator_tidies_entities_and_sources(cli, confirmed):

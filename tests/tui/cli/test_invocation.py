@@ -42,8 +42,8 @@ def test_global_options_work_on_either_side(bare_cli, tmp_path, line):
 
 
 def test_s_is_the_store_before_fact_add_and_the_citation_after(bare_cli, store):
-    bare_cli("-s", store.path, "fact", "add", "Pool is 32", "-s", "OPS-7")
-    assert bare_cli.json("fact", "list", "-s", store.path)[0]["source"] == "OPS-7"
+    bare_cli("-s", store.location, "fact", "add", "Pool is 32", "-s", "OPS-7")
+    assert bare_cli.json("fact", "list", "-s", store.location)[0]["source"] == "OPS-7"
 
 
 def test_an_option_value_may_be_a_command_name(cli):
@@ -136,8 +136,8 @@ def test_the_workbench_gets_its_flags_as_given(cli, store, monkeypatch):
     cli("--port", "0", "--no-bridge", "--actor-id", "alice", "--source-id", "blog", "--read-only")
     assert [flags.pop("read_only") for _, flags in calls] == [False, True]
     assert calls == [
-        (store.path, {"source_id": None, "actor_id": None, "port": None, "bridge": True}),
-        (store.path, {"source_id": "blog", "actor_id": "alice", "port": 0, "bridge": False}),
+        (store.location, {"source_id": None, "actor_id": None, "port": None, "bridge": True}),
+        (store.location, {"source_id": "blog", "actor_id": "alice", "port": 0, "bridge": False}),
     ]
 
 

@@ -31,6 +31,8 @@ READS = [
     "edit fact FACT --append more",
     "workflow start minutes",
     "session list",
+    "session start",
+    "recent",
 ]
 
 

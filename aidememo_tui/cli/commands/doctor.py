@@ -1,0 +1,178 @@
+"""`aidememo doctor`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp.tool import Json
+from aidememo_store.errors import InvalidInput, StoreError
+from aidememo_store.exchange.values import ORIGINAL_WROTE
+from aidememo_store.location import Location
+from aidememo_store.settings import Settings, config_path, personal_store
+from aidememo_store.text import quoted
+from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.commands.mcp_install import CodexHomes
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from aidememo_mcp.connection import Connection
+    from aidememo_mcp.installers.checking import Checkup, Finding
+
+app = App(name="doctor", help_epilogue=examples("doctor", "doctor --fix --shell | sh"))
+
+_RECENT_DAYS, _RECENT_TICKETS = 30, 5
+
+
+@app.default
+def doctor(
+    *,
+    fix: Annotated[bool, Parameter(help="Also print commands for what is not set up.")] = False,
+    shell: Annotated[bool, Parameter(help="With --fix: print only the commands.")] = False,
+    codex_homes: CodexHomes = None,
+    options: Options = DEFAULTS,
+) -> None:
+    from aidememo_mcp.installers.checking import Checkup, Finding
+    from aidememo_mcp.installers.clients import CLIENTS, clients_named
+    from aidememo_mcp.installers.placing import Request
+    from aidememo_tui.cli.views.doctor import print_checkup
+
+    if shell and not fix:
+        raise InvalidInput("--shell goes with --fix")
+    path, store, agents = None, dict[str, object](), list[Checkup]()
+    try:
+        settings = Settings.load()
+        path = options.store_path(settings)
+    except StoreError as error:
+        # Which store is meant is unknown, so no agent's can be called wrong.
+        findings = [Finding("config", "config", "unreadable", str(error))]
+    else:
+        findings = _config_findings(settings)
+        store = _examine(path, options, findings)
+        homes = {"codex": codex_homes}
+        clients = [one for name in CLIENTS for one in clients_named(name, homes.get(name))]
+        agents = [Checkup(client, Request(settings, path)) for client in clients]
+    for agent in agents:
+        agent.run()
+        findings += agent.findings
+    report = _report(path, store, agents, findings)
+    if options.json:
+        print_json(report)
+    elif shell:
+        say(*dict.fromkeys(one["command"] for one in report["fixes"]))
+    else:
+        print_checkup(report, fix)
+
+
+def _config_findings(settings: Settings) -> list["Finding"]:
+    from aidememo_mcp.installers.checking import Finding, command_line
+
+    unknown = [
+        Finding(
+            "config",
+            "config",
+            "unknown_key",
+            f"{quoted(key)} in {config_path()} is not a setting",
+            command_line("config", "unset", key),
+        )
+        for key in settings.unknown_keys()
+    ]
+    bad = [Finding("config", "config", "bad_value", fault) for fault in settings.bad_values()]
+    ignored = [
+        Finding("config", "config", "ignored_key", f"{key} is ignored. {instead}", fault=False)
+        for key, instead in settings.ignored_keys().items()
+    ]
+    return unknown + bad + ignored
+
+
+def _examine(path: Location, options: Options, findings: list["Finding"]) -> Json:
+    """A store that is not there is not created: the path may be the mistake."""
+    from aidememo_mcp.installers.checking import Finding, command_line
+
+    if isinstance(path, Path) and not path.exists():
+        reason = f"there is no store at {path}; the first command that uses it creates it"
+        findings.append(
+            Finding("store", "store", "missing", reason, fault=path != personal_store())
+        )
+        return {}
+    try:
+        with options.connect() as memory:
+            report = call_tool(memory, "doctor") | _workflow(memory)
+    except StoreError as error:
+        findings.append(Finding("store", "store", "unreadable", str(error)))
+        return {}
+    for issue in report["issues"]:
+        if issue["code"] == ORIGINAL_WROTE:
+            fix = command_line("--store", path, "import", path)
+            findings.append(Finding("store", "store", issue["code"], issue["message"], fix))
+    return report
+
+
+def _workflow(memory: "Connection") -> Json:
+    from aidememo_mcp import shapes
+    from aidememo_store.facts.values import FactFilter, last_days
+    from aidememo_store.sessions.values import TICKET_TAGS
+
+    facts, recent = (
+        memory.store.facts,
+        FactFilter(tag=TICKET_TAGS[0], since=last_days(_RECENT_DAYS)),
+    )
+    return {
+        "recent_ticket_count": facts.count(memory.caller, recent),
+        "recent_tickets": list(
+            map(shapes.fact, facts.newest(memory.caller, recent, _RECENT_TICKETS))
+        ),
+        "memory": {"model": memory.store.settings.model() or None},
+    }
+
+
+def _report(
+    path: Location | None, store: Json, agents: list["Checkup"], findings: list["Finding"]
+) -> Json:
+    connected = any(agent.works for agent in agents)
+    hint = {
+        "code": "no_agent",
+        "severity": "Info",
+        "message": "No agent is connected to this store.",
+        "action": "aidememo mcp-install --target NAME",
+    }
+    return {
+        "ok": store.get("ok", True) and not any(finding.fault for finding in findings),
+        "store": path and str(path),
+        "stats": store.get("stats"),
+        "issue_count": store.get("issue_count", 0),
+        "issues": store.get("issues", []),
+        "by_code": store.get("by_code", []),
+        "agents": list(map(_agent, agents)),
+        "findings": [finding._asdict() for finding in findings],
+        "fixes": [finding._asdict() for finding in findings if finding.command],
+        "workflow": {
+            "ready": connected and bool(store),
+            "mcp_ready": connected,
+            "recent_window_days": _RECENT_DAYS,
+            "recent_ticket_count": store.get("recent_ticket_count", 0),
+            "recent_tickets": store.get("recent_tickets", []),
+            "hints": [] if connected else [hint],
+        },
+        "sharing": store.get("sharing"),
+        "memory": store.get("memory"),
+        # AideMemo reports on its trained adapter here. There is none to train.
+        "adaptation": None,
+    }
+
+
+def _agent(agent: "Checkup") -> Json:
+    from aidememo_mcp.installers.skills import destination
+
+    return {
+        "target": agent.client.name,
+        "skill_path": str(destination(agent.client)),
+        "skill_installed": agent.skill_installed,
+        "hook_installed": agent.hook_installed,
+        "mcp_detail": agent.detail,
+        "mcp_registered": agent.registered,
+        "mcp_works": agent.works,
+        "mcp_store_path": agent.store and str(agent.store),
+        "mcp_store_matches": agent.store_matches,
+    }

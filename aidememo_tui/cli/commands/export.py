@@ -1,0 +1,41 @@
+"""`aidememo export`."""
+
+import sys
+from contextlib import nullcontext
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_store.exchange.values import KINDS, Part, counted
+from aidememo_store.files import PRIVATE
+from aidememo_store.progress import unwatched
+from aidememo_tui.cli.files import Output, output_file
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import notify, on_terminal, print_json, say
+from aidememo_tui.cli.progress import progress_bar
+
+app = App(name="export", help_epilogue=examples("export --all-sources -o memory.jsonl"))
+
+
+@app.default
+def export(
+    *,
+    scope: Annotated[Part, Parameter(help="Which kind of record.")] = "all",
+    output: Output = None,
+    options: Options = DEFAULTS,
+) -> None:
+    with options.connect() as memory, progress_bar() as progress:
+        store = memory.store
+        with (
+            output_file(output, store.location, PRIVATE)
+            if output
+            else nullcontext(sys.stdout) as file
+        ):
+            shown = unwatched if on_terminal() and not output else progress
+            counts, notices = store.exchange.export(memory.caller, file.write, scope, shown)
+    notify(notices)
+    if output and options.json:
+        totals = {name.replace(" ", "_"): counts[kind] for kind, name in KINDS.items()}
+        print_json({"output": str(output), **totals})
+    elif output:
+        say(f"Exported: {counted(counts)} to {output}")

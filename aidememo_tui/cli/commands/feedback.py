@@ -1,0 +1,29 @@
+"""`aidememo feedback`."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.views.facts import feedback_line
+
+app = App(name="feedback", help_epilogue=examples('feedback "$SEARCH_ID" 7K2M9Q --helpful'))
+
+
+@app.default
+def feedback(
+    search_id: Annotated[str, Parameter(help="A hit's session_id, from 'search --json'.")],
+    fact_id: Annotated[str, Parameter(help="The hit's fact.")],
+    /,
+    *,
+    helpful: Annotated[bool, Parameter(help="It helped. Without this flag, it did not.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    with options.connect() as memory:
+        said = call_tool(memory, "feedback", session_id=search_id, fact_id=fact_id, helpful=helpful)
+    if options.json:
+        print_json(said)
+    else:
+        say(feedback_line(said["fact_id"], helpful, said["relevance"]))

@@ -1,0 +1,54 @@
+"""`aidememo session start`."""
+
+from aidememo_mcp import shapes
+from aidememo_store.facts.values import FactFilter, last_days
+from aidememo_store.text import plural
+from aidememo_tui.cli.options import DEFAULTS, Options
+from aidememo_tui.cli.output import Styled, print_json, say
+from aidememo_tui.cli.views.entities import print_entities
+from aidememo_tui.cli.views.health import print_stats
+from aidememo_tui.cli.views.recall import print_section
+
+
+def start(
+    *,
+    pinned_limit: int = 20,
+    recent_limit: int = 10,
+    recent_days: int = 7,
+    top_entities: int = 10,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show what to know before starting work. It changes nothing; 'session new' opens a session.
+
+    Args:
+        pinned_limit: How many pinned facts to show.
+        recent_limit: How many recent facts to show.
+        recent_days: How long a fact counts as recent.
+        top_entities: How many entities to show.
+    """
+    with options.connect() as memory:
+        store, caller = memory.store, memory.caller
+        stats, issues = store.health.stats(caller), store.health.issues(caller)
+        pinned = store.facts.newest(caller, FactFilter(pinned=True), pinned_limit)
+        recent = store.facts.newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
+        entities = store.graph.busiest(caller, top_entities)
+        memory.record("session_start", told=[fact.id for fact in pinned + recent])
+    if options.json:
+        print_json(
+            {
+                "stats": shapes.stats(stats),
+                "pinned": list(map(shapes.fact, pinned)),
+                "recent": list(map(shapes.fact, recent)),
+                "top_entities": list(map(shapes.entity_summary, entities)),
+                "open_issues": {"total": len(issues), "issues": list(map(shapes.issue, issues))},
+            }
+        )
+        return
+    print_stats(store, stats)
+    print_section(store, "Pinned", pinned)
+    print_section(store, "Recent", recent)
+    if entities:
+        say("", Styled("Top entities", "heading"))
+        print_entities(entities)
+    if issues:
+        say("", Styled(f"{plural(len(issues), 'open issue')}; see 'aidememo lint'", "muted"))

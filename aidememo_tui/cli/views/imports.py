@@ -1,0 +1,31 @@
+"""What an import did."""
+
+import sys
+
+from aidememo_mcp.exchange_shapes import counts_json
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.values import Imported, counted
+from aidememo_store.text import one_line, plural
+from aidememo_tui.cli.output import notify, print_json, say
+
+
+def report_import(report: Imported, as_json: bool, **more: object) -> None:
+    """Fails if any record was refused."""
+    if as_json:
+        print_json(more | counts_json(report))
+    else:
+        first_three, _, others = counted(report.added).partition(" facts")
+        say(f"Imported: {first_three} facts ({report.errors} errors)")
+        if others:
+            say(f"Also: {others.removeprefix(', ')}")
+        same, updated = report.skipped.total(), report.updated.total()
+        if same or updated:
+            say(f"Already here: {same} unchanged, {updated} updated")
+    notify(report.notices)
+    for where, cause in report.problems:
+        print(one_line(f"{where}: {cause}", 300), file=sys.stderr)
+    if report.errors:
+        sys.stdout.flush()
+        raise InvalidInput(
+            f"{plural(report.errors, 'record')} could not be read; all others were imported"
+        )

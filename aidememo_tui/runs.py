@@ -1,0 +1,104 @@
+"""The agents that this workbench has started. Each is followed by a thread of its own."""
+
+import asyncio
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from aidememo_store.errors import Conflict
+from aidememo_store.handoffs.values import Handoff
+from aidememo_tui.seat import Seat
+
+if TYPE_CHECKING:
+    from aidememo_agent.lane import WorkerLaneConfig, WorkerLaneResult
+    from aidememo_agent.lane.job import Job
+
+
+class Run:
+    def __init__(self, job: "Job", changed: Callable[["Run"], object]) -> None:
+        from aidememo_agent.lane.transcript import LINES_KEPT
+
+        self.job, self.handoff, self.alias = job, job.handoff, job.config.actor_id
+        self.result: WorkerLaneResult | None = None
+        self.running, self.stopping = True, False
+        self.started = time.monotonic()
+        self.thread = threading.Thread(target=self._work, daemon=True)
+        self._changed = changed
+        self._lines: deque[str] = deque(maxlen=LINES_KEPT)
+        self._written = 0
+        self._lock = threading.Lock()
+
+    def lines_after(self, seen: int) -> tuple[list[str], int]:
+        """The newer lines that are still kept, and how many there have been in all."""
+        with self._lock:
+            skipped = max(len(self._lines) - (self._written - seen), 0)
+            return list(islice(self._lines, skipped, None)), self._written
+
+    def stop(self, reason: str) -> None:
+        self.stopping = True
+        self.job.stop(reason)
+
+    def _keep(self, lines: list[str]) -> None:
+        with self._lock:
+            self._lines.extend(lines)
+            self._written += len(lines)
+
+    def _work(self) -> None:
+        try:
+            self.result = self.job.run(self._keep)
+        finally:
+            self.running = False
+            self._changed(self)
+
+
+class Runs:
+    def __init__(self, changed: Callable[[Run], object]) -> None:
+        """`changed` is called, from another thread, when a run starts and when it ends."""
+        self.latest: dict[str, Run] = {}
+        """By the handoff's id."""
+        self._changed = changed
+        self._earlier_handlers: dict[int, Any] = {}
+
+    @property
+    def running(self) -> list[Run]:
+        return [run for run in self.latest.values() if run.running]
+
+    def start(self, seat: Seat, handoff: Handoff, config: "WorkerLaneConfig") -> None:
+        """Work that is addressed to someone else is reassigned, once the set-up is known good."""
+        from aidememo_agent.lane.job import Job
+
+        config, handoffs = config.checked(), seat.store.handoffs
+        if handoff.id in (run.handoff.id for run in self.running):
+            raise Conflict("the last agent on this is still being stopped")
+        if handoff.to_actor != config.actor_id:
+            if handoffs.get(seat.caller, handoff.id).revision != handoff.revision:
+                raise Conflict("the handoff has changed meanwhile; close this and look again")
+            handoffs.reassign(seat.caller, [handoff.id], config.actor_id)
+        run = Run(Job(seat.store, handoff.source_id, config), self._changed)
+        self.latest = self.latest | {handoff.id: run}
+        self._changed(run)
+        run.thread.start()
+
+    def end_all(self) -> None:
+        """Waits until each has been recorded, which needs the store."""
+        running = self.running
+        for run in running:
+            run.stop("the workbench was closed")
+        for run in running:
+            run.thread.join()
+
+    def heed_signals(self) -> None:
+        """From now on, SIGTERM and a closing terminal take effect after the runs are recorded."""
+        for number in {signal.SIGTERM, signal.SIGHUP} - self._earlier_handlers.keys():
+            self._earlier_handlers[number] = signal.getsignal(number)
+            if self._earlier_handlers[number] != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, self._give_way, number)
+
+    def _give_way(self, number: int) -> None:
+        self.end_all()
+        signal.signal(number, self._earlier_handlers[number])
+        signal.raise_signal(number)

@@ -1,0 +1,155 @@
+"""The workbench on a team's server: a seat in a replica, which a thread keeps up to date."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+from urllib.parse import urlsplit
+
+from textual.binding import Binding
+from textual.content import Content
+
+from aidememo_mcp.remote.errors import Denied, Unreachable
+from aidememo_mcp.remote.profiles import Profile, load_profile
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput, StoreError
+from aidememo_store.handoffs.values import Handoff
+from aidememo_store.progress import Progress
+from aidememo_store.settings import Settings
+from aidememo_store.times import MINUTE
+from aidememo_tui import keys, look
+from aidememo_tui.background import tell
+from aidememo_tui.launch import preferences, run
+from aidememo_tui.seat import Seat, Setup
+
+if TYPE_CHECKING:
+    from aidememo_mcp.remote.replica import TeamStore
+    from aidememo_store.store import Store
+    from aidememo_tui.app import Workbench
+
+_POLL_SECONDS = 1
+_STEPS = {
+    *(f"home.{action}" for action in ("accept", "return", "hand_off")),
+    *(f"handoffs.{a}" for a in ("verdict", "decline", "ask", "cancel", "reassign", "release")),
+}
+_ON_THE_SERVER = "That is done in a workbench on the server's own store."
+_UNAVAILABLE = {
+    "app.review": f"A replica has no history to review. {_ON_THE_SERVER}",
+    "app.activity": f"A token is not told what agents ask. {_ON_THE_SERVER}",
+    "app.graph": f"All projects share the graph. {_ON_THE_SERVER}",
+    "app.bridge": "A replica serves no agents. Connect them with 'mcp-install --remote-profile'.",
+    "handoffs.run": "An agent started here could not write to the server.",
+    "handoffs.cover": "A token answers for its own actor only.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeamSetup(Setup):
+    profile: Profile
+
+    @property
+    def edits_facts(self) -> bool:
+        return False
+
+    def withheld(self, handoff: Handoff, me: str) -> dict[str, str]:
+        steps = {}
+        if me != handoff.from_actor:
+            why = f"That is for its sender, {handoff.from_actor}."
+            steps = dict.fromkeys(("verdict", "cancel", "reassign"), why)
+            if me != handoff.to_actor or handoff.state == "rejected":
+                steps["release"] = why
+        if me != handoff.to_actor:
+            steps["accept"] = f"This is for {handoff.to_actor}, and your token is {me}'s."
+        return steps
+
+    def refusal(self, binding: Binding) -> str:
+        if keys.writes(binding) and not self.read_only and binding.id not in _STEPS:
+            return _UNAVAILABLE.get(binding.id or "", f"This is a replica. {_ON_THE_SERVER}")
+        return super().refusal(binding) or _UNAVAILABLE.get(binding.id or "", "")
+
+    def seat_at(self, store: "Store") -> Seat:
+        team = cast("TeamStore", store)
+        caller = Caller(team.project_id, team.actor_id, operator=True, read_only=self.read_only)
+        return Seat(store, caller, store.settings.zone(), team.project_id, self.profile.name)
+
+    def connect(self, app: "Workbench", seat: Seat) -> None:
+        link = _Link(app, cast("TeamStore", seat.store))
+        server = f"{self.profile.name} @ {urlsplit(self.profile.url).netloc}"
+        app.report(server=server, link=look.muted("○ connecting"))
+        threading.Thread(target=link.keep_up, daemon=True).start()
+
+
+def open_team_workbench(
+    name: str, settings: Settings, read_only: bool, overrides: Iterable[object]
+) -> None:
+    if any(given is not None for given in overrides):
+        raise InvalidInput(
+            "--remote-profile takes no --store, --project, --source-id, --actor-id or --port: "
+            "its token says who and where you are"
+        )
+    run(team_setup(load_profile(name), settings, read_only))
+
+
+def team_setup(profile: Profile, settings: Settings, read_only: bool = False) -> TeamSetup:
+    def open_store(progress: Progress) -> "Store":
+        from aidememo_mcp.remote.replica import TeamStore
+
+        progress("Connecting", 0, None)
+        return TeamStore(profile, settings)
+
+    return TeamSetup(open_store, "", read_only=read_only, profile=profile, **preferences(settings))
+
+
+class _Link:
+    """Pulls, and says in the status bar how that goes."""
+
+    def __init__(self, app: "Workbench", store: "TeamStore") -> None:
+        self._app = app
+        self._store = store
+        self._trouble = ""
+        standing = store.replica.standing()
+        self._current_at = standing.updated_at if standing else store.clock()
+
+    def keep_up(self) -> None:
+        while not self._app.closing_down.is_set():
+            try:
+                self._store.pull(self._show_progress)
+            except StoreError as error:
+                self._failed(error)
+            # A thread that ended here would leave "live" on the screen.
+            except Exception as error:
+                self._failed(StoreError(f"{type(error).__name__}: {error}"))
+            else:
+                self._reached(Content.styled("● live", "$text-success"))
+            self._app.closing_down.wait(_POLL_SECONDS)
+
+    def _show_progress(self, _: str, done: int, total: int | None) -> None:
+        if self._app.closing_down.is_set():
+            raise StoreError("the workbench has closed")
+        share = f" {done / total:.0%}" if total else "…"
+        self._reached(Content.styled(f"↓ pulling{share}", "$text-warning"))
+
+    def _reached(self, state: Content) -> None:
+        if self._trouble:
+            self._on_screen(lambda: tell(self._app, "Connected to the server again."))
+        self._trouble, self._current_at = "", self._store.clock()
+        self._show(state)
+
+    def _failed(self, error: StoreError) -> None:
+        words = {Unreachable: "unreachable", Denied: "token refused"}.get(
+            type(error), "not pulling"
+        )
+        if words != self._trouble:
+            self._trouble = words
+            sentences = f"{error}.", "You can go on reading. The workbench keeps trying."
+            self._on_screen(lambda: tell(self._app, *sentences, warning=True))
+        age = self._store.clock() - self._current_at
+        shown = look.age(age) if age >= MINUTE else "<1m"
+        self._show(Content.styled(f" ✗ {words} · {shown} old ", "bold reverse $text-error"))
+
+    def _show(self, state: Content) -> None:
+        self._on_screen(lambda: self._app.report(link=state))
+
+    def _on_screen(self, change: Callable[[], None]) -> None:
+        if not self._app.closing_down.is_set():
+            self._app.call_later(change)

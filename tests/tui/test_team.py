@@ -1,0 +1,170 @@
+"""The workbench on a team's server."""
+
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from aidememo_mcp.remote.errors import Unreachable
+from aidememo_mcp.remote.profiles import login
+from aidememo_mcp.remote.replica import TeamStore
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Draft
+from aidememo_store.handoffs.values import Brief
+from aidememo_store.progress import unwatched
+from aidememo_store.settings import Settings
+from aidememo_store.store import Store
+from aidememo_tui.team import team_setup
+from tests.postgres import free_port
+from tests.servers import Server
+from tests.support import AIDEMEMO, add
+from tests.terminal import Terminal
+from tests.tui.driving import NARROW, at_the_workbench
+
+BINDINGS = {"alices-token": ("shop", "oncall"), "bobs-token": ("shop", "oncall")}
+ONCALL = Caller("shop", "oncall", operator=True)
+
+
+@pytest.fixture
+def store(location):
+    """On the real clock, as its server is."""
+    with Store(location) as opened:
+        yield opened
+
+
+@pytest.fixture
+def server(store):
+    with Server(store.location, BINDINGS) as running:
+        yield running
+
+
+@pytest.fixture
+def profile(server):
+    return login(server.url, "alices-token", "team", "shop")
+
+
+def send(store, agent, title="Fix Redis timeout"):
+    session = store.sessions.start(agent, title).session.id
+    add(store, agent, "The pool size is not the cause", session_id=session)
+    return store.handoffs.dispatch(agent, Brief(session, "oncall", "Watch p99")).handoff.id
+
+
+def pulled(profile):
+    team = TeamStore(profile, Settings())
+    team.pull(unwatched)
+    return closing(team)
+
+
+def test_a_handoff_is_returned_from_a_terminal_across_an_outage(store, agent, server, profile):
+    with Terminal([AIDEMEMO, "--remote-profile", "team"], NARROW) as alice:
+        alice.sees("you: oncall", f"team @ 127.0.0.1:{server.port}", "● live")
+        handoff = send(store, agent)
+        alice.sees("Fix Redis timeout", "Waiting for you")
+        alice.send("a")
+        alice.sees("Accepted.", "--remote-profile=team")
+        assert store.handoffs.get(agent, handoff).claim_id
+
+        alice.send("r")
+        alice.sees("Return to codex")
+        server.kill()
+        alice.send("p99 is back under 200 ms", "ctrl+s")
+        alice.sees("✗ cannot reach", "p99 is back under 200 ms")
+        server.start()
+        alice.send("ctrl+s")
+        alice.sees("You returned it", "● live")
+        alice.send("q")
+        assert alice.exit_code() == 0
+    result = store.handoffs.attached(store.handoffs.get(agent, handoff)).result
+    assert (result.content, result.actor_id) == ("p99 is back under 200 ms", "oncall")
+
+
+@pytest.mark.slow
+async def test_it_reads_on_without_the_server_and_says_so(store, agent, server, profile):
+    send(store, agent)
+    with pulled(profile):
+        server.kill()
+    async with at_the_workbench(team_setup(profile, Settings())) as alice:
+        await alice.sees("✗ unreachable · <1m old", "The pool size is not the cause")
+        for key, reason in [
+            ("x", "for its sender"),
+            ("n", "This is a replica"),
+            ("g", "could not write"),
+            ("6", "graph"),
+        ]:
+            await alice.press(key)
+            assert reason in alice.shown
+            assert alice.app.screen is alice.app.home
+        server.start()
+        await alice.sees("● live")
+        server.bind({"bobs-token": ("shop", "oncall")})
+        await alice.sees("✗ token refused", "The pool size is not the cause")
+
+
+def test_two_people_with_tokens_for_one_alias_cannot_both_hold_it(
+    store, agent, server, profile, tmp_path, monkeypatch
+):
+    handoff = send(store, agent)
+    with pulled(profile) as alices:
+        alices.people.accept(ONCALL, handoff)
+        assert alices.people.desk(ONCALL).inbox[0].handoff.held_by == "oncall"
+    monkeypatch.setenv("HOME", str(tmp_path / "bob"))
+    with pulled(login(server.url, "bobs-token", "team", "shop")) as bobs:
+        assert bobs.people.desk(ONCALL).inbox[0].handoff.held_by == "another oncall"
+        with pytest.raises(InvalidInput, match="already claimed"):
+            bobs.people.accept(ONCALL, handoff)
+        with pytest.raises(InvalidInput, match="already claimed"):
+            bobs.people.give_back(ONCALL, handoff, Draft("Done"), "succeeded")
+    assert (Path.home() / ".aidememo/replicas/team.sqlite").stat().st_mode & 0o777 == 0o600
+
+
+def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, profile):
+    theirs = send(store, agent)
+    session = store.handoffs.get(agent, theirs).session_id
+
+    def state(handoff_id):
+        here, there = team.handoffs.get(ONCALL, handoff_id), store.handoffs.get(agent, handoff_id)
+        assert here.revision == there.revision
+        return here.state, here.remark
+
+    with pulled(profile) as team:
+        team.people.ask(ONCALL, theirs, "Which region?")
+        assert state(theirs) == ("pending", "ask")
+        with pytest.raises(InvalidInput, match="for the sender"):
+            team.handoffs.cancel(ONCALL, [theirs])
+        team.people.decline(ONCALL, theirs, "Not my service")
+        assert state(theirs) == ("declined", "decline")
+
+        ours = team.handoffs.dispatch(ONCALL, Brief(session, "codex", "Try DNS")).handoff.id
+        store.handoffs.accept(agent, ours)
+        store.handoffs.ask(agent, ours, "Which resolver?")
+        team.handoffs.answer(ONCALL, ours, "The local one")
+        assert state(ours) == ("accepted", "answer")
+        result = add(store, agent, "It was DNS", session_id=session)
+        store.handoffs.give_back(agent, ours, result, "succeeded")
+        team.handoffs.judge(ONCALL, ours, False, "No numbers", result_fact_id=result)
+        assert state(ours)[0] == "rejected"
+        team.handoffs.send_back(ONCALL, ours)
+        store.handoffs.accept(agent, ours)
+        team.handoffs.release(ONCALL, [ours])
+        assert state(ours) == ("pending", "release")
+        team.handoffs.cancel(ONCALL, [ours], "Solved")
+        assert state(ours) == ("cancelled", "cancel")
+        team.handoffs.reassign(ONCALL, [ours], "oncall")
+
+        with pytest.raises(InvalidInput, match="read-only"):
+            team.people.accept(Caller("shop", "oncall", read_only=True), ours)
+        finding = add(store, ONCALL, "The cache hides it", session_id=session)
+        team.people.accept(ONCALL, ours)
+        assert [fact.id for fact in team.people.evidence(ONCALL, ours)] == [finding]
+        team.people.give_back(ONCALL, ours, finding, "succeeded")
+        assert state(ours)[0] == "returned"
+
+        server.bind({"alices-token": ("shop", "mallory")})
+        with pytest.raises(InvalidInput, match="actor 'oncall', not 'mallory'"):
+            team.handoffs.dispatch(ONCALL, Brief(session, "codex"))
+
+
+def test_the_first_opening_needs_the_server():
+    with pytest.raises(Unreachable):
+        TeamStore(login(f"http://127.0.0.1:{free_port()}", "token", "team", "shop"), Settings())
