@@ -1,6 +1,7 @@
 """One call, one operation. `Memory` builds its batches on this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -14,6 +15,7 @@ from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
 from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
+from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import CURRENT, FactFilter
 from aidememo_store.graph.values import Direction, EntityFilter
@@ -64,6 +66,12 @@ class AideMemoClient(HandoffMethods):
         with translated:
             self._prepare(arguments.get("bm25_only", True))
             return self._connection.call(tool, arguments)
+
+    @contextmanager
+    def at_store(self) -> Iterator[tuple[Store, Caller]]:
+        """For what no tool does."""
+        with translated:
+            yield self._store, self._caller
 
     def search(
         self,

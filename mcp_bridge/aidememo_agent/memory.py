@@ -4,10 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from aidememo_agent.activity import Activity
+from aidememo_agent.capsules import Capsules
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.curation import CurationMethods
 from aidememo_agent.errors import translated
+from aidememo_agent.features import Features
 from aidememo_agent.handoffs import HandoffMethods
+from aidememo_agent.progress import Progress
 from aidememo_agent.rows import RowMethods
+from aidememo_agent.runs import Runs
 from aidememo_mcp.parameters import count, flag, read_arguments, text
 from aidememo_mcp.tool import Json, Tool
 from aidememo_mcp.tools import aggregate, recall
@@ -22,11 +28,16 @@ def _spelled_out(requests: Requests, key: str) -> list[Json]:
     return [{key: request} if isinstance(request, str) else dict(request) for request in requests]
 
 
-class Memory(HandoffMethods, RowMethods):
+class Memory(HandoffMethods, RowMethods, CurationMethods):
     """`concurrency` is accepted for AideMemo's sake: in process, calls are quickest in turn."""
 
     def __init__(self, client: AideMemoClient) -> None:
         self.client = client
+        self.progress = Progress(client)
+        self.features = Features(client)
+        self.runs = Runs(client)
+        self.kb = Capsules(client)
+        self.activity = Activity(client)
 
     @classmethod
     def open(

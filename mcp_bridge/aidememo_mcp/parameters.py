@@ -183,6 +183,18 @@ def texts(about: str = "", default: Any = (), **options: Any) -> Parameter:
     return Parameter(schema, _texts, "a list of texts", default, **options)
 
 
+def mapping(about: str = "", **options: Any) -> Parameter:
+    """Any JSON object."""
+
+    def read(value: Any) -> dict[str, Any]:
+        text = value if isinstance(value, str) else json.dumps(value)
+        if not isinstance(value := json.loads(text), dict):
+            raise TypeError
+        return value
+
+    return Parameter(_schema("object", about), read, "a JSON object", **options)
+
+
 def records(fields: Parameters, name: str, about: str = "") -> Parameter:
     """A required list of objects."""
 

@@ -1,11 +1,12 @@
 """How a tool is declared. Declaring one imports no database code, so the handshake is quick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
 from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
 
 if TYPE_CHECKING:
     from aidememo_mcp.accepted import Accepted
@@ -65,6 +66,20 @@ def tool(
 def destructive(declared: Tool) -> Tool:
     """Marks a tool whose purpose includes overwriting, retiring or removing what is stored."""
     return replace(declared, destructive=True)
+
+
+class Action(NamedTuple):
+    """One of the things that a tool with an `action` parameter does."""
+
+    run: Callable[[Call, Arguments], Json]
+    needs: tuple[str, ...] = ()
+
+
+def chosen(actions: Mapping[str, Action], args: Arguments) -> Action:
+    action = actions[args.action]
+    if missing := [name for name in action.needs if getattr(args, name) is None]:
+        raise InvalidInput(f"{args.action} needs {' and '.join(missing)}")
+    return action
 
 
 def with_notices(reply: Json, notices: list[str]) -> Json:

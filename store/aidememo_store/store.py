@@ -19,6 +19,8 @@ from aidememo_store.times import Clock, system_clock
 if TYPE_CHECKING:
     from aidememo_store.activity.service import Activity
     from aidememo_store.aggregate.service import Aggregates
+    from aidememo_store.curation.service import Curation
+    from aidememo_store.digests.service import Digests
     from aidememo_store.exchange.branches import Branches
     from aidememo_store.exchange.service import Exchange
     from aidememo_store.exchange.sync import Sync
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
     from aidememo_store.saved_searches.service import SavedSearches
     from aidememo_store.search.service import Search
     from aidememo_store.sessions.service import Sessions
+    from aidememo_store.tracking.checkpoints import Checkpoints
+    from aidememo_store.tracking.features import Features
     from aidememo_store.undo.service import Undo
     from aidememo_store.wiki.service import Wiki
 
@@ -153,7 +157,7 @@ class Store:
     def recall(self) -> "Recall":
         from aidememo_store.recall.service import Recall
 
-        return Recall(self.facts, self.graph, self.search, self.sessions)
+        return Recall(self.facts, self.graph, self.search, self.sessions, self.digests)
 
     @cached_property
     def aggregates(self) -> "Aggregates":
@@ -198,6 +202,30 @@ class Store:
         return Wiki(self._db, self.facts, self.graph)
 
     @cached_property
+    def digests(self) -> "Digests":
+        from aidememo_store.digests.service import Digests
+
+        return Digests(self._db, self.settings)
+
+    @cached_property
+    def checkpoints(self) -> "Checkpoints":
+        from aidememo_store.tracking.checkpoints import Checkpoints
+
+        return Checkpoints(self._db, self.sessions)
+
+    @cached_property
+    def features(self) -> "Features":
+        from aidememo_store.tracking.features import Features
+
+        return Features(self._db, self.sessions)
+
+    @cached_property
+    def curation(self) -> "Curation":
+        from aidememo_store.curation.service import Curation
+
+        return Curation(self._db, self.facts, self.meaning, self.undo)
+
+    @cached_property
     def is_personal(self) -> bool:
         """The personal store holds all of one person's projects, so it keeps them apart."""
         personal = personal_store()
@@ -226,6 +254,8 @@ class Store:
     def close(self) -> None:
         if "activity" in vars(self):
             self.activity.close()
+        if "digests" in vars(self):
+            self.digests.close()
         if "meaning" in vars(self):
             self.meaning.stop()
         self._db.close()

@@ -1,7 +1,9 @@
 """Every tool, in the order in which agents see them."""
 
 from aidememo_mcp.tools import (
+    activity,
     aggregate,
+    curate,
     curation,
     extract,
     facts,
@@ -13,6 +15,7 @@ from aidememo_mcp.tools import (
     recall,
     search,
     sessions,
+    track,
 )
 
 CORE = {
@@ -53,6 +56,9 @@ TOOLS = CORE | {
         health.session_start,
         health.overview,
         health.doctor,
+        track.track,
+        curate.curate,
+        activity.activity,
     )
 }
 TOOL_SETS = {"all": TOOLS, "core": CORE}

@@ -1,13 +1,10 @@
 """aidememo_handoff_inbox."""
 
-from collections.abc import Callable
-
 from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, choice, count, flag, text
-from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs.actions import perform
 from aidememo_store.handoffs.remarks import remark_notices
 from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Step
@@ -83,24 +80,23 @@ def _as_sender(call: Call, args: Arguments) -> Json:
     return {"assignment": _assignment(call, _step(call, args, call.caller))}
 
 
-# Each action, and the arguments that it cannot do without.
-_ACTIONS: dict[str, tuple[Callable[[Call, Arguments], Json], tuple[str, ...]]] = {
-    "list": (_box, ()),
-    "outbox": (_box, ()),
-    "show": (_look, ("handoff_id",)),
-    "status": (_look, ("handoff_id",)),
-    "accept": (_accept, ("handoff_id",)),
-    "heartbeat": (_as_receiver, ("handoff_id",)),
-    "return": (_as_receiver, ("handoff_id", "outcome", "result_fact_id")),
-    "complete": (_as_receiver, ("handoff_id",)),
-    "board": (_board, ()),
-    "decline": (_as_receiver, ("handoff_id", "text")),
-    "ask": (_as_receiver, ("handoff_id", "text")),
-    "answer": (_as_sender, ("handoff_id", "text")),
-    "approve": (_as_sender, ("handoff_id",)),
-    "reject": (_as_sender, ("handoff_id", "text")),
-    "cancel": (_as_sender, ("handoff_id",)),
-    "release": (_as_sender, ("handoff_id",)),
+_ACTIONS = {
+    "list": Action(_box),
+    "outbox": Action(_box),
+    "show": Action(_look, ("handoff_id",)),
+    "status": Action(_look, ("handoff_id",)),
+    "accept": Action(_accept, ("handoff_id",)),
+    "heartbeat": Action(_as_receiver, ("handoff_id",)),
+    "return": Action(_as_receiver, ("handoff_id", "outcome", "result_fact_id")),
+    "complete": Action(_as_receiver, ("handoff_id",)),
+    "board": Action(_board),
+    "decline": Action(_as_receiver, ("handoff_id", "text")),
+    "ask": Action(_as_receiver, ("handoff_id", "text")),
+    "answer": Action(_as_sender, ("handoff_id", "text")),
+    "approve": Action(_as_sender, ("handoff_id",)),
+    "reject": Action(_as_sender, ("handoff_id", "text")),
+    "cancel": Action(_as_sender, ("handoff_id",)),
+    "release": Action(_as_sender, ("handoff_id",)),
 }
 
 
@@ -123,12 +119,10 @@ _ACTIONS: dict[str, tuple[Callable[[Call, Arguments], Json], tuple[str, ...]]] =
     before_seq=count(listed=False),
 )
 def handoff_inbox(call: Call, args: Arguments) -> Reply:
-    run, needed = _ACTIONS[args.action]
-    if missing := [name for name in needed if getattr(args, name) is None]:
-        raise InvalidInput(f"{args.action} needs {' and '.join(missing)}")
+    action = chosen(_ACTIONS, args)
     if call.team:
         from aidememo_mcp.remote import tools as remote
 
         remote.refuse_overrides(args)
         return remote.act(call, call.team, args)
-    return with_notices(run(call, args), remark_notices(args.text))
+    return with_notices(action.run(call, args), remark_notices(args.text))

@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -23,4 +23,4 @@ class CallRow(SQLModel, table=True):
     would make writers wait ten times as long for a flush, and this table is small to scan."""
 
 
-calls = table_of(CallRow)
+calls = table_of(CallRow, Side(("at", "source_id", "actor_id", "tool"), into_empty=True))

@@ -7,7 +7,7 @@ floats and text, so no result needs converting.
 import json
 from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, cast
+from typing import Any, NamedTuple, ParamSpec, cast
 
 from sqlalchemy import ClauseElement, ColumnElement, Dialect, Integer, Table, bindparam
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -47,8 +47,21 @@ def prepared(build: Callable[P, ClauseElement]) -> Callable[P, Prepared]:
     return cast(Callable[P, Prepared], cached)
 
 
-def table_of(model: type[SQLModel]) -> Table:
-    return SQLModel.metadata.tables[str(model.__tablename__)]
+class Side(NamedTuple):
+    """How a table's rows travel in an export. One is added unless the store has its key."""
+
+    key: tuple[str, ...]
+    kind: str | None = None
+    """If set, a row's `num` is that of a change, and an arriving one is logged as this kind."""
+    into_empty: bool = False
+    """It speaks of its store's whole log, so it would be wrong in a store with other facts."""
+
+
+def table_of(model: type[SQLModel], side: Side | None = None) -> Table:
+    table = SQLModel.metadata.tables[str(model.__tablename__)]
+    if side:
+        table.info["side"] = side
+    return table
 
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:

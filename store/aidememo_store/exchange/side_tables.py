@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Boolean, ColumnElement, Integer, Table, func, select, true
 
 from aidememo_store.caller import View
 from aidememo_store.db.schema import declared
+from aidememo_store.db.statements import Side
 from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
@@ -22,22 +23,10 @@ from aidememo_store.text import quoted
 Values = dict[str, Any]
 
 
-class Side(NamedTuple):
-    key: tuple[str, ...]
-    kind: str | None = None
-    """If set, a row's `num` is that of a change, and an arriving one is logged as this kind."""
-    into_empty: bool = False
-    """It speaks of its store's whole log, so it would be wrong in a store with other facts."""
-
-
-SIDE_TABLES = {
-    "feedback": Side(("fact_num", "search_id"), "feedback"),
-    "settled": Side(("fact_num", "queue"), "review"),
-    "caught_up": Side(("person", "view"), "review", into_empty=True),
-    "checkouts": Side(("path",), "checkout"),
-    "covers": Side(("person", "alias")),
-    "saved_searches": Side(("actor_id", "name")),
-    "calls": Side(("at", "source_id", "actor_id", "tool"), into_empty=True),
+SIDE_TABLES: dict[str, Side] = {
+    name.removeprefix("am_"): table.info["side"]
+    for name, table in sorted(declared().tables.items())
+    if "side" in table.info
 }
 
 

@@ -1,7 +1,7 @@
 from sqlalchemy import Double, Index
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -118,7 +118,7 @@ fact_tags = table_of(FactTagRow)
 occurrences = table_of(OccurrenceRow)
 revisions = table_of(RevisionRow)
 conflicts = table_of(ConflictRow)
-feedback = table_of(FeedbackRow)
+feedback = table_of(FeedbackRow, Side(("fact_num", "search_id"), "feedback"))
 
 # Partial, so that the many facts which they leave out cost a write nothing.
 _in_a_session = occurrences.c.session_num.is_not(None)

@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -75,4 +75,4 @@ class CoverRow(SQLModel, table=True):
 
 handoffs = table_of(HandoffRow)
 handoff_events = table_of(HandoffEventRow)
-covers = table_of(CoverRow)
+covers = table_of(CoverRow, Side(("person", "alias")))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 
 from aidememo_store.caller import Caller
+from aidememo_store.digests.service import Digests
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import FactType
@@ -34,7 +35,10 @@ _GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
 
 
 class Recall:
-    def __init__(self, facts: Facts, graph: Graph, search: Search, sessions: Sessions) -> None:
+    def __init__(
+        self, facts: Facts, graph: Graph, search: Search, sessions: Sessions, digests: Digests
+    ) -> None:
+        self._digests = digests
         self._facts = facts
         self._graph = graph
         self._search = search

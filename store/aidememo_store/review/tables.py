@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -26,5 +26,5 @@ class CaughtUpRow(SQLModel, table=True):
     seq: int = Field(sa_type=Int64)
 
 
-settled = table_of(SettledRow)
-caught_up = table_of(CaughtUpRow)
+settled = table_of(SettledRow, Side(("fact_num", "queue"), "review"))
+caught_up = table_of(CaughtUpRow, Side(("person", "view"), "review", into_empty=True))

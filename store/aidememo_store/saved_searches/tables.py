@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 
 
 class SavedSearchRow(SQLModel, table=True):
@@ -11,4 +11,4 @@ class SavedSearchRow(SQLModel, table=True):
     line: str
 
 
-saved_searches = table_of(SavedSearchRow)
+saved_searches = table_of(SavedSearchRow, Side(("actor_id", "name")))

@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -18,4 +18,4 @@ class CheckoutRow(SQLModel, table=True):
     """Separated by spaces; empty before the first commit."""
 
 
-checkouts = table_of(CheckoutRow)
+checkouts = table_of(CheckoutRow, Side(("path",), "checkout"))

@@ -1,0 +1,5 @@
+"""`aidememo consolidate`."""
+
+from cyclopts import App
+
+app = App(name="consolidate")

@@ -1,0 +1,5 @@
+"""`aidememo curate`."""
+
+from cyclopts import App
+
+app = App(name="curate")

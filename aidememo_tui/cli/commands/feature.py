@@ -1,0 +1,5 @@
+"""`aidememo feature`."""
+
+from cyclopts import App
+
+app = App(name="feature")

@@ -1,0 +1,5 @@
+"""`aidememo kb`."""
+
+from cyclopts import App
+
+app = App(name="kb")

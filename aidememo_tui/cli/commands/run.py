@@ -1,0 +1,5 @@
+"""`aidememo run`."""
+
+from cyclopts import App
+
+app = App(name="run")

@@ -1,0 +1,8 @@
+"""`memory.features`."""
+
+from aidememo_agent.client import AideMemoClient
+
+
+class Features:
+    def __init__(self, client: AideMemoClient) -> None:
+        self._client = client

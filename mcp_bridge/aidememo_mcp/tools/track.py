@@ -1,0 +1,19 @@
+"""aidememo_track."""
+
+from aidememo_mcp.parameters import REQUIRED, Arguments, choice
+from aidememo_mcp.tool import Call, Reply, chosen, tool
+from aidememo_mcp.tools import progress, runs
+
+_ACTIONS = progress.ACTIONS | runs.ACTIONS
+
+
+@tool(
+    "Track work: a session's progress checkpoint, features that are complete only once someone "
+    "has verified them, and runs, whose outcome votes on the facts that they used.",
+    read_only=False,
+    action=choice(tuple(_ACTIONS), default=REQUIRED),
+    **progress.PARAMETERS,
+    **runs.PARAMETERS,
+)
+def track(call: Call, args: Arguments) -> Reply:
+    return chosen(_ACTIONS, args).run(call, args)

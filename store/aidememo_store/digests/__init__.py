@@ -1,0 +1,1 @@
+"""What happened, by day, month and year, and the patterns in it."""

@@ -1,0 +1,10 @@
+"""`store.features`."""
+
+from aidememo_store.db.database import Database
+from aidememo_store.sessions.service import Sessions
+
+
+class Features:
+    def __init__(self, db: Database, sessions: Sessions) -> None:
+        self._db = db
+        self._sessions = sessions
