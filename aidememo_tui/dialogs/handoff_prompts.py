@@ -48,7 +48,7 @@ def answer(node: DOMNode, handoff: Handoff) -> None:
         title = f"Answer {handoff.holder}: {handoff.title}"
         node.app.push_screen(Prompt(title, "Answer", do, submit="Answer", about=about))
 
-    act(node, lambda seat: seat.store.handoffs.attached(handoff).remark, show)
+    act(node, lambda seat: seat.store.handoffs.attached(seat.caller, handoff).remark, show)
 
 
 def cancel(node: DOMNode, handoffs: Sequence[Handoff]) -> None:

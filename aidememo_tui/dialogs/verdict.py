@@ -24,7 +24,7 @@ _VERDICTS = {"approve": "approve", "send_back": "reject and send back", "reject"
 def give_verdict(node: DOMNode, handoff: Handoff, rejecting: bool = False) -> None:
     act(
         node,
-        lambda seat: seat.store.handoffs.attached(handoff).result,
+        lambda seat: seat.store.handoffs.attached(seat.caller, handoff).result,
         lambda result: node.app.push_screen(VerdictForm(handoff, result, rejecting)),
     )
 

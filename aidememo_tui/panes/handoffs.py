@@ -225,7 +225,7 @@ class HandoffsPane(HandoffActions):
         handoff = self.handoff
         if handoff and (handoff.result_fact_id or handoff.verdict or handoff.remark):
             self._attached_loader.request(
-                lambda seat: (handoff.id, seat.store.handoffs.attached(handoff)),
+                lambda seat: (handoff.id, seat.store.handoffs.attached(seat.caller, handoff)),
                 self._show_attached,
             )
         elif self._attached:

@@ -1,6 +1,7 @@
 """One agent's way into the tools: an MCP connection, an SDK object or a command."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from aidememo_mcp.accepted import Accepted
@@ -40,6 +41,8 @@ class Connection:
         try:
             args = read_arguments(tool.parameters, arguments)
             caller = caller.naming(args.source_id, args.actor_id)
+            if getattr(args, "no_global", False):
+                caller = replace(caller, no_global=True)
             call = Call(self.store, caller, self.accepted, self._max_bytes, self.team)
             reply = tool.run(call, args)
         except Exception as error:

@@ -6,12 +6,33 @@ from typing import NamedTuple, Self
 from aidememo_store.errors import Impersonation, InvalidInput
 from aidememo_store.text import clean_name
 
+GLOBAL = "@global"
+"""The source of the facts that every source reads."""
+
 
 class View(NamedTuple):
     """All that decides what a caller can see. Callers with equal views share caches."""
 
     source_id: str | None
     """None sees every source."""
+    actors: tuple[str, ...] | None = ()
+    """It sees a private or shared fact that all of these may read; with none, no such fact.
+    None sees them all."""
+    with_global: bool = False
+
+    @property
+    def own(self) -> "View":
+        """Without the global facts that a source's reads merge in."""
+        return self._replace(with_global=False) if self.source_id else self
+
+    @property
+    def public(self) -> "View":
+        return self._replace(actors=())
+
+
+def all_of(source_id: str | None) -> View:
+    """For the store's own bookkeeping, which must miss nothing. Never for a reply."""
+    return View(source_id, None, source_id is None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +51,7 @@ class Caller:
     read_only: bool = False
     person: str | None = None
     """Who is covering `actor_id`, when that is a role such as `oncall`."""
+    no_global: bool = False
 
     def __post_init__(self) -> None:
         for field in ("source_id", "actor_id", "session_id", "person"):
@@ -39,7 +61,8 @@ class Caller:
 
     @property
     def view(self) -> View:
-        return View(None if self.all_sources else self.source_id)
+        actors = None if self.operator else (self.actor_id,) if self.actor_id else ()
+        return View(None if self.all_sources else self.source_id, actors, not self.no_global)
 
     def naming(self, source_id: str | None = None, actor_id: str | None = None) -> Self:
         """This caller, with the source or the actor that one call names instead."""

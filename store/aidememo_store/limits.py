@@ -9,6 +9,8 @@ BRIEF_BYTES = 8 * KIB
 """A title, a citation, a handoff's focus or its definition of done."""
 NAME_BYTES = KIB
 """A source, an actor, a claim, an entity or a tag."""
+JSON_BYTES, JSON_DEPTH = 64 * KIB, 32
+"""A fact's metadata, or a run's evaluation or logs."""
 REQUEST_BYTES = 16 * KIB * KIB
 BATCH_ITEMS = 10_000
 LABELS_PER_FACT = 256

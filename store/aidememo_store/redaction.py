@@ -1,8 +1,11 @@
 """Removes recognisable credentials from text before it is stored."""
 
+import json
 import re
+from typing import Any
 
 from aidememo_store import limits
+from aidememo_store.errors import InvalidInput
 from aidememo_store.text import clean_name
 
 MARK = "[REDACTED]"
@@ -100,6 +103,29 @@ class Redactor:
     def name(self, name: str | None, what: str) -> str | None:
         name = clean_name(name, what)
         return name and self._redacted(name)
+
+    def json(self, value: object, what: str, limit: int = limits.JSON_BYTES) -> Any:
+        """A copy of any JSON value."""
+        try:
+            text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+        except (TypeError, ValueError, RecursionError):
+            raise InvalidInput(f"{what} cannot be written as JSON") from None
+        limits.check_text(text, what, limit)
+
+        def walk(part: Any, key: str, depth: int) -> Any:
+            if depth > limits.JSON_DEPTH:
+                raise InvalidInput(f"{what} is nested more than {limits.JSON_DEPTH} deep")
+            if isinstance(part, dict):
+                return {self._redacted(k): walk(one, k, depth + 1) for k, one in part.items()}
+            if isinstance(part, list):
+                return [walk(one, key, depth + 1) for one in part]
+            if not isinstance(part, str):
+                return part
+            # Its key may be all that marks a value as a secret.
+            assignment = f'{key}="{(part := self._redacted(part))}"'
+            return MARK if self._redacted(assignment).endswith(f'="{MARK}"') else part
+
+        return walk(json.loads(text), "", 0)
 
     def _redacted(self, text: str) -> str:
         if not _HINT.search(text.lower()):

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
     from aidememo_store.handoffs.people import People
     from aidememo_store.handoffs.service import Handoffs
     from aidememo_store.health.service import Health
+    from aidememo_store.learning.runs import Runs
+    from aidememo_store.learning.votes import Votes
     from aidememo_store.meaning.service import Meaning
+    from aidememo_store.publishing.service import Publishing
     from aidememo_store.recall.service import Recall
     from aidememo_store.remote.service import Remote
     from aidememo_store.remote.visits import Visits
@@ -218,6 +221,24 @@ class Store:
         from aidememo_store.tracking.features import Features
 
         return Features(self._db, self.sessions)
+
+    @cached_property
+    def votes(self) -> "Votes":
+        from aidememo_store.learning.votes import Votes
+
+        return Votes(self._db, self.facts)
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from aidememo_store.learning.runs import Runs
+
+        return Runs(self._db, self.facts, self.sessions)
+
+    @cached_property
+    def publishing(self) -> "Publishing":
+        from aidememo_store.publishing.service import Publishing
+
+        return Publishing(self._db, self.facts)
 
     @cached_property
     def curation(self) -> "Curation":

@@ -1,6 +1,7 @@
 """Stored text is untrusted. Everything that shows it passes it through here first."""
 
 import re
+from collections.abc import Iterable
 
 from aidememo_store import limits
 from aidememo_store.errors import InvalidInput
@@ -52,3 +53,13 @@ def clean_name(name: str | None, what: str) -> str | None:
     if "\n" in name or "\t" in name or _CONTROLS.search(name):
         raise InvalidInput(f"{what} {quoted(name)} holds a control character")
     return name
+
+
+def in_lines(names: Iterable[str]) -> str | None:
+    """Names as one text, in which SQL can look for `in_lines([name])`. None if there are none."""
+    joined = "\n".join(sorted(set(names)))
+    return f"\n{joined}\n" if joined else None
+
+
+def lines_in(text: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, (text or "").split("\n")))

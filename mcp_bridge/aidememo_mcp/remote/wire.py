@@ -18,6 +18,7 @@ from aidememo_store.times import parse_time
 
 T = TypeVar("T")
 
+_ATTACHED = "result", "verdict_reason", "remark"
 FACT = {
     "content": text(default=REQUIRED),
     "fact_type": text(),
@@ -96,16 +97,18 @@ def record_json(record: Record) -> Json:
         "project_seq": handoff.num,
         "revision": handoff.revision,
         "record": asdict(handoff) | contract_record(handoff),
-        "attached": {k: fact and asdict(fact) for k, fact in record.attached._asdict().items()},
+        "attached": {k: (fact := getattr(record.attached, k)) and asdict(fact) for k in _ATTACHED},
+        "result_is_hidden": record.attached.result_is_hidden,
         "given_ids": record.given_ids,
     }
 
 
 def record_from(reply: Any) -> Record:
     attached = parsed(dict[str, Fact | None], reply, "attached")
+    result, reason, remark = map(attached.get, _ATTACHED)
     return Record(
         parsed(Handoff, reply, "record"),
-        Attached(*map(attached.get, Attached._fields)),
+        Attached(result, reason, remark, bool(reply.get("result_is_hidden"))),
         parsed(dict[str, str], reply, "given_ids"),
     )
 

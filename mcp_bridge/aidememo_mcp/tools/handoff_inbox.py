@@ -11,7 +11,7 @@ from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Step
 
 
 def _assignment(call: Call, handoff: Handoff) -> Json:
-    attached = call.store.handoffs.attached(handoff)
+    attached = call.store.handoffs.attached(call.caller, handoff)
     return shapes.assignment(handoff) | handoff_shapes.evidence(call, handoff, attached)
 
 

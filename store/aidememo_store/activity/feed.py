@@ -12,8 +12,10 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.facts.tables import facts
+from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.tables import entities
 from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.learning.tables import runs
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
 
@@ -25,10 +27,13 @@ _SUBJECTS = {
     "session": sessions.c.title,
     "handoff": func.coalesce(handoffs.c.focus, handoffs.c.to_actor),
     "entity": entities.c.name,
+    "run": runs.c.run_id,
+    "vote": facts.c.content,
+    "publish": facts.c.content,
 }
-_TABLES = {"fact": facts, "session": sessions, "handoff": handoffs, "entity": entities}
+_TABLES = {"session": sessions, "handoff": handoffs, "entity": entities, "run": runs}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
-_QUIET_KINDS = "checkout", "saved search", "feedback"
+_QUIET_KINDS = "checkout", "saved search", "feedback", "retrieval"
 _QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex"), ("session", "reindex")
 
 
@@ -44,6 +49,9 @@ def _between(table: Table, view: View, by_actor: bool) -> list[ColumnElement[boo
         is_theirs |= changes.c.person == actor
         where += [changes.c.kind != kind for kind in _QUIET_KINDS]
         where += [~and_(changes.c.kind == k, changes.c.action == a) for k, a in _QUIET]
+        # A handoff's own steps say as much.
+        attempt = select(runs.c.num).where(runs.c.num == changes.c.num, runs.c.handoff_id != "")
+        where.append(~attempt.exists())
     return [*where, is_theirs] if by_actor else where
 
 
@@ -62,13 +70,15 @@ def _changes(view: View, by_actor: bool) -> ClauseElement:
 
 @prepared
 def _subjects(kind: str, view: View) -> ClauseElement:
-    table = _TABLES[kind]
+    table = _TABLES.get(kind, facts)
     text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
-    found = select(table.c.num, null() if table is entities else table.c.id, text)
+    found = select(table.c.num, null() if table in (entities, runs) else table.c.id, text)
     found = found.where(among(table.c.num, "nums"))
     if table is facts:
         found = found.where(facts.c.deleted_at.is_(None))
-    return found if table is entities else found.where(visible(table, view, by_key=True))
+    if table is entities:
+        return found.where(entity_visible(table.c.num, view._replace(source_id=None)))
+    return found.where(visible(table, view, by_key=True))
 
 
 def calls_between(

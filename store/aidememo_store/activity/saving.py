@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from sqlalchemy import ClauseElement, bindparam, delete, func, select
 
 from aidememo_store import limits
+from aidememo_store.activity import retrieving
 from aidememo_store.activity.tables import calls
-from aidememo_store.activity.values import Report
-from aidememo_store.caller import View
+from aidememo_store.activity.values import NOBODY, Report
+from aidememo_store.caller import View, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.errors import InvalidInput
@@ -18,13 +20,19 @@ from aidememo_store.facts.tables import facts
 from aidememo_store.ids import SHORT_LENGTH
 from aidememo_store.redaction import Redactor
 from aidememo_store.scopes.visibility import visible
-from aidememo_store.text import one_line
+from aidememo_store.text import in_lines, one_line
 
 CALLS_KEPT = 20_000
 FACTS_KEPT = 1000
 """Of one call. No reply that keeps to an agent's budget holds as many."""
 _SUMMARY_LENGTH = 120
 _QUOTATION = re.compile("'.*'", re.DOTALL)
+
+
+class _Told(NamedTuple):
+    num: int
+    readers: str | None
+    decay: int | None
 
 
 @prepared
@@ -39,13 +47,16 @@ def _forget() -> ClauseElement:
 
 @prepared
 def _numbers(column: str, view: View) -> ClauseElement:
-    return select(facts.c[column], facts.c.num).where(
+    return select(facts.c[column], *facts.c["num", "readers", "decay"]).where(
         among(facts.c[column], "ids"), visible(facts, view, by_key=True)
     )
 
 
 def save(db: Database, reports: Sequence[Report]) -> None:
     told, brief = _told(db, reports), cache(_brief)
+    every = {fact.num: fact for some in told for fact in some}
+    with db.read() as tx:
+        unnoted = retrieving.unnoted(tx, every)
     columns = {
         "at": [report.at for report in reports],
         "source_id": [report.caller.source_id or "" for report in reports],
@@ -53,17 +64,23 @@ def save(db: Database, reports: Sequence[Report]) -> None:
         "transport": [report.transport for report in reports],
         "tool": [report.tool for report in reports],
         "summary": [brief(report.summary) for report in reports],
+        "told": [f" {' '.join(str(fact.num) for fact in some)} " for some in told],
+        "readers": [
+            in_lines([report.caller.actor_id or NOBODY]) if any(f.readers for f in some) else None
+            for report, some in zip(reports, told, strict=True)
+        ],
         # What a message quotes may be a fact's text.
         "error": [r.error and brief(_QUOTATION.sub("'…'", r.error)) for r in reports],
     }
     with db.write() as tx:
         first = (tx.value(last_call()) or 0) + 1
         nums = range(first, first + len(reports))
-        tx.insert_many(calls, num=nums, told=told, **columns)
+        tx.insert_many(calls, num=nums, **columns)
+        retrieving.note(tx, unnoted, [fact.num for fact in every.values() if fact.decay])
         tx.run(_forget(), num=nums[-1] - CALLS_KEPT)
 
 
-def _told(db: Database, reports: Sequence[Report]) -> list[str]:
+def _told(db: Database, reports: Sequence[Report]) -> list[list[_Told]]:
     # Only a short id needs the caller's view to say which fact it means.
     short: dict[View, set[str]] = defaultdict(set)
     for report in reports:
@@ -72,16 +89,16 @@ def _told(db: Database, reports: Sequence[Report]) -> list[str]:
     whole = set().union(*(report.told for report in reports))
     with db.read() as tx:
 
-        def numbers(column: str, view: View, ids: set[str]) -> dict[str, str]:
-            return {row[0]: str(row[1]) for row in tx.rows(_numbers(column, view), ids=listed(ids))}
+        def numbers(column: str, view: View, ids: set[str]) -> dict[str, _Told]:
+            rows = tx.rows(_numbers(column, view), ids=listed(ids))
+            return {row[0]: _Told(*row[1:]) for row in rows}
 
-        by_id = numbers("id", View(None), whole)
+        by_id = numbers("id", all_of(None), whole)
         by_view = {view: by_id | numbers("short_id", view, ids) for view, ids in short.items()}
 
-    def column(report: Report) -> str:
+    def column(report: Report) -> list[_Told]:
         known = by_view.get(report.caller.view, by_id) if by_view else by_id
-        nums = dict.fromkeys(filter(None, map(known.get, report.told[:FACTS_KEPT])))
-        return f" {' '.join(nums)} "
+        return list(dict.fromkeys(filter(None, map(known.get, report.told[:FACTS_KEPT]))))
 
     return list(map(column, reports))
 

@@ -9,7 +9,7 @@ from aidememo_store.activity.recorder import Recorder
 from aidememo_store.activity.saving import last_call
 from aidememo_store.activity.tables import calls
 from aidememo_store.activity.values import Agent, Call, Entry, Mark, Report, Told
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import Caller, View, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.errors import InvalidInput
@@ -109,7 +109,7 @@ class Activity:
     def recipients(self, caller: Caller, fact_id: str, limit: int = 20) -> list[Call]:
         """The calls that returned a fact, even one since deleted, newest first. The operator
         also learns of those from outside the source, which may have relied on it too."""
-        view = View(None) if caller.operator else caller.view
+        view = all_of(None) if caller.operator else caller.view
         with self._db.read() as tx:
             pattern = f"% {IDS_WITH_TOMBSTONES.num(tx, caller.view, fact_id)} %"
             rows = tx.rows(_newest(view, False), pattern=pattern, limit=_checked(limit))

@@ -18,9 +18,21 @@ class CallRow(SQLModel, table=True):
     tool: str
     summary: str
     error: str | None
+    readers: str | None
+    """Its actor, if it was told a private or shared fact, whose words its summary may repeat."""
     told: str
     """The numbers of the facts returned, with a space on both sides of each. A row for each fact
     would make writers wait ten times as long for a flush, and this table is small to scan."""
 
 
+class RetrievalRow(SQLModel, table=True):
+    """When an agent was last told a fact, to within an hour."""
+
+    __tablename__ = "am_retrievals"
+
+    fact_num: int = Field(primary_key=True, sa_type=Int64)
+    at: int = Field(sa_type=Int64)
+
+
+retrievals = table_of(RetrievalRow, Side(("fact_num",)))
 calls = table_of(CallRow, Side(("at", "source_id", "actor_id", "tool"), into_empty=True))

@@ -70,7 +70,7 @@ class Write(NamedTuple):
 
     @property
     def fact_nums(self) -> tuple[int, ...]:
-        return self.nums if self.kind == "fact" else ()
+        return self.nums if self.kind in ("fact", "vote", "publish") else ()
 
     @property
     def who(self) -> str:

@@ -98,7 +98,7 @@ def _session_ids() -> ClauseElement:
 
 def for_any_occurrence(where: FactFilter) -> FactFilter:
     """The filter without the parts that it tests on a fact's first occurrence alone."""
-    return where._replace(since=None, until=None, actor=None)
+    return where._replace(since=None, until=None, actors=())
 
 
 def load_events(
@@ -154,7 +154,7 @@ def _passes(writing: Occurrence, scope: Scope, session_ids: list[str]) -> bool:
         (scope.since is None or _time(writing) >= scope.since)
         and (scope.until is None or _time(writing) <= scope.until)
         and (scope.as_of is None or writing.at <= scope.as_of)
-        and scope.actor_id in (None, writing.actor_id)
+        and (not scope.actor_ids or writing.actor_id in scope.actor_ids)
         and (not session_ids or writing.session_id in session_ids)
     )
 

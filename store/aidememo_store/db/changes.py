@@ -13,6 +13,8 @@ from aidememo_store.scopes.visibility import visible
 
 # Past this many changes, loading afresh is quicker than asking after each.
 _LONGEST_CATCH_UP = 20_000
+OF_A_FACT = "fact", "vote", "retrieval"
+"""The kinds of change after which a fact loads differently."""
 
 
 @prepared
@@ -48,7 +50,9 @@ class FactFollower:
             self._last = tx.first(_onwards(), seq=tx.last_seq())
             return None
         self._last = log[-1]
-        return {num for _, _, kind, _, num in log[1:] if kind == "fact"}
+        if any(row[2] == "curation" for row in log[1:]):
+            return None
+        return {num for _, _, kind, _, num in log[1:] if kind in OF_A_FACT}
 
     def copy(self) -> "FactFollower":
         return replace(self)

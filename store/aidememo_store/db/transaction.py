@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ClauseElement, Table, bindparam, func, insert, select, update
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.statements import Prepared, prepared
 from aidememo_store.db.tables import actors, changes
@@ -129,6 +129,8 @@ class Transaction:
         first = self._next_seq()
         if writer.read_only:
             raise InvalidInput("this workbench is read-only")
+        if writer.source_id == GLOBAL:
+            writer.require_operator("changing a global fact")
         seqs = range(first, first + len(actions))
         source_id = writer.source_id or ""
         self.insert_many(

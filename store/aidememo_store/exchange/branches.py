@@ -24,6 +24,7 @@ from aidememo_store.exchange.cursors import place_of
 from aidememo_store.exchange.inputs import read_lines
 from aidememo_store.exchange.intake import taking_in
 from aidememo_store.exchange.reading import Json, parse_json
+from aidememo_store.exchange.selection import withheld_notices
 from aidememo_store.exchange.streaming import stream
 from aidememo_store.exchange.values import KINDS, Imported, export_notices
 from aidememo_store.files import replacing
@@ -66,6 +67,8 @@ class Branches:
         an equal segment already, that one is the answer."""
         if caller.bound:
             raise InvalidInput("a bound token cannot push a branch")
+        # Whoever can read the folder reads the segment, and is the operator of their own store.
+        view = caller.view.own.public
         top, segment_id = local_folder(destination), new_id()
         folder = top / "branches" / _checked(branch) / "segments"
         backup = read_manifest(local_folder(base)) if base else None
@@ -75,7 +78,8 @@ class Branches:
                 draft = Path(scratch, f"{segment_id}.jsonl")
                 with self._db.read() as tx, draft.open("w", encoding="utf-8", newline="") as file:
                     after = _place_of_base(tx, backup) if backup else 0
-                    counts, cursor = stream(tx, caller.view, file.write, after or 0, 0, progress)
+                    counts, cursor = stream(tx, view, file.write, after or 0, 0, progress)
+                    withheld = withheld_notices(tx, view, "they never travel in a branch")
                 manifest = {
                     "schema": 1,
                     "branch_id": branch,
@@ -90,7 +94,7 @@ class Branches:
                 path = _twin(folder, manifest) or _publish(draft, folder, manifest)
         except OSError as error:
             raise Unavailable(f"cannot write in {folder}: {error.strerror}") from None
-        notices = export_notices(counts, caller.view)
+        notices = export_notices(counts, view) + withheld
         if after is None:
             notices.append("This store does not descend from that backup, so all of it was pushed.")
         return Pushed(_read(path), top, path, notices)

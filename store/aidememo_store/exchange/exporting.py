@@ -12,6 +12,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange import loading
 from aidememo_store.exchange.reading import OURS, Json
 from aidememo_store.exchange.records import (
+    RARE,
     EntityRecord,
     FactRecord,
     FolderRecord,
@@ -29,6 +30,7 @@ from aidememo_store.text import printable
 Write = Callable[[str], object]
 
 _AT_A_TIME = 500
+_IF_ANY = {*RARE, "votes"}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=vars).encode
 
 
@@ -47,7 +49,7 @@ def records_of(tx: Transaction, view: View, chosen: Selection) -> Iterator[Recor
             if not tx.first(select(relations.c.num).filter_by(**again)):
                 yield record
     for some in _pages(chosen.facts):
-        yield from loading.fact_records(tx, some).values()
+        yield from loading.fact_records(tx, view, some).values()
 
 
 def write_records(
@@ -80,13 +82,15 @@ def _pages(nums: Sequence[int]) -> Iterator[Sequence[int]]:
 
 
 def _shaped(record: Record) -> tuple[str, str, Json]:
-    """What it counts as, its line's type, and its data. What was deleted has a type that
-    AideMemo does not know, so that it stays deleted there."""
+    """What it counts as, its line's type, and its data. What was deleted, or is not for
+    everyone, has a type that AideMemo does not know, so that nobody reads it there."""
     data: Json = vars(record)
     match record:
         case FactRecord():
             unread = {"access_count": 0, "last_accessed_at": record.created_at}
-            return "fact", "fact" if record.deleted_at is None else "deleted_fact", data | unread
+            data = {key: value for key, value in data.items() if value or key not in _IF_ANY}
+            line_type = "restricted_fact" if record.readers else "fact"
+            return "fact", line_type if record.deleted_at is None else "deleted_fact", data | unread
         case EntityRecord():
             return "entity", "entity", data | {"name_lower": record.name.lower()}
         case RelationRecord() if record.last_change.action == "remove":

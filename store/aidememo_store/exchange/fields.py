@@ -8,7 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.values import LINE_BYTES
+from aidememo_store.facts.kinds import parse_kind
 from aidememo_store.facts.types import parse_type
+from aidememo_store.facts.values import Capsule
 from aidememo_store.ids import HANDOFF_PREFIX, SESSION_PREFIX
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.redaction import Redactor
@@ -73,6 +75,10 @@ def _id_after(prefix: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _json(value: Any, info: ValidationInfo) -> Any:
+    return _redactor(info).json(value, info.field_name or "value", LINE_BYTES) or None
+
+
 Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]
 OptionalName = Annotated[str | None, AfterValidator(_optional_name)]
@@ -89,3 +95,7 @@ Digest = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 Id = Annotated[str, _id_after("")]
 SessionId = Annotated[str, _id_after(SESSION_PREFIX)]
 HandoffId = Annotated[str, _id_after(HANDOFF_PREFIX)]
+KindName = Annotated[str, AfterValidator(parse_kind)]
+ReaderNames = Annotated[tuple[Name, ...], AfterValidator(lambda names: tuple(sorted(set(names))))]
+JsonObject = Annotated[dict[str, Any], AfterValidator(_json)]
+CapsuleParts = Annotated[Capsule, AfterValidator(_json)]

@@ -189,7 +189,8 @@ def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     if len(theirs.entities) < len(then["entities"]):
         # Its file may not hold the entities, so a missing one says nothing.
         del state["entities"]
-    del state["source_id"]
+    for ours_alone in ("source_id", "kind", "title", "capsule", "metadata"):
+        del state[ours_alone]
     if theirs.updated_at == then["updated_at"]:
         state = {name: state[name] for name in _UNTIMED}
     after = {name: value for name, value in state.items() if value not in (then[name], now[name])}

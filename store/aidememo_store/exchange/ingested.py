@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Table, select
 
-from aidememo_store.caller import View
+from aidememo_store.caller import View, all_of
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.arrival import Arrival, ids_by_num, nums_by_id
@@ -95,7 +95,7 @@ def _local_rows(tx: Transaction, folder: FolderRecord) -> dict[Table, list[Value
 
 def _relation(tx: Transaction, folder: FolderRecord, link: Values) -> int | None:
     names = [str(link.get(end)).casefold() for end in ("origin", "target")]
-    known = find_entities(tx, View(None), names)
+    known = find_entities(tx, all_of(None), names)
     origin, target = (known[name].num if name in known else 0 for name in names)
     found = select(relations.c.num).filter_by(
         source_id=folder.source_id or "",

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from aidememo_store.bulk import collector_paused
-from aidememo_store.caller import Caller
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
@@ -113,5 +113,7 @@ class Intake:
 def taking_in(db: Database, caller: Caller, progress: Progress) -> Iterator[Intake]:
     if caller.bound or caller.read_only:
         raise InvalidInput("this caller cannot import")
+    if caller.source_id == GLOBAL:
+        caller.require_operator("importing as global facts")
     with collector_paused(), closing(Staged(caller.source_id)) as staged:
         yield Intake(db, caller, staged, progress)

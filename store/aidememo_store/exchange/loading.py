@@ -13,6 +13,7 @@ from aidememo_store.db.tables import aliases, changes
 from aidememo_store.db.transaction import Change, Row, Transaction
 from aidememo_store.exchange.arrival import ids_by_num
 from aidememo_store.exchange.records import (
+    RARE,
     EntityChange,
     EntityRecord,
     FactChange,
@@ -23,6 +24,7 @@ from aidememo_store.exchange.records import (
     SessionRecord,
     Stamp,
     Step,
+    VoteRecord,
     Writing,
 )
 from aidememo_store.facts.reading import load_facts
@@ -39,6 +41,8 @@ from aidememo_store.graph.tables import (
 )
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.ids import SESSION_PREFIX
+from aidememo_store.learning.tables import votes
+from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
 
 Held = dict[int, tuple[int | None, int | None]]
@@ -47,6 +51,7 @@ Held = dict[int, tuple[int | None, int | None]]
 RelationKey = tuple[str, int, str, int]
 
 RELATION_KEY = "source_id", "origin_num", "relation_type", "target_num"
+_VOTE_COLUMNS = votes.c.keys()[2:]
 HANDOFF_COLUMNS = [one.name for one in fields(HandoffRecord) if one.name in handoffs.c]
 
 
@@ -100,7 +105,7 @@ def first_written(held: Held, revisions: Sequence[State]) -> Held:
     return dict(sorted(written.items()))
 
 
-def fact_records(tx: Transaction, nums: Sequence[int]) -> dict[int, FactRecord]:
+def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, FactRecord]:
     past, others = revisions_of(tx, nums), _grouped(tx, aliases, "num", nums, "id", "digest")
     held = _grouped(tx, occurrences, "fact_num", nums, "num", "session_num", "observed_at")
     written = {
@@ -116,7 +121,7 @@ def fact_records(tx: Transaction, nums: Sequence[int]) -> dict[int, FactRecord]:
             state = state | {"writings": moved}
         return cast(FactState, state)
 
-    records = {}
+    records, cast_on = {}, _vote_records(tx, view, nums)
     for fact in load_facts(tx, nums, real_ids=True):
         num, places = fact.num, list(written[fact.num])
         in_sessions = [session.removeprefix(SESSION_PREFIX) for session in fact.sessions]
@@ -126,6 +131,8 @@ def fact_records(tx: Transaction, nums: Sequence[int]) -> dict[int, FactRecord]:
             fact_type=fact.fact_type.value,
             entity_ids=[*fact.entities.values(), *in_sessions],
             **particulars(fact),
+            **{name: getattr(fact, name) for name in RARE},
+            votes=cast_on[num],
             pinned=fact.pinned,
             deleted_at=fact.deleted_at,
             revision=fact.revision,
@@ -151,10 +158,26 @@ def fact_records(tx: Transaction, nums: Sequence[int]) -> dict[int, FactRecord]:
     return records
 
 
+def _vote_records(
+    tx: Transaction, view: View, fact_nums: Sequence[int]
+) -> defaultdict[int, list[VoteRecord]]:
+    chosen = select(votes).where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
+    rows = tx.rows(chosen.order_by(votes.c.id), nums=listed(fact_nums))
+    stamps, found = stamps_of(tx, (row[0] for row in rows)), defaultdict(list)
+    for seq, fact_num, *values in rows:
+        said = {name: value for name, value in zip(_VOTE_COLUMNS, values, strict=True) if value}
+        found[fact_num].append(VoteRecord(*stamps[seq], **said))
+    return found
+
+
 def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, EntityRecord]:
     """Nothing is said of other sources, or of who works in them."""
     names = _grouped(tx, entity_names, "entity_num", nums, "name")
-    uses = _grouped(tx, entity_uses, "entity_num", nums, "source_id", "own_name", "own_key")
+    uses: defaultdict[int, list[Row]] = defaultdict(list)
+    in_use = select(*entity_uses.c["entity_num", "source_id", "own_name", "own_key", "readers"])
+    in_use = in_use.where(among(entity_uses.c.entity_num, "nums"), visible(entity_uses, view))
+    for num, *use in tx.rows(in_use.order_by(entity_uses.c.source_id), nums=listed(nums)):
+        uses[num].append(use)
     stamps, others, past = stamps_of(tx, nums), _other_ids(tx, nums), defaultdict(list)
     for change, before in entries(tx, "entity", "rename", "describe", "merge", nums=nums):
         if view.source_id in (None, change.source_id):
@@ -162,13 +185,13 @@ def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int
     records = {}
     for num, row in _whole(tx, entities, nums).items():
         at, action, *_ = added = stamps[row.pop("num")]
-        in_view = [use for use in uses[num] if view.source_id in (None, use[0])]
         row["tags"] = unpacked(row["tags"])
         records[num] = EntityRecord(
             **row,
             aliases=[name for (name,) in names[num] if name != row["name"]],
-            sources=[use[0] or None for use in in_view],
-            own_names={source_id: (name, key) for source_id, name, key in in_view if key},
+            sources=[use[0] or None for use in uses[num]],
+            private_in=[use[0] or None for use in uses[num] if use[-1] is not None],
+            own_names={source_id: (name, key) for source_id, name, key, _ in uses[num] if key},
             other_ids=others[num],
             added=Stamp(at, action, seq=num) if view.source_id else Stamp(*added),
             history=past[num],

@@ -8,28 +8,31 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, delete, select, update
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import aliases
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, ids_by_num, nums_by_id
 from aidememo_store.exchange.histories import Histories, state_in
 from aidememo_store.exchange.loading import fact_records
+from aidememo_store.exchange.merging_votes import merge_votes
 from aidememo_store.exchange.merging_work import describe_if_empty, sessions_by_entity_id
 from aidememo_store.exchange.records import FactRecord, Stamp
 from aidememo_store.exchange.staging import Located
-from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.purging import erase
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.stored import as_columns, digest_of, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.twins import find_twins
+from aidememo_store.facts.twins import TwinKey, find_twins, twin_key
 from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.graph.tables import entities
 from aidememo_store.ids import short_id
+from aidememo_store.learning.tally import count_columns
 from aidememo_store.search import index
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX, TICKET_TAGS
+from aidememo_store.text import lines_in
 
 
 @prepared
@@ -58,16 +61,18 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
     arrival.flush()
     is_fresh = {record.id for record in fresh}
     known = [record for record in records if record.id in nums and record.id not in is_fresh]
-    mine = fact_records(tx, list({nums[record.id] for record in known}))
+    mine = fact_records(tx, all_of(None), list({nums[record.id] for record in known}))
     successors: dict[Any, int] = nums_by_id(tx, facts, (one.superseded_by for one in known))
     our_ids = ids_by_num(tx, facts, successors.values())
     for record in known:
         num, successor = nums[record.id], record.superseded_by
         record.superseded_by = our_ids.get(successors.get(successor), successor)
         changed = _catch_up(arrival, histories, num, mine[num], record, record.id in twins)
+        if mine[num].purged_at is None and record.purged_at is None:
+            changed |= merge_votes(arrival, num, mine[num].votes, record.votes)
         if changed:
             arrival.flush()
-            mine |= fact_records(tx, [num])
+            mine |= fact_records(tx, all_of(None), [num])
         arrival.tally("fact", changed)
 
 
@@ -91,7 +96,7 @@ def _number(digest: str) -> int:
 def _digest(record: FactRecord) -> int:
     if record.purged_at is not None and record.digest:
         return _number(record.digest)
-    return digest_of(record.source_id, record.content)
+    return digest_of(record.source_id, record.content, record.title)
 
 
 def _resolve_entities(arrival: Arrival, records: Sequence[FactRecord]) -> None:
@@ -132,9 +137,9 @@ def _sort_out(
     stored = find_twins(arrival.tx, wanted)
     fresh: list[FactRecord] = []
     twins: dict[str, int | str] = {}
-    arriving: dict[tuple[str, str], str] = {}
+    arriving: dict[TwinKey, str] = {}
     for record in unknown:
-        key, purged_at = (record.source_id or "", record.content), purged.get(digests[record.id])
+        key, purged_at = twin_key(record.source_id, record), purged.get(digests[record.id])
         is_current = (record.superseded_at, record.archived_at, record.deleted_at) == (None,) * 3
         stays_apart = key[1].startswith(TICKET_PREFIX) or (arrival.keep_ids and record.revision)
         may_join = is_current and not stays_apart
@@ -159,15 +164,15 @@ def _insert(
     arrival: Arrival, histories: Histories, records: Sequence[FactRecord], digests: dict[str, int]
 ) -> dict[str, int]:
     tx, nums = arrival.tx, {}
-    by_source: defaultdict[str | None, list[tuple[int, FactRecord]]] = defaultdict(list)
+    groups: defaultdict[tuple[Any, ...], list[tuple[int, FactRecord]]] = defaultdict(list)
     for record in records:
         nums[record.id] = num = arrival.log(record.writings[0], record.source_id, "fact")
-        by_source[record.source_id].append((num, record))
-    for source_id, group in by_source.items():
+        groups[record.source_id, record.readers].append((num, record))
+    for (source_id, readers), group in groups.items():
         group.sort(key=itemgetter(0))
         names = [name for _, record in group for name in record.entities]
-        linker = EntityLinker(tx, replace(arrival.caller, source_id=source_id), names)
-        documents = [(num, r.content, linker.refs(r.entities), r.tags) for num, r in group]
+        linker = EntityLinker(tx, replace(arrival.caller, source_id=source_id), names, readers)
+        documents = [(num, searched(r), linker.refs(r.entities), r.tags) for num, r in group]
         searchable = [d for d, (_, r) in zip(documents, group, strict=True) if r.deleted_at is None]
         counts = index.add(tx, source_id, searchable) if searchable else []
         term_counts = {document[0]: n for document, n in zip(searchable, counts, strict=True)}
@@ -180,6 +185,7 @@ def _insert(
         insert_parts(tx, rows, documents, held)
         for (num, record), past in zip(group, pasts, strict=True):
             past.keep(arrival)
+            merge_votes(arrival, num, (), record.votes)
             for other, digest in record.other_ids.items():
                 arrival.alias([other], num, _number(digest))
             if record.purged_at is not None:
@@ -197,6 +203,7 @@ def insert_parts(
     """New facts' rows, then the documents' labels, then the occurrences."""
     if rows:
         tx.insert_many(facts, **{name: [row[name] for row in rows] for name in rows[0]})
+        note_confidants(tx, (name for row in rows for name in lines_in(row["readers"])))
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents])
     columns = "fact_num", "num", "session_num", "observed_at"
     tx.insert_many(occurrences, **dict(zip(columns, zip(*held, strict=True), strict=True)))
@@ -205,9 +212,12 @@ def insert_parts(
 def fact_row(
     num: int, record: FactRecord, digest: int, term_count: int, session_num: int | None
 ) -> dict[str, Any]:
-    row = state_in(record)
+    row = as_columns(state_in(record) | {"readers": record.readers})
     del row["entities"], row["tags"]
     return row | {
+        **count_columns(record.helpful, record.harmful),
+        "user_id": record.user_id,
+        "decay": record.decay or None,
         "num": num,
         "id": record.id,
         "short_id": short_id(record.id),
@@ -236,7 +246,7 @@ def _catch_up(
         arrival.oddities["purged"] += theirs.purged_at is None
         return False
     if theirs.purged_at is not None:
-        erase(arrival.tx, Caller(), load_facts(arrival.tx, [num]))
+        erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, [num]))
         arrival.purged.append(num)
         return True
     if mine.id != theirs.id:

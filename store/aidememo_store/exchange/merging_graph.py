@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
-from aidememo_store.caller import View
+from aidememo_store.caller import all_of
 from aidememo_store.db.statements import prepared
 from aidememo_store.exchange.arrival import Arrival, matched, nums_by_id
 from aidememo_store.exchange.loading import (
@@ -33,7 +33,7 @@ from aidememo_store.graph.tables import (
 from aidememo_store.graph.values import UNKNOWN_TYPE
 
 CONTINUES = "continued_from"
-_EVERYONE = View(None)
+_EVERYONE = all_of(None)
 
 
 def merge_entities(arrival: Arrival, located: Sequence[Located[EntityRecord]]) -> None:
@@ -61,7 +61,10 @@ def merge_entities(arrival: Arrival, located: Sequence[Located[EntityRecord]]) -
         unused = list({source or "" for source in theirs.sources if source not in old.sources})
         for source_id in unused:
             name, key = theirs.own_names.get(source_id, (None, None))
-            tx.insert(entity_uses, source_id=source_id, entity_num=num, own_name=name, own_key=key)
+            # Nobody reads it until its facts arrive.
+            readers = "" if (source_id or None) in theirs.private_in else None
+            named = {"own_name": name, "own_key": key, "readers": readers}
+            tx.insert(entity_uses, source_id=source_id, entity_num=num, **named)
         for seq, change in zip(matched(old.history, theirs.history), theirs.history, strict=True):
             if seq is None:
                 seq = arrival.log(change, theirs.sources[0], "entity", num)

@@ -91,7 +91,7 @@ class Reader:
         data.setdefault("updated_at", data.get("created_at", 0))
         data.setdefault("created_at", data["updated_at"] or self._now)
         match kind:
-            case "fact" | "deleted_fact":
+            case "fact" | "deleted_fact" | "restricted_fact":
                 return self._fact(data)
             case "entity":
                 return self._entity(data)
@@ -128,6 +128,8 @@ class Reader:
         if not (fact.revision and fact.writings):
             first = Writing(fact.created_at, "add", fact.actor_id, observed_at=fact.observed_at)
             fact.revision, fact.writings, fact.history = 0, [first], []
+        # Only votes count.
+        fact.helpful = fact.harmful = 0
         for change in fact.history:
             for state in (change.before, change.after):
                 if any(place >= len(fact.writings) for place, *_ in state.get("writings", ())):
@@ -136,6 +138,7 @@ class Reader:
             fact.superseded_by = None
         if fact.purged_at is not None:
             fact = replace(fact, content="", entities=[], entity_ids=[], tags=[], history=[])
+            fact = replace(fact, title=None, capsule=None, metadata=None, votes=[])
             fact.source, fact.deleted_at = None, fact.deleted_at or fact.purged_at
         return fact
 

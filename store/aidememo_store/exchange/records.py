@@ -10,15 +10,19 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from aidememo_store.exchange.fields import (
+    CapsuleParts,
     Count,
     Digest,
     HandoffId,
     Id,
     Int64,
+    JsonObject,
+    KindName,
     Labels,
     Moment,
     Name,
     OptionalName,
+    ReaderNames,
     SessionId,
     Share,
     Text,
@@ -75,6 +79,10 @@ class FactState(TypedDict, total=False):
     superseded_by: Id | None
     archived_at: Moment | None
     deleted_at: Moment | None
+    kind: KindName | None
+    title: OptionalName
+    capsule: CapsuleParts | None
+    metadata: JsonObject | None
     updated_at: Moment
     settles: list[Id]
     writings: Annotated[list[tuple[Count, SessionId | None, Moment | None]], Field(min_length=1)]
@@ -86,6 +94,18 @@ class FactChange(Stamp):
     id: Id
     before: FactState
     after: FactState
+
+
+@dataclass(kw_only=True)
+class VoteRecord(Stamp):
+    id: Id
+    source_id: OptionalName = None
+    voter: OptionalName = None
+    """None for a reset."""
+    run_id: OptionalName = None
+    helpful: Count = 0
+    harmful: Count = 0
+    reason: Text | None = None
 
 
 @dataclass(kw_only=True)
@@ -117,10 +137,25 @@ class FactRecord:
     other_ids: dict[Id, Digest] = field(default_factory=dict)
     writings: list[Writing] = field(default_factory=list)
     history: list[FactChange] = field(default_factory=list)
+    readers: ReaderNames = ()
+    user_id: OptionalName = None
+    kind: KindName | None = None
+    title: OptionalName = None
+    capsule: CapsuleParts | None = None
+    metadata: JsonObject | None = None
+    decay: Annotated[int, Field(ge=0, le=10)] = 0
+    votes: list[VoteRecord] = field(default_factory=list)
+    helpful: Count = 0
+    harmful: Count = 0
+    """A replica has these counts in place of the votes."""
 
     @property
     def stamps(self) -> list[Stamp]:
-        return [*self.writings, *self.history]
+        return [*self.writings, *self.history, *self.votes]
+
+
+RARE = "readers user_id kind title capsule metadata decay helpful harmful".split()  # noqa: SIM905
+"""What a `Fact` and its record both have, and most facts leave empty."""
 
 
 @dataclass(kw_only=True)
@@ -142,6 +177,8 @@ class EntityRecord:
     summary: Text | None = None
     summary_updated_at: Moment | None = None
     sources: list[OptionalName] = field(default_factory=list)
+    private_in: list[OptionalName] = field(default_factory=list)
+    """The sources where it is known only to the readers of the facts that name it."""
     own_names: dict[Name, tuple[OptionalName, Name]] = field(default_factory=dict)
     """By source: the name that a bound token gave it, and that name's key."""
     other_ids: list[Id] = field(default_factory=list)

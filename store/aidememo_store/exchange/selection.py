@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Table, select
 
-from aidememo_store.caller import View
+from aidememo_store.caller import View, all_of
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -16,7 +16,7 @@ from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.journal import entries
 from aidememo_store.graph.tables import entities, relations
 from aidememo_store.handoffs.tables import handoff_events, handoffs
-from aidememo_store.scopes.visibility import visible
+from aidememo_store.scopes.visibility import plainest, visible
 from aidememo_store.sessions.tables import sessions
 
 
@@ -63,6 +63,17 @@ def everything(tx: Transaction, view: View, part: Part = "all") -> Selection:
     )
 
 
+def withheld_notices(
+    tx: Transaction, view: View, remedy: str = "--operator covers all"
+) -> list[str]:
+    hidden = select(facts.c.num).where(
+        visible(facts, all_of(view.source_id)), ~visible(facts, view)
+    )
+    if plainest(tx, all_of(None)).actors == () or not tx.first(hidden.limit(1)):
+        return []
+    return [f"Some private or shared facts are left out; {remedy}."]
+
+
 def changed(tx: Transaction, view: View, seqs: range) -> Selection:
     """What these changes touched, and all that it refers to, so that it can be merged alone."""
     log = select(*changes.c["kind", "num"]).where(changes.c.seq.between(seqs.start, seqs.stop - 1))
@@ -76,7 +87,7 @@ def changed(tx: Transaction, view: View, seqs: range) -> Selection:
 
     sent, related = kept(handoffs, touched["handoff"]), kept(relations, touched["relation"])
     said = linked(tx, handoff_events.c.handoff_num, sent, handoff_events.c.fact_num)
-    stated = kept(facts, touched["fact"] | said)
+    stated = kept(facts, touched["fact"] | touched["vote"] | said)
     named = touched["entity"] | linked(
         tx, fact_entities.c.fact_num, stated, fact_entities.c.entity_num
     )

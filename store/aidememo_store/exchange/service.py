@@ -20,7 +20,7 @@ from aidememo_store.exchange.inputs import is_database, read_lines, read_tables
 from aidememo_store.exchange.intake import taking_in
 from aidememo_store.exchange.reading import FORMAT, OURS
 from aidememo_store.exchange.records import FactRecord, Record
-from aidememo_store.exchange.selection import everything
+from aidememo_store.exchange.selection import everything, withheld_notices
 from aidememo_store.exchange.side_tables import side_records
 from aidememo_store.exchange.values import (
     ORIGINAL_WROTE,
@@ -46,7 +46,7 @@ class Exchange:
         """One snapshot of the caller's view, line by line."""
         if caller.bound:
             raise InvalidInput("a bound token cannot export")
-        view, by = caller.view, f"aidememo-workbench {__version__}"
+        view, by = caller.view.own, f"aidememo-workbench {__version__}"
         with self._db.read() as tx:
             chosen = everything(tx, view, part)
             header = {"schema_version": 1, "exported_by": by, OURS: FORMAT}
@@ -59,7 +59,7 @@ class Exchange:
                 "type",
                 lambda done: progress("Exporting", done, max(chosen.size, done)),
             )
-        return Exported(counts, export_notices(counts, view))
+            return Exported(counts, export_notices(counts, view) + withheld_notices(tx, view))
 
     def import_lines(
         self, caller: Caller, file: BinaryIO, name: str, progress: Progress = unwatched

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Boolean, ColumnElement, Integer, Table, func, select, true
+from sqlalchemy import Boolean, ClauseElement, ColumnElement, Integer, Table, func, select, true
 
 from aidememo_store.caller import View
 from aidememo_store.db.schema import declared
-from aidememo_store.db.statements import Side
+from aidememo_store.db.statements import Side, among, listed, prepared
 from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.arrival import Arrival, ids_by_num, nums_by_id
+from aidememo_store.exchange.arrival import Arrival, nums_by_id
 from aidememo_store.exchange.loading import stamps_of
 from aidememo_store.exchange.records import RowRecord, Stamp
 from aidememo_store.exchange.staging import Located
@@ -32,13 +32,19 @@ SIDE_TABLES: dict[str, Side] = {
 
 def _in_view(table: Table, view: View) -> ColumnElement[bool] | None:
     """None for a table of no source, which only an export of everything holds."""
-    if view.source_id is None:
-        return true()
     if "source_id" in table.c:
         return visible(table, view)
     if "fact_num" in table.c:
         return table.c.fact_num.in_(select(facts.c.num).where(visible(facts, view)))
+    if view.source_id is None:
+        return true()
     return table.c.view == view.source_id if "view" in table.c else None
+
+
+@prepared
+def _ids(view: View) -> ClauseElement:
+    in_reach = visible(facts, view._replace(source_id=None, with_global=True))
+    return select(facts.c.num, facts.c.id).where(among(facts.c.num, "nums"), in_reach)
 
 
 def _cited(row: Values) -> list[Any]:
@@ -61,8 +67,8 @@ def side_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
             continue
         found = tx.rows(select(table).where(where).order_by(*table.primary_key))
         rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
-        cited = ids_by_num(tx, facts, (int(num) for row in rows for num in _cited(row) if num))
-        ids = {str(num): fact_id for num, fact_id in cited.items()}
+        cited = {int(num) for row in rows for num in _cited(row) if num}
+        ids = {str(row[0]): row[1] for row in tx.rows(_ids(view), nums=listed(cited))}
         stamps = stamps_of(tx, (row["num"] for row in rows if side.kind))
         for row in rows:
             num, source_id = row.pop("num", None), row.pop("source_id", None)

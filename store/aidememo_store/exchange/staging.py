@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any, TypeVar
 
+from aidememo_store.caller import GLOBAL
 from aidememo_store.exchange.records import (
     EntityRecord,
     FactRecord,
@@ -96,6 +97,7 @@ class Staged:
         default = self._source_id
         if isinstance(record, EntityRecord):
             record.sources = [source or default for source in record.sources or [None]]
+            record.private_in = [source or default for source in record.private_in]
         elif isinstance(record, RelationRecord):
             record.scope_source_id = record.scope_source_id or default
         else:
@@ -103,6 +105,8 @@ class Staged:
         if isinstance(record, FactRecord | HandoffRecord):
             self.sources.add(record.source_id)
         if isinstance(record, FactRecord):
+            for vote in record.votes if record.source_id != GLOBAL else ():
+                vote.source_id = vote.source_id or default
             for state in (s for change in record.history for s in (change.before, change.after)):
                 if "source_id" in state:
                     state["source_id"] = state["source_id"] or default

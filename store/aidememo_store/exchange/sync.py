@@ -54,7 +54,7 @@ class Sync:
         check_counts(limit=limit)
         with self._db.read() as tx:
             after = (place_of(tx, cursor) if cursor else None) or 0
-            stream(tx, caller.view, write, after, limit, unwatched)
+            stream(tx, caller.view.own.public, write, after, limit, unwatched)
 
     def followed(self) -> list[Followed]:
         with self._db.read() as tx:

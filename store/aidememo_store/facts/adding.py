@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from aidememo_store import limits
 from aidememo_store.caller import Caller
@@ -12,12 +13,15 @@ from aidememo_store.facts.drafts import Checked, Checker
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise
+from aidememo_store.facts.stored import as_columns, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.twins import Twin, find_twins
+from aidememo_store.facts.twins import Twin, TwinKey, find_twins, twin_key
 from aidememo_store.facts.values import DEFAULT_RELEVANCE, Added, Draft
 from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.ids import new_ids, short_id
 from aidememo_store.search import index
+
+_RARE = "readers", "user_id", "kind", "title", "capsule", "metadata"
 
 
 def add_facts(
@@ -35,9 +39,11 @@ def add_facts(
         raise
     twins = find_twins(tx, [item.digest for item in checked]) if dedupe else {}
     added = Added([item.receipt for item in checked], notices=checker.notices)
-    for writer, run in groupby(checked, attrgetter("writer")):
+    for (writer, readers), run in groupby(checked, attrgetter("writer", "readers")):
         items = list(run)
-        linker = EntityLinker(tx, writer, [name for item in items for name in item.entities])
+        names = [name for item in items for name in item.entities]
+        linker = EntityLinker(tx, writer, names, readers)
+        note_confidants(tx, readers)
         added.new_entities += linker.new_names
         _write(tx, writer, items, linker, twins)
     return added
@@ -48,9 +54,9 @@ def _write(
     writer: Caller,
     items: list[Checked],
     linker: EntityLinker,
-    twins: dict[tuple[str, str], Twin],
+    twins: dict[TwinKey, Twin],
 ) -> None:
-    source_id = writer.source_id or ""
+    source_id = writer.source_id
     fresh: list[Checked] = []
     repeats: list[Checked] = []
     # The log gives the items these same numbers, and a new fact takes the number of its change.
@@ -58,7 +64,7 @@ def _write(
         zip(items, new_ids(len(items)), strict=True), tx.last_seq() + 1
     ):
         receipt = item.receipt
-        twin = twins.setdefault((source_id, item.content), (seq, new_id, receipt.fact_type))
+        twin = twins.setdefault(twin_key(source_id, item), (seq, new_id, receipt.fact_type))
         item.num, receipt.id, receipt.fact_type = twin
         receipt.repeated = item.num != seq
         (repeats if receipt.repeated else fresh).append(item)
@@ -79,7 +85,7 @@ def _write(
 
 def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: EntityLinker) -> None:
     documents = [
-        (item.num, item.content, linker.refs(item.entities) if item.entities else (), item.tags)
+        (item.num, searched(item), linker.refs(item.entities) if item.entities else (), item.tags)
         for item in items
     ]
     times = [tx.now if item.observed_at is None else item.observed_at for item in items]
@@ -105,8 +111,17 @@ def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: Entit
         source=[item.source for item in items],
         digest=[item.digest for item in items],
         content=[item.content for item in items],
+        **_rare_columns(items),
     )
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents if linked or tags])
+
+
+def _rare_columns(items: list[Checked]) -> dict[str, list[Any]]:
+    parts = list(map(attrgetter(*_RARE), items))
+    if not any(map(any, parts)):
+        return {}
+    rows = [as_columns(dict(zip(_RARE, values, strict=True))) for values in parts]
+    return {name: [row[name] for row in rows] for name in rows[0]}
 
 
 def _merge_labels(

@@ -1,6 +1,7 @@
 """Chooses the facts that an archive takes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from aidememo_store.caller import Caller
 from aidememo_store.db.transaction import Transaction
@@ -34,7 +35,7 @@ def archivable(
             unknown.append(fact_id)
     if older_than and not fact_ids:
         where = FactFilter((kind,) if kind else (), until=older_than, current_only=False)
-        old = select_newest(scope_for(tx, caller, where))
+        old = select_newest(scope_for(tx, replace(caller, no_global=True), where))
         nums = tx.column(old, limit=LARGEST_COUNT, offset=0, up_to=tx.last_seq())
     elif kind and not fact_ids:
         raise InvalidInput("a type alone archives nothing; give ids or an age too")

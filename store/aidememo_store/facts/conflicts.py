@@ -15,7 +15,7 @@ from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.revising import Revision, State, revise, revisions_of, state_of
 from aidememo_store.facts.tables import conflicts, facts
 from aidememo_store.facts.twins import refuse_twin
-from aidememo_store.facts.values import Draft, Fact, Side
+from aidememo_store.facts.values import Fact, Side, draft_like, writer_like
 from aidememo_store.ids import id_at, short_id
 
 _SUBSTANCE = "content", "superseded_at", "superseded_by", "deleted_at"
@@ -73,8 +73,9 @@ def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> F
 
 def split_off(tx: Transaction, caller: Caller, fact: Fact, side: Side) -> None:
     """Make a fact of one side. Every store that does so gives it the same id."""
-    draft = Draft(side.content, fact.fact_type, list(fact.entities), fact.tags, fact.source)
-    [receipt] = add_facts(tx, caller, [draft], batch=False).receipts
+    writer = writer_like(fact, caller)
+    draft = replace(draft_like(fact, side.content, writer), source=fact.source, session_id=None)
+    [receipt] = add_facts(tx, writer, [draft], batch=False).receipts
     new_id = id_at(side.at, of=(fact.id, side.content))
     if not (receipt.repeated or tx.first(select(facts.c.num).filter_by(id=new_id))):
         tx.run(update(facts).filter_by(id=receipt.id).values(id=new_id, short_id=short_id(new_id)))

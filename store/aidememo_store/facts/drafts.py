@@ -1,15 +1,18 @@
 """Checks, redacts and completes drafts. Nothing is written until all of them have passed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from hashlib import blake2b
+from typing import Any, cast
 
 from aidememo_store import limits
-from aidememo_store.caller import Caller
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.facts.audience import Readers, Visibility, audience
+from aidememo_store.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind, parse_scope
+from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.types import FactType, infer_type, parse_type
-from aidememo_store.facts.values import DEFAULT_CONFIDENCE, Draft, Receipt
+from aidememo_store.facts.values import DEFAULT_CONFIDENCE, Capsule, Draft, Receipt
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.reading import names_a_session, session_home
 from aidememo_store.text import quoted
@@ -30,13 +33,14 @@ class Checked:
     confidence: float
     observed_at: int | None
     receipt: Receipt
+    readers: Readers = ()
+    user_id: str | None = None
+    kind: str | None = None
+    title: str | None = None
+    capsule: Capsule | None = None
+    metadata: dict[str, Any] | None = None
     num: int = 0
     """Of the stored fact, once there is one."""
-
-
-def digest_of(source_id: str | None, content: str) -> int:
-    hashed = blake2b(f"{source_id or ''}\0{content}".encode(), digest_size=8)
-    return int.from_bytes(hashed.digest(), signed=True)
 
 
 class Checker:
@@ -62,26 +66,58 @@ class Checker:
                 raise InvalidInput("one write can name only one session")
             session_id = name
             entities.remove(name)
-        confidence = DEFAULT_CONFIDENCE if draft.confidence is None else draft.confidence
-        if not 0 <= confidence <= 1:
-            raise InvalidInput(f"confidence must be between 0 and 1, not {confidence}")
         place = draft.source_id, draft.actor_id, session_id
         if place not in self._places:
             self._places[place] = self._place(*place)
         writer, session_num = self._places[place]
-        observed = draft.observed_at
-        return Checked(
+        if entities:
+            refuse_global_entities(writer.source_id)
+        observed, kind = draft.observed_at, parse_kind(draft.kind) if draft.kind else None
+        title = self.title(draft.title) if draft.title else None
+        checked = Checked(
             writer,
             session_num,
             content,
-            digest_of(writer.source_id, content),
+            digest_of(writer.source_id, content, title),
             entities,
             self.labels(draft.tags, "tag"),
-            self._redactor.brief(draft.source, "source"),
-            confidence,
+            self.citation(draft.source),
+            DEFAULT_CONFIDENCE if draft.confidence is None else confidence(draft.confidence),
             None if observed is None else parse_time(observed, "observed_at", self._tx.now),
-            _typed(content, draft.fact_type),
+            _typed(content, draft.fact_type, kind),
+            kind=kind,
+            title=title,
         )
+        if draft.visibility or draft.shared_with:
+            wanted, checked.readers = audience(writer.actor_id, draft.visibility, draft.shared_with)
+            checked.receipt.for_everyone = wanted is Visibility.GLOBAL
+        if draft.user_id or draft.metadata or draft.capsule:
+            checked.user_id = self._redactor.name(draft.user_id, "user_id")
+            checked.metadata = self.metadata(draft.metadata)
+            checked.capsule = self.capsule(draft.capsule, title)
+        return checked
+
+    def title(self, title: str) -> str | None:
+        return self._redactor.name(" ".join(title.split()), "title")
+
+    def citation(self, source: str | None) -> str | None:
+        return self._redactor.brief(source, "source")
+
+    def metadata(self, given: Mapping[str, Any] | None) -> dict[str, Any] | None:
+        return dict(self._redactor.json(given, "metadata")) if given else None
+
+    def capsule(self, given: Capsule | None, title: str | None) -> Capsule | None:
+        checked: dict[str, Any] = {}
+        for name, value in (given or {}).items():
+            if isinstance(value, list | tuple):
+                checked[name] = self.labels(value, name.removesuffix("s"))
+            elif isinstance(value, str):
+                checked[name] = self._redactor.name(value, name)
+        if scope := checked.get("scope"):
+            checked["scope"] = parse_scope(scope)
+        if (checked := {name: value for name, value in checked.items() if value}) and not title:
+            raise InvalidInput(f"{next(iter(checked))} is for a capsule; give a title too")
+        return cast(Capsule, checked) or None
 
     def content(self, content: str) -> str:
         if not content.strip().strip(_INVISIBLE):
@@ -120,12 +156,22 @@ class Checker:
         return replace(writer, source_id=home), session_num
 
 
-def _typed(content: str, name: str | None) -> Receipt:
+def confidence(given: float) -> float:
+    if not 0 <= given <= 1:
+        raise InvalidInput(f"confidence must be between 0 and 1, not {given}")
+    return given
+
+
+def refuse_global_entities(source_id: str | None) -> None:
+    if source_id == GLOBAL:
+        raise InvalidInput("a global fact has no entities, since those belong to a source")
+
+
+def _typed(content: str, name: str | None, kind: str | None) -> Receipt:
     if not name or name.isspace():
-        inferred = infer_type(content)
-        return Receipt(
-            "", inferred or FactType.NOTE, "inferred" if inferred else "default", None, False
-        )
+        inferred = infer_type(content) if kind in TYPED_BY_WORDING else None
+        fact_type = inferred or KINDS[kind or "standard"]
+        return Receipt("", fact_type, "inferred" if inferred else "default", None, False)
     fact_type = parse_type(name)
     suggested = infer_type(content) if fact_type is FactType.NOTE else None
     return Receipt("", fact_type, "explicit", None if suggested is fact_type else suggested, False)

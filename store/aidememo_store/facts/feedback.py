@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, select
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.revising import revise
@@ -17,6 +17,8 @@ def give_feedback(
     tx: Transaction, caller: Caller, fact: Fact, helpful: bool, search_id: str | None
 ) -> Fact:
     """One search has one say about a fact: a repeat does nothing, and a new verdict replaces it."""
+    if fact.source_id == GLOBAL and not caller.operator:
+        raise InvalidInput(f"fact {fact.id} is global and takes no search feedback; vote on it")
     if search_id is None:
         return _moved(tx, caller, fact, _STEPS[helpful])
     key = {"fact_num": fact.num, "search_id": Redactor().name(search_id, "the search's id")}

@@ -1,18 +1,31 @@
 """Turns a `FactFilter` into the SQL condition that lists, search and aggregates share."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Integer, Select, and_, literal_column, or_, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, false, literal_column, or_, select
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import GLOBAL, Caller, View
+from aidememo_store.db.functions import Position
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.audience import Visibility
+from aidememo_store.facts.kinds import parse_kind, parse_scope
+from aidememo_store.facts.stored import facet
+from aidememo_store.facts.tables import (
+    fact_entities,
+    fact_tags,
+    facts,
+    is_capsule,
+    is_voted,
+    occurrences,
+)
 from aidememo_store.facts.types import FactType, parse_type
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.graph.entities import entity_num
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.reading import SESSION_IDS, names_a_session
-from aidememo_store.text import clean_name
+from aidememo_store.text import clean_name, in_lines
 from aidememo_store.times import When, parse_time
 
 
@@ -23,7 +36,7 @@ class Scope(NamedTuple):
     types: tuple[str, ...]
     entity_num: int | None
     tag_key: str | None
-    actor_id: str | None
+    actor_ids: tuple[str, ...]
     session_nums: tuple[int, ...]
     since: int | None
     until: int | None
@@ -34,6 +47,12 @@ class Scope(NamedTuple):
     include_archived: bool
     binned: bool
     any_entity_nums: tuple[int, ...]
+    kinds: tuple[str, ...]
+    user_id: str | None
+    min_effectiveness: float | None
+    visibility: Visibility | None
+    facets: tuple[str, ...] | None
+    """Unless None, only capsules."""
 
 
 def guard_the_bin(caller: Caller, where: FactFilter) -> None:
@@ -55,7 +74,7 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         tuple(parse_type(name).value for name in where.types),
         entity_num(tx, view, entity) if entity else None,
         tag and tag.casefold(),
-        clean_name(where.actor, "actor"),
+        tuple(filter(None, (clean_name(actor, "actor") for actor in where.actors))),
         tuple(SESSION_IDS.num(tx, view, session_id) for session_id in session_ids),
         moment(where.since, "since"),
         moment(where.until, "until"),
@@ -66,7 +85,29 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         where.include_archived or where.binned,
         where.binned,
         tuple(entity_num(tx, view, name) for name in where.any_entity),
+        tuple(map(parse_kind, where.kinds)),
+        clean_name(where.user, "user"),
+        _effectiveness(where.min_effectiveness),
+        Visibility.parse(where.visibility) if where.visibility else None,
+        _facets(where),
     )
+
+
+def _effectiveness(least: float | None) -> float | None:
+    if least is not None and not -1 <= least <= 1:
+        raise InvalidInput(f"min_effectiveness must be between -1 and 1, not {least}")
+    return least
+
+
+def _facets(where: FactFilter) -> tuple[str, ...] | None:
+    if not (where.capsules or where.scope or where.domain or where.workspace):
+        return None
+    asked = {
+        "scope": where.scope and parse_scope(where.scope),
+        "domain": clean_name(where.domain, "domain"),
+        "workspace": clean_name(where.workspace, "workspace"),
+    }
+    return tuple(facet(name, value) for name, value in asked.items() if value)
 
 
 def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
@@ -74,7 +115,8 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     fact = facts.c
     members = _memberships(scope)
     without_notes = bool(scope.types) and FactType.NOTE not in scope.types
-    has_better_index = bool(members) or scope.pinned or scope.binned or without_notes
+    is_rare = scope.pinned or scope.binned or scope.facets is not None
+    has_better_index = bool(members) or is_rare or without_notes
     parts = [visible(facts, scope.view, by_key=by_key or has_better_index)]
     for member_num, test in members:
         chosen: Select[Any] = select(member_num).where(test)
@@ -86,8 +128,9 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     if without_notes and not (by_key or members):
         # Spelled as the partial index is, so that the planner may use it.
         parts.append(fact.fact_type != literal_column("'note'"))
-    if scope.actor_id:
-        parts.append(fact.actor_id == scope.actor_id)
+    if scope.actor_ids:
+        parts.append(or_(*(fact.actor_id == actor_id for actor_id in scope.actor_ids)))
+    parts += _distinctions(scope)
     if scope.since is not None:
         parts.append(fact.time >= scope.since)
     if scope.until is not None:
@@ -108,6 +151,26 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     else:
         parts.append(fact.deleted_at.is_(None))
     return and_(*parts)
+
+
+def _distinctions(scope: Scope) -> Iterator[ColumnElement[bool]]:
+    fact = facts.c
+    if scope.kinds:
+        yield or_(*(fact.kind == kind for kind in scope.kinds))
+    if scope.user_id:
+        yield fact.user_id == scope.user_id
+    if (least := scope.min_effectiveness) is not None:
+        yield (fact.effectiveness >= least) | (false() if least > 0 else ~is_voted)
+    if scope.visibility:
+        yield {
+            Visibility.PRIVATE: fact.readers == "\n" + fact.actor_id + "\n",
+            Visibility.SHARED: fact.readers != "\n" + fact.actor_id + "\n",
+            Visibility.SOURCE: fact.readers.is_(None) & (fact.source_id != GLOBAL),
+            Visibility.GLOBAL: fact.source_id == GLOBAL,
+        }[scope.visibility]
+    if scope.facets is not None:
+        yield is_capsule
+        yield from (Position(fact.facets, in_lines([one])) > 0 for one in scope.facets)
 
 
 def _memberships(scope: Scope) -> list[tuple[ColumnElement[int], ColumnElement[bool]]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from types import SimpleNamespace as Namespace
 
 from sqlalchemy import delete, select, update
 
@@ -15,9 +16,12 @@ from aidememo_store.exchange.adoption import forget_in_original
 from aidememo_store.facts.labels import replace_labels
 from aidememo_store.facts.reading import IDS_WITH_TOMBSTONES, load_facts
 from aidememo_store.facts.revising import State, revisions_of, state_of, writings_of
+from aidememo_store.facts.stored import searched
 from aidememo_store.facts.tables import conflicts, facts, revisions
 from aidememo_store.facts.values import Fact, Purged
+from aidememo_store.learning.tables import votes
 from aidememo_store.meaning.tables import vectors
+from aidememo_store.publishing.tables import requests
 from aidememo_store.search import index
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX
@@ -33,6 +37,8 @@ _PLACES = {
     "am_handoffs": "a handoff's focus or definition of done",
 }
 _COPIES_NAMED = 10
+_ERASED = """source title facets capsule extra user_id
+    helpful harmful effectiveness""".split()  # noqa: SIM905
 
 
 def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
@@ -62,7 +68,7 @@ def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State
 
 def unindex(tx: Transaction, nums: Sequence[int], states: Iterable[State]) -> None:
     """The index keeps no word that only these facts, in these states, have had."""
-    texts = [index.labelled(s["content"], s["entities"], s["tags"]) for s in states]
+    texts = [index.labelled(searched(Namespace(**s)), s["entities"], s["tags"]) for s in states]
     index.erase(tx, nums, texts, _read)
 
 
@@ -92,13 +98,13 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     # A query that found the fact probably repeats its words.
     tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
     replace_labels(tx, (fact.num, (), ()))
-    for table in (revisions, conflicts, vectors):
+    for table in (revisions, conflicts, vectors, votes, requests):
         tx.run(delete(table).where(table.c.fact_num == fact.num))
     tx.update(
         facts,
         fact.num,
         content="",
-        source=None,
+        **dict.fromkeys(_ERASED),
         term_count=0,
         pinned=False,
         revision=fact.revision + 1,
@@ -127,4 +133,4 @@ def _copies(db: Database, texts: set[str]) -> list[str]:
 
 def _read(tx: Transaction, num: int) -> str:
     [fact] = load_facts(tx, [num])
-    return index.labelled(fact.content, fact.entities, fact.tags)
+    return index.labelled(searched(fact), fact.entities, fact.tags)

@@ -1,5 +1,6 @@
 """Loads facts and their occurrences."""
 
+import json
 from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
@@ -16,6 +17,7 @@ from aidememo_store.facts.values import Fact, Occurrence
 from aidememo_store.graph.own_names import own_id, own_name
 from aidememo_store.graph.tables import entities
 from aidememo_store.sessions.tables import sessions
+from aidememo_store.text import lines_in
 
 FACT_IDS = IdLookup(facts, "fact", gone="deleted_at")
 IDS_WITH_BIN = IdLookup(facts, "fact", gone="purged_at")
@@ -23,6 +25,8 @@ IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
 
 _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)
+_RARE = 18
+"""From this column on, most facts have nothing."""
 
 
 @prepared
@@ -33,6 +37,8 @@ def _facts() -> ClauseElement:
         *facts.c["actor_id", "source", "confidence", "relevance", "pinned", "revision"],
         *facts.c["created_at", "updated_at", "observed_at"],
         *facts.c["superseded_at", "superseded_by", "archived_at", "deleted_at"],
+        *facts.c["readers", "user_id", "kind", "title", "capsule", "extra"],
+        *facts.c["helpful", "harmful", "decay"],
     ).where(among(facts.c.num, "nums"))
 
 
@@ -64,7 +70,9 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
     wanted = listed(nums)
     loaded = {}
     for row in tx.rows(_facts(), nums=wanted):
-        fact = loaded[row[0]] = Fact(*row, {}, [], [])  # type: ignore[call-arg]
+        fact = loaded[row[0]] = Fact(*row[:_RARE], {}, [], [])  # type: ignore[call-arg]
+        if any(row[_RARE:]):
+            _fill_rare(fact, *row[_RARE:])
         fact.fact_type = _TYPES[fact.fact_type]
         fact.pinned = bool(fact.pinned)
     labels = sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0))
@@ -79,6 +87,13 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
         elif name not in fact.sessions:
             fact.sessions.append(name)
     return [loaded[num] for num in nums]
+
+
+def _fill_rare(fact: Fact, readers: str | None, *rest: Any) -> None:
+    fact.readers = lines_in(readers)
+    fact.user_id, fact.kind, fact.title = rest[:3]
+    fact.capsule, fact.metadata = (text and json.loads(text) for text in rest[3:5])
+    fact.helpful, fact.harmful, fact.decay = (count or 0 for count in rest[5:])
 
 
 def select_occurrences() -> Select[*tuple[Any, ...]]:

@@ -11,9 +11,9 @@ from sqlalchemy import ClauseElement, bindparam, delete, func, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.labels import replace_labels
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.stored import as_columns, digest_of, searched
 from aidememo_store.facts.tables import facts, occurrences, revisions
 from aidememo_store.facts.values import Fact
 from aidememo_store.graph.entities import EntityLinker
@@ -26,8 +26,9 @@ Writing = list[Any]
 State = dict[str, Any]
 
 REVISABLE = """content fact_type entities tags source_id source confidence relevance pinned
-    observed_at superseded_at superseded_by archived_at deleted_at""".split()  # noqa: SIM905
-_INDEXED = {"content", "entities", "tags", "source_id", "deleted_at"}
+    observed_at superseded_at superseded_by archived_at deleted_at
+    kind title capsule metadata""".split()  # noqa: SIM905
+_INDEXED = {"content", "entities", "tags", "source_id", "deleted_at", "title", "capsule", "source"}
 
 
 class Revision(NamedTuple):
@@ -72,18 +73,18 @@ def revise(
 def rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, **columns: Any) -> None:
     """The change alone, for a caller that keeps its revision."""
     source_id = wanted.get("source_id", fact.source_id)
-    columns |= {name: value for name, value in wanted.items() if name in facts.c}
+    columns |= {name: value for name, value in as_columns(wanted).items() if name in facts.c}
     if _INDEXED.intersection(wanted):
-        content, tags = wanted.get("content", fact.content), wanted.get("tags", fact.tags)
-        entities = list(wanted.get("entities", fact.entities))
-        linked = EntityLinker(tx, replace(caller, source_id=source_id), entities).refs(entities)
-        replace_labels(tx, (fact.num, linked, tags))
+        new = replace(fact, **{name: wanted[name] for name in _INDEXED.intersection(wanted)})
+        writer, entities = replace(caller, source_id=source_id), list(new.entities)
+        linked = EntityLinker(tx, writer, entities, fact.readers).refs(entities)
+        replace_labels(tx, (fact.num, linked, new.tags))
         index.remove(tx, [fact.num])
         term_count = 0
         # The bin is not indexed, or correcting a typo would give its words away.
-        if wanted.get("deleted_at", fact.deleted_at) is None:
-            [term_count] = index.add(tx, source_id, [(fact.num, content, linked, tags)])
-        digest = digest_of(source_id, content)
+        if new.deleted_at is None:
+            [term_count] = index.add(tx, source_id, [(fact.num, searched(new), linked, new.tags)])
+        digest = digest_of(source_id, new.content, new.title)
         columns.update(source_id=source_id or "", digest=digest, term_count=term_count)
     if "observed_at" in wanted:
         columns["time"] = replace(fact, observed_at=wanted["observed_at"]).time

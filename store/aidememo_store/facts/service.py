@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import filterfalse
-from typing import Any
 
 from aidememo_store.bulk import collector_paused
-from aidememo_store.caller import Caller
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import listed
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.archiving import archivable
-from aidememo_store.facts.drafts import Checker
+from aidememo_store.facts.audience import reaches
+from aidememo_store.facts.editing import edit_fact
 from aidememo_store.facts.feedback import give_feedback
 from aidememo_store.facts.history import history_of, versions_of
 from aidememo_store.facts.listing import (
@@ -26,7 +26,7 @@ from aidememo_store.facts.listing import (
 from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.facts.revising import revise, writings_of
 from aidememo_store.facts.twins import refuse_twin
-from aidememo_store.facts.types import FactType, parse_type
+from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import (
     CURRENT,
     Added,
@@ -40,16 +40,29 @@ from aidememo_store.facts.values import (
     FactFilter,
     Purged,
     Version,
+    draft_like,
+    writer_like,
 )
 from aidememo_store.graph.entities import entity_by_name
 from aidememo_store.limits import FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
-from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.text import clean_name
 
 
 class _Rehearsed(Exception):
     """Rolls a dry run back."""
+
+
+def _circle(fact: Fact) -> tuple[object, ...]:
+    return fact.source_id, fact.user_id, fact.readers
+
+
+def _offered(tx: Transaction, caller: Caller, added: Added) -> Added:
+    if any(receipt.for_everyone for receipt in added.receipts):
+        from aidememo_store.publishing.offering import offer_added
+
+        offer_added(tx, caller, added)
+    return added
 
 
 class Facts:
@@ -78,26 +91,23 @@ class Facts:
                 writer = replace(caller, source_id=new.source_id)
                 for name in new.entities:
                     for old in self.newest(writer, FactFilter((new.fact_type,), name)):
-                        if old.id != new.id and old.source_id == new.source_id:
+                        if old.id != new.id and _circle(old) == _circle(new):
                             self.supersede(writer, old.id, new.id)
                             added.notices.append(f"Superseded {old.id}.")
-            return added
+            return _offered(tx, caller, added)
 
     def add_successor(self, caller: Caller, fact_id: str, content: str) -> Added:
-        """A new text with the type, labels, source and latest session of a fact."""
+        """A new text with the type, labels, source, audience and latest session of a fact."""
         with self._db.write():
             old = self.get(caller, fact_id)
-            session_id = old.sessions[-1] if old.sessions else None
-            draft = Draft(
-                content, old.fact_type, list(old.entities), old.tags, session_id=session_id
-            )
-            return self.add(replace(caller, source_id=old.source_id), draft)
+            writer = writer_like(old, caller)
+            return self.add(writer, draft_like(old, content, writer))
 
     @collector_paused()
     def add_many(self, caller: Caller, drafts: Sequence[Draft]) -> Added:
         """All of them or none. Receipts come in the order of the drafts."""
         with self._db.write() as tx:
-            return add_facts(tx, caller, drafts, batch=True)
+            return _offered(tx, caller, add_facts(tx, caller, drafts, batch=True))
 
     def extract(self, caller: Caller, text: str, limit: int, min_confidence: float) -> Extracted:
         """The sentences of a text that look worth keeping. Nothing is stored."""
@@ -175,23 +185,7 @@ class Facts:
             fact = self.get(caller, fact_id)
             if revision not in (None, fact.revision):
                 raise Conflict(f"fact {fact.id} was changed by someone else during this edit")
-            checker = Checker(tx, caller)
-            wanted: dict[str, Any] = {}
-            if edit.content not in (None, fact.content):
-                wanted["content"] = checker.content(edit.content or "")
-                refuse_twin(tx, replace(fact, content=wanted["content"]))
-            if edit.fact_type and (fact_type := parse_type(edit.fact_type)) != fact.fact_type:
-                wanted["fact_type"] = fact_type.value
-            if edit.entities is not None:
-                # A fact's sessions are listed among its entities, but only a write links one.
-                names = list(filterfalse(names_a_session, checker.labels(edit.entities, "entity")))
-                if names != list(fact.entities):
-                    wanted["entities"] = names
-            if edit.tags is not None and (tags := checker.labels(edit.tags, "tag")) != fact.tags:
-                wanted["tags"] = tags
-            if wanted:
-                fact = revise(tx, caller, fact, "edit", **wanted)
-            return Edited(fact, checker.notices)
+            return edit_fact(tx, caller, fact, edit)
 
     def amend(self, caller: Caller, fact_id: str, amendment: Amendment) -> tuple[Fact, Edited]:
         """Returns the fact as it was, too."""
@@ -236,6 +230,8 @@ class Facts:
                     raise InvalidInput(f"fact {fact.id} is already superseded")
             if old.source_id != new.source_id:
                 raise InvalidInput("a fact can only be superseded by one in the same source")
+            if not reaches(new.readers, old.readers):
+                raise InvalidInput(f"some who read fact {old.id} could not read its successor")
             return revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=new.id)
 
     def archive(self, caller: Caller, fact_id: str, archived: bool = True) -> Fact:
@@ -275,6 +271,8 @@ class Facts:
             fact = self.get(caller, fact_id)
             if fact.source_id == target:
                 return fact
+            if GLOBAL in (fact.source_id, target):
+                raise InvalidInput("a fact becomes global, or stops being so, with 'fact share'")
             refuse_twin(tx, replace(fact, source_id=caller.naming(target).source_id))
             writings = [[num, None, observed] for num, _, observed in writings_of(tx, fact.num)]
             return revise(tx, caller, fact, "move", source_id=target, writings=writings)

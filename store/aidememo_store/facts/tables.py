@@ -38,10 +38,35 @@ class FactRow(SQLModel, table=True):
     pinned: bool
     revision: int
     actor_id: str | None
+    readers: str | None
+    """Of a private or shared fact, as `in_lines` gives them. They never change."""
+    user_id: str | None
+    kind: str | None
+    helpful: int | None
+    harmful: int | None
+    effectiveness: float | None = Field(sa_type=Double)
+    """These three follow its votes, and are NULL without any."""
+    decay: int | None
+    """In tenths."""
     source: str | None
     digest: int = Field(index=True, sa_type=Int64)
-    """64 bits of a hash of the source and the content. Equal digests still compare the text."""
+    """64 bits of a hash of the source, title and content. Equal digests still compare the text."""
+    title: str | None
+    """A fact with one is a capsule."""
+    facets: str | None
+    """What filters look for in `capsule`, as `in_lines` gives it."""
+    capsule: str | None
+    extra: str | None
+    """This and `capsule` are JSON. It holds the fact's metadata."""
     content: str
+
+
+class ConfidantRow(SQLModel, table=True):
+    """Derived: an actor who can read, or once could, some private or shared fact."""
+
+    __tablename__ = "am_confidants"
+
+    actor_id: str = Field(primary_key=True)
 
 
 class FactEntityRow(SQLModel, table=True):
@@ -113,6 +138,7 @@ class FeedbackRow(SQLModel, table=True):
 
 
 facts = table_of(FactRow)
+confidants = table_of(ConfidantRow)
 fact_entities = table_of(FactEntityRow)
 fact_tags = table_of(FactTagRow)
 occurrences = table_of(OccurrenceRow)
@@ -137,6 +163,10 @@ Index(
 )
 _is_deleted = facts.c.deleted_at.is_not(None)
 Index("am_facts_deleted", facts.c.time, sqlite_where=_is_deleted)
+is_capsule = facts.c.title.is_not(None)
+Index("am_facts_capsules", facts.c.time, sqlite_where=is_capsule)
+is_voted = facts.c.effectiveness.is_not(None)
+Index("am_facts_voted", facts.c.effectiveness, sqlite_where=is_voted)
 successions = facts.c.superseded_by.is_not(None)
 Index(
     "am_facts_by_successor",

@@ -1,10 +1,14 @@
 """What goes into and comes out of the fact methods."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from typing_extensions import TypedDict
+
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.audience import Readers, Visibility
 from aidememo_store.facts.types import FactType
 from aidememo_store.limits import check_counts
 from aidememo_store.text import quoted
@@ -16,6 +20,25 @@ STALE_AFTER = 60 * DAY
 
 PACKET_TAG = "remote-handoff-context"
 """Marks a packet that the product stored as a note. It repeats facts, so no total counts it."""
+
+
+PROVEN, FLAGGED, DISCREDITED = 0.3, -0.3, -0.6
+"""Marks of effectiveness. A discredited fact is no longer put first for holding every word."""
+
+
+class Capsule(TypedDict, total=False):
+    """What a titled fact says of its reach and its standing."""
+
+    scope: str
+    workspace: str
+    project: str
+    domains: list[str]
+    refs: list[str]
+    verified_by: str
+
+
+def effectiveness(helpful: int, harmful: int) -> float:
+    return (helpful - harmful) / (helpful + harmful + 1)
 
 
 @dataclass(slots=True)
@@ -44,6 +67,30 @@ class Fact:
     """Name to id. The first is the primary one."""
     tags: list[str]
     sessions: list[str]
+    readers: Readers = ()
+    user_id: str | None = None
+    kind: str | None = None
+    title: str | None = None
+    capsule: Capsule | None = None
+    metadata: dict[str, Any] | None = None
+    helpful: int = 0
+    harmful: int = 0
+    decay: int = 0
+    """In tenths."""
+
+    @property
+    def visibility(self) -> Visibility:
+        if self.readers:
+            return Visibility.SHARED if self.shared_with else Visibility.PRIVATE
+        return Visibility.GLOBAL if self.source_id == GLOBAL else Visibility.SOURCE
+
+    @property
+    def shared_with(self) -> list[str]:
+        return [reader for reader in self.readers if reader != self.actor_id]
+
+    @property
+    def effectiveness(self) -> float:
+        return effectiveness(self.helpful, self.harmful)
 
     @property
     def time(self) -> int:
@@ -80,6 +127,39 @@ class Draft:
     session_id: str | None = None
     source_id: str | None = None
     actor_id: str | None = None
+    kind: str | None = None
+    user_id: str | None = None
+    visibility: str | None = None
+    shared_with: Sequence[str] = ()
+    metadata: Mapping[str, Any] | None = None
+    title: str | None = None
+    capsule: Capsule | None = None
+
+
+def writer_like(fact: Fact, caller: Caller) -> Caller:
+    """In the fact's source. An operator stands in for its writer rather than become a reader."""
+    if fact.readers and caller.actor_id not in fact.readers:
+        caller = replace(caller, actor_id=fact.actor_id, person=caller.person or caller.actor_id)
+    return replace(caller, source_id=fact.source_id)
+
+
+def draft_like(fact: Fact, content: str, writer: Caller) -> Draft:
+    """Another text in a fact's place, for the same readers."""
+    others = [reader for reader in fact.readers if reader != writer.actor_id]
+    return Draft(
+        content,
+        fact.fact_type,
+        list(fact.entities),
+        fact.tags,
+        session_id=fact.sessions[-1] if fact.sessions else None,
+        kind=fact.kind,
+        user_id=fact.user_id,
+        visibility=Visibility.PRIVATE if fact.readers and not others else None,
+        shared_with=others,
+        metadata=fact.metadata,
+        title=fact.title,
+        capsule=fact.capsule,
+    )
 
 
 @dataclass(slots=True)
@@ -93,6 +173,8 @@ class Receipt:
     """Set when the draft said `note` and its wording says otherwise."""
     repeated: bool
     """The text was already a current fact, which keeps its id and type."""
+    for_everyone: bool = False
+    """Its draft asked for global visibility."""
 
 
 @dataclass(slots=True)
@@ -110,6 +192,12 @@ class Edit:
     fact_type: str | None = None
     entities: Sequence[str] | None = None
     tags: Sequence[str] | None = None
+    kind: str | None = None
+    title: str | None = None
+    capsule: Capsule | None = None
+    metadata: Mapping[str, Any] | None = None
+    source: str | None = None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +239,23 @@ def particulars(fact: Fact) -> dict[str, Any]:
         "superseded_by": fact.superseded_by,
         "archived_at": fact.archived_at,
     }
+
+
+def distinctions(fact: Fact) -> dict[str, Any]:
+    """What replies say of a fact only when it is so."""
+    found: dict[str, Any] = {
+        "visibility": fact.visibility is not Visibility.SOURCE and fact.visibility.value,
+        "shared_with": fact.shared_with,
+        "kind": fact.kind,
+        "title": fact.title,
+        "user_id": fact.user_id,
+        "metadata": fact.metadata,
+    }
+    found = {key: value for key, value in found.items() if value}
+    if fact.helpful or fact.harmful:
+        votes = {"helpful": fact.helpful, "harmful": fact.harmful}
+        found |= votes | {"effectiveness": round(fact.effectiveness, 3)}
+    return found
 
 
 class Candidate(NamedTuple):
@@ -234,7 +339,8 @@ class FactFilter(NamedTuple):
     types: tuple[str, ...] = ()
     entity: str | None = None
     tag: str | None = None
-    actor: str | None = None
+    actors: tuple[str, ...] = ()
+    """Written by one of these. It grants nothing."""
     session: str | None = None
     since: When | None = None
     until: When | None = None
@@ -248,6 +354,15 @@ class FactFilter(NamedTuple):
     """All that is in the bin, and nothing else. For the operator alone."""
     any_entity: tuple[str, ...] = ()
     """About at least one of these."""
+    kinds: tuple[str, ...] = ()
+    user: str | None = None
+    min_effectiveness: float | None = None
+    visibility: str | None = None
+    capsules: bool = False
+    scope: str | None = None
+    """This and the next two are a capsule's."""
+    domain: str | None = None
+    workspace: str | None = None
 
 
 CURRENT = FactFilter()

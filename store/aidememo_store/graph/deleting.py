@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Table, delete, select
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -32,7 +32,7 @@ Rows = list[dict[str, Any]]
 
 def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
     """The entity itself goes with the last source that uses it."""
-    own = View(caller.source_id)
+    own = all_of(caller.source_id)
     if caller.source_id is None:
         guard_other_sources(tx, caller, num, "deleting")
     own_fact = select(facts.c.num).where(
@@ -56,14 +56,14 @@ def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
     taken = {"entity": entity, "names": names, "links": links, "relations": related, "uses": uses}
     record(tx, caller, "entity", "delete", num, name=entity["name"], **taken)
     reindex(tx, caller, [link["fact_num"] for link in links])
-    return Removal(entity["name"], len(links), len(related))
+    return Removal(entity["name"], _seen(tx, caller, links), len(related))
 
 
 def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
     """If its name has been used since, the entity that has it now gets what was taken."""
     taken = _last_deletion(tx, caller, name)
     entity, keys = taken["entity"], [row["key"] for row in taken["names"]]
-    holders = find_entities(tx, View(None), keys)
+    holders = find_entities(tx, all_of(None), keys)
     if holder := holders.get(entity["name"].casefold()):
         num = holder.num
     else:
@@ -90,12 +90,18 @@ def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
     drop_repeated_relations(tx)
     record(tx, caller, "entity", "restore", num, name=entity["name"])
     reindex(tx, caller, [link["fact_num"] for link in links])
-    return Removal(entity["name"], len(links), related)
+    return Removal(entity["name"], _seen(tx, caller, links), related)
+
+
+def _seen(tx: Transaction, caller: Caller, links: Rows) -> int:
+    """How many of the linked facts the caller can see."""
+    found = select(facts.c.num).where(among(facts.c.num, "nums"), visible(facts, caller.view))
+    return len(tx.rows(found, nums=listed(link["fact_num"] for link in links)))
 
 
 def _may_link(tx: Transaction, caller: Caller, fact_num: int) -> bool:
     """Not if the fact was purged since, or moved to another source."""
-    here = visible(facts, View(caller.source_id), by_key=True)
+    here = visible(facts, all_of(caller.source_id), by_key=True)
     return bool(tx.first(select(facts.c.num).filter_by(num=fact_num, purged_at=None).where(here)))
 
 

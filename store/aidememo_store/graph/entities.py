@@ -4,18 +4,19 @@ from collections.abc import Container, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, literal, select, true
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, literal, select, true, update
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import Caller, View, all_of
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import NotFound
+from aidememo_store.facts.audience import Readers
 from aidememo_store.graph.own_names import own_name
 from aidememo_store.graph.tables import entities, entity_names, entity_uses
 from aidememo_store.graph.values import UNKNOWN_TYPE
 from aidememo_store.ids import new_ids
 from aidememo_store.scopes.visibility import visible
-from aidememo_store.text import quoted
+from aidememo_store.text import in_lines, lines_in, quoted
 
 _SIMILAR_NAME = 75
 _SUGGESTIONS = 5
@@ -27,7 +28,7 @@ class EntityRef(NamedTuple):
 
 
 def entity_visible(num: ColumnElement[int], view: View) -> ColumnElement[bool]:
-    if view.source_id is None:
+    if view.source_id is None and view.actors is None:
         return true()
     uses = entity_uses.alias()
     return select(uses.c.entity_num).where(uses.c.entity_num == num, visible(uses, view)).exists()
@@ -67,6 +68,15 @@ def _used_by_source() -> ClauseElement:
     return select(*entity_uses.c["entity_num", "own_name"]).where(
         among(entity_uses.c.entity_num, "nums"),
         entity_uses.c.source_id.concat("") == bindparam("source"),
+    )
+
+
+@prepared
+def _restricted() -> ClauseElement:
+    return select(*entity_uses.c["entity_num", "readers"]).where(
+        among(entity_uses.c.entity_num, "nums"),
+        entity_uses.c.source_id.concat("") == bindparam("source"),
+        entity_uses.c.readers.is_not(None),
     )
 
 
@@ -129,15 +139,18 @@ def _create(
 
 
 class EntityLinker:
-    """The entities for one write's names, created where need be and made visible to its source."""
+    """The entities for one write's names, created where need be and made visible to its readers."""
 
-    def __init__(self, tx: Transaction, writer: Caller, names: Sequence[str]) -> None:
+    def __init__(
+        self, tx: Transaction, writer: Caller, names: Sequence[str], readers: Readers = ()
+    ) -> None:
+        self._readers = readers
         self._by_key: dict[str, EntityRef] = {}
         self.new_names: list[str] = []
         """New to the writer's view, so that a reply tells nothing of other sources."""
         if not names:
             return
-        self._by_key = find_entities(tx, View(writer.source_id), list(set(names)))
+        self._by_key = find_entities(tx, all_of(writer.source_id), list(set(names)))
         fresh: dict[str, str] = {}
         for name in names:
             if name.casefold() not in self._by_key:
@@ -145,10 +158,23 @@ class EntityLinker:
         # Without a source, an entity can be in view and yet not in use.
         if fresh or not writer.source_id:
             self._bring_in(tx, writer, fresh)
+        self._disclose(tx, writer)
+
+    def _disclose(self, tx: Transaction, writer: Caller) -> None:
+        """Those that only private or shared facts have named so far."""
+        names, source_id = dict(self._by_key.values()), writer.source_id or ""
+        for num, packed in tx.rows(_restricted(), nums=listed(names), source=source_id):
+            known = lines_in(packed)
+            if writer.actor_id not in known and not writer.operator:
+                self.new_names.append(names[num])
+            if not (self._readers and set(self._readers) <= set(known)):
+                readers = in_lines([*known, *self._readers]) if self._readers else None
+                use = update(entity_uses).filter_by(entity_num=num, source_id=source_id)
+                tx.run(use.values(readers=readers))
 
     def _bring_in(self, tx: Transaction, writer: Caller, fresh: dict[str, str]) -> None:
         source_id, by_key = writer.source_id or "", self._by_key
-        elsewhere = find_entities(tx, View(None), list(fresh)) if source_id else {}
+        elsewhere = find_entities(tx, all_of(None), list(fresh)) if source_id else {}
         nums = {entity.num for entity in (by_key | elsewhere).values()}
         rows = tx.rows(_used_by_source(), nums=listed(nums), source=source_id)
         used: dict[int, str | None] = {row[0]: row[1] for row in rows}
@@ -170,7 +196,12 @@ class EntityLinker:
         own = list(unused.values()) if writer.bound else []
         keys = list(map(str.casefold, own))
         tx.insert_many(
-            entity_uses, entity_num=list(unused), source_id=source_id, own_name=own, own_key=keys
+            entity_uses,
+            entity_num=list(unused),
+            source_id=source_id,
+            own_name=own,
+            own_key=keys,
+            readers=in_lines(self._readers),
         )
         self.new_names = list(unused.values()) if source_id else missing
 

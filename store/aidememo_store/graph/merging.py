@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import Caller, View, all_of
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import fact_entities
 from aidememo_store.graph.journal import record
@@ -11,6 +11,7 @@ from aidememo_store.graph.reindexing import reindex
 from aidememo_store.graph.tables import entities, entity_names, entity_uses, relations
 from aidememo_store.graph.values import UNKNOWN_TYPE, Entity
 from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import in_lines, lines_in
 
 
 def touches(num: int) -> ColumnElement[bool]:
@@ -32,7 +33,7 @@ def share_with_own(tx: Transaction, caller: Caller, num: int) -> None:
     """With the caller's source or, if it has none, with the only source that uses the entity."""
     users = tx.column(select(entity_uses.c.source_id).filter_by(entity_num=num).limit(2))
     if source_id := caller.source_id or (users[0] if len(users) == 1 else None):
-        share_entity(tx, caller, num, View(source_id))
+        share_entity(tx, caller, num, all_of(source_id))
 
 
 def rename_entity(tx: Transaction, caller: Caller, num: int, old: str, new: str) -> None:
@@ -66,6 +67,7 @@ def merge_entity(
         shared_facts=sorted(set(linked).intersection(_linked(tx, into))),
         relations=tx.rows(select(*ends).where(touches(num))),
     )
+    _join_readers(tx, num, into)
     for table, other in ((fact_entities, "fact_num"), (entity_uses, "source_id")):
         twin = table.alias()
         shared = select(twin.c[other]).where(twin.c.entity_num == into)
@@ -88,6 +90,17 @@ def merge_entity(
         updated_at=tx.now,
     )
     reindex(tx, caller, linked)
+
+
+def _join_readers(tx: Transaction, num: int, into: int) -> None:
+    """Whoever knew either entity knows the one that they become."""
+    use = entity_uses.c
+    gone = dict(map(tuple, tx.rows(select(use.source_id, use.readers).filter_by(entity_num=num))))
+    for source_id, kept in tx.rows(select(use.source_id, use.readers).filter_by(entity_num=into)):
+        if kept and source_id in gone:
+            both = gone[source_id] and in_lines(lines_in(kept + gone[source_id]))
+            joined = update(entity_uses).filter_by(entity_num=into, source_id=source_id)
+            tx.run(joined.values(readers=both))
 
 
 def drop_repeated_relations(tx: Transaction) -> None:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from aidememo_store.caller import Caller
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.stored import digest_of, searched
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import Fact
 from aidememo_store.graph.entities import EntityRef
@@ -26,7 +26,7 @@ def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
         for fact in some:
             if fact.content:
                 term_count = counted[fact.source_id].get(fact.num, 0)
-                digest = digest_of(fact.source_id, fact.content)
+                digest = digest_of(fact.source_id, fact.content, fact.title)
                 tx.update(facts, fact.num, term_count=term_count, digest=digest)
         for source_id, group in counted.items():
             if group:
@@ -41,7 +41,7 @@ def index_by_source(
     documents: defaultdict[str | None, list[index.Document]] = defaultdict(list)
     for fact in unindexed:
         linked = [EntityRef(0, name) for name in fact.entities]
-        documents[fact.source_id].append((fact.num, fact.content, linked, fact.tags))
+        documents[fact.source_id].append((fact.num, searched(fact), linked, fact.tags))
     counted: defaultdict[str | None, dict[int, int]] = defaultdict(dict)
     for source_id, group in documents.items():
         counts = index.add(tx, source_id, group)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.drafts import Checker
@@ -121,7 +121,7 @@ class Graph:
             guard_other_sources(tx, caller, num, "renaming")
             share_entity(tx, caller, num, caller.view)
             old = self.get(caller, name).name
-            taken = find_entities(tx, View(None), [new_name]).get(new_name.casefold())
+            taken = find_entities(tx, all_of(None), [new_name]).get(new_name.casefold())
             if taken and taken.num != num:
                 raise InvalidInput(f"{quoted(new_name)} names another entity; merge them instead")
             if new_name != old:
@@ -134,7 +134,7 @@ class Graph:
             nums = [num_for(tx, caller, name), num_for(tx, caller, into)]
             if nums[0] == nums[1]:
                 raise InvalidInput(f"{quoted(name)} and {quoted(into)} are one entity already")
-            gone, kept = load_entities(tx, Caller(), nums)
+            gone, kept = load_entities(tx, Caller(operator=True), nums)
             return Merge(gone, kept, tx.value(select(func.count()).where(touches(nums[0]))))
 
     def merge(self, caller: Caller, name: str, into: str) -> Merge:
@@ -222,7 +222,7 @@ class Graph:
         alias = required_name(alias, "alias")
         with self._db.write() as tx:
             num = num_for(tx, caller, name)
-            taken = find_entities(tx, View(None), [alias]).get(alias.casefold())
+            taken = find_entities(tx, all_of(None), [alias]).get(alias.casefold())
             if taken and taken.num != num:
                 raise InvalidInput(f"{quoted(alias)} already names another entity")
             share_with_own(tx, caller, num)

@@ -47,6 +47,8 @@ class EntityUseRow(SQLModel, table=True):
     """All that the source knows of the entity, if a bound token brought it; see `own_names`."""
     own_key: str | None
     """That name, case-folded. It goes on resolving once the entity is shared."""
+    readers: str | None
+    """While only private and shared facts name it: all who can read one of them."""
 
 
 class RelationRow(SQLModel, table=True):

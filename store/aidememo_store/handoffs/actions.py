@@ -25,7 +25,8 @@ def perform(
             return handoffs.reassign(caller, handoff_ids, step.to_actor or "", step.text)
     if len(handoff_ids) != 1:
         raise InvalidInput(f"{step.action} takes one handoff")
-    return [_on_one(handoffs, caller, handoff_ids[0], step)], []
+    handoff = _on_one(handoffs, caller, handoff_ids[0], step)
+    return [handoff], handoffs.return_notices(handoff) if step.action == "return" else []
 
 
 def _on_one(handoffs: "Handoffs", caller: Caller, handoff_id: str, step: Step) -> Handoff:
@@ -40,7 +41,8 @@ def _on_one(handoffs: "Handoffs", caller: Caller, handoff_id: str, step: Step) -
         case "return":
             if fact_id is None:
                 raise InvalidInput("return needs a result")
-            return handoffs.give_back(caller, handoff_id, fact_id, step.outcome or "", claim_id)
+            outcome, used = step.outcome or "", step.facts_used
+            return handoffs.give_back(caller, handoff_id, fact_id, outcome, claim_id, used)
         case "decline":
             return handoffs.decline(caller, handoff_id, text, claim_id)
         case "ask":

@@ -2,6 +2,7 @@
 
 from aidememo_store import markdown
 from aidememo_store.facts.values import PACKET_TAG, Fact
+from aidememo_store.handoffs.beside import Beside
 from aidememo_store.handoffs.templates import template_named
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import Attached, Brief
@@ -25,7 +26,7 @@ def without_packets(thread: Thread) -> Thread:
 
 
 def render_packet(
-    thread: Thread, from_actor: str | None, brief: Brief, attached: Attached | None = None
+    thread: Thread, from_actor: str | None, brief: Brief, attached: Attached | None, beside: Beside
 ) -> str:
     facts, template = [entry.fact for entry in thread.entries], template_named(brief.template)
     rejection = attached and attached.verdict_reason
@@ -41,12 +42,15 @@ def render_packet(
         markdown.section("## Routing", _routing(thread, from_actor, brief)),
         "Routing says who the work is for. It gives nobody access to anything.",
         omission_notice(thread),
+        beside.withheld,
         markdown.section("## Resume Contract", _contract(thread.session.resume)),
         *(f"## {title}\n\n{markdown.block(text)}" for title, text in asked.items() if text),
+        *beside.tracking,
         *(
             markdown.section(f"## {title}", list(map(_bullet, filter(belongs, facts))) or nothing)
             for title, belongs in template.sections.items()
         ),
+        markdown.section("## Learned", [f"- {markdown.inline(line)}" for line in beside.learned]),
         markdown.section("## Continuation Commands", _commands(thread.session.resume)),
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, Select, bindparam, func, select
 
-from aidememo_store.caller import View
+from aidememo_store.caller import View, all_of
 from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
@@ -67,29 +67,38 @@ def _readable(scope: Scope, key: str) -> ClauseElement:
     return select(facts.c.num).where(among(facts.c[key], "keys"), condition(scope, by_key=True))
 
 
-def _still_there(
-    tx: Transaction, source_id: str | None, key: str, keys: list[int | str | None]
-) -> list[Fact]:
+def _still_there(tx: Transaction, view: View, key: str, keys: list[int | str | None]) -> list[Fact]:
     """Without those that have since been binned, purged or moved out of the source."""
     if not any(keys):
         return []
-    scope = resolve_filter(tx, View(source_id), _RETIRED_TOO)
+    scope = resolve_filter(tx, view, _RETIRED_TOO)
     return load_facts(tx, tx.column(_readable(scope, key), keys=listed(filter(None, keys))))
 
 
-def load_attached(tx: Transaction, handoff: Handoff) -> Attached:
+def load_attached(tx: Transaction, view: View, handoff: Handoff) -> Attached:
+    view = View(handoff.source_id, view.actors)
     ids = handoff.result_fact_id, handoff.verdict_fact_id, handoff.remark_fact_id
-    found = {fact.id: fact for fact in _still_there(tx, handoff.source_id, "id", list(ids))}
-    return Attached(*(found.get(fact_id or "") for fact_id in ids))
+    found = {fact.id: fact for fact in _still_there(tx, view, "id", list(ids))}
+    result, reason, remark = (found.get(fact_id or "") for fact_id in ids)
+    fact_id, hidden = handoff.result_fact_id, set[str]()
+    # Sharing a fact supersedes it, so a hidden result may have a successor that can be read.
+    while fact_id and not result and fact_id not in hidden:
+        if not (unseen := _still_there(tx, all_of(handoff.source_id), "id", [fact_id])):
+            break
+        hidden.add(fact_id)
+        fact_id = unseen[0].superseded_by
+        result = next(iter(_still_there(tx, view, "id", [fact_id])), None)
+    return Attached(result, reason, remark, bool(hidden) and not result)
 
 
-def session_events(tx: Transaction, session: Session) -> list[HandoffEvent]:
+def session_events(tx: Transaction, view: View, session: Session) -> list[HandoffEvent]:
     """Handoffs share their session's source, so all of these are visible."""
     rows = tx.rows(_events(), num=session.num)
     if not rows:
         return []
     sent = {h.num: h for h in load_handoffs(tx, _matching("session_num"), num=session.num)}
-    said = {f.num: f for f in _still_there(tx, session.source_id, "num", [r[-2] for r in rows])}
+    view = View(session.source_id, view.actors)
+    said = {fact.num: fact for fact in _still_there(tx, view, "num", [row[-2] for row in rows])}
     return [
         HandoffEvent(num, sent[handoff_num], action, actor_id, person, at, said.get(fact_num), to)
         for num, handoff_num, action, actor_id, person, at, fact_num, to in rows

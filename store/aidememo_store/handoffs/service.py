@@ -1,15 +1,16 @@
 """`store.handoffs`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.service import Facts
 from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.beside import load_beside, receivers_view
 from aidememo_store.handoffs.desk import board_of
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.listing import Order, listing
@@ -37,6 +38,7 @@ from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.thread import fit_thread, load_thread
 from aidememo_store.text import clean_name, quoted
+from aidememo_store.tracking.summary import unverified_features
 
 
 class Handoffs(Oversight):
@@ -67,8 +69,8 @@ class Handoffs(Oversight):
             priority=Priority.parse(brief.priority).value,
             template=name,
         )
-        packet = self.render(caller, brief, limit, include_superseded, max_bytes)
-        return replace(packet, notices=redaction_notices(redactor.kinds))
+        packet = self.render(caller, caller.actor_id, brief, limit, include_superseded, max_bytes)
+        return replace(packet, notices=redaction_notices(redactor.kinds) + packet.notices)
 
     def dispatch(
         self,
@@ -102,10 +104,22 @@ class Handoffs(Oversight):
             if brief.due_at is not None and brief.due_at <= tx.now:
                 raise InvalidInput("the due time has already passed")
 
-    def attached(self, handoff: Handoff) -> Attached:
-        """Whoever could read the handoff may read these, since they are in its source."""
+    def attached(self, caller: Caller, handoff: Handoff) -> Attached:
         with self._db.read() as tx:
-            return load_attached(tx, handoff)
+            return load_attached(tx, caller.view, handoff)
+
+    def return_notices(self, handoff: Handoff) -> list[str]:
+        """What a receiver should know of the return that it has just made."""
+        if not self.attached(Caller(actor_id=handoff.from_actor), handoff).result_is_hidden:
+            return []
+        share = f"aidememo fact share {handoff.result_fact_id} --visibility source"
+        return [f"The sender {quoted(handoff.from_actor)} cannot see this result. Run: {share}"]
+
+    def unverified_features(self, handoff: Handoff) -> list[str]:
+        """Those of its session that nobody has verified, if it was returned as a success."""
+        with self._db.read() as tx:
+            succeeded = handoff.outcome == Outcome.SUCCEEDED
+            return unverified_features(tx, handoff.session_id) if succeeded else []
 
     def status(self, caller: Caller, handoff_id: str) -> Handoff:
         """As `get`, for the sender and the receiver only."""
@@ -118,9 +132,8 @@ class Handoffs(Oversight):
         """Looking at a packet never changes the handoff."""
         with self._db.read():
             handoff = self.get(caller, handoff_id)
-            sender = replace(caller, actor_id=handoff.from_actor)
-            attached = self.attached(handoff)
-            packet = self.render(sender, handoff.brief, PACKET_FACTS, False, max_bytes, attached)
+            asked, attached = (handoff.from_actor, handoff.brief), self.attached(caller, handoff)
+            packet = self.render(caller, *asked, PACKET_FACTS, False, max_bytes, attached)
             return replace(packet, handoff=handoff)
 
     def inbox(
@@ -183,8 +196,11 @@ class Handoffs(Oversight):
         result_fact_id: str,
         outcome: str,
         claim_id: str | None = None,
+        facts_used: Sequence[str] = (),
+        aborted: bool = False,
     ) -> Handoff:
-        """Return a handoff with the fact that shows how it went."""
+        """Return a handoff with the fact that shows how it went. The outcome votes on the
+        `facts_used`, unless the work was `aborted` before it could tell."""
         verdict = Outcome.parse(outcome)
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
@@ -196,7 +212,8 @@ class Handoffs(Oversight):
             if reason := objection(tx, handoff, fact):
                 raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
             step = machine.give_back(handoff, verdict, fact.id, tx.now)
-            return advance(tx, caller, handoff, verdict.value, step, fact.id)
+            said = verdict.value, step, fact.id
+            return advance(tx, caller, handoff, *said, facts_used=facts_used, aborted=aborted)
 
     def decline(
         self, caller: Caller, handoff_id: str, reason: str, claim_id: str | None = None
@@ -233,7 +250,8 @@ class Handoffs(Oversight):
 
     def render(
         self,
-        sender: Caller,
+        caller: Caller,
+        from_actor: str | None,
         brief: Brief,
         limit: int,
         superseded: bool,
@@ -242,12 +260,16 @@ class Handoffs(Oversight):
     ) -> Packet:
         superseded = superseded or template_named(brief.template).with_superseded
         with self._db.read() as tx:
-            session = self._sessions.get(sender, brief.session_id)
-            thread = load_thread(tx, View(session.source_id), session, limit, superseded)
-        render = partial(render_packet, from_actor=sender.actor_id, brief=brief, attached=attached)
+            session = self._sessions.get(caller, brief.session_id)
+            view = receivers_view(caller, session, brief)
+            thread = load_thread(tx, view, session, limit, superseded)
+            beside = load_beside(tx, view, session, from_actor, brief.to_actor)
+        render = partial(
+            render_packet, from_actor=from_actor, brief=brief, attached=attached, beside=beside
+        )
         thread, text = fit_thread(without_packets(thread), render, max_bytes)
-        shown = len(thread.entries)
-        return Packet(session, sender.actor_id, brief, None, shown, thread.omitted, text, [])
+        shown, notices = len(thread.entries), [beside.withheld] if beside.withheld else []
+        return Packet(session, from_actor, brief, None, shown, thread.omitted, text, notices)
 
     def _received(self, caller: Caller, handoff_id: str) -> Handoff:
         actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)

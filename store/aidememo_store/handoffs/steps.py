@@ -1,5 +1,6 @@
 """Writes one step of a handoff: its columns, its event, and the words that came with it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from aidememo_store.caller import Caller
@@ -13,6 +14,7 @@ from aidememo_store.handoffs.remarks import REMARKS
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.handoffs.values import Brief, Handoff, Status
 from aidememo_store.ids import HANDOFF_PREFIX, new_id, short_id
+from aidememo_store.learning.attempts import follow_step
 from aidememo_store.limits import BRIEF_BYTES, check_text
 from aidememo_store.sessions.values import Session
 
@@ -62,6 +64,9 @@ def advance(
     action: str,
     step: Columns,
     fact_id: str | None = None,
+    *,
+    facts_used: Sequence[str] = (),
+    aborted: bool = False,
 ) -> Handoff:
     """Writers take turns, so the handoff cannot have changed since it was read."""
     if not step:
@@ -80,7 +85,9 @@ def advance(
         )
         step = {**step, "changed_by": caller.person or caller.actor_id}
     tx.update(handoffs, handoff.num, revision=handoff.revision + 1, **step)
-    return load_handoff(tx, handoff.num)
+    handoff = load_handoff(tx, handoff.num)
+    follow_step(tx, writer, handoff, action, facts_used, aborted)
+    return handoff
 
 
 def remark(

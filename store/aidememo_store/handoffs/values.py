@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from aidememo_store.facts.values import Fact
 from aidememo_store.sessions.values import Session
 from aidememo_store.text import clean_name, quoted
 
+HIDDEN_RESULT = "Its result is a fact that you cannot see. Ask its writer to share it."
 PACKET_FACTS = 40
 BOARD_CARDS = 50
 STALE_AFTER = "1h"
@@ -192,6 +194,7 @@ class Step:
     outcome: str | None = None
     to_actor: str | None = None
     send_back: bool = False
+    facts_used: Sequence[str] = ()
 
 
 class HandoffEvent(NamedTuple):
@@ -214,6 +217,8 @@ class Attached(NamedTuple):
     result: Fact | None = None
     verdict_reason: Fact | None = None
     remark: Fact | None = None
+    result_is_hidden: bool = False
+    """It is there, but private, or shared with others."""
 
 
 @dataclass(frozen=True, slots=True)

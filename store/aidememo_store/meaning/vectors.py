@@ -9,6 +9,7 @@ from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, delete, se
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.facts.stored import TITLED
 from aidememo_store.facts.tables import facts
 from aidememo_store.meaning.model import Vectors
 from aidememo_store.meaning.tables import vectors
@@ -34,7 +35,7 @@ def _lacking(some: bool) -> ClauseElement:
 
 @prepared
 def _texts() -> ClauseElement:
-    return select(*facts.c["num", "digest", "content"]).where(among(facts.c.num, "nums"))
+    return select(*facts.c["num", "digest"], TITLED).where(among(facts.c.num, "nums"))
 
 
 @prepared
@@ -72,7 +73,7 @@ def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:
 
 
 def texts(tx: Transaction, nums: Sequence[int]) -> Sequence[Row]:
-    """Number, digest and content."""
+    """Number, digest, and the content under its title."""
     return tx.rows(_texts(), nums=listed(nums))
 
 

@@ -62,11 +62,16 @@ def records_of(tx: Transaction, caller: Caller, found: Sequence[Handoff]) -> lis
     return [
         Record(
             one,
-            Attached(*map(_unnumbered, load_attached(tx, one))),
+            _unnumbered_all(load_attached(tx, caller.view, one)),
             {record_id: given[record_id] for record_id in named[one.id] if record_id in given},
         )
         for one in renumbered(tx, caller, found)
     ]
+
+
+def _unnumbered_all(attached: Attached) -> Attached:
+    result, reason, remark = map(_unnumbered, attached[:3])
+    return Attached(result, reason, remark, attached.result_is_hidden)
 
 
 def _unnumbered(fact: Fact | None) -> Fact | None:

@@ -11,9 +11,10 @@ from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.adding import add_facts
-from aidememo_store.facts.drafts import Checker, digest_of
+from aidememo_store.facts.drafts import Checker
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
+from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.tables import facts as fact_rows
 from aidememo_store.facts.tables import occurrences
 from aidememo_store.facts.values import Draft, Fact, FactFilter

@@ -67,7 +67,8 @@ class Visits:
             home = Caller(session.source_id, read_only=caller.read_only)
             take_in(tx, self._facts, home, session, shared.facts, _as_its_author)
             packet = self._handoffs.render(
-                replace(home, actor_id=handoff.from_actor),
+                home,
+                handoff.from_actor,
                 replace(handoff.brief, session_id=session.id),
                 SHARED_FACTS,
                 False,
@@ -88,7 +89,7 @@ class Visits:
                 raise InvalidInput(
                     f"this store lacks the session of {handoff.id}; accept it again to fetch that"
                 )
-            fact = self._facts.get(Caller(note.source_id), fact_id)
+            fact = self._facts.get(replace(caller, source_id=note.source_id), fact_id)
             here = replace(
                 handoff,
                 session_id=note.sessions[0],
@@ -100,6 +101,8 @@ class Visits:
             reason = objection(tx, here, fact, [caller.actor_id], start="your latest accept")
         if is_kept_packet(fact):
             reason = "is the handoff's own packet"
+        if fact.readers:
+            reason = f"is {fact.visibility}, and the whole team would read it; share it first"
         if reason:
             raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
         return SharedFact.of(fact)

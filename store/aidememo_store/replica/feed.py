@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from sqlalchemy import ColumnElement, Table, func, select, true
+from sqlalchemy import ColumnElement, Table, case, func, select, true
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
@@ -100,7 +100,8 @@ class Feed:
         with self._numbering(view).read() as (tx, places):
             _check_history(places, mark, epoch, after_seq)
             seqs = places.seqs[after_seq : min(after_seq + limit, places.head)]
-            log = select(*changes.c["kind", "num", "at"]).where(among(changes.c.seq, "seqs"))
+            of_kind = case((changes.c.kind == "vote", "fact"), else_=changes.c.kind)
+            log = select(of_kind, *changes.c["num", "at"]).where(among(changes.c.seq, "seqs"))
             rows = tx.rows(log.order_by(changes.c.seq), seqs=listed(seqs)) if seqs else ()
             rows = rows[: _fitting(tx, view, [(kind, num) for kind, num, _ in rows])]
             latest = {(k, num): (seq, at) for seq, (k, num, at) in enumerate(rows, after_seq + 1)}
@@ -143,7 +144,7 @@ class Feed:
 def _project(caller: Caller) -> View:
     if caller.view.source_id is None:
         raise InvalidInput("a feed is of one source")
-    return caller.view
+    return caller.view.own
 
 
 def _heading(caller: Caller, places: Places) -> Json:

@@ -20,10 +20,10 @@ from aidememo_store.exchange.merging_facts import fact_row, insert_parts
 from aidememo_store.exchange.merging_work import handoff_row, session_row
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import FactRecord, HandoffRecord, SessionRecord, Stamp
-from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.purging import unindex
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import state_of
+from aidememo_store.facts.stored import digest_of, searched
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.graph.tables import entities, entity_names, entity_uses
@@ -138,7 +138,7 @@ class Mirroring:
         """Leaves only the facts' own rows. Returns the entities that they had."""
         if not (nums := list(known.values())):
             return []
-        tx, worded = self._tx, ("content", "entities", "tags")
+        tx, worded = self._tx, ("content", "title", "entities", "tags")
         reworded = {
             fact.num: state
             for fact in load_facts(tx, nums)
@@ -164,13 +164,14 @@ class Mirroring:
             if entity.name != name:
                 tx.update(entities, entity.num, name=name)
                 tx.run(update(entity_names).filter_by(entity_num=entity.num).values(name=name))
-        documents = [(num, r.content, linker.refs(r.entities), r.tags) for num, r in numbered]
+        documents = [(num, searched(r), linker.refs(r.entities), r.tags) for num, r in numbered]
         in_sessions = (writing.session_id for _, one in numbered for writing in one.writings)
         session_nums: dict[Any, int] = nums_by_id(tx, sessions, in_sessions)
         fresh, held = [], []
         for (num, one), terms in zip(numbered, index.add(tx, source_id, documents), strict=True):
             session_num = session_nums.get(one.writings[0].session_id)
-            row = fact_row(num, one, digest_of(source_id, one.content), terms, session_num)
+            digest = digest_of(source_id, one.content, one.title)
+            row = fact_row(num, one, digest, terms, session_num)
             if one.id in known:
                 self._put(facts, row.pop("num"), row, is_known=True)
             else:

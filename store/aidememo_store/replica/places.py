@@ -24,7 +24,7 @@ from aidememo_store.scopes.visibility import visible
 @prepared
 def _after(view: View) -> ClauseElement:
     change = changes.c
-    own = visible(changes, view) & or_(*(change.kind == kind for kind in KINDS))
+    own = visible(changes, view) & or_(*(change.kind == kind for kind in (*KINDS, "vote")))
     return (
         select(*change["seq", "num", "kind", "action", "at", "actor_id"])
         .where(change.seq > bindparam("seq"), own | (change.kind == "source"))

@@ -10,9 +10,8 @@ from sqlalchemy import ColumnElement, Table, select
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.exchange.arrival import ids_by_num
 from aidememo_store.exchange.loading import handoff_records, session_records
-from aidememo_store.exchange.records import Stamp
+from aidememo_store.exchange.records import RARE, Stamp
 from aidememo_store.exchange.selection import linked
 from aidememo_store.facts.reading import load_facts, load_occurrences
 from aidememo_store.facts.tables import facts, occurrences
@@ -60,7 +59,9 @@ class Resources:
         bodies = {one["resource"]["id"]: one["state"]["body"] for one in found.values()}
         for record_id, given in given_for(tx, Caller(self._view.source_id), bodies).items():
             bodies[record_id]["given_id"] = given
-        for num, fact_id in ids_by_num(tx, facts, wanted["fact"].difference(stated)).items():
+        gone = select(facts.c.num, facts.c.id).where(among(facts.c.num, "nums"))
+        gone = gone.where(visible(facts, self._view._replace(source_id=None)))
+        for num, fact_id in tx.rows(gone, nums=listed(wanted["fact"].difference(stated))):
             found["fact", num] = resource("fact", fact_id)
         return found | self._handoffs(sent)
 
@@ -127,6 +128,7 @@ def _fact_body(fact: Fact, writings: Sequence[Mapping[str, Any]]) -> Json:
         "fact_type": fact.fact_type.value,
         "entities": list(fact.entities),
         **particulars(fact),
+        **{name: value for name in RARE if (value := getattr(fact, name))},
         "pinned": fact.pinned,
         "revision": fact.revision,
         "writings": writings,

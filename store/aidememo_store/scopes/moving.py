@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Table, UniqueConstraint, bindparam, delete, func, select, update
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.caller import GLOBAL, Caller, View, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Prepared
@@ -49,7 +49,7 @@ class Sources:
 
     def counted(self, caller: Caller) -> list[Source]:
         with self._db.read() as tx:
-            return [_count(tx, name) for name in in_view(tx, caller.view)]
+            return [_count(tx, name, caller) for name in in_view(tx, caller.view)]
 
     def rename(self, caller: Caller, old: str, new: str) -> Source:
         return self._move(caller, "rename", old, new)
@@ -64,14 +64,16 @@ class Sources:
         old, new = clean_name(old, "source") or "", clean_name(new, "source") or ""
         if not new or new == old:
             raise InvalidInput(f"give another name than {quoted(new)}")
+        if GLOBAL in (old, new):
+            raise InvalidInput(f"{GLOBAL} is reserved for global facts")
         with self._db.write() as tx:
-            known = in_view(tx, View(None))
+            known = in_view(tx, all_of(None))
             for name in (old, new) if action == "merge" else (old,):
                 if name not in known:
                     raise NotFound(f"no source {quoted(name)}")
             if action == "rename" and new in known:
                 raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
-            held, writer = _count(tx, old), replace(caller, source_id=new)
+            held, writer = _count(tx, old, caller), replace(caller, source_id=new)
             moved = {
                 table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
                 for table in (facts, sessions, handoffs, relations, checkouts)
@@ -99,9 +101,9 @@ class Sources:
             return held
 
 
-def _count(tx: Transaction, name: str) -> Source:
+def _count(tx: Transaction, name: str, caller: Caller) -> Source:
     count = select(func.count())
-    current = condition(resolve_filter(tx, View(name), CURRENT))
+    current = condition(resolve_filter(tx, View(name, caller.view.actors), CURRENT))
     return Source(
         name,
         tx.value(count.select_from(facts).where(current)),
@@ -131,11 +133,12 @@ def _keep_vectors(tx: Transaction, nums: list[int]) -> None:
 
 
 def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
-    def current(name: str) -> dict[str, int]:
-        scope = resolve_filter(tx, View(name), CURRENT)
-        rows = tx.rows(select(facts.c.content, facts.c.num).where(condition(scope)))
+    def current(name: str) -> dict[tuple[str, ...], int]:
+        scope = resolve_filter(tx, all_of(name), CURRENT)
+        stated = select(*facts.c["num", "content", "title", "user_id", "readers"])
+        rows = tx.rows(stated.where(condition(scope)))
         # Equal tickets stay separate facts.
-        return {text: num for text, num in rows if not text.startswith(TICKET_PREFIX)}
+        return {tuple(key): num for num, *key in rows if not key[0].startswith(TICKET_PREFIX)}
 
     staying = current(new)
     return [(num, staying[text]) for text, num in current(old).items() if text in staying]

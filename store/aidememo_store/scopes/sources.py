@@ -12,7 +12,7 @@ from aidememo_store.sessions.tables import sessions
 
 def in_view(tx: Transaction, view: View) -> list[str]:
     named = (
-        select(table.c.source_id).distinct().where(visible(table, view))
+        select(table.c.source_id).distinct().where(visible(table, view.own))
         for table in (facts, sessions, checkouts)
     )
     return sorted(filter(None, tx.column(union(*named))))

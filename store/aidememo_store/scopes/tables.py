@@ -18,4 +18,13 @@ class CheckoutRow(SQLModel, table=True):
     """Separated by spaces; empty before the first commit."""
 
 
+class WithoutGlobalRow(SQLModel, table=True):
+    """A source whose reads leave the global facts out."""
+
+    __tablename__ = "am_without_global"
+
+    source_id: str = Field(primary_key=True)
+
+
+without_global = table_of(WithoutGlobalRow, Side(("source_id",)))
 checkouts = table_of(CheckoutRow, Side(("path",), "checkout"))

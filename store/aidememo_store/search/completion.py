@@ -8,6 +8,7 @@ from aidememo_store.caller import View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.kinds import KINDS
 from aidememo_store.facts.tables import fact_tags, facts
 from aidememo_store.facts.types import FactType
 from aidememo_store.graph.entities import entity_visible
@@ -22,6 +23,7 @@ _LAST_PART = re.compile(
 _TIMES = ("today", "yesterday", "1h", "7d", "30d")
 _FIXED = {
     "type": tuple(FactType),
+    "kind": tuple(KINDS),
     "is": tuple(STATES),
     "since": _TIMES,
     "until": _TIMES,
@@ -64,7 +66,7 @@ def complete(tx: Transaction, view: View, line: str) -> str | None:
     typed = value.lstrip('"').rpartition(",")[2] if name == "type" else value.lstrip('"')
     if name in _FIXED:
         found = next((str(word) for word in _FIXED[name] if word.startswith(typed.lower())), None)
-    elif name in FIELDS:
+    elif name in FIELDS and name != "user":
         start = {"actor": typed, "session": typed.upper()}.get(name, typed.casefold())
         found = tx.value(_first(name, view), start=start, end=start + "\U0010ffff")
     else:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.stored import searched
 from aidememo_store.search.index import terms_of
 from aidememo_store.search.signals import ROW, Integers
 
@@ -45,7 +46,7 @@ class HeldTerms:
             return False
         facts = load_facts(tx, signals[ROW["num"]].tolist())
         for slot, (fact, length) in enumerate(zip(facts, lengths, strict=True), first_slot):
-            terms = terms_of(fact.content, fact.entities, fact.tags)
+            terms = terms_of(searched(fact), fact.entities, fact.tags)
             # A fact in the bin, for one, is not indexed.
             if len(terms) != length:
                 return False

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from sqlalchemy import ClauseElement, bindparam, select
 
-from aidememo_store.caller import View
+from aidememo_store.caller import GLOBAL, View
 from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -94,4 +94,7 @@ def fact_nums_of(tx: Transaction, view: View, term: str) -> str:
     """The facts that hold a term, separated by commas, once for each time that they hold it."""
     if view.source_id is None:
         return tx.value(_postings(False), term=term + "|", last=term + "|g") or ""
-    return tx.value(_postings(True), term=term + _suffix(view.source_id)) or ""
+    own = tx.value(_postings(True), term=term + _suffix(view.source_id))
+    if not view.with_global or _suffix(GLOBAL) == _suffix(view.source_id):
+        return own or ""
+    return ",".join(filter(None, (own, tx.value(_postings(True), term=term + _suffix(GLOBAL)))))

@@ -44,6 +44,10 @@ class Lookup:
     def use_meaning(self, space: Space, model: Model) -> None:
         self._meaning = space, model.embed([self._matcher.found.gist])[0]
 
+    def favour(self, where: FactFilter) -> None:
+        corpus = self._corpus
+        self._tally.favour(corpus.mask(self._tx, resolve_filter(self._tx, corpus.view, where)))
+
     def page(self, where: FactFilter, offset: int, limit: int, explain: bool) -> Found:
         tx, corpus, matches = self._tx, self._corpus, self._matcher.found
         passing = corpus.mask(tx, resolve_filter(tx, corpus.view, where))

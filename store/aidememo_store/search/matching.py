@@ -10,6 +10,7 @@ from sqlalchemy import ClauseElement, select
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.stored import TITLED
 from aidememo_store.facts.tables import facts
 from aidememo_store.graph.entities import find_entities
 from aidememo_store.search.analyzer import Token, stem, tokens
@@ -57,7 +58,7 @@ class Matches:
 
 @prepared
 def _contents() -> ClauseElement:
-    return select(facts.c.content).where(among(facts.c.num, "nums")).order_by(facts.c.num)
+    return select(TITLED).where(among(facts.c.num, "nums")).order_by(facts.c.num)
 
 
 def holders(tx: Transaction, corpus: Corpus, token: Token) -> Slots:

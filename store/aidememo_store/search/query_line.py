@@ -5,14 +5,17 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import FactFilter
+from aidememo_store.facts.audience import Visibility
+from aidememo_store.facts.values import PROVEN, FactFilter
 from aidememo_store.text import quoted
 from aidememo_store.times import When, to_ms
 
 FIELDS = {
     "type": "types",
     "entity": "entity",
-    "actor": "actor",
+    "actor": "actors",
+    "kind": "kinds",
+    "user": "user",
     "tag": "tag",
     "session": "session",
     "since": "since",
@@ -21,10 +24,13 @@ FIELDS = {
 }
 _TIMES = ("since", "until", "asof")
 _DAYS_AGO = {"today": 0, "yesterday": 1}
-STATES = {
+STATES: dict[str, dict[str, Any]] = {
     "pinned": {"pinned": True},
     "any": {"current_only": False, "include_archived": True},
     "deleted": {"binned": True},
+    "proven": {"min_effectiveness": PROVEN},
+    "capsule": {"capsules": True},
+    **{name.value: {"visibility": name.value} for name in Visibility},
 }
 
 # A quoted phrase comes first, so that a filter's name inside one stays text.
@@ -62,8 +68,9 @@ def parse_query_line(line: str, now: datetime) -> QueryLine:
         name, value = part["name"].lower(), (part["quoted"] or part["bare"] or "").strip()
         if not value:
             pass
-        elif name == "type":
-            chosen["types"] = (*chosen.get("types", ()), *filter(None, value.split(",")))
+        elif name in ("type", "kind", "actor"):
+            more = [value] if name == "actor" else filter(None, value.split(","))
+            chosen[FIELDS[name]] = (*chosen.get(FIELDS[name], ()), *more)
         elif name != "is":
             given = read_moment(name, value, now) if name in _TIMES else value
             if chosen.setdefault(FIELDS[name], given) != given:

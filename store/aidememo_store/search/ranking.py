@@ -2,7 +2,8 @@
 
 A fact scores the sum of its clues (words, a date, meaning). For a clue that it lacks, it borrows
 a share from its neighbours in its session, because an answer seldom repeats the question before
-it. Weights then scale the sum. Exact hits, which hold every word, come before all others.
+it. Weights then scale the sum. Exact hits, which hold every word, come before all others,
+unless votes have discredited them.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from aidememo_store.search.corpus import Corpus, Mask, Postings, Scores, Slots
 from aidememo_store.search.matching import Matches, common
+from aidememo_store.search.signals import DISCREDITED_STANDING, weigh_standing
 from aidememo_store.search.values import Match
 
 # How many of the best matches are looked at in their sessions.
@@ -23,6 +25,7 @@ _LENT = {MEANING: 0.5, SMALL_WORDS: 0.0}
 _FROM_SESSION = 0.2
 _NAMED_ENTITY = 1.7
 _SPEAKS_OF_TIME = 1.3
+_FAVOURED = 1.1
 
 
 @dataclass(slots=True)
@@ -61,7 +64,8 @@ class Tally:
         self.matching = self.scores > 0
         self.exact = np.zeros(corpus.size, np.bool_)
         if needed := [clue.postings.slots for clue in matches.clues if clue.needed]:
-            self.exact[common(needed)] = True
+            whole = common(needed)
+            self.exact[whole[corpus["standing"][whole] > DISCREDITED_STANDING]] = True
         self.weights = corpus.weights
         if matches.entities or matches.dated is not None:
             self.weights = self.weights.copy()
@@ -70,6 +74,9 @@ class Tally:
             self.weights[np.concatenate(list(matches.entities.values()))] *= _NAMED_ENTITY
         if matches.dated is not None:
             self.weights[matches.dated] *= _SPEAKS_OF_TIME
+
+    def favour(self, chosen: Mask) -> None:
+        self.weights = np.where(chosen, self.weights * _FAVOURED, self.weights)
 
 
 class Ranking:
@@ -187,10 +194,12 @@ class Ranking:
         own, plain = self._own[slots], self._corpus.weights[slots]
         unweighted = (scores - leads) / weights[slots]
         parts = {label: _values_at(postings, slots) for label, postings in self._lendable.items()}
+        unvoted = plain / weigh_standing(self._corpus["standing"][slots])
         parts |= {
             "from its session": unweighted - own,
-            "type, confidence, age and feedback": unweighted * (plain - 1),
-            "named entity or time": unweighted * (weights[slots] - plain),
+            "type, confidence, age and feedback": unweighted * (unvoted - 1),
+            "votes and decay": unweighted * (plain - unvoted),
+            "named entity, time or workspace": unweighted * (weights[slots] - plain),
             "holds every word": leads,
         }
         return [

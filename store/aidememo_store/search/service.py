@@ -17,6 +17,7 @@ from aidememo_store.facts.filters import guard_the_bin, resolve_filter
 from aidememo_store.facts.values import CURRENT, FactFilter
 from aidememo_store.meaning.service import Meaning
 from aidememo_store.meaning.space import Space
+from aidememo_store.scopes.visibility import plainest
 from aidememo_store.search.analyzer import Token, tokens
 from aidememo_store.search.completion import complete
 from aidememo_store.search.corpus import Corpus
@@ -45,6 +46,7 @@ class Search:
         self._meaning = meaning
         self._zone = zone
         self._shelves: OrderedDict[View, _Shelf] = OrderedDict()
+        self._plainest: dict[View, View] = {}
         self._lock = threading.Lock()
 
     def find(
@@ -58,12 +60,15 @@ class Search:
         keywords_only: bool = False,
         typing: bool = False,
         explain: bool = False,
+        workspace: str | None = None,
     ) -> Found:
         """The best matches. While `typing`, the last word may be unfinished and nothing is
-        waited for."""
+        waited for. The capsules of a `workspace` get a bonus."""
         limits.check_counts(limit=limit, offset=offset)
         guard_the_bin(caller, where)
         with self._lookup(caller, query, keywords_only, typing=typing, correct=True) as lookup:
+            if workspace:
+                lookup.favour(FactFilter(workspace=workspace))
             return lookup.page(where, offset, limit, explain)
 
     def related(
@@ -105,7 +110,7 @@ class Search:
         """How many facts hold every word. It costs far less than listing them."""
         guard_the_bin(caller, where)
         with self._open(caller.view) as (tx, shelf):
-            passing = shelf.corpus.mask(tx, resolve_filter(tx, caller.view, where))
+            passing = shelf.corpus.mask(tx, resolve_filter(tx, shelf.corpus.view, where))
             held = [holders(tx, shelf.corpus, token) for token in tokens(words) if token.whole]
             return int(np.count_nonzero(passing[common(held)] if held else passing))
 
@@ -116,7 +121,7 @@ class Search:
         guard_the_bin(caller, where)
         with self._open(caller.view) as (tx, shelf):
             corpus = shelf.corpus
-            passing = corpus.mask(tx, resolve_filter(tx, caller.view, where))
+            passing = corpus.mask(tx, resolve_filter(tx, shelf.corpus.view, where))
             held, scores = np.zeros(corpus.size, np.int32), np.zeros(corpus.size, np.float32)
             for token in wanted:
                 held[holders(tx, corpus, token)] += 1
@@ -148,6 +153,17 @@ class Search:
 
     @contextmanager
     def _open(self, view: View) -> Iterator[tuple[Transaction, _Shelf]]:
+        while True:
+            shelf = self._shelf(plain := self._plainest.get(view, view.own.public))
+            # The lock comes before the snapshot, so that a corpus only ever moves forward.
+            with shelf.lock, self._db.read() as tx:
+                self._plainest[view] = now_plain = plainest(tx, view)
+                if now_plain == plain:
+                    shelf.corpus.catch_up(tx)
+                    yield tx, shelf
+                    return
+
+    def _shelf(self, view: View) -> _Shelf:
         with self._lock:
             if (shelf := self._shelves.pop(view, None)) is None:
                 corpus = Corpus(view)
@@ -155,10 +171,8 @@ class Search:
             self._shelves[view] = shelf
             if len(self._shelves) > _VIEWS_KEPT:
                 self._shelves.popitem(last=False)
-        # The lock comes before the snapshot, so that a corpus only ever moves forward.
-        with shelf.lock, self._db.read() as tx:
-            shelf.corpus.catch_up(tx)
-            yield tx, shelf
+                self._plainest.clear()
+            return shelf
 
 
 def lead(text: str) -> str:

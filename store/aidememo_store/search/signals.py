@@ -2,16 +2,16 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ClauseElement, ColumnElement, Integer, cast, func, select
+from sqlalchemy import ClauseElement, ColumnElement, Integer, case, cast, func, select
 
 from aidememo_store.db.functions import Joined, Position, Truncated
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope, condition
-from aidememo_store.facts.tables import facts
+from aidememo_store.facts.tables import facts, is_voted
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE
+from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE, DISCREDITED
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.times import HOUR
 
@@ -24,6 +24,9 @@ _TYPE_AT = [FactType(word) for word in _TYPE_LIST.split() for _ in f" {word}"]
 _CONFIDENCE_SLOPE, _RELEVANCE_SLOPE = 0.2, 0.8
 _LOST_WITH_AGE, _AGE_HOURS = 0.1, 90 * 24
 _QUESTION_WEIGHT = 0.7
+# Harm counts for more: a fact that makes runs fail should give way to a weaker match.
+_HELP_SLOPE, _HARM_SLOPE = 0.25, 0.8
+_LOST_BY_DECAY = 0.1
 _STEPS = 128
 _TRAIT_VALUES = 2 * _STEPS**3
 
@@ -41,7 +44,19 @@ _TRAITS = (
     + _ASKS * _STEPS**2
     + _TYPE * (2 * _STEPS**2)
 )
-COLUMNS = ("num", "session", "hour", "length", "traits", "current")
+# Effectiveness in hundredths, then decay. Few facts have either, and SQL lists only those.
+_DECAYS, _STANDINGS = 16, 4096
+_STANDING = case(
+    (
+        is_voted | facts.c.decay.is_not(None),
+        cast(facts.c.num, Int64) * _STANDINGS
+        + (_hundredths(func.coalesce(facts.c.effectiveness, 0) + 1) * _DECAYS)
+        + func.coalesce(facts.c.decay, 0),
+    )
+)
+_NEUTRAL = 100 * _DECAYS
+DISCREDITED_STANDING = round(DISCREDITED * 100) * _DECAYS + _DECAYS - 1
+COLUMNS = ("num", "session", "hour", "length", "traits", "current", "standing")
 ROW = {name: place for place, name in enumerate(COLUMNS)}
 
 
@@ -55,7 +70,7 @@ def _signals(current: Scope, some: bool) -> ClauseElement:
     is_current = cast(condition(current, by_key=True), Integer)
     rest = (cast(facts.c.term_count, Int64) * _TRAIT_VALUES + _TRAITS) * 2 + is_current
     columns = facts.c.num, func.coalesce(facts.c.session_num, 0), facts.c.time // HOUR, rest
-    statement = select(*map(Joined, columns))
+    statement = select(*map(Joined, (*columns, _STANDING)))
     statement = statement.where(visible(facts, current.view, by_key=some))
     return statement.where(among(facts.c.num, "nums")) if some else statement
 
@@ -63,9 +78,12 @@ def _signals(current: Scope, some: bool) -> ClauseElement:
 def load_signals(tx: Transaction, current: Scope, nums: str | None = None) -> Integers:
     """A row for each of `COLUMNS`, and a column for each visible fact, oldest first. `current` is
     the default filter, which is read here to spare nearly every search a scan of its own."""
-    *plain, rest = map(integers, tx.rows(_signals(current, nums is not None), nums=nums)[0])
-    block: Integers = np.array([*plain, *np.divmod(rest >> 1, _TRAIT_VALUES), rest & 1])
+    *plain, rest, few = map(integers, tx.rows(_signals(current, nums is not None), nums=nums)[0])
+    block: Integers = np.array([*plain, *np.divmod(rest >> 1, _TRAIT_VALUES), rest & 1, rest & 0])
     in_order: Integers = block.take(block[0].argsort(kind="stable"), axis=1)
+    if len(few):
+        voted, standing = np.divmod(few, _STANDINGS)
+        in_order[ROW["standing"], in_order[0].searchsorted(voted)] = standing - _NEUTRAL
     return in_order
 
 
@@ -83,4 +101,15 @@ def weigh(block: Integers, now: int) -> NDArray[np.float32]:
     kind, trust = np.divmod(block[ROW["traits"]], _STEPS**2)
     lost = np.expm1(np.minimum(block[ROW["hour"]] - now // HOUR, 0) / _AGE_HOURS)
     weights = _BY_KIND[kind] * _BY_TRUST[trust] * (1 + _LOSS_BY_KIND[kind] * lost)
+    if (standing := block[ROW["standing"]]).any():
+        weights *= weigh_standing(standing)
     return np.asarray(weights, np.float32)
+
+
+def weigh_standing(standing: Integers) -> NDArray[np.float64]:
+    hundredths, decay = np.divmod(standing, _DECAYS)
+    slope = np.where(hundredths < 0, _HARM_SLOPE, _HELP_SLOPE)
+    weights: NDArray[np.float64] = (1 + slope * hundredths / 100) * (
+        1 - _LOST_BY_DECAY * decay / 10
+    )
+    return weights

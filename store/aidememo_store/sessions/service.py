@@ -162,5 +162,5 @@ class Sessions:
         with self._db.read() as tx:
             session = self.get(caller, session_id)
             thread = load_thread(tx, caller.view, session, limit, include_superseded)
-            events = session_events(tx, session)
+            events = session_events(tx, caller.view, session)
         return draw_canvas(thread, events, label_width, max_bytes)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.tables import facts
 from aidememo_store.graph.entities import find_entities
 from aidememo_store.graph.lists import unpacked

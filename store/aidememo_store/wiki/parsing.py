@@ -9,7 +9,8 @@ from unicodedata import normalize
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from aidememo_store.facts.drafts import Checker, digest_of
+from aidememo_store.facts.drafts import Checker
+from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.types import FactType
 from aidememo_store.graph.names import required_name
 from aidememo_store.graph.values import Relation

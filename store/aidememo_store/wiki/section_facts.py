@@ -9,12 +9,12 @@ from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.drafts import digest_of
 from aidememo_store.facts.listing import select_numbered
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import State, revise, state_of, writings_of
+from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.tables import facts
-from aidememo_store.facts.twins import find_twins
+from aidememo_store.facts.twins import find_twins, twin_key
 from aidememo_store.facts.values import Draft, Fact
 from aidememo_store.graph.entities import find_entities
 from aidememo_store.times import rfc3339
@@ -101,7 +101,8 @@ class SectionFacts:
             return
         fact = self._fact(tx, before)
         if fact and before.left_at is not None and self._archived_by_us(tx, fact):
-            if find_twins(tx, [digest_of(fact.source_id, fact.content)]):
+            twins = find_twins(tx, [digest_of(fact.source_id, fact.content)])
+            if twin_key(fact.source_id, fact) in twins:
                 self._add(tx, [match])
                 return
             fact = self._run.facts.archive(self._run.caller, fact.id, archived=False)
@@ -114,7 +115,7 @@ class SectionFacts:
         caller = self._run.caller
         digests = [digest_of(caller.source_id, match.content) for match in matches]
         deleted = {row[0]: row[1] for row in tx.rows(_deleted(), digests=listed(digests))}
-        current = {text for _, text in find_twins(tx, list(deleted))}
+        current = {key[1] for key in find_twins(tx, list(deleted)) if not any(key[2:])}
         wanted = []
         for match, digest in zip(matches, digests, strict=True):
             if digest in deleted and match.content not in current:

@@ -103,7 +103,7 @@ def test_filters_apply_to_each_occurrence(store, agent, run, session):
     for where in (
         FactFilter(since="2026-03-15"),
         FactFilter(until="2026-03-15"),
-        FactFilter(actor="claude"),
+        FactFilter(actors=("claude",)),
         FactFilter(session=session),
     ):
         assert run("backups", Op.SUM_CURRENCY, where).headline == "USD 40.00 from 1 fact"

@@ -13,8 +13,8 @@ from tests.support import ANYONE, add, exported, imported
 
 IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities entity_names
     entity_uses relations graph_revisions sessions handoffs handoff_events aliases wiki_folders
-    wiki_pages wiki_sections wiki_links""".split()  # noqa: SIM905
-DERIVED = """changes actors words vectors adoptions
+    wiki_pages wiki_sections wiki_links votes""".split()  # noqa: SIM905
+DERIVED = """changes actors words vectors adoptions confidants
     conflicts sync_cursors replica mirrored receipts given_ids""".split()  # noqa: SIM905
 
 

@@ -128,7 +128,7 @@ def test_a_session_named_as_an_entity_is_the_session(store, agent):
         (FactFilter(types=("note",)), ["new"]),
         (FactFilter(entity="REDIS"), ["old"]),
         (FactFilter(tag="Ops"), ["new"]),
-        (FactFilter(actor="claude"), ["new"]),
+        (FactFilter(actors=("claude",)), ["new"]),
         (FactFilter(since="3d"), ["new", "old"]),
         (FactFilter(since="2d"), ["new"]),
         (FactFilter(until="3d"), ["old"]),

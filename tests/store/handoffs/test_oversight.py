@@ -87,7 +87,7 @@ def test_a_rejection_needs_a_reason_and_leaves_it_on_the_session(store, agent, p
     with pytest.raises(InvalidInput, match="needs a reason"):
         store.handoffs.judge(person, returned.id, False, " ")
     rejected = store.handoffs.judge(person, returned.id, False, "It logs password=hunter2x")
-    reason = store.handoffs.attached(rejected).verdict_reason
+    reason = store.handoffs.attached(Caller(), rejected).verdict_reason
     assert reason.content == "Result rejected: It logs password=[REDACTED]"
     assert (reason.source_id, reason.sessions) == ("shop", [returned.session_id])
 
@@ -156,7 +156,7 @@ def test_a_question_needs_attention_until_it_is_answered(store, agent, oncall, h
     with pytest.raises(InvalidInput, match="no open question"):
         store.handoffs.answer(agent, handoff_id, "Both")
     asked = store.handoffs.ask(oncall, handoff_id, "Which region?")
-    assert (asked.status, store.handoffs.attached(asked).remark.fact_type) == (
+    assert (asked.status, store.handoffs.attached(Caller(), asked).remark.fact_type) == (
         "pending",
         "question",
     )
@@ -201,7 +201,7 @@ def test_a_handoff_outlives_its_result(store, agent, person, session_id, act, fa
     if fate == "purged":
         store.facts.purge(person, [returned.result_fact_id])
     [listed] = store.handoffs.outbox(agent)
-    assert store.handoffs.attached(listed).result is None
+    assert store.handoffs.attached(Caller(), listed).result is None
     canvas = store.sessions.canvas(agent, session_id).markdown
     assert ("✓ Returned" in canvas, "Checked" in canvas) == (True, False)
     assert act("reject").state == "rejected"

@@ -44,6 +44,7 @@ def upgrade() -> None:
         sa.Column("tool", TEXT, nullable=False),
         sa.Column("summary", TEXT, nullable=False),
         sa.Column("error", TEXT, nullable=True),
+        sa.Column("readers", TEXT, nullable=True),
         sa.Column("told", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
     )
@@ -83,6 +84,11 @@ def upgrade() -> None:
         sa.Column("origin", TEXT, nullable=False),
         sa.Column("root_commits", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_table(
+        "am_confidants",
+        sa.Column("actor_id", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("actor_id"),
     )
     op.create_table(
         "am_covers",
@@ -128,8 +134,19 @@ def upgrade() -> None:
         sa.Column("pinned", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("readers", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=True),
+        sa.Column("kind", TEXT, nullable=True),
+        sa.Column("helpful", sa.Integer(), nullable=True),
+        sa.Column("harmful", sa.Integer(), nullable=True),
+        sa.Column("effectiveness", sa.Double(), nullable=True),
+        sa.Column("decay", sa.Integer(), nullable=True),
         sa.Column("source", TEXT, nullable=True),
         sa.Column("digest", Int64(), nullable=False),
+        sa.Column("title", TEXT, nullable=True),
+        sa.Column("facets", TEXT, nullable=True),
+        sa.Column("capsule", TEXT, nullable=True),
+        sa.Column("extra", TEXT, nullable=True),
         sa.Column("content", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("id"),
@@ -151,6 +168,13 @@ def upgrade() -> None:
         postgresql_where=sa.text("fact_type != 'note'"),
     )
     op.create_index(
+        "am_facts_capsules",
+        "am_facts",
+        ["time"],
+        sqlite_where=sa.text("title IS NOT NULL"),
+        postgresql_where=sa.text("title IS NOT NULL"),
+    )
+    op.create_index(
         "am_facts_deleted",
         "am_facts",
         ["time"],
@@ -163,6 +187,13 @@ def upgrade() -> None:
         ["time"],
         sqlite_where=sa.text("pinned IS 1"),
         postgresql_where=sa.text("pinned IS true"),
+    )
+    op.create_index(
+        "am_facts_voted",
+        "am_facts",
+        ["effectiveness"],
+        sqlite_where=sa.text("effectiveness IS NOT NULL"),
+        postgresql_where=sa.text("effectiveness IS NOT NULL"),
     )
     op.create_index("ix_am_facts_digest", "am_facts", ["digest"])
     op.create_index("ix_am_facts_short_id", "am_facts", ["short_id"])
@@ -212,6 +243,34 @@ def upgrade() -> None:
         sa.Column("updated_at", Int64(), nullable=False),
         sa.PrimaryKeyConstraint("profile"),
     )
+    op.create_table(
+        "am_retrievals",
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("at", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("fact_num"),
+    )
+    op.create_table(
+        "am_runs",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=False),
+        sa.Column("task_type", TEXT, nullable=True),
+        sa.Column("session_id", TEXT, nullable=True),
+        sa.Column("handoff_id", TEXT, nullable=True),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("started_at", Int64(), nullable=False),
+        sa.Column("finished_at", Int64(), nullable=True),
+        sa.Column("facts_used", TEXT, nullable=False),
+        sa.Column("reflection_ids", TEXT, nullable=False),
+        sa.Column("evaluation", TEXT, nullable=True),
+        sa.Column("logs", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("am_runs_by_id", "am_runs", ["run_id", "source_id"])
+    op.create_index("ix_am_runs_handoff_id", "am_runs", ["handoff_id"])
+    op.create_index("ix_am_runs_session_id", "am_runs", ["session_id"])
+    op.create_index("ix_am_runs_source_id", "am_runs", ["source_id"])
     op.create_table(
         "am_saved_searches",
         sa.Column("actor_id", TEXT, nullable=False),
@@ -297,6 +356,11 @@ def upgrade() -> None:
     op.create_index("am_wiki_sections_by_fact", "am_wiki_sections", ["fact_num", "left_at"])
     op.create_index("am_wiki_sections_by_page", "am_wiki_sections", ["folder_num", "path"])
     op.create_table(
+        "am_without_global",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source_id"),
+    )
+    op.create_table(
         "am_words",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("source_id", TEXT, nullable=False),
@@ -325,6 +389,7 @@ def upgrade() -> None:
         sa.Column("source_id", TEXT, nullable=False),
         sa.Column("own_name", TEXT, nullable=True),
         sa.Column("own_key", TEXT, nullable=True),
+        sa.Column("readers", TEXT, nullable=True),
         sa.ForeignKeyConstraint(["entity_num"], ["am_entities.num"]),
         sa.PrimaryKeyConstraint("entity_num", "source_id"),
     )
@@ -435,6 +500,14 @@ def upgrade() -> None:
         postgresql_where=sa.text("session_num IS NOT NULL"),
     )
     op.create_table(
+        "am_publish_requests",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("fact_num"),
+    )
+    op.create_table(
         "am_relations",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("source_id", TEXT, nullable=False),
@@ -482,6 +555,21 @@ def upgrade() -> None:
         sa.UniqueConstraint("fact_num"),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "am_votes",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("voter", TEXT, nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
+        sa.Column("helpful", sa.Integer(), nullable=False),
+        sa.Column("harmful", sa.Integer(), nullable=False),
+        sa.Column("reason", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("ix_am_votes_fact_num", "am_votes", ["fact_num"])
     op.create_table(
         "am_handoff_events",
         sa.Column("num", Int64(), nullable=False),

@@ -1,0 +1,1 @@
+"""Votes on facts, and the runs that cast them."""

@@ -1,0 +1,91 @@
+"""Stores votes, and keeps each fact's counts equal to them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import ClauseElement, bindparam, delete, func, select
+
+from aidememo_store.caller import GLOBAL, Caller
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.tables import facts
+from aidememo_store.facts.values import Fact, effectiveness
+from aidememo_store.ids import id_at
+from aidememo_store.learning.tables import votes
+
+VOTE_KEY = "fact_num", "source_id", "voter", "run_id"
+RESET = ""
+"""The voter of a reset. Only the votes after the latest one count."""
+
+_OF_THE_FACT = votes.c.fact_num == bindparam("fact_num")
+
+
+def since_reset() -> Any:
+    resets = votes.alias()
+    latest = select(func.max(resets.c.id)).where(
+        resets.c.fact_num == bindparam("fact_num"), resets.c.voter == RESET
+    )
+    return _OF_THE_FACT & (votes.c.id > func.coalesce(latest.scalar_subquery(), ""))
+
+
+def _same_voter() -> list[Any]:
+    return [votes.c[name] == bindparam(name) for name in VOTE_KEY]
+
+
+@prepared
+def _standing() -> ClauseElement:
+    return select(*votes.c["helpful", "harmful", "reason"]).where(*_same_voter(), since_reset())
+
+
+@prepared
+def _latest() -> ClauseElement:
+    return select(func.max(votes.c.id)).where(_OF_THE_FACT)
+
+
+@prepared
+def _withdrawal() -> ClauseElement:
+    return delete(votes).where(*_same_voter())
+
+
+@prepared
+def _totals() -> ClauseElement:
+    return select(func.sum(votes.c.helpful), func.sum(votes.c.harmful)).where(since_reset())
+
+
+def cast_vote(
+    tx: Transaction,
+    caller: Caller,
+    fact: Fact,
+    voter: str,
+    counts: tuple[int, int],
+    run_id: str | None = None,
+    reason: str | None = None,
+) -> None:
+    """It replaces the voter's earlier one in that run. The same vote again writes nothing."""
+    home = caller.source_id if fact.source_id == GLOBAL else fact.source_id
+    key = dict(zip(VOTE_KEY, (fact.num, home or "", voter, run_id or ""), strict=True))
+    if tuple(tx.first(_standing(), **key) or ()) == (*counts, reason):
+        return
+    action = "reset" if voter == RESET else "helpful" if counts[0] >= counts[1] else "harmful"
+    seq = tx.log(replace(caller, source_id=home), "vote", action, fact.num)
+    vote_id = id_at(tx.now, after=tx.value(_latest(), fact_num=fact.num))
+    said = {"helpful": counts[0], "harmful": counts[1], "reason": reason}
+    put_vote(tx, key | said | {"num": seq, "id": vote_id})
+    recount(tx, fact.num)
+
+
+def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:
+    tx.run(_withdrawal(), **row)
+    tx.insert(votes, **row)
+
+
+def recount(tx: Transaction, fact_num: int) -> None:
+    helpful, harmful = (int(count or 0) for count in tx.rows(_totals(), fact_num=fact_num)[0])
+    tx.update(facts, fact_num, **count_columns(helpful, harmful))
+
+
+def count_columns(helpful: int, harmful: int) -> dict[str, float | None]:
+    counts = {"helpful": helpful, "harmful": harmful}
+    columns: dict[str, float | None] = {**counts, "effectiveness": effectiveness(**counts)}
+    return columns if helpful or harmful else dict.fromkeys(columns)

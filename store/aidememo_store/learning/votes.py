@@ -1,0 +1,69 @@
+"""`store.votes`."""
+
+from sqlalchemy import func, select
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.db.tables import changes
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.service import Facts
+from aidememo_store.facts.values import Fact
+from aidememo_store.learning.run_rows import find_run
+from aidememo_store.learning.tables import votes
+from aidememo_store.learning.tally import RESET, cast_vote, since_reset
+from aidememo_store.learning.values import REASON_LENGTH, Vote
+from aidememo_store.limits import check_counts
+from aidememo_store.redaction import Redactor
+from aidememo_store.scopes.visibility import visible
+
+
+class Votes:
+    def __init__(self, db: Database, facts: Facts) -> None:
+        self._db = db
+        self._facts = facts
+
+    def cast(
+        self,
+        caller: Caller,
+        fact_id: str,
+        helpful: bool,
+        run_id: str | None = None,
+        reason: str | None = None,
+    ) -> Fact:
+        """Returns the fact with its new counts."""
+        voter = caller.person or caller.require_actor("a vote")
+        if reason and len(reason) > REASON_LENGTH:
+            raise InvalidInput(
+                f"reason is {len(reason):,} characters; the limit is {REASON_LENGTH:,}"
+            )
+        reason = Redactor().brief(reason, "reason")
+        with self._db.write() as tx:
+            fact = self._facts.get(caller, fact_id)
+            run_id = run_id and find_run(tx, caller.view, run_id).run_id
+            cast_vote(tx, caller, fact, voter, (1, 0) if helpful else (0, 1), run_id, reason)
+            return self._facts.get(caller, fact.id)
+
+    def reset(self, caller: Caller, fact_id: str) -> Fact:
+        """Start again from no votes, as after a correction. The earlier ones stay in exports."""
+        with self._db.write() as tx:
+            fact = self._facts.get(caller, fact_id)
+            if fact.title is None or fact.source_id != caller.source_id:
+                caller.require_operator("resetting a fact's votes")
+            if fact.helpful or fact.harmful:
+                cast_vote(tx, caller, fact, RESET, (0, 0))
+            return self._facts.get(caller, fact.id)
+
+    def on(self, caller: Caller, fact_id: str, limit: int = 50) -> list[Vote]:
+        """Those that count, the latest first. Of a global fact's, only the caller's source's."""
+        check_counts(limit=limit)
+        vote = votes.c
+        found = (
+            select(vote.voter, func.nullif(vote.run_id, ""), *vote["helpful", "harmful", "reason"])
+            .add_columns(changes.c.at)
+            .join_from(votes, changes, changes.c.seq == vote.num)
+            .where(since_reset(), visible(votes, caller.view))
+            .order_by(vote.id.desc())
+        )
+        with self._db.read() as tx:
+            num = self._facts.get(caller, fact_id, binned_too=True).num
+            return [Vote(*row) for row in tx.rows(found.limit(limit), fact_num=num)]

@@ -1,0 +1,1 @@
+"""Gives a fact to more readers, up to every source."""

@@ -1,0 +1,73 @@
+"""A fact's readers never change. A wider copy supersedes it, so its earlier versions stay with
+those who could read them, and a global copy leaves its entities and sessions behind."""
+
+from dataclasses import replace
+
+from sqlalchemy import delete, select
+
+from aidememo_store.caller import GLOBAL, Caller, all_of
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.reading import FACT_IDS, load_facts
+from aidememo_store.facts.revising import revise
+from aidememo_store.facts.values import Added, Draft, Fact, draft_like
+from aidememo_store.learning.tally import cast_vote
+from aidememo_store.learning.values import CARRIED
+from aidememo_store.publishing.tables import requests
+
+REQUESTED = "Only a person can make a fact global. It is in its source, and waits in Review."
+
+
+def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> Fact:
+    like = draft_like(fact, fact.content, writer)
+    kept = replace(like, source=fact.source, confidence=fact.confidence, observed_at=fact.time)
+    draft: Draft = replace(kept, **changes)  # type: ignore[arg-type]
+    writer = replace(writer, session_id=None)
+    [receipt] = add_facts(tx, writer, [draft], batch=False).receipts
+    [new] = load_facts(tx, [FACT_IDS.num(tx, writer.view, receipt.id)])
+    revise(tx, writer, fact, "supersede", superseded_at=tx.now, superseded_by=new.id)
+    if fact.pinned and not new.pinned and new.source_id != GLOBAL:
+        revise(tx, writer, new, "pin", pinned=True)
+    if fact.helpful or fact.harmful:
+        cast_vote(tx, writer, new, CARRIED, (fact.helpful, fact.harmful), fact.id)
+    return load_facts(tx, [new.num])[0]
+
+
+def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
+    settle(tx, caller, fact, "approve")
+    # Its author's name, like its links and metadata, is its source's business.
+    behind = {"entities": (), "session_id": None, "metadata": None}
+    writer = replace(caller, source_id=GLOBAL)
+    return reissue(tx, writer, fact, visibility=None, shared_with=(), **behind)
+
+
+def request(tx: Transaction, caller: Caller, fact: Fact) -> None:
+    if not _is_requested(tx, fact):
+        num = tx.log(replace(caller, source_id=fact.source_id), "publish", "request", fact.num)
+        tx.insert(requests, num=num, fact_num=fact.num)
+
+
+def settle(tx: Transaction, caller: Caller, fact: Fact, verdict: str) -> bool:
+    """Whether there was a request to answer."""
+    if was_requested := _is_requested(tx, fact):
+        tx.log(replace(caller, source_id=fact.source_id), "publish", verdict, fact.num)
+        tx.run(delete(requests).filter_by(fact_num=fact.num))
+    return was_requested
+
+
+def offer_added(tx: Transaction, caller: Caller, added: Added) -> None:
+    """For the drafts that asked to be global: the operator's are, and the others wait."""
+    published: dict[str, str] = {}
+    for receipt in added.receipts:
+        if receipt.for_everyone and receipt.id not in published:
+            [fact] = load_facts(tx, [FACT_IDS.num(tx, all_of(None), receipt.id)])
+            if not caller.operator:
+                request(tx, replace(caller, actor_id=caller.actor_id or fact.actor_id), fact)
+            elif fact.source_id != GLOBAL:
+                published[receipt.id] = publish(tx, caller, fact).id
+        receipt.id = published.get(receipt.id, receipt.id)
+    added.notices += [] if caller.operator else [REQUESTED]
+
+
+def _is_requested(tx: Transaction, fact: Fact) -> bool:
+    return tx.first(select(requests.c.num).filter_by(fact_num=fact.num)) is not None
