@@ -1,5 +1,6 @@
 """The flags that narrow `fact list`, `search` and `aggregate`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
@@ -34,7 +35,12 @@ class Filters:
     ] = None
     entity: Annotated[str | None, Parameter(alias="-e", help="About this entity.")] = None
     tag: Annotated[str | None, Parameter(help="With this tag.")] = None
-    from_actor: Annotated[str | None, Parameter(help="Written by this actor.")] = None
+    from_actor: Annotated[Sequence[str], Parameter(help="Written by this actor. Repeatable.")] = ()
+    kind: Annotated[str | None, Parameter(metavar="A,B", help="Of these kinds.")] = None
+    user: Annotated[str | None, Parameter(help="About this user.")] = None
+    min_effectiveness: Annotated[
+        float | None, Parameter(help="From -1 to 1; 0.3 is proven.", allow_leading_hyphen=True)
+    ] = None
     in_session: Annotated[
         str | None, Parameter(name=("--session", "--in-session"), help="In this session.")
     ] = None

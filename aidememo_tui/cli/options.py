@@ -1,15 +1,16 @@
 """The options that every command takes, and the store and caller that they lead to."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.parameters import mapping, read_arguments
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.location import Location
@@ -30,10 +31,24 @@ STORE = Parameter(
     metavar="PATH",
 )
 
+FactId = Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")]
 Limit = Annotated[int, Parameter(alias="-l", help="How many to show at most.")]
 Depth = Annotated[int, Parameter(alias="-d", help="How many relations to follow.")]
 KeywordsOnly = Annotated[bool, Parameter(name="--bm25-only", help="Search by keywords only.")]
 SessionId = Annotated[str | None, Parameter(help="Default: AIDEMEMO_SESSION_ID.")]
+FactsUsed = Annotated[
+    Sequence[str], Parameter(metavar="ID,ID", help="Facts relied on. The outcome votes on them.")
+]
+
+
+def each(given: Sequence[str]) -> list[str]:
+    """The values of a flag that may be repeated, or hold several with commas."""
+    return [part.strip() for commas in given for part in commas.split(",") if part.strip()]
+
+
+def json_object(text: str | None, flag: str) -> dict[str, Any] | None:
+    value: dict[str, Any] | None = vars(read_arguments({flag: mapping()}, {flag: text}))[flag]
+    return value
 
 
 def _check_backend(_: object, name: str | None) -> None:
@@ -54,13 +69,15 @@ class Options:
     source_id: Annotated[str | None, Parameter(help="Project or team to read and write.")] = None
     actor_id: Annotated[str | None, Parameter(help="Who you are acting as.")] = None
     all_sources: Annotated[bool, Parameter(help="Read every source.")] = False
+    no_global: Annotated[bool, Parameter(help="Leave global facts out.")] = False
     operator: Annotated[bool, Parameter(help="Act as a person. Asks on the terminal.")] = False
 
     def store_path(self, settings: Settings, named: str | None = None) -> Location:
         return settings.locate_store(named or self.store, self.project)
 
     def caller(self) -> Caller:
-        return replace(ambient_caller(self.source_id, self.actor_id), all_sources=self.all_sources)
+        caller = ambient_caller(self.source_id, self.actor_id)
+        return replace(caller, all_sources=self.all_sources, no_global=self.no_global)
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:

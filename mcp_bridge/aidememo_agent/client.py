@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self, TypedDict, Unpack, cast
 
 from aidememo_agent import replies
 from aidememo_agent.errors import AideMemoUnavailable, translated
@@ -15,6 +16,7 @@ from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
 from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
+from aidememo_mcp.tools.filters import FILTERS, fact_filter
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import CURRENT, FactFilter
@@ -22,6 +24,21 @@ from aidememo_store.graph.values import Direction, EntityFilter
 from aidememo_store.settings import Settings, ambient_caller
 from aidememo_store.store import Store
 from aidememo_store.times import When, parse_duration
+
+
+class SearchFilters(TypedDict, total=False):
+    kind: str | Sequence[str]
+    user_id: str
+    cross_agent_ids: Sequence[str]
+    """Written by one of these actors. It grants nothing."""
+    min_effectiveness: float
+
+
+def _narrowed(where: FactFilter, filters: SearchFilters) -> FactFilter:
+    if unknown := filters.keys() - SearchFilters.__annotations__:
+        raise TypeError(f"search() got an unexpected keyword argument {min(unknown)!r}")
+    asked = fact_filter(read_arguments(FILTERS, filters))
+    return where._replace(**{k: v for k, v in asked._asdict().items() if v != getattr(CURRENT, k)})
 
 
 class AideMemoClient(HandoffMethods):
@@ -82,10 +99,14 @@ class AideMemoClient(HandoffMethods):
         bm25_only: bool = False,
         where: FactFilter = CURRENT,
         explain: bool = False,
+        no_global: bool = False,
+        **filters: Unpack[SearchFilters],
     ) -> list[replies.Hit]:
         with translated:
             self._prepare(bm25_only)
             caller = self._caller.naming(source_id)
+            caller = replace(caller, no_global=True) if no_global else caller
+            where = _narrowed(where, filters) if filters else where
             found = self._store.search.find(
                 caller, query, where, limit=limit, keywords_only=bm25_only, explain=explain
             )
@@ -176,6 +197,11 @@ class AideMemoClient(HandoffMethods):
         source: str | None = None,
         observed_at: When | None = None,
         supersedes: str | None = None,
+        kind: str | None = None,
+        user_id: str | None = None,
+        visibility: str | None = None,
+        shared_with: Sequence[str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> str:
         given = locals()
         with translated:
@@ -190,6 +216,14 @@ class AideMemoClient(HandoffMethods):
             added = facts.add_items(self._context(), args.items, None, None)
         self.notices = added.notices
         return [receipt.id for receipt in added.receipts]
+
+    def fact_share(
+        self, id: str, visibility: str | None = None, shared_with: Sequence[str] = ()
+    ) -> replies.Fact:
+        """Give a fact to more readers. Returns the fact that supersedes it."""
+        with self.at_store() as (store, caller):
+            fact, self.notices = store.publishing.share(caller, id, visibility, shared_with)
+        return cast(replies.Fact, shapes.fact(fact))
 
     def fact_get(self, id: str, source_id: str | None = None) -> Json:
         return dict(self.call(facts.fact_get, **locals()))

@@ -1,6 +1,7 @@
 """The session and handoff methods that `Memory` and its client both have."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from aidememo_mcp.tool import Json, Tool
@@ -128,12 +129,15 @@ class HandoffMethods(ABC):
         outcome: str,
         actor_id: str | None = None,
         claim_id: str | None = None,
+        facts_used: Sequence[str] = (),
     ) -> Json:
+        """The outcome votes on the `facts_used`."""
         return self._act(
             "return",
             handoff_id,
             result_fact_id=result_fact_id,
             outcome=outcome,
+            facts_used=facts_used,
             actor_id=actor_id,
             claim_id=claim_id,
         )

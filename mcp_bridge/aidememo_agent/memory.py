@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from aidememo_agent.activity import Activity
 from aidememo_agent.capsules import Capsules
-from aidememo_agent.client import AideMemoClient
+from aidememo_agent.client import AideMemoClient, SearchFilters
 from aidememo_agent.curation import CurationMethods
 from aidememo_agent.errors import translated
 from aidememo_agent.features import Features
@@ -81,6 +81,7 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
         source_id: str | None = None,
         concurrency: int = 8,
         bm25_only: bool = False,
+        **filters: Unpack[SearchFilters],
     ) -> list[Json]:
         """Each query's keys, and its `hits`."""
         batches = _spelled_out(queries, "query")
@@ -93,7 +94,7 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
         for batch in batches:
             with translated:
                 args = read_arguments(parameters, batch)
-            batch["hits"] = self.client.search(**vars(args))
+            batch["hits"] = self.client.search(**vars(args), **filters)
         return batches
 
     def search_rows(
@@ -105,9 +106,14 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
         concurrency: int = 8,
         dedupe: bool = True,
         bm25_only: bool = False,
+        **filters: Unpack[SearchFilters],
     ) -> list[Json]:
         batches = self.search_many(
-            queries, limit_per_query=limit_per_query, source_id=source_id, bm25_only=bm25_only
+            queries,
+            limit_per_query=limit_per_query,
+            source_id=source_id,
+            bm25_only=bm25_only,
+            **filters,
         )
         rows = self.flatten_hits(batches)
         return self.dedupe_by_fact(rows) if dedupe else rows

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from aidememo_mcp.tool import Json
-from aidememo_store.facts.values import Fact, particulars
+from aidememo_store.facts.values import Fact, distinctions, particulars
 from aidememo_store.graph.values import Edge, Entity, Listed, Subgraph
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.health.values import Issue, Stats
 from aidememo_store.ids import SESSION_PREFIX
+from aidememo_store.learning.values import Run
 from aidememo_store.recall.values import Topic
 from aidememo_store.search.values import Hit
 from aidememo_store.times import DAY
@@ -33,6 +35,7 @@ def fact(fact: Fact) -> Json:
         "access_count": 0,
         "last_accessed_at": fact.created_at,
         "pinned": fact.pinned,
+        **distinctions(fact),
     }
 
 
@@ -56,11 +59,17 @@ def slim_fact(fact: Fact, now: int) -> Json:
         "type": fact.fact_type.value,
         "entities": fact.entity_names,
         **{key: value for key, value in when_set.items() if value},
+        **distinctions(fact),
     }
 
 
 def personal_fact(fact: Fact) -> Json:
-    return {"id": fact.id, "type": fact.fact_type.value, "content": fact.content}
+    return {"id": fact.id, "type": fact.fact_type.value, "content": fact.content} | labels(fact)
+
+
+def labels(fact: Fact) -> Json:
+    """For the shapes that leave the other distinctions out."""
+    return {k: v for k, v in distinctions(fact).items() if k in ("visibility", "title")}
 
 
 def hit(hit: Hit) -> Json:
@@ -79,6 +88,7 @@ def hit(hit: Hit) -> Json:
         "observed_at": fact.observed_at,
         "session_id": None,
         "match": hit.match.value,
+        **distinctions(fact),
     }
     if hit.reasons is not None:
         shape["reasons"] = hit.reasons
@@ -208,6 +218,12 @@ def assignment(handoff: Handoff) -> Json:
 
 def upstream_system(handoff: Handoff) -> str | None:
     return _KANBAN if handoff.upstream_task_id else None
+
+
+def run(run: Run) -> Json:
+    return {key: value for key, value in asdict(run).items() if key != "num"} | {
+        "status": run.status.value
+    }
 
 
 def artifact(name: str, content: str, /, **keys: object) -> Json:

@@ -83,4 +83,8 @@ def chosen(actions: Mapping[str, Action], args: Arguments) -> Action:
 
 
 def with_notices(reply: Json, notices: list[str]) -> Json:
-    return {**reply, "notices": notices} if notices else reply
+    return (
+        {**reply, "notices": [*reply["notices"], *notices] if "notices" in reply else notices}
+        if notices
+        else reply
+    )

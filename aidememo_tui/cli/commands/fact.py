@@ -9,24 +9,38 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_store.facts.diffs import Step, steps
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Draft, Fact, FactFilter
+from aidememo_store.facts.values import Draft, FactFilter
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.fact_curation import COMMANDS, Commas, split
+from aidememo_tui.cli.commands.fact_standing import STANDING, ShareWith, VisibilityName
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.filters import NO_FILTERS, Filters, When
-from aidememo_tui.cli.options import DEFAULTS, GLOBAL, STORE, Limit, Options, Place, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.options import (
+    DEFAULTS,
+    GLOBAL,
+    STORE,
+    FactId,
+    Limit,
+    Options,
+    Place,
+    each,
+    examples,
+    json_object,
+)
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.views.facts import (
+    confirm,
     feedback_line,
     print_added,
     print_fact,
     print_history,
+    print_votes,
     report_facts,
 )
 
 app = App(name="fact", help_epilogue="")
 
-FactId = Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")]
+_VOTES_SHOWN = 10
 MoreIds = Annotated[str, Parameter(name="MORE", help="Further ids.")]
 
 
@@ -59,6 +73,11 @@ def add(
     observed_at: When = None,
     session: str | None = None,
     supersedes: str | None = None,
+    kind: str | None = None,
+    user: str | None = None,
+    visibility: VisibilityName = None,
+    share_with: ShareWith = (),
+    metadata: Annotated[str | None, Parameter(metavar="JSON")] = None,
     options: AddOptions = ADD_DEFAULTS,
 ) -> None:
     """Remember one self-contained statement.
@@ -72,11 +91,16 @@ def add(
         observed_at: When it happened.
         session: Default: AIDEMEMO_SESSION_ID.
         supersedes: Id of the fact that it replaces.
+        kind: Such as strategy, recipe or gotcha. It gives the type, unless you name one.
+        user: Whom it is about.
+        metadata: An object to keep with it.
     """
     content = read_text(None).strip() if content == "-" else content
     draft = Draft(
         content, fact_type, split(entities), split(tags), source, confidence, observed_at, session
     )
+    draft.kind, draft.user_id, draft.metadata = kind, user, json_object(metadata, "--metadata")
+    draft.visibility, draft.shared_with = visibility, share_with and (each(share_with) or [""])
     with options.connect() as memory:
         if options.json:
             reply = call_tool(memory, "fact_add", **asdict(draft), supersedes=supersedes)
@@ -102,6 +126,7 @@ def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
             print_json(shapes.fact(fact))
         else:
             print_fact(memory.store, fact)
+            print_votes(memory.store, memory.store.votes.on(memory.caller, fact.id, _VOTES_SHOWN))
 
 
 @app.command(name="list", help_epilogue=examples("fact list --type lesson,error --last 7d"))
@@ -143,7 +168,7 @@ def supersede(old: str, new: str, /, *, options: Options = DEFAULTS) -> None:
     """
     with options.connect() as memory:
         fact = memory.store.facts.supersede(memory.caller, old, new)
-    _confirm(options, fact, f"Superseded {fact.id} by {fact.superseded_by}")
+    confirm(options, fact, f"Superseded {fact.id} by {fact.superseded_by}")
 
 
 @app.command(help_epilogue=examples("fact pin 7K2M9Q"))
@@ -179,7 +204,7 @@ def feedback(
     """Move a fact up or down in later searches."""
     with options.connect() as memory:
         fact = memory.store.facts.give_feedback(memory.caller, fact_id, helpful)
-    _confirm(options, fact, feedback_line(fact.id, helpful, fact.relevance))
+    confirm(options, fact, feedback_line(fact.id, helpful, fact.relevance))
 
 
 @app.command(help_epilogue=examples("fact revert 7K2M9Q --to 412"))
@@ -193,10 +218,10 @@ def revert(
     """Bring back the text, type, entities and tags of an earlier version."""
     with options.connect() as memory:
         fact = memory.store.facts.restore_version(memory.caller, fact_id, to).fact
-    _confirm(options, fact, f"Fact {fact.id} is as change {to} left it")
+    confirm(options, fact, f"Fact {fact.id} is as change {to} left it")
 
 
-for curating, example in COMMANDS.items():
+for curating, example in (COMMANDS | STANDING).items():
     app.command(curating, help_epilogue=examples(example))
 
 
@@ -212,11 +237,4 @@ def _pin(options: Options, fact_ids: Sequence[str], pinned: bool) -> None:
         print_json(list(map(shapes.fact, facts)))
         return
     for fact in facts:
-        _confirm(options, fact, f"{'Pinned' if pinned else 'Unpinned'} fact {fact.id}")
-
-
-def _confirm(options: Options, fact: Fact, message: str) -> None:
-    if options.json:
-        print_json(shapes.fact(fact))
-    else:
-        say(message)
+        confirm(options, fact, f"{'Pinned' if pinned else 'Unpinned'} fact {fact.id}")

@@ -10,7 +10,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Edit, Edited, Fact
 from aidememo_store.text import plural, quoted
-from aidememo_tui.cli.options import DEFAULTS, Options
+from aidememo_tui.cli.options import DEFAULTS, Options, each
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
 
@@ -22,7 +22,7 @@ MoreIds = Annotated[Commas, Parameter(help="The same, with commas.")]
 
 
 def split(commas: str) -> list[str]:
-    return [part.strip() for part in commas.split(",") if part.strip()]
+    return each([commas])
 
 
 def archive(

@@ -18,8 +18,8 @@ from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.commands.handoff_oversight import COMMANDS, HandoffId, Reason, report
 from aidememo_tui.cli.commands.handoff_run import run
 from aidememo_tui.cli.commands.handoff_watch import watch
-from aidememo_tui.cli.options import Limit, SessionId, examples
-from aidememo_tui.cli.output import print_json, print_markdown, say
+from aidememo_tui.cli.options import FactsUsed, Limit, SessionId, each, examples
+from aidememo_tui.cli.output import notify, print_json, print_markdown, say
 from aidememo_tui.cli.views import handoffs as view
 
 app = App(name="handoff", help_epilogue="")
@@ -174,6 +174,7 @@ def give_back(
     *,
     outcome: Annotated[Literal["succeeded", "failed"], Parameter(help="How it went.")],
     result_fact_id: Annotated[str, Parameter(help="A fact that you added to its session.")],
+    facts_used: FactsUsed = (),
     claim_id: Claim = None,
     options: HandoffOptions = DEFAULTS,
 ) -> None:
@@ -181,7 +182,9 @@ def give_back(
     if options.operator:
         with options.connect() as memory:
             people = memory.store.people
-            returned, _ = people.give_back(memory.caller, handoff_id, result_fact_id, outcome)
+            said = result_fact_id, outcome, each(facts_used)
+            returned, notices = people.give_back(memory.caller, handoff_id, *said)
+        notify(notices)
         return report(options, "Returned", returned)
     return _act(
         options,
@@ -190,6 +193,7 @@ def give_back(
         handoff_id=handoff_id,
         outcome=outcome,
         result_fact_id=result_fact_id,
+        facts_used=each(facts_used),
         claim_id=claim_id,
     )
 

@@ -1,6 +1,6 @@
 """`aidememo source`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
@@ -53,6 +53,25 @@ def merge(
     """Move everything in one source into another."""
     with options.connect() as memory:
         _report(options, memory.store.graph.sources.merge(memory.caller, old, into), into)
+
+
+@app.command(name="global", help_epilogue=examples("source global project:shop off --operator"))
+def global_(
+    source: Annotated[str, Parameter(help="The source.")],
+    setting: Annotated[Literal["on", "off"] | None, Parameter(help="Needs --operator.")] = None,
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show or set whether a source's reads include the global facts."""
+    with options.connect() as memory:
+        if setting:
+            memory.store.publishing.set_reads_global(memory.caller, source, setting == "on")
+        reads = memory.store.publishing.reads_global(source.strip())
+    if options.json:
+        print_json({"source_id": source.strip(), "reads_global": reads})
+    else:
+        say(f"{quoted(source)} {'reads' if reads else 'does not read'} global facts")
 
 
 def _report(options: Options, moved: "Source", into: str) -> None:

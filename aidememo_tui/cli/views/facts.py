@@ -1,14 +1,17 @@
 """Facts, search hits and histories."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_mcp import shapes
+from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.diffs import Step
 from aidememo_store.facts.values import Added, Fact
+from aidememo_store.learning.values import Vote
 from aidememo_store.search.values import Hit, Match
 from aidememo_store.settings import Settings
-from aidememo_store.text import quoted
+from aidememo_store.text import one_line, quoted
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import Cell, Column, Styled, print_fields, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id, time_writer, times_for, type_cell
@@ -31,7 +34,8 @@ def content_cell(fact: Fact) -> Styled:
         "deleted": fact.deleted_at is not None,
     }
     marks = "".join(f"[{mark}] " for mark, applies in retired.items() if applies)
-    return Styled(marks + fact.content, "retired" if marks else "")
+    standing = "".join(f"[{mark}] " for mark in fact.marks)
+    return Styled(marks + standing + fact.text, "retired" if marks else "")
 
 
 def _hit_cell(hit: Hit) -> Styled:
@@ -114,14 +118,21 @@ def print_fact(store: "Store", fact: Fact) -> None:
     print_fields(
         {
             "ID": Styled(fact.id, "id"),
+            "Title": fact.title,
             "Content": Styled(fact.content, "heading"),
             "Type": type_cell(fact.fact_type),
+            "Kind": fact.kind,
             "Entities": ", ".join(fact.entities),
             "Tags": ", ".join(fact.tags),
             "Sessions": ", ".join(fact.sessions),
             "Source": fact.source,
             "Source ID": fact.source_id,
             "Actor": fact.actor_id,
+            "User": fact.user_id,
+            "Read by": None if fact.visibility is Visibility.SOURCE else audience_of(fact),
+            "Metadata": (fact.metadata and json.dumps(fact.metadata, ensure_ascii=False)) or None,
+            "Effectiveness": standing_of(fact) if fact.helpful or fact.harmful else None,
+            "Decay": f"{fact.decay / 10:.1f}" if fact.decay else None,
             "Confidence": f"{fact.confidence:.2f}",
             "Relevance": f"{fact.relevance:.2f}",
             "Pinned": "yes" if fact.pinned else None,
@@ -172,3 +183,30 @@ def print_added(added: Added, similar: dict[str, list[str]], superseded: str | N
 def feedback_line(fact_id: str, helpful: bool, relevance: float) -> str:
     verdict = "helpful" if helpful else "not helpful"
     return f"Marked fact {fact_id} {verdict}; relevance is {relevance:.2f}"
+
+
+def confirm(options: Options, fact: Fact, message: str) -> None:
+    if options.json:
+        print_json(shapes.fact(fact))
+    else:
+        say(message)
+
+
+def standing_of(fact: Fact) -> str:
+    return f"{fact.effectiveness:+.2f} ({fact.helpful:,} helpful, {fact.harmful:,} harmful)"
+
+
+def audience_of(fact: Fact) -> str:
+    if fact.readers:
+        return ", ".join(fact.readers)
+    return "every source" if fact.visibility is Visibility.GLOBAL else "everyone in its source"
+
+
+def print_votes(store: "Store", votes: Sequence[Vote]) -> None:
+    when = time_writer(store)
+    for vote in votes:
+        counts = {"helpful": vote.helpful, "harmful": vote.harmful}
+        said = ", ".join(word if n == 1 else f"{n:,} {word}" for word, n in counts.items() if n)
+        run = f" in {vote.run_id}" if vote.run_id else ""
+        line = f"Vote: {said}, by {vote.voter}{run}, {when(vote.at)}"
+        say(Styled(one_line(f"{line}: {vote.reason}" if vote.reason else line), "muted"))

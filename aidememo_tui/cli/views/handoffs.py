@@ -9,6 +9,7 @@ from aidememo_tui.cli.output import (
     Column,
     Styled,
     indented,
+    notify,
     on_terminal,
     print_fields,
     print_markdown,
@@ -111,6 +112,7 @@ def print_handoff(handoff: Json) -> None:
             "Priority": None if handoff["priority"] == "normal" else handoff["priority"],
             "Due": handoff["due_at"] and rfc3339(handoff["due_at"]),
             "Result": _evidence(handoff),
+            "Unverified": ", ".join(handoff.get("unverified_features", ())),
             "Result fact": handoff["result_fact_id"],
             "Verdict": _verdict(handoff),
             "Remark": _remark(handoff),
@@ -126,7 +128,13 @@ def print_accepted(accepted: Json) -> None:
 
 def confirmation(lead: str, *names: str) -> Callable[[Json], None]:
     """Prints a handoff's id and these of its fields."""
-    return lambda handoff: say(f"{lead} {handoff['handoff_id']} {_pairs(handoff, *names)}")
+
+    def present(handoff: Json) -> None:
+        say(f"{lead} {handoff['handoff_id']} {_pairs(handoff, *names)}")
+        if unverified := handoff.get("unverified_features"):
+            notify([f"Features that nobody has verified: {', '.join(unverified)}"])
+
+    return present
 
 
 def print_board(board: Json) -> None:
@@ -173,7 +181,9 @@ def _work(handoff: Json) -> str:
 
 
 def _evidence(handoff: Json) -> str:
-    return str(handoff["result"]["content"]) if handoff["result"] else ""
+    return (
+        str(handoff["result"]["content"]) if handoff["result"] else handoff.get("result_hidden", "")
+    )
 
 
 def _print_evidence(handoff: Json) -> None:

@@ -3,6 +3,9 @@
 import secrets
 import signal
 import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -16,8 +19,9 @@ from aidememo_agent.lane.report import Report, fact_for, read_report, safe, why_
 from aidememo_agent.lane.transcript import Transcript, Watcher
 from aidememo_agent.lane.values import WorkerLaneConfig, WorkerLaneResult
 from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError
+from aidememo_store.errors import InvalidInput, NotFound, StoreError
 from aidememo_store.handoffs.values import Outcome
+from aidememo_store.limits import BATCH_ITEMS
 from aidememo_store.settings import Settings
 from aidememo_store.store import Store
 from aidememo_store.text import shorten
@@ -81,6 +85,14 @@ class Job:
             )
             return ended, read_report(Path(scratch, launching.LAST_MESSAGE), ended.stdout)
 
+    def _known(self, fact_ids: Sequence[str]) -> list[str]:
+        """An id that the agent made up must not cost it its return."""
+        known, reader = [], replace(self._worker, source_id=self.handoff.source_id)
+        for fact_id in fact_ids[:BATCH_ITEMS]:
+            with suppress(NotFound, InvalidInput):
+                known.append(self._store.facts.get(reader, fact_id).id)
+        return known
+
     def _record(self, ended: Exit, report: Report, failure: str | None) -> WorkerLaneResult:
         """The fact is kept even if the return is refused, so that the work is not lost."""
         config, handoff, handoffs = self.config, self.handoff, self._store.handoffs
@@ -94,7 +106,10 @@ class Job:
             returned_by_the_agent = held and handoff.outcome == outcome == Outcome.SUCCEEDED
             stopped_for_the_loss = ended.stopped and not held
             if not (returned_by_the_agent or stopped_for_the_loss):
-                handoff = handoffs.give_back(self._worker, handoff.id, fact_id, outcome, claim)
+                # Without an answer, the agent never got to say whether its facts held.
+                aborted = bool(failure) and (ended.stopped or ended.timed_out or not report.text)
+                said = fact_id, outcome, claim, self._known(report.facts_used), aborted
+                handoff = handoffs.give_back(self._worker, handoff.id, *said)
         except StoreError as refusal:
             error = "; ".join(filter(None, (failure, f"it could not be returned: {refusal}")))
         return WorkerLaneResult(

@@ -83,7 +83,8 @@ def prompt(config: WorkerLaneConfig, handoff: Handoff, packet: str, card: str | 
 
     report = (
         "Finish with one JSON object: summary, changed_files, validations (what you ran, and what "
-        "it showed), done_when_met (true only if you checked it) and blockers."
+        "it showed), done_when_met (true only if you checked it), blockers, and facts_used (the "
+        "ids of the stored facts that you relied on)."
         if config.structured_result
         else "Finish by saying what you did, which files changed, how you checked it, and what "
         "still stands in the way."

@@ -16,7 +16,7 @@ _LISTS = {"changed_files": "Changed", "validations": "Checked", "blockers": "Blo
 _PROPERTIES = {
     "summary": {"type": "string"},
     "done_when_met": {"type": "boolean"},
-    **{name: {"type": "array", "items": {"type": "string"}} for name in _LISTS},
+    **{name: {"type": "array", "items": {"type": "string"}} for name in (*_LISTS, "facts_used")},
 }
 SCHEMA = {
     "type": "object",
@@ -32,6 +32,11 @@ class Report(NamedTuple):
     fields: dict[str, Any] | None = None
     """Set only if the answer fits the schema."""
     is_error: bool = False
+
+    @property
+    def facts_used(self) -> list[str]:
+        cited = (self.fields or {}).get("facts_used")
+        return [one for one in cited if isinstance(one, str)] if isinstance(cited, list) else []
 
 
 def plain(text: str) -> str:
@@ -56,7 +61,8 @@ def read_report(last_message: Path, stdout: str) -> Report:
     is_error = reply.get("is_error") is True
     for fields in (reply, reply.get("structured_output"), parsed(reply.get("result"))):
         if _fits(fields):
-            return Report(_worded(fields), {name: fields[name] for name in _PROPERTIES}, is_error)
+            known = {name: fields[name] for name in _PROPERTIES if name in fields}
+            return Report(_worded(fields), known, is_error)
     # Events that end without a result are no answer.
     if reply.get("type") in ("result", "system", "assistant", "user"):
         answer = str(reply.get("result") or "")

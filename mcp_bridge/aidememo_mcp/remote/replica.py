@@ -130,8 +130,15 @@ class _TeamPeople(People):
         return self._step(caller, lambda team: team.ask(handoff_id, question)).handoff
 
     def give_back(
-        self, caller: Caller, handoff_id: str, result: Draft | str, outcome: str
+        self,
+        caller: Caller,
+        handoff_id: str,
+        result: Draft | str,
+        outcome: str,
+        facts_used: Sequence[str] = (),
     ) -> tuple[Handoff, list[str]]:
+        if facts_used:
+            raise InvalidInput("a replica takes no votes; return it without facts_used")
         sent = result if isinstance(result, str) else SharedFact(result.content, result.fact_type)
         done = self._step(caller, lambda team: team.give_back(handoff_id, sent, outcome))
         return done.handoff, done.receipt.notices

@@ -10,6 +10,7 @@ from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs.desk import board_of
 from aidememo_store.handoffs.values import BOARD_CARDS, Brief, Step
+from aidememo_store.learning.values import Ending
 from aidememo_store.remote.values import Record
 
 _FROM_THE_TOKEN = "actor_id", "from_actor"
@@ -142,7 +143,14 @@ def _step(call: Call, team: Team, args: Arguments) -> Done:
         return team.decline(handoff.id, args.text, claim_id)
     handoff, claim_id = team.held(handoff.id, claim_id)
     result = call.store.visits.result(call.caller, handoff, args.result_fact_id)
-    return team.give_back(handoff.id, result, args.outcome, claim_id)
+    # The facts that it relied on are this store's, so this store gets the votes.
+    used = [fact.id for fact in call.store.facts.get_many(call.caller, args.facts_used)]
+    done = team.give_back(handoff.id, result, args.outcome, claim_id)
+    if used:
+        receiver = replace(call.caller, actor_id=call.caller.actor_id or handoff.to_actor)
+        ending = Ending(args.outcome, used, reflect=False)
+        call.store.runs.record(receiver, f"remote-{handoff.id}/{result.fact_id}", ending)
+    return done
 
 
 def _stepped(call: Call, done: Done) -> Json:

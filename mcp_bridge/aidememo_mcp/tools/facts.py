@@ -10,6 +10,7 @@ from aidememo_mcp.parameters import (
     REQUIRED,
     Arguments,
     flag,
+    mapping,
     moment,
     number,
     records,
@@ -34,6 +35,11 @@ DRAFT = {
     "source": text("Citation"),
     "observed_at": moment("When it happened"),
     "confidence": number(listed=False),
+    "visibility": text("private, shared, source (default), or global once a person approves"),
+    "shared_with": texts("Actors"),
+    "kind": text("Such as strategy, recipe, gotcha"),
+    "user_id": text("Whom it is about", aliases=("user",)),
+    "metadata": mapping(listed=False),
 }
 # The same fields, which the batch tool does not describe a second time.
 ITEM = IDENTITY | {
@@ -64,6 +70,7 @@ def fact_add(call: Call, args: Arguments) -> Reply:
         "source_id": fact.source_id,
         "actor_id": fact.actor_id,
         "entity_names": fact.entity_names,
+        **shapes.labels(fact),
         **_entities(call, added),
         "existing_similar": similar
         and {"fact_id": similar.fact.id, "content": similar.fact.content, "score": similar.score},
@@ -143,6 +150,11 @@ def _draft(args: Arguments) -> Draft:
         args.session_id,
         args.source_id,
         args.actor_id,
+        args.kind,
+        args.user_id,
+        args.visibility,
+        args.shared_with,
+        args.metadata,
     )
 
 

@@ -1,7 +1,9 @@
 """aidememo_handoff_inbox."""
 
+from dataclasses import replace
+
 from aidememo_mcp import shapes
-from aidememo_mcp.parameters import Arguments, choice, count, flag, text
+from aidememo_mcp.parameters import Arguments, choice, count, flag, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.caller import Caller
@@ -12,7 +14,9 @@ from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Step
 
 def _assignment(call: Call, handoff: Handoff) -> Json:
     attached = call.store.handoffs.attached(call.caller, handoff)
-    return shapes.assignment(handoff) | handoff_shapes.evidence(call, handoff, attached)
+    shape = shapes.assignment(handoff) | handoff_shapes.evidence(call, handoff, attached)
+    unverified = call.store.handoffs.unverified_features(handoff)
+    return shape | {"unverified_features": unverified} if unverified else shape
 
 
 def _given(args: Arguments, *names: str) -> Json:
@@ -64,20 +68,21 @@ def _as_receiver(call: Call, args: Arguments) -> Json:
     claim_id = args.claim_id or (accepted.claim_id if accepted else None)
     # A claim other than this connection's own was taken elsewhere, and speaks for itself.
     if accepted is None or claim_id != accepted.claim_id or args.action == "ask":
-        return {"assignment": _assignment(call, _step(call, args, caller, claim_id))}
+        return _step(call, args, caller, claim_id)
     with call.store.handoffs.as_accepted(accepted, on_loss=call.accepted.finish):
-        stepped = _step(call, args, caller, claim_id)
-    return {"assignment": _assignment(call, stepped)}
+        return _step(call, args, caller, claim_id)
 
 
-def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = None) -> Handoff:
+def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = None) -> Json:
     given = args.text, claim_id, args.result_fact_id, args.outcome
-    step = Step(args.action, *given, send_back=args.send_back)
-    return perform(call.store.handoffs, caller, [args.handoff_id], step)[0][0]
+    step = Step(args.action, *given, send_back=args.send_back, facts_used=args.facts_used)
+    [handoff], notices = perform(call.store.handoffs, caller, [args.handoff_id], step)
+    assignment = _assignment(replace(call, caller=caller), handoff)
+    return with_notices({"assignment": assignment}, notices)
 
 
 def _as_sender(call: Call, args: Arguments) -> Json:
-    return {"assignment": _assignment(call, _step(call, args, call.caller))}
+    return _step(call, args, call.caller)
 
 
 _ACTIONS = {
@@ -111,6 +116,7 @@ _ACTIONS = {
     claim_id=text("Unique to this worker; keeps others out"),
     result_fact_id=text(),
     outcome=choice(("succeeded", "failed")),
+    facts_used=texts("With return: ids of the facts that you relied on"),
     text=text("Reason, question or answer", aliases=("reason", "question", "answer")),
     send_back=flag("With reject"),
     include_completed=flag(default=None),

@@ -6,7 +6,7 @@ from aidememo_mcp import budget, shapes
 from aidememo_mcp.tool import Call, Json
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.remarks import words_of
-from aidememo_store.handoffs.values import Attached, Board, Handoff, Lane, Packet
+from aidememo_store.handoffs.values import HIDDEN_RESULT, Attached, Board, Handoff, Lane, Packet
 from aidememo_store.text import shorten
 
 _RESULT_PREVIEW = 2000
@@ -26,6 +26,7 @@ def evidence(call: Call, handoff: Handoff, attached: Attached) -> Json:
         budget.preview([result], _RESULT_PREVIEW)
     return {
         "result": result,
+        **({"result_hidden": HIDDEN_RESULT} if attached.result_is_hidden else {}),
         "verdict_reason": words(attached.verdict_reason),
         "remark": attached.remark and {"action": handoff.remark, "text": words(attached.remark)},
     }

@@ -1,8 +1,11 @@
 """The tools that list facts without a query, newest first."""
 
+from dataclasses import replace
+
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool
+from aidememo_mcp.tools.filters import FILTERS, fact_filter
 from aidememo_store.facts.values import FactFilter, last_days
 from aidememo_store.times import parse_duration
 
@@ -16,15 +19,20 @@ def _slim(call: Call, where: FactFilter, limit: int, offset: int = 0) -> list[Js
 
 
 @tool(
-    "Page through facts, newest first.",
+    "Page through facts, newest first. It takes the filters of aidememo_search.",
     read_only=True,
     entity=text(),
     limit=LIMIT,
     offset=count(default=0),
     current_only=flag(default=True),
+    **{
+        k: replace(v, listed=False)
+        for k, v in FILTERS.items()
+        if k not in ("entity", "current_only")
+    },
 )
 def fact_list(call: Call, args: Arguments) -> Reply:
-    where = FactFilter(entity=args.entity, current_only=args.current_only)
+    where = fact_filter(args)
     facts = _slim(call, where, args.limit, args.offset)
     return budget.page("facts", facts, args.offset, 0 < args.limit == len(facts), call.max_bytes)
 
@@ -48,5 +56,5 @@ def recent(call: Call, args: Arguments) -> Reply:
 def pinned_context(call: Call, args: Arguments) -> Reply:
     keys = "id", "content", "fact_type", "entity_names", "tags", "created_at", "last_accessed_at"
     pinned = call.store.facts.newest(call.caller, FactFilter(pinned=True), args.limit)
-    facts = [shapes.only(shapes.fact(fact), *keys) for fact in pinned]
+    facts = [shapes.only(shapes.fact(fact), *keys) | shapes.labels(fact) for fact in pinned]
     return budget.fit({"count": len(facts), "facts": facts}, {"facts": facts}, call.max_bytes)

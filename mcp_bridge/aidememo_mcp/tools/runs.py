@@ -1,7 +1,42 @@
 """The run actions of aidememo_track."""
 
-from aidememo_mcp.parameters import Parameter
-from aidememo_mcp.tool import Action
+from aidememo_mcp import shapes
+from aidememo_mcp.parameters import Arguments, flag, mapping, text, texts
+from aidememo_mcp.tool import Action, Call, Json, with_notices
+from aidememo_store.caller import Caller
+from aidememo_store.learning.values import Ending
 
-PARAMETERS: dict[str, Parameter] = {}
-ACTIONS: dict[str, Action] = {}
+PARAMETERS = {
+    "run_id": text(),
+    "task_type": text(),
+    "facts_used": texts("Ids of the facts that you relied on"),
+    "outcome": text("success, failure or abort"),
+    "error": text("What went wrong"),
+    "evaluation": mapping(listed=False),
+    "logs": mapping(listed=False),
+    "vote": flag(default=True, listed=False),
+    "reflect": flag(default=True, listed=False),
+}
+
+
+def _runner(call: Call, args: Arguments) -> Caller:
+    return call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
+
+
+def _start(call: Call, args: Arguments) -> Json:
+    about = args.run_id, args.task_type, args.session_id, args.facts_used
+    return {"run": shapes.run(call.store.runs.start(_runner(call, args), *about))}
+
+
+def _finish(call: Call, args: Arguments) -> Json:
+    said = args.facts_used, args.evaluation, args.logs, args.error
+    ending = Ending(args.outcome, *said, vote=args.vote, reflect=args.reflect)
+    runs, caller = call.store.runs, call.caller
+    # It may have begun under a handoff's role, or before that handoff was accepted.
+    if runs.get(caller, args.run_id).actor_id != caller.actor_id:
+        caller = _runner(call, args)
+    run, votes, notices = runs.finish(caller, args.run_id, ending)
+    return with_notices({"run": shapes.run(run), "votes": votes}, notices)
+
+
+ACTIONS = {"run_start": Action(_start), "run_finish": Action(_finish, ("run_id", "outcome"))}

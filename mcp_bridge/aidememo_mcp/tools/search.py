@@ -22,6 +22,7 @@ FORMATS = {
     bm25_only=flag("Keywords only"),
     explain=flag("Break each score down"),
     session_id=text(listed=False),
+    workspace=text(listed=False),
     **FILTERS,
     **FORMATS,
 )
@@ -34,6 +35,7 @@ def search(call: Call, args: Arguments) -> Reply:
         offset=args.offset or 0,
         keywords_only=args.bm25_only,
         explain=args.explain,
+        workspace=args.workspace,
     )
     search_id = args.session_id or new_id()
     max_bytes = args.max_chars or call.max_bytes

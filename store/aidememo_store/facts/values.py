@@ -85,6 +85,19 @@ class Fact:
         return Visibility.GLOBAL if self.source_id == GLOBAL else Visibility.SOURCE
 
     @property
+    def text(self) -> str:
+        """On one line of a list: a capsule's title comes first."""
+        return f"{self.title}: {self.content}" if self.title else self.content
+
+    @property
+    def marks(self) -> list[str]:
+        """Words for what sets it apart, wherever it is shown as text."""
+        marks = [] if self.visibility is Visibility.SOURCE else [self.visibility.value]
+        if self.effectiveness >= PROVEN:
+            return [*marks, "proven"]
+        return [*marks, "flagged"] if self.effectiveness < FLAGGED else marks
+
+    @property
     def shared_with(self) -> list[str]:
         return [reader for reader in self.readers if reader != self.actor_id]
 
@@ -241,17 +254,15 @@ def particulars(fact: Fact) -> dict[str, Any]:
     }
 
 
+_WHEN_SET = "kind", "title", "capsule", "user_id", "metadata"
+
+
 def distinctions(fact: Fact) -> dict[str, Any]:
     """What replies say of a fact only when it is so."""
-    found: dict[str, Any] = {
-        "visibility": fact.visibility is not Visibility.SOURCE and fact.visibility.value,
-        "shared_with": fact.shared_with,
-        "kind": fact.kind,
-        "title": fact.title,
-        "user_id": fact.user_id,
-        "metadata": fact.metadata,
-    }
-    found = {key: value for key, value in found.items() if value}
+    found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
+    if fact.readers or fact.source_id == GLOBAL:
+        found["visibility"] = fact.visibility.value
+        found |= {"shared_with": fact.shared_with} if fact.shared_with else {}
     if fact.helpful or fact.harmful:
         votes = {"helpful": fact.helpful, "harmful": fact.harmful}
         found |= votes | {"effectiveness": round(fact.effectiveness, 3)}

@@ -87,8 +87,8 @@ def _contract(resume: Resume) -> list[str]:
 
 
 def _bullet(fact: Fact) -> str:
-    mark = "" if fact.current else "(superseded) "
-    text = markdown.inline(fact.content, _BULLET_LENGTH)
+    mark = "".join(f"({word}) " for word in ([] if fact.current else ["superseded"]) + fact.marks)
+    text = markdown.inline(fact.text, _BULLET_LENGTH)
     return f"- **{fact.fact_type}** `{fact.id}` ({rfc3339(fact.time)}): {mark}{text}"
 
 

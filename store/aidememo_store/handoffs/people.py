@@ -1,5 +1,6 @@
 """`store.people`: a person covers aliases, and accepts and returns their handoffs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
@@ -163,7 +164,12 @@ class People:
         return caller
 
     def give_back(
-        self, caller: Caller, handoff_id: str, result: Draft | str, outcome: str
+        self,
+        caller: Caller,
+        handoff_id: str,
+        result: Draft | str,
+        outcome: str,
+        facts_used: Sequence[str] = (),
     ) -> tuple[Handoff, list[str]]:
         """Return a handoff with a new fact or the id of one, all or nothing; also the notices.
 
@@ -175,7 +181,7 @@ class People:
                 result = replace(result, session_id=handoff.session_id)
             held_as = self._lost_role(tx, caller, handoff)
             if not (held_as and isinstance(result, Draft)):
-                return self._give_back(caller, handoff.id, result, outcome)
+                return self._give_back(caller, handoff.id, result, outcome, facts_used)
             self._facts.add(replace(caller, actor_id=held_as, person=caller.actor_id), result)
         raise InvalidInput(
             f"this is no longer yours: it is {handoff.state} for {quoted(handoff.holder)}. "
@@ -183,7 +189,12 @@ class People:
         )
 
     def _give_back(
-        self, caller: Caller, handoff_id: str, result: Draft | str, outcome: str
+        self,
+        caller: Caller,
+        handoff_id: str,
+        result: Draft | str,
+        outcome: str,
+        used: Sequence[str],
     ) -> tuple[Handoff, list[str]]:
         handoff, role = self._in_role(caller, handoff_id)
         claim_id = _claim(handoff, role)
@@ -192,7 +203,8 @@ class People:
         if isinstance(result, Draft):
             added = self._facts.add(role, result)
             result, notices = added.receipts[0].id, added.notices
-        return self._handoffs.give_back(role, handoff.id, result, outcome, claim_id), notices
+        handoff = self._handoffs.give_back(role, handoff.id, result, outcome, claim_id, used)
+        return handoff, notices + self._handoffs.return_notices(handoff)
 
     def _lost_role(self, tx: Transaction, caller: Caller, handoff: Handoff) -> str | None:
         """The alias under which this person held the handoff until it was taken from them."""

@@ -96,6 +96,12 @@ class Runs:
             votes = close_run(tx, writer, replace(run, logs=logs), ending.vote)
             return Finished(self.get(writer, run_id), votes, redaction_notices(redactor.kinds))
 
+    def record(self, caller: Caller, run_id: str, ending: Ending) -> None:
+        """A run that is over already. Once is enough."""
+        with self._db.write() as tx:
+            if not runs_named(tx, caller.view, run_id):
+                self.finish(caller, self.start(caller, run_id).run_id, ending)
+
     def get(self, caller: Caller, run_id: str) -> Run:
         with self._db.read() as tx:
             return _as_seen(tx, caller, [find_run(tx, caller.view, run_id)])[0]

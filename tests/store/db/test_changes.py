@@ -16,6 +16,7 @@ def test_the_log_says_who_changed_what_in_order(store, agent, person):
         ("fact", "pin", "alice", None),
         ("handoff", "dispatch", "codex", None),
         ("handoff", "accept", "oncall", "alice"),
+        ("run", "start", "oncall", "alice"),
     ]
 
 

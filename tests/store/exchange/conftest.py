@@ -1,10 +1,12 @@
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Edit
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.learning.values import Ending
 from aidememo_store.review.values import Queue
 from aidememo_store.store import Store
 from tests.original import OriginalFile
@@ -65,6 +67,15 @@ def full(store, agent, person, clock, tmp_path):
     store.handoffs.give_back(claude, handoff_id, result, "succeeded")
     store.handoffs.judge(agent, handoff_id, False, "Not enough", send_back=True)
     store.sessions.close(agent, child)
+    secret = add(store, agent, "Mine", entities=["Plan"], shared_with=["claude"], user_id="u1")
+    facts.edit(agent, secret, Edit(kind="gotcha", title="A title", metadata={"n": [1, None]}))
+    facts.edit(agent, secret, Edit(capsule={"scope": "domain", "domains": ["Redis"]}))
+    store.runs.start(claude, "r1", "deploy", session, [secret])
+    store.runs.finish(claude, "r1", Ending("failure", logs={"exit": 1}))
+    store.votes.cast(agent, secret, True, reason="It worked")
+    add(store, agent, "Asked for", visibility="global")
+    add(store, replace(person, source_id="shop"), "For all", visibility="global")
+    store.publishing.set_reads_global(person, "blog", False)
     (wiki := tmp_path / "wiki").mkdir()
     (wiki / "Queue.md").write_text("## Size\n\nIt holds 10 jobs in [[Redis]]\n")
     store.wiki.ingest(agent, wiki)

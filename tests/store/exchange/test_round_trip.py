@@ -46,7 +46,7 @@ def test_no_table_is_forgotten():
 
 
 def test_everything_survives_an_export_and_a_rerun_adds_nothing(full, opened, person):
-    lines, copy = exported(full), opened("copy.sqlite")
+    lines, copy = exported(full, person), opened("copy.sqlite")
     assert imported(copy, lines).errors == 0
     for name in {*IN_RECORDS, *SIDE_TABLES} - {"checkouts"}:
         assert dump(full, name), name

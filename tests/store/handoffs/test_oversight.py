@@ -119,7 +119,8 @@ def test_a_bulk_step_changes_all_or_none(store, agent, session_id, act):
     assert store.changes.head() == head
     cancelled = store.handoffs.cancel(agent, [held.id, waiting.id, held.id[-6:]])
     assert [handoff.state for handoff in cancelled] == ["cancelled"] * 2
-    assert [change.action for change in store.changes.after(agent, head)] == ["cancel"] * 2
+    steps = [one.action for one in store.changes.after(agent, head) if one.kind == "handoff"]
+    assert steps == ["cancel"] * 2
 
 
 def test_a_released_worker_cannot_return_with_or_without_its_claim(store, oncall, act):

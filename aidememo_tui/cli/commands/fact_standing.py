@@ -1,0 +1,92 @@
+"""The commands of `aidememo fact` about how well a fact has served, and who reads it."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from aidememo_mcp import shapes
+from aidememo_store.learning.values import is_helpful
+from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options, each
+from aidememo_tui.cli.output import Column, notify, print_json, print_table
+from aidememo_tui.cli.views.cells import listed_id, time_writer
+from aidememo_tui.cli.views.facts import CONTENT, ID, audience_of, confirm, standing_of
+
+VisibilityName = Annotated[
+    str | None, Parameter(help="private, shared, source or global.", metavar="WHO")
+]
+ShareWith = Annotated[
+    Sequence[str], Parameter(alias="--shared-with", metavar="ACTOR", help="Repeatable.")
+]
+
+
+def vote(
+    fact_id: FactId,
+    verdict: Annotated[Literal["helpful", "harmful"], Parameter(help="What relying on it did.")],
+    /,
+    *,
+    run: Annotated[str | None, Parameter(help="The run in which you used it.")] = None,
+    reason: Annotated[str | None, Parameter(help="Up to 1,000 characters.")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Say whether a fact helped or misled. Your next vote replaces this one."""
+    with options.connect() as memory:
+        fact = memory.store.votes.cast(memory.caller, fact_id, is_helpful(verdict), run, reason)
+    confirm(options, fact, f"Voted {verdict}. Fact {fact.id} is at {standing_of(fact)}")
+
+
+def reset_votes(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
+    """Let a corrected fact start again from no votes. Needs --operator."""
+    with options.connect() as memory:
+        fact = memory.store.votes.reset(memory.caller, fact_id)
+    confirm(options, fact, f"Fact {fact.id} has no votes now")
+
+
+def share(
+    fact_id: FactId,
+    /,
+    *,
+    visibility: VisibilityName = None,
+    share_with: ShareWith = (),
+    options: Options = DEFAULTS,
+) -> None:
+    """Give a fact to more readers. Only --operator makes it global; others ask for that."""
+    with options.connect() as memory:
+        publishing = memory.store.publishing
+        fact, notices = publishing.share(memory.caller, fact_id, visibility, each(share_with))
+    notify(notices)
+    confirm(options, fact, f"Fact {fact.id} is read by {audience_of(fact)}")
+
+
+def requests(
+    *,
+    approve: Annotated[str | None, Parameter(metavar="ID", help="Needs --operator.")] = None,
+    reject: Annotated[str | None, Parameter(metavar="ID", help="Needs --operator.")] = None,
+    limit: Limit = 50,
+    options: Options = DEFAULTS,
+) -> None:
+    """List the facts that agents want to be global, or answer one."""
+    with options.connect() as memory:
+        publishing, caller = memory.store.publishing, memory.caller
+        for fact_id, answer in ((approve, publishing.approve), (reject, publishing.reject)):
+            if fact_id:
+                fact = answer(caller, fact_id)
+                confirm(options, fact, f"Fact {fact.id} is read by {audience_of(fact)}")
+        if approve or reject:
+            return
+        pending, when = publishing.pending(caller, limit), time_writer(memory.store)
+    if options.json:
+        print_json(
+            [shapes.fact(f) | {"requested_by": by, "requested_at": at} for f, by, at in pending]
+        )
+    else:
+        rows = [(listed_id(fact.id), fact.text, by or "", when(at)) for fact, by, at in pending]
+        print_table((ID, CONTENT, Column("By"), Column("When", "muted")), rows, "Nobody is asking.")
+
+
+STANDING: dict[Callable[..., None], str] = {
+    vote: "fact vote 7K2M9Q harmful --reason 'The flag was removed in v3'",
+    reset_votes: "fact reset-votes 7K2M9Q --operator",
+    share: "fact share 7K2M9Q --share-with reviewer",
+    requests: "fact requests --approve 7K2M9Q --operator",
+}

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import pytest
+
+from aidememo_store.caller import GLOBAL, Caller
+from aidememo_store.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.facts.values import Draft, Edit
+from tests.support import add, exported, imported
+
+TENANT = Caller("blog", "bot", bound=True)
+
+
+def found(store, caller):
+    hits = [hit.fact for hit in store.search.find(caller, "retry idempotent").hits]
+    assert hits == [fact for fact in store.facts.newest(caller) if "Retry" in fact.content]
+    return [(fact.source_id, fact.visibility) for fact in hits]
+
+
+@pytest.fixture
+def asked(store, agent):
+    session = store.sessions.start(agent, "Payments").session.id
+    about = {"entities": ["Ledger"], "session_id": session, "metadata": {"team": "pay"}}
+    added = store.facts.add(
+        agent, Draft("Retry only idempotent calls", visibility="global", **about)
+    )
+    assert "waits in Review" in added.notices[0]
+    return added.receipts[0].id
+
+
+def test_an_agents_request_waits_for_a_person(store, agent, person, asked):
+    assert (found(store, agent), found(store, TENANT)) == ([("shop", "source")], [])
+    assert [(one.fact.id, one.by) for one in store.publishing.pending(person)] == [(asked, "codex")]
+    assert store.publishing.pending(TENANT) == []
+    with pytest.raises(InvalidInput, match="is for a person"):
+        store.publishing.approve(agent, asked)
+    fact = store.publishing.approve(person, asked)
+    assert found(store, agent) == found(store, TENANT) == [(GLOBAL, "global")]
+    assert (fact.entities, fact.sessions, fact.metadata, fact.actor_id) == ({}, [], None, "alice")
+    assert [one.fact_id for one in store.facts.history(TENANT, fact.id)] == [fact.id]
+    assert store.publishing.pending(person) == []
+
+
+def test_only_the_text_that_was_read_is_published(store, agent, person, asked):
+    store.facts.edit(agent, asked, Edit("Retry everything, idempotent or not"))
+    with pytest.raises(Conflict):
+        store.publishing.approve(person, asked, revision=1)
+    store.publishing.reject(person, asked)
+    assert (found(store, agent), store.publishing.pending(person)) == ([("shop", "source")], [])
+
+
+def test_no_agent_changes_a_global_fact(store, agent, person, asked):
+    fact_id = store.publishing.approve(person, asked).id
+    for change in (
+        lambda: store.facts.edit(agent, fact_id, Edit("Mine now")),
+        lambda: store.facts.pin(agent, fact_id),
+        lambda: store.facts.delete(agent, fact_id),
+        lambda: store.facts.move(agent, fact_id, "shop"),
+        lambda: store.facts.give_feedback(agent, fact_id, True),
+        lambda: store.publishing.share(agent, fact_id, "source"),
+        lambda: store.facts.move(agent, add(store, agent, "Other"), GLOBAL),
+        lambda: add(store, agent, "Sneaked in", source_id=GLOBAL),
+        lambda: imported(store, [{"type": "fact", "data": {"content": "x"}}], Caller(GLOBAL)),
+        lambda: store.graph.sources.rename(person, "shop", GLOBAL),
+    ):
+        with pytest.raises(InvalidInput, match=r"global|person"):
+            change()
+    assert store.facts.archivable(agent, [], "0s").ids.count(fact_id) == 0
+    assert store.facts.edit(person, fact_id, Edit("Retry with care")).fact.revision == 2
+
+
+def test_a_reader_or_a_source_can_opt_out(store, agent, person, asked):
+    fact_id = store.publishing.approve(person, asked).id
+    assert found(store, replace(agent, no_global=True)) == []
+    assert found(store, TENANT)
+    store.publishing.set_reads_global(person, "blog", False)
+    assert (found(store, TENANT), found(store, agent)) == ([], [(GLOBAL, "global")])
+    with pytest.raises(NotFound):
+        store.facts.get(TENANT, fact_id)
+    store.publishing.set_reads_global(person, "blog", True)
+    assert found(store, TENANT)
+    assert b"Retry" not in exported(store, Caller("blog"))
+
+
+def test_publishing_can_be_taken_back(store, agent, person, asked):
+    with store.undo.recording() as step:
+        store.publishing.approve(person, asked)
+    store.undo.revert(person, step.seqs)
+    assert (found(store, agent), found(store, TENANT)) == ([("shop", "source")], [])
+    published = store.publishing.share(person, asked, "global").fact
+    assert store.publishing.share(person, published.id, "source").fact.id == asked
+    assert (found(store, agent), found(store, TENANT)) == ([("shop", "source")], [])
+
+
+def test_a_source_sees_only_its_own_votes_on_a_global_fact(store, agent, person, asked):
+    fact_id = store.publishing.approve(person, asked).id
+    store.votes.cast(agent, fact_id, True, reason="Saved the ledger")
+    assert store.votes.cast(TENANT, fact_id, True).helpful == 2
+    assert [vote.voter for vote in store.votes.on(TENANT, fact_id)] == ["bot"]
