@@ -149,7 +149,7 @@ def test_a_packet_is_drawn_for_its_receiver_and_says_what_it_lacks(store, person
         assert "The receiver cannot see 2 facts" in packet.markdown
         assert ("My own plan" in packet.markdown) == (caller != OWNER)
     to_confidant = store.handoffs.dispatch(OWNER, Brief(kept.session, "gemini"))
-    assert "(shared) Redis took 2 hours" in to_confidant.markdown
+    assert "(shared) (proven) Redis took 2 hours" in to_confidant.markdown
     assert "cannot see 1 fact " in to_confidant.notices[0]
 
 
