@@ -12,12 +12,19 @@ _SHARE_OF_BUDGET_PER_FACT = 8
 
 
 def draw_canvas(
-    thread: Thread, events: list[HandoffEvent], label_width: int, max_bytes: int | None
+    thread: Thread,
+    events: list[HandoffEvent],
+    tracked: list[str],
+    label_width: int,
+    max_bytes: int | None,
 ) -> Canvas:
+    """`tracked` holds the sections on its progress and features."""
     nodes = story.tell(thread, events)
     diagram = story.mermaid(nodes, label_width)
     longest = max_bytes and max_bytes // _SHARE_OF_BUDGET_PER_FACT
-    thread, text = fit_thread(thread, lambda shown: _render(shown, diagram, longest), max_bytes)
+    thread, text = fit_thread(
+        thread, lambda shown: _render(shown, tracked, diagram, longest), max_bytes
+    )
     node_facts = {name: [fact.id for fact in node.facts] for name, node in nodes.items()}
     facts = [entry.fact for entry in thread.entries]
     node_lines = {name: node.lines for name, node in nodes.items()}
@@ -33,7 +40,7 @@ def omission_notice(thread: Thread) -> str:
     )
 
 
-def _render(thread: Thread, diagram: str, longest: int | None) -> str:
+def _render(thread: Thread, tracked: list[str], diagram: str, longest: int | None) -> str:
     session = thread.session
     header = [
         f"session: `{session.id}`",
@@ -47,6 +54,7 @@ def _render(thread: Thread, diagram: str, longest: int | None) -> str:
         "# AideMemo Session Canvas",
         *filter(None, header),
         "> A read-only view of stored facts. To change it, add or supersede a fact.",
+        *tracked,
         "## Mermaid Canvas",
         f"```mermaid\n{diagram}\n```",
         "## Evidence Thread",

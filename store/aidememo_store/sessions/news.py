@@ -7,6 +7,8 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import occurrences
 from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.sessions.values import Session
+from aidememo_store.tracking.tables import checkpoints, features
 
 
 @prepared
@@ -19,10 +21,22 @@ def _touching() -> ClauseElement:
     holds_handoff = select(handoffs.c.num).where(
         handoffs.c.num == change.num, handoffs.c.session_num == session
     )
+    holds_checkpoint = select(checkpoints.c.num).where(
+        checkpoints.c.num == change.num, checkpoints.c.session_id == bindparam("session_id")
+    )
+    # A feature that has just left the session counts too.
+    ever = features.alias()
+    held_feature = select(features.c.num).where(
+        features.c.num == change.num,
+        ever.c.feature_id == features.c.feature_id,
+        ever.c.session_id.concat("") == bindparam("session_id"),
+    )
     touches = or_(
         change.num == session,
         holds_fact.exists(),
         holds_handoff.exists(),
+        holds_checkpoint.exists(),
+        held_feature.exists(),
         change.kind == "source",
         # A purged fact has no occurrences left to be found by.
         change.action == "purge",
@@ -30,6 +44,7 @@ def _touching() -> ClauseElement:
     return select(change.seq).where(change.seq > bindparam("seq"), touches).limit(1)
 
 
-def touched_since(tx: Transaction, session_num: int, seq: int) -> bool:
+def touched_since(tx: Transaction, session: Session, seq: int) -> bool:
     restored = tx.last_seq() < seq
-    return restored or tx.first(_touching(), session=session_num, seq=seq) is not None
+    keys = {"session": session.num, "session_id": session.id}
+    return restored or tx.first(_touching(), **keys, seq=seq) is not None

@@ -8,10 +8,26 @@ from aidememo_store.caller import View
 from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import NotFound
 from aidememo_store.ids import SESSION_PREFIX, ULID_LENGTH
 from aidememo_store.sessions.tables import sessions
+from aidememo_store.text import quoted
 
-SESSION_IDS = IdLookup(sessions, "session", SESSION_PREFIX)
+
+class _IdOrNameLookup(IdLookup):
+    def num(self, tx: Transaction, view: View, reference: str, also_given: bool = True) -> int:
+        try:
+            return super().num(tx, view, reference, also_given)
+        except NotFound:
+            from aidememo_store.tracking.names import session_named
+
+            if num := session_named(tx, view, reference):
+                return num
+        where = f" in source {quoted(view.source_id)}" if view.source_id else ""
+        raise NotFound(f"no session {quoted(reference)}{where}")
+
+
+SESSION_IDS = _IdOrNameLookup(sessions, "session", SESSION_PREFIX)
 
 # AideMemo keeps sessions as entities, so its callers may name one wherever an entity goes.
 names_a_session = re.compile(rf"{SESSION_PREFIX}[0-9A-Z]{{{ULID_LENGTH}}}", re.IGNORECASE).fullmatch

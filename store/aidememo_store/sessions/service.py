@@ -32,6 +32,7 @@ from aidememo_store.sessions.values import (
     Session,
     Thread,
 )
+from aidememo_store.tracking.summary import markdown_sections
 
 
 class Started(NamedTuple):
@@ -61,9 +62,10 @@ class Sessions:
         source: str | None = None,
         parent_id: str | None = None,
         session_id: str | None = None,
+        created_at: int | None = None,
     ) -> Started:
         """A session with no facts yet. It shares its parent's source. One that continues another
-        store's takes that one's id."""
+        store's takes that one's id, and an imported one its time."""
         redactor = Redactor()
         if (cleaned := redactor.brief(title, "title")) is None:
             raise InvalidInput("title is blank")
@@ -88,7 +90,7 @@ class Sessions:
                 title=cleaned,
                 source=source,
                 parent_num=parent_num,
-                created_at=tx.now,
+                created_at=tx.now if created_at is None else created_at,
             )
             [session] = load_sessions(tx, caller.view, [num])
             return Started(session, None, redaction_notices(redactor.kinds))
@@ -142,7 +144,7 @@ class Sessions:
     def touched_since(self, session: Session, seq: int) -> bool:
         """Whether its canvas may differ from what it was at that change. This is cheap."""
         with self._db.read() as tx:
-            return touched_since(tx, session.num, seq)
+            return touched_since(tx, session, seq)
 
     def thread(self, caller: Caller, session: Session, limit: int) -> Thread:
         """Its latest facts, superseded ones too."""
@@ -163,4 +165,5 @@ class Sessions:
             session = self.get(caller, session_id)
             thread = load_thread(tx, caller.view, session, limit, include_superseded)
             events = session_events(tx, caller.view, session)
-        return draw_canvas(thread, events, label_width, max_bytes)
+            tracked = markdown_sections(tx, session.id)
+        return draw_canvas(thread, events, tracked, label_width, max_bytes)
