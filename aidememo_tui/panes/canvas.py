@@ -12,11 +12,13 @@ from aidememo_store.errors import StoreError
 from aidememo_store.ids import short_id
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.sessions.values import CANVAS_FACTS, Canvas, Session
+from aidememo_store.tracking.values import Checklist
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.clipboard import copy, export
 from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import in_footer, key
+from aidememo_tui.panes.canvas_checklist import ChecklistPanel
 from aidememo_tui.panes.canvas_loading import Drawn, Wanted, draw
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.seat import Seat
@@ -31,11 +33,16 @@ _EMPTY = (
     '<aidememo workflow start "Fix the login bug">'
 )
 _EARLIER_AT_A_TIME = 400
+_SIDE_BY_SIDE_FROM = 110
 _NEED_A_SESSION = ("copy", "copy_resume", "export", "source_view", "close")
 
 
 class CanvasRows(Rows["Block"]):
-    pass
+    class Resized(Rows.Event):
+        """The checklist can change its width while the pane's stays the same."""
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized(self))
 
 
 class CanvasPane(Pane, FactActions):
@@ -47,6 +54,14 @@ class CanvasPane(Pane, FactActions):
         in_footer("home.sessions", "o", "sessions", "Sessions"),
         in_footer("home.hand_off", "h", "hand_off", "Hand off"),
         in_footer("home.new_fact", "n", "new_fact", "New fact"),
+        key(
+            "canvas.checklist",
+            "c",
+            "checklist",
+            "Checklist",
+            "Go to its progress and features, or back",
+            show=True,
+        ),
         key("canvas.copy", "y", "copy", "Copy", "Copy the canvas as Markdown"),
         key("canvas.resume", "Y", "copy_resume", "Copy resume", "Copy the command that resumes it"),
         key("canvas.export", "W", "export", "Export", "Write the whole session to a Markdown file"),
@@ -57,6 +72,7 @@ class CanvasPane(Pane, FactActions):
     def __init__(self) -> None:
         super().__init__("canvas")
         self.rows = CanvasRows(lambda b, _: b.lines, lambda b: b.key, lambda b: len(b.lines))
+        self.checklist = ChecklistPanel()
         self._in_full = Static(id="in-full", classes="detail")
         self._cut: tuple[str, ...] = ()
         self._wanted = Wanted(None, 0)
@@ -68,6 +84,7 @@ class CanvasPane(Pane, FactActions):
         self.border_title = "2 Canvas"
         yield self.rows
         yield self._in_full
+        yield self.checklist
 
     @property
     def canvas(self) -> Canvas | None:
@@ -80,7 +97,7 @@ class CanvasPane(Pane, FactActions):
     @property
     def fact_id(self) -> str | None:
         """The fact under the cursor, if there is exactly one."""
-        block: Block | None = self.rows.selected
+        block: Block | None = None if self.checklist.rows.has_focus else self.rows.selected
         return block.fact_ids[0] if block and len(block.fact_ids) == 1 else None
 
     @property
@@ -109,6 +126,7 @@ class CanvasPane(Pane, FactActions):
 
     def show_failure(self, error: StoreError) -> None:
         self._drawn = None
+        self._show_checklist(None)
         super().show_failure(error)
 
     def pick_session(self) -> None:
@@ -117,12 +135,19 @@ class CanvasPane(Pane, FactActions):
         pick_session(self)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "checklist":
+            return self.checklist.display
         if action in _NEED_A_SESSION:
             return self.session is not None
         return FactActions.check_action(self, action, parameters)
 
     def why_not(self, action: str) -> str:
+        if action == "checklist":
+            return "This session has no progress or features. Agents keep them with aidememo_track."
         return "There is no session yet." if action in _NEED_A_SESSION else super().why_not(action)
+
+    def action_checklist(self) -> None:
+        self.screen.set_focus(self.rows if self.checklist.rows.has_focus else self.checklist.rows)
 
     def action_copy(self) -> None:
         limit = self._wanted.limit
@@ -152,6 +177,10 @@ class CanvasPane(Pane, FactActions):
             )
 
     def on_resize(self) -> None:
+        self.set_class(self.size.width >= _SIDE_BY_SIDE_FROM, "-roomy")
+
+    @on(CanvasRows.Resized)
+    def _fit(self) -> None:
         if self.rows.line_width != self._wanted.width:
             self.reload()
 
@@ -206,10 +235,16 @@ class CanvasPane(Pane, FactActions):
         else:
             self._new = 0
         self.rows.show(drawn.blocks if drawn else (), look.keyed(_EMPTY), from_top=not same)
+        self._show_checklist(drawn.checklist if drawn and not drawn.wanted.as_source else None)
         self._follow_cursor()
         self._label()
         if not same:
             self.refresh_bindings()
+
+    def _show_checklist(self, checklist: Checklist | None) -> None:
+        if not checklist and self.checklist.rows.has_focus:
+            self.take_focus()
+        self.checklist.show(checklist)
 
     def _label(self) -> None:
         title, subtitle = Content("2 Canvas"), Content()

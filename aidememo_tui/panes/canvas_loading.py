@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aidememo_store.caller import View
 from aidememo_store.sessions.values import CANVAS_FACTS, Canvas
+from aidememo_store.tracking.values import Checklist
 from aidememo_tui.seat import Seat
 
 if TYPE_CHECKING:
     from aidememo_tui.panes.canvas_blocks import Block
 
 _WIDEST_LABEL = 76
+_FEATURES_SHOWN = 500
 
 
 class Wanted(NamedTuple):
@@ -27,6 +29,7 @@ class Drawn(NamedTuple):
     """The change up to which it is known to be right."""
     canvas: Canvas
     blocks: "list[Block]"
+    checklist: Checklist
 
 
 def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Drawn | None:
@@ -44,11 +47,13 @@ def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Dra
         if not (latest := sessions.recent(caller, 1)):
             return None
         wanted = wanted._replace(session_id=latest[0].id)
+    checklist = seat.store.checkpoints.checklist(caller, wanted.session_id, _FEATURES_SHOWN)
     if wanted.as_source:
         canvas = sessions.canvas(
             caller, wanted.session_id, limit=wanted.limit, include_superseded=True
         )
-        return Drawn(wanted, caller.view, seq, canvas, source_lines(canvas.markdown, wanted.width))
+        blocks = source_lines(canvas.markdown, wanted.width)
+        return Drawn(wanted, caller.view, seq, canvas, blocks, checklist)
     label_width = min(max(wanted.width - BOX_MARGIN, 12), _WIDEST_LABEL)
     canvas = sessions.canvas(
         caller, wanted.session_id, include_superseded=True, label_width=label_width
@@ -58,4 +63,4 @@ def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Dra
         wanted = wanted._replace(limit=wanted.limit + arrived)
     thread = sessions.thread(caller, canvas.session, wanted.limit)
     blocks = lay_out(canvas, thread, wanted.width, label_width, seat.zone)
-    return Drawn(wanted, caller.view, seq, canvas, blocks)
+    return Drawn(wanted, caller.view, seq, canvas, blocks, checklist)

@@ -1,8 +1,65 @@
 """`memory.progress`."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict, Unpack
+
 from aidememo_agent.client import AideMemoClient
+from aidememo_mcp.tool import Json
+from aidememo_mcp.tools.track import track
+from aidememo_store.tracking.values import HISTORY_LENGTH
+
+
+class ProgressFields(TypedDict, total=False):
+    """One that is left out keeps its value. `completed` adds, and the others replace."""
+
+    completed: Sequence[str]
+    in_progress: str
+    in_progress_item: str
+    next: Sequence[str]
+    blocked: Sequence[Mapping[str, str] | str]
+    """Each `{"item": ..., "reason": ...}`, or "item: reason"."""
+    summary: str
+    last_action: str
+    total: int
+    status: str
+    source_id: str
+    actor_id: str
+
+
+def checked(fields: Mapping[str, Any], known: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A tool ignores what it does not know, which would let a misspelt field pass for saved."""
+    if unknown := fields.keys() - known.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return fields
 
 
 class Progress:
+    """`session` is an id or a name. It defaults to the accepted or the current session."""
+
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client
+
+    def create(self, name: str, **fields: Unpack[ProgressFields]) -> Json:
+        """Start a session that answers to this name."""
+        return self._call("create", name=name, **checked(fields, ProgressFields.__annotations__))
+
+    def update(self, session: str | None = None, **fields: Unpack[ProgressFields]) -> Json:
+        given = checked(fields, ProgressFields.__annotations__)
+        return self._call("update", session_id=session, **given)
+
+    def get(self, session: str | None = None, *, source_id: str | None = None) -> Json:
+        return self._call("get", session_id=session, source_id=source_id)
+
+    def history(
+        self,
+        session: str | None = None,
+        limit: int = HISTORY_LENGTH,
+        *,
+        source_id: str | None = None,
+    ) -> list[Json]:
+        """Newest first."""
+        reply = self._call("get", session_id=session, history=limit, source_id=source_id)
+        return list(reply.get("history", ()))
+
+    def _call(self, action: str, /, **arguments: Any) -> Json:
+        return dict(self._client.call(track, action=f"progress_{action}", **arguments))

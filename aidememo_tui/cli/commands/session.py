@@ -5,12 +5,13 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
+from aidememo_mcp.tools import progress_shapes
 from aidememo_store.handoffs.values import PACKET_FACTS
 from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.sessions.tree import as_tree
 from aidememo_store.sessions.values import CANVAS_FACTS, Session
 from aidememo_store.text import one_line
-from aidememo_tui.cli.commands import handoff_options
+from aidememo_tui.cli.commands import handoff_options, session_progress
 from aidememo_tui.cli.commands.session_start import start
 from aidememo_tui.cli.files import Output, deliver
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
@@ -24,9 +25,11 @@ from aidememo_tui.cli.output import (
     say,
 )
 from aidememo_tui.cli.views.cells import listed_id, time_writer
+from aidememo_tui.cli.views.tracking import print_aside
 
 app = App(name="session", help_epilogue="")
 app.command(start, help_epilogue=examples("session start --recent-days 3"))
+app.command(session_progress.app)
 
 IncludeSuperseded = Annotated[bool, Parameter(help="Superseded facts too.")]
 
@@ -47,16 +50,20 @@ def new(
 
 @app.command(help_epilogue=examples('eval "$(aidememo session resume 7K2M9Q)"'))
 def resume(
-    session: Annotated[str, Parameter(help="Whole id, short id, or a unique prefix.")],
+    session: Annotated[str, Parameter(help="Whole id, short id, a unique prefix, or name.")],
     /,
     *,
     options: Options = DEFAULTS,
 ) -> None:
-    """Print the exports that put a shell in a session."""
+    """Print the exports that put a shell in a session. Its progress goes to stderr."""
     with options.connect() as memory:
         found = memory.store.sessions.get(memory.caller, session)
+        checklist = memory.store.checkpoints.checklist(memory.caller, found.id)
     env = {"AIDEMEMO_SESSION_ID": found.id, "AIDEMEMO_SOURCE_ID": found.source_id}
-    _print_exports(options, "resume", found, {"env": env})
+    progress = progress_shapes.progress(checklist) if checklist else None
+    _print_exports(options, "resume", found, {"env": env, "progress": progress})
+    if checklist and not options.json:
+        print_aside(checklist)
 
 
 def _print_exports(options: Options, label: str, session: Session, more: Json) -> None:

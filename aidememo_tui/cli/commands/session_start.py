@@ -1,6 +1,10 @@
 """`aidememo session start`."""
 
+from contextlib import suppress
+
 from aidememo_mcp import shapes
+from aidememo_mcp.tools import progress_shapes
+from aidememo_store.errors import NotFound
 from aidememo_store.facts.values import FactFilter, last_days
 from aidememo_store.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options
@@ -8,6 +12,7 @@ from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.entities import print_entities
 from aidememo_tui.cli.views.health import print_stats
 from aidememo_tui.cli.views.recall import print_section
+from aidememo_tui.cli.views.tracking import BRIEFLY, checklist_lines
 
 
 def start(
@@ -32,6 +37,10 @@ def start(
         pinned = store.facts.newest(caller, FactFilter(pinned=True), pinned_limit)
         recent = store.facts.newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
         entities = store.graph.busiest(caller, top_entities)
+        checklist = None
+        # The shell may still be in a session of another store or source.
+        with suppress(NotFound):
+            checklist = store.checkpoints.checklist(caller) if caller.session_id else None
         memory.record("session_start", told=[fact.id for fact in pinned + recent])
     if options.json:
         print_json(
@@ -41,10 +50,13 @@ def start(
                 "recent": list(map(shapes.fact, recent)),
                 "top_entities": list(map(shapes.entity_summary, entities)),
                 "open_issues": {"total": len(issues), "issues": list(map(shapes.issue, issues))},
+                "progress": progress_shapes.progress(checklist) if checklist else None,
             }
         )
         return
     print_stats(store, stats)
+    if checklist:
+        say("", *checklist_lines(checklist, BRIEFLY))
     print_section(store, "Pinned", pinned)
     print_section(store, "Recent", recent)
     if entities:

@@ -1,0 +1,113 @@
+"""`aidememo session progress`."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp.tools import progress_shapes
+from aidememo_store.limits import LARGEST_COUNT
+from aidememo_store.text import one_line
+from aidememo_store.tracking.values import HISTORY_LENGTH
+from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.output import Styled, print_json, say
+from aidememo_tui.cli.views.cells import time_writer
+from aidememo_tui.cli.views.tracking import checklist_lines, headline, print_history
+
+app = App(
+    name="progress", help="Keep a checkpoint of what is done, next and blocked.", help_epilogue=""
+)
+
+Named = Annotated[str | None, Parameter(help="Id or name. Default: AIDEMEMO_SESSION_ID.")]
+_NOTHING = "No progress yet. Record some with 'aidememo session progress update'."
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Fields:
+    completed: Annotated[list[str] | None, Parameter(help="A finished item. Repeat it.")] = None
+    in_progress: Annotated[str | None, Parameter(help="The item being worked on.")] = None
+    next: Annotated[
+        list[str] | None, Parameter(help="An item to come. Repeat it; they replace the list.")
+    ] = None
+    blocked: Annotated[
+        list[str] | None, Parameter(help="'ITEM: REASON'. Repeat it; they replace the list.")
+    ] = None
+    summary: Annotated[str | None, Parameter(help="Where the work stands.")] = None
+    last_action: Annotated[str | None, Parameter(help="What was just done.")] = None
+    total: Annotated[int | None, Parameter(help="How many items there will be.")] = None
+    status: Annotated[
+        Literal["active", "paused", "completed", "failed"] | None,
+        Parameter(help="Completed needs every feature to be verified."),
+    ] = None
+
+
+_UNCHANGED = Fields()
+
+
+@app.command(
+    help_epilogue=examples(
+        'eval "$(aidememo session progress create auth --next login --next logout)"'
+    )
+)
+def create(
+    name: Annotated[str, Parameter(help="It works wherever a session's id does.")],
+    /,
+    *,
+    fields: Fields = _UNCHANGED,
+    options: Options = DEFAULTS,
+) -> None:
+    """Start a session with this name, and print the exports that put a shell in it."""
+    with options.connect() as memory:
+        reply = call_tool(memory, "track", action="progress_create", name=name, **asdict(fields))
+    if options.json:
+        print_json(reply)
+    else:
+        say(Styled(f"# aidememo session: {one_line(reply['name'])}", "muted"), reply["export"])
+
+
+@app.command(
+    help_epilogue=examples(
+        "session progress update auth --completed login --in-progress logout",
+        "session progress update --blocked 'sso: no test tenant' --next ''",
+    )
+)
+def update(
+    session: Named = None, /, *, fields: Fields = _UNCHANGED, options: Options = DEFAULTS
+) -> None:
+    """Change a session's checkpoint. What you leave out stays, and '' clears a text or a list."""
+    with options.connect() as memory:
+        given = asdict(fields)
+        reply = call_tool(memory, "track", action="progress_update", session_id=session, **given)
+        if options.json:
+            print_json(reply)
+            return
+        now, _ = memory.store.checkpoints.checklist(memory.caller, reply["session_id"], 0)
+    say(f"{'Saved' if reply['changed'] else 'Unchanged'}: {headline(now)}")
+
+
+@app.command(help_epilogue=examples("session progress show auth"))
+def show(session: Named = None, /, *, options: Options = DEFAULTS) -> None:
+    """Show a session's checkpoint and its features."""
+    with options.connect() as memory:
+        checklist = memory.store.checkpoints.checklist(memory.caller, session, LARGEST_COUNT)
+    if options.json:
+        print_json(progress_shapes.progress(checklist))
+    else:
+        say(*checklist_lines(checklist) if checklist else [Styled(_NOTHING, "muted")])
+
+
+@app.command(help_epilogue=examples("session progress history auth -l 5"))
+def history(
+    session: Named = None, /, *, limit: Limit = HISTORY_LENGTH, options: Options = DEFAULTS
+) -> None:
+    """List who changed what in a checkpoint, newest first."""
+    with options.connect() as memory:
+        updates = memory.store.checkpoints.history(memory.caller, session, limit)
+    if options.json:
+        print_json(progress_shapes.history(updates)["history"])
+    elif updates:
+        print_history(updates, time_writer(memory.store))
+    else:
+        say(Styled(_NOTHING, "muted"))
