@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from aidememo_agent import AideMemoError, Memory
+from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.tools.progress import PARAMETERS
@@ -70,7 +70,7 @@ def test_the_sdk_mirrors_the_tool(store):
         progress.create("auth", in_progress_item="login")
         features.create("login", session_id="auth", test_steps=["Works"], status="testing")
         assert features.fail("login", "It hangs")["failure_reason"] == "It hangs"
-        with pytest.raises(AideMemoError, match="unverified"):
+        with pytest.raises(AideMemoUnavailable, match="unverified"):
             progress.update("auth", status="completed")
         with pytest.raises(TypeError, match="complete"):
             progress.update("auth", complete=["login"])
