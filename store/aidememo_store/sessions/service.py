@@ -19,7 +19,6 @@ from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.canvas import draw_canvas
 from aidememo_store.sessions.loading import last_write, load_sessions
-from aidememo_store.sessions.news import touched_since
 from aidememo_store.sessions.reading import SESSION_IDS, session_home
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.thread import load_thread
@@ -32,7 +31,6 @@ from aidememo_store.sessions.values import (
     Session,
     Thread,
 )
-from aidememo_store.tracking.summary import markdown_sections
 
 
 class Started(NamedTuple):
@@ -143,6 +141,8 @@ class Sessions:
 
     def touched_since(self, session: Session, seq: int) -> bool:
         """Whether its canvas may differ from what it was at that change. This is cheap."""
+        from aidememo_store.sessions.news import touched_since
+
         with self._db.read() as tx:
             return touched_since(tx, session, seq)
 
@@ -161,6 +161,9 @@ class Sessions:
         label_width: int = LABEL_WIDTH,
         max_bytes: int | None = None,
     ) -> Canvas:
+        # Here and above, so that a call for context does not wait for the tables of tracking.
+        from aidememo_store.tracking.summary import markdown_sections
+
         with self._db.read() as tx:
             session = self.get(caller, session_id)
             thread = load_thread(tx, caller.view, session, limit, include_superseded)

@@ -1,0 +1,115 @@
+"""What the progress and feature actions of aidememo_track do."""
+
+from dataclasses import fields
+
+from aidememo_mcp import budget
+from aidememo_mcp.parameters import Arguments
+from aidememo_mcp.tool import Call, Json, with_notices
+from aidememo_mcp.tools import progress_shapes as shapes
+from aidememo_store.caller import Caller
+from aidememo_store.tracking import checkpoints, features
+from aidememo_store.tracking.values import (
+    LISTED_FEATURES,
+    Blocked,
+    Checklist,
+    FeatureChange,
+    FeaturePage,
+    ProgressChange,
+    StepState,
+)
+
+
+def progress_create(call: Call, args: Arguments) -> Json:
+    worker = _worker(call, args, args.session_id)
+    saved = call.store.checkpoints.create(worker, args.name, _progress_change(args))
+    return _saved_progress(call, worker, saved) | {"export": saved.session.resume.exports}
+
+
+def progress_update(call: Call, args: Arguments) -> Json:
+    worker = _worker(call, args, session := args.session_id or args.name)
+    saved = call.store.checkpoints.update(worker, session, _progress_change(args))
+    return _saved_progress(call, worker, saved)
+
+
+def progress_get(call: Call, args: Arguments) -> Json:
+    worker = _worker(call, args, session := args.session_id or args.name)
+    checklist = call.store.checkpoints.checklist(worker, session)
+    if not args.history:
+        return shapes.progress(checklist, call.max_bytes)
+    half = call.artifact_bytes and call.artifact_bytes // 2
+    updates = call.store.checkpoints.history(worker, session, args.history)
+    return shapes.progress(checklist, half) | shapes.history(updates, half)
+
+
+def feature_create(call: Call, args: Arguments) -> Json:
+    worker, change = _worker(call, args, args.session_id), _feature_change(args)
+    return _saved(
+        call, call.store.features.create(worker, args.feature_id, change, args.session_id)
+    )
+
+
+def feature_update(call: Call, args: Arguments) -> Json:
+    worker, change = _worker(call, args, args.session_id), _feature_change(args)
+    return _saved(call, call.store.features.update(worker, args.feature_id, change, args.move_to))
+
+
+def feature_complete(call: Call, args: Arguments) -> Json:
+    worker = _worker(call, args, args.session_id)
+    saved = call.store.features.complete(worker, args.feature_id, args.verified_by, args.notes)
+    return _saved(call, saved)
+
+
+def feature_list(call: Call, args: Arguments) -> Json:
+    worker = _worker(call, args, args.session_id)
+    if args.feature_id:
+        one = call.store.features.get(worker, args.feature_id)
+        page = FeaturePage([one], 1, int(one.is_complete))
+    else:
+        session = args.session_id or (None if args.all_sessions else worker.session_id)
+        limit = LISTED_FEATURES if args.limit is None else args.limit
+        page = call.store.features.page(worker, session, args.status, limit, args.offset)
+    room = call.artifact_bytes
+    listed = [shapes.feature(one, room) for one in page.features]
+    more = args.offset + len(listed) < page.total
+    counts = {"feature_count": page.total, "verified_count": page.complete}
+    return counts | budget.page("features", listed, args.offset, more, room)
+
+
+def _worker(call: Call, args: Arguments, session: str | None) -> Caller:
+    return call.accepted.worker(call.caller, session, args.actor_id, args.source_id)
+
+
+def _progress_change(args: Arguments) -> ProgressChange:
+    given = {one.name: getattr(args, one.name) for one in fields(ProgressChange)}
+    if args.blocked:
+        given["blocked"] = [Blocked(one.item, one.reason or "") for one in args.blocked]
+    return ProgressChange(**given)
+
+
+def _feature_change(args: Arguments) -> FeatureChange:
+    given = {
+        StepState.PASS: args.passed,
+        StepState.FAIL: args.failed,
+        StepState.PENDING: args.pending,
+    }
+    return FeatureChange(
+        description=args.description,
+        category=args.category,
+        notes=args.notes,
+        implemented_by=args.implemented_by,
+        status=args.status,
+        reason=args.reason,
+        test_steps=args.test_steps,
+        results=[(step, state) for state, steps in given.items() for step in steps],
+    )
+
+
+def _saved_progress(call: Call, worker: Caller, saved: checkpoints.Saved) -> Json:
+    checklist = Checklist(saved.checkpoint, call.store.features.page(worker, saved.session.id))
+    reply = shapes.progress(checklist, call.artifact_bytes)
+    return with_notices(reply | {"changed": saved.changed}, saved.notices)
+
+
+def _saved(call: Call, saved: features.Saved) -> Json:
+    reply = shapes.feature(saved.feature, call.artifact_bytes)
+    return with_notices(reply | {"changed": saved.changed}, saved.notices)
