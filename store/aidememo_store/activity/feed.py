@@ -32,6 +32,7 @@ _SUBJECTS = {
     "publish": facts.c.content,
 }
 _TABLES = {"session": sessions, "handoff": handoffs, "entity": entities, "run": runs}
+_TRACKED = {"progress", "feature"}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
 _QUIET_KINDS = "checkout", "saved search", "feedback", "retrieval"
 _QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex"), ("session", "reindex")
@@ -70,6 +71,11 @@ def _changes(view: View, by_actor: bool) -> ClauseElement:
 
 @prepared
 def _subjects(kind: str, view: View) -> ClauseElement:
+    if kind in _TRACKED:
+        # Only here, so that a search, which records itself, does not load those tables.
+        from aidememo_store.tracking.subjects import tracking_subjects
+
+        return tracking_subjects(kind, view, _SUBJECT_LENGTH)
     table = _TABLES.get(kind, facts)
     text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
     found = select(table.c.num, null() if table in (entities, runs) else table.c.id, text)
@@ -106,7 +112,7 @@ def writes_between(
 def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:
     subjects = {
         (kind, row[0]): {"subject_id": row[1], "subject": row[2]}
-        for kind in _SUBJECTS.keys() & {write.kind for write in writes}
+        for kind in (_SUBJECTS.keys() | _TRACKED) & {write.kind for write in writes}
         for row in tx.rows(
             _subjects(kind, view), nums=listed(w.nums[0] for w in writes if w.kind == kind)
         )

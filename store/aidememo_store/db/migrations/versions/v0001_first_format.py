@@ -86,6 +86,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_table(
+        "am_checkpoints",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("session_id", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("at", Int64(), nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("finished", TEXT, nullable=True),
+        sa.Column("in_progress", TEXT, nullable=True),
+        sa.Column("next", TEXT, nullable=True),
+        sa.Column("blocked", TEXT, nullable=True),
+        sa.Column("summary", TEXT, nullable=True),
+        sa.Column("last_action", TEXT, nullable=True),
+        sa.Column("total", Int64(), nullable=True),
+        sa.Column("done", Int64(), nullable=False),
+        sa.Column("out_of", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_am_checkpoints_session", "am_checkpoints", ["session_id", "id"])
+    op.create_table(
         "am_confidants",
         sa.Column("actor_id", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("actor_id"),
@@ -198,6 +220,31 @@ def upgrade() -> None:
     op.create_index("ix_am_facts_digest", "am_facts", ["digest"])
     op.create_index("ix_am_facts_short_id", "am_facts", ["short_id"])
     op.create_table(
+        "am_features",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("feature_id", TEXT, nullable=False),
+        sa.Column("session_id", TEXT, nullable=False),
+        sa.Column("place", Int64(), nullable=False),
+        sa.Column("created_at", Int64(), nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("at", Int64(), nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("category", TEXT, nullable=True),
+        sa.Column("steps", TEXT, nullable=False),
+        sa.Column("implemented_by", TEXT, nullable=True),
+        sa.Column("verified_by", TEXT, nullable=True),
+        sa.Column("recorded_by", TEXT, nullable=True),
+        sa.Column("notes", TEXT, nullable=True),
+        sa.Column("failure_reason", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_am_features_feature", "am_features", ["feature_id", "source_id", "id"])
+    op.create_index("ix_am_features_session", "am_features", ["session_id", "source_id", "place"])
+    op.create_table(
         "am_given_ids",
         sa.Column("source_id", TEXT, nullable=False),
         sa.Column("kind", TEXT, nullable=False),
@@ -278,6 +325,15 @@ def upgrade() -> None:
         sa.Column("line", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("actor_id", "name"),
     )
+    op.create_table(
+        "am_session_names",
+        sa.Column("session_id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("folded", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("session_id"),
+    )
+    op.create_index("ix_am_session_names_folded", "am_session_names", ["folded"])
     op.create_table(
         "am_sessions",
         sa.Column("num", Int64(), nullable=False),
