@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
+from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
 
@@ -25,6 +26,7 @@ PLACES = {
     "activity": "Watch what agents write, and what they are told",
     "graph": "Browse and tidy entities and sources",
     "bridge": "Connect an agent, and see what it would get",
+    "digests": "See what was shipped each day, and the patterns in it",
 }
 _MOVES = frozenset(("up", "down", "j", "k", "pageup", "pagedown"))
 
@@ -50,6 +52,8 @@ class Workspace(Screen[None]):
         Binding("escape", "back", show=False, system=True),
     ]
 
+    _marked = ""
+
     def compose(self) -> ComposeResult:
         yield StatusBar()
         yield Steady(id="places")
@@ -73,12 +77,20 @@ class Workspace(Screen[None]):
             self.reload()
 
     def mark_place(self, current: str) -> None:
-        labels = {
-            place: f"{number} {place.title()}"
+        self._marked = current
+        tabs = [
+            look.tabs({place: f"{number} {place.title()}"}, current, "app.go")
             for number, place in enumerate(PLACES, 1)
             if not workbench(self).setup.refusal(keys.DECLARED[f"app.{place}"])
-        }
-        self.query_one("#places", Steady).update(look.tabs(labels, current, "app.go", gap=""))
+        ]
+        if sum(map(len, tabs)) > self.app.size.width:
+            tabs = [tab if current.title() in tab.plain else tab.rstrip() for tab in tabs]
+        self.query_one("#places", Steady).update(Content().join(tabs))
+
+    @on(events.Resize)
+    def _fit_places(self) -> None:
+        if self._marked:
+            self.mark_place(self._marked)
 
     def action_back(self) -> None:
         workbench(self).action_go(workbench(self).home.current.id or "")

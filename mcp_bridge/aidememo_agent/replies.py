@@ -106,6 +106,7 @@ class Workflow(TypedDict):
     relevant_decisions: list[Hit]
     prior_errors: list[Hit]
     prior_lessons: list[Hit]
+    learned: NotRequired[list[str]]
     notices: NotRequired[list[str]]
 
 
@@ -134,3 +135,66 @@ class Issue(TypedDict):
 
 class Lint(_Counts):
     issues: list[Issue]
+
+
+class _Digest(TypedDict):
+    ships: int
+    files_touched: int
+    approvals: int
+    rejections: int
+    aborts: int
+    ship_intents: int
+    tools_used: dict[str, int]
+    tools_approved: dict[str, int]
+    highlights: list[str]
+
+
+class Day(_Digest):
+    date: str
+
+
+class Rollup(_Digest):
+    key: str
+    days: int
+    final: bool
+
+
+class Pattern(TypedDict):
+    id: str
+    source_id: str | None
+    rule: str
+    subject: str
+    text: str
+    status: str
+    uses: int
+    approvals: int
+    days: int
+    first_seen: str
+    last_seen: str
+    accepted: int
+    rejected: int
+
+
+class Event(TypedDict):
+    at: int
+    kind: str
+    origin: str
+    source_id: str | None
+    actor_id: str | None
+    detail: dict[str, object]
+
+
+class Recorded(TypedDict):
+    event: Event
+    added: bool
+    notices: NotRequired[list[str]]
+
+
+class ActivityStatus(TypedDict):
+    state: str
+    days: int
+    months: int
+    years: int
+    patterns: dict[str, int]
+    last_refresh: int | None
+    last_error: str | None

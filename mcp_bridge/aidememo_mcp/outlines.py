@@ -63,7 +63,12 @@ def context(context: Context, width: int, personal_limit: int | None = None) -> 
         _counted("### hits", _hits(topic.hits if topic else [], width, entities=False)),
         _counted("### lessons", _facts(context.topic_lessons, width)),
         _counted("### errors", _facts(context.topic_errors, width)),
+        learned(context.learned),
     )
+
+
+def learned(lines: list[str]) -> str:
+    return _counted("## learned", [f"- {markdown.inline(line)}" for line in lines])
 
 
 def query(topic: Topic, hit_sections: list[str], width: int, with_recent: bool) -> str:

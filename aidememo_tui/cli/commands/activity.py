@@ -10,14 +10,19 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp.connection import Connection
 from aidememo_store.activity.values import Entry
+from aidememo_tui.cli.commands import activity_digests, activity_patterns, activity_workspaces
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import print_json
 from aidememo_tui.cli.views import activity as views
 
 app = App(
     name="activity",
-    help_epilogue=examples("activity feed --follow --actor codex", "activity told 7GQ2MX"),
+    help_epilogue=examples(
+        "activity feed --follow --actor codex", "activity told 7GQ2MX", "activity days --since 30d"
+    ),
 )
+for command in (*activity_digests.COMMANDS, *activity_patterns.COMMANDS, activity_workspaces.app):
+    app.command(command)
 
 _POLL_SECONDS = 0.25
 _MOST_AT_ONCE = 100_000

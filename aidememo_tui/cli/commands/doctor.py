@@ -157,6 +157,7 @@ def _report(
         },
         "sharing": store.get("sharing"),
         "memory": store.get("memory"),
+        "activity": store.get("activity"),
         # AideMemo reports on its trained adapter here. There is none to train.
         "adaptation": None,
     }

@@ -67,7 +67,7 @@ def start(
             recent_limit=recent_limit,
             bm25_only=keywords_only,
         )
-    if options.json:
-        print_json(started)
-    else:
-        print_markdown(workflow_page(started, max_chars))
+        if options.json:
+            print_json(started)
+        else:
+            print_markdown(workflow_page(started, max_chars))

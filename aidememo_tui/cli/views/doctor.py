@@ -3,6 +3,7 @@
 from aidememo_mcp.tool import Json
 from aidememo_store.text import one_line, plural
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
+from aidememo_tui.cli.views.digests import contents
 
 _AGENTS = (
     *(Column(heading) for heading in ("Agent", "Server", "Skill", "Hook")),
@@ -11,7 +12,7 @@ _AGENTS = (
 
 
 def print_checkup(report: Json, fix: bool) -> None:
-    stats, issues = report["stats"], report["by_code"]
+    stats, issues, activity = report["stats"], report["by_code"], report["activity"]
     counts = ", ".join(f"{group['count']:,} {group['code']}" for group in issues)
     print_fields(
         {
@@ -19,6 +20,8 @@ def print_checkup(report: Json, fix: bool) -> None:
             "Source ID": stats and stats["source_id"],
             "Holds": stats and plural(stats["fact_count"], "fact"),
             "Issues": counts and f"{counts}; 'aidememo lint' lists them",
+            "Activity": activity and f"{activity['state']}: {contents(activity)}",
+            "Last refresh error": activity and activity["last_error"],
         }
     )
     mentioned = {finding["target"] for finding in report["findings"]}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from aidememo_mcp import outlines
 from aidememo_mcp.budget import fit_text
 from aidememo_mcp.tool import Json
 from aidememo_store import markdown
@@ -47,6 +48,9 @@ def print_context(store: "Store", context: Context) -> None:
         print_topic(store, context.topic)
         print_section(store, "Lessons on this topic", context.topic_lessons)
         print_section(store, "Errors on this topic", context.topic_errors)
+    if context.learned:
+        _heading("Learned from activity", len(context.learned))
+        say(*context.learned)
 
 
 def _heading(title: str, count: int) -> None:
@@ -79,6 +83,7 @@ def workflow_page(started: Json, max_chars: int) -> str:
         _recalled("relevant decisions", started["relevant_decisions"]),
         _recalled("prior lessons", started["prior_lessons"]),
         _recalled("prior errors", started["prior_errors"]),
+        outlines.learned(started.get("learned", [])),
     )
     return f"{head}\n{fit_text(recalled, max(max_chars - len(head) - 1, 0))}"
 

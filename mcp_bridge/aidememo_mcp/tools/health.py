@@ -3,6 +3,8 @@
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import Arguments, count
 from aidememo_mcp.tool import Call, Json, Reply, tool
+from aidememo_mcp.tools import activity_shapes
+from aidememo_mcp.tools.recall import learned_list
 from aidememo_store.errors import InvalidInput
 from aidememo_store.health.values import is_healthy
 
@@ -27,6 +29,7 @@ def session_start(call: Call, args: Arguments) -> Reply:
     )
     keys = "id", "content", "fact_type"
     lists: dict[str, list[Json]] = {
+        **learned_list(known.learned),
         "personalisation": list(map(shapes.personal_fact, known.personalisation)),
         "top_entities": [
             {"name": entity.name, "type": entity.entity_type, "fact_count": entity.fact_count}
@@ -90,5 +93,6 @@ def doctor(call: Call, _: Arguments) -> Reply:
         "by_code": shapes.issues_by_code(issues),
         "issues": listed,
         "sharing": shapes.sharing(store.lock_wait_ms),
+        "activity": activity_shapes.status(store.digests.status(caller)),
     }
     return budget.fit(reply, {"issues": listed}, call.max_bytes, "'aidememo lint' lists them all.")

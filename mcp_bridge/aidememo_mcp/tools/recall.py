@@ -10,11 +10,17 @@ from aidememo_store.facts.values import Fact, FactFilter
 from aidememo_store.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
 
 _SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
+_LEARNED_WHEN_TIGHT = 3
 
 
 def query_lists(result: Json) -> dict[str, list[Json]]:
     """The lists of a QueryResult, least important first."""
     return {name: result[name] for name in ("related", "recent_facts", "search")}
+
+
+def learned_list(lines: list[str]) -> Json:
+    """The key is left out until there is a pattern."""
+    return {"learned": list(lines)} if lines else {}
 
 
 @tool(
@@ -53,7 +59,8 @@ def context(call: Call, args: Arguments) -> Reply:
 
     personal = list(map(shapes.personal_fact, known.personalisation))
     lists = {"personalisation": personal, "recent": slim(known.recent)}
-    reply: Json = {"pinned": slim(known.pinned), **lists}
+    learned = learned_list(known.learned)
+    reply: Json = {"pinned": slim(known.pinned), **lists, **learned}
     if known.topic:
         result = shapes.query_result(known.topic)
         prior = {
@@ -63,13 +70,16 @@ def context(call: Call, args: Arguments) -> Reply:
         reply["topic"] = {"topic": known.topic.topic, "query_result": result, **prior}
         reply = with_notices(reply, known.topic.notices)
         lists |= prior | query_lists(result)
-    return budget.fit(reply, lists | {"pinned": reply["pinned"]}, max_bytes)
+    return budget.fit(reply, learned | lists | {"pinned": reply["pinned"]}, max_bytes)
 
 
 def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
-    """The topic comes last, so a long personalisation gives way before the end is cut."""
+    """Learned lines and a long personalisation give way before the topic is cut."""
     shown = len(known.personalisation)
     outline = outlines.context(known, width, shown)
+    if max_bytes and len(outline.encode()) > max_bytes:
+        known = replace(known, learned=known.learned[:_LEARNED_WHEN_TIGHT])
+        outline = outlines.context(known, width, shown)
     while max_bytes and shown and len(outline.encode()) > max_bytes:
         shown = shown * 3 // 4
         outline = outlines.context(known, width, shown)

@@ -3,7 +3,7 @@
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
-from aidememo_mcp.tools.recall import query_lists
+from aidememo_mcp.tools.recall import learned_list, query_lists
 from aidememo_store.sessions.values import CANVAS_FACTS
 
 SESSION = text("Default: the active session", aliases=("session_id",))
@@ -40,6 +40,7 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         "prior_errors": list(map(shapes.hit, workflow.errors)),
         "prior_lessons": list(map(shapes.hit, workflow.lessons)),
     }
+    learned = learned_list(workflow.learned)
     reply: Json = {
         "session_id": session.id,
         "export": session.resume.exports,
@@ -51,9 +52,10 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         "ticket_fact_id": workflow.ticket_id,
         "context": context,
         **prior,
+        **learned,
     }
     reply = with_notices(reply, workflow.notices + workflow.context.notices)
-    return budget.fit(reply, query_lists(context) | prior, call.max_bytes)
+    return budget.fit(reply, learned | query_lists(context) | prior, call.max_bytes)
 
 
 @tool(

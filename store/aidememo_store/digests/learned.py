@@ -1,8 +1,55 @@
-"""The active patterns, as agents are told them."""
+"""The active patterns, as agents are told them.
+
+Every context reads this table, so it is declared here, apart from those that only a refresh needs.
+"""
+
+from collections import Counter
+
+from sqlalchemy import ClauseElement, bindparam, select
+from sqlmodel import Field, SQLModel
 
 from aidememo_store.caller import View
+from aidememo_store.db.statements import prepared, table_of
+from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.scopes.visibility import visible
+
+LINES_PER_RULE = 5
+
+
+class LearnedRow(SQLModel, table=True):
+    """One of a source's strongest active patterns."""
+
+    __tablename__ = "am_learned"
+
+    source_id: str = Field(primary_key=True)
+    place: int = Field(primary_key=True)
+    rule: str
+    strength: int = Field(sa_type=Int64)
+    line: str
+    expires_at: int = Field(sa_type=Int64)
+
+
+learned = table_of(LearnedRow)
+
+
+@prepared
+def _current(view: View) -> ClauseElement:
+    found = select(learned.c.rule, learned.c.line)
+    found = found.where(visible(learned, view), learned.c.expires_at > bindparam("now"))
+    if view.source_id is None:
+        found = found.order_by(learned.c.strength.desc())
+    return found.order_by(learned.c.source_id, learned.c.place)
 
 
 def learned_lines(tx: Transaction, view: View) -> list[str]:
-    return []
+    """Strongest first. Each is one printable line, which Markdown must still escape."""
+    rows = tx.rows(_current(view), now=tx.now)
+    if view.source_id is not None or not rows:
+        return [line for _, line in rows]
+    told, lines = Counter[str](), []
+    for rule, line in rows:
+        if told[rule] < LINES_PER_RULE and line not in lines:
+            told[rule] += 1
+            lines.append(line)
+    return lines

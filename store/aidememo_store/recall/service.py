@@ -95,15 +95,16 @@ class Recall:
             for fact in newest(caller, FactFilter(types=(kind,)), _PERSONAL_PER_TYPE)
         ]
         recent = newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
+        learned = self._digests.learned(caller)
         if not topic or topic.isspace():
-            return Context(pinned, personal, recent, None, [], [])
+            return Context(pinned, personal, recent, None, [], [], learned)
         about = self.query(
             caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
         )
         names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
         lessons = self._about(caller, names, FactType.LESSON)
         errors = self._about(caller, names, FactType.ERROR)
-        return Context(pinned, personal, recent, about, lessons, errors)
+        return Context(pinned, personal, recent, about, lessons, errors, learned)
 
     def start_workflow(
         self,
@@ -129,9 +130,9 @@ class Recall:
         context = self._around(caller, text, found, CURRENT, depth, recent_limit)
         lessons, errors, decisions = (prior.hits for prior in by_type)
         started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
-        return Workflow(
-            started.session, started.ticket_id, context, lessons, errors, decisions, started.notices
-        )
+        session, ticket_id, notices = started
+        learned = self._digests.learned(caller)
+        return Workflow(session, ticket_id, context, lessons, errors, decisions, notices, learned)
 
     def profile(
         self, caller: Caller, limit: int = PROFILE_FACTS, include_sessions: bool = False

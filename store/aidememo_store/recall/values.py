@@ -45,6 +45,7 @@ class Context:
     topic: Topic | None
     topic_lessons: list[Fact]
     topic_errors: list[Fact]
+    learned: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,7 @@ class Workflow:
     errors: list[Hit]
     decisions: list[Hit]
     notices: list[str]
+    learned: list[str]
 
 
 class Profile(NamedTuple):

@@ -1,0 +1,50 @@
+"""`aidememo activity`: patterns, and a person's feedback on them."""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from aidememo_mcp.tools import activity_shapes as shapes
+from aidememo_store.digests.values import State
+from aidememo_store.text import one_line
+from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options
+from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.views import digests as views
+
+
+def patterns(
+    *,
+    status: Annotated[State | None, Parameter(help="Only those in this state.")] = None,
+    limit: Limit = 30,
+    options: Options = DEFAULTS,
+) -> None:
+    """List the patterns, strongest first. Agents are told the active ones."""
+    with options.connect() as memory:
+        reply = call_tool(memory, "activity", action="patterns", status=status, limit=limit)
+        if options.json:
+            return print_json(reply)
+        views.print_patterns(reply["patterns"])
+        if more := reply["total"] - len(reply["patterns"]):
+            notify([f"{more:,} more; raise --limit."])
+    return None
+
+
+def feedback(
+    pattern_id: str, answer: Literal["accept", "reject"], /, *, options: Options = DEFAULTS
+) -> None:
+    """Accept or reject a pattern. It needs --operator.
+
+    Args:
+        pattern_id: As 'activity patterns' lists it.
+        answer: The third rejection demotes it, and an acceptance brings it back.
+    """
+    with options.connect() as memory:
+        pattern = memory.store.digests.give_feedback(memory.caller, pattern_id, answer == "accept")
+    if options.json:
+        print_json(shapes.pattern(pattern))
+    else:
+        say(one_line(pattern.text), pattern.standing)
+
+
+COMMANDS = patterns, feedback

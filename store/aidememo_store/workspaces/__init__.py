@@ -1,0 +1,1 @@
+"""The repositories that belong to a source, and how git is asked about them."""
