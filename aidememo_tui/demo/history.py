@@ -46,7 +46,7 @@ def seed_history(store: Store) -> None:
 
 
 def _something(chance: random.Random, source_id: str, number: int) -> Report:
-    if chance.random() < 0.3:
+    if source_id == SHOP and chance.random() < 0.4:
         tool, approved = chance.choice(_TOOLS)
         return Report("approval" if chance.random() < approved else "rejection", tool=tool)
     subject, file = chance.choice(_WORK[source_id])

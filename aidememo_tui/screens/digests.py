@@ -24,7 +24,6 @@ from aidememo_tui.screens.workspace import Workspace
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.heat_map import HeatMap
 from aidememo_tui.widgets.rows import Rows
-from aidememo_tui.widgets.steady import Steady
 
 _KEY_LENGTHS = {"day": 10, "month": 7, "year": 4}
 _EVENTS_LISTED = 500
@@ -86,8 +85,8 @@ class Digests(Workspace):
             lambda pattern, width: [text.pattern_row(pattern, width)],
             lambda pattern: (pattern.source_id, pattern.id),
         )
-        self._lines: Rows[Content] = Rows(lambda line, _: [line], lambda line: line.plain)
-        self._totals, self._health = Steady(classes="strip"), Static(id="health")
+        self._lines: Rows[tuple[int, Content]] = Rows(lambda row, _: row[1:], lambda row: row[0])
+        self._totals, self._health = Static(id="totals"), Static(id="health")
         self._evidence = Static(classes="detail")
         self._digest_frame, self._patterns_frame = Vertical(id="digest"), Vertical(id="patterns")
         self._loader, self._lines_loader, self._evidence_loader = (Loader(self) for _ in range(3))
@@ -173,7 +172,8 @@ class Digests(Workspace):
             empty = "<b> and <n> go to the days with activity." if days else _NO_ACTIVITY
             self._digest_frame.border_title = text.title(day, span)
             self._totals.update(text.totals(digest))
-            self._lines.show(found, look.keyed(empty), from_top=digest.key != self._shown_key)
+            rows, is_another = list(enumerate(found)), digest.key != self._shown_key
+            self._lines.show(rows, look.keyed(empty), from_top=is_another)
             self._shown_key = digest.key
 
         self._lines_loader.request(lines, show, self._failed)

@@ -133,12 +133,15 @@ def evidence(pattern: Pattern, sightings: Sequence[Sighting], width: int) -> Con
         day, is_tool = date.fromisoformat(one.date), pattern.rule == Rule.TOOL
         return f"{day.day} {day:%b}" + (f" {one.approvals}/{one.uses}" if is_tool else "")
 
+    # Two lines hold about this many, and the rest are counted.
+    dates = list(map(sighting, sightings[: max(width // (9 if pattern.approvals else 6) - 3, 1)]))
+    dates += [f"and {more:,} earlier"] if (more := len(sightings) - len(dates)) else []
     said = f"accepted {pattern.accepted}, rejected {pattern.rejected}"
     fields = {
         "Pattern": (look.line(pattern.text), 2),
         "Source": (look.line(pattern.source_id), 1),
         "Rule": (look.line(_RULES[pattern.rule]), 1),
-        "Seen": (look.line(" · ".join(map(sighting, sightings))), 2),
+        "Seen": (look.line(", ".join(dates)), 2),
         "Feedback": (look.line(said if pattern.accepted or pattern.rejected else ""), 1),
         "State": (look.line(pattern.standing), 2),
     }
@@ -161,7 +164,9 @@ def health(status: Status, notices: Sequence[str], now: int) -> Content:
         ", ".join(plural(*span) for span in spans),
         (" · ", look.MUTED),
         f"patterns: {', '.join(states) or 'none'}",
-        (" · " + (f"refreshed {look.ago(now - at)}" if at else "never refreshed"), look.MUTED),
     )
-    trouble = [status.last_error] if status.last_error else notices
-    return look.stack([summary, *(look.line(f"✗ {one}", "$text-warning") for one in trouble)])
+    refreshed = f"last refresh with news: {look.ago(now - at)}" if at else "never refreshed"
+    state = look.muted(refreshed, "no errors")
+    if trouble := status.last_error or " ".join(notices):
+        state = look.line(f"✗ {trouble}", "$text-warning")
+    return look.stack([summary, state])

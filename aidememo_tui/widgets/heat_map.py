@@ -108,12 +108,15 @@ class HeatMap(Widget, can_focus=True):
         return [self._last_monday - n * _WEEK for n in reversed(range(count))]
 
     def _months(self, mondays: list[date]) -> Content:
+        """The last name moves left if it must."""
         text = " " * _LABEL
         for week, monday in enumerate(mondays):
             column, sunday = _LABEL + 1 + week * _CELL, monday + timedelta(days=6)
             if sunday.day <= 7 and len(text) < column and sunday.replace(day=1) <= self._today:
                 text = text.ljust(column) + f"{sunday:{'%Y' if sunday.month == 1 else '%b'}}"
-        return Content.styled(text, look.MUTED)
+        overhang = max(len(text) - self.content_size.width, 0)
+        start, _, last = text.rpartition(" ")
+        return Content.styled(f"{start[: len(start) - overhang]} {last}", look.MUTED)
 
     def _row(self, label: str, days: list[date]) -> Content:
         parts: list[tuple[str, str] | str] = [(label.ljust(_LABEL), look.MUTED)]

@@ -4,7 +4,7 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments, choice, count, moment, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.digests.values import ANSWERS, Kind, Report, State
+from aidememo_store.digests.values import ANSWERS, Kind, Report, Span, State
 
 
 def _days(call: Call, args: Arguments) -> Json:
@@ -24,7 +24,7 @@ def _patterns(call: Call, args: Arguments) -> Json:
 
 def _summary(call: Call, args: Arguments) -> Json:
     history = call.store.digests.history(call.caller)
-    span = args.period or ("year" if args.key and "-" not in args.key else "month")
+    span: Span = args.period or ("year" if args.key and "-" not in args.key else "month")
     return with_notices(shapes.rollup(history.summary(span, args.key)), history.notices)
 
 
@@ -34,7 +34,7 @@ def _status(call: Call, _: Arguments) -> Json:
 
 def _record(call: Call, args: Arguments) -> Json:
     report = Report._make(getattr(args, name) for name in Report._fields)
-    caller = call.accepted.worker(call.caller, None, args.actor_id, args.source_id)
+    caller = call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
     return shapes.recorded(call.store.digests.record(caller, report))
 
 
@@ -65,6 +65,7 @@ _ACTIONS = {
     files_count=count(listed=False),
     intent=text(listed=False),
     at=moment(listed=False),
+    session_id=text(listed=False),
 )
 def activity(call: Call, args: Arguments) -> Reply:
     return chosen(_ACTIONS, args).run(call, args)

@@ -24,7 +24,7 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.exchange.reading import parse_json
 from aidememo_store.exchange.values import Imported
 from aidememo_store.redaction import Redactor, redaction_notices
-from aidememo_store.text import one_line, plural
+from aidememo_store.text import one_line, plural, quoted
 from aidememo_store.times import parse_time, to_datetime
 
 _STATE, _INTENTS = "cipher-state.jsonl", "metrics/ships.log"
@@ -33,6 +33,7 @@ _TYPES = Kind.SHIP, Kind.APPROVAL, Kind.REJECTION, Kind.ABORT
 _PATTERN = re.compile(r"\s*(?:\[learned\]\s*)?\[(tool|file|recurring)\]\s*(\S.*)", re.I | re.S)
 _COUNTS = re.compile(r"\s*\([^()]*\d ?(?:x|×|days?|times)\)\s*$")
 _MOST_REJECTIONS = 1000
+_TYPES_NAMED = 5
 
 Record = dict[str, Any]
 
@@ -58,7 +59,9 @@ def import_helix(
     report = reader.report
     report.notices += redaction_notices(reader.redactor.kinds)
     if reader.ignored:
-        report.notices.append(f"Ignored {plural(reader.ignored, 'line')} of other types.")
+        lines = plural(reader.ignored.total(), "line")
+        types = ", ".join(quoted(name) for name, _ in reader.ignored.most_common(_TYPES_NAMED))
+        report.notices.append(f"Ignored {lines} of other types, such as {types}.")
     return report
 
 
@@ -88,7 +91,7 @@ class _Reader:
     def __init__(self, folder: Path, calendar: Calendar, now: int) -> None:
         self._folder, self._calendar, self._now = folder, calendar, now
         self._alike = Counter[str]()
-        self.report, self.redactor, self.ignored = Imported(), Redactor(), 0
+        self.report, self.redactor, self.ignored = Imported(), Redactor(), Counter[str]()
         self.events: list[Event] = []
         self.days: dict[str, str] = {}
         self.feedback: dict[tuple[str, str], _Feedback] = {}
@@ -124,7 +127,7 @@ class _Reader:
         if (kind := kind.strip().lower()) in _TYPES:
             self._event(kind, record)
         else:
-            self.ignored += 1
+            self.ignored[kind] += 1
 
     def _event(self, kind: str, record: Record) -> None:
         if (at := self._time(record, "at")) is None:

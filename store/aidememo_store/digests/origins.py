@@ -6,13 +6,17 @@ An origin key names a record by its public id, so the same step has the same key
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from sqlalchemy import ClauseElement, and_, bindparam, or_, select
+from sqlalchemy import ClauseElement, Table, and_, bindparam, or_, select
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.digests.values import Event, Kind
+from aidememo_store.facts.tables import facts
 from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.learning.run_rows import load_runs
+from aidememo_store.learning.tables import runs
+from aidememo_store.learning.values import RunStatus
 from aidememo_store.sessions.tables import sessions
 
 BATCH = 2000
@@ -20,15 +24,20 @@ MOVED = "source"
 """The kind of change that renames or merges a source."""
 
 _VERDICTS = {"approved": Kind.APPROVAL, "rejected": Kind.REJECTION}
+_DECISIONS = {"approve": Kind.APPROVAL, "reject": Kind.REJECTION}
 
 
 def _who(change: Change) -> str | None:
     return change.person or change.actor_id
 
 
+def _ids(tx: Transaction, table: Table, made: Sequence[Change]) -> dict[int, str]:
+    named = select(table.c.num, table.c.id).where(among(table.c.num, "nums"))
+    return {row[0]: row[1] for row in tx.rows(named, nums=listed(one.num for one in made))}
+
+
 def _workflows(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
-    named = select(sessions.c.num, sessions.c.id).where(among(sessions.c.num, "nums"))
-    ids = {row[0]: row[1] for row in tx.rows(named, nums=listed(one.num for one in made))}
+    ids = _ids(tx, sessions, made)
     for change in made:
         if session_id := ids.get(change.num):
             yield Event(
@@ -81,11 +90,46 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
                 yield event._replace(kind=_VERDICTS[step.action].value, tool=tool)
 
 
+def _runs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
+    """An imported run is logged only as started, so the row says how it ended."""
+    for run in load_runs(tx, _runs_among(), nums=listed({change.num for change in made})):
+        # An attempt that was returned as failed cites its result, and its handoff tells of it.
+        is_told = run.handoff_id and run.reflection_ids
+        if run.status in (RunStatus.FAILED, RunStatus.ABORTED) and not is_told:
+            tool = f"handoff:{run.actor_id}" if run.handoff_id else f"run:{run.task_type or ''}"
+            yield Event(
+                f"run:{run.run_id}",
+                run.finished_at or run.started_at,
+                Kind.ABORT.value,
+                run.actor_id,
+                tool=tool.removesuffix(":"),
+                session_id=run.session_id,
+                handoff_id=run.handoff_id,
+            )
+
+
+@prepared
+def _runs_among() -> ClauseElement:
+    return select(runs).where(among(runs.c.num, "nums"))
+
+
+def _requests(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
+    """Only the operator settles a request to publish."""
+    ids = _ids(tx, facts, made)
+    for change in made:
+        origin = f"publish:{ids.get(change.num)}:{change.action}:{change.at}"
+        yield Event(
+            origin, change.at, _DECISIONS[change.action].value, _who(change), tool="pending"
+        )
+
+
 Adapter = Callable[[Transaction, Sequence[Change]], Iterator[Event]]
 
 _ADAPTERS: dict[str, tuple[tuple[str, ...], Adapter]] = {
     "session": (("start",), _workflows),
     "handoff": (("dispatch", "succeeded", "failed", *_VERDICTS), _handoffs),
+    "run": (("start", "failed", "aborted"), _runs),
+    "publish": (tuple(_DECISIONS), _requests),
 }
 
 
