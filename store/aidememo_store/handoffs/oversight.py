@@ -1,6 +1,7 @@
 """What a handoff's sender, or the operator, can do to it. `store.handoffs` has these methods."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from sqlalchemy import ClauseElement, bindparam
 
@@ -77,7 +78,10 @@ class Oversight:
                 raise InvalidInput("a rejection needs a reason")
             if fact_id or verdict != handoff.verdict:
                 step["verdict_fact_id"] = fact_id
-                handoff = advance(tx, caller, handoff, verdict.value, step, fact_id)
+                # The log names a person only for the operator: that makes it an approval.
+                person = caller.actor_id if caller.operator else None
+                judge = replace(caller, person=caller.person or person)
+                handoff = advance(tx, judge, handoff, verdict.value, step, fact_id)
             return self.send_back(caller, handoff.id) if send_back else handoff
 
     def send_back(self, caller: Caller, handoff_id: str) -> Handoff:

@@ -56,7 +56,7 @@ def test_only_a_persons_verdict_is_an_approval(store, agent, handoff):
     attempt(store, handoff, "succeeded")
     store.handoffs.judge(agent, handoff.id, True)
     assert days_of(store, agent)["2026-05-04"].approvals == 0
-    store.handoffs.judge(replace(agent, operator=True, person="alice"), handoff.id, False, "No")
+    store.handoffs.judge(replace(agent, operator=True), handoff.id, False, "No")
     assert days_of(store, agent)["2026-05-04"].tools == {"handoff:oncall": (1, 0)}
 
 

@@ -119,6 +119,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person", "alias"),
     )
     op.create_table(
+        "am_days",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("date", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=True),
+        sa.Column("stale", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "date"),
+    )
+    op.create_table(
+        "am_digest_marks",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("seq", Int64(), nullable=False),
+        sa.Column("moved_seq", Int64(), nullable=False),
+        sa.Column("event_num", Int64(), nullable=False),
+        sa.Column("zone", TEXT, nullable=False),
+        sa.Column("kept_days", sa.Integer(), nullable=False),
+        sa.Column("feedback", sa.Integer(), nullable=False),
+        sa.Column("tips", TEXT, nullable=False),
+        sa.Column("refreshed_at", Int64(), nullable=True),
+        sa.Column("error", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("source_id"),
+    )
+    op.create_table(
         "am_entities",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("id", TEXT, nullable=False),
@@ -133,6 +155,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("id"),
     )
+    op.create_table(
+        "am_events",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("origin", TEXT, nullable=False),
+        sa.Column("at", Int64(), nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("message", TEXT, nullable=False),
+        sa.Column("tool", TEXT, nullable=False),
+        sa.Column("intent", TEXT, nullable=False),
+        sa.Column("files", TEXT, nullable=False),
+        sa.Column("files_count", Int64(), nullable=False),
+        sa.Column("session_id", TEXT, nullable=True),
+        sa.Column("handoff_id", TEXT, nullable=True),
+        sa.Column("began_at", Int64(), nullable=True),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("source_id", "origin"),
+    )
+    op.create_index("ix_am_events_by_arrival", "am_events", ["source_id", "num"])
+    op.create_index("ix_am_events_by_time", "am_events", ["source_id", "at"])
     op.create_table(
         "am_facts",
         sa.Column("num", Int64(), nullable=False),
@@ -260,12 +303,55 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("num"),
     )
     op.create_table(
+        "am_kept_days",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("date", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "date"),
+    )
+    op.create_table(
+        "am_learned",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("rule", TEXT, nullable=False),
+        sa.Column("strength", Int64(), nullable=False),
+        sa.Column("line", TEXT, nullable=False),
+        sa.Column("expires_at", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "place"),
+    )
+    op.create_table(
         "am_mirrored",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("kind", TEXT, nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("body", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "am_pattern_feedback",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("pattern_id", TEXT, nullable=False),
+        sa.Column("origin", TEXT, nullable=False),
+        sa.Column("at", Int64(), nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("source_id", "pattern_id", "origin"),
+    )
+    op.create_table(
+        "am_patterns",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("rule", TEXT, nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("uses", Int64(), nullable=False),
+        sa.Column("approvals", Int64(), nullable=False),
+        sa.Column("days", sa.Integer(), nullable=False),
+        sa.Column("first_seen", TEXT, nullable=False),
+        sa.Column("last_seen", TEXT, nullable=False),
+        sa.Column("holds", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "id"),
     )
     op.create_table(
         "am_receipts",
@@ -355,6 +441,17 @@ def upgrade() -> None:
     op.create_index("ix_am_sessions_short_id", "am_sessions", ["short_id"])
     op.create_index("ix_am_sessions_source_id", "am_sessions", ["source_id"])
     op.create_table(
+        "am_sightings",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("rule", TEXT, nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("date", TEXT, nullable=False),
+        sa.Column("uses", Int64(), nullable=False),
+        sa.Column("approvals", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "rule", "subject", "date"),
+    )
+    op.create_index("ix_am_sightings_by_day", "am_sightings", ["source_id", "date"])
+    op.create_table(
         "am_sync_cursors",
         sa.Column("url", TEXT, nullable=False),
         sa.Column("only_source", TEXT, nullable=False),
@@ -423,6 +520,12 @@ def upgrade() -> None:
         sa.Column("word", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("num"),
         sa.UniqueConstraint("word", "source_id"),
+    )
+    op.create_table(
+        "am_workspaces",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "path"),
     )
     op.create_table(
         "am_conflicts",
