@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from aidememo_store.caller import Caller
+from aidememo_store.digests import keeper
 from aidememo_store.meaning.model import Model
 from aidememo_store.settings import DEFAULT_MODEL
 from aidememo_store.store import Store
@@ -34,6 +35,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("AIDEMEMO_MODEL", "off")
     monkeypatch.chdir(tmp_path)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def patient_reads(monkeypatch):
+    """A busy machine must not decide what a read of the digests finds."""
+    monkeypatch.setattr(keeper, "PATIENCE_SECONDS", 60)
 
 
 @pytest.fixture(scope="session")

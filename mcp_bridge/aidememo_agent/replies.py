@@ -1,9 +1,22 @@
 """The keys of what the SDK returns. At run time each is a plain dict; times are epoch ms."""
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
-class Hit(TypedDict):
+class _Distinctions(TypedDict, total=False):
+    visibility: str
+    shared_with: list[str]
+    kind: str
+    title: str
+    capsule: dict[str, Any]
+    user_id: str
+    metadata: dict[str, Any]
+    helpful: int
+    harmful: int
+    effectiveness: float
+
+
+class Hit(_Distinctions):
     fact_id: str
     content: str
     fact_type: str
@@ -21,7 +34,7 @@ class Hit(TypedDict):
     superseded_by: NotRequired[str]
 
 
-class Fact(TypedDict):
+class Fact(_Distinctions):
     id: str
     content: str
     fact_type: str

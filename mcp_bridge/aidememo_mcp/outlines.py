@@ -12,10 +12,10 @@ NO_ENTITY = "(no entity)"
 
 
 def _line(fact: Fact, width: int, *lead: str | None, entities: bool = True) -> str:
-    marks = " ".join(filter(None, (*lead, None if fact.current else "superseded")))
+    marks = " ".join(filter(None, (*lead, None if fact.current else "superseded", *fact.marks)))
     names = markdown.inline(", ".join(fact.entities)) if entities else ""
     label = f"{marks} …{short_id(fact.id)}".lstrip()
-    return f"- ({label}) {markdown.inline(fact.content, width)}" + (names and f" _[{names}]_")
+    return f"- ({label}) {markdown.inline(fact.text, width)}" + (names and f" _[{names}]_")
 
 
 def _facts(facts: list[Fact], width: int) -> list[str]:

@@ -3,10 +3,9 @@
 python -m tests.benchmarks.overhead COMMIT [FACTS ...]
 """
 
-import random
-from tests.benchmarks import prose
 import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from aidememo_agent import AideMemoClient
+from tests.benchmarks import prose
 from tests.benchmarks.measuring import CHECKOUT, figure, heading, milliseconds, pieces, row
 
 ROUNDS = 1500
@@ -32,7 +32,7 @@ def learn(client, ids):
     from dataclasses import replace
 
     from aidememo_store.facts.values import Draft
-    from aidememo_tui.demo.history import write_history
+    from aidememo_tui.demo.history import seed_history
 
     with client.at_store() as (store, caller), store.facts.atomically():
         for place, fact_id in enumerate(ids[::10]):
@@ -41,12 +41,11 @@ def learn(client, ids):
         store.facts.add_many(caller, [Draft(text, visibility="private") for text in texts[::2]])
         operator = replace(caller, operator=True)
         store.facts.add_many(operator, [Draft(text, visibility="global") for text in texts[1::2]])
-    with client.at_store() as (store, caller):
-        write_history(store, caller.source_id)
+    seed_history(store)
 
 
 def serve(path):
-    client, ids = AideMemoClient(path, source_id="bench", actor_id="codex"), []
+    client, ids = AideMemoClient(path, source_id="project:shop", actor_id="codex"), []
     operations = {
         "fill": lambda texts: ids.extend(fill(client, texts)),
         "learn": lambda _: learn(client, ids),
@@ -87,7 +86,12 @@ def compare(folder, earlier, size):
             for side in ((turn + n) % 3 for n in range(3)):
                 times[side].append(sides[side][1](name, query))
         before, *now = map(median, times)
-        row(name, f"{size:,}", figure(before), *(f"{figure(t)} ({t / before - 1:+.0%})" for t in now))
+        row(
+            name,
+            f"{size:,}",
+            figure(before),
+            *(f"{figure(t)} ({t / before - 1:+.0%})" for t in now),
+        )
     for process, _ in sides:
         process.communicate()
 

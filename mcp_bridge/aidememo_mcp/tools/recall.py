@@ -5,6 +5,7 @@ from dataclasses import replace
 from aidememo_mcp import budget, outlines, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tools.filters import FILTERS
 from aidememo_mcp.tools.search import FORMATS
 from aidememo_store.facts.values import Fact, FactFilter
 from aidememo_store.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
@@ -99,6 +100,7 @@ def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
     current_only=flag(default=True),
     level=choice(("fact", "entity", "session"), "Grouping of text", "fact"),
     bm25_only=flag(listed=False),
+    no_global=FILTERS["no_global"],
     **FORMATS,
 )
 def query(call: Call, args: Arguments) -> Reply:

@@ -5,7 +5,7 @@ Every context reads this table, so it is declared here, apart from those that on
 
 from collections import Counter
 
-from sqlalchemy import ClauseElement, bindparam, select
+from sqlalchemy import ClauseElement, bindparam, delete, select
 from sqlmodel import Field, SQLModel
 
 from aidememo_store.caller import View
@@ -13,8 +13,11 @@ from aidememo_store.db.statements import prepared, table_of
 from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.scopes.visibility import visible
+from aidememo_store.times import MINUTE
 
 LINES_PER_RULE = 5
+# Patterns take days to form, so most one-shot commands are spared the look.
+_BETWEEN_LOOKS = 15 * MINUTE
 
 
 class LearnedRow(SQLModel, table=True):
@@ -30,7 +33,17 @@ class LearnedRow(SQLModel, table=True):
     expires_at: int = Field(sa_type=Int64)
 
 
+class LookRow(SQLModel, table=True):
+    """When a refresh that nobody asked for last finished."""
+
+    __tablename__ = "am_digest_looks"
+
+    view: str = Field(primary_key=True)
+    at: int = Field(sa_type=Int64)
+
+
 learned = table_of(LearnedRow)
+looks = table_of(LookRow)
 
 
 @prepared
@@ -53,3 +66,18 @@ def learned_lines(tx: Transaction, view: View) -> list[str]:
             told[rule] += 1
             lines.append(line)
     return lines
+
+
+@prepared
+def _last_look() -> ClauseElement:
+    return select(looks.c.at).where(looks.c.view == bindparam("view"))
+
+
+def is_look_due(tx: Transaction, view: View) -> bool:
+    last = tx.value(_last_look(), view=view.source_id or "")
+    return last is None or not 0 <= tx.now - last < _BETWEEN_LOOKS
+
+
+def note_look(tx: Transaction, view: View) -> None:
+    tx.run(delete(looks).filter_by(view=view.source_id or ""))
+    tx.insert(looks, view=view.source_id or "", at=tx.now)

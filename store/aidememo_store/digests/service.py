@@ -11,7 +11,7 @@ from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import REPLICA_SEQS_FROM
 from aidememo_store.digests.keeper import Keeper
-from aidememo_store.digests.learned import learned_lines
+from aidememo_store.digests.learned import is_look_due, learned_lines, note_look
 from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.ids import new_id
 from aidememo_store.progress import Progress, unwatched
@@ -32,6 +32,7 @@ class Digests:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db = db
         self._settings = settings
+        self._due: set[str | None] = set()
         self._keeper = Keeper(self._refresh_unasked)
 
     @cached_property
@@ -43,8 +44,9 @@ class Digests:
     def learned(self, caller: Caller) -> list[str]:
         """The `[learned]` lines as they stand. A refresh follows, for the next call."""
         with self._db.read() as tx:
-            lines = learned_lines(tx, caller.view)
-        if not caller.read_only:
+            lines, is_due = learned_lines(tx, caller.view), is_look_due(tx, caller.view)
+        if is_due and not caller.read_only:
+            self._due.add(caller.view.source_id)
             self._keeper.soon(caller.view)
         return lines
 
@@ -143,3 +145,7 @@ class Digests:
             db = Database(self._db.location, self._db.clock, _UNASKED_LOCK_WAIT_MS)
             with closing(db):
                 yield from refresh_steps(db, view, self._calendar)
+                if view.source_id in self._due:
+                    self._due.discard(view.source_id)
+                    with db.write() as tx:
+                        note_look(tx, view)

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from itertools import chain, zip_longest
+from math import nextafter
 
 from aidememo_store.caller import Caller
 from aidememo_store.digests.service import Digests
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import CURRENT, Fact, FactFilter, last_days
+from aidememo_store.facts.values import CURRENT, DISCREDITED, Fact, FactFilter, last_days
 from aidememo_store.graph.service import Graph
 from aidememo_store.limits import QUERY_BYTES, check_counts, check_text
 from aidememo_store.recall import profile
@@ -32,6 +33,8 @@ _PERSONAL_PER_TYPE = 50
 _PRIOR_TYPES = (FactType.LESSON, FactType.ERROR, FactType.DECISION)
 _PRIOR_PER_TYPE = 5
 _GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
+_TRUSTED = FactFilter(min_effectiveness=nextafter(DISCREDITED, 0))
+"""For the lists that an agent gets unasked."""
 
 
 class Recall:
@@ -92,9 +95,9 @@ class Recall:
         personal = [
             fact
             for kind in _PERSONAL_TYPES
-            for fact in newest(caller, FactFilter(types=(kind,)), _PERSONAL_PER_TYPE)
+            for fact in newest(caller, _TRUSTED._replace(types=(kind,)), _PERSONAL_PER_TYPE)
         ]
-        recent = newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
+        recent = newest(caller, _TRUSTED._replace(since=last_days(recent_days)), recent_limit)
         learned = self._digests.learned(caller)
         if not topic or topic.isspace():
             return Context(pinned, personal, recent, None, [], [], learned)
@@ -176,6 +179,8 @@ class Recall:
         found = {
             fact.id: fact
             for name in entities
-            for fact in self._facts.newest(caller, FactFilter((kind,), name), _PRIOR_PER_TYPE)
+            for fact in self._facts.newest(
+                caller, _TRUSTED._replace(types=(kind,), entity=name), _PRIOR_PER_TYPE
+            )
         }
         return list(found.values())

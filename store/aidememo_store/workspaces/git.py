@@ -9,8 +9,9 @@ from aidememo_store.errors import Unavailable
 from aidememo_store.text import one_line
 
 _PATIENCE_SECONDS = 120
-# Agents run in containers and as other users. A partial clone would fetch what it lacks.
-_SETTINGS = "safe.directory=*", "protocol.allow=never", "core.fsmonitor=false"
+# A partial clone would fetch what it lacks. Git's refusal of another user's repository stands,
+# because its configuration can name programs to run.
+_SETTINGS = "protocol.allow=never", "core.fsmonitor=false"
 
 
 class Unreadable(Unavailable):

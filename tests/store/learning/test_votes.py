@@ -95,3 +95,13 @@ def test_votes_cast_in_two_stores_converge(store, agent, person, clock, tmp_path
         for one in (store, other):
             fact = one.facts.get(agent, fact_id)
             assert (fact.helpful, fact.harmful) == (1, 2)
+
+
+def test_context_drops_a_discredited_lesson_unless_it_is_pinned(store, agent):
+    kept, dropped, pinned = (add(store, agent, text, fact_type="lesson") for text in "ABC")
+    store.facts.pin(agent, pinned)
+    for fact_id, voters in ((kept, "a"), (dropped, "ab"), (pinned, "ab")):
+        vote(store, fact_id, False, voters)
+    known = store.recall.context(agent)
+    lists = known.pinned, known.personalisation, known.recent
+    assert [[fact.id for fact in facts] for facts in lists] == [[pinned], [kept], [kept]]

@@ -127,6 +127,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("source_id", "date"),
     )
     op.create_table(
+        "am_digest_looks",
+        sa.Column("view", TEXT, nullable=False),
+        sa.Column("at", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("view"),
+    )
+    op.create_table(
         "am_digest_marks",
         sa.Column("source_id", TEXT, nullable=False),
         sa.Column("seq", Int64(), nullable=False),
