@@ -23,7 +23,7 @@ class Thresholds(NamedTuple):
     contradiction: float
 
 
-CALIBRATED = Thresholds(candidate=0.86, refusal=0.90, contradiction=0.80)
+CALIBRATED = Thresholds(candidate=0.80, refusal=0.90, contradiction=0.83)
 # Some models put even unrelated texts at 0.8.
 CAUTIOUS = Thresholds(candidate=0.92, refusal=0.95, contradiction=0.85)
 
@@ -40,13 +40,14 @@ def judge(
     differs = difference(one, other)
     if differs is Difference.NONE:
         return Finding.DUPLICATES, differs
+    same_subject = bool(one.subject) and one.subject == other.subject
     if differs in _AT_ODDS:
         is_close = (cosine or 0) >= at_least.contradiction
-        if is_close or one.template == other.template or one.subject == other.subject:
+        if is_close or same_subject or one.template == other.template:
             return Finding.CONTRADICTIONS, differs
     elif differs is Difference.WORDING:
         start_alike = len(one.opening) >= OPENING and one.opening == other.opening
-        if start_alike if cosine is None else cosine >= at_least.candidate:
+        if same_subject or (start_alike if cosine is None else cosine >= at_least.candidate):
             return Finding.DUPLICATES, differs
     return None, differs
 

@@ -27,8 +27,8 @@ def unit(values: Bytes) -> Vectors:
 
 def closest(
     values: Bytes, asking: Places, pool: Places, at_least: float, advance: Callable[[float], object]
-) -> Iterator[tuple[int, int, float]]:
-    """A row of `asking`, a row of `pool` and their cosine. `advance` gets the share just done.
+) -> Iterator[tuple[int, int]]:
+    """A row of `asking` and a row of `pool`. `advance` is told how many more have been answered.
 
     When there are too many to compare all with all, the pool is split into cells, and each
     vector is compared with the cells nearest to it. That can miss a pair.
@@ -43,12 +43,12 @@ def closest(
             held = unit(values[columns]).T
             for rows in _blocks(some):
                 found += _best(unit(values[rows]) @ held, rows, columns, at_least)
-                advance(len(rows) * len(columns) / work)
+                advance(len(asking) * len(rows) * len(columns) / work)
     ones, others, cosines = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((-cosines, ones))
     ranks = np.arange(len(order)) - ones[order].searchsorted(ones[order])
     kept = order[ranks < KEPT]
-    yield from zip(ones[kept].tolist(), others[kept].tolist(), cosines[kept].tolist(), strict=True)
+    yield from zip(ones[kept].tolist(), others[kept].tolist(), strict=True)
 
 
 def _blocks(places: Places) -> Iterator[Places]:

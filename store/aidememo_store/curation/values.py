@@ -7,7 +7,6 @@ from typing import NamedTuple
 from aidememo_store.facts.values import Fact
 from aidememo_store.times import DAY
 
-FLAGGED_BELOW = -0.3
 UNUSED_AFTER = 14 * DAY
 COUNTED = 1000
 """A list is counted this far, so that a huge backlog stays quick."""
@@ -25,6 +24,10 @@ class Finding(StrEnum):
     @property
     def is_of_pairs(self) -> bool:
         return self in (Finding.DUPLICATES, Finding.CONTRADICTIONS)
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
 
     @property
     def usual_length(self) -> int:
@@ -110,12 +113,11 @@ class Pass:
     decayed: int = 0
     num: int | None = None
     """For `undo`. None if nothing was written."""
-    notices: list[str] = field(default_factory=list)
 
 
 class Undone(NamedTuple):
     num: int
-    reinstated: int
-    """Facts that are current again."""
+    restored: list[str]
+    """The ids of the facts that are as they were before the merges."""
     refreshed: int
     """Facts whose decay went back a step."""

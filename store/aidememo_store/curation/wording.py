@@ -53,7 +53,7 @@ def _is_number(word: str) -> bool:
 @lru_cache(maxsize=100_000)
 def _root(word: str) -> str:
     """Empty for a word that carries no weight."""
-    lower = word.lower().strip(":;,()").removesuffix("'s")
+    lower = word.lower().replace(",", "").strip(":;()").removesuffix("'s")
     return "" if lower in _WEIGHTLESS and lower not in _POLAR else stem(lower)
 
 

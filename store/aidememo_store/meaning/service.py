@@ -4,19 +4,22 @@ import atexit
 import logging
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, StoreError, Unavailable
 from aidememo_store.meaning import vectors
 from aidememo_store.meaning.model import Model
+from aidememo_store.text import plural
 
 Progress = Callable[[int, int], object]
 """Called with how many facts are done, and how many there are to do."""
 
 _FACTS_PER_WRITE = 128
+_WORTH_WAITING_FOR = 2000
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 300
 _KEYWORDS_ONLY = "Searched by keyword only: "
@@ -68,6 +71,27 @@ class Meaning:
         model = self._load(download=True)
         with self._db.exclusively("embedder", wait=True):
             return self._embed(model, None, progress, threads=os.cpu_count() or 1)
+
+    def at_hand(self) -> Model | None:
+        """The model, if it can be had without the network."""
+        with suppress(Unavailable):
+            return self._load(download=False) if self.model_name else None
+        return None
+
+    def top_up(self, nums: Collection[int], progress: Progress = lambda *_: None) -> list[str]:
+        """Embed those of these facts that lack a vector, if they are few enough to wait for.
+        Returns a notice if some are left."""
+        if not self.model_name:
+            return ["Compared by words only: search by meaning is off."]
+        with self._db.read() as tx:
+            lacking = set(vectors.lacking(tx, self.model_name, set(nums)))
+        if not lacking:
+            return []
+        if len(lacking) <= _WORTH_WAITING_FOR and (model := self.at_hand()):
+            self._embed(model, lacking, progress)
+            return []
+        counted = f"{len(lacking):,} of {plural(len(nums), 'fact')}"
+        return [f"Compared {counted} by words only: run `aidememo vector-rebuild` to embed them."]
 
     def keep_up(self) -> None:
         """Embed in the background from now on. For processes that live a while."""

@@ -1,0 +1,1 @@
+"""Titled facts that hold verified, reusable knowledge."""

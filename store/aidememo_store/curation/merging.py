@@ -1,0 +1,147 @@
+"""Which of two duplicates stays, when that is safe to decide unasked, and the merge itself."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import func, select
+
+from aidememo_store.caller import Caller
+from aidememo_store.curation.dismissing import dismissed
+from aidememo_store.curation.scope import covered
+from aidememo_store.curation.tables import marks
+from aidememo_store.curation.values import Difference, Finding, Merge
+from aidememo_store.curation.wording import Wording, difference
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.filters import Scope
+from aidememo_store.facts.reading import load_facts, load_occurrences
+from aidememo_store.facts.revising import revise, state_of
+from aidememo_store.facts.tables import facts
+from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.sessions.values import TICKET_PREFIX
+from aidememo_store.wiki.tables import sections
+
+
+def best_first(duplicates: Iterable[Fact]) -> list[Fact]:
+    """Votes stay with their fact, so the one with a record comes before all else."""
+    return sorted(
+        duplicates,
+        key=lambda f: (-f.helpful - f.harmful, -f.confidence, -f.created_at, -len(f.content), f.id),
+    )
+
+
+def circle_of(fact: Fact) -> tuple[object, ...]:
+    return fact.source_id, fact.user_id, fact.readers
+
+
+class Safeguards:
+    """What stands in the way of merging some facts."""
+
+    def __init__(self, tx: Transaction, these: Sequence[Fact]) -> None:
+        nums, ids = listed(f.num for f in these), listed(f.id for f in these)
+        step, result, section = handoff_events.c, handoffs.c.result_fact_id, sections.c
+        self._evidence = {
+            *tx.column(select(step.fact_num).where(among(step.fact_num, "nums")), nums=nums),
+            *tx.column(select(result).where(among(result, "ids")), ids=ids),
+        }
+        read = select(section.fact_num).where(among(section.fact_num, "nums"))
+        self._from_files = set(tx.column(read, nums=nums))
+        self._observed = defaultdict[int, set[int]](set)
+        for one in load_occurrences(tx, [fact.num for fact in these]):
+            if one.observed_at is not None:
+                self._observed[one.fact_num].add(one.observed_at)
+
+    def protection(self, fact: Fact) -> str | None:
+        """Why no merge may touch it, not even a chosen one."""
+        if fact.pinned:
+            return "pinned"
+        if fact.content.startswith(TICKET_PREFIX):
+            return "a ticket"
+        return "a handoff's evidence" if self._evidence & {fact.num, fact.id} else None
+
+    def obstacle(self, keeper: Fact, loser: Fact) -> str | None:
+        """Why these are not merged unasked. It reads the facts, never what was stored of them."""
+        if protection := self.protection(keeper) or self.protection(loser):
+            return f"one is {protection}"
+        body = Wording(keeper.content)
+        if (differs := difference(body, Wording(loser.content))) is not Difference.NONE:
+            return differs.phrase
+        unequal = {
+            "readers": circle_of(keeper) != circle_of(loser),
+            "types": keeper.fact_type != loser.fact_type,
+            "kinds": keeper.kind != loser.kind,
+            "titles": not _titles_agree(keeper.title, loser.title, body),
+            "scopes": _reach(keeper) != _reach(loser),
+            "metadata": loser.metadata not in (None, keeper.metadata),
+            # Totals count them as separate events.
+            "dates": self._observed[keeper.num] != self._observed[loser.num],
+        }
+        if what := next((name for name, differ in unequal.items() if differ), None):
+            return f"their {what} differ"
+        return "one comes from a file" if self._from_files & {keeper.num, loser.num} else None
+
+
+def _titles_agree(one: str | None, other: str | None, body: Wording) -> bool:
+    """Neither says anything that the other and the body leave out, as "Staging port" might."""
+    if one is None or other is None:
+        return one == other
+    ours, theirs = ({*Wording(title).roots} for title in (one, other))
+    return ours ^ theirs <= set(body.roots)
+
+
+def _reach(fact: Fact) -> list[object]:
+    return [(fact.capsule or {}).get(name) for name in ("scope", "workspace", "project")]
+
+
+def plan_merges(tx: Transaction, scope: Scope) -> list[Merge]:
+    """Every merge that is safe. Each loser goes straight into a fact that stays."""
+    twin = marks.alias()
+    repeated = select(twin.c.words).group_by(twin.c.words).having(func.count() > 1)
+    rows = tx.rows(
+        select(facts.c.num, marks.c.words)
+        .where(marks.c.fact_num == facts.c.num, covered(scope, by_key=True))
+        .where(marks.c.words.in_(repeated))
+        .order_by(facts.c.num)
+    )
+    set_aside = set[int]().union(*dismissed(tx, scope, Finding.DUPLICATES))
+    words = {num: key for num, key in rows if num not in set_aside}
+    alike = load_facts(tx, list(words))
+    safeguards, merges = Safeguards(tx, alike), []
+    keepers = defaultdict[int, list[Fact]](list)
+    for fact in best_first(fact for fact in alike if not safeguards.protection(fact)):
+        rivals = keepers[words[fact.num]]
+        if keeper := next((one for one in rivals if not safeguards.obstacle(one, fact)), None):
+            merges.append(Merge(keeper, fact))
+        else:
+            rivals.append(fact)
+    return merges
+
+
+def inherit(tx: Transaction, caller: Caller, merge: Merge) -> None:
+    """The keeper gains what the loser was found by."""
+    # An earlier merge may have given it labels already.
+    [keeper], loser = load_facts(tx, [merge.keeper.num]), merge.loser
+    wanted: dict[str, Any] = {
+        "entities": _joined(keeper.entities, loser.entities),
+        "tags": _joined(keeper.tags, loser.tags),
+        "source": keeper.source or loser.source,
+    }
+    if keeper.title and loser.capsule:
+        capsule = (keeper.capsule or {}).copy()
+        if domains := _joined(capsule.get("domains", ()), loser.capsule.get("domains", ())):
+            capsule["domains"] = domains
+        if refs := _joined(capsule.get("refs", ()), loser.capsule.get("refs", ())):
+            capsule["refs"] = refs
+        wanted["capsule"] = capsule or None
+    present = state_of(keeper)
+    if gained := {name: value for name, value in wanted.items() if value != present[name]}:
+        revise(tx, caller, keeper, "link", **gained)
+
+
+def _joined(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
+    spellings: dict[str, str] = {}
+    for label in (*ours, *theirs):
+        spellings.setdefault(label.casefold(), label)
+    return list(spellings.values())
