@@ -1,8 +1,106 @@
 """`memory.kb`."""
 
+from pathlib import Path
+
 from aidememo_agent.client import AideMemoClient
+from aidememo_mcp import curation_shapes
+from aidememo_mcp.tool import Json
+from aidememo_store.capsules.values import (
+    Labels,
+    capsule_filter,
+    described,
+    split_labels,
+    workspace_name,
+)
+from aidememo_store.facts.values import Draft
 
 
 class Capsules:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client
+
+    def remember(
+        self,
+        title: str,
+        body: str,
+        *,
+        kind: str | None = None,
+        scope: str | None = None,
+        workspace: str | Path | None = None,
+        project: str | None = None,
+        source: str | None = None,
+        confidence: float | None = None,
+        domains: Labels = (),
+        refs: Labels = (),
+        tags: Labels = (),
+        verified_by: str | None = None,
+        visibility: str | None = None,
+        shared_with: Labels = (),
+        supersedes: str | None = None,
+        force: bool = False,
+    ) -> str:
+        """Returns its id. Warnings are in `client.notices`."""
+        draft = Draft(
+            body,
+            tags=split_labels(tags),
+            source=source,
+            confidence=confidence,
+            kind=kind,
+            visibility=visibility,
+            shared_with=split_labels(shared_with),
+            title=title,
+            capsule=described(scope, workspace, project, domains, refs, verified_by),
+        )
+        with self._client.at_store() as (store, caller):
+            added = store.capsules.remember(caller, draft, supersedes, force)
+        self._client.notices = added.notices
+        return added.receipts[0].id
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 5,
+        kind: str | None = None,
+        scope: str | None = None,
+        domain: str | None = None,
+        workspace: str | Path | None = None,
+        bm25_only: bool = False,
+    ) -> list[Json]:
+        """The capsules of a `workspace` get a bonus."""
+        where, place = capsule_filter(kind, scope, domain), workspace_name(workspace)
+        with self._client.at_store() as (store, caller):
+            if not bm25_only:
+                store.meaning.keep_up()
+            found = store.capsules.search(
+                caller, query, where, limit=limit, keywords_only=bm25_only, workspace=place
+            )
+            store.activity.record(
+                caller, "sdk", "kb_search", query, [h.fact.id for h in found.hits]
+            )
+        self._client.notices = found.notices
+        return list(map(curation_shapes.capsule_hit, found.hits))
+
+    def get(self, id: str) -> Json:
+        with self._client.at_store() as (store, caller):
+            capsule = store.capsules.get(caller, id)
+            store.activity.record(caller, "sdk", "kb_get", "", [capsule.id])
+        return curation_shapes.capsule(capsule)
+
+    def curate(self) -> Json:
+        """Merge the capsules that say the same, and decay the unused ones."""
+        with self._client.at_store() as (store, caller):
+            return curation_shapes.curation_pass(store.curation.apply(caller, capsules=True))
+
+    def list(
+        self,
+        *,
+        limit: int = 20,
+        kind: str | None = None,
+        scope: str | None = None,
+        domain: str | None = None,
+    ) -> list[Json]:
+        """Newest first. Browsing is not retrieval."""
+        with self._client.at_store() as (store, caller):
+            newest = store.capsules.newest(caller, capsule_filter(kind, scope, domain), limit)
+        return [curation_shapes.capsule(capsule) for capsule in newest]

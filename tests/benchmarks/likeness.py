@@ -76,6 +76,8 @@ RULES = {
     "Contradictions": (AT_ODDS, listed_as(Finding.CONTRADICTIONS), "contradiction", 1),
     "Safe to merge": (SAME, is_merged, "refusal", None),
 }
+# In hundredths. A store has far more unrelated pairs than this set, and a refusal stops a write.
+FLOORS = {"candidate": 80, "refusal": 90, "contradiction": 80}
 
 
 def scores(pairs, right, rule, at_least):
@@ -83,15 +85,13 @@ def scores(pairs, right, rule, at_least):
     return sum(chosen) / max(len(chosen), 1), sum(chosen) / sum(p.label in right for p in pairs)
 
 
-def best_threshold(pairs, right, rule, beta):
-    """Not under 0.8: a store has far more unrelated pairs than this set, and some come that close."""
-
-    def f_score(cosine):
+def best_threshold(pairs, right, rule, beta, floor):
+        def f_score(cosine):
         precision, recall = scores(pairs, right, rule, Thresholds(cosine, cosine, cosine))
         return precision * recall / (beta**2 * precision + recall)
 
     # Of equals, the highest.
-    return max(np.arange(99, 79, -1) / 100, key=f_score)
+    return max(np.arange(99, floor - 1, -1) / 100, key=f_score)
 
 
 def main():
@@ -101,7 +101,7 @@ def main():
     heading(f"Chosen on {len(tuning)} pairs", "Rule", "Score", "Best cosine", "In use")
     for name, (right, rule, field, beta) in RULES.items():
         if beta:
-            best = best_threshold(tuning, right, rule, beta)
+            best = best_threshold(tuning, right, rule, beta, FLOORS[field])
             row(name, f"F{beta}", best, getattr(CALIBRATED, field))
     columns = "Ours", "Cautious thresholds", "No vectors", "Cosine alone, cautious"
     heading(f"Precision / recall on {len(held_out)} held-out pairs", "Rule", *columns)
@@ -117,7 +117,9 @@ def main():
     heading("Cosines of all pairs", "Label", "Pairs", "Lowest", "Median", "Highest")
     for label in dict.fromkeys(pair.label for pair in pairs):
         cosines = [pair.cosine for pair in pairs if pair.label == label]
-        row(label, len(cosines), *(f"{value:.3f}" for value in np.percentile(cosines, (0, 50, 100))))
+        row(
+            label, len(cosines), *(f"{value:.3f}" for value in np.percentile(cosines, (0, 50, 100)))
+        )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,83 @@
 """`aidememo curate`."""
 
-from cyclopts import App
+from typing import Annotated, Literal
 
-app = App(name="curate")
+from cyclopts import App, Parameter
+
+from aidememo_mcp import curation_shapes
+from aidememo_mcp.tool import with_notices
+from aidememo_store.curation.values import Finding
+from aidememo_store.text import plural
+from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.progress import progress_bar
+from aidememo_tui.cli.views.curation import print_pass, print_report, report_pass
+
+app = App(name="curate", help_epilogue=examples("curate", "curate --apply", "curate undo"))
+
+
+@app.default
+def curate(
+    *,
+    apply: Annotated[
+        bool, Parameter(help="Merge capsules that say the same, and decay unused facts.")
+    ] = False,
+    limit: Annotated[int | None, Parameter(alias="-l", help="For each list.")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """List the proven, harmful, duplicate, contradictory and unused facts."""
+    with options.connect() as memory, progress_bar() as progress:
+        curation = memory.store.curation
+        report = curation.report(memory.caller, limit, progress=progress)
+        done = curation.apply(memory.caller) if apply else None
+    notify(report.notices)
+    if options.json:
+        applied = {"applied": curation_shapes.curation_pass(done)} if done else {}
+        print_json(with_notices(curation_shapes.report(report) | applied, report.notices))
+    elif done:
+        print_pass(done)
+    else:
+        print_report(report)
+
+
+@app.command
+def merge(keep: str, retire: str, /, *, options: Options = DEFAULTS) -> None:
+    """Supersede one fact by another, which gains its entities and tags."""
+    with options.connect() as memory:
+        report_pass(options, memory.store.curation.merge(memory.caller, keep, retire))
+
+
+@app.command(help_epilogue=examples("curate dismiss contradictions 7K2M9Q 4TX0BD --operator"))
+def dismiss(
+    label: Annotated[
+        Literal["promoted", "flagged", "duplicates", "contradictions", "decayed"],
+        Parameter(name="LIST"),
+    ],
+    /,
+    *ids: str,
+    options: Options = DEFAULTS,
+) -> None:
+    """Take a fact or a pair off a list until it is reworded or voted on. Needs --operator."""
+    with options.connect() as memory:
+        memory.store.curation.dismiss(memory.caller, Finding[label.upper()], ids)
+    if options.json:
+        print_json({"dismissed": ids})
+    else:
+        say(f"Dismissed from {label}")
+
+
+@app.command
+def undo(
+    number: Annotated[int | None, Parameter(name="PASS", help="Default: your latest.")] = None,
+    /,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Take back all that one 'curate --apply', 'kb curate', 'consolidate' or merge did."""
+    with options.connect() as memory:
+        undone = memory.store.curation.undo(memory.caller, number)
+    if options.json:
+        print_json(curation_shapes.undone(undone))
+    else:
+        restored = plural(len(undone.restored), "merged fact")
+        say(f"Took back pass {undone.num}: {restored} and the decay of {undone.refreshed:,}")

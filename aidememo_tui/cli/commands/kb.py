@@ -1,5 +1,160 @@
 """`aidememo kb`."""
 
-from cyclopts import App
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from aidememo_mcp import curation_shapes
+from aidememo_mcp.tool import with_notices
+from aidememo_store.capsules.values import capsule_filter, described, split_labels, workspace_name
+from aidememo_store.facts.values import Draft
+from aidememo_store.settings import Settings
+from aidememo_store.text import quoted
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.progress import progress_bar
+from aidememo_tui.cli.views.capsules import print_capsule, print_capsules
+from aidememo_tui.cli.views.curation import report_pass
 
 app = App(name="kb")
+
+Kind = Annotated[str | None, Parameter(metavar="A,B", help="Of these kinds.")]
+Scope = Annotated[str | None, Parameter(help="workspace, project, domain or universal.")]
+Domain = Annotated[str | None, Parameter(help="With this domain.")]
+Several = Annotated[Sequence[str], Parameter(metavar="A,B", help="Repeatable.")]
+_NO_VECTOR_MODE = "There is one ranking, so --mode vector searches by keyword and meaning together."
+
+
+@app.command(
+    help_epilogue=examples(
+        "kb remember --title 'Resolver timeouts' --body 'Set ndots:1 in the pod spec' "
+        "--source deploy/worker.yaml --domain k8s"
+    )
+)
+def remember(
+    *,
+    title: str,
+    body: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    kind: Annotated[
+        str | None, Parameter(help="fact (the default), gotcha, pattern, recipe, …")
+    ] = None,
+    scope: Scope = None,
+    workspace: Annotated[str | None, Parameter(help="The folder that it applies to.")] = None,
+    source: Annotated[
+        str | None, Parameter(help="The file, command or page that shows it.")
+    ] = None,
+    confidence: Annotated[
+        float | None, Parameter(help="From 0 to 1.", allow_leading_hyphen=True)
+    ] = None,
+    domain: Several = (),
+    refs: Several = (),
+    tags: Several = (),
+    verified_by: Annotated[str | None, Parameter(help="Who or what checked it.")] = None,
+    visibility: Annotated[str | None, Parameter(help="private, shared, source or global.")] = None,
+    share_with: Several = (),
+    supersedes: Annotated[str | None, Parameter(metavar="ID", help="Amend this capsule.")] = None,
+    force: Annotated[bool, Parameter(help="Even if it repeats a capsule.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Keep a piece of verified, reusable knowledge under a title."""
+    settings = Settings.load()
+    project = options.project
+    if project and not settings.get("projects", project, "path", default=""):
+        # Here it also labels a capsule, so it need not be a project with a store of its own.
+        options = replace(options, project=None)
+    draft = Draft(
+        body,
+        tags=split_labels(tags),
+        source=source,
+        confidence=confidence,
+        kind=kind,
+        visibility=visibility,
+        shared_with=split_labels(share_with),
+        title=title,
+        capsule=described(scope, workspace, project, domain, refs, verified_by),
+    )
+    with options.connect() as memory:
+        added = memory.store.capsules.remember(memory.caller, draft, supersedes, force)
+        [capsule] = memory.store.facts.get_added(added)
+        amended = supersedes and memory.store.facts.get(memory.caller, supersedes).id == capsule.id
+    notify(added.notices)
+    if options.json:
+        print_json(with_notices(curation_shapes.capsule(capsule), added.notices))
+    else:
+        say(f"{'Amended' if amended else 'Added'} capsule {capsule.id}")
+
+
+@app.command
+def search(
+    query: Annotated[str, Parameter(help="Keywords, a question or raw error text.")],
+    /,
+    *,
+    limit: Limit = 5,
+    mode: Annotated[
+        Literal["hybrid", "bm25", "vector"], Parameter(help="bm25 is by keyword only.")
+    ] = "hybrid",
+    kind: Kind = None,
+    scope: Scope = None,
+    domain: Domain = None,
+    workspace: Annotated[str, Parameter(help="Favour this folder's capsules.")] = ".",
+    options: Options = DEFAULTS,
+) -> None:
+    """Find capsules. Treat what you find as a lead, and check it."""
+    with options.connect() as memory:
+        found = memory.store.capsules.search(
+            memory.caller,
+            query,
+            capsule_filter(kind, scope, domain),
+            limit=limit,
+            keywords_only=mode == "bm25",
+            workspace=workspace_name(workspace),
+        )
+        memory.record("kb_search", query, [hit.fact.id for hit in found.hits])
+    notify([*found.notices, *[_NO_VECTOR_MODE] * (mode == "vector")])
+    if options.json:
+        print_json(list(map(curation_shapes.capsule_hit, found.hits)))
+    else:
+        print_capsules([hit.fact for hit in found.hits], f"No capsule matches {quoted(query)}.")
+
+
+@app.command
+def get(
+    capsule_id: Annotated[str, Parameter(name="ID")], /, *, options: Options = DEFAULTS
+) -> None:
+    """Show a capsule in full."""
+    with options.connect() as memory:
+        capsule = memory.store.capsules.get(memory.caller, capsule_id)
+        memory.record("kb_get", told=[capsule.id])
+    if options.json:
+        print_json(curation_shapes.capsule(capsule))
+    else:
+        print_capsule(capsule)
+
+
+@app.command(name="list")
+def list_(
+    *,
+    limit: Limit = 20,
+    kind: Kind = None,
+    scope: Scope = None,
+    domain: Domain = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """List capsules, newest first. This does not keep them from decaying."""
+    with options.connect() as memory:
+        where = capsule_filter(kind, scope, domain)
+        newest = memory.store.capsules.newest(memory.caller, where, limit)
+    if options.json:
+        print_json(list(map(curation_shapes.capsule, newest)))
+    else:
+        print_capsules(newest, "No capsules; add one with 'aidememo kb remember'.")
+
+
+@app.command
+def curate(*, options: Options = DEFAULTS) -> None:
+    """Merge the capsules that say the same, and decay the unused ones."""
+    with options.connect() as memory, progress_bar() as progress:
+        done = memory.store.curation.apply(memory.caller, capsules=True, progress=progress)
+    report_pass(options, done)

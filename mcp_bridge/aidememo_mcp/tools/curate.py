@@ -1,9 +1,40 @@
 """aidememo_curate."""
 
-from aidememo_mcp.parameters import Arguments
-from aidememo_mcp.tool import Call, Reply, tool
+from aidememo_mcp import budget, curation_shapes
+from aidememo_mcp.parameters import Arguments, choice, count, text
+from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
+from aidememo_store.curation.values import Finding
+from aidememo_store.errors import InvalidInput
 
 
-@tool("To come.", read_only=False)
+def _vote(call: Call, args: Arguments) -> Json:
+    helpful = args.vote == "helpful"
+    fact = call.store.votes.cast(call.caller, args.fact_id, helpful, args.run_id, args.reason)
+    return {"id": fact.id, **curation_shapes.standing(fact)}
+
+
+def _report(call: Call, args: Arguments) -> Json:
+    report = call.store.curation.report(call.caller, args.limit)
+    reply = with_notices(curation_shapes.report(report), report.notices)
+    lists = {finding.value: reply[finding] for finding in reversed(Finding)}
+    return budget.fit(reply, lists, call.max_bytes)
+
+
+_ACTIONS = {"vote": Action(_vote, ("fact_id", "vote")), "report": Action(_report)}
+
+
+@tool(
+    "vote: say whether a fact that you relied on helped or misled; votes move it in search. "
+    "report: proven, harmful, duplicate, contradictory and unused facts; changes nothing.",
+    read_only=False,
+    action=choice(tuple(_ACTIONS), default="report"),
+    fact_id=text(aliases=("id",)),
+    vote=choice(("helpful", "harmful")),
+    run_id=text(),
+    reason=text(),
+    limit=count("For each list"),
+)
 def curate(call: Call, args: Arguments) -> Reply:
-    return {}
+    if args.action == "report" and args.vote:
+        raise InvalidInput("to vote, set action to vote")
+    return chosen(_ACTIONS, args).run(call, args)

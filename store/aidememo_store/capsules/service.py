@@ -82,7 +82,9 @@ class Capsules:
     def newest(self, caller: Caller, where: FactFilter = _ALL, limit: int = 20) -> list[Fact]:
         return self._facts.newest(caller, where._replace(capsules=True), limit)
 
-    def _amend(self, tx: Transaction, caller: Caller, old: Fact, new: Checked, draft: Draft) -> Added:
+    def _amend(
+        self, tx: Transaction, caller: Caller, old: Fact, new: Checked, draft: Draft
+    ) -> Added:
         edit = Edit(
             content=draft.content,
             fact_type=new.receipt.fact_type if draft.fact_type or new.kind != old.kind else None,

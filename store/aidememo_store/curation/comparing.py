@@ -62,7 +62,9 @@ class Comparison:
         for row in self._tx.rows(marked.where(mark_holds(), covered(self._scope, by_key=True))):
             num, digest, fact_type, kind = row[:4]
             circle, keys = (row[4], row[5], row[6]), Keys._make(row[7:])
-            self.members[num] = Member(num, digest, circle, fact_type, kind, keys, False, num in due)
+            self.members[num] = Member(
+                num, digest, circle, fact_type, kind, keys, False, num in due
+            )
 
     def _read_new(self, nums: Sequence[int]) -> None:
         stored = select(*facts.c["num", "digest", "fact_type", "kind", "content"], *_CIRCLE)
@@ -142,7 +144,11 @@ class Comparison:
         rows = self._tx.rows(stored, nums=listed({num for pair in chunk for num in pair}))
         texts = {num: Wording(content) for num, content in rows}
         for older, newer in chunk:
-            one, other, cosine = self.members[older], self.members[newer], self._cosine(older, newer)
+            one, other, cosine = (
+                self.members[older],
+                self.members[newer],
+                self._cosine(older, newer),
+            )
             is_close = (cosine or 0) >= self._at_least.contradiction
             if is_close and {one.kind, other.kind} == {"fact", "gotcha"}:
                 yield Pair(older, newer, Finding.CONTRADICTIONS, Difference.GOTCHA, cosine)

@@ -39,7 +39,7 @@ def select_unused(scope: Scope, now: int) -> Select[*tuple[Any, ...]]:
 
 
 def due(tx: Transaction, scope: Scope) -> list[int]:
-    nums = set(tx.column(select_unused(scope, tx.now).where(_STEPS < _LAST_STEP)))  # noqa: SIM300
+    nums = set(tx.column(select_unused(scope, tx.now).where(_STEPS < _LAST_STEP)))
     # By fact, because actors see different facts, and a pass may cover only the capsules.
     today = changes.c.seq == passes.c.num, changes.c.at > tx.now - DAY, passes.c.undone.is_(False)
     for decayed in tx.column(select(passes.c.decayed).where(*today)):

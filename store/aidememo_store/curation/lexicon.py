@@ -1,4 +1,4 @@
-"""The English that comparing two texts relies on. A word that is not here counts as a difference."""
+"""The English that comparing texts relies on. A word that is not here counts as a difference."""
 
 
 def _standing_for(groups: str) -> dict[str, str]:

@@ -55,6 +55,6 @@ def judge(
 def is_near_duplicate(
     one: Wording, other: Wording, cosine: float | None, at_least: Thresholds
 ) -> bool:
-    """Whether a new capsule is refused. One that corrects a number or names another thing is not."""
+    """Whether a new capsule is refused. One with another number or name is not."""
     is_close = overlap(one, other) >= _NEARLY_ALL_WORDS or (cosine or 0) >= at_least.refusal
     return is_close and difference(one, other) in (Difference.NONE, Difference.WORDING)

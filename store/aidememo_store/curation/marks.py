@@ -93,7 +93,9 @@ def due(tx: Transaction, scope: Scope) -> list[int]:
     return tx.column(select(facts.c.num).where(covered(scope), ~done.exists()))
 
 
-def save(tx: Transaction, compared: Sequence[Member], model: str, embedded: Collection[int]) -> None:
+def save(
+    tx: Transaction, compared: Sequence[Member], model: str, embedded: Collection[int]
+) -> None:
     again = listed(member.num for member in compared if not member.is_new)
     chosen = among(marks.c.fact_num, "nums")
     tx.run(update(marks).where(chosen).values(lost_a_pair=False), nums=again)

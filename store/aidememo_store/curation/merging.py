@@ -25,11 +25,12 @@ from aidememo_store.wiki.tables import sections
 
 
 def best_first(duplicates: Iterable[Fact]) -> list[Fact]:
-    """Votes stay with their fact, so the one with a record comes before all else."""
-    return sorted(
-        duplicates,
-        key=lambda f: (-f.helpful - f.harmful, -f.confidence, -f.created_at, -len(f.content), f.id),
-    )
+    def merit(fact: Fact) -> tuple[float, ...]:
+        # Sessions and votes stay with their fact, so they come before all else.
+        record = len(fact.sessions), fact.helpful + fact.harmful
+        return *record, fact.confidence, fact.created_at, len(fact.content)
+
+    return sorted(sorted(duplicates, key=lambda fact: fact.id), key=merit, reverse=True)
 
 
 def circle_of(fact: Fact) -> tuple[object, ...]:
@@ -75,6 +76,8 @@ class Safeguards:
             "titles": not _titles_agree(keeper.title, loser.title, body),
             "scopes": _reach(keeper) != _reach(loser),
             "metadata": loser.metadata not in (None, keeper.metadata),
+            # A superseded fact leaves its session's canvas and packets.
+            "sessions": not set(loser.sessions) <= set(keeper.sessions),
             # Totals count them as separate events.
             "dates": self._observed[keeper.num] != self._observed[loser.num],
         }

@@ -78,7 +78,9 @@ def _cells(values: Bytes, asking: Places, pool: Places) -> list[tuple[Places, Pl
 
     def nearest(places: Places, how_many: int) -> Places:
         distances = (-unit(values[block]) @ centres.T for block in _blocks(places))
-        return np.concatenate([d.argpartition(how_many - 1)[:, :how_many].copy() for d in distances])
+        return np.concatenate(
+            [d.argpartition(how_many - 1)[:, :how_many].copy() for d in distances]
+        )
 
     homes, visits = nearest(pool, 1)[:, 0], nearest(asking, min(_CELLS_SEARCHED, count))
     return [(asking[(visits == n).nonzero()[0]], pool[homes == n]) for n in range(count)]

@@ -94,7 +94,9 @@ class Curation:
             for fact in merge:
                 if why := "retired" if fact.retired else safeguards.protection(fact):
                     raise InvalidInput(f"fact {fact.id} is {why}, so no merge touches it")
-            return Pass([merge], num=passes.record(tx, caller, self._merge(tx, caller, [merge]), ()))
+            return Pass(
+                [merge], num=passes.record(tx, caller, self._merge(tx, caller, [merge]), ())
+            )
 
     def undo(self, caller: Caller, num: int | None = None) -> Undone:
         """Take back a whole pass, by default the caller's latest: all of it, or none."""

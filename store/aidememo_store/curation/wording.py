@@ -151,7 +151,9 @@ def _restates_a_number(one: Wording, other: Wording) -> bool:
     """One amount has changed. Several, a date or a label more likely mean another event."""
     if len(one.numbers) != len(other.numbers):
         return False
-    changed = [ours for ours, theirs in zip(one.numbers, other.numbers, strict=True) if ours != theirs]
+    changed = [
+        ours for ours, theirs in zip(one.numbers, other.numbers, strict=True) if ours != theirs
+    ]
     if len(changed) > 1 or _DATE.match(changed[0]):
         return False
     place = [word.replace(",", "") for word in one.words].index(changed[0])

@@ -1,0 +1,56 @@
+"""Capsules."""
+
+from collections.abc import Sequence
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.text import one_line
+from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
+from aidememo_tui.cli.views.cells import listed_id
+from aidememo_tui.cli.views.facts import content_cell
+
+_COLUMNS = (
+    Column("ID", "id"),
+    Column("Kind"),
+    Column("Capsule", wraps=True),
+    Column("Domains", "muted", from_width=100),
+    Column("Source", "muted", from_width=120),
+)
+
+
+def print_capsules(capsules: Sequence[Fact], when_empty: str) -> None:
+    rows = [
+        (
+            listed_id(capsule.id),
+            capsule.kind or "",
+            f"{capsule.title}: {one_line(capsule.content, 200)}",
+            ", ".join((capsule.capsule or {}).get("domains", ())),
+            capsule.source or "",
+        )
+        for capsule in capsules
+    ]
+    print_table(_COLUMNS, rows, when_empty)
+
+
+def print_capsule(capsule: Fact) -> None:
+    parts, votes = capsule.capsule or {}, f"{capsule.helpful} helpful, {capsule.harmful} harmful"
+    print_fields(
+        {
+            "ID": Styled(capsule.id, "id"),
+            "Title": Styled(capsule.title or "", "heading"),
+            "Body": content_cell(capsule),
+            "Kind": capsule.kind,
+            "Scope": parts.get("scope"),
+            "Workspace": parts.get("workspace"),
+            "Project": parts.get("project"),
+            "Domains": ", ".join(parts.get("domains", ())),
+            "Tags": ", ".join(capsule.tags),
+            "Source": capsule.source,
+            "Refs": ", ".join(parts.get("refs", ())),
+            "Verified by": parts.get("verified_by"),
+            "Visibility": capsule.visibility.value,
+            "Confidence": f"{capsule.confidence:.2f}",
+            "Votes": votes if capsule.helpful or capsule.harmful else None,
+            "Decay": f"{capsule.decay / 10:.1f}" if capsule.decay else None,
+            "Superseded by": capsule.superseded_by,
+        }
+    )
