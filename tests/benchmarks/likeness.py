@@ -86,7 +86,7 @@ def scores(pairs, right, rule, at_least):
 
 
 def best_threshold(pairs, right, rule, beta, floor):
-        def f_score(cosine):
+    def f_score(cosine):
         precision, recall = scores(pairs, right, rule, Thresholds(cosine, cosine, cosine))
         return precision * recall / (beta**2 * precision + recall)
 
