@@ -25,7 +25,6 @@ SPELLED_OUT = {
     "cannot": "can not",
     "won't": "will not",
     "it's": "it is",
-    "&": "and",
     "the": "",
 }
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from aidememo_store.curation.values import Difference, Finding
 from aidememo_store.curation.wording import OPENING, Wording, difference, overlap
 
-_NEARLY_ALL_WORDS = 0.9
+_MOST_WORDS, _NEARLY_ALL_WORDS = 0.5, 0.9
 _AT_ODDS = {
     Difference.NUMBER,
     Difference.UNIT,
@@ -43,6 +43,7 @@ def judge(
     same_subject = bool(one.subject) and one.subject == other.subject
     if differs in _AT_ODDS:
         is_close = (cosine or 0) >= at_least.contradiction
+        is_close = is_close and overlap(one.subject, other.subject) >= _MOST_WORDS
         if is_close or same_subject or one.template == other.template:
             return Finding.CONTRADICTIONS, differs
     elif differs is Difference.WORDING:
@@ -56,5 +57,7 @@ def is_near_duplicate(
     one: Wording, other: Wording, cosine: float | None, at_least: Thresholds
 ) -> bool:
     """Whether a new capsule is refused. One with another number or name is not."""
-    is_close = overlap(one, other) >= _NEARLY_ALL_WORDS or (cosine or 0) >= at_least.refusal
+    is_close = (
+        overlap(one.bare, other.bare) >= _NEARLY_ALL_WORDS or (cosine or 0) >= at_least.refusal
+    )
     return is_close and difference(one, other) in (Difference.NONE, Difference.WORDING)

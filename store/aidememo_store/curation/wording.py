@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from aidememo_store.curation import lexicon
@@ -9,6 +10,7 @@ from aidememo_store.curation.values import Difference
 from aidememo_store.search.analyzer import STOP_WORDS, stem
 
 OPENING = 50
+_REMEMBERED = 30_000
 
 # Quoted text stays whole, and so does indentation, which is syntax in some languages.
 _CHUNK = re.compile(r"""```[\s\S]*?```|`[^`\n]+`\S*|"[^"\n]*"\S*|(?<=\n)[ \t]+|\n|\S+""")
@@ -21,10 +23,10 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PLAIN = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 _OPPOSED = {frozenset(map(stem, pair)) for pair in lexicon.OPPOSITES}
 _POLAR = frozenset().union(*_OPPOSED)
-_WEIGHTLESS = STOP_WORDS | {"always", "longer", "must", "\n", "."}
+_WEIGHTLESS = STOP_WORDS | {"always", "longer", "must"}
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=_REMEMBERED)
 def _spelled(chunk: str, starts_sentence: bool) -> tuple[str, ...]:
     # A comma stays: "the logs, which are old" are not "the logs which are old".
     if _ENDS_A_CLAUSE.search(chunk):
@@ -50,10 +52,14 @@ def _is_number(word: str) -> bool:
     return word[-1].isdigit() and _NUMBER.fullmatch(word) is not None
 
 
-@lru_cache(maxsize=100_000)
+def _is_quantity(word: str) -> bool:
+    return _is_number(word) or word.lower() in lexicon.UNITS
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _root(word: str) -> str:
     """Empty for a word that carries no weight."""
-    lower = word.lower().replace(",", "").strip(":;()").removesuffix("'s")
+    lower = word.lower().replace(",", "")
     return "" if lower in _WEIGHTLESS and lower not in _POLAR else stem(lower)
 
 
@@ -77,36 +83,40 @@ class Wording:
         """In order, and changed only in ways that are known to be harmless."""
 
     @cached_property
+    def bare(self) -> list[str]:
+        """Without the punctuation around and between them."""
+        stripped = (word.strip(":;,()").removesuffix("'s") for word in self.words)
+        return [word for word in stripped if word.strip() not in ("", ".")]
+
+    @cached_property
     def roots(self) -> list[str]:
-        return [root for word in self.words if (root := _root(word))]
+        return [root for word in self.bare if (root := _root(word))]
 
     @cached_property
     def numbers(self) -> list[str]:
-        return [word.replace(",", "") for word in self.words if _is_number(word)]
+        return [word.replace(",", "") for word in self.bare if _is_number(word)]
 
     @cached_property
     def units(self) -> set[str]:
-        return {word for word in self.words if word.lower() in lexicon.UNITS}
+        return {word for word in self.bare if word.lower() in lexicon.UNITS}
 
     @cached_property
     def negations(self) -> int:
-        return sum(word.lower() in lexicon.NEGATIONS for word in self.words)
+        return sum(word.lower() in lexicon.NEGATIONS for word in self.bare)
 
     @cached_property
     def names(self) -> set[str]:
         """Identifiers as they are, and capitalised words in lower case."""
         return set(_CODE.findall(self._text)) | {
             word.lower() if word[1:].islower() and word.isalpha() else word
-            for word in (word.strip(":;,()").removesuffix("'s") for word in self.words)
-            if word.strip() not in ("", ".")
-            and not (_is_number(word) or word.lower() in lexicon.UNITS)
-            and not (word.islower() and _PLAIN.fullmatch(word))
+            for word in self.bare
+            if not (_is_quantity(word) or (word.islower() and _PLAIN.fullmatch(word)))
         }
 
     @cached_property
     def template(self) -> list[str]:
         """Equal for texts that differ only in their quantities."""
-        return [w for w in self.words if not (_is_number(w) or w.lower() in lexicon.UNITS)]
+        return [word.lower() for word in self.bare if not _is_quantity(word)]
 
     @cached_property
     def subject(self) -> list[str]:
@@ -122,7 +132,7 @@ def difference(one: Wording, other: Wording) -> Difference:
         return Difference.NAME
     if sorted(one.numbers) != sorted(other.numbers):
         return Difference.NUMBER if _restates_a_number(one, other) else Difference.NAME
-    if one.units != other.units and one.template == other.template:
+    if one.units and other.units and one.units != other.units and one.template == other.template:
         return Difference.UNIT
     if one.negations != other.negations:
         return Difference.NEGATION
@@ -137,14 +147,14 @@ def difference(one: Wording, other: Wording) -> Difference:
     return Difference.WORDING
 
 
-def overlap(one: Wording, other: Wording) -> float:
-    """The Jaccard index of their sets of words."""
-    ours, theirs = ({word.casefold() for word in text.words} for text in (one, other))
+def overlap(one: Iterable[str], other: Iterable[str]) -> float:
+    """The Jaccard index of two sets of words."""
+    ours, theirs = ({word.casefold() for word in words} for words in (one, other))
     return len(ours & theirs) / max(len(ours | theirs), 1)
 
 
 def _known_to(text: Wording) -> set[str]:
-    return text.names.union(text.words)
+    return text.names.union(text.bare)
 
 
 def _restates_a_number(one: Wording, other: Wording) -> bool:
@@ -156,14 +166,15 @@ def _restates_a_number(one: Wording, other: Wording) -> bool:
     ]
     if len(changed) > 1 or _DATE.match(changed[0]):
         return False
-    place = [word.replace(",", "") for word in one.words].index(changed[0])
-    return place == 0 or one.words[place - 1].lower() not in lexicon.LABELS
+    place = [word.replace(",", "") for word in one.bare].index(changed[0])
+    return place == 0 or one.bare[place - 1].lower() not in lexicon.LABELS
 
 
 def _are_opposed(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     is_prefixed = len(short) > 3 and any(
-        stem(long.removeprefix(prefix)) == short for prefix in lexicon.NEGATING_PREFIXES
+        long.startswith(prefix) and stem(long.removeprefix(prefix)) == short
+        for prefix in lexicon.NEGATING_PREFIXES
     )
     return is_prefixed or frozenset((one, other)) in _OPPOSED
 

@@ -129,7 +129,9 @@ def test_search_keeps_to_capsules_filters_them_and_favours_a_workspace(store, ag
     here = {"workspace": "/shop", "scope": "workspace", "domains": ["dns-infra"]}
     there = {"workspace": "/blog", "domains": ["dns"]}
     ours, _ = remember(store, agent, "Ours", "DNS was slow", kind="gotcha", capsule=here)
-    theirs, _ = remember(store, agent, "Theirs", "DNS was slow", kind="gotcha", capsule=there)
+    theirs, _ = remember(
+        store, agent, "Theirs", "DNS was slow", force=True, kind="gotcha", capsule=there
+    )
 
     def found(kind=None, scope=None, domain=None, **options):
         where = capsule_filter(kind, scope, domain)

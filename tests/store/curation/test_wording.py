@@ -43,6 +43,7 @@ def test_only_the_calibrated_model_gets_its_thresholds(model_folder):
     [
         ("Call save! first", "Call save first"),
         ("Delete the logs, which are old", "Delete the logs which are old"),
+        ("Filter with a & b", "Filter with a and b"),
         ("Do not. Retry", "Do not retry"),
         ("Use\n  a:\n    b: 1", "Use\n  a:\n  b: 1"),
         ("Run\n```\necho the  one\n```", "Run\n```\necho 1\n```"),
@@ -56,6 +57,11 @@ def test_only_the_calibrated_model_gets_its_thresholds(model_folder):
 )
 def test_small_things_that_matter_are_differences(one, other):
     assert differs(one, other) is not Difference.NONE
+
+
+def test_brackets_hide_no_number_and_make_no_negation():
+    assert differs("Raise the cap (16)", "Raise the cap (32)") is Difference.NUMBER
+    assert differs("Bumped it (no changes)", "Bumped it, no changes") is Difference.WORDING
 
 
 TOKENS = [
