@@ -152,11 +152,12 @@ class Comparison:
             is_close = (cosine or 0) >= self._at_least.contradiction
             if is_close and {one.kind, other.kind} == {"fact", "gotcha"}:
                 yield Pair(older, newer, Finding.CONTRADICTIONS, Difference.GOTCHA, cosine)
-            elif one.fact_type == other.fact_type:
-                finding, differs = judge(texts[older], texts[newer], cosine, self._at_least)
-                is_logged = differs is Difference.NUMBER and self.in_series & {older, newer}
-                if finding and not is_logged:
-                    yield Pair(older, newer, finding, differs, cosine)
+                continue
+            finding, differs = judge(texts[older], texts[newer], cosine, self._at_least)
+            is_logged = differs is Difference.NUMBER and self.in_series & {older, newer}
+            may_pair = one.fact_type == other.fact_type or differs is Difference.NEGATION
+            if finding and may_pair and not is_logged:
+                yield Pair(older, newer, finding, differs, cosine)
 
     def _cosine(self, older: int, newer: int) -> float | None:
         if older not in self.embedded or newer not in self.embedded:

@@ -23,7 +23,7 @@ class Thresholds(NamedTuple):
     contradiction: float
 
 
-CALIBRATED = Thresholds(candidate=0.80, refusal=0.91, contradiction=0.83)
+CALIBRATED = Thresholds(candidate=0.80, refusal=0.91, contradiction=0.86)
 # Some models put even unrelated texts at 0.8.
 CAUTIOUS = Thresholds(candidate=0.92, refusal=0.95, contradiction=0.85)
 

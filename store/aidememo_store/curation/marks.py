@@ -53,8 +53,10 @@ class Pair(NamedTuple):
 
 
 def keys_of(circle: Circle, fact_type: str, text: Wording) -> Keys:
-    parts = text.words, text.subject, text.template, text.opening
-    hashes = (blake2b(repr((circle, fact_type, p)).encode(), digest_size=8) for p in parts)
+    # A negation may change the inferred type, so the subject's key leaves that out.
+    words, template, opening = ((fact_type, p) for p in (text.words, text.template, text.opening))
+    parts = words, text.subject, template, opening
+    hashes = (blake2b(repr((circle, part)).encode(), digest_size=8) for part in parts)
     return Keys._make(int.from_bytes(one.digest(), signed=True) for one in hashes)
 
 

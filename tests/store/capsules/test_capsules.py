@@ -126,7 +126,7 @@ def test_a_capsule_supersedes_an_ordinary_fact_as_usual(store, agent):
 
 def test_search_keeps_to_capsules_filters_them_and_favours_a_workspace(store, agent):
     add(store, agent, "DNS was slow")
-    here = {"workspace": "/shop", "scope": "workspace", "domains": ["dns-infra"]}
+    here = {"workspace": "/shop", "scope": "workspace", "domains": ["dnssec"]}
     there = {"workspace": "/blog", "domains": ["dns"]}
     ours, _ = remember(store, agent, "Ours", "DNS was slow", kind="gotcha", capsule=here)
     theirs, _ = remember(

@@ -78,6 +78,12 @@ def test_a_fact_is_compared_again_once_it_has_a_vector(store, agent, request):
         assert with_model.curation.compare(agent).facts == 0
 
 
+def test_a_negation_is_found_though_it_changed_the_inferred_type(store, agent):
+    ids = [add(store, agent, f"{how} migrations in a deploy") for how in ("Run", "Do not run")]
+    assert len({fact.fact_type for fact in store.facts.get_many(agent, ids)}) == 2
+    assert pairs(store, agent, Finding.CONTRADICTIONS) == [set(ids)]
+
+
 def test_a_growing_series_stops_being_a_contradiction(store, agent):
     notes(store, agent, *(f"The import took {n} minutes" for n in (10, 11)))
     assert len(pairs(store, agent, Finding.CONTRADICTIONS)) == 1
