@@ -79,5 +79,5 @@ def undo(
     if options.json:
         print_json(curation_shapes.undone(undone))
     else:
-        restored = plural(len(undone.restored), "merged fact")
-        say(f"Took back pass {undone.num}: {restored} and the decay of {undone.refreshed:,}")
+        count = plural(len(undone.restored) + undone.refreshed, "fact")
+        say(f"Took back pass {undone.num} ({count})")

@@ -70,7 +70,6 @@ def _nearby(
     cosines: dict[int, float] = {}
     if rivals and (model := meaning.at_hand()):
         nums = [rival.num for rival in rivals]
-        meaning.top_up(nums)
         [ours] = model.embed([titled(new.title, new.content)])
         for _, num, vector in vectors.of_facts(tx, new.writer.view, meaning.model_name, nums):
             cosines[num] = float(unit(np.frombuffer(vector, np.int8)[None])[0] @ ours)

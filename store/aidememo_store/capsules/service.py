@@ -3,12 +3,15 @@
 from dataclasses import replace
 from typing import cast
 
+from sqlalchemy import select
+
 from aidememo_store.caller import Caller
 from aidememo_store.capsules.clashes import refuse_repeat, rivals_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.drafts import Checked, Checker
+from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import Added, Capsule, Draft, Edit, Fact, FactFilter
@@ -37,9 +40,7 @@ class Capsules:
         if not (draft.title and draft.title.strip()):
             raise InvalidInput("a capsule needs a title")
         draft, notices = _clamped(draft)
-        if not force and self._facts.count(caller, FactFilter(capsules=True)):
-            # Loaded now, so that other writers do not wait for it.
-            self._meaning.at_hand()
+        self._get_ready(caller)
         with self._db.write() as tx:
             old = self._facts.get(caller, supersedes) if supersedes else None
             amended = old if old and old.title else None
@@ -55,7 +56,9 @@ class Capsules:
             else:
                 draft = replace(draft, capsule=_DEFAULTS | _given(draft))
                 added = self._facts.add(caller, draft, supersedes)
-            added.notices += notices + _advice(self._facts.get_added(added)[0])
+            [capsule] = self._facts.get_added(added)
+            self._meaning.top_up([capsule.num])
+            added.notices += notices + _advice(capsule)
             return added
 
     def search(
@@ -81,6 +84,14 @@ class Capsules:
 
     def newest(self, caller: Caller, where: FactFilter = _ALL, limit: int = 20) -> list[Fact]:
         return self._facts.newest(caller, where._replace(capsules=True), limit)
+
+    def _get_ready(self, caller: Caller) -> None:
+        """Load the model and embed what is behind now, so that other writers do not wait for it."""
+        if self._meaning.at_hand():
+            with self._db.read() as tx:
+                scope = resolve_filter(tx, caller.view.own, FactFilter(capsules=True))
+                nums = tx.column(select(facts.c.num).where(condition(scope)))
+            self._meaning.top_up(nums)
 
     def _amend(
         self, tx: Transaction, caller: Caller, old: Fact, new: Checked, draft: Draft

@@ -66,6 +66,15 @@ def test_a_paraphrase_of_what_another_process_just_added_is_refused(model, store
         )
 
 
+def test_a_capsule_is_found_by_meaning_at_once_and_an_imported_one_refuses_too(model, store, agent):
+    imported = add(store, agent, "The cache is cleared on every deploy", title="Cache on deploy")
+    with pytest.raises(InvalidInput, match=imported):
+        remember(store, agent, "Deploys and the cache", "Each deploy clears the cache")
+    first, _ = remember(store, agent, "Disk", "The database ran out of disk space overnight")
+    with Store(store.location) as later:
+        assert later.capsules.search(agent, "storage was full").hits[0].fact.id == first
+
+
 def test_a_correction_is_let_in_with_a_notice(model, store, agent):
     first, _ = remember(store, agent, "Pool size", "The worker pool is capped at 16 connections")
     _, notices = remember(store, agent, "Pool cap", "The worker pool is capped at 32 connections")
