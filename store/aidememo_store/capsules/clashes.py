@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import select
 
+from aidememo_store.capsules.values import DEFAULT_KIND
 from aidememo_store.curation.likeness import is_near_duplicate, judge, thresholds_for
 from aidememo_store.curation.neighbours import unit
 from aidememo_store.curation.wording import Wording
@@ -55,7 +56,8 @@ def refuse_repeat(
     body, at_least, notices = Wording(new.content), thresholds_for(meaning.model_name), []
     for rival, cosine in _nearby(tx, meaning, new, rivals, at_least.candidate):
         other, named = Wording(rival.content), f"capsule {rival.id}, {quoted(rival.title)}"
-        if rival.kind == new.kind and is_near_duplicate(body, other, cosine, at_least):
+        is_same_kind = (rival.kind or DEFAULT_KIND) == new.kind
+        if is_same_kind and is_near_duplicate(body, other, cosine, at_least):
             raise InvalidInput(f"this repeats {named}; {_WAYS_OUT}")
         finding, differs = judge(body, other, cosine, at_least)
         if finding:

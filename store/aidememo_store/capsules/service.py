@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from aidememo_store.caller import Caller
 from aidememo_store.capsules.clashes import refuse_repeat, rivals_of
+from aidememo_store.capsules.values import DEFAULT_KIND
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
@@ -20,7 +21,6 @@ from aidememo_store.meaning.service import Meaning
 from aidememo_store.search.service import Search
 from aidememo_store.search.values import Found
 
-_DEFAULT_KIND = "fact"
 _DEFAULTS = Capsule(scope="universal")
 _ALL = FactFilter()
 
@@ -44,7 +44,7 @@ class Capsules:
         with self._db.write() as tx:
             old = self._facts.get(caller, supersedes) if supersedes else None
             amended = old if old and old.title else None
-            kind = draft.kind or (amended and amended.kind) or _DEFAULT_KIND
+            kind = draft.kind or (amended and amended.kind) or DEFAULT_KIND
             new = Checker(tx, caller).draft(draft := replace(draft, kind=kind))
             if amended:
                 _take_the_place_of(amended, new, draft)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from aidememo_store.facts.values import Capsule, FactFilter
 
+DEFAULT_KIND = "fact"
+
 Labels = str | Sequence[str]
 """Each text may hold several, with commas."""
 
