@@ -19,6 +19,7 @@ from aidememo_store.times import Clock, system_clock
 if TYPE_CHECKING:
     from aidememo_store.activity.service import Activity
     from aidememo_store.aggregate.service import Aggregates
+    from aidememo_store.capsules.service import Capsules
     from aidememo_store.curation.service import Curation
     from aidememo_store.digests.service import Digests
     from aidememo_store.exchange.branches import Branches
@@ -239,6 +240,12 @@ class Store:
         from aidememo_store.publishing.service import Publishing
 
         return Publishing(self._db, self.facts)
+
+    @cached_property
+    def capsules(self) -> "Capsules":
+        from aidememo_store.capsules.service import Capsules
+
+        return Capsules(self._db, self.facts, self.search, self.meaning)
 
     @cached_property
     def curation(self) -> "Curation":

@@ -119,6 +119,39 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person", "alias"),
     )
     op.create_table(
+        "am_curation_marks",
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("digest", Int64(), nullable=False),
+        sa.Column("fact_type", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=True),
+        sa.Column("model", TEXT, nullable=True),
+        sa.Column("lost_a_pair", sa.Boolean(), nullable=False),
+        sa.Column("words", Int64(), nullable=False),
+        sa.Column("subject", Int64(), nullable=False),
+        sa.Column("template", Int64(), nullable=False),
+        sa.Column("opening", Int64(), nullable=False),
+        sa.PrimaryKeyConstraint("fact_num"),
+    )
+    op.create_table(
+        "am_curation_pairs",
+        sa.Column("older", Int64(), nullable=False),
+        sa.Column("newer", Int64(), nullable=False),
+        sa.Column("finding", TEXT, nullable=False),
+        sa.Column("difference", TEXT, nullable=False),
+        sa.Column("cosine", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("older", "newer"),
+    )
+    op.create_index("ix_am_curation_pairs_newer", "am_curation_pairs", ["newer"])
+    op.create_table(
+        "am_curation_passes",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("undone", sa.Boolean(), nullable=False),
+        sa.Column("merges", TEXT, nullable=False),
+        sa.Column("decayed", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_table(
         "am_days",
         sa.Column("source_id", TEXT, nullable=False),
         sa.Column("date", TEXT, nullable=False),
@@ -539,6 +572,17 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("fact_num"),
     )
+    op.create_table(
+        "am_dismissals",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("fact_num", Int64(), nullable=False),
+        sa.Column("finding", TEXT, nullable=False),
+        sa.Column("other_id", TEXT, nullable=False),
+        sa.Column("state", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("ix_am_dismissals_fact_num", "am_dismissals", ["fact_num"])
     op.create_table(
         "am_entity_names",
         sa.Column("key", TEXT, nullable=False),
