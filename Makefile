@@ -25,6 +25,10 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl
 	$(BIN)/python -m tests.benchmarks.startup
 	$(BIN)/python -m tests.benchmarks.load
 	$(BIN)/python -m tests.benchmarks.replica
+	$(BIN)/python -m tests.benchmarks.digests
+	$(BIN)/python -m tests.benchmarks.curation
+	$(BIN)/python -m tests.benchmarks.likeness
+	$(BIN)/python -m tests.benchmarks.learning
 	$(BIN)/python -m tests.benchmarks.known_item
 	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
 

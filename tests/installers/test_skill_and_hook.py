@@ -53,7 +53,7 @@ def test_the_skill_names_real_tools_arguments_and_commands(cli, monkeypatch):
     guide, reference = ((SKILL / name).read_text() for name in FILES)
     assert set(re.findall(r"aidememo_\w+", guide + reference)) <= set(TOOLS)
     rows = re.findall(r"^\| `(aidememo_\w+)` \| (.+) \|$", reference, re.MULTILINE)
-    assert len(rows) == 11
+    assert len(rows) == 14
     for name, arguments in rows:
         assert set(re.findall(r"\w+", arguments)) <= set(TOOLS[name].parameters)
     monkeypatch.setenv("AIDEMEMO_ACTOR_ID", "pi")

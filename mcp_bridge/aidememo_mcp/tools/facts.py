@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import cast
 
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import (
@@ -21,9 +22,10 @@ from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, tool, with_notices
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Added, Draft, Receipt
+from aidememo_store.facts.values import Added, Capsule, Draft, Receipt
 
 _PREVIEW = 400
+_CAPSULE = tuple(Capsule.__annotations__)
 _RECEIPT_LISTS = "entity_name_alternatives", "auto_created_entities", "facts"
 
 DRAFT = {
@@ -40,12 +42,17 @@ DRAFT = {
     "kind": text("Such as strategy, recipe, gotcha"),
     "user_id": text("Whom it is about", aliases=("user",)),
     "metadata": mapping(listed=False),
+    "title": text("Makes it a capsule: verified, reusable knowledge"),
+    "domains": texts("A capsule's subjects"),
+    "refs": texts(listed=False),
+    **dict.fromkeys(("scope", "workspace", "project", "verified_by"), text(listed=False)),
 }
 # The same fields, which the batch tool does not describe a second time.
 ITEM = IDENTITY | {
     name: replace(field, schema={k: v for k, v in field.schema.items() if k != "description"})
     for name, field in DRAFT.items()
 }
+ITEM["title"] = text(listed=False)
 
 
 @tool(
@@ -53,6 +60,7 @@ ITEM = IDENTITY | {
     read_only=False,
     dedup_check=flag(default=True, listed=False),
     supersedes=text("Id of the fact that this replaces"),
+    force=flag(listed=False),
     **DRAFT,
 )
 def fact_add(call: Call, args: Arguments) -> Reply:
@@ -103,6 +111,10 @@ def fact_get(call: Call, args: Arguments) -> Reply:
 
 
 def add_one(call: Call, args: Arguments) -> Added:
+    if args.title:
+        return call.store.capsules.remember(
+            _writer(call, args), _draft(args), args.supersedes, args.force
+        )
     alone = call.store.settings.one_decision_per_entity()
     return call.store.facts.add(_writer(call, args), _draft(args), args.supersedes, alone=alone)
 
@@ -124,6 +136,8 @@ def add_items(
     for place, draft in enumerate(drafts):
         draft.session_id = draft.session_id or session_id
         try:
+            if draft.title:
+                raise InvalidInput("a capsule is checked against the others, so add it on its own")
             worker = worker_on(draft.session_id, draft.source_id or source_id)
         except StoreError as error:
             raise type(error)(f"items[{place}]: {error}") from None
@@ -155,6 +169,8 @@ def _draft(args: Arguments) -> Draft:
         args.visibility,
         args.shared_with,
         args.metadata,
+        args.title,
+        cast(Capsule, {name: v for name in _CAPSULE if (v := getattr(args, name))}),
     )
 
 

@@ -38,6 +38,7 @@ def learned_list(lines: list[str]) -> Json:
     preview_chars=count(default=160, listed=False),
     max_chars=count(),
     bm25_only=flag(listed=False),
+    no_global=FILTERS["no_global"],
 )
 def context(call: Call, args: Arguments) -> Reply:
     known = call.store.recall.context(

@@ -16,7 +16,7 @@ from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import Added, Capsule, Draft, Edit, Fact, FactFilter
-from aidememo_store.learning.votes import Votes
+from aidememo_store.learning.tally import reset_votes
 from aidememo_store.meaning.service import Meaning
 from aidememo_store.search.service import Search
 from aidememo_store.search.values import Found
@@ -111,7 +111,7 @@ class Capsules:
         fact, notices = self._facts.edit(caller, old.id, edit)
         # The votes were on what it said, so saying it again does not clear them.
         if fact.content != old.content:
-            Votes(self._db, self._facts).reset(replace(caller, source_id=old.source_id), old.id)
+            reset_votes(tx, caller, old)
         if fact.revision != old.revision:
             tx.update(facts, old.num, decay=None)
         return Added([replace(new.receipt, id=old.id, fact_type=fact.fact_type)], notices=notices)

@@ -75,6 +75,11 @@ def cast_vote(
     recount(tx, fact.num)
 
 
+def reset_votes(tx: Transaction, caller: Caller, fact: Fact) -> None:
+    if fact.helpful or fact.harmful:
+        cast_vote(tx, caller, fact, RESET, (0, 0))
+
+
 def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:
     tx.run(_withdrawal(), **row)
     tx.insert(votes, **row)

@@ -10,7 +10,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Fact
 from aidememo_store.learning.run_rows import find_run
 from aidememo_store.learning.tables import votes
-from aidememo_store.learning.tally import RESET, cast_vote, since_reset
+from aidememo_store.learning.tally import cast_vote, reset_votes, since_reset
 from aidememo_store.learning.values import REASON_LENGTH, Vote
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor
@@ -45,12 +45,9 @@ class Votes:
 
     def reset(self, caller: Caller, fact_id: str) -> Fact:
         """Start again from no votes, as after a correction. The earlier ones stay in exports."""
+        caller.require_operator("resetting a fact's votes")
         with self._db.write() as tx:
-            fact = self._facts.get(caller, fact_id)
-            if fact.title is None or fact.source_id != caller.source_id:
-                caller.require_operator("resetting a fact's votes")
-            if fact.helpful or fact.harmful:
-                cast_vote(tx, caller, fact, RESET, (0, 0))
+            reset_votes(tx, caller, fact := self._facts.get(caller, fact_id))
             return self._facts.get(caller, fact.id)
 
     def on(self, caller: Caller, fact_id: str, limit: int = 50) -> list[Vote]:

@@ -4,11 +4,14 @@ from dataclasses import replace
 import pytest
 
 from aidememo_store.caller import Caller
+from aidememo_store.curation.values import Finding
+from aidememo_store.digests.values import Report
 from aidememo_store.facts.values import Edit
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.learning.values import Ending
 from aidememo_store.review.values import Queue
 from aidememo_store.store import Store
+from aidememo_store.tracking.values import FeatureChange, ProgressChange
 from tests.original import OriginalFile
 from tests.support import add, exported, imported
 
@@ -76,6 +79,13 @@ def full(store, agent, person, clock, tmp_path):
     add(store, agent, "Asked for", visibility="global")
     add(store, replace(person, source_id="shop"), "For all", visibility="global")
     store.publishing.set_reads_global(person, "blog", False)
+    named = store.checkpoints.create(agent, "login", ProgressChange(summary="Begun")).session.id
+    store.features.create(agent, "sso", FeatureChange(description="Single sign-on"), named)
+    for _ in range(3):
+        store.digests.record(agent, Report("approval", tool="Bash"), from_hook=True)
+    [pattern] = store.digests.history(agent).patterns()
+    store.digests.give_feedback(person, pattern.id, accept=False)
+    store.curation.dismiss(person, Finding.PROMOTED, [secret])
     (wiki := tmp_path / "wiki").mkdir()
     (wiki / "Queue.md").write_text("## Size\n\nIt holds 10 jobs in [[Redis]]\n")
     store.wiki.ingest(agent, wiki)

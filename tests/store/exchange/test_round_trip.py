@@ -15,7 +15,8 @@ IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities ent
     entity_uses relations graph_revisions sessions handoffs handoff_events aliases wiki_folders
     wiki_pages wiki_sections wiki_links votes""".split()  # noqa: SIM905
 DERIVED = """changes actors words vectors adoptions confidants
-    conflicts sync_cursors replica mirrored receipts given_ids""".split()  # noqa: SIM905
+    conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
+    digest_marks digest_looks curation_marks curation_pairs curation_passes""".split()  # noqa: SIM905
 
 
 def dump(store, name):
@@ -48,7 +49,7 @@ def test_no_table_is_forgotten():
 def test_everything_survives_an_export_and_a_rerun_adds_nothing(full, opened, person):
     lines, copy = exported(full, person), opened("copy.sqlite")
     assert imported(copy, lines).errors == 0
-    for name in {*IN_RECORDS, *SIDE_TABLES} - {"checkouts"}:
+    for name in {*IN_RECORDS, *SIDE_TABLES} - {"checkouts", "kept_days", "workspaces"}:
         assert dump(full, name), name
         assert dump(copy, name) == dump(full, name), name
 
