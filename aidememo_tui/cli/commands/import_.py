@@ -7,33 +7,63 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_store.errors import InvalidInput
+from aidememo_store.importers.formats import FORMATS, Request, import_from
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.imports import report_import
 
 app = App(
     name="import",
-    help_epilogue=examples("import memory.jsonl", "import ../old/_meta/wiki.sqlite"),
+    help_epilogue=examples(
+        "import memory.jsonl", "import ../old/_meta/wiki.sqlite", "import --from aegis --dry-run"
+    ),
 )
 
 Source = Annotated[
     Path | None,
     Parameter(
-        help="An export, an AideMemo store, or the MCP memory server's file. Default: stdin.",
+        help="An export, an AideMemo store, or the MCP memory server's file. Default: stdin, or "
+        "with --from, where that tool keeps its data.",
         allow_leading_hyphen=True,
     ),
+]
+Tool = Annotated[
+    str | None,
+    Parameter(name="--from", metavar="FORMAT", help=f"Another tool's data: {', '.join(FORMATS)}."),
 ]
 
 
 @app.default
-def import_(path: Source = None, /, *, options: Options = DEFAULTS) -> None:
-    from_stdin = path is None or str(path) == "-"
+def import_(
+    path: Source = None,
+    /,
+    *,
+    tool: Tool = None,
+    dry_run: Annotated[bool, Parameter(help="Report what would happen; store nothing.")] = False,
+    as_global: Annotated[
+        bool, Parameter(help="Give Aegis's global memories to every source. Needs --operator.")
+    ] = False,
+    owner: Annotated[
+        str | None, Parameter(metavar="ACTOR", help="Gets Aegis's private memories of no agent.")
+    ] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    if tool is None and (as_global or owner):
+        raise InvalidInput("--as-global and --owner go with --from aegis")
+    from_stdin = str(path) == "-" or (path is None and tool is None)
     if from_stdin and sys.stdin.isatty():
         raise InvalidInput("name the file to import, or pipe it in")
     with options.connect() as memory, progress_bar() as progress:
         exchange, caller = memory.store.exchange, memory.caller
-        if path and not from_stdin:
-            report = exchange.import_file(caller, path.expanduser(), progress)
+        if tool is not None:
+            stream = sys.stdin.buffer if from_stdin else None
+            request = Request(
+                stream=stream, as_global=as_global, owner=owner, dry_run=dry_run, progress=progress
+            )
+            report = import_from(memory.store, caller, tool, path, request)
+        elif path and not from_stdin:
+            report = exchange.import_file(caller, path.expanduser(), progress, dry_run)
         else:
-            report = exchange.import_lines(caller, sys.stdin.buffer, "standard input", progress)
-    report_import(report, options.json)
+            name = "standard input"
+            report = exchange.import_lines(caller, sys.stdin.buffer, name, progress, dry_run)
+    report_import(report, options.json, dry_run=dry_run)

@@ -9,23 +9,27 @@ from aidememo_store.text import one_line, plural
 from aidememo_tui.cli.output import notify, print_json, say
 
 
-def report_import(report: Imported, as_json: bool, **more: object) -> None:
+def report_import(
+    report: Imported, as_json: bool, *, dry_run: bool = False, **more: object
+) -> None:
     """Fails if any record was refused."""
     if as_json:
-        print_json(more | counts_json(report))
+        print_json(more | counts_json(report) | ({"dry_run": True} if dry_run else {}))
     else:
+        done = "Would import" if dry_run else "Imported"
         first_three, _, others = counted(report.added).partition(" facts")
-        say(f"Imported: {first_three} facts ({report.errors} errors)")
+        say(
+            f"{done}: {first_three} facts ({report.errors} errors)"
+        )
         if others:
             say(f"Also: {others.removeprefix(', ')}")
         same, updated = report.skipped.total(), report.updated.total()
         if same or updated:
             say(f"Already here: {same} unchanged, {updated} updated")
-    notify(report.notices)
+    notify(report.notices + ["This was a dry run; nothing was stored."] * dry_run)
     for where, cause in report.problems:
         print(one_line(f"{where}: {cause}", 300), file=sys.stderr)
     if report.errors:
         sys.stdout.flush()
-        raise InvalidInput(
-            f"{plural(report.errors, 'record')} could not be read; all others were imported"
-        )
+        others = f"all others {'would be' if dry_run else 'were'} imported"
+        raise InvalidInput(f"{plural(report.errors, 'record')} could not be read; {others}")

@@ -31,7 +31,9 @@ _KEYS = {name: name for name in REVISABLE} | {
     "relevance": "relevance_score",
 }
 _SETS = "entities", "tags"
-_FOREIGN = "import"
+FOREIGN = "import"
+# Most programs have none of these, so a missing one says nothing.
+_RARE = "kind", "title", "capsule", "metadata"
 # AideMemo may change these and leave `updated_at` as it was.
 _UNTIMED = "pinned", "relevance", "superseded_at", "superseded_by", "archived_at"
 
@@ -176,7 +178,7 @@ def _new_sessions(mine: FactRecord, theirs: FactRecord) -> list[Writing]:
 
 def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     """A record without a history differs from how it last came by one change, if it is newer."""
-    earlier = [change for change in mine.history if change.action == _FOREIGN]
+    earlier = [change for change in mine.history if change.action == FOREIGN]
     now = state_in(mine)
     then: State = now | {"updated_at": mine.updated_at}
     if earlier:
@@ -189,8 +191,10 @@ def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     if len(theirs.entities) < len(then["entities"]):
         # Its file may not hold the entities, so a missing one says nothing.
         del state["entities"]
-    for ours_alone in ("source_id", "kind", "title", "capsule", "metadata"):
-        del state[ours_alone]
+    del state["source_id"]
+    for name in _RARE:
+        if state[name] is None:
+            del state[name]
     if theirs.updated_at == then["updated_at"]:
         state = {name: state[name] for name in _UNTIMED}
     after = {name: value for name, value in state.items() if value not in (then[name], now[name])}
@@ -200,4 +204,4 @@ def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     change_id = id_at(theirs.updated_at, after=previous, of=(theirs.id, previous, after))
     then.pop("writings", None)
     before, changed = cast(FactState, then), cast(FactState, after)
-    return [FactChange(theirs.updated_at, _FOREIGN, id=change_id, before=before, after=changed)]
+    return [FactChange(theirs.updated_at, FOREIGN, id=change_id, before=before, after=changed)]

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -13,8 +14,10 @@ from aidememo_store.exchange.intake import Intake
 from aidememo_store.exchange.reading import NewerFormat, parse_json
 from aidememo_store.exchange.records import FactRecord
 from aidememo_store.exchange.values import LINE_BYTES
+from aidememo_store.importers.formats import refuse_foreign_line
+from aidememo_store.progress import Progress
 
-_BETWEEN_REPORTS = 1000
+BETWEEN_REPORTS = 1000
 _NOT_LINES = {
     (b"\xff\xfe", b"\xfe\xff"): "is UTF-16 text; save it as UTF-8",
     (b"redb",): REDB,
@@ -23,9 +26,9 @@ _NOT_LINES = {
 }
 
 
-def read_lines(intake: Intake, file: BinaryIO, name: str, where: str = "") -> None:
-    """`where` goes before the number of a bad line."""
-    size, done = _size(file), 0
+def filled_lines(file: BinaryIO, name: str, progress: Progress) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, with its number."""
+    size, done = size_of(file), 0
     for number, line in enumerate(iter(partial(file.readline, LINE_BYTES + 1), b""), 1):
         if number == 1:
             for starts, cause in _NOT_LINES.items():
@@ -34,26 +37,34 @@ def read_lines(intake: Intake, file: BinaryIO, name: str, where: str = "") -> No
         if len(line) > LINE_BYTES:
             raise InvalidInput(f"line {number} of {name} is over the limit of 64 MiB")
         done += len(line)
-        if number % _BETWEEN_REPORTS == 0:
-            intake.progress("Reading", done, size)
+        if number % BETWEEN_REPORTS == 0:
+            progress("Reading", done, size)
         if line.removeprefix(b"\xef\xbb\xbf").strip():
-            place = f"{where}line {number}"
-            try:
-                for record in list(intake.reader.line(parse_json(line))):
-                    intake.staged.add(place, record)
-            except NewerFormat:
-                raise
-            except InvalidInput as error:
-                intake.report.refuse(place, str(error))
+            yield number, line
     if not done:
         raise InvalidInput(f"{name} is empty")
+
+
+def read_lines(intake: Intake, file: BinaryIO, name: str, where: str = "") -> None:
+    """`where` goes before the number of a bad line."""
+    for number, line in filled_lines(file, name, intake.progress):
+        place = f"{where}line {number}"
+        try:
+            for record in list(intake.reader.line(parse_json(line))):
+                intake.staged.add(place, record)
+        except NewerFormat:
+            raise
+        except InvalidInput as error:
+            if not intake.staged.counts:
+                refuse_foreign_line(line, name)
+            intake.report.refuse(place, str(error))
 
 
 def read_tables(intake: Intake, file: original.Original) -> set[str]:
     """Returns the id of each record that the file has, even of one that cannot be read."""
     size, ids = file.size(), set()
     for done, row in enumerate(file.rows()):
-        if done % _BETWEEN_REPORTS == 0:
+        if done % BETWEEN_REPORTS == 0:
             intake.progress("Reading AideMemo's records", done, size)
         ids.add(row.id)
         try:
@@ -74,7 +85,7 @@ def is_database(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _size(file: BinaryIO) -> int | None:
+def size_of(file: BinaryIO) -> int | None:
     try:
         status = os.fstat(file.fileno())
     except OSError:

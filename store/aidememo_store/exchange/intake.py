@@ -1,7 +1,7 @@
 """One import, from its first line to its commit."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -25,7 +25,7 @@ from aidememo_store.exchange.records import (
     RowRecord,
 )
 from aidememo_store.exchange.side_tables import RowMerger
-from aidememo_store.exchange.staging import Staged
+from aidememo_store.exchange.staging import Located, Staged
 from aidememo_store.exchange.values import Imported
 from aidememo_store.facts.purging import scrub
 from aidememo_store.progress import Progress
@@ -38,29 +38,45 @@ _ODDITIES = {
 }
 _SOURCES_NAMED = 5
 
+Facts = list[Located[FactRecord]]
+
+
+class _Rehearsed(Exception):
+    """Rolls a dry run back."""
+
 
 class Intake:
     """Its good records all arrive, or none does."""
 
-    def __init__(self, db: Database, caller: Caller, staged: Staged, progress: Progress) -> None:
+    def __init__(
+        self, db: Database, caller: Caller, staged: Staged, progress: Progress, dry_run: bool
+    ) -> None:
         self.reader = Reader(caller.source_id, db.clock())
         self.staged = staged
         self.report = Imported()
         self.progress = progress
         self._db = db
         self._caller = caller
+        self._dry_run = dry_run
 
     def store(
-        self, *, keep_ids: bool = False, then: Callable[[Transaction, int], object] | None = None
+        self,
+        *,
+        keep_ids: bool = False,
+        sift: Callable[[Arrival, Facts], Facts] = lambda _, batch: batch,
+        then: Callable[[Transaction, int], object] | None = None,
     ) -> Imported:
         """With `keep_ids`, our own facts stay apart from equal ones, so that later changes to
-        either find it. `then` runs before the commit, and gets the import's first number."""
+        either find it. `sift` gets each batch of facts, and returns those to merge. `then` runs
+        before the commit, and gets the import's first number."""
         ranks, report = self.staged.ranks(), self.report
-        with self._db.write() as tx:
+        with suppress(_Rehearsed), self._db.write() as tx:
             arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
-            self._write(arrival)
+            self._write(arrival, sift)
             if then:
                 then(tx, arrival.first_num)
+            if self._dry_run:
+                raise _Rehearsed
         for oddity, count in (+arrival.oddities).items():
             noun, rest = _ODDITIES[oddity]
             report.notices.append(f"{plural(count, noun)} {rest}")
@@ -71,19 +87,19 @@ class Intake:
         if arrival.purged:
             purged = plural(len(arrival.purged), "fact")
             report.notices.append(f"{purged} purged elsewhere: purged here too.")
-            if not scrub(self._db, arrival.purged):
+            if not (self._dry_run or scrub(self._db, arrival.purged)):
                 report.notices.append("The store's files were busy; purge any fact to scrub them.")
         report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
         return report
 
-    def _write(self, arrival: Arrival) -> None:
+    def _write(self, arrival: Arrival, sift: Callable[[Arrival, Facts], Facts]) -> None:
         """Each kind after those that it refers to."""
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()
         merge_sessions(arrival, staged.sessions)
-        mergers: dict[Any, Callable[[Sequence[Any]], None]] = {
+        mergers: dict[Any, Callable[[list[Any]], None]] = {
             EntityRecord: partial(merge_entities, arrival),
-            FactRecord: partial(merge_facts, arrival),
+            FactRecord: lambda batch: merge_facts(arrival, sift(arrival, batch)),
             RelationRecord: RelationMerger(arrival),
             HandoffRecord: partial(merge_handoffs, arrival),
             RowRecord: RowMerger(arrival),
@@ -100,7 +116,7 @@ class Intake:
 
     def _out_of_sight(self) -> list[str]:
         own = self._caller.source_id
-        if not (own and (others := sorted(filter(None, self.staged.sources - {own})))):
+        if not (own and (others := sorted(filter(None, self.staged.sources - {own, GLOBAL})))):
             return []
         named = ", ".join(map(quoted, others[:_SOURCES_NAMED]))
         return [
@@ -110,10 +126,13 @@ class Intake:
 
 
 @contextmanager
-def taking_in(db: Database, caller: Caller, progress: Progress) -> Iterator[Intake]:
+def taking_in(
+    db: Database, caller: Caller, progress: Progress, dry_run: bool = False
+) -> Iterator[Intake]:
+    """A dry run does all the work and takes it back, so that it reports what a real one would."""
     if caller.bound or caller.read_only:
         raise InvalidInput("this caller cannot import")
     if caller.source_id == GLOBAL:
         caller.require_operator("importing as global facts")
     with collector_paused(), closing(Staged(caller.source_id)) as staged:
-        yield Intake(db, caller, staged, progress)
+        yield Intake(db, caller, staged, progress, dry_run)

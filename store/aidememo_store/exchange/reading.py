@@ -67,7 +67,7 @@ class Reader:
         self.facts_announced = 0
         self.cursor: Json | None = None
         self._source_id = source_id
-        self._now = now
+        self.now = now
 
     def line(self, line: Json) -> Iterator[Record]:
         kind = str(line.get("type") or line.get("kind") or "").strip().lower()
@@ -89,7 +89,7 @@ class Reader:
         data = {key: value for key, value in data.items() if value is not None}
         # A record without times is new if it is unknown, and otherwise older than ours.
         data.setdefault("updated_at", data.get("created_at", 0))
-        data.setdefault("created_at", data["updated_at"] or self._now)
+        data.setdefault("created_at", data["updated_at"] or self.now)
         match kind:
             case "fact" | "deleted_fact" | "restricted_fact":
                 return self._fact(data)

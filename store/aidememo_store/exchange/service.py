@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -17,7 +18,7 @@ from aidememo_store.exchange import adoption
 from aidememo_store.exchange.exporting import Write, line_of, records_of, write_records
 from aidememo_store.exchange.ingested import folder_records
 from aidememo_store.exchange.inputs import is_database, read_lines, read_tables
-from aidememo_store.exchange.intake import taking_in
+from aidememo_store.exchange.intake import Intake, taking_in
 from aidememo_store.exchange.reading import FORMAT, OURS
 from aidememo_store.exchange.records import FactRecord, Record
 from aidememo_store.exchange.selection import everything, withheld_notices
@@ -31,6 +32,8 @@ from aidememo_store.exchange.values import (
     export_notices,
 )
 from aidememo_store.health.values import Issue, Severity
+from aidememo_store.importers.databases import snapshot
+from aidememo_store.importers.formats import refuse_foreign_folder, refuse_foreign_tables
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.text import plural
 
@@ -62,9 +65,14 @@ class Exchange:
             return Exported(counts, export_notices(counts, view) + withheld_notices(tx, view))
 
     def import_lines(
-        self, caller: Caller, file: BinaryIO, name: str, progress: Progress = unwatched
+        self,
+        caller: Caller,
+        file: BinaryIO,
+        name: str,
+        progress: Progress = unwatched,
+        dry_run: bool = False,
     ) -> Imported:
-        with taking_in(self._db, caller, progress) as intake:
+        with taking_in(self._db, caller, progress, dry_run) as intake:
             read_lines(intake, file, name)
             announced, found = intake.reader.facts_announced, intake.staged.counts[FactRecord]
             if found + intake.report.errors < announced:
@@ -72,22 +80,26 @@ class Exchange:
                 intake.report.refuse("line 1", f"{name} lacks {missing} of those that it announces")
             return intake.store()
 
-    def import_file(self, caller: Caller, path: Path, progress: Progress = unwatched) -> Imported:
+    def import_file(
+        self, caller: Caller, path: Path, progress: Progress = unwatched, dry_run: bool = False
+    ) -> Imported:
         """An export, or a store or backup of AideMemo's. The store's own path picks up what
         AideMemo has written to it."""
         try:
             if path.is_dir() and (path / "wiki.sqlite").is_file():
                 path /= "wiki.sqlite"
-            # Closing any other handle on our own file would drop this process's locks on it.
-            if isinstance(own := self._db.location, Path) and path.samefile(own):
+            if self.is_own_file(path):
                 with self._db.exclusively("adopt", wait=True):
-                    return self._pick_up(progress)
+                    return self._pick_up(progress, dry_run)
+            refuse_foreign_folder(path)
             if not is_database(path):
                 with path.open("rb") as file:
-                    return self.import_lines(caller, file, str(path), progress)
+                    return self.import_lines(caller, file, str(path), progress, dry_run)
+            with snapshot(path) as foreign:
+                refuse_foreign_tables(foreign.tables, path)
         except OSError as error:
             raise Unavailable(f"cannot read {path}: {error.strerror}") from None
-        with taking_in(self._db, caller, progress) as intake:
+        with taking_in(self._db, caller, progress, dry_run) as intake:
             with original.reading(path) as tables:
                 if tables.is_ours:
                     raise InvalidInput(
@@ -98,6 +110,16 @@ class Exchange:
                     raise InvalidInput(f"{path} is another program's database")
                 read_tables(intake, tables)
             return intake.store()
+
+    def taking_in(
+        self, caller: Caller, progress: Progress, dry_run: bool
+    ) -> AbstractContextManager[Intake]:
+        """For the importers of other tools' files."""
+        return taking_in(self._db, caller, progress, dry_run)
+
+    def is_own_file(self, path: Path) -> bool:
+        """Ask before opening one: closing another handle on it would drop this process's locks."""
+        return isinstance(own := self._db.location, Path) and path.samefile(own)
 
     def adopt(self, progress: Progress = unwatched) -> list[str]:
         """Copy AideMemo's records in this file, unless that is done. Returns the notices."""
@@ -124,11 +146,11 @@ class Exchange:
         fix = f"aidememo --store {path} import {path}"
         return [Issue(Severity.WARNING, ORIGINAL_WROTE, message, action=fix)]
 
-    def _pick_up(self, progress: Progress) -> Imported:
+    def _pick_up(self, progress: Progress, dry_run: bool = False) -> Imported:
         if not self._db.original:
             raise InvalidInput(f"{self._db.location} is the store itself")
         # The file's records have no source but their own, whoever opens it first.
-        with taking_in(self._db, Caller(), progress) as intake:
+        with taking_in(self._db, Caller(), progress, dry_run) as intake:
             with original.reading(self._db.original) as tables:
                 fingerprint, present = tables.fingerprint(), read_tables(intake, tables)
 

@@ -22,6 +22,8 @@ from aidememo_store.text import quoted
 
 Values = dict[str, Any]
 
+# AideMemo keeps the feedback on a fact that it has deleted, and a purged text stays out.
+_MAY_STRAY = "feedback", "retrievals"
 
 SIDE_TABLES: dict[str, Side] = {
     name.removeprefix("am_"): table.info["side"]
@@ -106,8 +108,7 @@ class RowMerger:
         arrival, tx = self._arrival, self._arrival.tx
         side, table = SIDE_TABLES[record.table], self._tables[f"am_{record.table}"]
         row |= {"source_id": record.source_id or ""} if "source_id" in table.c else {}
-        # AideMemo keeps the feedback on a fact that it has deleted.
-        is_stray = "fact_num" in row and row["fact_num"] is None and record.table == "feedback"
+        is_stray = "fact_num" in row and row["fact_num"] is None and record.table in _MAY_STRAY
         if is_stray or (side.into_empty and not self._was_empty):
             return False
         row = checked_row(table, row)

@@ -1,0 +1,1 @@
+"""Reads what other memory tools have written. `formats` lists them."""

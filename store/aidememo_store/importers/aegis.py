@@ -1,0 +1,60 @@
+"""`import --from aegis`: an export of Aegis Memory's, or its SQLite file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.inputs import BETWEEN_REPORTS, is_database
+from aidememo_store.exchange.intake import Intake
+from aidememo_store.exchange.values import Imported
+from aidememo_store.importers.aegis_memories import Memories
+from aidememo_store.importers.aegis_work import Work
+from aidememo_store.importers.databases import snapshot
+from aidememo_store.importers.documents import json_records
+from aidememo_store.importers.formats import Request
+from aidememo_store.importers.mapping import refusing
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+
+def import_aegis(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+    if request.as_global:
+        caller.require_operator("making facts global")
+    with store.exchange.taking_in(caller, request.progress, request.dry_run) as intake:
+        memories = Memories(intake, caller, request)
+        if request.stream:
+            _import_export(intake, memories, request.stream, str(path))
+        elif is_database(path := path / "memory.db" if path.is_dir() else path):
+            _import_database(intake, memories, Work(store, caller, intake, memories.sources), path)
+        else:
+            with path.open("rb") as file:
+                _import_export(intake, memories, file, str(path))
+        intake.report.notices[:0] = memories.notices
+        return intake.report
+
+
+def _import_export(intake: Intake, memories: Memories, file: BinaryIO, name: str) -> None:
+    for where, found in json_records(file, name, "memories", intake.progress):
+        with refusing(intake.report, where):
+            if isinstance(found, InvalidInput):
+                raise found
+            memories.stage(where, found)
+    if intake.report.errors and not intake.staged.counts:
+        where, cause = intake.report.problems[0]
+        raise InvalidInput(f"{name} holds no Aegis memory that can be read; {where}: {cause}")
+    intake.store(sift=memories.reruns.sift)
+
+
+def _import_database(intake: Intake, memories: Memories, work: Work, path: Path) -> None:
+    with snapshot(path) as tables:
+        if "memories" not in tables.tables:
+            raise InvalidInput(f"{path} is not Aegis Memory's: it has no table of memories")
+        total = tables.count("memories")
+        for done, row in enumerate(tables.rows("memories")):
+            if done % BETWEEN_REPORTS == 0:
+                intake.progress("Reading", done, total)
+            with refusing(intake.report, where := f"memory {row.get('id')}"):
+                memories.stage(where, row)
+        intake.store(sift=memories.reruns.sift, then=lambda tx, _: work.restore(tx, tables))

@@ -1,0 +1,160 @@
+"""Makes facts of Aegis's memories. Whatever is not plainly for others stays private."""
+
+from collections import Counter
+
+from aidememo_store.caller import GLOBAL, Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.intake import Intake
+from aidememo_store.exchange.reading import Json
+from aidememo_store.exchange.records import VoteRecord
+from aidememo_store.facts.kinds import KINDS
+from aidememo_store.ids import id_at
+from aidememo_store.importers.formats import Request
+from aidememo_store.importers.mapping import (
+    fact_id,
+    fact_record,
+    json_in,
+    moment_in,
+    required,
+    stage,
+    text_in,
+    texts_in,
+)
+from aidememo_store.importers.reruns import NOBODY, Reruns, make_global
+from aidememo_store.learning.values import CARRIED
+from aidememo_store.limits import LARGEST_COUNT
+from aidememo_store.redaction import Redactor
+from aidememo_store.text import clean_name, plural, quoted
+
+TOOL = "aegis"
+_DEFAULT_NAMESPACE = "default"
+_DETAILS = """error_pattern source_trajectory_id session_id entity_id sequence_number expires_at
+    derived_from_agents coordination_metadata content_flags trust_level""".split()  # noqa: SIM905
+"""Kept in the metadata, unless they are `_USUAL`."""
+_USUAL: tuple[object, ...] = None, "", "[]", "{}", [], {}, "internal"
+_NOTICES = {
+    "in source": "with the scope global: readable in the source alone, as Aegis's global ended at "
+    "the namespace. --as-global gives them to every source.",
+    "global": "with the scope global: readable in every source.",
+    "no recipients": "shared with agents that the file does not name: private to the writer. "
+    "Aegis's SQLite file names them.",
+    "no scope": "without a known scope: private to the writer.",
+    "no agent": f"private to no agent: kept for the actor {quoted(NOBODY)}, so the workbench shows "
+    "them and agents do not. --owner ACTOR gives them to one.",
+    "expired": "past their expiry: archived.",
+    "expiring": "with an expiry to come: facts do not expire, but a later import archives them.",
+}
+
+
+class Sources:
+    """A namespace is the source of that name. The default one is the importer's own."""
+
+    def __init__(self, own: str | None, redactor: Redactor) -> None:
+        self._own = own
+        self._redactor = redactor
+        self._known: dict[str, str | None] = {}
+
+    def of(self, row: Json) -> str | None:
+        namespace = text_in(row, "namespace") or _DEFAULT_NAMESPACE
+        if namespace not in self._known:
+            named = self._redactor.name(namespace, "namespace")
+            if (source_id := self._own if named == _DEFAULT_NAMESPACE else named) == GLOBAL:
+                raise InvalidInput(f"the source {GLOBAL} is reserved; see --as-global")
+            self._known[namespace] = source_id
+        return self._known[namespace]
+
+    @property
+    def notices(self) -> list[str]:
+        said = []
+        if _DEFAULT_NAMESPACE in self._known:
+            home = f"joins the source {quoted(self._own)}" if self._own else "gets no source"
+            said.append(f"Aegis's default namespace {home}; --source-id chooses one for it.")
+        if others := len(self._known.keys() - {_DEFAULT_NAMESPACE}):
+            said.append(f"{plural(others, 'named namespace')}: each is the source of that name.")
+        return said
+
+
+class Memories:
+    def __init__(self, intake: Intake, caller: Caller, request: Request) -> None:
+        self.sources = Sources(caller.source_id, intake.reader.redactor)
+        self.reruns = Reruns()
+        self._intake = intake
+        self._as_global = request.as_global
+        self._owner = clean_name(request.owner, "owner") or NOBODY
+        self._counts = Counter[str]()
+
+    @property
+    def notices(self) -> list[str]:
+        counted = [f"{plural(n, 'fact')} {_NOTICES[case]}" for case, n in self._counts.items()]
+        return self.sources.notices + counted + self.reruns.notices
+
+    def stage(self, where: str, row: Json) -> None:
+        original, metadata = required(row, "id"), json_in(row, "metadata", dict)
+        details = {key: row[key] for key in _DETAILS if row.get(key) not in _USUAL}
+        if (kind := (text_in(row, "memory_type") or "standard").lower()) not in KINDS:
+            details["memory_type"], kind = kind, "standard"
+        cases: list[str] = []
+        tags = metadata.get("tags")
+        data = {
+            "content": required(row, "content"),
+            "kind": kind,
+            "tags": [tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else [],
+            "source_id": self.sources.of(row),
+            "user_id": text_in(row, "user_id"),
+            "metadata": ({TOOL: details} if details else {}) | metadata or None,
+            **self._audience(row, cases),
+            **self._life(row, cases),
+        }
+        record = fact_record(self._intake, TOOL, original, data)
+        counts = {name: _count(row, f"bullet_{name}") for name in ("helpful", "harmful")}
+        if any(counts.values()):
+            at = record.updated_at or record.created_at
+            vote = VoteRecord(at, "carry", id=id_at(at, of=(record.id, counts)), voter=CARRIED)
+            # Under its own run, so that the counts of two memories with one text add up.
+            vote.run_id, vote.source_id = record.id, record.source_id
+            vote.helpful, vote.harmful = counts.values()
+            record.votes = [vote]
+        retrieved_at = moment_in(row, "last_accessed_at")
+        if not record.readers and not (record.superseded_at or record.archived_at):
+            cases.append("global" if self._as_global else "in source")
+            if self._as_global:
+                make_global(record)
+        if "no recipients" in cases:
+            self.reruns.without_recipients.add(record.id)
+        stage(self._intake, where, record, retrieved_at)
+        self._counts.update(cases)
+
+    def _audience(self, row: Json, cases: list[str]) -> Json:
+        writer, scope, others = text_in(row, "agent_id"), text_in(row, "scope"), []
+        if scope == "global":
+            return {"actor_id": writer}
+        if scope == "agent-shared":
+            others = texts_in(row, "shared_with_agents")
+            cases += ["no recipients"] * (row.get("shared_with_agents") is None)
+        elif scope != "agent-private":
+            cases.append("no scope")
+        if (writer := writer or self._owner) == NOBODY and not others:
+            cases.append("no agent")
+        return {"actor_id": writer, "readers": [writer, *others]}
+
+    def _life(self, row: Json, cases: list[str]) -> Json:
+        created, updated = moment_in(row, "created_at"), moment_in(row, "updated_at")
+        life: Json = {"created_at": created, "updated_at": updated}
+        if row.get("is_deprecated") not in (None, False, "0", "false"):
+            # A time of the record's own, since one that differed on a rerun would be a change.
+            at = moment_in(row, "deprecated_at") or created or updated or 1
+            if successor := text_in(row, "superseded_by"):
+                return life | {"superseded_at": at, "superseded_by": fact_id(TOOL, successor)}
+            return life | {"archived_at": at}
+        if expiry := moment_in(row, "expires_at"):
+            has_expired = expiry <= self._intake.reader.now
+            cases.append("expired" if has_expired else "expiring")
+            life["archived_at"] = expiry if has_expired else None
+        return life
+
+
+def _count(row: Json, key: str) -> int:
+    text = text_in(row, key) or "0"
+    if not (text.isdecimal() and len(text) < len(str(LARGEST_COUNT))):
+        raise InvalidInput(f"{key} {quoted(text)} is not a count")
+    return int(text)

@@ -1,0 +1,15 @@
+"""`import --from helix`. Its records are activity, which `digests` reads."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aidememo_store.caller import Caller
+from aidememo_store.exchange.values import Imported
+from aidememo_store.importers.formats import Request
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+
+def import_helix(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+    return store.digests.import_helix(caller, path, request.dry_run)

@@ -1,0 +1,95 @@
+"""What importers share in making records of another tool's."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.intake import Intake
+from aidememo_store.exchange.reading import Json
+from aidememo_store.exchange.records import FactRecord, RowRecord
+from aidememo_store.exchange.values import Imported
+from aidememo_store.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind
+from aidememo_store.facts.types import infer_type
+from aidememo_store.ids import id_at
+from aidememo_store.text import printable, quoted
+from aidememo_store.times import parse_time
+
+T = TypeVar("T", list[Any], Json)
+
+
+def fact_id(tool: str, original: object) -> str:
+    """The same in every source, so that a moved or purged fact is found again."""
+    return id_at(0, of=(tool, str(original).strip()))
+
+
+@contextmanager
+def refusing(report: Imported, where: str) -> Iterator[None]:
+    """A bad record is reported, and the import goes on."""
+    try:
+        yield
+    except InvalidInput as error:
+        report.refuse(where, str(error))
+
+
+def text_in(row: Json, key: str) -> str | None:
+    """Trimmed, and None when it is blank. A number counts as its digits."""
+    if (value := row.get(key)) is not None and type(value) not in (str, int):
+        raise InvalidInput(f"{key} must be text")
+    return None if value is None else str(value).strip() or None
+
+
+def required(row: Json, key: str) -> str:
+    if not (text := text_in(row, key)):
+        raise InvalidInput(f"{key} is missing or blank")
+    return text
+
+
+def moment_in(row: Json, key: str) -> int | None:
+    if not (text := text_in(row, key)):
+        return None
+    # `parse_time` would take a duration.
+    if text[-1].isalpha() and "-" not in text:
+        raise InvalidInput(f"{key} {quoted(text)} is not a time; use YYYY-MM-DD or RFC 3339")
+    if (moment := parse_time(text, key, now=0)) < 0:
+        raise InvalidInput(f"{key} {quoted(text)} is before 1970")
+    return moment
+
+
+def json_in(row: Json, key: str, kind: type[T]) -> T:
+    """A list or an object, which a database holds as text."""
+    value = row.get(key)
+    if isinstance(value, str):
+        try:
+            value = json.loads(value or "null")
+        except (ValueError, RecursionError):
+            raise InvalidInput(f"{key} is not JSON") from None
+    if value is None:
+        return kind()
+    if not isinstance(value, kind):
+        raise InvalidInput(f"{key} must be {'a list' if kind is list else 'an object'}")
+    return value
+
+
+def texts_in(row: Json, key: str) -> list[str]:
+    return list(filter(None, (text_in({key: one}, key) for one in json_in(row, key, list))))
+
+
+def fact_record(intake: Intake, tool: str, original: str, data: Json) -> FactRecord:
+    """Its original id becomes a tag, by which searches and lists find it."""
+    kind = parse_kind(data["kind"])
+    cued = infer_type(printable(data["content"])) if kind in TYPED_BY_WORDING else None
+    ours = {"id": fact_id(tool, original), "fact_type": cued or KINDS[kind]}
+    record = intake.reader.record(
+        "fact", data | ours | {"tags": [*data["tags"], f"{tool}:{original}"]}
+    )
+    assert isinstance(record, FactRecord)
+    return record
+
+
+def stage(intake: Intake, where: str, record: FactRecord, retrieved_at: int | None) -> None:
+    intake.staged.add(where, record)
+    if retrieved_at:
+        retrieval: Json = {"fact_num": record.id, "at": retrieved_at}
+        intake.staged.add(where, RowRecord(table="retrievals", values=retrieval))

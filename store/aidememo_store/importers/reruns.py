@@ -1,0 +1,176 @@
+"""Fits another tool's records to the facts that earlier imports made of them.
+
+A fact's readers never change. So a record whose audience has changed becomes a further fact, with
+an id that follows from the last one's, and the last one is retired.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import select
+from ulid import ULID
+
+from aidememo_store.caller import GLOBAL, all_of
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.exchange.arrival import Arrival, nums_by_id
+from aidememo_store.exchange.histories import FOREIGN
+from aidememo_store.exchange.intake import Facts
+from aidememo_store.exchange.loading import fact_records
+from aidememo_store.exchange.records import FactRecord
+from aidememo_store.facts.audience import Readers, reaches
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.revising import revise
+from aidememo_store.facts.tables import facts
+from aidememo_store.ids import id_at
+from aidememo_store.learning.tables import votes
+from aidememo_store.learning.values import CARRIED
+from aidememo_store.text import lines_in, plural
+
+NOBODY = "(no agent)"
+"""The writer of a private record that names none."""
+
+_NOTICES = {
+    "elsewhere": "imported earlier into another source: left there. 'aidememo source merge' joins "
+    "two sources.",
+    "widened": "imported earlier for fewer readers: superseded by a wider copy.",
+    "narrowed": "imported earlier for readers who should no longer have it: moved to the bin.",
+    "kept": "changed or voted on here since an earlier import: not given more readers.",
+    "global": "global here: left alone, since changing one needs --operator.",
+}
+
+
+class Known(NamedTuple):
+    id: str
+    """As the importer derives it. If another fact had its text, that one's is `own_id`."""
+    num: int
+    own_id: str
+    source_id: str | None
+    readers: Readers
+    is_purged: bool
+
+
+def _next_id(fact_id: str) -> str:
+    return id_at(0, of=("after", fact_id))
+
+
+def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, Known]:
+    """For each derived id that is known, the fact that now stands for it."""
+    found, asked = {}, {one: one for one in ids}
+    columns = select(*facts.c["num", "id", "source_id", "readers", "purged_at"])
+    while nums := nums_by_id(tx, facts, asked):
+        rows = tx.rows(columns.where(among(facts.c.num, "nums")), nums=listed(nums.values()))
+        by_num = {row[0]: row for row in rows}
+        for one, num in nums.items():
+            _, own_id, source_id, readers, purged_at = by_num[num]
+            place = source_id or None, lines_in(readers)
+            found[asked[one]] = Known(one, num, own_id, *place, purged_at is not None)
+        asked = {_next_id(one): asked[one] for one in nums}
+    return found
+
+
+def make_global(record: FactRecord) -> None:
+    """As when a fact is published, its author and metadata stay behind."""
+    record.source_id, record.metadata = GLOBAL, None
+    record.actor_id = record.writings[0].actor_id = None
+
+
+class Reruns:
+    def __init__(self) -> None:
+        self.without_recipients: set[str] = set()
+        """The records that are shared with others whom the file does not name."""
+        self._counts = Counter[str]()
+
+    @property
+    def notices(self) -> list[str]:
+        counts = +self._counts
+        return [f"{plural(count, 'fact')} {_NOTICES[case]}" for case, count in counts.items()]
+
+    def sift(self, arrival: Arrival, batch: Facts) -> Facts:
+        known = latest_facts(arrival.tx, (record.id for _, record in batch))
+        wanted, staying = [], {}
+        for where, record in batch:
+            if mine := known.get(record.id):
+                self._follow(record, mine)
+                if not self._is_wanted(arrival, where, record, mine):
+                    arrival.tally("fact", changed=False)
+                    continue
+                if record.votes and record.id == mine.id:
+                    staying[mine.num, record.votes[0].run_id] = record
+            wanted.append((where, record))
+        _follow_votes(arrival.tx, staying)
+        return wanted
+
+    def _follow(self, record: FactRecord, mine: Known) -> None:
+        """Where the record says less than is known here, or the fact has moved, ours holds."""
+        is_unowned = record.readers == (NOBODY,) and len(mine.readers) == 1
+        is_vague = record.id in self.without_recipients and record.actor_id in mine.readers
+        if is_unowned or is_vague:
+            record.readers = mine.readers
+        if mine.source_id == GLOBAL and not record.readers:
+            make_global(record)
+        elif GLOBAL not in (mine.source_id, record.source_id):
+            self._counts["elsewhere"] += record.source_id != mine.source_id
+            record.source_id = mine.source_id
+        record.id = mine.id
+
+    def _is_wanted(self, arrival: Arrival, where: str, record: FactRecord, mine: Known) -> bool:
+        if mine.is_purged:
+            arrival.oddities["purged"] += 1
+            return False
+        if mine.source_id == GLOBAL and not arrival.caller.operator:
+            if record.readers:
+                cause = "it is no longer for everyone, but is global here; import with --operator"
+                arrival.report.refuse(where, cause)
+            else:
+                self._counts["global"] += 1
+            return False
+        if (record.source_id, record.readers) == (mine.source_id, mine.readers):
+            return True
+        record.id = _next_id(mine.id)
+        # A fact that only had the same text is not ours to retire.
+        return mine.own_id != mine.id or self._replace(arrival, record, mine)
+
+    def _replace(self, arrival: Arrival, record: FactRecord, mine: Known) -> bool:
+        """Retire the fact that has other readers. Returns whether the record takes its place."""
+        tx = arrival.tx
+        old, [fact] = (
+            fact_records(tx, all_of(None), [mine.num])[mine.num],
+            load_facts(tx, [mine.num]),
+        )
+        if record.updated_at < _imported_as_of(old):
+            return False
+        edits = [change for change in old.history if change.action != FOREIGN]
+        if mine.readers != (NOBODY,) and not reaches(record.readers, mine.readers):
+            if fact.deleted_at is None:
+                revise(tx, arrival.caller, fact, "delete", deleted_at=tx.now)
+                self._counts["narrowed"] += 1
+            return not (edits and fact.retired)
+        if edits or any(vote.voter != CARRIED for vote in old.votes):
+            self._counts["kept"] += 1
+            return False
+        revise(tx, arrival.caller, fact, "supersede", superseded_at=tx.now, superseded_by=record.id)
+        self._counts["widened"] += 1
+        return True
+
+
+def _imported_as_of(fact: FactRecord) -> int:
+    first = fact.history[0].before.get("updated_at", 0) if fact.history else fact.updated_at
+    return max([first, *(change.at for change in fact.history if change.action == FOREIGN)])
+
+
+def _follow_votes(tx: Transaction, records: dict[tuple[int, str | None], FactRecord]) -> None:
+    """Carried counts replace those carried before, if they differ and are the later ones."""
+    carried = select(*votes.c["fact_num", "run_id", "id", "source_id", "helpful", "harmful"])
+    carried = carried.where(among(votes.c.fact_num, "nums"), votes.c.voter == CARRIED)
+    nums = listed(num for num, _ in records)
+    for num, run_id, vote_id, source_id, helpful, harmful in tx.rows(carried, nums=nums):
+        if record := records.get((num, run_id)):
+            [vote] = record.votes
+            has_grown = vote.helpful + vote.harmful > helpful + harmful
+            is_later = has_grown or vote.at > ULID.from_str(vote_id).milliseconds
+            if is_later and (vote.helpful, vote.harmful) != (helpful, harmful):
+                vote.id, vote.source_id = id_at(vote.at, after=vote_id, of=vote.id), source_id
+            else:
+                record.votes = []
