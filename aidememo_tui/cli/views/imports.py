@@ -18,9 +18,7 @@ def report_import(
     else:
         done = "Would import" if dry_run else "Imported"
         first_three, _, others = counted(report.added).partition(" facts")
-        say(
-            f"{done}: {first_three} facts ({report.errors} errors)"
-        )
+        say(f"{done}: {first_three} facts ({report.errors} errors)")
         if others:
             say(f"Also: {others.removeprefix(', ')}")
         same, updated = report.skipped.total(), report.updated.total()

@@ -1,7 +1,7 @@
 """One import, from its first line to its commit."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -28,6 +28,7 @@ from aidememo_store.exchange.side_tables import RowMerger
 from aidememo_store.exchange.staging import Located, Staged
 from aidememo_store.exchange.values import Imported
 from aidememo_store.facts.purging import scrub
+from aidememo_store.facts.service import Facts
 from aidememo_store.progress import Progress
 from aidememo_store.redaction import redaction_notices
 from aidememo_store.text import plural, quoted
@@ -38,11 +39,7 @@ _ODDITIES = {
 }
 _SOURCES_NAMED = 5
 
-Facts = list[Located[FactRecord]]
-
-
-class _Rehearsed(Exception):
-    """Rolls a dry run back."""
+FactBatch = list[Located[FactRecord]]
 
 
 class Intake:
@@ -63,20 +60,18 @@ class Intake:
         self,
         *,
         keep_ids: bool = False,
-        sift: Callable[[Arrival, Facts], Facts] = lambda _, batch: batch,
+        sift: Callable[[Arrival, FactBatch], FactBatch] = lambda _, batch: batch,
         then: Callable[[Transaction, int], object] | None = None,
     ) -> Imported:
         """With `keep_ids`, our own facts stay apart from equal ones, so that later changes to
         either find it. `sift` gets each batch of facts, and returns those to merge. `then` runs
         before the commit, and gets the import's first number."""
         ranks, report = self.staged.ranks(), self.report
-        with suppress(_Rehearsed), self._db.write() as tx:
+        with Facts(self._db).atomically(dry_run=self._dry_run), self._db.write() as tx:
             arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
             self._write(arrival, sift)
             if then:
                 then(tx, arrival.first_num)
-            if self._dry_run:
-                raise _Rehearsed
         for oddity, count in (+arrival.oddities).items():
             noun, rest = _ODDITIES[oddity]
             report.notices.append(f"{plural(count, noun)} {rest}")
@@ -92,7 +87,7 @@ class Intake:
         report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
         return report
 
-    def _write(self, arrival: Arrival, sift: Callable[[Arrival, Facts], Facts]) -> None:
+    def _write(self, arrival: Arrival, sift: Callable[[Arrival, FactBatch], FactBatch]) -> None:
         """Each kind after those that it refers to."""
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()

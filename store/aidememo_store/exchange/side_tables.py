@@ -119,7 +119,8 @@ class RowMerger:
             self._present[record.table] = Counter(map(tuple, stored))
         present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
         if present[key] > 0 or (record.table, key) in self._added:
-            present[key] -= 1
+            # Only numbered rows can be equal, and then each stands for one that arrives.
+            present[key] -= "num" in table.c
             return False
         if side.kind and record.logged:
             home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))

@@ -34,15 +34,15 @@ _DETAILS = """error_pattern source_trajectory_id session_id entity_id sequence_n
 _USUAL: tuple[object, ...] = None, "", "[]", "{}", [], {}, "internal"
 _NOTICES = {
     "in source": "with the scope global: readable in the source alone, as Aegis's global ended at "
-    "the namespace. --as-global gives them to every source.",
+    "the namespace. --as-global widens that to every source.",
     "global": "with the scope global: readable in every source.",
     "no recipients": "shared with agents that the file does not name: private to the writer. "
     "Aegis's SQLite file names them.",
     "no scope": "without a known scope: private to the writer.",
-    "no agent": f"private to no agent: kept for the actor {quoted(NOBODY)}, so the workbench shows "
-    "them and agents do not. --owner ACTOR gives them to one.",
-    "expired": "past their expiry: archived.",
-    "expiring": "with an expiry to come: facts do not expire, but a later import archives them.",
+    "no agent": f"private to no agent: kept for the actor {quoted(NOBODY)}, so shown in "
+    "the workbench and to no agent. --owner ACTOR names a reader.",
+    "expired": "past the expiry: archived.",
+    "expiring": "with an expiry to come: facts do not expire, but an import after it archives.",
 }
 
 

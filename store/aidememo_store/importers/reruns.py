@@ -16,7 +16,7 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, nums_by_id
 from aidememo_store.exchange.histories import FOREIGN
-from aidememo_store.exchange.intake import Facts
+from aidememo_store.exchange.intake import FactBatch
 from aidememo_store.exchange.loading import fact_records
 from aidememo_store.exchange.records import FactRecord
 from aidememo_store.facts.audience import Readers, reaches
@@ -87,7 +87,7 @@ class Reruns:
         counts = +self._counts
         return [f"{plural(count, 'fact')} {_NOTICES[case]}" for case, count in counts.items()]
 
-    def sift(self, arrival: Arrival, batch: Facts) -> Facts:
+    def sift(self, arrival: Arrival, batch: FactBatch) -> FactBatch:
         known = latest_facts(arrival.tx, (record.id for _, record in batch))
         wanted, staying = [], {}
         for where, record in batch:
