@@ -154,7 +154,7 @@ class Memories:
 
 
 def _count(row: Json, key: str) -> int:
-    text = text_in(row, key) or "0"
+    text = str(row.get(key) or 0).strip().removesuffix(".0")
     if not (text.isdecimal() and len(text) < len(str(LARGEST_COUNT))):
         raise InvalidInput(f"{key} {quoted(text)} is not a count")
     return int(text)

@@ -18,7 +18,7 @@ OPERATOR = Caller("shop", "alice", operator=True)
 
 def test_a_memory_keeps_its_parts_and_is_found_by_its_id(store, aegis, memory, tagged):
     given = {"memory_type": "strategy", "user_id": "u1", "metadata": {"tags": ["db"]}}
-    aegis(memory("9f2c41", "Pool of 32", 2, bullet_helpful=3, bullet_harmful=1, **given))
+    aegis(memory("9f2c41", "Pool of 32", 2, bullet_helpful=3.0, bullet_harmful=1, **given))
     fact = tagged("aegis:9f2c41")
     assert (fact.kind, fact.fact_type, fact.user_id) == ("strategy", "pattern", "u1")
     assert (fact.source_id, fact.actor_id, fact.helpful, fact.harmful) == ("shop", "ann", 3, 1)
