@@ -46,6 +46,10 @@ _NOTICES = {
 }
 
 
+def namespace_of(row: Json) -> str:
+    return text_in(row, "namespace") or _DEFAULT_NAMESPACE
+
+
 class Sources:
     """A namespace is the source of that name. The default one is the importer's own."""
 
@@ -55,7 +59,7 @@ class Sources:
         self._known: dict[str, str | None] = {}
 
     def of(self, row: Json) -> str | None:
-        namespace = text_in(row, "namespace") or _DEFAULT_NAMESPACE
+        namespace = namespace_of(row)
         if namespace not in self._known:
             named = self._redactor.name(namespace, "namespace")
             if (source_id := self._own if named == _DEFAULT_NAMESPACE else named) == GLOBAL:
@@ -105,7 +109,7 @@ class Memories:
             **self._audience(row, cases),
             **self._life(row, cases),
         }
-        record = fact_record(self._intake, TOOL, original, data)
+        record = fact_record(self._intake, TOOL, original, data, namespace_of(row))
         counts = {name: _count(row, f"bullet_{name}") for name in ("helpful", "harmful")}
         if any(counts.values()):
             at = record.updated_at or record.created_at
@@ -144,7 +148,8 @@ class Memories:
             # A time of the record's own, since one that differed on a rerun would be a change.
             at = moment_in(row, "deprecated_at") or created or updated or 1
             if successor := text_in(row, "superseded_by"):
-                return life | {"superseded_at": at, "superseded_by": fact_id(TOOL, successor)}
+                successor = fact_id(TOOL, successor, namespace_of(row))
+                return life | {"superseded_at": at, "superseded_by": successor}
             return life | {"archived_at": at}
         if expiry := moment_in(row, "expires_at"):
             has_expired = expiry <= self._intake.reader.now

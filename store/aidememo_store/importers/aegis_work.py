@@ -14,7 +14,7 @@ from aidememo_store.exchange.inputs import BETWEEN_REPORTS
 from aidememo_store.exchange.intake import Intake
 from aidememo_store.exchange.reading import Json
 from aidememo_store.exchange.values import LINE_BYTES
-from aidememo_store.importers.aegis_memories import TOOL, Sources
+from aidememo_store.importers.aegis_memories import TOOL, Sources, namespace_of
 from aidememo_store.importers.databases import Snapshot
 from aidememo_store.importers.mapping import (
     fact_id,
@@ -138,8 +138,8 @@ class Work:
         state: Json = {
             "status": status.value,
             "finished_at": (moment_in(row, "completed_at") or started_at) if is_over else None,
-            "facts_used": _facts(tx, texts_in(row, "memory_ids_used")),
-            "reflection_ids": _facts(tx, texts_in(row, "reflection_ids")),
+            "facts_used": _facts(tx, row, "memory_ids_used"),
+            "reflection_ids": _facts(tx, row, "reflection_ids"),
         }
         for key in ("evaluation", "logs"):
             value = redactor.json(json_in(row, key, dict), key, LINE_BYTES)
@@ -168,7 +168,7 @@ def _status(row: Json) -> RunStatus:
     return RunStatus.FAILED if ended is RunStatus.COMPLETED and row.get("success") == 0 else ended
 
 
-def _facts(tx: Transaction, originals: list[str]) -> str:
-    ids = [fact_id(TOOL, one) for one in originals]
+def _facts(tx: Transaction, row: Json, key: str) -> str:
+    ids = [fact_id(TOOL, one, namespace_of(row)) for one in texts_in(row, key)]
     known = latest_facts(tx, ids)
     return " ".join(dict.fromkeys(known[one].own_id for one in ids if one in known))

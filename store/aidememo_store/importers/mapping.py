@@ -19,9 +19,9 @@ from aidememo_store.times import parse_time
 T = TypeVar("T", list[Any], Json)
 
 
-def fact_id(tool: str, original: object) -> str:
+def fact_id(tool: str, original: str, namespace: str = "") -> str:
     """The same in every source, so that a moved or purged fact is found again."""
-    return id_at(0, of=(tool, str(original).strip()))
+    return id_at(0, of=(tool, namespace, original))
 
 
 @contextmanager
@@ -76,11 +76,13 @@ def texts_in(row: Json, key: str) -> list[str]:
     return list(filter(None, (text_in({key: one}, key) for one in json_in(row, key, list))))
 
 
-def fact_record(intake: Intake, tool: str, original: str, data: Json) -> FactRecord:
+def fact_record(
+    intake: Intake, tool: str, original: str, data: Json, namespace: str = ""
+) -> FactRecord:
     """Its original id becomes a tag, by which searches and lists find it."""
     kind = parse_kind(data["kind"])
     cued = infer_type(printable(data["content"])) if kind in TYPED_BY_WORDING else None
-    ours = {"id": fact_id(tool, original), "fact_type": cued or KINDS[kind]}
+    ours = {"id": fact_id(tool, original, namespace), "fact_type": cued or KINDS[kind]}
     record = intake.reader.record(
         "fact", data | ours | {"tags": [*data["tags"], f"{tool}:{original}"]}
     )

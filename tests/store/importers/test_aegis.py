@@ -35,7 +35,7 @@ def test_nothing_private_gains_a_reader(store, aegis, memory, seen):
         memory("5", "no scope", scope=None),
         memory("6", "odd scope", scope="team"),
         memory("7", "all"),
-        memory("8", "another namespace", namespace="prod"),
+        memory("7", "another namespace", 2, namespace="prod"),
         memory("9", "reserved namespace", namespace="@global"),
         memory("10", "all", scope="agent-private", agent_id="cy", metadata={"note": "cy's own"}),
         caller=Caller("shop", "eve"),
