@@ -5,7 +5,7 @@ floats and text, so no result needs converting.
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, wraps
 from typing import Any, NamedTuple, ParamSpec, cast
 
@@ -55,6 +55,8 @@ class Side(NamedTuple):
     """If set, a row's `num` is that of a change, and an arriving one is logged as this kind."""
     into_empty: bool = False
     """It speaks of its store's whole log, so it would be wrong in a store with other facts."""
+    parsers: Mapping[str, Callable[[str], object]] = {}
+    """For the texts that are parsed later: what raises ValueError for a damaged one."""
 
 
 def table_of(model: type[SQLModel], side: Side | None = None) -> Table:

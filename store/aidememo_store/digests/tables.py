@@ -1,5 +1,8 @@
 """Events, kept days and feedback are users' data. The rest can be made again from them."""
 
+import datetime
+import json
+
 from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
@@ -120,7 +123,12 @@ class DigestMarksRow(SQLModel, table=True):
 
 
 events = table_of(EventRow, Side(("source_id", "origin")))
-kept_days = table_of(KeptDayRow, Side(("source_id", "date")))
+kept_days = table_of(
+    KeptDayRow,
+    Side(
+        ("source_id", "date"), parsers={"date": datetime.date.fromisoformat, "digest": json.loads}
+    ),
+)
 pattern_feedback = table_of(PatternFeedbackRow, Side(("source_id", "pattern_id", "origin")))
 days = table_of(DayRow)
 sightings = table_of(SightingRow)

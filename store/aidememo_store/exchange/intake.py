@@ -11,6 +11,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.arrival import Arrival
+from aidememo_store.exchange.global_facts import spare_global
 from aidememo_store.exchange.ingested import merge_folders
 from aidememo_store.exchange.merging_facts import merge_facts, repoint_successors
 from aidememo_store.exchange.merging_graph import RelationMerger, merge_entities
@@ -94,7 +95,9 @@ class Intake:
         merge_sessions(arrival, staged.sessions)
         mergers: dict[Any, Callable[[list[Any]], None]] = {
             EntityRecord: partial(merge_entities, arrival),
-            FactRecord: lambda batch: merge_facts(arrival, sift(arrival, batch)),
+            FactRecord: lambda batch: merge_facts(
+                arrival, spare_global(arrival, sift(arrival, batch))
+            ),
             RelationRecord: RelationMerger(arrival),
             HandoffRecord: partial(merge_handoffs, arrival),
             RowRecord: RowMerger(arrival),

@@ -112,6 +112,11 @@ class RowMerger:
         if is_stray or (side.into_empty and not self._was_empty):
             return False
         row = checked_row(table, row)
+        for name in row.keys() & side.parsers:
+            try:
+                side.parsers[name](row[name])
+            except (ValueError, RecursionError):
+                raise InvalidInput(f"{name} {quoted(row[name])} cannot be read") from None
         if side.kind and not record.logged:
             raise InvalidInput("logged is missing")
         if record.table not in self._present:

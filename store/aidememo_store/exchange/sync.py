@@ -81,7 +81,8 @@ class Sync:
         self, url: str, source_id: str | None, page: AbstractContextManager[BinaryIO]
     ) -> tuple[Imported, Json]:
         # A copy keeps each record's source, whatever folder the command runs in.
-        with taking_in(self._db, Caller(), unwatched) as intake:
+        # A follower copies what its server's operator has published.
+        with taking_in(self._db, Caller(operator=True), unwatched) as intake:
             with page as file:
                 read_lines(intake, file, f"the reply of {url}")
             if (cursor := intake.reader.cursor) is None:

@@ -1,8 +1,12 @@
+import json
+from typing import Any
+
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
+from aidememo_store.learning.values import RunStatus
 
 
 class VoteRow(SQLModel, table=True):
@@ -48,4 +52,5 @@ class RunRow(SQLModel, table=True):
 
 
 votes = table_of(VoteRow)
-runs = table_of(RunRow, Side(("source_id", "run_id"), "run"))
+_PARSED: dict[str, Any] = {"status": RunStatus, "evaluation": json.loads, "logs": json.loads}
+runs = table_of(RunRow, Side(("source_id", "run_id"), "run", parsers=_PARSED))

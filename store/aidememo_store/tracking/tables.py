@@ -5,9 +5,11 @@ A list is a line for each item, with tabs between its parts, so that any text ca
 
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
+from ulid import ULID
 
 from aidememo_store.db.statements import Side, table_of
 from aidememo_store.db.tables import Int64
+from aidememo_store.tracking.values import FeatureStatus, ProgressStatus
 
 
 class SessionNameRow(SQLModel, table=True):
@@ -79,5 +81,10 @@ class FeatureRow(SQLModel, table=True):
 
 
 session_names = table_of(SessionNameRow, Side(("session_id",)))
-checkpoints = table_of(CheckpointRow, Side(("id",), "progress"))
-features = table_of(FeatureRow, Side(("id",), "feature"))
+checkpoints = table_of(
+    CheckpointRow,
+    Side(("id",), "progress", parsers={"id": ULID.from_str, "status": ProgressStatus}),
+)
+features = table_of(
+    FeatureRow, Side(("id",), "feature", parsers={"id": ULID.from_str, "status": FeatureStatus})
+)

@@ -25,7 +25,7 @@ def conflicts(store):
 
 
 def state(store):
-    """All that a person or an agent can see of it."""
+    """All that travels, as a person or an agent sees it."""
     facts = store.facts.newest(ALICE, RETIRED_TOO) + store.facts.search_bin(ALICE, "")
     seen = "content fact_type tags pinned superseded_by archived_at deleted_at source_id".split()  # noqa: SIM905
     return {
@@ -36,6 +36,7 @@ def state(store):
                 sorted(fact.sessions),
             )
             for fact in facts
+            if not fact.readers
         },
         "conflicts": {item.id: [side[1:] for side in item.sides] for item in conflicts(store)},
         "relations": sorted(edge[:3] for edge in store.graph.whole(ANYONE, 100).relations),

@@ -17,6 +17,7 @@ IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities ent
 DERIVED = """changes actors words vectors adoptions confidants
     conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
     digest_marks digest_looks curation_marks curation_pairs curation_passes""".split()  # noqa: SIM905
+NUMBERED_APART = "calls", "wiki_sections", "wiki_links", "events", "pattern_feedback"
 
 
 def dump(store, name):
@@ -28,7 +29,7 @@ def dump(store, name):
         rows = [dict(zip(table.c.keys(), row, strict=True)) for row in tx.rows(select(table))]
     for row in rows:
         for column, value in row.items():
-            if column == "num" and name in ("calls", "wiki_sections", "wiki_links"):
+            if column == "num" and name in NUMBERED_APART:
                 row[column] = None
             elif column.endswith("num"):
                 row[column] = log.get(value)
@@ -48,7 +49,7 @@ def test_no_table_is_forgotten():
 
 def test_everything_survives_an_export_and_a_rerun_adds_nothing(full, opened, person):
     lines, copy = exported(full, person), opened("copy.sqlite")
-    assert imported(copy, lines).errors == 0
+    assert imported(copy, lines, person).errors == 0
     for name in {*IN_RECORDS, *SIDE_TABLES} - {"checkouts", "kept_days", "workspaces"}:
         assert dump(full, name), name
         assert dump(copy, name) == dump(full, name), name

@@ -68,6 +68,17 @@ def test_no_agent_changes_a_global_fact(store, agent, person, asked):
     assert store.facts.edit(person, fact_id, Edit("Retry with care")).fact.revision == 2
 
 
+def test_only_the_operator_imports_a_global_fact(store, agent, person, asked):
+    fact_id = store.publishing.approve(person, asked).id
+    assert imported(store, exported(store, person), agent).errors == 0
+    forged = {"content": "Retry whatever", "source_id": GLOBAL}, {"id": fact_id, "content": "Mine"}
+    lines = [{"type": "fact", "data": data | {"updated_at": "2030-01-01"}} for data in forged]
+    report = imported(store, lines, agent)
+    assert [cause.endswith("takes --operator") for _, cause in report.problems] == [True, True]
+    assert [fact.content for fact in store.facts.newest(TENANT)] == ["Retry only idempotent calls"]
+    assert imported(store, lines, person).errors == 0
+
+
 def test_a_reader_or_a_source_can_opt_out(store, agent, person, asked):
     fact_id = store.publishing.approve(person, asked).id
     assert found(store, replace(agent, no_global=True)) == []

@@ -6,7 +6,7 @@ from aidememo_store.facts.values import FactFilter
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.learning.values import Ending
 from tests.benchmarks.learning import failure_rate
-from tests.support import add
+from tests.support import add, exported, imported
 
 CLAUDE = Caller("shop", "claude")
 
@@ -116,3 +116,10 @@ def test_each_attempt_at_a_handoff_is_a_run(store, agent, used):
 def test_voting_more_than_halves_the_failure_rate(store, seed):
     on, off = (failure_rate(store, f"vote {vote}", seed, vote) for vote in (True, False))
     assert on < off / 2
+
+
+def test_a_damaged_run_in_an_export_is_refused(store, agent):
+    store.runs.start(agent, "r1")
+    damaged = exported(store).replace(b'"r1"', b'"r2"').replace(b'"running"', b'"flying"')
+    assert imported(store, damaged).problems == [("line 2", "status 'flying' cannot be read")]
+    assert len(store.runs.newest(agent)) == 1
