@@ -69,7 +69,8 @@ def personal_fact(fact: Fact) -> Json:
 
 def labels(fact: Fact) -> Json:
     """For the shapes that leave the other distinctions out."""
-    return {k: v for k, v in distinctions(fact).items() if k in ("visibility", "title")}
+    found = distinctions(fact)
+    return found and {key: found[key] for key in ("visibility", "title") if key in found}
 
 
 def hit(hit: Hit) -> Json:

@@ -40,16 +40,16 @@ def _onwards() -> ClauseElement:
 class FactFollower:
     """Keeps a cache's place in the log."""
 
-    _last: Row | None = None
+    place: Row | None = None
 
     def advance(self, tx: Transaction) -> set[int] | None:
         """The numbers of the facts that changed since the last call, or None to start afresh."""
-        log = tx.rows(_onwards(), seq=self._last[0]) if self._last else ()
+        log = tx.rows(_onwards(), seq=self.place[0]) if self.place else ()
         # Another first row means that a backup was restored over the history that we knew.
-        if not log or log[0] != self._last or len(log) == _LONGEST_CATCH_UP:
-            self._last = tx.first(_onwards(), seq=tx.last_seq())
+        if not log or log[0] != self.place or len(log) == _LONGEST_CATCH_UP:
+            self.place = tx.first(_onwards(), seq=tx.last_seq())
             return None
-        self._last = log[-1]
+        self.place = log[-1]
         if any(row[2] == "curation" for row in log[1:]):
             return None
         return {num for _, _, kind, _, num in log[1:] if kind in OF_A_FACT}

@@ -17,7 +17,8 @@ class _Spelled(FunctionElement[Any]):
 @compiles(_Spelled)
 def _spell(function: _Spelled, compiler: SQLCompiler, **options: Any) -> str:
     form = function.postgresql if compiler.dialect.name == "postgresql" else function.sqlite
-    return form.format(*(compiler.process(one, **options) for one in function.clauses))
+    arguments = [compiler.process(one, **options) for one in function.clauses]
+    return form.format(*arguments, all=", ".join(arguments))
 
 
 class Joined(_Spelled):
@@ -51,3 +52,11 @@ class AmongTexts(_Spelled):
 
 class AmongNumbers(AmongTexts):
     postgresql = "{} = ANY(ARRAY(SELECT json_array_elements_text({}::json)::bigint))"
+
+
+class JsonList(_Spelled):
+    """Its arguments as the text of a JSON list."""
+
+    type = String()
+    sqlite = "json_array({all})"
+    postgresql = "json_build_array({all})::text"

@@ -1,6 +1,7 @@
 """Turns a `FactFilter` into the SQL condition that lists, search and aggregates share."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Integer, Select, and_, false, literal_column, or_, select
@@ -74,7 +75,7 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         tuple(parse_type(name).value for name in where.types),
         entity_num(tx, view, entity) if entity else None,
         tag and tag.casefold(),
-        tuple(filter(None, (clean_name(actor, "actor") for actor in where.actors))),
+        tuple(filter(None, map(clean_name, where.actors, repeat("actor")))),
         tuple(SESSION_IDS.num(tx, view, session_id) for session_id in session_ids),
         moment(where.since, "since"),
         moment(where.until, "until"),

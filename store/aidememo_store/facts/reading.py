@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ClauseElement, Select, func, literal, null, select, union_all
+from sqlalchemy import ClauseElement, Select, case, func, literal, null, or_, select, union_all
 
+from aidememo_store.db.functions import JsonList
 from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
@@ -25,8 +26,10 @@ IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
 
 _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)
-_RARE = 18
-"""From this column on, most facts have nothing."""
+# Most facts have none of these, so they are read as one column.
+_RARE = facts.c[
+    "readers", "user_id", "kind", "title", "capsule", "extra", "helpful", "harmful", "decay"
+]
 
 
 @prepared
@@ -37,8 +40,7 @@ def _facts() -> ClauseElement:
         *facts.c["actor_id", "source", "confidence", "relevance", "pinned", "revision"],
         *facts.c["created_at", "updated_at", "observed_at"],
         *facts.c["superseded_at", "superseded_by", "archived_at", "deleted_at"],
-        *facts.c["readers", "user_id", "kind", "title", "capsule", "extra"],
-        *facts.c["helpful", "harmful", "decay"],
+        case((or_(*(column.is_not(None) for column in _RARE)), JsonList(*_RARE))),
     ).where(among(facts.c.num, "nums"))
 
 
@@ -70,9 +72,9 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
     wanted = listed(nums)
     loaded = {}
     for row in tx.rows(_facts(), nums=wanted):
-        fact = loaded[row[0]] = Fact(*row[:_RARE], {}, [], [])  # type: ignore[call-arg]
-        if any(row[_RARE:]):
-            _fill_rare(fact, *row[_RARE:])
+        fact = loaded[row[0]] = Fact(*row[:-1], {}, [], [])  # type: ignore[call-arg]
+        if row[-1]:
+            _fill_rare(fact, *json.loads(row[-1]))
         fact.fact_type = _TYPES[fact.fact_type]
         fact.pinned = bool(fact.pinned)
     labels = sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0))

@@ -48,6 +48,8 @@ from aidememo_store.limits import FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.text import clean_name
 
+_EVER = 2**63 - 1
+
 
 class _Rehearsed(Exception):
     """Rolls a dry run back."""
@@ -151,7 +153,7 @@ class Facts:
         where: FactFilter = CURRENT,
         limit: int | None = None,
         offset: int = 0,
-        up_to: int = 2**63 - 1,
+        up_to: int = _EVER,
     ) -> list[Fact]:
         """`up_to` leaves out the facts added after that change, so that a list can hold still."""
         check_counts(limit=limit, offset=offset)
@@ -159,6 +161,18 @@ class Facts:
             statement = select_newest(scope_for(tx, caller, where))
             limit = LARGEST_COUNT if limit is None else limit
             return load_facts(tx, tx.column(statement, limit=limit, offset=offset, up_to=up_to))
+
+    def newest_of_each(
+        self, caller: Caller, asked: Sequence[tuple[FactFilter, int]]
+    ) -> list[list[Fact]]:
+        """Several filters with their limits. It is quicker than `newest` for each."""
+        with self._db.read() as tx:
+            lists = [
+                tx.column(select_newest(scope_for(tx, caller, where)), limit=limit, up_to=_EVER)
+                for where, limit in asked
+            ]
+            loaded = {fact.num: fact for fact in load_facts(tx, list(set().union(*lists)))}
+        return [[loaded[num] for num in nums] for nums in lists]
 
     def count(self, caller: Caller, where: FactFilter = CURRENT) -> int:
         with self._db.read() as tx:

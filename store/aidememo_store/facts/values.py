@@ -259,7 +259,9 @@ _WHEN_SET = "kind", "title", "capsule", "user_id", "metadata"
 
 def distinctions(fact: Fact) -> dict[str, Any]:
     """What replies say of a fact only when it is so."""
-    found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
+    found = {}
+    if fact.kind or fact.title or fact.user_id or fact.metadata:
+        found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
     if fact.readers or fact.source_id == GLOBAL:
         found["visibility"] = fact.visibility.value
         found |= {"shared_with": fact.shared_with} if fact.shared_with else {}

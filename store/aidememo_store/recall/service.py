@@ -90,14 +90,15 @@ class Recall:
     ) -> Context:
         """What an agent should know at the start of a turn. Every list is newest first."""
         check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
-        newest = self._facts.newest
-        pinned = newest(caller, FactFilter(pinned=True), pinned_limit)
-        personal = [
-            fact
-            for kind in _PERSONAL_TYPES
-            for fact in newest(caller, _TRUSTED._replace(types=(kind,)), _PERSONAL_PER_TYPE)
-        ]
-        recent = newest(caller, _TRUSTED._replace(since=last_days(recent_days)), recent_limit)
+        pinned, recent, *by_type = self._facts.newest_of_each(
+            caller,
+            [
+                (FactFilter(pinned=True), pinned_limit),
+                (_TRUSTED._replace(since=last_days(recent_days)), recent_limit),
+                *((_TRUSTED._replace(types=(one,)), _PERSONAL_PER_TYPE) for one in _PERSONAL_TYPES),
+            ],
+        )
+        personal = list(chain.from_iterable(by_type))
         learned = self._digests.learned(caller)
         if not topic or topic.isspace():
             return Context(pinned, personal, recent, None, [], [], learned)
@@ -176,11 +177,7 @@ class Recall:
         return replace(result, entity=next(iter(related), None), related=related, recent=recent)
 
     def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
-        found = {
-            fact.id: fact
-            for name in entities
-            for fact in self._facts.newest(
-                caller, _TRUSTED._replace(types=(kind,), entity=name), _PRIOR_PER_TYPE
-            )
-        }
-        return list(found.values())
+        of_type = _TRUSTED._replace(types=(kind,))
+        asked = [(of_type._replace(entity=name), _PRIOR_PER_TYPE) for name in entities]
+        found = chain.from_iterable(self._facts.newest_of_each(caller, asked))
+        return list({fact.id: fact for fact in found}.values())

@@ -85,6 +85,10 @@ class Corpus:
         return self._is_current[: self.size]
 
     @property
+    def place(self) -> object:
+        return self._follower.place
+
+    @property
     def has_sessions(self) -> bool:
         return bool(self._session_ends)
 

@@ -37,6 +37,12 @@ def _postings(one_source: bool) -> ClauseElement:
     return select(Joined(postings.c.doc)).where(matches)
 
 
+@prepared
+def _postings_of_either() -> ClauseElement:
+    either = postings.c.term.in_([bindparam("term"), bindparam("other")])
+    return select(Joined(postings.c.doc)).where(either)
+
+
 def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -> list[int]:
     """Index new documents, and return how many terms each has."""
     separator = _suffix(source_id) + " "
@@ -94,7 +100,7 @@ def fact_nums_of(tx: Transaction, view: View, term: str) -> str:
     """The facts that hold a term, separated by commas, once for each time that they hold it."""
     if view.source_id is None:
         return tx.value(_postings(False), term=term + "|", last=term + "|g") or ""
-    own = tx.value(_postings(True), term=term + _suffix(view.source_id))
-    if not view.with_global or _suffix(GLOBAL) == _suffix(view.source_id):
-        return own or ""
-    return ",".join(filter(None, (own, tx.value(_postings(True), term=term + _suffix(GLOBAL)))))
+    statement = _postings_of_either() if view.with_global else _postings(True)
+    return (
+        tx.value(statement, term=term + _suffix(view.source_id), other=term + _suffix(GLOBAL)) or ""
+    )

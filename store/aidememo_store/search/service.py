@@ -46,7 +46,8 @@ class Search:
         self._meaning = meaning
         self._zone = zone
         self._shelves: OrderedDict[View, _Shelf] = OrderedDict()
-        self._plainest: dict[View, View] = {}
+        self._plainest: dict[View, tuple[View, object]] = {}
+        """For each view, the one that serves it, and the place in the log where that held."""
         self._lock = threading.Lock()
 
     def find(
@@ -154,14 +155,22 @@ class Search:
     @contextmanager
     def _open(self, view: View) -> Iterator[tuple[Transaction, _Shelf]]:
         while True:
-            shelf = self._shelf(plain := self._plainest.get(view, view.own.public))
+            plain, checked_at = self._plainest.get(view) or (view.own.public, None)
+            shelf = self._shelf(plain)
+            corpus = shelf.corpus
             # The lock comes before the snapshot, so that a corpus only ever moves forward.
             with shelf.lock, self._db.read() as tx:
-                self._plainest[view] = now_plain = plainest(tx, view)
-                if now_plain == plain:
-                    shelf.corpus.catch_up(tx)
-                    yield tx, shelf
-                    return
+                if checked_at:
+                    corpus.catch_up(tx)
+                if not checked_at or checked_at != corpus.place:
+                    if (now_plain := plainest(tx, view)) != plain:
+                        self._plainest[view] = now_plain, None
+                        continue
+                    if not checked_at:
+                        corpus.catch_up(tx)
+                    self._plainest[view] = plain, corpus.place
+                yield tx, shelf
+                return
 
     def _shelf(self, view: View) -> _Shelf:
         with self._lock:
