@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.dom import DOMNode
 
 from aidememo_store.facts.values import Fact
 from aidememo_tui.background import act, tell, workbench
+from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 
 
@@ -18,10 +18,10 @@ def _key(action: str, keys: str, name: str, about: str, show: bool = False) -> B
 
 
 _IN_THE_BIN = {"restore", "purge"}
-_ONE_AT_A_TIME = {"editor", "restore"}
+_ONE_AT_A_TIME = {"editor", "restore", "readers"}
 
 
-class FactActions(DOMNode):
+class FactActions(FactVotes):
     """List it after the widget's own base, give `fact_ids`, and let `check_action` and `why_not`
     fall back on these."""
 
@@ -36,30 +36,29 @@ class FactActions(DOMNode):
         ),
         _key("editor", "E", "Editor", "Edit it in $VISUAL or $EDITOR"),
         _key("move", "m", "Move", "Give it to another source"),
+        _key(
+            "readers",
+            "w",
+            "Readers",
+            "Share it wider, publish it globally, or take that back",
+            True,
+        ),
+        _key("reset_votes", "0", "Reset votes", "Let it start again from no votes"),
         _key("archive", "A", "Archive", "Take it out of searches and totals, or put it back"),
         _key("purge", "X", "Purge", "Erase it and its history for good"),
     ]
 
-    @property
-    def fact_ids(self) -> list[str]:
-        """What the keys apply to."""
-        raise NotImplementedError
-
-    @property
-    def in_bin(self) -> bool:
-        return False
-
-    def facts_changed(self) -> None:
-        """One of the keys has done its work."""
+    def facts_changed(self, successor: str | None = None) -> None:
+        """One of the keys has done its work. Changing a fact's readers gives it a successor."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action != "change_facts":
-            return True
+            return FactVotes.check_action(self, action, parameters)
         return workbench(self).setup.edits_facts and not self._obstacle(str(parameters[0]))
 
     def why_not(self, action: str) -> str:
         name = action.partition("change_facts('")[2].removesuffix("')")
-        return self._obstacle(name) if name else ""
+        return self._obstacle(name) if name else FactVotes.why_not(self, action)
 
     def action_change_facts(self, action: str) -> None:
         from aidememo_tui.dialogs.fact_changes import FactChanges
@@ -77,8 +76,7 @@ class FactActions(DOMNode):
         act(self, lambda seat: seat.store.facts.get_many(seat.caller, ids, binned_too=True), begin)
 
     def _obstacle(self, action: str) -> str:
-        if not (ids := self.fact_ids):
-            return "Select a fact first."
-        if self.in_bin:
-            return "" if action in _IN_THE_BIN else "That is in the bin. Restore it first."
-        return "That takes one fact at a time." if action in _ONE_AT_A_TIME and ids[1:] else ""
+        if self.in_bin and action in _IN_THE_BIN:
+            return ""
+        too_many = action in _ONE_AT_A_TIME and len(self.fact_ids) > 1
+        return self.out_of_reach() or ("That takes one fact at a time." if too_many else "")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from textual.content import Content
 
+from aidememo_store.caller import GLOBAL
 from aidememo_store.facts.values import Fact
 from aidememo_store.text import one_line, printable
 from aidememo_store.times import DAY, HOUR, MINUTE, to_datetime
@@ -34,6 +35,17 @@ _STATE_STYLES = {
     "declined": "$text-error",
     "cancelled": MUTED,
 }
+_AUDIENCE_STYLES = {
+    "private": "$text-warning",
+    "shared": "$text-accent",
+    "global": "$text-secondary",
+}
+_STANDING_STYLES = {"proven": "$text-success", "flagged": "$text-error"}
+BADGES_HELP = (
+    "Badges: ★ pinned; ▲3 ▼1 helpful and harmful votes, which move a fact up and down in "
+    "searches; [private] read by its writer alone, [shared] by named actors, [global] by every "
+    "source. A capsule starts with its title, in bold."
+)
 _LONGEST_LINE = 400
 _TYPE_WIDTH = 11
 
@@ -103,11 +115,43 @@ def type_column(fact_type: str, current: bool = True) -> Content:
     return type_label(fact_type, current).truncate(_TYPE_WIDTH, pad=True)
 
 
-def fact_line(fact: Fact, text: Content | None = None) -> Content:
-    label = type_column(str(fact.fact_type), fact.current)
-    text = text or line(fact.content)
+def badges(fact: Fact) -> Content:
+    """Each is followed by a space. An ordinary fact has none."""
+    marks = fact.marks
+    tone = next((_STANDING_STYLES[mark] for mark in marks if mark in _STANDING_STYLES), MUTED)
+    counts = (("▲", fact.helpful), ("▼", fact.harmful))
+    votes = "".join(f"{arrow}{count} " for arrow, count in counts if count)
+    return Content.assemble(
+        *((f"[{mark}] ", _AUDIENCE_STYLES[mark]) for mark in marks if mark in _AUDIENCE_STYLES),
+        (votes, tone) if votes else "",
+    )
+
+
+def standing(fact: Fact) -> str:
+    word = "".join(f"{mark} " for mark in fact.marks if mark in _STANDING_STYLES)
+    counts = f"{fact.helpful:,} helpful, {fact.harmful:,} harmful"
+    return f"{word}at {fact.effectiveness:+.2f} ({counts})"
+
+
+def source_of(fact: Fact) -> str | None:
+    """A global fact has a badge instead."""
+    return None if fact.source_id == GLOBAL else fact.source_id
+
+
+def words(fact: Fact) -> Content:
+    text = line(fact.text)
+    return text.stylize("bold", 0, len(line(fact.title))) if fact.title else text
+
+
+def badged(fact: Fact, text: Content | None = None) -> Content:
+    text = text or words(fact)
     pin = ("★ ", "$text-warning") if fact.pinned else ""
-    return Content.assemble(label, pin, text if fact.current else text.stylize(f"strike {MUTED}"))
+    text = text if fact.current else text.stylize(f"strike {MUTED}")
+    return Content.assemble(pin, badges(fact), text)
+
+
+def fact_line(fact: Fact, text: Content | None = None) -> Content:
+    return type_column(str(fact.fact_type), fact.current) + badged(fact, text)
 
 
 def state_label(state: str) -> Content:

@@ -82,7 +82,7 @@ class Records(Provider):
         found = [(named[place], score) for place, score in closest(query, texts)[:_RECORDS]]
         found += [
             (
-                ("fact", fact.content, fact.id, partial(open_fact, app.home, fact.id)),
+                ("fact", fact.text, fact.id, partial(open_fact, app.home, fact.id)),
                 0.75 - rank / 100,
             )
             for rank, fact in enumerate(facts)

@@ -81,5 +81,14 @@ class Seat:
     def read(self, line: str) -> QueryLine:
         return parse_query_line(line, self.now)
 
+    def sources(self) -> list[str]:
+        """All that can be looked at or written to, whichever is in view."""
+        return self.store.sources(self.everywhere)
+
+    @property
+    def everywhere(self) -> Caller:
+        """The global facts' home is no source to choose."""
+        return replace(self.caller, all_sources=True, no_global=True)
+
     def viewing(self, source_id: str | None) -> "Seat":
         return replace(self, caller=replace(self.caller, source_id=source_id))

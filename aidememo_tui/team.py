@@ -38,6 +38,7 @@ _UNAVAILABLE = {
     "app.activity": f"A token is not told what agents ask. {_ON_THE_SERVER}",
     "app.graph": f"All projects share the graph. {_ON_THE_SERVER}",
     "app.bridge": "A replica serves no agents. Connect them with 'mcp-install --remote-profile'.",
+    "home.runs": f"A replica holds no runs. {_ON_THE_SERVER}",
     "handoffs.run": "An agent started here could not write to the server.",
     "handoffs.cover": "A token answers for its own actor only.",
 }

@@ -19,6 +19,8 @@ _NUMBERS_SHOWN = 6
 class _Step(NamedTuple):
     label: str
     seqs: list[int]
+    take_back: Callable[[], object] | None = None
+    """For work that the store undoes in a way of its own. It cannot be made again."""
 
 
 class UndoStack:
@@ -38,6 +40,11 @@ class UndoStack:
                 self._undone.clear()
         return sentences
 
+    def remember(self, label: str, take_back: Callable[[], object]) -> None:
+        with self._turn:
+            self._done.append(_Step(label, [], take_back))
+            self._undone.clear()
+
     def undo(self, node: DOMNode) -> None:
         self._revert(node, "undo", self._done, self._undone, "Undone: {}. U makes it again.")
 
@@ -51,8 +58,12 @@ class UndoStack:
             with self._turn:
                 if not take:
                     return [f"There is no change to a fact to {verb}."]
-                label, seqs = take[-1]
+                label, seqs, take_back = take[-1]
                 try:
+                    if take_back:
+                        take_back()
+                        take.pop()
+                        return [f"Undone: {label}."]
                     reverted = seat.store.undo.revert(seat.caller, seqs)
                 except (Conflict, InvalidInput) as error:
                     # It would never succeed, and would bar the way to the steps before it.

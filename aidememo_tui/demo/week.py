@@ -1,5 +1,6 @@
 """An invented week in two projects, written through the store's own methods."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,10 @@ from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
 from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft, Edit
+from aidememo_store.facts.values import Capsule, Draft, Edit
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.learning.values import Ending
+from aidememo_store.settings import Settings
 from aidememo_store.store import Store
 from aidememo_store.times import parse_duration
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
@@ -19,7 +22,10 @@ class _Week:
 
     def __init__(self, path: Path, now: int) -> None:
         self.now = self._time = now
-        self.store = Store(path, clock=lambda: self._time)
+        # Comparing by words alone keeps the start quick, and the same on every machine.
+        self.store = Store(path, Settings({"search": {"model": "off"}}), clock=lambda: self._time)
+        self.known: dict[str, str] = {}
+        """The ids of the facts that later chapters rely on."""
         self.session = ""
         self.actor = Caller()
 
@@ -34,9 +40,12 @@ class _Week:
         )
         self.session = started.session.id
 
-    def fact(self, kind: str, text: str, about: str, tags: str = "", replaces: str = "") -> str:
+    def fact(
+        self, type_: str, text: str, about: str, tags: str = "", replaces: str = "", **more: Any
+    ) -> str:
         self._time += parse_duration("2m")
-        draft = Draft(text, kind, about.split(","), tags.split(), session_id=self.session)
+        draft = Draft(text, type_, about.split(","), tags.split(), session_id=self.session)
+        draft = replace(draft, **more)
         return self.store.facts.add(self.actor, draft, replaces).receipts[0].id
 
     def send(self, to_actor: str, focus: str, done_when: str, **options: Any) -> str:
@@ -56,8 +65,22 @@ class _Week:
     def accept(self, handoff_id: str) -> None:
         self.store.handoffs.accept(self.actor, handoff_id, f"{self.actor.actor_id}-run")
 
-    def give_back(self, handoff_id: str, fact_id: str, outcome: str) -> None:
-        self.store.handoffs.give_back(self.actor, handoff_id, fact_id, outcome)
+    def give_back(self, handoff_id: str, fact_id: str, outcome: str, *used: str) -> None:
+        relied_on = [self.known[name] for name in used]
+        self.store.handoffs.give_back(
+            self.actor, handoff_id, fact_id, outcome, facts_used=relied_on
+        )
+
+    def run(self, name: str, task: str, *used: str, error: str | None = None) -> None:
+        relied_on = [self.known[name] for name in used]
+        self.store.runs.start(self.actor, name, task, self.session or None, relied_on)
+        self._time += parse_duration("3m")
+        self.store.runs.finish(
+            self.actor, name, Ending("failure" if error else "success", error=error)
+        )
+
+    def vote(self, name: str, helpful: bool, reason: str) -> None:
+        self.store.votes.cast(self.actor, self.known[name], helpful, reason=reason)
 
 
 def seed(path: Path, now: int) -> None:
@@ -66,12 +89,14 @@ def seed(path: Path, now: int) -> None:
         for chapter in (
             _ground_rules,
             _earlier_outage,
+            _know_how,
             _review,
             _failed_attempt,
             _costs,
             _backfill,
             _incident,
             _upgrade,
+            _curation,
         ):
             chapter(week)
 
@@ -79,6 +104,13 @@ def seed(path: Path, now: int) -> None:
 def _ground_rules(w: _Week) -> None:
     w.at("80d", SHOP, "codex")
     w.fact("claim", "Checkout peaks at about 400 orders a minute", "Checkout API")
+    w.at("30d", SHOP, "codex")
+    w.known["raise"] = w.fact(
+        "pattern", "When jobs time out, raise the connection pool", "Order Worker"
+    )
+    w.fact("decision", "Sessions in the admin console expire after 30 minutes", "Admin console")
+    w.at("8d", SHOP, PERSON)
+    w.store.curation.apply(w.actor)
     w.at("7d", SHOP, PERSON)
     rule = w.fact("convention", "Every migration ships with a tested rollback", "Postgres")
     w.store.facts.pin(w.actor, rule)
@@ -104,7 +136,9 @@ def _earlier_outage(w: _Week) -> None:
     w.at("6d", SHOP, "claude")
     w.ticket("SHOP-398", "Carts emptied during Redis failover", "Customers lost their carts.")
     w.fact("note", "Redis failover caused 25 minutes of checkout downtime", "Redis", "incident")
-    w.fact("lesson", "Redis clients kept the old primary's address: DNS was cached", "Redis,DNS")
+    w.known["dns"] = w.fact(
+        "lesson", "Redis clients kept the old primary's address: DNS was cached", "Redis,DNS"
+    )
     w.fact("error", "Do not flush Redis to clear timeouts; it empties every cart", "Redis")
     w.fact("decision", "Reconnect through the sentinel, not through a fixed host", "Redis")
     w.store.graph.relate(w.actor, "Redis", "depends_on", "DNS")
@@ -117,9 +151,35 @@ def _earlier_outage(w: _Week) -> None:
         "Postgres",
         "incident",
     )
-    w.fact("lesson", "Build indexes on large tables with CONCURRENTLY", "Postgres")
+    w.known["index"] = w.fact(
+        "lesson", "Build indexes on large tables with CONCURRENTLY", "Postgres"
+    )
     w.ticket("SHOP-404", "Index the refunds table too", "The same, concurrently.", continues=True)
     w.fact("note", "The concurrent build finished without locking", "Postgress")
+    w.run("index-refunds", "migration", "index")
+
+
+def _know_how(w: _Week) -> None:
+    w.at("5d", SHOP, "claude")
+    w.session = ""
+    w.known["capsule"] = w.fact(
+        "lesson",
+        "With ndots:5 a pod tries four search domains first. End the host name with a dot",
+        "DNS",
+        title="Slow DNS lookups in Kubernetes",
+        kind="gotcha",
+        source="deploy/dns.yaml",
+        confidence=0.9,
+        capsule=Capsule(scope="domain", domains=["kubernetes", "dns"], verified_by="tcpdump"),
+    )
+    w.fact(
+        "lesson", "Retry only requests that are safe to repeat", "Checkout API", visibility="global"
+    )
+    w.fact("decision", "Sessions in the admin console expire after 15 minutes", "Admin console")
+    w.fact("preference", "The team prefers small pull requests: one change each.", "Checkout API")
+    w.at("5d", LEDGER, PERSON)
+    rule = w.fact("convention", "Store times in UTC, and convert only for display", "Ledger")
+    w.store.publishing.approve(replace(w.actor, operator=True), rule)
 
 
 def _review(w: _Week) -> None:
@@ -145,9 +205,12 @@ def _failed_attempt(w: _Week) -> None:
     attempt = w.send("codex", "Try running accounts in parallel", "A full run ends within the hour")
     w.at("26h", LEDGER, "codex")
     w.accept(attempt)
+    w.known["parallel"] = w.fact(
+        "claim", "Accounts are independent, so they can run in parallel", "Reconciliation"
+    )
     w.fact("claim", "Most of the time goes to one balance query per account", "Reconciliation")
     failure = w.fact("error", "Parallel workers deadlock on the balances table", "Reconciliation")
-    w.give_back(attempt, failure, "failed")
+    w.give_back(attempt, failure, "failed", "parallel")
 
 
 def _costs(w: _Week) -> None:
@@ -167,6 +230,8 @@ def _incident(w: _Week) -> None:
     w.ticket("SHOP-412", "Fix Redis timeouts in the order worker", "Jobs time out after deploys.")
     w.fact("note", "Worker timeouts against Redis: 40 minutes of downtime", "Redis", "incident")
     guess = w.fact("decision", "Raise the Redis pool from 10 to 32", "Redis,Order Worker")
+    w.run("raise-pool", "hotfix", "raise", error="p99 was still 2 s with 32 connections")
+    w.vote("raise", False, "It hid the real cause for an hour")
     w.fact("error", "A pool of 32 did not help; timeouts went on", "Redis,Order Worker")
     dig = w.send("claude", "Find the real cause", "The cause is shown by a measurement")
     w.at("4h", SHOP, "claude")
@@ -174,9 +239,13 @@ def _incident(w: _Week) -> None:
     w.look_up("search", "redis pool size")
     w.fact("decision", "Keep the pool at 10 and cache DNS in the pod", "Redis,DNS", replaces=guess)
     cause = w.fact("lesson", "The timeouts were DNS lookups, not the Redis pool", "Redis,DNS")
-    w.give_back(dig, cause, "succeeded")
+    w.give_back(dig, cause, "succeeded", "dns", "capsule")
+    w.vote("capsule", True, "The trailing dot took lookups from 900 ms to 3 ms")
     w.at("55m", SHOP, "claude")
     w.fact("note", "DNS cache is live in eu-west; us-east is still to do", "DNS,Order Worker")
+    w.fact(
+        "note", "Hunch, not yet measured: us-east has another resolver", "DNS", visibility="private"
+    )
     w.fact("question", "Does p99 hold through the evening peak?", "Order Worker")
     w.send(
         "oncall",
@@ -201,9 +270,19 @@ def _upgrade(w: _Week) -> None:
     w.at("40m", SHOP, "codex")
     w.ticket("SHOP-414", "Upgrade the payment SDK", "Version 7 is end of life.")
     w.fact("decision", "Upgrade behind a flag, one region at a time", "Checkout API")
+    w.fact(
+        "note",
+        "The provider's sandbox rejects 3-D Secure cards",
+        "Checkout API",
+        shared_with=["claude"],
+    )
     alive = w.send("claude", "Review the upgrade", "The contract tests pass", template="review")
     w.at("30m", SHOP, "claude")
     w.accept(alive)
     w.look_up("context", "payment SDK")
     w.at("2m", SHOP, "claude")
     w.store.handoffs.heartbeat(w.actor, alive)
+
+
+def _curation(w: _Week) -> None:
+    w.store.curation.compare(Caller(actor_id=PERSON, operator=True))

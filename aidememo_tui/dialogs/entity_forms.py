@@ -92,7 +92,7 @@ def relate(node: DOMNode, entity: Entity) -> None:
         store, caller = seat.store, seat.caller
         newest = store.facts.newest(caller, FactFilter(entity=entity.name), 1)
         likely = newest[0].source_id if newest else seat.home_source
-        sources = [] if caller.source_id else store.sources(caller)
+        sources = [] if caller.source_id else seat.sources()
         return store.graph.names(caller), sources, likely or ""
 
     def offer(loaded: tuple[list[str], list[str], str]) -> None:

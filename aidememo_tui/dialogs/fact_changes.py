@@ -1,7 +1,6 @@
 """What each of the fact keys asks, and then does to all of its facts or to none."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from textual.content import Content
@@ -9,6 +8,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input
 
+from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Edit, Fact, Version
 from aidememo_store.ids import short_id
@@ -16,9 +16,11 @@ from aidememo_store.text import plural, quoted
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_text
+from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.dialog import names
 from aidememo_tui.dialogs.fact_form import EditFact
 from aidememo_tui.dialogs.fact_purge import Purge
+from aidememo_tui.dialogs.fact_readers import Readers
 from aidememo_tui.dialogs.fact_supersede import Supersede
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
@@ -33,7 +35,7 @@ _IDS_SHOWN = 6
 class FactChanges:
     """Each public method is the action of that name in `FactActions`."""
 
-    def __init__(self, node: DOMNode, facts: list[Fact], done: Callable[[], None]) -> None:
+    def __init__(self, node: DOMNode, facts: list[Fact], done: Callable[..., None]) -> None:
         self._node, self._facts, self._done = node, facts, done
         self._ids = [fact.id for fact in facts]
         self._them = plural(len(facts), "fact")
@@ -138,8 +140,32 @@ class FactChanges:
             )
 
         label = f"Moved {self._them}"
-        act(
-            self._node, lambda seat: seat.store.sources(replace(seat.caller, all_sources=True)), ask
+        if any(fact.visibility is Visibility.GLOBAL for fact in self._facts):
+            tell(self._node, "A global fact is in no one source. w takes it back.", warning=True)
+        else:
+            act(self._node, Seat.sources, ask)
+
+    def readers(self) -> None:
+        Readers(self._node, self._facts[0], self._done).ask()
+
+    def reset_votes(self) -> None:
+        def reset(seat: Seat) -> list[str]:
+            for id_ in self._ids:
+                seat.store.votes.reset(seat.caller, id_)
+            same = command("fact", "reset-votes", short_id(self._ids[0]), "--operator")
+            return [f"{label}.", *[same] * (len(self._ids) == 1)]
+
+        label = f"Reset the votes on {self._them}"
+        if not (count := sum(fact.helpful + fact.harmful for fact in self._facts)):
+            tell(self._node, "There are no votes to reset.")
+            return
+        effect = look.muted(
+            f"{plural(count, 'vote')} will no longer count. u cannot bring them back."
+        )
+        question = look.stack([fact_text.excerpt(self._facts), Content(), effect])
+        self._node.app.push_screen(
+            Confirm(f"{label}?", question, "Reset"),
+            lambda sure: undoable(self._node, label, reset, self._done) if sure else None,
         )
 
     def supersede(self) -> None:

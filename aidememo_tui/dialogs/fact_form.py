@@ -1,16 +1,18 @@
 """Writes a new fact, or edits one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Checkbox, Input, Select, TextArea
 
+from aidememo_store.caller import GLOBAL
 from aidememo_store.errors import Conflict, InvalidInput, StoreError
+from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.diffs import label_changes, word_diff
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, Edit, Fact
@@ -19,16 +21,24 @@ from aidememo_store.text import printable
 from aidememo_tui import look
 from aidememo_tui.background import act
 from aidememo_tui.dialogs import fact_text
+from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, names
 from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import recorded
 from aidememo_tui.widgets.inputs import NameInput
 
+_READERS = {
+    Visibility.SOURCE.value: "its source",
+    Visibility.PRIVATE.value: "private",
+    Visibility.SHARED.value: "shared",
+    Visibility.GLOBAL.value: "global",
+}
+
 
 def new_fact(node: DOMNode, session: Session | None) -> None:
     def form(seat: Seat) -> Callable[[], NewFact]:
-        sources = seat.store.sources(replace(seat.caller, all_sources=True))
+        sources = seat.sources()
         default = seat.caller.source_id or (session.source_id if session else seat.home_source)
         return lambda: NewFact(session, sources, default)
 
@@ -51,6 +61,7 @@ class _FactForm(Form):
 
     def __init__(self, title: str, fact: Fact | None) -> None:
         super().__init__(title)
+        self._takes_entities = not fact or fact.visibility is not Visibility.GLOBAL
         self.text = TextArea(
             printable(fact.content) if fact else "",
             compact=True,
@@ -70,7 +81,8 @@ class _FactForm(Form):
     def fields(self) -> ComposeResult:
         yield field("Fact", self.text)
         yield field("Type", self.fact_type)
-        yield field("About", self.entities)
+        if self._takes_entities:
+            yield field("About", self.entities)
         yield field("Tags", self.tags)
 
     def action_editor(self) -> bool:
@@ -96,12 +108,30 @@ class NewFact(_FactForm):
         self._source = NameInput(source_id or "", "whose memory this is", sources)
         title = look.line(session.title if session else "")
         self._link = Checkbox(title, value=session is not None, compact=True)
+        self._readers = Choices(_READERS)
+        self._with = _list_input([], "reviewer, oncall")
+        self._with_field = field("With", self._with, tight=True)
+        self._with_field.display = False
+        self._warned_of: Draft | None = None
 
     def fields(self) -> ComposeResult:
         yield from super().fields()
         yield field("Source", self._source)
         if self._session:
-            yield field("On session", self._link)
+            yield field("On session", self._link, tight=True)
+        yield field("Read by", self._readers, tight=True)
+        yield self._with_field
+
+    @on(Choices.Changed)
+    def _readers_chosen(self) -> None:
+        self._with_field.display = self._readers.value == Visibility.SHARED
+
+    @on(Choices.Confirmed)
+    def _readers_confirmed(self) -> None:
+        if self._with_field.display:
+            self.focus_next()
+        else:
+            self.action_submit()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         # A session holds only the facts of its own source.
@@ -119,11 +149,20 @@ class NewFact(_FactForm):
             names(self.entities.value),
             names(self.tags.value),
             session_id=session.id if session else None,
+            visibility=self._readers.value,
+            shared_with=names(self._with.value) if self._with_field.display else (),
         )
+        warned, self._warned_of = self._warned_of == draft, draft
 
         def add(seat: Seat) -> list[str]:
             if self._needs_source and not (source_id or session):
                 raise InvalidInput("name a source; agents see only their own source's facts")
+            if source_id == GLOBAL:
+                raise InvalidInput(f"{GLOBAL} is no source; name one, and choose global below")
+            if draft.visibility == Visibility.SHARED and not draft.shared_with:
+                raise InvalidInput("name the actors to share it with")
+            if draft.visibility == Visibility.GLOBAL and draft.content and not warned:
+                raise InvalidInput("every source will read this; save again to publish it")
             caller = seat.viewing(source_id).caller
             writer = seat.store.people.writer_on(caller, session.id) if session else caller
             added = seat.store.facts.add(writer, draft)
@@ -137,10 +176,17 @@ class NewFact(_FactForm):
 
 class EditFact(_FactForm):
     def __init__(self, fact: Fact, in_editor: bool = False) -> None:
-        super().__init__("Edit fact", fact)
+        is_global = fact.visibility is Visibility.GLOBAL
+        super().__init__("Edit a fact that every source reads" if is_global else "Edit fact", fact)
         self._in_editor = in_editor
         self._fact, self._revision = fact, fact.revision
-        self._shown = self.text.text, self.entities.value, self.tags.value
+        self._heading = Input(printable(fact.title or ""), compact=True, select_on_focus=False)
+        self._shown = self.text.text, self.entities.value, self.tags.value, self._heading.value
+
+    def fields(self) -> ComposeResult:
+        if self._fact.title:
+            yield field("Title", self._heading)
+        yield from super().fields()
 
     def on_mount(self) -> None:
         if self._in_editor:
@@ -156,16 +202,19 @@ class EditFact(_FactForm):
 
     def write(self) -> Callable[[Seat], list[str]]:
         # Only what the person changed is sent: the fields show control codes as symbols.
-        text, entities, tags = self._shown
+        text, entities, tags, title = self._shown
         fact_type = self.fact_type.selection
         edit = Edit(
             self.text.text.strip() if self.text.text != text else None,
             fact_type if fact_type != self._fact.fact_type else None,
             names(self.entities.value) if self.entities.value != entities else None,
             names(self.tags.value) if self.tags.value != tags else None,
+            title=self._heading.value if self._heading.value != title else None,
         )
 
         def save(seat: Seat) -> list[str]:
+            if edit.title is not None and not edit.title.strip():
+                raise InvalidInput("a capsule needs a title")
             edited = seat.store.facts.edit(seat.caller, self._fact.id, edit, self._revision)
             if edited.fact.revision == self._revision:
                 return ["Nothing was changed."]
@@ -181,11 +230,11 @@ class EditFact(_FactForm):
     def _compare(self, theirs: Fact) -> None:
         mine, self._revision = self._fact, theirs.revision
         labels = label_changes(mine, theirs) + ["superseded"] * (mine.current > theirs.current)
-        if theirs.content == mine.content and not labels:
+        if theirs.text == mine.text and not labels:
             # Pinning or rating it takes nothing from this edit.
             self.action_submit()
             return
-        spans = [span for span in word_diff(mine.content, theirs.content) if span.kind != "removed"]
+        spans = [span for span in word_diff(mine.text, theirs.text) if span.kind != "removed"]
         lines = [
             Content("Someone changed this fact while you were editing. It now reads:"),
             Content.assemble(fact_text.diff(spans), "  ", look.muted(*labels)).stylize_before(

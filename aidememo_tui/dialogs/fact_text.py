@@ -1,5 +1,6 @@
 """A fact in full: its details, its history and who was told it."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import tzinfo
@@ -8,11 +9,12 @@ from textual.content import Content
 
 from aidememo_store.errors import NotFound
 from aidememo_store.facts.diffs import Span, Step, label_changes, steps, word_diff
-from aidememo_store.facts.values import Fact, Version
+from aidememo_store.facts.values import DEFAULT_CONFIDENCE, Fact, Version
 from aidememo_store.ids import short_id
 from aidememo_store.sessions.story import who
 from aidememo_store.text import printable
 from aidememo_tui import look
+from aidememo_tui.dialogs.fact_standing import audience
 from aidememo_tui.seat import Seat
 
 Entry = tuple[Content, Content]
@@ -49,7 +51,7 @@ def excerpt(facts: list[Fact], indent: int = 0) -> Content:
     """Which facts a dialog is about."""
     width = _EXCERPT_WIDTH - indent
     if len(facts) == 1:
-        return look.stack(look.clipped(look.line(facts[0].content), width, 3))
+        return look.stack(look.clipped(look.badged(facts[0]), width, 3))
     lines = [look.fact_line(fact).truncate(width, ellipsis=True) for fact in facts[:_FACTS_NAMED]]
     more = len(facts) - _FACTS_NAMED
     return look.stack(lines + [look.muted(f"and {more:,} more")] * (more > 0))
@@ -89,22 +91,52 @@ def heading(fact: Fact) -> Content:
     )
     binned = ("in the bin: agents cannot see it  ", "$text-warning") if fact.deleted_at else ""
     kind = look.type_label(fact.fact_type.value).stylize("bold")
-    return look.stack([Content.assemble(kind, "  ", binned, state), look.passage(fact.content)])
+    return look.stack(
+        [Content.assemble(kind, "  ", look.badges(fact), binned, state), in_full(fact)]
+    )
+
+
+def in_full(fact: Fact) -> Content:
+    return look.stack(filter(None, (look.line(fact.title, "bold"), look.passage(fact.content))))
+
+
+def published_with(fact: Fact) -> list[Content]:
+    """What goes along with the text when a fact becomes global."""
+    parts = {"Tags": ", ".join(fact.tags), "Citation": fact.source, **_particulars(fact)}
+    return [look.passage(f"{label}: {text}", look.MUTED) for label, text in parts.items() if text]
+
+
+def _particulars(fact: Fact) -> dict[str, str | None]:
+    capsule = fact.capsule or {}
+    return {
+        "Kind": fact.kind,
+        "User": fact.user_id,
+        "Scope": capsule.get("scope"),
+        "Workspace": capsule.get("workspace"),
+        "Project": capsule.get("project"),
+        "Domains": ", ".join(capsule.get("domains", ())),
+        "References": ", ".join(capsule.get("refs", ())),
+        "Verified by": capsule.get("verified_by"),
+    }
 
 
 def details(seat: Seat, fact: Fact) -> list[Entry]:
     titles = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-5:]]
-    known = {
+    known: dict[str, object] = {
         "About": ", ".join(fact.entities),
         "Tags": ", ".join(fact.tags),
         "Session": "; ".join(titles),
-        "Source": fact.source_id,
+        "Source": look.source_of(fact),
+        "Read by": audience(fact),
         "Citation": fact.source,
+        **_particulars(fact),
+        "Confidence": fact.confidence != DEFAULT_CONFIDENCE and f"{fact.confidence:.2f}",
+        "Metadata": fact.metadata and json.dumps(fact.metadata, ensure_ascii=False),
         "Happened": fact.observed_at and look.moment(fact.observed_at, seat.zone, with_year=True),
         "Replaced by": fact.superseded_by,
         "Id": fact.id,
     }
-    return [(look.muted(label), look.line(text)) for label, text in known.items() if text]
+    return [(look.muted(label), look.line(str(text))) for label, text in known.items() if text]
 
 
 def history(seat: Seat, fact: Fact) -> list[Entry]:

@@ -27,7 +27,9 @@ _FACTS_OFFERED = 500
 _LABEL_WIDTH = 14
 _HELP = (
     "In the history, words that went are struck out in [brackets] and words that came are "
-    "underlined. After correcting a fact, see under Told to which agents may have relied on it."
+    "underlined. After correcting a fact, see under Told to which agents may have relied on it. "
+    "Standing appears once it has votes or decay: its effectiveness is (helpful - harmful) / "
+    f"(helpful + harmful + 1).\n\n{look.BADGES_HELP}"
 )
 
 
@@ -35,6 +37,10 @@ class Sheet(NamedTuple):
     fact: Fact
     heading: Content
     sections: dict[str, list[tuple[Content, Content]]]
+
+    @property
+    def title(self) -> str:
+        return f"{'Capsule' if self.fact.title else 'Fact'} …{short_id(self.fact.id)}"
 
 
 def open_fact(node: DOMNode, fact_id: str) -> None:
@@ -75,8 +81,8 @@ class FactView(Dialog[None], FactActions):
     ]
 
     def __init__(self, sheet: Sheet) -> None:
-        super().__init__(f"Fact …{short_id(sheet.fact.id)}")
-        self._sheet = sheet
+        super().__init__(sheet.title)
+        self._sheet, self._followed = sheet, sheet.fact.id
         self._text = _SheetText(sheet)
         self._loader = Loader(self)
 
@@ -91,8 +97,12 @@ class FactView(Dialog[None], FactActions):
     def in_bin(self) -> bool:
         return self._sheet.fact.deleted_at is not None
 
+    def facts_changed(self, successor: str | None = None) -> None:
+        self._followed = successor or self._followed
+        self.reload()
+
     def reload(self) -> None:
-        fact_id = self._sheet.fact.id
+        fact_id = self._followed
         self._loader.request(lambda seat: _load(seat, fact_id), self._show, self._failed)
 
     def on_screen_resume(self) -> None:
@@ -127,6 +137,7 @@ class FactView(Dialog[None], FactActions):
         if sheet != self._sheet:
             self._sheet = self._text.sheet = sheet
             self._text.refresh(layout=True)
+            self.query_one("#frame").border_title = sheet.title
             self.refresh_bindings()
 
     def _failed(self, error: StoreError) -> None:
@@ -163,12 +174,13 @@ class _SheetText(Widget):
 
 
 def _load(seat: Seat, fact_id: str) -> Sheet:
-    from aidememo_tui.dialogs import fact_text
+    from aidememo_tui.dialogs import fact_standing, fact_text
 
     fact = seat.store.facts.get(seat.caller, fact_id, binned_too=True)
     sections = {
         "": fact_text.details(seat, fact),
+        "Standing": fact_standing.votes(seat, fact),
         "History": fact_text.history(seat, fact),
         "Told to": fact_text.recipients(seat, fact),
     }
-    return Sheet(fact, fact_text.heading(fact), sections)
+    return Sheet(fact, fact_text.heading(fact), {k: v for k, v in sections.items() if v})

@@ -4,22 +4,52 @@ from collections.abc import Callable
 
 from textual import on
 from textual.app import ComposeResult
-from textual.widgets import Select, TextArea
+from textual.dom import DOMNode
+from textual.widgets import Select, SelectionList, TextArea
 
-from aidememo_store.facts.values import Draft, Fact
+from aidememo_store.caller import GLOBAL
+from aidememo_store.facts.values import Draft, Fact, FactFilter
+from aidememo_store.handoffs.remarks import words_of
 from aidememo_store.handoffs.values import Handoff, Outcome
 from aidememo_store.ids import short_id
+from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_tui import look
-from aidememo_tui.background import command
+from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.seat import Seat
+
+_CITABLE = 30
+
+
+def offer_return(node: DOMNode, handoff: Handoff, searched: list[Fact]) -> None:
+    """The person can cite the facts that they have `searched` for, and those of the session."""
+
+    def load(seat: Seat) -> tuple[list[Fact], list[Fact]]:
+        evidence = seat.store.people.evidence(seat.caller, handoff.id)
+        if seat.profile:
+            # A replica takes no votes.
+            return evidence, []
+        known = seat.store.facts.newest(
+            seat.caller, FactFilter(session=handoff.session_id), _CITABLE
+        )
+        own = {fact.id for fact in evidence}
+        citable = {
+            fact.id: fact
+            for fact in (*searched[:_CITABLE], *known)
+            if fact.source_id in (handoff.source_id, GLOBAL)
+            and not (fact.retired or fact.id in own or fact.content.startswith(TICKET_PREFIX))
+            and words_of(fact) == fact.content
+        }
+        return evidence, list(citable.values())
+
+    act(node, load, lambda loaded: node.app.push_screen(ReturnForm(handoff, *loaded)))
 
 
 class ReturnForm(Form):
     AUTO_FOCUS = "TextArea"
 
-    def __init__(self, handoff: Handoff, evidence: list[Fact]) -> None:
+    def __init__(self, handoff: Handoff, evidence: list[Fact], citable: list[Fact]) -> None:
         super().__init__(f"Return to {handoff.from_actor}: {handoff.title}", submit="Return")
         self._handoff, self._has_evidence = handoff, bool(evidence)
         self._text = TextArea(
@@ -28,11 +58,12 @@ class ReturnForm(Form):
             placeholder="What you did, and what shows that it is done",
         )
         self._existing = Select(
-            [(look.line(fact.content).truncate(58, ellipsis=True), fact.id) for fact in evidence],
+            [(look.badged(fact).truncate(58, ellipsis=True), fact.id) for fact in evidence],
             prompt="no, use the text above",
             compact=True,
         )
         self._outcome = Choices({"succeeded": "✓ succeeded", "failed": "✗ failed"})
+        self._used = SelectionList[str](*((look.badged(f), f.id) for f in citable), compact=True)
 
     def fields(self) -> ComposeResult:
         handoff = self._handoff
@@ -44,6 +75,9 @@ class ReturnForm(Form):
         if self._has_evidence:
             yield field("Or a fact", self._existing)
         yield field("Outcome", self._outcome)
+        if self._used.option_count:
+            yield field("Relied on", self._used)
+            yield value("", look.keyed("<space> ticks a fact. The outcome is a vote on it."), True)
 
     @on(Select.Changed)
     def _picked(self) -> None:
@@ -57,11 +91,15 @@ class ReturnForm(Form):
         handoff, outcome = self._handoff, Outcome(self._outcome.value)
         fact_type = "error" if outcome is Outcome.FAILED else None
         result = self._existing.selection or Draft(self._text.text.strip(), fact_type)
+        used = self._used.selected
 
         def give_back(seat: Seat) -> list[str]:
-            done, notices = seat.store.people.give_back(seat.caller, handoff.id, result, outcome)
+            done, notices = seat.store.people.give_back(
+                seat.caller, handoff.id, result, outcome, used
+            )
             how = f"--outcome={outcome}", f"--result-fact-id={short_id(done.result_fact_id or '')}"
-            line = command("handoff", "return", short_id(handoff.id), *how, seat.as_me)
+            cited = (f"--facts-used={short_id(fact_id)}" for fact_id in used)
+            line = command("handoff", "return", short_id(handoff.id), *how, *cited, seat.as_me)
             return [f"Returned to {handoff.from_actor} as {outcome}.", *notices, line]
 
         return give_back

@@ -29,7 +29,7 @@ def pick_source(node: DOMNode) -> None:
         ]
         node.app.push_screen(Picker("Rename or merge a source", choices), chosen)
 
-    act(node, lambda seat: seat.store.graph.sources.counted(seat.viewing(None).caller), offer)
+    act(node, lambda seat: seat.store.graph.sources.counted(seat.everywhere), offer)
 
 
 class SourceForm(Form):

@@ -20,6 +20,7 @@ from aidememo_tui.background import Loader, act
 from aidememo_tui.clipboard import copy, export
 from aidememo_tui.dialogs import totals_text
 from aidememo_tui.dialogs.dialog import Dialog, field
+from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import QueryInput
@@ -81,7 +82,7 @@ def summary(seat: Seat, line: str) -> Content:
     return sigma + look.keyed("  <t> totals")
 
 
-class Totals(Dialog[None]):
+class Totals(Dialog[None], FactVotes):
     AUTO_FOCUS = "#evidence"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("totals.next", "right", "turn(1)", "Add what", "Time, money, count…", show=True),
@@ -111,6 +112,10 @@ class Totals(Dialog[None]):
         yield self._figures
         yield self._evidence
         yield Static(id="notices")
+
+    @property
+    def fact_ids(self) -> list[str]:
+        return [mention.fact.id for mention in self._evidence.targets if self._evidence.has_focus]
 
     def on_mount(self) -> None:
         line = self._input.value

@@ -28,7 +28,9 @@ def evidence(mention: Mention, width: int) -> list[Content]:
     if mention.text and (start := text.plain.find(mention.text)) >= 0:
         end, room = start + len(mention.text), width - 3 - len(column) - len(reason)
         text = look.in_sight(text.stylize("underline", start, end), end, room)
-    return [look.spread(Content.assemble(mark, column, text), reason, width)]
+    return [
+        look.spread(Content.assemble(mark, column, look.badges(mention.fact), text), reason, width)
+    ]
 
 
 def timeline(result: Aggregation, width: int) -> Content:

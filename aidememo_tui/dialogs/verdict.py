@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
-from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.remarks import remark_notices
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.ids import short_id
@@ -16,6 +15,7 @@ from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.panes.handoff_evidence import Evidence, load_evidence, warning
 from aidememo_tui.seat import Seat
 
 _VERDICTS = {"approve": "approve", "send_back": "reject and send back", "reject": "reject only"}
@@ -24,15 +24,16 @@ _VERDICTS = {"approve": "approve", "send_back": "reject and send back", "reject"
 def give_verdict(node: DOMNode, handoff: Handoff, rejecting: bool = False) -> None:
     act(
         node,
-        lambda seat: seat.store.handoffs.attached(seat.caller, handoff).result,
-        lambda result: node.app.push_screen(VerdictForm(handoff, result, rejecting)),
+        lambda seat: load_evidence(seat, handoff),
+        lambda evidence: node.app.push_screen(VerdictForm(handoff, evidence, rejecting)),
     )
 
 
 class VerdictForm(Form):
-    def __init__(self, handoff: Handoff, result: Fact | None, rejecting: bool) -> None:
+    def __init__(self, handoff: Handoff, evidence: Evidence, rejecting: bool) -> None:
         super().__init__(f"Verdict on {handoff.holder}: {handoff.title}", submit="Record")
-        self._handoff, self._result = handoff, result
+        self._handoff, self._result = handoff, evidence.attached.result
+        self._warnings = evidence.warnings
         self._verdict = Choices(_VERDICTS, "send_back" if rejecting else None)
         self._reason = Input("", "optional", compact=True)
 
@@ -42,10 +43,14 @@ class VerdictForm(Form):
             yield value("Focus", look.line(handoff.focus))
         done_when = look.line(handoff.done_when, "bold") or look.muted("the sender did not say")
         yield value("Done when", done_when, tight=bool(handoff.focus))
-        evidence = look.passage(result.content) if result else look.muted("it has been removed")
+        evidence = look.muted("it has been removed")
+        if result:
+            evidence = look.badges(result) + look.passage(result.text)
         if result and not result.current:
             evidence = look.stack([look.line("Superseded since:", "$text-warning"), evidence])
         yield field("Result", Page(Static(evidence)))
+        if self._warnings:
+            yield value("", look.stack(map(warning, self._warnings)), tight=True)
         yield field("Verdict", self._verdict)
         yield field("Reason", self._reason)
 

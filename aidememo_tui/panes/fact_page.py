@@ -8,9 +8,11 @@ from textual.content import Content
 
 from aidememo_store.facts.values import Fact
 from aidememo_store.search.values import Match
+from aidememo_tui import look
 from aidememo_tui.seat import Seat
 
 _AGES_KEPT_MS = 20_000
+_VOTES = "votes and decay"
 _ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
 
 
@@ -28,11 +30,13 @@ class Page(NamedTuple):
     """The change up to which facts are listed."""
     new: int = 0
     """How many have been added since."""
+    reasons: Mapping[str, dict[str, float]] = MappingProxyType({})
+    """By fact id, the parts that add up to a hit's score."""
 
 
 def looks(page: Page) -> object:
     """All that decides how the rows are drawn."""
-    return page.line, page.facts, page.words, page.asides, page.now // _AGES_KEPT_MS
+    return page.line, page.facts, page.words, page.asides, page.reasons, page.now // _AGES_KEPT_MS
 
 
 def totals_line(seat: Seat, line: str) -> Content:
@@ -52,9 +56,16 @@ def load_page(seat: Seat, line: str, limit: int, up_to: int | None) -> Page:
     if where.binned:
         facts = store.facts.search_bin(caller, words, where)
         return Page(line, facts[:limit], len(facts), words.split(), [], now)
-    found = store.search.find(caller, words, where, limit=limit, typing=typing)
+    found = store.search.find(caller, words, where, limit=limit, typing=typing, explain=True)
     facts = [hit.fact for hit in found.hits]
     asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}
-    return Page(
-        line, facts, found.total, store.search.matched_words(found), found.notices, now, asides
-    )
+    reasons = {hit.fact.id: hit.reasons or {} for hit in found.hits}
+    matched = store.search.matched_words(found)
+    return Page(line, facts, found.total, matched, found.notices, now, asides, reasons=reasons)
+
+
+def why_it_ranks(reasons: Mapping[str, float]) -> Content:
+    """Votes come first, since a person can change them, and then whatever weighs most."""
+    parts = sorted(reasons.items(), key=lambda part: (part[0] != _VOTES, -abs(part[1])))
+    weighty = (f"{name} {share:+.1f}" for name, share in parts if round(share, 1))
+    return look.muted(f"Score {sum(reasons.values()):.1f}", *weighty) if parts else Content()

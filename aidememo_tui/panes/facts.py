@@ -18,7 +18,7 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import in_footer, key
-from aidememo_tui.panes.fact_page import Page, load_page, looks, totals_line
+from aidememo_tui.panes.fact_page import Page, load_page, looks, totals_line, why_it_ranks
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.rows import Rows
@@ -38,9 +38,12 @@ class FactsPane(Pane, FactActions):
     HELP = (
         "Type to search; an empty line lists the newest facts. Narrow with type:lesson, "
         "entity:Redis, actor:codex, tag:ops, session:ID, since:7d, until:2026-03-04, "
-        "asof:2026-03-04, is:pinned, is:deleted (the bin) or is:any (also superseded and archived "
-        "facts). Paste an id to jump to its fact. Enter shows a fact's history. Mark several with "
+        "asof:2026-03-04, kind:gotcha, user:ID, is:pinned, is:proven, is:capsule, is:private, "
+        "is:shared, is:global, is:deleted (the bin) or is:any (also superseded and archived "
+        "facts). Under a hit is what its score is made of. "
+        "Paste an id to jump to its fact. Enter shows a fact's history. Mark several with "
         "Space to change them at once. Below the top the list holds still and counts new facts."
+        f"\n\n{look.BADGES_HELP}"
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         in_footer("home.totals", "t", "totals", "Totals"),
@@ -88,7 +91,7 @@ class FactsPane(Pane, FactActions):
     def _holding(self) -> bool:
         return bool(self.rows.cursor or self.rows.marked)
 
-    def facts_changed(self) -> None:
+    def facts_changed(self, successor: str | None = None) -> None:
         self.rows.action_unmark()
 
     def reload(self) -> None:
@@ -153,16 +156,21 @@ class FactsPane(Pane, FactActions):
         height = min(max(self.size.height // 6, 2), 8)
         self._detail.display = fact is not None
         if fact:
-            text = look.clipped(self._marked(look.line(fact.content)), width, height)
+            text = look.clipped(self._marked(look.words(fact)), width, height)
             about = look.muted(
                 fact.actor_id,
                 look.ago(self.page.now - fact.time),
-                fact.source_id,
+                look.source_of(fact),
+                f"to {', '.join(fact.shared_with)}" if fact.shared_with else None,
                 ", ".join(fact.entities),
                 " ".join(f"#{tag}" for tag in fact.tags),
             )
             last = look.spread(about, look.muted(f"…{short_id(fact.id)}"), width)
-            self._detail.update(look.stack([*text, *[Content()] * (height - len(text)), last]))
+            why = why_it_ranks(self.page.reasons.get(fact.id, {})).truncate(width, ellipsis=True)
+            padding = [Content()] * (height - len(text))
+            self._detail.update(
+                look.stack([*text, *padding, *[why] * bool(self.page.reasons), last])
+            )
 
     def _show(self, page: Page) -> None:
         before, self.page = self.page, page
@@ -215,9 +223,10 @@ class FactsPane(Pane, FactActions):
         return text.highlight_regex(self._matches, style="bold underline")
 
     def _draw(self, fact: Fact, width: int) -> list[Content]:
-        text = look.line(fact.content)
+        text = look.words(fact)
         if first := self._matches and self._matches.search(text.plain):
-            text = look.in_sight(self._marked(text), first.end(), width - _BESIDE_THE_TEXT)
+            room = width - _BESIDE_THE_TEXT - len(look.badges(fact))
+            text = look.in_sight(self._marked(text), first.end(), room)
         state = "in bin" if fact.deleted_at else "archived" if fact.archived_at else None
         age = look.muted(state, self.page.asides.get(fact.id), look.age(self.page.now - fact.time))
         return [look.spread(look.fact_line(fact, text), age, width)]

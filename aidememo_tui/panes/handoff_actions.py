@@ -122,14 +122,11 @@ class HandoffActions(Pane):
         )
 
     def give_back(self) -> None:
-        from aidememo_tui.dialogs.return_form import ReturnForm
+        from aidememo_tui.dialogs.return_form import offer_return
 
-        if handoff := self.handoff:
-            act(
-                self,
-                lambda seat: seat.store.people.evidence(seat.caller, handoff.id),
-                lambda evidence: self.app.push_screen(ReturnForm(handoff, evidence)),
-            )
+        if self.handoff:
+            page = workbench(self).home.facts.page
+            offer_return(self, self.handoff, page.facts if page.line.strip() else [])
 
     def action_run(self) -> None:
         from aidememo_tui.dialogs.run_form import offer_agents

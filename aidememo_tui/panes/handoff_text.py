@@ -12,6 +12,7 @@ from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status
 from aidememo_store.ids import short_id
 from aidememo_store.text import one_line
 from aidememo_tui import look
+from aidememo_tui.panes.handoff_evidence import Evidence, warning
 
 _PRIORITIES = {
     "urgent": ("urgent", "bold reverse $text-error"),
@@ -51,19 +52,20 @@ def row(card: Card, desk: Desk, width: int) -> Content:
 
 
 def detail(
-    card: Card, attached: Attached | None, now: int, zone: tzinfo, width: int
+    card: Card, evidence: Evidence | None, now: int, zone: tzinfo, width: int
 ) -> list[Content]:
-    """`attached` is None while it loads."""
+    """`evidence` is None while it loads."""
     handoff = card.handoff
     holder = f" ({handoff.held_by})" if handoff.held_by not in (None, handoff.to_actor) else ""
     route = look.line(f"{handoff.from_actor} → {handoff.to_actor}{holder}", "bold")
     template = handoff.template and handoff.template.replace("_", " ")
     about = look.muted(handoff.source_id, template, f"…{short_id(handoff.id)}")
     lines = look.clipped(Content.assemble(route, "  ", about), width, 1)
+    attached, warnings = evidence or (Attached(), [])
+    lines += [one for text in warnings for one in look.clipped(warning(text), width, 1)]
     result = None
     if handoff.result_fact_id and not handoff.ended_as:
-        result = _said(attached.result) if attached else "…"
-    attached = attached or Attached()
+        result = _said(attached.result) if evidence else "…"
     texts = {
         "Focus": None if result else handoff.focus,
         "Done when": handoff.done_when,
@@ -73,8 +75,9 @@ def detail(
     if attached.remark and not result:
         texts[_REMARK_LABELS.get(handoff.remark or "", "Reason")] = _said(attached.remark)
     for label, text in texts.items():
+        badges = look.badges(attached.result) if label == "Result" and attached.result else ""
         if text:
-            lines += look.labelled(label, look.line(text), width, 2)
+            lines += look.labelled(label, Content.assemble(badges, look.line(text)), width, 2)
     if pulse := _pulse(handoff, now, zone):
         lines += look.labelled("Timing", pulse, width, 1)
     return lines

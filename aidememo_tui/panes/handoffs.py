@@ -13,14 +13,16 @@ from textual.widgets import Input
 
 from aidememo_store.errors import StoreError
 from aidememo_store.handoffs.news import news
-from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status
+from aidememo_store.handoffs.values import Card, Desk, Handoff, Status
 from aidememo_store.text import one_line, plural
 from aidememo_store.times import MINUTE
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, announce, workbench
+from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_text
 from aidememo_tui.panes.handoff_actions import HandoffActions
+from aidememo_tui.panes.handoff_evidence import Evidence, load_evidence
 from aidememo_tui.panes.handoff_rows import HandoffRows, matches
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
@@ -39,12 +41,14 @@ _EVERYONE = "\0"
 _NEWS_ITEMS = 3
 
 
-class HandoffsPane(HandoffActions):
+class HandoffsPane(HandoffActions, FactVotes):
     HELP = (
         "A handoff asks someone to continue a session. The inbox holds work for you, for aliases "
         "that you cover, and for aliases that no agent uses; the board holds everyone's. Bold "
         "titles need you. On the right is the time since anything happened: ♥ marks a heartbeat, "
-        "and ! an hour of silence. Enter shows the packet that its receiver gets."
+        "and ! an hour of silence. Enter shows the packet that its receiver gets, and l "
+        "the runs on its session. + and - vote on its result. A line with ! warns of evidence "
+        "that its sender or receiver cannot see, or of features that nobody has verified."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, board"),
@@ -70,7 +74,7 @@ class HandoffsPane(HandoffActions):
         self._filter = FilterInput("", "filter by title, actor, source, state or priority")
         self._detail = Steady(classes="detail")
         self._attached_loader = Loader(self)
-        self._attached: tuple[str, Attached] | None = None
+        self._attached: tuple[str, Evidence] | None = None
         self._announced: str | None = None
         self._drawn: object = None
 
@@ -92,7 +96,25 @@ class HandoffsPane(HandoffActions):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "widen":
             return self._filter.display or self.watched is not None
+        if action == "vote":
+            return FactVotes.check_action(self, action, parameters)
         return super().check_action(action, parameters)
+
+    def why_not(self, action: str) -> str:
+        if action.startswith("vote(") and not self.fact_ids:
+            return "This votes on a handoff's result, and there is none here."
+        return super().why_not(action)
+
+    @property
+    def fact_ids(self) -> list[str]:
+        result = self._evidence and self._evidence.attached.result
+        return [result.id] if result and self.handoff and not self.handoff.ended_as else []
+
+    @property
+    def _evidence(self) -> Evidence | None:
+        """None while the selected handoff's loads."""
+        loaded, handoff = self._attached, self.handoff
+        return loaded[1] if loaded and handoff and loaded[0] == handoff.id else None
 
     def action_box(self, box: str) -> None:
         self.box = box
@@ -222,28 +244,28 @@ class HandoffsPane(HandoffActions):
         self.retitle(subtitle=look.muted(*parts) or Content("← → change box · w watch"))
 
     def _load_attached(self) -> None:
-        handoff = self.handoff
-        if handoff and (handoff.result_fact_id or handoff.verdict or handoff.remark):
+        if handoff := self.handoff:
             self._attached_loader.request(
-                lambda seat: (handoff.id, seat.store.handoffs.attached(seat.caller, handoff)),
+                lambda seat: (handoff.id, load_evidence(seat, handoff)),
                 self._show_attached,
+                # It has left the view, and the list is about to follow.
+                lambda _: self._show_attached(None),
             )
         elif self._attached:
             self._show_attached(None)
 
-    def _show_attached(self, attached: tuple[str, Attached] | None) -> None:
+    def _show_attached(self, attached: tuple[str, Evidence] | None) -> None:
         if attached != self._attached:
             self._attached = attached
             self.describe()
+            self.refresh_bindings()
 
     def describe(self) -> None:
         card, desk, seat = self.rows.selected, self.desk, workbench(self).seat
         self._detail.display = card is not None
         if card and desk:
-            loaded = self._attached and self._attached[0] == card.handoff.id
-            attached = self._attached[1] if self._attached and loaded else None
-            width = self.size.width - 2
-            lines = handoff_text.detail(card, attached, desk.now, seat.zone if seat else UTC, width)
+            width, zone = self.size.width - 2, seat.zone if seat else UTC
+            lines = handoff_text.detail(card, self._evidence, desk.now, zone, width)
             hint = handoff_text.next_step(card, desk, self._me, self.run is not None, self.withheld)
             step = look.clipped(hint, width, 1)
             # The hint is the last line, and must not be the one that a short pane cuts off.

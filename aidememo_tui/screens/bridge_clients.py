@@ -1,6 +1,7 @@
 """The agents that the Bridge screen lists: how each connects, and what it would be told."""
 
 import shlex
+from dataclasses import replace
 from typing import NamedTuple
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
@@ -68,5 +69,5 @@ def _default_source(seat: Seat) -> str | None:
     if seat.caller.source_id or seat.home_source not in (None, OUTSIDE_GIT):
         return seat.caller.source_id or seat.home_source
     lately = [entry.source_id for entry in reversed(seat.store.activity.feed(seat.caller))]
-    sources = (*lately, *seat.store.sources(seat.caller))
+    sources = (*lately, *seat.store.sources(replace(seat.caller, no_global=True)))
     return next((name for name in sources if name and name != OUTSIDE_GIT), seat.home_source)

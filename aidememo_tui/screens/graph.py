@@ -15,6 +15,7 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.dialogs import entity_forms, source_forms
 from aidememo_tui.dialogs.fact_view import open_fact
+from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.messages import FactsWanted
 from aidememo_tui.screens.graph_text import Line, entity_row, portray
@@ -37,7 +38,7 @@ class Portrait(Rows[Line]):
             super().action_move(-1 if steps < 0 else 1)
 
 
-class Graph(Workspace):
+class Graph(Workspace, FactVotes):
     PLACE = "graph"
     AUTO_FOCUS = "#entities Rows"
     HELP = (
@@ -97,7 +98,14 @@ class Graph(Workspace):
         self._trail, self._portrayed = [], None
         self.reload()
 
+    @property
+    def fact_ids(self) -> list[str]:
+        line = self.portrait.selected
+        return [line.fact_id] if line and line.fact_id and self.focused is self.portrait else []
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "vote":
+            return super().check_action(action, parameters)
         if action == "unrelate":
             line = self.portrait.selected
             return self.focused is self.portrait and bool(line and line.relation)
@@ -106,7 +114,7 @@ class Graph(Workspace):
     def why_not(self, action: str) -> str:
         if action == "unrelate":
             return "Select a relation in an entity's neighbourhood first."
-        return "There is no entity here." if action in _NEED_AN_ENTITY else ""
+        return "There is no entity here." if action in _NEED_AN_ENTITY else super().why_not(action)
 
     def action_filter(self) -> None:
         self._focus(self.input)

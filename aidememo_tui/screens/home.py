@@ -53,6 +53,7 @@ class Home(Workspace):
         key("home.search", "slash", "search", "Search", "Search the facts as you type", show=True),
         key("home.totals", "t", "totals", "Totals", "Add up time, money and dates in the search"),
         key("home.sessions", "o", "sessions", "Sessions", "Open any session on the canvas"),
+        key("home.runs", "l", "runs", "Runs", "List the session's runs and their facts", show=True),
         key("home.saved", "asterisk", "saved", "Saved searches", "Run one, or save this search"),
         key("home.zoom", "z", "zoom", "Zoom", "Give this pane the whole screen, or go back"),
         key("home.next_pane", "tab", "turn(1)", "Next pane", "Go to the next pane"),
@@ -108,7 +109,7 @@ class Home(Workspace):
                 return in_sight and self.handoffs.can_accept
             case "return":
                 return self.handoffs.can_return
-            case "hand_off":
+            case "hand_off" | "runs":
                 return session is not None
             case "edit":
                 return self.fact_id is not None
@@ -117,6 +118,8 @@ class Home(Workspace):
     def why_not(self, action: str) -> str:
         if action in ("accept", "return"):
             return self.handoffs.why_not(action)
+        if action == "runs":
+            return "There is no session yet."
         if action == "hand_off":
             return "There is no session to hand off yet."
         return "Select a fact first, in the facts or on the canvas." if action == "edit" else ""
@@ -160,6 +163,14 @@ class Home(Workspace):
 
     def action_sessions(self) -> None:
         self.canvas.pick_session()
+
+    def action_runs(self) -> None:
+        from aidememo_tui.dialogs.session_runs import SessionRuns
+
+        if self.current is self.handoffs and (handoff := self.handoffs.handoff):
+            self.app.push_screen(SessionRuns(handoff.session_id, handoff.title))
+        elif session := self.canvas.session:
+            self.app.push_screen(SessionRuns(session.id, session.title))
 
     def action_turn(self, step: int) -> None:
         self.show_pane(PANES[(self.panes.index(self.current) + step) % len(PANES)])

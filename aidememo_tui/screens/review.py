@@ -1,6 +1,5 @@
-"""Review: what agents wrote, returned, mistyped or left to age, each settled in one key."""
+"""Review: what agents wrote or asked for and what curation found, each settled in one key."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from textual import on
@@ -11,24 +10,27 @@ from textual.content import Content
 from textual.widgets import Input, Label
 
 from aidememo_store.errors import StoreError
-from aidememo_store.review.values import COUNTED, Item, Queue, Waiting
-from aidememo_store.text import plural
+from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
+from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.messages import HandoffWanted
-from aidememo_tui.screens import review_text
+from aidememo_tui.screens import review_actions, review_text
 from aidememo_tui.screens.workspace import Workspace
-from aidememo_tui.seat import Seat
-from aidememo_tui.undo import undoable
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 from aidememo_tui.widgets.steady import Steady
 
 _PAGE = 100
+_NOT_LOADED = Waiting({}, {}, 0)
 
 
-class Review(Workspace):
+def _writing(id: str, keys: str, action: str, name: str, about: str, show: bool = True) -> Binding:
+    return key(f"review.{id}", keys, action, name, about, show=show, writes=True)
+
+
+class Review(Workspace, FactVotes):
     PLACE = "review"
     AUTO_FOCUS = "Rows"
     HELP = (
@@ -36,96 +38,94 @@ class Review(Workspace):
         "what others added or edited since you caught up, Returned the results that await a "
         "verdict, Mistyped the notes that read like something more, and Old what nobody has "
         "confirmed for 60 days (180 for decisions, conventions and lessons). Conflicts appears "
-        "when a merge finds a fact that both sides had changed."
+        "when a merge finds a fact that both sides had changed, and Publish when an agent asks "
+        "to make a fact global.\n\n"
+        "The second row is curation. Proven and Flagged follow the votes, and Unused holds what no "
+        "agent has been told for 14 days. Duplicates and Contradictions are as of the last "
+        "comparison: c makes one in the background, and changes no fact. What you keep or leave "
+        f"there returns if it is reworded or voted on.\n\n{look.BADGES_HELP}"
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key(
-            "review.agree",
-            "a",
-            "agree",
-            "Agree",
-            "Keep, approve, retype or confirm it",
-            show=True,
-            writes=True,
+        _writing("agree", "a", "answer('agree')", "Agree", "Keep, approve, pin or merge it"),
+        _writing("refuse", "x", "answer('refuse')", "No", "Bin, reject, archive or leave it"),
+        _writing("other", "o", "answer('keep_other')", "Other", "Keep the right one of a pair"),
+        _writing("both", "b", "answer('keep_both')", "Both", "Keep both texts", show=False),
+        _writing("edit", "e", "edit", "Edit", "Correct it"),
+        _writing("catch_up", "A", "catch_up", "All seen", "Empty the New list"),
+        _writing("compare", "c", "compare", "Curate", "Look for duplicates and contradictions"),
+        _writing(
+            "apply", "C", "apply", "Apply curation", "Merge equal capsules, decay the unused", False
         ),
-        key(
-            "review.refuse",
-            "x",
-            "refuse",
-            "No",
-            "Bin it, reject it, or leave it a note",
-            show=True,
-            writes=True,
-        ),
-        key(
-            "review.both", "b", "both", "Both", "End a conflict by keeping both texts", writes=True
-        ),
-        key("review.edit", "e", "edit", "Edit", "Correct it", show=True, writes=True),
-        key(
-            "review.catch_up",
-            "A",
-            "catch_up",
-            "All seen",
-            "Empty the New list",
-            show=True,
-            writes=True,
-        ),
-        key(
-            "review.revert",
-            "R",
-            "revert",
-            "Revert",
-            "Take back what an actor wrote",
-            show=True,
-            writes=True,
-        ),
+        _writing("revert", "R", "revert", "Revert", "Take back what an actor wrote"),
         key("review.filter", "slash", "filter", "Filter", "By words or by actor"),
-        key("review.next", "right,tab", "turn(1)", "Next list", "New, returned, mistyped, old"),
+        key("review.next", "right,tab", "turn(1)", "Next list", "Go through both rows of lists"),
         Binding("left,shift+tab", "turn(-1)", show=False, system=True),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.queue: Queue | None = None
-        self.waiting: Waiting | None = None
-        self.rows: Rows[Item] = Rows(self._draw, lambda item: item.id, markable=True)
+        self._writes: Waiting | None = None
+        self._findings = _NOT_LOADED
+        self.rows: Rows[Item] = Rows(self._draw, _identify, markable=True)
         self._filter = FilterInput("", "words, or an actor")
         self._frame = Vertical(classes="frame")
         self._detail = Steady(classes="detail")
         self._loader, self._detail_loader = Loader(self), Loader(self)
+        self._findings_loader = Loader(self)
+        self._tabs = Steady(id="lists")
         self._limit = _PAGE
 
     def body(self) -> ComposeResult:
         with self._frame:
+            self._frame.border_title = "Review"
+            yield self._tabs
             yield Horizontal(Label("/"), self._filter, id="query-row")
             yield self.rows
             yield self._detail
 
+    @property
+    def waiting(self) -> Waiting | None:
+        return self._writes and self._writes.joined(self._findings)
+
+    @property
+    def fact_ids(self) -> list[str]:
+        return [item.id for item in self.rows.targets if item.fact and not item.other]
+
+    @property
+    def _wanted(self) -> int:
+        return COUNTED if self._filter.value else self._limit
+
     def reload(self) -> None:
-        limit = COUNTED if self._filter.value else self._limit
+        limit = self._wanted
         self._loader.request(
             lambda s: s.store.review.waiting(s.caller, limit), self._loaded, self._failed
         )
 
+    def start_over(self) -> None:
+        self._findings = _NOT_LOADED
+        self.reload()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        item = self.rows.selected
-        match action:
-            case "agree" | "refuse":
-                return item is not None
-            case "both":
-                return bool(item and item.sides)
-            case "edit":
-                return bool(item and item.fact)
-            case "catch_up":
-                return self.queue is Queue.NEW and item is not None
-        return True
+        asked = f"answer({parameters[0]!r})" if action == "answer" else action
+        return not self.why_not(asked) and super().check_action(action, parameters)
 
     def why_not(self, action: str) -> str:
-        if action == "catch_up":
-            return "This empties the New list, when that is shown and has something on it."
-        if action == "both":
-            return "This is for a fact on the Conflicts list."
-        return "Select a fact first." if action in ("agree", "refuse", "edit") else ""
+        item = self.rows.selected
+        match action:
+            case "catch_up" if not (item and self.queue is Queue.NEW):
+                return "This empties the New list, when that is shown and has something on it."
+            case "answer('keep_other')" if not (item and item.other):
+                return "This is for a pair on the Duplicates or Contradictions list."
+            case "answer('keep_both')" if not (item and (item.sides or item.other)):
+                return "This is for a conflict, a duplicate or a contradiction."
+            case "answer('agree')" | "answer('refuse')" if not item:
+                return "Select a fact first."
+            case "edit" | "vote(True)" | "vote(False)" if item and item.other:
+                return "Open one of the two first: press Enter."
+            case "edit" if not (item and item.fact):
+                return "Select a fact first."
+        return super().why_not(action)
 
     def action_queue(self, queue: str) -> None:
         self.queue = Queue(queue)
@@ -147,39 +147,19 @@ class Review(Workspace):
         else:
             super().action_back()
 
-    def action_agree(self) -> None:
-        if self.queue is Queue.RETURNED:
-            self._each("Approved", ("handoff", "approve"), _approve, "handoff")
-        elif self.queue is Queue.MISTYPED:
-            self._each(
-                "Retyped", ("review", "retype"), lambda s, ids: s.store.review.retype(s.caller, ids)
-            )
-        else:
-            self._keep()
+    def action_answer(self, answer: str) -> None:
+        if items := self.rows.targets:
+            getattr(review_actions, answer)(self, items)
 
-    def action_refuse(self) -> None:
-        if self.rows.selected and (handoff := self.rows.selected.handoff):
-            from aidememo_tui.dialogs.verdict import give_verdict
+    def action_compare(self) -> None:
+        from aidememo_tui.screens.review_passes import look_for_pairs
 
-            give_verdict(self, handoff, rejecting=True)
-        elif self.queue is Queue.MISTYPED:
-            self._keep()
-        elif self.queue is Queue.CONFLICTS:
-            others = {item.id: item.other_side.seq for item in self.rows.targets}
-            self._each(
-                "Took the other side of",
-                ("review", "resolve", "--side", *map(str, others.values())),
-                lambda s, ids: [s.store.review.resolve(s.caller, i, others[i]) for i in ids],
-            )
-        else:
-            self._each("Moved to the bin:", ("fact", "delete"), _bin)
+        look_for_pairs(self)
 
-    def action_both(self) -> None:
-        self._each(
-            "Kept both sides of",
-            ("review", "resolve", "--both"),
-            lambda seat, ids: [seat.store.review.keep_both(seat.caller, id_) for id_ in ids],
-        )
+    def action_apply(self) -> None:
+        from aidememo_tui.screens.review_passes import offer_to_apply
+
+        offer_to_apply(self)
 
     def action_edit(self) -> None:
         from aidememo_tui.dialogs.fact_form import edit_fact
@@ -226,55 +206,47 @@ class Review(Workspace):
 
     @on(Rows.Chosen)
     def _open(self) -> None:
-        from aidememo_tui.dialogs.fact_view import open_fact
+        from aidememo_tui.dialogs.fact_view import pick_fact
 
         if (item := self.rows.selected) and item.handoff:
             workbench(self).home.post_message(HandoffWanted(item.id))
         elif item:
-            open_fact(self, item.id)
+            pick_fact(self, "Open which?", [fact.id for fact in item.facts])
 
     @on(Rows.Moved)
     def on_resize(self) -> None:
         item, width = self.rows.selected, self.size.width - 4
+        self._show_tabs()
         self._detail.display = item is not None
         marked = f"{len(self.rows.marked)} marked · " if self.rows.marked else ""
         self._frame.border_subtitle = f"{marked}← → change list"
         if item:
             height = max(self.size.height // 8, 2)
             self._detail_loader.request(
-                lambda seat: review_text.detail(seat, item, width, height), self._detail.update
+                lambda seat: review_text.detail(seat, item, width, height),
+                self._detail.update,
+                # It has gone, and the list is about to follow.
+                lambda _: None,
             )
-
-    def _keep(self) -> None:
-        if queue := self.queue:
-            verb = "Confirmed" if queue is Queue.OLD else "Kept"
-            words = "review", "keep", queue.value
-            self._each(
-                verb, words, lambda seat, ids: seat.store.review.keep(seat.caller, queue, ids)
-            )
-
-    def _each(
-        self,
-        verb: str,
-        words: tuple[str, ...],
-        do: Callable[[Seat, list[str]], object],
-        noun: str = "fact",
-    ) -> None:
-        ids = [item.id for item in self.rows.targets]
-        label = f"{verb} {plural(len(ids), noun)}"
-
-        def work(seat: Seat) -> list[str]:
-            do(seat, ids)
-            return [f"{label}.", *[command("--operator", *words, *ids)] * (len(ids) == 1)]
-
-        undoable(self, label, work)
 
     def _loaded(self, waiting: Waiting) -> None:
-        self.waiting = waiting
+        self._writes = waiting
         self.queue = self.queue or next(
             filter(waiting.counts.get, (Queue.CONFLICTS, *Queue)), Queue.NEW
         )
         self._show(from_top=False)
+        # Only now, so that the first lists never wait for these.
+        limit = self._wanted
+        self._findings_loader.request(
+            lambda s: s.store.review.findings(s.caller, limit), self._found, self._failed
+        )
+
+    def _found(self, findings: Waiting) -> None:
+        self._findings = findings
+        if self.queue in FINDINGS:
+            self._show(from_top=False)
+        else:
+            self._show_tabs()
 
     def _failed(self, error: StoreError) -> None:
         self.rows.show((), look.line(f"✗ {error}", "$text-error"))
@@ -283,26 +255,24 @@ class Review(Workspace):
         if self.waiting is None or self.queue is None:
             return
         words = self._filter.value.casefold().split()
-        everything = self.waiting.items[self.queue]
+        everything = self.waiting.items.get(self.queue, [])
         items = [item for item in everything if review_text.holds(item, words)]
-        tabs = look.tabs(review_text.labels(self.waiting, self.queue), self.queue, "screen.queue")
         count = look.muted(f"{len(items)} of {len(everything)} match" if words else "")
-        self._frame.border_title = Content.assemble("Review ", tabs, " ", count)
+        self._frame.border_title = Content("  ").join(filter(None, (Content("Review"), count)))
         empty = "Nothing on this list matches." if everything else review_text.EMPTY[self.queue]
+        empty = empty if self.queue in self.waiting.items else "Loading…"
         self.rows.show(items, look.keyed(empty), from_top=from_top)
         self.refresh_bindings()
         self.on_resize()
+
+    def _show_tabs(self) -> None:
+        if (waiting := self.waiting) and self.queue:
+            self._tabs.update(review_text.tabs(waiting, self.queue, self.size.width - 2))
 
     def _draw(self, item: Item, width: int) -> list[Content]:
         seat = workbench(self).seat
         return [review_text.row(item, width, seat.store.clock() if seat else 0)]
 
 
-def _approve(seat: Seat, handoff_ids: list[str]) -> None:
-    for handoff_id in handoff_ids:
-        seat.store.handoffs.judge(seat.caller, handoff_id, True)
-
-
-def _bin(seat: Seat, fact_ids: list[str]) -> None:
-    for fact_id in fact_ids:
-        seat.store.facts.delete(seat.caller, fact_id)
+def _identify(item: Item) -> tuple[str, str | None]:
+    return item.id, item.other.id if item.other else None

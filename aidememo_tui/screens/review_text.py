@@ -2,14 +2,12 @@
 
 from textual.content import Content
 
-from aidememo_store.errors import NotFound
-from aidememo_store.facts.diffs import word_diff
-from aidememo_store.facts.values import Fact, Side
+from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.values import Handoff
-from aidememo_store.ids import short_id
-from aidememo_store.review.values import COUNTED, Item, Queue, Waiting
-from aidememo_store.text import one_line
+from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
 from aidememo_tui import look
+from aidememo_tui.panes.handoff_evidence import load_evidence, warning
+from aidememo_tui.screens import review_pairs
 from aidememo_tui.seat import Seat
 
 EMPTY = {
@@ -19,6 +17,15 @@ EMPTY = {
     Queue.MISTYPED: "No note reads like a decision, a lesson or an error.",
     Queue.OLD: "Nothing is old enough to need confirming.",
     Queue.CONFLICTS: "No conflict is left.",
+    Queue.PUBLISH: "No agent is asking to make a fact global.",
+    Queue.PROVEN: "No proven fact is left to pin.\n\nA fact is proven by helpful votes, from runs "
+    "that relied on it or from you: <+> on any fact.",
+    Queue.FLAGGED: "No fact is flagged.\n\nA fact is flagged by harmful votes, from runs that "
+    "relied on it and failed or from you: <-> on any fact.",
+    Queue.DUPLICATES: "No duplicates are known.\n\n<c> looks for them among new and changed facts.",
+    Queue.CONTRADICTIONS: "No contradictions are known.\n\n<c> looks for them among new and "
+    "changed facts.",
+    Queue.UNUSED: "No fact has gone 14 days without an agent being told it.",
 }
 _CHOICES = {
     Queue.NEW: "<a> keeps it   <x> bins it   <e> corrects it   <enter> shows its history",
@@ -26,27 +33,46 @@ _CHOICES = {
     Queue.MISTYPED: "<a> makes it a $kind, which is found and kept better   <x> leaves it",
     Queue.OLD: "<a> it is still true   <x> bins it   <e> corrects it",
     Queue.CONFLICTS: "<a> keeps it as it is now   <x> takes the other   <b> keeps every text",
+    Queue.PUBLISH: "<a> publishes it to every source   <x> keeps it in its own   <e> corrects it",
+    Queue.PROVEN: "<a> pins it, for agents' every turn   <x> leaves it   <enter> shows its votes",
+    Queue.FLAGGED: "<a> keeps it   <x> archives it   <e> corrects it   <enter> shows its votes",
+    Queue.DUPLICATES: "<a> merges into the left   <o> into the right   <x> keeps both",
+    Queue.CONTRADICTIONS: "<a> the left supersedes   <o> the right supersedes   <x> both are true",
+    Queue.UNUSED: "<a> keeps it   <x> archives it   <C> ranks all of these a little lower",
 }
+_RARE = Queue.CONFLICTS, Queue.PUBLISH
+_HEADING_WIDTH = 10
 
 
 def offered(waiting: Waiting, current: Queue) -> list[Queue]:
-    """Most stores are never merged, so that list shows only when it matters."""
-    return [q for q in Queue if q is not Queue.CONFLICTS or waiting.counts[q] or q is current]
+    """Most stores never have a conflict or a request, so those lists show when they matter."""
+    return [q for q in Queue if q not in _RARE or waiting.counts[q] or q is current]
 
 
-def labels(waiting: Waiting, current: Queue) -> dict[str, str]:
-    def label(queue: Queue, count: int) -> str:
-        number = f" {count:,}{'+' * (count >= COUNTED)}" if count else ""
-        return queue.title() + number
+def tabs(waiting: Waiting, current: Queue, width: int) -> Content:
+    """Two rows, which give up their headings to fit."""
 
-    return {queue.value: label(queue, waiting.counts[queue]) for queue in offered(waiting, current)}
+    def label(queue: Queue) -> str:
+        count = waiting.counts.get(queue, 0)
+        number = f"{COUNTED // 1000}k+" if count >= COUNTED else count
+        return f"{queue.title()} {number}" if count else queue.title()
+
+    groups: dict[str, dict[str, str]] = {"Writes": {}, "Curation": {}}
+    for queue in offered(waiting, current):
+        groups["Curation" if queue in FINDINGS else "Writes"][queue.value] = label(queue)
+    rows = [look.tabs(labels, current, "screen.queue", gap="") for labels in groups.values()]
+    headed = [
+        Content.styled(f" {heading}".ljust(_HEADING_WIDTH), "bold") + row
+        for heading, row in zip(groups, rows, strict=True)
+    ]
+    return look.stack(headed if max(map(len, headed)) <= width else rows)
 
 
 def holds(item: Item, words: list[str]) -> bool:
     if not words:
         return True
-    fact, handoff = item.fact, item.handoff
-    parts = [fact.content, fact.actor_id, fact.fact_type, item.edited_by] if fact else []
+    handoff, parts = item.handoff, [item.edited_by, item.asked_by]
+    parts += [part for fact in item.facts for part in (fact.text, fact.actor_id, fact.fact_type)]
     parts += [handoff.title, handoff.to_actor, handoff.from_actor] if handoff else []
     text = " ".join(filter(None, parts)).casefold()
     return all(word in text for word in words)
@@ -60,10 +86,17 @@ def row(item: Item, width: int, now: int) -> Content:
         assert item.fact
         left = look.fact_line(item.fact)
         who = f"edited by {item.edited_by}" if item.edited_by else item.fact.actor_id or ""
+        who = f"asked by {item.asked_by}" if item.asked_by else who
         when = item.fact.updated_at if item.queue is Queue.NEW else item.fact.time
     right = look.line(who[:24], look.MUTED)
     if item.fact and item.fact.deleted_at is not None:
         right = look.muted("in the bin")
+    elif item.difference:
+        right = look.muted(item.difference.phrase)
+    elif item.queue in (Queue.PROVEN, Queue.FLAGGED) and item.fact:
+        right = look.muted(f"{item.fact.effectiveness:+.2f}")
+    elif item.queue is Queue.UNUSED and item.fact and item.fact.decay:
+        right = look.muted(f"decay {item.fact.decay / 10:.1f}")
     elif item.suggested_type:
         right = Content.styled("→ ", look.MUTED) + look.type_label(str(item.suggested_type))
     return look.spread(
@@ -76,14 +109,21 @@ def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
     if item.handoff:
         lines = _result(seat, item.handoff, width, height)
     elif item.sides:
-        lines = _conflict(item, width, height, seat.store.clock())
+        lines = review_pairs.conflict(item, width, height, seat.store.clock())
+    elif item.other:
+        height += 2
+        obstacle = look.muted(item.obstacle and f"Never merged unasked: {item.obstacle}")
+        lines = review_pairs.side_by_side(item, width, height, seat.store.clock())
+        lines += look.clipped(obstacle, width, 1)
     else:
         fact = item.fact
         assert fact
         sessions = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-1:]]
-        about = look.muted(fact.actor_id, fact.source_id, *sessions, ", ".join(fact.entities))
+        about = look.muted(fact.actor_id, look.source_of(fact), *sessions, ", ".join(fact.entities))
+        why = _latest_reason(seat, fact) if item.queue in (Queue.PROVEN, Queue.FLAGGED) else None
         lines = [
-            *look.clipped(look.line(fact.content), width, height),
+            *look.clipped(look.words(fact), width, height - bool(why)),
+            *(look.clipped(why, width, 1) if why else ()),
             *look.clipped(about, width, 1),
         ]
     padding = [Content()] * (height + 1 - len(lines))
@@ -91,46 +131,24 @@ def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
     return look.stack([*lines, *padding, *look.clipped(choices, width, 1)])
 
 
-def _conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
-    """The fact as it stands, the side that `x` takes, and any further sides."""
-    assert item.fact
-    fact, other = item.fact, item.other_side
-    further = [s for s in item.sides if s.content not in (fact.content, other.content)]
-    texts = {"Now": _state(fact) + _differing(fact.content, other.content)}
-    for label, side in [("Other", other), *((f"Also {n}", s) for n, s in enumerate(further, 1))]:
-        who = look.muted(f"· {side.fate} by {side.by or 'no actor'} {look.ago(now - side.at)}")
-        texts[label] = Content(" ").join(
-            [_state(side) + _differing(side.content, fact.content), who]
-        )
-    each = max((height + 1) // len(texts), 1)
-    lines = [
-        one for label, text in texts.items() for one in look.labelled(label, text, width, each)
-    ]
-    if len(lines) > height + 1:
-        lines[height:] = [look.keyed("More sides: <enter> shows them all")]
-    return lines
-
-
-def _state(of: Fact | Side) -> Content:
-    successor = f" by …{short_id(of.superseded_by)}" if of.superseded_by else ""
-    superseded = "" if of.superseded_at is None else f"Superseded{successor}: "
-    return Content.styled(superseded if of.deleted_at is None else "In the bin: ", "$text-warning")
-
-
-def _differing(text: str, other: str) -> Content:
-    """With the words that the other lacks marked."""
-    styles = {"same": "", "added": "bold underline $text-warning"}
-    spans = word_diff(one_line(other), one_line(text))
-    return Content.assemble(*((one.text, styles[one.kind]) for one in spans if one.kind in styles))
+def _latest_reason(seat: Seat, fact: Fact) -> Content | None:
+    """Of the votes that put it on its list."""
+    helped = fact.effectiveness > 0
+    for vote in seat.store.votes.on(seat.caller, fact.id):
+        if vote.reason and bool(vote.helpful) == helped:
+            return look.line(f"{vote.voter}: “{vote.reason}”", "italic")
+    return None
 
 
 def _result(seat: Seat, handoff: Handoff, width: int, height: int) -> list[Content]:
-    result = look.muted("none was given")
-    if handoff.result_fact_id:
-        try:
-            result = look.line(seat.store.facts.get(seat.caller, handoff.result_fact_id).content)
-        except NotFound:
-            result = look.muted("its fact has been removed")
+    attached, warnings = load_evidence(seat, handoff)
+    result = look.muted("its fact has been removed" if handoff.result_fact_id else "none was given")
+    if attached.result:
+        result = look.badged(attached.result)
+    warned = [
+        line for text in warnings[: height - 1] for line in look.clipped(warning(text), width, 1)
+    ]
+    height -= len(warned)
     done_when = look.line(handoff.done_when, "bold") or look.muted("the sender did not say")
     asked = look.labelled("Done when", done_when, width, max(height // 2, 1))
-    return [*asked, *look.labelled("Result", result, width, height + 1 - len(asked))]
+    return [*asked, *look.labelled("Result", result, width, height + 1 - len(asked)), *warned]

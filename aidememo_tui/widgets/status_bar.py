@@ -22,6 +22,8 @@ class Status:
     needing: int = 0
     opening: str = ""
     """How far a long opening of the store is."""
+    curating: str = ""
+    """How far a curation pass is."""
     running: int = 0
     bridge: Content = field(default_factory=Content)
     server: str = ""
@@ -62,6 +64,7 @@ class StatusBar(Widget):
         label = Content.styled("bridge " if roomy else "", look.MUTED)
         running = Content.styled(f"▶ {status.running} running", "$text-primary")
         right = [
+            look.line(status.curating, "$text-primary"),
             running.stylize("@click=app.show_runs") if status.running else None,
             needing if status.needing else None,
             status.link or (status.bridge and label + status.bridge),

@@ -8,11 +8,13 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Fact
 from aidememo_store.review.values import Culprit, Item, Queue
 from aidememo_store.text import one_line, plural
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id
+from aidememo_tui.cli.views.facts import standing_of
 
 app = App(
     name="review",
@@ -29,6 +31,10 @@ def _shape(item: Item) -> Json:
         "suggested_type": item.suggested_type,
         "edited_by": item.edited_by,
         "sides": [side._asdict() for side in item.sides],
+        "asked_by": item.asked_by,
+        "other": item.other and shapes.fact(item.other),
+        "difference": item.difference,
+        "obstacle": item.obstacle,
     }
 
 
@@ -36,11 +42,21 @@ def _row(item: Item) -> tuple[str, ...]:
     if item.handoff:
         return item.queue, listed_id(item.id), item.handoff.title, item.handoff.to_actor
     assert item.fact
+    return item.queue, listed_id(item.id), item.fact.text, _note(item, item.fact)
+
+
+def _note(item: Item, fact: Fact) -> str:
+    if item.other and item.difference:
+        other = f"{listed_id(item.other.id)} {one_line(item.other.text, 60)}"
+        return f"{item.difference.phrase}: {other}"
+    if item.queue in (Queue.PROVEN, Queue.FLAGGED):
+        return standing_of(fact)
+    if item.queue is Queue.UNUSED:
+        return f"decay {fact.decay / 10:.1f}"
     sides = "; ".join(
         f"{side.seq} {side.fate}: {one_line(side.content, 40)}" for side in item.sides
     )
-    note = sides or item.suggested_type or item.edited_by or item.fact.actor_id or ""
-    return item.queue, listed_id(item.id), item.fact.content, note
+    return sides or item.suggested_type or item.edited_by or item.asked_by or fact.actor_id or ""
 
 
 def _done(options: Options, sentence: str, **keys: object) -> None:
@@ -52,10 +68,11 @@ def _done(options: Options, sentence: str, **keys: object) -> None:
 
 @app.default
 def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
-    """List what waits for you: new, returned, mistyped, old and in conflict."""
+    """List what waits for you: writes, results, requests to publish and curation's findings."""
     with options.connect() as memory:
         person = memory.store.settings.person(memory.caller.actor_id)
-        waiting = memory.store.review.waiting(replace(memory.caller, actor_id=person), limit)
+        review, caller = memory.store.review, replace(memory.caller, actor_id=person)
+        waiting = review.waiting(caller, limit).joined(review.findings(caller, limit))
     shown = len(waiting.items[Queue.CONFLICTS])
     if not options.operator and (binned := min(waiting.counts[Queue.CONFLICTS], limit) - shown):
         notify([f"{plural(binned, 'conflict')} over facts in the bin; --operator lists them"])

@@ -14,10 +14,11 @@ from aidememo_store.facts.types import infer_type
 from aidememo_store.facts.values import Edit, Fact
 from aidememo_store.handoffs.service import Handoffs
 from aidememo_store.limits import check_counts
+from aidememo_store.publishing.service import Publishing
 from aidememo_store.review import queues
 from aidememo_store.review.reversal import plan_reversal
 from aidememo_store.review.tables import caught_up, settled
-from aidememo_store.review.values import COUNTED, Culprit, Item, Queue, Reversal, Waiting
+from aidememo_store.review.values import COUNTED, FINDINGS, Culprit, Item, Queue, Reversal, Waiting
 from aidememo_store.undo.service import Undo
 
 
@@ -27,9 +28,11 @@ class Review:
         self._facts = facts
         self._handoffs = handoffs
         self._undo = undo
+        self._publishing = Publishing(db, facts)
 
     def waiting(self, caller: Caller, limit: int = 200) -> Waiting:
-        """Each list is counted up to `COUNTED`, so that a huge backlog stays quick."""
+        """All but the `findings`. Each list is counted up to `COUNTED`, so that a huge backlog
+        stays quick."""
         check_counts(limit=limit)
         person, view, most = caller.require_actor("a review"), caller.view, max(limit, COUNTED)
         with self._db.read() as tx:
@@ -39,6 +42,7 @@ class Review:
                 self._handoffs.awaiting_verdict(caller, most),
             )
             torn = queues.in_conflict(tx, view, most)
+            asked = self._publishing.pending(caller, most)
 
             def first(nums: Iterable[int]) -> list[Fact]:
                 return load_facts(tx, list(islice(nums, limit)))
@@ -46,6 +50,7 @@ class Review:
             items = {
                 Queue.NEW: [Item(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
                 Queue.RETURNED: [Item(Queue.RETURNED, None, h) for h in returned[:limit]],
+                Queue.PUBLISH: [Item(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]],
                 Queue.MISTYPED: [
                     Item(Queue.MISTYPED, f, suggested_type=mistyped[f.num]) for f in first(mistyped)
                 ],
@@ -56,14 +61,27 @@ class Review:
                     if caller.operator or f.deleted_at is None
                 ],
             }
-            counts = dict(zip(Queue, map(len, (new, returned, mistyped, old, torn)), strict=True))
-            return Waiting(items, counts, tx.last_seq())
+            counts = map(len, (new, returned, asked, mistyped, old, torn))
+            return Waiting(items, dict(zip(items, counts, strict=True)), tx.last_seq())
+
+    def findings(self, caller: Caller, limit: int = 200) -> Waiting:
+        """Curation's lists, apart so that the others need not wait for them. The pairs are those
+        that `store.curation.compare` has found."""
+        from aidememo_store.review.findings import read_findings
+
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            return read_findings(tx, caller, limit)
 
     def keep(self, caller: Caller, queue: Queue, fact_ids: Sequence[str]) -> None:
         """Take facts off a list as they are: seen, rightly typed, or still true."""
         caller.require_operator("settling a review")
         if queue is Queue.RETURNED:
             raise InvalidInput("a returned handoff is settled by its verdict")
+        if queue is Queue.PUBLISH:
+            raise InvalidInput("a request is answered with 'fact requests --approve' or '--reject'")
+        if queue in FINDINGS:
+            raise InvalidInput(f"a finding is kept with 'curate dismiss {FINDINGS[queue].label}'")
         with self._db.write() as tx:
             if queue is Queue.CONFLICTS:
                 for fact_id in fact_ids:

@@ -2,6 +2,7 @@ from enum import StrEnum
 from operator import ne
 from typing import NamedTuple
 
+from aidememo_store.curation.values import Difference, Finding
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Fact, Side
 from aidememo_store.handoffs.values import Handoff
@@ -15,12 +16,29 @@ class Queue(StrEnum):
     NEW = "new"
     """Added or edited by somebody else since this person caught up."""
     RETURNED = "returned"
+    PUBLISH = "publish"
+    """An agent asks for it to become global."""
     MISTYPED = "mistyped"
     """A note whose wording says that it is more."""
     OLD = "old"
     """Nobody has said for a long while that it still holds."""
     CONFLICTS = "conflicts"
     """Two stores that were merged had each changed it."""
+    PROVEN = "proven"
+    FLAGGED = "flagged"
+    DUPLICATES = "duplicates"
+    CONTRADICTIONS = "contradictions"
+    UNUSED = "unused"
+
+
+FINDINGS = {
+    Queue.PROVEN: Finding.PROMOTED,
+    Queue.FLAGGED: Finding.FLAGGED,
+    Queue.DUPLICATES: Finding.DUPLICATES,
+    Queue.CONTRADICTIONS: Finding.CONTRADICTIONS,
+    Queue.UNUSED: Finding.DECAYED,
+}
+"""The lists that come from curation, and its names for them."""
 
 
 class Item(NamedTuple):
@@ -30,6 +48,16 @@ class Item(NamedTuple):
     suggested_type: FactType | None = None
     edited_by: str | None = None
     sides: tuple[Side, ...] = ()
+    asked_by: str | None = None
+    other: Fact | None = None
+    """Of duplicates, the one with less to say for it. Of a contradiction, the older."""
+    difference: Difference | None = None
+    obstacle: str | None = None
+    """Why duplicates are not merged unless someone chooses to."""
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [fact for fact in (self.fact, self.other) if fact]
 
     @property
     def id(self) -> str:
@@ -60,6 +88,9 @@ class Waiting(NamedTuple):
     counts: dict[Queue, int]
     seq: int
     """The newest change that was considered."""
+
+    def joined(self, findings: "Waiting") -> "Waiting":
+        return Waiting(self.items | findings.items, self.counts | findings.counts, self.seq)
 
 
 class Culprit(NamedTuple):

@@ -1,0 +1,36 @@
+"""A handoff's evidence, and what somebody who judges it should be warned of."""
+
+from typing import NamedTuple
+
+from textual.content import Content
+
+from aidememo_store.caller import Caller
+from aidememo_store.handoffs.values import Attached, Handoff, Status
+from aidememo_store.text import plural
+from aidememo_tui import look
+from aidememo_tui.seat import Seat
+
+
+class Evidence(NamedTuple):
+    attached: Attached
+    warnings: list[str]
+
+
+def load_evidence(seat: Seat, handoff: Handoff) -> Evidence:
+    handoffs, warnings = seat.store.handoffs, []
+    attached = handoffs.attached(seat.caller, handoff)
+    if attached.result and attached.result.readers:
+        # The operator reads everything, so the store is asked as the sender.
+        senders = handoffs.attached(Caller(actor_id=handoff.from_actor), handoff)
+        attached = attached._replace(result=senders.result or attached.result)
+        if senders.result_is_hidden:
+            warnings.append(f"Its sender, {handoff.from_actor}, cannot see this result.")
+    if features := handoffs.unverified_features(handoff):
+        warnings.append(f"{plural(len(features), 'feature')} not verified: {', '.join(features)}")
+    if handoff.status != Status.COMPLETED:
+        warnings += handoffs.packet(seat.caller, handoff.id).notices
+    return Evidence(attached, warnings)
+
+
+def warning(text: str) -> Content:
+    return look.line(f"! {text}", "$text-warning")

@@ -1,0 +1,166 @@
+"""What each answer does on each of the review's lists."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual.dom import DOMNode
+
+from aidememo_store.facts.values import Fact
+from aidememo_store.ids import short_id
+from aidememo_store.review.values import FINDINGS, Item, Queue
+from aidememo_store.text import plural
+from aidememo_tui.background import command
+from aidememo_tui.seat import Seat
+from aidememo_tui.undo import undoable
+
+
+class _Answer(NamedTuple):
+    label: str
+    """With a place for how many."""
+    do: Callable[[Seat, Item], tuple[str, ...]]
+    """Returns the words of the command that does the same."""
+
+
+def agree(node: DOMNode, items: list[Item]) -> None:
+    if items[0].queue is Queue.PUBLISH:
+        from aidememo_tui.dialogs.fact_readers import confirm_publishing
+
+        shown = [fact for item in items for fact in item.facts]
+        confirm_publishing(node, shown, lambda: _settle(node, items, _AGREEING))
+    else:
+        _settle(node, items, _AGREEING)
+
+
+def refuse(node: DOMNode, items: list[Item]) -> None:
+    if handoff := items[0].handoff:
+        from aidememo_tui.dialogs.verdict import give_verdict
+
+        give_verdict(node, handoff, rejecting=True)
+    else:
+        _settle(node, items, _REFUSING)
+
+
+def keep_other(node: DOMNode, items: list[Item]) -> None:
+    _settle(node, [item._replace(fact=item.other, other=item.fact) for item in items], _AGREEING)
+
+
+def keep_both(node: DOMNode, items: list[Item]) -> None:
+    both = {Queue.CONFLICTS: _Answer("Kept both sides of {}", _keep_both)}
+    _settle(node, items, _REFUSING | both)
+
+
+def _settle(node: DOMNode, items: list[Item], answers: dict[Queue, _Answer]) -> None:
+    first = items[0]
+    answer = answers[first.queue]
+    noun = "handoff" if first.handoff else "pair" if first.other else "fact"
+    label = answer.label.format(plural(len(items), noun))
+
+    def work(seat: Seat) -> list[str]:
+        if len(items) == 1:
+            return [f"{label}.", command("--operator", *answer.do(seat, first))]
+        for item in items:
+            # Pairs may share a fact, so settling one can settle another.
+            if not (item.other and any(fact.retired for fact in _as_they_are(seat, item))):
+                answer.do(seat, item)
+        return [f"{label}."]
+
+    undoable(node, label, work)
+
+
+def _as_they_are(seat: Seat, item: Item) -> list[Fact]:
+    return seat.store.facts.get_many(seat.caller, [fact.id for fact in item.facts])
+
+
+def _keep(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.review.keep(seat.caller, item.queue, [item.id])
+    return "review", "keep", item.queue.value, item.id
+
+
+def _bin(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.facts.delete(seat.caller, item.id)
+    return "fact", "delete", item.id
+
+
+def _approve(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.handoffs.judge(seat.caller, item.id, True)
+    return "handoff", "approve", item.id
+
+
+def _retype(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.review.retype(seat.caller, [item.id])
+    return "review", "retype", item.id
+
+
+def _take_other_side(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.review.resolve(seat.caller, item.id, item.other_side.seq)
+    return "review", "resolve", "--side", str(item.other_side.seq), item.id
+
+
+def _keep_both(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.review.keep_both(seat.caller, item.id)
+    return "review", "resolve", "--both", item.id
+
+
+def _publish(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.publishing.approve(seat.caller, item.id, item.facts[0].revision)
+    return "fact", "requests", "--approve", item.id
+
+
+def _turn_down(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.publishing.reject(seat.caller, item.id)
+    return "fact", "requests", "--reject", item.id
+
+
+def _pin(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.facts.pin(seat.caller, item.id)
+    return "fact", "pin", item.id
+
+
+def _archive(seat: Seat, item: Item) -> tuple[str, ...]:
+    seat.store.facts.archive(seat.caller, item.id)
+    return "fact", "archive", item.id
+
+
+def _dismiss(seat: Seat, item: Item) -> tuple[str, ...]:
+    finding, ids = FINDINGS[item.queue], [fact.id for fact in item.facts]
+    seat.store.curation.dismiss(seat.caller, finding, ids)
+    return "curate", "dismiss", finding.label, *map(short_id, ids)
+
+
+def _merge(seat: Seat, item: Item) -> tuple[str, ...]:
+    kept, retired = item.facts
+    seat.store.curation.merge(seat.caller, kept.id, retired.id)
+    return "curate", "merge", short_id(kept.id), short_id(retired.id)
+
+
+def _supersede(seat: Seat, item: Item) -> tuple[str, ...]:
+    kept, retired = item.facts
+    seat.store.facts.supersede(seat.caller, retired.id, kept.id)
+    return "fact", "supersede", short_id(retired.id), short_id(kept.id)
+
+
+_AGREEING = {
+    Queue.NEW: _Answer("Kept {}", _keep),
+    Queue.RETURNED: _Answer("Approved {}", _approve),
+    Queue.PUBLISH: _Answer("Published {}", _publish),
+    Queue.MISTYPED: _Answer("Retyped {}", _retype),
+    Queue.OLD: _Answer("Confirmed {}", _keep),
+    Queue.CONFLICTS: _Answer("Kept {}", _keep),
+    Queue.PROVEN: _Answer("Pinned {}", _pin),
+    Queue.FLAGGED: _Answer("Kept {}", _dismiss),
+    Queue.DUPLICATES: _Answer("Merged {}", _merge),
+    Queue.CONTRADICTIONS: _Answer("Superseded one side of {}", _supersede),
+    Queue.UNUSED: _Answer("Kept {}", _dismiss),
+}
+_REFUSING = {
+    Queue.NEW: _Answer("Moved to the bin: {}", _bin),
+    Queue.PUBLISH: _Answer("Declined to publish {}", _turn_down),
+    Queue.MISTYPED: _Answer("Kept {}", _keep),
+    Queue.OLD: _Answer("Moved to the bin: {}", _bin),
+    Queue.CONFLICTS: _Answer("Took the other side of {}", _take_other_side),
+    Queue.PROVEN: _Answer("Left {} unpinned", _dismiss),
+    Queue.FLAGGED: _Answer("Archived {}", _archive),
+    Queue.DUPLICATES: _Answer("Kept both sides of {}", _dismiss),
+    Queue.CONTRADICTIONS: _Answer("Kept both sides of {}", _dismiss),
+    Queue.UNUSED: _Answer("Archived {}", _archive),
+}

@@ -1,0 +1,71 @@
+"""Texts that differ, shown together: two facts of a pair, or the sides of a conflict."""
+
+from textual.content import Content
+
+from aidememo_store.facts.diffs import word_diff
+from aidememo_store.facts.values import Fact, Side
+from aidememo_store.ids import short_id
+from aidememo_store.review.values import Item
+from aidememo_store.text import one_line
+from aidememo_tui import look
+
+_BETWEEN = Content.styled(" │ ", look.MUTED)
+# Far more than is shown, and little enough to compare as the cursor moves.
+_COMPARED = 4000
+
+
+def side_by_side(item: Item, width: int, height: int, now: int) -> list[Content]:
+    left, right = item.facts
+    half = max((width - len(_BETWEEN)) // 2, 4)
+
+    def column(fact: Fact, other: Fact) -> list[Content]:
+        text = _differing(fact.text[:_COMPARED], other.text[:_COMPARED])
+        first = next((span.start for span in text.spans if span.style), 0)
+        text = look.badged(fact, look.in_sight(text, first, half * (height - 1) * 2 // 3))
+        about = look.muted(
+            fact.fact_type, fact.actor_id, look.ago(now - fact.time), look.source_of(fact)
+        )
+        lines = look.clipped(text, half, height - 1)
+        return [*lines, *[Content()] * (height - 1 - len(lines)), about]
+
+    return [
+        Content.assemble(
+            one.truncate(half, ellipsis=True, pad=True),
+            _BETWEEN,
+            other.truncate(half, ellipsis=True),
+        )
+        for one, other in zip(column(left, right), column(right, left), strict=True)
+    ]
+
+
+def conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
+    """The fact as it stands, the side that `x` takes, and any further sides."""
+    assert item.fact
+    fact, other = item.fact, item.other_side
+    further = [s for s in item.sides if s.content not in (fact.content, other.content)]
+    texts = {"Now": _state(fact) + _differing(fact.content, other.content)}
+    for label, side in [("Other", other), *((f"Also {n}", s) for n, s in enumerate(further, 1))]:
+        who = look.muted(f"· {side.fate} by {side.by or 'no actor'} {look.ago(now - side.at)}")
+        texts[label] = Content(" ").join(
+            [_state(side) + _differing(side.content, fact.content), who]
+        )
+    each = max((height + 1) // len(texts), 1)
+    lines = [
+        one for label, text in texts.items() for one in look.labelled(label, text, width, each)
+    ]
+    if len(lines) > height + 1:
+        lines[height:] = [look.keyed("More sides: <enter> shows them all")]
+    return lines
+
+
+def _state(of: Fact | Side) -> Content:
+    successor = f" by …{short_id(of.superseded_by)}" if of.superseded_by else ""
+    superseded = "" if of.superseded_at is None else f"Superseded{successor}: "
+    return Content.styled(superseded if of.deleted_at is None else "In the bin: ", "$text-warning")
+
+
+def _differing(text: str, other: str) -> Content:
+    """With the words that the other lacks marked."""
+    styles = {"same": "", "added": "bold underline $text-warning"}
+    spans = word_diff(one_line(other), one_line(text))
+    return Content.assemble(*((one.text, styles[one.kind]) for one in spans if one.kind in styles))
