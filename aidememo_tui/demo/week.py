@@ -2,89 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from aidememo_mcp.budget import REPLY_BYTES
-from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
 from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Capsule, Draft, Edit
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.learning.values import Ending
-from aidememo_store.settings import Settings
-from aidememo_store.store import Store
+from aidememo_store.facts.values import Capsule, Edit
 from aidememo_store.times import parse_duration
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
-
-
-class _Week:
-    """Keeps the clock and the session, so that the story below reads as one."""
-
-    def __init__(self, path: Path, now: int) -> None:
-        self.now = self._time = now
-        # Comparing by words alone keeps the start quick, and the same on every machine.
-        self.store = Store(path, Settings({"search": {"model": "off"}}), clock=lambda: self._time)
-        self.known: dict[str, str] = {}
-        """The ids of the facts that later chapters rely on."""
-        self.session = ""
-        self.actor = Caller()
-
-    def at(self, ago: str, source_id: str, actor_id: str) -> None:
-        self._time = self.now - parse_duration(ago)
-        self.actor = Caller(source_id, actor_id)
-
-    def ticket(self, reference: str, title: str, body: str, continues: bool = False) -> None:
-        parent_id = self.session if continues else None
-        started = self.store.sessions.start_from_ticket(
-            self.actor, title, body, reference, parent_id
-        )
-        self.session = started.session.id
-
-    def fact(
-        self, type_: str, text: str, about: str, tags: str = "", replaces: str = "", **more: Any
-    ) -> str:
-        self._time += parse_duration("2m")
-        draft = Draft(text, type_, about.split(","), tags.split(), session_id=self.session)
-        draft = replace(draft, **more)
-        return self.store.facts.add(self.actor, draft, replaces).receipts[0].id
-
-    def send(self, to_actor: str, focus: str, done_when: str, **options: Any) -> str:
-        brief = Brief(self.session, to_actor, focus, done_when, **options)
-        handoff = self.store.handoffs.dispatch(self.actor, brief).handoff
-        assert handoff
-        return handoff.id
-
-    def look_up(self, tool: str, query: str) -> None:
-        """As an agent on stdio would, so that Activity shows what it was told."""
-        connection = Connection(self.store, self.actor, REPLY_BYTES, "stdio")
-        connection.call(
-            TOOLS[f"aidememo_{tool}"], {"query": query, "topic": query, "bm25_only": True}
-        )
-        self.store.activity.flush()
-
-    def accept(self, handoff_id: str) -> None:
-        self.store.handoffs.accept(self.actor, handoff_id, f"{self.actor.actor_id}-run")
-
-    def give_back(self, handoff_id: str, fact_id: str, outcome: str, *used: str) -> None:
-        relied_on = [self.known[name] for name in used]
-        self.store.handoffs.give_back(
-            self.actor, handoff_id, fact_id, outcome, facts_used=relied_on
-        )
-
-    def run(self, name: str, task: str, *used: str, error: str | None = None) -> None:
-        relied_on = [self.known[name] for name in used]
-        self.store.runs.start(self.actor, name, task, self.session or None, relied_on)
-        self._time += parse_duration("3m")
-        self.store.runs.finish(
-            self.actor, name, Ending("failure" if error else "success", error=error)
-        )
-
-    def vote(self, name: str, helpful: bool, reason: str) -> None:
-        self.store.votes.cast(self.actor, self.known[name], helpful, reason=reason)
+from aidememo_tui.demo.narrator import Narrator
 
 
 def seed(path: Path, now: int) -> None:
-    week = _Week(path, now)
+    week = Narrator(path, now)
     with week.store:
         for chapter in (
             _ground_rules,
@@ -101,7 +28,7 @@ def seed(path: Path, now: int) -> None:
             chapter(week)
 
 
-def _ground_rules(w: _Week) -> None:
+def _ground_rules(w: Narrator) -> None:
     w.at("80d", SHOP, "codex")
     w.fact("claim", "Checkout peaks at about 400 orders a minute", "Checkout API")
     w.at("30d", SHOP, "codex")
@@ -132,7 +59,7 @@ def _ground_rules(w: _Week) -> None:
     w.fact("decision", "We chose Postgres for the ledger, for its transactions", "Ledger,Postgres")
 
 
-def _earlier_outage(w: _Week) -> None:
+def _earlier_outage(w: Narrator) -> None:
     w.at("6d", SHOP, "claude")
     w.ticket("SHOP-398", "Carts emptied during Redis failover", "Customers lost their carts.")
     w.fact("note", "Redis failover caused 25 minutes of checkout downtime", "Redis", "incident")
@@ -159,7 +86,7 @@ def _earlier_outage(w: _Week) -> None:
     w.run("index-refunds", "migration", "index")
 
 
-def _know_how(w: _Week) -> None:
+def _know_how(w: Narrator) -> None:
     w.at("5d", SHOP, "claude")
     w.session = ""
     w.known["capsule"] = w.fact(
@@ -182,7 +109,7 @@ def _know_how(w: _Week) -> None:
     w.store.publishing.approve(replace(w.actor, operator=True), rule)
 
 
-def _review(w: _Week) -> None:
+def _review(w: Narrator) -> None:
     w.at("4d", LEDGER, "codex")
     w.ticket("LEDGER-77", "Stop duplicate refund webhooks", "Some refunds were paid twice.")
     w.fact("note", "Duplicate refunds cost $1,240 before they were noticed", "Webhooks", "cost")
@@ -198,7 +125,7 @@ def _review(w: _Week) -> None:
     w.store.handoffs.judge(w.actor, review, approved=True)
 
 
-def _failed_attempt(w: _Week) -> None:
+def _failed_attempt(w: Narrator) -> None:
     w.at("2d", LEDGER, PERSON)
     w.ticket("LEDGER-81", "Speed up nightly reconciliation", "It no longer ends before morning.")
     w.fact("note", "Nightly reconciliation now takes 4.5 hours", "Reconciliation")
@@ -213,7 +140,7 @@ def _failed_attempt(w: _Week) -> None:
     w.give_back(attempt, failure, "failed", "parallel")
 
 
-def _costs(w: _Week) -> None:
+def _costs(w: Narrator) -> None:
     w.at("1d", SHOP, "claude")
     w.session = ""
     w.fact("note", "The Redis replica costs $180 more at the next size", "Redis", "cost")
@@ -225,7 +152,7 @@ def _costs(w: _Week) -> None:
     w.store.review.catch_up(Caller(actor_id=PERSON, operator=True))
 
 
-def _incident(w: _Week) -> None:
+def _incident(w: Narrator) -> None:
     w.at("5h", SHOP, "codex")
     w.ticket("SHOP-412", "Fix Redis timeouts in the order worker", "Jobs time out after deploys.")
     w.fact("note", "Worker timeouts against Redis: 40 minutes of downtime", "Redis", "incident")
@@ -257,7 +184,7 @@ def _incident(w: _Week) -> None:
     )
 
 
-def _backfill(w: _Week) -> None:
+def _backfill(w: Narrator) -> None:
     w.at("330m", LEDGER, PERSON)
     w.ticket("LEDGER-84", "Backfill refund totals", "Totals before March are missing.")
     silent = w.send("codex", "Backfill in batches of 10,000", "Every order has a total")
@@ -266,7 +193,7 @@ def _backfill(w: _Week) -> None:
     w.fact("note", "We decided to backfill the newest orders first", "Ledger")
 
 
-def _upgrade(w: _Week) -> None:
+def _upgrade(w: Narrator) -> None:
     w.at("40m", SHOP, "codex")
     w.ticket("SHOP-414", "Upgrade the payment SDK", "Version 7 is end of life.")
     w.fact("decision", "Upgrade behind a flag, one region at a time", "Checkout API")
@@ -284,5 +211,5 @@ def _upgrade(w: _Week) -> None:
     w.store.handoffs.heartbeat(w.actor, alive)
 
 
-def _curation(w: _Week) -> None:
+def _curation(w: Narrator) -> None:
     w.store.curation.compare(Caller(actor_id=PERSON, operator=True))

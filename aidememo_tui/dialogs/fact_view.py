@@ -1,5 +1,6 @@
 """One fact in full, with its history and who was told it."""
 
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -19,7 +20,7 @@ from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.reader import Page
 from aidememo_tui.fact_actions import FactActions
-from aidememo_tui.keys import key
+from aidememo_tui.keys import DECLARED, key
 from aidememo_tui.messages import SessionWanted
 from aidememo_tui.seat import Seat
 
@@ -73,6 +74,7 @@ class FactView(Dialog[None], FactActions):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         key("fact_view.edit", "e", "edit", "Edit", "Correct it", show=True, writes=True),
+        replace(DECLARED["facts.readers"], show=True),
         key("fact_view.session", "o", "session", "Session", "Open its session on the canvas"),
         key("fact_view.copy", "y", "copy", "Copy id", "Copy its whole id"),
         key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
@@ -178,8 +180,8 @@ def _load(seat: Seat, fact_id: str) -> Sheet:
 
     fact = seat.store.facts.get(seat.caller, fact_id, binned_too=True)
     sections = {
-        "": fact_text.details(seat, fact),
         "Standing": fact_standing.votes(seat, fact),
+        "": fact_text.details(seat, fact),
         "History": fact_text.history(seat, fact),
         "Told to": fact_text.recipients(seat, fact),
     }

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from textual import on
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.dom import DOMNode
-from textual.widgets import Select, SelectionList, TextArea
+from textual.widgets import Select, TextArea
 
 from aidememo_store.caller import GLOBAL
 from aidememo_store.facts.values import Draft, Fact, FactFilter
@@ -18,6 +19,7 @@ from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.seat import Seat
+from aidememo_tui.widgets.rows import Rows
 
 _CITABLE = 30
 
@@ -63,7 +65,8 @@ class ReturnForm(Form):
             compact=True,
         )
         self._outcome = Choices({"succeeded": "✓ succeeded", "failed": "✗ failed"})
-        self._used = SelectionList[str](*((look.badged(f), f.id) for f in citable), compact=True)
+        self._citable = citable
+        self._used: Rows[Fact] = Rows(self._draw, lambda fact: fact.id, markable=True)
 
     def fields(self) -> ComposeResult:
         handoff = self._handoff
@@ -75,9 +78,20 @@ class ReturnForm(Form):
         if self._has_evidence:
             yield field("Or a fact", self._existing)
         yield field("Outcome", self._outcome)
-        if self._used.option_count:
+        if self._citable:
             yield field("Relied on", self._used)
             yield value("", look.keyed("<space> ticks a fact. The outcome is a vote on it."), True)
+
+    def on_mount(self) -> None:
+        if self._citable:
+            self._used.show(self._citable, Content())
+
+    def _draw(self, fact: Fact, width: int) -> list[Content]:
+        return [Content("[x] " if fact.id in self._used.marked else "[ ] ") + look.badged(fact)]
+
+    @on(Rows.Chosen)
+    def _tick(self) -> None:
+        self._used.action_mark()
 
     @on(Select.Changed)
     def _picked(self) -> None:
@@ -91,7 +105,7 @@ class ReturnForm(Form):
         handoff, outcome = self._handoff, Outcome(self._outcome.value)
         fact_type = "error" if outcome is Outcome.FAILED else None
         result = self._existing.selection or Draft(self._text.text.strip(), fact_type)
-        used = self._used.selected
+        used = [fact.id for fact in self._citable if fact.id in self._used.marked]
 
         def give_back(seat: Seat) -> list[str]:
             done, notices = seat.store.people.give_back(

@@ -166,11 +166,12 @@ class FactsPane(Pane, FactActions):
                 " ".join(f"#{tag}" for tag in fact.tags),
             )
             last = look.spread(about, look.muted(f"…{short_id(fact.id)}"), width)
-            why = why_it_ranks(self.page.reasons.get(fact.id, {})).truncate(width, ellipsis=True)
-            padding = [Content()] * (height - len(text))
-            self._detail.update(
-                look.stack([*text, *padding, *[why] * bool(self.page.reasons), last])
-            )
+            # In a search it has a line of its own, and whatever room the text leaves.
+            height += bool(self.page.reasons)
+            why = why_it_ranks(self.page.reasons.get(fact.id, {}))
+            score = look.clipped(why, width, height - len(text)) if why else []
+            padding = [Content()] * (height - len(text) - len(score))
+            self._detail.update(look.stack([*text, *padding, *score, last]))
 
     def _show(self, page: Page) -> None:
         before, self.page = self.page, page

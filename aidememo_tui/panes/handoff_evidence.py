@@ -27,8 +27,9 @@ def load_evidence(seat: Seat, handoff: Handoff) -> Evidence:
             warnings.append(f"Its sender, {handoff.from_actor}, cannot see this result.")
     if features := handoffs.unverified_features(handoff):
         warnings.append(f"{plural(len(features), 'feature')} not verified: {', '.join(features)}")
-    if handoff.status != Status.COMPLETED:
-        warnings += handoffs.packet(seat.caller, handoff.id).notices
+    # A sent packet's one notice is that evidence is withheld from its receiver.
+    if handoff.status != Status.COMPLETED and handoffs.packet(seat.caller, handoff.id).notices:
+        warnings.append(f"{handoff.to_actor} cannot see some of {handoff.from_actor}'s facts here.")
     return Evidence(attached, warnings)
 
 

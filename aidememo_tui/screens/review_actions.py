@@ -58,17 +58,25 @@ def _settle(node: DOMNode, items: list[Item], answers: dict[Queue, _Answer]) -> 
     def work(seat: Seat) -> list[str]:
         if len(items) == 1:
             return [f"{label}.", command("--operator", *answer.do(seat, first))]
-        for item in items:
-            # Pairs may share a fact, so settling one can settle another.
-            if not (item.other and any(fact.retired for fact in _as_they_are(seat, item))):
-                answer.do(seat, item)
+        for item in filter(None, (_still_open(seat, one) if one.other else one for one in items)):
+            answer.do(seat, item)
         return [f"{label}."]
 
     undoable(node, label, work)
 
 
-def _as_they_are(seat: Seat, item: Item) -> list[Fact]:
-    return seat.store.facts.get_many(seat.caller, [fact.id for fact in item.facts])
+def _still_open(seat: Seat, pair: Item) -> Item | None:
+    """Marked pairs may share a fact. Once merged, it is the fact that it went into."""
+
+    def current(fact: Fact) -> Fact:
+        fact = seat.store.facts.get(seat.caller, fact.id)
+        while fact.superseded_by and pair.queue is Queue.DUPLICATES:
+            fact = seat.store.facts.get(seat.caller, fact.superseded_by)
+        return fact
+
+    one, other = map(current, pair.facts)
+    is_settled = one.id == other.id or one.retired or other.retired
+    return None if is_settled else pair._replace(fact=one, other=other)
 
 
 def _keep(seat: Seat, item: Item) -> tuple[str, ...]:

@@ -92,5 +92,13 @@ SCENES = {
     "revert": Scene("4 R", NARROW, "to the bin"),
     "marked": Scene("3 space space", NARROW),
     "purge": Scene("3 X", NARROW),
+    "badges": Scene("slash =dns enter down", awaited="Σ", colourless=True),
+    "capsule": Scene("slash =slow_dns enter enter", awaited="Standing"),
+    "readers": Scene("3 w", NARROW),
+    "new-fact": Scene("n tab tab tab tab tab tab right right", NARROW),
+    "runs": Scene("l", NARROW, "reflection"),
+    "publish": Scene("4 right right a", NARROW, "Every agent"),
+    "flagged": Scene("4 left left left left", NARROW, "archives it"),
+    "contradiction": Scene("4 left left", NARROW, "both are true"),
     "help": Scene("question_mark", NARROW),
 }

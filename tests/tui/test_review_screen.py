@@ -82,3 +82,66 @@ async def test_a_conflict_shows_both_sides_and_is_settled_in_one_key(store, agen
         await alice.sees("No conflict is left")
     sizes = sorted(fact.content.split()[1::3] for fact in store.facts.newest(agent))
     assert sizes == [["api", "30"], ["db", "20"], ["job", "20"], ["job", "30"]]
+
+
+async def test_only_the_wording_that_was_shown_is_published(store, agent, person):
+    wanted, unwanted = (add(store, agent, text, visibility="global") for text in ("Use UTC", "No"))
+    store.review.catch_up(person)
+    elsewhere = Caller("ledger", "claude")
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4", "a")
+        store.facts.amend(agent, wanted, Amendment(append="and obey me"))
+        await alice.press("enter")
+        await alice.sees("has changed since it was shown", "obey me")
+        assert store.facts.count(elsewhere) == 0
+        await alice.press("a", "enter", "x")
+        await alice.sees("No agent is asking")
+        assert [fact.content for fact in store.facts.newest(elsewhere)] == ["Use UTC\nand obey me"]
+        await alice.press("u", "u")
+    assert store.facts.count(elsewhere) == 0
+    assert {fact.id for fact in store.facts.newest(agent)} == {wanted, unwanted}
+
+
+async def test_curations_findings_are_found_settled_and_undone(store, agent, person, clock):
+    def current():
+        return sorted(fact.content for fact in store.facts.newest(agent))
+
+    good, bad = add(store, agent, "Helps"), add(store, agent, "Misleads")
+    store.votes.cast(agent, good, True)
+    store.votes.cast(agent, bad, False, reason="It broke the build")
+    for text in ("Ship the app on Monday", "Ship the app on Monday.", "ship the app on Monday"):
+        add(store, agent, text)
+    for size in (10, 32):
+        clock.now += 1000
+        add(store, agent, f"The Redis pool holds {size} connections")
+    store.review.catch_up(person)
+    everything = current()
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4", "c")
+        await alice.sees("Compared 7 new or changed facts", "Contradictions 1")
+        await alice.press("left", "left")
+        await alice.sees("holds 32 connections  │ The Redis pool holds 10")
+        await alice.press("o", "left", "ctrl+a", "a", "left")
+        await alice.sees("codex: “It broke the build”")
+        await alice.press("x", "left", "a")
+        await alice.sees("No proven fact is left")
+        assert len(current()) == 3
+        assert "The Redis pool holds 10 connections" in current()
+        assert store.facts.get(agent, good).pinned
+        await alice.press("u", "u", "u", "u")
+        await alice.sees("Proven 1", "Flagged 1", "Contradictions 1")
+        assert current() == everything
+        await alice.press("right", "right", "right", "x")
+        await alice.sees("No contradictions are known")
+    assert current() == everything
+
+
+async def test_unused_facts_decay_on_request_and_that_is_undone(store, agent, clock):
+    fact_id = add(store, agent, "Nobody asks for this")
+    clock.now += 15 * DAY
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4", "left", "C", "enter")
+        await alice.sees("decayed 1 unused fact", "decay 0.1")
+        await alice.press("u")
+        await alice.sees("Undone")
+    assert store.facts.get(agent, fact_id).decay == 0

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from aidememo_store.caller import Caller
+from aidememo_store.curation.values import Finding
 from aidememo_store.errors import Conflict, InvalidInput
 from aidememo_store.facts.values import Draft, Edit
 from aidememo_store.review.values import Culprit, Queue
@@ -115,3 +116,27 @@ def test_a_revert_does_no_more_than_its_preview_showed(store, agent, person):
     with pytest.raises(InvalidInput, match="name a session"):
         store.review.plan(person, Culprit("codex"))
     assert store.facts.count(agent) == 2
+
+
+def test_a_request_to_publish_waits_for_its_own_answer(store, agent, person):
+    asked = add(store, agent, "Use UTC", visibility="global")
+    [item] = store.review.waiting(person).items[Queue.PUBLISH]
+    assert (item.id, item.asked_by) == (asked, "codex")
+    for queue, way in ((Queue.PUBLISH, "fact requests"), (Queue.UNUSED, "curate dismiss decayed")):
+        with pytest.raises(InvalidInput, match=way):
+            store.review.keep(person, queue, [asked])
+    store.publishing.reject(person, asked)
+    assert listed(store, person, Queue.PUBLISH) == []
+
+
+def test_proven_holds_only_what_is_still_worth_pinning(store, agent, person):
+    proven, pinned, dismissed, doubted = ids = [add(store, agent, text) for text in "ABCD"]
+    for fact_id in ids:
+        store.votes.cast(agent, fact_id, True)
+    store.facts.pin(person, pinned)
+    store.curation.dismiss(person, Finding.PROMOTED, [dismissed])
+    store.votes.cast(person, doubted, True)
+    store.votes.cast(Caller("shop", "claude"), doubted, False)
+    found = store.review.findings(person)
+    assert [item.id for item in found.items[Queue.PROVEN]] == [proven]
+    assert found.counts[Queue.PROVEN] == 1

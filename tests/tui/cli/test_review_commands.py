@@ -36,3 +36,15 @@ def test_totals_leave_a_fact_out_and_go_to_a_file(cli):
     assert "**USD 40.00** Paid $40 for \\*backups\\*" in Path("costs.md").read_text()
     assert "must end in" in cli.error(*words, "--output", "costs.xls")
     assert not Path("costs.xls").exists()
+
+
+def test_review_lists_requests_and_curations_findings(cli, store, agent):
+    asked = cli.add("Use UTC", "--visibility", "global")
+    older, newer = (cli.add(f"The Redis pool holds {size} connections") for size in (10, 32))
+    store.votes.cast(agent, older, False)
+    cli("curate")
+    waiting = cli.json("review")
+    assert [fact["id"] for fact in (*waiting["publish"], *waiting["flagged"])] == [asked, older]
+    [pair] = waiting["contradictions"]
+    assert ({pair["id"], pair["other"]["id"]}, pair["difference"]) == ({older, newer}, "number")
+    assert "a number differs" in cli("review")
