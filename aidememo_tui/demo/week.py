@@ -7,6 +7,8 @@ from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Capsule, Edit
 from aidememo_store.times import parse_duration
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
+from aidememo_tui.demo.checklist import add_checklist
+from aidememo_tui.demo.history import seed_history
 from aidememo_tui.demo.narrator import Narrator
 
 
@@ -23,7 +25,7 @@ def seed(path: Path, now: int) -> None:
             _backfill,
             _incident,
             _upgrade,
-            _curation,
+            _today,
         ):
             chapter(week)
 
@@ -174,6 +176,7 @@ def _incident(w: Narrator) -> None:
         "note", "Hunch, not yet measured: us-east has another resolver", "DNS", visibility="private"
     )
     w.fact("question", "Does p99 hold through the evening peak?", "Order Worker")
+    add_checklist(w.store, w.actor, w.session)
     w.send(
         "oncall",
         "Shift change: watch the evening peak, then roll the DNS cache out to us-east",
@@ -211,5 +214,7 @@ def _upgrade(w: Narrator) -> None:
     w.store.handoffs.heartbeat(w.actor, alive)
 
 
-def _curation(w: Narrator) -> None:
+def _today(w: Narrator) -> None:
+    w.at("1m", SHOP, PERSON)
     w.store.curation.compare(Caller(actor_id=PERSON, operator=True))
+    seed_history(w.store)

@@ -45,7 +45,7 @@ async def test_markup_and_control_codes_stay_text_everywhere(store):
 async def test_random_keys_never_crash_it(store, seed, size):
     fill_with_hostile_text(store)
     keys = [
-        *"arhnepctoszgjky1234567/?[xmvuURDQKSAXVCW#*fw",
+        *"arhnepctoszgjky1234567/?[xmvuURDQKSAXVCW#*fw+-0l",
         "enter",
         "tab",
         "down",

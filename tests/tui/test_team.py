@@ -75,7 +75,7 @@ def test_a_handoff_is_returned_from_a_terminal_across_an_outage(store, agent, se
         alice.sees("You returned it", "● live")
         alice.send("q")
         assert alice.exit_code() == 0
-    result = store.handoffs.attached(store.handoffs.get(agent, handoff)).result
+    result = store.handoffs.attached(agent, store.handoffs.get(agent, handoff)).result
     assert (result.content, result.actor_id) == ("p99 is back under 200 ms", "oncall")
 
 

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import pytest
+
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.learning.values import Ending
+from aidememo_store.tracking.values import FeatureChange
 from tests.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -37,6 +40,7 @@ async def test_marked_facts_are_voted_on_and_the_other_key_changes_the_vote(stor
     assert votes(store, agent) == [(0, 0), (0, 1), (0, 0)]
 
 
+@pytest.mark.slow
 async def test_a_private_capsule_is_edited_shared_published_and_taken_back(store, agent):
     about = {"kind": "gotcha", "user_id": "ann", "metadata": {"ticket": "[/bold]"}}
     add(store, agent, "End it with a dot", title="Slow DNS", visibility="private", **about)
@@ -75,6 +79,7 @@ async def test_superseding_keeps_a_facts_readers_and_is_undone(store, agent, per
     assert (texts(store, agent), texts(store, ELSEWHERE)) == (["Mine", "Ours"], ["Ours"])
 
 
+@pytest.mark.slow
 async def test_a_new_fact_takes_its_readers_and_a_global_one_is_confirmed(store, agent):
     to_readers = ["tab"] * 5
     async with at_the_workbench(setup_for(store, source_id="shop"), NARROW) as alice:
@@ -89,10 +94,11 @@ async def test_a_new_fact_takes_its_readers_and_a_global_one_is_confirmed(store,
     assert [texts(store, one) for one in (agent, CLAUDE, ELSEWHERE)] == [["A", "B"], ["B"], ["B"]]
 
 
-async def test_a_handoff_warns_of_evidence_that_its_sender_or_receiver_cannot_see(store, agent):
+async def test_a_handoff_warns_of_hidden_evidence_and_unverified_features(store, agent):
     session = store.sessions.start(CLAUDE, "Tune the cache").session.id
     hunch = add(store, CLAUDE, "A hunch", session_id=session, visibility="private")
     handoff = store.handoffs.dispatch(CLAUDE, Brief(session, "codex")).handoff.id
+    store.features.create(agent, "warm-start", FeatureChange(description="Starts warm"), session)
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("left")
         await alice.sees("codex cannot see some of claude's facts")
@@ -101,6 +107,7 @@ async def test_a_handoff_warns_of_evidence_that_its_sender_or_receiver_cannot_se
         result = add(store, agent, "Done", session_id=session, visibility="private")
         store.handoffs.give_back(agent, handoff, result, "succeeded")
         await alice.sees("Its sender, claude, cannot see this result", "[private] Done")
+        await alice.sees("1 feature not verified: warm-start")
         assert "cannot see some" not in alice.shown
         store.publishing.share(agent, result, shared_with=["claude"])
         await alice.sees("[shared] Done")
