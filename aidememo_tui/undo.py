@@ -71,7 +71,7 @@ class UndoStack:
                     raise type(error)(f"Cannot {verb} “{label}”: {error}.") from None
                 take.pop()
                 if not reverted.seqs:
-                    return [f"“{label}” changed no fact, so it stays as it is."]
+                    return [f"“{label}” cannot be undone, so it stays as it is."]
                 put.append(_Step(label, reverted.seqs))
             same = [command("undo", *map(str, seqs))] if len(seqs) <= _NUMBERS_SHOWN else []
             return [report.format(label), *same]

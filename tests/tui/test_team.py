@@ -168,3 +168,21 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
 def test_the_first_opening_needs_the_server():
     with pytest.raises(Unreachable):
         TeamStore(login(f"http://127.0.0.1:{free_port()}", "token", "team", "shop"), Settings())
+
+
+@pytest.mark.slow
+async def test_a_replica_shows_badges_and_offers_no_votes_readers_or_runs(store, agent, profile):
+    send(store, agent)
+    add(store, agent, "For on-call only", shared_with=["oncall"], title="Pager")
+    async with at_the_workbench(team_setup(profile, Settings()), NARROW) as alice:
+        await alice.sees("Watch p99")
+        await alice.press("l")
+        await alice.sees("A replica holds no runs")
+        await alice.press("3")
+        await alice.sees("[shared] Pager: For on-call only")
+        await alice.press("plus", "enter", "minus", "w", "0")
+        await alice.sees("This is a replica", "only codex, oncall")
+        assert "Vote " not in alice.shown
+        await alice.press("escape", "1", "a", "r")
+        await alice.sees("Outcome")
+        assert "Relied on" not in alice.shown
