@@ -173,7 +173,7 @@ class Workbench(App[StoreError]):
             everything = Choice(_ALL_SOURCES, Content("all sources"))
             self.push_screen(Picker("Source", [everything, *choices]), self.view_source)
 
-        act(self, _sources, offer)
+        act(self, Seat.sources, offer)
 
     def view_source(self, choice: str | None) -> None:
         if choice and self.seat:
@@ -266,7 +266,3 @@ def _get_search_ready(seat: Seat) -> None:
         # The totals line would otherwise load its parsers in the middle of the first search.
         import_module("aidememo_store.aggregate.service")
         import_module("aidememo_tui.dialogs.totals")
-
-
-def _sources(seat: Seat) -> list[str]:
-    return seat.store.sources(replace(seat.caller, all_sources=True))

@@ -36,6 +36,7 @@ _ON_THE_SERVER = "That is done in a workbench on the server's own store."
 _UNAVAILABLE = {
     "app.review": f"A replica has no history to review. {_ON_THE_SERVER}",
     "app.activity": f"A token is not told what agents ask. {_ON_THE_SERVER}",
+    "app.digests": f"A replica has no digests. {_ON_THE_SERVER}",
     "app.graph": f"All projects share the graph. {_ON_THE_SERVER}",
     "app.bridge": "A replica serves no agents. Connect them with 'mcp-install --remote-profile'.",
     "home.runs": f"A replica holds no runs. {_ON_THE_SERVER}",

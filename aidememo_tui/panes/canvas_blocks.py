@@ -67,9 +67,10 @@ def _evidence(entry: Entry, width: int, zone: tzinfo) -> Block:
         occurrence.actor_id and who(occurrence.actor_id, occurrence.person),
         ", ".join(fact.entities),
     )
-    text = fact.content.removeprefix(TICKET_PREFIX)[: 4 * width * _LINES_PER_FACT]
+    text = fact.text.removeprefix(TICKET_PREFIX)[: 4 * width * _LINES_PER_FACT]
     kind = str(fact.fact_type)
-    lines = _lines(fact.id, kind, fact.pinned, fact.superseded_by, about, text, width)
+    badges = look.badges(fact)
+    lines = _lines(fact.id, kind, fact.pinned, badges, fact.superseded_by, about, text, width)
     return Block(fact.id, lines, [fact.id])
 
 
@@ -78,6 +79,7 @@ def _lines(
     fact_id: str,
     fact_type: str,
     pinned: bool,
+    badges: Content,
     successor: str | None,
     about: tuple[str | None, ...],
     text: str,
@@ -88,6 +90,7 @@ def _lines(
         (f" by …{short_id(successor)}", look.MUTED) if successor else "",
         (" ★", "$text-warning") if pinned else "",
         "  ",
+        badges,
         look.muted(*about),
     )
     body = look.passage(text, f"strike {look.MUTED}" if successor else "")
