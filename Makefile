@@ -52,7 +52,7 @@ references: $(READY) ## Regenerate the references of commands, tools, keys and s
 	$(BIN)/python -m tests.settings_reference
 
 snapshots: references ## Accept the workbench's current look
-	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
+	$(BIN)/pytest -q -m '' tests/tui -k looks_as_it_did --snapshot-update
 
 pin: $(READY) ## Record the installed versions
 	$(BIN)/python -m pip install --quiet hatchling

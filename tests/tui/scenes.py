@@ -100,5 +100,7 @@ SCENES = {
     "publish": Scene("4 right right a", NARROW, "Every agent"),
     "flagged": Scene("4 left left left left", NARROW, "archives it"),
     "contradiction": Scene("4 left left", NARROW, "both are true"),
+    "digests": Scene("8", awaited="patterns"),
+    "narrow-digests": Scene("8", NARROW),
     "help": Scene("question_mark", NARROW),
 }

@@ -54,6 +54,8 @@ class Matches:
     """The query without those entities. They are matched exactly, and the rest by meaning."""
     notices: list[str] = field(default_factory=list)
     corrections: dict[str, str] = field(default_factory=dict)
+    asked_as: dict[str, str] = field(default_factory=dict)
+    """For each clue that is an index term, the word that a reader would know it by."""
 
 
 @prepared
@@ -179,6 +181,7 @@ class Matcher:
 
     def _word(self, token: Token, needed: bool) -> bool:
         """Whether the store knows it whole, or knows all of its parts."""
+        self.found.asked_as |= dict.fromkeys((*token.parts, *token.whole), token.word)
         whole = [self._add(term, needed) for term in token.whole]
         if not token.spellings:
             return all(whole)
@@ -195,6 +198,7 @@ class Matcher:
         if not words or not len(postings.slots):
             return False
         self.found.clues.append(Clue(f"{start}…", postings, True))
+        self.found.asked_as[f"{start}…"] = token.word
         self.found.terms += [term for term in terms if term not in token.whole]
         return True
 
@@ -215,6 +219,7 @@ class Matcher:
         if not (options := [option for option in options if option[1] >= needed_company]):
             return False
         word = self.found.corrections[token.word] = max(options)[-1]
+        self.found.asked_as[stem(word)] = word
         return self._add(stem(word), True)
 
     def _alias(self, alias: str, linked: Slots) -> None:

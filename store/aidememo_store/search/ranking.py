@@ -7,6 +7,7 @@ unless votes have discredited them.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +59,7 @@ class Tally:
 
     def __init__(self, corpus: Corpus, matches: Matches) -> None:
         self.clues = {clue.label: clue.postings for clue in matches.clues}
+        self.asked_as = matches.asked_as
         self.scores = np.zeros(corpus.size, np.float32)
         for _, (slots, shares), _ in matches.clues:
             self.scores[slots] += shares
@@ -193,7 +195,10 @@ class Ranking:
         """For each hit, the parts that add up to its score."""
         own, plain = self._own[slots], self._corpus.weights[slots]
         unweighted = (scores - leads) / weights[slots]
-        parts = {label: _values_at(postings, slots) for label, postings in self._lendable.items()}
+        parts: dict[str, Any] = {}
+        for label, postings in self._lendable.items():
+            word = self._tally.asked_as.get(label, label)
+            parts[word] = parts.get(word, 0) + _values_at(postings, slots)
         unvoted = plain / weigh_standing(self._corpus["standing"][slots])
         parts |= {
             "from its session": unweighted - own,
