@@ -24,7 +24,7 @@ _EVENING = parse_time("2026-05-08T17:30:00Z", "evening", now=0)
 @dataclass(frozen=True)
 class Scene:
     keys: str = ""
-    """Separated by spaces. `=text` types that text, with `_` for a space."""
+    """Separated by spaces. `=text` types that text, with `_` for a space; `~text` waits for it."""
     size: tuple[int, int] = WIDE
     awaited: str = ""
     empty: bool = False
@@ -42,7 +42,8 @@ class Scene:
         person = Person(pilot)
         await person.settle()
         for key in self.keys.split():
-            await (person.type(key[1:].replace("_", " ")) if key[0] == "=" else person.press(key))
+            act = {"=": person.type, "~": person.sees}.get(key[0])
+            await (act(key[1:].replace("_", " ")) if act else person.press(key))
         await person.sees(self.awaited)
         for box in [*pilot.app.screen.query(Input), *pilot.app.screen.query(TextArea)]:
             box.cursor_blink = False
@@ -86,7 +87,7 @@ SCENES = {
     "narrow-facts": Scene("slash =type:lesson enter", NARROW, "Σ"),
     "return": Scene("a r =p99_held_at_140_ms_in_both_regions"),
     "hand-off": Scene("h =cl tab =Check_us-east", NARROW),
-    "totals": Scene("slash =downtime enter t", (110, 28), "Evidence"),
+    "totals": Scene("slash =downtime enter ~Σ t", (110, 28), "Evidence"),
     "history": Scene("slash =keep_pool enter enter", NARROW),
     "sessions": Scene("o", NARROW),
     "revert": Scene("4 R", NARROW, "to the bin"),

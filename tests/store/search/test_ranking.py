@@ -222,7 +222,7 @@ def test_a_hits_reasons_add_up_to_its_score(store, agent):
     assert [sum(hit.reasons.values()) for hit in hits] == [
         pytest.approx(hit.score, abs=0.03) for hit in hits
     ]
-    assert {"export", "stall", "from its session"} <= {r for hit in hits for r in hit.reasons}
+    assert {"exports", "stall", "from its session"} <= {r for hit in hits for r in hit.reasons}
 
 
 def test_an_oversized_query_is_refused(find):
