@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -13,6 +14,8 @@ from aidememo_store.text import quoted
 
 Arguments = SimpleNamespace
 Schema = dict[str, Any]
+
+_OF_AN_AUDIENCE = re.compile(r"(?:is_?)?(?:vis[ia]?b|shar|priva|audience|readers)", re.IGNORECASE)
 
 
 class _Required:
@@ -50,7 +53,13 @@ def object_schema(parameters: Parameters) -> Schema:
 
 
 def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Arguments:
-    """Undeclared arguments are ignored, and null or an empty string means the default."""
+    """Null or an empty string means the default. Undeclared arguments are ignored, unless that
+    could show a text to more readers than were meant."""
+    for name in given.keys() - parameters.keys():
+        if given[name] and _OF_AN_AUDIENCE.match(str(name)):
+            raise InvalidInput(
+                f"{quoted(name)} is not taken here; give visibility or shared_with with each fact"
+            )
     values = {}
     for name, parameter in parameters.items():
         value = given.get(name)

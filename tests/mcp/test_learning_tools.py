@@ -74,3 +74,19 @@ def test_a_return_votes_and_says_what_the_sender_lacks(as_actor):
     [back] = codex("handoff_inbox", action="outbox")["assignments"]
     assert (back["result"], "cannot see" in back["result_hidden"]) == (None, True)
     assert codex("fact_get", id=hint)["helpful"] == 1
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("fact_add_many", {"items": [{"content": "Mine"}], "visibility": "private"}),
+        ("fact_add_many", {"items": [{"content": "Mine", "share_with": ["claude"]}]}),
+        ("fact_add", {"content": "Mine", "visiblity": "private"}),
+        ("fact_add", {"content": "Mine", "is_private": True}),
+        ("workflow_start", {"title": "Mine", "Visibility": "private"}),
+    ],
+)
+def test_a_wish_for_privacy_is_never_ignored(store, as_actor, tool, arguments):
+    with pytest.raises(InvalidInput, match="is not taken here"):
+        as_actor("codex")(tool, **arguments)
+    assert store.changes.head() == 0

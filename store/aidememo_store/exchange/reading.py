@@ -51,7 +51,9 @@ def parse_json(text: bytes | str) -> Json:
     except UnicodeError:
         raise InvalidInput("not UTF-8 text") from None
     except json.JSONDecodeError as error:
-        raise InvalidInput(f"not JSON: {error.msg} at column {error.colno}") from None
+        raise InvalidInput(
+            f"not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        ) from None
     except (RecursionError, ValueError):
         raise InvalidInput("not JSON that can be read: it is too deep or too long") from None
     if not isinstance(value, dict):

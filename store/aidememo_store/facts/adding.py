@@ -5,8 +5,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from sqlalchemy import select
+
 from aidememo_store import limits
 from aidememo_store.caller import Caller
+from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.drafts import Checked, Checker
@@ -20,6 +23,7 @@ from aidememo_store.facts.values import DEFAULT_RELEVANCE, Added, Draft
 from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.ids import new_ids, short_id
 from aidememo_store.search import index
+from aidememo_store.text import quoted
 
 _RARE = "readers", "user_id", "kind", "title", "capsule", "metadata"
 
@@ -43,10 +47,22 @@ def add_facts(
         items = list(run)
         names = [name for item in items for name in item.entities]
         linker = EntityLinker(tx, writer, names, readers)
-        note_confidants(tx, readers)
+        if readers:
+            note_confidants(tx, readers)
+            others = [reader for reader in readers if reader != writer.actor_id]
+            added.notices += strangers_among(tx, writer.source_id, others)
         added.new_entities += linker.new_names
         _write(tx, writer, items, linker, twins)
+    added.notices = list(dict.fromkeys(added.notices))
     return added
+
+
+def strangers_among(tx: Transaction, source_id: str | None, readers: Sequence[str]) -> list[str]:
+    """A notice, since a misspelt reader would never learn of the fact."""
+    known = select(actors.c.actor_id).filter_by(source_id=source_id or "")
+    if not (unknown := readers and sorted(set(readers).difference(tx.column(known)))):
+        return []
+    return [f"Nobody has written here as {', '.join(map(quoted, unknown))}; check the spelling."]
 
 
 def _write(

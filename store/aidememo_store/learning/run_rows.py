@@ -14,7 +14,7 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.reading import FACT_IDS, load_facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.learning.tables import runs
-from aidememo_store.learning.tally import cast_vote
+from aidememo_store.learning.tally import cast_vote, live_copy
 from aidememo_store.learning.values import Run, RunStatus
 from aidememo_store.limits import check_batch
 from aidememo_store.scopes.visibility import visible
@@ -97,7 +97,8 @@ def close_run(tx: Transaction, caller: Caller, run: Run, vote: bool = True) -> i
         return 0
     used = load_facts(tx, list(readable(tx, writer.view, run.facts_used).values()))
     for fact in sorted(used, key=lambda fact: fact.num):
-        cast_vote(tx, writer, fact, run.actor_id, _COUNTS[run.status], run.run_id)
+        live = live_copy(tx, writer.view, fact)
+        cast_vote(tx, writer, live, run.actor_id, _COUNTS[run.status], run.run_id)
     return len(used)
 
 

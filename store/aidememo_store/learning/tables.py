@@ -25,7 +25,8 @@ class VoteRow(SQLModel, table=True):
     """Empty outside a run."""
     helpful: int
     harmful: int
-    """One of the two is 1. Counts carried from elsewhere may be more, and a reset has none."""
+    """One of the two is 1. Counts carried from elsewhere may be more, and a reset has those that
+    it cleared."""
     reason: str | None
 
 

@@ -1,18 +1,21 @@
 """Stores votes, and keeps each fact's counts equal to them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ClauseElement, bindparam, delete, func, select
 
-from aidememo_store.caller import GLOBAL, Caller
-from aidememo_store.db.statements import prepared
+from aidememo_store.caller import GLOBAL, Caller, View
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import Fact, effectiveness
 from aidememo_store.ids import id_at
 from aidememo_store.learning.tables import votes
+from aidememo_store.learning.values import CARRIED
+from aidememo_store.scopes.visibility import visible
 
 VOTE_KEY = "fact_num", "source_id", "voter", "run_id"
 RESET = ""
@@ -77,7 +80,32 @@ def cast_vote(
 
 def reset_votes(tx: Transaction, caller: Caller, fact: Fact) -> None:
     if fact.helpful or fact.harmful:
-        cast_vote(tx, caller, fact, RESET, (0, 0))
+        cast_vote(tx, caller, fact, RESET, (fact.helpful, fact.harmful))
+
+
+def take_back_reset(tx: Transaction, caller: Caller, fact: Fact, seqs: Sequence[int]) -> None:
+    """If one of these changes made a reset, the fact gets the counts that it cleared."""
+    reset = select(*votes.c["id", "helpful", "harmful"]).filter_by(fact_num=fact.num, voter=RESET)
+    for vote_id, *counts in tx.rows(reset.where(among(votes.c.num, "seqs")), seqs=listed(seqs)):
+        carry_votes(tx, caller, fact, (counts[0], counts[1]), vote_id)
+
+
+def carry_votes(
+    tx: Transaction, caller: Caller, fact: Fact, counts: tuple[int, int], origin: str
+) -> None:
+    if any(counts):
+        cast_vote(tx, caller, fact, CARRIED, counts, origin)
+
+
+def live_copy(tx: Transaction, view: View, fact: Fact) -> Fact:
+    """Sharing a fact supersedes it with the same text, and a late vote belongs to that."""
+    seen = {fact.id}
+    while fact.superseded_by and fact.superseded_by not in seen:
+        seen.add(fact.superseded_by)
+        same = select(facts.c.num).filter_by(id=fact.superseded_by, content=fact.content)
+        for num in tx.column(same.where(visible(facts, view), facts.c.deleted_at.is_(None))):
+            [fact] = load_facts(tx, [num])
+    return fact
 
 
 def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:

@@ -10,7 +10,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Fact
 from aidememo_store.learning.run_rows import find_run
 from aidememo_store.learning.tables import votes
-from aidememo_store.learning.tally import cast_vote, reset_votes, since_reset
+from aidememo_store.learning.tally import cast_vote, live_copy, reset_votes, since_reset
 from aidememo_store.learning.values import REASON_LENGTH, Vote
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor
@@ -38,7 +38,7 @@ class Votes:
             )
         reason = Redactor().brief(reason, "reason")
         with self._db.write() as tx:
-            fact = self._facts.get(caller, fact_id)
+            fact = live_copy(tx, caller.view, self._facts.get(caller, fact_id))
             run_id = run_id and find_run(tx, caller.view, run_id).run_id
             cast_vote(tx, caller, fact, voter, (1, 0) if helpful else (0, 1), run_id, reason)
             return self._facts.get(caller, fact.id)

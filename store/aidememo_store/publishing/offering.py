@@ -11,11 +11,12 @@ from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.reading import FACT_IDS, load_facts
 from aidememo_store.facts.revising import revise
 from aidememo_store.facts.values import Added, Draft, Fact, draft_like
-from aidememo_store.learning.tally import cast_vote
-from aidememo_store.learning.values import CARRIED
+from aidememo_store.learning.tally import carry_votes
 from aidememo_store.publishing.tables import requests
 
-REQUESTED = "Only a person can make a fact global. It is in its source, and waits in Review."
+REQUESTED = (
+    "Only a person can make a fact global. Until then it keeps its readers, and waits in Review."
+)
 
 
 def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> Fact:
@@ -28,15 +29,18 @@ def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> F
     revise(tx, writer, fact, "supersede", superseded_at=tx.now, superseded_by=new.id)
     if fact.pinned and not new.pinned and new.source_id != GLOBAL:
         revise(tx, writer, new, "pin", pinned=True)
-    if fact.helpful or fact.harmful:
-        cast_vote(tx, writer, new, CARRIED, (fact.helpful, fact.harmful), fact.id)
+    carry_votes(tx, writer, new, (fact.helpful, fact.harmful), fact.id)
     return load_facts(tx, [new.num])[0]
 
 
 def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
     settle(tx, caller, fact, "approve")
-    # Its author's name, like its links and metadata, is its source's business.
-    behind = {"entities": (), "session_id": None, "metadata": None}
+    # Names, links and paths are its source's business.
+    capsule = fact.capsule and {"scope": "universal", "domains": fact.capsule.get("domains", [])}
+    behind = dict.fromkeys(("session_id", "metadata", "source")) | {
+        "entities": (),
+        "capsule": capsule,
+    }
     writer = replace(caller, source_id=GLOBAL)
     return reissue(tx, writer, fact, visibility=None, shared_with=(), **behind)
 

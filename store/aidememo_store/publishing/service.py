@@ -10,6 +10,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput
+from aidememo_store.facts.adding import strangers_among
 from aidememo_store.facts.audience import Visibility, audience, reaches
 from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.reading import load_facts
@@ -18,6 +19,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts, successions
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.values import CURRENT, Edited, Fact
+from aidememo_store.learning.tally import carry_votes
 from aidememo_store.limits import check_counts
 from aidememo_store.publishing import offering
 from aidememo_store.publishing.tables import requests
@@ -49,8 +51,11 @@ class Publishing:
                 return Edited(fact if stays else self._withdraw(tx, caller, fact), [])
             if fact.readers and caller.actor_id != fact.actor_id:
                 caller.require_operator(f"sharing a fact of {quoted(fact.actor_id or '')}")
-            if wanted is Visibility.GLOBAL and caller.operator:
-                return Edited(offering.publish(tx, caller, fact), [])
+            if wanted is Visibility.GLOBAL:
+                if caller.operator:
+                    return Edited(offering.publish(tx, caller, fact), [])
+                offering.request(tx, caller, fact)
+                return Edited(fact, [offering.REQUESTED])
             if wanted is Visibility.SHARED and fact.readers:
                 readers = tuple(sorted({*readers, *fact.readers}))
             if not reaches(readers, fact.readers):
@@ -64,10 +69,7 @@ class Publishing:
                     caller, source_id=fact.source_id, actor_id=fact.actor_id, person=person
                 )
                 fact = offering.reissue(tx, author, fact, visibility=None, shared_with=readers)
-            if wanted is not Visibility.GLOBAL:
-                return Edited(fact, [])
-            offering.request(tx, caller, fact)
-            return Edited(fact, [offering.REQUESTED])
+            return Edited(fact, strangers_among(tx, fact.source_id, fact.shared_with))
 
     def pending(self, caller: Caller, limit: int = 200) -> list[Request]:
         """Oldest first."""
@@ -133,6 +135,8 @@ class Publishing:
         if not (nums := tx.column(origins.where(facts.c.deleted_at.is_(None)))):
             raise InvalidInput(f"fact {fact.id} came from no source; delete it instead")
         for origin in load_facts(tx, nums):
-            fact = revise(tx, caller, origin, "reinstate", superseded_at=None, superseded_by=None)
-            refuse_twin(tx, fact)
-        return fact
+            back = revise(tx, caller, origin, "reinstate", superseded_at=None, superseded_by=None)
+            refuse_twin(tx, back)
+            gained = max(fact.helpful - back.helpful, 0), max(fact.harmful - back.harmful, 0)
+            carry_votes(tx, caller, back, gained, fact.id)
+        return load_facts(tx, nums)[0]

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import Table, UniqueConstraint, bindparam, delete, func, select, update
+from sqlalchemy import Table, UniqueConstraint, bindparam, delete, func, intersect, select, update
 
 from aidememo_store.caller import GLOBAL, Caller, View, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.schema import declared
-from aidememo_store.db.statements import Prepared
+from aidememo_store.db.statements import Prepared, among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.filters import condition, resolve_filter
@@ -21,13 +21,17 @@ from aidememo_store.graph.merging import drop_repeated_relations
 from aidememo_store.graph.reindexing import reindex
 from aidememo_store.graph.tables import relations
 from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.learning.tally import carry_votes
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.review.tables import caught_up
 from aidememo_store.scopes.sources import in_view
-from aidememo_store.scopes.tables import checkouts
+from aidememo_store.scopes.tables import checkouts, without_global
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.text import clean_name, plural, quoted
+
+_HOLDERS = "facts", "sessions", "checkouts", "runs", "features", "events", "workspaces"
+_OWN_IDS = {"run_id": ("am_runs", "am_votes"), "feature_id": ("am_features",)}
 
 
 class Source(NamedTuple):
@@ -67,7 +71,8 @@ class Sources:
         if GLOBAL in (old, new):
             raise InvalidInput(f"{GLOBAL} is reserved for global facts")
         with self._db.write() as tx:
-            known = in_view(tx, all_of(None))
+            tables = [table for table in declared().tables.values() if "source_id" in table.c]
+            known = [name for name in (old, new) if _is_in_use(tx, name)]
             for name in (old, new) if action == "merge" else (old,):
                 if name not in known:
                     raise NotFound(f"no source {quoted(name)}")
@@ -87,9 +92,11 @@ class Sources:
                     facts.c.source_id == old,
                 )
             )
-            for table in declared().tables.values():
-                if "source_id" in table.c:
-                    _move_rows(tx, table, old, new)
+            if action == "merge":
+                _keep_apart(tx, old, new)
+                tx.run(delete(without_global).filter_by(source_id=old))
+            for table in tables:
+                _move_rows(tx, table, old, new)
             if action == "rename":
                 # After a merge, these marks would hide the other source's unseen facts.
                 tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
@@ -110,6 +117,25 @@ def _count(tx: Transaction, name: str, caller: Caller) -> Source:
         tx.value(count.where(sessions.c.source_id == name)),
         tx.value(count.where(handoffs.c.source_id == name)),
     )
+
+
+def _is_in_use(tx: Transaction, name: str) -> bool:
+    tables = declared().tables
+    holding = (
+        select(tables[f"am_{one}"].c.source_id).filter_by(source_id=name) for one in _HOLDERS
+    )
+    return any(tx.first(rows.limit(1)) for rows in holding)
+
+
+def _keep_apart(tx: Transaction, old: str, new: str) -> None:
+    """A run or a feature whose id the other source has too becomes `ID@OLD`."""
+    tables = declared().tables
+    for column, (owner, *citing) in _OWN_IDS.items():
+        both = (select(tables[owner].c[column]).filter_by(source_id=name) for name in (old, new))
+        clashing = listed(tx.column(intersect(*both)))
+        for table in (tables[name] for name in (owner, *citing)):
+            chosen = update(table).filter_by(source_id=old).where(among(table.c[column], "ids"))
+            tx.run(chosen.values({column: table.c[column] + f"@{old}"}), ids=clashing)
 
 
 def _move_rows(tx: Transaction, table: Table, old: str, new: str) -> None:
@@ -153,4 +179,5 @@ def _retire(tx: Transaction, writer: Caller, twin_num: int, survivor_num: int) -
         survivor = revise(tx, writer, survivor, "link", entities=names, tags=tags)
     if twin.pinned and not survivor.pinned:
         revise(tx, writer, survivor, "pin", pinned=True)
+    carry_votes(tx, writer, survivor, (twin.helpful, twin.harmful), twin.id)
     revise(tx, writer, twin, "supersede", superseded_at=tx.now, superseded_by=survivor.id)

@@ -9,6 +9,7 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.revising import revise, revisions_of, state_of, writings_of
 from aidememo_store.facts.values import Fact
+from aidememo_store.learning.tally import take_back_reset
 from aidememo_store.sessions.tables import sessions
 
 # The change is named after what it does: by column, when that is set and when it is cleared.
@@ -42,6 +43,9 @@ def take_back(tx: Transaction, caller: Caller, fact: Fact, seqs: list[int]) -> F
         writings = list({w[0]: w for w in [*state["writings"], *since]}.values())
         foreign = _sessions_outside(tx, state["source_id"], [w[1] for w in writings if w[1]])
         wanted["writings"] = [[n, None if s in foreign else s, at] for n, s, at in writings]
+    if "content" in wanted:
+        # Amending a capsule resets its votes in the very next change.
+        take_back_reset(tx, caller, fact, [seq + 1 for seq in seqs if seq in revisions])
     return revise(tx, caller, fact, _action(wanted), **wanted)
 
 

@@ -30,6 +30,7 @@ def test_a_fact_gains_readers_step_by_step(cli):
     fact_id = cli.json("fact", "share", fact_id, "--share-with", "claude,gemini")["id"]
     assert "Read by: claude, codex, gemini" in cli("fact", "get", fact_id, "--actor-id", "claude")
     assert "waits in Review" in cli.run("fact", "share", fact_id, "--visibility", "global").err
+    assert cli.json("fact", "requests", "--actor-id", "outsider") == []
     [asked] = cli.json("fact", "requests")
     assert (asked["requested_by"], asked["metadata"]) == ("codex", {"n": 1})
     assert "is for a person" in cli.error("fact", "requests", "--approve", asked["id"])
