@@ -63,7 +63,7 @@ class Filters:
         }
 
     def where(self, current_only: bool) -> FactFilter:
-        from aidememo_mcp.tools.filters import FILTERS, fact_filter
+        from aidememo_mcp.filters import FILTERS, fact_filter
 
         return fact_filter(read_arguments(FILTERS, self.arguments(current_only)))
 

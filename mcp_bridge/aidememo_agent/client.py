@@ -12,11 +12,11 @@ from aidememo_agent.handoffs import HandoffMethods
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.exchange_shapes import merged_json, pushed_json
+from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
 from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
-from aidememo_mcp.tools.filters import FILTERS, fact_filter
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import CURRENT, FactFilter

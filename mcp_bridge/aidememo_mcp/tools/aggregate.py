@@ -1,9 +1,9 @@
 """aidememo_aggregate."""
 
 from aidememo_mcp import budget
+from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text, texts
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
-from aidememo_mcp.tools.filters import FILTERS, fact_filter
 from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
 from aidememo_store.text import shorten
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from aidememo_mcp import budget, shapes
+from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool
-from aidememo_mcp.tools.filters import FILTERS, fact_filter
 from aidememo_store.facts.values import FactFilter, last_days
 from aidememo_store.times import parse_duration
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from aidememo_mcp import budget, outlines, shapes
+from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
-from aidememo_mcp.tools.filters import FILTERS
 from aidememo_mcp.tools.search import FORMATS
 from aidememo_store.facts.values import Fact, FactFilter
 from aidememo_store.recall.values import PROFILE_FACTS, Context, QueryMode, Topic

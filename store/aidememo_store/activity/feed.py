@@ -5,12 +5,13 @@ from itertools import groupby, islice
 
 from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, func, null, select
 
+from aidememo_store.activity.saving import CALL_COLUMNS, as_call
 from aidememo_store.activity.tables import calls
 from aidememo_store.activity.values import Call, Mark, Write
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import facts
 from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.tables import entities
@@ -19,7 +20,6 @@ from aidememo_store.learning.tables import runs
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
 
-CALL_COLUMNS = calls.c[(*Call._fields[:-1], "told")]
 _CHANGES_PER_WRITE = 10
 _SUBJECT_LENGTH = 400
 _SUBJECTS = {
@@ -36,10 +36,6 @@ _TRACKED = {"progress", "feature"}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
 _QUIET_KINDS = "checkout", "saved search", "feedback", "retrieval", "event"
 _QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex"), ("session", "reindex")
-
-
-def as_call(row: Row) -> Call:
-    return Call._make((*row[:-1], tuple(map(int, row[-1].split()))))
 
 
 def _between(table: Table, view: View, by_actor: bool) -> list[ColumnElement[bool]]:

@@ -11,10 +11,11 @@ from sqlalchemy import ClauseElement, bindparam, delete, func, select
 from aidememo_store import limits
 from aidememo_store.activity import retrieving
 from aidememo_store.activity.tables import calls
-from aidememo_store.activity.values import NOBODY, Report
+from aidememo_store.activity.values import NOBODY, Call, Report
 from aidememo_store.caller import View, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Row
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.tables import facts
 from aidememo_store.ids import SHORT_LENGTH
@@ -22,6 +23,7 @@ from aidememo_store.redaction import Redactor
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import in_lines, one_line
 
+CALL_COLUMNS = calls.c[(*Call._fields[:-1], "told")]
 CALLS_KEPT = 20_000
 FACTS_KEPT = 1000
 """Of one call. No reply that keeps to an agent's budget holds as many."""
@@ -50,6 +52,10 @@ def _numbers(column: str, view: View) -> ClauseElement:
     return select(facts.c[column], *facts.c["num", "readers", "decay"]).where(
         among(facts.c[column], "ids"), visible(facts, view, by_key=True)
     )
+
+
+def as_call(row: Row) -> Call:
+    return Call._make((*row[:-1], tuple(map(int, row[-1].split()))))
 
 
 def save(db: Database, reports: Sequence[Report]) -> None:

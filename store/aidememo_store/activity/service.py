@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import ClauseElement, bindparam, func, select
 
-from aidememo_store.activity.feed import CALL_COLUMNS, as_call, calls_between, writes_between
 from aidememo_store.activity.recorder import Recorder
-from aidememo_store.activity.saving import last_call
+from aidememo_store.activity.saving import CALL_COLUMNS, as_call, last_call
 from aidememo_store.activity.tables import calls
 from aidememo_store.activity.values import Agent, Call, Entry, Mark, Report, Told
 from aidememo_store.caller import Caller, View, all_of
@@ -92,6 +91,9 @@ class Activity:
         until: Mark | None = None,
     ) -> list[Entry]:
         """The newest writes and calls between two marks, oldest first."""
+        # It loads every table that a write can be about, which recording a call has no need of.
+        from aidememo_store.activity.feed import calls_between, writes_between
+
         with self._db.read() as tx:
             span = tx, caller.view, actor_id, after, until or self.head(), _checked(limit)
             entries: list[Entry] = [*writes_between(*span), *calls_between(*span)]

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ClauseElement, ColumnElement, Integer, case, cast, func, select
 
+from aidememo_store.caller import all_of
 from aidememo_store.db.functions import Joined, Position, Truncated
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.tables import Int64
@@ -67,7 +68,8 @@ def integers(text: str | None) -> Integers:
 
 @prepared
 def _signals(current: Scope, some: bool) -> ClauseElement:
-    is_current = cast(condition(current, by_key=True), Integer)
+    # The WHERE below has the view, which need not be tested twice for each row.
+    is_current = cast(condition(current._replace(view=all_of(None))), Integer)
     rest = (cast(facts.c.term_count, Int64) * _TRAIT_VALUES + _TRAITS) * 2 + is_current
     columns = facts.c.num, func.coalesce(facts.c.session_num, 0), facts.c.time // HOUR, rest
     statement = select(*map(Joined, (*columns, _STANDING)))
