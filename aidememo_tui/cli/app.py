@@ -50,6 +50,7 @@ COMMANDS = {
         "handoff": "Pass a session to someone else, and return it with evidence.",
         "feature": "Track features until someone has verified them.",
         "run": "Record attempts at a task, which vote on the facts that they used.",
+        "behavior": "Map what users depend on, and see what a change affects.",
         "agent": "Register the agents that 'handoff run' can start.",
         "installation": "The older spelling of 'agent'.",
     },

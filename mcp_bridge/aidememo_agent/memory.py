@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from aidememo_agent.activity import Activity
+from aidememo_agent.behavior import Behavior
 from aidememo_agent.capsules import Capsules
 from aidememo_agent.client import AideMemoClient, SearchFilters
 from aidememo_agent.curation import CurationMethods
 from aidememo_agent.errors import translated
 from aidememo_agent.features import Features
 from aidememo_agent.handoffs import HandoffMethods
+from aidememo_agent.notes import Notes
 from aidememo_agent.progress import Progress
 from aidememo_agent.rows import RowMethods
 from aidememo_agent.runs import Runs
@@ -38,6 +40,8 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
         self.runs = Runs(client)
         self.kb = Capsules(client)
         self.activity = Activity(client)
+        self.notes = Notes(client)
+        self.behavior = Behavior(client)
 
     @classmethod
     def open(

@@ -1,7 +1,9 @@
 """One agent's way into the tools: an MCP connection, an SDK object or a command."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aidememo_mcp.accepted import Accepted
@@ -35,6 +37,14 @@ class Connection:
         self._max_bytes = max_bytes
         self._transport = transport
 
+    @property
+    def directory(self) -> Path | None:
+        if self._transport in (None, "http") or self.caller.bound:
+            return None
+        with suppress(FileNotFoundError):
+            return Path.cwd()
+        return None
+
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
         caller, name = self.caller, tool.name.removeprefix("aidememo_")
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
@@ -43,7 +53,9 @@ class Connection:
             caller = caller.naming(args.source_id, args.actor_id)
             if getattr(args, "no_global", False):
                 caller = replace(caller, no_global=True)
-            call = Call(self.store, caller, self.accepted, self._max_bytes, self.team)
+            call = Call(
+                self.store, caller, self.accepted, self._max_bytes, self.team, self.directory
+            )
             reply = tool.run(call, args)
         except Exception as error:
             self.record(name, summary, caller=caller, error=error)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
@@ -31,6 +32,8 @@ class Call:
     """The size that a list or an artifact should stay under, if any."""
     team: "Team | None" = None
     """The server that keeps the handoffs, under a remote profile."""
+    directory: Path | None = None
+    """Where the caller works. Over HTTP that is unknown, and is never the server's own."""
 
     @property
     def artifact_bytes(self) -> int | None:

@@ -19,6 +19,7 @@ from aidememo_store.times import Clock, system_clock
 if TYPE_CHECKING:
     from aidememo_store.activity.service import Activity
     from aidememo_store.aggregate.service import Aggregates
+    from aidememo_store.behavior.service import Behavior
     from aidememo_store.capsules.service import Capsules
     from aidememo_store.curation.service import Curation
     from aidememo_store.digests.service import Digests
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from aidememo_store.learning.runs import Runs
     from aidememo_store.learning.votes import Votes
     from aidememo_store.meaning.service import Meaning
+    from aidememo_store.notes.service import Notes
     from aidememo_store.publishing.service import Publishing
     from aidememo_store.recall.service import Recall
     from aidememo_store.remote.service import Remote
@@ -252,6 +254,18 @@ class Store:
         from aidememo_store.curation.service import Curation
 
         return Curation(self._db, self.facts, self.meaning, self.undo)
+
+    @cached_property
+    def notes(self) -> "Notes":
+        from aidememo_store.notes.service import Notes
+
+        return Notes(self._db, self.sessions)
+
+    @cached_property
+    def behavior(self) -> "Behavior":
+        from aidememo_store.behavior.service import Behavior
+
+        return Behavior(self._db, self.settings)
 
     @cached_property
     def is_personal(self) -> bool:

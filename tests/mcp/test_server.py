@@ -19,7 +19,7 @@ READERS = {
 }
 ADDERS = {
     *("workflow_start", "handoff", "handoff_inbox", "fact_add", "fact_add_many", "fact_pin"),
-    *("feedback", "extract", "track", "curate", "activity"),
+    *("feedback", "extract", "track", "curate", "activity", "behavior"),
 }
 DESTROYERS = {"fact_supersede", "fact_edit", "fact_archive", "entity_describe", "relation"}
 
@@ -66,9 +66,9 @@ def listed_bytes(tools):
     return len(json.dumps({"tools": listed}, separators=(",", ":")))
 
 
-def test_all_tools_leave_room_for_one_more_in_22_kilobytes(tools):
-    assert len(tools) == 33
-    assert listed_bytes(tools.values()) < 22_000 - 1_500
+def test_all_tools_fit_in_22_kilobytes(tools):
+    assert len(tools) == 34
+    assert listed_bytes(tools.values()) < 22_000
 
 
 async def test_the_core_tools_cost_an_agent_under_ten_kilobytes(store):

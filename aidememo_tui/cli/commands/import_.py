@@ -46,10 +46,13 @@ def import_(
     owner: Annotated[
         str | None, Parameter(metavar="ACTOR", help="Gets Aegis's private memories of no agent.")
     ] = None,
+    repo: Annotated[
+        str | None, Parameter(metavar="KEY", help="The repository that gets notes or a map.")
+    ] = None,
     options: Options = DEFAULTS,
 ) -> None:
-    if tool is None and (as_global or owner):
-        raise InvalidInput("--as-global and --owner go with --from aegis")
+    if tool is None and (as_global or owner or repo):
+        raise InvalidInput("--as-global, --owner and --repo go with --from")
     from_stdin = str(path) == "-" or (path is None and tool is None)
     if from_stdin and sys.stdin.isatty():
         raise InvalidInput("name the file to import, or pipe it in")
@@ -58,7 +61,13 @@ def import_(
         if tool is not None:
             stream = sys.stdin.buffer if from_stdin else None
             request = Request(
-                stream=stream, as_global=as_global, owner=owner, dry_run=dry_run, progress=progress
+                stream=stream,
+                as_global=as_global,
+                owner=owner,
+                repo=repo,
+                directory=memory.directory,
+                dry_run=dry_run,
+                progress=progress,
             )
             report = import_from(memory.store, caller, tool, path, request)
         elif path and not from_stdin:

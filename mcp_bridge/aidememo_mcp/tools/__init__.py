@@ -3,6 +3,7 @@
 from aidememo_mcp.tools import (
     activity,
     aggregate,
+    behavior,
     curate,
     curation,
     extract,
@@ -59,6 +60,7 @@ TOOLS = CORE | {
         track.track,
         curate.curate,
         activity.activity,
+        behavior.behavior,
     )
 }
 TOOL_SETS = {"all": TOOLS, "core": CORE}

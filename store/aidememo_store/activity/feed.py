@@ -34,7 +34,7 @@ _SUBJECTS = {
 _TABLES = {"session": sessions, "handoff": handoffs, "entity": entities, "run": runs}
 _TRACKED = {"progress", "feature"}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
-_QUIET_KINDS = "checkout", "saved search", "feedback", "retrieval", "event"
+_QUIET_KINDS = "checkout", "repo", "saved search", "feedback", "retrieval", "event"
 _QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex"), ("session", "reindex")
 
 

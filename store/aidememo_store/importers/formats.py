@@ -25,6 +25,10 @@ class Request:
     as_global: bool = False
     owner: str | None = None
     """Gets the private records that name no writer."""
+    repo: str | None = None
+    """The key of the repository that gets the notes or the map."""
+    directory: Path | None = None
+    """Where the importer is working."""
     dry_run: bool = False
     progress: Progress = unwatched
 
@@ -48,6 +52,10 @@ def _data_folder(variable: str, name: str) -> Path:
     return Path(os.environ.get(variable) or Path(data, name))
 
 
+def _home_folder(variable: str, name: str) -> Path:
+    return Path(os.environ.get(variable) or f"~/.local/share/{name}")
+
+
 FORMATS = {
     "aegis": Format(
         tool="Aegis Memory",
@@ -66,6 +74,20 @@ FORMATS = {
         table="capsules",
         line=rb"^(?:domain_tags|workspace_path):",
     ),
+    "notes": Format(
+        tool="the handoff skill",
+        importer="notes:import_notes",
+        default_path=lambda: _home_folder("AGENT_HANDOFF_DIR", "agent-handoffs"),
+        takes=("repo",),
+        files=("*/*.prev.md",),
+    ),
+    "behavior-map": Format(
+        tool="the behavior map",
+        importer="behavior_map:import_behavior_map",
+        default_path=lambda: _home_folder("AGENT_BEHAVIOR_MAP_DIR", "k-ai-behavior-map"),
+        takes=("repo",),
+        files=("*/base/*/*.md", "base/*/*.md"),
+    ),
     "helix": Format(
         tool="Helix",
         importer="helix:import_helix",
@@ -74,7 +96,12 @@ FORMATS = {
         line=rb'"type"\s*:\s*"(?:ship|approval|rejection|abort)"|"(?:intent|rejection_count)"\s*:',
     ),
 }
-_OPTIONS = {"stream": "standard input", "as_global": "--as-global", "owner": "--owner"}
+_OPTIONS = {
+    "stream": "standard input",
+    "as_global": "--as-global",
+    "owner": "--owner",
+    "repo": "--repo",
+}
 
 
 def import_from(

@@ -23,13 +23,16 @@ def _git(directory: Path, *arguments: str) -> list[str]:
     return os.fsdecode(result.stdout).splitlines()
 
 
+def top_of(directory: Path) -> Path | None:
+    """The top of the working tree that holds this folder; None outside git."""
+    folders = directory, *directory.parents
+    return next((folder.resolve() for folder in folders if (folder / ".git").exists()), None)
+
+
 def main_checkout(directory: Path) -> Path | None:
     """The top of the checkout that owns this folder or worktree; None outside git."""
-    tops = (folder for folder in (directory, *directory.parents) if (folder / ".git").exists())
-    if (top := next(tops, None)) is None:
-        return None
-    if (top / ".git").is_dir():
-        return top.resolve()
+    if (top := top_of(directory)) is None or (top / ".git").is_dir():
+        return top
     common = _git(top, "rev-parse", "--git-common-dir")
     git_directory = (top / common[0]).resolve() if common else top / ".git"
     return git_directory.parent if git_directory.name == ".git" else git_directory

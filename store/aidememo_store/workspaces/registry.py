@@ -1,9 +1,7 @@
 """Which repositories a source has. No other path is ever read on a caller's behalf."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote, unquote_to_bytes
 
 from sqlalchemy import ClauseElement, delete, func, select
 
@@ -12,6 +10,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.scopes.checkout import main_checkout
+from aidememo_store.scopes.identity import decoded, encoded
 from aidememo_store.scopes.tables import checkouts
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.settings import REPOSITORY_STORE
@@ -36,11 +35,11 @@ def _checkouts(view: View) -> ClauseElement:
 def workspaces_in(db: Database, view: View) -> list[Workspace]:
     with db.read() as tx:
         found = [
-            Workspace(source_id, _decoded(path), "checkout", tuple(roots.split()))
+            Workspace(source_id, Path(decoded(path)), "checkout", tuple(roots.split()))
             for source_id, path, roots in tx.rows(_checkouts(view))
         ]
         found += [
-            Workspace(source_id, _decoded(path), "registered")
+            Workspace(source_id, Path(decoded(path)), "registered")
             for source_id, path in tx.rows(_registered(view))
         ]
     if view.source_id is None and (around := _repository_around(db)):
@@ -68,7 +67,7 @@ class Workspaces:
         with self._db.write() as tx:
             if workspace not in self.all(caller):
                 tx.log(caller, "workspace", "add")
-                tx.insert(workspaces, source_id=workspace.source_id, path=_encoded(path))
+                tx.insert(workspaces, source_id=workspace.source_id, path=encoded(path))
         return workspace
 
     def remove(self, caller: Caller, folder: Path) -> Workspace:
@@ -87,7 +86,7 @@ class Workspaces:
             if workspace.known_as != "registered":
                 raise InvalidInput(f"{shown(folder)} counts because it uses this store")
             tx.log(caller, "workspace", "remove")
-            named = {"source_id": workspace.source_id, "path": _encoded(workspace.path)}
+            named = {"source_id": workspace.source_id, "path": encoded(workspace.path)}
             tx.run(delete(workspaces).filter_by(**named))
         return workspace
 
@@ -102,11 +101,3 @@ def _repository_around(db: Database) -> Path | None:
     if isinstance(db.location, Path) and db.location.match(str(REPOSITORY_STORE)):
         return main_checkout(db.location.absolute().parent)
     return None
-
-
-def _encoded(path: Path) -> str:
-    return quote(os.fsencode(path))
-
-
-def _decoded(stored: str) -> Path:
-    return Path(os.fsdecode(unquote_to_bytes(stored)))

@@ -416,6 +416,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("profile"),
     )
     op.create_table(
+        "am_repos",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("origin", TEXT, nullable=False),
+        sa.Column("root_commits", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+    )
+    op.create_index("ix_am_repos_source_id", "am_repos", ["source_id"])
+    op.create_table(
         "am_retrievals",
         sa.Column("fact_num", Int64(), nullable=False),
         sa.Column("at", Int64(), nullable=False),

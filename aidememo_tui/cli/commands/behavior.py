@@ -1,0 +1,5 @@
+"""`aidememo behavior`."""
+
+from cyclopts import App
+
+app = App(name="behavior")

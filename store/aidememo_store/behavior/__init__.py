@@ -1,0 +1,1 @@
+"""The behavior map: what a repository's users and callers depend on."""

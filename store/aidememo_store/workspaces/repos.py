@@ -1,0 +1,93 @@
+"""Which repository a note or a map belongs to. Worktrees, clones and a moved checkout share a
+key; an unrelated repository of the same name gets another."""
+
+import re
+from pathlib import Path
+
+from sqlalchemy import ClauseElement, bindparam, select
+
+from aidememo_store.caller import Caller, View
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput
+from aidememo_store.scopes import identity
+from aidememo_store.scopes.checkout import main_checkout, top_of
+from aidememo_store.scopes.identity import Identity, Known
+from aidememo_store.text import quoted
+from aidememo_store.workspaces.tables import repos
+from aidememo_store.workspaces.values import Repo, Where
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
+_UNNAMED = "repository"
+
+
+def slug(text: str, what: str) -> str:
+    if not _SLUG.fullmatch(name := text.strip().lower()):
+        raise InvalidInput(
+            f"{what} {quoted(text)} must be up to 64 letters, digits, '.', '_' and '-', "
+            "starting with a letter or a digit"
+        )
+    return name
+
+
+def find_repo(db: Database, caller: Caller, where: Where, *, keep: bool = False) -> Repo | None:
+    """None outside git, unless a key is named. Pass `keep` before writing under the key."""
+    named = slug(where.repo, "repo") if where.repo else None
+    if where.directory is None or caller.bound:
+        return _among_workspaces(db, caller, named, keep)
+    if (checkout := main_checkout(where.directory)) is None:
+        return _among_workspaces(db, caller, named, keep) if named else None
+    key = named or _key_of(db, caller, checkout, keep)
+    return Repo(caller.source_id, key, top_of(where.directory))
+
+
+def _among_workspaces(db: Database, caller: Caller, named: str | None, keep: bool) -> Repo | None:
+    """A caller without a directory reads no path but those registered for its source."""
+    from aidememo_store.workspaces.registry import workspaces_in
+
+    own = workspaces_in(db, View(caller.source_id))
+    paths = [one.path for one in own if one.source_id == (caller.source_id or "")]
+    found = {_key_of(db, caller, path, False): path for path in paths if path.is_dir()}
+    if named is None and len(found) > 1:
+        raise InvalidInput(f"name the repo: one of {', '.join(sorted(found))}")
+    if (key := named or next(iter(found), None)) is None:
+        return None
+    if keep and key in found:
+        _key_of(db, caller, found[key], True)
+    return Repo(caller.source_id, key, found.get(key))
+
+
+@prepared
+def _of_source() -> ClauseElement:
+    columns = repos.c[("num", "key", *identity.COLUMNS)]
+    return select(*columns).where(repos.c.source_id == bindparam("source")).order_by(repos.c.num)
+
+
+def _known(tx: Transaction, caller: Caller) -> list[Known]:
+    return [Known.of(*row) for row in tx.rows(_of_source(), source=caller.source_id or "")]
+
+
+def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
+    with db.read() as tx:
+        known = _known(tx, caller)
+    if isinstance(here := identity.recognise(checkout, known), Known):
+        return here.name
+    if not keep:
+        return _key_for(here, known)
+    with db.write() as tx:
+        key = _key_for(here, known := _known(tx, caller))
+        same = next((k for k in known if (k.name, k.identity.path) == (key, here.path)), None)
+        num = tx.log(caller, "repo", "update" if same else "add", same and same.num)
+        if same:
+            tx.update(repos, same.num, **here.columns)
+        else:
+            tx.insert(repos, num=num, source_id=caller.source_id or "", key=key, **here.columns)
+        return key
+
+
+def _key_for(here: Identity, known: list[Known]) -> str:
+    if earlier := identity.predecessor(here, known):
+        return earlier.name
+    name = re.sub(r"[^a-z0-9._-]+", "-", here.name).strip("-._")[:60]
+    return identity.free_name(name or _UNNAMED, known)
