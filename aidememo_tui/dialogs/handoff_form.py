@@ -9,11 +9,15 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
+from aidememo_store.handoffs.enclosures import enclose
+from aidememo_store.handoffs.packet import BEHAVIORS_HEADING, NOTE_HEADING
 from aidememo_store.handoffs.templates import template_named
 from aidememo_store.handoffs.urgency import Priority, parse_due
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.ids import short_id
+from aidememo_store.notes.values import Note
 from aidememo_store.sessions.values import Session
+from aidememo_store.workspaces.values import Where
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.choices import Choices
@@ -33,32 +37,45 @@ _DONE_HINT = "how anyone can tell that it is done"
 
 
 def hand_off(node: DOMNode, session: Session) -> None:
-    act(
-        node,
-        lambda seat: seat.store.people.recipients(seat.viewing(session.source_id).caller),
-        lambda known: node.app.push_screen(HandoffForm(session, known)),
-    )
+    _offer(node, lambda _: session)
+
+
+def hand_off_note(node: DOMNode, note: Note) -> None:
+    _offer(node, lambda seat: seat.store.notes.session_of(seat.caller, note), note)
+
+
+def _offer(node: DOMNode, find: Callable[[Seat], Session], note: Note | None = None) -> None:
+    def gather(seat: Seat) -> tuple[Session, list[str], list[str] | None]:
+        sender = seat.viewing((session := find(seat)).source_id).caller
+        notes = None if seat.profile else seat.store.notes.newest(sender, None)
+        names = None if notes is None else [one.address.name for one in notes]
+        return session, seat.store.people.recipients(sender), names
+
+    act(node, gather, lambda found: node.app.push_screen(HandoffForm(*found, note)))
 
 
 class _Packet(Static):
     """Scrolled to the brief: the routing above it is the same for every handoff."""
 
-    _text, _heading = Content(), ""
+    _text, _headings = Content(), tuple[str, ...]()
 
-    def show(self, text: Content, heading: str) -> None:
-        self._text, self._heading = text, heading
+    def show(self, text: Content, headings: tuple[str, ...]) -> None:
+        self._text, self._headings = text, headings
         self.update(text)
         self.on_resize()
 
     def on_resize(self) -> None:
         """The page cannot scroll as far as a longer text needs until that has been laid out."""
         lines = [line.plain.strip() for line in self._text.wrap(max(self.size.width, 20))]
-        top = lines.index(self._heading) if self._heading in lines else 0
+        top = next((top for top, line in enumerate(lines) if line in self._headings), 0)
         self.query_ancestor(Page).scroll_to(y=top, animate=False, force=True)
 
 
 class HandoffForm(Form):
-    def __init__(self, session: Session, recipients: list[str]) -> None:
+    def __init__(
+        self, session: Session, recipients: list[str], notes: list[str] | None, note: Note | None
+    ) -> None:
+        """`notes` is None on a replica, which has nothing to enclose."""
         super().__init__(f"Hand off: {session.title}", large=True, submit="Send")
         self._session = session
         examples = ", ".join(recipients[:6]) or "oncall"
@@ -68,6 +85,11 @@ class HandoffForm(Form):
         self._template = Choices(_TEMPLATES)
         self._priority = Choices({p.value: p.value for p in reversed(Priority)}, Priority.NORMAL)
         self._due = Input("", "optional: 2h, 17:30 or a date", compact=True)
+        self._notes = notes
+        hint = f"optional, such as: {', '.join((notes or [])[:3])}"
+        self._note = NameInput(note.address.name if note else "", hint, notes or [])
+        self._behaviors = Choices({"": "leave out", "yes": "enclose those that its changes touch"})
+        self._enclosed: dict[tuple[str, bool], tuple[Brief, list[str]]] = {}
         self._packet = _Packet()
         self._loader = Loader(self)
 
@@ -78,6 +100,10 @@ class HandoffForm(Form):
         yield field("Template", self._template)
         yield field("Priority", self._priority, tight=True)
         yield field("Due", self._due, tight=True)
+        if self._notes or self._note.value:
+            yield field("Note", self._note, tight=True)
+        if self._notes is not None:
+            yield field("Behaviors", self._behaviors, tight=True)
         with Page(self._packet) as page:
             page.border_title = " What they will get "
 
@@ -99,17 +125,23 @@ class HandoffForm(Form):
     def _preview(self) -> None:
         brief = self._brief()
 
-        def render(seat: Seat) -> Content:
+        def render(seat: Seat) -> tuple[Content, list[str]]:
             from aidememo_tui.widgets import prose
 
-            return prose.render(seat.store.handoffs.preview(seat.caller, brief(seat)).markdown)
+            asked, notices = brief(seat)
+            packet = prose.render(seat.store.handoffs.preview(seat.caller, asked).markdown)
+            return packet, notices
 
         self._loader.request(
-            render, self._show_packet, lambda error: self._packet.update(look.line(str(error)))
+            render,
+            lambda found: self._show_packet(*found),
+            lambda error: self._packet.update(look.line(str(error))),
         )
 
-    def _show_packet(self, packet: Content) -> None:
-        self._packet.show(packet, template_named(self._template.value).focus_heading)
+    def _show_packet(self, packet: Content, notices: list[str]) -> None:
+        focus = template_named(self._template.value).focus_heading
+        self._packet.show(packet, (focus, NOTE_HEADING, BEHAVIORS_HEADING))
+        self.query_one(Page).border_subtitle = look.muted(*notices) or None
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Enter moves on until the brief is complete; Tab reaches the options after it."""
@@ -125,12 +157,14 @@ class HandoffForm(Form):
             "template": self._template.value,
             "priority": "" if self._priority.value == Priority.NORMAL else self._priority.value,
             "due": self._due.value,
+            "note": self._note.value.strip(),
         }
         options = [f"--{name}={text}" for name, text in given.items() if text]
+        options += ["--behaviors"] * bool(self._behaviors.value)
 
         def send(seat: Seat) -> list[str]:
             sender = seat.viewing(session.source_id).caller
-            packet = seat.store.handoffs.dispatch(sender, brief(seat))
+            packet = seat.store.handoffs.dispatch(sender, brief(seat)[0])
             to_actor = packet.brief.to_actor
             line = command("handoff", "send", to_actor, short_id(session.id), *options)
             # The command sends a session of the local store, which a server's is not.
@@ -139,9 +173,9 @@ class HandoffForm(Form):
 
         return send
 
-    def _brief(self) -> Callable[[Seat], Brief]:
+    def _brief(self) -> Callable[[Seat], tuple[Brief, list[str]]]:
         """The fields as they are now. The due time needs the seat's clock and zone."""
-        due = self._due.value
+        due, wanted = self._due.value, (self._note.value.strip(), bool(self._behaviors.value))
         brief = Brief(
             self._session.id,
             self._to.value,
@@ -150,4 +184,16 @@ class HandoffForm(Form):
             priority=self._priority.value,
             template=self._template.value,
         )
-        return lambda seat: replace(brief, due_at=parse_due(due, seat.store.clock(), seat.zone))
+
+        def complete(seat: Seat) -> tuple[Brief, list[str]]:
+            # Read once, so that typing runs no git, and what is sent is what was shown.
+            if wanted not in self._enclosed:
+                sender = seat.viewing(self._session.source_id).caller
+                self._enclosed[wanted] = enclose(seat.store, sender, Where(), brief, *wanted)
+            copies, notices = self._enclosed[wanted]
+            due_at = parse_due(due, seat.store.clock(), seat.zone)
+            return replace(
+                brief, due_at=due_at, note=copies.note, behaviors=copies.behaviors
+            ), notices
+
+        return complete

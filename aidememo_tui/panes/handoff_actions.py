@@ -45,6 +45,7 @@ class HandoffActions(Pane):
     def __init__(self) -> None:
         super().__init__("handoffs")
         self.desk: Desk | None = None
+        self.box = "inbox"
 
     @property
     def _me(self) -> str:
@@ -52,7 +53,8 @@ class HandoffActions(Pane):
 
     @property
     def handoff(self) -> Handoff | None:
-        return self.rows.selected.handoff if self.rows.selected else None
+        card = None if self.box == "notes" else self.rows.selected
+        return card.handoff if card else None
 
     @property
     def run(self) -> Run | None:
@@ -81,6 +83,8 @@ class HandoffActions(Pane):
     def why_not(self, action: str) -> str:
         if action not in (*_ON_A_HANDOFF, "accept", "return"):
             return ""
+        if self.box == "notes":
+            return "This is for a handoff. Press → for the inbox."
         handoff = self.handoff
         if handoff is None or (action == "accept" and self.can_accept):
             return "Select a handoff first: press 1."

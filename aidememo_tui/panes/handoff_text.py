@@ -72,6 +72,9 @@ def detail(
         "Result": result,
         (handoff.verdict or "").title(): attached.verdict_reason and _said(attached.verdict_reason),
     }
+    if not result:
+        note = handoff.note and f"note {handoff.note.partition(',')[0]}"
+        texts["Enclosed"] = ", ".join(filter(None, (note, handoff.behaviors and "behaviors")))
     if attached.remark and not result:
         texts[_REMARK_LABELS.get(handoff.remark or "", "Reason")] = _said(attached.remark)
     for label, text in texts.items():

@@ -23,6 +23,7 @@ from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_text
 from aidememo_tui.panes.handoff_actions import HandoffActions
 from aidememo_tui.panes.handoff_evidence import Evidence, load_evidence
+from aidememo_tui.panes.handoff_notes import NotesBox
 from aidememo_tui.panes.handoff_rows import HandoffRows, matches
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
@@ -39,19 +40,21 @@ _EMPTY = {
 _NO_MATCH = "No handoff here matches. <esc> shows them all."
 _EVERYONE = "\0"
 _NEWS_ITEMS = 3
+_TITLE_MARGIN = 4
 
 
 class HandoffsPane(HandoffActions, FactVotes):
     HELP = (
         "A handoff asks someone to continue a session. The inbox holds work for you, for aliases "
-        "that you cover, and for aliases that no agent uses; the board holds everyone's. Bold "
+        "that you cover, and for aliases that no agent uses; the board holds everyone's; notes "
+        "have no recipient. Bold "
         "titles need you. On the right is the time since anything happened: ♥ marks a heartbeat, "
         "and ! an hour of silence. Enter shows the packet that its receiver gets, and l "
         "the runs on its session. + and - vote on its result. A line with ! warns of evidence "
         "that its sender or receiver cannot see, or of features that nobody has verified."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, board"),
+        key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, board, notes"),
         Binding("left", "turn(-1)", "Previous box", show=False, system=True),
         key("handoffs.filter", "f", "filter", "Filter", "Narrow the list by words", show=True),
         key("handoffs.watch", "w", "watch", "Watch", "See one actor's handoffs, or everyone's"),
@@ -68,9 +71,9 @@ class HandoffsPane(HandoffActions, FactVotes):
 
     def __init__(self) -> None:
         super().__init__()
-        self.box = "inbox"
         self.watched: str | None = None
         self.rows = HandoffRows(self._draw)
+        self.notes = NotesBox()
         self._filter = FilterInput("", "filter by title, actor, source, state or priority")
         self._detail = Steady(classes="detail")
         self._attached_loader = Loader(self)
@@ -84,9 +87,21 @@ class HandoffsPane(HandoffActions, FactVotes):
         yield self._filter
         yield self.rows
         yield self._detail
+        yield self.notes
 
     def reload(self) -> None:
         self.loader.request(lambda s: s.store.people.desk(s.caller), self._loaded, self._failed)
+        if self._has_notes:
+            self.notes.reload()
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.notes.rows if self.box == "notes" else self.rows)
+
+    @property
+    def _has_notes(self) -> bool:
+        """A replica holds none."""
+        seat = workbench(self).seat
+        return seat is not None and seat.profile is None
 
     def reveal(self, handoff_id: str) -> None:
         self.box = "everything"
@@ -121,7 +136,7 @@ class HandoffsPane(HandoffActions, FactVotes):
         self._show(from_top=True)
 
     def action_turn(self, step: int) -> None:
-        boxes = list(_BOXES)
+        boxes = [*_BOXES, *["notes"] * self._has_notes]
         self.action_box(boxes[(boxes.index(self.box) + step) % len(boxes)])
 
     def action_filter(self) -> None:
@@ -150,7 +165,20 @@ class HandoffsPane(HandoffActions, FactVotes):
         self.app.push_screen(Picker("Watch", choices), self._keep_to)
 
     def on_resize(self) -> None:
+        self._name_boxes()
         self.describe()
+
+    @on(NotesBox.Loaded)
+    def _notes_loaded(self) -> None:
+        if self.box == "notes":
+            self._show(from_top=False)
+        else:
+            self._name_boxes()
+
+    @on(NotesBox.Selected)
+    def _note_selected(self, event: NotesBox.Selected) -> None:
+        self._announced = None
+        workbench(self).home.canvas.follow(event.session_id)
 
     @on(Input.Changed)
     def _filtered(self) -> None:
@@ -208,7 +236,7 @@ class HandoffsPane(HandoffActions, FactVotes):
         if items:
             announce(self, *items)
 
-    def _show(self, from_top: bool) -> None:
+    def _name_boxes(self) -> None:
         if not (desk := self.desk):
             return
         labels = {}
@@ -217,9 +245,33 @@ class HandoffsPane(HandoffActions, FactVotes):
             labels[box] = f"{label} {count}" if count else label
         if any(card.handoff.id in desk.needing for card in desk.outbox):
             labels["outbox"] += " ●"
-        self.border_title = Content("1 Handoffs ") + look.tabs(labels, self.box, "box")
-        self.set_class(self.box == "everything", "-board")
-        cards, words = getattr(desk, self.box), self._filter.value.casefold().split()
+        if self._has_notes:
+            count = sum(not note.removed for note in self.notes.notes)
+            labels["notes"] = f"Notes {count}" if count else "Notes"
+        titles = [
+            Content(name) + look.tabs(labels, self.box, "box", gap)
+            for name, gap in (("1 Handoffs ", " "), ("1 Handoffs", ""), ("1", ""))
+        ]
+        room = self.size.width - _TITLE_MARGIN
+        self.retitle(next((title for title in titles if len(title) <= room), titles[-1]))
+
+    def _show(self, from_top: bool) -> None:
+        if not (desk := self.desk):
+            return
+        self._name_boxes()
+        self.set_class(self.box in ("everything", "notes"), "-board")
+        in_notes, words = self.box == "notes", self._filter.value.casefold().split()
+        if in_notes != self.notes.display:
+            had_focus = self.rows.has_focus or self.notes.rows.has_focus
+            self.notes.display, self.rows.display = in_notes, not in_notes
+            if had_focus:
+                self.take_focus()
+        if in_notes:
+            self.rows.marked.clear()
+            self.notes.show(words, from_top)
+            self._follow_cursor()
+            return
+        cards = getattr(desk, self.box)
         shown = [card for card in cards if matches(card, words, self.watched)]
         empty = look.keyed(_NO_MATCH if cards else _EMPTY[self.box])
         self.rows.list_cards(shown, empty, self.box == "everything", from_top)
@@ -237,7 +289,11 @@ class HandoffsPane(HandoffActions, FactVotes):
 
     def _count(self) -> None:
         parts = [self.watched and f"watching {one_line(self.watched, 20)}"]
-        if self.desk and (self.watched or self._filter.value):
+        if self.box == "notes":
+            parts = [
+                self._filter.value and f"{len(self.notes.rows.items)} of {len(self.notes.notes)}"
+            ]
+        elif self.desk and (self.watched or self._filter.value):
             parts.append(f"{len(self.rows.items)} of {len(getattr(self.desk, self.box))}")
         if self.rows.marked:
             parts.append(f"{len(self.rows.marked)} marked: x cancel, m reassign, R release")
@@ -261,7 +317,8 @@ class HandoffsPane(HandoffActions, FactVotes):
             self.refresh_bindings()
 
     def describe(self) -> None:
-        card, desk, seat = self.rows.selected, self.desk, workbench(self).seat
+        card = self.rows.selected if self.handoff else None
+        desk, seat = self.desk, workbench(self).seat
         self._detail.display = card is not None
         if card and desk:
             width, zone = self.size.width - 2, seat.zone if seat else UTC

@@ -28,6 +28,8 @@ class HandoffOptions(TypedDict, total=False):
     priority: str | None
     due: str | int | None
     template: str | None
+    note: str | None
+    behaviors: bool
     kanban_task: str | None
     kanban_board: str | None
     source_id: str | None

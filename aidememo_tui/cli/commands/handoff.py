@@ -14,6 +14,7 @@ from aidememo_store.handoffs.values import STALE_AFTER
 from aidememo_store.sessions.values import Resume
 from aidememo_store.settings import Settings
 from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.commands import handoff_note
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.commands.handoff_oversight import COMMANDS, HandoffId, Reason, report
 from aidememo_tui.cli.commands.handoff_run import run
@@ -26,6 +27,7 @@ app = App(name="handoff", help_epilogue="")
 for overseeing in COMMANDS:
     app.command(overseeing)
 app.command(watch, help_epilogue=examples("handoff watch --actor-id oncall --notify ./page-me"))
+app.command(handoff_note.app)
 app.command(run, help_epilogue=examples("handoff run codex-one", "handoff run codex-one 7K2M9Q"))
 
 Claim = Annotated[str | None, Parameter(help="Unique to this worker; keeps others out.")]
@@ -46,6 +48,8 @@ def send(
     priority: str | None = None,
     due: str | None = None,
     template: str | None = None,
+    note: Annotated[str | None, Parameter(metavar="TOPIC")] = None,
+    behaviors: bool = False,
     kanban_task: str | None = None,
     kanban_board: str | None = None,
     options: HandoffOptions = DEFAULTS,
@@ -60,6 +64,8 @@ def send(
         priority: urgent, high, normal or low.
         due: Such as 2h, 17:30 or a date.
         template: shift-change, review or research-to-implementation.
+        note: Enclose this note. If you are in no session, its session is sent.
+        behaviors: Enclose the behaviors that the session's changes touch.
         kanban_task: The card that this work belongs to.
         kanban_board: That card's board.
     """
@@ -83,6 +89,8 @@ def send(
             priority=priority,
             due=due,
             template=template,
+            note=note,
+            behaviors=behaviors,
             kanban_task=kanban_task,
             kanban_board=kanban_board,
         )

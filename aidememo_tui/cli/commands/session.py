@@ -44,6 +44,8 @@ def new(
     """Start a session, and print the exports that put a shell in it."""
     with options.connect() as memory:
         session, _, notices = memory.store.sessions.start(memory.caller, topic)
+        memory.store.notes.starts.record_soon(memory.caller, session, memory.directory)
+        memory.store.notes.starts.wait()
     notify(notices)
     _print_exports(options, "session", session, {})
 
@@ -193,6 +195,8 @@ def handoff(
     from_actor: str | None = None,
     focus: str | None = None,
     done_when: str | None = None,
+    note: Annotated[str | None, Parameter(metavar="TOPIC")] = None,
+    behaviors: bool = False,
     dispatch: bool = False,
     from_route: Annotated[str | None, Parameter(name="--from")] = None,
     to_route: Annotated[str | None, Parameter(name="--to")] = None,
@@ -212,6 +216,8 @@ def handoff(
         from_actor: The sender. Default: your actor.
         focus: What to do next.
         done_when: How to tell that it is done.
+        note: Enclose this note.
+        behaviors: Enclose the behaviors that the session's changes touch.
         dispatch: Send it.
         from_route: The sender's kind, as AGENT or AGENT/PROFILE.
         to_route: The recipient's kind, as AGENT or AGENT/PROFILE.
@@ -229,6 +235,8 @@ def handoff(
         from_actor=from_actor,
         focus=focus,
         done_when=done_when,
+        note=note,
+        behaviors=behaviors,
         dispatch=dispatch,
         from_route=from_route,
         to_route=to_route,

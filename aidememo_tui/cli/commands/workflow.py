@@ -71,3 +71,4 @@ def start(
             print_json(started)
         else:
             print_markdown(workflow_page(started, max_chars))
+        memory.store.notes.starts.wait()

@@ -41,7 +41,7 @@ BRIEF = {
     "session_id": text(default=REQUIRED),
     "to_actor": text(default=REQUIRED),
     "due_at": moment(),
-    **dict.fromkeys(("focus", "done_when", "priority", "template"), text()),
+    **dict.fromkeys(("focus", "done_when", "priority", "template", "note", "behaviors"), text()),
     **dict.fromkeys(("from_agent", "from_profile", "to_agent", "to_profile"), text()),
 }
 
@@ -79,6 +79,8 @@ def brief_from(args: Arguments, now: int) -> Brief:
         priority=args.priority,
         due_at=None if args.due_at is None else parse_time(args.due_at, "due_at", now),
         template=args.template,
+        note=args.note,
+        behaviors=args.behaviors,
     )
 
 

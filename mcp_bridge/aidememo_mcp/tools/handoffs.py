@@ -13,6 +13,7 @@ from aidememo_store.handoffs.values import (
     Brief,
     Route,
 )
+from aidememo_store.workspaces.values import Where
 
 
 @tool(
@@ -26,6 +27,8 @@ from aidememo_store.handoffs.values import (
     priority=choice(tuple(priority.value for priority in Priority)),
     due=text("Such as 2h"),
     template=text(" | ".join(TEMPLATES)),
+    note=text("Topic of a note to enclose"),
+    behaviors=flag("Enclose those touched"),
     from_actor=text("Default: your actor"),
     from_route=text(aliases=("from",), listed=False),
     to_route=text(aliases=("to",), listed=False),
@@ -52,18 +55,27 @@ def handoff(call: Call, args: Arguments) -> Reply:
         args.due and parse_due(args.due, call.store.clock(), call.store.settings.zone()),
         args.template,
     )
-    if call.team and args.dispatch:
+    actor_id = args.from_actor or args.actor_id
+    team = call.team if args.dispatch else None
+    if team:
         from aidememo_mcp.remote import tools as remote
 
         remote.refuse_overrides(args)
-        return remote.dispatch(call, call.team, args, brief)
+    sender = call.accepted.worker(call.caller, args.session, actor_id, args.source_id)
+    notices: list[str] = []
+    if args.note or args.behaviors:
+        from aidememo_store.handoffs.enclosures import enclose
+
+        wanted = args.note, args.behaviors, args.dispatch
+        brief, notices = enclose(call.store, sender, Where(call.directory), brief, *wanted)
+    if team:
+        return with_notices(remote.dispatch(call, team, args, brief), notices)
     render = call.store.handoffs.dispatch if args.dispatch else call.store.handoffs.preview
-    sender = args.from_actor or args.actor_id
     packet = render(
-        call.accepted.worker(call.caller, args.session, sender, args.source_id),
+        sender,
         brief,
         limit=args.limit,
         include_superseded=args.include_superseded,
         max_bytes=call.artifact_bytes,
     )
-    return with_notices(handoff_shapes.sent(packet), packet.notices)
+    return with_notices(handoff_shapes.sent(packet), packet.notices + notices)

@@ -4,6 +4,7 @@ from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.recall import learned_list, query_lists
+from aidememo_store.scopes.checkout import top_of
 from aidememo_store.sessions.values import CANVAS_FACTS
 
 SESSION = text("Default: the active session", aliases=("session_id",))
@@ -55,6 +56,9 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         **learned,
     }
     reply = with_notices(reply, workflow.notices + workflow.context.notices)
+    # Outside git, the notes' tables are not even loaded.
+    if call.directory and top_of(call.directory):
+        call.store.notes.starts.record_soon(call.caller, session, call.directory)
     return budget.fit(reply, learned | query_lists(context) | prior, call.max_bytes)
 
 

@@ -249,6 +249,8 @@ class HandoffRecord:
     to_profile: OptionalName = None
     focus: Text | None = None
     done_when: Text | None = None
+    note: Text | None = None
+    behaviors: Text | None = None
     upstream_task_id: OptionalName = None
     upstream_board_id: OptionalName = None
     created_at: Moment

@@ -23,6 +23,7 @@ from aidememo_store.handoffs.templates import template_name, template_named
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import (
     BOARD_CARDS,
+    ENCLOSURE_BYTES,
     PACKET_FACTS,
     STALE_AFTER,
     Attached,
@@ -68,6 +69,8 @@ class Handoffs(Oversight):
             upstream_board_id=clean_name(brief.upstream_board_id, "kanban_board"),
             priority=Priority.parse(brief.priority).value,
             template=name,
+            note=_enclosed(redactor, brief.note, "the enclosed note"),
+            behaviors=_enclosed(redactor, brief.behaviors, "the enclosed behaviors"),
         )
         packet = self.render(caller, caller.actor_id, brief, limit, include_superseded, max_bytes)
         return replace(packet, notices=redaction_notices(redactor.kinds) + packet.notices)
@@ -291,3 +294,7 @@ class Handoffs(Oversight):
         statement = listing(caller.view, sides, include_completed, order)
         with self._db.read() as tx:
             return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit, now=tx.now)
+
+
+def _enclosed(redactor: Redactor, text: str | None, what: str) -> str | None:
+    return (text and redactor.text(text, what, ENCLOSURE_BYTES).strip()) or None

@@ -39,6 +39,8 @@ def create(
         to_profile=brief.to_route.profile,
         focus=brief.focus,
         done_when=brief.done_when,
+        note=brief.note,
+        behaviors=brief.behaviors,
         upstream_task_id=brief.upstream_task_id,
         upstream_board_id=brief.upstream_board_id,
         created_at=tx.now,

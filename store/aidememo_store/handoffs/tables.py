@@ -22,6 +22,8 @@ class HandoffRow(SQLModel, table=True):
     to_profile: str | None
     focus: str | None
     done_when: str | None
+    note: str | None
+    behaviors: str | None
     upstream_task_id: str | None
     upstream_board_id: str | None
     created_at: int = Field(sa_type=Int64)

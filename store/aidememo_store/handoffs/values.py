@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Fact
+from aidememo_store.limits import KIB
 from aidememo_store.sessions.values import Session
 from aidememo_store.text import clean_name, quoted
 
 HIDDEN_RESULT = "Its result is a fact that you cannot see. Ask its writer to share it."
 PACKET_FACTS = 40
+ENCLOSURE_BYTES = 12 * KIB
+"""Two of them leave room for facts in a packet."""
 BOARD_CARDS = 50
 STALE_AFTER = "1h"
 
@@ -83,6 +86,9 @@ class Brief:
     priority: str | None = None
     due_at: int | None = None
     template: str | None = None
+    note: str | None = None
+    """With `behaviors`, an enclosure: plain text, as it was when the handoff was sent."""
+    behaviors: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +107,8 @@ class Handoff:
     to_profile: str | None
     focus: str | None
     done_when: str | None
+    note: str | None
+    behaviors: str | None
     upstream_task_id: str | None
     upstream_board_id: str | None
     created_at: int
@@ -179,6 +187,8 @@ class Handoff:
             self.priority,
             self.due_at,
             self.template,
+            self.note,
+            self.behaviors,
         )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -12,6 +13,14 @@ from urllib.parse import quote, unquote_to_bytes
 from aidememo_store.scopes import checkout as git
 
 COLUMNS = "path", "origin", "root_commits"
+BRANCH_FOLDERS = "main", "master", "trunk", ".bare"
+"""A checkout in one of these takes the name of the folder above."""
+
+
+def as_name(text: str) -> str:
+    """Letters of any script, digits, '.', '_' and '-'. Empty if the text has none."""
+    composed = unicodedata.normalize("NFC", text.lower())
+    return re.sub(r"[^\w.-]+", "-", composed).strip("-.")[:64].rstrip("-.")
 
 
 @dataclass(frozen=True)
@@ -26,9 +35,9 @@ class Identity:
 
     @property
     def name(self) -> str:
-        is_branch_folder = self.path.name in ("main", "master", "trunk", ".bare")
+        is_branch_folder = self.path.name in BRANCH_FOLDERS
         folder = (self.path.parent if is_branch_folder else self.path).name.removesuffix(".git")
-        return re.sub(r"[^\w.-]+", "-", folder.lower()).strip("-.")[:64] or "repository"
+        return as_name(folder) or "repository"
 
     def continues(self, known: "Identity") -> bool:
         """Whether this is the same repository as one seen before."""
@@ -36,6 +45,9 @@ class Identity:
             return True
         if self.path == known.path:
             return not known.roots or bool(self.roots & known.roots)
+        if not known.roots and self.origin == str(known.path):
+            # It was last seen before its first commit, and has been cloned since.
+            return self.roots <= git.root_commits(known.path) and known.path.exists()
         if not self.roots & known.roots:
             return False
         if self.hosted and known.hosted:

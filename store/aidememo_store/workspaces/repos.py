@@ -2,6 +2,7 @@
 key; an unrelated repository of the same name gets another."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -14,12 +15,14 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.scopes import identity
 from aidememo_store.scopes.checkout import main_checkout, top_of
 from aidememo_store.scopes.identity import Identity, Known
+from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
 from aidememo_store.workspaces.tables import repos
 from aidememo_store.workspaces.values import Repo, Where
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
-_UNNAMED = "repository"
+_NAME_LENGTH = 60
+"""It leaves room for a number."""
 
 
 def slug(text: str, what: str) -> str:
@@ -31,15 +34,48 @@ def slug(text: str, what: str) -> str:
     return name
 
 
+def name_in_any_script(text: str, what: str) -> str:
+    """A repository's key or a note's topic. It is safe as a file name."""
+    name = "-".join(unicodedata.normalize("NFC", text.lower()).split())
+    if not name or name != identity.as_name(name):
+        raise InvalidInput(
+            f"{what} {quoted(text)} must be up to 64 letters, digits, '.', '_' and '-', "
+            "with neither '.' nor '-' at an end"
+        )
+    return name
+
+
 def find_repo(db: Database, caller: Caller, where: Where, *, keep: bool = False) -> Repo | None:
     """None outside git, unless a key is named. Pass `keep` before writing under the key."""
-    named = slug(where.repo, "repo") if where.repo else None
+    named = name_in_any_script(where.repo, "repo") if where.repo else None
     if where.directory is None or caller.bound:
         return _among_workspaces(db, caller, named, keep)
     if (checkout := main_checkout(where.directory)) is None:
         return _among_workspaces(db, caller, named, keep) if named else None
     key = named or _key_of(db, caller, checkout, keep)
     return Repo(caller.source_id, key, top_of(where.directory))
+
+
+def known_in_view(db: Database, caller: Caller) -> dict[str, list[Known]]:
+    """By source, the checkouts that have notes or a map."""
+    found: dict[str, list[Known]] = {}
+    with db.read() as tx:
+        for source_id, *row in tx.rows(_in_view(caller.view)):
+            found.setdefault(source_id, []).append(Known.of(*row))
+    return found
+
+
+def keys_of(db: Database, caller: Caller, directory: Path) -> dict[str, str]:
+    """The key of a directory's repository in the caller's source, and in each other source in
+    view that knows it. Empty outside git."""
+    if (checkout := main_checkout(directory)) is None:
+        return {}
+    by_source, own = known_in_view(db, caller), caller.source_id or ""
+    here = identity.recognise(checkout, [one for known in by_source.values() for one in known])
+    here = here.identity if isinstance(here, Known) else here
+    earlier = {name: identity.predecessor(here, known) for name, known in by_source.items()}
+    keys = {own: key_for(here, by_source.get(own, []), own)}
+    return keys | {source_id: one.name for source_id, one in earlier.items() if one}
 
 
 def _among_workspaces(db: Database, caller: Caller, named: str | None, keep: bool) -> Repo | None:
@@ -64,6 +100,12 @@ def _of_source() -> ClauseElement:
     return select(*columns).where(repos.c.source_id == bindparam("source")).order_by(repos.c.num)
 
 
+@prepared
+def _in_view(view: View) -> ClauseElement:
+    columns = repos.c[("source_id", "num", "key", *identity.COLUMNS)]
+    return select(*columns).where(visible(repos, view)).order_by(repos.c.num)
+
+
 def _known(tx: Transaction, caller: Caller) -> list[Known]:
     return [Known.of(*row) for row in tx.rows(_of_source(), source=caller.source_id or "")]
 
@@ -74,9 +116,9 @@ def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
     if isinstance(here := identity.recognise(checkout, known), Known):
         return here.name
     if not keep:
-        return _key_for(here, known)
+        return key_for(here, known, caller.source_id)
     with db.write() as tx:
-        key = _key_for(here, known := _known(tx, caller))
+        key = key_for(here, known := _known(tx, caller), caller.source_id)
         same = next((k for k in known if (k.name, k.identity.path) == (key, here.path)), None)
         num = tx.log(caller, "repo", "update" if same else "add", same and same.num)
         if same:
@@ -86,8 +128,11 @@ def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
         return key
 
 
-def _key_for(here: Identity, known: list[Known]) -> str:
+def key_for(here: Identity, known: list[Known], source_id: str | None) -> str:
     if earlier := identity.predecessor(here, known):
         return earlier.name
-    name = re.sub(r"[^a-z0-9._-]+", "-", here.name).strip("-._")[:60]
-    return identity.free_name(name or _UNNAMED, known)
+    # The personal store numbers the sources of namesakes. With the same number, a key means one
+    # repository in all of that store.
+    numbered = re.fullmatch(rf"project:{re.escape(here.name)}(-\d{{1,3}})", source_id or "")
+    name = identity.as_name(here.name[:_NAME_LENGTH]) + (numbered[1] if numbered else "")
+    return identity.free_name(name, known)

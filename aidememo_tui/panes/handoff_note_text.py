@@ -1,0 +1,86 @@
+"""What the workbench says about a note."""
+
+import re
+
+from textual.content import Content
+
+from aidememo_store.notes import wording
+from aidememo_store.notes.sections import headline, sections
+from aidememo_store.notes.values import Note, Resumed
+from aidememo_store.text import one_line
+from aidememo_tui import look
+
+_ALARMING = wording.HISTORY, "Branch", "Missing", "Renamed"
+_LABEL = re.compile(
+    r"^(?:Goal|Decisions|Approvals|State|Remaining|Open|Files|Verify):|^#+ .*", re.MULTILINE
+)
+_ROOMY = 60
+
+
+def row(note: Note, now: int, width: int) -> Content:
+    _, repo, topic = note.address
+    name = look.line(topic, f"strike {look.MUTED}" if note.removed else "bold")
+    goal = look.muted("· removed" if note.removed else f"· {headline(note.text)}")
+    by = note.actor_id if width >= _ROOMY else None
+    about = look.muted(one_line(repo, 16), by and one_line(by, 14))
+    age = Content.styled(look.age(now - note.saved_at).rjust(5) + " ", look.MUTED)
+    return look.spread(Content.assemble(name, " ", goal), about + age, width)
+
+
+def detail(note: Note, resumed: Resumed | None, width: int) -> list[Content]:
+    """`resumed` is None while git is being read."""
+    about = look.muted(f"version {note.version}{wording.byline(note)}")
+    name = look.line(note.address.name, "bold")
+    lines = look.clipped(Content.assemble(name, "  ", about), width, 1)
+    parts = sections(note.text)
+    texts = {"Goal": parts.get("goal"), "Remaining": parts.get("remaining")}
+    for label, text in (texts if any(texts.values()) else {"Note": note.text}).items():
+        lines += (
+            look.labelled(label, look.line(text), width, 2 if label != "Goal" else 1)
+            if text
+            else []
+        )
+    if resumed is None:
+        return [*lines, *look.labelled("Since", look.muted("…"), width, 1)]
+    said = [(label, text) for label, text in wording.changes(resumed) if label]
+    changes = [_change(*one) for one in sorted(said, key=lambda one: one[0] not in _ALARMING)]
+    since = Content(" · ").join(changes) or Content.styled(wording.UNCHANGED, "$text-success")
+    return [*lines, *look.labelled("Since", since, width, 2)]
+
+
+def next_step(note: Note, may_write: bool) -> Content:
+    steps = ["<enter> reads it", *["<d> compares"] * (note.versions > 1)]
+    if may_write:
+        steps += ["<x> restores"] if note.removed else ["<h> hands off", "<x> removes"]
+    return look.keyed("; ".join(steps) + ".")
+
+
+def text_of(note: Note) -> Content:
+    text = look.passage(note.text)
+    return text.highlight_regex(_LABEL, style="bold $text-primary")
+
+
+def since(resumed: Resumed, width: int) -> list[Content]:
+    lines = [Content.styled("Since it was saved", "bold")]
+    for label, text in (changes := wording.changes(resumed)):
+        style = "$text-warning" if label in _ALARMING else "" if label else look.MUTED
+        lines += look.labelled(label, look.passage(text, style), width, 6, indent=11)
+    lines += [] if changes else [Content.styled(wording.UNCHANGED, "$text-success")]
+    if approvals := resumed.approvals:
+        tone = "" if approvals.same_branch else "$text-warning"
+        heading = Content.styled(wording.APPROVALS_HEADING, "bold")
+        lines += [Content(), heading, Content.styled(wording.standing(approvals), tone)]
+    if session := resumed.session:
+        command = look.passage(session.resume.command, look.MUTED)
+        lines += [
+            Content(),
+            Content.styled("Session  ", "bold") + look.line(session.title),
+            command,
+        ]
+    return lines
+
+
+def _change(label: str, text: str) -> Content:
+    if label.startswith("Not "):
+        return look.muted(text)
+    return look.line(f"{label.lower()} {text}", "$text-warning" if label in _ALARMING else "")

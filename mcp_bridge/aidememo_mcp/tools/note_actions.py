@@ -1,0 +1,54 @@
+"""What the note actions of aidememo_track do."""
+
+from aidememo_mcp import budget
+from aidememo_mcp.parameters import Arguments
+from aidememo_mcp.tool import Call, Json, with_notices
+from aidememo_mcp.tools import note_shapes as shapes
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.limits import LARGEST_COUNT, check_counts
+from aidememo_store.notes.values import LISTED_NOTES
+from aidememo_store.workspaces.values import Where
+
+
+def note_save(call: Call, args: Arguments) -> Json:
+    notes, worker, where = call.store.notes, _worker(call, args), Where(call.directory, args.repo)
+    if args.text is None and not args.done:
+        raise InvalidInput("note_save needs text")
+    if args.done and not args.text:
+        note, changed, notices = notes.get(worker, where, args.topic), False, list[str]()
+    else:
+        note, changed, notices = notes.save(worker, where, args.topic, args.text, args.session_id)
+    if args.done:
+        note, changed = notes.set_removed(worker, note), changed or not note.removed
+    return with_notices(shapes.summary(note) | {"changed": changed}, notices)
+
+
+def note_show(call: Call, args: Arguments) -> Json:
+    notes, where = call.store.notes, Where(call.directory, args.repo)
+    if args.topic is None:
+        if args.resume or args.prev:
+            raise InvalidInput("note_show needs topic; note_list names them")
+        return {"template": notes.template(_worker(call, args), where, args.session_id)}
+    check_counts(offset=args.offset)
+    note = notes.get(call.caller, where, args.topic, args.prev, args.version)
+    reply = shapes.whole(note, args.offset, call.max_bytes and call.max_bytes // 2)
+    if not args.resume:
+        return reply
+    reply |= shapes.resumed(notes.resume(call.caller, where, note))
+    lists = {name: one for name, one in reply["since_save"].items() if isinstance(one, list)}
+    return budget.fit(reply, lists, call.max_bytes, "git status lists them.") if lists else reply
+
+
+def note_list(call: Call, args: Arguments) -> Json:
+    limit = LISTED_NOTES if args.limit is None else args.limit
+    check_counts(limit=limit, offset=args.offset)
+    where, end = None if args.all_repos else Where(call.directory, args.repo), args.offset + limit
+    most = min(end + 1, LARGEST_COUNT)
+    found = call.store.notes.newest(call.caller, where, args.include_removed, most)
+    shown = list(map(shapes.summary, found[args.offset : end]))
+    return budget.page("notes", shown, args.offset, len(found) > end, call.max_bytes)
+
+
+def _worker(call: Call, args: Arguments) -> Caller:
+    return call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)

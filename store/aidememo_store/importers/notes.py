@@ -1,0 +1,97 @@
+"""`import --from notes`: a folder for each repository, with a Markdown file for each note."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.values import Imported
+from aidememo_store.importers.formats import Request
+from aidememo_store.importers.mapping import refusing
+from aidememo_store.notes.folders import Filed, read_file
+from aidememo_store.notes.places import PREVIOUS_SUFFIX
+from aidememo_store.notes.values import NO_REPO, Address
+from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.scopes.identity import as_name
+from aidememo_store.scopes.repositories import OUTSIDE_GIT
+from aidememo_store.text import plural, quoted
+from aidememo_store.workspaces.homes import Home
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+
+def import_notes(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+    folders, report, redactor = _locate(path.resolve()), Imported(), Redactor()
+    if request.repo and len(folders) > 1:
+        raise InvalidInput(f"--repo takes one repository's folder, and {path} has {len(folders)}")
+    spread = store.is_personal and store.notes.reach(caller, request.directory, True).all_sources
+    homes = store.notes.folders.homes(caller, request.directory, spread)
+    chosen = homes.of_key(request.repo) if request.repo else None
+    filed: dict[Address, list[Filed]] = {}
+    for folder, files in folders.items():
+        with refusing(report, folder.name):
+            home = chosen or homes.of_folder(folder.name)
+            if home.key == NO_REPO:
+                home = Home(OUTSIDE_GIT if spread else caller.source_id, NO_REPO, True)
+            topics = _read(files, report, redactor)
+            found = {Address(*home[:2], topic): versions for topic, versions in topics.items()}
+            if found.keys() & filed.keys():
+                raise InvalidInput(f"another folder has the same topics for {home.key}")
+            filed |= found
+            report.notices += [_destination(folder, home, len(found))] if found else []
+    added = store.notes.folders.take_in(caller, request.directory, filed, request.dry_run)
+    report.added["row"], report.skipped["row"] = added, sum(map(len, filed.values())) - added
+    report.notices += redaction_notices(redactor.kinds)
+    return report
+
+
+def _locate(path: Path) -> dict[Path, list[Path]]:
+    """From the folder of all repositories, the folder of one, or a note."""
+    if not path.is_dir():
+        topic = _topic_of(path)[0]
+        fellows = [one for one in _notes_in(path.parent) if _topic_of(one)[0] == topic]
+        return {path.parent: fellows or [path]}
+    inner = sorted(one for one in path.iterdir() if one.is_dir() and one.name[0] != ".")
+    found = {folder: files for folder in inner if (files := _notes_in(folder))}
+    loose = _notes_in(path)
+    if found and (stray := [one for one in loose if one.stem.lower() != "readme"]):
+        raise InvalidInput(
+            f"{path} holds both folders of notes and {quoted(stray[0].name)}; "
+            "move that into its repository's folder, or import each on its own"
+        )
+    if not (found or loose):
+        raise InvalidInput(f"{path} holds no notes; they are <repo>/<topic>.md")
+    return found or {path: loose}
+
+
+def _notes_in(folder: Path) -> list[Path]:
+    files = (one for one in folder.iterdir() if one.suffix.lower() == ".md")
+    return sorted(one for one in files if one.name[0] != ".")
+
+
+def _topic_of(path: Path) -> tuple[str, bool]:
+    """Also whether it is the latest version."""
+    stem = path.stem.lower()
+    return as_name(stem.removesuffix(PREVIOUS_SUFFIX)), not stem.endswith(PREVIOUS_SUFFIX)
+
+
+def _read(files: list[Path], report: Imported, redactor: Redactor) -> dict[str, list[Filed]]:
+    topics: dict[str, list[Filed]] = {}
+    taken: dict[tuple[str, bool], Path] = {}
+    for path in sorted(files, key=_topic_of):
+        with refusing(report, f"{path.parent.name}/{path.name}"):
+            topic, _ = slot = _topic_of(path)
+            if not topic or topic.endswith(PREVIOUS_SUFFIX):
+                raise InvalidInput("its name makes no topic; rename it")
+            if taken.setdefault(slot, path) != path:
+                raise InvalidInput(f"{quoted(taken[slot].name)} has the same topic; rename one")
+            version = read_file(path, redactor)
+            topics.setdefault(topic, []).append(version)
+    return topics
+
+
+def _destination(folder: Path, home: Home, count: int) -> str:
+    source = f" in source {quoted(home.source_id)}" if home.source_id else ""
+    unseen = "" if home.is_known else ", which the first repository of that name will get"
+    return f"{quoted(folder.name)}: {plural(count, 'note')} for {home.key}{source}{unseen}."

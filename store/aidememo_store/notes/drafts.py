@@ -1,0 +1,20 @@
+"""A note's text on its way in."""
+
+from aidememo_store.errors import InvalidInput
+from aidememo_store.limits import FACT_BYTES
+from aidememo_store.notes.values import ADVISED_BYTES
+from aidememo_store.redaction import Redactor
+
+
+def cleaned(text: str, redactor: Redactor) -> str:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not (text := redactor.text(text, "the note", FACT_BYTES).strip()):
+        raise InvalidInput("the note is blank")
+    return text
+
+
+def size_notices(text: str) -> list[str]:
+    if (size := len(text.encode())) <= ADVISED_BYTES:
+        return []
+    advice = f"One under {ADVISED_BYTES:,} is easier to take up: leave out diffs and logs."
+    return [f"Saved, but the note is {size:,} bytes. {advice}"]

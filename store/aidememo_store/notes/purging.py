@@ -1,0 +1,54 @@
+"""Erases every version of a note for good. The rows stay, so that no import brings one back."""
+
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import Select, select
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.purging import PURGED_TITLE
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.notes import snapshots
+from aidememo_store.notes.rows import append, life_at
+from aidememo_store.notes.tables import Action, notes
+from aidememo_store.notes.values import Address
+from aidememo_store.text import quoted
+
+_ELSEWHERE = "backups, exports and copies of the store, and whatever agents were already told"
+_NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+def rows_at(address: Address, *columns: str) -> Select[*tuple[Any, ...]]:
+    named = address._asdict() | {"source_id": address.source_id or ""}
+    return select(*notes.c[columns]).filter_by(**named)
+
+
+def purge(db: Database, caller: Caller, address: Address) -> list[str]:
+    """Returns the places that it cannot reach."""
+    with db.write() as tx:
+        rows = tx.rows(rows_at(address, "num", "text").where(notes.c.action == Action.SAVE.value))
+        append(tx, caller, life_at(tx, caller, address), Action.PURGE)
+        for num, text in rows:
+            blank = snapshots.to_columns(None)
+            tx.update(notes, num, action=Action.ERASED.value, text=digest(text), **blank)
+        texts = {text for _, text in rows if text}
+        _erase_enclosed(tx, caller, address, texts)
+    left = [] if db.scrub() else [_NOT_SCRUBBED]
+    left += [f"the same text in the table {quoted(table)}" for table in db.tables_holding(texts)]
+    return [*left, *db.out_of_reach, _ELSEWHERE]
+
+
+def _erase_enclosed(tx: Transaction, caller: Caller, address: Address, texts: set[str]) -> None:
+    enclosing = select(*handoffs.c["num", "source_id", "revision", "note"])
+    for num, source_id, revision, copy in tx.rows(enclosing.where(handoffs.c.note.is_not(None))):
+        heading, _, text = copy.partition("\n\n")
+        if heading.startswith(f"{address.name},") and text in texts:
+            tx.log(replace(caller, source_id=source_id), "handoff", "purge", num)
+            tx.update(handoffs, num, note=PURGED_TITLE, revision=revision + 1)
