@@ -40,8 +40,8 @@ def print_notes(notes: Sequence[Note], everywhere: bool, when: Callable[[int], s
 
 
 def diff(before: Note | None, note: Note) -> list[Styled]:
-    old, names = before.text.split("\n") if before else [], (note.version - 1, note.version)
-    labels = (f"version {number}" if number else "nothing" for number in names)
+    old = before.text.split("\n") if before else []
+    labels = f"version {before.version}" if before else "nothing", f"version {note.version}"
     lines = list(unified_diff(old, note.text.split("\n"), *labels, lineterm=""))
     same = [Styled("The text is the same as in the version before.", "muted")]
     return [Styled(line, _DIFF_STYLES.get(line[0], "")) for line in lines] or same

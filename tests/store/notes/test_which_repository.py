@@ -1,0 +1,72 @@
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.workspaces.registry import Workspaces
+from aidememo_store.workspaces.values import Where
+from tests.checkouts import WHEN, checkout
+from tests.history import commit, git, repository
+
+
+def texts(store, caller, folder):
+    return [note.text for note in store.notes.newest(caller, Where(folder))]
+
+
+def test_subfolders_worktrees_clones_and_a_moved_checkout_share(store, agent, shop, tmp_path):
+    store.notes.save(agent, Where(shop / "docs"), "a", "mine")
+    git(shop, "worktree", "add", "-b", "fix/dns", tree := tmp_path / "tree")
+    git(shop, "clone", shop, clone := tmp_path / "clone")
+    assert [texts(store, agent, one) for one in (shop, tree, clone)] == [["mine"]] * 3
+    moved = shop.rename(tmp_path / "moved")
+    assert store.notes.save(agent, Where(moved), "a", "again").note.address.name == "shop/a"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "keys"),
+    [
+        ("a/shop", "b/shop", ["shop", "shop-2"]),
+        ("a/店", "b/店", ["店", "店-2"]),
+        ("a/caf\u00e9", "b/cafe\u0301", ["caf\u00e9", "caf\u00e9-2"]),
+        ("shop/main", "blog/main", ["shop", "blog"]),
+    ],
+)
+def test_unrelated_repositories_never_share(store, agent, tmp_path, first, second, keys):
+    first, second = checkout(tmp_path / first), checkout(tmp_path / second)
+    one = store.notes.save(agent, Where(first), f"{keys[0]}/a", "first").note
+    assert texts(store, agent, second) == texts(store, Caller(), second) == []
+    two = store.notes.save(agent, Where(second), "a", "second").note
+    assert [one.address.repo, two.address.repo] == keys
+    assert texts(store, agent, first) == texts(store, Caller(), first) == ["first"]
+    assert store.notes.get(agent, Where(first), two.address.name).text == "second"
+
+
+def test_a_note_from_before_the_first_commit_reaches_a_later_clone(store, agent, tmp_path):
+    empty = repository(tmp_path / "new")
+    assert store.notes.save(agent, Where(empty), "a", "early").note.snapshot.head is None
+    commit(empty, WHEN, "First", "a.py")
+    git(empty, "clone", empty, clone := tmp_path / "clone")
+    note = store.notes.get(agent, Where(clone), "a")
+    assert store.notes.resume(agent, Where(clone), note).drift.new_commits == 1
+
+
+def test_outside_git_there_is_a_place_of_its_own(store, agent, shop, tmp_path):
+    store.notes.save(agent, Where(shop), "a", "inside")
+    note = store.notes.save(agent, Where(tmp_path), "a", "outside").note
+    assert (note.address.name, note.snapshot) == ("outside-git/a", None)
+    assert texts(store, agent, shop) == ["inside"]
+    with pytest.raises(InvalidInput, match="one of outside-git/a, shop/a"):
+        store.notes.get(agent, Where(), "a")
+    with pytest.raises(NotFound):
+        store.notes.get(Caller("blog"), Where(shop), "shop/a")
+
+
+def test_without_a_directory_only_a_registered_workspace_is_read(store, agent, shop):
+    token = Caller("shop", "codex", bound=True)
+    note = store.notes.save(agent, Where(shop), "a", "one").note
+    for caller in (agent, token):
+        assert "not a registered workspace" in store.notes.resume(caller, Where(), note).unread
+    unseen = store.notes.save(token, Where(shop), "b", "two").note
+    assert (unseen.address.name, unseen.snapshot) == ("shop/b", None)
+    Workspaces(store._db).register(agent, shop)
+    assert store.notes.resume(token, Where(), note).drift.now.branch == "main"
+    assert store.notes.save(token, Where(), "b", "two").note.snapshot.branch == "main"
