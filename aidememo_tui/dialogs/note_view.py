@@ -1,5 +1,6 @@
 """A note, what has changed since it was saved, and how its versions differ."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -31,8 +32,16 @@ _LEGEND = Content.assemble(
 class NoteView(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("note.compare", "d", "compare", "Diff", "Show the diff, or the text", show=True),
-        key("note.older", "left", "step(-1)", "Older", "The version before", show=True),
-        key("note.newer", "right", "step(1)", "Newer", "The version after", show=True),
+        # The page has these for scrolling sideways, which it never does.
+        *(
+            replace(
+                key(f"note.{name}", keys, action, name.title(), about, show=True), priority=True
+            )
+            for name, keys, action, about in (
+                ("older", "left", "step(-1)", "Show the version before"),
+                ("newer", "right", "step(1)", "Show the version after"),
+            )
+        ),
         key("note.hand_off", "h", "hand_off", "Hand off", "Send it on", show=True, writes=True),
         key("note.copy", "y", "copy", "Copy", "Copy this version's text", show=True),
     ]

@@ -5,7 +5,7 @@ import re
 from textual.content import Content
 
 from aidememo_store.notes import wording
-from aidememo_store.notes.sections import headline, sections
+from aidememo_store.notes.sections import headline, in_a_line, sections
 from aidememo_store.notes.values import Note, Resumed
 from aidememo_store.text import one_line
 from aidememo_tui import look
@@ -33,7 +33,7 @@ def detail(note: Note, resumed: Resumed | None, width: int) -> list[Content]:
     name = look.line(note.address.name, "bold")
     lines = look.clipped(Content.assemble(name, "  ", about), width, 1)
     parts = sections(note.text)
-    texts = {"Goal": parts.get("goal"), "Remaining": parts.get("remaining")}
+    texts = {"Goal": parts.get("goal"), "Remaining": in_a_line(parts.get("remaining", ""))}
     for label, text in (texts if any(texts.values()) else {"Note": note.text}).items():
         lines += (
             look.labelled(label, look.line(text), width, 2 if label != "Goal" else 1)
@@ -83,4 +83,4 @@ def since(resumed: Resumed, width: int) -> list[Content]:
 def _change(label: str, text: str) -> Content:
     if label.startswith("Not "):
         return look.muted(text)
-    return look.line(f"{label.lower()} {text}", "$text-warning" if label in _ALARMING else "")
+    return look.line(f"{label.lower()}: {text}", "$text-warning" if label in _ALARMING else "")

@@ -297,7 +297,8 @@ class HandoffsPane(HandoffActions, FactVotes):
             parts.append(f"{len(self.rows.items)} of {len(getattr(self.desk, self.box))}")
         if self.rows.marked:
             parts.append(f"{len(self.rows.marked)} marked: x cancel, m reassign, R release")
-        self.retitle(subtitle=look.muted(*parts) or Content("← → change box · w watch"))
+        hint = "← → change box" + " · w watch" * (self.box != "notes")
+        self.retitle(subtitle=look.muted(*parts) or Content(hint))
 
     def _load_attached(self) -> None:
         if handoff := self.handoff:

@@ -6,6 +6,7 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import progress_shapes
+from aidememo_mcp.tools.sessions import starts_in
 from aidememo_store.handoffs.values import PACKET_FACTS
 from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.sessions.tree import as_tree
@@ -44,8 +45,9 @@ def new(
     """Start a session, and print the exports that put a shell in it."""
     with options.connect() as memory:
         session, _, notices = memory.store.sessions.start(memory.caller, topic)
-        memory.store.notes.starts.record_soon(memory.caller, session, memory.directory)
-        memory.store.notes.starts.wait()
+        if starts := starts_in(memory.store, memory.directory):
+            starts.record_soon(memory.caller, session, memory.directory)
+            starts.wait()
     notify(notices)
     _print_exports(options, "session", session, {})
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.tools.sessions import starts_in
 from aidememo_store.errors import InvalidInput
 from aidememo_store.limits import check_counts
 from aidememo_tui.cli.calls import call_tool
@@ -71,4 +72,5 @@ def start(
             print_json(started)
         else:
             print_markdown(workflow_page(started, max_chars))
-        memory.store.notes.starts.wait()
+        if starts := starts_in(memory.store, memory.directory):
+            starts.wait()

@@ -1,5 +1,8 @@
 """aidememo_workflow_start and aidememo_session_canvas."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
@@ -7,7 +10,16 @@ from aidememo_mcp.tools.recall import learned_list, query_lists
 from aidememo_store.scopes.checkout import top_of
 from aidememo_store.sessions.values import CANVAS_FACTS
 
+if TYPE_CHECKING:
+    from aidememo_store.notes.starts import Starts
+    from aidememo_store.store import Store
+
 SESSION = text("Default: the active session", aliases=("session_id",))
+
+
+def starts_in(store: "Store", directory: Path | None) -> "Starts | None":
+    """None outside git, so that a session there does not even load the notes' tables."""
+    return store.notes.starts if directory and top_of(directory) else None
 
 
 @tool(
@@ -56,9 +68,8 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         **learned,
     }
     reply = with_notices(reply, workflow.notices + workflow.context.notices)
-    # Outside git, the notes' tables are not even loaded.
-    if call.directory and top_of(call.directory):
-        call.store.notes.starts.record_soon(call.caller, session, call.directory)
+    if starts := starts_in(call.store, call.directory):
+        starts.record_soon(call.caller, session, call.directory)
     return budget.fit(reply, learned | query_lists(context) | prior, call.max_bytes)
 
 

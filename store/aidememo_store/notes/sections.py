@@ -9,6 +9,7 @@ _LABEL = re.compile(
     rf"|#{{1,6}} +({_NAMES})\s*",
     re.IGNORECASE | re.ASCII,
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _QUOTED = re.compile(r'`([^`]+)`|"([^"]+)"|\]\(([^)]+)\)')
 _REMARK = re.compile(r"\s(?:[-\u2013—#→]|--|->)\s.*|:\s.*")
@@ -24,7 +25,7 @@ def sections(text: str) -> dict[str, str]:
     found: dict[str, list[str]] = {}
     current: list[str] = []
     fenced = False
-    for line in text.split("\n"):
+    for line in _COLOUR.sub("", text).split("\n"):
         if line.lstrip().startswith("```"):
             fenced = not fenced
         elif not fenced and (label := _LABEL.fullmatch(line)):
@@ -43,6 +44,10 @@ def headline(text: str) -> str:
     lines = (sections(text).get("goal") or text).split("\n")
     said = (one for one in lines if not ((m := _LABEL.fullmatch(one)) and not (m[2] or "").strip()))
     return next(filter(None, (_BULLET.sub("", one).strip("# \t") for one in said)), "")
+
+
+def in_a_line(section: str) -> str:
+    return "; ".join(filter(None, (_BULLET.sub("", one).strip() for one in section.split("\n"))))
 
 
 def claimed_approvals(text: str) -> str | None:

@@ -150,6 +150,7 @@ def test_the_template_and_the_behaviors_start_from_the_sessions_commit(
         ("**Files:** a.py:3-9; Makefile", ["a.py", "Makefile"]),
         ("## files\n* my dir/a b.md - why, c.py\n## Other\nd.py", ["my dir/a b.md"]),
         ("Files:\n1. `a b` (new, untested), [c](c.py#L4)", ["a b", "c.py"]),
+        ("\x1b[1mFiles:\x1b[0m a.py", ["a.py"]),
         ("Files: none.", []),
         ("```\nFiles: a.py\n```", []),
     ],
