@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from aidememo_store.errors import Unavailable
@@ -11,7 +11,7 @@ from aidememo_store.text import one_line
 _PATIENCE_SECONDS = 120
 # A partial clone would fetch what it lacks. Git's refusal of another user's repository stands,
 # because its configuration can name programs to run.
-_SETTINGS = "protocol.allow=never", "core.fsmonitor=false"
+_SETTINGS = {"protocol.allow": "never", "core.fsmonitor": "false", "log.showSignature": "false"}
 
 
 class Unreadable(Unavailable):
@@ -20,29 +20,78 @@ class Unreadable(Unavailable):
 
 def run_git(repository: Path, *arguments: str, lines: Iterable[str] = ()) -> str:
     """Git's output. `lines` are its input."""
+    given = "".join(f"{line}\n" for line in lines).encode()
+    return ask_git(repository, *arguments, given=given).stdout.decode(errors="replace")
+
+
+def ask_git(
+    repository: Path,
+    *arguments: str,
+    given: bytes = b"",
+    answers: Container[int] = (0,),
+    settings: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """For output that holds file names, and for commands whose exit codes are `answers`."""
     if not repository.is_dir():
         raise Unreadable(f"the repository {shown(repository)} is missing")
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    # In a hook, GIT_DIR and its like would make git answer for another repository.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env |= {"GIT_CEILING_DIRECTORIES": str(repository.parent), "GIT_NO_LAZY_FETCH": "1"}
+    fixed = [word for setting in _SETTINGS.items() for word in ("-c", "=".join(setting))]
     try:
         result = subprocess.run(
-            ["git", *settings, "-C", str(repository), *arguments],
-            input="".join(f"{line}\n" for line in lines).encode(),
+            ["git", *fixed, "-C", str(repository), *arguments],
+            input=given,
             capture_output=True,
-            check=True,
-            env=env,
+            check=False,
+            env=environment(repository, settings),
             timeout=_PATIENCE_SECONDS,
         )
     except OSError as error:
         raise Unreadable(f"cannot run git: {error.strerror}") from None
     except subprocess.TimeoutExpired:
         raise Unreadable(f"git did not finish reading {shown(repository)}") from None
-    except subprocess.CalledProcessError as error:
-        said = one_line(error.stderr.decode(errors="replace").removeprefix("fatal: "), 200)
-        raise Unreadable(f"git cannot read {shown(repository)}: {said}") from None
-    return result.stdout.decode(errors="replace")
+    if result.returncode not in answers:
+        said = one_line(result.stderr.decode(errors="replace").removeprefix("fatal: "), 200)
+        raise Unreadable(f"git cannot read {shown(repository)}: {said}")
+    return result
+
+
+def environment(repository: Path, settings: Mapping[str, str] | None = None) -> dict[str, str]:
+    # In a hook, GIT_DIR and its like would make git answer for another repository.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    chosen = {**_SETTINGS, **(settings or {})}
+    for number, (name, value) in enumerate(chosen.items()):
+        env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+    return env | {
+        "GIT_CONFIG_COUNT": str(len(chosen)),
+        "GIT_CEILING_DIRECTORIES": str(repository.parent),
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_LITERAL_PATHSPECS": "1",
+    }
+
+
+def names_from(repository: Path, *arguments: str) -> list[str]:
+    """The output of a command that was given `-z`."""
+    return os.fsdecode(ask_git(repository, *arguments).stdout).split("\0")[:-1]
+
+
+def dirty_paths(worktree: Path) -> list[str]:
+    """Changed, staged, deleted and untracked files. A rename gives both of its names."""
+    # To compare a file, git would run the filter programs that the configuration names.
+    filters = ask_git(worktree, "config", "-z", "--name-only", "--list").stdout
+    names = os.fsdecode(filters).split("\0")
+    off = {name: "" for name in names if name.startswith("filter.")}
+    options = "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty"
+    listed = ask_git(worktree, "status", *options, settings=off).stdout
+    return sorted({line[3:].rstrip("/") for line in os.fsdecode(listed).split("\0")[:-1]})
+
+
+def commit_of(repository: Path, revision: str) -> str | None:
+    """None if it names no commit, as HEAD does before the first one."""
+    if revision.startswith(("-", "^")) or not revision.isprintable():
+        return None
+    asked = "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+    found = ask_git(repository, *asked, answers=(0, 1, 128))
+    return None if found.returncode else found.stdout.decode().strip()
 
 
 def shown(path: Path) -> str:
