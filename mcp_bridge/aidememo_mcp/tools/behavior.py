@@ -1,9 +1,116 @@
 """aidememo_behavior."""
 
-from aidememo_mcp.parameters import Arguments
-from aidememo_mcp.tool import Call, Reply, tool
+from aidememo_mcp.budget import fit
+from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
+from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, destructive, tool
+from aidememo_mcp.tools import behavior_shapes as shapes
+from aidememo_store.behavior.values import StaleRead
+from aidememo_store.errors import Conflict, NotFound
+from aidememo_store.workspaces.values import Where
+
+_LISTS = "same_area", "unclaimed", "overlays", "conflicts", "flagged", "entries"
 
 
-@tool("To come.", read_only=False)
+def _where(call: Call, args: Arguments) -> Where:
+    return Where(call.directory, args.repo)
+
+
+def _show(call: Call, args: Arguments) -> Json:
+    behavior, where = call.store.behavior, _where(call, args)
+    name = (args.id or "").strip().lower().rstrip("/")
+    waiting = behavior.conflicts(call.caller, where) if name else []
+    clashes = [shapes.clash(one) for one in waiting if f"{one.entry_id}/".startswith(f"{name}/")]
+    try:
+        found = behavior.show(call.caller, where, name, branch=args.branch)
+    except NotFound:
+        # The base may have removed the entry that is in conflict.
+        if not clashes:
+            raise
+        return {"entries": [], "conflicts": clashes}
+    return shapes.listing(found, in_full=bool(name)) | ({"conflicts": clashes} if clashes else {})
+
+
+def _save(call: Call, args: Arguments) -> Json:
+    options = {"branch": args.branch, "force": args.force, "rebased": args.rebased}
+    where = _where(call, args)
+    return shapes.written(
+        call.store.behavior.save(call.caller, where, args.id, args.text, **options)
+    )
+
+
+def _remove(call: Call, args: Arguments) -> Json:
+    where = _where(call, args)
+    return shapes.written(
+        call.store.behavior.remove(call.caller, where, args.id, branch=args.branch)
+    )
+
+
+def _affected(call: Call, args: Arguments) -> Json:
+    found = call.store.behavior.affected(
+        call.caller, _where(call, args), args.paths, since=args.since, branch=args.branch
+    )
+    return shapes.affected(found)
+
+
+def _check(call: Call, args: Arguments) -> Json:
+    found = call.store.behavior.check(
+        call.caller, _where(call, args), branch=args.branch, offline=args.offline
+    )
+    return shapes.checked(found)
+
+
+def _promote(call: Call, args: Arguments) -> Json:
+    done = call.store.behavior.promote(
+        call.caller, _where(call, args), args.branch, force=args.force, offline=args.offline
+    )
+    hint = "show gives each conflict's text; edit it and pass it to resolve."
+    return done._asdict() | ({"next": hint} if done.conflicts else {})
+
+
+def _resolve(call: Call, args: Arguments) -> Json:
+    done = call.store.behavior.resolve(
+        call.caller, _where(call, args), args.branch, args.id, args.text, force=args.force
+    )
+    return shapes.written(done)
+
+
+_ACTIONS = {
+    "show": Action(_show),
+    "save": Action(_save, ("id", "text")),
+    "remove": Action(_remove, ("id",)),
+    "affected": Action(_affected),
+    "check": Action(_check),
+    "promote": Action(_promote, ("branch",)),
+    "resolve": Action(_resolve, ("branch", "id", "text")),
+}
+
+
+@destructive
+@tool(
+    "The repository's map of what users depend on. Call affected before a change; re-verify and "
+    "save those entries after it.",
+    read_only=False,
+    action=choice(tuple(_ACTIONS), default=REQUIRED),
+    id=text("area/name; show also takes an area"),
+    text=text(
+        "Edit show's text, keeping line 1. New: ---\nid: a/b\nstatus: unverified|verified\n"
+        "verified_date: YYYY-MM-DD\nanchors: [path, path::symbol, dir/]\nverify: command\n---\n"
+        "Trigger: …\nExpect: …\nMust not: …"
+    ),
+    paths=texts("Default: the branch's changes"),
+    since=text("A commit"),
+    branch=text(),
+    repo=text(),
+    force=flag(),
+    rebased=flag("Clears drift"),
+    offline=flag(listed=False),
+)
 def behavior(call: Call, args: Arguments) -> Reply:
-    return {}
+    try:
+        reply = chosen(_ACTIONS, args).run(call, args)
+    except StaleRead as error:
+        advice = f"Nothing was saved. Take in these changes, and start with {error.header}"
+        raise Conflict(f"{error}. {advice}\n{error.changes}") from error
+    lists = {name: reply[name] for name in _LISTS if reply.get(name)}
+    hint = "show takes an area or an id, and affected takes paths."
+    return fit(reply, lists, call.max_bytes, hint) if lists else reply

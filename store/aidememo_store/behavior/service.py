@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aidememo_store import limits
-from aidememo_store.behavior import names, ownership, promoting, revisions, writing
+from aidememo_store.behavior import (
+    exporting,
+    importing,
+    names,
+    ownership,
+    promoting,
+    revisions,
+    writing,
+)
 from aidememo_store.behavior.flags import flagged
 from aidememo_store.behavior.landing import Landings
 from aidememo_store.behavior.site import Site, repo_at
@@ -15,6 +23,7 @@ from aidememo_store.behavior.values import (
     Affected,
     Checked,
     Clash,
+    ExportedMap,
     Flagged,
     Listing,
     MapSummary,
@@ -27,11 +36,12 @@ from aidememo_store.behavior.values import (
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.exchange.values import Imported
 from aidememo_store.scopes.checkout import top_of
 from aidememo_store.settings import Settings
 from aidememo_store.text import one_line, quoted
 from aidememo_store.workspaces.git import commit_of, dirty_paths
-from aidememo_store.workspaces.values import Where
+from aidememo_store.workspaces.values import Repo, Where
 
 _PACKET_BYTES = 6 * limits.KIB
 
@@ -201,3 +211,20 @@ class Behavior:
     def restore(self, caller: Caller, where: Where, revision_id: str) -> Written:
         """Put a revision back in its layer. The end of its id is enough."""
         return writing.restore(Site(self._db, caller, where), revision_id)
+
+    def export(
+        self, caller: Caller, where: Where, destination: Path, *, force: bool = False
+    ) -> ExportedMap:
+        """Into `destination/REPO/`. Without `force`, it replaces only what an export wrote."""
+        return exporting.export(Site(self._db, caller, where), destination, force)
+
+    def take_in(
+        self, caller: Caller, where: Where, arriving: Sequence[Revision], *, dry_run: bool = False
+    ) -> Imported:
+        """For the importer, which has checked and redacted them."""
+        site = Site(self._db, caller, where, keep=not dry_run)
+        return importing.take_in(self._db, caller, site.repo, arriving, dry_run)
+
+    def repo_of(self, caller: Caller, where: Where) -> Repo | None:
+        """None outside git, unless a key is named."""
+        return repo_at(self._db, caller, where) if any(where) else None

@@ -1,0 +1,176 @@
+"""The behavior map, for a person."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from shlex import quote
+
+from aidememo_mcp.tools import behavior_shapes as shapes
+from aidememo_store.behavior.values import (
+    AREA_ENTRIES,
+    SUMMARY_LENGTH,
+    Affected,
+    Checked,
+    Flagged,
+    Listing,
+    Overlay,
+    Place,
+    Promoted,
+    Revision,
+    Written,
+    layer_name,
+)
+from aidememo_store.text import one_line, plural, printable
+from aidememo_tui.cli.output import Column, Styled, indented, notify, print_json, print_table, say
+
+_NAMED = 5
+_DIRECTORIES_NAMED = 40
+_REVISION_LENGTH = 8
+_SERIOUS = {"conflict", "invalid", "broken"}
+
+
+def counted(count: int) -> str:
+    return f"{count:,} {'entry' if count == 1 else 'entries'}"
+
+
+def status_line(place: Place, total: int, entries: Sequence[Flagged]) -> Styled:
+    flags = Counter(flag for one in entries for flag in one.flags)
+    layer = layer_name(place.layer) + " (detached HEAD)" * place.detached
+    parts = place.repo, layer, counted(total), *(f"{n} {flag}" for flag, n in flags.items())
+    return Styled(one_line(" · ".join(parts)), "heading")
+
+
+def print_index(found: Listing) -> None:
+    say(status_line(found.place, len(found.entries), found.entries))
+    _index(found.entries, "Nothing is mapped yet. 'aidememo behavior template AREA/NAME' starts.")
+
+
+def print_documents(found: Listing) -> None:
+    # Not through `say`, which would wrap the lines that a save reads back.
+    print_document("\n".join(one.document for one in found.entries))
+    notify(f"{one.entry.id}: {reason}." for one in found.entries for reason in one.reasons)
+
+
+def print_document(text: str) -> None:
+    print(printable(text).removesuffix("\n"))
+
+
+def print_affected(found: Affected) -> None:
+    touched, since = found.touched, f" since {found.since[:8]}" if found.since else ""
+    parts = (
+        found.place.repo,
+        layer_name(found.place.layer),
+        plural(len(found.paths), "path") + since,
+    )
+    say(Styled(one_line(" · ".join((*parts, f"{counted(len(found.entries))} touched"))), "heading"))
+    for one in found.entries:
+        paths, flags = touched.entries[one.entry.id], _flags(one)
+        say("", Styled(f"{one.entry.id}  {flags.text}".rstrip(), flags.style or "id"))
+        say(Styled(f"  Through: {_some(paths, _NAMED)}", "muted"), indented(one.entry.body))
+        say(f"  Verify: {one_line(one.entry.verify)}")
+    if found.neighbours:
+        say("", Styled(f"Also in {', '.join(touched.areas)}", "heading"))
+        _index(found.neighbours)
+    if touched.unclaimed:
+        say("", Styled("No area claims", "heading"))
+        for folder, paths in list(touched.unclaimed.items())[:_DIRECTORIES_NAMED]:
+            names = [path.removeprefix(folder) for path in paths if path != folder]
+            say(f"  {one_line(folder)}  {_some(names, 3)}".rstrip())
+        if (more := len(touched.unclaimed) - _DIRECTORIES_NAMED) > 0:
+            say(Styled(f"  and {more:,} more; --json lists them", "muted"))
+
+
+def print_checked(found: Checked) -> None:
+    say(status_line(found.place, found.total, found.flagged))
+    columns = Column("Entry", "id"), Column("Flags"), Column("Why", wraps=True)
+    print_table(columns, [(one.entry.id, _flags(one), _why(one)) for one in found.flagged])
+    for area, size in found.crowded.items():
+        say(Styled(f"{area} has {size} entries; split it above {AREA_ENTRIES}.", "state.pending"))
+    for one in found.overlays:
+        line = f"{layer_name(one.branch)} · {counted(len(one.entries))} · {one.state}: {one.reason}"
+        say(Styled(one_line(line), "state.pending" if one.needs_attention else "muted"))
+        say(*(f"  {one_line(step)}" for step in _next_steps(one)))
+    if found.ok and not found.place.unchecked:
+        say(Styled("Nothing needs attention.", "state.succeeded"))
+
+
+def print_promoted(done: Promoted) -> None:
+    lists = {
+        "Copied": done.copied,
+        "Merged, now unverified": done.merged,
+        "Removed": done.removed,
+        "In conflict": done.conflicts,
+    }
+    say(*(f"{label}: {', '.join(ids)}" for label, ids in lists.items() if ids))
+    say(*(f"  {one_line(step)}" for step in _resolving(done.branch, done.conflicts)))
+
+
+def print_written(done: Written, verb: str, as_json: bool) -> None:
+    notify(done.notices)
+    if as_json:
+        print_json(shapes.written(done))
+    else:
+        what = verb if done.changed else "Unchanged:"
+        say(one_line(f"{what} {done.entry_id} in {layer_name(done.layer)}"))
+
+
+def print_history(revisions: Sequence[Revision], when: Callable[[int], str], full: bool) -> None:
+    headings = "When", "Entry", "Layer", "Change", "By"
+    columns = Column("Revision", "id"), *map(Column, headings)
+    rows = [
+        (
+            one.id[-_REVISION_LENGTH:],
+            when(one.at),
+            one.entry_id,
+            layer_name(one.layer),
+            one.action + " (gone)" * (one.text is None),
+            one.actor_id or "",
+        )
+        for one in revisions
+    ]
+    if not full:
+        print_table(columns, rows, "No revisions.")
+        return
+    for row, one in zip(rows, revisions, strict=True):
+        say(Styled(one_line(" · ".join(filter(None, row))), "heading"), indented(one.text or ""))
+
+
+def _index(entries: Sequence[Flagged], when_empty: str = "") -> None:
+    columns = Column("Entry", "id"), Column("Flags"), Column("Expect", wraps=True)
+    rows = [(e.entry.id, _flags(e), one_line(e.entry.expect, SUMMARY_LENGTH)) for e in entries]
+    print_table(columns, rows, when_empty)
+
+
+def _flags(one: Flagged) -> Styled:
+    style = "state.failed" if _SERIOUS.intersection(one.flags) else "state.pending"
+    return Styled(",".join(one.flags), style if one.flags else "")
+
+
+def _why(one: Flagged) -> str:
+    return "; ".join(one.reasons) or f"to verify: {one.entry.verify}"
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return one_line(", ".join(names[:most]) + more)
+
+
+def _argument(branch: str) -> str:
+    return "-- " * branch.startswith("-") + quote(branch)
+
+
+def _next_steps(one: Overlay) -> list[str]:
+    branch = _argument(one.branch)
+    promote, drop = "aidememo behavior promote", f"aidememo behavior drop {branch}"
+    steps = {
+        "merged": [f"{promote} {branch}"],
+        "closed": [drop],
+        "gone": [f"If it landed: {promote} --force {branch}", f"If not: {drop}"],
+    }
+    return _resolving(one.branch, one.conflicts) or steps.get(one.state, [])
+
+
+def _resolving(branch: str, conflicts: Sequence[str]) -> list[str]:
+    if not conflicts:
+        return []
+    resolve, named = "aidememo behavior resolve", f"{_argument(branch)} {conflicts[0]}"
+    return [f"{resolve} --draft {named} > entry.md", f"Edit it, then: {resolve} {named} < entry.md"]

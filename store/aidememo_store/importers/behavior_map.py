@@ -1,0 +1,123 @@
+"""`import --from behavior-map`: a folder of maps, or one repository's."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aidememo_store.behavior import entries, layout, names
+from aidememo_store.behavior.importing import IMPORT
+from aidememo_store.behavior.layout import BASE_FOLDER, BRANCH_FILE, BRANCHES_FOLDER
+from aidememo_store.behavior.values import BASE, ENTRY_BYTES, Revision
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.values import Imported
+from aidememo_store.importers.formats import Request
+from aidememo_store.importers.mapping import refusing
+from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.text import plural
+from aidememo_store.workspaces.repos import slug
+from aidememo_store.workspaces.values import Where
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+
+def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+    report, redactor, folders = Imported(), Redactor(), _maps_in(path)
+    named = request.repo and slug(request.repo, "repo")
+    if named and len(folders) > 1:
+        raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
+    here = store.behavior.repo_of(caller, Where(request.directory))
+    for done, folder in enumerate(folders):
+        request.progress("Reading maps", done, len(folders))
+        with refusing(report, folder.name):
+            key = named or slug("-".join(folder.name.split()), "repo")
+            is_here = bool(request.directory and here and here.key == key)
+            where = Where(request.directory) if is_here else Where(None, key)
+            owner = caller if is_here else _owner(store, caller, key, request.directory)
+            found = list(_revisions(folder, redactor, report))
+            report.include(store.behavior.take_in(owner, where, found, dry_run=request.dry_run))
+            report.notices += _notices(store, owner, where, key, found)
+    report.notices += redaction_notices(redactor.kinds)
+    return report
+
+
+def _maps_in(path: Path) -> list[Path]:
+    def is_map(folder: Path) -> bool:
+        return any(any(folder.glob(one)) for one in ("base/*/*.md", f"branches/*/{BRANCH_FILE}"))
+
+    path = path.resolve()
+    inner = [one for one in sorted(path.glob("*/")) if not one.is_symlink() and is_map(one)]
+    if not (found := [path] if is_map(path) else inner):
+        raise InvalidInput(f"{path} holds no behavior map: REPO/base/AREA/NAME.md is expected")
+    return found
+
+
+def _owner(store: "Store", caller: Caller, key: str, directory: Path | None) -> Caller:
+    """In the personal store each repository has a source, unless the importer chose one."""
+    if store.is_personal and directory:
+        unnamed = replace(caller, source_id=None)
+        if store.at_home(unnamed, directory) == caller:
+            return replace(caller, source_id=f"project:{key}")
+    return caller
+
+
+def _notices(
+    store: "Store", owner: Caller, where: Where, key: str, found: list[Revision]
+) -> Iterator[str]:
+    source = f" in {owner.source_id}" if owner.source_id else ""
+    yield f"The map of {key}{source}: {plural(len(found), 'entry file')}."
+    if not ((repo := store.behavior.repo_of(owner, where)) and repo.worktree):
+        yield (
+            f"No repository is known as {key} yet, so the first of that name gets its map. "
+            "--repo gives it to another."
+        )
+    if invalid := sum(bool(entries.parse(one.entry_id, one.text or "").problems) for one in found):
+        yield f"{invalid} in {key} will be flagged invalid; 'aidememo behavior check' says why."
+
+
+def _revisions(folder: Path, redactor: Redactor, report: Imported) -> Iterator[Revision]:
+    yield from _layer(folder / BASE_FOLDER, BASE, None, folder, redactor, report)
+    seen = set()
+    for overlay in sorted(folder.glob(f"{BRANCHES_FOLDER}/*/")):
+        with refusing(report, str(overlay.relative_to(folder.parent) / BRANCH_FILE)):
+            lines = (line.partition("=") for line in layout.read(overlay / BRANCH_FILE).split("\n"))
+            fields = {key.strip().lower(): value.strip() for key, _, value in lines}
+            branch, start = names.branch_name(fields.get("branch", "")), fields.get("fork", "")
+            if branch in seen:
+                raise InvalidInput("another folder is of the same branch")
+            seen.add(branch)
+            known = start if names.COMMIT.fullmatch(start) else None
+            yield from _layer(overlay, branch, known, folder, redactor, report)
+
+
+def _layer(
+    folder: Path, layer: str, start: str | None, top: Path, redactor: Redactor, report: Imported
+) -> Iterator[Revision]:
+    if folder.resolve() != folder:
+        report.refuse(str(folder.relative_to(top.parent)), "behind a symbolic link")
+        return
+    files = [n for n in layout.names_in(folder) if "/." not in f"/{n}" and n[-3:].lower() == ".md"]
+    present, seen = set(files), set()
+
+    def text_of(name: str, limit: int = ENTRY_BYTES) -> str | None:
+        if name not in present:
+            return None
+        text = redactor.text(layout.read(folder / name), "it", limit)
+        return entries.split_header(text)[1]
+
+    for name in files:
+        stem, _, kind = name[:-3].rpartition(".")
+        if layer and kind in ("base", "merge") and stem + layout.ENTRY in present:
+            continue
+        with refusing(report, str(folder.relative_to(top.parent) / name)):
+            if (entry_id := names.entry_id(stem := name[:-3])) in seen:
+                raise InvalidInput("another file has the same id")
+            seen.add(entry_id)
+            if not (text := text_of(name)):
+                raise InvalidInput("it is empty")
+            fork = text_of(stem + layout.FORK) if layer else None
+            merge = text_of(stem + layout.MERGE, layout.FILE_BYTES) if layer else None
+            at = (folder / name).stat().st_mtime_ns // 1_000_000
+            yield Revision("", layer, entry_id, at, None, IMPORT, text, fork, merge, start)
