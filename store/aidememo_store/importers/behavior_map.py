@@ -45,7 +45,9 @@ def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Req
 
 def _maps_in(path: Path) -> list[Path]:
     def is_map(folder: Path) -> bool:
-        return any(any(folder.glob(one)) for one in ("base/*/*.md", f"branches/*/{BRANCH_FILE}"))
+        return any(
+            any(folder.glob(one)) for one in ("base/*/*.[mM][dD]", f"branches/*/{BRANCH_FILE}")
+        )
 
     path = path.resolve()
     inner = [one for one in sorted(path.glob("*/")) if not one.is_symlink() and is_map(one)]
