@@ -9,11 +9,10 @@ import stat
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 
 from aidememo_store.behavior.names import composed, parents_of
-from aidememo_store.behavior.values import HASH_LENGTH, Anchor
+from aidememo_store.behavior.values import Anchor
 from aidememo_store.workspaces.git import Unreadable, names_from
 
 _CHUNK_BYTES = 1 << 20
@@ -25,26 +24,28 @@ class Files:
     """One look at a working tree, for these anchors."""
 
     def __init__(self, top: Path, anchors: Collection[Anchor]) -> None:
-        self._top = top
+        self.top = top
         self._anchors = anchors
         self._real_folders = {"": True}
-        self._fingerprints: dict[tuple[tuple[str, ...], bool], str] = {}
+        self._submodules: list[str] = []
+        tops = {anchor.path.partition("/")[0] for anchor in anchors}
+        self.within = tops if len(tops) <= _FEW_PATHSPECS and all(map(str.isascii, tops)) else set()
+        """What git need be asked about. With many names, it answers sooner about everything."""
 
     @cached_property
     def _listed(self) -> dict[str, str]:
         """Each file's name on disk, by its composed name."""
-        tops = {anchor.path.partition("/")[0] for anchor in self._anchors}
-        narrow = len(tops) <= _FEW_PATHSPECS and all(map(str.isascii, tops))
-        listed = _list(self._top, tops if narrow else ())
+        listed = _list(self.top, self.within)
         # The folders that git lists are submodules. It is asked about those that anchors enter.
         entered = {folder for one in self._anchors for folder in parents_of(one.path + "-")}
         for folder in sorted(entered):
             name = listed.get(folder[:-1])
-            if name and self._is_real_folder(name) and _mode(f"{self._top}/{name}/.git"):
+            if name and self._is_real_folder(name) and _mode(f"{self.top}/{name}/.git"):
                 try:
-                    inner = _list(self._top / name, ())
+                    inner = _list(self.top / name, ())
                 except Unreadable:
                     continue
+                self._submodules.append(folder)
                 listed |= {folder + key: f"{name}/{one}" for key, one in inner.items()}
         return listed
 
@@ -56,17 +57,17 @@ class Files:
         """The symbolic link that it is or passes through."""
         steps = (step.rstrip("/") for step in (*parents_of(anchor.path), anchor.path))
         names = filter(None, map(self._listed.get, steps))
-        return next((name for name in names if stat.S_ISLNK(_mode(f"{self._top}/{name}"))), None)
+        return next((name for name in names if stat.S_ISLNK(_mode(f"{self.top}/{name}"))), None)
 
     def is_directory(self, path: str) -> bool:
-        return any(map(self._mode, self._expanded(f"{path}/")))
+        return any(map(self.mode, self.expanded(f"{path}/")))
 
     def fault(self, anchor: Anchor) -> str | None:
         """Why it is broken."""
         if anchor.is_directory:
             found = self.is_directory(anchor.path[:-1])
         else:
-            found = stat.S_ISREG(self._mode(anchor.path))
+            found = stat.S_ISREG(self.mode(anchor.path))
         if not found:
             is_link = self.link_on(anchor)
             return (
@@ -76,49 +77,37 @@ class Files:
             return f"{anchor.symbol} is not in {anchor.path}"
         return None
 
-    def fingerprint(self, anchors: Iterable[Anchor], *, exact: bool = False) -> str:
-        """Unless it is `exact`, a checkout with CRLF line ends gives the same as one without."""
-        paths = tuple(anchor.path for anchor in sorted(anchors, key=str))
-        if (paths, exact) not in self._fingerprints:
-            digest = sha256()
-            for anchored in paths:
-                for path in self._expanded(anchored):
-                    # Committing a deletion takes the file off git's list, and changes nothing.
-                    if (mode := self._mode(path)) or exact or path == anchored:
-                        digest.update(os.fsencode(path) + b"\0")
-                        chunks = self._chunks(path, mode)
-                        for chunk in chunks if exact else _with_plain_line_ends(chunks):
-                            digest.update(chunk)
-                        digest.update(b"\0")
-            self._fingerprints[paths, exact] = digest.hexdigest()[:HASH_LENGTH]
-        return self._fingerprints[paths, exact]
-
-    def matches(self, anchors: Collection[Anchor], fingerprint: str | None) -> bool:
-        # An imported fingerprint is of the bytes as they were.
-        return any(self.fingerprint(anchors, exact=one) == fingerprint for one in (False, True))
-
-    def _expanded(self, path: str) -> list[str]:
+    def expanded(self, path: str) -> list[str]:
         if not path.endswith("/"):
             return [path]
         # "0" is the character after "/".
         first, end = (bisect_left(self._sorted, edge) for edge in (path, path[:-1] + "0"))
-        return self._sorted[first:end]
+        # A submodule further down is listed only for the sake of some other anchor.
+        deeper = tuple(one for one in self._submodules if one != path and one.startswith(path))
+        names = self._sorted[first:end]
+        return [name for name in names if not name.startswith(deeper)] if deeper else names
 
     def _is_real_folder(self, name: str) -> bool:
         if name not in self._real_folders:
             inside = self._is_real_folder(name.rpartition("/")[0])
-            self._real_folders[name] = inside and stat.S_ISDIR(_mode(f"{self._top}/{name}"))
+            self._real_folders[name] = inside and stat.S_ISDIR(_mode(f"{self.top}/{name}"))
         return self._real_folders[name]
 
     def _on_disk(self, path: str) -> str | None:
         name = self._listed.get(path)
         reachable = name and self._is_real_folder(name.rpartition("/")[0])
-        return f"{self._top}/{name}" if reachable else None
+        return f"{self.top}/{name}" if reachable else None
 
-    def _mode(self, path: str) -> int:
+    def mode(self, path: str) -> int:
         return _mode(name) if (name := self._on_disk(path)) else 0
 
-    def _chunks(self, path: str, mode: int) -> Iterator[bytes]:
+    def size(self, path: str) -> int:
+        try:
+            return os.lstat(self._on_disk(path) or "").st_size
+        except OSError:
+            return 0
+
+    def chunks(self, path: str, mode: int) -> Iterator[bytes]:
         name = self._on_disk(path) or ""
         try:
             if stat.S_ISLNK(mode):
@@ -137,7 +126,7 @@ class Files:
 
     def _holds(self, path: str, symbol: bytes) -> bool:
         tail = b""
-        for chunk in self._chunks(path, self._mode(path)):
+        for chunk in self.chunks(path, self.mode(path)):
             if symbol in (window := tail + chunk):
                 return True
             tail = window[-len(symbol) :]
@@ -155,16 +144,3 @@ def _mode(name: str) -> int:
         return os.lstat(name).st_mode
     except OSError:
         return 0
-
-
-def _with_plain_line_ends(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    held = b""
-    for chunk in chunks:
-        if b"\0" in chunk:
-            yield held + chunk
-            yield from chunks
-            return
-        text = held + chunk
-        held = b"\r" if text.endswith(b"\r") else b""
-        yield text.removesuffix(held).replace(b"\r\n", b"\n")
-    yield held

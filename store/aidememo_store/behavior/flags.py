@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from aidememo_store.behavior.entries import living, same
 from aidememo_store.behavior.files import Files
+from aidememo_store.behavior.fingerprints import Fingerprints
 from aidememo_store.behavior.revisions import Layers
 from aidememo_store.behavior.site import Site
 from aidememo_store.behavior.values import BASE, Entry, Flag, Flagged, Revision
@@ -12,10 +13,14 @@ from aidememo_store.behavior.values import BASE, Entry, Flag, Flagged, Revision
 def flagged(site: Site, layers: Layers, seen: Sequence[tuple[Entry, Revision]]) -> list[Flagged]:
     anchors = {anchor for entry, _ in seen for anchor in entry.anchors}
     files = Files(site.checkout.top, anchors) if site.checkout else None
+    verified = [entry for entry, _ in seen if entry.status == "verified"]
+    stale = Fingerprints(files).stale_among(site, verified) if files else set()
     clashes = {one.entry_id: one.layer for one in layers if one.merge is not None}
     found = []
     for entry, revision in seen:
-        reasons = dict(_reasons(entry, revision, layers, files, clashes.get(entry.id)))
+        reasons = dict(
+            _reasons(entry, revision, layers, files, clashes.get(entry.id), entry.id in stale)
+        )
         flags: tuple[Flag, ...] = tuple(reasons)
         if entry.status == "unverified":
             flags += ("unverified",)
@@ -25,7 +30,12 @@ def flagged(site: Site, layers: Layers, seen: Sequence[tuple[Entry, Revision]]) 
 
 
 def _reasons(
-    entry: Entry, revision: Revision, layers: Layers, files: Files | None, clash: str | None
+    entry: Entry,
+    revision: Revision,
+    layers: Layers,
+    files: Files | None,
+    clash: str | None,
+    is_stale: bool,
 ) -> Iterator[tuple[Flag, str]]:
     if clash:
         yield "conflict", f"the version from {clash} waits to be resolved"
@@ -33,7 +43,7 @@ def _reasons(
         yield "invalid", "; ".join(entry.problems)
     if files and (faults := list(filter(None, map(files.fault, entry.anchors)))):
         yield "broken", "; ".join(faults)
-    if files and entry.status == "verified" and not files.matches(entry.anchors, entry.fingerprint):
+    if is_stale:
         yield "stale", f"its files changed after it was verified on {entry.verified_date}"
     if revision.layer and not same(layers.entry(BASE, entry.id), living(entry.id, revision.fork)):
         yield "drift", "the base changed after this branch first edited it"

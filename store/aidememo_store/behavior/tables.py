@@ -36,6 +36,16 @@ class BehaviorRow(SQLModel, table=True):
     tip: str | None
 
 
+class KnownFingerprintRow(SQLModel, table=True):
+    """Derived: the fingerprint of files that have these blob ids."""
+
+    __tablename__ = "am_known_fingerprints"
+
+    source_id: str = Field(primary_key=True)
+    blobs: str = Field(primary_key=True)
+    fingerprint: str = Field(primary_key=True)
+
+
 def _like(pattern: str) -> Callable[[str], None]:
     def parse(text: str | None) -> None:
         if text is not None and not re.fullmatch(pattern, text):
@@ -53,4 +63,5 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "start": _like(names.COMMIT.pattern),
     "tip": _like(names.COMMIT.pattern),
 }
+known_fingerprints = table_of(KnownFingerprintRow)
 behaviors = table_of(BehaviorRow, Side(("id",), "behavior", parsers=_PARSERS))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from aidememo_store.behavior import entries, revisions
 from aidememo_store.behavior.entries import REMOVED, Header
 from aidememo_store.behavior.files import Files
+from aidememo_store.behavior.fingerprints import Fingerprints, remember
 from aidememo_store.behavior.revisions import Layers
 from aidememo_store.behavior.site import Site
 from aidememo_store.behavior.values import (
@@ -30,6 +31,7 @@ class Draft(NamedTuple):
     entry: Entry | None
     """None if its status is `removed`."""
     notices: list[str]
+    blobs: str | None = None
 
 
 def prepare(site: Site, entry_id: str, document: str) -> Draft:
@@ -54,13 +56,15 @@ def prepare(site: Site, entry_id: str, document: str) -> Draft:
         return Draft(header, None, notices)
     if entry.status == "verified":
         site.working_tree("saving an entry as verified")
-    fingerprint = files.fingerprint(entry.anchors) if files else None
+    prints = Fingerprints(files) if files else None
+    fingerprint = prints.of(entry) if prints else None
+    blobs = prints.blobs(entry) if prints and entry.status == "verified" else None
     # The template's optional labels may have been left empty.
     unused = {f"{label}:" for label in ("Must not", "Gotchas") if label not in entry.sections}
     lines = (line.rstrip() for line in entry.body.split("\n"))
     body = "\n".join(line for line in lines if line not in unused)
     text = entries.rendered(replace(entry, fingerprint=fingerprint, body=body))
-    return Draft(header, entries.parse(entry_id, text), notices + site.place.notices)
+    return Draft(header, entries.parse(entry_id, text), notices + site.place.notices, blobs)
 
 
 def save(site: Site, entry_id: str, document: str, force: bool, rebased: bool) -> Written:
@@ -78,6 +82,8 @@ def save(site: Site, entry_id: str, document: str, force: bool, rebased: bool) -
         is_base = current and current.text == entry.text and not layers.held(layer, entry_id)
         overlay = _overlay(layers, layer, entry_id, commits, rebased)
         changed = not is_base and layers.append(tx, "save", layer, entry_id, entry.text, **overlay)
+        if changed:
+            remember(tx, site, draft.blobs, entry.fingerprint)
     count = sum(one.area == entry.area for one, _ in layers.seen_from(layer))
     if count > AREA_ENTRIES:
         draft.notices.append(f"{entry.area} has {count} entries; split it above {AREA_ENTRIES}.")

@@ -6,9 +6,11 @@ import unicodedata
 
 import pytest
 
+from aidememo_store.behavior import fingerprints
+from aidememo_store.behavior.files import Files
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from tests.maps import FILES, Mapper, shop_at, write
+from tests.maps import FILES, Mapper, commit_files, shop_at, write
 
 
 def test_edits_make_an_entry_stale_and_renames_break_it(shop):
@@ -82,13 +84,14 @@ def test_an_ignored_file_looks_like_a_missing_one(shop):
 
 def test_an_anchor_reaches_into_a_submodule(shop, tmp_path):
     library = shop_at(tmp_path / "library")
-    shutil.copytree(library, shop.top / "lib")
+    shutil.copytree(library, shop.top / "vendor/lib")
     shop.commit({})
-    shop.add("lib/total", "lib/cart/total.py::total")
-    assert shop.flags() == {"lib/total": set()}
-    Mapper(shop.store, shop.top / "lib").commit({"cart/total.py": "def total(): ...\n"})
-    assert shop.flags() == {"lib/total": {"stale"}}
-    assert shop.affected().touched.entries == {"lib/total": ["lib"]}
+    shop.add("lib/all", "vendor/")
+    shop.add("lib/total", "vendor/lib/cart/total.py::total")
+    assert shop.flags() == {"lib/all": set(), "lib/total": set()}
+    commit_files(shop.top / "vendor/lib", {"cart/total.py": "def total(): ...\n"})
+    assert shop.flags()["lib/total"] == {"stale"}
+    assert shop.affected().touched.entries["lib/total"] == ["vendor/lib"]
 
 
 def test_a_directory_claims_its_subtree_and_a_file_only_itself(shop):
@@ -141,3 +144,21 @@ def test_check_names_a_crowded_area(shop):
         saved = shop.add(f"cart/n{number}")
     assert "16 entries" in saved.notices[0]
     assert (shop.check().crowded, shop.check().ok) == ({"cart": 16}, False)
+
+
+def test_a_large_directory_is_read_only_when_git_says_that_it_changed(shop, monkeypatch):
+    monkeypatch.setattr(fingerprints, "FILES_WORTH_ASKING_GIT", 1)
+    write(shop.top, {"cart/new.py": "new\n", "cart/tax.py": "RATE = 21\n"})
+    shop.add("cart/all", "cart/")
+    shop.commit({})
+    with monkeypatch.context() as unreadable:
+        unreadable.delattr(Files, "chunks")
+        assert shop.flags() == {"cart/all": set()}
+    shop.git("update-index", "--assume-unchanged", "cart/total.py")
+    for name in "cart/tax.py", "cart/total.py":
+        before = (shop.top / name).read_text()
+        write(shop.top, {name: "changed\n"})
+        assert shop.flags() == {"cart/all": {"stale"}}
+        write(shop.top, {name: before})
+    write(shop.top, {"cart/untracked.py": ""})
+    assert shop.flags() == {"cart/all": {"stale"}}

@@ -1,0 +1,119 @@
+"""Whether an entry's files are as they were when it was saved.
+
+A fingerprint is of the files' bytes. So that a check need not read large directories, a save also
+notes which of git's blob ids gave it.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from hashlib import sha1, sha256
+
+from sqlalchemy import ClauseElement, bindparam, select
+
+from aidememo_store.behavior.files import Files
+from aidememo_store.behavior.site import Site
+from aidememo_store.behavior.tables import known_fingerprints as known
+from aidememo_store.behavior.values import HASH_LENGTH, Entry
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.workspaces.git import dirty_paths, names_from
+
+FILES_WORTH_ASKING_GIT = 1000
+
+
+@prepared
+def _known() -> ClauseElement:
+    chosen = known.c.source_id == bindparam("source"), among(known.c.blobs, "digests")
+    return select(*known.c["blobs", "fingerprint"]).where(*chosen)
+
+
+def _known_for(tx: Transaction, site: Site, digests: Sequence[str]) -> set[tuple[str, ...]]:
+    rows = tx.rows(_known(), source=site.caller.source_id or "", digests=listed(digests))
+    return set(map(tuple, rows))
+
+
+def remember(tx: Transaction, site: Site, blobs: str | None, fingerprint: str | None) -> None:
+    if blobs and fingerprint and (blobs, fingerprint) not in _known_for(tx, site, [blobs]):
+        source_id = site.caller.source_id or ""
+        tx.insert(known, source_id=source_id, blobs=blobs, fingerprint=fingerprint)
+
+
+class Fingerprints:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def of(self, entry: Entry, *, exact: bool = False) -> str:
+        """Unless it is `exact`, CRLF counts as LF, and a directory's deleted file as never there:
+        neither a checkout nor a commit then changes it."""
+        digest = sha256()
+        for path, is_named in self._paths(entry):
+            if (mode := self._files.mode(path)) or exact or is_named:
+                digest.update(os.fsencode(path) + b"\0")
+                chunks = self._files.chunks(path, mode)
+                for chunk in chunks if exact else _with_plain_line_ends(chunks):
+                    digest.update(chunk)
+                digest.update(b"\0")
+        return digest.hexdigest()[:HASH_LENGTH]
+
+    def blobs(self, entry: Entry) -> str | None:
+        """A digest of its files' blob ids, if it is anchored to a directory."""
+        if not any(anchor.is_directory for anchor in entry.anchors):
+            return None
+        clean, paths = self._clean_blobs, self._paths(entry)
+        blobs = ((path, clean.get(path) or self._blob(path), named) for path, named in paths)
+        lines = "".join(f"{path}\0{blob}\0" for path, blob, named in blobs if blob or named)
+        return sha256(os.fsencode(lines)).hexdigest()
+
+    def stale_among(self, site: Site, entries: Sequence[Entry]) -> set[str]:
+        folders = [one.path for entry in entries for one in entry.anchors if one.is_directory]
+        if sum(len(self._files.expanded(one)) for one in folders) >= FILES_WORTH_ASKING_GIT:
+            digests = [self.blobs(entry) or "" for entry in entries]
+            with site.db.read() as tx:
+                same = _known_for(tx, site, digests)
+            pairs = zip(digests, entries, strict=True)
+            entries = [entry for blobs, entry in pairs if (blobs, entry.fingerprint) not in same]
+        # An imported fingerprint is an exact one.
+        return {
+            entry.id
+            for entry in entries
+            if all(self.of(entry, exact=exact) != entry.fingerprint for exact in (False, True))
+        }
+
+    def _paths(self, entry: Entry) -> list[tuple[str, bool]]:
+        """Each with whether an anchor names it."""
+        anchored = (anchor.path for anchor in sorted(entry.anchors, key=str))
+        return [(path, path == one) for one in anchored for path in self._files.expanded(one)]
+
+    @cached_property
+    def _clean_blobs(self) -> dict[str, str]:
+        top, within = self._files.top, self._files.within
+        lines = names_from(top, "ls-files", "-z", "-v", "--stage", "--", *within)
+        # Any other tag than H marks a file that git does not look at, or one in a merge.
+        staged = (line.partition("\t") for line in lines if line[0] == "H")
+        blobs = {name: about[len("H 100644 ") : -len(" 0")] for about, _, name in staged}
+        for name in dirty_paths(top, *within):
+            blobs.pop(name, None)
+        return blobs
+
+    def _blob(self, path: str) -> str:
+        """The id that it will have once it is committed."""
+        if not (mode := self._files.mode(path)):
+            return ""
+        digest = sha1(b"blob %d\0" % self._files.size(path), usedforsecurity=False)
+        for chunk in self._files.chunks(path, mode):
+            digest.update(chunk)
+        return digest.hexdigest()
+
+
+def _with_plain_line_ends(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    held = b""
+    for chunk in chunks:
+        if b"\0" in chunk:
+            yield held + chunk
+            yield from chunks
+            return
+        text = held + chunk
+        held = b"\r" if text.endswith(b"\r") else b""
+        yield text.removesuffix(held).replace(b"\r\n", b"\n")
+    yield held
