@@ -33,6 +33,10 @@ class Behavior:
         """To change an entry, edit the `text` that `show` gave and keep its first line."""
         return dict(self._client.call(behavior, action="save", **locals()))
 
+    def confirm(self, id: str, *, branch: str | None = None, repo: str | None = None) -> Json:
+        """Record that you verified it today, and that it holds as it is written."""
+        return dict(self._client.call(behavior, action="confirm", **locals()))
+
     def remove(self, id: str, *, branch: str | None = None, repo: str | None = None) -> Json:
         return dict(self._client.call(behavior, action="remove", **locals()))
 

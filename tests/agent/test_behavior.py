@@ -5,10 +5,13 @@ import pytest
 from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.budget import encode
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.server import build_server
 from aidememo_mcp.tools.behavior import behavior
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from tests.maps import Mapper, entry, shop_at
+from tests.mcp.agents import Agent
+from tests.mcp.test_server import listed_bytes
 
 
 def test_the_sdk_keeps_a_map(store, tmp_path, monkeypatch):
@@ -16,6 +19,7 @@ def test_the_sdk_keeps_a_map(store, tmp_path, monkeypatch):
     with Memory.open(store_path=store.location) as memory:
         map_ = memory.behavior
         map_.save("cart/total", entry())
+        assert map_.confirm("cart/total")["changed"]
         (hit,) = map_.affected(top / "cart/total.py")["entries"]
         map_.save("cart/total", hit["text"].replace("includes", "hides"))
         with pytest.raises(AideMemoUnavailable, match=r"\+Expect: Its total hides") as refused:
@@ -44,3 +48,9 @@ def test_over_http_only_a_registered_workspace_is_read_and_replies_are_bounded(s
     assert reply["truncated"]["omitted"]["entries"] + len(reply["entries"]) == 6
     assert len(encode(reply)) <= 4000
     assert str(tmp_path) not in encode(reply)
+
+
+async def test_the_tool_costs_an_agent_at_most_1100_bytes(store, agent):
+    async with Agent(build_server(lambda *_: Connection(store, agent), concurrency=1)) as client:
+        listed = (await client.client.list_tools()).tools
+    assert listed_bytes(one for one in listed if one.name == behavior.name) <= 1100

@@ -76,6 +76,16 @@ def save(
     view.print_written(done, "Saved", options.json)
 
 
+@app.command(help_epilogue=examples("behavior confirm cart/total"))
+def confirm(
+    entry_id: EntryId, /, *, branch: Layer = None, repo: Repo = None, options: Options = DEFAULTS
+) -> None:
+    """Record that you verified an entry today, and that it holds as it is written."""
+    with opened(options, repo) as (behavior, caller, where):
+        done = behavior.confirm(caller, where, entry_id, branch=branch)
+    view.print_written(done, "Confirmed", options.json)
+
+
 @app.command(help_epilogue=examples("behavior remove cart/total"))
 def remove(
     entry_id: EntryId, /, *, branch: Layer = None, repo: Repo = None, options: Options = DEFAULTS

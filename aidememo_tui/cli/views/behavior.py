@@ -89,6 +89,8 @@ def print_checked(found: Checked) -> None:
         line = f"{layer_name(one.branch)} · {counted(len(one.entries))} · {one.state}: {one.reason}"
         say(Styled(one_line(line), "state.pending" if one.needs_attention else "muted"))
         say(*(f"  {one_line(step)}" for step in _next_steps(one)))
+    if any({"stale", "unverified"}.intersection(one.flags) for one in found.flagged):
+        say(Styled("Verify an entry, then: aidememo behavior confirm ID", "muted"))
     if found.ok and not found.place.unchecked:
         say(Styled("Nothing needs attention.", "state.succeeded"))
 
@@ -146,7 +148,8 @@ def _flags(one: Flagged) -> Styled:
 
 
 def _why(one: Flagged) -> str:
-    return "; ".join(one.reasons) or f"to verify: {one.entry.verify}"
+    is_due = {"stale", "unverified"}.intersection(one.flags)
+    return "; ".join([*one.reasons, *[f"verify: {one.entry.verify}"] * bool(is_due)])
 
 
 def _some(names: Sequence[str], most: int) -> str:

@@ -38,6 +38,11 @@ def _save(call: Call, args: Arguments) -> Json:
     )
 
 
+def _confirm(call: Call, args: Arguments) -> Json:
+    done = call.store.behavior.confirm(call.caller, _where(call, args), args.id, branch=args.branch)
+    return shapes.written(done)
+
+
 def _remove(call: Call, args: Arguments) -> Json:
     where = _where(call, args)
     return shapes.written(
@@ -77,6 +82,7 @@ def _resolve(call: Call, args: Arguments) -> Json:
 _ACTIONS = {
     "show": Action(_show),
     "save": Action(_save, ("id", "text")),
+    "confirm": Action(_confirm, ("id",)),
     "remove": Action(_remove, ("id",)),
     "affected": Action(_affected),
     "check": Action(_check),
@@ -87,8 +93,8 @@ _ACTIONS = {
 
 @destructive
 @tool(
-    "The repository's map of what users depend on. Call affected before a change; re-verify and "
-    "save those entries after it.",
+    "The repository's map of what users depend on. Call affected before a change. After it, verify "
+    "each entry: confirm it if it holds, else save it.",
     read_only=False,
     action=choice(tuple(_ACTIONS), default=REQUIRED),
     id=text("area/name; show also takes an area"),

@@ -16,7 +16,7 @@ from aidememo_store.behavior.values import Anchor
 from aidememo_store.workspaces.git import Unreadable, names_from
 
 _CHUNK_BYTES = 1 << 20
-_FEW_PATHSPECS = 8
+_FEW_PATHSPECS = 24
 _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from aidememo_store import limits
@@ -14,6 +15,7 @@ from aidememo_store.behavior import (
     revisions,
     writing,
 )
+from aidememo_store.behavior.entries import rendered
 from aidememo_store.behavior.flags import flagged
 from aidememo_store.behavior.landing import Landings
 from aidememo_store.behavior.site import Site, repo_at
@@ -32,6 +34,7 @@ from aidememo_store.behavior.values import (
     Touched,
     TreeState,
     Written,
+    with_header,
 )
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
@@ -40,6 +43,7 @@ from aidememo_store.exchange.values import Imported
 from aidememo_store.scopes.checkout import top_of
 from aidememo_store.settings import Settings
 from aidememo_store.text import one_line, quoted
+from aidememo_store.times import to_datetime
 from aidememo_store.workspaces.git import commit_of, dirty_paths
 from aidememo_store.workspaces.values import Repo, Where
 
@@ -91,6 +95,19 @@ class Behavior:
         """Raises `StaleRead` unless an existing entry's `Flagged.document` was the start."""
         site = Site(self._db, caller, where, branch, keep=True)
         return writing.save(site, names.entry_id(entry_id), document, force, rebased)
+
+    def confirm(
+        self, caller: Caller, where: Where, entry_id: str, *, branch: str | None = None
+    ) -> Written:
+        """Record that an entry was verified today and still holds as it is written."""
+        found = self.get(caller, where, entry_id, branch=branch)
+        if faults := [flag for flag in ("invalid", "broken") if flag in found.flags]:
+            why = "; ".join(found.reasons)
+            raise InvalidInput(f"{found.entry.id} is {faults[0]}: {why}; correct it and save it")
+        today = to_datetime(self._db.clock()).astimezone(self._settings.zone()).date().isoformat()
+        text = rendered(replace(found.entry, status="verified", verified_date=today))
+        document = with_header(found.entry.id, found.layer, found.entry.text, (), text)
+        return self.save(caller, where, entry_id, document, branch=branch)
 
     def remove(
         self, caller: Caller, where: Where, entry_id: str, *, branch: str | None = None

@@ -9,15 +9,15 @@ from aidememo_store.behavior.values import BASE, Place
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput
-from aidememo_store.workspaces.repos import find_repo, slug
+from aidememo_store.workspaces.repos import find_repo
 from aidememo_store.workspaces.values import Repo, Where
 
 
 def repo_at(db: Database, caller: Caller, where: Where, *, keep: bool = False) -> Repo | None:
     if where.repo and where.directory:
         # Another repository's anchors mean nothing in this one's working tree.
-        own = find_repo(db, caller, Where(where.directory))
-        is_own = own and own.key == slug(where.repo, "repo")
+        own, named = (find_repo(db, caller, one) for one in (Where(where.directory), where))
+        is_own = own and named and own.key == named.key
         where = Where(where.directory) if is_own else Where(None, where.repo)
     return find_repo(db, caller, where, keep=keep)
 

@@ -57,7 +57,7 @@ def _like(pattern: str) -> Callable[[str], None]:
 # These become file names and git's arguments.
 _PARSERS: dict[str, Callable[[str], object]] = {
     "id": ULID.from_str,
-    "repo": _like(names.SLUG),
+    "repo": _like(r"\w[\w.-]{0,63}"),
     "layer": _like(f"|{names.BRANCH.pattern}"),
     "entry_id": _like(names.ENTRY_ID.pattern),
     "start": _like(names.COMMIT.pattern),

@@ -16,8 +16,7 @@ from aidememo_store.importers.formats import Request
 from aidememo_store.importers.mapping import refusing
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.text import plural
-from aidememo_store.workspaces.repos import slug
-from aidememo_store.workspaces.values import Where
+from aidememo_store.workspaces.values import Repo, Where
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -25,20 +24,22 @@ if TYPE_CHECKING:
 
 def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
     report, redactor, folders = Imported(), Redactor(), _maps_in(path)
-    named = request.repo and slug(request.repo, "repo")
-    if named and len(folders) > 1:
+    if request.repo and len(folders) > 1:
         raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
     here = store.behavior.repo_of(caller, Where(request.directory))
     for done, folder in enumerate(folders):
         request.progress("Reading maps", done, len(folders))
         with refusing(report, folder.name):
-            key = named or slug("-".join(folder.name.split()), "repo")
+            name = request.repo or "-".join(folder.name.split())
+            key = (
+                named.key if (named := store.behavior.repo_of(caller, Where(None, name))) else name
+            )
             is_here = bool(request.directory and here and here.key == key)
             where = Where(request.directory) if is_here else Where(None, key)
             owner = caller if is_here else _owner(store, caller, key, request.directory)
             found = list(_revisions(folder, redactor, report))
             report.include(store.behavior.take_in(owner, where, found, dry_run=request.dry_run))
-            report.notices += _notices(store, owner, where, key, found)
+            report.notices += _notices(store, owner, where, key, found, here)
     report.notices += redaction_notices(redactor.kinds)
     return report
 
@@ -66,15 +67,13 @@ def _owner(store: "Store", caller: Caller, key: str, directory: Path | None) -> 
 
 
 def _notices(
-    store: "Store", owner: Caller, where: Where, key: str, found: list[Revision]
+    store: "Store", owner: Caller, where: Where, key: str, found: list[Revision], here: Repo | None
 ) -> Iterator[str]:
     source = f" in {owner.source_id}" if owner.source_id else ""
     yield f"The map of {key}{source}: {plural(len(found), 'entry file')}."
     if not ((repo := store.behavior.repo_of(owner, where)) and repo.worktree):
-        yield (
-            f"No repository is known as {key} yet, so the first of that name gets its map. "
-            "--repo gives it to another."
-        )
+        how = f"--repo {here.key} gives it to this one" if here else "--repo gives it to another"
+        yield f"No repository is known as {key} yet, so the first of that name gets its map. {how}."
     if invalid := sum(bool(entries.parse(one.entry_id, one.text or "").problems) for one in found):
         yield f"{invalid} in {key} will be flagged invalid; 'aidememo behavior check' says why."
 

@@ -8,6 +8,7 @@ import pytest
 from aidememo_store.behavior.values import StaleRead
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.times import rfc3339
 from tests.history import repository
 from tests.maps import FILES, Mapper, entry, shop_at, write
 
@@ -144,3 +145,15 @@ def test_what_is_removed_or_dropped_can_be_restored(shop):
     assert shop.states() == {}
     with pytest.raises(NotFound, match="it has cart/total"):
         shop.get("cart/tax")
+
+
+def test_confirming_verifies_an_entry_today_unless_it_is_broken(shop, clock):
+    shop.add(verified=False)
+    confirmed = shop.confirm("cart/total").entry
+    assert (confirmed.status, confirmed.verified_date) == ("verified", rfc3339(clock())[:10])
+    write(shop.top, {"cart/total.py": "def total(): ...\n"})
+    shop.confirm("cart/total")
+    assert shop.flags() == {"cart/total": set()}
+    write(shop.top, {"cart/total.py": ""})
+    with pytest.raises(InvalidInput, match="is broken: total is not in"):
+        shop.confirm("cart/total")

@@ -51,6 +51,8 @@ def test_a_branch_is_followed_from_its_change_to_its_resolved_conflict(cli, shop
     shown = cli("behavior", "affected")
     assert all(text in shown for text in ("cart/total  stale", "Verify: make test", "mail/  send"))
     assert cli.json("behavior", "affected", "login")["unclaimed"] == ["login/"]
+    assert "verify: make test" in cli.run("behavior", "check", "--offline").out
+    assert cli("behavior", "confirm", "cart/total") == "Confirmed cart/total in branch:fix/tax\n"
     edit("excludes")
     git(shop, "switch", "main")
     git(shop, "merge", "fix/tax")
