@@ -137,3 +137,14 @@ def test_the_stores_export_carries_the_history_and_a_damaged_name_is_refused(sho
         assert copy.exchange.import_lines(shop.caller, damaged, "damaged").errors == 2
         assert copy.exchange.import_lines(shop.caller, io.BytesIO(data), "whole").errors == 0
         assert Mapper(copy, shop.top).history() == shop.history()
+
+
+@pytest.mark.sqlite_only
+def test_this_projects_own_map_has_no_broken_anchor(store):
+    project = Mapper(store, Path(__file__).parents[3])
+    key = store.behavior.repo_of(project.caller, project.where).key
+    assert take(project, project.top / "docs/behavior-map", repo=key).errors == 0
+    found = project.show().entries
+    assert len(found) >= 10
+    assert [one.reasons for one in found if {"broken", "invalid"} & set(one.flags)] == []
+    assert all((project.top / one.entry.verify.split()[-1]).exists() for one in found)
