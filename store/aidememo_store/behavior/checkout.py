@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.text import quoted
-from aidememo_store.workspaces.git import ask_git, commit_of, dirty_paths, names_from, run_git
+from aidememo_store.workspaces.git import ask_git, commit_of, names_from, run_git, status_of
 
 USUAL_DEFAULTS = "main", "master", "trunk"
 LOCAL, REMOTE = "refs/heads/", "refs/remotes/origin/"
@@ -16,6 +16,15 @@ class Checkout:
 
     def __init__(self, top: Path) -> None:
         self.top = top
+        self._status: dict[str, str] | None = None
+
+    def status(self, *within: str) -> dict[str, str]:
+        """Of at least these paths, or of all."""
+        if self._status is not None:
+            return self._status
+        found = status_of(self.top, *within)
+        self._status = None if within else found
+        return found
 
     @cached_property
     def branch(self) -> str | None:
@@ -67,4 +76,4 @@ class Checkout:
         elif head and (self.branch is None or self.branch != self.default):
             start = self.merge_base(head) or head
         committed = self.between(start, head) if start and head and start != head else []
-        return start, sorted({*committed, *dirty_paths(self.top)})
+        return start, sorted({*committed, *self.status()})

@@ -7,10 +7,11 @@ link is followed.
 import os
 import stat
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from aidememo_store.behavior.checkout import Checkout
 from aidememo_store.behavior.names import composed, parents_of
 from aidememo_store.behavior.values import Anchor
 from aidememo_store.workspaces.git import Unreadable, names_from
@@ -23,26 +24,39 @@ _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 class Files:
     """One look at a working tree, for these anchors."""
 
-    def __init__(self, top: Path, anchors: Collection[Anchor]) -> None:
-        self.top = top
+    def __init__(self, checkout: Checkout, anchors: Collection[Anchor]) -> None:
+        self._checkout, self._top = checkout, checkout.top
         self._anchors = anchors
         self._real_folders = {"": True}
         self._submodules: list[str] = []
         tops = {anchor.path.partition("/")[0] for anchor in anchors}
-        self.within = tops if len(tops) <= _FEW_PATHSPECS and all(map(str.isascii, tops)) else set()
+        self._within = (
+            tops if len(tops) <= _FEW_PATHSPECS and all(map(str.isascii, tops)) else set()
+        )
         """What git need be asked about. With many names, it answers sooner about everything."""
+
+    @cached_property
+    def _index(self) -> dict[str, str]:
+        """Each tracked file's tag, mode, blob id and stage."""
+        lines = names_from(self._top, "ls-files", "-z", "-v", "--stage", "--", *self._within)
+        return {name: about for about, _, name in (line.partition("\t") for line in lines)}
+
+    @cached_property
+    def _status(self) -> dict[str, str]:
+        return self._checkout.status(*self._within)
 
     @cached_property
     def _listed(self) -> dict[str, str]:
         """Each file's name on disk, by its composed name."""
-        listed = _list(self.top, self.within)
+        untracked = (name for name, code in self._status.items() if code == "??")
+        listed = {composed(name): name for name in (*self._index, *untracked)}
         # The folders that git lists are submodules. It is asked about those that anchors enter.
         entered = {folder for one in self._anchors for folder in parents_of(one.path + "-")}
         for folder in sorted(entered):
             name = listed.get(folder[:-1])
-            if name and self._is_real_folder(name) and _mode(f"{self.top}/{name}/.git"):
+            if name and self._is_real_folder(name) and _mode(f"{self._top}/{name}/.git"):
                 try:
-                    inner = _list(self.top / name, ())
+                    inner = _list(self._top / name)
                 except Unreadable:
                     continue
                 self._submodules.append(folder)
@@ -57,7 +71,7 @@ class Files:
         """The symbolic link that it is or passes through."""
         steps = (step.rstrip("/") for step in (*parents_of(anchor.path), anchor.path))
         names = filter(None, map(self._listed.get, steps))
-        return next((name for name in names if stat.S_ISLNK(_mode(f"{self.top}/{name}"))), None)
+        return next((name for name in names if stat.S_ISLNK(_mode(f"{self._top}/{name}"))), None)
 
     def is_directory(self, path: str) -> bool:
         return any(map(self.mode, self.expanded(f"{path}/")))
@@ -90,16 +104,22 @@ class Files:
     def _is_real_folder(self, name: str) -> bool:
         if name not in self._real_folders:
             inside = self._is_real_folder(name.rpartition("/")[0])
-            self._real_folders[name] = inside and stat.S_ISDIR(_mode(f"{self.top}/{name}"))
+            self._real_folders[name] = inside and stat.S_ISDIR(_mode(f"{self._top}/{name}"))
         return self._real_folders[name]
 
     def _on_disk(self, path: str) -> str | None:
         name = self._listed.get(path)
         reachable = name and self._is_real_folder(name.rpartition("/")[0])
-        return f"{self.top}/{name}" if reachable else None
+        return f"{self._top}/{name}" if reachable else None
 
     def mode(self, path: str) -> int:
         return _mode(name) if (name := self._on_disk(path)) else 0
+
+    def clean_blob(self, path: str) -> str | None:
+        """Its blob id, if git knows the file to be unchanged."""
+        about = self._index.get(name := self._listed.get(path, ""), "")
+        # Any other tag than H marks a file that git does not look at, or one in a merge.
+        return about.split()[2] if about[:1] == "H" and name not in self._status else None
 
     def size(self, path: str) -> int:
         try:
@@ -133,9 +153,9 @@ class Files:
         return False
 
 
-def _list(top: Path, within: Iterable[str]) -> dict[str, str]:
+def _list(top: Path) -> dict[str, str]:
     options = "-z", "--cached", "--others", "--exclude-standard"
-    names = (name.rstrip("/") for name in names_from(top, "ls-files", *options, "--", *within))
+    names = (name.rstrip("/") for name in names_from(top, "ls-files", *options))
     return {composed(name): name for name in names}
 
 

@@ -6,7 +6,6 @@ notes which of git's blob ids gave it.
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from hashlib import sha1, sha256
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -17,7 +16,6 @@ from aidememo_store.behavior.tables import known_fingerprints as known
 from aidememo_store.behavior.values import HASH_LENGTH, Entry
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.workspaces.git import dirty_paths, names_from
 
 FILES_WORTH_ASKING_GIT = 1000
 
@@ -60,8 +58,8 @@ class Fingerprints:
         """A digest of its files' blob ids, if it is anchored to a directory."""
         if not any(anchor.is_directory for anchor in entry.anchors):
             return None
-        clean, paths = self._clean_blobs, self._paths(entry)
-        blobs = ((path, clean.get(path) or self._blob(path), named) for path, named in paths)
+        clean, paths = self._files.clean_blob, self._paths(entry)
+        blobs = ((path, clean(path) or self._blob(path), named) for path, named in paths)
         lines = "".join(f"{path}\0{blob}\0" for path, blob, named in blobs if blob or named)
         return sha256(os.fsencode(lines)).hexdigest()
 
@@ -84,17 +82,6 @@ class Fingerprints:
         """Each with whether an anchor names it."""
         anchored = (anchor.path for anchor in sorted(entry.anchors, key=str))
         return [(path, path == one) for one in anchored for path in self._files.expanded(one)]
-
-    @cached_property
-    def _clean_blobs(self) -> dict[str, str]:
-        top, within = self._files.top, self._files.within
-        lines = names_from(top, "ls-files", "-z", "-v", "--stage", "--", *within)
-        # Any other tag than H marks a file that git does not look at, or one in a merge.
-        staged = (line.partition("\t") for line in lines if line[0] == "H")
-        blobs = {name: about[len("H 100644 ") : -len(" 0")] for about, _, name in staged}
-        for name in dirty_paths(top, *within):
-            blobs.pop(name, None)
-        return blobs
 
     def _blob(self, path: str) -> str:
         """The id that it will have once it is committed."""

@@ -12,7 +12,7 @@ from aidememo_store.behavior.values import BASE, Entry, Flag, Flagged, Revision
 
 def flagged(site: Site, layers: Layers, seen: Sequence[tuple[Entry, Revision]]) -> list[Flagged]:
     anchors = {anchor for entry, _ in seen for anchor in entry.anchors}
-    files = Files(site.checkout.top, anchors) if site.checkout else None
+    files = Files(site.checkout, anchors) if site.checkout else None
     verified = [entry for entry, _ in seen if entry.status == "verified"]
     stale = Fingerprints(files).stale_among(site, verified) if files else set()
     clashes = {one.entry_id: one.layer for one in layers if one.merge is not None}

@@ -40,7 +40,7 @@ def prepare(site: Site, entry_id: str, document: str) -> Draft:
     header, text = entries.split_header(redactor.text(document, "the entry", ENTRY_BYTES))
     entry, notices = entries.parse(entry_id, text), redaction_notices(redactor.kinds)
     problems = list(entry.problems)
-    files = Files(site.checkout.top, entry.anchors) if site.checkout else None
+    files = Files(site.checkout, entry.anchors) if site.checkout else None
     if files and entry.status != REMOVED:
         for anchor in entry.anchors:
             named = f"anchor {quoted(str(anchor))}"

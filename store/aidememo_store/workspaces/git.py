@@ -74,15 +74,20 @@ def names_from(repository: Path, *arguments: str) -> list[str]:
     return os.fsdecode(ask_git(repository, *arguments).stdout).split("\0")[:-1]
 
 
-def dirty_paths(worktree: Path, *within: str) -> list[str]:
+def dirty_paths(worktree: Path) -> list[str]:
     """Changed, staged, deleted and untracked files. A rename gives both of its names."""
+    return sorted(status_of(worktree))
+
+
+def status_of(worktree: Path, *within: str) -> dict[str, str]:
+    """Git's two-letter code for each dirty path."""
     # To compare a file, git would run the filter programs that the configuration names.
     filters = ask_git(worktree, "config", "-z", "--name-only", "--list").stdout
     names = os.fsdecode(filters).split("\0")
     off = {name: "" for name in names if name.startswith("filter.")}
     options = "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty"
     listed = ask_git(worktree, "status", *options, "--", *within, settings=off).stdout
-    return sorted({line[3:].rstrip("/") for line in os.fsdecode(listed).split("\0")[:-1]})
+    return {line[3:].rstrip("/"): line[:2] for line in os.fsdecode(listed).split("\0")[:-1]}
 
 
 def commit_of(repository: Path, revision: str) -> str | None:

@@ -80,6 +80,10 @@ def test_an_ignored_file_looks_like_a_missing_one(shop):
     write(shop.top, {".env": "KEY=1\n"})
     assert remote.add("env/key", ".env::KEY") == absent
     assert remote.flags() == {"env/key": {"broken"}}
+    shop.git("add", "--force", ".env")
+    shop.commit({})
+    shop.git("rm", "--cached", ".env")
+    assert remote.flags() == {"env/key": {"broken"}}
 
 
 def test_an_anchor_reaches_into_a_submodule(shop, tmp_path):
