@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 from aidememo_store.caller import Caller
 from aidememo_store.store import Store
@@ -58,7 +57,9 @@ def measure(folder):
         assert done.returncode == 0 or b"needs attention" in done.stderr, done.stderr
 
     columns = "git status", "Start-up", "affected", "check", "Limit: 3 x status + start-up"
-    heading("Median milliseconds, with ten files changed", "Anchors", *columns)
+    heading(
+        f"Milliseconds, the fastest of {RUNS} runs, with ten files changed", "Anchors", *columns
+    )
     for title, claim in CLAIMS.items():
         with tempfile.TemporaryDirectory() as scratch:
             git(top, "restore", ".")
@@ -72,7 +73,7 @@ def measure(folder):
                 (*ours, "check", "--offline"),
             )
             rounds = [[milliseconds(run, *one) for one in commands] for _ in range(RUNS)]
-        times = list(map(median, zip(*rounds, strict=True)))
+        times = list(map(min, zip(*rounds, strict=True)))
         row(title, *map(figure, (*times, 3 * times[0] + times[1])))
 
 

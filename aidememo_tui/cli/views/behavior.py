@@ -81,7 +81,7 @@ def print_affected(found: Affected) -> None:
 
 def print_checked(found: Checked) -> None:
     say(status_line(found.place, found.total, found.flagged))
-    columns = Column("Entry", "id"), Column("Flags"), Column("Why", wraps=True)
+    columns = Column("Entry", "id", wraps=True), Column("Flags"), Column("Why", wraps=True)
     print_table(columns, [(one.entry.id, _flags(one), _why(one)) for one in found.flagged])
     for area, size in found.crowded.items():
         say(Styled(f"{area} has {size} entries; split it above {AREA_ENTRIES}.", "state.pending"))
@@ -137,7 +137,7 @@ def print_history(revisions: Sequence[Revision], when: Callable[[int], str], ful
 
 
 def _index(entries: Sequence[Flagged], when_empty: str = "") -> None:
-    columns = Column("Entry", "id"), Column("Flags"), Column("Expect", wraps=True)
+    columns = Column("Entry", "id", wraps=True), Column("Flags"), Column("Expect", wraps=True)
     rows = [(e.entry.id, _flags(e), one_line(e.entry.expect, SUMMARY_LENGTH)) for e in entries]
     print_table(columns, rows, when_empty)
 

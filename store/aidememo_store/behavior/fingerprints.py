@@ -5,7 +5,7 @@ notes which of git's blob ids gave it.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import sha1, sha256
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -41,18 +41,28 @@ class Fingerprints:
     def __init__(self, files: Files) -> None:
         self._files = files
 
-    def of(self, entry: Entry, *, exact: bool = False) -> str:
-        """Unless it is `exact`, CRLF counts as LF, and a directory's deleted file as never there:
-        neither a checkout nor a commit then changes it."""
-        digest = sha256()
+    def of(self, entry: Entry) -> str:
+        return self._both(entry)[0]
+
+    def _both(self, entry: Entry) -> list[str]:
+        """In the first, CRLF counts as LF and a directory's deleted file as never there, so that
+        neither a checkout nor a commit changes it. The second is exact, as imported ones are."""
+        plain, exact = sha256(), sha256()
         for path, is_named in self._paths(entry):
-            if (mode := self._files.mode(path)) or exact or is_named:
-                digest.update(os.fsencode(path) + b"\0")
-                chunks = self._files.chunks(path, mode)
-                for chunk in chunks if exact else _with_plain_line_ends(chunks):
-                    digest.update(chunk)
-                digest.update(b"\0")
-        return digest.hexdigest()[:HASH_LENGTH]
+            mode = self._files.mode(path)
+            name, held, is_text = os.fsencode(path) + b"\0", b"", True
+            kept = plain if mode or is_named else sha256()
+            kept.update(name)
+            exact.update(name)
+            for chunk in self._files.chunks(path, mode):
+                exact.update(chunk)
+                text, is_text = held + chunk, is_text and b"\0" not in chunk
+                held = b"\r" if text.endswith(b"\r") else b""
+                text = text.removesuffix(held)
+                kept.update(text.replace(b"\r\n", b"\n") if is_text and b"\r" in text else text)
+            kept.update(held + b"\0")
+            exact.update(b"\0")
+        return [digest.hexdigest()[:HASH_LENGTH] for digest in (plain, exact)]
 
     def blobs(self, entry: Entry) -> str | None:
         """A digest of its files' blob ids, if it is anchored to a directory."""
@@ -71,12 +81,7 @@ class Fingerprints:
                 same = _known_for(tx, site, digests)
             pairs = zip(digests, entries, strict=True)
             entries = [entry for blobs, entry in pairs if (blobs, entry.fingerprint) not in same]
-        # An imported fingerprint is an exact one.
-        return {
-            entry.id
-            for entry in entries
-            if all(self.of(entry, exact=exact) != entry.fingerprint for exact in (False, True))
-        }
+        return {entry.id for entry in entries if entry.fingerprint not in self._both(entry)}
 
     def _paths(self, entry: Entry) -> list[tuple[str, bool]]:
         """Each with whether an anchor names it."""
@@ -91,16 +96,3 @@ class Fingerprints:
         for chunk in self._files.chunks(path, mode):
             digest.update(chunk)
         return digest.hexdigest()
-
-
-def _with_plain_line_ends(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    held = b""
-    for chunk in chunks:
-        if b"\0" in chunk:
-            yield held + chunk
-            yield from chunks
-            return
-        text = held + chunk
-        held = b"\r" if text.endswith(b"\r") else b""
-        yield text.removesuffix(held).replace(b"\r\n", b"\n")
-    yield held
