@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from aidememo_store.tracking.features import Features
     from aidememo_store.undo.service import Undo
     from aidememo_store.wiki.service import Wiki
+    from aidememo_store.workspaces.homes import Homes
 
 LOCK_WAIT_MS = 30_000
 
@@ -283,6 +284,13 @@ class Store:
             return caller
         return replace(caller, source_id=repositories.source_of(self._db, directory))
 
+    def homes(self, caller: Caller, directory: Path | None) -> "Homes":
+        """For an import of folders that are named after repositories."""
+        from aidememo_store.workspaces.homes import Homes
+
+        spread = self.is_personal and self.notes.reach(caller, directory, True).all_sources
+        return Homes(self._db, caller, directory, spread)
+
     def sources(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:
             return sources.in_view(tx, caller.view)
@@ -294,6 +302,8 @@ class Store:
         return copy_store(self._db, target._db, progress)
 
     def close(self) -> None:
+        if "notes" in vars(self):
+            self.notes.starts.wait()
         if "activity" in vars(self):
             self.activity.close()
         if "digests" in vars(self):

@@ -54,12 +54,12 @@ def check(store, caller, every_probe):
     assert store.facts.get_many(OWNER, kept.hidden[:3]) == before
 
 
-@pytest.mark.sqlite_only
 def test_no_tool_takes_a_private_facts_id(store):
     check(store, OUTSIDER, every_probe=False)
 
 
 @pytest.mark.slow
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("caller", STRANGERS.values(), ids=STRANGERS)
 def test_no_tool_tells_a_private_fact(store, caller):
     check(store, caller, every_probe=True)

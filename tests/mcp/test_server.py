@@ -19,9 +19,16 @@ READERS = {
 }
 ADDERS = {
     *("workflow_start", "handoff", "handoff_inbox", "fact_add", "fact_add_many", "fact_pin"),
-    *("feedback", "extract", "track", "curate", "activity", "behavior"),
+    *("feedback", "extract", "track", "curate", "activity"),
 }
-DESTROYERS = {"fact_supersede", "fact_edit", "fact_archive", "entity_describe", "relation"}
+DESTROYERS = {
+    "fact_supersede",
+    "fact_edit",
+    "fact_archive",
+    "entity_describe",
+    "relation",
+    "behavior",
+}
 
 
 @pytest.fixture

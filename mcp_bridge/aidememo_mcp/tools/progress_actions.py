@@ -6,6 +6,7 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import progress_shapes as shapes
+from aidememo_mcp.tools.sessions import starts_in
 from aidememo_store.caller import Caller
 from aidememo_store.tracking import checkpoints, features
 from aidememo_store.tracking.values import (
@@ -22,6 +23,8 @@ from aidememo_store.tracking.values import (
 def progress_create(call: Call, args: Arguments) -> Json:
     worker = _worker(call, args, args.session_id)
     saved = call.store.checkpoints.create(worker, args.name, _progress_change(args))
+    if starts := starts_in(call.store, call.directory):
+        starts.record_soon(worker, saved.session, call.directory)
     return _saved_progress(call, worker, saved) | {"export": saved.session.resume.exports}
 
 

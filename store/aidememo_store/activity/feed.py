@@ -8,6 +8,7 @@ from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, fun
 from aidememo_store.activity.saving import CALL_COLUMNS, as_call
 from aidememo_store.activity.tables import calls
 from aidememo_store.activity.values import Call, Mark, Write
+from aidememo_store.behavior.tables import behaviors
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
@@ -17,8 +18,10 @@ from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.tables import entities
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.learning.tables import runs
+from aidememo_store.notes.tables import notes
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
+from aidememo_store.tracking.subjects import tracking_subjects
 
 _CHANGES_PER_WRITE = 10
 _SUBJECT_LENGTH = 400
@@ -30,8 +33,11 @@ _SUBJECTS = {
     "run": runs.c.run_id,
     "vote": facts.c.content,
     "publish": facts.c.content,
+    "note": notes.c.repo + "/" + notes.c.topic,
+    "behavior": behaviors.c.entry_id,
 }
 _TABLES = {"session": sessions, "handoff": handoffs, "entity": entities, "run": runs}
+_TABLES |= {"note": notes, "behavior": behaviors}
 _TRACKED = {"progress", "feature"}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
 _QUIET_KINDS = "checkout", "repo", "saved search", "feedback", "retrieval", "event"
@@ -68,13 +74,12 @@ def _changes(view: View, by_actor: bool) -> ClauseElement:
 @prepared
 def _subjects(kind: str, view: View) -> ClauseElement:
     if kind in _TRACKED:
-        # Only here, so that a search, which records itself, does not load those tables.
-        from aidememo_store.tracking.subjects import tracking_subjects
-
         return tracking_subjects(kind, view, _SUBJECT_LENGTH)
     table = _TABLES.get(kind, facts)
     text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
-    found = select(table.c.num, null() if table in (entities, runs) else table.c.id, text)
+    found = select(
+        table.c.num, table.c.id if table in (facts, sessions, handoffs) else null(), text
+    )
     found = found.where(among(table.c.num, "nums"))
     if table is facts:
         found = found.where(facts.c.deleted_at.is_(None))

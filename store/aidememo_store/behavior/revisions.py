@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, null, select
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, select
 
 from aidememo_store.behavior.entries import living
 from aidememo_store.behavior.tables import behaviors
 from aidememo_store.behavior.values import BASE, Entry, MapSummary, Revision
 from aidememo_store.caller import Caller, View
-from aidememo_store.db.statements import among, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.ids import id_at
 from aidememo_store.scopes.visibility import visible
@@ -111,12 +111,6 @@ def history(tx: Transaction, caller: Caller, repo: str, entry_id: str | None) ->
     statement = _history(caller.view, entry_id is not None)
     rows = tx.rows(statement, source=caller.source_id or "", repo=repo, entry=entry_id)
     return list(map(Revision._make, rows))
-
-
-def feed_subjects(view: View) -> ClauseElement:
-    """For the activity feed: each change's number and its entry."""
-    found = select(behaviors.c.num, null(), behaviors.c.entry_id)
-    return found.where(among(behaviors.c.num, "nums"), visible(behaviors, view, by_key=True))
 
 
 def summaries(tx: Transaction, view: View) -> Iterator[MapSummary]:

@@ -33,6 +33,7 @@ _ELSEWHERE = "backups, exports and copies of the store, and whatever agents were
 _NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
 _PLACES = {
     "am_revisions": "an earlier version of another fact",
+    "am_notes": "a handoff note",
     "am_sessions": "a session's title",
     "am_handoffs": "a handoff's focus or definition of done",
 }

@@ -27,16 +27,14 @@ def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Req
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
     here = store.behavior.repo_of(caller, Where(request.directory))
+    homes = store.homes(caller, request.directory)
     for done, folder in enumerate(folders):
         request.progress("Reading maps", done, len(folders))
         with refusing(report, folder.name):
-            name = request.repo or "-".join(folder.name.split())
-            key = (
-                named.key if (named := store.behavior.repo_of(caller, Where(None, name))) else name
-            )
-            is_here = bool(request.directory and here and here.key == key)
+            home = homes.of_key(request.repo) if request.repo else homes.of_folder(folder.name)
+            owner, key = replace(caller, source_id=home.source_id), home.key
+            is_here = request.directory and here and here[:2] == home[:2]
             where = Where(request.directory) if is_here else Where(None, key)
-            owner = caller if is_here else _owner(store, caller, key, request.directory)
             found = list(_revisions(folder, redactor, report))
             report.include(store.behavior.take_in(owner, where, found, dry_run=request.dry_run))
             report.notices += _notices(store, owner, where, key, found, here)
@@ -55,15 +53,6 @@ def _maps_in(path: Path) -> list[Path]:
     if not (found := [path] if is_map(path) else inner):
         raise InvalidInput(f"{path} holds no behavior map: REPO/base/AREA/NAME.md is expected")
     return found
-
-
-def _owner(store: "Store", caller: Caller, key: str, directory: Path | None) -> Caller:
-    """In the personal store each repository has a source, unless the importer chose one."""
-    if store.is_personal and directory:
-        unnamed = replace(caller, source_id=None)
-        if store.at_home(unnamed, directory) == caller:
-            return replace(caller, source_id=f"project:{key}")
-    return caller
 
 
 def _notices(

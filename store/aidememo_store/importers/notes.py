@@ -10,12 +10,13 @@ from aidememo_store.importers.formats import Request
 from aidememo_store.importers.mapping import refusing
 from aidememo_store.notes.folders import Filed, read_file
 from aidememo_store.notes.places import PREVIOUS_SUFFIX
-from aidememo_store.notes.values import NO_REPO, Address
+from aidememo_store.notes.values import Address
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.scopes.identity import as_name
 from aidememo_store.scopes.repositories import OUTSIDE_GIT
 from aidememo_store.text import plural, quoted
 from aidememo_store.workspaces.homes import Home
+from aidememo_store.workspaces.values import NO_REPO
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -25,15 +26,14 @@ def import_notes(store: "Store", caller: Caller, path: Path, request: Request) -
     folders, report, redactor = _locate(path.resolve()), Imported(), Redactor()
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"--repo takes one repository's folder, and {path} has {len(folders)}")
-    spread = store.is_personal and store.notes.reach(caller, request.directory, True).all_sources
-    homes = store.notes.folders.homes(caller, request.directory, spread)
+    homes = store.homes(caller, request.directory)
     chosen = homes.of_key(request.repo) if request.repo else None
     filed: dict[Address, list[Filed]] = {}
     for folder, files in folders.items():
         with refusing(report, folder.name):
             home = chosen or homes.of_folder(folder.name)
             if home.key == NO_REPO:
-                home = Home(OUTSIDE_GIT if spread else caller.source_id, NO_REPO, True)
+                home = Home(OUTSIDE_GIT if homes.spread else caller.source_id, NO_REPO, True)
             topics = _read(files, report, redactor)
             found = {Address(*home[:2], topic): versions for topic, versions in topics.items()}
             if found.keys() & filed.keys():

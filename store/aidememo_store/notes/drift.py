@@ -7,7 +7,7 @@ from pathlib import Path
 from aidememo_store.notes.sections import listed_paths
 from aidememo_store.notes.snapshots import (
     FINGERPRINT_LENGTH,
-    compare_with_git,
+    compared,
     has_commit,
     take_snapshot,
 )
@@ -106,7 +106,7 @@ def _moves(then: Snapshot, drift: Drift, missing: list[str]) -> dict[str, str]:
         answers = run_git(now.worktree, "cat-file", "--batch-check", lines=asked).split("\n")
         held = {path: one[:FINGERPRINT_LENGTH] for path, one in zip(missing, answers, strict=False)}
         options = "-M", "--diff-filter=R", "--name-status", "--ignore-submodules", "-z"
-        found = compare_with_git(now.worktree, "diff-index", *options, then.head, "--")
+        found = compared(now.worktree, "diff-index", *options, then.head, "--")
         moves = dict(zip(found[1::3], found[2::3], strict=True))
     held |= {path: then.dirty[path] for path in missing if path in then.dirty}
     new = {now.dirty[path]: path for path in drift.became_dirty if _is_there(now.worktree, path)}

@@ -22,7 +22,6 @@ from aidememo_store.notes.rows import Life, append, latest, lives
 from aidememo_store.notes.tables import Action, notes
 from aidememo_store.notes.values import Address, Note
 from aidememo_store.redaction import Redactor
-from aidememo_store.workspaces.homes import Homes
 from aidememo_store.workspaces.repos import find_repo
 from aidememo_store.workspaces.values import Where
 
@@ -51,9 +50,6 @@ class Folders:
         listed = self._notes.newest(caller, where)
         histories = (self._notes.history(caller, note.address) for note in listed)
         return _write_files(folder.expanduser(), filter(None, histories), force)
-
-    def homes(self, caller: Caller, directory: Path | None, spread: bool) -> Homes:
-        return Homes(self._db, caller, directory, spread)
 
     def take_in(
         self,

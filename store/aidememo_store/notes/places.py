@@ -9,11 +9,11 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.notes.rows import Life, lives
-from aidememo_store.notes.values import NO_REPO, Address, Note
+from aidememo_store.notes.values import Address, Note
 from aidememo_store.scopes.checkout import top_of
 from aidememo_store.text import quoted
 from aidememo_store.workspaces.repos import find_repo, keys_of, known_in_view, name_in_any_script
-from aidememo_store.workspaces.values import Where
+from aidememo_store.workspaces.values import NO_REPO, Where
 
 PREVIOUS_SUFFIX = ".prev"
 _OTHERS_NAMED = 8

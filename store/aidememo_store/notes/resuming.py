@@ -5,10 +5,10 @@ from aidememo_store.db.database import Database
 from aidememo_store.notes.drift import drift_of
 from aidememo_store.notes.places import is_local, other_worktree, own_worktree
 from aidememo_store.notes.sections import claimed_approvals
-from aidememo_store.notes.values import NO_REPO, Approvals, Note, Resumed
+from aidememo_store.notes.values import Approvals, Note, Resumed
 from aidememo_store.sessions.values import Session
 from aidememo_store.workspaces.git import Unreadable
-from aidememo_store.workspaces.values import Where
+from aidememo_store.workspaces.values import NO_REPO, Where
 
 
 def resume(

@@ -18,7 +18,7 @@ from aidememo_store.notes.rows import Life, Version, append, latest, life_at, li
 from aidememo_store.notes.snapshots import take_snapshot
 from aidememo_store.notes.starts import Starts
 from aidememo_store.notes.tables import Action
-from aidememo_store.notes.values import NO_REPO, Address, Note, Resumed, Saved, Snapshot
+from aidememo_store.notes.values import Address, Note, Resumed, Saved, Snapshot
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.scopes.repositories import source_of
 from aidememo_store.sessions.service import Sessions
@@ -26,7 +26,7 @@ from aidememo_store.sessions.values import Session
 from aidememo_store.text import plural, quoted
 from aidememo_store.workspaces.git import Unreadable
 from aidememo_store.workspaces.repos import find_repo
-from aidememo_store.workspaces.values import Where
+from aidememo_store.workspaces.values import NO_REPO, Where
 
 if TYPE_CHECKING:
     from aidememo_store.notes.folders import Folders

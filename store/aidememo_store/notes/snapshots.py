@@ -10,7 +10,7 @@ from typing import Any
 from aidememo_store.limits import KIB
 from aidememo_store.notes.values import Snapshot
 from aidememo_store.scopes.identity import decoded, encoded
-from aidememo_store.workspaces.git import Unreadable, run_git, shown
+from aidememo_store.workspaces.git import compare_with_git, run_git
 
 COLUMNS = "worktree", "branch", "head", "dirty", "unlisted"
 FINGERPRINT_LENGTH = 12
@@ -21,21 +21,14 @@ _GONE = "gone"
 _FIELDS = {"1": 8, "u": 10, "?": 1}
 
 
-def compare_with_git(worktree: Path, *arguments: str) -> list[str]:
-    """The NUL-separated output of a command that looks at the files. Such a command would run
-    the filters that the repository's configuration names, and refresh its index."""
-    names = run_git(worktree, "config", "--list", "--name-only", "-z").split("\0")
-    filters = sorted({name.rpartition(".")[0] for name in names if name.startswith("filter.")})
-    if any("=" in name or "\N{REPLACEMENT CHARACTER}" in name for name in filters):
-        raise Unreadable(f"{shown(worktree)} has a git filter that cannot be turned off")
-    settings = (f"{name}.{key}=" for name in filters for key in ("clean", "process", "required"))
-    off = [word for setting in settings for word in ("-c", setting)]
-    return run_git(worktree, "--no-optional-locks", *off, *arguments).split("\0")[:-1]
+def compared(worktree: Path, *arguments: str) -> list[str]:
+    """The NUL-separated output of a command that looks at the files, as text that can be stored."""
+    return compare_with_git(worktree, *arguments).decode(errors="replace").split("\0")[:-1]
 
 
 def take_snapshot(worktree: Path) -> Snapshot:
     options = "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-z", "-uall"
-    entries = compare_with_git(worktree, "status", *options, "--ignore-submodules=dirty")
+    entries = compared(worktree, "status", *options, "--ignore-submodules=dirty")
     about = dict(one[2:].split(" ", 1) for one in entries if one.startswith("# "))
     paths = [one.split(" ", _FIELDS[one[0]])[-1] for one in entries if one[0] in _FIELDS]
     branch, head = about["branch.head"], about["branch.oid"]

@@ -8,8 +8,6 @@ from aidememo_store.sessions.values import Session
 
 ADVISED_BYTES = 4 * KIB
 LISTED_NOTES = 50
-NO_REPO = "outside-git"
-"""The key of the notes that belong to no repository."""
 
 
 class Snapshot(NamedTuple):

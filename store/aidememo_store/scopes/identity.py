@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -93,8 +93,7 @@ def predecessor(here: Identity, known: Iterable[Known]) -> Known | None:
     return next((one for one in nearest_first if here.continues(one.identity)), None)
 
 
-def free_name(name: str, known: Iterable[Known]) -> str:
-    taken = {one.name for one in known}
+def free_name(name: str, taken: Container[str]) -> str:
     names = (name + (f"-{n}" if n > 1 else "") for n in count(1))
     return next(one for one in names if one not in taken)
 

@@ -30,7 +30,17 @@ from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.text import clean_name, plural, quoted
 
-_HOLDERS = "facts", "sessions", "checkouts", "runs", "features", "events", "workspaces"
+_HOLDERS = (
+    "facts",
+    "sessions",
+    "checkouts",
+    "runs",
+    "features",
+    "events",
+    "workspaces",
+    "notes",
+    "behaviors",
+)
 _OWN_IDS = {"run_id": ("am_runs", "am_votes"), "feature_id": ("am_features",)}
 
 

@@ -32,7 +32,9 @@ def _known(tx: Transaction) -> list[Known]:
 
 def _register(tx: Transaction, here: Identity) -> str:
     earlier = predecessor(here, known := _known(tx))
-    source_id = earlier.name if earlier else free_name(f"project:{here.name}", known)
+    source_id = (
+        earlier.name if earlier else free_name(f"project:{here.name}", {one.name for one in known})
+    )
     if earlier and earlier.identity.path == here.path:
         tx.log(Caller(source_id), "checkout", "update", earlier.num)
         tx.update(checkouts, earlier.num, **here.columns)

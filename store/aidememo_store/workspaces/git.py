@@ -81,13 +81,16 @@ def dirty_paths(worktree: Path) -> list[str]:
 
 def status_of(worktree: Path, *within: str) -> dict[str, str]:
     """Git's two-letter code for each dirty path."""
-    # To compare a file, git would run the filter programs that the configuration names.
-    filters = ask_git(worktree, "config", "-z", "--name-only", "--list").stdout
-    names = os.fsdecode(filters).split("\0")
-    off = {name: "" for name in names if name.startswith("filter.")}
     options = "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty"
-    listed = ask_git(worktree, "status", *options, "--", *within, settings=off).stdout
+    listed = compare_with_git(worktree, "status", *options, "--", *within)
     return {line[3:].rstrip("/"): line[:2] for line in os.fsdecode(listed).split("\0")[:-1]}
+
+
+def compare_with_git(worktree: Path, *arguments: str) -> bytes:
+    """For a command that looks at the files, and would run the configuration's filter programs."""
+    names = names_from(worktree, "config", "-z", "--name-only", "--list")
+    off = {name: "" for name in names if name.startswith("filter.")}
+    return ask_git(worktree, *arguments, settings=off).stdout
 
 
 def commit_of(repository: Path, revision: str) -> str | None:

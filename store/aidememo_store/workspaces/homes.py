@@ -26,7 +26,7 @@ class Home(NamedTuple):
 class Homes:
     def __init__(self, db: Database, caller: Caller, directory: Path | None, spread: bool) -> None:
         """`spread` is for the personal store, where each repository has a source of its own."""
-        self._source_id, self._spread = caller.source_id, spread
+        self._source_id, self.spread = caller.source_id, spread
         self._folders: dict[Home, set[str]] = {}
         reader, own = replace(caller, all_sources=spread), caller.source_id or ""
         by_source = known_in_view(db, reader)
@@ -66,5 +66,5 @@ class Homes:
                 f"{len(found)} repositories are named {quoted(name)}; "
                 f"import that folder alone, with {choice}"
             )
-        unseen = Home(f"project:{name}" if self._spread else self._source_id, name, False)
+        unseen = Home(f"project:{name}" if self.spread else self._source_id, name, False)
         return found[0] if found else unseen

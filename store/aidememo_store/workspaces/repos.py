@@ -18,20 +18,10 @@ from aidememo_store.scopes.identity import Identity, Known
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
 from aidememo_store.workspaces.tables import repos
-from aidememo_store.workspaces.values import Repo, Where
+from aidememo_store.workspaces.values import NO_REPO, Repo, Where
 
-_SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 _NAME_LENGTH = 60
 """It leaves room for a number."""
-
-
-def slug(text: str, what: str) -> str:
-    if not _SLUG.fullmatch(name := text.strip().lower()):
-        raise InvalidInput(
-            f"{what} {quoted(text)} must be up to 64 letters, digits, '.', '_' and '-', "
-            "starting with a letter or a digit"
-        )
-    return name
 
 
 def name_in_any_script(text: str, what: str) -> str:
@@ -135,4 +125,4 @@ def key_for(here: Identity, known: list[Known], source_id: str | None) -> str:
     # repository in all of that store.
     numbered = re.fullmatch(rf"project:{re.escape(here.name)}(-\d{{1,3}})", source_id or "")
     name = identity.as_name(here.name[:_NAME_LENGTH]) + (numbered[1] if numbered else "")
-    return identity.free_name(name, known)
+    return identity.free_name(name, {NO_REPO, *(one.name for one in known)})

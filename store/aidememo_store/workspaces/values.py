@@ -1,6 +1,9 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+NO_REPO = "global"
+"""The key of the notes that belong to no repository. No repository gets it."""
+
 
 class Workspace(NamedTuple):
     source_id: str

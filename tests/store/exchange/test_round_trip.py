@@ -16,7 +16,18 @@ IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities ent
     wiki_pages wiki_sections wiki_links votes""".split()  # noqa: SIM905
 DERIVED = """changes actors words vectors adoptions confidants
     conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
-    digest_marks digest_looks curation_marks curation_pairs curation_passes""".split()  # noqa: SIM905
+    digest_marks digest_looks curation_marks curation_pairs curation_passes
+    known_fingerprints""".split()  # noqa: SIM905
+NEED_A_REPOSITORY = {
+    "checkouts",
+    "kept_days",
+    "workspaces",
+    "repos",
+    "session_starts",
+    "behaviors",
+    "notes",
+}
+"""Their own tests export them."""
 NUMBERED_APART = "calls", "wiki_sections", "wiki_links", "events", "pattern_feedback"
 
 
@@ -50,7 +61,7 @@ def test_no_table_is_forgotten():
 def test_everything_survives_an_export_and_a_rerun_adds_nothing(full, opened, person):
     lines, copy = exported(full, person), opened("copy.sqlite")
     assert imported(copy, lines, person).errors == 0
-    for name in {*IN_RECORDS, *SIDE_TABLES} - {"checkouts", "kept_days", "workspaces"}:
+    for name in {*IN_RECORDS, *SIDE_TABLES} - NEED_A_REPOSITORY:
         assert dump(full, name), name
         assert dump(copy, name) == dump(full, name), name
 

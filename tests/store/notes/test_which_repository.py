@@ -52,9 +52,9 @@ def test_a_note_from_before_the_first_commit_reaches_a_later_clone(store, agent,
 def test_outside_git_there_is_a_place_of_its_own(store, agent, shop, tmp_path):
     store.notes.save(agent, Where(shop), "a", "inside")
     note = store.notes.save(agent, Where(tmp_path), "a", "outside").note
-    assert (note.address.name, note.snapshot) == ("outside-git/a", None)
+    assert (note.address.name, note.snapshot) == ("global/a", None)
     assert texts(store, agent, shop) == ["inside"]
-    with pytest.raises(InvalidInput, match="one of outside-git/a, shop/a"):
+    with pytest.raises(InvalidInput, match="one of global/a, shop/a"):
         store.notes.get(agent, Where(), "a")
     with pytest.raises(NotFound):
         store.notes.get(Caller("blog"), Where(shop), "shop/a")

@@ -42,7 +42,7 @@ def test_from_a_sessions_start_to_a_handoff(cli, pipe, tmp_path, monkeypatch):
 def test_a_long_note_warns_on_stderr_and_a_blank_one_fails(cli, pipe):
     pipe(b"x" * 5000)
     status, out, err = cli.run("handoff", "note", "save", "a")
-    assert (status, out, "5,000 bytes" in err) == (0, "Saved outside-git/a, version 1\n", True)
+    assert (status, out, "5,000 bytes" in err) == (0, "Saved global/a, version 1\n", True)
     pipe(b"\n")
     assert "blank" in cli.error("handoff", "note", "save", "a")
     assert "no earlier version" in cli.error("handoff", "note", "show", "a", "--prev")

@@ -35,6 +35,28 @@ def upgrade() -> None:
     )
     op.create_index("ix_am_aliases_num", "am_aliases", ["num"])
     op.create_table(
+        "am_behaviors",
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("repo", TEXT, nullable=False),
+        sa.Column("layer", TEXT, nullable=False),
+        sa.Column("entry_id", TEXT, nullable=False),
+        sa.Column("at", Int64(), nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("action", TEXT, nullable=False),
+        sa.Column("text", TEXT, nullable=True),
+        sa.Column("fork", TEXT, nullable=True),
+        sa.Column("merge", TEXT, nullable=True),
+        sa.Column("start", TEXT, nullable=True),
+        sa.Column("tip", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index(
+        "ix_am_behaviors_entry", "am_behaviors", ["source_id", "repo", "layer", "entry_id", "id"]
+    )
+    op.create_table(
         "am_calls",
         sa.Column("num", Int64(), nullable=False),
         sa.Column("at", Int64(), nullable=False),
@@ -349,6 +371,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("source_id", "date"),
     )
     op.create_table(
+        "am_known_fingerprints",
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("blobs", TEXT, nullable=False),
+        sa.Column("fingerprint", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source_id", "blobs", "fingerprint"),
+    )
+    op.create_table(
         "am_learned",
         sa.Column("source_id", TEXT, nullable=False),
         sa.Column("place", sa.Integer(), nullable=False),
@@ -366,6 +395,27 @@ def upgrade() -> None:
         sa.Column("body", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_table(
+        "am_notes",
+        sa.Column("worktree", TEXT, nullable=True),
+        sa.Column("branch", TEXT, nullable=True),
+        sa.Column("head", TEXT, nullable=True),
+        sa.Column("dirty", TEXT, nullable=True),
+        sa.Column("unlisted", Int64(), nullable=True),
+        sa.Column("num", Int64(), nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("repo", TEXT, nullable=False),
+        sa.Column("topic", TEXT, nullable=False),
+        sa.Column("action", TEXT, nullable=False),
+        sa.Column("actor_id", TEXT, nullable=True),
+        sa.Column("session_id", TEXT, nullable=True),
+        sa.Column("text", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("num"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_am_notes_source_id", "am_notes", ["source_id"])
+    op.create_index("ix_am_notes_topic", "am_notes", ["topic", "source_id"])
     op.create_table(
         "am_pattern_feedback",
         sa.Column("num", Int64(), nullable=False),
@@ -470,6 +520,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id"),
     )
     op.create_index("ix_am_session_names_folded", "am_session_names", ["folded"])
+    op.create_table(
+        "am_session_starts",
+        sa.Column("worktree", TEXT, nullable=True),
+        sa.Column("branch", TEXT, nullable=True),
+        sa.Column("head", TEXT, nullable=True),
+        sa.Column("dirty", TEXT, nullable=True),
+        sa.Column("unlisted", Int64(), nullable=True),
+        sa.Column("session_id", TEXT, nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("session_id"),
+    )
     op.create_table(
         "am_sessions",
         sa.Column("num", Int64(), nullable=False),
@@ -662,6 +723,8 @@ def upgrade() -> None:
         sa.Column("to_profile", TEXT, nullable=True),
         sa.Column("focus", TEXT, nullable=True),
         sa.Column("done_when", TEXT, nullable=True),
+        sa.Column("note", TEXT, nullable=True),
+        sa.Column("behaviors", TEXT, nullable=True),
         sa.Column("upstream_task_id", TEXT, nullable=True),
         sa.Column("upstream_board_id", TEXT, nullable=True),
         sa.Column("created_at", Int64(), nullable=False),
