@@ -113,6 +113,8 @@ KNOWN = (
     Setting("workbench.port", int, 3000, "The bridge's port", most=65_535),
     Setting("workbench.theme", str, "aidememo-dark", "`T` in the workbench previews the themes"),
     Setting("workbench.bell", bool, False, "Ring when something arrives for you"),
+    Setting("guard.skip", str, None, "More files that need no area, such as `vendor/, *.lock`"),
+    Setting("guard.temp_repositories", bool, False, "Those in temporary folders need areas too"),
     Setting("keys.*", str, None, "Rebinds a key of the workbench"),
     Setting("installations.*", None, None, "Agents, as `aidememo agent add` writes them"),
     _ignored("store.backend", "A store file is SQLite", str, "sqlite", ("sqlite", "libsqlite")),

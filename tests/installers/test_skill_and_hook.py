@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from aidememo_mcp.briefing import BRIEFING_BYTES
+from aidememo_mcp.installers.checking import BROKEN
 from aidememo_mcp.installers.clients import CLIENTS
 from aidememo_mcp.installers.skills import FILES, PLUGIN
 from aidememo_mcp.tools import TOOLS
@@ -17,6 +18,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.settings import personal_store
 from aidememo_store.store import Store
 from aidememo_tui.cli.commands import hook
+from tests.maps import shop_at
 from tests.support import AIDEMEMO, add
 
 SKILL = PLUGIN / "skills" / "aidememo"
@@ -49,17 +51,31 @@ def test_aidememos_block_leaves_opencodes_rules(cli, home):
     assert rules.read_text() == "Mine\nToo\n"
 
 
-def test_the_skill_names_real_tools_arguments_and_commands(cli, monkeypatch):
-    guide, reference = ((SKILL / name).read_text() for name in FILES)
-    assert set(re.findall(r"aidememo_\w+", guide + reference)) <= set(TOOLS)
+def test_the_skill_names_real_tools_arguments_and_commands(cli, repository, monkeypatch):
+    guide, reference, lifecycle = ((SKILL / name).read_text() for name in FILES)
+    assert set(re.findall(r"aidememo_\w+", guide + reference + lifecycle)) <= set(TOOLS)
     rows = re.findall(r"^\| `(aidememo_\w+)` \| (.+) \|$", reference, re.MULTILINE)
-    assert len(rows) == 14
+    assert len(rows) == 15
     for name, arguments in rows:
         assert set(re.findall(r"\w+", arguments)) <= set(TOOLS[name].parameters)
     monkeypatch.setenv("AIDEMEMO_ACTOR_ID", "pi")
     for line in re.findall(r'^(?:eval "\$\()?aidememo (.+?)(?:\)")?$', reference, re.MULTILINE):
-        if session := re.search(r"export AIDEMEMO_SESSION_ID='(.+)'", cli(*shlex.split(line))):
+        words, _, file = line.partition(" > ")
+        output = cli(*shlex.split(words))
+        if file:
+            Path(file).write_text(output)
+        if session := re.search(r"export AIDEMEMO_SESSION_ID='(.+)'", output):
             monkeypatch.setenv("AIDEMEMO_SESSION_ID", session[1])
+
+
+def test_the_skill_links_all_of_its_files_and_its_example_entry_saves(cli, tmp_path, monkeypatch):
+    guide, _, lifecycle = ((SKILL / name).read_text() for name in FILES)
+    linked = re.findall(r"\]\((.+?)\)", guide)
+    assert {"SKILL.md", *linked} == {path.name for path in SKILL.iterdir()} == set(FILES)
+    monkeypatch.chdir(shop_at(tmp_path / "shop"))
+    (example := tmp_path / "entry.md").write_text(lifecycle.split("```")[1].partition("\n")[2])
+    cli("behavior", "save", "cart/total", "--file", example)
+    assert cli.json("behavior", "show")["entries"][0]["flags"] == ["unverified"]
 
 
 def test_the_plugin_has_the_programs_version():
@@ -80,6 +96,45 @@ def test_the_hook_goes_in_once_beside_others_and_runs(cli, home, file):
     assert program == AIDEMEMO and "Deploys are on Tuesdays" in cli(*words, "--timeout", 60)
     cli("hook", "uninstall", "--target", target)
     assert json.loads(path.read_text()) == theirs
+
+
+def test_the_guard_goes_in_once_and_comes_out_alone(cli, home):
+    theirs = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint hook"}]}
+    (path := home / ".claude" / "settings.json").parent.mkdir()
+    path.write_text(json.dumps({"hooks": {"PreToolUse": [theirs]}}))
+    cli("hook", "install")
+    before = json.loads(path.read_text())
+    assert "would be in" in cli("hook", "install", "--guard", "--print")
+    assert [cli.json("hook", "install", "--guard")["changed"] for _ in "12"] == [True, False]
+    hooks = json.loads(path.read_text())["hooks"]
+    kept, ours = hooks["PreToolUse"]
+    assert kept == theirs and hooks["PostToolUse"] == [ours]
+    assert ours["matcher"] == "Edit|Write|MultiEdit|NotebookEdit|Bash"
+    assert shlex.split(ours["hooks"][0]["command"]) == [AIDEMEMO, "hook"]
+    cli("hook", "uninstall")
+    assert {*hooks} - {*json.loads(path.read_text())["hooks"]} == {"SessionStart"}
+    cli("hook", "install")
+    assert [cli.json("hook", "uninstall", "--guard")["changed"] for _ in "12"] == [True, False]
+    assert json.loads(path.read_text()) == before
+    assert "for Claude Code" in cli.error("hook", "install", "--guard", "--target", "codex")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [(AIDEMEMO, "/gone/aidememo", "missing_command"), ('"PostToolUse"', '"Stop"', BROKEN)],
+    ids=["moved", "partial"],
+)
+def test_doctor_mends_a_broken_guard(cli, home, old, new, code):
+    def faults():
+        return [one for one in cli.json("doctor")["findings"] if one["kind"] == "hook"]
+
+    cli("hook", "install", "--guard")
+    path = home / ".claude" / "settings.json"
+    path.write_text(path.read_text().replace(old, new))
+    [fault] = faults()
+    assert fault["code"] == code
+    cli(*shlex.split(fault["command"])[1:])
+    assert faults() == [] and "SessionStart" not in path.read_text()
 
 
 def told(cli, timeout=60):

@@ -52,6 +52,7 @@ class Checkup:
     store_matches: bool | None = None
     skill_installed: bool = False
     hook_installed: bool = False
+    guard_installed: bool = False
     findings: list[Finding] = field(default_factory=list)
 
     @property
@@ -160,11 +161,23 @@ class Checkup:
             self._find("skill", "not_installed", "it has no skill", command, False)
 
     def _check_hook(self) -> None:
-        programs = hooks.installed_programs(self.client) if self.client.hooks_file else []
-        self.hook_installed = bool(programs) or self._has_plugin()
+        if self.client.hooks_file:
+            has_own = self._check_events(hooks.SESSION_START, "hook install")
+            self.hook_installed = has_own or self._has_plugin()
+        if self.client.name == "claude":
+            self.guard_installed = self._check_events(hooks.GUARD, "hook install --guard")
+
+    def _check_events(self, kind: hooks.Kind, repair: str) -> bool:
+        """Whether any of it is installed."""
+        by_event = hooks.installed_programs(self.client, kind)
+        programs = sorted({program for found in by_event.values() for program in found})
         for program in programs:
             if missing := probing.probe_command(Entry(program), run=False):
-                self._find("hook", "missing_command", missing, self._command("hook install"))
+                self._find("hook", "missing_command", missing, self._command(repair))
+        if programs and (lacking := [event for event, found in by_event.items() if not found]):
+            reason = f"its {kind.name} is missing from {' and '.join(lacking)}"
+            self._find("hook", BROKEN, reason, self._command(repair))
+        return bool(programs)
 
     def _has_plugin(self) -> bool:
         if self.client.name != "claude":

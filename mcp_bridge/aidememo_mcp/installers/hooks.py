@@ -1,9 +1,10 @@
-"""Adds the session-start hook to Claude Code or Codex, which share one format for hooks."""
+"""Adds our hooks to Claude Code or Codex, which share one format for hooks."""
 
 import shlex
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
+from aidememo_mcp.guarding import AFTER, AFTER_FAILURE, BEFORE, EDITORS, SHELL
 from aidememo_mcp.installers.clients import Client
 from aidememo_mcp.installers.documents import Document
 from aidememo_mcp.installers.entries import Entry, own_command
@@ -11,34 +12,43 @@ from aidememo_mcp.installers.formats import JSON
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput
 
-EVENT = "SessionStart"
-_KEYS = ("hooks", EVENT)
 _TIMEOUT_SECONDS = 5
+_TOOLS = "|".join([*EDITORS, SHELL])
 
 
-def hook_for(client: Client) -> Json:
-    command = shlex.join([str(own_command()), "hook", "session-start", "--target", client.name])
+class Kind(NamedTuple):
+    name: str
+    events: dict[str, str | None]
+    """Each with the tools that it is for."""
+
+
+SESSION_START = Kind("hook", {"SessionStart": None})
+# A command that fails may have changed files first.
+GUARD = Kind("guard", {BEFORE: _TOOLS, AFTER: _TOOLS, AFTER_FAILURE: SHELL})
+
+
+def hook_for(client: Client, kind: Kind) -> Json:
+    if kind is GUARD and client.name != "claude":
+        raise InvalidInput(f"there is no guard for {client.name}; it is for Claude Code")
+    words = [] if kind is GUARD else ["session-start", "--target", client.name]
+    command = shlex.join([str(own_command()), "hook", *words])
     return {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
 
 
-def installed_programs(client: Client) -> list[str]:
-    groups = _groups(_open(client))
-    return [ours for group in groups for hook in _hooks(group) if (ours := _our_program(hook))]
+def installed_programs(client: Client, kind: Kind) -> dict[str, list[str]]:
+    """By event."""
+    document = _open(client)
+    return {event: _programs(_groups(document, event), kind) for event in kind.events}
 
 
-def plan(client: Client, wanted: bool) -> Document:
-    """The agent's file with our hook in it once, or not at all. Nothing is saved yet."""
-    document, hook = _open(client), hook_for(client)
-    if installed_programs(client) == ([str(own_command())] if wanted else []):
-        return document
-    groups = []
-    for group in _groups(document):
-        others = [one for one in _hooks(group) if not _our_program(one)]
-        if others == _hooks(group):
-            groups.append(group)
-        elif others:
-            groups.append(group | {"hooks": others})
-    document.put(_KEYS, [*groups, {"hooks": [hook]}] if wanted else groups or None)
+def plan(client: Client, kind: Kind, wanted: bool) -> Document:
+    """The agent's file with this hook in it once, or not at all. Nothing is saved yet."""
+    document, hook = _open(client), hook_for(client, kind)
+    for event, tools in kind.events.items():
+        groups = _groups(document, event)
+        if _programs(groups, kind) != ([str(own_command())] if wanted else []):
+            ours = ({"matcher": tools} if tools else {}) | {"hooks": [hook]}
+            document.put(("hooks", event), _without(groups, kind) + [ours] * wanted or None)
     return document
 
 
@@ -48,11 +58,26 @@ def _open(client: Client) -> Document:
     return Document(client.folder / client.hooks_file, JSON)
 
 
-def _groups(document: Document) -> list[Any]:
-    groups = document.get(_KEYS) or []
+def _groups(document: Document, event: str) -> list[Any]:
+    groups = document.get(("hooks", event)) or []
     if not isinstance(groups, list):
-        raise InvalidInput(f"{'.'.join(_KEYS)} of {document.path} must be a list; repair it")
+        raise InvalidInput(f"hooks.{event} of {document.path} must be a list; repair it")
     return groups
+
+
+def _programs(groups: list[Any], kind: Kind) -> list[str]:
+    return [ours for group in groups for one in _hooks(group) if (ours := _our_program(one, kind))]
+
+
+def _without(groups: list[Any], kind: Kind) -> list[Any]:
+    kept = []
+    for group in groups:
+        others = [one for one in _hooks(group) if not _our_program(one, kind)]
+        if others == _hooks(group):
+            kept.append(group)
+        elif others:
+            kept.append(group | {"hooks": others})
+    return kept
 
 
 def _hooks(group: Any) -> list[Any]:
@@ -62,9 +87,10 @@ def _hooks(group: Any) -> list[Any]:
     return []
 
 
-def _our_program(hook: Any) -> str | None:
+def _our_program(hook: Any, kind: Kind) -> str | None:
     with suppress(ValueError, TypeError, KeyError):
         program, *args = shlex.split(str(hook["command"]))
-        if Entry(program).is_ours and "session-start" in args:
+        is_of_kind = ("session-start" in args) == (kind is SESSION_START)
+        if Entry(program).is_ours and "hook" in args and is_of_kind:
             return program
     return None

@@ -10,7 +10,7 @@ from aidememo_mcp.installers.documents import TextFile
 from aidememo_store.errors import Conflict
 
 PLUGIN = Path(__file__).parents[1] / "plugin"
-FILES = ("SKILL.md", "REFERENCE.md")
+FILES = ("SKILL.md", "REFERENCE.md", "BEHAVIOR.md")
 _OLD_BLOCK = re.compile(
     r"<!-- BEGIN aidememo-skill -->.*?<!-- END aidememo-skill -->\n?", re.DOTALL
 )
