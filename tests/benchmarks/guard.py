@@ -23,7 +23,7 @@ from tests.history import git
 from tests.maps import Mapper
 from tests.support import AIDEMEMO
 
-RUNS = 11
+RUNS = 15
 MAPPED = "area0/part1/file0.py"
 
 

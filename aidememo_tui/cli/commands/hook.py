@@ -4,8 +4,8 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import chdir
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -14,7 +14,7 @@ from cyclopts import App, Parameter
 
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from aidememo_store.location import without_passwords
+from aidememo_store.location import Location, without_passwords
 from aidememo_store.settings import Settings
 from aidememo_store.text import one_line
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
@@ -23,7 +23,6 @@ from aidememo_tui.cli.output import notify, print_json, say
 
 if TYPE_CHECKING:
     from aidememo_store.behavior.values import Touched
-    from aidememo_store.store import Store
 
 T = TypeVar("T")
 
@@ -51,12 +50,11 @@ def run_guard(*, timeout: Timeout = 3, options: Options = DEFAULTS) -> None:
         event, settings = ToolEvent.read(sys.stdin.buffer.read()), Settings.load()
 
         def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
-            with _agents_memory("claude", options, settings) as memory:
-                if memory is None:
-                    return None
-                from aidememo_store.guard.reading import touched_in
+            if (memory := _agents_memory("claude", options, settings)) is None:
+                return None
+            from aidememo_store.guard.reading import touched_in
 
-                return touched_in(*memory, top, paths)
+            return touched_in(*memory, settings, top, paths)
 
         guard = Guard(event.session_id, settings, read_map)
         # The agent's server was started there, wherever its shell has gone since.
@@ -114,19 +112,21 @@ def session_start(
 
 
 def _briefing(target: str, options: Options) -> str:
-    with _agents_memory(target, options, Settings.load()) as memory:
-        if memory is None:
-            return ""
-        from aidememo_mcp.briefing import briefing
+    settings = Settings.load()
+    if (memory := _agents_memory(target, options, settings)) is None:
+        return ""
 
-        store, caller = memory
+    from aidememo_mcp.briefing import briefing
+    from aidememo_store.store import Store
+
+    path, caller = memory
+    with Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS) as store:
         return briefing(store, store.at_home(caller, Path.cwd()))
 
 
-@contextmanager
 def _agents_memory(
     target: str, options: Options, settings: Settings
-) -> Iterator[tuple["Store", Caller] | None]:
+) -> tuple[Location, Caller] | None:
     """The store, source and actor of the agent's own entry, so the two cannot disagree."""
     from aidememo_mcp.installers.clients import clients_named, effective, project_around
     from aidememo_mcp.installers.entries import Entry
@@ -137,15 +137,10 @@ def _agents_memory(
     named = options.store or options.project
     path = options.store_path(settings) if named else entry.store(settings)
     if isinstance(path, Path) and not (path.is_file() and path.stat().st_size):
-        yield None
-        return
-
-    from aidememo_store.store import Store
-
+        return None
     caller = options.caller().naming(entry.source_id, entry.actor_id)
-    caller = caller.naming(options.source_id, options.actor_id or caller.actor_id or client.name)
-    with Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS) as store:
-        yield store, caller
+    actor_id = options.actor_id or caller.actor_id or client.name
+    return path, caller.naming(options.source_id, actor_id)
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:

@@ -21,7 +21,8 @@ EVERYWHERE = Settings({"guard": {"temp_repositories": True}})
 class Agent:
     def __init__(self, shop, session="one", settings=EVERYWHERE, top=None):
         self.top = top or shop.top
-        self.guard = Guard(session, settings, partial(touched_in, shop.store, shop.caller))
+        read_map = partial(touched_in, shop.store.location, shop.caller, settings)
+        self.guard = Guard(session, settings, read_map)
 
     def denial(self, path):
         return self.guard.before_edit("edit", self.top / path)
