@@ -7,6 +7,7 @@ A folder is kept, and used again. Each round is a new session, so nothing is rem
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,11 @@ def fill(top):
         mapper.edit("includes", "excludes", "area0/entry1")
 
 
+def cpu_milliseconds():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (used.ru_utime + used.ru_stime) * 1000
+
+
 def measure(top):
     times = defaultdict(list)
 
@@ -46,7 +52,8 @@ def measure(top):
         assert says in done.stdout if says else not (done.stdout or done.stderr), done
 
     def timed(title, *words, **named):
-        times[title].append(milliseconds(lambda: run(*words, **named)))
+        start, taken = cpu_milliseconds(), milliseconds(lambda: run(*words, **named))
+        times[title].append((taken, cpu_milliseconds() - start))
 
     def hook(title, name, session, path=None, says=""):
         event = {"hook_event_name": f"{name}ToolUse", "session_id": session, "tool_use_id": "1"}
@@ -68,9 +75,9 @@ def measure(top):
         (top / MAPPED).write_text(f"def work(): return {number}\n")
         hook("After one that changed a file", "Post", commands, says="area0/entry1")
     git(top, "restore", MAPPED)
-    heading("Median milliseconds", "Call", "Time", "Against `fact add`")
+    heading("Median milliseconds", "Call", "Time", "CPU")
     for title, taken in times.items():
-        row(title, figure(median(taken)), f"{median(taken) / median(times['`fact add`']):.2f}")
+        row(title, *(figure(median(column)) for column in zip(*taken, strict=True)))
 
 
 if __name__ == "__main__":
