@@ -58,7 +58,7 @@ COMMANDS = {
         "init": "Give a repository its own store, and connect an agent to it.",
         "mcp-install": "Connect an agent to the memory.",
         "skill": "Teach an agent when to use the memory.",
-        "hook": "Give an agent its context when a session starts.",
+        "hook": "Give an agent its context at the start, and guard its edits.",
         "doctor": "Check the store and the agents' set-up, and print the fixes.",
         "project": "Name stores, and choose the default one.",
         "config": "Read and change settings.",

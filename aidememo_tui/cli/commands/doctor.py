@@ -171,6 +171,7 @@ def _agent(agent: "Checkup") -> Json:
         "skill_path": str(destination(agent.client)),
         "skill_installed": agent.skill_installed,
         "hook_installed": agent.hook_installed,
+        "guard_installed": agent.guard_installed,
         "mcp_detail": agent.detail,
         "mcp_registered": agent.registered,
         "mcp_works": agent.works,

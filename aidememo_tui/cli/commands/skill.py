@@ -25,7 +25,7 @@ def install(
     list_targets: ListTargets = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Copy SKILL.md and REFERENCE.md to where an agent looks for skills."""
+    """Copy the skill's files to where an agent looks for skills."""
     from aidememo_mcp.installers import skills
     from aidememo_mcp.installers.clients import CLIENTS, clients_named
 

@@ -6,7 +6,7 @@ from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, s
 from aidememo_tui.cli.views.digests import contents
 
 _AGENTS = (
-    *(Column(heading) for heading in ("Agent", "Server", "Skill", "Hook")),
+    *(Column(heading) for heading in ("Agent", "Server", "Skill", "Hook", "Guard")),
     Column("Configuration", "muted", wraps=True),
 )
 
@@ -45,5 +45,5 @@ def print_checkup(report: Json, fix: bool) -> None:
 
 def _row(agent: Json) -> list[str]:
     server = "ok" if agent["mcp_works"] else "faulty" if agent["mcp_registered"] else "-"
-    extras = (part if agent[f"{part}_installed"] else "-" for part in ("skill", "hook"))
+    extras = (part if agent[f"{part}_installed"] else "-" for part in ("skill", "hook", "guard"))
     return [agent["target"], server, *extras, agent["mcp_detail"]]

@@ -1,4 +1,7 @@
-"""The formats of agents' configuration files: how each is read, and how one value is changed."""
+"""The formats of agents' configuration files: how each is read, and how one value is changed.
+
+The TOML and YAML editors load on use, because the edit guard reads JSON on every edit.
+"""
 
 import io
 import json
@@ -11,12 +14,6 @@ from functools import reduce
 from typing import Any, NamedTuple, cast
 
 import json5
-import tomlkit
-from ruamel.yaml import YAML as Yaml
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-from ruamel.yaml.util import load_yaml_guess_indent
-from tomlkit.items import InlineTable, Table
 
 from aidememo_mcp.installers import jsonc
 
@@ -68,6 +65,9 @@ def _with_comments(old: str, new: str) -> str:
 
 
 def _put_toml(text: str, keys: Sequence[str], value: Any) -> str:
+    import tomlkit
+    from tomlkit.items import InlineTable
+
     document = tomlkit.parse(text)
     *table, name = keys
     parent = reduce(lambda outer, key: outer.get(key, {}), table, cast(Any, document))
@@ -81,10 +81,15 @@ def _put_toml(text: str, keys: Sequence[str], value: Any) -> str:
 
 
 def _has_heading(item: object) -> bool:
+    from tomlkit.items import Table
+
     return isinstance(item, Table) and not item.is_super_table()
 
 
 def _load_yaml(text: str) -> Any:
+    from ruamel.yaml import YAML as Yaml
+    from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
     reader = Yaml(typ="safe", pure=True)
     try:
         return reader.load(text) or {}
@@ -94,6 +99,9 @@ def _load_yaml(text: str) -> Any:
 
 
 def _put_yaml(text: str, keys: Sequence[str], value: Any) -> str:
+    from ruamel.yaml import YAML as Yaml
+    from ruamel.yaml.util import load_yaml_guess_indent
+
     editor = Yaml()
     editor.preserve_quotes, editor.width = True, 10_000
     _, indent, offset = load_yaml_guess_indent(text)
@@ -108,6 +116,8 @@ def _put_yaml(text: str, keys: Sequence[str], value: Any) -> str:
 
 def _quoted(value: Any) -> Any:
     """Hermes reads YAML 1.1, in which a bare `on` or `12:30` is no string."""
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
     if isinstance(value, dict):
         return {key: _quoted(inner) for key, inner in value.items()}
     if isinstance(value, list):

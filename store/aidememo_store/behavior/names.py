@@ -13,6 +13,7 @@ ENTRY_ID = re.compile(rf"{SLUG}/{SLUG}(?<!\.base)(?<!\.merge)")
 COMMIT = re.compile(r"[0-9a-f]{7,64}")
 # As `git check-ref-format` has it.
 BRANCH = re.compile(r"(?!.*(?:\.\.|@\{|//))(?![/.])[^\x00-\x20\x7f~^:?*\[\\]+(?<![/.])")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def entry_id(text: str) -> str:
@@ -58,7 +59,7 @@ def anchor(text: str) -> Anchor:
         "must name a file or a directory below the top": not parts,
         "is a directory, which has no symbol": separator and is_directory,
         "has no symbol after '::'": separator and not symbol,
-        "holds a control character": any(unicodedata.category(c) == "Cc" for c in text),
+        "holds a control character": _CONTROL.search(text),
     }
     if cause := next((cause for cause, applies in refusals.items() if applies), None):
         raise InvalidInput(f"anchor {quoted(text)} {cause}")

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from aidememo_store import limits
 from aidememo_store.behavior import (
-    exporting,
-    importing,
     names,
     ownership,
     promoting,
@@ -233,12 +231,16 @@ class Behavior:
         self, caller: Caller, where: Where, destination: Path, *, force: bool = False
     ) -> ExportedMap:
         """Into `destination/REPO/`. Without `force`, it replaces only what an export wrote."""
+        from aidememo_store.behavior import exporting
+
         return exporting.export(Site(self._db, caller, where), destination, force)
 
     def take_in(
         self, caller: Caller, where: Where, arriving: Sequence[Revision], *, dry_run: bool = False
     ) -> Imported:
         """For the importer, which has checked and redacted them."""
+        from aidememo_store.behavior import importing
+
         site = Site(self._db, caller, where, keep=not dry_run)
         return importing.take_in(self._db, caller, site.repo, arriving, dry_run)
 
