@@ -33,9 +33,14 @@ def run(words: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
     try:
         # Imported here so that Ctrl-C during start-up is quiet too.
-        from aidememo_tui.cli.parsing import parse
+        if list(words) == ["hook"]:
+            from aidememo_tui.cli.hooking import guard_the_edit
 
-        parse(words)()
+            guard_the_edit()
+        else:
+            from aidememo_tui.cli.parsing import parse
+
+            parse(words)()
         print(end="", flush=True)
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -1,30 +1,23 @@
 """`aidememo hook`."""
 
 import json
-import os
-import sys
-import threading
-from collections.abc import Callable, Sequence
-from contextlib import chdir
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.location import Location, without_passwords
 from aidememo_store.settings import Settings
-from aidememo_store.text import one_line
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
+from aidememo_tui.cli.hooking import (
+    PATIENCE_SECONDS,
+    Named,
+    agents_memory,
+    complain,
+    guard_the_edit,
+    within,
+)
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
-
-if TYPE_CHECKING:
-    from aidememo_store.behavior.values import Touched
-
-T = TypeVar("T")
 
 app = App(name="hook", help_epilogue=examples("hook install --guard", "hook < event.json"))
 
@@ -36,35 +29,9 @@ _LOCK_WAIT_MS = 200
 
 
 @app.default
-def run_guard(*, timeout: Timeout = 3, options: Options = DEFAULTS) -> None:
+def run_guard(*, timeout: Timeout = PATIENCE_SECONDS, options: Options = DEFAULTS) -> None:
     """The edit guard. It reads a hook's JSON, and exits 0 whatever goes wrong."""
-    if sys.stdin is None or sys.stdin.isatty():
-        raise InvalidInput(
-            "'hook' needs a command: install, uninstall, session-start. "
-            "Without one it is the edit guard, and reads Claude Code's JSON"
-        )
-    try:
-        from aidememo_mcp.guarding import ToolEvent, answer
-        from aidememo_store.guard.rules import Guard
-
-        event, settings = ToolEvent.read(sys.stdin.buffer.read()), Settings.load()
-
-        def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
-            if (memory := _agents_memory("claude", options, settings)) is None:
-                return None
-            from aidememo_store.guard.reading import touched_in
-
-            return touched_in(*memory, settings, top, paths)
-
-        guard = Guard(event.session_id, settings, read_map)
-        # The agent's server was started there, wherever its shell has gone since.
-        with chdir(os.environ.get("CLAUDE_PROJECT_DIR") or event.directory):
-            output = _within(timeout, lambda: answer(guard, event))
-    except Exception as error:
-        _complain("AideMemo's guard stood aside", error)
-        return
-    if output:
-        print_json(output)
+    guard_the_edit(timeout, _named(options))
 
 
 @app.command(help_epilogue=examples("hook install --target codex", "hook install --guard"))
@@ -97,14 +64,14 @@ def uninstall(
 def session_start(
     *,
     target: Target = "claude",
-    timeout: Timeout = 3,
+    timeout: Timeout = PATIENCE_SECONDS,
     options: Options = DEFAULTS,
 ) -> None:
     """Print what the agent is told. Whatever goes wrong with the store, it exits 0."""
     try:
-        told = _within(timeout, lambda: _briefing(target, options))
+        told = within(timeout, lambda: _briefing(target, options))
     except Exception as error:
-        _complain("AideMemo gives no context", error)
+        complain("AideMemo gives no context", error)
         return
     if told:
         output = {"hookEventName": "SessionStart", "additionalContext": told}
@@ -113,7 +80,7 @@ def session_start(
 
 def _briefing(target: str, options: Options) -> str:
     settings = Settings.load()
-    if (memory := _agents_memory(target, options, settings)) is None:
+    if (memory := agents_memory(target, _named(options), settings)) is None:
         return ""
 
     from aidememo_mcp.briefing import briefing
@@ -124,47 +91,8 @@ def _briefing(target: str, options: Options) -> str:
         return briefing(store, store.at_home(caller, Path.cwd()))
 
 
-def _agents_memory(
-    target: str, options: Options, settings: Settings
-) -> tuple[Location, Caller] | None:
-    """The store, source and actor of the agent's own entry, so the two cannot disagree."""
-    from aidememo_mcp.installers.clients import clients_named, effective, project_around
-    from aidememo_mcp.installers.entries import Entry
-
-    [client] = clients_named(target)
-    found = effective(client, project_around(Path.cwd()))
-    entry = Entry.read(found and found[1])
-    named = options.store or options.project
-    path = options.store_path(settings) if named else entry.store(settings)
-    if isinstance(path, Path) and not (path.is_file() and path.stat().st_size):
-        return None
-    caller = options.caller().naming(entry.source_id, entry.actor_id)
-    actor_id = options.actor_id or caller.actor_id or client.name
-    return path, caller.naming(options.source_id, actor_id)
-
-
-def _within(seconds: float, work: Callable[[], T]) -> T:
-    """An executor would keep the process alive until the work ends."""
-    outcome: SimpleQueue[T | Exception] = SimpleQueue()
-
-    def run() -> None:
-        try:
-            outcome.put(work())
-        except Exception as error:
-            outcome.put(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        result = outcome.get(timeout=max(seconds, 0))
-    except Empty:
-        raise TimeoutError(f"it took over {seconds:g} seconds") from None
-    if isinstance(result, Exception):
-        raise result
-    return result
-
-
-def _complain(consequence: str, error: Exception) -> None:
-    print(f"{consequence}: {one_line(without_passwords(str(error)), 300)}", file=sys.stderr)
+def _named(options: Options) -> Named:
+    return Named(options.store, options.project, options.source_id, options.actor_id)
 
 
 def _set(

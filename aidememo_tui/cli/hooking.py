@@ -1,0 +1,106 @@
+"""Runs as an agent's hook. The guard runs on every edit, so this needs no command-line parser."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import chdir
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.location import Location, without_passwords
+from aidememo_store.settings import Settings, ambient_caller
+from aidememo_store.text import one_line
+from aidememo_tui.cli.output import print_json
+
+if TYPE_CHECKING:
+    from aidememo_store.behavior.values import Touched
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 3
+
+
+class Named(NamedTuple):
+    """What the command line says, which wins over the agent's entry."""
+
+    store: str | None = None
+    project: str | None = None
+    source_id: str | None = None
+    actor_id: str | None = None
+
+
+_NOTHING = Named()
+
+
+def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -> None:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InvalidInput(
+            "'hook' needs a command: install, uninstall, session-start. "
+            "Without one it is the edit guard, and reads Claude Code's JSON"
+        )
+    try:
+        from aidememo_mcp.guarding import ToolEvent, answer
+        from aidememo_store.guard.rules import Guard
+
+        event, settings = ToolEvent.read(sys.stdin.buffer.read()), Settings.load()
+
+        def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
+            if (memory := agents_memory("claude", named, settings)) is None:
+                return None
+            from aidememo_store.guard.reading import touched_in
+
+            return touched_in(*memory, settings, top, paths)
+
+        guard = Guard(event.session_id, settings, read_map)
+        # The agent's server was started there, wherever its shell has gone since.
+        with chdir(os.environ.get("CLAUDE_PROJECT_DIR") or event.directory):
+            output = within(timeout, lambda: answer(guard, event))
+    except Exception as error:
+        complain("AideMemo's guard stood aside", error)
+        return
+    if output:
+        print_json(output)
+
+
+def agents_memory(target: str, named: Named, settings: Settings) -> tuple[Location, Caller] | None:
+    """The store, source and actor of the agent's own entry, so the two cannot disagree."""
+    from aidememo_mcp.installers.clients import clients_named, effective, project_around
+    from aidememo_mcp.installers.entries import Entry
+
+    [client] = clients_named(target)
+    found = effective(client, project_around(Path.cwd()))
+    entry = Entry.read(found and found[1])
+    is_named = named.store or named.project
+    path = settings.locate_store(named.store, named.project) if is_named else entry.store(settings)
+    if isinstance(path, Path) and not (path.is_file() and path.stat().st_size):
+        return None
+    caller = ambient_caller(entry.source_id, entry.actor_id)
+    return path, caller.naming(named.source_id, named.actor_id or caller.actor_id or client.name)
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """An executor would keep the process alive until the work ends."""
+    outcome: SimpleQueue[T | Exception] = SimpleQueue()
+
+    def run() -> None:
+        try:
+            outcome.put(work())
+        except Exception as error:
+            outcome.put(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        result = outcome.get(timeout=max(seconds, 0))
+    except Empty:
+        raise TimeoutError(f"it took over {seconds:g} seconds") from None
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def complain(consequence: str, error: Exception) -> None:
+    print(f"{consequence}: {one_line(without_passwords(str(error)), 300)}", file=sys.stderr)
