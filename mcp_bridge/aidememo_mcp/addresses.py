@@ -5,7 +5,6 @@ import ipaddress
 import json
 import socket
 from dataclasses import dataclass, field
-from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlencode
 
 from aidememo_mcp.tokens import clean_token
@@ -82,6 +81,8 @@ def listen(
 
 def _holder(host: str, port: int) -> str:
     """Who has the port, by the name that it gives. No token is sent."""
+    from http.client import HTTPConnection, HTTPException
+
     connection = HTTPConnection(host if is_loopback(host) else LOOPBACK, port, timeout=0.5)
     try:
         connection.request("HEAD", "/")

@@ -1,18 +1,30 @@
 """The one predicate that decides what a caller can see."""
 
-from sqlalchemy import ClauseElement, ColumnElement, FromClause, and_, false, literal, select, true
+from sqlalchemy import (
+    ClauseElement,
+    ColumnElement,
+    FromClause,
+    and_,
+    column,
+    false,
+    literal,
+    select,
+    true,
+)
+from sqlalchemy import table as table_named
 
 from aidememo_store.caller import GLOBAL, View
 from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.tables import confidants, facts
 from aidememo_store.scopes.tables import without_global
-from aidememo_store.search.tables import words
 from aidememo_store.text import in_lines
 
-_MERGE_GLOBAL = facts, words, changes
+# By name, since the edit guard reads through here and should not wait for the facts' models.
+_MERGE_GLOBAL = "am_facts", "am_words", "am_changes"
+_facts = table_named("am_facts", column("num"), column("source_id"), column("readers"))
+_confidants = table_named("am_confidants", column("actor_id"))
 
 
 def visible(table: FromClause, view: View, *, by_key: bool = False) -> ColumnElement[bool]:
@@ -25,7 +37,7 @@ def visible(table: FromClause, view: View, *, by_key: bool = False) -> ColumnEle
 
 
 def _in_reach(table: FromClause, view: View, by_key: bool) -> ColumnElement[bool]:
-    merges = table in _MERGE_GLOBAL
+    merges = table.description in _MERGE_GLOBAL
     if view.source_id is None:
         return table.c.source_id != GLOBAL if merges and not view.with_global else true()
     source_id = table.c.source_id.concat("") if by_key else table.c.source_id
@@ -44,7 +56,7 @@ def _readable(table: FromClause, view: View) -> ColumnElement[bool]:
     if view.actors is None:
         return true()
     if table is changes:
-        changed = facts.alias()
+        changed = _facts.alias()
         hidden = changed.c.num == changes.c.num, ~_readable(changed, view)
         return ~select(changed.c.num).where(*hidden).exists()
     if "readers" not in table.c:
@@ -55,10 +67,10 @@ def _readable(table: FromClause, view: View) -> ColumnElement[bool]:
 
 @prepared
 def _differences(view: View) -> ClauseElement:
-    confided = select(confidants.c.actor_id).where(
-        *(confidants.c.actor_id == actor for actor in (view.actors or ())[:1])
+    confided = select(_confidants.c.actor_id).where(
+        *(_confidants.c.actor_id == actor for actor in (view.actors or ())[:1])
     )
-    published = select(facts.c.num).where(facts.c.source_id == _global_for(view.source_id or ""))
+    published = select(_facts.c.num).where(_facts.c.source_id == _global_for(view.source_id or ""))
     return select(false() if view.actors == () else confided.exists(), published.exists())
 
 
