@@ -2,9 +2,11 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
@@ -71,6 +73,8 @@ class Workbench(App[StoreError]):
         self.setup = setup
         self.seat: Seat | None = None
         self.bridge: HttpBridge | None = None
+        self.find_directory: Callable[[], Path] = Path.cwd
+        """Where to look for a repository. Called in a thread, since the demo first makes one."""
         self.home = Home()
         self.status = Status(actor_id=setup.actor_id)
         self.undo_stack = UndoStack()

@@ -37,6 +37,7 @@ _UNAVAILABLE = {
     "app.review": f"A replica has no history to review. {_ON_THE_SERVER}",
     "app.activity": f"A token is not told what agents ask. {_ON_THE_SERVER}",
     "app.digests": f"A replica has no digests. {_ON_THE_SERVER}",
+    "app.behaviors": f"A replica has no behavior maps. {_ON_THE_SERVER}",
     "app.graph": f"All projects share the graph. {_ON_THE_SERVER}",
     "app.bridge": "A replica serves no agents. Connect them with 'mcp-install --remote-profile'.",
     "home.runs": f"A replica holds no runs. {_ON_THE_SERVER}",

@@ -9,6 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input, Label
 
+from aidememo_store.behavior.values import MapSummary
 from aidememo_store.errors import StoreError
 from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
 from aidememo_tui import look
@@ -74,12 +75,14 @@ class Review(Workspace, FactVotes):
         self._loader, self._detail_loader = Loader(self), Loader(self)
         self._findings_loader = Loader(self)
         self._tabs = Steady(id="lists")
+        self._map_conflicts, self._maps_loader = Steady(id="map-conflicts"), Loader(self)
         self._limit = _PAGE
 
     def body(self) -> ComposeResult:
         with self._frame:
             self._frame.border_title = "Review"
             yield self._tabs
+            yield self._map_conflicts
             yield Horizontal(Label("/"), self._filter, id="query-row")
             yield self.rows
             yield self._detail
@@ -240,6 +243,11 @@ class Review(Workspace, FactVotes):
         self._findings_loader.request(
             lambda s: s.store.review.findings(s.caller, limit), self._found, self._failed
         )
+        self._maps_loader.request(lambda s: s.store.behavior.maps(s.caller), self._point_to_maps)
+
+    def _point_to_maps(self, maps: list[MapSummary]) -> None:
+        self._map_conflicts.update(pointer := review_text.map_conflicts(maps))
+        self._map_conflicts.display = bool(pointer)
 
     def _found(self, findings: Waiting) -> None:
         self._findings = findings

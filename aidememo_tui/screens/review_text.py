@@ -2,9 +2,11 @@
 
 from textual.content import Content
 
+from aidememo_store.behavior.values import MapSummary
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
+from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.panes.handoff_evidence import load_evidence, warning
 from aidememo_tui.screens import review_pairs
@@ -66,6 +68,16 @@ def tabs(waiting: Waiting, current: Queue, width: int) -> Content:
         for heading, row in zip(groups, rows, strict=True)
     ]
     return look.stack(headed if max(map(len, headed)) <= width else rows)
+
+
+def map_conflicts(maps: list[MapSummary]) -> Content:
+    if not (waiting := [one for one in maps if one.conflicts]):
+        return Content()
+    count = plural(sum(one.conflicts for one in waiting), "behavior map conflict")
+    repos = ", ".join(one.repo for one in waiting)
+    where = look.keyed(" to resolve under <9> Behaviors, in $repos", repos=repos)
+    pointer = Content.styled(f" ≠ {count}", "$text-warning") + where
+    return pointer.stylize_before("@click=app.go('behaviors')")
 
 
 def holds(item: Item, words: list[str]) -> bool:

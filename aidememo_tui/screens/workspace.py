@@ -27,8 +27,20 @@ PLACES = {
     "graph": "Browse and tidy entities and sources",
     "bridge": "Connect an agent, and see what it would get",
     "digests": "See what was shipped each day, and the patterns in it",
+    "behaviors": "Keep the map of what a repository's users depend on",
 }
 _MOVES = frozenset(("up", "down", "j", "k", "pageup", "pagedown"))
+# For the places that are not current, from the roomiest.
+_TAB_LAYOUTS = " {number} {name} ", " {number} {name}", " {number}{name}", " {number} "
+
+
+def _tab(place: str, number: int, current: str, layout: str) -> Content:
+    if place == current:
+        return look.tabs({place: f"{number} {place.title()}"}, current, "app.go")
+    tab = Content.styled(layout.format(number=number, name=place.title()), look.MUTED)
+    if layout.endswith("{number}{name}"):
+        tab = tab.stylize(look.KEY, 1, 2)
+    return tab.stylize_before(f"@click=app.go('{place}')")
 
 
 class Workspace(Screen[None]):
@@ -41,9 +53,7 @@ class Workspace(Screen[None]):
             for number, (place, about) in enumerate(PLACES.items(), 1)
         ),
         key("app.source", "s", "app.pick_source", "Source", "Look at one project, or at all"),
-        key(
-            "app.undo", "u", "app.undo", "Undo", "Take back your last change to facts", writes=True
-        ),
+        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
         key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
         key("app.agents", "G", "app.show_runs", "Agents", "See the agents that you started"),
         key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
@@ -78,14 +88,16 @@ class Workspace(Screen[None]):
 
     def mark_place(self, current: str) -> None:
         self._marked = current
-        tabs = [
-            look.tabs({place: f"{number} {place.title()}"}, current, "app.go")
+        offered = {
+            place: number
             for number, place in enumerate(PLACES, 1)
             if not workbench(self).setup.refusal(keys.DECLARED[f"app.{place}"])
-        ]
-        if sum(map(len, tabs)) > self.app.size.width:
-            tabs = [tab if current.title() in tab.plain else tab.rstrip() for tab in tabs]
-        self.query_one("#places", Steady).update(Content().join(tabs))
+        }
+        for layout in _TAB_LAYOUTS:
+            tabs = Content().join(_tab(*one, current, layout) for one in offered.items())
+            if len(tabs) <= self.app.size.width:
+                break
+        self.query_one("#places", Steady).update(tabs)
 
     @on(events.Resize)
     def _fit_places(self) -> None:

@@ -100,5 +100,9 @@ SCENES = {
     "publish": Scene("4 right right a", NARROW, "Every agent"),
     "flagged": Scene("4 left left left left", NARROW, "archives it"),
     "contradiction": Scene("4 left left", NARROW, "both are true"),
+    "behaviors": Scene("9 down down down", awaited="its files changed"),
+    "narrow-behaviors": Scene("9", NARROW, "Trigger"),
+    "map-changes": Scene("9 right end", NARROW, "No area claims", colourless=True),
+    "map-conflict": Scene("9 left left", NARROW, "Fork, before both"),
     "help": Scene("question_mark", NARROW),
 }

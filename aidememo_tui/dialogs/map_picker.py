@@ -1,0 +1,44 @@
+"""Chooses a behavior map and one of its layers."""
+
+from collections.abc import Callable
+
+from textual.dom import DOMNode
+
+from aidememo_store.behavior.values import BASE
+from aidememo_store.text import plural
+from aidememo_tui import look
+from aidememo_tui.background import act, workbench
+from aidememo_tui.dialogs.picker import Choice, Picker
+from aidememo_tui.screens.behaviors_loading import Wanted, own_map
+from aidememo_tui.screens.behaviors_rows import counted
+from aidememo_tui.seat import Seat
+
+
+def pick_map(node: DOMNode, chosen: Callable[[Wanted], None]) -> None:
+    app = workbench(node)
+
+    def choices(seat: Seat) -> dict[Wanted, tuple[str, str]]:
+        maps = seat.store.behavior.maps(seat.caller)
+        own = own_map(seat, app.find_directory(), maps)
+        found = {own: ("as checked out here", "")} if own else {}
+        for one in sorted(maps, key=lambda one: Wanted(one.source_id, one.repo) != own):
+            conflicts = f", {plural(one.conflicts, 'conflict')}" * bool(one.conflicts)
+            found[Wanted(one.source_id, one.repo, BASE)] = "base", counted(one.entries) + conflicts
+            found |= {Wanted(one.source_id, one.repo, name): (name, "") for name in one.branches}
+        return found
+
+    def offer(found: dict[Wanted, tuple[str, str]]) -> None:
+        rows = [
+            Choice(
+                str(number),
+                look.line(one.repo, "bold") + "  " + look.line(layer),
+                look.muted(size, one.source_id),
+            )
+            for number, (one, (layer, size)) in enumerate(found.items())
+        ]
+        app.push_screen(
+            Picker("Map and layer", rows),
+            lambda key: chosen(list(found)[int(key)]) if key else None,
+        )
+
+    act(node, choices, offer)

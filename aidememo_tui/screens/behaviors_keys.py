@@ -1,0 +1,62 @@
+"""The Behaviors screen's keys, and what each needs to have selected."""
+
+from textual.binding import Binding, BindingType
+
+from aidememo_store.behavior.values import Clash, Flagged, Overlay, Revision
+from aidememo_tui.keys import key
+from aidememo_tui.screens.behaviors_loading import Map
+from aidememo_tui.screens.behaviors_rows import Item
+
+
+def _writing(action: str, keys: str, name: str, about: str, show: bool = True) -> Binding:
+    call = action if action in ("new", "edit", "editor") else f"change('{action}')"
+    return key(f"behaviors.{action}", keys, call, name, about, show=show, writes=True)
+
+
+KEYS: list[BindingType] = [
+    _writing("keep_base", "a", "Keep base", "End the conflict with the base as it is"),
+    _writing("take_branch", "b", "Take branch", "End it with the branch's version"),
+    _writing("edit", "e", "Edit", "Change the entry, or merge the conflict by hand"),
+    _writing("editor", "E", "Editor", "The same in $VISUAL or $EDITOR", show=False),
+    _writing("verify", "v", "Verify", "Record that it holds for the files as they are"),
+    _writing("remove", "x", "Remove", "Take the entry out of this layer"),
+    _writing("promote", "p", "Promote", "Move the branch's entries into the base"),
+    _writing("drop", "d", "Drop", "Discard the branch's entries"),
+    _writing("restore", "R", "Restore", "Put this version back, or what it took away"),
+    _writing("new", "n", "New", "Write an entry"),
+    key("behaviors.history", "h", "history", "History", "List the entry's versions", show=True),
+    key("behaviors.map", "m", "pick_map", "Map", "Look at another map or layer", show=True),
+    key("behaviors.copy", "y", "copy", "Copy", "Copy the command that verifies it"),
+    key("behaviors.refresh", "r", "read_again", "Refresh", "Read the working tree again now"),
+    key("behaviors.filter", "slash", "filter", "Filter", "By words, a path or a flag"),
+    key("behaviors.next", "right,tab", "turn(1)", "Next list", "Go through the five lists"),
+    Binding("left,shift+tab", "turn(-1)", show=False, system=True),
+]
+_NEEDS: list[tuple[tuple[str, ...], tuple[type, ...], str]] = [
+    (("keep_base", "take_branch"), (Clash,), "Select one on the Conflicts list first."),
+    (("edit", "editor"), (Flagged, Clash), "Select an entry or a conflict first."),
+    (("verify", "remove", "copy"), (Flagged,), "Select an entry first."),
+    (("history",), (Flagged, Clash), "Select an entry first."),
+    (("promote", "drop"), (Overlay,), "Select one on the Branches list first."),
+    (("restore",), (Revision,), "Select a version on the History list first."),
+]
+_IN_A_LAYER = "new", "edit", "editor", "verify", "remove"
+
+
+def obstacle(action: str, found: Map | None, item: Item | None) -> str:
+    for actions, kinds, advice in _NEEDS:
+        if action in actions and not isinstance(item, kinds):
+            return advice
+    if found is None:
+        return "Start the workbench in a git repository first." if action == "new" else ""
+    is_merge = isinstance(item, Clash) and action != "new"
+    if action in _IN_A_LAYER and found.place.detached and not is_merge:
+        return "HEAD is detached. Pick the layer to write to with m."
+    if action == "verify" and isinstance(item, Flagged):
+        if found.place.unchecked:
+            return "Verifying needs the working tree. Start the workbench in it."
+        if {"broken", "invalid"} & set(item.flags):
+            return "Mend it first: e edits it."
+    if action == "restore" and isinstance(item, Revision) and not found.restorable(item):
+        return "This only hides the base's entry. Dropping the branch's overlay shows it again."
+    return ""
