@@ -29,7 +29,7 @@ _MARKS = {
     "gone": ("✗", "$text-warning"),
     "unknown": ("?", look.MUTED),
 }
-_NAME_WIDTH = 20
+_NAME_WIDTH = 22
 _ROOM_FOR_SUMMARY = 60
 
 
