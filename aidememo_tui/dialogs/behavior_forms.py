@@ -89,7 +89,9 @@ class EntryForm(Form):
             said = f"✗ {self.entry_id} exists already. Give this one another id."
         elif isinstance(error, StaleRead):
             self._header = f"{error.header}\n"
-            self._theirs.update(look.passage(error.changes))
+            # There is little room, so the diff goes without its headings and its context.
+            changed = (line for line in error.changes.split("\n")[2:] if line[:1] in "+-")
+            self._theirs.update(look.passage("\n".join(changed)))
             self.add_class("-overtaken")
             said += ", as shown above. Take that in: the next save replaces it."
         # In full, because it lists every problem.

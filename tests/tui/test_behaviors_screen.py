@@ -22,7 +22,7 @@ async def test_verifying_removing_and_a_refused_save(store, tmp_path, monkeypatc
         alice.app.screen.text.text += " Mine."
         shop.edit("includes tax", "includes fees")
         await alice.press("ctrl+s")
-        await alice.sees("after you read it", "includes fees", "Mine.")
+        await alice.sees("after you read it", "+Expect: Its total includes fees")
         await alice.press("ctrl+s")
         assert shop.get("cart/total").entry.expect.endswith("Mine.")
 
