@@ -103,5 +103,9 @@ SCENES = {
     "contradiction": Scene("4 left left", NARROW, "both are true"),
     "digests": Scene("8", awaited="patterns"),
     "narrow-digests": Scene("8", NARROW),
+    "behaviors": Scene("9 down down down", awaited="its files changed"),
+    "narrow-behaviors": Scene("9", NARROW, "Trigger"),
+    "map-changes": Scene("9 right end", NARROW, "No area claims", colourless=True),
+    "map-conflict": Scene("9 left left", NARROW, "Fork, before both"),
     "help": Scene("question_mark", NARROW),
 }
