@@ -57,7 +57,7 @@ class UndoStack:
         def revert(seat: Seat) -> list[str]:
             with self._turn:
                 if not take:
-                    return [f"There is no change to a fact to {verb}."]
+                    return [f"There is no change to {verb}."]
                 label, seqs, take_back = take[-1]
                 try:
                     if take_back:

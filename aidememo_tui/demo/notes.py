@@ -12,7 +12,7 @@ State: A pool of 32 did not help
 Remaining:
 - Cache DNS in eu-west
 - Cache DNS in us-east
-Files: worker/redis_client.py, deploy/dns-cache.yaml
+Files: worker/redis_pool.py, worker/jobs.py
 Verify: make replay REGION=eu-west"""
 _SECOND = """\
 Goal: Stop the worker's Redis timeouts
@@ -22,7 +22,7 @@ State: eu-west is fixed; us-east is frozen until 20:00
 Remaining:
 - Cache DNS in us-east
 - Write the incident review
-Files: worker/redis_client.py, deploy/dns-cache.yaml
+Files: worker/redis_pool.py, worker/jobs.py
 Verify: make replay REGION=us-east"""
 
 

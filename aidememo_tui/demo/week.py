@@ -10,6 +10,7 @@ from aidememo_tui.demo import LEDGER, PERSON, SHOP
 from aidememo_tui.demo.checklist import add_checklist
 from aidememo_tui.demo.history import seed_history
 from aidememo_tui.demo.narrator import Narrator
+from aidememo_tui.demo.notes import add_note
 
 
 def seed(path: Path, now: int) -> None:
@@ -177,6 +178,7 @@ def _incident(w: Narrator) -> None:
     )
     w.fact("question", "Does p99 hold through the evening peak?", "Order Worker")
     add_checklist(w.store, w.actor, w.session)
+    add_note(w.store, w.actor, w.session)
     w.send(
         "oncall",
         "Shift change: watch the evening peak, then roll the DNS cache out to us-east",

@@ -30,6 +30,7 @@ def reversible(
         before, sentences, after = latest(seat), work(seat), latest(seat)
         changed = [place for place in after if after[place] != before.get(place)]
 
+        @seat.store.facts.atomically()
         def take_back() -> None:
             behavior, now = seat.store.behavior, latest(seat)
             if any(_held(now[place]) != _held(after[place]) for place in changed):

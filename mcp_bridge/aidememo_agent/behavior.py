@@ -1,6 +1,6 @@
 """`memory.behavior`. Without `repo`, the map is that of the working directory's repository."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from aidememo_agent.client import AideMemoClient
@@ -42,13 +42,15 @@ class Behavior:
 
     def affected(
         self,
-        *paths: str | Path,
+        paths: str | Path | Iterable[str | Path] = (),
+        *more: str | Path,
         since: str | None = None,
         branch: str | None = None,
         repo: str | None = None,
     ) -> Json:
         """Without paths: by what the branch has changed, committed or not."""
-        given = locals() | {"paths": list(map(str, paths))}
+        named = [paths, *more] if isinstance(paths, str | Path) else [*paths, *more]
+        given = {"paths": list(map(str, named)), "since": since, "branch": branch, "repo": repo}
         return dict(self._client.call(behavior, action="affected", **given))
 
     def check(

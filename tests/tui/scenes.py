@@ -65,7 +65,7 @@ _LIGHT = "T =aidememo-light enter "
 # How to reach each screen, and what shows that it has loaded.
 _SCREENS = {
     "home": ("slash =redis_downtime enter 1", "Σ"),
-    "board": ("left", "Attention"),
+    "board": ("right right", "Attention"),
     "review": ("4", "keeps it"),
     "activity": ("5", "handoff"),
     "graph": ("6", "Neighbourhood"),
@@ -82,7 +82,7 @@ SCENES = {
     },
     "empty-home": Scene(empty=True),
     "high-contrast": Scene("T =aidememo-high enter", NARROW),
-    "colourless": Scene("left", colourless=True),
+    "colourless": Scene("right right", colourless=True),
     "narrow-canvas": Scene("2", NARROW),
     "narrow-facts": Scene("slash =type:lesson enter", NARROW, "Σ"),
     "return": Scene("a r =p99_held_at_140_ms_in_both_regions"),
@@ -103,9 +103,10 @@ SCENES = {
     "contradiction": Scene("4 left left", NARROW, "both are true"),
     "digests": Scene("8", awaited="patterns"),
     "narrow-digests": Scene("8", NARROW),
-    "behaviors": Scene("9 down down down", awaited="its files changed"),
+    "behaviors": Scene("9 end", awaited="its files changed"),
     "narrow-behaviors": Scene("9", NARROW, "Trigger"),
     "map-changes": Scene("9 right end", NARROW, "No area claims", colourless=True),
     "map-conflict": Scene("9 left left", NARROW, "Fork, before both"),
+    "notes": Scene("left", awaited="redis-timeout"),
     "help": Scene("question_mark", NARROW),
 }

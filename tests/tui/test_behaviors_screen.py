@@ -1,5 +1,7 @@
+import pytest
+
 from aidememo_store.caller import Caller
-from tests.maps import Mapper, shop_at, write
+from tests.maps import Mapper, entry, shop_at, write
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
@@ -46,3 +48,66 @@ async def test_watching_a_map_without_its_working_tree(store, tmp_path):
         await alice.sees("No working tree", "read-only.", "cart/total")
         assert "Edit" not in alice.shown
         assert list(shop.flags()) == ["cart/total"]
+
+
+async def test_a_first_entry_is_written_for_an_unclaimed_folder(store, tmp_path, monkeypatch):
+    monkeypatch.chdir(top := shop_at(tmp_path / "shop"))
+    write(top, {"login/form.py": "changed\n"})
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("9")
+        await alice.sees("Nothing is mapped yet")
+        await alice.press("right", "n")
+        assert "- login/" in alice.app.screen.text.text
+        await alice.press("ctrl+s")
+        await alice.sees("✗")
+        alice.app.screen.text.text = entry("login/submit", "login/")
+        await alice.press("ctrl+s")
+        await alice.sees("submit", "± affected")
+        assert list(Mapper(store, top, Caller()).flags()) == ["login/submit"]
+
+
+@pytest.mark.slow
+async def test_each_way_out_of_a_conflict_can_be_taken_back(store, tmp_path, monkeypatch):
+    shop = mapped(store, tmp_path, monkeypatch)
+    shop.edit("tax", "tips", branch="fix")
+    shop.edit("tax", "fees")
+    shop.promote("fix", force=True)
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("9", "left", "left", "a")
+        assert (shop.conflicts(), shop.get("cart/total").entry.expect[-5:]) == ([], "fees.")
+        await alice.press("u")
+        await alice.sees("Fork, before both")
+        await alice.press("e", "ctrl+s")
+        assert len(shop.conflicts()) == 1
+        alice.app.screen.text.text = entry(expect="Fees and tips.")
+        await alice.press("ctrl+s")
+        assert (shop.conflicts(), shop.get("cart/total").entry.expect) == ([], "Fees and tips.")
+        await alice.press("u", "left")
+        await alice.sees("fix")
+        await alice.press("d")
+        assert shop.states() == {}
+
+
+@pytest.mark.slow
+async def test_a_detached_head_picks_a_layer_and_restores(store, tmp_path, monkeypatch):
+    shop = mapped(store, tmp_path, monkeypatch)
+    shop.edit("tax", "fees")
+    shop.git("switch", "--detach")
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("9", "x")
+        await alice.sees("HEAD is detached. Pick")
+        await alice.press("m", "down", "enter", "h", "down", "R")
+        assert "tax" in shop.get("cart/total").entry.expect
+        await alice.press("right", "x")
+        assert shop.flags() == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_git", [True, False])
+async def test_without_a_repository_or_git_it_says_why(store, tmp_path, monkeypatch, has_git):
+    if not has_git:
+        mapped(store, tmp_path, monkeypatch)
+        monkeypatch.setenv("PATH", "")
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("9", *"nevxpdhR")
+        await alice.sees("belongs to a git repository" if has_git else "cannot run git")

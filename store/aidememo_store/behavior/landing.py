@@ -1,6 +1,7 @@
 """Whether an overlay's branch has landed on the default branch."""
 
 import json
+import re
 import shutil
 import subprocess
 import time
@@ -54,6 +55,8 @@ class Landings:
                 "merged",
                 f"the commit that it describes, {earlier[:8]}, is in {checkout.default}",
             )
+        if not tip and last.start and _was_merged_by_name(checkout, branch, last.start):
+            return "merged", f"{checkout.default} has a merge of it"
         if verdict := self._ask_gh(checkout, branch, tip, min(one.at for one in held)):
             return verdict
         if local or branch == checkout.branch:
@@ -105,6 +108,20 @@ def _merged(checkout: Checkout, tip: str, start: str | None) -> str | None:
         if base and base != target and _same_changes(checkout, base, tip, target):
             return f"its changes are in {checkout.default}, squashed or rebased"
     return None
+
+
+def _was_merged_by_name(checkout: Checkout, branch: str, start: str) -> bool:
+    """For a deleted branch, whose last commits came after its last save."""
+    if not commit_of(checkout.top, start):
+        return False
+    name = re.escape(branch)
+    merge = re.compile(rf"Merge (?:[\w-]+ )?branch '(?:origin/)?{name}'|Merge pull .* \S+?/{name}$")
+    logs = (
+        ("log", "--merges", "--format=%s", f"{start}..{one}", "--") for one in checkout.default_tips
+    )
+    return any(
+        merge.match(line) for log in logs for line in run_git(checkout.top, *log).split("\n")
+    )
 
 
 def _idle(checkout: Checkout, branch: str, tip: str) -> bool:

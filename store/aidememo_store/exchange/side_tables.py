@@ -19,6 +19,7 @@ from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.tables import facts
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
+from aidememo_store.workspaces.rekeying import Rekeying
 
 Values = dict[str, Any]
 
@@ -27,7 +28,10 @@ _MAY_STRAY = "feedback", "retrievals"
 
 SIDE_TABLES: dict[str, Side] = {
     name.removeprefix("am_"): table.info["side"]
-    for name, table in sorted(declared().tables.items())
+    # Repositories first, since they decide the keys of the notes and maps that follow.
+    for name, table in sorted(
+        declared().tables.items(), key=lambda one: (one[0] != "am_repos", one[0])
+    )
     if "side" in table.info
 }
 
@@ -87,6 +91,7 @@ class RowMerger:
         self._arrival = arrival
         self._tables = declared().tables
         self._present: dict[str, Counter[tuple[Any, ...]]] = {}
+        self._rekeying = Rekeying(arrival.tx)
         self._added: set[tuple[Any, ...]] = set()
         earlier = select(facts.c.num).where(facts.c.num < arrival.first_num).limit(1)
         self._was_empty = arrival.tx.first(earlier) is None
@@ -117,6 +122,7 @@ class RowMerger:
                 side.parsers[name](row[name])
             except (ValueError, RecursionError):
                 raise InvalidInput(f"{name} {quoted(row[name])} cannot be read") from None
+        row = self._rekeying(record.table, row)
         if side.kind and not record.logged:
             raise InvalidInput("logged is missing")
         if record.table not in self._present:

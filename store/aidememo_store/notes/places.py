@@ -76,6 +76,21 @@ class Place:
         return NotFound(f"no note {quoted(topic)}{where}" + (f"; try {named}" if named else ""))
 
 
+def refuse_unknown_repo(db: Database, caller: Caller, where: Where, name: str) -> None:
+    """A branch's name makes a likely topic, and `fix/login` must not found a repository `fix`."""
+    if "/" not in name or (here := Place(db, caller, where).key) is None:
+        return
+    named = Place(db, caller, split_name(where, name)[0]).key
+    known = {one.name for some in known_in_view(db, caller).values() for one in some}
+    if named not in (here, NO_REPO, *known):
+        with db.read() as tx:
+            if all(address.repo != named for address in lives(tx, caller.view)):
+                raise InvalidInput(
+                    f"{quoted(name)} reads as REPO/TOPIC, and there is no repository "
+                    f"{quoted(named or '')}; use the topic {quoted(name.replace('/', '-'))}"
+                )
+
+
 def address_to_save(db: Database, caller: Caller, where: Where, topic: str) -> Address:
     """That of the note which the caller would read, or else of a new one."""
     place, own = Place(db, caller, where), caller.source_id

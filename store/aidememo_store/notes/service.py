@@ -12,7 +12,14 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.limits import LARGEST_COUNT, check_counts
 from aidememo_store.notes import wording
 from aidememo_store.notes.drafts import cleaned, size_notices
-from aidememo_store.notes.places import Place, address_to_save, is_local, own_worktree, split_name
+from aidememo_store.notes.places import (
+    Place,
+    address_to_save,
+    is_local,
+    own_worktree,
+    refuse_unknown_repo,
+    split_name,
+)
 from aidememo_store.notes.resuming import resume
 from aidememo_store.notes.rows import Life, Version, append, latest, life_at, lives, load
 from aidememo_store.notes.snapshots import take_snapshot
@@ -63,8 +70,9 @@ class Notes:
         self, caller: Caller, where: Where, name: str, text: str, session_id: str | None = None
     ) -> Saved:
         """Adds a version, unless the text and the working tree are as they were."""
-        redactor, (where, topic) = Redactor(), split_name(where, name)
         self.check_name(name)
+        refuse_unknown_repo(self._db, caller, where, name)
+        redactor, (where, topic) = Redactor(), split_name(where, name)
         text = cleaned(text, redactor)
         session = self._sessions.get(caller, session_id) if session_id else None
         address = address_to_save(self._db, caller, where, topic)

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 # Hooks set these, and git would then answer for that repository in any directory.
@@ -40,6 +41,14 @@ def main_checkout(directory: Path) -> Path | None:
 
 def root_commits(checkout: Path) -> set[str]:
     return set(_git(checkout, "rev-list", "--max-parents=0", "--branches", "--remotes"))
+
+
+def has_any(checkout: Path, commits: Iterable[str]) -> bool:
+    """False if the folder is gone, or is no longer the top of a repository."""
+    if not any((checkout / name).exists() for name in (".git", "HEAD")):
+        return False
+    asked = "rev-parse", "--quiet", "--verify", "--end-of-options"
+    return any(_git(checkout, *asked, f"{commit}^{{commit}}") for commit in commits)
 
 
 def origin(checkout: Path) -> str:

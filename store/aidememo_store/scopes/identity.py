@@ -44,7 +44,9 @@ class Identity:
         if self.hosted and self.origin == known.origin:
             return True
         if self.path == known.path:
-            return not known.roots or bool(self.roots & known.roots)
+            # After its first commit is amended, the old one is still among its objects.
+            is_continued = not known.roots or bool(self.roots & known.roots)
+            return is_continued or git.has_any(self.path, known.roots)
         if not known.roots and self.origin == str(known.path):
             # It was last seen before its first commit, and has been cloned since.
             return self.roots <= git.root_commits(known.path) and known.path.exists()
@@ -54,7 +56,7 @@ class Identity:
             # A fork keeps its name. A project started from a template shares only the history.
             return Path(self.origin).name == Path(known.origin).name
         # A clone has an origin, and a moved checkout has left its old place.
-        return bool(self.origin or known.origin) or not known.path.exists()
+        return bool(self.origin or known.origin) or not git.has_any(known.path, known.roots)
 
     @property
     def columns(self) -> Mapping[str, str]:

@@ -96,19 +96,19 @@ def _in_view(view: View) -> ClauseElement:
     return select(*columns).where(visible(repos, view)).order_by(repos.c.num)
 
 
-def _known(tx: Transaction, caller: Caller) -> list[Known]:
-    return [Known.of(*row) for row in tx.rows(_of_source(), source=caller.source_id or "")]
+def known_in(tx: Transaction, source_id: str | None) -> list[Known]:
+    return [Known.of(*row) for row in tx.rows(_of_source(), source=source_id or "")]
 
 
 def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
     with db.read() as tx:
-        known = _known(tx, caller)
+        known = known_in(tx, caller.source_id)
     if isinstance(here := identity.recognise(checkout, known), Known):
         return here.name
     if not keep:
         return key_for(here, known, caller.source_id)
     with db.write() as tx:
-        key = key_for(here, known := _known(tx, caller), caller.source_id)
+        key = key_for(here, known := known_in(tx, caller.source_id), caller.source_id)
         same = next((k for k in known if (k.name, k.identity.path) == (key, here.path)), None)
         num = tx.log(caller, "repo", "update" if same else "add", same and same.num)
         if same:

@@ -158,3 +158,13 @@ def test_gh_is_asked_only_when_git_cannot_tell_and_the_caller_is_local(work, too
     assert work.states() == {"fix/tax": "open"}
     (tools / "gh").write_text("#!/bin/sh\nexit 4\n")
     assert "gh gave no answer" in work.check().notices[0]
+
+
+def test_a_branch_committed_after_its_save_is_merged_once_deleted(shop):
+    shop.git("switch", "-c", "fix/a.b")
+    shop.add()
+    shop.commit({"later.txt": "later\n"})
+    shop.git("switch", "main")
+    shop.git("merge", "--no-ff", "--no-edit", "fix/a.b")
+    shop.git("branch", "-d", "fix/a.b")
+    assert shop.states() == {"fix/a.b": "merged"}

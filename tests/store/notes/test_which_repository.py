@@ -2,10 +2,12 @@ import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.store import Store
 from aidememo_store.workspaces.registry import Workspaces
 from aidememo_store.workspaces.values import Where
 from tests.checkouts import WHEN, checkout
 from tests.history import commit, git, repository
+from tests.support import exported, imported
 
 
 def texts(store, caller, folder):
@@ -70,3 +72,29 @@ def test_without_a_directory_only_a_registered_workspace_is_read(store, agent, s
     Workspaces(store._db).register(agent, shop)
     assert store.notes.resume(token, Where(), note).drift.now.branch == "main"
     assert store.notes.save(token, Where(), "b", "two").note.snapshot.branch == "main"
+
+
+def test_an_amended_first_commit_or_a_successor_in_its_place_loses_nothing(store, agent, tmp_path):
+    store.notes.save(agent, Where(first := checkout(tmp_path / "shop")), "a", "mine")
+    git(first, "commit", "--amend", "--allow-empty", "-m", "Reworded")
+    store.notes.save(agent, Where(first), "a", "still mine")
+    moved = first.rename(tmp_path / "moved")
+    commit(repository(first), WHEN, "Another project")
+    assert [texts(store, agent, one) for one in (moved, first)] == [["still mine"], []]
+
+
+def test_a_branchs_name_founds_no_repository(store, agent, shop):
+    with pytest.raises(InvalidInput, match="use the topic 'fix-login'"):
+        store.notes.save(agent, Where(shop), "fix/login", "text")
+    assert store.notes.save(agent, Where(shop), "shop/login", "text").note.snapshot
+
+
+def test_namesakes_stay_apart_through_an_export(store, agent, tmp_path):
+    ours, theirs = (checkout(tmp_path / name / "shop") for name in "ab")
+    store.notes.save(agent, Where(ours), "a", "ours")
+    with Store(tmp_path / "other.sqlite") as other:
+        other.notes.save(agent, Where(theirs), "a", "theirs")
+        assert [imported(store, exported(other)).added["row"] for _ in range(2)] == [2, 0]
+        imported(other, exported(store))
+        for one in (store, other):
+            assert [texts(one, agent, top) for top in (ours, theirs)] == [["ours"], ["theirs"]]

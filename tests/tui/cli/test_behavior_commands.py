@@ -77,3 +77,12 @@ def test_a_branch_with_a_leading_dash_can_be_named(cli, shop, piped):
 
 def test_outside_git_the_error_says_what_to_do(cli):
     assert "name the repo" in cli.error("behavior", "show")
+
+
+def test_the_sdk_takes_paths_one_by_one_or_as_a_list(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shop_at(tmp_path / "other"))
+    with Memory.open() as memory:
+        memory.behavior.save("cart/total", entry())
+        one = memory.behavior.affected("cart/total.py")
+        assert one["entries"]
+        assert memory.behavior.affected(["cart/total.py"]) == one
