@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from aidememo_agent import Memory
 from tests.history import git
 from tests.maps import commit_files, entry, shop_at
 
@@ -86,3 +87,17 @@ def test_the_sdk_takes_paths_one_by_one_or_as_a_list(cli, tmp_path, monkeypatch)
         one = memory.behavior.affected("cart/total.py")
         assert one["entries"]
         assert memory.behavior.affected(["cart/total.py"]) == one
+
+
+def test_a_packet_encloses_what_the_sessions_changes_touch(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(top := shop_at(tmp_path / "other"))
+    with Memory.open() as memory:
+        memory.behavior.save("cart/total", entry())
+        memory.behavior.save("login/submit", entry("login/submit", "login/"))
+    session = cli.json("workflow", "start", "Round the tax")["session_id"]
+    commit_files(top, {"cart/total.py": "def total(): ...\n"})
+    plain, asked = (
+        cli.json("handoff", "send", "claude", session, *flag)["content"]
+        for flag in ([], ["--behaviors"])
+    )
+    assert ["cart/total" in plain, "cart/total" in asked, "login/" in asked] == [False, True, False]
