@@ -86,7 +86,9 @@ class ChecklistPanel(Vertical):
     def on_resize(self) -> None:
         if self._checklist:
             self._heading.update(text := heading(self._checklist, self.size.width))
-            self.styles.height = len(text.split()) + self.rows.virtual_size.height + _BORDER
+            # An automatic height can stay as it was measured for the text before.
+            self._heading.styles.height = lines = len(text.split())
+            self.styles.height = lines + self.rows.virtual_size.height + _BORDER
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "judge" or bool(self.rows.selected and self.rows.selected.feature)

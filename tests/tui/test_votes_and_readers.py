@@ -100,7 +100,7 @@ async def test_a_handoff_warns_of_hidden_evidence_and_unverified_features(store,
     handoff = store.handoffs.dispatch(CLAUDE, Brief(session, "codex")).handoff.id
     store.features.create(agent, "warm-start", FeatureChange(description="Starts warm"), session)
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("left")
+        await alice.press("right", "right")
         await alice.sees("codex cannot see some of claude's facts")
         store.publishing.share(CLAUDE, hunch, "source")
         store.handoffs.accept(agent, handoff)

@@ -51,8 +51,10 @@ def import_(
     ] = None,
     options: Options = DEFAULTS,
 ) -> None:
-    if tool is None and (as_global or owner or repo):
-        raise InvalidInput("--as-global, --owner and --repo go with --from")
+    if tool is None and (as_global or owner):
+        raise InvalidInput("--as-global and --owner go with --from aegis")
+    if tool is None and repo:
+        raise InvalidInput("--repo goes with --from notes or --from behavior-map")
     from_stdin = str(path) == "-" or (path is None and tool is None)
     if from_stdin and sys.stdin.isatty():
         raise InvalidInput("name the file to import, or pipe it in")

@@ -96,8 +96,6 @@ def test_a_packet_encloses_what_the_sessions_changes_touch(cli, tmp_path, monkey
         memory.behavior.save("login/submit", entry("login/submit", "login/"))
     session = cli.json("workflow", "start", "Round the tax")["session_id"]
     commit_files(top, {"cart/total.py": "def total(): ...\n"})
-    plain, asked = (
-        cli.json("handoff", "send", "claude", session, *flag)["content"]
-        for flag in ([], ["--behaviors"])
-    )
+    sent = (cli.json("handoff", "send", "claude", session, *f) for f in ([], ["--behaviors"]))
+    plain, asked = (cli("handoff", "packet", one["handoff_id"]) for one in sent)
     assert ["cart/total" in plain, "cart/total" in asked, "login/" in asked] == [False, True, False]
