@@ -118,7 +118,10 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     without_notes = bool(scope.types) and FactType.NOTE not in scope.types
     is_rare = scope.pinned or scope.binned or scope.facets is not None
     has_better_index = bool(members) or is_rare or without_notes
-    parts = [visible(facts, scope.view, by_key=by_key or has_better_index)]
+    # A global fact has no entity and no session.
+    is_linked = scope.entity_num or scope.any_entity_nums or scope.session_nums
+    view = scope.view.own if is_linked else scope.view
+    parts = [visible(facts, view, by_key=by_key or has_better_index)]
     for member_num, test in members:
         chosen: Select[Any] = select(member_num).where(test)
         parts.append(

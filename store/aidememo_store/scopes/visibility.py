@@ -43,6 +43,8 @@ def _in_reach(table: FromClause, view: View, by_key: bool) -> ColumnElement[bool
     source_id = table.c.source_id.concat("") if by_key else table.c.source_id
     if not (merges and view.with_global):
         return source_id == view.source_id
+    if by_key:
+        return (source_id == view.source_id) | (source_id == _global_for(view.source_id))
     return source_id.in_([literal(view.source_id), _global_for(view.source_id)])
 
 
