@@ -215,9 +215,12 @@ class Totals(Dialog[None], FactVotes):
         listed = f"{len(mentions):,} of {result.mention_count + result.ambiguous_count:,}"
         self._evidence.border_title = f" Evidence · {listed} "
         self.query_one("#notices", Static).update(look.stack(map(look.line, result.notices)))
+        # The vote keys are offered only while there is evidence to vote on.
+        self.refresh_bindings()
 
     def _refused(self, error: StoreError) -> None:
         self.query_one("#headline", Static).update(look.line(str(error), "$text-warning"))
         self.query_one("#notices", Static).update()
         for rows in (self._figures, self._evidence):
             rows.show((), Content())
+        self.refresh_bindings()
