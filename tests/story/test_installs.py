@@ -1,37 +1,65 @@
-import subprocess
-import sys
-from pathlib import Path
+"""A few installs that cover each choice. `make installs` tries them all."""
+
+import tarfile
+import zipfile
+from email import message_from_bytes
 
 import pytest
 
-from tests.story.story import play
-from tests.terminal import Terminal
+from aidememo_store import __version__
+from tests.story.installs import CHECKOUT, Install, build, find_python, install, output_of, use
 
 pytestmark = pytest.mark.slow
 
-CHECKOUT = Path(__file__).parents[2]
+SAMPLE = [
+    Install("wheel", "pip", "3.11", "pinned"),
+    Install("git", "pipx", "3.13", "newest"),
+    Install("wheel", "uv", "3.11", "oldest"),
+]
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("packages"))
 
 
 # Installed before a test's throw-away home is set, so that pip keeps its configuration and cache.
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    if request.param == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "-w", "-o", folder, CHECKOUT], check=True)
-        [package] = folder.glob("*.whl")
-    else:
-        package = f"git+{CHECKOUT.as_uri()}"
-    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-    pip = [folder / "venv/bin/pip", "install", "-q", "-c", CHECKOUT / "constraints.txt"]
-    subprocess.run([*pip, package], cwd=folder, check=True)
-    return str(folder / "venv/bin/aidememo")
+@pytest.fixture(scope="module", params=SAMPLE, ids=str)
+def commands(request, packages, tmp_path_factory):
+    if not find_python(request.param.python):
+        pytest.skip(f"needs Python {request.param.python}")
+    return install(request.param, packages, tmp_path_factory.mktemp("installed"))
 
 
-async def test_a_clean_install_runs_the_story_and_the_demo(installed, monkeypatch, tmp_path):
-    for transport in ("http", "stdio"):
-        monkeypatch.setenv("HOME", str(tmp_path / transport))
-        await play(installed, transport)
-    with Terminal([installed, "demo"]) as person:
-        person.sees("Fix Redis timeouts", "Checkout errors after the deploy")
-        person.send("q")
-        assert person.exit_code() == 0
+def committed(*folders):
+    return output_of(
+        "git", "-C", CHECKOUT, "ls-tree", "-r", "--name-only", "HEAD", *folders
+    ).split()
+
+
+async def test_a_clean_install_runs_the_story_and_the_demo(commands, model_folder, tmp_path):
+    await use(commands, tmp_path / "user", model_folder)
+
+
+def test_the_wheel_holds_every_file_of_the_five_packages_and_no_other(packages):
+    inside = [name.partition("/")[2] for name in committed("store", "mcp_bridge", "themes")]
+    with zipfile.ZipFile(packages["wheel"]) as wheel:
+        names = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    assert names == {*committed("aidememo_tui"), *inside}
+    assert len([name for name in names if name.endswith("/py.typed")]) == 5
+
+
+def test_the_wheel_says_what_it_is(packages):
+    about = f"aidememo_tui-{__version__}.dist-info"
+    with zipfile.ZipFile(packages["wheel"]) as wheel:
+        metadata = message_from_bytes(wheel.read(f"{about}/METADATA"))
+        assert wheel.read(f"{about}/licenses/LICENSE").startswith(b"MIT License")
+    assert (metadata["License-Expression"], metadata["Requires-Python"]) == ("MIT", ">=3.11")
+    for case in SAMPLE:
+        assert f"Programming Language :: Python :: {case.python}" in metadata.get_all("Classifier")
+
+
+def test_the_sdist_is_the_whole_repository(packages):
+    with tarfile.open(packages["sdist"]) as sdist:
+        names = {name.partition("/")[2] for name in sdist.getnames()}
+    assert names == {*committed(), "PKG-INFO"}
