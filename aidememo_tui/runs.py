@@ -93,7 +93,9 @@ class Runs:
 
     def heed_signals(self) -> None:
         """From now on, SIGTERM and a closing terminal take effect after the runs are recorded."""
-        for number in {signal.SIGTERM, signal.SIGHUP} - self._earlier_handlers.keys():
+        from aidememo_agent.lane.values import ENDING_SIGNALS
+
+        for number in ENDING_SIGNALS - self._earlier_handlers.keys():
             self._earlier_handlers[number] = signal.getsignal(number)
             if self._earlier_handlers[number] != signal.SIG_IGN:
                 asyncio.get_running_loop().add_signal_handler(number, self._give_way, number)

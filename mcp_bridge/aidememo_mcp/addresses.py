@@ -4,6 +4,7 @@ import errno
 import ipaddress
 import json
 import socket
+import sys
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
@@ -68,7 +69,8 @@ def listen(
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     try:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        # On Windows, this would share a port that is in use.
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
         listener.bind((host, port))
         listener.listen(128)
     except OSError as error:

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import httpx2
 
@@ -35,7 +35,7 @@ def pull(
             with client.stream(SYNC_PATH, **query) as response:
                 page.writelines(response.iter_bytes())
             page.seek(0)
-            yield page
+            yield cast(BinaryIO, page)
 
     with Client(server, httpx2.Timeout(_PATIENCE_SECONDS, connect=TIMEOUT.connect)) as client:
         try:

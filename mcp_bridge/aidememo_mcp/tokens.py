@@ -53,7 +53,7 @@ def generated_secret(path: Path) -> str:
     if not path.exists():
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder) as draft:
                 print(secrets.token_hex(32), file=draft, flush=True)
                 # A link appears whole or not at all, so racing workbenches agree on one token.
                 with suppress(FileExistsError):

@@ -118,7 +118,7 @@ def _create(path: Location, options: Options) -> str:
         ignore = path.with_name(".gitignore")
         if new and path.match(str(REPOSITORY_STORE)) and not ignore.exists():
             # Git cannot merge a live database, and it holds whatever agents wrote.
-            ignore.write_text(f"{path.name}*\n")
+            ignore.write_text(f"{path.name}*\n", "utf-8")
     return f"{path}{' (new)' * new}"
 
 

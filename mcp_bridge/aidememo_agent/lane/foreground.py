@@ -5,7 +5,7 @@ import sys
 from contextlib import ExitStack, suppress
 
 from aidememo_agent.lane.job import Job
-from aidememo_agent.lane.values import WorkerLaneConfig, WorkerLaneResult
+from aidememo_agent.lane.values import ENDING_SIGNALS, WorkerLaneConfig, WorkerLaneResult
 from aidememo_store.caller import Caller
 from aidememo_store.settings import environment
 from aidememo_store.store import Store
@@ -23,7 +23,7 @@ def run_in_foreground(
         job.stop(f"the run was stopped by {signal.Signals(number).name}")
 
     with ExitStack() as restore:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in (signal.SIGINT, *ENDING_SIGNALS):
             # As under nohup.
             if signal.getsignal(number) != signal.SIG_IGN:
                 restore.callback(signal.signal, number, signal.signal(number, stop))

@@ -18,6 +18,8 @@ from contextlib import suppress
 
 import psutil
 
+assert sys.platform != "win32"
+
 _GRACE_SECONDS = 3
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 127

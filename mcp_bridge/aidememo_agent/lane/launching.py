@@ -40,7 +40,7 @@ def _codex(config: WorkerLaneConfig, scratch: Path, model: list[str]) -> list[st
         *("--output-last-message", str(scratch / LAST_MESSAGE), *model),
     ]
     if config.structured_result:
-        (schema := scratch / "schema.json").write_text(json.dumps(SCHEMA))
+        (schema := scratch / "schema.json").write_text(json.dumps(SCHEMA), "utf-8")
         words += ["--output-schema", str(schema)]
     return words
 

@@ -2,6 +2,8 @@
 
 import math
 import shutil
+import signal
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -15,6 +17,8 @@ from aidememo_store.text import quoted
 CodexSandbox = Literal["read-only", "workspace-write"]
 ClaudePermissionMode = Literal["default", "acceptEdits", "dontAsk", "plan"]
 
+# Windows has no SIGHUP.
+ENDING_SIGNALS = {number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")}
 RESULT_CHARS = 6000
 _FEWEST_RESULT_CHARS = 256
 _MOST_RESULT_CHARS = FACT_BYTES // 4
@@ -72,6 +76,8 @@ class WorkerLaneConfig:
 
     def checked(self) -> Self:
         """With absolute paths. Anything that would stop the agent from starting is refused."""
+        if sys.platform == "win32":
+            raise InvalidInput("running an agent needs POSIX processes; on Windows, use WSL")
         if bool(self.handoff_id) == self.next_pending:
             raise InvalidInput("give either a handoff's id or --next")
         agents.check_choice("agent", self.agent, agents.Runnable)

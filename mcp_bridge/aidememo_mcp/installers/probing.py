@@ -53,7 +53,7 @@ def _run(entry: Entry, args: list[str], question: str, answer: str) -> str | Non
             [entry.command, *args],
             input=question,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             # No model is fetched for the sake of a check.
             env=os.environ | entry.env | {"AIDEMEMO_MODEL": "off"},

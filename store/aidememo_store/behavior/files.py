@@ -6,6 +6,7 @@ link is followed.
 
 import os
 import stat
+import sys
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -18,7 +19,10 @@ from aidememo_store.workspaces.git import Unreadable, names_from
 
 _CHUNK_BYTES = 1 << 20
 _FEW_PATHSPECS = 24
-_OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+if sys.platform == "win32":
+    _OPEN = os.O_RDONLY | os.O_BINARY
+else:
+    _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class Files:

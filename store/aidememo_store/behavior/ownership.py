@@ -59,10 +59,14 @@ def _from_top(site: Site, given: str) -> str:
         full = Path(os.path.normpath((here if here.is_relative_to(top) else top) / given))
         # The way to the repository may be through a link, as /tmp is on macOS.
         real = Path(os.path.realpath(full))
-        path = os.path.relpath(real if real.is_relative_to(top) else full, top)
+        path = _relative(real if real.is_relative_to(top) else full, top)
         is_directory = is_directory or os.path.isdir(full)  # noqa: PTH112 - it never raises
     elif top and posixpath.isabs(path):
-        path = os.path.relpath(path, top)
+        path = _relative(path, top)
     if path.partition("/")[0] in ("", ".."):
         raise InvalidInput(f"{quoted(given)} is outside the repository {site.repo}")
     return path + "/" * (is_directory or path == ".")
+
+
+def _relative(path: Path | str, top: Path) -> str:
+    return Path(os.path.relpath(path, top)).as_posix()
