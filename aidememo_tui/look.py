@@ -129,8 +129,7 @@ def badges(fact: Fact) -> Content:
 
 def standing(fact: Fact) -> str:
     word = "".join(f"{mark} " for mark in fact.marks if mark in _STANDING_STYLES)
-    counts = f"{fact.helpful:,} helpful, {fact.harmful:,} harmful"
-    return f"{word}at {fact.effectiveness:+.2f} ({counts})"
+    return f"{word}at {fact.standing}"
 
 
 def source_of(fact: Fact) -> str | None:

@@ -41,11 +41,6 @@ FactsUsed = Annotated[
 ]
 
 
-def each(given: Sequence[str]) -> list[str]:
-    """The values of a flag that may be repeated, or hold several with commas."""
-    return [part.strip() for commas in given for part in commas.split(",") if part.strip()]
-
-
 def json_object(text: str | None, flag: str) -> dict[str, Any] | None:
     value: dict[str, Any] | None = vars(read_arguments({flag: mapping()}, {flag: text}))[flag]
     return value

@@ -30,10 +30,6 @@ def value(label: str, text: Content, tight: bool = False) -> Horizontal:
     return field(label, Static(text, classes="value"), tight)
 
 
-def names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
-
-
 class Dialog(ModalScreen[T | None], Generic[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Close")]
 

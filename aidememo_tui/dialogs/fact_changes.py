@@ -12,12 +12,11 @@ from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Edit, Fact, Version
 from aidememo_store.ids import short_id
-from aidememo_store.text import plural, quoted
+from aidememo_store.text import comma_separated, plural, quoted
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.confirm import Confirm
-from aidememo_tui.dialogs.dialog import names
 from aidememo_tui.dialogs.fact_form import EditFact
 from aidememo_tui.dialogs.fact_purge import Purge
 from aidememo_tui.dialogs.fact_readers import Readers
@@ -88,7 +87,7 @@ class FactChanges:
         shared = [tag for tag in self._facts[0].tags if all(tag in f.tags for f in self._facts)]
 
         def save(seat: Seat, typed: str) -> list[str]:
-            wanted = [name.removeprefix("#") for name in names(typed)]
+            wanted = [name.removeprefix("#") for name in comma_separated(typed)]
             add, remove = (
                 [t for t in wanted if t not in shared],
                 [t for t in shared if t not in wanted],

@@ -17,12 +17,12 @@ from aidememo_store.facts.diffs import label_changes, word_diff
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, Edit, Fact
 from aidememo_store.sessions.values import Session
-from aidememo_store.text import printable
+from aidememo_store.text import comma_separated, printable
 from aidememo_tui import look
 from aidememo_tui.background import act
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.choices import Choices
-from aidememo_tui.dialogs.dialog import Form, field, names
+from aidememo_tui.dialogs.dialog import Form, field
 from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import recorded
@@ -146,11 +146,11 @@ class NewFact(_FactForm):
         draft = Draft(
             self.text.text.strip(),
             self.fact_type.selection,
-            names(self.entities.value),
-            names(self.tags.value),
+            comma_separated(self.entities.value),
+            comma_separated(self.tags.value),
             session_id=session.id if session else None,
             visibility=self._readers.value,
-            shared_with=names(self._with.value) if self._with_field.display else (),
+            shared_with=comma_separated(self._with.value) if self._with_field.display else (),
         )
         warned, self._warned_of = self._warned_of == draft, draft
 
@@ -207,8 +207,8 @@ class EditFact(_FactForm):
         edit = Edit(
             self.text.text.strip() if self.text.text != text else None,
             fact_type if fact_type != self._fact.fact_type else None,
-            names(self.entities.value) if self.entities.value != entities else None,
-            names(self.tags.value) if self.tags.value != tags else None,
+            comma_separated(self.entities.value) if self.entities.value != entities else None,
+            comma_separated(self.tags.value) if self.tags.value != tags else None,
             title=self._heading.value if self._heading.value != title else None,
         )
 

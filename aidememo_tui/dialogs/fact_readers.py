@@ -9,12 +9,11 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.values import Fact
 from aidememo_store.ids import short_id
-from aidememo_store.text import plural
+from aidememo_store.text import comma_separated, plural
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_standing, fact_text
 from aidememo_tui.dialogs.confirm import Confirm
-from aidememo_tui.dialogs.dialog import names
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
 from aidememo_tui.seat import Seat
@@ -65,7 +64,7 @@ class Readers:
 
     def _name_actors(self) -> None:
         def share(seat: Seat, typed: str) -> list[str]:
-            if not (actors := names(typed)):
+            if not (actors := comma_separated(typed)):
                 raise InvalidInput("name the actors to share it with")
             return recorded(self._node, "Shared a fact", lambda s: self._share(s, None, actors))(
                 seat

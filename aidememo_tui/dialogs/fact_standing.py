@@ -39,7 +39,7 @@ def votes(seat: Seat, fact: Fact) -> list[tuple[Content, Content]]:
         )
     if fact.decay:
         text = (
-            f"{fact.decay / 10:.1f} from going unused, so it ranks lower until an agent is told it"
+            f"{fact.decay_score:.1f} from going unused, so it ranks lower until an agent is told it"
         )
         entries.append((look.muted("Decay"), Content(text)))
     if fact.helpful or fact.harmful:

@@ -10,7 +10,6 @@ from aidememo_tui import look
 from aidememo_tui.background import act, workbench
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.screens.behaviors_loading import Wanted, own_map
-from aidememo_tui.screens.behaviors_rows import counted
 from aidememo_tui.seat import Seat
 
 
@@ -23,7 +22,10 @@ def pick_map(node: DOMNode, chosen: Callable[[Wanted], None]) -> None:
         found = {own: ("as checked out here", "")} if own else {}
         for one in sorted(maps, key=lambda one: Wanted(one.source_id, one.repo) != own):
             conflicts = f", {plural(one.conflicts, 'conflict')}" * bool(one.conflicts)
-            found[Wanted(one.source_id, one.repo, BASE)] = "base", counted(one.entries) + conflicts
+            found[Wanted(one.source_id, one.repo, BASE)] = (
+                "base",
+                plural(one.entries, "entry") + conflicts,
+            )
             found |= {Wanted(one.source_id, one.repo, name): (name, "") for name in one.branches}
         return found
 

@@ -13,7 +13,6 @@ from aidememo_tui import look
 from aidememo_tui.background import act, tell
 from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.screens.behaviors_loading import Map
-from aidememo_tui.screens.behaviors_rows import counted
 from aidememo_tui.screens.behaviors_undo import reversible
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import Work
@@ -81,9 +80,9 @@ class Changes:
                 found.caller, found.where, branch, force=force, offline=True
             )
             outcomes = {
-                f"Copied {counted(len(done.copied))}.": done.copied,
-                f"Merged {counted(len(done.merged))}, now unverified.": done.merged,
-                f"Removed {counted(len(done.removed))}.": done.removed,
+                f"Copied {plural(len(done.copied), 'entry')}.": done.copied,
+                f"Merged {plural(len(done.merged), 'entry')}, now unverified.": done.merged,
+                f"Removed {plural(len(done.removed), 'entry')}.": done.removed,
                 f"Left {plural(len(done.conflicts), 'conflict')} to resolve.": done.conflicts,
             }
             said = " ".join(sentence for sentence, ids in outcomes.items() if ids)

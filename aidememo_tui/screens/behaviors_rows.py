@@ -58,10 +58,6 @@ def flags_of(found: Map, one: Flagged) -> list[str]:
     return [*(one.flags or clean), *["affected"] * (one.entry.id in found.touched)]
 
 
-def counted(count: int) -> str:
-    return f"{count:,} {'entry' if count == 1 else 'entries'}"
-
-
 def items(found: Map, tab: str, words: list[str]) -> list[Item]:
     def matching(everything: Iterable[Item]) -> list[Item]:
         return [one for one in everything if not words or _holds(found, one, words)]
@@ -129,7 +125,7 @@ def row(found: Map, item: Item, width: int) -> Content:
             files = look.muted(plural(len(paths), "changed file"))
             left, right = look.line(directory, "bold") + "  " + files, marks("unclaimed")
         case Overlay():
-            left = look.line(item.branch) + "  " + look.muted(counted(len(item.entries)))
+            left = look.line(item.branch) + "  " + look.muted(plural(len(item.entries), "entry"))
             right = marks(*["conflict"] * bool(item.conflicts), item.state)
         case Clash():
             left = look.line(item.entry_id) + "  " + look.muted(f"from {item.branch}")

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from textual.content import Content
 
 from aidememo_store.behavior.values import AREA_ENTRIES, Clash, Flagged, Overlay, Revision
+from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.screens import behaviors_sides as sides
 from aidememo_tui.screens.behaviors_loading import Map
-from aidememo_tui.screens.behaviors_rows import Area, Item, Unclaimed, counted, flags_of, marks
+from aidememo_tui.screens.behaviors_rows import Area, Item, Unclaimed, flags_of, marks
 
 NO_MAP = (
     "A behavior map belongs to a git repository, and the workbench was not started in one.\n\n"
@@ -68,7 +69,7 @@ def detail(found: Map, item: Item, width: int, writes: bool) -> tuple[str, Conte
         case Area(name, entries):
             anchors = sorted({anchor.path for one in entries for anchor in one.entry.anchors})
             heading = f"{name}/"
-            lines = _field("Holds", Content(counted(len(entries))), width)
+            lines = _field("Holds", Content(plural(len(entries), "entry")), width)
             lines += _field("Claims", _paths(anchors), width)
             crowded = f"Split an area of more than {AREA_ENTRIES}. " * (len(entries) > AREA_ENTRIES)
             advice = f"{crowded}<n> adds an entry to it."

@@ -108,7 +108,7 @@ def row(item: Item, width: int, now: int) -> Content:
     elif item.queue in (Queue.PROVEN, Queue.FLAGGED) and item.fact:
         right = look.muted(f"{item.fact.effectiveness:+.2f}")
     elif item.queue is Queue.UNUSED and item.fact and item.fact.decay:
-        right = look.muted(f"decay {item.fact.decay / 10:.1f}")
+        right = look.muted(f"decay {item.fact.decay_score:.1f}")
     elif item.suggested_type:
         right = Content.styled("→ ", look.MUTED) + look.type_label(str(item.suggested_type))
     return look.spread(

@@ -5,14 +5,9 @@ from pathlib import Path
 from aidememo_agent.client import AideMemoClient
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.tool import Json
-from aidememo_store.capsules.values import (
-    Labels,
-    capsule_filter,
-    described,
-    split_labels,
-    workspace_name,
-)
+from aidememo_store.capsules.values import Labels, capsule_filter, described, workspace_name
 from aidememo_store.facts.values import Draft
+from aidememo_store.text import comma_separated
 
 
 class Capsules:
@@ -42,12 +37,12 @@ class Capsules:
         """Returns its id. Warnings are in `client.notices`."""
         draft = Draft(
             body,
-            tags=split_labels(tags),
+            tags=comma_separated(tags),
             source=source,
             confidence=confidence,
             kind=kind,
             visibility=visibility,
-            shared_with=split_labels(shared_with),
+            shared_with=comma_separated(shared_with),
             title=title,
             capsule=described(scope, workspace, project, domains, refs, verified_by),
         )

@@ -23,7 +23,7 @@ def _listed(fact: Fact) -> Json:
 
 def _item(item: Item) -> Json:
     if item.other is None:
-        return _listed(item.fact) | standing(item.fact) | {"decay": item.fact.decay / 10}
+        return _listed(item.fact) | standing(item.fact) | {"decay": item.fact.decay_score}
     pair = {
         "facts": list(map(_listed, item.facts)),
         "difference": str(item.difference),
@@ -64,7 +64,7 @@ def capsule(fact: Fact) -> Json:
         "verified_by": parts.get("verified_by"),
         "confidence": fact.confidence,
         "effectiveness": round(fact.effectiveness, 3),
-        "decay_score": fact.decay / 10,
+        "decay_score": fact.decay_score,
         "visibility": fact.visibility.value,
         "superseded_by": fact.superseded_by,
         "created_at": fact.created_at,

@@ -37,7 +37,15 @@ def quoted(text: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    if count != 1:
+        noun = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+    return f"{count:,} {noun}"
+
+
+def comma_separated(given: str | Iterable[str]) -> list[str]:
+    """The trimmed parts of one text or of several, without the blank ones."""
+    texts = [given] if isinstance(given, str) else given
+    return [part.strip() for text in texts for part in text.split(",") if part.strip()]
 
 
 def shell_quoted(text: str) -> str:

@@ -170,5 +170,5 @@ def export(
         print_json(done._asdict() | {"folder": str(done.folder)})
     else:
         files = f"{plural(done.written, 'file')} written, {done.deleted} deleted"
-        say(one_line(f"Exported {view.counted(done.entries)} to {done.folder} ({files})"))
+        say(one_line(f"Exported {plural(done.entries, 'entry')} to {done.folder} ({files})"))
     notify(done.notices)

@@ -8,9 +8,9 @@ from aidememo_mcp import shapes
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.graph.values import Entity, EntityFilter, Relation, Removal
-from aidememo_store.text import plural, quoted
+from aidememo_store.text import comma_separated, plural, quoted
 from aidememo_tui.cli.commands.fact import ADD_DEFAULTS, AddOptions
-from aidememo_tui.cli.commands.fact_curation import Commas, split
+from aidememo_tui.cli.commands.fact_curation import Commas
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
@@ -44,7 +44,12 @@ def add(
     """Add an entity. A fact that names one adds it too."""
     with options.connect() as memory:
         entity = memory.store.graph.add(
-            memory.caller, name, entity_type, split(aliases), tags=split(tags), source_page=source
+            memory.caller,
+            name,
+            entity_type,
+            comma_separated(aliases),
+            tags=comma_separated(tags),
+            source_page=source,
         )
     _report(options, entity, f"Added entity '{entity.name}' with ID {entity.id}")
 
@@ -168,7 +173,7 @@ def describe(
         raise InvalidInput("give one of TEXT, --from-stdin and --clear, or give --type or --tags")
     summary = read_text(None) if from_stdin else "" if clear else text
     with options.connect() as memory:
-        labels = None if tags is None else split(tags)
+        labels = None if tags is None else comma_separated(tags)
         entity = memory.store.graph.describe(memory.caller, name, entity_type, summary, tags=labels)
     _report(options, entity, f"Updated {quoted(entity.name)}")
 

@@ -10,8 +10,9 @@ from aidememo_mcp import shapes
 from aidememo_store.facts.diffs import Step, steps
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, FactFilter
+from aidememo_store.text import comma_separated
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.commands.fact_curation import COMMANDS, Commas, split
+from aidememo_tui.cli.commands.fact_curation import COMMANDS, Commas
 from aidememo_tui.cli.commands.fact_standing import STANDING, ShareWith, VisibilityName
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.filters import NO_FILTERS, Filters, When
@@ -23,7 +24,6 @@ from aidememo_tui.cli.options import (
     Limit,
     Options,
     Place,
-    each,
     examples,
     json_object,
 )
@@ -97,10 +97,20 @@ def add(
     """
     content = read_text(None).strip() if content == "-" else content
     draft = Draft(
-        content, fact_type, split(entities), split(tags), source, confidence, observed_at, session
+        content,
+        fact_type,
+        comma_separated(entities),
+        comma_separated(tags),
+        source,
+        confidence,
+        observed_at,
+        session,
     )
     draft.kind, draft.user_id, draft.metadata = kind, user, json_object(metadata, "--metadata")
-    draft.visibility, draft.shared_with = visibility, share_with and (each(share_with) or [""])
+    draft.visibility, draft.shared_with = (
+        visibility,
+        share_with and (comma_separated(share_with) or [""]),
+    )
     with options.connect() as memory:
         if options.json:
             reply = call_tool(memory, "fact_add", **asdict(draft), supersedes=supersedes)

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 from aidememo_mcp.connection import Connection
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Edit, Edited, Fact
-from aidememo_store.text import plural, quoted
-from aidememo_tui.cli.options import DEFAULTS, Options, each
+from aidememo_store.text import comma_separated, plural, quoted
+from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
 
@@ -19,10 +19,6 @@ _QUICK = 500
 FactIds = Annotated[str, Parameter(name="ID", help="The facts.")]
 Commas = Annotated[str, Parameter(metavar="A,B")]
 MoreIds = Annotated[Commas, Parameter(help="The same, with commas.")]
-
-
-def split(commas: str) -> list[str]:
-    return each([commas])
 
 
 def archive(
@@ -36,7 +32,7 @@ def archive(
     options: Options = DEFAULTS,
 ) -> None:
     """Take facts out of lists, searches and totals."""
-    named = [*fact_ids, *split(ids)]
+    named = [*fact_ids, *comma_separated(ids)]
     if not (named or older_than):
         raise InvalidInput("name the facts by their ids, or give --older-than")
     with options.connect() as memory, memory.store.undo.recording() as step, progress_bar() as bar:
@@ -60,7 +56,7 @@ def archive(
 
 def unarchive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
     """Bring archived facts back."""
-    named = [*fact_ids, *split(ids)]
+    named = [*fact_ids, *comma_separated(ids)]
     _each(
         options, named, "Unarchived {}", lambda m, id_: m.store.facts.archive(m.caller, id_, False)
     )
@@ -117,13 +113,15 @@ def tag(
     options: Options = DEFAULTS,
 ) -> None:
     """Add or remove tags."""
-    if not (split(add) or split(remove)):
+    if not (comma_separated(add) or comma_separated(remove)):
         raise InvalidInput("give --add or --remove")
     _each(
         options,
         fact_ids,
         "Tagged {}",
-        lambda m, id_: m.store.facts.tag(m.caller, id_, split(add), split(remove)),
+        lambda m, id_: m.store.facts.tag(
+            m.caller, id_, comma_separated(add), comma_separated(remove)
+        ),
     )
 
 

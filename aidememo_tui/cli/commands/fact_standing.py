@@ -7,10 +7,11 @@ from cyclopts import Parameter
 
 from aidememo_mcp import shapes
 from aidememo_store.learning.values import is_helpful
-from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options, each
+from aidememo_store.text import comma_separated
+from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.cells import listed_id, time_writer
-from aidememo_tui.cli.views.facts import CONTENT, ID, audience_of, confirm, standing_of
+from aidememo_tui.cli.views.facts import CONTENT, ID, audience_of, confirm
 
 VisibilityName = Annotated[
     str | None, Parameter(help="private, shared, source or global.", metavar="WHO")
@@ -32,7 +33,7 @@ def vote(
     """Say whether a fact helped or misled. Your next vote replaces this one."""
     with options.connect() as memory:
         fact = memory.store.votes.cast(memory.caller, fact_id, is_helpful(verdict), run, reason)
-    confirm(options, fact, f"Voted {verdict}. Fact {fact.id} is at {standing_of(fact)}")
+    confirm(options, fact, f"Voted {verdict}. Fact {fact.id} is at {fact.standing}")
 
 
 def reset_votes(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
@@ -53,7 +54,9 @@ def share(
     """Give a fact to more readers. Only --operator makes it global; others ask for that."""
     with options.connect() as memory:
         publishing = memory.store.publishing
-        fact, notices = publishing.share(memory.caller, fact_id, visibility, each(share_with))
+        fact, notices = publishing.share(
+            memory.caller, fact_id, visibility, comma_separated(share_with)
+        )
     notify(notices)
     confirm(options, fact, f"Fact {fact.id} is read by {audience_of(fact)}")
 

@@ -13,13 +13,14 @@ from aidememo_store.agents import find_profile, refuse_misspelt
 from aidememo_store.handoffs.values import STALE_AFTER
 from aidememo_store.sessions.values import Resume
 from aidememo_store.settings import Settings
+from aidememo_store.text import comma_separated
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands import handoff_note
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.commands.handoff_oversight import COMMANDS, HandoffId, Reason, report
 from aidememo_tui.cli.commands.handoff_run import run
 from aidememo_tui.cli.commands.handoff_watch import watch
-from aidememo_tui.cli.options import FactsUsed, Limit, SessionId, each, examples
+from aidememo_tui.cli.options import FactsUsed, Limit, SessionId, examples
 from aidememo_tui.cli.output import notify, print_json, print_markdown, say
 from aidememo_tui.cli.views import handoffs as view
 
@@ -190,7 +191,7 @@ def give_back(
     if options.operator:
         with options.connect() as memory:
             people = memory.store.people
-            said = result_fact_id, outcome, each(facts_used)
+            said = result_fact_id, outcome, comma_separated(facts_used)
             returned, notices = people.give_back(memory.caller, handoff_id, *said)
         notify(notices)
         return report(options, "Returned", returned)
@@ -201,7 +202,7 @@ def give_back(
         handoff_id=handoff_id,
         outcome=outcome,
         result_fact_id=result_fact_id,
-        facts_used=each(facts_used),
+        facts_used=comma_separated(facts_used),
         claim_id=claim_id,
     )
 

@@ -8,10 +8,10 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.tool import with_notices
-from aidememo_store.capsules.values import capsule_filter, described, split_labels, workspace_name
+from aidememo_store.capsules.values import capsule_filter, described, workspace_name
 from aidememo_store.facts.values import Draft
 from aidememo_store.settings import Settings
-from aidememo_store.text import quoted
+from aidememo_store.text import comma_separated, quoted
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
@@ -66,12 +66,12 @@ def remember(
         options = replace(options, project=None)
     draft = Draft(
         body,
-        tags=split_labels(tags),
+        tags=comma_separated(tags),
         source=source,
         confidence=confidence,
         kind=kind,
         visibility=visibility,
-        shared_with=split_labels(share_with),
+        shared_with=comma_separated(share_with),
         title=title,
         capsule=described(scope, workspace, project, domain, refs, verified_by),
     )

@@ -14,7 +14,6 @@ from aidememo_store.text import one_line, plural
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id
-from aidememo_tui.cli.views.facts import standing_of
 
 app = App(
     name="review",
@@ -50,9 +49,9 @@ def _note(item: Item, fact: Fact) -> str:
         other = f"{listed_id(item.other.id)} {one_line(item.other.text, 60)}"
         return f"{item.difference.phrase}: {other}"
     if item.queue in (Queue.PROVEN, Queue.FLAGGED):
-        return standing_of(fact)
+        return fact.standing
     if item.queue is Queue.UNUSED:
-        return f"decay {fact.decay / 10:.1f}"
+        return f"decay {fact.decay_score:.1f}"
     sides = "; ".join(
         f"{side.seq} {side.fate}: {one_line(side.content, 40)}" for side in item.sides
     )

@@ -7,14 +7,13 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_store.learning.values import Ending, RunStatus
-from aidememo_store.text import plural
+from aidememo_store.text import comma_separated, plural
 from aidememo_tui.cli.options import (
     DEFAULTS,
     FactsUsed,
     Limit,
     Options,
     SessionId,
-    each,
     examples,
     json_object,
 )
@@ -48,7 +47,9 @@ def start(
 ) -> None:
     """Begin an attempt at a task."""
     with options.connect() as memory:
-        run = memory.store.runs.start(memory.caller, run_id, task_type, session, each(facts_used))
+        run = memory.store.runs.start(
+            memory.caller, run_id, task_type, session, comma_separated(facts_used)
+        )
     if options.json:
         print_json(shapes.run(run))
     else:
@@ -71,7 +72,7 @@ def complete(
 ) -> None:
     """End a run. It votes on the facts that it used, and a failure leaves a lesson."""
     kept = json_object(evaluation, "--evaluation"), json_object(logs, "--logs")
-    ending = Ending(outcome, each(facts_used), *kept, error, not no_vote, not no_reflect)
+    ending = Ending(outcome, comma_separated(facts_used), *kept, error, not no_vote, not no_reflect)
     _finish(options, run_id, ending)
 
 

@@ -9,7 +9,7 @@ from aidememo_store.graph.values import Direction
 from aidememo_store.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Depth, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
-from aidememo_tui.cli.views.entities import arrow, counted, print_entities
+from aidememo_tui.cli.views.entities import arrow, print_entities
 
 app = App(name="traverse", help_epilogue=examples("traverse Redis --direction reverse -d 1"))
 
@@ -29,7 +29,12 @@ def traverse(
         print_json(shapes.traversal(reached))
         return
     relations = reached.relations
-    say(Styled(f"{counted(reached.entities)}, {plural(len(relations), 'relation')}", "heading"))
+    say(
+        Styled(
+            f"{plural(len(reached.entities), 'entity')}, {plural(len(relations), 'relation')}",
+            "heading",
+        )
+    )
     print_entities(reached.entities)
     if relations:
         say("", *map(arrow, relations))

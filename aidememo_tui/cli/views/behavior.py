@@ -28,14 +28,10 @@ _REVISION_LENGTH = 8
 _SERIOUS = {"conflict", "invalid", "broken"}
 
 
-def counted(count: int) -> str:
-    return f"{count:,} {'entry' if count == 1 else 'entries'}"
-
-
 def status_line(place: Place, total: int, entries: Sequence[Flagged]) -> Styled:
     flags = Counter(flag for one in entries for flag in one.flags)
     layer = layer_name(place.layer) + " (detached HEAD)" * place.detached
-    parts = place.repo, layer, counted(total), *(f"{n} {flag}" for flag, n in flags.items())
+    parts = place.repo, layer, plural(total, "entry"), *(f"{n} {flag}" for flag, n in flags.items())
     return Styled(one_line(" · ".join(parts)), "heading")
 
 
@@ -61,7 +57,12 @@ def print_affected(found: Affected) -> None:
         layer_name(found.place.layer),
         plural(len(found.paths), "path") + since,
     )
-    say(Styled(one_line(" · ".join((*parts, f"{counted(len(found.entries))} touched"))), "heading"))
+    say(
+        Styled(
+            one_line(" · ".join((*parts, f"{plural(len(found.entries), 'entry')} touched"))),
+            "heading",
+        )
+    )
     for one in found.entries:
         paths, flags = touched.entries[one.entry.id], _flags(one)
         say("", Styled(f"{one.entry.id}  {flags.text}".rstrip(), flags.style or "id"))
@@ -86,7 +87,8 @@ def print_checked(found: Checked) -> None:
     for area, size in found.crowded.items():
         say(Styled(f"{area} has {size} entries; split it above {AREA_ENTRIES}.", "state.pending"))
     for one in found.overlays:
-        line = f"{layer_name(one.branch)} · {counted(len(one.entries))} · {one.state}: {one.reason}"
+        size = plural(len(one.entries), "entry")
+        line = f"{layer_name(one.branch)} · {size} · {one.state}: {one.reason}"
         say(Styled(one_line(line), "state.pending" if one.needs_attention else "muted"))
         say(*(f"  {one_line(step)}" for step in _next_steps(one)))
     if any({"stale", "unverified"}.intersection(one.flags) for one in found.flagged):

@@ -50,7 +50,7 @@ def print_capsule(capsule: Fact) -> None:
             "Visibility": capsule.visibility.value,
             "Confidence": f"{capsule.confidence:.2f}",
             "Votes": votes if capsule.helpful or capsule.harmful else None,
-            "Decay": f"{capsule.decay / 10:.1f}" if capsule.decay else None,
+            "Decay": f"{capsule.decay_score:.1f}" if capsule.decay else None,
             "Superseded by": capsule.superseded_by,
         }
     )

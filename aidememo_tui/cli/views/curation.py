@@ -22,7 +22,7 @@ _HEADINGS = {
 
 
 def _text(fact: Fact) -> str:
-    return one_line(f"{fact.title}: {fact.content}" if fact.title else fact.content, 200)
+    return one_line(fact.text, 200)
 
 
 def _note(item: Item) -> str:
@@ -32,8 +32,8 @@ def _note(item: Item) -> str:
     if item.difference:
         return item.difference.phrase
     if item.finding is Finding.DECAYED:
-        return f"decay {fact.decay / 10:.1f}"
-    return f"{fact.effectiveness:+.2f} ({fact.helpful} helpful, {fact.harmful} harmful)"
+        return f"decay {fact.decay_score:.1f}"
+    return fact.standing
 
 
 def _rows(item: Item) -> list[Sequence[Cell]]:

@@ -16,10 +16,6 @@ def arrow(relation: Relation) -> str:
     return one_line("{} --{}--> {}".format(*relation))
 
 
-def counted(entities: Sequence[Entity]) -> str:
-    return f"{len(entities):,} {'entity' if len(entities) == 1 else 'entities'}"
-
-
 def relation_json(relation: Relation) -> dict[str, str]:
     return {"from": relation.origin, "relation_type": relation.relation_type, "to": relation.target}
 

@@ -131,8 +131,8 @@ def print_fact(store: "Store", fact: Fact) -> None:
             "User": fact.user_id,
             "Read by": None if fact.visibility is Visibility.SOURCE else audience_of(fact),
             "Metadata": (fact.metadata and json.dumps(fact.metadata, ensure_ascii=False)) or None,
-            "Effectiveness": standing_of(fact) if fact.helpful or fact.harmful else None,
-            "Decay": f"{fact.decay / 10:.1f}" if fact.decay else None,
+            "Effectiveness": fact.standing if fact.helpful or fact.harmful else None,
+            "Decay": f"{fact.decay_score:.1f}" if fact.decay else None,
             "Confidence": f"{fact.confidence:.2f}",
             "Relevance": f"{fact.relevance:.2f}",
             "Pinned": "yes" if fact.pinned else None,
@@ -190,10 +190,6 @@ def confirm(options: Options, fact: Fact, message: str) -> None:
         print_json(shapes.fact(fact))
     else:
         say(message)
-
-
-def standing_of(fact: Fact) -> str:
-    return f"{fact.effectiveness:+.2f} ({fact.helpful:,} helpful, {fact.harmful:,} harmful)"
 
 
 def audience_of(fact: Fact) -> str:

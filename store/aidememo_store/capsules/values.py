@@ -5,16 +5,12 @@ from os.path import abspath, expanduser
 from pathlib import Path
 
 from aidememo_store.facts.values import Capsule, FactFilter
+from aidememo_store.text import comma_separated
 
 DEFAULT_KIND = "fact"
 
 Labels = str | Sequence[str]
 """Each text may hold several, with commas."""
-
-
-def split_labels(given: Labels) -> list[str]:
-    texts = [given] if isinstance(given, str) else given
-    return [label.strip() for text in texts for label in text.split(",") if label.strip()]
 
 
 def workspace_name(given: str | Path | None) -> str | None:
@@ -37,11 +33,11 @@ def described(
         scope=scope or "",
         workspace=workspace_name(workspace) or "",
         project=project or "",
-        domains=split_labels(domains),
-        refs=split_labels(refs),
+        domains=comma_separated(domains),
+        refs=comma_separated(refs),
         verified_by=verified_by or "",
     )
 
 
 def capsule_filter(kind: str | None, scope: str | None, domain: str | None) -> FactFilter:
-    return FactFilter(kinds=tuple(split_labels(kind or ())), scope=scope, domain=domain)
+    return FactFilter(kinds=tuple(comma_separated(kind or ())), scope=scope, domain=domain)

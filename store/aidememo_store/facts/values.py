@@ -106,6 +106,14 @@ class Fact:
         return effectiveness(self.helpful, self.harmful)
 
     @property
+    def standing(self) -> str:
+        return f"{self.effectiveness:+.2f} ({self.helpful:,} helpful, {self.harmful:,} harmful)"
+
+    @property
+    def decay_score(self) -> float:
+        return self.decay / 10
+
+    @property
     def time(self) -> int:
         return self.created_at if self.observed_at is None else self.observed_at
 
