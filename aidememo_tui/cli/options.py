@@ -16,7 +16,7 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.location import Location
 from aidememo_store.settings import Settings, ambient_caller
 from aidememo_store.text import quoted
-from aidememo_tui.cli.output import notify
+from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
 
 # A path or an address. It arrives as typed, and naming Path makes shells complete it as one.
@@ -74,6 +74,13 @@ class Options:
         caller = ambient_caller(self.source_id, self.actor_id)
         return replace(caller, all_sources=self.all_sources, no_global=self.no_global)
 
+    def report(self, shape: object, *lines: Cell) -> None:
+        """What a command did: as JSON if that was asked for, else in words."""
+        if self.json:
+            print_json(shape)
+        else:
+            say(*lines)
+
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         from aidememo_store.store import Store
@@ -93,9 +100,7 @@ def _confirmed_operator(caller: Caller, settings: Settings) -> Caller:
     if not (sys.stdin and sys.stdin.isatty()):
         raise InvalidInput("--operator must be confirmed on a terminal")
     person = settings.person(caller.actor_id)
-    print(f"Act as the operator {quoted(person)}? [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise InvalidInput("not confirmed; nothing was done")
+    require_answer(f"Act as the operator {quoted(person)}? [y/N]", "y", "yes")
     return replace(caller, actor_id=person, operator=True)
 
 

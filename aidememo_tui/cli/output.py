@@ -58,6 +58,12 @@ def notify(notices: Iterable[str]) -> None:
         print(f"Note: {one_line(notice)}", file=sys.stderr)
 
 
+def require_answer(question: str, *accepted: str) -> None:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in accepted:
+        raise InvalidInput("not confirmed; nothing was done")
+
+
 def print_json(value: object) -> None:
     text = json.dumps(value, indent=2, ensure_ascii=False)
     # JSON escapes only the first 32 control codes unless it escapes everything.

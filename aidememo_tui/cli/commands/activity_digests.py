@@ -48,10 +48,10 @@ def record(
     with options.connect() as memory:
         done = memory.store.digests.record(memory.caller, report, from_hook=True)
         notify(done.notices)
-        if options.json:
-            print_json(shapes.recorded(done))
-        else:
-            say(f"Recorded: {done.event.kind}" if done.is_new else "That key is already recorded.")
+        options.report(
+            shapes.recorded(done),
+            f"Recorded: {done.event.kind}" if done.is_new else "That key is already recorded.",
+        )
 
 
 def events(

@@ -9,7 +9,7 @@ from aidememo_store.digests.values import State
 from aidememo_store.text import one_line
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.views import digests as views
 
 
@@ -41,10 +41,7 @@ def feedback(
     """
     with options.connect() as memory:
         pattern = memory.store.digests.give_feedback(memory.caller, pattern_id, answer == "accept")
-    if options.json:
-        print_json(shapes.pattern(pattern))
-    else:
-        say(one_line(pattern.text), pattern.standing)
+    options.report(shapes.pattern(pattern), one_line(pattern.text), pattern.standing)
 
 
 COMMANDS = patterns, feedback

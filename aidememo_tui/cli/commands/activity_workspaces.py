@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp.tool import Json
 from aidememo_store.workspaces.values import Workspace
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, print_json, print_table, say
+from aidememo_tui.cli.output import Column, print_json, print_table
 
 app = App(
     name="workspace",
@@ -29,19 +29,14 @@ def _shape(workspace: Workspace) -> Json:
     }
 
 
-def _confirm(options: Options, workspace: Workspace, sentence: str) -> None:
-    if options.json:
-        print_json(_shape(workspace))
-    else:
-        say(sentence.format(workspace.path))
-
-
 @app.command
 def add(folder: Folder = Path(), /, *, options: Options = DEFAULTS) -> None:
     """Count a repository's commits in this source."""
     with options.connect() as memory:
         workspace = memory.store.digests.workspaces.register(memory.caller, folder)
-    _confirm(options, workspace, "Commits in {} count from now on, its past ones too.")
+    options.report(
+        _shape(workspace), f"Commits in {workspace.path} count from now on, its past ones too."
+    )
 
 
 @app.command
@@ -49,7 +44,7 @@ def remove(folder: Folder, /, *, options: Options = DEFAULTS) -> None:
     """Stop reading a repository."""
     with options.connect() as memory:
         workspace = memory.store.digests.workspaces.remove(memory.caller, folder)
-    _confirm(options, workspace, "Removed {}. The commits that were read stay.")
+    options.report(_shape(workspace), f"Removed {workspace.path}. The commits that were read stay.")
 
 
 @app.default

@@ -42,10 +42,10 @@ def add(
     profile, replaced = agents.save_profile(alias, given)
     if profile.runnable and not shutil.which(program := profile.binary or kind):
         notify([f"{program} cannot be run yet; install it, or name it with --binary."])
-    if options.json:
-        print_json({"alias": alias, "replaced": replaced, "installation": profile.to_dict()})
-    else:
-        say(f"{'Replaced' if replaced else 'Added'} agent {alias} ({kind})")
+    options.report(
+        {"alias": alias, "replaced": replaced, "installation": profile.to_dict()},
+        f"{'Replaced' if replaced else 'Added'} agent {alias} ({kind})",
+    )
 
 
 def list_(*, options: Options = DEFAULTS) -> None:
@@ -67,19 +67,13 @@ def show(alias: str, /, *, options: Options = DEFAULTS) -> None:
     import tomlkit
 
     profile = agents.get_profile(Settings.load(), alias).to_dict()
-    if options.json:
-        print_json({"alias": alias, "installation": profile})
-    else:
-        say(tomlkit.dumps(profile).rstrip())
+    options.report({"alias": alias, "installation": profile}, tomlkit.dumps(profile).rstrip())
 
 
 def remove(alias: str, /, *, options: Options = DEFAULTS) -> None:
     """Forget an agent. Its handoffs and its own files stay."""
     agents.remove_profile(alias)
-    if options.json:
-        print_json({"alias": alias, "removed": True})
-    else:
-        say(f"Removed agent {alias}")
+    options.report({"alias": alias, "removed": True}, f"Removed agent {alias}")
 
 
 def commands_under(name: str) -> App:

@@ -33,10 +33,7 @@ def generate(
     if size < _SAFE_BYTES:
         notify([f"A token of fewer than {_SAFE_BYTES} bytes can be guessed."])
     token = secrets.token_hex(size)
-    if options.json:
-        print_json({"token": token})
-    else:
-        say(token)
+    options.report({"token": token}, token)
 
 
 @app.command(
@@ -88,10 +85,10 @@ def logout(
 ) -> None:
     """Forget a token. It stays valid until the server's administrator removes it."""
     removed = profiles.logout(name)
-    if options.json:
-        print_json({"removed": removed})
-    else:
-        say(f"Forgot the token for {name}" if removed else f"No token is kept for {name}")
+    options.report(
+        {"removed": removed},
+        f"Forgot the token for {name}" if removed else f"No token is kept for {name}",
+    )
 
 
 @app.command(name="list", help_epilogue=examples("auth list"))

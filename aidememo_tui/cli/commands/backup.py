@@ -26,10 +26,7 @@ def create(
     store = options.store_path(Settings.load())
     with progress_bar() as progress:
         backup = create_backup(store, folder, progress)
-    if options.json:
-        print_json(plain(backup._asdict()))
-    else:
-        say(f"Backed up all of {store} to {backup.destination}")
+    options.report(plain(backup._asdict()), f"Backed up all of {store} to {backup.destination}")
 
 
 @app.command(help_epilogue=examples("backup restore ~/backups/backup-01MB858GFG... --force"))

@@ -20,7 +20,7 @@ from aidememo_tui.cli.commands.behavior_options import (
     opened,
 )
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.views import behavior as view
 
 commands = App(help_epilogue="")
@@ -112,10 +112,10 @@ def drop(
     """Discard a branch's overlay, or one of its entries. Their history stays."""
     with opened(options, repo) as (behavior, caller, where):
         dropped = behavior.drop(caller, where, branch, entry_id)
-    if options.json:
-        print_json({"branch": branch, "dropped": dropped})
-    else:
-        say(one_line(f"Dropped from {branch}: {', '.join(dropped)}"))
+    options.report(
+        {"branch": branch, "dropped": dropped},
+        one_line(f"Dropped from {branch}: {', '.join(dropped)}"),
+    )
 
 
 def _fail(message: str) -> None:

@@ -51,20 +51,19 @@ def set_setting(
         notify([_ignored(key, setting.help)])
     if setting.key.endswith(".path"):
         notify(password_notices(parse_location(value)))
-    if options.json:
-        print_json({"key": key, "value": saved, "ignored": setting.ignored})
-    else:
-        say(f"Set {key} = {json.dumps(saved, ensure_ascii=False)}")
+    options.report(
+        {"key": key, "value": saved, "ignored": setting.ignored},
+        f"Set {key} = {json.dumps(saved, ensure_ascii=False)}",
+    )
 
 
 @app.command(help_epilogue=examples("config unset default_project"))
 def unset(key: Key, /, *, options: Options = DEFAULTS) -> None:
     """Remove a key, so that its default applies."""
     removed = configuring.unset_value(key)
-    if options.json:
-        print_json({"key": key, "removed": removed})
-    else:
-        say(f"Unset {key}" if removed else f"{key} was not set")
+    options.report(
+        {"key": key, "removed": removed}, f"Unset {key}" if removed else f"{key} was not set"
+    )
 
 
 def _ignored(key: str, instead: str) -> str:

@@ -60,10 +60,7 @@ def dismiss(
     """Take a fact or a pair off a list until it is reworded or voted on. Needs --operator."""
     with options.connect() as memory:
         memory.store.curation.dismiss(memory.caller, Finding[label.upper()], ids)
-    if options.json:
-        print_json({"dismissed": ids})
-    else:
-        say(f"Dismissed from {label}")
+    options.report({"dismissed": ids}, f"Dismissed from {label}")
 
 
 @app.command

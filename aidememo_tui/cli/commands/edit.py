@@ -1,11 +1,9 @@
 """`aidememo edit`."""
 
-from typing import Annotated
-
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from aidememo_store.facts.values import Amendment
-from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.options import DEFAULTS, FactId, Options, examples
 from aidememo_tui.cli.output import Styled, notify, print_fields, print_json, say
 
 app = App(name="edit", help_epilogue="")
@@ -13,7 +11,7 @@ app = App(name="edit", help_epilogue="")
 
 @app.command(help_epilogue=examples("edit fact 7K2M9Q --find 30s --replace 45s"))
 def fact(
-    fact_id: Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")],
+    fact_id: FactId,
     /,
     *,
     append: str | None = None,

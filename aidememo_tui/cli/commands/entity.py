@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import FactFilter
-from aidememo_store.graph.values import Entity, EntityFilter, Relation, Removal
+from aidememo_store.graph.values import EntityFilter, Relation, Removal
 from aidememo_store.text import comma_separated, plural, quoted
 from aidememo_tui.cli.commands.fact import ADD_DEFAULTS, AddOptions
 from aidememo_tui.cli.commands.fact_curation import Commas
@@ -51,7 +51,7 @@ def add(
             tags=comma_separated(tags),
             source_page=source,
         )
-    _report(options, entity, f"Added entity '{entity.name}' with ID {entity.id}")
+    options.report(shapes.entity(entity), f"Added entity '{entity.name}' with ID {entity.id}")
 
 
 @app.command(help_epilogue=examples("entity get Redis"))
@@ -138,7 +138,7 @@ def rename(
     """Rename an entity; the old name stays as an alias. Needs --operator if others use it."""
     with options.connect() as memory:
         entity = memory.store.graph.rename(memory.caller, old, new)
-    _report(options, entity, f"Renamed {quoted(old)} to {quoted(entity.name)}")
+    options.report(shapes.entity(entity), f"Renamed {quoted(old)} to {quoted(entity.name)}")
 
 
 @app.command(help_epilogue=examples("entity alias PostgreSQL pg"))
@@ -152,7 +152,7 @@ def alias(
     """Give an entity a further name."""
     with options.connect() as memory:
         entity = memory.store.graph.alias(memory.caller, name, alias)
-    _report(options, entity, f"Added an alias to {quoted(entity.name)}")
+    options.report(shapes.entity(entity), f"Added an alias to {quoted(entity.name)}")
 
 
 @app.command(help_epilogue=examples("entity describe Redis 'The job queue' -t service"))
@@ -175,7 +175,7 @@ def describe(
     with options.connect() as memory:
         labels = None if tags is None else comma_separated(tags)
         entity = memory.store.graph.describe(memory.caller, name, entity_type, summary, tags=labels)
-    _report(options, entity, f"Updated {quoted(entity.name)}")
+    options.report(shapes.entity(entity), f"Updated {quoted(entity.name)}")
 
 
 @app.command(help_epilogue=examples("entity merge Postgress PostgreSQL --operator"))
@@ -233,18 +233,8 @@ def unrelate(
     _report_relation(options, "Removed", Relation(origin, relation, target))
 
 
-def _report(options: Options, entity: Entity, sentence: str) -> None:
-    if options.json:
-        print_json(shapes.entity(entity))
-    else:
-        say(sentence)
-
-
 def _report_relation(options: Options, verb: str, relation: Relation) -> None:
-    if options.json:
-        print_json(relation_json(relation))
-    else:
-        say(f"{verb} {arrow(relation)}")
+    options.report(relation_json(relation), f"{verb} {arrow(relation)}")
 
 
 def _report_removal(options: Options, verb: str, removal: Removal, hint: str = "") -> None:

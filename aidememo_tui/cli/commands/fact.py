@@ -29,7 +29,6 @@ from aidememo_tui.cli.options import (
 )
 from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.views.facts import (
-    confirm,
     feedback_line,
     print_added,
     print_fact,
@@ -178,7 +177,7 @@ def supersede(old: str, new: str, /, *, options: Options = DEFAULTS) -> None:
     """
     with options.connect() as memory:
         fact = memory.store.facts.supersede(memory.caller, old, new)
-    confirm(options, fact, f"Superseded {fact.id} by {fact.superseded_by}")
+    options.report(shapes.fact(fact), f"Superseded {fact.id} by {fact.superseded_by}")
 
 
 @app.command(help_epilogue=examples("fact pin 7K2M9Q"))
@@ -214,7 +213,7 @@ def feedback(
     """Move a fact up or down in later searches."""
     with options.connect() as memory:
         fact = memory.store.facts.give_feedback(memory.caller, fact_id, helpful)
-    confirm(options, fact, feedback_line(fact.id, helpful, fact.relevance))
+    options.report(shapes.fact(fact), feedback_line(fact.id, helpful, fact.relevance))
 
 
 @app.command(help_epilogue=examples("fact revert 7K2M9Q --to 412"))
@@ -228,7 +227,7 @@ def revert(
     """Bring back the text, type, entities and tags of an earlier version."""
     with options.connect() as memory:
         fact = memory.store.facts.restore_version(memory.caller, fact_id, to).fact
-    confirm(options, fact, f"Fact {fact.id} is as change {to} left it")
+    options.report(shapes.fact(fact), f"Fact {fact.id} is as change {to} left it")
 
 
 for curating, example in (COMMANDS | STANDING).items():
@@ -247,4 +246,4 @@ def _pin(options: Options, fact_ids: Sequence[str], pinned: bool) -> None:
         print_json(list(map(shapes.fact, facts)))
         return
     for fact in facts:
-        confirm(options, fact, f"{'Pinned' if pinned else 'Unpinned'} fact {fact.id}")
+        options.report(shapes.fact(fact), f"{'Pinned' if pinned else 'Unpinned'} fact {fact.id}")

@@ -1,6 +1,5 @@
 """The commands of `aidememo fact` that change several facts: all of them, or none."""
 
-import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Edit, Edited, Fact
 from aidememo_store.text import comma_separated, plural, quoted
 from aidememo_tui.cli.options import DEFAULTS, Options
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
 
 _QUICK = 500
@@ -130,10 +129,7 @@ def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
     _require_some(fact_ids)
     with options.connect() as memory:
         memory.caller.require_operator("purging")
-        question = f"Erase {plural(len(fact_ids), 'fact')} for good? Type purge: "
-        print(question, end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() != "purge":
-            raise InvalidInput("not confirmed; nothing was done")
+        require_answer(f"Erase {plural(len(fact_ids), 'fact')} for good? Type purge:", "purge")
         purged = memory.store.facts.purge(memory.caller, fact_ids)
     if options.json:
         print_json(purged._asdict())
@@ -176,8 +172,7 @@ def _each(
                 after = after.fact
             changed += [after.id] if after.revision != before.revision else []
     notify(sorted(notices))
-    if options.json:
-        # `moved` is AideMemo's word for the number that an archive changed.
-        print_json({"moved": len(changed), "ids": changed, "changes": step.seqs})
-    else:
-        say(report.replace("{}", plural(len(changed), "fact"), 1))
+    options.report(
+        {"moved": len(changed), "ids": changed, "changes": step.seqs},
+        report.replace("{}", plural(len(changed), "fact"), 1),
+    )

@@ -11,7 +11,7 @@ from aidememo_store.text import comma_separated
 from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.cells import listed_id, time_writer
-from aidememo_tui.cli.views.facts import CONTENT, ID, audience_of, confirm
+from aidememo_tui.cli.views.facts import CONTENT, ID, audience_of
 
 VisibilityName = Annotated[
     str | None, Parameter(help="private, shared, source or global.", metavar="WHO")
@@ -33,14 +33,14 @@ def vote(
     """Say whether a fact helped or misled. Your next vote replaces this one."""
     with options.connect() as memory:
         fact = memory.store.votes.cast(memory.caller, fact_id, is_helpful(verdict), run, reason)
-    confirm(options, fact, f"Voted {verdict}. Fact {fact.id} is at {fact.standing}")
+    options.report(shapes.fact(fact), f"Voted {verdict}. Fact {fact.id} is at {fact.standing}")
 
 
 def reset_votes(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Let a corrected fact start again from no votes. Needs --operator."""
     with options.connect() as memory:
         fact = memory.store.votes.reset(memory.caller, fact_id)
-    confirm(options, fact, f"Fact {fact.id} has no votes now")
+    options.report(shapes.fact(fact), f"Fact {fact.id} has no votes now")
 
 
 def share(
@@ -58,7 +58,7 @@ def share(
             memory.caller, fact_id, visibility, comma_separated(share_with)
         )
     notify(notices)
-    confirm(options, fact, f"Fact {fact.id} is read by {audience_of(fact)}")
+    options.report(shapes.fact(fact), f"Fact {fact.id} is read by {audience_of(fact)}")
 
 
 def requests(
@@ -74,7 +74,7 @@ def requests(
         for fact_id, answer in ((approve, publishing.approve), (reject, publishing.reject)):
             if fact_id:
                 fact = answer(caller, fact_id)
-                confirm(options, fact, f"Fact {fact.id} is read by {audience_of(fact)}")
+                options.report(shapes.fact(fact), f"Fact {fact.id} is read by {audience_of(fact)}")
         if approve or reject:
             return
         pending, when = publishing.pending(caller, limit), time_writer(memory.store)

@@ -6,7 +6,6 @@ from cyclopts import App, Parameter
 
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_json, say
 from aidememo_tui.cli.views.facts import feedback_line
 
 app = App(name="feedback", help_epilogue=examples('feedback "$SEARCH_ID" 7K2M9Q --helpful'))
@@ -23,7 +22,4 @@ def feedback(
 ) -> None:
     with options.connect() as memory:
         said = call_tool(memory, "feedback", session_id=search_id, fact_id=fact_id, helpful=helpful)
-    if options.json:
-        print_json(said)
-    else:
-        say(feedback_line(said["fact_id"], helpful, said["relevance"]))
+    options.report(said, feedback_line(said["fact_id"], helpful, said["relevance"]))

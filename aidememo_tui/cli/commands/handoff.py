@@ -273,10 +273,7 @@ def cover(
         memory.caller.require_operator("covering an alias")
         memory.store.people.cover(memory.caller, alias, not stop)
         covered = memory.store.people.covered(memory.caller)
-    if options.json:
-        print_json({"covered": covered})
-    else:
-        say(f"You cover {', '.join(covered) or 'no alias'}.")
+    options.report({"covered": covered}, f"You cover {', '.join(covered) or 'no alias'}.")
 
 
 @app.command

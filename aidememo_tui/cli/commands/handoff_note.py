@@ -17,7 +17,7 @@ from aidememo_store.text import plural, quoted
 from aidememo_store.workspaces.values import Where
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, SessionId, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json, require_answer, say
 from aidememo_tui.cli.views import notes as view
 from aidememo_tui.cli.views.cells import time_writer
 
@@ -52,10 +52,7 @@ def save(
             caller, where, topic, read_text(file and file.expanduser()), session
         )
     notify(notices)
-    if options.json:
-        print_json(shapes.summary(note) | {"changed": changed})
-    else:
-        say(view.saved(note, changed))
+    options.report(shapes.summary(note) | {"changed": changed}, view.saved(note, changed))
 
 
 @app.command(name="list", help_epilogue=examples("handoff note list --all"))
@@ -119,10 +116,7 @@ def template(*, session: SessionId = None, options: Options = DEFAULTS) -> None:
     """Print a note's sections, with the commit and the dirty paths that the session began with."""
     with options.connect() as memory:
         text = memory.store.notes.template(memory.caller, Where(memory.directory), session)
-    if options.json:
-        print_json({"template": text})
-    else:
-        say(text.rstrip())
+    options.report({"template": text}, text.rstrip())
 
 
 @app.command(help_epilogue=examples("handoff note remove redis-timeout"))
@@ -146,10 +140,7 @@ def purge(topic: Topic, /, *, repo: Repo = None, options: Options = DEFAULTS) ->
     """Erase every version of a note for good. Needs --operator, and asks first."""
     with options.connect() as memory:
         memory.caller.require_operator("purging")
-        question = f"Erase every version of {quoted(topic)} for good? Type purge: "
-        print(question, end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() != "purge":
-            raise InvalidInput("not confirmed; nothing was done")
+        require_answer(f"Erase every version of {quoted(topic)} for good? Type purge:", "purge")
         address, left = memory.store.notes.purge(*_asking(memory, options, repo, topic), topic)
     if options.json:
         print_json(address._asdict() | {"out_of_reach": left})
@@ -171,10 +162,9 @@ def export(
     with options.connect() as memory:
         scope = _scope(memory, options, repo, everywhere)
         written = memory.store.notes.folders.export(*scope, folder, force)
-    if options.json:
-        print_json({"files": list(map(str, written))})
-    else:
-        say(f"Wrote {plural(len(written), 'file')} to {folder}")
+    options.report(
+        {"files": list(map(str, written))}, f"Wrote {plural(len(written), 'file')} to {folder}"
+    )
 
 
 def _set_removed(options: Options, topic: str, repo: str | None, removed: bool) -> Note:

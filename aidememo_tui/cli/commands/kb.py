@@ -13,7 +13,7 @@ from aidememo_store.facts.values import Draft
 from aidememo_store.settings import Settings
 from aidememo_store.text import comma_separated, quoted
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.capsules import print_capsule, print_capsules
 from aidememo_tui.cli.views.curation import report_pass
@@ -80,10 +80,10 @@ def remember(
         [capsule] = memory.store.facts.get_added(added)
         amended = supersedes and memory.store.facts.get(memory.caller, supersedes).id == capsule.id
     notify(added.notices)
-    if options.json:
-        print_json(with_notices(curation_shapes.capsule(capsule), added.notices))
-    else:
-        say(f"{'Amended' if amended else 'Added'} capsule {capsule.id}")
+    options.report(
+        with_notices(curation_shapes.capsule(capsule), added.notices),
+        f"{'Amended' if amended else 'Added'} capsule {capsule.id}",
+    )
 
 
 @app.command

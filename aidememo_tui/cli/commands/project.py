@@ -5,13 +5,12 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_store import configuring
-from aidememo_store.configuring import Project
 from aidememo_store.errors import NotFound
 from aidememo_store.location import parse_location, password_notices
 from aidememo_store.settings import Settings, environment
 from aidememo_store.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_fields, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify, print_fields, print_json, print_table
 
 app = App(name="project", help_epilogue="")
 
@@ -63,7 +62,9 @@ def create(
     project = configuring.create_project(name, path)
     notify(password_notices(parse_location(path)))
     default = "; it is the default, in every folder" if project.default else ""
-    _report(options, project, f"Created project {quoted(project.name)} at {project.path}{default}")
+    options.report(
+        project._asdict(), f"Created project {quoted(project.name)} at {project.path}{default}"
+    )
 
 
 @app.command(help_epilogue=examples("project use shop"))
@@ -72,7 +73,7 @@ def use(name: Name, /, *, options: Options = DEFAULTS) -> None:
     configuring.set_value("default_project", name)
     project = configuring.project(Settings.load(), name.strip())
     notify(f"AIDEMEMO_{v} is set, and comes first." for v in ("STORE", "PROJECT") if environment(v))
-    _report(options, project, f"The default project is now {quoted(project.name)}")
+    options.report(project._asdict(), f"The default project is now {quoted(project.name)}")
 
 
 @app.command(help_epilogue=examples("project remove shop"))
@@ -80,11 +81,6 @@ def remove(name: Name, /, *, options: Options = DEFAULTS) -> None:
     """Forget a project's name. Its store stays on disk."""
     project = configuring.remove_project(name)
     default = "; no project is the default now" if project.default else ""
-    _report(options, project, f"Removed project {quoted(name)}, and kept {project.path}{default}")
-
-
-def _report(options: Options, project: Project, line: str) -> None:
-    if options.json:
-        print_json(project._asdict())
-    else:
-        say(line)
+    options.report(
+        project._asdict(), f"Removed project {quoted(name)}, and kept {project.path}{default}"
+    )

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.replica.values import PAGE, Json, check_page, scope_of
 from aidememo_store.settings import Settings
 from aidememo_store.text import plural
 from aidememo_store.times import rfc3339
-from aidememo_tui.cli.commands.replica_outbox import COMMANDS
+from aidememo_tui.cli.commands.replica_outbox import COMMANDS, required_profile
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import print_fields, print_json, say
 from aidememo_tui.cli.progress import progress_bar
@@ -40,8 +39,7 @@ def pull(
     from aidememo_mcp.remote.client import Client
 
     check_page(limit)
-    if (profile := chosen_profile(remote_profile)) is None:
-        raise InvalidInput("name the server with --remote-profile")
+    profile = required_profile(remote_profile)
     path, name = _located(replica_path, options), profile.name or ""
     with _opened(path) as replica, Client(profile) as client, progress_bar() as progress:
         replica.require_for(name, profile.project_id or "")
@@ -112,10 +110,7 @@ def reset(
     if path.exists():
         with _opened(path) as replica:
             replica.reset()
-    if options.json:
-        print_json({"replica_path": str(path), "reset": True})
-    else:
-        say(f"Emptied {path}")
+    options.report({"replica_path": str(path), "reset": True}, f"Emptied {path}")
 
 
 for queueing in COMMANDS:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from aidememo_mcp.remote.profiles import chosen_profile
+from aidememo_mcp.remote.profiles import Profile, chosen_profile
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput
 from aidememo_store.times import system_clock
@@ -53,8 +53,7 @@ def publish(
     from aidememo_mcp.remote import outbox
     from aidememo_mcp.remote.team import Team
 
-    if (profile := chosen_profile(remote_profile)) is None:
-        raise InvalidInput("name the server with --remote-profile")
+    profile = required_profile(remote_profile)
     team = Team.of(profile)
     with team.client:
         tried = outbox.publish(team, system_clock()())
@@ -75,6 +74,12 @@ def publish(
             f"{refused.operation_id} was refused: {refused.last_error}. It is kept until you run: "
             f"aidememo replica outbox --discard {refused.operation_id}"
         )
+
+
+def required_profile(name: str | None) -> Profile:
+    if (profile := chosen_profile(name)) is None:
+        raise InvalidInput("name the server with --remote-profile")
+    return profile
 
 
 def _shown(entry: "Entry") -> Json:

@@ -12,7 +12,7 @@ from aidememo_store.facts.values import Fact
 from aidememo_store.review.values import Culprit, Item, Queue
 from aidememo_store.text import one_line, plural
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.cells import listed_id
 
 app = App(
@@ -58,13 +58,6 @@ def _note(item: Item, fact: Fact) -> str:
     return sides or item.suggested_type or item.edited_by or item.asked_by or fact.actor_id or ""
 
 
-def _done(options: Options, sentence: str, **keys: object) -> None:
-    if options.json:
-        print_json(keys)
-    else:
-        say(sentence)
-
-
 @app.default
 def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     """List what waits for you: writes, results, requests to publish and curation's findings."""
@@ -88,7 +81,7 @@ def keep(queue: Queue, /, *ids: str, options: Options = DEFAULTS) -> None:
     """Take facts off a list as they are. Needs --operator."""
     with options.connect() as memory:
         memory.store.review.keep(memory.caller, queue, ids)
-    _done(options, f"Kept {plural(len(ids), 'fact')}", kept=ids)
+    options.report({"kept": ids}, f"Kept {plural(len(ids), 'fact')}")
 
 
 @app.command(help_epilogue=examples("review resolve 7K2M9Q --side 412 --operator"))
@@ -108,7 +101,7 @@ def resolve(
             memory.store.review.keep_both(memory.caller, fact_id)
         else:
             memory.store.review.resolve(memory.caller, fact_id, side)
-    _done(options, f"Resolved {fact_id}", resolved=fact_id)
+    options.report({"resolved": fact_id}, f"Resolved {fact_id}")
 
 
 @app.command
@@ -116,7 +109,7 @@ def retype(*ids: str, options: Options = DEFAULTS) -> None:
     """Give facts the type that their wording suggests."""
     with options.connect() as memory:
         memory.store.review.retype(memory.caller, ids)
-    _done(options, f"Retyped {plural(len(ids), 'fact')}", retyped=ids)
+    options.report({"retyped": ids}, f"Retyped {plural(len(ids), 'fact')}")
 
 
 @app.command
@@ -124,7 +117,7 @@ def catch_up(*, options: Options = DEFAULTS) -> None:
     """Mark all that has been written as seen. Needs --operator."""
     with options.connect() as memory:
         memory.store.review.catch_up(memory.caller)
-    _done(options, "Caught up", caught_up=True)
+    options.report({"caught_up": True}, "Caught up")
 
 
 @app.command

@@ -50,10 +50,7 @@ def start(
         run = memory.store.runs.start(
             memory.caller, run_id, task_type, session, comma_separated(facts_used)
         )
-    if options.json:
-        print_json(shapes.run(run))
-    else:
-        say(f"Started run {run.run_id}")
+    options.report(shapes.run(run), f"Started run {run.run_id}")
 
 
 @app.command(help_epilogue=examples("run complete deploy-41 --outcome failure --error 'No quota'"))

@@ -10,7 +10,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_store.times import to_datetime
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.facts import print_facts
 
 app = App(
@@ -27,10 +27,7 @@ def _owner(memory: Connection) -> Caller:
 
 
 def _confirm(options: Options, verb: str, name: str, line: str) -> None:
-    if options.json:
-        print_json({"name": name, "line": line})
-    else:
-        say(f"{verb} {name}: {line}")
+    options.report({"name": name, "line": line}, f"{verb} {name}: {line}")
 
 
 @app.command

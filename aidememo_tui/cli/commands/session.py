@@ -146,10 +146,10 @@ def reopen(session: SessionId = None, /, *, options: Options = DEFAULTS) -> None
 def _set_closed(options: Options, session_id: str | None, closed: bool) -> None:
     with options.connect() as memory:
         session = memory.store.sessions.close(memory.caller, session_id, closed)
-    if options.json:
-        print_json({"session_id": session.id, **_summary(session)})
-    else:
-        say(f"{'Closed' if closed else 'Reopened'} {session.id}")
+    options.report(
+        {"session_id": session.id, **_summary(session)},
+        f"{'Closed' if closed else 'Reopened'} {session.id}",
+    )
 
 
 def _summary(session: Session) -> Json:

@@ -61,10 +61,9 @@ def create(
     """Start a session with this name, and print the exports that put a shell in it."""
     with options.connect() as memory:
         reply = call_tool(memory, "track", action="progress_create", name=name, **asdict(fields))
-    if options.json:
-        print_json(reply)
-    else:
-        say(Styled(f"# aidememo session: {one_line(reply['name'])}", "muted"), reply["export"])
+    options.report(
+        reply, Styled(f"# aidememo session: {one_line(reply['name'])}", "muted"), reply["export"]
+    )
 
 
 @app.command(

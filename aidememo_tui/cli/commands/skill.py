@@ -60,7 +60,7 @@ def uninstall(
     force: Force = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Remove the skill's two files."""
+    """Remove the skill's files."""
     from aidememo_mcp.installers import skills
     from aidememo_mcp.installers.clients import clients_named
 

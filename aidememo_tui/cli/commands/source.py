@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 
 from aidememo_store.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, print_json, print_table, say
+from aidememo_tui.cli.output import Column, print_json, print_table
 
 if TYPE_CHECKING:
     from aidememo_store.scopes.moving import Source
@@ -68,14 +68,14 @@ def global_(
         if setting:
             memory.store.publishing.set_reads_global(memory.caller, source, setting == "on")
         reads = memory.store.publishing.reads_global(source.strip())
-    if options.json:
-        print_json({"source_id": source.strip(), "reads_global": reads})
-    else:
-        say(f"{quoted(source)} {'reads' if reads else 'does not read'} global facts")
+    options.report(
+        {"source_id": source.strip(), "reads_global": reads},
+        f"{quoted(source)} {'reads' if reads else 'does not read'} global facts",
+    )
 
 
 def _report(options: Options, moved: "Source", into: str) -> None:
-    if options.json:
-        print_json({**moved._asdict(), "into": into.strip()})
-    else:
-        say(f"Moved {moved.contents} from {quoted(moved.source_id)} to {quoted(into)}")
+    options.report(
+        {**moved._asdict(), "into": into.strip()},
+        f"Moved {moved.contents} from {quoted(moved.source_id)} to {quoted(into)}",
+    )

@@ -6,7 +6,6 @@ from cyclopts import App
 
 from aidememo_store.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options
-from aidememo_tui.cli.output import print_json, say
 from aidememo_tui.cli.progress import progress_bar
 
 app = App(name="vector-rebuild")
@@ -19,7 +18,7 @@ def vector_rebuild(*, options: Options = DEFAULTS) -> None:
         meaning = memory.store.meaning
         progress("Fetching the model", 0, None)
         count = meaning.rebuild(partial(progress, "Embedding"))
-    if options.json:
-        print_json({"model": meaning.model_name, "embedded": count})
-    else:
-        say(f"Embedded {plural(count, 'fact')} with {meaning.model_name}")
+    options.report(
+        {"model": meaning.model_name, "embedded": count},
+        f"Embedded {plural(count, 'fact')} with {meaning.model_name}",
+    )

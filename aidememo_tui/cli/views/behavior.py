@@ -87,8 +87,8 @@ def print_checked(found: Checked) -> None:
     for area, size in found.crowded.items():
         say(Styled(f"{area} has {size} entries; split it above {AREA_ENTRIES}.", "state.pending"))
     for one in found.overlays:
-        size = plural(len(one.entries), "entry")
-        line = f"{layer_name(one.branch)} · {size} · {one.state}: {one.reason}"
+        held = plural(len(one.entries), "entry")
+        line = f"{layer_name(one.branch)} · {held} · {one.state}: {one.reason}"
         say(Styled(one_line(line), "state.pending" if one.needs_attention else "muted"))
         say(*(f"  {one_line(step)}" for step in _next_steps(one)))
     if any({"stale", "unverified"}.intersection(one.flags) for one in found.flagged):

@@ -185,13 +185,6 @@ def feedback_line(fact_id: str, helpful: bool, relevance: float) -> str:
     return f"Marked fact {fact_id} {verdict}; relevance is {relevance:.2f}"
 
 
-def confirm(options: Options, fact: Fact, message: str) -> None:
-    if options.json:
-        print_json(shapes.fact(fact))
-    else:
-        say(message)
-
-
 def audience_of(fact: Fact) -> str:
     if fact.readers:
         return ", ".join(fact.readers)
