@@ -1,6 +1,5 @@
-"""Loads our themes and the user's, and remembers the one that they choose."""
+"""Loads our themes and the user's."""
 
-from pathlib import Path
 from typing import Any
 
 from textual.app import App
@@ -8,7 +7,6 @@ from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
 import aidememo_themes
-from aidememo_store.errors import InvalidInput
 from aidememo_tui.seat import Setup
 
 
@@ -32,20 +30,3 @@ def install_themes(app: App[Any], setup: Setup) -> list[str]:
     known = setup.theme in app.available_themes
     app.theme = setup.theme if setup.theme and known else aidememo_themes.DEFAULT
     return problems
-
-
-def remember_theme(home: Path, name: str) -> None:
-    """Set `workbench.theme`, keeping the rest of config.toml as the user wrote it."""
-    import tomlkit
-
-    path = (home / "config.toml").resolve()
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        config = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
-        config.setdefault("workbench", {})["theme"] = name
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.touch(mode=0o600)
-        draft.write_text(tomlkit.dumps(config), encoding="utf-8")
-        draft.replace(path)
-    except (OSError, ValueError, TypeError) as error:
-        raise InvalidInput(f"cannot save the theme in {path}: {error}") from None

@@ -165,7 +165,7 @@ class NewFact(_FactForm):
                 raise InvalidInput("every source will read this; save again to publish it")
             caller = seat.viewing(source_id).caller
             writer = seat.store.people.writer_on(caller, session.id) if session else caller
-            added = seat.store.facts.add(writer, draft)
+            added = seat.store.remember(writer, draft)
             [receipt] = added.receipts
             outcome = "Already known, as a" if receipt.repeated else "Added a"
             article = outcome + ("n" if receipt.fact_type[0] in "eu" else "")

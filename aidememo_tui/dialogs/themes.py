@@ -2,10 +2,11 @@
 
 from textual import on
 
+from aidememo_store.configuring import set_value
+from aidememo_store.errors import Unavailable
 from aidememo_tui import look
 from aidememo_tui.background import act, workbench
 from aidememo_tui.dialogs.picker import Choice, Picker
-from aidememo_tui.theming import remember_theme
 from aidememo_tui.widgets.rows import Rows
 
 
@@ -31,6 +32,13 @@ class ThemePicker(Picker):
     def finish(self, result: str | None) -> None:
         app = workbench(self)
         app.theme = result or self._before
-        if result and (home := app.setup.home):
-            act(app, lambda _: remember_theme(home, result))
+        if result and app.setup.home:
+            act(app, lambda _: _remember(result))
         super().finish(result)
+
+
+def _remember(theme: str) -> None:
+    try:
+        set_value("workbench.theme", theme)
+    except OSError as error:
+        raise Unavailable(f"cannot save the theme: {error}") from None

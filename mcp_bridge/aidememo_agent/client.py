@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, cast
 
 from aidememo_agent import replies
-from aidememo_agent.errors import AideMemoUnavailable, translated
+from aidememo_agent.errors import AideMemoUnavailable, check_keywords, translated
 from aidememo_agent.handoffs import HandoffMethods
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
@@ -35,8 +35,7 @@ class SearchFilters(TypedDict, total=False):
 
 
 def _narrowed(where: FactFilter, filters: SearchFilters) -> FactFilter:
-    if unknown := filters.keys() - SearchFilters.__annotations__:
-        raise TypeError(f"search() got an unexpected keyword argument {min(unknown)!r}")
+    check_keywords(filters, SearchFilters)
     asked = fact_filter(read_arguments(FILTERS, filters))
     return where._replace(**{k: v for k, v in asked._asdict().items() if v != getattr(CURRENT, k)})
 
@@ -266,8 +265,8 @@ class AideMemoClient(HandoffMethods):
 
     def lint(self) -> replies.Lint:
         with translated:
-            checks = self._store.health
-            report = shapes.lint(checks.stats(self._caller), checks.issues(self._caller))
+            stats = self._store.health.stats(self._caller)
+            report = shapes.lint(stats, self._store.issues(self._caller))
         return cast(replies.Lint, report)
 
     def doctor(self) -> Json:

@@ -1,6 +1,8 @@
 """What the SDK raises."""
 
+from collections.abc import Mapping
 from json import JSONDecodeError
+from typing import Any
 
 from aidememo_store.errors import StoreError
 
@@ -28,3 +30,10 @@ class _Translated:
 
 
 translated = _Translated()
+
+
+def check_keywords(given: Mapping[str, Any], declared: type) -> Mapping[str, Any]:
+    """A tool ignores what it does not know, which would let a misspelt field pass for saved."""
+    if unknown := given.keys() - declared.__annotations__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return given

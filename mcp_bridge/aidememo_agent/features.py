@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from aidememo_agent.client import AideMemoClient
-from aidememo_agent.progress import checked
+from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
 from aidememo_store.limits import LARGEST_COUNT
@@ -36,14 +36,14 @@ class Features:
 
     def create(self, feature_id: str, **fields: Unpack[FeatureFields]) -> Json:
         """On `session_id`, else on the accepted or the current session, if there is one."""
-        given = checked(fields, FeatureFields.__annotations__)
+        given = check_keywords(fields, FeatureFields)
         return self._call("create", feature_id=feature_id, **given)
 
     def update(
         self, feature_id: str, *, move_to: str | None = None, **fields: Unpack[FeatureFields]
     ) -> Json:
         """`move_to` gives it to another session."""
-        given = checked(fields, FeatureFields.__annotations__)
+        given = check_keywords(fields, FeatureFields)
         return self._call("update", feature_id=feature_id, move_to=move_to, **given)
 
     def fail(self, feature_id: str, reason: str, *, source_id: str | None = None) -> Json:

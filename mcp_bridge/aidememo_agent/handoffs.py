@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
+from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json, Tool
 from aidememo_mcp.tools.handoff_inbox import handoff_inbox
 from aidememo_mcp.tools.handoffs import handoff
@@ -75,8 +76,7 @@ class HandoffMethods(ABC):
         self, session_id: str | None = None, **options: Unpack[HandoffOptions]
     ) -> Json:
         """Preview a packet or, with `dispatch=True`, send it."""
-        if unknown := options.keys() - HandoffOptions.__annotations__:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        check_keywords(options, HandoffOptions)
         return dict(self.call(handoff, session=session_id, **options))
 
     def handoff(self, session_id: str | None = None, **options: Unpack[HandoffOptions]) -> str:

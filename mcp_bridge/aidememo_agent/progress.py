@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
 from aidememo_store.tracking.values import HISTORY_LENGTH
@@ -26,13 +27,6 @@ class ProgressFields(TypedDict, total=False):
     actor_id: str
 
 
-def checked(fields: Mapping[str, Any], known: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A tool ignores what it does not know, which would let a misspelt field pass for saved."""
-    if unknown := fields.keys() - known.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return fields
-
-
 class Progress:
     """`session` is an id or a name. It defaults to the accepted or the current session."""
 
@@ -41,10 +35,10 @@ class Progress:
 
     def create(self, name: str, **fields: Unpack[ProgressFields]) -> Json:
         """Start a session that answers to this name."""
-        return self._call("create", name=name, **checked(fields, ProgressFields.__annotations__))
+        return self._call("create", name=name, **check_keywords(fields, ProgressFields))
 
     def update(self, session: str | None = None, **fields: Unpack[ProgressFields]) -> Json:
-        given = checked(fields, ProgressFields.__annotations__)
+        given = check_keywords(fields, ProgressFields)
         return self._call("update", session_id=session, **given)
 
     def get(self, session: str | None = None, *, source_id: str | None = None) -> Json:

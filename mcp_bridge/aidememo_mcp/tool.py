@@ -40,6 +40,10 @@ class Call:
         """Markdown grows when it is wrapped in JSON."""
         return self.max_bytes and self.max_bytes * 7 // 8
 
+    def worker(self, args: Arguments, session_id: str | None) -> Caller:
+        """The caller, in the handoff that it has accepted, unless the call names another place."""
+        return self.accepted.worker(self.caller, session_id, args.actor_id, args.source_id)
+
 
 Handler = Callable[[Call, Arguments], Reply]
 

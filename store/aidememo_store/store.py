@@ -9,6 +9,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.changes import Changes
 from aidememo_store.db.database import Database
 from aidememo_store.facts.service import Facts
+from aidememo_store.facts.values import Added, Draft
 from aidememo_store.graph.service import Graph
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from aidememo_store.handoffs.people import People
     from aidememo_store.handoffs.service import Handoffs
     from aidememo_store.health.service import Health
+    from aidememo_store.health.values import Issue
     from aidememo_store.learning.runs import Runs
     from aidememo_store.learning.votes import Votes
     from aidememo_store.meaning.service import Meaning
@@ -294,6 +296,19 @@ class Store:
     def sources(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:
             return sources.in_view(tx, caller.view)
+
+    def remember(
+        self, caller: Caller, draft: Draft, supersedes: str | None = None, force: bool = False
+    ) -> Added:
+        """One fact as somebody wrote it, in any front end. A title makes it a capsule."""
+        if draft.title:
+            return self.capsules.remember(caller, draft, supersedes, force)
+        alone = self.settings.one_decision_per_entity()
+        return self.facts.add(caller, draft, supersedes, alone=alone)
+
+    def issues(self, caller: Caller) -> list["Issue"]:
+        """All that `lint` and `doctor` report."""
+        return self.exchange.issues(caller) + self.health.issues(caller)
 
     def copy_into(self, target: "Store", progress: Progress = unwatched) -> dict[str, int]:
         """Returns the number of rows in each table."""

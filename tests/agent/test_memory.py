@@ -1,6 +1,7 @@
 import pytest
 
 from aidememo_agent import CLIENT_ERRORS, AideMemoUnavailable, Memory, parse_window_ms
+from tests import original
 
 
 @pytest.fixture
@@ -23,6 +24,13 @@ def sent(memory):
     return memory.handoff_packet(
         session_id, to_actor="oncall", to_route="claude/ops", dispatch=True
     )
+
+
+def test_lint_notices_what_aidememo_wrote_since_as_the_command_does(tmp_path):
+    file = original.OriginalFile(tmp_path / "wiki.sqlite")
+    with Memory.open(store_path=file.path) as memory:
+        file.put("facts", original.fact("Written by AideMemo"))
+        assert "original_wrote" in [issue["code"] for issue in memory.client.lint()["issues"]]
 
 
 def test_accept_remember_and_return_pass_no_session_source_or_actor(memory, worker, sent):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.settings import Settings
 from aidememo_store.store import Store
@@ -70,6 +71,28 @@ async def test_a_theme_is_previewed_then_kept_or_dropped(configured, home):
         await person.press("T", "down", "enter")
     assert Settings.load().get("workbench", "theme", default="") == "paper"
     assert (home / ".aidememo/config.toml").read_text().startswith("# Mine\n")
+
+
+async def test_a_theme_that_cannot_be_saved_is_still_used(configured, home):
+    setup = configured("")
+    (home / ".aidememo/config.toml.lock").mkdir()
+    async with at_the_workbench(setup) as person:
+        await person.press("T", "down", "enter")
+        await person.sees("cannot")
+        assert person.app.theme != "aidememo-dark"
+
+
+async def test_a_new_decision_retires_the_old_one_if_the_settings_say_so(configured, store, agent):
+    old = store.facts.add(agent, Draft("Use tabs", "decision", ["Style"])).receipts[0].id
+    setup = configured("[lifecycle]\nauto_supersede_atomic_types = true\n")
+    async with at_the_workbench(replace(setup, source_id=agent.source_id)) as person:
+        await person.press("n")
+        await person.type("We decided on spaces")
+        await person.press("tab", "tab")
+        await person.type("Style")
+        await person.press("ctrl+s")
+        await person.sees("Added a decision")
+    assert not store.facts.get(agent, old).current
 
 
 async def test_read_only_offers_no_write_and_the_store_refuses_one(store, agent, handoff):

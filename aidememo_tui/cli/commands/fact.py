@@ -116,8 +116,7 @@ def add(
             print_json(reply)
             return
         # The tool also looks for a similar fact, which loads the search index and NumPy.
-        alone = memory.store.settings.one_decision_per_entity()
-        added = memory.store.facts.add(memory.caller, draft, supersedes, alone=alone)
+        added = memory.store.remember(memory.caller, draft, supersedes)
         new = added.new_entities
         notify(added.notices)
         print_added(

@@ -13,9 +13,8 @@ app = App(name="lint", help_epilogue=examples("lint --json | jq '.issues[].messa
 @app.default
 def lint(*, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
-        health = memory.store.health
-        issues = memory.store.exchange.issues(memory.caller) + health.issues(memory.caller)
+        issues = memory.store.issues(memory.caller)
         if options.json:
-            print_json(shapes.lint(health.stats(memory.caller), issues))
+            print_json(shapes.lint(memory.store.health.stats(memory.caller), issues))
         else:
             print_issues(issues)

@@ -34,7 +34,7 @@ def _status(call: Call, _: Arguments) -> Json:
 
 def _record(call: Call, args: Arguments) -> Json:
     report = Report._make(getattr(args, name) for name in Report._fields)
-    caller = call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
+    caller = call.worker(args, args.session_id)
     return shapes.recorded(call.store.digests.record(caller, report))
 
 

@@ -20,7 +20,7 @@ _NO_LLM = "Extraction by a language model is not part of AideMemo Workbench; rul
     session_id=text(listed=False),
 )
 def extract(call: Call, args: Arguments) -> Reply:
-    worker = call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
+    worker = call.worker(args, args.session_id)
     candidates, notices = call.store.facts.extract(
         worker, args.text, args.max_candidates, args.min_confidence
     )

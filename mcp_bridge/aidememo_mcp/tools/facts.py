@@ -64,7 +64,7 @@ ITEM["title"] = text(listed=False)
     **DRAFT,
 )
 def fact_add(call: Call, args: Arguments) -> Reply:
-    store, writer, similar = call.store, _writer(call, args), None
+    store, writer, similar = call.store, call.worker(args, args.session_id), None
     if args.dedup_check:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
@@ -111,12 +111,8 @@ def fact_get(call: Call, args: Arguments) -> Reply:
 
 
 def add_one(call: Call, args: Arguments) -> Added:
-    if args.title:
-        return call.store.capsules.remember(
-            _writer(call, args), _draft(args), args.supersedes, args.force
-        )
-    alone = call.store.settings.one_decision_per_entity()
-    return call.store.facts.add(_writer(call, args), _draft(args), args.supersedes, alone=alone)
+    writer = call.worker(args, args.session_id)
+    return call.store.remember(writer, _draft(args), args.supersedes, args.force)
 
 
 def add_items(
@@ -146,10 +142,6 @@ def add_items(
         if worker.session_id != call.caller.session_id:
             draft.session_id = worker.session_id
     return call.store.facts.add_many(call.caller, drafts)
-
-
-def _writer(call: Call, args: Arguments) -> Caller:
-    return call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
 
 
 def _draft(args: Arguments) -> Draft:

@@ -76,7 +76,7 @@ def entity_describe(call: Call, args: Arguments) -> Reply:
 )
 def relation(call: Call, args: Arguments) -> Reply:
     graph, ends = call.store.graph, (getattr(args, "from"), args.relation_type, args.to)
-    writer = call.accepted.worker(call.caller, None, args.actor_id, args.source_id)
+    writer = call.worker(args, None)
     if args.action == "add":
         changed = graph.relate(writer, *ends, args.evidence)
     else:

@@ -84,7 +84,7 @@ def overview(call: Call, args: Arguments) -> Reply:
 @tool("Find duplicate, orphaned and stale entities, and conflicting decisions.", read_only=True)
 def doctor(call: Call, _: Arguments) -> Reply:
     store, caller = call.store, call.caller
-    issues = store.exchange.issues(caller) + store.health.issues(caller)
+    issues = store.issues(caller)
     listed = list(map(shapes.issue, issues))
     reply = {
         "ok": is_healthy(issues),

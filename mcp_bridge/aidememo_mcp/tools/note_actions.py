@@ -4,7 +4,6 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import note_shapes as shapes
-from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.limits import LARGEST_COUNT, check_counts
 from aidememo_store.notes.values import LISTED_NOTES
@@ -12,7 +11,11 @@ from aidememo_store.workspaces.values import Where
 
 
 def note_save(call: Call, args: Arguments) -> Json:
-    notes, worker, where = call.store.notes, _worker(call, args), Where(call.directory, args.repo)
+    notes, worker, where = (
+        call.store.notes,
+        call.worker(args, args.session_id),
+        Where(call.directory, args.repo),
+    )
     if args.text is None and not args.done:
         raise InvalidInput("note_save needs text")
     if args.done and not args.text:
@@ -29,7 +32,9 @@ def note_show(call: Call, args: Arguments) -> Json:
     if args.topic is None:
         if args.resume or args.prev:
             raise InvalidInput("note_show needs topic; note_list names them")
-        return {"template": notes.template(_worker(call, args), where, args.session_id)}
+        return {
+            "template": notes.template(call.worker(args, args.session_id), where, args.session_id)
+        }
     check_counts(offset=args.offset)
     note = notes.get(call.caller, where, args.topic, args.prev, args.version)
     reply = shapes.whole(note, args.offset, call.max_bytes and call.max_bytes // 2)
@@ -48,7 +53,3 @@ def note_list(call: Call, args: Arguments) -> Json:
     found = call.store.notes.newest(call.caller, where, args.include_removed, most)
     shown = list(map(shapes.summary, found[args.offset : end]))
     return budget.page("notes", shown, args.offset, len(found) > end, call.max_bytes)
-
-
-def _worker(call: Call, args: Arguments) -> Caller:
-    return call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)

@@ -21,7 +21,7 @@ from aidememo_store.tracking.values import (
 
 
 def progress_create(call: Call, args: Arguments) -> Json:
-    worker = _worker(call, args, args.session_id)
+    worker = call.worker(args, args.session_id)
     saved = call.store.checkpoints.create(worker, args.name, _progress_change(args))
     if starts := starts_in(call.store, call.directory):
         starts.record_soon(worker, saved.session, call.directory)
@@ -29,13 +29,13 @@ def progress_create(call: Call, args: Arguments) -> Json:
 
 
 def progress_update(call: Call, args: Arguments) -> Json:
-    worker = _worker(call, args, session := args.session_id or args.name)
+    worker = call.worker(args, session := args.session_id or args.name)
     saved = call.store.checkpoints.update(worker, session, _progress_change(args))
     return _saved_progress(call, worker, saved)
 
 
 def progress_get(call: Call, args: Arguments) -> Json:
-    worker = _worker(call, args, session := args.session_id or args.name)
+    worker = call.worker(args, session := args.session_id or args.name)
     checklist = call.store.checkpoints.checklist(worker, session)
     if not args.history:
         return shapes.progress(checklist, call.max_bytes)
@@ -45,25 +45,25 @@ def progress_get(call: Call, args: Arguments) -> Json:
 
 
 def feature_create(call: Call, args: Arguments) -> Json:
-    worker, change = _worker(call, args, args.session_id), _feature_change(args)
+    worker, change = call.worker(args, args.session_id), _feature_change(args)
     return _saved(
         call, call.store.features.create(worker, args.feature_id, change, args.session_id)
     )
 
 
 def feature_update(call: Call, args: Arguments) -> Json:
-    worker, change = _worker(call, args, args.session_id), _feature_change(args)
+    worker, change = call.worker(args, args.session_id), _feature_change(args)
     return _saved(call, call.store.features.update(worker, args.feature_id, change, args.move_to))
 
 
 def feature_complete(call: Call, args: Arguments) -> Json:
-    worker = _worker(call, args, args.session_id)
+    worker = call.worker(args, args.session_id)
     saved = call.store.features.complete(worker, args.feature_id, args.verified_by, args.notes)
     return _saved(call, saved)
 
 
 def feature_list(call: Call, args: Arguments) -> Json:
-    worker = _worker(call, args, args.session_id)
+    worker = call.worker(args, args.session_id)
     if args.feature_id:
         one = call.store.features.get(worker, args.feature_id)
         page = FeaturePage([one], 1, int(one.is_complete))
@@ -76,10 +76,6 @@ def feature_list(call: Call, args: Arguments) -> Json:
     more = args.offset + len(listed) < page.total
     counts = {"feature_count": page.total, "verified_count": page.complete}
     return counts | budget.page("features", listed, args.offset, more, room)
-
-
-def _worker(call: Call, args: Arguments, session: str | None) -> Caller:
-    return call.accepted.worker(call.caller, session, args.actor_id, args.source_id)
 
 
 def _progress_change(args: Arguments) -> ProgressChange:

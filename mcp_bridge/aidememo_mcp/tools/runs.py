@@ -3,7 +3,6 @@
 from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, flag, mapping, text, texts
 from aidememo_mcp.tool import Action, Call, Json, with_notices
-from aidememo_store.caller import Caller
 from aidememo_store.learning.values import Ending
 
 PARAMETERS = {
@@ -19,13 +18,9 @@ PARAMETERS = {
 }
 
 
-def _runner(call: Call, args: Arguments) -> Caller:
-    return call.accepted.worker(call.caller, args.session_id, args.actor_id, args.source_id)
-
-
 def _start(call: Call, args: Arguments) -> Json:
     about = args.run_id, args.task_type, args.session_id, args.facts_used
-    return {"run": shapes.run(call.store.runs.start(_runner(call, args), *about))}
+    return {"run": shapes.run(call.store.runs.start(call.worker(args, args.session_id), *about))}
 
 
 def _finish(call: Call, args: Arguments) -> Json:
@@ -34,7 +29,7 @@ def _finish(call: Call, args: Arguments) -> Json:
     runs, caller = call.store.runs, call.caller
     # It may have begun under a handoff's role, or before that handoff was accepted.
     if runs.get(caller, args.run_id).actor_id != caller.actor_id:
-        caller = _runner(call, args)
+        caller = call.worker(args, args.session_id)
     run, votes, notices = runs.finish(caller, args.run_id, ending)
     return with_notices({"run": shapes.run(run), "votes": votes}, notices)
 

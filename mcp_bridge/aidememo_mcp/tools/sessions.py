@@ -82,7 +82,7 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
 )
 def session_canvas(call: Call, args: Arguments) -> Reply:
     canvas = call.store.sessions.canvas(
-        call.accepted.worker(call.caller, args.session, args.actor_id, args.source_id),
+        call.worker(args, args.session),
         args.session,
         limit=args.limit,
         include_superseded=args.include_superseded,
