@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+RESTORE_ADVICE = "'aidememo backup restore FOLDER --force' puts a backup in its place"
+
 
 class StoreError(Exception):
     """Anything that the store refuses or cannot do. Nothing was written."""
@@ -35,3 +37,7 @@ class Unavailable(StoreError):
     """The database or a port cannot be opened, read or written."""
 
     kind = "unavailable"
+
+
+class Damaged(Unavailable):
+    """The database's file is not as it was written."""

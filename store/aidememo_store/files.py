@@ -16,7 +16,7 @@ PRIVATE = 0o600
 def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
     """A link is followed. An existing file keeps its mode; `mode` is for a new one."""
     target = path.expanduser().resolve()
-    draft = target.parent / f".aidememo-{os.getpid()}.tmp"
+    draft = target.parent / f".aidememo-{os.urandom(8).hex()}.tmp"
     try:
         if path.exists() and not path.is_file():
             # A device or a pipe cannot be replaced, and a folder fails here.

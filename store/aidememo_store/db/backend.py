@@ -61,6 +61,14 @@ class Backend(ABC):
         """The tables with one of these texts in a cell."""
 
     @abstractmethod
+    def problem(self) -> str | None:
+        """The first thing that is wrong with the database's own pages, indexes or references."""
+
+    @abstractmethod
+    def reindex(self) -> None:
+        """Make the database's own indexes again from its tables."""
+
+    @abstractmethod
     def after_filling(self) -> None:
         """Rows have been copied in under their own numbers."""
 

@@ -15,6 +15,8 @@ from aidememo_store.scopes.visibility import visible
 _LONGEST_CATCH_UP = 20_000
 OF_A_FACT = "fact", "vote", "retrieval"
 """The kinds of change after which a fact loads differently."""
+REPAIR = "repair"
+_OF_ANY_FACTS = "curation", REPAIR
 
 
 @prepared
@@ -50,7 +52,7 @@ class FactFollower:
             self.place = tx.first(_onwards(), seq=tx.last_seq())
             return None
         self.place = log[-1]
-        if any(row[2] == "curation" for row in log[1:]):
+        if any(row[2] in _OF_ANY_FACTS for row in log[1:]):
             return None
         return {num for _, _, kind, _, num in log[1:] if kind in OF_A_FACT}
 

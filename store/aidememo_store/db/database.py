@@ -84,6 +84,14 @@ class Database:
         with self._explained():
             return self._backend.tables_holding(texts)
 
+    def problem(self) -> str | None:
+        with self._explained():
+            return self._backend.problem()
+
+    def reindex(self) -> None:
+        with self._explained():
+            self._backend.reindex()
+
     def after_filling(self) -> None:
         with self._explained():
             self._backend.after_filling()

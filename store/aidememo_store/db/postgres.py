@@ -153,6 +153,12 @@ class Postgres(Backend):
                 }
             )
 
+    def problem(self) -> str | None:
+        """The server's pages are its administrator's to check, with pg_amcheck."""
+
+    def reindex(self) -> None:
+        """No `problem` calls for it."""
+
     def after_filling(self) -> None:
         onward = sql.SQL("SELECT setval(pg_get_serial_sequence({}, {}), max({})) FROM {}")
         with self._connect() as connection:

@@ -11,7 +11,7 @@ from sqlmodel import SQLModel
 
 import aidememo_store
 from aidememo_store.db.backend import Backend
-from aidememo_store.errors import Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 from aidememo_store.location import Location
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _stored_version(connection: Connection, tables: set[str], path: Location) ->
         select(column("version_num")).select_from(table(VERSION_TABLE))
     )
     if version is None:
-        raise Unavailable(f"{path} is damaged: it names no format; restore a backup")
+        raise Damaged(f"{path} is damaged: it names no format; {RESTORE_ADVICE}")
     if version > FORMAT_VERSION:
         raise Unavailable(f"{path} has the newer format {version}; upgrade AideMemo Workbench")
     return version

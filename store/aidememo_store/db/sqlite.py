@@ -12,17 +12,26 @@ from sqlalchemy import QueuePool, Table, create_engine
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.db.backend import Backend
-from aidememo_store.errors import Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 
 REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
+
+_DAMAGED = f"is damaged; 'aidememo doctor --repair' rebuilds its indexes, or else {RESTORE_ADVICE}"
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another process; try again",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the permissions of the file and its folder",
-    sqlite3.SQLITE_CORRUPT: "is damaged; restore a backup",
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full",
-    sqlite3.SQLITE_NOTADB: "is not an AideMemo Workbench store",
+    sqlite3.SQLITE_NOTADB: f"is not an AideMemo Workbench store; if it was one, {RESTORE_ADVICE}",
     sqlite3.SQLITE_READONLY: "or its folder is read-only",
+}
+# SQLite has these for a quota or a limit on file sizes, and for a full disk under its -shm file.
+_FAILED_WRITES = {
+    sqlite3.SQLITE_IOERR_WRITE,
+    sqlite3.SQLITE_IOERR_FSYNC,
+    sqlite3.SQLITE_IOERR_TRUNCATE,
+    sqlite3.SQLITE_IOERR_SHMOPEN,
+    sqlite3.SQLITE_IOERR_SHMSIZE,
 }
 _TEXT_COLUMNS = """
     SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
@@ -167,6 +176,24 @@ class SqliteFile(Backend):
                 }
             )
 
+    def problem(self) -> str | None:
+        with closing(self._connect()) as connection:
+            try:
+                [(said,)] = connection.execute("PRAGMA integrity_check(1)")
+                if said != "ok":
+                    return str(said).removeprefix("*** in database main ***\n")
+                for table, _, parent, _ in connection.execute("PRAGMA foreign_key_check"):
+                    return f"{table} refers to a row that {parent} has lost"
+            except sqlite3.DatabaseError as error:
+                if not isinstance(self.explain(error), Damaged):
+                    raise
+                return "some of its pages cannot be read"
+        return None
+
+    def reindex(self) -> None:
+        with closing(self._connect()) as connection:
+            connection.executescript("BEGIN IMMEDIATE; REINDEX; COMMIT")
+
     def after_filling(self) -> None:
         """SQLite numbers new rows from the highest that there is."""
 
@@ -185,7 +212,12 @@ class SqliteFile(Backend):
 
 
 def explain(path: Path, error: BaseException) -> Unavailable:
+    # The driver's own error has no code, and quotes the text.
+    if _code(error) == sqlite3.SQLITE_CORRUPT or str(error).startswith("Could not decode"):
+        return Damaged(f"{path} {_DAMAGED}")
     cause = _CAUSES.get(_code(error), f"failed: {error}")
+    if getattr(error, "sqlite_errorcode", 0) in _FAILED_WRITES:
+        cause = "cannot be written: the disk is full or failing, or a quota is used up"
     if _code(error) == sqlite3.SQLITE_NOTADB:
         with path.open("rb") as file:
             if file.read(4) == b"redb":

@@ -81,7 +81,7 @@ def advance(tx: Transaction, source_id: str, calendar: Calendar) -> Refreshed:
     if (marks.zone, marks.kept_days) != (calendar.signature, kept):
         stale = _start_over(tx, source_id, calendar)
         marks = marks._replace(event_num=0, zone=calendar.signature, kept_days=kept)
-    _mark_stale(tx, source_id, stale | _dates_after(tx, source_id, marks.event_num, calendar))
+    _mark_stale(tx, source_id, stale | dates_after(tx, source_id, marks.event_num, calendar))
     remade = _remake_stale(tx, source_id, calendar)
     relearn(tx, source_id, calendar)
     marks = marks._replace(event_num=event_num, feedback=feedback, refreshed_at=tx.now)
@@ -110,7 +110,7 @@ def _start_over(tx: Transaction, source_id: str, calendar: Calendar) -> set[str]
     return dates
 
 
-def _dates_after(tx: Transaction, source_id: str, num: int, calendar: Calendar) -> set[str]:
+def dates_after(tx: Transaction, source_id: str, num: int, calendar: Calendar) -> set[str]:
     """Those of the newer events, and of the returned handoffs that a new commit stands for."""
     own = events.c.source_id == source_id
     newer = select(events.c.at, events.c.origin.like(f"{COMMIT}%")).where(own, events.c.num > num)

@@ -68,6 +68,12 @@ def add_feedback(
 
 
 def relearn(tx: Transaction, source_id: str, calendar: Calendar) -> None:
+    tx.run(delete(learned).filter_by(source_id=source_id))
+    for row in lines_to_learn(tx, source_id, calendar):
+        tx.insert(learned, source_id=source_id, **row)
+
+
+def lines_to_learn(tx: Transaction, source_id: str, calendar: Calendar) -> list[dict[str, object]]:
     """Choose the lines that agents are told. Each lapses by itself when its pattern is archived."""
 
     def own(table: Table) -> ColumnElement[bool]:
@@ -76,17 +82,16 @@ def relearn(tx: Transaction, source_id: str, calendar: Calendar) -> None:
     today = calendar.date_of(tx.now)
     recent = patterns.c.last_seen >= (today - _LIFETIME).isoformat()
     chosen = _strongest(_load(tx, today, own(pattern_feedback), own(patterns), recent))
-    tx.run(delete(learned).where(own(learned)))
-    for place, pattern in enumerate(chosen):
-        tx.insert(
-            learned,
-            source_id=source_id,
-            place=place,
-            rule=pattern.rule,
-            strength=pattern.strength,
-            line=f"[learned] {one_line(pattern.text, _LINE_LENGTH)}",
-            expires_at=calendar.end_of(date.fromisoformat(pattern.last_seen) + _LIFETIME),
-        )
+    return [
+        {
+            "place": place,
+            "rule": pattern.rule,
+            "strength": pattern.strength,
+            "line": f"[learned] {one_line(pattern.text, _LINE_LENGTH)}",
+            "expires_at": calendar.end_of(date.fromisoformat(pattern.last_seen) + _LIFETIME),
+        }
+        for place, pattern in enumerate(chosen)
+    ]
 
 
 def _strongest(found: Iterable[Pattern]) -> Iterable[Pattern]:

@@ -3,12 +3,12 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from sqlalchemy import BigInteger, ClauseElement, bindparam, cast, delete, func, select, update
 
 from aidememo_store.db.statements import among, listed, prepared
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.digests.tables import patterns, sightings
 from aidememo_store.digests.values import SHIPPED, Digest, Rule, ToolUse
 from aidememo_store.limits import NAME_BYTES
@@ -102,20 +102,23 @@ def _ids(subjects: Iterable[Subject]) -> str:
     return listed(pattern_id(*subject) for subject in subjects)
 
 
-def recount(tx: Transaction, source_id: str, changed: Collection[Subject]) -> None:
-    """A pattern whose rule no longer holds is kept, to be shown as archived."""
+def patterns_of(tx: Transaction, source_id: str, wanted: Iterable[Subject]) -> Iterator[Row]:
+    """What the sightings of these subjects add up to, as rows of `am_patterns`."""
     by_rule = defaultdict(list)
-    for rule, subject in changed:
+    for rule, subject in wanted:
         by_rule[rule].append(subject)
-    named = (patterns.c.source_id == source_id) & among(patterns.c.id, "ids")
-    known = set(tx.column(select(patterns.c.id).where(named), ids=_ids(changed)))
-    rows = []
     for rule, subjects in by_rule.items():
         totals = tx.rows(_totals(), source=source_id, rule=rule, subjects=listed(subjects))
         for subject, *counts in totals:
-            holds, its_id = _holds(rule, *counts[:3]), pattern_id(rule, subject)
-            if holds or its_id in known:
-                rows.append((source_id, its_id, rule, subject, *counts, holds))
+            holds = _holds(rule, *counts[:3])
+            yield source_id, pattern_id(rule, subject), rule, subject, *counts, holds
+
+
+def recount(tx: Transaction, source_id: str, changed: Collection[Subject]) -> None:
+    """A pattern whose rule no longer holds is kept, to be shown as archived."""
+    named = (patterns.c.source_id == source_id) & among(patterns.c.id, "ids")
+    known = set(tx.column(select(patterns.c.id).where(named), ids=_ids(changed)))
+    rows = [row for row in patterns_of(tx, source_id, changed) if row[-1] or row[1] in known]
     tx.run(delete(patterns).where(named), ids=listed(row[1] for row in rows))
     tx.run(update(patterns).where(named).values(holds=False), ids=listed(known))
     if rows:

@@ -38,10 +38,14 @@ def _heads(history: Sequence[Revision]) -> list[Revision]:
     return list(heads.values())
 
 
+def is_in_conflict(history: Sequence[Revision]) -> bool:
+    return len(_heads(history)) > 1
+
+
 def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
     """Keep `am_conflicts` in step with a history. Returns whether there is a conflict."""
     tx.run(delete(conflicts).where(conflicts.c.fact_num == fact_num))
-    if is_open := len(_heads(history)) > 1:
+    if is_open := is_in_conflict(history):
         tx.insert(conflicts, fact_num=fact_num)
     return is_open
 

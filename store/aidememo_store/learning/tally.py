@@ -114,8 +114,12 @@ def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:
 
 
 def recount(tx: Transaction, fact_num: int) -> None:
+    tx.update(facts, fact_num, **counted(tx, fact_num))
+
+
+def counted(tx: Transaction, fact_num: int) -> dict[str, float | None]:
     helpful, harmful = (int(count or 0) for count in tx.rows(_totals(), fact_num=fact_num)[0])
-    tx.update(facts, fact_num, **count_columns(helpful, harmful))
+    return count_columns(helpful, harmful)
 
 
 def count_columns(helpful: int, harmful: int) -> dict[str, float | None]:

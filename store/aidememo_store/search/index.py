@@ -46,16 +46,16 @@ def _postings_of_either() -> ClauseElement:
 def add(tx: Transaction, source_id: str | None, documents: Sequence[Document]) -> list[int]:
     """Index new documents, and return how many terms each has."""
     separator = _suffix(source_id) + " "
-    rows, spellings = [], set[str]()
+    rows, spelt = [], set[str]()
     for _, content, entities, tags in documents:
         if entities or tags:
             content = labelled(content, [entity.name for entity in entities], tags)
         # A purged fact has no text.
         found, spelled = zip(*map(for_index, content.split() or [""]), strict=True)
         rows.append("".join(found).replace(" ", separator))
-        spellings.update(spelled)
+        spelt.update(spelled)
     stored.add(tx, [document[0] for document in documents], rows)
-    stored.add_words(tx, source_id, sorted(set("".join(spellings).split())))
+    stored.add_words(tx, source_id, sorted(set("".join(spelt).split())))
     return [row.count(" ") for row in rows]
 
 
@@ -63,6 +63,11 @@ def terms_of(content: str, entities: Iterable[str], tags: Iterable[str]) -> list
     """What `add` indexes for a document, each term as often as it is held."""
     chunks = labelled(content, entities, tags).split()
     return "".join(for_index(chunk)[0] for chunk in chunks).split()
+
+
+def stored_terms(source_id: str | None, text: str) -> list[str]:
+    """The terms of a labelled text, as the postings name them."""
+    return [term + _suffix(source_id) for term in terms_of(text, (), ())]
 
 
 def labelled(content: str, entities: Iterable[str], tags: Iterable[str]) -> str:
@@ -82,9 +87,9 @@ def erase(
     """Leave no trace of documents that have had these texts. `read` gives another's text."""
     remove(tx, nums)
     stored.forget_removed(tx)
-    spelled_by = cache(lambda other: _spellings(read(tx, other)))
+    spelled_by = cache(lambda other: spellings(read(tx, other)))
     known = select(*words.c["num", "source_id", "word"]).where(among(words.c.word, "words"))
-    for row, source_id, word in tx.rows(known, words=listed(_spellings(" ".join(texts)))):
+    for row, source_id, word in tx.rows(known, words=listed(spellings(" ".join(texts)))):
         term = for_index(word)[0].partition(" ")[0] + _suffix(source_id)
         holders = (tx.value(_postings(True), term=term) or "").split(",")
         if not any(word in spelled_by(int(holder)) for holder in filter(None, holders)):
@@ -92,7 +97,7 @@ def erase(
             tx.update(words, row, word=f" {row}")
 
 
-def _spellings(content: str) -> set[str]:
+def spellings(content: str) -> set[str]:
     return set("".join(for_index(chunk)[1] for chunk in content.split()).split())
 
 

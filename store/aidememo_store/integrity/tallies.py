@@ -1,0 +1,45 @@
+"""What is summed up from a fact's votes and revisions."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select, union
+
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.conflicts import is_in_conflict, note_conflict
+from aidememo_store.facts.revising import revisions_of
+from aidememo_store.facts.tables import conflicts, facts, revisions
+from aidememo_store.integrity.pages import in_pages
+from aidememo_store.learning.tables import votes
+from aidememo_store.learning.tally import counted, recount
+
+_COUNTS = facts.c["helpful", "harmful", "effectiveness"]
+
+
+def miscounted(tx: Transaction) -> list[int]:
+    has_counts = (select(facts.c.num).where(column.is_not(None)) for column in _COUNTS)
+    voted = facts.c.num.in_(union(select(votes.c.fact_num), *has_counts))
+    return [
+        num
+        for num, *counts in tx.rows(select(facts.c.num, *_COUNTS).where(voted))
+        if dict(zip(_COUNTS.keys(), counts, strict=True)) != counted(tx, num)
+    ]
+
+
+def count_again(tx: Transaction, nums: Sequence[int]) -> None:
+    for num in nums:
+        recount(tx, num)
+
+
+def mislisted_conflicts(tx: Transaction) -> list[int]:
+    in_conflict = {
+        num
+        for page in in_pages(tx.column(select(revisions.c.fact_num).distinct()))
+        for num, history in revisions_of(tx, page).items()
+        if is_in_conflict(history)
+    }
+    return sorted(in_conflict.symmetric_difference(tx.column(select(conflicts.c.fact_num))))
+
+
+def list_conflicts_again(tx: Transaction, nums: Sequence[int]) -> None:
+    for num in nums:
+        note_conflict(tx, num, revisions_of(tx, [num])[num])
