@@ -5,6 +5,7 @@ import asyncio
 import itertools
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -71,14 +72,15 @@ def install(case, packages, folder):
         "newest": [],
         "oldest": ["--resolution=lowest-direct"],
     }[case.dependencies]
-    commands = folder / "bin"
+    # Compiling every module would be most of pip's time.
+    commands, for_pip = folder / "bin", ["--no-compile", *versions]
     if case.installer == "pip":
         output_of(python, "-m", "venv", folder)
-        output_of(commands / "pip", "install", *versions, package)
+        output_of(commands / "pip", "install", *for_pip, package)
     elif case.installer == "pipx":
         places = {"PIPX_HOME": folder, "PIPX_BIN_DIR": commands, "PIPX_MAN_DIR": folder}
         # With uv installed, pipx would use that.
-        options = "--backend=pip", f"--python={python}", *(f"--pip-args={one}" for one in versions)
+        options = "--backend=pip", f"--python={python}", f"--pip-args={shlex.join(for_pip)}"
         output_of(
             sys.executable, "-m", "pipx", "install", *options, package, env=os.environ | places
         )
