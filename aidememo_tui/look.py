@@ -7,6 +7,7 @@ from pathlib import Path
 from textual.content import Content
 
 from aidememo_store.caller import GLOBAL
+from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
 from aidememo_store.text import one_line, printable
 from aidememo_store.times import DAY, HOUR, MINUTE, to_datetime
@@ -14,6 +15,8 @@ from aidememo_tui.state_symbols import with_symbol
 
 MUTED = "$text-muted"
 KEY = "bold $text-primary"
+CHANGED = "bold underline $text-warning"
+BETWEEN_COLUMNS = Content.styled(" │ ", MUTED)
 # Every colour comes with a word or a symbol, for terminals and eyes that have none.
 TYPE_STYLES = {
     "decision": "$text-primary",
@@ -60,6 +63,19 @@ def passage(text: str, style: str = "") -> Content:
 
 def muted(*parts: str | None) -> Content:
     return line(" · ".join(filter(None, parts)), MUTED)
+
+
+def failure(error: StoreError) -> Content:
+    return line(f"✗ {error}", "$text-error")
+
+
+def share(done: int, total: int | None) -> str:
+    """What follows the name of a stage of long work."""
+    return f" {done / total:.0%}" if total else "…"
+
+
+def done_when(text: str | None) -> Content:
+    return line(text, "bold") or muted("the sender did not say")
 
 
 def stack(lines: Iterable[Content]) -> Content:

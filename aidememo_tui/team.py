@@ -129,8 +129,7 @@ class _Link:
     def _show_progress(self, _: str, done: int, total: int | None) -> None:
         if self._app.closing_down.is_set():
             raise StoreError("the workbench has closed")
-        share = f" {done / total:.0%}" if total else "…"
-        self._reached(Content.styled(f"↓ pulling{share}", "$text-warning"))
+        self._reached(Content.styled(f"↓ pulling{look.share(done, total)}", "$text-warning"))
 
     def _reached(self, state: Content) -> None:
         if self._trouble:

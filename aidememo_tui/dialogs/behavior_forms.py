@@ -60,14 +60,7 @@ class EntryForm(Form):
             self.call_after_refresh(self._edit_outside)
 
     def action_editor(self) -> bool:
-        """Whatever happens there, the text comes back to this form. True if all went well."""
-        from aidememo_tui.editor import edit_outside
-
-        text, problem = edit_outside(self.app, self.text.text)
-        self.text.text = printable(entries.tidy(text))
-        if problem:
-            self.complain(look.line(f"✗ {problem}"))
-        return problem is None
+        return self.edit_outside(self.text)
 
     def write(self) -> Work:
         typed, document = self.entry_id, self._header + self.text.text

@@ -1,5 +1,6 @@
 """Asks a yes-or-no question."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual import on
@@ -7,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.widgets import Button, Static
 
 from aidememo_tui.dialogs.dialog import Dialog
@@ -23,6 +25,9 @@ class Confirm(Dialog[bool]):
     def __init__(self, title: str, question: Content, yes: str) -> None:
         super().__init__(title)
         self._question, self._yes = question, yes
+
+    def ask(self, node: DOMNode, go_on: Callable[[], None]) -> None:
+        node.app.push_screen(self, lambda sure: go_on() if sure else None)
 
     def body(self) -> ComposeResult:
         yield Page(Static(self._question, classes="section"), can_focus=False)

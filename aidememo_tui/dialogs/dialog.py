@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
 from aidememo_store.errors import StoreError
+from aidememo_store.text import printable
 from aidememo_tui import look
 from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.seat import Seat
@@ -116,6 +117,16 @@ class Form(Dialog[bool]):
         self._safe_to_discard = self._typed()
         self.complain(Content("This is not saved. Press that again to discard it."))
         return False
+
+    def edit_outside(self, box: TextArea) -> bool:
+        """Whatever happens in the editor, the text comes back to the box. True if all went well."""
+        from aidememo_tui.editor import edit_outside
+
+        text, problem = edit_outside(self.app, box.text)
+        box.text = printable(text)
+        if problem:
+            self.complain(look.line(f"✗ {problem}"))
+        return problem is None
 
     def refused(self, error: StoreError) -> None:
         self._saving = False

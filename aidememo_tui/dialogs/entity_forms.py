@@ -149,9 +149,8 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
             act(node, lambda s: s.store.graph.plan_merge(s.caller, entity.name, into), ask)
 
     def ask(planned: Merge) -> None:
-        def answered(yes: bool | None) -> None:
-            if yes:
-                act(node, lambda s: s.store.graph.merge(s.caller, entity.name, into), report)
+        def go_on() -> None:
+            act(node, lambda s: s.store.graph.merge(s.caller, entity.name, into), report)
 
         into = planned.kept.name
         question = look.keyed(
@@ -163,7 +162,7 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
             kept=into,
             had=plural(planned.kept.fact_count, "fact"),
         )
-        node.app.push_screen(Confirm("Merge entities", question, "Merge"), answered)
+        Confirm("Merge entities", question, "Merge").ask(node, go_on)
 
     def report(done: Merge) -> None:
         merged_into(done.kept.id)

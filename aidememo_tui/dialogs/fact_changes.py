@@ -162,9 +162,8 @@ class FactChanges:
             f"{plural(count, 'vote')} will no longer count. u cannot bring them back."
         )
         question = look.stack([fact_text.excerpt(self._facts), Content(), effect])
-        self._node.app.push_screen(
-            Confirm(f"{label}?", question, "Reset"),
-            lambda sure: undoable(self._node, label, reset, self._done) if sure else None,
+        Confirm(f"{label}?", question, "Reset").ask(
+            self._node, lambda: undoable(self._node, label, reset, self._done)
         )
 
     def supersede(self) -> None:

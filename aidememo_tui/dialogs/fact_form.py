@@ -86,15 +86,9 @@ class _FactForm(Form):
         yield field("Tags", self.tags)
 
     def action_editor(self) -> bool:
-        """Whatever happens there, the text comes back to this form. True if all went well."""
-        from aidememo_tui.editor import edit_outside
-
-        text, problem = edit_outside(self.app, self.text.text)
-        self.text.text = printable(text)
+        went_well = self.edit_outside(self.text)
         self.text.move_cursor(self.text.document.end)
-        if problem:
-            self.complain(look.line(f"✗ {problem}"))
-        return problem is None
+        return went_well
 
 
 def _list_input(values: list[str], example: str) -> Input:

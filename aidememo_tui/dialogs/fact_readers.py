@@ -30,9 +30,7 @@ def confirm_publishing(node: DOMNode, facts: list[Fact], publish: Callable[[], N
     for fact in facts:
         parts += [Content(), fact_text.in_full(fact), *fact_text.published_with(fact)]
     title = f"Publish {plural(len(facts), 'fact')} to every source?"
-    node.app.push_screen(
-        Confirm(title, look.stack(parts), "Publish"), lambda sure: publish() if sure else None
-    )
+    Confirm(title, look.stack(parts), "Publish").ask(node, publish)
 
 
 class Readers:
@@ -101,19 +99,14 @@ class Readers:
         confirm_publishing(self._node, [self._fact], lambda: self._run("Published a fact", publish))
 
     def _take_back(self) -> None:
-        def confirmed(sure: bool | None) -> None:
-            if sure:
-                self._run(
-                    "Took a global fact back", lambda s: self._share(s, Visibility.SOURCE, [])
-                )
+        def go_on() -> None:
+            self._run("Took a global fact back", lambda s: self._share(s, Visibility.SOURCE, []))
 
         effect = look.muted(
             "Other sources stop reading it. The fact that it came from is current again."
         )
         question = look.stack([fact_text.excerpt([self._fact]), Content(), effect])
-        self._node.app.push_screen(
-            Confirm("Take this global fact back?", question, "Take back"), confirmed
-        )
+        Confirm("Take this global fact back?", question, "Take back").ask(self._node, go_on)
 
     def _share(self, seat: Seat, visibility: str | None, actors: list[str]) -> list[str]:
         fact = seat.store.publishing.share(seat.caller, self._fact.id, visibility, actors).fact

@@ -83,6 +83,13 @@ def diff(spans: Iterable[Span]) -> Content:
     return Content.assemble(*parts)
 
 
+def beyond(other: str, text: str) -> Content:
+    """The text, with the words that the other lacks marked."""
+    styles = {"same": "", "added": look.CHANGED}
+    spans = word_diff(other, text)
+    return Content.assemble(*((one.text, styles[one.kind]) for one in spans if one.kind in styles))
+
+
 def heading(fact: Fact) -> Content:
     state = look.muted(
         "pinned" if fact.pinned else None,

@@ -46,15 +46,11 @@ def offer_agents(node: DOMNode, handoff_id: str) -> None:
             app.push_screen(RunForm(handoff, fitting), show_output)
         else:
             lack = "Your agents are tied to other sources." if runnable else ""
-            app.push_screen(_how_to_register(lack), copy_example)
+            _how_to_register(lack).ask(app, lambda: copy(app.home, _EXAMPLE, "the command"))
 
     def show_output(started: bool | None) -> None:
         if started:
             app.push_screen(RunView(app.runs.latest[handoff_id]))
-
-    def copy_example(wanted: bool | None) -> None:
-        if wanted:
-            copy(app.home, _EXAMPLE, "the command")
 
     if app.setup.home is None:
         tell(node, "The demo starts no real agents on its invented work.", warning=True)

@@ -83,7 +83,7 @@ class SessionRuns(Dialog[None], FactVotes):
         self.query_one("#frame").border_subtitle = "newest first · enter opens a fact" * bool(lines)
 
     def _failed(self, error: StoreError) -> None:
-        self.rows.show((), look.line(f"✗ {error}", "$text-error"))
+        self.rows.show((), look.failure(error))
 
 
 def _lines(seat: Seat, session_id: str) -> list[_Line]:

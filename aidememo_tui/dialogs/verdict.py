@@ -14,6 +14,7 @@ from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
+from aidememo_tui.dialogs.handoff_fields import asked_for
 from aidememo_tui.dialogs.reader import Page
 from aidememo_tui.panes.handoff_evidence import Evidence, load_evidence, warning
 from aidememo_tui.seat import Seat
@@ -38,11 +39,8 @@ class VerdictForm(Form):
         self._reason = Input("", "optional", compact=True)
 
     def fields(self) -> ComposeResult:
-        handoff, result = self._handoff, self._result
-        if handoff.focus:
-            yield value("Focus", look.line(handoff.focus))
-        done_when = look.line(handoff.done_when, "bold") or look.muted("the sender did not say")
-        yield value("Done when", done_when, tight=bool(handoff.focus))
+        result = self._result
+        yield from asked_for(self._handoff)
         evidence = look.muted("it has been removed")
         if result:
             evidence = look.badges(result) + look.passage(result.text)

@@ -6,10 +6,9 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.timer import Timer
-from textual.widgets import Input, Label
+from textual.widgets import Input
 
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
@@ -69,7 +68,7 @@ class FactsPane(Pane, FactActions):
     def compose(self) -> ComposeResult:
         self.border_title = "3 Facts"
         self._notice.display = self._detail.display = self._totals.display = False
-        yield Horizontal(Label("/"), self.input, id="query-row")
+        yield self.input.in_row()
         yield self._notice
         yield self.rows
         yield self._detail

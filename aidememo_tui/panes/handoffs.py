@@ -260,7 +260,7 @@ class HandoffsPane(HandoffActions, FactVotes):
             return
         self._name_boxes()
         self.set_class(self.box in ("everything", "notes"), "-board")
-        in_notes, words = self.box == "notes", self._filter.value.casefold().split()
+        in_notes, words = self.box == "notes", self._filter.words
         if in_notes != self.notes.display:
             had_focus = self.rows.has_focus or self.notes.rows.has_focus
             self.notes.display, self.rows.display = in_notes, not in_notes

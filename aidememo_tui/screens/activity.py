@@ -5,9 +5,9 @@ from typing import ClassVar, NamedTuple
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Input, Label, Static
+from textual.widgets import Input, Static
 
 from aidememo_store.activity.values import Entry, Mark, Told, Write, without_idle_repeats
 from aidememo_store.errors import StoreError
@@ -17,7 +17,7 @@ from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import key
 from aidememo_tui.messages import HandoffWanted, SessionWanted
 from aidememo_tui.screens import activity_text
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.filtered_list import FilteredList
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
@@ -36,9 +36,8 @@ class _Page(NamedTuple):
     has_older: bool
 
 
-class Activity(Workspace):
+class Activity(FilteredList):
     PLACE = "activity"
-    AUTO_FOCUS = "Rows"
     HELP = (
         "Writes (+ and ~) and agents' calls (←), newest last. Under a call are the facts that it "
         "returned, as they read now. The feed follows while the cursor is on its last line; move "
@@ -66,7 +65,7 @@ class Activity(Workspace):
 
     def body(self) -> ComposeResult:
         with self._frame:
-            yield Horizontal(Label("/"), self._filter, id="query-row")
+            yield self._filter.in_row()
             yield self.rows
             yield self._detail
 
@@ -80,7 +79,7 @@ class Activity(Workspace):
             self._load()
 
     def _load(self, unless_at: Mark | None = None) -> None:
-        actor_id, words = self.actor_id, self._filter.value.casefold().split()
+        actor_id, words = self.actor_id, self._filter.words
         limit = max(self._limit, _SEARCHED if words else 0)
         held_at = self._page.until if self._page and not self._following else None
 
@@ -111,14 +110,8 @@ class Activity(Workspace):
         self._following, self._limit = True, _PAGE
         self._load()
 
-    def action_filter(self) -> None:
-        self.set_focus(self._filter)
-
     def action_back(self) -> None:
-        if self._filter.has_focus or self._filter.value:
-            self._filter.clear()
-            self.set_focus(self.rows)
-        elif self.actor_id:
+        if self.actor_id and not self.is_filtering:
             self._watch_actor(_EVERYONE)
         else:
             super().action_back()
@@ -141,10 +134,6 @@ class Activity(Workspace):
     def action_copy_command(self) -> None:
         only = ("--actor", self.actor_id) if self.actor_id else ()
         copy(self, command("activity", "feed", "--follow", *only).removeprefix("$ "), "the command")
-
-    @on(Input.Submitted)
-    def _leave_filter(self) -> None:
-        self.set_focus(self.rows)
 
     @on(Rows.Chosen)
     def _open(self) -> None:
@@ -229,7 +218,7 @@ class Activity(Workspace):
 
     def _failed(self, error: StoreError) -> None:
         self._page = None
-        self.rows.show((), look.line(f"✗ {error}", "$text-error"))
+        self.rows.show((), look.failure(error))
         self.on_resize()
 
     def _draw(self, entry: Entry, width: int) -> list[Content]:

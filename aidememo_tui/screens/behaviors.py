@@ -5,9 +5,9 @@ from typing import ClassVar
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Container, Vertical
 from textual.content import Content
-from textual.widgets import Input, Label, Static
+from textual.widgets import Input, Static
 
 from aidememo_store.behavior.values import Clash, Flagged, Overlay
 from aidememo_store.errors import StoreError
@@ -22,7 +22,7 @@ from aidememo_tui.screens import behaviors_text as text
 from aidememo_tui.screens.behaviors_actions import Changes
 from aidememo_tui.screens.behaviors_loading import Map, Reading, Wanted
 from aidememo_tui.screens.behaviors_rows import Area, Item, Unclaimed
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.filtered_list import FilteredList
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 from aidememo_tui.widgets.steady import Steady
@@ -36,9 +36,8 @@ class _Detail(Page):
         self.screen.describe()
 
 
-class Behaviors(Workspace):
+class Behaviors(FilteredList):
     PLACE = "behaviors"
-    AUTO_FOCUS = "Rows"
     HELP = (
         "A behavior map lists what users and callers of a repository depend on. Each entry is "
         "anchored to the files where it lives, and agents read those that their change touches. "
@@ -67,7 +66,7 @@ class Behaviors(Workspace):
             with self._frame:
                 yield self._tabs
                 yield self._notice
-                yield Horizontal(Label("/"), self._filter, id="query-row")
+                yield self._filter.in_row()
                 yield self.rows
             yield self._detail
 
@@ -108,14 +107,8 @@ class Behaviors(Workspace):
     def action_turn(self, step: int) -> None:
         self.action_tab(_TABS[(_TABS.index(self.tab) + step) % len(_TABS)])
 
-    def action_filter(self) -> None:
-        self.set_focus(self._filter)
-
     def action_back(self) -> None:
         if self._detail.has_focus:
-            self.set_focus(self.rows)
-        elif self._filter.has_focus or self._filter.value:
-            self._filter.clear()
             self.set_focus(self.rows)
         else:
             super().action_back()
@@ -157,10 +150,6 @@ class Behaviors(Workspace):
     @on(Input.Changed)
     def _filtered(self) -> None:
         self._show(from_top=True)
-
-    @on(Input.Submitted)
-    def _leave_filter(self) -> None:
-        self.set_focus(self.rows)
 
     @on(Rows.Chosen)
     def _open(self) -> None:
@@ -210,7 +199,7 @@ class Behaviors(Workspace):
 
     def _failed(self, error: StoreError) -> None:
         advice = look.keyed("\n\n<r> tries again, and <m> picks another map.")
-        self._clear(look.line(f"✗ {error}", "$text-error") + advice)
+        self._clear(look.failure(error) + advice)
 
     def _clear(self, why: Content) -> None:
         self.map, self._notice.display = None, False
@@ -222,7 +211,7 @@ class Behaviors(Workspace):
     def _show(self, from_top: bool) -> None:
         if (found := self.map) is None:
             return
-        words = self._filter.value.casefold().split()
+        words = self._filter.words
         items = behaviors_rows.items(found, self.tab, words)
         empty = (
             look.muted("Nothing on this list matches.") if words else text.empty(found, self.tab)

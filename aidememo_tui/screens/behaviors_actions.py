@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 
 from aidememo_store.behavior import entries
-from aidememo_store.behavior.values import Clash, Flagged, Overlay, Revision, with_header
+from aidememo_store.behavior.values import Clash, Flagged, Overlay, Revision
 from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import act, tell
@@ -29,11 +29,8 @@ class Changes:
         found, entry = self.map, one.entry
 
         def work(seat: Seat) -> list[str]:
-            today = seat.now.date().isoformat()
-            text = entries.rendered(replace(entry, status="verified", verified_date=today))
-            document = with_header(entry.id, one.layer, entry.text, one.flags, text)
-            return seat.store.behavior.save(
-                found.caller, found.where, entry.id, document, branch=found.branch
+            return seat.store.behavior.confirm(
+                found.caller, found.where, entry.id, branch=found.branch, seen=one
             ).notices
 
         question = look.stack(
@@ -45,8 +42,8 @@ class Changes:
                 look.passage(entry.verify, "$text-accent"),
             ]
         )
-        self._ask(
-            Confirm(f"Mark {entry.id} as verified?", question, "Verified"),
+        Confirm(f"Mark {entry.id} as verified?", question, "Verified").ask(
+            self.node,
             lambda: self._run(f"Verified {entry.id}", [entry.id], work),
         )
 
@@ -93,7 +90,7 @@ class Changes:
 
         if force:
             why = f"It is not known to be merged: {overlay.reason}. Every branch reads the base."
-            self._ask(Confirm(f"Promote {branch}?", look.line(why), "Promote"), run)
+            Confirm(f"Promote {branch}?", look.line(why), "Promote").ask(self.node, run)
         else:
             run()
 
@@ -142,6 +139,3 @@ class Changes:
 
     def _run(self, label: str, entry_ids: Collection[str], work: Work) -> None:
         act(self.node, self.recorded(label, entry_ids, work), lambda said: tell(self.node, *said))
-
-    def _ask(self, question: Confirm, go_on: Callable[[], None]) -> None:
-        self.node.app.push_screen(question, lambda sure: go_on() if sure else None)

@@ -6,18 +6,16 @@ from textual.content import Content
 
 from aidememo_store.behavior.entries import living
 from aidememo_store.behavior.values import Clash, Revision
-from aidememo_store.facts.diffs import word_diff
 from aidememo_store.text import printable
 from aidememo_tui import look
+from aidememo_tui.dialogs.fact_text import beyond
 
-_BETWEEN = Content.styled(" │ ", look.MUTED)
 _LABEL_WIDTH = 9
-_CHANGED = "bold underline $text-warning"
 
 
 def three_ways(clash: Clash, width: int) -> list[Content]:
     """First the parts that differ, with what each side did to the fork marked. Then the rest."""
-    column = max((width - _LABEL_WIDTH - 2 * len(_BETWEEN)) // 3, 4)
+    column = max((width - _LABEL_WIDTH - 2 * len(look.BETWEEN_COLUMNS)) // 3, 4)
     texts = clash.base, clash.theirs, clash.fork
     base, theirs, fork = versions = [_parts(clash.entry_id, text) for text in texts]
 
@@ -25,7 +23,7 @@ def three_ways(clash: Clash, width: int) -> list[Content]:
         wrapped = zip_longest(*(cell.wrap(column) for cell in cells), fillvalue=Content())
         return [
             Content.styled(("" if number else label).ljust(_LABEL_WIDTH), look.MUTED)
-            + _BETWEEN.join(part.truncate(column, pad=True) for part in parts)
+            + look.BETWEEN_COLUMNS.join(part.truncate(column, pad=True) for part in parts)
             for number, parts in enumerate(wrapped)
         ]
 
@@ -34,14 +32,14 @@ def three_ways(clash: Clash, width: int) -> list[Content]:
     if not all(versions):
         gone = "removed", "removed", "did not exist"
         said = (Content("" if one else word) for one, word in zip(versions, gone, strict=True))
-        lines += across("", *(cell.stylize(_CHANGED) for cell in said))
+        lines += across("", *(cell.stylize(look.CHANGED) for cell in said))
     agreed = []
     for label in dict.fromkeys([*base, *theirs, *fork]):
         ours, other, first = (one.get(label, "") for one in versions)
         if ours == other == first:
             agreed += look.labelled(label, look.passage(ours), width, len(ours), _LABEL_WIDTH)
         else:
-            lines += across(label, _since(first, ours), _since(first, other), Content(first))
+            lines += across(label, beyond(first, ours), beyond(first, other), Content(first))
     return [*lines, Content(), look.muted("The same in all three"), *agreed] if agreed else lines
 
 
@@ -66,9 +64,3 @@ def _parts(entry_id: str, text: str | None) -> dict[str, str]:
         "Status": f"{entry.status} {entry.verified_date or ''}".strip(),
     }
     return {label: printable(said).expandtabs(4) for label, said in parts.items() if said}
-
-
-def _since(fork: str, text: str) -> Content:
-    styles = {"same": "", "added": _CHANGED}
-    spans = word_diff(fork, text)
-    return Content.assemble(*((one.text, styles[one.kind]) for one in spans if one.kind in styles))

@@ -6,9 +6,9 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Container, Vertical
 from textual.content import Content
-from textual.widgets import Input, Label, Static
+from textual.widgets import Input, Static
 
 from aidememo_store.activity.values import Call, Mark
 from aidememo_store.errors import InvalidInput, StoreError
@@ -67,7 +67,7 @@ class Bridge(Workspace):
         with Container(id="columns"):
             yield Vertical(self.rows, self._errors, id="callers")
             with self._preview:
-                yield Horizontal(Label("/"), self._topic, id="query-row")
+                yield self._topic.in_row()
                 yield Page(self._reply)
 
     def on_mount(self) -> None:
@@ -183,7 +183,7 @@ class Bridge(Workspace):
 
     def _failed(self, error: StoreError) -> None:
         self._head = None
-        self.rows.show((), look.line(f"✗ {error}", "$text-error"))
+        self.rows.show((), look.failure(error))
 
     def _load_preview(self, client: Client, topic: str, form: str) -> None:
         def show(text: str) -> None:
@@ -194,7 +194,7 @@ class Bridge(Workspace):
 
         def failed(error: StoreError) -> None:
             self._preview.border_subtitle = ""
-            self._reply.update(look.line(f"✗ {error}", "$text-error"))
+            self._reply.update(look.failure(error))
 
         wanted = client.key, client.source_id, topic, form, self._head and self._head.change
         if wanted != self._previewed:

@@ -219,7 +219,7 @@ class Digests(Workspace):
             self.reload()
 
     def _failed(self, error: StoreError) -> None:
-        self._health.update(look.line(f"✗ {error}", "$text-error"))
+        self._health.update(look.failure(error))
 
 
 def _parts(key: str, days: Sequence[Digest]) -> list[tuple[str, Digest]]:

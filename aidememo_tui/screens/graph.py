@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Input, Label
+from textual.widgets import Input
 
 from aidememo_store.errors import NotFound, StoreError
 from aidememo_store.graph.values import Entity, EntityFilter, Listed, Listing
@@ -82,7 +82,7 @@ class Graph(Workspace, FactVotes):
     def body(self) -> ComposeResult:
         with Horizontal():
             with Vertical(id="entities", classes="graph-pane"):
-                yield Horizontal(Label("/"), self.input, id="query-row")
+                yield self.input.in_row()
                 yield self.entities
             yield Vertical(self.portrait, id="entity", classes="graph-pane")
 
@@ -222,7 +222,7 @@ class Graph(Workspace, FactVotes):
 
     def _list_failed(self, error: StoreError) -> None:
         self._listing = None
-        self.entities.show((), look.line(f"✗ {error}", "$text-error"))
+        self.entities.show((), look.failure(error))
 
     def _portray(self) -> None:
         selected, listing = self.entities.selected, self._listing
@@ -258,4 +258,4 @@ class Graph(Workspace, FactVotes):
         self.entity, self._portrayed = None, None
         if isinstance(error, NotFound):
             self._trail = []
-        self.portrait.show((), look.line(f"✗ {error}", "$text-error"))
+        self.portrait.show((), look.failure(error))

@@ -5,9 +5,9 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Input, Label
+from textual.widgets import Input
 
 from aidememo_store.behavior.values import MapSummary
 from aidememo_store.errors import StoreError
@@ -18,7 +18,7 @@ from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.messages import HandoffWanted
 from aidememo_tui.screens import review_actions, review_text
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.filtered_list import FilteredList
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 from aidememo_tui.widgets.steady import Steady
@@ -31,9 +31,8 @@ def _writing(id: str, keys: str, action: str, name: str, about: str, show: bool 
     return key(f"review.{id}", keys, action, name, about, show=show, writes=True)
 
 
-class Review(Workspace, FactVotes):
+class Review(FilteredList, FactVotes):
     PLACE = "review"
-    AUTO_FOCUS = "Rows"
     HELP = (
         "Agents' writes take effect at once; this is where you check them afterwards. New holds "
         "what others added or edited since you caught up, Returned the results that await a "
@@ -83,7 +82,7 @@ class Review(Workspace, FactVotes):
             self._frame.border_title = "Review"
             yield self._tabs
             yield self._map_conflicts
-            yield Horizontal(Label("/"), self._filter, id="query-row")
+            yield self._filter.in_row()
             yield self.rows
             yield self._detail
 
@@ -140,16 +139,6 @@ class Review(Workspace, FactVotes):
             queues = review_text.offered(self.waiting, self.queue)
             self.action_queue(queues[(queues.index(self.queue) + step) % len(queues)])
 
-    def action_filter(self) -> None:
-        self.set_focus(self._filter)
-
-    def action_back(self) -> None:
-        if self._filter.has_focus or self._filter.value:
-            self._filter.clear()
-            self.set_focus(self.rows)
-        else:
-            super().action_back()
-
     def action_answer(self, answer: str) -> None:
         if items := self.rows.targets:
             getattr(review_actions, answer)(self, items)
@@ -176,16 +165,15 @@ class Review(Workspace, FactVotes):
         if (waiting := self.waiting) is None:
             return
 
-        def confirmed(yes: bool | None) -> None:
-            if yes:
-                act(
-                    self,
-                    lambda seat: seat.store.review.catch_up(seat.caller, waiting.seq),
-                    lambda _: tell(self, "Caught up.", command("--operator", "review", "catch-up")),
-                )
+        def go_on() -> None:
+            act(
+                self,
+                lambda seat: seat.store.review.catch_up(seat.caller, waiting.seq),
+                lambda _: tell(self, "Caught up.", command("--operator", "review", "catch-up")),
+            )
 
         question = look.muted("Everything now on the New list leaves it for good. No fact changes.")
-        self.app.push_screen(Confirm("Mark all as seen?", question, "All seen"), confirmed)
+        Confirm("Mark all as seen?", question, "All seen").ask(self, go_on)
 
     def action_revert(self) -> None:
         from aidememo_tui.dialogs.revert import offer_revert
@@ -196,10 +184,6 @@ class Review(Workspace, FactVotes):
     @on(Input.Changed)
     def _filtered(self) -> None:
         self.reload()
-
-    @on(Input.Submitted)
-    def _leave_filter(self) -> None:
-        self.set_focus(self.rows)
 
     @on(Rows.NearEnd)
     def _load_more(self) -> None:
@@ -257,12 +241,12 @@ class Review(Workspace, FactVotes):
             self._show_tabs()
 
     def _failed(self, error: StoreError) -> None:
-        self.rows.show((), look.line(f"✗ {error}", "$text-error"))
+        self.rows.show((), look.failure(error))
 
     def _show(self, from_top: bool) -> None:
         if self.waiting is None or self.queue is None:
             return
-        words = self._filter.value.casefold().split()
+        words = self._filter.words
         everything = self.waiting.items.get(self.queue, [])
         items = [item for item in everything if review_text.holds(item, words)]
         count = look.muted(f"{len(items)} of {len(everything)} match" if words else "")

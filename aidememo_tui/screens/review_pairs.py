@@ -2,21 +2,20 @@
 
 from textual.content import Content
 
-from aidememo_store.facts.diffs import word_diff
 from aidememo_store.facts.values import Fact, Side
 from aidememo_store.ids import short_id
 from aidememo_store.review.values import Item
 from aidememo_store.text import one_line
 from aidememo_tui import look
+from aidememo_tui.dialogs.fact_text import beyond
 
-_BETWEEN = Content.styled(" │ ", look.MUTED)
 # Far more than is shown, and little enough to compare as the cursor moves.
 _COMPARED = 4000
 
 
 def side_by_side(item: Item, width: int, height: int, now: int) -> list[Content]:
     left, right = item.facts
-    half = max((width - len(_BETWEEN)) // 2, 4)
+    half = max((width - len(look.BETWEEN_COLUMNS)) // 2, 4)
 
     def column(fact: Fact, other: Fact) -> list[Content]:
         text = _differing(fact.text[:_COMPARED], other.text[:_COMPARED])
@@ -31,7 +30,7 @@ def side_by_side(item: Item, width: int, height: int, now: int) -> list[Content]
     return [
         Content.assemble(
             one.truncate(half, ellipsis=True, pad=True),
-            _BETWEEN,
+            look.BETWEEN_COLUMNS,
             other.truncate(half, ellipsis=True),
         )
         for one, other in zip(column(left, right), column(right, left), strict=True)
@@ -65,7 +64,4 @@ def _state(of: Fact | Side) -> Content:
 
 
 def _differing(text: str, other: str) -> Content:
-    """With the words that the other lacks marked."""
-    styles = {"same": "", "added": "bold underline $text-warning"}
-    spans = word_diff(one_line(other), one_line(text))
-    return Content.assemble(*((one.text, styles[one.kind]) for one in spans if one.kind in styles))
+    return beyond(one_line(other), one_line(text))

@@ -45,10 +45,8 @@ def offer_to_apply(node: DOMNode) -> None:
         stack.remember(label, partial(seat.store.curation.undo, seat.caller, done.num))
         return [f"{label}. u takes it back.", command("curate", "--apply")]
 
-    node.app.push_screen(
-        Confirm("Apply curation?", look.keyed(_WHAT_APPLYING_DOES), "Apply"),
-        lambda sure: _in_the_background(node, apply) if sure else None,
-    )
+    question = Confirm("Apply curation?", look.keyed(_WHAT_APPLYING_DOES), "Apply")
+    question.ask(node, lambda: _in_the_background(node, apply))
 
 
 def _in_the_background(node: DOMNode, work: Callable[[Seat, Progress], list[str]]) -> None:
@@ -57,7 +55,7 @@ def _in_the_background(node: DOMNode, work: Callable[[Seat, Progress], list[str]
     def show(stage: str, done: int, total: int | None) -> None:
         if app.closing_down.is_set():
             raise StoreError("the workbench has closed")
-        app.call_later(app.report, curating=stage + (f" {done / total:.0%}" if total else "…"))
+        app.call_later(app.report, curating=stage + look.share(done, total))
 
     def finish(*sentences: str, warning: bool = False) -> None:
         # Behind any progress that is still on its way.

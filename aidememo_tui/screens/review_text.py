@@ -161,6 +161,6 @@ def _result(seat: Seat, handoff: Handoff, width: int, height: int) -> list[Conte
         line for text in warnings[: height - 1] for line in look.clipped(warning(text), width, 1)
     ]
     height -= len(warned)
-    done_when = look.line(handoff.done_when, "bold") or look.muted("the sender did not say")
+    done_when = look.done_when(handoff.done_when)
     asked = look.labelled("Done when", done_when, width, max(height // 2, 1))
     return [*asked, *look.labelled("Result", result, width, height + 1 - len(asked)), *warned]

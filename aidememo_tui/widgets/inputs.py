@@ -4,8 +4,9 @@ import asyncio
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
 from textual.suggester import Suggester, SuggestFromList
-from textual.widgets import Input
+from textual.widgets import Input, Label
 
 from aidememo_store.errors import StoreError
 from aidememo_tui.background import workbench
@@ -18,6 +19,14 @@ class FilterInput(Input):
 
     def __init__(self, value: str, placeholder: str) -> None:
         super().__init__(value, placeholder, compact=True)
+
+    @property
+    def words(self) -> list[str]:
+        return self.value.casefold().split()
+
+    def in_row(self) -> Horizontal:
+        """Behind the key that leads to it."""
+        return Horizontal(Label("/"), self, id="query-row")
 
 
 class QueryInput(FilterInput):

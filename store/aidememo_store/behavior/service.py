@@ -30,7 +30,6 @@ from aidememo_store.behavior.values import (
     Promoted,
     Revision,
     Touched,
-    TreeState,
     Written,
     with_header,
 )
@@ -38,11 +37,9 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.exchange.values import Imported
-from aidememo_store.scopes.checkout import top_of
 from aidememo_store.settings import Settings
 from aidememo_store.text import one_line, quoted
 from aidememo_store.times import to_datetime
-from aidememo_store.workspaces.git import commit_of, dirty_paths
 from aidememo_store.workspaces.values import Repo, Where
 
 _PACKET_BYTES = 6 * limits.KIB
@@ -95,10 +92,17 @@ class Behavior:
         return writing.save(site, names.entry_id(entry_id), document, force, rebased)
 
     def confirm(
-        self, caller: Caller, where: Where, entry_id: str, *, branch: str | None = None
+        self,
+        caller: Caller,
+        where: Where,
+        entry_id: str,
+        *,
+        branch: str | None = None,
+        seen: Flagged | None = None,
     ) -> Written:
-        """Record that an entry was verified today and still holds as it is written."""
-        found = self.get(caller, where, entry_id, branch=branch)
+        """Record that an entry was verified today and still holds as it is written. Raises
+        `StaleRead` if it is no longer as it was `seen`."""
+        found = seen or self.get(caller, where, entry_id, branch=branch)
         if faults := [flag for flag in ("invalid", "broken") if flag in found.flags]:
             why = "; ".join(found.reasons)
             raise InvalidInput(f"{found.entry.id} is {faults[0]}: {why}; correct it and save it")
@@ -118,12 +122,6 @@ class Behavior:
         layers = site.layers()
         seen = layers.seen_from(site.place.layer if layers.branches else BASE)
         return ownership.touched_by([entry for entry, _ in seen], ownership.from_top(site, paths))
-
-    def tree_state(self, directory: Path) -> TreeState | None:
-        """None outside git. For a caller on this machine only."""
-        if (top := top_of(directory)) is None:
-            return None
-        return TreeState(top, commit_of(top, "HEAD"), dirty_paths(top))
 
     def affected(
         self,

@@ -155,13 +155,6 @@ class Affected(NamedTuple):
     """The rest of their areas."""
 
 
-class TreeState(NamedTuple):
-    worktree: Path
-    head: str | None
-    """None before the first commit."""
-    dirty: list[str]
-
-
 class Overlay(NamedTuple):
     branch: str
     entries: list[str]

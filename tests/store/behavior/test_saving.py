@@ -115,7 +115,7 @@ def test_a_map_begun_before_the_first_commit_lasts(store, tmp_path):
     write(new.top, FILES)
     assert new.add().layer == ""
     assert list(new.affected().touched.entries) == ["cart/total"]
-    assert store.behavior.tree_state(new.top / "cart")[1:] == (None, sorted(FILES))
+    assert (new.affected().since, new.affected().paths) == (None, sorted(FILES))
     new.commit({})
     assert new.flags() == {"cart/total": set()}
 
