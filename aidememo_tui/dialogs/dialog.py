@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
@@ -75,8 +76,15 @@ class Form(Dialog[bool]):
         Binding("escape", "close", "Cancel"),
     ]
 
+    class Opened(Message):
+        def __init__(self, form: "Form", title: str) -> None:
+            super().__init__()
+            self.form, self.title = form, title
+
     def __init__(self, title: str, large: bool = False, submit: str = "Save") -> None:
         super().__init__(title, large)
+        self.subject: tuple[str, str] | None = None
+        """For a form that `drafts` can open again: its kind, and the id of what it is about."""
         self._submit = submit
         self._saving = False
         self._safe_to_discard: list[str] = []
@@ -97,6 +105,7 @@ class Form(Dialog[bool]):
 
     def on_mount(self) -> None:
         self._safe_to_discard = self._typed()
+        self.post_message(self.Opened(self, self._title))
 
     @on(Button.Pressed, "#submit")
     @on(Input.Submitted)

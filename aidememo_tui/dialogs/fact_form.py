@@ -98,6 +98,7 @@ def _list_input(values: list[str], example: str) -> Input:
 class NewFact(_FactForm):
     def __init__(self, session: Session | None, sources: list[str], source_id: str | None) -> None:
         super().__init__("New fact", None)
+        self.subject = "new fact", session.id if session else ""
         self._session, self._needs_source = session, bool(sources)
         self._source = NameInput(source_id or "", "whose memory this is", sources)
         title = look.line(session.title if session else "")
@@ -172,6 +173,7 @@ class EditFact(_FactForm):
     def __init__(self, fact: Fact, in_editor: bool = False) -> None:
         is_global = fact.visibility is Visibility.GLOBAL
         super().__init__("Edit a fact that every source reads" if is_global else "Edit fact", fact)
+        self.subject = "edit fact", fact.id
         self._in_editor = in_editor
         self._fact, self._revision = fact, fact.revision
         self._heading = Input(printable(fact.title or ""), compact=True, select_on_focus=False)

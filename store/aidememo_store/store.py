@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from aidememo_store.handoffs.service import Handoffs
     from aidememo_store.health.service import Health
     from aidememo_store.health.values import Issue
+    from aidememo_store.integrity.service import Integrity
     from aidememo_store.learning.runs import Runs
     from aidememo_store.learning.votes import Votes
     from aidememo_store.meaning.service import Meaning
@@ -203,6 +204,12 @@ class Store:
         from aidememo_store.health.service import Health
 
         return Health(self._db)
+
+    @cached_property
+    def integrity(self) -> "Integrity":
+        from aidememo_store.integrity.service import Integrity
+
+        return Integrity(self._db, self.meaning, self.settings)
 
     @cached_property
     def wiki(self) -> "Wiki":
