@@ -40,6 +40,7 @@ COMMANDS = {
         "consolidate": "Retire near-duplicate facts in favour of the best of each.",
         "activity": "Show what agents did and were told, with digests and patterns.",
         "undo": "Take back changes to facts.",
+        "purge": "Erase a leaked text from every kind of record.",
         "overview": "Show what the memory holds, by type and entity.",
         "stats": "Count facts, entities and relations.",
         "lint": "List orphans, near-duplicate entities and conflicting decisions.",
@@ -85,6 +86,14 @@ COMMANDS = {
         "vector-rebuild": "Get search by meaning ready now, rather than in the background.",
     },
 }
+
+# The last words of the commands that only look at the memory, whose store must be there already.
+READING = {
+    *("search", "query", "context", "aggregate", "recent", "traverse", "path", "graph", "overview"),
+    *("stats", "lint", "export", "review", "curate", "activity", "list", "get", "show", "history"),
+    *("inbox", "outbox", "board", "canvas", "push"),
+}
+WITHOUT_A_STORE = "agent", "installation", "auth", "config", "project", "replica", "skill"
 
 # AideMemo has these; the text says what to do instead.
 LEFT_OUT = {

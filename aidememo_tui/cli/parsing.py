@@ -11,9 +11,12 @@ from functools import partial
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.location import may_exist, parse_location
+from aidememo_store.settings import environment
 from aidememo_store.text import quoted
-from aidememo_tui.cli.app import LEFT_OUT, build_app
+from aidememo_tui.cli.app import LEFT_OUT, READING, WITHOUT_A_STORE, build_app
+from aidememo_tui.cli.options import Options
 
 # `- a bullet`, `-5 °C` and `--force is unsafe` are text.
 _OPTION = re.compile(r"--?[a-zA-Z][^\s=]*(=.*)?", re.DOTALL)
@@ -44,7 +47,19 @@ def parse(words: Sequence[str]) -> Callable[[], object]:
         raise InvalidInput(f"{extra} was not expected. {hint} {_see_help(path)}") from None
     except CycloptsError as error:
         raise InvalidInput(f"{str(error).strip()} {_see_help(path)}") from None
+    if path and {path[-1], *command.name} & READING and path[0] not in WITHOUT_A_STORE:
+        _require_store(bound.kwargs.get("options"))
     return partial(run, *bound.args, **bound.kwargs)
+
+
+def _require_store(options: Options | None) -> None:
+    """A misspelt path would read as an empty memory. With --json the store is created all the
+    same, because AideMemo's clients begin theirs with a read."""
+    is_remote = getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE")
+    if options and options.store and not (options.json or is_remote):
+        location = parse_location(options.store)
+        if not may_exist(location):
+            raise NotFound(f"there is no store at {location}; the first write to it creates it")
 
 
 def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[str]]:

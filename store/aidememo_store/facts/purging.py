@@ -19,6 +19,7 @@ from aidememo_store.facts.revising import State, revisions_of, state_of, writing
 from aidememo_store.facts.stored import searched
 from aidememo_store.facts.tables import conflicts, facts, revisions
 from aidememo_store.facts.values import Fact, Purged
+from aidememo_store.graph.forgetting import forget_unused
 from aidememo_store.learning.tables import votes
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.publishing.tables import requests
@@ -36,6 +37,10 @@ _PLACES = {
     "am_notes": "a handoff note",
     "am_sessions": "a session's title",
     "am_handoffs": "a handoff's focus or definition of done",
+    "am_checkpoints": "a session's progress",
+    "am_features": "a feature",
+    "am_runs": "a run",
+    "am_behaviors": "an entry of a behavior map",
 }
 _COPIES_NAMED = 10
 _ERASED = """source title facets capsule extra user_id
@@ -49,14 +54,25 @@ def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
         nums = dict.fromkeys(IDS_WITH_TOMBSTONES.num(tx, caller.view, id_) for id_ in fact_ids)
         doomed = load_facts(tx, list(nums))
         states = erase(tx, caller, doomed)
+        names = forget_unused(tx, caller, entities_in(states))
         read_at = select(*sections.c["path", "anchor"]).where(among(sections.c.fact_num, "nums"))
         places = sorted({f"{row[0]}#{row[1]}" for row in tx.rows(read_at, nums=listed(nums))})
-    left = [] if scrub(db, list(nums)) else [_NOT_SCRUBBED]
-    left += _copies(db, {state["content"] for state in states} - {""})
-    names = sorted({name for state in states for name in state["entities"]})
-    left += [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
+    left = [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
     left += [f"the file and heading that it was read from: {quoted(place)}" for place in places]
-    return Purged([fact.id for fact in doomed], [*left, *db.out_of_reach, _ELSEWHERE])
+    texts = {state["content"] for state in states} - {""}
+    return Purged([fact.id for fact in doomed], leftovers(db, list(nums), texts, left))
+
+
+def leftovers(
+    db: Database, nums: Sequence[int], texts: set[str], known: Sequence[str] = ()
+) -> list[str]:
+    """Scrubs the files after the commit, and says where these texts may still be."""
+    unscrubbed = [] if scrub(db, nums) else [_NOT_SCRUBBED]
+    return [*unscrubbed, *_copies(db, texts), *known, *db.out_of_reach, _ELSEWHERE]
+
+
+def entities_in(states: Iterable[State]) -> set[str]:
+    return {name for state in states for name in state["entities"]}
 
 
 def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State]:
@@ -70,6 +86,10 @@ def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State
 def unindex(tx: Transaction, nums: Sequence[int], states: Iterable[State]) -> None:
     """The index keeps no word that only these facts, in these states, have had."""
     texts = [index.labelled(searched(Namespace(**s)), s["entities"], s["tags"]) for s in states]
+    unindex_words(tx, nums, texts)
+
+
+def unindex_words(tx: Transaction, nums: Sequence[int], texts: Iterable[str]) -> None:
     index.erase(tx, nums, texts, _read)
 
 
@@ -127,8 +147,10 @@ def _copies(db: Database, texts: set[str]) -> list[str]:
                 )
                 ids = {id_ for some in holding for id_ in tx.column(some.limit(_COPIES_NAMED))}
             found += [f"fact {fact_id}, which holds the same text" for fact_id in sorted(ids)]
+        elif table in _PLACES:
+            found.append(f"{_PLACES[table]}, from which 'aidememo purge' erases a text")
         else:
-            found.append(_PLACES.get(table, f"the table {quoted(table)} in the store's file"))
+            found.append(f"the table {quoted(table)} in the store's file")
     return found
 
 

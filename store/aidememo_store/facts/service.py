@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import GLOBAL, Caller
@@ -65,6 +66,10 @@ def _offered(tx: Transaction, caller: Caller, added: Added) -> Added:
 
         offer_added(tx, caller, added)
     return added
+
+
+if TYPE_CHECKING:
+    from aidememo_store.facts.leaks import Leak
 
 
 class Facts:
@@ -310,3 +315,15 @@ class Facts:
         from aidememo_store.facts.purging import purge
 
         return purge(self._db, caller, fact_ids)
+
+    def find_text(self, caller: Caller, text: str) -> "Leak":
+        """What `purge_text` would erase."""
+        from aidememo_store.facts.leaks import find_text
+
+        return find_text(self._db, caller, text)
+
+    def purge_text(self, caller: Caller, text: str) -> "Leak":
+        """Erase a leaked text for good, from every kind of record in every source."""
+        from aidememo_store.facts.leaks import purge_text
+
+        return purge_text(self._db, caller, text)

@@ -1,15 +1,19 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from aidememo_store.caller import Caller
+from aidememo_store.digests.values import Report
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import Draft, Edit
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.learning.values import Ending
 from aidememo_store.store import Store
-from tests.support import add
+from aidememo_store.tracking.values import FeatureChange, ProgressChange
+from tests.support import add, exported
 
 
 def on_disk(store):
@@ -19,11 +23,13 @@ def on_disk(store):
 
 @pytest.mark.sqlite_only
 def test_no_byte_of_any_version_is_left_while_another_store_is_open(store, agent, person):
-    secrets = [b"qzxfirst", b"wvkxsecond", b"jjqtag", b"kkzcitation"]
+    secrets = [b"qzxfirst", b"wvkxsecond", b"jjqtag", b"kkzcitation", b"zzvname"]
     with Store(store.location) as other:
         store.facts.add_many(agent, [Draft(f"The deploy number {n}") for n in range(300)])
         text = "The deploy word is qzxfirst. " + "And qzxfirst again. " * 900
-        fact_id = add(store, agent, text, tags=["jjqtag"], source="kkzcitation")
+        fact_id = add(
+            store, agent, text, tags=["jjqtag"], source="kkzcitation", entities=["zzvname"]
+        )
         for n in range(40):
             add(other, agent, f"Later note {n}")
         store.facts.edit(agent, fact_id, Edit("The deploy word is wvkxsecond", tags=[]))
@@ -75,7 +81,7 @@ def test_a_handoff_whose_evidence_was_purged_still_loads(store, agent, person):
 
 def test_it_lists_the_copies_that_it_cannot_reach(store, agent, person):
     fact_id = add(store, agent, "The code is 4711", entities=["Vault"])
-    quoting = add(store, agent, "They said: The code is 4711")
+    quoting = add(store, agent, "They said: The code is 4711", entities=["Vault"])
     store.sessions.start(agent, "The code is 4711")
     left = "\n".join(store.facts.purge(person, [fact_id]).out_of_reach)
     for place in (quoting, "session's title", "Vault", "backups"):
@@ -109,3 +115,52 @@ def test_a_source_with_a_tombstone_can_be_renamed(store, agent, person):
     store.facts.purge(person, [add(store, agent, "A secret")])
     store.graph.sources.rename(person, "shop", "store")
     assert [fact.id for fact in store.facts.newest(person)] == [kept]
+
+
+LEAK = 'Qzx"é-leaked'
+
+
+@pytest.fixture
+def leaky(store, agent, tmp_path):
+    """The id of a fact that does not hold the leak, in a store where all else does."""
+    said = f"Use {LEAK} there"
+    session = store.sessions.start(agent, said).session.id
+    store.facts.edit(agent, add(store, agent, said), Edit("Edited"))
+    add(store, Caller("blog"), "Tagged", tags=[LEAK])
+    kept = add(store, agent, "Keep me", entities=["Redis", said])
+    store.graph.add(agent, "Queue", aliases=[LEAK])
+    store.graph.describe(agent, "Redis", summary=said)
+    store.graph.describe(agent, "Redis", summary=f"Again: {said}")
+    store.graph.relate(agent, "Queue", "uses", "Redis", [said])
+    store.votes.cast(agent, kept, True, reason=said)
+    store.checkpoints.create(agent, "login", ProgressChange(summary=said, next=[said]))
+    store.features.create(agent, "sso", FeatureChange(description=said), session)
+    store.runs.start(agent, "r1", "deploy", session)
+    store.runs.finish(agent, "r1", Ending("abort", logs={"out": [said]}))
+    store.handoffs.dispatch(agent, Brief(session, "oncall", said, said))
+    store.digests.record(agent, Report("abort", tool="Bash", message=said))
+    store.digests.refresh(agent)
+    store.activity.record(agent, "cli", "search", said)
+    store.activity.flush()
+    return kept
+
+
+def test_a_leaked_text_is_erased_from_every_kind_of_record(store, agent, person, leaky):
+    before = exported(store)
+    found = store.facts.find_text(person, LEAK)
+    assert exported(store) == before
+    leak = store.facts.purge_text(person, LEAK)
+    assert (leak[:2], len(leak.fact_ids)) == (found[:2], 2)
+    assert not [place for place in leak.out_of_reach if "am_" in place or "purge" in place]
+    assert b"qzx" not in exported(store).lower()
+    if isinstance(store.location, Path):
+        assert b"qzx" not in on_disk(store)
+    assert store.facts.get(agent, leaky).entity_names == ["Redis"]
+    assert store.runs.get(agent, "r1").logs == {"out": ["Use [REDACTED] there"]}
+    assert store.search.find(agent, "keep").total == 1
+
+
+@pytest.mark.parametrize("text", ["pending", "two\nlines long", "REDACTED"])
+def test_a_text_that_could_be_anywhere_is_not_purged(store, person, text):
+    with pytest.raises(InvalidInput, match="at least 8 characters"):
+        store.facts.purge_text(person, text)

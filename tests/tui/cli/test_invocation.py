@@ -145,3 +145,9 @@ def test_the_workbench_gets_its_flags_as_given(cli, store, monkeypatch):
 def test_the_workbench_and_the_demo_need_a_terminal(bare_cli, home, words):
     assert "terminal" in bare_cli.error(*words)
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("words", [("search", "redis"), ("f", "list"), ("stats",), ("export",)])
+def test_a_read_does_not_create_the_store_that_it_names(bare_cli, tmp_path, words):
+    assert "there is no store at" in bare_cli.error("--store", "new/memroy.sqlite", *words)
+    assert not (tmp_path / "new").exists()
