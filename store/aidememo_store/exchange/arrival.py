@@ -70,8 +70,12 @@ class Arrival:
         self.purged: list[int] = []
         self.in_conflict: dict[int, bool] = {}
         self.first_num = tx.last_seq() + 1
-        deleted = {was["entity"]["id"] for _, was in entries(tx, "entity", "delete")}
+        self.named_by_purged: set[str] = set()
+        self.deletions = entries(tx, "entity", "delete")
+        gone = *self.deletions, *entries(tx, "entity", "purge")
+        deleted = {was["entity"]["id"] for _, was in gone}
         self.deleted_entities = deleted - nums_by_id(tx, entities, deleted).keys()
+        self.merged_entities = {was.get("id") for _, was in entries(tx, "entity", "merge")}
         self._ranks = ranks
         self._waiting: list[Change] = []
         self._end = end = self.first_num + len(ranks)

@@ -114,6 +114,7 @@ class Branches:
         try:
             segments = list(map(_verified, manifests))
             with taking_in(self._db, caller, progress) as intake:
+                intake.follow_renames()
                 for segment in segments:
                     with segment.open("rb") as file:
                         name = str(segment.relative_to(top))

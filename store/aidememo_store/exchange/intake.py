@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from aidememo_store.bulk import collector_paused
-from aidememo_store.caller import GLOBAL, Caller
+from aidememo_store.caller import GLOBAL, Caller, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
@@ -30,8 +30,11 @@ from aidememo_store.exchange.staging import Located, Staged
 from aidememo_store.exchange.values import Imported
 from aidememo_store.facts.purging import scrub
 from aidememo_store.facts.service import Facts
+from aidememo_store.graph.forgetting import forget_unused
+from aidememo_store.graph.journal import entries
 from aidememo_store.progress import Progress
 from aidememo_store.redaction import redaction_notices
+from aidememo_store.scopes.sources import in_view
 from aidememo_store.text import plural, quoted
 
 _ODDITIES = {
@@ -56,6 +59,17 @@ class Intake:
         self._db = db
         self._caller = caller
         self._dry_run = dry_run
+
+    def follow_renames(self) -> None:
+        """For the changes of a store that shares our sources, and still has their old names."""
+        renamed: dict[str, str] = {}
+        with self._db.read() as tx:
+            for _, move in entries(tx, "source", "rename", "merge"):
+                old, new = move["source_id"], move["into"]
+                renamed = {was: new if now == old else now for was, now in renamed.items()}
+                renamed[old] = new
+            in_use = in_view(tx, all_of(None)) if renamed else []
+        self.staged.renamed = {old: new for old, new in renamed.items() if old not in in_use}
 
     def store(
         self,
@@ -85,6 +99,9 @@ class Intake:
             report.notices.append(f"{purged} purged elsewhere: purged here too.")
             if not (self._dry_run or scrub(self._db, arrival.purged)):
                 report.notices.append("The store's files were busy; purge any fact to scrub them.")
+        for old in sorted(self.staged.followed) if report.added + report.updated else ():
+            new = quoted(self.staged.renamed[old])
+            report.notices.append(f"Records of {quoted(old)} went to {new}, its name here.")
         report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
         return report
 
@@ -110,6 +127,9 @@ class Intake:
                 merge(batch)
                 done += len(batch)
         repoint_successors(arrival)
+        arrival.flush()
+        if arrival.named_by_purged:
+            forget_unused(arrival.tx, self._caller, arrival.named_by_purged)
         arrival.finish()
 
     def _out_of_sight(self) -> list[str]:

@@ -20,7 +20,7 @@ from aidememo_store.exchange.merging_work import describe_if_empty, sessions_by_
 from aidememo_store.exchange.records import FactRecord, Stamp
 from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.labels import insert_labels
-from aidememo_store.facts.purging import erase
+from aidememo_store.facts.purging import entities_in, erase
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.stored import as_columns, digest_of, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
@@ -246,7 +246,8 @@ def _catch_up(
         arrival.oddities["purged"] += theirs.purged_at is None
         return False
     if theirs.purged_at is not None:
-        erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, [num]))
+        states = erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, [num]))
+        arrival.named_by_purged |= entities_in(states)
         arrival.purged.append(num)
         return True
     if mine.id != theirs.id:

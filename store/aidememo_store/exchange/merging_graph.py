@@ -42,6 +42,7 @@ def merge_entities(arrival: Arrival, located: Sequence[Located[EntityRecord]]) -
     by_name = find_entities(tx, _EVERYONE, [record.name for _, record in located])
     known = {*by_id.values(), *(entity.num for entity in by_name.values())}
     mine = entity_records(tx, _EVERYONE, list(known))
+    deleted_from = {(change.num, change.source_id) for change, _ in arrival.deletions}
     for _, theirs in located:
         if theirs.id in arrival.deleted_entities:
             arrival.tally("entity", changed=False)
@@ -59,12 +60,16 @@ def merge_entities(arrival: Arrival, located: Sequence[Located[EntityRecord]]) -
         free = {key: name for key, name in names.items() if key not in taken}
         tx.insert_many(entity_names, key=list(free), name=list(free.values()), entity_num=num)
         unused = list({source or "" for source in theirs.sources if source not in old.sources})
+        unused = [source_id for source_id in unused if (num, source_id) not in deleted_from]
         for source_id in unused:
             name, key = theirs.own_names.get(source_id, (None, None))
             # Nobody reads it until its facts arrive.
             readers = "" if (source_id or None) in theirs.private_in else None
             named = {"own_name": name, "own_key": key, "readers": readers}
             tx.insert(entity_uses, source_id=source_id, entity_num=num, **named)
+        if theirs.id in arrival.merged_entities:
+            # The entity that it was merged into keeps its own description.
+            theirs = replace(old, history=[], added=theirs.added)
         for seq, change in zip(matched(old.history, theirs.history), theirs.history, strict=True):
             if seq is None:
                 seq = arrival.log(change, theirs.sources[0], "entity", num)
@@ -143,9 +148,15 @@ class RelationMerger:
     def __init__(self, arrival: Arrival) -> None:
         self._arrival = arrival
         self._families = Families(arrival.tx)
-        self._removed = {
-            key: removal.last_change.at for key, removal in removed_relations(arrival.tx).items()
+        self._removed: dict[RelationKey, int] = {
+            (change.source_id, row["origin_num"], row["relation_type"], row["target_num"]): max(
+                change.at, row["created_at"]
+            )
+            for change, was in arrival.deletions
+            for row in was["relations"]
         }
+        for key, removal in removed_relations(arrival.tx).items():
+            self._removed[key] = max(removal.last_change.at, self._removed.get(key, 0))
 
     def __call__(self, located: Sequence[Located[RelationRecord]]) -> None:
         arrival, tx = self._arrival, self._arrival.tx
@@ -154,7 +165,10 @@ class RelationMerger:
         session_nums = sessions_by_entity_id(tx, ids - nums.keys())
         for where, record in located:
             ends = record.source_id, record.target_id
-            if all(end in nums for end in ends):
+            if ends[0] != ends[1] and nums.get(ends[0], 0) == nums.get(ends[1]):
+                # Its two entities were merged here.
+                arrival.tally("relation", changed=False)
+            elif all(end in nums for end in ends):
                 kind = record.relation_type.lower()
                 self._merge(
                     (record.scope_source_id or "", nums[ends[0]], kind, nums[ends[1]]), record

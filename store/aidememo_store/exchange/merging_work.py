@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, ids_by_num, matched, nums_by_id
 from aidememo_store.exchange.loading import HANDOFF_COLUMNS, handoff_records, session_records
@@ -26,6 +27,7 @@ def merge_sessions(arrival: Arrival, records: Sequence[SessionRecord]) -> None:
     tx = arrival.tx
     nums = nums_by_id(tx, sessions, (key for one in records for key in (one.id, one.parent_id)))
     mine = session_records(tx, list(nums.values()))
+    seen = _closings_seen(tx, [nums.get(one.id) for one in records if one.closed], mine)
     for theirs in records:
         if is_new := theirs.id not in nums:
             nums[theirs.id] = _insert_session(arrival, theirs)
@@ -33,7 +35,8 @@ def merge_sessions(arrival: Arrival, records: Sequence[SessionRecord]) -> None:
         num, own_id = nums[theirs.id], theirs.id.removeprefix(SESSION_PREFIX)
         old, wanted = mine[num], dict[str, Any]()
         arrival.alias(set(theirs.other_ids) - {own_id, *old.other_ids}, num)
-        if theirs.closed and (old.closed is None or theirs.closed.at > old.closed.at):
+        closed_at = old.closed.at if old.closed else seen.get(num, -1)
+        if theirs.closed and theirs.closed.at > closed_at:
             wanted["closed_num"] = arrival.log(theirs.closed, old.source_id, "session", num)
             old.closed = theirs.closed
         if is_purged := theirs.title == PURGED_TITLE != old.title:
@@ -46,6 +49,22 @@ def merge_sessions(arrival: Arrival, records: Sequence[SessionRecord]) -> None:
     for theirs in records:
         if theirs.parent_id in nums:
             families.link(nums[theirs.id], nums[theirs.parent_id or ""])
+
+
+def _closings_seen(
+    tx: Transaction, nums: Iterable[int | None], mine: Mapping[int, SessionRecord]
+) -> dict[int, int]:
+    """When each of these sessions was last closed, if it has been reopened here since."""
+    if not (open_here := [num for num in nums if num and not mine[num].closed]):
+        return {}
+    change = changes.c
+    closings = (
+        select(change.num, func.max(change.at))
+        .filter_by(kind="session", action="close")
+        .where(change.seq > min(open_here), among(change.num, "nums"))
+        .group_by(change.num)
+    )
+    return {row[0]: row[1] for row in tx.rows(closings, nums=listed(open_here))}
 
 
 class Families:

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import IO, Any, TypeVar
 
@@ -34,6 +34,9 @@ class Staged:
         self.counts = Counter[type]()
         self.sources: set[str | None] = set()
         self.sessions: list[SessionRecord] = []
+        self.renamed: Mapping[str, str] = {}
+        """Records of these sources are given the names that the sources have here."""
+        self.followed: set[str] = set()
         self._source_id = source_id
         self._theirs: dict[str, SessionRecord] = {}
         self._placed: set[str] = set()
@@ -94,22 +97,29 @@ class Staged:
         self._characters = 0
 
     def _give_source(self, record: Record) -> None:
-        default = self._source_id
         if isinstance(record, EntityRecord):
-            record.sources = [source or default for source in record.sources or [None]]
-            record.private_in = [source or default for source in record.private_in]
+            record.sources = list(map(self._home, record.sources or [None]))
+            record.private_in = list(map(self._home, record.private_in))
+            own = record.own_names.items()
+            record.own_names = {self.renamed.get(source, source): name for source, name in own}
         elif isinstance(record, RelationRecord):
-            record.scope_source_id = record.scope_source_id or default
+            record.scope_source_id = self._home(record.scope_source_id)
         else:
-            record.source_id = record.source_id or default
+            record.source_id = self._home(record.source_id)
         if isinstance(record, FactRecord | HandoffRecord):
             self.sources.add(record.source_id)
         if isinstance(record, FactRecord):
             for vote in record.votes if record.source_id != GLOBAL else ():
-                vote.source_id = vote.source_id or default
+                vote.source_id = self._home(vote.source_id)
             for state in (s for change in record.history for s in (change.before, change.after)):
                 if "source_id" in state:
-                    state["source_id"] = state["source_id"] or default
+                    state["source_id"] = self._home(state["source_id"])
+
+    def _home(self, source_id: str | None) -> str | None:
+        if source_id and source_id in self.renamed:
+            self.followed.add(source_id)
+            return self.renamed[source_id]
+        return source_id or self._source_id
 
     def _join_sessions(self, fact: FactRecord) -> None:
         """AideMemo lists a fact's sessions among its entities."""

@@ -83,6 +83,7 @@ class Sync:
         # A copy keeps each record's source, whatever folder the command runs in.
         # A follower copies what its server's operator has published.
         with taking_in(self._db, Caller(operator=True), unwatched) as intake:
+            intake.follow_renames()
             with page as file:
                 read_lines(intake, file, f"the reply of {url}")
             if (cursor := intake.reader.cursor) is None:

@@ -258,3 +258,67 @@ def test_a_cursor_from_another_history_starts_over(store, opened, agent, clock):
     add(replacement, agent, "From the second")
     follower.sync.pull("u", None, serving(replacement, 0))
     assert follower.facts.count(ANYONE) == 2
+
+
+@pytest.fixture
+def twin(store, opened, agent, clock):
+    """Another store, which has the same graph and does not hear what happens to it here."""
+    add(store, agent, "Redis is slow", entities=["Redis", "Cache", "Worker"])
+    add(store, Caller("blog"), "Ours too", entities=["Worker"])
+    store.graph.describe(agent, "Redis", summary="Holds jobs")
+    store.graph.relate(agent, "Cache", "is", "Redis")
+    store.graph.relate(agent, "Worker", "uses", "Redis")
+    store.sessions.close(agent, store.sessions.start(agent, "Work").session.id)
+    imported(other := opened("other.sqlite"), exported(store))
+    clock.now += 1000
+    return other
+
+
+def merge_from(other, store, folder):
+    other.branches.push(ANYONE, folder, "other")
+    report = store.branches.merge(ANYONE, folder).report
+    assert not report.errors
+    return report
+
+
+def test_a_merge_does_not_bring_back_an_entity_that_a_source_deleted(store, twin, agent, tmp_path):
+    store.graph.delete(agent, "Worker")
+    assert merge_from(twin, store, tmp_path).added.total() == 0
+    with pytest.raises(NotFound):
+        store.graph.get(agent, "Worker")
+    assert store.graph.restore(agent, "Worker").relations == 1
+
+
+def test_a_merge_does_not_take_merged_entities_apart(store, twin, agent, tmp_path):
+    store.graph.merge(ALICE, "Cache", "Redis")
+    twin.graph.describe(agent, "Cache", summary="Something else")
+    merge_from(twin, store, tmp_path)
+    assert store.graph.get(agent, "Cache").summary == "Holds jobs"
+    assert state(store)["relations"] == [("Worker", "uses", "Redis")]
+
+
+def test_a_merge_does_not_close_a_reopened_session(store, twin, agent, tmp_path):
+    [session] = store.sessions.recent(agent)
+    store.sessions.close(agent, session.id, closed=False)
+    merge_from(twin, store, tmp_path)
+    assert not store.sessions.get(agent, session.id).closed
+
+
+def test_a_merge_follows_a_source_to_its_new_name(store, twin, agent, tmp_path):
+    store.graph.sources.rename(ALICE, "shop", "store")
+    store.graph.sources.rename(ALICE, "store", "market")
+    fact_id = add(twin, agent, "DNS is slow", entities=["Redis"])
+    assert "went to 'market'" in merge_from(twin, store, tmp_path).notices[0]
+    assert store.facts.get(Caller("market"), fact_id)
+    assert store.sources(ALICE) == ["blog", "market"]
+    assert len(state(store)["relations"]) == 2
+
+
+def test_a_purged_facts_own_entity_goes_on_both_sides_and_stays_out(store, opened, agent):
+    fact_id, other = add(store, agent, "Leaked", entities=["qzxname"]), opened("other.sqlite")
+    imported(other, before := exported(store))
+    store.facts.purge(ALICE, [fact_id])
+    imported(other, exported(store))
+    for one in (store, other):
+        imported(one, before)
+        assert b"qzxname" not in exported(one)
