@@ -42,11 +42,13 @@ def _accept(call: Call, args: Arguments) -> Json:
     accepted = call.store.handoffs.accept(call.caller, args.handoff_id, args.claim_id)
     call.accepted.remember(accepted)
     packet = call.store.handoffs.packet(call.caller, accepted.id, call.artifact_bytes)
-    return {
+    reply = {
         "assignment": _assignment(call, accepted),
         "content": packet.markdown,
         "resume": handoff_shapes.resume_as(packet, accepted.to_actor),
     }
+    given = f"An earlier worker had this handoff. Return it with the claim_id {accepted.claim_id}."
+    return with_notices(reply, [given] if accepted.claim_id and not args.claim_id else [])
 
 
 def _holder(call: Call, args: Arguments) -> tuple[Caller, Handoff | None]:

@@ -2,10 +2,14 @@
 
 from collections.abc import Collection
 
+from sqlalchemy import select
+
+from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.reading import load_occurrences
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Handoff
+from aidememo_store.handoffs.tables import handoff_events
+from aidememo_store.handoffs.values import Handoff, Status
 from aidememo_store.text import quoted
 
 
@@ -37,3 +41,18 @@ def objection(
     if fact.archived_at is not None:
         return "is archived"
     return None
+
+
+def may_return_late(tx: Transaction, handoff: Handoff) -> bool:
+    """Whether it waits because it was taken from a worker of this actor, who may not know."""
+    if handoff.status != Status.PENDING or not handoff.attempt_count:
+        return False
+    steps = select(changes.c.action, handoff_events.c.to_actor).where(
+        handoff_events.c.handoff_num == handoff.num, changes.c.seq == handoff_events.c.num
+    )
+    rows = tx.rows(steps)
+    accepted, answered = (
+        sum(action in actions and to_actor == handoff.to_actor for action, to_actor in rows)
+        for actions in (["accept"], ["succeeded", "failed"])
+    )
+    return accepted > answered

@@ -12,7 +12,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.handoffs import machine
 from aidememo_store.handoffs.beside import load_beside, receivers_view
 from aidememo_store.handoffs.desk import board_of
-from aidememo_store.handoffs.evidence import objection
+from aidememo_store.handoffs.evidence import may_return_late, objection
 from aidememo_store.handoffs.listing import Order, listing
 from aidememo_store.handoffs.oversight import Oversight
 from aidememo_store.handoffs.packet import render_packet, without_packets
@@ -34,6 +34,7 @@ from aidememo_store.handoffs.values import (
     Packet,
     Status,
 )
+from aidememo_store.ids import new_id
 from aidememo_store.limits import LARGEST_COUNT, check_counts
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.service import Sessions
@@ -165,9 +166,13 @@ class Handoffs(Oversight):
         return board_of(listed, self._db.clock(), stale_after)
 
     def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
+        """Without a claim it is given one, if only that can tell it from an earlier worker."""
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
-            step = machine.accept(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
+            claim_id = clean_name(claim_id, "claim_id")
+            if claim_id is None and may_return_late(tx, handoff):
+                claim_id = new_id("claim-")
+            step = machine.accept(handoff, claim_id, caller.person, tx.now)
             return advance(tx, caller, handoff, "accept", step)
 
     def accept_oldest(self, caller: Caller, claim_id: str) -> Handoff:

@@ -206,3 +206,20 @@ def test_a_handoff_outlives_its_result(store, agent, person, session_id, act, fa
     canvas = store.sessions.canvas(agent, session_id).markdown
     assert ("✓ Returned" in canvas, "Checked" in canvas) == (True, False)
     assert act("reject").state == "rejected"
+
+
+def test_a_late_return_cannot_pass_for_the_next_workers_though_neither_named_a_claim(
+    store, agent, oncall, handoff_id
+):
+    assert store.handoffs.accept(oncall, handoff_id).claim_id is None
+    store.handoffs.release(agent, [handoff_id])
+    claim_id = store.handoffs.accept(oncall, handoff_id).claim_id
+    returning = oncall, handoff_id, add(store, oncall, "Checked"), "succeeded"
+    with pytest.raises(InvalidInput, match="released and accepted again"):
+        store.handoffs.give_back(*returning)
+    assert store.handoffs.give_back(*returning, claim_id).state == "returned"
+
+
+def test_work_that_was_sent_back_needs_no_claim(store, oncall, handoff_id, act):
+    act("accept", "succeed", "reject", "send_back")
+    assert store.handoffs.accept(oncall, handoff_id).claim_id is None
