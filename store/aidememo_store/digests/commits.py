@@ -43,19 +43,25 @@ def new_commits(
     path = workspace.path
     arrived, dropped = _only_in(path, tips, read_tips), _only_in(path, read_tips, tips)
     with db.read() as tx:
-        known = known_origins(tx, workspace.source_id, (COMMIT + one for one in arrived + dropped))
-    # A rebase or an amendment gives a commit a new hash, and leaves its date and subject.
-    replaced = _read(path, [one for one in dropped if COMMIT + one in known], "--no-patch")
-    rewritten = {(event.at, event.message) for event in replaced}
+        known = known_origins(tx, workspace.source_id, (COMMIT + one for one in arrived))
+    rewritten = {trait for event in _with_files(path, dropped) for trait in _traits(event)}
     unread = [one for one in arrived if COMMIT + one not in known]
     for start in range(0, len(unread), _BATCH):
-        batch = unread[start : start + _BATCH]
-        try:
-            found = _read(path, batch, "--name-only", "--find-renames")
-        except Unreadable:
-            # A partial clone lacks the contents by which a rename is told.
-            found = _read(path, batch, "--name-only", "--no-renames")
-        yield [event for event in reversed(found) if (event.at, event.message) not in rewritten]
+        found = _with_files(path, unread[start : start + _BATCH])
+        yield [event for event in reversed(found) if rewritten.isdisjoint(_traits(event))]
+
+
+def _traits(commit: Event) -> set[tuple[object, ...]]:
+    """A rebase or an amendment changes the hash, and leaves the date with the subject or files."""
+    return {(commit.at, commit.message), (commit.at, tuple(commit.files))}
+
+
+def _with_files(path: Path, hashes: Sequence[str]) -> list[Event]:
+    try:
+        return _read(path, hashes, "--name-only", "--find-renames")
+    except Unreadable:
+        # A partial clone lacks the contents by which a rename is told.
+        return _read(path, hashes, "--name-only", "--no-renames")
 
 
 def _revisions(path: Path, given: Sequence[str], *options: str) -> list[str]:

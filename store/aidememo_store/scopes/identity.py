@@ -51,12 +51,18 @@ class Identity:
             # It was last seen before its first commit, and has been cloned since.
             return self.roots <= git.root_commits(known.path) and known.path.exists()
         if not self.roots & known.roots:
-            return False
+            return self._is_shallow_clone_of(known) or known._is_shallow_clone_of(self)
         if self.hosted and known.hosted:
             # A fork keeps its name. A project started from a template shares only the history.
             return Path(self.origin).name == Path(known.origin).name
         # A clone has an origin, and a moved checkout has left its old place.
         return bool(self.origin or known.origin) or not git.has_any(known.path, known.roots)
+
+    def _is_shallow_clone_of(self, other: "Identity") -> bool:
+        """Its history begins at a later commit, so the two share no first one."""
+        return self.origin == str(other.path) and all(
+            git.has_any(other.path, one.roots) for one in (self, other)
+        )
 
     @property
     def columns(self) -> Mapping[str, str]:

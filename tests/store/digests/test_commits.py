@@ -65,6 +65,9 @@ def test_only_new_commits_are_read_and_a_rewritten_one_counts_once(store, agent,
     git(registered, "add", "--all")
     git(registered, "commit", "--amend", "--no-edit")
     assert ships(store, agent) == ["First", "Second"]
+    for wording in ("Second, reworded", "And again"):
+        git(registered, "commit", "--amend", "-m", wording)
+        assert ships(store, agent) == ["First", "Second"]
 
 
 def test_history_that_git_has_forgotten_does_not_stop_the_reading(store, agent, registered):

@@ -105,3 +105,10 @@ def test_outside_git_the_source_is_personal(tmp_path, source_of):
 
 def test_only_the_personal_store_gives_a_default_source(store, repository):
     assert store.at_home(Caller(), repository("shop")).source_id is None
+
+
+@pytest.mark.parametrize("order", [("shop", "copy"), ("copy", "shop")])
+def test_a_shallow_clone_of_a_folder_shares_the_source(tmp_path, repository, source_of, order):
+    commit(shop := repository("shop"), "Second")
+    git(tmp_path, "clone", "--depth=1", shop.as_uri(), "copy")
+    assert len({source_of(tmp_path / name) for name in order}) == 1
