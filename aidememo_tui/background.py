@@ -36,9 +36,10 @@ def announce(node: DOMNode, *sentences: str) -> None:
 
 def tell(node: DOMNode, *sentences: str, warning: bool = False) -> None:
     """A toast. It may quote stored text, so it is never markup. It replaces the one before, since
-    a stack of them would hide the work."""
+    a stack of them would hide the work, but good news never hides a warning."""
     if text := "\n".join(one_line(sentence, 300) for sentence in sentences):
-        node.app.clear_notifications()
+        if warning or not node.app.screen.query("Toast.-warning"):
+            node.app.clear_notifications()
         node.app.notify(text, severity="warning" if warning else "information", markup=False)
 
 

@@ -17,6 +17,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.limits import REQUEST_BYTES
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
 class Gate:
@@ -45,6 +46,9 @@ class Gate:
     async def _check(self, request: Request) -> Response | None:
         if refusal := await self._security.validate_request(request):
             return refusal
+        if self._access.mode == "none" and any(map(request.headers.get, _FROM_A_PROXY)):
+            message = "a bridge behind a proxy needs a token; start it with --auth-token-file"
+            return PlainTextResponse(f"{message}\n", 403)
         caller = self._access.admit(request.headers.get("authorization", ""), self._defaults)
         request.state.caller, request.state.number = caller, next(self._numbers)
         return None if caller else _unauthorized(request.scope["path"])

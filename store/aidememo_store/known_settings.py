@@ -142,3 +142,12 @@ KNOWN = (
 
 def setting_for(key: Key) -> Setting | None:
     return next((setting for setting in KNOWN if setting.covers(key)), None)
+
+
+def meant_by(key: Key) -> str | None:
+    """The setting that an unknown key misspells, or puts in the wrong table."""
+    from difflib import get_close_matches
+
+    names = [one.key for one in KNOWN if not one.ignored and "*" not in one.key]
+    misplaced = [name for name in names if name.split(".")[-1] == key[-1] and len(key) < 3]
+    return next(iter(get_close_matches(".".join(key), names, 1, 0.85) + misplaced), None)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.known_settings import DEFAULT_MODEL as DEFAULT_MODEL
-from aidememo_store.known_settings import Key, setting_for, time_zone
+from aidememo_store.known_settings import Key, meant_by, setting_for, time_zone
 from aidememo_store.location import Location, parse_location
 from aidememo_store.scopes.checkout import main_checkout
 from aidememo_store.text import quoted
@@ -71,7 +71,7 @@ def ambient_caller(source_id: str | None = None, actor_id: str | None = None) ->
 
 @dataclass(frozen=True)
 class Settings:
-    """`~/.aidememo/config.toml`. Keys that this version does not know are left alone."""
+    """`~/.aidememo/config.toml`. Keys that this version does not know stay in the file."""
 
     values: dict[str, Any] = field(default_factory=dict)
 
@@ -84,6 +84,8 @@ class Settings:
             return cls()
         except UnicodeError:
             raise InvalidInput(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        except RecursionError:
+            raise InvalidInput(f"cannot read {path}: it is nested too deeply") from None
         except (OSError, ValueError) as error:
             raise InvalidInput(f"cannot read {path}: {error}") from None
 
@@ -108,6 +110,16 @@ class Settings:
         from tomlkit import key as spelled
 
         return [spelled(key).as_string() for key in self.entries() if not setting_for(key)]
+
+    def refuse_misspelt(self) -> None:
+        """Its default would apply in silence, and could be another store or another time zone."""
+        for key in self.entries():
+            if not setting_for(key) and (meant := meant_by(key)):
+                typed = ".".join(key)
+                raise InvalidInput(
+                    f"{quoted(typed)} in {config_path()} is not a setting; did you mean {meant}? "
+                    "Correct it, or remove it with 'aidememo config unset'"
+                )
 
     def bad_values(self) -> list[str]:
         """What is wrong with each value that `config set` would have refused."""

@@ -134,3 +134,13 @@ def test_a_bridge_that_never_started_gives_its_port_back(store):
 def test_the_token_is_made_once_and_for_its_owner_only(home):
     assert bridge_token(home) == bridge_token(home)
     assert [file.stat().st_mode & 0o777 for file in home.iterdir()] == [0o600]
+
+
+def test_a_bridge_without_a_token_refuses_what_comes_through_a_proxy(store):
+    bridge = HttpBridge(store, Caller(), *listen(LOOPBACK, 0, None))
+    bridge.start()
+    try:
+        sent = {}, {"X-Forwarded-For": "203.0.113.9"}
+        assert [status_of(bridge.address, headers) for headers in sent] == [200, 403]
+    finally:
+        bridge.stop()

@@ -57,3 +57,17 @@ def test_blank_arguments_fall_back_to_the_environment(monkeypatch):
     monkeypatch.setenv("AIDEMEMO_SOURCE_ID", " shop ")
     monkeypatch.setenv("AIDEMEMO_ACTOR_ID", "codex")
     assert ambient_caller(" ", "claude") == Caller("shop", "claude")
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ('default_projet = "shop"', "default_project"),
+        ('[store]\ndefault_project = "shop"', "default_project"),
+        ('[search]\nmodle = "off"', "search.model"),
+    ],
+)
+def test_a_misspelt_key_is_refused(home, text, meant):
+    with pytest.raises(InvalidInput, match=f"did you mean {meant}"):
+        configure(home, text).refuse_misspelt()
+    configure(home, "[search]\nrrf_k = 60").refuse_misspelt()

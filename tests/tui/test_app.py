@@ -10,10 +10,11 @@ from aidememo_store.handoffs.values import Brief
 from aidememo_store.settings import Settings
 from aidememo_store.text import printable
 from aidememo_tui.app import Workbench
+from aidememo_tui.background import tell
 from aidememo_tui.demo.launch import demo_setup
 from aidememo_tui.launch import bridge_starter, workbench_setup
 from tests.support import add
-from tests.tui.driving import NARROW, WIDE, at_the_workbench, screen_text, setup_for
+from tests.tui.driving import NARROW, WIDE, at_the_workbench, screen_text, setup_for, toasts
 
 MARKUP = "fix [/b] then [Draft: queue"
 HOSTILE = f"{MARKUP} \x1b[1A\x07\r [@click=app.quit]x[/] $v 明天 2h $5"
@@ -121,3 +122,12 @@ async def test_the_demos_agent_works_through_the_bridge_and_home_stays_empty(tmp
         await person.press("end", "a", "r", "o", "k", "ctrl+s")
         await person.sees("Read the result from my outbox")
     assert not list(home.iterdir())
+
+
+async def test_good_news_does_not_hide_a_warning(store):
+    async with at_the_workbench(setup_for(store)) as alice:
+        for text, warning in (("Old news", False), ("Not saved", True), ("Copied", False)):
+            tell(alice.app, text, warning=warning)
+            await alice.sees(text)
+            await alice.pilot.pause()
+        assert toasts(alice.app) == "Not saved\nCopied"
