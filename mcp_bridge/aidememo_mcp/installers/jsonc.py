@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import json5
 
 _TOKEN = re.compile(
-    r"""//[^\n]*|/\*.*?\*/
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)
     |(?P<code>"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|[][{}:,]|[^][{}:,\s/]+)""",
     re.VERBOSE | re.DOTALL,
 )

@@ -12,7 +12,9 @@ from aidememo_store.errors import Conflict
 PLUGIN = Path(__file__).parents[1] / "plugin"
 FILES = ("SKILL.md", "REFERENCE.md", "BEHAVIOR.md")
 _OLD_BLOCK = re.compile(
-    r"<!-- BEGIN aidememo-skill -->.*?<!-- END aidememo-skill -->\n?", re.DOTALL
+    r"<!-- BEGIN aidememo-skill -->(?:(?!<!-- BEGIN aidememo-skill).)*?"
+    r"<!-- END aidememo-skill -->\n?",
+    re.DOTALL,
 )
 
 

@@ -28,7 +28,7 @@ matches inside a number, so a long run of digits is read once."""
 
 # With these, every product and sum stays within the digits that `Decimal` keeps.
 _MOST_DIGITS = 18
-_PLAIN = re.compile(r"[0-9]*\.?[0-9]+")
+_PLAIN = re.compile(r"(?:[0-9]*+\.)?[0-9]++")
 _DOT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<mark>[.,'’\u00a0\u202f])(?:[0-9]{3}(?P=mark))*[0-9]{3}"

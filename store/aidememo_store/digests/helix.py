@@ -31,7 +31,7 @@ _STATE, _INTENTS = "cipher-state.jsonl", "metrics/ships.log"
 _DAYS, _PATTERNS = "memory/days", "memory/patterns.jsonl"
 _TYPES = Kind.SHIP, Kind.APPROVAL, Kind.REJECTION, Kind.ABORT
 _PATTERN = re.compile(r"\s*(?:\[learned\]\s*)?\[(tool|file|recurring)\]\s*(\S.*)", re.I | re.S)
-_COUNTS = re.compile(r"\s*\([^()]*\d ?(?:x|×|days?|times)\)\s*$")
+_COUNTS = re.compile(r"\([^()]*\d ?(?:x|×|days?|times)\)\s*$")
 _MOST_REJECTIONS = 1000
 _TYPES_NAMED = 5
 

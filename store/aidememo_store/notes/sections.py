@@ -11,10 +11,10 @@ _LABEL = re.compile(
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_QUOTED = re.compile(r'`([^`]+)`|"([^"]+)"|\]\(([^)]+)\)')
+_QUOTED = re.compile(r'`([^`]+)`|"([^"]+)"|\]\(((?:(?!\]\()[^)])+)\)')
 _REMARK = re.compile(r"\s(?:[-\u2013—#→]|--|->)\s.*|:\s.*")
 _ASIDE = re.compile(r"\s\([^()]*\)(?=$|[\s,;])")
-_PLACE_IN_FILE = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?|::\S+)$")
+_PLACE_IN_FILE = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$|::\S.*", re.DOTALL)
 _ENDS_A_PATH = re.compile(r"(?:\.[A-Za-z]\w{0,9}|/)$")
 _NOTHING = "", "none", "n/a", "-"
 _LONGEST_LINE = 4000

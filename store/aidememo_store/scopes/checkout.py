@@ -54,7 +54,7 @@ def has_any(checkout: Path, commits: Iterable[str]) -> bool:
 def origin(checkout: Path) -> str:
     """Where it was cloned from: a path, `host/owner/name` without credentials, or ""."""
     url = "".join(_git(checkout, "config", "--get", "remote.origin.url")).removeprefix("file://")
-    remote = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+/|[:/])/*(.+)", url)
+    remote = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+/|[:/])/*+(.+)", url)
     if remote is None or url.startswith("."):
         return url and str((checkout / url).resolve())
     return f"{remote[1]}/{remote[2].rstrip('/').removesuffix('.git')}".lower()

@@ -17,7 +17,7 @@ from aidememo_store.wiki.run import Run
 from aidememo_store.wiki.tables import sections
 from aidememo_store.wiki.values import Page
 
-_LINE_OF_PAGE = re.compile(r"(.+\.md):(?:[0-9]+|line [0-9]+: .+)")
+_LINE_OF_PAGE = re.compile(r"(.+\.md):(?:[0-9]+|line [0-9]+: .+)", re.DOTALL)
 
 
 def inherited(tx: Transaction, run: Run, new_pages: Sequence[Page]) -> Iterator[Held]:
