@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput, StoreError
+from aidememo_store.errors import RESTORE_ADVICE, InvalidInput, StoreError, Unavailable
 from aidememo_store.exchange.values import ORIGINAL_WROTE
 from aidememo_store.location import Location
 from aidememo_store.settings import Settings, config_path, personal_store
@@ -15,12 +15,15 @@ from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.mcp_install import CodexHomes
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from aidememo_mcp.connection import Connection
     from aidememo_mcp.installers.checking import Checkup, Finding
 
-app = App(name="doctor", help_epilogue=examples("doctor", "doctor --fix --shell | sh"))
+app = App(
+    name="doctor", help_epilogue=examples("doctor", "doctor --verify", "doctor --fix --shell | sh")
+)
 
 _RECENT_DAYS, _RECENT_TICKETS = 30, 5
 
@@ -30,6 +33,10 @@ def doctor(
     *,
     fix: Annotated[bool, Parameter(help="Also print commands for what is not set up.")] = False,
     shell: Annotated[bool, Parameter(help="With --fix: print only the commands.")] = False,
+    verify: Annotated[
+        bool, Parameter(help="Read the whole store, and check every index against the records.")
+    ] = False,
+    repair: Annotated[bool, Parameter(help="Verify, and rebuild what is wrong.")] = False,
     codex_homes: CodexHomes = None,
     options: Options = DEFAULTS,
 ) -> None:
@@ -49,7 +56,7 @@ def doctor(
         findings = [Finding("config", "config", "unreadable", str(error))]
     else:
         findings = _config_findings(settings)
-        store = _examine(path, options, findings)
+        store = _examine(path, options, findings, verify, repair)
         homes = {"codex": codex_homes}
         clients = [one for name in CLIENTS for one in clients_named(name, homes.get(name))]
         agents = [Checkup(client, Request(settings, path)) for client in clients]
@@ -63,6 +70,8 @@ def doctor(
         say(*dict.fromkeys(one["command"] for one in report["fixes"]))
     else:
         print_checkup(report, fix)
+    if (verify or repair) and not (report["integrity"] and report["integrity"]["ok"]):
+        raise Unavailable("the store did not pass the check")
 
 
 def _config_findings(settings: Settings) -> list["Finding"]:
@@ -86,7 +95,9 @@ def _config_findings(settings: Settings) -> list["Finding"]:
     return unknown + bad + ignored
 
 
-def _examine(path: Location, options: Options, findings: list["Finding"]) -> Json:
+def _examine(
+    path: Location, options: Options, findings: list["Finding"], verify: bool, repair: bool
+) -> Json:
     """A store that is not there is not created: the path may be the mistake."""
     from aidememo_mcp.installers.checking import Finding, command_line
 
@@ -96,17 +107,45 @@ def _examine(path: Location, options: Options, findings: list["Finding"]) -> Jso
             Finding("store", "store", "missing", reason, fault=path != personal_store())
         )
         return {}
+    report: Json = {}
     try:
         with options.connect() as memory:
-            report = call_tool(memory, "doctor") | _workflow(memory)
+            if verify or repair:
+                report["integrity"] = _integrity(memory, repair, findings)
+            # The rest reads through the indexes.
+            if report and not report["integrity"]["ok"]:
+                return report
+            report |= call_tool(memory, "doctor") | _workflow(memory)
     except StoreError as error:
         findings.append(Finding("store", "store", "unreadable", str(error)))
-        return {}
+        return report
     for issue in report["issues"]:
         if issue["code"] == ORIGINAL_WROTE:
             fix = command_line("--store", path, "import", path)
             findings.append(Finding("store", "store", issue["code"], issue["message"], fix))
     return report
+
+
+def _integrity(memory: "Connection", repair: bool, findings: list["Finding"]) -> Json:
+    from aidememo_mcp.installers.checking import Finding, command_line
+
+    integrity, command = memory.store.integrity, command_line("--store", memory.store.location)
+    with progress_bar() as progress:
+        if repair:
+            mended, left = integrity.repair(memory.caller, progress)
+        else:
+            mended, left = [], integrity.verify(memory.caller, progress)
+    advice = f". No repair mends that; {RESTORE_ADVICE}" if repair else ""
+    fix = None if repair else f"{command} doctor --repair"
+    findings += [
+        Finding("store", "store", "damaged", f"{part}: {detail}{advice}", fix)
+        for part, detail in left
+    ]
+    return {
+        "ok": not left,
+        "damaged": [damage._asdict() for damage in left],
+        "repaired": [damage._asdict() for damage in mended],
+    }
 
 
 def _workflow(memory: "Connection") -> Json:
@@ -148,13 +187,14 @@ def _report(
         "findings": [finding._asdict() for finding in findings],
         "fixes": [finding._asdict() for finding in findings if finding.command],
         "workflow": {
-            "ready": connected and bool(store),
+            "ready": connected and "stats" in store,
             "mcp_ready": connected,
             "recent_window_days": _RECENT_DAYS,
             "recent_ticket_count": store.get("recent_ticket_count", 0),
             "recent_tickets": store.get("recent_tickets", []),
             "hints": [] if connected else [hint],
         },
+        "integrity": store.get("integrity"),
         "sharing": store.get("sharing"),
         "memory": store.get("memory"),
         "activity": store.get("activity"),

@@ -20,6 +20,7 @@ def print_checkup(report: Json, fix: bool) -> None:
             "Source ID": stats and stats["source_id"],
             "Holds": stats and plural(stats["fact_count"], "fact"),
             "Issues": counts and f"{counts}; 'aidememo lint' lists them",
+            "Indexes": _indexes(report["integrity"]) if stats or report["integrity"] else None,
             "Activity": activity and f"{activity['state']}: {contents(activity)}",
             "Last refresh error": activity and activity["last_error"],
         }
@@ -41,6 +42,13 @@ def print_checkup(report: Json, fix: bool) -> None:
         say("", "No faults in the set-up.")
     if not fix and any(not one["fault"] for one in report["fixes"]):
         say(Styled("--fix also prints the commands for what is not set up.", "muted"))
+
+
+def _indexes(integrity: Json | None) -> str:
+    if not integrity:
+        return "not checked; --verify reads the whole store"
+    rebuilt = [f"rebuilt the {one['part']} ({one['detail']})" for one in integrity["repaired"]]
+    return "; ".join(["sound" if integrity["ok"] else "damaged", *rebuilt])
 
 
 def _row(agent: Json) -> list[str]:
