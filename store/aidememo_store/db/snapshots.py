@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from aidememo_store.db.sqlite import explain
+from aidememo_store.db.sqlite import DURABLE, explain
 from aidememo_store.errors import Unavailable
 from aidememo_store.files import PRIVATE
 
@@ -91,7 +92,7 @@ def overwrite(path: Path, copy: Path, when_locked: Callable[[], None], copied: C
         copied(total - left, total)
 
     with _opened(copy) as source, _opened(path) as target:
-        target.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+        target.executescript(f"PRAGMA journal_mode=WAL; {DURABLE}")
         # At least two steps: the first takes the lock, and the last commits.
         pages = min(_PAGES_PER_STEP, source.execute("PRAGMA page_count").fetchone()[0] // 2)
         source.backup(target, pages=pages, progress=stepped)
@@ -114,7 +115,10 @@ def publish(draft: Path, final: Path) -> None:
 
 
 def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+    # Windows cannot open a folder, and flushes only what is open for writing.
+    if sys.platform == "win32" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

@@ -16,6 +16,8 @@ from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 
 REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
 
+# On macOS, only fullfsync reaches the disk.
+DURABLE = "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON"
 _DAMAGED = f"is damaged; 'aidememo doctor --repair' rebuilds its indexes, or else {RESTORE_ADVICE}"
 
 _CAUSES = {
@@ -90,7 +92,7 @@ class SqliteFile(Backend):
             self.path, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
         )
         connection.executescript(
-            "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000;"
+            f"{DURABLE}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000;"
             "PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864"
         )
         return connection
