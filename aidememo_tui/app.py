@@ -19,6 +19,7 @@ import aidememo_themes
 from aidememo_store.errors import StoreError
 from aidememo_tui import keys, look
 from aidememo_tui.background import act, announce, tell
+from aidememo_tui.drafts import Drafts
 from aidememo_tui.keys import key
 from aidememo_tui.runs import Run, Runs
 from aidememo_tui.screens.home import Home
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from textual.command import Provider
 
     from aidememo_mcp.http import HttpBridge
+    from aidememo_tui.dialogs.dialog import Form
 
 _TWO_COLUMNS_FROM = 100
 _POLL_SECONDS = 0.12
@@ -78,6 +80,7 @@ class Workbench(App[StoreError]):
         self.home = Home()
         self.status = Status(actor_id=setup.actor_id)
         self.undo_stack = UndoStack()
+        self.drafts = Drafts(setup.home)
         self.runs = Runs(lambda run: self.call_later(self._run_changed, run, run.running))
         self.typeahead = Typeahead(self)
         self.why_no_bridge = "it was started with --no-bridge"
@@ -109,6 +112,19 @@ class Workbench(App[StoreError]):
             self.bridge.stop()
         if self.seat:
             self.seat.store.close()
+
+    def save_what_is_open(self) -> None:
+        """The process is about to be ended."""
+        self.drafts.keep()
+        self.runs.end_all()
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual has no public hook that runs while a crashed app's screens are still there.
+        self.drafts.keep()
+        super()._handle_exception(error)
+
+    def on_form_opened(self, opened: "Form.Opened") -> None:
+        self.drafts.follow(opened.form, opened.title)
 
     def look_for_changes(self) -> None:
         self.post_message(self.StoreChanged())
@@ -188,7 +204,6 @@ class Workbench(App[StoreError]):
                     screen.start_over()
 
     def _run_changed(self, run: Run, started: bool) -> None:
-        self.runs.heed_signals()
         self.report(running=len(self.runs.running))
         self.home.handoffs.describe()
         if not started and getattr(self.screen, "run", None) is not run:
@@ -213,17 +228,26 @@ class Workbench(App[StoreError]):
         self.report(store_path=seat.store.location, source_id=seat.caller.source_id, opening="")
         self.report(actor_id=seat.caller.actor_id)
         self.setup.connect(self, seat)
+        self.drafts.load(str(seat.store.location))
         if seat.store.notices:
             tell(self, *seat.store.notices, warning=len(seat.store.notices) > 1)
         self.home.reload()
         threading.Thread(target=self._follow, args=(seat, seen), daemon=True).start()
         # Loading the MCP package takes longer than everything else, so the rows go first.
         await self.home.loaded()
+        self._offer_drafts(seat)
         if self.setup.keymap and (problems := keys.problems(self.setup.keymap)):
             tell(self, "In [keys] of config.toml:", *problems, warning=True)
         await self._start_bridge(seat)
         await asyncio.to_thread(_get_search_ready, seat)
         return None
+
+    def _offer_drafts(self, seat: Seat) -> None:
+        if self.drafts.waiting and not seat.caller.read_only:
+            from aidememo_tui.dialogs.draft_offer import DraftOffer
+
+            for path, draft in self.drafts.waiting.items():
+                self.push_screen(DraftOffer(path, draft))
 
     def _show_opening(self, stage: str, done: int, total: int | None) -> None:
         """Leaving raises here, which abandons the work. The next opening does it again."""

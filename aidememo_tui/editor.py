@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from textual.app import App, SuspendNotSupported
 
+from aidememo_tui.background import workbench
+
 
 class Written(NamedTuple):
     text: str
@@ -24,11 +26,14 @@ def edit_outside(app: App[Any], text: str) -> Written:
         with TemporaryDirectory(prefix="aidememo-") as folder:
             path = Path(folder, "fact.md")
             path.write_text(text + "\n", encoding="utf-8")
+            workbench(app).drafts.in_editor = path
             with nullcontext() if app.is_headless else app.suspend():
                 problem = _run(editor, path)
             return Written(path.read_text("utf-8", "replace").removesuffix("\n"), problem)
     except (OSError, SuspendNotSupported) as error:
         return Written(text, f"cannot edit outside the workbench: {error}")
+    finally:
+        workbench(app).drafts.in_editor = None
 
 
 def _run(editor: str, path: Path) -> str | None:

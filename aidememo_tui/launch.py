@@ -17,6 +17,7 @@ from aidememo_store.location import Location
 from aidememo_store.progress import Progress
 from aidememo_store.settings import Settings, ambient_caller, home
 from aidememo_tui.app import Workbench
+from aidememo_tui.hangup import before_hangup
 from aidememo_tui.seat import Setup
 
 if TYPE_CHECKING:
@@ -105,7 +106,9 @@ def run(setup: Setup) -> None:
     # Store calls run in threads, and would wait 5 ms for the interpreter after every statement.
     sys.setswitchinterval(0.001)
     app = Workbench(setup)
-    if failure := app.run():
+    with before_hangup(app.save_what_is_open):
+        failure = app.run()
+    if failure:
         raise failure
     if app.return_code:
         raise SystemExit(app.return_code)

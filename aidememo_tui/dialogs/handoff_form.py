@@ -77,6 +77,7 @@ class HandoffForm(Form):
     ) -> None:
         """`notes` is None on a replica, which has nothing to enclose."""
         super().__init__(f"Hand off: {session.title}", large=True, submit="Send")
+        self.subject = "hand off", session.id
         self._session = session
         examples = ", ".join(recipients[:6]) or "oncall"
         self._to = NameInput("", f"such as: {examples}", recipients)

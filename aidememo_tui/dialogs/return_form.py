@@ -53,6 +53,7 @@ class ReturnForm(Form):
 
     def __init__(self, handoff: Handoff, evidence: list[Fact], citable: list[Fact]) -> None:
         super().__init__(f"Return to {handoff.from_actor}: {handoff.title}", submit="Return")
+        self.subject = "return", handoff.id
         self._handoff, self._has_evidence = handoff, bool(evidence)
         self._text = TextArea(
             compact=True,
