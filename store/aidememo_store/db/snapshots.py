@@ -25,7 +25,7 @@ _UNREADABLE = sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as connection:
+        with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as connection:
             yield connection
     except sqlite3.Error as error:
         raise explain(path, error) from error

@@ -1,5 +1,6 @@
 """A sentence-embedding model in ONNX, from the Hugging Face hub or a folder."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,8 @@ _TOKENS_PER_BATCH = 512
 
 class Model:
     def __init__(self, folder: Path) -> None:
+        # Or it would make an id for this device and report to its maker. It reads this on import.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
