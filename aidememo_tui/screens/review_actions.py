@@ -90,7 +90,9 @@ def _bin(seat: Seat, item: Item) -> tuple[str, ...]:
 
 
 def _approve(seat: Seat, item: Item) -> tuple[str, ...]:
-    seat.store.handoffs.judge(seat.caller, item.id, True)
+    assert item.handoff
+    seen = item.handoff.result_fact_id
+    seat.store.handoffs.judge(seat.caller, item.id, True, result_fact_id=seen)
     return "handoff", "approve", item.id
 
 

@@ -1,8 +1,10 @@
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Amendment
 from aidememo_store.handoffs.values import Brief
+from aidememo_store.review.values import Queue
 from aidememo_store.store import Store
 from aidememo_store.times import DAY
+from aidememo_tui.screens.review_actions import agree
 from tests.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -64,6 +66,26 @@ async def test_rejecting_a_result_starts_at_its_reason_and_sends_the_work_back(
         await alice.press("enter")
     assert store.handoffs.get(agent, handoff.id).status == "pending"
     assert "no proof at all" in store.handoffs.packet(agent, handoff.id).markdown
+
+
+async def test_a_result_replaced_since_it_was_shown_is_not_approved_unread(store, agent, person):
+    sender = Caller("shop", "alice")
+    session = store.sessions.start(sender, "Tune the cache").session
+    handoff = store.handoffs.dispatch(sender, Brief(session.id, "codex")).handoff
+
+    def give_back(text):
+        store.handoffs.accept(agent, handoff.id)
+        result = add(store, agent, text, session_id=session.id)
+        store.handoffs.give_back(agent, handoff.id, result, "succeeded")
+
+    give_back("Done")
+    read = store.review.waiting(person).items[Queue.RETURNED]
+    store.handoffs.judge(sender, handoff.id, False, "no proof", send_back=True)
+    give_back("Done otherwise")
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        agree(alice.app.screen, read)
+        await alice.sees("read its new result")
+    assert store.handoffs.get(agent, handoff.id).verdict is None
 
 
 async def test_a_conflict_shows_both_sides_and_is_settled_in_one_key(store, agent, clock, tmp_path):
