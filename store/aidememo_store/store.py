@@ -72,6 +72,7 @@ class Store:
     ) -> None:
         self.location = location
         self.settings = settings or Settings()
+        self.settings.refuse_misspelt()
         self.clock = clock or system_clock()
         lock_wait_ms = lock_wait_ms or self.settings.get("store", "lock_retry_ms", default=0)
         self.lock_wait_ms = lock_wait_ms or LOCK_WAIT_MS

@@ -108,3 +108,11 @@ def test_projects(bare_cli, tmp_path, monkeypatch):
     assert bare_cli("project", "list") == f"shop.eu\t{tmp_path / 'shop.sqlite'}\t-\n"
     assert "memory.sqlite" in bare_cli.error("project", "show")
     assert (tmp_path / "home" / "billing.sqlite").exists()
+
+
+def test_a_misspelt_key_stops_commands_until_it_is_removed(bare_cli, home):
+    (home / ".aidememo").mkdir()
+    (home / ".aidememo/config.toml").write_text('default_projet = "shop"')
+    assert "did you mean default_project" in bare_cli.error("fact", "add", "Redis")
+    bare_cli("config", "unset", "default_projet")
+    assert bare_cli.add("Redis")
