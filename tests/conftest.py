@@ -1,5 +1,6 @@
 """Every test gets its own home and working directory, and none of the user's settings."""
 
+import gc
 import os
 import shutil
 import signal
@@ -93,6 +94,10 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    # An xdist worker interrupts itself five seconds after this, and pytest's last five collections
+    # take longer than that over all that the tests have left on the heap.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture
