@@ -58,9 +58,13 @@ def notify(notices: Iterable[str]) -> None:
         print(f"Note: {one_line(notice)}", file=sys.stderr)
 
 
-def require_answer(question: str, *accepted: str) -> None:
+def answer_to(question: str) -> str:
     print(question, end=" ", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in accepted:
+    return sys.stdin.readline().strip()
+
+
+def require_answer(question: str, *accepted: str) -> None:
+    if answer_to(question).lower() not in accepted:
         raise InvalidInput("not confirmed; nothing was done")
 
 

@@ -1,7 +1,7 @@
 """Stored text is untrusted. Everything that shows it passes it through here first."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from aidememo_store import limits
 from aidememo_store.errors import InvalidInput
@@ -40,6 +40,17 @@ def plural(count: int, noun: str) -> str:
     if count != 1:
         noun = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
     return f"{count:,} {noun}"
+
+
+def first_few(names: Sequence[str], most: int, unlisted: int = 0) -> str:
+    """`a, b and 3 more`, on one line."""
+    more = max(len(names) - most, 0) + unlisted
+    return ", ".join(map(one_line, names[:most])) + (f" and {more:,} more" if more else "")
+
+
+def as_typed(text: str) -> str:
+    """Without the byte-order mark and the carriage returns that an editor may have added."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def comma_separated(given: str | Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.addresses import is_loopback
 from aidememo_mcp.remote import profiles
 from aidememo_mcp.tokens import read_token
 from aidememo_mcp.tool import Json
@@ -66,7 +67,7 @@ def login(
     secret = read_token(token_file) if token_file else token or ""
     kept = profiles.login(url, secret, profile, project_id)
     address = urlsplit(kept.url)
-    if address.scheme == "http" and address.hostname not in profiles.THIS_MACHINE:
+    if address.scheme == "http" and not is_loopback(address.hostname or ""):
         notify(["Over http, the network can read the token and the facts; use https."])
     if options.json:
         print_json(_shown(kept))

@@ -9,8 +9,9 @@ from aidememo_mcp.connection import Connection
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Edit, Edited, Fact
 from aidememo_store.text import comma_separated, plural, quoted
+from aidememo_tui.cli.commands.purge import confirm_purge, print_purged
 from aidememo_tui.cli.options import DEFAULTS, Options
-from aidememo_tui.cli.output import notify, print_json, require_answer, say
+from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
 
 _QUICK = 500
@@ -129,13 +130,12 @@ def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
     _require_some(fact_ids)
     with options.connect() as memory:
         memory.caller.require_operator("purging")
-        require_answer(f"Erase {plural(len(fact_ids), 'fact')} for good? Type purge:", "purge")
+        confirm_purge(f"Erase {plural(len(fact_ids), 'fact')} for good?")
         purged = memory.store.facts.purge(memory.caller, fact_ids)
     if options.json:
         print_json(purged._asdict())
     else:
-        say(f"Purged {plural(len(purged.ids), 'fact')}. A purge cannot reach:")
-        say(*(f"  {place}" for place in purged.out_of_reach))
+        print_purged(plural(len(purged.ids), "fact"), purged.out_of_reach)
 
 
 # Each with its example.

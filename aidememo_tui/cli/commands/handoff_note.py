@@ -15,9 +15,10 @@ from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.notes.values import Note
 from aidememo_store.text import plural, quoted
 from aidememo_store.workspaces.values import Where
+from aidememo_tui.cli.commands.purge import confirm_purge, print_purged
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, SessionId, examples
-from aidememo_tui.cli.output import notify, print_json, require_answer, say
+from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.views import notes as view
 from aidememo_tui.cli.views.cells import time_writer
 
@@ -140,12 +141,12 @@ def purge(topic: Topic, /, *, repo: Repo = None, options: Options = DEFAULTS) ->
     """Erase every version of a note for good. Needs --operator, and asks first."""
     with options.connect() as memory:
         memory.caller.require_operator("purging")
-        require_answer(f"Erase every version of {quoted(topic)} for good? Type purge:", "purge")
+        confirm_purge(f"Erase every version of {quoted(topic)} for good?")
         address, left = memory.store.notes.purge(*_asking(memory, options, repo, topic), topic)
     if options.json:
         print_json(address._asdict() | {"out_of_reach": left})
     else:
-        say(f"Purged {address.name}. A purge cannot reach:", *(f"  {place}" for place in left))
+        print_purged(address.name, left)
 
 
 @app.command(help_epilogue=examples("handoff note export ~/.local/share/agent-handoffs --all"))

@@ -1,14 +1,12 @@
 """`aidememo purge`."""
 
-import sys
 from collections.abc import Sequence
 
 from cyclopts import App
 
-from aidememo_store.errors import InvalidInput
 from aidememo_store.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import answer_to, notify, print_json, require_answer, say
 
 app = App(name="purge", help_epilogue=examples("purge --operator"))
 
@@ -22,7 +20,7 @@ def purge(*, options: Options = DEFAULTS) -> None:
     """
     with options.connect() as memory:
         memory.caller.require_operator("purging")
-        text = _answer("The text to erase: ")
+        text = answer_to("The text to erase:")
         found = memory.store.facts.find_text(memory.caller, text)
         counts = {"fact": len(found.fact_ids), **found.records}
         held = ", ".join(plural(count, noun) for noun, count in counts.items())
@@ -36,14 +34,8 @@ def purge(*, options: Options = DEFAULTS) -> None:
 
 
 def confirm_purge(question: str) -> None:
-    if _answer(f"{question} Type purge: ").lower() != "purge":
-        raise InvalidInput("not confirmed; nothing was done")
+    require_answer(f"{question} Type purge:", "purge")
 
 
 def print_purged(what: str, out_of_reach: Sequence[str]) -> None:
     say(f"Purged {what}. A purge cannot reach:", *(f"  {place}" for place in out_of_reach))
-
-
-def _answer(question: str) -> str:
-    print(question, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()

@@ -19,7 +19,7 @@ from aidememo_store.behavior.values import (
     Written,
     layer_name,
 )
-from aidememo_store.text import one_line, plural, printable
+from aidememo_store.text import first_few, one_line, plural, printable
 from aidememo_tui.cli.output import Column, Styled, indented, notify, print_json, print_table, say
 
 _NAMED = 5
@@ -66,7 +66,7 @@ def print_affected(found: Affected) -> None:
     for one in found.entries:
         paths, flags = touched.entries[one.entry.id], _flags(one)
         say("", Styled(f"{one.entry.id}  {flags.text}".rstrip(), flags.style or "id"))
-        say(Styled(f"  Through: {_some(paths, _NAMED)}", "muted"), indented(one.entry.body))
+        say(Styled(f"  Through: {first_few(paths, _NAMED)}", "muted"), indented(one.entry.body))
         say(f"  Verify: {one_line(one.entry.verify)}")
     if found.neighbours:
         say("", Styled(f"Also in {', '.join(touched.areas)}", "heading"))
@@ -75,7 +75,7 @@ def print_affected(found: Affected) -> None:
         say("", Styled("No area claims", "heading"))
         for folder, paths in list(touched.unclaimed.items())[:_DIRECTORIES_NAMED]:
             names = [path.removeprefix(folder) for path in paths if path != folder]
-            say(f"  {one_line(folder)}  {_some(names, 3)}".rstrip())
+            say(f"  {one_line(folder)}  {first_few(names, 3)}".rstrip())
         if (more := len(touched.unclaimed) - _DIRECTORIES_NAMED) > 0:
             say(Styled(f"  and {more:,} more; --json lists them", "muted"))
 
@@ -152,11 +152,6 @@ def _flags(one: Flagged) -> Styled:
 def _why(one: Flagged) -> str:
     is_due = {"stale", "unverified"}.intersection(one.flags)
     return "; ".join([*one.reasons, *[f"verify: {one.entry.verify}"] * bool(is_due)])
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return one_line(", ".join(names[:most]) + more)
 
 
 def _argument(branch: str) -> str:

@@ -9,8 +9,9 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 
+from aidememo_mcp.addresses import is_loopback
 from aidememo_mcp.remote.errors import Denied, Unreachable, error_for
-from aidememo_mcp.remote.profiles import THIS_MACHINE, Profile
+from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput, StoreError, Unavailable
 from aidememo_store.text import one_line, quoted
@@ -38,7 +39,7 @@ class Client:
                 follow_redirects=False,
                 verify=trusted,
                 # A proxy from the environment would see the token, and cannot reach this machine.
-                trust_env=urlsplit(profile.url).hostname not in THIS_MACHINE,
+                trust_env=not is_loopback(urlsplit(profile.url).hostname or ""),
             )
         except OSError as error:
             raise Unavailable(f"cannot load the certificates in SSL_CERT_FILE: {error}") from None

@@ -16,7 +16,6 @@ from aidememo_store.settings import environment, home
 from aidememo_store.text import clean_name, quoted
 from aidememo_store.times import system_clock
 
-THIS_MACHINE = "localhost", "127.0.0.1", "::1"
 _NAME = re.compile(r"[A-Za-z0-9._][A-Za-z0-9._-]{0,63}")
 
 

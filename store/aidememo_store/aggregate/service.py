@@ -18,12 +18,11 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import resolve_filter
 from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.values import CURRENT, FactFilter
+from aidememo_store.facts.values import CURRENT, RETIRED_TOO, FactFilter
 from aidememo_store.search.service import Search
 
 # Wide enough that no sum of the numbers that are read is ever rounded.
 _EXACT = Context(prec=80)
-_EVERY_FACT = FactFilter(current_only=False, include_archived=True)
 _WORDS_CHECKED = 20
 
 
@@ -114,7 +113,7 @@ class Aggregates:
         return [
             token.word
             for token in question.wanted[:_WORDS_CHECKED]
-            if not self._search.select(caller, [token], _EVERY_FACT).nums
+            if not self._search.select(caller, [token], RETIRED_TOO).nums
         ]
 
     def _mentions(

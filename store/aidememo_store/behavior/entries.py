@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aidememo_store.behavior import front_matter, names
 from aidememo_store.behavior.values import BODY_BYTES, MAX_ANCHORS, Anchor, Entry
 from aidememo_store.errors import InvalidInput
-from aidememo_store.text import quoted
+from aidememo_store.text import as_typed, quoted
 
 REMOVED = "removed"
 _KEYS = "id", "status", "anchors", "verify", "verified_date", "states", "fingerprint"
@@ -24,12 +24,8 @@ class Header(NamedTuple):
     hash: str
 
 
-def tidy(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def split_header(document: str) -> tuple[Header | None, str]:
-    text = tidy(document).lstrip()
+    text = as_typed(document).lstrip()
     if not (found := _HEADER.match(text)):
         return None, text
     fields = dict(word.partition("=")[::2] for word in found[1].split())

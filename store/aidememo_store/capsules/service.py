@@ -15,14 +15,13 @@ from aidememo_store.facts.drafts import Checked, Checker
 from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts
-from aidememo_store.facts.values import Added, Capsule, Draft, Edit, Fact, FactFilter
+from aidememo_store.facts.values import CURRENT, Added, Capsule, Draft, Edit, Fact, FactFilter
 from aidememo_store.learning.tally import reset_votes
 from aidememo_store.meaning.service import Meaning
 from aidememo_store.search.service import Search
 from aidememo_store.search.values import Found
 
 _DEFAULTS = Capsule(scope="universal")
-_ALL = FactFilter()
 
 
 class Capsules:
@@ -65,7 +64,7 @@ class Capsules:
         self,
         caller: Caller,
         query: str,
-        where: FactFilter = _ALL,
+        where: FactFilter = CURRENT,
         *,
         limit: int = 5,
         keywords_only: bool = False,
@@ -82,7 +81,7 @@ class Capsules:
             raise NotFound(f"fact {fact.id} has no title, so it is not a capsule")
         return fact
 
-    def newest(self, caller: Caller, where: FactFilter = _ALL, limit: int = 20) -> list[Fact]:
+    def newest(self, caller: Caller, where: FactFilter = CURRENT, limit: int = 20) -> list[Fact]:
         return self._facts.newest(caller, where._replace(capsules=True), limit)
 
     def _get_ready(self, caller: Caller) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aidememo_store.behavior.values import Entry
-from aidememo_store.text import one_line
+from aidememo_store.text import first_few, one_line
 
 _IDS_NAMED = 8
 _HOW = (
@@ -34,8 +34,7 @@ def entry_line(entry: Entry) -> str:
 
 
 def area_line(area: str, others: Sequence[str]) -> str:
-    more = f" and {len(others) - _IDS_NAMED} more" if len(others) > _IDS_NAMED else ""
-    rest = f", which also has {', '.join(others[:_IDS_NAMED])}{more}" if others else ""
+    rest = f", which also has {first_few(others, _IDS_NAMED)}" if others else ""
     return f"- Area {area}{rest}"
 
 

@@ -4,11 +4,11 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.limits import FACT_BYTES
 from aidememo_store.notes.values import ADVISED_BYTES
 from aidememo_store.redaction import Redactor
+from aidememo_store.text import as_typed
 
 
 def cleaned(text: str, redactor: Redactor) -> str:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if not (text := redactor.text(text, "the note", FACT_BYTES).strip()):
+    if not (text := redactor.text(as_typed(text), "the note", FACT_BYTES).strip()):
         raise InvalidInput("the note is blank")
     return text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from aidememo_store.handoffs.values import ENCLOSURE_BYTES
 from aidememo_store.limits import check_text
 from aidememo_store.notes.values import Approvals, Drift, Note, Resumed, Snapshot
-from aidememo_store.text import one_line, plural
+from aidememo_store.text import first_few, one_line, plural
 from aidememo_store.times import SECOND, rfc3339
 
 HISTORY, NOT_KNOWN = "History", "Not known"
@@ -38,7 +38,7 @@ def as_enclosure(note: Note) -> str:
 def template(start: Snapshot | None, is_recorded: bool) -> str:
     state = ""
     if start:
-        dirty = _some(start.dirty, _TEMPLATE_PATHS, start.unlisted) or "none"
+        dirty = first_few(list(start.dirty), _TEMPLATE_PATHS, start.unlisted) or "none"
         state = f" started on {position(start)}; already modified then: {dirty}"
         if not is_recorded:
             state = f" start not recorded; now on {position(start)}; modified now: {dirty}"
@@ -98,7 +98,5 @@ def _history(then: Snapshot, drift: Drift) -> Iterator[Change]:
         yield from (("", commit) for commit in drift.commits)
 
 
-def _some(paths: Iterable[str], most: int = _PATHS_NAMED, unlisted: int = 0) -> str:
-    listed = list(paths)
-    more = max(len(listed) - most, 0) + unlisted
-    return ", ".join(map(one_line, listed[:most])) + (f" and {more:,} more" if more else "")
+def _some(paths: Iterable[str]) -> str:
+    return first_few(list(paths), _PATHS_NAMED)
