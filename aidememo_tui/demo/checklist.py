@@ -32,11 +32,11 @@ _FEATURES = {
 }
 
 
-def add_checklist(store: Store, worker: Caller, session_id: str, reviewer: str = "codex") -> None:
-    """`worker` did the work. It verifies one feature itself, and `reviewer` another."""
+def add_checklist(store: Store, worker: Caller, session_id: str) -> None:
+    """`worker` did the work. It verifies one feature itself, and codex another."""
     for feature_id, fields in _FEATURES.items():
         store.features.create(worker, feature_id, fields, session_id)
-    store.features.complete(replace(worker, actor_id=reviewer), "pool-size", reviewer)
+    store.features.complete(replace(worker, actor_id="codex"), "pool-size", "codex")
     store.features.complete(worker, "dns-alert", worker.require_actor("the demo"))
     state = ProgressChange(
         completed=["Find the cause", "Put the pool back at 10", "Cache DNS in eu-west"],

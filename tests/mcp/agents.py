@@ -31,7 +31,6 @@ class Agent:
         async def call(**arguments):
             result = await self.client.call_tool(f"aidememo_{name}", arguments)
             [block] = result.content
-            self.reply_bytes = len(block.text.encode())
             reply = json.loads(block.text) if block.text.startswith("{") else block.text
             if result.is_error:
                 assert reply["tool"] == f"aidememo_{name}"

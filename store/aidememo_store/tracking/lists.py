@@ -12,9 +12,9 @@ from aidememo_store.text import quoted
 S = TypeVar("S", bound=StrEnum)
 
 
-def clean_item(redactor: Redactor, text: str, what: str, limit: int = limits.NAME_BYTES) -> str:
+def clean_item(redactor: Redactor, text: str, what: str) -> str:
     """On one line, so that spacing never makes two items of one."""
-    return " ".join(redactor.text(text, what, limit).split())
+    return " ".join(redactor.text(text, what, limits.NAME_BYTES).split())
 
 
 def clean_items(redactor: Redactor, texts: Sequence[str], what: str) -> tuple[str, ...]:
