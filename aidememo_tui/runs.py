@@ -1,13 +1,11 @@
 """The agents that this workbench has started. Each is followed by a thread of its own."""
 
-import asyncio
-import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aidememo_store.errors import Conflict
 from aidememo_store.handoffs.values import Handoff
@@ -61,7 +59,6 @@ class Runs:
         self.latest: dict[str, Run] = {}
         """By the handoff's id."""
         self._changed = changed
-        self._earlier_handlers: dict[int, Any] = {}
 
     @property
     def running(self) -> list[Run]:
@@ -90,17 +87,3 @@ class Runs:
             run.stop("the workbench was closed")
         for run in running:
             run.thread.join()
-
-    def heed_signals(self) -> None:
-        """From now on, SIGTERM and a closing terminal take effect after the runs are recorded."""
-        from aidememo_agent.lane.values import ENDING_SIGNALS
-
-        for number in ENDING_SIGNALS - self._earlier_handlers.keys():
-            self._earlier_handlers[number] = signal.getsignal(number)
-            if self._earlier_handlers[number] != signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(number, self._give_way, number)
-
-    def _give_way(self, number: int) -> None:
-        self.end_all()
-        signal.signal(number, self._earlier_handlers[number])
-        signal.raise_signal(number)
