@@ -1,4 +1,4 @@
-"""Writes docs/commands.md and docs/tools.md from what the program declares: `make snapshots`."""
+"""Writes docs/commands.md, tools.md and methods.md from the program: `make references`."""
 
 import re
 from pathlib import Path
@@ -10,6 +10,7 @@ from aidememo_mcp.tool import IDENTITY
 from aidememo_mcp.tools import CORE, TOOLS
 from aidememo_tui.cli.app import COMMANDS, build_app
 from aidememo_tui.cli.options import GLOBAL
+from tests import sdk_reference
 
 DOCS = Path(__file__).parents[1] / "docs"
 _APP = build_app()
@@ -114,7 +115,11 @@ def tools():
     return _page(blocks)
 
 
-PAGES = {"commands.md": commands, "tools.md": tools}
+def methods():
+    return _page(sdk_reference.blocks())
+
+
+PAGES = {"commands.md": commands, "tools.md": tools, "methods.md": methods}
 
 if __name__ == "__main__":
     for page, write in PAGES.items():
