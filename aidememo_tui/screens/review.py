@@ -10,8 +10,9 @@ from textual.content import Content
 from textual.widgets import Input
 
 from aidememo_store.behavior.values import MapSummary
+from aidememo_store.curation.values import COUNTED
 from aidememo_store.errors import StoreError
-from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
+from aidememo_store.review.values import FINDINGS, Item, Queue, Waiting
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.fact_votes import FactVotes

@@ -3,9 +3,10 @@
 from textual.content import Content
 
 from aidememo_store.behavior.values import MapSummary
+from aidememo_store.curation.values import COUNTED
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.values import Handoff
-from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
+from aidememo_store.review.values import FINDINGS, Item, Queue, Waiting
 from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.panes.handoff_evidence import load_evidence, warning

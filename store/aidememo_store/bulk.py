@@ -1,13 +1,17 @@
-"""For work that makes tens of thousands of small objects and no cycles."""
+"""For work on tens of thousands of records."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Each burst of allocations would otherwise start a walk of the whole heap, for nothing."""
+    """For work that makes many small objects and no cycles: each burst of allocations would
+    otherwise start a walk of the whole heap, for nothing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -15,3 +19,7 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def slices(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -64,6 +64,11 @@ class Caller:
         actors = None if self.operator else (self.actor_id,) if self.actor_id else ()
         return View(None if self.all_sources else self.source_id, actors, not self.no_global)
 
+    @property
+    def who(self) -> str | None:
+        """Who a record names as its writer: the person, when one is covering a role."""
+        return self.person or self.actor_id
+
     def naming(self, source_id: str | None = None, actor_id: str | None = None) -> Self:
         """This caller, with the source or the actor that one call names instead."""
         if source_id is None and actor_id is None:
@@ -79,6 +84,10 @@ class Caller:
     def require_operator(self, purpose: str) -> None:
         if not self.operator:
             raise InvalidInput(f"{purpose} is for a person: use the workbench, or give --operator")
+
+    def refuse_bound(self, doing: str) -> None:
+        if self.bound:
+            raise InvalidInput(f"a bound token cannot {doing}")
 
     def require_actor(self, purpose: str) -> str:
         if self.actor_id is None:

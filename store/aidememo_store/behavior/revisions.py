@@ -97,7 +97,7 @@ class Layers:
             return False
         at = tx.now if at is None else at
         row_id = id_at(at, after=earlier.id if earlier else None)
-        writer = caller.person or caller.actor_id
+        writer = caller.who
         made = Revision(row_id, layer, entry_id, at, writer, action, text, **overlay)
         num = tx.log(caller, "behavior", action)
         source_id = caller.source_id or ""

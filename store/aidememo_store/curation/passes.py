@@ -47,7 +47,7 @@ def _announce(tx: Transaction, caller: Caller, action: str, nums: Sequence[int])
 def to_undo(tx: Transaction, caller: Caller, num: int | None) -> Recorded:
     """That pass, or else the caller's latest that still stands."""
     who = func.coalesce(changes.c.person, changes.c.actor_id)
-    is_own = who.is_not_distinct_from(caller.person or caller.actor_id)
+    is_own = who.is_not_distinct_from(caller.who)
     known = (
         select(passes.c.num, changes.c.at, *passes.c["merges", "decayed", "undone"], is_own)
         .where(changes.c.seq == passes.c.num, visible(passes, caller.view))

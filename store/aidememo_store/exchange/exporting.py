@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from sqlalchemy import select
 
+from aidememo_store.bulk import slices
 from aidememo_store.caller import View
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange import loading
@@ -35,20 +36,20 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=va
 
 
 def records_of(tx: Transaction, view: View, chosen: Selection) -> Iterator[Record]:
-    for some in _pages(chosen.entities):
+    for some in slices(chosen.entities, _AT_A_TIME):
         yield from loading.entity_records(tx, view, some).values()
-    for some in _pages(chosen.sessions):
+    for some in slices(chosen.sessions, _AT_A_TIME):
         yield from loading.session_records(tx, some).values()
-    for some in _pages(chosen.handoffs):
+    for some in slices(chosen.handoffs, _AT_A_TIME):
         yield from loading.handoff_records(tx, some).values()
-    for some in _pages(chosen.relations):
+    for some in slices(chosen.relations, _AT_A_TIME):
         yield from loading.relation_records(tx, some)
     for key, record in loading.removed_relations(tx).items() if chosen.removals else ():
         if view.source_id in (None, key[0]) and record.last_change.seq in chosen.removals:
             again = dict(zip(loading.RELATION_KEY, key, strict=True))
             if not tx.first(select(relations.c.num).filter_by(**again)):
                 yield record
-    for some in _pages(chosen.facts):
+    for some in slices(chosen.facts, _AT_A_TIME):
         yield from loading.fact_records(tx, view, some).values()
 
 
@@ -75,10 +76,6 @@ def line_of(value: Json) -> str:
     # JSON escapes only the first 32 control codes unless it escapes everything.
     is_plain = line.isascii() or (printable(line) == line and len(line.splitlines()) == 1)
     return (line if is_plain else json.dumps(json.loads(line), separators=(",", ":"))) + "\n"
-
-
-def _pages(nums: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (nums[start : start + _AT_A_TIME] for start in range(0, len(nums), _AT_A_TIME))
 
 
 def _shaped(record: Record) -> tuple[str, str, Json]:

@@ -47,8 +47,7 @@ class Exchange:
         self, caller: Caller, write: Write, part: Part = "all", progress: Progress = unwatched
     ) -> Exported:
         """One snapshot of the caller's view, line by line."""
-        if caller.bound:
-            raise InvalidInput("a bound token cannot export")
+        caller.refuse_bound("export")
         view, by = caller.view.own, f"aidememo-workbench {__version__}"
         with self._db.read() as tx:
             chosen = everything(tx, view, part)

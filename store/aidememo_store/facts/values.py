@@ -160,7 +160,7 @@ class Draft:
 def writer_like(fact: Fact, caller: Caller) -> Caller:
     """In the fact's source. An operator stands in for its writer rather than become a reader."""
     if fact.readers and caller.actor_id not in fact.readers:
-        caller = replace(caller, actor_id=fact.actor_id, person=caller.person or caller.actor_id)
+        caller = replace(caller, actor_id=fact.actor_id, person=caller.who)
     return replace(caller, source_id=fact.source_id)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aidememo_store.scopes.checkout import main_checkout
 from aidememo_store.settings import Settings
+from aidememo_store.text import comma_separated
 from aidememo_store.workspaces.git import ask_git
 
 _DOC = re.compile(r"\.(md|mdx|rst)$", re.IGNORECASE)
@@ -22,7 +23,7 @@ def is_exempt(path: str, settings: Settings) -> bool:
     name = path.rpartition("/")[2]
     if _DOC.search(name) or _IN_FOLDER.search(path) or _TEST_NAME.search(name):
         return True
-    listed = (one.strip() for one in settings.get("guard", "skip", default="").split(","))
+    listed = comma_separated(settings.get("guard", "skip", default=""))
     patterns = (one + "*" * one.endswith("/") for one in listed)
     return any(fnmatchcase(path, one) or fnmatchcase(name, one) for one in patterns)
 

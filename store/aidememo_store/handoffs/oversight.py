@@ -70,7 +70,7 @@ class Oversight:
         verdict = Verdict.APPROVED if approved else Verdict.REJECTED
         with self._db.write() as tx:
             handoff = self._sent(caller, handoff_id)
-            step = machine.judge(handoff, verdict, caller.person or caller.actor_id, tx.now)
+            step = machine.judge(handoff, verdict, caller.who, tx.now)
             if result_fact_id not in (None, handoff.result_fact_id):
                 raise InvalidInput(f"{handoff.id} has been returned again; read its new result")
             fact_id = remark(tx, caller, handoff, verdict, reason)

@@ -53,7 +53,7 @@ def create(
         template=brief.template,
         offer_num=num,
         offered_at=tx.now,
-        changed_by=caller.person or caller.actor_id,
+        changed_by=caller.who,
     )
     tx.insert(handoff_events, num=num, handoff_num=num, to_actor=brief.to_actor)
     return load_handoff(tx, num)
@@ -85,7 +85,7 @@ def advance(
             fact_num=fact_id and FACT_IDS.num(tx, writer.view, fact_id),
             to_actor=step.get("to_actor", handoff.to_actor),
         )
-        step = {**step, "changed_by": caller.person or caller.actor_id}
+        step = {**step, "changed_by": caller.who}
     tx.update(handoffs, handoff.num, revision=handoff.revision + 1, **step)
     handoff = load_handoff(tx, handoff.num)
     follow_step(tx, writer, handoff, action, facts_used, aborted)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import ColumnElement, select
 
+from aidememo_store.bulk import slices
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import facts
@@ -13,7 +14,7 @@ _PAGE = 2000
 
 
 def in_pages(nums: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (nums[start : start + _PAGE] for start in range(0, len(nums), _PAGE))
+    return slices(nums, _PAGE)
 
 
 def fact_pages(tx: Transaction, *where: ColumnElement[bool]) -> Iterator[list[Fact]]:

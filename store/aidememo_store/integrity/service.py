@@ -69,8 +69,7 @@ class Integrity:
 
     def verify(self, caller: Caller, progress: Progress = unwatched) -> list[Damage]:
         """It only reads, and holds up no writer."""
-        if caller.bound:
-            raise InvalidInput("a bound token cannot verify the store")
+        caller.refuse_bound("verify the store")
         found = [self._check_file(progress), *(self._check(p, progress)[0] for p in self._parts)]
         return list(filter(None, found))
 

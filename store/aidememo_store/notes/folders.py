@@ -45,8 +45,7 @@ class Folders:
         self, caller: Caller, where: Where | None, folder: Path, force: bool = False
     ) -> list[Path]:
         """Writes the listed notes, each with the version before it."""
-        if caller.bound:
-            raise InvalidInput("a bound token cannot export")
+        caller.refuse_bound("export")
         listed = self._notes.newest(caller, where)
         histories = (self._notes.history(caller, note.address) for note in listed)
         return _write_files(folder.expanduser(), filter(None, histories), force)

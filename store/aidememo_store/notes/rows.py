@@ -108,7 +108,7 @@ def append(
         repo=repo,
         topic=topic,
         action=action.value,
-        actor_id=caller.person or caller.actor_id,
+        actor_id=caller.who,
         session_id=session_id,
         text=text,
         **snapshots.to_columns(snapshot),

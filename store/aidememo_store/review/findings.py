@@ -6,13 +6,13 @@ from aidememo_store.caller import Caller
 from aidememo_store.curation.dismissing import dismissed
 from aidememo_store.curation.lists import read_lists
 from aidememo_store.curation.scope import covered, scope_of
-from aidememo_store.curation.values import Finding
+from aidememo_store.curation.values import COUNTED, Finding
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import facts, is_voted
 from aidememo_store.facts.values import PROVEN
-from aidememo_store.review.values import COUNTED, FINDINGS, Item, Queue, Waiting
+from aidememo_store.review.values import FINDINGS, Item, Queue, Waiting
 
 
 def read_findings(tx: Transaction, caller: Caller, limit: int) -> Waiting:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from aidememo_store.caller import Caller
+from aidememo_store.curation.values import COUNTED
 from aidememo_store.db.database import Database
 from aidememo_store.errors import Conflict, InvalidInput
 from aidememo_store.facts.conflicts import resolve, sides_of, split_off
@@ -18,7 +19,7 @@ from aidememo_store.publishing.service import Publishing
 from aidememo_store.review import queues
 from aidememo_store.review.reversal import plan_reversal
 from aidememo_store.review.tables import caught_up, settled
-from aidememo_store.review.values import COUNTED, FINDINGS, Culprit, Item, Queue, Reversal, Waiting
+from aidememo_store.review.values import FINDINGS, Culprit, Item, Queue, Reversal, Waiting
 from aidememo_store.undo.service import Undo
 
 

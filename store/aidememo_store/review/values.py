@@ -8,9 +8,6 @@ from aidememo_store.facts.values import Fact, Side
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.times import When
 
-COUNTED = 1000
-"""Lists are counted this far."""
-
 
 class Queue(StrEnum):
     NEW = "new"

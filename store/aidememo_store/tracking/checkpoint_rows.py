@@ -107,7 +107,7 @@ def append_checkpoint(
         new,
         revision=id_at(tx.now, after=old.revision),
         updated_at=tx.now,
-        updated_by=writer.person or writer.actor_id,
+        updated_by=writer.who,
     )
     insert_checkpoint(tx, writer, action, old, new)
     return new

@@ -35,7 +35,7 @@ def clean_feature_id(feature_id: str) -> str:
 
 
 def changed(old: Feature, change: FeatureChange, caller: Caller, redactor: Redactor) -> Feature:
-    new: dict[str, Any] = {"steps": _steps(old, change, _who(caller), redactor)}
+    new: dict[str, Any] = {"steps": _steps(old, change, caller.who, redactor)}
     for name in ("description", "notes"):
         if (text := getattr(change, name)) is not None:
             new[name] = redactor.brief(text, name)
@@ -51,7 +51,7 @@ def changed(old: Feature, change: FeatureChange, caller: Caller, redactor: Redac
     if implementer := _named(caller, change.implemented_by, "implemented_by", redactor):
         new["implemented_by"] = implementer
     elif not old.implemented_by and change.status and status in _BEING_BUILT:
-        new["implemented_by"] = _who(caller)
+        new["implemented_by"] = caller.who
     return replace(old, **new)
 
 
@@ -72,13 +72,9 @@ def verified(old: Feature, verified_by: str, caller: Caller, redactor: Redactor)
             for step in old.steps
         ),
         verified_by=verifier,
-        recorded_by=None if verifier in (caller.actor_id, caller.person) else _who(caller),
+        recorded_by=None if verifier in (caller.actor_id, caller.person) else caller.who,
         failure_reason=None,
     )
-
-
-def _who(caller: Caller) -> str | None:
-    return caller.person or caller.actor_id
 
 
 def _named(caller: Caller, name: str | None, what: str, redactor: Redactor) -> str | None:

@@ -186,8 +186,8 @@ def _save(tx: Transaction, caller: Caller, old: Feature, new: Feature, redactor:
     if old.revision and new == old:
         return Saved(old, False, notices)
     writer = replace(caller, source_id=new.source_id)
-    revision, who = id_at(tx.now, after=old.revision), caller.person or caller.actor_id
-    new = replace(new, revision=revision, updated_at=tx.now, updated_by=who)
+    revision = id_at(tx.now, after=old.revision)
+    new = replace(new, revision=revision, updated_at=tx.now, updated_by=caller.who)
     rows.insert_feature(tx, writer, _action(old, new), new)
     return Saved(new, True, notices + _reopen_progress(tx, writer, new))
 

@@ -88,7 +88,7 @@ def _by(who: str | None) -> ColumnElement[bool]:
 def _by_fact(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> dict[int, list[int]]:
     """Each fact's changes, oldest first."""
     # One's own change stays in reach after it has moved a fact out of the view.
-    own = _by(caller.person or caller.actor_id)
+    own = _by(caller.who)
     in_reach = visible(facts, caller.view, by_key=True)
     rows = tx.rows(
         select(changes.c.seq, OF_A_FACT, own, *facts.c["num", "id", "purged_at"], in_reach)
@@ -124,7 +124,7 @@ def _refuse_if_changed_since(
         changes.c.seq > min(chosen),
         OF_A_FACT,
         among(changes.c.num, "nums"),
-        ~_by(caller.person or caller.actor_id),
+        ~_by(caller.who),
     )
     for seq, num, who in tx.rows(later, nums=listed(by_fact)):
         if seq > by_fact[num][0] and seq not in chosen:

@@ -7,6 +7,7 @@ from functools import partial
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
+from aidememo_store.bulk import slices
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.listing import select_numbered
@@ -81,8 +82,8 @@ class SectionFacts:
             if match.same_text:
                 yield partial(self._keep, match=match)
         fresh = [match for match in self.matches if not match.same_text]
-        for start in range(0, len(fresh), _SECTIONS_PER_STEP):
-            yield partial(self._add, matches=fresh[start : start + _SECTIONS_PER_STEP])
+        for some in slices(fresh, _SECTIONS_PER_STEP):
+            yield partial(self._add, matches=some)
         by_place = defaultdict(list)
         for match in self.matches:
             by_place[match.now.citation].append(match)

@@ -33,8 +33,7 @@ class Wiki:
     def ingest(self, caller: Caller, folder: Path, progress: Progress = unwatched) -> Ingested:
         """Bring the caller's source in step with a folder. A bad file is among the `problems`,
         and its earlier facts stay. With nothing changed, nothing is written."""
-        if caller.bound:
-            raise InvalidInput("a bound token cannot ingest this machine's files")
+        caller.refuse_bound("ingest this machine's files")
         caller = replace(caller, session_id=None, all_sources=False)
         root, report = _existing(folder), Ingested()
         place = folders.place_in_repository(root)

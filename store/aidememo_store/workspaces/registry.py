@@ -92,8 +92,7 @@ class Workspaces:
 
 
 def _require_local(caller: Caller) -> None:
-    if caller.bound:
-        raise InvalidInput("a bound token cannot name or list the server's folders")
+    caller.refuse_bound("name or list the server's folders")
 
 
 def _repository_around(db: Database) -> Path | None:
