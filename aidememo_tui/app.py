@@ -17,6 +17,7 @@ from textual.message import Message
 
 import aidememo_themes
 from aidememo_store.errors import StoreError
+from aidememo_store.place import Place
 from aidememo_tui import keys, look
 from aidememo_tui.background import act, announce, tell
 from aidememo_tui.drafts import Drafts
@@ -199,9 +200,12 @@ class Workbench(App[StoreError]):
         if choice and self.seat:
             self.seat = self.seat.viewing(None if choice == _ALL_SOURCES else choice)
             self.report(source_id=self.seat.caller.source_id)
-            for screen in self.screen_stack:
-                if isinstance(screen, Workspace):
-                    screen.start_over()
+            self._start_over()
+
+    def _start_over(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, Workspace):
+                screen.start_over()
 
     def _run_changed(self, run: Run, started: bool) -> None:
         self.report(running=len(self.runs.running))
@@ -222,7 +226,7 @@ class Workbench(App[StoreError]):
     async def _sit_down(self) -> None:
         try:
             self.seat = seat = await asyncio.to_thread(self._open_seat)
-            seen = await asyncio.to_thread(seat.store.changes.head)
+            seen = await asyncio.to_thread(seat.store.changes.place)
         except StoreError as error:
             return self.exit(error)
         self.report(store_path=seat.store.location, source_id=seat.caller.source_id, opening="")
@@ -273,17 +277,27 @@ class Workbench(App[StoreError]):
             port = f" :{self.bridge.address.port}"
             self.report(bridge=Content.assemble(("●", "$text-success"), port))
 
-    def _follow(self, seat: Seat, seen: int | None) -> None:
+    def _follow(self, seat: Seat, seen: Place) -> None:
         """In a thread of its own: asking for the newest change is far cheaper than a redraw."""
+        changes, was_failing = seat.store.changes, False
         while not self.closing_down.wait(_POLL_SECONDS):
+            before, is_failing = seen, False
             try:
-                head = seat.store.changes.head()
+                if (head := changes.place()) != seen and not changes.has_passed(seen):
+                    self.call_later(self._restored)
+                seen = head
             except StoreError:
                 # The panes' own reads will fail too, and say why.
-                head = None
-            if head != seen:
-                seen = head
+                is_failing = True
+            if (seen, is_failing) != (before, was_failing):
                 self.look_for_changes()
+            was_failing = is_failing
+
+    def _restored(self) -> None:
+        # The numbers of the person's changes are about to be given to other people's.
+        self.undo_stack = UndoStack()
+        self._start_over()
+        tell(self, "The store has been restored from a backup.", warning=True)
 
 
 def _get_search_ready(seat: Seat) -> None:

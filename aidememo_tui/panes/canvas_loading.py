@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from aidememo_store.caller import View
+from aidememo_store.place import Place
 from aidememo_store.sessions.values import CANVAS_FACTS, Canvas
 from aidememo_store.tracking.values import Checklist
 from aidememo_tui.seat import Seat
@@ -25,7 +26,7 @@ class Wanted(NamedTuple):
 class Drawn(NamedTuple):
     wanted: Wanted
     view: View
-    seq: int
+    place: Place
     """The change up to which it is known to be right."""
     canvas: Canvas
     blocks: "list[Block]"
@@ -38,11 +39,13 @@ def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Dra
     from aidememo_tui.panes.canvas_blocks import lay_out, source_lines
     from aidememo_tui.widgets.diagram import BOX_MARGIN
 
-    sessions, caller, seq = seat.store.sessions, seat.caller, seat.store.changes.head()
+    sessions, caller, place = seat.store.sessions, seat.caller, seat.store.changes.place()
     if before and (before.wanted, before.view) != (wanted, caller.view):
         before = None
-    if before and not sessions.touched_since(before.canvas.session, before.seq):
-        return before._replace(seq=seq)
+    if before and not seat.store.changes.has_passed(before.place):
+        before = None
+    if before and not sessions.touched_since(before.canvas.session, before.place.seq):
+        return before._replace(place=place)
     if wanted.session_id is None:
         if not (latest := sessions.recent(caller, 1)):
             return None
@@ -53,7 +56,7 @@ def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Dra
             caller, wanted.session_id, limit=wanted.limit, include_superseded=True
         )
         blocks = source_lines(canvas.markdown, wanted.width)
-        return Drawn(wanted, caller.view, seq, canvas, blocks, checklist)
+        return Drawn(wanted, caller.view, place, canvas, blocks, checklist)
     label_width = min(max(wanted.width - BOX_MARGIN, 12), _WIDEST_LABEL)
     canvas = sessions.canvas(
         caller, wanted.session_id, include_superseded=True, label_width=label_width
@@ -63,4 +66,4 @@ def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Dra
         wanted = wanted._replace(limit=wanted.limit + arrived)
     thread = sessions.thread(caller, canvas.session, wanted.limit)
     blocks = lay_out(canvas, thread, wanted.width, label_width, seat.zone)
-    return Drawn(wanted, caller.view, seq, canvas, blocks, checklist)
+    return Drawn(wanted, caller.view, place, canvas, blocks, checklist)

@@ -9,6 +9,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Row, Transaction
+from aidememo_store.place import Place
 from aidememo_store.scopes.visibility import visible
 
 # Past this many changes, loading afresh is quicker than asking after each.
@@ -60,6 +61,14 @@ class FactFollower:
         return replace(self)
 
 
+@prepared
+def _place(newest: bool) -> ClauseElement:
+    found = select(*changes.c[Place._fields])
+    if newest:
+        return found.order_by(changes.c.seq.desc()).limit(1)
+    return found.where(changes.c.seq == bindparam("seq"))
+
+
 class Changes:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -68,6 +77,16 @@ class Changes:
         """The number of the newest change. While it stays the same, so does the store."""
         with self._db.read() as tx:
             return tx.last_seq()
+
+    def place(self) -> Place:
+        """Of the newest change."""
+        with self._db.read() as tx:
+            return Place(*tx.first(_place(True)) or ())
+
+    def has_passed(self, place: Place) -> bool:
+        """False once a backup from before that place has been restored."""
+        with self._db.read() as tx:
+            return Place(*tx.first(_place(False), seq=place.seq) or ()) == place
 
     def after(self, caller: Caller, seq: int) -> list[Change]:
         with self._db.read() as tx:

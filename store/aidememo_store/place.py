@@ -1,0 +1,10 @@
+"""A place in the change log."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A change. Its time tells it from one that has its number after a backup is restored."""
+
+    seq: int = 0
+    at: int = 0
