@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby, islice
+from operator import itemgetter
 
 from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, func, null, select
 
 from aidememo_store.activity.saving import CALL_COLUMNS, as_call
 from aidememo_store.activity.tables import calls
-from aidememo_store.activity.values import Call, Mark, Write
+from aidememo_store.activity.values import Call, Entry, Mark, Write
 from aidememo_store.behavior.tables import behaviors
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, listed, prepared
@@ -21,9 +22,12 @@ from aidememo_store.learning.tables import runs
 from aidememo_store.notes.tables import notes
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
+from aidememo_store.times import MINUTE
 from aidememo_store.tracking.subjects import tracking_subjects
 
 _CHANGES_PER_WRITE = 10
+# Each process saves its calls in batches, so their numbers are this far out of order at most.
+_LATEST_FLUSH = MINUTE
 _SUBJECT_LENGTH = 400
 _SUBJECTS = {
     "fact": facts.c.content,
@@ -108,6 +112,17 @@ def writes_between(
         nums = tuple(dict.fromkeys(row[-1] for row in reversed(group)))
         writes.append(Write._make((*group[0][:-1], nums, partial, None, "")))
     return _with_subjects(tx, view, writes)
+
+
+def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
+    """Oldest first. What came before the clock was set back stays before what came after."""
+    placed = []
+    for entries in newest_first:
+        at = None
+        for entry in entries:
+            at = entry.at if at is None or entry.at <= at + _LATEST_FLUSH else at - 1
+            placed.append(((at, isinstance(entry, Call), entry.num), entry))
+    return [entry for _, entry in sorted(placed, key=itemgetter(0))]
 
 
 def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:

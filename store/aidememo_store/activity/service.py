@@ -92,13 +92,11 @@ class Activity:
     ) -> list[Entry]:
         """The newest writes and calls between two marks, oldest first."""
         # It loads every table that a write can be about, which recording a call has no need of.
-        from aidememo_store.activity.feed import calls_between, writes_between
+        from aidememo_store.activity.feed import calls_between, in_order, writes_between
 
         with self._db.read() as tx:
             span = tx, caller.view, actor_id, after, until or self.head(), _checked(limit)
-            entries: list[Entry] = [*writes_between(*span), *calls_between(*span)]
-        entries.sort(key=lambda entry: (entry.at, isinstance(entry, Call), entry.num))
-        return entries[-limit:]
+            return in_order(writes_between(*span), calls_between(*span))[-limit:]
 
     def told(self, caller: Caller, entry: Entry, limit: int | None = None) -> list[Told]:
         """The facts that a call returned or a write changed, in order and as they are now.

@@ -52,6 +52,11 @@ def _state(is_current: bool, answers: list[bool]) -> State:
     return State.DEMOTED if is_refused else State.ACTIVE
 
 
+def last_answered(tx: Transaction, pattern: Pattern) -> int:
+    latest = select(func.max(pattern_feedback.c.at)).select_from(pattern_feedback)
+    return tx.value(latest.filter_by(source_id=pattern.source_id, pattern_id=pattern.id)) or 0
+
+
 def add_feedback(
     tx: Transaction, source_id: str, its_id: str, origin: str, at: int, by: str | None, accept: bool
 ) -> None:

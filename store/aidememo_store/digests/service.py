@@ -98,7 +98,7 @@ class Digests:
 
     def give_feedback(self, caller: Caller, pattern_id: str, accept: bool) -> "Pattern":
         """Agents' next context reflects it."""
-        from aidememo_store.digests.patterns import add_feedback, relearn
+        from aidememo_store.digests.patterns import add_feedback, last_answered, relearn
 
         caller.require_operator("feedback on a pattern")
         history = self.history(caller, refresh=False)
@@ -107,7 +107,9 @@ class Digests:
             writer = replace(caller, source_id=pattern.source_id)
             tx.log(writer, "pattern", "accept" if accept else "reject")
             by = caller.actor_id
-            add_feedback(tx, pattern.source_id, pattern.id, new_id(), tx.now, by, accept)
+            # The latest answer decides, even if the clock has gone back since an earlier one.
+            at = max(tx.now, last_answered(tx, pattern))
+            add_feedback(tx, pattern.source_id, pattern.id, new_id(), at, by, accept)
             relearn(tx, pattern.source_id, self._calendar)
             return history.pattern(pattern_id)
 

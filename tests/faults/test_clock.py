@@ -1,0 +1,85 @@
+"""The clock jumps back by a day between one step and the next."""
+
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import Edit
+from aidememo_store.handoffs.values import Brief
+from aidememo_store.store import Store
+from aidememo_store.times import DAY
+from tests.history import record
+from tests.support import add, exported, imported
+
+CLAUDE = Caller("shop", "claude")
+
+
+@pytest.fixture
+def jump(clock, monkeypatch):
+    def back():
+        clock.now -= DAY
+        monkeypatch.setenv("AIDEMEMO_NOW_MS", str(clock.now))
+
+    return back
+
+
+@pytest.fixture
+def other(tmp_path, clock):
+    with Store(tmp_path / "other.sqlite", clock=clock) as opened:
+        yield opened
+
+
+def test_edits_keep_their_order_in_history_undo_and_merges(cli, store, agent, other, jump):
+    fact_id = cli.add("Pool of 8")
+    cli("branch", "push", "shared", "--branch", "early")
+    for size in (16, 32, 64):
+        jump()
+        store.facts.edit(agent, fact_id, Edit(f"Pool of {size}"))
+        cli("branch", "push", "shared", "--branch", f"at-{size}")
+    cli("undo")
+    cli("branch", "push", "shared", "--branch", "a-last")
+    history = cli("fact", "history", fact_id)
+    assert history.index("16") < history.index("32") < history.index("64")
+    for one in (store, other):
+        assert one.branches.merge(agent, "shared").report.conflicts == 0
+        assert [hit.fact.content for hit in one.search.find(agent, "pool").hits] == ["Pool of 32"]
+
+
+def test_a_claim_holds_and_only_work_since_the_dispatch_is_evidence(store, agent, other, jump):
+    session_id = store.sessions.start(agent, "Work").session.id
+    stale = add(store, CLAUDE, "Passed last week", session_id=session_id)
+    jump()
+    handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "claude")).handoff.id
+    pending = exported(store)
+    jump()
+    store.handoffs.accept(CLAUDE, handoff_id, "first")
+    jump()
+    fresh = add(store, CLAUDE, "Passes now", session_id=session_id)
+    imported(other, exported(store))
+    for one in (store, other):
+        with pytest.raises(InvalidInput, match="already claimed"):
+            one.handoffs.accept(CLAUDE, handoff_id, "second")
+        with pytest.raises(InvalidInput, match="before the handoff was sent"):
+            one.handoffs.give_back(CLAUDE, handoff_id, stale, "succeeded")
+        one.handoffs.give_back(CLAUDE, handoff_id, fresh, "succeeded")
+        imported(one, pending)
+        assert one.handoffs.get(agent, handoff_id).state == "returned"
+
+
+def test_the_feed_ends_with_what_came_last(store, agent, jump):
+    for name in ("first", "second", "third"):
+        add(store, agent, name)
+        store.activity.record(agent, "cli", "search", name)
+        jump()
+    store.activity.flush()
+    assert [entry.about for entry in store.activity.feed(agent, 2)] == ["third", "third"]
+
+
+def test_the_last_answer_to_a_pattern_decides(store, agent, person, clock):
+    for _ in range(3):
+        record(store, agent, "approval", tool="Bash")
+    [pattern] = store.digests.history(agent).patterns()
+    for accept in (False, False, False, True):
+        clock.now -= 1000
+        answered = store.digests.give_feedback(person, pattern.id, accept)
+    assert answered.state == "active"
