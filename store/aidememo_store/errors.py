@@ -40,4 +40,4 @@ class Unavailable(StoreError):
 
 
 class Damaged(Unavailable):
-    """The database's file is not as it was written."""
+    """A file is not as it was written."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from aidememo_store.errors import Unavailable
+from aidememo_store.errors import Damaged, Unavailable
 from aidememo_store.text import one_line
 
 Vectors = NDArray[np.float32]
@@ -40,13 +40,13 @@ class Model:
             )
         # ONNX Runtime's errors share no base class.
         except Exception as error:
-            raise Unavailable(f"cannot load {folder}: {one_line(str(error), 200)}") from error
+            raise Damaged(f"cannot load {folder}: {one_line(str(error), 200)}") from error
         tokenizer.truncation, tokenizer.padding = Truncation(max_length=_LONGEST_TOKENS), None
         self._tokenizer = tokenizer.compile()
         self._inputs = {given.name for given in self._session.get_inputs()}
 
     @staticmethod
-    def locate(name: str, download: bool) -> Path:
+    def locate(name: str, download: bool, afresh: bool = False) -> Path:
         """The folder of a model that is named by its folder, or by its name on the hub."""
         if (folder := Path(name).expanduser()).is_dir():
             return folder
@@ -58,9 +58,9 @@ class Model:
         files = _WEIGHTS[0], _TOKENIZER
         try:
             paths = [try_to_load_from_cache(name, file) for file in files]
-            if download and not all(isinstance(path, str) for path in paths):
+            if afresh or (download and not all(isinstance(path, str) for path in paths)):
                 with disable_progress_bars():
-                    paths = [hf_hub_download(name, file) for file in files]
+                    paths = [hf_hub_download(name, file, force_download=afresh) for file in files]
         # The hub passes on whatever its HTTP client raises.
         except Exception as error:
             raise Unavailable(f"cannot fetch {name}: {one_line(str(error), 160)}") from error

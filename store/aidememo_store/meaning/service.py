@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
-from aidememo_store.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.errors import Damaged, InvalidInput, StoreError, Unavailable
 from aidememo_store.meaning import vectors
 from aidememo_store.meaning.model import Model
 from aidememo_store.text import plural
@@ -68,7 +68,12 @@ class Meaning:
         """Fetch the model if need be, embed every fact that lacks a vector, and count them."""
         if not self.model_name:
             raise InvalidInput("search by meaning is off; set search.model in config.toml")
-        model = self._load(download=True)
+        try:
+            model = self._load(download=True)
+        except Damaged:
+            # The hub's cache would keep a spoilt copy for good.
+            Model.locate(self.model_name, download=True, afresh=True)
+            model = self._load(download=False)
         with self._db.exclusively("embedder", wait=True):
             return self._embed(model, None, progress, threads=os.cpu_count() or 1)
 
