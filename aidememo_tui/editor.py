@@ -29,7 +29,7 @@ def edit_outside(app: App[Any], text: str) -> Written:
             workbench(app).drafts.in_editor = path
             with nullcontext() if app.is_headless else app.suspend():
                 problem = _run(editor, path)
-            return Written(path.read_text("utf-8", "replace").removesuffix("\n"), problem)
+            return Written(path.read_text("utf-8-sig", "replace").removesuffix("\n"), problem)
     except (OSError, SuspendNotSupported) as error:
         return Written(text, f"cannot edit outside the workbench: {error}")
     finally:

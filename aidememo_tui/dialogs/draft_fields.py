@@ -28,7 +28,7 @@ def changed(form: Form, before: Values, in_editor: Path | None) -> Values:
         values[label] = _value(box)
         if in_editor and isinstance(box, TextArea):
             with suppress(OSError):
-                values[label] = in_editor.read_text("utf-8", "replace").removesuffix("\n")
+                values[label] = in_editor.read_text("utf-8-sig", "replace").removesuffix("\n")
     return {label: value for label, value in values.items() if _digest(value) != before.get(label)}
 
 

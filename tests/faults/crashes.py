@@ -14,7 +14,6 @@ import time
 import traceback
 from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -220,14 +219,13 @@ def crash(kind, rounds):
         kind.operate(acknowledged.append)
         span = time.monotonic() - began
         kind.check(acknowledged)
-    chance, kills, inside = random.Random(9), 0, 0
-    for attempts in count(1):
+    chance, kills, inside, late = random.Random(9), 0, 0, 0
+    while kills < rounds:
         was_killed, was_writing = attempt(kind, chance.uniform(0.1, 1) * span)
-        kills, inside = kills + was_killed, inside + was_writing
+        kills, inside, late = kills + was_killed, inside + was_writing, late + (not was_killed)
         # The span follows the machine's load, so that kills reach the commit and few come after.
         span *= 1.03 if was_killed else 0.85
-        if kills == rounds:
-            return inside, attempts - kills
+    return inside, late
 
 
 def main():

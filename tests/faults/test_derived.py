@@ -83,6 +83,7 @@ def damaged(store, caller):
     return [damage.part for damage in store.integrity.verify(caller)]
 
 
+@pytest.mark.slow
 def test_each_is_found_and_made_as_it_was(full, agent, tmp_path):
     contested = add(full, agent, "Contested")
     with Store(tmp_path / "other.sqlite") as other:

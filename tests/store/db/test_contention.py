@@ -14,7 +14,7 @@ from aidememo_store.store import Store
 
 # Each process imports everything, then waits for the word, so that they really collide.
 PRELUDE = """
-import itertools, sys
+import sys
 import alembic.command
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
@@ -29,11 +29,6 @@ store = Store(parse_location(sys.argv[1]))
 WRITE_200 = """
 for n in range(200):
     store.facts.add(caller, Draft(f"Fact {n} of {name}", entities=["Shared", f"E{n}"]))
-"""
-WRITE_FOREVER = """
-for n in itertools.count():
-    drafts = [Draft(f"Crash {name} {n} {m} " + "filler " * 50, entities=["E"]) for m in range(5)]
-    print(store.facts.add_many(caller, drafts).receipts[-1].id, flush=True)
 """
 ACCEPT = """
 try:
@@ -77,22 +72,6 @@ def test_eight_processes_fill_a_store_that_does_not_exist_yet(tmp_path, race):
         assert store.facts.count(Caller()) == 1600
         assert store.graph.get(Caller(), "Shared").fact_count == 1600
     assert_sound(path)
-
-
-@pytest.mark.parametrize("rounds", [1, pytest.param(20, marks=pytest.mark.slow)])
-def test_a_killed_writer_loses_nothing_that_it_acknowledged(tmp_path, race, rounds):
-    path = tmp_path / "memory.sqlite"
-    for round_ in range(rounds):
-        [worker] = race(WRITE_FOREVER, path, [round_])
-        acknowledged = [worker.stdout.readline() for _ in range(20 + 7 * round_)]
-        worker.kill()
-        acknowledged += worker.stdout.readlines()
-        with Store(path) as store:
-            stored = {fact.id for fact in store.facts.newest(Caller())}
-            assert stored >= set(map(str.strip, acknowledged))
-            assert len(stored) % 5 == 0
-            assert store.search.find(Caller(), "crash").total == len(stored)
-        assert_sound(path)
 
 
 def test_of_four_workers_one_gets_the_handoff_and_the_rest_learn_who(store, agent, race):
