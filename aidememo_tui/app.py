@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
 from textual.content import Content
 from textual.message import Message
@@ -124,6 +125,12 @@ class Workbench(App[StoreError]):
         self.drafts.keep()
         super()._handle_exception(error)
 
+    def pop_screen(self) -> AwaitComplete:
+        # Textual holds on to the drawn lines of a thousand closed widgets. This lets go of them.
+        for widget in (self.screen, *self.screen.query("*")):
+            widget.refresh()
+        return super().pop_screen()
+
     def on_form_opened(self, opened: "Form.Opened") -> None:
         self.drafts.follow(opened.form, opened.title)
 
@@ -166,7 +173,7 @@ class Workbench(App[StoreError]):
         if running := self.runs.running:
             from aidememo_tui.dialogs.run_view import quit_question
 
-            self.push_screen(quit_question(running), lambda sure: self.exit() if sure else None)
+            quit_question(running).ask(self, self.exit)
         else:
             self.exit()
 
@@ -255,8 +262,7 @@ class Workbench(App[StoreError]):
 
     def _show_opening(self, stage: str, done: int, total: int | None) -> None:
         """Leaving raises here, which abandons the work. The next opening does it again."""
-        share = f" {done / total:.0%}" if total else "…"
-        self.call_from_thread(self.report, opening=stage + share)
+        self.call_from_thread(self.report, opening=stage + look.share(done, total))
 
     def _open_seat(self) -> Seat:
         return self.setup.seat_at(self.setup.open_store(self._show_opening))

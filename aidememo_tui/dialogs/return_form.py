@@ -18,6 +18,7 @@ from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
+from aidememo_tui.dialogs.handoff_fields import asked_for
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.rows import Rows
 
@@ -70,11 +71,7 @@ class ReturnForm(Form):
         self._used: Rows[Fact] = Rows(self._draw, lambda fact: fact.id, markable=True)
 
     def fields(self) -> ComposeResult:
-        handoff = self._handoff
-        if handoff.focus:
-            yield value("Focus", look.line(handoff.focus))
-        done_when = look.line(handoff.done_when, "bold") or look.muted("the sender did not say")
-        yield value("Done when", done_when, tight=bool(handoff.focus))
+        yield from asked_for(self._handoff)
         yield field("Result", self._text)
         if self._has_evidence:
             yield field("Or a fact", self._existing)
