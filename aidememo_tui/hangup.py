@@ -31,7 +31,7 @@ def before_hangup(save: Callable[[], object]) -> Iterator[None]:
 
     earlier = {int(number): signal.signal(number, end) for number in numbers}
     over = threading.Event()
-    if sys.platform != "win32" and os.isatty(0):
+    if os.isatty(0):
         threading.Thread(target=_watch_the_terminal, args=(over,), daemon=True).start()
     try:
         yield
@@ -43,7 +43,8 @@ def before_hangup(save: Callable[[], object]) -> Iterator[None]:
 
 def _watch_the_terminal(over: threading.Event) -> None:
     """Only a session's leader is sure to get SIGHUP, and not every one passes it on."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        return
     while not over.wait(_LOOK_SECONDS):
         if not os.isatty(0):
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGHUP)
