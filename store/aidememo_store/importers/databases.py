@@ -50,7 +50,7 @@ def snapshot(path: Path) -> Iterator[Snapshot]:
                 shutil.copyfile(f"{file}{ending}", f"{copy}{ending}")
             file = copy
         try:
-            db = sqlite3.connect(f"{file.as_uri()}?{mode}", _WAIT_SECONDS, uri=True)
+            db = sqlite3.connect(f"{file.as_uri()}?{mode}", timeout=_WAIT_SECONDS, uri=True)
             yield Snapshot(stack.enter_context(closing(db)))
         except sqlite3.Error as error:
             raise Unavailable(f"cannot read {path}: {error}") from error

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.inputs import filled_lines, size_of
@@ -29,7 +29,7 @@ def json_records(file: BinaryIO, name: str, key: str, progress: Progress) -> Ite
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(file, copy)
             copy.seek(0)
-            yield from json_records(copy, name, key, progress)
+            yield from json_records(cast(BinaryIO, copy), name, key, progress)
         return
     origin = file.tell()
     start = _start_of_list(file.read(_CHUNK_BYTES), key)
