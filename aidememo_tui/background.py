@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual.dom import DOMNode
+from textual.screen import Screen
 
 from aidememo_store.errors import StoreError
 from aidememo_store.text import one_line
@@ -51,12 +52,19 @@ async def _call(
     try:
         result = await asyncio.to_thread(work, seat)
     except StoreError as error:
-        if failed:
+        if failed and not _is_closed(node):
             failed(error)
         else:
             tell(node, str(error), warning=True)
     else:
-        done(result)
+        if not _is_closed(node):
+            done(result)
+
+
+def _is_closed(node: DOMNode) -> bool:
+    """A closed screen loses its widgets before its workers are cancelled."""
+    screens = (one for one in node.ancestors_with_self if isinstance(one, Screen))
+    return any(screen not in node.app.screen_stack for screen in screens)
 
 
 def act(

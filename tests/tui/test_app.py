@@ -10,7 +10,7 @@ from aidememo_store.handoffs.values import Brief
 from aidememo_store.settings import Settings
 from aidememo_store.text import printable
 from aidememo_tui.app import Workbench
-from aidememo_tui.background import tell
+from aidememo_tui.background import _call, tell
 from aidememo_tui.demo.launch import demo_setup
 from aidememo_tui.launch import bridge_starter, workbench_setup
 from tests.support import add
@@ -131,3 +131,12 @@ async def test_good_news_does_not_hide_a_warning(store):
             await alice.sees(text)
             await alice.pilot.pause()
         assert toasts(alice.app) == "Not saved\nCopied"
+
+
+async def test_a_result_is_not_given_to_a_dialog_that_has_closed(store):
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("question_mark")
+        dialog, given = alice.app.screen, []
+        await alice.press("escape")
+        await _call(dialog, lambda _: "late", given.append, None)
+    assert given == []
