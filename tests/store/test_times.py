@@ -1,7 +1,12 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.times import DAY, HOUR, MINUTE, parse_time, rfc3339, system_clock
+from tests.damage import made_of
 from tests.support import NOON
 
 
@@ -42,3 +47,24 @@ def test_the_environment_can_pin_the_clock(monkeypatch):
 def test_epoch_seconds_are_not_taken_for_1970(seconds):
     with pytest.raises(InvalidInput, match="looks like seconds"):
         parse_time(seconds, "observed_at", now=0)
+
+
+PARTS = [
+    "2026-05-04",
+    "0001-01-01",
+    "9999-12-31",
+    "T23:59:59",
+    "+23:59",
+    "-23:59",
+    "Z",
+    "7",
+    "d",
+    "y",
+]
+
+
+@given(made_of(*PARTS * 10) | st.integers())
+def test_any_time_is_refused_or_reads_back(when):
+    with suppress(InvalidInput):
+        moment = parse_time(when, "since", NOON)
+        assert parse_time(rfc3339(moment), "since", NOON) == moment

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from aidememo_store.behavior import entries, front_matter, names
 from aidememo_store.behavior.values import template
 from aidememo_store.errors import InvalidInput
+from tests.damage import made_of
 from tests.maps import entry
 
 LOOSE = """\ufeff
@@ -79,3 +80,9 @@ def test_the_template_needs_only_filling_in(shop):
         text = text.replace(label, f"{label} x")
     saved = shop.save("cart/total", text).entry
     assert (saved.verify, saved.body) == ("x", "Trigger: x\nExpect: x")
+
+
+@given(made_of("id: ", "anchors:\n", "  - ", "a/b", "verify: "))
+def test_any_front_matter_is_read_as_lists_of_texts(head):
+    fields, _ = front_matter.split(f"---\n{head}\n---\nTrigger: a\n", [])
+    assert all(isinstance(value, str) for values in fields.values() for value in values)

@@ -8,6 +8,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import RETIRED_TOO
 from tests import original
+from tests.damage import damaged
 from tests.support import ANYONE, NOON, add, exported, imported
 
 REFERENCE = [
@@ -133,32 +134,15 @@ def test_a_cut_export_is_noticed(store, opened):
     assert "lacks 1 fact" in imported(opened("copy.sqlite"), cut).problems[0].cause
 
 
-VALUES = st.sampled_from(
-    [None, True, -1, 2**70, 1.5, "", " ", "x", "\0", [], [[]], ["x"], {}, {"a": 1}]
-)
-
-
-def places(value):
-    """Each container in a JSON value, with each of its keys."""
-    keys = (
-        value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    )
-    for key in keys:
-        yield value, key
-        yield from places(value[key])
-
-
 @pytest.fixture
 def target(opened):
     return opened("target.sqlite")
 
 
-@settings(max_examples=150, suppress_health_check=list(HealthCheck))
-@given(data=st.data())
-def test_any_damaged_value_is_refused_or_stored(full_lines, target, data):
-    records = [json.loads(line) for line in full_lines.splitlines()[1:]]
-    holder, key = data.draw(st.sampled_from([place for one in records for place in places(one)]))
-    holder[key] = data.draw(VALUES)
+@settings(max_examples=50, suppress_health_check=list(HealthCheck))
+@given(chance=st.randoms(use_true_random=True))
+def test_any_damaged_value_is_refused_or_stored(full_lines, target, chance):
+    records = damaged([json.loads(line) for line in full_lines.splitlines()[1:]], chance)
     with pytest.raises(ZeroDivisionError), target._db.write():
         assert imported(target, records).added["fact"]
         assert exported(target)

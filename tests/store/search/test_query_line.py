@@ -1,13 +1,16 @@
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
+from hypothesis import HealthCheck, given, settings
 
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.search import query_line
 from aidememo_store.times import rfc3339
+from tests.damage import made_of
 
 NOW = datetime(2026, 5, 4, 9, tzinfo=ZoneInfo("Asia/Tokyo"))
 parse_query_line = partial(query_line.parse_query_line, now=NOW)
@@ -39,3 +42,15 @@ def test_a_filter_without_a_value_is_ignored():
 def test_a_filter_that_cannot_be_honoured_is_refused(line):
     with pytest.raises(InvalidInput):
         parse_query_line(line)
+
+
+NAMES = [f" {name}:" for name in (*query_line.FIELDS, "is")]
+VALUES = ["redis", "lesson", "today", "7d", "999999999y", "0001-01-01", "9999-12-31", "2026-W01"]
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(made_of(*NAMES * 4, *VALUES * 3, *query_line.STATES))
+def test_any_line_is_searched_or_refused(store, person, line):
+    with suppress(InvalidInput, NotFound):
+        words, where, typing = parse_query_line(line)
+        assert store.search.find(person, words, where, typing=typing).total == 0

@@ -1,7 +1,14 @@
-import pytest
+from contextlib import suppress
 
+import pytest
+from hypothesis import HealthCheck, given, settings
+
+from aidememo_store.facts.drafts import Checker
 from aidememo_store.limits import FACT_BYTES
 from aidememo_store.times import rfc3339
+from aidememo_store.wiki.front_matter import split_front_matter
+from aidememo_store.wiki.values import BadPage
+from tests.damage import made_of
 
 REDIS = """\
 ---
@@ -119,3 +126,15 @@ def test_an_alias_that_is_taken_is_a_note(wiki):
     report = wiki.ingest(A="## A\nOne.", B="---\naliases: [A]\n---\n## B\nTwo.")
     assert report.notices == ["B.md: 'A' already names another entity."]
     assert set(wiki.facts) == {"One.", "Two."}
+
+
+KEYS = [f"\n{key}: " for key in ("type", "tags", "aliases", "date")]
+
+
+@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(made_of(*KEYS * 5, "a", "2026-03-01", "0001-01-01T00:00+23:00", "May 4 9999", "\n  - "))
+def test_any_front_matter_is_refused_or_leaves_the_lines_in_place(store, agent, head):
+    page = f"---\ntitle: {head}\n---\nBody"
+    with suppress(BadPage), store._db.read() as tx:
+        _, rest = split_front_matter(page, Checker(tx, agent))
+        assert (rest.count("\n"), rest[-4:]) == (page.count("\n"), "Body")
