@@ -6,7 +6,7 @@ import os
 import shutil
 import sqlite3
 import sys
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from random import Random
 
@@ -83,7 +83,7 @@ def rounds(folder, files, count=ROUNDS):
                 path.write_bytes(as_bytes(sample))
         print(f"seed {seed}: {name}", file=sys.stderr)
         # The whole files must be read, or the damaged ones would prove nothing.
-        yield suppress(StoreError) if seed else suppress()
+        yield suppress(StoreError) if seed else nullcontext()
 
 
 def write_tables(path, tables_):
@@ -131,7 +131,7 @@ def survives(tmp_path, empty_store, clock):
             with Store(Path(shutil.copy(empty_store, tmp_path / "new")), clock=clock) as store:
                 with outcome:
                     read(store, folder)
-                    assert outcome._exceptions or store.changes.head()
+                    assert isinstance(outcome, suppress) or store.changes.head()
                 read_everything(store)
 
     return check
@@ -224,7 +224,10 @@ SETTINGS = {
     ".claude.json": ({"mcpServers": SERVERS, "projects": {}}, "doctor", f"{INSTALL} claude"),
     ".claude/settings.json": ({"hooks": HOOKS}, "hook install", "doctor", "hook uninstall"),
     ".cursor/mcp.json": (json.dumps({"mcpServers": SERVERS}, indent=1), f"{INSTALL} cursor"),
-    ".codex/config.toml": ('[mcp_servers.aidememo]\nargs = ["mcp"]\n[b]\nc = 1\n', f"{INSTALL} codex"),
+    ".codex/config.toml": (
+        '[mcp_servers.aidememo]\nargs = ["mcp"]\n[b]\nc = 1\n',
+        f"{INSTALL} codex",
+    ),
     ".hermes/config.yaml": ("mcp_servers:\n  a:\n    args: [x]\nb: on\n", f"{INSTALL} hermes"),
 }
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.location import Location, without_passwords
+from aidememo_store.outside import read_stream
 from aidememo_store.settings import Settings, ambient_caller
 from aidememo_store.text import one_line
 from aidememo_tui.cli.output import print_json
@@ -46,7 +47,8 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         from aidememo_mcp.guarding import ToolEvent, answer
         from aidememo_store.guard.rules import Guard
 
-        event, settings = ToolEvent.read(sys.stdin.buffer.read()), Settings.load()
+        given = read_stream(sys.stdin.buffer, "the hook's input")
+        event, settings = ToolEvent.read(given), Settings.load()
 
         def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
             if (memory := agents_memory("claude", named, settings)) is None:

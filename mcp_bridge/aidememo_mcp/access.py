@@ -1,7 +1,6 @@
 """Who may call an HTTP bridge: anyone, the holder of one token, or the holders of bound tokens."""
 
 import hmac
-import json
 import logging
 import os
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ from typing import Literal, NamedTuple, Self
 from aidememo_mcp.tokens import clean_token, read_secret, read_token
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, StoreError
+from aidememo_store.outside import load_json
 from aidememo_store.settings import environment
 
 Mode = Literal["none", "bearer", "bearer-bound"]
@@ -98,8 +98,8 @@ def _read_bindings(path: Path) -> list[Grant]:
 @lru_cache(maxsize=1)
 def _parse_bindings(text: str, file: str) -> list[Grant]:
     try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
+        document = load_json(text, file)
+    except ValueError as error:
         raise InvalidInput(f"{file} is not JSON: {error}") from None
     entries = document.get("tokens") if isinstance(document, dict) else document
     if not entries or not isinstance(entries, list):

@@ -2,19 +2,16 @@
 
 from itertools import count
 
-from mcp.server.transport_security import (
-    RequestBodyLimitMiddleware,
-    TransportSecurityMiddleware,
-    TransportSecuritySettings,
-)
-from starlette.requests import Request
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import Address, is_loopback
 from aidememo_store.caller import Caller
-from aidememo_store.limits import REQUEST_BYTES
+from aidememo_store.errors import InvalidInput
+from aidememo_store.outside import check_json, check_size
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -25,7 +22,7 @@ class Gate:
     requests there have been in `request.state.number`."""
 
     def __init__(self, app: ASGIApp, address: Address, access: Access, defaults: Caller) -> None:
-        self._app = RequestBodyLimitMiddleware(app, REQUEST_BYTES)
+        self._app = app
         self._access = access
         self._numbers = count(1)
         self._defaults = defaults
@@ -40,23 +37,52 @@ class Gate:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else await self._check(Request(scope))
-        await (refusal or self._app)(scope, receive, send)
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if refusal := await self._check(request := Request(scope, receive)):
+            return await refusal(scope, receive, send)
+        try:
+            unread: list[Message] = [{"type": "http.request", "body": await _body(request)}]
+        except ClientDisconnect:
+            return None
+        except InvalidInput as error:
+            return await _refusal(scope["path"], 413, error.kind, str(error))(scope, receive, send)
+
+        async def in_one_piece() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, in_one_piece, send)
 
     async def _check(self, request: Request) -> Response | None:
         if refusal := await self._security.validate_request(request):
             return refusal
         if self._access.mode == "none" and any(map(request.headers.get, _FROM_A_PROXY)):
             message = "a bridge behind a proxy needs a token; start it with --auth-token-file"
-            return PlainTextResponse(f"{message}\n", 403)
+            return _refusal(request.scope["path"], 403, "forbidden", message)
         caller = self._access.admit(request.headers.get("authorization", ""), self._defaults)
         request.state.caller, request.state.number = caller, next(self._numbers)
         return None if caller else _unauthorized(request.scope["path"])
 
 
+async def _body(request: Request) -> bytes:
+    # A length that is declared is refused without waiting for the body.
+    check_size(int(request.headers.get("content-length", 0)), "the request")
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        check_size(len(body), "the request")
+    check_json(whole := bytes(body), "the request")
+    return whole
+
+
 def _unauthorized(path: str) -> Response:
     message = "the token is missing, wrong or revoked; send it as: Authorization: Bearer TOKEN"
-    challenge = {"WWW-Authenticate": "Bearer"}
+    refusal = _refusal(path, 401, "unauthorized", message)
+    refusal.headers["WWW-Authenticate"] = "Bearer"
+    return refusal
+
+
+def _refusal(path: str, status: int, code: str, message: str) -> Response:
     if path.startswith("/v1/"):
-        return JSONResponse({"error": {"code": "unauthorized", "message": message}}, 401, challenge)
-    return PlainTextResponse(f"{message}\n", 401, challenge)
+        return JSONResponse({"error": {"code": code, "message": message}}, status)
+    return PlainTextResponse(f"{message}\n", status)

@@ -1,11 +1,11 @@
 """The edit guard in the words of Claude Code's hooks. No answer grants a permission."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.guard.rules import Guard
+from aidememo_store.outside import load_json
 
 BEFORE, AFTER, AFTER_FAILURE = "PreToolUse", "PostToolUse", "PostToolUseFailure"
 SHELL = "Bash"
@@ -25,7 +25,7 @@ class ToolEvent(NamedTuple):
     @classmethod
     def read(cls, given: bytes) -> Self:
         try:
-            event = json.loads(given)
+            event = load_json(given, "the hook's input")
             name, session_id, tool = (
                 event["hook_event_name"],
                 event["session_id"],

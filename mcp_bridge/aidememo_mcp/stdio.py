@@ -18,8 +18,9 @@ from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server, handshake
 from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError
+from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.limits import KIB, REQUEST_BYTES
+from aidememo_store.outside import check_json, check_size
 
 if TYPE_CHECKING:
     from aidememo_mcp.remote.team import Team
@@ -101,15 +102,19 @@ class _Wire:
             return sys.stdin.buffer.readline(REQUEST_BYTES + 1)
 
         while line := await anyio.to_thread.run_sync(read, abandon_on_cancel=True):
-            if len(line) > REQUEST_BYTES:
+            try:
+                check_size(len(line), "the request")
+                check_json(line, "the request")
+            except InvalidInput as error:
                 head, tail = line[:KIB], line[-KIB:]
                 while line and not line.endswith(b"\n"):
                     line = await anyio.to_thread.run_sync(read, abandon_on_cancel=True)
                     tail = (tail + line[-KIB:])[-KIB:]
                 found = _LEADING_ID.match(head) or _TRAILING_ID.search(tail)
-                message = f"the request is over the limit of {REQUEST_BYTES // KIB // KIB} MiB"
-                await self._refuse(int(found[1]) if found else None, types.INVALID_REQUEST, message)
-            elif line.strip():
+                request_id = int(found[1]) if found else None
+                await self._refuse(request_id, types.INVALID_REQUEST, str(error))
+                continue
+            if line.strip():
                 yield line.decode("utf-8-sig", errors="replace")
 
     async def _pass_requests(self, incoming: Any) -> None:

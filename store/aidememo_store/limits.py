@@ -12,9 +12,15 @@ NAME_BYTES = KIB
 JSON_BYTES, JSON_DEPTH = 64 * KIB, 32
 """A fact's metadata, or a run's evaluation or logs."""
 REQUEST_BYTES = 16 * KIB * KIB
+DOCUMENT_VALUES, DOCUMENT_DEPTH = 1_000_000, 100
+"""A request, or a file of JSON, TOML or YAML."""
 BATCH_ITEMS = 10_000
 LABELS_PER_FACT = 256
 LARGEST_COUNT = 1_000_000_000
+
+
+def in_units(size: int) -> str:
+    return f"{size // KIB} KiB" if size % KIB**2 else f"{size // KIB**2} MiB"
 
 
 def check_text(text: str, what: str, limit: int) -> None:
@@ -24,7 +30,7 @@ def check_text(text: str, what: str, limit: int) -> None:
     except UnicodeEncodeError:
         raise InvalidInput(f"{what} is not valid Unicode") from None
     if size > limit:
-        raise InvalidInput(f"{what} is {size:,} bytes; the limit is {limit // KIB} KiB")
+        raise InvalidInput(f"{what} is {size:,} bytes; the limit is {in_units(limit)}")
     if "\0" in text:
         raise InvalidInput(f"{what} holds a NUL character")
 

@@ -14,7 +14,9 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.known_settings import DEFAULT_MODEL as DEFAULT_MODEL
 from aidememo_store.known_settings import Key, meant_by, setting_for, time_zone
+from aidememo_store.limits import KIB
 from aidememo_store.location import Location, parse_location
+from aidememo_store.outside import load_toml, read_file
 from aidememo_store.scopes.checkout import main_checkout
 from aidememo_store.text import quoted
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 REPOSITORY_STORE = Path("_meta", "wiki.sqlite")
+_CONFIG_BYTES = KIB * KIB
 
 
 def home() -> Path:
@@ -79,13 +82,11 @@ class Settings:
     def load(cls) -> "Settings":
         path = config_path()
         try:
-            return cls(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            return cls(load_toml(read_file(path, _CONFIG_BYTES).decode("utf-8-sig"), path))
         except (FileNotFoundError, NotADirectoryError):
             return cls()
         except UnicodeError:
             raise InvalidInput(f"{path} is not UTF-8 text; save it as UTF-8") from None
-        except RecursionError:
-            raise InvalidInput(f"cannot read {path}: it is nested too deeply") from None
         except (OSError, ValueError) as error:
             raise InvalidInput(f"cannot read {path}: {error}") from None
 

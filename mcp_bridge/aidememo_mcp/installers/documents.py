@@ -13,7 +13,12 @@ from typing import Any
 from aidememo_mcp.installers.formats import Format, assign
 from aidememo_store.errors import Conflict, InvalidInput, Unavailable
 from aidememo_store.files import PRIVATE, replacing
+from aidememo_store.limits import KIB
+from aidememo_store.outside import read_file, too_deep
 from aidememo_store.settings import home
+
+_LARGEST = 128 * KIB * KIB
+"""Claude Code keeps its history among its settings."""
 
 
 class TextFile:
@@ -66,7 +71,7 @@ class TextFile:
 
     def _read(self) -> bytes | None:
         try:
-            return self.path.read_bytes()
+            return read_file(self.path, _LARGEST)
         except FileNotFoundError:
             return None
         except OSError as error:
@@ -85,6 +90,10 @@ class Document(TextFile):
     def values(self) -> Any:
         try:
             return self._format.load(self._source)
+        except RecursionError:
+            raise too_deep(self.path) from None
+        except InvalidInput as error:
+            raise InvalidInput(f"cannot read {self.path}: {error}") from None
         except ValueError as error:
             name = self._format.name
             raise InvalidInput(f"{self.path} is not valid {name} ({error}); repair it") from None
@@ -104,7 +113,7 @@ class Document(TextFile):
         if self.get(keys) == value:
             return
         assign(self.values, keys, value)
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             text = self._format.put(self._source, keys, value)
             if _filled(self._format.load(text)) == _filled(self.values):
                 self.text = text

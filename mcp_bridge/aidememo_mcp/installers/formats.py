@@ -6,16 +6,16 @@ The TOML and YAML editors load on use, because the edit guard reads JSON on ever
 import io
 import json
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Callable, MutableMapping, Sequence
 from difflib import SequenceMatcher
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple, cast
 
 import json5
 
 from aidememo_mcp.installers import jsonc
+from aidememo_store.outside import check_expanded, load_toml
 
 
 class Format(NamedTuple):
@@ -92,10 +92,12 @@ def _load_yaml(text: str) -> Any:
 
     reader = Yaml(typ="safe", pure=True)
     try:
-        return reader.load(text) or {}
+        document = reader.load(text) or {}
     except YAMLError as error:
         mark = error.problem_mark if isinstance(error, MarkedYAMLError) else None
         raise ValueError(f"see line {mark.line + 1}" if mark else "it is not text") from None
+    check_expanded(document, "it")
+    return document
 
 
 def _put_yaml(text: str, keys: Sequence[str], value: Any) -> str:
@@ -127,5 +129,5 @@ def _quoted(value: Any) -> Any:
 
 JSON = Format("JSON", "{}\n", json.loads, jsonc.put)
 JSONC = Format("JSON", "{}\n", json5.loads, jsonc.put)
-TOML = Format("TOML", "", tomllib.loads, _put_toml)
+TOML = Format("TOML", "", partial(load_toml, what="it"), _put_toml)
 YAML = Format("YAML", "", _load_yaml, _put_yaml)

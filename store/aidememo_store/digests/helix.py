@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from aidememo_store.digests.tables import kept_days, pattern_feedback
 from aidememo_store.digests.values import HELIX, Event, Kind, Report, Rule
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.exchange.reading import parse_json
-from aidememo_store.exchange.values import Imported
+from aidememo_store.exchange.values import LINE_BYTES, Imported
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.text import one_line, plural, quoted
 from aidememo_store.times import parse_time, to_datetime
@@ -103,7 +104,10 @@ class _Reader:
     def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
         try:
             with (self._folder / name).open("rb") as file:
-                for number, line in enumerate(file, 1):
+                for number, line in enumerate(iter(partial(file.readline, LINE_BYTES + 1), b""), 1):
+                    if len(line) > LINE_BYTES:
+                        self.report.refuse(name, f"line {number} is over the limit of 64 MiB")
+                        return
                     if number == 1 and line.startswith((b"\xff\xfe", b"\xfe\xff")):
                         self.report.refuse(name, "it is UTF-16 text; save it as UTF-8")
                         return

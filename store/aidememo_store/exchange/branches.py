@@ -29,6 +29,7 @@ from aidememo_store.exchange.streaming import stream
 from aidememo_store.exchange.values import KINDS, Imported, export_notices
 from aidememo_store.files import replacing
 from aidememo_store.ids import new_id
+from aidememo_store.outside import read_file
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.text import quoted
 
@@ -137,7 +138,7 @@ def _place_of_base(tx: Transaction, backup: Json) -> int | None:
 
 def _read(manifest: Path) -> Json:
     try:
-        return parse_json(manifest.read_bytes())
+        return parse_json(read_file(manifest))
     except InvalidInput as error:
         raise InvalidInput(f"{manifest} is damaged: {error}") from None
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.values import LINE_BYTES
+from aidememo_store.exchange.values import TEXT_BYTES
 from aidememo_store.facts.kinds import parse_kind
 from aidememo_store.facts.types import parse_type
 from aidememo_store.facts.values import Capsule
@@ -27,7 +27,7 @@ def _redactor(info: ValidationInfo) -> Redactor:
 
 def _text(text: str, info: ValidationInfo) -> str:
     """Another store has taken this text, so it is not held to the limit of a new fact."""
-    return _redactor(info).text(text.replace("\0", "␀"), info.field_name or "text", LINE_BYTES)
+    return _redactor(info).text(text.replace("\0", "␀"), info.field_name or "text", TEXT_BYTES)
 
 
 def _label(name: str, info: ValidationInfo) -> str:
@@ -76,7 +76,7 @@ def _id_after(prefix: str) -> AfterValidator:
 
 
 def _json(value: Any, info: ValidationInfo) -> Any:
-    return _redactor(info).json(value, info.field_name or "value", LINE_BYTES) or None
+    return _redactor(info).json(value, info.field_name or "value", TEXT_BYTES) or None
 
 
 Text = Annotated[str, AfterValidator(_text)]

@@ -21,10 +21,12 @@ from aidememo_store.exchange.records import (
     Step,
     Writing,
 )
+from aidememo_store.exchange.values import LINE_VALUES, TEXT_BYTES
 from aidememo_store.facts.types import FactType, infer_type
 from aidememo_store.handoffs.remarks import REMARKS
 from aidememo_store.handoffs.values import Status
 from aidememo_store.ids import HANDOFF_PREFIX, id_at
+from aidememo_store.outside import load_json
 from aidememo_store.redaction import Redactor
 from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.text import printable, quoted
@@ -47,7 +49,7 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 def parse_json(text: bytes | str) -> Json:
     try:
-        value = json.loads(text)
+        value = load_json(text, "it", LINE_VALUES)
     except UnicodeError:
         raise InvalidInput("not UTF-8 text") from None
     except json.JSONDecodeError as error:
@@ -125,7 +127,7 @@ class Reader:
                 raise InvalidInput("content is blank")
             data["id"] = self._id_of(data.get("source_id"), content, data.get("entities"))
         if "fact_type" not in data:
-            data["fact_type"] = infer_type(printable(str(content))) or FactType.NOTE
+            data["fact_type"] = infer_type(printable(str(content)[:TEXT_BYTES])) or FactType.NOTE
         fact = self.checked(FactRecord, data)
         if not (fact.revision and fact.writings):
             first = Writing(fact.created_at, "add", fact.actor_id, observed_at=fact.observed_at)

@@ -16,7 +16,9 @@ KINDS = {
     "row": "other records",
 }
 ORIGINAL_WROTE = "original_wrote"
-LINE_BYTES = 64 * 1024 * 1024
+LINE_BYTES, LINE_VALUES = 64 * 1024 * 1024, 4_000_000
+"""A fact's line holds its whole history."""
+TEXT_BYTES = 4 * 1024 * 1024
 """A line holds a fact with all of its earlier versions."""
 SYNC_PAGE = 5000
 """Changes in one page of a sync."""

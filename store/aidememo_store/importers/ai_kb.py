@@ -11,7 +11,7 @@ from aidememo_store.exchange.inputs import BETWEEN_REPORTS
 from aidememo_store.exchange.intake import Intake
 from aidememo_store.exchange.reading import Json
 from aidememo_store.exchange.records import FactRecord
-from aidememo_store.exchange.values import LINE_BYTES, Imported
+from aidememo_store.exchange.values import TEXT_BYTES, Imported
 from aidememo_store.facts.kinds import parse_scope
 from aidememo_store.importers.databases import snapshot
 from aidememo_store.importers.formats import Request
@@ -24,6 +24,7 @@ from aidememo_store.importers.mapping import (
     text_in,
 )
 from aidememo_store.importers.reruns import Reruns
+from aidememo_store.limits import in_units
 from aidememo_store.text import clean_name, plural, quoted
 
 if TYPE_CHECKING:
@@ -117,8 +118,8 @@ def _capsules(intake: Intake, files: list[Path], report: Imported) -> Iterator[t
 def _parse(file: Path) -> Json:
     """Its front matter is not YAML: each line is split at its first colon."""
     try:
-        if (status := file.stat()).st_size > LINE_BYTES:
-            raise InvalidInput("over the limit of 64 MiB")
+        if (status := file.stat()).st_size > TEXT_BYTES:
+            raise InvalidInput(f"over the limit of {in_units(TEXT_BYTES)}")
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeError:
         raise InvalidInput("not UTF-8 text") from None

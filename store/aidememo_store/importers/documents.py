@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.inputs import filled_lines, size_of
 from aidememo_store.exchange.reading import Json, parse_json
-from aidememo_store.exchange.values import LINE_BYTES
+from aidememo_store.outside import check_json, check_size
 from aidememo_store.progress import Progress
 
 _CHUNK_BYTES = 1 << 20
@@ -67,12 +67,22 @@ def _items(file: BinaryIO, progress: Progress) -> Iterator[Found]:
         try:
             item, at = _DECODER.raw_decode(text, at)
         except (ValueError, RecursionError):
-            left = len(text) - at
-            if left > LINE_BYTES or not (more := file.read(max(left, _CHUNK_BYTES))):
-                yield where, InvalidInput("damaged or cut short; nothing after it could be read")
+            try:
+                more = _more(file, text[at:].encode(errors="replace"))
+            except InvalidInput as error:
+                yield where, InvalidInput(f"{error}; nothing after it could be read")
                 return
             text, at = text[at:] + decode(more), 0
             progress("Reading", file.tell(), size)
         else:
             yield where, item if isinstance(item, dict) else InvalidInput("not a JSON object")
             number += 1
+
+
+def _more(file: BinaryIO, unfinished: bytes) -> bytes:
+    """Enough to double what there is of a record."""
+    check_size(len(unfinished), "it is damaged, or it")
+    check_json(unfinished, "it is damaged, or it")
+    if not (more := file.read(max(len(unfinished), _CHUNK_BYTES))):
+        raise InvalidInput("damaged or cut short")
+    return more

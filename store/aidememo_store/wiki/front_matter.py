@@ -11,6 +11,8 @@ from aidememo_store.aggregate.dates import read_dates
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.drafts import Checker
 from aidememo_store.graph.names import required_name, type_name
+from aidememo_store.limits import JSON_BYTES, check_text
+from aidememo_store.outside import too_deep
 from aidememo_store.text import one_line, quoted
 from aidememo_store.times import parse_time
 from aidememo_store.wiki.values import BadPage, FrontMatter
@@ -38,6 +40,8 @@ def split_front_matter(text: str, checker: Checker) -> tuple[FrontMatter, str]:
     above = opening[0].count("\n")
     if not (closing := _CLOSING.search(text, opening.end())):
         raise BadPage(above, "the front matter has no closing ---")
+    with at_line(above):
+        check_text(text[opening.end() : closing.start()], "the front matter", JSON_BYTES)
     fields = _fields("\n" * above + text[opening.end() : closing.start()], above)
     front = FrontMatter()
     dated = next((key for key in _DATE_KEYS if key in fields), None)
@@ -64,7 +68,9 @@ def _fields(source: str, opening_line: int) -> dict[str, yaml.Node]:
         mark = error.context_mark or error.problem_mark
         line = mark.line + 1 if mark else opening_line
         raise BadPage(line, f"the front matter is not YAML: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except RecursionError:
+        raise BadPage(opening_line, str(too_deep("the front matter"))) from None
+    except yaml.YAMLError as error:
         cause = one_line(str(error), 80)
         raise BadPage(opening_line, f"the front matter is not YAML: {cause}") from None
     if root is not None and not isinstance(root, yaml.MappingNode):
@@ -90,7 +96,8 @@ def _single(node: yaml.Node, key: str) -> str:
 
 def _several(node: yaml.Node, key: str) -> list[str]:
     if isinstance(node, yaml.SequenceNode):
-        return [_single(item, key) for item in node.value]
+        # Aliases could repeat one long text any number of times.
+        return [_single(item, key) for item in dict.fromkeys(node.value)]
     return _single(node, key).split(",")
 
 

@@ -21,9 +21,9 @@ from aidememo_store.wiki.front_matter import at_line, split_front_matter
 from aidememo_store.wiki.values import BadPage, Page, Section
 from aidememo_store.wiki.wikilinks import relations_in
 
-# Blocks are all that we need, and parsing their insides would take as long again.
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
 _ANCHOR_LENGTH = 200
+_MOST_LINES = _MOST_PARTS = 250_000
 _BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*")
 _HEADING_TYPES = [
     (kind, re.compile(words, re.IGNORECASE))
@@ -38,13 +38,25 @@ _HEADING_TYPES = [
 ]
 
 
+class _Tokens(list[Token]):
+    """A byte of a table or of a nested list can take a thousand in memory."""
+
+    def append(self, token: Token) -> None:
+        if len(self) >= _MOST_PARTS:
+            raise BadPage(None, f"it is over the limit of {_MOST_PARTS:,} Markdown elements")
+        super().append(token)
+
+
 def parse_page(path: str, digest: str, data: bytes, checker: Checker) -> Page:
     """Raises `BadPage` for anything that the store would refuse."""
     with at_line(None):
         # macOS may spell a file's name in another way than the links to it.
         entity = required_name(normalize("NFC", PurePosixPath(path).stem), "the file's name")
     front, body = split_front_matter(_decoded(data), checker)
-    tokens = _MARKDOWN.parse(body)
+    if body.count("\n") > _MOST_LINES:
+        raise BadPage(None, f"it is over the limit of {_MOST_LINES:,} lines")
+    # Blocks are all that we need, and parsing their insides would take as long again.
+    _MARKDOWN.block.parse(body, _MARKDOWN, {}, tokens := _Tokens())
     sections = list(_sections(tokens, body.split("\n"), checker))
     return Page(path, digest, entity, front, sections, list(dict.fromkeys(_links(tokens, entity))))
 
