@@ -2,6 +2,8 @@
 
 import pytest
 
+from aidememo_mcp.addresses import LOOPBACK, listen
+from aidememo_mcp.http import HttpBridge
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Edit
@@ -64,6 +66,19 @@ def test_a_claim_holds_and_only_work_since_the_dispatch_is_evidence(store, agent
         one.handoffs.give_back(CLAUDE, handoff_id, fresh, "succeeded")
         imported(one, pending)
         assert one.handoffs.get(agent, handoff_id).state == "returned"
+
+
+def test_a_sync_brings_what_was_written_after_the_jump(cli, store, agent, other, jump):
+    bridge = HttpBridge(other, Caller(), *listen(LOOPBACK, 0, "admin"))
+    bridge.start()
+    try:
+        for text in ("Earlier", "Later"):
+            fact_id = add(other, agent, text)
+            cli("sync", "pull", f"http://{bridge.address.authority}", "--token", "admin")
+            assert store.facts.get(agent, fact_id).content == text
+            jump()
+    finally:
+        bridge.stop()
 
 
 def test_the_feed_ends_with_what_came_last(store, agent, jump):

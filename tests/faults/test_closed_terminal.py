@@ -92,6 +92,17 @@ async def test_a_private_draft_comes_back_private_and_without_its_credential(sto
 
 
 @pytest.mark.slow
+async def test_a_crash_keeps_the_draft_too(setup):
+    with pytest.raises(ZeroDivisionError):
+        async with at_the_workbench(setup) as alice:
+            await alice.press("n", "q", "z")
+            alice.app.screen.call_later(lambda: 1 / 0)
+            await alice.pilot.pause()
+    [kept] = (setup.home / "drafts").iterdir()
+    assert b"qz" in kept.read_bytes()
+
+
+@pytest.mark.slow
 async def test_an_edit_keeps_what_others_have_changed_meanwhile_and_says_so(store, agent, setup):
     fact_id = add(store, agent, "Pool of 1")
     await ended_after(setup, "3", "e", "6")

@@ -15,7 +15,8 @@ PAGE = 4096
 
 @pytest.fixture
 def backup(store, agent):
-    store.facts.add_many(agent, [Draft(f"Redis fact {n}", tags=["cache"]) for n in range(20)])
+    drafts = [Draft(f"Redis fact {n}", tags=["cache"], metadata={"n": n}) for n in range(20)]
+    store.facts.add_many(agent, drafts)
     store.close()
     return create_backup(store.location, "backups").destination
 
@@ -34,12 +35,14 @@ def spoil(path, how):
         del data[len(data) // 2 :]
     elif how == "text":
         data = data.replace(b"Redis fact 7", b"Redis\xff\xfeact 7")
+    elif how == "metadata":
+        data = data.replace(b'{"n": 7}', bytes(8))
     else:
         data[page_of(path, how)] = bytes(PAGE)
     path.write_bytes(data)
 
 
-@pytest.mark.parametrize("how", ["header", "cut short", "text", "am_facts"])
+@pytest.mark.parametrize("how", ["header", "cut short", "text", "metadata", "am_facts"])
 def test_every_way_in_says_to_restore_and_that_works(cli, store, backup, how):
     spoil(store.location, how)
     assert "aidememo backup restore" in cli.error("search", "redis", "--limit", 20)

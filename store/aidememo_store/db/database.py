@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from json import JSONDecodeError
 from pathlib import Path
 
 from sqlalchemy import PoolProxiedConnection
@@ -13,7 +14,7 @@ from aidememo_store.db import schema
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 from aidememo_store.location import Location
 from aidememo_store.times import Clock
 
@@ -133,6 +134,9 @@ class Database:
                 current.transaction = None
         except backend.driver_error as error:
             raise backend.explain(error) from error
+        except JSONDecodeError as error:
+            # What comes from outside is checked where it is parsed, so this was stored.
+            raise Damaged(f"a record in {self.location} is damaged; {RESTORE_ADVICE}") from error
 
     def _begun(self, begin: str) -> DBAPICursor:
         """Connections stay checked out of the pool, whose bookkeeping costs as much as a query.
