@@ -9,7 +9,7 @@ from aidememo_store.text import quoted
 
 _URL = re.compile(r"\s*([a-z][a-z0-9]+)(\+\w+)?://", re.IGNORECASE)
 _NO_PATH = re.compile(r"^postgres(ql)?:/|(^|\s)(host|dbname|password|service)\s*=", re.IGNORECASE)
-_IN_TEXT = re.compile(r"postgres(?:ql)?(?:\+\w+)?:/(?:.*@)?\S*", re.IGNORECASE)
+_IN_TEXT = re.compile(r"postgres(?:ql)?(?:\+\w+)?:/(?:.{0,4096}@)?\S*", re.IGNORECASE)
 # Up to the last @, since people leave a password's own @, / and ? unescaped.
 _PASSWORD_BEFORE_HOST = re.compile(r"\A([^:]*+://?[^:/@]*+):.*@", re.DOTALL)
 _PASSWORD_PARAMETER = re.compile(r"(?<=[?&])(?:ssl)?password=[^&]*(?:&|$)", re.IGNORECASE)

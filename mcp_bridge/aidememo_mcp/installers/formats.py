@@ -93,7 +93,7 @@ def _load_yaml(text: str) -> Any:
     reader = Yaml(typ="safe", pure=True)
     try:
         document = reader.load(text) or {}
-    except YAMLError as error:
+    except (YAMLError, OverflowError, TypeError) as error:
         mark = error.problem_mark if isinstance(error, MarkedYAMLError) else None
         raise ValueError(f"see line {mark.line + 1}" if mark else "it is not text") from None
     check_expanded(document, "it")

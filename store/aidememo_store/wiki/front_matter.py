@@ -70,7 +70,7 @@ def _fields(source: str, opening_line: int) -> dict[str, yaml.Node]:
         raise BadPage(line, f"the front matter is not YAML: {error.problem}") from None
     except RecursionError:
         raise BadPage(opening_line, str(too_deep("the front matter"))) from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         cause = one_line(str(error), 80)
         raise BadPage(opening_line, f"the front matter is not YAML: {cause}") from None
     if root is not None and not isinstance(root, yaml.MappingNode):
