@@ -12,9 +12,11 @@ from filelock import FileLock
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tool import Json
+from aidememo_store.caller import Caller
 from aidememo_store.errors import Conflict, InvalidInput, NotFound, StoreError
 from aidememo_store.files import PRIVATE, replacing
 from aidememo_store.ids import HANDOFF_PREFIX, new_id
+from aidememo_store.location import Location, may_exist, parse_location
 from aidememo_store.remote.values import digest, handoff_id_for
 from aidememo_store.settings import home
 from aidememo_store.text import quoted
@@ -40,6 +42,8 @@ class Entry:
     last_error: str | None = None
     token_digest: str = ""
     """The token names the sender."""
+    store: str = ""
+    """Where its facts came from."""
 
     @property
     def handoff_id(self) -> str:
@@ -58,9 +62,9 @@ def waiting(profile_name: str | None = None) -> list[Entry]:
     return sorted(mine, key=lambda entry: entry.queued_at)
 
 
-def send(team: "Team", payload: Json, now: int) -> tuple[Entry, "Done | None"]:
+def send(team: "Team", payload: Json, store: Location, now: int) -> tuple[Entry, "Done | None"]:
     """Without an answer, the send stays queued. A refusal is raised, and queues nothing."""
-    entry, is_rerun = _enqueue(team.profile, payload, now)
+    entry, is_rerun = _enqueue(team.profile, payload, store, now)
     try:
         done = team.deliver(entry.payload)
     except Unreachable as error:
@@ -82,6 +86,7 @@ def publish(team: "Team", now: int) -> list[Entry]:
                 raise Conflict(f"it was written for {entry.project_id} at {entry.url}")
             if entry.token_digest != digest(team.profile.token):
                 raise Conflict("it was written under another token, perhaps another actor's")
+            _refuse_withdrawn(entry)
             # The server takes no due time that has passed, and late work is still wanted.
             due_at = entry.payload["due_at"] and max(entry.payload["due_at"], now + _LATE_GRACE)
             team.deliver(entry.payload | {"due_at": due_at})
@@ -101,7 +106,20 @@ def discard(operation_id: str) -> Entry:
     raise NotFound(f"no queued send {quoted(operation_id)}")
 
 
-def _enqueue(profile: Profile, payload: Json, now: int) -> tuple[Entry, bool]:
+def _refuse_withdrawn(entry: Entry) -> None:
+    """A fact that was purged or binned while the send waited must not reach the team."""
+    from aidememo_store.store import Store
+
+    if may_exist(location := parse_location(entry.store)):
+        with Store(location) as store:
+            try:
+                for fact in entry.payload["session"]["facts"]:
+                    store.facts.get(Caller(), fact["fact_id"])
+            except NotFound:
+                raise Conflict("one of its facts has been removed since; send it anew") from None
+
+
+def _enqueue(profile: Profile, payload: Json, store: Location, now: int) -> tuple[Entry, bool]:
     place = profile.name, profile.url, profile.project_id
     # Between two runs the session may grow, and a due time such as `2h` moves.
     operation_id = digest(place, payload | {"session": None, "due_at": None})[:12]
@@ -114,6 +132,7 @@ def _enqueue(profile: Profile, payload: Json, now: int) -> tuple[Entry, bool]:
             payload | {"handoff_id": given_id},
             now,
             token_digest=digest(profile.token),
+            store=str(store),
         )
         _write(entry)
     return entry, is_rerun

@@ -30,7 +30,7 @@ def dispatch(call: Call, team: Team, args: Arguments, brief: Brief) -> Json:
     packet, shared = call.store.visits.pack(sender, brief, args.limit, call.artifact_bytes)
     payload = wire.brief_json(replace(packet.brief, session_id=shared.session_id))
     payload |= {"session": wire.session_json(shared), "unless_open": True}
-    entry, done = outbox.send(team, payload, call.store.clock())
+    entry, done = outbox.send(team, payload, call.store.location, call.store.clock())
     handoff_id = done.handoff.id if done else entry.handoff_id
     actor_id = done.handoff.from_actor if done else team.known_actor
     queued = (

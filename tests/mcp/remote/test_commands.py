@@ -148,6 +148,21 @@ def test_an_undelivered_send_says_so_and_arrives_once_even_late(cli, member, pro
     assert cli.json("replica", "outbox") == {"count": 0, "entries": []}
 
 
+def test_a_fact_that_was_purged_while_its_send_waited_stays_here(cli, member, proxy, hub, person):
+    codex = member("codex", through=proxy)
+    leaked = codex.remember("The code is 4711", session_id=(session := codex.start()))
+    proxy.canned = GATEWAY_DOWN
+    codex.send(session)
+    proxy.canned = None
+    codex.store.facts.purge(person, [leaked])
+    assert (
+        "has been removed since" in cli.run("replica", "publish", "--remote-profile", "codex").err
+    )
+    assert hub.sessions.recent(ANYONE) == []
+    codex.send(session)
+    assert cli.json("replica", "outbox")["count"] == hub.search.find(ANYONE, "4711").total == 0
+
+
 def test_a_queued_send_never_goes_to_another_project(cli, member, proxy, hub):
     proxy.canned = GATEWAY_DOWN
     queued = member("codex", through=proxy).send()
