@@ -1,5 +1,6 @@
 """One import, from its first line to its commit."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -32,6 +33,7 @@ from aidememo_store.facts.purging import scrub
 from aidememo_store.facts.service import Facts
 from aidememo_store.graph.forgetting import forget_unused
 from aidememo_store.graph.journal import entries
+from aidememo_store.notes.purging import erase_purged
 from aidememo_store.progress import Progress
 from aidememo_store.redaction import redaction_notices
 from aidememo_store.scopes.sources import in_view
@@ -85,6 +87,7 @@ class Intake:
         with Facts(self._db).atomically(dry_run=self._dry_run), self._db.write() as tx:
             arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
             self._write(arrival, sift)
+            notes = erase_purged(tx, self._caller) if self.staged.counts[RowRecord] else 0
             if then:
                 then(tx, arrival.first_num)
         for oddity, count in (+arrival.oddities).items():
@@ -94,11 +97,11 @@ class Intake:
         if report.conflicts:
             both = plural(report.conflicts, "fact")
             report.notices.append(f"{both} changed on both sides; Review lists the conflicts.")
-        if arrival.purged:
-            purged = plural(len(arrival.purged), "fact")
-            report.notices.append(f"{purged} purged elsewhere: purged here too.")
-            if not (self._dry_run or scrub(self._db, arrival.purged)):
-                report.notices.append("The store's files were busy; purge any fact to scrub them.")
+        purged = +Counter(fact=len(arrival.purged), note=notes)
+        for noun, count in purged.items():
+            report.notices.append(f"{plural(count, noun)} purged elsewhere: purged here too.")
+        if purged and not (self._dry_run or scrub(self._db, arrival.purged)):
+            report.notices.append("The store's files were busy; purge any fact to scrub them.")
         for old in sorted(self.staged.followed) if report.added + report.updated else ():
             new = quoted(self.staged.renamed[old])
             report.notices.append(f"Records of {quoted(old)} went to {new}, its name here.")

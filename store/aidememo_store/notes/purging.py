@@ -33,16 +33,30 @@ def rows_at(address: Address, *columns: str) -> Select[*tuple[Any, ...]]:
 def purge(db: Database, caller: Caller, address: Address) -> list[str]:
     """Returns the places that it cannot reach."""
     with db.write() as tx:
-        rows = tx.rows(rows_at(address, "num", "text").where(notes.c.action == Action.SAVE.value))
         append(tx, caller, life_at(tx, caller, address), Action.PURGE)
-        for num, text in rows:
-            blank = snapshots.to_columns(None)
-            tx.update(notes, num, action=Action.ERASED.value, text=digest(text), **blank)
-        texts = {text for _, text in rows if text}
-        _erase_enclosed(tx, caller, address, texts)
+        texts = erase(tx, caller, address)
     left = [] if db.scrub() else [_NOT_SCRUBBED]
     left += [f"the same text in the table {quoted(table)}" for table in db.tables_holding(texts)]
     return [*left, *db.out_of_reach, _ELSEWHERE]
+
+
+def erase(tx: Transaction, caller: Caller, address: Address) -> set[str]:
+    """The texts that were saved before its latest purge, which are now gone from its rows."""
+    steps = sorted(map(tuple, tx.rows(rows_at(address, "id", "num", "action", "text"))))
+    last = max(id_ for id_, _, action, _ in steps if action == Action.PURGE)
+    saved = {num: text for id_, num, action, text in steps if action == Action.SAVE and id_ < last}
+    for num, text in saved.items():
+        blank = snapshots.to_columns(None)
+        tx.update(notes, num, action=Action.ERASED.value, text=digest(text), **blank)
+    _erase_enclosed(tx, caller, address, texts := set(filter(None, saved.values())))
+    return texts
+
+
+def erase_purged(tx: Transaction, caller: Caller) -> int:
+    """After an import, which may bring a purge or what one has erased. Counts the notes."""
+    purged = select(*notes.c[Address._fields]).distinct().filter_by(action=Action.PURGE.value)
+    addresses = (Address(source_id or None, *rest) for source_id, *rest in tx.rows(purged))
+    return sum(bool(erase(tx, caller, address)) for address in addresses)
 
 
 def _erase_enclosed(tx: Transaction, caller: Caller, address: Address, texts: set[str]) -> None:

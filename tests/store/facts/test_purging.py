@@ -13,6 +13,8 @@ from aidememo_store.handoffs.values import Brief
 from aidememo_store.learning.values import Ending
 from aidememo_store.store import Store
 from aidememo_store.tracking.values import FeatureChange, ProgressChange
+from aidememo_store.workspaces.values import Where
+from tests.maps import Mapper
 from tests.support import add, exported
 
 
@@ -140,6 +142,8 @@ def leaky(store, agent, tmp_path):
     store.handoffs.dispatch(agent, Brief(session, "oncall", said, said))
     store.digests.record(agent, Report("abort", tool="Bash", message=said))
     store.digests.refresh(agent)
+    store.notes.save(agent, Where(repo="shop"), "redis", said)
+    Mapper(store, None, agent, "shop").add(verified=False, expect=said)
     store.activity.record(agent, "cli", "search", said)
     store.activity.flush()
     return kept

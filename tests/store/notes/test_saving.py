@@ -134,7 +134,6 @@ def test_a_purge_erases_every_copy_and_no_import_brings_it_back(store, other, ag
         assert not any(b"zanzibar" in file.read_bytes() for file in files)
     assert imported(other, exported(store)).errors == 0
     assert topics(store, agent) == topics(other, agent) == []
-    other.notes.purge(person, SHOP, "a")
     assert b"zanzibar" not in exported(other)
     assert store.notes.save(agent, SHOP, "a", "afresh").note.versions == 1
 

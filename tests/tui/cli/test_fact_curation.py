@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import AIDEMEMO
 from tests.terminal import Terminal
 
@@ -51,3 +53,15 @@ def test_the_bin_and_purge_are_for_a_person(cli, store, person):
         terminal.send("purge", "enter")
         terminal.sees("Purged 1 fact", "backups")
     assert store.changes.after(person, 0)[-1].action == "purge"
+
+
+@pytest.mark.slow
+def test_a_leaked_text_is_erased_after_showing_what_holds_it(cli):
+    cli("feature", "create", "login", "--step", "Type open sesame")
+    assert "--operator" in cli.error("purge")
+    with Terminal([AIDEMEMO, "purge", "--operator"]) as terminal:
+        for question, answer in (("[y/N]", "y"), ("erase:", "open sesame"), ("1 feature", "purge")):
+            terminal.sees(question)
+            terminal.send(answer, "enter")
+        terminal.sees("Purged it from", "backups")
+    assert "Type [REDACTED]" in cli("feature", "show", "login")
