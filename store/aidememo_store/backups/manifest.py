@@ -1,12 +1,12 @@
 """A backup's `manifest.json`, in AideMemo's layout."""
 
 import hashlib
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.outside import load_json, read_file
 from aidememo_store.text import quoted
 
 Manifest = dict[str, Any]
@@ -49,7 +49,7 @@ def read_manifest(folder: Path) -> Manifest:
         hint = f"; the newest one in it is {inside[-1]}" if inside else f": it has no {MANIFEST}"
         raise NotFound(f"{folder} is not a backup{hint}")
     try:
-        manifest = json.loads(path.read_bytes())
+        manifest = load_json(read_file(path), path)
     except ValueError as error:
         raise InvalidInput(f"{path} is damaged: {error}") from None
     if not isinstance(manifest, dict) or not manifest.get("database"):

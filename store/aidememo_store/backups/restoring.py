@@ -18,6 +18,7 @@ from aidememo_store.backups.manifest import (
     read_manifest,
     verify,
 )
+from aidememo_store.caller import Caller
 from aidememo_store.db import snapshots
 from aidememo_store.db.original import archive_of
 from aidememo_store.errors import InvalidInput, Unavailable
@@ -26,6 +27,7 @@ from aidememo_store.ids import new_id
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.store import Store
+from aidememo_store.text import plural
 
 
 class Restored(NamedTuple):
@@ -62,6 +64,7 @@ def restore_backup(
     try:
         with _workshop(store) as workshop:
             notices = _prepare(workshop, folder, manifest, progress)
+            notices += _purge_again(store, workshop / OBJECTS["database"])
             sidecars = _swap(store, workshop / OBJECTS["database"], aside, progress)
             sidecars += snapshots.move_with_sidecars(archive_of(store), cold_aside)
             if manifest.get("cold_database"):
@@ -101,6 +104,19 @@ def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progres
             return [notice.replace(str(workshop), str(folder)) for notice in opened.notices]
     except Unavailable as error:
         raise Unavailable(str(error).replace(str(workshop), str(folder))) from None
+
+
+def _purge_again(store: Path, ready: Path) -> list[str]:
+    """What has been purged since the backup was made must not come back with it."""
+    try:
+        purged = snapshots.fact_ids(store, purged=True) if store.exists() else set()
+    except Unavailable:
+        return ["The old store cannot say which facts were purged; the backup may hold some."]
+    if not (purged := purged and purged & snapshots.fact_ids(ready, purged=False)):
+        return []
+    with Store(ready) as opened:
+        opened.facts.purge(Caller(operator=True), sorted(purged))
+    return [f"{plural(len(purged), 'fact')} purged since the backup: purged in the restored store."]
 
 
 def _swap(store: Path, ready: Path, aside: Path, progress: Progress) -> list[Path]:

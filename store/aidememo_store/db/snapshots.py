@@ -65,6 +65,12 @@ def head(path: Path, columns: Sequence[str]) -> Sequence[Any] | None:
         return next(connection.execute(newest), None)
 
 
+def fact_ids(path: Path, purged: bool) -> set[str]:
+    with _opened(path) as connection:
+        chosen = "SELECT id FROM am_facts WHERE (purged_at IS NOT NULL) = ?"
+        return {fact_id for (fact_id,) in connection.execute(chosen, [purged])}
+
+
 def can_overwrite(path: Path, copy: Path) -> bool:
     """False if SQLite cannot make sense of the file, or of the copy's pages within it."""
     with _opened(copy) as source, _opened(path) as target:

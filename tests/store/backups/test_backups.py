@@ -120,6 +120,13 @@ def test_an_open_store_sees_the_restore(store, agent, backup):
     assert texts(store.location) == {"Before.", "Later."}
 
 
+def test_what_was_purged_since_stays_purged(store, agent, person, backup):
+    store.facts.purge(person, [store.facts.newest(agent)[-1].id])
+    [notice] = restore_backup(store.location, backup, force=True).notices
+    assert (texts(store.location), notice[:13]) == (set(), "1 fact purged")
+    assert not any(b"Before." in file.read_bytes() for file in Path().glob("memory.sqlite*"))
+
+
 @pytest.mark.parametrize("damage", ["header", "pages", "truncated", "empty", "only a wal"])
 def test_restoring_onto_a_damaged_store(store, backup, tmp_path, damage):
     wal = Path(f"{store.location}-wal").read_bytes()
