@@ -1,6 +1,7 @@
 """The workbench: it paints, opens the store and its bridge, and then follows every write."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -251,6 +252,8 @@ class Workbench(App[StoreError]):
             tell(self, "In [keys] of config.toml:", *problems, warning=True)
         await self._start_bridge(seat)
         await asyncio.to_thread(_get_search_ready, seat)
+        if not self.is_headless:
+            _collect_little_and_often()
         return None
 
     def _offer_drafts(self, seat: Seat) -> None:
@@ -304,6 +307,13 @@ class Workbench(App[StoreError]):
         self.undo_stack = UndoStack()
         self._start_over()
         tell(self, "The store has been restored from a backup.", warning=True)
+
+
+def _collect_little_and_often() -> None:
+    """Start-up has put off the collector, but a closed screen is freed by nothing else. What has
+    been loaded by now stays, and passing over it keeps the pauses short."""
+    gc.freeze()
+    gc.set_threshold(10_000, 5, 5)
 
 
 def _get_search_ready(seat: Seat) -> None:
