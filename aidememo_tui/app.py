@@ -292,7 +292,9 @@ class Workbench(App[StoreError]):
         while not self.closing_down.wait(_POLL_SECONDS):
             before, is_failing = seen, False
             try:
-                if (head := changes.place()) != seen and not changes.has_passed(seen):
+                head = changes.place()
+                # A replica rewrites its log as a matter of course.
+                if head != seen and not (seat.profile or changes.has_passed(seen)):
                     self.call_later(self._restored)
                 seen = head
             except StoreError:
