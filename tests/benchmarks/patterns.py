@@ -22,6 +22,7 @@ from pathlib import Path
 from re import _compiler, _parser
 from typing import NamedTuple
 
+from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.limits import KIB, QUERY_BYTES
@@ -150,9 +151,11 @@ def pumps(pattern):
 
 
 def seconds(work, text):
-    start = time.thread_time()
-    work(text)
-    return time.thread_time() - start
+    # A full collection would fall on one size and not on the other.
+    with collector_paused():
+        start = time.thread_time()
+        work(text)
+        return time.thread_time() - start
 
 
 def growth(work, lead, piece, end, largest, quick):
