@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.outside import read_stream
 
 BRIDGE_TOKEN = "bridge-token"
 _OPEN_TO_OTHERS = 0 if os.name == "nt" else 0o066
@@ -26,7 +27,7 @@ def read_secret(path: Path, what: str) -> str:
     """The text of a file that only its owner can read or change."""
     try:
         with path.expanduser().open("rb") as file:
-            mode, data = os.fstat(file.fileno()).st_mode, file.read()
+            mode, data = os.fstat(file.fileno()).st_mode, read_stream(file, f"the {what} {path}")
         # PowerShell's `>` writes UTF-16.
         text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig")
     except OSError as error:
