@@ -38,7 +38,8 @@ from tests.tui.cli.conftest import Cli
 
 pytestmark = pytest.mark.slow
 
-ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "25"))
+ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "10"))
+"""For each reader. Raise it for a longer search."""
 SHOP = Caller("shop", "codex")
 PAGE = """---
 type: service

@@ -47,9 +47,13 @@ def parse_time(when: When, what: str, now: int) -> int:
     moment = when if isinstance(when, int) else _parse_text(when.strip(), what, now)
     if _SECONDS_NOT_MS[0] <= moment < _SECONDS_NOT_MS[1] and str(when).strip().isdigit():
         raise InvalidInput(f"{what} {moment} looks like seconds; give milliseconds or a date")
-    if not _EARLIEST <= moment <= _LATEST:
+    if not is_in_calendar(moment):
         raise InvalidInput(f"{what} {quoted(str(when))} is outside the calendar")
     return moment
+
+
+def is_in_calendar(moment: int) -> bool:
+    return _EARLIEST <= moment <= _LATEST
 
 
 def _parse_text(text: str, what: str, now: int) -> int:

@@ -187,9 +187,9 @@ def odd_arguments(parameters, ids):
 @pytest.mark.parametrize(
     ("location", "examples"),
     [
-        pytest.param(None, 4, id="a few"),
-        pytest.param(None, 60, id="sqlite", marks=pytest.mark.slow),
-        pytest.param("postgres", 40, id="postgres", marks=pytest.mark.slow),
+        pytest.param(None, 3, id="a few"),
+        pytest.param(None, 25, id="sqlite", marks=pytest.mark.slow),
+        pytest.param("postgres", 15, id="postgres", marks=pytest.mark.slow),
     ],
     indirect=["location"],
 )

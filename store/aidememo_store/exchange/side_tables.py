@@ -19,6 +19,7 @@ from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.tables import facts
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
+from aidememo_store.times import is_in_calendar
 from aidememo_store.workspaces.rekeying import Rekeying
 
 Values = dict[str, Any]
@@ -159,5 +160,7 @@ def checked_row(table: Table, row: Values) -> Values:
             continue
         if not fits:
             raise InvalidInput(f"{column.name} is missing, or names nothing that is here")
+        if is_whole and column.name.rpartition("_")[2] == "at" and not is_in_calendar(value or 0):
+            raise InvalidInput(f"{column.name} {value} is outside the calendar")
         checked[column.name] = bool(value) if is_flag else int(value or 0) if is_whole else value
     return checked

@@ -134,6 +134,12 @@ def test_a_cut_export_is_noticed(store, opened):
     assert "lacks 1 fact" in imported(opened("copy.sqlite"), cut).problems[0].cause
 
 
+def test_a_row_whose_time_no_date_can_show_is_refused(store):
+    values = {"fact_num": add(store, ANYONE, "One"), "at": 2**62}
+    report = imported(store, lines(row=[{"table": "retrievals", "values": values}]))
+    assert "outside the calendar" in report.problems[0].cause
+
+
 @pytest.fixture
 def target(opened):
     return opened("target.sqlite")
