@@ -12,6 +12,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import StoreError
+from aidememo_store.facts.counts import count_in
 from aidememo_store.facts.drafts import Checked, Checker
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.reading import load_facts
@@ -130,6 +131,7 @@ def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: Entit
         **_rare_columns(items),
     )
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents if linked or tags])
+    count_in(tx, [item.num for item in items], linked=any(item.entities for item in items))
 
 
 def _rare_columns(items: list[Checked]) -> dict[str, list[Any]]:

@@ -34,26 +34,31 @@ class Scope(NamedTuple):
     """A view and a filter, with names and times resolved. Hashable, so that it keys caches."""
 
     view: View
-    types: tuple[str, ...]
-    entity_num: int | None
-    tag_key: str | None
-    actor_ids: tuple[str, ...]
-    session_nums: tuple[int, ...]
-    since: int | None
-    until: int | None
-    as_of: int | None
-    min_confidence: float | None
-    pinned: bool
-    current_only: bool
-    include_archived: bool
-    binned: bool
-    any_entity_nums: tuple[int, ...]
-    kinds: tuple[str, ...]
-    user_id: str | None
-    min_effectiveness: float | None
-    visibility: Visibility | None
-    facets: tuple[str, ...] | None
+    types: tuple[str, ...] = ()
+    entity_num: int | None = None
+    tag_key: str | None = None
+    actor_ids: tuple[str, ...] = ()
+    session_nums: tuple[int, ...] = ()
+    since: int | None = None
+    until: int | None = None
+    as_of: int | None = None
+    min_confidence: float | None = None
+    pinned: bool = False
+    current_only: bool = True
+    include_archived: bool = False
+    binned: bool = False
+    any_entity_nums: tuple[int, ...] = ()
+    kinds: tuple[str, ...] = ()
+    user_id: str | None = None
+    min_effectiveness: float | None = None
+    visibility: Visibility | None = None
+    facets: tuple[str, ...] | None = None
     """Unless None, only capsules."""
+
+    @property
+    def is_rare(self) -> bool:
+        """Whether it asks for a kind of fact that is rare enough to have an index of its own."""
+        return self.pinned or self.binned or self.facets is not None
 
 
 def guard_the_bin(caller: Caller, where: FactFilter) -> None:
@@ -116,8 +121,7 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     fact = facts.c
     members = _memberships(scope)
     without_notes = bool(scope.types) and FactType.NOTE not in scope.types
-    is_rare = scope.pinned or scope.binned or scope.facets is not None
-    has_better_index = bool(members) or is_rare or without_notes
+    has_better_index = bool(members) or scope.is_rare or without_notes
     # A global fact has no entity and no session.
     is_linked = scope.entity_num or scope.any_entity_nums or scope.session_nums
     view = scope.view.own if is_linked else scope.view

@@ -1,32 +1,49 @@
 """Writes a fact's links to entities and its tags."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import delete
+from sqlalchemy import ClauseElement, delete, select, update
 
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.tables import fact_entities, fact_tags
+from aidememo_store.facts.tables import fact_entities, fact_tags, facts
 from aidememo_store.graph.entities import EntityRef
 
 Labelled = tuple[int, Sequence[EntityRef], Sequence[str]]
 """A fact's number, entities and tags."""
 
 
+@prepared
+def _times() -> ClauseElement:
+    return select(*facts.c["num", "time"]).where(among(facts.c.num, "nums"))
+
+
 def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
-    links: list[tuple[Any, ...]] = [
-        (num, entity.num, position)
+    if not (nums := [num for num, linked, tags in labelled if linked or tags]):
+        return
+    times = {row[0]: row[1] for row in tx.rows(_times(), nums=listed(nums))}
+    links = [
+        (num, entity.num, place, times[num])
         for num, linked, _ in labelled
-        for position, entity in enumerate(linked)
+        for place, entity in enumerate(linked)
     ]
-    if links:
-        nums, entity_nums, positions = zip(*links, strict=True)
-        tx.insert_many(fact_entities, fact_num=nums, entity_num=entity_nums, position=positions)
-    tagged = [(num, tag, place) for num, _, tags in labelled for place, tag in enumerate(tags)]
-    if tagged:
-        nums, tags, positions = zip(*tagged, strict=True)
-        keys = list(map(str.casefold, tags))
-        tx.insert_many(fact_tags, fact_num=nums, key=keys, tag=tags, position=positions)
+    tagged = [
+        (num, tag.casefold(), tag, place, times[num])
+        for num, _, tags in labelled
+        for place, tag in enumerate(tags)
+    ]
+    for table, rows in ((fact_entities, links), (fact_tags, tagged)):
+        if rows:
+            columns = zip(table.c.keys(), zip(*rows, strict=True), strict=True)
+            tx.insert_many(table, **dict(columns))
+
+
+def date_labels(tx: Transaction, nums: Sequence[int]) -> None:
+    """Gives them their facts' times again."""
+    for table in (fact_entities, fact_tags):
+        time = select(facts.c.time).where(facts.c.num == table.c.fact_num).scalar_subquery()
+        dated = update(table).where(among(table.c.fact_num, "nums")).values(time=time)
+        tx.run(dated, nums=listed(nums))
 
 
 def replace_labels(tx: Transaction, labelled: Labelled) -> None:

@@ -5,11 +5,10 @@ from sqlalchemy import ClauseElement, bindparam, func, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.counts import ANY_ENTITY, is_counted, select_total
 from aidememo_store.facts.filters import Scope, condition, guard_the_bin, resolve_filter
-from aidememo_store.facts.tables import facts
-from aidememo_store.facts.values import (
-    FactFilter,
-)
+from aidememo_store.facts.tables import fact_entities, fact_tags, facts
+from aidememo_store.facts.values import FactFilter
 
 
 def scope_for(tx: Transaction, caller: Caller, where: FactFilter) -> Scope:
@@ -19,11 +18,24 @@ def scope_for(tx: Transaction, caller: Caller, where: FactFilter) -> Scope:
 
 @prepared
 def select_newest(scope: Scope) -> ClauseElement:
+    if scope.is_rare or scope.session_nums or not (scope.entity_num or scope.tag_key):
+        num, time, passing = facts.c.num, facts.c.time, condition(scope)
+    else:
+        # A label may be on half of all facts, so its own index by time is walked.
+        label = (fact_entities if scope.entity_num else fact_tags).alias()
+        num, time = label.c.fact_num, label.c.time
+        named = (
+            label.c.entity_num == scope.entity_num
+            if scope.entity_num
+            else label.c.key == scope.tag_key
+        )
+        fact = select(facts.c.num).where(facts.c.num == num, condition(scope, by_key=True))
+        passing = named & fact.exists()
     return (
-        select(facts.c.num)
+        select(num)
         # Adding 0 keeps the planner on the index by time.
-        .where(condition(scope), facts.c.num + 0 <= bindparam("up_to", 0))
-        .order_by(facts.c.time.desc(), facts.c.num.desc())
+        .where(passing, num + 0 <= bindparam("up_to", 0))
+        .order_by(time.desc(), num.desc())
         .limit(bindparam("limit", 0))
         .offset(bindparam("offset", 0))
     )
@@ -31,6 +43,8 @@ def select_newest(scope: Scope) -> ClauseElement:
 
 @prepared
 def select_count(scope: Scope) -> ClauseElement:
+    if is_counted(scope):
+        return select_total(scope, scope.entity_num or ANY_ENTITY)
     return select(func.count()).select_from(facts).where(condition(scope))
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from sqlalchemy import ClauseElement, bindparam, delete, func, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.labels import replace_labels
+from aidememo_store.facts.counts import recounting
+from aidememo_store.facts.labels import date_labels, replace_labels
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.stored import as_columns, digest_of, searched
 from aidememo_store.facts.tables import facts, occurrences, revisions
@@ -29,6 +31,7 @@ REVISABLE = """content fact_type entities tags source_id source confidence relev
     observed_at superseded_at superseded_by archived_at deleted_at
     kind title capsule metadata""".split()  # noqa: SIM905
 _INDEXED = {"content", "entities", "tags", "source_id", "deleted_at", "title", "capsule", "source"}
+_COUNTED = _INDEXED | {"fact_type", "superseded_at", "archived_at"}
 
 
 class Revision(NamedTuple):
@@ -72,6 +75,13 @@ def revise(
 
 def rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, **columns: Any) -> None:
     """The change alone, for a caller that keeps its revision."""
+    with recounting(tx, [fact.num]) if _COUNTED.intersection(wanted) else nullcontext():
+        _rewrite(tx, caller, fact, wanted, columns)
+    if "observed_at" in wanted:
+        date_labels(tx, [fact.num])
+
+
+def _rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, columns: State) -> None:
     source_id = wanted.get("source_id", fact.source_id)
     columns |= {name: value for name, value in as_columns(wanted).items() if name in facts.c}
     if _INDEXED.intersection(wanted):

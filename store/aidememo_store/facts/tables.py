@@ -71,24 +71,49 @@ class ConfidantRow(SQLModel, table=True):
 
 class FactEntityRow(SQLModel, table=True):
     __tablename__ = "am_fact_entities"
-    __table_args__ = ({"sqlite_with_rowid": False},)
+    __table_args__ = (
+        Index("am_fact_entities_by_time", "entity_num", "time", "fact_num"),
+        {"sqlite_with_rowid": False},
+    )
 
     fact_num: int = Field(primary_key=True, foreign_key="am_facts.num", sa_type=Int64)
-    entity_num: int = Field(
-        primary_key=True, foreign_key="am_entities.num", index=True, sa_type=Int64
-    )
+    entity_num: int = Field(primary_key=True, foreign_key="am_entities.num", sa_type=Int64)
     position: int
+    time: int = Field(sa_type=Int64)
+    """The fact's, so that an entity's newest facts are found without reading the others."""
 
 
 class FactTagRow(SQLModel, table=True):
     __tablename__ = "am_fact_tags"
-    __table_args__ = ({"sqlite_with_rowid": False},)
+    __table_args__ = (
+        Index("am_fact_tags_by_time", "key", "time", "fact_num"),
+        {"sqlite_with_rowid": False},
+    )
 
     fact_num: int = Field(primary_key=True, foreign_key="am_facts.num", sa_type=Int64)
-    key: str = Field(primary_key=True, index=True)
+    key: str = Field(primary_key=True)
     """The tag, case-folded."""
     tag: str
     position: int
+    time: int = Field(sa_type=Int64)
+
+
+class CountRow(SQLModel, table=True):
+    """Derived: how many facts outside the bin are alike in these ways."""
+
+    __tablename__ = "am_counts"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    entity_num: int = Field(primary_key=True, sa_type=Int64)
+    """Or 0, for the rows that count every fact."""
+    source_id: str = Field(primary_key=True)
+    fact_type: str = Field(primary_key=True)
+    superseded: bool = Field(primary_key=True)
+    archived: bool = Field(primary_key=True)
+    readers: str | None
+    readers_key: str = Field(primary_key=True)
+    """`readers` again, since a key cannot be NULL."""
+    count: int
 
 
 class OccurrenceRow(SQLModel, table=True):
@@ -141,6 +166,7 @@ facts = table_of(FactRow)
 confidants = table_of(ConfidantRow)
 fact_entities = table_of(FactEntityRow)
 fact_tags = table_of(FactTagRow)
+counts = table_of(CountRow)
 occurrences = table_of(OccurrenceRow)
 revisions = table_of(RevisionRow)
 conflicts = table_of(ConflictRow)

@@ -3,13 +3,15 @@
 import json
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, delete, select
+from sqlalchemy import ClauseElement, ColumnElement, Table, bindparam, delete, select
 
 from aidememo_store.caller import Caller, all_of
-from aidememo_store.db.statements import among, listed
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.facts.counts import recounting
+from aidememo_store.facts.labels import date_labels
 from aidememo_store.facts.tables import fact_entities, facts
 from aidememo_store.graph.entities import find_entities
 from aidememo_store.graph.journal import record
@@ -40,7 +42,9 @@ def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
     )
     [entity] = _rows(tx, entities, entities.c.num == num)
     names = _rows(tx, entity_names, entity_names.c.entity_num == num)
-    links = _take(tx, fact_entities, (fact_entities.c.entity_num == num) & own_fact.exists())
+    is_link = (fact_entities.c.entity_num == num) & own_fact.exists()
+    with recounting(tx, tx.column(select(fact_entities.c.fact_num).where(is_link))):
+        links = _take(tx, fact_entities, is_link)
     related = _take(tx, relations, touches(num) & visible(relations, own))
     uses = _take(tx, entity_uses, (entity_uses.c.entity_num == num) & visible(entity_uses, own))
     if not (uses or links or related) and caller.source_id:
@@ -69,17 +73,19 @@ def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
     else:
         num = entity["num"]
         tx.insert(entities, **entity)
-    links = [row for row in taken["links"] if _may_link(tx, caller, row["fact_num"])]
+    links = _still_linkable(tx, caller, taken["links"])
     free_names = [row for row in taken["names"] if row["key"] not in holders]
     # A source may have been renamed since.
     own = {"source_id": caller.source_id} if caller.source_id else {}
     uses = [row | own for row in taken["uses"]]
-    for table, rows in ((entity_names, free_names), (entity_uses, uses), (fact_entities, links)):
-        for row in rows:
-            row["entity_num"] = num
-            key = {column.name: row[column.name] for column in table.primary_key}
-            if not tx.first(select(table).filter_by(**key)):
-                tx.insert(table, **row)
+    linked = [link["fact_num"] for link in links]
+    with recounting(tx, linked):
+        for table, rows in (entity_names, free_names), (entity_uses, uses), (fact_entities, links):
+            for row in rows:
+                row["entity_num"] = num
+                if not tx.first(_having_key(table), **row):
+                    tx.insert(table, **row)
+    date_labels(tx, linked)
     related = 0
     for row in taken["relations"]:
         ends = {e: num if row[e] == entity["num"] else row[e] for e in ("origin_num", "target_num")}
@@ -87,22 +93,31 @@ def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
         if len(tx.rows(present, nums=listed(ends.values()))) == 2:
             tx.insert(relations, **row | own | ends | {"num": tx.log(caller, "relation", "add")})
             related += 1
-    drop_repeated_relations(tx)
+    drop_repeated_relations(tx, touches(num))
     record(tx, caller, "entity", "restore", num, name=entity["name"])
-    reindex(tx, caller, [link["fact_num"] for link in links])
+    reindex(tx, caller, linked)
     return Removal(entity["name"], _seen(tx, caller, links), related)
+
+
+@prepared
+def _having_key(table: Table) -> ClauseElement:
+    return select(table).where(*(key == bindparam(key.name) for key in table.primary_key))
 
 
 def _seen(tx: Transaction, caller: Caller, links: Rows) -> int:
     """How many of the linked facts the caller can see."""
-    found = select(facts.c.num).where(among(facts.c.num, "nums"), visible(facts, caller.view))
+    found = select(facts.c.num).where(
+        among(facts.c.num, "nums"), visible(facts, caller.view, by_key=True)
+    )
     return len(tx.rows(found, nums=listed(link["fact_num"] for link in links)))
 
 
-def _may_link(tx: Transaction, caller: Caller, fact_num: int) -> bool:
-    """Not if the fact was purged since, or moved to another source."""
+def _still_linkable(tx: Transaction, caller: Caller, links: Rows) -> Rows:
+    """Not those whose fact was purged since, or moved to another source."""
     here = visible(facts, all_of(caller.source_id), by_key=True)
-    return bool(tx.first(select(facts.c.num).filter_by(num=fact_num, purged_at=None).where(here)))
+    found = select(facts.c.num).filter_by(purged_at=None).where(among(facts.c.num, "nums"), here)
+    nums = set(tx.column(found, nums=listed(link["fact_num"] for link in links)))
+    return [link for link in links if link["fact_num"] in nums]
 
 
 def _last_deletion(tx: Transaction, caller: Caller, name: str) -> dict[str, Any]:

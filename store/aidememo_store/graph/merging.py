@@ -3,7 +3,9 @@
 from sqlalchemy import ColumnElement, delete, func, select, update
 
 from aidememo_store.caller import Caller, View, all_of
+from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.counts import recounting
 from aidememo_store.facts.tables import fact_entities
 from aidememo_store.graph.journal import record
 from aidememo_store.graph.lists import packed
@@ -16,6 +18,12 @@ from aidememo_store.text import in_lines, lines_in
 
 def touches(num: int) -> ColumnElement[bool]:
     return (relations.c.origin_num == num) | (relations.c.target_num == num)
+
+
+def time_of_change(tx: Transaction, num: int) -> int:
+    """A merge of stores keeps the later description, so this must not go back with the clock."""
+    earlier: int = tx.value(select(entities.c.updated_at).filter_by(num=num))
+    return tx.now if tx.now >= earlier else earlier + 1
 
 
 def share_entity(tx: Transaction, caller: Caller, num: int, view: View) -> None:
@@ -40,7 +48,7 @@ def rename_entity(tx: Transaction, caller: Caller, num: int, old: str, new: str)
     record(tx, caller, "entity", "rename", num, name=old)
     tx.run(delete(entity_names).where(entity_names.c.key == new.casefold()))
     tx.insert(entity_names, key=new.casefold(), name=new, entity_num=num)
-    tx.update(entities, num, name=new, updated_at=tx.now)
+    tx.update(entities, num, name=new, updated_at=time_of_change(tx, num))
     reindex(tx, caller, _linked(tx, num))
 
 
@@ -49,6 +57,8 @@ def merge_entity(
 ) -> None:
     linked = _linked(tx, num)
     ends = relations.c["source_id", "origin_num", "relation_type", "target_num"]
+    link = fact_entities.c
+    on_both = select(link.fact_num).where(among(link.fact_num, "nums"), link.entity_num + 0 == into)
     record(
         tx,
         caller,
@@ -64,20 +74,21 @@ def merge_entity(
         tags=gone.tags,
         source_page=gone.source_page,
         facts=linked,
-        shared_facts=sorted(set(linked).intersection(_linked(tx, into))),
+        shared_facts=sorted(tx.column(on_both, nums=listed(linked))),
         relations=tx.rows(select(*ends).where(touches(num))),
     )
     _join_readers(tx, num, into)
-    for table, other in ((fact_entities, "fact_num"), (entity_uses, "source_id")):
-        twin = table.alias()
-        shared = select(twin.c[other]).where(twin.c.entity_num == into)
-        tx.run(delete(table).where(table.c.entity_num == num, table.c[other].in_(shared)))
-    for table in (fact_entities, entity_uses, entity_names):
-        tx.run(update(table).where(table.c.entity_num == num).values(entity_num=into))
+    with recounting(tx, linked):
+        for table, other in ((fact_entities, "fact_num"), (entity_uses, "source_id")):
+            twin = table.alias()
+            shared = select(twin).where(twin.c.entity_num == into, twin.c[other] == table.c[other])
+            tx.run(delete(table).where(table.c.entity_num == num, shared.exists()))
+        for table in (fact_entities, entity_uses, entity_names):
+            tx.run(update(table).where(table.c.entity_num == num).values(entity_num=into))
     tx.run(delete(relations).where(touches(num), touches(into)))
     for end in relations.c["origin_num", "target_num"]:
         tx.run(update(relations).where(end == num).values({end: into}))
-    drop_repeated_relations(tx)
+    drop_repeated_relations(tx, touches(into))
     tx.run(delete(entities).where(entities.c.num == num))
     tx.update(
         entities,
@@ -87,7 +98,7 @@ def merge_entity(
         source_page=kept.source_page or gone.source_page,
         summary=kept.summary or gone.summary,
         summary_updated_at=(kept if kept.summary else gone).summary_updated_at,
-        updated_at=tx.now,
+        updated_at=time_of_change(tx, into),
     )
     reindex(tx, caller, linked)
 
@@ -103,12 +114,10 @@ def _join_readers(tx: Transaction, num: int, into: int) -> None:
             tx.run(joined.values(readers=both))
 
 
-def drop_repeated_relations(tx: Transaction) -> None:
-    other = relations.alias()
-    firsts = select(func.min(other.c.num)).group_by(
-        *other.c["source_id", "origin_num", "relation_type", "target_num"]
-    )
-    tx.run(delete(relations).where(relations.c.num.not_in(firsts)))
+def drop_repeated_relations(tx: Transaction, chosen: ColumnElement[bool]) -> None:
+    alike = relations.c["source_id", "origin_num", "relation_type", "target_num"]
+    firsts = select(func.min(relations.c.num)).where(chosen).group_by(*alike).correlate(None)
+    tx.run(delete(relations).where(chosen, relations.c.num.not_in(firsts)))
 
 
 def _linked(tx: Transaction, num: int) -> list[int]:

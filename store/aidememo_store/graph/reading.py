@@ -1,16 +1,14 @@
 """Loads entities."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import ClauseElement, bindparam, func, select
+from sqlalchemy import ClauseElement, ScalarSelect, bindparam, func, select
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
-from aidememo_store.facts.tables import fact_entities, facts
-from aidememo_store.facts.values import CURRENT
+from aidememo_store.facts.counts import select_total
+from aidememo_store.facts.filters import Scope
 from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.lists import unpacked
 from aidememo_store.graph.own_names import own_id, own_name
@@ -18,23 +16,19 @@ from aidememo_store.graph.tables import entities, entity_names
 from aidememo_store.graph.values import UNKNOWN_TYPE, Entity
 
 
-def _fact_count(scope: Scope) -> Any:
-    return (
-        select(func.count())
-        .join_from(fact_entities, facts)
-        .where(fact_entities.c.entity_num == entities.c.num, condition(scope, by_key=True))
-        .scalar_subquery()
-    )
+def fact_count(view: View) -> ScalarSelect[int]:
+    """For a row of `am_entities`: its current facts."""
+    return select_total(Scope(view), entities.c.num).scalar_subquery()
 
 
 @prepared
-def _entities(scope: Scope) -> ClauseElement:
+def _entities(view: View) -> ClauseElement:
     return select(
         *entities.c["num", "id", "name", "entity_type", "summary", "summary_updated_at"],
         *entities.c["created_at", "updated_at"],
-        _fact_count(scope),
+        fact_count(view),
         *entities.c["tags", "source_page"],
-        own_name(scope.view.source_id),
+        own_name(view.source_id),
     ).where(among(entities.c.num, "nums"))
 
 
@@ -46,20 +40,19 @@ def _names() -> ClauseElement:
 
 
 @prepared
-def by_fact_count(scope: Scope) -> ClauseElement:
-    name = func.coalesce(own_name(scope.view.source_id), entities.c.name)
+def by_fact_count(view: View) -> ClauseElement:
+    name = func.coalesce(own_name(view.source_id), entities.c.name)
     return (
         select(entities.c.num)
-        .where(entity_visible(entities.c.num, scope.view))
-        .order_by(_fact_count(scope).desc(), name)
+        .where(entity_visible(entities.c.num, view))
+        .order_by(fact_count(view).desc(), name)
         .limit(bindparam("limit", 0))
     )
 
 
 def load_entities(tx: Transaction, caller: Caller, nums: Sequence[int]) -> list[Entity]:
-    scope = resolve_filter(tx, caller.view, CURRENT)
     loaded, shared = {}, []
-    for num, *fields, count, tags, page, own in tx.rows(_entities(scope), nums=listed(nums)):
+    for num, *fields, count, tags, page, own in tx.rows(_entities(caller.view), nums=listed(nums)):
         if own:
             fields[:3] = own_id(caller.source_id, own), own, UNKNOWN_TYPE
         else:

@@ -11,8 +11,6 @@ from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.drafts import Checker
-from aidememo_store.facts.filters import resolve_filter
-from aidememo_store.facts.values import CURRENT
 from aidememo_store.graph import walking
 from aidememo_store.graph.deleting import delete_entity, restore_entity
 from aidememo_store.graph.entities import (
@@ -29,6 +27,7 @@ from aidememo_store.graph.merging import (
     rename_entity,
     share_entity,
     share_with_own,
+    time_of_change,
     touches,
 )
 from aidememo_store.graph.names import guard_other_sources, num_for, required_name, type_name
@@ -170,8 +169,7 @@ class Graph:
     def busiest(self, caller: Caller, limit: int) -> list[Entity]:
         check_counts(limit=limit)
         with self._db.read() as tx:
-            busiest = by_fact_count(resolve_filter(tx, caller.view, CURRENT))
-            return load_entities(tx, caller, tx.column(busiest, limit=limit))
+            return load_entities(tx, caller, tx.column(by_fact_count(caller.view), limit=limit))
 
     def describe(
         self,
@@ -202,9 +200,10 @@ class Graph:
             if (new := replace(old, **wanted)) != old:
                 before = {field: getattr(old, field) for field in _DESCRIPTION}
                 record(tx, caller, "entity", "describe", num, **before)
+                wanted |= {"updated_at": time_of_change(tx, num), "tags": packed(new.tags)}
                 if new.summary != old.summary:
-                    wanted["summary_updated_at"] = tx.now
-                tx.update(entities, num, updated_at=tx.now, **wanted | {"tags": packed(new.tags)})
+                    wanted["summary_updated_at"] = wanted["updated_at"]
+                tx.update(entities, num, **wanted)
             return self.get(caller, name)
 
     def delete(self, caller: Caller, name: str) -> Removal:
@@ -229,7 +228,7 @@ class Graph:
             if not taken:
                 tx.log(caller, "entity", "alias", num)
                 tx.insert(entity_names, key=alias.casefold(), name=alias, entity_num=num)
-                tx.update(entities, num, updated_at=tx.now)
+                tx.update(entities, num, updated_at=time_of_change(tx, num))
             return self.get(caller, name)
 
     def relate(

@@ -20,6 +20,7 @@ from aidememo_store.exchange.merging_facts import fact_row, insert_parts
 from aidememo_store.exchange.merging_work import handoff_row, session_row
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import FactRecord, HandoffRecord, SessionRecord, Stamp
+from aidememo_store.facts.counts import count_out
 from aidememo_store.facts.purging import unindex
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import state_of
@@ -149,6 +150,7 @@ class Mirroring:
         if reworded:
             unindex(tx, list(reworded), list(reworded.values()))
         index.remove(tx, nums)
+        count_out(tx, nums)
         links = select(fact_entities.c.entity_num).where(among(fact_entities.c.fact_num, "nums"))
         linked = tx.column(links.distinct(), nums=listed(nums))
         for table in (fact_entities, fact_tags, occurrences):

@@ -1,9 +1,20 @@
 """`store.graph.sources`: counts, renames and merges sources."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Table, UniqueConstraint, bindparam, delete, func, intersect, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Table,
+    UniqueConstraint,
+    bindparam,
+    delete,
+    func,
+    intersect,
+    select,
+    update,
+)
 
 from aidememo_store.caller import GLOBAL, Caller, View, all_of
 from aidememo_store.db.database import Database
@@ -11,11 +22,12 @@ from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Prepared, among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.filters import condition, resolve_filter
+from aidememo_store.facts.counts import ANY_ENTITY, TOTAL, counted, recounting
+from aidememo_store.facts.filters import Scope, condition
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise
-from aidememo_store.facts.tables import facts
-from aidememo_store.facts.values import CURRENT
+from aidememo_store.facts.stored import digest_of
+from aidememo_store.facts.tables import counts, facts
 from aidememo_store.graph.journal import record
 from aidememo_store.graph.merging import drop_repeated_relations
 from aidememo_store.graph.reindexing import reindex
@@ -63,7 +75,7 @@ class Sources:
 
     def counted(self, caller: Caller) -> list[Source]:
         with self._db.read() as tx:
-            return [_count(tx, name, caller) for name in in_view(tx, caller.view)]
+            return _count(tx, in_view(tx, caller.view), caller)
 
     def rename(self, caller: Caller, old: str, new: str) -> Source:
         return self._move(caller, "rename", old, new)
@@ -88,7 +100,7 @@ class Sources:
                     raise NotFound(f"no source {quoted(name)}")
             if action == "rename" and new in known:
                 raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
-            held, writer = _count(tx, old, caller), replace(caller, source_id=new)
+            [held], writer = _count(tx, [old], caller), replace(caller, source_id=new)
             moved = {
                 table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
                 for table in (facts, sessions, handoffs, relations, checkouts)
@@ -105,12 +117,13 @@ class Sources:
             if action == "merge":
                 _keep_apart(tx, old, new)
                 tx.run(delete(without_global).filter_by(source_id=old))
-            for table in tables:
-                _move_rows(tx, table, old, new)
+            with recounting(tx, moved[facts.name]):
+                for table in tables:
+                    _move_rows(tx, table, old, new)
             if action == "rename":
                 # After a merge, these marks would hide the other source's unseen facts.
                 tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
-            drop_repeated_relations(tx)
+            drop_repeated_relations(tx, relations.c.source_id == new)
             reindex(tx, writer, moved[facts.name])
             _keep_vectors(tx, embedded)
             for twin, survivor in twins:
@@ -118,15 +131,18 @@ class Sources:
             return held
 
 
-def _count(tx: Transaction, name: str, caller: Caller) -> Source:
-    count = select(func.count())
-    current = condition(resolve_filter(tx, View(name, caller.view.actors), CURRENT))
-    return Source(
-        name,
-        tx.value(count.select_from(facts).where(current)),
-        tx.value(count.where(sessions.c.source_id == name)),
-        tx.value(count.where(handoffs.c.source_id == name)),
-    )
+def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source]:
+    def by_source(table: Table, total: ColumnElement[int], *tests: Any) -> dict[str, int]:
+        rows = select(table.c.source_id, total).where(among(table.c.source_id, "names"), *tests)
+        found = tx.rows(rows.group_by(table.c.source_id), names=listed(names))
+        return {row[0]: row[1] for row in found}
+
+    current = counted(Scope(View(None, caller.view.actors, with_global=True)), ANY_ENTITY)
+    held = [
+        by_source(counts, TOTAL, current),
+        *(by_source(t, func.count()) for t in (sessions, handoffs)),
+    ]
+    return [Source(name, *(totals.get(name, 0) for totals in held)) for name in names]
 
 
 def _is_in_use(tx: Transaction, name: str) -> bool:
@@ -169,15 +185,17 @@ def _keep_vectors(tx: Transaction, nums: list[int]) -> None:
 
 
 def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
-    def current(name: str) -> dict[tuple[str, ...], int]:
-        scope = resolve_filter(tx, all_of(name), CURRENT)
+    def current(name: str, *tests: ColumnElement[bool], **given: str) -> dict[tuple[str, ...], int]:
         stated = select(*facts.c["num", "content", "title", "user_id", "readers"])
-        rows = tx.rows(stated.where(condition(scope)))
+        passing = condition(Scope(all_of(name)), by_key=bool(tests))
+        rows = tx.rows(stated.where(passing, *tests), **given)
         # Equal tickets stay separate facts.
         return {tuple(key): num for num, *key in rows if not key[0].startswith(TICKET_PREFIX)}
 
-    staying = current(new)
-    return [(num, staying[text]) for text, num in current(old).items() if text in staying]
+    moving = current(old)
+    digests = listed(digest_of(new, content, title) for content, title, *_ in moving)
+    staying = current(new, among(facts.c.digest, "digests"), digests=digests)
+    return [(num, staying[text]) for text, num in moving.items() if text in staying]
 
 
 def _retire(tx: Transaction, writer: Caller, twin_num: int, survivor_num: int) -> None:
