@@ -28,6 +28,7 @@ from aidememo_store.facts.tables import counts, fact_entities, facts
 from aidememo_store.scopes.visibility import visible
 
 ANY_ENTITY = 0
+TOTAL = func.coalesce(func.sum(counts.c.count), 0)
 
 
 def counted(scope: Scope, entity_num: ColumnElement[int] | int) -> ColumnElement[bool]:
@@ -54,25 +55,17 @@ def select_total(scope: Scope, entity_num: ColumnElement[int] | int) -> Select[i
     return select(TOTAL).where(counted(scope, entity_num))
 
 
-TOTAL = func.coalesce(func.sum(counts.c.count), 0)
-
-
 def select_afresh(
     linked: bool, chosen: ColumnElement[bool], sign: int = 1
 ) -> Select[*tuple[Any, ...]]:
     """The rows that some facts make, either for their entities or for `ANY_ENTITY`."""
     fact = facts.c
     state = fact.superseded_at.is_not(None), fact.archived_at.is_not(None)
-    groups = fact.source_id, fact.fact_type, *state, fact.readers
-    rest = (
-        func.coalesce(fact.readers, literal_column("''")),
-        func.count() * literal_column(str(sign)),
-    )
-    if linked:
-        groups = fact_entities.c.entity_num, *groups  # type: ignore[assignment]
-        rows = select(*groups, *rest).join_from(facts, fact_entities)
-    else:
-        rows = select(literal_column(str(ANY_ENTITY)), *groups, *rest)
+    groups: list[Any] = [fact.source_id, fact.fact_type, *state, fact.readers]
+    entity = fact_entities.c.entity_num if linked else literal_column(str(ANY_ENTITY))
+    readers_key = func.coalesce(fact.readers, literal_column("''"))
+    rows = select(entity, *groups, readers_key, func.count() * literal_column(str(sign)))
+    rows = rows.join_from(facts, fact_entities).group_by(entity) if linked else rows
     return rows.where(chosen, fact.deleted_at.is_(None)).group_by(*groups)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.tables import fact_entities
+from aidememo_store.facts.tables import counts, fact_entities
 from aidememo_store.graph.journal import record
 from aidememo_store.graph.merging import touches
 from aidememo_store.graph.reindexing import reindex
@@ -39,7 +39,7 @@ def forget(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
         entity_id = tx.value(select(entities.c.id).filter_by(num=num))
         record(tx, caller, "entity", "purge", num, entity={"id": entity_id})
         tx.run(delete(relations).where(touches(num)))
-        for table in (fact_entities, entity_uses, entity_names):
+        for table in (fact_entities, counts, entity_uses, entity_names):
             tx.run(delete(table).filter_by(entity_num=num))
         tx.run(delete(entities).filter_by(num=num))
         reindex(tx, caller, linked)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.caller import Caller, View
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.graph.journal import record
@@ -18,6 +19,15 @@ from aidememo_store.limits import check_batch
 from aidememo_store.redaction import Redactor
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
+
+
+@prepared
+def _stored() -> ClauseElement:
+    named = relations.c["source_id", "origin_num", "relation_type"]
+    same = (column == bindparam(column.name) for column in named)
+    # Adding 0 keeps the planner off the target's index, since a hub is most often the target.
+    ends_there = relations.c.target_num + 0 == bindparam("target_num")
+    return select(*relations.c["num", "evidence"]).where(*same, ends_there)
 
 
 def _ends(tx: Transaction, caller: Caller, relation: Relation) -> dict[str, Any]:
@@ -36,7 +46,7 @@ def add_relation(
     if row["origin_num"] == row["target_num"]:
         raise InvalidInput("an entity cannot be related to itself")
     cited = [text for given in evidence if (text := Redactor().brief(given, "evidence"))]
-    stored = tx.first(select(*relations.c["num", "evidence"]).filter_by(**row))
+    stored = tx.first(_stored(), **row)
     if stored is None:
         num = tx.log(caller, "relation", "add")
         tx.insert(relations, num=num, weight=1.0, evidence=packed(cited), created_at=tx.now, **row)

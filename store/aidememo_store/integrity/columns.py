@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Table, select, update
+from sqlalchemy import Table, func, select, update
 
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.stored import as_columns, digest_of
-from aidememo_store.facts.tables import fact_tags, facts, occurrences
+from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.ids import short_id
 from aidememo_store.integrity.pages import in_pages
@@ -58,6 +58,11 @@ def _times(tx: Transaction) -> Iterator[Correction]:
     for num, time, *times in tx.rows(select(*facts.c["num", "time", "observed_at", "created_at"])):
         if time != (wanted := times[1] if times[0] is None else times[0]):
             yield facts, {"num": num}, {"time": wanted}
+    time = func.coalesce(facts.c.observed_at, facts.c.created_at)
+    for labels in (fact_entities, fact_tags):
+        wrong = select(facts.c.num, time).join_from(labels, facts).where(labels.c.time != time)
+        for num, wanted in tx.rows(wrong.distinct()):
+            yield labels, {"fact_num": num}, {"time": wanted}
 
 
 def _sessions(tx: Transaction) -> Iterator[Correction]:

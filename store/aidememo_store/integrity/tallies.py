@@ -1,13 +1,14 @@
-"""What is summed up from a fact's votes and revisions."""
+"""What is summed up from facts, and from their votes and revisions."""
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, union
+from sqlalchemy import select, true, union
 
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.facts.conflicts import is_in_conflict, note_conflict
+from aidememo_store.facts.counts import count_afresh, select_afresh
 from aidememo_store.facts.revising import revisions_of
-from aidememo_store.facts.tables import conflicts, facts, revisions
+from aidememo_store.facts.tables import conflicts, counts, facts, revisions
 from aidememo_store.integrity.pages import in_pages
 from aidememo_store.learning.tables import votes
 from aidememo_store.learning.tally import counted, recount
@@ -20,9 +21,19 @@ def miscounted(tx: Transaction) -> list[int]:
     voted = facts.c.num.in_(union(select(votes.c.fact_num), *has_counts))
     return [
         num
-        for num, *counts in tx.rows(select(facts.c.num, *_COUNTS).where(voted))
-        if dict(zip(_COUNTS.keys(), counts, strict=True)) != counted(tx, num)
+        for num, *held in tx.rows(select(facts.c.num, *_COUNTS).where(voted))
+        if dict(zip(_COUNTS.keys(), held, strict=True)) != counted(tx, num)
     ]
+
+
+def wrong_totals(tx: Transaction) -> list[Row]:
+    kept = set(map(tuple, tx.rows(select(counts).where(counts.c.count != 0))))
+    due = {tuple(row) for linked in (False, True) for row in tx.rows(select_afresh(linked, true()))}
+    return list(kept ^ due)
+
+
+def total_again(tx: Transaction, _: Sequence[Row]) -> None:
+    count_afresh(tx)
 
 
 def count_again(tx: Transaction, nums: Sequence[int]) -> None:

@@ -40,7 +40,9 @@ _BY_ARGUMENTS = {
 _ARGUMENTS = {
     **{name: words for words, names in _BY_ARGUMENTS.items() for name in names.split(", ")},
     "fact add": f"{{text}} -e {HUB},{{name}}",
-    "fact list: hub": f"--entity {HUB}",
+    "fact list": "--limit 50",
+    "fact list: all": "",
+    "fact list: hub": f"--entity {HUB} --limit 50",
     "fact list: bin": "--deleted --operator",
     "fact supersede": "{fact} {fact2}",
     "fact feedback": "{fact} --helpful",
@@ -150,8 +152,25 @@ _ARGUMENTS = {
     "replica reset": "--force --replica-path {replica}",
 }
 _BULK = {
-    *("export", "branch push", "copy", "backup create", "backup restore", "vector-rebuild"),
-    *("fact purge", "handoff note purge", "curate", "consolidate", "doctor", "lint", "aggregate"),
+    *(
+        "fact list: all",
+        "export",
+        "branch push",
+        "copy",
+        "backup create",
+        "backup restore",
+        "vector-rebuild",
+    ),
+    *(
+        "fact purge",
+        "handoff note purge",
+        "curate",
+        "kb curate",
+        "consolidate",
+        "doctor",
+        "lint",
+        "aggregate",
+    ),
 }
 
 
@@ -186,7 +205,8 @@ def _below(app, words):
 def cases(world, _):
     app = build_app()
     tops = [names.split()[0] for group in COMMANDS.values() for names in group]
-    registered = [name for top in tops for name in _below(app[top], [top])]
+    # `installation` is AideMemo's name for `agent`.
+    registered = [name for top in tops if top != "installation" for name in _below(app[top], [top])]
 
     def prepare(name, arguments):
         words = *name.partition(":")[0].split(), *world.fill(shlex.split(arguments))

@@ -27,7 +27,7 @@ _ARGUMENTS = {
 }
 _VALUES = {
     **dict.fromkeys(["query", "topic"], "{query}"),
-    **dict.fromkeys(["queries", "topics"], ["{query}", "{query2}"]),
+    **{name: ["{query}", "{query2}"] for name in ("queries", "topics")},
     **dict.fromkeys(["content", "title", "answer", "question", "reason"], "{text}"),
     **dict.fromkeys(["items", "observations"], _ITEMS),
     "requests": [{"query": "{query}"}],

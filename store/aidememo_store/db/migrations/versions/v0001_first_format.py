@@ -135,6 +135,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("actor_id"),
     )
     op.create_table(
+        "am_counts",
+        sa.Column("entity_num", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("fact_type", TEXT, nullable=False),
+        sa.Column("superseded", sa.Boolean(), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("readers", TEXT, nullable=True),
+        sa.Column("readers_key", TEXT, nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "entity_num", "source_id", "fact_type", "superseded", "archived", "readers_key"
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "am_covers",
         sa.Column("person", TEXT, nullable=False),
         sa.Column("alias", TEXT, nullable=False),
@@ -681,23 +696,27 @@ def upgrade() -> None:
         sa.Column("fact_num", Int64(), nullable=False),
         sa.Column("entity_num", Int64(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("time", Int64(), nullable=False),
         sa.ForeignKeyConstraint(["entity_num"], ["am_entities.num"]),
         sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("fact_num", "entity_num"),
         sqlite_with_rowid=False,
     )
-    op.create_index("ix_am_fact_entities_entity_num", "am_fact_entities", ["entity_num"])
+    op.create_index(
+        "am_fact_entities_by_time", "am_fact_entities", ["entity_num", "time", "fact_num"]
+    )
     op.create_table(
         "am_fact_tags",
         sa.Column("fact_num", Int64(), nullable=False),
         sa.Column("key", TEXT, nullable=False),
         sa.Column("tag", TEXT, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("time", Int64(), nullable=False),
         sa.ForeignKeyConstraint(["fact_num"], ["am_facts.num"]),
         sa.PrimaryKeyConstraint("fact_num", "key"),
         sqlite_with_rowid=False,
     )
-    op.create_index("ix_am_fact_tags_key", "am_fact_tags", ["key"])
+    op.create_index("am_fact_tags_by_time", "am_fact_tags", ["key", "time", "fact_num"])
     op.create_table(
         "am_feedback",
         sa.Column("num", Int64(), nullable=False),
