@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test test-full interop bench lint format screenshots references snapshots pin
+.PHONY: run test test-full interop platforms installs bench sweep lint format screenshots references snapshots pin
 
 run: $(READY) ## The workbench, on a throw-away demo store
 	$(BIN)/aidememo demo
@@ -11,11 +11,21 @@ run: $(READY) ## The workbench, on a throw-away demo store
 test: lint ## Lint, types, import contracts and the quick tests
 	$(BIN)/pytest -q -n auto
 
-test-full: test ## Also installs, crash loops and the store's tests on PostgreSQL
+test-full: test platforms ## Also installs, crash loops and the store's tests on PostgreSQL
 	$(BIN)/pytest -q -n auto -m slow
 
 interop: $(READY) ## Real agents, AideMemo's own packages, shells and nginx; needs Node.js
 	$(BIN)/pytest -q -n auto -m interop
+
+platforms: $(READY) ## The types, as they are on macOS and Windows
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+
+installs: $(READY) ## Every way to install, each checked by use; needs Python 3.11 and 3.13 on PATH
+	$(BIN)/python -m tests.story.installs
+
+sweep: $(READY) ## Time every tool, command, SDK method and key, at up to a million facts
+	$(BIN)/python -m tests.benchmarks.sweep
 
 bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl adds recall
 	$(BIN)/python -m compileall -q aidememo_tui store mcp_bridge themes

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tools import progress_shapes
-from aidememo_store.errors import NotFound
+from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import FactFilter, last_days
 from aidememo_store.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options
@@ -33,7 +33,11 @@ def start(
     """
     with options.connect() as memory:
         store, caller = memory.store, memory.caller
-        stats, issues = store.health.stats(caller), store.health.issues(caller)
+        stats, issues, unchecked = store.health.stats(caller), [], ""
+        try:
+            issues = store.health.issues_in_passing(caller)
+        except InvalidInput as refusal:
+            unchecked = str(refusal)
         pinned = store.facts.newest(caller, FactFilter(pinned=True), pinned_limit)
         recent = store.facts.newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
         entities = store.graph.busiest(caller, top_entities)
@@ -43,13 +47,15 @@ def start(
             checklist = store.checkpoints.checklist(caller) if caller.session_id else None
         memory.record("session_start", told=[fact.id for fact in pinned + recent])
     if options.json:
+        listed = {"total": len(issues), "issues": list(map(shapes.issue, issues))}
         print_json(
             {
                 "stats": shapes.stats(stats),
                 "pinned": list(map(shapes.fact, pinned)),
                 "recent": list(map(shapes.fact, recent)),
                 "top_entities": list(map(shapes.entity_summary, entities)),
-                "open_issues": {"total": len(issues), "issues": list(map(shapes.issue, issues))},
+                "open_issues": listed
+                | ({"total": None, "unavailable": unchecked} if unchecked else {}),
                 "progress": progress_shapes.progress(checklist) if checklist else None,
             }
         )
@@ -62,5 +68,7 @@ def start(
     if entities:
         say("", Styled("Top entities", "heading"))
         print_entities(entities)
-    if issues:
+    if unchecked:
+        say("", Styled(f"Not checked for issues: {unchecked}", "muted"))
+    elif issues:
         say("", Styled(f"{plural(len(issues), 'open issue')}; see 'aidememo lint'", "muted"))

@@ -39,7 +39,7 @@ def session_start(call: Call, args: Arguments) -> Reply:
         "pinned": [shapes.only(shapes.fact(fact), *keys) for fact in known.pinned],
     }
     try:
-        issues = store.health.issues(caller)
+        issues = store.health.issues_in_passing(caller)
         open_issues: Json = {"total": len(issues), "by_code": shapes.issues_by_code(issues)}
     except InvalidInput as refusal:
         open_issues = {"total": None, "by_code": [], "unavailable": str(refusal)}

@@ -5,7 +5,8 @@ Whatever changes a fact's source, type, state or entities does so while `recount
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
 from sqlalchemy import (
     ClauseElement,
@@ -19,7 +20,6 @@ from sqlalchemy import (
     select,
     true,
 )
-from sqlalchemy.dialects import sqlite
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -70,12 +70,18 @@ def select_afresh(
 
 
 @prepared
-def _adjustment(linked: bool, some: bool, sign: int) -> ClauseElement:
+def _adjustment(dialect: str, linked: bool, some: bool, sign: int) -> ClauseElement:
     rows = select_afresh(linked, among(facts.c.num, "nums") if some else true(), sign)
-    # PostgreSQL spells this statement as SQLite does.
-    added = sqlite.insert(counts).from_select(counts.c.keys(), rows)
+    added = import_module(f"sqlalchemy.dialects.{dialect}").insert(counts)
+    added = added.from_select(counts.c.keys(), rows)
     total = {"count": counts.c.count + added.excluded.count}
-    return added.on_conflict_do_update(index_elements=counts.primary_key, set_=total)
+    return cast(
+        ClauseElement, added.on_conflict_do_update(index_elements=counts.primary_key, set_=total)
+    )
+
+
+def _dialect(tx: Transaction) -> str:
+    return "sqlite" if tx.in_sqlite else "postgresql"
 
 
 def count_in(tx: Transaction, nums: Sequence[int], *, linked: bool = True) -> None:
@@ -89,7 +95,7 @@ def count_out(tx: Transaction, nums: Sequence[int]) -> None:
 
 def _adjust(tx: Transaction, nums: Sequence[int], sign: int, linked: bool) -> None:
     for for_entities in {False, linked}:
-        tx.run(_adjustment(for_entities, True, sign), nums=listed(nums))
+        tx.run(_adjustment(_dialect(tx), for_entities, True, sign), nums=listed(nums))
 
 
 @contextmanager
@@ -102,4 +108,4 @@ def recounting(tx: Transaction, nums: Sequence[int]) -> Iterator[None]:
 def count_afresh(tx: Transaction) -> None:
     tx.run(delete(counts))
     for linked in (False, True):
-        tx.run(_adjustment(linked, False, 1))
+        tx.run(_adjustment(_dialect(tx), linked, False, 1))

@@ -193,6 +193,8 @@ is_capsule = facts.c.title.is_not(None)
 Index("am_facts_capsules", facts.c.time, sqlite_where=is_capsule)
 is_voted = facts.c.effectiveness.is_not(None)
 Index("am_facts_voted", facts.c.effectiveness, sqlite_where=is_voted)
+_is_quoted = facts.c.source.is_not(None) & facts.c.session_num.is_(None)
+Index("am_facts_quoted", *facts.c["source_id", "source"], sqlite_where=_is_quoted)
 successions = facts.c.superseded_by.is_not(None)
 Index(
     "am_facts_by_successor",

@@ -4,7 +4,18 @@ from collections.abc import Container, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, literal, select, true, update
+from sqlalchemy import (
+    ClauseElement,
+    ColumnElement,
+    Select,
+    bindparam,
+    func,
+    literal,
+    select,
+    true,
+    union_all,
+    update,
+)
 
 from aidememo_store.caller import Caller, View, all_of
 from aidememo_store.db.statements import among, listed, prepared
@@ -20,6 +31,7 @@ from aidememo_store.text import in_lines, lines_in, quoted
 
 _SIMILAR_NAME = 75
 _SUGGESTIONS = 5
+_NEAREST = 5000
 
 
 class EntityRef(NamedTuple):
@@ -53,14 +65,27 @@ def _named(view: View) -> ClauseElement:
     return shared.where(own_name(view.source_id).is_(None)).union_all(own)
 
 
-@prepared
-def _all_names(view: View) -> ClauseElement:
+def _select_names(view: View) -> Select[str, str]:
     own = own_name(view.source_id)
     return (
         select(func.coalesce(own, entity_names.c.name), func.coalesce(own, entities.c.name))
         .join_from(entity_names, entities)
         .where(entity_visible(entities.c.num, view))
     )
+
+
+@prepared
+def _all_names(view: View) -> ClauseElement:
+    return _select_names(view)
+
+
+@prepared
+def _sorting_near(view: View) -> ClauseElement:
+    """All names, unless there are thousands. A slip in the first letters may then be missed."""
+    key = entity_names.c.key
+    sides = (key >= bindparam("key"), key.asc()), (key < bindparam("key"), key.desc())
+    near = (_select_names(view).where(side).order_by(way).limit(_NEAREST) for side, way in sides)
+    return union_all(*(select(one.subquery()) for one in near))
 
 
 @prepared
@@ -104,7 +129,10 @@ def similar_names(tx: Transaction, view: View, names: Sequence[str]) -> dict[str
     """For each name that has any, the other visible names that look like it."""
     from rapidfuzz import fuzz, process
 
-    known = entity_by_name(tx, view)
+    if len(names) == 1:
+        known = {row[0]: row[1] for row in tx.rows(_sorting_near(view), key=names[0].casefold())}
+    else:
+        known = entity_by_name(tx, view)
     # An alias may have come from another source.
     others = sorted(set(known.values() if view.source_id else known).difference(names))
     keys = [name.casefold() for name in others]

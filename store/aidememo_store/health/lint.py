@@ -50,7 +50,9 @@ def find_issues(tx: Transaction, view: View) -> Iterator[Issue]:
     for name, entity_id in tx.rows(known.where(~its_facts.exists(), *_unrelated(view))):
         yield _issue("orphan", f"{quoted(name)} has no facts and no relations", entity_id)
     long_ago = tx.now - _STALE_DAYS * DAY
-    untouched = ~its_facts.where(facts.c.updated_at >= long_ago).exists()
+    touched = its_facts.where(facts.c.updated_at >= long_ago)
+    # The first test is an indexed shortcut, which spares nearly every entity the second.
+    untouched = ~touched.where(fact_entities.c.time >= long_ago).exists() & ~touched.exists()
     for name, entity_id in tx.rows(known.where(entities.c.updated_at < long_ago, untouched)):
         message = f"{quoted(name)} and its facts have not changed in {_STALE_DAYS} days"
         yield _issue("stale", message, entity_id)

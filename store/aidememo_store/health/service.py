@@ -10,10 +10,11 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.filters import condition
+from aidememo_store.facts.counts import ANY_ENTITY, TOTAL, counted
+from aidememo_store.facts.filters import Scope
 from aidememo_store.facts.listing import scope_for, select_count
-from aidememo_store.facts.tables import facts
-from aidememo_store.facts.values import CURRENT, RETIRED_TOO, FactFilter, last_days
+from aidememo_store.facts.tables import counts
+from aidememo_store.facts.values import FactFilter, last_days
 from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.reading import load_entities
 from aidememo_store.graph.tables import entities
@@ -24,6 +25,8 @@ from aidememo_store.health.values import Issue, Overview, Stats
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
 
+_FACTS_IN_PASSING, _ENTITIES_IN_PASSING = 20_000, 2_000
+
 
 class Health:
     def __init__(self, db: Database) -> None:
@@ -32,17 +35,17 @@ class Health:
     def stats(self, caller: Caller) -> Stats:
         view = caller.view
         with self._db.read() as tx:
-            kept = condition(scope_for(tx, caller, RETIRED_TOO))
-            [(every, archived)] = tx.rows(
-                select(func.count(), func.count(facts.c.archived_at)).where(kept)
+            every, unarchived = (
+                tx.value(select_count(Scope(view, current_only=False, include_archived=archived)))
+                for archived in (True, False)
             )
             ingests = select(changes.c.at).where(is_ingest, visible(changes, view))
             stats = Stats(
                 entity_count=_count(tx, _entities_of(caller)),
-                fact_count=every - archived,
+                fact_count=unarchived,
                 relation_count=_count(tx, relations_in(view)),
                 session_count=_count(tx, select(sessions.c.num).where(visible(sessions, view))),
-                archived_count=archived,
+                archived_count=every - unarchived,
                 total_size_bytes=self._db.size(),
                 last_ingest_at=tx.value(ingests.order_by(changes.c.seq.desc()).limit(1)),
                 source_id=view.source_id,
@@ -53,12 +56,21 @@ class Health:
         """The most severe first."""
         from aidememo_store.health.lint import find_issues
 
-        _refuse_bound(caller, "check the store")
+        caller.refuse_bound("check the store")
         with self._db.read() as tx:
             return list(find_issues(tx, caller.view))
 
+    def issues_in_passing(self, caller: Caller) -> list[Issue]:
+        """For a call that has another purpose, and so must not wait for a large store's check."""
+        caller.refuse_bound("check the store")
+        with self._db.read() as tx:
+            few_facts = tx.value(select_count(Scope(caller.view))) <= _FACTS_IN_PASSING
+            if few_facts and _count(tx, _entities_of(caller)) <= _ENTITIES_IN_PASSING:
+                return self.issues(caller)
+        raise InvalidInput("too much to check in passing; aidememo_doctor and 'aidememo lint' do")
+
     def overview(self, caller: Caller, recent_days: int = 7) -> Overview:
-        _refuse_bound(caller, "survey the store")
+        caller.refuse_bound("survey the store")
         with self._db.read() as tx:
             known = load_entities(tx, caller, tx.column(_entities_of(caller)))
             known.sort(key=lambda entity: (-entity.fact_count, entity.name.casefold()))
@@ -66,10 +78,10 @@ class Health:
             for entity in known:
                 by_type[entity.entity_type].append(entity)
             fact_types = (
-                select(facts.c.fact_type, func.count())
-                .where(condition(scope_for(tx, caller, CURRENT)))
-                .group_by(facts.c.fact_type)
-                .order_by(func.count().desc(), facts.c.fact_type)
+                select(counts.c.fact_type, TOTAL)
+                .where(counted(Scope(caller.view), ANY_ENTITY), counts.c.count > 0)
+                .group_by(counts.c.fact_type)
+                .order_by(TOTAL.desc(), counts.c.fact_type)
             )
             recent, pinned = (
                 tx.value(select_count(scope_for(tx, caller, where)))
@@ -91,8 +103,3 @@ def _entities_of(caller: Caller) -> Select[*tuple[Any, ...]]:
 
 def _count(tx: Transaction, rows: Select[*tuple[Any, ...]]) -> int:
     return int(tx.value(select(func.count()).select_from(rows.subquery())))
-
-
-def _refuse_bound(caller: Caller, purpose: str) -> None:
-    if caller.bound:
-        raise InvalidInput(f"a bound token cannot {purpose}")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.meaning import vectors
 from aidememo_store.meaning.model import Model, Vectors
-from aidememo_store.search.corpus import Corpus, Mask, Postings, Slots
+from aidememo_store.search.corpus import Arrays, Corpus, Mask, Postings, Slots
 from aidememo_store.search.ranking import MEANING, POOL, Ranking
 
 _COMPARED_IN_FULL = 1500
@@ -27,6 +27,7 @@ _CLOSE_HITS = 20
 _FLOOR, _FLOOR_PER_DECADE = 0.22, 0.045
 _FEW_MISSING = 0.05
 _EMBEDDED_ON_THE_SPOT = 16
+_READ_AT_A_TIME = 2000
 
 
 def _signs(values: NDArray[np.number]) -> NDArray[np.uint64]:
@@ -36,8 +37,9 @@ def _signs(values: NDArray[np.number]) -> NDArray[np.uint64]:
 
 
 class Space:
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, model_name: str) -> None:
+        self._corpus, self._model_name = corpus, model_name
+        self.rows_read = 0
         self._clear()
 
     def _clear(self) -> None:
@@ -48,25 +50,45 @@ class Space:
         self._bits = np.zeros((0, 0), np.uint64)
         self._scales = np.zeros(0, np.float32)
         """One over each vector's length; zero for a fact without one."""
+        self._unread = np.zeros(0, np.bool_)
+        """The slots that have only been restored, whose values are read once they are needed."""
+        self._unstored: list[int] = []
+        """The facts whose vectors were made on the spot."""
 
-    def catch_up(self, tx: Transaction, model: str, embedder: Model | None) -> str:
+    def saved(self, tx: Transaction) -> Arrays:
+        if not self._last_num or self._loads != self._corpus.loads:
+            return {}
+        self._follow(tx)
+        self._read_again(tx, self._corpus.slots_of(np.array(self._unstored, np.int64)))
+        self._unstored.clear()
+        size, latest = self._corpus.size, vectors.made_for(tx, self._last_num)
+        about = np.array([self._values.shape[1], self._last_num, *latest])
+        return {"about": about, "bits": self._bits[:, :size], "scales": self._scales[:size]}
+
+    def restore(self, tx: Transaction, saved: Arrays) -> None:
+        """Follows the corpus's own `restore`. Vectors are not in the log, so the last one tells
+        whether they are still the same ones."""
+        dimensions, last_num, *latest = saved["about"].tolist()
+        if latest and vectors.made_for(tx, last_num) == latest:
+            self._clear()
+            self._make_room(dimensions)
+            size = self._corpus.size
+            self._bits[:, :size], self._scales[:size] = saved["bits"], saved["scales"]
+            self._unread, self._last_num = self._scales > 0, last_num
+
+    def read_more(self, tx: Transaction) -> bool:
+        """Some of the values that searches would read as they go. False once there are none."""
+        self._follow(tx)
+        self._read(tx, slots := self._unread.nonzero()[0][:_READ_AT_A_TIME])
+        return bool(len(slots))
+
+    def catch_up(self, tx: Transaction, embedder: Model | None) -> str:
         """Follow the corpus. Returns a notice if a good part of it has no vector yet.
 
         A few missing vectors are made on the spot, so that an agent finds what it has just written.
         """
         corpus = self._corpus
-        if self._loads != corpus.loads:
-            self._clear()
-        self._make_room(self._values.shape[1])
-        if changed := corpus.changed[self._changes_seen :]:
-            self._scales[corpus.slots_of(np.array(changed))] = 0
-            self._take(vectors.of_facts(tx, corpus.view, model, changed))
-            self._changes_seen = len(corpus.changed)
-        if (newest := vectors.newest(tx)) > self._last_num:
-            while page := vectors.page_after(tx, corpus.view, model, self._last_num):
-                self._take(page)
-                self._last_num = page[-1][0]
-            self._last_num = newest
+        self._follow(tx)
         # Only current facts are waited for: those in the bin never get a vector.
         lacks = corpus.is_current & (self._scales[: corpus.size] == 0)
         missing = np.count_nonzero(lacks)
@@ -74,6 +96,7 @@ class Space:
             lacking = corpus["num"][lacks].tolist()
             nums, _, texts = zip(*vectors.texts(tx, lacking), strict=True)
             self._keep(nums, vectors.as_bytes(embedder.embed(texts)))
+            self._unstored += nums
             return ""
         if missing <= corpus.size * _FEW_MISSING:
             return ""
@@ -81,14 +104,38 @@ class Space:
             f"{missing:,} of {corpus.size:,} facts are not embedded yet and match by keyword only."
         )
 
-    def advise(self, ranking: Ranking, query: Vectors, passing: Mask) -> None:
+    def _follow(self, tx: Transaction) -> None:
+        corpus, model = self._corpus, self._model_name
+        if self._loads != corpus.loads:
+            self._clear()
+        self._make_room(self._values.shape[1])
+        if changed := corpus.changed[self._changes_seen :]:
+            self._read_again(tx, corpus.slots_of(np.array(changed)))
+            self._changes_seen = len(corpus.changed)
+        if (newest := vectors.newest(tx)) > self._last_num:
+            while page := vectors.page_after(tx, corpus.view, model, self._last_num):
+                self._take(page)
+                self._last_num = page[-1][0]
+                self.rows_read += len(page)
+            self._last_num = newest
+
+    def _read(self, tx: Transaction, slots: Slots) -> None:
+        if len(unread := slots[self._unread[slots]]):
+            self._read_again(tx, unread)
+
+    def _read_again(self, tx: Transaction, slots: Slots) -> None:
+        self._scales[slots], self._unread[slots] = 0, False
+        nums = self._corpus["num"][slots].tolist()
+        self._take(vectors.of_facts(tx, self._corpus.view, self._model_name, nums))
+
+    def advise(self, tx: Transaction, ranking: Ranking, query: Vectors, passing: Mask) -> None:
         corpus = self._corpus
         embedded = self._scales[: corpus.size] > 0
         by_keyword, keyword_scores = ranking.strongest(2 * POOL)
         slots = np.union1d(self._shortlist(query, passing & embedded), by_keyword)
         if not embedded[slots].any():
             return
-        cosines = self._cosines(slots, query)
+        cosines = self._cosines(tx, slots, query)
         floor = _FLOOR + _FLOOR_PER_DECADE * math.log10(corpus.size)
         closest = cosines.argsort()[-_CLOSE_HITS:]
         enough = slots[closest[cosines[closest] >= floor]]
@@ -97,21 +144,22 @@ class Space:
             places = slots.searchsorted(by_keyword)
             guess = keyword_scores / keyword_scores.max() * cosines[places].max()
             cosines[places[~known]] = guess[~known]
-        usual, spread = self._usual(query, embedded)
+        usual, spread = self._usual(tx, query, embedded)
         shares = np.maximum(cosines - usual, 0) * np.float32(_WORTH * corpus.rarity(1) / spread)
         ranking.add(MEANING, Postings(slots, shares))
         ranking.admit(enough)
 
-    def _cosines(self, slots: Slots, query: Vectors) -> Vectors:
+    def _cosines(self, tx: Transaction, slots: Slots, query: Vectors) -> Vectors:
+        self._read(tx, slots)
         cosines: Vectors = (self._values[slots].astype(np.float32) @ query) * self._scales[slots]
         return cosines
 
-    def _usual(self, query: Vectors, embedded: Mask) -> tuple[float, float]:
+    def _usual(self, tx: Transaction, query: Vectors, embedded: Mask) -> tuple[float, float]:
         """The mean and spread of this query's cosines. Some queries are close to everything."""
         [slots] = embedded.nonzero()
         if len(slots) < _SMALLEST_SAMPLE:
             return _UNRELATED, _USUAL_SPREAD
-        sample = self._cosines(slots[:: max(len(slots) // _SAMPLE, 1)], query)
+        sample = self._cosines(tx, slots[:: max(len(slots) // _SAMPLE, 1)], query)
         return float(sample.mean()), max(float(sample.std()), _USUAL_SPREAD / 2)
 
     def _shortlist(self, query: Vectors, candidates: Mask) -> Slots:
@@ -134,6 +182,7 @@ class Space:
             values[:held], bits[:, :held] = self._values, self._bits
         self._values, self._bits = values, bits
         self._scales = np.pad(self._scales, (0, capacity - held))
+        self._unread = np.pad(self._unread, (0, capacity - held))
 
     def _take(self, rows: Sequence[Row]) -> None:
         if not rows:
@@ -144,6 +193,6 @@ class Space:
     def _keep(self, fact_nums: Sequence[int], values: NDArray[np.int8]) -> None:
         self._make_room(values.shape[1])
         slots = self._corpus.slots_of(np.array(fact_nums))
-        self._values[slots] = values
+        self._values[slots], self._unread[slots] = values, False
         self._bits[:, slots] = _signs(values)
         self._scales[slots] = 1 / np.linalg.norm(values.astype(np.float32), axis=1)

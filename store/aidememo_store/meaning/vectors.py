@@ -63,8 +63,18 @@ def _newest() -> ClauseElement:
     return select(vectors.c.num).order_by(vectors.c.num.desc()).limit(1)
 
 
+@prepared
+def _made_for() -> ClauseElement:
+    return select(*vectors.c["fact_num", "digest"]).where(vectors.c.num == bindparam("num"))
+
+
 def newest(tx: Transaction) -> int:
     return tx.value(_newest()) or 0
+
+
+def made_for(tx: Transaction, num: int) -> list[int]:
+    """The number and digest of a vector's fact, or nothing if it is gone."""
+    return list(tx.first(_made_for(), num=num) or ())
 
 
 def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:

@@ -4,10 +4,11 @@ A fact's slot is its place in the arrays. Facts enter through `visible` and filt
 `condition`, so statistics and ranks never depend on anything that the caller cannot see.
 """
 
+import json
 import math
 from collections import OrderedDict
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,8 @@ from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
+from aidememo_store.facts.filters import Scope, condition
 from aidememo_store.facts.tables import fact_entities, facts
-from aidememo_store.facts.values import CURRENT
 from aidememo_store.search import index
 from aidememo_store.search.held_terms import HeldTerms, Holders
 from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
@@ -30,6 +30,7 @@ from aidememo_store.times import DAY
 Slots = NDArray[np.intp]
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Arrays = Mapping[str, NDArray[Any]]
 
 _K1, _B = 0.9, 0.4
 _MASKS_KEPT = 16
@@ -63,9 +64,10 @@ class Corpus:
         self.view = view
         self.loads = 0
         """Counts the times that every fact got a new slot."""
+        self.rows_read = 0
         self._follower = FactFollower()
         self._day = 0
-        self._current: Scope
+        self._current = Scope(view)
         self._clear()
 
     def _forget_postings(self) -> None:
@@ -98,8 +100,8 @@ class Corpus:
             changed = self._follower.advance(tx)
             if changed is None or (changed and not self._update(tx, changed)):
                 self._clear()
-                self._current = resolve_filter(tx, self.view, CURRENT)
                 self._append(load_signals(tx, self._current), tx.now)
+                self.rows_read += self.size
         except BaseException:
             self._follower = FactFollower()
             raise
@@ -107,6 +109,16 @@ class Corpus:
             if self._day:
                 self._weights[: self.size] = weigh(self._table[:, : self.size], tx.now)
             self._day = tx.now // DAY
+
+    def saved(self) -> Arrays:
+        place = np.array(json.dumps(self.place))
+        return {"place": place, "signals": self._table[:, : self.size]}
+
+    def restore(self, tx: Transaction, saved: Arrays) -> None:
+        """`catch_up` goes on from there, or finds that it cannot and loads afresh."""
+        self._clear()
+        self._append(saved["signals"], tx.now)
+        self._follower = FactFollower(tuple(json.loads(saved["place"].item())))
 
     def slots_of(self, nums: Integers) -> Slots:
         """The slots of those of these facts that are in the view."""
@@ -207,6 +219,7 @@ class Corpus:
         """False when loading afresh is called for: a fact left the view or entered it out of
         order, or the list of changes has outgrown the view."""
         block = load_signals(tx, self._current, listed(changed))
+        self.rows_read += len(changed)
         known = int(block[0].searchsorted(self["num"][-1], "right")) if self.size else 0
         slots = self.slots_of(block[0, :known])
         if not len(slots) == known == len(self.slots_of(np.fromiter(changed, np.int64))):
@@ -247,12 +260,17 @@ class Corpus:
         [places] = sessions.nonzero()
         if not len(places):
             return
-        ends, before = self._session_ends, []
-        for slot, session in zip((places + start).tolist(), sessions[places].tolist(), strict=True):
-            before.append(ends.get(session, _NOBODY))
-            ends[session] = slot
-        self.before[places + start] = before
-        self._after[before] = places + start
+        places = places[sessions[places].argsort(kind="stable")]
+        slots, held_by = places + start, sessions[places]
+        [breaks] = (held_by[1:] != held_by[:-1]).nonzero()
+        firsts, lasts = [0, *(breaks + 1).tolist()], [*breaks.tolist(), -1]
+        ends, named = self._session_ends, held_by[firsts].tolist()
+        before = np.empty_like(slots)
+        before[1:] = slots[:-1]
+        before[firsts] = [ends.get(session, _NOBODY) for session in named]
+        ends.update(zip(named, slots[lasts].tolist(), strict=True))
+        self.before[slots] = before
+        self._after[before] = slots
         self._after[_NOBODY] = _NOBODY
 
     def _keep(self, key: Hashable, postings: Postings) -> Postings:

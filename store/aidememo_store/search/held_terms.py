@@ -52,7 +52,8 @@ class HeldTerms:
                 return False
             for term, count in Counter(terms).items():
                 if held := self._by_term.get(term):
-                    slots, counts = np.append(held.slots, slot), np.append(held.counts, count)
-                    self._by_term[term] = Holders(slots, counts.astype(np.int32))
+                    slots = np.append(held.slots, np.array([slot], np.intp))
+                    counts = np.append(held.counts, np.array([count], np.int32))
+                    self._by_term[term] = Holders(slots, counts)
                     self._entries += 1
         return True

@@ -1,10 +1,10 @@
 """`store.search`."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import tzinfo
 
 import numpy as np
@@ -16,14 +16,14 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import guard_the_bin, resolve_filter
 from aidememo_store.facts.values import CURRENT, FactFilter
 from aidememo_store.meaning.service import Meaning
-from aidememo_store.meaning.space import Space
 from aidememo_store.scopes.visibility import plainest
 from aidememo_store.search.analyzer import Token, tokens
+from aidememo_store.search.cache import cache_folder
 from aidememo_store.search.completion import complete
-from aidememo_store.search.corpus import Corpus
 from aidememo_store.search.lookup import Lookup
 from aidememo_store.search.matching import common, holders
 from aidememo_store.search.query import read_query
+from aidememo_store.search.shelf import Shelf
 from aidememo_store.search.values import Found, Hit, Match, Selection
 
 _VIEWS_KEPT = 32
@@ -31,21 +31,12 @@ _SIMILAR_SCORE = 1.0
 _LEAD = 4096
 
 
-@dataclass(frozen=True)
-class _Shelf:
-    """All that is kept in memory for one view."""
-
-    lock: threading.Lock
-    corpus: Corpus
-    space: Space
-
-
 class Search:
     def __init__(self, db: Database, meaning: Meaning, zone: Callable[[], tzinfo]) -> None:
         self._db = db
         self._meaning = meaning
         self._zone = zone
-        self._shelves: OrderedDict[View, _Shelf] = OrderedDict()
+        self._shelves: OrderedDict[View, Shelf] = OrderedDict()
         self._plainest: dict[View, tuple[View, object]] = {}
         """For each view, the one that serves it, and the place in the log where that held."""
         self._lock = threading.Lock()
@@ -100,6 +91,12 @@ class Search:
     def warm_up(self, caller: Caller) -> None:
         """Load what the caller's first search would otherwise wait for."""
         self.related(caller, "memory", {CURRENT: 1}, keywords_only=False)
+        more = self._meaning.readiness == "ready"
+        while more:
+            # Locks are not fair, so a search could not come between without this.
+            time.sleep(0.001)
+            with self._open(caller.view) as (tx, shelf):
+                more = shelf.space.read_more(tx)
 
     def similar(self, caller: Caller, content: str) -> Hit | None:
         """The current fact closest to a text that is about to be added, if any is close."""
@@ -145,15 +142,13 @@ class Search:
         with self._open(caller.view) as (tx, shelf):
             lookup = Lookup(tx, shelf.corpus, query, correct, self._zone)
             if model and query.words:
-                why_not = shelf.space.catch_up(
-                    tx, self._meaning.model_name, None if typing else model
-                )
+                why_not = shelf.space.catch_up(tx, None if typing else model)
                 lookup.use_meaning(shelf.space, model)
             lookup.notices += filter(None, [why_not])
             yield lookup
 
     @contextmanager
-    def _open(self, view: View) -> Iterator[tuple[Transaction, _Shelf]]:
+    def _open(self, view: View) -> Iterator[tuple[Transaction, Shelf]]:
         while True:
             plain, checked_at = self._plainest.get(view) or (view.own.public, None)
             shelf = self._shelf(plain)
@@ -161,22 +156,22 @@ class Search:
             # The lock comes before the snapshot, so that a corpus only ever moves forward.
             with shelf.lock, self._db.read() as tx:
                 if checked_at:
-                    corpus.catch_up(tx)
+                    shelf.catch_up(tx)
                 if not checked_at or checked_at != corpus.place:
                     if (now_plain := plainest(tx, view)) != plain:
                         self._plainest[view] = now_plain, None
                         continue
                     if not checked_at:
-                        corpus.catch_up(tx)
+                        shelf.catch_up(tx)
                     self._plainest[view] = plain, corpus.place
                 yield tx, shelf
+                shelf.save_if_worthwhile(tx)
                 return
 
-    def _shelf(self, view: View) -> _Shelf:
+    def _shelf(self, view: View) -> Shelf:
         with self._lock:
             if (shelf := self._shelves.pop(view, None)) is None:
-                corpus = Corpus(view)
-                shelf = _Shelf(threading.Lock(), corpus, Space(corpus))
+                shelf = Shelf(view, self._meaning.model_name, cache_folder(self._db.location))
             self._shelves[view] = shelf
             if len(self._shelves) > _VIEWS_KEPT:
                 self._shelves.popitem(last=False)

@@ -88,6 +88,7 @@ _ARGUMENTS = {
     "review resolve": "{in_conflict} --both --operator --all-sources",
     "review catch-up": "--operator",
     "review revert": "claude --since 1d --dry-run --operator",
+    "purge": "--operator <<{leaked}",
     "curate merge": "{fact} {fact2} --operator",
     "curate dismiss": "contradictions {fact} {fact2} --operator",
     "curate undo": "{curated} --operator",
@@ -142,7 +143,7 @@ _ARGUMENTS = {
     "import": "{exported}",
     "branch push": "{place} --branch {name}",
     "branch merge": "{pushed}",
-    "sync pull": "{url} --token {token}",
+    "sync pull": "{admin_url} --token {token}",
     "backup restore": "{backup} --force",
     "auth login": "{url} --token {token} --profile team --project-id {small_source}",
     "auth logout": "{profile}",
@@ -152,6 +153,7 @@ _ARGUMENTS = {
     "replica reset": "--force --replica-path {replica}",
 }
 _BULK = {
+    "purge",
     *(
         "fact list: all",
         "export",
@@ -180,18 +182,14 @@ class _Terminal(io.StringIO):
 
 
 def command(*words):
-    """Answers the questions about --operator and purging."""
+    """It confirms --operator and a purge. A word after `<<` is typed between the two."""
+    typed = ["y", *(word[2:] for word in words if word.startswith("<<")), "purge"]
+    stdin = _Terminal("\n".join(typed)) if "--operator" in words else io.TextIOWrapper(io.BytesIO(b"{}"))
     said = io.StringIO()
-    stdin = mock.patch(
-        "sys.stdin", _Terminal("y\npurge\n") if "--operator" in words else _nothing()
-    )
-    with redirect_stdout(said), redirect_stderr(said), stdin:
-        assert run(words) == 0, said.getvalue()[-400:]
+    with redirect_stdout(said), redirect_stderr(said), mock.patch("sys.stdin", stdin):
+        status = run([word for word in words if not word.startswith("<<")])
+    assert status == 0, said.getvalue()[-400:]
     return said.getvalue()
-
-
-def _nothing():
-    return io.TextIOWrapper(io.BytesIO(b"{}"))
 
 
 def _below(app, words):

@@ -25,6 +25,7 @@ NOT_TIMED = {
     ),
     **dict.fromkeys(["agent.again", "agent.copy", "agent.stop"], "needs a running agent"),
 }
+_DOWNTIME = "slash d o w n t i m e space 4 5 enter"
 # The keys that lead to a place, or to where one key of it applies.
 _WAYS = {
     **dict.fromkeys(["app", "home", "handoffs"], "1"),
@@ -37,12 +38,14 @@ _WAYS = {
     "digests": "8",
     "behaviors": "9",
     "fact_view": "3 enter",
-    "totals": "3 t",
+    "totals": f"{_DOWNTIME} t",
     "notes": "1 left",
     "note": "1 left enter",
     "saved_searches": "asterisk",
 }
 _FURTHER = {
+    "home.totals": (_DOWNTIME, "t"),
+    "home.totals: of everything": ("3", "t"),
     "home.search: a letter": ("slash f i", "x"),
     "home.search: a filter": ("slash t y p e colon l e s s o", "n"),
     "home.search: the hub": ("slash R e d i", "s"),
@@ -59,7 +62,7 @@ _FURTHER = {
     "app.graph: after a write": ("6", None),
     "app.digests: after a write": ("8", None),
 }
-_BULK = {"review.compare", "review.apply"}
+_BULK = {"home.totals: of everything", "review.compare", "review.apply"}
 
 
 class _Workbench:

@@ -129,6 +129,7 @@ class _Years:
         store.facts.add(self.agent, Draft("Only mine: the staging notes", visibility="private"))
         store.people.cover(Caller(actor_id="alice", operator=True), RECEIVER)
         store.handoffs.dispatch(self.agent, Brief(self.long_session, RECEIVER, "Finish it"))
+        store.digests.refresh(Caller())
 
 
 def _give_vectors(store, seed):

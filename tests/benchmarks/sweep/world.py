@@ -168,6 +168,10 @@ class World:
         self.store.features.create(self.me, name := self.name(), change, self.long_session)
         return name
 
+    def leaked(self):
+        add(self.store, self.me, f"The password is {self['name']}")
+        return self["name"]
+
     def mistyped(self):
         return add(self.store, self.me, f"We decided on {self.name()}", fact_type="note")
 
@@ -296,6 +300,11 @@ class World:
     def url(self):
         bindings = {self.token: (self.small_source, RECEIVER)}
         return self._stack.enter_context(Server(self._team, bindings)).url
+
+    @cached_property
+    def admin_url(self):
+        flags = "--auth-token", self.token
+        return self._stack.enter_context(Server(self._elsewhere().location, flags=flags)).url
 
     token = "token"
 

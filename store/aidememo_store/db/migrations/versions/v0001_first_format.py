@@ -330,6 +330,13 @@ def upgrade() -> None:
         postgresql_where=sa.text("pinned IS true"),
     )
     op.create_index(
+        "am_facts_quoted",
+        "am_facts",
+        ["source_id", "source"],
+        sqlite_where=sa.text("source IS NOT NULL AND session_num IS NULL"),
+        postgresql_where=sa.text("source IS NOT NULL AND session_num IS NULL"),
+    )
+    op.create_index(
         "am_facts_voted",
         "am_facts",
         ["effectiveness"],
