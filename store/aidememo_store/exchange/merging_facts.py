@@ -19,6 +19,7 @@ from aidememo_store.exchange.merging_votes import merge_votes
 from aidememo_store.exchange.merging_work import describe_if_empty, sessions_by_entity_id
 from aidememo_store.exchange.records import FactRecord, Stamp
 from aidememo_store.exchange.staging import Located
+from aidememo_store.facts.counts import count_in
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.purging import entities_in, erase
 from aidememo_store.facts.reading import load_facts
@@ -207,6 +208,7 @@ def insert_parts(
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents])
     columns = "fact_num", "num", "session_num", "observed_at"
     tx.insert_many(occurrences, **dict(zip(columns, zip(*held, strict=True), strict=True)))
+    count_in(tx, [document[0] for document in documents])
 
 
 def fact_row(

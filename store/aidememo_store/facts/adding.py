@@ -12,7 +12,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import StoreError
-from aidememo_store.facts.counts import count_in
+from aidememo_store.facts.counts import By, count_in, joining
 from aidememo_store.facts.drafts import Checked, Checker
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.reading import load_facts
@@ -90,13 +90,15 @@ def _write(
     seqs = tx.log_many(writer, "fact", actions, nums)
     if fresh:
         _insert(tx, writer, fresh, linker)
-    tx.insert_many(
-        occurrences,
-        num=seqs,
-        fact_num=nums,
-        session_num=[item.session_num for item in items],
-        observed_at=[item.observed_at for item in items],
-    )
+    sessions = list({item.session_num for item in items if item.session_num})
+    with joining(tx, sessions, [item.num for item in fresh], [item.num for item in repeats]):
+        tx.insert_many(
+            occurrences,
+            num=seqs,
+            fact_num=nums,
+            session_num=[item.session_num for item in items],
+            observed_at=[item.observed_at for item in items],
+        )
     _merge_labels(tx, writer, [item for item in repeats if item.entities or item.tags], linker)
 
 
@@ -131,7 +133,8 @@ def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: Entit
         **_rare_columns(items),
     )
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents if linked or tags])
-    count_in(tx, [item.num for item in items], linked=any(item.entities for item in items))
+    count_in(tx, [item.num for item in items], [By.SOURCE])
+    count_in(tx, [item.num for item in items if item.entities], [By.ENTITY])
 
 
 def _rare_columns(items: list[Checked]) -> dict[str, list[Any]]:

@@ -1,12 +1,13 @@
-"""Keeps `am_counts`, so that counting a source's or an entity's facts never reads them.
+"""Keeps `am_counts`, so that counting a source's, entity's or session's facts never reads them.
 
-Whatever changes a fact's source, type, state or entities does so while `recounting` it.
+Whatever changes a fact's source, type, state, entities or sessions does so while `recounting` it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum
 from importlib import import_module
-from typing import Any, cast
+from typing import Any
 
 from sqlalchemy import (
     ClauseElement,
@@ -14,28 +15,36 @@ from sqlalchemy import (
     Select,
     and_,
     delete,
+    distinct,
     func,
     literal_column,
     or_,
     select,
-    true,
 )
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope
-from aidememo_store.facts.tables import counts, fact_entities, facts
+from aidememo_store.facts.tables import counts, fact_entities, facts, occurrences
 from aidememo_store.scopes.visibility import visible
 
-ANY_ENTITY = 0
+EVERYTHING = 0
 TOTAL = func.coalesce(func.sum(counts.c.count), 0)
 
+Holder = ColumnElement[int] | int
+"""The number of an entity or a session, or `EVERYTHING`."""
 
-def counted(scope: Scope, entity_num: ColumnElement[int] | int) -> ColumnElement[bool]:
-    """Whether a row of `am_counts` is for an entity, and passes a filter that `is_counted`."""
-    row, view = counts.c, scope.view
-    is_linked = entity_num is not ANY_ENTITY
-    parts = [row.entity_num == entity_num, visible(counts, view.own if is_linked else view)]
+
+class By(Enum):
+    SOURCE, ENTITY, SESSION = range(3)
+
+
+def counted(scope: Scope, holder: Holder) -> ColumnElement[bool]:
+    """Whether a row of `am_counts` is the holder's, and has a filter's view, types and states."""
+    row = counts.c
+    # A global fact has no entity and no session.
+    view = scope.view if holder is EVERYTHING else scope.view.own
+    parts = [row.holder_num == holder, visible(counts, view)]
     if scope.types:
         parts.append(or_(*(row.fact_type == name for name in scope.types)))
     if scope.current_only:
@@ -45,57 +54,64 @@ def counted(scope: Scope, entity_num: ColumnElement[int] | int) -> ColumnElement
     return and_(*parts)
 
 
-def is_counted(scope: Scope) -> bool:
-    """Whether it filters by nothing but what the counts are kept by."""
-    kept_by = "types", "entity_num", "current_only", "include_archived"
-    return scope == Scope(scope.view, **{name: getattr(scope, name) for name in kept_by})
+def holder_of(scope: Scope) -> int | None:
+    """None if it filters by anything that the counts are not kept by."""
+    holders = [*filter(None, [scope.entity_num]), *scope.session_nums] or [EVERYTHING]
+    kept_by = "types", "entity_num", "session_nums", "current_only", "include_archived"
+    plain = Scope(scope.view, **{name: getattr(scope, name) for name in kept_by})
+    return holders[0] if scope == plain and len(holders) == 1 else None
 
 
-def select_total(scope: Scope, entity_num: ColumnElement[int] | int) -> Select[int]:
-    return select(TOTAL).where(counted(scope, entity_num))
+def select_total(scope: Scope, holder: Holder) -> Select[int]:
+    return select(TOTAL).where(counted(scope, holder))
 
 
-def select_afresh(
-    linked: bool, chosen: ColumnElement[bool], sign: int = 1
-) -> Select[*tuple[Any, ...]]:
-    """The rows that some facts make, either for their entities or for `ANY_ENTITY`."""
+def select_afresh(by: By, sign: int = 1) -> Select[*tuple[Any, ...]]:
+    """The rows of `am_counts` as the facts have them."""
     fact = facts.c
-    state = fact.superseded_at.is_not(None), fact.archived_at.is_not(None)
-    groups: list[Any] = [fact.source_id, fact.fact_type, *state, fact.readers]
-    entity = fact_entities.c.entity_num if linked else literal_column(str(ANY_ENTITY))
+    states = fact.superseded_at.is_not(None), fact.archived_at.is_not(None)
+    groups: list[Any] = [fact.source_id, fact.fact_type, *states, fact.readers]
     readers_key = func.coalesce(fact.readers, literal_column("''"))
-    rows = select(entity, *groups, readers_key, func.count() * literal_column(str(sign)))
-    rows = rows.join_from(facts, fact_entities).group_by(entity) if linked else rows
-    return rows.where(chosen, fact.deleted_at.is_(None)).group_by(*groups)
+    # A fact may be written to one session several times.
+    count = func.count(distinct(fact.num)) if by is By.SESSION else func.count()
+    rest = *groups, readers_key, count * literal_column(str(sign))
+    if by is By.SOURCE:
+        rows = select(literal_column(str(EVERYTHING)), *rest)
+    else:
+        holder = fact_entities.c.entity_num if by is By.ENTITY else occurrences.c.session_num
+        # Adding 0 keeps the planner off the holder's index.
+        rows = select(holder, *rest).join_from(facts, holder.table).where(holder + 0 > 0)
+        rows = rows.group_by(holder)
+    return rows.where(fact.deleted_at.is_(None)).group_by(*groups)
 
 
 @prepared
-def _adjustment(dialect: str, linked: bool, some: bool, sign: int) -> ClauseElement:
-    rows = select_afresh(linked, among(facts.c.num, "nums") if some else true(), sign)
-    added = import_module(f"sqlalchemy.dialects.{dialect}").insert(counts)
-    added = added.from_select(counts.c.keys(), rows)
+def _adjustment(in_sqlite: bool, by: By, sign: int, given: tuple[str, ...]) -> ClauseElement:
+    limited = {"nums": facts.c.num, "sessions": occurrences.c.session_num + 0}
+    rows = select_afresh(by, sign).where(*(among(limited[name], name) for name in given))
+    dialect = import_module(f"sqlalchemy.dialects.{'sqlite' if in_sqlite else 'postgresql'}")
+    added = dialect.insert(counts).from_select(counts.c.keys(), rows)
     total = {"count": counts.c.count + added.excluded.count}
-    return cast(
-        ClauseElement, added.on_conflict_do_update(index_elements=counts.primary_key, set_=total)
+    statement: ClauseElement = added.on_conflict_do_update(
+        index_elements=counts.primary_key, set_=total
     )
+    return statement
 
 
-def _dialect(tx: Transaction) -> str:
-    return "sqlite" if tx.in_sqlite else "postgresql"
+def _adjust(tx: Transaction, by: By, sign: int, **chosen: Sequence[int]) -> None:
+    if all(chosen.values()):
+        given = {name: listed(nums) for name, nums in chosen.items()}
+        tx.run(_adjustment(tx.in_sqlite, by, sign, tuple(given)), **given)
 
 
-def count_in(tx: Transaction, nums: Sequence[int], *, linked: bool = True) -> None:
-    """Without `linked`, the caller knows that they have no entities."""
-    _adjust(tx, nums, 1, linked)
+def count_in(tx: Transaction, nums: Sequence[int], ways: Iterable[By] = By) -> None:
+    for by in ways:
+        _adjust(tx, by, 1, nums=nums)
 
 
 def count_out(tx: Transaction, nums: Sequence[int]) -> None:
-    _adjust(tx, nums, -1, True)
-
-
-def _adjust(tx: Transaction, nums: Sequence[int], sign: int, linked: bool) -> None:
-    for for_entities in {False, linked}:
-        tx.run(_adjustment(_dialect(tx), for_entities, True, sign), nums=listed(nums))
+    for by in By:
+        _adjust(tx, by, -1, nums=nums)
 
 
 @contextmanager
@@ -105,7 +121,17 @@ def recounting(tx: Transaction, nums: Sequence[int]) -> Iterator[None]:
     count_in(tx, nums)
 
 
+@contextmanager
+def joining(
+    tx: Transaction, sessions: Sequence[int], new: Sequence[int], old: Sequence[int]
+) -> Iterator[None]:
+    """Around giving facts occurrences in these sessions. An old one may be in many others."""
+    _adjust(tx, By.SESSION, -1, nums=old, sessions=sessions)
+    yield
+    _adjust(tx, By.SESSION, 1, nums=[*new, *old], sessions=sessions)
+
+
 def count_afresh(tx: Transaction) -> None:
     tx.run(delete(counts))
-    for linked in (False, True):
-        tx.run(_adjustment(_dialect(tx), linked, False, 1))
+    for by in By:
+        _adjust(tx, by, 1)

@@ -5,7 +5,7 @@ from sqlalchemy import ClauseElement, bindparam, func, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.counts import ANY_ENTITY, is_counted, select_total
+from aidememo_store.facts.counts import holder_of, select_total
 from aidememo_store.facts.filters import Scope, condition, guard_the_bin, resolve_filter
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts
 from aidememo_store.facts.values import FactFilter
@@ -43,8 +43,8 @@ def select_newest(scope: Scope) -> ClauseElement:
 
 @prepared
 def select_count(scope: Scope) -> ClauseElement:
-    if is_counted(scope):
-        return select_total(scope, scope.entity_num or ANY_ENTITY)
+    if (holder := holder_of(scope)) is not None:
+        return select_total(scope, holder)
     return select(func.count()).select_from(facts).where(condition(scope))
 
 

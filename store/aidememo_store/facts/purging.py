@@ -13,6 +13,7 @@ from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.adoption import forget_in_original
+from aidememo_store.facts.counts import count_out
 from aidememo_store.facts.labels import replace_labels
 from aidememo_store.facts.reading import IDS_WITH_TOMBSTONES, load_facts
 from aidememo_store.facts.revising import State, revisions_of, state_of, writings_of
@@ -24,6 +25,7 @@ from aidememo_store.learning.tables import votes
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.publishing.tables import requests
 from aidememo_store.search import index
+from aidememo_store.search.cache import drop_cache
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.text import quoted
@@ -95,6 +97,7 @@ def unindex_words(tx: Transaction, nums: Sequence[int], texts: Iterable[str]) ->
 
 def scrub(db: Database, nums: Sequence[int]) -> bool:
     """False if some of the store's files may still hold the text of these erased facts."""
+    drop_cache(db.location)
     return forget_in_original(db, nums) & db.scrub()
 
 
@@ -118,6 +121,7 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
             purge_title(tx, caller, session_num)
     # A query that found the fact probably repeats its words.
     tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
+    count_out(tx, [fact.num])
     replace_labels(tx, (fact.num, (), ()))
     for table in (revisions, conflicts, vectors, votes, requests):
         tx.run(delete(table).where(table.c.fact_num == fact.num))

@@ -31,7 +31,7 @@ REVISABLE = """content fact_type entities tags source_id source confidence relev
     observed_at superseded_at superseded_by archived_at deleted_at
     kind title capsule metadata""".split()  # noqa: SIM905
 _INDEXED = {"content", "entities", "tags", "source_id", "deleted_at", "title", "capsule", "source"}
-_COUNTED = _INDEXED | {"fact_type", "superseded_at", "archived_at"}
+_COUNTED = _INDEXED | {"fact_type", "superseded_at", "archived_at", "writings"}
 
 
 class Revision(NamedTuple):

@@ -104,8 +104,8 @@ class CountRow(SQLModel, table=True):
     __tablename__ = "am_counts"
     __table_args__ = ({"sqlite_with_rowid": False},)
 
-    entity_num: int = Field(primary_key=True, sa_type=Int64)
-    """Or 0, for the rows that count every fact."""
+    holder_num: int = Field(primary_key=True, sa_type=Int64)
+    """An entity or a session, or 0 for the rows that count every fact."""
     source_id: str = Field(primary_key=True)
     fact_type: str = Field(primary_key=True)
     superseded: bool = Field(primary_key=True)

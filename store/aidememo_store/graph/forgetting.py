@@ -39,7 +39,8 @@ def forget(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
         entity_id = tx.value(select(entities.c.id).filter_by(num=num))
         record(tx, caller, "entity", "purge", num, entity={"id": entity_id})
         tx.run(delete(relations).where(touches(num)))
-        for table in (fact_entities, counts, entity_uses, entity_names):
+        tx.run(delete(counts).filter_by(holder_num=num))
+        for table in (fact_entities, entity_uses, entity_names):
             tx.run(delete(table).filter_by(entity_num=num))
         tx.run(delete(entities).filter_by(num=num))
         reindex(tx, caller, linked)

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, distinct, func, select
+from sqlalchemy import ClauseElement, bindparam
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.digests.learned import learned_lines
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
-from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.values import CURRENT
+from aidememo_store.facts.counts import select_total
+from aidememo_store.facts.filters import Scope
+from aidememo_store.facts.tables import counts
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.values import Session
@@ -35,19 +35,14 @@ def receivers_view(caller: Caller, session: Session, brief: Brief) -> View:
 
 @prepared
 def _withheld(senders: Scope, receivers: View) -> ClauseElement:
-    return (
-        select(func.count(distinct(facts.c.num)))
-        .join_from(occurrences, facts)
-        .where(occurrences.c.session_num == bindparam("session"))
-        .where(condition(senders, by_key=True), ~visible(facts, receivers, by_key=True))
-    )
+    return select_total(senders, bindparam("session")).where(~visible(counts, receivers))
 
 
 def load_beside(
     tx: Transaction, view: View, session: Session, from_actor: str | None, to_actor: str | None
 ) -> Beside:
     senders, receivers = (Caller(session.source_id, a).view.own for a in (from_actor, to_actor))
-    unseen = _withheld(resolve_filter(tx, senders, CURRENT), receivers)
+    unseen = _withheld(Scope(senders), receivers)
     withheld = ""
     if count := tx.value(unseen, session=session.num):
         withheld = (

@@ -10,7 +10,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.counts import ANY_ENTITY, TOTAL, counted
+from aidememo_store.facts.counts import EVERYTHING, TOTAL, counted
 from aidememo_store.facts.filters import Scope
 from aidememo_store.facts.listing import scope_for, select_count
 from aidememo_store.facts.tables import counts
@@ -79,7 +79,7 @@ class Health:
                 by_type[entity.entity_type].append(entity)
             fact_types = (
                 select(counts.c.fact_type, TOTAL)
-                .where(counted(Scope(caller.view), ANY_ENTITY), counts.c.count > 0)
+                .where(counted(Scope(caller.view), EVERYTHING), counts.c.count > 0)
                 .group_by(counts.c.fact_type)
                 .order_by(TOTAL.desc(), counts.c.fact_type)
             )

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, true, union
+from sqlalchemy import select, union
 
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.facts.conflicts import is_in_conflict, note_conflict
-from aidememo_store.facts.counts import count_afresh, select_afresh
+from aidememo_store.facts.counts import By, count_afresh, select_afresh
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.tables import conflicts, counts, facts, revisions
 from aidememo_store.integrity.pages import in_pages
@@ -28,7 +28,7 @@ def miscounted(tx: Transaction) -> list[int]:
 
 def wrong_totals(tx: Transaction) -> list[Row]:
     kept = set(map(tuple, tx.rows(select(counts).where(counts.c.count != 0))))
-    due = {tuple(row) for linked in (False, True) for row in tx.rows(select_afresh(linked, true()))}
+    due = {tuple(row) for by in By for row in tx.rows(select_afresh(by))}
     return list(kept ^ due)
 
 

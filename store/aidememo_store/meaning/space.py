@@ -46,12 +46,12 @@ class Space:
         self._loads = self._corpus.loads
         self._changes_seen = len(self._corpus.changed)
         self._last_num = 0
-        self._values = np.zeros((0, 0), np.int8)
+        self._values = np.zeros((1, 0), np.int8)
         self._bits = np.zeros((0, 0), np.uint64)
         self._scales = np.zeros(0, np.float32)
         """One over each vector's length; zero for a fact without one."""
-        self._unread = np.zeros(0, np.bool_)
-        """The slots that have only been restored, whose values are read once they are needed."""
+        self._rows, self._rows_used = np.zeros(0, np.int32), 0
+        """Each slot's place in the values, or 0. Restored ones get theirs once it is needed."""
         self._unstored: list[int] = []
         """The facts whose vectors were made on the spot."""
 
@@ -74,12 +74,13 @@ class Space:
             self._make_room(dimensions)
             size = self._corpus.size
             self._bits[:, :size], self._scales[:size] = saved["bits"], saved["scales"]
-            self._unread, self._last_num = self._scales > 0, last_num
+            self._last_num = last_num
 
     def read_more(self, tx: Transaction) -> bool:
         """Some of the values that searches would read as they go. False once there are none."""
         self._follow(tx)
-        self._read(tx, slots := self._unread.nonzero()[0][:_READ_AT_A_TIME])
+        [slots] = ((self._rows == 0) & (self._scales > 0)).nonzero()
+        self._read_again(tx, slots[:_READ_AT_A_TIME])
         return bool(len(slots))
 
     def catch_up(self, tx: Transaction, embedder: Model | None) -> str:
@@ -119,12 +120,8 @@ class Space:
                 self.rows_read += len(page)
             self._last_num = newest
 
-    def _read(self, tx: Transaction, slots: Slots) -> None:
-        if len(unread := slots[self._unread[slots]]):
-            self._read_again(tx, unread)
-
     def _read_again(self, tx: Transaction, slots: Slots) -> None:
-        self._scales[slots], self._unread[slots] = 0, False
+        self._scales[slots] = 0
         nums = self._corpus["num"][slots].tolist()
         self._take(vectors.of_facts(tx, self._corpus.view, self._model_name, nums))
 
@@ -150,8 +147,10 @@ class Space:
         ranking.admit(enough)
 
     def _cosines(self, tx: Transaction, slots: Slots, query: Vectors) -> Vectors:
-        self._read(tx, slots)
-        cosines: Vectors = (self._values[slots].astype(np.float32) @ query) * self._scales[slots]
+        if len(unread := slots[(self._rows[slots] == 0) & (self._scales[slots] > 0)]):
+            self._read_again(tx, unread)
+        values = self._values[self._rows[slots]].astype(np.float32)
+        cosines: Vectors = (values @ query) * self._scales[slots]
         return cosines
 
     def _usual(self, tx: Transaction, query: Vectors, embedded: Mask) -> tuple[float, float]:
@@ -172,17 +171,18 @@ class Space:
         return slots[differing[slots].argpartition(_COMPARED_IN_FULL)[:_COMPARED_IN_FULL]]
 
     def _make_room(self, dimensions: int) -> None:
-        size, (held, known_dimensions) = self._corpus.size, self._values.shape
+        size, held, known_dimensions = self._corpus.size, len(self._rows), self._values.shape[1]
         if size <= held and dimensions == known_dimensions:
             return
         capacity = max(size + size // 4 + 256, held)
-        values = np.zeros((capacity, dimensions), np.int8)
+        values = np.zeros((capacity + 1, dimensions), np.int8)
         bits = np.zeros((-(-dimensions // 64), capacity), np.uint64)
         if dimensions == known_dimensions:
-            values[:held], bits[:, :held] = self._values, self._bits
+            used = self._rows_used + 1
+            values[:used], bits[:, :held] = self._values[:used], self._bits
         self._values, self._bits = values, bits
         self._scales = np.pad(self._scales, (0, capacity - held))
-        self._unread = np.pad(self._unread, (0, capacity - held))
+        self._rows = np.pad(self._rows, (0, capacity - held))
 
     def _take(self, rows: Sequence[Row]) -> None:
         if not rows:
@@ -193,6 +193,9 @@ class Space:
     def _keep(self, fact_nums: Sequence[int], values: NDArray[np.int8]) -> None:
         self._make_room(values.shape[1])
         slots = self._corpus.slots_of(np.array(fact_nums))
-        self._values[slots], self._unread[slots] = values, False
+        new, first = slots[self._rows[slots] == 0], self._rows_used + 1
+        self._rows_used += len(new)
+        self._rows[new] = np.arange(first, first + len(new))
+        self._values[self._rows[slots]] = values
         self._bits[:, slots] = _signs(values)
         self._scales[slots] = 1 / np.linalg.norm(values.astype(np.float32), axis=1)

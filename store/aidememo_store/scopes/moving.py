@@ -22,7 +22,7 @@ from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Prepared, among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.counts import ANY_ENTITY, TOTAL, counted, recounting
+from aidememo_store.facts.counts import EVERYTHING, TOTAL, counted, recounting
 from aidememo_store.facts.filters import Scope, condition
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise
@@ -137,7 +137,7 @@ def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source
         found = tx.rows(rows.group_by(table.c.source_id), names=listed(names))
         return {row[0]: row[1] for row in found}
 
-    current = counted(Scope(View(None, caller.view.actors, with_global=True)), ANY_ENTITY)
+    current = counted(Scope(View(None, caller.view.actors, with_global=True)), EVERYTHING)
     held = [
         by_source(counts, TOTAL, current),
         *(by_source(t, func.count()) for t in (sessions, handoffs)),

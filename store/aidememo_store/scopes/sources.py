@@ -4,7 +4,7 @@ from sqlalchemy import select, true, union
 
 from aidememo_store.caller import View
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.counts import ANY_ENTITY
+from aidememo_store.facts.counts import EVERYTHING
 from aidememo_store.facts.tables import counts, facts
 from aidememo_store.scopes.tables import checkouts
 from aidememo_store.scopes.visibility import visible
@@ -13,7 +13,7 @@ from aidememo_store.sessions.tables import sessions
 
 def in_view(tx: Transaction, view: View) -> list[str]:
     holders = {
-        counts: (counts.c.entity_num == ANY_ENTITY) & (counts.c.count > 0),
+        counts: (counts.c.holder_num == EVERYTHING) & (counts.c.count > 0),
         # The counts leave out the bin.
         facts: facts.c.num.in_(
             select(facts.c.num).where(facts.c.deleted_at.is_not(None)).correlate(None)

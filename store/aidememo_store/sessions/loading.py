@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ClauseElement, distinct, func, select
+from sqlalchemy import ClauseElement, func, select
 
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
-from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.values import FactFilter
+from aidememo_store.facts.counts import select_total
+from aidememo_store.facts.filters import Scope
+from aidememo_store.facts.tables import occurrences
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import Session
 
@@ -25,11 +25,7 @@ def last_write() -> Any:
 @prepared
 def _sessions(scope: Scope) -> ClauseElement:
     parents = sessions.alias()
-    fact_count = (
-        select(func.count(distinct(occurrences.c.fact_num)))
-        .join_from(occurrences, facts)
-        .where(occurrences.c.session_num == sessions.c.num, condition(scope, by_key=True))
-    )
+    fact_count = select_total(scope, sessions.c.num)
     return (
         select(
             *sessions.c["num", "id"],
@@ -50,7 +46,7 @@ def _sessions(scope: Scope) -> ClauseElement:
 
 
 def load_sessions(tx: Transaction, view: View, nums: Sequence[int]) -> list[Session]:
-    scope = resolve_filter(tx, view, FactFilter(current_only=False, include_archived=True))
+    scope = Scope(view, current_only=False, include_archived=True)
     loaded = {
         row[0]: Session(*row[:-1], bool(row[-1]))  # type: ignore[call-arg]
         for row in tx.rows(_sessions(scope), nums=listed(nums))

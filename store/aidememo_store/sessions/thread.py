@@ -2,29 +2,38 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import ClauseElement, bindparam, func, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.caller import View
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition, resolve_filter
+from aidememo_store.facts.counts import select_total
+from aidememo_store.facts.filters import Scope, condition
 from aidememo_store.facts.reading import load_facts, select_occurrences
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.values import FactFilter, Occurrence
+from aidememo_store.facts.values import Occurrence
 from aidememo_store.limits import check_counts
 from aidememo_store.sessions.values import Entry, Session, Thread
 
 
 @prepared
-def _members(scope: Scope) -> ClauseElement:
-    latest = func.max(occurrences.c.num)
+def _latest(scope: Scope) -> ClauseElement:
+    """Newest first, each fact by its last occurrence."""
+    held, later = occurrences.c, occurrences.alias().c
+    again = later.fact_num == held.fact_num, later.num > held.num
+    repeated = select(later.num).where(*again, later.session_num + 0 == held.session_num)
+    passing = select(facts.c.num).where(facts.c.num == held.fact_num, condition(scope, by_key=True))
     return (
-        select(latest, occurrences.c.fact_num)
-        .join_from(occurrences, facts)
-        .where(occurrences.c.session_num == bindparam("session"), condition(scope, by_key=True))
-        .group_by(occurrences.c.fact_num)
-        .order_by(latest)
+        select(held.num, held.fact_num)
+        .where(held.session_num == bindparam("session"), passing.exists(), ~repeated.exists())
+        .order_by(held.num.desc())
+        .limit(bindparam("limit", 0))
     )
+
+
+@prepared
+def _total(scope: Scope) -> ClauseElement:
+    return select_total(scope, bindparam("session"))
 
 
 @prepared
@@ -40,13 +49,12 @@ def load_thread(
     tx: Transaction, view: View, session: Session, limit: int, include_superseded: bool
 ) -> Thread:
     check_counts(limit=limit)
-    scope = resolve_filter(tx, view, FactFilter(current_only=not include_superseded))
-    members = tx.rows(_members(scope), session=session.num)
-    shown = members[max(len(members) - limit, 0) :]
+    scope = Scope(view, current_only=not include_superseded)
+    shown = tx.rows(_latest(scope), session=session.num, limit=limit)[::-1]
     rows = tx.rows(_occurrences(), session=session.num, nums=listed(row[0] for row in shown))
     loaded = load_facts(tx, [row[1] for row in shown])
     entries = list(map(Entry, loaded, map(Occurrence._make, rows)))
-    return Thread(session, entries, len(members) - len(entries))
+    return Thread(session, entries, tx.value(_total(scope), session=session.num) - len(entries))
 
 
 def fit_thread(

@@ -26,6 +26,10 @@ def inherited(tx: Transaction, run: Run, new_pages: Sequence[Page]) -> Iterator[
         return
     citing = select(*facts.c["num", "source"]).where(
         facts.c.source_id == (run.caller.source_id or ""),
+        # Spelled as the partial index is, so that the planner may use it.
+        facts.c.source.is_not(None),
+        # Spelled as the partial index is, so that the planner may use it.
+        facts.c.source.is_not(None),
         facts.c.source.like("%#%"),
         facts.c.session_num.is_(None),
         facts.c.superseded_at.is_(None),

@@ -184,7 +184,11 @@ class _Terminal(io.StringIO):
 def command(*words):
     """It confirms --operator and a purge. A word after `<<` is typed between the two."""
     typed = ["y", *(word[2:] for word in words if word.startswith("<<")), "purge"]
-    stdin = _Terminal("\n".join(typed)) if "--operator" in words else io.TextIOWrapper(io.BytesIO(b"{}"))
+    stdin = (
+        _Terminal("\n".join(typed))
+        if "--operator" in words
+        else io.TextIOWrapper(io.BytesIO(b"{}"))
+    )
     said = io.StringIO()
     with redirect_stdout(said), redirect_stderr(said), mock.patch("sys.stdin", stdin):
         status = run([word for word in words if not word.startswith("<<")])

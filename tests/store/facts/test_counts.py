@@ -26,9 +26,11 @@ def change_something(store, chance, ids):
         "fact_type": pick(["note", "lesson"]),
     }
     new = {"observed_at": NOON - chance.randrange(9) * DAY, **about}
+    new["session_id"] = pick([None, *(one.id for one in store.sessions.recent(me))])
     new["visibility"] = pick([None, None, None, "private"])
     steps = [
-        *[lambda: ids.append(add(store, me, f"text {chance.randrange(99)}", **new))] * 6,
+        *[lambda: ids.append(add(store, me, f"text {chance.randrange(30)}", **new))] * 6,
+        lambda: store.sessions.start(me, "Work"),
         lambda: facts.edit(ALICE, one, Edit(**about)),
         lambda: facts.supersede(ALICE, one, other),
         lambda: facts.archive(ALICE, one, pick([True, False])),
@@ -54,6 +56,11 @@ def check_against_the_facts(store, caller):
     lessons = [fact for fact in current if fact.fact_type == "lesson"]
     assert store.facts.count(caller, FactFilter(types=("lesson",))) == len(lessons)
     assert store.facts.newest(caller, FactFilter(tag="infra")) == [f for f in current if f.tags]
+    for session in store.sessions.recent(caller):
+        on_it = [fact for fact in held if session.id in fact.sessions]
+        thread = store.sessions.thread(caller, session, 2)
+        assert session.fact_count == len(on_it)
+        assert len(thread.entries) + thread.omitted == sum(not f.archived_at for f in on_it)
     for entity in store.graph.listing(caller, EntityFilter(), "name").entities:
         about = [fact for fact in current if entity.name in fact.entities]
         assert entity.fact_count == len(about)

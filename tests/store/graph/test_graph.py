@@ -3,7 +3,7 @@ import pytest
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import Draft
-from tests.support import add
+from tests.support import add, exported, imported
 
 
 def test_an_alias_names_the_same_entity_in_any_case(store, agent):
@@ -53,3 +53,14 @@ def test_relations_and_counts_belong_to_one_source(store, agent):
     store.graph.relate(agent, "A", "uses", "B")
     assert store.graph.neighbourhood(blog, "A", 2).relations == []
     assert [store.graph.get(who, "A").fact_count for who in (blog, Caller())] == [1, 2]
+
+
+def test_a_description_written_after_the_clock_jumped_back_survives_a_merge(store, agent, clock):
+    store.graph.add(agent, "Redis", "service")
+    store.graph.describe(agent, "Redis", summary="Old")
+    earlier = exported(store)
+    clock.now -= 3_600_000
+    store.graph.describe(agent, "Redis", "tool", "New")
+    imported(store, earlier)
+    redis = store.graph.get(agent, "Redis")
+    assert (redis.summary, redis.entity_type) == ("New", "tool")

@@ -136,7 +136,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "am_counts",
-        sa.Column("entity_num", Int64(), nullable=False),
+        sa.Column("holder_num", Int64(), nullable=False),
         sa.Column("source_id", TEXT, nullable=False),
         sa.Column("fact_type", TEXT, nullable=False),
         sa.Column("superseded", sa.Boolean(), nullable=False),
@@ -145,7 +145,7 @@ def upgrade() -> None:
         sa.Column("readers_key", TEXT, nullable=False),
         sa.Column("count", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint(
-            "entity_num", "source_id", "fact_type", "superseded", "archived", "readers_key"
+            "holder_num", "source_id", "fact_type", "superseded", "archived", "readers_key"
         ),
         sqlite_with_rowid=False,
     )
