@@ -42,6 +42,18 @@ class Checkout:
         return self._refs.get(kind + branch, (None,))[0]
 
     @cached_property
+    def renamed(self) -> dict[str, str]:
+        """What each branch that is gone is called now, if it was renamed."""
+        lead = f"Branch: renamed {LOCAL}"
+        asked = "log", "-g", "--branches", f"--grep-reflog=^{lead}", "--format=%gD %gs", "--"
+        moves = (line.split(f" {lead}") for line in run_git(self.top, *asked).splitlines())
+        now = {
+            move.partition(" ")[0]: entry.rpartition("@{")[0].removeprefix(LOCAL)
+            for entry, move in moves
+        }
+        return {old: new for old, new in now.items() if not self.tip(old)}
+
+    @cached_property
     def default(self) -> str | None:
         if target := self._refs.get(f"{REMOTE}HEAD", ("", ""))[1]:
             return target.removeprefix(REMOTE)

@@ -40,6 +40,7 @@ class Landings:
         branch, last = held[0].layer, max(held, key=lambda one: one.id)
         if branch == checkout.default:
             return "merged", "it is now the default branch"
+        branch = branch if checkout.tip(branch) else checkout.renamed.get(branch, branch)
         local = checkout.tip(branch)
         tip = local or checkout.tip(branch, REMOTE)
         if tip and (how := _merged(checkout, tip, last.start)) and not _idle(checkout, branch, tip):

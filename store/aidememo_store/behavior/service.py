@@ -188,7 +188,7 @@ class Behavior:
         offline: bool = False,
     ) -> Promoted:
         site = Site(self._db, caller, where)
-        return promoting.promote(site, names.branch_name(branch), force, offline)
+        return promoting.promote(site, site.overlay_of(names.branch_name(branch)), force, offline)
 
     def conflicts(self, caller: Caller, where: Where) -> list[Clash]:
         return promoting.clashes(Site(self._db, caller, where).layers())
@@ -204,7 +204,8 @@ class Behavior:
         force: bool = False,
     ) -> Written:
         """A document with `status: removed` (see `entries.tombstone`) removes the entry."""
-        site, branch = Site(self._db, caller, where), names.branch_name(branch)
+        site = Site(self._db, caller, where)
+        branch = site.overlay_of(names.branch_name(branch))
         return promoting.resolve(site, branch, names.entry_id(entry_id), document, force)
 
     def drop(
@@ -212,7 +213,8 @@ class Behavior:
     ) -> list[str]:
         """Discard an overlay or one of its entries. Returns their ids."""
         chosen = None if entry_id is None else names.entry_id(entry_id)
-        return promoting.drop(Site(self._db, caller, where), names.branch_name(branch), chosen)
+        site = Site(self._db, caller, where)
+        return promoting.drop(site, site.overlay_of(names.branch_name(branch)), chosen)
 
     def history(self, caller: Caller, where: Where, entry_id: str | None = None) -> list[Revision]:
         """Of one entry or of all, in every layer, newest first."""

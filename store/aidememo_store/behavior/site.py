@@ -52,9 +52,17 @@ class Site:
             self.caller.source_id,
             self.repo,
             checkout.top if checkout else None,
-            BASE if branch is None or self.is_default(branch) else branch,
+            BASE if branch is None or self.is_default(branch) else self.overlay_of(branch),
             detached=checkout is not None and branch is None,
         )
+
+    def overlay_of(self, branch: str) -> str:
+        """A renamed branch goes on with the overlay that it began under its earlier name."""
+        checkout = self.checkout
+        if checkout is None or branch in (held := self.layers().branches):
+            return branch
+        gone = (one for one in held if not checkout.tip(one))
+        return next((one for one in gone if checkout.renamed.get(one) == branch), branch)
 
     def is_default(self, branch: str) -> bool:
         default = self.checkout.default if self.checkout else None

@@ -168,3 +168,18 @@ def test_a_branch_committed_after_its_save_is_merged_once_deleted(shop):
     shop.git("merge", "--no-ff", "--no-edit", "fix/a.b")
     shop.git("branch", "-d", "fix/a.b")
     assert shop.states() == {"fix/a.b": "merged"}
+
+
+def test_an_overlay_follows_its_branch_to_a_new_name(shop):
+    shop.add()
+    shop.git("switch", "-c", "first")
+    shop.edit("includes tax", "includes duty")
+    shop.commit({"login/form.py": "def send(): ...\n"})
+    for name in ("second", "third"):
+        shop.git("branch", "-m", name)
+    shop.edit("duty", "all duty")
+    assert shop.states(offline=True) == {"first": "open"}
+    shop.git("switch", "main")
+    shop.git("merge", "third")
+    shop.promote("third", offline=True)
+    assert "includes all duty" in shop.get("cart/total").document
