@@ -21,7 +21,14 @@ def install_themes(app: App[Any], setup: Setup) -> list[str]:
             theme.to_color_system().generate()
             for colour in theme.variables.values():
                 Color.parse(colour)
-        except (OSError, ValueError, TypeError, AttributeError, ColorParseError) as error:
+        except (
+            OSError,
+            ValueError,
+            TypeError,
+            AttributeError,
+            RecursionError,
+            ColorParseError,
+        ) as error:
             problems.append(f"Cannot use the theme {path.name}: {error}")
         else:
             app.register_theme(theme)

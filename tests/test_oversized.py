@@ -52,6 +52,9 @@ CASES = {
     "deep TOML": (".codex/config.toml", lambda: f"a = {DEEP}", f"{INSTALL} codex", "limit of 100"),
     "YAML aliases": (".hermes/config.yaml", lambda: ALIASES, f"{INSTALL} hermes", "values"),
     "a YAML loop": (".hermes/config.yaml", lambda: "a: &a [*a]", f"{INSTALL} hermes", "of 100"),
+    "deep tokens": (".aidememo/auth.json", lambda: DEEP, "auth list", "limit of 100"),
+    "huge tokens": ("a", HUGE, "mcp-serve --port 0 --auth-bindings-file a", "16 MiB"),
+    "a backup": ("b/manifest.json", HUGE, "backup restore b --force", "16 MiB"),
     "a hook's input": ("input", HUGE, "hook", "16 MiB"),
     "front matter": ("a.md", lambda: f"---\na: [{'1,' * 7_000_000}]\n---", "ingest .", "64 KiB"),
     "deep front matter": ("a.md", lambda: f"---\na: {'[' * 900}\n---", "ingest .", "limit of 100"),
@@ -75,6 +78,7 @@ def test_a_file_is_refused_by_its_limit(home, store, monkeypatch, case):
     monkeypatch.setenv("AIDEMEMO_STORE", str(store.location))
     (home / "input").touch()
     (path := home / name).parent.mkdir(parents=True, exist_ok=True)
+    path.touch(0o600)
     with path.open("wb") as file:
         if content == HUGE:
             file.truncate(HUGE)

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import Address, is_loopback
+from aidememo_mcp.remote.errors import TooLarge
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.outside import check_json, check_size
@@ -46,7 +47,9 @@ class Gate:
         except ClientDisconnect:
             return None
         except InvalidInput as error:
-            return await _refusal(scope["path"], 413, error.kind, str(error))(scope, receive, send)
+            return await _refusal(scope["path"], 413, TooLarge.kind, str(error))(
+                scope, receive, send
+            )
 
         async def in_one_piece() -> Message:
             return unread.pop() if unread else await receive()

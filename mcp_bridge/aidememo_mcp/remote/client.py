@@ -14,6 +14,8 @@ from aidememo_mcp.remote.errors import Denied, Unreachable, error_for
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.exchange.values import LINE_BYTES, LINE_VALUES
+from aidememo_store.outside import check_size, load_json
 from aidememo_store.text import one_line, quoted
 
 TIMEOUT = httpx2.Timeout(30, connect=5)
@@ -114,8 +116,13 @@ def _given(query: Mapping[str, Any]) -> Json:
 
 
 def _object_in(response: httpx2.Response) -> Json | None:
+    body = bytearray()
+    # Piece by piece, since a compressed reply may unpack to any size.
+    for chunk in response.iter_bytes():
+        body += chunk
+        check_size(len(body), "the server's reply", LINE_BYTES)
     try:
-        reply = json.loads(response.read())
+        reply = load_json(bytes(body), "the server's reply", LINE_VALUES)
     except ValueError:
         return None
     return reply if isinstance(reply, dict) else None

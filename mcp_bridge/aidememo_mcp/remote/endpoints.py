@@ -12,11 +12,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from aidememo_mcp.parameters import Arguments, Parameter, read_arguments
-from aidememo_mcp.remote.errors import Denied, TooLarge, status_of
+from aidememo_mcp.remote.errors import Denied, status_of
 from aidememo_mcp.tool import Json
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, StoreError, Unavailable
-from aidememo_store.limits import KIB, REQUEST_BYTES
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -78,14 +77,9 @@ def _admitted(request: Request) -> Caller:
 
 
 async def _body(request: Request) -> Json:
-    received = bytearray()
-    async for chunk in request.stream():
-        received += chunk
-        if len(received) > REQUEST_BYTES:
-            raise TooLarge(f"the request is over the limit of {REQUEST_BYTES // KIB // KIB} MiB")
     try:
-        body = json.loads(received)
-    except (ValueError, RecursionError):
+        body = json.loads(await request.body())
+    except ValueError:
         body = None
     if not isinstance(body, dict):
         raise InvalidInput("the body must be a JSON object")

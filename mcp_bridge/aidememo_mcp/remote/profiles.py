@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from aidememo_mcp.tokens import clean_token, read_secret
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.files import PRIVATE, replacing
+from aidememo_store.outside import load_json
 from aidememo_store.settings import environment, home
 from aidememo_store.text import clean_name, quoted
 from aidememo_store.times import system_clock
@@ -120,7 +121,7 @@ def _read() -> dict[str, Any]:
     path = auth_path()
     text = read_secret(path, "file of tokens").strip() if path.exists() else ""
     try:
-        document: dict[str, Any] = {"remotes": {}, "profiles": {}} | json.loads(text or "{}")
+        document: dict[str, Any] = {"remotes": {}, "profiles": {}} | load_json(text or "{}", path)
         if not isinstance(document["remotes"], dict) or not isinstance(document["profiles"], dict):
             raise TypeError
     except (ValueError, TypeError):

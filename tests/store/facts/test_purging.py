@@ -119,7 +119,8 @@ def test_a_source_with_a_tombstone_can_be_renamed(store, agent, person):
     assert [fact.id for fact in store.facts.newest(person)] == [kept]
 
 
-LEAK = 'Qzx"é-leaked'
+# No id holds a U.
+LEAK = 'Quzx"é-leaked'
 
 
 @pytest.fixture
@@ -156,9 +157,9 @@ def test_a_leaked_text_is_erased_from_every_kind_of_record(store, agent, person,
     leak = store.facts.purge_text(person, LEAK)
     assert (leak[:2], len(leak.fact_ids)) == (found[:2], 2)
     assert not [place for place in leak.out_of_reach if "am_" in place or "purge" in place]
-    assert b"qzx" not in exported(store).lower()
+    assert b"quzx" not in exported(store).lower()
     if isinstance(store.location, Path):
-        assert b"qzx" not in on_disk(store)
+        assert b"quzx" not in on_disk(store)
     assert store.facts.get(agent, leaky).entity_names == ["Redis"]
     assert store.runs.get(agent, "r1").logs == {"out": ["Use [REDACTED] there"]}
     assert store.search.find(agent, "keep").total == 1
