@@ -77,6 +77,7 @@ async def test_the_workbench_ends_and_offers_the_draft_next_time(store, agent, c
     assert not list((setup.home / "drafts").iterdir())
 
 
+@pytest.mark.slow
 async def test_a_private_draft_comes_back_private_and_without_its_credential(store, person, setup):
     async with at_the_workbench(setup) as alice:
         await alice.press("n")
