@@ -62,7 +62,7 @@ def test_every_way_in_says_to_restore_and_that_works(cli, store, backup, how):
 def test_doctor_finds_a_wrong_entry_in_one_of_sqlites_indexes_and_repairs_it(cli, store, backup):
     data, page = (
         bytearray(store.location.read_bytes()),
-        page_of(store.location, "ix_am_fact_tags_key"),
+        page_of(store.location, "am_fact_tags_by_time"),
     )
     data[page] = data[page].replace(b"cache", b"cachf")
     store.location.write_bytes(data)

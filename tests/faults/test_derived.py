@@ -19,10 +19,12 @@ DAMAGE = {
         "UPDATE am_sessions SET short_id = 'X'",
         "UPDATE am_handoffs SET short_id = 'X'",
         "UPDATE am_facts SET time = 0",
+        "UPDATE am_fact_entities SET time = 0",
         "UPDATE am_facts SET session_num = NULL",
         "UPDATE am_facts SET facets = NULL",
         "UPDATE am_fact_tags SET key = key || 'x'",
     ],
+    "totals": ["UPDATE am_counts SET count = count + 1", "DELETE FROM am_counts"],
     "vote counts": [
         "UPDATE am_facts SET helpful = NULL",
         f"UPDATE am_facts SET effectiveness = 1 WHERE num = {ONE}",
@@ -61,7 +63,7 @@ POSTINGS = {
     ],
 }
 COMPARED = """facts sessions handoffs fact_tags conflicts actors confidants entity_names entity_uses
-    postings days sightings patterns learned""".split()  # noqa: SIM905
+    fact_entities counts postings days sightings patterns learned""".split()  # noqa: SIM905
 
 
 @pytest.fixture
