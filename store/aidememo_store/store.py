@@ -204,7 +204,7 @@ class Store:
     def health(self) -> "Health":
         from aidememo_store.health.service import Health
 
-        return Health(self._db)
+        return Health(self._db, self.graph)
 
     @cached_property
     def integrity(self) -> "Integrity":

@@ -16,9 +16,9 @@ from aidememo_store.facts.listing import scope_for, select_count
 from aidememo_store.facts.tables import counts
 from aidememo_store.facts.values import FactFilter, last_days
 from aidememo_store.graph.entities import entity_visible
-from aidememo_store.graph.reading import load_entities
+from aidememo_store.graph.service import Graph
 from aidememo_store.graph.tables import entities
-from aidememo_store.graph.values import Entity
+from aidememo_store.graph.values import EntityFilter, Listed
 from aidememo_store.graph.walking import relations_in
 from aidememo_store.health.tables import is_ingest
 from aidememo_store.health.values import Issue, Overview, Stats
@@ -29,8 +29,9 @@ _FACTS_IN_PASSING, _ENTITIES_IN_PASSING = 20_000, 2_000
 
 
 class Health:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, graph: Graph) -> None:
         self._db = db
+        self._graph = graph
 
     def stats(self, caller: Caller) -> Stats:
         view = caller.view
@@ -71,10 +72,9 @@ class Health:
 
     def overview(self, caller: Caller, recent_days: int = 7) -> Overview:
         caller.refuse_bound("survey the store")
+        known = self._graph.listing(caller, EntityFilter(), "fact-count").entities
         with self._db.read() as tx:
-            known = load_entities(tx, caller, tx.column(_entities_of(caller)))
-            known.sort(key=lambda entity: (-entity.fact_count, entity.name.casefold()))
-            by_type: defaultdict[str, list[Entity]] = defaultdict(list)
+            by_type: defaultdict[str, list[Listed]] = defaultdict(list)
             for entity in known:
                 by_type[entity.entity_type].append(entity)
             fact_types = (

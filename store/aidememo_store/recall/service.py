@@ -33,6 +33,7 @@ _PERSONAL_PER_TYPE = 50
 _PRIOR_TYPES = (FactType.LESSON, FactType.ERROR, FactType.DECISION)
 _PRIOR_PER_TYPE = 5
 _GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
+_RELATED = 200
 _TRUSTED = FactFilter(min_effectiveness=nextafter(DISCREDITED, 0))
 """For the lists that an agent gets unasked."""
 
@@ -173,8 +174,14 @@ class Recall:
             recent = self._facts.newest(caller, where._replace(entity=topic), recent_limit)
         except NotFound:
             return result
-        related = [] if is_session else self._graph.neighbourhood(caller, topic, depth).entities
-        return replace(result, entity=next(iter(related), None), related=related, recent=recent)
+        if is_session:
+            return replace(result, recent=recent)
+        around = self._graph.traverse(caller, topic, depth, "both", _RELATED)
+        notices = list(found.notices)
+        if around.omitted:
+            shown = f"These are the nearest {_RELATED} related entities"
+            notices.append(f"{shown}; traverse finds {around.omitted:,} more.")
+        return Topic(topic, found.hits, notices, around.entities[0], around.entities, recent)
 
     def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
         of_type = _TRUSTED._replace(types=(kind,))

@@ -4,6 +4,7 @@ import inspect
 from functools import partial
 
 from aidememo_agent import AideMemoClient, Memory
+from aidememo_mcp.tools import TOOLS
 from tests.benchmarks.sweep.cases import Case, listed
 from tests.benchmarks.sweep.shapes import HUB
 
@@ -51,7 +52,7 @@ def cases(world, stack):
             return Memory.open().close
         method = getattr(subject, name)
         if name == "call":
-            return partial(method, "aidememo_recent")
+            return partial(method, TOOLS["aidememo_recent"])
         needed = [
             one.name
             for one in inspect.signature(method).parameters.values()

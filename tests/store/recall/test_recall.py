@@ -45,3 +45,13 @@ def test_a_flood_of_notes_does_not_crowd_a_decision_out_of_the_profile(store, ag
     assert "[Ledger] We chose Postgres" in profile.markdown
     assert "Step 99" in profile.markdown
     assert "96 more facts left out" in profile.markdown
+
+
+def test_a_hubs_relations_are_limited_and_the_rest_counted(store, agent, monkeypatch):
+    monkeypatch.setattr("aidememo_store.recall.service._RELATED", 2)
+    add(store, agent, "All of them", entities=["Redis", "DNS", "Worker", "Queue"])
+    for name in "DNS", "Worker", "Queue":
+        store.graph.relate(agent, name, "uses", "Redis")
+    topic = store.recall.query(agent, "Redis", keywords_only=True)
+    assert [entity.name for entity in topic.related] == ["Redis", "DNS"]
+    assert topic.notices == ["These are the nearest 2 related entities; traverse finds 2 more."]
