@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from aidememo_mcp.tool import Json
-from aidememo_store.facts.values import Fact, distinctions, particulars
+from aidememo_store.facts.describing import distinctions, particulars
+from aidememo_store.facts.values import Fact
 from aidememo_store.graph.values import Edge, Entity, Listed, Subgraph
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.health.values import Issue, Stats

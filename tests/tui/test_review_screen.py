@@ -1,5 +1,5 @@
 from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Amendment
+from aidememo_store.facts.amendment import Amendment
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.review.values import Queue
 from aidememo_store.store import Store

@@ -33,10 +33,6 @@ def best_first(duplicates: Iterable[Fact]) -> list[Fact]:
     return sorted(sorted(duplicates, key=lambda fact: fact.id), key=merit, reverse=True)
 
 
-def circle_of(fact: Fact) -> tuple[object, ...]:
-    return fact.source_id, fact.user_id, fact.readers
-
-
 class Safeguards:
     """What stands in the way of merging some facts."""
 
@@ -70,7 +66,7 @@ class Safeguards:
         if (differs := difference(body, Wording(loser.content))) is not Difference.NONE:
             return differs.phrase
         unequal = {
-            "readers": circle_of(keeper) != circle_of(loser),
+            "readers": keeper.circle != loser.circle,
             "types": keeper.fact_type != loser.fact_type,
             "kinds": keeper.kind != loser.kind,
             "titles": not _titles_agree(keeper.title, loser.title, body),

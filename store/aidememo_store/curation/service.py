@@ -9,7 +9,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.curation import decay, dismissing, marks, passes
 from aidememo_store.curation.comparing import Comparison
 from aidememo_store.curation.lists import read_lists
-from aidememo_store.curation.merging import Safeguards, circle_of, inherit, plan_merges
+from aidememo_store.curation.merging import Safeguards, inherit, plan_merges
 from aidememo_store.curation.scope import covered, scope_of
 from aidememo_store.curation.values import Compared, Finding, Merge, Pass, Report, Undone
 from aidememo_store.db.database import Database
@@ -88,7 +88,7 @@ class Curation:
         """One pair by choice, however they are worded."""
         with self._db.write() as tx:
             merge = Merge(self._facts.get(caller, keeper_id), self._facts.get(caller, loser_id))
-            if circle_of(merge.keeper) != circle_of(merge.loser):
+            if merge.keeper.circle != merge.loser.circle:
                 raise InvalidInput("only facts of one source, user and audience can be merged")
             safeguards = Safeguards(tx, merge)
             for fact in merge:
@@ -115,7 +115,7 @@ class Curation:
             if len(seen) != (2 if finding.is_of_pairs else 1):
                 wanted = "two facts" if finding.is_of_pairs else "one fact"
                 raise InvalidInput(f"name {wanted} to dismiss from {finding.label}")
-            if circle_of(seen[0]) != circle_of(seen[-1]):
+            if seen[0].circle != seen[-1].circle:
                 raise InvalidInput("facts of different sources, users or audiences are no pair")
             dismissing.dismiss(tx, caller, finding, seen)
 

@@ -144,7 +144,7 @@ class Transaction:
             action=actions,
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
-        self._meet(writer.person or writer.actor_id, source_id)
+        self._meet(writer.who, source_id)
         return seqs
 
     def log_earlier(self, made: Sequence[Change]) -> None:

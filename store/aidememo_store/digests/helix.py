@@ -49,8 +49,7 @@ class _Feedback(NamedTuple):
 def import_helix(
     db: Database, caller: Caller, path: Path, calendar: Calendar, dry_run: bool
 ) -> Imported:
-    if caller.bound:
-        raise InvalidInput("a bound token cannot import")
+    caller.refuse_bound("import")
     folder = path / ".aide" if (path / ".aide").is_dir() else path
     if not any((folder / name).exists() for name in (_STATE, _INTENTS, _DAYS, _PATTERNS)):
         raise NotFound(f"{one_line(str(path))} has no Helix data; give a folder that holds .aide")

@@ -66,8 +66,7 @@ class Branches:
     ) -> Pushed:
         """The caller's view, or what has changed in it since the backup `base`. If the branch has
         an equal segment already, that one is the answer."""
-        if caller.bound:
-            raise InvalidInput("a bound token cannot push a branch")
+        caller.refuse_bound("push a branch")
         # Whoever can read the folder reads the segment, and is the operator of their own store.
         view = caller.view.own.public
         top, segment_id = local_folder(destination), new_id()

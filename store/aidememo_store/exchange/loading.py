@@ -27,10 +27,10 @@ from aidememo_store.exchange.records import (
     VoteRecord,
     Writing,
 )
+from aidememo_store.facts.describing import particulars
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import State, revisions_of
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.values import particulars
 from aidememo_store.graph.journal import described, entries
 from aidememo_store.graph.lists import unpacked
 from aidememo_store.graph.tables import (

@@ -10,7 +10,7 @@ from sqlalchemy import delete, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.errors import Unavailable
 from aidememo_store.exchange.cursors import place_of
 from aidememo_store.exchange.exporting import Write
 from aidememo_store.exchange.inputs import read_lines
@@ -49,8 +49,7 @@ class Sync:
     ) -> None:
         """What the next `limit` changes after a cursor's `fact` touched; 0 means all of them.
         A cursor from another history, such as the one before a restore, starts over."""
-        if caller.bound:
-            raise InvalidInput("a bound token cannot sync")
+        caller.refuse_bound("sync")
         check_counts(limit=limit)
         with self._db.read() as tx:
             after = (place_of(tx, cursor) if cursor else None) or 0

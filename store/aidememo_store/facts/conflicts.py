@@ -13,9 +13,10 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.revising import Revision, State, revise, revisions_of, state_of
+from aidememo_store.facts.successors import draft_like, writer_like
 from aidememo_store.facts.tables import conflicts, facts
 from aidememo_store.facts.twins import refuse_twin
-from aidememo_store.facts.values import Fact, Side, draft_like, writer_like
+from aidememo_store.facts.values import Fact, Side
 from aidememo_store.ids import id_at, short_id
 
 _SUBSTANCE = "content", "superseded_at", "superseded_by", "deleted_at"

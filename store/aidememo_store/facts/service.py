@@ -12,6 +12,7 @@ from aidememo_store.db.statements import listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.amendment import Amendment
 from aidememo_store.facts.archiving import archivable
 from aidememo_store.facts.audience import reaches
 from aidememo_store.facts.editing import edit_fact
@@ -26,12 +27,12 @@ from aidememo_store.facts.listing import (
 )
 from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.facts.revising import revise, writings_of
+from aidememo_store.facts.successors import draft_like, writer_like
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import (
     CURRENT,
     Added,
-    Amendment,
     Archivable,
     Draft,
     Edit,
@@ -41,8 +42,6 @@ from aidememo_store.facts.values import (
     FactFilter,
     Purged,
     Version,
-    draft_like,
-    writer_like,
 )
 from aidememo_store.graph.entities import entity_by_name
 from aidememo_store.limits import FACT_BYTES, LARGEST_COUNT, check_counts
@@ -54,10 +53,6 @@ _EVER = 2**63 - 1
 
 class _Rehearsed(Exception):
     """Rolls a dry run back."""
-
-
-def _circle(fact: Fact) -> tuple[object, ...]:
-    return fact.source_id, fact.user_id, fact.readers
 
 
 def _offered(tx: Transaction, caller: Caller, added: Added) -> Added:
@@ -98,7 +93,7 @@ class Facts:
                 writer = replace(caller, source_id=new.source_id)
                 for name in new.entities:
                     for old in self.newest(writer, FactFilter((new.fact_type,), name)):
-                        if old.id != new.id and _circle(old) == _circle(new):
+                        if old.id != new.id and old.circle == new.circle:
                             self.supersede(writer, old.id, new.id)
                             added.notices.append(f"Superseded {old.id}.")
             return _offered(tx, caller, added)

@@ -1,17 +1,15 @@
 """What goes into and comes out of the fact methods."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from typing_extensions import TypedDict
 
-from aidememo_store.caller import GLOBAL, Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.caller import GLOBAL
 from aidememo_store.facts.audience import Readers, Visibility
 from aidememo_store.facts.types import FactType
 from aidememo_store.limits import check_counts
-from aidememo_store.text import quoted
 from aidememo_store.times import DAY, When
 
 DEFAULT_CONFIDENCE = 0.5
@@ -102,6 +100,11 @@ class Fact:
         return [reader for reader in self.readers if reader != self.actor_id]
 
     @property
+    def circle(self) -> tuple[str | None, str | None, Readers]:
+        """Whoever sees one fact of a circle sees them all."""
+        return self.source_id, self.user_id, self.readers
+
+    @property
     def effectiveness(self) -> float:
         return effectiveness(self.helpful, self.harmful)
 
@@ -157,32 +160,6 @@ class Draft:
     capsule: Capsule | None = None
 
 
-def writer_like(fact: Fact, caller: Caller) -> Caller:
-    """In the fact's source. An operator stands in for its writer rather than become a reader."""
-    if fact.readers and caller.actor_id not in fact.readers:
-        caller = replace(caller, actor_id=fact.actor_id, person=caller.who)
-    return replace(caller, source_id=fact.source_id)
-
-
-def draft_like(fact: Fact, content: str, writer: Caller) -> Draft:
-    """Another text in a fact's place, for the same readers."""
-    others = [reader for reader in fact.readers if reader != writer.actor_id]
-    return Draft(
-        content,
-        fact.fact_type,
-        list(fact.entities),
-        fact.tags,
-        session_id=fact.sessions[-1] if fact.sessions else None,
-        kind=fact.kind,
-        user_id=fact.user_id,
-        visibility=Visibility.PRIVATE if fact.readers and not others else None,
-        shared_with=others,
-        metadata=fact.metadata,
-        title=fact.title,
-        capsule=fact.capsule,
-    )
-
-
 @dataclass(slots=True)
 class Receipt:
     """What became of one draft."""
@@ -219,64 +196,6 @@ class Edit:
     metadata: Mapping[str, Any] | None = None
     source: str | None = None
     confidence: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Amendment:
-    """One change to a text: a last line, a first line, a replacement, or the whole of it."""
-
-    append: str | None = None
-    prepend: str | None = None
-    find: str | None = None
-    replace: str | None = None
-    content: str | None = None
-
-    def applied_to(self, fact: Fact) -> str:
-        ways = self.append, self.prepend, self.find, self.content
-        if ways.count(None) != 3 or (self.find is None) != (self.replace is None):
-            raise InvalidInput("give one of append, prepend, content, or find with replace")
-        if self.content is not None:
-            return self.content
-        if self.find is None:
-            return "\n".join(filter(None, (self.prepend, fact.content, self.append)))
-        if not self.find or self.find not in fact.content:
-            raise InvalidInput(f"fact {fact.id} does not contain {quoted(self.find)}")
-        return fact.content.replace(self.find, self.replace or "")
-
-
-def particulars(fact: Fact) -> dict[str, Any]:
-    """What replies, exports and feeds all say of a fact, under AideMemo's keys."""
-    return {
-        "tags": fact.tags,
-        "source": fact.source,
-        "source_id": fact.source_id,
-        "actor_id": fact.actor_id,
-        "source_confidence": fact.confidence,
-        "relevance_score": fact.relevance,
-        "created_at": fact.created_at,
-        "updated_at": fact.updated_at,
-        "observed_at": fact.observed_at,
-        "superseded_at": fact.superseded_at,
-        "superseded_by": fact.superseded_by,
-        "archived_at": fact.archived_at,
-    }
-
-
-_WHEN_SET = "kind", "title", "capsule", "user_id", "metadata"
-
-
-def distinctions(fact: Fact) -> dict[str, Any]:
-    """What replies say of a fact only when it is so."""
-    found = {}
-    if fact.kind or fact.title or fact.user_id or fact.metadata:
-        found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
-    if fact.readers or fact.source_id == GLOBAL:
-        found["visibility"] = fact.visibility.value
-        found |= {"shared_with": fact.shared_with} if fact.shared_with else {}
-    if fact.helpful or fact.harmful:
-        votes = {"helpful": fact.helpful, "harmful": fact.harmful}
-        found |= votes | {"effectiveness": round(fact.effectiveness, 3)}
-    return found
 
 
 class Candidate(NamedTuple):

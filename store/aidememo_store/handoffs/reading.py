@@ -13,7 +13,7 @@ from aidememo_store.db.transaction import Statement, Transaction
 from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import facts
-from aidememo_store.facts.values import Fact, FactFilter
+from aidememo_store.facts.values import RETIRED_TOO, Fact
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.handoffs.values import Attached, Handoff, HandoffEvent
 from aidememo_store.ids import HANDOFF_PREFIX
@@ -21,8 +21,6 @@ from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import Session
 
 HANDOFF_IDS = IdLookup(handoffs, "handoff", HANDOFF_PREFIX)
-
-_RETIRED_TOO = FactFilter(current_only=False, include_archived=True)
 
 
 def select_handoffs() -> Select[*tuple[Any, ...]]:
@@ -71,7 +69,7 @@ def _still_there(tx: Transaction, view: View, key: str, keys: list[int | str | N
     """Without those that have since been binned, purged or moved out of the source."""
     if not any(keys):
         return []
-    scope = resolve_filter(tx, view, _RETIRED_TOO)
+    scope = resolve_filter(tx, view, RETIRED_TOO)
     return load_facts(tx, tx.column(_readable(scope, key), keys=listed(filter(None, keys))))
 
 

@@ -10,7 +10,8 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.reading import FACT_IDS, load_facts
 from aidememo_store.facts.revising import revise
-from aidememo_store.facts.values import Added, Draft, Fact, draft_like
+from aidememo_store.facts.successors import draft_like
+from aidememo_store.facts.values import Added, Draft, Fact
 from aidememo_store.learning.tally import carry_votes
 from aidememo_store.publishing.tables import requests
 

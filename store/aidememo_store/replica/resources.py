@@ -13,9 +13,10 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.loading import handoff_records, session_records
 from aidememo_store.exchange.records import RARE, Stamp
 from aidememo_store.exchange.selection import linked
+from aidememo_store.facts.describing import particulars
 from aidememo_store.facts.reading import load_facts, load_occurrences
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.values import Fact, Occurrence, particulars
+from aidememo_store.facts.values import Fact, Occurrence
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.remote.given_ids import given_for
 from aidememo_store.replica.places import Places
