@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import NullPool, create_engine
+from sqlalchemy import inspect
+from sqlmodel import AutoString
 
 from aidememo_store.db.schema import declared
 from aidememo_store.errors import Unavailable
@@ -49,14 +50,24 @@ def contents(store, caller):
     return [fact.content for fact in store.facts.newest(caller)]
 
 
-@pytest.mark.sqlite_only
 def test_the_migrated_schema_is_the_declared_one(store):
     def is_declared(name, kind, _parents):
         return kind != "table" or not name.startswith(("am_terms", "am_postings", "am_format"))
 
-    with create_engine(f"sqlite:///{store.location}", poolclass=NullPool).connect() as connection:
-        context = MigrationContext.configure(connection, opts={"include_name": is_declared})
+    def differs(context, _stored, _declared, stored_type, declared_type):
+        """Every text is ordered by code point in PostgreSQL. None leaves it to Alembic."""
+        if context.dialect.name == "postgresql" and isinstance(declared_type, AutoString):
+            return stored_type.compile(context.dialect) != 'TEXT COLLATE "C"'
+        return None
+
+    options = {"include_name": is_declared, "compare_type": differs}
+    with store._db._backend.engine.connect() as connection:
+        context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, declared()) == []
+        # Alembic does not compare primary keys.
+        keys = inspect(connection).get_multi_pk_constraint()
+    for name, table in declared().tables.items():
+        assert keys[None, name]["constrained_columns"] == table.primary_key.columns.keys(), name
 
 
 def test_only_the_owner_can_read_a_new_store(tmp_path, agent):
