@@ -1,26 +1,8 @@
-import json
-
 import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.store import Store
-
-
-class Wire:
-    """The feed's routes without HTTP. It keeps all that it has carried."""
-
-    def __init__(self, store, token):
-        self.store, self.token, self.carried = store, token, []
-        self.before_each = lambda: None
-
-    def __call__(self, path, project_epoch=None, **query):
-        self.before_each()
-        if path == "/snapshot":
-            reply = self.store.feed.snapshot(self.token, **query)
-        else:
-            reply = self.store.feed.changes(self.token, epoch=project_epoch, **query)
-        self.carried.append(json.dumps(reply))
-        return json.loads(self.carried[-1])
+from tests.wire import Wire
 
 
 @pytest.fixture
