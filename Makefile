@@ -40,6 +40,8 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl
 	$(BIN)/python -m tests.benchmarks.importing
 	$(BIN)/python -m tests.benchmarks.behavior
 	$(BIN)/python -m tests.benchmarks.guard
+	$(BIN)/python -m tests.benchmarks.patterns
+	$(BIN)/python -m tests.benchmarks.soak 20
 	$(BIN)/python -m tests.benchmarks.likeness
 	$(BIN)/python -m tests.benchmarks.learning
 	$(BIN)/python -m tests.benchmarks.known_item

@@ -38,7 +38,7 @@ _SUMS = (Op.SUM_DURATION, Op.SUM_CURRENCY)
 _GROUPINGS = (None, *Grouping)
 _LISTED = 500
 # Adding up more than this at each pause in typing would make the typing stutter.
-_ADDED_UNASKED = 1000
+_ADDED_UNASKED, _WORDS_READ_UNASKED = 1000, 50_000
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ class _Question:
 def summary(seat: Seat, line: str) -> Content:
     """One line for the facts pane."""
     words, where, _ = seat.read(line)
-    holding = seat.store.search.count(seat.caller, words, where)
+    holding, length = seat.store.search.measure(seat.caller, words, where)
     figures, aside = [], plural(holding, "fact") + (" with every word" if words else "")
     if not holding:
         aside = "no fact has every word as typed"
-    elif holding <= _ADDED_UNASKED:
+    elif holding <= _ADDED_UNASKED and length <= _WORDS_READ_UNASKED:
         sums = [_Question(line, op).ask(seat, 0) for op in _SUMS]
         figures = [total.display for result in sums for total in result.totals if total.mentions]
         aside = f" in {plural(sums[0].matched, 'fact')}" if figures else f"no totals in {aside}"

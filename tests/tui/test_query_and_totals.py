@@ -86,3 +86,10 @@ async def test_the_total_covers_the_results_even_when_the_search_is_a_cue_word(s
         await alice.press("slash")
         await alice.type("cost")
         await alice.sees("2 found", "Σ USD 150.00 in 2 facts")
+
+
+async def test_long_facts_are_not_added_up_unasked(store, agent):
+    add(store, agent, "The outage took 2 hours" + " x1" * 60_000)
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("slash", *"outage")
+        await alice.sees("Σ 1 fact with every word")

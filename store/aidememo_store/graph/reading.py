@@ -34,9 +34,8 @@ def _entities(view: View) -> ClauseElement:
 
 @prepared
 def _names() -> ClauseElement:
-    return select(*entity_names.c["entity_num", "name"]).where(
-        among(entity_names.c.entity_num, "nums")
-    )
+    names = select(*entity_names.c["entity_num", "name"]).order_by(entity_names.c.key)
+    return names.where(among(entity_names.c.entity_num, "nums"))
 
 
 @prepared

@@ -23,6 +23,7 @@ from aidememo_store.integrity.embeddings import drop_vectors, wrong_vectors
 from aidememo_store.integrity.values import FILE, Damage, Repaired
 from aidememo_store.meaning.service import Meaning
 from aidememo_store.progress import Progress, unwatched
+from aidememo_store.search.cache import drop_cache
 from aidememo_store.settings import Settings
 from aidememo_store.text import one_line, plural
 
@@ -94,6 +95,7 @@ class Integrity:
         with self._db.write() as tx:
             # They come from repositories, so no record can vouch for them.
             tx.run(delete(known_fingerprints))
+        drop_cache(self._db.location)
         remaining = self.verify(caller, progress) if found else []
         parts = {damage.part for damage in remaining}
         return Repaired([damage for damage in found if damage.part not in parts], remaining)

@@ -37,6 +37,9 @@ def plan_reversal(tx: Transaction, view: View, culprit: Culprit) -> Reversal:
         .order_by(changes.c.seq)
     )
     for session_num in scope.session_nums:
+        # The log has no index by fact, so this spares its scan a lookup for each change.
+        members = select(occurrences.c.fact_num).where(occurrences.c.session_num == session_num)
+        statement = statement.where((changes.c.num + 0).in_(members))
         # A text that is on this session may also have been written on another.
         statement = statement.where(
             or_(written.c.num.is_(None), written.c.session_num == session_num)

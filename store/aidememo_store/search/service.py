@@ -104,13 +104,15 @@ class Search:
         close = (hit for hit in found.hits if hit.match is not Match.NEAR)
         return next((hit for hit in close if hit.score >= _SIMILAR_SCORE), None)
 
-    def count(self, caller: Caller, words: str, where: FactFilter) -> int:
-        """How many facts hold every word. It costs far less than listing them."""
+    def measure(self, caller: Caller, words: str, where: FactFilter) -> tuple[int, int]:
+        """How many facts hold every word, and how many terms they have, without loading any."""
         guard_the_bin(caller, where)
         with self._open(caller.view) as (tx, shelf):
             passing = shelf.corpus.mask(tx, resolve_filter(tx, shelf.corpus.view, where))
             held = [holders(tx, shelf.corpus, token) for token in tokens(words) if token.whole]
-            return int(np.count_nonzero(passing[common(held)] if held else passing))
+            slots = common(held) if held else slice(None)
+            lengths = shelf.corpus["length"][slots][passing[slots]]
+            return len(lengths), int(lengths.sum())
 
     def select(
         self, caller: Caller, wanted: Sequence[Token], where: FactFilter, match_any: bool = False

@@ -23,10 +23,11 @@ from tests.benchmarks.sweep import commands, keys, sdk, shapes, tools
 from tests.benchmarks.sweep.world import World
 
 INTERFACES = {"tool": tools, "sdk": sdk, "key": keys, "command": commands}
-_TRIES, _ENOUGH_MS = 3, 3000
+_TRIES = 3
+_BULK = " *"
 
 
-def measure(built, only, seed, tries=_TRIES):
+def measure(built, only, seed):
     """Each case with its label, and its median time or what went wrong."""
     for interface, module in INTERFACES.items():
         with ExitStack() as stack:
@@ -36,8 +37,8 @@ def measure(built, only, seed, tries=_TRIES):
             world = World(path, built, stack, seed)
             stack.enter_context(chdir(world.repository))
             for case in module.cases(world, stack):
-                if re.search(only, label := f"{interface} {case.name}"):
-                    yield label, case.bulk, _timed(case, tries)
+                if re.search(only, label := f"{interface} {case.name}{_BULK * case.bulk}"):
+                    yield label, _timed(case)
 
 
 def _environment(path):
@@ -45,10 +46,10 @@ def _environment(path):
     return {"AIDEMEMO_STORE": str(path), "HOME": str(path.parent), **who, **local_model()}
 
 
-def _timed(case, tries):
+def _timed(case):
     times = []
     try:
-        while len(times) < tries and sum(times) < _ENOUGH_MS:
+        for _ in range(1 if case.bulk else _TRIES):
             times.append(milliseconds(case.prepare()))
     except Exception as error:
         return error
@@ -56,28 +57,26 @@ def _timed(case, tries):
 
 
 def main(sizes, only, folder):
-    seed, times, bulk, failed = random.randrange(1_000_000), defaultdict(list), set(), False
+    """Returns whether any case failed."""
+    seed, results = random.randrange(1_000_000), defaultdict(list)
     for size in sizes:
         if not (built := folder / f"shaped-{size}.sqlite").exists():
             shapes.build(built, size, seed)
-        for label, is_bulk, result in measure(built, only, seed):
-            if isinstance(result, Exception):
-                failed, result = print(f"FAILED {label}: {result!r}", file=sys.stderr) or True, 0
-            print(f"{size:,}\t{result:.1f}\t{label}", file=sys.stderr)
-            times[label].append(result)
-            bulk |= {label} if is_bulk else set()
-    slowest_first = sorted(times, key=lambda label: -times[label][-1])
-    for title, is_bulk in ("Whole-store jobs", True), ("Everything else", False):
-        heading(f"{title}, median ms, seed {seed}", "Case", *(f"{size:,}" for size in sizes))
-        for label in slowest_first:
-            if (label in bulk) == is_bulk:
-                row(label, *map(figure, times[label]))
-    print(
-        "\nNot timed:",
-        *(f"{n} ({why})" for n, why in (commands.NOT_TIMED | keys.NOT_TIMED).items()),
-        sep="\n",
-    )
-    return failed
+        for label, result in measure(built, only, seed):
+            print(size, repr(result), label, sep="\t", file=sys.stderr)
+            results[label].append(result)
+    failed = [
+        label for label, all_ in results.items() if not all(isinstance(r, float) for r in all_)
+    ]
+    heading(f"Median ms, seed {seed}; * is a whole-store job", "Case", *(f"{n:,}" for n in sizes))
+    for label in sorted(results.keys() - failed, key=lambda label: -results[label][-1]):
+        row(label, *map(figure, results[label]))
+    print()
+    for name, why in (commands.NOT_TIMED | keys.NOT_TIMED).items():
+        print(f"Not timed: {name}, which {why}")
+    for label in failed:
+        print(f"FAILED: {label}: {results[label]}")
+    return bool(failed)
 
 
 if __name__ == "__main__":

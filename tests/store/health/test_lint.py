@@ -1,7 +1,10 @@
 import random
 from string import ascii_lowercase
 
+import pytest
+
 from aidememo_store.caller import Caller
+from aidememo_store.errors import InvalidInput
 from aidememo_store.health.lookalikes import lookalikes
 from aidememo_store.times import DAY
 from tests.support import add
@@ -58,3 +61,12 @@ def test_stats_count_superseded_facts_and_no_other_retired_ones(store, agent):
     store.facts.delete(agent, deleted)
     stats = store.health.stats(agent)
     assert (stats.fact_count, stats.archived_count, stats.last_ingest_at) == (2, 1, None)
+
+
+@pytest.mark.parametrize("limit", ["_FACTS_IN_PASSING", "_ENTITIES_IN_PASSING"])
+def test_a_large_store_is_not_checked_in_passing(store, agent, monkeypatch, limit):
+    add(store, agent, "One", entities=["Postgres", "Postgress"])
+    assert [issue.code for issue in store.health.issues_in_passing(agent)] == ["duplicate"]
+    monkeypatch.setattr(f"aidememo_store.health.service.{limit}", 0)
+    with pytest.raises(InvalidInput, match="aidememo lint"):
+        store.health.issues_in_passing(agent)
