@@ -6,7 +6,7 @@ floats and text, so no result needs converting.
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from typing import Any, NamedTuple, ParamSpec, cast
 
 from sqlalchemy import ClauseElement, ColumnElement, Dialect, Integer, Table, bindparam
@@ -21,16 +21,17 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 
 class Prepared:
-    """A statement that remembers its SQL."""
+    """A statement that remembers its SQL. Given a function that builds it, it keeps only the SQL,
+    which is far smaller than the statement."""
 
-    def __init__(self, statement: ClauseElement) -> None:
-        self._statement = statement
+    def __init__(self, statement: ClauseElement | Callable[[], ClauseElement]) -> None:
+        self._build = statement if callable(statement) else lambda: statement
         self._compiled: dict[str, tuple[str, list[tuple[str, Any]]]] = {}
 
     def compiled(self, dialect: Dialect) -> tuple[str, list[tuple[str, Any]]]:
         """The SQL, and its parameters in order, each with the value built into the statement."""
         if dialect.name not in self._compiled:
-            compiler = cast(SQLCompiler, self._statement.compile(dialect=dialect))
+            compiler = cast(SQLCompiler, self._build().compile(dialect=dialect))
             order = [(name, compiler.binds[name].value) for name in compiler.positiontup or ()]
             self._compiled[dialect.name] = compiler.string, order
         return self._compiled[dialect.name]
@@ -42,7 +43,7 @@ def prepared(build: Callable[P, ClauseElement]) -> Callable[P, Prepared]:
     @lru_cache(maxsize=512)
     @wraps(build)
     def cached(*args: P.args, **kwargs: P.kwargs) -> Prepared:
-        return Prepared(build(*args, **kwargs))
+        return Prepared(partial(build, *args, **kwargs))
 
     return cast(Callable[P, Prepared], cached)
 
