@@ -32,6 +32,8 @@ class Model:
         options = onnxruntime.SessionOptions()
         # More threads gain little on texts this short, and would take cores from agents.
         options.intra_op_num_threads = 1
+        # Or it would keep a plan for each shape of batch that it has seen, and be no quicker.
+        options.enable_mem_pattern = False
         options.log_severity_level = 4
         try:
             tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
