@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
@@ -127,9 +128,15 @@ class Workbench(App[StoreError]):
         super()._handle_exception(error)
 
     def pop_screen(self) -> AwaitComplete:
-        # Textual holds on to the drawn lines of a thousand closed widgets. This lets go of them.
-        for widget in (self.screen, *self.screen.query("*")):
-            widget.refresh()
+        # Textual keeps the drawn lines of the last thousand widgets in this cache, and every text
+        # area among the theme's watchers until the theme changes. Neither has a public way out.
+        StylesCache.get_inner_outer.cache_clear()
+        for watchers in getattr(self, "__watchers", {}).values():
+            watchers[:] = [
+                (node, watch)
+                for node, watch in watchers
+                if node.is_attached and self.screen not in node.ancestors
+            ]
         return super().pop_screen()
 
     def on_form_opened(self, opened: "Form.Opened") -> None:
