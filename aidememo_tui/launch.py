@@ -1,6 +1,8 @@
 """Starts the workbench on the user's store."""
 
+import ctypes
 import logging
+import platform
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +25,8 @@ from aidememo_tui.seat import Setup
 if TYPE_CHECKING:
     from aidememo_mcp.http import HttpBridge
     from aidememo_store.store import Store
+
+_M_ARENA_MAX = -8
 
 
 def open_workbench(
@@ -105,6 +109,9 @@ def run(setup: Setup) -> None:
     logging.basicConfig(handlers=[TextualHandler(stderr=False)], force=True)
     # Store calls run in threads, and would wait 5 ms for the interpreter after every statement.
     sys.setswitchinterval(0.001)
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        # Or each of a dozen threads keeps a heap as large as the most that it has ever needed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     app = Workbench(setup)
     with before_hangup(app.save_what_is_open):
         failure = app.run()
