@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.geometry import Size
 from textual.suggester import Suggester, SuggestFromList
 from textual.widgets import Input, Label
 
@@ -23,6 +24,10 @@ class FilterInput(Input):
     @property
     def words(self) -> list[str]:
         return self.value.casefold().split()
+
+    def validate_virtual_size(self, size: Size) -> Size:
+        """A new size lays out the whole screen, so it stays the same while the text fits."""
+        return size.with_width(max(size.width, self.size.width))
 
     def in_row(self) -> Horizontal:
         """Behind the key that leads to it."""

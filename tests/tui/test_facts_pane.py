@@ -105,3 +105,17 @@ async def test_a_long_list_loads_as_it_is_scrolled(store, agent):
         assert len(listed(alice)) < 200
         await alice.press("3", "end", "end", "end")
         await alice.sees("Fact number 0")
+
+
+async def test_a_query_keeps_its_size_while_it_fits_and_then_scrolls(store):
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("slash", "a")
+        box = alice.app.home.facts.input
+        size = box.virtual_size
+        await alice.press("b")
+        assert box.virtual_size == size
+        box.insert_text_at_cursor(" long" * 30)
+        await alice.type("ish")
+        await alice.sees("long longish")
+        await alice.press("ctrl+u", "c", "d")
+        await alice.sees("/ cd")
