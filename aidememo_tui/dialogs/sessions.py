@@ -5,7 +5,7 @@ from textual.dom import DOMNode
 
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.sessions.tree import as_tree
-from aidememo_store.sessions.values import Canvas, Session
+from aidememo_store.sessions.values import FOLDED_NODE, TICKET_NODE, Canvas, Session
 from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import act, tell
@@ -16,7 +16,6 @@ from aidememo_tui.seat import Seat
 
 _SESSIONS_OFFERED = 2000
 _WIDEST_SOURCE = 18
-_TICKET, _FOLDED = "N0", "N1"
 
 
 def pick_session(node: DOMNode) -> None:
@@ -56,10 +55,10 @@ def open_step(node: DOMNode, canvas: Canvas, name: str) -> None:
     def choices(seat: Seat) -> list[Choice]:
         wanted = set(canvas.node_facts[name])
         facts = [fact for fact in canvas.facts if fact.id in wanted]
-        if canvas.omitted and name in (_TICKET, _FOLDED):
+        if canvas.omitted and name in (TICKET_NODE, FOLDED_NODE):
             thread = seat.store.sessions.thread(seat.caller, canvas.session, LARGEST_COUNT)
             older = thread.entries[: canvas.omitted]
-            facts[:0] = [entry.fact for entry in older if name == _FOLDED or entry.is_ticket]
+            facts[:0] = [entry.fact for entry in older if name == FOLDED_NODE or entry.is_ticket]
         # A handoff's evidence may be older than the canvas too.
         missing = wanted.difference(fact.id for fact in facts)
         facts += [seat.store.facts.get(seat.caller, fact_id) for fact_id in sorted(missing)]

@@ -116,7 +116,10 @@ def _purge_again(store: Path, ready: Path) -> list[str]:
         return []
     with Store(ready) as opened:
         opened.facts.purge(Caller(operator=True), sorted(purged))
-    return [f"{plural(len(purged), 'fact')} purged since the backup: purged in the restored store."]
+    return [
+        f"{plural(len(purged), 'fact')} purged since the backup: purged in the restored store.",
+        "A leaked text may be back in its other records; run 'aidememo purge' for it again.",
+    ]
 
 
 def _swap(store: Path, ready: Path, aside: Path, progress: Progress) -> list[Path]:

@@ -32,8 +32,8 @@ from aidememo_store.text import quoted
 from aidememo_store.wiki.tables import sections
 
 PURGED_TITLE = "(purged)"
-_ELSEWHERE = "backups, exports and copies of the store, and whatever agents were already told"
-_NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
+ELSEWHERE = "backups, exports and copies of the store, and whatever agents were already told"
+NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
 _PLACES = {
     "am_revisions": "an earlier version of another fact",
     "am_notes": "a handoff note",
@@ -69,8 +69,8 @@ def leftovers(
     db: Database, nums: Sequence[int], texts: set[str], known: Sequence[str] = ()
 ) -> list[str]:
     """Scrubs the files after the commit, and says where these texts may still be."""
-    unscrubbed = [] if scrub(db, nums) else [_NOT_SCRUBBED]
-    return [*unscrubbed, *_copies(db, texts), *known, *db.out_of_reach, _ELSEWHERE]
+    unscrubbed = [] if scrub(db, nums) else [NOT_SCRUBBED]
+    return [*unscrubbed, *_copies(db, texts), *known, *db.out_of_reach, ELSEWHERE]
 
 
 def entities_in(states: Iterable[State]) -> set[str]:

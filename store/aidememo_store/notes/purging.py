@@ -9,16 +9,13 @@ from sqlalchemy import Select, select
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.purging import PURGED_TITLE
+from aidememo_store.facts.purging import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.notes import snapshots
 from aidememo_store.notes.rows import append, life_at
 from aidememo_store.notes.tables import Action, notes
 from aidememo_store.notes.values import Address
 from aidememo_store.text import quoted
-
-_ELSEWHERE = "backups, exports and copies of the store, and whatever agents were already told"
-_NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
 
 
 def digest(text: str) -> str:
@@ -35,9 +32,9 @@ def purge(db: Database, caller: Caller, address: Address) -> list[str]:
     with db.write() as tx:
         append(tx, caller, life_at(tx, caller, address), Action.PURGE)
         texts = erase(tx, caller, address)
-    left = [] if db.scrub() else [_NOT_SCRUBBED]
+    left = [] if db.scrub() else [NOT_SCRUBBED]
     left += [f"the same text in the table {quoted(table)}" for table in db.tables_holding(texts)]
-    return [*left, *db.out_of_reach, _ELSEWHERE]
+    return [*left, *db.out_of_reach, ELSEWHERE]
 
 
 def erase(tx: Transaction, caller: Caller, address: Address) -> set[str]:

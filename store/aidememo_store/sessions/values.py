@@ -6,6 +6,8 @@ from aidememo_store.text import shell_quoted
 
 TICKET_TAGS = ("workflow-start", "ticket")
 TICKET_PREFIX = "Workflow ticket: "
+TICKET_NODE, FOLDED_NODE = "N0", "N1"
+"""A story's first nodes. The second stands for the earlier facts, if any are left out."""
 CANVAS_FACTS = 80
 LABEL_WIDTH = 48
 

@@ -69,9 +69,7 @@ class Undo:
         """Take back the caller's latest write to facts. Twice in a row is redo."""
         who = caller.person or caller.require_actor("undo")
         with self._db.write() as tx:
-            mine = select(changes.c.seq, changes.c.at).where(
-                OF_A_FACT, _by(who), visible(changes, caller.view)
-            )
+            mine = select(changes.c.seq, changes.c.at).where(OF_A_FACT, _by(who), _made_in(caller))
             if (last := tx.first(mine.order_by(changes.c.seq.desc()).limit(1))) is None:
                 raise NotFound(f"{quoted(who)} has changed no fact here")
             # The changes of one write are consecutive, and share their time.
@@ -79,6 +77,16 @@ class Undo:
             earlier = select(changes.c.seq).where(changes.c.seq < last[0], other)
             start = tx.value(earlier.order_by(changes.c.seq.desc()).limit(1)) or 0
             return self.revert(caller, tx.column(mine.where(changes.c.seq > start)))
+
+
+def _made_in(caller: Caller) -> ColumnElement[bool]:
+    """A move is logged where the fact went, just after a reindexing in the source that it left."""
+    here, left = visible(changes, caller.view), changes.alias()
+    if caller.bound or caller.view.source_id is None:
+        return here
+    before = left.c.seq == changes.c.seq - 1, left.c.num == changes.c.num
+    left_here = left.c.action == "reindex", left.c.source_id == caller.view.source_id
+    return here | select(left.c.seq).where(*before, *left_here).exists()
 
 
 def _by(who: str | None) -> ColumnElement[bool]:

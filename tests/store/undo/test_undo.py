@@ -110,3 +110,14 @@ def test_the_last_write_is_taken_back_whole(store, agent, clock):
     theirs = add(store, Caller("shop", "claude"), "Theirs")
     store.undo.revert_last(agent)
     assert [fact.id for fact in store.facts.newest(agent)] == [theirs, kept]
+
+
+def test_the_last_write_may_be_a_move_out_of_the_source(store, agent):
+    fact_id = add(store, agent, "Goes elsewhere")
+    store.facts.pin(agent, fact_id)
+    for _ in range(2):
+        store.clock.now += 1
+        store.facts.move(agent, fact_id, "blog")
+        store.clock.now += 1
+        store.undo.revert_last(agent)
+        assert store.facts.get(agent, fact_id).pinned
