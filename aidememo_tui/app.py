@@ -205,7 +205,7 @@ class Workbench(App[StoreError]):
         from aidememo_tui.dialogs.picker import Choice, Picker
 
         def offer(sources: list[str]) -> None:
-            choices = [Choice(name, look.line(name)) for name in sources]
+            choices = [Choice(name, name) for name in sources]
             everything = Choice(_ALL_SOURCES, Content("all sources"))
             self.push_screen(Picker("Source", [everything, *choices]), self.view_source)
 

@@ -8,7 +8,7 @@ from textual.dom import DOMNode
 from textual.widgets import Input, Static, TextArea
 
 from aidememo_store.facts.values import FactFilter
-from aidememo_store.graph.values import UNKNOWN_TYPE, Entity, EntityFilter, Merge, Relation
+from aidememo_store.graph.values import UNKNOWN_TYPE, Entity, EntityFilter, Listed, Merge, Relation
 from aidememo_store.text import one_line, plural, printable
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
@@ -127,18 +127,15 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
         similar = graph.similar(seat.caller, [entity.name]).get(entity.name, [])
         alike = set(map(str.casefold, similar))
         others = graph.listing(seat.caller, EntityFilter(), "fact-count").entities
-        return [
-            Choice(
-                other.name,
-                look.line(other.name),
-                Content.assemble(
-                    "" if alike.isdisjoint(other.keys) else ("looks alike  ", "$text-warning"),
-                    look.muted(plural(other.fact_count, "fact")),
-                ),
-            )
-            for other in sorted(others, key=lambda other: alike.isdisjoint(other.keys))
-            if other.id != entity.id
-        ]
+        others.sort(key=lambda other: alike.isdisjoint(other.keys))
+        return [choice(other, alike) for other in others if other.id != entity.id]
+
+    def choice(other: Listed, alike: set[str]) -> Choice:
+        count = plural(other.fact_count, "fact")
+        if alike.isdisjoint(other.keys):
+            return Choice(other.name, other.name, count)
+        hint = Content.styled("looks alike  ", "$text-warning")
+        return Choice(other.name, other.name, hint + look.muted(count))
 
     def offer(found: list[Choice]) -> None:
         title = f"Merge {one_line(entity.name, 40)} into"

@@ -17,9 +17,16 @@ _CLOSE_ENOUGH = 75
 
 
 class Choice(NamedTuple):
+    """Plain text is styled only when its row is drawn, which suits a long list."""
+
     key: str
-    label: Content
-    aside: Content = Content()
+    label: Content | str
+    aside: Content | str = ""
+
+    def draw(self, width: int) -> list[Content]:
+        label = look.line(self.label) if isinstance(self.label, str) else self.label
+        aside = look.muted(self.aside) if isinstance(self.aside, str) else self.aside
+        return [look.spread(label, aside, width)]
 
 
 def closest(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
@@ -50,10 +57,7 @@ class Picker(Dialog[str]):
         super().__init__(title)
         self._empty = empty
         self._choices = choices
-        self.rows: Rows[Choice] = Rows(
-            lambda choice, width: [look.spread(choice.label, choice.aside, width)],
-            lambda choice: choice.key,
-        )
+        self.rows: Rows[Choice] = Rows(Choice.draw, lambda choice: choice.key)
         self.rows.can_focus = False
 
     def body(self) -> ComposeResult:

@@ -31,9 +31,7 @@ def offer_saved_searches(node: DOMNode, line: str) -> None:
             elif name:
                 node.post_message(FactsWanted(saved[name]))
 
-        choices = [
-            Choice(name, look.line(name), look.muted(text[:50])) for name, text in saved.items()
-        ]
+        choices = [Choice(name, name, text[:50]) for name, text in saved.items()]
         if line.strip() and line.strip() not in saved.values():
             label = look.line("+ Save the current search", "$text-primary")
             choices.append(Choice(_SAVE, label, look.muted(line[:40])))

@@ -24,9 +24,7 @@ def pick_source(node: DOMNode) -> None:
                 others = {source.source_id: source for source in sources}
                 node.app.push_screen(SourceForm(others.pop(name), others))
 
-        choices = [
-            Choice(s.source_id, look.line(s.source_id), look.muted(s.contents)) for s in sources
-        ]
+        choices = [Choice(s.source_id, s.source_id, s.contents) for s in sources]
         node.app.push_screen(Picker("Rename or merge a source", choices), chosen)
 
     act(node, lambda seat: seat.store.graph.sources.counted(seat.everywhere), offer)

@@ -4,7 +4,6 @@ from textual import on
 
 from aidememo_store.configuring import set_value
 from aidememo_store.errors import Unavailable
-from aidememo_tui import look
 from aidememo_tui.background import act, workbench
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.widgets.rows import Rows
@@ -18,7 +17,7 @@ class ThemePicker(Picker):
         themes = [*app.available_themes.values()][::-1]
         themes.sort(key=lambda theme: theme.name != app.theme)
         choices = [
-            Choice(theme.name, look.line(theme.name), look.muted("dark" if theme.dark else "light"))
+            Choice(theme.name, theme.name, "dark" if theme.dark else "light")
             for theme in themes
             if not theme.ansi
         ]

@@ -155,8 +155,7 @@ class HandoffsPane(HandoffActions, FactVotes):
 
         def choice(actor: str | None) -> Choice:
             count = _still_open([card for card in cards if matches(card, (), actor)])
-            label = look.line(actor or "every actor")
-            return Choice(actor or _EVERYONE, label, look.muted(f"{count} open"))
+            return Choice(actor or _EVERYONE, actor or "every actor", f"{count} open")
 
         cards = self.desk.everything if self.desk else []
         actors = {name for c in cards for name in (c.handoff.from_actor, c.handoff.to_actor)}

@@ -125,7 +125,7 @@ class Activity(FilteredList):
             return list(dict.fromkeys(e.who for e in (*lately, *callers) if e.actor_id))
 
         def offer(names: list[str]) -> None:
-            choices = [Choice(name, look.line(name)) for name in names]
+            choices = [Choice(name, name) for name in names]
             everyone = Choice(_EVERYONE, Content("everyone"))
             self.app.push_screen(Picker("Watch", [everyone, *choices]), self._watch_actor)
 

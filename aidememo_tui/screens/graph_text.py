@@ -11,7 +11,7 @@ from aidememo_store.text import plural
 from aidememo_tui import look
 from aidememo_tui.seat import Seat
 
-_FACTS_SHOWN = 200
+_FACTS_SHOWN = _NEIGHBOURS_SHOWN = 200
 _COMPANIONS_SHOWN = 6
 _SUMMARY_LINES = 8
 _LINK = "$text-primary"
@@ -33,11 +33,14 @@ def entity_row(entity: Listed, width: int) -> list[Content]:
 
 
 def portray(seat: Seat, name: str, width: int) -> tuple[Entity, list[Line]]:
-    around = seat.store.graph.neighbourhood(seat.caller, name, 1)
+    around = seat.store.graph.traverse(seat.caller, name, 1, "both", 1 + _NEIGHBOURS_SHOWN)
     entity = around.entities[0]
     facts = seat.store.facts.newest(seat.caller, FactFilter(entity=entity.name), _FACTS_SHOWN)
     lines = [Line("about", _about(entity, width))]
     _add_section(lines, "Neighbourhood", _tree(entity, around.relations, facts))
+    if around.omitted:
+        hint = "$n more · <aidememo entity show> lists them all"
+        lines.append(Line("further", [look.keyed(hint, n=f"{around.omitted:,}")]))
     _add_section(lines, "Facts", [Line(f.id, [look.fact_line(f)], fact_id=f.id) for f in facts])
     if (more := entity.fact_count - len(facts)) > 0:
         lines.append(Line("more", [look.keyed("$n older · <F> lists them all", n=f"{more:,}")]))

@@ -17,7 +17,7 @@ async def test_entities_are_related_and_walked(store, agent, entities):
         await person.type("feeds")
         await person.press("tab", "J", "tab", "ctrl+s")
         await person.sees("feeds ─▶ Job Worker")
-        assert store.graph.neighbourhood(agent, "Redis", 1).relations
+        assert store.graph.traverse(agent, "Redis", 1, "both").relations
         await person.press("down", "down", "enter")
         await person.sees("╭─ Redis feeds")
         await person.press("down", "x")
@@ -49,3 +49,18 @@ async def test_the_source_in_view_is_merged_once_confirmed(store, agent, entitie
         await person.sees("3 facts, 0 sessions and 0 handoffs join", "again to merge")
         await person.press("enter")
         assert store.facts.count(person.app.seat.caller) == 4
+
+
+async def test_a_hub_shows_its_first_neighbours_and_counts_the_rest(store, agent):
+    spokes = [f"spoke-{number}" for number in range(203)]
+    with store.facts.atomically():
+        for spoke in spokes:
+            store.facts.add(agent, Draft(f"About {spoke}", entities=["Hub", spoke]))
+            store.graph.relate(agent, "Hub", "uses", spoke)
+    async with at_the_workbench(setup_for(store)) as person:
+        await person.press("6", "enter")
+        await person.sees("uses ─▶ spoke-0")
+        portrait = person.app.screen.portrait
+        assert sum(bool(line.relation) for line in portrait.items) == 200
+        portrait.select("further")
+        await person.sees("3 more · aidememo entity show")

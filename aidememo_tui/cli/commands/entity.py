@@ -76,7 +76,8 @@ def show(
     """Show an entity with its relations and newest facts."""
     with options.connect() as memory:
         store, caller = memory.store, memory.caller
-        [entity, *_], relations = store.graph.neighbourhood(caller, name, 1)
+        around = store.graph.traverse(caller, name, 1, "both")
+        entity, relations = around.entities[0], around.relations
         where = FactFilter(entity=entity.name, current_only=False)
         facts = store.facts.newest(caller, where, recent)
         if options.json:

@@ -41,7 +41,6 @@ from aidememo_store.graph.values import (
     EntityFilter,
     Listing,
     Merge,
-    Neighbourhood,
     Relation,
     Removal,
     Revision,
@@ -247,11 +246,6 @@ class Graph:
         """Remove it from the caller's source or, for a caller without one, from every source."""
         with self._db.write() as tx:
             remove_relation(tx, caller, Relation(origin, relation_type, target))
-
-    def neighbourhood(self, caller: Caller, name: str, depth: int) -> Neighbourhood:
-        """Everything within `depth` relations, in either direction."""
-        around = self.traverse(caller, name, depth, "both")
-        return Neighbourhood(around.entities, around.relations)
 
     def traverse(
         self,

@@ -77,12 +77,6 @@ class Relation(NamedTuple):
     target: str
 
 
-class Neighbourhood(NamedTuple):
-    entities: list[Entity]
-    """Nearest first, starting with the entity itself."""
-    relations: list[Relation]
-
-
 class Edge(NamedTuple):
     """A relation as one source recorded it."""
 

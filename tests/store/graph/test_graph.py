@@ -40,10 +40,10 @@ def test_a_neighbourhood_follows_relations_both_ways_to_its_depth(store, agent):
         store.graph.relate(agent, origin, "Uses", target)
 
     def reached(depth):
-        return "".join(e.name for e in store.graph.neighbourhood(agent, "A", depth).entities)
+        return "".join(e.name for e in store.graph.traverse(agent, "A", depth, "both").entities)
 
     assert list(map(reached, (0, 1, 2, 1_000_000))) == ["A", "AB", "ABC", "ABCD"]
-    assert store.graph.neighbourhood(agent, "A", 1).relations == [("A", "uses", "B")]
+    assert store.graph.traverse(agent, "A", 1, "both").relations == [("A", "uses", "B")]
 
 
 def test_relations_and_counts_belong_to_one_source(store, agent):
@@ -51,7 +51,7 @@ def test_relations_and_counts_belong_to_one_source(store, agent):
     add(store, agent, "a", entities=["A", "B"])
     assert store.facts.add(blog, Draft("b", entities=["A", "B"])).new_entities == ["A", "B"]
     store.graph.relate(agent, "A", "uses", "B")
-    assert store.graph.neighbourhood(blog, "A", 2).relations == []
+    assert store.graph.traverse(blog, "A", 2, "both").relations == []
     assert [store.graph.get(who, "A").fact_count for who in (blog, Caller())] == [1, 2]
 
 

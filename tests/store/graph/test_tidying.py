@@ -55,7 +55,8 @@ def test_a_merge_moves_facts_names_and_relations(store, agent, person):
     merged = store.graph.merge(person, "Postgres", "PostgreSQL")
 
     assert (merged.gone.fact_count, merged.relations) == (2, 2)
-    [kept, _], relations = store.graph.neighbourhood(person, "postgres", 1)
+    around = store.graph.traverse(person, "postgres", 1, "both")
+    [kept, _], relations = around.entities, around.relations
     assert (kept.name, kept.summary, kept.fact_count) == ("PostgreSQL", "The database", 2)
     assert relations == [Relation("API", "uses", "PostgreSQL")]
     assert counts(store, blog) == {"PostgreSQL": 1}
@@ -89,7 +90,7 @@ def test_a_relation_is_removed_only_from_its_own_source(store, agent):
     with pytest.raises(NotFound):
         store.graph.unrelate(blog, "Worker", "uses", "Redis")
     store.graph.unrelate(agent, "Worker", "uses", "Redis")
-    assert store.graph.neighbourhood(agent, "Redis", 1).relations == []
+    assert store.graph.traverse(agent, "Redis", 1, "both").relations == []
 
 
 def test_a_renamed_source_keeps_search_dedupe_and_sessions(store, agent, person):
