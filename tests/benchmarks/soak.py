@@ -114,10 +114,10 @@ def tour(texts):
 
 
 def usage(pid):
-    """Resident megabytes, threads and open files."""
+    """Megabytes, threads and open files. Mapped files come and go, and would hide a leak."""
     status = Path(f"/proc/{pid}/status").read_text()
-    resident, threads = (int(re.search(rf"{n}:\s*(\d+)", status)[1]) for n in ("VmRSS", "Threads"))
-    return figure(resident / 1024), threads, len(list(Path(f"/proc/{pid}/fd").iterdir()))
+    own, threads = (int(re.search(rf"{n}:\s*(\d+)", status)[1]) for n in ("RssAnon", "Threads"))
+    return figure(own / 1024), threads, len(list(Path(f"/proc/{pid}/fd").iterdir()))
 
 
 def cpu_seconds(pid):
@@ -126,8 +126,8 @@ def cpu_seconds(pid):
 
 
 def on_disk(path):
-    """The WAL, every file that is not the store, and the record of agents' calls."""
-    others = [file for file in path.parent.rglob("*") if not file.name.startswith(path.name)]
+    """The WAL, all files but the store's and its cache, and the record of agents' calls."""
+    others = [file for file in path.parent.rglob("*") if not str(file).startswith(str(path))]
     logs = sum(file.stat().st_size for file in others if file.is_file())
     with closing(sqlite3.connect(path)) as connection:
         [[calls]] = connection.execute("SELECT count(*) FROM am_calls")
