@@ -38,7 +38,7 @@ def test_another_sources_records_are_not_found(store, shop):
         (store.graph.get, "Hidden"),
         (store.graph.alias, "Hidden", "x"),
         (store.graph.describe, "Hidden", "x"),
-        (store.graph.neighbourhood, "Hidden", 1),
+        (store.graph.traverse, "Hidden", 1),
         (store.sessions.get, shop.session),
         (store.sessions.canvas, shop.session),
         (handoffs.preview, Brief(shop.session)),
