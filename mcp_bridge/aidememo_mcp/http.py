@@ -57,6 +57,8 @@ class HttpBridge:
                 log_config=None,
                 access_log=False,
                 headers=[("server", SERVER_NAME)],
+                # Longer than clients keep an idle connection, or a call could cross its closing.
+                timeout_keep_alive=120,
                 # Or a half-sent request would hold up the exit.
                 timeout_graceful_shutdown=1,
             )

@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import time
 from contextlib import ExitStack, asynccontextmanager, closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -144,3 +145,14 @@ def test_a_bridge_without_a_token_refuses_what_comes_through_a_proxy(store):
         assert [status_of(bridge.address, headers) for headers in sent] == [200, 403]
     finally:
         bridge.stop()
+
+
+@pytest.mark.slow
+def test_an_idle_connection_outlasts_a_clients_use_of_it(address):
+    with closing(HTTPConnection(LOOPBACK, address.port)) as connection:
+        for pause in 0, httpx2.Limits().keepalive_expiry + 1:
+            time.sleep(pause)
+            connection.request("GET", "/health", headers=address.headers)
+            with connection.getresponse() as reply:
+                assert (reply.status, reply.will_close) == (200, False)
+                reply.read()
