@@ -63,7 +63,7 @@ class Reader:
                 readings = known[key] = read(event.content) or ()
             for reading in readings:
                 entries.append(Entry(event, reading, event.time))
-        if len(known) > _TEXTS_REMEMBERED:
+        if len(known) > _TEXTS_REMEMBERED + len(events):
             self._known[op] = {}
         return entries
 

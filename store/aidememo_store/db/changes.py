@@ -1,5 +1,6 @@
 """Reads the change log, which is how caches and live panes learn of any process's writes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -47,15 +48,22 @@ class FactFollower:
 
     def advance(self, tx: Transaction) -> set[int] | None:
         """The numbers of the facts that changed since the last call, or None to start afresh."""
+        if (log := self._news(tx)) is None or any(row[2] in _OF_ANY_FACTS for row in log):
+            return None
+        return {num for _, _, kind, _, num in log if kind in OF_A_FACT}
+
+    def advance_past_facts(self, tx: Transaction) -> bool:
+        """Whether facts are all that changed since the last call."""
+        return (log := self._news(tx)) is not None and all(row[2] in OF_A_FACT for row in log)
+
+    def _news(self, tx: Transaction) -> Sequence[Row] | None:
         log = tx.rows(_onwards(), seq=self.place[0]) if self.place else ()
         # Another first row means that a backup was restored over the history that we knew.
         if not log or log[0] != self.place or len(log) == _LONGEST_CATCH_UP:
             self.place = tx.first(_onwards(), seq=tx.last_seq())
             return None
         self.place = log[-1]
-        if any(row[2] in _OF_ANY_FACTS for row in log[1:]):
-            return None
-        return {num for _, _, kind, _, num in log[1:] if kind in OF_A_FACT}
+        return log[1:]
 
     def copy(self) -> "FactFollower":
         return replace(self)

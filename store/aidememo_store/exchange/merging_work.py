@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import func, select
 
+from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -102,6 +103,7 @@ def describe_if_empty(tx: Transaction, first: Mapping[int, FactRecord]) -> None:
         learn_from(first[num], session, is_first=True)
         described = {"title": session.title, "source": session.source}
         whose = {"source_id": session.source_id or "", "actor_id": session.started.actor_id}
+        tx.log(Caller(session.source_id), "session", "reindex", num)
         tx.update(sessions, num, **described, **whose)
 
 

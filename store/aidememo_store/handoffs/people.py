@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.caller import Caller, View
+from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import actors, changes
@@ -84,6 +85,11 @@ class People:
         self._db = db
         self._facts = facts
         self._handoffs = handoffs
+        self._last_listed: tuple[View | None, FactFollower, list[Handoff]] = (
+            None,
+            FactFollower(),
+            [],
+        )
 
     def covered(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:
@@ -113,7 +119,7 @@ class People:
         with self._db.read() as tx:
             covered = self.covered(caller)
             in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
-            listed = load_handoffs(tx, _on_desk(caller.view))
+            listed = self._listed(tx, caller.view)
         return lay_out(listed, person, covered, in_use, tx.now)
 
     def watched(self, caller: Caller) -> Desk:
@@ -123,7 +129,7 @@ class People:
         actor = caller.require_actor("watching")
         with self._db.read() as tx:
             covered = [] if caller.bound else tx.column(_covered(), person=actor)
-            return lay_out(load_handoffs(tx, _on_desk(caller.view)), actor, covered, None, tx.now)
+            return lay_out(self._listed(tx, caller.view), actor, covered, None, tx.now)
 
     def accept(self, caller: Caller, handoff_id: str, cover: bool = False) -> Handoff:
         """Accept under a fresh claim, so that two people cannot both hold one handoff."""
@@ -187,6 +193,16 @@ class People:
             f"this is no longer yours: it is {handoff.state} for {quoted(handoff.holder)}. "
             "Your text is kept as a fact on its session"
         )
+
+    def _listed(self, tx: Transaction, view: View) -> list[Handoff]:
+        """A desk is asked for after every write, and most writes are to facts alone."""
+        last_view, follower, listed = self._last_listed
+        # A copy, since another thread may be reading an older snapshot.
+        follower = follower.copy()
+        if not follower.advance_past_facts(tx) or view != last_view:
+            listed = load_handoffs(tx, _on_desk(view))
+        self._last_listed = view, follower, listed
+        return listed
 
     def _give_back(
         self,

@@ -2,7 +2,7 @@ import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Draft
+from aidememo_store.facts.values import Draft, FactFilter
 from aidememo_store.handoffs.values import Brief
 from tests.support import add
 
@@ -79,3 +79,19 @@ def test_the_desk_shows_work_that_would_otherwise_go_unseen(store, agent, person
     store.people.cover(person, "claude", False)
     desk = store.people.desk(person)
     assert (desk.covered, desk.needing_attention, len(desk.everything)) == ([], 2, 3)
+
+
+def test_a_desk_is_read_again_unless_only_facts_have_changed(store, agent, person, handoff_id):
+    def shown(caller=person):
+        return [card.handoff for card in store.people.desk(caller).everything]
+
+    [pending] = shown()
+    add(store, agent, "Nothing to do with it")
+    assert shown()[0] is pending
+    assert shown(person.naming("blog")) == []
+    store.handoffs.cancel(agent, [shown()[0].id], "Not needed")
+    add(store, agent, "Nor has this")
+    assert shown()[0].state == "cancelled"
+    ticket = store.facts.newest(agent, FactFilter(tag="ticket"))[0]
+    store.facts.purge(person, [ticket.id])
+    assert shown()[0].title == "(purged)"
