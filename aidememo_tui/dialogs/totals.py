@@ -39,6 +39,8 @@ _GROUPINGS = (None, *Grouping)
 _LISTED = 500
 # Adding up more than this at each pause in typing would make the typing stutter.
 _ADDED_UNASKED, _WORDS_READ_UNASKED = 1000, 50_000
+# About a second's work. An empty query line selects the whole store.
+_WORDS_READ_UNCONFIRMED = 500_000
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,13 @@ class _Question:
             exclude=self.left_out,
             include=self.insisted,
         )
+
+
+def _too_many(seat: Seat, line: str) -> int:
+    """The number of facts, if reading them would keep the person waiting; else 0."""
+    words, where, _ = seat.read(line)
+    holding, length = seat.store.search.measure(seat.caller, words, where)
+    return holding if length > _WORDS_READ_UNCONFIRMED else 0
 
 
 def summary(seat: Seat, line: str) -> Content:
@@ -98,6 +107,8 @@ class Totals(Dialog[None], FactVotes):
         super().__init__("Totals", large=True)
         self._question = _Question(line)
         self._begun = False
+        self._held_back = False
+        self._confirmed: str | None = None
         self._input = QueryInput(line, "every fact; or words, type:error since:7d")
         self._figures: Rows[Figure] = Rows(totals_text.bar, lambda f: (f.key, f.unit), id="figures")
         self._evidence: Rows[Mention] = Rows(
@@ -121,7 +132,8 @@ class Totals(Dialog[None], FactVotes):
         line = self._input.value
 
         def likeliest(seat: Seat) -> Op:
-            return next((op for op in _SUMS if _Question(line, op).ask(seat, 0).counted), Op.COUNT)
+            sums = () if _too_many(seat, line) else _SUMS
+            return next((op for op in sums if _Question(line, op).ask(seat, 0).counted), Op.COUNT)
 
         def begin(op: Op) -> None:
             if not self._begun:
@@ -130,11 +142,13 @@ class Totals(Dialog[None], FactVotes):
         act(self, likeliest, begin, lambda _: begin(Op.COUNT))
 
     def reload(self) -> None:
+        def answer(seat: Seat) -> Aggregation | int:
+            held_back = question.line != self._confirmed and _too_many(seat, question.line)
+            return held_back or question.ask(seat, _LISTED)
+
         if self._begun:
             question = self._question = replace(self._question, line=self._input.value)
-            self._loader.request(
-                lambda seat: question.ask(seat, _LISTED), self._show, self._refused
-            )
+            self._loader.request(answer, self._show, self._refused)
 
     def action_op(self, op: str) -> None:
         self._begun, self._question = True, replace(self._question, op=Op(op))
@@ -180,7 +194,7 @@ class Totals(Dialog[None], FactVotes):
         export(self, "totals.csv", render, look.muted("End the name in .csv, .json or .md."))
 
     def action_close(self) -> None:
-        if self._input.has_focus:
+        if self._input.has_focus and not self._held_back:
             self._leave_query()
         else:
             super().action_close()
@@ -190,6 +204,13 @@ class Totals(Dialog[None], FactVotes):
         self.reload()
 
     @on(Input.Submitted)
+    def _submitted(self) -> None:
+        self._leave_query()
+        self._confirmed = self._input.value
+        if self._held_back:
+            self._show_instead(look.muted("Reading them all…"))
+            self.reload()
+
     def _leave_query(self) -> None:
         self.set_focus(self._evidence)
 
@@ -202,7 +223,11 @@ class Totals(Dialog[None], FactVotes):
         elif self._evidence.selected:
             pick_fact(self, "", [self._evidence.selected.fact.id])
 
-    def _show(self, result: Aggregation) -> None:
+    def _show(self, result: Aggregation | int) -> None:
+        if isinstance(result, int):
+            self._hold_back(result)
+            return
+        self._held_back = False
         grouped = look.muted(f"by {result.group_by}") if result.group_by and result.figures else ""
         headline = Content.assemble(look.line(result.headline, "bold $text-success"), "  ", grouped)
         timeline = totals_text.timeline(result, self._evidence.line_width)
@@ -218,8 +243,22 @@ class Totals(Dialog[None], FactVotes):
         # The vote keys are offered only while there is evidence to vote on.
         self.refresh_bindings()
 
+    def _hold_back(self, count: int) -> None:
+        hint = "$facts take a while. Type to narrow them, or <enter> reads them all."
+        self._show_instead(look.keyed(hint, facts=plural(count, "fact")))
+        self._held_back = True
+        if self._input.value == self._confirmed:
+            # Enter came before this answer did.
+            self._submitted()
+        else:
+            self._input.focus()
+
     def _refused(self, error: StoreError) -> None:
-        self.query_one("#headline", Static).update(look.line(str(error), "$text-warning"))
+        self._show_instead(look.line(str(error), "$text-warning"))
+
+    def _show_instead(self, message: Content) -> None:
+        self._held_back, self._evidence.border_title = False, None
+        self.query_one("#headline", Static).update(message)
         self.query_one("#notices", Static).update()
         for rows in (self._figures, self._evidence):
             rows.show((), Content())

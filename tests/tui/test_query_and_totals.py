@@ -6,6 +6,7 @@ import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
+from aidememo_tui.dialogs import totals
 from tests.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -93,3 +94,22 @@ async def test_long_facts_are_not_added_up_unasked(store, agent):
     async with at_the_workbench(setup_for(store)) as alice:
         await alice.press("slash", *"outage")
         await alice.sees("Σ 1 fact with every word")
+
+
+async def test_a_long_total_waits_to_be_asked_for(store, agent, monkeypatch):
+    monkeypatch.setattr(totals, "_WORDS_READ_UNCONFIRMED", 8)
+    for service, minutes in ("Redis", 10), ("Postgres", 20), ("Kafka", 25):
+        add(store, agent, f"{service} was down for {minutes} minutes")
+    async with at_the_workbench(setup_for(store), NARROW) as person:
+        await person.press("3", "t")
+        await person.sees("3 facts take a while")
+        await person.press("escape")
+        assert person.app.screen is person.app.home
+        await person.press("t")
+        await person.sees("3 facts take a while")
+        await person.type("kafka")
+        await person.sees("Evidence · 1 of 1")
+        await person.press("ctrl+u")
+        await person.sees("3 facts take a while")
+        await person.press("enter", "left", "left")
+        await person.sees("55 min")

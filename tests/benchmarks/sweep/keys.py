@@ -46,6 +46,7 @@ _WAYS = {
 _FURTHER = {
     "home.totals": (_DOWNTIME, "t"),
     "home.totals: of everything": ("3", "t"),
+    "totals.next: of everything": ("3 t enter", "left"),
     "home.search: a letter": ("slash f i", "x"),
     "home.search: a filter": ("slash t y p e colon l e s s o", "n"),
     "home.search: the hub": ("slash R e d i", "s"),
@@ -62,7 +63,7 @@ _FURTHER = {
     "app.graph: after a write": ("6", None),
     "app.digests: after a write": ("8", None),
 }
-_BULK = {"home.totals: of everything", "review.compare", "review.apply"}
+_BULK = {"totals.next: of everything", "review.compare", "review.apply"}
 
 
 class _Workbench:
