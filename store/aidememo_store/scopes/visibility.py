@@ -7,6 +7,7 @@ from sqlalchemy import (
     and_,
     column,
     false,
+    func,
     literal,
     select,
     true,
@@ -72,8 +73,10 @@ def _differences(view: View) -> ClauseElement:
     confided = select(_confidants.c.actor_id).where(
         *(_confidants.c.actor_id == actor for actor in (view.actors or ())[:1])
     )
-    published = select(_facts.c.num).where(_facts.c.source_id == _global_for(view.source_id or ""))
-    return select(false() if view.actors == () else confided.exists(), published.exists())
+    # Asked whether one exists, PostgreSQL would read every fact in the hope of an early match.
+    nearest = select(func.min(_facts.c.source_id)).where(_facts.c.source_id >= GLOBAL)
+    published = nearest.scalar_subquery() == _global_for(view.source_id or "")
+    return select(false() if view.actors == () else confided.exists(), published)
 
 
 def plainest(tx: Transaction, view: View) -> View:
