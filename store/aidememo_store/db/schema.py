@@ -17,7 +17,7 @@ from aidememo_store.location import Location
 if TYPE_CHECKING:
     from alembic.config import Config
 
-FORMAT_VERSION = "0001"
+FORMAT_VERSION = "0002"
 VERSION_TABLE = "am_format"
 ORIGINAL_TABLES = {"entities", "entity_names", "facts", "fact_entities", "relations", "meta"}
 
