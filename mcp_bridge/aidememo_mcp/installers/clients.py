@@ -10,7 +10,7 @@ from aidememo_mcp.installers.entries import SOURCE, TOKEN_VARIABLE, Entry
 from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, Format
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput
-from aidememo_store.scopes.checkout import main_checkout
+from aidememo_store.scopes.checkout import is_checkout, main_checkout
 from aidememo_store.text import quoted
 
 
@@ -255,7 +255,7 @@ def clients_named(target: str, codex_homes: list[Path] | None = None) -> list[Cl
 def project_around(directory: Path) -> Path:
     """The top of this checkout or worktree, else the directory itself."""
     folders = (folder for folder in (directory, *directory.parents) if folder != Path.home())
-    return next((folder for folder in folders if (folder / ".git").exists()), directory)
+    return next(filter(is_checkout, folders), directory)
 
 
 def effective(client: Client, project: Path) -> tuple[Slot, Any] | None:

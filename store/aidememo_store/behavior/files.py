@@ -15,6 +15,7 @@ from pathlib import Path
 from aidememo_store.behavior.checkout import Checkout
 from aidememo_store.behavior.names import composed, parents_of
 from aidememo_store.behavior.values import Anchor
+from aidememo_store.scopes.checkout import is_checkout
 from aidememo_store.workspaces.git import Unreadable, names_from
 
 _CHUNK_BYTES = 1 << 20
@@ -58,7 +59,7 @@ class Files:
         entered = {folder for one in self._anchors for folder in parents_of(one.path + "-")}
         for folder in sorted(entered):
             name = listed.get(folder[:-1])
-            if name and self._is_real_folder(name) and _mode(f"{self._top}/{name}/.git"):
+            if name and self._is_real_folder(name) and is_checkout(self._top / name):
                 try:
                     inner = _list(self._top / name)
                 except Unreadable:

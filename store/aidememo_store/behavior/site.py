@@ -9,6 +9,7 @@ from aidememo_store.behavior.values import BASE, Place
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput
+from aidememo_store.scopes.checkout import is_checkout
 from aidememo_store.workspaces.repos import find_repo
 from aidememo_store.workspaces.values import Repo, Where
 
@@ -42,7 +43,7 @@ class Site:
         self.db, self.caller, self.repo = db, caller, repo.key
         self.directory = None if caller.bound else where.directory
         top = repo.worktree
-        self.checkout = Checkout(top) if top and (top / ".git").exists() else None
+        self.checkout = Checkout(top) if top and is_checkout(top) else None
 
     @cached_property
     def place(self) -> Place:

@@ -17,6 +17,7 @@ from aidememo_store.digests.events import add_events
 from aidememo_store.digests.marks import load_marks, save_marks
 from aidememo_store.digests.tables import digest_marks, events, kept_days
 from aidememo_store.digests.values import Refreshed
+from aidememo_store.scopes.checkout import is_checkout
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.workspaces.git import Unreadable
 from aidememo_store.workspaces.registry import workspaces_in
@@ -77,7 +78,7 @@ def _read_workspaces(
             tips[name] = now
         except Unreadable as error:
             # Checkouts move and are thrown away, and nobody asked for this one to be read.
-            if workspace.known_as != "checkout" or (workspace.path / ".git").exists():
+            if workspace.known_as != "checkout" or is_checkout(workspace.path):
                 errors.append(str(error))
     trouble = "; ".join(errors) or None
     if (tips, trouble) != (read, marks.error):

@@ -1,6 +1,5 @@
 """Which notes a caller means, and which working tree may be read for one."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.notes.rows import Life, lives
 from aidememo_store.notes.values import Address, Note
-from aidememo_store.scopes.checkout import top_of
+from aidememo_store.scopes.checkout import is_checkout, top_of
 from aidememo_store.text import quoted
 from aidememo_store.workspaces.repos import find_repo, keys_of, known_in_view, name_in_any_script
 from aidememo_store.workspaces.values import NO_REPO, Where
@@ -127,6 +126,6 @@ def other_worktree(db: Database, caller: Caller, note: Note) -> Path | None:
     known = known_in_view(db, caller).get(source_id or "", [])
     folders = [note.snapshot.worktree] if note.snapshot else []
     folders += [one.identity.path for one in reversed(known) if one.name == repo]
-    is_there = (folder for folder in folders if os.path.lexists(folder / ".git"))
+    is_there = filter(is_checkout, folders)
     found = (own_worktree(db, caller, Where(folder), note.address) for folder in is_there)
     return next(filter(None, found), None)

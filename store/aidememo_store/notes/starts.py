@@ -1,6 +1,5 @@
 """`store.notes.starts`: the commit and the modified paths that each session began with."""
 
-import os
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +15,7 @@ from aidememo_store.notes import snapshots
 from aidememo_store.notes.places import is_local
 from aidememo_store.notes.tables import session_starts
 from aidememo_store.notes.values import Snapshot
-from aidememo_store.scopes.checkout import top_of
+from aidememo_store.scopes.checkout import is_checkout, top_of
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.values import Session
 from aidememo_store.workspaces.repos import find_repo
@@ -65,7 +64,7 @@ class Starts:
             row = tx.first(_of_session(caller.view), session=session.id)
         if (start := snapshots.from_columns(*row) if row else None) is None:
             return where, None
-        is_there = os.path.lexists(start.worktree / ".git")
+        is_there = is_checkout(start.worktree)
         if where.directory is None and is_local(caller, where) and is_there:
             where = where._replace(directory=start.worktree)
         repo = find_repo(self._db, replace(caller, source_id=session.source_id), where)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 # Hooks set these, and git would then answer for that repository in any directory.
 _REDIRECTIONS = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY")
+_POINTER = b"gitdir:"
 
 
 def _git(directory: Path, *arguments: str) -> list[str]:
@@ -24,10 +25,29 @@ def _git(directory: Path, *arguments: str) -> list[str]:
     return os.fsdecode(result.stdout).splitlines()
 
 
+def is_checkout(folder: Path) -> bool:
+    """Whether this is the top of a working tree: its `.git` has `HEAD`, or is a `gitdir:` file.
+
+    The name alone is not enough, because Codex's sandbox makes an empty `.git` in any folder.
+    """
+    marker = folder / ".git"
+    try:
+        if marker.is_file():
+            with marker.open("rb") as file:
+                return file.read(len(_POINTER)) == _POINTER
+        (marker / "HEAD").lstat()
+    except PermissionError:
+        # Another user's repository is still a project of its own.
+        return os.path.lexists(marker)
+    except OSError:
+        return False
+    return True
+
+
 def top_of(directory: Path) -> Path | None:
     """The top of the working tree that holds this folder; None outside git."""
     folders = directory, *directory.parents
-    return next((folder.resolve() for folder in folders if (folder / ".git").exists()), None)
+    return next((folder.resolve() for folder in folders if is_checkout(folder)), None)
 
 
 def main_checkout(directory: Path) -> Path | None:
@@ -45,7 +65,7 @@ def root_commits(checkout: Path) -> set[str]:
 
 def has_any(checkout: Path, commits: Iterable[str]) -> bool:
     """False if the folder is gone, or is no longer the top of a repository."""
-    if not any((checkout / name).exists() for name in (".git", "HEAD")):
+    if not (is_checkout(checkout) or (checkout / "HEAD").exists()):
         return False
     asked = "rev-parse", "--quiet", "--verify", "--end-of-options"
     return any(_git(checkout, *asked, f"{commit}^{{commit}}") for commit in commits)

@@ -26,10 +26,9 @@ class Folder(NamedTuple):
 
 
 def place_in_repository(root: Path) -> str | None:
-    if (main := git.main_checkout(root)) is None:
+    if (top := git.top_of(root)) is None or (main := git.main_checkout(top)) is None:
         return None
-    top = next(folder for folder in (root, *root.parents) if (folder / ".git").exists())
-    return _text(Path(git.origin(main) or main, ".git", root.relative_to(top)))
+    return _text(Path(git.origin(main) or main, ".git", root.resolve().relative_to(top)))
 
 
 def recognise(

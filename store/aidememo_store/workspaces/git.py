@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from aidememo_store.errors import Unavailable
@@ -12,6 +12,7 @@ _PATIENCE_SECONDS = 120
 # A partial clone would fetch what it lacks. Git's refusal of another user's repository stands,
 # because its configuration can name programs to run.
 _SETTINGS = {"protocol.allow": "never", "core.fsmonitor": "false", "log.showSignature": "false"}
+_EMPTY = "AIDEMEMO_EMPTY_SETTING"
 
 
 class Unreadable(Unavailable):
@@ -29,19 +30,24 @@ def ask_git(
     *arguments: str,
     given: bytes = b"",
     answers: Container[int] = (0,),
-    settings: Mapping[str, str] | None = None,
+    emptied: Iterable[str] = (),
 ) -> subprocess.CompletedProcess[bytes]:
-    """For output that holds file names, and for commands whose exit codes are `answers`."""
+    """For output that holds file names, and for commands whose exit codes are `answers`.
+
+    The settings named in `emptied` are switched off for this command.
+    """
     if not repository.is_dir():
         raise Unreadable(f"the repository {shown(repository)} is missing")
     fixed = [word for setting in _SETTINGS.items() for word in ("-c", "=".join(setting))]
+    # Unlike -c, this takes a name with "=" in it. Both beat what the environment sets.
+    fixed += [f"--config-env={name}={_EMPTY}" for name in emptied]
     try:
         result = subprocess.run(
             ["git", *fixed, "-C", str(repository), *arguments],
             input=given,
             capture_output=True,
             check=False,
-            env=environment(repository, settings),
+            env=environment(repository),
             timeout=_PATIENCE_SECONDS,
         )
     except OSError as error:
@@ -54,14 +60,21 @@ def ask_git(
     return result
 
 
-def environment(repository: Path, settings: Mapping[str, str] | None = None) -> dict[str, str]:
+def environment(repository: Path) -> dict[str, str]:
+    """For git, and for a program that runs it. The user's settings stay, and ours follow them."""
     # In a hook, GIT_DIR and its like would make git answer for another repository.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    chosen = {**_SETTINGS, **(settings or {})}
-    for number, (name, value) in enumerate(chosen.items()):
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
+    }
+    count = env.get("GIT_CONFIG_COUNT", "")
+    theirs = int(count) if count.isdecimal() else 0
+    for number, (name, value) in enumerate(_SETTINGS.items(), theirs):
         env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
     return env | {
-        "GIT_CONFIG_COUNT": str(len(chosen)),
+        "GIT_CONFIG_COUNT": str(theirs + len(_SETTINGS)),
+        _EMPTY: "",
         "GIT_CEILING_DIRECTORIES": str(repository.parent),
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_OPTIONAL_LOCKS": "0",
@@ -89,8 +102,8 @@ def status_of(worktree: Path, *within: str) -> dict[str, str]:
 def compare_with_git(worktree: Path, *arguments: str) -> bytes:
     """For a command that looks at the files, and would run the configuration's filter programs."""
     names = names_from(worktree, "config", "-z", "--name-only", "--list")
-    off = {name: "" for name in names if name.startswith("filter.")}
-    return ask_git(worktree, *arguments, settings=off).stdout
+    filters = [name for name in names if name.startswith("filter.")]
+    return ask_git(worktree, *arguments, emptied=filters).stdout
 
 
 def commit_of(repository: Path, revision: str) -> str | None:

@@ -1,12 +1,17 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from aidememo_mcp.installers.clients import project_around
 from aidememo_store.caller import Caller
+from aidememo_store.scopes.checkout import top_of
 from aidememo_store.settings import personal_store
 from aidememo_store.store import Store
+from aidememo_store.wiki.folders import place_in_repository
+from aidememo_store.workspaces import git as reading
 
 
 def git(folder, *arguments):
@@ -112,3 +117,50 @@ def test_a_shallow_clone_of_a_folder_shares_the_source(tmp_path, repository, sou
     commit(shop := repository("shop"), "Second")
     git(tmp_path, "clone", "--depth=1", shop.as_uri(), "copy")
     assert len({source_of(tmp_path / name) for name in order}) == 1
+
+
+@pytest.mark.parametrize(
+    "make", [Path.mkdir, Path.touch, os.mkfifo, lambda path: path.symlink_to("gone")]
+)
+def test_a_dot_git_that_is_no_repository_founds_no_project(repository, source_of, make):
+    (inner := (shop := repository("shop")) / "src").mkdir()
+    make(inner / ".git")
+    assert source_of(inner) == source_of(shop) == "project:shop"
+    assert top_of(inner) == project_around(inner) == shop
+    assert place_in_repository(inner) == f"{place_in_repository(shop)}/src"
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"COUNT": "1", "KEY_0": "safe.directory", "VALUE_0": "*"},
+        {"PARAMETERS": "'safe.directory'='*'"},
+        {"GLOBAL": "{folder}/gitconfig"},
+        {"SYSTEM": "{folder}/gitconfig"},
+    ],
+)
+def test_safe_directory_in_the_environment_is_honoured(tmp_path, repository, monkeypatch, given):
+    shop = repository("shop")
+    (shop / "new.py").touch()
+    (tmp_path / "gitconfig").write_text("[safe]\ndirectory = *\n")
+    # Git's own switch for its tests, since only root can give a folder to another user.
+    usual = reading.environment
+    foreign = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    monkeypatch.setattr(reading, "environment", lambda top: usual(top) | foreign)
+    with pytest.raises(reading.Unreadable, match="dubious ownership"):
+        reading.dirty_paths(shop)
+    for name, value in given.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value.format(folder=tmp_path))
+    assert reading.dirty_paths(shop) == ["new.py"]
+
+
+def test_a_filter_set_in_the_environment_is_not_run(tmp_path, repository, monkeypatch):
+    shop = repository("shop")
+    (shop / ".gitattributes").write_text("* filter=a=b\n")
+    git(shop, "add", ".")
+    commit(shop)
+    os.utime(shop / ".gitattributes", (1, 1))
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", f"'filter.a=b.clean'='touch {tmp_path}/ran; cat'")
+    assert (reading.dirty_paths(shop), (tmp_path / "ran").exists()) == ([], False)
+    git(shop, "status")
+    assert (tmp_path / "ran").exists()
