@@ -21,6 +21,8 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 # A background job inherits Ctrl-C as ignored, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Users' commands buffer their output, so those under test do too.
+os.environ.pop("PYTHONUNBUFFERED", None)
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from aidememo_store.errors import StoreError
 from aidememo_store.location import without_passwords
@@ -56,5 +57,8 @@ def run(words: Sequence[str]) -> int:
 
 
 def _fail(message: str) -> int:
+    # What the command has printed comes first, unless printing it is what failed.
+    with suppress(OSError):
+        print(end="", flush=True)
     print(f"Error: {one_line(without_passwords(message), 1000)}", file=sys.stderr)
     return 1

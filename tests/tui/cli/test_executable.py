@@ -4,7 +4,9 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 from http.client import HTTPConnection
 from subprocess import PIPE
 from urllib.parse import urlsplit
@@ -47,6 +49,17 @@ def test_a_piped_write_loads_only_the_database(cli):
     _, imported = run_traced("fact", "add", "Pool is 32")
     assert "sqlmodel" in imported
     assert imported & {"numpy", "textual", "rich.console", "mcp", "alembic"} == set()
+
+
+def test_a_failing_command_prints_its_report_into_a_pipe_before_the_error(cli, store):
+    cli.add("Redis times out")
+    with closing(sqlite3.connect(store.location)) as database:
+        database.executescript("DELETE FROM am_counts")
+    command = [AIDEMEMO, "--json", "doctor", "--verify"]
+    done = subprocess.run(command, stdout=PIPE, stderr=subprocess.STDOUT, text=True)
+    report, _, error = done.stdout.partition("Error: ")
+    assert json.loads(report)["integrity"]["ok"] is False
+    assert (done.returncode, error) == (1, "the store did not pass the check\n")
 
 
 def test_a_closed_pipe_is_quiet(cli):
