@@ -16,9 +16,12 @@ class Server:
     """`with Server(location, {"token": ("shop", "codex")}) as server:` starts and ends it.
 
     It keeps its port across restarts. `flags` go to the command, for other kinds of auth.
+    With neither bindings nor flags, it runs with `--no-auth`.
     """
 
-    def __init__(self, location, bindings=None, flags=(), command=(AIDEMEMO,)):
+    def __init__(self, location, bindings=None, flags=None, command=(AIDEMEMO,)):
+        if flags is None:
+            flags = [] if bindings else ["--no-auth"]
         self._folder = tempfile.TemporaryDirectory(prefix="aidememo-server-")
         self._log = Path(self._folder.name, "log")
         self.bindings_file = Path(self._folder.name, "bindings.json")

@@ -9,11 +9,17 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from aidememo_mcp.tokens import clean_token, read_secret, read_token
+from aidememo_mcp.tokens import (
+    BRIDGE_TOKEN,
+    bridge_token,
+    clean_token,
+    read_secret,
+    read_token,
+)
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.outside import load_json
-from aidememo_store.settings import environment
+from aidememo_store.settings import environment, home
 
 Mode = Literal["none", "bearer", "bearer-bound"]
 _FIELDS = "token", "source_id", "actor_id"
@@ -44,8 +50,20 @@ class Access:
         return cls("bearer", lambda: grants)
 
     @classmethod
-    def chosen(cls, bindings_file: Path | None, token: str | None, token_file: Path | None) -> Self:
-        """Takes the flags of `mcp-serve`, which come before its variables."""
+    def by_token_file(cls, path: Path) -> Self:
+        return cls("bearer", _following(path, lambda file: [Grant(_digest(read_token(file)))]))
+
+    @classmethod
+    def by_bridge_token(cls) -> Self:
+        """The workbench's token, so that one client configuration reaches either server."""
+        bridge_token(home())
+        return cls.by_token_file(home() / BRIDGE_TOKEN)
+
+    @classmethod
+    def chosen(
+        cls, bindings_file: Path | None, token: str | None, token_file: Path | None
+    ) -> Self | None:
+        """The tokens that the flags of `mcp-serve` name, else its variables, if any do."""
         has_token = token is not None or token_file is not None
         if bindings_file and has_token:
             raise InvalidInput("give --auth-bindings-file or a single token, not both")
@@ -57,8 +75,8 @@ class Access:
         if bindings_file:
             return cls("bearer-bound", _following(bindings_file, _read_bindings))
         if token is None and token_file:
-            return cls("bearer", _following(token_file, lambda f: [Grant(_digest(read_token(f)))]))
-        return cls.by_token(token)
+            return cls.by_token_file(token_file)
+        return None if token is None else cls.by_token(token)
 
     def admit(self, authorization: str, defaults: Caller) -> Caller | None:
         """Whom an `Authorization` header stands for, if anyone."""

@@ -6,10 +6,11 @@ import json
 import socket
 import sys
 from dataclasses import dataclass, field
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
-from aidememo_mcp.tokens import clean_token
+from aidememo_mcp.tokens import BRIDGE_TOKEN, clean_token, read_token
 from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.settings import home
 from aidememo_store.text import quoted
 
 DEFAULT_PORT = 3000
@@ -64,7 +65,10 @@ def listen(
     except ValueError:
         raise InvalidInput(f"cannot bind to {quoted(host)}: it is not an IP address") from None
     if not (token or guarded or is_loopback(host)):
-        raise InvalidInput(f"{host} is reachable from other machines, so it needs an auth token")
+        raise InvalidInput(
+            f"{host} is reachable from other machines, so it needs an auth token of its own; "
+            "give --auth-token-file or --auth-bindings-file"
+        )
     # Without IPPROTO_TCP, asyncio leaves Nagle's algorithm on and each call takes 40 ms longer.
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
@@ -81,18 +85,31 @@ def listen(
     return listener, Address(host, listener.getsockname()[1], token)
 
 
-def _holder(host: str, port: int) -> str:
-    """Who has the port, by the name that it gives. No token is sent."""
+def local_token(url: str) -> str | None:
+    """The workbench's token, if the address is that of a bridge on this machine."""
+    parts, path = urlsplit(url), home() / BRIDGE_TOKEN
+    host = parts.hostname or ""
+    if not (parts.scheme == "http" and is_loopback(host) and path.exists()):
+        return None
+    return read_token(path) if server_name(host, parts.port or 80, 30) == SERVER_NAME else None
+
+
+def server_name(host: str, port: int, seconds: float) -> str | None:
+    """The name that the holder of a port on this machine gives. No token is sent."""
     from http.client import HTTPConnection, HTTPException
 
-    connection = HTTPConnection(host if is_loopback(host) else LOOPBACK, port, timeout=0.5)
+    connection = HTTPConnection(host if is_loopback(host) else LOOPBACK, port, timeout=seconds)
     try:
         connection.request("HEAD", "/")
-        name = connection.getresponse().getheader("server")
+        return connection.getresponse().getheader("server")
     except (OSError, HTTPException):
-        name = None
+        return None
     finally:
         connection.close()
+
+
+def _holder(host: str, port: int) -> str:
+    name = server_name(host, port, 0.5)
     if name == SERVER_NAME:
         return "another AideMemo workbench or server"
     return f"another program ({quoted(name)})" if name else "another program"

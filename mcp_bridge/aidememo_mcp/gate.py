@@ -7,9 +7,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from aidememo_mcp.access import Access
+from aidememo_mcp.access import Access, Mode
 from aidememo_mcp.addresses import Address, is_loopback
 from aidememo_mcp.remote.errors import TooLarge
+from aidememo_mcp.tokens import WHERE_THE_TOKEN_IS
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.outside import check_json, check_size
@@ -60,11 +61,11 @@ class Gate:
         if refusal := await self._security.validate_request(request):
             return refusal
         if self._access.mode == "none" and any(map(request.headers.get, _FROM_A_PROXY)):
-            message = "a bridge behind a proxy needs a token; start it with --auth-token-file"
+            message = "a bridge behind a proxy needs a token; start it without --no-auth"
             return _refusal(request.scope["path"], 403, "forbidden", message)
         caller = self._access.admit(request.headers.get("authorization", ""), self._defaults)
         request.state.caller, request.state.number = caller, next(self._numbers)
-        return None if caller else _unauthorized(request.scope["path"])
+        return None if caller else _unauthorized(request.scope["path"], self._access.mode)
 
 
 async def _body(request: Request) -> bytes:
@@ -78,8 +79,11 @@ async def _body(request: Request) -> bytes:
     return whole
 
 
-def _unauthorized(path: str) -> Response:
-    message = "the token is missing, wrong or revoked; send it as: Authorization: Bearer TOKEN"
+def _unauthorized(path: str, mode: Mode) -> Response:
+    where = WHERE_THE_TOKEN_IS if mode == "bearer" else "ask whoever runs the server for one"
+    message = (
+        f"the token is missing, wrong or revoked; {where}. Send it as: Authorization: Bearer TOKEN"
+    )
     refusal = _refusal(path, 401, "unauthorized", message)
     refusal.headers["WWW-Authenticate"] = "Bearer"
     return refusal

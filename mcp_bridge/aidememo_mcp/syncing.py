@@ -10,6 +10,7 @@ import httpx2
 from aidememo_mcp.remote.client import TIMEOUT, Client
 from aidememo_mcp.remote.errors import Denied
 from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.tokens import WHERE_THE_TOKEN_IS
 from aidememo_mcp.tool import Json
 from aidememo_store.limits import check_counts
 from aidememo_store.progress import Progress
@@ -41,7 +42,9 @@ def pull(
         try:
             return store.sync.pull(server.url, source_id, fetch, progress)
         except Denied as error:
-            raise Denied(f"{error}; a sync needs the administrator's token") from None
+            raise Denied(
+                f"{error}; a sync needs the administrator's token: {WHERE_THE_TOKEN_IS}"
+            ) from None
 
 
 def followed_json(store: "Store") -> list[Json]:

@@ -12,6 +12,9 @@ from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.outside import read_stream
 
 BRIDGE_TOKEN = "bridge-token"
+WHERE_THE_TOKEN_IS = (
+    f"it is in ~/.aidememo/{BRIDGE_TOKEN} of whoever started the server, unless they named another"
+)
 _OPEN_TO_OTHERS = 0 if os.name == "nt" else 0o066
 
 

@@ -123,7 +123,7 @@ def test_the_plugin_is_valid_and_installs_from_a_clone(box, repository):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_conformance_suite(tmp_path, scenario):
     commands = npm_install(CONFORMANCE)
-    serve = [AIDEMEMO, "mcp-serve", tmp_path / "store.sqlite", "--port", "0"]
+    serve = [AIDEMEMO, "mcp-serve", tmp_path / "store.sqlite", "--port", "0", "--no-auth"]
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = server.stderr.readline().split()[-1]

@@ -70,7 +70,7 @@ def test_flags_come_before_variables_and_bindings_before_a_token(secret, monkeyp
         return [token for token in tokens if admits(access, token)]
 
     token_file = secret("\ufeff file\r\n", "token")
-    assert Access.chosen(None, None, None).mode == "none"
+    assert Access.chosen(None, None, None) is None
     monkeypatch.setenv("AIDEMEMO_MCP_AUTH_TOKEN", "variable")
     assert winners(None, None, None) == ["variable"]
     monkeypatch.setenv("AIDEMEMO_MCP_AUTH_BINDINGS_FILE", str(secret([BLOG], "blog")))

@@ -89,7 +89,7 @@ async def test_the_core_tools_cost_an_agent_under_ten_kilobytes(store):
 
 
 async def test_the_http_server_can_serve_the_core_tools_alone(store):
-    words = [AIDEMEMO, "mcp-serve", store.location, "--port", "0", "--tools", "core"]
+    words = [AIDEMEMO, "mcp-serve", store.location, "--no-auth", "--port", "0", "--tools", "core"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         try:
             async with Agent(process.stderr.readline().split()[-1]) as agent:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from cyclopts import App, Parameter, validators
 
-from aidememo_mcp.addresses import is_loopback
+from aidememo_mcp.addresses import is_loopback, local_token
 from aidememo_mcp.exchange_shapes import counts_json
 from aidememo_mcp.remote.profiles import Profile, server_url, token_for
 from aidememo_mcp.tokens import clean_token, read_token
@@ -53,7 +53,7 @@ def pull(
 
     Args:
         token: The administrator's token. Default: AIDEMEMO_MCP_AUTH_TOKEN, else the one that
-            'auth login' stored.
+            'auth login' stored, else the workbench's for a server on this machine.
         token_file: File that holds the token.
         limit: Changes in each page; 0 asks for all at once.
         watch: Pull again after this many seconds, until Ctrl-C.
@@ -73,7 +73,7 @@ def pull(
     with options.connect() as memory:
 
         def once() -> tuple[Imported, Json]:
-            began, server = time.monotonic(), Profile(url, token or "")
+            began, server = time.monotonic(), Profile(url, token or local_token(url) or "")
             with progress_bar() as progress:
                 pulled = syncing.pull(memory.store, server, source_id, limit, progress)
             cursor = {f"cursor_{key}": value for key, value in pulled.cursor.items()}
