@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.widgets import Input, TextArea
 
-from aidememo_store.facts.values import Fact
+from aidememo_store.facts.values import Draft, Fact
 from aidememo_store.ids import short_id
 from aidememo_store.text import plural, printable
 from aidememo_tui.background import command
@@ -38,6 +38,8 @@ class Supersede(Form):
     def write(self) -> Callable[[Seat], list[str]]:
         text, existing = self._text.text.strip(), self._existing.value.strip()
         ids = [fact.id for fact in self._facts]
+        # The text inherits from the first that it differs from.
+        model = next((fact for fact in self._facts if fact.content != text), self._facts[0])
         label = f"Superseded {plural(len(ids), 'fact')}"
 
         def save(seat: Seat) -> list[str]:
@@ -45,13 +47,14 @@ class Supersede(Form):
             if existing:
                 new_id, notices = existing, []
             else:
-                added = facts.add_successor(seat.caller, ids[0], text)
+                added = facts.add(seat.caller, Draft(text), model.id)
                 new_id, notices = added.receipts[0].id, added.notices
             new_id = facts.get(seat.caller, new_id).id
             # Of several that say the same, one may be kept.
             retired = [id_ for id_ in ids if id_ != new_id] or ids
             for id_ in retired:
-                facts.supersede(seat.caller, id_, new_id)
+                if existing or id_ != model.id:
+                    facts.supersede(seat.caller, id_, new_id)
             same = command("fact", "supersede", short_id(retired[0]), short_id(new_id))
             return [f"Superseded {plural(len(retired), 'fact')}. u takes it back.", *notices, same]
 

@@ -37,7 +37,7 @@ class Capsules:
         """Returns its id. Warnings are in `client.notices`."""
         draft = Draft(
             body,
-            tags=comma_separated(tags),
+            tags=comma_separated(tags) or None,
             source=source,
             confidence=confidence,
             kind=kind,

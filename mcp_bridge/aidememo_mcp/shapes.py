@@ -14,9 +14,11 @@ from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.learning.values import Run
 from aidememo_store.recall.values import Topic
 from aidememo_store.search.values import Hit
+from aidememo_store.text import shorten
 from aidememo_store.times import DAY
 
 _KANBAN = "hermes_kanban"
+_QUOTED = 200
 
 
 def only(shape: Json, *keys: str) -> Json:
@@ -72,6 +74,11 @@ def labels(fact: Fact) -> Json:
     """For the shapes that leave the other distinctions out."""
     found = distinctions(fact)
     return found and {key: found[key] for key in ("visibility", "title") if key in found}
+
+
+def replaced(old: Fact | None) -> Json:
+    """What the reply to a correction says of the fact that it took the place of."""
+    return {"replaced": {"id": old.id, "content": shorten(old.content, _QUOTED)}} if old else {}
 
 
 def hit(hit: Hit) -> Json:

@@ -12,7 +12,7 @@ from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Draft, FactFilter
 from aidememo_store.text import comma_separated
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.commands.fact_curation import COMMANDS, Commas
+from aidememo_tui.cli.commands.fact_curation import COMMANDS
 from aidememo_tui.cli.commands.fact_standing import STANDING, ShareWith, VisibilityName
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.filters import NO_FILTERS, Filters, When
@@ -65,8 +65,8 @@ def add(
         str | None,
         Parameter(name=("--type", "-t"), help=f"{', '.join(FactType)}. Default: from its wording."),
     ] = None,
-    entities: Annotated[Commas, Parameter(alias="-e")] = "",
-    tags: Annotated[Commas, Parameter(alias="-g")] = "",
+    entities: Annotated[str | None, Parameter(alias="-e", metavar="A,B")] = None,
+    tags: Annotated[str | None, Parameter(alias="-g", metavar="A,B")] = None,
     source: Annotated[str | None, Parameter(alias="-s")] = None,
     confidence: Annotated[float | None, Parameter(alias="-c")] = None,
     observed_at: When = None,
@@ -89,7 +89,7 @@ def add(
         confidence: From 0 to 1.
         observed_at: When it happened.
         session: Default: AIDEMEMO_SESSION_ID.
-        supersedes: Id of the fact that it replaces.
+        supersedes: Id of the fact that it replaces. It inherits whatever you leave out.
         kind: Such as strategy, recipe or gotcha. It gives the type, unless you name one.
         user: Whom it is about.
         metadata: An object to keep with it.
@@ -98,8 +98,8 @@ def add(
     draft = Draft(
         content,
         fact_type,
-        comma_separated(entities),
-        comma_separated(tags),
+        None if entities is None else comma_separated(entities),
+        None if tags is None else comma_separated(tags),
         source,
         confidence,
         observed_at,
@@ -119,9 +119,7 @@ def add(
         added = memory.store.remember(memory.caller, draft, supersedes)
         new = added.new_entities
         notify(added.notices)
-        print_added(
-            added, memory.store.graph.similar(memory.caller, new) if new else {}, supersedes
-        )
+        print_added(added, memory.store.graph.similar(memory.caller, new) if new else {})
 
 
 @app.command(help_epilogue=examples("fact get 7K2M9Q"))

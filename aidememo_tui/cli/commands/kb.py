@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from aidememo_mcp import curation_shapes
+from aidememo_mcp import curation_shapes, shapes
 from aidememo_mcp.tool import with_notices
 from aidememo_store.capsules.values import capsule_filter, described, workspace_name
 from aidememo_store.facts.values import Draft
@@ -66,7 +66,7 @@ def remember(
         options = replace(options, project=None)
     draft = Draft(
         body,
-        tags=comma_separated(tags),
+        tags=comma_separated(tags) or None,
         source=source,
         confidence=confidence,
         kind=kind,
@@ -78,11 +78,13 @@ def remember(
     with options.connect() as memory:
         added = memory.store.capsules.remember(memory.caller, draft, supersedes, force)
         [capsule] = memory.store.facts.get_added(added)
-        amended = supersedes and memory.store.facts.get(memory.caller, supersedes).id == capsule.id
+        old = added.receipts[0].replaced
+    amended = old and old.id == capsule.id
+    replacing = f", which supersedes {old.id}" if old and not amended else ""
     notify(added.notices)
     options.report(
-        with_notices(curation_shapes.capsule(capsule), added.notices),
-        f"{'Amended' if amended else 'Added'} capsule {capsule.id}",
+        with_notices(curation_shapes.capsule(capsule) | shapes.replaced(old), added.notices),
+        f"{'Amended' if amended else 'Added'} capsule {capsule.id}{replacing}",
     )
 
 

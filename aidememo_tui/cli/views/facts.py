@@ -159,7 +159,7 @@ def print_history(store: "Store", steps: Sequence[Step]) -> None:
     print_table((ID, number, _WHEN, Column("Change"), Column("By"), CONTENT), rows)
 
 
-def print_added(added: Added, similar: dict[str, list[str]], superseded: str | None) -> None:
+def print_added(added: Added, similar: dict[str, list[str]]) -> None:
     """`similar` has the known entities that each new one resembles."""
     [receipt] = added.receipts
     hints = []
@@ -169,8 +169,8 @@ def print_added(added: Added, similar: dict[str, list[str]], superseded: str | N
         hints.append(f"type: {receipt.fact_type} (from its wording)")
     if receipt.suggested_type:
         hints.append(f"reads like the type {receipt.suggested_type}")
-    if superseded:
-        hints.append(f"supersedes: {superseded}")
+    if old := receipt.replaced:
+        hints.append(f"supersedes: {old.id} {quoted(old.content)}")
     if added.new_entities:
         hints.append(f"new entities: {', '.join(added.new_entities)}")
     hints += [

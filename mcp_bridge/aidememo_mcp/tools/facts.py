@@ -31,8 +31,8 @@ _RECEIPT_LISTS = "entity_name_alternatives", "auto_created_entities", "facts"
 DRAFT = {
     "content": text(default=REQUIRED),
     "fact_type": text(f"{', '.join(FactType)}. Default: inferred"),
-    "entities": texts("What it is about"),
-    "tags": texts(),
+    "entities": texts("What it is about", None),
+    "tags": texts(default=None),
     "session_id": text(),
     "source": text("Citation"),
     "observed_at": moment("When it happened"),
@@ -59,7 +59,7 @@ ITEM["title"] = text(listed=False)
     "Remember one self-contained statement. Repeating a stored text returns its id.",
     read_only=False,
     dedup_check=flag(default=True, listed=False),
-    supersedes=text("Id of the fact that this replaces"),
+    supersedes=text("Id of the fact that this replaces. Parts left out are inherited"),
     force=flag(listed=False),
     **DRAFT,
 )
@@ -178,6 +178,8 @@ def _receipt(receipt: Receipt) -> Json:
             "message": f"This reads like the type {suggested}, which is found and kept better.",
         },
         "deduplicated": receipt.repeated,
+        **shapes.replaced(receipt.replaced),
+        **({"not_applied": list(receipt.not_applied)} if receipt.not_applied else {}),
     }
 
 

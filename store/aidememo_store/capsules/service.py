@@ -1,7 +1,6 @@
 """`store.capsules`."""
 
 from dataclasses import replace
-from typing import cast
 
 from sqlalchemy import select
 
@@ -14,7 +13,9 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.drafts import Checked, Checker
 from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.service import Facts
+from aidememo_store.facts.successors import correction_of, given_parts
 from aidememo_store.facts.tables import facts
+from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import CURRENT, Added, Capsule, Draft, Edit, Fact, FactFilter
 from aidememo_store.learning.tally import reset_votes
 from aidememo_store.meaning.service import Meaning
@@ -41,19 +42,28 @@ class Capsules:
         draft, notices = _clamped(draft)
         self._get_ready(caller)
         with self._db.write() as tx:
+            caller = caller.naming(draft.source_id, draft.actor_id)
             old = self._facts.get(caller, supersedes) if supersedes else None
             amended = old if old and old.title else None
-            kind = draft.kind or (amended and amended.kind) or DEFAULT_KIND
-            new = Checker(tx, caller).draft(draft := replace(draft, kind=kind))
+            if not (draft.kind or (old and old.kind)):
+                # A kind gives a type, and a default must not override the inherited one.
+                inherited = old and not amended and old.fact_type is not FactType.NOTE
+                fact_type = draft.fact_type or (old.fact_type if old and inherited else None)
+                draft = replace(draft, kind=DEFAULT_KIND, fact_type=fact_type)
             if amended:
+                draft = replace(draft, kind=draft.kind or amended.kind)
+                new = Checker(tx, caller).draft(draft)
                 _take_the_place_of(amended, new, draft)
+            else:
+                writer, whole = correction_of(old, caller, draft) if old else (caller, draft)
+                new = Checker(tx, writer).draft(whole)
             if not force:
                 rivals = [one for one in rivals_of(tx, new) if not old or one.num != old.num]
                 notices += refuse_repeat(tx, self._meaning, new, rivals)
             if amended:
                 added = self._amend(tx, caller, amended, new, draft)
             else:
-                draft = replace(draft, capsule=_DEFAULTS | _given(draft))
+                draft = replace(draft, capsule=_DEFAULTS | given_parts(draft))
                 added = self._facts.add(caller, draft, supersedes)
             [capsule] = self._facts.get_added(added)
             self._meaning.top_up([capsule.num])
@@ -98,11 +108,11 @@ class Capsules:
         edit = Edit(
             content=draft.content,
             fact_type=new.receipt.fact_type if draft.fact_type or new.kind != old.kind else None,
-            entities=draft.entities or None,
-            tags=draft.tags or None,
+            entities=draft.entities,
+            tags=draft.tags,
             kind=new.kind,
             title=draft.title,
-            capsule=(old.capsule or {}) | _given(draft),
+            capsule=(old.capsule or {}) | given_parts(draft),
             metadata=draft.metadata,
             source=draft.source,
             confidence=draft.confidence,
@@ -113,11 +123,10 @@ class Capsules:
             reset_votes(tx, caller, old)
         if fact.revision != old.revision:
             tx.update(facts, old.num, decay=None)
-        return Added([replace(new.receipt, id=old.id, fact_type=fact.fact_type)], notices=notices)
-
-
-def _given(draft: Draft) -> Capsule:
-    return cast(Capsule, {name: value for name, value in (draft.capsule or {}).items() if value})
+        receipt = replace(new.receipt, id=old.id, fact_type=fact.fact_type, replaced=old)
+        if edit.fact_type is None:
+            receipt.type_source = "inherited"
+        return Added([receipt], notices=notices)
 
 
 def _clamped(draft: Draft) -> tuple[Draft, list[str]]:

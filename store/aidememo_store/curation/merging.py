@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from sqlalchemy import func, select
 
@@ -14,9 +13,9 @@ from aidememo_store.curation.values import Difference, Finding, Merge
 from aidememo_store.curation.wording import Wording, difference
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.filling import fill_in
 from aidememo_store.facts.filters import Scope
 from aidememo_store.facts.reading import load_facts, load_occurrences
-from aidememo_store.facts.revising import revise, state_of
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.tables import handoff_events, handoffs
@@ -118,29 +117,8 @@ def plan_merges(tx: Transaction, scope: Scope) -> list[Merge]:
     return merges
 
 
-def inherit(tx: Transaction, caller: Caller, merge: Merge) -> None:
-    """The keeper gains what the loser was found by."""
-    # An earlier merge may have given it labels already.
-    [keeper], loser = load_facts(tx, [merge.keeper.num]), merge.loser
-    wanted: dict[str, Any] = {
-        "entities": _joined(keeper.entities, loser.entities),
-        "tags": _joined(keeper.tags, loser.tags),
-        "source": keeper.source or loser.source,
-    }
-    if keeper.title and loser.capsule:
-        capsule = (keeper.capsule or {}).copy()
-        if domains := _joined(capsule.get("domains", ()), loser.capsule.get("domains", ())):
-            capsule["domains"] = domains
-        if refs := _joined(capsule.get("refs", ()), loser.capsule.get("refs", ())):
-            capsule["refs"] = refs
-        wanted["capsule"] = capsule or None
-    present = state_of(keeper)
-    if gained := {name: value for name, value in wanted.items() if value != present[name]}:
-        revise(tx, caller, keeper, "link", **gained)
-
-
-def _joined(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
-    spellings: dict[str, str] = {}
-    for label in (*ours, *theirs):
-        spellings.setdefault(label.casefold(), label)
-    return list(spellings.values())
+def inherit_citation(tx: Transaction, caller: Caller, merge: Merge) -> None:
+    """Duplicates say the same, so the loser's citation holds for a keeper that has none."""
+    # An earlier merge may have given it one already.
+    [keeper] = load_facts(tx, [merge.keeper.num])
+    fill_in(tx, caller, keeper, {"source": merge.loser.source})

@@ -9,7 +9,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.curation import decay, dismissing, marks, passes
 from aidememo_store.curation.comparing import Comparison
 from aidememo_store.curation.lists import read_lists
-from aidememo_store.curation.merging import Safeguards, inherit, plan_merges
+from aidememo_store.curation.merging import Safeguards, inherit_citation, plan_merges
 from aidememo_store.curation.scope import covered, scope_of
 from aidememo_store.curation.values import Compared, Finding, Merge, Pass, Report, Undone
 from aidememo_store.db.database import Database
@@ -141,6 +141,6 @@ class Curation:
         """Returns the numbers of its changes."""
         with self._undo.recording() as step:
             for merge in merges:
-                inherit(tx, caller, merge)
+                inherit_citation(tx, caller, merge)
                 self._facts.supersede(caller, merge.loser.id, merge.keeper.id)
         return step.seqs

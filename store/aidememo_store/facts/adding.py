@@ -14,19 +14,22 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.counts import By, count_in, joining
 from aidememo_store.facts.drafts import Checked, Checker
+from aidememo_store.facts.filling import fill_in
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.revising import revise
+from aidememo_store.facts.revising import State
 from aidememo_store.facts.stored import as_columns, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
 from aidememo_store.facts.twins import Twin, TwinKey, find_twins, twin_key
-from aidememo_store.facts.values import DEFAULT_RELEVANCE, Added, Draft
+from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE, Added, Draft, Receipt
 from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.ids import new_ids, short_id
 from aidememo_store.search import index
 from aidememo_store.text import quoted
 
 _RARE = "readers", "user_id", "kind", "title", "capsule", "metadata"
+_GIVEN = "kind", "source", "confidence", "metadata", "capsule"
+_MOST_NOTICES = 5
 
 
 def add_facts(
@@ -54,7 +57,7 @@ def add_facts(
             added.notices += strangers_among(tx, writer.source_id, others)
         added.new_entities += linker.new_names
         _write(tx, writer, items, linker, twins)
-    added.notices = list(dict.fromkeys(added.notices))
+    added.notices = list(dict.fromkeys(added.notices)) + _not_applied(added.receipts)
     return added
 
 
@@ -80,10 +83,12 @@ def _write(
     for seq, (item, new_id) in enumerate(
         zip(items, new_ids(len(items)), strict=True), tx.last_seq() + 1
     ):
-        receipt = item.receipt
+        receipt, own_type = item.receipt, item.receipt.fact_type
         twin = twins.setdefault(twin_key(source_id, item), (seq, new_id, receipt.fact_type))
-        item.num, receipt.id, receipt.fact_type = twin
+        item.num, receipt.id, stored_type = twin
         receipt.repeated = item.num != seq
+        if stored_type is not own_type and receipt.type_source != "explicit":
+            receipt.fact_type, receipt.type_source = stored_type, "stored"
         (repeats if receipt.repeated else fresh).append(item)
     nums = [item.num for item in items]
     actions = ["repeat" if item.receipt.repeated else "add" for item in items]
@@ -99,7 +104,7 @@ def _write(
             session_num=[item.session_num for item in items],
             observed_at=[item.observed_at for item in items],
         )
-    _merge_labels(tx, writer, [item for item in repeats if item.entities or item.tags], linker)
+    _apply_repeats(tx, writer, repeats, linker)
 
 
 def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: EntityLinker) -> None:
@@ -117,7 +122,7 @@ def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: Entit
         source_id=writer.source_id or "",
         session_num=[item.session_num for item in items],
         fact_type=[item.receipt.fact_type.value for item in items],
-        confidence=[item.confidence for item in items],
+        confidence=[DEFAULT_CONFIDENCE if i.confidence is None else i.confidence for i in items],
         relevance=DEFAULT_RELEVANCE,
         term_count=term_counts,
         time=times,
@@ -145,17 +150,38 @@ def _rare_columns(items: list[Checked]) -> dict[str, list[Any]]:
     return {name: [row[name] for row in rows] for name in rows[0]}
 
 
-def _merge_labels(
+def _apply_repeats(
     tx: Transaction, writer: Caller, repeats: list[Checked], linker: EntityLinker
 ) -> None:
-    """A repeat adds its entities and tags to the fact that it repeats."""
-    stored = {fact.num: fact for fact in load_facts(tx, [item.num for item in repeats])}
+    """A repeat gives the stored fact what it lacks. Its receipt names what could not be given."""
+    offers = [(item, parts) for item in repeats if (parts := _given_parts(item, linker))]
+    stored = {fact.num: fact for fact in load_facts(tx, [item.num for item, _ in offers])}
+    for item, parts in offers:
+        stored[item.num], kept = fill_in(tx, writer, stored[item.num], parts)
+        item.receipt.not_applied = tuple(kept)
     for item in repeats:
-        fact = stored[item.num]
-        known_tags = set(map(str.casefold, fact.tags))
-        tags = [tag for tag in item.tags if tag.casefold() not in known_tags]
-        names = [ref.name for ref in linker.refs(item.entities) if ref.name not in fact.entities]
-        if tags or names:
-            stored[item.num] = revise(
-                tx, writer, fact, "link", entities=[*fact.entities, *names], tags=fact.tags + tags
-            )
+        if item.num in stored and item.receipt.fact_type is not stored[item.num].fact_type:
+            item.receipt.fact_type, item.receipt.type_source = stored[item.num].fact_type, "stored"
+
+
+def _given_parts(item: Checked, linker: EntityLinker) -> State:
+    receipt = item.receipt
+    parts = {
+        "fact_type": receipt.fact_type.value if receipt.type_source == "explicit" else None,
+        "entities": [ref.name for ref in linker.refs(item.entities)] if item.entities else None,
+        "tags": item.tags or None,
+        **{name: getattr(item, name) for name in _GIVEN},
+    }
+    return {name: value for name, value in parts.items() if value is not None}
+
+
+def _not_applied(receipts: Sequence[Receipt]) -> list[str]:
+    differing = dict.fromkeys((one.id, one.not_applied) for one in receipts if one.not_applied)
+    notices = [
+        f"Fact {fact_id} has this text already, and keeps its own {', '.join(parts)}. "
+        "To change that, edit the fact or supersede it."
+        for fact_id, parts in differing
+    ]
+    if more := notices[_MOST_NOTICES:]:
+        notices[_MOST_NOTICES:] = [f"Other repeats that were not applied in full: {len(more):,}."]
+    return notices

@@ -12,7 +12,7 @@ from aidememo_store.facts.audience import Readers, Visibility, audience
 from aidememo_store.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind, parse_scope
 from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.types import FactType, infer_type, parse_type
-from aidememo_store.facts.values import DEFAULT_CONFIDENCE, Capsule, Draft, Receipt
+from aidememo_store.facts.values import Capsule, Draft, Receipt
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.reading import names_a_session, session_home
 from aidememo_store.text import quoted
@@ -30,7 +30,7 @@ class Checked:
     entities: list[str]
     tags: list[str]
     source: str | None
-    confidence: float
+    confidence: float | None
     observed_at: int | None
     receipt: Receipt
     readers: Readers = ()
@@ -82,7 +82,7 @@ class Checker:
             entities,
             self.labels(draft.tags, "tag"),
             self.citation(draft.source),
-            DEFAULT_CONFIDENCE if draft.confidence is None else confidence(draft.confidence),
+            None if draft.confidence is None else confidence(draft.confidence),
             None if observed is None else parse_time(observed, "observed_at", self._tx.now),
             _typed(content, draft.fact_type, kind),
             kind=kind,
@@ -124,7 +124,7 @@ class Checker:
             raise InvalidInput("content is blank")
         return self._redactor.text(content, "content", limits.FACT_BYTES)
 
-    def labels(self, labels: Sequence[str], what: str) -> list[str]:
+    def labels(self, labels: Sequence[str] | None, what: str) -> list[str]:
         """Entity names or tags: trimmed, without blanks, each once whatever its case."""
         if not labels:
             return []

@@ -14,7 +14,7 @@ from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.amendment import Amendment
 from aidememo_store.facts.archiving import archivable
-from aidememo_store.facts.audience import reaches
+from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.editing import edit_fact
 from aidememo_store.facts.feedback import give_feedback
 from aidememo_store.facts.history import history_of, versions_of
@@ -27,7 +27,7 @@ from aidememo_store.facts.listing import (
 )
 from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.facts.revising import revise, writings_of
-from aidememo_store.facts.successors import draft_like, writer_like
+from aidememo_store.facts.successors import correction_of, hand_down, supersede
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import (
@@ -82,28 +82,38 @@ class Facts:
     def add(
         self, caller: Caller, draft: Draft, supersedes: str | None = None, *, alone: bool = False
     ) -> Added:
-        """With `supersedes`, the new fact replaces that one in the same transaction. A decision or
-        convention that stands `alone` replaces those of its type and source about its entities."""
+        """With `supersedes`, the new fact replaces that one in the same transaction, and inherits
+        whatever the draft leaves out. A decision or convention that stands `alone` replaces those
+        of its type and source about its entities."""
         with self._db.write() as tx:
-            added = add_facts(tx, caller, [draft], batch=False)
             if supersedes:
-                self.supersede(caller, supersedes, added.receipts[0].id)
+                added = self._correct(tx, caller, draft, supersedes)
+            else:
+                added = add_facts(tx, caller, [draft], batch=False)
             if alone and added.receipts[0].fact_type in (FactType.DECISION, FactType.CONVENTION):
                 [new] = self.get_added(added)
                 writer = replace(caller, source_id=new.source_id)
                 for name in new.entities:
                     for old in self.newest(writer, FactFilter((new.fact_type,), name)):
                         if old.id != new.id and old.circle == new.circle:
-                            self.supersede(writer, old.id, new.id)
+                            supersede(tx, writer, old, *self.get_added(added))
                             added.notices.append(f"Superseded {old.id}.")
             return _offered(tx, caller, added)
 
-    def add_successor(self, caller: Caller, fact_id: str, content: str) -> Added:
-        """A new text with the type, labels, source, audience and latest session of a fact."""
-        with self._db.write():
-            old = self.get(caller, fact_id)
-            writer = writer_like(old, caller)
-            return self.add(writer, draft_like(old, content, writer))
+    def _correct(self, tx: Transaction, caller: Caller, draft: Draft, old_id: str) -> Added:
+        named = caller.naming(draft.source_id, draft.actor_id)
+        old = self.get(named, old_id)
+        writer, completed = correction_of(old, named, draft)
+        added = add_facts(tx, writer, [completed], batch=False)
+        [receipt], [new] = added.receipts, self.get_added(added)
+        receipt.replaced = supersede(tx, named, old, new)
+        audience = f" Its successor is {new.visibility}." if new.readers else ""
+        added.notices.append(f"Superseded {old.id}.{audience}")
+        if receipt.type_source == "explicit" and not draft.fact_type:
+            receipt.type_source = "inherited"
+        if draft.visibility and Visibility.parse(draft.visibility) is Visibility.GLOBAL:
+            receipt.for_everyone = True
+        return added
 
     @collector_paused()
     def add_many(self, caller: Caller, drafts: Sequence[Draft]) -> Added:
@@ -234,19 +244,13 @@ class Facts:
             return revise(tx, caller, fact, "pin" if pinned else "unpin", pinned=pinned)
 
     def supersede(self, caller: Caller, old_id: str, new_id: str) -> Fact:
-        """Retire a fact in favour of a current one, and return the retired fact."""
+        """Retire a fact in favour of a current one, and return the retired fact. The successor
+        takes its pin, its labels, and its type and kind where it has none."""
         with self._db.write() as tx:
             old, new = self.get(caller, old_id), self.get(caller, new_id)
-            if old.id == new.id:
-                raise InvalidInput("a fact cannot supersede itself")
-            for fact in (old, new):
-                if not fact.current:
-                    raise InvalidInput(f"fact {fact.id} is already superseded")
-            if old.source_id != new.source_id:
-                raise InvalidInput("a fact can only be superseded by one in the same source")
-            if not reaches(new.readers, old.readers):
-                raise InvalidInput(f"some who read fact {old.id} could not read its successor")
-            return revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=new.id)
+            retired = supersede(tx, caller, old, new)
+            hand_down(tx, caller, old, self.get(caller, new.id))
+            return retired
 
     def archive(self, caller: Caller, fact_id: str, archived: bool = True) -> Fact:
         """An archived fact keeps its id, and leaves lists, searches and totals unless asked for."""

@@ -139,12 +139,15 @@ class Fact:
 
 @dataclass(slots=True)
 class Draft:
-    """A fact to add. Its source, actor and session default to the caller's."""
+    """A fact to add. Its source, actor and session default to the caller's.
+
+    None means not given: a correction then keeps what its predecessor had. An empty list clears.
+    """
 
     content: str
     fact_type: str | None = None
-    entities: Sequence[str] = ()
-    tags: Sequence[str] = ()
+    entities: Sequence[str] | None = None
+    tags: Sequence[str] | None = None
     source: str | None = None
     confidence: float | None = None
     observed_at: When | None = None
@@ -166,13 +169,18 @@ class Receipt:
 
     id: str
     fact_type: FactType
-    type_source: Literal["explicit", "inferred", "default"]
+    type_source: Literal["explicit", "inferred", "default", "inherited", "stored"]
+    """`inherited` from the fact that it replaced; `stored` if a repeat kept another type."""
     suggested_type: FactType | None
     """Set when the draft said `note` and its wording says otherwise."""
     repeated: bool
-    """The text was already a current fact, which keeps its id and type."""
+    """The text was already a current fact, which keeps its id."""
     for_everyone: bool = False
     """Its draft asked for global visibility."""
+    replaced: Fact | None = None
+    """The fact that it superseded, or the capsule as it was before it was amended."""
+    not_applied: tuple[str, ...] = ()
+    """The parts of a repeat that differ from the stored fact, which kept its own."""
 
 
 @dataclass(slots=True)

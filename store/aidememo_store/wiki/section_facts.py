@@ -14,6 +14,7 @@ from aidememo_store.facts.listing import select_numbered
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import State, revise, state_of, writings_of
 from aidememo_store.facts.stored import digest_of
+from aidememo_store.facts.successors import supersede
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.twins import find_twins, twin_key
 from aidememo_store.facts.values import Draft, Fact
@@ -165,9 +166,7 @@ class SectionFacts:
             heir = row._replace(path=holder.path, anchor=holder.anchor, entity=holder.entity)
             self._follow(tx, fact, row, heir)
         elif successor and (new := self._fact(tx, successor)) and not new.retired:
-            self._run.facts.supersede(caller, fact.id, new.id)
-            if fact.pinned:
-                self._run.facts.pin(caller, new.id)
+            supersede(tx, caller, fact, new)
             tx.run(_forget_leavers(), fact_num=fact.num)
             report.facts_superseded += 1
             if digest_of(None, fact.content) != row.digest:

@@ -26,12 +26,12 @@ def test_a_fact_keeps_everything_that_it_was_given(store, agent):
     assert (fact.confidence, fact.created_at, fact.time) == (0.9, NOON, NOON - 2 * DAY)
 
 
-def test_a_repeat_keeps_the_id_and_type_and_merges_labels(store, agent):
+def test_a_repeat_keeps_the_id_and_merges_labels(store, agent):
     first = add(store, agent, "Tests pass", entities=["CI"], tags=["a"])
     again = Draft("Tests pass", "lesson", entities=["Worker"], tags=["b"])
     [receipt] = store.facts.add(Caller("shop", "claude"), again).receipts
     fact = store.facts.get(agent, first)
-    assert (receipt.id, receipt.repeated, receipt.fact_type) == (first, True, "note")
+    assert (receipt.id, receipt.repeated, receipt.fact_type) == (first, True, "lesson")
     assert (list(fact.entities), fact.tags, fact.actor_id) == (
         ["CI", "Worker"],
         ["a", "b"],

@@ -120,7 +120,7 @@ def test_a_successor_keeps_the_readers_and_cannot_have_fewer(store, person):
     public, private = add(store, OWNER, "Old"), add(store, OWNER, "New", visibility="private")
     with pytest.raises(InvalidInput, match="could not read its successor"):
         store.facts.supersede(OWNER, public, private)
-    [fixed] = store.facts.get_added(store.facts.add_successor(person, private, "Newer"))
+    [fixed] = store.facts.get_added(store.facts.add(person, Draft("Newer"), private))
     assert (fixed.readers, fixed.visibility) == (("claude",), "private")
 
 
