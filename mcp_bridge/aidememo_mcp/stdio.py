@@ -1,8 +1,10 @@
 """`aidememo mcp`: one agent, over standard input and output."""
 
+import json
 import re
 import sys
 import threading
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
@@ -114,22 +116,22 @@ class _Wire:
                 request_id = int(found[1]) if found else None
                 await self._refuse(request_id, types.INVALID_REQUEST, str(error))
                 continue
-            if line.strip():
-                yield line.decode("utf-8-sig", errors="replace")
+            if line := line.removeprefix(BOM_UTF8).strip():
+                try:
+                    types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+                except ValidationError as error:
+                    await self._refuse_malformed(line, error)
+                else:
+                    yield line.decode()
 
     async def _pass_requests(self, incoming: Any) -> None:
         async with self._to_server:
             async for item in incoming:
+                # The transport itself answers whatever else it rejects.
                 if isinstance(item, SessionMessage):
                     self._note(item.message)
                     await self._greet_before(item.message)
                     await self._to_server.send(item)
-                elif (
-                    isinstance(item, ValidationError) and item.errors()[0]["type"] == "json_invalid"
-                ):
-                    await self._refuse(None, types.PARSE_ERROR, "the line is not JSON")
-                else:
-                    await self._refuse(None, types.INVALID_REQUEST, "the line is not JSON-RPC 2.0")
             while +self._unanswered:
                 self._answered = anyio.Event()
                 await self._answered.wait()
@@ -166,7 +168,24 @@ class _Wire:
                     self._unanswered -= Counter([str(item.message.id)])
                     self._answered.set()
 
-    async def _refuse(self, request_id: int | None, code: int, message: str) -> None:
+    async def _refuse_malformed(self, line: bytes, error: ValidationError) -> None:
+        """One reply, under the request's id if that can be read. A notification gets none."""
+        try:
+            message = json.loads(line.decode(errors="replace"))
+        except ValueError:
+            return await self._refuse(None, types.PARSE_ERROR, "the line is not JSON")
+        fields = message if isinstance(message, dict) else {}
+        if isinstance(fields.get("method"), str) and "id" not in fields:
+            return None
+        given = fields.get("id")
+        can_be_sent = type(given) is int or (isinstance(given, str) and given.isprintable())
+        request_id = given if can_be_sent else None
+        if error.errors()[0]["type"] == "json_invalid":
+            why = "the line is not valid Unicode: it holds half a surrogate pair, or is not UTF-8"
+            return await self._refuse(request_id, types.PARSE_ERROR, why)
+        return await self._refuse(request_id, types.INVALID_REQUEST, "the line is not JSON-RPC 2.0")
+
+    async def _refuse(self, request_id: int | str | None, code: int, message: str) -> None:
         self._unanswered[str(request_id)] += 1
         error = types.ErrorData(code=code, message=message)
         reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)

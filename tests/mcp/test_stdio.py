@@ -34,7 +34,8 @@ def exchange(*lines, **env):
         input="\n".join(lines),
         env=os.environ | env,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
+        errors="surrogateescape",
         timeout=60,
     )
     assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
@@ -85,6 +86,22 @@ def test_bad_lines_are_refused_and_the_server_goes_on():
         (None, -32600),
         (None, -32700),
     ]
+
+
+def test_a_malformed_request_gets_one_reply_and_a_notification_none():
+    replies, _ = exchange(
+        tool_call(1, "fact_add", content="half of \ud83d"),
+        tool_call("two", "fact_add", content="Latin-1: X").replace("X", "\udce9"),
+        json.dumps({"jsonrpc": "1.0", "id": 3, "method": "ping"}),
+        json.dumps({"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": 5}),
+        request("\ud800", "ping"),
+        json.dumps({"jsonrpc": "2.0", "method": "notifications/x", "params": {"a": "\ud800"}}),
+        request(1.5, "ping"),
+        tool_call(5, "recent"),
+    )
+    assert [reply["id"] for reply in replies] == [1, "two", 3, 4, None, None, 5]
+    assert all("not valid Unicode" in reply["error"]["message"] for reply in replies[:2])
+    assert json.loads(replies[-1]["result"]["content"][0]["text"])["facts"] == []
 
 
 async def test_a_store_that_cannot_open_is_a_tool_error(tmp_path):
