@@ -13,7 +13,7 @@ from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.exchange_shapes import merged_json, pushed_json
 from aidememo_mcp.filters import FILTERS, fact_filter
-from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.parameters import ignored_notices, read_arguments, read_call
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
 from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
@@ -79,6 +79,7 @@ class AideMemoClient(HandoffMethods):
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
+        arguments.pop("self", None)
         with translated:
             self._prepare(arguments.get("bm25_only", True))
             return self._connection.call(tool, arguments)
@@ -211,9 +212,9 @@ class AideMemoClient(HandoffMethods):
     def fact_add_many(self, items: Iterable[Mapping[str, Any]]) -> list[str]:
         """All or none. Each item has the keys of `fact_add`."""
         with translated:
-            args = read_arguments(facts.fact_add_many.parameters, {"items": list(items)})
+            args = read_call(facts.fact_add_many.parameters, {"items": list(items)})
             added = facts.add_items(self._context(), args.items, None, None)
-        self.notices = added.notices
+        self.notices = added.notices + ignored_notices(args)
         return [receipt.id for receipt in added.receipts]
 
     def fact_share(

@@ -9,16 +9,18 @@ from aidememo_agent.behavior import Behavior
 from aidememo_agent.capsules import Capsules
 from aidememo_agent.client import AideMemoClient, SearchFilters
 from aidememo_agent.curation import CurationMethods
-from aidememo_agent.errors import translated
+from aidememo_agent.errors import AideMemoUnavailable, check_keywords, translated
 from aidememo_agent.features import Features
 from aidememo_agent.handoffs import HandoffMethods
 from aidememo_agent.notes import Notes
 from aidememo_agent.progress import Progress
 from aidememo_agent.rows import RowMethods
 from aidememo_agent.runs import Runs
-from aidememo_mcp.parameters import count, flag, read_arguments, text
+from aidememo_mcp.filters import FILTERS
+from aidememo_mcp.parameters import count, flag, ignored_notices, read_call, respelled, text, texts
 from aidememo_mcp.tool import Json, Tool
 from aidememo_mcp.tools import aggregate, recall
+from aidememo_store.errors import InvalidInput
 
 Requests = Iterable[str | Mapping[str, Any]]
 
@@ -87,18 +89,25 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
         bm25_only: bool = False,
         **filters: Unpack[SearchFilters],
     ) -> list[Json]:
-        """Each query's keys, and its `hits`."""
+        """Each query's keys, and its `hits`. A key that is no keyword of this only labels them."""
+        check_keywords(filters, SearchFilters)
         batches = _spelled_out(queries, "query")
         parameters = {
             "query": text(default=""),
             "limit": count(default=limit_per_query),
             "source_id": text(default=source_id),
             "bm25_only": flag(default=bm25_only),
+            **{name: FILTERS[name] for name in SearchFilters.__annotations__ if name in FILTERS},
+            "cross_agent_ids": texts(),
         }
+        notices = []
         for batch in batches:
             with translated:
-                args = read_arguments(parameters, batch)
-            batch["hits"] = self.client.search(**vars(args), **filters)
+                args = read_call(parameters, batch)
+            given = {name: value for name, value in vars(args).items() if value not in (None, ())}
+            batch["hits"] = self.client.search(**{**filters, **given})
+            notices += self.client.notices + ignored_notices(args)
+        self.client.notices = list(dict.fromkeys(notices))
         return batches
 
     def search_rows(
@@ -142,7 +151,7 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
             "bm25_only": bm25_only,
         }
         return [
-            topic | {"context": self.call(recall.query, **(defaults | topic))}
+            topic | {"context": self._ask(recall.query, defaults, topic)}
             for topic in _spelled_out(topics, "topic")
         ]
 
@@ -158,7 +167,7 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
         """Each request's keys, and its `result`."""
         defaults = {"op": op, "limit": limit, "source_id": source_id}
         return [
-            request | {"result": self.call(aggregate.aggregate, **(defaults | request))}
+            request | {"result": self._ask(aggregate.aggregate, defaults, request)}
             for request in _spelled_out(requests, "query")
         ]
 
@@ -211,7 +220,17 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
             if content := str(observation.get("content") or observed or "").strip():
                 given = (*defaults.items(), *observation.items(), ("content", content))
                 items.append({key: value for key, value in given if value is not None})
+            elif observed is None and "content" not in observation and any(observation.values()):
+                keys = ", ".join(map(repr, observation))
+                message = f"an observation needs content; one has only {keys}"
+                raise AideMemoUnavailable(message, InvalidInput.kind)
         return items
 
     def commit_fact_batch(self, items: Iterable[Mapping[str, Any]]) -> list[str]:
         return self.client.fact_add_many(items)
+
+    def _ask(self, tool: Tool, defaults: Mapping[str, Any], request: Json) -> Any:
+        """The request's names are checked alone, or a default would hide a misspelt one."""
+        with translated:
+            given, _ = respelled(tool.parameters, request)
+        return self.call(tool, **{**defaults, **given})

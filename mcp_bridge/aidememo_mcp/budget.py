@@ -61,6 +61,26 @@ def fit(
     return reply
 
 
+def fit_receipts(reply: Json, name: str, extras: Sequence[str], max_bytes: int | None) -> Json:
+    """Shrink the reply to a batch. The list `name` keeps every item's id, in order, however long
+    that makes it; the tails of the `extras` go, and then its last items' other keys."""
+    if max_bytes is None or _size(reply) <= max_bytes:
+        return reply
+    hint = "Every item was stored, and has its id here. Smaller batches get whole receipts."
+    receipts = reply.pop(name)
+    fit(reply, {extra: reply.get(extra) or [] for extra in extras}, max_bytes // 4, hint)
+    report = reply.setdefault("truncated", {"hint": hint})
+    reply[name], report["ids_only"] = receipts, len(receipts)
+    excess, whole = _size(reply) - max_bytes, len(receipts)
+    while excess > 0 and whole:
+        whole -= 1
+        brief = {"id": receipts[whole]["id"]}
+        excess -= _size(receipts[whole]) - _size(brief)
+        receipts[whole] = brief
+    report["ids_only"] = len(receipts) - whole
+    return reply
+
+
 def page(name: str, items: list[Json], offset: int, more: bool, max_bytes: int | None) -> Json:
     """One page of a list. The next starts after the last item that fitted."""
     asked = len(items)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aidememo_mcp.accepted import Accepted
-from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.parameters import ignored_notices, read_call
 from aidememo_mcp.told import facts_in
-from aidememo_mcp.tool import Call, Reply, Tool
+from aidememo_mcp.tool import Call, Reply, Tool, with_notices
 from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
 
@@ -49,7 +49,7 @@ class Connection:
         caller, name = self.caller, tool.name.removeprefix("aidememo_")
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
         try:
-            args = read_arguments(tool.parameters, arguments)
+            args = read_call(tool.parameters, arguments)
             caller = caller.naming(args.source_id, args.actor_id)
             if getattr(args, "no_global", False):
                 caller = replace(caller, no_global=True)
@@ -61,7 +61,12 @@ class Connection:
             self.record(name, summary, caller=caller, error=error)
             raise
         self.record(name, summary, facts_in(reply, echoes=not tool.read_only), caller)
-        return reply
+        notices = ignored_notices(args)
+        return (
+            "\n\n".join([reply, *notices])
+            if isinstance(reply, str)
+            else with_notices(reply, notices)
+        )
 
     def record(
         self,

@@ -12,10 +12,11 @@ from starlette.types import ASGIApp
 from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import SERVER_NAME, Address
 from aidememo_mcp.admin import Admin
+from aidememo_mcp.argument_names import plain
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.gate import Gate
-from aidememo_mcp.parameters import read_arguments
+from aidememo_mcp.parameters import read_call
 from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
 from aidememo_mcp.server import Context, build_server
@@ -95,7 +96,8 @@ class HttpBridge:
         assert context.request
         query = context.request.query_params
         caller = context.request.state.caller.naming(query.get("source_id"), query.get("actor_id"))
-        named = caller.naming(read_arguments(IDENTITY, arguments).source_id)
+        identity = {name: value for name, value in arguments.items() if plain(name) == "sourceid"}
+        named = caller.naming(read_call(IDENTITY, identity).source_id)
         if named.source_id is None and self._store.is_personal:
             refusal = InvalidInput(
                 "this store holds several projects, so an HTTP call must name its source: "

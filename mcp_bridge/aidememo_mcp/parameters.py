@@ -3,19 +3,30 @@
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
+from aidememo_mcp.argument_names import plain, resembling
 from aidememo_store import limits
 from aidememo_store.errors import InvalidInput
 from aidememo_store.text import quoted
 
-Arguments = SimpleNamespace
 Schema = dict[str, Any]
 
 _OF_AN_AUDIENCE = re.compile(r"(?:is_?)?(?:vis[ia]?b|shar|priva|audience|readers)", re.IGNORECASE)
+
+
+_NOT_GIVEN: tuple[object, ...] = None, "", [], (), {}
+_NAMES_SHOWN = 10
+
+
+class Arguments(SimpleNamespace):
+    """The value of each parameter, as an attribute."""
+
+    __slots__ = ("ignored",)
+    """The names that no parameter took. A slot, so that `vars` leaves it out."""
 
 
 class _Required:
@@ -78,7 +89,77 @@ def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Argument
         except (ValueError, TypeError, OverflowError, RecursionError):
             shown = _shown(value)
             raise InvalidInput(f"{name} must be {parameter.expected}, not {shown}") from None
-    return Arguments(**values)
+    args = Arguments(**values)
+    args.ignored = ()
+    return args
+
+
+def read_call(parameters: Parameters, given: Mapping[str, Any]) -> Arguments:
+    """As `read_arguments`, for names that an agent or a person chose. `ignored_notices` reports
+    those that mean nothing here."""
+    given, ignored = respelled(parameters, given)
+    args = read_arguments(parameters, given)
+    args.ignored = ignored
+    return args
+
+
+def respelled(
+    parameters: Parameters, given: Mapping[str, Any]
+) -> tuple[Mapping[str, Any], list[str]]:
+    """The arguments under their parameters' names, and the names that no parameter has. An alias
+    or another letter case is taken, and a near miss is refused."""
+    unknown = [name for name in given if name not in parameters and given[name] not in _NOT_GIVEN]
+    if not unknown:
+        return given, []
+    renamed = dict(given)
+    ignored = [str(name) for name in unknown if not _rename(name, parameters, renamed)]
+    for name in ignored:
+        _refuse_near_miss(name, parameters, renamed)
+    return renamed, ignored
+
+
+def ignored_notices(args: Arguments) -> list[str]:
+    """Names the arguments that `read_call` ignored, those of a list's objects too."""
+    names = dict.fromkeys(args.ignored)
+    for key, items in vars(args).items():
+        if type(items) is list and items and isinstance(items[0], Arguments):
+            names |= dict.fromkeys(f"{key}[].{name}" for item in items for name in item.ignored)
+    return [f"Ignored, because no such argument exists: {_listed([*names])}."] if names else []
+
+
+def _spellings(parameters: Parameters) -> dict[str, str]:
+    """Each name and alias, with its parameter's name."""
+    return {one: name for name, p in parameters.items() for one in (name, *p.aliases)}
+
+
+def _rename(name: str, parameters: Parameters, given: dict[str, Any]) -> bool:
+    """Move a value to the parameter that it names by an alias or in another case, if any."""
+    spellings = {plain(one): meant for one, meant in _spellings(parameters).items()}
+    if (meant := spellings.get(plain(str(name)))) is None:
+        return False
+    if given.get(meant) not in (*_NOT_GIVEN, given[name]):
+        raise InvalidInput(f"{quoted(name)} is {meant}, which is also given with another value")
+    given[meant] = given.pop(name)
+    return True
+
+
+def _refuse_near_miss(name: str, parameters: Parameters, given: Mapping[str, Any]) -> None:
+    unused = {
+        one: meant
+        for one, meant in _spellings(parameters).items()
+        if given.get(meant) in _NOT_GIVEN
+    }
+    if meant := dict.fromkeys(unused[one] for one in resembling(name, unused)):
+        raise InvalidInput(
+            f"there is no argument {quoted(name)}; did you mean {' or '.join(meant)}?"
+        )
+    if given.get(name) and "dry_run" not in parameters and plain(name).startswith("dry"):
+        raise InvalidInput(f"{quoted(name)} is not taken here: this call has no dry run")
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(map(quoted, names[:_NAMES_SHOWN])) + more
 
 
 def _shown(value: object) -> str:
@@ -204,7 +285,12 @@ def mapping(about: str = "", **options: Any) -> Parameter:
     return Parameter(_schema("object", about), read, "a JSON object", **options)
 
 
-def records(fields: Parameters, name: str, about: str = "") -> Parameter:
+def records(
+    fields: Parameters,
+    name: str,
+    about: str = "",
+    read_item: Callable[[Parameters, Mapping[str, Any]], Arguments] = read_arguments,
+) -> Parameter:
     """A required list of objects."""
 
     def read(value: Any) -> list[Arguments]:
@@ -215,7 +301,7 @@ def records(fields: Parameters, name: str, about: str = "") -> Parameter:
             for item in items:
                 if not isinstance(item, Mapping):
                     raise InvalidInput("must be an object")
-                read_items.append(read_arguments(fields, item))
+                read_items.append(read_item(fields, item))
         except InvalidInput as error:
             raise InvalidInput(f"{name}[{len(read_items)}]: {error}") from None
         return read_items

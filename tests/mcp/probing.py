@@ -1,10 +1,17 @@
 """Every call that a tool's declaration allows, with each given value in each text parameter."""
 
 from aidememo_mcp.parameters import REQUIRED
+from aidememo_mcp.tools import TOOLS
 
 
 def actions_of(tool):
     return tool.parameters["action"].schema["enum"] if "action" in tool.parameters else [None]
+
+
+def declared(tool, /, **arguments):
+    """Those of the arguments that this tool takes."""
+    parameters = TOOLS[f"aidememo_{tool}"].parameters
+    return {name: value for name, value in arguments.items() if name in parameters}
 
 
 def calls(tool, action, own, probes):

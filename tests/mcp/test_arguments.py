@@ -12,7 +12,7 @@ from aidememo_mcp.tools.facts import ITEM
 from aidememo_store.caller import Caller
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from tests.maps import Mapper, entry, shop_at
-from tests.mcp.probing import actions_of
+from tests.mcp.probing import actions_of, declared
 from tests.support import add
 
 ODD = [
@@ -38,8 +38,8 @@ def test_numbers_flags_and_items_may_come_as_strings(call):
     assert len(call("search", query="redis", limit="7", current_only="False")["results"]) == 7
 
 
-def test_null_blank_and_undeclared_arguments_are_ignored(call):
-    call("fact_add", content="Redis", fact_type="", tags=None, colour="red")
+def test_null_and_blank_arguments_are_ignored(call):
+    call("fact_add", content="Redis", fact_type="", tags=None)
     assert (
         len(call("search", query="redis", limit=None, since="", auto_hybrid=True)["results"]) == 1
     )
@@ -137,8 +137,8 @@ def usual(store, call, agent, tmp_path, monkeypatch):
         "promote": {"branch": "fix"},
         "resolve": {"branch": "clash", "text": entry(expect="Both.")},
     }
-    return lambda tool, action: (
-        common | own.get(tool, {}) | own.get(action, {}) | {"action": action}
+    return lambda tool, action: declared(
+        tool, **common | own.get(tool, {}) | own.get(action, {}), action=action
     )
 
 
@@ -196,7 +196,8 @@ def odd_arguments(parameters, ids):
 def test_odd_arguments_get_an_answer_or_a_refusal(store, connect, usual, examples):
     for tool, action in ACTIONS:
         given_ones = usual(tool, action)
-        ids = [given_ones[name] for name in ("fact_id", "session", "handoff_id")]
+        ids = [usual("handoff_inbox", "show")[name] for name in ("result_fact_id", "handoff_id")]
+        ids.append(usual("handoff", None)["session"])
 
         @settings(max_examples=examples)
         @given(odd=odd_arguments(TOOLS[f"aidememo_{tool}"].parameters, ids))

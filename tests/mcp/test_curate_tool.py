@@ -23,10 +23,11 @@ def test_a_report_neither_applies_nor_counts_as_retrieval(call, store, agent, cl
     add(store, agent, "Use pnpm.", title="Use pnpm")
     clock.now += 14 * DAY
     head, first = store.changes.head(), call("curate", apply=True)
+    assert "'apply'" in first["notices"].pop()
     store.activity.flush()
     assert first["consolidation_candidates"][0]["mergeable"]
     assert len(first["decayed"]) == 2
-    assert (call("curate"), store.changes.head()) == (first, head)
+    assert ({"notices": []} | call("curate"), store.changes.head()) == (first, head)
 
 
 def test_a_long_report_keeps_to_the_budget(call, store, agent, clock):

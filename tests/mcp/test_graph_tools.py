@@ -4,6 +4,7 @@ import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_store.errors import InvalidInput, NotFound
+from tests.mcp.probing import declared
 from tests.support import add
 
 
@@ -113,7 +114,9 @@ def test_a_large_graph_stays_in_budget(call, store, agent):
             store.graph.add(agent, f"orphan {n}")
             store.graph.relate(agent, "Hub", "has", name)
     for tool in ("traverse", "entity_list", "overview", "doctor", "session_start"):
-        reply = call(tool, entity="Hub", limit=900, top_n=900, top_entities_limit=900)
+        reply = call(
+            tool, **declared(tool, entity="Hub", limit=900, top_n=900, top_entities_limit=900)
+        )
         assert reply["truncated"]["omitted"], tool
         assert len(encode(reply).encode()) <= REPLY_BYTES, tool
     assert "137 furthest" in call("traverse", entity="Hub")["notices"][0]

@@ -62,6 +62,16 @@ async def test_the_address_carries_the_source_and_the_actor(address):
         assert [(await agent.search(query="redis"))["total"] for agent in (shop, blog)] == [1, 0]
 
 
+async def test_a_fact_keeps_its_readers(address):
+    async with over_http(address) as agent:
+        author = {"sourceId": "shop", "actor_id": "one"}
+        await agent.fact_add(content="Redis is mine", visibility="private", **author)
+        await agent.fact_add(content="Redis is ours", shared_with=["two"], **author)
+        for actor, total in {"one": 2, "two": 1, "three": 0}.items():
+            found = await agent.search(query="redis", source_id="shop", actor_id=actor)
+            assert found["total"] == total
+
+
 async def test_the_personal_store_refuses_a_call_without_a_source(address):
     async with over_http(address) as agent:
         for blank in ({}, {"source_id": " "}):

@@ -87,6 +87,8 @@ def test_a_return_votes_and_says_what_the_sender_lacks(as_actor):
     ],
 )
 def test_a_wish_for_privacy_is_never_ignored(store, as_actor, tool, arguments):
-    with pytest.raises(InvalidInput, match="is not taken here"):
+    with pytest.raises(
+        InvalidInput, match=r"is not taken here|did you mean (visibility|shared_with)"
+    ):
         as_actor("codex")(tool, **arguments)
     assert store.changes.head() == 0

@@ -10,6 +10,7 @@ from mcp import StdioServerParameters
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server
 from tests.mcp.agents import Agent, Refused
+from tests.mcp.probing import declared
 from tests.support import AIDEMEMO
 
 READERS = {
@@ -111,7 +112,8 @@ async def test_read_only_tools_write_nothing(server, store):
         head, ids = store.changes.head(), {"session": started["session_id"]}
         ids |= dict.fromkeys(("name", "entity", "from", "to"), "Redis")
         for name in READERS:
-            await getattr(agent, name)(query="a", topic="a", id=started["ticket_fact_id"], **ids)
+            given = declared(name, query="a", topic="a", id=started["ticket_fact_id"], **ids)
+            await getattr(agent, name)(**given)
     assert store.changes.head() == head
 
 

@@ -31,6 +31,8 @@ def extract(call: Call, args: Arguments) -> Reply:
     else:
         key, items = "candidates", list(map(_suggestion, candidates))
     reply = with_notices({"applied": args.apply, "count": len(items), key: items}, notices)
+    if args.apply:
+        return budget.fit_receipts(reply, key, ["notices"], call.max_bytes)
     return budget.fit(reply, {key: items}, call.max_bytes, "Extract from a shorter text.")
 
 

@@ -12,6 +12,7 @@ from aidememo_mcp.parameters import (
     Parameter,
     count,
     flag,
+    read_call,
     records,
     text,
     texts,
@@ -19,7 +20,9 @@ from aidememo_mcp.parameters import (
 from aidememo_mcp.tool import Action, Call, Json
 
 _TEXTS = texts()
-_BLOCKED = records({"item": text(default=REQUIRED), "reason": text()}, "blocked")
+_BLOCKED = records(
+    {"item": text(default=REQUIRED), "reason": text()}, "blocked", read_item=read_call
+)
 
 
 def _as_list(value: Any) -> Any:

@@ -23,6 +23,8 @@ FORMATS = {
     explain=flag("Break each score down"),
     session_id=text(listed=False),
     workspace=text(listed=False),
+    # AideMemo's clients send it. Here there is one ranking.
+    auto_hybrid=flag(listed=False),
     **FILTERS,
     **FORMATS,
 )

@@ -1,0 +1,47 @@
+"""Finds the parameter that an unknown argument was probably meant for."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+_FILLERS = frozenset(("id", "fact", "name", "is", "in", "at", "to", "from", "only", "include"))
+_SYNONYMS = {
+    "after": "since",
+    "start": "since",
+    "before": "until",
+    "end": "until",
+    "replace": "supersede",
+    "label": "tag",
+    "preview": "dry",
+    "simulate": "dry",
+}
+_LONG_NAME = 8
+
+
+@lru_cache(maxsize=1024)
+def plain(name: str) -> str:
+    """The same for `dry_run`, `dryRun` and `dry-run`."""
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+def resembling(name: str, known: Iterable[str]) -> list[str]:
+    """The known names that it misspells, else those that it shortens or lengthens."""
+    from rapidfuzz.distance import OSA
+
+    known, spelling, words = list(known), plain(name), _words(name)
+    typos = 2 if len(spelling) >= _LONG_NAME else 1 if len(spelling) > 2 else 0
+    if misspelt := [one for one in known if OSA.distance(spelling, plain(one)) <= typos]:
+        return misspelt
+    readings = words, {_SYNONYMS.get(word, word) for word in words}
+    return [
+        one
+        for one in known
+        if words and (theirs := _words(one)) and any(w <= theirs or theirs <= w for w in readings)
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _words(name: str) -> frozenset[str]:
+    singular = (re.sub("ies$", "y", word.lower()).removesuffix("s") for word in _WORD.findall(name))
+    return frozenset(word for word in singular if len(word) > 1) - _FILLERS
