@@ -52,6 +52,8 @@ def conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
     lines = [
         one for label, text in texts.items() for one in look.labelled(label, text, width, each)
     ]
+    if item.obstacle and len(lines) <= height:
+        lines += look.clipped(look.muted(item.obstacle), width, 1)
     if len(lines) > height + 1:
         lines[height:] = [look.keyed("More sides: <enter> shows them all")]
     return lines

@@ -55,6 +55,8 @@ def _note(item: Item, fact: Fact) -> str:
     sides = "; ".join(
         f"{side.seq} {side.fate}: {one_line(side.content, 40)}" for side in item.sides
     )
+    if sides and item.obstacle:
+        return f"{item.obstacle}. {sides}"
     return sides or item.suggested_type or item.edited_by or item.asked_by or fact.actor_id or ""
 
 

@@ -69,6 +69,8 @@ class Arrival:
         self.oddities = Counter[str]()
         self.purged: list[int] = []
         self.in_conflict: dict[int, bool] = {}
+        self.replaced: defaultdict[str, list[list[str] | None]] = defaultdict(list)
+        """For each binned or purged fact, what each store that has it says that it replaced."""
         self.first_num = tx.last_seq() + 1
         self.named_by_purged: set[str] = set()
         self.deletions = entries(tx, "entity", "delete")

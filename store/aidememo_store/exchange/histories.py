@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 from aidememo_store.exchange.arrival import Arrival, matched, nums_by_id
 from aidememo_store.exchange.loading import Held, first_written
 from aidememo_store.exchange.records import FactChange, FactRecord, FactState, Writing
-from aidememo_store.facts.conflicts import note_conflict
+from aidememo_store.facts.conflicts import note_conflict, recorded_supersede
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import (
     REVISABLE,
@@ -52,7 +52,7 @@ class Past(NamedTuple):
     def keep(self, arrival: Arrival) -> None:
         for revision in self.revisions:
             keep_revision(arrival.tx, self.num, revision)
-        if len(self.revisions) > 1:
+        if len(self.revisions) > 1 or recorded_supersede(self.revisions):
             history = sorted(self.revisions, key=lambda one: one.id)
             arrival.in_conflict[self.num] = note_conflict(arrival.tx, self.num, history)
 
@@ -95,8 +95,6 @@ class Histories:
         history, [fact] = revisions_of(tx, [num])[num], load_facts(tx, [num])
         held = {seq: (session, at) for seq, session, at in writings_of(tx, num)}
         written = first_written(held | written, [revision.before for revision in history])
-        if news:
-            self._arrival.in_conflict[num] = note_conflict(tx, num, history)
         touched = {name for change in news for name in change.after} & {*REVISABLE}
         wanted = {name: _replayed(history, name) for name in touched}
         rewrite(
@@ -107,6 +105,8 @@ class Histories:
             revision=fact.revision + len(news),
             updated_at=max([fact.updated_at, *(change.at for change in news)]),
         )
+        if news:
+            self._arrival.in_conflict[num] = note_conflict(tx, num, history)
         if news and (home := wanted.get("source_id", fact.source_id)) != theirs.source_id:
             # Their changes were logged in their source, which is not where the fact is.
             tx.log(replace(self._arrival.caller, source_id=home), "fact", "reindex", num)

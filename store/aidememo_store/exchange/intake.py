@@ -14,7 +14,7 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.arrival import Arrival
 from aidememo_store.exchange.global_facts import spare_global
 from aidememo_store.exchange.ingested import merge_folders
-from aidememo_store.exchange.merging_facts import merge_facts, repoint_successors
+from aidememo_store.exchange.merging_facts import merge_facts, settle_successors
 from aidememo_store.exchange.merging_graph import RelationMerger, merge_entities
 from aidememo_store.exchange.merging_work import merge_handoffs, merge_sessions
 from aidememo_store.exchange.reading import Reader
@@ -29,6 +29,7 @@ from aidememo_store.exchange.records import (
 from aidememo_store.exchange.side_tables import RowMerger
 from aidememo_store.exchange.staging import Located, Staged
 from aidememo_store.exchange.values import Imported
+from aidememo_store.facts.chains import retired_knowingly
 from aidememo_store.facts.purging import scrub
 from aidememo_store.facts.service import Facts
 from aidememo_store.graph.forgetting import forget_unused
@@ -112,6 +113,7 @@ class Intake:
         """Each kind after those that it refers to."""
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()
+        known_here = retired_knowingly(arrival.tx) if staged.counts[FactRecord] else {}
         merge_sessions(arrival, staged.sessions)
         mergers: dict[Any, Callable[[list[Any]], None]] = {
             EntityRecord: partial(merge_entities, arrival),
@@ -129,8 +131,9 @@ class Intake:
                 self.progress("Storing records", done, total)
                 merge(batch)
                 done += len(batch)
-        repoint_successors(arrival)
         arrival.flush()
+        if staged.counts[FactRecord]:
+            settle_successors(arrival, known_here)
         if arrival.named_by_purged:
             forget_unused(arrival.tx, self._caller, arrival.named_by_purged)
         arrival.finish()

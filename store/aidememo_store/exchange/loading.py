@@ -27,6 +27,7 @@ from aidememo_store.exchange.records import (
     VoteRecord,
     Writing,
 )
+from aidememo_store.facts.chains import predecessors
 from aidememo_store.facts.describing import particulars
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import State, revisions_of
@@ -155,6 +156,9 @@ def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, 
         if not fact.content and fact.deleted_at is not None:
             [(purged_at, digest)] = _grouped(tx, facts, "num", [num], "purged_at", "digest")[num]
             record.purged_at, record.digest = purged_at, _hexadecimal(digest)
+    removed = {one.id: one for one in records.values() if one.deleted_at is not None}
+    for fact_id, replaced in predecessors(tx, view, removed).items():
+        removed[fact_id].replaced = sorted(replaced)
     return records
 
 

@@ -1,8 +1,9 @@
 """Adds arriving facts, and brings known ones up to date."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -19,6 +20,7 @@ from aidememo_store.exchange.merging_votes import merge_votes
 from aidememo_store.exchange.merging_work import describe_if_empty, sessions_by_entity_id
 from aidememo_store.exchange.records import FactRecord, Stamp
 from aidememo_store.exchange.staging import Located
+from aidememo_store.facts.chains import mend_chains
 from aidememo_store.facts.counts import count_in
 from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.purging import entities_in, erase
@@ -45,6 +47,9 @@ def _tombstones() -> ClauseElement:
 def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> None:
     tx, records = arrival.tx, [record for _, record in located]
     _resolve_entities(arrival, [record for record in records if not record.revision])
+    for record in records:
+        if record.deleted_at is not None:
+            arrival.replaced[record.id].append(record.replaced)
     digests = {record.id: _digest(record) for record in records}
     # A fact that was one with ours, and now says something else, is a fact of its own.
     known_as = select(*aliases.c["id", "digest"]).where(among(aliases.c.id, "ids"))
@@ -77,7 +82,25 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
         arrival.tally("fact", changed)
 
 
-def repoint_successors(arrival: Arrival) -> None:
+def settle_successors(arrival: Arrival, known_here: Mapping[str, set[str]]) -> None:
+    """Once all facts are stored. `known_here` is what `retired_knowingly` gave before that."""
+    tx = arrival.tx
+    _repoint_successors(arrival)
+    said = (ids or () for lists in arrival.replaced.values() for ids in lists)
+    nums = nums_by_id(tx, facts, chain(arrival.replaced, *said))
+    ours = ids_by_num(tx, facts, nums.values())
+    knowingly: dict[str, set[str] | None] = dict(known_here)
+    for their_id in arrival.replaced.keys() & nums.keys():
+        for ids in arrival.replaced[their_id]:
+            known = knowingly.get(end := ours[nums[their_id]], set())
+            if ids is None or known is None:
+                knowingly[end] = None
+            else:
+                knowingly[end] = known | {ours[nums[one]] for one in ids if one in nums}
+    arrival.in_conflict |= mend_chains(tx, knowingly)
+
+
+def _repoint_successors(arrival: Arrival) -> None:
     """A successor that turned out to be a fact of ours is named by our id."""
     successor = facts.alias()
     renamed = (
@@ -251,6 +274,9 @@ def _catch_up(
         states = erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, [num]))
         arrival.named_by_purged |= entities_in(states)
         arrival.purged.append(num)
+        # Its history is gone, so only the purging store's word on its successor is left.
+        retired = {"superseded_at": theirs.superseded_at, "superseded_by": theirs.superseded_by}
+        arrival.tx.update(facts, num, **retired)
         return True
     if mine.id != theirs.id:
         return histories.join(num, mine, theirs, is_new_twin)

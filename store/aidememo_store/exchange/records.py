@@ -131,6 +131,9 @@ class FactRecord:
     purged_at: Moment | None = None
     digest: Digest | None = None
     """All that is left of a purged text."""
+    replaced: list[Id] | None = None
+    """Of a binned or purged fact: those that stay superseded by it, directly or not. None in a
+    record that does not say."""
     revision: Count = 0
     """Zero in a record from another program, which has no history."""
     entities: Labels = field(default_factory=list)

@@ -11,6 +11,7 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.values import Part
+from aidememo_store.facts.chains import predecessors
 from aidememo_store.facts.tables import fact_entities, facts, occurrences
 from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.journal import entries
@@ -74,6 +75,21 @@ def withheld_notices(
     return [f"Some private or shared facts are left out; {remedy}."]
 
 
+def _removed_chains(tx: Transaction, view: View, nums: Iterable[int]) -> list[int]:
+    """The binned or purged facts among these and their successors, with all that they replaced.
+    Together they tell a merge that those were left retired on purpose."""
+    columns = facts.c["id", "superseded_by", "deleted_at"]
+    rows = tx.rows(select(*columns).where(among(facts.c.num, "nums")), nums=listed(nums))
+    seen, removed = set[str](), set[str]()
+    while rows:
+        seen |= {row[0] for row in rows}
+        removed |= {row[0] for row in rows if row[2] is not None}
+        later = listed({row[1] for row in rows if row[1]} - seen)
+        rows = tx.rows(select(*columns).where(among(facts.c.id, "ids")), ids=later)
+    wanted = removed.union(*predecessors(tx, view, removed).values())
+    return tx.column(select(facts.c.num).where(among(facts.c.id, "ids")), ids=listed(wanted))
+
+
 def changed(tx: Transaction, view: View, seqs: range) -> Selection:
     """What these changes touched, and all that it refers to, so that it can be merged alone."""
     log = select(*changes.c["kind", "num"]).where(changes.c.seq.between(seqs.start, seqs.stop - 1))
@@ -88,6 +104,7 @@ def changed(tx: Transaction, view: View, seqs: range) -> Selection:
     sent, related = kept(handoffs, touched["handoff"]), kept(relations, touched["relation"])
     said = linked(tx, handoff_events.c.handoff_num, sent, handoff_events.c.fact_num)
     stated = kept(facts, touched["fact"] | touched["vote"] | said)
+    stated = kept(facts, {*stated, *_removed_chains(tx, view, stated)})
     named = touched["entity"] | linked(
         tx, fact_entities.c.fact_num, stated, fact_entities.c.entity_num
     )

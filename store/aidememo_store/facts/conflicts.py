@@ -1,4 +1,5 @@
-"""A fact is in conflict when two stores changed what it says, each unaware of the other."""
+"""A fact is in conflict when two stores changed what it says, each unaware of the other,
+or when its supersede was overruled (see `chains`)."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import Revision, State, revise, revisions_of, state_of
 from aidememo_store.facts.successors import draft_like, writer_like
 from aidememo_store.facts.tables import conflicts, facts
@@ -39,14 +41,28 @@ def _heads(history: Sequence[Revision]) -> list[Revision]:
     return list(heads.values())
 
 
-def is_in_conflict(history: Sequence[Revision]) -> bool:
-    return len(_heads(history)) > 1
+def recorded_supersede(history: Sequence[Revision]) -> State | None:
+    """What the history's latest word on it set, if that superseded the fact."""
+    latest = {name: value for one in history for name, value in one.after.items()}
+    is_superseded = latest.get("superseded_at") is not None
+    return {"superseded_by": None} | latest if is_superseded else None
+
+
+def is_overruled(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
+    """Whether the fact is current, although its history supersedes it."""
+    if not recorded_supersede(history):
+        return False
+    return tx.value(select(facts.c.superseded_at).filter_by(num=fact_num)) is None
+
+
+def is_in_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
+    return len(_heads(history)) > 1 or is_overruled(tx, fact_num, history)
 
 
 def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
     """Keep `am_conflicts` in step with a history. Returns whether there is a conflict."""
     tx.run(delete(conflicts).where(conflicts.c.fact_num == fact_num))
-    if is_open := is_in_conflict(history):
+    if is_open := is_in_conflict(tx, fact_num, history):
         tx.insert(conflicts, fact_num=fact_num)
     return is_open
 
@@ -66,14 +82,29 @@ def sides_of(tx: Transaction, fact: Fact) -> list[Side]:
 def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> Fact:
     """Settle on one side, or on the fact as it stands. That travels as any change does."""
     history = revisions_of(tx, [fact.num])[fact.num]
-    if len(heads := _heads(history)) < 2:
+    if not is_in_conflict(tx, fact.num, history):
         raise InvalidInput(f"fact {fact.id} is not in conflict")
     chosen = side._asdict() if side else state_of(fact)
     wanted = {name: chosen[name] for name in _SUBSTANCE}
     if wanted["content"] != fact.content:
         refuse_twin(tx, replace(fact, **wanted))
     tx.run(delete(conflicts).where(conflicts.c.fact_num == fact.num))
-    return revise(tx, caller, fact, "resolve", settles=[head.id for head in heads], **wanted)
+    break_cycle(tx, caller, fact, wanted["superseded_by"])
+    settled = [head.id for head in _heads(history)]
+    return revise(tx, caller, fact, "resolve", settles=settled, **wanted)
+
+
+def break_cycle(tx: Transaction, caller: Caller, fact: Fact, successor_id: str | None) -> None:
+    """Make this successor of the fact current, if its own chain leads back to the fact."""
+    chain: dict[str, int] = {}
+    while successor_id and successor_id != fact.id and successor_id not in chain:
+        following = select(*facts.c["num", "superseded_by"]).filter_by(purged_at=None)
+        if not (row := tx.first(following.filter_by(id=successor_id))):
+            return
+        chain[successor_id], successor_id = row
+    if chain and successor_id == fact.id:
+        [successor] = load_facts(tx, [*chain.values()][:1])
+        revise(tx, caller, successor, "reinstate", superseded_at=None, superseded_by=None)
 
 
 def split_off(tx: Transaction, caller: Caller, fact: Fact, side: Side) -> None:

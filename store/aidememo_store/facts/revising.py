@@ -70,6 +70,10 @@ def revise(
     seq = tx.log(writer, "fact", action, fact.num)
     revision_id = id_at(tx.now, after=tx.value(_latest_revision(), num=fact.num))
     keep_revision(tx, fact.num, Revision(seq, revision_id, before, wanted))
+    if "superseded_at" in wanted or "deleted_at" in wanted:
+        from aidememo_store.facts.chains import reconsider_overruled
+
+        reconsider_overruled(tx)
     return load_facts(tx, [fact.num])[0]
 
 

@@ -46,7 +46,7 @@ def mislisted_conflicts(tx: Transaction) -> list[int]:
         num
         for page in in_pages(tx.column(select(revisions.c.fact_num).distinct()))
         for num, history in revisions_of(tx, page).items()
-        if is_in_conflict(history)
+        if is_in_conflict(tx, num, history)
     }
     return sorted(in_conflict.symmetric_difference(tx.column(select(conflicts.c.fact_num))))
 

@@ -7,9 +7,11 @@ from itertools import islice
 from aidememo_store.caller import Caller
 from aidememo_store.curation.values import COUNTED
 from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput
-from aidememo_store.facts.conflicts import resolve, sides_of, split_off
+from aidememo_store.facts.conflicts import break_cycle, is_overruled, resolve, sides_of, split_off
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import infer_type
 from aidememo_store.facts.values import Edit, Fact
@@ -19,7 +21,15 @@ from aidememo_store.publishing.service import Publishing
 from aidememo_store.review import queues
 from aidememo_store.review.reversal import plan_reversal
 from aidememo_store.review.tables import caught_up, settled
-from aidememo_store.review.values import FINDINGS, Culprit, Item, Queue, Reversal, Waiting
+from aidememo_store.review.values import (
+    FINDINGS,
+    OVERRULED,
+    Culprit,
+    Item,
+    Queue,
+    Reversal,
+    Waiting,
+)
 from aidememo_store.undo.service import Undo
 
 
@@ -57,9 +67,7 @@ class Review:
                 ],
                 Queue.OLD: [Item(Queue.OLD, fact) for fact in first(old)],
                 Queue.CONFLICTS: [
-                    Item(Queue.CONFLICTS, f, sides=tuple(sides_of(tx, f)))
-                    for f in first(torn)
-                    if caller.operator or f.deleted_at is None
+                    _conflict(tx, f) for f in first(torn) if caller.operator or f.deleted_at is None
                 ],
             }
             counts = map(len, (new, returned, asked, mistyped, old, torn))
@@ -109,6 +117,7 @@ class Review:
             sides = sides_of(tx, fact)
             fact = self.resolve(caller, fact_id)
             for side in sides:
+                break_cycle(tx, caller, fact, side.superseded_by)
                 if side.fate == "edited" and (fact.retired or side.content != fact.content):
                     split_off(tx, replace(caller, source_id=fact.source_id), fact, side)
             return fact
@@ -147,3 +156,9 @@ class Review:
                 raise InvalidInput("there is nothing to take back")
             self._undo.revert(caller, plan.seqs)
             return plan
+
+
+def _conflict(tx: Transaction, fact: Fact) -> Item:
+    overruled = is_overruled(tx, fact.num, revisions_of(tx, [fact.num])[fact.num])
+    sides = tuple(sides_of(tx, fact))
+    return Item(Queue.CONFLICTS, fact, sides=sides, obstacle=OVERRULED if overruled else None)

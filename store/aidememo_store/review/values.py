@@ -38,6 +38,9 @@ FINDINGS = {
 """The lists that come from curation, and its names for them."""
 
 
+OVERRULED = "Kept current: another store retired or removed its successor"
+
+
 class Item(NamedTuple):
     queue: Queue
     fact: Fact | None
@@ -50,7 +53,7 @@ class Item(NamedTuple):
     """Of duplicates, the one with less to say for it. Of a contradiction, the older."""
     difference: Difference | None = None
     obstacle: str | None = None
-    """Why duplicates are not merged unless someone chooses to."""
+    """Why duplicates are not merged unless someone chooses to, or why a supersede was overruled."""
 
     @property
     def facts(self) -> list[Fact]:
