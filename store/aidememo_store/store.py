@@ -69,25 +69,29 @@ class Store:
         clock: Clock | None = None,
         lock_wait_ms: int | None = None,
         progress: Progress = unwatched,
+        back_up: bool = True,
     ) -> None:
+        """An older store is upgraded. `back_up=False` is for one that is itself a copy."""
         self.location = location
         self.settings = settings or Settings()
         self.settings.refuse_misspelt()
         self.clock = clock or system_clock()
         lock_wait_ms = lock_wait_ms or self.settings.get("store", "lock_retry_ms", default=0)
         self.lock_wait_ms = lock_wait_ms or LOCK_WAIT_MS
-        self._db = Database(location, self.clock, self.lock_wait_ms)
+        self._db = Database(
+            location, self.clock, self.lock_wait_ms, back_up=back_up, progress=progress
+        )
         self.changes = Changes(self._db)
         self.facts = Facts(self._db)
         self.graph = Graph(self._db)
-        self.notices: list[str] = []
+        self.notices = self._db.notices
         """What the person should know about this opening."""
         if self._db.original:
             from aidememo_store.exchange.adoption import is_adopted
 
             try:
                 if not is_adopted(self._db):
-                    self.notices = self.exchange.adopt(progress)
+                    self.notices += self.exchange.adopt(progress)
             except BaseException:
                 self.close()
                 raise

@@ -19,10 +19,13 @@ from tempfile import TemporaryDirectory
 
 from aidememo_agent import AideMemoClient
 from aidememo_store.backups.creating import create_backup
+from aidememo_store.backups.manifest import read_manifest, verify
 from aidememo_store.facts.values import RETIRED_TOO, Draft
 from aidememo_store.store import Store
 from aidememo_tui.cli.main import run
 from tests.benchmarks.measuring import heading, row
+from tests.formats.files import unpack
+from tests.formats.first import FIRST, dump
 from tests.original import OriginalFile, fact
 from tests.support import ANYONE, exported
 
@@ -169,9 +172,40 @@ class Restores(Command):
             assert texts(aside) == self._before, "the old store was not kept whole"
 
 
+class Upgrades:
+    """The first opening of a format 1 store. Any later opening finishes it."""
+
+    rounds = 30
+
+    def __init__(self):
+        self._start = unpack(FIRST, Path("start")) / "store.sqlite"
+        self._before, self._after = dump(self._start), None
+
+    def set_up(self):
+        shutil.rmtree(STORE.parent, ignore_errors=True)
+        STORE.parent.mkdir()
+        shutil.copy(self._start, STORE)
+
+    def operate(self, acknowledge):
+        aidememo("stats")
+        acknowledge("done")
+
+    def check(self, acknowledged):
+        left = dump(STORE)
+        if left["am_format"] == self._before["am_format"]:
+            assert not acknowledged, "an acknowledged upgrade is lost"
+            assert left == self._before, "it is half done"
+        self._after = self._after or texts()
+        assert texts() == self._after
+        [backup] = STORE.parent.glob("*.before-format-*")
+        file = backup / "wiki.sqlite"
+        verify(file, read_manifest(backup)["database"], file)
+        assert dump(file) == self._before, "the backup is not the old store"
+
+
 KINDS = {
     kind.__name__.lower(): kind
-    for kind in (Writes, Imports, Merges, Creations, Adoptions, Restores)
+    for kind in (Writes, Imports, Merges, Creations, Adoptions, Restores, Upgrades)
 }
 
 

@@ -1,32 +1,20 @@
-"""A limit on the size of a process's files stands in for a full disk, and needs no privileges."""
+"""What each front end does when the disk is full."""
 
 import os
 import resource
 import subprocess
-from contextlib import contextmanager
 
-import psutil
 import pytest
 
 from aidememo_agent import AideMemoClient, AideMemoUnavailable
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.facts.values import Draft
+from tests.disk import no_room
 from tests.servers import Server, reply_of, tool_call
 from tests.support import AIDEMEMO, add, exported
 from tests.terminal import Terminal
 
 FULL = "the disk is full"
-
-
-@contextmanager
-def no_room(pid=None, size=0):
-    process = psutil.Process(pid)
-    earlier = process.rlimit(resource.RLIMIT_FSIZE)
-    process.rlimit(resource.RLIMIT_FSIZE, (size, earlier[1]))
-    try:
-        yield
-    finally:
-        process.rlimit(resource.RLIMIT_FSIZE, earlier)
 
 
 def contents(store, caller):

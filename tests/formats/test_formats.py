@@ -78,7 +78,7 @@ def assert_whole(store, seen):
 
 
 def test_the_store_opens_whole(old, seen):
-    assert old.notices == []
+    assert [notice for notice in old.notices if not notice.startswith("Upgraded ")] == []
     assert old.exchange.issues(PERSON) == []
     assert_whole(old, seen)
 

@@ -1,13 +1,19 @@
 """A backup's `manifest.json`, in AideMemo's layout."""
 
 import hashlib
+import json
 import re
 from pathlib import Path
 from typing import Any
 
+from aidememo_store.db import snapshots
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.exchange.cursors import MARKED, cursor_of
+from aidememo_store.files import PRIVATE, replacing
+from aidememo_store.location import Location
 from aidememo_store.outside import load_json, read_file
 from aidememo_store.text import quoted
+from aidememo_store.times import system_clock
 
 Manifest = dict[str, Any]
 
@@ -23,6 +29,24 @@ def local_folder(address: str | Path) -> Path:
             f"{scheme[1]}:// is not supported; use a local folder, and copy it with your own tools"
         )
     return Path(address).expanduser().absolute()
+
+
+def write_manifest(folder: Path, backup_id: str, store: Location) -> Manifest:
+    """Describe the copies that are in the folder."""
+    head = snapshots.head(folder / OBJECTS["database"], MARKED)
+    manifest: Manifest = {
+        "schema": SCHEMA,
+        "backup_id": backup_id,
+        "created_at_ms": system_clock()(),
+        "backend": "sqlite",
+        "source_store": str(store),
+        **{key: describe(folder / n) for key, n in OBJECTS.items() if (folder / n).exists()},
+        "head": head and head[0],
+        "cursor": head and cursor_of(head),
+    }
+    with replacing(folder / MANIFEST, PRIVATE) as out:
+        out.write(json.dumps(manifest, indent=2) + "\n")
+    return manifest
 
 
 def describe(file: Path, form: str = "sqlite") -> Manifest:

@@ -100,7 +100,7 @@ def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progres
             snapshots.check(copy, file)
     # Running servers must find today's tables at once, even in an older or an AideMemo backup.
     try:
-        with Store(workshop / OBJECTS["database"], progress=progress) as opened:
+        with Store(workshop / OBJECTS["database"], progress=progress, back_up=False) as opened:
             return [notice.replace(str(workshop), str(folder)) for notice in opened.notices]
     except Unavailable as error:
         raise Unavailable(str(error).replace(str(workshop), str(folder))) from None
@@ -131,6 +131,7 @@ def _swap(store: Path, ready: Path, aside: Path, progress: Progress) -> list[Pat
         snapshots.publish(draft, aside)
 
     if store.exists() and snapshots.can_overwrite(store, ready):
+        snapshots.carry_fence_over(store, ready)
         snapshots.overwrite(store, ready, keep_aside, partial(progress, "Restoring"))
         return []
     sidecars = snapshots.move_with_sidecars(store, aside)

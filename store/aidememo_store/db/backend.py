@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, ClassVar
 
-from sqlalchemy import Dialect, Engine, Table
+from sqlalchemy import Connection, Dialect, Engine, Table
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.errors import Unavailable
@@ -18,12 +19,35 @@ class Backend(ABC):
     engine: Engine
     dialect: Dialect
     begin_read: str
-    begin_write: str
     out_of_reach: ClassVar[tuple[str, ...]] = ()
     """Where the database may keep erased text, whatever we do."""
 
     @abstractmethod
     def before_migrating(self) -> None: ...
+
+    @abstractmethod
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """A connection that holds the write lock. What it does not commit is rolled back."""
+
+    @abstractmethod
+    def changing_tables(self, connection: Connection) -> AbstractContextManager[None]:
+        """Inside it, a migration may rebuild any table."""
+
+    @abstractmethod
+    def fence(self, tables: Sequence[str]) -> list[str]:
+        """The statements that stop a running process of format 1's release."""
+
+    @abstractmethod
+    def note_backup(self, connection: Connection, folder: Path) -> None:
+        """Record where the backup before an upgrade is, for `noted_backups`."""
+
+    @abstractmethod
+    def noted_backups(self) -> list[tuple[str, str]]:
+        """The host and the folder of each."""
+
+    @abstractmethod
+    def begin(self, cursor: DBAPICursor, writing: bool) -> str | None:
+        """Start a transaction. Returns the store's format as that sees it."""
 
     @abstractmethod
     def opened(self) -> None:

@@ -16,6 +16,8 @@ from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 from aidememo_store.location import Location
+from aidememo_store.progress import Progress, unwatched
+from aidememo_store.settings import home
 from aidememo_store.times import Clock
 
 
@@ -40,23 +42,47 @@ class Database:
     """Safe to share between threads. A transaction opened inside another joins it, so that
     store methods compose into one atomic write."""
 
-    def __init__(self, location: Location, clock: Clock, lock_wait_ms: int) -> None:
+    def __init__(
+        self,
+        location: Location,
+        clock: Clock,
+        lock_wait_ms: int,
+        *,
+        back_up: bool = True,
+        progress: Progress = unwatched,
+    ) -> None:
         self.location = location
         self.clock = clock
+        self.notices: list[str] = []
+        """What the person should know about this opening."""
         self._backend = _backend_for(location, lock_wait_ms)
         self._current = _Current()
         self._idle: list[DBAPICursor] = []
         self._connections: dict[DBAPICursor, PoolProxiedConnection] = {}
         try:
             with self._explained():
-                holds_original = schema.bring_up_to_date(self._backend, location)
-        except Unavailable:
+                found = self._bring_up_to_date(back_up, progress)
+        except BaseException:
             self.close()
             raise
-        self._backend.opened()
-        self.original = location if holds_original and isinstance(location, Path) else None
+        self.original = location if found.holds_original and isinstance(location, Path) else None
         """The file, if it also holds AideMemo's own tables."""
         self.out_of_reach = self._backend.out_of_reach
+
+    def upgrade_backups(self) -> list[str]:
+        """The folders that hold the store as it was before an upgrade of its format."""
+        from socket import gethostname
+
+        from aidememo_store.backups.before_upgrade import folders
+
+        found = [str(folder) for folder in folders(self.location)]
+        with self._explained():
+            for host, folder in self._backend.noted_backups():
+                # Only its owner can tell whether it is still there.
+                is_ours = host == gethostname() and Path(folder).is_relative_to(home())
+                if folder not in found and (not is_ours or Path(folder).exists()):
+                    found.append(f"{folder} on {host}")
+        return found
 
     def read(self) -> AbstractContextManager[Transaction]:
         """One consistent snapshot."""
@@ -107,6 +133,20 @@ class Database:
                 self._connections.pop(self._idle.pop()).close()
         self._backend.close()
 
+    def _bring_up_to_date(self, back_up: bool, progress: Progress) -> schema.Found:
+        with self._backend.engine.connect() as connection:
+            connection.exec_driver_sql(self._backend.begin_read)
+            found = schema.look_at(connection, self.location)
+            connection.rollback()
+        if found.version != schema.FORMAT_VERSION:
+            # Alembic is loaded only when there is work for it.
+            from aidememo_store.db.upgrading import upgrade
+
+            is_new = found.version is None
+            self.notices += upgrade(self._backend, self.location, is_new, back_up, progress)
+        self._backend.opened()
+        return found
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -119,7 +159,7 @@ class Database:
         backend, current = self._backend, self._current
         backend.check_in_place(writing)
         try:
-            cursor = self._begun(backend.begin_write if writing else backend.begin_read)
+            cursor = self._begun(writing)
             try:
                 current.transaction = Transaction(cursor, backend, self.clock())
                 current.writing = writing
@@ -138,7 +178,7 @@ class Database:
             # What comes from outside is checked where it is parsed, so this was stored.
             raise Damaged(f"a record in {self.location} is damaged; {RESTORE_ADVICE}") from error
 
-    def _begun(self, begin: str) -> DBAPICursor:
+    def _begun(self, writing: bool) -> DBAPICursor:
         """Connections stay checked out of the pool, whose bookkeeping costs as much as a query.
         Those that were lost while idle, as in a restart of the server, are passed over."""
         while True:
@@ -149,7 +189,8 @@ class Database:
                 cursor, is_new = connection.cursor(), True
                 self._connections[cursor] = connection
             try:
-                cursor.execute(begin)
+                if (version := self._backend.begin(cursor, writing)) != schema.FORMAT_VERSION:
+                    raise schema.wrong_format(self.location, version)
             except BaseException as error:
                 is_lost = self._abandon(cursor)
                 if is_new or not (is_lost and isinstance(error, self._backend.driver_error)):

@@ -7,10 +7,12 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from aidememo_store.db import wal
 from aidememo_store.db.schema import ORIGINAL_TABLES, VERSION_TABLE
 from aidememo_store.db.sqlite import explain
 from aidememo_store.db.statements import listed
 
+_WAIT_SECONDS = 30
 # Its ids are random within a millisecond, so only the row id tells what was written first.
 _KINDS = {
     "entities": ("entity", "id", "rowid"),
@@ -98,7 +100,7 @@ def has_facts(path: Path) -> bool:
 def _read_only(file: Path) -> sqlite3.Connection:
     # Without a WAL, this leaves no files beside it and works in a read-only folder.
     mode = "mode=ro" if Path(f"{file.resolve()}-wal").exists() else "immutable=1"
-    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=30)
+    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=_WAIT_SECONDS)
 
 
 def forget(path: Path, fact_ids: Collection[str]) -> bool:
@@ -106,8 +108,9 @@ def forget(path: Path, fact_ids: Collection[str]) -> bool:
     these = "IN (SELECT value FROM json_each(?))"
     for file in filter(Path.exists, (path, archive_of(path))):
         try:
-            with closing(sqlite3.connect(file, timeout=30)) as db:
+            with closing(wal.connect(file, _WAIT_SECONDS)) as db:
                 with db:
+                    db.execute("BEGIN IMMEDIATE")
                     present = _tables(db)
                     for table in present & {"facts", "fact_entities", "facts_fts"}:
                         key = "id" if table == "facts" else "fact_id"
@@ -115,7 +118,9 @@ def forget(path: Path, fact_ids: Collection[str]) -> bool:
                     if "facts_fts" in present:
                         db.execute("INSERT INTO facts_fts(facts_fts) VALUES ('optimize')")
                 if file != path:
-                    db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+                    db.execute("VACUUM")
+                    if not wal.empty(file, _WAIT_SECONDS):
+                        return False
         except sqlite3.Error:
             return False
     return True

@@ -1,17 +1,22 @@
 """All that is particular to keeping the store in PostgreSQL."""
 
+import re
+import socket
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, cast
 
 import psycopg
 from psycopg import errors, sql
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import QueuePool, Table, create_engine
+from sqlalchemy import Connection, QueuePool, Table, create_engine
 from sqlalchemy.dialects.postgresql.base import PGDialect
 from sqlalchemy.engine.interfaces import DBAPICursor
 
+from aidememo_store.db import fence
 from aidememo_store.db.backend import Backend
+from aidememo_store.db.schema import READ_VERSION, VERSION_TABLE
 from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.location import DatabaseUrl
 from aidememo_store.text import one_line
@@ -62,7 +67,7 @@ class Postgres(Backend):
         self._parameters["client_encoding"] = "UTF8"
         self._lock_wait_ms = lock_wait_ms
         # After the lock, each statement sees all that earlier writers have committed.
-        self.begin_write = (
+        self._begin_write = (
             f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {lock_wait_ms};"
             "SET LOCAL idle_in_transaction_session_timeout = '2min';"
             f"SELECT pg_advisory_xact_lock({_lock_key('write')})"
@@ -85,13 +90,55 @@ class Postgres(Backend):
             cursor_factory=psycopg.ClientCursor,
         )
         # Compiling a query takes longer than any of ours runs.
-        connection.execute("SET jit = off")
+        connection.execute(f"SET jit = off; {fence.POSTGRES_PASS}")
         return connection
 
     def before_migrating(self) -> None:
         with self._connect() as connection:
             if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
                 raise Unavailable(f"{self._url} has the encoding {encoding}; a store needs UTF8")
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            try:
+                connection.exec_driver_sql(self._begin_write)
+                # It is idle while the backup is checksummed.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+                yield connection
+            finally:
+                connection.rollback()
+
+    @contextmanager
+    def changing_tables(self, connection: Connection) -> Iterator[None]:
+        """All are locked first. One by one, a reader could deadlock with the migration's end."""
+        if tables := connection.exec_driver_sql(_OUR_TABLES).scalars().all():
+            connection.exec_driver_sql(f"LOCK {', '.join(tables)}")
+        yield
+
+    def fence(self, tables: Sequence[str]) -> list[str]:
+        return fence.for_postgres(tables)
+
+    def note_backup(self, connection: Connection, folder: Path) -> None:
+        """In the comment on the format's table, since other machines cannot look for it."""
+        line = f"Backed up on {socket.gethostname()} to {folder}"
+        comment = "\n".join([*self._format_comment().splitlines(), line])
+        noting = sql.SQL("COMMENT ON TABLE {} IS {}").format(sql.Identifier(VERSION_TABLE), comment)
+        connection.connection.cursor().execute(noting)
+
+    def noted_backups(self) -> list[tuple[str, str]]:
+        return re.findall(r"^Backed up on (\S+) to (.+)$", self._format_comment(), re.MULTILINE)
+
+    def _format_comment(self) -> str:
+        with self._connect() as connection:
+            asking = "SELECT obj_description(to_regclass(%s), 'pg_class')"
+            return connection.execute(asking, [VERSION_TABLE]).fetchall()[0][0] or ""
+
+    def begin(self, cursor: DBAPICursor, writing: bool) -> str | None:
+        cursor.execute(f"{self._begin_write if writing else self.begin_read}; {READ_VERSION}")
+        while cursor.nextset():
+            pass
+        return row[0] if (row := cursor.fetchone()) else None
 
     def opened(self) -> None:
         """There are no files to watch."""

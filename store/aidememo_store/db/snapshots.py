@@ -8,7 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from aidememo_store.db.sqlite import DURABLE, explain
+from aidememo_store.db import fence, wal
+from aidememo_store.db.sqlite import explain
 from aidememo_store.errors import Unavailable
 from aidememo_store.files import PRIVATE
 
@@ -23,9 +24,8 @@ _UNREADABLE = sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as connection:
+        with closing(wal.connect(path, _WAIT_SECONDS)) as connection:
             yield connection
     except sqlite3.Error as error:
         raise explain(path, error) from error
@@ -59,10 +59,15 @@ def check(copy: Path, name: Path) -> None:
 def head(path: Path, columns: Sequence[str]) -> Sequence[Any] | None:
     """The newest change. None for an empty store, or a file that only AideMemo has written."""
     with _opened(path) as connection:
-        if not connection.execute("PRAGMA table_info(am_changes)").fetchone():
-            return None
-        newest = f"SELECT {', '.join(columns)} FROM am_changes ORDER BY seq DESC LIMIT 1"
-        return next(connection.execute(newest), None)
+        for log in {"am_change_log", fence.OLD_LOG} & _names(connection, "table"):
+            newest = f"SELECT {', '.join(columns)} FROM {log} ORDER BY seq DESC LIMIT 1"
+            return next(connection.execute(newest), None)
+    return None
+
+
+def _names(connection: sqlite3.Connection, *kinds: str) -> set[str]:
+    named = connection.execute("SELECT name, type FROM sqlite_master")
+    return {name for name, kind in named if kind in kinds}
 
 
 def fact_ids(path: Path, purged: bool) -> set[str]:
@@ -73,14 +78,24 @@ def fact_ids(path: Path, purged: bool) -> set[str]:
 
 def can_overwrite(path: Path, copy: Path) -> bool:
     """False if SQLite cannot make sense of the file, or of the copy's pages within it."""
-    with _opened(copy) as source, _opened(path) as target:
-        try:
+    try:
+        with closing(wal.connect(path, _WAIT_SECONDS)) as target:
             target.execute("SELECT count(*) FROM sqlite_master").fetchall()
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF in _UNREADABLE:
-                return False
-            raise
-        return len({db.execute("PRAGMA page_size").fetchone() for db in (source, target)}) == 1
+            page_size = target.execute("PRAGMA page_size").fetchone()
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode & 0xFF in _UNREADABLE:
+            return False
+        raise explain(path, error) from error
+    with _opened(copy) as source:
+        return bool(source.execute("PRAGMA page_size").fetchone() == page_size)
+
+
+def carry_fence_over(path: Path, copy: Path) -> None:
+    """A process of format 1's release may have the file open that the copy is to overwrite."""
+    with _opened(path) as target, _opened(copy) as source:
+        if fence.OLD_LOG in _names(target, "table", "view"):
+            statements = "BEGIN", *fence.for_sqlite(_names(source, "table")), "COMMIT"
+            source.executescript(";".join(statements))
 
 
 def overwrite(path: Path, copy: Path, when_locked: Callable[[], None], copied: Copied) -> None:
@@ -98,10 +113,11 @@ def overwrite(path: Path, copy: Path, when_locked: Callable[[], None], copied: C
         copied(total - left, total)
 
     with _opened(copy) as source, _opened(path) as target:
-        target.executescript(f"PRAGMA journal_mode=WAL; {DURABLE}")
+        target.execute("PRAGMA journal_mode=WAL")
         # At least two steps: the first takes the lock, and the last commits.
         pages = min(_PAGES_PER_STEP, source.execute("PRAGMA page_count").fetchone()[0] // 2)
         source.backup(target, pages=pages, progress=stepped)
+    wal.try_checkpoint(path)
 
 
 def move_with_sidecars(path: Path, aside: Path) -> list[Path]:

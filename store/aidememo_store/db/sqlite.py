@@ -3,21 +3,24 @@
 import os
 import sqlite3
 import time
+import weakref
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import QueuePool, Table, create_engine
+from sqlalchemy import Connection, QueuePool, Table, create_engine, inspect
 from sqlalchemy.engine.interfaces import DBAPICursor
 
+from aidememo_store.db import fence, wal
 from aidememo_store.db.backend import Backend
+from aidememo_store.db.schema import READ_VERSION
 from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 
 REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
 
-# On macOS, only fullfsync reaches the disk.
-DURABLE = "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON"
+# A reader that upgrades to a writer fails at once, whatever the timeout, so writers lock first.
+_BEGIN_WRITE = "BEGIN IMMEDIATE"
 _DAMAGED = f"is damaged; 'aidememo doctor --repair' rebuilds its indexes, or else {RESTORE_ADVICE}"
 
 _CAUSES = {
@@ -57,8 +60,6 @@ class _Identity(NamedTuple):
 class SqliteFile(Backend):
     driver_error = sqlite3.Error
     begin_read = "BEGIN"
-    # A reader that upgrades to a writer fails at once, whatever the timeout, so writers lock first.
-    begin_write = "BEGIN IMMEDIATE"
 
     def __init__(self, path: Path, lock_wait_ms: int) -> None:
         self.path = path
@@ -77,6 +78,7 @@ class SqliteFile(Backend):
             # SQLite would take it for an empty database, and write over it.
             raise Unavailable(f"{path} {_CAUSES[sqlite3.SQLITE_NOTADB]}")
         self._wal: _Identity | None = None
+        self._checkpointer: wal.Checkpointer | None = None
         self.engine = create_engine(
             "sqlite://",
             creator=self._connect,
@@ -91,10 +93,8 @@ class SqliteFile(Backend):
         connection = sqlite3.connect(
             self.path, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
         )
-        connection.executescript(
-            f"{DURABLE}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000;"
-            "PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864"
-        )
+        fence.let_through(connection)
+        connection.executescript(f"{wal.WRITER}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000")
         return connection
 
     def before_migrating(self) -> None:
@@ -112,16 +112,62 @@ class SqliteFile(Backend):
             finally:
                 connection.close()
 
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            # Dropping a table in order to rebuild it would otherwise count as deleting its rows.
+            connection.detach()
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            connection.exec_driver_sql(_BEGIN_WRITE)
+            yield connection
+
+    @contextmanager
+    def changing_tables(self, connection: Connection) -> Iterator[None]:
+        """References are checked afterwards. Those already broken are for `doctor` to report."""
+        counting = "SELECT count(*) FROM pragma_foreign_key_check"
+        broken = connection.exec_driver_sql(counting).scalar_one()
+        yield
+        if connection.exec_driver_sql(counting).scalar_one() > broken:
+            raise Unavailable(f"{self.path} is unchanged: upgrading it would break its references")
+
+    def fence(self, tables: Sequence[str]) -> list[str]:
+        return fence.for_sqlite(tables)
+
+    def note_backup(self, connection: Connection, folder: Path) -> None:
+        """It is beside the file."""
+
+    def noted_backups(self) -> list[tuple[str, str]]:
+        return []
+
+    def begin(self, cursor: DBAPICursor, writing: bool) -> str | None:
+        cursor.execute(_BEGIN_WRITE if writing else self.begin_read)
+        cursor.execute(READ_VERSION)
+        return rows[0][0] if (rows := cursor.fetchall()) else None
+
     def opened(self) -> None:
-        """From now on our pool's connections keep the WAL alive, so SQLite never replaces it."""
-        name = f"{self.path.resolve()}-wal"
+        if self._is_fenced():
+            self.engine.dispose()
+            with suppress(sqlite3.Error), closing(self._connect()) as connection:
+                fence.remove_if_alone(connection)
+            self.engine.connect().close()
+        # From now on our pool's connections keep the WAL alive, so SQLite never replaces it.
         with suppress(OSError):
-            self._wal = _Identity(name, Path(name).stat())
+            file, name = self._file, wal.file_of(self.path)
+            self._wal = log = _Identity(str(name), name.stat())
+            self._checkpointer = wal.Checkpointer(
+                self.path.absolute(), lambda: file.in_place() and log.in_place()
+            )
+            # Scripts seldom close the SDK.
+            weakref.finalize(self, self._checkpointer.stopping.set)
+
+    def _is_fenced(self) -> bool:
+        with self.engine.connect() as connection:
+            return fence.OLD_LOG in inspect(connection).get_view_names()
 
     def check_in_place(self, writing: bool) -> None:
         """Refuse to go on with files that nobody could open again."""
-        wal = self._wal if writing else None
-        if not self._file.in_place() or (wal and not wal.in_place()):
+        log = self._wal if writing else None
+        if not self._file.in_place() or (log and not log.in_place()):
             raise Unavailable(f"{self.path} was replaced or removed while open; restart to reopen")
 
     def is_lost(self, connection: Any) -> bool:
@@ -160,7 +206,7 @@ class SqliteFile(Backend):
         with closing(self._connect()) as connection:
             try:
                 connection.executescript("PRAGMA temp_store=MEMORY; VACUUM")
-                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+                return wal.empty(self.path, self._lock_wait)
             except sqlite3.OperationalError:
                 return False
 
@@ -200,12 +246,15 @@ class SqliteFile(Backend):
         """SQLite numbers new rows from the highest that there is."""
 
     def size(self) -> int:
-        wal = Path(f"{self.path.resolve()}-wal")
-        with suppress(FileNotFoundError):
-            return self.path.stat().st_size + wal.stat().st_size
-        return self.path.stat().st_size
+        return self.path.stat().st_size + wal.size_of(self.path)
 
     def close(self) -> None:
+        if self._checkpointer:
+            self._checkpointer.stop()
+        # Short commands that overlap would otherwise each leave the checkpoint to the next.
+        is_in_place = self._wal and self._wal.in_place() and self._file.in_place()
+        if is_in_place and wal.size_of(self.path) > wal.LIMIT_BYTES:
+            wal.try_checkpoint(self.path)
         self._wal = None
         super().close()
 

@@ -29,7 +29,7 @@ class Int64(TypeDecorator[int]):
 class ChangeRow(SQLModel, table=True):
     """Who changed what, in commit order. It holds no stored text."""
 
-    __tablename__ = "am_changes"
+    __tablename__ = "am_change_log"
 
     seq: int = Field(primary_key=True, sa_type=Int64)
     at: int = Field(sa_type=Int64)

@@ -23,7 +23,7 @@ from aidememo_store.scopes.tables import without_global
 from aidememo_store.text import in_lines
 
 # By name, since the edit guard reads through here and should not wait for the facts' models.
-_MERGE_GLOBAL = "am_facts", "am_counts", "am_words", "am_changes"
+_MERGE_GLOBAL = "am_facts", "am_counts", "am_words", changes.name
 _facts = table_named("am_facts", column("num"), column("source_id"), column("readers"))
 _confidants = table_named("am_confidants", column("actor_id"))
 

@@ -35,7 +35,9 @@ def dump(store, name):
     """A table's rows, with each row number replaced by the change that it stands for."""
     tables = declared().tables
     with store._db.read() as tx:
-        log = {row[0]: (row[1], *row[3:5], row[6]) for row in tx.rows(select(tables["am_changes"]))}
+        log = {
+            row[0]: (row[1], *row[3:5], row[6]) for row in tx.rows(select(tables["am_change_log"]))
+        }
         table = tables[f"am_{name}"]
         rows = [dict(zip(table.c.keys(), row, strict=True)) for row in tx.rows(select(table))]
     for row in rows:

@@ -1,4 +1,4 @@
-"""Runs migrations inside the transaction that `schema.bring_up_to_date` holds."""
+"""Runs migrations inside the transaction that `upgrading.upgrade` holds."""
 
 from alembic import context
 
