@@ -65,6 +65,7 @@ def _evidence(entry: Entry, width: int, zone: tzinfo) -> Block:
     about = (
         look.moment(occurrence.observed_at or occurrence.at, zone),
         occurrence.actor_id and who(occurrence.actor_id, occurrence.person),
+        fact.edited_by,
         ", ".join(fact.entities),
     )
     text = fact.text.removeprefix(TICKET_PREFIX)[: 4 * width * _LINES_PER_FACT]

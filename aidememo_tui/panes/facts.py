@@ -157,7 +157,7 @@ class FactsPane(Pane, FactActions):
         if fact:
             text = look.clipped(self._marked(look.words(fact)), width, height)
             about = look.muted(
-                fact.actor_id,
+                fact.byline,
                 look.ago(self.page.now - fact.time),
                 look.source_of(fact),
                 f"to {', '.join(fact.shared_with)}" if fact.shared_with else None,

@@ -6,6 +6,7 @@ from typing import Any, NotRequired, TypedDict
 class _Distinctions(TypedDict, total=False):
     visibility: str
     shared_with: list[str]
+    edited_by: list[str]
     kind: str
     title: str
     capsule: dict[str, Any]

@@ -69,6 +69,7 @@ def capsule(fact: Fact) -> Json:
         "superseded_by": fact.superseded_by,
         "created_at": fact.created_at,
         "updated_at": fact.updated_at,
+        **({"edited_by": list(fact.editors)} if fact.editors else {}),
     }
 
 

@@ -12,7 +12,8 @@ NO_ENTITY = "(no entity)"
 
 
 def _line(fact: Fact, width: int, *lead: str | None, entities: bool = True) -> str:
-    marks = " ".join(filter(None, (*lead, None if fact.current else "superseded", *fact.marks)))
+    standing = map(markdown.inline, fact.marks)
+    marks = " ".join(filter(None, (*lead, None if fact.current else "superseded", *standing)))
     names = markdown.inline(", ".join(fact.entities)) if entities else ""
     label = f"{marks} …{short_id(fact.id)}".lstrip()
     return f"- ({label}) {markdown.inline(fact.text, width)}" + (names and f" _[{names}]_")

@@ -73,7 +73,9 @@ def personal_fact(fact: Fact) -> Json:
 def labels(fact: Fact) -> Json:
     """For the shapes that leave the other distinctions out."""
     found = distinctions(fact)
-    return found and {key: found[key] for key in ("visibility", "title") if key in found}
+    return found and {
+        key: found[key] for key in ("visibility", "title", "edited_by") if key in found
+    }
 
 
 def replaced(old: Fact | None) -> Json:

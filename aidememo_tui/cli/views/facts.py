@@ -128,6 +128,7 @@ def print_fact(store: "Store", fact: Fact) -> None:
             "Source": fact.source,
             "Source ID": fact.source_id,
             "Actor": fact.actor_id,
+            "Edited by": ", ".join(fact.editors),
             "User": fact.user_id,
             "Read by": None if fact.visibility is Visibility.SOURCE else audience_of(fact),
             "Metadata": (fact.metadata and json.dumps(fact.metadata, ensure_ascii=False)) or None,

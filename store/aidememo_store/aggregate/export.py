@@ -54,6 +54,7 @@ def _record(mention: Mention) -> dict[str, object]:
         "actor": fact.actor_id,
         "entities": ", ".join(fact.entities),
         "content": fact.content,
+        "edited_by": ", ".join(fact.editors),
     }
 
 

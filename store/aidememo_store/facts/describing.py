@@ -31,6 +31,8 @@ def distinctions(fact: Fact) -> dict[str, Any]:
     found = {}
     if fact.kind or fact.title or fact.user_id or fact.metadata:
         found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
+    if fact.editors:
+        found["edited_by"] = list(fact.editors)
     if fact.readers or fact.source_id == GLOBAL:
         found["visibility"] = fact.visibility.value
         found |= {"shared_with": fact.shared_with} if fact.shared_with else {}

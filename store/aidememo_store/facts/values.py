@@ -22,6 +22,8 @@ PACKET_TAG = "remote-handoff-context"
 
 PROVEN, FLAGGED, DISCREDITED = 0.3, -0.3, -0.6
 """Marks of effectiveness. A discredited fact is no longer put first for holding every word."""
+ONE_CRITIC = -0.5
+"""The lowest effectiveness to which one voter can bring another's fact."""
 
 
 class Capsule(TypedDict, total=False):
@@ -35,8 +37,9 @@ class Capsule(TypedDict, total=False):
     verified_by: str
 
 
-def effectiveness(helpful: int, harmful: int) -> float:
-    return (helpful - harmful) / (helpful + harmful + 1)
+def effectiveness(helpful: int, harmful: int, one_critic: bool = False) -> float:
+    score = (helpful - harmful) / (helpful + harmful + 1)
+    return max(score, ONE_CRITIC) if one_critic else score
 
 
 @dataclass(slots=True)
@@ -75,6 +78,10 @@ class Fact:
     harmful: int = 0
     decay: int = 0
     """In tenths."""
+    one_critic: bool = False
+    """Its effectiveness is held at `ONE_CRITIC`, since one voter cast all the harmful votes."""
+    editors: tuple[str, ...] = ()
+    """Those who have changed its words, other than its author."""
 
     @property
     def visibility(self) -> Visibility:
@@ -91,9 +98,20 @@ class Fact:
     def marks(self) -> list[str]:
         """Words for what sets it apart, wherever it is shown as text."""
         marks = [] if self.visibility is Visibility.SOURCE else [self.visibility.value]
+        if self.editors:
+            marks.append(self.edited_by)
         if self.effectiveness >= PROVEN:
             return [*marks, "proven"]
         return [*marks, "flagged"] if self.effectiveness < FLAGGED else marks
+
+    @property
+    def edited_by(self) -> str:
+        return f"edited by {', '.join(self.editors)}" if self.editors else ""
+
+    @property
+    def byline(self) -> str:
+        """Its author and its editors."""
+        return ", ".join(filter(None, (self.actor_id, self.edited_by)))
 
     @property
     def shared_with(self) -> list[str]:
@@ -106,11 +124,12 @@ class Fact:
 
     @property
     def effectiveness(self) -> float:
-        return effectiveness(self.helpful, self.harmful)
+        return effectiveness(self.helpful, self.harmful, self.one_critic)
 
     @property
     def standing(self) -> str:
-        return f"{self.effectiveness:+.2f} ({self.helpful:,} helpful, {self.harmful:,} harmful)"
+        harmful = f"{self.harmful:,} harmful" + (" from one voter" if self.one_critic else "")
+        return f"{self.effectiveness:+.2f} ({self.helpful:,} helpful, {harmful})"
 
     @property
     def decay_score(self) -> float:

@@ -97,7 +97,8 @@ def _contract(resume: Resume) -> list[str]:
 
 
 def _bullet(fact: Fact) -> str:
-    mark = "".join(f"({word}) " for word in ([] if fact.current else ["superseded"]) + fact.marks)
+    marks = ([] if fact.current else ["superseded"]) + fact.marks
+    mark = "".join(f"({markdown.inline(word)}) " for word in marks)
     text = markdown.inline(fact.text, _BULLET_LENGTH)
     return f"- **{fact.fact_type}** `{fact.id}` ({rfc3339(fact.time)}): {mark}{text}"
 

@@ -70,6 +70,7 @@ def _evidence(number: int, entry: Entry, longest: int | None) -> str:
             occurrence.at if occurrence.observed_at is None else occurrence.observed_at
         ),
         "actor": occurrence.actor_id and story.who(occurrence.actor_id, occurrence.person),
+        "edited by": ", ".join(fact.editors),
         "entities": ", ".join(fact.entities),
         "tags": ", ".join(fact.tags),
         "source": fact.source,

@@ -94,7 +94,8 @@ def _work(author: str, facts: list[Fact]) -> Node:
 
 def _fact_line(fact: Fact) -> str:
     label = fact.fact_type if fact.current else "superseded"
-    return f"{label}: {fact.content}"
+    edited = f" ({fact.edited_by})" if fact.editors else ""
+    return f"{label}{edited}: {fact.content}"
 
 
 def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
