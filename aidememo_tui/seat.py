@@ -79,7 +79,7 @@ class Seat:
         return to_datetime(self.store.clock()).astimezone(self.zone)
 
     def read(self, line: str) -> QueryLine:
-        return parse_query_line(line, self.now)
+        return parse_query_line(line)
 
     def sources(self) -> list[str]:
         """All that can be looked at or written to, whichever is in view."""

@@ -11,7 +11,6 @@ from textual.widgets import Input, Select, Static
 from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
 from aidememo_store.review.values import Culprit, Reversal
-from aidememo_store.search.query_line import read_moment
 from aidememo_store.sessions.values import Session
 from aidememo_store.text import plural
 from aidememo_tui import look
@@ -73,7 +72,7 @@ class RevertForm(Form):
     def reload(self) -> None:
         culprit = self._culprit()
         self._loader.request(
-            lambda seat: seat.store.review.plan(seat.caller, culprit(seat)),
+            lambda seat: seat.store.review.plan(seat.caller, culprit),
             self._show,
             self._refused,
         )
@@ -97,17 +96,15 @@ class RevertForm(Form):
             words += [flag, given] if given else []
 
         def revert(seat: Seat) -> list[str]:
-            done = seat.store.review.revert(seat.caller, culprit(seat), plan)
+            done = seat.store.review.revert(seat.caller, culprit, plan)
             return [f"{label}: {_counts(done)}. Press u to undo.", command("--operator", *words)]
 
         return recorded(self, label, revert)
 
-    def _culprit(self) -> Callable[[Seat], Culprit]:
+    def _culprit(self) -> Culprit:
         actor, session = self._actor.value, self._session.selection
-        times = {"since": self._since.value.strip(), "until": self._until.value.strip()}
-        return lambda seat: Culprit(
-            actor, session, *(read_moment(n, t, seat.now) if t else None for n, t in times.items())
-        )
+        since, until = self._since.value.strip() or None, self._until.value.strip() or None
+        return Culprit(actor, session, since, until)
 
     def _show(self, plan: Reversal) -> None:
         self._plan = plan

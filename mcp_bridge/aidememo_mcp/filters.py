@@ -22,7 +22,7 @@ FILTERS = {
     "domain": text(listed=False),
     "in_session": text("Workflow session"),
     "since": moment("Date, RFC 3339, or 7d"),
-    "until": moment(),
+    "until": moment("A date is included"),
     "as_of": moment("What was current then"),
     "current_only": flag(default=True),
     "min_confidence": number(listed=False),

@@ -105,7 +105,9 @@ KNOWN = (
         "A new decision or convention retires the others of its type on its entities",
     ),
     Setting("store.path", str, None, "The store to open when there is no project"),
-    Setting("store.timezone", str, None, "Where a moment becomes a date; unset, the system's zone"),
+    Setting(
+        "store.timezone", str, None, "Where dates are read and shown; unset, the system's zone"
+    ),
     Setting("store.lock_retry_ms", int, 30_000, "How long a write waits; 0 means the default"),
     Setting("search.model", str, DEFAULT_MODEL, "The embedding model, a folder with one, or `off`"),
     Setting("search.default_limit", int, 10, "How many hits `aidememo search` shows"),

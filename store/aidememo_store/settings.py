@@ -6,9 +6,10 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from zoneinfo import ZoneInfo
 
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
@@ -143,12 +144,18 @@ class Settings:
         }
 
     def zone(self) -> tzinfo:
-        """The time zone in which a moment becomes a date."""
+        """The time zone in which dates are read and shown."""
         if name := self.get("store", "timezone", default=""):
             return time_zone(name)
         from babel.localtime import get_localzone
 
-        return get_localzone()
+        try:
+            found = get_localzone()
+            # Where pytz is installed Babel returns its zones, which `datetime` reads wrongly.
+            return ZoneInfo(name) if (name := getattr(found, "zone", "")) else found
+        except LookupError:
+            # TZ holds a rule such as JST-9, or the system names no zone.
+            return datetime.now().astimezone().tzinfo or UTC
 
     def one_decision_per_entity(self) -> bool:
         return self.get("lifecycle", "auto_supersede_atomic_types", default=False)

@@ -78,8 +78,14 @@ class Store:
         self.clock = clock or system_clock()
         lock_wait_ms = lock_wait_ms or self.settings.get("store", "lock_retry_ms", default=0)
         self.lock_wait_ms = lock_wait_ms or LOCK_WAIT_MS
+        self.zone = cache(self.settings.zone)
         self._db = Database(
-            location, self.clock, self.lock_wait_ms, back_up=back_up, progress=progress
+            location,
+            self.clock,
+            self.lock_wait_ms,
+            zone=self.zone,
+            back_up=back_up,
+            progress=progress,
         )
         self.changes = Changes(self._db)
         self.facts = Facts(self._db)
@@ -160,7 +166,7 @@ class Store:
     def search(self) -> "Search":
         from aidememo_store.search.service import Search
 
-        return Search(self._db, self.meaning, cache(self.settings.zone))
+        return Search(self._db, self.meaning, self.zone)
 
     @cached_property
     def meaning(self) -> "Meaning":
@@ -178,7 +184,7 @@ class Store:
     def aggregates(self) -> "Aggregates":
         from aidememo_store.aggregate.service import Aggregates
 
-        return Aggregates(self._db, self.search, self.settings.zone())
+        return Aggregates(self._db, self.search, self.zone())
 
     @cached_property
     def undo(self) -> "Undo":

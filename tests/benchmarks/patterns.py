@@ -15,7 +15,6 @@ import tempfile
 import time
 from collections import defaultdict, deque
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import cache
 from itertools import count, product
 from pathlib import Path
@@ -245,7 +244,7 @@ def paths(folder):
     return {
         "add, total, context, canvas, packet": (add_and_read, None),
         "search": (search, QUERY_BYTES),
-        "query line": (lambda text: parse_query_line(text, datetime.now(UTC)), QUERY_BYTES),
+        "query line": (parse_query_line, QUERY_BYTES),
         "extract": (lambda text: agent()("extract", text=text), None),
         "diff": (lambda text: word_diff(f"x {text} y", f"{text[::2]} z {text[::-2]}"), None),
         "ingest": (ingest, None),

@@ -75,7 +75,7 @@ def status(*, replica_path: ReplicaPath = None, options: Options = DEFAULTS) -> 
                 "Project": now["scope"]["project_id"],
                 "Actor": now["actor_id"],
                 "Holds": ", ".join(held) + ("" if now["complete"] else "; pull again for the rest"),
-                "Pulled": rfc3339(now["updated_at_ms"]),
+                "Pulled": rfc3339(now["updated_at_ms"], Settings.load().zone()),
             }
         )
 

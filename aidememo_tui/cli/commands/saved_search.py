@@ -8,7 +8,6 @@ from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_store.caller import Caller
 from aidememo_store.search.query_line import parse_query_line
-from aidememo_store.times import to_datetime
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.facts import print_facts
@@ -61,8 +60,7 @@ def run(name: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None
     """Show the facts that one finds now."""
     with options.connect() as memory:
         store, caller = memory.store, memory.caller
-        now = to_datetime(store.clock()).astimezone(store.settings.zone())
-        words, where, _ = parse_query_line(store.saved_searches.line(_owner(memory), name), now)
+        words, where, _ = parse_query_line(store.saved_searches.line(_owner(memory), name))
         if words:
             found = store.search.find(caller, words, where, limit=limit)
             notify(found.notices)

@@ -25,7 +25,7 @@ def time_writer(store: "Store") -> Callable[[int], str]:
 
 
 def times_for(settings: Settings) -> Callable[[int], str]:
-    if not on_terminal():
-        return lambda moment: rfc3339(moment // SECOND * SECOND)
     zone = settings.zone()
+    if not on_terminal():
+        return lambda moment: rfc3339(moment // SECOND * SECOND, zone)
     return lambda moment: f"{to_datetime(moment).astimezone(zone):%Y-%m-%d %H:%M}"

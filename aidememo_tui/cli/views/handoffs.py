@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from aidememo_mcp.tool import Json
+from aidememo_store.settings import Settings
 from aidememo_store.text import one_line, plural
-from aidememo_store.times import rfc3339
 from aidememo_tui.cli.output import (
     Column,
     Styled,
@@ -16,7 +16,7 @@ from aidememo_tui.cli.output import (
     print_table,
     say,
 )
-from aidememo_tui.cli.views.cells import listed_id
+from aidememo_tui.cli.views.cells import listed_id, times_for
 from aidememo_tui.state_symbols import with_symbol
 
 _FIELDS = {
@@ -110,7 +110,7 @@ def print_handoff(handoff: Json) -> None:
             "Focus": handoff["focus"],
             "Done when": handoff["done_when"],
             "Priority": None if handoff["priority"] == "normal" else handoff["priority"],
-            "Due": handoff["due_at"] and rfc3339(handoff["due_at"]),
+            "Due": handoff["due_at"] and times_for(Settings.load())(handoff["due_at"]),
             "Result": _evidence(handoff),
             "Unverified": ", ".join(handoff.get("unverified_features", ())),
             "Result fact": handoff["result_fact_id"],

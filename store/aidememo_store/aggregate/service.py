@@ -58,7 +58,7 @@ class Aggregates:
             now = tx.now
         question = read_question(query, op, display.day_of(now, self._zone))
         if question.window:
-            where = question.window.narrow(where, self._zone, now)
+            where = question.window.narrow(where, self._db.zone, now)
         chosen = candidates = self._search.select(caller, question.wanted, where, match_any)
         if (wider := for_any_occurrence(where)) != where:
             candidates = self._search.select(caller, question.wanted, wider, match_any)

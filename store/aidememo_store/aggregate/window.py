@@ -1,12 +1,12 @@
 """Turns the time words of a question into a filter."""
 
 import re
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.search.periods import find_period, find_recent
-from aidememo_store.times import parse_time, to_ms
+from aidememo_store.times import Zone, end_of_day, parse_time, start_of_day
 
 _LEAD = re.compile(
     r"\b(since|after|before|until|on|in|during|for|from) (?:the )?\Z", re.IGNORECASE | re.ASCII
@@ -23,15 +23,18 @@ class Window(NamedTuple):
     first: date | None
     last: date | None
 
-    def narrow(self, where: FactFilter, zone: tzinfo, now: int) -> FactFilter:
+    def narrow(self, where: FactFilter, zone: Zone, now: int) -> FactFilter:
         """What passes both the filter and this window."""
         if self.first:
-            given = [] if where.since is None else [parse_time(where.since, "since", now)]
-            where = where._replace(since=max([_midnight(self.first, zone), *given]))
+            given = [] if where.since is None else [parse_time(where.since, "since", now, zone)]
+            where = where._replace(since=max([start_of_day(self.first, zone()), *given]))
         if self.last:
-            given = [] if where.until is None else [parse_time(where.until, "until", now)]
-            end = _midnight(self.last + timedelta(1), zone) - 1
-            where = where._replace(until=min([end, *given]))
+            given = (
+                []
+                if where.until is None
+                else [parse_time(where.until, "until", now, zone, end=True)]
+            )
+            where = where._replace(until=min([end_of_day(self.last, zone()), *given]))
         return where
 
 
@@ -71,7 +74,3 @@ def _open_ended(text: str, today: date) -> tuple[date, date, int, int] | None:
         if found and found[2] == 0:
             return found[0], found[1], lead.end(), lead.end() + found[3] - len("in ")
     return None
-
-
-def _midnight(day: date, zone: tzinfo) -> int:
-    return to_ms(datetime.combine(day, time(), zone))

@@ -18,7 +18,7 @@ from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.settings import home
-from aidememo_store.times import Clock
+from aidememo_store.times import Clock, Zone, utc
 
 
 class _Current(threading.local):
@@ -48,11 +48,13 @@ class Database:
         clock: Clock,
         lock_wait_ms: int,
         *,
+        zone: Zone = utc,
         back_up: bool = True,
         progress: Progress = unwatched,
     ) -> None:
         self.location = location
         self.clock = clock
+        self.zone = zone
         self.notices: list[str] = []
         """What the person should know about this opening."""
         self._backend = _backend_for(location, lock_wait_ms)
@@ -161,7 +163,7 @@ class Database:
         try:
             cursor = self._begun(writing)
             try:
-                current.transaction = Transaction(cursor, backend, self.clock())
+                current.transaction = Transaction(cursor, backend, self.clock(), self.zone)
                 current.writing = writing
                 yield current.transaction
                 self._commit(cursor, writing)

@@ -12,6 +12,7 @@ from aidememo_store.db.backend import Backend
 from aidememo_store.db.statements import Prepared, prepared
 from aidememo_store.db.tables import actors, changes
 from aidememo_store.errors import InvalidInput
+from aidememo_store.times import Zone
 
 Statement = Prepared | ClauseElement
 Row = Sequence[Any]
@@ -56,13 +57,14 @@ def _known_actor() -> ClauseElement:
 
 
 class Transaction:
-    __slots__ = ("_backend", "_cursor", "_dialect", "mirroring", "now")
+    __slots__ = ("_backend", "_cursor", "_dialect", "mirroring", "now", "zone")
 
-    def __init__(self, cursor: DBAPICursor, backend: Backend, now: int) -> None:
+    def __init__(self, cursor: DBAPICursor, backend: Backend, now: int, zone: Zone) -> None:
         self._cursor = cursor
         self._backend = backend
         self._dialect = backend.dialect
         self.now = now
+        self.zone = zone
         self.mirroring = False
 
     @property

@@ -16,7 +16,7 @@ from aidememo_store.redaction import Redactor
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.text import quoted
-from aidememo_store.times import DAY, SECOND, parse_time
+from aidememo_store.times import DAY, SECOND, Zone, parse_time
 
 _FILES = Event._fields.index("files")
 
@@ -28,8 +28,8 @@ def parse_kind(name: str) -> str:
         raise InvalidInput(f"unknown kind {quoted(name)}; use {', '.join(Kind)}") from None
 
 
-def checked(report: Report, origin: str, redactor: Redactor, now: int) -> Event:
-    at = now if report.at is None else parse_time(report.at, "at", now)
+def checked(report: Report, origin: str, redactor: Redactor, now: int, zone: Zone) -> Event:
+    at = now if report.at is None else parse_time(report.at, "at", now, zone)
     if not 0 <= at <= now + DAY:
         raise InvalidInput(f"at {quoted(str(report.at))} is before 1970 or in the future")
     limits.check_batch(len(report.files))

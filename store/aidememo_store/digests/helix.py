@@ -26,7 +26,7 @@ from aidememo_store.exchange.reading import parse_json
 from aidememo_store.exchange.values import LINE_BYTES, Imported
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.text import one_line, plural, quoted
-from aidememo_store.times import parse_time, to_datetime
+from aidememo_store.times import Zone, parse_recorded_time, to_datetime, utc
 
 _STATE, _INTENTS = "cipher-state.jsonl", "metrics/ships.log"
 _DAYS, _PATTERNS = "memory/days", "memory/patterns.jsonl"
@@ -53,7 +53,7 @@ def import_helix(
     folder = path / ".aide" if (path / ".aide").is_dir() else path
     if not any((folder / name).exists() for name in (_STATE, _INTENTS, _DAYS, _PATTERNS)):
         raise NotFound(f"{one_line(str(path))} has no Helix data; give a folder that holds .aide")
-    reader = _Reader(folder, calendar, db.clock())
+    reader = _Reader(folder, calendar, db.clock(), db.zone)
     with db.read() if dry_run else db.write() as tx:
         _merge(tx, caller, reader, dry_run)
     report = reader.report
@@ -88,8 +88,8 @@ def _merge(tx: Transaction, caller: Caller, reader: "_Reader", dry_run: bool) ->
 
 
 class _Reader:
-    def __init__(self, folder: Path, calendar: Calendar, now: int) -> None:
-        self._folder, self._calendar, self._now = folder, calendar, now
+    def __init__(self, folder: Path, calendar: Calendar, now: int, zone: Zone) -> None:
+        self._folder, self._calendar, self._now, self._zone = folder, calendar, now, zone
         self._alike = Counter[str]()
         self.report, self.redactor, self.ignored = Imported(), Redactor(), Counter[str]()
         self.events: list[Event] = []
@@ -145,9 +145,11 @@ class _Reader:
             _text(record, "intent"),
             at,
         )
-        event = events.checked(report, "", self.redactor, self._now)
+        event = events.checked(report, "", self.redactor, self._now, self._zone)
         # A line has no id. Equal ones are told apart by counting.
-        said = json.dumps([at, event.kind, event.message, event.tool, event.intent])
+        # Its time is read as UTC here, so that a rerun in another zone knows it.
+        stated = self._time(record, "at", utc)
+        said = json.dumps([stated, event.kind, event.message, event.tool, event.intent])
         self._alike[said] += 1
         mark = hashlib.sha256(f"{said}{self._alike[said]}".encode()).hexdigest()[:24]
         self.events.append(event._replace(origin=HELIX + mark))
@@ -189,12 +191,12 @@ class _Reader:
             given += [_Feedback(its_id, f"{HELIX}reject:{n}", at, False) for n in range(count)]
         self.feedback |= {(one.pattern_id, one.origin): one for one in given}
 
-    def _time(self, record: Record, key: str) -> int | None:
+    def _time(self, record: Record, key: str, zone: Zone | None = None) -> int | None:
         if (value := record.get(key)) in (None, ""):
             return None
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        return parse_time(str(value), key, self._now)
+        return parse_recorded_time(str(value), key, zone or self._zone)
 
 
 def _text(record: Record, key: str) -> str | None:

@@ -83,7 +83,7 @@ class Digests:
 
         redactor, source_id = Redactor(), caller.source_id or ""
         origin = f"report:{redactor.name(report.key, 'key') or new_id()}"
-        event = events.checked(report, origin, redactor, self._db.clock())
+        event = events.checked(report, origin, redactor, self._db.clock(), self._db.zone)
         event = event._replace(actor_id=caller.actor_id, source_id=source_id)
         if event.kind in ANSWERS and (caller.bound or not from_hook):
             raise InvalidInput(

@@ -48,6 +48,7 @@ class Checker:
 
     def __init__(self, tx: Transaction, caller: Caller) -> None:
         self._tx = tx
+        self.zone = tx.zone
         self._caller = caller
         self._redactor = Redactor()
         self._places: dict[tuple[str | None, ...], tuple[Caller, int | None]] = {}
@@ -83,7 +84,9 @@ class Checker:
             self.labels(draft.tags, "tag"),
             self.citation(draft.source),
             None if draft.confidence is None else confidence(draft.confidence),
-            None if observed is None else parse_time(observed, "observed_at", self._tx.now),
+            None
+            if observed is None
+            else parse_time(observed, "observed_at", self._tx.now, self.zone),
             _typed(content, draft.fact_type, kind),
             kind=kind,
             title=title,

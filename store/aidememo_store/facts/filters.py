@@ -67,8 +67,8 @@ def guard_the_bin(caller: Caller, where: FactFilter) -> None:
 
 
 def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
-    def moment(when: When | None, what: str) -> int | None:
-        return None if when is None else parse_time(when, what, tx.now)
+    def moment(when: When | None, what: str, end: bool = False) -> int | None:
+        return None if when is None else parse_time(when, what, tx.now, tx.zone, end=end)
 
     entity, tag = clean_name(where.entity, "entity"), clean_name(where.tag, "tag")
     session_ids = [where.session] if where.session else []
@@ -83,8 +83,8 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         tuple(filter(None, map(clean_name, where.actors, repeat("actor")))),
         tuple(SESSION_IDS.num(tx, view, session_id) for session_id in session_ids),
         moment(where.since, "since"),
-        moment(where.until, "until"),
-        moment(where.as_of, "as_of"),
+        moment(where.until, "until", end=True),
+        moment(where.as_of, "as_of", end=True),
         where.min_confidence,
         where.pinned,
         where.current_only and not where.binned,

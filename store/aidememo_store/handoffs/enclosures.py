@@ -28,7 +28,7 @@ def enclose(
     started if need be when `sending`."""
     if topic:
         note = store.notes.get(caller, where, topic)
-        brief = replace(brief, note=as_enclosure(note))
+        brief = replace(brief, note=as_enclosure(note, store.zone()))
         if not (brief.session_id or caller.session_id):
             if sending:
                 store.handoffs.check_sendable(brief)

@@ -1,6 +1,7 @@
 """What every front end says about a note, as plain text."""
 
 from collections.abc import Iterable, Iterator
+from datetime import tzinfo
 
 from aidememo_store.handoffs.values import ENCLOSURE_BYTES
 from aidememo_store.limits import check_text
@@ -28,8 +29,8 @@ def byline(note: Note) -> str:
     return by + (f" on {position(note.snapshot)}" if note.snapshot else "")
 
 
-def as_enclosure(note: Note) -> str:
-    saved = rfc3339(note.saved_at // SECOND * SECOND)
+def as_enclosure(note: Note, zone: tzinfo) -> str:
+    saved = rfc3339(note.saved_at // SECOND * SECOND, zone)
     text = f"{note.address.name}, saved {saved}{byline(note)}\n\n{note.text}"
     check_text(text, "the enclosed note", ENCLOSURE_BYTES)
     return text

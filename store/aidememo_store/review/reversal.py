@@ -45,9 +45,11 @@ def plan_reversal(tx: Transaction, view: View, culprit: Culprit) -> Reversal:
             or_(written.c.num.is_(None), written.c.session_num == session_num)
         )
     if culprit.since is not None:
-        statement = statement.where(changes.c.at >= parse_time(culprit.since, "since", tx.now))
+        since = parse_time(culprit.since, "since", tx.now, tx.zone)
+        statement = statement.where(changes.c.at >= since)
     if culprit.until is not None:
-        statement = statement.where(changes.c.at <= parse_time(culprit.until, "until", tx.now))
+        until = parse_time(culprit.until, "until", tx.now, tx.zone, end=True)
+        statement = statement.where(changes.c.at <= until)
     by_fact: dict[int, list[int]] = {}
     for seq, num in tx.rows(statement):
         by_fact.setdefault(num, []).append(seq)

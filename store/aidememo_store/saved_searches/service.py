@@ -9,7 +9,6 @@ from aidememo_store.redaction import Redactor
 from aidememo_store.saved_searches.tables import saved_searches
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_store.text import quoted
-from aidememo_store.times import to_datetime
 
 
 class SavedSearches:
@@ -33,7 +32,7 @@ class SavedSearches:
         if not (cleaned and text):
             raise InvalidInput("a saved search needs a name and a query")
         with self._db.write() as tx:
-            parse_query_line(text, to_datetime(tx.now))
+            parse_query_line(text)
             if cleaned in self.all(caller):
                 raise InvalidInput(f"{quoted(cleaned)} is taken; remove that search first")
             tx.log(caller, "saved search", "add")

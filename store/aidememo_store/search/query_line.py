@@ -1,14 +1,12 @@
 """Reads a line such as `redis type:lesson since:7d` as words to search for and a filter."""
 
 import re
-from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.values import PROVEN, FactFilter
 from aidememo_store.text import quoted
-from aidememo_store.times import When, to_ms
 
 FIELDS = {
     "type": "types",
@@ -22,8 +20,6 @@ FIELDS = {
     "until": "until",
     "asof": "as_of",
 }
-_TIMES = ("since", "until", "asof")
-_DAYS_AGO = {"today": 0, "yesterday": 1}
 STATES: dict[str, dict[str, Any]] = {
     "pinned": {"pinned": True},
     "any": {"current_only": False, "include_archived": True},
@@ -47,18 +43,7 @@ class QueryLine(NamedTuple):
     """So the last word may still be unfinished."""
 
 
-def read_moment(name: str, value: str, now: datetime) -> When:
-    """A person means their own calendar, and `until` a day to include it."""
-    days_ago = _DAYS_AGO.get(value.lower())
-    try:
-        day = date.fromisoformat(value) if days_ago is None else now.date() - timedelta(days_ago)
-        start = datetime.combine(day, time(), now.tzinfo)
-        return to_ms(start) if name == "since" else to_ms(start + timedelta(1)) - 1
-    except (ValueError, OverflowError):
-        return value
-
-
-def parse_query_line(line: str, now: datetime) -> QueryLine:
+def parse_query_line(line: str) -> QueryLine:
     """A filter that has no value yet is ignored, because it is still being typed."""
     chosen: dict[str, Any] = {}
 
@@ -72,8 +57,7 @@ def parse_query_line(line: str, now: datetime) -> QueryLine:
             more = [value] if name == "actor" else filter(None, value.split(","))
             chosen[FIELDS[name]] = (*chosen.get(FIELDS[name], ()), *more)
         elif name != "is":
-            given = read_moment(name, value, now) if name in _TIMES else value
-            if chosen.setdefault(FIELDS[name], given) != given:
+            if chosen.setdefault(FIELDS[name], value) != value:
                 raise InvalidInput(f"{name}: can be given only once")
         elif value.lower() in STATES:
             chosen.update(STATES[value.lower()])

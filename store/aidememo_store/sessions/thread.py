@@ -54,7 +54,8 @@ def load_thread(
     rows = tx.rows(_occurrences(), session=session.num, nums=listed(row[0] for row in shown))
     loaded = load_facts(tx, [row[1] for row in shown])
     entries = list(map(Entry, loaded, map(Occurrence._make, rows)))
-    return Thread(session, entries, tx.value(_total(scope), session=session.num) - len(entries))
+    omitted = tx.value(_total(scope), session=session.num) - len(entries)
+    return Thread(session, entries, omitted, tx.zone())
 
 
 def fit_thread(

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import NamedTuple
 
 from aidememo_store.facts.values import Fact, Occurrence
@@ -82,6 +83,8 @@ class Thread(NamedTuple):
     entries: list[Entry]
     """The newest, oldest first."""
     omitted: int
+    zone: tzinfo
+    """In which its times are written out."""
 
 
 @dataclass(frozen=True, slots=True)

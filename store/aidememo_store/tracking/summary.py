@@ -4,6 +4,7 @@ These take the id of a session that the caller has been found to see.
 """
 
 from collections.abc import Sequence
+from datetime import tzinfo
 
 from aidememo_store import markdown
 from aidememo_store.db.transaction import Transaction
@@ -32,7 +33,7 @@ def markdown_sections(tx: Transaction, session_id: str) -> list[str]:
     checkpoint, page = load_checklist(tx, session_id, _FEATURES_SHOWN)
     sections = []
     if checkpoint.revision:
-        sections.append(markdown.section("## Progress", _progress(checkpoint)))
+        sections.append(markdown.section("## Progress", _progress(checkpoint, tx.zone())))
     if page.total:
         bullets = list(map(_feature, page.features))
         if more := page.total - len(bullets):
@@ -47,11 +48,11 @@ def unverified_features(tx: Transaction, session_id: str) -> list[str]:
     return [feature.id for feature in page.features if not feature.is_complete]
 
 
-def _progress(now: Checkpoint) -> list[str]:
+def _progress(now: Checkpoint, zone: tzinfo) -> list[str]:
     by = f" by {_short(now.updated_by)}" if now.updated_by else ""
     details = {
         "status": f"{now.status}, {now.tally}",
-        "updated": rfc3339(now.updated_at or 0) + by,
+        "updated": rfc3339(now.updated_at or 0, zone) + by,
         "summary": _short(now.summary, _SUMMARY_BYTES),
         "last action": _short(now.last_action),
         "in progress": _short(now.in_progress),

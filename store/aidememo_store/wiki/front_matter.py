@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 import yaml
 
@@ -14,7 +14,7 @@ from aidememo_store.graph.names import required_name, type_name
 from aidememo_store.limits import JSON_BYTES, check_text
 from aidememo_store.outside import too_deep
 from aidememo_store.text import one_line, quoted
-from aidememo_store.times import parse_time
+from aidememo_store.times import Zone, parse_time
 from aidememo_store.wiki.values import BadPage, FrontMatter
 
 # Without a key after it, an opening `---` is a horizontal rule.
@@ -56,7 +56,7 @@ def split_front_matter(text: str, checker: Checker) -> tuple[FrontMatter, str]:
                 names = checker.labels(_several(node, key), "alias")
                 front = front._replace(aliases=tuple(required_name(n, "alias") for n in names))
             elif key == dated:
-                front = front._replace(observed_at=_moment(_single(node, key), key))
+                front = front._replace(observed_at=_moment(_single(node, key), key, checker.zone))
     return front, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
 
 
@@ -101,12 +101,11 @@ def _several(node: yaml.Node, key: str) -> list[str]:
     return _single(node, key).split(",")
 
 
-def _moment(text: str, key: str) -> int:
-    """Without a zone it is UTC, as on the command line."""
+def _moment(text: str, key: str, zone: Zone) -> int:
     with suppress(ValueError):
-        return parse_time(datetime.fromisoformat(text.upper()).isoformat(), key, now=0)
+        return parse_time(datetime.fromisoformat(text.upper()).isoformat(), key, 0, zone)
     # A page outlives the day that it was written, so "yesterday" and "May 4" name no date.
-    readings = read_dates(text, 0, UTC)
+    readings = read_dates(text, 0, zone())
     if len(readings) == 1 and re.search(r"[0-9]{4}", text[readings[0].start : readings[0].end]):
         if not readings[0].doubt:
             return int(readings[0].value)

@@ -1,7 +1,4 @@
 from contextlib import suppress
-from datetime import datetime
-from functools import partial
-from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,17 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.search import query_line
-from aidememo_store.times import rfc3339
+from aidememo_store.search.query_line import parse_query_line
 from tests.damage import made_of
-
-NOW = datetime(2026, 5, 4, 9, tzinfo=ZoneInfo("Asia/Tokyo"))
-parse_query_line = partial(query_line.parse_query_line, now=NOW)
-
-
-def test_days_are_whole_and_local():
-    where = parse_query_line("since:yesterday until:2026-05-04").where
-    assert rfc3339(where.since) == "2026-05-02T15:00:00+00:00"
-    assert rfc3339(where.until) == "2026-05-04T14:59:59.999+00:00"
 
 
 def test_filters_are_taken_out_of_the_words():

@@ -7,7 +7,7 @@ from aidememo_store.facts.values import Draft, Edit, FactFilter
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_store.search.values import Match
 from aidememo_store.store import Store
-from aidememo_store.times import DAY, to_datetime
+from aidememo_store.times import DAY
 from tests.support import add
 
 
@@ -55,7 +55,7 @@ def test_filters_apply_before_the_limit(store, agent, find, line):
     }
     wanted = add(store, Caller("shop", "claude"), "A weak and wordy match for Redis", **fields)
     store.facts.pin(agent, wanted)
-    assert find("redis", parse_query_line(line, to_datetime(0)).where, limit=1) == [wanted]
+    assert find("redis", parse_query_line(line).where, limit=1) == [wanted]
 
 
 def test_superseded_and_archived_facts_need_asking_for(store, agent, clock, find):
