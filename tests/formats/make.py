@@ -2,7 +2,7 @@
 
     python -m tests.formats.make
 
-Run it once for each new FORMAT_VERSION, after teaching it to fill any new table.
+Run it after each change to an unreleased format, having taught it to fill any new table.
 """
 
 import io
@@ -28,7 +28,17 @@ from aidememo_store.workspaces.values import Where
 from tests.checkouts import checkout
 from tests.filling import fill
 from tests.formats import seeing
-from tests.formats.files import BACKUP, CURRENT, EXPORT, REPLICA, SEEN, SHARED, STORE, pack
+from tests.formats.files import (
+    BACKUP,
+    CURRENT,
+    EXPORT,
+    RELEASED,
+    REPLICA,
+    SEEN,
+    SHARED,
+    STORE,
+    pack,
+)
 from tests.formats.seeing import AGENT, PERSON, TOKEN
 from tests.history import commit
 from tests.maps import FILES, entry, write
@@ -167,8 +177,8 @@ def record(folder, clock):
 
 
 def main():
-    if CURRENT.exists():
-        sys.exit(f"{CURRENT} exists, and a released format never changes; raise FORMAT_VERSION")
+    if CURRENT in RELEASED:
+        sys.exit(f"{CURRENT.name} is released, and never changes; raise FORMAT_VERSION")
     # The hub's cache is found in the real home.
     Model.locate(DEFAULT_MODEL, download=True)
     for name in [name for name in os.environ if name.startswith(("AIDEMEMO_", "GIT_"))]:

@@ -18,6 +18,7 @@ from tests.formats.files import (
     CURRENT,
     EXPORT,
     FIXTURES,
+    RELEASED,
     REPLICA,
     SEEN,
     SHARED,
@@ -162,7 +163,10 @@ def test_no_format_has_lost_its_fixture():
     assert {one.name for one in FIXTURES.glob("format-*")} == {f"format-{n}" for n in versions}
 
 
-def test_a_released_fixture_is_not_made_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(make, "CURRENT", tmp_path)
+@pytest.mark.parametrize(
+    "fixture", sorted({*FIXTURES.glob("format-*")} - {CURRENT} | RELEASED), ids=lambda one: one.name
+)
+def test_a_released_fixture_is_not_made_again(fixture, monkeypatch):
+    monkeypatch.setattr(make, "CURRENT", fixture)
     with pytest.raises(SystemExit, match="never changes"):
         make.main()
