@@ -8,10 +8,20 @@ from typing import Any, TypeVar, cast
 from pydantic import TypeAdapter, ValidationError
 
 from aidememo_mcp import shapes
-from aidememo_mcp.parameters import REQUIRED, Arguments, moment, number, records, text, texts
+from aidememo_mcp.parameters import (
+    REQUIRED,
+    Arguments,
+    mapping,
+    moment,
+    number,
+    read_arguments,
+    records,
+    text,
+    texts,
+)
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import Unavailable
-from aidememo_store.facts.values import Fact
+from aidememo_store.facts.values import Capsule, Fact
 from aidememo_store.handoffs.values import Attached, Brief, Handoff, Route
 from aidememo_store.remote.values import Record, SharedFact, SharedSession
 from aidememo_store.times import parse_time
@@ -19,6 +29,9 @@ from aidememo_store.times import parse_time
 T = TypeVar("T")
 
 _ATTACHED = "result", "verdict_reason", "remark"
+_CAPSULE = {
+    name: text() if kind is str else texts() for name, kind in Capsule.__annotations__.items()
+}
 FACT = {
     "content": text(default=REQUIRED),
     "fact_type": text(),
@@ -27,6 +40,9 @@ FACT = {
     "source": text(),
     "confidence": number(),
     "observed_at": moment(),
+    **dict.fromkeys(("kind", "title", "user_id"), text()),
+    "capsule": mapping(),
+    "metadata": mapping(),
     "fact_id": text(),
     "author": text(),
     "replaces": texts(),
@@ -47,7 +63,9 @@ BRIEF = {
 
 
 def fact_from(args: Arguments) -> SharedFact:
-    return SharedFact(**{name: getattr(args, name) for name in FACT})
+    parts = {name: getattr(args, name) for name in FACT}
+    parts["capsule"] = args.capsule and vars(read_arguments(_CAPSULE, args.capsule))
+    return SharedFact(**parts)
 
 
 def session_json(shared: SharedSession) -> Json:

@@ -18,7 +18,7 @@ from aidememo_store.handoffs.values import Brief, Handoff, Packet, Status, Step
 from aidememo_store.limits import LARGEST_COUNT, check_batch, check_text
 from aidememo_store.remote import given_ids, records
 from aidememo_store.remote.receipts import run_once
-from aidememo_store.remote.sharing import draft_of, share, take_in
+from aidememo_store.remote.sharing import share, take_in
 from aidememo_store.remote.values import (
     CONTEXT_BYTES,
     PAGE_LIMIT,
@@ -69,7 +69,7 @@ class Remote:
 
     def add_fact(self, caller: Caller, session_id: str, shared: SharedFact) -> Receipt:
         with self._db.write() as tx:
-            added = self._facts.add(caller, draft_of(shared, self._session(caller, session_id).id))
+            added = self._facts.add(caller, shared.draft(self._session(caller, session_id).id))
             [fact] = self._facts.get_added(added)
             if shared.fact_id:
                 given_ids.remember(tx, caller, "fact", shared.fact_id, fact.id)

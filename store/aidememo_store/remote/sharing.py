@@ -1,5 +1,6 @@
 """Takes a session's facts out of one store, and puts them on its counterpart in another."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -14,7 +15,7 @@ from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.drafts import Checker
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
-from aidememo_store.facts.stored import digest_of
+from aidememo_store.facts.stored import digest_of, titled
 from aidememo_store.facts.tables import facts as fact_rows
 from aidememo_store.facts.tables import occurrences
 from aidememo_store.facts.values import Draft, Fact, FactFilter
@@ -37,17 +38,13 @@ def share(
     shared: list[SharedFact] = []
     size = 0
     for fact, written in reversed(thread.entries):
-        if (size := size + len(fact.content.encode())) > _SHARED_BYTES:
+        size += len(fact.content.encode()) + len(json.dumps([fact.metadata, fact.capsule]))
+        if size > _SHARED_BYTES:
             break
         shared.append(
             SharedFact.of(fact, written.person or written.actor_id, replaced.get(fact.id, ()))
         )
     return SharedSession(session.id, session.title, session.source, shared[::-1])
-
-
-def draft_of(shared: SharedFact, session_id: str) -> Draft:
-    labels = shared.fact_type, shared.entities, shared.tags, shared.source
-    return Draft(shared.content, *labels, shared.confidence, shared.observed_at, session_id)
 
 
 def take_in(
@@ -62,16 +59,16 @@ def take_in(
     corrected or removed here does not come back. Returns the notices."""
     limits.check_batch(len(arriving))
     on_session = _on_session(facts, session)
-    present = {digest(fact.content): fact for fact in on_session}
+    present = {_key(fact.title, fact.content): fact for fact in on_session}
     edited_away = set(chain.from_iterable(_earlier_texts(tx, on_session).values()))
     removed = set(tx.column(_removed(), session=session.num))
     checker = Checker(tx, writer)
     for shared in arriving:
-        content = checker.content(shared.content)
-        if (key := digest(content)) not in present:
-            if key in edited_away or digest_of(session.source_id, content) in removed:
+        content, title = checker.content(shared.content), checker.title(shared.title or "")
+        if (key := _key(title, content)) not in present:
+            if key in edited_away or digest_of(session.source_id, content, title) in removed:
                 continue
-            draft = credit(shared, draft_of(shared, session.id))
+            draft = credit(shared, shared.draft(session.id))
             is_ticket = draft.content.startswith(TICKET_PREFIX)
             added = add_facts(tx, writer, [draft], batch=False, dedupe=not is_ticket)
             [present[key]] = facts.get_added(added)
@@ -80,6 +77,10 @@ def take_in(
             if old.current and new.current and old.id != new.id:
                 present[old_key] = facts.supersede(writer, old.id, new.id)
     return checker.notices
+
+
+def _key(title: str | None, content: str) -> str:
+    return digest(titled(title, content))
 
 
 def _on_session(facts: Facts, session: Session) -> list[Fact]:
@@ -100,7 +101,11 @@ def _earlier_texts(tx: Transaction, on_session: list[Fact]) -> dict[str, list[st
     """For each fact, the digests of what it said before it was edited."""
     past = revisions_of(tx, [fact.num for fact in on_session if fact.revision > 1])
     return {
-        fact.id: [digest(one.before["content"]) for one in past[fact.num] if "content" in one.after]
+        fact.id: [
+            _key(one.before["title"], one.before["content"])
+            for one in past[fact.num]
+            if one.after.keys() & {"title", "content"}
+        ]
         for fact in on_session
     }
 
@@ -115,6 +120,6 @@ def _replaced_by(on_session: list[Fact], edits: dict[str, list[str]]) -> dict[st
         waiting = earlier.pop(fact.id, [])
         while waiting:
             old = waiting.pop()
-            replaced[fact.id] += [digest(old.content), *edits[old.id]]
+            replaced[fact.id] += [_key(old.title, old.content), *edits[old.id]]
             waiting += earlier.pop(old.id, [])
     return replaced

@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from hashlib import blake2b
-from typing import Self
+from typing import Any, Self
 
 from ulid import ULID
 
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Fact
+from aidememo_store.facts.values import Capsule, Draft, Fact
 from aidememo_store.handoffs.values import Attached, Handoff
 from aidememo_store.ids import HANDOFF_PREFIX, id_at
 from aidememo_store.text import quoted
@@ -52,6 +52,11 @@ class SharedFact:
     source: str | None = None
     confidence: float | None = None
     observed_at: int | None = None
+    kind: str | None = None
+    title: str | None = None
+    capsule: Capsule | None = None
+    metadata: dict[str, Any] | None = None
+    user_id: str | None = None
     fact_id: str | None = None
     """In the store that it comes from."""
     author: str | None = None
@@ -60,10 +65,16 @@ class SharedFact:
 
     @classmethod
     def of(cls, fact: Fact, author: str | None = None, replaces: Sequence[str] = ()) -> Self:
-        labels = fact.fact_type.value, list(fact.entities), fact.tags, fact.source
-        return cls(
-            fact.content, *labels, fact.confidence, fact.observed_at, fact.id, author, replaces
-        )
+        parts = {name: getattr(fact, name) for name in _PARTS}
+        parts |= {"fact_type": fact.fact_type.value, "entities": list(fact.entities)}
+        return cls(**parts, fact_id=fact.id, author=author, replaces=replaces)
+
+    def draft(self, session_id: str) -> Draft:
+        return Draft(**{name: getattr(self, name) for name in _PARTS}, session_id=session_id)
+
+
+_PARTS = [one.name for one in fields(SharedFact) if one.name in Draft.__dataclass_fields__]
+"""What a fact, its draft and its shared form all have, under one name."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,150 @@
+"""A fact with every field set, on each way to another store.
+
+A new field of `Fact` fails here until `complete` sets it, and then until every way carries it or
+`LOCAL` or `NOT_SENT` says why not.
+"""
+
+from dataclasses import MISSING, fields
+
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.facts.values import RETIRED_TOO, Capsule, Draft, Edit, Fact
+from aidememo_store.store import Store
+from aidememo_store.times import DAY
+from tests.store.exchange.test_branches import serving
+from tests.support import ANYONE, add, exported, imported
+from tests.wire import Wire
+
+pytestmark = pytest.mark.sqlite_only
+
+OPERATOR = Caller(actor_id="alice", operator=True)
+LOCAL = {"num"}
+WITHHELD = {"readers", "deleted_at"}
+"""These keep a fact from most ways, so they have a test of their own."""
+NOT_SENT = {
+    # The other store writes a fact of its own.
+    *("id", "source_id", "actor_id", "sessions", "revision", "created_at", "updated_at"),
+    # Only current facts go.
+    *("superseded_at", "superseded_by", "archived_at"),
+    # Each project curates its own memory, and a pin would reach all of its agents.
+    *("pinned", "relevance", "helpful", "harmful", "decay"),
+}
+CAPSULE = Capsule(
+    scope="project",
+    workspace="shop",
+    project="checkout",
+    domains=["redis"],
+    refs=["OPS-1"],
+    verified_by="a load test",
+)
+
+
+def complete(store, author, session, content="Keep the pool at 32", **more):
+    """Adds a current fact with all that a writer or a reader can give it."""
+    draft = Draft(
+        "A first wording",
+        "lesson",
+        ["Redis", "Worker"],
+        ["pool"],
+        source="OPS-1",
+        confidence=0.9,
+        observed_at=store.clock() - DAY,
+        session_id=session,
+        kind="recipe",
+        user_id="u-7",
+        metadata={"ticket": {"id": 1, "open": True}, "ratio": 0.5},
+        title=f"On this: {content}",
+        capsule=CAPSULE,
+        **more,
+    )
+    fact_id = store.facts.add(author, draft).receipts[0].id
+    store.facts.edit(
+        author.naming(actor_id="editor") if not more else author, fact_id, Edit(content)
+    )
+    store.facts.pin(author, fact_id)
+    store.facts.give_feedback(author, fact_id, helpful=True)
+    for voter, helpful in (("bob", True), ("eve", False)):
+        store.votes.cast(Caller(author.source_id, voter, operator=True), fact_id, helpful)
+    return fact_id
+
+
+def seen(fact, but=()):
+    found = {f.name: getattr(fact, f.name) for f in fields(Fact) if f.name not in {*LOCAL, *but}}
+    return found | {"entities": list(fact.entities)}
+
+
+def stored(store, content):
+    held = store.facts.newest(OPERATOR, RETIRED_TOO) + store.facts.search_bin(OPERATOR, "")
+    [fact] = [fact for fact in held if fact.content == content]
+    return fact
+
+
+@pytest.fixture
+def full(store, agent, clock):
+    fact_id = complete(store, agent, store.sessions.start(agent, "Work").session.id)
+    store.facts.pin(agent, fact_id, pinned=False)
+    clock.now += 30 * DAY
+    store.curation.apply(Caller(agent.source_id, "alice", operator=True))
+    store.facts.pin(agent, fact_id)
+    store.facts.supersede(agent, fact_id, add(store, agent, "Keep the pool at 64"))
+    store.facts.archive(agent, fact_id)
+    return store.facts.get(OPERATOR, fact_id)
+
+
+@pytest.fixture
+def copy(tmp_path, clock):
+    with Store(tmp_path / "copy.sqlite", clock=clock) as opened:
+        yield opened
+
+
+def test_the_fact_has_every_field(full):
+    defaults = {f.name: None if f.default is MISSING else f.default for f in fields(Fact)}
+    unset = {name for name, value in seen(full).items() if not value or value == defaults[name]}
+    assert unset == WITHHELD
+    assert full.capsule.keys() == Capsule.__annotations__.keys()
+
+
+@pytest.mark.parametrize("way", ["export", "sync", "branch", "replica"])
+def test_every_field_arrives(store, full, copy, tmp_path, way):
+    if way == "export":
+        imported(copy, exported(store))
+    elif way == "sync":
+        copy.sync.pull("server", None, serving(store, 3))
+    elif way == "branch":
+        store.branches.push(ANYONE, tmp_path, "laptop")
+        copy.branches.merge(ANYONE, tmp_path)
+    else:
+        copy.replica.pull("team", Wire(store, Caller(full.source_id, "oncall", bound=True)))
+    assert seen(stored(copy, full.content)) == seen(full)
+
+
+def test_an_export_keeps_readers_and_the_bin(store, agent, copy):
+    fact_id = complete(store, agent, None, shared_with=["bob"])
+    binned = store.facts.delete(agent, fact_id)
+    imported(copy, exported(store, OPERATOR))
+    assert all(getattr(binned, name) for name in WITHHELD)
+    assert seen(stored(copy, binned.content)) == seen(binned)
+
+
+def test_every_field_goes_with_a_remote_handoff_and_comes_back_with_its_result(member, hub):
+    codex, oncall = member("codex"), member("oncall")
+    session = codex.start()
+    sent = codex.store.facts.get(ANYONE, complete(codex.store, Caller("my-repo", "codex"), session))
+    handoff_id = codex.send(session)["handoff_id"]
+    oncall.act("accept", handoff_id)
+    result_id = complete(oncall.store, Caller("my-repo", "oncall"), session, "It held at the peak")
+    oncall.act("return", handoff_id, result_fact_id=result_id, outcome="succeeded")
+    result, but = oncall.store.facts.get(ANYONE, result_id), NOT_SENT
+    for other, fact in ((hub, sent), (oncall.store, sent), (hub, result)):
+        assert seen(stored(other, fact.content), but) == seen(fact, but)
+
+
+def test_capsules_that_differ_only_in_their_title_stay_two(member, hub):
+    codex = member("codex")
+    session = codex.start()
+    for title in ("Redis", "DNS"):
+        add(codex.store, Caller("my-repo", "codex", session), "Restart it", title=title)
+    for focus in ("Once", "Again"):
+        codex.send(session, focus=focus)
+    assert sorted(fact.title for fact in hub.facts.newest(ANYONE) if fact.title) == ["DNS", "Redis"]
