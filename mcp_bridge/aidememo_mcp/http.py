@@ -14,12 +14,13 @@ from aidememo_mcp.addresses import SERVER_NAME, Address
 from aidememo_mcp.admin import Admin
 from aidememo_mcp.argument_names import plain
 from aidememo_mcp.budget import REPLY_BYTES
+from aidememo_mcp.client_names import ACTORS
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.gate import Gate
 from aidememo_mcp.parameters import read_call
 from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
-from aidememo_mcp.server import Context, build_server
+from aidememo_mcp.server import Context, announced_actor, build_server
 from aidememo_mcp.tool import IDENTITY
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
@@ -96,6 +97,10 @@ class HttpBridge:
         assert context.request
         query = context.request.query_params
         caller = context.request.state.caller.naming(query.get("source_id"), query.get("actor_id"))
+        if caller.actor_id is None:
+            # On older protocols, only the handshake names the client, and no state is kept here.
+            program = context.request.headers.get("user-agent", "").partition("/")[0]
+            caller = caller.naming(actor_id=announced_actor(context) or ACTORS.get(program))
         identity = {name: value for name, value in arguments.items() if plain(name) == "sourceid"}
         named = caller.naming(read_call(IDENTITY, identity).source_id)
         if named.source_id is None and self._store.is_personal:

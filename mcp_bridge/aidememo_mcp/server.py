@@ -10,6 +10,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from aidememo_mcp.budget import encode
+from aidememo_mcp.client_names import NAMELESS, actor_for
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.tool import Tool
@@ -29,12 +30,20 @@ log = logging.getLogger(__name__)
 
 def handshake(given: object) -> dict[str, Any]:
     """AideMemo ignores the parameters of `initialize`, so its clients may send any, or none."""
-    version = given.get("protocolVersion") if isinstance(given, dict) else None
+    fields = given if isinstance(given, dict) else {}
+    version, client = fields.get("protocolVersion"), fields.get("clientInfo")
+    name = client.get("name") if isinstance(client, dict) else None
     return {
         "protocolVersion": version if isinstance(version, str) and version else "2025-06-18",
         "capabilities": {},
-        "clientInfo": {"name": "unknown", "version": "0"},
+        "clientInfo": {"name": name if isinstance(name, str) else NAMELESS, "version": "0"},
     }
+
+
+def announced_actor(context: Context) -> str | None:
+    """From the client's name: that in its handshake or, on newer protocols, in this request."""
+    client = context.session.client_params
+    return actor_for(client.client_info.name) if client else None
 
 
 def build_server(

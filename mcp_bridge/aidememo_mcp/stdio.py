@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.server import build_server, handshake
+from aidememo_mcp.server import Context, announced_actor, build_server, handshake
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.limits import KIB, REQUEST_BYTES
@@ -43,17 +43,23 @@ def serve_stdio(
     lock = threading.Lock()
     opened: list[Connection] = []
 
-    def connect(*_: object) -> Connection:
+    def open_once() -> Connection:
         with lock:
             if not opened:
                 opened.append(Connection(*open_store(), REPLY_BYTES, "stdio", team))
                 opened[0].store.meaning.keep_up()
         return opened[0]
 
+    def connect(context: Context, _: object) -> Connection:
+        connection = open_once()
+        if connection.caller.actor_id is None:
+            connection.caller = connection.caller.naming(actor_id=announced_actor(context))
+        return connection
+
     def warm_up() -> None:
         # The agent hears of a failure from its first call, which tries again.
         with suppress(StoreError):
-            connection = connect()
+            connection = open_once()
             connection.store.search.warm_up(connection.caller)
 
     warming = threading.Timer(_AFTER_THE_REPLY, warm_up)
