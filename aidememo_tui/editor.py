@@ -1,9 +1,9 @@
 """Hands a text to the person's own editor, with the workbench suspended."""
 
 import os
-import shlex
 import signal
 import subprocess
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 from textual.app import App, SuspendNotSupported
 
 from aidememo_tui.background import workbench
+from aidememo_tui.command_lines import split_command
+
+_DEFAULT_EDITOR = "notepad" if sys.platform == "win32" else "vi"
 
 
 class Written(NamedTuple):
@@ -21,7 +24,8 @@ class Written(NamedTuple):
 
 
 def edit_outside(app: App[Any], text: str) -> Written:
-    editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
+    chosen = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
+    editor = chosen or _DEFAULT_EDITOR
     try:
         with TemporaryDirectory(prefix="aidememo-") as folder:
             path = Path(folder, "fact.md")
@@ -41,7 +45,7 @@ def _run(editor: str, path: Path) -> str | None:
     # Ctrl+C is for the editor. A handler, unlike SIG_IGN, is not inherited.
     handler = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        status = subprocess.run([*shlex.split(editor), path], check=False).returncode
+        status = subprocess.run([*split_command(editor), path], check=False).returncode
     except (OSError, ValueError) as error:
         return f"cannot run {editor}: {getattr(error, 'strerror', error)}; set VISUAL or EDITOR"
     finally:

@@ -38,8 +38,8 @@ def test_no_flags_register_the_personal_store_for_the_user_once(cli, repository,
     assert install(cli, target)["scope"] == "user"
     entry = entry_of(target)
     assert entry.command == AIDEMEMO
-    assert entry.args == ["--backend", "sqlite", "--store", str(personal_store()), "mcp"]
-    assert entry.env == {"AIDEMEMO_ACTOR_ID": target}
+    assert entry.args[:5] == ["--backend", "sqlite", "--store", str(personal_store()), "mcp"]
+    assert (entry.actor_id, entry.source_id) == (target, None)
     before = files_in(home)
     assert install(cli, target)["changed"] is False
     assert files_in(home) == before

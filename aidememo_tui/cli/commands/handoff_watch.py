@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -25,6 +24,7 @@ from aidememo_store.text import one_line, quoted
 from aidememo_store.times import SECOND, parse_duration
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import notify, on_terminal, say
+from aidememo_tui.command_lines import split_command
 
 if TYPE_CHECKING:
     from aidememo_mcp.remote.team import Team
@@ -129,7 +129,7 @@ def _print(item: News, as_json: bool, bell: bool) -> None:
 
 def _program(command: str) -> list[str]:
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError as error:
         raise InvalidInput(f"--notify {quoted(command)}: {error}") from None
     if not words or not shutil.which(words[0]):

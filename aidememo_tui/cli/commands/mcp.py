@@ -1,11 +1,14 @@
 """`aidememo mcp`."""
 
+import os
 import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.installers.variables import drop_unfilled_references
+from aidememo_store.agents import existing_folder
 from aidememo_store.caller import Caller
 from aidememo_store.settings import Settings
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
@@ -21,14 +24,26 @@ StoreFile = Annotated[Place | None, Parameter(name="STORE", help="Overrides --st
 ToolSet = Annotated[
     Literal["all", "core"], Parameter(help="The 11 core tools take half the context.")
 ]
+Workspace = Annotated[
+    str, Parameter(help="The project's folder, for an agent that starts its servers elsewhere.")
+]
 
 
 @app.default
 def mcp(
-    store_file: StoreFile = None, /, *, tools: ToolSet = "all", options: HandoffOptions = DEFAULTS
+    store_file: StoreFile = None,
+    /,
+    *,
+    tools: ToolSet = "all",
+    workspace: Workspace = "",
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     from aidememo_mcp.stdio import serve_stdio
 
+    drop_unfilled_references()
+    # With no folder open, Cursor leaves its `${workspaceFolder}` as it is.
+    if workspace and not workspace.startswith("${"):
+        os.chdir(existing_folder(Path(workspace), "workspace"))
     settings, caller = Settings.load(), options.caller()
     path = options.store_path(settings, store_file)
     team = None

@@ -1,5 +1,6 @@
 """Checks one agent's set-up as it applies in the working directory, and words the fixes."""
 
+import os
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aidememo_mcp.addresses import SERVER_NAME
+from aidememo_mcp.client_names import ACTORS
 from aidememo_mcp.installers import hooks, probing, skills
 from aidememo_mcp.installers.clients import WITH_SERVERS, Client, Slot, effective, project_around
 from aidememo_mcp.installers.documents import Document
@@ -20,7 +22,7 @@ from aidememo_store.location import Location, holds_facts, same_store
 from aidememo_store.settings import personal_store
 
 BROKEN = "broken_registration"
-_REFERENCE = re.compile(r"\$\{|\{(env|file):")
+_REFERENCE = re.compile(r"\$\{(?!workspaceFolder\})|\{(env|file):")
 
 
 class Finding(NamedTuple):
@@ -39,6 +41,11 @@ def command_line(*words: object) -> str:
     on_path = shutil.which(SERVER_NAME)
     short = on_path and same_store(Path(on_path), own_command())
     return shlex.join([SERVER_NAME if short else str(own_command()), *map(str, words)])
+
+
+def _may_run(slot: Slot, entry: Entry) -> bool:
+    """A project's file may have come with a clone, so what it names is never run."""
+    return entry.is_ours and not slot.in_project and not _REFERENCE.search(entry.command)
 
 
 @dataclass
@@ -111,6 +118,8 @@ class Checkup:
                 load_profile(entry.remote_profile)
             except NotFound as error:
                 self._find("mcp", "missing_profile", str(error))
+        if self.store and not flaw and _may_run(slot, entry):
+            self._check_database(entry, written, self.store)
         if reached and not same_store(reached, self.wanted.store):
             reason = f"it uses {reached}, but commands here use {self.wanted.store}"
             scope = ["--scope", "project"] if slot.scope == "project" else []
@@ -130,14 +139,29 @@ class Checkup:
             return BROKEN, f"its entry {misspelled}"
         if entry.url or _REFERENCE.search(entry.command):
             return None
-        # A project's file may have come with a clone, so what it names is never run.
-        if missing := probing.probe_command(entry, run=entry.is_ours and not slot.in_project):
+        env = self.client.server_environment(written)
+        if missing := probing.probe_command(entry, env if _may_run(slot, entry) else None):
             return "missing_command", missing
         if not (entry.starts_server if entry.is_ours else "mcp" in " ".join(entry.args)):
             return BROKEN, "its entry does not start 'aidememo mcp'"
         if entry.is_ours and entry.refused_words:
             return BROKEN, f"'aidememo mcp' does not take {entry.refused_words[0].split('=')[0]}"
+        return self._lack(slot, entry, env) if entry.is_ours else None
+
+    def _lack(self, slot: Slot, entry: Entry, env: dict[str, str]) -> tuple[str, str] | None:
+        """What the server needs, and this agent would not give it."""
+        client = self.client
+        if withheld := [n for n in client.forwarded() if os.environ.get(n) and n not in env]:
+            return "withheld_variables", f"its entry does not pass on {', '.join(withheld)}"
+        if client.workspace and slot.scope == "user" and not (entry.workspace or entry.source_id):
+            return BROKEN, "its entry does not name the open folder, so all projects share a source"
+        if not (entry.actor_id or entry.remote_profile or client.name in ACTORS.values()):
+            return BROKEN, "its entry names no actor, and the agent does not give its own name"
         return None
+
+    def _check_database(self, entry: Entry, written: Any, store: Location) -> None:
+        if failure := probing.probe_database(entry, self.client.server_environment(written), store):
+            self._find("mcp", "unreachable", failure)
 
     def _check_bridge(self, slot: Slot, entry: Entry, written: Any) -> None:
         if is_personal(self.wanted.store) and not entry.source_id:
@@ -172,7 +196,7 @@ class Checkup:
         by_event = hooks.installed_programs(self.client, kind)
         programs = sorted({program for found in by_event.values() for program in found})
         for program in programs:
-            if missing := probing.probe_command(Entry(program), run=False):
+            if missing := probing.probe_command(Entry(program)):
                 self._find("hook", "missing_command", missing, self._command(repair))
         if programs and (lacking := [event for event, found in by_event.items() if not found]):
             reason = f"its {kind.name} is missing from {' and '.join(lacking)}"

@@ -1,17 +1,26 @@
 """Each agent: where it keeps its servers, skills and hooks, and how it spells an entry."""
 
 import os
+import re
+import sys
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from aidememo_mcp.addresses import SERVER_NAME
+from aidememo_mcp.installers import variables
 from aidememo_mcp.installers.documents import Document
-from aidememo_mcp.installers.entries import SOURCE, TOKEN_VARIABLE, Entry
+from aidememo_mcp.installers.entries import TOKEN_VARIABLE, Entry
 from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, Format
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput
 from aidememo_store.scopes.checkout import is_checkout, main_checkout
 from aidememo_store.text import quoted
+
+# What even the agents that filter the environment pass on, with Windows's names on the second line.
+_BASICS = (
+    "HOME|LOGNAME|PATH|SHELL|TERM|USER|"
+    "(LOCAL)?APPDATA|HOMEDRIVE|HOMEPATH|PATHEXT|SYSTEMDRIVE|SYSTEMROOT|TEMP|USERNAME|USERPROFILE"
+)
 
 
 class Slot(NamedTuple):
@@ -52,6 +61,10 @@ class Client:
     by_directory: ClassVar[bool] = False
     """It starts servers where it works, and a project's file is missing or needs trust. So a
     repository's store is best reached by an entry that names no store."""
+    passes: ClassVar[str] = ".*"
+    """A pattern for the variables that it gives a server unasked."""
+    workspace: ClassVar[str | None] = None
+    """Its word for the open folder, if it starts servers somewhere else."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.named_folder = folder and folder.expanduser().absolute()
@@ -95,8 +108,24 @@ class Client:
             return "has a command of the wrong form"
         return None
 
+    def forwarded(self) -> list[str]:
+        """The variables that an entry must name for the server to get them."""
+        return []
+
+    def server_environment(self, written: Json) -> dict[str, str]:
+        """What the entry's server would get, if the agent were started from here."""
+        passed = {n: value for n, value in os.environ.items() if re.fullmatch(self.passes, n)}
+        named = {
+            name: variables.expanded(value)
+            for name, value in Entry.read(written).env.items()
+            if name in os.environ or not variables.is_passed_on(name, value)
+        }
+        return passed | named
+
     def stdio(self, entry: Entry) -> Json:
-        return {"command": entry.command, "args": entry.args, "env": entry.env}
+        """Variables are forwarded by name, so that no secret is written down."""
+        env = {name: variables.reference(name) for name in self.forwarded()} | entry.env
+        return {"command": entry.command, "args": entry.args, "env": env}
 
     def http(self, url: str, token: str) -> Json:
         return {"url": url, "headers": {"Authorization": f"Bearer {token}"}}
@@ -133,6 +162,7 @@ class Codex(Client):
     name, variable, default_folder = "codex", "CODEX_HOME", "~/.codex"
     project_file, hooks_file = ".codex/config.toml", "hooks.json"
     merges_scopes = by_directory = True
+    passes = f"{_BASICS}|LANG|LC_ALL|TMPDIR|TZ|SSL_CERT_FILE"
 
     def user_slot(self) -> Slot:
         return Slot(self.folder / "config.toml", TOML, ("mcp_servers",))
@@ -147,10 +177,17 @@ class Codex(Client):
                 return None
         return f"Codex reads it once you trust {project}, which it asks when you start it there"
 
+    def forwarded(self) -> list[str]:
+        return [*variables.WHOSE_MEMORY, *variables.machine_settings()]
+
+    def server_environment(self, written: Json) -> dict[str, str]:
+        named = listed_variables(written)
+        passed = {name: value for name, value in os.environ.items() if name in named}
+        return super().server_environment({}) | passed | Entry.read(written).env
+
     def stdio(self, entry: Entry) -> Json:
-        # Codex passes a server only the variables that its entry names.
-        passed = ["AIDEMEMO_STORE", "AIDEMEMO_SESSION_ID", SOURCE]
-        return {"command": entry.command, "args": entry.args, "env_vars": passed, "env": entry.env}
+        start = {"command": entry.command, "args": entry.args}
+        return start | {"env_vars": self.forwarded(), "env": entry.env}
 
     def http(self, url: str, token: str) -> Json:
         return {"url": url, "http_headers": super().http(url, token)["headers"]}
@@ -161,7 +198,7 @@ class Codex(Client):
 
 class Cursor(Client):
     name, default_folder = "cursor", "~/.cursor"
-    project_file = ".cursor/mcp.json"
+    project_file, workspace = ".cursor/mcp.json", "${workspaceFolder}"
 
     def user_slot(self) -> Slot:
         return Slot(self.folder / "mcp.json", JSONC, ("mcpServers",))
@@ -203,8 +240,25 @@ class OpenCode(Client):
 
 
 class Hermes(Client):
-    name, variable, default_folder = "hermes", "HERMES_HOME", "~/.hermes"
+    name, variable = "hermes", "HERMES_HOME"
     by_directory = True
+    passes = f"{_BASICS}|LANG|LC_ALL|TMPDIR|XDG_.*"
+
+    @property
+    def folder(self) -> Path:
+        """That of the profile which `hermes profile use` chose, unless HERMES_HOME is one."""
+        on_windows = _located("LOCALAPPDATA", "~/AppData/Local") / "hermes"
+        root = _located(self.variable, on_windows if sys.platform == "win32" else "~/.hermes")
+        try:
+            profile = (root / "active_profile").read_text("utf-8").strip().lower()
+        except (OSError, UnicodeError):
+            return root
+        if profile in ("", "default") or root.parent.name == "profiles":
+            return root
+        return root / "profiles" / profile
+
+    def forwarded(self) -> list[str]:
+        return [*variables.WHOSE_MEMORY, *variables.KANBAN, *variables.machine_settings()]
 
     def user_slot(self) -> Slot:
         return Slot(self.folder / "config.yaml", YAML, ("mcp_servers",))
@@ -212,6 +266,7 @@ class Hermes(Client):
 
 class OpenClaw(Client):
     name, variable = "openclaw", "OPENCLAW_STATE_DIR"
+    passes = _BASICS
 
     @property
     def folder(self) -> Path:
@@ -220,6 +275,10 @@ class OpenClaw(Client):
     def user_slot(self) -> Slot:
         path = _located("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
         return Slot(path, JSONC, ("mcp", "servers"))
+
+    def forwarded(self) -> list[str]:
+        """It warns of each reference to a variable that is not set, and takes capitals only."""
+        return [n for n in variables.machine_settings() if n.isupper() and os.environ.get(n)]
 
     def http(self, url: str, token: str) -> Json:
         return super().http(url, token) | {"transport": "streamable-http"}
@@ -261,4 +320,21 @@ def project_around(directory: Path) -> Path:
 def effective(client: Client, project: Path) -> tuple[Slot, Any] | None:
     """The entry that the agent uses in this project, as it is written."""
     written = ((slot, slot.read()) for slot in client.slots(project))
-    return next(((slot, entry) for slot, entry in written if entry is not None), None)
+    found = next(((slot, entry) for slot, entry in written if entry is not None), None)
+    if found and client.merges_scopes and found[0].in_project:
+        return found[0], _laid_over(client.user_slot().read(), found[1])
+    return found
+
+
+def _laid_over(lower: Any, upper: Any) -> Any:
+    if not (isinstance(lower, dict) and isinstance(upper, dict)):
+        return upper
+    return lower | {key: _laid_over(lower.get(key), value) for key, value in upper.items()}
+
+
+def listed_variables(written: Any) -> list[Any]:
+    """The `env_vars` of a Codex entry."""
+    match written:
+        case {"env_vars": [*names]}:
+            return names
+    return []

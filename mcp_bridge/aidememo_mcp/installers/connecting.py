@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aidememo_mcp.installers.clients import Client
 from aidememo_mcp.installers.placing import Request, is_personal
-from aidememo_mcp.installers.probing import probe
+from aidememo_mcp.installers.probing import probe_database, probe_http, probe_server
 from aidememo_mcp.installers.registering import Bridge, Change, plan_install
 from aidememo_mcp.tokens import BRIDGE_TOKEN, bridge_token, read_token
 from aidememo_mcp.tool import Json
@@ -29,11 +29,19 @@ def connect(wishes: list[tuple[Client, Request]], dry_run: bool, verify: bool) -
         backup = None if dry_run else change.document.save(change.secret)
         report: Json = _report(change, request, dry_run) | {"backup": backup and str(backup)}
         if verify and not dry_run:
-            failure = probe(change.entry)
+            failure = _probe(change, request)
             report["verified"] = failure is None
             report["notices"] += [f"not verified: {failure}"] if failure else []
         reports.append(report)
     return reports
+
+
+def _probe(change: Change, request: Request) -> str | None:
+    if (entry := change.entry).url:
+        return probe_http(entry)
+    env = change.client.server_environment(change.slot.read())
+    store = entry.store(request.settings)
+    return probe_server(entry, env) or probe_database(entry, env, store)
 
 
 def _bridge(request: Request, dry_run: bool) -> Bridge:

@@ -9,10 +9,10 @@ from typing import Any, Self
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
+from aidememo_mcp.installers.variables import expanded, is_passed_on
 from aidememo_store.location import Location
 from aidememo_store.settings import Settings
 
-SOURCE, ACTOR = "AIDEMEMO_SOURCE_ID", "AIDEMEMO_ACTOR_ID"
 TOKEN_VARIABLE = "AIDEMEMO_MCP_AUTH_TOKEN"
 
 
@@ -83,6 +83,10 @@ class Entry:
         return self._options.get("tools")
 
     @property
+    def workspace(self) -> str | None:
+        return self._options.get("workspace")
+
+    @property
     def starts_server(self) -> bool:
         return self._options.get("command") == "mcp"
 
@@ -106,7 +110,8 @@ class Entry:
 
     def _setting(self, name: str) -> str | None:
         given = dict(parse_qsl(self.address.query)) if self.url else self._options
-        return given.get(name) or self.env.get(f"AIDEMEMO_{name.upper()}") or None
+        value = self.env.get(variable := f"AIDEMEMO_{name.upper()}", "")
+        return given.get(name) or (not is_passed_on(variable, value) and expanded(value)) or None
 
     @property
     def _options(self) -> dict[str, str]:
@@ -118,6 +123,7 @@ class Entry:
         for names in ("--store -s", "--project -P", "--backend", "--source-id", "--actor-id"):
             parser.add_argument(*names.split())
         parser.add_argument("--tools")
+        parser.add_argument("--workspace")
         parser.add_argument("--remote-profile")
         parser.add_argument("--all-sources", "--json", "-j", action="store_true")
         parser.add_argument("command", nargs="?")

@@ -1,6 +1,7 @@
 """Adds our hooks to Claude Code or Codex, which share one format for hooks."""
 
 import shlex
+import sys
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -31,8 +32,20 @@ def hook_for(client: Client, kind: Kind) -> Json:
     if kind is GUARD and client.name != "claude":
         raise InvalidInput(f"there is no guard for {client.name}; it is for Claude Code")
     words = [] if kind is GUARD else ["session-start", "--target", client.name]
-    command = shlex.join([str(own_command()), "hook", *words])
-    return {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+    start = _start(client, str(own_command()), ["hook", *words])
+    return {"type": "command", **start, "timeout": _TIMEOUT_SECONDS}
+
+
+def _start(client: Client, program: str, args: list[str]) -> Json:
+    """On Windows, Claude Code may use either of two shells, so it is given the words themselves.
+    Codex uses PowerShell there, which runs a quoted path only after `&`."""
+    command = shlex.join([program, *args])
+    if sys.platform != "win32":
+        return {"command": command}
+    if client.name == "claude":
+        return {"command": program, "args": args}
+    quoted = program.replace("'", "''")
+    return {"command": command, "commandWindows": " ".join([f"& '{quoted}'", *args])}
 
 
 def installed_programs(client: Client, kind: Kind) -> dict[str, list[str]]:
@@ -46,10 +59,17 @@ def plan(client: Client, kind: Kind, wanted: bool) -> Document:
     document, hook = _open(client), hook_for(client, kind)
     for event, tools in kind.events.items():
         groups = _groups(document, event)
-        if _programs(groups, kind) != ([str(own_command())] if wanted else []):
+        present = [one for group in groups for one in _hooks(group) if _our_program(one, kind)]
+        if [_is_current(one, hook, kind) for one in present] != [True] * wanted:
             ours = ({"matcher": tools} if tools else {}) | {"hooks": [hook]}
             document.put(("hooks", event), _without(groups, kind) + [ours] * wanted or None)
     return document
+
+
+def _is_current(present: Json, wanted: Json, kind: Kind) -> bool:
+    """It starts this program in this system's way. Options that a person added are theirs."""
+    has_keys = wanted.keys() - {"timeout"} <= present.keys()
+    return has_keys and _our_program(present, kind) == str(own_command())
 
 
 def _open(client: Client) -> Document:
@@ -89,7 +109,8 @@ def _hooks(group: Any) -> list[Any]:
 
 def _our_program(hook: Any, kind: Kind) -> str | None:
     with suppress(ValueError, TypeError, KeyError):
-        program, *args = shlex.split(str(hook["command"]))
+        command = str(hook["command"])
+        program, *args = [command, *hook["args"]] if "args" in hook else shlex.split(command)
         is_of_kind = ("session-start" in args) == (kind is SESSION_START)
         if Entry(program).is_ours and "hook" in args and is_of_kind:
             return program

@@ -1,31 +1,42 @@
 """Finds out whether an entry's server answers. Each function returns what is wrong, or None."""
 
 import json
-import os
 import shutil
 import subprocess
+from collections.abc import Mapping
 from contextlib import closing
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 
 from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
 from aidememo_mcp.installers.entries import Entry
+from aidememo_store.location import DatabaseUrl, Location, for_a_child
 from aidememo_store.text import one_line
+
+Environment = Mapping[str, str]
 
 TOKEN_REFUSED = "the bridge refuses its token"
 _PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
 _SECONDS = 30
 
 
-def probe(entry: Entry) -> str | None:
-    return probe_http(entry) if entry.url else _run(entry, entry.args, _PING + "\n", '"result"')
+def probe_server(entry: Entry, env: Environment) -> str | None:
+    return _run(entry, env, entry.args, _PING + "\n", '"result"')
 
 
-def probe_command(entry: Entry, run: bool) -> str | None:
-    """Opens no store. Running it also finds a virtual environment whose Python is gone."""
+def probe_database(entry: Entry, env: Environment, store: Location) -> str | None:
+    """The server answers a ping without its store, and a database may need a password."""
+    if not isinstance(store, DatabaseUrl):
+        return None
+    return _run(entry, {**env, "AIDEMEMO_STORE": for_a_child(store)}, ["sync", "status"], "", "")
+
+
+def probe_command(entry: Entry, env: Environment | None = None) -> str | None:
+    """Opens no store. Given an environment, it also runs the command, which finds a virtual
+    environment whose Python is gone."""
     if not shutil.which(entry.command):
         return f"its command {entry.command} is missing or not executable"
-    return _run(entry, ["--version"], "", SERVER_NAME) if run else None
+    return None if env is None else _run(entry, env, ["--version"], "", SERVER_NAME)
 
 
 def probe_http(entry: Entry) -> str | None:
@@ -47,7 +58,7 @@ def probe_http(entry: Entry) -> str | None:
     return None if status == HTTPStatus.OK else f"the bridge answers with status {status}"
 
 
-def _run(entry: Entry, args: list[str], question: str, answer: str) -> str | None:
+def _run(entry: Entry, env: Environment, args: list[str], question: str, answer: str) -> str | None:
     try:
         done = subprocess.run(
             [entry.command, *args],
@@ -56,7 +67,7 @@ def _run(entry: Entry, args: list[str], question: str, answer: str) -> str | Non
             encoding="utf-8",
             errors="replace",
             # No model is fetched for the sake of a check.
-            env=os.environ | entry.env | {"AIDEMEMO_MODEL": "off"},
+            env={**env, "AIDEMEMO_MODEL": "off"},
             timeout=_SECONDS,
         )
     except OSError as error:

@@ -5,9 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from aidememo_mcp.addresses import LOOPBACK, Address
-from aidememo_mcp.installers.clients import Client, Slot, effective, project_around
+from aidememo_mcp.installers.clients import (
+    Client,
+    Slot,
+    effective,
+    listed_variables,
+    project_around,
+)
 from aidememo_mcp.installers.documents import Document
-from aidememo_mcp.installers.entries import ACTOR, SOURCE, TOKEN_VARIABLE, Entry, own_command
+from aidememo_mcp.installers.entries import TOKEN_VARIABLE, Entry, own_command
 from aidememo_mcp.installers.placing import (
     Place,
     Request,
@@ -15,6 +21,7 @@ from aidememo_mcp.installers.placing import (
     owner_of,
     place,
 )
+from aidememo_mcp.installers.variables import ACTOR, SOURCE
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import Conflict, StoreError
 from aidememo_store.location import password_notices, same_store
@@ -78,6 +85,9 @@ def plan_install(client: Client, request: Request, bridge: Bridge | None = None)
         wanted = client.stdio(replace(change.entry, env=own_env | change.entry.env))
     if client.name == "opencode" and not document.existed:
         document.put(["$schema"], "https://opencode.ai/config.json")
+    if "env_vars" in wanted:
+        theirs = listed_variables(kept)
+        kept["env_vars"] = theirs + [name for name in wanted["env_vars"] if name not in theirs]
     document.put(slot.keys, wanted | kept)
     change.overwrote = written is not None and document.changed
     change.notices += _notices(client, where, request)
@@ -166,11 +176,13 @@ def _stdio(client: Client, where: Place, request: Request) -> Entry:
     store = ["--store", str(request.store)] if where.names_store else []
     tools = ["--tools", "core"] if request.tools == "core" else []
     remote = ["--remote-profile", request.remote_profile] if request.remote_profile else []
+    workspace = ["--workspace", client.workspace] if client.workspace else []
     env = {ACTOR: request.actor_id or client.name}
     # A blank one keeps the user's entry from lending its source to the project's.
     if request.source_id or (client.merges_scopes and where.slot.in_project):
         env[SOURCE] = request.source_id or ""
-    return Entry(str(own_command()), ["--backend", "sqlite", *store, "mcp", *remote, *tools], env)
+    args = ["--backend", "sqlite", *store, "mcp", *remote, *tools, *workspace]
+    return Entry(str(own_command()), args, env)
 
 
 def _http(change: Change, bridge: Bridge) -> Json:
