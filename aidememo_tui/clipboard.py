@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 
 from aidememo_store.errors import InvalidInput
+from aidememo_store.leaks.written import note_written
 from aidememo_tui.background import tell
 from aidememo_tui.seat import Seat
 
@@ -46,6 +47,7 @@ def export(
             raise InvalidInput(
                 f"cannot write {typed}: {getattr(error, 'strerror', error)}"
             ) from None
+        note_written(path)
         return [f"Wrote {path}."]
 
     node.app.push_screen(Prompt("Export", "File", save, submit="Write", value=name, about=about))

@@ -49,6 +49,10 @@ class Drafts:
                 if (draft := Draft(**json.loads(path.read_bytes()))).store == store:
                     self.waiting[path] = draft
 
+    def reload(self) -> None:
+        """After a purge, which may have rewritten them."""
+        self.load(self._store)
+
     def discard(self, path: Path) -> None:
         del self.waiting[path]
         with suppress(OSError):

@@ -17,7 +17,6 @@ def _key(action: str, keys: str, name: str, about: str, show: bool = False) -> B
     )
 
 
-_IN_THE_BIN = {"restore", "purge"}
 _ONE_AT_A_TIME = {"editor", "restore", "readers"}
 
 
@@ -39,11 +38,19 @@ class FactActions(FactVotes):
         _key("readers", "w", "Readers", "Share it wider, publish it globally, or take that back"),
         _key("reset_votes", "0", "Reset votes", "Let it start again from no votes"),
         _key("archive", "A", "Archive", "Take it out of searches and totals, or put it back"),
-        _key("purge", "X", "Purge", "Erase it and its history for good"),
+        _key("purge", "X", "Purge", "Erase a leaked text everywhere, or a fact, for good"),
     ]
 
     def facts_changed(self, successor: str | None = None) -> None:
         """One of the keys has done its work. Changing a fact's readers gives it a successor."""
+
+    @property
+    def searched_for(self) -> str:
+        """What the person looked for, which a purge may take for the leaked text."""
+        return ""
+
+    def forget_search(self) -> None:
+        """A text has been purged, and should not stay on the screen."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action != "change_facts":
@@ -67,10 +74,28 @@ class FactActions(FactVotes):
             tell(self, obstacle, warning=True)
             return
         ids = self.fact_ids
-        act(self, lambda seat: seat.store.facts.get_many(seat.caller, ids, binned_too=True), begin)
+        act(
+            self,
+            lambda seat: seat.store.facts.get_many(seat.caller, ids, binned_too=True),
+            self._ask_to_purge if action == "purge" else begin,
+        )
+
+    def _ask_to_purge(self, facts: list[Fact]) -> None:
+        from aidememo_tui.dialogs.fact_purge import Purge, leak_meant
+
+        def closed(purged: bool | None) -> None:
+            if purged:
+                self.facts_changed()
+
+        query = self.searched_for
+        act(
+            self,
+            lambda seat: leak_meant(seat, facts, query),
+            lambda meant: self.app.push_screen(Purge(facts, *meant, self.forget_search), closed),
+        )
 
     def _obstacle(self, action: str) -> str:
-        if self.in_bin and action in _IN_THE_BIN:
+        if action == "purge" or (self.in_bin and action == "restore"):
             return ""
         too_many = action in _ONE_AT_A_TIME and len(self.fact_ids) > 1
         return self.out_of_reach() or ("That takes one fact at a time." if too_many else "")

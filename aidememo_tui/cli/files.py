@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.files import replacing
+from aidememo_store.leaks.written import note_written
 from aidememo_store.limits import FACT_BYTES, KIB
 from aidememo_store.location import Location, holds_facts
 from aidememo_tui.cli.calls import call_tool
@@ -65,4 +66,5 @@ def output_file(path: Path, store: Location, mode: int = 0o666) -> AbstractConte
         raise InvalidInput(f"cannot write {path}: it is the store")
     if holds_facts(Path(target)):
         raise InvalidInput(f"cannot write {path}: it is another store")
+    note_written(path)
     return replacing(path, mode)

@@ -75,6 +75,7 @@ class Form(Dialog[bool]):
         Binding("tab", "app.focus_next", "Next field"),
         Binding("escape", "close", "Cancel"),
     ]
+    KEEPS_DRAFTS = True
 
     class Opened(Message):
         def __init__(self, form: "Form", title: str) -> None:
@@ -105,7 +106,8 @@ class Form(Dialog[bool]):
 
     def on_mount(self) -> None:
         self._safe_to_discard = self._typed()
-        self.post_message(self.Opened(self, self._title))
+        if self.KEEPS_DRAFTS:
+            self.post_message(self.Opened(self, self._title))
 
     @on(Button.Pressed, "#submit")
     @on(Input.Submitted)

@@ -18,7 +18,6 @@ from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.fact_form import EditFact
-from aidememo_tui.dialogs.fact_purge import Purge
 from aidememo_tui.dialogs.fact_readers import Readers
 from aidememo_tui.dialogs.fact_supersede import Supersede
 from aidememo_tui.dialogs.picker import Choice, Picker
@@ -171,9 +170,6 @@ class FactChanges:
 
     def editor(self) -> None:
         self._ask(EditFact(self._facts[0], in_editor=True))
-
-    def purge(self) -> None:
-        self._ask(Purge(self._facts))
 
     def _earlier_versions(self, seat: Seat) -> list[Choice]:
         def wording(version: Version | Fact) -> tuple[object, ...]:

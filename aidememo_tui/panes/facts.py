@@ -30,7 +30,10 @@ _WHEN_EMPTY = {
     "": "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent.",
     "is:deleted": "The bin is empty.\n\nOn a fact, <x> puts it here.",
 }
-_NO_MATCH = "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts."
+_NO_MATCH = (
+    "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts.\n\n"
+    "Looking for a leak? <Enter>, then <X>, searches handoffs, history and all else."
+)
 
 
 class FactsPane(Pane, FactActions):
@@ -89,6 +92,13 @@ class FactsPane(Pane, FactActions):
     @property
     def _holding(self) -> bool:
         return bool(self.rows.cursor or self.rows.marked)
+
+    @property
+    def searched_for(self) -> str:
+        return self.input.value
+
+    def forget_search(self) -> None:
+        self.input.clear()
 
     def facts_changed(self, successor: str | None = None) -> None:
         self.rows.action_unmark()

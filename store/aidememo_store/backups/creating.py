@@ -16,6 +16,7 @@ from aidememo_store.db import snapshots
 from aidememo_store.db.original import archive_of
 from aidememo_store.errors import NotFound, Unavailable
 from aidememo_store.ids import new_id
+from aidememo_store.leaks.written import note_written
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.store import Store
@@ -43,6 +44,7 @@ def create_backup(store: Location, address: str | Path, progress: Progress = unw
             snapshots.publish(Path(name), final)
     except OSError as error:
         raise Unavailable(f"cannot write a backup in {parent}: {error.strerror}") from None
+    note_written(final)
     cold = final / OBJECTS["cold_database"] if "cold_database" in manifest else None
     return Backup(manifest, final, final / MANIFEST, final / OBJECTS["database"], cold)
 

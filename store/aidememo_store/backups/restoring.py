@@ -22,6 +22,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.db import snapshots
 from aidememo_store.db.original import archive_of
 from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.exchange.records import RowRecord, Stamp
 from aidememo_store.files import PRIVATE
 from aidememo_store.ids import new_id
 from aidememo_store.location import Location
@@ -108,18 +109,28 @@ def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progres
 
 def _purge_again(store: Path, ready: Path) -> list[str]:
     """What has been purged since the backup was made must not come back with it."""
-    try:
-        purged = snapshots.fact_ids(store, purged=True) if store.exists() else set()
-    except Unavailable:
-        return ["The old store cannot say which facts were purged; the backup may hold some."]
-    if not (purged := purged and purged & snapshots.fact_ids(ready, purged=False)):
+    if not store.exists():
         return []
+    try:
+        purged, by_text = snapshots.fact_ids(store, purged=True), snapshots.purges(store)
+    except Unavailable:
+        return ["The old store cannot say what was purged; the backup may hold some of it."]
+    purged = purged and purged & snapshots.fact_ids(ready, purged=False)
+    if not (purged or by_text):
+        return []
+    operator, notices = Caller(operator=True), []
     with Store(ready) as opened:
-        opened.facts.purge(Caller(operator=True), sorted(purged))
-    return [
-        f"{plural(len(purged), 'fact')} purged since the backup: purged in the restored store.",
-        "A leaked text may be back in its other records; run 'aidememo purge' for it again.",
-    ]
+        # First, since a text is read from the facts that still hold it.
+        with opened.exchange.taking_in(operator, unwatched, dry_run=False) as intake:
+            for row in by_text:
+                logged = Stamp(row["at"], "text")
+                intake.staged.add(str(store), RowRecord(table="purges", values=row, logged=logged))
+            notices += intake.store().notices
+        if purged:
+            opened.facts.purge(operator, sorted(purged))
+            facts = plural(len(purged), "fact")
+            notices.append(f"{facts} purged since the backup: purged in the restored store.")
+    return notices
 
 
 def _swap(store: Path, ready: Path, aside: Path, progress: Progress) -> list[Path]:

@@ -10,6 +10,7 @@ from aidememo_store.behavior.site import Site
 from aidememo_store.behavior.values import ExportedMap, hash_of
 from aidememo_store.errors import Conflict, InvalidInput, NotFound, Unavailable
 from aidememo_store.files import replacing
+from aidememo_store.leaks.written import note_written
 from aidememo_store.text import plural
 
 _WRITTEN = ".exported"
@@ -49,6 +50,7 @@ def export(site: Site, destination: Path, force: bool) -> ExportedMap:
         _write(folder / _WRITTEN, "".join(f"{hashes[name]} {name}\n" for name in sorted(hashes)))
     except OSError as error:
         raise Unavailable(f"cannot write {error.filename or folder}: {error.strerror}") from None
+    note_written(folder)
     left = sorted(present.keys() - wanted.keys() - own)
     notices = [f"Left {plural(len(left), 'other file')} alone, such as {one}." for one in left[:1]]
     return ExportedMap(folder, len(list(layers)), len(differing), len(obsolete), notices)

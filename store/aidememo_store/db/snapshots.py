@@ -76,6 +76,15 @@ def fact_ids(path: Path, purged: bool) -> set[str]:
         return {fact_id for (fact_id,) in connection.execute(chosen, [purged])}
 
 
+def purges(path: Path) -> list[dict[str, Any]]:
+    """The purges by text, oldest first. Format 1 kept none."""
+    with _opened(path) as connection:
+        if "am_purges" not in _names(connection, "table"):
+            return []
+        connection.row_factory = sqlite3.Row
+        return list(map(dict, connection.execute("SELECT * FROM am_purges ORDER BY num")))
+
+
 def can_overwrite(path: Path, copy: Path) -> bool:
     """False if SQLite cannot make sense of the file, or of the copy's pages within it."""
     try:

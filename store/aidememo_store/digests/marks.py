@@ -6,7 +6,7 @@ from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.digests.tables import digest_marks
+from aidememo_store.digests.tables import DERIVED, digest_marks
 
 
 class Marks(NamedTuple):
@@ -39,3 +39,11 @@ def load_marks(tx: Transaction, source_id: str) -> Marks:
 def save_marks(tx: Transaction, source_id: str, marks: Marks) -> None:
     tx.run(delete(digest_marks).filter_by(source_id=source_id))
     tx.insert(digest_marks, source_id=source_id, **marks._asdict())
+
+
+def start_over(tx: Transaction, source_id: str) -> None:
+    """Drops all that was made from a source's events. The next refresh makes it again."""
+    for table in DERIVED:
+        tx.run(delete(table).filter_by(source_id=source_id))
+    marks = load_marks(tx, source_id)
+    save_marks(tx, source_id, Marks(moved_seq=marks.moved_seq, tips=marks.tips))

@@ -12,8 +12,7 @@ from aidememo_store.digests.learned import learned as learned
 
 
 class EventRow(SQLModel, table=True):
-    """The fields of `values.Event`. It holds no fact's text and no session's title, so a purge
-    has nothing to find here."""
+    """The fields of `values.Event`. It holds no fact's text and no session's title."""
 
     __tablename__ = "am_events"
     __table_args__ = (
@@ -134,3 +133,4 @@ days = table_of(DayRow)
 sightings = table_of(SightingRow)
 patterns = table_of(PatternRow)
 digest_marks = table_of(DigestMarksRow)
+DERIVED = days, sightings, patterns, learned

@@ -29,6 +29,7 @@ from aidememo_store.exchange.streaming import stream
 from aidememo_store.exchange.values import KINDS, Imported, export_notices
 from aidememo_store.files import replacing
 from aidememo_store.ids import new_id
+from aidememo_store.leaks.written import note_written
 from aidememo_store.outside import read_file
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.text import quoted
@@ -94,6 +95,7 @@ class Branches:
                 path = _twin(folder, manifest) or _publish(draft, folder, manifest)
         except OSError as error:
             raise Unavailable(f"cannot write in {folder}: {error.strerror}") from None
+        note_written(folder)
         notices = export_notices(counts, view) + withheld
         if after is None:
             notices.append("This store does not descend from that backup, so all of it was pushed.")

@@ -34,6 +34,7 @@ from aidememo_store.facts.purging import scrub
 from aidememo_store.facts.service import Facts
 from aidememo_store.graph.forgetting import forget_unused
 from aidememo_store.graph.journal import entries
+from aidememo_store.leaks.following import PurgeFollower
 from aidememo_store.notes.purging import erase_purged
 from aidememo_store.progress import Progress
 from aidememo_store.redaction import redaction_notices
@@ -86,9 +87,12 @@ class Intake:
         before the commit, and gets the import's first number."""
         ranks, report = self.staged.ranks(), self.report
         with Facts(self._db).atomically(dry_run=self._dry_run), self._db.write() as tx:
+            follower = PurgeFollower(tx, self.staged)
+            follower.before_merging()
             arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
             self._write(arrival, sift)
             notes = erase_purged(tx, self._caller) if self.staged.counts[RowRecord] else 0
+            follower.after_merging()
             if then:
                 then(tx, arrival.first_num)
         for oddity, count in (+arrival.oddities).items():
@@ -101,8 +105,10 @@ class Intake:
         purged = +Counter(fact=len(arrival.purged), note=notes)
         for noun, count in purged.items():
             report.notices.append(f"{plural(count, noun)} purged elsewhere: purged here too.")
-        if purged and not (self._dry_run or scrub(self._db, arrival.purged)):
+        erased = [*arrival.purged, *follower.fact_nums]
+        if (purged or follower.texts) and not (self._dry_run or scrub(self._db, erased)):
             report.notices.append("The store's files were busy; purge any fact to scrub them.")
+        report.notices += follower.notices(self._db, self._dry_run)
         for old in sorted(self.staged.followed) if report.added + report.updated else ():
             new = quoted(self.staged.renamed[old])
             report.notices.append(f"Records of {quoted(old)} went to {new}, its name here.")

@@ -51,10 +51,11 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
         if record.deleted_at is not None:
             arrival.replaced[record.id].append(record.replaced)
     digests = {record.id: _digest(record) for record in records}
+    without_digest = {one.id for one in records if one.purged_at is not None and not one.digest}
     # A fact that was one with ours, and now says something else, is a fact of its own.
     known_as = select(*aliases.c["id", "digest"]).where(among(aliases.c.id, "ids"))
     for fact_id, digest in tx.rows(known_as, ids=listed(digests)):
-        if digest != digests[fact_id]:
+        if digest != digests[fact_id] and fact_id not in without_digest:
             tx.run(delete(aliases).where(aliases.c.id == fact_id))
     nums = nums_by_id(tx, facts, digests)
     unknown = [record for record in records if record.id not in nums]

@@ -34,6 +34,7 @@ from aidememo_store.exchange.values import (
 from aidememo_store.health.values import Issue, Severity
 from aidememo_store.importers.databases import snapshot
 from aidememo_store.importers.formats import refuse_foreign_folder, refuse_foreign_tables
+from aidememo_store.leaks.sending import without_hashes
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.text import plural
 
@@ -56,7 +57,7 @@ class Exchange:
             parts: list[Iterable[Record]] = [records_of(tx, view, chosen)]
             parts += [side_records(tx, view), folder_records(tx, view)] if part == "all" else []
             counts = write_records(
-                chain(*parts),
+                without_hashes(tx, chain(*parts)),
                 write,
                 "type",
                 lambda done: progress("Exporting", done, max(chosen.size, done)),

@@ -17,6 +17,7 @@ from aidememo_store.exchange.loading import stamps_of
 from aidememo_store.exchange.records import RowRecord, Stamp
 from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.tables import facts
+from aidememo_store.leaks.tables import purges
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
 from aidememo_store.times import is_in_calendar
@@ -43,7 +44,7 @@ def _in_view(table: Table, view: View) -> ColumnElement[bool] | None:
         return visible(table, view)
     if "fact_num" in table.c:
         return table.c.fact_num.in_(select(facts.c.num).where(visible(facts, view)))
-    if view.source_id is None:
+    if view.source_id is None or table is purges:
         return true()
     return table.c.view == view.source_id if "view" in table.c else None
 

@@ -1,6 +1,7 @@
 """The stream that a branch's segment and a page of a sync share: a header, records, a cursor."""
 
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -12,6 +13,7 @@ from aidememo_store.exchange.cursors import cursor_at
 from aidememo_store.exchange.exporting import Write, line_of, records_of, write_records
 from aidememo_store.exchange.reading import FORMAT, OURS, Json
 from aidememo_store.exchange.selection import changed, everything
+from aidememo_store.leaks.sending import purge_records, without_hashes
 from aidememo_store.progress import Progress
 
 
@@ -32,8 +34,9 @@ def stream(
     chosen = everything(tx, view) if is_whole else changed(tx, view, range(after + 1, until + 1))
     clock = tx.value(select(changes.c.at).where(changes.c.seq == until)) or 0
     write(line_of({"kind": "header", "schema": 2, "upstream_clock_ms": clock, OURS: FORMAT}))
+    records = chain(records_of(tx, view, chosen), purge_records(tx, range(after + 1, until + 1)))
     counts = write_records(
-        records_of(tx, view, chosen), write, "kind", lambda n: progress("Writing", n, chosen.size)
+        without_hashes(tx, records), write, "kind", lambda n: progress("Writing", n, chosen.size)
     )
     cursor = dict.fromkeys(("entity", "fact"), cursor_at(tx, until))
     write(line_of({"kind": "cursor", **cursor}))

@@ -21,6 +21,9 @@ from aidememo_store.facts.stored import searched
 from aidememo_store.facts.tables import conflicts, facts, revisions
 from aidememo_store.facts.values import Fact, Purged
 from aidememo_store.graph.forgetting import forget_unused
+from aidememo_store.leaks.files import files_holding
+from aidememo_store.leaks.spelling import LeakedText
+from aidememo_store.leaks.values import SHORTEST
 from aidememo_store.learning.tables import votes
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.publishing.tables import requests
@@ -32,7 +35,7 @@ from aidememo_store.text import quoted
 from aidememo_store.wiki.tables import sections
 
 PURGED_TITLE = "(purged)"
-ELSEWHERE = "backups, exports and copies of the store, and whatever agents were already told"
+ELSEWHERE = "backups, exports and copies kept elsewhere, and whatever agents were already told"
 NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
 _PLACES = {
     "am_revisions": "an earlier version of another fact",
@@ -45,6 +48,7 @@ _PLACES = {
     "am_behaviors": "an entry of a behavior map",
 }
 _COPIES_NAMED = 10
+_OPENING, _TEXTS_SOUGHT = 200, 100
 _ERASED = """source title facets capsule extra user_id
     helpful harmful effectiveness""".split()  # noqa: SIM905
 
@@ -70,7 +74,14 @@ def leftovers(
 ) -> list[str]:
     """Scrubs the files after the commit, and says where these texts may still be."""
     unscrubbed = [] if scrub(db, nums) else [NOT_SCRUBBED]
-    return [*unscrubbed, *_copies(db, texts), *known, *db.out_of_reach, ELSEWHERE]
+    kept = files_holding(db.location, [LeakedText(text[:_OPENING]) for text in _telling(texts)])
+    return [*unscrubbed, *_copies(db, texts), *kept, *known, *db.out_of_reach, ELSEWHERE]
+
+
+def _telling(texts: set[str]) -> list[str]:
+    """Those that are worth looking for in other files, the longest first."""
+    ranked = sorted(texts, key=len, reverse=True)[:_TEXTS_SOUGHT]
+    return [text for text in ranked if len(text.strip()) >= SHORTEST]
 
 
 def entities_in(states: Iterable[State]) -> set[str]:

@@ -64,7 +64,7 @@ def _offered(tx: Transaction, caller: Caller, added: Added) -> Added:
 
 
 if TYPE_CHECKING:
-    from aidememo_store.facts.leaks import Leak
+    from aidememo_store.leaks.values import Leak
 
 
 class Facts:
@@ -317,12 +317,12 @@ class Facts:
 
     def find_text(self, caller: Caller, text: str) -> "Leak":
         """What `purge_text` would erase."""
-        from aidememo_store.facts.leaks import find_text
+        from aidememo_store.leaks.service import find_text
 
         return find_text(self._db, caller, text)
 
     def purge_text(self, caller: Caller, text: str) -> "Leak":
         """Erase a leaked text for good, from every kind of record in every source."""
-        from aidememo_store.facts.leaks import purge_text
+        from aidememo_store.leaks.service import purge_text
 
         return purge_text(self._db, caller, text)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from datetime import date
 
-from sqlalchemy import Table, delete, select, union
+from sqlalchemy import Table, select, union
 
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.digests.calendar import Calendar
 from aidememo_store.digests.days import encoded, make_day
 from aidememo_store.digests.digesting import advance, dates_after, is_behind
-from aidememo_store.digests.marks import Marks, load_marks, save_marks
+from aidememo_store.digests.marks import load_marks, start_over
 from aidememo_store.digests.patterns import lines_to_learn
 from aidememo_store.digests.sightings import patterns_of, seen_in
 from aidememo_store.digests.tables import (
+    DERIVED,
     days,
     digest_marks,
     kept_days,
@@ -22,21 +23,16 @@ from aidememo_store.digests.tables import (
     sightings,
 )
 
-_DERIVED = days, sightings, patterns, learned
-
 
 def misdigested(calendar: Calendar, tx: Transaction) -> list[str]:
     """The sources. What a refresh has yet to reach is no fault."""
-    sources = union(*(select(table.c.source_id) for table in (*_DERIVED, digest_marks)))
+    sources = union(*(select(table.c.source_id) for table in (*DERIVED, digest_marks)))
     return [source_id for source_id in tx.column(sources) if not _is_sound(tx, source_id, calendar)]
 
 
 def digest_afresh(calendar: Calendar, tx: Transaction, sources: Sequence[str]) -> None:
     for source_id in sources:
-        for table in _DERIVED:
-            tx.run(delete(table).filter_by(source_id=source_id))
-        marks = load_marks(tx, source_id)
-        save_marks(tx, source_id, Marks(moved_seq=marks.moved_seq, tips=marks.tips))
+        start_over(tx, source_id)
         while is_behind(tx, source_id, calendar):
             advance(tx, source_id, calendar)
 

@@ -14,6 +14,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, StoreError, Unavailable
 from aidememo_store.files import PRIVATE, replacing
 from aidememo_store.ids import id_at
+from aidememo_store.leaks.written import note_written
 from aidememo_store.limits import FACT_BYTES, KIB
 from aidememo_store.notes.drafts import cleaned
 from aidememo_store.notes.places import PREVIOUS_SUFFIX
@@ -124,6 +125,7 @@ def _write_files(folder: Path, histories: Iterable[Sequence[Note]], force: bool)
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path, PRIVATE) as file:
                 file.write(f"{note.text}\n")
+            note_written(path)
             os.utime(path, ns=(note.saved_at * 1_000_000,) * 2)
     except OSError as error:
         raise Unavailable(f"cannot write {error.filename}: {error.strerror}") from None

@@ -30,6 +30,7 @@ from aidememo_store.graph.entities import EntityLinker
 from aidememo_store.graph.tables import entities, entity_names, entity_uses
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.meaning.tables import vectors
+from aidememo_store.redaction import MARK
 from aidememo_store.remote.given_ids import remember
 from aidememo_store.replica.tables import mirrored
 from aidememo_store.replica.values import Json
@@ -92,6 +93,8 @@ class Mirroring:
         for record_id, text in self._tx.rows(kept, ids=listed(arrived)):
             if text == texts[record_id]:
                 del arrived[record_id]
+            else:
+                self.removed_text |= (texts[record_id] or "").count(MARK) > (text or "").count(MARK)
         self._delete(mirrored.c.id, arrived)
         self._tx.insert_many(
             mirrored,

@@ -190,7 +190,8 @@ def command(*words):
         else io.TextIOWrapper(io.BytesIO(b"{}"))
     )
     said = io.StringIO()
-    with redirect_stdout(said), redirect_stderr(said), mock.patch("sys.stdin", stdin):
+    hidden = mock.patch("aidememo_tui.cli.commands.purge.getpass", lambda _: input())
+    with redirect_stdout(said), redirect_stderr(said), mock.patch("sys.stdin", stdin), hidden:
         status = run([word for word in words if not word.startswith("<<")])
     assert status == 0, said.getvalue()[-400:]
     return said.getvalue()

@@ -122,9 +122,8 @@ def test_an_open_store_sees_the_restore(store, agent, backup):
 
 def test_what_was_purged_since_stays_purged(store, agent, person, backup):
     store.facts.purge(person, [store.facts.newest(agent)[-1].id])
-    notice, advice = restore_backup(store.location, backup, force=True).notices
+    [notice] = restore_backup(store.location, backup, force=True).notices
     assert (texts(store.location), notice[:13]) == (set(), "1 fact purged")
-    assert "aidememo purge" in advice
     assert not any(b"Before." in file.read_bytes() for file in Path().glob("memory.sqlite*"))
 
 

@@ -26,6 +26,7 @@ NEED_A_REPOSITORY = {
     "session_starts",
     "behaviors",
     "notes",
+    "purges",
 }
 """Their own tests export them."""
 NUMBERED_APART = "calls", "wiki_sections", "wiki_links", "events", "pattern_feedback"

@@ -1,21 +1,15 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from aidememo_store.caller import Caller
-from aidememo_store.digests.values import Report
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import Draft, Edit
 from aidememo_store.handoffs.values import Brief
-from aidememo_store.learning.values import Ending
 from aidememo_store.store import Store
-from aidememo_store.tracking.values import FeatureChange, ProgressChange
-from aidememo_store.workspaces.values import Where
-from tests.maps import Mapper
-from tests.support import add, exported
+from tests.support import add
 
 
 def on_disk(store):
@@ -117,55 +111,3 @@ def test_a_source_with_a_tombstone_can_be_renamed(store, agent, person):
     store.facts.purge(person, [add(store, agent, "A secret")])
     store.graph.sources.rename(person, "shop", "store")
     assert [fact.id for fact in store.facts.newest(person)] == [kept]
-
-
-# No id holds a U.
-LEAK = 'Quzx"é-leaked'
-
-
-@pytest.fixture
-def leaky(store, agent, tmp_path):
-    """The id of a fact that does not hold the leak, in a store where all else does."""
-    said = f"Use {LEAK} there"
-    session = store.sessions.start(agent, said).session.id
-    store.facts.edit(agent, add(store, agent, said), Edit("Edited"))
-    add(store, Caller("blog"), "Tagged", tags=[LEAK])
-    kept = add(store, agent, "Keep me", entities=["Redis", said])
-    store.graph.add(agent, "Queue", aliases=[LEAK])
-    store.graph.describe(agent, "Redis", summary=said)
-    store.graph.describe(agent, "Redis", summary=f"Again: {said}")
-    store.graph.relate(agent, "Queue", "uses", "Redis", [said])
-    store.votes.cast(agent, kept, True, reason=said)
-    store.checkpoints.create(agent, "login", ProgressChange(summary=said, next=[said]))
-    store.features.create(agent, "sso", FeatureChange(description=said), session)
-    store.runs.start(agent, "r1", "deploy", session)
-    store.runs.finish(agent, "r1", Ending("abort", logs={"out": [said]}))
-    store.handoffs.dispatch(agent, Brief(session, "oncall", said, said))
-    store.digests.record(agent, Report("abort", tool="Bash", message=said))
-    store.digests.refresh(agent)
-    store.notes.save(agent, Where(repo="shop"), "redis", said)
-    Mapper(store, None, agent, "shop").add(verified=False, expect=said)
-    store.activity.record(agent, "cli", "search", said)
-    store.activity.flush()
-    return kept
-
-
-def test_a_leaked_text_is_erased_from_every_kind_of_record(store, agent, person, leaky):
-    before = exported(store)
-    found = store.facts.find_text(person, LEAK)
-    assert exported(store) == before
-    leak = store.facts.purge_text(person, LEAK)
-    assert (leak[:2], len(leak.fact_ids)) == (found[:2], 2)
-    assert not [place for place in leak.out_of_reach if "am_" in place or "purge" in place]
-    assert b"quzx" not in exported(store).lower()
-    if isinstance(store.location, Path):
-        assert b"quzx" not in on_disk(store)
-    assert store.facts.get(agent, leaky).entity_names == ["Redis"]
-    assert store.runs.get(agent, "r1").logs == {"out": ["Use [REDACTED] there"]}
-    assert store.search.find(agent, "keep").total == 1
-
-
-@pytest.mark.parametrize("text", ["pending", "two\nlines long", "REDACTED"])
-def test_a_text_that_could_be_anywhere_is_not_purged(store, person, text):
-    with pytest.raises(InvalidInput, match="at least 8 characters"):
-        store.facts.purge_text(person, text)

@@ -1,0 +1,142 @@
+"""Erases a text from the store's tables, inside one transaction."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import delete, select, update
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.digests import tables as digests
+from aidememo_store.digests.marks import start_over
+from aidememo_store.digests.sightings import pattern_id
+from aidememo_store.facts import purging
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.tables import fact_tags, facts, revisions
+from aidememo_store.graph.forgetting import forget, forget_unused
+from aidememo_store.graph.tables import entities, entity_names
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.ids import new_id, short_id
+from aidememo_store.leaks.cells import Holder, holders, replace_in
+from aidememo_store.leaks.marks import Mark, marks_of
+from aidememo_store.leaks.spelling import NAME_PREFIX, LeakedText
+from aidememo_store.leaks.tables import purges
+from aidememo_store.search.tables import words
+from aidememo_store.sessions.tables import sessions
+
+_DIGESTED = digests.events, digests.kept_days, *digests.DERIVED
+# For people. A table that is missing here goes by its own name.
+_NOUNS = {
+    "am_behaviors": "behavior revision",
+    "am_calls": "Activity line",
+    "am_checkpoints": "progress update",
+    "am_days": "digest",
+    "am_entities": "entity description",
+    "am_entity_names": "entity name",
+    "am_features": "feature update",
+    "am_graph_revisions": "earlier entity description",
+    "am_kept_days": "digest",
+    "am_learned": "learned line",
+    "am_notes": "note version",
+    "am_revisions": "earlier fact version",
+    "am_saved_searches": "saved search line",
+    "am_sessions": "session title",
+}
+_PARTS_OF_FACTS = facts, fact_tags, words
+_NAMING = words, entity_names
+
+
+class Erased(NamedTuple):
+    fact_nums: list[int]
+    rows: int
+
+
+def noun_of(holder: Holder) -> str:
+    name = holder.table.name
+    return _NOUNS.get(name, name.removeprefix("am_").removesuffix("s").replace("_", " "))
+
+
+def counted(held: Sequence[Holder]) -> Counter[str]:
+    """The records other than facts, by their nouns."""
+    return Counter(
+        noun_of(one) for one in held if one.erasable and one.table not in _PARTS_OF_FACTS
+    )
+
+
+def facts_among(held: Sequence[Holder]) -> list[int]:
+    keys = {facts: "num", fact_tags: "fact_num", revisions: "fact_num"}
+    return sorted({one.row[keys[one.table]] for one in held if one.table in keys and one.erasable})
+
+
+def erase(
+    tx: Transaction,
+    caller: Caller,
+    leaked: LeakedText,
+    held: Sequence[Holder],
+    origin: str | None = None,
+    known: Collection[Mark] = (),
+) -> Erased:
+    """Erases it from these rows, and logs the purge with the marks that are not `known` yet.
+    `origin` is the other store's purge that this one follows. `scrub` must follow the commit."""
+    nums, purge_id = facts_among(held), new_id()
+    if marks := sorted(marks_of(tx, leaked, nums).difference(known)):
+        row = {"id": purge_id, "origin": origin or purge_id, "marks": json.dumps(marks)}
+        num = tx.log(replace(caller, source_id=None), "purge", "text")
+        tx.insert(purges, num=num, at=tx.now, **row)
+    states = purging.erase(tx, caller, load_facts(tx, nums))
+    forget_unused(tx, caller, purging.entities_in(states))
+    _erase_names(tx, caller, held)
+    _forget_digests(tx, held)
+    # Every store gives a renamed record the same name, so that it stays one record.
+    name, rows = NAME_PREFIX + short_id(origin or purge_id).lower(), 0
+    tables = {one.table for one in held} - {revisions, *_PARTS_OF_FACTS}
+    keys = {_key(one) for one in held}
+    for holder in holders(tx, leaked, *sorted(tables, key=str)) if tables else ():
+        if holder.erasable and _key(holder) in keys:
+            rows += _erase_row(tx, caller, holder, leaked, name)
+    spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
+    purging.unindex_words(tx, [], [leaked.text, *spelled])
+    gone = sum(one.table in (entity_names, *digests.DERIVED) for one in held)
+    return Erased(nums, rows + gone)
+
+
+def _key(holder: Holder) -> tuple[object, ...]:
+    return holder.table, *(holder.row[column.name] for column in holder.table.primary_key)
+
+
+def _erase_names(tx: Transaction, caller: Caller, held: Sequence[Holder]) -> None:
+    """An entity whose own name holds it goes, and one that has it in an alias loses the alias."""
+    for one in held:
+        if one.table is entities and "name" in one.columns:
+            forget(tx, caller, tx.column(select(entities.c.num).filter_by(num=one.row["num"])))
+        elif one.table is entity_names:
+            key = {column.name: one.row[column.name] for column in entity_names.primary_key}
+            tx.run(delete(entity_names).filter_by(**key))
+
+
+def _forget_digests(tx: Transaction, held: Sequence[Holder]) -> None:
+    """What was made from events may hold a part of the text, so all of it is made again."""
+    for one in held:
+        if one.table in (digests.sightings, digests.patterns):
+            # A pattern's id is a hash of its subject.
+            rated = pattern_id(one.row["rule"], one.row["subject"])
+            tx.run(delete(digests.pattern_feedback).filter_by(pattern_id=rated))
+    for source_id in {one.row["source_id"] for one in held if one.table in _DIGESTED}:
+        start_over(tx, source_id)
+
+
+def _erase_row(
+    tx: Transaction, caller: Caller, holder: Holder, leaked: LeakedText, name: str
+) -> bool:
+    row = holder.row
+    if holder.table is sessions:
+        purging.purge_title(tx, caller, row["num"])
+        return True
+    if holder.table is handoffs:
+        # A replica fetches what the log names.
+        tx.log(replace(caller, source_id=row["source_id"]), "handoff", "purge", row["num"])
+        tx.run(update(handoffs).filter_by(num=row["num"]).values(revision=row["revision"] + 1))
+    return replace_in(tx, holder, leaked, name)

@@ -1,0 +1,107 @@
+"""`store.facts.find_text` and `purge_text`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy import select
+
+from aidememo_store.activity.tables import calls
+from aidememo_store.activity.values import NOBODY
+from aidememo_store.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.db.schema import declared
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts import purging
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.leaks import files
+from aidememo_store.leaks.cells import Holder, holders
+from aidememo_store.leaks.erasing import counted, erase, facts_among
+from aidememo_store.leaks.spelling import LeakedText, is_erasable
+from aidememo_store.leaks.values import SHORTEST, Leak, Recipient
+from aidememo_store.limits import BRIEF_BYTES, check_text
+from aidememo_store.scopes.identity import decoded
+from aidememo_store.text import quoted
+from aidememo_store.wiki.tables import folders, sections
+
+
+def find_text(db: Database, caller: Caller, text: str) -> Leak:
+    leaked = _checked(caller, text)
+    with db.read() as tx:
+        held = holders(tx, leaked)
+        leak, pages = _described(tx, leaked, held), _pages(tx, held)
+    kept = files.files_holding(db.location, [leaked], pages, waiting=False)
+    return leak._replace(out_of_reach=[*_names([h for h in held if not h.erasable]), *kept])
+
+
+def purge_text(db: Database, caller: Caller, text: str) -> Leak:
+    leaked = _checked(caller, text)
+    if caller.read_only:
+        raise InvalidInput("this workbench is read-only")
+    with db.write() as tx:
+        held = holders(tx, leaked)
+        leak, pages = _described(tx, leaked, held), _pages(tx, held)
+        erased = erase(tx, caller, leaked, held)
+    unscrubbed = [] if purging.scrub(db, erased.fact_nums) else [purging.NOT_SCRUBBED]
+    left = [*unscrubbed, *finish(db, leaked, pages), *db.out_of_reach, purging.ELSEWHERE]
+    return leak._replace(out_of_reach=left)
+
+
+def finish(db: Database, leaked: LeakedText, pages: Sequence[Path] = ()) -> list[str]:
+    """After the commit: erases the text from drafts and queued sends, and says where it stays."""
+    files.erase_waiting(leaked)
+    with db.read() as tx:
+        names = _names(holders(tx, leaked))
+    others = set(db.tables_holding({leaked.text, leaked.text.lower()})) if db.original else set()
+    tables = [
+        f"AideMemo's own table {quoted(name)}" for name in sorted(others - {*declared().tables})
+    ]
+    afar = [f"the backup {one}" for one in db.upgrade_backups() if not Path(one).exists()]
+    return [*names, *tables, *files.files_holding(db.location, [leaked], pages), *afar]
+
+
+def _checked(caller: Caller, text: str) -> LeakedText:
+    caller.require_operator("purging")
+    check_text(text, "the text", BRIEF_BYTES)
+    if not is_erasable(text):
+        raise InvalidInput(f"give at least {SHORTEST} characters of the text, from one line")
+    return LeakedText(text)
+
+
+def _described(tx: Transaction, leaked: LeakedText, held: Sequence[Holder]) -> Leak:
+    if any("id" in one.columns for one in held):
+        raise InvalidInput("that is part of a record's id, which other records refer to")
+    nums = facts_among(held)
+    records = counted(held) + files.count_waiting(leaked)
+    return Leak([fact.id for fact in load_facts(tx, nums)], dict(records), _told(tx, nums, held))
+
+
+def _told(tx: Transaction, fact_nums: Sequence[int], held: Sequence[Holder]) -> list[Recipient]:
+    times, wanted = defaultdict(list), set(map(str, fact_nums))
+    for actor_id, source_id, at, told in tx.rows(
+        select(*calls.c["actor_id", "source_id", "at", "told"])
+    ):
+        if wanted.intersection(told.split()):
+            times[actor_id or NOBODY, source_id].append(at)
+    for row in (one.row for one in held if one.table is handoffs):
+        times[row["to_actor"], row["source_id"]].append(row["offered_at"])
+    found = (Recipient(*who, len(at), max(at)) for who, at in times.items())
+    return sorted(found, key=lambda one: (-one.last_at, one.actor_id))
+
+
+def _pages(tx: Transaction, held: Sequence[Holder]) -> list[Path]:
+    """The files from which the facts were ingested."""
+    read = select(folders.c.path, sections.c.path).where(
+        folders.c.num == sections.c.folder_num, among(sections.c.fact_num, "nums")
+    )
+    rows = tx.rows(read, nums=listed(facts_among(held)))
+    return [Path(decoded(folder), page) for folder, page in rows]
+
+
+def _names(held: Sequence[Holder]) -> list[str]:
+    """Where the text is part of a name that records are found by, such as a source's."""
+    columns = sorted({column for one in held for column in one.columns})
+    return [f"names that the store relies on: {', '.join(columns)}"] if columns else []

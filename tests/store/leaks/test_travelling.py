@@ -1,0 +1,126 @@
+import io
+import json
+from contextlib import nullcontext
+
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.digests.values import Report
+from aidememo_store.facts.values import Edit
+from aidememo_store.handoffs.values import Brief
+from aidememo_store.tracking.values import ProgressChange
+from aidememo_store.workspaces.values import Where
+from tests.store.leaks.spreading import LEAK, SAID, traces
+from tests.support import add, exported, imported
+
+SHOP, OPERATOR = Where(repo="shop"), Caller(operator=True)
+
+
+def by_export(origin, target, folder):
+    return imported(target, exported(origin, OPERATOR))
+
+
+def by_sync(origin, target, folder):
+    def fetch(cursor):
+        lines = []
+        origin.sync.page(Caller("shop"), lines.append, cursor.get("fact"), 5)
+        return nullcontext(io.BytesIO("".join(lines).encode()))
+
+    return target.sync.pull("origin", "shop", fetch).report
+
+
+def by_branch(origin, target, folder):
+    origin.branches.push(Caller("shop"), folder / "shared", "laptop")
+    return target.branches.merge(OPERATOR, folder / "shared").report
+
+
+@pytest.mark.parametrize("send", [by_export, by_sync, by_branch])
+def test_the_other_store_erases_it_from_its_own_records_too(
+    store, other, agent, person, leaky, send, tmp_path
+):
+    send(store, other, tmp_path)
+    other.notes.save(agent, SHOP, "own", f"Written here: {LEAK.lower()}")
+    add(other, agent, f"Also written here: {LEAK}")
+    store.facts.purge_text(person, LEAK)
+    report = send(store, other, tmp_path)
+    assert (report.errors, traces(other), other.integrity.verify(person)) == (0, [], [])
+    assert other.notes.get(agent, SHOP, "own").text == "Written here: [REDACTED]"
+    assert other.facts.get(agent, leaky).content == "Keep me"
+
+
+WRITES = {
+    "note": lambda store, agent: store.notes.save(agent, SHOP, "redis", SAID),
+    "topic": lambda store, agent: store.notes.save(agent, SHOP, "quzxsecret", "A note"),
+    "progress": lambda store, agent: store.checkpoints.create(
+        agent, "login", ProgressChange(next=[SAID])
+    ),
+    "event": lambda store, agent: store.digests.record(agent, Report("ship", message=SAID)),
+    "run": lambda store, agent: store.runs.start(agent, "quzxsecret"),
+    "summary": lambda store, agent: store.graph.describe(agent, "Redis", summary=SAID),
+}
+
+
+@pytest.mark.parametrize("kind", WRITES)
+def test_one_record_is_enough_and_an_old_export_brings_nothing_back(
+    store, other, agent, person, kind
+):
+    add(other, agent, "Redis is a cache here too", entities=["Redis"])
+    add(store, agent, "Redis is a cache", entities=["Redis"])
+    WRITES[kind](store, agent)
+    imported(other, old := exported(store, person))
+    assert traces(other)
+    store.facts.purge_text(person, "quzxsecret" if kind in ("topic", "run") else LEAK)
+    imported(other, exported(store, person))
+    assert traces(other) == []
+    for either in (store, other):
+        imported(either, old)
+        assert traces(either) == []
+
+
+def test_a_handoff_that_moved_on_elsewhere_does_not_bring_it_back(
+    store, other, agent, person, clock
+):
+    session = store.sessions.start(agent, "Work").session.id
+    handoff = store.handoffs.dispatch(agent, Brief(session, "oncall", SAID)).handoff
+    imported(other, old := exported(store))
+    store.facts.purge_text(person, LEAK)
+    clock.now += 1000
+    other.handoffs.accept(Caller("shop", "oncall"), handoff.id)
+    imported(store, exported(other))
+    assert (store.handoffs.status(agent, handoff.id).status, traces(store)) == ("accepted", [])
+    on_purpose = add(store, agent, f"It was {LEAK}")
+    imported(store, old)
+    assert LEAK in store.facts.get(agent, on_purpose).content
+
+
+def test_what_travels_is_the_same_whatever_the_text_was(store, other, agent, person):
+    add(store, agent, "hunter2pw")
+    store.notes.save(agent, SHOP, "redis", "The word is hunter2pw, or Hunter2pw")
+    imported(other, exported(store).replace(b"unter2pw", b"ouse1234"))
+    sent = []
+    for one, text in ((store, "hunter2pw"), (other, "house1234")):
+        one.facts.purge_text(person, text)
+        records = [json.loads(line)["data"] for line in exported(one).splitlines()[1:]]
+        [fact] = [record for record in records if "digest" in record]
+        [purge] = [record["values"] for record in records if record.get("table") == "purges"]
+        sent.append((fact["digest"], purge["marks"]))
+    assert sent[0] == sent[1]
+    assert len(json.loads(sent[0][1])) == 2
+
+
+def test_another_text_in_the_same_place_is_left_alone(store, other, agent, person):
+    fact_id = add(store, agent, "The word is elsewhere")
+    imported(other, exported(store))
+    kept = add(other, agent, "Look elsewhere")
+    store.facts.edit(agent, fact_id, Edit("The word is hunter2pw"))
+    store.facts.purge_text(person, "hunter2pw")
+    imported(other, exported(store))
+    assert [fact.id for fact in other.facts.newest(agent)] == [kept]
+
+
+def test_a_store_that_cannot_know_the_text_says_so_once(store, other, agent, person):
+    add(store, agent, SAID)
+    other.notes.save(agent, SHOP, "own", SAID)
+    store.facts.purge_text(person, LEAK)
+    assert "run 'aidememo purge'" in " ".join(imported(other, exported(store)).notices)
+    assert imported(other, exported(store)).notices == []
