@@ -16,6 +16,7 @@ from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import PACKET_TAG, FactFilter, Occurrence
 from aidememo_store.graph.own_names import own_name
 from aidememo_store.graph.tables import entities
+from aidememo_store.redaction import is_redacted
 from aidememo_store.sessions.tables import sessions
 
 
@@ -135,7 +136,8 @@ def _without_twins(happened: Happened) -> Happened:
         return happened
     alike: dict[tuple[int, str], list[Event]] = {}
     for event in events:
-        alike.setdefault((event.digest, event.content), []).append(event)
+        told = event.num if is_redacted(event.content) else event.digest
+        alike.setdefault((told, event.content), []).append(event)
     kept = set()
     for group in alike.values():
         kept.update(distinct := _distinct(group))

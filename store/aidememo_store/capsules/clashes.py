@@ -20,6 +20,7 @@ from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.meaning import vectors
 from aidememo_store.meaning.service import Meaning
+from aidememo_store.redaction import is_redacted
 from aidememo_store.text import lines_in, quoted
 
 _WAYS_OUT = "amend it with supersedes, or use force"
@@ -51,13 +52,14 @@ def refuse_repeat(
 ) -> list[str]:
     """Returns notices of the capsules that it comes close to without repeating them."""
     for rival in rivals:
-        if rival.title.casefold() == (new.title or "").casefold():
+        if rival.title.casefold() == (new.title or "").casefold() and not is_redacted(new.title):
             raise InvalidInput(f"capsule {rival.id} already has this title; {_WAYS_OUT}")
     body, at_least, notices = Wording(new.content), thresholds_for(meaning.model_name), []
     for rival, cosine in _nearby(tx, meaning, new, rivals, at_least.candidate):
         other, named = Wording(rival.content), f"capsule {rival.id}, {quoted(rival.title)}"
         is_same_kind = (rival.kind or DEFAULT_KIND) == new.kind
-        if is_same_kind and is_near_duplicate(body, other, cosine, at_least):
+        may_repeat = is_same_kind and not is_redacted(new.content)
+        if may_repeat and is_near_duplicate(body, other, cosine, at_least):
             raise InvalidInput(f"this repeats {named}; {_WAYS_OUT}")
         finding, differs = judge(body, other, cosine, at_least)
         if finding:

@@ -19,6 +19,7 @@ from aidememo_store.facts.reading import load_facts, load_occurrences
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.tables import handoff_events, handoffs
+from aidememo_store.redaction import is_redacted
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.wiki.tables import sections
 
@@ -64,6 +65,8 @@ class Safeguards:
         body = Wording(keeper.content)
         if (differs := difference(body, Wording(loser.content))) is not Difference.NONE:
             return differs.phrase
+        if is_redacted(keeper.content, keeper.title):
+            return "what was redacted may differ"
         unequal = {
             "readers": keeper.circle != loser.circle,
             "types": keeper.fact_type != loser.fact_type,

@@ -25,7 +25,7 @@ from aidememo_store.exchange.values import LINE_VALUES, TEXT_BYTES
 from aidememo_store.facts.types import FactType, infer_type
 from aidememo_store.handoffs.remarks import REMARKS
 from aidememo_store.handoffs.values import Status
-from aidememo_store.ids import HANDOFF_PREFIX, id_at
+from aidememo_store.ids import HANDOFF_PREFIX, id_at, new_id
 from aidememo_store.outside import load_json
 from aidememo_store.redaction import Redactor
 from aidememo_store.sessions.reading import names_a_session
@@ -207,6 +207,10 @@ class Reader:
         return [*ends, self.record("relation", relation)]
 
     def _id_of(self, source_id: object, *text: object) -> str:
+        """A text with a credential gets a new id each time: one made from the text would give
+        the credential away, and one made from the redacted text could be another's."""
+        if any(self.redactor.unchecked(one) != one for one in text if isinstance(one, str)):
+            return new_id()
         return id_at(0, of=(source_id or self._source_id, *text))
 
     def checked(self, kind: type[R], data: object) -> R:

@@ -13,6 +13,8 @@ from aidememo_store.facts.stored import Worded, digest_of
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Fact
+from aidememo_store.ids import new_id
+from aidememo_store.redaction import is_redacted
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.text import lines_in
 
@@ -28,7 +30,9 @@ class Stated(Worded, Protocol):
 
 
 def twin_key(source_id: str | None, fact: Stated) -> TwinKey:
-    return source_id or "", fact.content, fact.title, fact.user_id, fact.readers
+    """A redacted text gets a key that equals no other, since what was removed may differ."""
+    title = new_id() if is_redacted(fact.content, fact.title) else fact.title
+    return source_id or "", fact.content, title, fact.user_id, fact.readers
 
 
 @prepared

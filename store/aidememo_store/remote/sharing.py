@@ -1,7 +1,7 @@
 """Takes a session's facts out of one store, and puts them on its counterpart in another."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
 
@@ -20,6 +20,7 @@ from aidememo_store.facts.tables import facts as fact_rows
 from aidememo_store.facts.tables import occurrences
 from aidememo_store.facts.values import Draft, Fact, FactFilter
 from aidememo_store.handoffs.packet import without_packets
+from aidememo_store.redaction import is_redacted
 from aidememo_store.remote.values import SHARED_FACTS, SharedFact, SharedSession, digest
 from aidememo_store.sessions.thread import load_thread
 from aidememo_store.sessions.values import TICKET_PREFIX, Session
@@ -63,9 +64,12 @@ def take_in(
     edited_away = set(chain.from_iterable(_earlier_texts(tx, on_session).values()))
     removed = set(tx.column(_removed(), session=session.num))
     checker = Checker(tx, writer)
+    held = Counter(_key(fact.title, fact.content) for fact in on_session)
     for shared in arriving:
         content, title = checker.content(shared.content), checker.title(shared.title or "")
-        if (key := _key(title, content)) not in present:
+        held[key := _key(title, content)] -= 1
+        # Equal texts that were redacted are different facts, so they are told apart by counting.
+        if key not in present or (held[key] < 0 and is_redacted(content, title)):
             if key in edited_away or digest_of(session.source_id, content, title) in removed:
                 continue
             draft = credit(shared, shared.draft(session.id))

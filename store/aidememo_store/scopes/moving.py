@@ -35,6 +35,7 @@ from aidememo_store.graph.tables import relations
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.learning.tally import carry_votes
 from aidememo_store.meaning.tables import vectors
+from aidememo_store.redaction import is_redacted
 from aidememo_store.review.tables import caught_up
 from aidememo_store.scopes.sources import in_view
 from aidememo_store.scopes.tables import checkouts, without_global
@@ -189,8 +190,12 @@ def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
         stated = select(*facts.c["num", "content", "title", "user_id", "readers"])
         passing = condition(Scope(all_of(name)), by_key=bool(tests))
         rows = tx.rows(stated.where(passing, *tests), **given)
-        # Equal tickets stay separate facts.
-        return {tuple(key): num for num, *key in rows if not key[0].startswith(TICKET_PREFIX)}
+        # Equal tickets stay separate facts, and so do texts that redaction may have made equal.
+        return {
+            tuple(key): num
+            for num, *key in rows
+            if not (key[0].startswith(TICKET_PREFIX) or is_redacted(*key[:2]))
+        }
 
     moving = current(old)
     digests = listed(digest_of(new, content, title) for content, title, *_ in moving)

@@ -11,7 +11,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.ids import SESSION_PREFIX, id_at
 from aidememo_store.limits import check_counts
-from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.redaction import Redactor, redaction_notices, safe_to_hash
 from aidememo_store.sessions.reading import SESSION_IDS, names_a_session
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.tables import sessions
@@ -108,7 +108,7 @@ class Checkpoints:
     ) -> bool:
         """For importers: add a state as of its own time, so that later work here still wins.
         Returns whether it was new."""
-        revision = id_at(updated_at, of=(session_id, state))
+        revision = id_at(updated_at, of=(session_id, safe_to_hash(state)))
         with self._db.write() as tx:
             if tx.first(select(checkpoints.c.num).filter_by(id=revision)):
                 return False

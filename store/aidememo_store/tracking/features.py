@@ -11,7 +11,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.ids import id_at
 from aidememo_store.limits import check_counts
-from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.redaction import Redactor, redaction_notices, safe_to_hash
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.text import quoted
 from aidememo_store.tracking import feature_rows as rows
@@ -145,7 +145,9 @@ class Features:
         """For importers: add a state as of its own time, so that later work here still wins.
         One that claims to be complete without passing the gate is testing. Returns whether it
         was new."""
-        revision = id_at(updated_at, of=(caller.source_id, feature_id, state, verified_by))
+        revision = id_at(
+            updated_at, of=(caller.source_id, feature_id, safe_to_hash(state), verified_by)
+        )
         # Whoever runs the import has neither built nor tested it.
         nobody, redactor = replace(caller, actor_id=None, person=None), Redactor()
         status = state.status and member(FeatureStatus, state.status, "the status of a feature")

@@ -9,6 +9,7 @@ from pathlib import Path
 from aidememo_store.facts.drafts import Checker
 from aidememo_store.limits import KIB, NAME_BYTES, REQUEST_BYTES, check_text
 from aidememo_store.progress import Progress
+from aidememo_store.redaction import Redactor
 from aidememo_store.wiki.front_matter import at_line
 from aidememo_store.wiki.parsing import parse_page
 from aidememo_store.wiki.values import BadPage, Ingested, Page, Problem
@@ -67,7 +68,7 @@ def changed_pages(
             with at_line(None):
                 check_text(path, "its path", NAME_BYTES)
             data = _read(root / path)
-            if (digest := _digest(data)) != digests.get(path):
+            if digest := _new_digest(data, digests.get(path)):
                 changed.append(parse_page(path, digest, data, checker))
         except BadPage as error:
             report.problems.append(Problem(str(root / path), error.line, str(error)))
@@ -76,9 +77,18 @@ def changed_pages(
 
 def is_as_read(file: Path, digest: str | None) -> bool:
     try:
-        return _digest(_read(file)) == digest
+        return _new_digest(_read(file), digest) is None
     except BadPage:
         return False
+
+
+def _new_digest(data: bytes, known: str | None) -> str | None:
+    """None if the page is as it was. The digest is of the redacted page, or a weak password could
+    be guessed from it; most pages have nothing to redact, so their bytes are tried first."""
+    if _digest(data) == known:
+        return None
+    text = Redactor().unchecked(data.decode(errors="surrogateescape"))
+    return None if (digest := _digest(text.encode(errors="surrogateescape"))) == known else digest
 
 
 def _digest(data: bytes) -> str:
