@@ -53,6 +53,8 @@ class HandoffRow(SQLModel, table=True):
     remark: str | None
     remark_fact_id: str | None
     remarked_at: int | None = Field(sa_type=Int64)
+    result_digest: str | None
+    """Of the result's text when it was returned, or judged last."""
 
 
 class HandoffEventRow(SQLModel, table=True):
@@ -64,6 +66,10 @@ class HandoffEventRow(SQLModel, table=True):
     handoff_num: int = Field(foreign_key="am_handoffs.num", index=True, sa_type=Int64)
     fact_num: int | None = Field(foreign_key="am_facts.num", sa_type=Int64)
     to_actor: str
+    overruled: bool | None
+    """Another store took other steps meanwhile, and those hold."""
+    reviewed: bool | None
+    """A person has seen that it was overruled."""
 
 
 class CoverRow(SQLModel, table=True):
@@ -78,3 +84,4 @@ class CoverRow(SQLModel, table=True):
 handoffs = table_of(HandoffRow)
 handoff_events = table_of(HandoffEventRow)
 covers = table_of(CoverRow, Side(("person", "alias")))
+is_unreviewed = handoff_events.c.overruled.is_(True) & handoff_events.c.reviewed.is_not(True)

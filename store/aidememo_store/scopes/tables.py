@@ -26,5 +26,17 @@ class WithoutGlobalRow(SQLModel, table=True):
     source_id: str = Field(primary_key=True)
 
 
+class SourceMoveRow(SQLModel, table=True):
+    """The fields of `renames.Move`: a rename or merge of sources, made here or elsewhere."""
+
+    __tablename__ = "am_source_moves"
+
+    id: str = Field(primary_key=True)
+    action: str
+    old: str
+    new: str
+
+
+source_moves = table_of(SourceMoveRow)
 without_global = table_of(WithoutGlobalRow, Side(("source_id",)))
 checkouts = table_of(CheckoutRow, Side(("path",), "checkout"))

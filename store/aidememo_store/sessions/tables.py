@@ -26,6 +26,8 @@ class SessionRow(SQLModel, table=True):
     created_at: int = Field(sa_type=Int64)
     closed_num: int | None = Field(sa_type=Int64)
     """The change that closed it. It is open again once a later change puts a fact in it."""
+    closings: int | None
+    """How often it has been closed, which tells a merge whose word on that is the later."""
 
 
 sessions = table_of(SessionRow)

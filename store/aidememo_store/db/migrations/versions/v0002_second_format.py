@@ -1,7 +1,11 @@
 """The second format. Each step is a function, and `upgrade` runs them in order."""
 
+import json
+from hashlib import blake2b
+
 import sqlalchemy as sa
 from alembic import op
+from ulid import ULID
 
 from aidememo_store.db.migrations.versions.v0001_first_format import TEXT
 from aidememo_store.db.tables import Int64
@@ -13,6 +17,10 @@ down_revision = "0001"
 def upgrade() -> None:
     """The steps use only this file and SQL, since the store's own code moves on."""
     _add_purges()
+    _tie_verdicts_to_texts()
+    _mark_overruled_steps()
+    _count_closings()
+    _list_source_moves()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -26,6 +34,65 @@ def _add_purges() -> None:
         sa.Column("at", Int64(), nullable=False),
         sa.Column("marks", TEXT, nullable=False),
     )
+
+
+def _tie_verdicts_to_texts() -> None:
+    """A result's digest is of the text that it had at its handoff's last return or verdict."""
+    op.add_column("am_handoffs", sa.Column("result_digest", sa.String()))
+    database = op.get_bind()
+    results = """SELECT h.num, f.num, f.title, f.content, (
+            SELECT max(e.num) FROM am_handoff_events e JOIN am_changes c ON c.seq = e.num
+            WHERE e.handoff_num = h.num AND c.action IN ('succeeded', 'approved', 'rejected'))
+        FROM am_handoffs h JOIN am_facts f ON f.id = h.result_fact_id
+        WHERE h.outcome = 'succeeded'"""
+    since = 'SELECT "before" FROM am_revisions WHERE fact_num = :fact AND num > :step ORDER BY id'
+    for num, fact_num, title, content, step in database.execute(sa.text(results)).all():
+        if before := database.scalar(sa.text(since), {"fact": fact_num, "step": step}):
+            title, content = map(json.loads(before).get, ("title", "content"))
+        text = f"{title}\n{content}" if title else content
+        database.execute(
+            sa.text("UPDATE am_handoffs SET result_digest = :digest WHERE num = :num"),
+            {"num": num, "digest": blake2b(f"\0{text}".encode(), digest_size=8).hexdigest()},
+        )
+
+
+def _mark_overruled_steps() -> None:
+    for name in ("overruled", "reviewed"):
+        op.add_column("am_handoff_events", sa.Column(name, sa.Boolean()))
+
+
+def _count_closings() -> None:
+    """Stores that have synced may have logged one closing differently, so each counts one."""
+    op.add_column("am_sessions", sa.Column("closings", sa.Integer()))
+    op.execute(
+        """UPDATE am_sessions SET closings = 1 WHERE num IN (
+            SELECT num FROM am_changes WHERE kind = 'session' AND action = 'close')"""
+    )
+
+
+def _list_source_moves() -> None:
+    """An old name that has come into use again is a source of its own, and leads nowhere."""
+    moves = op.create_table(
+        "am_source_moves",
+        sa.Column("id", sa.String(), primary_key=True),
+        *(sa.Column(name, sa.String(), nullable=False) for name in ("action", "old", "new")),
+    )
+    database = op.get_bind()
+    logged = """SELECT c.at, c.action, r."before"
+        FROM am_graph_revisions r JOIN am_changes c ON c.seq = r.num
+        WHERE c.kind = 'source' AND c.action IN ('rename', 'merge') ORDER BY r.num"""
+    latest: dict[str, tuple[int, str, str]] = {}
+    for at, action, before in database.execute(sa.text(logged)).all():
+        old, new = map(json.loads(before).get, ("source_id", "into"))
+        latest = {k: (t, a, new if to == old else to) for k, (t, a, to) in latest.items()}
+        latest[old] = at, action, new
+        latest.pop(new, None)
+    in_use = "SELECT 1 FROM am_changes WHERE source_id = :name LIMIT 1"
+    for old, (at, action, new) in latest.items():
+        if not database.scalar(sa.text(in_use), {"name": old}):
+            ending = blake2b(ascii((old, new)).encode(), digest_size=10).digest()
+            move_id = str(ULID(at.to_bytes(6) + ending))
+            database.execute(moves.insert().values(id=move_id, action=action, old=old, new=new))
 
 
 def _rename_the_change_log() -> None:
