@@ -57,8 +57,10 @@ class Filters:
 
     def arguments(self, current_only: bool) -> Json:
         """For a tool. `current_only` applies unless a flag says otherwise."""
-        return asdict(self) | {
-            "since": self.last or self.since,
+        given = asdict(self)
+        last = given.pop("last")
+        return given | {
+            "since": last or self.since,
             "current_only": current_only if self.current_only is None else self.current_only,
         }
 

@@ -70,8 +70,8 @@ class Behavior:
         return dict(self._client.call(behavior, action="resolve", **locals()))
 
     def drop(self, branch: str, id: str | None = None, *, repo: str | None = None) -> Sequence[str]:
-        with self._client.at_store() as (store, caller):
-            return store.behavior.drop(caller, self._where(repo), branch, id)
+        with self._client.writing() as call:
+            return call.store.behavior.drop(call.in_role(), self._where(repo), branch, id)
 
     def history(self, id: str | None = None, *, repo: str | None = None) -> list[Json]:
         """Newest first."""
@@ -79,8 +79,10 @@ class Behavior:
             return list(map(shapes.revision, store.behavior.history(caller, self._where(repo), id)))
 
     def restore(self, revision: str, *, repo: str | None = None) -> Json:
-        with self._client.at_store() as (store, caller):
-            return shapes.written(store.behavior.restore(caller, self._where(repo), revision))
+        with self._client.writing() as call:
+            return shapes.written(
+                call.store.behavior.restore(call.in_role(), self._where(repo), revision)
+            )
 
     def export(self, folder: str | Path, *, force: bool = False, repo: str | None = None) -> Json:
         with self._client.at_store() as (store, caller):

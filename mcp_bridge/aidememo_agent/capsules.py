@@ -33,6 +33,7 @@ class Capsules:
         shared_with: Labels = (),
         supersedes: str | None = None,
         force: bool = False,
+        session_id: str | None = None,
     ) -> str:
         """Returns its id. Warnings are in `client.notices`."""
         draft = Draft(
@@ -40,14 +41,16 @@ class Capsules:
             tags=comma_separated(tags) or None,
             source=source,
             confidence=confidence,
+            session_id=session_id,
             kind=kind,
             visibility=visibility,
             shared_with=comma_separated(shared_with),
             title=title,
             capsule=described(scope, workspace, project, domains, refs, verified_by),
         )
-        with self._client.at_store() as (store, caller):
-            added = store.capsules.remember(caller, draft, supersedes, force)
+        with self._client.writing() as call:
+            writer = call.worker_on(session_id)
+            added = call.store.capsules.remember(writer, draft, supersedes, force)
         self._client.notices = added.notices
         return added.receipts[0].id
 
@@ -77,15 +80,16 @@ class Capsules:
         return list(map(curation_shapes.capsule_hit, found.hits))
 
     def get(self, id: str) -> Json:
-        with self._client.at_store() as (store, caller):
-            capsule = store.capsules.get(caller, id)
-            store.activity.record(caller, "sdk", "kb_get", "", [capsule.id])
+        with self._client.writing() as call:
+            capsule = call.as_receiver(lambda caller: call.store.capsules.get(caller, id))
+            call.store.activity.record(call.caller, "sdk", "kb_get", "", [capsule.id])
         return curation_shapes.capsule(capsule)
 
     def curate(self) -> Json:
         """Merge the capsules that say the same, and decay the unused ones."""
-        with self._client.at_store() as (store, caller):
-            return curation_shapes.curation_pass(store.curation.apply(caller, capsules=True))
+        with self._client.writing() as call:
+            done = call.store.curation.apply(call.in_role(), capsules=True)
+        return curation_shapes.curation_pass(done)
 
     def list(
         self,

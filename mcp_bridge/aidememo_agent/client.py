@@ -86,9 +86,15 @@ class AideMemoClient(HandoffMethods):
 
     @contextmanager
     def at_store(self) -> Iterator[tuple[Store, Caller]]:
-        """For what no tool does."""
+        """For a read that no tool does."""
         with translated:
             yield self._store, self._caller
+
+    @contextmanager
+    def writing(self) -> Iterator[Call]:
+        """For a write that no tool does. It follows accepted handoffs and started sessions."""
+        with translated:
+            yield self._connection.context()
 
     def search(
         self,
@@ -205,7 +211,9 @@ class AideMemoClient(HandoffMethods):
     ) -> str:
         given = locals()
         with translated:
-            added = facts.add_one(self._context(), read_arguments(facts.fact_add.parameters, given))
+            added = facts.add_one(
+                self._connection.context(), read_arguments(facts.fact_add.parameters, given)
+            )
         self.notices = added.notices
         return added.receipts[0].id
 
@@ -213,7 +221,7 @@ class AideMemoClient(HandoffMethods):
         """All or none. Each item has the keys of `fact_add`."""
         with translated:
             args = read_call(facts.fact_add_many.parameters, {"items": list(items)})
-            added = facts.add_items(self._context(), args.items, None, None)
+            added = facts.add_items(self._connection.context(), args.items, None, None)
         self.notices = added.notices + ignored_notices(args)
         return [receipt.id for receipt in added.receipts]
 
@@ -221,8 +229,10 @@ class AideMemoClient(HandoffMethods):
         self, id: str, visibility: str | None = None, shared_with: Sequence[str] = ()
     ) -> replies.Fact:
         """Give a fact to more readers. Returns the fact that supersedes it."""
-        with self.at_store() as (store, caller):
-            fact, self.notices = store.publishing.share(caller, id, visibility, shared_with)
+        with self.writing() as call:
+            fact, self.notices = call.as_receiver(
+                lambda caller: call.store.publishing.share(caller, id, visibility, shared_with)
+            )
         return cast(replies.Fact, shapes.fact(fact))
 
     def fact_get(self, id: str, source_id: str | None = None) -> Json:
@@ -288,6 +298,7 @@ class AideMemoClient(HandoffMethods):
     def close(self) -> None:
         if self._connection.team:
             self._connection.team.client.close()
+        self._connection.accepted.close()
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -300,6 +311,3 @@ class AideMemoClient(HandoffMethods):
         """Only a program that searches by meaning pays for the model."""
         if not keywords_only:
             self._store.meaning.keep_up()
-
-    def _context(self) -> Call:
-        return Call(self._store, self._caller, self._connection.accepted, None)

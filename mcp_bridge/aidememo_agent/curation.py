@@ -26,11 +26,13 @@ class CurationMethods:
         """The report. With `apply`, also what was then merged and decayed, under `applied`."""
         report = dict(self.client.call(tools.curate, action="report", limit=limit))
         if apply:
-            with self.client.at_store() as (store, caller):
-                report["applied"] = curation_shapes.curation_pass(store.curation.apply(caller))
+            with self.client.writing() as call:
+                report["applied"] = curation_shapes.curation_pass(
+                    call.store.curation.apply(call.in_role())
+                )
         return report
 
     def curate_undo(self, number: int | None = None) -> Json:
         """Take back a pass, by default your latest."""
-        with self.client.at_store() as (store, caller):
-            return curation_shapes.undone(store.curation.undo(caller, number))
+        with self.client.writing() as call:
+            return curation_shapes.undone(call.store.curation.undo(call.in_role(), number))

@@ -51,9 +51,13 @@ class Notes:
     def restore(self, topic: str) -> Json:
         from aidememo_mcp.tools.note_shapes import summary
 
-        with self._client.at_store() as (store, caller):
-            note = store.notes.get(caller, Where(Path.cwd()), topic)
-            return summary(store.notes.set_removed(caller, note, False))
+        with self._client.writing() as call:
+            notes, where = call.store.notes, Where(Path.cwd())
+            return summary(
+                call.as_receiver(
+                    lambda who: notes.set_removed(who, notes.get(who, where, topic), False)
+                )
+            )
 
     def _call(self, action: str, /, **arguments: Any) -> Json:
         return dict(self._client.call(track, action=f"note_{action}", **arguments))

@@ -109,6 +109,9 @@ class QueryResult(TypedDict):
 
 class Workflow(TypedDict):
     session_id: str
+    active: bool
+    """Whether writes that name no session now go to it. `hint` says so in words."""
+    hint: str
     export: str
     title: str
     source: str | None

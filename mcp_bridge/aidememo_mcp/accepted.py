@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.handoffs.values import Handoff, Status
 
 if TYPE_CHECKING:
+    from aidememo_store.handoffs.claims import Claimant
     from aidememo_store.store import Store
 
 _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
@@ -17,11 +19,24 @@ _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
 
 
 class Accepted:
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: "Store", lasting: bool) -> None:
+        """A `lasting` connection outlives a call, so it can hold a claim of its own."""
         self._store = store
+        self._lasting = lasting
         self._handoffs: dict[str, Handoff] = {}
         self._remote: dict[str, Handoff] = {}
         self._over: set[str] = set()
+
+    @cached_property
+    def claimant(self) -> "Claimant | None":
+        from aidememo_store.handoffs.claims import Claimant
+
+        return Claimant(self._store.handoffs.claim_files) if self._lasting else None
+
+    def close(self) -> None:
+        """Let other connections take over what is still open."""
+        if claimant := vars(self).get("claimant"):
+            claimant.close()
 
     def remember(self, handoff: Handoff) -> None:
         self._handoffs[handoff.id] = handoff
@@ -45,6 +60,10 @@ class Accepted:
     def finish(self, handoff: Handoff) -> None:
         """Stop writing to its session. Its claim is remembered, to refuse a late return."""
         self._over.add(handoff.id)
+        if self.claimant and (
+            ours := self._handoffs.get(handoff.id) or self._remote.get(handoff.id)
+        ):
+            self.claimant.unlock(ours.claim_id)
 
     def as_accepted(self, handoff_id: str) -> Handoff | None:
         """The handoff as it was when this connection accepted it, if it did."""
@@ -76,6 +95,18 @@ class Accepted:
         if len(roles := {handoff.to_actor for handoff in here or working}) == 1:
             caller = replace(caller, actor_id=roles.pop())
         return caller.naming(actor_id=actor_id)
+
+    def receivers(
+        self, caller: Caller, actor_id: str | None, source_id: str | None
+    ) -> list[Caller]:
+        """The caller in each source and role in which it has a handoff open, except for those
+        that the call names."""
+        places = dict.fromkeys(
+            replace(caller, source_id=handoff.source_id, actor_id=handoff.to_actor)
+            for handoff in self._open()
+            if not source_id or handoff.source_id == caller.source_id
+        )
+        return [receiver.naming(actor_id=actor_id) for receiver in places]
 
     def _is_on(self, handoff: Handoff, session_id: str) -> bool:
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aidememo_mcp.accepted import Accepted
+from aidememo_mcp.active_session import ActiveSessions
 from aidememo_mcp.parameters import ignored_notices, read_call
 from aidememo_mcp.told import facts_in
 from aidememo_mcp.tool import Call, Reply, Tool, with_notices
@@ -33,7 +34,9 @@ class Connection:
         self.store = store
         self.caller = caller
         self.team = team
-        self.accepted = Accepted(store)
+        lasting = transport in ("stdio", "sdk")
+        self.accepted = Accepted(store, lasting)
+        self._active = ActiveSessions(store) if lasting else None
         self._max_bytes = max_bytes
         self._transport = transport
 
@@ -45,6 +48,11 @@ class Connection:
             return Path.cwd()
         return None
 
+    def context(self, caller: Caller | None = None) -> Call:
+        """What a tool works with on this connection."""
+        state = self.accepted, self._max_bytes, self.team, self.directory, self._active
+        return Call(self.store, caller or self.caller, *state)
+
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
         caller, name = self.caller, tool.name.removeprefix("aidememo_")
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
@@ -53,10 +61,7 @@ class Connection:
             caller = caller.naming(args.source_id, args.actor_id)
             if getattr(args, "no_global", False):
                 caller = replace(caller, no_global=True)
-            call = Call(
-                self.store, caller, self.accepted, self._max_bytes, self.team, self.directory
-            )
-            reply = tool.run(call, args)
+            reply = tool.run(self.context(caller), args)
         except Exception as error:
             self.record(name, summary, caller=caller, error=error)
             raise

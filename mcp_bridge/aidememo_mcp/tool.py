@@ -1,21 +1,24 @@
 """How a tool is declared. Declaring one imports no database code, so the handshake is quick."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
 from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from aidememo_mcp.accepted import Accepted
+    from aidememo_mcp.active_session import ActiveSessions
     from aidememo_mcp.remote.team import Team
     from aidememo_store.store import Store
 
 Json = dict[str, Any]
 Reply = Json | str
+T = TypeVar("T")
 
 # Every tool takes these. Clients are configured with them, so most tools do not list them.
 IDENTITY = {"source_id": text(listed=False), "actor_id": text(listed=False)}
@@ -34,6 +37,8 @@ class Call:
     """The server that keeps the handoffs, under a remote profile."""
     directory: Path | None = None
     """Where the caller works. Over HTTP that is unknown, and is never the server's own."""
+    active: "ActiveSessions | None" = None
+    """None over HTTP and in a command, where nothing outlives the call."""
 
     @property
     def artifact_bytes(self) -> int | None:
@@ -41,8 +46,41 @@ class Call:
         return self.max_bytes and self.max_bytes * 7 // 8
 
     def worker(self, args: Arguments, session_id: str | None) -> Caller:
-        """The caller, in the handoff that it has accepted, unless the call names another place."""
-        return self.accepted.worker(self.caller, session_id, args.actor_id, args.source_id)
+        """Who writes, and where. See `worker_on`."""
+        return self.worker_on(session_id, args.actor_id, args.source_id)
+
+    def worker_on(
+        self,
+        session_id: str | None = None,
+        actor_id: str | None = None,
+        source_id: str | None = None,
+    ) -> Caller:
+        """The caller, in the handoff that it has accepted, else in the session that it started,
+        unless the call names another place."""
+        caller = self.caller.naming(source_id)
+        if self.active and not session_id:
+            caller = self.active.placed(caller)
+        return self.accepted.worker(caller, session_id, actor_id, source_id)
+
+    def receiver(self, actor_id: str | None = None, source_id: str | None = None) -> Caller:
+        """For a write that joins no session: the caller in its handoffs' source and role, if
+        they have the same."""
+        receivers = self.accepted.receivers(self.caller, actor_id, source_id)
+        return receivers[0] if len(receivers) == 1 else self.caller
+
+    def in_role(self, actor_id: str | None = None) -> Caller:
+        """For a write to the connection's own source: the caller with its handoffs' actor."""
+        return self.caller.naming(actor_id=self.receiver(actor_id).actor_id)
+
+    def as_receiver(
+        self, act: Callable[[Caller], T], actor_id: str | None = None, source_id: str | None = None
+    ) -> T:
+        """Act on a stored record in an accepted handoff's source and role. A record that is not
+        found there is looked for as the connection's own caller."""
+        for receiver in self.accepted.receivers(self.caller, actor_id, source_id):
+            with suppress(NotFound):
+                return act(receiver)
+        return act(self.caller)
 
 
 Handler = Callable[[Call, Arguments], Reply]
@@ -73,6 +111,19 @@ def tool(
 def destructive(declared: Tool) -> Tool:
     """Marks a tool whose purpose includes overwriting, retiring or removing what is stored."""
     return replace(declared, destructive=True)
+
+
+def following_handoffs(declared: Tool) -> Tool:
+    """Makes a tool that acts on a stored record run `as_receiver`."""
+
+    def run(call: Call, args: Arguments) -> Reply:
+        return call.as_receiver(
+            lambda caller: declared.run(replace(call, caller=caller), args),
+            args.actor_id,
+            args.source_id,
+        )
+
+    return replace(declared, run=run)
 
 
 class Action(NamedTuple):

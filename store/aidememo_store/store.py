@@ -1,5 +1,6 @@
 """The store: one object with a part for each capability."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from aidememo_store.caller import Caller
 from aidememo_store.db.changes import Changes
 from aidememo_store.db.database import Database
+from aidememo_store.facts.batches import Item, add_batch
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Added, Draft
 from aidememo_store.graph.service import Graph
@@ -112,7 +114,7 @@ class Store:
     def handoffs(self) -> "Handoffs":
         from aidememo_store.handoffs.service import Handoffs
 
-        return Handoffs(self._db, self.facts, self.sessions)
+        return Handoffs(self._db, self.facts, self.sessions, self.location)
 
     @cached_property
     def people(self) -> "People":
@@ -323,6 +325,10 @@ class Store:
             return self.capsules.remember(caller, draft, supersedes, force)
         alone = self.settings.one_decision_per_entity()
         return self.facts.add(caller, draft, supersedes, alone=alone)
+
+    def remember_many(self, items: Sequence[Item]) -> Added:
+        """Each as `remember` would store it, all or none. Receipts come in the items' order."""
+        return add_batch(self.facts, items, self.remember, self.settings.one_decision_per_entity())
 
     def issues(self, caller: Caller) -> list["Issue"]:
         """All that `lint` and `doctor` report."""

@@ -10,7 +10,7 @@ def connect(store):
     """`connect(caller)("search", query="x")` runs a tool as a server does, without a transport."""
 
     def connect(caller):
-        connection = Connection(store, caller, REPLY_BYTES)
+        connection = Connection(store, caller, REPLY_BYTES, "stdio")
         return lambda tool, /, **arguments: connection.call(TOOLS[f"aidememo_{tool}"], arguments)
 
     return connect

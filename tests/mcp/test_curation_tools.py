@@ -32,7 +32,7 @@ def test_lists_give_the_newest_facts(call, store, agent, clock):
 def test_paging_loses_nothing_to_the_budget(call):
     added = call("fact_add_many", items=[{"content": f"{n} {'x' * 300}"} for n in range(400)])
     assert len(encode(added)) <= REPLY_BYTES
-    assert len(added["facts"]) + added["truncated"]["omitted"]["facts"] == added["count"] == 400
+    assert len(added["facts"]) == added["count"] == 400
     seen, offset = set(), 0
     while offset is not None:
         page = call("fact_list", limit=1000, offset=offset)

@@ -44,7 +44,7 @@ def test_a_title_makes_a_capsule(as_actor):
     assert codex("fact_add", title="DNS", content="Set ndots to 2", supersedes=first)["id"] == first
     [hit] = codex("search", query="dns", domain="K8s")["results"]
     assert (hit["title"], hit["content"]) == ("DNS", "Set ndots to 2")
-    with pytest.raises(InvalidInput, match=r"items\[0\]: a capsule"):
+    with pytest.raises(InvalidInput, match=rf"items\[0\]: .*{first}"):
         codex("fact_add_many", items=[{"title": "DNS", "content": "Again"}])
 
 

@@ -77,6 +77,7 @@ def comparable(answers):
     answers["stats"]["total_size_bytes"] = None
     for hit in answers["search"]:
         hit["session_id"] = None
+    answers["workflow"] |= {"active": None, "hint": None}
     order = {}
     text = json.dumps(answers, sort_keys=True)
     return json.loads(_ULID.sub(lambda id_: str(order.setdefault(id_[0], len(order))), text))

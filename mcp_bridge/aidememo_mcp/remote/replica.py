@@ -72,7 +72,7 @@ class TeamStore(Store):
 
 class _TeamHandoffs(Handoffs):
     def __init__(self, store: TeamStore) -> None:
-        super().__init__(store._db, store.facts, store.sessions)
+        super().__init__(store._db, store.facts, store.sessions, store.location)
         self._step = store.step
 
     def dispatch(self, caller: Caller, brief: Brief, **options: Any) -> Packet:
@@ -97,7 +97,11 @@ class _TeamHandoffs(Handoffs):
         return _handoffs(self._step(caller, lambda team: team.cancel(handoff_ids, reason)))
 
     def release(
-        self, caller: Caller, handoff_ids: Sequence[str], reason: str | None = None
+        self,
+        caller: Caller,
+        handoff_ids: Sequence[str],
+        reason: str | None = None,
+        claim_id: str | None = None,
     ) -> list[Handoff]:
         return _handoffs(self._step(caller, lambda team: team.release(handoff_ids, reason)))
 

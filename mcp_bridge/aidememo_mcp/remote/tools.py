@@ -9,7 +9,8 @@ from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs.desk import board_of
-from aidememo_store.handoffs.values import BOARD_CARDS, Brief, Step
+from aidememo_store.handoffs.machine import Holder, held
+from aidememo_store.handoffs.values import BOARD_CARDS, Brief, Handoff, Status, Step
 from aidememo_store.learning.values import Ending
 from aidememo_store.remote.values import Record
 
@@ -25,7 +26,7 @@ def refuse_overrides(args: Arguments) -> None:
 
 
 def dispatch(call: Call, team: Team, args: Arguments, brief: Brief) -> Json:
-    sender = call.accepted.worker(call.caller, args.session, None, args.source_id)
+    sender = call.worker_on(args.session, None, args.source_id)
     sender = replace(sender, actor_id=team.known_actor)
     packet, shared = call.store.visits.pack(sender, brief, args.limit, call.artifact_bytes)
     payload = wire.brief_json(replace(packet.brief, session_id=shared.session_id))
@@ -107,7 +108,10 @@ def _board(call: Call, team: Team, args: Arguments) -> Json:
 
 
 def _accept(call: Call, team: Team, args: Arguments) -> Json:
-    done = team.accept(args.handoff_id)
+    _refuse_rival(call, team, team.get(args.handoff_id).handoff)
+    done, claimant = team.accept(args.handoff_id), call.accepted.claimant
+    if claimant and not claimant.lock(done.handoff.claim_id or ""):
+        raise _held_here(done.handoff)
     handoff, (_, shared) = done.handoff, team.packet(done.handoff.id)
     packet, note_id = call.store.visits.arrive(
         call.caller, done.records[0], shared, call.artifact_bytes
@@ -129,11 +133,14 @@ def _accept(call: Call, team: Team, args: Arguments) -> Json:
 
 
 def _step(call: Call, team: Team, args: Arguments) -> Done:
+    if args.action == "release":
+        _refuse_rival(call, team, team.get(args.handoff_id).handoff)
     if args.action not in ("heartbeat", "return", "decline"):
         return team.perform(
             [args.handoff_id], Step(args.action, args.text, send_back=args.send_back)
         )
     handoff = team.get(args.handoff_id).handoff
+    _refuse_rival(call, team, handoff)
     # Another agent on this store may have taken the handoff since this one lost it.
     claim_id = call.accepted.remote_claim(handoff)
     call.accepted.follow_remote(handoff)
@@ -151,6 +158,23 @@ def _step(call: Call, team: Team, args: Arguments) -> Done:
         ending = Ending(args.outcome, used, reflect=False)
         call.store.runs.record(receiver, f"remote-{handoff.id}/{result.fact_id}", ending)
     return done
+
+
+def _refuse_rival(call: Call, team: Team, handoff: Handoff) -> None:
+    """The server gives all who share this store one claim, so its lock tells them apart."""
+    is_anothers = (
+        handoff.state == Status.ACCEPTED and call.accepted.remote_claim(handoff) != handoff.claim_id
+    )
+    if (
+        is_anothers
+        and team.actor_id == handoff.to_actor
+        and call.store.handoffs.claim_files.holder(handoff.claim_id) is Holder.RUNNING
+    ):
+        raise _held_here(handoff)
+
+
+def _held_here(handoff: Handoff) -> InvalidInput:
+    return InvalidInput(f"{held(handoff)}, in another connection on this machine that still runs")
 
 
 def _stepped(call: Call, done: Done) -> Json:

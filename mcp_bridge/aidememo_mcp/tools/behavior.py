@@ -1,5 +1,7 @@
 """aidememo_behavior."""
 
+from dataclasses import replace
+
 from aidememo_mcp.budget import fit
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, destructive, tool
@@ -112,6 +114,7 @@ _ACTIONS = {
     offline=flag(listed=False),
 )
 def behavior(call: Call, args: Arguments) -> Reply:
+    call = replace(call, caller=call.in_role(args.actor_id))
     try:
         reply = chosen(_ACTIONS, args).run(call, args)
     except StaleRead as error:

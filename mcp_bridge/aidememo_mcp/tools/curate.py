@@ -9,7 +9,11 @@ from aidememo_store.errors import InvalidInput
 
 def _vote(call: Call, args: Arguments) -> Json:
     helpful = args.vote == "helpful"
-    fact = call.store.votes.cast(call.caller, args.fact_id, helpful, args.run_id, args.reason)
+    fact = call.as_receiver(
+        lambda voter: call.store.votes.cast(voter, args.fact_id, helpful, args.run_id, args.reason),
+        args.actor_id,
+        args.source_id,
+    )
     return {"id": fact.id, **curation_shapes.standing(fact)}
 
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import REQUIRED, Arguments, flag, text, texts
-from aidememo_mcp.tool import Call, Json, Reply, destructive, tool, with_notices
+from aidememo_mcp.tool import Call, Json, Reply, destructive, following_handoffs, tool, with_notices
 from aidememo_store.facts.amendment import Amendment
 
 ID = text(default=REQUIRED)
 
 
+@following_handoffs
 @tool(
     "Keep a fact in every context, or stop.", read_only=False, id=ID, pinned=flag(default=REQUIRED)
 )
@@ -19,6 +20,7 @@ def fact_pin(call: Call, args: Arguments) -> Reply:
 
 
 @destructive
+@following_handoffs
 @tool(
     "Retire an outdated fact in favour of a current one.",
     read_only=False,
@@ -36,6 +38,7 @@ def fact_supersede(call: Call, args: Arguments) -> Reply:
 
 
 @destructive
+@following_handoffs
 @tool(
     "Correct a fact's text with one of: append, prepend, find and replace, content.",
     read_only=False,
@@ -58,6 +61,7 @@ def fact_edit(call: Call, args: Arguments) -> Reply:
 
 
 @destructive
+@following_handoffs
 @tool(
     "Take facts out of lists, searches and totals.",
     read_only=False,
@@ -74,6 +78,7 @@ def fact_archive(call: Call, args: Arguments) -> Reply:
     return budget.fit(with_notices(reply, notices), lists, call.max_bytes, "The counts are whole.")
 
 
+@following_handoffs
 @tool(
     "Say whether a search hit helped. It moves up or down in later searches.",
     read_only=False,

@@ -14,19 +14,19 @@ from aidememo_mcp.parameters import (
     mapping,
     moment,
     number,
+    read_call,
     records,
     text,
     texts,
 )
-from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, tool, with_notices
-from aidememo_store.caller import Caller
+from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, following_handoffs, tool, with_notices
 from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Added, Capsule, Draft, Receipt
 
 _PREVIEW = 400
 _CAPSULE = tuple(Capsule.__annotations__)
-_RECEIPT_LISTS = "entity_name_alternatives", "auto_created_entities", "facts"
+_RECEIPT_EXTRAS = "entity_name_alternatives", "auto_created_entities", "notices"
 
 DRAFT = {
     "content": text(default=REQUIRED),
@@ -46,21 +46,20 @@ DRAFT = {
     "domains": texts("A capsule's subjects"),
     "refs": texts(listed=False),
     **dict.fromkeys(("scope", "workspace", "project", "verified_by"), text(listed=False)),
+    "supersedes": text("Id of the fact that this replaces. Parts left out are inherited"),
+    "force": flag(listed=False),
+    "dedup_check": flag(default=True, listed=False),
 }
 # The same fields, which the batch tool does not describe a second time.
 ITEM = IDENTITY | {
     name: replace(field, schema={k: v for k, v in field.schema.items() if k != "description"})
     for name, field in DRAFT.items()
 }
-ITEM["title"] = text(listed=False)
 
 
 @tool(
     "Remember one self-contained statement. Repeating a stored text returns its id.",
     read_only=False,
-    dedup_check=flag(default=True, listed=False),
-    supersedes=text("Id of the fact that this replaces. Parts left out are inherited"),
-    force=flag(listed=False),
     **DRAFT,
 )
 def fact_add(call: Call, args: Arguments) -> Reply:
@@ -69,7 +68,7 @@ def fact_add(call: Call, args: Arguments) -> Reply:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
             similar = store.search.similar(writer, args.content)
-    added = add_one(call, args)
+    added = store.remember(writer, _draft(args), args.supersedes, args.force)
     [receipt], [fact] = added.receipts, store.facts.get_added(added)
     reply = {
         **_receipt(receipt),
@@ -83,6 +82,8 @@ def fact_add(call: Call, args: Arguments) -> Reply:
         "existing_similar": similar
         and {"fact_id": similar.fact.id, "content": similar.fact.content, "score": similar.score},
     }
+    if not args.session_id and writer.session_id in fact.sessions:
+        reply["active_session_id"] = writer.session_id
     if call.max_bytes:
         budget.preview([reply], call.max_bytes // 8)
         budget.preview([reply["existing_similar"] or {}], _PREVIEW)
@@ -92,7 +93,7 @@ def fact_add(call: Call, args: Arguments) -> Reply:
 @tool(
     "Remember several facts at once, all or none.",
     read_only=False,
-    items=records(ITEM, "items"),
+    items=records(ITEM, "items", read_item=read_call),
     session_id=text(),
 )
 def fact_add_many(call: Call, args: Arguments) -> Reply:
@@ -100,11 +101,11 @@ def fact_add_many(call: Call, args: Arguments) -> Reply:
     stored = zip(added.receipts, call.store.facts.get_added(added), strict=True)
     facts = [_receipt(receipt) | {"entity_names": fact.entity_names} for receipt, fact in stored]
     reply: Json = {"count": len(facts), "facts": facts, **_entities(call, added)}
-    lists = {name: reply[name] or [] for name in _RECEIPT_LISTS}
-    hint = "Every item was stored. Smaller batches get all of their receipts."
-    return budget.fit(with_notices(reply, added.notices), lists, call.max_bytes, hint)
+    reply = with_notices(reply, added.notices)
+    return budget.fit_receipts(reply, "facts", _RECEIPT_EXTRAS, call.max_bytes)
 
 
+@following_handoffs
 @tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED))
 def fact_get(call: Call, args: Arguments) -> Reply:
     return shapes.slim_fact(call.store.facts.get(call.caller, args.id), call.store.clock())
@@ -122,26 +123,20 @@ def add_items(
     actor_id: str | None,
     source_id: str | None = None,
 ) -> Added:
-    """Add a batch whose items default to these three, then to an accepted handoff's."""
+    """Add a batch whose items default to these three, then to where `fact_add` would write."""
+    from aidememo_store.facts.batches import Item
 
-    @cache
-    def worker_on(session: str | None, source: str | None) -> Caller:
-        return call.accepted.worker(call.caller, session, actor_id, source)
-
-    drafts = list(map(_draft, items))
-    for place, draft in enumerate(drafts):
+    worker_on = cache(call.worker_on)
+    batch: list[Item] = []
+    for item in items:
+        draft = _draft(item)
         draft.session_id = draft.session_id or session_id
         try:
-            if draft.title:
-                raise InvalidInput("a capsule is checked against the others, so add it on its own")
-            worker = worker_on(draft.session_id, draft.source_id or source_id)
+            writer = worker_on(draft.session_id, actor_id, draft.source_id or source_id)
         except StoreError as error:
-            raise type(error)(f"items[{place}]: {error}") from None
-        draft.source_id = worker.source_id
-        draft.actor_id = draft.actor_id or worker.actor_id
-        if worker.session_id != call.caller.session_id:
-            draft.session_id = worker.session_id
-    return call.store.facts.add_many(call.caller, drafts)
+            raise type(error)(f"items[{len(batch)}]: {error}") from None
+        batch.append(Item(writer, draft, item.supersedes, item.force))
+    return call.store.remember_many(batch)
 
 
 def _draft(args: Arguments) -> Draft:

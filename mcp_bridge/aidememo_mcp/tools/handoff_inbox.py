@@ -1,5 +1,6 @@
 """aidememo_handoff_inbox."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from aidememo_mcp import shapes
@@ -7,9 +8,10 @@ from aidememo_mcp.parameters import Arguments, choice, count, flag, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.caller import Caller
+from aidememo_store.errors import NotFound
 from aidememo_store.handoffs.actions import perform
 from aidememo_store.handoffs.remarks import remark_notices
-from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Step
+from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Status, Step
 
 
 def _assignment(call: Call, handoff: Handoff) -> Json:
@@ -39,7 +41,9 @@ def _board(call: Call, args: Arguments) -> Json:
 
 
 def _accept(call: Call, args: Arguments) -> Json:
-    accepted = call.store.handoffs.accept(call.caller, args.handoff_id, args.claim_id)
+    accepted, notices = call.store.handoffs.accept_for(
+        call.caller, args.handoff_id, args.claim_id, call.accepted.claimant
+    )
     call.accepted.remember(accepted)
     packet = call.store.handoffs.packet(call.caller, accepted.id, call.artifact_bytes)
     reply = {
@@ -47,8 +51,7 @@ def _accept(call: Call, args: Arguments) -> Json:
         "content": packet.markdown,
         "resume": handoff_shapes.resume_as(packet, accepted.to_actor),
     }
-    given = f"An earlier worker had this handoff. Return it with the claim_id {accepted.claim_id}."
-    return with_notices(reply, [given] if accepted.claim_id and not args.claim_id else [])
+    return with_notices(reply, notices)
 
 
 def _holder(call: Call, args: Arguments) -> tuple[Caller, Handoff | None]:
@@ -65,9 +68,16 @@ def _look(call: Call, args: Arguments) -> Json:
     return {"assignment": _assignment(call, read(caller, args.handoff_id))}
 
 
+def _own_claim(call: Call, caller: Caller, args: Arguments) -> str | None:
+    """The claim with which this connection accepted, or was refused."""
+    if claimant := call.accepted.claimant:
+        return claimant.claims.get(call.store.handoffs.get(caller, args.handoff_id).id)
+    return None
+
+
 def _as_receiver(call: Call, args: Arguments) -> Json:
     caller, accepted = _holder(call, args)
-    claim_id = args.claim_id or (accepted.claim_id if accepted else None)
+    claim_id = args.claim_id or _own_claim(call, caller, args)
     # A claim other than this connection's own was taken elsewhere, and speaks for itself.
     if accepted is None or claim_id != accepted.claim_id or args.action == "ask":
         return _step(call, args, caller, claim_id)
@@ -79,12 +89,24 @@ def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = No
     given = args.text, claim_id, args.result_fact_id, args.outcome
     step = Step(args.action, *given, send_back=args.send_back, facts_used=args.facts_used)
     [handoff], notices = perform(call.store.handoffs, caller, [args.handoff_id], step)
+    if handoff.status == Status.COMPLETED and call.accepted.as_accepted(handoff.id):
+        call.accepted.finish(handoff)
+        call.store.handoffs.remove_old_claim_files()
     assignment = _assignment(replace(call, caller=caller), handoff)
     return with_notices({"assignment": assignment}, notices)
 
 
 def _as_sender(call: Call, args: Arguments) -> Json:
-    return _step(call, args, call.caller)
+    """A worker may have sent the handoff in the role of one that it is working on."""
+
+    def step(caller: Caller) -> Json:
+        return _step(call, args, caller, args.claim_id or _own_claim(call, caller, args))
+
+    for receiver in call.accepted.receivers(call.caller, args.actor_id, args.source_id):
+        with suppress(NotFound):
+            if call.store.handoffs.get(receiver, args.handoff_id).from_actor == receiver.actor_id:
+                return step(receiver)
+    return step(call.caller)
 
 
 _ACTIONS = {
@@ -115,7 +137,7 @@ _ACTIONS = {
     action=choice(tuple(_ACTIONS), default="list"),
     actor_id=text("Default: your actor"),
     handoff_id=text(),
-    claim_id=text("Unique to this worker; keeps others out"),
+    claim_id=text("Keeps others out. Automatic on stdio"),
     result_fact_id=text(),
     outcome=choice(("succeeded", "failed")),
     facts_used=texts("With return: ids of the facts that you relied on"),

@@ -61,7 +61,7 @@ def handoff(call: Call, args: Arguments) -> Reply:
         from aidememo_mcp.remote import tools as remote
 
         remote.refuse_overrides(args)
-    sender = call.accepted.worker(call.caller, args.session, actor_id, args.source_id)
+    sender = call.worker_on(args.session, actor_id, args.source_id)
     notices: list[str] = []
     if args.note or args.behaviors:
         from aidememo_store.handoffs.enclosures import enclose

@@ -36,7 +36,11 @@ def note_show(call: Call, args: Arguments) -> Json:
             "template": notes.template(call.worker(args, args.session_id), where, args.session_id)
         }
     check_counts(offset=args.offset)
-    note = notes.get(call.caller, where, args.topic, args.prev, args.version)
+    note = call.as_receiver(
+        lambda reader: notes.get(reader, where, args.topic, args.prev, args.version),
+        args.actor_id,
+        args.source_id,
+    )
     reply = shapes.whole(note, args.offset, call.max_bytes and call.max_bytes // 2)
     if not args.resume:
         return reply

@@ -6,7 +6,7 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import progress_shapes as shapes
-from aidememo_mcp.tools.sessions import starts_in
+from aidememo_mcp.tools.sessions import activate, starts_in
 from aidememo_store.caller import Caller
 from aidememo_store.tracking import checkpoints, features
 from aidememo_store.tracking.values import (
@@ -25,7 +25,8 @@ def progress_create(call: Call, args: Arguments) -> Json:
     saved = call.store.checkpoints.create(worker, args.name, _progress_change(args))
     if starts := starts_in(call.store, call.directory):
         starts.record_soon(worker, saved.session, call.directory)
-    return _saved_progress(call, worker, saved) | {"export": saved.session.resume.exports}
+    started = {"export": saved.session.resume.exports, **activate(call, worker, saved.session)}
+    return _saved_progress(call, worker, saved) | started
 
 
 def progress_update(call: Call, args: Arguments) -> Json:

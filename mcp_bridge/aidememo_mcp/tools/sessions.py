@@ -7,8 +7,11 @@ from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.recall import learned_list, query_lists
+from aidememo_store.caller import Caller
+from aidememo_store.handoffs.values import Status
+from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.scopes.checkout import top_of
-from aidememo_store.sessions.values import CANVAS_FACTS
+from aidememo_store.sessions.values import CANVAS_FACTS, Session
 
 if TYPE_CHECKING:
     from aidememo_store.notes.starts import Starts
@@ -20,6 +23,26 @@ SESSION = text("Default: the active session", aliases=("session_id",))
 def starts_in(store: "Store", directory: Path | None) -> "Starts | None":
     """None outside git, so that a session there does not even load the notes' tables."""
     return store.notes.starts if directory and top_of(directory) else None
+
+
+def activate(call: Call, starter: Caller, session: Session) -> Json:
+    """Make a new session the connection's active one. Says where writes go that name none."""
+    if call.active is None:
+        return {"active": False, "hint": "Give this session_id with each write that belongs to it."}
+    if not _resumed_a_handoff(call, starter):
+        call.active.start(session)
+        if not call.accepted.receivers(starter, None, session.source_id):
+            return {"active": True, "hint": "Writes that name no session now go to this one."}
+    advice = "Writes that name no session still go to the accepted handoff's."
+    return {"active": False, "hint": advice}
+
+
+def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
+    """Whether the environment's session is that of a handoff which a shell or a lane accepted."""
+    if not (caller.session_id and caller.actor_id):
+        return False
+    inbox = call.store.handoffs.inbox(caller, limit=LARGEST_COUNT)
+    return any(h.state == Status.ACCEPTED and h.session_id == caller.session_id for h in inbox)
 
 
 @tool(
@@ -37,7 +60,7 @@ def starts_in(store: "Store", directory: Path | None) -> "Starts | None":
 )
 def workflow_start(call: Call, args: Arguments) -> Reply:
     workflow = call.store.recall.start_workflow(
-        call.caller,
+        starter := call.receiver(args.actor_id, args.source_id),
         args.title,
         args.body,
         source=args.source,
@@ -63,13 +86,14 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         "actor_id": session.actor_id,
         "parent_session_id": session.parent_id,
         "ticket_fact_id": workflow.ticket_id,
+        **activate(call, starter, session),
         "context": context,
         **prior,
         **learned,
     }
     reply = with_notices(reply, workflow.notices + workflow.context.notices)
     if starts := starts_in(call.store, call.directory):
-        starts.record_soon(call.caller, session, call.directory)
+        starts.record_soon(starter, session, call.directory)
     return budget.fit(reply, learned | query_lists(context) | prior, call.max_bytes)
 
 

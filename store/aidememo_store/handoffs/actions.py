@@ -20,7 +20,7 @@ def perform(
         case "cancel":
             return handoffs.cancel(caller, handoff_ids, step.text), []
         case "release":
-            return handoffs.release(caller, handoff_ids, step.text), []
+            return handoffs.release(caller, handoff_ids, step.text, step.claim_id), []
         case "reassign":
             return handoffs.reassign(caller, handoff_ids, step.to_actor or "", step.text)
     if len(handoff_ids) != 1:

@@ -1,10 +1,12 @@
 """The handoff state machine. Each event returns the columns to change: none for a no-op."""
 
+from enum import Enum, auto
 from typing import Any
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs.values import Card, Handoff, Lane, Outcome, Status, Verdict
 from aidememo_store.text import quoted
+from aidememo_store.times import rfc3339
 
 Columns = dict[str, Any]
 
@@ -13,14 +15,42 @@ _VERDICT = "verdict", "verdict_fact_id", "judged_by", "judged_at"
 _CLAIM = "claim_id", "held_by", "accepted_at", "last_heartbeat_at"
 
 
-def accept(handoff: Handoff, claim_id: str | None, person: str | None, now: int) -> Columns:
+CONNECTION_CLAIM = "connection-"
+"""Starts a claim that a connection made by itself. It ends with `-PID@HOST`."""
+
+
+class Holder(Enum):
+    """What this machine knows of the connection behind a claim."""
+
+    RUNNING = auto()
+    GONE = auto()
+    UNKNOWN = auto()
+    """It is on another machine, or no connection made the claim."""
+
+
+def is_connection_claim(claim_id: str | None) -> bool:
+    return claim_id is not None and claim_id.startswith(CONNECTION_CLAIM)
+
+
+def accept(
+    handoff: Handoff, claim_id: str | None, person: str | None, now: int, holder: Holder
+) -> Columns:
+    """Take a pending handoff. A new claim may also take one that failed, and a connection one
+    whose connection is gone. Accepting again changes nothing."""
     if handoff.status == Status.COMPLETED:
         raise _closed(handoff)
     if handoff.status == Status.ACCEPTED:
         if claim_id == handoff.claim_id:
             return {}
-        if handoff.outcome != Outcome.FAILED or claim_id is None:
-            raise _held(handoff)
+        failed, by_connection = handoff.outcome == Outcome.FAILED, is_connection_claim(claim_id)
+        is_left = is_connection_claim(handoff.claim_id) and (failed or holder is Holder.GONE)
+        if claim_id is None and is_left:
+            return {}
+        # Whoever accepted without a claim may still be at work, and must be able to return it.
+        if by_connection and handoff.claim_id is None and not failed:
+            return {}
+        if not ((failed and claim_id) or (by_connection and is_left)):
+            raise held(handoff, holder)
     return {
         "status": Status.ACCEPTED.value,
         "accepted_at": now,
@@ -29,6 +59,19 @@ def accept(handoff: Handoff, claim_id: str | None, person: str | None, now: int)
         "attempt_count": handoff.attempt_count + 1,
         **dict.fromkeys(_RESULT),
     }
+
+
+def accept_notices(before: Handoff, after: Handoff, claim_id: str | None) -> list[str]:
+    """What a worker that accepted with this claim should know of those before it."""
+    if before.status == Status.PENDING:
+        given = f"An earlier worker had this handoff. Return it with the claim_id {after.claim_id}."
+        return [given] if after.claim_id != claim_id else []
+    when = rfc3339(before.accepted_at or before.created_at)
+    if after.revision == before.revision:
+        return [f"It was already accepted at {when}. If not by you, another worker may be on it."]
+    if before.outcome == Outcome.FAILED:
+        return []
+    return [f"Taken over from a connection that accepted it at {when} and has ended."]
 
 
 def heartbeat(handoff: Handoff, claim_id: str | None, now: int) -> Columns:
@@ -124,12 +167,27 @@ def require_held(handoff: Handoff, claim_id: str | None) -> None:
     if handoff.status == Status.COMPLETED:
         raise _closed(handoff)
     if claim_id is not None and claim_id != handoff.claim_id:
-        raise _held(handoff)
+        raise held(handoff)
     # A caller without a claim may now be the earlier worker, come back late.
     if was_taken_away and handoff.attempt_count > 1 and handoff.claim_id and claim_id is None:
         raise InvalidInput(
             f"{handoff.id} was released and accepted again; give the claim_id that holds it now"
         )
+
+
+def require_claimant(handoff: Handoff, claim_id: str | None, holder: Holder) -> None:
+    """Until a connection ends or fails, only its claim acts on the handoff that it accepted."""
+    is_another = is_connection_claim(handoff.claim_id) and claim_id != handoff.claim_id
+    if is_another and handoff.state == Status.ACCEPTED and (claim_id or holder is not Holder.GONE):
+        raise held(handoff, holder)
+
+
+def require_no_rival(handoff: Handoff, claim_id: str | None, holder: Holder) -> None:
+    """The receiver's own actor may not release the claim of a worker that runs, nor of one that
+    it lost the handoff to."""
+    is_rival = holder is Holder.RUNNING or (claim_id is not None and holder is Holder.UNKNOWN)
+    if is_rival and handoff.state == Status.ACCEPTED and claim_id != handoff.claim_id:
+        raise held(handoff, holder)
 
 
 def lost(handoff: Handoff) -> InvalidInput:
@@ -152,9 +210,20 @@ def _closed(handoff: Handoff) -> InvalidInput:
     return InvalidInput(f"{handoff.id} is already {handoff.ended_as or 'completed'}")
 
 
-def _held(handoff: Handoff) -> InvalidInput:
-    claim = f" under claim {quoted(handoff.claim_id)}" if handoff.claim_id else ""
-    return InvalidInput(f"{handoff.id} is already claimed by {quoted(handoff.holder)}{claim}")
+def held(handoff: Handoff, holder: Holder = Holder.UNKNOWN) -> InvalidInput:
+    by, claim_id = f"{handoff.id} is already claimed by {quoted(handoff.holder)}", handoff.claim_id
+    if not (claim_id and is_connection_claim(claim_id)):
+        return InvalidInput(f"{by} under claim {quoted(claim_id)}" if claim_id else by)
+    process, when = claim_id.split("-", 2)[-1], rfc3339(handoff.accepted_at or handoff.created_at)
+    advice = {
+        Holder.RUNNING: "It still runs. If you are that worker, give the claim_id that it got",
+        Holder.GONE: "It has ended, so accept without a claim_id to take over",
+        Holder.UNKNOWN: "If it has ended, the sender or the operator can release its claim",
+    }
+    return InvalidInput(
+        f"{by} in another connection: process {quoted(process)}, which accepted it at {when}. "
+        + advice[holder]
+    )
 
 
 def card(handoff: Handoff, now: int, stale_after: int) -> Card:

@@ -10,6 +10,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.claims import ClaimFiles
 from aidememo_store.handoffs.reading import (
     HANDOFF_IDS,
     load_handoff,
@@ -21,6 +22,7 @@ from aidememo_store.handoffs.steps import advance, remark
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.handoffs.values import Handoff, Outcome, Verdict
 from aidememo_store.limits import check_batch, check_counts
+from aidememo_store.location import Location
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import clean_name, quoted
 
@@ -39,8 +41,9 @@ def _unjudged(view: View, operator: bool) -> ClauseElement:
 
 
 class Oversight:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, location: Location) -> None:
         self._db = db
+        self.claim_files = ClaimFiles(location)
 
     def get(self, caller: Caller, handoff_id: str) -> Handoff:
         with self._db.read() as tx:
@@ -101,11 +104,21 @@ class Oversight:
         return self._each(caller, handoff_ids, "cancel", reason, machine.cancel)
 
     def release(
-        self, caller: Caller, handoff_ids: Sequence[str], reason: str | None = None
+        self,
+        caller: Caller,
+        handoff_ids: Sequence[str],
+        reason: str | None = None,
+        claim_id: str | None = None,
     ) -> list[Handoff]:
         """Take away the claims of workers that are gone, so that others can accept. A bound token
         is never the operator, so the recipient's may do this too."""
-        return self._each(caller, handoff_ids, "release", reason, machine.release)
+
+        def event(handoff: Handoff, now: int) -> machine.Columns:
+            if caller.actor_id == handoff.to_actor and not caller.operator:
+                machine.require_no_rival(handoff, claim_id, self._holder(handoff))
+            return machine.release(handoff, now)
+
+        return self._each(caller, handoff_ids, "release", reason, event)
 
     def reassign(
         self, caller: Caller, handoff_ids: Sequence[str], to_actor: str, reason: str | None = None
@@ -139,6 +152,9 @@ class Oversight:
                 step |= machine.remarked(action, fact_id, tx.now)
                 changed.append(advance(tx, caller, handoff, action, step, fact_id))
             return changed
+
+    def _holder(self, handoff: Handoff) -> machine.Holder:
+        return self.claim_files.holder(handoff.claim_id)
 
     def _sent(self, caller: Caller, handoff_id: str, or_received: bool = False) -> Handoff:
         actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)

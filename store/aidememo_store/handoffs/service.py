@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from sqlalchemy import select
+
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.service import Facts
 from aidememo_store.handoffs import machine
 from aidememo_store.handoffs.beside import load_beside, receivers_view
+from aidememo_store.handoffs.claims import Claimant
 from aidememo_store.handoffs.desk import board_of
 from aidememo_store.handoffs.evidence import may_return_late, objection
 from aidememo_store.handoffs.listing import Order, listing
@@ -19,6 +22,7 @@ from aidememo_store.handoffs.packet import render_packet, without_packets
 from aidememo_store.handoffs.reading import load_attached, load_handoff, load_handoffs
 from aidememo_store.handoffs.recipients import unknown_recipient_notices
 from aidememo_store.handoffs.steps import advance, create, remark
+from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.handoffs.templates import template_name, template_named
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import (
@@ -36,6 +40,7 @@ from aidememo_store.handoffs.values import (
 )
 from aidememo_store.ids import new_id
 from aidememo_store.limits import LARGEST_COUNT, check_counts
+from aidememo_store.location import Location
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.thread import fit_thread, load_thread
@@ -44,8 +49,8 @@ from aidememo_store.tracking.summary import unverified_features
 
 
 class Handoffs(Oversight):
-    def __init__(self, db: Database, facts: Facts, sessions: Sessions) -> None:
-        super().__init__(db)
+    def __init__(self, db: Database, facts: Facts, sessions: Sessions, location: Location) -> None:
+        super().__init__(db, location)
         self._facts = facts
         self._sessions = sessions
 
@@ -166,14 +171,39 @@ class Handoffs(Oversight):
         return board_of(listed, self._db.clock(), stale_after)
 
     def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
-        """Without a claim it is given one, if only that can tell it from an earlier worker."""
+        """Take a pending handoff. After a release, a worker that names no claim is given one."""
         with self._db.write() as tx:
             handoff = self._received(caller, handoff_id)
             claim_id = clean_name(claim_id, "claim_id")
             if claim_id is None and may_return_late(tx, handoff):
                 claim_id = new_id("claim-")
-            step = machine.accept(handoff, claim_id, caller.person, tx.now)
+            step = machine.accept(handoff, claim_id, caller.person, tx.now, self._holder(handoff))
             return advance(tx, caller, handoff, "accept", step)
+
+    def accept_for(
+        self, caller: Caller, handoff_id: str, claim_id: str | None, claimant: Claimant | None
+    ) -> tuple[Handoff, list[str]]:
+        """As `accept`, with notices. A connection's `claimant` makes a claim if none is named."""
+        with self._db.write():
+            before, claim_id = self._received(caller, handoff_id), clean_name(claim_id, "claim_id")
+            if claimant:
+                claim_id = claim_id or claimant.claim_on(before)
+                # If it is refused, so are this connection's later steps.
+                if not claimant.holds(before):
+                    claimant.claims[before.id] = claim_id
+            after = self.accept(caller, before.id, claim_id)
+            if claimant:
+                claimant.claims[after.id] = after.claim_id
+                if after.claim_id and machine.is_connection_claim(after.claim_id):
+                    claimant.lock(after.claim_id)
+                    self.remove_old_claim_files()
+            return after, machine.accept_notices(before, after, claim_id)
+
+    def remove_old_claim_files(self) -> None:
+        # As a writer, so that no connection is between locking a claim and storing it.
+        with self._db.write() as tx:
+            held = select(handoffs.c.claim_id).filter_by(status=Status.ACCEPTED.value)
+            self.claim_files.remove_all_but([claim for claim in tx.column(held) if claim])
 
     def accept_oldest(self, caller: Caller, claim_id: str) -> Handoff:
         """The pending one that has waited longest. Workers that ask together get one each."""
@@ -186,14 +216,14 @@ class Handoffs(Oversight):
 
     def heartbeat(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         with self._db.write() as tx:
-            handoff = self._received(caller, handoff_id)
+            handoff = self._claimed(caller, handoff_id, claim_id)
             step = machine.heartbeat(handoff, clean_name(claim_id, "claim_id"), tx.now)
             return advance(tx, caller, handoff, "heartbeat", step)
 
     def complete(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         """Close a handoff without evidence."""
         with self._db.write() as tx:
-            handoff = self._received(caller, handoff_id)
+            handoff = self._claimed(caller, handoff_id, claim_id)
             step = machine.complete(handoff, clean_name(claim_id, "claim_id"), tx.now)
             return advance(tx, caller, handoff, "complete", step)
 
@@ -211,7 +241,7 @@ class Handoffs(Oversight):
         `facts_used`, unless the work was `aborted` before it could tell."""
         verdict = Outcome.parse(outcome)
         with self._db.write() as tx:
-            handoff = self._received(caller, handoff_id)
+            handoff = self._claimed(caller, handoff_id, claim_id)
             repeated = handoff.status == Status.COMPLETED and handoff.outcome == verdict
             if repeated and self._facts.get(caller, result_fact_id).id == handoff.result_fact_id:
                 return handoff
@@ -228,7 +258,7 @@ class Handoffs(Oversight):
     ) -> Handoff:
         """Turn the work down, before or after accepting it. The reason becomes its result."""
         with self._db.write() as tx:
-            handoff = self._received(caller, handoff_id)
+            handoff = self._claimed(caller, handoff_id, claim_id)
             step = machine.decline(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
             if not (fact_id := remark(tx, caller, handoff, "decline", reason)):
                 raise InvalidInput("declining needs a reason")
@@ -285,6 +315,13 @@ class Handoffs(Oversight):
             raise InvalidInput(
                 f"{handoff.id} is addressed to {quoted(handoff.to_actor)}, not {quoted(actor)}"
             )
+        return handoff
+
+    def _claimed(self, caller: Caller, handoff_id: str, claim_id: str | None) -> Handoff:
+        """The handoff, unless another connection of its receiver holds it."""
+        handoff, claim_id = self._received(caller, handoff_id), clean_name(claim_id, "claim_id")
+        if claim_id != handoff.claim_id:
+            machine.require_claimant(handoff, claim_id, self._holder(handoff))
         return handoff
 
     def _list(

@@ -1,0 +1,34 @@
+"""The sessions that one connection has started. A write that names none goes to the latest."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from aidememo_store.caller import Caller
+from aidememo_store.errors import NotFound
+from aidememo_store.sessions.values import Session
+
+if TYPE_CHECKING:
+    from aidememo_store.store import Store
+
+
+class ActiveSessions:
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+        self._by_source: dict[str | None, str] = {}
+        """The latest started comes last."""
+
+    def start(self, session: Session) -> None:
+        self._by_source.pop(session.source_id, None)
+        self._by_source[session.source_id] = session.id
+
+    def placed(self, caller: Caller) -> Caller:
+        """The caller, in the latest session started in its source, unless that has been closed.
+        A caller without a source takes the latest of all."""
+        source_id = caller.source_id or next(reversed(self._by_source), None)
+        if (session_id := self._by_source.get(source_id)) is None:
+            return caller
+        try:
+            is_open = not self._store.sessions.get(caller, session_id).closed
+        except NotFound:
+            is_open = False
+        return replace(caller, session_id=session_id) if is_open else caller
