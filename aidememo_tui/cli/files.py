@@ -14,6 +14,7 @@ from aidememo_store.files import replacing
 from aidememo_store.leaks.written import note_written
 from aidememo_store.limits import FACT_BYTES, KIB
 from aidememo_store.location import Location, holds_facts
+from aidememo_store.store_files import open_binary
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import print_json, print_markdown, say
@@ -37,7 +38,7 @@ def read_text(path: Path | None) -> str:
 
 
 def _open(path: Path | None) -> TextIO:
-    return io.TextIOWrapper(path.open("rb") if path else sys.stdin.buffer, encoding="utf-8-sig")
+    return io.TextIOWrapper(open_binary(path) if path else sys.stdin.buffer, encoding="utf-8-sig")
 
 
 def deliver(options: Options, output: Path | None, tool: str, /, **arguments: object) -> Json:

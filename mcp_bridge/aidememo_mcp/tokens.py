@@ -10,6 +10,7 @@ from pathlib import Path
 
 from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.outside import read_stream
+from aidememo_store.store_files import open_binary
 
 BRIDGE_TOKEN = "bridge-token"
 WHERE_THE_TOKEN_IS = (
@@ -29,7 +30,7 @@ def clean_token(token: str, what: str = "the auth token") -> str:
 def read_secret(path: Path, what: str) -> str:
     """The text of a file that only its owner can read or change."""
     try:
-        with path.expanduser().open("rb") as file:
+        with open_binary(path.expanduser()) as file:
             mode, data = os.fstat(file.fileno()).st_mode, read_stream(file, f"the {what} {path}")
         # PowerShell's `>` writes UTF-16.
         text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig")

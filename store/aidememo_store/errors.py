@@ -27,6 +27,13 @@ class NotFound(StoreError):
     kind = "not_found"
 
 
+class NoStore(NotFound):
+    """There is no store in the file or the database that was named."""
+
+    def __init__(self, location: object) -> None:
+        super().__init__(f"there is no store at {location}; the first write to it creates it")
+
+
 class Conflict(StoreError):
     """Someone else changed the record first."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from aidememo_store.errors import Unavailable
+from aidememo_store.store_files import refuse_store_file
 
 PRIVATE = 0o600
 
@@ -18,6 +19,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
     target = path.expanduser().resolve()
     draft = target.parent / f".aidememo-{os.urandom(8).hex()}.tmp"
     try:
+        refuse_store_file(target)
         if path.exists() and not path.is_file():
             # A device or a pipe cannot be replaced, and a folder fails here.
             with path.open("w", encoding="utf-8") as file:

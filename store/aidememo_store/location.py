@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.text import quoted
@@ -28,6 +29,10 @@ class DatabaseUrl:
 
 
 Location = Path | DatabaseUrl
+
+IfMissing = Literal["create", "defer", "empty", "refuse"]
+"""What opening does where there is no store: create one now, read as empty until the first write
+creates one, use an empty one that is then thrown away, or raise `NoStore`."""
 
 
 def without_passwords(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.limits import DOCUMENT_DEPTH, DOCUMENT_VALUES, REQUEST_BYTES, in_units
+from aidememo_store.store_files import open_binary
 
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
@@ -35,7 +36,7 @@ def read_stream(file: BinaryIO, what: object, limit: int = REQUEST_BYTES) -> byt
 
 
 def read_file(path: Path, limit: int = REQUEST_BYTES) -> bytes:
-    with path.open("rb") as file:
+    with open_binary(path) as file:
         return read_stream(file, path, limit)
 
 

@@ -65,7 +65,7 @@ class Activity:
         error: str | None = None,
     ) -> None:
         """Note a call and the ids of the facts that it returned. A person's is not noted."""
-        if not (caller.operator or caller.read_only):
+        if not (caller.operator or caller.read_only) and self._db.exists:
             report = Report(self._db.clock(), caller, transport, tool, summary, told, error)
             self._recorder.add(report)
 

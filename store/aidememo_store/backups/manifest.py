@@ -12,6 +12,7 @@ from aidememo_store.exchange.cursors import MARKED, cursor_of
 from aidememo_store.files import PRIVATE, replacing
 from aidememo_store.location import Location
 from aidememo_store.outside import load_json, read_file
+from aidememo_store.store_files import open_binary
 from aidememo_store.text import quoted
 from aidememo_store.times import system_clock
 
@@ -55,7 +56,7 @@ def describe(file: Path, form: str = "sqlite") -> Manifest:
 
 
 def _measured(file: Path, form: str) -> Manifest:
-    with file.open("rb") as opened:
+    with open_binary(file) as opened:
         digest, size = hashlib.file_digest(opened, "sha256").hexdigest(), opened.tell()
     measures = {"bytes": size, "sha256": digest}
     return {f"{name}_{key}": value for name in ("stored", form) for key, value in measures.items()}

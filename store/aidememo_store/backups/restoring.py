@@ -28,6 +28,7 @@ from aidememo_store.ids import new_id
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.store import Store
+from aidememo_store.store_files import refuse_store_file
 from aidememo_store.text import plural
 
 
@@ -96,6 +97,7 @@ def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progres
         if entry := manifest.get(key):
             file, copy = file_of(folder, entry), workshop / name
             copy.touch(PRIVATE)
+            refuse_store_file(file)
             shutil.copyfile(file, copy)
             verify(copy, entry, file)
             snapshots.check(copy, file)

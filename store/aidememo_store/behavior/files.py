@@ -16,6 +16,7 @@ from aidememo_store.behavior.checkout import Checkout
 from aidememo_store.behavior.names import composed, parents_of
 from aidememo_store.behavior.values import Anchor
 from aidememo_store.scopes.checkout import is_checkout
+from aidememo_store.store_files import refuse_store_file
 from aidememo_store.workspaces.git import Unreadable, names_from
 
 _CHUNK_BYTES = 1 << 20
@@ -138,6 +139,7 @@ class Files:
             if stat.S_ISLNK(mode):
                 yield os.fsencode(Path(name).readlink())
             elif stat.S_ISREG(mode):
+                refuse_store_file(name)
                 file = os.open(name, _OPEN)
                 try:
                     while chunk := os.read(file, _CHUNK_BYTES):

@@ -9,6 +9,7 @@ from aidememo_store.behavior.names import branch_folder
 from aidememo_store.behavior.revisions import Layers
 from aidememo_store.behavior.values import ENTRY_BYTES
 from aidememo_store.errors import InvalidInput
+from aidememo_store.store_files import read_text
 
 BASE_FOLDER, BRANCHES_FOLDER, BRANCH_FILE = "base", "branches", ".branch"
 ENTRY, FORK, MERGE = ".md", ".base.md", ".merge.md"
@@ -42,7 +43,7 @@ def read(path: Path, limit: int = FILE_BYTES) -> str:
             raise InvalidInput("not a plain file")
         if status.st_size > limit:
             raise InvalidInput(f"{status.st_size:,} bytes; the limit is {limit:,}")
-        return path.read_text(encoding="utf-8-sig")
+        return read_text(path)
     except UnicodeError:
         raise InvalidInput("not UTF-8 text; save it as UTF-8") from None
     except OSError as error:

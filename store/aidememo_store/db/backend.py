@@ -22,6 +22,9 @@ class Backend(ABC):
     out_of_reach: ClassVar[tuple[str, ...]] = ()
     """Where the database may keep erased text, whatever we do."""
 
+    reads_without_locks = False
+    """Whether a connection may be one that writers do not know of. Each serves one transaction."""
+
     @abstractmethod
     def before_migrating(self) -> None: ...
 
@@ -102,6 +105,10 @@ class Backend(ABC):
 
     @abstractmethod
     def explain(self, error: BaseException) -> Unavailable: ...
+
+    def is_disturbed(self, connection: Any) -> bool:
+        """Whether the store has changed under a driver's connection that holds no locks."""
+        return False
 
     def close(self) -> None:
         self.engine.dispose()

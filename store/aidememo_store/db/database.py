@@ -1,10 +1,11 @@
 """Opens the database and hands out transactions."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from json import JSONDecodeError
 from pathlib import Path
+from typing import TypeVar
 
 from sqlalchemy import PoolProxiedConnection
 from sqlalchemy.engine.interfaces import DBAPICursor
@@ -13,12 +14,15 @@ from sqlalchemy.exc import DBAPIError
 from aidememo_store.db import schema
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.sqlite import SqliteFile
+from aidememo_store.db.sqlite_memory import SqliteMemory
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, Unavailable
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.settings import home
 from aidememo_store.times import Clock, Zone, utc
+
+T = TypeVar("T")
 
 
 class _Current(threading.local):
@@ -26,9 +30,9 @@ class _Current(threading.local):
     writing = False
 
 
-def _backend_for(location: Location, lock_wait_ms: int) -> Backend:
+def _backend_for(location: Location, lock_wait_ms: int, create: bool) -> Backend:
     if isinstance(location, Path):
-        return SqliteFile(location, lock_wait_ms)
+        return SqliteFile(location, lock_wait_ms, create)
     try:
         from aidememo_store.db.postgres import Postgres
     except ImportError:
@@ -49,27 +53,42 @@ class Database:
         lock_wait_ms: int,
         *,
         zone: Zone = utc,
+        create: bool = True,
         back_up: bool = True,
         progress: Progress = unwatched,
+        in_memory: bool = False,
     ) -> None:
+        """`in_memory` gives an empty store that only bears the location's name."""
         self.location = location
         self.clock = clock
         self.zone = zone
         self.notices: list[str] = []
         """What the person should know about this opening."""
-        self._backend = _backend_for(location, lock_wait_ms)
+        self._backend = (
+            SqliteMemory() if in_memory else _backend_for(location, lock_wait_ms, create)
+        )
         self._current = _Current()
         self._idle: list[DBAPICursor] = []
         self._connections: dict[DBAPICursor, PoolProxiedConnection] = {}
         try:
             with self._explained():
-                found = self._bring_up_to_date(back_up, progress)
+                found = self._bring_up_to_date(create, back_up, progress)
         except BaseException:
             self.close()
             raise
         self.original = location if found.holds_original and isinstance(location, Path) else None
         """The file, if it also holds AideMemo's own tables."""
         self.out_of_reach = self._backend.out_of_reach
+
+    @property
+    def exists(self) -> bool:
+        """False while a missing store is being read as an empty one."""
+        return True
+
+    def provisionally(self, work: Callable[[], T]) -> T:
+        """Run work whose writes are no reason to create a missing store. It runs again once the
+        store is there, and has to give the same result."""
+        return work()
 
     def upgrade_backups(self) -> list[str]:
         """The folders that hold the store as it was before an upgrade of its format."""
@@ -135,11 +154,13 @@ class Database:
                 self._connections.pop(self._idle.pop()).close()
         self._backend.close()
 
-    def _bring_up_to_date(self, back_up: bool, progress: Progress) -> schema.Found:
+    def _bring_up_to_date(self, create: bool, back_up: bool, progress: Progress) -> schema.Found:
         with self._backend.engine.connect() as connection:
             connection.exec_driver_sql(self._backend.begin_read)
             found = schema.look_at(connection, self.location)
             connection.rollback()
+        if not (create or found.version or found.holds_original):
+            raise NoStore(self.location)
         if found.version != schema.FORMAT_VERSION:
             # Alembic is loaded only when there is work for it.
             from aidememo_store.db.upgrading import upgrade
@@ -171,7 +192,7 @@ class Database:
                 self._abandon(cursor)
                 raise
             else:
-                self._idle.append(cursor)
+                self._release(cursor)
             finally:
                 current.transaction = None
         except backend.driver_error as error:
@@ -217,5 +238,16 @@ class Database:
         except self._backend.driver_error:
             self._connections.pop(cursor).invalidate()
             return True
-        self._idle.append(cursor)
+        self._release(cursor)
         return False
+
+    def _release(self, cursor: DBAPICursor) -> None:
+        connection = self._connections[cursor]
+        if not self._backend.reads_without_locks:
+            self._idle.append(cursor)
+            return
+        # Such a connection would never see a later write.
+        is_disturbed = self._backend.is_disturbed(connection.driver_connection)
+        self._connections.pop(cursor).invalidate()
+        if is_disturbed:
+            raise Unavailable(f"{self.location} was written to while it was read; try again")

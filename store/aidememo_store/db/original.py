@@ -11,6 +11,7 @@ from aidememo_store.db import wal
 from aidememo_store.db.schema import ORIGINAL_TABLES, VERSION_TABLE
 from aidememo_store.db.sqlite import explain
 from aidememo_store.db.statements import listed
+from aidememo_store.store_files import is_sidecar
 
 _WAIT_SECONDS = 30
 # Its ids are random within a millisecond, so only the row id tells what was written first.
@@ -91,6 +92,8 @@ def reading(path: Path) -> Iterator[Original]:
 
 def has_facts(path: Path) -> bool:
     """In its tables or in ours."""
+    if is_sidecar(path):
+        return False
     with suppress(sqlite3.Error), closing(_read_only(path)) as db:
         tables = _tables(db) & {"facts", "am_facts"}
         return any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)

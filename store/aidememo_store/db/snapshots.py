@@ -12,11 +12,11 @@ from aidememo_store.db import fence, wal
 from aidememo_store.db.sqlite import explain
 from aidememo_store.errors import Unavailable
 from aidememo_store.files import PRIVATE
+from aidememo_store.store_files import SIDECARS
 
 Copied = Callable[[int, int], None]
 """Takes how many pages are done, and how many there are."""
 
-SIDECARS = "-wal", "-shm", "-journal"
 _PAGES_PER_STEP = 2048
 _WAIT_SECONDS = 30
 _UNREADABLE = sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT

@@ -15,7 +15,8 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from aidememo_store.db import fence, wal
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.schema import READ_VERSION
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, Unavailable
+from aidememo_store.store_files import release, reserve_for_sqlite
 
 REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
 
@@ -38,6 +39,10 @@ _FAILED_WRITES = {
     sqlite3.SQLITE_IOERR_SHMOPEN,
     sqlite3.SQLITE_IOERR_SHMSIZE,
 }
+_NO_SIDECARS = sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY
+_UNMERGED = "-wal", "-journal"
+# Another process makes or removes the sidecars one after the other.
+_SIDECAR_SECONDS = 0.5
 _TEXT_COLUMNS = """
     SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
     WHERE t.type = 'table' AND t.rootpage > 0 AND c.type NOT LIKE '%INT%'
@@ -56,29 +61,58 @@ class _Identity(NamedTuple):
         except OSError:
             return False
 
+    def version(self) -> tuple[int, ...]:
+        """It changes when the file is written to."""
+        try:
+            now = Path(self.name).stat()
+        except OSError:
+            return ()
+        return now.st_mtime_ns, now.st_size
+
+
+class _Connection(sqlite3.Connection):
+    unlocked_at: tuple[int, ...] | None = None
+    """The file's version when it was opened, if this connection takes no locks."""
+
 
 class SqliteFile(Backend):
     driver_error = sqlite3.Error
     begin_read = "BEGIN"
+    _wal: _Identity | None = None
+    _checkpointer: wal.Checkpointer | None = None
 
-    def __init__(self, path: Path, lock_wait_ms: int) -> None:
+    def __init__(self, path: Path, lock_wait_ms: int, create: bool = True) -> None:
         self.path = path
         self._lock_wait = lock_wait_ms / 1000
         try:
             if not path.exists():
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                # SQLite gives the WAL the mode of this file.
-                path.touch(mode=0o600)
+                if not create:
+                    raise NoStore(path)
+                self._create()
             self._file = _Identity(str(path), path.stat())
         except OSError as error:
-            raise Unavailable(f"cannot create the store {path}: {error.strerror}") from None
+            verb = "create" if create else "open"
+            raise Unavailable(f"cannot {verb} the store {path}: {error.strerror}") from None
         if not path.is_file():
             raise Unavailable(f"{path} is not a file; a store is one SQLite file")
         if self._file.stat.st_size == 1:
             # SQLite would take it for an empty database, and write over it.
             raise Unavailable(f"{path} {_CAUSES[sqlite3.SQLITE_NOTADB]}")
-        self._wal: _Identity | None = None
-        self._checkpointer: wal.Checkpointer | None = None
+        reserve_for_sqlite(path, self)
+        self._start_engine()
+
+    def _create(self) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A process that had a moved store open still shares this, and would spoil the new one.
+        if (shared := Path(f"{self.path.resolve()}-shm")).exists():
+            with self.lock("create", wait=True):
+                if not self.path.exists():
+                    wal.file_of(self.path).unlink(missing_ok=True)
+                    shared.unlink(missing_ok=True)
+        # SQLite gives the WAL the mode of this file.
+        self.path.touch(mode=0o600)
+
+    def _start_engine(self) -> None:
         self.engine = create_engine(
             "sqlite://",
             creator=self._connect,
@@ -90,12 +124,43 @@ class SqliteFile(Backend):
         self.dialect = self.engine.dialect
 
     def _connect(self) -> sqlite3.Connection:
+        """In a read-only folder, as in a sandbox, SQLite cannot make the WAL that it locks with.
+        While nobody else has made one, the file alone is the store, and is read without locks."""
+        address, deadline = self.path.absolute().as_uri(), time.monotonic() + _SIDECAR_SECONDS
+        while True:
+            try:
+                return self._connect_to(f"{address}?mode=rw")
+            except sqlite3.OperationalError as error:
+                if _code(error) not in _NO_SIDECARS or time.monotonic() > deadline:
+                    raise
+            version = self._file.version()
+            if not any(Path(f"{self.path.resolve()}{end}").exists() for end in _UNMERGED):
+                connection = self._connect_to(f"{address}?mode=ro&immutable=1")
+                connection.unlocked_at, self.reads_without_locks = version, True
+                return connection
+            time.sleep(0.01)
+
+    def _connect_to(self, address: str) -> _Connection:
         connection = sqlite3.connect(
-            self.path, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
+            address,
+            timeout=self._lock_wait,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+            uri=True,
         )
-        fence.let_through(connection)
-        connection.executescript(f"{wal.WRITER}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000")
+        try:
+            fence.let_through(connection)
+            connection.executescript(
+                f"{wal.WRITER}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000"
+            )
+        except sqlite3.Error:
+            connection.close()
+            raise
         return connection
+
+    def is_disturbed(self, connection: Any) -> bool:
+        return connection.unlocked_at not in (None, self._file.version())
 
     def before_migrating(self) -> None:
         """Switch a new store to WAL. This one pragma does not always wait for locks itself."""
@@ -150,6 +215,9 @@ class SqliteFile(Backend):
             with suppress(sqlite3.Error), closing(self._connect()) as connection:
                 fence.remove_if_alone(connection)
             self.engine.connect().close()
+        if self.reads_without_locks:
+            self.engine.dispose()
+            return
         # From now on our pool's connections keep the WAL alive, so SQLite never replaces it.
         with suppress(OSError):
             file, name = self._file, wal.file_of(self.path)
@@ -257,6 +325,7 @@ class SqliteFile(Backend):
             wal.try_checkpoint(self.path)
         self._wal = None
         super().close()
+        release(self)
 
     def explain(self, error: BaseException) -> Unavailable:
         return explain(self.path, error)
@@ -269,7 +338,7 @@ def explain(path: Path, error: BaseException) -> Unavailable:
     cause = _CAUSES.get(_code(error), f"failed: {error}")
     if getattr(error, "sqlite_errorcode", 0) in _FAILED_WRITES:
         cause = "cannot be written: the disk is full or failing, or a quota is used up"
-    if _code(error) == sqlite3.SQLITE_NOTADB:
+    if _code(error) == sqlite3.SQLITE_NOTADB and not wal.file_of(path).exists():
         with path.open("rb") as file:
             if file.read(4) == b"redb":
                 cause = REDB

@@ -25,6 +25,7 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.exchange.reading import parse_json
 from aidememo_store.exchange.values import LINE_BYTES, Imported
 from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.store_files import open_binary
 from aidememo_store.text import one_line, plural, quoted
 from aidememo_store.times import Zone, parse_recorded_time, to_datetime, utc
 
@@ -102,7 +103,7 @@ class _Reader:
 
     def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
         try:
-            with (self._folder / name).open("rb") as file:
+            with open_binary(self._folder / name) as file:
                 for number, line in enumerate(iter(partial(file.readline, LINE_BYTES + 1), b""), 1):
                     if len(line) > LINE_BYTES:
                         self.report.refuse(name, f"line {number} is over the limit of 64 MiB")

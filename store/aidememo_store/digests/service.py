@@ -143,7 +143,7 @@ class Digests:
         """On connections of its own, which give way at once if the store is locked."""
         from aidememo_store.digests.refreshing import refresh_steps
 
-        if not self._is_replica():
+        if self._db.exists and not self._is_replica():
             db = Database(self._db.location, self._db.clock, _UNASKED_LOCK_WAIT_MS)
             with closing(db):
                 yield from refresh_steps(db, view, self._calendar)

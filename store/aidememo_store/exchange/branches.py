@@ -32,6 +32,7 @@ from aidememo_store.ids import new_id
 from aidememo_store.leaks.written import note_written
 from aidememo_store.outside import read_file
 from aidememo_store.progress import Progress, unwatched
+from aidememo_store.store_files import open_binary
 from aidememo_store.text import quoted
 
 _NAME = re.compile(r"(?!\.+$)[A-Za-z0-9._-]{1,128}")
@@ -118,7 +119,7 @@ class Branches:
             with taking_in(self._db, caller, progress) as intake:
                 intake.follow_renames()
                 for segment in segments:
-                    with segment.open("rb") as file:
+                    with open_binary(segment) as file:
                         name = str(segment.relative_to(top))
                         read_lines(intake, file, name, where=f"{name}, ")
                 return Merged(top, len(segments), intake.store(keep_ids=True))

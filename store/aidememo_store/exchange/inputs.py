@@ -16,6 +16,7 @@ from aidememo_store.exchange.records import FactRecord
 from aidememo_store.exchange.values import LINE_BYTES
 from aidememo_store.importers.formats import refuse_foreign_line
 from aidememo_store.progress import Progress
+from aidememo_store.store_files import open_binary
 
 BETWEEN_REPORTS = 1000
 _NOT_LINES = {
@@ -81,7 +82,7 @@ def read_tables(intake: Intake, file: original.Original) -> set[str]:
 def is_database(path: Path) -> bool:
     if not path.is_file():
         return False
-    with path.open("rb") as file:
+    with open_binary(path) as file:
         return file.read(16) == b"SQLite format 3\0"
 
 

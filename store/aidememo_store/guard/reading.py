@@ -26,7 +26,7 @@ def touched_in(
 ) -> Touched | None:
     """None if the repository has no map."""
     # Not through `Store`: every edit would wait for the code of facts and the graph to load.
-    with closing(Database(location, system_clock(), _LOCK_WAIT_MS)) as db:
+    with closing(Database(location, system_clock(), _LOCK_WAIT_MS, create=False)) as db:
         if not caller.source_id and same_store(location, personal_store()):
             if (source_id := _known_source(db, top)) is None:
                 return None

@@ -25,6 +25,7 @@ from aidememo_store.importers.mapping import (
 )
 from aidememo_store.importers.reruns import Reruns
 from aidememo_store.limits import in_units
+from aidememo_store.store_files import read_text
 from aidememo_store.text import clean_name, plural, quoted
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ def _parse(file: Path) -> Json:
     try:
         if (status := file.stat()).st_size > TEXT_BYTES:
             raise InvalidInput(f"over the limit of {in_units(TEXT_BYTES)}")
-        text = file.read_text(encoding="utf-8-sig")
+        text = read_text(file)
     except UnicodeError:
         raise InvalidInput("not UTF-8 text") from None
     except OSError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aidememo_store.errors import Unavailable
+from aidememo_store.store_files import refuse_store_file
 
 _WAIT_SECONDS = 30
 
@@ -36,7 +37,7 @@ class Snapshot:
 @contextmanager
 def snapshot(path: Path) -> Iterator[Snapshot]:
     """The file as it is at one moment, with what is still in its WAL."""
-    file = path.resolve()
+    refuse_store_file(file := path.resolve())
     beside = {ending for ending in ("-wal", "-shm", "-journal") if Path(f"{file}{ending}").exists()}
     with ExitStack() as stack:
         if not beside - {"-shm"}:

@@ -8,7 +8,6 @@ from functools import partial
 from glob import escape
 from pathlib import Path
 
-from aidememo_store.db.snapshots import SIDECARS
 from aidememo_store.errors import Unavailable
 from aidememo_store.files import PRIVATE, replacing
 from aidememo_store.leaks.spelling import LeakedText
@@ -17,6 +16,7 @@ from aidememo_store.limits import KIB
 from aidememo_store.location import Location
 from aidememo_store.search.cache import cache_folder
 from aidememo_store.settings import home
+from aidememo_store.store_files import SIDECARS, is_store_file
 
 # These folders hold JSON that is yet to be saved or sent.
 _WAITING = {"drafts": "workbench draft", "remote-outbox": "queued send"}
@@ -83,7 +83,7 @@ def _files(store: Location, also: Iterable[Path]) -> list[Path]:
         for path in files
         if not path.name.endswith((*SIDECARS, "lock"))
         and cache not in path.parents
-        and not (own and path.samefile(own))
+        and not is_store_file(path)
     )
 
 

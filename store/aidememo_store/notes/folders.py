@@ -23,6 +23,7 @@ from aidememo_store.notes.rows import Life, append, latest, lives
 from aidememo_store.notes.tables import Action, notes
 from aidememo_store.notes.values import Address, Note
 from aidememo_store.redaction import Redactor
+from aidememo_store.store_files import read_text
 from aidememo_store.workspaces.repos import find_repo
 from aidememo_store.workspaces.values import Where
 
@@ -73,7 +74,7 @@ def read_file(path: Path, redactor: Redactor) -> Filed:
             raise InvalidInput("not a file")
         if (status := path.stat()).st_size > 2 * FACT_BYTES:
             raise InvalidInput(f"over the limit of {FACT_BYTES // KIB} KiB")
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_text(path)
     except UnicodeError:
         raise InvalidInput("not UTF-8 text; save it as UTF-8") from None
     except OSError as error:

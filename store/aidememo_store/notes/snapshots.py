@@ -10,6 +10,7 @@ from typing import Any
 from aidememo_store.limits import KIB
 from aidememo_store.notes.values import Snapshot
 from aidememo_store.scopes.identity import decoded, encoded
+from aidememo_store.store_files import is_store_file, read_bytes
 from aidememo_store.workspaces.git import compare_with_git, run_git
 
 COLUMNS = "worktree", "branch", "head", "dirty", "unlisted"
@@ -31,6 +32,8 @@ def take_snapshot(worktree: Path) -> Snapshot:
     entries = compared(worktree, "status", *options, "--ignore-submodules=dirty")
     about = dict(one[2:].split(" ", 1) for one in entries if one.startswith("# "))
     paths = [one.split(" ", _FIELDS[one[0]])[-1] for one in entries if one[0] in _FIELDS]
+    # A store inside the checkout changes with every note, and is no part of the work.
+    paths = [path for path in paths if not is_store_file(worktree / path)]
     branch, head = about["branch.head"], about["branch.oid"]
     return Snapshot(
         worktree,
@@ -52,7 +55,7 @@ def _fingerprint(path: Path) -> str:
         if stat.S_ISLNK(status.st_mode):
             content = os.fsencode(path.readlink())
         elif stat.S_ISREG(status.st_mode) and status.st_size <= _HASHED_BYTES:
-            content = path.read_bytes()
+            content = read_bytes(path)
         else:
             return f"{status.st_size}@{status.st_mtime_ns}"
     except OSError:

@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from aidememo_store.store_files import open_binary
+
 # Hooks set these, and git would then answer for that repository in any directory.
 _REDIRECTIONS = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY")
 _POINTER = b"gitdir:"
@@ -33,7 +35,7 @@ def is_checkout(folder: Path) -> bool:
     marker = folder / ".git"
     try:
         if marker.is_file():
-            with marker.open("rb") as file:
+            with open_binary(marker) as file:
                 return file.read(len(_POINTER)) == _POINTER
         (marker / "HEAD").lstat()
     except PermissionError:

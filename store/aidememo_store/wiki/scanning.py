@@ -10,6 +10,7 @@ from aidememo_store.facts.drafts import Checker
 from aidememo_store.limits import KIB, NAME_BYTES, REQUEST_BYTES, check_text
 from aidememo_store.progress import Progress
 from aidememo_store.redaction import Redactor
+from aidememo_store.store_files import read_bytes
 from aidememo_store.wiki.front_matter import at_line
 from aidememo_store.wiki.parsing import parse_page
 from aidememo_store.wiki.values import BadPage, Ingested, Page, Problem
@@ -101,6 +102,6 @@ def _read(file: Path) -> bytes:
             raise BadPage(None, "it is not a regular file")
         if file.stat().st_size > REQUEST_BYTES:
             raise BadPage(None, f"it is over the limit of {REQUEST_BYTES // KIB // KIB} MiB")
-        return file.read_bytes()
+        return read_bytes(file)
     except OSError as error:
         raise BadPage(None, f"cannot read it: {error.strerror}") from None

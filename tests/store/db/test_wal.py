@@ -70,6 +70,8 @@ def test_every_checkpoint_runs_while_the_write_lock_is_held(location, agent, per
                     checkpoints.append(statement)
 
     class Watched(sqlite3.Connection):
+        unlocked_at = None
+
         def __init__(self, path, *rest, **options):
             super().__init__(path, *rest, **options)
             self.is_store = str(location) in str(path) and "-restoring" not in str(path)
@@ -80,7 +82,7 @@ def test_every_checkpoint_runs_while_the_write_lock_is_held(location, agent, per
                 automatic.update(self.execute("PRAGMA wal_autocheckpoint").fetchone())
             super().close()
 
-    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: connect(*a, **k, factory=Watched))
+    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: connect(*a, **k | {"factory": Watched}))
     with Store(location) as store:
         secret = add(store, agent, "A secret")
         wait_until(lambda: checkpoints)

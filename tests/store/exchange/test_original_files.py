@@ -251,14 +251,14 @@ def test_credentials_are_reported_and_purge_reaches_its_tables(sample, opened, t
 
 
 @pytest.mark.sqlite_only
-def test_files_that_are_not_its_own_are_named(store, opened, tmp_path):
+def test_files_that_are_not_its_own_are_named(store, empty_store, tmp_path):
     (redb := tmp_path / "wiki.redb").write_bytes(b"redb\x1a\n\xa9\r\n" + bytes(4096))
     with pytest.raises(Unavailable, match="aidememo export"):
         Store(redb)
     with pytest.raises(InvalidInput, match="redb"):
         store.exchange.import_file(ANYONE, redb)
     with pytest.raises(InvalidInput, match="is a Workbench store"):
-        store.exchange.import_file(ANYONE, opened("other.sqlite").location)
+        store.exchange.import_file(ANYONE, empty_store)
     with pytest.raises(InvalidInput, match="the store itself"):
         pick_up(store)
     with pytest.raises(NotFound):

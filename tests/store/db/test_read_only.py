@@ -1,0 +1,48 @@
+"""A store in a folder that cannot be written, as in an agent's sandbox."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from aidememo_store.errors import Unavailable
+from aidememo_store.store import Store
+from tests.support import add
+
+
+@pytest.fixture
+def sandboxed(location, agent):
+    """A link where the WAL belongs fails as a read-only folder does, even for root: SQLite follows
+    none. Returns a function that adds a fact from outside the sandbox."""
+    wal = Path(f"{location}-wal")
+
+    def add_outside(text):
+        wal.unlink(missing_ok=True)
+        with Store(location) as outside:
+            add(outside, agent, text)
+        wal.symlink_to("nowhere/wal")
+
+    add_outside("Redis is the cache")
+    return add_outside
+
+
+def found(store, agent):
+    return {hit.fact.content for hit in store.search.find(agent, "redis").hits}
+
+
+def test_it_is_read_and_later_writes_are_seen(location, agent, sandboxed):
+    with Store(location) as store:
+        sandboxed("Redis has a replica")
+        assert found(store, agent) == {"Redis is the cache", "Redis has a replica"}
+        sandboxed("Redis restarts at night")
+        assert len(found(store, agent)) == 3
+        with pytest.raises(Unavailable, match="read-only"):
+            add(store, agent, "From inside")
+
+
+def test_a_read_during_which_the_file_changed_is_refused(location, agent, sandboxed):
+    os.utime(location, (0, 0))
+    with Store(location) as store:
+        with pytest.raises(Unavailable, match="written to while it was read"), store._db.read():
+            sandboxed("Redis has a replica")
+        assert len(found(store, agent)) == 2
