@@ -76,7 +76,7 @@ def _add_context(asked: Asked, args: Arguments) -> Receipt:
 def _dispatch(asked: Asked, args: Arguments) -> Receipt:
     """With `session`, all that a send uploads arrives together or not at all."""
     remote, caller = asked.store.remote, asked.caller
-    brief = wire.brief_from(args, asked.store.clock())
+    brief = wire.brief_from(args, asked.store.clock(), asked.store.zone)
     opened = args.session and remote.open_session(caller, wire.session_from(args.session))
     sent = remote.dispatch(caller, args.handoff_id, brief, unless_open=args.unless_open)
     return replace(sent, notices=[*(opened.notices if opened else ()), *sent.notices])

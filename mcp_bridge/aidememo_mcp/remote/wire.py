@@ -22,9 +22,10 @@ from aidememo_mcp.parameters import (
 from aidememo_mcp.tool import Json
 from aidememo_store.errors import Unavailable
 from aidememo_store.facts.values import Capsule, Fact
+from aidememo_store.handoffs.urgency import parse_due
 from aidememo_store.handoffs.values import Attached, Brief, Handoff, Route
 from aidememo_store.remote.values import Record, SharedFact, SharedSession
-from aidememo_store.times import parse_time
+from aidememo_store.times import Zone
 
 T = TypeVar("T")
 
@@ -86,7 +87,7 @@ def brief_json(brief: Brief) -> Json:
     return routes | {name: getattr(brief, name) for name in BRIEF if name not in routes}
 
 
-def brief_from(args: Arguments, now: int) -> Brief:
+def brief_from(args: Arguments, now: int, zone: Zone) -> Brief:
     return Brief(
         args.session_id,
         args.to_actor,
@@ -95,7 +96,7 @@ def brief_from(args: Arguments, now: int) -> Brief:
         Route.parse("from", None, args.from_agent, args.from_profile),
         Route.parse("to", None, args.to_agent, args.to_profile),
         priority=args.priority,
-        due_at=None if args.due_at is None else parse_time(args.due_at, "due_at", now),
+        due_at=None if args.due_at is None else parse_due(args.due_at, now, zone()),
         template=args.template,
         note=args.note,
         behaviors=args.behaviors,

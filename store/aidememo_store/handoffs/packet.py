@@ -1,5 +1,7 @@
 """The handoff packet: what a receiver needs to take up a session."""
 
+from datetime import tzinfo
+
 from aidememo_store import markdown
 from aidememo_store.facts.values import PACKET_TAG, Fact
 from aidememo_store.handoffs.beside import Beside
@@ -53,7 +55,9 @@ def render_packet(
         _enclosure(BEHAVIORS_HEADING, _ABOUT_BEHAVIORS, brief.behaviors),
         *beside.tracking,
         *(
-            markdown.section(f"## {title}", list(map(_bullet, filter(belongs, facts))) or nothing)
+            markdown.section(
+                f"## {title}", [_bullet(f, thread.zone) for f in facts if belongs(f)] or nothing
+            )
             for title, belongs in template.sections.items()
         ),
         markdown.section("## Learned", [f"- {markdown.inline(line)}" for line in beside.learned]),
@@ -77,7 +81,7 @@ def _routing(thread: Thread, from_actor: str | None, brief: Brief) -> list[str]:
         "to_agent": brief.to_route.agent,
         "to_profile": brief.to_route.profile,
         "priority": None if brief.priority == Priority.NORMAL else brief.priority,
-        "due": None if brief.due_at is None else rfc3339(brief.due_at),
+        "due": None if brief.due_at is None else rfc3339(brief.due_at, thread.zone),
         "template": brief.template,
         "source_id": session.source_id,
         "included_facts": str(len(thread.entries)),
@@ -96,11 +100,11 @@ def _contract(resume: Resume) -> list[str]:
     return [f"{number}. {step}" for number, step in enumerate(filter(None, steps), 1)]
 
 
-def _bullet(fact: Fact) -> str:
+def _bullet(fact: Fact, zone: tzinfo) -> str:
     marks = ([] if fact.current else ["superseded"]) + fact.marks
     mark = "".join(f"({markdown.inline(word)}) " for word in marks)
     text = markdown.inline(fact.text, _BULLET_LENGTH)
-    return f"- **{fact.fact_type}** `{fact.id}` ({rfc3339(fact.time)}): {mark}{text}"
+    return f"- **{fact.fact_type}** `{fact.id}` ({rfc3339(fact.time, zone)}): {mark}{text}"
 
 
 def _commands(resume: Resume) -> list[str]:

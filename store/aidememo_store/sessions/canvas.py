@@ -1,5 +1,7 @@
 """The session canvas: the Markdown that agents receive and the workbench draws."""
 
+from datetime import tzinfo
+
 from aidememo_store import markdown
 from aidememo_store.handoffs.values import HandoffEvent
 from aidememo_store.sessions import story
@@ -59,15 +61,15 @@ def _render(thread: Thread, tracked: list[str], diagram: str, longest: int | Non
         f"```mermaid\n{diagram}\n```",
         "## Evidence Thread",
         omission_notice(thread),
-        *(_evidence(number, entry, longest) for number, entry in numbered),
+        *(_evidence(number, entry, longest, thread.zone) for number, entry in numbered),
     )
 
 
-def _evidence(number: int, entry: Entry, longest: int | None) -> str:
+def _evidence(number: int, entry: Entry, longest: int | None, zone: tzinfo) -> str:
     fact, occurrence = entry
     details = {
         "time": rfc3339(
-            occurrence.at if occurrence.observed_at is None else occurrence.observed_at
+            occurrence.at if occurrence.observed_at is None else occurrence.observed_at, zone
         ),
         "actor": occurrence.actor_id and story.who(occurrence.actor_id, occurrence.person),
         "edited by": ", ".join(fact.editors),
