@@ -72,9 +72,10 @@ def agents_memory(target: str, named: Named, settings: Settings) -> tuple[Locati
     """The store, source and actor of the agent's own entry, so the two cannot disagree."""
     from aidememo_mcp.installers.clients import clients_named, effective, project_around
     from aidememo_mcp.installers.entries import Entry
+    from aidememo_mcp.installers.variables import WORKER
 
     [client] = clients_named(target)
-    found = effective(client, project_around(Path.cwd()))
+    found = None if os.environ.get(WORKER) else effective(client, project_around(Path.cwd()))
     entry = Entry.read(found and found[1])
     is_named = named.store or named.project
     path = settings.locate_store(named.store, named.project) if is_named else entry.store(settings)

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 
 from aidememo_agent.errors import translated
 from aidememo_agent.lane import launching
+from aidememo_agent.lane.memory_calls import MemoryCalls
 from aidememo_agent.lane.process import Exit, run_program
 from aidememo_agent.lane.pulse import Pulse
 from aidememo_agent.lane.report import Report, fact_for, read_report, safe, why_failed
-from aidememo_agent.lane.transcript import Transcript, Watcher
+from aidememo_agent.lane.transcript import Transcript, Watcher, readable
 from aidememo_agent.lane.values import WorkerLaneConfig, WorkerLaneResult
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound, StoreError
@@ -47,6 +48,7 @@ class Job:
         self._stop = Event()
         self._why_stopped = ""
         self._command: list[str] = []
+        self._memory_calls = MemoryCalls()
         self._started = time.monotonic()
 
     def stop(self, reason: str) -> None:
@@ -66,24 +68,26 @@ class Job:
             self._record(Exit(128 + signal.SIGINT), Report(), reason)
             raise
         failure = self._why_stopped if ended.stopped else why_failed(self.config, ended, report)
-        return self._record(ended, report, failure)
+        return self._record(ended, report, failure or self._memory_calls.failure)
 
     def _run_agent(self, watcher: Watcher | None) -> tuple[Exit, Report]:
         config, handoff = self.config, self.handoff
         packet = self._store.handoffs.packet(self._worker, handoff.id).markdown
-        events = watcher is not None and config.agent == "claude"
+        env = launching.environment(config, handoff, self._store.location)
+        transcript = Transcript(watcher, self._memory_calls)
         with TemporaryDirectory(prefix="aidememo-worker-", ignore_cleanup_errors=True) as scratch:
-            self._command = launching.command_line(config, Path(scratch), watcher is not None)
+            self._command = launching.command_line(config, Path(scratch), env)
             ended = run_program(
                 self._command,
                 folder=config.workspace,
-                env=launching.environment(config, handoff, self._store.location),
+                env=env,
                 seconds=config.timeout_seconds,
                 stop=self._stop,
                 input=launching.prompt(config, handoff, packet, self._pulse.card),
-                listener=Transcript(watcher, events).feed if watcher else None,
+                listener=transcript.feed,
             )
-            return ended, read_report(Path(scratch, launching.LAST_MESSAGE), ended.stdout)
+            report = read_report(Path(scratch, launching.LAST_MESSAGE), ended.stdout)
+        return ended._replace(stdout=readable(ended.stdout)), report
 
     def _known(self, fact_ids: Sequence[str]) -> list[str]:
         """An id that the agent made up must not cost it its return."""
@@ -97,6 +101,8 @@ class Job:
         """The fact is kept even if the return is refused, so that the work is not lost."""
         config, handoff, handoffs = self.config, self.handoff, self._store.handoffs
         result, fact_id, error = safe(report.text), None, failure
+        if (denied := sorted(self._memory_calls.denied)) and not failure:
+            result += f"\nDenied by the agent's settings: {', '.join(denied)}"
         outcome = Outcome.FAILED if failure else Outcome.SUCCEEDED
         try:
             draft = fact_for(config, handoff.id, ended, result, failure)
@@ -107,7 +113,8 @@ class Job:
             stopped_for_the_loss = ended.stopped and not held
             if not (returned_by_the_agent or stopped_for_the_loss):
                 # Without an answer, the agent never got to say whether its facts held.
-                aborted = bool(failure) and (ended.stopped or ended.timed_out or not report.text)
+                unanswered = ended.stopped or ended.timed_out or not report.text
+                aborted = bool(failure) and (unanswered or failure == self._memory_calls.failure)
                 said = fact_id, outcome, claim, self._known(report.facts_used), aborted
                 handoff = handoffs.give_back(self._worker, handoff.id, *said)
         except StoreError as refusal:
@@ -134,6 +141,7 @@ class Job:
             done_when_met=report.fields["done_when_met"] if report.fields else None,
             heartbeat_count=self._pulse.count,
             heartbeat_errors=self._pulse.errors,
+            denied_tools=denied,
         )
 
 

@@ -3,10 +3,13 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
+from aidememo_agent.lane import memory_server
 from aidememo_agent.lane.report import SCHEMA
 from aidememo_agent.lane.values import WorkerLaneConfig
+from aidememo_mcp.installers.variables import WORKER, machine_settings
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.location import Location, for_a_child
 from aidememo_store.sessions.values import Resume
@@ -22,22 +25,23 @@ _CORE = {
 _HOME_VARIABLES = {"codex": "CODEX_HOME", "claude": "CLAUDE_CONFIG_DIR"}
 
 
-def command_line(config: WorkerLaneConfig, scratch: Path, watched: bool) -> list[str]:
+def command_line(config: WorkerLaneConfig, scratch: Path, env: Mapping[str, str]) -> list[str]:
     """Codex also needs files, which go in the scratch folder."""
     program, model = (
         config.binary or config.agent,
         ["--model", config.model] if config.model else [],
     )
     if config.agent == "codex":
-        return [program, *_codex(config, scratch, model), *config.agent_args, "-"]
-    return [program, *_claude(config, watched), *model, *config.agent_args]
+        memory = memory_server.for_codex(env, config.workspace)
+        return [program, *_codex(config, scratch, [*memory, *model]), *config.agent_args, "-"]
+    return [program, *_claude(config, env), *model, *config.agent_args]
 
 
-def _codex(config: WorkerLaneConfig, scratch: Path, model: list[str]) -> list[str]:
+def _codex(config: WorkerLaneConfig, scratch: Path, more: list[str]) -> list[str]:
     words = [
         *("exec", "--cd", str(config.workspace), "--sandbox", config.codex_sandbox),
-        *("--skip-git-repo-check", "--ephemeral", "--color", "never"),
-        *("--output-last-message", str(scratch / LAST_MESSAGE), *model),
+        *("--skip-git-repo-check", "--ephemeral", "--color", "never", "--json"),
+        *("--output-last-message", str(scratch / LAST_MESSAGE), *more),
     ]
     if config.structured_result:
         (schema := scratch / "schema.json").write_text(json.dumps(SCHEMA), "utf-8")
@@ -45,23 +49,23 @@ def _codex(config: WorkerLaneConfig, scratch: Path, model: list[str]) -> list[st
     return words
 
 
-def _claude(config: WorkerLaneConfig, watched: bool) -> list[str]:
+def _claude(config: WorkerLaneConfig, env: Mapping[str, str]) -> list[str]:
     mode = config.claude_permission_mode
-    output = ["json" if config.structured_result else "text"]
     return [
         # Claude Code has renamed its default mode.
         *("--print", "--permission-mode", "manual" if mode == "default" else mode),
-        # Nobody is there to answer a prompt, which would otherwise also guard the memory's tools.
-        *("--allowedTools", "mcp__aidememo", "--permission-prompts", "none"),
-        # In its other formats it prints nothing until it has finished.
-        *("--output-format", *(["stream-json", "--verbose"] if watched else output)),
+        *memory_server.for_claude(env),
+        # Nobody is there to answer a prompt.
+        *("--permission-prompts", "none"),
+        # Its other formats do not show each call, and print nothing until it has finished.
+        *("--output-format", "stream-json", "--verbose"),
         "--no-session-persistence",
         *(["--json-schema", json.dumps(SCHEMA)] if config.structured_result else []),
     ]
 
 
 def environment(config: WorkerLaneConfig, handoff: Handoff, store: Location) -> dict[str, str]:
-    allowed = {*_CORE, *config.pass_env}
+    allowed = {*_CORE, *_for_the_server(store), *config.pass_env}
     env = {
         name: value
         for name, value in os.environ.items()
@@ -71,10 +75,21 @@ def environment(config: WorkerLaneConfig, handoff: Handoff, store: Location) -> 
     env.pop("AIDEMEMO_SOURCE_ID", None)
     env.pop("AIDEMEMO_REMOTE_PROFILE", None)
     env |= Resume(handoff.session_id, handoff.source_id).env
-    env |= {"AIDEMEMO_ACTOR_ID": handoff.to_actor, "AIDEMEMO_STORE": for_a_child(store)}
-    if config.config_home:
-        env[_HOME_VARIABLES[config.agent]] = str(config.config_home)
+    env |= {
+        "AIDEMEMO_ACTOR_ID": handoff.to_actor,
+        "AIDEMEMO_STORE": for_a_child(store),
+        WORKER: "1",
+    }
+    variable = _HOME_VARIABLES[config.agent]
+    if folder := config.config_home or os.environ.get(variable):
+        env[variable] = str(Path(folder).absolute())
     return env
+
+
+def _for_the_server(store: Location) -> list[str]:
+    """What the memory's server needs, without the credentials that it can do without."""
+    unneeded = ("HF_TOKEN", "PG") if isinstance(store, Path) else ("HF_TOKEN",)
+    return [name for name in machine_settings() if not name.startswith(unneeded)]
 
 
 def prompt(config: WorkerLaneConfig, handoff: Handoff, packet: str, card: str | None) -> str:

@@ -24,6 +24,7 @@ SCHEMA = {
     "required": list(_PROPERTIES),
     "additionalProperties": False,
 }
+_EVENT_TYPE = re.compile(r"result|system|assistant|user|error|(thread|turn|item)\.\w+")
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -64,13 +65,15 @@ def read_report(last_message: Path, stdout: str) -> Report:
             known = {name: fields[name] for name in _PROPERTIES if name in fields}
             return Report(_worded(fields), known, is_error)
     # Events that end without a result are no answer.
-    if reply.get("type") in ("result", "system", "assistant", "user"):
-        answer = str(reply.get("result") or "")
+    if _EVENT_TYPE.fullmatch(str(reply.get("type"))):
+        errors = reply.get("errors")
+        why = "; ".join(map(str, errors)) if isinstance(errors, list) else ""
+        answer = str(reply.get("result") or why)
     return Report(answer, None, is_error)
 
 
 def _final_object(answer: str) -> dict[str, Any]:
-    """Claude Code prints one object, or a list of events, or an event on each line."""
+    """An agent prints one object, or a list of events, or an event on each line."""
     if isinstance(whole := parsed(answer), dict):
         return whole
     events = whole if isinstance(whole, list) else list(map(parsed, answer.split("\n")[-100:]))

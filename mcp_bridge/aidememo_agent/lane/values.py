@@ -134,6 +134,8 @@ class WorkerLaneResult:
     done_when_met: bool | None
     heartbeat_count: int
     heartbeat_errors: list[str]
+    denied_tools: list[str]
+    """Those of the memory that the agent called, and its own settings refused."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

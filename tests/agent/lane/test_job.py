@@ -8,6 +8,7 @@ import pytest
 from aidememo_agent import AideMemoClient, AideMemoUnavailable
 from aidememo_agent.lane import WorkerLaneConfig, run_external_assignment
 from aidememo_agent.lane.launching import BEGIN, END
+from aidememo_agent.lane.memory_calls import MemoryCalls
 from aidememo_agent.lane.process import KEPT_BYTES, Exit
 from aidememo_agent.lane.report import read_report, why_failed
 from aidememo_agent.lane.transcript import Transcript
@@ -18,10 +19,10 @@ from tests.support import add
 
 
 @pytest.mark.parametrize(
-    ("kind", "home"), [("codex", "CODEX_HOME"), ("claude", "CLAUDE_CONFIG_DIR")]
+    ("kind", "variable"), [("codex", "CODEX_HOME"), ("claude", "CLAUDE_CONFIG_DIR")]
 )
 def test_a_success_is_returned_with_its_fact(
-    job, store, agent, handoff, stand_in, tmp_path, monkeypatch, kind, home
+    job, store, agent, handoff, stand_in, tmp_path, monkeypatch, kind, variable
 ):
     for name in ("DEPLOY_KEY", "WANTED", "LC_TIME", "HERMES_KANBAN_TASK"):
         monkeypatch.setenv(name, "C")
@@ -45,7 +46,7 @@ def test_a_success_is_returned_with_its_fact(
     expected = {
         "WANTED": "C",
         "LC_TIME": "C",
-        home: str(tmp_path),
+        variable: str(tmp_path),
         "AIDEMEMO_STORE": str(store.location),
         "AIDEMEMO_SESSION_ID": handoff.session_id,
         "AIDEMEMO_SOURCE_ID": "shop",
@@ -115,9 +116,10 @@ _EVENT = {"type": "result", "result": json.dumps(DONE)}
         (json.dumps(DONE | {"done_when_met": False}), "not done"),
         (json.dumps(_EVENT | {"is_error": True}), "reported an error"),
         ('{"type": "assistant"}', "no result"),
+        ('{"type": "turn.completed"}', "no result"),
         (" \n", "no result"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_success_needs_a_result_that_fits(tmp_path, stdout, failure):
     config = WorkerLaneConfig("id", "worker", "claude", tmp_path)
@@ -246,7 +248,7 @@ def test_claudes_events_become_safe_lines_however_they_are_split():
         "10%\r\x1b[32m100%\x1b[0m",
     ]
     lines = []
-    transcript = Transcript(lines.extend, events=True)
+    transcript = Transcript(lines.extend, MemoryCalls())
     for byte in "\n".join(events).encode():
         transcript.feed("stdout", bytes([byte]))
     transcript.feed("stdout", b"")

@@ -35,10 +35,10 @@ def options_in(page):
 )
 def test_each_argv_fits_the_help(clients, home, tmp_path, agent, subcommand, setting, modes):  # noqa: F811
     options = options_in(clients.sandbox(home).run(agent, *subcommand, "--help"))
-    for mode, structured, watched in product(get_args(modes), (True, False), (True, False)):
+    for mode, structured in product(get_args(modes), (True, False)):
         config = WorkerLaneConfig("id", "worker", agent, tmp_path, model="m")
         config = config.overridden(structured_result=structured, **{setting: mode})
-        words, checked = command_line(config, tmp_path, watched), 0
+        words, checked = command_line(config, tmp_path, {}), 0
         for word, following in pairwise([*words, "-"]):
             if word.startswith("--"):
                 takes_value, choices = options[word]
