@@ -80,7 +80,7 @@ class Clients:
         for folder in (".codex", ".claude", "bin", "tmp"):
             (home / folder).mkdir(parents=True, exist_ok=True)
         (home / ".codex" / "config.toml").write_text(CODEX_OFFLINE)
-        for program in ("node", "git", "sh"):
+        for program in ("node", "git", "sh", "bash", "env", "sleep"):
             (home / "bin" / program).symlink_to(shutil.which(program, path=_USER_ENV["PATH"]))
         env = {
             "HOME": str(home),
