@@ -16,7 +16,7 @@ from aidememo_store.limits import KIB
 from aidememo_store.location import Location
 from aidememo_store.search.cache import cache_folder
 from aidememo_store.settings import home
-from aidememo_store.store_files import SIDECARS, is_store_file
+from aidememo_store.store_files import SIDECARS, is_sidecar
 
 # These folders hold JSON that is yet to be saved or sent.
 _WAITING = {"drafts": "workbench draft", "remote-outbox": "queued send"}
@@ -83,7 +83,7 @@ def _files(store: Location, also: Iterable[Path]) -> list[Path]:
         for path in files
         if not path.name.endswith((*SIDECARS, "lock"))
         and cache not in path.parents
-        and not is_store_file(path)
+        and not (is_sidecar(path) or (own and path.samefile(own)))
     )
 
 
