@@ -111,6 +111,9 @@ class Form(Dialog[bool]):
 
     @on(Button.Pressed, "#submit")
     @on(Input.Submitted)
+    def _submitted(self) -> None:
+        self.action_submit()
+
     def action_submit(self) -> None:
         if not self._saving:
             self._saving = True

@@ -132,6 +132,11 @@ def digest(store, clock):
     store.digests.history(AGENT)
 
 
+def purge_a_text(store):
+    store.notes.save(AGENT, seeing.SHOP, "vault", "The word is open sesame")
+    store.facts.purge_text(PERSON, "open sesame")
+
+
 def make_stores(folder, clock):
     """The store begins as one of AideMemo's, in the place of the personal store."""
     personal_store().parent.mkdir(parents=True)
@@ -143,6 +148,7 @@ def make_stores(folder, clock):
         serve_a_team(store)
         curate(store)
         digest(store, clock)
+        purge_a_text(store)
         with Store(WORKSHOP / REPLICA, clock=clock) as replica:
             replica.replica.pull("team", Wire(store, TOKEN))
     for origin, name in ((personal_store(), STORE), (WORKSHOP / REPLICA, REPLICA)):

@@ -11,6 +11,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.review.values import Queue
 from aidememo_store.workspaces.values import Where
+from tests.support import exported
 
 PERSON = Caller(actor_id="alice", operator=True)
 AGENT = Caller("shop", "codex")
@@ -53,6 +54,7 @@ def in_the_store(store):
             "patterns": _each(history.patterns(), "id rule subject uses state accepted rejected"),
             "learned": len(store.digests.learned(Caller("shop", read_only=True))),
             "followed": _each(store.sync.followed(), "url source_id cursor last_pulled_at"),
+            "purged texts": exported(store).count(b'"table":"purges"'),
             "given id": store.remote.resolve(TOKEN, "session", "their-session"),
         }
     )

@@ -7,10 +7,10 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ClauseElement, delete, select, update
+from sqlalchemy import delete, select, update
 
-from aidememo_store.caller import Caller, all_of
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.caller import all_of
+from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import aliases
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, ids_by_num, nums_by_id
@@ -18,13 +18,12 @@ from aidememo_store.exchange.histories import Histories, state_in
 from aidememo_store.exchange.loading import fact_records
 from aidememo_store.exchange.merging_votes import merge_votes
 from aidememo_store.exchange.merging_work import describe_if_empty, sessions_by_entity_id
+from aidememo_store.exchange.purged_facts import kept_out, purge_copies, purge_here
 from aidememo_store.exchange.records import FactRecord, Stamp
 from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.chains import mend_chains
 from aidememo_store.facts.counts import count_in
 from aidememo_store.facts.labels import insert_labels
-from aidememo_store.facts.purging import entities_in, erase
-from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.stored import as_columns, digest_of, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
 from aidememo_store.facts.twins import TwinKey, find_twins, twin_key
@@ -36,12 +35,6 @@ from aidememo_store.search import index
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX, TICKET_TAGS
 from aidememo_store.text import lines_in
-
-
-@prepared
-def _tombstones() -> ClauseElement:
-    purged = select(*facts.c["digest", "purged_at"]).where(facts.c.purged_at.is_not(None))
-    return purged.where(among(facts.c.digest, "digests"))
 
 
 def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> None:
@@ -71,6 +64,7 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
     mine = fact_records(tx, all_of(None), list({nums[record.id] for record in known}))
     successors: dict[Any, int] = nums_by_id(tx, facts, (one.superseded_by for one in known))
     our_ids = ids_by_num(tx, facts, successors.values())
+    news = [*fresh, *(one for one in known if mine[nums[one.id]].purged_at is None)]
     for record in known:
         num, successor = nums[record.id], record.superseded_by
         record.superseded_by = our_ids.get(successors.get(successor), successor)
@@ -81,6 +75,8 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
             arrival.flush()
             mine |= fact_records(tx, all_of(None), [num])
         arrival.tally("fact", changed)
+    for record in news:
+        purge_copies(arrival, record, digests[record.id])
 
 
 def settle_successors(arrival: Arrival, known_here: Mapping[str, set[str]]) -> None:
@@ -158,13 +154,14 @@ def _sort_out(
 ) -> tuple[list[FactRecord], dict[str, int | str]]:
     """The facts to add, and for each twin of a current fact, that fact's number or id."""
     wanted = [digests[record.id] for record in unknown]
-    purged = {row[0]: row[1] for row in arrival.tx.rows(_tombstones(), digests=listed(wanted))}
+    purged = kept_out(arrival.tx, wanted)
     stored = find_twins(arrival.tx, wanted)
     fresh: list[FactRecord] = []
     twins: dict[str, int | str] = {}
     arriving: dict[TwinKey, str] = {}
     for record in unknown:
-        key, purged_at = twin_key(record.source_id, record), purged.get(digests[record.id])
+        key = twin_key(record.source_id, record)
+        purged_at = purged.get((digests[record.id], record.readers))
         is_current = (record.superseded_at, record.archived_at, record.deleted_at) == (None,) * 3
         stays_apart = key[1].startswith(TICKET_PREFIX) or (arrival.keep_ids and record.revision)
         may_join = is_current and not stays_apart
@@ -272,9 +269,7 @@ def _catch_up(
         arrival.oddities["purged"] += theirs.purged_at is None
         return False
     if theirs.purged_at is not None:
-        states = erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, [num]))
-        arrival.named_by_purged |= entities_in(states)
-        arrival.purged.append(num)
+        purge_here(arrival, [num], theirs.purged_at)
         # Its history is gone, so only the purging store's word on its successor is left.
         retired = {"superseded_at": theirs.superseded_at, "superseded_by": theirs.superseded_by}
         arrival.tx.update(facts, num, **retired)

@@ -1,11 +1,13 @@
 """What a store that has purged a text adds to the records that it sends, and leaves out."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sqlalchemy import select
 
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.loading import stamps_of
+from aidememo_store.exchange.purged_facts import IS_PURGED, purged_but_kept
 from aidememo_store.exchange.records import FactRecord, FolderRecord, Record, RowRecord, Stamp
 from aidememo_store.facts.tables import facts
 from aidememo_store.leaks.tables import purges
@@ -24,10 +26,14 @@ def purge_records(tx: Transaction, seqs: range) -> Iterator[RowRecord]:
 def without_hashes(tx: Transaction, records: Iterable[Record]) -> Iterable[Record]:
     """A guess at a password could be tested against the hash that an erased text leaves. Any of
     them may be of the leaked text, so once a store has purged one, they all stay in it."""
-    if not tx.first(select(purges.c.num).limit(1)):
-        return records
-    purged = set(tx.column(select(facts.c.id).where(facts.c.purged_at.is_not(None))))
-    return (_without_hash(record, purged) for record in records)
+    if tx.first(select(purges.c.num).limit(1)):
+        purged = set(tx.column(select(facts.c.id).where(IS_PURGED)))
+        return (_without_hash(record, purged) for record in records)
+    kept = purged_but_kept(tx)
+    return (
+        replace(one, digest=None) if isinstance(one, FactRecord) and one.id in kept else one
+        for one in records
+    )
 
 
 def _without_hash(record: Record, purged: set[str]) -> Record:

@@ -12,6 +12,7 @@ from aidememo_store.tracking.values import ProgressChange
 from aidememo_store.workspaces.values import Where
 from tests.store.leaks.spreading import LEAK, SAID, traces
 from tests.support import add, exported, imported
+from tests.wire import Wire
 
 SHOP, OPERATOR = Where(repo="shop"), Caller(operator=True)
 
@@ -124,3 +125,40 @@ def test_a_store_that_cannot_know_the_text_says_so_once(store, other, agent, per
     store.facts.purge_text(person, LEAK)
     assert "run 'aidememo purge'" in " ".join(imported(other, exported(store)).notices)
     assert imported(other, exported(store)).notices == []
+
+
+def test_a_purged_fact_takes_an_earlier_copy_under_another_id_along(
+    store, other, agent, person, clock, tmp_path
+):
+    add(other, agent, SAID)
+    private = add(other, agent, SAID, visibility="private")
+    fact_id = add(store, agent, SAID)
+    by_sync(store, other, tmp_path)
+    clock.now += 1000
+    store.facts.purge(person, [fact_id])
+    by_sync(store, other, tmp_path)
+    assert [fact.id for fact in other.facts.newest(person)] == [private]
+    by_export(other, store, tmp_path)
+    assert [fact.id for fact in store.facts.newest(person)] == [private]
+
+
+def test_a_copy_that_the_purging_store_kept_reaches_a_follower(
+    store, other, agent, person, clock, tmp_path
+):
+    store.facts.archive(agent, purged := add(store, agent, SAID))
+    for n in range(10):
+        add(store, Caller("shop"), f"Filler {n}")
+    kept = add(store, agent, SAID)
+    clock.now += 1000
+    store.facts.purge(person, [purged])
+    by_sync(store, other, tmp_path)
+    assert other.facts.get(agent, kept).content == SAID
+
+
+def test_a_replica_loses_it_at_the_next_pull(store, other, person, leaky):
+    wire = Wire(store, Caller("shop", "oncall", bound=True))
+    other.replica.pull("team", wire)
+    assert traces(other)
+    store.facts.purge_text(person, LEAK)
+    other.replica.pull("team", wire)
+    assert traces(other) == []

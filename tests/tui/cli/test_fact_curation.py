@@ -64,4 +64,5 @@ def test_a_leaked_text_is_erased_after_showing_what_holds_it(cli):
             terminal.sees(question)
             terminal.send(answer, "enter")
         terminal.sees("Purged it from", "backups")
+        assert "sesame" not in terminal.text
     assert "Type [REDACTED]" in cli("feature", "show", "login")
