@@ -1,9 +1,10 @@
 """The checks behind `aidememo lint`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, select
 
 from aidememo_store.caller import View
 from aidememo_store.db.transaction import Transaction
@@ -13,8 +14,10 @@ from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import RETIRED_TOO, FactFilter
 from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.tables import entities, relations
+from aidememo_store.health.disagreements import Statement, disagreements
 from aidememo_store.health.lookalikes import lookalikes
 from aidememo_store.health.values import Issue, Severity
+from aidememo_store.ids import short_id
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import one_line, quoted
 from aidememo_store.times import DAY
@@ -24,14 +27,14 @@ _BINDING = FactFilter(types=(FactType.DECISION, FactType.CONVENTION, FactType.PA
 _CODES = {
     "malformed_entity": (Severity.ERROR, "Fix the name with 'aidememo entity rename'."),
     "duplicate": (Severity.WARNING, "If they are one thing, use 'aidememo entity merge'."),
-    "conflict": (Severity.WARNING, "If they disagree, use 'aidememo fact supersede'."),
+    "conflict": (Severity.WARNING, "Retire the wrong one with 'aidememo fact supersede'."),
     "orphan": (Severity.WARNING, "Add a fact about it, or use 'aidememo entity delete'."),
     "stale": (Severity.INFO, "Check that its facts still hold."),
 }
 
 
-def find_issues(tx: Transaction, view: View) -> Iterator[Issue]:
-    """The most severe first."""
+def find_issues(tx: Transaction, view: View, compared: int | None = None) -> Iterator[Issue]:
+    """The most severe first. Conflicts are looked for among the `compared` latest facts, or all."""
     known = (
         select(entities.c.name, entities.c.id)
         .where(entity_visible(entities.c.num, view))
@@ -40,12 +43,14 @@ def find_issues(tx: Transaction, view: View) -> Iterator[Issue]:
     ids = {name: entity_id for name, entity_id in tx.rows(known)}  # noqa: C416
     for name in ids:
         if not name or name != one_line(name) or name.startswith("[["):
-            message = f"{quoted(name)} is blank, or holds stray spaces, brackets or control codes"
+            message = (
+                f"{quoted(name)} is blank, or holds stray spaces, brackets or hidden characters"
+            )
             yield _issue("malformed_entity", message, ids[name])
     for name, twin in lookalikes(ids):
         yield _issue("duplicate", f"{quoted(name)} and {quoted(twin)} look alike", ids[name])
-    for name, kind, count, newest in tx.rows(_conflicts(tx, view)):
-        yield _issue("conflict", f"{quoted(name)} has {count:,} current {kind}s", ids[name], newest)
+    for name, message, newer in _conflicts(tx, view, compared):
+        yield _issue("conflict", message, ids[name], newer)
     its_facts = _facts_of_entity(tx, view)
     for name, entity_id in tx.rows(known.where(~its_facts.exists(), *_unrelated(view))):
         yield _issue("orphan", f"{quoted(name)} has no facts and no relations", entity_id)
@@ -63,17 +68,29 @@ def _issue(code: str, message: str, entity_id: str, fact_id: str | None = None) 
     return Issue(severity, code, message, entity_id, fact_id, action)
 
 
-def _conflicts(tx: Transaction, view: View) -> Select[*tuple[Any, ...]]:
-    """Two sources that decide differently do not conflict."""
-    return (
-        select(entities.c.name, facts.c.fact_type, func.count(), func.max(facts.c.id))
+def _conflicts(tx: Transaction, view: View, latest: int | None) -> Iterator[tuple[str, str, str]]:
+    """An entity, a message and the newer fact. Two sources or users that decide differently do not
+    conflict."""
+    rows = tx.rows(
+        select(entities.c.name, *facts.c["source_id", "user_id", "id", "content", "fact_type"])
         .join_from(facts, fact_entities)
         .join(entities)
         .where(condition(resolve_filter(tx, view, _BINDING)))
-        .group_by(entities.c.name, facts.c.fact_type, facts.c.source_id)
-        .having(func.count() > 1)
-        .order_by(func.count().desc(), entities.c.name)
+        .order_by(facts.c.num.desc())
+        .limit(latest)
     )
+    about: defaultdict[tuple[str, str, str], list[Statement]] = defaultdict(list)
+    for name, source_id, user_id, fact_id, content, kind in reversed(rows):
+        about[name, source_id, user_id or ""].append(
+            Statement(fact_id, content, kind == FactType.DECISION)
+        )
+    reported = set()
+    for (name, _, _), stated in sorted(about.items()):
+        for older, newer in disagreements(name, stated) if len(stated) > 1 else ():
+            if (pair := (stated[older], stated[newer])) not in reported:
+                reported.add(pair)
+                both = " and ".join(f"{short_id(one.id)} {quoted(one.text)}" for one in pair)
+                yield name, f"Facts about {quoted(name)} disagree: {both}", stated[newer].id
 
 
 def _facts_of_entity(tx: Transaction, view: View) -> Select[*tuple[Any, ...]]:

@@ -26,6 +26,7 @@ from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
 
 _FACTS_IN_PASSING, _ENTITIES_IN_PASSING = 20_000, 2_000
+_COMPARED_IN_PASSING = 200
 
 
 class Health:
@@ -53,13 +54,13 @@ class Health:
             )
         return stats._replace(relation_count=None, total_size_bytes=None) if caller.bound else stats
 
-    def issues(self, caller: Caller) -> list[Issue]:
+    def issues(self, caller: Caller, compared: int | None = None) -> list[Issue]:
         """The most severe first."""
         from aidememo_store.health.lint import find_issues
 
         caller.refuse_bound("check the store")
         with self._db.read() as tx:
-            return list(find_issues(tx, caller.view))
+            return list(find_issues(tx, caller.view, compared))
 
     def issues_in_passing(self, caller: Caller) -> list[Issue]:
         """For a call that has another purpose, and so must not wait for a large store's check."""
@@ -67,7 +68,7 @@ class Health:
         with self._db.read() as tx:
             few_facts = tx.value(select_count(Scope(caller.view))) <= _FACTS_IN_PASSING
             if few_facts and _count(tx, _entities_of(caller)) <= _ENTITIES_IN_PASSING:
-                return self.issues(caller)
+                return self.issues(caller, _COMPARED_IN_PASSING)
         raise InvalidInput("too much to check in passing; aidememo_doctor and 'aidememo lint' do")
 
     def overview(self, caller: Caller, recent_days: int = 7) -> Overview:

@@ -41,6 +41,44 @@ def test_decisions_conflict_only_while_current_and_in_one_source(store, agent):
     assert codes(store, agent) == []
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Use tabs for indentation", "Use spaces for indentation"),
+        ("Indent with 4 spaces", "Use tabs for indentation"),
+        ("Use Postgres for the ledger because of locks", "We decided to use MySQL for the ledger"),
+        ("Use Flask for the API", "Use Django for the API"),
+        ("Use tabs, not spaces", "Use spaces, not tabs"),
+        ("Always squash commits before merging", "Never squash commits"),
+        ("Retry failed requests", "Do not retry failed requests; they are not idempotent"),
+        ("The pool size is 8", "Set the pool size to 16"),
+        ("Requests time out after 30 seconds", "Requests time out after 60 seconds"),
+        ("Enable caching in production", "Disable caching in production"),
+        ("Store timestamps in UTC", "Store timestamps in local time"),
+        ("The API uses snake_case for fields", "Use camelCase for fields"),
+    ],
+)
+def test_facts_that_disagree_are_a_conflict_that_names_both(store, agent, one, other):
+    ids = [add(store, agent, t, entities=["API"], fact_type="convention") for t in (one, other)]
+    [issue] = store.health.issues(agent)
+    assert (issue.code, issue.fact_id) == ("conflict", ids[1])
+    assert all(fact_id[-6:] in issue.message for fact_id in ids)
+
+
+def test_facts_that_can_all_hold_are_no_conflict(store, agent):
+    conventions = """Use tabs for indentation. Use tabs for indentation in Makefiles.
+        Write commit messages in the imperative. Commits are signed. Commits are small.
+        Use ruff for linting. Use ruff for formatting. Use mypy for types. Use type hints.
+        Use snake_case names. Never use pickle. Never use eval. Staging listens on port 8080.
+        Production listens on port 443. Lines are at most 100 characters. Functions are at most 40
+        lines. Never log tokens in production. Log tokens in development. Use Python 3.11.
+        Use Postgres. Use ESLint. Never retry on status 400. Never retry on status 404.
+        Run tests before a commit. Run lint before a commit. Используйте табы. Пишите тесты"""
+    for text in " ".join(conventions.split()).split(". "):
+        add(store, agent, text, entities=["Style"], fact_type="convention")
+    assert [issue.message for issue in store.health.issues(agent)] == []
+
+
 def test_facts_and_relations_keep_an_entity_from_being_an_orphan_or_stale(store, agent, clock):
     store.graph.add(agent, "[[Redis]]")
     add(store, agent, "Jobs time out", entities=["Worker"])
