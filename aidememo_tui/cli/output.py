@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from aidememo_store.errors import InvalidInput
+from aidememo_store.invisible import marked
 from aidememo_store.text import one_line, printable
 
 
@@ -68,10 +69,15 @@ def require_answer(question: str, *accepted: str) -> None:
         raise InvalidInput("not confirmed; nothing was done")
 
 
-def print_json(value: object) -> None:
-    text = json.dumps(value, indent=2, ensure_ascii=False)
+def as_json_text(value: object, indent: int | None = None) -> str:
+    text = marked(json.dumps(value, indent=indent, ensure_ascii=False))
     # JSON escapes only the first 32 control codes unless it escapes everything.
-    print(text if printable(text) == text else json.dumps(value, indent=2))
+    is_plain = printable(text) == text and "\u2028" not in text and "\u2029" not in text
+    return text if is_plain else json.dumps(json.loads(text), indent=indent)
+
+
+def print_json(value: object) -> None:
+    print(as_json_text(value, indent=2))
 
 
 def print_markdown(text: str) -> None:

@@ -5,11 +5,13 @@ from typing import Any, Literal, cast
 
 from aidememo_agent import replies
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp.tools import activity_shapes
 from aidememo_mcp.tools.activity import activity
 from aidememo_store.times import When
 
 
+@marks_replies
 class Activity:
     """`since` and `until` are local dates, both included, or durations such as `30d`."""
 

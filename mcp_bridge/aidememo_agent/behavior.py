@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_mcp.tools.behavior import behavior
 from aidememo_store.workspaces.values import Where
 
 
+@marks_replies
 class Behavior:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client

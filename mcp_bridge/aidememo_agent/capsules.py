@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.tool import Json
 from aidememo_store.capsules.values import Labels, capsule_filter, described, workspace_name
@@ -10,6 +11,7 @@ from aidememo_store.facts.values import Draft
 from aidememo_store.text import comma_separated
 
 
+@marks_replies
 class Capsules:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client

@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict, Unpack, cast
 from aidememo_agent import replies
 from aidememo_agent.errors import AideMemoUnavailable, check_keywords, translated
 from aidememo_agent.handoffs import HandoffMethods
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.exchange_shapes import merged_json, pushed_json
@@ -40,6 +41,7 @@ def _narrowed(where: FactFilter, filters: SearchFilters) -> FactFilter:
     return where._replace(**{k: v for k, v in asked._asdict().items() if v != getattr(CURRENT, k)})
 
 
+@marks_replies
 class AideMemoClient(HandoffMethods):
     """The store is found, and the source and actor default, as they do for the CLI."""
 

@@ -3,11 +3,13 @@
 from typing import Literal
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import curate as tools
 
 
+@marks_replies
 class CurationMethods:
     client: AideMemoClient
 

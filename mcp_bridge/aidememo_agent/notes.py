@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
 from aidememo_store.notes.values import LISTED_NOTES
 from aidememo_store.workspaces.values import Where
 
 
+@marks_replies
 class Notes:
     """Of the working directory's repository. A topic may also be given as `repo/topic`."""
 

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from aidememo_agent.client import AideMemoClient
+from aidememo_agent.marking import marks_replies
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
 
 
+@marks_replies
 class Runs:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from aidememo_mcp.tool import Json
+from aidememo_store.invisible import marked
 from aidememo_store.text import shorten
 
 REPLY_BYTES = 32_000
@@ -17,7 +18,8 @@ GET_THE_REST = "aidememo_fact_get returns a whole fact; narrow the call for the 
 
 
 def encode(reply: object) -> str:
-    return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+    """As an agent gets it, and so as it counts against the budget."""
+    return marked(json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
 
 
 def _size(value: object) -> int:

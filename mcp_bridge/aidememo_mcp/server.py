@@ -18,6 +18,7 @@ from aidememo_mcp.tools import INSTRUCTIONS, TOOL_SETS, TOOLS
 from aidememo_store import __version__
 from aidememo_store.caller import Caller
 from aidememo_store.errors import Impersonation, StoreError, Unavailable
+from aidememo_store.invisible import marked
 from aidememo_store.text import one_line, quoted
 
 Context = ServerRequestContext[Any, Any]
@@ -110,7 +111,9 @@ def _answer(
     except Exception as error:
         log.exception("%s failed", name)
         return _failure("internal", name, f"{type(error).__name__}; see the server's log")
-    return types.CallToolResult(content=_text(reply if isinstance(reply, str) else encode(reply)))
+    return types.CallToolResult(
+        content=_text(marked(reply) if isinstance(reply, str) else encode(reply))
+    )
 
 
 def told_to(caller: Caller, error: StoreError) -> str:

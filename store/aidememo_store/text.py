@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from aidememo_store import limits
 from aidememo_store.errors import InvalidInput
+from aidememo_store.invisible import marked, without_invisible_end
 
 # C0 and C1 controls except tab and newline, and the bidirectional overrides that reorder a line.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -16,13 +17,18 @@ def _picture(control: re.Match[str]) -> str:
     return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\N{REPLACEMENT CHARACTER}"
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """The text with each control code replaced by a visible symbol. Lines are kept."""
     return _CONTROLS.sub(_picture, text.replace("\r\n", "\n"))
 
 
+def printable(text: str) -> str:
+    """The text as it is shown, with its control codes and invisible characters made visible."""
+    return marked(without_controls(text))
+
+
 def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + "…"
+    return text if len(text) <= length else without_invisible_end(text[:length]) + "…"
 
 
 def one_line(text: str, length: int | None = None) -> str:

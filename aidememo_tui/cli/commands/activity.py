@@ -1,6 +1,5 @@
 """`aidememo activity`."""
 
-import json
 import sys
 import time
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_store.activity.values import Entry
 from aidememo_tui.cli.commands import activity_digests, activity_patterns, activity_workspaces
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import print_json
+from aidememo_tui.cli.output import as_json_text, print_json
 from aidememo_tui.cli.views import activity as views
 
 app = App(
@@ -82,7 +81,7 @@ def _follow(memory: Connection, actor_id: str | None, limit: int, as_json: bool)
     while True:
         if as_json:
             for entry in entries:
-                print(json.dumps(views.entry_shape(store, caller, entry)))
+                print(as_json_text(views.entry_shape(store, caller, entry)))
         else:
             views.print_lines(store, entries)
         sys.stdout.flush()

@@ -1,6 +1,5 @@
 """`aidememo handoff watch`."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -23,7 +22,7 @@ from aidememo_store.ids import short_id
 from aidememo_store.text import one_line, quoted
 from aidememo_store.times import SECOND, parse_duration
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
-from aidememo_tui.cli.output import notify, on_terminal, say
+from aidememo_tui.cli.output import as_json_text, notify, on_terminal, say
 from aidememo_tui.command_lines import split_command
 
 if TYPE_CHECKING:
@@ -119,7 +118,7 @@ def _remote_desks(team: "Team", deadline: float) -> Iterator[Desk]:
 
 def _as_json(item: News) -> str:
     assignment = shapes.assignment(item.handoff)
-    return json.dumps({"event": item.event, "message": item.sentence, "assignment": assignment})
+    return as_json_text({"event": item.event, "message": item.sentence, "assignment": assignment})
 
 
 def _print(item: News, as_json: bool, bell: bool) -> None:

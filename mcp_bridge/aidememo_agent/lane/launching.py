@@ -11,13 +11,20 @@ from aidememo_agent.lane.report import SCHEMA
 from aidememo_agent.lane.values import WorkerLaneConfig
 from aidememo_mcp.installers.variables import WORKER, machine_settings
 from aidememo_store.handoffs.values import Handoff
+from aidememo_store.invisible import MARK_PATTERN, marked
 from aidememo_store.location import Location, for_a_child
 from aidememo_store.sessions.values import Resume
 from aidememo_store.text import one_line
 
 BEGIN, END = "--- BEGIN AIDEMEMO EVIDENCE ---", "--- END AIDEMEMO EVIDENCE ---"
 LAST_MESSAGE = "last-message"
-_MARKER = re.compile(r"(BEGIN|END)[\W_]*AIDEMEMO[\W_]*EVIDENCE", re.IGNORECASE)
+# Also with invisible characters in it, which by now are marked.
+_IN_WORD, _BETWEEN = f"(?:{MARK_PATTERN})?", rf"(?:{MARK_PATTERN}|[\W_])*+"
+_MARKER = re.compile(
+    f"(?:{_IN_WORD.join('BEGIN')}|{_IN_WORD.join('END')}){_BETWEEN}"
+    f"{_IN_WORD.join('AIDEMEMO')}{_BETWEEN}{_IN_WORD.join('EVIDENCE')}",
+    re.IGNORECASE,
+)
 _CORE = {
     *("HOME", "USERPROFILE", "PATH", "SHELL", "USER", "LOGNAME", "LANG"),
     *("TMPDIR", "TMP", "TEMP", "SSH_AUTH_SOCK", "GIT_SSH_COMMAND"),
@@ -125,4 +132,4 @@ def prompt(config: WorkerLaneConfig, handoff: Handoff, packet: str, card: str | 
 
 
 def _without_markers(text: str) -> str:
-    return _MARKER.sub("(marker removed)", text)
+    return _MARKER.sub("(marker removed)", marked(text))

@@ -14,7 +14,7 @@ from aidememo_store.facts.values import Capsule
 from aidememo_store.ids import HANDOFF_PREFIX, SESSION_PREFIX
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.redaction import Redactor
-from aidememo_store.text import one_line, quoted
+from aidememo_store.text import quoted, without_controls
 from aidememo_store.times import parse_time
 
 _ULID = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")
@@ -37,7 +37,8 @@ def _label(name: str, info: ValidationInfo) -> str:
 @lru_cache(maxsize=4096)
 def _tidied(redactor: Redactor, name: str, what: str) -> str:
     """AideMemo allows any character in a name, and blank ones."""
-    return redactor.name(name if name.isprintable() else one_line(name), what) or ""
+    tidy = name if name.isprintable() else without_controls(" ".join(name.split()))
+    return redactor.name(tidy, what) or ""
 
 
 def _optional_name(name: str | None, info: ValidationInfo) -> str | None:

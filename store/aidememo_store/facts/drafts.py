@@ -13,12 +13,11 @@ from aidememo_store.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind, pars
 from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.types import FactType, infer_type, parse_type
 from aidememo_store.facts.values import Capsule, Draft, Receipt
+from aidememo_store.invisible import is_blank
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.reading import names_a_session, session_home
 from aidememo_store.text import quoted
 from aidememo_store.times import parse_time
-
-_INVISIBLE = " \t\r\n\u00a0\u200b\u200c\u200d\u2060\ufeff"
 
 
 @dataclass(slots=True)
@@ -123,7 +122,7 @@ class Checker:
         return cast(Capsule, checked) or None
 
     def content(self, content: str) -> str:
-        if not content.strip().strip(_INVISIBLE):
+        if is_blank(content):
             raise InvalidInput("content is blank")
         return self._redactor.text(content, "content", limits.FACT_BYTES)
 

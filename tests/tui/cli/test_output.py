@@ -52,8 +52,9 @@ def test_a_pipe_gets_no_control_codes(cli, reads, flags):
         assert printed == printable(printed) != "", words
 
 
-def test_json_keeps_the_text_exactly(cli):
-    assert json.loads(cli("fact", "get", cli.add(AWKWARD), "-j"))["content"] == AWKWARD
+def test_json_keeps_the_text_but_for_what_is_invisible(cli):
+    shown = AWKWARD.replace("\x9b", "⟦invisible U+009B⟧").replace("\u202e", "⟦invisible U+202E⟧")
+    assert json.loads(cli("fact", "get", cli.add(AWKWARD), "-j"))["content"] == shown
 
 
 def test_a_terminal_shows_markup_literally_and_within_its_width(cli, reads, monkeypatch):
