@@ -22,7 +22,7 @@ def side_by_side(item: Item, width: int, height: int, now: int) -> list[Content]
         first = next((span.start for span in text.spans if span.style), 0)
         text = look.badged(fact, look.in_sight(text, first, half * (height - 1) * 2 // 3))
         about = look.muted(
-            fact.fact_type, fact.actor_id, look.ago(now - fact.time), look.source_of(fact)
+            fact.fact_type, fact.byline, look.ago(now - fact.time), look.source_of(fact)
         )
         lines = look.clipped(text, half, height - 1)
         return [*lines, *[Content()] * (height - 1 - len(lines)), about]

@@ -85,7 +85,7 @@ def holds(item: Item, words: list[str]) -> bool:
     if not words:
         return True
     handoff, parts = item.handoff, [item.edited_by, item.asked_by]
-    parts += [part for fact in item.facts for part in (fact.text, fact.actor_id, fact.fact_type)]
+    parts += [part for fact in item.facts for part in (fact.text, fact.byline, fact.fact_type)]
     parts += [handoff.title, handoff.to_actor, handoff.from_actor] if handoff else []
     text = " ".join(filter(None, parts)).casefold()
     return all(word in text for word in words)
@@ -98,8 +98,8 @@ def row(item: Item, width: int, now: int) -> Content:
     else:
         assert item.fact
         left = look.fact_line(item.fact)
-        who = f"edited by {item.edited_by}" if item.edited_by else item.fact.actor_id or ""
-        who = f"asked by {item.asked_by}" if item.asked_by else who
+        who = f"edited by {item.edited_by}" if item.edited_by else item.fact.byline
+        who = item.fact.edited_by or f"asked by {item.asked_by}" if item.asked_by else who
         when = item.fact.updated_at if item.queue is Queue.NEW else item.fact.time
     right = look.line(who[:24], look.MUTED)
     if item.fact and item.fact.deleted_at is not None:
@@ -132,7 +132,7 @@ def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
         fact = item.fact
         assert fact
         sessions = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-1:]]
-        about = look.muted(fact.actor_id, look.source_of(fact), *sessions, ", ".join(fact.entities))
+        about = look.muted(fact.byline, look.source_of(fact), *sessions, ", ".join(fact.entities))
         why = _latest_reason(seat, fact) if item.queue in (Queue.PROVEN, Queue.FLAGGED) else None
         lines = [
             *look.clipped(look.words(fact), width, height - bool(why)),

@@ -1,12 +1,14 @@
 """The commands of `aidememo fact` about how well a fact has served, and who reads it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
 from aidememo_store.learning.values import is_helpful
+from aidememo_store.publishing.values import Request
 from aidememo_store.text import comma_separated
 from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
@@ -18,6 +20,9 @@ VisibilityName = Annotated[
 ]
 ShareWith = Annotated[
     Sequence[str], Parameter(alias="--shared-with", metavar="ACTOR", help="Repeatable.")
+]
+Revision = Annotated[
+    int | None, Parameter(help="The one that you read, as 'fact requests' numbers it.")
 ]
 
 
@@ -49,13 +54,14 @@ def share(
     *,
     visibility: VisibilityName = None,
     share_with: ShareWith = (),
+    revision: Revision = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Give a fact to more readers. Only --operator makes it global; others ask for that."""
     with options.connect() as memory:
         publishing = memory.store.publishing
         fact, notices = publishing.share(
-            memory.caller, fact_id, visibility, comma_separated(share_with)
+            memory.caller, fact_id, visibility, comma_separated(share_with), revision
         )
     notify(notices)
     options.report(shapes.fact(fact), f"Fact {fact.id} is read by {audience_of(fact)}")
@@ -65,13 +71,17 @@ def requests(
     *,
     approve: Annotated[str | None, Parameter(metavar="ID", help="Needs --operator.")] = None,
     reject: Annotated[str | None, Parameter(metavar="ID", help="Needs --operator.")] = None,
+    revision: Revision = None,
     limit: Limit = 50,
     options: Options = DEFAULTS,
 ) -> None:
     """List the facts that agents want to be global, or answer one."""
     with options.connect() as memory:
         publishing, caller = memory.store.publishing, memory.caller
-        for fact_id, answer in ((approve, publishing.approve), (reject, publishing.reject)):
+        for fact_id, answer in (
+            (approve, partial(publishing.approve, revision=revision)),
+            (reject, publishing.reject),
+        ):
             if fact_id:
                 fact = answer(caller, fact_id)
                 options.report(shapes.fact(fact), f"Fact {fact.id} is read by {audience_of(fact)}")
@@ -79,12 +89,29 @@ def requests(
             return
         pending, when = publishing.pending(caller, limit), time_writer(memory.store)
     if options.json:
-        print_json(
-            [shapes.fact(f) | {"requested_by": by, "requested_at": at} for f, by, at in pending]
+        print_json(list(map(_request_json, pending)))
+        return
+    rows = [
+        (
+            listed_id(fact.id),
+            f"[changed since the request] {fact.text}" if changed else fact.text,
+            str(fact.revision),
+            ", ".join(filter(None, (by, fact.edited_by))),
+            when(at),
         )
-    else:
-        rows = [(listed_id(fact.id), fact.text, by or "", when(at)) for fact, by, at in pending]
-        print_table((ID, CONTENT, Column("By"), Column("When", "muted")), rows, "Nobody is asking.")
+        for fact, by, at, changed in pending
+    ]
+    columns = ID, CONTENT, Column("Revision", right=True), Column("By"), Column("When", "muted")
+    print_table(columns, rows, "Nobody is asking.")
+
+
+def _request_json(request: Request) -> dict[str, object]:
+    return shapes.fact(request.fact) | {
+        "requested_by": request.by,
+        "requested_at": request.at,
+        "revision": request.fact.revision,
+        "changed_since_request": request.changed,
+    }
 
 
 STANDING: dict[Callable[..., None], str] = {

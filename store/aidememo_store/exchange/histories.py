@@ -12,6 +12,7 @@ from aidememo_store.exchange.arrival import Arrival, matched, nums_by_id
 from aidememo_store.exchange.loading import Held, first_written
 from aidememo_store.exchange.records import FactChange, FactRecord, FactState, Writing
 from aidememo_store.facts.conflicts import note_conflict, recorded_supersede
+from aidememo_store.facts.editors import WORDS, credit_editors
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import (
     REVISABLE,
@@ -52,6 +53,9 @@ class Past(NamedTuple):
     def keep(self, arrival: Arrival) -> None:
         for revision in self.revisions:
             keep_revision(arrival.tx, self.num, revision)
+        if any(name in one.after for one in self.revisions for name in WORDS):
+            arrival.flush()
+            credit_editors(arrival.tx, self.num)
         if len(self.revisions) > 1 or recorded_supersede(self.revisions):
             history = sorted(self.revisions, key=lambda one: one.id)
             arrival.in_conflict[self.num] = note_conflict(arrival.tx, self.num, history)
@@ -107,6 +111,8 @@ class Histories:
         )
         if news:
             self._arrival.in_conflict[num] = note_conflict(tx, num, history)
+        if not touched.isdisjoint(WORDS):
+            credit_editors(tx, num)
         if news and (home := wanted.get("source_id", fact.source_id)) != theirs.source_id:
             # Their changes were logged in their source, which is not where the fact is.
             tx.log(replace(self._arrival.caller, source_id=home), "fact", "reindex", num)

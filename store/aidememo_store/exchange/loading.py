@@ -52,7 +52,7 @@ Held = dict[int, tuple[int | None, int | None]]
 RelationKey = tuple[str, int, str, int]
 
 RELATION_KEY = "source_id", "origin_num", "relation_type", "target_num"
-_VOTE_COLUMNS = votes.c.keys()[2:]
+_VOTE_COLUMNS = "id", "source_id", "voter", "run_id", "helpful", "harmful", "reason"
 HANDOFF_COLUMNS = [one.name for one in fields(HandoffRecord) if one.name in handoffs.c]
 
 
@@ -165,7 +165,8 @@ def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, 
 def _vote_records(
     tx: Transaction, view: View, fact_nums: Sequence[int]
 ) -> defaultdict[int, list[VoteRecord]]:
-    chosen = select(votes).where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
+    said_by = select(*votes.c[("num", "fact_num", *_VOTE_COLUMNS)])
+    chosen = said_by.where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
     rows = tx.rows(chosen.order_by(votes.c.id), nums=listed(fact_nums))
     stamps, found = stamps_of(tx, (row[0] for row in rows)), defaultdict(list)
     for seq, fact_num, *values in rows:

@@ -85,6 +85,8 @@ class FactState(TypedDict, total=False):
     metadata: JsonObject | None
     updated_at: Moment
     settles: list[Id]
+    undoes: list[Id]
+    editors: ReaderNames
     writings: Annotated[list[tuple[Count, SessionId | None, Moment | None]], Field(min_length=1)]
     """Each starts with its place in the record's `writings`."""
 
@@ -151,13 +153,16 @@ class FactRecord:
     helpful: Count = 0
     harmful: Count = 0
     """A replica has these counts in place of the votes."""
+    one_critic: bool = False
+    editors: ReaderNames = ()
 
     @property
     def stamps(self) -> list[Stamp]:
         return [*self.writings, *self.history, *self.votes]
 
 
-RARE = "readers user_id kind title capsule metadata decay helpful harmful".split()  # noqa: SIM905
+RARE = """readers user_id kind title capsule metadata decay helpful harmful one_critic
+    editors""".split()  # noqa: SIM905
 """What a `Fact` and its record both have, and most facts leave empty."""
 
 

@@ -14,7 +14,7 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Fact, Occurrence
+from aidememo_store.facts.values import ONE_CRITIC, Fact, Occurrence
 from aidememo_store.graph.own_names import own_id, own_name
 from aidememo_store.graph.tables import entities
 from aidememo_store.sessions.tables import sessions
@@ -27,9 +27,10 @@ IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
 _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)
 # Most facts have none of these, so they are read as one column.
-_RARE = facts.c[
-    "readers", "user_id", "kind", "title", "capsule", "extra", "helpful", "harmful", "decay"
-]
+_RARE = (
+    *facts.c["readers", "editors", "effectiveness", "user_id", "kind", "title"],
+    *facts.c["capsule", "extra", "helpful", "harmful", "decay"],
+)
 
 
 @prepared
@@ -91,11 +92,14 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
     return [loaded[num] for num in nums]
 
 
-def _fill_rare(fact: Fact, readers: str | None, *rest: Any) -> None:
-    fact.readers = lines_in(readers)
+def _fill_rare(
+    fact: Fact, readers: str | None, editors: str | None, score: float | None, *rest: Any
+) -> None:
+    fact.readers, fact.editors = lines_in(readers), lines_in(editors)
     fact.user_id, fact.kind, fact.title = rest[:3]
     fact.capsule, fact.metadata = (text and json.loads(text) for text in rest[3:5])
     fact.helpful, fact.harmful, fact.decay = (count or 0 for count in rest[5:])
+    fact.one_critic = score == ONE_CRITIC > fact.effectiveness
 
 
 def select_occurrences() -> Select[*tuple[Any, ...]]:

@@ -13,6 +13,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.counts import recounting
+from aidememo_store.facts.editors import WORDS, credit_editors
 from aidememo_store.facts.labels import date_labels, replace_labels
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.stored import as_columns, digest_of, searched
@@ -52,17 +53,22 @@ def revise(
     fact: Fact,
     action: str,
     settles: Sequence[str] = (),
+    undoes: Sequence[str] = (),
     **wanted: Any,
 ) -> Fact:
     """Change a fact to already checked values, and return it as it then is.
 
     `wanted` holds columns, `entities`, `tags` or `writings`. The revision keeps it, so that an
     undo puts back those and nothing else, and another store can make the same change.
-    `settles` names the conflicting revisions that it ends.
+    `settles` names the conflicting revisions that it ends, and `undoes` those that it takes back.
     """
     before = state_of(fact) | {"updated_at": fact.updated_at}
     if settles:
         before["settles"] = settles
+    if fact.editors:
+        before["editors"] = fact.editors
+    if undoes:
+        before["undoes"] = undoes
     if "writings" in wanted:
         before["writings"] = writings_of(tx, fact.num)
     rewrite(tx, caller, fact, wanted, revision=fact.revision + 1, updated_at=tx.now)
@@ -70,6 +76,8 @@ def revise(
     seq = tx.log(writer, "fact", action, fact.num)
     revision_id = id_at(tx.now, after=tx.value(_latest_revision(), num=fact.num))
     keep_revision(tx, fact.num, Revision(seq, revision_id, before, wanted))
+    if not wanted.keys().isdisjoint(WORDS):
+        credit_editors(tx, fact.num)
     if "superseded_at" in wanted or "deleted_at" in wanted:
         from aidememo_store.facts.chains import reconsider_overruled
 

@@ -59,6 +59,8 @@ class FactRow(SQLModel, table=True):
     extra: str | None
     """This and `capsule` are JSON. It holds the fact's metadata."""
     content: str
+    editors: str | None
+    """Derived from its revisions, as `in_lines` gives them."""
 
 
 class ConfidantRow(SQLModel, table=True):

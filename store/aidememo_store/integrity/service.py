@@ -52,6 +52,7 @@ class Integrity:
             self._checksums,
             _Part("lookup keys", columns.wrong_keys, columns.correct_keys, "key"),
             _Part("vote counts", tallies.miscounted, tallies.count_again),
+            _Part("editors", tallies.miscredited, tallies.credit_again),
             _Part("totals", tallies.wrong_totals, tallies.total_again, "total"),
             _Part("conflicts", tallies.mislisted_conflicts, tallies.list_conflicts_again),
             _Part("actors", directories.unlisted_actors, directories.list_actors, "actor"),

@@ -7,11 +7,13 @@ from sqlalchemy import select, union
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.facts.conflicts import is_in_conflict, note_conflict
 from aidememo_store.facts.counts import By, count_afresh, select_afresh
+from aidememo_store.facts.editors import credit_editors, editors_in_history
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.tables import conflicts, counts, facts, revisions
 from aidememo_store.integrity.pages import in_pages
 from aidememo_store.learning.tables import votes
 from aidememo_store.learning.tally import counted, recount
+from aidememo_store.text import lines_in
 
 _COUNTS = facts.c["helpful", "harmful", "effectiveness"]
 
@@ -54,3 +56,15 @@ def mislisted_conflicts(tx: Transaction) -> list[int]:
 def list_conflicts_again(tx: Transaction, nums: Sequence[int]) -> None:
     for num in nums:
         note_conflict(tx, num, revisions_of(tx, [num])[num])
+
+
+def miscredited(tx: Transaction) -> list[int]:
+    revised = select(*facts.c["num", "editors"]).where(
+        facts.c.num.in_(select(revisions.c.fact_num))
+    )
+    return [n for n, held in tx.rows(revised) if editors_in_history(tx, n) != set(lines_in(held))]
+
+
+def credit_again(tx: Transaction, nums: Sequence[int]) -> None:
+    for num in nums:
+        credit_editors(tx, num)

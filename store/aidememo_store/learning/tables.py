@@ -26,8 +26,10 @@ class VoteRow(SQLModel, table=True):
     helpful: int
     harmful: int
     """One of the two is 1. Counts carried from elsewhere may be more, and a reset has those that
-    it cleared."""
+    it cleared. Both are 0 in a vote that was taken back."""
     reason: str | None
+    earlier: str | None
+    """JSON: the change and the two counts of each vote that this one replaced, oldest first."""
 
 
 class RunRow(SQLModel, table=True):

@@ -1,10 +1,11 @@
 """Stores votes, and keeps each fact's counts equal to them."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ClauseElement, bindparam, delete, func, select
+from sqlalchemy import ClauseElement, bindparam, case, delete, func, select
 
 from aidememo_store.caller import GLOBAL, Caller, View
 from aidememo_store.db.statements import among, listed, prepared
@@ -20,6 +21,9 @@ from aidememo_store.scopes.visibility import visible
 VOTE_KEY = "fact_num", "source_id", "voter", "run_id"
 RESET = ""
 """The voter of a reset. Only the votes after the latest one count."""
+
+COUNTS = votes.c.helpful + votes.c.harmful > 0
+"""False for a vote that was taken back."""
 
 _OF_THE_FACT = votes.c.fact_num == bindparam("fact_num")
 
@@ -53,7 +57,16 @@ def _withdrawal() -> ClauseElement:
 
 @prepared
 def _totals() -> ClauseElement:
-    return select(func.sum(votes.c.helpful), func.sum(votes.c.harmful)).where(since_reset())
+    critic = case((votes.c.harmful > 0, votes.c.voter))
+    author = select(facts.c.actor_id).where(facts.c.num == bindparam("fact_num"))
+    sums = map(func.sum, votes.c["helpful", "harmful"])
+    critics = func.min(critic), func.max(critic)
+    return select(*sums, *critics, author.scalar_subquery()).where(since_reset())
+
+
+@prepared
+def _replaced() -> ClauseElement:
+    return select(*votes.c["num", "helpful", "harmful", "earlier"]).where(*_same_voter())
 
 
 def cast_vote(
@@ -71,11 +84,33 @@ def cast_vote(
     if tuple(tx.first(_standing(), **key) or ()) == (*counts, reason):
         return
     action = "reset" if voter == RESET else "helpful" if counts[0] >= counts[1] else "harmful"
-    seq = tx.log(replace(caller, source_id=home), "vote", action, fact.num)
-    vote_id = id_at(tx.now, after=tx.value(_latest(), fact_num=fact.num))
+    record_vote(tx, caller, key, action, counts, reason)
+
+
+def record_vote(
+    tx: Transaction,
+    caller: Caller,
+    key: Mapping[str, Any],
+    action: str,
+    counts: tuple[int, int],
+    reason: str | None = None,
+) -> None:
+    """Log and store the latest word of the voter that a `VOTE_KEY` names."""
+    num = key["fact_num"]
+    seq = tx.log(replace(caller, source_id=key["source_id"]), "vote", action, num)
+    vote_id = id_at(tx.now, after=tx.value(_latest(), fact_num=num))
     said = {"helpful": counts[0], "harmful": counts[1], "reason": reason}
-    put_vote(tx, key | said | {"num": seq, "id": vote_id})
-    recount(tx, fact.num)
+    put_vote(tx, {**key, **said, "num": seq, "id": vote_id})
+    recount(tx, num)
+
+
+def copy_votes(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> None:
+    """Each stays its voter's. Reasons stay behind, since the copy has more readers."""
+    standing = select(*votes.c["voter", "run_id", "helpful", "harmful"]).where(
+        since_reset(), COUNTS
+    )
+    for voter, run_id, *counts in tx.rows(standing.order_by(votes.c.id), fact_num=old.num):
+        cast_vote(tx, caller, new, voter, (counts[0], counts[1]), run_id)
 
 
 def reset_votes(tx: Transaction, caller: Caller, fact: Fact) -> None:
@@ -109,8 +144,11 @@ def live_copy(tx: Transaction, view: View, fact: Fact) -> Fact:
 
 
 def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:
-    tx.run(_withdrawal(), **row)
-    tx.insert(votes, **row)
+    earlier = None
+    if replaced := tx.first(_replaced(), **row):
+        earlier = json.dumps([*json.loads(replaced[-1] or "[]"), replaced[:-1]])
+        tx.run(_withdrawal(), **row)
+    tx.insert(votes, **row, earlier=earlier)
 
 
 def recount(tx: Transaction, fact_num: int) -> None:
@@ -118,11 +156,17 @@ def recount(tx: Transaction, fact_num: int) -> None:
 
 
 def counted(tx: Transaction, fact_num: int) -> dict[str, float | None]:
-    helpful, harmful = (int(count or 0) for count in tx.rows(_totals(), fact_num=fact_num)[0])
-    return count_columns(helpful, harmful)
+    [(helpful, harmful, critic, last_critic, author)] = tx.rows(_totals(), fact_num=fact_num)
+    # Carried counts stand for any number of voters.
+    one_critic = critic == last_critic and critic not in (CARRIED, author)
+    return count_columns(int(helpful or 0), int(harmful or 0), one_critic)
 
 
-def count_columns(helpful: int, harmful: int) -> dict[str, float | None]:
-    counts = {"helpful": helpful, "harmful": harmful}
-    columns: dict[str, float | None] = {**counts, "effectiveness": effectiveness(**counts)}
+def count_columns(helpful: int, harmful: int, one_critic: bool = False) -> dict[str, float | None]:
+    score = effectiveness(helpful, harmful, one_critic)
+    columns: dict[str, float | None] = {
+        "helpful": helpful,
+        "harmful": harmful,
+        "effectiveness": score,
+    }
     return columns if helpful or harmful else dict.fromkeys(columns)

@@ -10,7 +10,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Fact
 from aidememo_store.learning.run_rows import find_run
 from aidememo_store.learning.tables import votes
-from aidememo_store.learning.tally import cast_vote, live_copy, reset_votes, since_reset
+from aidememo_store.learning.tally import COUNTS, cast_vote, live_copy, reset_votes, since_reset
 from aidememo_store.learning.values import REASON_LENGTH, Vote
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor
@@ -58,7 +58,7 @@ class Votes:
             select(vote.voter, func.nullif(vote.run_id, ""), *vote["helpful", "harmful", "reason"])
             .add_columns(changes.c.at)
             .join_from(votes, changes, changes.c.seq == vote.num)
-            .where(since_reset(), visible(votes, caller.view))
+            .where(since_reset(), COUNTS, visible(votes, caller.view))
             .order_by(vote.id.desc())
         )
         with self._db.read() as tx:

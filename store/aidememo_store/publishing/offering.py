@@ -8,16 +8,18 @@ from sqlalchemy import delete, select
 from aidememo_store.caller import GLOBAL, Caller, all_of
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.editors import set_editors
 from aidememo_store.facts.reading import FACT_IDS, load_facts
-from aidememo_store.facts.revising import revise
+from aidememo_store.facts.revising import revise, revisions_of
 from aidememo_store.facts.successors import draft_like
 from aidememo_store.facts.values import Added, Draft, Fact
-from aidememo_store.learning.tally import carry_votes
+from aidememo_store.learning.tally import carry_votes, copy_votes
 from aidememo_store.publishing.tables import requests
 
 REQUESTED = (
     "Only a person can make a fact global. Until then it keeps its readers, and waits in Review."
 )
+_PUBLISHED = {"content", "title", "fact_type", "kind", "tags", "capsule"}
 
 
 def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> Fact:
@@ -27,10 +29,18 @@ def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> F
     writer = replace(writer, session_id=None)
     [receipt] = add_facts(tx, writer, [draft], batch=False).receipts
     [new] = load_facts(tx, [FACT_IDS.num(tx, writer.view, receipt.id)])
+    # A global fact is the operator's, and its author and voters stay behind.
+    is_global = new.source_id == GLOBAL
+    if fact.editors and not (receipt.repeated or is_global):
+        set_editors(tx, new.num, fact.editors)
+        new.editors = fact.editors
     revise(tx, writer, fact, "supersede", superseded_at=tx.now, superseded_by=new.id)
-    if fact.pinned and not new.pinned and new.source_id != GLOBAL:
+    if fact.pinned and not new.pinned and not is_global:
         revise(tx, writer, new, "pin", pinned=True)
-    carry_votes(tx, writer, new, (fact.helpful, fact.harmful), fact.id)
+    if is_global:
+        carry_votes(tx, writer, new, (fact.helpful, fact.harmful), fact.id)
+    else:
+        copy_votes(tx, writer, fact, new)
     return load_facts(tx, [new.num])[0]
 
 
@@ -44,6 +54,14 @@ def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
     }
     writer = replace(caller, source_id=GLOBAL)
     return reissue(tx, writer, fact, visibility=None, shared_with=(), **behind)
+
+
+def changed_since_request(tx: Transaction, fact: Fact) -> bool:
+    """Whether anything that would be published has changed while a request waited. Asking again
+    does not renew a request, since the operator may have read the fact in between."""
+    asked = tx.value(select(requests.c.num).filter_by(fact_num=fact.num))
+    history = revisions_of(tx, [fact.num])[fact.num] if asked else ()
+    return any(one.seq > asked and not _PUBLISHED.isdisjoint(one.after) for one in history)
 
 
 def request(tx: Transaction, caller: Caller, fact: Fact) -> None:

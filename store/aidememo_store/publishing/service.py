@@ -39,12 +39,18 @@ class Publishing:
         fact_id: str,
         visibility: str | None = None,
         shared_with: Sequence[str] = (),
+        revision: int | None = None,
     ) -> Edited:
-        """Give a fact to more readers, or take a global one back. Returns the current fact."""
+        """Give a fact to more readers, or take a global one back. Returns the current fact.
+
+        With `revision`, only if the fact is as it was read. Without, a request to publish is
+        granted only if the fact is as it was asked for."""
         if not (visibility or shared_with):
             raise InvalidInput("name a visibility, or the actors to share it with")
         with self._db.write() as tx:
             fact = self._current(caller, fact_id)
+            if revision not in (None, fact.revision):
+                raise Conflict(f"fact {fact.id} has changed since it was shown; read it again")
             wanted, readers = audience(fact.actor_id, visibility, shared_with)
             if fact.source_id == GLOBAL and wanted in (Visibility.GLOBAL, Visibility.SOURCE):
                 stays = wanted is Visibility.GLOBAL
@@ -53,6 +59,11 @@ class Publishing:
                 caller.require_operator(f"sharing a fact of {quoted(fact.actor_id or '')}")
             if wanted is Visibility.GLOBAL:
                 if caller.operator:
+                    if revision is None and offering.changed_since_request(tx, fact):
+                        raise Conflict(
+                            f"fact {fact.id} was edited after the request to publish it; read it "
+                            "in 'aidememo fact requests', and approve it with its --revision"
+                        )
                     return Edited(offering.publish(tx, caller, fact), [])
                 offering.request(tx, caller, fact)
                 return Edited(fact, [offering.REQUESTED])
@@ -85,15 +96,15 @@ class Publishing:
                 .limit(limit)
             )
             asked = load_facts(tx, [row[0] for row in rows])
-        return [Request(fact, *row[1:]) for fact, row in zip(asked, rows, strict=True)]
+            return [
+                Request(fact, by, at, offering.changed_since_request(tx, fact))
+                for fact, (_, by, at) in zip(asked, rows, strict=True)
+            ]
 
     def approve(self, caller: Caller, fact_id: str, revision: int | None = None) -> Fact:
         """Returns the global fact. With `revision`, only the text that was read is published."""
         caller.require_operator("publishing a fact")
-        with self._db.write():
-            if revision not in (None, self._current(caller, fact_id).revision):
-                raise Conflict(f"fact {fact_id} has changed since it was shown; read it again")
-            return self.share(caller, fact_id, Visibility.GLOBAL).fact
+        return self.share(caller, fact_id, Visibility.GLOBAL, revision=revision).fact
 
     def reject(self, caller: Caller, fact_id: str) -> Fact:
         """The fact stays in its source."""

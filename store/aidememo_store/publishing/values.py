@@ -9,3 +9,5 @@ class Request(NamedTuple):
     fact: Fact
     by: str | None
     at: int
+    changed: bool
+    """It has been edited since, so an approval must name its revision."""

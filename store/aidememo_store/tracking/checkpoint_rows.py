@@ -1,9 +1,10 @@
 """Reads and appends a session's checkpoints."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ClauseElement, ColumnElement, FromClause, Select, bindparam, select
+from sqlalchemy import ClauseElement, ColumnElement, FromClause, Select, bindparam, or_, select
 
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import prepared
@@ -54,7 +55,13 @@ def _latest() -> ClauseElement:
 
 @prepared
 def _finished() -> ClauseElement:
-    return _having("finished")
+    found = _newest_first("finished", "reopened")
+    return found.where(or_(*(column.is_not(None) for column in found.selected_columns)))
+
+
+@prepared
+def _every_row() -> ClauseElement:
+    return _newest_first("num", "finished", "reopened", "next", "blocked", *_REPEATED)
 
 
 @prepared
@@ -67,16 +74,41 @@ def load_checkpoint(tx: Transaction, session_id: str) -> Checkpoint:
     if (row := tx.first(_latest(), session=session_id)) is None:
         return Checkpoint(session_id)
     revision, at, actor_id, status, *repeated, name, upcoming, blocked = row
-    finished = reversed(tx.column(_finished(), session=session_id))
+    completed: dict[str, None] = {}
+    for finished, reopened in reversed(tx.rows(_finished(), session=session_id)):
+        _tick_off(completed, finished, reopened)
     stored = Checkpoint(
         *(session_id, name, revision, at, actor_id),
         status=stored_member(status, ProgressStatus.ACTIVE),
-        completed=tuple(dict.fromkeys(lines("\n".join(finished)))),
+        completed=tuple(completed),
         next=tuple(lines(upcoming)),
         blocked=_blocked(blocked),
         **dict(zip(_REPEATED[1:], repeated, strict=True)),
     )
     return without_finished(stored)
+
+
+def load_states(tx: Transaction, session_id: str) -> Iterator[tuple[int, Checkpoint]]:
+    """The progress after each change, oldest first, without who made it or when."""
+    state, completed = Checkpoint(session_id), dict[str, None]()
+    for row in reversed(tx.rows(_every_row(), session=session_id)):
+        num, finished, reopened, upcoming, blocked, status, *repeated = row
+        _tick_off(completed, finished, reopened)
+        state = replace(
+            state,
+            status=stored_member(status, ProgressStatus.ACTIVE),
+            completed=tuple(completed),
+            next=state.next if upcoming is None else tuple(lines(upcoming)),
+            blocked=state.blocked if blocked is None else _blocked(blocked),
+            **dict(zip(_REPEATED[1:], repeated, strict=True)),
+        )
+        yield num, without_finished(state)
+
+
+def _tick_off(completed: dict[str, None], finished: str | None, reopened: str | None) -> None:
+    for item in lines(reopened):
+        completed.pop(item, None)
+    completed.update(dict.fromkeys(lines(finished)))
 
 
 def load_history(tx: Transaction, session_id: str, limit: int) -> list[Update]:
@@ -118,7 +150,9 @@ def insert_checkpoint(
 ) -> None:
     """Without `old`, the row holds its lists whole."""
     # Reading drops finished items, so finishing one does not store its list again.
-    kept = old and without_finished(replace(old, completed=new.completed))
+    was_done, is_done = set(old.completed if old else ()), set(new.completed)
+    reopened = sorted(was_done - is_done)
+    kept = old and not reopened and without_finished(replace(old, completed=new.completed))
     tx.insert(
         checkpoints,
         num=tx.log(writer, "progress", action),
@@ -127,7 +161,8 @@ def insert_checkpoint(
         session_id=new.session_id,
         actor_id=new.updated_by,
         at=new.updated_at,
-        finished="\n".join(new.completed[len(old.completed) if old else 0 :]) or None,
+        finished="\n".join(item for item in new.completed if item not in was_done) or None,
+        reopened="\n".join(reopened) or None,
         next=None if kept and new.next == kept.next else "\n".join(new.next),
         blocked=None if kept and new.blocked == kept.blocked else packed(new.blocked),
         done=len(new.completed),

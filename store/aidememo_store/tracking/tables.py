@@ -47,6 +47,8 @@ class CheckpointRow(SQLModel, table=True):
     total: int | None = Field(sa_type=Int64)
     done: int = Field(sa_type=Int64)
     out_of: int = Field(sa_type=Int64)
+    reopened: str | None
+    """The completed items that this update took back. Only a revert does that."""
 
 
 class FeatureRow(SQLModel, table=True):

@@ -107,3 +107,23 @@ def test_a_source_sees_only_its_own_votes_on_a_global_fact(store, agent, person,
     store.votes.cast(agent, fact_id, True, reason="Saved the ledger")
     assert store.votes.cast(TENANT, fact_id, True).helpful == 2
     assert [vote.voter for vote in store.votes.on(TENANT, fact_id)] == ["bot"]
+
+
+@pytest.mark.parametrize("edit", [Edit("Never retry"), Edit(tags=["late"]), Edit(title="Retries")])
+def test_an_approval_is_of_the_revision_that_was_asked_for_or_read(store, agent, person, edit):
+    fact_id = add(store, agent, "Retry twice", visibility="global")
+    store.facts.pin(agent, fact_id)
+    [read] = store.publishing.pending(person)
+    assert not read.changed
+    store.facts.edit(agent, fact_id, edit)
+    store.publishing.share(agent, fact_id, "global")
+    with pytest.raises(Conflict, match="edited after the request"):
+        store.publishing.approve(person, fact_id)
+    with pytest.raises(Conflict, match="edited after the request"):
+        store.publishing.share(person, fact_id, "global")
+    with pytest.raises(Conflict, match="changed since it was shown"):
+        store.publishing.approve(person, fact_id, read.fact.revision)
+    [again] = store.publishing.pending(person)
+    assert again.changed
+    published = store.publishing.approve(person, fact_id, again.fact.revision)
+    assert (published.visibility, published.text) == ("global", again.fact.text)

@@ -3,6 +3,7 @@ import pytest
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.values import FactFilter
+from aidememo_store.learning.values import Ending
 from aidememo_store.store import Store
 from tests.support import add, exported, imported
 
@@ -105,3 +106,16 @@ def test_context_drops_a_discredited_lesson_unless_it_is_pinned(store, agent):
     known = store.recall.context(agent)
     lists = known.pinned, known.personalisation, known.recent
     assert [[fact.id for fact in facts] for facts in lists] == [[pinned], [kept], [kept]]
+
+
+@pytest.mark.parametrize("second", ["gemini", "codex"])
+def test_one_voter_alone_does_not_take_anothers_fact_out_of_context(store, agent, second):
+    critic = Caller("shop", "claude")
+    fact_id = add(store, agent, "Lesson: it was DNS", shared_with=["claude"])
+    for run_id in "abc":
+        store.runs.record(critic, run_id, Ending("failure", [fact_id], reflect=False))
+    copy = store.publishing.share(agent, fact_id, "source").fact
+    assert copy.standing == "-0.50 (0 helpful, 3 harmful from one voter)"
+    assert store.recall.context(agent).personalisation == [copy]
+    assert store.votes.cast(Caller("shop", second), copy.id, False).effectiveness == -0.8
+    assert store.recall.context(agent).personalisation == []

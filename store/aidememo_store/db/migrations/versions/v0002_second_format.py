@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from alembic import op
 from ulid import ULID
 
+from aidememo_store.db.migrations import editors_and_votes
 from aidememo_store.db.migrations.versions.v0001_first_format import TEXT
 from aidememo_store.db.tables import Int64
 
@@ -21,6 +22,9 @@ def upgrade() -> None:
     _mark_overruled_steps()
     _count_closings()
     _list_source_moves()
+    editors_and_votes.name_the_editors()
+    editors_and_votes.limit_one_critic()
+    editors_and_votes.let_progress_go_back()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
