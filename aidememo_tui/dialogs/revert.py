@@ -1,5 +1,6 @@
 """Takes back what one actor wrote in a session or a stretch of time, after showing it."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from textual import on
@@ -12,7 +13,7 @@ from aidememo_store.errors import StoreError
 from aidememo_store.facts.values import Fact
 from aidememo_store.review.values import Culprit, Reversal
 from aidememo_store.sessions.values import Session
-from aidememo_store.text import plural
+from aidememo_store.undo.values import Effect
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.dialog import Form, field
@@ -22,7 +23,6 @@ from aidememo_tui.widgets.inputs import NameInput
 from aidememo_tui.widgets.rows import Rows
 
 _SESSIONS_OFFERED = 30
-Line = tuple[str, Fact]
 
 
 def offer_revert(node: DOMNode, example: Fact | None, editor: str | None) -> None:
@@ -55,7 +55,7 @@ class RevertForm(Form):
         )
         self._until = Input("", "now", compact=True)
         self._summary = Static(classes="section")
-        self._lines: Rows[Line] = Rows(_draw, lambda line: line[1].id)
+        self._lines: Rows[Effect] = Rows(_draw, str)
         self._plan: Reversal | None = None
         self._loader = Loader(self)
 
@@ -109,9 +109,7 @@ class RevertForm(Form):
     def _show(self, plan: Reversal) -> None:
         self._plan = plan
         self._summary.update(look.line(_counts(plan), "bold"))
-        groups = {"bin": plan.added, "restore": plan.changed, "leave": plan.kept}
-        lines = [(fate, fact) for fate, facts in groups.items() for fact in facts]
-        self._lines.show(lines, look.muted("This actor wrote nothing there."))
+        self._lines.show(plan.effects, look.muted("There is nothing of this actor's to take back."))
 
     def _refused(self, error: StoreError) -> None:
         self._plan = None
@@ -120,11 +118,11 @@ class RevertForm(Form):
 
 
 def _counts(plan: Reversal) -> str:
-    kept = f", {len(plan.kept):,} left because they were changed since" if plan.kept else ""
-    return f"{plural(len(plan.added), 'fact')} to the bin, {len(plan.changed):,} restored{kept}"
+    counts = Counter(one.fate for one in plan.effects)
+    left = f", {counts['leave']:,} left" if counts["leave"] else ""
+    return f"{counts['bin']:,} to the bin, {counts['restore']:,} restored{left}"
 
 
-def _draw(line: Line, width: int) -> list[Content]:
-    fate, fact = line
-    style = {"bin": "$text-error", "restore": "$text-warning"}.get(fate, look.MUTED)
-    return [Content.styled(fate.ljust(9), style) + look.fact_line(fact)]
+def _draw(effect: Effect, width: int) -> list[Content]:
+    style = {"bin": "$text-error", "restore": "$text-warning"}.get(effect.fate, look.MUTED)
+    return [Content.styled(effect.fate.ljust(9), style) + look.line(effect.text)]

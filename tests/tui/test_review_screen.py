@@ -40,7 +40,7 @@ async def test_an_actors_session_is_previewed_reverted_and_brought_back(store, a
         add(store, agent, text, session_id=session.id)
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("4", "R")
-        await alice.sees("A bad day", "2 facts to the bin")
+        await alice.sees("A bad day", "2 to the bin")
         assert store.facts.count(agent) == 2
         await alice.press("ctrl+s")
         await alice.sees("You are up to date")

@@ -1,7 +1,7 @@
 """`aidememo review`."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, get_args
 
 from cyclopts import App, Parameter
 
@@ -11,6 +11,7 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Fact
 from aidememo_store.review.values import Culprit, Item, Queue
 from aidememo_store.text import one_line, plural
+from aidememo_store.undo.values import Fate
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.cells import listed_id
@@ -57,7 +58,8 @@ def _note(item: Item, fact: Fact) -> str:
     )
     if sides and item.obstacle:
         return f"{item.obstacle}. {sides}"
-    return sides or item.suggested_type or item.edited_by or item.asked_by or fact.actor_id or ""
+    whose = ", ".join(filter(None, (item.asked_by or fact.actor_id, fact.edited_by)))
+    return sides or item.suggested_type or item.edited_by or whose
 
 
 @app.default
@@ -140,13 +142,13 @@ def revert(
         review = memory.store.review
         run = review.plan if dry_run else review.revert
         plan = run(memory.caller, Culprit(actor, session, since, until))
-    fates = {"bin": plan.added, "restore": plan.changed, "leave": plan.kept}
     if options.json:
-        print_json(
-            {"dry_run": dry_run, **{fate: [f.id for f in facts] for fate, facts in fates.items()}}
-        )
-    else:
-        rows = [(fate, listed_id(f.id), f.content) for fate, facts in fates.items() for f in facts]
-        print_table(
-            (Column("Will" if dry_run else "Did"), *_COLUMNS[1:3]), rows, "Nothing was written."
-        )
+        fates = {fate: plan.fact_ids(fate) for fate in get_args(Fate)}
+        effects = [one._asdict() for one in plan.effects]
+        print_json({"dry_run": dry_run, **fates, "effects": effects, "undo": plan.undo})
+        return
+    rows = [(one.fate, listed_id(one.id) if one.id else "", one.text) for one in plan.effects]
+    columns = Column("Will" if dry_run else "Did"), *_COLUMNS[1:3]
+    print_table(columns, rows, "There is nothing to take back.")
+    if plan.undo:
+        notify([f"To undo all of this: aidememo undo {plan.undo} --operator"])

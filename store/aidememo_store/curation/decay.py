@@ -60,3 +60,10 @@ def step_back(tx: Transaction, nums: Sequence[int], taken_at: int) -> list[int]:
     lower = func.nullif(facts.c.decay - 1, 0)
     tx.run(update(facts).where(chosen).values(decay=lower), nums=listed(left))
     return left
+
+
+def step_again(tx: Transaction, nums: Sequence[int], taken_at: int) -> list[int]:
+    """The opposite of `step_back`."""
+    chosen = among(facts.c.num, "nums"), _STEPS < _LAST_STEP, ~_retrieved_after(taken_at)
+    step(tx, unused := tx.column(select(facts.c.num).where(*chosen), nums=listed(nums)))
+    return unused

@@ -37,11 +37,21 @@ def record_undo(tx: Transaction, caller: Caller, num: int, refreshed: Sequence[i
     tx.update(passes, num, undone=True)
 
 
-def _announce(tx: Transaction, caller: Caller, action: str, nums: Sequence[int]) -> int:
+def record_turn(
+    tx: Transaction, caller: Caller, num: int, moved: Sequence[int], undone: bool
+) -> None:
+    """A revert has taken a pass's decay back, or was itself undone."""
+    _announce(tx, caller, "revert" if undone else "redo", moved, num)
+    tx.update(passes, num, undone=undone)
+
+
+def _announce(
+    tx: Transaction, caller: Caller, action: str, nums: Sequence[int], num: int | None = None
+) -> int:
     """One change for each source, however many of its facts' decay has moved."""
     homes = select(facts.c.source_id).distinct().where(among(facts.c.num, "nums"))
     sources = sorted(tx.column(homes, nums=listed(nums))) or [caller.source_id]
-    return min(tx.log(replace(caller, source_id=one), "curation", action) for one in sources)
+    return min(tx.log(replace(caller, source_id=one), "curation", action, num) for one in sources)
 
 
 def to_undo(tx: Transaction, caller: Caller, num: int | None) -> Recorded:

@@ -60,10 +60,18 @@ def find_twins(tx: Transaction, digests: Sequence[int]) -> dict[TwinKey, Twin]:
     return dict(_current(tx, digests))
 
 
+def twin_of(tx: Transaction, fact: Fact) -> str | None:
+    """The id of another current fact with its text. Equal tickets stay separate facts."""
+    if fact.content.startswith(TICKET_PREFIX):
+        return None
+    found = _current(tx, [digest_of(fact.source_id, fact.content, fact.title)])
+    key = twin_key(fact.source_id, fact)
+    return next(
+        (id_ for its_key, (num, id_, _) in found if its_key == key and num != fact.num), None
+    )
+
+
 def refuse_twin(tx: Transaction, fact: Fact) -> None:
-    """For a fact that is about to be as given. Equal tickets stay separate facts."""
-    if fact.retired or fact.content.startswith(TICKET_PREFIX):
-        return
-    for key, (num, id_, _) in _current(tx, [digest_of(fact.source_id, fact.content, fact.title)]):
-        if key == twin_key(fact.source_id, fact) and num != fact.num:
-            raise InvalidInput(f"fact {id_} already has this text")
+    """For a fact that is about to be as given."""
+    if not fact.retired and (twin_id := twin_of(tx, fact)):
+        raise InvalidInput(f"fact {twin_id} already has this text")

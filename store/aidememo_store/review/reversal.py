@@ -1,78 +1,106 @@
-"""Works out what taking back an actor's writes would do."""
+"""Finds the changes that one actor made in a session or a stretch of time."""
 
-from sqlalchemy import or_, select
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from aidememo_store.caller import View
+from sqlalchemy import ColumnElement, Table, or_, select
+
+from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.filters import condition, resolve_filter
-from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.review.values import Culprit, Reversal
+from aidememo_store.facts.tables import occurrences
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.learning.tables import runs
+from aidememo_store.notes.tables import notes
+from aidememo_store.review.values import Culprit
+from aidememo_store.sessions.reading import session_home
+from aidememo_store.sessions.tables import sessions
 from aidememo_store.text import clean_name
-from aidememo_store.times import parse_time
-from aidememo_store.undo.service import OF_A_FACT
+from aidememo_store.times import HOUR, parse_time
+from aidememo_store.tracking.tables import checkpoints, features
+from aidememo_store.undo.service import made_in
+
+_LONGEST_PAUSE = HOUR
+"""After this long without a change, an actor is no longer taken to be on a session."""
+_PART_OF_AN_ADD = "supersede", "pin", "link"
+_NO_SESSION = 0
 
 
-def plan_reversal(tx: Transaction, view: View, culprit: Culprit) -> Reversal:
+def changes_of(tx: Transaction, caller: Caller, culprit: Culprit) -> list[Change]:
+    """Oldest first."""
     if (actor_id := clean_name(culprit.actor_id, "actor")) is None:
         raise InvalidInput("name the actor whose writes to take back")
     if not culprit.session_id and culprit.since is None:
         raise InvalidInput("name a session, or the time from which to take writes back")
-    among_facts = FactFilter(session=culprit.session_id, current_only=False, include_archived=True)
-    scope = resolve_filter(tx, view, among_facts)
-    written = occurrences.alias()
-    statement = (
-        select(changes.c.seq, changes.c.num)
-        .join(facts, facts.c.num == changes.c.num)
-        .outerjoin(
-            written,
-            (written.c.fact_num == facts.c.num) & (written.c.num == changes.c.seq),
-        )
-        .where(OF_A_FACT, condition(scope, by_key=True))
-        .where(or_(changes.c.actor_id == actor_id, changes.c.person == actor_id))
-        .order_by(changes.c.seq)
-    )
-    for session_num in scope.session_nums:
-        # The log has no index by fact, so this spares its scan a lookup for each change.
-        members = select(occurrences.c.fact_num).where(occurrences.c.session_num == session_num)
-        statement = statement.where((changes.c.num + 0).in_(members))
-        # A text that is on this session may also have been written on another.
-        statement = statement.where(
-            or_(written.c.num.is_(None), written.c.session_num == session_num)
-        )
-    if culprit.since is not None:
-        since = parse_time(culprit.since, "since", tx.now, tx.zone)
-        statement = statement.where(changes.c.at >= since)
+    where = [or_(changes.c.actor_id == actor_id, changes.c.person == actor_id), made_in(caller)]
     if culprit.until is not None:
         until = parse_time(culprit.until, "until", tx.now, tx.zone, end=True)
-        statement = statement.where(changes.c.at <= until)
-    by_fact: dict[int, list[int]] = {}
-    for seq, num in tx.rows(statement):
-        by_fact.setdefault(num, []).append(seq)
-    disturbed = _disturbed(tx, by_fact)
-    plan = Reversal([], [], [], [])
-    for fact in load_facts(tx, list(by_fact)):
-        seqs = by_fact[fact.num]
-        if fact.num in disturbed:
-            plan.kept.append(fact)
+        where.append(changes.c.at <= until)
+    since = None if culprit.since is None else parse_time(culprit.since, "since", tx.now, tx.zone)
+    if not culprit.session_id:
+        return _logged(tx, *where, changes.c.at >= since)
+    session_num, _ = session_home(tx, caller.view, culprit.session_id)
+    # An imported session may hold writes that were logged before it.
+    on_it = select(occurrences.c.num).filter_by(session_num=session_num).order_by("num").limit(1)
+    made = _logged(tx, *where, changes.c.seq >= min(session_num, tx.value(on_it) or session_num))
+    return [one for one in _on_session(tx, made, session_num) if since is None or one.at >= since]
+
+
+def _logged(tx: Transaction, *where: ColumnElement[bool]) -> list[Change]:
+    found = select(*changes.c[Change._fields]).where(*where).order_by(changes.c.seq)
+    return list(map(Change._make, tx.rows(found)))
+
+
+def _on_session(tx: Transaction, made: Sequence[Change], session_num: int) -> Iterator[Change]:
+    """A change that names no session, such as a pin or a vote, belongs to the one that its actor
+    was last on, and to any that holds its fact."""
+    named = _sessions_named(tx, made)
+    members = set(tx.column(select(occurrences.c.fact_num).filter_by(session_num=session_num)))
+    first = next((one for one in made if named.get(one.seq)), None)
+    # What comes shortly before its first write on the session was done for it too.
+    lead_in = first.at - _LONGEST_PAUSE if first and named[first.seq] == session_num else None
+    latest, previous_at, loose_add_at = None, 0, None
+    for one in made:
+        if latest and one.at - previous_at > _LONGEST_PAUSE:
+            latest = _NO_SESSION
+        previous_at = one.at
+        if one.seq in named:
+            latest = named[one.seq] or latest
+            loose_add_at = None if named[one.seq] else one.at
+            belongs = named[one.seq] == session_num
+        elif one.kind in ("fact", "vote", "publish") and one.num in members:
+            belongs = True
+        elif one.at == loose_add_at and one.action in _PART_OF_AN_ADD:
+            belongs = False
+        elif latest is None:
+            belongs = lead_in is not None and one.at >= lead_in
         else:
-            (plan.added if seqs[0] == fact.num else plan.changed).append(fact)
-            plan.seqs.extend(seqs)
-    plan.seqs.sort()
-    return plan
+            belongs = latest == session_num
+        if belongs:
+            yield one
 
 
-def _disturbed(tx: Transaction, by_fact: dict[int, list[int]]) -> set[int]:
-    """The facts that have a later change which is not among those to take back."""
-    chosen = {seq for seqs in by_fact.values() for seq in seqs}
-    later = select(changes.c.seq, changes.c.num).where(
-        changes.c.seq > min(chosen, default=tx.last_seq()),
-        OF_A_FACT,
-        among(changes.c.num, "nums"),
-    )
-    rows = tx.rows(later, nums=listed(by_fact))
-    return {num for seq, num in rows if seq > by_fact[num][0] and seq not in chosen}
+def _sessions_named(tx: Transaction, made: Sequence[Change]) -> dict[int, int]:
+    """For each change that says which session it was on, that session's number."""
+
+    def lookup(statement: Any, kind: str, by_seq: bool = False) -> dict[int, int]:
+        keys = {one.seq: one.seq if by_seq else one.num for one in made if one.kind == kind}
+        nums = listed({one.num for one in made if one.kind == kind})
+        found = {row[0]: row[1] for row in tx.rows(statement, nums=nums)} if keys else {}
+        return {seq: found[key] or _NO_SESSION for seq, key in keys.items() if key in found}
+
+    def by_session_id(table: Table) -> Any:
+        on = table.c.session_id == sessions.c.id
+        return select(table.c.num, sessions.c.num).where(on, among(table.c.num, "nums"))
+
+    written = select(*occurrences.c["num", "session_num"])
+    sent = select(*handoffs.c["num", "session_num"]).where(among(handoffs.c.num, "nums"))
+    named = {one.seq: one.num for one in made if one.kind == "session"}
+    named |= lookup(written.where(among(occurrences.c.fact_num, "nums")), "fact", by_seq=True)
+    named |= lookup(sent, "handoff")
+    tables = {"run": runs, "progress": checkpoints, "feature": features, "note": notes}
+    for kind, table in tables.items():
+        named |= lookup(by_session_id(table), kind)
+    return named

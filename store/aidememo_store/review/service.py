@@ -1,6 +1,6 @@
 """`store.review`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -19,7 +19,6 @@ from aidememo_store.handoffs.service import Handoffs
 from aidememo_store.limits import check_counts
 from aidememo_store.publishing.service import Publishing
 from aidememo_store.review import queues
-from aidememo_store.review.reversal import plan_reversal
 from aidememo_store.review.tables import caught_up, settled
 from aidememo_store.review.values import (
     FINDINGS,
@@ -30,7 +29,7 @@ from aidememo_store.review.values import (
     Reversal,
     Waiting,
 )
-from aidememo_store.undo.service import Undo
+from aidememo_store.undo.service import Undo, end_revert
 
 
 class Review:
@@ -141,21 +140,38 @@ class Review:
     def plan(self, caller: Caller, culprit: Culprit) -> Reversal:
         """What `revert` would do. Writes nothing."""
         with self._db.read() as tx:
-            return plan_reversal(tx, caller.view, culprit)
+            return _planned(tx, caller, culprit)[0]
 
     def revert(
         self, caller: Caller, culprit: Culprit, previewed: Reversal | None = None
     ) -> Reversal:
         """Take an actor's writes back, all or none. With `previewed`, only if that still holds."""
         caller.require_operator("reverting another actor's writes")
-        with self._db.write():
-            plan = self.plan(caller, culprit)
-            if previewed is not None and plan.seqs != previewed.seqs:
+        with self._db.write() as tx:
+            plan, writes = _planned(tx, caller, culprit)
+            if previewed not in (None, plan):
                 raise Conflict("these writes have changed since the preview; look again")
-            if not plan.seqs:
+            if not plan.effects:
                 raise InvalidInput("there is nothing to take back")
-            self._undo.revert(caller, plan.seqs)
-            return plan
+            first = tx.last_seq() + 1
+            for write in writes:
+                write()
+            return plan._replace(undo=end_revert(tx, caller, first))
+
+
+def _planned(
+    tx: Transaction, caller: Caller, culprit: Culprit
+) -> tuple[Reversal, list[Callable[[], object]]]:
+    # These load the tables of every capability, which the lists do not need.
+    from aidememo_store.review.reversal import changes_of
+    from aidememo_store.undo.planning import plan_remedies
+
+    made = changes_of(tx, caller, culprit)
+    remedies = plan_remedies(tx, caller, made)
+    effects = sorted((one.effect for one in remedies), key=lambda one: one.fate == "leave")
+    return Reversal([one.seq for one in made], effects), [
+        one.apply for one in remedies if one.apply
+    ]
 
 
 def _conflict(tx: Transaction, fact: Fact) -> Item:

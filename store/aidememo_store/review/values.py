@@ -7,6 +7,7 @@ from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Fact, Side
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.times import When
+from aidememo_store.undo.values import Effect, Fate
 
 
 class Queue(StrEnum):
@@ -104,10 +105,12 @@ class Culprit(NamedTuple):
 
 class Reversal(NamedTuple):
     seqs: list[int]
-    """The changes that would be taken back."""
-    added: list[Fact]
-    """Would go to the bin."""
-    changed: list[Fact]
-    """Would be as they were before."""
-    kept: list[Fact]
-    """Have been changed or stated again since, outside this selection, so are left alone."""
+    """The actor's changes."""
+    effects: list[Effect]
+    """All that is taken back, then all that stays."""
+    undo: int | None = None
+    """Once it is done, the change whose undo undoes the whole revert."""
+
+    def fact_ids(self, fate: Fate) -> list[str]:
+        found = (one for one in self.effects if (one.kind, one.fate) == ("fact", fate))
+        return [one.id for one in found if one.id]

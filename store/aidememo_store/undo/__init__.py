@@ -1,1 +1,1 @@
-"""Takes changes to facts back, as new changes."""
+"""Takes changes back, as new changes."""

@@ -1,6 +1,7 @@
 """`store.undo`."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,20 +12,25 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.facts.binning import reinstate_predecessors
 from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.twins import refuse_twin
+from aidememo_store.facts.values import Fact
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
-from aidememo_store.undo.reverting import take_back
+from aidememo_store.undo.reverting import take_back, whole_state
 
 _WHO = func.coalesce(changes.c.person, changes.c.actor_id)
 # Reindexing changes nothing that a fact says.
 OF_A_FACT = (changes.c.kind == "fact") & (changes.c.action != "reindex")
+# The last change of a revert, or of an undo of one. Its `num` is the number of the first.
+_ENDS_A_REVERT = (changes.c.kind == "review") & (changes.c.action == "revert")
 
 
 @dataclass
@@ -53,33 +59,70 @@ class Undo:
             step.seqs = list(range(before + 1, tx.last_seq() + 1))
 
     def revert(self, caller: Caller, seqs: Sequence[int]) -> Reverted:
-        """Take back those of these changes that were to facts: all of them, or none."""
+        """Take back those of these changes that were to facts, and the whole of any revert that
+        one of them ended: all of them, or none."""
         with self._db.write() as tx, self.recording() as step:
-            by_fact = _by_fact(tx, caller, seqs)
+            first, reverted = tx.last_seq() + 1, _made_by_reverts(tx, caller, seqs)
+            by_fact = _by_fact(tx, caller, [*seqs, *(one.seq for one in reverted)])
             _refuse_if_changed_since(tx, caller, by_fact)
+            if others := [one for one in reverted if one.kind != "fact"]:
+                _take_back_others(tx, caller, others)
             before = load_facts(tx, list(by_fact))
             after = [take_back(tx, caller, fact, by_fact[fact.num]) for fact in before]
             # Only now, since one fact may take the text that another has given up.
             for fact in after:
                 refuse_twin(tx, fact)
-        changed = [new.id for old, new in zip(before, after, strict=True) if old != new]
-        return Reverted(step.seqs, changed)
+            changed = [new.id for old, new in zip(before, after, strict=True) if old != new]
+            ends = [fact.superseded_by or fact.id for fact in after if fact.id in changed]
+            changed += [fact.id for fact in reinstate_predecessors(tx, caller, ends)]
+            if reverted:
+                end_revert(tx, caller, first)
+        return Reverted(step.seqs, list(dict.fromkeys(changed)))
 
     def revert_last(self, caller: Caller) -> Reverted:
-        """Take back the caller's latest write to facts. Twice in a row is redo."""
+        """Take back the caller's latest write to facts, or revert. Twice in a row is redo."""
         who = caller.person or caller.require_actor("undo")
         with self._db.write() as tx:
-            mine = select(changes.c.seq, changes.c.at).where(OF_A_FACT, _by(who), _made_in(caller))
-            if (last := tx.first(mine.order_by(changes.c.seq.desc()).limit(1))) is None:
+            own = select(changes.c.seq, changes.c.at, _ENDS_A_REVERT).where(
+                _by(who), made_in(caller)
+            )
+            latest = own.where(OF_A_FACT | _ENDS_A_REVERT).order_by(changes.c.seq.desc()).limit(1)
+            if (last := tx.first(latest)) is None:
                 raise NotFound(f"{quoted(who)} has changed no fact here")
+            if last[2]:
+                return self.revert(caller, [last[0]])
             # The changes of one write are consecutive, and share their time.
-            other = (changes.c.at != last[1]) | _WHO.is_distinct_from(who)
+            other = (changes.c.at != last[1]) | _WHO.is_distinct_from(who) | _ENDS_A_REVERT
             earlier = select(changes.c.seq).where(changes.c.seq < last[0], other)
             start = tx.value(earlier.order_by(changes.c.seq.desc()).limit(1)) or 0
-            return self.revert(caller, tx.column(mine.where(changes.c.seq > start)))
+            return self.revert(caller, tx.column(own.where(OF_A_FACT, changes.c.seq > start)))
 
 
-def _made_in(caller: Caller) -> ColumnElement[bool]:
+def end_revert(tx: Transaction, caller: Caller, first: int) -> int | None:
+    """Mark the changes from `first` on as one revert. Returns the change that undoes them all."""
+    return tx.log(caller, "review", "revert", first) if tx.last_seq() >= first else None
+
+
+def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> list[Change]:
+    ends = select(*changes.c["num", "seq"]).where(among(changes.c.seq, "seqs"), _ENDS_A_REVERT)
+    made: list[Change] = []
+    for first, end in tx.rows(ends, seqs=listed(seq for seq in seqs if abs(seq) <= LARGEST_COUNT)):
+        caller.require_operator("undoing a revert")
+        within = select(*changes.c[Change._fields]).where(changes.c.seq.between(first, end - 1))
+        made += map(Change._make, tx.rows(within.order_by(changes.c.seq)))
+    return made
+
+
+def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
+    from aidememo_store.undo.planning import plan_remedies
+
+    for effect, apply in plan_remedies(tx, caller, made):
+        if apply is None:
+            raise Conflict(f"{effect.kind} {quoted(effect.name)} has been changed since")
+        apply()
+
+
+def made_in(caller: Caller) -> ColumnElement[bool]:
     """A move is logged where the fact went, just after a reindexing in the source that it left."""
     here, left = visible(changes, caller.view), changes.alias()
     if caller.bound or caller.view.source_id is None:
@@ -134,7 +177,25 @@ def _refuse_if_changed_since(
         among(changes.c.num, "nums"),
         ~_by(caller.who),
     )
-    for seq, num, who in tx.rows(later, nums=listed(by_fact)):
+    by_others = defaultdict[int, dict[int, str | None]](dict)
+    for seq, num, who in tx.rows(later.order_by(changes.c.seq), nums=listed(by_fact)):
         if seq > by_fact[num][0] and seq not in chosen:
-            [fact] = load_facts(tx, [num])
+            by_others[num][seq] = who
+    for fact in load_facts(tx, list(by_others)):
+        if (seq := _first_standing(tx, fact, by_others[fact.num])) is not None:
+            who = by_others[fact.num][seq]
             raise Conflict(f"{quoted(who) if who else 'someone'} has changed fact {fact.id} since")
+
+
+def _first_standing(tx: Transaction, fact: Fact, seqs: Collection[int]) -> int | None:
+    """The first of these changes that has not been undone."""
+    state, earlier = whole_state(tx, fact), dict[str, object]()
+    repeats = {writing[0] for writing in state["writings"]}.intersection(seqs)
+    for one in revisions_of(tx, [fact.num])[fact.num]:
+        if one.seq in seqs:
+            before = one.before | {
+                "writings": [w for w in one.before.get("writings", ()) if w[0] not in seqs]
+            }
+            if any(state[name] != earlier.setdefault(name, before[name]) for name in one.after):
+                return one.seq
+    return min(repeats, default=None)

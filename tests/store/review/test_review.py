@@ -90,7 +90,8 @@ def test_reverting_a_stretch_of_time_restores_what_was_there_and_can_be_undone(
     after = contents(store, agent)
     with store.undo.recording() as step:
         done = store.review.revert(person, Culprit("codex", since="1h"))
-    assert (len(done.added), len(done.changed), contents(store, agent)) == (2, 2, before)
+    assert [len(done.fact_ids(fate)) for fate in ("bin", "restore")] == [2, 2]
+    assert contents(store, agent) == before
     store.undo.revert(person, step.seqs)
     assert contents(store, agent) == after
 
@@ -102,7 +103,7 @@ def test_reverting_a_session_leaves_other_sessions_and_what_others_built_on(stor
     corrected = add(store, agent, "Half right", session_id=bad)
     store.facts.edit(person, corrected, Edit("Corrected"))
     done = store.review.revert(person, Culprit("codex", bad))
-    assert [fact.id for fact in done.kept] == [corrected]
+    assert done.fact_ids("leave") == [corrected]
     assert contents(store, agent) == ["Corrected", "Right"]
 
 

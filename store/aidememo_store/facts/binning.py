@@ -1,0 +1,55 @@
+"""A fact is not left superseded by one in the bin, or nothing would say what either said."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.functions import Position
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.facts.reading import load_facts
+from aidememo_store.facts.revising import revise, revisions_of
+from aidememo_store.facts.tables import facts, revisions, successions
+from aidememo_store.facts.twins import twin_of
+from aidememo_store.facts.values import Fact
+
+
+def replaced_by(tx: Transaction, fact_ids: Iterable[str]) -> list[Fact]:
+    """The facts that these have superseded directly."""
+    found = select(facts.c.num).where(
+        among(facts.c.superseded_by, "ids"), successions, facts.c.purged_at.is_(None)
+    )
+    return load_facts(tx, tx.column(found.order_by(facts.c.num), ids=listed(fact_ids)))
+
+
+def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[str]) -> list[Fact]:
+    """For each of these facts that ends its chain in the bin, what it replaced is current again.
+    One whose text has been stated anew gives way to that. Returns those that it changed."""
+    ends = select(facts.c.id).where(
+        among(facts.c.id, "ids"), facts.c.deleted_at.is_not(None), facts.c.superseded_at.is_(None)
+    )
+    changed = []
+    for old in replaced_by(tx, tx.column(ends, ids=listed(fact_ids))):
+        is_shelved = old.archived_at is not None or old.deleted_at is not None
+        if not is_shelved and (twin_id := twin_of(tx, old)):
+            changed.append(revise(tx, caller, old, "supersede", superseded_by=twin_id))
+        else:
+            changed.append(
+                revise(tx, caller, old, "reinstate", superseded_at=None, superseded_by=None)
+            )
+    return changed and changed + reinstate_predecessors(tx, caller, [one.id for one in changed])
+
+
+def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
+    """A fact that is back from the bin supersedes again what was reinstated when it went."""
+    history = revisions_of(tx, [fact.num])[fact.num]
+    went = [
+        one.seq for one in history if one.after.get("deleted_at") or "superseded_at" in one.after
+    ]
+    naming = Position(revisions.c.before, f'"superseded_by": "{fact.id}"') > 0
+    found = select(revisions.c.fact_num).where(revisions.c.num > min(went, default=0), naming)
+    for old in load_facts(tx, sorted(set(tx.column(found))) if went else []):
+        last = [r for r in revisions_of(tx, [old.num])[old.num] if "superseded_by" in r.after][-1]
+        if old.current and old.id != fact.superseded_by and last.before["superseded_by"] == fact.id:
+            revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=fact.id)

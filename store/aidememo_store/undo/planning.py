@@ -1,0 +1,68 @@
+"""Plans how to take back changes of any kind. What cannot be taken back is named."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from sqlalchemy import select
+
+from aidememo_store.caller import Caller
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.undo import learning_plans, work_plans
+from aidememo_store.undo.fact_plans import plan_facts
+from aidememo_store.undo.values import Effect, Remedy
+
+Planner = Callable[[Transaction, Caller, Sequence[Change]], Iterator[Remedy]]
+
+# The store's own bookkeeping, which changes nothing that anybody wrote.
+_DERIVED_KINDS = "checkout", "repo", "retrieval", "feedback", "repair"
+_DERIVED_ACTIONS = "reindex", "unlink", "use"
+
+
+def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    """Another actor may have acted on any step, so only a new step can answer it."""
+    steps = defaultdict[int, dict[str, None]](dict)
+    for one in made:
+        steps[one.num][one.action] = None
+    found = select(*handoffs.c["num", "id", "to_actor", "focus"]).where(
+        among(handoffs.c.num, "nums")
+    )
+    for num, handoff_id, to_actor, focus in tx.rows(found.order_by("num"), nums=listed(steps)):
+        name = f"to {to_actor}: {focus}" if focus else f"to {to_actor}"
+        yield Remedy(Effect("leave", "handoff", name, ", ".join(steps[num]), handoff_id))
+
+
+def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    for action, count in Counter(one.action for one in made).items():
+        name = action if count == 1 else f"{action}, {count:,} times"
+        yield Remedy(Effect("leave", made[0].kind, name, "cannot be taken back"))
+
+
+_PLANNERS: dict[str, Planner] = {
+    "fact": plan_facts,
+    "vote": learning_plans.plan_votes,
+    "run": learning_plans.plan_runs,
+    "publish": learning_plans.plan_requests,
+    "curation": learning_plans.plan_passes,
+    "session": work_plans.plan_sessions,
+    "progress": work_plans.plan_progress,
+    "feature": work_plans.plan_features,
+    "note": work_plans.plan_notes,
+    "behavior": work_plans.plan_behaviors,
+    "handoff": _plan_handoffs,
+}
+
+
+def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> list[Remedy]:
+    """Writes nothing. Each remedy holds the write that carries it out, in this transaction."""
+    by_kind: dict[str, list[Change]] = {kind: [] for kind in _PLANNERS}
+    for one in made:
+        if one.kind not in _DERIVED_KINDS and one.action not in _DERIVED_ACTIONS:
+            by_kind.setdefault(one.kind, []).append(one)
+    return [
+        remedy
+        for kind, of_kind in by_kind.items()
+        if of_kind
+        for remedy in _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
+    ]
