@@ -45,6 +45,14 @@ class Call:
         """Markdown grows when it is wrapped in JSON."""
         return self.max_bytes and self.max_bytes * 7 // 8
 
+    def workspace(self, given: str | None) -> str | None:
+        """A capsule's workspace. `.` and `~` are spelled out only where they are the caller's."""
+        from aidememo_store.capsules.values import workspace_name
+
+        if given and given.startswith((".", "~")) and self.directory is None:
+            raise InvalidInput("the server cannot see your folders; give workspace as a whole path")
+        return workspace_name(given)
+
     def worker(self, args: Arguments, session_id: str | None) -> Caller:
         """Who writes, and where. See `worker_on`."""
         return self.worker_on(session_id, args.actor_id, args.source_id)

@@ -64,8 +64,8 @@ def test_with_two_handoffs_open_the_session_must_be_named(call, send):
     assert place(call("fact_add", content="y")) == ("shop", "oncall", [first["session_id"]])
 
 
-def test_a_handoff_closed_elsewhere_stops_being_the_default(call, store, send):
-    accept(call, sent := send())
+def test_a_handoff_closed_elsewhere_stops_being_the_default(connect, agent, store, send):
+    accept(call := connect(agent), sent := send(), claim_id="one")
     store.handoffs.complete(Caller("shop", "oncall"), sent["handoff_id"])
     assert place(call("fact_add", content="x")) == ("shop", "codex", [])
 
@@ -91,3 +91,29 @@ def test_a_released_worker_without_a_claim_cannot_return_and_keeps_its_fact(call
             give_back(dead, sent, late["id"])
     assert place(dead("fact_add", content="Other work")) == ("shop", "w1", [])
     assert give_back(alive, sent, alive("fact_add", content="Done")["id"])["attempt_count"] == 2
+
+
+def test_every_writing_tool_follows_the_handoff_and_still_reaches_own_facts(connect, store, send):
+    worker, sent = connect(Caller("blog", "claude")), send()
+    own = worker("fact_add", content="Mine", visibility="private")["id"]
+    accept(worker, sent, source_id="shop")
+    head = store.changes.head()
+    old, new, spare = (
+        worker("fact_add", content=text, entities=["DNS"], visibility="private")["id"]
+        for text in ("It was the pool", "It was DNS", "A guess")
+    )
+    worker("fact_edit", id=new, append="in the pod")
+    worker("fact_pin", id=new, pinned=True)
+    worker("fact_supersede", old_id=old, new_id=new)
+    worker("fact_archive", ids=[spare])
+    worker("feedback", session_id="s", fact_id=new, helpful=True)
+    worker("curate", action="vote", fact_id=new, vote="helpful")
+    worker("track", action="note_save", topic="dns", text="Goal: fix it")
+    started = worker("workflow_start", title="Look deeper")["session_id"]
+    passed_on = worker("handoff", session=started, to_actor="codex", dispatch=True)["handoff_id"]
+    worker("handoff_inbox", action="cancel", handoff_id=passed_on)
+    assert worker("fact_get", id=new)["content"] == "It was DNS\nin the pod"
+    assert worker("track", action="note_show", topic="dns")["topic"] == "dns"
+    written = store.changes.after(Caller(operator=True), head)
+    assert {(one.source_id, one.actor_id) for one in written} == {("shop", "oncall")}
+    assert worker("fact_edit", id=own, append="still")["after"] == "Mine\nstill"

@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_store.facts.diffs import Step, steps
 from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Draft, FactFilter
+from aidememo_store.facts.values import FactFilter
 from aidememo_store.text import comma_separated
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.fact_curation import COMMANDS
@@ -27,7 +27,7 @@ from aidememo_tui.cli.options import (
     examples,
     json_object,
 )
-from aidememo_tui.cli.output import notify, print_json
+from aidememo_tui.cli.output import print_json
 from aidememo_tui.cli.views.facts import (
     feedback_line,
     print_added,
@@ -95,31 +95,29 @@ def add(
         metadata: An object to keep with it.
     """
     content = read_text(None).strip() if content == "-" else content
-    draft = Draft(
-        content,
-        fact_type,
-        None if entities is None else comma_separated(entities),
-        None if tags is None else comma_separated(tags),
-        source,
-        confidence,
-        observed_at,
-        session,
-    )
-    draft.kind, draft.user_id, draft.metadata = kind, user, json_object(metadata, "--metadata")
-    draft.visibility, draft.shared_with = (
-        visibility,
-        share_with and (comma_separated(share_with) or [""]),
-    )
+    about = json_object(metadata, "--metadata")
     with options.connect() as memory:
-        if options.json:
-            reply = call_tool(memory, "fact_add", **asdict(draft), supersedes=supersedes)
-            print_json(reply)
-            return
-        # The tool also looks for a similar fact, which loads the search index and NumPy.
-        added = memory.store.remember(memory.caller, draft, supersedes)
-        new = added.new_entities
-        notify(added.notices)
-        print_added(added, memory.store.graph.similar(memory.caller, new) if new else {})
+        reply = call_tool(
+            memory,
+            "fact_add",
+            content=content,
+            fact_type=fact_type,
+            entities=None if entities is None else comma_separated(entities),
+            tags=None if tags is None else comma_separated(tags),
+            source=source,
+            confidence=confidence,
+            observed_at=observed_at,
+            session_id=session,
+            supersedes=supersedes,
+            kind=kind,
+            user_id=user,
+            visibility=visibility,
+            shared_with=share_with and (comma_separated(share_with) or [""]),
+            metadata=about,
+            # Only the JSON shows a similar fact, and looking for one loads NumPy.
+            dedup_check=options.json,
+        )
+    (print_json if options.json else print_added)(reply)
 
 
 @app.command(help_epilogue=examples("fact get 7K2M9Q"))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_mcp import shapes
+from aidememo_mcp.tool import Json
 from aidememo_store.facts.audience import Visibility
 from aidememo_store.facts.diffs import Step
-from aidememo_store.facts.values import Added, Fact
+from aidememo_store.facts.values import Fact
 from aidememo_store.learning.values import Vote
 from aidememo_store.search.values import Hit, Match
 from aidememo_store.settings import Settings
@@ -160,25 +161,24 @@ def print_history(store: "Store", steps: Sequence[Step]) -> None:
     print_table((ID, number, _WHEN, Column("Change"), Column("By"), CONTENT), rows)
 
 
-def print_added(added: Added, similar: dict[str, list[str]]) -> None:
-    """`similar` has the known entities that each new one resembles."""
-    [receipt] = added.receipts
+def print_added(reply: Json) -> None:
+    """The reply of aidememo_fact_add."""
     hints = []
-    if receipt.repeated:
+    if reply["deduplicated"]:
         hints.append("already stored; this repeat was recorded")
-    elif receipt.type_source == "inferred":
-        hints.append(f"type: {receipt.fact_type} (from its wording)")
-    if receipt.suggested_type:
-        hints.append(f"reads like the type {receipt.suggested_type}")
-    if old := receipt.replaced:
-        hints.append(f"supersedes: {old.id} {quoted(old.content)}")
-    if added.new_entities:
-        hints.append(f"new entities: {', '.join(added.new_entities)}")
+    elif reply["fact_type_source"] == "inferred":
+        hints.append(f"type: {reply['fact_type']} (from its wording)")
+    if hint := reply["fact_type_hint"]:
+        hints.append(f"reads like the type {hint['suggested_fact_type']}")
+    if old := reply.get("replaced"):
+        hints.append(f"supersedes: {old['id']} {quoted(old['content'])}")
+    if new := reply["auto_created_entities"]:
+        hints.append(f"new entities: {', '.join(new)}")
     hints += [
-        f"{quoted(name)} resembles {', '.join(map(quoted, known))}"
-        for name, known in similar.items()
+        f"{quoted(one['requested'])} resembles {', '.join(map(quoted, one['suggestions']))}"
+        for one in reply["entity_name_alternatives"] or ()
     ]
-    say(f"Added fact with ID {receipt.id}", *(Styled(f"  {hint}", "muted") for hint in hints))
+    say(f"Added fact with ID {reply['id']}", *(Styled(f"  {hint}", "muted") for hint in hints))
 
 
 def feedback_line(fact_id: str, helpful: bool, relevance: float) -> str:

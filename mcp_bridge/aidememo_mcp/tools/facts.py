@@ -68,7 +68,7 @@ def fact_add(call: Call, args: Arguments) -> Reply:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
             similar = store.search.similar(writer, args.content)
-    added = store.remember(writer, _draft(args), args.supersedes, args.force)
+    added = store.remember(writer, _draft(call, args), args.supersedes, args.force)
     [receipt], [fact] = added.receipts, store.facts.get_added(added)
     reply = {
         **_receipt(receipt),
@@ -113,7 +113,7 @@ def fact_get(call: Call, args: Arguments) -> Reply:
 
 def add_one(call: Call, args: Arguments) -> Added:
     writer = call.worker(args, args.session_id)
-    return call.store.remember(writer, _draft(args), args.supersedes, args.force)
+    return call.store.remember(writer, _draft(call, args), args.supersedes, args.force)
 
 
 def add_items(
@@ -129,7 +129,7 @@ def add_items(
     worker_on = cache(call.worker_on)
     batch: list[Item] = []
     for item in items:
-        draft = _draft(item)
+        draft = _draft(call, item)
         draft.session_id = draft.session_id or session_id
         try:
             writer = worker_on(draft.session_id, actor_id, draft.source_id or source_id)
@@ -139,7 +139,10 @@ def add_items(
     return call.store.remember_many(batch)
 
 
-def _draft(args: Arguments) -> Draft:
+def _draft(call: Call, args: Arguments) -> Draft:
+    capsule = {name: value for name in _CAPSULE if (value := getattr(args, name))}
+    if args.workspace:
+        capsule["workspace"] = call.workspace(args.workspace)
     return Draft(
         args.content,
         args.fact_type,
@@ -157,7 +160,7 @@ def _draft(args: Arguments) -> Draft:
         args.shared_with,
         args.metadata,
         args.title,
-        cast(Capsule, {name: v for name in _CAPSULE if (v := getattr(args, name))}),
+        cast(Capsule, capsule),
     )
 
 

@@ -37,7 +37,7 @@ def search(call: Call, args: Arguments) -> Reply:
         offset=args.offset or 0,
         keywords_only=args.bm25_only,
         explain=args.explain,
-        workspace=args.workspace,
+        workspace=call.workspace(args.workspace),
     )
     search_id = args.session_id or new_id()
     max_bytes = args.max_chars or call.max_bytes

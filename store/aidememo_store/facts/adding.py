@@ -33,8 +33,15 @@ _MOST_NOTICES = 5
 
 
 def add_facts(
-    tx: Transaction, caller: Caller, drafts: Sequence[Draft], *, batch: bool, dedupe: bool = True
+    tx: Transaction,
+    caller: Caller,
+    drafts: Sequence[Draft],
+    *,
+    batch: bool,
+    dedupe: bool = True,
+    first: int = 0,
 ) -> Added:
+    """An error in a `batch` names its item, counting from `first`."""
     limits.check_batch(len(drafts))
     checker = Checker(tx, caller)
     checked: list[Checked] = []
@@ -43,7 +50,7 @@ def add_facts(
             checked.append(checker.draft(draft))
     except StoreError as error:
         if batch:
-            raise type(error)(f"items[{len(checked)}]: {error}") from None
+            raise type(error)(f"items[{first + len(checked)}]: {error}") from None
         raise
     twins = find_twins(tx, [item.digest for item in checked]) if dedupe else {}
     added = Added([item.receipt for item in checked], notices=checker.notices)

@@ -38,8 +38,8 @@ def add_batch(
 
     with facts.atomically():
         for writer, run in groupby(items, plain_writer):
-            if writer and not whole.receipts:
-                collect(facts.add_many(writer, [item.draft for item in run]))
+            if writer:
+                collect(facts.add_many(writer, [item.draft for item in run], len(whole.receipts)))
                 continue
             for item in run:
                 try:

@@ -116,10 +116,11 @@ class Facts:
         return added
 
     @collector_paused()
-    def add_many(self, caller: Caller, drafts: Sequence[Draft]) -> Added:
-        """All of them or none. Receipts come in the order of the drafts."""
+    def add_many(self, caller: Caller, drafts: Sequence[Draft], first: int = 0) -> Added:
+        """All of them or none. Receipts come in the order of the drafts. An error names its draft,
+        counting from `first`."""
         with self._db.write() as tx:
-            return _offered(tx, caller, add_facts(tx, caller, drafts, batch=True))
+            return _offered(tx, caller, add_facts(tx, caller, drafts, batch=True, first=first))
 
     def extract(self, caller: Caller, text: str, limit: int, min_confidence: float) -> Extracted:
         """The sentences of a text that look worth keeping. Nothing is stored."""

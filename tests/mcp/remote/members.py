@@ -20,10 +20,14 @@ class Member:
         self.store = store
         self.team = Team.of(profile, store.location)
         self.http = self.team.client
-        self.restart()
+        self.connection = self.connect()
 
     def restart(self):
-        self.connection = Connection(self.store, Caller("my-repo"), REPLY_BYTES, team=self.team)
+        self.connection.accepted.close()
+        self.connection = self.connect()
+
+    def connect(self):
+        return Connection(self.store, Caller("my-repo"), REPLY_BYTES, "stdio", self.team)
 
     def __call__(self, tool, /, **arguments):
         return self.connection.call(TOOLS[f"aidememo_{tool}"], arguments)

@@ -21,10 +21,10 @@ def texts(store, **where):
 
 def test_accept_remember_return_needs_no_ids_and_the_sender_reads_the_result(member, hub):
     codex, oncall = member("codex"), member("oncall")
+    codex.remember("Not on the session")
     session = codex.start()
     lesson = "It was DNS. " + "The resolver is slow. " * 40
     add(codex.store, Caller("my-repo", "claude", session), lesson, entities=["Redis"])
-    codex.remember("Not on the session")
     sent = codex.send(session, focus="Watch p99", done_when="Under 200 ms")
     assert (sent["status"], sent["queued"], sent["actor_id"]) == ("committed", False, "codex")
 
@@ -154,6 +154,20 @@ def test_an_agent_cannot_return_under_the_claim_of_the_one_that_replaced_it(memb
     oncall.connection = earlier
     with pytest.raises(InvalidInput, match="already claimed"):
         oncall.finish(sent)
+
+
+@one_database
+def test_two_connections_to_one_store_do_not_share_a_claim(member):
+    codex, oncall = member("codex"), member("oncall")
+    sent = codex.send()["handoff_id"]
+    oncall.act("accept", sent)
+    first, oncall.connection = oncall.connection, oncall.connect()
+    for action in ("accept", "heartbeat", "release"):
+        with pytest.raises(InvalidInput, match="in another connection"):
+            oncall.act(action, sent)
+    first.accepted.close()
+    oncall.act("accept", sent)
+    assert oncall.finish(sent)["record"]["status"] == "completed"
 
 
 @one_database
