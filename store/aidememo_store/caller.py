@@ -35,6 +35,16 @@ def all_of(source_id: str | None) -> View:
     return View(source_id, None, source_id is None)
 
 
+class WorkingFolder(NamedTuple):
+    """A folder that gives a caller its source in the personal store."""
+
+    source_id: str
+    checkout_num: int
+    """0 outside git."""
+    path: str = ""
+    """Only outside git. Percent-encoded."""
+
+
 @dataclass(frozen=True, slots=True)
 class Caller:
     source_id: str | None = None
@@ -52,6 +62,8 @@ class Caller:
     person: str | None = None
     """Who is covering `actor_id`, when that is a role such as `oncall`."""
     no_global: bool = False
+    folder: WorkingFolder | None = None
+    """Its writes to that folder's source are noted, so that they can follow the folder."""
 
     def __post_init__(self) -> None:
         for field in ("source_id", "actor_id", "session_id", "person"):

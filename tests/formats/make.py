@@ -71,7 +71,8 @@ def add_searchable(store):
 def work_in_a_repository(store, clock):
     write(shop := checkout(WORKSHOP / "shop", "app.py"), FILES)
     commit(shop, "2026-05-02T12:00:00Z", "Add the cart")
-    store.at_home(Caller(), checkout(WORKSHOP / "blog", "index.md"))
+    at_home = store.at_home(Caller(), checkout(WORKSHOP / "blog", "index.md"))
+    add(store, at_home, "Drafts are published on Fridays")
     store.digests.workspaces.register(AGENT, shop)
     session = store.sessions.start(AGENT, "Speed up the checkout").session
     store.notes.starts.record_soon(AGENT, session, shop)

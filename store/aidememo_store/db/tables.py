@@ -8,7 +8,7 @@
   at every start. The migration gives it to both.
 """
 
-from sqlalchemy import BigInteger, Integer, TypeDecorator
+from sqlalchemy import BigInteger, Index, Integer, TypeDecorator
 from sqlalchemy.engine import Dialect
 from sqlalchemy.types import TypeEngine
 from sqlmodel import Field, SQLModel
@@ -61,6 +61,22 @@ class AliasRow(SQLModel, table=True):
     """Of a fact's text when the two were found to be one."""
 
 
+class WrittenInRow(SQLModel, table=True):
+    """Where some changes were made, if that folder gave them their source. It is not exported."""
+
+    __tablename__ = "am_written_in"
+    __table_args__ = (Index("am_written_in_by_folder", "checkout_num", "source_id", "path"),)
+
+    seq: int = Field(primary_key=True, sa_type=Int64)
+    last_seq: int = Field(sa_type=Int64)
+    source_id: str
+    checkout_num: int = Field(sa_type=Int64)
+    """0 outside git."""
+    path: str
+    """Only outside git. Percent-encoded."""
+
+
+written_in = table_of(WrittenInRow)
 aliases = table_of(AliasRow)
 changes = table_of(ChangeRow)
 actors = table_of(ActorRow)

@@ -10,7 +10,7 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.statements import Prepared, prepared
-from aidememo_store.db.tables import actors, changes
+from aidememo_store.db.tables import actors, changes, written_in
 from aidememo_store.errors import InvalidInput
 from aidememo_store.times import Zone
 
@@ -146,6 +146,8 @@ class Transaction:
             action=actions,
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
+        if seqs and writer.folder and writer.folder.source_id == source_id:
+            self.insert(written_in, seq=first, last_seq=seqs[-1], **writer.folder._asdict())
         self._meet(writer.who, source_id)
         return seqs
 

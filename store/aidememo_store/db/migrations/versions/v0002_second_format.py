@@ -25,6 +25,9 @@ def upgrade() -> None:
     editors_and_votes.name_the_editors()
     editors_and_votes.limit_one_critic()
     editors_and_votes.let_progress_go_back()
+    _note_where_changes_are_made()
+    _reconsider_shared_sources()
+    _read_dated_pages_again()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -97,6 +100,46 @@ def _list_source_moves() -> None:
             ending = blake2b(ascii((old, new)).encode(), digest_size=10).digest()
             move_id = str(ULID(at.to_bytes(6) + ending))
             database.execute(moves.insert().values(id=move_id, action=action, old=old, new=new))
+
+
+def _note_where_changes_are_made() -> None:
+    op.create_table(
+        "am_written_in",
+        sa.Column("seq", Int64(), primary_key=True),
+        sa.Column("last_seq", Int64(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=False),
+        sa.Column("checkout_num", Int64(), nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+    )
+    op.create_index(
+        "am_written_in_by_folder", "am_written_in", ["checkout_num", "source_id", "path"]
+    )
+
+
+def _reconsider_shared_sources() -> None:
+    """Clones of a template kept one source after their origins parted. Recorded with the origin
+    of the oldest, each is seen to have changed at its next use. A merge by hand stands."""
+    database = op.get_bind()
+    unmerged = """SELECT num, source_id, origin, root_commits FROM am_checkouts
+        WHERE source_id NOT IN (
+            SELECT source_id FROM am_changes WHERE kind = 'source' AND action = 'merge')
+        ORDER BY num"""
+    oldest: dict[str, tuple[str, set[str]]] = {}
+    for num, source_id, origin, roots in database.execute(sa.text(unmerged)).all():
+        first, first_roots = oldest.setdefault(source_id, (origin, set(roots.split())))
+        if first_roots & set(roots.split()) and origin.split("/")[-1] != first.split("/")[-1]:
+            database.execute(
+                sa.text("UPDATE am_checkouts SET origin = :origin WHERE num = :num"),
+                {"origin": first, "num": num},
+            )
+
+
+def _read_dated_pages_again() -> None:
+    """Their dates were read as UTC. The next ingest corrects those that nobody has changed."""
+    op.execute(
+        """UPDATE am_wiki_pages SET digest = NULL WHERE (folder_num, path) IN (
+            SELECT folder_num, path FROM am_wiki_sections WHERE observed_at IS NOT NULL)"""
+    )
 
 
 def _rename_the_change_log() -> None:
