@@ -1,12 +1,14 @@
 """Renames, describes, relates and merges entities."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Static, TextArea
 
+from aidememo_store.caller import Caller
 from aidememo_store.facts.values import FactFilter
 from aidememo_store.graph.values import UNKNOWN_TYPE, Entity, EntityFilter, Listed, Merge, Relation
 from aidememo_store.text import one_line, plural, printable
@@ -24,9 +26,10 @@ _RELATIONS = ["depends_on", "uses", "part_of", "owned_by", "replaces", "related"
 
 
 class EntityForm(Form):
-    def __init__(self, entity: Entity) -> None:
+    def __init__(self, entity: Entity, source_id: str | None) -> None:
+        """The entity is as that source knows it."""
         super().__init__(f"Edit {entity.name}")
-        self._entity = entity
+        self._entity, self._source_id = entity, source_id
         kind = "" if entity.entity_type == UNKNOWN_TYPE else entity.entity_type
         self._name_box = Input(entity.name, compact=True)
         self._type = NameInput(kind, "such as service or person", _TYPES)
@@ -37,8 +40,8 @@ class EntityForm(Form):
         yield field("Name", self._name_box)
         yield field("Type", self._type)
         yield field("Summary", self._summary)
-        note = "All sources share this entity. An old name stays as an alias."
-        yield Static(look.muted(note), classes="section")
+        whose = self._source_id and f"for {self._source_id} alone"
+        yield Static(look.muted(whose, "an old name stays as an alias"), classes="section")
 
     def write(self) -> Callable[[Seat], list[str]]:
         old, name = self._entity, self._name_box.value.strip()
@@ -47,14 +50,16 @@ class EntityForm(Form):
         summary = None if self._summary.text == self._described else self._summary.text
 
         def save(seat: Seat) -> list[str]:
-            graph, commands = seat.store.graph, []
-            if name != old.name:
-                graph.rename(seat.caller, old.name, name)
-                commands.append(command("entity", "rename", old.name, name, "--operator"))
+            graph, caller, commands = seat.store.graph, _for_source(seat, self._source_id), []
+            option = _source_option(self._source_id)
             if kind or summary is not None:
-                now = graph.describe(seat.caller, old.name, kind, summary)
+                now = graph.describe(caller, old.name, kind, summary)
                 text = "--clear" if summary == "" else summary and now.summary
-                commands.append(command("entity", "describe", now.name, text, kind and "-t", kind))
+                words = old.name, text, kind and "-t", kind, option
+                commands.append(command("entity", "describe", *words))
+            if name != old.name:
+                graph.rename(caller, old.name, name)
+                commands.append(command("entity", "rename", old.name, name, option or "--operator"))
             return ["Saved.", *commands] if commands else []
 
         return save
@@ -81,10 +86,51 @@ class RelationForm(Form):
 
         def save(seat: Seat) -> list[str]:
             seat.store.graph.relate(seat.caller.naming(source_id), *relation)
-            option = source_id and f"--source-id={source_id}"
-            return ["Related.", command("entity", "relate", *relation, option)]
+            return ["Related.", command("entity", "relate", *relation, _source_option(source_id))]
 
         return save
+
+
+def _source_option(source_id: str | None) -> str | None:
+    return source_id and f"--source-id={source_id}"
+
+
+def _for_source(seat: Seat, source_id: str | None) -> Caller:
+    return replace(seat.caller, source_id=source_id, all_sources=False)
+
+
+def _with_source(
+    node: DOMNode, entity: Entity, then: Callable[[Entity, str | None], object]
+) -> None:
+    """Go on with the entity as one source knows it, asking which if several in view have it."""
+
+    def choices(seat: Seat) -> list[Choice]:
+        graph = seat.store.graph
+        return [
+            Choice(one, one or "no source", one_line(entity.summaries.get(one, "no summary"), 40))
+            for one in graph.users(seat.caller, entity.name)
+        ]
+
+    def offer(found: list[Choice]) -> None:
+        if len(found) == 1:
+            load(found[0].key)
+        else:
+            title = f"{one_line(entity.name, 40)} in which source?"
+            node.app.push_screen(Picker(title, found, "No source has it."), load)
+
+    def load(chosen: str | None) -> None:
+        if chosen is not None:
+            act(
+                node,
+                lambda seat: seat.store.graph.get(_for_source(seat, chosen), entity.name),
+                lambda known: then(known, chosen or None),
+            )
+
+    act(node, choices, offer)
+
+
+def describe(node: DOMNode, entity: Entity) -> None:
+    _with_source(node, entity, lambda *known: node.app.push_screen(EntityForm(*known)))
 
 
 def relate(node: DOMNode, entity: Entity) -> None:
@@ -111,12 +157,17 @@ def unrelate(node: DOMNode, relation: Relation) -> None:
 
 
 def alias(node: DOMNode, entity: Entity) -> None:
-    def save(seat: Seat, name: str) -> list[str]:
-        seat.store.graph.alias(seat.caller, entity.name, name)
-        return ["Added the alias.", command("entity", "alias", entity.name, name)]
+    def ask(known: Entity, source_id: str | None) -> None:
+        def save(seat: Seat, name: str) -> list[str]:
+            seat.store.graph.alias(_for_source(seat, source_id), known.name, name)
+            words = known.name, name, _source_option(source_id)
+            return ["Added the alias.", command("entity", "alias", *words)]
 
-    about = look.keyed("A fact or a search that uses this name will mean $name.", name=entity.name)
-    node.app.push_screen(Prompt("Alias", "Alias", save, submit="Add", about=about))
+        means = "A fact or a search that uses this name will mean $name."
+        about = look.keyed(means, name=known.name)
+        node.app.push_screen(Prompt("Alias", "Alias", save, submit="Add", about=about))
+
+    _with_source(node, entity, ask)
 
 
 def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -> None:
@@ -152,11 +203,12 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
         into = planned.kept.name
         question = look.keyed(
             "Move <$facts> and <$relations> from <$gone> to <$kept>, which has $had?\n\n"
-            "This applies to every source. $gone stays as an alias. Undo cannot take it back.",
+            "This applies to $where. $gone stays as an alias. Undo cannot take it back.",
             facts=plural(planned.gone.fact_count, "fact"),
             relations=plural(planned.relations, "relation"),
             gone=planned.gone.name,
             kept=into,
+            where=planned.source_id or "every source",
             had=plural(planned.kept.fact_count, "fact"),
         )
         Confirm("Merge entities", question, "Merge").ask(node, go_on)

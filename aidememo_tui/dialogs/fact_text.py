@@ -32,6 +32,8 @@ _ACTIONS = {
     "repeat": "stated again",
     "retract": "a repeat taken back",
     "link": "linked",
+    "unlink": "its entity deleted",
+    "relink": "its entity restored",
     "edit": "edited",
     "revert": "changed back",
     "pin": "pinned",

@@ -135,7 +135,7 @@ class Graph(Workspace, FactVotes):
 
     def action_describe(self) -> None:
         if self.entity:
-            self.app.push_screen(entity_forms.EntityForm(self.entity))
+            entity_forms.describe(self, self.entity)
 
     def action_alias(self) -> None:
         if self.entity:

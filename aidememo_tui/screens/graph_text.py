@@ -54,7 +54,9 @@ def _type_of(entity: Entity | Listed) -> str | None:
 def _about(entity: Entity, width: int) -> list[Content]:
     aliases = f"also {', '.join(entity.aliases)}" if entity.aliases else None
     details = look.muted(_type_of(entity), plural(entity.fact_count, "fact"), aliases)
-    summary = look.passage(entity.summary or "") or look.keyed("No summary yet. <e> writes one.")
+    summary = look.passage(entity.summary_by_source) or look.keyed(
+        "No summary yet. <e> writes one."
+    )
     return [*look.clipped(details, width, 3), *look.clipped(summary, width, _SUMMARY_LINES)]
 
 

@@ -75,9 +75,11 @@ def test_entities_are_read_described_and_paged(call, store, agent):
     assert call("entity_get", name=session)["source_page"] == "Pools"
 
 
-def test_only_a_bound_token_is_refused_what_sources_share(call, connect, store, agent):
-    store.graph.add(agent.naming("blog"), "Redis", aliases=["Secret cache"], tags=["secret"])
-    store.graph.describe(agent.naming("blog"), "Redis", summary="A secret", source_page="secret.md")
+def test_only_a_bound_token_is_refused_what_its_source_says_of_entities(
+    call, connect, store, agent
+):
+    store.graph.add(agent, "Redis", aliases=["Secret cache"], tags=["secret"])
+    store.graph.describe(agent, "Redis", summary="A secret", source_page="secret.md")
     add(store, agent, "Jobs time out", entities=["Redis"])
     bound = connect(replace(agent, bound=True))
     about = {"name": "Redis", "entity": "Redis", "topic": "Redis"}

@@ -19,7 +19,7 @@ from aidememo_mcp.tools import TOOLS
 from aidememo_store import ids
 from aidememo_store.caller import Caller
 from aidememo_store.errors import StoreError
-from aidememo_store.graph import entities
+from aidememo_store.graph import linking
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.search.corpus import Corpus
 from aidememo_store.store import Store
@@ -49,7 +49,7 @@ def chance(monkeypatch):
     source = SimpleNamespace(randbits=chance.getrandbits, token_bytes=chance.randbytes)
     monkeypatch.setattr(ids, "secrets", source)
     monkeypatch.setattr(ids, "time", SimpleNamespace(time_ns=lambda: NOON * 1_000_000))
-    monkeypatch.setattr(entities, "new_ids", lambda count: [str(ULID()) for _ in range(count)])
+    monkeypatch.setattr(linking, "new_ids", lambda count: [str(ULID()) for _ in range(count)])
     return chance
 
 

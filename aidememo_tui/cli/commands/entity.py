@@ -136,7 +136,7 @@ def rename(
     *,
     options: Options = DEFAULTS,
 ) -> None:
-    """Rename an entity; the old name stays as an alias. Needs --operator if others use it."""
+    """Rename an entity in your source; the old name stays as an alias."""
     with options.connect() as memory:
         entity = memory.store.graph.rename(memory.caller, old, new)
     options.report(shapes.entity(entity), f"Renamed {quoted(old)} to {quoted(entity.name)}")
@@ -181,9 +181,9 @@ def describe(
 
 @app.command(help_epilogue=examples("entity merge Postgress PostgreSQL --operator"))
 def merge(name: Name, into: Name, /, *, options: Options = DEFAULTS) -> None:
-    """Give one entity's facts, relations and names to another, in every source."""
+    """Give one entity's facts, relations and names to another, in your source."""
     with options.connect() as memory:
-        gone, kept, relations = memory.store.graph.merge(memory.caller, name, into)
+        gone, kept, relations, _ = memory.store.graph.merge(memory.caller, name, into)
     if options.json:
         counts = {"facts": gone.fact_count, "relations": relations}
         print_json({"merged": gone.name, "into": kept.name, **counts})

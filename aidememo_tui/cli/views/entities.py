@@ -41,7 +41,7 @@ def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] =
             "Aliases": ", ".join(entity.aliases),
             "Tags": ", ".join(entity.tags),
             "Source page": entity.source_page,
-            "Summary": entity.summary,
+            "Summary": entity.summary_by_source,
             "Facts": str(entity.fact_count),
             "Relations": "\n".join(map(arrow, relations)),
             "Created": when(entity.created_at),

@@ -54,7 +54,7 @@ def entity_list(call: Call, args: Arguments) -> Reply:
 
 @destructive
 @tool(
-    "Replace an entity's summary, which all sources share.",
+    "Replace an entity's summary in your source.",
     read_only=False,
     name=NAME,
     summary=text("Empty clears it", REQUIRED),

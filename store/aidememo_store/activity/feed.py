@@ -45,7 +45,13 @@ _TABLES |= {"note": notes, "behavior": behaviors}
 _TRACKED = {"progress", "feature"}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
 _QUIET_KINDS = "checkout", "repo", "saved search", "feedback", "retrieval", "event"
-_QUIET = ("entity", "add"), ("entity", "use"), ("fact", "reindex"), ("session", "reindex")
+_QUIET = (
+    ("entity", "add"),
+    ("entity", "use"),
+    ("relation", "redate"),
+    ("fact", "reindex"),
+    ("session", "reindex"),
+)
 
 
 def _between(table: Table, view: View, by_actor: bool) -> list[ColumnElement[bool]]:

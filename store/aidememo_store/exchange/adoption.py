@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Column, ColumnElement, select, union
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db import original
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed
@@ -16,6 +16,7 @@ from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise
 from aidememo_store.facts.tables import fact_entities, facts, revisions
 from aidememo_store.graph.deleting import delete_entity
+from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.journal import entries
 from aidememo_store.graph.relating import drop_relation
 from aidememo_store.graph.tables import entities, relations
@@ -85,7 +86,8 @@ def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
         links.entity_num == entities.c.num, ~adopted(links.fact_num)
     )
     restored = {change.num for change, _ in entries(tx, "entity", "restore")}
-    for num in tx.column(select(entities.c.num).where(adopted(entities.c.num), ~in_use.exists())):
+    unused = entity_visible(entities.c.num, all_of(None)), ~in_use.exists()
+    for num in tx.column(select(entities.c.num).where(adopted(entities.c.num), *unused)):
         if present.isdisjoint(ids[num]) and num not in restored:
             delete_entity(tx, Caller(operator=True), num)
             dropped["entity"] += 1

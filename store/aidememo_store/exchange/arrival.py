@@ -13,7 +13,6 @@ from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.exchange.records import Stamp
 from aidememo_store.exchange.values import Imported
 from aidememo_store.graph.journal import entries
-from aidememo_store.graph.tables import entities
 
 S = TypeVar("S", bound=Stamp)
 
@@ -73,11 +72,9 @@ class Arrival:
         """For each binned or purged fact, what each store that has it says that it replaced."""
         self.first_num = tx.last_seq() + 1
         self.named_by_purged: set[str] = set()
-        self.deletions = entries(tx, "entity", "delete")
-        gone = *self.deletions, *entries(tx, "entity", "purge")
-        deleted = {was["entity"]["id"] for _, was in gone}
-        self.deleted_entities = deleted - nums_by_id(tx, entities, deleted).keys()
-        self.merged_entities = {was.get("id") for _, was in entries(tx, "entity", "merge")}
+        self.purged_entities = {was["entity"]["id"] for _, was in entries(tx, "entity", "purge")}
+        self.entity_nums: dict[tuple[str, str], int] = {}
+        """For each arriving entity's id and source, the entity that it is here."""
         self._ranks = ranks
         self._waiting: list[Change] = []
         self._end = end = self.first_num + len(ranks)

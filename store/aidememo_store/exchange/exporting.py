@@ -88,6 +88,8 @@ def _shaped(record: Record) -> tuple[str, str, Json]:
             data = {key: value for key, value in data.items() if value or key not in _IF_ANY}
             line_type = "restricted_fact" if record.readers else "fact"
             return "fact", line_type if record.deleted_at is None else "deleted_fact", data | unread
+        case EntityRecord() if not record.sources:
+            return "row", "deleted_entity", data
         case EntityRecord():
             return "entity", "entity", data | {"name_lower": record.name.lower()}
         case RelationRecord() if record.last_change.action == "remove":

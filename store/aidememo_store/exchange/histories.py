@@ -101,6 +101,9 @@ class Histories:
         written = first_written(held | written, [revision.before for revision in history])
         touched = {name for change in news for name in change.after} & {*REVISABLE}
         wanted = {name: _replayed(history, name) for name in touched}
+        if "entities" in wanted and theirs.revision and len(history) == len(theirs.history):
+            # Revisions name entities as they were called then. Their record knows all, and is now.
+            wanted["entities"] = theirs.entities
         rewrite(
             tx,
             self._arrival.caller,

@@ -95,7 +95,7 @@ def _local_rows(tx: Transaction, folder: FolderRecord) -> dict[Table, list[Value
 
 def _relation(tx: Transaction, folder: FolderRecord, link: Values) -> int | None:
     names = [str(link.get(end)).casefold() for end in ("origin", "target")]
-    known = find_entities(tx, all_of(None), names)
+    known = find_entities(tx, all_of(folder.source_id), names)
     origin, target = (known[name].num if name in known else 0 for name in names)
     found = select(relations.c.num).filter_by(
         source_id=folder.source_id or "",

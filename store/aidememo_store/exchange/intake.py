@@ -14,8 +14,9 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.arrival import Arrival
 from aidememo_store.exchange.global_facts import spare_global
 from aidememo_store.exchange.ingested import merge_folders
+from aidememo_store.exchange.merging_entities import merge_entities
 from aidememo_store.exchange.merging_facts import merge_facts, settle_successors
-from aidememo_store.exchange.merging_graph import RelationMerger, merge_entities
+from aidememo_store.exchange.merging_relations import RelationMerger
 from aidememo_store.exchange.merging_work import merge_handoffs, merge_sessions
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import (
@@ -32,6 +33,7 @@ from aidememo_store.exchange.values import Imported
 from aidememo_store.facts.chains import retired_knowingly
 from aidememo_store.facts.purging import scrub
 from aidememo_store.facts.service import Facts
+from aidememo_store.graph.deleting import drop_deleted_uses
 from aidememo_store.graph.forgetting import forget_unused
 from aidememo_store.graph.journal import entries
 from aidememo_store.leaks.following import PurgeFollower
@@ -140,6 +142,7 @@ class Intake:
         arrival.flush()
         if staged.counts[FactRecord]:
             settle_successors(arrival, known_here)
+        drop_deleted_uses(arrival.tx, self._caller)
         if arrival.named_by_purged:
             forget_unused(arrival.tx, self._caller, arrival.named_by_purged)
         arrival.finish()

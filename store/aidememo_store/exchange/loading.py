@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
+from functools import cache, partial
 from typing import Any, cast
 
 from sqlalchemy import ClauseElement, Table, select
@@ -14,6 +15,7 @@ from aidememo_store.db.transaction import Change, Row, Transaction
 from aidememo_store.exchange.arrival import ids_by_num
 from aidememo_store.exchange.records import (
     RARE,
+    DetailRecord,
     EntityChange,
     EntityRecord,
     FactChange,
@@ -32,11 +34,12 @@ from aidememo_store.facts.describing import particulars
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import State, revisions_of
 from aidememo_store.facts.tables import facts, occurrences
-from aidememo_store.graph.journal import described, entries
+from aidememo_store.graph.details import load_details, summary_time, summed_up, time_updated
+from aidememo_store.graph.entities import present_num
+from aidememo_store.graph.journal import entity_histories, entries
 from aidememo_store.graph.lists import unpacked
 from aidememo_store.graph.tables import (
     entities,
-    entity_names,
     entity_uses,
     relations,
 )
@@ -175,31 +178,47 @@ def _vote_records(
     return found
 
 
+def entity_changes(
+    tx: Transaction, view: View, nums: Sequence[int]
+) -> dict[int, list[EntityChange]]:
+    return {
+        num: [
+            EntityChange(**vars(_stamp(change)), before=before, source_id=change.source_id or None)
+            for change, before in history
+        ]
+        for num, history in entity_histories(tx, view, nums).items()
+    }
+
+
 def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, EntityRecord]:
     """Nothing is said of other sources, or of who works in them."""
-    names = _grouped(tx, entity_names, "entity_num", nums, "name")
     uses: defaultdict[int, list[Row]] = defaultdict(list)
     in_use = select(*entity_uses.c["entity_num", "source_id", "own_name", "own_key", "readers"])
     in_use = in_use.where(among(entity_uses.c.entity_num, "nums"), visible(entity_uses, view))
     for num, *use in tx.rows(in_use.order_by(entity_uses.c.source_id), nums=listed(nums)):
         uses[num].append(use)
-    stamps, others, past = stamps_of(tx, nums), _other_ids(tx, nums), defaultdict(list)
-    for change, before in entries(tx, "entity", "rename", "describe", "merge", nums=nums):
-        if view.source_id in (None, change.source_id):
-            past[change.num].append(EntityChange(**vars(_stamp(change)), before=described(before)))
-    records = {}
+    stamps, others, past = stamps_of(tx, nums), _other_ids(tx, nums), entity_changes(tx, view, nums)
+    details, records = load_details(tx, view, nums), {}
     for num, row in _whole(tx, entities, nums).items():
         at, action, *_ = added = stamps[row.pop("num")]
-        row["tags"] = unpacked(row["tags"])
+        said = details[num]
+        description = summed_up(said, view)
+        row["updated_at"] = time_updated(row["created_at"], said)
         records[num] = EntityRecord(
             **row,
-            aliases=[name for (name,) in names[num] if name != row["name"]],
+            entity_type=description.entity_type,
+            aliases=description.other_names(row["name"]),
+            tags=description.tags,
+            source_page=description.source_page,
+            summary=description.summary,
+            summary_updated_at=summary_time(said),
             sources=[use[0] or None for use in uses[num]],
             private_in=[use[0] or None for use in uses[num] if use[-1] is not None],
             own_names={source_id: (name, key) for source_id, name, key, _ in uses[num] if key},
             other_ids=others[num],
             added=Stamp(at, action, seq=num) if view.source_id else Stamp(*added),
-            history=past[num],
+            history=past.get(num, []),
+            details=[DetailRecord(**asdict(detail)) for detail in said],
         )
     return records
 
@@ -224,12 +243,15 @@ def relation_records(tx: Transaction, nums: Sequence[int]) -> list[RelationRecor
 
 def removed_relations(tx: Transaction) -> dict[RelationKey, RelationRecord]:
     """The latest removal of each, even if it has been added again."""
-    removals = entries(tx, "relation", "remove")
-    ends = (was[end] for _, was in removals for end in ("origin_num", "target_num"))
-    ids, records = ids_by_num(tx, entities, ends), {}
-    for change, was in removals:
-        origin, kind, target = was["origin_num"], was["relation_type"], was["target_num"]
-        if origin in ids and target in ids:
+    present = cache(partial(present_num, tx))
+    removals = [
+        (change, was, [present(change.source_id, was[end]) for end in ("origin_num", "target_num")])
+        for change, was in entries(tx, "relation", "remove")
+    ]
+    ids, records = ids_by_num(tx, entities, (end for one in removals for end in one[2])), {}
+    for change, was, (origin, target) in removals:
+        kind = was["relation_type"]
+        if origin and target:
             records[change.source_id, origin, kind, target] = RelationRecord(
                 source_id=ids[origin],
                 target_id=ids[target],

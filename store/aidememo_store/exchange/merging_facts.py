@@ -27,7 +27,7 @@ from aidememo_store.facts.labels import insert_labels
 from aidememo_store.facts.stored import as_columns, digest_of, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
 from aidememo_store.facts.twins import TwinKey, find_twins, twin_key
-from aidememo_store.graph.entities import EntityLinker
+from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.graph.tables import entities
 from aidememo_store.ids import short_id
 from aidememo_store.learning.tally import count_columns
@@ -139,7 +139,7 @@ def _resolve_entities(arrival: Arrival, records: Sequence[FactRecord]) -> None:
             if key in entity_nums:
                 record.entities.append(names[entity_nums[key]])
             elif key not in session_nums:
-                arrival.oddities["link"] += key not in arrival.deleted_entities
+                arrival.oddities["link"] += key not in arrival.purged_entities
             elif first.session_id is None:
                 first.session_id = session_ids[session_nums[key]]
             else:

@@ -97,7 +97,7 @@ class Reader:
         match kind:
             case "fact" | "deleted_fact" | "restricted_fact":
                 return self._fact(data)
-            case "entity":
+            case "entity" | "deleted_entity":
                 return self._entity(data)
             case "relation" | "removed_relation":
                 added = {"at": data["updated_at"], "action": "add"}

@@ -29,7 +29,7 @@ from aidememo_store.exchange.fields import (
     TypeName,
 )
 from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE
-from aidememo_store.graph.values import UNKNOWN_TYPE
+from aidememo_store.graph.values import UNKNOWN_TYPE, DetailField
 from aidememo_store.handoffs.urgency import Priority
 from aidememo_store.handoffs.values import Outcome, Status, Verdict
 
@@ -170,6 +170,19 @@ RARE = """readers user_id kind title capsule metadata decay helpful harmful one_
 class EntityChange(Stamp):
     action: Literal["rename", "describe", "merge"]
     before: dict[Name, Text | Labels | None]
+    source_id: OptionalName = None
+
+
+@dataclass(kw_only=True)
+class DetailRecord:
+    """One thing that one source says of an entity."""
+
+    source_id: OptionalName = None
+    field: DetailField
+    key: OptionalName = None
+    value: Text | None = None
+    position: Count = 0
+    at: Moment
 
 
 @dataclass(kw_only=True)
@@ -192,6 +205,8 @@ class EntityRecord:
     other_ids: list[Id] = field(default_factory=list)
     added: Stamp
     history: list[EntityChange] = field(default_factory=list)
+    details: list[DetailRecord] | None = None
+    """Each source's description. A record without these has the one above for all its sources."""
 
     @property
     def stamps(self) -> list[Stamp]:

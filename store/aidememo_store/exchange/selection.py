@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Table, select
+from sqlalchemy import Column, ColumnElement, Table, and_, select
 
 from aidememo_store.caller import View, all_of
 from aidememo_store.db.statements import among, listed
@@ -13,7 +13,8 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.values import Part
 from aidememo_store.facts.chains import predecessors
 from aidememo_store.facts.tables import fact_entities, facts, occurrences
-from aidememo_store.graph.entities import entity_visible
+from aidememo_store.graph.details import was_deleted
+from aidememo_store.graph.entities import entity_visible, present_num
 from aidememo_store.graph.journal import entries
 from aidememo_store.graph.tables import entities, relations
 from aidememo_store.handoffs.tables import handoff_events, handoffs
@@ -39,7 +40,10 @@ class Selection(NamedTuple):
 
 def _in_view(table: Table, view: View, by_key: bool = False) -> ColumnElement[bool]:
     if table is entities:
-        return entity_visible(entities.c.num, view)
+        return entity_visible(entities.c.num, view) | was_deleted(entities.c.num, view)
+    if table is relations:
+        ends = (entity_visible(end, view) for end in relations.c["origin_num", "target_num"])
+        return and_(visible(relations, view, by_key=by_key), *ends)
     return visible(table, view, by_key=by_key)
 
 
@@ -112,7 +116,11 @@ def changed(tx: Transaction, view: View, seqs: range) -> Selection:
         named |= linked(tx, relations.c.num, related, end)
         if touched["relation"]:
             removed = entries(tx, "relation", "remove")
-            named |= {was[end.name] for change, was in removed if change.seq in seqs}
+            named |= {
+                present_num(tx, change.source_id, was[end.name]) or 0
+                for change, was in removed
+                if change.seq in seqs
+            }
     worked = touched["session"] | linked(tx, handoffs.c.num, sent, handoffs.c.session_num)
     parents = worked = worked | linked(
         tx, occurrences.c.fact_num, stated, occurrences.c.session_num

@@ -98,7 +98,12 @@ class Staged:
 
     def _give_source(self, record: Record) -> None:
         if isinstance(record, EntityRecord):
-            record.sources = list(map(self._home, record.sources or [None]))
+            is_foreign = record.details is None
+            record.sources = list(map(self._home, record.sources or [None] * is_foreign))
+            for part in record.details or ():
+                part.source_id = self._home(part.source_id)
+            for entry in record.history:
+                entry.source_id = self._home(entry.source_id)
             record.private_in = list(map(self._home, record.private_in))
             own = record.own_names.items()
             record.own_names = {self.renamed.get(source, source): name for source, name in own}

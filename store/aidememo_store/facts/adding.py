@@ -22,7 +22,7 @@ from aidememo_store.facts.stored import as_columns, note_confidants, searched
 from aidememo_store.facts.tables import facts, occurrences
 from aidememo_store.facts.twins import Twin, TwinKey, find_twins, twin_key
 from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE, Added, Draft, Receipt
-from aidememo_store.graph.entities import EntityLinker
+from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.ids import new_ids, short_id
 from aidememo_store.search import index
 from aidememo_store.text import quoted

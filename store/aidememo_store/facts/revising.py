@@ -19,7 +19,7 @@ from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.stored import as_columns, digest_of, searched
 from aidememo_store.facts.tables import facts, occurrences, revisions
 from aidememo_store.facts.values import Fact
-from aidememo_store.graph.entities import EntityLinker
+from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.ids import id_at
 from aidememo_store.search import index
 

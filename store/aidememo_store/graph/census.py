@@ -9,11 +9,11 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.tables import fact_entities
 from aidememo_store.graph.entities import entity_visible
-from aidememo_store.graph.lists import unpacked
-from aidememo_store.graph.own_names import own_id, own_name
-from aidememo_store.graph.reading import fact_count
-from aidememo_store.graph.tables import entities, entity_names
-from aidememo_store.graph.values import UNKNOWN_TYPE, Listed
+from aidememo_store.graph.reading import entities_in_view, fact_count
+from aidememo_store.graph.tables import entities
+from aidememo_store.graph.values import Listed
+
+_TAKING_OUT = "rename", "merge", "delete", "drop", "purge"
 
 
 @prepared
@@ -31,17 +31,6 @@ def _any_revision() -> ClauseElement:
     change = changes.c
     revised = change.kind == "fact", change.action != "add", change.action != "repeat"
     return select(change.seq).where(change.seq > bindparam("seq"), *revised).limit(1)
-
-
-@prepared
-def _entities(view: View, some: bool) -> ClauseElement:
-    statement = (
-        select(*entities.c["num", "id", "name", "entity_type", "updated_at", "tags"])
-        .add_columns(entity_names.c.key, own_name(view.source_id), fact_count(view))
-        .join_from(entities, entity_names)
-        .where(entity_visible(entities.c.num, view))
-    )
-    return statement.where(among(entities.c.num, "nums")) if some else statement
 
 
 @prepared
@@ -66,7 +55,7 @@ class Census:
         changed, head = self._follower.advance(tx), tx.last_seq()
         log = [] if changed is None else tx.rows(_graph_changes(), seq=self._seq)
         if changed is None or any(
-            action in ("merge", "delete", "purge") or kind == "source" for kind, action, _ in log
+            action in _TAKING_OUT or kind == "source" for kind, action, _ in log
         ):
             changed = None
             self.entities.clear()
@@ -76,15 +65,11 @@ class Census:
         if changed:
             touched.update(tx.column(_named_by(), nums=listed(changed)), self._unlinked(tx))
         self._seq = head
-        loaded: dict[int, Listed] = {}
-        rows = tx.rows(_entities(self._view, changed is not None), nums=listed(touched))
-        for num, id_, name, entity_type, updated_at, tags, key, own, count in rows:
-            if own:
-                id_, name, key = own_id(self._view.source_id, own), own, own.casefold()
-                entity_type = UNKNOWN_TYPE
-            fresh = Listed(id_, name, entity_type, updated_at, count, [], head, unpacked(tags))
-            loaded.setdefault(num, fresh).keys.append(key)
-        self.entities.update(loaded)
+        nums = None if changed is None else list(touched)
+        for num, one in entities_in_view(tx, self._view, nums).items():
+            keys = [name.casefold() for name in (one.name, *one.aliases)]
+            counted = one.updated_at, one.fact_count, keys, head, one.tags
+            self.entities[num] = Listed(one.id, one.name, one.entity_type, *counted)
 
     def _unlinked(self, tx: Transaction) -> list[int]:
         """A revision may have taken an entity from a fact, which only its count now shows."""

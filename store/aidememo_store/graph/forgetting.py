@@ -11,8 +11,16 @@ from aidememo_store.facts.tables import counts, fact_entities
 from aidememo_store.graph.journal import record
 from aidememo_store.graph.merging import touches
 from aidememo_store.graph.reindexing import reindex
-from aidememo_store.graph.tables import entities, entity_names, entity_uses, relations
-from aidememo_store.graph.values import UNKNOWN_TYPE
+from aidememo_store.graph.tables import (
+    entities,
+    entity_details,
+    entity_names,
+    entity_uses,
+    relations,
+)
+from aidememo_store.graph.values import DetailField
+
+_ONLY_TIMES = DetailField.ADDED, DetailField.NAMED, DetailField.DELETED
 
 
 def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> list[str]:
@@ -21,12 +29,15 @@ def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> li
     keys = listed(name.casefold() for name in names)
     found = select(*entities.c["num", "name"]).where(entities.c.num.in_(named))
     links = fact_entities.c.entity_num, relations.c.origin_num, relations.c.target_num
-    bare = found.filter_by(entity_type=UNKNOWN_TYPE, summary=None, tags=None, source_page=None)
-    unused = bare.where(
+    detail = entity_details.c
+    described = select(detail.key).where(
+        detail.entity_num == entities.c.num,
+        detail.value.is_not(None),
+        *(detail.field != field.value for field in _ONLY_TIMES),
+    )
+    unused = found.where(
         *(~select(link).where(link == entities.c.num).exists() for link in links),
-        ~select(entity_names.c.key)
-        .where(entity_names.c.entity_num == entities.c.num, entity_names.c.name != entities.c.name)
-        .exists(),
+        ~described.exists(),
     )
     forget(tx, caller, tx.column(unused, keys=keys))
     return sorted(name for _, name in tx.rows(found, keys=keys))
@@ -40,7 +51,7 @@ def forget(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
         record(tx, caller, "entity", "purge", num, entity={"id": entity_id})
         tx.run(delete(relations).where(touches(num)))
         tx.run(delete(counts).filter_by(holder_num=num))
-        for table in (fact_entities, entity_uses, entity_names):
+        for table in (fact_entities, entity_uses, entity_names, entity_details):
             tx.run(delete(table).filter_by(entity_num=num))
         tx.run(delete(entities).filter_by(num=num))
         reindex(tx, caller, linked)

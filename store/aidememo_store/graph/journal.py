@@ -1,10 +1,12 @@
 """Logs a change to the graph or a source, with what it overwrote or removed."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
+from math import inf
 from typing import Any
 
-from sqlalchemy import case, or_, select
+from sqlalchemy import or_, select
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import among, listed
@@ -12,7 +14,9 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.graph.tables import graph_revisions
 from aidememo_store.graph.values import Revision
-from aidememo_store.scopes.visibility import visible
+
+_OVERWRITING = "rename", "describe", "merge"
+_DESCRIBED = "name", "entity_type", "summary", "aliases", "tags", "source_page"
 
 
 def record(
@@ -39,27 +43,32 @@ def entries(
     return [(Change(*row[1:]), json.loads(row[0])) for row in rows]
 
 
+def entity_histories(
+    tx: Transaction, view: View, nums: Sequence[int]
+) -> defaultdict[int, list[tuple[Change, dict[str, Any]]]]:
+    """For each entity, what the view's sources have overwritten, oldest first. It goes on through
+    the entities that were renamed or merged into it."""
+    found: defaultdict[int, list[tuple[Change, dict[str, Any]]]] = defaultdict(list)
+    # For each entity to read: whose history it is part of, in which source, and up to which change.
+    heirs: dict[int, list[tuple[int, str | None, float]]] = {n: [(n, None, inf)] for n in nums}
+    while heirs:
+        read, heirs = heirs, defaultdict(list)
+        for change, before in entries(tx, "entity", *_OVERWRITING, nums=list(read)):
+            if view.source_id is not None and change.source_id not in ("", view.source_id):
+                continue
+            for heir, source_id, until in read[change.num]:
+                if source_id in (None, change.source_id) and change.seq < until:
+                    kept = {key: value for key, value in before.items() if key in _DESCRIBED}
+                    found[heir].append((change, kept))
+                    if (earlier := before.get("num", change.num)) != change.num:
+                        heirs[earlier].append((heir, change.source_id, change.seq))
+    for history in found.values():
+        history[:] = sorted(dict(history).items())
+    return found
+
+
 def entity_revisions(tx: Transaction, view: View, num: int) -> list[Revision]:
-    """All sources share an entity, so they share its past too, but not each other's actors."""
-    change = changes.c
-    rows = tx.rows(
-        select(
-            change.at,
-            case((visible(changes, view), change.actor_id)),
-            change.action,
-            graph_revisions.c.before,
-        )
-        .join_from(graph_revisions, changes, graph_revisions.c.num == change.seq)
-        .where(change.kind == "entity", change.num == num)
-        .order_by(graph_revisions.c.num)
-    )
     return [
-        Revision(at, actor, action, described(json.loads(before)))
-        for at, actor, action, before in rows
+        Revision(change.at, change.actor_id, change.action, before)
+        for change, before in entity_histories(tx, view, [num])[num]
     ]
-
-
-def described(before: dict[str, Any]) -> dict[str, Any]:
-    """Without a merge's links, which are of every source."""
-    shared = "name", "entity_type", "summary", "aliases", "tags", "source_page"
-    return {key: value for key, value in before.items() if key in shared}

@@ -1,18 +1,31 @@
-"""Renames and merges entities, for every source at once."""
+"""Renames and merges entities. Each does so in one source, and leaves the others as they are."""
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from collections.abc import Collection
+from dataclasses import asdict, replace
 
-from aidememo_store.caller import Caller, View, all_of
+from sqlalchemy import ColumnElement, delete, func, select, union, update
+
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.counts import recounting
-from aidememo_store.facts.tables import fact_entities
+from aidememo_store.facts.tables import fact_entities, facts
+from aidememo_store.graph.details import (
+    as_slots,
+    description_in,
+    differences,
+    drop_details,
+    mark,
+    time_of_change,
+    write_details,
+)
+from aidememo_store.graph.entities import users_of
 from aidememo_store.graph.journal import record
-from aidememo_store.graph.lists import packed
+from aidememo_store.graph.linking import create_entities, entity_with_name, set_name
+from aidememo_store.graph.own_names import own_name
 from aidememo_store.graph.reindexing import reindex
-from aidememo_store.graph.tables import entities, entity_names, entity_uses, relations
-from aidememo_store.graph.values import UNKNOWN_TYPE, Entity
-from aidememo_store.scopes.visibility import visible
+from aidememo_store.graph.tables import entities, entity_details, entity_uses, relations
+from aidememo_store.graph.values import UNKNOWN_TYPE, Description, DetailField
 from aidememo_store.text import in_lines, lines_in
 
 
@@ -20,105 +33,136 @@ def touches(num: int) -> ColumnElement[bool]:
     return (relations.c.origin_num == num) | (relations.c.target_num == num)
 
 
-def time_of_change(tx: Transaction, num: int) -> int:
-    """A merge of stores keeps the later description, so this must not go back with the clock."""
-    earlier: int = tx.value(select(entities.c.updated_at).filter_by(num=num))
-    return tx.now if tx.now >= earlier else earlier + 1
+def name_in(tx: Transaction, source_id: str, num: int) -> str:
+    name = func.coalesce(own_name(source_id), entities.c.name)
+    return str(tx.value(select(name).where(entities.c.num == num)))
 
 
-def share_entity(tx: Transaction, caller: Caller, num: int, view: View) -> None:
-    """The sources in the view come to know it by its shared names and type."""
-    use = entity_uses.c
-    chosen = use.entity_num == num, use.own_name.is_not(None), visible(entity_uses, view)
-    if own_names := set(tx.column(select(use.own_name).where(*chosen))):
-        tx.run(update(entity_uses).where(*chosen).values(own_name=None))
-        tx.log(caller, "entity", "use", num)
-        if own_names != {tx.value(select(entities.c.name).filter_by(num=num))}:
-            reindex(tx, caller, _linked(tx, num))
+def linked_facts(tx: Transaction, source_id: str, num: int) -> list[int]:
+    """The source's facts about an entity, whoever may read them."""
+    linked = select(facts.c.num).join_from(fact_entities, facts)
+    here = fact_entities.c.entity_num == num, facts.c.source_id.concat("") == source_id
+    return tx.column(linked.where(*here))
 
 
-def share_with_own(tx: Transaction, caller: Caller, num: int) -> None:
-    """With the caller's source or, if it has none, with the only source that uses the entity."""
-    users = tx.column(select(entity_uses.c.source_id).filter_by(entity_num=num).limit(2))
-    if source_id := caller.source_id or (users[0] if len(users) == 1 else None):
-        share_entity(tx, caller, num, all_of(source_id))
+def rename_entity(tx: Transaction, caller: Caller, num: int, new_name: str) -> None:
+    """In the caller's source or, if it has none, in every source. The old name stays an alias."""
+    sources = users_of(tx, num, all_of(caller.source_id))
+    before = {one: (name_in(tx, one, num), description_in(tx, one, num)) for one in sources}
+    if all(name == new_name for name, _ in before.values()):
+        return
+    renamed = give_name(tx, caller, sources, num, new_name)
+    at = time_of_change(tx, num, renamed)
+    for source_id, (name, description) in before.items():
+        writer = replace(caller, source_id=source_id)
+        record(tx, writer, "entity", "rename", renamed, name=name, num=num)
+        description.former_names.append(name)
+        _rewrite(tx, writer, renamed, description, at)
 
 
-def rename_entity(tx: Transaction, caller: Caller, num: int, old: str, new: str) -> None:
-    record(tx, caller, "entity", "rename", num, name=old)
-    tx.run(delete(entity_names).where(entity_names.c.key == new.casefold()))
-    tx.insert(entity_names, key=new.casefold(), name=new, entity_num=num)
-    tx.update(entities, num, name=new, updated_at=time_of_change(tx, num))
-    reindex(tx, caller, _linked(tx, num))
+def merge_entity(tx: Transaction, caller: Caller, num: int, into: int) -> None:
+    """In the caller's source or, if it has none, in every source. The entity that remains keeps
+    its own type, summary and page, and takes the other's where it has none."""
+    at = time_of_change(tx, num, into)
+    for source_id in users_of(tx, num, all_of(caller.source_id)):
+        writer, name = replace(caller, source_id=source_id), name_in(tx, source_id, num)
+        gone, kept = (description_in(tx, source_id, one) for one in (num, into))
+        moved = linked_facts(tx, source_id, num)
+        record(tx, writer, "entity", "merge", into, name=name, num=num, facts=moved, **asdict(gone))
+        move_entity(tx, writer, num, into)
+        both = Description(
+            entity_type=gone.entity_type if kept.entity_type == UNKNOWN_TYPE else kept.entity_type,
+            summary=kept.summary or gone.summary,
+            source_page=kept.source_page or gone.source_page,
+            tags=[*kept.tags, *gone.tags],
+            aliases=[*kept.aliases, *gone.aliases],
+            former_names=[*kept.former_names, *gone.former_names, name],
+        )
+        _rewrite(tx, writer, into, both, at)
 
 
-def merge_entity(
-    tx: Transaction, caller: Caller, num: int, gone: Entity, into: int, kept: Entity
-) -> None:
-    linked = _linked(tx, num)
-    ends = relations.c["source_id", "origin_num", "relation_type", "target_num"]
-    link = fact_entities.c
-    on_both = select(link.fact_num).where(among(link.fact_num, "nums"), link.entity_num + 0 == into)
-    record(
-        tx,
-        caller,
-        "entity",
-        "merge",
-        into,
-        name=gone.name,
-        id=gone.id,
-        num=num,
-        entity_type=gone.entity_type,
-        summary=gone.summary,
-        aliases=gone.aliases,
-        tags=gone.tags,
-        source_page=gone.source_page,
-        facts=linked,
-        shared_facts=sorted(tx.column(on_both, nums=listed(linked))),
-        relations=tx.rows(select(*ends).where(touches(num))),
+def _rewrite(tx: Transaction, writer: Caller, num: int, wanted: Description, at: int) -> None:
+    """Dates all its details and relations anew, so that in a merge of stores they beat whatever
+    was done earlier under either name."""
+    source_id = writer.source_id or ""
+    key = name_in(tx, source_id, num).casefold()
+    wanted.former_names = [name for name in wanted.former_names if name.casefold() != key]
+    slots = differences(description_in(tx, source_id, num), wanted) | as_slots(wanted)
+    write_details(tx, source_id, num, slots | mark(DetailField.NAMED), at)
+    older = touches(num), relations.c.source_id == source_id, relations.c.created_at < at
+    if nums := tx.column(select(relations.c.num).where(*older)):
+        tx.log_many(writer, "relation", ["redate"] * len(nums), nums)
+        tx.run(update(relations).where(*older).values(created_at=at))
+
+
+def give_name(
+    tx: Transaction, caller: Caller, sources: Collection[str], num: int, name: str
+) -> int:
+    """Call an entity by another name in these sources, and return the number that it then has.
+    It keeps its number and id unless another source knows it, or another entity has the name."""
+    namesake = entity_with_name(tx, name)
+    knowing = union(
+        *(select(t.c.source_id).filter_by(entity_num=num) for t in (entity_uses, entity_details))
     )
-    _join_readers(tx, num, into)
+    is_theirs_alone = set(tx.column(knowing)) <= {*sources}
+    if is_theirs_alone and (namesake is None or namesake.num == num):
+        set_name(tx, num, name)
+        namesake = entity_with_name(tx, name)
+    elif namesake is None:
+        [namesake] = create_entities(tx, caller, [name])
+    elif namesake.num != num and set(users_of(tx, namesake.num, all_of(None))) & {*sources}:
+        # The source has the namesake under a name of its own, so this one gets one too.
+        namesake = namesake._replace(num=num, name="")
+    assert namesake
+    own = None if namesake.name == name else name
+    for source_id in sources:
+        writer = replace(caller, source_id=source_id)
+        linked = linked_facts(tx, source_id, num)
+        if namesake.num != num:
+            _move(tx, source_id, num, namesake.num, linked)
+        use = update(entity_uses).filter_by(entity_num=namesake.num, source_id=source_id)
+        tx.run(use.values(own_name=own, own_key=own and own.casefold()))
+        reindex(tx, writer, linked)
+    return namesake.num
+
+
+def move_entity(tx: Transaction, writer: Caller, num: int, into: int) -> None:
+    """Give one entity's facts and relations in the writer's source to another, and take the first
+    out of that source. Its details there are dropped, so the caller carries them over."""
+    linked = linked_facts(tx, writer.source_id or "", num)
+    _move(tx, writer.source_id or "", num, into, linked)
+    reindex(tx, writer, linked)
+
+
+def _move(tx: Transaction, source_id: str, num: int, into: int, linked: list[int]) -> None:
+    link, twin, nums = fact_entities.c, fact_entities.alias(), listed(linked)
+    moving = among(link.fact_num, "nums"), link.entity_num + 0 == num
+    on_both = select(twin).where(twin.c.entity_num == into, twin.c.fact_num == link.fact_num)
     with recounting(tx, linked):
-        for table, other in ((fact_entities, "fact_num"), (entity_uses, "source_id")):
-            twin = table.alias()
-            shared = select(twin).where(twin.c.entity_num == into, twin.c[other] == table.c[other])
-            tx.run(delete(table).where(table.c.entity_num == num, shared.exists()))
-        for table in (fact_entities, entity_uses, entity_names):
-            tx.run(update(table).where(table.c.entity_num == num).values(entity_num=into))
-    tx.run(delete(relations).where(touches(num), touches(into)))
+        tx.run(delete(fact_entities).where(*moving, on_both.exists()), nums=nums)
+        tx.run(update(fact_entities).where(*moving).values(entity_num=into), nums=nums)
+    here = relations.c.source_id == source_id
+    tx.run(delete(relations).where(here, touches(num), touches(into)))
     for end in relations.c["origin_num", "target_num"]:
-        tx.run(update(relations).where(end == num).values({end: into}))
-    drop_repeated_relations(tx, touches(into))
-    tx.run(delete(entities).where(entities.c.num == num))
-    tx.update(
-        entities,
-        into,
-        entity_type=gone.entity_type if kept.entity_type == UNKNOWN_TYPE else kept.entity_type,
-        tags=packed([*kept.tags, *gone.tags]),
-        source_page=kept.source_page or gone.source_page,
-        summary=kept.summary or gone.summary,
-        summary_updated_at=(kept if kept.summary else gone).summary_updated_at,
-        updated_at=time_of_change(tx, into),
-    )
-    reindex(tx, caller, linked)
+        tx.run(update(relations).where(here, end == num).values({end: into}))
+    drop_repeated_relations(tx, here & touches(into))
+    _move_use(tx, source_id, num, into)
+    drop_details(tx, source_id, num)
 
 
-def _join_readers(tx: Transaction, num: int, into: int) -> None:
+def _move_use(tx: Transaction, source_id: str, num: int, into: int) -> None:
     """Whoever knew either entity knows the one that they become."""
-    use = entity_uses.c
-    gone = dict(map(tuple, tx.rows(select(use.source_id, use.readers).filter_by(entity_num=num))))
-    for source_id, kept in tx.rows(select(use.source_id, use.readers).filter_by(entity_num=into)):
-        if kept and source_id in gone:
-            both = gone[source_id] and in_lines(lines_in(kept + gone[source_id]))
-            joined = update(entity_uses).filter_by(entity_num=into, source_id=source_id)
-            tx.run(joined.values(readers=both))
+    gone, kept = ({"entity_num": one, "source_id": source_id} for one in (num, into))
+    readers = tx.value(select(entity_uses.c.readers).filter_by(**gone))
+    tx.run(delete(entity_uses).filter_by(**gone))
+    if (known := tx.first(select(entity_uses.c.readers).filter_by(**kept))) is None:
+        tx.insert(entity_uses, **kept, readers=readers)
+    else:
+        both = None if None in (readers, known[0]) else in_lines(lines_in(readers + known[0]))
+        tx.run(update(entity_uses).filter_by(**kept).values(readers=both))
 
 
 def drop_repeated_relations(tx: Transaction, chosen: ColumnElement[bool]) -> None:
     alike = relations.c["source_id", "origin_num", "relation_type", "target_num"]
     firsts = select(func.min(relations.c.num)).where(chosen).group_by(*alike).correlate(None)
     tx.run(delete(relations).where(chosen, relations.c.num.not_in(firsts)))
-
-
-def _linked(tx: Transaction, num: int) -> list[int]:
-    return tx.column(select(fact_entities.c.fact_num).where(fact_entities.c.entity_num == num))

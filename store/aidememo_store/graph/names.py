@@ -1,12 +1,11 @@
 """Checks the names that a caller gives to the graph."""
 
-from sqlalchemy import select
+from dataclasses import replace
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.graph.entities import entity_num, find_entities
-from aidememo_store.graph.tables import entity_uses
+from aidememo_store.graph.entities import entity_num, find_entities, users_of
 from aidememo_store.redaction import Redactor
 from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.text import clean_name, quoted
@@ -31,15 +30,18 @@ def num_for(tx: Transaction, caller: Caller, name: str) -> int:
     name = clean_name(name, "entity") or ""
     if names_a_session(name):
         raise NotFound(f"{quoted(name)} is a session, not an entity; see 'aidememo session'")
-    # Suggestions include aliases, which other sources may have given.
+    # In AideMemo's contract a bound token gets no suggestions.
     if caller.bound and not find_entities(tx, caller.view, [name]):
         raise NotFound(f"no entity {quoted(name)}")
     return entity_num(tx, caller.view, name)
 
 
+def num_to_change(tx: Transaction, caller: Caller, name: str) -> int:
+    """A change goes to the caller's own source, however widely it reads."""
+    return num_for(tx, replace(caller, all_sources=False), name)
+
+
 def guard_other_sources(tx: Transaction, caller: Caller, num: int, doing: str) -> None:
-    """Only the operator changes what another source sees."""
-    source_id = entity_uses.c.source_id
-    others = source_id != (caller.source_id or "")
-    if tx.first(select(source_id).where(entity_uses.c.entity_num == num, others)):
+    """A caller without a source changes every source, which only the operator may."""
+    if caller.source_id is None and any(users_of(tx, num, all_of(None))):
         caller.require_operator(f"{doing} an entity that another source uses")

@@ -1,8 +1,8 @@
-"""Sources share entities, but a bound token must not learn what another source calls one.
+"""A source's own spelling of an entity that other sources have too.
 
 When a bound token brings an entity into its source, the source knows it by that spelling alone,
-with no type and an id of its own, just as if nobody else had heard of it. This lasts until a person
-renames or merges the entity, or gives it a type or an alias for that source.
+with an id of its own and none of the details that were written without a source, just as if nobody
+else had heard of it. A source that changes only the letter case of a shared name gets one too.
 """
 
 from functools import lru_cache

@@ -9,11 +9,11 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.counts import select_total
 from aidememo_store.facts.filters import Scope
+from aidememo_store.graph.details import load_details, summary_time, summed_up, time_updated
 from aidememo_store.graph.entities import entity_visible
-from aidememo_store.graph.lists import unpacked
 from aidememo_store.graph.own_names import own_id, own_name
-from aidememo_store.graph.tables import entities, entity_names
-from aidememo_store.graph.values import UNKNOWN_TYPE, Entity
+from aidememo_store.graph.tables import entities
+from aidememo_store.graph.values import Detail, DetailField, Entity
 
 
 def fact_count(view: View) -> ScalarSelect[int]:
@@ -22,20 +22,13 @@ def fact_count(view: View) -> ScalarSelect[int]:
 
 
 @prepared
-def _entities(view: View) -> ClauseElement:
-    return select(
-        *entities.c["num", "id", "name", "entity_type", "summary", "summary_updated_at"],
-        *entities.c["created_at", "updated_at"],
+def _entities(view: View, some: bool) -> ClauseElement:
+    found = select(
+        *entities.c["num", "id", "name", "created_at"],
         fact_count(view),
-        *entities.c["tags", "source_page"],
         own_name(view.source_id),
-    ).where(among(entities.c.num, "nums"))
-
-
-@prepared
-def _names() -> ClauseElement:
-    names = select(*entity_names.c["entity_num", "name"]).order_by(entity_names.c.key)
-    return names.where(among(entity_names.c.entity_num, "nums"))
+    ).where(entity_visible(entities.c.num, view))
+    return found.where(among(entities.c.num, "nums")) if some else found
 
 
 @prepared
@@ -49,17 +42,37 @@ def by_fact_count(view: View) -> ClauseElement:
     )
 
 
-def load_entities(tx: Transaction, caller: Caller, nums: Sequence[int]) -> list[Entity]:
-    loaded, shared = {}, []
-    for num, *fields, count, tags, page, own in tx.rows(_entities(caller.view), nums=listed(nums)):
+def entities_in_view(tx: Transaction, view: View, nums: Sequence[int] | None) -> dict[int, Entity]:
+    """Those of these numbers that are in the view, or with None all that are."""
+    rows = tx.rows(_entities(view, nums is not None), nums=listed(nums or ()))
+    details, loaded = load_details(tx, view, (row[0] for row in rows)), {}
+    for num, entity_id, name, created_at, count, own in rows:
         if own:
-            fields[:3] = own_id(caller.source_id, own), own, UNKNOWN_TYPE
-        else:
-            shared.append(num)
-        loaded[num] = Entity(*fields, [], count, unpacked(tags), page)  # type: ignore[call-arg]
-    if caller.bound:
-        return [loaded[num].blanked() for num in nums]
-    for num, name in tx.rows(_names(), nums=listed(shared)):
-        if name != loaded[num].name:
-            loaded[num].aliases.append(name)
-    return [loaded[num] for num in nums]
+            entity_id, name = own_id(view.source_id, own), own
+        said = details.get(num, [])
+        description = summed_up(said, view)
+        loaded[num] = Entity(
+            id=entity_id,
+            name=name,
+            entity_type=description.entity_type,
+            summary=description.summary,
+            summary_updated_at=summary_time(said),
+            created_at=created_at,
+            updated_at=time_updated(created_at, said),
+            aliases=description.other_names(name) if said else [],
+            fact_count=count,
+            tags=description.tags,
+            source_page=description.source_page,
+            summaries={} if view.source_id else _summaries(said),
+        )
+    return loaded
+
+
+def _summaries(details: Sequence[Detail]) -> dict[str, str]:
+    return {d.source_id: d.value for d in details if d.value and d.field is DetailField.SUMMARY}
+
+
+def load_entities(tx: Transaction, caller: Caller, nums: Sequence[int]) -> list[Entity]:
+    """In that order. The numbers are of entities that the caller can see."""
+    loaded = entities_in_view(tx, caller.view, nums)
+    return [loaded[num].blanked() if caller.bound else loaded[num] for num in nums]

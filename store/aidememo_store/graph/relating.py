@@ -10,7 +10,9 @@ from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.graph.details import last_deletion
 from aidememo_store.graph.journal import record
+from aidememo_store.graph.linking import ensure_use
 from aidememo_store.graph.lists import packed, unpacked
 from aidememo_store.graph.names import num_for, required_name
 from aidememo_store.graph.tables import relations
@@ -42,14 +44,19 @@ def add_relation(
     tx: Transaction, caller: Caller, relation: Relation, evidence: Sequence[str]
 ) -> bool:
     check_batch(len(evidence))
-    row = _ends(tx, caller, relation) | {"source_id": caller.source_id or ""}
+    row: dict[str, Any] = _ends(tx, caller, relation) | {"source_id": caller.source_id or ""}
     if row["origin_num"] == row["target_num"]:
         raise InvalidInput("an entity cannot be related to itself")
     cited = [text for given in evidence if (text := Redactor().brief(given, "evidence"))]
     stored = tx.first(_stored(), **row)
     if stored is None:
         num = tx.log(caller, "relation", "add")
-        tx.insert(relations, num=num, weight=1.0, evidence=packed(cited), created_at=tx.now, **row)
+        ends = row["origin_num"], row["target_num"]
+        for end in ends if caller.view.source_id is None else ():
+            ensure_use(tx, row["source_id"], end)
+        # In a merge of stores, a deletion takes the relations that are not later than it.
+        at = max(tx.now, last_deletion(tx, row["source_id"], ends) + 1)
+        tx.insert(relations, num=num, weight=1.0, evidence=packed(cited), created_at=at, **row)
         return True
     num, known = stored[0], unpacked(stored[1])
     if not set(known).issuperset(cited):

@@ -1,7 +1,7 @@
 """`store.graph`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,32 +9,45 @@ from sqlalchemy import func, select
 
 from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.drafts import Checker
 from aidememo_store.graph import walking
 from aidememo_store.graph.deleting import delete_entity, restore_entity
+from aidememo_store.graph.details import (
+    description_in,
+    differences,
+    mark,
+    time_of_change,
+    write_details,
+)
 from aidememo_store.graph.entities import (
-    EntityLinker,
     entity_by_name,
     find_entities,
     similar_names,
+    users_of,
 )
 from aidememo_store.graph.journal import entity_revisions, record
+from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.graph.listing import Lister
-from aidememo_store.graph.lists import packed
 from aidememo_store.graph.merging import (
     merge_entity,
+    name_in,
     rename_entity,
-    share_entity,
-    share_with_own,
-    time_of_change,
     touches,
 )
-from aidememo_store.graph.names import guard_other_sources, num_for, required_name, type_name
+from aidememo_store.graph.names import (
+    guard_other_sources,
+    num_for,
+    num_to_change,
+    required_name,
+    type_name,
+)
 from aidememo_store.graph.reading import by_fact_count, load_entities
 from aidememo_store.graph.relating import add_relation, remove_relation
-from aidememo_store.graph.tables import entities, entity_names
+from aidememo_store.graph.tables import relations
 from aidememo_store.graph.values import (
+    DetailField,
     Direction,
     Edge,
     Entity,
@@ -48,12 +61,11 @@ from aidememo_store.graph.values import (
 )
 from aidememo_store.limits import check_counts
 from aidememo_store.redaction import Redactor
-from aidememo_store.text import quoted
+from aidememo_store.scopes.visibility import visible
+from aidememo_store.text import first_few, quoted
 
 if TYPE_CHECKING:
     from aidememo_store.scopes.moving import Sources
-
-_DESCRIPTION = "entity_type", "summary", "tags", "source_page"
 
 
 class Graph:
@@ -74,7 +86,7 @@ class Graph:
         """After the first call, only what changed is counted again."""
         if where.entity_type:
             where = where._replace(entity_type=type_name(where.entity_type))
-        # Another source's doings would show in the order of change.
+        # A bound token is told no times.
         sort = "name" if caller.bound and sort == "updated-at" else sort
         page = self._lister.page(caller.view, where, sort, limit)
         if caller.bound:
@@ -98,12 +110,13 @@ class Graph:
     ) -> Entity:
         name = required_name(name, "entity name")
         with self._db.write() as tx:
-            if self.knows(caller, name):
+            if self.knows(replace(caller, all_sources=False), name):
                 raise InvalidInput(f"the entity {quoted(name)} already exists")
             [entity] = EntityLinker(tx, caller, [name]).refs([name])
             tx.log(caller, "entity", "use", entity.num)
+            at = time_of_change(tx, entity.num)
+            write_details(tx, caller.source_id or "", entity.num, mark(DetailField.ADDED), at)
             if entity_type or tags or source_page:
-                # Another source may know it already, and keeps the tags that it gave.
                 tags = [*self.get(caller, name).tags, *tags]
                 self.describe(caller, name, entity_type or None, tags=tags, source_page=source_page)
             for alias in aliases:
@@ -111,39 +124,40 @@ class Graph:
             return self.get(caller, name)
 
     def rename(self, caller: Caller, name: str, new_name: str) -> Entity:
-        """The old name stays as an alias."""
-        _refuse_bound(caller, "rename one")
+        """In the caller's source, or without one in every source. The old name stays an alias."""
+        caller.refuse_bound("rename an entity")
         new_name = required_name(new_name, "entity name")
         with self._db.write() as tx:
-            num = num_for(tx, caller, name)
+            num = num_to_change(tx, caller, name)
             guard_other_sources(tx, caller, num, "renaming")
-            share_entity(tx, caller, num, caller.view)
-            old = self.get(caller, name).name
-            taken = find_entities(tx, all_of(None), [new_name]).get(new_name.casefold())
-            if taken and taken.num != num:
+            if _names_another(tx, caller.source_id, new_name, num):
                 raise InvalidInput(f"{quoted(new_name)} names another entity; merge them instead")
-            if new_name != old:
-                rename_entity(tx, caller, num, old, new_name)
-            return self.get(caller, new_name)
+            rename_entity(tx, caller, num, new_name)
+            return self.get(replace(caller, all_sources=False), new_name)
 
     def plan_merge(self, caller: Caller, name: str, into: str) -> Merge:
         caller.require_operator("merging entities")
         with self._db.read() as tx:
-            nums = [num_for(tx, caller, name), num_for(tx, caller, into)]
+            nums = [num_to_change(tx, caller, one) for one in (name, into)]
             if nums[0] == nums[1]:
                 raise InvalidInput(f"{quoted(name)} and {quoted(into)} are one entity already")
-            gone, kept = load_entities(tx, Caller(operator=True), nums)
-            return Merge(gone, kept, tx.value(select(func.count()).where(touches(nums[0]))))
+            own = replace(caller, all_sources=False)
+            gone, kept = load_entities(tx, own, nums)
+            related = select(func.count()).where(touches(nums[0]), visible(relations, own.view))
+            return Merge(gone, kept, tx.value(related), caller.source_id)
 
     def merge(self, caller: Caller, name: str, into: str) -> Merge:
-        """The facts, relations and names of one entity become those of the other."""
+        """The facts, relations and names of one entity become those of the other, in the caller's
+        source or, without one, in every source."""
         with self._db.write() as tx:
             plan = self.plan_merge(caller, name, into)
-            num, kept = num_for(tx, caller, name), num_for(tx, caller, into)
-            for one in (num, kept):
-                share_entity(tx, caller, one, caller.view)
-            merge_entity(tx, caller, num, plan.gone, kept, plan.kept)
+            merge_entity(tx, caller, *(num_to_change(tx, caller, one) for one in (name, into)))
             return plan
+
+    def users(self, caller: Caller, name: str) -> list[str]:
+        """The sources in view that have the entity. "" stands for no source."""
+        with self._db.read() as tx:
+            return users_of(tx, num_for(tx, caller, name), caller.view)
 
     def get(self, caller: Caller, name: str) -> Entity:
         with self._db.read() as tx:
@@ -179,14 +193,14 @@ class Graph:
         *,
         tags: Sequence[str] | None = None,
         source_page: str | None = None,
+        aliases: Sequence[str] | None = None,
     ) -> Entity:
-        """Set the fields that are given. A blank summary or page, or no tags, clears that field."""
-        _refuse_bound(caller, "describe one")
+        """Set the fields that are given, for the caller's source. A blank summary or page, or an
+        empty list, clears that field. Former names are not among the aliases that this sets."""
+        caller.refuse_bound("describe an entity")
         with self._db.write() as tx:
-            num = num_for(tx, caller, name)
-            if entity_type is not None:
-                share_with_own(tx, caller, num)
-            old = self.get(caller, name)
+            num = num_to_change(tx, caller, name)
+            writer = _describer(tx, caller, num)
             wanted: dict[str, Any] = {}
             if entity_type is not None:
                 wanted["entity_type"] = type_name(entity_type)
@@ -196,39 +210,40 @@ class Graph:
                 wanted["tags"] = Checker(tx, caller).labels(tags, "tag")
             if source_page is not None:
                 wanted["source_page"] = Redactor().brief(source_page, "source page")
-            if (new := replace(old, **wanted)) != old:
-                before = {field: getattr(old, field) for field in _DESCRIPTION}
-                record(tx, caller, "entity", "describe", num, **before)
-                wanted |= {"updated_at": time_of_change(tx, num), "tags": packed(new.tags)}
-                if new.summary != old.summary:
-                    wanted["summary_updated_at"] = wanted["updated_at"]
-                tx.update(entities, num, **wanted)
-            return self.get(caller, name)
+            if aliases is not None:
+                wanted["aliases"] = [required_name(alias, "alias") for alias in aliases]
+            changed = _describe(tx, writer, num, wanted)
+            [entity] = load_entities(tx, replace(caller, all_sources=False), [num])
+            if summary is not None and not (changed or wanted["summary"]) and entity.summary:
+                owners = first_few(list(map(quoted, entity.summaries)), 3)
+                raise InvalidInput(f"that summary belongs to {owners}; name the source to clear it")
+            return entity
+
+    def alias(self, caller: Caller, name: str, alias: str) -> Entity:
+        """Give it a further name in the caller's source."""
+        caller.refuse_bound("give an entity an alias")
+        alias = required_name(alias, "alias")
+        with self._db.write() as tx:
+            num = num_to_change(tx, caller, name)
+            source_id = _describer(tx, caller, num).source_id
+            if _names_another(tx, source_id, alias, num):
+                raise InvalidInput(f"{quoted(alias)} already names another entity")
+            known = description_in(tx, source_id or "", num)
+            names = name_in(tx, source_id or "", num), *known.aliases, *known.former_names
+            is_new = alias.casefold() not in map(str.casefold, names)
+            return self.describe(caller, name, aliases=[*known.aliases, *[alias] * is_new])
 
     def delete(self, caller: Caller, name: str) -> Removal:
         """Take it from the caller's source, with its relations. Its facts stay."""
         with self._db.write() as tx:
-            return delete_entity(tx, caller, num_for(tx, caller, name))
+            num = num_to_change(tx, caller, name)
+            guard_other_sources(tx, caller, num, "deleting")
+            return delete_entity(tx, caller, num)
 
     def restore(self, caller: Caller, name: str) -> Removal:
         """Take back the latest deletion of that name in the caller's source."""
         with self._db.write() as tx:
             return restore_entity(tx, caller, name)
-
-    def alias(self, caller: Caller, name: str, alias: str) -> Entity:
-        _refuse_bound(caller, "give one an alias")
-        alias = required_name(alias, "alias")
-        with self._db.write() as tx:
-            num = num_for(tx, caller, name)
-            taken = find_entities(tx, all_of(None), [alias]).get(alias.casefold())
-            if taken and taken.num != num:
-                raise InvalidInput(f"{quoted(alias)} already names another entity")
-            share_with_own(tx, caller, num)
-            if not taken:
-                tx.log(caller, "entity", "alias", num)
-                tx.insert(entity_names, key=alias.casefold(), name=alias, entity_num=num)
-                tx.update(entities, num, updated_at=time_of_change(tx, num))
-            return self.get(caller, name)
 
     def relate(
         self,
@@ -273,6 +288,20 @@ class Graph:
             return walking.best_connected(tx, caller, limit)
 
 
-def _refuse_bound(caller: Caller, doing: str) -> None:
-    if caller.bound:
-        raise InvalidInput(f"all sources share an entity, so a bound token cannot {doing}")
+def _describer(tx: Transaction, caller: Caller, num: int) -> Caller:
+    """A caller without a source describes an entity for the source that has it, if only one has."""
+    users = [] if caller.source_id else users_of(tx, num, caller.view)
+    return replace(caller, source_id=users[0]) if len(users) == 1 else caller
+
+
+def _describe(tx: Transaction, writer: Caller, num: int, wanted: dict[str, Any]) -> bool:
+    """Returns whether anything changed."""
+    old = description_in(tx, writer.source_id or "", num)
+    if slots := differences(old, replace(old, **wanted)):
+        record(tx, writer, "entity", "describe", num, **asdict(old))
+        write_details(tx, writer.source_id or "", num, slots, time_of_change(tx, num))
+    return bool(slots)
+
+
+def _names_another(tx: Transaction, source_id: str | None, name: str, num: int) -> bool:
+    return any(one.num != num for one in find_entities(tx, all_of(source_id), [name]).values())

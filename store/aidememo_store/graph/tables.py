@@ -6,26 +6,19 @@ from aidememo_store.db.tables import Int64
 
 
 class EntityRow(SQLModel, table=True):
-    """Shared by all sources. A source sees an entity once it has a fact about it."""
+    """A name that facts are about. It is in a source while that source has a use of it, and what
+    is said of it there is in that source's details. The row outlasts its last use."""
 
     __tablename__ = "am_entities"
 
     num: int = Field(primary_key=True, sa_type=Int64)
     id: str = Field(unique=True)
     name: str
-    entity_type: str
-    tags: str | None
-    """A JSON list, unless there are none."""
-    source_page: str | None
-    """The page that describes it."""
-    summary: str | None
-    summary_updated_at: int | None = Field(sa_type=Int64)
     created_at: int = Field(sa_type=Int64)
-    updated_at: int = Field(sa_type=Int64)
 
 
 class EntityNameRow(SQLModel, table=True):
-    """An entity's name or one of its aliases."""
+    """Finds an entity by its name in any letter case."""
 
     __tablename__ = "am_entity_names"
 
@@ -36,7 +29,7 @@ class EntityNameRow(SQLModel, table=True):
 
 
 class EntityUseRow(SQLModel, table=True):
-    """A source that has written a fact about an entity."""
+    """A source that has an entity."""
 
     __tablename__ = "am_entity_uses"
     __table_args__ = (Index("ix_am_entity_uses_own_key", "own_key", "source_id"),)
@@ -44,11 +37,28 @@ class EntityUseRow(SQLModel, table=True):
     entity_num: int = Field(primary_key=True, foreign_key="am_entities.num", sa_type=Int64)
     source_id: str = Field(primary_key=True, index=True)
     own_name: str | None
-    """All that the source knows of the entity, if a bound token brought it; see `own_names`."""
+    """How the source spells it, if it keeps a spelling of its own; see `own_names`."""
     own_key: str | None
-    """That name, case-folded. It goes on resolving once the entity is shared."""
+    """That name, case-folded."""
     readers: str | None
     """While only private and shared facts name it: all who can read one of them."""
+
+
+class EntityDetailRow(SQLModel, table=True):
+    """One thing that one source says of an entity, such as its summary or an alias."""
+
+    __tablename__ = "am_entity_details"
+    __table_args__ = (Index("am_entity_details_by_key", "field", "key"),)
+
+    entity_num: int = Field(primary_key=True, foreign_key="am_entities.num", sa_type=Int64)
+    source_id: str = Field(primary_key=True)
+    field: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    """Of a tag, an alias or a former name: its text, case-folded. Otherwise empty."""
+    value: str | None
+    """NULL once it is removed. The row stays, so that the removal reaches other stores."""
+    position: int
+    at: int = Field(sa_type=Int64)
 
 
 class RelationRow(SQLModel, table=True):
@@ -79,4 +89,5 @@ graph_revisions = table_of(GraphRevisionRow)
 entities = table_of(EntityRow)
 entity_names = table_of(EntityNameRow)
 entity_uses = table_of(EntityUseRow)
+entity_details = table_of(EntityDetailRow)
 relations = table_of(RelationRow)

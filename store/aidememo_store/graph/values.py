@@ -1,9 +1,64 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 UNKNOWN_TYPE = "unknown"
 
 Direction = Literal["forward", "reverse", "both"]
+
+
+class DetailField(StrEnum):
+    TYPE = "entity_type"
+    SUMMARY = "summary"
+    PAGE = "source_page"
+    TAG = "tag"
+    ALIAS = "alias"
+    FORMER_NAME = "former_name"
+    """An alias that a rename or a merge left."""
+    NAMED = "named"
+    """When a rename or a merge last chose the entity's name."""
+    ADDED = "added"
+    """When it was last added, restored or imported. It then stays even without facts."""
+    DELETED = "deleted"
+    """When it was last deleted. The source's relations from before then went with it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """One thing that a source says of an entity. Of two for the same slot, the later holds."""
+
+    source_id: str
+    field: DetailField
+    key: str
+    value: str | None
+    position: int
+    at: int
+
+    @property
+    def slot(self) -> tuple[DetailField, str]:
+        return self.field, self.key
+
+    @property
+    def rank(self) -> tuple[int, str, int]:
+        """Decides between two for the same slot, alike in every store."""
+        return self.at, self.value or "", self.position
+
+
+@dataclass(slots=True)
+class Description:
+    """What an entity's details add up to."""
+
+    entity_type: str = UNKNOWN_TYPE
+    summary: str | None = None
+    source_page: str | None = None
+    tags: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
+    former_names: list[str] = field(default_factory=list)
+
+    def other_names(self, name: str) -> list[str]:
+        """The aliases and former names of an entity that is called `name` now."""
+        by_key = {other.casefold(): other for other in (*self.former_names, *self.aliases)}
+        return [by_key[key] for key in sorted(by_key) if key != name.casefold()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +75,18 @@ class Entity:
     """Current facts that the caller can see."""
     tags: list[str]
     source_page: str | None
+    summaries: dict[str, str] = field(default_factory=dict)
+    """Each source's own, in a view of all sources. `summary` is then the latest of them."""
+
+    @property
+    def summary_by_source(self) -> str:
+        """For a person: if several sources have a summary, each after its source's name."""
+        if len(self.summaries) < 2:
+            return self.summary or ""
+        return "\n".join(f"{name or 'no source'}: {text}" for name, text in self.summaries.items())
 
     def blanked(self) -> "Entity":
-        """Without what other sources may have written, for a bound token."""
+        """With its name and type alone, which is all that a bound token is told."""
         return Entity(
             self.id, self.name, self.entity_type, None, None, 0, 0, [], self.fact_count, [], None
         )
@@ -64,11 +128,13 @@ class Revision(NamedTuple):
 
 
 class Merge(NamedTuple):
-    """Counted over all sources."""
+    """Counted over the sources that it applies to."""
 
     gone: Entity
     kept: Entity
     relations: int
+    source_id: str | None
+    """None if it applies to every source."""
 
 
 class Relation(NamedTuple):

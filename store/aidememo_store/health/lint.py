@@ -12,6 +12,7 @@ from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.tables import fact_entities, facts
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import RETIRED_TOO, FactFilter
+from aidememo_store.graph.details import unchanged_since
 from aidememo_store.graph.entities import entity_visible
 from aidememo_store.graph.tables import entities, relations
 from aidememo_store.health.disagreements import Statement, disagreements
@@ -58,7 +59,7 @@ def find_issues(tx: Transaction, view: View, compared: int | None = None) -> Ite
     touched = its_facts.where(facts.c.updated_at >= long_ago)
     # The first test is an indexed shortcut, which spares nearly every entity the second.
     untouched = ~touched.where(fact_entities.c.time >= long_ago).exists() & ~touched.exists()
-    for name, entity_id in tx.rows(known.where(entities.c.updated_at < long_ago, untouched)):
+    for name, entity_id in tx.rows(known.where(unchanged_since(long_ago, view), untouched)):
         message = f"{quoted(name)} and its facts have not changed in {_STALE_DAYS} days"
         yield _issue("stale", message, entity_id)
 

@@ -26,7 +26,7 @@ from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import state_of
 from aidememo_store.facts.stored import digest_of, searched
 from aidememo_store.facts.tables import fact_entities, fact_tags, facts, occurrences
-from aidememo_store.graph.entities import EntityLinker
+from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.graph.tables import entities, entity_names, entity_uses
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.meaning.tables import vectors

@@ -11,8 +11,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.kinds import KINDS
 from aidememo_store.facts.tables import fact_tags, facts
 from aidememo_store.facts.types import FactType
-from aidememo_store.graph.entities import entity_visible
-from aidememo_store.graph.tables import entity_names
+from aidememo_store.graph.entities import first_name_between
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.search.query_line import FIELDS, STATES
 from aidememo_store.sessions.tables import sessions
@@ -36,11 +35,7 @@ _SEARCHED_TAIL = 300
 def _first(name: str, view: View) -> ClauseElement:
     start, end = bindparam("start", type_=String), bindparam("end", type_=String)
     return {
-        "entity": select(entity_names.c.name)
-        .where(
-            entity_names.c.key.between(start, end), entity_visible(entity_names.c.entity_num, view)
-        )
-        .order_by(entity_names.c.key),
+        "entity": first_name_between(view, start, end),
         "tag": select(fact_tags.c.tag)
         .join(facts)
         .where(fact_tags.c.key.between(start, end), visible(facts, view, by_key=True))

@@ -12,9 +12,9 @@ from aidememo_store.review.values import Queue
 from tests.support import ANYONE, add, exported, imported
 
 IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities entity_names
-    entity_uses relations graph_revisions sessions handoffs handoff_events aliases wiki_folders
-    wiki_pages wiki_sections wiki_links votes""".split()  # noqa: SIM905
-DERIVED = """changes actors words vectors adoptions confidants
+    entity_details entity_uses relations graph_revisions sessions handoffs handoff_events aliases
+    wiki_folders wiki_pages wiki_sections wiki_links votes""".split()  # noqa: SIM905
+DERIVED = """change_log actors words vectors adoptions confidants
     conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
     digest_marks digest_looks curation_marks curation_pairs curation_passes
     known_fingerprints counts""".split()  # noqa: SIM905

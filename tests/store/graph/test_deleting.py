@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from aidememo_store.caller import Caller
@@ -18,7 +20,11 @@ def seen(store, caller):
     listed = store.graph.listing(caller, EntityFilter(), "name").entities
     whole = store.graph.whole(caller, 10)
     hits = store.search.find(caller, "redis").hits
-    return [(e.name, e.fact_count) for e in listed], whole, [h.fact.entities for h in hits]
+    # Restoring dates the entity and its relations anew.
+    entities = [replace(entity, updated_at=0) for entity in whole.entities]
+    edges = [(edge.relation, edge.evidence) for edge in whole.edges]
+    graph = whole._replace(entities=entities, edges=edges)
+    return [(e.name, e.fact_count) for e in listed], graph, [h.fact.entities for h in hits]
 
 
 def test_a_deletion_keeps_the_facts_and_can_be_taken_back(store, agent, fact):

@@ -32,19 +32,19 @@ def test_the_operator_sees_one_entity_and_the_token_its_own_spelling(store, pers
     assert not store.graph.knows(BOUND, "cache")
 
 
-def test_a_type_is_shared_when_it_is_given_for_that_source(store, fact_id):
+def test_the_token_learns_only_the_type_that_is_given_for_its_source(store, fact_id):
     store.graph.describe(ANYONE, "Redis", "database")
     assert seen(store, "redis") == ("REDIS", "unknown")
-    store.graph.describe(Caller("shop"), "Redis", "database")
-    assert seen(store, "cache") == ("Redis", "database")
-    assert store.facts.get(BOUND, fact_id).entity_names == ["Redis"]
+    store.graph.describe(Caller("shop"), "Redis", "queue")
+    assert seen(store, "redis") == ("REDIS", "queue")
+    assert not store.graph.knows(BOUND, "cache")
 
 
 def test_a_rename_or_a_merge_by_the_operator_reaches_the_token(store, person, fact_id):
     add(store, BOUND, "Also ours", entities=["rds"])
     store.graph.merge(person, "rds", "Redis")
     store.graph.rename(person, "Redis", "Valkey")
-    assert {seen(store, name) for name in ("rds", "redis")} == {("Valkey", "technology")}
+    assert {seen(store, name) for name in ("rds", "redis")} == {("Valkey", "unknown")}
     assert store.search.find(BOUND, "valkey").total == 2
 
 

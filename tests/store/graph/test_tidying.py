@@ -27,14 +27,14 @@ def test_a_renamed_entity_is_found_by_both_names(store, agent, person):
     assert store.graph.history(agent, "Redis")[0].before == {"name": "Redis"}
 
 
-def test_only_the_operator_changes_what_all_sources_share(store, agent):
+def test_only_the_operator_merges_or_changes_every_source(store, agent):
     add(store, agent, "Jobs time out", "Redis", "Worker")
-    add(store, agent.naming("blog"), "Pages are cached", "Redis")
     graph = store.graph
-    assert graph.rename(agent, "Worker", "Runner").name == "Runner"
-    for change in (graph.rename, graph.merge, graph.sources.rename, graph.sources.merge):
+    for change in (graph.merge, graph.sources.rename, graph.sources.merge):
         with pytest.raises(InvalidInput, match="for a person"):
             change(agent, "Redis", "Worker")
+    with pytest.raises(InvalidInput, match="for a person"):
+        graph.rename(Caller(), "Redis", "Valkey")
 
 
 def test_a_merge_moves_facts_names_and_relations(store, agent, person):

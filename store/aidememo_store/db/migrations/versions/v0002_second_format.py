@@ -8,6 +8,7 @@ from alembic import op
 from ulid import ULID
 
 from aidememo_store.db.migrations import editors_and_votes
+from aidememo_store.db.migrations.entity_details import move_descriptions_to_sources
 from aidememo_store.db.migrations.versions.v0001_first_format import TEXT
 from aidememo_store.db.tables import Int64
 
@@ -28,6 +29,7 @@ def upgrade() -> None:
     _note_where_changes_are_made()
     _reconsider_shared_sources()
     _read_dated_pages_again()
+    move_descriptions_to_sources()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
