@@ -22,6 +22,7 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field
+from aidememo_tui.dialogs.handoff_prompts import warn_once
 from aidememo_tui.dialogs.reader import Page
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import NameInput
@@ -93,6 +94,7 @@ class HandoffForm(Form):
         self._enclosed: dict[tuple[str, bool], tuple[Brief, list[str]]] = {}
         self._packet = _Packet()
         self._loader = Loader(self)
+        self._warned: set[str] = set()
 
     def fields(self) -> ComposeResult:
         yield field("To", self._to)
@@ -165,7 +167,10 @@ class HandoffForm(Form):
 
         def send(seat: Seat) -> list[str]:
             sender = seat.viewing(session.source_id).caller
-            packet = seat.store.handoffs.dispatch(sender, brief(seat)[0])
+            handoffs, asked = seat.store.handoffs, brief(seat)[0]
+            stuck = handoffs.delivery_warnings(sender, asked.to_actor or "", [session.source_id])
+            warn_once(self._warned, stuck)
+            packet = handoffs.dispatch(sender, asked)
             to_actor = packet.brief.to_actor
             line = command("handoff", "send", to_actor, short_id(session.id), *options)
             # The command sends a session of the local store, which a server's is not.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.dom import DOMNode
 
+from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.remarks import remark_notices, words_of
 from aidememo_store.handoffs.values import Handoff
@@ -77,8 +78,19 @@ def release(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
     )
 
 
+def warn_once(warned: set[str], warnings: Sequence[str]) -> None:
+    """Keeps a form open, the first time that it would address work where it cannot arrive."""
+    if not warned.issuperset(warnings):
+        warned.update(warnings)
+        raise InvalidInput(f"{' '.join(warnings)} Press that again to leave it waiting there.")
+
+
 def reassign(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
+    warned: set[str] = set()
+
     def do(seat: Seat, to_actor: str) -> list[str]:
+        sources = [handoff.source_id for handoff in handoffs]
+        warn_once(warned, seat.store.handoffs.delivery_warnings(seat.caller, to_actor, sources))
         _, notices = seat.store.handoffs.reassign(seat.caller, _ids(handoffs), to_actor)
         done = f"Reassigned {_count(handoffs)} to {to_actor}."
         return [done, *notices, *_notes(seat, "reassign", handoffs, to_actor, "--to=")]

@@ -44,8 +44,6 @@ class VerdictForm(Form):
         evidence = look.muted("it has been removed")
         if result:
             evidence = look.badges(result) + look.passage(result.text)
-        if result and not result.current:
-            evidence = look.stack([look.line("Superseded since:", "$text-warning"), evidence])
         yield field("Result", Page(Static(evidence)))
         if self._warnings:
             yield value("", look.stack(map(warning, self._warnings)), tight=True)
@@ -70,18 +68,21 @@ class VerdictForm(Form):
 
     def write(self) -> Callable[[Seat], list[str]]:
         handoff, reason = self._handoff, self._reason.value.strip()
+        revision = self._result.revision if self._result else None
         approved, send_back = self._verdict.value == "approve", self._verdict.value == "send_back"
 
         def judge(seat: Seat) -> list[str]:
-            seat.store.handoffs.judge(
+            judged = seat.store.handoffs.judge(
                 seat.caller,
                 handoff.id,
                 approved,
                 reason,
                 send_back=send_back,
                 result_fact_id=handoff.result_fact_id,
+                result_revision=revision,
             )
             verb, done = ("approve", "Approved") if approved else ("reject", "Rejected")
+            done = "Self-approved" if judged.self_approved else done
             options = [reason and f"--reason={reason}", "--send-back" if send_back else None]
             line = command("handoff", verb, short_id(handoff.id), *options, seat.as_me)
             return [

@@ -17,12 +17,12 @@ class Evidence(NamedTuple):
 
 
 def load_evidence(seat: Seat, handoff: Handoff) -> Evidence:
-    handoffs, warnings = seat.store.handoffs, []
+    handoffs, warnings = seat.store.handoffs, handoff.warnings
+    warnings += handoffs.undeliverable(seat.caller, [handoff]).values()
     attached = handoffs.attached(seat.caller, handoff)
     if attached.result and attached.result.readers:
         # The operator reads everything, so the store is asked as the sender.
         senders = handoffs.attached(Caller(actor_id=handoff.from_actor), handoff)
-        attached = attached._replace(result=senders.result or attached.result)
         if senders.result_is_hidden:
             warnings.append(f"Its sender, {handoff.from_actor}, cannot see this result.")
     if features := handoffs.unverified_features(handoff):

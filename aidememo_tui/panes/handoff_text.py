@@ -70,7 +70,8 @@ def detail(
         "Focus": None if result else handoff.focus,
         "Done when": handoff.done_when,
         "Result": result,
-        (handoff.verdict or "").title(): attached.verdict_reason and _said(attached.verdict_reason),
+        (handoff.verdict or "earlier").title(): attached.verdict_reason
+        and _said(attached.verdict_reason),
     }
     if not result:
         note = handoff.note and f"note {handoff.note.partition(',')[0]}"
@@ -94,11 +95,12 @@ def next_step(
         return look.keyed(hint, holder=handoff.holder)
     who = "You" if handoff.holder == me else "$holder"
     judge = "you" if handoff.judged_by == me else "$judge"
+    approved = "Self-approved" if handoff.self_approved else "Approved"
     template = {
         "returned": "You returned it. Its sender has yet to verify it."
         if handoff.holder == me and handoff.from_actor != me
         else f"{who} returned it; not verified yet. <v> gives a verdict.",
-        "approved": f"Approved by {judge}. <enter> shows the packet.",
+        "approved": f"{approved} by {judge}. <enter> shows the packet.",
         "rejected": f"Rejected by {judge}. <R> sends it back; <m> reassigns.",
         "declined": f"{who} declined. <m> reassigns; <x> cancels.",
         "cancelled": "Cancelled. <m> revives it for someone.",
@@ -120,6 +122,8 @@ def is_asked(handoff: Handoff, me: str) -> bool:
 
 def _while_open(card: Card, desk: Desk, me: str) -> str:
     handoff = card.handoff
+    if card.undeliverable:
+        return "$holder cannot see it. <m> reassigns; <x> cancels; <a> takes it."
     if is_asked(handoff, me):
         return "$holder has a question. <Q> answers it."
     if handoff.held_by == me:
@@ -136,8 +140,11 @@ def _while_open(card: Card, desk: Desk, me: str) -> str:
 def _flags(card: Card) -> list[Content]:
     handoff = card.handoff
     if handoff.status == Status.COMPLETED:
-        return []
+        words = handoff.self_approved and "self-approved", handoff.result_change
+        return [Content.styled(word, "$text-warning") for word in words if word]
     flags = [_PRIORITIES[handoff.priority]] if handoff.priority in _PRIORITIES else []
+    if card.undeliverable:
+        flags.append(("undeliverable", "bold $text-error"))
     if handoff.has_question:
         flags.append(("asks?", "bold $text-warning"))
     elif handoff.verdict:

@@ -167,14 +167,35 @@ class HandoffMethods(ABC):
         return self._act("answer", handoff_id, text=answer, actor_id=actor_id)
 
     def handoff_approve(
-        self, handoff_id: str, reason: str | None = None, *, actor_id: str | None = None
+        self,
+        handoff_id: str,
+        reason: str | None = None,
+        *,
+        result_revision: int | None = None,
+        actor_id: str | None = None,
     ) -> Json:
-        return self._act("approve", handoff_id, text=reason, actor_id=actor_id)
+        """A result that has changed since its return needs the `result_revision` that was read."""
+        return self._act(
+            "approve", handoff_id, text=reason, result_revision=result_revision, actor_id=actor_id
+        )
 
     def handoff_reject(
-        self, handoff_id: str, reason: str, *, send_back: bool = False, actor_id: str | None = None
+        self,
+        handoff_id: str,
+        reason: str,
+        *,
+        send_back: bool = False,
+        result_revision: int | None = None,
+        actor_id: str | None = None,
     ) -> Json:
-        return self._act("reject", handoff_id, text=reason, send_back=send_back, actor_id=actor_id)
+        return self._act(
+            "reject",
+            handoff_id,
+            text=reason,
+            send_back=send_back,
+            result_revision=result_revision,
+            actor_id=actor_id,
+        )
 
     def handoff_cancel(
         self, handoff_id: str, reason: str | None = None, *, actor_id: str | None = None

@@ -216,7 +216,7 @@ _ASSIGNMENT_KEYS = """session_id title source_id from_actor to_actor from_agent 
     to_agent to_profile focus done_when status revision claim_id held_by attempt_count created_at
     accepted_at completed_at result_fact_id outcome returned_at last_heartbeat_at heartbeat_count
     upstream_task_id upstream_board_id state priority due_at template verdict judged_by
-    judged_at""".split()  # noqa: SIM905
+    judged_at self_approved result_change result_warning""".split()  # noqa: SIM905
 
 
 def assignment(handoff: Handoff) -> Json:

@@ -17,7 +17,13 @@ from aidememo_store.text import comma_separated
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands import handoff_note
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
-from aidememo_tui.cli.commands.handoff_oversight import COMMANDS, HandoffId, Reason, report
+from aidememo_tui.cli.commands.handoff_oversight import (
+    COMMANDS,
+    HandoffId,
+    Reason,
+    confirm_delivery,
+    report,
+)
 from aidememo_tui.cli.commands.handoff_run import run
 from aidememo_tui.cli.commands.handoff_watch import watch
 from aidememo_tui.cli.options import FactsUsed, Limit, SessionId, examples
@@ -77,6 +83,12 @@ def send(
         if not (profile or memory.team):
             store = memory.store
             refuse_misspelt(store.settings, alias, store.people.recipients(memory.caller))
+            # With --note, the session may be the note's, which is in the caller's source.
+            named = session or (not note and memory.caller.session_id)
+            home = (store.sessions.get(memory.caller, named) if named else memory.caller).source_id
+            confirm_delivery(
+                options, store.handoffs.delivery_warnings(memory.caller, alias, [home])
+            )
         packet = call_tool(
             memory,
             "handoff",

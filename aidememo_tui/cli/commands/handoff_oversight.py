@@ -1,5 +1,7 @@
 """`aidememo handoff`: the commands of a sender or the operator."""
 
+import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -9,7 +11,7 @@ from aidememo_store.handoffs.actions import perform
 from aidememo_store.handoffs.remarks import remark_notices
 from aidememo_store.handoffs.values import Handoff, Step
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
-from aidememo_tui.cli.output import notify, print_json
+from aidememo_tui.cli.output import notify, print_json, require_answer
 from aidememo_tui.cli.views import handoffs as view
 
 HandoffId = Annotated[str, Parameter(name="ID", help="Whole, short, or a unique prefix.")]
@@ -17,13 +19,23 @@ HandoffIds = Annotated[list[str], Parameter(name="ID", help="One or more: all ch
 _REASON = Parameter(help="Recorded as a fact on the session.")
 Reason = Annotated[str, _REASON]
 OptionalReason = Annotated[str | None, _REASON]
+ResultRevision = Annotated[
+    int | None, Parameter(help="The revision that you read, of a result that has changed.")
+]
 
 
 def approve(
-    handoff_id: HandoffId, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
+    handoff_id: HandoffId,
+    /,
+    *,
+    reason: OptionalReason = None,
+    result_revision: ResultRevision = None,
+    options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Say that a returned result meets its definition of done."""
-    take_step(options, "Approved", handoff_id, Step("approve", reason))
+    take_step(
+        options, "Approved", handoff_id, Step("approve", reason, result_revision=result_revision)
+    )
 
 
 def reject(
@@ -32,10 +44,12 @@ def reject(
     *,
     reason: Reason,
     send_back: Annotated[bool, Parameter(help="Put it in its receiver's inbox again.")] = False,
+    result_revision: ResultRevision = None,
     options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Say that a returned result falls short, and why."""
-    take_step(options, "Rejected", handoff_id, Step("reject", reason, send_back=send_back))
+    step = Step("reject", reason, send_back=send_back, result_revision=result_revision)
+    take_step(options, "Rejected", handoff_id, step)
 
 
 def send_back(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
@@ -74,8 +88,15 @@ def reassign(
     take_step(options, "Reassigned", handoff_ids, Step("reassign", reason, to_actor=to))
 
 
+def confirm_delivery(options: HandoffOptions, warnings: Sequence[str]) -> None:
+    """A person at a terminal is asked first. A script gets the warning with the result."""
+    if warnings and not options.json and sys.stdin and sys.stdin.isatty():
+        notify(warnings)
+        require_answer("Leave it waiting there all the same? [y/N]", "y", "yes")
+
+
 def report(options: HandoffOptions, done: str, handoff: Handoff, said: str | None = None) -> None:
-    notify(remark_notices(said))
+    notify([*remark_notices(said), *handoff.warnings])
     present = print_json if options.json else view.confirmation(f"{done} handoff", "status", "to")
     present(shapes.assignment(handoff))
 
@@ -88,7 +109,13 @@ def take_step(options: HandoffOptions, done: str, named: str | list[str], step: 
             reply = memory.team.perform(ids, step)
             changed, notices = [record.handoff for record in reply.records], reply.notices
         else:
-            changed, notices = perform(memory.store.handoffs, memory.caller, ids, step)
+            handoffs, caller = memory.store.handoffs, memory.caller
+            if step.to_actor:
+                sources = [handoffs.get(caller, handoff_id).source_id for handoff_id in ids]
+                confirm_delivery(
+                    options, handoffs.delivery_warnings(caller, step.to_actor, sources)
+                )
+            changed, notices = perform(handoffs, caller, ids, step)
             notices += remark_notices(step.text)
     notify(notices)
     if options.json and ids is named:

@@ -114,6 +114,7 @@ def print_handoff(handoff: Json) -> None:
             "Result": _evidence(handoff),
             "Unverified": ", ".join(handoff.get("unverified_features", ())),
             "Result fact": handoff["result_fact_id"],
+            "Warning": _warning(handoff),
             "Verdict": _verdict(handoff),
             "Remark": _remark(handoff),
         }
@@ -150,7 +151,8 @@ def print_board(board: Json) -> None:
         return
     for card, one in cards:
         place = f"lane={card['lane']} stale={str(card['stale']).lower()} next={card['next_action']}"
-        say(f"{_label(one)} {_route(one)} {place} {_pairs(one, 'session')}")
+        stuck = " undeliverable=true" if one.get("undeliverable") else ""
+        say(f"{_label(one)} {_route(one)} {place} {_pairs(one, 'session')}{stuck}")
 
 
 def _label(handoff: Json) -> str:
@@ -166,8 +168,21 @@ def _start(handoff: Json) -> tuple[str, Styled]:
 
 
 def _state(handoff: Json) -> Styled:
-    state = handoff["state"]
-    return Styled(with_symbol(state), f"state.{_COLOURS[state]}")
+    state, shown = handoff["state"], with_symbol(handoff["state"])
+    if handoff.get("undeliverable"):
+        return Styled("! undeliverable", "state.failed")
+    if handoff.get("self_approved"):
+        shown = shown.replace(state, f"self-{state}")
+    if change := handoff.get("result_change"):
+        shown += f", then {change}"
+    return Styled(shown, f"state.{_COLOURS[state]}")
+
+
+def _warning(handoff: Json) -> str | None:
+    if why := handoff.get("undeliverable"):
+        return f"Undeliverable: {why}"
+    warning, revision = handoff.get("result_warning"), handoff.get("result_revision")
+    return f"{warning} It is at revision {revision}." if warning and revision else warning
 
 
 def _lane(card: Json) -> str:
@@ -189,7 +204,8 @@ def _evidence(handoff: Json) -> str:
 def _print_evidence(handoff: Json) -> None:
     if evidence := _evidence(handoff):
         say(indented(evidence))
-    for name, text in {"verdict": _verdict(handoff), "remark": _remark(handoff)}.items():
+    said = {"verdict": _verdict(handoff), "warning": _warning(handoff), "remark": _remark(handoff)}
+    for name, text in said.items():
         if text:
             say(f"{name}: {one_line(text)}")
 
@@ -198,7 +214,8 @@ def _verdict(handoff: Json) -> str | None:
     if not handoff["verdict"]:
         return None
     reason = f": {handoff['verdict_reason']}" if handoff["verdict_reason"] else ""
-    return f"{handoff['verdict']} by {handoff['judged_by']}{reason}"
+    own = " (self-approved)" if handoff.get("self_approved") else ""
+    return f"{handoff['verdict']} by {handoff['judged_by']}{own}{reason}"
 
 
 def _remark(handoff: Json) -> str | None:

@@ -126,6 +126,7 @@ def _desk(asked: Asked) -> Json:
     return {"actor_id": asked.caller.actor_id, "now": asked.store.clock(), "handoffs": found}
 
 
+_RESULT_READ = {"result_fact_id": text(), "result_revision": count()}
 _STEPS: dict[str, Parameters] = {
     "accept": {"claim_id": _NEEDED},
     "heartbeat": {"claim_id": _NEEDED},
@@ -138,8 +139,8 @@ _STEPS: dict[str, Parameters] = {
     "decline": {"text": _NEEDED, "claim_id": text()},
     "ask": {"text": _NEEDED},
     "answer": {"text": _NEEDED},
-    "approve": {"text": text(), "result_fact_id": text()},
-    "reject": {"text": _NEEDED, "result_fact_id": text(), "send_back": flag()},
+    "approve": {"text": text(), **_RESULT_READ},
+    "reject": {"text": _NEEDED, **_RESULT_READ, "send_back": flag()},
     "send-back": {},
     "cancel": {"text": text(), "others": texts()},
     "release": {"text": text(), "others": texts()},

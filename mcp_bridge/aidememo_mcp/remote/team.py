@@ -159,9 +159,16 @@ class Team:
         *,
         send_back: bool = False,
         result_fact_id: str | None = None,
+        result_revision: int | None = None,
     ) -> Done:
         action = "approve" if approved else "reject"
-        step = Step(action, reason, result_fact_id=result_fact_id, send_back=send_back)
+        step = Step(
+            action,
+            reason,
+            result_fact_id=result_fact_id,
+            send_back=send_back,
+            result_revision=result_revision,
+        )
         return self.perform([handoff_id], step)
 
     def send_back(self, handoff_id: str) -> Done:

@@ -137,7 +137,13 @@ def _step(call: Call, team: Team, args: Arguments) -> Done:
         _refuse_rival(call, team, team.get(args.handoff_id).handoff)
     if args.action not in ("heartbeat", "return", "decline"):
         return team.perform(
-            [args.handoff_id], Step(args.action, args.text, send_back=args.send_back)
+            [args.handoff_id],
+            Step(
+                args.action,
+                args.text,
+                send_back=args.send_back,
+                result_revision=args.result_revision,
+            ),
         )
     handoff = team.get(args.handoff_id).handoff
     _refuse_rival(call, team, handoff)

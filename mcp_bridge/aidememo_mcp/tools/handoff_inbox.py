@@ -17,6 +17,8 @@ from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Status, Step
 def _assignment(call: Call, handoff: Handoff) -> Json:
     attached = call.store.handoffs.attached(call.caller, handoff)
     shape = shapes.assignment(handoff) | handoff_shapes.evidence(call, handoff, attached)
+    stuck = call.store.handoffs.undeliverable(call.caller, [handoff])
+    shape |= handoff_shapes.undeliverable(stuck.get(handoff.id))
     unverified = call.store.handoffs.unverified_features(handoff)
     return shape | {"unverified_features": unverified} if unverified else shape
 
@@ -87,7 +89,13 @@ def _as_receiver(call: Call, args: Arguments) -> Json:
 
 def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = None) -> Json:
     given = args.text, claim_id, args.result_fact_id, args.outcome
-    step = Step(args.action, *given, send_back=args.send_back, facts_used=args.facts_used)
+    step = Step(
+        args.action,
+        *given,
+        send_back=args.send_back,
+        facts_used=args.facts_used,
+        result_revision=args.result_revision,
+    )
     [handoff], notices = perform(call.store.handoffs, caller, [args.handoff_id], step)
     if handoff.status == Status.COMPLETED and call.accepted.as_accepted(handoff.id):
         call.accepted.finish(handoff)
@@ -143,6 +151,7 @@ _ACTIONS = {
     facts_used=texts("With return: ids of the facts that you relied on"),
     text=text("Reason, question or answer", aliases=("reason", "question", "answer")),
     send_back=flag("With reject"),
+    result_revision=count(listed=False),
     include_completed=flag(default=None),
     stale_after=text(default=STALE_AFTER, listed=False),
     limit=count(),

@@ -26,10 +26,15 @@ def evidence(call: Call, handoff: Handoff, attached: Attached) -> Json:
         budget.preview([result], _RESULT_PREVIEW)
     return {
         "result": result,
+        "result_revision": attached.result and attached.result.revision,
         **({"result_hidden": HIDDEN_RESULT} if attached.result_is_hidden else {}),
         "verdict_reason": words(attached.verdict_reason),
         "remark": attached.remark and {"action": handoff.remark, "text": words(attached.remark)},
     }
+
+
+def undeliverable(why: str | None) -> Json:
+    return {"undeliverable": why} if why else {}
 
 
 def listing(call: Call, assignments: list[Json], **keys: object) -> Json:
@@ -41,7 +46,7 @@ def board(call: Call, board: Board) -> Json:
     lanes = Counter(card.lane for card in board.cards)
     cards: list[Json] = [
         {
-            "assignment": shapes.assignment(card.handoff),
+            "assignment": shapes.assignment(card.handoff) | undeliverable(card.undeliverable),
             "lane": card.lane.value,
             "stale": card.stale,
             "overdue": card.overdue,

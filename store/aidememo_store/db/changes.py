@@ -52,9 +52,12 @@ class FactFollower:
             return None
         return {num for _, _, kind, _, num in log if kind in OF_A_FACT}
 
-    def advance_past_facts(self, tx: Transaction) -> bool:
-        """Whether facts are all that changed since the last call."""
-        return (log := self._news(tx)) is not None and all(row[2] in OF_A_FACT for row in log)
+    def advance_past_new_facts(self, tx: Transaction) -> bool:
+        """Whether facts were only added, repeated, voted on or retrieved since the last call."""
+        return (log := self._news(tx)) is not None and all(
+            action in ("add", "repeat") if kind == "fact" else kind in OF_A_FACT
+            for _, _, kind, action, _ in log
+        )
 
     def _news(self, tx: Transaction) -> Sequence[Row] | None:
         log = tx.rows(_onwards(), seq=self.place[0]) if self.place else ()

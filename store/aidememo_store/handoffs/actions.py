@@ -54,6 +54,12 @@ def _on_one(handoffs: "Handoffs", caller: Caller, handoff_id: str, step: Step) -
         case "approve" | "reject":
             approved, again = step.action == "approve", step.send_back
             return handoffs.judge(
-                caller, handoff_id, approved, text, send_back=again, result_fact_id=fact_id
+                caller,
+                handoff_id,
+                approved,
+                text,
+                send_back=again,
+                result_fact_id=fact_id,
+                result_revision=step.result_revision,
             )
     raise InvalidInput(f"{quoted(step.action)} is not a step of a handoff")

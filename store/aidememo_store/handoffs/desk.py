@@ -1,6 +1,6 @@
 """Sorts the handoffs for one person: their boxes, what presses most, and what needs them."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
 from aidememo_store.errors import InvalidInput
 from aidememo_store.handoffs import machine
@@ -9,10 +9,14 @@ from aidememo_store.handoffs.values import STALE_AFTER, Board, Card, Desk, Hando
 from aidememo_store.times import parse_duration
 
 
-def board_of(listed: list[Handoff], now: int, stale_after: str) -> Board:
+def board_of(
+    listed: list[Handoff], now: int, stale_after: str, undeliverable: Mapping[str, str] = {}
+) -> Board:
     if not (stale_ms := parse_duration(stale_after, "stale_after")):
         raise InvalidInput("stale_after must be longer than zero")
-    return Board(now, stale_ms, [machine.card(handoff, now, stale_ms) for handoff in listed])
+    return Board(
+        now, stale_ms, [machine.card(h, now, stale_ms, undeliverable.get(h.id)) for h in listed]
+    )
 
 
 def lay_out(
@@ -21,6 +25,7 @@ def lay_out(
     covered: list[str],
     in_use: Set[tuple[str, str]] | None,
     now: int,
+    undeliverable: Mapping[str, str] = {},
 ) -> Desk:
     """The inbox holds what is for this person, for an alias that they cover, or for one that
     nobody uses in their own name in that source, since that work would otherwise go unseen.
@@ -40,9 +45,11 @@ def lay_out(
         handoff = card.handoff
         if handoff.status == Status.COMPLETED:
             return handoff.state in ("returned", "declined")
-        return handoff.state == "failed" or handoff.has_question or card.overdue
+        is_stuck = handoff.has_question or card.overdue or bool(card.undeliverable)
+        return handoff.state == "failed" or is_stuck
 
-    cards = sorted((machine.card(handoff, now, stale_after) for handoff in listed), key=_pressure)
+    cards = [machine.card(h, now, stale_after, undeliverable.get(h.id)) for h in listed]
+    cards.sort(key=_pressure)
     inbox = [card for card in cards if for_me(card.handoff)]
     outbox = [card for card in cards if card.handoff.from_actor in mine]
     needing = {card.handoff.id for card in inbox if needs_receiver(card.handoff)}

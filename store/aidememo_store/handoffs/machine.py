@@ -226,7 +226,7 @@ def held(handoff: Handoff, holder: Holder = Holder.UNKNOWN) -> InvalidInput:
     )
 
 
-def card(handoff: Handoff, now: int, stale_after: int) -> Card:
+def card(handoff: Handoff, now: int, stale_after: int, undeliverable: str | None = None) -> Card:
     age, overdue = max(now - handoff.last_activity_at, 0), handoff.overdue(now)
     stale = handoff.status != Status.COMPLETED and age >= stale_after
     if handoff.state == "declined":
@@ -236,6 +236,8 @@ def card(handoff: Handoff, now: int, stale_after: int) -> Card:
         lane, step = Lane.RETURNED, settled.get(handoff.state, "validate_result")
     elif handoff.outcome == Outcome.FAILED:
         lane, step = Lane.ATTENTION, "orchestrator_retry_or_close"
+    elif undeliverable:
+        lane, step = Lane.ATTENTION, "reassign_or_cancel"
     elif handoff.has_question:
         lane, step = Lane.ATTENTION, "answer_question"
     elif stale or overdue:
@@ -245,4 +247,4 @@ def card(handoff: Handoff, now: int, stale_after: int) -> Card:
         lane, step = Lane.READY, "accept_or_run"
     else:
         lane, step = Lane.IN_PROGRESS, "wait_for_result"
-    return Card(handoff, lane, stale, age, step, overdue)
+    return Card(handoff, lane, stale, age, step, overdue, undeliverable)

@@ -21,11 +21,12 @@ class News(NamedTuple):
             "answered": f"{handoff.from_actor} answered",
             "taken": "No longer yours",
             "asked": f"{handoff.holder} asks about",
-            "approved": f"{handoff.judged_by} approved",
+            "approved": f"{handoff.judged_by} {'self-' * handoff.self_approved}approved",
             "rejected": f"{handoff.judged_by} rejected",
             "overdue": "Overdue",
         }.get(self.event, f"{handoff.holder} {self.event}")
-        return f"{lead}: {handoff.title}"
+        change = f" (result {handoff.result_change} since)" if handoff.result_change else ""
+        return f"{lead}{change}: {handoff.title}"
 
 
 def news(before: Mapping[str, Card], desk: Desk, me: str, own_steps: bool = False) -> list[News]:

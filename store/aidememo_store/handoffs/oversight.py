@@ -1,26 +1,30 @@
 """What a handoff's sender, or the operator, can do to it. `store.handoffs` has these methods."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from sqlalchemy import ClauseElement, bindparam
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.tables import facts
 from aidememo_store.handoffs import machine
 from aidememo_store.handoffs.claims import ClaimFiles
+from aidememo_store.handoffs.delivery import undeliverable
 from aidememo_store.handoffs.reading import (
     HANDOFF_IDS,
+    load_attached,
     load_handoff,
     load_handoffs,
     select_handoffs,
 )
-from aidememo_store.handoffs.recipients import unknown_recipient_notices
+from aidememo_store.handoffs.recipients import delivery_warnings, unknown_recipient_notices
+from aidememo_store.handoffs.results import require_read, text_digest
 from aidememo_store.handoffs.steps import advance, remark
 from aidememo_store.handoffs.tables import handoffs
-from aidememo_store.handoffs.values import Handoff, Outcome, Verdict
+from aidememo_store.handoffs.values import Handoff, Outcome, ResultChange, Verdict
 from aidememo_store.limits import check_batch, check_counts
 from aidememo_store.location import Location
 from aidememo_store.scopes.visibility import visible
@@ -30,14 +34,16 @@ from aidememo_store.text import clean_name, quoted
 @prepared
 def _unjudged(view: View, operator: bool) -> ClauseElement:
     column = handoffs.c
+    revised = select(facts.c.num).where(facts.c.id == column.result_fact_id, facts.c.revision > 1)
+    may_have_lapsed = (column.verdict == Verdict.APPROVED.value) & revised.exists()
     statement = select_handoffs().where(
-        visible(handoffs, view), column.outcome == Outcome.SUCCEEDED.value, column.verdict.is_(None)
+        visible(handoffs, view),
+        column.outcome == Outcome.SUCCEEDED.value,
+        column.verdict.is_(None) | may_have_lapsed,
     )
     if not operator:
         statement = statement.where(column.from_actor == bindparam("actor"))
-    return statement.order_by(column.returned_at.desc(), column.num.desc()).limit(
-        bindparam("limit", 0)
-    )
+    return statement.order_by(column.returned_at.desc(), column.num.desc())
 
 
 class Oversight:
@@ -54,7 +60,20 @@ class Oversight:
         check_counts(limit=limit)
         with self._db.read() as tx:
             statement = _unjudged(caller.view, caller.operator)
-            return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit)
+            found = load_handoffs(tx, statement, actor=caller.actor_id)
+        return [handoff for handoff in found if handoff.verdict is None][:limit]
+
+    def undeliverable(self, caller: Caller, found: Iterable[Handoff]) -> dict[str, str]:
+        """By id, those of these that wait in a source where their recipient does not work."""
+        with self._db.read() as tx:
+            return undeliverable(tx, caller, found)
+
+    def delivery_warnings(
+        self, caller: Caller, to_actor: str, sources: Iterable[str | None]
+    ) -> list[str]:
+        """What to say before work in these sources is addressed to this recipient."""
+        with self._db.read() as tx:
+            return delivery_warnings(tx, caller, to_actor.strip(), sources)
 
     def judge(
         self,
@@ -65,9 +84,11 @@ class Oversight:
         *,
         send_back: bool = False,
         result_fact_id: str | None = None,
+        result_revision: int | None = None,
     ) -> Handoff:
         """Say whether the result meets `done_when`. A verdict can be changed.
 
+        It is of one text: the one that was returned, unless `result_revision` names a later one.
         Give `result_fact_id` to be sure of judging the result that was read, not a later one.
         """
         verdict = Verdict.APPROVED if approved else Verdict.REJECTED
@@ -76,10 +97,18 @@ class Oversight:
             step = machine.judge(handoff, verdict, caller.who, tx.now)
             if result_fact_id not in (None, handoff.result_fact_id):
                 raise InvalidInput(f"{handoff.id} has been returned again; read its new result")
+            result = load_attached(tx, caller.view, handoff).result
+            require_read(handoff, result, verdict, result_revision)
+            if result:
+                step["result_digest"] = text_digest(result.content, result.title)
             fact_id = remark(tx, caller, handoff, verdict, reason)
             if not (approved or fact_id):
                 raise InvalidInput("a rejection needs a reason")
-            if fact_id or verdict != handoff.verdict:
+            if (
+                fact_id
+                or verdict != handoff.verdict
+                or handoff.result_change == ResultChange.EDITED
+            ):
                 step["verdict_fact_id"] = fact_id
                 # The log names a person only for the operator: that makes it an approval.
                 person = caller.actor_id if caller.operator else None
@@ -130,7 +159,8 @@ class Oversight:
             moved = self._each(
                 caller, handoff_ids, "reassign", reason, lambda h, t: machine.reassign(h, name, t)
             )
-            return moved, unknown_recipient_notices(tx, caller, name)
+            warnings = delivery_warnings(tx, caller, name, (one.source_id for one in moved))
+            return moved, warnings or unknown_recipient_notices(tx, caller, name)
 
     def _each(
         self,

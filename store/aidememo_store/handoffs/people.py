@@ -15,6 +15,7 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Draft, Fact, FactFilter
 from aidememo_store.handoffs import machine
+from aidememo_store.handoffs.delivery import undeliverable
 from aidememo_store.handoffs.desk import lay_out
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.reading import load_handoffs, select_handoffs
@@ -120,7 +121,8 @@ class People:
             covered = self.covered(caller)
             in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
             listed = self._listed(tx, caller.view)
-        return lay_out(listed, person, covered, in_use, tx.now)
+            stuck = undeliverable(tx, caller, listed)
+        return lay_out(listed, person, covered, in_use, tx.now, stuck)
 
     def watched(self, caller: Caller) -> Desk:
         """For anyone who waits for news: their own handoffs, and those of aliases they cover."""
@@ -129,7 +131,8 @@ class People:
         actor = caller.require_actor("watching")
         with self._db.read() as tx:
             covered = [] if caller.bound else tx.column(_covered(), person=actor)
-            return lay_out(self._listed(tx, caller.view), actor, covered, None, tx.now)
+            listed = self._listed(tx, caller.view)
+            return lay_out(listed, actor, covered, None, tx.now, undeliverable(tx, caller, listed))
 
     def accept(self, caller: Caller, handoff_id: str, cover: bool = False) -> Handoff:
         """Accept under a fresh claim, so that two people cannot both hold one handoff."""
@@ -195,11 +198,11 @@ class People:
         )
 
     def _listed(self, tx: Transaction, view: View) -> list[Handoff]:
-        """A desk is asked for after every write, and most writes are to facts alone."""
+        """A desk is asked for after every write, and most writes only add a fact."""
         last_view, follower, listed = self._last_listed
         # A copy, since another thread may be reading an older snapshot.
         follower = follower.copy()
-        if not follower.advance_past_facts(tx) or view != last_view:
+        if not follower.advance_past_new_facts(tx) or view != last_view:
             listed = load_handoffs(tx, _on_desk(view))
         self._last_listed = view, follower, listed
         return listed

@@ -14,6 +14,7 @@ from aidememo_store.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.values import RETIRED_TOO, Fact
+from aidememo_store.handoffs.results import with_result_changes
 from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.handoffs.values import Attached, Handoff, HandoffEvent
 from aidememo_store.ids import HANDOFF_PREFIX
@@ -29,13 +30,14 @@ def select_handoffs() -> Select[*tuple[Any, ...]]:
         "title": sessions.c.title,
         "source_id": func.nullif(handoffs.c.source_id, ""),
     }
-    names = (field.name for field in fields(Handoff))
+    names = (field.name for field in fields(Handoff) if field.name != "result_change")
     columns = (derived[name] if name in derived else handoffs.c[name] for name in names)
-    return select(*columns).join_from(handoffs, sessions)
+    return select(*columns, handoffs.c.result_digest).join_from(handoffs, sessions)
 
 
 def load_handoffs(tx: Transaction, statement: Statement, **given: Any) -> list[Handoff]:
-    return [Handoff(*row) for row in tx.rows(statement, **given)]
+    rows = tx.rows(statement, **given)
+    return with_result_changes(tx, [(Handoff(*row[:-1]), row[-1]) for row in rows])
 
 
 @prepared
@@ -48,7 +50,7 @@ def _events() -> ClauseElement:
     event = handoff_events.c
     return (
         select(event.num, event.handoff_num, *changes.c["action", "actor_id", "person", "at"])
-        .add_columns(event.fact_num, event.to_actor)
+        .add_columns(event.fact_num, event.to_actor, event.overruled)
         .join_from(handoffs, handoff_events)
         .join(changes, changes.c.seq == event.num)
         .where(handoffs.c.session_num == bindparam("num"))
@@ -78,6 +80,11 @@ def load_attached(tx: Transaction, view: View, handoff: Handoff) -> Attached:
     ids = handoff.result_fact_id, handoff.verdict_fact_id, handoff.remark_fact_id
     found = {fact.id: fact for fact in _still_there(tx, view, "id", list(ids))}
     result, reason, remark = (found.get(fact_id or "") for fact_id in ids)
+    if result and result.readers and handoff.from_actor not in result.readers:
+        # Whoever judges it is shown what its sender is shown, once that is anything.
+        senders = View(handoff.source_id, (handoff.from_actor,))
+        shared = load_attached(tx, senders, handoff).result
+        result = next(iter(_still_there(tx, view, "id", [shared.id if shared else None])), result)
     fact_id, hidden = handoff.result_fact_id, set[str]()
     # Sharing a fact supersedes it, so a hidden result may have a successor that can be read.
     while fact_id and not result and fact_id not in hidden:
@@ -96,8 +103,8 @@ def session_events(tx: Transaction, view: View, session: Session) -> list[Handof
         return []
     sent = {h.num: h for h in load_handoffs(tx, _matching("session_num"), num=session.num)}
     view = View(session.source_id, view.actors)
-    said = {fact.num: fact for fact in _still_there(tx, view, "num", [row[-2] for row in rows])}
+    said = {fact.num: fact for fact in _still_there(tx, view, "num", [row[-3] for row in rows])}
     return [
-        HandoffEvent(num, sent[handoff_num], action, actor_id, person, at, said.get(fact_num), to)
-        for num, handoff_num, action, actor_id, person, at, fact_num, to in rows
+        HandoffEvent(num, sent[of], action, actor_id, person, at, said.get(fact), to, bool(lost))
+        for num, of, action, actor_id, person, at, fact, to, lost in rows
     ]

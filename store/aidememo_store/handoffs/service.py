@@ -21,6 +21,7 @@ from aidememo_store.handoffs.oversight import Oversight
 from aidememo_store.handoffs.packet import render_packet, without_packets
 from aidememo_store.handoffs.reading import load_attached, load_handoff, load_handoffs
 from aidememo_store.handoffs.recipients import unknown_recipient_notices
+from aidememo_store.handoffs.results import text_digest
 from aidememo_store.handoffs.steps import advance, create, remark
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.handoffs.templates import template_name, template_named
@@ -79,7 +80,8 @@ class Handoffs(Oversight):
             behaviors=_enclosed(redactor, brief.behaviors, "the enclosed behaviors"),
         )
         packet = self.render(caller, caller.actor_id, brief, limit, include_superseded, max_bytes)
-        return replace(packet, notices=redaction_notices(redactor.kinds) + packet.notices)
+        stuck = self.delivery_warnings(caller, brief.to_actor or "", [packet.session.source_id])
+        return replace(packet, notices=redaction_notices(redactor.kinds) + packet.notices + stuck)
 
     def dispatch(
         self,
@@ -103,7 +105,8 @@ class Handoffs(Oversight):
             )
             self.check_sendable(packet.brief)
             sent = create(tx, caller, packet.session, packet.brief, handoff_id)
-            warnings = unknown_recipient_notices(tx, caller, sent.to_actor)
+            is_warned = self.undeliverable(caller, [sent])
+            warnings = [] if is_warned else unknown_recipient_notices(tx, caller, sent.to_actor)
             return replace(packet, handoff=sent, notices=packet.notices + warnings)
 
     def check_sendable(self, brief: Brief) -> None:
@@ -168,7 +171,7 @@ class Handoffs(Oversight):
         """What the caller's actor sent or received; everything if it has no actor."""
         sides = ("from_actor", "to_actor") if caller.actor_id else ()
         listed = self._list(caller, sides, include_completed, limit, "activity")
-        return board_of(listed, self._db.clock(), stale_after)
+        return board_of(listed, self._db.clock(), stale_after, self.undeliverable(caller, listed))
 
     def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
         """Take a pending handoff. After a release, a worker that names no claim is given one."""
@@ -250,6 +253,7 @@ class Handoffs(Oversight):
             if reason := objection(tx, handoff, fact):
                 raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
             step = machine.give_back(handoff, verdict, fact.id, tx.now)
+            step["result_digest"] = text_digest(fact.content, fact.title)
             said = verdict.value, step, fact.id
             return advance(tx, caller, handoff, *said, facts_used=facts_used, aborted=aborted)
 

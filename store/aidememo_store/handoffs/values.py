@@ -15,6 +15,18 @@ ENCLOSURE_BYTES = 12 * KIB
 """Two of them leave room for facts in a packet."""
 BOARD_CARDS = 50
 STALE_AFTER = "1h"
+_DONE = {
+    "accept": "accepted",
+    "succeeded": "returned",
+    "complete": "completed",
+    "send_back": "sent back",
+    "ask": "asked about",
+    "answer": "answered",
+    "decline": "declined",
+    "cancel": "cancelled",
+    "reassign": "reassigned",
+    "release": "released",
+}
 
 
 class Status(StrEnum):
@@ -38,6 +50,12 @@ class Outcome(StrEnum):
 class Verdict(StrEnum):
     APPROVED = "approved"
     REJECTED = "rejected"
+
+
+class ResultChange(StrEnum):
+    EDITED = "edited"
+    SUPERSEDED = "superseded"
+    REMOVED = "removed"
 
 
 class Lane(StrEnum):
@@ -137,7 +155,8 @@ class Handoff:
     ended_as: str | None
     """declined or cancelled. Its status is then completed, which is all that older agents know."""
     verdict: str | None
-    """approved or rejected. Work that was sent back keeps it until the next return."""
+    """approved or rejected. Work that was sent back keeps it until the next return. An approval
+    lapses while its result has another text, and then only `judged_by` tells of it."""
     verdict_fact_id: str | None
     judged_by: str | None
     judged_at: int | None
@@ -145,6 +164,31 @@ class Handoff:
     """The latest of ask, answer, decline, cancel, reassign and release."""
     remark_fact_id: str | None
     remarked_at: int | None
+    result_change: str | None = None
+    """What has happened to its result since that was returned, or judged last."""
+
+    @property
+    def self_approved(self) -> bool:
+        return self.verdict == Verdict.APPROVED and self.is_receiver(self.judged_by)
+
+    def is_receiver(self, name: str | None) -> bool:
+        return name in (self.to_actor, self.holder)
+
+    @property
+    def warnings(self) -> list[str]:
+        """For wherever its result or its verdict is shown."""
+        own = self.self_approved and f"Self-approved: {self.judged_by} also returned it."
+        return [warning for warning in (self.result_warning, own) if warning]
+
+    @property
+    def result_warning(self) -> str | None:
+        if not self.result_change:
+            return None
+        judged = f"{self.judged_by or 'someone'} {self.verdict or Verdict.APPROVED} it"
+        since = "it was returned" if self.judged_at is None else judged
+        if self.result_change == ResultChange.EDITED:
+            return f"The result was edited after {since}."
+        return f"The result has been {self.result_change}."
 
     @property
     def state(self) -> str:
@@ -205,6 +249,8 @@ class Step:
     to_actor: str | None = None
     send_back: bool = False
     facts_used: Sequence[str] = ()
+    result_revision: int | None = None
+    """For a verdict: the revision of the result that was read."""
 
 
 class HandoffEvent(NamedTuple):
@@ -219,6 +265,22 @@ class HandoffEvent(NamedTuple):
     """The evidence or the remark, unless it has been removed since."""
     to_actor: str
     """The recipient after this step."""
+    overruled: bool = False
+    """Another store took other steps meanwhile, and those hold."""
+
+
+class OverruledStep(NamedTuple):
+    action: str
+    actor_id: str | None
+    person: str | None
+    at: int
+    to_actor: str
+
+    @property
+    def words(self) -> str:
+        target = f" to {self.to_actor}" if self.action == "reassign" else ""
+        done = _DONE.get(self.action, self.action)
+        return f"{done}{target} by {self.person or self.actor_id or 'no actor'}"
 
 
 class Attached(NamedTuple):
@@ -255,6 +317,8 @@ class Card(NamedTuple):
     age_ms: int
     next_action: str
     overdue: bool
+    undeliverable: str | None = None
+    """Why its recipient cannot see it."""
 
 
 class Board(NamedTuple):

@@ -109,8 +109,22 @@ def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
             role, lead = _STEPS[event.action]
             said = [event.result] if event.result else []
             heading = f"{lead.format(event.to_actor)} · {actor}"
-            nodes.append(Node(role, [heading, *map(words_of, said)], said))
+            nodes.append(Node(role, [heading, *_cautions(event), *map(words_of, said)], said))
     return nodes
+
+
+def _cautions(event: HandoffEvent) -> list[str]:
+    """What keeps a step from meaning all that it seems to."""
+    handoff, found = event.handoff, []
+    if event.overruled:
+        return ["! overruled by another store"]
+    if event.action == "approved" and handoff.is_receiver(event.person or event.actor_id):
+        found.append("! self-approved")
+    is_verdict = event.action in ("approved", "rejected") and event.at == handoff.judged_at
+    is_return = event.action == "succeeded" and event.at == handoff.returned_at
+    if handoff.result_change and (is_verdict or is_return):
+        found.append(f"! result {handoff.result_change} since")
+    return found
 
 
 def _fold(nodes: list[Node], omitted: int) -> list[Node]:
