@@ -85,13 +85,21 @@ class Accepted:
         except for those that the call names."""
         caller = caller.naming(source_id)
         working = [h for h in self._open() if not source_id or h.source_id == caller.source_id]
-        here = [h for h in working if not session_id or self._is_on(h, session_id)]
+        here = [
+            h
+            for h in working
+            if not session_id or self._session_in(h.source_id, session_id) == h.session_id
+        ]
         if len(sessions := dict.fromkeys(handoff.session_id for handoff in here)) > 1:
             raise InvalidInput(
                 f"several handoffs are open; name the session: {', '.join(sessions)}"
             )
         if here:
             caller = replace(caller, source_id=here[0].source_id, session_id=here[0].session_id)
+        elif working and session_id and not self._session_in(caller.source_id, session_id):
+            # Such as one that it started while working on the handoff.
+            homes = (h.source_id for h in working if self._session_in(h.source_id, session_id))
+            caller = replace(caller, source_id=next(homes, caller.source_id))
         if len(roles := {handoff.to_actor for handoff in here or working}) == 1:
             caller = replace(caller, actor_id=roles.pop())
         return caller.naming(actor_id=actor_id)
@@ -108,12 +116,12 @@ class Accepted:
         )
         return [receiver.naming(actor_id=actor_id) for receiver in places]
 
-    def _is_on(self, handoff: Handoff, session_id: str) -> bool:
+    def _session_in(self, source_id: str | None, reference: str) -> str | None:
+        """The whole id of the session, if that source has it."""
         try:
-            named = self._store.sessions.get(Caller(handoff.source_id), session_id)
+            return self._store.sessions.get(Caller(source_id), reference).id
         except NotFound:
-            return False
-        return named.id == handoff.session_id
+            return None
 
     def _open(self) -> list[Handoff]:
         """Asks the store, because a handoff can also be returned from a shell or the workbench.
