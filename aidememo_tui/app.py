@@ -248,8 +248,8 @@ class Workbench(App[StoreError]):
         self.report(actor_id=seat.caller.actor_id)
         self.setup.connect(self, seat)
         self.drafts.load(str(seat.store.location))
-        if seat.store.notices:
-            tell(self, *seat.store.notices, warning=len(seat.store.notices) > 1)
+        if notices := seat.store.take_notices():
+            tell(self, *notices, warning=len(notices) > 1)
         self.home.reload()
         threading.Thread(target=self._follow, args=(seat, seen), daemon=True).start()
         # Loading the MCP package takes longer than everything else, so the rows go first.

@@ -54,7 +54,10 @@ def workbench_setup(
     def open_store(progress: Progress) -> "Store":
         from aidememo_store.store import Store
 
-        return Store(store_path, settings, progress=progress)
+        store = Store(store_path, settings, progress=progress, if_missing="defer")
+        if not read_only:
+            store.create()
+        return store
 
     person = ambient_caller(source_id, actor_id)
     if port is None:

@@ -91,8 +91,11 @@ COMMANDS = {
 READING = {
     *("search", "query", "context", "aggregate", "recent", "traverse", "path", "graph", "overview"),
     *("stats", "lint", "export", "review", "curate", "activity", "list", "get", "show", "history"),
-    *("inbox", "outbox", "board", "canvas", "push"),
+    *("inbox", "outbox", "board", "canvas", "push", "pinned", "requests", "status", "packet"),
+    *("events", "days", "summary", "rollup", "patterns", "feed", "told", "agents", "affected"),
+    "check",
 }
+EXPORTING = "export", "branch push", "behavior export", "handoff note export"
 WITHOUT_A_STORE = "agent", "installation", "auth", "config", "project", "replica", "skill"
 
 # AideMemo has these; the text says what to do instead.

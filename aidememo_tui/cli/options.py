@@ -13,7 +13,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import mapping, read_arguments
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from aidememo_store.location import Location
+from aidememo_store.location import IfMissing, Location
 from aidememo_store.settings import Settings, ambient_caller
 from aidememo_store.text import quoted
 from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
@@ -66,6 +66,8 @@ class Options:
     all_sources: Annotated[bool, Parameter(help="Read every source.")] = False
     no_global: Annotated[bool, Parameter(help="Leave global facts out.")] = False
     operator: Annotated[bool, Parameter(help="Act as a person. Asks on the terminal.")] = False
+    if_missing: Annotated[IfMissing, Parameter(parse=False)] = "defer"
+    """No option: `parsing` sets it from what the command does."""
 
     def store_path(self, settings: Settings, named: str | None = None) -> Location:
         return settings.locate_store(named or self.store, self.project)
@@ -89,10 +91,16 @@ class Options:
         if self.operator:
             caller = _confirmed_operator(caller, settings)
         with progress_bar() as progress:
-            store = Store(self.store_path(settings), settings, progress=progress)
+            store = Store(
+                self.store_path(settings), settings, progress=progress, if_missing=self.if_missing
+            )
         with store:
-            notify(store.notices)
-            yield Connection(store, store.at_home(caller, Path.cwd()))
+            if store.exists:
+                notify(store.take_notices())
+            try:
+                yield Connection(store, store.at_home(caller, Path.cwd()))
+            finally:
+                notify(store.take_notices())
 
 
 def _confirmed_operator(caller: Caller, settings: Settings) -> Caller:

@@ -6,16 +6,17 @@ words are put in that order before it reads them.
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.location import may_exist, parse_location
-from aidememo_store.settings import environment
+from aidememo_store.errors import InvalidInput
+from aidememo_store.location import IfMissing, same_store
+from aidememo_store.settings import Settings, environment, personal_store
 from aidememo_store.text import quoted
-from aidememo_tui.cli.app import LEFT_OUT, READING, WITHOUT_A_STORE, build_app
+from aidememo_tui.cli.app import EXPORTING, LEFT_OUT, READING, WITHOUT_A_STORE, build_app
 from aidememo_tui.cli.options import Options
 
 # `- a bullet`, `-5 °C` and `--force is unsafe` are text.
@@ -47,19 +48,29 @@ def parse(words: Sequence[str]) -> Callable[[], object]:
         raise InvalidInput(f"{extra} was not expected. {hint} {_see_help(path)}") from None
     except CycloptsError as error:
         raise InvalidInput(f"{str(error).strip()} {_see_help(path)}") from None
-    if path and {path[-1], *command.name} & READING and path[0] not in WITHOUT_A_STORE:
-        _require_store(bound.kwargs.get("options"))
+    bound.apply_defaults()
+    if isinstance(options := bound.arguments.get("options"), Options):
+        if_missing = _if_missing(path, command, options, bound.arguments)
+        bound.arguments["options"] = replace(options, if_missing=if_missing)
     return partial(run, *bound.args, **bound.kwargs)
 
 
-def _require_store(options: Options | None) -> None:
-    """A misspelt path would read as an empty memory. With --json the store is created all the
-    same, because AideMemo's clients begin theirs with a read."""
-    is_remote = getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE")
-    if options and options.store and not (options.json or is_remote):
-        location = parse_location(options.store)
-        if not may_exist(location):
-            raise NotFound(f"there is no store at {location}; the first write to it creates it")
+def _if_missing(
+    path: list[str], command: App, options: Options, arguments: Mapping[str, object]
+) -> IfMissing:
+    """What the command does where there is no store. A misspelt path must not pass for an empty
+    memory, least of all in a file that replaces a good one."""
+    is_reading = path and {path[-1], *command.name} & READING and path[0] not in WITHOUT_A_STORE
+    if not is_reading:
+        return "empty" if arguments.get("dry_run") else "defer"
+    if arguments.get("output") or " ".join(path) in EXPORTING:
+        return "refuse"
+    # AideMemo's clients begin a store with a read, under --json.
+    if options.json or getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE"):
+        return "empty"
+    # Nobody has misspelt the personal store's path; it is only new.
+    is_personal = same_store(options.store_path(Settings.load()), personal_store())
+    return "empty" if is_personal else "refuse"
 
 
 def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[str]]:

@@ -62,7 +62,10 @@ class AideMemoClient(HandoffMethods):
         with translated:
             settings, profile = Settings.load(), chosen_profile(remote_profile)
             self._store = Store(
-                settings.locate_store(store_path), settings, lock_wait_ms=lock_retry_ms
+                settings.locate_store(store_path),
+                settings,
+                lock_wait_ms=lock_retry_ms,
+                if_missing="defer",
             )
             self._caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
         self._connection = Connection(self._store, self._caller, transport="sdk")

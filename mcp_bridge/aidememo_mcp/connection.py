@@ -67,6 +67,9 @@ class Connection:
             raise
         self.record(name, summary, facts_in(reply, echoes=not tool.read_only), caller)
         notices = ignored_notices(args)
+        # A command prints these itself, and a bound token is not told the server's paths.
+        if self._transport not in (None, "cli") and not caller.bound:
+            notices = [*notices, *self.store.take_notices()]
         return (
             "\n\n".join([reply, *notices])
             if isinstance(reply, str)

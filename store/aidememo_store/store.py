@@ -1,19 +1,23 @@
 """The store: one object with a part for each capability."""
 
+import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from aidememo_store.caller import Caller
 from aidememo_store.db.changes import Changes
 from aidememo_store.db.database import Database
+from aidememo_store.db.missing import open_or_stand_in
+from aidememo_store.errors import NoStore
 from aidememo_store.facts.batches import Item, add_batch
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Added, Draft
 from aidememo_store.graph.service import Graph
-from aidememo_store.location import Location
+from aidememo_store.location import IfMissing, Location, same_store
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.scopes import repositories, sources
 from aidememo_store.settings import Settings, personal_store
@@ -56,6 +60,8 @@ if TYPE_CHECKING:
 
 LOCK_WAIT_MS = 30_000
 
+log = logging.getLogger(__name__)
+
 
 class Store:
     """Safe to share between threads, and to open from any number of processes.
@@ -71,6 +77,7 @@ class Store:
         clock: Clock | None = None,
         lock_wait_ms: int | None = None,
         progress: Progress = unwatched,
+        if_missing: IfMissing = "create",
         back_up: bool = True,
     ) -> None:
         """An older store is upgraded. `back_up=False` is for one that is itself a copy."""
@@ -81,7 +88,8 @@ class Store:
         lock_wait_ms = lock_wait_ms or self.settings.get("store", "lock_retry_ms", default=0)
         self.lock_wait_ms = lock_wait_ms or LOCK_WAIT_MS
         self.zone = cache(self.settings.zone)
-        self._db = Database(
+        open_database = partial(
+            Database,
             location,
             self.clock,
             self.lock_wait_ms,
@@ -89,6 +97,7 @@ class Store:
             back_up=back_up,
             progress=progress,
         )
+        self._db = open_or_stand_in(open_database, if_missing)
         self.changes = Changes(self._db)
         self.facts = Facts(self._db)
         self.graph = Graph(self._db)
@@ -103,6 +112,27 @@ class Store:
             except BaseException:
                 self.close()
                 raise
+
+    @property
+    def exists(self) -> bool:
+        """False while a missing store is being read as an empty one."""
+        return self._db.exists
+
+    def create(self) -> None:
+        """Create a deferred store now."""
+        with self._db.write():
+            pass
+
+    def take_notices(self) -> list[str]:
+        """Each of `notices` once, and a reminder for as long as the store is missing."""
+        taken = [] if self.exists else [str(NoStore(self.location))]
+        with suppress(IndexError):
+            while True:
+                taken.append(self.notices.pop(0))
+        return taken
+
+    def upgrade_backups(self) -> list[str]:
+        return self._db.upgrade_backups()
 
     @cached_property
     def sessions(self) -> "Sessions":
@@ -294,17 +324,17 @@ class Store:
     def is_personal(self) -> bool:
         """The personal store holds all of one person's projects, so it keeps them apart."""
         personal = personal_store()
-        return (
-            isinstance(self.location, Path)
-            and personal.exists()
-            and personal.samefile(self.location)
-        )
+        try:
+            return isinstance(self.location, Path) and personal.samefile(self.location)
+        except OSError:
+            return same_store(personal, self.location)
 
     def at_home(self, caller: Caller, directory: Path) -> Caller:
         """The caller, with the source of its directory if this store gives one by default."""
         if caller.source_id or not self.is_personal:
             return caller
-        return replace(caller, source_id=repositories.source_of(self._db, directory))
+        source_id = self._db.provisionally(lambda: repositories.source_of(self._db, directory))
+        return replace(caller, source_id=source_id)
 
     def homes(self, caller: Caller, directory: Path | None) -> "Homes":
         """For an import of folders that are named after repositories."""
@@ -341,6 +371,9 @@ class Store:
         return copy_store(self._db, target._db, progress)
 
     def close(self) -> None:
+        # An upgrade must not go unmentioned where no front end has passed its notice on.
+        for notice in self.notices:
+            log.warning("%s", notice)
         if "notes" in vars(self):
             self.notes.starts.wait()
         if "activity" in vars(self):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.location import may_exist, parse_location, same_store
+from aidememo_store.errors import InvalidInput
+from aidememo_store.location import parse_location, same_store
 from aidememo_store.settings import Settings
 from aidememo_store.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
@@ -26,11 +26,12 @@ def copy(
 
     settings = Settings.load()
     old, new = options.store_path(settings), parse_location(destination)
-    if not may_exist(old):
-        raise NotFound(f"there is no store at {old}")
     if same_store(old, new):
         raise InvalidInput(f"{new} is the store itself")
-    with progress_bar() as progress, Store(old, settings, progress=progress) as source:
+    with (
+        progress_bar() as progress,
+        Store(old, settings, progress=progress, if_missing="refuse") as source,
+    ):
         before = source.changes.head()
         with Store(new, settings) as target:
             rows = source.copy_into(target, progress)

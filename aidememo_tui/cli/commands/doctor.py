@@ -1,12 +1,13 @@
 """`aidememo doctor`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import RESTORE_ADVICE, InvalidInput, StoreError, Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, InvalidInput, NoStore, StoreError, Unavailable
 from aidememo_store.exchange.values import ORIGINAL_WROTE
 from aidememo_store.location import Location
 from aidememo_store.settings import Settings, config_path, personal_store
@@ -101,21 +102,24 @@ def _examine(
     """A store that is not there is not created: the path may be the mistake."""
     from aidememo_mcp.installers.checking import Finding, command_line
 
-    if isinstance(path, Path) and not path.exists():
-        reason = f"there is no store at {path}; the first command that uses it creates it"
-        findings.append(
-            Finding("store", "store", "missing", reason, fault=path != personal_store())
-        )
-        return {}
     report: Json = {}
     try:
-        with options.connect() as memory:
+        if isinstance(path, Path) and not path.exists():
+            raise NoStore(path)
+        with replace(options, if_missing="refuse").connect() as memory:
+            for folder in memory.store.upgrade_backups():
+                kept = f"the store as it was before its format was upgraded is kept in {folder}"
+                findings.append(Finding("store", "store", "upgrade_backup", kept, fault=False))
             if verify or repair:
                 report["integrity"] = _integrity(memory, repair, findings)
             # The rest reads through the indexes.
             if report and not report["integrity"]["ok"]:
                 return report
             report |= call_tool(memory, "doctor") | _workflow(memory)
+    except NoStore as error:
+        fault = path != personal_store()
+        findings.append(Finding("store", "store", "missing", str(error), fault=fault))
+        return report
     except StoreError as error:
         findings.append(Finding("store", "store", "unreadable", str(error)))
         return report

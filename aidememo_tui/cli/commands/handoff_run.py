@@ -57,7 +57,7 @@ def run(
         timeout_seconds=timeout,
         heartbeat_interval_seconds=heartbeat_interval,
     )
-    with Store(options.store_path(settings), settings) as store:
+    with Store(options.store_path(settings), settings, if_missing="refuse") as store:
         result = run_in_foreground(store, options.source_id or profile.source_id, config)
     name = short_id(result.handoff_id)
     if options.json or not on_terminal():

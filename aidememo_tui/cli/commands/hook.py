@@ -87,7 +87,7 @@ def _briefing(target: str, options: Options) -> str:
     from aidememo_store.store import Store
 
     path, caller = memory
-    with Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS) as store:
+    with Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse") as store:
         return briefing(store, store.at_home(caller, Path.cwd()))
 
 

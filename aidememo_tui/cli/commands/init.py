@@ -110,6 +110,7 @@ def _store_for(options: Options, settings: Settings) -> Location:
 
 
 def _create(path: Location, options: Options) -> str:
+    options = replace(options, if_missing="create")
     if not isinstance(path, Path):
         with options.connect():
             return str(path)

@@ -56,7 +56,7 @@ def mcp(
     def open_store() -> tuple["Store", Caller]:
         from aidememo_store.store import Store
 
-        store = Store(path, settings)
+        store = Store(path, settings, if_missing="defer")
         return store, store.at_home(caller, Path.cwd())
 
     start_logging()

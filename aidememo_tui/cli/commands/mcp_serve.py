@@ -16,6 +16,7 @@ from aidememo_store.settings import Settings, home
 from aidememo_tui.cli.commands.mcp import StoreFile, ToolSet
 from aidememo_tui.cli.logs import start_logging
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.output import notify
 
 app = App(
     name="mcp-serve",
@@ -65,11 +66,12 @@ def mcp_serve(
     from aidememo_store.store import Store
 
     start_logging()
-    with listener, Store(path, settings) as store, suppress(KeyboardInterrupt):
+    with listener, Store(path, settings, if_missing="defer") as store, suppress(KeyboardInterrupt):
         # The server finishes its requests and raises the signal again; both kinds end up here.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         print(f"Serving MCP at {address.url()}", file=sys.stderr, flush=True)
         if not (named or no_auth):
             print(f"Clients need the token in {home() / BRIDGE_TOKEN}", file=sys.stderr, flush=True)
+        notify(store.take_notices())
         store.meaning.keep_up()
         HttpBridge(store, caller, listener, address, tools, access).run()

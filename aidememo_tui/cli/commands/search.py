@@ -11,7 +11,6 @@ from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.ids import new_id
-from aidememo_store.location import may_exist
 from aidememo_store.search.values import Found, Hit
 from aidememo_store.settings import Settings
 from aidememo_store.text import quoted
@@ -93,9 +92,9 @@ def _in_projects(
     for name in projects:
         path = settings.get("projects", name, "path", default="")
         try:
-            if not (path and may_exist(settings.locate_store(path))):
-                raise NotFound("its store does not exist")
-            with replace(options, store=path).connect() as memory:
+            if not path:
+                raise NotFound("it names no store")
+            with replace(options, store=path, if_missing="refuse").connect() as memory:
                 found = find(memory)
         except NotFound as absent:
             notices.append(f"Skipped the project {quoted(name)}: {absent}")

@@ -120,7 +120,9 @@ def work(
         agent_args=agent_arg,
         structured_result=not no_structured_result,
     )
-    with Store(settings.locate_store(store), settings, lock_wait_ms=lock_retry_ms) as opened:
+    with Store(
+        settings.locate_store(store), settings, lock_wait_ms=lock_retry_ms, if_missing="refuse"
+    ) as opened:
         result = run_in_foreground(opened, source_id, config)
     print(json.dumps(result.to_dict()))
     if result.ok:

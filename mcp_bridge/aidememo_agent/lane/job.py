@@ -148,5 +148,5 @@ class Job:
 def run_external_assignment(client: "AideMemoClient", config: WorkerLaneConfig) -> WorkerLaneResult:
     """An agent's failure is a result. `AideMemoUnavailable` means that nothing was accepted."""
     path, wait = client.location, client.lock_retry_ms
-    with translated, Store(path, Settings.load(), lock_wait_ms=wait) as store:
+    with translated, Store(path, Settings.load(), lock_wait_ms=wait, if_missing="refuse") as store:
         return Job(store, client.default_source_id, config).run()

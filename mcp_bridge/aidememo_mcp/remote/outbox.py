@@ -111,7 +111,7 @@ def _refuse_withdrawn(entry: Entry) -> None:
     from aidememo_store.store import Store
 
     if may_exist(location := parse_location(entry.store)):
-        with Store(location) as store:
+        with Store(location, if_missing="empty") as store:
             try:
                 for fact in entry.payload["session"]["facts"]:
                     store.facts.get(Caller(), fact["fact_id"])

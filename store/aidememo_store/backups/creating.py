@@ -58,5 +58,5 @@ def _fill(draft: Path, store: Location, progress: Progress) -> None:
                 progress("Checking", 0, None)
                 snapshots.check(draft / name, file)
     else:
-        with Store(store) as source, Store(main) as copy:
+        with Store(store, if_missing="refuse") as source, Store(main) as copy:
             source.copy_into(copy, progress)

@@ -104,7 +104,7 @@ def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progres
     # Running servers must find today's tables at once, even in an older or an AideMemo backup.
     try:
         with Store(workshop / OBJECTS["database"], progress=progress, back_up=False) as opened:
-            return [notice.replace(str(workshop), str(folder)) for notice in opened.notices]
+            return [notice.replace(str(workshop), str(folder)) for notice in opened.take_notices()]
     except Unavailable as error:
         raise Unavailable(str(error).replace(str(workshop), str(folder))) from None
 

@@ -118,8 +118,9 @@ class Exchange:
         return taking_in(self._db, caller, progress, dry_run)
 
     def is_own_file(self, path: Path) -> bool:
-        """Ask before opening one: closing another handle on it would drop this process's locks."""
-        return isinstance(own := self._db.location, Path) and path.samefile(own)
+        """Whether it is this store's file, under any name."""
+        own = self._db.location
+        return isinstance(own, Path) and own.exists() and path.samefile(own)
 
     def adopt(self, progress: Progress = unwatched) -> list[str]:
         """Copy AideMemo's records in this file, unless that is done. Returns the notices."""

@@ -83,7 +83,7 @@ def _files(store: Location, also: Iterable[Path]) -> list[Path]:
         for path in files
         if not path.name.endswith((*SIDECARS, "lock"))
         and cache not in path.parents
-        and not (is_sidecar(path) or (own and path.samefile(own)))
+        and not (is_sidecar(path) or (own and own.exists() and path.samefile(own)))
     )
 
 

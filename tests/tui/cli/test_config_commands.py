@@ -103,6 +103,7 @@ def test_projects(bare_cli, tmp_path, monkeypatch):
     assert bare_cli.json("project", "show")["path"] == str(tmp_path / "shop.sqlite")
     bare_cli("project", "use", "billing")
     assert bare_cli.json("fact", "list") == []
+    bare_cli.add("In billing.")
     assert len(bare_cli.json("-P", "shop.eu", "fact", "list")) == 1
     bare_cli("project", "remove", "billing")
     assert bare_cli("project", "list") == f"shop.eu\t{tmp_path / 'shop.sqlite'}\t-\n"

@@ -31,7 +31,7 @@ def test_bad_lines_fail_the_command_and_are_named(tmp_path):
         1,
         "Imported: 0 entities, 0 relations, 1 facts (1 errors)\n",
     )
-    assert done.stderr.startswith("line 3: not JSON")
+    assert "\nline 3: not JSON" in done.stderr
 
 
 def test_a_missing_file_is_named(cli):

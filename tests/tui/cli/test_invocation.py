@@ -37,8 +37,9 @@ def test_version(bare_cli):
     ],
 )
 def test_global_options_work_on_either_side(bare_cli, tmp_path, line):
-    assert json.loads(bare_cli(*line.split())) == []
-    assert (tmp_path / "a/b.sqlite").exists()
+    status, out, err = bare_cli.run(*line.split())
+    assert (status, json.loads(out)) == (0, [])
+    assert f"no store at {tmp_path / 'a/b.sqlite'}" in err
 
 
 def test_s_is_the_store_before_fact_add_and_the_citation_after(bare_cli, store):
@@ -54,7 +55,7 @@ def test_an_option_value_may_be_a_command_name(cli):
 def test_a_project_names_its_store(bare_cli, home, tmp_path):
     (home / ".aidememo").mkdir()
     (home / ".aidememo/config.toml").write_text('[projects.shop]\npath = "~/shop.sqlite"')
-    bare_cli("-P", "shop", "fact", "list")
+    bare_cli("-P", "shop", "fact", "add", "In the shop")
     assert (home / "shop.sqlite").exists()
     assert "project 'other'" in bare_cli.error("fact", "list", "-P", "other")
 
