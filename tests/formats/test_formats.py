@@ -85,8 +85,14 @@ def test_the_store_opens_whole(old, seen):
 
 
 def test_an_export_still_holds_every_field_of_every_line(old, folder):
-    recorded = map(json.loads, (folder / EXPORT).read_bytes().splitlines()[1:])
-    today = list(map(json.loads, exported(old, PERSON).splitlines()))
+    def parsed(text):
+        line = json.loads(text)
+        if (data := line.get("data", {})).get("entity_type") == "handoff":
+            data["source_page"] = json.loads(data["source_page"])
+        return line
+
+    recorded = map(parsed, (folder / EXPORT).read_bytes().splitlines()[1:])
+    today = list(map(parsed, exported(old, PERSON).splitlines()))
     assert [line for line in recorded if all(any(lacking(line, one)) for one in today)] == []
 
 

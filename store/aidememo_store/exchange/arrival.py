@@ -70,6 +70,9 @@ class Arrival:
         self.in_conflict: dict[int, bool] = {}
         self.replaced: defaultdict[str, list[list[str] | None]] = defaultdict(list)
         """For each binned or purged fact, what each store that has it says that it replaced."""
+        self.torn_handoffs: dict[int, bool] = {}
+        self.closings: dict[int, Stamp | None] = {}
+        """For a session: how it was closed, or None if it is to be open."""
         self.first_num = tx.last_seq() + 1
         self.named_by_purged: set[str] = set()
         self.purged_entities = {was["entity"]["id"] for _, was in entries(tx, "entity", "purge")}

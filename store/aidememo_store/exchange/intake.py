@@ -16,8 +16,9 @@ from aidememo_store.exchange.global_facts import spare_global
 from aidememo_store.exchange.ingested import merge_folders
 from aidememo_store.exchange.merging_entities import merge_entities
 from aidememo_store.exchange.merging_facts import merge_facts, settle_successors
+from aidememo_store.exchange.merging_handoffs import merge_handoffs
 from aidememo_store.exchange.merging_relations import RelationMerger
-from aidememo_store.exchange.merging_work import merge_handoffs, merge_sessions
+from aidememo_store.exchange.merging_sessions import merge_sessions, settle_closings
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import (
     EntityRecord,
@@ -100,9 +101,12 @@ class Intake:
         for oddity, count in (+arrival.oddities).items():
             noun, rest = _ODDITIES[oddity]
             report.notices.append(f"{plural(count, noun)} {rest}")
-        report.conflicts = sum(arrival.in_conflict.values())
+        torn = Counter(
+            fact=sum(arrival.in_conflict.values()), handoff=sum(arrival.torn_handoffs.values())
+        )
+        report.conflicts = torn.total()
         if report.conflicts:
-            both = plural(report.conflicts, "fact")
+            both = " and ".join(plural(count, noun) for noun, count in (+torn).items())
             report.notices.append(f"{both} changed on both sides; Review lists the conflicts.")
         purged = +Counter(fact=len(arrival.purged), note=notes)
         for noun, count in purged.items():
@@ -140,6 +144,7 @@ class Intake:
                 merge(batch)
                 done += len(batch)
         arrival.flush()
+        settle_closings(arrival)
         if staged.counts[FactRecord]:
             settle_successors(arrival, known_here)
         drop_deleted_uses(arrival.tx, self._caller)

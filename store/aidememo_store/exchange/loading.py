@@ -47,6 +47,7 @@ from aidememo_store.handoffs.tables import handoff_events, handoffs
 from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.learning.tables import votes
 from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.loading import closed_among
 from aidememo_store.sessions.tables import sessions
 
 Held = dict[int, tuple[int | None, int | None]]
@@ -270,6 +271,7 @@ def session_records(tx: Transaction, nums: Sequence[int]) -> dict[int, SessionRe
     rows, others = _whole(tx, sessions, nums), _other_ids(tx, nums)
     stamps = stamps_of(tx, [*nums, *(row["closed_num"] or 0 for row in rows.values())])
     parents = ids_by_num(tx, sessions, (row["parent_num"] for row in rows.values()))
+    closed = closed_among(tx, nums)
     return {
         num: SessionRecord(
             id=row["id"],
@@ -280,6 +282,8 @@ def session_records(tx: Transaction, nums: Sequence[int]) -> dict[int, SessionRe
             other_ids=others[num],
             started=Stamp(*stamps[num]),
             closed=Stamp(*stamps[row["closed_num"]]) if row["closed_num"] else None,
+            closings=row["closings"] or 0,
+            is_open=num not in closed,
         )
         for num, row in rows.items()
     }
@@ -287,7 +291,8 @@ def session_records(tx: Transaction, nums: Sequence[int]) -> dict[int, SessionRe
 
 def handoff_records(tx: Transaction, nums: Sequence[int]) -> dict[int, HandoffRecord]:
     rows = _whole(tx, handoffs, nums)
-    events = _grouped(tx, handoff_events, "handoff_num", nums, "num", "fact_num", "to_actor")
+    columns = "num", "fact_num", "to_actor", "overruled", "reviewed"
+    events = _grouped(tx, handoff_events, "handoff_num", nums, *columns)
     every = [event for some in events.values() for event in some]
     stamps = stamps_of(tx, (event[0] for event in every))
     fact_ids = ids_by_num(tx, facts, (event[1] for event in every))
@@ -300,8 +305,14 @@ def handoff_records(tx: Transaction, nums: Sequence[int]) -> dict[int, HandoffRe
             session_id=session_ids[row["session_num"]],
             **{name: row[name] for name in HANDOFF_COLUMNS},
             steps=[
-                Step(*stamps[seq], to_actor=to_actor, fact_id=fact_ids.get(fact_num))
-                for seq, fact_num, to_actor in events[num]
+                Step(
+                    *stamps[seq],
+                    to_actor=to_actor,
+                    fact_id=fact_ids.get(fact_num),
+                    overruled=bool(overruled),
+                    reviewed=bool(reviewed),
+                )
+                for seq, fact_num, to_actor, overruled, reviewed in events[num]
             ],
         )
         for num, row in rows.items()

@@ -16,8 +16,8 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, ids_by_num, nums_by_id
 from aidememo_store.exchange.histories import Histories, state_in
 from aidememo_store.exchange.loading import fact_records
+from aidememo_store.exchange.merging_sessions import describe_if_empty, sessions_by_entity_id
 from aidememo_store.exchange.merging_votes import merge_votes
-from aidememo_store.exchange.merging_work import describe_if_empty, sessions_by_entity_id
 from aidememo_store.exchange.purged_facts import kept_out, purge_copies, purge_here
 from aidememo_store.exchange.records import FactRecord, Stamp
 from aidememo_store.exchange.staging import Located

@@ -14,7 +14,7 @@ from aidememo_store.exchange.loading import (
     RelationKey,
     removed_relations,
 )
-from aidememo_store.exchange.merging_work import Families, sessions_by_entity_id
+from aidememo_store.exchange.merging_sessions import Families, sessions_by_entity_id
 from aidememo_store.exchange.records import RelationRecord
 from aidememo_store.exchange.staging import Located
 from aidememo_store.graph.details import last_deletion

@@ -172,6 +172,7 @@ class Reader:
             raise InvalidInput(f"unknown step {quoted(min(unknown))}")
         if not handoff.steps:
             to, result = handoff.to_actor, handoff.result_fact_id
+            handoff.has_every_step = False
             is_bare = handoff.status == Status.COMPLETED and handoff.outcome != "succeeded"
             steps = (
                 (handoff.created_at, "dispatch", handoff.from_actor, None),

@@ -241,6 +241,9 @@ class SessionRecord:
     other_ids: list[Id] = field(default_factory=list)
     started: Stamp
     closed: Stamp | None = None
+    closings: Count = 0
+    is_open: bool | None = None
+    """A later fact opens it, even if it is `closed`. None in a record that does not say."""
 
     @property
     def stamps(self) -> list[Stamp]:
@@ -251,15 +254,17 @@ class SessionRecord:
 class Step(Stamp):
     to_actor: Name
     fact_id: Id | None = None
+    overruled: bool = False
+    reviewed: bool = False
 
     @property
     def key(self) -> tuple[Any, ...]:
-        return self.at, self.action, self.actor_id
+        return self.at, self.action, self.actor_id, self.to_actor
 
 
 @dataclass(kw_only=True)
 class HandoffRecord:
-    """But for the first two and the last, these are the columns of its table."""
+    """But for the first two and the last two, these are the columns of its table."""
 
     handoff_id: HandoffId
     session_id: SessionId
@@ -302,7 +307,10 @@ class HandoffRecord:
     remark: OptionalName = None
     remark_fact_id: Id | None = None
     remarked_at: Moment | None = None
+    result_digest: Digest | None = None
     steps: list[Step] = field(default_factory=list)
+    has_every_step: bool = True
+    """AideMemo's record shows only those of its latest attempt."""
 
     @property
     def stamps(self) -> list[Stamp]:

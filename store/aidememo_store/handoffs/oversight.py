@@ -104,11 +104,9 @@ class Oversight:
             fact_id = remark(tx, caller, handoff, verdict, reason)
             if not (approved or fact_id):
                 raise InvalidInput("a rejection needs a reason")
-            if (
-                fact_id
-                or verdict != handoff.verdict
-                or handoff.result_change == ResultChange.EDITED
-            ):
+            is_of_new_text = handoff.result_change == ResultChange.EDITED
+            is_second_opinion = handoff.self_approved and not handoff.is_receiver(caller.who)
+            if fact_id or verdict != handoff.verdict or is_of_new_text or is_second_opinion:
                 step["verdict_fact_id"] = fact_id
                 # The log names a person only for the operator: that makes it an approval.
                 person = caller.actor_id if caller.operator else None

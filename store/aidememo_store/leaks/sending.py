@@ -8,7 +8,14 @@ from sqlalchemy import select
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.loading import stamps_of
 from aidememo_store.exchange.purged_facts import IS_PURGED, purged_but_kept
-from aidememo_store.exchange.records import FactRecord, FolderRecord, Record, RowRecord, Stamp
+from aidememo_store.exchange.records import (
+    FactRecord,
+    FolderRecord,
+    HandoffRecord,
+    Record,
+    RowRecord,
+    Stamp,
+)
 from aidememo_store.facts.tables import facts
 from aidememo_store.leaks.tables import purges
 from aidememo_store.notes.tables import Action
@@ -42,6 +49,8 @@ def _without_hash(record: Record, purged: set[str]) -> Record:
             record.digest, record.other_ids = None, dict.fromkeys(record.other_ids, "0" * 16)
         case RowRecord(table="notes") if record.values["action"] == Action.ERASED:
             record.values["text"] = ""
+        case HandoffRecord():
+            record.result_digest = None
         case FolderRecord():
             erased = [one for one in record.sections if one["fact_num"] in purged]
             for section in erased:

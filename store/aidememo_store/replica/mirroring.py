@@ -17,7 +17,8 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import REPLICA_SEQS_FROM, Change, Transaction
 from aidememo_store.exchange.arrival import nums_by_id
 from aidememo_store.exchange.merging_facts import fact_row, insert_parts
-from aidememo_store.exchange.merging_work import handoff_row, session_row
+from aidememo_store.exchange.merging_handoffs import handoff_row
+from aidememo_store.exchange.merging_sessions import session_row
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import FactRecord, HandoffRecord, SessionRecord, Stamp
 from aidememo_store.facts.counts import count_out
@@ -212,6 +213,8 @@ class Mirroring:
                 handoff_num=num,
                 fact_num=[fact_nums.get(step.fact_id) for step in one.steps],
                 to_actor=[step.to_actor for step in one.steps],
+                overruled=[step.overruled or None for step in one.steps],
+                reviewed=[step.reviewed or None for step in one.steps],
             )
 
     def _log(self, stamp: Stamp, kind: str, num: int | None = None) -> int:

@@ -52,3 +52,9 @@ def load_sessions(tx: Transaction, view: View, nums: Sequence[int]) -> list[Sess
         for row in tx.rows(_sessions(scope), nums=listed(nums))
     }
     return [loaded[num] for num in nums]
+
+
+def closed_among(tx: Transaction, nums: Sequence[int]) -> set[int]:
+    closed = sessions.c.closed_num > last_write()
+    chosen = select(sessions.c.num).where(among(sessions.c.num, "nums"), closed)
+    return set(tx.column(chosen, nums=listed(nums))) if nums else set()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, select
+from sqlalchemy import ClauseElement, bindparam, func, select, update
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.database import Database
@@ -136,7 +136,9 @@ class Sessions:
             if session.closed != closed:
                 writer = replace(caller, source_id=session.source_id)
                 seq = tx.log(writer, "session", "close" if closed else "reopen", session.num)
-                tx.update(sessions, session.num, closed_num=seq if closed else None)
+                row = update(sessions).filter_by(num=session.num)
+                closings = func.coalesce(sessions.c.closings, 0) + int(closed)
+                tx.run(row.values(closed_num=seq if closed else None, closings=closings))
             return replace(session, closed=closed)
 
     def touched_since(self, session: Session, seq: int) -> bool:

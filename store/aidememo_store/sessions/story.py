@@ -7,7 +7,7 @@ from itertools import groupby
 from aidememo_store import markdown
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.remarks import words_of
-from aidememo_store.handoffs.values import HandoffEvent
+from aidememo_store.handoffs.values import HandoffEvent, ResultChange
 from aidememo_store.sessions.values import Entry, Thread
 from aidememo_store.text import one_line, plural
 
@@ -122,7 +122,8 @@ def _cautions(event: HandoffEvent) -> list[str]:
         found.append("! self-approved")
     is_verdict = event.action in ("approved", "rejected") and event.at == handoff.judged_at
     is_return = event.action == "succeeded" and event.at == handoff.returned_at
-    if handoff.result_change and (is_verdict or is_return):
+    # A removed result is not drawn at all.
+    if handoff.result_change not in (None, ResultChange.REMOVED) and (is_verdict or is_return):
         found.append(f"! result {handoff.result_change} since")
     return found
 

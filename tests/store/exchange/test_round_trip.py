@@ -13,7 +13,7 @@ from tests.support import ANYONE, add, exported, imported
 
 IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities entity_names
     entity_details entity_uses relations graph_revisions sessions handoffs handoff_events aliases
-    wiki_folders wiki_pages wiki_sections wiki_links votes""".split()  # noqa: SIM905
+    wiki_folders wiki_pages wiki_sections wiki_links votes source_moves""".split()  # noqa: SIM905
 DERIVED = """change_log actors words vectors adoptions confidants
     conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
     digest_marks digest_looks curation_marks curation_pairs curation_passes
@@ -27,6 +27,7 @@ NEED_A_REPOSITORY = {
     "behaviors",
     "notes",
     "purges",
+    "source_moves",
 }
 """Their own tests export them."""
 NUMBERED_APART = "calls", "wiki_sections", "wiki_links", "events", "pattern_feedback"

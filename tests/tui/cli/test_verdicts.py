@@ -14,7 +14,7 @@ def test_a_verdict_is_of_the_text_that_was_read(cli, session):
     assert cli.json("handoff", "approve", sent)["self_approved"]
     assert "verdict: approved by codex (self-approved)" in cli("handoff", "outbox")
 
-    cli("fact", "edit", result, "--content=p99 is 900")
+    cli("edit", "fact", result, "--content=p99 is 900")
     shown = cli("handoff", "show", sent)
     assert "warning: The result was edited after codex approved it. It is at revision 2." in shown
     assert "verdict:" not in shown
