@@ -108,6 +108,9 @@ def test_every_writing_tool_follows_the_handoff_and_still_reaches_own_facts(conn
     worker("fact_archive", ids=[spare])
     worker("feedback", session_id="s", fact_id=new, helpful=True)
     worker("curate", action="vote", fact_id=new, vote="helpful")
+    worker("fact_add", content="The pod asks DNS", entities=["DNS", "Pod"])
+    worker("entity_describe", name="DNS", summary="The resolver")
+    worker("relation", **{"from": "Pod"}, relation_type="uses", to="DNS")
     worker("track", action="note_save", topic="dns", text="Goal: fix it")
     started = worker("workflow_start", title="Look deeper")["session_id"]
     passed_on = worker("handoff", session=started, to_actor="codex", dispatch=True)["handoff_id"]

@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
+from aidememo_mcp.tools.handoff_inbox import assignment
 from aidememo_store.agents import find_profile, refuse_misspelt
 from aidememo_store.handoffs.values import STALE_AFTER
 from aidememo_store.sessions.values import Resume
@@ -112,8 +113,8 @@ def send(
             (print_json if options.json else view.print_sent_remotely)(packet)
             return
         if options.json:
-            shown = call_tool(memory, "handoff_inbox", action="show", handoff_id=sent)
-            print_json(shown["assignment"])
+            handoff = memory.store.handoffs.get(memory.caller.naming(packet["source_id"]), sent)
+            print_json(assignment(memory.context(), handoff))
             return
     scope = Resume(packet["session_id"], packet["source_id"]).source_option
     taking_up = f"accept {scope}--actor-id={shlex.quote(receiver)}"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, text, texts
-from aidememo_mcp.tool import Call, Reply, destructive, tool
+from aidememo_mcp.tool import Call, Reply, destructive, following_handoffs, tool
 from aidememo_store.graph.values import EntityFilter
 from aidememo_store.ids import SESSION_PREFIX
 from aidememo_store.text import quoted
@@ -53,6 +53,7 @@ def entity_list(call: Call, args: Arguments) -> Reply:
 
 
 @destructive
+@following_handoffs
 @tool(
     "Replace an entity's summary in your source.",
     read_only=False,
@@ -76,7 +77,7 @@ def entity_describe(call: Call, args: Arguments) -> Reply:
 )
 def relation(call: Call, args: Arguments) -> Reply:
     graph, ends = call.store.graph, (getattr(args, "from"), args.relation_type, args.to)
-    writer = call.worker(args, None)
+    writer = call.receiver(args.actor_id, args.source_id)
     if args.action == "add":
         changed = graph.relate(writer, *ends, args.evidence)
     else:

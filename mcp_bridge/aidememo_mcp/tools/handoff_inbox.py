@@ -14,7 +14,7 @@ from aidememo_store.handoffs.remarks import remark_notices
 from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Status, Step
 
 
-def _assignment(call: Call, handoff: Handoff) -> Json:
+def assignment(call: Call, handoff: Handoff) -> Json:
     attached = call.store.handoffs.attached(call.caller, handoff)
     shape = shapes.assignment(handoff) | handoff_shapes.evidence(call, handoff, attached)
     stuck = call.store.handoffs.undeliverable(call.caller, [handoff])
@@ -32,7 +32,7 @@ def _box(call: Call, args: Arguments) -> Json:
     handoffs = call.store.handoffs
     box = handoffs.outbox if args.action == "outbox" else handoffs.inbox
     listed = box(call.caller, **_given(args, "include_completed", "limit"))
-    assignments = [_assignment(call, handoff) for handoff in listed]
+    assignments = [assignment(call, handoff) for handoff in listed]
     whose = {"actor_id": call.caller.actor_id, "source_id": call.caller.view.source_id}
     return handoff_shapes.listing(call, assignments, **whose)
 
@@ -49,7 +49,7 @@ def _accept(call: Call, args: Arguments) -> Json:
     call.accepted.remember(accepted)
     packet = call.store.handoffs.packet(call.caller, accepted.id, call.artifact_bytes)
     reply = {
-        "assignment": _assignment(call, accepted),
+        "assignment": assignment(call, accepted),
         "content": packet.markdown,
         "resume": handoff_shapes.resume_as(packet, accepted.to_actor),
     }
@@ -67,7 +67,7 @@ def _holder(call: Call, args: Arguments) -> tuple[Caller, Handoff | None]:
 def _look(call: Call, args: Arguments) -> Json:
     handoffs, (caller, accepted) = call.store.handoffs, _holder(call, args)
     read = handoffs.get if args.action == "show" or accepted else handoffs.status
-    return {"assignment": _assignment(call, read(caller, args.handoff_id))}
+    return {"assignment": assignment(call, read(caller, args.handoff_id))}
 
 
 def _own_claim(call: Call, caller: Caller, args: Arguments) -> str | None:
@@ -100,8 +100,8 @@ def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = No
     if handoff.status == Status.COMPLETED and call.accepted.as_accepted(handoff.id):
         call.accepted.finish(handoff)
         call.store.handoffs.remove_old_claim_files()
-    assignment = _assignment(replace(call, caller=caller), handoff)
-    return with_notices({"assignment": assignment}, notices)
+    shown = assignment(replace(call, caller=caller), handoff)
+    return with_notices({"assignment": shown}, notices)
 
 
 def _as_sender(call: Call, args: Arguments) -> Json:
