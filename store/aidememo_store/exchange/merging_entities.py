@@ -16,6 +16,7 @@ from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.caller import all_of
 from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, matched, nums_by_id
 from aidememo_store.exchange.loading import entity_changes
 from aidememo_store.exchange.records import DetailRecord, EntityRecord
@@ -196,9 +197,8 @@ class _EntityMerger:
             journal(tx, writer, "entity", "describe", num, **asdict(old))
         put_details(tx, num, news)
         self._log(source_id, "import", num)
-        for deletion in (one for one in news if one.field is DetailField.DELETED):
-            older = relations.c.source_id == source_id, relations.c.created_at <= deletion.at
-            tx.run(delete(relations).where(touches(num), *older))
+        if any(one.field is DetailField.DELETED for one in news):
+            _drop_deleted_relations(tx, source_id, num)
 
     def _claimed(self, source_id: str, num: int, news: list[Detail]) -> list[_Party]:
         """The other entities here that these details say are this one."""
@@ -249,6 +249,7 @@ class _EntityMerger:
             num = give_name(tx, writer, [source_id], num, name)
             self._log(source_id, "rename", num)
         put_details(tx, num, details)
+        _drop_deleted_relations(tx, source_id, num)
         return num
 
     def _log(self, source_id: str, action: str, num: int) -> None:
@@ -299,6 +300,12 @@ class _EntityMerger:
                     change, source_id, "entity", nums.get(source_id, nums[first])
                 )
                 self._tx.insert(graph_revisions, num=seq, before=json.dumps(change.before))
+
+
+def _drop_deleted_relations(tx: Transaction, source_id: str, num: int) -> None:
+    """A deletion takes the entity's relations that are not later than it."""
+    older = relations.c.created_at <= last_deletion(tx, source_id, [num])
+    tx.run(delete(relations).filter_by(source_id=source_id).where(touches(num), older))
 
 
 @prepared
