@@ -56,7 +56,13 @@ class FactChanges:
 
     def delete(self) -> None:
         label = f"Put {self._them} in the bin"
-        self._run(label, lambda seat, id_: seat.store.facts.delete(seat.caller, id_), "delete")
+
+        def work(seat: Seat) -> list[str]:
+            deleted = [seat.store.facts.delete(seat.caller, id_) for id_ in self._ids]
+            notices = [text for one in deleted for text in one.notices]
+            return [*self._sentences(label, "delete"), *notices[:_IDS_SHOWN]]
+
+        undoable(self._node, label, work, self._done)
 
     def restore(self) -> None:
         if self._facts[0].deleted_at is None:

@@ -137,6 +137,7 @@ def details(seat: Seat, fact: Fact) -> list[Entry]:
         "Session": "; ".join(titles),
         "Source": look.source_of(fact),
         "Read by": audience(fact),
+        "Edited by": ", ".join(fact.editors),
         "Citation": fact.source,
         **_particulars(fact),
         "Confidence": fact.confidence != DEFAULT_CONFIDENCE and f"{fact.confidence:.2f}",

@@ -46,6 +46,7 @@ FACT = {
     "metadata": mapping(),
     "fact_id": text(),
     "author": text(),
+    "editors": texts(),
     "replaces": texts(),
 }
 SESSION = {

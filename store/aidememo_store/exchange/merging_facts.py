@@ -34,7 +34,7 @@ from aidememo_store.learning.tally import count_columns
 from aidememo_store.search import index
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX, TICKET_TAGS
-from aidememo_store.text import lines_in
+from aidememo_store.text import in_lines, lines_in
 
 
 def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> None:
@@ -238,7 +238,8 @@ def fact_row(
     row = as_columns(state_in(record) | {"readers": record.readers})
     del row["entities"], row["tags"]
     return row | {
-        **count_columns(record.helpful, record.harmful),
+        **count_columns(record.helpful, record.harmful, record.one_critic),
+        "editors": in_lines(record.editors),
         "user_id": record.user_id,
         "decay": record.decay or None,
         "num": num,

@@ -43,13 +43,13 @@ def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[s
 
 def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
     """A fact that is back from the bin supersedes again what was reinstated when it went."""
-    history = revisions_of(tx, [fact.num])[fact.num]
-    went = [
-        one.seq for one in history if one.after.get("deleted_at") or "superseded_at" in one.after
-    ]
     naming = Position(revisions.c.before, f'"superseded_by": "{fact.id}"') > 0
-    found = select(revisions.c.fact_num).where(revisions.c.num > min(went, default=0), naming)
-    for old in load_facts(tx, sorted(set(tx.column(found))) if went else []):
+    found = select(revisions.c.fact_num).where(revisions.c.num > fact.num, naming).distinct()
+    deletions = [r.seq for r in revisions_of(tx, [fact.num])[fact.num] if r.after.get("deleted_at")]
+    for old in load_facts(tx, sorted(tx.column(found))):
         last = [r for r in revisions_of(tx, [old.num])[old.num] if "superseded_by" in r.after][-1]
-        if old.current and old.id != fact.superseded_by and last.before["superseded_by"] == fact.id:
-            revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=fact.id)
+        came_back = last.before["superseded_by"] == fact.id and last.seq > max(deletions, default=0)
+        if came_back and old.current and old.id != fact.superseded_by:
+            old = revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=fact.id)
+            if old.deleted_at is not None:
+                retire_predecessors(tx, caller, old)

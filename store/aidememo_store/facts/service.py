@@ -15,7 +15,9 @@ from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.amendment import Amendment
 from aidememo_store.facts.archiving import archivable
 from aidememo_store.facts.audience import Visibility
+from aidememo_store.facts.binning import reinstate_predecessors, retire_predecessors
 from aidememo_store.facts.editing import edit_fact
+from aidememo_store.facts.editors import set_editors
 from aidememo_store.facts.feedback import give_feedback
 from aidememo_store.facts.history import history_of, versions_of
 from aidememo_store.facts.listing import (
@@ -27,7 +29,7 @@ from aidememo_store.facts.listing import (
 )
 from aidememo_store.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.facts.revising import revise, writings_of
-from aidememo_store.facts.successors import correction_of, hand_down, supersede
+from aidememo_store.facts.successors import correction_of, hand_down, restates, supersede
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import (
@@ -104,8 +106,12 @@ class Facts:
         named = caller.naming(draft.source_id, draft.actor_id)
         old = self.get(named, old_id)
         writer, completed = correction_of(old, named, draft)
-        added = add_facts(tx, writer, [completed], batch=False)
+        added = add_facts(tx, writer, [completed], batch=False, dedupe=not restates(old, draft))
         [receipt], [new] = added.receipts, self.get_added(added)
+        if named.who and writer.actor_id != named.actor_id and not receipt.repeated:
+            # The operator wrote it in its author's name, so as not to become a reader.
+            set_editors(tx, new.num, [named.who])
+            new.editors = (named.who,)
         receipt.replaced = supersede(tx, named, old, new)
         audience = f" Its successor is {new.visibility}." if new.readers else ""
         added.notices.append(f"Superseded {old.id}.{audience}")
@@ -296,10 +302,17 @@ class Facts:
             writings = [[num, None, observed] for num, _, observed in writings_of(tx, fact.num)]
             return revise(tx, caller, fact, "move", source_id=target, writings=writings)
 
-    def delete(self, caller: Caller, fact_id: str) -> Fact:
-        """Put a fact in the bin, where only the operator sees it."""
+    def delete(self, caller: Caller, fact_id: str) -> Edited:
+        """Put a fact in the bin, where only the operator sees it. What it superseded comes back."""
         with self._db.write() as tx:
-            return revise(tx, caller, self.get(caller, fact_id), "delete", deleted_at=tx.now)
+            fact = revise(tx, caller, self.get(caller, fact_id), "delete", deleted_at=tx.now)
+            notices = [
+                f"Fact {old.id}, which it had superseded, is current again."
+                for old in reinstate_predecessors(tx, caller, [fact.id])
+                # Its readers may be fewer, and a global fact's origin is in another source.
+                if not old.retired and (caller.operator or old.circle == fact.circle)
+            ]
+            return Edited(fact, notices)
 
     def restore(self, caller: Caller, fact_id: str) -> Fact:
         caller.require_operator("restoring from the bin")
@@ -308,7 +321,9 @@ class Facts:
             if fact.deleted_at is None:
                 return fact
             refuse_twin(tx, replace(fact, deleted_at=None))
-            return revise(tx, caller, fact, "restore", deleted_at=None)
+            fact = revise(tx, caller, fact, "restore", deleted_at=None)
+            retire_predecessors(tx, caller, fact)
+            return fact
 
     def purge(self, caller: Caller, fact_ids: Sequence[str]) -> Purged:
         """Erase facts and their earlier versions for good. It rewrites the whole file."""

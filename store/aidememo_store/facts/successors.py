@@ -13,6 +13,17 @@ from aidememo_store.facts.revising import State, revise
 from aidememo_store.facts.types import FactType, infer_type
 from aidememo_store.facts.values import Capsule, Draft, Fact
 
+_RESTATED = (
+    "fact_type",
+    "entities",
+    "tags",
+    "source",
+    "confidence",
+    "observed_at",
+    "kind",
+    "metadata",
+)
+
 
 def writer_like(fact: Fact, caller: Caller) -> Caller:
     """In the fact's source. An operator stands in for its writer rather than become a reader."""
@@ -74,6 +85,16 @@ def correction_of(old: Fact, caller: Caller, draft: Draft) -> tuple[Caller, Draf
     )
 
 
+def restates(old: Fact, draft: Draft) -> bool:
+    """Whether a correction keeps the old text and readers, and gives other parts anew."""
+    is_same = (draft.content, draft.title or old.title) == (old.content, old.title)
+    is_for_others = (
+        draft.visibility or draft.shared_with or draft.user_id not in (None, old.user_id)
+    )
+    gives_parts = any(getattr(draft, name) is not None for name in _RESTATED)
+    return is_same and gives_parts and not is_for_others
+
+
 def given_parts(draft: Draft) -> Capsule:
     """Those of a capsule's parts that are not empty."""
     return cast(Capsule, {name: value for name, value in (draft.capsule or {}).items() if value})
@@ -82,7 +103,7 @@ def given_parts(draft: Draft) -> Capsule:
 def supersede(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> Fact:
     """Retire a fact in favour of a current one, which takes its pin. Returns the retired fact."""
     if old.id == new.id:
-        raise InvalidInput(f"fact {old.id} cannot supersede itself; edit it to keep its text")
+        raise InvalidInput(f"fact {old.id} cannot supersede itself")
     for fact in (old, new):
         if not fact.current:
             raise InvalidInput(f"fact {fact.id} is already superseded")

@@ -162,7 +162,7 @@ def counted(tx: Transaction, fact_num: int) -> dict[str, float | None]:
     return count_columns(int(helpful or 0), int(harmful or 0), one_critic)
 
 
-def count_columns(helpful: int, harmful: int, one_critic: bool = False) -> dict[str, float | None]:
+def count_columns(helpful: int, harmful: int, one_critic: bool) -> dict[str, float | None]:
     score = effectiveness(helpful, harmful, one_critic)
     columns: dict[str, float | None] = {
         "helpful": helpful,

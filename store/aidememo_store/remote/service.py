@@ -18,7 +18,7 @@ from aidememo_store.handoffs.values import Brief, Handoff, Packet, Status, Step
 from aidememo_store.limits import LARGEST_COUNT, check_batch, check_text
 from aidememo_store.remote import given_ids, records
 from aidememo_store.remote.receipts import run_once
-from aidememo_store.remote.sharing import share, take_in
+from aidememo_store.remote.sharing import keep_editors, share, take_in
 from aidememo_store.remote.values import (
     CONTEXT_BYTES,
     PAGE_LIMIT,
@@ -71,6 +71,7 @@ class Remote:
         with self._db.write() as tx:
             added = self._facts.add(caller, shared.draft(self._session(caller, session_id).id))
             [fact] = self._facts.get_added(added)
+            keep_editors(tx, caller, shared, added, fact)
             if shared.fact_id:
                 given_ids.remember(tx, caller, "fact", shared.fact_id, fact.id)
             return Receipt("fact", [fact.id], fact.revision, added.notices)

@@ -13,12 +13,15 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.drafts import Checker
+from aidememo_store.facts.editors import set_editors
+from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.stored import digest_of, titled
+from aidememo_store.facts.successors import supersede
 from aidememo_store.facts.tables import facts as fact_rows
 from aidememo_store.facts.tables import occurrences
-from aidememo_store.facts.values import Draft, Fact, FactFilter
+from aidememo_store.facts.values import Added, Draft, Fact, FactFilter
 from aidememo_store.handoffs.packet import without_packets
 from aidememo_store.redaction import is_redacted
 from aidememo_store.remote.values import SHARED_FACTS, SharedFact, SharedSession, digest
@@ -76,11 +79,21 @@ def take_in(
             is_ticket = draft.content.startswith(TICKET_PREFIX)
             added = add_facts(tx, writer, [draft], batch=False, dedupe=not is_ticket)
             [present[key]] = facts.get_added(added)
+            keep_editors(tx, writer, shared, added, present[key])
         for old_key in filter(present.__contains__, shared.replaces):
             old, new = present[old_key], present[key]
             if old.current and new.current and old.id != new.id:
-                present[old_key] = facts.supersede(writer, old.id, new.id)
+                # The successor came with the labels that it is to have.
+                present[old_key] = supersede(tx, writer, *load_facts(tx, [old.num, new.num]))
     return checker.notices
+
+
+def keep_editors(
+    tx: Transaction, writer: Caller, shared: SharedFact, added: Added, fact: Fact
+) -> None:
+    """A fact that is new here names those who edited it where it comes from."""
+    if shared.editors and not added.receipts[0].repeated:
+        set_editors(tx, fact.num, Checker(tx, writer).labels(shared.editors, "editor"))
 
 
 def _key(title: str | None, content: str) -> str:

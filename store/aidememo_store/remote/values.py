@@ -60,6 +60,7 @@ class SharedFact:
     fact_id: str | None = None
     """In the store that it comes from."""
     author: str | None = None
+    editors: Sequence[str] = ()
     replaces: Sequence[str] = ()
     """The digests of the texts on its session that it has superseded."""
 
@@ -67,7 +68,7 @@ class SharedFact:
     def of(cls, fact: Fact, author: str | None = None, replaces: Sequence[str] = ()) -> Self:
         parts = {name: getattr(fact, name) for name in _PARTS}
         parts |= {"fact_type": fact.fact_type.value, "entities": list(fact.entities)}
-        return cls(**parts, fact_id=fact.id, author=author, replaces=replaces)
+        return cls(**parts, fact_id=fact.id, author=author, editors=fact.editors, replaces=replaces)
 
     def draft(self, session_id: str) -> Draft:
         return Draft(**{name: getattr(self, name) for name in _PARTS}, session_id=session_id)

@@ -90,7 +90,7 @@ class World:
         return self.store.facts.archive(self.me, self.fact()).id
 
     def binned(self):
-        return self.store.facts.delete(self.me, self.fact()).id
+        return self.store.facts.delete(self.me, self.fact()).fact.id
 
     def private(self):
         return add(self.store, self.me, self.text(), visibility="private")

@@ -10,6 +10,7 @@ import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import RETIRED_TOO, Capsule, Draft, Edit, Fact
+from aidememo_store.learning.values import Ending
 from aidememo_store.store import Store
 from aidememo_store.times import DAY
 from tests.store.exchange.test_branches import serving
@@ -28,7 +29,7 @@ NOT_SENT = {
     # Only current facts go.
     *("superseded_at", "superseded_by", "archived_at"),
     # Each project curates its own memory, and a pin would reach all of its agents.
-    *("pinned", "relevance", "helpful", "harmful", "decay"),
+    *("pinned", "relevance", "helpful", "harmful", "one_critic", "decay"),
 }
 CAPSULE = Capsule(
     scope="project",
@@ -66,6 +67,11 @@ def complete(store, author, session, content="Keep the pool at 32", **more):
     store.facts.give_feedback(author, fact_id, helpful=True)
     for voter, helpful in (("bob", True), ("eve", False)):
         store.votes.cast(Caller(author.source_id, voter, operator=True), fact_id, helpful)
+    for attempt in range(4):
+        failure = Ending("failure", [fact_id], reflect=False)
+        store.runs.record(
+            Caller(author.source_id, "eve", operator=True), f"{fact_id}-{attempt}", failure
+        )
     return fact_id
 
 
@@ -121,7 +127,7 @@ def test_every_field_arrives(store, full, copy, tmp_path, way):
 
 def test_an_export_keeps_readers_and_the_bin(store, agent, copy):
     fact_id = complete(store, agent, None, shared_with=["bob"])
-    binned = store.facts.delete(agent, fact_id)
+    binned = store.facts.delete(agent, fact_id).fact
     imported(copy, exported(store, OPERATOR))
     assert all(getattr(binned, name) for name in WITHHELD)
     assert seen(stored(copy, binned.content)) == seen(binned)

@@ -97,6 +97,9 @@ def test_a_successor_removed_elsewhere_leaves_its_predecessor_current(
     supersede(store, "X", "Y")
     supersede(other, "Y", "Z")
     remove(other, ids["Z"], how)
+    if how == "delete":
+        # It is current again, since its successor is in the bin.
+        remove(other, ids["Y"], how)
     sync(store, other)
     for side in (store, other):
         assert (current(side), torn(side)) == (["X"], ["X"])
@@ -107,14 +110,16 @@ def test_a_successor_removed_elsewhere_leaves_its_predecessor_current(
         assert (current(side), torn(side)) == ([], [])
 
 
-@pytest.mark.parametrize("how", ["delete", "purge"])
-def test_removing_a_known_successor_revives_nothing(store, other, opened, ids, supersede, how):
+@pytest.mark.parametrize(("how", "left"), [("delete", ["X", "Z"]), ("purge", ["Z"])])
+def test_removing_a_known_successor_does_the_same_everywhere(
+    store, other, opened, ids, supersede, how, left
+):
     supersede(store, "X", "Y")
     sync(store, other)
     remove(other, ids["Y"], how)
     sync(store, other, late := opened("late.sqlite"))
     for side in (store, other, late):
-        assert (current(side), torn(side)) == (["Z"], [])
+        assert (current(side), torn(side)) == (left, [])
 
 
 def test_an_overruled_supersede_holds_again_once_its_successor_is_back(

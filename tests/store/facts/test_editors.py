@@ -7,7 +7,7 @@ import pytest
 from aidememo_mcp import shapes
 from aidememo_mcp.briefing import briefing
 from aidememo_store.caller import Caller
-from aidememo_store.facts.values import RETIRED_TOO, Edit
+from aidememo_store.facts.values import RETIRED_TOO, Draft, Edit
 from aidememo_store.store import Store
 from tests.formats.files import STORE, unpack
 from tests.formats.first import FIRST, connect, copy_into_postgres
@@ -57,6 +57,12 @@ def test_editors_stay_with_a_wider_copy(store, person):
     assert copy.byline == "one, edited by two"
     assert store.facts.edit(THREE, copy.id, Edit("It is 64")).fact.editors == ("three", "two")
     assert store.integrity.verify(person) == []
+
+
+def test_the_operator_is_named_on_its_correction_of_a_private_fact(store, person):
+    old = add(store, ONE, "The pool is 16", visibility="private")
+    [new] = store.facts.get_added(store.remember(person, Draft("The pool is 32"), old))
+    assert new.byline == "one, edited by alice"
 
 
 def test_editors_travel_even_in_an_export_that_does_not_name_them(store, tmp_path):

@@ -140,3 +140,38 @@ def test_repeats_within_a_batch_are_reported_briefly(store):
     assert [one.not_applied for one in added.receipts] == [()] * 8 + [("fact_type",)] * 8
     assert {one.fact_type for one in added.receipts} == {"lesson"}
     assert added.notices[5:] == ["Other repeats that were not applied in full: 3."]
+
+
+def test_a_correction_may_keep_the_text_and_change_another_part(store):
+    old = add(store, ONE, "The pool is 32", **WHOLE)
+    with pytest.raises(InvalidInput, match="cannot supersede itself"):
+        correct(store, ONE, old)
+    _, new = correct(store, ONE, old, fact_type="lesson")
+    assert (store.facts.newest(ONE), new.fact_type, new.tags) == ([new], "lesson", ["cache"])
+
+
+def current(store):
+    return [fact.content for fact in store.facts.newest(ONE)]
+
+
+def test_a_chain_ends_in_a_current_fact_whichever_goes_to_the_bin(store, person):
+    first = add(store, ONE, "16")
+    second = correct(store, ONE, first, "32")[1].id
+    third = correct(store, ONE, second, "64")[1].id
+    assert (store.facts.delete(TWO, second).notices, current(store)) == ([], ["64"])
+    [notice] = store.facts.delete(TWO, third).notices
+    assert (first in notice, current(store)) == (True, ["16"])
+    store.facts.restore(person, third)
+    assert current(store) == ["64"]
+    store.undo.revert_last(person)
+    assert current(store) == ["16"]
+
+
+def test_undoing_only_the_add_of_a_successor_reinstates_or_follows_a_restated_text(store):
+    first, other = add(store, ONE, "16"), add(store, ONE, "Other")
+    for old, content in ((first, "32"), (other, "Another")):
+        new = correct(store, ONE, old, content)[1]
+        anew = add(store, TWO, "Other") if old == other else None
+        store.undo.revert(ONE, [new.num])
+    assert current(store) == ["Other", "16"]
+    assert store.facts.get(ONE, other).superseded_by == anew
