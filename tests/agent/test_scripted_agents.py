@@ -182,11 +182,29 @@ def test_a_plain_entry_gets_the_agents_inbox(agents, home, folder, kind):
     (folder.parent / ".mcp.json").write_text(json.dumps({"mcpServers": {"aidememo": entry}}))
     with (home / ".codex" / "config.toml").open("a") as config:
         config.write('[mcp_servers.aidememo]\ncommand = "aidememo"\nargs = ["mcp"]\n')
+        config.write("required = true\n")
     with Store(home / ".aidememo" / "memory.sqlite") as store:
         source_id = store.at_home(Caller(), folder).source_id
         handoff = send(store, Caller(source_id, "alice"), kind)
     run = agents.prompt(kind, [Memory("handoff_inbox"), Say("One waits.")], cwd=folder)
     assert handoff.id in run.results[0]
+
+
+def test_codex_waits_for_a_server_that_is_slow_to_start(agents, box, home, folder):
+    install(box, "codex")
+    (slow := home / "slow").write_text(f'#!/bin/sh\nsleep 2\nexec {AIDEMEMO} "$@"\n')
+    slow.chmod(0o755)
+    flags = ["--config", f'mcp_servers.aidememo.command="{slow}"']
+    run = agents.prompt("codex", [Memory("recent"), Say("Nothing.")], cwd=folder, flags=flags)
+    assert run.reply(0)["facts"] == []
+
+
+def test_a_command_reads_a_closed_store_in_codexs_sandbox(agents, box, home, folder):
+    box.run(AIDEMEMO, "fact", "add", "Deploys are on Tuesdays", cwd=folder)
+    assert not list((home / ".aidememo").glob("*-wal"))
+    steps = [Shell("aidememo search deploys"), Shell("aidememo fact add Refused"), Say("Read.")]
+    run = agents.prompt("codex", steps, cwd=folder)
+    assert "on Tuesdays" in run.results[0] and "read-only" in run.results[1]
 
 
 def test_codex_gives_a_server_what_doctor_expects(agents, box, home, folder, monkeypatch):

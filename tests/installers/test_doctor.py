@@ -120,6 +120,13 @@ def test_a_stale_token(cli, bridge):
     mends(cli, "broken_registration")
 
 
+def test_a_bridge_on_another_store(cli, bridge, store):
+    cli("mcp-install", "--http", "--port", bridge.port)
+    assert faults(cli) == []
+    [fault] = faults(cli, "--store", store.location)
+    assert (fault["code"], fault["command"]) == ("wrong_store", None)
+
+
 @pytest.mark.slow
 def test_the_shell_script_really_sets_everything_up(cli, home):
     (gone := home / "aidememo").write_text("#!/gone/python\n")

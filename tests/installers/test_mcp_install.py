@@ -168,6 +168,15 @@ def test_codex_is_not_given_a_url_over_a_command(cli, repository, bridge):
     assert "cannot combine" in message
 
 
+def test_codex_is_not_given_a_command_under_another_projects_url(
+    cli, repository, bridge, home, monkeypatch
+):
+    write("codex", f'[projects."{repository}"]\ntrust_level = "trusted"\n')
+    install(cli, "codex", "--http", "--port", bridge.port)
+    monkeypatch.chdir(home)
+    assert str(repository) in cli.error("mcp-install", "--target", "codex")
+
+
 def test_targets_are_listed_and_checked(cli):
     assert [row["target"] for row in cli.json("mcp-install", "--list-targets")] == TARGETS
     assert "skill install --target pi" in cli.error("mcp-install", "--target", "pi")

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import tomllib
 
 import pytest
 from sqlalchemy import make_url
@@ -52,7 +53,7 @@ def add_through(entry, **process):
 def test_variables_are_forwarded_by_name_and_probes_get_no_others(cli, needed, probed, target):
     cli("mcp-install", "--target", target)
     assert faults(cli) == []
-    assert len(probed) == 2
+    assert len(probed) == 3
     for env in probed:
         assert env.items() >= NEEDED.items() and "DEPLOY_KEY" not in env
     written = CLIENTS[target]().user_slot().path.read_text()
@@ -76,6 +77,18 @@ def test_a_persons_own_names_and_values_stay(cli, needed):
     cli("mcp-install", "--target", "codex", "--no-verify")
     assert {"MINE", "PGPASSWORD"} <= set(slot.read()["env_vars"])
     assert Codex().server_environment(slot.read())["HF_HOME"] == "/fixed"
+
+
+@pytest.mark.parametrize("own", ["", "mcp_optional_startup_grace_ms = 500\n"])
+def test_codex_is_told_to_wait_for_the_tools_unless_a_person_chose(cli, probed, own):
+    (path := Codex().user_slot().path).parent.mkdir()
+    path.write_text(before := f'# Mine\nmodel = "large"\n{own}\n# About b\n[b]\nc = 1\n')
+    cli("mcp-install", "--target", "codex")
+    wait = tomllib.loads(path.read_text())["mcp_optional_startup_grace_ms"]
+    assert wait == (500 if own else 12_000)
+    assert "# About b\n[b]" in path.read_text()
+    cli("mcp-install", "--target", "codex", "--uninstall")
+    assert path.read_text() == before
 
 
 @pytest.mark.slow

@@ -17,8 +17,7 @@ from tests.scripted import model
 from tests.scripted.steps import dump_steps
 
 _URL = "http://{}:{}".format(*model.ADDRESS)
-# On a busy machine, Codex would otherwise start a turn before the server has its tools ready.
-_CODEX_SETTINGS = 'model_provider = "scripted"\nmcp_optional_startup_grace_ms = 60000\n'
+_CODEX_SETTINGS = 'model_provider = "scripted"\n'
 # Test folders are temporary ones, which its sandbox would otherwise let a command write.
 _CODEX_TABLES = f"""
 [model_providers.scripted]

@@ -105,27 +105,28 @@ class Checkup:
                 self.store = entry.store(self.wanted.settings)
             except InvalidInput as error:
                 flaw = BROKEN, str(error)
+        elif entry.url and entry.is_ours and not flaw:
+            self._check_bridge(slot, entry, written)
         if self.store:
             self.store_matches = same_store(self.store, self.wanted.store)
         reached = self.store
         if flaw:
             reached = None if entry.url else self.store or self._store_for(slot)
             self._find("mcp", *flaw, self._repair(slot, entry))
-        elif entry.url and entry.is_ours:
-            self._check_bridge(slot, entry, written)
         elif entry.remote_profile and entry.is_ours and not _REFERENCE.search(entry.remote_profile):
             try:
                 load_profile(entry.remote_profile)
             except NotFound as error:
                 self._find("mcp", "missing_profile", str(error))
-        if self.store and not flaw and _may_run(slot, entry):
-            self._check_database(entry, written, self.store)
+        if self.store and not flaw and entry.command and _may_run(slot, entry):
+            self._check_start(entry, written, self.store)
+            self._check_settings(slot, entry)
         if reached and not same_store(reached, self.wanted.store):
             reason = f"it uses {reached}, but commands here use {self.wanted.store}"
             scope = ["--scope", "project"] if slot.scope == "project" else []
             switch: str | None = self._connect("--force", *scope)
             # A list of fixes gets piped to a shell, and must not take an agent's memory from it.
-            if holds_facts(reached) and not owner_of(self.wanted.store):
+            if entry.url or (holds_facts(reached) and not owner_of(self.wanted.store)):
                 reason += f". Give them --store {reached} or, to leave that memory behind: {switch}"
                 switch = None
             self._find("mcp", "wrong_store", reason, switch)
@@ -159,8 +160,16 @@ class Checkup:
             return BROKEN, "its entry names no actor, and the agent does not give its own name"
         return None
 
-    def _check_database(self, entry: Entry, written: Any, store: Location) -> None:
-        if failure := probing.probe_database(entry, self.client.server_environment(written), store):
+    def _check_settings(self, slot: Slot, entry: Entry) -> None:
+        for key in self.client.stdio_settings:
+            if slot.open().get([key]) is None:
+                reason = f"without {key}, it may start a turn before the tools are ready"
+                self._find("setting", "outdated", reason, self._repair(slot, entry), False)
+
+    def _check_start(self, entry: Entry, written: Any, store: Location) -> None:
+        env = self.client.server_environment(written)
+        # With a remote profile, the server would call the team's, which may well be away.
+        if not entry.remote_profile and (failure := probing.probe_server(entry, env, store)):
             self._find("mcp", "unreachable", failure)
 
     def _check_bridge(self, slot: Slot, entry: Entry, written: Any) -> None:
@@ -168,7 +177,7 @@ class Checkup:
             reason = "its URL names no source, which the personal store refuses"
             self._find("mcp", BROKEN, reason, self._repair(slot, entry))
         elif (failure := probing.probe_http(entry)) is None:
-            return
+            self.store = probing.served_store(entry)
         elif failure != probing.TOKEN_REFUSED:
             self._find("mcp", "unreachable", failure)
         elif not ("bearer_token_env_var" in written or _REFERENCE.search(str(entry.headers))):

@@ -65,6 +65,8 @@ class Client:
     """A pattern for the variables that it gives a server unasked."""
     workspace: ClassVar[str | None] = None
     """Its word for the open folder, if it starts servers somewhere else."""
+    stdio_settings: ClassVar[Json] = {}
+    """Its own settings that a server needs, beside the entry. A person's value is kept."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.named_folder = folder and folder.expanduser().absolute()
@@ -163,6 +165,9 @@ class Codex(Client):
     project_file, hooks_file = ".codex/config.toml", "hooks.json"
     merges_scopes = by_directory = True
     passes = f"{_BASICS}|LANG|LC_ALL|TMPDIR|TZ|SSL_CERT_FILE"
+    # By default it waits one second for a server, then starts the turn without its tools. Making
+    # ours `required` would instead stop Codex whenever the server cannot start.
+    stdio_settings: ClassVar[Json] = {"mcp_optional_startup_grace_ms": 12_000}
 
     def user_slot(self) -> Slot:
         return Slot(self.folder / "config.toml", TOML, ("mcp_servers",))
@@ -170,11 +175,18 @@ class Codex(Client):
     def slots(self, project: Path) -> list[Slot]:
         return [self.user_slot()] if self.ignores(project) else super().slots(project)
 
-    def ignores(self, project: Path) -> str | None:
+    def trusted_projects(self) -> list[Path]:
         config = self.user_slot().open()
-        for folder in (project, main_checkout(project)):
-            if config.get(("projects", str(folder), "trust_level")) == "trusted":
-                return None
+        listed = config.get(["projects"])
+        return [
+            Path(folder)
+            for folder in (listed if isinstance(listed, dict) else ())
+            if config.get(("projects", folder, "trust_level")) == "trusted"
+        ]
+
+    def ignores(self, project: Path) -> str | None:
+        if {project, main_checkout(project)} & set(self.trusted_projects()):
+            return None
         return f"Codex reads it once you trust {project}, which it asks when you start it there"
 
     def forwarded(self) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aidememo_mcp.installers.clients import Client
 from aidememo_mcp.installers.placing import Request, is_personal
-from aidememo_mcp.installers.probing import probe_database, probe_http, probe_server
+from aidememo_mcp.installers.probing import probe_http, probe_server
 from aidememo_mcp.installers.registering import Bridge, Change, plan_install
 from aidememo_mcp.tokens import BRIDGE_TOKEN, bridge_token, read_token
 from aidememo_mcp.tool import Json
@@ -40,8 +40,7 @@ def _probe(change: Change, request: Request) -> str | None:
     if (entry := change.entry).url:
         return probe_http(entry)
     env = change.client.server_environment(change.slot.read())
-    store = entry.store(request.settings)
-    return probe_server(entry, env) or probe_database(entry, env, store)
+    return probe_server(entry, env, entry.store(request.settings))
 
 
 def _bridge(request: Request, dry_run: bool) -> Bridge:

@@ -70,8 +70,12 @@ def _put_toml(text: str, keys: Sequence[str], value: Any) -> str:
 
     document = tomlkit.parse(text)
     *table, name = keys
+    if not table and name not in document and value is not None:
+        # Only above the first heading is a key at the top level. A directive must stay first.
+        directives, rest = re.findall(r"\A((?:#:.*\n)*)((?s:.*))", text)[0]
+        return f"{directives}{tomlkit.dumps({name: value})}{rest}"
     parent = reduce(lambda outer, key: outer.get(key, {}), table, cast(Any, document))
-    in_place = isinstance(parent, InlineTable) or _has_heading(parent.get(name))
+    in_place = not table or isinstance(parent, InlineTable) or _has_heading(parent.get(name))
     assign(document, keys, value if in_place else None)
     kept = _with_comments(text, document.as_string())
     if in_place or value is None:

@@ -1,16 +1,16 @@
-"""Finds out whether an entry's server answers. Each function returns what is wrong, or None."""
+"""Finds out whether an entry's server answers. Each probe returns what is wrong, or None."""
 
 import json
 import shutil
 import subprocess
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 
 from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
 from aidememo_mcp.installers.entries import Entry
-from aidememo_store.location import DatabaseUrl, Location, for_a_child
+from aidememo_store.location import DatabaseUrl, Location, for_a_child, parse_location
 from aidememo_store.text import one_line
 
 Environment = Mapping[str, str]
@@ -20,14 +20,11 @@ _PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
 _SECONDS = 30
 
 
-def probe_server(entry: Entry, env: Environment) -> str | None:
-    return _run(entry, env, entry.args, _PING + "\n", '"result"')
-
-
-def probe_database(entry: Entry, env: Environment, store: Location) -> str | None:
-    """The server answers a ping without its store, and a database may need a password."""
-    if not isinstance(store, DatabaseUrl):
-        return None
+def probe_server(entry: Entry, env: Environment, store: Location) -> str | None:
+    failure = _run(entry, env, entry.args, _PING + "\n", '"result"')
+    if failure or not isinstance(store, DatabaseUrl):
+        return failure
+    # The server answers a ping without its store, and a database may need a password.
     return _run(entry, {**env, "AIDEMEMO_STORE": for_a_child(store)}, ["sync", "status"], "", "")
 
 
@@ -56,6 +53,17 @@ def probe_http(entry: Entry) -> str | None:
     if status == HTTPStatus.UNAUTHORIZED:
         return TOKEN_REFUSED
     return None if status == HTTPStatus.OK else f"the bridge answers with status {status}"
+
+
+def served_store(entry: Entry) -> Location | None:
+    """The store of a bridge that has passed `probe_http`. It tells only its administrator."""
+    with (
+        closing(HTTPConnection(LOOPBACK, entry.address.port, timeout=3)) as connection,
+        suppress(OSError, HTTPException, ValueError, KeyError),
+    ):
+        connection.request("GET", "/admin/status", headers=entry.headers)
+        return parse_location(json.load(connection.getresponse())["store_path"])
+    return None
 
 
 def _run(entry: Entry, env: Environment, args: list[str], question: str, answer: str) -> str | None:

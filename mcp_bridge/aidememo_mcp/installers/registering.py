@@ -7,6 +7,7 @@ from pathlib import Path
 from aidememo_mcp.addresses import LOOPBACK, Address
 from aidememo_mcp.installers.clients import (
     Client,
+    Codex,
     Slot,
     effective,
     listed_variables,
@@ -67,7 +68,7 @@ def plan_install(client: Client, request: Request, bridge: Bridge | None = None)
     old = Entry.read(written)
     if written is not None and not request.force:
         _refuse_to_repoint(old, where, request)
-    if client.name == "codex":
+    if isinstance(client, Codex):
         _refuse_mixed_transports(client, where, over_http=bool(bridge))
     request = _continuing(client, where, request)
     change = Change(client, slot, document, overwrote=False)
@@ -85,6 +86,10 @@ def plan_install(client: Client, request: Request, bridge: Bridge | None = None)
         wanted = client.stdio(replace(change.entry, env=own_env | change.entry.env))
     if client.name == "opencode" and not document.existed:
         document.put(["$schema"], "https://opencode.ai/config.json")
+    for key, value in () if bridge else client.stdio_settings.items():
+        if document.get([key]) is None:
+            document.put([key], value)
+            change.notices.append(f"{key} is set, so that {client.name} waits for the tools")
     if "env_vars" in wanted:
         theirs = listed_variables(kept)
         kept["env_vars"] = theirs + [name for name in wanted["env_vars"] if name not in theirs]
@@ -108,6 +113,9 @@ def plan_uninstall(client: Client, scope: Scope | None, force: bool) -> list[Cha
         if not (force or Entry.read(written).is_ours):
             raise Conflict(f"{_unrelated(slot)}; --force removes it")
         document.put(slot.keys, None)
+        for key, value in client.stdio_settings.items():
+            if document.get([key]) == value:
+                document.put([key], None)
         changes.append(Change(client, slot, document, overwrote=True))
     return changes
 
@@ -132,16 +140,19 @@ def _reaches(entry: Entry, request: Request) -> bool:
     return False
 
 
-def _refuse_mixed_transports(client: Client, where: Place, over_http: bool) -> None:
+def _refuse_mixed_transports(client: Codex, where: Place, over_http: bool) -> None:
     """Codex does not start at all with both a command and a URL in the merged entry."""
-    other = client.user_slot() if where.slot.in_project else client.project_slot(where.project)
-    if other is None:
-        return
-    if (written := other.read()) is not None and bool(Entry.read(written).url) != over_http:
-        raise Conflict(
-            f"codex cannot combine HTTP and stdio entries, and {other.path} has the other kind; "
-            f"remove it with 'aidememo mcp-install --target codex --uninstall'"
-        )
+    in_projects = map(client.project_slot, [where.project, *client.trusted_projects()])
+    for other in [client.user_slot()] if where.slot.in_project else filter(None, in_projects):
+        written = None
+        # Codex cannot read a damaged file either, with our entry or without.
+        with suppress(StoreError):
+            written = other.read()
+        if written is not None and bool(Entry.read(written).url) != over_http:
+            raise Conflict(
+                f"codex cannot combine HTTP and stdio entries, and {other.path} has the other "
+                "kind; remove it with 'aidememo mcp-install --target codex --uninstall' there"
+            )
 
 
 def _continuing(client: Client, where: Place, request: Request) -> Request:
