@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from sqlalchemy import Connection, Dialect, Engine, Table
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from aidememo_store.errors import Unavailable
+from aidememo_store.errors import StoreError
 
 
 class Backend(ABC):
@@ -104,7 +104,7 @@ class Backend(ABC):
         """In bytes."""
 
     @abstractmethod
-    def explain(self, error: BaseException) -> Unavailable: ...
+    def explain(self, error: BaseException) -> StoreError: ...
 
     def is_disturbed(self, connection: Any) -> bool:
         """Whether the store has changed under a driver's connection that holds no locks."""

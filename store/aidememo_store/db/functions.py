@@ -37,6 +37,14 @@ class Position(_Spelled):
     postgresql = "strpos({}, {})"
 
 
+class Sha256(_Spelled):
+    """A text's digest in hexadecimal. Our SQLite connections bring the function themselves."""
+
+    type = String()
+    sqlite = "sha256({})"
+    postgresql = "encode(sha256(convert_to({}, 'UTF8')), 'hex')"
+
+
 class Truncated(_Spelled):
     type = Integer()
     sqlite = "CAST({} AS INTEGER)"

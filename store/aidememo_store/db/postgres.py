@@ -17,7 +17,7 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from aidememo_store.db import fence
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.schema import READ_VERSION, VERSION_TABLE
-from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.errors import InvalidInput, StoreError, Unavailable
 from aidememo_store.location import DatabaseUrl
 from aidememo_store.text import one_line
 
@@ -35,6 +35,9 @@ _OUR_TABLES = """SELECT relname FROM pg_class
     WHERE nspname = current_schema() AND relkind = 'r' AND relname ~ '^am_'"""
 _COLUMNS = f"""SELECT table_name, column_name FROM information_schema.columns
     WHERE table_schema = current_schema() AND table_name IN ({_OUR_TABLES})"""
+# How SQLSTATE codes begin: connection, authorisation, no database, resources, shutdown, system.
+_OUTAGES = "08", "28", "3D", "53", "57P", "58"
+_OVER_A_LIMIT = "54"
 _CAUSES: dict[type[BaseException], str] = {
     errors.LockNotAvailable: "is locked by another process; try again",
     errors.DiskFull: "cannot grow: the disk is full",
@@ -219,10 +222,15 @@ class Postgres(Backend):
         with self._connect() as connection:
             return int(connection.execute(total).fetchall()[0][0])
 
-    def explain(self, error: BaseException) -> Unavailable:
+    def explain(self, error: BaseException) -> StoreError:
         # Further lines may quote stored text.
         said = one_line(str(error).partition("\n")[0], 300)
-        is_outage = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
+        # The driver files much under OperationalError that says nothing of the server's health.
+        state = getattr(error, "sqlstate", None) or ""
+        if state.startswith(_OVER_A_LIMIT):
+            return InvalidInput(f"it is too long for PostgreSQL; shorten it: {said}")
+        is_operational = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
+        is_outage = is_operational and (not state or state.startswith(_OUTAGES))
         fallback = f"is not available: {said}" if is_outage else f"failed: {said}"
         return Unavailable(f"{self._url} {_CAUSES.get(type(error), fallback)}")
 

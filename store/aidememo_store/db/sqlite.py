@@ -6,6 +6,7 @@ import time
 import weakref
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -151,6 +152,7 @@ class SqliteFile(Backend):
         )
         try:
             fence.let_through(connection)
+            connection.create_function("sha256", 1, lambda text: sha256(text.encode()).hexdigest())
             connection.executescript(
                 f"{wal.WRITER}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000"
             )

@@ -14,6 +14,7 @@ from sqlalchemy import (
     ColumnElement,
     Select,
     and_,
+    case,
     delete,
     distinct,
     func,
@@ -22,6 +23,7 @@ from sqlalchemy import (
     select,
 )
 
+from aidememo_store.db.functions import Sha256
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.filters import Scope
@@ -71,7 +73,7 @@ def select_afresh(by: By, sign: int = 1) -> Select[*tuple[Any, ...]]:
     fact = facts.c
     states = fact.superseded_at.is_not(None), fact.archived_at.is_not(None)
     groups: list[Any] = [fact.source_id, fact.fact_type, *states, fact.readers]
-    readers_key = func.coalesce(fact.readers, literal_column("''"))
+    readers_key = case((fact.readers.is_(None), literal_column("''")), else_=Sha256(fact.readers))
     # A fact may be written to one session several times.
     count = func.count(distinct(fact.num)) if by is By.SESSION else func.count()
     rest = *groups, readers_key, count * literal_column(str(sign))

@@ -114,7 +114,7 @@ class CountRow(SQLModel, table=True):
     archived: bool = Field(primary_key=True)
     readers: str | None
     readers_key: str = Field(primary_key=True)
-    """`readers` again, since a key cannot be NULL."""
+    """A digest of `readers`, or "", since a key can be neither NULL nor long."""
     count: int
 
 
@@ -196,7 +196,7 @@ Index("am_facts_capsules", facts.c.time, sqlite_where=is_capsule)
 is_voted = facts.c.effectiveness.is_not(None)
 Index("am_facts_voted", facts.c.effectiveness, sqlite_where=is_voted)
 _is_quoted = facts.c.source.is_not(None) & facts.c.session_num.is_(None)
-Index("am_facts_quoted", *facts.c["source_id", "source"], sqlite_where=_is_quoted)
+Index("am_facts_quoted", facts.c.source_id, sqlite_where=_is_quoted)
 successions = facts.c.superseded_by.is_not(None)
 Index(
     "am_facts_by_successor",

@@ -28,8 +28,6 @@ def inherited(tx: Transaction, run: Run, new_pages: Sequence[Page]) -> Iterator[
         facts.c.source_id == (run.caller.source_id or ""),
         # Spelled as the partial index is, so that the planner may use it.
         facts.c.source.is_not(None),
-        # Spelled as the partial index is, so that the planner may use it.
-        facts.c.source.is_not(None),
         facts.c.source.like("%#%"),
         facts.c.session_num.is_(None),
         facts.c.superseded_at.is_(None),

@@ -30,6 +30,7 @@ def upgrade() -> None:
     _reconsider_shared_sources()
     _read_dated_pages_again()
     move_descriptions_to_sources()
+    _keep_long_texts_out_of_indexes()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -47,7 +48,7 @@ def _add_purges() -> None:
 
 def _tie_verdicts_to_texts() -> None:
     """A result's digest is of the text that it had at its handoff's last return or verdict."""
-    op.add_column("am_handoffs", sa.Column("result_digest", sa.String()))
+    op.add_column("am_handoffs", sa.Column("result_digest", TEXT))
     database = op.get_bind()
     results = """SELECT h.num, f.num, f.title, f.content, (
             SELECT max(e.num) FROM am_handoff_events e JOIN am_changes c ON c.seq = e.num
@@ -83,8 +84,8 @@ def _list_source_moves() -> None:
     """An old name that has come into use again is a source of its own, and leads nowhere."""
     moves = op.create_table(
         "am_source_moves",
-        sa.Column("id", sa.String(), primary_key=True),
-        *(sa.Column(name, sa.String(), nullable=False) for name in ("action", "old", "new")),
+        sa.Column("id", TEXT, primary_key=True),
+        *(sa.Column(name, TEXT, nullable=False) for name in ("action", "old", "new")),
     )
     database = op.get_bind()
     logged = """SELECT c.at, c.action, r."before"
@@ -142,6 +143,21 @@ def _read_dated_pages_again() -> None:
         """UPDATE am_wiki_pages SET digest = NULL WHERE (folder_num, path) IN (
             SELECT folder_num, path FROM am_wiki_sections WHERE observed_at IS NOT NULL)"""
     )
+
+
+def _keep_long_texts_out_of_indexes() -> None:
+    """A row of a PostgreSQL index holds about 2,700 bytes, less than a citation or a long list of
+    readers."""
+    quoted = sa.text("source IS NOT NULL AND session_num IS NULL")
+    op.drop_index("am_facts_quoted", "am_facts")
+    op.create_index(
+        "am_facts_quoted", "am_facts", ["source_id"], sqlite_where=quoted, postgresql_where=quoted
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        digest = "encode(sha256(convert_to(readers, 'UTF8')), 'hex')"
+    else:
+        digest = "sha256(readers)"
+    op.execute(f"UPDATE am_counts SET readers_key = {digest} WHERE readers IS NOT NULL")
 
 
 def _rename_the_change_log() -> None:
