@@ -117,7 +117,6 @@ class Branches:
         try:
             segments = list(map(_verified, manifests))
             with taking_in(self._db, caller, progress) as intake:
-                intake.follow_renames()
                 for segment in segments:
                     with open_binary(segment) as file:
                         name = str(segment.relative_to(top))

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from aidememo_store.bulk import collector_paused
-from aidememo_store.caller import GLOBAL, Caller, all_of
+from aidememo_store.caller import GLOBAL, Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
@@ -19,6 +19,7 @@ from aidememo_store.exchange.merging_facts import merge_facts, settle_successors
 from aidememo_store.exchange.merging_handoffs import merge_handoffs
 from aidememo_store.exchange.merging_relations import RelationMerger
 from aidememo_store.exchange.merging_sessions import merge_sessions, settle_closings
+from aidememo_store.exchange.merging_sources import merge_moves
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import (
     EntityRecord,
@@ -36,12 +37,11 @@ from aidememo_store.facts.purging import scrub
 from aidememo_store.facts.service import Facts
 from aidememo_store.graph.deleting import drop_deleted_uses
 from aidememo_store.graph.forgetting import forget_unused
-from aidememo_store.graph.journal import entries
 from aidememo_store.leaks.following import PurgeFollower
 from aidememo_store.notes.purging import erase_purged
 from aidememo_store.progress import Progress
 from aidememo_store.redaction import redaction_notices
-from aidememo_store.scopes.sources import in_view
+from aidememo_store.scopes.renames import following
 from aidememo_store.text import plural, quoted
 
 _ODDITIES = {
@@ -67,17 +67,6 @@ class Intake:
         self._caller = caller
         self._dry_run = dry_run
 
-    def follow_renames(self) -> None:
-        """For the changes of a store that shares our sources, and still has their old names."""
-        renamed: dict[str, str] = {}
-        with self._db.read() as tx:
-            for _, move in entries(tx, "source", "rename", "merge"):
-                old, new = move["source_id"], move["into"]
-                renamed = {was: new if now == old else now for was, now in renamed.items()}
-                renamed[old] = new
-            in_use = in_view(tx, all_of(None)) if renamed else []
-        self.staged.renamed = {old: new for old, new in renamed.items() if old not in in_use}
-
     def store(
         self,
         *,
@@ -85,13 +74,15 @@ class Intake:
         sift: Callable[[Arrival, FactBatch], FactBatch] = lambda _, batch: batch,
         then: Callable[[Transaction, int], object] | None = None,
     ) -> Imported:
-        """With `keep_ids`, our own facts stay apart from equal ones, so that later changes to
-        either find it. `sift` gets each batch of facts, and returns those to merge. `then` runs
-        before the commit, and gets the import's first number."""
+        """`keep_ids` is for a store that shares our sources: our own facts stay apart from equal
+        ones, so that later changes to either find it. `sift` gets each batch of facts, and returns
+        those to merge. `then` runs before the commit, and gets the import's first number."""
         ranks, report = self.staged.ranks(), self.report
         with Facts(self._db).atomically(dry_run=self._dry_run), self._db.write() as tx:
             follower = PurgeFollower(tx, self.staged)
             follower.before_merging()
+            merge_moves(tx, self.staged, report, shares_sources=keep_ids)
+            self._caller = following(tx, self._caller)
             arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
             self._write(arrival, sift)
             notes = erase_purged(tx, self._caller) if self.staged.counts[RowRecord] else 0

@@ -19,6 +19,7 @@ from aidememo_store.exchange.exporting import Write, line_of, records_of, write_
 from aidememo_store.exchange.ingested import folder_records
 from aidememo_store.exchange.inputs import is_database, read_lines, read_tables
 from aidememo_store.exchange.intake import Intake, taking_in
+from aidememo_store.exchange.merging_sources import move_records
 from aidememo_store.exchange.reading import FORMAT, OURS
 from aidememo_store.exchange.records import FactRecord, Record
 from aidememo_store.exchange.selection import everything, withheld_notices
@@ -55,6 +56,7 @@ class Exchange:
             header = {"schema_version": 1, "exported_by": by, OURS: FORMAT}
             write(line_of(header | {"facts": len(chosen.facts)}))
             parts: list[Iterable[Record]] = [records_of(tx, view, chosen)]
+            parts += [move_records(tx, view)] if part == "all" else []
             parts += [side_records(tx, view), folder_records(tx, view)] if part == "all" else []
             counts = write_records(
                 without_hashes(tx, chain(*parts)),

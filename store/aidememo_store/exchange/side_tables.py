@@ -1,15 +1,28 @@
-"""The tables that travel row by row. A row is added unless the store has one with its key."""
+"""The tables that travel row by row. A row is added unless the store has one with its key.
+
+An export holds them all. Branches and sync carry those that are about the work itself.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Boolean, ClauseElement, ColumnElement, Integer, Table, func, select, true
+from sqlalchemy import (
+    Boolean,
+    ClauseElement,
+    ColumnElement,
+    Integer,
+    Table,
+    func,
+    select,
+    true,
+    union,
+)
 
 from aidememo_store.caller import View
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Side, among, listed, prepared
-from aidememo_store.db.tables import Int64
+from aidememo_store.db.tables import Int64, changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.arrival import Arrival, nums_by_id
@@ -19,14 +32,20 @@ from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.tables import facts
 from aidememo_store.leaks.tables import purges
 from aidememo_store.scopes.visibility import visible
+from aidememo_store.sessions.tables import sessions
 from aidememo_store.text import quoted
 from aidememo_store.times import is_in_calendar
+from aidememo_store.tracking.tables import checkpoints, session_names
 from aidememo_store.workspaces.rekeying import Rekeying
 
 Values = dict[str, Any]
 
 # AideMemo keeps the feedback on a fact that it has deleted, and a purged text stays out.
 _MAY_STRAY = "feedback", "retrievals"
+
+_OF_THE_WORK = "behaviors", "checkpoints", "features", "notes", "runs"
+_SENT_AGAIN = *_OF_THE_WORK, "repos", "purges"
+"""Several segments of one merge may hold the same row."""
 
 SIDE_TABLES: dict[str, Side] = {
     name.removeprefix("am_"): table.info["side"]
@@ -68,12 +87,40 @@ def _translated(row: Values, names: dict[str, Any]) -> Values:
 
 
 def side_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
-    tables = declared().tables
-    for name, side in SIDE_TABLES.items():
-        table = tables[f"am_{name}"]
+    return _records(tx, view, dict.fromkeys(SIDE_TABLES, true()))
+
+
+def changed_side_records(tx: Transaction, view: View, seqs: range) -> Iterator[RowRecord]:
+    """The notes, maps, progress, features and runs that these changes touched, with the
+    repositories and session names that go with them."""
+    tables, in_range = declared().tables, changes.c.seq.between(seqs.start, seqs.stop - 1)
+    kinds = set(tx.column(select(changes.c.kind).distinct().where(in_range)))
+    wanted: dict[str, ColumnElement[bool]] = {}
+    if not kinds.isdisjoint(("note", "behavior")):
+        wanted["repos"] = true()
+    for name in _OF_THE_WORK:
+        if (kind := SIDE_TABLES[name].kind) in kinds:
+            touched = select(changes.c.num).where(in_range, changes.c.kind == kind)
+            wanted[name] = tables[f"am_{name}"].c.num.in_(touched)
+    if not kinds.isdisjoint(("session", "progress")):
+        touched = select(changes.c.num).where(in_range)
+        wanted["session_names"] = session_names.c.session_id.in_(
+            union(
+                select(sessions.c.id).where(sessions.c.num.in_(touched)),
+                select(checkpoints.c.session_id).where(checkpoints.c.num.in_(touched)),
+            )
+        )
+    return _records(tx, view, wanted)
+
+
+def _records(
+    tx: Transaction, view: View, wanted: Mapping[str, ColumnElement[bool]]
+) -> Iterator[RowRecord]:
+    for name, chosen in wanted.items():
+        side, table = SIDE_TABLES[name], declared().tables[f"am_{name}"]
         if (where := _in_view(table, view)) is None:
             continue
-        found = tx.rows(select(table).where(where).order_by(*table.primary_key))
+        found = tx.rows(select(table).where(where, chosen).order_by(*table.primary_key))
         rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
         cited = {int(num) for row in rows for num in _cited(row) if num}
         ids = {str(row[0]): row[1] for row in tx.rows(_ids(view), nums=listed(cited))}
@@ -131,10 +178,11 @@ class RowMerger:
             stored = tx.rows(select(*table.c[side.key]))
             self._present[record.table] = Counter(map(tuple, stored))
         present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
+        may_repeat = "num" in table.c and record.table not in _SENT_AGAIN
         if present[key] > 0 or (record.table, key) in self._added:
-            # Only numbered rows can be equal, and then each stands for one that arrives.
-            present[key] -= "num" in table.c
-            return False
+            # Where rows can be equal, each stands for one that arrives.
+            present[key] -= may_repeat
+            return record.table == "runs" and self._finish_run(table, row)
         if side.kind and record.logged:
             home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))
             source_id = tx.value(home) or row.get("view") or record.source_id
@@ -142,10 +190,21 @@ class RowMerger:
             row |= {"seq": row["num"]} if "seq" in table.c else {}
         elif "num" in table.c:
             row["num"] = (tx.value(select(func.max(table.c.num))) or 0) + 1
-        else:
+        if not may_repeat:
             self._added.add((record.table, key))
         tx.insert(table, **row)
         return True
+
+    def _finish_run(self, runs: Table, row: Values) -> bool:
+        """A run is the one row that changes. Returns whether this one ended later than ours."""
+        tx, key = self._arrival.tx, {name: row[name] for name in SIDE_TABLES["runs"].key}
+        ours = select(*runs.c["num", "finished_at"]).filter_by(**key, started_at=row["started_at"])
+        num, ended_at = tx.first(ours) or (0, None)
+        if is_later := num and row.get("finished_at", 0) > (ended_at or 0):
+            ending = Stamp(row["finished_at"], row["status"], row["actor_id"])
+            self._arrival.log(ending, row["source_id"], "run", num)
+            tx.update(runs, num, **row)
+        return bool(is_later)
 
 
 def checked_row(table: Table, row: Values) -> Values:

@@ -15,6 +15,7 @@ from aidememo_store.exchange.records import (
     HandoffRecord,
     Record,
     RelationRecord,
+    RowRecord,
     SessionRecord,
 )
 from aidememo_store.sessions.values import TICKET_PREFIX, TICKET_TAGS
@@ -23,6 +24,7 @@ R = TypeVar("R", bound=Record)
 Located = tuple[str, R]
 """Where a record was read, and the record."""
 
+MOVES = "source_moves"
 _BATCH_RECORDS = 2000
 _BATCH_CHARACTERS = 8_000_000
 
@@ -34,6 +36,7 @@ class Staged:
         self.counts = Counter[type]()
         self.sources: set[str | None] = set()
         self.sessions: list[SessionRecord] = []
+        self.moves: list[Located[RowRecord]] = []
         self.renamed: Mapping[str, str] = {}
         """Records of these sources are given the names that the sources have here."""
         self.followed: set[str] = set()
@@ -46,6 +49,9 @@ class Staged:
         self._characters = 0
 
     def add(self, where: str, record: Record) -> None:
+        if isinstance(record, RowRecord) and record.table == MOVES:
+            self.moves.append((where, record))
+            return
         self._give_source(record)
         if isinstance(record, FactRecord) and not record.revision:
             self._join_sessions(record)
@@ -77,7 +83,21 @@ class Staged:
             ranks[place] = rank
         return ranks
 
+    def follow(self, renamed: Mapping[str, str]) -> None:
+        """From now on, records of these sources come out under their new names."""
+        self.renamed = renamed
+        self.sources = {renamed.get(name or "", name) for name in self.sources}
+        for session in self.sessions if renamed else ():
+            self._give_source(session)
+
     def batches(self, kind: type[R]) -> Iterator[list[Located[R]]]:
+        for batch in self._as_staged(kind):
+            if self.renamed:
+                for _, record in batch:
+                    self._give_source(record)
+            yield batch
+
+    def _as_staged(self, kind: type[R]) -> Iterator[list[Located[R]]]:
         if file := self._files.get(kind):
             size = file.seek(0, 2)
             file.seek(0)

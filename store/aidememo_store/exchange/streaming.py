@@ -11,8 +11,10 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.cursors import cursor_at
 from aidememo_store.exchange.exporting import Write, line_of, records_of, write_records
+from aidememo_store.exchange.merging_sources import move_records
 from aidememo_store.exchange.reading import FORMAT, OURS, Json
 from aidememo_store.exchange.selection import changed, everything
+from aidememo_store.exchange.side_tables import changed_side_records
 from aidememo_store.leaks.sending import purge_records, without_hashes
 from aidememo_store.progress import Progress
 
@@ -30,11 +32,16 @@ def stream(
     head = tx.last_seq()
     following = select(changes.c.seq).where(changes.c.seq > after).order_by(changes.c.seq)
     until = (limit and tx.value(following.offset(limit - 1).limit(1))) or head
-    is_whole = (after, until) == (0, head)
-    chosen = everything(tx, view) if is_whole else changed(tx, view, range(after + 1, until + 1))
+    is_whole, seqs = (after, until) == (0, head), range(after + 1, until + 1)
+    chosen = everything(tx, view) if is_whole else changed(tx, view, seqs)
     clock = tx.value(select(changes.c.at).where(changes.c.seq == until)) or 0
     write(line_of({"kind": "header", "schema": 2, "upstream_clock_ms": clock, OURS: FORMAT}))
-    records = chain(records_of(tx, view, chosen), purge_records(tx, range(after + 1, until + 1)))
+    records = chain(
+        move_records(tx, view),
+        records_of(tx, view, chosen),
+        changed_side_records(tx, view, seqs),
+        purge_records(tx, seqs),
+    )
     counts = write_records(
         without_hashes(tx, records), write, "kind", lambda n: progress("Writing", n, chosen.size)
     )

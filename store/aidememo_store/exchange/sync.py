@@ -21,6 +21,7 @@ from aidememo_store.exchange.tables import sync_cursors
 from aidememo_store.exchange.values import SYNC_PAGE, Imported
 from aidememo_store.limits import check_counts
 from aidememo_store.progress import Progress, unwatched
+from aidememo_store.scopes.renames import following
 
 Fetch = Callable[[Json], AbstractContextManager[BinaryIO]]
 """Opens the page that follows a cursor. The first cursor is empty."""
@@ -53,7 +54,7 @@ class Sync:
         check_counts(limit=limit)
         with self._db.read() as tx:
             after = (place_of(tx, cursor) if cursor else None) or 0
-            stream(tx, caller.view.own.public, write, after, limit, unwatched)
+            stream(tx, following(tx, caller).view.own.public, write, after, limit, unwatched)
 
     def followed(self) -> list[Followed]:
         with self._db.read() as tx:
@@ -82,7 +83,6 @@ class Sync:
         # A copy keeps each record's source, whatever folder the command runs in.
         # A follower copies what its server's operator has published.
         with taking_in(self._db, Caller(operator=True), unwatched) as intake:
-            intake.follow_renames()
             with page as file:
                 read_lines(intake, file, f"the reply of {url}")
             if (cursor := intake.reader.cursor) is None:

@@ -33,12 +33,14 @@ from aidememo_store.graph.merging import drop_repeated_relations
 from aidememo_store.graph.reindexing import reindex
 from aidememo_store.graph.tables import relations
 from aidememo_store.handoffs.tables import handoffs
+from aidememo_store.ids import id_at
 from aidememo_store.learning.tally import carry_votes
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.redaction import is_redacted
 from aidememo_store.review.tables import caught_up
+from aidememo_store.scopes.renames import Move, known_moves
 from aidememo_store.scopes.sources import in_view
-from aidememo_store.scopes.tables import checkouts, without_global
+from aidememo_store.scopes.tables import checkouts, source_moves, without_global
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.text import clean_name, plural, quoted
@@ -94,42 +96,51 @@ class Sources:
         if GLOBAL in (old, new):
             raise InvalidInput(f"{GLOBAL} is reserved for global facts")
         with self._db.write() as tx:
-            tables = [table for table in declared().tables.values() if "source_id" in table.c]
-            known = [name for name in (old, new) if _is_in_use(tx, name)]
+            known = [name for name in (old, new) if is_in_use(tx, name)]
             for name in (old, new) if action == "merge" else (old,):
                 if name not in known:
                     raise NotFound(f"no source {quoted(name)}")
             if action == "rename" and new in known:
                 raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
             [held], writer = _count(tx, [old], caller), replace(caller, source_id=new)
-            moved = {
-                table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
-                for table in (facts, sessions, handoffs, relations, checkouts)
-            }
-            record(tx, writer, "source", action, None, source_id=old, into=new, moved=moved)
             twins = _twins(tx, old, new) if action == "merge" else []
-            embedded = tx.column(
-                select(vectors.c.num).where(
-                    vectors.c.fact_num == facts.c.num,
-                    vectors.c.digest == facts.c.digest,
-                    facts.c.source_id == old,
-                )
-            )
-            if action == "merge":
-                _keep_apart(tx, old, new)
-                tx.run(delete(without_global).filter_by(source_id=old))
-            with recounting(tx, moved[facts.name]):
-                for table in tables:
-                    _move_rows(tx, table, old, new)
-            if action == "rename":
-                # After a merge, these marks would hide the other source's unseen facts.
-                tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
-            drop_repeated_relations(tx, relations.c.source_id == new)
-            reindex(tx, writer, moved[facts.name])
-            _keep_vectors(tx, embedded)
+            latest = max((move.id for move in known_moves(tx)), default=None)
+            move = Move(id_at(tx.now, after=latest), action, old, new)
+            tx.insert(source_moves, **move._asdict())
+            move_source(tx, writer, action, old)
             for twin, survivor in twins:
                 _retire(tx, writer, twin, survivor)
             return held
+
+
+def move_source(tx: Transaction, writer: Caller, action: str, old: str) -> None:
+    """Gives all records of a source to the writer's."""
+    new = writer.source_id or ""
+    tables = [table for table in declared().tables.values() if "source_id" in table.c]
+    moved = {
+        table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
+        for table in (facts, sessions, handoffs, relations, checkouts)
+    }
+    record(tx, writer, "source", action, None, source_id=old, into=new, moved=moved)
+    embedded = tx.column(
+        select(vectors.c.num).where(
+            vectors.c.fact_num == facts.c.num,
+            vectors.c.digest == facts.c.digest,
+            facts.c.source_id == old,
+        )
+    )
+    if action == "merge":
+        _keep_apart(tx, old, new)
+        tx.run(delete(without_global).filter_by(source_id=old))
+    with recounting(tx, moved[facts.name]):
+        for table in tables:
+            _move_rows(tx, table, old, new)
+    if action == "rename":
+        # After a merge, these marks would hide the other source's unseen facts.
+        tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
+    drop_repeated_relations(tx, relations.c.source_id == new)
+    reindex(tx, writer, moved[facts.name])
+    _keep_vectors(tx, embedded)
 
 
 def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source]:
@@ -146,7 +157,7 @@ def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source
     return [Source(name, *(totals.get(name, 0) for totals in held)) for name in names]
 
 
-def _is_in_use(tx: Transaction, name: str) -> bool:
+def is_in_use(tx: Transaction, name: str) -> bool:
     tables = declared().tables
     holding = (
         select(tables[f"am_{one}"].c.source_id).filter_by(source_id=name) for one in _HOLDERS
