@@ -105,6 +105,10 @@ class _EntityMerger:
         # What was said under a name before it came to mean this entity was of another one.
         news = _newer([one for one in theirs if one.at > since], mine)
         self._apply(source_id, num, news)
+        if since >= 0 and not is_live:
+            # The name's own entity keeps the deletion too, for when the name is used again.
+            named = self._namesake(source_id)
+            self._apply(source_id, named, _newer(theirs, own_details(tx, source_id, named)))
         others = self._claimed(source_id, num, news) if is_live else []
         was_deleted = last_deletion(tx, source_id, [num]) >= 0
         is_wanted = is_live and (not was_deleted or is_described(tx, source_id, num))
@@ -130,10 +134,14 @@ class _EntityMerger:
                 return found.num, meaning.at
         if self._same_id and is_live and self._was_renamed_there(source_id, self._same_id):
             return self._same_id, -1
-        namesake = entity_with_name(tx, self._record.name)
-        if namesake and not is_used(tx, source_id, namesake.num):
-            return namesake.num, -1
-        return self._insert(is_name_taken=namesake is not None), -1
+        return self._namesake(source_id), -1
+
+    def _namesake(self, source_id: str) -> int:
+        """The entity of the record's name that the source does not have yet, made if need be."""
+        namesake = entity_with_name(self._tx, self._record.name)
+        if namesake and not is_used(self._tx, source_id, namesake.num):
+            return namesake.num
+        return self._insert(is_name_taken=namesake is not None)
 
     def _was_renamed_there(self, source_id: str, num: int) -> bool:
         """Follows a rename that kept the id, if the record is the later, and keeps the id too."""
