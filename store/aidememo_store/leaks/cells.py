@@ -3,11 +3,23 @@
 import re
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, String, Table, UniqueConstraint, delete, func, or_, select, update
+from sqlalchemy import (
+    ClauseElement,
+    Column,
+    String,
+    Table,
+    UniqueConstraint,
+    bindparam,
+    delete,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from aidememo_store.db.functions import Position
 from aidememo_store.db.schema import declared
-from aidememo_store.db.statements import Side
+from aidememo_store.db.statements import Side, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.leaks.spelling import CUT, LeakedText
 from aidememo_store.redaction import MARK
@@ -17,7 +29,7 @@ _FIXED = re.compile(
     r"""id | short_id | source_id | project_id | view | profile
     | actor_id | person | voter | alias | readers | readers_key | \w+_actor | \w+_by
     | status | kind | action | fact_type | outcome | verdict | priority | ended_as | state
-    | finding | difference | rule | queue | transport | model | zone | marks""",
+    | finding | difference | rule | queue | transport | model | zone | marks | field | editors""",
     re.VERBOSE,
 )
 
@@ -34,6 +46,14 @@ class Holder(NamedTuple):
         return [name for name in self.columns if not _FIXED.fullmatch(name)]
 
 
+@prepared
+def _likely_rows(table: Table) -> ClauseElement:
+    core = bindparam("core", type_=String)
+    texts = [column for column in table.c if _is_text(column)]
+    with_core = (Position(func.lower(column), core) > 0 for column in texts)
+    return select(table).where(or_(*with_core, *(Position(column, CUT) > 0 for column in texts)))
+
+
 def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[Holder]:
     """In these tables, or else in all."""
     found = []
@@ -41,12 +61,7 @@ def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[Holder]
         texts = [column for column in table.c if _is_text(column)]
         if not texts:
             continue
-        may_hold = (
-            Position(func.lower(column), part) > 0
-            for column in texts
-            for part in (leaked.core, CUT)
-        )
-        for values in tx.rows(select(table).where(or_(*may_hold))):
+        for values in tx.rows(_likely_rows(table), core=leaked.core):
             row = dict(zip(table.c.keys(), values, strict=True))
             if held := [one.name for one in texts if leaked.is_in(row[one.name] or "")]:
                 found.append(Holder(table, row, held))

@@ -17,7 +17,7 @@ from aidememo_store.facts import purging
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import fact_tags, facts, revisions
 from aidememo_store.graph.forgetting import forget, forget_unused
-from aidememo_store.graph.tables import entities, entity_names
+from aidememo_store.graph.tables import entities, entity_details, entity_names
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.ids import new_id, short_id
 from aidememo_store.leaks.cells import Holder, holders, replace_in
@@ -36,7 +36,6 @@ _NOUNS = {
     "am_days": "digest",
     "am_entities": "entity name",
     "am_entity_details": "entity description",
-    "am_entity_names": "entity name",
     "am_features": "feature update",
     "am_graph_revisions": "earlier entity description",
     "am_kept_days": "digest",
@@ -47,7 +46,7 @@ _NOUNS = {
     "am_sessions": "session title",
 }
 _PARTS_OF_FACTS = facts, fact_tags, words
-_NAMING = words, entity_names
+_NAMING = words, entity_names, entity_details
 
 
 class Erased(NamedTuple):
@@ -62,9 +61,8 @@ def noun_of(holder: Holder) -> str:
 
 def counted(held: Sequence[Holder]) -> Counter[str]:
     """The records other than facts, by their nouns."""
-    return Counter(
-        noun_of(one) for one in held if one.erasable and one.table not in _PARTS_OF_FACTS
-    )
+    uncounted = *_PARTS_OF_FACTS, entity_names
+    return Counter(noun_of(one) for one in held if one.erasable and one.table not in uncounted)
 
 
 def facts_among(held: Sequence[Holder]) -> list[int]:
@@ -100,7 +98,7 @@ def erase(
             rows += _erase_row(tx, caller, holder, leaked, name)
     spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
     purging.unindex_words(tx, [], [leaked.text, *spelled])
-    gone = sum(one.table in (entity_names, *digests.DERIVED) for one in held)
+    gone = sum(one.table in (entity_names, entity_details, *digests.DERIVED) for one in held)
     return Erased(nums, rows + gone)
 
 
@@ -109,13 +107,13 @@ def _key(holder: Holder) -> tuple[object, ...]:
 
 
 def _erase_names(tx: Transaction, caller: Caller, held: Sequence[Holder]) -> None:
-    """An entity whose own name holds it goes, and one that has it in an alias loses the alias."""
+    """An entity whose own name holds it goes, and so does an alias or a tag that holds it."""
     for one in held:
         if one.table is entities and "name" in one.columns:
             forget(tx, caller, tx.column(select(entities.c.num).filter_by(num=one.row["num"])))
-        elif one.table is entity_names:
-            key = {column.name: one.row[column.name] for column in entity_names.primary_key}
-            tx.run(delete(entity_names).filter_by(**key))
+        elif one.table in (entity_names, entity_details) and "key" in one.columns:
+            key = {column.name: one.row[column.name] for column in one.table.primary_key}
+            tx.run(delete(one.table).filter_by(**key))
 
 
 def _forget_digests(tx: Transaction, held: Sequence[Holder]) -> None:

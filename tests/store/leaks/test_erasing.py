@@ -35,6 +35,7 @@ def test_a_leaked_text_is_erased_from_every_kind_of_record(store, agent, person,
     assert store.integrity.verify(person) == []
     assert store.facts.get(agent, leaky).entity_names == ["Redis"]
     assert store.runs.get(agent, "r1").logs == {"out": ["Use [REDACTED] there"], "[REDACTED]": 1}
+    assert store.graph.get(agent, "Queue").aliases == []
     assert store.search.find(agent, "keep").total == 1
 
 

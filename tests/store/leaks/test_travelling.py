@@ -17,6 +17,10 @@ from tests.wire import Wire
 SHOP, OPERATOR = Where(repo="shop"), Caller(operator=True)
 
 
+def slow(value):
+    return pytest.param(value, marks=pytest.mark.slow)
+
+
 def by_export(origin, target, folder):
     return imported(target, exported(origin, OPERATOR))
 
@@ -35,7 +39,7 @@ def by_branch(origin, target, folder):
     return target.branches.merge(OPERATOR, folder / "shared").report
 
 
-@pytest.mark.parametrize("send", [by_export, by_sync, by_branch])
+@pytest.mark.parametrize("send", [by_export, slow(by_sync), slow(by_branch)])
 def test_the_other_store_erases_it_from_its_own_records_too(
     store, other, agent, person, leaky, send, tmp_path
 ):
@@ -61,7 +65,7 @@ WRITES = {
 }
 
 
-@pytest.mark.parametrize("kind", WRITES)
+@pytest.mark.parametrize("kind", ["note", *map(slow, list(WRITES)[1:])])
 def test_one_record_is_enough_and_an_old_export_brings_nothing_back(
     store, other, agent, person, kind
 ):
