@@ -27,6 +27,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.arrival import Arrival, nums_by_id
 from aidememo_store.exchange.loading import stamps_of
+from aidememo_store.exchange.moved_facts import MOVED_FACTS, merge_moved_fact
 from aidememo_store.exchange.records import RowRecord, Stamp
 from aidememo_store.exchange.staging import Located
 from aidememo_store.facts.tables import facts
@@ -157,6 +158,8 @@ class RowMerger:
                 (report.added if is_new else report.skipped)["row"] += 1
 
     def _merge(self, record: RowRecord, row: Values) -> bool:
+        if record.table == MOVED_FACTS:
+            return merge_moved_fact(self._arrival, record)
         if record.table not in SIDE_TABLES:
             raise InvalidInput(f"unknown table {quoted(record.table)}")
         arrival, tx = self._arrival, self._arrival.tx
@@ -186,7 +189,9 @@ class RowMerger:
         if side.kind and record.logged:
             home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))
             source_id = tx.value(home) or row.get("view") or record.source_id
-            row["num"] = arrival.log(record.logged, source_id, side.kind)
+            # A request to publish is logged as a change to its fact.
+            subject = row["fact_num"] if side.kind == "publish" else None
+            row["num"] = arrival.log(record.logged, source_id, side.kind, subject)
             row |= {"seq": row["num"]} if "seq" in table.c else {}
         elif "num" in table.c:
             row["num"] = (tx.value(select(func.max(table.c.num))) or 0) + 1

@@ -12,6 +12,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.cursors import cursor_at
 from aidememo_store.exchange.exporting import Write, line_of, records_of, write_records
 from aidememo_store.exchange.merging_sources import move_records
+from aidememo_store.exchange.moved_facts import moved_fact_records
 from aidememo_store.exchange.reading import FORMAT, OURS, Json
 from aidememo_store.exchange.selection import changed, everything
 from aidememo_store.exchange.side_tables import changed_side_records
@@ -39,6 +40,7 @@ def stream(
     records = chain(
         move_records(tx, view),
         records_of(tx, view, chosen),
+        moved_fact_records(tx, view, seqs),
         changed_side_records(tx, view, seqs),
         purge_records(tx, seqs),
     )

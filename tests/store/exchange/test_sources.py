@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 
 from aidememo_store.caller import Caller
+from aidememo_store.facts.values import Edit
 from tests.store.exchange.test_branches import ALICE, serving
 from tests.store.exchange.test_successors import sync
 from tests.support import ANYONE, add, exported, imported
@@ -95,3 +96,19 @@ def test_a_damaged_move_is_refused(store, damage):
     move = {"id": "0" * 26, "action": "rename", "old": "shop", "new": "market"} | damage
     line = {"type": "row", "data": {"table": "source_moves", "values": move}}
     assert imported(store, [line]).errors == 1
+
+
+def test_a_fact_that_leaves_a_source_leaves_it_for_those_who_follow_only_that(
+    store, other, opened, agent, tmp_path
+):
+    [fact] = store.facts.newest(agent)
+    store.facts.move(ALICE, fact.id, "blog")
+    store.facts.edit(ALICE, fact.id, Edit("For the blog alone"))
+    store.branches.push(agent, tmp_path, "shop")
+    for side in (other, stranger := opened("stranger.sqlite")):
+        assert not side.branches.merge(ANYONE, tmp_path).report.errors
+    assert (homes(other), homes(stranger)) == ({"Shared": "blog", "A post": "blog"}, {})
+    assert other.facts.get(ANYONE, fact.id).sessions == []
+    sync(store, other)
+    assert homes(store) == homes(other) == {"For the blog alone": "blog", "A post": "blog"}
+    assert [one.action for one in other.facts.history(ANYONE, fact.id)] == ["add", "move", "edit"]
