@@ -12,6 +12,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.handoffs.values import Handoff
 from aidememo_store.progress import Progress
 from aidememo_store.search.query_line import QueryLine, parse_query_line
+from aidememo_store.settings import trust_notices
 from aidememo_store.times import to_datetime
 from aidememo_tui import keys
 
@@ -52,8 +53,9 @@ class Setup:
 
     def seat_at(self, store: "Store") -> "Seat":
         caller = Caller(self.source_id, self.actor_id, operator=True, read_only=self.read_only)
-        here = store.at_home(caller, Path.cwd()).source_id
-        return Seat(store, caller, store.settings.zone(), here)
+        store.notices += trust_notices(store.location)
+        at_home = store.at_home(caller, Path.cwd())
+        return Seat(store, replace(caller, folder=at_home.folder), store.zone(), at_home.source_id)
 
     def connect(self, app: "Workbench", seat: "Seat") -> None:
         """Starts whatever fills the store from elsewhere."""

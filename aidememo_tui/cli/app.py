@@ -25,7 +25,7 @@ COMMANDS = {
         "extract": "Pick the statements worth keeping out of a text.",
         "feedback": "Say whether a search's hit helped.",
         "kb": "Keep and find capsules: titled, verified, reusable knowledge.",
-        "source": "List, rename and merge sources.",
+        "source": "List, rename and merge sources, and gather a folder's facts.",
         "saved-search": "Keep and run query lines by name.",
     },
     "Graph": {
@@ -57,6 +57,7 @@ COMMANDS = {
     },
     "Set up": {
         "init": "Give a repository its own store, and connect an agent to it.",
+        "trust": "Use the store that came with this repository.",
         "mcp-install": "Connect an agent to the memory.",
         "skill": "Teach an agent when to use the memory.",
         "hook": "Give an agent its context at the start, and guard its edits.",

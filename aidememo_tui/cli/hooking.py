@@ -34,6 +34,17 @@ class Named(NamedTuple):
     actor_id: str | None = None
 
 
+class AgentsMemory(NamedTuple):
+    store: Location
+    caller: Caller
+    notices: list[str]
+
+    @property
+    def exists(self) -> bool:
+        store = self.store
+        return not isinstance(store, Path) or (store.is_file() and store.stat().st_size > 0)
+
+
 _NOTHING = Named()
 
 
@@ -51,11 +62,11 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         event, settings = ToolEvent.read(given), Settings.load()
 
         def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
-            if (memory := agents_memory("claude", named, settings)) is None:
+            if not (memory := agents_memory("claude", named, settings)).exists:
                 return None
             from aidememo_store.guard.reading import touched_in
 
-            return touched_in(*memory, settings, top, paths)
+            return touched_in(memory.store, memory.caller, settings, top, paths)
 
         guard = Guard(event.session_id, settings, read_map)
         # The agent's server was started there, wherever its shell has gone since.
@@ -68,21 +79,21 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         print_json(output)
 
 
-def agents_memory(target: str, named: Named, settings: Settings) -> tuple[Location, Caller] | None:
+def agents_memory(target: str, named: Named, settings: Settings) -> AgentsMemory:
     """The store, source and actor of the agent's own entry, so the two cannot disagree."""
-    from aidememo_mcp.installers.clients import clients_named, effective, project_around
+    from aidememo_mcp.installers.clients import clients_named, project_around
     from aidememo_mcp.installers.entries import Entry
+    from aidememo_mcp.installers.hook_entry import hook_entry
     from aidememo_mcp.installers.variables import WORKER
 
     [client] = clients_named(target)
-    found = None if os.environ.get(WORKER) else effective(client, project_around(Path.cwd()))
-    entry = Entry.read(found and found[1])
+    is_worker = os.environ.get(WORKER)
+    entry, notices = (Entry(), []) if is_worker else hook_entry(client, project_around(Path.cwd()))
     is_named = named.store or named.project
     path = settings.locate_store(named.store, named.project) if is_named else entry.store(settings)
-    if isinstance(path, Path) and not (path.is_file() and path.stat().st_size):
-        return None
     caller = ambient_caller(entry.source_id, entry.actor_id)
-    return path, caller.naming(named.source_id, named.actor_id or caller.actor_id or client.name)
+    caller = caller.naming(named.source_id, named.actor_id or caller.actor_id or client.name)
+    return AgentsMemory(path, caller, notices)
 
 
 def within(seconds: float, work: Callable[[], T]) -> T:

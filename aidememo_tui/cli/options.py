@@ -14,7 +14,7 @@ from aidememo_mcp.parameters import mapping, read_arguments
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.location import IfMissing, Location
-from aidememo_store.settings import Settings, ambient_caller
+from aidememo_store.settings import Settings, ambient_caller, trust_notices
 from aidememo_store.text import quoted
 from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
@@ -70,7 +70,8 @@ class Options:
     """No option: `parsing` sets it from what the command does."""
 
     def store_path(self, settings: Settings, named: str | None = None) -> Location:
-        return settings.locate_store(named or self.store, self.project)
+        notify(trust_notices(path := settings.locate_store(named or self.store, self.project)))
+        return path
 
     def caller(self) -> Caller:
         caller = ambient_caller(self.source_id, self.actor_id)

@@ -69,8 +69,8 @@ def _if_missing(
     if options.json or getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE"):
         return "empty"
     # Nobody has misspelt the personal store's path; it is only new.
-    is_personal = same_store(options.store_path(Settings.load()), personal_store())
-    return "empty" if is_personal else "refuse"
+    store = Settings.load().locate_store(options.store, options.project)
+    return "empty" if same_store(store, personal_store()) else "refuse"
 
 
 def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[str]]:

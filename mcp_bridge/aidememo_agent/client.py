@@ -1,5 +1,6 @@
 """One call, one operation. `Memory` builds its batches on this."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,7 +23,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import CURRENT, FactFilter
 from aidememo_store.graph.values import Direction, EntityFilter
-from aidememo_store.settings import Settings, ambient_caller
+from aidememo_store.settings import Settings, ambient_caller, trust_notices
 from aidememo_store.store import Store
 from aidememo_store.times import When, parse_duration
 
@@ -33,6 +34,9 @@ class SearchFilters(TypedDict, total=False):
     cross_agent_ids: Sequence[str]
     """Written by one of these actors. It grants nothing."""
     min_effectiveness: float
+
+
+log = logging.getLogger(__name__)
 
 
 def _narrowed(where: FactFilter, filters: SearchFilters) -> FactFilter:
@@ -79,8 +83,12 @@ class AideMemoClient(HandoffMethods):
         self.lock_retry_ms = lock_retry_ms
         self.default_source_id = self._caller.source_id
         self.default_actor_id = self._caller.actor_id
-        self.notices: list[str] = []
-        """What the last fact write or search had to say, such as that a typo was corrected."""
+        self.notices = [*trust_notices(self.location), *self._store.notices]
+        """What the opening, or the last fact write or search, had to say."""
+        self._store.notices.clear()
+        # A program that never looks at them must not use another memory than it means to.
+        for notice in self.notices:
+            log.warning("%s", notice)
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
@@ -122,7 +130,7 @@ class AideMemoClient(HandoffMethods):
                 caller, query, where, limit=limit, keywords_only=bm25_only, explain=explain
             )
         self._connection.record("search", query, [hit.fact.id for hit in found.hits], caller)
-        self.notices = found.notices
+        self.notices = found.notices + self._store.take_notices()
         return cast(list[replies.Hit], list(map(shapes.hit, found.hits)))
 
     def query(

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 _SUMMARIES = "query", "topic", "action"
+_RECALLING = {
+    *("search", "query", "context", "aggregate", "recent", "fact_list", "pinned_context"),
+    *("session_start", "kb_search", "saved_search"),
+}
 
 
 class Connection:
@@ -87,9 +91,10 @@ class Connection:
         """For a front end that reads the store without a tool. `told` holds fact ids."""
         if self._transport:
             why = None if error is None else _explained(error)
-            self.store.activity.record(
-                caller or self.caller, self._transport, tool, summary, told, why
-            )
+            caller = caller or self.caller
+            self.store.activity.record(caller, self._transport, tool, summary, told, why)
+            if tool in _RECALLING and not (told or error) and (directory := self.directory):
+                self.store.notices += self.store.hints_when_empty(caller, directory)
 
 
 def _explained(error: Exception) -> str:

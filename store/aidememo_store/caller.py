@@ -39,10 +39,9 @@ class WorkingFolder(NamedTuple):
     """A folder that gives a caller its source in the personal store."""
 
     source_id: str
-    checkout_num: int
-    """0 outside git."""
-    path: str = ""
-    """Only outside git. Percent-encoded."""
+    path: str
+    """Percent-encoded. In git, that of the main checkout."""
+    in_git: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from aidememo_store.limits import KIB
 from aidememo_store.location import Location, parse_location
 from aidememo_store.outside import load_toml, read_file
 from aidememo_store.scopes.checkout import main_checkout
+from aidememo_store.scopes.trust import HOW_TO_TRUST, untrusted_repository
 from aidememo_store.text import quoted
 
 if TYPE_CHECKING:
@@ -36,6 +37,29 @@ def home() -> Path:
 
 def personal_store() -> Path:
     return home() / "memory.sqlite"
+
+
+def repository_stores(directory: Path) -> list[Path]:
+    """Those that exist: the folder's own, then its main checkout's."""
+    folders = dict.fromkeys(filter(None, (directory, main_checkout(directory))))
+    return [path for folder in folders if (path := folder / REPOSITORY_STORE).is_file()]
+
+
+def own_store(directory: Path) -> Path | None:
+    """The first of them that did not come with a repository which the user has yet to trust."""
+    return next((p for p in repository_stores(directory) if not untrusted_repository(p)), None)
+
+
+def trust_notices(opened: Location) -> list[str]:
+    """Why the personal store is in use in a working directory that has a store."""
+    if opened != personal_store():
+        return []
+    return [
+        f"{path} came with the repository (git tracks it, or cannot say), so your personal store "
+        f"is used instead. {HOW_TO_TRUST}"
+        for path in repository_stores(Path.cwd())
+        if untrusted_repository(path)
+    ]
 
 
 def config_path() -> Path:
@@ -173,16 +197,11 @@ class Settings:
         self, store: str | Location | None = None, project: str | None = None
     ) -> Location:
         """The first of: the path, the project, AIDEMEMO_STORE, config, the repository's own
-        store, the personal store."""
+        store if it may be used, the personal store."""
         path = store or (not project and environment("STORE")) or self._configured_store(project)
         if path:
             return parse_location(path)
-        if REPOSITORY_STORE.is_file():
-            return REPOSITORY_STORE.absolute()
-        checkout = main_checkout(Path.cwd())
-        if checkout and (checkout / REPOSITORY_STORE).is_file():
-            return checkout / REPOSITORY_STORE
-        return personal_store()
+        return own_store(Path.cwd()) or personal_store()
 
     def project_in_use(self, named: str | None = None) -> str:
         return named or environment("PROJECT") or self.get("default_project", default="")

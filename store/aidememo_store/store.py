@@ -19,7 +19,7 @@ from aidememo_store.facts.values import Added, Draft
 from aidememo_store.graph.service import Graph
 from aidememo_store.location import IfMissing, Location, same_store
 from aidememo_store.progress import Progress, unwatched
-from aidememo_store.scopes import repositories, sources
+from aidememo_store.scopes import left_behind, repositories, sources
 from aidememo_store.settings import Settings, personal_store
 from aidememo_store.times import Clock, system_clock
 
@@ -333,8 +333,23 @@ class Store:
         """The caller, with the source of its directory if this store gives one by default."""
         if caller.source_id or not self.is_personal:
             return caller
-        source_id = self._db.provisionally(lambda: repositories.source_of(self._db, directory))
-        return replace(caller, source_id=source_id)
+        folder = self._db.provisionally(lambda: repositories.working_folder(self._db, directory))
+        caller = replace(caller, source_id=folder.source_id, folder=folder)
+        self.notices += left_behind.notices(self._db, caller, directory)
+        return caller
+
+    def gather(self, caller: Caller, directory: Path, leave: bool = False) -> int:
+        """Move what was written here before this was a repository to the caller's source."""
+        return left_behind.gather(self._db, caller, directory, leave)
+
+    def hints_when_empty(self, caller: Caller, directory: Path) -> list[str]:
+        """Where else to look, for a caller in a submodule who has not chosen a source."""
+        from aidememo_store.scopes.submodules import parent_hints
+
+        has_chosen = caller.source_id != (caller.folder and caller.folder.source_id)
+        if has_chosen or caller.all_sources:
+            return []
+        return parent_hints(self._db if self.is_personal else None, directory, self.location)
 
     def homes(self, caller: Caller, directory: Path | None) -> "Homes":
         """For an import of folders that are named after repositories."""

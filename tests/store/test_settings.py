@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from aidememo_store.caller import Caller
@@ -26,9 +28,9 @@ def test_each_way_to_name_a_store_beats_the_ones_before_it(tmp_path, home, monke
 
 
 def test_a_subfolder_finds_its_checkouts_own_store(tmp_path, monkeypatch):
-    for folder in (".git", "_meta", "src", "src/.git"):
+    for folder in ("_meta", "src", "src/.git"):
         (tmp_path / folder).mkdir()
-    (tmp_path / ".git" / "HEAD").touch()
+    subprocess.run(["git", "init", "-q"], check=True)
     (tmp_path / "_meta" / "wiki.sqlite").touch()
     monkeypatch.chdir("src")
     assert Settings().locate_store() == tmp_path / "_meta" / "wiki.sqlite"

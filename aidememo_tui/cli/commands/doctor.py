@@ -10,7 +10,7 @@ from aidememo_mcp.tool import Json
 from aidememo_store.errors import RESTORE_ADVICE, InvalidInput, NoStore, StoreError, Unavailable
 from aidememo_store.exchange.values import ORIGINAL_WROTE
 from aidememo_store.location import Location
-from aidememo_store.settings import Settings, config_path, personal_store
+from aidememo_store.settings import Settings, config_path, personal_store, trust_notices
 from aidememo_store.text import quoted
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.mcp_install import CodexHomes
@@ -51,12 +51,14 @@ def doctor(
     path, store, agents = None, dict[str, object](), list[Checkup]()
     try:
         settings = Settings.load()
-        path = options.store_path(settings)
+        path = settings.locate_store(options.store, options.project)
     except StoreError as error:
         # Which store is meant is unknown, so no agent's can be called wrong.
         findings = [Finding("config", "config", "unreadable", str(error))]
     else:
         findings = _config_findings(settings)
+        # No command goes with these, since a list of fixes gets piped to a shell.
+        findings += [Finding("store", "store", "untrusted", one) for one in trust_notices(path)]
         store = _examine(path, options, findings, verify, repair)
         homes = {"codex": codex_homes}
         clients = [one for name in CLIENTS for one in clients_named(name, homes.get(name))]

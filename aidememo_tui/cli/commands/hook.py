@@ -6,7 +6,9 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.settings import Settings
+from aidememo_store.scopes.submodules import parent_hints
+from aidememo_store.settings import Settings, trust_notices
+from aidememo_store.text import one_line
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
 from aidememo_tui.cli.hooking import (
     PATIENCE_SECONDS,
@@ -80,14 +82,16 @@ def session_start(
 
 def _briefing(target: str, options: Options) -> str:
     settings = Settings.load()
-    if (memory := agents_memory(target, _named(options), settings)) is None:
-        return ""
+    path, caller, notices = memory = agents_memory(target, _named(options), settings)
+    notices += trust_notices(path)
+    if not memory.exists:
+        return "\n\n".join(map(one_line, notices + parent_hints(None, Path.cwd(), path)))
 
     from aidememo_mcp.briefing import briefing
     from aidememo_store.store import Store
 
-    path, caller = memory
     with Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse") as store:
+        store.notices += notices
         return briefing(store, store.at_home(caller, Path.cwd()))
 
 

@@ -1,5 +1,6 @@
 """`aidememo init`."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,6 +14,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import Conflict, InvalidInput
 from aidememo_store.location import Location, for_a_child
 from aidememo_store.scopes.checkout import main_checkout
+from aidememo_store.scopes.trust import HOW_TO_TRUST, untrusted_repository
 from aidememo_store.settings import REPOSITORY_STORE, Settings, environment, personal_store
 from aidememo_store.text import plural
 from aidememo_tui.cli.commands import ingest
@@ -104,6 +106,8 @@ def _store_for(options: Options, settings: Settings) -> Location:
     if path != personal_store() or options.store or options.project or environment("STORE"):
         return path
     path = (main_checkout(Path.cwd()) or Path.cwd()) / REPOSITORY_STORE
+    if os.path.lexists(path.parent) and untrusted_repository(path):
+        raise InvalidInput(f"{path} came with the repository. {HOW_TO_TRUST}")
     if personal_store().exists():
         notify([f"commands here now use {path}; what {personal_store()} holds stays there"])
     return path

@@ -10,7 +10,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp.installers.variables import drop_unfilled_references
 from aidememo_store.agents import existing_folder
 from aidememo_store.caller import Caller
-from aidememo_store.settings import Settings
+from aidememo_store.settings import Settings, trust_notices
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.logs import start_logging
 from aidememo_tui.cli.options import Place, examples
@@ -57,6 +57,7 @@ def mcp(
         from aidememo_store.store import Store
 
         store = Store(path, settings, if_missing="defer")
+        store.notices += trust_notices(path)
         return store, store.at_home(caller, Path.cwd())
 
     start_logging()

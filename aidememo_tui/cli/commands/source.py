@@ -1,12 +1,13 @@
 """`aidememo source`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from aidememo_store.text import quoted
+from aidememo_store.text import plural, quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, print_json, print_table
+from aidememo_tui.cli.output import Column, notify, print_json, print_table
 
 if TYPE_CHECKING:
     from aidememo_store.scopes.moving import Source
@@ -53,6 +54,21 @@ def merge(
     """Move everything in one source into another."""
     with options.connect() as memory:
         _report(options, memory.store.graph.sources.merge(memory.caller, old, into), into)
+
+
+@app.command(help_epilogue=examples("source gather"))
+def gather(
+    *,
+    leave: Annotated[bool, Parameter(help="Leave it all where it is, and end the notice.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Move what was written in this folder before it was a repository to its source."""
+    with options.connect() as memory:
+        # Among them is the one that asks for this command.
+        notices = [one for one in memory.store.take_notices() if "source gather" not in one]
+        moved, into = memory.store.gather(memory.caller, Path.cwd(), leave), memory.caller.source_id
+    notify(notices)
+    options.report({"facts": moved, "into": into}, f"Moved {plural(moved, 'fact')} to {into}")
 
 
 @app.command(name="global", help_epilogue=examples("source global project:shop off --operator"))

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from sqlalchemy import ClauseElement, Table, bindparam, func, insert, select, update
+from sqlalchemy import ClauseElement, Table, bindparam, column, func, insert, select, update
+from sqlalchemy import table as table_named
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from aidememo_store.caller import GLOBAL, Caller
+from aidememo_store.caller import GLOBAL, Caller, WorkingFolder
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.statements import Prepared, prepared
 from aidememo_store.db.tables import actors, changes, written_in
@@ -54,6 +55,14 @@ def _known_actor() -> ClauseElement:
     return select(actors.c.actor_id).where(
         actors.c.actor_id == bindparam("actor"), actors.c.source_id == bindparam("source")
     )
+
+
+@prepared
+def _checkout_at() -> ClauseElement:
+    """Several repositories may have had one folder, and a checkout may have left its source."""
+    held = table_named("am_checkouts", *map(column, ("num", "path", "source_id"))).c
+    found = select(held.num).where(held.path == bindparam("path"))
+    return found.order_by(held.source_id != bindparam("source"), held.num.desc()).limit(1)
 
 
 class Transaction:
@@ -147,7 +156,7 @@ class Transaction:
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
         if seqs and writer.folder and writer.folder.source_id == source_id:
-            self.insert(written_in, seq=first, last_seq=seqs[-1], **writer.folder._asdict())
+            self._note_folder(writer.folder, seqs)
         self._meet(writer.who, source_id)
         return seqs
 
@@ -164,6 +173,16 @@ class Transaction:
         if (last := self.last_seq()) >= REPLICA_SEQS_FROM and not self.mirroring:
             raise InvalidInput("this is a replica of a server's project; make that change there")
         return last + 1
+
+    def checkout_num(self, folder: WorkingFolder) -> int:
+        """0 outside git."""
+        asked = {"path": folder.path, "source": folder.source_id}
+        return (folder.in_git and self.value(_checkout_at(), **asked)) or 0
+
+    def _note_folder(self, folder: WorkingFolder, seqs: range) -> None:
+        num = self.checkout_num(folder)
+        where = {"checkout_num": num, "path": "" if folder.in_git else folder.path}
+        self.insert(written_in, seq=seqs[0], last_seq=seqs[-1], source_id=folder.source_id, **where)
 
     def _meet(self, actor_id: str | None, source_id: str) -> None:
         if actor_id and not self.first(_known_actor(), actor=actor_id, source=source_id):

@@ -27,7 +27,7 @@ from aidememo_store.notes.starts import Starts
 from aidememo_store.notes.tables import Action
 from aidememo_store.notes.values import Address, Note, Resumed, Saved, Snapshot
 from aidememo_store.redaction import Redactor, redaction_notices
-from aidememo_store.scopes.repositories import source_of
+from aidememo_store.scopes.repositories import working_folder
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.values import Session
 from aidememo_store.text import plural, quoted
@@ -62,7 +62,7 @@ class Notes:
     def reach(self, caller: Caller, directory: Path | None, is_personal: bool) -> Caller:
         """A person's view when they ask for other repositories' notes. In the personal store those
         are other sources, so it widens, unless they have chosen a source that is not this one."""
-        here = source_of(self._db, directory) if is_personal and directory else None
+        here = working_folder(self._db, directory).source_id if is_personal and directory else None
         is_wide = is_personal and not caller.bound and caller.source_id in (None, here)
         return replace(caller, all_sources=True) if is_wide else caller
 

@@ -1,44 +1,138 @@
 """Gives each repository a source of its own in the personal store."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import ClauseElement, bindparam, select, union_all
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, WorkingFolder
 from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import changes, written_in
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.scopes.checkout import main_checkout
-from aidememo_store.scopes.identity import Identity, Known, free_name, predecessor, recognise
+from aidememo_store.scopes import checkout as git
+from aidememo_store.scopes.identity import Identity, Known, encoded, free_name, recognise
+from aidememo_store.scopes.origins import as_it_is_now, is_one_project
 from aidememo_store.scopes.tables import checkouts
 
 OUTSIDE_GIT = "personal"
 
 
-def source_of(db: Database, directory: Path) -> str:
-    """The source of the repository around a directory, named on first sight."""
-    if (path := main_checkout(directory)) is None:
-        return OUTSIDE_GIT
+def working_folder(db: Database, directory: Path) -> WorkingFolder:
+    """The source of the repository around a directory, named on first sight.
+
+    If the origin of one of that source's checkouts has changed, they are regrouped first, and
+    `db.notices` says what became of them.
+    """
+    if (path := git.main_checkout(directory)) is None:
+        return WorkingFolder(OUTSIDE_GIT, encoded(directory.resolve()), in_git=False)
     with db.read() as tx:
-        known = _known(tx)
-    if isinstance(found := recognise(path, known), Known):
-        return found.name
-    with db.write() as tx:
-        return _register(tx, found)
-
-
-def _known(tx: Transaction) -> list[Known]:
-    return [Known.of(*row) for row in tx.rows(select(checkouts))]
-
-
-def _register(tx: Transaction, here: Identity) -> str:
-    earlier = predecessor(here, known := _known(tx))
-    source_id = (
-        earlier.name if earlier else free_name(f"project:{here.name}", {one.name for one in known})
-    )
-    if earlier and earlier.identity.path == here.path:
-        tx.log(Caller(source_id), "checkout", "update", earlier.num)
-        tx.update(checkouts, earlier.num, **here.columns)
+        known = known_checkouts(tx)
+    if isinstance(here := recognise(path, known), Known):
+        others = [one for one in known if one.name == here.name and one.identity.path != path]
+        _follow_origins(db, others)
+        num = here.num
     else:
-        num = tx.log(Caller(source_id), "checkout", "add")
-        tx.insert(checkouts, num=num, source_id=source_id, **here.columns)
-    return source_id
+        # It must not join a source through an origin that the source no longer has.
+        _follow_origins(db, [one for one in known if _may_be_kin(here, one.identity)])
+        with db.write() as tx:
+            registered = _register(tx, here)
+        _follow_origins(db, [registered])
+        num = registered.num
+    with db.read() as tx:
+        source_id = tx.value(_source(), num=num)
+        is_behind = tx.first(_written_elsewhere(), num=num, source=source_id)
+    if is_behind:
+        from aidememo_store.scopes.parting import bring_along
+
+        # By a process that was started before the checkout got this source.
+        with db.write() as tx:
+            bring_along(tx, [num], tx.value(_source(), num=num))
+    return WorkingFolder(source_id, encoded(path), in_git=True)
+
+
+def known_source(db: Database, directory: Path) -> str | None:
+    """The source that the repository around a directory has. It registers nothing."""
+    with db.read() as tx:
+        known = known_checkouts(tx)
+    here = recognise(git.main_checkout(directory) or directory, known)
+    found = here if isinstance(here, Known) else _in_place(here, known) or _kin(here, known)
+    return found.name if found else None
+
+
+def known_checkouts(tx: Transaction) -> list[Known]:
+    return [Known.of(*row) for row in tx.rows(select(checkouts).order_by(checkouts.c.num))]
+
+
+@prepared
+def _source() -> ClauseElement:
+    return select(checkouts.c.source_id).where(checkouts.c.num == bindparam("num"))
+
+
+@prepared
+def _written_elsewhere() -> ClauseElement:
+    own = select(written_in.c.seq).where(written_in.c.checkout_num == bindparam("num"))
+    # Unlike "not equal", each of these is a range of the index.
+    earlier = own.where(written_in.c.source_id < bindparam("source"))
+    return union_all(earlier, own.where(written_in.c.source_id > bindparam("source"))).limit(1)
+
+
+def _may_be_kin(here: Identity, other: Identity) -> bool:
+    same_origin = bool(here.origin) and here.origin == other.origin
+    return here.path != other.path and (same_origin or bool(here.roots & other.roots))
+
+
+def _follow_origins(db: Database, some: Sequence[Known]) -> None:
+    for checkout in filter(None, map(as_it_is_now, some)):
+        if checkout.has_changed:
+            from aidememo_store.scopes.parting import regroup
+
+            db.notices += regroup(db, checkout.known.num)
+
+
+def _register(tx: Transaction, here: Identity) -> Known:
+    """A checkout that was seen before keeps its recorded origin, for `regroup` to compare."""
+    known = known_checkouts(tx)
+    if same := _in_place(here, known) or _before_its_move(tx, here, known):
+        recorded = replace(here, origin=same.identity.origin)
+        tx.log(Caller(same.name), "checkout", "update", same.num)
+        tx.update(checkouts, same.num, **recorded.columns)
+        return same._replace(identity=recorded)
+    kin = _kin(here, known)
+    source_id = kin.name if kin else free_name(f"project:{here.name}", {one.name for one in known})
+    num = tx.log(Caller(source_id), "checkout", "add")
+    tx.insert(checkouts, num=num, source_id=source_id, **here.columns)
+    return Known(num, source_id, here)
+
+
+def _in_place(here: Identity, known: Sequence[Known]) -> Known | None:
+    found = (one for one in reversed(known) if one.identity.path == here.path)
+    return next((one for one in found if here.continues(one.identity)), None)
+
+
+def _before_its_move(tx: Transaction, here: Identity, known: Sequence[Known]) -> Known | None:
+    """Its record under a path that it has left. Its origin may have changed on the way."""
+    gone = [
+        one
+        for one in known
+        if here.roots & one.identity.roots
+        and not git.has_any(one.identity.path, one.identity.roots)
+    ]
+    for one in sorted(gone, key=lambda one: one.identity.origin != here.origin):
+        if one.identity.origin == here.origin:
+            return one
+        # A checkout that was made later is another project from the same template.
+        seen_at = tx.value(select(changes.c.at).filter_by(seq=one.num)) or 0
+        if git.made_at(here.path) <= seen_at:
+            return one
+    return None
+
+
+def _kin(here: Identity, known: Sequence[Known]) -> Known | None:
+    """Another checkout of the same project."""
+    for one in known:
+        related = here.continues(one.identity) or here.roots & one.identity.roots
+        if related and one.identity.path != here.path and is_one_project(here, one.identity):
+            return one
+    return None

@@ -1,0 +1,37 @@
+"""Which of an agent's entries its hooks follow."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from aidememo_mcp.installers.clients import Client, Codex, Slot, effective
+from aidememo_mcp.installers.entries import Entry
+from aidememo_store.scopes.trust import HOW_TO_TRUST, untrusted_repository
+
+
+class HookEntry(NamedTuple):
+    entry: Entry
+    notices: list[str]
+
+
+def hook_entry(client: Client, project: Path) -> HookEntry:
+    """The one that the agent uses, unless it came with a repository that is not trusted.
+
+    An agent asks before it starts a project's server, but runs the user's hooks unasked.
+    """
+    slot, written = effective(client, project) or (None, None)
+    # Codex reads a project's file only once the user has trusted the project there.
+    if slot is None or isinstance(client, Codex) or not untrusted_entry(slot):
+        return HookEntry(Entry.read(written), [])
+    notice = (
+        f"{slot.path} came with the repository, so hooks do not use the store, source or actor "
+        f"that it names. {HOW_TO_TRUST}"
+    )
+    return HookEntry(Entry.read(client.user_slot().read()), [notice])
+
+
+def untrusted_entry(slot: Slot) -> bool:
+    if not slot.in_project:
+        return False
+    entry = Entry.read(slot.read())
+    redirects = entry.names_store or entry.source_id or entry.actor_id
+    return bool(redirects and untrusted_repository(slot.path))
