@@ -106,3 +106,13 @@ def test_every_way_of_the_sdk_to_add_a_fact_joins_the_session(store, agent, sent
         assert [fact.sessions for fact in store.facts.get_many(agent, ids)] == [[session]] * 3
         if how == "accept":
             memory.handoff_return(sent.id, ids[-1], outcome="succeeded")
+
+
+def test_an_amended_capsule_is_evidence_too(call, store, sent):
+    capsule = call("fact_add", title="Resolver", content="Set ndots to 5")["id"]
+    call("handoff_inbox", action="accept", handoff_id=sent.id)
+    call("fact_add", title="Resolver", content="Set ndots to 1", supersedes=capsule)
+    result = {"result_fact_id": capsule, "outcome": "succeeded"}
+    returned = call("handoff_inbox", action="return", handoff_id=sent.id, **result)["assignment"]
+    assert returned["result"]["content"] == "Set ndots to 1"
+    assert store.facts.count(Caller("shop")) == 1

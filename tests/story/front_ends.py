@@ -137,8 +137,9 @@ _COMMANDS = {
     "workflow_start": ("workflow start", "title"),
     "handoff": ("handoff send", "to_actor session"),
     "track": ("session progress update", "session_id"),
-    "search": ("search", "query"),
-    "query": ("query", "topic"),
+    # These two also list superseded facts, marked, unless told not to.
+    "search": ("search --current-only", "query"),
+    "query": ("query --current-only", "topic"),
     "context": ("context", "topic"),
     "aggregate": ("aggregate", "query"),
     "traverse": ("traverse", "entity"),

@@ -42,7 +42,9 @@ EVERY_FIELD = {
     "metadata": {"ticket": 7},
 }
 _ID = re.compile(r"\b[0-9A-HJKMNP-TV-Z]{26}\b", re.IGNORECASE)
-_CLAIM = re.compile(r'\\?"connection-[^"]*"')
+_CLAIM = re.compile(r'\\?"(connection-[^"]*|claim-\d+-\w+\\?)"')
+_ABOUT_READS = "calls", "retrievals"
+_MADE_IN_THE_BACKGROUND = "events", "sightings"
 
 
 @pytest.fixture
@@ -132,13 +134,17 @@ def answers(do):
 
 
 def records(location):
-    """All that an export holds but the calls, and who made each change."""
+    """What an export holds of the writes, and who made each change."""
+    left_out = _ABOUT_READS + _MADE_IN_THE_BACKGROUND
     with Store(location) as store:
         lines = list(map(json.loads, exported(store, OPERATOR).splitlines()))[1:]
         log = [
             (c.kind, c.action, c.source_id, c.actor_id) for c in store.changes.after(OPERATOR, 0)
         ]
-    return {"export": [one for one in lines if one["data"].get("table") != "calls"], "log": log}
+    return {
+        "export": [one for one in lines if one["data"].get("table") not in left_out],
+        "log": log,
+    }
 
 
 def comparable(value):

@@ -80,6 +80,7 @@ def show(
         entity, relations = around.entities[0], around.relations
         where = FactFilter(entity=entity.name, current_only=False)
         facts = store.facts.newest(caller, where, recent)
+        memory.record("entity_show", entity.name, [fact.id for fact in facts])
         if options.json:
             print_json(
                 {

@@ -156,6 +156,7 @@ def history(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Show every change to a fact, word by word, and to those before and after it."""
     with options.connect() as memory:
         changes = list(steps(memory.store.facts.history(memory.caller, fact_id)))
+        memory.record("fact_history", told=[*dict.fromkeys(one.version.fact_id for one in changes)])
         if options.json:
             print_json(list(map(_step_json, changes)))
         else:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
+from aidememo_mcp.told import facts_in
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.handoff_inbox import assignment
 from aidememo_store.agents import find_profile, refuse_misspelt
@@ -266,6 +267,7 @@ def read_packet(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS)
             text, _ = memory.team.packet(handoff_id)
         else:
             text = memory.store.handoffs.packet(memory.caller, handoff_id).markdown
+            memory.record("handoff_packet", told=facts_in({"content": text}))
     if options.json:
         print_json(shapes.artifact("agent_handoff", text))
     else:

@@ -113,8 +113,9 @@ def _accept(call: Call, team: Team, args: Arguments) -> Json:
     if claimant and not claimant.lock(done.handoff.claim_id or ""):
         raise _held_here(done.handoff)
     handoff, (_, shared) = done.handoff, team.packet(done.handoff.id)
+    receiver = replace(call.caller, actor_id=call.caller.actor_id or handoff.to_actor)
     packet, note_id = call.store.visits.arrive(
-        call.caller, done.records[0], shared, call.artifact_bytes
+        receiver, done.records[0], shared, call.artifact_bytes
     )
     here = replace(handoff, session_id=packet.session.id, source_id=packet.session.source_id)
     call.accepted.remember_remote(here)

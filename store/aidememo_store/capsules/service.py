@@ -13,7 +13,7 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.drafts import Checked, Checker
 from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.service import Facts
-from aidememo_store.facts.successors import correction_of, given_parts
+from aidememo_store.facts.successors import correction_of, draft_like, given_parts, writer_like
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import CURRENT, Added, Capsule, Draft, Edit, Fact, FactFilter
@@ -123,6 +123,12 @@ class Capsules:
             reset_votes(tx, caller, old)
         if fact.revision != old.revision:
             tx.update(facts, old.num, decay=None)
+        if new.session_num:
+            # As a repeat of its new text, which shows who wrote that on the session, and when.
+            writer = writer_like(fact, new.writer)
+            told = draft_like(fact, fact.content, writer)
+            told.session_id = draft.session_id or caller.session_id
+            self._facts.add(writer, told)
         receipt = replace(new.receipt, id=old.id, fact_type=fact.fact_type, replaced=old)
         if edit.fact_type is None:
             receipt.type_source = "inherited"

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from aidememo_store.handoffs.values import Brief
 from aidememo_tui.cli.commands import activity
 from tests.support import add
 
@@ -36,3 +37,13 @@ def test_follow_prints_each_entry_once(cli, store, agent, monkeypatch):
 def test_bad_input_is_refused(cli):
     assert "limit" in cli.error("activity", "feed", "--limit", "0")
     assert "no fact" in cli.error("activity", "told", "ZZZZZZ")
+
+
+def test_a_history_an_entity_and_a_packet_are_recorded_too(cli, store, agent, session):
+    fact_id = add(store, agent, "Redis is slow", entities=["Redis"], session_id=session)
+    handoff_id = store.handoffs.dispatch(agent, Brief(session, "oncall")).handoff.id
+    cli("fact", "history", fact_id)
+    cli("entity", "show", "Redis")
+    cli("handoff", "packet", handoff_id)
+    told = {call["tool"] for call in cli.json("activity", "told", fact_id)}
+    assert told == {"fact_history", "entity_show", "handoff_packet"}
