@@ -44,8 +44,8 @@ class Filters:
     in_session: Annotated[
         str | None, Parameter(name=("--session", "--in-session"), help="In this session.")
     ] = None
-    since: Annotated[When, Parameter(help="YYYY-MM-DD or RFC 3339.")] = None
-    until: Annotated[When, Parameter(help="YYYY-MM-DD or RFC 3339.")] = None
+    since: Annotated[When, Parameter(help="YYYY-MM-DD, today, yesterday or RFC 3339.")] = None
+    until: Annotated[When, Parameter(help="Likewise. A day is included.")] = None
     last: Last = None
     as_of: Annotated[When, Parameter(help="What was current then.")] = None
     min_confidence: Annotated[float | None, Parameter(help="From 0 to 1.")] = None

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
@@ -15,14 +15,25 @@ from aidememo_store.ids import HANDOFF_PREFIX, SESSION_PREFIX
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.redaction import Redactor
 from aidememo_store.text import quoted, without_controls
-from aidememo_store.times import parse_time
+from aidememo_store.times import Zone, parse_recorded_time
 
 _ULID = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")
 
 
-def _redactor(info: ValidationInfo) -> Redactor:
-    assert isinstance(info.context, Redactor)
+class Context(NamedTuple):
+    """What validating a record needs from the store that takes it."""
+
+    redactor: Redactor
+    zone: Zone
+
+
+def _context(info: ValidationInfo) -> Context:
+    assert isinstance(info.context, Context)
     return info.context
+
+
+def _redactor(info: ValidationInfo) -> Redactor:
+    return _context(info).redactor
 
 
 def _text(text: str, info: ValidationInfo) -> str:
@@ -60,10 +71,7 @@ def _distinct(names: list[str]) -> list[str]:
 def _moment(when: Any, info: ValidationInfo) -> Any:
     if type(when) not in (int, str):
         return when
-    what = info.field_name or "time"
-    if isinstance(when, str) and when.strip()[-1:].isalpha() and "-" not in when:
-        raise InvalidInput(f"{what} {quoted(when)} is not a time; use YYYY-MM-DD or RFC 3339")
-    return parse_time(when, what, now=0)
+    return parse_recorded_time(when, info.field_name or "time", _context(info).zone)
 
 
 def _id_after(prefix: str) -> AfterValidator:

@@ -59,7 +59,7 @@ class Intake:
     def __init__(
         self, db: Database, caller: Caller, staged: Staged, progress: Progress, dry_run: bool
     ) -> None:
-        self.reader = Reader(caller.source_id, db.clock())
+        self.reader = Reader(caller.source_id, db.clock(), db.zone)
         self.staged = staged
         self.report = Imported()
         self.progress = progress

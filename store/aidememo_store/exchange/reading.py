@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 from pydantic import TypeAdapter, ValidationError
 
 from aidememo_store.errors import InvalidInput
+from aidememo_store.exchange.fields import Context
 from aidememo_store.exchange.records import (
     EntityRecord,
     FactRecord,
@@ -30,6 +31,7 @@ from aidememo_store.outside import load_json
 from aidememo_store.redaction import Redactor
 from aidememo_store.sessions.reading import names_a_session
 from aidememo_store.text import printable, quoted
+from aidememo_store.times import Zone, utc
 
 Json = dict[str, Any]
 R = TypeVar("R")
@@ -66,8 +68,9 @@ def parse_json(text: bytes | str) -> Json:
 class Reader:
     """A record without an id gets one made from its text, so that a rerun finds it again."""
 
-    def __init__(self, source_id: str | None, now: int) -> None:
-        self.redactor = Redactor()
+    def __init__(self, source_id: str | None, now: int, zone: Zone = utc) -> None:
+        self.redactor, self.zone = Redactor(), zone
+        self._context = Context(self.redactor, zone)
         self.facts_announced = 0
         self.cursor: Json | None = None
         self._source_id = source_id
@@ -216,7 +219,7 @@ class Reader:
 
     def checked(self, kind: type[R], data: object) -> R:
         try:
-            return cast(R, _adapter(kind).validate_python(data, context=self.redactor))
+            return cast(R, _adapter(kind).validate_python(data, context=self._context))
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             where = ".".join(map(str, first["loc"])) or "the record"

@@ -118,7 +118,7 @@ class Memories:
             vote.run_id, vote.source_id = record.id, record.source_id
             vote.helpful, vote.harmful = counts.values()
             record.votes = [vote]
-        retrieved_at = moment_in(row, "last_accessed_at")
+        retrieved_at = self._moment(row, "last_accessed_at")
         if not record.readers and not (record.superseded_at or record.archived_at):
             cases.append("global" if self._as_global else "in source")
             if self._as_global:
@@ -141,17 +141,22 @@ class Memories:
             cases.append("no agent")
         return {"actor_id": writer, "readers": [writer, *others]}
 
+    def _moment(self, row: Json, key: str) -> int | None:
+        """Aegis writes UTC without an offset. Only a date alone is local."""
+        has_clock = ":" in str(row.get(key))
+        return moment_in(row, key) if has_clock else moment_in(row, key, self._intake.reader.zone)
+
     def _life(self, row: Json, cases: list[str]) -> Json:
-        created, updated = moment_in(row, "created_at"), moment_in(row, "updated_at")
+        created, updated = self._moment(row, "created_at"), self._moment(row, "updated_at")
         life: Json = {"created_at": created, "updated_at": updated}
         if row.get("is_deprecated") not in (None, False, "0", "false"):
             # A time of the record's own, since one that differed on a rerun would be a change.
-            at = moment_in(row, "deprecated_at") or created or updated or 1
+            at = self._moment(row, "deprecated_at") or created or updated or 1
             if successor := text_in(row, "superseded_by"):
                 successor = fact_id(TOOL, successor, namespace_of(row))
                 return life | {"superseded_at": at, "superseded_by": successor}
             return life | {"archived_at": at}
-        if expiry := moment_in(row, "expires_at"):
+        if expiry := self._moment(row, "expires_at"):
             has_expired = expiry <= self._intake.reader.now
             cases.append("expired" if has_expired else "expiring")
             life["archived_at"] = expiry if has_expired else None

@@ -54,7 +54,7 @@ def import_ai_kb(store: "Store", caller: Caller, path: Path, request: Request) -
                     record.superseded_by = fact_id(TOOL, successor)
                     record.superseded_at = created.get(successor) or record.created_at
                 record.decay = round(10 * _share(indexed, "decay_score", 0))
-                stage(intake, where, record, moment_in(indexed, "retrieved_at"))
+                stage(intake, where, record, moment_in(indexed, "retrieved_at", store.zone))
         intake.store(sift=reruns.sift)
     if caller.source_id and intake.staged.counts:
         report.notices.append(
@@ -98,7 +98,7 @@ def _lineage(intake: Intake, files: list[Path]) -> tuple[dict[str, int | None], 
     created, successors, unheard = {}, {}, Imported()
     for where, fields in _capsules(intake, files, unheard):
         with refusing(unheard, where):
-            created[fields["id"]] = moment_in(fields, "created_at")
+            created[fields["id"]] = moment_in(fields, "created_at", intake.reader.zone)
             if (earlier := fields.get("supersedes")) and earlier != fields["id"]:
                 successors[earlier] = fields["id"]
     return created, successors
@@ -151,7 +151,7 @@ def _record(intake: Intake, fields: Json) -> FactRecord:
         "refs": _listed(fields, "refs"),
         "verified_by": clean_name(fields.get("verified_by"), "verified_by"),
     }
-    created_at = moment_in(fields, "created_at") or fields["modified_at"]
+    created_at = moment_in(fields, "created_at", intake.reader.zone) or fields["modified_at"]
     data = {
         "title": " ".join(fields["title"].split()),
         "content": fields["body"],

@@ -14,7 +14,7 @@ from aidememo_store.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind
 from aidememo_store.facts.types import infer_type
 from aidememo_store.ids import id_at
 from aidememo_store.text import printable, quoted
-from aidememo_store.times import parse_time
+from aidememo_store.times import Zone, parse_recorded_time, utc
 
 T = TypeVar("T", list[Any], Json)
 
@@ -46,13 +46,10 @@ def required(row: Json, key: str) -> str:
     return text
 
 
-def moment_in(row: Json, key: str) -> int | None:
+def moment_in(row: Json, key: str, zone: Zone = utc) -> int | None:
     if not (text := text_in(row, key)):
         return None
-    # `parse_time` would take a duration.
-    if text[-1].isalpha() and "-" not in text:
-        raise InvalidInput(f"{key} {quoted(text)} is not a time; use YYYY-MM-DD or RFC 3339")
-    if (moment := parse_time(text, key, now=0)) < 0:
+    if (moment := parse_recorded_time(text, key, zone)) < 0:
         raise InvalidInput(f"{key} {quoted(text)} is before 1970")
     return moment
 
