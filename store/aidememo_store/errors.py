@@ -46,5 +46,9 @@ class Unavailable(StoreError):
     kind = "unavailable"
 
 
+class ReadOnly(Unavailable):
+    """The store can be read from here but not written, as in a sandbox."""
+
+
 class Damaged(Unavailable):
     """A file is not as it was written."""

@@ -50,6 +50,7 @@ def filled(path, name, size):
 def texts(path=STORE):
     """Of a store that opens and passes all of doctor's checks."""
     with Store(path.absolute()) as store:
+        store.take_notices()
         assert store.integrity.verify(ANYONE) == []
         return {fact.content for fact in store.facts.newest(ANYONE, RETIRED_TOO)}
 

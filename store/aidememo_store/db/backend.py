@@ -11,6 +11,8 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.errors import StoreError
 
+DISTURBED = "was written to while it was read; try again"
+
 
 class Backend(ABC):
     """Writers take turns, so the change log's numbers are in commit order."""

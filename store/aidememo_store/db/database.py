@@ -12,11 +12,11 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.exc import DBAPIError
 
 from aidememo_store.db import schema
-from aidememo_store.db.backend import Backend
+from aidememo_store.db.backend import DISTURBED, Backend
 from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.sqlite_memory import SqliteMemory
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
 from aidememo_store.location import Location
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.settings import home
@@ -166,7 +166,16 @@ class Database:
             from aidememo_store.db.upgrading import upgrade
 
             is_new = found.version is None
-            self.notices += upgrade(self._backend, self.location, is_new, back_up, progress)
+            try:
+                with self._explained():
+                    self.notices += upgrade(self._backend, self.location, is_new, back_up, progress)
+            except ReadOnly as error:
+                if is_new:
+                    raise
+                raise ReadOnly(
+                    f"{self.location} needs its format upgraded, and is read-only here; "
+                    "run 'aidememo stats' once where it can be written"
+                ) from error
         self._backend.opened()
         return found
 
@@ -250,4 +259,4 @@ class Database:
         is_disturbed = self._backend.is_disturbed(connection.driver_connection)
         self._connections.pop(cursor).invalidate()
         if is_disturbed:
-            raise Unavailable(f"{self.location} was written to while it was read; try again")
+            raise Unavailable(f"{self.location} {DISTURBED}")

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 
 MESSAGE = "this store was upgraded to format 2; restart with the new AideMemo Workbench"
 OLD_LOG = "am_changes"
-POSTGRES_PASS = "SET aidememo.checks_format = on"
+POSTGRES_PASS = "SET LOCAL aidememo.checks_format = on"
 
 _TRIGGER = "am_fence"
 

@@ -17,7 +17,7 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from aidememo_store.db import fence
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.schema import READ_VERSION, VERSION_TABLE
-from aidememo_store.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.errors import InvalidInput, ReadOnly, StoreError, Unavailable
 from aidememo_store.location import DatabaseUrl
 from aidememo_store.text import one_line
 
@@ -73,6 +73,7 @@ class Postgres(Backend):
         self._begin_write = (
             f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {lock_wait_ms};"
             "SET LOCAL idle_in_transaction_session_timeout = '2min';"
+            f"{fence.POSTGRES_PASS};"
             f"SELECT pg_advisory_xact_lock({_lock_key('write')})"
         )
         # Values are merged into the SQL by libpq, so the planner sees them.
@@ -93,7 +94,7 @@ class Postgres(Backend):
             cursor_factory=psycopg.ClientCursor,
         )
         # Compiling a query takes longer than any of ours runs.
-        connection.execute(f"SET jit = off; {fence.POSTGRES_PASS}")
+        connection.execute("SET jit = off")
         return connection
 
     def before_migrating(self) -> None:
@@ -232,7 +233,8 @@ class Postgres(Backend):
         is_operational = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
         is_outage = is_operational and (not state or state.startswith(_OUTAGES))
         fallback = f"is not available: {said}" if is_outage else f"failed: {said}"
-        return Unavailable(f"{self._url} {_CAUSES.get(type(error), fallback)}")
+        failure = ReadOnly if isinstance(error, errors.ReadOnlySqlTransaction) else Unavailable
+        return failure(f"{self._url} {_CAUSES.get(type(error), fallback)}")
 
     @staticmethod
     def _vacuum(connection: psycopg.Connection[Any], options: str) -> None:

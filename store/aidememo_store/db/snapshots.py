@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aidememo_store.db import fence, wal
-from aidememo_store.db.sqlite import explain
+from aidememo_store.db.sqlite import SqliteFile, explain
 from aidememo_store.errors import Unavailable
 from aidememo_store.files import PRIVATE
 from aidememo_store.store_files import SIDECARS
@@ -34,14 +34,15 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 def snapshot(path: Path, copy: Path, copied: Copied) -> None:
     """The file as it was at one moment, WAL included. Its writers are not held up."""
     copy.touch(PRIVATE, exist_ok=False)
-    with _opened(path) as source:
-        # Outside a transaction, each write by someone else would start the copy over.
-        source.execute("BEGIN")
-        source.execute("PRAGMA schema_version")
-        with _opened(copy) as target:
-            source.backup(
-                target, pages=_PAGES_PER_STEP, progress=lambda _, left, n: copied(n - left, n)
-            )
+    # Outside a transaction, each write by someone else would start the copy over.
+    with (
+        closing(SqliteFile(path, _WAIT_SECONDS * 1000, create=False)) as file,
+        file.reading() as source,
+        _opened(copy) as target,
+    ):
+        source.backup(
+            target, pages=_PAGES_PER_STEP, progress=lambda _, left, n: copied(n - left, n)
+        )
 
 
 def check(copy: Path, name: Path) -> None:

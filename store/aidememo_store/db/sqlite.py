@@ -1,5 +1,6 @@
 """All that is particular to keeping the store in an SQLite file."""
 
+import errno
 import os
 import sqlite3
 import time
@@ -14,9 +15,9 @@ from sqlalchemy import Connection, QueuePool, Table, create_engine, inspect
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.db import fence, wal
-from aidememo_store.db.backend import Backend
+from aidememo_store.db.backend import DISTURBED, Backend
 from aidememo_store.db.schema import READ_VERSION
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, Unavailable
+from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
 from aidememo_store.store_files import release, reserve_for_sqlite
 
 REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
@@ -41,6 +42,7 @@ _FAILED_WRITES = {
     sqlite3.SQLITE_IOERR_SHMSIZE,
 }
 _NO_SIDECARS = sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY
+_DENIED = errno.EACCES, errno.EPERM, errno.EROFS
 _UNMERGED = "-wal", "-journal"
 # Another process makes or removes the sidecars one after the other.
 _SIDECAR_SECONDS = 0.5
@@ -164,6 +166,19 @@ class SqliteFile(Backend):
     def is_disturbed(self, connection: Any) -> bool:
         return connection.unlocked_at not in (None, self._file.version())
 
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """A connection of its own, in one transaction, to a store of any format."""
+        try:
+            with closing(self._connect()) as connection:
+                connection.execute("BEGIN")
+                connection.execute("PRAGMA schema_version")
+                yield connection
+                if self.is_disturbed(connection):
+                    raise Unavailable(f"{self.path} {DISTURBED}")
+        except sqlite3.Error as error:
+            raise self.explain(error) from error
+
     def before_migrating(self) -> None:
         """Switch a new store to WAL. This one pragma does not always wait for locks itself."""
         deadline = time.monotonic() + self._lock_wait
@@ -264,7 +279,8 @@ class SqliteFile(Backend):
             yield False
             return
         except OSError as error:
-            raise Unavailable(f"cannot lock {lock.lock_file}: {error.strerror}") from None
+            failure = ReadOnly if error.errno in _DENIED else Unavailable
+            raise failure(f"cannot lock {lock.lock_file}: {error.strerror}") from None
         try:
             yield True
         finally:
@@ -344,7 +360,8 @@ def explain(path: Path, error: BaseException) -> Unavailable:
         with path.open("rb") as file:
             if file.read(4) == b"redb":
                 cause = REDB
-    return Unavailable(f"{path} {cause}")
+    failure = ReadOnly if _code(error) == sqlite3.SQLITE_READONLY else Unavailable
+    return failure(f"{path} {cause}")
 
 
 def _name(identifier: str) -> str:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from aidememo_store.backups.creating import create_backup
 from aidememo_store.errors import Unavailable
 from aidememo_store.store import Store
+from tests.formats.files import STORE, unpack
+from tests.formats.first import FIRST
 from tests.support import add
 
 
@@ -46,3 +49,16 @@ def test_a_read_during_which_the_file_changed_is_refused(location, agent, sandbo
         with pytest.raises(Unavailable, match="written to while it was read"), store._db.read():
             sandboxed("Redis has a replica")
         assert len(found(store, agent)) == 2
+
+
+def test_it_can_be_backed_up(location, agent, sandboxed):
+    with Store(create_backup(location, "backups").database_uri) as copy:
+        assert found(copy, agent) == {"Redis is the cache"}
+
+
+def test_an_older_one_says_how_to_get_it_upgraded(tmp_path):
+    old = unpack(FIRST, tmp_path / "files") / STORE
+    Path(f"{old}-wal").symlink_to("nowhere/wal")
+    with pytest.raises(Unavailable, match="needs its format upgraded, and is read-only here"):
+        Store(old)
+    assert list(old.parent.glob("*before-format*")) == []
