@@ -303,6 +303,8 @@ class Workbench(App[StoreError]):
                 # A replica rewrites its log as a matter of course.
                 if head != seen and not (seat.profile or changes.has_passed(seen)):
                     self.call_later(self._restored)
+                if head != seen and (names := seat.store.renamed_sources()):
+                    self.call_later(self._follow_renames, names)
                 seen = head
             except StoreError:
                 # The panes' own reads will fail too, and say why.
@@ -310,6 +312,10 @@ class Workbench(App[StoreError]):
             if (seen, is_failing) != (before, was_failing):
                 self.look_for_changes()
             was_failing = is_failing
+
+    def _follow_renames(self, new_names: dict[str, str]) -> None:
+        if self.seat:
+            self.view_source(new_names.get(self.seat.caller.source_id or ""))
 
     def _restored(self) -> None:
         # The numbers of the person's changes are about to be given to other people's.

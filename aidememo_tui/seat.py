@@ -53,6 +53,7 @@ class Setup:
 
     def seat_at(self, store: "Store") -> "Seat":
         caller = Caller(self.source_id, self.actor_id, operator=True, read_only=self.read_only)
+        caller = store.following(caller)
         store.notices += trust_notices(store.location)
         at_home = store.at_home(caller, Path.cwd())
         return Seat(store, replace(caller, folder=at_home.folder), store.zone(), at_home.source_id)

@@ -73,7 +73,8 @@ class TeamSetup(Setup):
     def seat_at(self, store: "Store") -> Seat:
         team = cast("TeamStore", store)
         caller = Caller(team.project_id, team.actor_id, operator=True, read_only=self.read_only)
-        return Seat(store, caller, store.settings.zone(), team.project_id, self.profile.name)
+        caller = store.following(caller)
+        return Seat(store, caller, store.settings.zone(), caller.source_id, self.profile.name)
 
     def connect(self, app: "Workbench", seat: Seat) -> None:
         link = _Link(app, cast("TeamStore", seat.store))

@@ -62,7 +62,7 @@ class SourceForm(Form):
                 raise InvalidInput("undo cannot take a merge back; press that again to merge")
             (sources.merge if merging else sources.rename)(seat.caller, old, new)
             return [
-                f"{old} is now {new}. Point agents that name it at the new name.",
+                f"{old} is now {new}. Agents and tokens with the old name follow it.",
                 command("source", "merge" if merging else "rename", old, new, "--operator"),
             ]
 

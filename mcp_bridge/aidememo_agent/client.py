@@ -71,8 +71,8 @@ class AideMemoClient(HandoffMethods):
                 lock_wait_ms=lock_retry_ms,
                 if_missing="defer",
             )
-            self._caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
-        self._connection = Connection(self._store, self._caller, transport="sdk")
+            caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
+        self._connection = Connection(self._store, caller, transport="sdk")
         if profile:
             from aidememo_mcp.remote.team import Team
 
@@ -81,14 +81,19 @@ class AideMemoClient(HandoffMethods):
         self.store_path = str(self.location)
         self.storage_backend = storage_backend
         self.lock_retry_ms = lock_retry_ms
-        self.default_source_id = self._caller.source_id
-        self.default_actor_id = self._caller.actor_id
+        self.default_source_id = caller.source_id
+        self.default_actor_id = caller.actor_id
         self.notices = [*trust_notices(self.location), *self._store.notices]
         """What the opening, or the last fact write or search, had to say."""
         self._store.notices.clear()
         # A program that never looks at them must not use another memory than it means to.
         for notice in self.notices:
             log.warning("%s", notice)
+
+    @property
+    def _caller(self) -> Caller:
+        self._connection.follow_renames()
+        return self._connection.caller
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
@@ -123,7 +128,7 @@ class AideMemoClient(HandoffMethods):
     ) -> list[replies.Hit]:
         with translated:
             self._prepare(bm25_only)
-            caller = self._caller.naming(source_id)
+            caller = self._store.following(self._connection.caller, source_id)
             caller = replace(caller, no_global=True) if no_global else caller
             where = _narrowed(where, filters) if filters else where
             found = self._store.search.find(
@@ -258,7 +263,7 @@ class AideMemoClient(HandoffMethods):
         with translated:
             parse_duration(last, "last")
             caller, where = (
-                self._caller.naming(source_id),
+                self._store.following(self._connection.caller, source_id),
                 FactFilter(since=last, current_only=False),
             )
             newest = self._store.facts.newest(caller, where, limit)
@@ -269,7 +274,7 @@ class AideMemoClient(HandoffMethods):
         self, limit: int = 50, source_id: str | None = None
     ) -> list[replies.EntitySummary]:
         with translated:
-            caller = self._caller.naming(source_id)
+            caller = self._store.following(self._connection.caller, source_id)
             listed = self._store.graph.listing(caller, EntityFilter(), "updated-at", limit).entities
         return cast(list[replies.EntitySummary], list(map(shapes.entity_summary, listed)))
 

@@ -1,5 +1,6 @@
 """The handoffs that one connection has accepted. Until it returns one, it writes there."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -46,6 +47,11 @@ class Accepted:
         """One that a server keeps, with the session and source that it has in this store."""
         self._remote[handoff.id] = handoff
         self._over.discard(handoff.id)
+
+    def follow_renames(self, new_names: Mapping[str, str]) -> None:
+        for held in (self._handoffs, self._remote):
+            for handoff in [one for one in held.values() if one.source_id in new_names]:
+                held[handoff.id] = replace(handoff, source_id=new_names[handoff.source_id or ""])
 
     def remote_claim(self, now: Handoff) -> str | None:
         """The claim with which this connection accepted it, if it did."""

@@ -62,7 +62,9 @@ class Connection:
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
         try:
             args = read_call(tool.parameters, arguments)
-            caller = caller.naming(args.source_id, args.actor_id)
+            names = self.follow_renames()
+            caller = self.caller.following(names, args.source_id, args.actor_id)
+            args.source_id = args.source_id and caller.source_id
             if getattr(args, "no_global", False):
                 caller = replace(caller, no_global=True)
             reply = tool.run(self.context(caller), args)
@@ -79,6 +81,13 @@ class Connection:
             if isinstance(reply, str)
             else with_notices(reply, notices)
         )
+
+    def follow_renames(self) -> dict[str, str]:
+        """A source may be renamed while an agent works in it. Returns the new names by the old."""
+        if names := self.store.renamed_sources():
+            self.caller = self.caller.following(names)
+            self.accepted.follow_renames(names)
+        return names
 
     def record(
         self,

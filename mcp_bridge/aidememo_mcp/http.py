@@ -3,6 +3,7 @@
 import socket
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import uvicorn
@@ -23,7 +24,7 @@ from aidememo_mcp.remote.routes import routes
 from aidememo_mcp.server import Context, announced_actor, build_server
 from aidememo_mcp.tool import IDENTITY
 from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.limits import REQUEST_BYTES
 
 if TYPE_CHECKING:
@@ -96,13 +97,18 @@ class HttpBridge:
     def _connect(self, context: Context, arguments: Mapping[str, Any]) -> Connection:
         assert context.request
         query = context.request.query_params
-        caller = context.request.state.caller.naming(query.get("source_id"), query.get("actor_id"))
+        admitted, names = context.request.state.caller, {}
+        # A token refuses another source's name, so its own is brought up to date first. If the
+        # store fails, the call says so, in words that are fit for that token.
+        with suppress(Unavailable):
+            names = self._store.renamed_sources() if admitted.bound else {}
+        caller = admitted.following(names, query.get("source_id"), query.get("actor_id"))
         if caller.actor_id is None:
             # On older protocols, only the handshake names the client, and no state is kept here.
             program = context.request.headers.get("user-agent", "").partition("/")[0]
             caller = caller.naming(actor_id=announced_actor(context) or ACTORS.get(program))
         identity = {name: value for name, value in arguments.items() if plain(name) == "sourceid"}
-        named = caller.naming(read_call(IDENTITY, identity).source_id)
+        named = caller.following(names, read_call(IDENTITY, identity).source_id)
         if named.source_id is None and self._store.is_personal:
             refusal = InvalidInput(
                 "this store holds several projects, so an HTTP call must name its source: "

@@ -1,5 +1,6 @@
 """Who is calling. Every store method takes a `Caller` first."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -91,6 +92,23 @@ class Caller:
         if self.bound:
             raise Impersonation("a bound token cannot act as another source or actor")
         return replace(self, source_id=source_id, actor_id=actor_id)
+
+    def following(
+        self,
+        new_names: Mapping[str, str],
+        source_id: str | None = None,
+        actor_id: str | None = None,
+    ) -> Self:
+        """As `naming`, with these new names in place of the old names of sources."""
+        caller = self
+        if self.source_id and self.source_id in new_names:
+            caller = replace(caller, source_id=new_names[self.source_id])
+        if self.folder and self.folder.source_id in new_names:
+            folder = self.folder._replace(source_id=new_names[self.folder.source_id])
+            caller = replace(caller, folder=folder)
+        if new_names:
+            source_id = new_names.get(clean_name(source_id, "source_id") or "", source_id)
+        return caller.naming(source_id, actor_id)
 
     def require_operator(self, purpose: str) -> None:
         if not self.operator:

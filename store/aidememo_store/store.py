@@ -20,6 +20,7 @@ from aidememo_store.graph.service import Graph
 from aidememo_store.location import IfMissing, Location, same_store
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.scopes import left_behind, repositories, sources
+from aidememo_store.scopes.renames import new_names
 from aidememo_store.settings import Settings, personal_store
 from aidememo_store.times import Clock, system_clock
 
@@ -332,11 +333,23 @@ class Store:
     def at_home(self, caller: Caller, directory: Path) -> Caller:
         """The caller, with the source of its directory if this store gives one by default."""
         if caller.source_id or not self.is_personal:
-            return caller
+            return self.following(caller)
         folder = self._db.provisionally(lambda: repositories.working_folder(self._db, directory))
-        caller = replace(caller, source_id=folder.source_id, folder=folder)
+        caller = self.following(replace(caller, source_id=folder.source_id, folder=folder))
         self.notices += left_behind.notices(self._db, caller, directory)
         return caller
+
+    def renamed_sources(self) -> dict[str, str]:
+        """Each name that a source has given up, with its name now."""
+        with self._db.read() as tx:
+            return new_names(tx)
+
+    def following(
+        self, caller: Caller, source_id: str | None = None, actor_id: str | None = None
+    ) -> Caller:
+        """As `Caller.naming`, where a renamed source may go by its old name."""
+        names = self.renamed_sources() if caller.source_id or source_id else {}
+        return caller.following(names, source_id, actor_id)
 
     def gather(self, caller: Caller, directory: Path, leave: bool = False) -> int:
         """Move what was written here before this was a repository to the caller's source."""

@@ -47,7 +47,7 @@ def endpoint(store: "Store", method: str, path: str, handler: Handler) -> Route:
 
     async def respond(request: Request) -> Response:
         try:
-            caller = _admitted(request)
+            caller = await anyio.to_thread.run_sync(_admitted, store, request)
             given = await _body(request) if method == "POST" else request.query_params
             asked = Asked(store, caller, request.path_params, given)
             return await anyio.to_thread.run_sync(lambda: _reply(handler(asked)))
@@ -66,12 +66,14 @@ def endpoint(store: "Store", method: str, path: str, handler: Handler) -> Route:
     return Route(PREFIX + path, respond, methods=[method])
 
 
-def _admitted(request: Request) -> Caller:
-    """The refusal depends on the token alone, so it cannot tell which projects exist."""
+def _admitted(store: "Store", request: Request) -> Caller:
+    """A renamed project answers to its old name too. No refusal tells which others exist."""
     caller: Caller = request.state.caller
     if not caller.bound:
         raise Denied("remote profiles need a token that is bound to a source and an actor")
-    if request.path_params["project_id"] != caller.source_id:
+    names, named = store.renamed_sources(), request.path_params["project_id"]
+    caller = caller.following(names)
+    if names.get(named, named) != caller.source_id:
         raise Denied(f"this token is for project '{caller.source_id}' only")
     return caller
 

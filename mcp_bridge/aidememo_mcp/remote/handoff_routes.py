@@ -60,7 +60,7 @@ def _command(name: str, run: Command, **parameters: Parameter) -> Handler:
 
 def _open_session(asked: Asked, args: Arguments) -> Receipt:
     return asked.store.remote.open_session(
-        asked.caller.naming(args.source_id), wire.session_from(args)
+        asked.store.following(asked.caller, args.source_id), wire.session_from(args)
     )
 
 
@@ -101,7 +101,7 @@ def _box(asked: Asked) -> Json:
         limit=count(default=20),
     )
     found, next_seq = asked.store.remote.box(
-        asked.caller.naming(args.source_id),
+        asked.store.following(asked.caller, args.source_id),
         args.box,
         args.include_completed,
         args.limit,

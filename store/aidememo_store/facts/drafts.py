@@ -15,6 +15,7 @@ from aidememo_store.facts.types import FactType, infer_type, parse_type
 from aidememo_store.facts.values import Capsule, Draft, Receipt
 from aidememo_store.invisible import is_blank
 from aidememo_store.redaction import Redactor, redaction_notices
+from aidememo_store.scopes.renames import name_now
 from aidememo_store.sessions.reading import names_a_session, session_home
 from aidememo_store.text import quoted
 from aidememo_store.times import parse_time
@@ -144,7 +145,7 @@ class Checker:
         self, source_id: str | None, actor_id: str | None, session_id: str | None
     ) -> tuple[Caller, int | None]:
         """Who writes, and to which session. A fact always shares its session's source."""
-        writer = self._caller.naming(source_id, actor_id)
+        writer = self._caller.naming(name_now(self._tx, source_id), actor_id)
         named = session_id and session_id.strip()
         if not (reference := named or writer.session_id):
             return writer, None

@@ -21,6 +21,7 @@ from aidememo_store.facts.tables import facts, occurrences, revisions
 from aidememo_store.facts.values import Fact
 from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.ids import id_at
+from aidememo_store.scopes.renames import name_now
 from aidememo_store.search import index
 
 Writing = list[Any]
@@ -87,6 +88,9 @@ def revise(
 
 def rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, **columns: Any) -> None:
     """The change alone, for a caller that keeps its revision."""
+    if wanted.get("source_id"):
+        # An earlier revision, or whoever moves it, may name a source that has been renamed.
+        wanted["source_id"] = name_now(tx, wanted["source_id"])
     with recounting(tx, [fact.num]) if _COUNTED.intersection(wanted) else nullcontext():
         _rewrite(tx, caller, fact, wanted, columns)
     if "observed_at" in wanted:

@@ -9,6 +9,7 @@ from aidememo_store.behavior.values import Touched
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.location import Location, same_store
+from aidememo_store.scopes.renames import following
 from aidememo_store.scopes.repositories import known_source
 from aidememo_store.settings import Settings, personal_store
 from aidememo_store.times import system_clock
@@ -27,5 +28,7 @@ def touched_in(
             if (source_id := known_source(db, top)) is None:
                 return None
             caller = caller.naming(source_id, None)
+        with db.read() as tx:
+            caller = following(tx, caller)
         touched = Behavior(db, settings).touched(caller, Where(top), paths)
     return touched if touched.mapped else None

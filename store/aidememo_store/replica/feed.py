@@ -30,6 +30,7 @@ from aidememo_store.replica.values import (
     context,
     scope_of,
 )
+from aidememo_store.scopes.renames import new_names
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
 
@@ -78,7 +79,7 @@ class Feed:
             listing = _listing(tx, view, page, limit + 1)
             shown = listing[: _fitting(tx, view, [key for _, key in listing[:limit]])]
             found = Resources(tx, view, places).load(key for _, key in shown)
-            return _heading(caller, places) | {
+            return _heading(tx, caller, places) | {
                 "at_seq": places.head,
                 "resources": list(found.values()),
                 "next_page": shown[-1][0] if len(shown) < len(listing) else None,
@@ -111,12 +112,13 @@ class Feed:
             found = Resources(tx, view, places).load(
                 [*latest, *(("handoff", num) for num in citing)]
             )
+            heading = _heading(tx, caller, places)
         entries = [
             _entry(*latest[key], found.pop(key))
             for key in sorted(latest.keys() & found.keys(), key=latest.__getitem__)
         ]
         until = after_seq + len(rows)
-        return _heading(caller, places) | {
+        return heading | {
             "cursor": {"project_epoch": places.epoch, "after_seq": after_seq},
             "entries": entries,
             "related": list(found.values()),
@@ -147,8 +149,11 @@ def _project(caller: Caller) -> View:
     return caller.view.own
 
 
-def _heading(caller: Caller, places: Places) -> Json:
+def _heading(tx: Transaction, caller: Caller, places: Places) -> Json:
     return {
+        "renamed_from": sorted(
+            old for old, new in new_names(tx).items() if new == caller.source_id
+        ),
         "scope": scope_of(caller.source_id),
         "actor_id": caller.actor_id,
         "project_epoch": places.epoch,

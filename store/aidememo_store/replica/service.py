@@ -13,6 +13,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import REPLICA_SEQS_FROM, Transaction
 from aidememo_store.errors import Conflict, InvalidInput, NotFound, Unavailable
 from aidememo_store.handoffs.service import Handoffs
+from aidememo_store.ids import id_at
 from aidememo_store.progress import Progress, unwatched
 from aidememo_store.remote.given_ids import meant_by
 from aidememo_store.replica.mirroring import Mirroring, empty
@@ -31,6 +32,8 @@ from aidememo_store.replica.values import (
     resource,
     scope_of,
 )
+from aidememo_store.scopes.renames import Move, name_now
+from aidememo_store.scopes.tables import source_moves
 from aidememo_store.text import quoted
 from aidememo_store.times import SECOND
 
@@ -93,6 +96,8 @@ class Replica:
     def require_for(self, profile: str, project_id: str, actor_id: str | None = None) -> None:
         if not (own := self.standing()):
             return
+        with self._db.read() as tx:
+            project_id = name_now(tx, project_id) or project_id
         for what, ours, theirs in (
             ("profile", own.profile, profile),
             ("project", own.project_id, project_id),
@@ -146,7 +151,9 @@ class Replica:
                 self._store(was, was._replace(next_page=_START), [])
                 continue
             with _understood():
-                self.require_for(profile, page["scope"]["project_id"], page["actor_id"])
+                if self._is_renamed(profile, page):
+                    self._store(was, was._replace(next_page=_START), [])
+                    continue
                 reached = was._replace(
                     after_seq=page["next_cursor"]["after_seq"], mark=page["mark"]
                 )
@@ -169,28 +176,45 @@ class Replica:
         if was and was.next_page != _START:
             with suppress(Conflict):
                 page = get("/snapshot", page=was.next_page, mark=was.mark, limit=limit)
-                self.require_for(profile, page["scope"]["project_id"], page["actor_id"])
-                reached = was._replace(mark=page["mark"], next_page=page["next_page"])
-                self._store(was, reached, page["resources"])
-                return reached, len(page["resources"])
+                if not self._is_renamed(profile, page):
+                    reached = was._replace(mark=page["mark"], next_page=page["next_page"])
+                    self._store(was, reached, page["resources"])
+                    return reached, len(page["resources"])
         page = get("/snapshot", limit=limit)
         whose = profile, page["scope"]["project_id"], page["actor_id"]
-        self.require_for(*whose)
+        self._is_renamed(profile, page)
         place = page["project_epoch"], page["at_seq"], page["mark"], page["next_page"]
         reached = Standing(
             *whose, *place, page["total"], holds_residue=was is not None, updated_at=0
         )
-        self._store(was, reached, page["resources"], afresh=True)
+        self._store(
+            was, reached, page["resources"], afresh=True, old_names=page.get("renamed_from", ())
+        )
         return reached, len(page["resources"])
 
+    def _is_renamed(self, profile: str, page: Json) -> bool:
+        """Whether the page is of our project under a new name. Refuses a page of any other."""
+        own, named = self.standing(), page["scope"]["project_id"]
+        is_renamed = own is not None and own.project_id in page.get("renamed_from", ())
+        self.require_for(profile, own.project_id if own and is_renamed else named, page["actor_id"])
+        return is_renamed
+
     def _store(
-        self, was: Standing | None, reached: Standing, arrived: Sequence[Json], afresh: bool = False
+        self,
+        was: Standing | None,
+        reached: Standing,
+        arrived: Sequence[Json],
+        afresh: bool = False,
+        old_names: Sequence[str] = (),
     ) -> bool:
         with collector_paused(), self._db.write() as tx:
             if _standing(tx) != was:
                 return False
             if afresh:
                 empty(tx)
+            for old in old_names:
+                move = Move(id_at(0, of=old), "rename", old, reached.project_id)
+                tx.insert(source_moves, **move._asdict())
             mirroring = Mirroring(tx, reached.project_id)
             mirroring.take(arrived)
             residue = reached.holds_residue or mirroring.removed_text

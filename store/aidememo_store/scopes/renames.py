@@ -1,7 +1,6 @@
 """What a renamed or merged source is called now, so that whoever has its old name follows it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import ClauseElement, select
@@ -58,5 +57,4 @@ def name_now(tx: Transaction, source_id: str | None) -> str | None:
 
 def following(tx: Transaction, caller: Caller) -> Caller:
     """The caller, under the name that its source has now."""
-    source_id = name_now(tx, caller.source_id)
-    return caller if source_id == caller.source_id else replace(caller, source_id=source_id)
+    return caller.following(new_names(tx))

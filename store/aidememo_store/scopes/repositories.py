@@ -14,6 +14,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.scopes import checkout as git
 from aidememo_store.scopes.identity import Identity, Known, encoded, free_name, recognise
 from aidememo_store.scopes.origins import as_it_is_now, is_one_project
+from aidememo_store.scopes.renames import new_names
 from aidememo_store.scopes.tables import checkouts
 
 OUTSIDE_GIT = "personal"
@@ -100,7 +101,9 @@ def _register(tx: Transaction, here: Identity) -> Known:
         tx.update(checkouts, same.num, **recorded.columns)
         return same._replace(identity=recorded)
     kin = _kin(here, known)
-    source_id = kin.name if kin else free_name(f"project:{here.name}", {one.name for one in known})
+    # A name that was given up leads to another repository's source.
+    taken = {one.name for one in known}.union(new_names(tx))
+    source_id = kin.name if kin else free_name(f"project:{here.name}", taken)
     num = tx.log(Caller(source_id), "checkout", "add")
     tx.insert(checkouts, num=num, source_id=source_id, **here.columns)
     return Known(num, source_id, here)
