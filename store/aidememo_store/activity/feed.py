@@ -117,7 +117,7 @@ def writes_between(
         partial = len(rows) == most and group[-1] is rows[-1]
         nums = tuple(dict.fromkeys(row[-1] for row in reversed(group)))
         writes.append(Write._make((*group[0][:-1], nums, partial, None, "")))
-    return _with_subjects(tx, view, writes)
+    return _with_subjects(tx, view, [_marked(tx, write) for write in writes])
 
 
 def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
@@ -129,6 +129,14 @@ def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
             at = entry.at if at is None or entry.at <= at + _LATEST_FLUSH else at - 1
             placed.append(((at, isinstance(entry, Call), entry.num), entry))
     return [entry for _, entry in sorted(placed, key=itemgetter(0))]
+
+
+def _marked(tx: Transaction, write: Write) -> Write:
+    if (write.kind, write.action) == ("handoff", "approved"):
+        receiver = tx.first(select(*handoffs.c["to_actor", "held_by"]).filter_by(num=write.nums[0]))
+        if (write.person or write.actor_id) in (receiver or ()):
+            return write._replace(action="self-approved")
+    return write
 
 
 def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:

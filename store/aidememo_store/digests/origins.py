@@ -71,7 +71,7 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
     """Each attempt has one outcome, and at most one approval and one rejection."""
     rows = tx.rows(_steps(), nums=listed({change.num for change in made}))
     for (handoff_id, sender, focus, session_id), steps in groupby(rows, lambda row: row[:4]):
-        attempt, began_at = 0, None
+        attempt, began_at, receiver = 0, None, None
         for row in steps:
             step, tool = Change(*row[5:]), f"handoff:{row[4]}"
             origin = f"{handoff_id}:{attempt}:{step.action}"
@@ -82,11 +82,14 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
             elif step.action == "dispatch":
                 yield event._replace(kind=Kind.SHIP_INTENT.value, intent="handoff")
             elif step.action == "succeeded":
+                receiver = _who(step)
                 yield event._replace(kind=Kind.SHIP.value, began_at=began_at)
             elif step.action == "failed":
                 yield event._replace(kind=Kind.ABORT.value, tool=tool)
             # An agent may judge what it sent. Only the operator judges for another sender.
             elif step.action in _VERDICTS and (step.person or step.actor_id != sender):
+                if step.action == "approved" and _who(step) in (receiver, row[4]):
+                    event = event._replace(message=f"{event.message} (self-approved)".lstrip())
                 yield event._replace(kind=_VERDICTS[step.action].value, tool=tool)
 
 

@@ -96,6 +96,8 @@ def test_approving_ones_own_result_is_marked(store, agent, person, session_id, h
     assert not store.handoffs.judge(agent, handoff_id, False, "No").self_approved
     assert store.handoffs.judge(person, handoff_id, True).self_approved
     assert "self-approved" in store.sessions.canvas(agent, session_id).markdown
+    assert store.activity.feed(person)[-1].verb == "handoff self-approved"
+    assert store.digests.history(agent).events()[-1].message == "Verify (self-approved)"
 
     own = store.handoffs.dispatch(agent, Brief(session_id, "codex")).handoff.id
     store.handoffs.accept(agent, own)
