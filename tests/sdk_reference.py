@@ -7,7 +7,7 @@ from typing import Unpack, get_args, get_origin
 from aidememo_agent import AideMemoClient, Memory
 
 # They serve the SDK's own parts.
-_PLUMBING = "call", "at_store"
+_PLUMBING = "call", "at_store", "writing"
 
 
 def _parameters(function):

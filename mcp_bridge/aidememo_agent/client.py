@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, cast
@@ -72,11 +72,17 @@ class AideMemoClient(HandoffMethods):
                 if_missing="defer",
             )
             caller = self._store.at_home(ambient_caller(source_id, actor_id), Path.cwd())
-        self._connection = Connection(self._store, caller, transport="sdk")
+        team = None
         if profile:
+            from aidememo_mcp.remote.errors import Unreachable
             from aidememo_mcp.remote.team import Team
 
-            self._connection.team = Team.of(profile, self._store.location)
+            team = Team.of(profile, self._store.location)
+            if caller.actor_id is None:
+                # A script may write, and queue a send, while the server is away.
+                with translated, suppress(Unreachable):
+                    caller = team.as_its_actor(caller)
+        self._connection = Connection(self._store, caller, transport="sdk", team=team)
         self.location = self._store.location
         self.store_path = str(self.location)
         self.storage_backend = storage_backend

@@ -83,6 +83,8 @@ def hand_off(do):
     session = do("codex", "workflow_start", title="Redis is slow", body="Since May")["session_id"]
     do("codex", "fact_add", content="It began with the deploy", session_id=session)
     do("codex", "fact_add", **EVERY_FIELD | {"content": "Its p99 is 900 ms"}, session_id=session)
+    capsule = CAPSULE | {"title": "Pool size", "content": "Keep the pool at 32", "kind": "recipe"}
+    do("codex", "fact_add", **capsule, session_id=session)
     do("codex", "track", action="progress_update", session_id=session, summary="Begun")
     brief = {"to_actor": "oncall", "focus": "Watch p99", "done_when": "Under 200 ms"}
     sent = do("codex", "handoff", session=session, dispatch=True, priority="high", **brief)
@@ -229,5 +231,5 @@ def send_remotely(front_end, folder, cli):
 def test_each_front_end_sends_remotely_as_stdio_does(front_end, tmp_path, cli):
     expected = by_stdio(send_remotely, tmp_path / "stdio", cli)
     found = send_remotely(front_end, tmp_path / "other", cli)
-    assert "Its p99 is 900 ms" in json.dumps(expected["oncall"])
+    assert all(text in json.dumps(expected["oncall"]) for text in ("900 ms", "Pool size"))
     assert_same(found, expected)

@@ -12,7 +12,7 @@ from aidememo_store.capsules.values import capsule_filter, described, workspace_
 from aidememo_store.facts.values import Draft
 from aidememo_store.settings import Settings
 from aidememo_store.text import comma_separated, quoted
-from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
 from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.capsules import print_capsule, print_capsules
@@ -56,6 +56,7 @@ def remember(
     share_with: Several = (),
     supersedes: Annotated[str | None, Parameter(metavar="ID", help="Amend this capsule.")] = None,
     force: Annotated[bool, Parameter(help="Even if it repeats a capsule.")] = False,
+    session: SessionId = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Keep a piece of verified, reusable knowledge under a title."""
@@ -69,6 +70,7 @@ def remember(
         tags=comma_separated(tags) or None,
         source=source,
         confidence=confidence,
+        session_id=session,
         kind=kind,
         visibility=visibility,
         shared_with=comma_separated(share_with),
