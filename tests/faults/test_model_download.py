@@ -16,10 +16,12 @@ pytestmark = pytest.mark.slow
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.data = (self.server.folder / self.path.partition("/main/")[2]).read_bytes()
+        revision, _, file = self.path.partition("/resolve/")[2].partition("/")
+        self.server.asked.add((revision, self.headers["User-Agent"]))
+        self.data = (self.server.folder / file).read_bytes()
         self.send_response(200)
         if self.server.fault != "login page":
-            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("X-Repo-Commit", "0" * 40 if revision == "main" else revision)
             self.send_header("ETag", f'"{hashlib.sha256(self.data).hexdigest()}"')
         self.send_header("Content-Length", str(len(self.data)))
         self.end_headers()
@@ -41,7 +43,7 @@ def hub(model_folder, home, monkeypatch):
         if name.startswith("HF_") or name.lower().endswith("_proxy") or name == "XDG_CACHE_HOME":
             monkeypatch.delenv(name)
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.folder = model_folder
+        server.folder, server.asked = model_folder, set()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("AIDEMEMO_MODEL", "some/model")
         threading.Thread(target=server.serve_forever).start()
@@ -63,6 +65,15 @@ def test_a_failure_is_named_and_the_next_try_starts_clean(store, agent, hub, hom
     hub.fault = None
     assert subprocess.check_output(command, text=True).startswith("Embedded 1 fact")
     assert not list(home.rglob("deviceid")), "ONNX Runtime's telemetry is on"
+
+
+def test_the_default_model_is_pinned_and_no_request_names_the_agent(store, hub, monkeypatch):
+    hub.fault = None
+    monkeypatch.delenv("AIDEMEMO_MODEL")
+    monkeypatch.setenv("AI_AGENT", "claude-code")
+    subprocess.run([AIDEMEMO, "--store", store.location, "vector-rebuild"], check=True)
+    [(revision, user_agent)] = hub.asked
+    assert (len(revision), "agent/" in user_agent) == (40, False)
 
 
 async def test_an_agent_writes_and_searches_by_keyword_and_is_told_why(store, hub):

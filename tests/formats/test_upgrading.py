@@ -231,3 +231,15 @@ def test_a_running_process_stops_when_a_later_release_upgrades_the_store(either_
         for call in (lambda: store.facts.newest(AGENT), lambda: add(store, AGENT, "Too late")):
             with pytest.raises(Unavailable, match="newer format 9999"):
                 call()
+
+
+def test_a_vector_of_another_script_is_made_again(old):
+    embedded = "SELECT fact_num FROM am_vectors ORDER BY fact_num"
+    with closing(connect(old)) as database:
+        first, *others = database.execute(embedded).fetchall()
+        database.execute(f"UPDATE am_facts SET content = 'Кошка спит' WHERE num = {first[0]}")
+        database.commit()
+    Store(old).close()
+    with closing(connect(old)) as database:
+        kept = database.execute(embedded).fetchall()
+    assert kept and first not in kept and set(kept) <= set(others)

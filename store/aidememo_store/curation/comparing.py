@@ -163,4 +163,5 @@ class Comparison:
         if older not in self.embedded or newer not in self.embedded:
             return None
         one, other = unit(self._values[[self.embedded[older], self.embedded[newer]]])
-        return round(min(float(one @ other), 1), 3)
+        # A text that the model cannot read has zeros, and is compared by its words.
+        return round(min(float(one @ other), 1), 3) if one.any() and other.any() else None

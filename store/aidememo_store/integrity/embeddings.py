@@ -49,7 +49,7 @@ def _stored(tx: Transaction, nums: Sequence[int]) -> dict[int, np.ndarray]:
 
 def _misshapen(tx: Transaction, nums: Sequence[int], size: int) -> list[int]:
     stored = _stored(tx, nums).items()
-    return [num for num, one in stored if len(one) != size or np.abs(one).max() != _PEAK]
+    return [num for num, one in stored if len(one) != size or np.abs(one).max() not in (0, _PEAK)]
 
 
 def _of_other_texts(tx: Transaction, nums: Sequence[int], model: Model) -> list[int]:
@@ -59,4 +59,5 @@ def _of_other_texts(tx: Transaction, nums: Sequence[int], model: Model) -> list[
         num
         for (num, *_), vector in zip(rows, fresh, strict=True)
         if stored[num] @ vector < _SAME_TEXT * np.linalg.norm(stored[num])
+        or stored[num].any() != vector.any()
     ]

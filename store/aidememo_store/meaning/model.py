@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aidememo_store.errors import Damaged, Unavailable
+from aidememo_store.known_settings import DEFAULT_MODEL
+from aidememo_store.meaning.scripts import Scripts
 from aidememo_store.text import one_line
 
 Vectors = NDArray[np.float32]
 
+# So that whoever controls the repository cannot change what is run, or what stored vectors mean.
+_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _LONGEST_TOKENS = 256
@@ -19,11 +24,24 @@ _LONGEST_CHARACTERS = 8 * _LONGEST_TOKENS
 _TOKENS_PER_BATCH = 512
 
 
+def missing_runtime() -> str:
+    """Why no model can run here, if none can."""
+    if find_spec("onnxruntime"):
+        return ""
+    return (
+        "search by meaning needs onnxruntime, which is not installed; it has no build for some "
+        "systems, such as Alpine, and lags behind new versions of Python"
+    )
+
+
 class Model:
     def __init__(self, folder: Path) -> None:
         # Or it would make an id for this device and report to its maker. It reads this on import.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
+        try:
+            import onnxruntime
+        except ImportError as error:
+            raise Unavailable(f"cannot load onnxruntime: {one_line(str(error), 200)}") from error
         from tokenizers import Tokenizer, Truncation
 
         weights = [folder / file for file in _WEIGHTS if (folder / file).is_file()]
@@ -44,25 +62,32 @@ class Model:
         except Exception as error:
             raise Damaged(f"cannot load {folder}: {one_line(str(error), 200)}") from error
         tokenizer.truncation, tokenizer.padding = Truncation(max_length=_LONGEST_TOKENS), None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = compiled = tokenizer.compile()
+        self.scripts = Scripts(compiled.get_vocab_size(), lambda id_: compiled.decode([id_]))
         self._inputs = {given.name for given in self._session.get_inputs()}
 
     @staticmethod
     def locate(name: str, download: bool, afresh: bool = False) -> Path:
-        """The folder of a model that is named by its folder, or by its name on the hub."""
+        """The folder of a model that is named by its folder, or on the hub as NAME[@REVISION]."""
         if (folder := Path(name).expanduser()).is_dir():
             return folder
         if folder.is_absolute():
             raise Unavailable(f"the model folder {name} does not exist")
+        # Or each request would name the coding agent that we run under. It reads this on import.
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
-        files = _WEIGHTS[0], _TOKENIZER
+        files, (repository, _, given) = (_WEIGHTS[0], _TOKENIZER), name.partition("@")
+        revision = given or _REVISIONS.get(repository)
         try:
-            paths = [try_to_load_from_cache(name, file) for file in files]
+            paths = [try_to_load_from_cache(repository, file, revision=revision) for file in files]
             if afresh or (download and not all(isinstance(path, str) for path in paths)):
                 with disable_progress_bars():
-                    paths = [hf_hub_download(name, file, force_download=afresh) for file in files]
+                    paths = [
+                        hf_hub_download(repository, file, revision=revision, force_download=afresh)
+                        for file in files
+                    ]
         # The hub passes on whatever its HTTP client raises.
         except Exception as error:
             raise Unavailable(f"cannot fetch {name}: {one_line(str(error), 160)}") from error
@@ -71,8 +96,14 @@ class Model:
         return Path(str(paths[-1])).parent
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector for each text. A long text is represented by its start."""
-        encoded = [self._tokenizer.encode(text[:_LONGEST_CHARACTERS]).ids for text in texts]
+        """One unit vector for each text, or zeros, which are close to nothing, for a text that
+        the model cannot read. A long text is represented by its start."""
+        starts = [text[:_LONGEST_CHARACTERS] for text in texts]
+        readable = list(map(self.scripts.can_read, starts))
+        encoded = [
+            self._tokenizer.encode(start if is_readable else "").ids
+            for start, is_readable in zip(starts, readable, strict=True)
+        ]
         # Texts of equal length run together, so that no time goes on padding.
         by_length: dict[int, list[int]] = {}
         for place, ids in enumerate(encoded):
@@ -82,7 +113,7 @@ class Model:
             step = max(_TOKENS_PER_BATCH // length, 1)
             for batch in (places[start : start + step] for start in range(0, len(places), step)):
                 vectors.update(zip(batch, self._run([encoded[n] for n in batch]), strict=True))
-        return np.stack([vectors[place] for place in range(len(texts))])
+        return np.stack([vectors[place] * readable[place] for place in range(len(texts))])
 
     def _run(self, rows: list[list[int]]) -> Vectors:
         ids = np.array(rows, np.int64)

@@ -12,7 +12,7 @@ from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
 from aidememo_store.errors import Damaged, InvalidInput, StoreError, Unavailable
 from aidememo_store.meaning import vectors
-from aidememo_store.meaning.model import Model
+from aidememo_store.meaning.model import Model, missing_runtime
 from aidememo_store.text import plural
 
 Progress = Callable[[int, int], object]
@@ -50,6 +50,8 @@ class Meaning:
         """The model, or why there is none. A search may wait for the disk, never the network."""
         if self._model or not self.model_name:
             return self._model, ""
+        if why_not := missing_runtime():
+            return None, f"{_KEYWORDS_ONLY}{why_not}."
         with self._db.read() as tx:
             has_vectors = vectors.newest(tx)
         if wait and (has_vectors or self._worker) and not self._problem:
@@ -88,6 +90,8 @@ class Meaning:
         Returns a notice if some are left."""
         if not self.model_name:
             return ["Compared by words only: search by meaning is off."]
+        if why_not := missing_runtime():
+            return [f"Compared by words only: {why_not}."]
         with self._db.read() as tx:
             lacking = set(vectors.lacking(tx, self.model_name, set(nums)))
         if not lacking:
@@ -115,6 +119,8 @@ class Meaning:
             pass
 
     def _load(self, download: bool) -> Model:
+        if not self._model and (why_not := missing_runtime()):
+            raise Unavailable(why_not)
         folder = None if self._model else Model.locate(self.model_name, download)
         with self._loading:
             if self._model is None:

@@ -159,6 +159,9 @@ class Space:
         if len(slots) < _SMALLEST_SAMPLE:
             return _UNRELATED, _USUAL_SPREAD
         sample = self._cosines(tx, slots[:: max(len(slots) // _SAMPLE, 1)], query)
+        # Facts that the model cannot read say nothing of what is usual.
+        if len(sample := sample[sample != 0]) < _SMALLEST_SAMPLE // 2:
+            return _UNRELATED, _USUAL_SPREAD
         return float(sample.mean()), max(float(sample.std()), _USUAL_SPREAD / 2)
 
     def _shortlist(self, query: Vectors, candidates: Mask) -> Slots:
@@ -198,4 +201,4 @@ class Space:
         self._rows[new] = np.arange(first, first + len(new))
         self._values[self._rows[slots]] = values
         self._bits[:, slots] = _signs(values)
-        self._scales[slots] = 1 / np.linalg.norm(values.astype(np.float32), axis=1)
+        self._scales[slots] = 1 / np.maximum(np.linalg.norm(values.astype(np.float32), axis=1), 1)

@@ -88,7 +88,8 @@ def texts(tx: Transaction, nums: Sequence[int]) -> Sequence[Row]:
 
 
 def as_bytes(values: Vectors) -> NDArray[np.int8]:
-    scaled: Vectors = values * (127 / np.abs(values).max(axis=1, keepdims=True))
+    peaks = np.abs(values).max(axis=1, keepdims=True)
+    scaled = values * (127 / np.where(peaks > 0, peaks, 1))
     return np.rint(scaled).astype(np.int8)
 
 

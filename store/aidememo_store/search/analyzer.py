@@ -1,13 +1,27 @@
 """Turns text into index terms, the way engineers write: identifiers whole and in parts."""
 
 import re
+import sys
 import threading
 import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 from zlib import crc32
 
-import Stemmer
+if sys.version_info < (3, 15):
+    import Stemmer
+
+    def _english() -> Callable[[str], str]:
+        stem_word: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+        return stem_word
+
+else:
+    # PyStemmer has no wheel here. This is the same algorithm in Python.
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    def _english() -> Callable[[str], str]:
+        return EnglishStemmer().stemWord
+
 
 T = TypeVar("T")
 
@@ -74,7 +88,7 @@ _Fields = tuple[str, tuple[str, ...], tuple[str, ...], tuple[str, ...]]
 
 class _Stemmers(threading.local):
     def __init__(self) -> None:
-        self.stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+        self.stem = _english()
 
 
 _stemmers = _Stemmers()

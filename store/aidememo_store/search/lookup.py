@@ -21,6 +21,11 @@ from aidememo_store.search.query import Query
 from aidememo_store.search.ranking import SMALL_WORDS, Ranking, Tally
 from aidememo_store.search.values import Found, Hit, Match
 
+_UNREADABLE = (
+    "Searched by keyword only: the model cannot read this script; search.model can name a "
+    "multilingual one."
+)
+
 
 class Lookup:
     def __init__(
@@ -42,7 +47,10 @@ class Lookup:
         self._meaning: tuple[Space, Vectors] | None = None
 
     def use_meaning(self, space: Space, model: Model) -> None:
-        self._meaning = space, model.embed([self._matcher.found.gist])[0]
+        if (vector := model.embed([self._matcher.found.gist])[0]).any():
+            self._meaning = space, vector
+        else:
+            self.notices.append(_UNREADABLE)
 
     def favour(self, where: FactFilter) -> None:
         corpus = self._corpus

@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
+import sys
 import time
+from string import ascii_lowercase
 
 import pytest
 
@@ -52,6 +54,63 @@ def test_a_question_finds_its_answer_in_other_words(store, agent, embedded):
 @pytest.mark.parametrize("query", ["banana bread recipe", "Who won the 1998 world cup?", "zxqv"])
 def test_an_unrelated_query_finds_nothing(store, agent, embedded, query):
     assert hits(store, agent, query) == []
+
+
+FOREIGN = [
+    "База данных переполнилась ночью",
+    "База данных обновляется утром",
+    "Кошка спит на диване возле Redis",
+    "배포는 금요일에 하지 않는다",
+    "고양이가 소파에서 잔다",
+    "缓存在部署后失效",
+    "发票每月一号寄出",
+    "แมวนอนบนโซฟา",
+]
+
+
+def test_a_script_that_the_model_cannot_read_is_matched_by_words_alone(store, agent, embedded):
+    ids = [add(store, agent, text) for text in FOREIGN]
+    mixed = add(store, agent, "The café in Zürich closes early on Sundays (воскресенье)")
+    store.meaning.rebuild()
+
+    for query in "рецепт бананового хлеба", "오늘 날씨 어때", "天气预报", "ฝนตก", "zxqv":
+        assert hits(store, agent, query) == []
+    found = store.search.find(agent, "кошка")
+    assert [hit.fact.id for hit in found.hits] == [ids[2]]
+    assert "cannot read this script" in found.notices[0]
+    assert hits(store, agent, "Swiss coffee shop opening hours") == [(mixed, Match.MEANING)]
+    assert store.search.find(agent, DISK_QUERY).notices == []
+    assert not any(store.curation.report(agent).items.values())
+
+
+def test_a_model_reads_the_scripts_that_its_vocabulary_has(
+    store, agent, model_folder, tmp_path, monkeypatch
+):
+    """The default model, with a Russian word in place of each of 2,000 English ones."""
+    tokenizer = json.loads((model_folder / "tokenizer.json").read_text(encoding="utf-8"))
+    vocabulary, letters = tokenizer["model"]["vocab"], "абвгдежзиклмнопрстуфхцчшэю"
+    for word in ["cat", "kitten", *filter(str.isalpha, list(vocabulary)[-3000:])]:
+        spelled = word.translate(str.maketrans(ascii_lowercase, letters))
+        vocabulary[spelled] = vocabulary.pop(word)
+    (folder := tmp_path / "russian").mkdir()
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (folder / "onnx").symlink_to(model_folder / "onnx")
+    monkeypatch.setenv("AIDEMEMO_MODEL", str(folder))
+    with Store(store.location) as reopened:
+        cat = add(reopened, agent, "ваф")
+        reopened.meaning.rebuild()
+        assert hits(reopened, agent, "лиффдо") == [(cat, Match.MEANING)]
+
+
+def test_without_onnxruntime_search_is_by_keyword_and_says_why(store, agent, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    fact = add(store, agent, "Redis is slow")
+    found = store.search.find(agent, "redis")
+    assert found.hits[0].fact.id == fact
+    assert "needs onnxruntime" in found.notices[0]
+    assert "needs onnxruntime" in store.curation.report(agent).notices[0]
+    with pytest.raises(Unavailable, match="needs onnxruntime"):
+        store.meaning.rebuild()
 
 
 def test_meaning_respects_sources_and_filters_and_stays_out_of_totals(store, agent, embedded):

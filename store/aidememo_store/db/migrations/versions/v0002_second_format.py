@@ -1,6 +1,7 @@
 """The second format. Each step is a function, and `upgrade` runs them in order."""
 
 import json
+import re
 from hashlib import blake2b
 
 import sqlalchemy as sa
@@ -31,6 +32,8 @@ def upgrade() -> None:
     _read_dated_pages_again()
     move_descriptions_to_sources()
     _keep_long_texts_out_of_indexes()
+    _embed_other_scripts_again()
+    _forget_digests_of_secrets()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -158,6 +161,29 @@ def _keep_long_texts_out_of_indexes() -> None:
     else:
         digest = "sha256(readers)"
     op.execute(f"UPDATE am_counts SET readers_key = {digest} WHERE readers IS NOT NULL")
+
+
+def _embed_other_scripts_again() -> None:
+    """A text in a script that the model cannot read got a vector close to every other such."""
+    database, other_letter = op.get_bind(), re.compile(r"[^\W\d_\x00-\u036f]")
+    embedded = "SELECT f.num, f.title, f.content FROM am_facts f, am_vectors v"
+    rows = database.execute(sa.text(f"{embedded} WHERE v.fact_num = f.num"))
+    if nums := [{"num": num} for num, *texts in rows if other_letter.search(str(texts))]:
+        for where in (
+            "am_vectors WHERE fact_num = :num",
+            "am_curation_marks WHERE fact_num = :num",
+            "am_curation_pairs WHERE older = :num OR newer = :num",
+        ):
+            database.execute(sa.text(f"DELETE FROM {where}"), nums)
+
+
+def _forget_digests_of_secrets() -> None:
+    """A page's digest was of its text before redaction, so a password could be guessed from it."""
+    op.execute(
+        """UPDATE am_wiki_pages SET digest = NULL WHERE (folder_num, path) IN (
+            SELECT s.folder_num, s.path FROM am_wiki_sections s, am_facts f
+            WHERE f.num = s.fact_num AND replace(f.content, '[REDACTED]', '') <> f.content)"""
+    )
 
 
 def _rename_the_change_log() -> None:
