@@ -175,7 +175,8 @@ def test_no_write_leaves_a_secret_in_the_file_or_its_wal(store, agent):
     started = store.recall.start_workflow(agent, leak, leak, source=leak)
     added = store.facts.add(agent, Draft(leak, entities=[leak, "DB"], tags=[leak], source=leak))
     edited = store.facts.edit(agent, add(store, agent, "x"), Edit(f"now {leak}", tags=[leak]))
-    packet = store.handoffs.dispatch(agent, Brief(started.session.id, "codex", leak, leak))
+    brief = Brief(started.session.id, "codex", leak, leak, upstream_task_id=leak)
+    packet = store.handoffs.dispatch(agent, brief)
     store.graph.describe(agent, "DB", summary=leak)
     store.graph.alias(agent, "DB", f"db {leak}")
 

@@ -28,7 +28,12 @@ SPELLED_OUT = {
     "the": "",
 }
 
-NEGATIONS = frozenset("not no never none nor neither without unless avoid nothing".split())  # noqa: SIM905
+# In English, and the commonest in other European languages.
+NEGATIONS = frozenset(
+    """not no never none nor neither without unless avoid nothing
+    nicht kein keine keinen nie niemals ohne niet geen nooit pas jamais aucun aucune nunca não
+    ikke inte aldrig не нет нельзя никогда без""".split()  # noqa: SIM905
+)
 NEGATING_PREFIXES = "un", "in", "im", "non-", "non", "dis", "a"
 
 OPPOSITES = [

@@ -98,8 +98,8 @@ def _choices(
         question -= _FILLERS | _CHOOSING | of_topic
         is_named = not chosen[0].islower()
         if question or not of_topic.isdisjoint(roots[end:]):
-            # Commits can be both signed and small.
-            excludes_others = is_named or root not in _BEING
+            # Commits can be both signed and small, and easy to read as well as to revert.
+            excludes_others = is_named or root not in {*_BEING, "to"}
         else:
             # "We chose Redis" settles its topic. The convention "Use ESLint" is one of many.
             excludes_others = is_decision and is_named and len(chosen) == 1

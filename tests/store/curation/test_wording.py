@@ -16,6 +16,11 @@ def differs(one, other):
     return difference(Wording(one), Wording(other))
 
 
+def test_a_negation_in_another_language_is_no_mere_wording():
+    assert differs("Der Cache wird geleert", "Der Cache wird nicht geleert") is Difference.NEGATION
+    assert differs("Кэш очищается ночью", "Кэш не очищается ночью") is Difference.NEGATION
+
+
 def test_no_labelled_pair_that_says_two_things_has_the_same_words():
     pairs = likeness.labelled()
     merged = {pair.label for pair in pairs if differs(pair.one, pair.other) is Difference.NONE}

@@ -73,7 +73,8 @@ def test_facts_that_can_all_hold_are_no_conflict(store, agent):
         Production listens on port 443. Lines are at most 100 characters. Functions are at most 40
         lines. Never log tokens in production. Log tokens in development. Use Python 3.11.
         Use Postgres. Use ESLint. Never retry on status 400. Never retry on status 404.
-        Run tests before a commit. Run lint before a commit. Используйте табы. Пишите тесты"""
+        Run tests before a commit. Run lint before a commit. Commits are easy to read.
+        Commits are easy to revert. Используйте табы. Пишите тесты"""
     for text in " ".join(conventions.split()).split(". "):
         add(store, agent, text, entities=["Style"], fact_type="convention")
     assert [issue.message for issue in store.health.issues(agent)] == []

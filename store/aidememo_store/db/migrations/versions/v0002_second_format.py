@@ -165,7 +165,8 @@ def _keep_long_texts_out_of_indexes() -> None:
 
 def _embed_other_scripts_again() -> None:
     """A text in a script that the model cannot read got a vector close to every other such."""
-    database, other_letter = op.get_bind(), re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff\ufb00-\ufb06]")
+    database = op.get_bind()
+    other_letter = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff\ufb00-\ufb06]")
     embedded = "SELECT f.num, f.title, f.content FROM am_facts f, am_vectors v"
     rows = database.execute(sa.text(f"{embedded} WHERE v.fact_num = f.num"))
     if nums := [{"num": num} for num, *texts in rows if other_letter.search(str(texts))]:
