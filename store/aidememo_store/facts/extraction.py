@@ -8,6 +8,7 @@ from aidememo_store.facts.values import Candidate
 
 _BYTES, _BEST_BYTES = range(10, 601), range(30, 201)
 _SHORTEST_NAME = 3
+_WRAPPED_FROM = 60
 _MARKERS = re.compile(r"(?:[>\s]|[-*+•]\s|\d{1,3}[.)]\s|\[[ xX]\]\s)*")
 _SPEAKER = re.compile(r"\*{0,2}([^\W\d][\w.-]{0,30}(?: [A-Z][\w.-]{0,30})?)\*{0,2}:\*{0,2}\s+")
 _NOT_AN_END = "".join(rf"(?<!\b{re.escape(word)})" for word in ("e.g.", "i.e.", "vs.", "cf."))
@@ -67,11 +68,27 @@ def _sentences(text: str, known: _KnownEntities) -> Iterator[str]:
 
 
 def _prose(lines: Iterable[str]) -> Iterator[str]:
-    """Without code blocks, headings, and the marks of quotations and lists."""
-    in_code = False
-    for line in lines:
-        line = _MARKERS.sub("", line, count=1)
+    """Without code blocks, headings, and the marks of quotations and lists. Hard-wrapped lines
+    are joined."""
+    in_code, paragraph, previous = False, "", ""
+    for marked in lines:
+        line = _MARKERS.sub("", marked, count=1).rstrip()
         if line.startswith(("```", "~~~")):
-            in_code = not in_code
-        elif not (in_code or re.match(r"#{1,6}\s", line)):
-            yield line
+            in_code, line = not in_code, ""
+        elif in_code or re.match(r"#{1,6}\s", line):
+            line = ""
+        if _is_wrapped(previous, marked, line):
+            paragraph += f" {line}"
+        else:
+            yield paragraph
+            paragraph = line
+        previous = line
+    yield paragraph
+
+
+def _is_wrapped(previous: str, marked: str, line: str) -> bool:
+    """Whether a line goes on with the one before. Short lines, list items, speakers' turns and
+    lines that begin with a capital stand alone, since notes often leave out full stops."""
+    is_item = marked.lstrip("> \t").rstrip() != line
+    starts_anew = is_item or not line or line[0].isupper() or _SPEAKER.match(line)
+    return len(previous) >= _WRAPPED_FROM and not starts_anew
