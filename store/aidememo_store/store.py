@@ -105,11 +105,13 @@ class Store:
         self.notices = self._db.notices
         """What the person should know about this opening."""
         if self._db.original:
-            from aidememo_store.exchange.adoption import is_adopted
+            from aidememo_store.exchange.adoption import has_new_facts, is_adopted
 
             try:
                 if not is_adopted(self._db):
                     self.notices += self.exchange.adopt(progress)
+                elif has_new_facts(self._db):
+                    self.notices += self.exchange.catch_up(progress)
             except BaseException:
                 self.close()
                 raise

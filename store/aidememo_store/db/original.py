@@ -41,7 +41,7 @@ class Original:
     """One snapshot of a file and of its archive."""
 
     def __init__(self, main: sqlite3.Connection, archive: sqlite3.Connection | None) -> None:
-        present = _tables(main)
+        self._main, present = main, _tables(main)
         self.is_aidememos = present >= ORIGINAL_TABLES
         self.is_ours = VERSION_TABLE in present
         self._parts = [(main, table, False) for table in _KINDS if table in present]
@@ -59,6 +59,10 @@ class Original:
             query = f"SELECT {key}, CAST(record_json AS BLOB) FROM {table} ORDER BY {order}"
             for name, record in db.execute(query):
                 yield Row(f"{kind} {name}", kind, name, record, archived)
+
+    def newest_fact_id(self) -> str | None:
+        newest = "SELECT id FROM facts ORDER BY rowid DESC LIMIT 1"
+        return next((fact_id for (fact_id,) in self._main.execute(newest)), None)
 
     def fingerprint(self) -> str:
         """A sum, because a vacuum may put the rows in another order."""

@@ -27,6 +27,18 @@ def is_adopted(db: Database) -> bool:
         return _latest(tx) is not None
 
 
+def has_new_facts(db: Database) -> bool:
+    """Whether AideMemo has added a fact since. It seldom reads more than the newest."""
+    if not db.original:
+        return False
+    with db.read() as tx, original.reading(db.original) as file:
+        if (newest := file.newest_fact_id()) is None:
+            return False
+        if any(tx.first(select(table.c.num).filter_by(id=newest)) for table in (facts, aliases)):
+            return False
+    return is_behind(db)
+
+
 def is_behind(db: Database) -> bool:
     """Whether AideMemo has written to the file since its records were last copied."""
     if not db.original:

@@ -13,7 +13,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.db import original
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import InvalidInput, Unavailable
+from aidememo_store.errors import InvalidInput, ReadOnly, Unavailable
 from aidememo_store.exchange import adoption
 from aidememo_store.exchange.exporting import Write, line_of, records_of, write_records
 from aidememo_store.exchange.ingested import folder_records
@@ -140,6 +140,17 @@ class Exchange:
                 "Importing the store's own path lists them."
             )
         return notices + report.notices
+
+    def catch_up(self, progress: Progress = unwatched) -> list[str]:
+        """Copy what AideMemo has written to this file since it was adopted. Returns the notices."""
+        try:
+            with self._db.exclusively("adopt", wait=True):
+                if not adoption.has_new_facts(self._db):
+                    return []
+                report = self._pick_up(progress)
+        except ReadOnly:
+            return ["AideMemo has added facts, which cannot be picked up while it is read-only."]
+        return [f"Picked up what AideMemo has written: {counted(report.added)}.", *report.notices]
 
     def issues(self, caller: Caller) -> list[Issue]:
         if caller.bound or not adoption.is_behind(self._db):

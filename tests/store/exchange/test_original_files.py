@@ -94,6 +94,15 @@ def test_an_interrupted_opening_is_finished_by_the_next(sample, opened):
     assert opened(sample.path).facts.count(ANYONE) == 38
 
 
+def test_a_fact_that_aidememo_adds_later_arrives_with_the_next_opening(sample, opened):
+    opened(sample.path)
+    new = sample.put("facts", original.fact("Written by AideMemo"))
+    store = opened(sample.path)
+    assert store.facts.get(ANYONE, new["id"]).content == "Written by AideMemo"
+    assert store.notices[0].startswith("Picked up")
+    assert opened(sample.path).notices == []
+
+
 def test_what_aidememo_writes_later_is_noticed_and_picked_up(sample, opened):
     store = opened(sample.path)
     ours, later = add(store, TEAM_A, "Written by the workbench"), NOON * 2
