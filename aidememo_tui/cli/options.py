@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
@@ -13,8 +13,8 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import mapping, read_arguments
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput
-from aidememo_store.location import IfMissing, Location
-from aidememo_store.settings import Settings, ambient_caller, trust_notices
+from aidememo_store.location import IfMissing, Location, same_store
+from aidememo_store.settings import Settings, ambient_caller, personal_store, trust_notices
 from aidememo_store.text import quoted
 from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     Place = str
 else:
     Place = str | Path
+
+WithoutStore = Literal[IfMissing, "refuse_unless_personal"]
 
 GLOBAL = Group("Global options", sort_key=99)
 STORE = Parameter(
@@ -66,7 +68,7 @@ class Options:
     all_sources: Annotated[bool, Parameter(help="Read every source.")] = False
     no_global: Annotated[bool, Parameter(help="Leave global facts out.")] = False
     operator: Annotated[bool, Parameter(help="Act as a person. Asks on the terminal.")] = False
-    if_missing: Annotated[IfMissing, Parameter(parse=False)] = "defer"
+    if_missing: Annotated[WithoutStore, Parameter(parse=False)] = "defer"
     """No option: `parsing` sets it from what the command does."""
 
     def store_path(self, settings: Settings, named: str | None = None) -> Location:
@@ -91,10 +93,12 @@ class Options:
         settings, caller = Settings.load(), self.caller()
         if self.operator:
             caller = _confirmed_operator(caller, settings)
+        location, if_missing = self.store_path(settings), self.if_missing
+        if if_missing == "refuse_unless_personal":
+            # Nobody has misspelt the personal store's path; it is only new.
+            if_missing = "empty" if same_store(location, personal_store()) else "refuse"
         with progress_bar() as progress:
-            store = Store(
-                self.store_path(settings), settings, progress=progress, if_missing=self.if_missing
-            )
+            store = Store(location, settings, progress=progress, if_missing=if_missing)
         with store:
             if store.exists:
                 notify(store.take_notices())

@@ -13,11 +13,10 @@ from functools import partial
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
 from aidememo_store.errors import InvalidInput
-from aidememo_store.location import IfMissing, same_store
-from aidememo_store.settings import Settings, environment, personal_store
+from aidememo_store.settings import environment
 from aidememo_store.text import quoted
 from aidememo_tui.cli.app import EXPORTING, LEFT_OUT, READING, WITHOUT_A_STORE, build_app
-from aidememo_tui.cli.options import Options
+from aidememo_tui.cli.options import Options, WithoutStore
 
 # `- a bullet`, `-5 °C` and `--force is unsafe` are text.
 _OPTION = re.compile(r"--?[a-zA-Z][^\s=]*(=.*)?", re.DOTALL)
@@ -57,7 +56,7 @@ def parse(words: Sequence[str]) -> Callable[[], object]:
 
 def _if_missing(
     path: list[str], command: App, options: Options, arguments: Mapping[str, object]
-) -> IfMissing:
+) -> WithoutStore:
     """What the command does where there is no store. A misspelt path must not pass for an empty
     memory, least of all in a file that replaces a good one."""
     is_reading = path and {path[-1], *command.name} & READING and path[0] not in WITHOUT_A_STORE
@@ -68,9 +67,7 @@ def _if_missing(
     # AideMemo's clients begin a store with a read, under --json.
     if options.json or getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE"):
         return "empty"
-    # Nobody has misspelt the personal store's path; it is only new.
-    store = Settings.load().locate_store(options.store, options.project)
-    return "empty" if same_store(store, personal_store()) else "refuse"
+    return "refuse_unless_personal"
 
 
 def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[str]]:
