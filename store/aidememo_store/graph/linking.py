@@ -138,6 +138,8 @@ class EntityLinker:
             by_key.update(zip(map(str.casefold, missing), created, strict=True))
         mentioned = dict(map(by_key.__getitem__, fresh if source_id else by_key))
         unused = {num: name for num, name in mentioned.items() if num not in used}
+        if joining := [entity.num for entity in elsewhere.values() if entity.num in unused]:
+            tx.log_many(writer, "entity", ["use"] * len(joining), joining)
         own = list(unused.values()) if writer.bound else []
         tx.insert_many(
             entity_uses,
