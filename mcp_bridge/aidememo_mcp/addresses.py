@@ -5,6 +5,7 @@ import ipaddress
 import json
 import socket
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlencode, urlsplit
 
@@ -86,12 +87,27 @@ def listen(
 
 
 def local_token(url: str) -> str | None:
-    """The workbench's token, if the address is that of a bridge on this machine."""
+    """The workbench's token, if the address is that of this user's bridge on this machine."""
     parts, path = urlsplit(url), home() / BRIDGE_TOKEN
     host = parts.hostname or ""
     if not (parts.scheme == "http" and is_loopback(host) and path.exists()):
         return None
-    return read_token(path) if server_name(host, parts.port or 80, 30) == SERVER_NAME else None
+    port = parts.port or 80
+    is_ours = server_name(host, port, 30) == SERVER_NAME and _is_held_by_this_user(port)
+    return read_token(path) if is_ours else None
+
+
+def _is_held_by_this_user(port: int) -> bool:
+    """Another user's program can give any name, and must not be handed the token."""
+    import psutil
+
+    me = psutil.Process().username()
+    for process in psutil.process_iter(["username"]):
+        with suppress(psutil.Error):
+            sockets = process.net_connections("tcp") if process.info["username"] == me else []
+            if any((one.status, one.laddr.port) == (psutil.CONN_LISTEN, port) for one in sockets):
+                return True
+    return False
 
 
 def server_name(host: str, port: int, seconds: float) -> str | None:

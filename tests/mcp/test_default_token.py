@@ -1,11 +1,13 @@
 """`mcp-serve` asks for the workbench's token unless it is told otherwise."""
 
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import psutil
 import pytest
 
-from aidememo_mcp.addresses import LOOPBACK
+from aidememo_mcp.addresses import LOOPBACK, local_token
 from aidememo_mcp.tokens import bridge_token
 from tests.servers import Server, reply_of, tool_call
 from tests.tui.cli.conftest import bare_cli  # noqa: F401
@@ -79,3 +81,13 @@ def test_a_sync_shows_the_token_to_no_other_program(cli, store, home):
         other.shutdown()
     assert sent == [None, None]
     assert "~/.aidememo/bridge-token" in refusal
+
+
+@pytest.mark.slow
+def test_another_users_bridge_is_not_shown_the_token(store, home, monkeypatch):
+    token = bridge_token(home / ".aidememo")
+    with Server(store.location, flags=[]) as server:
+        assert local_token(server.url) == token
+        me = os.getpid()
+        monkeypatch.setattr(psutil.Process, "username", lambda one: str(one.pid == me))
+        assert local_token(server.url) is None
