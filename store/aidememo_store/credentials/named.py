@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from aidememo_store.credentials.literals import Literal, literal_at
-from aidememo_store.credentials.names import Holds, Name, read_name
+from aidememo_store.credentials.names import Holds, Name, lowered, name_around, read_name
 from aidememo_store.credentials.verdict import Bond, is_secret, is_variable
 
 
@@ -17,8 +17,6 @@ class _Joint(NamedTuple):
 
 
 _STEM = re.compile(r"pass|pw|psk|secret|token|key|auth|cred|sig|salt|pepper|_pat\b")
-_NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}")
-_NAME_END = re.compile(r"(?:[A-Za-z0-9_]|[.-](?=\w)){0,60}")
 _TRANSLATED = re.compile(
     r"(?:密码|密碼|口令|パスワード|비밀번호|[Пп]ароль|[Cc]ontraseña|[Ss]enha|Kennwort"
     r"|[Mm]ot de passe)[ *]{0,3}[:：=是为は][ *]{0,3}"
@@ -78,14 +76,9 @@ _PASSWORD = Name(Holds.PASSWORD, is_exact=True, is_compound=False, is_constant=F
 
 
 def named_secrets(text: str) -> Iterator[tuple[int, int]]:
-    # Unlike `lower` alone, this keeps every position.
-    lower, position = text.encode("ascii", "replace").decode().lower(), 0
+    lower, position = lowered(text), 0
     while stem := _STEM.search(lower, position):
-        # Read backwards, since a pattern that began with the name's start would try every letter.
-        ahead = _NAME_START.match(text[max(stem.start() - 60, position) : stem.start()][::-1])
-        rest = _NAME_END.match(text, stem.end())
-        assert ahead and rest
-        start, position = stem.start() - ahead.end(), rest.end()
+        start, position = name_around(text, stem, position)
         if (name := read_name(spelled := text[start:position])) is None:
             continue
         for joint in _joints(text, position):

@@ -28,11 +28,27 @@ class Name(NamedTuple):
     words: tuple[str, ...] = ()
 
 
+_NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}")
+_NAME_END = re.compile(r"(?:[A-Za-z0-9_]|[.-](?=\w)){0,60}")
 _PASSWORD = re.compile(
     r"(\w*?)(pass(?:word|wd|phrase|code|wort)?|pwd)|(?:root|bind|admin|user|db)?pw|psk|authtok"
 )
 _UNSURE = {"auth", "authorization", "sig", "signature", "salt", "pepper"}
 _CREDENTIALS = {"credential", "credentials", "creds"}
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every position kept, which `lower` alone does not promise."""
+    return text.encode("ascii", "replace").decode().lower()
+
+
+def name_around(text: str, word: re.Match[str], earliest: int) -> tuple[int, int]:
+    """The span of the name that a word is part of."""
+    # Read backwards, since a pattern that began with the name's start would try every letter.
+    ahead = _NAME_START.match(text[max(word.start() - 60, earliest) : word.start()][::-1])
+    rest = _NAME_END.match(text, word.end())
+    assert ahead and rest
+    return word.start() - ahead.end(), rest.end()
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from aidememo_store.credentials.literals import literal_at
-from aidememo_store.credentials.names import Holds, read_name
+from aidememo_store.credentials.names import Holds, lowered, name_around, read_name
 from aidememo_store.credentials.values import JUDGED, Look, is_hexadecimal, look_of
 
 _REACH = 70
@@ -15,7 +15,6 @@ _CUE = re.compile(
     r"passw|passphr|pwd|secret|token|key|cred|auth|log ?in|sign.?in|jwt|hmac|fernet|crypt|cipher"
     r"|connect|user"
 )
-_NAME = re.compile(r"[\w-]{0,60}")
 _OF_KEYS = "jwt", "hmac", "fernet", "crypt", "cipher"
 _OF_LOGINS = "log", "sign", "connect", "user", "auth", "cred"
 # A value starts after a space, a quotation mark or a bracket; not inside a path or a URL.
@@ -43,13 +42,10 @@ _NAMED_AFTERWARDS = re.compile(
 
 
 def unnamed_secrets(text: str) -> Iterator[tuple[int, int]]:
-    lower, position = text.encode("ascii", "replace").decode().lower(), 0
+    lower, position = lowered(text), 0
     while cue := _CUE.search(lower, position):
-        ahead = _NAME.match(text[max(cue.start() - 60, position) : cue.start()][::-1])
-        rest = _NAME.match(text, cue.end())
-        assert ahead and rest
-        position = rest.end()
-        name = read_name(text[cue.start() - ahead.end() : position])
+        name_start, position = name_around(text, cue, position)
+        name = read_name(text[name_start:position])
         holds = name.holds if name and name.is_exact else None
         of_login = holds is Holds.PASSWORD or cue[0].startswith(_OF_LOGINS)
         of_key = holds in (Holds.PASSWORD, Holds.SECRET) or cue[0] in (*_OF_KEYS, "login")

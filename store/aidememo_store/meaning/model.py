@@ -69,7 +69,8 @@ class Model:
     @staticmethod
     def locate(name: str, download: bool, afresh: bool = False) -> Path:
         """The folder of a model that is named by its folder, or on the hub as NAME[@REVISION]."""
-        if (folder := Path(name).expanduser()).is_dir():
+        # A repository that we run in could hold a folder with the default model's name.
+        if (folder := Path(name).expanduser()).is_dir() and name not in _REVISIONS:
             return folder
         if folder.is_absolute():
             raise Unavailable(f"the model folder {name} does not exist")

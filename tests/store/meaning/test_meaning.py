@@ -16,7 +16,9 @@ from aidememo_store.errors import InvalidInput, Unavailable
 from aidememo_store.facts.values import Draft, Edit, FactFilter
 from aidememo_store.location import for_a_child
 from aidememo_store.meaning import space
+from aidememo_store.meaning.model import Model
 from aidememo_store.search.values import Match
+from aidememo_store.settings import DEFAULT_MODEL
 from aidememo_store.store import Store
 from tests.mcp.agents import over_stdio
 from tests.support import AIDEMEMO, add
@@ -167,6 +169,11 @@ def test_without_a_usable_model_search_is_by_keyword_and_says_why(
         assert str(folder) in found.notices[-1]
         with pytest.raises(Unavailable):
             reopened.meaning.rebuild()
+
+
+def test_a_folder_in_the_working_directory_cannot_stand_in_for_the_default(model_folder, tmp_path):
+    (tmp_path / DEFAULT_MODEL).mkdir(parents=True)
+    assert Model.locate(DEFAULT_MODEL, download=False) == model_folder
 
 
 def test_turned_off_it_says_nothing(store, agent, monkeypatch):
