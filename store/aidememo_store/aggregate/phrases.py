@@ -13,6 +13,7 @@ RANGE = "a range or a change, not one amount"
 RATE = "a rate, not an amount"
 BOUND = "a bound, not an amount"
 UNCLEAR_NUMBER = "the number has no single reading"
+PART = "part of an earlier amount, or that amount again"
 VAGUE = "no exact number"
 
 ZERO = Decimal(0)
@@ -45,6 +46,10 @@ _RATE = re.compile(
     rf"| an? (?:{_PERIOD}(?! (?:ago|later|earlier|before|after))|(?:seat|user|head|piece)\b)",
     re.IGNORECASE,
 )
+_OF_IT = re.compile(r" of (?:it|which|that|this|them|those|these)\b", re.IGNORECASE)
+_INCLUDING = frozenset(("including", "(including", "incl.", "(incl."))
+_POINTERS = frozenset(("that", "those", "this", "these"))
+_WHOLES_COMPARED = 4
 _BOUNDS = frozenset(("under", "over", "below", "above", "than", "least", "most", "max"))
 _SIGNS = frozenset(("<", ">", "<=", ">=", "≤", "≥"))
 _HEDGES = frozenset(("about", "around", "roughly", "approximately", "nearly", "almost", "only"))
@@ -79,7 +84,20 @@ def append(readings: list[Reading], reading: Reading, text: str, before: list[st
         bare = _LOW_END.search(text, max(start - _WINDOW, low.end if low else 0), start)
         if bare and _joins(bare, text, bare.start()):
             reading.start, reading.doubt = bare.start(), RANGE
+    if not reading.doubt and _is_part(reading, readings[-_WHOLES_COMPARED:], text, before):
+        reading.doubt = PART
     readings.append(reading)
+
+
+def _is_part(reading: Reading, earlier: list[Reading], text: str, before: list[str]) -> bool:
+    """As in "25 minutes, 10 minutes of it DNS", "$50 including $5 tax" and "those 25 minutes"."""
+    wholes = [one.value for one in earlier if one.unit == reading.unit and not one.doubt]
+    if not wholes:
+        return False
+    if before[-1] in _POINTERS and reading.value in wholes:
+        return True
+    is_led = before[-1] in _INCLUDING or (before[-2].lstrip("("), before[-1]) == ("of", "which")
+    return ZERO < reading.value <= max(wholes) and bool(is_led or _OF_IT.match(text, reading.end))
 
 
 def _joins(joint: re.Match[str] | None, text: str, low_start: int) -> bool:
