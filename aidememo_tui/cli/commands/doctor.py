@@ -11,11 +11,11 @@ from aidememo_store.errors import RESTORE_ADVICE, InvalidInput, NoStore, StoreEr
 from aidememo_store.exchange.values import ORIGINAL_WROTE
 from aidememo_store.location import Location
 from aidememo_store.settings import Settings, config_path, personal_store, trust_notices
-from aidememo_store.text import quoted
+from aidememo_store.text import plural, quoted
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.mcp_install import CodexHomes
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_json, say
+from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -118,6 +118,14 @@ def _examine(
             if report and not report["integrity"]["ok"]:
                 return report
             report |= call_tool(memory, "doctor") | _workflow(memory)
+            if dated := memory.store.facts.dated_in_utc(memory.caller):
+                reason = (
+                    f"{plural(len(dated), 'fact')} observed at midnight UTC, as AideMemo and "
+                    "format 1 stored a date alone; 'aidememo fact redate' makes those dates local"
+                )
+                findings.append(Finding("store", "store", "utc_dates", reason, fault=False))
+                # It is no fault, since such a moment may be meant, but it can spoil a total.
+                notify([reason])
     except NoStore as error:
         fault = path != personal_store()
         findings.append(Finding("store", "store", "missing", str(error), fault=fault))

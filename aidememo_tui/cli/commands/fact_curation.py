@@ -54,6 +54,19 @@ def archive(
         say(f"Archived {plural(len(moved), 'fact')}")
 
 
+def redate(
+    *,
+    dry_run: Annotated[bool, Parameter(help="Only list their ids.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Move facts observed at midnight UTC to the same date in the store's time zone."""
+    with options.connect() as memory, memory.store.undo.recording() as step:
+        facts = memory.store.facts
+        ids = [fact.id for fact in (facts.dated_in_utc if dry_run else facts.redate)(memory.caller)]
+    lines = ids if dry_run else [f"Redated {plural(len(ids), 'fact')}"]
+    options.report({"ids": ids, "dry_run": dry_run, "changes": step.seqs}, *lines)
+
+
 def unarchive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS) -> None:
     """Bring archived facts back."""
     named = [*fact_ids, *comma_separated(ids)]
@@ -144,6 +157,7 @@ COMMANDS: dict[Callable[..., None], str] = {
     tag: "fact tag 7K2M9Q 4XW8RT --add infra",
     move: "fact move 7K2M9Q --to project:blog",
     archive: "fact archive --older-than 90d --type note --dry-run",
+    redate: "fact redate --all-sources --dry-run",
     unarchive: "fact unarchive 7K2M9Q",
     delete: "fact delete 7K2M9Q",
     restore: "fact restore 7K2M9Q --operator",

@@ -11,6 +11,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.facts import redating
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.amendment import Amendment
 from aidememo_store.facts.archiving import archivable
@@ -269,6 +270,16 @@ class Facts:
                 return revise(tx, caller, fact, "archive", archived_at=tx.now)
             refuse_twin(tx, replace(fact, archived_at=None))
             return revise(tx, caller, fact, "unarchive", archived_at=None)
+
+    def dated_in_utc(self, caller: Caller) -> list[Fact]:
+        """Those observed at midnight UTC, as a date alone once was, unless that is local too."""
+        with self._db.read() as tx:
+            return redating.dated_in_utc(tx, caller)
+
+    def redate(self, caller: Caller) -> list[Fact]:
+        """Move those to the same date in the store's time zone."""
+        with self._db.write() as tx:
+            return redating.redate(tx, caller)
 
     def archivable(
         self,

@@ -13,6 +13,7 @@ from tests.benchmarks.sweep.shapes import HUB, RECEIVER, SOURCE
 
 NOT_TIMED = {
     **dict.fromkeys(["mcp", "mcp-serve", "watch", "demo"], "runs until it is stopped"),
+    "source gather": "needs the personal store and a new repository",
     "handoff run": "lasts as long as its agent",
 }
 _BY_ARGUMENTS = {
@@ -153,6 +154,7 @@ _ARGUMENTS = {
     "replica reset": "--force --replica-path {replica}",
 }
 _BULK = {
+    "fact redate",
     "purge",
     *(
         "fact list: all",

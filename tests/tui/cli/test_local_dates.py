@@ -8,6 +8,7 @@ import pytest
 
 from aidememo_agent import Memory
 from aidememo_store.facts.values import Draft
+from aidememo_store.location import for_a_child
 from aidememo_store.review.values import Culprit
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_store.settings import Settings
@@ -22,6 +23,12 @@ APRIL = to_ms(datetime(2026, 4, 1, tzinfo=LOS_ANGELES))
 def location(either_database, monkeypatch):
     monkeypatch.setenv("TZ", LOS_ANGELES.key)
     return either_database
+
+
+@pytest.fixture
+def cli(cli, location, monkeypatch):
+    monkeypatch.setenv("AIDEMEMO_STORE", for_a_child(location))
+    return cli
 
 
 def contents(listed):
@@ -77,7 +84,7 @@ def test_a_revert_until_a_date_includes_it(store, agent, person):
 
     store.facts.add(agent, Draft("Written at five in the morning"))
     plan = store.review.plan(person, Culprit("codex", None, "2026-05-04", "2026-05-04"))
-    assert len(plan.added) == 1
+    assert len(plan.seqs) == 1
 
 
 @pytest.mark.parametrize(
@@ -97,3 +104,20 @@ def test_a_day_on_which_the_clocks_change_is_whole(zone, day, hours):
 def test_a_system_zone_without_a_name_still_gives_dates(monkeypatch):
     monkeypatch.setenv("TZ", "JST-9")
     assert Settings().zone().utcoffset(None) == datetime.now().astimezone().utcoffset()
+
+
+def test_dates_stored_as_midnight_utc_are_moved_on_request(cli):
+    for when in ("2026-04-01T00:00Z", "2026-04-02T00:00Z", "2026-04-03T00:30Z"):
+        cli.add("Redis cost $40", "--observed-at", when)
+
+    def days():
+        events = cli.json("aggregate", "Redis", "--op", "timeline")["events"]
+        return [event["date"][:10] for event in events]
+
+    before = days()
+    assert "fact redate" in cli.run("doctor").err
+    [change] = cli.json("fact", "redate")["changes"]
+    assert (before[0], days()) == ("2026-03-31", ["2026-04-01", "2026-04-02", "2026-04-02"])
+    assert "fact redate" not in cli.run("doctor").err
+    cli("undo", change)
+    assert days() == before
