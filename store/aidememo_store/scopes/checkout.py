@@ -92,6 +92,11 @@ def root_commits(checkout: Path) -> set[str]:
     return set(_git(checkout, "rev-list", "--max-parents=0", "--branches", "--remotes"))
 
 
+def had_commits(checkout: Path, at: int) -> bool:
+    """Whether any is dated before this time, in milliseconds. True if git cannot say."""
+    return ask(checkout, "rev-list", "--all", "-1", f"--min-age={at // 1000 - 1}") != []
+
+
 def has_any(checkout: Path, commits: Iterable[str]) -> bool:
     """False if the folder is gone, or is no longer the top of a repository."""
     if not is_repository(checkout):

@@ -21,6 +21,7 @@ from aidememo_store.facts.twins import find_twins, twin_key
 from aidememo_store.facts.values import Fact
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.learning.tables import votes
+from aidememo_store.scopes.gathering_entities import move_entities
 from aidememo_store.sessions.tables import sessions
 
 # For each table, the columns that name a record whose rows belong together.
@@ -67,6 +68,7 @@ def _move(tx: Transaction, caller: Caller, old: str, seqs: set[int]) -> int:
     _revive_split_corrections(tx, caller, old, [fact for fact in found if fact.num in own])
     for name, key in _KEYS.items():
         _move_records(tx, caller, declared().tables[name], key, old, seqs)
+    move_entities(tx, caller, old, seqs, nums)
     return sum(not fact.retired for fact in found)
 
 

@@ -10,11 +10,10 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import written_in
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.scopes.gathering import move_written
-from aidememo_store.scopes.identity import Known, encoded, free_name
+from aidememo_store.scopes.identity import Known, encoded
 from aidememo_store.scopes.moving import Sources
 from aidememo_store.scopes.origins import Checkout, as_it_is_now, home_of, projects_among
-from aidememo_store.scopes.renames import new_names
-from aidememo_store.scopes.repositories import known_checkouts
+from aidememo_store.scopes.repositories import known_checkouts, unused_name
 from aidememo_store.scopes.sources import in_view
 from aidememo_store.scopes.tables import checkouts
 from aidememo_store.text import plural
@@ -76,7 +75,7 @@ def _record_origins(
 
 def _part(tx: Transaction, group: Sequence[Checkout], staying: Checkout) -> str:
     old, first = staying.known.name, group[0].now
-    new = free_name(f"project:{first.name}", {*in_view(tx, all_of(None)), *new_names(tx)})
+    new = unused_name(tx, first, in_view(tx, all_of(None)))
     for one in group:
         tx.log(Caller(new), "checkout", "update", one.known.num)
         tx.update(checkouts, one.known.num, source_id=new)

@@ -1,6 +1,6 @@
 """Gives each repository a source of its own in the personal store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes, written_in
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.errors import ReadOnly
 from aidememo_store.scopes import checkout as git
 from aidememo_store.scopes.identity import Identity, Known, encoded, free_name, recognise
 from aidememo_store.scopes.origins import as_it_is_now, is_one_project
@@ -28,6 +29,19 @@ def working_folder(db: Database, directory: Path) -> WorkingFolder:
     """
     if (path := git.main_checkout(directory)) is None:
         return WorkingFolder(OUTSIDE_GIT, encoded(directory.resolve()), in_git=False)
+    try:
+        source_id = _settle(db, path)
+    except ReadOnly:
+        # As in an agent's sandbox. It reads the source that it would have been given.
+        with db.read() as tx:
+            taken = [one.name for one in known_checkouts(tx)]
+            unused = unused_name(tx, Identity(path, "", frozenset()), taken)
+        source_id = known_source(db, path) or unused
+    return WorkingFolder(source_id, encoded(path), in_git=True)
+
+
+def _settle(db: Database, path: Path) -> str:
+    """Brings the records of a main checkout up to date, and returns its source."""
     with db.read() as tx:
         known = known_checkouts(tx)
     if isinstance(here := recognise(path, known), Known):
@@ -42,7 +56,7 @@ def working_folder(db: Database, directory: Path) -> WorkingFolder:
         _follow_origins(db, [registered])
         num = registered.num
     with db.read() as tx:
-        source_id = tx.value(_source(), num=num)
+        source_id: str = tx.value(_source(), num=num)
         is_behind = tx.first(_written_elsewhere(), num=num, source=source_id)
     if is_behind:
         from aidememo_store.scopes.parting import bring_along
@@ -50,20 +64,26 @@ def working_folder(db: Database, directory: Path) -> WorkingFolder:
         # By a process that was started before the checkout got this source.
         with db.write() as tx:
             bring_along(tx, [num], tx.value(_source(), num=num))
-    return WorkingFolder(source_id, encoded(path), in_git=True)
+    return source_id
 
 
 def known_source(db: Database, directory: Path) -> str | None:
     """The source that the repository around a directory has. It registers nothing."""
     with db.read() as tx:
         known = known_checkouts(tx)
-    here = recognise(git.main_checkout(directory) or directory, known)
-    found = here if isinstance(here, Known) else _in_place(here, known) or _kin(here, known)
+        if isinstance(here := recognise(git.main_checkout(directory) or directory, known), Known):
+            return here.name
+        found = _in_place(here, known) or _before_its_move(tx, here, known) or _kin(here, known)
     return found.name if found else None
 
 
 def known_checkouts(tx: Transaction) -> list[Known]:
     return [Known.of(*row) for row in tx.rows(select(checkouts).order_by(checkouts.c.num))]
+
+
+def unused_name(tx: Transaction, checkout: Identity, taken: Iterable[str]) -> str:
+    """A name that was given up is not free, since it still leads to its source."""
+    return free_name(f"project:{checkout.name}", {*taken, *new_names(tx)})
 
 
 @prepared
@@ -101,9 +121,7 @@ def _register(tx: Transaction, here: Identity) -> Known:
         tx.update(checkouts, same.num, **recorded.columns)
         return same._replace(identity=recorded)
     kin = _kin(here, known)
-    # A name that was given up leads to another repository's source.
-    taken = {one.name for one in known}.union(new_names(tx))
-    source_id = kin.name if kin else free_name(f"project:{here.name}", taken)
+    source_id = kin.name if kin else unused_name(tx, here, [one.name for one in known])
     num = tx.log(Caller(source_id), "checkout", "add")
     tx.insert(checkouts, num=num, source_id=source_id, **here.columns)
     return Known(num, source_id, here)
@@ -122,12 +140,16 @@ def _before_its_move(tx: Transaction, here: Identity, known: Sequence[Known]) ->
         if here.roots & one.identity.roots
         and not git.has_any(one.identity.path, one.identity.roots)
     ]
+    gone += [k for k in known if not (k.identity.roots or git.is_repository(k.identity.path))]
     for one in sorted(gone, key=lambda one: one.identity.origin != here.origin):
-        if one.identity.origin == here.origin:
+        was = one.identity
+        if was.roots and was.origin == here.origin:
             return one
-        # A checkout that was made later is another project from the same template.
+        # A checkout that was made later is another project, perhaps from the same template.
         seen_at = tx.value(select(changes.c.at).filter_by(seq=one.num)) or 0
-        if git.made_at(here.path) <= seen_at:
+        if git.made_at(here.path) > seen_at:
+            continue
+        if was.roots or (was.origin == here.origin and not git.had_commits(here.path, seen_at)):
             return one
     return None
 

@@ -6,11 +6,16 @@ from pathlib import Path
 import pytest
 
 from aidememo_store.backups.creating import create_backup
+from aidememo_store.caller import Caller
 from aidememo_store.errors import Unavailable
+from aidememo_store.settings import personal_store
 from aidememo_store.store import Store
+from tests.checkouts import checkout
 from tests.formats.files import STORE, unpack
 from tests.formats.first import FIRST
 from tests.support import add
+
+pytestmark = pytest.mark.sqlite_only
 
 
 @pytest.fixture
@@ -62,3 +67,14 @@ def test_an_older_one_says_how_to_get_it_upgraded(tmp_path):
     with pytest.raises(Unavailable, match="needs its format upgraded, and is read-only here"):
         Store(old)
     assert list(old.parent.glob("*before-format*")) == []
+
+
+def test_a_repository_that_it_has_not_seen_can_read_it(tmp_path):
+    shop = checkout(tmp_path / "shop", "app.py")
+    with Store(personal_store()) as store:
+        add(store, store.at_home(Caller(), shop), "Redis is the cache")
+    Path(f"{personal_store()}-wal").symlink_to("nowhere/wal")
+    with Store(personal_store()) as store:
+        moved = store.at_home(Caller(), shop.rename(tmp_path / "moved"))
+        other = store.at_home(Caller(), checkout(tmp_path / "other/shop", "app.py"))
+        assert [found(store, moved), found(store, other)] == [{"Redis is the cache"}, set()]

@@ -185,3 +185,39 @@ def test_without_git_nothing_parts(desk, monkeypatch):
         patched.setenv("PATH", "")
         desk.at("copy")
     assert desk.seen("copy") == desk.seen("shop") == ["About copy", "About shop"]
+
+
+def test_what_a_checkout_said_of_entities_follows_it(desk):
+    desk.use("shop", "blog")
+    graph, shop, blog = desk.store.graph, desk.at("shop"), desk.at("blog")
+    graph.describe(shop, "Database", summary="Holds the carts")
+    graph.describe(blog, "Database", summary="Holds the posts")
+    add(desk.store, blog, "The feed is Atom", entities=["Feed"])
+    graph.relate(blog, "Feed", "uses", "Database")
+    desk.point("blog", "git@example.com:acme/blog")
+    shop, blog = desk.at("shop"), desk.at("blog")
+    summaries = [graph.get(one, "Database").summary for one in (shop, blog)]
+    assert summaries == ["Holds the carts", "Holds the posts"]
+    assert [sorted(graph.names(one)) for one in (shop, blog)] == [
+        ["Database"],
+        ["Database", "Feed"],
+    ]
+    assert [len(graph.whole(one, 10).relations) for one in (shop, blog)] == [0, 1]
+
+
+def test_a_name_that_was_given_up_goes_to_no_other_repository(desk):
+    desk.use("shop")
+    desk.store.graph.sources.rename(PERSON, "project:shop", "store")
+    git(desk.folder, "init", "other/shop")
+    assert desk.at("other/shop").source_id == "project:shop-2"
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_repository_used_before_its_first_commit_can_be_moved(desk, is_committed):
+    git(desk.folder, "init", "draft")
+    add(desk.store, desk.at("draft"), "About draft")
+    if is_committed:
+        commit(desk.folder / "draft")
+    (desk.folder / "draft").rename(desk.folder / "shop")
+    git(desk.folder, "init", "blog")
+    assert [desk.seen("blog"), desk.seen("shop")] == [[], ["About draft"]]
