@@ -121,7 +121,8 @@ def _records(
         side, table = SIDE_TABLES[name], declared().tables[f"am_{name}"]
         if (where := _in_view(table, view)) is None:
             continue
-        found = tx.rows(select(table).where(where, chosen).order_by(*table.primary_key))
+        if not (found := tx.rows(select(table).where(where, chosen).order_by(*table.primary_key))):
+            continue
         rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
         cited = {int(num) for row in rows for num in _cited(row) if num}
         ids = {str(row[0]): row[1] for row in tx.rows(_ids(view), nums=listed(cited))}

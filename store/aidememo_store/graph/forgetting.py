@@ -20,7 +20,8 @@ from aidememo_store.graph.tables import (
 )
 from aidememo_store.graph.values import DetailField
 
-_ONLY_TIMES = DetailField.ADDED, DetailField.NAMED, DetailField.DELETED
+# A deletion, or the removal of a detail, has yet to reach other stores.
+_ONLY_TIMES = DetailField.ADDED, DetailField.NAMED
 
 
 def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> list[str]:
@@ -32,7 +33,6 @@ def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> li
     detail = entity_details.c
     described = select(detail.key).where(
         detail.entity_num == entities.c.num,
-        detail.value.is_not(None),
         *(detail.field != field.value for field in _ONLY_TIMES),
     )
     unused = found.where(

@@ -14,6 +14,7 @@ from aidememo_store.digests import tables as digests
 from aidememo_store.digests.marks import start_over
 from aidememo_store.digests.sightings import pattern_id
 from aidememo_store.facts import purging
+from aidememo_store.facts.binning import reinstate_predecessors
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import fact_tags, facts, revisions
 from aidememo_store.graph.forgetting import forget, forget_unused
@@ -81,11 +82,14 @@ def erase(
     """Erases it from these rows, and logs the purge with the marks that are not `known` yet.
     `origin` is the other store's purge that this one follows. `scrub` must follow the commit."""
     nums, purge_id = facts_among(held), new_id()
-    if marks := sorted(marks_of(tx, leaked, nums).difference(known)):
+    # A vote, for one, travels inside its fact.
+    carriers = {*nums, *(one.row["fact_num"] for one in held if "fact_num" in one.row)}
+    if marks := sorted(marks_of(tx, leaked, carriers).difference(known)):
         row = {"id": purge_id, "origin": origin or purge_id, "marks": json.dumps(marks)}
         num = tx.log(replace(caller, source_id=None), "purge", "text")
         tx.insert(purges, num=num, at=tx.now, **row)
-    states = purging.erase(tx, caller, load_facts(tx, nums))
+    states = purging.erase(tx, caller, doomed := load_facts(tx, nums))
+    reinstate_predecessors(tx, caller, [fact.id for fact in doomed])
     forget_unused(tx, caller, purging.entities_in(states))
     _erase_names(tx, caller, held)
     _forget_digests(tx, held)

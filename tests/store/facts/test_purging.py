@@ -111,3 +111,14 @@ def test_a_source_with_a_tombstone_can_be_renamed(store, agent, person):
     store.facts.purge(person, [add(store, agent, "A secret")])
     store.graph.sources.rename(person, "shop", "store")
     assert [fact.id for fact in store.facts.newest(person)] == [kept]
+
+
+@pytest.mark.parametrize("by_text", [False, True])
+def test_what_a_purged_correction_replaced_is_current_again(store, agent, person, by_text):
+    old = add(store, agent, "The word is in the vault")
+    [new] = store.remember(agent, Draft("The word is qzxsecret"), supersedes=old).receipts
+    if by_text:
+        store.facts.purge_text(person, "qzxsecret")
+    else:
+        store.facts.purge(person, [new.id])
+    assert [fact.id for fact in store.facts.newest(agent)] == [old]

@@ -60,6 +60,7 @@ WRITES = {
         agent, "login", ProgressChange(next=[SAID])
     ),
     "event": lambda store, agent: store.digests.record(agent, Report("ship", message=SAID)),
+    "vote": lambda store, agent: store.votes.cast(agent, add(store, agent, "A"), True, reason=SAID),
     "run": lambda store, agent: store.runs.start(agent, "quzxsecret"),
     "summary": lambda store, agent: store.graph.describe(agent, "Redis", summary=SAID),
 }
@@ -166,3 +167,16 @@ def test_a_replica_loses_it_at_the_next_pull(store, other, person, leaky):
     store.facts.purge_text(person, LEAK)
     other.replica.pull("team", wire)
     assert traces(other) == []
+
+
+def test_purging_its_last_fact_does_not_lose_an_entitys_deletion(
+    store, other, agent, person, clock
+):
+    fact_id = add(store, agent, "The vault is sealed", entities=["Vault"])
+    store.graph.describe(agent, "Vault", summary="Keeps keys")
+    imported(other, exported(store))
+    clock.now += 1000
+    store.graph.delete(person, "Vault")
+    store.facts.purge(person, [fact_id])
+    imported(other, exported(store))
+    assert not other.graph.knows(agent, "Vault")
