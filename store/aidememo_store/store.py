@@ -231,7 +231,7 @@ class Store:
     def review(self) -> "Review":
         from aidememo_store.review.service import Review
 
-        return Review(self._db, self.facts, self.handoffs, self.undo)
+        return Review(self._db, self.facts, self.handoffs)
 
     @cached_property
     def activity(self) -> "Activity":

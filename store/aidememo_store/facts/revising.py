@@ -149,10 +149,14 @@ def _revisions() -> ClauseElement:
     return kept.where(among(revisions.c.fact_num, "nums")).order_by(revisions.c.id)
 
 
-def writings_of(tx: Transaction, fact_num: int) -> list[Writing]:
+@prepared
+def _writings() -> ClauseElement:
     held = select(*occurrences.c["num", "session_num", "observed_at"])
-    rows = tx.rows(held.where(occurrences.c.fact_num == fact_num).order_by(occurrences.c.num))
-    return list(map(list, rows))
+    return held.where(occurrences.c.fact_num == bindparam("num")).order_by(occurrences.c.num)
+
+
+def writings_of(tx: Transaction, fact_num: int) -> list[Writing]:
+    return list(map(list, tx.rows(_writings(), num=fact_num)))
 
 
 def _replace_writings(

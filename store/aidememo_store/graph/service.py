@@ -1,22 +1,22 @@
 """`store.graph`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 
-from aidememo_store.caller import Caller, all_of
+from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.drafts import Checker
 from aidememo_store.graph import walking
 from aidememo_store.graph.deleting import delete_entity, restore_entity
+from aidememo_store.graph.describing import names_another, set_description
 from aidememo_store.graph.details import (
     description_in,
-    differences,
     mark,
     time_of_change,
     write_details,
@@ -27,7 +27,7 @@ from aidememo_store.graph.entities import (
     similar_names,
     users_of,
 )
-from aidememo_store.graph.journal import entity_revisions, record
+from aidememo_store.graph.journal import entity_revisions
 from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.graph.listing import Lister
 from aidememo_store.graph.merging import (
@@ -130,7 +130,7 @@ class Graph:
         with self._db.write() as tx:
             num = num_to_change(tx, caller, name)
             guard_other_sources(tx, caller, num, "renaming")
-            if _names_another(tx, caller.source_id, new_name, num):
+            if names_another(tx, caller.source_id, new_name, num):
                 raise InvalidInput(f"{quoted(new_name)} names another entity; merge them instead")
             rename_entity(tx, caller, num, new_name)
             return self.get(replace(caller, all_sources=False), new_name)
@@ -212,7 +212,7 @@ class Graph:
                 wanted["source_page"] = Redactor().brief(source_page, "source page")
             if aliases is not None:
                 wanted["aliases"] = [required_name(alias, "alias") for alias in aliases]
-            changed = _describe(tx, writer, num, wanted)
+            changed = set_description(tx, writer, num, wanted)
             [entity] = load_entities(tx, replace(caller, all_sources=False), [num])
             if summary is not None and not (changed or wanted["summary"]) and entity.summary:
                 owners = first_few(list(map(quoted, entity.summaries)), 3)
@@ -226,7 +226,7 @@ class Graph:
         with self._db.write() as tx:
             num = num_to_change(tx, caller, name)
             source_id = _describer(tx, caller, num).source_id
-            if _names_another(tx, source_id, alias, num):
+            if names_another(tx, source_id, alias, num):
                 raise InvalidInput(f"{quoted(alias)} already names another entity")
             known = description_in(tx, source_id or "", num)
             names = name_in(tx, source_id or "", num), *known.aliases, *known.former_names
@@ -292,16 +292,3 @@ def _describer(tx: Transaction, caller: Caller, num: int) -> Caller:
     """A caller without a source describes an entity for the source that has it, if only one has."""
     users = [] if caller.source_id else users_of(tx, num, caller.view)
     return replace(caller, source_id=users[0]) if len(users) == 1 else caller
-
-
-def _describe(tx: Transaction, writer: Caller, num: int, wanted: dict[str, Any]) -> bool:
-    """Returns whether anything changed."""
-    old = description_in(tx, writer.source_id or "", num)
-    if slots := differences(old, replace(old, **wanted)):
-        record(tx, writer, "entity", "describe", num, **asdict(old))
-        write_details(tx, writer.source_id or "", num, slots, time_of_change(tx, num))
-    return bool(slots)
-
-
-def _names_another(tx: Transaction, source_id: str | None, name: str, num: int) -> bool:
-    return any(one.num != num for one in find_entities(tx, all_of(source_id), [name]).values())

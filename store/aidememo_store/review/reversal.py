@@ -1,4 +1,4 @@
-"""Finds the changes that one actor made in a session or a stretch of time."""
+"""Takes back the changes that one actor made in a session or a stretch of time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,18 +9,20 @@ from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import Conflict, InvalidInput
 from aidememo_store.facts.tables import occurrences
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.learning.tables import runs
 from aidememo_store.notes.tables import notes
-from aidememo_store.review.values import Culprit
+from aidememo_store.review.values import Culprit, Reversal
 from aidememo_store.sessions.reading import session_home
 from aidememo_store.sessions.tables import sessions
 from aidememo_store.text import clean_name
 from aidememo_store.times import HOUR, parse_time
 from aidememo_store.tracking.tables import checkpoints, features
-from aidememo_store.undo.service import made_in
+from aidememo_store.undo.planning import carry_out, plan_remedies
+from aidememo_store.undo.service import end_revert, made_in
+from aidememo_store.undo.values import Remedy
 
 _LONGEST_PAUSE = HOUR
 """After this long without a change, an actor is no longer taken to be on a session."""
@@ -28,7 +30,30 @@ _PART_OF_AN_ADD = "supersede", "pin", "link"
 _NO_SESSION = 0
 
 
-def changes_of(tx: Transaction, caller: Caller, culprit: Culprit) -> list[Change]:
+def plan_reversal(tx: Transaction, caller: Caller, culprit: Culprit) -> Reversal:
+    made = _changes_of(tx, caller, culprit)
+    return _summed_up(made, plan_remedies(tx, caller, made))
+
+
+def reverse(
+    tx: Transaction, caller: Caller, culprit: Culprit, previewed: Reversal | None
+) -> Reversal:
+    made, first = _changes_of(tx, caller, culprit), tx.last_seq() + 1
+    plan = _summed_up(made, remedies := plan_remedies(tx, caller, made))
+    if previewed not in (None, plan):
+        raise Conflict("these writes have changed since the preview; look again")
+    if not plan.effects:
+        raise InvalidInput("there is nothing to take back")
+    carry_out(tx, caller, made, remedies)
+    return plan._replace(undo=end_revert(tx, caller, first))
+
+
+def _summed_up(made: Sequence[Change], remedies: Sequence[Remedy]) -> Reversal:
+    effects = sorted((one.effect for one in remedies), key=lambda one: one.fate == "leave")
+    return Reversal([one.seq for one in made], effects)
+
+
+def _changes_of(tx: Transaction, caller: Caller, culprit: Culprit) -> list[Change]:
     """Oldest first."""
     if (actor_id := clean_name(culprit.actor_id, "actor")) is None:
         raise InvalidInput("name the actor whose writes to take back")

@@ -1,6 +1,6 @@
 """`store.review`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -8,7 +8,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.curation.values import COUNTED
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import Conflict, InvalidInput
+from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.conflicts import break_cycle, is_overruled, resolve, sides_of, split_off
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revisions_of
@@ -29,15 +29,13 @@ from aidememo_store.review.values import (
     Reversal,
     Waiting,
 )
-from aidememo_store.undo.service import Undo, end_revert
 
 
 class Review:
-    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs, undo: Undo) -> None:
+    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs) -> None:
         self._db = db
         self._facts = facts
         self._handoffs = handoffs
-        self._undo = undo
         self._publishing = Publishing(db, facts)
 
     def waiting(self, caller: Caller, limit: int = 200) -> Waiting:
@@ -139,39 +137,21 @@ class Review:
 
     def plan(self, caller: Caller, culprit: Culprit) -> Reversal:
         """What `revert` would do. Writes nothing."""
+        # It loads the tables of every capability, which the lists do not need.
+        from aidememo_store.review.reversal import plan_reversal
+
         with self._db.read() as tx:
-            return _planned(tx, caller, culprit)[0]
+            return plan_reversal(tx, caller, culprit)
 
     def revert(
         self, caller: Caller, culprit: Culprit, previewed: Reversal | None = None
     ) -> Reversal:
         """Take an actor's writes back, all or none. With `previewed`, only if that still holds."""
+        from aidememo_store.review.reversal import reverse
+
         caller.require_operator("reverting another actor's writes")
         with self._db.write() as tx:
-            plan, writes = _planned(tx, caller, culprit)
-            if previewed not in (None, plan):
-                raise Conflict("these writes have changed since the preview; look again")
-            if not plan.effects:
-                raise InvalidInput("there is nothing to take back")
-            first = tx.last_seq() + 1
-            for write in writes:
-                write()
-            return plan._replace(undo=end_revert(tx, caller, first))
-
-
-def _planned(
-    tx: Transaction, caller: Caller, culprit: Culprit
-) -> tuple[Reversal, list[Callable[[], object]]]:
-    # These load the tables of every capability, which the lists do not need.
-    from aidememo_store.review.reversal import changes_of
-    from aidememo_store.undo.planning import plan_remedies
-
-    made = changes_of(tx, caller, culprit)
-    remedies = plan_remedies(tx, caller, made)
-    effects = sorted((one.effect for one in remedies), key=lambda one: one.fate == "leave")
-    return Reversal([one.seq for one in made], effects), [
-        one.apply for one in remedies if one.apply
-    ]
+            return reverse(tx, caller, culprit, previewed)
 
 
 def _conflict(tx: Transaction, fact: Fact) -> Item:

@@ -1,12 +1,13 @@
 """Plans how to take one actor's changes to facts back, leaving what others have done since."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from sqlalchemy import select
 
-from aidememo_store.caller import Caller
+from aidememo_store.caller import Caller, all_of
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.facts.binning import replaced_by
@@ -17,6 +18,7 @@ from aidememo_store.facts.stored import digest_of
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.twins import TwinKey, find_twins, twin_key
 from aidememo_store.facts.values import Fact
+from aidememo_store.graph.entities import find_entities
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.values import TICKET_PREFIX
 from aidememo_store.undo.reverting import put_back, whole_state
@@ -41,7 +43,7 @@ _PARTS = {
     "writings": "repeats",
 }
 # A change to one of these does not stand behind a fact that somebody else added.
-_NO_SUPPORT = "relevance", "writings", "archived_at", "deleted_at", *_LINK
+_NO_SUPPORT = "relevance", "entities", "writings", "archived_at", "deleted_at", *_LINK
 
 
 @dataclass
@@ -58,6 +60,10 @@ class _Plan:
     @property
     def result(self) -> Fact:
         return replace(self.fact, **{k: v for k, v in self.state.items() if k != "writings"})
+
+    @property
+    def goes(self) -> bool:
+        return bool(self.state["deleted_at"] == _NOW)
 
     def keep(self, *names: str) -> None:
         self.state |= {name: self.present[name] for name in names}
@@ -88,6 +94,8 @@ def _plan(tx: Transaction, fact: Fact, history: list[Revision], chosen: Collecti
         )
         for one in history
     ]
+    if any("entities" in one.after for one in history):
+        steps = _under_present_names(tx, fact, steps)
     state, overwritten = rolled_back(_linked(present), steps, chosen, ("entities", "tags"))
     state.update(zip(_LINK, state["superseded_by"], strict=True))
     first, *repeats = state["writings"]
@@ -99,6 +107,18 @@ def _plan(tx: Transaction, fact: Fact, history: list[Revision], chosen: Collecti
     elif parts := _named(set(overwritten) - {"writings", "relevance"}):
         plan.left.append(f"changed again since: {parts}")
     return plan
+
+
+def _under_present_names(tx: Transaction, fact: Fact, steps: list[Alteration]) -> list[Alteration]:
+    """An entity may have been renamed or merged since a revision named it."""
+    names = {name for _, *states in steps for state in states for name in state["entities"]}
+    found = find_entities(tx, all_of(fact.source_id), list(names))
+
+    def renamed(state: Mapping[str, Any]) -> State:
+        known = ((name, found.get(name.casefold())) for name in state["entities"])
+        return {**state, "entities": [*dict.fromkeys(now.name if now else n for n, now in known)]}
+
+    return [Alteration(seq, renamed(before), renamed(after)) for seq, before, after in steps]
 
 
 def _linked(state: State) -> State:
@@ -126,6 +146,7 @@ def _without_feedback(relevance: float, history: list[Revision], chosen: Collect
 def _plan_removal(plan: _Plan, original: State) -> None:
     """A fact that the actor added goes to the bin, unless others stand behind it."""
     plan.added, state = True, plan.state
+    plan.keep("entities")
     changed = [name for name in state if name not in _NO_SUPPORT and state[name] != original[name]]
     if plan.fact.deleted_at is not None:
         plan.state = dict(plan.present)
@@ -141,33 +162,46 @@ def _plan_removal(plan: _Plan, original: State) -> None:
 
 def _mend_chains(tx: Transaction, plans: dict[str, _Plan]) -> None:
     """No fact comes back beside a successor that stays, and none stays behind one that goes."""
-    level = [id_ for id_, plan in plans.items() if plan.state["deleted_at"] == _NOW]
-    while level:
-        others = [fact for fact in replaced_by(tx, level) if fact.id not in plans]
-        for fact in others:
-            plans[fact.id] = _Plan(fact, whole_state(tx, fact), whole_state(tx, fact))
-        level = [fact.id for fact in others if fact.deleted_at is not None]
+    _include_neighbours(tx, plans)
     successors = {id_: plan.state["superseded_by"] for id_, plan in plans.items()}
 
-    def first_outside_the_bin(fact_id: str | None) -> str | None:
-        passed = set()
-        while fact_id and (one := plans.get(fact_id)) and one.state["deleted_at"] is not None:
-            passed.add(fact_id)
-            fact_id = successors[fact_id] if successors[fact_id] not in passed else None
-        return fact_id
+    def chain(fact_id: str | None) -> list[str]:
+        """From that fact on, those that will be outside the bin."""
+        passed: list[str] = []
+        while fact_id and fact_id not in passed:
+            passed.append(fact_id)
+            fact_id = successors.get(fact_id)
+        return [id_ for id_ in passed if id_ not in plans or plans[id_].state["deleted_at"] is None]
 
-    for plan in plans.values():
-        is_lifted = plan.state["superseded_by"] != plan.fact.superseded_by
-        successor = plans.get(plan.fact.superseded_by or "")
-        if not (successor and successor.added and (is_lifted or successor.state["deleted_at"])):
-            continue
-        heir = first_outside_the_bin(successor.fact.id)
-        if heir and heir != plan.fact.id and plan.state["deleted_at"] is None:
+    for id_, plan in plans.items():
+        was, will = plan.fact.superseded_by, plan.state["superseded_by"]
+        successor = plans.get(was or "")
+        is_affected = successor and successor.added and (was != will or successor.goes)
+        heirs = chain(was) if is_affected and plan.state["deleted_at"] is None else []
+        if heirs and id_ not in heirs:
             plan.keep(*_LINK)
-            plan.state["superseded_by"] = heir
-            plan.left.append(f"it stays superseded, by {heir}")
-        elif not (is_lifted or heir):
+            plan.state["superseded_by"] = heirs[0]
+            plan.left.append(f"it stays superseded, by {heirs[0]}")
+        elif will and (id_ in chain(will) or not chain(will)):
             plan.state |= dict.fromkeys(_LINK)
+        successors[id_] = plan.state["superseded_by"]
+
+
+def _include_neighbours(tx: Transaction, plans: dict[str, _Plan]) -> None:
+    """Add empty plans for what a fact in the bin has replaced, and for every successor."""
+
+    def include(found: Iterable[Fact]) -> list[_Plan]:
+        new = [(fact, whole_state(tx, fact)) for fact in found if fact.id not in plans]
+        plans.update((fact.id, _Plan(fact, state, dict(state))) for fact, state in new)
+        return [plans[fact.id] for fact, _ in new]
+
+    level = list(plans.values())
+    while binned := [plan.fact.id for plan in level if plan.state["deleted_at"] is not None]:
+        level = include(replaced_by(tx, binned))
+    level, numbered = list(plans.values()), select(facts.c.num).where(among(facts.c.id, "ids"))
+    while named := {one["superseded_by"] for p in level for one in (p.present, p.state)} - {None}:
+        found = load_facts(tx, tx.column(numbered, ids=listed(named)))
+        level = include(fact for fact in found if fact.content)
 
 
 def _avoid_twins(tx: Transaction, plans: Collection[_Plan]) -> None:
@@ -204,18 +238,20 @@ def _remedies(tx: Transaction, caller: Caller, plan: _Plan, readable: bool) -> I
     fact, state = plan.fact, plan.state
     effect = Effect("restore", "fact", fact.text if readable else "", id=fact.id)
     apply = partial(_apply, tx, caller, plan)
-    if state["deleted_at"] == _NOW:
-        yield Remedy(effect._replace(fate="bin"), apply)
+    if plan.goes:
+        yield Remedy(effect._replace(fate="bin"), apply, plan.result)
     elif parts := _named([name for name in state if state[name] != plan.present[name]]):
-        yield Remedy(effect._replace(detail=parts), apply)
+        yield Remedy(effect._replace(detail=parts), apply, plan.result)
     if plan.left:
         yield Remedy(effect._replace(fate="leave", detail="; ".join(plan.left)))
 
 
 def _apply(tx: Transaction, caller: Caller, plan: _Plan) -> None:
-    binned = {"deleted_at": tx.now} if plan.state["deleted_at"] == _NOW else {}
+    wanted = {name: value for name, value in plan.state.items() if value != plan.present[name]}
+    if plan.goes:
+        wanted["deleted_at"] = tx.now
     [fact] = load_facts(tx, [plan.fact.num])
-    put_back(tx, caller, fact, plan.state | binned, plan.undone)
+    put_back(tx, caller, fact, whole_state(tx, fact) | wanted, plan.undone)
 
 
 def _named(parts: Collection[str]) -> str:

@@ -8,16 +8,24 @@ from sqlalchemy import select
 from aidememo_store.caller import Caller
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.graph.relinking import UNLINK
 from aidememo_store.handoffs.tables import handoffs
 from aidememo_store.undo import learning_plans, work_plans
+from aidememo_store.undo.entity_plans import EntityPlans
 from aidememo_store.undo.fact_plans import plan_facts
+from aidememo_store.undo.relation_plans import plan_relations
 from aidememo_store.undo.values import Effect, Remedy
 
 Planner = Callable[[Transaction, Caller, Sequence[Change]], Iterator[Remedy]]
 
 # The store's own bookkeeping, which changes nothing that anybody wrote.
 _DERIVED_KINDS = "checkout", "repo", "retrieval", "feedback", "repair"
-_DERIVED_ACTIONS = "reindex", "unlink", "use"
+_DERIVED = (
+    ("fact", "reindex"),
+    ("session", "reindex"),
+    ("session", "unlink"),
+    ("relation", "redate"),
+)
 
 
 def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
@@ -40,6 +48,7 @@ def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
 
 
 _PLANNERS: dict[str, Planner] = {
+    "relation": plan_relations,
     "fact": plan_facts,
     "vote": learning_plans.plan_votes,
     "run": learning_plans.plan_runs,
@@ -58,11 +67,29 @@ def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> li
     """Writes nothing. Each remedy holds the write that carries it out, in this transaction."""
     by_kind: dict[str, list[Change]] = {kind: [] for kind in _PLANNERS}
     for one in made:
-        if one.kind not in _DERIVED_KINDS and one.action not in _DERIVED_ACTIONS:
+        if one.kind not in (*_DERIVED_KINDS, "entity") and (one.kind, one.action) not in _DERIVED:
             by_kind.setdefault(one.kind, []).append(one)
-    return [
-        remedy
-        for kind, of_kind in by_kind.items()
-        if of_kind
-        for remedy in _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
-    ]
+    entities = EntityPlans(tx, caller, made)
+    remedies = list(entities.changes())
+    if entities.restores_any:
+        # What a deletion took from facts comes back with the entity, and needs no line for each.
+        by_kind["fact"] = [one for one in by_kind["fact"] if one.action != UNLINK]
+    for kind, of_kind in by_kind.items():
+        if of_kind:
+            remedies += _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
+    planned = {one.result.num: one.result for one in remedies if one.result}
+    return [*remedies, *entities.additions(planned)]
+
+
+def carry_out(
+    tx: Transaction, caller: Caller, made: Sequence[Change], remedies: Sequence[Remedy]
+) -> None:
+    """Apply a plan. An entity that it restores shows what was done to it before its deletion, so
+    that is then planned and applied too."""
+    for one in remedies:
+        if one.apply:
+            one.apply()
+    if any((one.kind, one.action) == ("entity", "delete") for one in made):
+        for one in plan_remedies(tx, caller, made):
+            if one.apply:
+                one.apply()

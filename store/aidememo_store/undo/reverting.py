@@ -71,7 +71,7 @@ def put_back(
 def _sessions_outside(tx: Transaction, source_id: str | None, nums: list[int]) -> list[int]:
     elsewhere = sessions.c.source_id != (source_id or "")
     statement = select(sessions.c.num).where(among(sessions.c.num, "nums"), elsewhere)
-    return tx.column(statement, nums=listed(nums))
+    return tx.column(statement, nums=listed(nums)) if nums else []
 
 
 def _action(wanted: State) -> str:

@@ -21,6 +21,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.values import Fact
+from aidememo_store.graph.relinking import RELINK
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
@@ -65,7 +66,7 @@ class Undo:
             first, reverted = tx.last_seq() + 1, _made_by_reverts(tx, caller, seqs)
             by_fact = _by_fact(tx, caller, [*seqs, *(one.seq for one in reverted)])
             _refuse_if_changed_since(tx, caller, by_fact)
-            if others := [one for one in reverted if one.kind != "fact"]:
+            if others := list(filter(_is_beyond_facts, reverted)):
                 _take_back_others(tx, caller, others)
             before = load_facts(tx, list(by_fact))
             after = [take_back(tx, caller, fact, by_fact[fact.num]) for fact in before]
@@ -113,13 +114,18 @@ def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> li
     return made
 
 
-def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
-    from aidememo_store.undo.planning import plan_remedies
+def _is_beyond_facts(change: Change) -> bool:
+    """The links that came back with an entity go with it again."""
+    return change.action == RELINK if change.kind == "fact" else change.action != "use"
 
-    for effect, apply in plan_remedies(tx, caller, made):
-        if apply is None:
-            raise Conflict(f"{effect.kind} {quoted(effect.name)} has been changed since")
-        apply()
+
+def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
+    from aidememo_store.undo.planning import carry_out, plan_remedies
+
+    remedies = plan_remedies(tx, caller, made)
+    if effect := next((one.effect for one in remedies if one.apply is None), None):
+        raise Conflict(f"{effect.kind} {quoted(effect.name)} has been changed since")
+    carry_out(tx, caller, made, remedies)
 
 
 def made_in(caller: Caller) -> ColumnElement[bool]:

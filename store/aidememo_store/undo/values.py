@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from aidememo_store.facts.values import Fact
+
 Fate = Literal["bin", "restore", "leave"]
 
 
@@ -23,3 +25,5 @@ class Remedy(NamedTuple):
     effect: Effect
     apply: Callable[[], object] | None = None
     """Makes the change. None for what is left as it is."""
+    result: Fact | None = None
+    """For a change to a fact, the fact as it will be."""

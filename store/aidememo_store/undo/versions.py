@@ -32,7 +32,7 @@ def rolled_back(
 ) -> RolledBack:
     """Of the parts that are `lists`, only the items that were added or removed go back."""
     state, overwritten = dict(present), []
-    for name in present:
+    for name in present if history else ():
         stretches = list(_stretches(name, history, chosen))
         for before, after in reversed(stretches):
             if state[name] == after:

@@ -1,6 +1,7 @@
 """A revert takes back all that an actor did, names what stays, travels, and can be undone."""
 
 from dataclasses import replace
+from operator import attrgetter
 
 import pytest
 
@@ -136,6 +137,74 @@ def test_a_share_is_taken_back(store, clock):
     check()
 
 
+def graph(store):
+    """Without the former names, which a rename always leaves behind."""
+    whole = store.graph.whole(ONE, 100)
+    described = [store.graph.get(ONE, one.name) for one in whole.entities]
+    parts = attrgetter("name", "entity_type", "summary", "tags")
+    return (
+        sorted((*parts(one), [a for a in one.aliases if a.islower()]) for one in described),
+        sorted((e.origin.name, e.relation_type, e.target.name, e.evidence) for e in whole.edges),
+        sorted((fact.content, list(fact.entities)) for fact in store.facts.newest(ONE)),
+    )
+
+
+GRAPH_WRITES = {
+    "describe": lambda graph: graph.describe(TWO, "DNS", "tool", "Broken", tags=["bad"]),
+    "alias": lambda graph: graph.describe(TWO, "DNS", aliases=["bind"]),
+    "add": lambda graph: graph.add(TWO, "Kafka", "service", ["bus"]),
+    "relate": lambda graph: graph.relate(TWO, "DNS", "breaks", "Worker"),
+    "unrelate": lambda graph: graph.unrelate(TWO, "Worker", "uses", "DNS"),
+    "rename": lambda graph: graph.rename(TWO, "DNS", "Names"),
+    "delete": lambda graph: graph.delete(TWO, "DNS"),
+}
+
+
+@pytest.fixture
+def described(store, rule, clock):
+    add(store, Caller("blog", "one"), "DNS is here too", entities=["DNS"])
+    store.graph.add(ONE, "Worker")
+    store.graph.describe(
+        ONE, "DNS", "service", "Resolves names", tags=["net"], aliases=["resolver"]
+    )
+    store.graph.relate(ONE, "Worker", "uses", "DNS", ["worker.md"])
+    clock.now += DAY
+
+
+@pytest.mark.parametrize(
+    "writes", [*([name] for name in GRAPH_WRITES), [*GRAPH_WRITES]], ids="+".join
+)
+def test_each_write_to_the_graph_is_taken_back(store, described, writes):
+    check = reverts(store, lambda: graph(store))
+    for write in writes:
+        GRAPH_WRITES[write](store.graph)
+    if len(writes) > 1:
+        add(store, TWO, "About something new", entities=["Novelty", "Worker"])
+    assert left(check()) == []
+
+
+def test_a_revert_of_the_graph_travels(store, described, tmp_path, clock):
+    before = graph(store)
+    for write in GRAPH_WRITES.values():
+        write(store.graph)
+    with Store(tmp_path / "other.sqlite", clock=clock) as other:
+        sync(store, other)
+        clock.now += 1000
+        store.review.revert(ALICE, OF_TWO)
+        sync(store, other)
+        assert graph(other) == graph(store) == before
+
+
+def test_an_entity_that_others_have_used_or_described_since_stays(store):
+    add(store, TWO, "Bad", entities=["Used", "Described", "Unused"])
+    store.graph.describe(TWO, "Described", summary="Bad")
+    add(store, ONE, "Good", entities=["Used"])
+    store.graph.describe(ONE, "Described", summary="Good")
+    done = store.review.revert(ALICE, OF_TWO)
+    assert left(done) == ["(changed again since: summary) entity Described"]
+    assert store.graph.names(ONE) == ["Described", "Used"]
+
+
 def test_progress_features_and_sessions_are_taken_back(store):
     plan = ProgressChange(next=["build", "ship"], completed=["plan"], summary="Begun")
     session = store.checkpoints.create(ONE, "login", plan).session.id
@@ -244,6 +313,28 @@ def test_a_chain_keeps_one_current_fact(store, rule):
     assert (current(store), store.facts.get(ONE, rule).superseded_by) == (["Use both"], best)
     store.review.revert(ALICE, Culprit("one", since="1h"))
     assert current(store) == ["Use DNS"]
+
+
+def test_a_successor_that_the_actor_binned_itself_does_not_come_back(store, rule):
+    store.facts.supersede(ONE, rule, bad := add(store, TWO, "Use a bigger pool"))
+    store.facts.delete(TWO, bad)
+    store.facts.pin(TWO, rule, False)
+    store.review.revert(ALICE, OF_TWO)
+    assert current(store) == ["Use DNS"]
+
+
+def test_a_link_is_taken_back_under_the_entitys_new_name(store, rule):
+    store.facts.edit(TWO, rule, Edit(entities=["DNS", "Pool"]))
+    store.graph.rename(ONE, "Pool", "Connections")
+    store.review.revert(ALICE, OF_TWO)
+    assert list(store.facts.get(ONE, rule).entities) == ["DNS"]
+
+
+def test_undoing_a_revert_leaves_others_links_to_a_restored_entity(store, rule):
+    store.graph.delete(TWO, "DNS")
+    later = add(store, ONE, "Cache it", entities=["DNS"])
+    store.undo.revert(ALICE, [store.review.revert(ALICE, OF_TWO).undo])
+    assert [list(store.facts.get(ONE, id_).entities) for id_ in (rule, later)] == [[], ["DNS"]]
 
 
 def test_a_text_that_was_stated_anew_does_not_come_back_twice(store, rule):

@@ -1,5 +1,8 @@
 from pathlib import Path
 
+import pytest
+
+from aidememo_store.caller import Caller
 from tests.support import AIDEMEMO
 from tests.terminal import Terminal
 
@@ -48,3 +51,43 @@ def test_review_lists_requests_and_curations_findings(cli, store, agent):
     [pair] = waiting["contradictions"]
     assert ({pair["id"], pair["other"]["id"]}, pair["difference"]) == ({older, newer}, "number")
     assert "a number differs" in cli("review")
+
+
+def as_operator(*words, sees, status=0):
+    with Terminal([AIDEMEMO, *map(str, words), "--operator", "--actor-id", "alice"]) as alice:
+        alice.sees("Act as the operator 'alice'?")
+        alice.send("y", "enter")
+        alice.sees(sees)
+        assert alice.exit_code() == status
+
+
+@pytest.mark.slow
+def test_a_revert_lists_every_kind_of_write_and_is_undone_by_one_number(cli, store):
+    two = Caller("shop", "two")
+    rule = cli.add("Use DNS", "-e", "DNS")
+    cli("fact", "pin", rule)
+    store.votes.cast(two, rule, False)
+    store.facts.pin(two, rule, False)
+    store.graph.describe(two, "DNS", summary="Broken")
+    store.sessions.start(two, "Break things")
+    preview = cli("review", "revert", "two", "--since", "1h", "--dry-run")
+    for line in ("(summary) entity DNS", "(pin) Use DNS", "(harmful) vote on", "session Break"):
+        assert line in preview
+    plan = cli.json("review", "revert", "two", "--since", "1h", "--dry-run")
+    assert (plan["restore"], plan["effects"][-1]["fate"]) == ([rule], "leave")
+    end = store.changes.head() + 4
+    as_operator("review", "revert", "two", "--since", "1h", sees=f"aidememo undo {end}")
+    assert cli.json("fact", "get", rule)["pinned"]
+    as_operator("undo", end, sees="Changed back")
+    assert cli.json("fact", "get", rule)["harmful"] == 1
+
+
+@pytest.mark.slow
+def test_a_request_that_was_edited_is_approved_by_its_revision(cli):
+    asked = cli.add("Retry twice", "--visibility", "global")
+    cli("edit", "fact", asked, "--content", "Never retry")
+    assert "[changed since the request] Never retry" in cli("fact", "requests")
+    approve = "fact", "requests", "--approve", asked
+    as_operator(*approve, sees="was edited after", status=1)
+    [request] = cli.json("fact", "requests")
+    as_operator(*approve, "--revision", request["revision"], sees="every source")
