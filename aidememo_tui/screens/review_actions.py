@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from textual.dom import DOMNode
 
+from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.values import Fact
+from aidememo_store.handoffs.values import Outcome
 from aidememo_store.ids import short_id
 from aidememo_store.review.values import FINDINGS, Item, Queue
 from aidememo_store.text import plural
-from aidememo_tui.background import command
+from aidememo_tui.background import command, tell
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import undoable
 
@@ -32,7 +34,9 @@ def agree(node: DOMNode, items: list[Item]) -> None:
 
 
 def refuse(node: DOMNode, items: list[Item]) -> None:
-    if handoff := items[0].handoff:
+    if (handoff := items[0].handoff) and handoff.outcome != Outcome.SUCCEEDED:
+        tell(node, "It has no result to reject. Change it among the handoffs.", warning=True)
+    elif handoff:
         from aidememo_tui.dialogs.verdict import give_verdict
 
         give_verdict(node, handoff, rejecting=True)
@@ -91,8 +95,10 @@ def _bin(seat: Seat, item: Item) -> tuple[str, ...]:
 
 def _approve(seat: Seat, item: Item) -> tuple[str, ...]:
     assert item.handoff
-    seen = item.handoff.result_fact_id
-    seat.store.handoffs.judge(seat.caller, item.id, True, result_fact_id=seen)
+    seen, revision = item.handoff.result_fact_id, item.result_revision
+    seat.store.handoffs.judge(
+        seat.caller, item.id, True, result_fact_id=seen, result_revision=revision
+    )
     return "handoff", "approve", item.id
 
 
@@ -102,11 +108,18 @@ def _retype(seat: Seat, item: Item) -> tuple[str, ...]:
 
 
 def _take_other_side(seat: Seat, item: Item) -> tuple[str, ...]:
+    _require_fact(item)
     seat.store.review.resolve(seat.caller, item.id, item.other_side.seq)
     return "review", "resolve", "--side", str(item.other_side.seq), item.id
 
 
+def _require_fact(item: Item) -> None:
+    if item.handoff:
+        raise InvalidInput("a handoff in conflict is kept as it is, and then changed as any other")
+
+
 def _keep_both(seat: Seat, item: Item) -> tuple[str, ...]:
+    _require_fact(item)
     seat.store.review.keep_both(seat.caller, item.id)
     return "review", "resolve", "--both", item.id
 

@@ -5,7 +5,7 @@ from textual.content import Content
 from aidememo_store.behavior.values import MapSummary
 from aidememo_store.curation.values import COUNTED
 from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Handoff
+from aidememo_store.handoffs.values import Handoff, Outcome
 from aidememo_store.review.values import FINDINGS, Item, Queue, Waiting
 from aidememo_store.text import plural
 from aidememo_tui import look
@@ -93,7 +93,8 @@ def holds(item: Item, words: list[str]) -> bool:
 
 def row(item: Item, width: int, now: int) -> Content:
     if handoff := item.handoff:
-        left = Content.styled("✓ returned ", "$text-success") + look.line(handoff.title)
+        state = look.state_label(handoff.state) + " " if item.overruled else None
+        left = (state or Content.styled("✓ returned ", "$text-success")) + look.line(handoff.title)
         who, when = handoff.held_by or handoff.to_actor, handoff.last_activity_at
     else:
         assert item.fact
@@ -119,7 +120,9 @@ def row(item: Item, width: int, now: int) -> Content:
 
 def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
     """Always as tall, so that the list does not jump as the cursor moves."""
-    if item.handoff:
+    if item.handoff and item.overruled:
+        lines = _contested(item, item.handoff, width, height, seat.store.clock())
+    elif item.handoff:
         lines = _result(seat, item.handoff, width, height)
     elif item.sides:
         lines = review_pairs.conflict(item, width, height, seat.store.clock())
@@ -140,8 +143,24 @@ def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
             *look.clipped(about, width, 1),
         ]
     padding = [Content()] * (height + 1 - len(lines))
-    choices = look.keyed(_CHOICES[item.queue], kind=item.suggested_type or "")
+    choices = look.keyed(_choices(item), kind=item.suggested_type or "")
     return look.stack([*lines, *padding, *look.clipped(choices, width, 1)])
+
+
+def _choices(item: Item) -> str:
+    if not (item.handoff and item.overruled):
+        return _CHOICES[item.queue]
+    rejecting = "   <x> rejects its result" if item.handoff.outcome == Outcome.SUCCEEDED else ""
+    return f"<a> keeps the handoff as it is now{rejecting}"
+
+
+def _contested(item: Item, handoff: Handoff, width: int, height: int, now: int) -> list[Content]:
+    state = look.line(f"{handoff.state}, for {handoff.holder}")
+    steps = ", ".join(f"{step.words} {look.ago(now - step.at)}" for step in item.overruled)
+    return [
+        *look.labelled("Now", state, width, 1),
+        *look.labelled("Overruled", look.line(f"{steps}, in another store"), width, height),
+    ]
 
 
 def _latest_reason(seat: Seat, fact: Fact) -> Content | None:

@@ -147,7 +147,7 @@ class Store:
     def handoffs(self) -> "Handoffs":
         from aidememo_store.handoffs.service import Handoffs
 
-        return Handoffs(self._db, self.facts, self.sessions, self.location)
+        return Handoffs(self._db, self.facts, self.sessions, self.location, self.settings)
 
     @cached_property
     def people(self) -> "People":

@@ -25,7 +25,8 @@ _COLUMNS = Column("List"), Column("ID", "id"), Column("Text", wraps=True), Colum
 
 def _shape(item: Item) -> Json:
     if item.handoff:
-        return shapes.assignment(item.handoff)
+        overruled = {"overruled": [step._asdict() for step in item.overruled]}
+        return shapes.assignment(item.handoff) | (overruled if item.overruled else {})
     assert item.fact
     return shapes.fact(item.fact) | {
         "suggested_type": item.suggested_type,
@@ -40,7 +41,10 @@ def _shape(item: Item) -> Json:
 
 def _row(item: Item) -> tuple[str, ...]:
     if item.handoff:
-        return item.queue, listed_id(item.id), item.handoff.title, item.handoff.to_actor
+        note = item.handoff.result_warning or item.handoff.to_actor
+        if steps := ", ".join(step.words for step in item.overruled):
+            note = f"stays {item.handoff.state}; overruled: {steps}"
+        return item.queue, listed_id(item.id), item.handoff.title, note
     assert item.fact
     return item.queue, listed_id(item.id), item.fact.text, _note(item, item.fact)
 
@@ -97,12 +101,14 @@ def resolve(
     both: Annotated[bool, Parameter(help="Keep the other text as a fact of its own.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """End a conflict with the fact as it stands, or with one side. Needs --operator."""
+    """End a conflict: keep a fact or handoff as it is, or a fact's side. Needs --operator."""
     if both and side is not None:
         raise InvalidInput("give --side or --both, not both")
     with options.connect() as memory:
         if both:
             memory.store.review.keep_both(memory.caller, fact_id)
+        elif side is None:
+            memory.store.review.keep(memory.caller, Queue.CONFLICTS, [fact_id])
         else:
             memory.store.review.resolve(memory.caller, fact_id, side)
     options.report({"resolved": fact_id}, f"Resolved {fact_id}")

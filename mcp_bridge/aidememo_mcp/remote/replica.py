@@ -72,7 +72,7 @@ class TeamStore(Store):
 
 class _TeamHandoffs(Handoffs):
     def __init__(self, store: TeamStore) -> None:
-        super().__init__(store._db, store.facts, store.sessions, store.location)
+        super().__init__(store._db, store.facts, store.sessions, store.location, store.settings)
         self._step = store.step
 
     def dispatch(self, caller: Caller, brief: Brief, **options: Any) -> Packet:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 from sqlalchemy import ClauseElement, literal, select, union
 
@@ -12,6 +13,7 @@ from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.handoffs.tables import covers
 from aidememo_store.handoffs.values import Handoff, Status
+from aidememo_store.settings import Settings
 from aidememo_store.text import quoted
 
 Address = tuple[str, str | None]
@@ -38,10 +40,15 @@ def _readers() -> ClauseElement:
     return called.where(among(calls.c.actor_id, "names"))
 
 
-def obstacles(tx: Transaction, caller: Caller, addresses: Iterable[Address]) -> dict[Address, str]:
+def obstacles(
+    tx: Transaction, caller: Caller, settings: Settings, addresses: Iterable[Address]
+) -> dict[Address, str]:
     """Why nothing arrives at each of these addresses, if nothing does. A name that nobody has
     used is no obstacle, and a bound token is told nothing of other sources."""
     me = caller.actor_id if caller.operator else None
+    # A container's user may have no login name.
+    with suppress(KeyError, OSError):
+        me = settings.person(me)
     unsure = set() if caller.bound else {one for one in addresses if one[0] != me}
     seen_in = defaultdict[str, set[str]](set)
     # The record of calls has no index, so it is read only for those who have not written here.
@@ -53,10 +60,12 @@ def obstacles(tx: Transaction, caller: Caller, addresses: Iterable[Address]) -> 
     return {(who, at): _explained(who, at, seen_in[who]) for who, at in unsure if seen_in[who]}
 
 
-def undeliverable(tx: Transaction, caller: Caller, handoffs: Iterable[Handoff]) -> dict[str, str]:
+def undeliverable(
+    tx: Transaction, caller: Caller, settings: Settings, handoffs: Iterable[Handoff]
+) -> dict[str, str]:
     """By id, those of these handoffs that wait where their recipient does not look, and why."""
     waiting = {h.id: (h.to_actor, h.source_id) for h in handoffs if h.status == Status.PENDING}
-    found = obstacles(tx, caller, waiting.values())
+    found = obstacles(tx, caller, settings, waiting.values())
     return {handoff_id: found[at] for handoff_id, at in waiting.items() if at in found}
 
 

@@ -12,7 +12,7 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.tables import facts
 from aidememo_store.handoffs import machine
 from aidememo_store.handoffs.claims import ClaimFiles
-from aidememo_store.handoffs.delivery import undeliverable
+from aidememo_store.handoffs.delivery import obstacles, undeliverable
 from aidememo_store.handoffs.reading import (
     HANDOFF_IDS,
     load_attached,
@@ -20,7 +20,7 @@ from aidememo_store.handoffs.reading import (
     load_handoffs,
     select_handoffs,
 )
-from aidememo_store.handoffs.recipients import delivery_warnings, unknown_recipient_notices
+from aidememo_store.handoffs.recipients import unknown_recipient_notices
 from aidememo_store.handoffs.results import require_read, text_digest
 from aidememo_store.handoffs.steps import advance, remark
 from aidememo_store.handoffs.tables import handoffs
@@ -28,6 +28,7 @@ from aidememo_store.handoffs.values import Handoff, Outcome, ResultChange, Verdi
 from aidememo_store.limits import check_batch, check_counts
 from aidememo_store.location import Location
 from aidememo_store.scopes.visibility import visible
+from aidememo_store.settings import Settings
 from aidememo_store.text import clean_name, quoted
 
 
@@ -47,8 +48,9 @@ def _unjudged(view: View, operator: bool) -> ClauseElement:
 
 
 class Oversight:
-    def __init__(self, db: Database, location: Location) -> None:
+    def __init__(self, db: Database, location: Location, settings: Settings) -> None:
         self._db = db
+        self._settings = settings
         self.claim_files = ClaimFiles(location)
 
     def get(self, caller: Caller, handoff_id: str) -> Handoff:
@@ -66,14 +68,16 @@ class Oversight:
     def undeliverable(self, caller: Caller, found: Iterable[Handoff]) -> dict[str, str]:
         """By id, those of these that wait in a source where their recipient does not work."""
         with self._db.read() as tx:
-            return undeliverable(tx, caller, found)
+            return undeliverable(tx, caller, self._settings, found)
 
     def delivery_warnings(
         self, caller: Caller, to_actor: str, sources: Iterable[str | None]
     ) -> list[str]:
         """What to say before work in these sources is addressed to this recipient."""
+        addresses = ((to_actor.strip(), source_id) for source_id in sources)
         with self._db.read() as tx:
-            return delivery_warnings(tx, caller, to_actor.strip(), sources)
+            found = obstacles(tx, caller, self._settings, addresses)
+        return [f"Undeliverable: {why}" for why in sorted(found.values())]
 
     def judge(
         self,
@@ -157,7 +161,7 @@ class Oversight:
             moved = self._each(
                 caller, handoff_ids, "reassign", reason, lambda h, t: machine.reassign(h, name, t)
             )
-            warnings = delivery_warnings(tx, caller, name, (one.source_id for one in moved))
+            warnings = self.delivery_warnings(caller, name, (one.source_id for one in moved))
             return moved, warnings or unknown_recipient_notices(tx, caller, name)
 
     def _each(

@@ -15,7 +15,6 @@ from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import Draft, Fact, FactFilter
 from aidememo_store.handoffs import machine
-from aidememo_store.handoffs.delivery import undeliverable
 from aidememo_store.handoffs.desk import lay_out
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.reading import load_handoffs, select_handoffs
@@ -121,7 +120,7 @@ class People:
             covered = self.covered(caller)
             in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
             listed = self._listed(tx, caller.view)
-            stuck = undeliverable(tx, caller, listed)
+            stuck = self._handoffs.undeliverable(caller, listed)
         return lay_out(listed, person, covered, in_use, tx.now, stuck)
 
     def watched(self, caller: Caller) -> Desk:
@@ -132,7 +131,8 @@ class People:
         with self._db.read() as tx:
             covered = [] if caller.bound else tx.column(_covered(), person=actor)
             listed = self._listed(tx, caller.view)
-            return lay_out(listed, actor, covered, None, tx.now, undeliverable(tx, caller, listed))
+            stuck = self._handoffs.undeliverable(caller, listed)
+        return lay_out(listed, actor, covered, None, tx.now, stuck)
 
     def accept(self, caller: Caller, handoff_id: str, cover: bool = False) -> Handoff:
         """Accept under a fresh claim, so that two people cannot both hold one handoff."""

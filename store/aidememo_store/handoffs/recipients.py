@@ -1,14 +1,11 @@
 """Who work can be sent to."""
 
-from collections.abc import Iterable
-
 from sqlalchemy import ClauseElement, select, union
 
 from aidememo_store.caller import Caller, View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.handoffs.delivery import obstacles
 from aidememo_store.handoffs.tables import covers, handoffs
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
@@ -28,14 +25,6 @@ def _known(view: View, bound: bool) -> ClauseElement:
 
 def known_recipients(tx: Transaction, caller: Caller) -> list[str]:
     return sorted(tx.column(_known(caller.view, caller.bound)))
-
-
-def delivery_warnings(
-    tx: Transaction, caller: Caller, to_actor: str, sources: Iterable[str | None]
-) -> list[str]:
-    """For handoffs in these sources that would not reach this recipient."""
-    found = obstacles(tx, caller, ((to_actor, source_id) for source_id in sources))
-    return [f"Undeliverable: {why}" for why in sorted(found.values())]
 
 
 def unknown_recipient_notices(tx: Transaction, caller: Caller, to_actor: str) -> list[str]:

@@ -45,13 +45,16 @@ from aidememo_store.location import Location
 from aidememo_store.redaction import Redactor, redaction_notices
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.thread import fit_thread, load_thread
+from aidememo_store.settings import Settings
 from aidememo_store.text import clean_name, quoted
 from aidememo_store.tracking.summary import unverified_features
 
 
 class Handoffs(Oversight):
-    def __init__(self, db: Database, facts: Facts, sessions: Sessions, location: Location) -> None:
-        super().__init__(db, location)
+    def __init__(
+        self, db: Database, facts: Facts, sessions: Sessions, location: Location, settings: Settings
+    ) -> None:
+        super().__init__(db, location, settings)
         self._facts = facts
         self._sessions = sessions
 
@@ -80,7 +83,8 @@ class Handoffs(Oversight):
             behaviors=_enclosed(redactor, brief.behaviors, "the enclosed behaviors"),
         )
         packet = self.render(caller, caller.actor_id, brief, limit, include_superseded, max_bytes)
-        stuck = self.delivery_warnings(caller, brief.to_actor or "", [packet.session.source_id])
+        home = [packet.session.source_id]
+        stuck = self.delivery_warnings(caller, brief.to_actor, home) if brief.to_actor else []
         return replace(packet, notices=redaction_notices(redactor.kinds) + packet.notices + stuck)
 
     def dispatch(

@@ -8,14 +8,16 @@ from aidememo_store.caller import Caller
 from aidememo_store.curation.values import COUNTED
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import InvalidInput
+from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.conflicts import break_cycle, is_overruled, resolve, sides_of, split_off
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.types import infer_type
 from aidememo_store.facts.values import Edit, Fact
+from aidememo_store.handoffs import conflicts as handoff_conflicts
 from aidememo_store.handoffs.service import Handoffs
+from aidememo_store.handoffs.values import Handoff
 from aidememo_store.limits import check_counts
 from aidememo_store.publishing.service import Publishing
 from aidememo_store.review import queues
@@ -50,6 +52,7 @@ class Review:
                 self._handoffs.awaiting_verdict(caller, most),
             )
             torn = queues.in_conflict(tx, view, most)
+            contested = handoff_conflicts.in_conflict(tx, view)
             asked = self._publishing.pending(caller, most)
 
             def first(nums: Iterable[int]) -> list[Fact]:
@@ -57,7 +60,7 @@ class Review:
 
             items = {
                 Queue.NEW: [Item(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
-                Queue.RETURNED: [Item(Queue.RETURNED, None, h) for h in returned[:limit]],
+                Queue.RETURNED: [self._returned(caller, h) for h in returned[:limit]],
                 Queue.PUBLISH: [Item(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]],
                 Queue.MISTYPED: [
                     Item(Queue.MISTYPED, f, suggested_type=mistyped[f.num]) for f in first(mistyped)
@@ -67,8 +70,18 @@ class Review:
                     _conflict(tx, f) for f in first(torn) if caller.operator or f.deleted_at is None
                 ],
             }
-            counts = map(len, (new, returned, asked, mistyped, old, torn))
+            items[Queue.CONFLICTS] += [
+                Item(Queue.CONFLICTS, None, handoff, overruled=tuple(steps))
+                for handoff, steps in contested[: max(limit - len(torn), 0)]
+            ]
+            counts = map(len, (new, returned, asked, mistyped, old, [*torn, *contested]))
             return Waiting(items, dict(zip(items, counts, strict=True)), tx.last_seq())
+
+    def _returned(self, caller: Caller, handoff: Handoff) -> Item:
+        result = self._handoffs.attached(caller, handoff).result if handoff.result_change else None
+        return Item(
+            Queue.RETURNED, None, handoff, result_revision=result.revision if result else None
+        )
 
     def findings(self, caller: Caller, limit: int = 200) -> Waiting:
         """Curation's lists, apart so that the others need not wait for them. The pairs are those
@@ -90,12 +103,21 @@ class Review:
             raise InvalidInput(f"a finding is kept with 'curate dismiss {FINDINGS[queue].label}'")
         with self._db.write() as tx:
             if queue is Queue.CONFLICTS:
-                for fact_id in fact_ids:
-                    self.resolve(caller, fact_id)
+                for record_id in fact_ids:
+                    self._keep_as_it_stands(tx, caller, record_id)
                 return
             for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
                 num = tx.log(replace(caller, source_id=fact.source_id), "review", queue.value)
                 tx.insert(settled, num=num, fact_num=fact.num, queue=queue.value)
+
+    def _keep_as_it_stands(self, tx: Transaction, caller: Caller, record_id: str) -> None:
+        """Ends the conflict over a fact or a handoff."""
+        try:
+            handoff = self._handoffs.get(caller, record_id)
+        except NotFound:
+            self.resolve(caller, record_id)
+        else:
+            handoff_conflicts.resolve(tx, caller, handoff)
 
     def resolve(self, caller: Caller, fact_id: str, seq: int | None = None) -> Fact:
         """End a conflict with the side that change `seq` made, or with the fact as it stands."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from aidememo_store.curation.values import Difference, Finding
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Fact, Side
-from aidememo_store.handoffs.values import Handoff
+from aidememo_store.handoffs.values import Handoff, OverruledStep
 from aidememo_store.times import When
 from aidememo_store.undo.values import Effect, Fate
 
@@ -55,6 +55,10 @@ class Item(NamedTuple):
     difference: Difference | None = None
     obstacle: str | None = None
     """Why duplicates are not merged unless someone chooses to, or why a supersede was overruled."""
+    overruled: tuple[OverruledStep, ...] = ()
+    """Of a handoff in conflict."""
+    result_revision: int | None = None
+    """Of a result that has changed since its return, as it was when the list was read."""
 
     @property
     def facts(self) -> list[Fact]:

@@ -5,7 +5,8 @@ import pytest
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Edit
 from aidememo_store.handoffs.values import Brief
-from tests.store.exchange.test_branches import ALICE, serving
+from aidememo_store.review.values import Queue
+from tests.store.exchange.test_branches import ALICE, conflicts, serving
 from tests.store.exchange.test_successors import sync
 from tests.support import add, exported, imported
 
@@ -64,6 +65,10 @@ def test_approved_work_stays_approved(store, other, agent, sent, session, clock,
     for side in (store, other):
         assert standing(side, sent) == ("approved", "oncall", result)
         assert ("overruled" in side.sessions.canvas(agent, session).markdown) == is_torn
+        assert [item.id for item in conflicts(side)] == [sent] * is_torn
+    other.review.keep(ALICE, Queue.CONFLICTS, [sent] * is_torn)
+    sync(store, other)
+    assert conflicts(store) == conflicts(other) == []
 
 
 def test_an_approval_outlasts_a_rejection_that_did_not_know_of_it(store, other, agent, sent, clock):

@@ -47,3 +47,9 @@ def test_a_bound_token_learns_nothing_of_other_sources(store, agent, session_id)
     [notice] = store.handoffs.dispatch(token, Brief(session_id, "claude")).notices
     assert notice.startswith("Nobody has acted as 'claude' here")
     assert store.handoffs.board(token).cards[0].undeliverable is None
+
+
+def test_the_person_at_the_workbench_sees_every_source(store, agent, session_id):
+    add(store, Caller("blog", me := store.settings.person(None)), "Drafts are private")
+    store.handoffs.dispatch(agent, Brief(session_id, me))
+    assert store.handoffs.board(agent).cards[0].undeliverable is None
