@@ -84,6 +84,7 @@ class Connection:
 
     def follow_renames(self) -> dict[str, str]:
         """A source may be renamed while an agent works in it. Returns the new names by the old."""
+        self.caller = self.store.following_checkout(self.caller)
         if names := self.store.renamed_sources():
             self.caller = self.caller.following(names)
             self.accepted.follow_renames(names)

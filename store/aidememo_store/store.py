@@ -351,7 +351,10 @@ class Store:
     ) -> Caller:
         """As `Caller.naming`, where a renamed source may go by its old name."""
         names = self.renamed_sources() if caller.source_id or source_id else {}
-        return caller.following(names, source_id, actor_id)
+        return self.following_checkout(caller).following(names, source_id, actor_id)
+
+    def following_checkout(self, caller: Caller) -> Caller:
+        return repositories.following_checkout(self._db, caller)
 
     def gather(self, caller: Caller, directory: Path, leave: bool = False) -> int:
         """Move what was written here before this was a repository to the caller's source."""

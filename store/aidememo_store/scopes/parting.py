@@ -88,7 +88,7 @@ def _part(tx: Transaction, group: Sequence[Checkout], staying: Checkout) -> str:
     return (
         f"{first.path} and {staying.now.path} no longer have one origin, so the first has left "
         f"{old} for {new}, with the {plural(moved, 'fact')} written there. "
-        "If they are one project, give them the same origin."
+        f"All else stays in {old}. If they are one project, give them the same origin."
     )
 
 

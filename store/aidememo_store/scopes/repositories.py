@@ -67,6 +67,17 @@ def _settle(db: Database, path: Path) -> str:
     return source_id
 
 
+def following_checkout(db: Database, caller: Caller) -> Caller:
+    """The caller, in the source that its checkout has now. A server outlasts a change of origin."""
+    if not (folder := caller.folder) or not folder.in_git or caller.source_id != folder.source_id:
+        return caller
+    with db.read() as tx:
+        source_id = tx.value(_source(), num=tx.checkout_num(folder)) or folder.source_id
+    if source_id == folder.source_id:
+        return caller
+    return replace(caller, source_id=source_id, folder=folder._replace(source_id=source_id))
+
+
 def known_source(db: Database, directory: Path) -> str | None:
     """The source that the repository around a directory has. It registers nothing."""
     with db.read() as tx:

@@ -5,6 +5,8 @@ from itertools import permutations
 
 import pytest
 
+from aidememo_mcp.connection import Connection
+from aidememo_mcp.tools import TOOLS
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.values import Brief
@@ -221,3 +223,18 @@ def test_a_repository_used_before_its_first_commit_can_be_moved(desk, is_committ
     (desk.folder / "draft").rename(desk.folder / "shop")
     git(desk.folder, "init", "blog")
     assert [desk.seen("blog"), desk.seen("shop")] == [[], ["About draft"]]
+
+
+def test_a_running_agent_follows_its_checkout(desk):
+    desk.use("shop", "blog")
+    agent = Connection(desk.store, desk.at("blog"), transport="stdio")
+    agent.call(TOOLS["aidememo_workflow_start"], {"title": "Write the feed"})
+    desk.point("shop", "git@example.com:acme/shop")
+    desk.at("shop")
+    agent.call(TOOLS["aidememo_fact_add"], {"content": "Written late"})
+    told = str(agent.call(TOOLS["aidememo_fact_list"], {}))
+    assert ("About blog" in told, "Written late" in told, "About shop" in told) == (
+        True,
+        True,
+        False,
+    )

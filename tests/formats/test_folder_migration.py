@@ -1,0 +1,48 @@
+"""What the upgrade from format 1 does about checkouts and dated pages."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+
+from aidememo_store.caller import Caller
+from aidememo_store.scopes.checkout import root_commits
+from aidememo_store.scopes.identity import encoded
+from aidememo_store.settings import personal_store
+from aidememo_store.store import Store
+from tests.checkouts import checkout
+from tests.formats.files import STORE, unpack
+from tests.formats.first import FIRST, connect
+from tests.store.scopes.test_repositories import git
+
+
+@pytest.fixture
+def old(tmp_path):
+    personal_store().parent.mkdir()
+    return shutil.copy(unpack(FIRST, tmp_path / "files") / STORE, personal_store())
+
+
+@pytest.mark.parametrize(
+    ("origin", "source_id"), [("acme/wiki", "project:wiki"), ("fork/cart", "project:cart")]
+)
+def test_clones_that_went_on_sharing_a_source_part(old, tmp_path, origin, source_id):
+    [root] = root_commits(template := checkout(tmp_path / "starter", "app.py"))
+    with closing(connect(old)) as database:
+        for num, (name, address) in enumerate({"cart": "acme/cart", "wiki": origin}.items(), 10**6):
+            git(tmp_path, "clone", template, name)
+            git(tmp_path / name, "remote", "set-url", "origin", f"git@example.com:{address}")
+            row = num, "project:cart", encoded(tmp_path / name), f"example.com/{address}", root
+            database.execute("INSERT INTO am_checkouts VALUES (?, ?, ?, ?, ?)", row)
+    with Store(old) as store:
+        found = [store.at_home(Caller(), tmp_path / name).source_id for name in ("wiki", "cart")]
+    assert found == [source_id, "project:cart"]
+
+
+@pytest.mark.parametrize("observed_at", [None, 0])
+def test_only_dated_pages_are_read_again(old, observed_at):
+    with closing(connect(old)) as database:
+        database.execute("UPDATE am_wiki_sections SET observed_at = ?", [observed_at])
+    Store(old).close()
+    with closing(connect(old)) as database:
+        [(unread,)] = database.execute("SELECT count(*) FROM am_wiki_pages WHERE digest IS NULL")
+    assert bool(unread) == (observed_at is not None)
