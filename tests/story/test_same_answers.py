@@ -14,8 +14,9 @@ FACTS = [
     ("We decided to move jobs to Redis", ["Redis", "Worker"]),
     ("We chose a pool of 16 for Redis, at $40", ["Redis"]),
     ("Lesson: the Redis timeout was DNS and cost $120", ["Redis", "DNS"]),
+    ("We decided not to move jobs to Redis", ["Redis", "Worker"]),
 ]
-_ULID = re.compile(r"[0-9A-HJKMNP-TV-Z]{26}")
+_ID = re.compile(r"\b[0-9A-HJKMNP-TV-Z]{26}\b|\b[0-9A-HJKMNP-TV-Z]{6}\b")
 
 
 async def by_mcp(path):
@@ -73,14 +74,14 @@ def by_sdk(path):
 
 
 def comparable(answers):
-    """Ids become the order in which they first appear."""
+    """Ids, whole or short, become the order in which they first appear."""
     answers["stats"]["total_size_bytes"] = None
     for hit in answers["search"]:
         hit["session_id"] = None
     answers["workflow"] |= {"active": None, "hint": None}
     order = {}
     text = json.dumps(answers, sort_keys=True)
-    return json.loads(_ULID.sub(lambda id_: str(order.setdefault(id_[0], len(order))), text))
+    return json.loads(_ID.sub(lambda id_: str(order.setdefault(id_[0][-6:], len(order))), text))
 
 
 async def test_mcp_the_cli_and_the_sdk_agree(tmp_path, capsys, monkeypatch):

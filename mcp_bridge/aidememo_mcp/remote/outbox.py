@@ -129,7 +129,8 @@ def _enqueue(profile: Profile, payload: Json, store: Location, now: int) -> tupl
         entry = Entry(
             operation_id,
             *place,
-            payload | {"handoff_id": given_id},
+            # As it will be read back, since `_drop` compares the two.
+            json.loads(json.dumps(payload | {"handoff_id": given_id})),
             now,
             token_digest=digest(profile.token),
             store=str(store),

@@ -20,6 +20,7 @@ from aidememo_mcp.parameters import (
     texts,
 )
 from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, following_handoffs, tool, with_notices
+from aidememo_store.bulk import collector_paused
 from aidememo_store.errors import InvalidInput, StoreError
 from aidememo_store.facts.types import FactType
 from aidememo_store.facts.values import Added, Capsule, Draft, Receipt
@@ -116,6 +117,7 @@ def add_one(call: Call, args: Arguments) -> Added:
     return call.store.remember(writer, _draft(call, args), args.supersedes, args.force)
 
 
+@collector_paused()
 def add_items(
     call: Call,
     items: Sequence[Arguments],
