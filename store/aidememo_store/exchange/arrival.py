@@ -12,7 +12,6 @@ from aidememo_store.db.tables import aliases, changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.exchange.records import Stamp
 from aidememo_store.exchange.values import Imported
-from aidememo_store.graph.journal import entries
 
 S = TypeVar("S", bound=Stamp)
 
@@ -75,7 +74,7 @@ class Arrival:
         """For a session: how it was closed, or None if it is to be open."""
         self.first_num = tx.last_seq() + 1
         self.named_by_purged: set[str] = set()
-        self.purged_entities = {was["entity"]["id"] for _, was in entries(tx, "entity", "purge")}
+        self.purged_entities = set[str]()
         self.entity_nums: dict[tuple[str, str], int] = {}
         """For each arriving entity's id and source, the entity that it is here."""
         self._ranks = ranks

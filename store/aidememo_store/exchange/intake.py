@@ -20,6 +20,7 @@ from aidememo_store.exchange.merging_handoffs import merge_handoffs
 from aidememo_store.exchange.merging_relations import RelationMerger
 from aidememo_store.exchange.merging_sessions import merge_sessions, settle_closings
 from aidememo_store.exchange.merging_sources import merge_moves
+from aidememo_store.exchange.purged_entities import entities_kept_out
 from aidememo_store.exchange.reading import Reader
 from aidememo_store.exchange.records import (
     EntityRecord,
@@ -117,6 +118,7 @@ class Intake:
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()
         known_here = retired_knowingly(arrival.tx) if staged.counts[FactRecord] else {}
+        arrival.purged_entities = entities_kept_out(arrival.tx, staged)
         merge_sessions(arrival, staged.sessions)
         mergers: dict[Any, Callable[[list[Any]], None]] = {
             EntityRecord: partial(merge_entities, arrival),

@@ -51,6 +51,8 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
         if digest != digests[fact_id] and fact_id not in without_digest:
             tx.run(delete(aliases).where(aliases.c.id == fact_id))
     nums = nums_by_id(tx, facts, digests)
+    # Stores that have facts in common will meet again, when a change must find its own fact.
+    arrival.keep_ids |= any(record.revision and record.id in nums for record in records)
     unknown = [record for record in records if record.id not in nums]
     fresh, twins = _sort_out(arrival, unknown, digests)
     histories = Histories(arrival, records)

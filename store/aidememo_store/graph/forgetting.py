@@ -21,7 +21,7 @@ from aidememo_store.graph.tables import (
 from aidememo_store.graph.values import DetailField
 
 # A deletion, or the removal of a detail, has yet to reach other stores.
-_ONLY_TIMES = DetailField.ADDED, DetailField.NAMED
+ONLY_TIMES = DetailField.ADDED, DetailField.NAMED
 
 
 def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> list[str]:
@@ -33,22 +33,22 @@ def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> li
     detail = entity_details.c
     described = select(detail.key).where(
         detail.entity_num == entities.c.num,
-        *(detail.field != field.value for field in _ONLY_TIMES),
+        *(detail.field != field.value for field in ONLY_TIMES),
     )
     unused = found.where(
         *(~select(link).where(link == entities.c.num).exists() for link in links),
         ~described.exists(),
     )
-    forget(tx, caller, tx.column(unused, keys=keys))
+    forget(tx, caller, tx.column(unused, keys=keys), unused=True)
     return sorted(name for _, name in tx.rows(found, keys=keys))
 
 
-def forget(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
+def forget(tx: Transaction, caller: Caller, nums: Sequence[int], unused: bool = False) -> None:
     """Their facts stay. The journal keeps only their ids, so that no import brings them back."""
     for num in nums:
         linked = tx.column(select(fact_entities.c.fact_num).filter_by(entity_num=num))
         entity_id = tx.value(select(entities.c.id).filter_by(num=num))
-        record(tx, caller, "entity", "purge", num, entity={"id": entity_id})
+        record(tx, caller, "entity", "purge", num, entity={"id": entity_id}, unused=unused)
         tx.run(delete(relations).where(touches(num)))
         tx.run(delete(counts).filter_by(holder_num=num))
         for table in (fact_entities, entity_uses, entity_names, entity_details):

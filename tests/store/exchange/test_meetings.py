@@ -1,0 +1,45 @@
+"""Where two features meet in a merge. The state machine found each of these."""
+
+import pytest
+
+from aidememo_store.facts.values import Edit
+from tests.support import add, exported, imported
+
+
+@pytest.fixture
+def other(store, opened, agent):
+    add(store, agent, "Known to both", entities=["Redis"])
+    imported(other := opened("other.sqlite"), exported(store))
+    return other
+
+
+def exchange(first, second):
+    for origin, target in [(first, second), (second, first)] * 2:
+        assert imported(target, exported(origin)).errors == 0
+
+
+def test_stores_that_trade_exports_agree_on_a_text_that_both_added(store, other, agent):
+    add(store, agent, "Pool of 32", fact_type="decision")
+    theirs = add(other, agent, "Pool of 32", fact_type="lesson")
+    exchange(store, other)
+    other.facts.edit(agent, theirs, Edit("Pool of 64"))
+    exchange(store, other)
+    said = [{(f.id, f.content, f.fact_type) for f in s.facts.newest(agent)} for s in (store, other)]
+    assert said[0] == said[1]
+
+
+@pytest.mark.parametrize("how", ["described", "related"])
+def test_an_entity_that_went_with_a_purged_fact_returns_if_it_was_used_elsewhere(
+    store, other, agent, person, how
+):
+    fact_id = add(store, agent, "Leaked", entities=["Proxy"])
+    exchange(store, other)
+    if how == "described":
+        other.graph.describe(agent, "Proxy", summary="Routes calls")
+    else:
+        other.graph.relate(agent, "Proxy", "uses", "Redis")
+    store.facts.purge(person, [fact_id])
+    exchange(store, other)
+    ours, theirs = (one.graph.traverse(agent, "Proxy", 1) for one in (store, other))
+    assert ours.relations == theirs.relations
+    assert store.graph.get(agent, "Proxy").summary == other.graph.get(agent, "Proxy").summary
