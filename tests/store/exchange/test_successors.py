@@ -97,9 +97,8 @@ def test_a_successor_removed_elsewhere_leaves_its_predecessor_current(
     supersede(store, "X", "Y")
     supersede(other, "Y", "Z")
     remove(other, ids["Z"], how)
-    if how == "delete":
-        # It is current again, since its successor is in the bin.
-        remove(other, ids["Y"], how)
+    # It is current again, since its successor is gone.
+    remove(other, ids["Y"], how)
     sync(store, other)
     for side in (store, other):
         assert (current(side), torn(side)) == (["X"], ["X"])
@@ -110,16 +109,16 @@ def test_a_successor_removed_elsewhere_leaves_its_predecessor_current(
         assert (current(side), torn(side)) == ([], [])
 
 
-@pytest.mark.parametrize(("how", "left"), [("delete", ["X", "Z"]), ("purge", ["Z"])])
+@pytest.mark.parametrize("how", ["delete", "purge"])
 def test_removing_a_known_successor_does_the_same_everywhere(
-    store, other, opened, ids, supersede, how, left
+    store, other, opened, ids, supersede, how
 ):
     supersede(store, "X", "Y")
     sync(store, other)
     remove(other, ids["Y"], how)
     sync(store, other, late := opened("late.sqlite"))
     for side in (store, other, late):
-        assert (current(side), torn(side)) == (left, [])
+        assert (current(side), torn(side)) == (["X", "Z"], [])
 
 
 def test_an_overruled_supersede_holds_again_once_its_successor_is_back(
