@@ -8,6 +8,7 @@ import pytest
 
 from aidememo_agent import AideMemoClient, AideMemoUnavailable
 from aidememo_store.backups.creating import create_backup
+from aidememo_store.db import wal
 from aidememo_store.facts.values import Draft
 from tests.disk import no_room
 from tests.servers import Server, reply_of, tool_call
@@ -33,6 +34,8 @@ def test_a_command_names_the_cause_and_leaves_every_file_as_it_was(cli, store, a
     (tmp_path / "new.jsonl").write_text('{"type": "fact", "data": {"content": "New"}}')
     (tmp_path / "kept.jsonl").write_bytes(exported(store))
     cli("config", "set", "workbench.bell", "true")
+    # Or the store would change its own file meanwhile.
+    wal.try_checkpoint(store.location)
     before = files_in(tmp_path)
     for words, cause in [
         ("fact add More", FULL),
@@ -67,7 +70,7 @@ def test_a_store_that_could_not_be_created_is_created_later(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     failed = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
-    [line] = failed.stderr.splitlines()
+    [line] = [one for one in failed.stderr.splitlines() if not one.startswith("Note: ")]
     assert FULL in line
     subprocess.run(command, check=True, capture_output=True)
 
@@ -79,7 +82,8 @@ def test_a_server_keeps_what_it_acknowledged_as_the_disk_fills(store, agent):
         return reply_of(server.request("POST", "/mcp", json=call))
 
     with Server(store.location) as server:
-        with no_room(server.process.pid, 300_000):
+        # Without a reader, a checkpoint between two writes would let the WAL be reused.
+        with no_room(server.process.pid, 300_000), store._db.read():
             replies = list(map(write, range(12)))
         replies.append(write("with room"))
         assert "Traceback" not in server.log
