@@ -48,6 +48,12 @@ def state_of(fact: Fact) -> State:
     return {name: getattr(fact, name) for name in REVISABLE} | {"entities": list(fact.entities)}
 
 
+def state_before(fact: Fact) -> State:
+    """What a revision keeps of the fact as it was."""
+    editors = {"editors": fact.editors} if fact.editors else {}
+    return state_of(fact) | {"updated_at": fact.updated_at} | editors
+
+
 def revise(
     tx: Transaction,
     caller: Caller,
@@ -63,11 +69,9 @@ def revise(
     undo puts back those and nothing else, and another store can make the same change.
     `settles` names the conflicting revisions that it ends, and `undoes` those that it takes back.
     """
-    before = state_of(fact) | {"updated_at": fact.updated_at}
+    before = state_before(fact)
     if settles:
         before["settles"] = settles
-    if fact.editors:
-        before["editors"] = fact.editors
     if undoes:
         before["undoes"] = undoes
     if "writings" in wanted:

@@ -11,7 +11,7 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.counts import recounting
 from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.revising import state_of
+from aidememo_store.facts.revising import state_before
 from aidememo_store.facts.tables import fact_entities, facts, revisions
 from aidememo_store.graph.reindexing import reindex
 from aidememo_store.ids import id_at
@@ -52,7 +52,7 @@ def _revise_links(
             num=tx.log_many(writer, "fact", [action] * len(some), some),
             fact_num=some,
             id=[id_at(tx.now, after=previous.get(one)) for one in some],
-            before=[_json(state_of(f) | {"updated_at": f.updated_at}) for f in before],
+            before=[_json(state_before(fact)) for fact in before],
             after=[_json({"entities": list(f.entities)}) for f in load_facts(tx, some)],
         )
         revised = update(facts).where(among(facts.c.num, "nums"))

@@ -79,10 +79,13 @@ class EntityPlans:
                 continue
             name = name_in(tx, source_id, num)
             linked = (planned.get(f.num, f) for f in load_facts(tx, linked_facts(tx, *entity)))
+            staying = (
+                f for f in linked if f.deleted_at is None and (f.source_id or "") == source_id
+            )
             related = select(relations.c.num).filter_by(source_id=source_id).where(touches(num))
             _, (said, _) = self._rolled_back(entity)
             if (
-                not any(fact.deleted_at is None and name in fact.entities for fact in linked)
+                not any(name in fact.entities for fact in staying)
                 and self._chosen.issuperset(tx.column(related))
                 and Description(**_but_name(said)) == Description()
             ):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, or_, select
 
 from aidememo_store.caller import Caller
 from aidememo_store.db.database import Database
@@ -21,7 +21,7 @@ from aidememo_store.facts.service import Facts
 from aidememo_store.facts.tables import facts
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.values import Fact
-from aidememo_store.graph.relinking import RELINK
+from aidememo_store.graph.relinking import RELINK, UNLINK
 from aidememo_store.limits import LARGEST_COUNT
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import quoted
@@ -66,10 +66,13 @@ class Undo:
             first, reverted = tx.last_seq() + 1, _made_by_reverts(tx, caller, seqs)
             by_fact = _by_fact(tx, caller, [*seqs, *(one.seq for one in reverted)])
             _refuse_if_changed_since(tx, caller, by_fact)
-            if others := list(filter(_is_beyond_facts, reverted)):
-                _take_back_others(tx, caller, others)
             before = load_facts(tx, list(by_fact))
-            after = [take_back(tx, caller, fact, by_fact[fact.num]) for fact in before]
+            if reverted:
+                _take_back_others(tx, caller, list(filter(_is_beyond_facts, reverted)))
+            elif deletions := _entity_deletions(tx, seqs):
+                _take_back_others(tx, caller, deletions)
+            loaded = load_facts(tx, list(by_fact))
+            after = [take_back(tx, caller, fact, by_fact[fact.num]) for fact in loaded]
             # Only now, since one fact may take the text that another has given up.
             for fact in after:
                 refuse_twin(tx, fact)
@@ -117,6 +120,22 @@ def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> li
 def _is_beyond_facts(change: Change) -> bool:
     """The links that came back with an entity go with it again."""
     return change.action == RELINK if change.kind == "fact" else change.action != "use"
+
+
+def _entity_deletions(tx: Transaction, seqs: Sequence[int]) -> list[Change]:
+    """Where these changes took an entity from facts or gave it back, the deletion or restoration
+    that they were part of, so that its description and relations follow its links."""
+    logged = select(*changes.c[Change._fields]).order_by(changes.c.seq)
+    relinking = OF_A_FACT, or_(changes.c.action == UNLINK, changes.c.action == RELINK)
+    found = logged.where(among(changes.c.seq, "seqs"), *relinking)
+    links = list(map(Change._make, tx.rows(found, seqs=listed(seqs))))
+    is_turn = or_(changes.c.action == "delete", changes.c.action == "restore")
+    turns: list[Change] = []
+    for link in links:
+        if not turns or link.seq > turns[-1].seq:
+            after = changes.c.seq > link.seq, changes.c.at == link.at, changes.c.kind == "entity"
+            turns += map(Change._make, tx.rows(logged.where(*after, is_turn).limit(1)))
+    return turns and turns + [link for link in links if link.action == RELINK]
 
 
 def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:

@@ -121,3 +121,18 @@ def test_the_last_write_may_be_a_move_out_of_the_source(store, agent):
         store.clock.now += 1
         store.undo.revert_last(agent)
         assert store.facts.get(agent, fact_id).pinned
+
+
+def test_undoing_the_deletion_of_an_entity_brings_all_of_it_back(store, agent, clock):
+    fact_id = add(store, agent, "Use the sidecar", entities=["Redis", "Worker"])
+    store.graph.describe(agent, "Redis", summary="The cache")
+    store.graph.relate(agent, "Worker", "uses", "Redis")
+    clock.now += 1000
+    store.graph.delete(agent, "Redis")
+    for is_back in (True, False, True):
+        clock.now += 1000
+        assert store.undo.revert_last(agent).fact_ids == [fact_id]
+        assert store.graph.knows(agent, "Redis") == is_back
+    assert store.graph.get(agent, "Redis").summary == "The cache"
+    assert len(store.graph.path(agent, "Worker", "Redis")) == 1
+    assert list(store.facts.get(agent, fact_id).entities) == ["Redis", "Worker"]
