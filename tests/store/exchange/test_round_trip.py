@@ -17,7 +17,7 @@ IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities ent
 DERIVED = """change_log actors words vectors adoptions confidants
     conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
     digest_marks digest_looks curation_marks curation_pairs curation_passes
-    known_fingerprints counts""".split()  # noqa: SIM905
+    known_fingerprints counts written_in""".split()  # noqa: SIM905
 NEED_A_REPOSITORY = {
     "checkouts",
     "kept_days",
