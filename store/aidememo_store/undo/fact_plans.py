@@ -215,8 +215,10 @@ def _avoid_twins(tx: Transaction, plans: Collection[_Plan]) -> None:
     }
     for plan, key in moving:
         if (holder := holders.setdefault(key, plan.fact.id)) != plan.fact.id:
-            plan.keep(*WORDS, *_LINK, "source_id", "writings", "archived_at", "deleted_at")
-            plan.state["superseded_by"] = plan.fact.superseded_by and holder
+            if plan.fact.current:
+                plan.keep(*WORDS, "source_id", "writings", "archived_at", "deleted_at")
+            else:
+                plan.state |= {"superseded_at": plan.fact.superseded_at, "superseded_by": holder}
             plan.left.append(f"fact {holder} has its earlier text")
 
 

@@ -339,11 +339,13 @@ def test_undoing_a_revert_leaves_others_links_to_a_restored_entity(store, rule):
 
 def test_a_text_that_was_stated_anew_does_not_come_back_twice(store, rule):
     correct(store, TWO, rule, "Use a bigger pool")
+    store.facts.archive(TWO, rule)
     anew = add(store, ONE, "Use DNS")
     assert left(store.review.revert(ALICE, OF_TWO)) == [
         f"(fact {anew} has its earlier text) Use DNS"
     ]
     assert (current(store), store.facts.get(ONE, rule).superseded_by) == (["Use DNS"], anew)
+    assert store.facts.get(ONE, rule).archived_at is None
 
 
 def test_a_session_covers_what_its_actor_did_meanwhile(store, rule, clock):
