@@ -70,8 +70,7 @@ def detail(
         "Focus": None if result else handoff.focus,
         "Done when": handoff.done_when,
         "Result": result,
-        (handoff.verdict or "earlier").title(): attached.verdict_reason
-        and _said(attached.verdict_reason),
+        (handoff.verdict or "").title(): attached.verdict_reason and _said(attached.verdict_reason),
     }
     if not result:
         note = handoff.note and f"note {handoff.note.partition(',')[0]}"

@@ -108,6 +108,11 @@ def serve_a_team(store):
     store.handoffs.dispatch(AGENT, Brief(session_id, "oncall", "Watch p99", "It stays under 200"))
 
 
+def rename_a_source(store):
+    add(store, Caller("wiki", "claude"), "Pages are reviewed monthly")
+    store.graph.sources.rename(PERSON, "wiki", "handbook")
+
+
 def curate(store):
     add(store, AGENT, "Flush the DNS cache after a failover")
     add(store, AGENT, "Flush DNS cache after a failover.")
@@ -147,6 +152,7 @@ def make_stores(folder, clock):
         work_in_a_repository(store, clock)
         follow_another_store(store, clock)
         serve_a_team(store)
+        rename_a_source(store)
         curate(store)
         digest(store, clock)
         purge_a_text(store)

@@ -110,6 +110,7 @@ def _facts(store):
         },
         "conflicts": [_each(item.sides, "at by content") for item in review[Queue.CONFLICTS]],
         "to publish": _each(store.publishing.pending(PERSON), "fact.id by at"),
+        "renamed sources": store.renamed_sources(),
         "saved searches": store.saved_searches.all(PERSON),
     }
 

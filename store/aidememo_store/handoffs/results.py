@@ -50,7 +50,7 @@ def with_result_changes(tx: Transaction, loaded: list[tuple[Handoff, str | None]
             return handoff
         change = _change(stored, handoff, returned[handoff.num])
         if change == ResultChange.EDITED and handoff.verdict == Verdict.APPROVED:
-            handoff = replace(handoff, verdict=None)
+            handoff = replace(handoff, verdict=None, verdict_fact_id=None)
         return replace(handoff, result_change=change.value) if change else handoff
 
     return [marked(handoff) for handoff, _ in loaded]

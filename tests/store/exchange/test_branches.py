@@ -74,7 +74,11 @@ def act(store, chance, name):
         lambda: store.handoffs.accept(Caller("shop", "oncall"), handoff, name),
         lambda: store.handoffs.release(ALICE, [handoff]),
         lambda: store.handoffs.cancel(ALICE, [handoff]),
-        lambda: [store.review.resolve(ALICE, i.id, i.other_side.seq) for i in conflicts(store)[:1]],
+        lambda: [
+            store.review.resolve(ALICE, i.id, i.other_side.seq)
+            for i in conflicts(store)[:1]
+            if i.fact
+        ],
     ]
     with suppress(StoreError):
         chance.choice(choices)()

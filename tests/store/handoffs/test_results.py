@@ -25,13 +25,14 @@ def now(store, agent, handoff_id):
 def test_an_approval_lapses_while_its_result_has_another_text(
     store, agent, oncall, person, handoff_id, session_id, result, now
 ):
-    store.handoffs.judge(agent, handoff_id, True)
+    store.handoffs.judge(agent, handoff_id, True, "Fast enough")
     store.facts.pin(oncall, result)
     assert store.people.desk(person).everything[0].handoff.state == "approved"
     store.facts.edit(oncall, result, Edit("p99 is 900"))
     assert (now().status, now().state, now().verdict) == ("completed", "returned", None)
     assert now().warnings == ["The result was edited after codex approved it."]
     assert store.handoffs.awaiting_verdict(agent) == [now()]
+    assert "Verdict on" not in store.handoffs.packet(agent, handoff_id).markdown
     assert store.people.desk(person).everything[0].handoff == now()
     assert "result edited since" in store.sessions.canvas(agent, session_id).markdown
     store.undo.revert_last(oncall)
