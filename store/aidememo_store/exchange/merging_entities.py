@@ -166,7 +166,10 @@ class _EntityMerger:
             )
             if not was_so_named or _named_at(theirs) <= _named_at(mine):
                 return False
+        details = own_details(tx, source_id, num)
         self._same_id = give_name(tx, self._arrival.caller, [source_id], num, record.name)
+        # While another source knows it by the old name, it moves to a new row without them.
+        put_details(tx, self._same_id, details)
         self._log(source_id, "rename", self._same_id)
         return True
 

@@ -69,6 +69,9 @@ def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
             yield Remedy(
                 effect._replace(fate="bin"), partial(_drop, tx, caller, its_rows[max(its_rows)])
             )
+        elif is_wanted and not is_held and all(removed_by.get(n) == n for n in its_rows):
+            # Only its removal arrived, so the actor may also be the one who added it.
+            yield Remedy(effect._replace(fate="leave", detail="only another store ever had it"))
         elif is_wanted and not is_held:
             yield Remedy(effect, partial(_add, tx, caller, its_rows[max(its_rows)]))
         elif is_held and any(one.action == "cite" and one.num in its_rows for one in made):

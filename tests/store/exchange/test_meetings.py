@@ -2,7 +2,9 @@
 
 import pytest
 
+from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Edit
+from aidememo_store.review.values import Culprit
 from tests.support import add, exported, imported
 
 
@@ -43,3 +45,27 @@ def test_an_entity_that_went_with_a_purged_fact_returns_if_it_was_used_elsewhere
     ours, theirs = (one.graph.traverse(agent, "Proxy", 1) for one in (store, other))
     assert ours.relations == theirs.relations
     assert store.graph.get(agent, "Proxy").summary == other.graph.get(agent, "Proxy").summary
+
+
+def test_a_rename_from_elsewhere_keeps_what_each_source_said_here(store, other, person, clock):
+    agents = Caller("blog", "codex"), Caller("shop", "codex")
+    add(store, agents[0], "Also here", entities=["Redis"])
+    exchange(store, other)
+    clock.now += 1000
+    other.graph.rename(person, "Redis", "Valkey")
+    for agent in agents:
+        store.graph.describe(agent, "Redis", summary=agent.source_id)
+    imported(store, exported(other))
+    assert [store.graph.get(agent, "Valkey").summary for agent in agents] == ["blog", "shop"]
+
+
+def test_a_revert_adds_no_relation_that_came_and_went_elsewhere(store, other, agent, person, clock):
+    rogue = Caller("shop", "rogue")
+    add(other, agent, "A queue", entities=["Queue"])
+    other.graph.relate(rogue, "Queue", "uses", "Redis")
+    clock.now += 1000
+    other.graph.unrelate(rogue, "Queue", "uses", "Redis")
+    add(other, rogue, "Nonsense")
+    imported(store, exported(other))
+    store.review.revert(person, Culprit("rogue", since="1d"))
+    assert store.graph.whole(agent, 10).relations == []
