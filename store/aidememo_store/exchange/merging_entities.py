@@ -164,7 +164,9 @@ class _EntityMerger:
                 one.key == name.casefold() and one.value and one.field is DetailField.FORMER_NAME
                 for one in theirs
             )
-            if not was_so_named or _named_at(theirs) <= _named_at(mine):
+            # After a deletion the name may be in use again, for something else.
+            latest_here = max(_named_at(mine), last_deletion(tx, source_id, [num]))
+            if not was_so_named or _named_at(theirs) <= latest_here:
                 return False
         details = own_details(tx, source_id, num)
         self._same_id = give_name(tx, self._arrival.caller, [source_id], num, record.name)

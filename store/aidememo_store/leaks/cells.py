@@ -26,7 +26,7 @@ from aidememo_store.redaction import MARK
 
 # Changing one of these would change who may read a record, or make it unreadable.
 _FIXED = re.compile(
-    r"""id | short_id | source_id | project_id | view | profile
+    r"""id | short_id | source_id | project_id | view | profile | old | new
     | actor_id | person | voter | alias | readers | readers_key | \w+_actor | \w+_by
     | status | kind | action | fact_type | outcome | verdict | priority | ended_as | state
     | finding | difference | rule | queue | transport | model | zone | marks | field | editors""",

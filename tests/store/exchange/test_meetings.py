@@ -69,3 +69,15 @@ def test_a_revert_adds_no_relation_that_came_and_went_elsewhere(store, other, ag
     imported(store, exported(other))
     store.review.revert(person, Culprit("rogue", since="1d"))
     assert store.graph.whole(agent, 10).relations == []
+
+
+def test_an_old_rename_does_not_take_a_name_that_is_used_again(store, other, agent, person, clock):
+    other.graph.rename(person, "Redis", "Valkey")
+    old = exported(other)
+    clock.now += 1000
+    other.graph.delete(person, "Valkey")
+    store.graph.delete(person, "Redis")
+    clock.now += 1000
+    fact_id = add(store, agent, "Something else", entities=["Redis"])
+    imported(store, old)
+    assert store.facts.get(agent, fact_id).entity_names == ["Redis"]

@@ -4,7 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from aidememo_store.facts.values import RETIRED_TOO
+from aidememo_store.errors import InvalidInput
+from aidememo_store.facts.values import RETIRED_TOO, Edit
 from tests.store.exchange.test_branches import ALICE, conflicts, serving
 from tests.support import ANYONE, add, exported, imported
 
@@ -103,10 +104,28 @@ def test_a_successor_removed_elsewhere_leaves_its_predecessor_current(
     for side in (store, other):
         assert (current(side), torn(side)) == (["X"], ["X"])
     [item] = conflicts(other)
-    other.review.resolve(ALICE, item.id, item.other_side.seq)
+    with pytest.raises(InvalidInput, match="in the bin or purged"):
+        other.review.resolve(ALICE, item.id, item.other_side.seq)
+    other.review.resolve(ALICE, item.id)
     sync(store, other)
     for side in (store, other):
-        assert (current(side), torn(side)) == ([], [])
+        assert (current(side), torn(side)) == (["X"], [])
+
+
+def test_settling_on_a_deletion_brings_back_what_the_fact_replaced(
+    store, other, ids, supersede, agent, clock
+):
+    store.facts.delete(agent, ids["Y"])
+    clock.now += 1
+    other.facts.delete(agent, ids["Y"])
+    other.facts.restore(ALICE, ids["Y"])
+    supersede(other, "X", "Y")
+    other.facts.edit(agent, ids["Y"], Edit("Y, edited"))
+    sync(store, other)
+    assert current(store) == ["Y, edited", "Z"]
+    [item] = conflicts(store)
+    store.review.resolve(ALICE, item.id, item.other_side.seq)
+    assert current(store) == ["X", "Z"]
 
 
 @pytest.mark.parametrize("how", ["delete", "purge"])
