@@ -222,7 +222,8 @@ class _EntityMerger:
         nums = set(tx.column(_formerly_named(), keys=listed(formers), source=source_id))
         for claim in claims:
             found = find_in_source(tx, source_id, claim.key)
-            if found and name_in(tx, source_id, found.num).casefold() == claim.key:
+            is_so_named = found and name_in(tx, source_id, found.num).casefold() == claim.key
+            if found and is_so_named and claim.at > last_deletion(tx, source_id, [found.num]):
                 nums.add(found.num)
         return [
             _Party(name_in(tx, source_id, other), own_details(tx, source_id, other), other)

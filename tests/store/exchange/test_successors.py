@@ -115,12 +115,12 @@ def test_a_successor_removed_elsewhere_leaves_its_predecessor_current(
 def test_settling_on_a_deletion_brings_back_what_the_fact_replaced(
     store, other, ids, supersede, agent, clock
 ):
+    store.facts.edit(agent, ids["Y"], Edit("Y, edited"))
     store.facts.delete(agent, ids["Y"])
-    clock.now += 1
+    clock.now += 10
     other.facts.delete(agent, ids["Y"])
     other.facts.restore(ALICE, ids["Y"])
     supersede(other, "X", "Y")
-    other.facts.edit(agent, ids["Y"], Edit("Y, edited"))
     sync(store, other)
     assert current(store) == ["Y, edited", "Z"]
     [item] = conflicts(store)
