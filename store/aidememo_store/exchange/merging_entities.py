@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, delete, select, update
 
 from aidememo_store.caller import all_of
 from aidememo_store.db.statements import among, listed, prepared
@@ -49,6 +49,12 @@ from aidememo_store.graph.values import Description, Detail, DetailField
 from aidememo_store.ids import new_id
 
 _KEYED = DetailField.TAG, *OTHER_NAMES
+
+
+@prepared
+def _readers_of_use() -> ClauseElement:
+    keys = entity_uses.c["source_id", "entity_num"]
+    return select(entity_uses.c.readers).where(*(key == bindparam(key.name) for key in keys))
 
 
 class _Party(NamedTuple):
@@ -115,6 +121,8 @@ class _EntityMerger:
         parties = [_Party(name, theirs), *others]
         if is_used(tx, source_id, num):
             parties.append(_Party(name_in(tx, source_id, num), mine, num))
+            if is_wanted and (source_id or None) not in record.private_in:
+                self._disclose(source_id, num)
         elif is_wanted:
             self._use(source_id, num, name)
         may_differ = others or since >= 0 or _named_at(news) >= 0
@@ -199,6 +207,13 @@ class _EntityMerger:
         named = {"own_name": own, "own_key": own and own.casefold(), "readers": readers}
         self._tx.insert(entity_uses, source_id=source_id, entity_num=num, **named)
         self._log(source_id, "use", num)
+
+    def _disclose(self, source_id: str, num: int) -> None:
+        """Only private facts may name it here, while the other store's whole source knows it."""
+        use = {"source_id": source_id, "entity_num": num}
+        if self._tx.value(_readers_of_use(), **use) is not None:
+            self._tx.run(update(entity_uses).filter_by(**use).values(readers=None))
+            self._log(source_id, "use", num)
 
     def _apply(self, source_id: str, num: int, news: list[Detail]) -> None:
         if not news:

@@ -94,11 +94,13 @@ def _merge(arrival: Arrival, theirs: HandoffRecord) -> None:
 
 
 def _progress(handoff: HandoffRecord) -> tuple[Any, ...]:
-    """Approved work comes first, then finished work, then the latest step. A state that followed
-    from another is never the lesser, whatever the clocks did."""
+    """Approved work comes first, then work with a result, then other finished work, then the
+    latest step. A state that followed from another is never the lesser, whatever the clocks did.
+    """
     steps = [step for step in handoff.steps if not step.overruled]
     return (
         sum(step.action == Verdict.APPROVED for step in steps),
+        sum(step.action == Outcome.SUCCEEDED for step in steps),
         sum(step.action in _FINISHES for step in steps),
         max((step.at for step in steps if step.action not in _ONLY_WORDS), default=0),
         max((step.at for step in steps), default=0),

@@ -12,6 +12,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import Conflict, InvalidInput
 from aidememo_store.facts.adding import strangers_among
 from aidememo_store.facts.audience import Visibility, audience, reaches
+from aidememo_store.facts.binning import reinstate_predecessors
 from aidememo_store.facts.filters import condition, resolve_filter
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise
@@ -150,4 +151,6 @@ class Publishing:
             refuse_twin(tx, back)
             gained = max(fact.helpful - back.helpful, 0), max(fact.harmful - back.harmful, 0)
             carry_votes(tx, caller, back, gained, fact.id)
+        # It may also have replaced other global facts.
+        reinstate_predecessors(tx, caller, [fact.id])
         return load_facts(tx, nums)[0]

@@ -1,9 +1,10 @@
-"""Where two features meet in a merge. The state machine found each of these."""
+"""Where two features meet, mostly in a merge. The state machine found each of these."""
 
 import pytest
 
 from aidememo_store.caller import Caller
 from aidememo_store.facts.values import Edit
+from aidememo_store.handoffs.values import Brief
 from aidememo_store.review.values import Culprit
 from tests.support import add, exported, imported
 
@@ -81,3 +82,33 @@ def test_an_old_rename_does_not_take_a_name_that_is_used_again(store, other, age
     fact_id = add(store, agent, "Something else", entities=["Redis"])
     imported(store, old)
     assert store.facts.get(agent, fact_id).entity_names == ["Redis"]
+
+
+def test_an_entity_described_elsewhere_is_no_longer_hidden_here(store, other, agent):
+    add(store, agent, "Mine", entities=["Vault"], visibility="private")
+    other.graph.add(agent, "Vault", "service")
+    imported(store, exported(other))
+    assert store.graph.get(Caller("shop", "claude"), "Vault").entity_type == "service"
+
+
+def test_a_result_outlasts_a_later_completion_without_one(store, other, agent, clock):
+    session, oncall = store.sessions.start(agent, "Work").session.id, Caller("shop", "oncall")
+    handoff_id = store.handoffs.dispatch(agent, Brief(session, "oncall")).handoff.id
+    store.handoffs.accept(oncall, handoff_id)
+    exchange(store, other)
+    result = add(store, oncall, "Tests pass", session_id=session)
+    store.handoffs.give_back(oncall, handoff_id, result, "succeeded")
+    clock.now += 1000
+    other.handoffs.complete(oncall, handoff_id)
+    exchange(store, other)
+    for one in (store, other):
+        assert one.handoffs.get(agent, handoff_id).result_fact_id == result
+
+
+def test_taking_a_global_fact_back_reinstates_the_global_fact_that_it_replaced(
+    store, agent, person
+):
+    old, new = (store.publishing.approve(person, add(store, agent, text)) for text in "AB")
+    store.facts.supersede(person, old.id, new.id)
+    store.publishing.share(person, new.id, "source")
+    assert [fact.id for fact in store.facts.newest(Caller("blog"))] == [old.id]
