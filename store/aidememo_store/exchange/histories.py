@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
+from aidememo_store.caller import all_of
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.arrival import Arrival, matched, nums_by_id
 from aidememo_store.exchange.loading import Held, first_written
 from aidememo_store.exchange.records import FactChange, FactRecord, FactState, Writing
@@ -24,6 +26,7 @@ from aidememo_store.facts.revising import (
     rewrite,
     writings_of,
 )
+from aidememo_store.graph.entities import find_entities
 from aidememo_store.ids import id_at
 from aidememo_store.sessions.tables import sessions
 
@@ -104,6 +107,8 @@ class Histories:
         if "entities" in wanted and theirs.revision and len(history) == len(theirs.history):
             # Revisions name entities as they were called then. Their record knows all, and is now.
             wanted["entities"] = theirs.entities
+        elif "entities" in wanted:
+            wanted["entities"] = _named_as_now(tx, wanted["entities"], history)
         rewrite(
             tx,
             self._arrival.caller,
@@ -167,6 +172,14 @@ def _replayed(history: Sequence[Revision], name: str) -> Any:
         added = [label for label in after if label not in before]
         labels = after if labels == before else kept + added
     return list({label.casefold(): label for label in labels}.values())
+
+
+def _named_as_now(tx: Transaction, names: list[str], history: Sequence[Revision]) -> list[str]:
+    """An entity that was renamed or merged keeps its old name only in the source that it was in."""
+    for move in (one for one in history if "source_id" in one.after):
+        found = find_entities(tx, all_of(move.before["source_id"] or ""), names)
+        names = [found[n.casefold()].name if n.casefold() in found else n for n in names]
+    return list(dict.fromkeys(names))
 
 
 def _still_held(written: Held, history: Sequence[Revision]) -> list[list[Any]]:

@@ -115,7 +115,10 @@ class _EntityMerger:
             # The name's own entity keeps the deletion too, for when the name is used again.
             named = self._namesake(source_id)
             self._apply(source_id, named, _newer(theirs, own_details(tx, source_id, named)))
-        others = self._claimed(source_id, num, news) if is_live else []
+        # A name that a deletion here had voided counts again once their record knows of that.
+        deleted_at = max((d.at for d in theirs if d.field is DetailField.DELETED), default=-1)
+        claims = theirs if any(one.field is DetailField.DELETED for one in news) else news
+        others = self._claimed(source_id, num, claims, deleted_at) if is_live else []
         was_deleted = last_deletion(tx, source_id, [num]) >= 0
         is_wanted = is_live and (not was_deleted or is_described(tx, source_id, num))
         parties = [_Party(name, theirs), *others]
@@ -228,8 +231,11 @@ class _EntityMerger:
         if any(one.field is DetailField.DELETED for one in news):
             _drop_deleted_relations(tx, source_id, num)
 
-    def _claimed(self, source_id: str, num: int, news: list[Detail]) -> list[_Party]:
-        """The other entities here that these details say are this one."""
+    def _claimed(
+        self, source_id: str, num: int, news: list[Detail], deleted_at: int
+    ) -> list[_Party]:
+        """The other entities here that these details say are this one, unless one was deleted
+        after both the claim and `deleted_at`, the last deletion that the record knows of."""
         claims = [one for one in news if one.value and one.field in OTHER_NAMES]
         if not claims or self._record.details is None:
             return []
@@ -238,7 +244,8 @@ class _EntityMerger:
         for claim in claims:
             found = find_in_source(tx, source_id, claim.key)
             is_so_named = found and name_in(tx, source_id, found.num).casefold() == claim.key
-            if found and is_so_named and claim.at > last_deletion(tx, source_id, [found.num]):
+            known_until = max(claim.at - 1, deleted_at)
+            if found and is_so_named and known_until >= last_deletion(tx, source_id, [found.num]):
                 nums.add(found.num)
         return [
             _Party(name_in(tx, source_id, other), own_details(tx, source_id, other), other)

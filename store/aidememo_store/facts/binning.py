@@ -1,6 +1,6 @@
 """A fact is not left superseded by one in the bin, or nothing would say what either said."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
@@ -53,3 +53,28 @@ def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
             old = revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=fact.id)
             if old.deleted_at is not None:
                 retire_predecessors(tx, caller, old)
+
+
+def mend_after_purge(tx: Transaction, caller: Caller, purged: Sequence[Fact]) -> None:
+    """No chain leads to a purged fact, or through one, since its link has no history to undo."""
+    successors = {fact.id: fact.superseded_by for fact in purged}
+    for old in replaced_by(tx, successors):
+        heir, passed = old.superseded_by, set()
+        while heir in successors and successors[heir] and heir not in passed:
+            passed.add(heir)
+            heir = successors[heir]
+        if heir not in (old.superseded_by, old.id):
+            revise(tx, caller, old, "supersede", superseded_by=heir)
+    reinstate_predecessors(tx, caller, successors)
+
+
+def removed_end(tx: Transaction, fact_id: str, successor_id: str | None) -> str | None:
+    """The last fact of the chain that goes on with this successor, if it is binned or purged."""
+    following, seen = select(*facts.c["superseded_by", "deleted_at"]), {fact_id}
+    while successor_id and successor_id not in seen:
+        seen.add(successor_id)
+        later, deleted_at = tx.first(following.filter_by(id=successor_id)) or (None, None)
+        if later is None and deleted_at is not None:
+            return successor_id
+        successor_id = later
+    return None

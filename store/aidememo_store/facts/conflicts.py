@@ -13,7 +13,7 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.adding import add_facts
-from aidememo_store.facts.binning import reinstate_predecessors, retire_predecessors
+from aidememo_store.facts.binning import reinstate_predecessors, removed_end, retire_predecessors
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import Revision, State, revise, revisions_of, state_of
 from aidememo_store.facts.successors import draft_like, writer_like
@@ -91,8 +91,12 @@ def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> F
         refuse_twin(tx, replace(fact, **wanted))
     tx.run(delete(conflicts).where(conflicts.c.fact_num == fact.num))
     break_cycle(tx, caller, fact, wanted["superseded_by"])
-    if side and wanted["deleted_at"] is None:
-        _refuse_dead_end(tx, fact, wanted["superseded_by"])
+    is_wanted = side and wanted["deleted_at"] is None
+    if is_wanted and (gone := removed_end(tx, fact.id, wanted["superseded_by"])):
+        raise InvalidInput(
+            f"fact {gone}, which would replace it, is in the bin or purged; "
+            f"restore that, or keep fact {fact.id} and bin it too"
+        )
     settled = [head.id for head in _heads(history)]
     resolved = revise(tx, caller, fact, "resolve", settles=settled, **wanted)
     if resolved.deleted_at is not None:
@@ -100,19 +104,6 @@ def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> F
     elif fact.deleted_at is not None:
         retire_predecessors(tx, caller, resolved)
     return resolved
-
-
-def _refuse_dead_end(tx: Transaction, fact: Fact, successor_id: str | None) -> None:
-    following, seen = select(*facts.c["superseded_by", "deleted_at"]), {fact.id}
-    while successor_id and successor_id not in seen:
-        seen.add(successor_id)
-        later, deleted_at = tx.first(following.filter_by(id=successor_id)) or (None, None)
-        if later is None and deleted_at is not None:
-            raise InvalidInput(
-                f"fact {successor_id}, which would replace it, is in the bin or purged; "
-                f"restore that, or keep fact {fact.id} and bin it too"
-            )
-        successor_id = later
 
 
 def break_cycle(tx: Transaction, caller: Caller, fact: Fact, successor_id: str | None) -> None:

@@ -13,7 +13,7 @@ from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.exchange.adoption import forget_in_original
-from aidememo_store.facts.binning import reinstate_predecessors
+from aidememo_store.facts.binning import mend_after_purge
 from aidememo_store.facts.counts import count_out
 from aidememo_store.facts.labels import replace_labels
 from aidememo_store.facts.reading import IDS_WITH_TOMBSTONES, load_facts
@@ -61,7 +61,7 @@ def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
         nums = dict.fromkeys(IDS_WITH_TOMBSTONES.num(tx, caller.view, id_) for id_ in fact_ids)
         doomed = load_facts(tx, list(nums))
         states = erase(tx, caller, doomed)
-        reinstate_predecessors(tx, caller, [fact.id for fact in doomed])
+        mend_after_purge(tx, caller, doomed)
         names = forget_unused(tx, caller, entities_in(states))
         read_at = select(*sections.c["path", "anchor"]).where(among(sections.c.fact_num, "nums"))
         places = sorted({f"{row[0]}#{row[1]}" for row in tx.rows(read_at, nums=listed(nums))})

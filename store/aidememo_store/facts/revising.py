@@ -17,7 +17,7 @@ from aidememo_store.facts.editors import WORDS, credit_editors
 from aidememo_store.facts.labels import date_labels, replace_labels
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.stored import as_columns, digest_of, searched
-from aidememo_store.facts.tables import facts, occurrences, revisions
+from aidememo_store.facts.tables import conflicts, facts, occurrences, revisions
 from aidememo_store.facts.values import Fact
 from aidememo_store.graph.linking import EntityLinker
 from aidememo_store.ids import id_at
@@ -83,6 +83,11 @@ def revise(
     keep_revision(tx, fact.num, Revision(seq, revision_id, before, wanted))
     if not wanted.keys().isdisjoint(WORDS):
         credit_editors(tx, fact.num)
+    if tx.first(_in_conflict(), num=fact.num):
+        from aidememo_store.facts.conflicts import note_conflict
+
+        # The change may have brought the two sides together.
+        note_conflict(tx, fact.num, revisions_of(tx, [fact.num])[fact.num])
     if "superseded_at" in wanted or "deleted_at" in wanted:
         from aidememo_store.facts.chains import reconsider_overruled
 
@@ -140,6 +145,11 @@ def revisions_of(tx: Transaction, fact_nums: Sequence[int]) -> defaultdict[int, 
     for fact_num, seq, id_, before, after in tx.rows(_revisions(), nums=listed(fact_nums)):
         found[fact_num].append(Revision(seq, id_, json.loads(before), json.loads(after)))
     return found
+
+
+@prepared
+def _in_conflict() -> ClauseElement:
+    return select(conflicts).where(conflicts.c.fact_num == bindparam("num"))
 
 
 @prepared

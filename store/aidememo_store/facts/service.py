@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aidememo_store.bulk import collector_paused
 from aidememo_store.caller import GLOBAL, Caller
@@ -16,7 +16,7 @@ from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.amendment import Amendment
 from aidememo_store.facts.archiving import archivable
 from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.binning import reinstate_predecessors, retire_predecessors
+from aidememo_store.facts.binning import reinstate_predecessors, removed_end, retire_predecessors
 from aidememo_store.facts.editing import edit_fact
 from aidememo_store.facts.editors import set_editors
 from aidememo_store.facts.feedback import give_feedback
@@ -331,8 +331,11 @@ class Facts:
             fact = self.get(caller, fact_id, binned_too=True)
             if fact.deleted_at is None:
                 return fact
-            refuse_twin(tx, replace(fact, deleted_at=None))
-            fact = revise(tx, caller, fact, "restore", deleted_at=None)
+            wanted: dict[str, Any] = {"deleted_at": None}
+            if removed_end(tx, fact.id, fact.superseded_by):
+                wanted |= {"superseded_at": None, "superseded_by": None}
+            refuse_twin(tx, replace(fact, **wanted))
+            fact = revise(tx, caller, fact, "restore", **wanted)
             retire_predecessors(tx, caller, fact)
             return fact
 

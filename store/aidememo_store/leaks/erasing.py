@@ -14,7 +14,7 @@ from aidememo_store.digests import tables as digests
 from aidememo_store.digests.marks import start_over
 from aidememo_store.digests.sightings import pattern_id
 from aidememo_store.facts import purging
-from aidememo_store.facts.binning import reinstate_predecessors
+from aidememo_store.facts.binning import mend_after_purge
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.tables import fact_tags, facts, revisions
 from aidememo_store.graph.forgetting import forget, forget_unused
@@ -89,7 +89,7 @@ def erase(
         num = tx.log(replace(caller, source_id=None), "purge", "text")
         tx.insert(purges, num=num, at=tx.now, **row)
     states = purging.erase(tx, caller, doomed := load_facts(tx, nums))
-    reinstate_predecessors(tx, caller, [fact.id for fact in doomed])
+    mend_after_purge(tx, caller, doomed)
     forget_unused(tx, caller, purging.entities_in(states))
     _erase_names(tx, caller, held)
     _forget_digests(tx, held)

@@ -112,3 +112,54 @@ def test_taking_a_global_fact_back_reinstates_the_global_fact_that_it_replaced(
     store.facts.supersede(person, old.id, new.id)
     store.publishing.share(person, new.id, "source")
     assert [fact.id for fact in store.facts.newest(Caller("blog"))] == [old.id]
+
+
+def test_a_rename_holds_against_a_deletion_that_was_taken_back(store, other, agent, person, clock):
+    other.graph.rename(person, "Redis", "Valkey")
+    clock.now += 1000
+    store.graph.delete(person, "Redis")
+    store.graph.restore(person, "Redis")
+    exchange(other, store)
+    assert store.graph.names(agent) == other.graph.names(agent)
+
+
+def test_a_moved_fact_does_not_bring_back_a_merged_entity(store, other, agent, person, clock):
+    fact_id = add(store, agent, "Pool of 32", entities=["Redis", "Cache"])
+    store.facts.edit(agent, fact_id, Edit(entities=["Cache", "Vault"]))
+    store.graph.merge(person, "Cache", "Redis")
+    exchange(store, other)
+    clock.now += 1000
+    store.facts.edit(agent, fact_id, Edit(entities=["Vault", "Redis"]))
+    other.facts.move(person, fact_id, "blog")
+    exchange(store, other)
+    for one in (store, other):
+        assert sorted(one.facts.get(person, fact_id).entities) == ["Redis", "Vault"]
+
+
+def test_a_conflict_ends_when_an_edit_brings_its_sides_together(store, other, agent, person, clock):
+    [fact] = store.facts.newest(agent)
+    other.facts.edit(agent, fact.id, Edit("Theirs"))
+    clock.now += 1000
+    store.facts.edit(agent, fact.id, Edit("Ours"))
+    exchange(store, other)
+    store.facts.edit(agent, fact.id, Edit("Theirs"))
+    assert store.integrity.verify(person) == []
+
+
+def test_a_chain_with_a_purged_link_still_gives_way_to_its_start(store, agent, person):
+    first, middle, last = (add(store, agent, text) for text in "ABC")
+    store.facts.supersede(agent, first, middle)
+    store.facts.supersede(agent, middle, last)
+    store.facts.purge(person, [middle])
+    store.facts.delete(agent, last)
+    assert [fact.id for fact in store.facts.newest(agent)] == [first]
+
+
+def test_a_restored_fact_is_current_if_its_successor_went_meanwhile(store, other, agent, person):
+    old, new = (add(store, agent, text) for text in "AB")
+    exchange(store, other)
+    store.facts.supersede(agent, old, new)
+    store.facts.delete(agent, old)
+    other.facts.delete(agent, new)
+    exchange(store, other)
+    assert store.facts.restore(person, old).current
