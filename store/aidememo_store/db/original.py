@@ -1,9 +1,10 @@
 """Reads the tables of AideMemo's own SQLite files, in either layout."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import blake2b
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,10 @@ _KINDS = {
     "relations": ("relation", "source_id || ' ' || relation_type || ' ' || target_id", "rowid"),
     "search_feedback": ("feedback", "key", "rowid"),
 }
+
+
+Cleaner = Callable[[str], str]
+"""Gives a text without what was purged."""
 
 
 class Row(NamedTuple):
@@ -110,8 +115,9 @@ def _read_only(file: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=_WAIT_SECONDS)
 
 
-def forget(path: Path, fact_ids: Collection[str]) -> bool:
-    """Delete facts from a file and its archive, and rewrite the archive. False if one is busy."""
+def forget(path: Path, fact_ids: Collection[str], cleaners: Collection[Cleaner] = ()) -> bool:
+    """Delete facts from a file and its archive, clean its entities' and relations' records, and
+    rewrite the archive. False if one is busy."""
     these = "IN (SELECT value FROM json_each(?))"
     for file in filter(Path.exists, (path, archive_of(path))):
         try:
@@ -122,6 +128,8 @@ def forget(path: Path, fact_ids: Collection[str]) -> bool:
                     for table in present & {"facts", "fact_entities", "facts_fts"}:
                         key = "id" if table == "facts" else "fact_id"
                         db.execute(f"DELETE FROM {table} WHERE {key} {these}", [listed(fact_ids)])
+                    for table, clean in product(present & {"entities", "relations"}, cleaners):
+                        _clean_records(db, table, clean)
                     if "facts_fts" in present:
                         db.execute("INSERT INTO facts_fts(facts_fts) VALUES ('optimize')")
                 if file != path:
@@ -131,6 +139,14 @@ def forget(path: Path, fact_ids: Collection[str]) -> bool:
         except sqlite3.Error:
             return False
     return True
+
+
+def _clean_records(db: sqlite3.Connection, table: str, clean: Cleaner) -> None:
+    records = db.execute(f"SELECT rowid, CAST(record_json AS BLOB) FROM {table}").fetchall()
+    for row, record in records:
+        if (cleaned := clean(text := record.decode(errors="replace"))) != text:
+            changing = f"UPDATE {table} SET record_json = ? WHERE rowid = ?"
+            db.execute(changing, [cleaned.encode(), row])
 
 
 def _tables(db: sqlite3.Connection) -> set[str]:

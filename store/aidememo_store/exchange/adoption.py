@@ -106,7 +106,9 @@ def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
     return dropped
 
 
-def forget_in_original(db: Database, fact_nums: Sequence[int]) -> bool:
+def forget_in_original(
+    db: Database, fact_nums: Sequence[int], cleaners: Sequence[original.Cleaner]
+) -> bool:
     """False if AideMemo's tables may still hold one of these facts."""
     if not db.original:
         return True
@@ -114,7 +116,7 @@ def forget_in_original(db: Database, fact_nums: Sequence[int]) -> bool:
         named = (select(t.c.id).where(among(t.c.num, "nums")) for t in (facts, aliases))
         ids = tx.column(union(*named), nums=listed(fact_nums))
     was_behind = is_behind(db)
-    done = original.forget(db.original, ids)
+    done = original.forget(db.original, ids, cleaners)
     if not was_behind:
         with db.write() as tx, original.reading(db.original) as file:
             note_adoption(tx, tx.last_seq() + 1, file.fingerprint())

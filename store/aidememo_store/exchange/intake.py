@@ -104,7 +104,9 @@ class Intake:
         for noun, count in purged.items():
             report.notices.append(f"{plural(count, noun)} purged elsewhere: purged here too.")
         erased = [*arrival.purged, *follower.fact_nums]
-        if (purged or follower.texts) and not (self._dry_run or scrub(self._db, erased)):
+        if (purged or follower.texts) and not (
+            self._dry_run or scrub(self._db, erased, follower.texts.values())
+        ):
             report.notices.append("The store's files were busy; purge any fact to scrub them.")
         report.notices += follower.notices(self._db, self._dry_run)
         for old in sorted(self.staged.followed) if report.added + report.updated else ():

@@ -108,10 +108,10 @@ def unindex_words(tx: Transaction, nums: Sequence[int], texts: Iterable[str]) ->
     index.erase(tx, nums, texts, _read)
 
 
-def scrub(db: Database, nums: Sequence[int]) -> bool:
-    """False if some of the store's files may still hold the text of these erased facts."""
+def scrub(db: Database, nums: Sequence[int], texts: Iterable[LeakedText] = ()) -> bool:
+    """False if some of the store's files may still hold these erased facts or texts."""
     drop_cache(db.location)
-    return forget_in_original(db, nums) & db.scrub()
+    return forget_in_original(db, nums, [one.replaced for one in texts]) & db.scrub()
 
 
 def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:

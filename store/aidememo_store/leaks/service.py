@@ -45,7 +45,7 @@ def purge_text(db: Database, caller: Caller, text: str) -> Leak:
         held = holders(tx, leaked)
         leak, pages = _described(tx, leaked, held), _pages(tx, held)
         erased = erase(tx, caller, leaked, held)
-    unscrubbed = [] if purging.scrub(db, erased.fact_nums) else [purging.NOT_SCRUBBED]
+    unscrubbed = [] if purging.scrub(db, erased.fact_nums, [leaked]) else [purging.NOT_SCRUBBED]
     left = [*unscrubbed, *finish(db, leaked, pages), *db.out_of_reach, purging.ELSEWHERE]
     return leak._replace(out_of_reach=left)
 

@@ -6,6 +6,7 @@ from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.store import Store
 from aidememo_store.workspaces.values import Where
+from tests import original
 from tests.store.leaks.spreading import LEAK, SAID, traces
 from tests.support import add
 
@@ -59,3 +60,14 @@ def test_a_restore_does_not_bring_the_text_back(store, person, leaky, tmp_path):
     notices = restore_backup(store.location, backup.destination, force=True).notices
     assert (traces(store), store.integrity.verify(person)) == ([], [])
     assert any(str(backup.database_uri) in notice for notice in notices)
+
+
+@pytest.mark.sqlite_only
+def test_aidememos_own_tables_lose_the_text_too(person, tmp_path):
+    file = original.OriginalFile(tmp_path / "wiki.sqlite")
+    entity = file.put("entities", original.entity("Vault", summary=SAID))
+    file.put("facts", original.fact(SAID))
+    with Store(file.path) as store:
+        store.facts.purge_text(person, LEAK.upper())
+        assert (traces(store), store.exchange.issues(person)) == ([], [])
+    assert file.get("entities", entity["id"])["summary"] == "Use [REDACTED] there"
