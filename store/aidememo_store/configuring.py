@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.known_settings import KNOWN, Key, Setting, Value, setting_for
-from aidememo_store.location import without_passwords
-from aidememo_store.settings import REPOSITORY_STORE, Settings, editing_config
+from aidememo_store.location import holds_facts, without_passwords
+from aidememo_store.settings import REPOSITORY_STORE, Settings, editing_config, personal_store
 from aidememo_store.text import clean_name, quoted
 
 Table = MutableMapping[str, Any]
@@ -93,7 +93,8 @@ def project(settings: Settings, name: str) -> Project:
 
 
 def create_project(name: str, path: str) -> Project:
-    """The first project becomes the default. Its store is made when it is first opened."""
+    """Name a store. The first becomes the default, unless that would take every repository's
+    agents out of a personal store that is in use."""
     if not (name := clean_name(name, "project name") or ""):
         raise InvalidInput("the project's name is blank")
     path = _anchored(path)
@@ -102,7 +103,7 @@ def create_project(name: str, path: str) -> Project:
         if known.get(name, path) != path:
             raise InvalidInput(f"project {quoted(name)} exists, with the store {known[name]}")
         _put(document, ("projects", name, "path"), path)
-        if not known:
+        if not (known or holds_facts(personal_store())):
             _put(document, _DEFAULT_PROJECT, name)
         return project(Settings(document.unwrap()), name)
 

@@ -122,6 +122,8 @@ class Settings:
             if not isinstance(value, dict) or key not in value:
                 return default
             value = value[key]
+        if type(default) is float and type(value) is int:
+            value = float(value)
         if not isinstance(value, type(default)):
             kind = type(default).__name__
             raise InvalidInput(f"{'.'.join(keys)} in config.toml must be of type {kind}")
@@ -183,6 +185,10 @@ class Settings:
 
     def one_decision_per_entity(self) -> bool:
         return self.get("lifecycle", "auto_supersede_atomic_types", default=False)
+
+    def min_trust(self) -> float:
+        """The least confidence of a search's hits."""
+        return self.get("search", "min_trust", default=0.0)
 
     def person(self, actor_id: str | None) -> str:
         """Who the operator is: the given actor, else the configured one, else the login name."""

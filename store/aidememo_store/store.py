@@ -201,7 +201,7 @@ class Store:
     def search(self) -> "Search":
         from aidememo_store.search.service import Search
 
-        return Search(self._db, self.meaning, self.zone)
+        return Search(self._db, self.meaning, self.zone, self.settings.min_trust())
 
     @cached_property
     def meaning(self) -> "Meaning":

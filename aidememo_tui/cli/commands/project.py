@@ -58,7 +58,7 @@ def create(
     path: Annotated[str, Parameter(help="Its store file, which need not exist yet.")],
     options: Options = DEFAULTS,
 ) -> None:
-    """Give a store a name. The first project becomes the default."""
+    """Give a store a name. The first is the default, unless the personal store has facts."""
     project = configuring.create_project(name, path)
     notify(password_notices(parse_location(path)))
     default = "; it is the default, in every folder" if project.default else ""

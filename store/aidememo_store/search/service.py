@@ -32,7 +32,10 @@ _LEAD = 4096
 
 
 class Search:
-    def __init__(self, db: Database, meaning: Meaning, zone: Callable[[], tzinfo]) -> None:
+    def __init__(
+        self, db: Database, meaning: Meaning, zone: Callable[[], tzinfo], min_trust: float
+    ) -> None:
+        self._min_trust = min_trust
         self._db = db
         self._meaning = meaning
         self._zone = zone
@@ -61,7 +64,7 @@ class Search:
         with self._lookup(caller, query, keywords_only, typing=typing, correct=True) as lookup:
             if workspace:
                 lookup.favour(FactFilter(workspace=workspace))
-            return lookup.page(where, offset, limit, explain)
+            return lookup.page(self._trusted(where), offset, limit, explain)
 
     def related(
         self,
@@ -73,8 +76,14 @@ class Search:
         """For each filter, what bears on a new text. Its unknown words are new too, not typos."""
         with self._lookup(caller, lead(text), keywords_only, typing=False, correct=False) as lookup:
             return [
-                lookup.page(where, 0, limit, False) for where, limit in limits_by_filter.items()
+                lookup.page(self._trusted(where), 0, limit, False)
+                for where, limit in limits_by_filter.items()
             ]
+
+    def _trusted(self, where: FactFilter) -> FactFilter:
+        """With the configured least confidence, unless it names its own."""
+        is_set = self._min_trust and where.min_confidence is None
+        return where._replace(min_confidence=self._min_trust) if is_set else where
 
     def complete(self, caller: Caller, line: str) -> str | None:
         """A query line with its last filter finished."""

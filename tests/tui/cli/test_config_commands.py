@@ -117,3 +117,18 @@ def test_a_misspelt_key_stops_commands_until_it_is_removed(bare_cli, home):
     assert "did you mean default_project" in bare_cli.error("fact", "add", "Redis")
     bare_cli("config", "unset", "default_projet")
     assert bare_cli.add("Redis")
+
+
+def test_a_first_project_takes_no_repository_out_of_the_personal_store(bare_cli):
+    bare_cli.add("In the personal store.")
+    assert not bare_cli.json("project", "create", "shop", "--path", "shop.sqlite")["default"]
+    assert len(bare_cli.json("fact", "list")) == 1
+
+
+def test_min_trust_keeps_unsure_facts_out_of_a_search(bare_cli):
+    bare_cli.add("Redis may be the cause", "--confidence", "0.2")
+    bare_cli("config", "set", "search.min_trust", "0.4")
+    assert bare_cli.json("search", "redis") == []
+    assert len(bare_cli.json("search", "redis", "--min-confidence", "0")) == 1
+    bare_cli("config", "set", "search.min_trust", "0")
+    assert len(bare_cli.json("search", "redis")) == 1
