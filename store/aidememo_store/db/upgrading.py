@@ -61,7 +61,8 @@ def upgrade(
                 before_upgrade.discard(folder)
             raise
         before_upgrade.keep(folder)
-        return [f"{said}, after a backup for the earlier release: {folder}"]
+        said += f", after a backup for the earlier release: {folder}"
+        return [f"{said}. Run 'aidememo doctor': it finds old credentials, dates and set-ups"]
 
 
 def run_migrations(connection: Connection, version: str) -> None:

@@ -19,6 +19,7 @@ from aidememo_store.health.disagreements import Statement, disagreements
 from aidememo_store.health.lookalikes import lookalikes
 from aidememo_store.health.values import Issue, Severity
 from aidememo_store.ids import short_id
+from aidememo_store.redaction import Redactor
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.text import one_line, quoted
 from aidememo_store.times import DAY
@@ -26,6 +27,7 @@ from aidememo_store.times import DAY
 _STALE_DAYS = 90
 _BINDING = FactFilter(types=(FactType.DECISION, FactType.CONVENTION, FactType.PATTERN))
 _CODES = {
+    "credential": (Severity.ERROR, "Replace the credential, and erase it with 'aidememo purge'."),
     "malformed_entity": (Severity.ERROR, "Fix the name with 'aidememo entity rename'."),
     "duplicate": (Severity.WARNING, "If they are one thing, use 'aidememo entity merge'."),
     "conflict": (Severity.WARNING, "Retire the wrong one with 'aidememo fact supersede'."),
@@ -36,6 +38,7 @@ _CODES = {
 
 def find_issues(tx: Transaction, view: View, compared: int | None = None) -> Iterator[Issue]:
     """The most severe first. Conflicts are looked for among the `compared` latest facts, or all."""
+    yield from _credentials(tx, view) if compared is None else ()
     known = (
         select(entities.c.name, entities.c.id)
         .where(entity_visible(entities.c.num, view))
@@ -64,7 +67,18 @@ def find_issues(tx: Transaction, view: View, compared: int | None = None) -> Ite
         yield _issue("stale", message, entity_id)
 
 
-def _issue(code: str, message: str, entity_id: str, fact_id: str | None = None) -> Issue:
+def _credentials(tx: Transaction, view: View) -> Iterator[Issue]:
+    """Facts that hold one, because they were stored before redaction could recognise it."""
+    stored = select(*facts.c["id", "content"]).where(
+        condition(resolve_filter(tx, view, RETIRED_TOO))
+    )
+    for fact_id, content in tx.rows(stored.order_by(facts.c.num)):
+        if (redactor := Redactor()).unchecked(content) != content:
+            message = f"Fact {fact_id} holds what looks like a {redactor.kinds[0]}"
+            yield _issue("credential", message, None, fact_id)
+
+
+def _issue(code: str, message: str, entity_id: str | None, fact_id: str | None = None) -> Issue:
     severity, action = _CODES[code]
     return Issue(severity, code, message, entity_id, fact_id, action)
 
