@@ -10,12 +10,18 @@ from aidememo_store.text import plural
 SECTIONS = [kind for kind in FactType if kind is not FactType.QUESTION]
 FACTS_PER_SECTION = 20
 TOP_ENTITIES = 12
+_STANDING = FactType.DECISION, FactType.CONVENTION, FactType.PATTERN, FactType.PREFERENCE
 
 _CONTRACT = [
     "- This is a view of stored facts, generated when it was asked for.",
     "- Each line cites its fact. Verify it before you rely on it.",
     "- To change the profile, add or supersede facts. Do not edit this text.",
 ]
+
+
+def outlasts_its_session(fact: Fact) -> bool:
+    """Whether it is about the project, and not just about the work that it was written in."""
+    return bool(fact.entities) or not fact.sessions or fact.fact_type in _STANDING
 
 
 def render_profile(

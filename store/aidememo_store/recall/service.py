@@ -149,7 +149,7 @@ class Recall:
             for kind in profile.SECTIONS
         ]
         if not include_sessions:
-            columns = [[f for f in column if f.entities or not f.sessions] for column in columns]
+            columns = [list(filter(profile.outlasts_its_session, column)) for column in columns]
         turns = zip_longest(*(column[: profile.FACTS_PER_SECTION] for column in columns))
         facts = list(filter(None, chain.from_iterable(turns)))[:limit]
         entities = [e for e in self._graph.busiest(caller, profile.TOP_ENTITIES) if e.fact_count]
