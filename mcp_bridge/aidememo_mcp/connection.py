@@ -42,6 +42,7 @@ class Connection:
         self.accepted = Accepted(store, lasting)
         self._active = ActiveSessions(store) if lasting else None
         self._max_bytes = max_bytes
+        self._notices: list[str] = []
         self._transport = transport
 
     @property
@@ -72,7 +73,7 @@ class Connection:
             self.record(name, summary, caller=caller, error=error)
             raise
         self.record(name, summary, facts_in(reply, echoes=not tool.read_only), caller)
-        notices = ignored_notices(args)
+        notices, self._notices = ignored_notices(args) + self._notices, []
         # A command prints these itself, and a bound token is not told the server's paths.
         if self._transport not in (None, "cli") and not caller.bound:
             notices = [*notices, *self.store.take_notices()]
@@ -103,8 +104,10 @@ class Connection:
             why = None if error is None else _explained(error)
             caller = caller or self.caller
             self.store.activity.record(caller, self._transport, tool, summary, told, why)
-            if tool in _RECALLING and not (told or error) and (directory := self.directory):
-                self.store.notices += self.store.hints_when_empty(caller, directory)
+            if tool in _RECALLING and not (told or error):
+                # Over HTTP, the store's notices would go to whichever client calls next.
+                notices = self._notices if self._transport == "http" else self.store.notices
+                notices += self.store.hints_when_empty(caller, self.directory)
 
 
 def _explained(error: Exception) -> str:

@@ -18,7 +18,7 @@ from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.client_names import ACTORS
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.gate import Gate
-from aidememo_mcp.parameters import read_call
+from aidememo_mcp.parameters import read_call, respelled
 from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
 from aidememo_mcp.server import Context, announced_actor, build_server
@@ -96,7 +96,10 @@ class HttpBridge:
 
     def _connect(self, context: Context, arguments: Mapping[str, Any]) -> Connection:
         assert context.request
-        query = context.request.query_params
+        try:
+            query, _ = respelled(IDENTITY, dict(context.request.query_params))
+        except InvalidInput as error:
+            raise InvalidInput(f"in the server's address, {error}") from None
         admitted, names = context.request.state.caller, {}
         # A token refuses another source's name, so its own is brought up to date first. If the
         # store fails, the call says so, in words that are fit for that token.

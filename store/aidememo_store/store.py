@@ -334,12 +334,16 @@ class Store:
 
     def at_home(self, caller: Caller, directory: Path) -> Caller:
         """The caller, with the source of its directory if this store gives one by default."""
-        if caller.source_id or not self.is_personal:
+        if not self.is_personal or (caller.source_id and not caller.session_id):
             return self.following(caller)
         folder = self._db.provisionally(lambda: repositories.working_folder(self._db, directory))
-        caller = self.following(replace(caller, source_id=folder.source_id, folder=folder))
-        self.notices += left_behind.notices(self._db, caller, directory)
-        return caller
+        at_home = self.following(replace(caller, source_id=folder.source_id, folder=folder))
+        # A shell that is in a session names that session's source, which is mostly its folder's.
+        if (named := self.following(caller)).source_id not in (None, at_home.source_id):
+            self.notices += [_in_another_source(named, at_home)] * folder.in_git
+            return named
+        self.notices += left_behind.notices(self._db, at_home, directory)
+        return at_home
 
     def renamed_sources(self) -> dict[str, str]:
         """Each name that a source has given up, with its name now."""
@@ -360,12 +364,17 @@ class Store:
         """Move what was written here before this was a repository to the caller's source."""
         return left_behind.gather(self._db, caller, directory, leave)
 
-    def hints_when_empty(self, caller: Caller, directory: Path) -> list[str]:
-        """Where else to look, for a caller in a submodule who has not chosen a source."""
+    def hints_when_empty(self, caller: Caller, directory: Path | None) -> list[str]:
+        """Where else to look, for a caller who is in a submodule or has misspelt its source."""
         from aidememo_store.scopes.submodules import parent_hints
 
         has_chosen = caller.source_id != (caller.folder and caller.folder.source_id)
-        if has_chosen or caller.all_sources:
+        if caller.bound or caller.all_sources:
+            return []
+        if has_chosen:
+            with self._db.read() as tx:
+                return sources.misspelling_hints(tx, caller)
+        if directory is None:
             return []
         return parent_hints(self._db if self.is_personal else None, directory, self.location)
 
@@ -422,3 +431,10 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _in_another_source(named: Caller, at_home: Caller) -> str:
+    return (
+        f"This works in {named.source_id}, the source of its session, and not in this folder's "
+        f"{at_home.source_id}. To leave the session: unset AIDEMEMO_SESSION_ID AIDEMEMO_SOURCE_ID"
+    )

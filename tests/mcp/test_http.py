@@ -21,6 +21,7 @@ from aidememo_store.limits import REQUEST_BYTES
 from aidememo_store.settings import personal_store
 from aidememo_store.store import Store
 from tests.mcp.agents import Agent, Refused
+from tests.servers import tool_call
 from tests.support import AIDEMEMO
 
 PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
@@ -166,3 +167,14 @@ def test_an_idle_connection_outlasts_a_clients_use_of_it(address):
             with connection.getresponse() as reply:
                 assert (reply.status, reply.will_close) == (200, False)
                 reply.read()
+
+
+async def test_a_slip_in_the_address_is_pointed_out(address):
+    async with over_http(address, "project:shop") as shop, over_http(address, "shop") as slip:
+        await shop.fact_add(content="Redis is slow")
+        assert "Did you mean 'project:shop'?" in str(await slip.search(query="redis"))
+    call = json.dumps(tool_call("fact_add", content="Redis is mine"))
+    headers = {"Authorization": f"Bearer {address.token}", "Content-Type": "application/json"}
+    with closing(HTTPConnection(address.host, address.port, timeout=30)) as connection:
+        connection.request("POST", "/mcp?source_id=shop&actor=one", call, headers)
+        assert "did you mean actor_id" in connection.getresponse().read().decode()

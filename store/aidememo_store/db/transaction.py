@@ -155,8 +155,7 @@ class Transaction:
             action=actions,
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
-        if seqs and writer.folder and writer.folder.source_id == source_id:
-            self._note_folder(writer.folder, seqs)
+        self.note_folder(writer, seqs)
         self._meet(writer.who, source_id)
         return seqs
 
@@ -179,7 +178,10 @@ class Transaction:
         asked = {"path": folder.path, "source": folder.source_id}
         return (folder.in_git and self.value(_checkout_at(), **asked)) or 0
 
-    def _note_folder(self, folder: WorkingFolder, seqs: range) -> None:
+    def note_folder(self, writer: Caller, seqs: range) -> None:
+        """Record that these changes were made in the folder that gave the writer its source."""
+        if not (seqs and (folder := writer.folder) and folder.source_id == writer.source_id):
+            return
         num = self.checkout_num(folder)
         where = {"checkout_num": num, "path": "" if folder.in_git else folder.path}
         self.insert(written_in, seq=seqs[0], last_seq=seqs[-1], source_id=folder.source_id, **where)

@@ -78,12 +78,16 @@ def unknown(tx: Transaction, source_id: str, found: Sequence[Event]) -> list[Eve
     return list(new.values())[::-1]
 
 
+def last_num(tx: Transaction) -> int:
+    return tx.value(_last_num()) or 0
+
+
 def add_events(tx: Transaction, source_id: str, found: Sequence[Event]) -> int:
     """Returns how many were new."""
     if new := unknown(tx, source_id, found):
         columns: dict[str, Any] = dict(zip(Event._fields, zip(*new, strict=True), strict=True))
         columns |= {"source_id": source_id, "files": ["\n".join(event.files) for event in new]}
-        first = (tx.value(_last_num()) or 0) + 1
+        first = last_num(tx) + 1
         tx.insert_many(events, num=range(first, first + len(new)), **columns)
     return len(new)
 

@@ -92,7 +92,7 @@ class Digests:
         events.require_detail(event)
         with self._db.write() as tx:
             if is_new := bool(events.add_events(tx, source_id, [event])):
-                tx.log(caller, "event", "record")
+                tx.log(caller, "event", "record", events.last_num(tx))
         self._keeper.soon(caller.view)
         return Recorded(event, is_new, redaction_notices(redactor.kinds))
 

@@ -109,3 +109,5 @@ class Arrival:
         self.flush()
         if not self.report.added + self.report.updated and self.tx.last_seq() == self._end:
             self.tx.run(delete(changes).where(changes.c.seq == self._end))
+        else:
+            self.tx.note_folder(self.caller, range(self.first_num, self._end + 1))

@@ -9,8 +9,10 @@ from sqlalchemy import ColumnElement, Table, select, update
 from aidememo_store.caller import Caller
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import among, listed
-from aidememo_store.db.tables import written_in
+from aidememo_store.db.tables import changes, written_in
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.digests.marks import start_over
+from aidememo_store.digests.tables import events
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revise, writings_of
@@ -69,6 +71,7 @@ def _move(tx: Transaction, caller: Caller, old: str, seqs: set[int]) -> int:
     for name, key in _KEYS.items():
         _move_records(tx, caller, declared().tables[name], key, old, seqs)
     move_entities(tx, caller, old, seqs, nums)
+    _move_events(tx, caller.source_id or "", old, seqs)
     return sum(not fact.retired for fact in found)
 
 
@@ -152,3 +155,18 @@ def _move_records(
     for num, name in rows:
         if begun[name] in seqs and name not in taken:
             tx.update(table, num, source_id=caller.source_id)
+
+
+def _move_events(tx: Transaction, new: str, old: str, seqs: set[int]) -> None:
+    """Those that were reported by hand. Digests and learned lines are then made again."""
+    reported = select(changes.c.num).filter_by(kind="event", action="record")
+    taken = events.alias()
+    moving = (
+        events.c.source_id == old,
+        events.c.num.in_(reported.where(among(changes.c.seq, "seqs"))),
+        events.c.origin.not_in(select(taken.c.origin).where(taken.c.source_id == new)),
+    )
+    if tx.first(select(events.c.num).where(*moving).limit(1), seqs=listed(seqs)):
+        tx.run(update(events).where(*moving).values(source_id=new), seqs=listed(seqs))
+        for source_id in (old, new):
+            start_over(tx, source_id)

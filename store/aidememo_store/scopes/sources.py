@@ -2,13 +2,16 @@
 
 from sqlalchemy import select, true, union
 
-from aidememo_store.caller import View
+from aidememo_store.caller import Caller, View
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.facts.counts import EVERYTHING
 from aidememo_store.facts.tables import counts, facts
 from aidememo_store.scopes.tables import checkouts
 from aidememo_store.scopes.visibility import visible
 from aidememo_store.sessions.tables import sessions
+from aidememo_store.text import quoted
+
+_SIMILAR = 75
 
 
 def in_view(tx: Transaction, view: View) -> list[str]:
@@ -26,3 +29,21 @@ def in_view(tx: Transaction, view: View) -> list[str]:
         for table, held in holders.items()
     )
     return sorted(filter(None, tx.column(union(*named))))
+
+
+def misspelling_hints(tx: Transaction, caller: Caller) -> list[str]:
+    """For a source that holds nothing, if another has much the same name."""
+    from rapidfuzz import fuzz, process
+
+    known = in_view(tx, caller.view._replace(source_id=None))
+    if not caller.source_id or caller.source_id in known:
+        return []
+    match = process.extractOne(
+        caller.source_id, known, scorer=fuzz.ratio, processor=_bare, score_cutoff=_SIMILAR
+    )
+    unknown = f"Nothing has been written in the source {quoted(caller.source_id)}."
+    return [f"{unknown} Did you mean {quoted(match[0])}?"] if match else []
+
+
+def _bare(source_id: str) -> str:
+    return source_id.casefold().removeprefix("project:")

@@ -118,7 +118,7 @@ class Sessions:
     def get(self, caller: Caller, session_id: str | None = None) -> Session:
         """The named session, else the one that the caller is working in."""
         if not (session_id := session_id or caller.session_id):
-            raise InvalidInput("no session given; name one or set AIDEMEMO_SESSION_ID")
+            raise InvalidInput("no session given; name one, or in a shell set AIDEMEMO_SESSION_ID")
         with self._db.read() as tx:
             return load_sessions(tx, caller.view, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
 

@@ -8,13 +8,14 @@ import pytest
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
 from aidememo_store.caller import Caller
+from aidememo_store.digests.values import Report
 from aidememo_store.facts.values import Draft
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.settings import personal_store
 from aidememo_store.store import Store
 from aidememo_store.workspaces.values import Where
 from tests.store.scopes.test_repositories import commit, git
-from tests.support import add
+from tests.support import add, imported
 
 PERSON = Caller(actor_id="alice", operator=True)
 TEMPLATE = "git@example.com:acme/starter"
@@ -238,3 +239,29 @@ def test_a_running_agent_follows_its_checkout(desk):
         True,
         False,
     )
+
+
+def test_a_shell_session_an_import_and_an_event_follow_their_checkout(desk):
+    desk.use("shop", "blog")
+    store, blog = desk.store, desk.at("blog")
+    session = store.sessions.start(blog, "Plan").session
+    in_shell = Caller(blog.source_id, "codex", session.id)
+    add(store, store.at_home(in_shell, desk.folder / "blog"), "In the session")
+    imported(store, [{"type": "fact", "data": {"content": "Imported"}}], blog)
+    store.digests.record(blog, Report("ship", "Shipped the theme"))
+    desk.point("blog", "git@example.com:acme/blog")
+    assert {"In the session", "Imported"} < set(desk.seen("blog"))
+    assert desk.seen("shop") == ["About shop"]
+    told = (repr(store.digests.history(desk.at(name)).events()) for name in ("shop", "blog"))
+    assert ["the theme" in events for events in told] == [False, True]
+
+
+def test_a_shell_in_another_repositorys_session_is_told(desk):
+    desk.use("shop")
+    desk.use("blog", origin="git@example.com:acme/blog")
+    shop = desk.at("shop")
+    in_shell = Caller(shop.source_id, "codex", desk.store.sessions.start(shop, "Plan").session.id)
+    desk.store.at_home(in_shell, desk.folder / "shop")
+    assert desk.store.take_notices() == []
+    assert desk.store.at_home(in_shell, desk.folder / "blog").source_id == shop.source_id
+    assert "unset AIDEMEMO_SESSION_ID" in desk.store.take_notices()[0]
