@@ -174,7 +174,9 @@ def test_a_migrating_users_agent_keeps_its_memory_and_its_source(
     args, env = ["--store", str(old.path), "mcp"], {"AIDEMEMO_SOURCE_ID": "team-a"}
     put(Claude().user_slot(), {"command": AIDEMEMO, "args": args, "env": env})
     assert cli.json("mcp-install")["source_id"] == "team-a"
-    old.put("facts", fact("Written by AideMemo"))
+    old.put("facts", written := fact("Written by AideMemo", source_id="team-a"))
+    assert cli.json("fact", "get", written["id"])["content"] == written["content"]
+    old.put("facts", written | {"pinned": True})
     mends(cli, "original_wrote")
     monkeypatch.chdir(home)
     [fault] = faults(cli)

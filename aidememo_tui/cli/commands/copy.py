@@ -1,10 +1,12 @@
 """`aidememo copy`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from aidememo_store.errors import InvalidInput
+from aidememo_store.leaks.written import note_written
 from aidememo_store.location import parse_location, same_store
 from aidememo_store.settings import Settings
 from aidememo_store.text import plural
@@ -33,6 +35,8 @@ def copy(
         Store(old, settings, progress=progress, if_missing="refuse") as source,
     ):
         before = source.changes.head()
+        if isinstance(new, Path):
+            note_written(new)
         with Store(new, settings) as target:
             rows = source.copy_into(target, progress)
         is_behind = source.changes.head() != before

@@ -2,13 +2,16 @@
 
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_store.errors import InvalidInput
 from aidememo_store.exchange.values import KINDS, Part, counted
 from aidememo_store.files import PRIVATE
 from aidememo_store.progress import unwatched
+from aidememo_store.text import plural, quoted
 from aidememo_tui.cli.files import Output, output_file
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, on_terminal, print_json, say
@@ -33,9 +36,23 @@ def export(
         ):
             shown = unwatched if on_terminal() and not output else progress
             counts, notices = store.exchange.export(memory.caller, file.write, scope, shown)
+            if output and not counts["fact"]:
+                _refuse_to_empty(output, memory.caller.view.source_id)
     notify(notices)
     if output and options.json:
         totals = {name.replace(" ", "_"): counts[kind] for kind, name in KINDS.items()}
         print_json({"output": str(output), **totals})
     elif output:
         say(f"Exported: {counted(counts)} to {output}")
+
+
+def _refuse_to_empty(output: Path, source_id: str | None) -> None:
+    """A misspelt source, or a job that runs in the wrong folder, must not cost the last export."""
+    from aidememo_store.exchange.inputs import facts_in_export
+
+    if held := facts_in_export(output.expanduser()):
+        of = f" of the source {quoted(source_id)}" if source_id else ""
+        raise InvalidInput(
+            f"{output} holds {plural(held, 'fact')} and this export{of} has none, "
+            "so it is not replaced; check the source, or remove the file first"
+        )

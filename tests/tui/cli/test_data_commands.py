@@ -13,11 +13,14 @@ def test_export_and_import_through_a_file(cli, tmp_path):
     cli.add("Pool of 32", "-e", "Redis")
     cli.add("Elsewhere", "--source-id", "blog")
     _, out, err = cli.run("export", "-o", "shop.jsonl")
-    assert out == "Exported: 1 entities, 0 relations, 1 facts to shop.jsonl\n"
+    assert out == "Exported: 1 entities, 0 relations, 1 facts, 1 other records to shop.jsonl\n"
     assert "covers source 'shop'" in err
     assert (tmp_path / "shop.jsonl").stat().st_mode & 0o777 == 0o600
     importing = "--store", "copy.sqlite", "import", "shop.jsonl"
-    assert cli(*importing) == "Imported: 1 entities, 0 relations, 1 facts (0 errors)\n"
+    assert (
+        cli(*importing)
+        == "Imported: 1 entities, 0 relations, 1 facts (0 errors)\nAlso: 1 other records\n"
+    )
     assert cli.json(*importing)["facts_skipped"] == 1
     header, *lines = cli("export", "--all-sources", "--scope", "facts").splitlines()
     assert header.startswith('{"schema_version":1,')
