@@ -41,13 +41,13 @@ def conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
     """The fact as it stands, the side that `x` takes, and any further sides."""
     assert item.fact
     fact, other = item.fact, item.other_side
-    further = [s for s in item.sides if s.content not in (fact.content, other.content)]
-    texts = {"Now": _state(fact) + _differing(fact.content, other.content)}
+    kept = (s.successor for s in item.sides if s.superseded_by == fact.superseded_by)
+    stands = next(kept, None) or fact.content
+    further = [s for s in item.sides if _says(s) not in (stands, _says(other))]
+    texts = {"Now": _state(fact) + _differing(stands, _says(other))}
     for label, side in [("Other", other), *((f"Also {n}", s) for n, s in enumerate(further, 1))]:
         who = look.muted(f"· {side.fate} by {side.by or 'no actor'} {look.ago(now - side.at)}")
-        texts[label] = Content(" ").join(
-            [_state(side) + _differing(side.content, fact.content), who]
-        )
+        texts[label] = Content(" ").join([_state(side) + _differing(_says(side), stands), who])
     each = max((height + 1) // len(texts), 1)
     lines = [
         one for label, text in texts.items() for one in look.labelled(label, text, width, each)
@@ -57,6 +57,10 @@ def conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
     if len(lines) > height + 1:
         lines[height:] = [look.keyed("More sides: <enter> shows them all")]
     return lines
+
+
+def _says(side: Side) -> str:
+    return side.successor or side.content
 
 
 def _state(of: Fact | Side) -> Content:

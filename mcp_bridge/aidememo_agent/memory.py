@@ -150,10 +150,7 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
             "source_id": source_id,
             "bm25_only": bm25_only,
         }
-        return [
-            topic | {"context": self._ask(recall.query, defaults, topic)}
-            for topic in _spelled_out(topics, "topic")
-        ]
+        return self._ask_each(recall.query, defaults, _spelled_out(topics, "topic"), "context")
 
     def aggregate_many(
         self,
@@ -166,10 +163,9 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
     ) -> list[Json]:
         """Each request's keys, and its `result`."""
         defaults = {"op": op, "limit": limit, "source_id": source_id}
-        return [
-            request | {"result": self._ask(aggregate.aggregate, defaults, request)}
-            for request in _spelled_out(requests, "query")
-        ]
+        return self._ask_each(
+            aggregate.aggregate, defaults, _spelled_out(requests, "query"), "result"
+        )
 
     def remember(
         self,
@@ -229,8 +225,18 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
     def commit_fact_batch(self, items: Iterable[Mapping[str, Any]]) -> list[str]:
         return self.client.fact_add_many(items)
 
-    def _ask(self, tool: Tool, defaults: Mapping[str, Any], request: Json) -> Any:
-        """The request's names are checked alone, or a default would hide a misspelt one."""
-        with translated:
-            given, _ = respelled(tool.parameters, request)
-        return self.call(tool, **{**defaults, **given})
+    def _ask_each(
+        self, tool: Tool, defaults: Mapping[str, Any], requests: list[Json], key: str
+    ) -> list[Json]:
+        """Call a tool for each request, put its reply under `key`, and keep all the notices."""
+        notices = []
+        for request in requests:
+            with translated:
+                # Its names are checked alone, or a default would hide a misspelt one.
+                given, labels = respelled(tool.parameters, request)
+                if unknown := [name for name in labels if name in FILTERS]:
+                    raise InvalidInput(f"{tool.name} cannot filter by {unknown[0]}")
+            request[key] = reply = self.call(tool, **{**defaults, **given})
+            notices += reply.get("notices", [])
+        self.client.notices = list(dict.fromkeys(notices))
+        return requests

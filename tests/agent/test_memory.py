@@ -144,3 +144,12 @@ def test_a_window_is_a_duration():
     assert parse_window_ms("2h") == 7_200_000
     with pytest.raises(ValueError, match="not a duration"):
         parse_window_ms("soon")
+
+
+def test_a_batch_refuses_a_filter_that_its_tool_lacks_and_names_its_labels(memory):
+    with pytest.raises(AideMemoUnavailable, match="cannot filter by since"):
+        memory.query_many([{"topic": "redis", "since": "2020-01-01"}])
+    [labelled] = memory.aggregate_many([{"query": "redis", "ticket": 7}])
+    assert labelled["ticket"] == 7 and "ticket" in "".join(memory.client.notices)
+    memory.aggregate_many(["redis"])
+    assert "ticket" not in "".join(memory.client.notices)

@@ -74,8 +74,11 @@ def test_aidememo_still_works_on_the_file_and_its_writes_are_picked_up(original)
     assert "original_wrote" not in json.dumps(ours("doctor"))
     new = original(
         f"const id = store.factAdd('New'); store.factSupersede('{old}', id); console.log(id);"
-        f"store.factDelete('{gone}'); store.factPin('{kept}', true)"
+        f"store.factDelete('{gone}')"
     )
+    assert {fact["id"] for fact in ours("fact", "list")} == {old, new, kept}
+    # Only a new fact is cheap enough to look for at each opening.
+    original(f"store.factPin('{kept}', true)")
     assert "original_wrote" in json.dumps(ours("doctor"))
     ours("import", "wiki.sqlite")
     now = {fact["id"]: (fact["superseded_by"], fact["pinned"]) for fact in ours("fact", "list")}

@@ -58,7 +58,9 @@ def _note(item: Item, fact: Fact) -> str:
     if item.queue is Queue.UNUSED:
         return f"decay {fact.decay_score:.1f}"
     sides = "; ".join(
-        f"{side.seq} {side.fate}: {one_line(side.content, 40)}" for side in item.sides
+        f"{side.seq} {side.fate}{' by' if side.successor else ''}: "
+        + one_line(side.successor or side.content, 40)
+        for side in item.sides
     )
     if sides and item.obstacle:
         return f"{item.obstacle}. {sides}"

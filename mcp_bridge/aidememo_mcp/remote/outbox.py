@@ -16,6 +16,7 @@ from aidememo_store.caller import Caller
 from aidememo_store.errors import Conflict, InvalidInput, NotFound, StoreError
 from aidememo_store.files import PRIVATE, replacing
 from aidememo_store.ids import HANDOFF_PREFIX, new_id
+from aidememo_store.leaks.written import note_sent
 from aidememo_store.location import Location, may_exist, parse_location
 from aidememo_store.remote.values import digest, handoff_id_for
 from aidememo_store.settings import home
@@ -65,6 +66,7 @@ def waiting(profile_name: str | None = None) -> list[Entry]:
 def send(team: "Team", payload: Json, store: Location, now: int) -> tuple[Entry, "Done | None"]:
     """Without an answer, the send stays queued. A refusal is raised, and queues nothing."""
     entry, is_rerun = _enqueue(team.profile, payload, store, now)
+    note_sent(payload["session_id"], entry.url)
     try:
         done = team.deliver(entry.payload)
     except Unreachable as error:

@@ -54,6 +54,7 @@ SESSION = {
     "topic": text(default=REQUIRED),
     "source": text(),
     "facts": replace(records(FACT, "facts"), default=()),
+    "withdrawn": texts(),
 }
 BRIEF = {
     "session_id": text(default=REQUIRED),
@@ -72,11 +73,12 @@ def fact_from(args: Arguments) -> SharedFact:
 
 def session_json(shared: SharedSession) -> Json:
     named = {"session_id": shared.session_id, "topic": shared.title, "source": shared.source}
-    return named | {"facts": list(map(asdict, shared.facts))}
+    return named | {"facts": list(map(asdict, shared.facts)), "withdrawn": shared.withdrawn}
 
 
 def session_from(args: Arguments) -> SharedSession:
-    return SharedSession(args.session_id, args.topic, args.source, list(map(fact_from, args.facts)))
+    facts = list(map(fact_from, args.facts))
+    return SharedSession(args.session_id, args.topic, args.source, facts, args.withdrawn)
 
 
 def brief_json(brief: Brief) -> Json:

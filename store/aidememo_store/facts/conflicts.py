@@ -13,10 +13,11 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput
 from aidememo_store.facts.adding import add_facts
+from aidememo_store.facts.audience import reaches
 from aidememo_store.facts.binning import reinstate_predecessors, removed_end, retire_predecessors
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import Revision, State, revise, revisions_of, state_of
-from aidememo_store.facts.successors import draft_like, writer_like
+from aidememo_store.facts.successors import draft_like, supersede, writer_like
 from aidememo_store.facts.tables import conflicts, facts
 from aidememo_store.facts.twins import refuse_twin
 from aidememo_store.facts.values import Fact, Side
@@ -77,7 +78,25 @@ def sides_of(tx: Transaction, fact: Fact) -> list[Side]:
         for row in tx.rows(made, seqs=listed(h.seq for h in heads))
     }
     states = ((head.seq, head.before | head.after) for head in reversed(heads))
-    return [Side(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states]
+    sides = [Side(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states]
+    texts = {one.id: one.text for one in _successors(tx, fact, sides)}
+    return [side._replace(successor=texts.get(side.superseded_by or "")) for side in sides]
+
+
+def _successors(tx: Transaction, fact: Fact, sides: Sequence[Side]) -> list[Fact]:
+    """The facts that the sides replace it with, if all who read it may read them."""
+    found = select(facts.c.num).where(among(facts.c.id, "ids"), facts.c.purged_at.is_(None))
+    nums = tx.column(found, ids=listed(filter(None, (side.superseded_by for side in sides))))
+    return [one for one in load_facts(tx, sorted(nums)) if reaches(one.readers, fact.readers)]
+
+
+def retire_rivals(tx: Transaction, caller: Caller, fact: Fact, sides: Sequence[Side]) -> None:
+    """Supersede the other sides' successors by the one that the fact has kept."""
+    current = {one.id: one for one in _successors(tx, fact, sides) if not one.retired}
+    if kept := current.pop(fact.superseded_by or "", None):
+        for rival in current.values():
+            if rival.source_id == kept.source_id and reaches(kept.readers, rival.readers):
+                supersede(tx, caller, rival, *load_facts(tx, [kept.num]))
 
 
 def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> Fact:

@@ -25,6 +25,7 @@ from aidememo_store.graph.forgetting import forget_unused
 from aidememo_store.leaks.files import files_holding
 from aidememo_store.leaks.spelling import LeakedText
 from aidememo_store.leaks.values import SHORTEST
+from aidememo_store.leaks.written import servers_holding
 from aidememo_store.learning.tables import votes
 from aidememo_store.meaning.tables import vectors
 from aidememo_store.publishing.tables import requests
@@ -67,6 +68,7 @@ def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
         places = sorted({f"{row[0]}#{row[1]}" for row in tx.rows(read_at, nums=listed(nums))})
     left = [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
     left += [f"the file and heading that it was read from: {quoted(place)}" for place in places]
+    left += servers_holding({session_id for fact in doomed for session_id in fact.sessions})
     texts = {state["content"] for state in states} - {""}
     return Purged([fact.id for fact in doomed], leftovers(db, list(nums), texts, left))
 

@@ -293,6 +293,8 @@ class Side(NamedTuple):
     superseded_at: int | None
     superseded_by: str | None
     deleted_at: int | None
+    successor: str | None = None
+    """What the fact that it was superseded by says."""
 
     @property
     def fate(self) -> str:

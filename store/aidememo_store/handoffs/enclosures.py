@@ -1,5 +1,6 @@
 """Copies a note, or the behaviours that a session's changes touch, into a brief."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -44,8 +45,14 @@ def enclose(
     return replace(brief, behaviors=_fitted(touched) or None), [] if touched else [_NONE_TOUCHED]
 
 
-def _fitted(text: str) -> str:
+def with_progress(brief: Brief, sections: Sequence[str]) -> Brief:
+    """Add a session's progress and features to the note, for a store that lacks their records."""
+    note = "\n\n".join(filter(None, (brief.note, *sections)))
+    return replace(brief, note=_fitted(note, "\n… and more.") or None)
+
+
+def _fitted(text: str, ending: str = _CUT) -> str:
     if len(encoded := text.encode()) <= ENCLOSURE_BYTES:
         return text
-    kept = encoded[: ENCLOSURE_BYTES - len(_CUT.encode())].decode(errors="ignore")
-    return (kept.rpartition("\n")[0] or kept) + _CUT
+    kept = encoded[: ENCLOSURE_BYTES - len(ending.encode())].decode(errors="ignore")
+    return (kept.rpartition("\n")[0] or kept) + ending

@@ -22,6 +22,7 @@ from aidememo_store.leaks.cells import Holder, holders
 from aidememo_store.leaks.erasing import counted, erase, facts_among
 from aidememo_store.leaks.spelling import LeakedText, is_erasable
 from aidememo_store.leaks.values import SHORTEST, Leak, Recipient
+from aidememo_store.leaks.written import servers_holding
 from aidememo_store.limits import BRIEF_BYTES, check_text
 from aidememo_store.scopes.identity import decoded
 from aidememo_store.text import quoted
@@ -44,9 +45,10 @@ def purge_text(db: Database, caller: Caller, text: str) -> Leak:
     with db.write() as tx:
         held = holders(tx, leaked)
         leak, pages = _described(tx, leaked, held), _pages(tx, held)
+        sent = _servers(tx, held)
         erased = erase(tx, caller, leaked, held)
     unscrubbed = [] if purging.scrub(db, erased.fact_nums, [leaked]) else [purging.NOT_SCRUBBED]
-    left = [*unscrubbed, *finish(db, leaked, pages), *db.out_of_reach, purging.ELSEWHERE]
+    left = [*unscrubbed, *finish(db, leaked, pages), *sent, *db.out_of_reach, purging.ELSEWHERE]
     return leak._replace(out_of_reach=left)
 
 
@@ -99,6 +101,11 @@ def _pages(tx: Transaction, held: Sequence[Holder]) -> list[Path]:
     )
     rows = tx.rows(read, nums=listed(facts_among(held)))
     return [Path(decoded(folder), page) for folder, page in rows]
+
+
+def _servers(tx: Transaction, held: Sequence[Holder]) -> list[str]:
+    holding = load_facts(tx, facts_among(held))
+    return servers_holding({session_id for fact in holding for session_id in fact.sessions})
 
 
 def _names(held: Sequence[Holder]) -> list[str]:

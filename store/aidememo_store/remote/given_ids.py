@@ -3,6 +3,7 @@ sources, so whether one is free would tell of another source's records."""
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import cast
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
@@ -54,6 +55,14 @@ def remember(tx: Transaction, caller: Caller, kind: str, given_id: str, record_i
     key = _key(caller, kind, checked_id(given_id, f"{kind}_id"))
     tx.run(delete(given_ids).filter_by(**key))
     tx.insert(given_ids, **key, id=record_id)
+
+
+def forget(tx: Transaction, caller: Caller, kind: str, given_id: str) -> str | None:
+    """Drop a given id, and return what it stood for."""
+    key = _key(caller, kind, given_id)
+    if record_id := tx.value(_meant(), **key):
+        tx.run(delete(given_ids).filter_by(**key))
+    return cast(str | None, record_id)
 
 
 def given_for(tx: Transaction, caller: Caller, record_ids: Iterable[str]) -> dict[str, str]:

@@ -64,7 +64,7 @@ class Remote:
             else:
                 session, _, notices = self._sessions.start(caller, shared.title, shared.source)
                 given_ids.remember(tx, caller, "session", shared.session_id, session.id)
-            notices += self._take_in(caller, session, shared.facts)
+            notices += self._take_in(caller, session, shared.facts, shared.withdrawn)
             return Receipt("session", [session.id], notices=notices)
 
     def add_fact(self, caller: Caller, session_id: str, shared: SharedFact) -> Receipt:
@@ -185,9 +185,17 @@ class Remote:
     def _handoff(self, caller: Caller, reference: str) -> Handoff:
         return self._handoffs.get(caller, self.resolve(caller, "handoff", reference))
 
-    def _take_in(self, caller: Caller, session: Session, facts: Sequence[SharedFact]) -> list[str]:
+    def _take_in(
+        self,
+        caller: Caller,
+        session: Session,
+        facts: Sequence[SharedFact],
+        withdrawn: Sequence[str] = (),
+    ) -> list[str]:
         with self._db.write() as tx:
-            return take_in(tx, self._facts, caller, session, facts, partial(_citing, caller))
+            return take_in(
+                tx, self._facts, caller, session, facts, withdrawn, partial(_citing, caller)
+            )
 
     def _same_send(self, caller: Caller, handoff_id: str, brief: Brief) -> Handoff:
         earlier = self._handoffs.get(caller, handoff_id)

@@ -24,7 +24,9 @@ from aidememo_store.facts.tables import occurrences
 from aidememo_store.facts.values import Added, Draft, Fact, FactFilter
 from aidememo_store.handoffs.packet import without_packets
 from aidememo_store.redaction import is_redacted
+from aidememo_store.remote import given_ids
 from aidememo_store.remote.values import SHARED_FACTS, SharedFact, SharedSession, digest
+from aidememo_store.remote.withdrawing import take_back, withdraw, withdrawn_from
 from aidememo_store.sessions.thread import load_thread
 from aidememo_store.sessions.values import TICKET_PREFIX, Session
 
@@ -48,7 +50,8 @@ def share(
         shared.append(
             SharedFact.of(fact, written.person or written.actor_id, replaced.get(fact.id, ()))
         )
-    return SharedSession(session.id, session.title, session.source, shared[::-1])
+    withdrawn = withdrawn_from(tx, session)
+    return SharedSession(session.id, session.title, session.source, shared[::-1], withdrawn)
 
 
 def take_in(
@@ -57,11 +60,15 @@ def take_in(
     writer: Caller,
     session: Session,
     arriving: Sequence[SharedFact],
+    withdrawn: Sequence[str],
     credit: Callable[[SharedFact, Draft], Draft],
 ) -> list[str]:
-    """Adds what the session lacks, however often it has travelled. A text that has been
-    corrected or removed here does not come back. Returns the notices."""
+    """Adds what the session lacks, however often it has travelled, and bins what its sender has
+    withdrawn. A text that has been corrected or removed here does not come back. Returns the
+    notices."""
     limits.check_batch(len(arriving))
+    for given_id in filter(None, (shared.fact_id for shared in arriving)):
+        take_back(tx, writer, given_id)
     on_session = _on_session(facts, session)
     present = {_key(fact.title, fact.content): fact for fact in on_session}
     edited_away = set(chain.from_iterable(_earlier_texts(tx, on_session).values()))
@@ -80,11 +87,14 @@ def take_in(
             added = add_facts(tx, writer, [draft], batch=False, dedupe=not is_ticket)
             [present[key]] = facts.get_added(added)
             keep_editors(tx, writer, shared, added, present[key])
+            if shared.fact_id and not added.receipts[0].repeated:
+                given_ids.remember(tx, writer, "fact", shared.fact_id, present[key].id)
         for old_key in filter(present.__contains__, shared.replaces):
             old, new = present[old_key], present[key]
             if old.current and new.current and old.id != new.id:
                 # The successor came with the labels that it is to have.
                 present[old_key] = supersede(tx, writer, *load_facts(tx, [old.num, new.num]))
+    withdraw(tx, writer, on_session, withdrawn)
     return checker.notices
 
 

@@ -85,6 +85,8 @@ class SharedSession:
     title: str
     source: str | None = None
     facts: Sequence[SharedFact] = ()
+    withdrawn: Sequence[str] = ()
+    """The digests of the ids of its facts that are retired, removed or restricted."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from aidememo_store.errors import InvalidInput, NotFound
 from aidememo_store.facts.adding import add_facts
 from aidememo_store.facts.service import Facts
 from aidememo_store.facts.values import PACKET_TAG, Draft, Fact, FactFilter
+from aidememo_store.handoffs.enclosures import with_progress
 from aidememo_store.handoffs.evidence import objection
 from aidememo_store.handoffs.packet import is_kept_packet
 from aidememo_store.handoffs.service import Handoffs
@@ -26,6 +27,7 @@ from aidememo_store.remote.values import (
 from aidememo_store.sessions.service import Sessions
 from aidememo_store.sessions.values import Session
 from aidememo_store.text import plural
+from aidememo_store.tracking.summary import markdown_sections
 
 _SESSION_ID = re.compile(r"session-[0-7][0-9A-HJKMNP-TV-Z]{25}").fullmatch
 
@@ -52,10 +54,24 @@ class Visits:
             packet = self._handoffs.preview(caller, brief, limit=limit, max_bytes=max_bytes)
             self._handoffs.check_sendable(packet.brief)
             shared = share(tx, self._facts, packet.session, limit)
-        if left := packet.fact_count + packet.omitted - len(shared.facts):
-            notice = f"{plural(left, 'older fact')} of this session did not go with it."
-            packet = replace(packet, notices=[*packet.notices, notice])
-        return packet, shared
+            on_session = FactFilter(session=packet.session.id)
+            sender = replace(caller, source_id=packet.session.source_id)
+            own = [
+                fact for fact in self._facts.newest(sender, on_session) if not is_kept_packet(fact)
+            ]
+            tracking = markdown_sections(tx, packet.session.id)
+        restricted = sum(bool(fact.readers) for fact in own)
+        staying = {
+            "older": len(own) - restricted - len(shared.facts),
+            "private or shared": restricted,
+        }
+        notices = [
+            f"{plural(count, f'{kind} fact')} of this session did not go with it."
+            for kind, count in staying.items()
+            if count > 0
+        ]
+        brief = with_progress(packet.brief, tracking)
+        return replace(packet, brief=brief, notices=packet.notices + notices), shared
 
     def arrive(
         self, caller: Caller, record: Record, shared: SharedSession, max_bytes: int | None = None
@@ -65,7 +81,7 @@ class Visits:
         with self._db.write() as tx:
             session = self._counterpart(caller, handoff, shared)
             home = Caller(session.source_id, read_only=caller.read_only)
-            take_in(tx, self._facts, home, session, shared.facts, _as_its_author)
+            take_in(tx, self._facts, home, session, shared.facts, shared.withdrawn, _as_its_author)
             packet = self._handoffs.render(
                 home,
                 handoff.from_actor,

@@ -9,7 +9,14 @@ from aidememo_store.curation.values import COUNTED
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.conflicts import break_cycle, is_overruled, resolve, sides_of, split_off
+from aidememo_store.facts.conflicts import (
+    break_cycle,
+    is_overruled,
+    resolve,
+    retire_rivals,
+    sides_of,
+    split_off,
+)
 from aidememo_store.facts.reading import load_facts
 from aidememo_store.facts.revising import revisions_of
 from aidememo_store.facts.service import Facts
@@ -124,17 +131,21 @@ class Review:
         caller.require_operator("settling a conflict")
         with self._db.write() as tx:
             fact = self._facts.get(caller, fact_id, binned_too=True)
-            side = next((side for side in sides_of(tx, fact) if side.seq == seq), None)
+            sides = sides_of(tx, fact)
+            side = next((side for side in sides if side.seq == seq), None)
             if seq is not None and side is None:
                 raise InvalidInput(f"change {seq} is no side of a conflict over fact {fact.id}")
-            return resolve(tx, caller, fact, side)
+            fact = resolve(tx, caller, fact, side)
+            retire_rivals(tx, caller, fact, sides)
+            return fact
 
     def keep_both(self, caller: Caller, fact_id: str) -> Fact:
         """End a conflict by making a fact of each text that the fact itself does not have."""
+        caller.require_operator("settling a conflict")
         with self._db.write() as tx:
             fact = self._facts.get(caller, fact_id, binned_too=True)
             sides = sides_of(tx, fact)
-            fact = self.resolve(caller, fact_id)
+            fact = resolve(tx, caller, fact, None)
             for side in sides:
                 break_cycle(tx, caller, fact, side.superseded_by)
                 if side.fate == "edited" and (fact.retired or side.content != fact.content):

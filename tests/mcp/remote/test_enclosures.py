@@ -12,3 +12,14 @@ def test_an_enclosed_note_reaches_the_receiver_and_no_other_note_leaves(member, 
     assert codex.send(session, note="dns")["handoff_id"] == sent["handoff_id"]
     assert "Goal: Cache DNS" in oncall.act("accept", sent["handoff_id"])["content"]
     assert hub.notes.newest(Caller(), None) == []
+
+
+def test_progress_travels_and_restricted_facts_are_counted(member):
+    codex, oncall = member("codex"), member("oncall")
+    session = codex.start()
+    codex("track", action="progress_update", session=session, summary="Halfway through DNS")
+    codex.remember("My hunch is the resolver", visibility="private", actor_id=codex.team.actor_id)
+    sent = codex.send(session)
+    assert "1 private or shared fact of this session did not go with it." in sent["notices"]
+    packet = oncall.act("accept", sent["handoff_id"])["content"]
+    assert "Halfway through DNS" in packet and "hunch" not in packet

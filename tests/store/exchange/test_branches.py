@@ -11,7 +11,7 @@ from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.caller import Caller
 from aidememo_store.errors import InvalidInput, NotFound, StoreError, Unavailable
-from aidememo_store.facts.values import RETIRED_TOO, Edit
+from aidememo_store.facts.values import RETIRED_TOO, Draft, Edit
 from aidememo_store.handoffs.values import Brief
 from aidememo_store.review.values import Queue
 from aidememo_store.store import Store
@@ -326,3 +326,23 @@ def test_a_purged_facts_own_entity_goes_on_both_sides_and_stays_out(store, opene
     for one in (store, other):
         imported(one, before)
         assert b"qzxname" not in exported(one)
+
+
+@pytest.mark.parametrize("taken", [0, 1, "both"])
+def test_choosing_between_two_successors_retires_the_other(store, opened, agent, clock, taken):
+    fact_id, other = add(store, agent, "Pool of 10"), opened("other.sqlite")
+    imported(other, exported(store))
+    for side, text in ((store, "Pool of 20"), (other, "Pool of 30")):
+        clock.now += 1000
+        side.remember(agent, Draft(text), supersedes=fact_id)
+    imported(store, exported(other))
+    [item] = conflicts(store)
+    assert [side.successor for side in item.sides] == ["Pool of 30", "Pool of 20"]
+    if taken == "both":
+        store.review.keep_both(ALICE, fact_id)
+    else:
+        store.review.resolve(ALICE, fact_id, item.sides[taken].seq)
+    imported(other, exported(store))
+    kept = item.sides if taken == "both" else [item.sides[taken]]
+    for side in (store, other):
+        assert {f.content for f in side.facts.newest(ANYONE)} == {one.successor for one in kept}
