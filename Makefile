@@ -58,12 +58,12 @@ format: $(READY)
 	$(BIN)/ruff format .
 
 screenshots: $(READY) ## Redraw screenshots/ from the demo
-	$(BIN)/python -m tests.tui.screenshots
+	$(BIN)/python -m tests.generators.screenshots
 
 references: $(READY) ## Regenerate the references of commands, tools, keys and settings
-	$(BIN)/python -m tests.references
-	$(BIN)/python -m tests.tui.key_reference
-	$(BIN)/python -m tests.settings_reference
+	$(BIN)/python -m tests.generators.references
+	$(BIN)/python -m tests.generators.key_reference
+	$(BIN)/python -m tests.generators.settings_reference
 
 snapshots: references ## Accept the workbench's current look
 	$(BIN)/pytest -q -m '' tests/tui -k looks_as_it_did --snapshot-update

@@ -19,8 +19,8 @@ from textual.content import Content
 from textual.message import Message
 
 import aidememo_themes
-from aidememo_store.errors import StoreError
-from aidememo_store.place import Place
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.log_position import Place
 from aidememo_tui import keys, look
 from aidememo_tui.background import act, announce, tell
 from aidememo_tui.drafts import Drafts
@@ -334,8 +334,8 @@ def _collect_little_and_often() -> None:
 def _get_search_ready(seat: Seat) -> None:
     # A search that fails will say why when the person makes one.
     with suppress(StoreError):
-        seat.store.meaning.keep_up()
+        seat.store.search.meaning.keep_up()
         seat.store.search.warm_up(seat.caller)
         # The totals line would otherwise load its parsers in the middle of the first search.
-        import_module("aidememo_store.aggregate.service")
+        import_module("aidememo_store.search.totals.service")
         import_module("aidememo_tui.dialogs.totals")

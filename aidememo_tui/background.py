@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from aidememo_store.errors import StoreError
-from aidememo_store.text import one_line
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.text import one_line
 from aidememo_tui.seat import Seat
 
 if TYPE_CHECKING:

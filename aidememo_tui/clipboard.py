@@ -8,8 +8,8 @@ from pathlib import Path
 from textual.content import Content
 from textual.dom import DOMNode
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.leaks.written import note_written
+from aidememo_store.base.copies import note_written
+from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.background import tell
 from aidememo_tui.seat import Seat
 

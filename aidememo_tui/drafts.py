@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from aidememo_store.errors import StoreError
-from aidememo_store.files import PRIVATE, replacing
-from aidememo_store.ids import new_id
-from aidememo_store.redaction import Redactor
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.files import PRIVATE, replacing
+from aidememo_store.base.ids import new_id
+from aidememo_store.base.redaction import Redactor
 
 if TYPE_CHECKING:
     from aidememo_tui.dialogs.dialog import Form

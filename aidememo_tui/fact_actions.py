@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from aidememo_store.facts.values import Fact
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key

@@ -5,8 +5,8 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.dom import DOMNode
 
-from aidememo_store.ids import short_id
-from aidememo_store.text import plural
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import command, tell, workbench
 from aidememo_tui.keys import key
@@ -69,7 +69,7 @@ class FactVotes(DOMNode):
         label = f"Voted {plural(len(ids), 'fact')} {word}"
 
         def cast(seat: Seat) -> list[str]:
-            facts = [seat.store.votes.cast(seat.caller, id_, helpful) for id_ in ids]
+            facts = [seat.store.work.votes.cast(seat.caller, id_, helpful) for id_ in ids]
             sentence = f"{label}. {'-' if helpful else '+'} changes your vote."
             if len(facts) == 1:
                 same = command("fact", "vote", short_id(ids[0]), word)

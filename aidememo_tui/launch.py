@@ -13,11 +13,11 @@ from textual.logging import TextualHandler
 
 from aidememo_mcp.addresses import DEFAULT_PORT, LOOPBACK, listen
 from aidememo_mcp.tokens import bridge_token
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.location import Location
-from aidememo_store.progress import Progress
-from aidememo_store.settings import Settings, ambient_caller, home
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.location import Location
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.settings import Settings, ambient_caller, home
 from aidememo_tui.app import Workbench
 from aidememo_tui.hangup import before_hangup
 from aidememo_tui.seat import Setup

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from textual.content import Content
 
-from aidememo_store.caller import GLOBAL
-from aidememo_store.errors import StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.text import one_line, printable
-from aidememo_store.times import DAY, HOUR, MINUTE, to_datetime
+from aidememo_store.base.caller import GLOBAL
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.text import one_line, printable
+from aidememo_store.base.times import DAY, HOUR, MINUTE, to_datetime
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui.state_symbols import with_symbol
 
 MUTED = "$text-muted"

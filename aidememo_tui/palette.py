@@ -8,11 +8,11 @@ from textual.binding import ActiveBinding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
-from aidememo_store.errors import StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Card
+from aidememo_store.base.errors import StoreError
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.sessions.values import Session
 from aidememo_store.search.values import Match
-from aidememo_store.sessions.values import Session
+from aidememo_store.work.handoffs.values import Card
 from aidememo_tui import keys, look
 from aidememo_tui.background import workbench
 from aidememo_tui.dialogs.fact_view import open_fact
@@ -98,4 +98,8 @@ def _candidates(seat: Seat, query: str) -> tuple[list[Session], list[Card], list
     store, caller = seat.store, seat.caller
     hits = store.search.find(caller, query, limit=_RECORDS, keywords_only=True, typing=True).hits
     facts = [hit.fact for hit in hits if hit.match in (Match.ID, Match.EXACT)]
-    return store.sessions.recent(caller, _SESSIONS), store.people.desk(caller).everything, facts
+    return (
+        store.sessions.recent(caller, _SESSIONS),
+        store.work.people.desk(caller).everything,
+        facts,
+    )

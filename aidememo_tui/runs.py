@@ -7,8 +7,8 @@ from collections.abc import Callable
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from aidememo_store.errors import Conflict
-from aidememo_store.handoffs.values import Handoff
+from aidememo_store.base.errors import Conflict
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui.seat import Seat
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.progress import Progress
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.settings import trust_notices
+from aidememo_store.base.times import to_datetime
 from aidememo_store.search.query_line import QueryLine, parse_query_line
-from aidememo_store.settings import trust_notices
-from aidememo_store.times import to_datetime
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import keys
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from textual.content import Content
 
 from aidememo_mcp.remote.errors import Denied, Unreachable
 from aidememo_mcp.remote.profiles import Profile, load_profile
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.progress import Progress
-from aidememo_store.settings import Settings
-from aidememo_store.times import MINUTE
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.times import MINUTE
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import keys, look
 from aidememo_tui.background import tell
 from aidememo_tui.launch import preferences, run
@@ -111,7 +111,7 @@ class _Link:
         self._app = app
         self._store = store
         self._trouble = ""
-        standing = store.replica.standing()
+        standing = store.team.replica.standing()
         self._current_at = standing.updated_at if standing else store.clock()
 
     def keep_up(self) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.dom import DOMNode
 
-from aidememo_store.errors import Conflict, InvalidInput
+from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_tui.background import act, command, tell, workbench
 from aidememo_tui.seat import Seat
 
@@ -33,7 +33,7 @@ class UndoStack:
 
     def record(self, seat: Seat, label: str, work: Work) -> list[str]:
         with self._turn:
-            with seat.store.undo.recording() as step:
+            with seat.store.review.undo.recording() as step:
                 sentences = work(seat)
             if step.seqs:
                 self._done.append(_Step(label, step.seqs))
@@ -64,7 +64,7 @@ class UndoStack:
                         take_back()
                         take.pop()
                         return [f"Undone: {label}."]
-                    reverted = seat.store.undo.revert(seat.caller, seqs)
+                    reverted = seat.store.review.undo.revert(seat.caller, seqs)
                 except (Conflict, InvalidInput) as error:
                     # It would never succeed, and would bar the way to the steps before it.
                     take.pop()

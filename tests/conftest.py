@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from aidememo_store.caller import Caller
-from aidememo_store.digests import keeper
-from aidememo_store.meaning.model import Model
-from aidememo_store.settings import DEFAULT_MODEL
+from aidememo_store.activity.digests import keeper
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import DEFAULT_MODEL
+from aidememo_store.search.meaning.model import Model
 from aidememo_store.store import Store
-from tests.postgres import Cluster
-from tests.support import Clock
+from tests.helpers.postgres import Cluster
+from tests.helpers.support import Clock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -20,20 +20,20 @@ from aidememo_mcp.remote import profiles
 from aidememo_mcp.tools import TOOLS
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
-from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError
-from aidememo_store.importers.formats import Request, import_from
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import StoreError
+from aidememo_store.importers.running import Request, import_from
 from aidememo_store.store import Store
-from tests.damage import as_bytes, damaged
-from tests.original import OriginalFile
-from tests.store.behavior.test_folders import MAP
-from tests.store.digests.test_helix import OLD_DAY, REJECTED, STATE
-from tests.store.exchange.conftest import full, full_lines  # noqa: F401
-from tests.store.exchange.test_lines import REFERENCE
+from tests.helpers.damage import as_bytes, damaged
+from tests.helpers.original import OriginalFile
+from tests.helpers.support import ANYONE, add, exported, imported
+from tests.store.activity.digests.test_helix import OLD_DAY, REJECTED, STATE
 from tests.store.importers.conftest import memory  # noqa: F401
 from tests.store.importers.test_aegis import tables  # noqa: F401
 from tests.store.importers.test_ai_kb import CAPSULE
-from tests.support import ANYONE, add, exported, imported
+from tests.store.repo.behavior.test_folders import MAP
+from tests.store.transfer.conftest import full, full_lines  # noqa: F401
+from tests.store.transfer.test_lines import REFERENCE
 from tests.tui.cli.conftest import Cli
 
 pytestmark = pytest.mark.slow
@@ -152,7 +152,7 @@ def test_aegis(survives, tables, name):  # noqa: F811
 
 
 def test_a_page_of_markdown(survives):
-    survives({"Redis.md": PAGE}, lambda store, folder: store.wiki.ingest(SHOP, folder))
+    survives({"Redis.md": PAGE}, lambda store, folder: store.repo.wiki.ingest(SHOP, folder))
 
 
 @pytest.mark.parametrize("writer", ["ours", "aidememo", "reference server"])
@@ -168,10 +168,10 @@ def test_an_export(survives, full_lines, tmp_path, writer):  # noqa: F811
 
 def test_a_branchs_manifest(survives, store, tmp_path):
     add(store, SHOP, "Redis is slow")
-    store.branches.push(ANYONE, folder := tmp_path / "given", "laptop")
+    store.transfer.branches.push(ANYONE, folder := tmp_path / "given", "laptop")
     [path] = folder.rglob("*.manifest.json")
     files = {path: json.loads(path.read_text())}
-    survives(files, lambda store, at: store.branches.merge(ANYONE, at))
+    survives(files, lambda store, at: store.transfer.branches.merge(ANYONE, at))
 
 
 def test_a_backups_manifest(store, tmp_path):
@@ -179,7 +179,7 @@ def test_a_backups_manifest(store, tmp_path):
     files = {"manifest.json": json.loads((folder / "manifest.json").read_text())}
     for number, outcome in enumerate(rounds(folder, files)):
         with outcome:
-            store.branches.push(ANYONE, tmp_path / "shared", "laptop", folder)
+            store.transfer.branches.push(ANYONE, tmp_path / "shared", "laptop", folder)
         with outcome:
             restore_backup(tmp_path / f"{number}.sqlite", folder)
 

@@ -9,13 +9,13 @@ import pytest
 from aidememo_agent import AideMemoClient
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError, Unavailable
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import StoreError, Unavailable
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
-from tests.checkouts import checkout
 from tests.formats.first import connect
-from tests.support import add
+from tests.helpers.checkouts import checkout
+from tests.helpers.support import add
 from tests.tui.cli.conftest import bare_cli  # noqa: F401
 
 MISSING, CREATED = "there is no store at", "Created a new store at"
@@ -106,8 +106,8 @@ def test_no_reading_tool_creates_it_and_the_first_write_does(typo, agent):
                 answered += 1
             except StoreError:
                 pass
-        store.activity.flush()
-        store.digests.history(agent)
+        store.activity.calls.flush()
+        store.activity.digests.history(agent)
         assert (answered > 10, is_untouched(typo)) == (True, True)
         reply = memory.call(TOOLS["aidememo_fact_add"], {"content": "Redis is the cache"})
         assert f"{CREATED} {typo}" in reply["notices"]

@@ -9,8 +9,8 @@ import sys
 import httpx2
 import pytest
 
-from tests.servers import Server
-from tests.support import AIDEMEMO
+from tests.helpers.servers import Server
+from tests.helpers.support import AIDEMEMO
 
 pytestmark = pytest.mark.slow
 

@@ -63,7 +63,7 @@ def test_every_module_imports_without_the_modules_of_posix():
     command = sys.executable, "-c", IMPORT_ALL_WITHOUT_POSIX
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    assert {"aidememo_tui.app", "aidememo_store.behavior.files"} <= {*done.stdout.split()}
+    assert {"aidememo_tui.app", "aidememo_store.repo.behavior.files"} <= {*done.stdout.split()}
 
 
 def test_running_an_agent_on_windows_is_refused_by_name(store, monkeypatch):

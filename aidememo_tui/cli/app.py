@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import App, Group, Parameter
 
 from aidememo_store import __version__
-from aidememo_store.settings import Settings
+from aidememo_store.base.settings import Settings
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import require_terminal
 

@@ -9,12 +9,13 @@ from typing import Annotated, TextIO
 from cyclopts import Parameter
 
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.files import replacing
-from aidememo_store.leaks.written import note_written
-from aidememo_store.limits import FACT_BYTES, KIB
-from aidememo_store.location import Location, holds_facts
-from aidememo_store.store_files import open_binary
+from aidememo_store.base.copies import note_written
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.files import replacing
+from aidememo_store.base.limits import FACT_BYTES, KIB
+from aidememo_store.base.location import Location
+from aidememo_store.base.peeking import holds_facts
+from aidememo_store.base.store_files import open_binary
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import print_json, print_markdown, say

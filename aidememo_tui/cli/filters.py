@@ -8,8 +8,8 @@ from cyclopts import Group, Parameter
 
 from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.tool import Json
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.times import parse_duration
+from aidememo_store.base.times import parse_duration
+from aidememo_store.memory.facts.values import FactFilter
 
 
 def _check_duration(_: object, text: str | None) -> None:

@@ -9,16 +9,16 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.location import Location, without_passwords
-from aidememo_store.outside import read_stream
-from aidememo_store.settings import Settings, ambient_caller
-from aidememo_store.text import one_line
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.documents import read_stream
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.location import Location, without_passwords
+from aidememo_store.base.settings import Settings, ambient_caller
+from aidememo_store.base.text import one_line
 from aidememo_tui.cli.output import print_json
 
 if TYPE_CHECKING:
-    from aidememo_store.behavior.values import Touched
+    from aidememo_store.repo.behavior.values import Touched
 
 T = TypeVar("T")
 
@@ -56,7 +56,7 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         )
     try:
         from aidememo_mcp.guarding import ToolEvent, answer
-        from aidememo_store.guard.rules import Guard
+        from aidememo_store.repo.guard.rules import Guard
 
         given = read_stream(sys.stdin.buffer, "the hook's input")
         event, settings = ToolEvent.read(given), Settings.load()
@@ -64,7 +64,7 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
             if not (memory := agents_memory("claude", named, settings)).exists:
                 return None
-            from aidememo_store.guard.reading import touched_in
+            from aidememo_store.repo.guard.reading import touched_in
 
             return touched_in(memory.store, memory.caller, settings, top, paths)
 

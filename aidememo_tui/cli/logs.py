@@ -2,7 +2,7 @@
 
 import logging
 
-from aidememo_store.settings import environment
+from aidememo_store.base.settings import environment
 
 _LEVELS = logging.getLevelNamesMapping() | {"TRACE": logging.DEBUG, "OFF": logging.CRITICAL + 1}
 

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from aidememo_store.errors import StoreError
-from aidememo_store.location import without_passwords
-from aidememo_store.text import one_line
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.location import without_passwords
+from aidememo_store.base.text import one_line
 
 # What a shell reports for a program that the signal ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

@@ -11,11 +11,11 @@ from cyclopts import Group, Parameter
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import mapping, read_arguments
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.location import IfMissing, Location, same_store
-from aidememo_store.settings import Settings, ambient_caller, personal_store, trust_notices
-from aidememo_store.text import quoted
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.location import IfMissing, Location, same_store
+from aidememo_store.base.settings import Settings, ambient_caller, personal_store, trust_notices
+from aidememo_store.base.text import quoted
 from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
 

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.invisible import marked
-from aidememo_store.text import one_line, printable
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.invisible import marked
+from aidememo_store.base.text import one_line, printable
 
 
 class Styled(NamedTuple):

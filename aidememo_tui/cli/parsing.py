@@ -12,9 +12,9 @@ from functools import partial
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.settings import environment
-from aidememo_store.text import quoted
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import environment
+from aidememo_store.base.text import quoted
 from aidememo_tui.cli.app import EXPORTING, LEFT_OUT, READING, WITHOUT_A_STORE, build_app
 from aidememo_tui.cli.options import Options, WithoutStore
 

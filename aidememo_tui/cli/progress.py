@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from aidememo_store.progress import Progress, unwatched
+from aidememo_store.base.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     import rich.progress

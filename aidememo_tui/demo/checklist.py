@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
-from aidememo_store.tracking.values import Blocked, FeatureChange, ProgressChange
+from aidememo_store.work.tracking.values import Blocked, FeatureChange, ProgressChange
 
 _FEATURES = {
     "dns-cache": FeatureChange(
@@ -35,9 +35,9 @@ _FEATURES = {
 def add_checklist(store: Store, worker: Caller, session_id: str) -> None:
     """`worker` did the work. It verifies one feature itself, and codex another."""
     for feature_id, fields in _FEATURES.items():
-        store.features.create(worker, feature_id, fields, session_id)
-    store.features.complete(replace(worker, actor_id="codex"), "pool-size", "codex")
-    store.features.complete(worker, "dns-alert", worker.require_actor("the demo"))
+        store.work.features.create(worker, feature_id, fields, session_id)
+    store.work.features.complete(replace(worker, actor_id="codex"), "pool-size", "codex")
+    store.work.features.complete(worker, "dns-alert", worker.require_actor("the demo"))
     state = ProgressChange(
         completed=["Find the cause", "Put the pool back at 10", "Cache DNS in eu-west"],
         in_progress="Watch p99 through the evening peak",
@@ -45,4 +45,4 @@ def add_checklist(store: Store, worker: Caller, session_id: str) -> None:
         next=["Write the incident review"],
         summary="The timeouts were DNS lookups. eu-west is fixed; us-east waits for the freeze.",
     )
-    store.checkpoints.update(worker, session_id, state)
+    store.work.checkpoints.update(worker, session_id, state)

@@ -2,10 +2,10 @@
 
 import random
 
-from aidememo_store.caller import Caller
-from aidememo_store.digests.values import Report
+from aidememo_store.activity.digests.values import Report
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import DAY, HOUR, MINUTE, to_datetime
 from aidememo_store.store import Store
-from aidememo_store.times import DAY, HOUR, MINUTE, to_datetime
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
 
 _DAYS = 200
@@ -38,11 +38,11 @@ def seed_history(store: Store) -> None:
             report = _something(chance, source_id, number=900 - 4 * ago + chance.randrange(4))
             report = report._replace(at=morning + chance.randrange(8 * 60) * MINUTE)
             who = chance.choice(("codex", "claude")) if report.kind == "ship" else PERSON
-            store.digests.record(Caller(source_id, who), report, from_hook=True)
+            store.activity.digests.record(Caller(source_id, who), report, from_hook=True)
         if ago % 14 == 3:
             chore = Report("ship", "Bump dependencies", files_count=2, at=morning)
-            store.digests.record(Caller(SHOP, "codex"), chore)
-    store.digests.refresh(Caller())
+            store.activity.digests.record(Caller(SHOP, "codex"), chore)
+    store.activity.digests.refresh(Caller())
 
 
 def _something(chance: random.Random, source_id: str, number: int) -> Report:

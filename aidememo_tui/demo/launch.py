@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from aidememo_store.progress import Progress
-from aidememo_store.times import Clock, system_clock
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.times import Clock, system_clock
 from aidememo_tui.demo import PERSON
 from aidememo_tui.launch import bridge_starter, run
 from aidememo_tui.seat import Seat, Setup

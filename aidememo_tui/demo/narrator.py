@@ -7,13 +7,13 @@ from typing import Any
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.learning.values import Ending
-from aidememo_store.settings import Settings
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.times import parse_duration
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
-from aidememo_store.times import parse_duration
+from aidememo_store.work.handoffs.values import Brief
+from aidememo_store.work.learning.values import Ending
 
 
 class Narrator:
@@ -59,7 +59,7 @@ class Narrator:
         connection.call(
             TOOLS[f"aidememo_{tool}"], {"query": query, "topic": query, "bm25_only": True}
         )
-        self.store.activity.flush()
+        self.store.activity.calls.flush()
 
     def accept(self, handoff_id: str) -> None:
         self.store.handoffs.accept(self.actor, handoff_id, f"{self.actor.actor_id}-run")
@@ -72,11 +72,11 @@ class Narrator:
 
     def run(self, name: str, task: str, *used: str, error: str | None = None) -> None:
         relied_on = [self.known[name] for name in used]
-        self.store.runs.start(self.actor, name, task, self.session or None, relied_on)
+        self.store.work.runs.start(self.actor, name, task, self.session or None, relied_on)
         self._time += parse_duration("3m")
-        self.store.runs.finish(
+        self.store.work.runs.finish(
             self.actor, name, Ending("failure" if error else "success", error=error)
         )
 
     def vote(self, name: str, helpful: bool, reason: str) -> None:
-        self.store.votes.cast(self.actor, self.known[name], helpful, reason=reason)
+        self.store.work.votes.cast(self.actor, self.known[name], helpful, reason=reason)

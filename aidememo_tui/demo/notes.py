@@ -1,8 +1,8 @@
 """A note for the demo's Redis incident."""
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.store import Store
-from aidememo_store.workspaces.values import Where
 
 _FIRST = """\
 Goal: Stop the worker's Redis timeouts
@@ -29,4 +29,4 @@ Verify: make replay REGION=us-east"""
 def add_note(store: Store, writer: Caller, session_id: str | None = None) -> None:
     """Two versions. With a key and no directory, no working tree of the user's is read."""
     for text in (_FIRST, _SECOND):
-        store.notes.save(writer, Where(repo="shop"), "redis-timeout", text, session_id)
+        store.repo.notes.save(writer, Where(repo="shop"), "redis-timeout", text, session_id)

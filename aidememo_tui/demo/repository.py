@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from aidememo_store.errors import StoreError
-from aidememo_store.times import to_datetime
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.times import to_datetime
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.demo import PERSON, SHOP
 from aidememo_tui.demo.narrator import Narrator
 
@@ -85,7 +85,7 @@ def seed_map(top: Path, store_path: Path, now: int) -> Path:
 class _Shop:
     def __init__(self, week: Narrator, top: Path) -> None:
         self._week, self._top, self._where = week, top, Where(top)
-        self._behavior = week.store.behavior
+        self._behavior = week.store.repo.behavior
 
     def tell(self) -> None:
         week = self._week

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Capsule, Edit
-from aidememo_store.times import parse_duration
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import parse_duration
+from aidememo_store.memory.facts.values import Capsule, Edit
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
 from aidememo_tui.demo.checklist import add_checklist
 from aidememo_tui.demo.history import seed_history
@@ -40,7 +40,7 @@ def _ground_rules(w: Narrator) -> None:
     )
     w.fact("decision", "Sessions in the admin console expire after 30 minutes", "Admin console")
     w.at("8d", SHOP, PERSON)
-    w.store.curation.apply(w.actor)
+    w.store.review.curation.apply(w.actor)
     w.at("7d", SHOP, PERSON)
     rule = w.fact("convention", "Every migration ships with a tested rollback", "Postgres")
     w.store.facts.pin(w.actor, rule)
@@ -109,7 +109,7 @@ def _know_how(w: Narrator) -> None:
     w.fact("preference", "The team prefers small pull requests: one change each.", "Checkout API")
     w.at("5d", LEDGER, PERSON)
     rule = w.fact("convention", "Store times in UTC, and convert only for display", "Ledger")
-    w.store.publishing.approve(replace(w.actor, operator=True), rule)
+    w.store.review.publishing.approve(replace(w.actor, operator=True), rule)
 
 
 def _review(w: Narrator) -> None:
@@ -152,7 +152,7 @@ def _costs(w: Narrator) -> None:
     w.store.facts.edit(w.actor, renewal, Edit("The status page renewal cost €75"))
     w.fact("question", "Should rate limits move out of the cart cluster?", "Redis")
     w.at("6h", SHOP, PERSON)
-    w.store.review.catch_up(Caller(actor_id=PERSON, operator=True))
+    w.store.review.queues.catch_up(Caller(actor_id=PERSON, operator=True))
 
 
 def _incident(w: Narrator) -> None:
@@ -218,5 +218,5 @@ def _upgrade(w: Narrator) -> None:
 
 def _today(w: Narrator) -> None:
     w.at("1m", SHOP, PERSON)
-    w.store.curation.compare(Caller(actor_id=PERSON, operator=True))
+    w.store.review.curation.compare(Caller(actor_id=PERSON, operator=True))
     seed_history(w.store)

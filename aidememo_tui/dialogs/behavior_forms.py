@@ -6,11 +6,11 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Checkbox, Static, TextArea
 
-from aidememo_store.behavior import entries, front_matter, names
-from aidememo_store.behavior.ownership import TOP
-from aidememo_store.behavior.values import Clash, Flagged, StaleRead, Written, template
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.text import printable
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.text import printable
+from aidememo_store.repo.behavior import entries, front_matter, names
+from aidememo_store.repo.behavior.ownership import TOP
+from aidememo_store.repo.behavior.values import Clash, Flagged, StaleRead, Written, template
 from aidememo_tui import look
 from aidememo_tui.dialogs.dialog import Form
 from aidememo_tui.dialogs.reader import Page
@@ -46,7 +46,7 @@ class EntryForm(Form):
 
     def store(self, seat: Seat, entry_id: str, document: str) -> Written:
         found = self._changes.map
-        return seat.store.behavior.save(
+        return seat.store.repo.behavior.save(
             found.caller, found.where, entry_id, document, branch=found.branch
         )
 
@@ -135,7 +135,7 @@ class EditEntry(EntryForm):
 
     def store(self, seat: Seat, entry_id: str, document: str) -> Written:
         found, rebased = self._changes.map, self._rebased.value
-        return seat.store.behavior.save(
+        return seat.store.repo.behavior.save(
             found.caller, found.where, entry_id, document, branch=found.branch, rebased=rebased
         )
 
@@ -157,6 +157,6 @@ class EditMerge(EntryForm):
 
     def store(self, seat: Seat, entry_id: str, document: str) -> Written:
         found = self._changes.map
-        return seat.store.behavior.resolve(
+        return seat.store.repo.behavior.resolve(
             found.caller, found.where, self._clash.branch, entry_id, document
         )

@@ -13,8 +13,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
-from aidememo_store.errors import StoreError
-from aidememo_store.text import printable
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.text import printable
 from aidememo_tui import look
 from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.seat import Seat

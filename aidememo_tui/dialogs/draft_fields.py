@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, TextArea
 from textual.widgets.select import InvalidSelectValueError
 
-from aidememo_store.text import printable
+from aidememo_store.base.text import printable
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form
 from aidememo_tui.drafts import Draft, Values

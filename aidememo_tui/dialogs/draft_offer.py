@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Static
 
-from aidememo_store.text import printable
+from aidememo_store.base.text import printable
 from aidememo_tui import look
 from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.clipboard import copy

@@ -8,10 +8,17 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Static, TextArea
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.graph.values import UNKNOWN_TYPE, Entity, EntityFilter, Listed, Merge, Relation
-from aidememo_store.text import one_line, plural, printable
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.text import one_line, plural, printable
+from aidememo_store.memory.facts.values import FactFilter
+from aidememo_store.memory.graph.values import (
+    UNKNOWN_TYPE,
+    Entity,
+    EntityFilter,
+    Listed,
+    Merge,
+    Relation,
+)
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs.confirm import Confirm

@@ -8,11 +8,11 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Input
 
-from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Edit, Fact, Version
-from aidememo_store.ids import short_id
-from aidememo_store.text import comma_separated, plural, quoted
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import comma_separated, plural, quoted
+from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import Edit, Fact, Version
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_text
@@ -155,7 +155,7 @@ class FactChanges:
     def reset_votes(self) -> None:
         def reset(seat: Seat) -> list[str]:
             for id_ in self._ids:
-                seat.store.votes.reset(seat.caller, id_)
+                seat.store.work.votes.reset(seat.caller, id_)
             same = command("fact", "reset-votes", short_id(self._ids[0]), "--operator")
             return [f"{label}.", *[same] * (len(self._ids) == 1)]
 

@@ -10,14 +10,14 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Checkbox, Input, Select, TextArea
 
-from aidememo_store.caller import GLOBAL
-from aidememo_store.errors import Conflict, InvalidInput, StoreError
-from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.diffs import label_changes, word_diff
-from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Draft, Edit, Fact
-from aidememo_store.sessions.values import Session
-from aidememo_store.text import comma_separated, printable
+from aidememo_store.base.caller import GLOBAL
+from aidememo_store.base.errors import Conflict, InvalidInput, StoreError
+from aidememo_store.base.text import comma_separated, printable
+from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.diffs import label_changes, word_diff
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import Draft, Edit, Fact
+from aidememo_store.memory.sessions.values import Session
 from aidememo_tui import look
 from aidememo_tui.background import act
 from aidememo_tui.dialogs import fact_text
@@ -159,7 +159,7 @@ class NewFact(_FactForm):
             if draft.visibility == Visibility.GLOBAL and draft.content and not warned:
                 raise InvalidInput("every source will read this; save again to publish it")
             caller = seat.viewing(source_id).caller
-            writer = seat.store.people.writer_on(caller, session.id) if session else caller
+            writer = seat.store.work.people.writer_on(caller, session.id) if session else caller
             added = seat.store.remember(writer, draft)
             [receipt] = added.receipts
             outcome = "Already known, as a" if receipt.repeated else "Added a"

@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.ids import short_id
-from aidememo_store.leaks.values import SHORTEST, Leak
-from aidememo_store.text import plural
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.upkeep.purge.values import SHORTEST, Leak
 from aidememo_tui import look
 from aidememo_tui.background import act, command, workbench
 from aidememo_tui.dialogs import fact_text
@@ -41,8 +41,8 @@ def leak_meant(seat: Seat, facts: list[Fact], query: str) -> tuple[str, Leak | N
 
 
 def _look_for(seat: Seat, text: str) -> Leak:
-    seat.store.activity.flush()
-    return seat.store.facts.find_text(seat.caller, text)
+    seat.store.activity.calls.flush()
+    return seat.store.upkeep.purge.find_text(seat.caller, text)
 
 
 class Purge(Form):
@@ -131,10 +131,10 @@ class Purge(Form):
             if answer != _WORD:
                 raise InvalidInput(f"type {_WORD} to confirm")
             if text:
-                leak = seat.store.facts.purge_text(seat.caller, text)
+                leak = seat.store.upkeep.purge.text(seat.caller, text)
                 self._purged = "the text", leak.out_of_reach
                 return [command("purge", "--operator")]
-            left = seat.store.facts.purge(seat.caller, ids).out_of_reach
+            left = seat.store.upkeep.purge.facts(seat.caller, ids).out_of_reach
             self._purged = plural(len(ids), "fact"), left
             return [command("fact", "purge", *map(short_id, ids), "--operator")]
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from textual.content import Content
 from textual.dom import DOMNode
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.values import Fact
-from aidememo_store.ids import short_id
-from aidememo_store.text import comma_separated, plural
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import comma_separated, plural
+from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_standing, fact_text
@@ -86,14 +86,18 @@ class Readers:
             )
 
         source_id = self._fact.source_id
-        act(self._node, lambda s: s.store.people.recipients(s.viewing(source_id).caller), offer)
+        act(
+            self._node, lambda s: s.store.work.people.recipients(s.viewing(source_id).caller), offer
+        )
 
     def _open(self) -> None:
         self._run("Shared a fact", lambda seat: self._share(seat, Visibility.SOURCE, []))
 
     def _publish(self) -> None:
         def publish(seat: Seat) -> list[str]:
-            fact = seat.store.publishing.approve(seat.caller, self._fact.id, self._fact.revision)
+            fact = seat.store.review.publishing.approve(
+                seat.caller, self._fact.id, self._fact.revision
+            )
             return self._report(fact, "--visibility=global")
 
         confirm_publishing(self._node, [self._fact], lambda: self._run("Published a fact", publish))
@@ -109,7 +113,9 @@ class Readers:
         Confirm("Take this global fact back?", question, "Take back").ask(self._node, go_on)
 
     def _share(self, seat: Seat, visibility: str | None, actors: list[str]) -> list[str]:
-        fact = seat.store.publishing.share(seat.caller, self._fact.id, visibility, actors).fact
+        fact = seat.store.review.publishing.share(
+            seat.caller, self._fact.id, visibility, actors
+        ).fact
         flags = [f"--share-with={actor}" for actor in actors] or [f"--visibility={visibility}"]
         return self._report(fact, *flags)
 

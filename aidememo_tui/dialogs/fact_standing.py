@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.values import Fact
-from aidememo_store.ids import HANDOFF_PREFIX, short_id
-from aidememo_store.learning.values import CARRIED, Vote
+from aidememo_store.base.ids import HANDOFF_PREFIX, short_id
+from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.work.learning.values import CARRIED, Vote
 from aidememo_tui import look
 from aidememo_tui.seat import Seat
 
@@ -43,7 +43,7 @@ def votes(seat: Seat, fact: Fact) -> list[tuple[Content, Content]]:
         )
         entries.append((look.muted("Decay"), Content(text)))
     if fact.helpful or fact.harmful:
-        cast = seat.store.votes.on(seat.caller, fact.id, _VOTES_SHOWN + 1)
+        cast = seat.store.work.votes.on(seat.caller, fact.id, _VOTES_SHOWN + 1)
         entries += [
             (look.muted(look.moment(v.at, seat.zone)), _vote(v)) for v in cast[:_VOTES_SHOWN]
         ]

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.widgets import Input, TextArea
 
-from aidememo_store.facts.values import Draft, Fact
-from aidememo_store.ids import short_id
-from aidememo_store.text import plural, printable
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import plural, printable
+from aidememo_store.memory.facts.values import Draft, Fact
 from aidememo_tui.background import command
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.dialog import Form, field, value

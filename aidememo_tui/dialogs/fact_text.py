@@ -7,12 +7,12 @@ from datetime import tzinfo
 
 from textual.content import Content
 
-from aidememo_store.errors import NotFound
-from aidememo_store.facts.diffs import Span, Step, label_changes, steps, word_diff
-from aidememo_store.facts.values import DEFAULT_CONFIDENCE, Fact, Version
-from aidememo_store.ids import short_id
-from aidememo_store.sessions.story import who
-from aidememo_store.text import printable
+from aidememo_store.base.errors import NotFound
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import printable
+from aidememo_store.memory.facts.diffs import Span, Step, label_changes, steps, word_diff
+from aidememo_store.memory.facts.values import DEFAULT_CONFIDENCE, Fact, Version
+from aidememo_store.work.sessions.story import who
 from aidememo_tui import look
 from aidememo_tui.dialogs.fact_standing import audience
 from aidememo_tui.seat import Seat
@@ -164,7 +164,7 @@ def recipients(seat: Seat, fact: Fact) -> list[Entry]:
         return [(Content(), look.muted("Only the server knows."))]
     calls = []
     with suppress(NotFound):
-        calls = seat.store.activity.recipients(seat.caller, fact.id)
+        calls = seat.store.activity.calls.recipients(seat.caller, fact.id)
     return [
         (
             look.muted(look.moment(call.at, seat.zone)),

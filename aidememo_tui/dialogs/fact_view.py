@@ -10,9 +10,9 @@ from textual.dom import DOMNode
 from textual.geometry import Size
 from textual.widget import Widget
 
-from aidememo_store.errors import NotFound, StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.ids import short_id
+from aidememo_store.base.errors import NotFound, StoreError
+from aidememo_store.base.ids import short_id
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, workbench
 from aidememo_tui.clipboard import copy

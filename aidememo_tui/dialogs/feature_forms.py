@@ -8,9 +8,9 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
-from aidememo_store.caller import Caller
-from aidememo_store.text import plural
-from aidememo_store.tracking.values import Feature, FeatureChange, StepState
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.text import plural
+from aidememo_store.work.tracking.values import Feature, FeatureChange, StepState
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs.dialog import Form, field, value
@@ -36,7 +36,7 @@ def judge_step(node: DOMNode, feature: Feature, step: str, works: bool) -> None:
 
     def record(seat: Seat) -> list[str]:
         change = FeatureChange(results=[(step, state)])
-        saved = seat.store.features.update(_at_home(seat, feature), feature.id, change)
+        saved = seat.store.work.features.update(_at_home(seat, feature), feature.id, change)
         line = _command(feature, "step", step, state)
         return [f"{feature.id}: {saved.feature.passing}.", *(saved.notices or [line])]
 
@@ -78,7 +78,7 @@ class FeatureForm(Form):
         def verify(seat: Seat) -> list[str]:
             me = seat.caller.require_actor("verifying")
             notes = "\n".join(filter(None, (feature.notes, words)))
-            saved = seat.store.features.complete(
+            saved = seat.store.work.features.complete(
                 _at_home(seat, feature), feature.id, me, notes, seen=feature.revision
             )
             line = _command(feature, "complete", f"--verified-by={me}")
@@ -86,7 +86,7 @@ class FeatureForm(Form):
 
         def fail(seat: Seat) -> list[str]:
             change = FeatureChange(status="failed", reason=words)
-            saved = seat.store.features.update(_at_home(seat, feature), feature.id, change)
+            saved = seat.store.work.features.update(_at_home(seat, feature), feature.id, change)
             line = _command(feature, "fail", f"--reason={saved.feature.failure_reason}")
             return [f"Failed {feature.id}.", *(saved.notices or [line])]
 

@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 
-from aidememo_store.handoffs.values import Handoff
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import look
 from aidememo_tui.dialogs.dialog import value
 

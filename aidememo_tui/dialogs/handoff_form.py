@@ -9,15 +9,14 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
-from aidememo_store.handoffs.enclosures import enclose
-from aidememo_store.handoffs.packet import BEHAVIORS_HEADING, NOTE_HEADING
-from aidememo_store.handoffs.templates import template_named
-from aidememo_store.handoffs.urgency import Priority, parse_due
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.ids import short_id
-from aidememo_store.notes.values import Note
-from aidememo_store.sessions.values import Session
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.ids import short_id
+from aidememo_store.memory.sessions.values import Session
+from aidememo_store.repo.notes.values import Note
+from aidememo_store.repo.workspaces.values import Where
+from aidememo_store.work.handoffs.packet import BEHAVIORS_HEADING, NOTE_HEADING
+from aidememo_store.work.handoffs.templates import template_named
+from aidememo_store.work.handoffs.urgency import Priority, parse_due
+from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.choices import Choices
@@ -42,15 +41,15 @@ def hand_off(node: DOMNode, session: Session) -> None:
 
 
 def hand_off_note(node: DOMNode, note: Note) -> None:
-    _offer(node, lambda seat: seat.store.notes.session_of(seat.caller, note), note)
+    _offer(node, lambda seat: seat.store.repo.notes.session_of(seat.caller, note), note)
 
 
 def _offer(node: DOMNode, find: Callable[[Seat], Session], note: Note | None = None) -> None:
     def gather(seat: Seat) -> tuple[Session, list[str], list[str] | None]:
         sender = seat.viewing((session := find(seat)).source_id).caller
-        notes = None if seat.profile else seat.store.notes.newest(sender, None)
+        notes = None if seat.profile else seat.store.repo.notes.newest(sender, None)
         names = None if notes is None else [one.address.name for one in notes]
-        return session, seat.store.people.recipients(sender), names
+        return session, seat.store.work.people.recipients(sender), names
 
     act(node, gather, lambda found: node.app.push_screen(HandoffForm(*found, note)))
 
@@ -195,7 +194,9 @@ class HandoffForm(Form):
             # Read once, so that typing runs no git, and what is sent is what was shown.
             if wanted not in self._enclosed:
                 sender = seat.viewing(self._session.source_id).caller
-                self._enclosed[wanted] = enclose(seat.store, sender, Where(), brief, *wanted)
+                self._enclosed[wanted] = seat.store.repo.enclosures.enclose(
+                    sender, Where(), brief, *wanted
+                )
             copies, notices = self._enclosed[wanted]
             due_at = parse_due(due, seat.store.clock(), seat.zone)
             return replace(

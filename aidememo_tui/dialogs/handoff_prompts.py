@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.dom import DOMNode
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.remarks import remark_notices, words_of
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.ids import short_id
-from aidememo_store.text import plural
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.work.handoffs.remarks import remark_notices, words_of
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.prompt import Prompt
@@ -21,7 +21,7 @@ _NAMED = 5
 
 def decline(node: DOMNode, handoff: Handoff) -> None:
     def do(seat: Seat, reason: str) -> list[str]:
-        seat.store.people.decline(seat.caller, handoff.id, reason)
+        seat.store.work.people.decline(seat.caller, handoff.id, reason)
         return ["Declined.", *_notes(seat, "decline", [handoff], reason, "--reason=")]
 
     about = look.keyed("It goes back to $sender with your reason.", sender=handoff.from_actor)
@@ -31,7 +31,7 @@ def decline(node: DOMNode, handoff: Handoff) -> None:
 
 def ask(node: DOMNode, handoff: Handoff) -> None:
     def do(seat: Seat, question: str) -> list[str]:
-        seat.store.people.ask(seat.caller, handoff.id, question)
+        seat.store.work.people.ask(seat.caller, handoff.id, question)
         return [f"Asked {handoff.from_actor}.", *_notes(seat, "ask", [handoff], question)]
 
     about = look.muted("The question and its answer stay on the session.")
@@ -102,7 +102,7 @@ def reassign(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
             Prompt(title, "To", do, submit="Reassign", about=about, placeholder=hint, known=known)
         )
 
-    act(node, lambda seat: seat.store.people.recipients(seat.caller), show)
+    act(node, lambda seat: seat.store.work.people.recipients(seat.caller), show)
 
 
 def _ids(handoffs: Sequence[Handoff]) -> list[str]:

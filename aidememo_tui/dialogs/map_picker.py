@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from textual.dom import DOMNode
 
-from aidememo_store.behavior.values import BASE
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.repo.behavior.values import BASE
 from aidememo_tui import look
 from aidememo_tui.background import act, workbench
 from aidememo_tui.dialogs.picker import Choice, Picker
@@ -17,7 +17,7 @@ def pick_map(node: DOMNode, chosen: Callable[[Wanted], None]) -> None:
     app = workbench(node)
 
     def choices(seat: Seat) -> dict[Wanted, tuple[str, str]]:
-        maps = seat.store.behavior.maps(seat.caller)
+        maps = seat.store.repo.behavior.maps(seat.caller)
         own = own_map(seat, app.find_directory(), maps)
         found = {own: ("as checked out here", "")} if own else {}
         for one in sorted(maps, key=lambda one: Wanted(one.source_id, one.repo) != own):

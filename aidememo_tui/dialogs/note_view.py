@@ -8,11 +8,11 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from aidememo_store.errors import NotFound, StoreError
-from aidememo_store.facts.diffs import word_diff
-from aidememo_store.notes import wording
-from aidememo_store.notes.values import Note, Resumed
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.errors import NotFound, StoreError
+from aidememo_store.memory.facts.diffs import word_diff
+from aidememo_store.repo.notes import wording
+from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.clipboard import copy
@@ -70,9 +70,9 @@ class NoteView(Dialog[None]):
         address, number = self._note.address, self._number
 
         def read(seat: Seat) -> tuple[Note | None, Resumed]:
-            if not (history := seat.store.notes.history(seat.caller, address)[:number]):
+            if not (history := seat.store.repo.notes.history(seat.caller, address)[:number]):
                 raise NotFound("this note has been purged")
-            resumed = seat.store.notes.resume(seat.caller, Where(), history[-1])
+            resumed = seat.store.repo.notes.resume(seat.caller, Where(), history[-1])
             return history[-2] if len(history) > 1 else None, resumed
 
         self._loader.request(read, lambda found: self._loaded(*found), self._failed)

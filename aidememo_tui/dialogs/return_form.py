@@ -8,12 +8,12 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Select, TextArea
 
-from aidememo_store.caller import GLOBAL
-from aidememo_store.facts.values import Draft, Fact, FactFilter
-from aidememo_store.handoffs.remarks import words_of
-from aidememo_store.handoffs.values import Handoff, Outcome
-from aidememo_store.ids import short_id
-from aidememo_store.sessions.values import TICKET_PREFIX
+from aidememo_store.base.caller import GLOBAL
+from aidememo_store.base.ids import short_id
+from aidememo_store.memory.facts.values import Draft, Fact, FactFilter
+from aidememo_store.memory.sessions.values import TICKET_PREFIX
+from aidememo_store.work.handoffs.remarks import words_of
+from aidememo_store.work.handoffs.values import Handoff, Outcome
 from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
@@ -29,7 +29,7 @@ def offer_return(node: DOMNode, handoff: Handoff, searched: list[Fact]) -> None:
     """The person can cite the facts that they have `searched` for, and those of the session."""
 
     def load(seat: Seat) -> tuple[list[Fact], list[Fact]]:
-        evidence = seat.store.people.evidence(seat.caller, handoff.id)
+        evidence = seat.store.work.people.evidence(seat.caller, handoff.id)
         if seat.profile:
             # A replica takes no votes.
             return evidence, []
@@ -106,7 +106,7 @@ class ReturnForm(Form):
         used = [fact.id for fact in self._citable if fact.id in self._used.marked]
 
         def give_back(seat: Seat) -> list[str]:
-            done, notices = seat.store.people.give_back(
+            done, notices = seat.store.work.people.give_back(
                 seat.caller, handoff.id, result, outcome, used
             )
             how = f"--outcome={outcome}", f"--result-fact-id={short_id(done.result_fact_id or '')}"

@@ -9,11 +9,11 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Select, Static
 
-from aidememo_store.errors import StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.review.values import Culprit, Reversal
-from aidememo_store.sessions.values import Session
-from aidememo_store.undo.values import Effect
+from aidememo_store.base.errors import StoreError
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.sessions.values import Session
+from aidememo_store.review.queues.values import Culprit, Reversal
+from aidememo_store.review.undo.values import Effect
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.dialog import Form, field
@@ -34,7 +34,7 @@ def offer_revert(node: DOMNode, example: Fact | None, editor: str | None) -> Non
             store.sessions.get(caller, id_) for id_ in (example.sessions[:1] if example else ())
         ]
         sessions = {s.id: s for s in (*its_own, *store.sessions.recent(caller, _SESSIONS_OFFERED))}
-        actors = store.people.recipients(caller)
+        actors = store.work.people.recipients(caller)
         actor_id = editor or (example.actor_id if example else None) or ""
         return lambda: RevertForm(actor_id, actors, list(sessions.values()), bool(its_own))
 
@@ -72,7 +72,7 @@ class RevertForm(Form):
     def reload(self) -> None:
         culprit = self._culprit()
         self._loader.request(
-            lambda seat: seat.store.review.plan(seat.caller, culprit),
+            lambda seat: seat.store.review.queues.plan(seat.caller, culprit),
             self._show,
             self._refused,
         )
@@ -96,7 +96,7 @@ class RevertForm(Form):
             words += [flag, given] if given else []
 
         def revert(seat: Seat) -> list[str]:
-            done = seat.store.review.revert(seat.caller, culprit, plan)
+            done = seat.store.review.queues.revert(seat.caller, culprit, plan)
             return [f"{label}: {_counts(done)}. Press u to undo.", command("--operator", *words)]
 
         return recorded(self, label, revert)

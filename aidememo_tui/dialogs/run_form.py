@@ -10,10 +10,10 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Select, Static
 
-from aidememo_store.agents import TIMEOUT_SECONDS, Profile, all_profiles
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.settings import Settings
+from aidememo_store.base.agents import TIMEOUT_SECONDS, Profile, all_profiles
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import Settings
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import look
 from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.clipboard import copy

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Log, Static
 
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import tell, workbench
 from aidememo_tui.clipboard import copy

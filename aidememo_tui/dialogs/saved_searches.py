@@ -19,7 +19,7 @@ _SAVE = "\0"
 
 def offer_saved_searches(node: DOMNode, line: str) -> None:
     def save(seat: Seat, name: str) -> list[str]:
-        seat.store.saved_searches.save(seat.caller, name, line)
+        seat.store.search.saved.save(seat.caller, name, line)
         return [f"Saved as {name}. Press * to run it.", command("saved-search", "add", name, line)]
 
     def offer(saved: dict[str, str]) -> None:
@@ -38,7 +38,7 @@ def offer_saved_searches(node: DOMNode, line: str) -> None:
         empty = "None yet. Search with /, then press * to save the line."
         node.app.push_screen(SavedSearches("Saved searches", choices, empty), chosen)
 
-    act(node, lambda seat: seat.store.saved_searches.all(seat.caller), offer)
+    act(node, lambda seat: seat.store.search.saved.all(seat.caller), offer)
 
 
 class SavedSearches(Picker):
@@ -63,6 +63,6 @@ class SavedSearches(Picker):
 
             act(
                 self,
-                lambda seat: seat.store.saved_searches.remove(seat.caller, choice.key),
+                lambda seat: seat.store.search.saved.remove(seat.caller, choice.key),
                 removed,
             )

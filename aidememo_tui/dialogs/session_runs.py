@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from aidememo_store.errors import NotFound, StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.learning.values import Run, RunStatus
-from aidememo_store.text import plural
+from aidememo_store.base.errors import NotFound, StoreError
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.work.learning.values import Run, RunStatus
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.dialogs.dialog import Dialog
@@ -87,7 +87,7 @@ class SessionRuns(Dialog[None], FactVotes):
 
 
 def _lines(seat: Seat, session_id: str) -> list[_Line]:
-    runs = seat.store.runs.newest(seat.caller, _RUNS_SHOWN + 1, session_id=session_id)
+    runs = seat.store.work.runs.newest(seat.caller, _RUNS_SHOWN + 1, session_id=session_id)
     lines = [line for run in runs[:_RUNS_SHOWN] for line in _of_run(seat, run)]
     older = look.muted(f"Older ones: aidememo run list --session {session_id}")
     return lines + [_Line(("older",), older)] * (len(runs) > _RUNS_SHOWN)

@@ -3,10 +3,10 @@
 from textual.content import Content
 from textual.dom import DOMNode
 
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.sessions.tree import as_tree
-from aidememo_store.sessions.values import FOLDED_NODE, TICKET_NODE, Canvas, Session
-from aidememo_store.text import plural
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.base.text import plural
+from aidememo_store.memory.sessions.values import FOLDED_NODE, TICKET_NODE, Canvas, Session
+from aidememo_store.work.sessions.tree import as_tree
 from aidememo_tui import look
 from aidememo_tui.background import act, tell
 from aidememo_tui.dialogs.fact_view import open_fact

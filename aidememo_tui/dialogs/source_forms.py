@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.dom import DOMNode
 from textual.widgets import Button, Input, Static
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.scopes.moving import Source
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.upkeep.sources.moving import Source
 from aidememo_tui import look
 from aidememo_tui.background import act, command, workbench
 from aidememo_tui.dialogs.dialog import Form, field, value
@@ -27,7 +27,7 @@ def pick_source(node: DOMNode) -> None:
         choices = [Choice(s.source_id, s.source_id, s.contents) for s in sources]
         node.app.push_screen(Picker("Rename or merge a source", choices), chosen)
 
-    act(node, lambda seat: seat.store.graph.sources.counted(seat.everywhere), offer)
+    act(node, lambda seat: seat.store.upkeep.sources.counted(seat.everywhere), offer)
 
 
 class SourceForm(Form):
@@ -57,7 +57,7 @@ class SourceForm(Form):
         asked, self._confirmed = self._confirmed == new, new
 
         def save(seat: Seat) -> list[str]:
-            sources = seat.store.graph.sources
+            sources = seat.store.upkeep.sources
             if merging and not asked:
                 raise InvalidInput("undo cannot take a merge back; press that again to merge")
             (sources.merge if merging else sources.rename)(seat.caller, old, new)

@@ -2,8 +2,8 @@
 
 from textual import on
 
-from aidememo_store.configuring import set_value
-from aidememo_store.errors import Unavailable
+from aidememo_store.base.configuring import set_value
+from aidememo_store.base.errors import Unavailable
 from aidememo_tui.background import act, workbench
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.widgets.rows import Rows

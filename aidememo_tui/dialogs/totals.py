@@ -10,11 +10,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.aggregate.export import as_markdown, exported
-from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
-from aidememo_store.errors import StoreError
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.text import plural
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.base.text import plural
+from aidememo_store.search.totals.export import as_markdown, exported
+from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act
 from aidememo_tui.clipboard import copy, export
@@ -55,7 +55,7 @@ class _Question:
         words, where, _ = seat.read(self.line)
         # In quotes, "cost" selects facts as it does in the search, and is no part of a question.
         topic = words.replace('"', " ").strip()
-        return seat.store.aggregates.run(
+        return seat.store.search.totals.run(
             seat.caller,
             f'"{topic}"' if topic else "*",
             self.op,

@@ -5,7 +5,7 @@ from datetime import date
 
 from textual.content import Content
 
-from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention
+from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention
 from aidememo_tui import look
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
-from aidememo_store.handoffs.remarks import remark_notices
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.ids import short_id
+from aidememo_store.base.ids import short_id
+from aidememo_store.work.handoffs.remarks import remark_notices
+from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices

@@ -8,11 +8,11 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from aidememo_store.errors import StoreError
-from aidememo_store.ids import short_id
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.sessions.values import CANVAS_FACTS, Canvas, Session
-from aidememo_store.tracking.values import Checklist
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.memory.sessions.values import CANVAS_FACTS, Canvas, Session
+from aidememo_store.work.tracking.values import Checklist
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.clipboard import copy, export

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from aidememo_store.ids import short_id
-from aidememo_store.sessions.story import who
-from aidememo_store.sessions.values import TICKET_PREFIX, Canvas, Entry, Thread
-from aidememo_store.text import plural, printable
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import plural, printable
+from aidememo_store.memory.sessions.values import TICKET_PREFIX, Canvas, Entry, Thread
+from aidememo_store.work.sessions.story import who
 from aidememo_tui import look
 from aidememo_tui.widgets import diagram
 

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from aidememo_store.tracking.values import Checklist
+from aidememo_store.work.tracking.values import Checklist
 from aidememo_tui import look
 from aidememo_tui.keys import key
 from aidememo_tui.panes.canvas_checklist_lines import Key, Line, drawn, heading, lines_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from aidememo_store.tracking.values import Checklist, Checkpoint, Feature, StepState
+from aidememo_store.work.tracking.values import Checklist, Checkpoint, Feature, StepState
 from aidememo_tui import look
 from aidememo_tui.checklist_symbols import MARKS, bar, marked
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from aidememo_store.caller import View
-from aidememo_store.place import Place
-from aidememo_store.sessions.values import CANVAS_FACTS, Canvas
-from aidememo_store.tracking.values import Checklist
+from aidememo_store.base.caller import View
+from aidememo_store.base.log_position import Place
+from aidememo_store.memory.sessions.values import CANVAS_FACTS, Canvas
+from aidememo_store.work.tracking.values import Checklist
 from aidememo_tui.seat import Seat
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def draw(seat: Seat, wanted: Wanted, before: Drawn | None, reading: bool) -> Dra
         if not (latest := sessions.recent(caller, 1)):
             return None
         wanted = wanted._replace(session_id=latest[0].id)
-    checklist = seat.store.checkpoints.checklist(caller, wanted.session_id, _FEATURES_SHOWN)
+    checklist = seat.store.work.checkpoints.checklist(caller, wanted.session_id, _FEATURES_SHOWN)
     if wanted.as_source:
         canvas = sessions.canvas(
             caller, wanted.session_id, limit=wanted.limit, include_superseded=True

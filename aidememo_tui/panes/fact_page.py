@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from aidememo_store.facts.values import Fact
+from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Match
 from aidememo_tui import look
 from aidememo_tui.seat import Seat

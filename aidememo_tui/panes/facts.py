@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Input
 
-from aidememo_store.errors import StoreError
-from aidememo_store.facts.values import Fact
-from aidememo_store.ids import short_id
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.ids import short_id
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.fact_actions import FactActions

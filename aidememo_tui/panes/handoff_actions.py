@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from aidememo_store.handoffs.values import Desk, Handoff, Outcome, Status
-from aidememo_store.ids import short_id
+from aidememo_store.base.ids import short_id
+from aidememo_store.work.handoffs.values import Desk, Handoff, Outcome, Status
 from aidememo_tui.background import act, command, tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import in_footer, key
@@ -121,7 +121,7 @@ class HandoffActions(Pane):
         sentence = f"You now cover {handoff.to_actor}; c stops." if covering else ""
         act(
             self,
-            lambda seat: seat.store.people.accept(seat.caller, handoff.id, covering),
+            lambda seat: seat.store.work.people.accept(seat.caller, handoff.id, covering),
             lambda _: tell(self, f"Accepted. {sentence}", self._command("accept", handoff)),
         )
 
@@ -148,7 +148,7 @@ class HandoffActions(Pane):
             sentence = f"You {'now' if covering else 'no longer'} cover {alias}."
             act(
                 self,
-                lambda seat: seat.store.people.cover(seat.caller, alias, covering),
+                lambda seat: seat.store.work.people.cover(seat.caller, alias, covering),
                 lambda _: tell(self, sentence, line),
             )
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Attached, Handoff, Status
-from aidememo_store.text import plural
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.text import plural
+from aidememo_store.work.handoffs.values import Attached, Handoff, Status
 from aidememo_tui import look
 from aidememo_tui.seat import Seat
 

@@ -4,10 +4,10 @@ import re
 
 from textual.content import Content
 
-from aidememo_store.notes import wording
-from aidememo_store.notes.sections import headline, in_a_line, sections
-from aidememo_store.notes.values import Note, Resumed
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
+from aidememo_store.repo.notes import wording
+from aidememo_store.repo.notes.sections import headline, in_a_line, sections
+from aidememo_store.repo.notes.values import Note, Resumed
 from aidememo_tui import look
 
 _ALARMING = wording.HISTORY, "Branch", "Missing", "Renamed"

@@ -11,10 +11,10 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
 
-from aidememo_store.errors import StoreError
-from aidememo_store.notes.values import Note, Resumed
-from aidememo_store.times import MINUTE
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.times import MINUTE
+from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.clipboard import copy
@@ -77,7 +77,10 @@ class NotesBox(Vertical):
 
     def reload(self) -> None:
         self._loader.request(
-            lambda seat: (seat.store.notes.newest(seat.caller, None, True), seat.store.clock()),
+            lambda seat: (
+                seat.store.repo.notes.newest(seat.caller, None, True),
+                seat.store.clock(),
+            ),
             lambda loaded: self._loaded(*loaded),
             self._failed,
         )
@@ -112,7 +115,7 @@ class NotesBox(Vertical):
             said = f"Restored {name}." if note.removed else f"Removed {name}; x on it restores it."
             act(
                 self,
-                lambda seat: seat.store.notes.set_removed(seat.caller, note, not note.removed),
+                lambda seat: seat.store.repo.notes.set_removed(seat.caller, note, not note.removed),
                 lambda _: tell(self, said, command("handoff", "note", verb, name)),
             )
 
@@ -166,7 +169,7 @@ class NotesBox(Vertical):
     def _read_git(self) -> None:
         if note := self.rows.selected:
             self._git_loader.request(
-                lambda seat: seat.store.notes.resume(seat.caller, Where(), note),
+                lambda seat: seat.store.repo.notes.resume(seat.caller, Where(), note),
                 self._show_resumed,
                 lambda _: self._show_resumed(None),
             )

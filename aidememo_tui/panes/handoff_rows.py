@@ -6,8 +6,8 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
 
-from aidememo_store.handoffs.values import Card, Lane
-from aidememo_store.ids import short_id
+from aidememo_store.base.ids import short_id
+from aidememo_store.work.handoffs.values import Card, Lane
 from aidememo_tui import look
 from aidememo_tui.widgets.rows import Rows
 

@@ -6,11 +6,11 @@ from datetime import tzinfo
 
 from textual.content import Content
 
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.remarks import words_of
-from aidememo_store.handoffs.values import Attached, Card, Desk, Handoff, Status
-from aidememo_store.ids import short_id
-from aidememo_store.text import one_line
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.work.handoffs.remarks import words_of
+from aidememo_store.work.handoffs.values import Attached, Card, Desk, Handoff, Status
 from aidememo_tui import look
 from aidememo_tui.panes.handoff_evidence import Evidence, warning
 

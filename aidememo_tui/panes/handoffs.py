@@ -11,11 +11,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input
 
-from aidememo_store.errors import StoreError
-from aidememo_store.handoffs.news import news
-from aidememo_store.handoffs.values import Card, Desk, Handoff, Status
-from aidememo_store.text import one_line, plural
-from aidememo_store.times import MINUTE
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.base.times import MINUTE
+from aidememo_store.work.handoffs.news import news
+from aidememo_store.work.handoffs.values import Card, Desk, Handoff, Status
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, announce, workbench
 from aidememo_tui.fact_votes import FactVotes
@@ -90,7 +90,9 @@ class HandoffsPane(HandoffActions, FactVotes):
         yield self.notes
 
     def reload(self) -> None:
-        self.loader.request(lambda s: s.store.people.desk(s.caller), self._loaded, self._failed)
+        self.loader.request(
+            lambda s: s.store.work.people.desk(s.caller), self._loaded, self._failed
+        )
         if self._has_notes:
             self.notes.reload()
 

@@ -3,7 +3,7 @@
 from textual.containers import Vertical
 from textual.content import Content
 
-from aidememo_store.errors import StoreError
+from aidememo_store.base.errors import StoreError
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.widgets.rows import Rows

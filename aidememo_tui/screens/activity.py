@@ -9,8 +9,8 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.activity.values import Entry, Mark, Told, Write, without_idle_repeats
-from aidememo_store.errors import StoreError
+from aidememo_store.activity.calls.values import Entry, Mark, Told, Write, without_idle_repeats
+from aidememo_store.base.errors import StoreError
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.clipboard import copy
@@ -84,7 +84,7 @@ class Activity(FilteredList):
         held_at = self._page.until if self._page and not self._following else None
 
         def load(seat: Seat) -> _Page | None:
-            activity, caller = seat.store.activity, seat.caller
+            activity, caller = seat.store.activity.calls, seat.caller
             if (head := activity.head()) == unless_at:
                 return None
             until = held_at or head
@@ -120,8 +120,8 @@ class Activity(FilteredList):
         from aidememo_tui.dialogs.picker import Choice, Picker
 
         def actors(seat: Seat) -> list[str]:
-            lately = seat.store.activity.feed(seat.caller, _SEARCHED)[::-1]
-            callers = [agent.last for agent in seat.store.activity.agents(seat.caller)]
+            lately = seat.store.activity.calls.feed(seat.caller, _SEARCHED)[::-1]
+            callers = [agent.last for agent in seat.store.activity.calls.agents(seat.caller)]
             return list(dict.fromkeys(e.who for e in (*lately, *callers) if e.actor_id))
 
         def offer(names: list[str]) -> None:
@@ -152,7 +152,11 @@ class Activity(FilteredList):
             wanted = HandoffWanted if entry.kind == "handoff" else SessionWanted
             workbench(self).home.post_message(wanted(entry.subject_id))
         else:
-            act(self, lambda seat: seat.store.activity.told(seat.caller, entry, _OFFERED), offer)
+            act(
+                self,
+                lambda seat: seat.store.activity.calls.told(seat.caller, entry, _OFFERED),
+                offer,
+            )
 
     @on(Rows.Moved)
     def _moved(self) -> None:
@@ -173,7 +177,7 @@ class Activity(FilteredList):
 
         def describe(seat: Seat) -> Content:
             assert entry
-            facts = seat.store.activity.told(seat.caller, entry, 2 * height)
+            facts = seat.store.activity.calls.told(seat.caller, entry, 2 * height)
             return activity_text.detail(entry, facts, seat.now, width, height)
 
         if entry:

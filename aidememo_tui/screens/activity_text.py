@@ -4,9 +4,9 @@ from datetime import datetime
 
 from textual.content import Content
 
-from aidememo_store.activity.values import Call, Entry, Told
-from aidememo_store.text import plural
-from aidememo_store.times import to_datetime
+from aidememo_store.activity.calls.values import Call, Entry, Told
+from aidememo_store.base.text import plural
+from aidememo_store.base.times import to_datetime
 from aidememo_tui import look
 
 _ACTOR_WIDTH, _SOURCE_WIDTH, _VERB_WIDTH = 15, 16, 20

@@ -9,8 +9,8 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.behavior.values import Clash, Flagged, Overlay
-from aidememo_store.errors import StoreError
+from aidememo_store.base.errors import StoreError
+from aidememo_store.repo.behavior.values import Clash, Flagged, Overlay
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.clipboard import copy

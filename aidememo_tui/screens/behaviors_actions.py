@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from textual.content import Content
 from textual.dom import DOMNode
 
-from aidememo_store.behavior import entries
-from aidememo_store.behavior.values import Clash, Flagged, Overlay, Revision
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.repo.behavior import entries
+from aidememo_store.repo.behavior.values import Clash, Flagged, Overlay, Revision
 from aidememo_tui import look
 from aidememo_tui.background import act, tell
 from aidememo_tui.dialogs.confirm import Confirm
@@ -29,7 +29,7 @@ class Changes:
         found, entry = self.map, one.entry
 
         def work(seat: Seat) -> list[str]:
-            return seat.store.behavior.confirm(
+            return seat.store.repo.behavior.confirm(
                 found.caller, found.where, entry.id, branch=found.branch, seen=one
             ).notices
 
@@ -51,7 +51,7 @@ class Changes:
         found, name = self.map, one.entry.id
 
         def work(seat: Seat) -> list[str]:
-            seat.store.behavior.remove(found.caller, found.where, name, branch=found.branch)
+            seat.store.repo.behavior.remove(found.caller, found.where, name, branch=found.branch)
             return [found.command("remove", name, in_layer=True)]
 
         layer = found.place.layer
@@ -62,7 +62,7 @@ class Changes:
         revision = found.restorable(chosen) or chosen
 
         def work(seat: Seat) -> list[str]:
-            done = seat.store.behavior.restore(found.caller, found.where, revision.id)
+            done = seat.store.repo.behavior.restore(found.caller, found.where, revision.id)
             return (
                 [found.command("restore", revision.id)] if done.changed else ["It was so already."]
             )
@@ -73,7 +73,7 @@ class Changes:
         found, branch, force = self.map, overlay.branch, overlay.state != "merged"
 
         def work(seat: Seat) -> list[str]:
-            done = seat.store.behavior.promote(
+            done = seat.store.repo.behavior.promote(
                 found.caller, found.where, branch, force=force, offline=True
             )
             outcomes = {
@@ -98,7 +98,7 @@ class Changes:
         found, branch = self.map, overlay.branch
 
         def work(seat: Seat) -> list[str]:
-            seat.store.behavior.drop(found.caller, found.where, branch)
+            seat.store.repo.behavior.drop(found.caller, found.where, branch)
             return [found.command("drop", branch)]
 
         self._run(f"Dropped the overlay of {branch}", overlay.entries, work)
@@ -108,7 +108,7 @@ class Changes:
         found, name = self.map, clash.entry_id
 
         def work(seat: Seat) -> list[str]:
-            seat.store.behavior.drop(found.caller, found.where, clash.branch, name)
+            seat.store.repo.behavior.drop(found.caller, found.where, clash.branch, name)
             return [found.command("drop", clash.branch, name)]
 
         self._run(f"Kept the base's {name}", [name], work)
@@ -121,7 +121,7 @@ class Changes:
             text = entries.rendered(replace(entry, status="unverified", verified_date=None))
 
         def work(seat: Seat) -> list[str]:
-            done = seat.store.behavior.resolve(
+            done = seat.store.repo.behavior.resolve(
                 found.caller, found.where, clash.branch, name, clash.draft(text)
             )
             return ["It is now unverified." if done.entry else "It is removed.", *done.notices]

@@ -2,7 +2,7 @@
 
 from textual.binding import Binding, BindingType
 
-from aidememo_store.behavior.values import Clash, Flagged, Overlay, Revision
+from aidememo_store.repo.behavior.values import Clash, Flagged, Overlay, Revision
 from aidememo_tui.keys import key
 from aidememo_tui.screens.behaviors_loading import Map
 from aidememo_tui.screens.behaviors_rows import Item

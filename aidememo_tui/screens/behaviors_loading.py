@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from aidememo_store.behavior.checkout import USUAL_DEFAULTS, Checkout
-from aidememo_store.behavior.entries import living
-from aidememo_store.behavior.values import (
+from aidememo_store.base.caller import Caller
+from aidememo_store.repo.behavior.checkout import USUAL_DEFAULTS, Checkout
+from aidememo_store.repo.behavior.entries import living
+from aidememo_store.repo.behavior.values import (
     BASE,
     Affected,
     Clash,
@@ -18,8 +19,7 @@ from aidememo_store.behavior.values import (
     Place,
     Revision,
 )
-from aidememo_store.caller import Caller
-from aidememo_store.workspaces.values import Where
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.background import command
 from aidememo_tui.seat import Seat
 
@@ -78,7 +78,7 @@ def own_map(seat: Seat, directory: Path, maps: Sequence[MapSummary]) -> Wanted |
     """Of the directory's repository. It may have no entry yet."""
 
     def under(source_id: str | None) -> Wanted | None:
-        repo = seat.store.behavior.repo_of(seat.viewing(source_id).caller, Where(directory))
+        repo = seat.store.repo.behavior.repo_of(seat.viewing(source_id).caller, Where(directory))
         return Wanted(source_id, repo.key) if repo else None
 
     in_view = seat.caller.source_id
@@ -105,7 +105,7 @@ class Reading:
 
     def read(self, seat: Seat, directory: Path) -> Map | None:
         """The same object as last time, unless a map changed or it is time to look at the files."""
-        maps, started = seat.store.behavior.maps(seat.caller), time.monotonic()
+        maps, started = seat.store.repo.behavior.maps(seat.caller), time.monotonic()
         if self._outdated or maps != self._maps or started > self._fresh_until:
             self._outdated, self._fresh_until = False, 0.0
             self._found, self._maps = _load(seat, directory, maps, self._wanted), maps
@@ -123,7 +123,7 @@ def _load(
             return None
         latest = max(maps, key=lambda one: one.at)
         wanted = Wanted(latest.source_id, latest.repo)
-    behavior, caller = seat.store.behavior, seat.viewing(wanted.source_id).caller
+    behavior, caller = seat.store.repo.behavior, seat.viewing(wanted.source_id).caller
     where = Where(directory, wanted.repo)
     repo = behavior.repo_of(caller, where)
     top = repo.worktree if repo else None

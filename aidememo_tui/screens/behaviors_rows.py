@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from aidememo_store.behavior.values import AREA_ENTRIES, Clash, Flagged, Overlay, Revision
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.repo.behavior.values import AREA_ENTRIES, Clash, Flagged, Overlay, Revision
 from aidememo_tui import look
 from aidememo_tui.screens.behaviors_loading import Map
 

@@ -4,9 +4,9 @@ from itertools import zip_longest
 
 from textual.content import Content
 
-from aidememo_store.behavior.entries import living
-from aidememo_store.behavior.values import Clash, Revision
-from aidememo_store.text import printable
+from aidememo_store.base.text import printable
+from aidememo_store.repo.behavior.entries import living
+from aidememo_store.repo.behavior.values import Clash, Revision
 from aidememo_tui import look
 from aidememo_tui.dialogs.fact_text import beyond
 

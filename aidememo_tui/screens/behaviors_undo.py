@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection
 
 from textual.dom import DOMNode
 
-from aidememo_store.behavior.values import Revision
-from aidememo_store.errors import Conflict
+from aidememo_store.base.errors import Conflict
+from aidememo_store.repo.behavior.values import Revision
 from aidememo_tui.background import workbench
 from aidememo_tui.screens.behaviors_loading import Map
 from aidememo_tui.seat import Seat
@@ -23,7 +23,7 @@ def reversible(
     stack = workbench(node).undo_stack
 
     def latest(seat: Seat) -> dict[tuple[str, str], Revision]:
-        oldest_first = reversed(seat.store.behavior.history(found.caller, found.where))
+        oldest_first = reversed(seat.store.repo.behavior.history(found.caller, found.where))
         return {(one.layer, one.entry_id): one for one in oldest_first if one.entry_id in entry_ids}
 
     def run(seat: Seat) -> list[str]:
@@ -32,7 +32,7 @@ def reversible(
 
         @seat.store.facts.atomically()
         def take_back() -> None:
-            behavior, now = seat.store.behavior, latest(seat)
+            behavior, now = seat.store.repo.behavior, latest(seat)
             if any(_held(now[place]) != _held(after[place]) for place in changed):
                 raise Conflict("it has changed since; the History list has every version")
             for layer, entry_id in changed:

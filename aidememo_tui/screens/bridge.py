@@ -10,9 +10,9 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.activity.values import Call, Mark
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.text import clean_name
+from aidememo_store.activity.calls.values import Call, Mark
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.text import clean_name
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.clipboard import copy
@@ -165,9 +165,13 @@ class Bridge(Workspace):
         seen, named = self._head, list(self._named)
 
         def load(seat: Seat) -> tuple[Mark, list[Client], list[Call]] | None:
-            if (head := seat.store.activity.head()) == seen:
+            if (head := seat.store.activity.calls.head()) == seen:
                 return None
-            return head, clients(seat, named), seat.store.activity.errors(seat.caller, _ERRORS)
+            return (
+                head,
+                clients(seat, named),
+                seat.store.activity.calls.errors(seat.caller, _ERRORS),
+            )
 
         self._loader.request(load, self._loaded, self._failed)
 

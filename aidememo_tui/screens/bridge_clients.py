@@ -7,9 +7,9 @@ from typing import NamedTuple
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import recall
-from aidememo_store.activity.values import Agent
-from aidememo_store.caller import Caller
-from aidememo_store.scopes.repositories import OUTSIDE_GIT
+from aidememo_store.activity.calls.values import Agent
+from aidememo_store.base.caller import Caller
+from aidememo_store.upkeep.sources.registering import OUTSIDE_GIT
 from aidememo_tui.seat import Seat
 
 PROGRAMS = "claude", "codex"
@@ -58,7 +58,7 @@ def clients(seat: Seat, named: list[str]) -> list[Client]:
     fallback = source_id if seat.store.is_personal else None
     recent = [
         Client(agent.last.actor_id, agent.last.source_id or fallback, agent)
-        for agent in seat.store.activity.agents(seat.caller)
+        for agent in seat.store.activity.calls.agents(seat.caller)
     ]
     known = {client.actor_id for client in recent}
     offered = (name for name in dict.fromkeys([*PROGRAMS, *named]) if name not in known)
@@ -68,6 +68,6 @@ def clients(seat: Seat, named: list[str]) -> list[Client]:
 def _default_source(seat: Seat) -> str | None:
     if seat.caller.source_id or seat.home_source not in (None, OUTSIDE_GIT):
         return seat.caller.source_id or seat.home_source
-    lately = [entry.source_id for entry in reversed(seat.store.activity.feed(seat.caller))]
+    lately = [entry.source_id for entry in reversed(seat.store.activity.calls.feed(seat.caller))]
     sources = (*lately, *seat.store.sources(replace(seat.caller, no_global=True)))
     return next((name for name in sources if name and name != OUTSIDE_GIT), seat.home_source)

@@ -3,8 +3,8 @@
 from textual.content import Content
 
 from aidememo_mcp.addresses import Address
-from aidememo_store.activity.values import Call
-from aidememo_store.text import plural
+from aidememo_store.activity.calls.values import Call
+from aidememo_store.base.text import plural
 from aidememo_tui import look
 from aidememo_tui.screens.activity_text import column
 from aidememo_tui.screens.bridge_clients import Client

@@ -13,9 +13,9 @@ from textual.content import Content
 from textual.events import DescendantFocus
 from textual.widgets import Static
 
-from aidememo_store.digests.values import Digest, Pattern, Refreshed, Status, rolled_up
-from aidememo_store.errors import StoreError
-from aidememo_store.text import plural
+from aidememo_store.activity.digests.values import Digest, Pattern, Refreshed, Status, rolled_up
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell
 from aidememo_tui.keys import key
@@ -47,7 +47,7 @@ class _Loaded(NamedTuple):
 
 
 def _load(seat: Seat, refresh: bool) -> _Loaded:
-    digests = seat.store.digests
+    digests = seat.store.activity.digests
     history = digests.history(seat.caller, refresh=refresh)
     status, now = digests.status(seat.caller), seat.store.clock()
     days = history.days("1970-01-01")
@@ -140,7 +140,7 @@ class Digests(Workspace):
             tell(self, f"{error}.", warning=True)
             self.reload()
 
-        act(self, lambda seat: seat.store.digests.refresh(seat.caller), done, failed)
+        act(self, lambda seat: seat.store.activity.digests.refresh(seat.caller), done, failed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("accept", "reject"):
@@ -164,7 +164,7 @@ class Digests(Workspace):
         def lines(seat: Seat) -> list[Content]:
             if span != "day":
                 return text.period_lines(digest, _parts(digest.key, days))
-            history = seat.store.digests.history(seat.caller, refresh=False)
+            history = seat.store.activity.digests.history(seat.caller, refresh=False)
             events = history.events(digest.key, digest.key, limit=_EVENTS_LISTED)
             return text.day_lines(digest, events, seat.zone)
 
@@ -186,7 +186,7 @@ class Digests(Workspace):
 
         def describe(seat: Seat) -> Content:
             assert pattern
-            history = seat.store.digests.history(seat.caller, refresh=False)
+            history = seat.store.activity.digests.history(seat.caller, refresh=False)
             return text.evidence(pattern, history.evidence(pattern), width)
 
         if pattern:
@@ -198,7 +198,7 @@ class Digests(Workspace):
 
         def give(seat: Seat) -> Pattern:
             caller = seat.viewing(pattern.source_id).caller
-            return seat.store.digests.give_feedback(caller, pattern.id, answer == "accept")
+            return seat.store.activity.digests.give_feedback(caller, pattern.id, answer == "accept")
 
         def done(now: Pattern) -> None:
             source = pattern.source_id and f"--source-id={pattern.source_id}"

@@ -5,7 +5,7 @@ from datetime import date, tzinfo
 
 from textual.content import Content
 
-from aidememo_store.digests.values import (
+from aidememo_store.activity.digests.values import (
     SHIPPED,
     Digest,
     Event,
@@ -16,8 +16,8 @@ from aidememo_store.digests.values import (
     State,
     Status,
 )
-from aidememo_store.text import plural
-from aidememo_store.times import to_datetime
+from aidememo_store.base.text import plural
+from aidememo_store.base.times import to_datetime
 from aidememo_tui import look
 from aidememo_tui.widgets.heat_map import LEVELS
 

@@ -9,8 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from aidememo_store.errors import NotFound, StoreError
-from aidememo_store.graph.values import Entity, EntityFilter, Listed, Listing
+from aidememo_store.base.errors import NotFound, StoreError
+from aidememo_store.memory.graph.values import Entity, EntityFilter, Listed, Listing
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.dialogs import entity_forms, source_forms

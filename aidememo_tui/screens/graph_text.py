@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from aidememo_store.facts.values import Fact, FactFilter
-from aidememo_store.graph.values import UNKNOWN_TYPE, Entity, Listed, Relation
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import Fact, FactFilter
+from aidememo_store.memory.graph.values import UNKNOWN_TYPE, Entity, Listed, Relation
 from aidememo_tui import look
 from aidememo_tui.seat import Seat
 

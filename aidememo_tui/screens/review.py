@@ -9,10 +9,10 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from aidememo_store.behavior.values import MapSummary
-from aidememo_store.curation.values import COUNTED
-from aidememo_store.errors import StoreError
-from aidememo_store.review.values import FINDINGS, Item, Queue, Waiting
+from aidememo_store.base.errors import StoreError
+from aidememo_store.repo.behavior.values import MapSummary
+from aidememo_store.review.curation.values import COUNTED
+from aidememo_store.review.queues.values import FINDINGS, Item, Queue, Waiting
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.fact_votes import FactVotes
@@ -102,7 +102,7 @@ class Review(FilteredList, FactVotes):
     def reload(self) -> None:
         limit = self._wanted
         self._loader.request(
-            lambda s: s.store.review.waiting(s.caller, limit), self._loaded, self._failed
+            lambda s: s.store.review.queues.waiting(s.caller, limit), self._loaded, self._failed
         )
 
     def start_over(self) -> None:
@@ -169,7 +169,7 @@ class Review(FilteredList, FactVotes):
         def go_on() -> None:
             act(
                 self,
-                lambda seat: seat.store.review.catch_up(seat.caller, waiting.seq),
+                lambda seat: seat.store.review.queues.catch_up(seat.caller, waiting.seq),
                 lambda _: tell(self, "Caught up.", command("--operator", "review", "catch-up")),
             )
 
@@ -226,9 +226,11 @@ class Review(FilteredList, FactVotes):
         # Only now, so that the first lists never wait for these.
         limit = self._wanted
         self._findings_loader.request(
-            lambda s: s.store.review.findings(s.caller, limit), self._found, self._failed
+            lambda s: s.store.review.queues.findings(s.caller, limit), self._found, self._failed
         )
-        self._maps_loader.request(lambda s: s.store.behavior.maps(s.caller), self._point_to_maps)
+        self._maps_loader.request(
+            lambda s: s.store.repo.behavior.maps(s.caller), self._point_to_maps
+        )
 
     def _point_to_maps(self, maps: list[MapSummary]) -> None:
         self._map_conflicts.update(pointer := review_text.map_conflicts(maps))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from textual.dom import DOMNode
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Outcome
-from aidememo_store.ids import short_id
-from aidememo_store.review.values import FINDINGS, Item, Queue
-from aidememo_store.text import plural
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.queues.values import FINDINGS, Item, Queue
+from aidememo_store.work.handoffs.values import Outcome
 from aidememo_tui.background import command, tell
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import undoable
@@ -84,7 +84,7 @@ def _still_open(seat: Seat, pair: Item) -> Item | None:
 
 
 def _keep(seat: Seat, item: Item) -> tuple[str, ...]:
-    seat.store.review.keep(seat.caller, item.queue, [item.id])
+    seat.store.review.queues.keep(seat.caller, item.queue, [item.id])
     return "review", "keep", item.queue.value, item.id
 
 
@@ -103,13 +103,13 @@ def _approve(seat: Seat, item: Item) -> tuple[str, ...]:
 
 
 def _retype(seat: Seat, item: Item) -> tuple[str, ...]:
-    seat.store.review.retype(seat.caller, [item.id])
+    seat.store.review.queues.retype(seat.caller, [item.id])
     return "review", "retype", item.id
 
 
 def _take_other_side(seat: Seat, item: Item) -> tuple[str, ...]:
     _require_fact(item)
-    seat.store.review.resolve(seat.caller, item.id, item.other_side.seq)
+    seat.store.review.queues.resolve(seat.caller, item.id, item.other_side.seq)
     return "review", "resolve", "--side", str(item.other_side.seq), item.id
 
 
@@ -120,17 +120,17 @@ def _require_fact(item: Item) -> None:
 
 def _keep_both(seat: Seat, item: Item) -> tuple[str, ...]:
     _require_fact(item)
-    seat.store.review.keep_both(seat.caller, item.id)
+    seat.store.review.queues.keep_both(seat.caller, item.id)
     return "review", "resolve", "--both", item.id
 
 
 def _publish(seat: Seat, item: Item) -> tuple[str, ...]:
-    seat.store.publishing.approve(seat.caller, item.id, item.facts[0].revision)
+    seat.store.review.publishing.approve(seat.caller, item.id, item.facts[0].revision)
     return "fact", "requests", "--approve", item.id
 
 
 def _turn_down(seat: Seat, item: Item) -> tuple[str, ...]:
-    seat.store.publishing.reject(seat.caller, item.id)
+    seat.store.review.publishing.reject(seat.caller, item.id)
     return "fact", "requests", "--reject", item.id
 
 
@@ -146,13 +146,13 @@ def _archive(seat: Seat, item: Item) -> tuple[str, ...]:
 
 def _dismiss(seat: Seat, item: Item) -> tuple[str, ...]:
     finding, ids = FINDINGS[item.queue], [fact.id for fact in item.facts]
-    seat.store.curation.dismiss(seat.caller, finding, ids)
+    seat.store.review.curation.dismiss(seat.caller, finding, ids)
     return "curate", "dismiss", finding.label, *map(short_id, ids)
 
 
 def _merge(seat: Seat, item: Item) -> tuple[str, ...]:
     kept, retired = item.facts
-    seat.store.curation.merge(seat.caller, kept.id, retired.id)
+    seat.store.review.curation.merge(seat.caller, kept.id, retired.id)
     return "curate", "merge", short_id(kept.id), short_id(retired.id)
 
 

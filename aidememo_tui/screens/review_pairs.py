@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from aidememo_store.facts.values import Fact, Side
-from aidememo_store.ids import short_id
-from aidememo_store.review.values import Item
-from aidememo_store.text import one_line
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.facts.values import Fact, Side
+from aidememo_store.review.queues.values import Item
 from aidememo_tui import look
 from aidememo_tui.dialogs.fact_text import beyond
 

@@ -5,10 +5,10 @@ from functools import partial
 
 from textual.dom import DOMNode
 
-from aidememo_store.errors import StoreError
-from aidememo_store.progress import Progress
-from aidememo_store.review.values import Queue
-from aidememo_store.text import plural
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.text import plural
+from aidememo_store.review.queues.values import Queue
 from aidememo_tui import look
 from aidememo_tui.background import Loader, command, tell, workbench
 from aidememo_tui.dialogs.confirm import Confirm
@@ -22,8 +22,8 @@ _WHAT_APPLYING_DOES = (
 
 def look_for_pairs(node: DOMNode) -> None:
     def compare(seat: Seat, progress: Progress) -> list[str]:
-        compared = seat.store.curation.compare(seat.caller, progress)
-        counts = seat.store.review.findings(seat.caller, 1).counts
+        compared = seat.store.review.curation.compare(seat.caller, progress)
+        counts = seat.store.review.queues.findings(seat.caller, 1).counts
         pairs = plural(counts[Queue.DUPLICATES], "duplicate")
         pairs += f" and {plural(counts[Queue.CONTRADICTIONS], 'contradiction')}"
         looked_at = f"Compared {plural(compared.facts, 'new or changed fact')}."
@@ -36,13 +36,13 @@ def offer_to_apply(node: DOMNode) -> None:
     stack = workbench(node).undo_stack
 
     def apply(seat: Seat, progress: Progress) -> list[str]:
-        done = seat.store.curation.apply(seat.caller, progress=progress)
+        done = seat.store.review.curation.apply(seat.caller, progress=progress)
         if done.num is None:
             return ["There was nothing to merge or to decay."]
         merged, decayed = plural(len(done.merges), "capsule"), plural(done.decayed, "unused fact")
         label = f"Merged {merged} and decayed {decayed}"
         # Undone where it was made, whichever source is in view by then.
-        stack.remember(label, partial(seat.store.curation.undo, seat.caller, done.num))
+        stack.remember(label, partial(seat.store.review.curation.undo, seat.caller, done.num))
         return [f"{label}. u takes it back.", command("curate", "--apply")]
 
     question = Confirm("Apply curation?", look.keyed(_WHAT_APPLYING_DOES), "Apply")

@@ -2,12 +2,12 @@
 
 from textual.content import Content
 
-from aidememo_store.behavior.values import MapSummary
-from aidememo_store.curation.values import COUNTED
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.values import Handoff, Outcome
-from aidememo_store.review.values import FINDINGS, Item, Queue, Waiting
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.repo.behavior.values import MapSummary
+from aidememo_store.review.curation.values import COUNTED
+from aidememo_store.review.queues.values import FINDINGS, Item, Queue, Waiting
+from aidememo_store.work.handoffs.values import Handoff, Outcome
 from aidememo_tui import look
 from aidememo_tui.panes.handoff_evidence import load_evidence, warning
 from aidememo_tui.screens import review_pairs
@@ -166,7 +166,7 @@ def _contested(item: Item, handoff: Handoff, width: int, height: int, now: int) 
 def _latest_reason(seat: Seat, fact: Fact) -> Content | None:
     """Of the votes that put it on its list."""
     helped = fact.effectiveness > 0
-    for vote in seat.store.votes.on(seat.caller, fact.id):
+    for vote in seat.store.work.votes.on(seat.caller, fact.id):
         if vote.reason and bool(vote.helpful) == helped:
             return look.line(f"{vote.voter}: “{vote.reason}”", "italic")
     return None

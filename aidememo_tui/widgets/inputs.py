@@ -9,7 +9,7 @@ from textual.geometry import Size
 from textual.suggester import Suggester, SuggestFromList
 from textual.widgets import Input, Label
 
-from aidememo_store.errors import StoreError
+from aidememo_store.base.errors import StoreError
 from aidememo_tui.background import workbench
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from textual.content import Content
 from textual.widget import Widget
 
-from aidememo_store.location import Location
+from aidememo_store.base.location import Location
 from aidememo_tui import look
 from aidememo_tui.background import workbench
 

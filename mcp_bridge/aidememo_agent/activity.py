@@ -8,7 +8,7 @@ from aidememo_agent.client import AideMemoClient
 from aidememo_agent.marking import marks_replies
 from aidememo_mcp.tools import activity_shapes
 from aidememo_mcp.tools.activity import activity
-from aidememo_store.times import When
+from aidememo_store.base.times import When
 
 
 @marks_replies
@@ -60,7 +60,7 @@ class Activity:
     ) -> list[replies.Event]:
         """The newest ones, oldest first."""
         with self._client.at_store() as (store, caller):
-            history = store.digests.history(caller)
+            history = store.activity.digests.history(caller)
             found = history.events(since, until, kind, limit)
         self._client.notices = history.notices
         return cast(list[replies.Event], list(map(activity_shapes.event, found)))
@@ -68,13 +68,13 @@ class Activity:
     def rollups(self, period: Literal["month", "year"] = "month") -> list[replies.Rollup]:
         """The final ones, oldest first."""
         with self._client.at_store() as (store, caller):
-            found = store.digests.history(caller).rollups(period)
+            found = store.activity.digests.history(caller).rollups(period)
         return cast(list[replies.Rollup], list(map(activity_shapes.rollup, found)))
 
     def refresh(self) -> dict[str, int]:
         """How many events were new, and how many days were digested."""
         with self._client.at_store() as (store, caller):
-            done = store.digests.refresh(caller)
+            done = store.activity.digests.refresh(caller)
         return {"events": done.events, "days": done.days}
 
     def _call(self, action: str, **arguments: object) -> Any:

@@ -8,7 +8,7 @@ from aidememo_agent.marking import marks_replies
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_mcp.tools.behavior import behavior
-from aidememo_store.workspaces.values import Where
+from aidememo_store.repo.workspaces.values import Where
 
 
 @marks_replies
@@ -73,22 +73,24 @@ class Behavior:
 
     def drop(self, branch: str, id: str | None = None, *, repo: str | None = None) -> Sequence[str]:
         with self._client.writing() as call:
-            return call.store.behavior.drop(call.in_role(), self._where(repo), branch, id)
+            return call.store.repo.behavior.drop(call.in_role(), self._where(repo), branch, id)
 
     def history(self, id: str | None = None, *, repo: str | None = None) -> list[Json]:
         """Newest first."""
         with self._client.at_store() as (store, caller):
-            return list(map(shapes.revision, store.behavior.history(caller, self._where(repo), id)))
+            return list(
+                map(shapes.revision, store.repo.behavior.history(caller, self._where(repo), id))
+            )
 
     def restore(self, revision: str, *, repo: str | None = None) -> Json:
         with self._client.writing() as call:
             return shapes.written(
-                call.store.behavior.restore(call.in_role(), self._where(repo), revision)
+                call.store.repo.behavior.restore(call.in_role(), self._where(repo), revision)
             )
 
     def export(self, folder: str | Path, *, force: bool = False, repo: str | None = None) -> Json:
         with self._client.at_store() as (store, caller):
-            done = store.behavior.export(caller, self._where(repo), Path(folder), force=force)
+            done = store.repo.behavior.export(caller, self._where(repo), Path(folder), force=force)
         return done._asdict() | {"folder": str(done.folder)}
 
     def _where(self, repo: str | None) -> Where:

@@ -6,9 +6,9 @@ from aidememo_agent.client import AideMemoClient
 from aidememo_agent.marking import marks_replies
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.tool import Json
-from aidememo_store.capsules.values import Labels, capsule_filter, described, workspace_name
-from aidememo_store.facts.values import Draft
-from aidememo_store.text import comma_separated
+from aidememo_store.base.text import comma_separated
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.review.capsules.values import Labels, capsule_filter, described, workspace_name
 
 
 @marks_replies
@@ -52,7 +52,7 @@ class Capsules:
         )
         with self._client.writing() as call:
             writer = call.worker_on(session_id)
-            added = call.store.capsules.remember(writer, draft, supersedes, force)
+            added = call.store.review.capsules.remember(writer, draft, supersedes, force)
         self._client.notices = added.notices
         return added.receipts[0].id
 
@@ -71,11 +71,11 @@ class Capsules:
         where, place = capsule_filter(kind, scope, domain), workspace_name(workspace)
         with self._client.at_store() as (store, caller):
             if not bm25_only:
-                store.meaning.keep_up()
-            found = store.capsules.search(
+                store.search.meaning.keep_up()
+            found = store.review.capsules.search(
                 caller, query, where, limit=limit, keywords_only=bm25_only, workspace=place
             )
-            store.activity.record(
+            store.activity.calls.record(
                 caller, "sdk", "kb_search", query, [h.fact.id for h in found.hits]
             )
         self._client.notices = found.notices
@@ -83,14 +83,14 @@ class Capsules:
 
     def get(self, id: str) -> Json:
         with self._client.writing() as call:
-            capsule = call.as_receiver(lambda caller: call.store.capsules.get(caller, id))
-            call.store.activity.record(call.caller, "sdk", "kb_get", "", [capsule.id])
+            capsule = call.as_receiver(lambda caller: call.store.review.capsules.get(caller, id))
+            call.store.activity.calls.record(call.caller, "sdk", "kb_get", "", [capsule.id])
         return curation_shapes.capsule(capsule)
 
     def curate(self) -> Json:
         """Merge the capsules that say the same, and decay the unused ones."""
         with self._client.writing() as call:
-            done = call.store.curation.apply(call.in_role(), capsules=True)
+            done = call.store.review.curation.apply(call.in_role(), capsules=True)
         return curation_shapes.curation_pass(done)
 
     def list(
@@ -103,5 +103,7 @@ class Capsules:
     ) -> list[Json]:
         """Newest first. Browsing is not retrieval."""
         with self._client.at_store() as (store, caller):
-            newest = store.capsules.newest(caller, capsule_filter(kind, scope, domain), limit)
+            newest = store.review.capsules.newest(
+                caller, capsule_filter(kind, scope, domain), limit
+            )
         return [curation_shapes.capsule(capsule) for capsule in newest]

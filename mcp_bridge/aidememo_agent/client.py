@@ -19,13 +19,13 @@ from aidememo_mcp.parameters import ignored_notices, read_arguments, read_call
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
 from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import CURRENT, FactFilter
-from aidememo_store.graph.values import Direction, EntityFilter
-from aidememo_store.settings import Settings, ambient_caller, trust_notices
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import Settings, ambient_caller, trust_notices
+from aidememo_store.base.times import When, parse_duration
+from aidememo_store.memory.facts.values import CURRENT, FactFilter
+from aidememo_store.memory.graph.values import Direction, EntityFilter
 from aidememo_store.store import Store
-from aidememo_store.times import When, parse_duration
 
 
 class SearchFilters(TypedDict, total=False):
@@ -255,7 +255,9 @@ class AideMemoClient(HandoffMethods):
         """Give a fact to more readers. Returns the fact that supersedes it."""
         with self.writing() as call:
             fact, self.notices = call.as_receiver(
-                lambda caller: call.store.publishing.share(caller, id, visibility, shared_with)
+                lambda caller: call.store.review.publishing.share(
+                    caller, id, visibility, shared_with
+                )
             )
         return cast(replies.Fact, shapes.fact(fact))
 
@@ -296,11 +298,11 @@ class AideMemoClient(HandoffMethods):
 
     def stats(self) -> replies.Stats:
         with translated:
-            return cast(replies.Stats, shapes.stats(self._store.health.stats(self._caller)))
+            return cast(replies.Stats, shapes.stats(self._store.review.health.stats(self._caller)))
 
     def lint(self) -> replies.Lint:
         with translated:
-            stats = self._store.health.stats(self._caller)
+            stats = self._store.review.health.stats(self._caller)
             report = shapes.lint(stats, self._store.issues(self._caller))
         return cast(replies.Lint, report)
 
@@ -312,12 +314,16 @@ class AideMemoClient(HandoffMethods):
     ) -> Json:
         """The default source, or the whole store; with `base`, what changed since that backup."""
         with translated:
-            return pushed_json(self._store.branches.push(self._caller, destination, branch, base))
+            return pushed_json(
+                self._store.transfer.branches.push(self._caller, destination, branch, base)
+            )
 
     def branch_merge(self, source: str | Path, *, branch: str | None = None) -> Json:
         """A record that cannot be read is counted in `errors`, and named in `problems`."""
         with translated:
-            return merged_json(self._store.branches.merge(self._caller, source, branch), branch)
+            return merged_json(
+                self._store.transfer.branches.merge(self._caller, source, branch), branch
+            )
 
     def close(self) -> None:
         if self._connection.team:
@@ -334,4 +340,4 @@ class AideMemoClient(HandoffMethods):
     def _prepare(self, keywords_only: bool) -> None:
         """Only a program that searches by meaning pays for the model."""
         if not keywords_only:
-            self._store.meaning.keep_up()
+            self._store.search.meaning.keep_up()

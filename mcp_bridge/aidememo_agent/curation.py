@@ -30,11 +30,11 @@ class CurationMethods:
         if apply:
             with self.client.writing() as call:
                 report["applied"] = curation_shapes.curation_pass(
-                    call.store.curation.apply(call.in_role())
+                    call.store.review.curation.apply(call.in_role())
                 )
         return report
 
     def curate_undo(self, number: int | None = None) -> Json:
         """Take back a pass, by default your latest."""
         with self.client.writing() as call:
-            return curation_shapes.undone(call.store.curation.undo(call.in_role(), number))
+            return curation_shapes.undone(call.store.review.curation.undo(call.in_role(), number))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from json import JSONDecodeError
 from typing import Any
 
-from aidememo_store.errors import StoreError
+from aidememo_store.base.errors import StoreError
 
 
 class AideMemoUnavailable(RuntimeError):

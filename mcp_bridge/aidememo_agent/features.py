@@ -7,7 +7,7 @@ from aidememo_agent.client import AideMemoClient
 from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
-from aidememo_store.limits import LARGEST_COUNT
+from aidememo_store.base.limits import LARGEST_COUNT
 
 
 class FeatureFields(TypedDict, total=False):

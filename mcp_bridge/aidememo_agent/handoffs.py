@@ -10,9 +10,9 @@ from aidememo_mcp.tools.handoff_inbox import handoff_inbox
 from aidememo_mcp.tools.handoffs import handoff
 from aidememo_mcp.tools.recall import profile_export
 from aidememo_mcp.tools.sessions import session_canvas
-from aidememo_store.handoffs.values import STALE_AFTER
-from aidememo_store.recall.values import PROFILE_FACTS
-from aidememo_store.sessions.values import CANVAS_FACTS
+from aidememo_store.activity.recall.values import PROFILE_FACTS
+from aidememo_store.memory.sessions.values import CANVAS_FACTS
+from aidememo_store.work.handoffs.values import STALE_AFTER
 
 
 class HandoffOptions(TypedDict, total=False):

@@ -5,7 +5,7 @@ from functools import wraps
 from inspect import isfunction
 from typing import Any, TypeVar
 
-from aidememo_store.invisible import marked_throughout
+from aidememo_store.base.invisible import marked_throughout
 
 C = TypeVar("C", bound=type)
 

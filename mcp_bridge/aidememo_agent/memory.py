@@ -20,7 +20,7 @@ from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import count, flag, ignored_notices, read_call, respelled, text, texts
 from aidememo_mcp.tool import Json, Tool
 from aidememo_mcp.tools import aggregate, recall
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
 
 Requests = Iterable[str | Mapping[str, Any]]
 

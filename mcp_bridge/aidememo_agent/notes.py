@@ -8,8 +8,8 @@ from aidememo_agent.client import AideMemoClient
 from aidememo_agent.marking import marks_replies
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
-from aidememo_store.notes.values import LISTED_NOTES
-from aidememo_store.workspaces.values import Where
+from aidememo_store.repo.notes.values import LISTED_NOTES
+from aidememo_store.repo.workspaces.values import Where
 
 
 @marks_replies
@@ -54,7 +54,7 @@ class Notes:
         from aidememo_mcp.tools.note_shapes import summary
 
         with self._client.writing() as call:
-            notes, where = call.store.notes, Where(Path.cwd())
+            notes, where = call.store.repo.notes, Where(Path.cwd())
             return summary(
                 call.as_receiver(
                     lambda who: notes.set_removed(who, notes.get(who, where, topic), False)

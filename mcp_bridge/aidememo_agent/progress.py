@@ -7,7 +7,7 @@ from aidememo_agent.client import AideMemoClient
 from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
-from aidememo_store.tracking.values import HISTORY_LENGTH
+from aidememo_store.work.tracking.values import HISTORY_LENGTH
 
 
 class ProgressFields(TypedDict, total=False):

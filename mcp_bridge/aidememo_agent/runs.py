@@ -46,7 +46,7 @@ class Runs:
 
     def get(self, run_id: str) -> Json:
         with self._client.at_store() as (store, caller):
-            return shapes.run(store.runs.get(caller, run_id))
+            return shapes.run(store.work.runs.get(caller, run_id))
 
     def list(
         self,
@@ -58,7 +58,7 @@ class Runs:
     ) -> list[Json]:
         """Newest first."""
         with self._client.at_store() as (store, caller):
-            found = store.runs.newest(
+            found = store.work.runs.newest(
                 caller, limit, status=status, actor_id=from_actor, session_id=session_id
             )
         return [shapes.run(run) for run in found]

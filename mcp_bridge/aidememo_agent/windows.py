@@ -1,7 +1,7 @@
 """Time windows such as `7d`."""
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.times import parse_duration
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import parse_duration
 
 
 def parse_window_ms(window: str) -> int:

@@ -7,13 +7,13 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.handoffs.values import Handoff, Status
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.work.handoffs.values import Handoff, Status
 
 if TYPE_CHECKING:
-    from aidememo_store.handoffs.claims import Claimant
     from aidememo_store.store import Store
+    from aidememo_store.work.handoffs.claims import Claimant
 
 _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
 """Changes when a handoff is returned as failed, or taken over."""
@@ -30,7 +30,7 @@ class Accepted:
 
     @cached_property
     def claimant(self) -> "Claimant | None":
-        from aidememo_store.handoffs.claims import Claimant
+        from aidememo_store.work.handoffs.claims import Claimant
 
         return Claimant(self._store.handoffs.claim_files) if self._lasting else None
 

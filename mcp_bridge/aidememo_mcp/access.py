@@ -16,10 +16,10 @@ from aidememo_mcp.tokens import (
     read_secret,
     read_token,
 )
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.outside import load_json
-from aidememo_store.settings import environment, home
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.documents import load_json
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.settings import environment, home
 
 Mode = Literal["none", "bearer", "bearer-bound"]
 _FIELDS = "token", "source_id", "actor_id"

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import NotFound
-from aidememo_store.sessions.values import Session
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import NotFound
+from aidememo_store.memory.sessions.values import Session
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store

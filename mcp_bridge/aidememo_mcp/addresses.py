@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode, urlsplit
 
 from aidememo_mcp.tokens import BRIDGE_TOKEN, clean_token, read_token
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.settings import home
-from aidememo_store.text import quoted
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.settings import home
+from aidememo_store.base.text import quoted
 
 DEFAULT_PORT = 3000
 LOOPBACK = "127.0.0.1"

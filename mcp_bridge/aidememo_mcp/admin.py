@@ -15,9 +15,9 @@ from aidememo_mcp.parameters import count, read_arguments, text
 from aidememo_mcp.remote.errors import Denied, status_of
 from aidememo_mcp.server import told_to
 from aidememo_mcp.syncing import SYNC_PATH, followed_json
-from aidememo_store.errors import StoreError, Unavailable
-from aidememo_store.exchange.values import SYNC_PAGE
-from aidememo_store.limits import KIB
+from aidememo_store.base.errors import StoreError, Unavailable
+from aidememo_store.base.limits import KIB
+from aidememo_store.transfer.values import SYNC_PAGE
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -52,7 +52,9 @@ class Admin:
             return self._status(request)
         # A bridge that cannot reach its database is not healthy.
         self._store.changes.head()
-        return JSONResponse({"status": "ok", "semantic_prewarm": self._store.meaning.readiness})
+        return JSONResponse(
+            {"status": "ok", "semantic_prewarm": self._store.search.meaning.readiness}
+        )
 
     def _status(self, request: Request) -> Response:
         _refuse_bound(request)
@@ -64,7 +66,7 @@ class Admin:
             "bind_addr": self._address.host,
             "port": self._address.port,
             "auth_mode": self._mode,
-            "semantic_prewarm": store.meaning.readiness,
+            "semantic_prewarm": store.search.meaning.readiness,
             "started_at_ms": self._started_at,
             "uptime_ms": store.clock() - self._started_at,
             "request_count": request.state.number,
@@ -86,7 +88,7 @@ class Admin:
         with ExitStack() as unless_sent:
             try:
                 page = unless_sent.enter_context(tempfile.SpooledTemporaryFile(4 * _BLOCK))
-                self._store.sync.page(
+                self._store.transfer.sync.page(
                     caller, lambda lines: page.write(lines.encode()), asked.fact, asked.limit
                 )
             except OSError as error:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, cast
 from aidememo_mcp.budget import fit_text
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import recall
-from aidememo_store import markdown
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.ids import short_id
-from aidememo_store.text import one_line
+from aidememo_store.base import markdown
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import one_line
+from aidememo_store.work.handoffs.values import Handoff
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from aidememo_mcp.tool import Json
-from aidememo_store.invisible import marked
-from aidememo_store.text import shorten
+from aidememo_store.base.invisible import marked
+from aidememo_store.base.text import shorten
 
 REPLY_BYTES = 32_000
 _PREVIEWS = (2000, 800, 400, 200)

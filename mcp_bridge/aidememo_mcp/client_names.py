@@ -1,6 +1,6 @@
 """The actor of an MCP client that was given none, from the name that the client announces."""
 
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
 
 ACTORS = {
     "claude-code": "claude",

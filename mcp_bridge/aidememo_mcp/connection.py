@@ -11,8 +11,8 @@ from aidememo_mcp.active_session import ActiveSessions
 from aidememo_mcp.parameters import ignored_notices, read_call
 from aidememo_mcp.told import facts_in
 from aidememo_mcp.tool import Call, Reply, Tool, with_notices
-from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import StoreError
 
 if TYPE_CHECKING:
     from aidememo_mcp.remote.team import Team
@@ -103,7 +103,7 @@ class Connection:
         if self._transport:
             why = None if error is None else _explained(error)
             caller = caller or self.caller
-            self.store.activity.record(caller, self._transport, tool, summary, told, why)
+            self.store.activity.calls.record(caller, self._transport, tool, summary, told, why)
             if tool in _RECALLING and not (told or error):
                 # Over HTTP, the store's notices would go to whichever client calls next.
                 notices = self._notices if self._transport == "http" else self.store.notices

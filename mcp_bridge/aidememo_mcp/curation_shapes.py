@@ -1,10 +1,10 @@
 """The JSON of reports, passes and capsules, for the tool, the CLI and the SDK."""
 
 from aidememo_mcp.tool import Json
-from aidememo_store.curation.values import Finding, Item, Pass, Report, Undone
-from aidememo_store.facts.values import Fact
+from aidememo_store.base.text import one_line, shorten
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.curation.values import Finding, Item, Pass, Report, Undone
 from aidememo_store.search.values import Hit
-from aidememo_store.text import one_line, shorten
 
 _PREVIEW = 200
 

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 from aidememo_mcp.shapes import only
 from aidememo_mcp.tool import Json
-from aidememo_store.exchange.values import KINDS, Imported
+from aidememo_store.base.imported import Imported
+from aidememo_store.transfer.values import KINDS
 
 if TYPE_CHECKING:
-    from aidememo_store.exchange.branches import Merged, Pushed
+    from aidememo_store.transfer.branches import Merged, Pushed
 
 
 def counts_json(report: Imported) -> Json:

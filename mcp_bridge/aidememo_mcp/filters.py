@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aidememo_mcp.parameters import Arguments, flag, moment, number, text, texts
-from aidememo_store.facts.values import FactFilter
+from aidememo_store.memory.facts.values import FactFilter
 
 FILTERS = {
     # AideMemo declares one type as a string. Several, listed or with commas, work too.

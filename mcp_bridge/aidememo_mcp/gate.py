@@ -11,9 +11,9 @@ from aidememo_mcp.access import Access, Mode
 from aidememo_mcp.addresses import Address, is_loopback
 from aidememo_mcp.remote.errors import TooLarge
 from aidememo_mcp.tokens import WHERE_THE_TOKEN_IS
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.outside import check_json, check_size
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.documents import check_json, check_size
+from aidememo_store.base.errors import InvalidInput
 
 _LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.guard.rules import Guard
-from aidememo_store.outside import load_json
+from aidememo_store.base.documents import load_json
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.repo.guard.rules import Guard
 
 BEFORE, AFTER, AFTER_FAILURE = "PreToolUse", "PostToolUse", "PostToolUseFailure"
 SHELL = "Bash"

@@ -23,9 +23,9 @@ from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
 from aidememo_mcp.server import Context, announced_actor, build_server
 from aidememo_mcp.tool import IDENTITY
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.limits import REQUEST_BYTES
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.limits import REQUEST_BYTES
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -117,6 +117,6 @@ class HttpBridge:
                 "this store holds several projects, so an HTTP call must name its source: "
                 "add ?source_id=NAME to the server's address"
             )
-            self._store.activity.record(caller, "http", "connect", error=str(refusal))
+            self._store.activity.calls.record(caller, "http", "connect", error=str(refusal))
             raise refusal
         return Connection(self._store, caller, REPLY_BYTES, "http")

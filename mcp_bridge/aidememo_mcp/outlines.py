@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from aidememo_store import markdown
-from aidememo_store.facts.values import Fact
-from aidememo_store.ids import SESSION_PREFIX, short_id
-from aidememo_store.recall.values import Context, Topic
+from aidememo_store.activity.recall.values import Context, Topic
+from aidememo_store.base import markdown
+from aidememo_store.base.ids import SESSION_PREFIX, short_id
+from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Hit
 
 NO_ENTITY = "(no entity)"

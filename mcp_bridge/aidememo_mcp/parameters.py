@@ -9,9 +9,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from aidememo_mcp.argument_names import plain, resembling
-from aidememo_store import limits
-from aidememo_store.errors import InvalidInput
-from aidememo_store.text import quoted
+from aidememo_store.base import limits
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import quoted
 
 Schema = dict[str, Any]
 

@@ -16,10 +16,10 @@ from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.tool import Tool
 from aidememo_mcp.tools import INSTRUCTIONS, TOOL_SETS, TOOLS
 from aidememo_store import __version__
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Impersonation, StoreError, Unavailable
-from aidememo_store.invisible import marked
-from aidememo_store.text import one_line, quoted
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Impersonation, StoreError, Unavailable
+from aidememo_store.base.invisible import marked
+from aidememo_store.base.text import one_line, quoted
 
 Context = ServerRequestContext[Any, Any]
 Connect = Callable[[Context, Mapping[str, Any]], Connection]

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from aidememo_mcp.tool import Json
-from aidememo_store.facts.describing import distinctions, particulars
-from aidememo_store.facts.values import Fact
-from aidememo_store.graph.values import Edge, Entity, Listed, Subgraph
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.health.values import Issue, Stats
-from aidememo_store.ids import SESSION_PREFIX
-from aidememo_store.learning.values import Run
-from aidememo_store.recall.values import Topic
+from aidememo_store.activity.recall.values import Topic
+from aidememo_store.base.ids import SESSION_PREFIX
+from aidememo_store.base.text import shorten
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.describing import distinctions, particulars
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.graph.values import Edge, Entity, Listed, Subgraph
+from aidememo_store.review.health.values import Issue, Stats
 from aidememo_store.search.values import Hit
-from aidememo_store.text import shorten
-from aidememo_store.times import DAY
+from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.learning.values import Run
 
 _KANBAN = "hermes_kanban"
 _QUOTED = 200

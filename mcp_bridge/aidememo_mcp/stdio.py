@@ -19,10 +19,10 @@ from pydantic import ValidationError
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import Context, announced_actor, build_server, handshake
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.limits import KIB, REQUEST_BYTES
-from aidememo_store.outside import check_json, check_size
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.documents import check_json, check_size
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.limits import KIB, REQUEST_BYTES
 
 if TYPE_CHECKING:
     from aidememo_mcp.remote.team import Team
@@ -47,7 +47,7 @@ def serve_stdio(
         with lock:
             if not opened:
                 opened.append(Connection(*open_store(), REPLY_BYTES, "stdio", team))
-                opened[0].store.meaning.keep_up()
+                opened[0].store.search.meaning.keep_up()
         return opened[0]
 
     def connect(context: Context, _: object) -> Connection:

@@ -12,12 +12,12 @@ from aidememo_mcp.remote.errors import Denied
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tokens import WHERE_THE_TOKEN_IS
 from aidememo_mcp.tool import Json
-from aidememo_store.limits import check_counts
-from aidememo_store.progress import Progress
+from aidememo_store.base.limits import check_counts
+from aidememo_store.base.progress import Progress
 
 if TYPE_CHECKING:
-    from aidememo_store.exchange.sync import Pulled
     from aidememo_store.store import Store
+    from aidememo_store.transfer.sync import Pulled
 
 SYNC_PATH = "/sync/since"
 # The server writes a whole page before it sends any of it.
@@ -40,7 +40,7 @@ def pull(
 
     with Client(server, httpx2.Timeout(_PATIENCE_SECONDS, connect=TIMEOUT.connect)) as client:
         try:
-            return store.sync.pull(server.url, source_id, fetch, progress)
+            return store.transfer.sync.pull(server.url, source_id, fetch, progress)
         except Denied as error:
             raise Denied(
                 f"{error}; a sync needs the administrator's token: {WHERE_THE_TOKEN_IS}"
@@ -51,5 +51,5 @@ def followed_json(store: "Store") -> list[Json]:
     now = store.clock()
     return [
         {**cursor, "url": url, "source_id": source_id, "last_pulled_at": at, "age_ms": now - at}
-        for url, source_id, cursor, at in store.sync.followed()
+        for url, source_id, cursor, at in store.transfer.sync.followed()
     ]

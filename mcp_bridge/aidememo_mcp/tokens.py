@@ -8,9 +8,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.outside import read_stream
-from aidememo_store.store_files import open_binary
+from aidememo_store.base.documents import read_stream
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.store_files import open_binary
 
 BRIDGE_TOKEN = "bridge-token"
 WHERE_THE_TOKEN_IS = (

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from aidememo_mcp.tool import Reply
-from aidememo_store.recall.values import Context, Topic
+from aidememo_store.activity.recall.values import Context, Topic
 
 # Stored text never begins a line of our Markdown, so an id that a fact mentions is not taken.
 _IN_OUTLINE = re.compile(r"^- \([^…\n]*…([0-9A-Z]{6})\)", re.MULTILINE)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from aidememo_mcp.accepted import Accepted
@@ -47,7 +47,7 @@ class Call:
 
     def workspace(self, given: str | None) -> str | None:
         """A capsule's workspace. `.` and `~` are spelled out only where they are the caller's."""
-        from aidememo_store.capsules.values import workspace_name
+        from aidememo_store.review.capsules.values import workspace_name
 
         if given and given.startswith((".", "~")) and self.directory is None:
             raise InvalidInput("the server cannot see your folders; give workspace as a whole path")

@@ -8,56 +8,33 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from aidememo_store.caller import Caller
+from aidememo_store import parts
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import NoStore
+from aidememo_store.base.location import IfMissing, Location, same_store
+from aidememo_store.base.progress import Progress, unwatched
+from aidememo_store.base.settings import Settings, personal_store
+from aidememo_store.base.times import Clock, system_clock
 from aidememo_store.db.changes import Changes
 from aidememo_store.db.database import Database
 from aidememo_store.db.missing import open_or_stand_in
-from aidememo_store.errors import NoStore
-from aidememo_store.facts.batches import Item, add_batch
-from aidememo_store.facts.service import Facts
-from aidememo_store.facts.values import Added, Draft
-from aidememo_store.graph.service import Graph
-from aidememo_store.location import IfMissing, Location, same_store
-from aidememo_store.progress import Progress, unwatched
-from aidememo_store.scopes import left_behind, repositories, sources
-from aidememo_store.scopes.renames import new_names
-from aidememo_store.settings import Settings, personal_store
-from aidememo_store.times import Clock, system_clock
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.batches import Item, add_batch
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.values import Added, Draft
+from aidememo_store.memory.graph.service import Graph
+from aidememo_store.memory.sources import listing as sources
+from aidememo_store.memory.sources.renames import new_names
+from aidememo_store.repo.checkouts.known import following_checkout
+from aidememo_store.upkeep.sources import left_behind
+from aidememo_store.upkeep.sources.registering import working_folder
 
 if TYPE_CHECKING:
-    from aidememo_store.activity.service import Activity
-    from aidememo_store.aggregate.service import Aggregates
-    from aidememo_store.behavior.service import Behavior
-    from aidememo_store.capsules.service import Capsules
-    from aidememo_store.curation.service import Curation
-    from aidememo_store.digests.service import Digests
-    from aidememo_store.exchange.branches import Branches
-    from aidememo_store.exchange.service import Exchange
-    from aidememo_store.exchange.sync import Sync
-    from aidememo_store.handoffs.people import People
-    from aidememo_store.handoffs.service import Handoffs
-    from aidememo_store.health.service import Health
-    from aidememo_store.health.values import Issue
-    from aidememo_store.integrity.service import Integrity
-    from aidememo_store.learning.runs import Runs
-    from aidememo_store.learning.votes import Votes
-    from aidememo_store.meaning.service import Meaning
-    from aidememo_store.notes.service import Notes
-    from aidememo_store.publishing.service import Publishing
-    from aidememo_store.recall.service import Recall
-    from aidememo_store.remote.service import Remote
-    from aidememo_store.remote.visits import Visits
-    from aidememo_store.replica.feed import Feed
-    from aidememo_store.replica.service import Replica
-    from aidememo_store.review.service import Review
-    from aidememo_store.saved_searches.service import SavedSearches
+    from aidememo_store.repo.workspaces.homes import Homes
+    from aidememo_store.review.health.values import Issue
     from aidememo_store.search.service import Search
-    from aidememo_store.sessions.service import Sessions
-    from aidememo_store.tracking.checkpoints import Checkpoints
-    from aidememo_store.tracking.features import Features
-    from aidememo_store.undo.service import Undo
-    from aidememo_store.wiki.service import Wiki
-    from aidememo_store.workspaces.homes import Homes
+    from aidememo_store.work.handoffs.service import Handoffs
+    from aidememo_store.work.sessions.service import Sessions
 
 LOCK_WAIT_MS = 30_000
 
@@ -67,7 +44,8 @@ log = logging.getLogger(__name__)
 class Store:
     """Safe to share between threads, and to open from any number of processes.
 
-    Most parts load on first use, so that a one-shot command pays only for its own.
+    `facts`, `graph`, `search`, `sessions` and `handoffs` are the daily parts. The others are in
+    groups named as their folders, such as `store.repo.notes`: see `parts`.
     """
 
     def __init__(
@@ -100,18 +78,25 @@ class Store:
         )
         self._db = open_or_stand_in(open_database, if_missing)
         self.changes = Changes(self._db)
-        self.facts = Facts(self._db)
+        self.facts = Facts(self._db, _offer_globally)
         self.graph = Graph(self._db)
+        self.work = parts.WorkParts(self, self._db)
+        self.repo = parts.RepoParts(self, self._db)
+        self.review = parts.ReviewParts(self, self._db)
+        self.activity = parts.ActivityParts(self, self._db)
+        self.upkeep = parts.UpkeepParts(self, self._db)
+        self.transfer = parts.TransferParts(self, self._db)
+        self.team = parts.TeamParts(self, self._db)
         self.notices = self._db.notices
         """What the person should know about this opening."""
         if self._db.original:
-            from aidememo_store.exchange.adoption import has_new_facts, is_adopted
+            from aidememo_store.upkeep.adoption.tracking import has_new_facts, is_adopted
 
             try:
                 if not is_adopted(self._db):
-                    self.notices += self.exchange.adopt(progress)
+                    self.notices += self.transfer.files.adopt(progress)
                 elif has_new_facts(self._db):
-                    self.notices += self.exchange.catch_up(progress)
+                    self.notices += self.transfer.files.catch_up(progress)
             except BaseException:
                 self.close()
                 raise
@@ -139,189 +124,21 @@ class Store:
 
     @cached_property
     def sessions(self) -> "Sessions":
-        from aidememo_store.sessions.service import Sessions
+        from aidememo_store.work.sessions.service import Sessions
 
         return Sessions(self._db)
 
     @cached_property
     def handoffs(self) -> "Handoffs":
-        from aidememo_store.handoffs.service import Handoffs
+        from aidememo_store.work.handoffs.service import Handoffs
 
         return Handoffs(self._db, self.facts, self.sessions, self.location, self.settings)
-
-    @cached_property
-    def people(self) -> "People":
-        from aidememo_store.handoffs.people import People
-
-        return People(self._db, self.facts, self.handoffs)
-
-    @cached_property
-    def exchange(self) -> "Exchange":
-        from aidememo_store.exchange.service import Exchange
-
-        return Exchange(self._db)
-
-    @cached_property
-    def branches(self) -> "Branches":
-        from aidememo_store.exchange.branches import Branches
-
-        return Branches(self._db)
-
-    @cached_property
-    def sync(self) -> "Sync":
-        from aidememo_store.exchange.sync import Sync
-
-        return Sync(self._db)
-
-    @cached_property
-    def remote(self) -> "Remote":
-        from aidememo_store.remote.service import Remote
-
-        return Remote(self._db, self.facts, self.sessions, self.handoffs, self.people)
-
-    @cached_property
-    def visits(self) -> "Visits":
-        from aidememo_store.remote.visits import Visits
-
-        return Visits(self._db, self.facts, self.sessions, self.handoffs)
-
-    @cached_property
-    def feed(self) -> "Feed":
-        from aidememo_store.replica.feed import Feed
-
-        return Feed(self._db, self.handoffs)
-
-    @cached_property
-    def replica(self) -> "Replica":
-        from aidememo_store.replica.service import Replica
-
-        return Replica(self._db, self.handoffs)
 
     @cached_property
     def search(self) -> "Search":
         from aidememo_store.search.service import Search
 
-        return Search(self._db, self.meaning, self.zone, self.settings.min_trust())
-
-    @cached_property
-    def meaning(self) -> "Meaning":
-        from aidememo_store.meaning.service import Meaning
-
-        return Meaning(self._db, self.settings.model())
-
-    @cached_property
-    def recall(self) -> "Recall":
-        from aidememo_store.recall.service import Recall
-
-        return Recall(self.facts, self.graph, self.search, self.sessions, self.digests)
-
-    @cached_property
-    def aggregates(self) -> "Aggregates":
-        from aidememo_store.aggregate.service import Aggregates
-
-        return Aggregates(self._db, self.search, self.zone())
-
-    @cached_property
-    def undo(self) -> "Undo":
-        from aidememo_store.undo.service import Undo
-
-        return Undo(self._db, self.facts)
-
-    @cached_property
-    def review(self) -> "Review":
-        from aidememo_store.review.service import Review
-
-        return Review(self._db, self.facts, self.handoffs)
-
-    @cached_property
-    def activity(self) -> "Activity":
-        from aidememo_store.activity.service import Activity
-
-        return Activity(self._db)
-
-    @cached_property
-    def saved_searches(self) -> "SavedSearches":
-        from aidememo_store.saved_searches.service import SavedSearches
-
-        return SavedSearches(self._db)
-
-    @cached_property
-    def health(self) -> "Health":
-        from aidememo_store.health.service import Health
-
-        return Health(self._db, self.graph)
-
-    @cached_property
-    def integrity(self) -> "Integrity":
-        from aidememo_store.integrity.service import Integrity
-
-        return Integrity(self._db, self.meaning, self.settings)
-
-    @cached_property
-    def wiki(self) -> "Wiki":
-        from aidememo_store.wiki.service import Wiki
-
-        return Wiki(self._db, self.facts, self.graph)
-
-    @cached_property
-    def digests(self) -> "Digests":
-        from aidememo_store.digests.service import Digests
-
-        return Digests(self._db, self.settings)
-
-    @cached_property
-    def checkpoints(self) -> "Checkpoints":
-        from aidememo_store.tracking.checkpoints import Checkpoints
-
-        return Checkpoints(self._db, self.sessions)
-
-    @cached_property
-    def features(self) -> "Features":
-        from aidememo_store.tracking.features import Features
-
-        return Features(self._db, self.sessions)
-
-    @cached_property
-    def votes(self) -> "Votes":
-        from aidememo_store.learning.votes import Votes
-
-        return Votes(self._db, self.facts)
-
-    @cached_property
-    def runs(self) -> "Runs":
-        from aidememo_store.learning.runs import Runs
-
-        return Runs(self._db, self.facts, self.sessions)
-
-    @cached_property
-    def publishing(self) -> "Publishing":
-        from aidememo_store.publishing.service import Publishing
-
-        return Publishing(self._db, self.facts)
-
-    @cached_property
-    def capsules(self) -> "Capsules":
-        from aidememo_store.capsules.service import Capsules
-
-        return Capsules(self._db, self.facts, self.search, self.meaning)
-
-    @cached_property
-    def curation(self) -> "Curation":
-        from aidememo_store.curation.service import Curation
-
-        return Curation(self._db, self.facts, self.meaning, self.undo)
-
-    @cached_property
-    def notes(self) -> "Notes":
-        from aidememo_store.notes.service import Notes
-
-        return Notes(self._db, self.sessions)
-
-    @cached_property
-    def behavior(self) -> "Behavior":
-        from aidememo_store.behavior.service import Behavior
-
-        return Behavior(self._db, self.settings)
+        return Search(self._db, self.settings, self.zone)
 
     @cached_property
     def is_personal(self) -> bool:
@@ -336,7 +153,7 @@ class Store:
         """The caller, with the source of its directory if this store gives one by default."""
         if not self.is_personal or (caller.source_id and not caller.session_id):
             return self.following(caller)
-        folder = self._db.provisionally(lambda: repositories.working_folder(self._db, directory))
+        folder = self._db.provisionally(lambda: working_folder(self._db, directory))
         at_home = self.following(replace(caller, source_id=folder.source_id, folder=folder))
         # A shell that is in a session names that session's source, which is mostly its folder's.
         if (named := self.following(caller)).source_id not in (None, at_home.source_id):
@@ -358,7 +175,7 @@ class Store:
         return self.following_checkout(caller).following(names, source_id, actor_id)
 
     def following_checkout(self, caller: Caller) -> Caller:
-        return repositories.following_checkout(self._db, caller)
+        return following_checkout(self._db, caller)
 
     def gather(self, caller: Caller, directory: Path, leave: bool = False) -> int:
         """Move what was written here before this was a repository to the caller's source."""
@@ -366,7 +183,7 @@ class Store:
 
     def hints_when_empty(self, caller: Caller, directory: Path | None) -> list[str]:
         """Where else to look, for a caller who is in a submodule or has misspelt its source."""
-        from aidememo_store.scopes.submodules import parent_hints
+        from aidememo_store.repo.checkouts.submodules import parent_hints
 
         has_chosen = caller.source_id != (caller.folder and caller.folder.source_id)
         if caller.bound or caller.all_sources:
@@ -378,11 +195,19 @@ class Store:
             return []
         return parent_hints(self._db if self.is_personal else None, directory, self.location)
 
+    def across_repositories(self, caller: Caller, directory: Path | None) -> Caller:
+        """Widen a person's view to their other repositories, which in the personal store are other
+        sources. One who has chosen a source that is not this folder's keeps it."""
+        if not self.is_personal or caller.bound:
+            return caller
+        here = working_folder(self._db, directory).source_id if directory else None
+        return replace(caller, all_sources=True) if caller.source_id in (None, here) else caller
+
     def homes(self, caller: Caller, directory: Path | None) -> "Homes":
         """For an import of folders that are named after repositories."""
-        from aidememo_store.workspaces.homes import Homes
+        from aidememo_store.repo.workspaces.homes import Homes
 
-        spread = self.is_personal and self.notes.reach(caller, directory, True).all_sources
+        spread = self.is_personal and self.across_repositories(caller, directory).all_sources
         return Homes(self._db, caller, directory, spread)
 
     def sources(self, caller: Caller) -> list[str]:
@@ -394,7 +219,7 @@ class Store:
     ) -> Added:
         """One fact as somebody wrote it, in any front end. A title makes it a capsule."""
         if draft.title:
-            return self.capsules.remember(caller, draft, supersedes, force)
+            return self.review.capsules.remember(caller, draft, supersedes, force)
         alone = self.settings.one_decision_per_entity()
         return self.facts.add(caller, draft, supersedes, alone=alone)
 
@@ -404,11 +229,11 @@ class Store:
 
     def issues(self, caller: Caller) -> list["Issue"]:
         """All that `lint` and `doctor` report."""
-        return self.exchange.issues(caller) + self.health.issues(caller)
+        return self.transfer.files.issues(caller) + self.review.health.issues(caller)
 
     def copy_into(self, target: "Store", progress: Progress = unwatched) -> dict[str, int]:
         """Returns the number of rows in each table."""
-        from aidememo_store.exchange.copying import copy_store
+        from aidememo_store.transfer.copying import copy_store
 
         return copy_store(self._db, target._db, progress)
 
@@ -416,14 +241,14 @@ class Store:
         # An upgrade must not go unmentioned where no front end has passed its notice on.
         for notice in self.notices:
             log.warning("%s", notice)
-        if "notes" in vars(self):
-            self.notes.starts.wait()
-        if "activity" in vars(self):
-            self.activity.close()
-        if "digests" in vars(self):
-            self.digests.close()
-        if "meaning" in vars(self):
-            self.meaning.stop()
+        if "notes" in vars(self.repo):
+            self.repo.notes.starts.wait()
+        if "calls" in vars(self.activity):
+            self.activity.calls.close()
+        if "digests" in vars(self.activity):
+            self.activity.digests.close()
+        if "search" in vars(self):
+            self.search.meaning.stop()
         self._db.close()
 
     def __enter__(self) -> Self:
@@ -438,3 +263,9 @@ def _in_another_source(named: Caller, at_home: Caller) -> str:
         f"This works in {named.source_id}, the source of its session, and not in this folder's "
         f"{at_home.source_id}. To leave the session: unset AIDEMEMO_SESSION_ID AIDEMEMO_SOURCE_ID"
     )
+
+
+def _offer_globally(tx: Transaction, caller: Caller, added: Added) -> None:
+    from aidememo_store.review.publishing.offering import offer_added
+
+    offer_added(tx, caller, added)

@@ -7,9 +7,9 @@ from aidememo_mcp.budget import encode
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server
 from aidememo_mcp.tools.behavior import behavior
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from tests.maps import Mapper, entry, shop_at
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from tests.helpers.maps import Mapper, entry, shop_at
 from tests.mcp.agents import Agent
 from tests.mcp.test_server import listed_bytes
 
@@ -42,7 +42,7 @@ def test_over_http_only_a_registered_workspace_is_read_and_replies_are_bounded(s
         remote.call(behavior, {"action": "show"})
     blind = remote.call(behavior, {"action": "check", "repo": "shop"})
     assert (blind["unchecked"], blind["flagged"]) == (["broken", "stale"], [])
-    store.digests.workspaces.register(shop.caller, shop.top)
+    store.activity.digests.workspaces.register(shop.caller, shop.top)
     reply = remote.call(behavior, {"action": "affected", "paths": ["cart/gone.py"]})
     assert reply["entries"][0]["flags"] == ["broken"]
     assert reply["truncated"]["omitted"]["entries"] + len(reply["entries"]) == 6

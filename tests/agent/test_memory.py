@@ -1,7 +1,7 @@
 import pytest
 
 from aidememo_agent import CLIENT_ERRORS, AideMemoUnavailable, Memory, parse_window_ms
-from tests import original
+from tests.helpers import original
 
 
 @pytest.fixture

@@ -8,15 +8,15 @@ import pytest
 
 from aidememo_mcp.installers import hooks
 from aidememo_mcp.installers.clients import Claude, Codex
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
-from tests.checkouts import checkout
-from tests.clients import clients  # noqa: F401
+from tests.helpers.checkouts import checkout
+from tests.helpers.clients import clients  # noqa: F401
+from tests.helpers.stand_in import DONE, send
+from tests.helpers.support import AIDEMEMO, add
 from tests.installers.test_windows import Windows
 from tests.scripted.agents import ScriptedAgents
 from tests.scripted.steps import Answer, Memory, Say, Shell
-from tests.stand_in import DONE, send
-from tests.support import AIDEMEMO, add
 
 pytestmark = pytest.mark.interop
 

@@ -11,12 +11,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
 from tests.benchmarks.measuring import figure, heading, milliseconds, row
-from tests.history import git, repository
-from tests.maps import Mapper, commit_files, write
-from tests.support import AIDEMEMO
+from tests.helpers.history import git, repository
+from tests.helpers.maps import Mapper, commit_files, write
+from tests.helpers.support import AIDEMEMO
 
 AREAS, FOLDERS, FILES, ENTRIES = 50, 10, 100, 6
 RUNS = 9

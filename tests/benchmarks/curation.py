@@ -15,16 +15,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from aidememo_store.caller import Caller
-from aidememo_store.curation.likeness import CALIBRATED
-from aidememo_store.curation.neighbours import closest, unit
-from aidememo_store.facts.values import Draft
-from aidememo_store.meaning import vectors
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.review.curation.likeness import CALIBRATED
+from aidememo_store.review.curation.neighbours import closest, unit
+from aidememo_store.search.meaning import vectors
 from aidememo_store.store import Store
-from aidememo_store.times import DAY
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import figure, heading, peak_megabytes, pieces, row
-from tests.support import NOON, Clock
+from tests.helpers.support import NOON, Clock
 
 AGENT = Caller("shop", "codex")
 
@@ -42,7 +42,7 @@ def add(path, contents):
     with Store(path, clock=Clock()) as store:
         for some in pieces(contents, 5000):
             store.facts.add_many(AGENT, [Draft(content, "note") for content in some])
-        store.meaning.rebuild()
+        store.search.meaning.rebuild()
 
 
 STEPS = {
@@ -56,7 +56,7 @@ STEPS = {
 
 def run_step(path, step):
     with Store(path, clock=Clock(NOON + 20 * DAY)) as store:
-        curation = store.curation
+        curation = store.review.curation
         started, busy = time.perf_counter(), time.process_time()
         outcome = STEPS[step](curation)
         seconds = time.perf_counter() - started, time.process_time() - busy
@@ -72,7 +72,7 @@ def measure(label, path, step):
 def measure_misses(path, prose_count):
     """For a sample of the prose: is the closest fact among those that the cells gave?"""
     with Store(path) as store, store._db.read() as tx:
-        model, nums = store.meaning.model_name, range(tx.last_seq() + 1)
+        model, nums = store.search.meaning.model_name, range(tx.last_seq() + 1)
         rows = sorted(vectors.of_facts(tx, AGENT.view, model, nums), key=lambda found: found[1])
     values = np.stack([np.frombuffer(found[2], np.int8) for found in rows])
     everyone, floats = np.arange(len(values)), unit(values)

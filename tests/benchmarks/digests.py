@@ -11,13 +11,13 @@ from unittest import mock
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import DAY, SECOND
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
-from aidememo_store.times import DAY, SECOND
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import figure, heading, milliseconds, pieces, row, spread
-from tests.history import repository
+from tests.helpers.history import repository
 
 COMMITS, FACTS = 100_000, 10_000
 APART = 365 * DAY // COMMITS
@@ -55,33 +55,42 @@ def refreshes(store, project):
         taken = []
         for _ in range(times):
             project.commit(count)
-            taken.append(milliseconds(store.digests.refresh, AGENT))
+            taken.append(milliseconds(store.activity.digests.refresh, AGENT))
         return spread(taken) if times > 1 else figure(taken[0])
 
     heading(f"Digests of {COMMITS:,} commits in a year", "Operation", "ms")
     row("The first refresh", after(COMMITS, 1))
-    row("Nothing new", spread([milliseconds(store.digests.refresh, AGENT) for _ in range(50)]))
+    row(
+        "Nothing new",
+        spread([milliseconds(store.activity.digests.refresh, AGENT) for _ in range(50)]),
+    )
     for count, times in (1, 20), (100, 10), (1000, 3), (5000, 1):
         row(f"{count:,} new", after(count, times))
     reads = {
-        "The last two weeks, with its refresh": lambda: store.digests.history(AGENT).days(),
-        "A year's summary, with its refresh": lambda: store.digests.history(AGENT).summary("year"),
-        "The status": lambda: store.digests.status(AGENT),
+        "The last two weeks, with its refresh": lambda: store.activity.digests.history(
+            AGENT
+        ).days(),
+        "A year's summary, with its refresh": lambda: store.activity.digests.history(AGENT).summary(
+            "year"
+        ),
+        "The status": lambda: store.activity.digests.status(AGENT),
     }
     for name, read in reads.items():
         row(name, spread([milliseconds(read) for _ in range(20)]))
 
 
 def starts(store):
-    lines = store.digests.learned(AGENT)
+    lines = store.activity.digests.learned(AGENT)
     heading(f"{len(lines)} learned lines, {FACTS:,} facts", "Tool", "Without, ms", "With", "More")
     connection = Connection(store, AGENT, REPLY_BYTES, None)
     for name, arguments in ("context", {}), ("workflow_start", {"title": "Fix the timeout"}):
         tool, without, with_them = TOOLS[f"aidememo_{name}"], [], []
         for _ in range(1000):
-            with mock.patch.object(store.digests, "learned", lambda _: []):
+            with mock.patch.object(store.activity.digests, "learned", lambda _: []):
                 without.append(milliseconds(connection.call, tool, arguments))
-            with mock.patch.object(store.digests, "learned", store.digests.learned):
+            with mock.patch.object(
+                store.activity.digests, "learned", store.activity.digests.learned
+            ):
                 with_them.append(milliseconds(connection.call, tool, arguments))
         more = median(with_them) / median(without) - 1
         row(name, spread(without), spread(with_them), f"{more:.0%}")
@@ -94,7 +103,7 @@ def main():
             for texts in pieces(prose.facts(FACTS, seed=1), 5000):
                 store.facts.add_many(AGENT, list(map(Draft, texts)))
             project = Project(Path(folder, "shop"), store.clock())
-            store.digests.workspaces.register(AGENT, project.folder)
+            store.activity.digests.workspaces.register(AGENT, project.folder)
             refreshes(store, project)
             starts(store)
 

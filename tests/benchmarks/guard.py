@@ -15,14 +15,14 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from aidememo_store.caller import Caller
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
 from tests.benchmarks.behavior import AREAS, ENTRIES, build
 from tests.benchmarks.measuring import figure, heading, milliseconds, row
-from tests.history import git
-from tests.maps import Mapper
-from tests.support import AIDEMEMO
+from tests.helpers.history import git
+from tests.helpers.maps import Mapper
+from tests.helpers.support import AIDEMEMO
 
 RUNS = 15
 MAPPED = "area0/part1/file0.py"

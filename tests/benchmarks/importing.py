@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from tests.support import AIDEMEMO
+from tests.helpers.support import AIDEMEMO
 
 RECORDS = 100_000
 

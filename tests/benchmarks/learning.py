@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft, FactFilter
-from aidememo_store.learning.values import Ending
-from aidememo_store.settings import Settings
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import Settings
+from aidememo_store.memory.facts.values import Draft, FactFilter
 from aidememo_store.store import Store
+from aidememo_store.work.learning.values import Ending
 
 LEARNING_RUNS, MEASURED_RUNS = 50, 50
 SYSTEMS = "billing search checkout mailer ledger gateway catalog scheduler".split()  # noqa: SIM905
@@ -36,11 +36,13 @@ def failure_rate(store, source, seed, vote):
     for _ in range(LEARNING_RUNS + MEASURED_RUNS):
         agent, task = Caller(source, f"agent-{chance.randrange(3)}"), chance.choice(tasks)
         [hit] = store.search.find(agent, task, FactFilter(kinds=("strategy",)), limit=1).hits
-        run = store.runs.start(agent, task_type=task, facts_used=[hit.fact.id])
+        run = store.work.runs.start(agent, task_type=task, facts_used=[hit.fact.id])
         # Advice for another task does no good.
         is_bad = harmful[hit.fact.id] or task not in hit.fact.content
         failures.append(failed := chance.random() < FAILS[is_bad])
-        store.runs.finish(agent, run.run_id, Ending("failure" if failed else "success", vote=vote))
+        store.work.runs.finish(
+            agent, run.run_id, Ending("failure" if failed else "success", vote=vote)
+        )
     return mean(failures[LEARNING_RUNS:])
 
 

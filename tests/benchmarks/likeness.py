@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aidememo_store.curation.likeness import (
+from aidememo_store.base.settings import DEFAULT_MODEL
+from aidememo_store.review.curation.likeness import (
     CALIBRATED,
     CAUTIOUS,
     Thresholds,
     is_near_duplicate,
     judge,
 )
-from aidememo_store.curation.neighbours import unit
-from aidememo_store.curation.values import Difference, Finding
-from aidememo_store.curation.wording import Wording, difference
-from aidememo_store.meaning.model import Model
-from aidememo_store.meaning.vectors import as_bytes
-from aidememo_store.settings import DEFAULT_MODEL
+from aidememo_store.review.curation.neighbours import unit
+from aidememo_store.review.curation.values import Difference, Finding
+from aidememo_store.review.curation.wording import Wording, difference
+from aidememo_store.search.meaning.model import Model
+from aidememo_store.search.meaning.vectors import as_bytes
 from tests.benchmarks.measuring import heading, row
 
 SAME = {"restated", "paraphrase"}

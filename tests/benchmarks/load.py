@@ -14,14 +14,14 @@ from dataclasses import dataclass, field
 from itertools import count, cycle
 from pathlib import Path
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
-from aidememo_store.limits import BATCH_ITEMS
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.limits import BATCH_ITEMS
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import figure, heading, pieces, row, spread
-from tests.postgres import Cluster
-from tests.servers import Server, tool_call
+from tests.helpers.postgres import Cluster
+from tests.helpers.servers import Server, tool_call
 
 TEAM = Caller("team")
 CLIENTS, WRITES = 32, 0.2

@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from aidememo_store.meaning.model import Model
-from aidememo_store.settings import DEFAULT_MODEL
-from tests.support import AIDEMEMO
+from aidememo_store.base.settings import DEFAULT_MODEL
+from aidememo_store.search.meaning.model import Model
+from tests.helpers.support import AIDEMEMO
 
 CHECKOUT = Path(__file__).parents[2]
 # Peers are installed here once.

@@ -31,12 +31,12 @@ def learn(client, ids):
     """One fact in ten has a vote, and there are private facts, global facts and patterns."""
     from dataclasses import replace
 
-    from aidememo_store.facts.values import Draft
+    from aidememo_store.memory.facts.values import Draft
     from aidememo_tui.demo.history import seed_history
 
     with client.at_store() as (store, caller), store.facts.atomically():
         for place, fact_id in enumerate(ids[::10]):
-            store.votes.cast(caller, fact_id, place % 4 > 0)
+            store.work.votes.cast(caller, fact_id, place % 4 > 0)
         texts = [store.facts.get(caller, fact_id).content + " too" for fact_id in ids[::100]]
         store.facts.add_many(caller, [Draft(text, visibility="private") for text in texts[::2]])
         operator = replace(caller, operator=True)

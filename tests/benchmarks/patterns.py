@@ -21,11 +21,11 @@ from pathlib import Path
 from re import _compiler, _parser
 from typing import NamedTuple
 
-from aidememo_store.bulk import collector_paused
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.limits import KIB, QUERY_BYTES
-from aidememo_store.settings import Settings
+from aidememo_store.base.bulk import collector_paused
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.limits import KIB, QUERY_BYTES
+from aidememo_store.base.settings import Settings
 from tests.benchmarks.measuring import CHECKOUT, figure, heading, row
 
 PACKAGES = "aidememo_tui", "store/aidememo_store", "mcp_bridge/aidememo_*"
@@ -208,7 +208,7 @@ def paths(folder):
     from aidememo_mcp.budget import REPLY_BYTES
     from aidememo_mcp.connection import Connection
     from aidememo_mcp.tools import TOOLS
-    from aidememo_store.facts.diffs import word_diff
+    from aidememo_store.memory.facts.diffs import word_diff
     from aidememo_store.search.query_line import parse_query_line
     from aidememo_store.store import Store
 
@@ -239,7 +239,7 @@ def paths(folder):
         pages = folder / f"pages{next(numbers)}"
         pages.mkdir()
         (pages / "page.md").write_text(f"## Decision\n\n{text[32:]}")
-        store.wiki.ingest(Caller(pages.name), pages)
+        store.repo.wiki.ingest(Caller(pages.name), pages)
 
     return {
         "add, total, context, canvas, packet": (add_and_read, None),

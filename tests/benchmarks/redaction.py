@@ -16,8 +16,8 @@ from pathlib import Path
 from random import Random
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
-from aidememo_store.limits import FACT_BYTES
-from aidememo_store.redaction import Redactor
+from aidememo_store.base.limits import FACT_BYTES
+from aidememo_store.base.redaction import Redactor
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "redaction"
 SEEDS = 10

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from aidememo_mcp.remote.profiles import login
 from aidememo_mcp.remote.replica import TeamStore
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft, Edit
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.progress import unwatched
-from aidememo_store.settings import Settings
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.progress import unwatched
+from aidememo_store.base.settings import Settings
+from aidememo_store.memory.facts.values import Draft, Edit
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import Brief
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import figure, heading, milliseconds, pieces, row, spread
-from tests.servers import Server
-from tests.support import add
+from tests.helpers.servers import Server
+from tests.helpers.support import add
 
 FACTS = 100_000
 AGENT = Caller("shop", "codex")

@@ -20,15 +20,15 @@ from tempfile import TemporaryDirectory
 
 import httpx2
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
-from aidememo_store.limits import BATCH_ITEMS
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.limits import BATCH_ITEMS
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import embed, figure, heading, local_model, pieces, row
-from tests.servers import tool_call
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.servers import tool_call
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 SOURCE = "team"
 ESCAPE, CLEAR = "\x1b", "\x15"

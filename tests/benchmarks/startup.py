@@ -12,12 +12,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import CHECKOUT, figure, heading, pieces, row
-from tests.support import AIDEMEMO
+from tests.helpers.support import AIDEMEMO
 
 ROUNDS = 21
 FACTS_PER_ENTITY = 20

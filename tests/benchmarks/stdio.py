@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import hf_hub_download
 
 from aidememo_agent import AideMemoClient
-from aidememo_store.settings import DEFAULT_MODEL
+from aidememo_store.base.settings import DEFAULT_MODEL
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import (
     PEERS,
@@ -29,7 +29,7 @@ from tests.benchmarks.measuring import (
     pieces,
     row,
 )
-from tests.support import AIDEMEMO
+from tests.helpers.support import AIDEMEMO
 
 SMALL, LARGE, CALLS = 650, 100_000, 200
 PEER_SETTINGS = {

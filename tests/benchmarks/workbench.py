@@ -27,8 +27,8 @@ from tests.benchmarks.measuring import (
     row,
     spread,
 )
-from tests.support import AIDEMEMO
-from tests.terminal import KEYS
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import KEYS
 
 SIZES = (1_000, 100_000)
 HANDOFFS, LONG_SESSION, WRITES_PER_SECOND = 20, 2000, 200

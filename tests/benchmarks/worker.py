@@ -4,9 +4,6 @@ import json
 import sys
 
 # Imports are set aside for both sides, and the store loads these on first use.
-import aidememo_store.activity.service
-import aidememo_store.aggregate.service
-import aidememo_store.recall.service  # noqa: F401
 from aidememo_agent import AideMemoClient
 from tests.benchmarks.measuring import milliseconds, peak_megabytes
 

@@ -1,2 +1,2 @@
-from tests.store.exchange.conftest import full  # noqa: F401
+from tests.store.transfer.conftest import full  # noqa: F401
 from tests.tui.cli.conftest import bare_cli, cli  # noqa: F401

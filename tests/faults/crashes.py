@@ -19,15 +19,15 @@ from tempfile import TemporaryDirectory
 
 from aidememo_agent import AideMemoClient
 from aidememo_store.backups.creating import create_backup
-from aidememo_store.backups.manifest import read_manifest, verify
-from aidememo_store.facts.values import RETIRED_TOO, Draft
+from aidememo_store.db.backup_manifest import read_manifest, verify
+from aidememo_store.memory.facts.values import RETIRED_TOO, Draft
 from aidememo_store.store import Store
 from aidememo_tui.cli.main import run
 from tests.benchmarks.measuring import heading, row
 from tests.formats.files import unpack
 from tests.formats.first import FIRST, dump
-from tests.original import OriginalFile, fact
-from tests.support import ANYONE, exported
+from tests.helpers.original import OriginalFile, fact
+from tests.helpers.support import ANYONE, exported
 
 STORE = Path("live", "memory.sqlite")
 ARRIVING, BATCH = 200, 5
@@ -51,7 +51,7 @@ def texts(path=STORE):
     """Of a store that opens and passes all of doctor's checks."""
     with Store(path.absolute()) as store:
         store.take_notices()
-        assert store.integrity.verify(ANYONE) == []
+        assert store.upkeep.integrity.verify(ANYONE) == []
         return {fact.content for fact in store.facts.newest(ANYONE, RETIRED_TOO)}
 
 
@@ -133,7 +133,7 @@ class Merges(Command):
         super().prepare(path)
         for name in ("one", "two"):
             with filled(f"{name}.sqlite", name, ARRIVING // 2) as other:
-                other.branches.push(ANYONE, "shared", name)
+                other.transfer.branches.push(ANYONE, "shared", name)
 
 
 class Creations(Command):

@@ -4,14 +4,14 @@ import pytest
 
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Edit
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import Edit
 from aidememo_store.store import Store
-from aidememo_store.times import DAY
-from tests.history import record
-from tests.support import add, exported, imported
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.history import record
+from tests.helpers.support import add, exported, imported
 
 CLAUDE = Caller("shop", "claude")
 
@@ -43,7 +43,7 @@ def test_edits_keep_their_order_in_history_undo_and_merges(cli, store, agent, ot
     history = cli("fact", "history", fact_id)
     assert history.index("16") < history.index("32") < history.index("64")
     for one in (store, other):
-        assert one.branches.merge(agent, "shared").report.conflicts == 0
+        assert one.transfer.branches.merge(agent, "shared").report.conflicts == 0
         assert [hit.fact.content for hit in one.search.find(agent, "pool").hits] == ["Pool of 32"]
 
 
@@ -84,17 +84,17 @@ def test_a_sync_brings_what_was_written_after_the_jump(cli, store, agent, other,
 def test_the_feed_ends_with_what_came_last(store, agent, jump):
     for name in ("first", "second", "third"):
         add(store, agent, name)
-        store.activity.record(agent, "cli", "search", name)
+        store.activity.calls.record(agent, "cli", "search", name)
         jump()
-    store.activity.flush()
-    assert [entry.about for entry in store.activity.feed(agent, 2)] == ["third", "third"]
+    store.activity.calls.flush()
+    assert [entry.about for entry in store.activity.calls.feed(agent, 2)] == ["third", "third"]
 
 
 def test_the_last_answer_to_a_pattern_decides(store, agent, person, clock):
     for _ in range(3):
         record(store, agent, "approval", tool="Bash")
-    [pattern] = store.digests.history(agent).patterns()
+    [pattern] = store.activity.digests.history(agent).patterns()
     for accept in (False, False, False, True):
         clock.now -= 1000
-        answered = store.digests.give_feedback(person, pattern.id, accept)
+        answered = store.activity.digests.give_feedback(person, pattern.id, accept)
     assert answered.state == "active"

@@ -9,10 +9,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from aidememo_store.facts.values import Edit
-from aidememo_store.handoffs.values import Brief
-from tests.support import AIDEMEMO, add
-from tests.terminal import Terminal
+from aidememo_store.memory.facts.values import Edit
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import AIDEMEMO, add
+from tests.helpers.terminal import Terminal
 from tests.tui.driving import at_the_workbench, setup_for
 
 # It leads the terminal's session, and keeps the hang-up to itself.

@@ -8,7 +8,7 @@ import pytest
 
 from aidememo_agent import AideMemoClient, AideMemoUnavailable
 from aidememo_store.backups.creating import create_backup
-from aidememo_store.facts.values import Draft
+from aidememo_store.memory.facts.values import Draft
 
 PAGE = 4096
 

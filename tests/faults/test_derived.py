@@ -3,13 +3,13 @@
 import pytest
 from sqlalchemy import text
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Edit
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.memory.facts.values import Edit
 from aidememo_store.search.values import Match
 from aidememo_store.store import Store
-from tests.history import record
-from tests.support import add, exported, imported
+from tests.helpers.history import record
+from tests.helpers.support import add, exported, imported
 
 ONE = "(SELECT min(num) FROM am_facts WHERE deleted_at IS NULL)"
 DAMAGE = {
@@ -82,7 +82,7 @@ def derived(store):
 
 
 def damaged(store, caller):
-    return [damage.part for damage in store.integrity.verify(caller)]
+    return [damage.part for damage in store.upkeep.integrity.verify(caller)]
 
 
 @pytest.mark.slow
@@ -93,14 +93,14 @@ def test_each_is_found_and_made_as_it_was(full, agent, tmp_path):
         other.facts.edit(agent, contested, Edit("Theirs"))
         full.facts.edit(agent, contested, Edit("Mine too"))
         assert imported(full, exported(other, agent)).conflicts == 1
-    full.digests.refresh(Caller())
-    assert full.integrity.repair(agent) == ([], [])
+    full.activity.digests.refresh(Caller())
+    assert full.upkeep.integrity.repair(agent) == ([], [])
     before, cases = derived(full), [(part, sql) for part in DAMAGE for sql in DAMAGE[part]]
     with full._db.read() as tx:
         cases += [("keyword index", sql) for sql in POSTINGS[tx.in_sqlite]]
     for part, sql in cases:
         run(full, sql)
-        mended, left = full.integrity.repair(agent)
+        mended, left = full.upkeep.integrity.repair(agent)
         assert ([damage.part for damage in mended], left) == ([part], []), sql
         assert derived(full) == before, sql
 
@@ -111,15 +111,15 @@ def test_verifying_writes_nothing_and_a_bound_token_can_do_neither(store, agent)
     head = store.changes.head()
     assert damaged(store, agent) == damaged(store, agent) == ["actors"]
     assert store.changes.head() == head
-    for do in (store.integrity.verify, store.integrity.repair):
+    for do in (store.upkeep.integrity.verify, store.upkeep.integrity.repair):
         with pytest.raises(InvalidInput, match="bound token"):
             do(Caller("shop", "bot", bound=True))
 
 
 def test_digests_that_are_only_behind_are_sound(store, agent):
     record(store, agent, "ship", "One")
-    store.digests.refresh(agent)
-    store.digests.close()
+    store.activity.digests.refresh(agent)
+    store.activity.digests.close()
     with Store(store.location, clock=store.clock) as later:
         later.sessions.start(agent, "Not digested yet")
     run(store, "UPDATE am_digest_marks SET event_num = 0")
@@ -130,15 +130,17 @@ def test_digests_that_are_only_behind_are_sound(store, agent):
 def test_a_wrong_comparison_is_made_again_by_the_next_pass(store, agent):
     for twin in ("Don't deploy on Fridays", "Do not deploy on Fridays."):
         add(store, agent, twin, fact_type="note")
-    found = store.curation.report(agent).counts
+    found = store.review.curation.report(agent).counts
     for sql in (
         "UPDATE am_curation_marks SET words = 1",
         "UPDATE am_curation_pairs SET finding = 'x'",
         "DELETE FROM am_curation_marks",
     ):
         run(store, sql)
-        assert [damage.part for damage in store.integrity.repair(agent).mended] == ["comparisons"]
-        assert store.curation.report(agent).counts == found
+        assert [damage.part for damage in store.upkeep.integrity.repair(agent).mended] == [
+            "comparisons"
+        ]
+        assert store.review.curation.report(agent).counts == found
 
 
 def test_a_running_server_searches_the_repaired_index(store, agent):
@@ -146,7 +148,7 @@ def test_a_running_server_searches_the_repaired_index(store, agent):
     run(store, "UPDATE am_facts SET content = 'Kafka is slow'")
     with Store(store.location) as server:
         assert server.search.find(agent, "kafka").total == 0
-        checksums, _ = store.integrity.repair(agent).mended
+        checksums, _ = store.upkeep.integrity.repair(agent).mended
         assert store.facts.newest(agent)[0].id in checksums.detail
         assert server.search.find(agent, "kafka").total == 1
 
@@ -159,9 +161,9 @@ def test_a_running_server_searches_the_repaired_index(store, agent):
 def test_a_wrong_vector_is_embedded_again(model, store, agent, wrong):
     wanted = add(store, agent, "The database ran out of disk space overnight")
     add(store, agent, "The user prefers dark mode")
-    store.meaning.rebuild()
+    store.search.meaning.rebuild()
     assert damaged(store, agent) == []
     run(store, f"UPDATE am_vectors SET vector = {wrong} WHERE fact_num = {ONE}")
-    assert store.integrity.repair(agent) == ([("vectors", "wrong for 1 fact")], [])
+    assert store.upkeep.integrity.repair(agent) == ([("vectors", "wrong for 1 fact")], [])
     [hit] = store.search.find(agent, "storage was full").hits
     assert (hit.fact.id, hit.match) == (wanted, Match.MEANING)

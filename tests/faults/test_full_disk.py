@@ -9,17 +9,17 @@ import pytest
 from aidememo_agent import AideMemoClient, AideMemoUnavailable
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.db import wal
-from aidememo_store.facts.values import Draft
-from tests.disk import no_room
-from tests.servers import Server, reply_of, tool_call
-from tests.support import AIDEMEMO, add, exported
-from tests.terminal import Terminal
+from aidememo_store.memory.facts.values import Draft
+from tests.helpers.disk import no_room
+from tests.helpers.servers import Server, reply_of, tool_call
+from tests.helpers.support import AIDEMEMO, add, exported
+from tests.helpers.terminal import Terminal
 
 FULL = "the disk is full"
 
 
 def contents(store, caller):
-    assert store.integrity.verify(caller) == []
+    assert store.upkeep.integrity.verify(caller) == []
     return [fact.content for fact in store.facts.newest(caller)]
 
 

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from aidememo_agent import AideMemoClient, AideMemoUnavailable
+from tests.helpers.support import add
 from tests.mcp.agents import Refused, over_stdio
-from tests.support import add
 
 LOCKED = "is locked by another process"
 

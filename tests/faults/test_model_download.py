@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.helpers.support import AIDEMEMO, add
 from tests.mcp.agents import over_stdio
-from tests.support import AIDEMEMO, add
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,8 @@ import pytest
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_tui.launch import bridge_starter
-from tests.servers import reply_of, tool_call
-from tests.support import add
+from tests.helpers.servers import reply_of, tool_call
+from tests.helpers.support import add
 from tests.tui.driving import at_the_workbench, setup_for
 
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.servers import Server, reply_of, tool_call
-from tests.support import AIDEMEMO, ANYONE
+from tests.helpers.servers import Server, reply_of, tool_call
+from tests.helpers.support import AIDEMEMO, ANYONE
 
 pytestmark = pytest.mark.slow
 

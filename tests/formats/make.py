@@ -14,19 +14,17 @@ import sys
 from contextlib import closing, nullcontext
 from pathlib import Path
 
+from aidememo_store.activity.digests.values import Report
 from aidememo_store.backups.creating import create_backup
-from aidememo_store.caller import Caller
-from aidememo_store.digests.values import Report
-from aidememo_store.facts.values import Draft, Edit
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.meaning.model import Model
-from aidememo_store.remote.values import SharedFact, SharedSession
-from aidememo_store.settings import DEFAULT_MODEL, Settings, personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import DEFAULT_MODEL, Settings, personal_store
+from aidememo_store.base.times import DAY, HOUR
+from aidememo_store.memory.facts.values import Draft, Edit
+from aidememo_store.repo.workspaces.values import Where
+from aidememo_store.search.meaning.model import Model
 from aidememo_store.store import Store
-from aidememo_store.times import DAY, HOUR
-from aidememo_store.workspaces.values import Where
-from tests.checkouts import checkout
-from tests.filling import fill
+from aidememo_store.team.remote.values import SharedFact, SharedSession
+from aidememo_store.work.handoffs.values import Brief
 from tests.formats import seeing
 from tests.formats.files import (
     BACKUP,
@@ -40,11 +38,13 @@ from tests.formats.files import (
     pack,
 )
 from tests.formats.seeing import AGENT, PERSON, TOKEN
-from tests.history import commit
-from tests.maps import FILES, entry, write
-from tests.original import OriginalFile
-from tests.support import Clock, add, exported
-from tests.wire import Wire
+from tests.helpers.checkouts import checkout
+from tests.helpers.filling import fill
+from tests.helpers.history import commit
+from tests.helpers.maps import FILES, entry, write
+from tests.helpers.original import OriginalFile
+from tests.helpers.support import Clock, add, exported
+from tests.helpers.wire import Wire
 
 # The store records some paths, so they must say nothing of whoever runs this.
 WORKSHOP = Path("/tmp/aidememo-format")
@@ -73,15 +73,15 @@ def work_in_a_repository(store, clock):
     commit(shop, "2026-05-02T12:00:00Z", "Add the cart")
     at_home = store.at_home(Caller(), checkout(WORKSHOP / "blog", "index.md"))
     add(store, at_home, "Drafts are published on Fridays")
-    store.digests.workspaces.register(AGENT, shop)
+    store.activity.digests.workspaces.register(AGENT, shop)
     session = store.sessions.start(AGENT, "Speed up the checkout").session
-    store.notes.starts.record_soon(AGENT, session, shop)
-    store.notes.starts.wait()
-    store.behavior.save(AGENT, Where(shop), "cart/total", entry("cart/total", "cart/"))
+    store.repo.notes.starts.record_soon(AGENT, session, shop)
+    store.repo.notes.starts.wait()
+    store.repo.behavior.save(AGENT, Where(shop), "cart/total", entry("cart/total", "cart/"))
     for text in ("Goal: a faster checkout", "Goal: a faster checkout\nNext: cache the tax"):
         clock.now += HOUR
         write(shop, {"app.py": text})
-        store.notes.save(AGENT, Where(shop), "checkout", text, session.id)
+        store.repo.notes.save(AGENT, Where(shop), "checkout", text, session.id)
 
 
 def follow_another_store(store, clock):
@@ -90,27 +90,29 @@ def follow_another_store(store, clock):
 
         def fetch(cursor):
             lines = []
-            other.sync.page(Caller(), lines.append, cursor.get("fact"))
+            other.transfer.sync.page(Caller(), lines.append, cursor.get("fact"))
             return nullcontext(io.BytesIO("".join(lines).encode()))
 
         fact_id = add(other, AGENT, "Releases are on Monday")
-        store.sync.pull("https://memory.example.com", None, fetch)
+        store.transfer.sync.pull("https://memory.example.com", None, fetch)
         for one, day in ((store, "Tuesday"), (other, "Thursday")):
             clock.now += HOUR
             one.facts.edit(AGENT, fact_id, Edit(f"Releases are on {day}"))
-        store.sync.pull("https://memory.example.com", None, fetch)
+        store.transfer.sync.pull("https://memory.example.com", None, fetch)
 
 
 def serve_a_team(store):
     shared = SharedSession("their-session", "Watch the deploy", facts=[SharedFact("p99 is 180 ms")])
-    store.remote.once(TOKEN, "command-1", "open", lambda: store.remote.open_session(TOKEN, shared))
-    session_id = store.remote.resolve(TOKEN, "session", "their-session")
+    store.team.server.once(
+        TOKEN, "command-1", "open", lambda: store.team.server.open_session(TOKEN, shared)
+    )
+    session_id = store.team.server.resolve(TOKEN, "session", "their-session")
     store.handoffs.dispatch(AGENT, Brief(session_id, "oncall", "Watch p99", "It stays under 200"))
 
 
 def rename_a_source(store):
     add(store, Caller("wiki", "claude"), "Pages are reviewed monthly")
-    store.graph.sources.rename(PERSON, "wiki", "handbook")
+    store.upkeep.sources.rename(PERSON, "wiki", "handbook")
 
 
 def curate(store):
@@ -118,29 +120,29 @@ def curate(store):
     add(store, AGENT, "Flush DNS cache after a failover.")
     add(store, AGENT, "The queue holds 100 jobs")
     add(store, AGENT, "The queue holds 200 jobs")
-    store.meaning.rebuild()
-    store.curation.consolidate(AGENT, apply=True)
-    store.curation.compare(AGENT)
+    store.search.meaning.rebuild()
+    store.review.curation.consolidate(AGENT, apply=True)
+    store.review.curation.compare(AGENT)
 
 
 def digest(store, clock):
     day = {"date": "2026-02-10", "ships": 2, "tools_used": {"Edit": 4}, "highlights": ["Search"]}
     write(WORKSHOP, {".aide/memory/days/2026-02-10.json": json.dumps(day)})
-    store.digests.import_helix(AGENT, WORKSHOP / ".aide")
+    store.activity.digests.import_helix(AGENT, WORKSHOP / ".aide")
     for _ in range(3):
         clock.now += DAY
         for _ in range(3):
-            store.digests.record(AGENT, Report("approval", tool="Read"), from_hook=True)
-    for pattern in store.digests.history(AGENT).patterns():
+            store.activity.digests.record(AGENT, Report("approval", tool="Read"), from_hook=True)
+    for pattern in store.activity.digests.history(AGENT).patterns():
         if pattern.subject == "Read":
-            store.digests.give_feedback(PERSON, pattern.id, accept=True)
-    store.digests.learned(AGENT)
-    store.digests.history(AGENT)
+            store.activity.digests.give_feedback(PERSON, pattern.id, accept=True)
+    store.activity.digests.learned(AGENT)
+    store.activity.digests.history(AGENT)
 
 
 def purge_a_text(store):
-    store.notes.save(AGENT, seeing.SHOP, "vault", "The word is open sesame")
-    store.facts.purge_text(PERSON, "open sesame")
+    store.repo.notes.save(AGENT, seeing.SHOP, "vault", "The word is open sesame")
+    store.upkeep.purge.text(PERSON, "open sesame")
 
 
 def make_stores(folder, clock):
@@ -157,7 +159,7 @@ def make_stores(folder, clock):
         digest(store, clock)
         purge_a_text(store)
         with Store(WORKSHOP / REPLICA, clock=clock) as replica:
-            replica.replica.pull("team", Wire(store, TOKEN))
+            replica.team.replica.pull("team", Wire(store, TOKEN))
     for origin, name in ((personal_store(), STORE), (WORKSHOP / REPLICA, REPLICA)):
         with closing(sqlite3.connect(origin)) as database:
             database.execute("VACUUM")
@@ -174,9 +176,9 @@ def record(folder, clock):
         Store(WORKSHOP / REPLICA, clock=clock) as replica,
     ):
         (folder / EXPORT).write_bytes(exported(store, PERSON))
-        store.branches.push(Caller("shop"), folder / SHARED, "laptop")
+        store.transfer.branches.push(Caller("shop"), folder / SHARED, "laptop")
         with Store(WORKSHOP / "merged.sqlite", clock=clock) as merged:
-            merged.branches.merge(PERSON, folder / SHARED)
+            merged.transfer.branches.merge(PERSON, folder / SHARED)
             branch = seeing.in_a_branch(merged)
         seen = {
             "now": clock.now,

@@ -7,11 +7,11 @@ When a call or a field is renamed, follow it here and keep the recorded key. Key
 import json
 from operator import attrgetter
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.review.values import Queue
-from aidememo_store.workspaces.values import Where
-from tests.support import exported
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import FactFilter
+from aidememo_store.repo.workspaces.values import Where
+from aidememo_store.review.queues.values import Queue
+from tests.helpers.support import exported
 
 PERSON = Caller(actor_id="alice", operator=True)
 AGENT = Caller("shop", "codex")
@@ -45,17 +45,19 @@ def in_records(store):
 
 def in_the_store(store):
     """What only the store and its backups hold."""
-    history = store.digests.history(AGENT, refresh=False)
+    history = store.activity.digests.history(AGENT, refresh=False)
     found = store.search.find(AGENT, QUESTION)
     return _as_json(
         {
             "by meaning": [hit.fact.content for hit in found.hits[:1]],
             "days": _each(history.days("1970-01-01"), _DAY),
             "patterns": _each(history.patterns(), "id rule subject uses state accepted rejected"),
-            "learned": len(store.digests.learned(Caller("shop", read_only=True))),
-            "followed": _each(store.sync.followed(), "url source_id cursor last_pulled_at"),
+            "learned": len(store.activity.digests.learned(Caller("shop", read_only=True))),
+            "followed": _each(
+                store.transfer.sync.followed(), "url source_id cursor last_pulled_at"
+            ),
             "purged texts": exported(store).count(b'"table":"purges"'),
-            "given id": store.remote.resolve(TOKEN, "session", "their-session"),
+            "given id": store.team.server.resolve(TOKEN, "session", "their-session"),
         }
     )
 
@@ -66,7 +68,7 @@ def in_a_branch(store):
 
 
 def in_the_replica(store):
-    standing = _fields(store.replica.standing(), "profile project_id actor_id")
+    standing = _fields(store.team.replica.standing(), "profile project_id actor_id")
     return in_a_branch(store) | {"standing": standing}
 
 
@@ -87,7 +89,7 @@ def lacking(recorded, today, path=""):
 
 def _facts(store):
     facts = _by_id(store.facts.newest(PERSON, EVERY_FACT))
-    review = store.review.waiting(PERSON).items
+    review = store.review.queues.waiting(PERSON).items
     return {
         "facts": _each(facts, _FACT),
         "bin": _each(store.facts.search_bin(PERSON, ""), _FACT),
@@ -95,12 +97,12 @@ def _facts(store):
         "votes": {
             fact.id: _each(votes, "voter run_id helpful harmful reason at")
             for fact in facts
-            if (votes := store.votes.on(PERSON, fact.id))
+            if (votes := store.work.votes.on(PERSON, fact.id))
         },
         "told": {
             fact.id: _each(calls, "at actor_id tool summary")
             for fact in facts
-            if (calls := store.activity.recipients(PERSON, fact.id))
+            if (calls := store.activity.calls.recipients(PERSON, fact.id))
         },
         "visible": {who.actor_id: _ids(store.facts.newest(who)) for who in READERS},
         "counts": {who.actor_id: store.facts.count(who) for who in READERS},
@@ -109,9 +111,9 @@ def _facts(store):
             for word in KEYWORDS
         },
         "conflicts": [_each(item.sides, "at by content") for item in review[Queue.CONFLICTS]],
-        "to publish": _each(store.publishing.pending(PERSON), "fact.id by at"),
+        "to publish": _each(store.review.publishing.pending(PERSON), "fact.id by at"),
         "renamed sources": store.renamed_sources(),
-        "saved searches": store.saved_searches.all(PERSON),
+        "saved searches": store.search.saved.all(PERSON),
     }
 
 
@@ -134,21 +136,24 @@ def _work(store):
             for one in sessions
         },
         "handoffs": _handoffs(store),
-        "covered": store.people.covered(PERSON),
-        "runs": _each(store.runs.newest(PERSON), _RUN),
+        "covered": store.work.people.covered(PERSON),
+        "runs": _each(store.work.runs.newest(PERSON), _RUN),
         "checkpoint": _fields(
-            store.checkpoints.checklist(AGENT, "login").checkpoint, "session_id name status summary"
+            store.work.checkpoints.checklist(AGENT, "login").checkpoint,
+            "session_id name status summary",
         ),
-        "feature": _fields(store.features.get(AGENT, "sso"), "session_id status description"),
+        "feature": _fields(store.work.features.get(AGENT, "sso"), "session_id status description"),
     }
 
 
 def _repository(store):
-    note = store.notes.get(AGENT, SHOP, "checkout")
+    note = store.repo.notes.get(AGENT, SHOP, "checkout")
     return {
-        "notes": _each(store.notes.history(AGENT, note.address), _NOTE),
-        "map": _each(store.behavior.show(AGENT, SHOP).entries, "entry.id entry.text layer at"),
-        "map history": _each(store.behavior.history(AGENT, SHOP), "id entry_id action text at"),
+        "notes": _each(store.repo.notes.history(AGENT, note.address), _NOTE),
+        "map": _each(store.repo.behavior.show(AGENT, SHOP).entries, "entry.id entry.text layer at"),
+        "map history": _each(
+            store.repo.behavior.history(AGENT, SHOP), "id entry_id action text at"
+        ),
     }
 
 

@@ -9,7 +9,7 @@ import gzip
 
 import pytest
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
 from tests.formats.files import FIXTURES
 
@@ -22,7 +22,7 @@ def store(tmp_path):
     (path := tmp_path / "old.sqlite").write_bytes(gzip.decompress(packed.read_bytes()))
     with Store(path) as opened:
         yield opened
-        assert opened.integrity.verify(Caller(operator=True)) == []
+        assert opened.upkeep.integrity.verify(Caller(operator=True)) == []
 
 
 def said(store, caller, name):

@@ -5,15 +5,15 @@ from contextlib import closing
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.scopes.checkout import root_commits
-from aidememo_store.scopes.identity import encoded
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.git.checkout import root_commits
+from aidememo_store.base.settings import personal_store
+from aidememo_store.repo.checkouts.identity import encoded
 from aidememo_store.store import Store
-from tests.checkouts import checkout
 from tests.formats.files import STORE, unpack
 from tests.formats.first import FIRST, connect
-from tests.store.scopes.test_repositories import git
+from tests.helpers.checkouts import checkout
+from tests.store.upkeep.sources.test_repositories import git
 
 
 @pytest.fixture

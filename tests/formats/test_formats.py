@@ -9,8 +9,8 @@ import pytest
 
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.db.schema import FORMAT_VERSION, declared
-from aidememo_store.facts.values import Draft, Edit
-from aidememo_store.meaning.model import Model
+from aidememo_store.memory.facts.values import Draft, Edit
+from aidememo_store.search.meaning.model import Model
 from aidememo_store.store import Store
 from tests.formats import make, seeing
 from tests.formats.files import (
@@ -26,8 +26,8 @@ from tests.formats.files import (
     unpack,
 )
 from tests.formats.seeing import AGENT, PERSON, TOKEN, lacking
-from tests.support import Clock, add, exported, imported
-from tests.wire import Wire
+from tests.helpers.support import Clock, add, exported, imported
+from tests.helpers.wire import Wire
 
 
 @pytest.fixture(scope="module", params=sorted(FIXTURES.glob("format-*")), ids=lambda one: one.name)
@@ -74,14 +74,14 @@ def assert_whole(store, seen):
     assert list(lacking(seen["records"], seeing.in_records(store))) == []
     assert list(lacking(seen["store"], seeing.in_the_store(store))) == []
     # Upgrading from format 1 drops the vectors of its three Korean facts, and no others.
-    assert store.meaning.rebuild() in (0, 3)
+    assert store.search.meaning.rebuild() in (0, 3)
     # This compares the stored keyword terms, digests and vectors with what today's code derives.
-    assert store.integrity.verify(PERSON) == []
+    assert store.upkeep.integrity.verify(PERSON) == []
 
 
 def test_the_store_opens_whole(old, seen):
     assert [notice for notice in old.notices if not notice.startswith("Upgraded ")] == []
-    assert old.exchange.issues(PERSON) == []
+    assert old.transfer.files.issues(PERSON) == []
     assert_whole(old, seen)
 
 
@@ -107,16 +107,16 @@ def test_new_writes_meet_the_old_records(old):
     assert {hit.fact.id for hit in found.hits} == {repeat.id, new_id}
     [waiting] = old.handoffs.inbox(TOKEN)
     assert old.handoffs.accept(TOKEN, waiting.id).status == "accepted"
-    assert old.remote.once(TOKEN, "command-1", "open", run=pytest.fail).recovered
-    assert old.integrity.verify(PERSON) == []
+    assert old.team.server.once(TOKEN, "command-1", "open", run=pytest.fail).recovered
+    assert old.upkeep.integrity.verify(PERSON) == []
 
 
 def test_the_replica_opens_whole_and_goes_on_from_where_it_was(old, opened, folder, seen):
     replica = opened(folder / REPLICA)
     assert list(lacking(seen["replica"], seeing.in_the_replica(replica))) == []
-    assert replica.integrity.verify(PERSON) == []
+    assert replica.upkeep.integrity.verify(PERSON) == []
     new_id = add(old, TOKEN, "p99 is 150 ms", session_id=seen["store"]["given id"])
-    assert not replica.replica.pull("team", Wire(old, TOKEN)).bootstrapped
+    assert not replica.team.replica.pull("team", Wire(old, TOKEN)).bootstrapped
     assert replica.facts.get(PERSON, new_id).content == "p99 is 150 ms"
 
 
@@ -127,7 +127,7 @@ def test_the_export_imports_into_an_empty_store(store, clock, folder, seen):
 
 
 def test_the_branch_merges_into_an_empty_store(store, folder, seen):
-    assert store.branches.merge(PERSON, folder / SHARED).report.problems == []
+    assert store.transfer.branches.merge(PERSON, folder / SHARED).report.problems == []
     assert list(lacking(seen["branch"], seeing.in_a_branch(store))) == []
 
 
@@ -135,7 +135,9 @@ def test_the_backup_restores_and_is_still_a_base_for_branches(opened, folder, se
     restore_backup(tmp_path / "restored.sqlite", folder / BACKUP)
     assert_whole(restored := opened(tmp_path / "restored.sqlite"), seen)
     add(restored, AGENT, "Written since the backup")
-    pushed = restored.branches.push(AGENT, tmp_path / "pushed", "desk", base=folder / BACKUP)
+    pushed = restored.transfer.branches.push(
+        AGENT, tmp_path / "pushed", "desk", base=folder / BACKUP
+    )
     assert pushed.manifest["export_mode"] == "since_base"
 
 

@@ -14,15 +14,15 @@ from alembic.operations import Operations
 
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
+from aidememo_store.base.errors import Unavailable
 from aidememo_store.db import upgrading
 from aidememo_store.db.schema import declared
-from aidememo_store.errors import Unavailable
 from aidememo_store.store import Store
-from tests.disk import no_room
 from tests.formats.files import BACKUP, REPLICA, STORE, unpack
 from tests.formats.first import FIRST, connect, copy_into_postgres, dump, tables_of
 from tests.formats.seeing import AGENT, PERSON
-from tests.support import AIDEMEMO, add
+from tests.helpers.disk import no_room
+from tests.helpers.support import AIDEMEMO, add
 
 REFUSED = (sqlite3.Error, psycopg.Error)
 RESTART = "upgraded to format 2; restart"
@@ -85,7 +85,7 @@ def test_the_backup_is_the_old_store_and_is_named_and_restorable(old, file, tmp_
     restore_backup(tmp_path / "restored.sqlite", backup)
     with Store(tmp_path / "restored.sqlite") as restored, Store(old) as again:
         assert restored.facts.newest(PERSON) == facts
-        assert restored.integrity.verify(PERSON) == again.integrity.verify(PERSON) == []
+        assert restored.integrity.verify(PERSON) == again.upkeep.integrity.verify(PERSON) == []
         assert again.notices == []
     assert backups(tmp_path) == [backup]
 
@@ -121,7 +121,7 @@ def test_a_step_can_rebuild_a_table_that_others_refer_to(file, monkeypatch):
 
     after_the_steps(monkeypatch, rebuild)
     with Store(file) as store:
-        assert store.integrity.verify(PERSON) == []
+        assert store.upkeep.integrity.verify(PERSON) == []
         with pytest.raises(Unavailable, match="FOREIGN KEY"), store._db.write() as tx:
             tx.run(sa.text("DELETE FROM am_facts"))
 

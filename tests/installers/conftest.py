@@ -8,8 +8,8 @@ import pytest
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.tokens import bridge_token
-from aidememo_store.caller import Caller
-from aidememo_store.settings import REPOSITORY_STORE, personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import REPOSITORY_STORE, personal_store
 from aidememo_store.store import Store
 from tests.tui.cli.conftest import Cli
 

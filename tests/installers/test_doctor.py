@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from aidememo_mcp.installers.clients import CLIENTS, WITH_SERVERS, Claude, Cursor, OpenCode
-from aidememo_store.settings import config_path, personal_store
-from tests.original import OriginalFile, fact
-from tests.support import AIDEMEMO
+from aidememo_store.base.settings import config_path, personal_store
+from tests.helpers.original import OriginalFile, fact
+from tests.helpers.support import AIDEMEMO
 
 TARGETS = [client.name for client in WITH_SERVERS]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from aidememo_mcp.installers import jsonc
 from aidememo_mcp.installers.documents import Document
 from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML
-from aidememo_store.errors import Conflict
+from aidememo_store.base.errors import Conflict
 
 KEYS = ("servers", "aidememo")
 ENTRY = {"command": "/my bin/aidememo", "args": ["mcp"], "env": {"ACTOR": "on"}}

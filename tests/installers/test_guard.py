@@ -12,12 +12,12 @@ from itertools import count
 import pytest
 
 from aidememo_mcp import guarding
-from aidememo_store.caller import Caller
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
-from tests.history import git, repository
-from tests.maps import Mapper, shop_at, write
-from tests.support import AIDEMEMO
+from tests.helpers.history import git, repository
+from tests.helpers.maps import Mapper, shop_at, write
+from tests.helpers.support import AIDEMEMO
 
 _calls = count()
 

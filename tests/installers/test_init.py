@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from aidememo_store.settings import REPOSITORY_STORE, personal_store
+from aidememo_store.base.settings import REPOSITORY_STORE, personal_store
 
 
 @pytest.mark.slow

@@ -7,8 +7,8 @@ import pytest
 
 from aidememo_mcp.installers.clients import CLIENTS, WITH_SERVERS, Codex, effective
 from aidememo_mcp.installers.entries import Entry
-from aidememo_store.settings import Settings, personal_store
-from tests.support import AIDEMEMO
+from aidememo_store.base.settings import Settings, personal_store
+from tests.helpers.support import AIDEMEMO
 
 TARGETS = [client.name for client in WITH_SERVERS]
 

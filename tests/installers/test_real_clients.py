@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from aidememo_mcp.installers.skills import PLUGIN
-from tests.clients import clients, npm_install  # noqa: F401
-from tests.support import AIDEMEMO
+from tests.helpers.clients import clients, npm_install  # noqa: F401
+from tests.helpers.support import AIDEMEMO
 
 pytestmark = pytest.mark.interop
 

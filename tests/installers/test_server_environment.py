@@ -12,12 +12,12 @@ from sqlalchemy import make_url
 from aidememo_mcp.installers import probing
 from aidememo_mcp.installers.clients import CLIENTS, Codex, Cursor, Hermes
 from aidememo_mcp.installers.entries import Entry
-from aidememo_store.settings import Settings, personal_store
+from aidememo_store.base.settings import Settings, personal_store
 from aidememo_store.store import Store
 from aidememo_tui.cli.hooking import Named, agents_memory
+from tests.helpers.servers import tool_call
+from tests.helpers.support import AIDEMEMO
 from tests.installers.test_doctor import faults, put
-from tests.servers import tool_call
-from tests.support import AIDEMEMO
 
 FILTERING = ["codex", "hermes", "openclaw"]
 NEEDED = {

@@ -14,12 +14,12 @@ from aidememo_mcp.installers.clients import CLIENTS
 from aidememo_mcp.installers.skills import FILES, PLUGIN
 from aidememo_mcp.tools import TOOLS
 from aidememo_store import __version__
-from aidememo_store.caller import Caller
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
 from aidememo_tui.cli.commands import hook
-from tests.maps import shop_at
-from tests.support import AIDEMEMO, add
+from tests.helpers.maps import shop_at
+from tests.helpers.support import AIDEMEMO, add
 
 SKILL = PLUGIN / "skills" / "aidememo"
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.helpers.original import SAMPLE
+from tests.helpers.postgres import free_port
+from tests.helpers.terminal import Terminal
 from tests.manual.pages import GUIDES, Page, name_of
-from tests.original import SAMPLE
-from tests.postgres import free_port
-from tests.terminal import Terminal
 
 pytestmark = pytest.mark.slow
 

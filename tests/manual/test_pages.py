@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_tui.cli.parsing import parse
 from tests.manual.pages import CHECKOUT, GUIDES, PAGES, Page, name_of
 

@@ -5,8 +5,8 @@ import os
 
 from mcp import Client, StdioServerParameters
 
-from aidememo_store.location import for_a_child
-from tests.support import AIDEMEMO
+from aidememo_store.base.location import for_a_child
+from tests.helpers.support import AIDEMEMO
 
 
 class Refused(Exception):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 from aidememo_agent import Memory
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base.caller import Caller
+from aidememo_store.work.handoffs.values import Brief
 
 
 def start(call, **more):

@@ -2,8 +2,8 @@ import pytest
 
 from aidememo_mcp.briefing import briefing
 from aidememo_mcp.budget import REPLY_BYTES, encode
-from aidememo_store.errors import InvalidInput
-from tests.history import record
+from aidememo_store.base.errors import InvalidInput
+from tests.helpers.history import record
 
 LINE = "[learned] [recurring] shipped: bump *all* (on 2 days)"
 
@@ -27,7 +27,7 @@ def test_what_is_recorded_is_in_the_next_read(call, bumped):
 
 
 def test_every_start_carries_the_learned_lines(store, agent, call, bumped):
-    store.digests.refresh(agent)
+    store.activity.digests.refresh(agent)
     for tool in "context", "session_start", "workflow_start":
         assert call(tool, title="Work")["learned"] == [LINE]
     for outline in call("context", format="text"), briefing(store, agent):
@@ -44,7 +44,7 @@ def test_a_long_window_keeps_to_the_budget(store, agent, call):
     with store._db.write():
         for ago in range(120):
             record(store, agent, "ship", f"{ago} " * 100, at=f"{ago}d")
-    store.digests.refresh(agent)
+    store.activity.digests.refresh(agent)
     reply = call("activity", since="1y")
     assert len(encode(reply)) <= REPLY_BYTES
     assert reply["days"][0]["date"] == "2026-05-04"

@@ -7,11 +7,11 @@ import pytest
 from aidememo_mcp import budget
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools.aggregate import aggregate
-from aidememo_store.aggregate.values import Op
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.values import Draft
-from aidememo_store.times import DAY
-from tests.support import NOON, add
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.search.totals.values import Op
+from tests.helpers.support import NOON, add
 
 
 @pytest.fixture

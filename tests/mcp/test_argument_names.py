@@ -3,7 +3,7 @@
 import pytest
 
 from aidememo_agent import AideMemoUnavailable, Memory
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
 
 
 def test_a_name_in_another_case_is_taken(call):

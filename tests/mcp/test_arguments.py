@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from aidememo_mcp.budget import encode
 from aidememo_mcp.tools import TOOLS
 from aidememo_mcp.tools.facts import ITEM
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Conflict, InvalidInput, NotFound
-from tests.maps import Mapper, entry, shop_at
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from tests.helpers.maps import Mapper, entry, shop_at
+from tests.helpers.support import add
 from tests.mcp.probing import actions_of, declared
-from tests.support import add
 
 ODD = [
     *["", " ", "*", '"', "\0", "\ud800", "\x1b[1A", "é缓", "x" * 2000, "[", "[1]", "[{}]", "a,b"],

@@ -12,11 +12,11 @@ import pytest
 from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
-from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError, Unavailable
-from aidememo_store.limits import REQUEST_BYTES
-from tests.servers import reply_of, tool_call
-from tests.support import ANYONE, add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import StoreError, Unavailable
+from aidememo_store.base.limits import REQUEST_BYTES
+from tests.helpers.servers import reply_of, tool_call
+from tests.helpers.support import ANYONE, add
 
 SHOP = {"token": "shop-secret", "source_id": "shop", "actor_id": "codex"}
 BLOG = {"token": "blog-secret", "source_id": "blog", "actor_id": "claude"}
@@ -249,7 +249,7 @@ def test_calls_that_wait_do_not_stall_the_others(shop, store, agent, monkeypatch
         return run
 
     monkeypatch.setattr(store.facts, "add", counted(store.facts.add))
-    monkeypatch.setattr(store.aggregates, "run", counted(store.aggregates.run, finished.wait))
+    monkeypatch.setattr(store.search.totals, "run", counted(store.search.totals.run, finished.wait))
     calls = [tool_call("aggregate", query="*")]
     calls += [tool_call("fact_add", content=f"Note {n}") for n in range(24)]
     with ThreadPoolExecutor(len(calls)) as pool, store.facts.atomically():

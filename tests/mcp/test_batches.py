@@ -4,7 +4,7 @@ import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.tools.facts import ITEM, fact_add
-from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.base.errors import InvalidInput, NotFound
 
 
 @pytest.fixture

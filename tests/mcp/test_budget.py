@@ -1,9 +1,9 @@
 import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.work.handoffs.values import Brief
 
 LONG = 'a "quoted" 缓存 line\n' * 350
 

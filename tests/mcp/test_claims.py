@@ -10,11 +10,11 @@ import pytest
 from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.location import for_a_child
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.location import for_a_child
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add
 from tests.mcp.agents import Refused, over_stdio
-from tests.support import add
 
 
 @pytest.fixture

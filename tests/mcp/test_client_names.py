@@ -10,10 +10,10 @@ from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.client_names import ACTORS, actor_for
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.installers.clients import CLIENTS
-from aidememo_store.caller import Caller
-from tests.servers import reply_of, tool_call
-from tests.stand_in import send
-from tests.support import AIDEMEMO
+from aidememo_store.base.caller import Caller
+from tests.helpers.servers import reply_of, tool_call
+from tests.helpers.stand_in import send
+from tests.helpers.support import AIDEMEMO
 
 CLAUDE = {"name": "claude-code", "version": "2"}
 NEWER = {

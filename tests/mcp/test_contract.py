@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.times import DAY
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import DAY
 
 HIT = """fact_id content fact_type entity_names source source_id actor_id score rank created_at
     observed_at session_id"""

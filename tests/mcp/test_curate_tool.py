@@ -1,10 +1,10 @@
 import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Draft
-from aidememo_store.times import DAY
-from tests.support import add
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import Draft
+from tests.helpers.support import add
 
 
 def test_a_vote_shows_in_the_report(call, store, agent):
@@ -24,7 +24,7 @@ def test_a_report_neither_applies_nor_counts_as_retrieval(call, store, agent, cl
     clock.now += 14 * DAY
     head, first = store.changes.head(), call("curate", apply=True)
     assert "'apply'" in first["notices"].pop()
-    store.activity.flush()
+    store.activity.calls.flush()
     assert first["consolidation_candidates"][0]["mergeable"]
     assert len(first["decayed"]) == 2
     assert ({"notices": []} | call("curate"), store.changes.head()) == (first, head)

@@ -1,11 +1,11 @@
 import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.settings import Settings
-from aidememo_store.times import DAY
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.times import DAY
+from tests.helpers.support import add
 
 ABSENT = "0" * 26
 

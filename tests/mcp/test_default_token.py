@@ -9,7 +9,7 @@ import pytest
 
 from aidememo_mcp.addresses import LOOPBACK, local_token
 from aidememo_mcp.tokens import bridge_token
-from tests.servers import Server, reply_of, tool_call
+from tests.helpers.servers import Server, reply_of, tool_call
 from tests.tui.cli.conftest import bare_cli  # noqa: F401
 
 WRITE = tool_call("fact_add", content="Deploys are on Tuesdays", source_id="shop")

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES, encode
-from aidememo_store.errors import InvalidInput, NotFound
+from aidememo_store.base.errors import InvalidInput, NotFound
+from tests.helpers.support import add
 from tests.mcp.probing import declared
-from tests.support import add
 
 
 @pytest.fixture

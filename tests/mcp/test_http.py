@@ -15,14 +15,14 @@ from mcp.client.streamable_http import streamable_http_client
 from aidememo_mcp.addresses import LOOPBACK, Address, listen
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.tokens import bridge_token
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.limits import REQUEST_BYTES
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.limits import REQUEST_BYTES
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
+from tests.helpers.servers import tool_call
+from tests.helpers.support import AIDEMEMO
 from tests.mcp.agents import Agent, Refused
-from tests.servers import tool_call
-from tests.support import AIDEMEMO
 
 PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
 

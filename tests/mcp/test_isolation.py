@@ -16,15 +16,15 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import REQUIRED, text
 from aidememo_mcp.tool import tool
 from aidememo_mcp.tools import TOOLS
-from aidememo_store import ids
-from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError
-from aidememo_store.graph import linking
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base import ids
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import StoreError
+from aidememo_store.memory.graph import linking
 from aidememo_store.search.corpus import Corpus
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import ANYONE, NOON, add, exported
 from tests.mcp.probing import actions_of, calls
-from tests.support import ANYONE, NOON, add, exported
 
 ME = Caller("shop", "codex", bound=True)
 OTHER = Caller("blog", "mallory")
@@ -67,7 +67,7 @@ def fill_other_source(store):
     for name, alias in ("redis", "Zanzibar"), ("Project Falcon", "Bird"), ("Kestrel", "Hawk"):
         store.graph.alias(OTHER, name, alias)
     store.graph.relate(OTHER, "redis", "uses", "Project Falcon")
-    store.people.cover(Caller(actor_id="alice", operator=True), "mallory-oncall")
+    store.work.people.cover(Caller(actor_id="alice", operator=True), "mallory-oncall")
     handoff = store.handoffs.dispatch(OTHER, Brief(session, ME.actor_id, "Hush")).handoff.id
     words = "blog", "mallory", "mallory-oncal", "hush", "zanzibar", "zanzibor", "redis", "KESTREL"
     return [fact, session, handoff, fact[-6:], fact[:10], *words]

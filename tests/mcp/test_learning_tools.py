@@ -2,8 +2,8 @@ import pytest
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_global_facts_can_be_left_out(store, person, as_actor):
     codex = as_actor("codex")
     added = codex("fact_add", content="Warm the cache", visibility="global")
     assert "waits in Review" in added["notices"][0]
-    store.publishing.approve(person, added["id"])
+    store.review.publishing.approve(person, added["id"])
     for tool, asked in (("search", {"query": "cache"}), ("context", {}), ("fact_list", {})):
         assert "'visibility': 'global'" in str(codex(tool, **asked))
         assert "Warm" not in str(codex(tool, no_global=True, **asked))

@@ -14,13 +14,13 @@ import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
-from aidememo_store.limits import FACT_BYTES
+from aidememo_store.base.limits import FACT_BYTES
 from aidememo_store.store import Store
 from aidememo_tui.cli.main import run
+from tests.helpers.postgres import free_port
+from tests.helpers.servers import Server
+from tests.helpers.support import ANYONE, add
 from tests.mcp.agents import Agent
-from tests.postgres import free_port
-from tests.servers import Server
-from tests.support import ANYONE, add
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 MANUAL = Path(__file__).parents[2] / "docs" / "teams.md"

@@ -4,8 +4,8 @@ from aidememo_agent import Memory
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.tools import notes
-from aidememo_store.errors import InvalidInput
-from tests.checkouts import checkout
+from aidememo_store.base.errors import InvalidInput
+from tests.helpers.checkouts import checkout
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.tools.progress import PARAMETERS
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.work.handoffs.values import Brief
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from mcp import StdioServerParameters
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server
+from tests.helpers.support import AIDEMEMO
 from tests.mcp.agents import Agent, Refused
 from tests.mcp.probing import declared
-from tests.support import AIDEMEMO
 
 READERS = {
     *("context", "query", "search", "aggregate", "session_canvas", "profile_export", "fact_get"),

@@ -7,13 +7,13 @@ import subprocess
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.limits import REQUEST_BYTES
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.limits import REQUEST_BYTES
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import AIDEMEMO
 from tests.mcp.agents import Refused, over_stdio
-from tests.support import AIDEMEMO
 
 
 def request(id_, method, **params):

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import NotFound
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import NotFound
+from tests.helpers.support import add
 
 
 @pytest.fixture
@@ -15,9 +15,9 @@ def last(store, person):
     """The last call, and the ids of what it was told."""
 
     def last():
-        store.activity.flush()
-        call = store.activity.feed(person, 1)[0]
-        return call, {fact.id for fact in store.activity.told(person, call)}
+        store.activity.calls.flush()
+        call = store.activity.calls.feed(person, 1)[0]
+        return call, {fact.id for fact in store.activity.calls.told(person, call)}
 
     return last
 
@@ -75,5 +75,5 @@ def test_a_script_that_never_closes_the_sdk_is_recorded(store, agent):
         "Client(sys.argv[1], source_id='shop', actor_id='script').search('redis')"
     )
     subprocess.run([sys.executable, "-c", script, store.location], check=True)
-    [call] = store.activity.recipients(agent, fact_id)
+    [call] = store.activity.calls.recipients(agent, fact_id)
     assert (call.actor_id, call.transport) == ("script", "sdk")

@@ -1,4 +1,4 @@
-"""Runs the real Claude Code and Codex on a script, in a sandbox of `tests.clients`.
+"""Runs the real Claude Code and Codex on a script, in a sandbox of `tests.helpers.clients`.
 
 agents = ScriptedAgents(clients.sandbox(home))
 run = agents.prompt("codex", [Shell("ls"), Memory("search", {"query": "dns"})], cwd=folder)

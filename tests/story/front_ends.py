@@ -14,12 +14,12 @@ from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.location import for_a_child
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.location import for_a_child
 from aidememo_store.store import Store
+from tests.helpers.servers import tool_call
+from tests.helpers.support import AIDEMEMO
 from tests.mcp.agents import Refused
-from tests.servers import tool_call
-from tests.support import AIDEMEMO
 
 ID = re.compile(r"(?:session-|handoff-)?[0-9A-HJKMNP-TV-Z]{26}")
 

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from aidememo_store.meaning.model import Model
-from aidememo_store.settings import DEFAULT_MODEL
+from aidememo_store.base.settings import DEFAULT_MODEL
+from aidememo_store.search.meaning.model import Model
+from tests.helpers.terminal import Terminal
 from tests.story.story import play
-from tests.terminal import Terminal
 
 CHECKOUT = Path(__file__).parents[2]
 UV = sys.executable, "-m", "uv"

@@ -11,7 +11,7 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.terminal import Terminal
+from tests.helpers.terminal import Terminal
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import AIDEMEMO
+from tests.helpers.support import AIDEMEMO
 
 pytestmark = pytest.mark.interop
 

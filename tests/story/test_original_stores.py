@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 
 from aidememo_agent import Memory
-from tests.clients import npm_install
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.clients import npm_install
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 pytestmark = pytest.mark.interop
 

@@ -7,12 +7,12 @@ from difflib import unified_diff
 import pytest
 
 from aidememo_mcp.remote.profiles import login
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
+from tests.helpers.servers import Server
+from tests.helpers.support import NOON, exported
 from tests.mcp.agents import Refused
-from tests.servers import Server
 from tests.story.front_ends import Batches, CliJson, CliText, Http, Sdk, Stdio
-from tests.support import NOON, exported
 from tests.tui.cli.conftest import Cli
 
 pytestmark = pytest.mark.slow
@@ -208,7 +208,7 @@ def test_text_and_json_record_the_same_calls(tmp_path, cli):
     def calls(front_end):
         play(front_end, location := tmp_path / front_end.__name__, cli)
         with Store(location) as store:
-            feed = store.activity.feed(OPERATOR, limit=1000)
+            feed = store.activity.calls.feed(OPERATOR, limit=1000)
         return [
             (one.actor_id, one.tool, one.summary, one.error) for one in feed if hasattr(one, "tool")
         ]

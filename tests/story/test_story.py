@@ -1,7 +1,7 @@
 import pytest
 
+from tests.helpers.support import AIDEMEMO
 from tests.story.story import play
-from tests.support import AIDEMEMO
 
 
 @pytest.mark.parametrize("transport", ["http", "stdio"])

@@ -8,8 +8,8 @@ from subprocess import PIPE
 
 import pytest
 
+from tests.helpers.support import AIDEMEMO
 from tests.story.story import play
-from tests.support import AIDEMEMO
 
 pytestmark = pytest.mark.interop
 

@@ -10,12 +10,12 @@ from unittest import mock
 
 from textual.widgets import Input, TextArea
 
-from aidememo_store import ids
+from aidememo_store.base import ids
+from aidememo_store.base.times import parse_time
 from aidememo_store.store import Store
-from aidememo_store.times import parse_time
 from aidememo_tui.app import Workbench
 from aidememo_tui.demo.launch import demo_setup
-from tests.support import Clock
+from tests.helpers.support import Clock
 from tests.tui.driving import NARROW, WIDE, Person
 
 _EVENING = parse_time("2026-05-08T17:30:00Z", "evening", now=0)

@@ -1,5 +1,5 @@
-from aidememo_store.caller import Caller
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 HOSTILE = "fix [/b] \x1b[1A [@click=app.quit]x[/]"
@@ -7,8 +7,8 @@ HOSTILE = "fix [/b] \x1b[1A [@click=app.quit]x[/]"
 
 def search(store, query, told=()):
     store.clock.now += 1000
-    store.activity.record(Caller("shop", "claude"), "stdio", "search", query, told)
-    store.activity.flush()
+    store.activity.calls.record(Caller("shop", "claude"), "stdio", "search", query, told)
+    store.activity.calls.flush()
 
 
 async def test_a_call_appears_and_opens_what_it_was_told(store, agent):

@@ -3,17 +3,17 @@ import socket
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Unavailable
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.settings import Settings
-from aidememo_store.text import printable
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import printable
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.app import Workbench
 from aidememo_tui.background import _call, tell
 from aidememo_tui.demo.launch import demo_setup
 from aidememo_tui.launch import bridge_starter, workbench_setup
-from tests.support import add
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, WIDE, at_the_workbench, screen_text, setup_for, toasts
 
 MARKUP = "fix [/b] then [Draft: queue"

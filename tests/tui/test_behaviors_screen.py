@@ -1,7 +1,7 @@
 import pytest
 
-from aidememo_store.caller import Caller
-from tests.maps import Mapper, entry, shop_at, write
+from aidememo_store.base.caller import Caller
+from tests.helpers.maps import Mapper, entry, shop_at, write
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

@@ -3,10 +3,10 @@ import json
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import recall
-from aidememo_store.settings import personal_store
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
 from aidememo_tui.launch import bridge_starter
-from tests.support import add
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
@@ -44,9 +44,9 @@ async def test_the_preview_is_the_tools_reply_and_is_not_recorded(store, agent, 
     async with at_the_workbench(setup_for(store)) as alice:
         await alice.press("7")
         reply = Connection(store, agent, REPLY_BYTES, "stdio").call(recall.context, {})
-        store.activity.record(agent, "stdio", "search", error="the query is blank")
-        store.activity.flush()
+        store.activity.calls.record(agent, "stdio", "search", error="the query is blank")
+        store.activity.calls.flush()
         await alice.sees("● codex", "the query is blank", "Redis [/b] is slow")
         await alice.press("V")
         await alice.sees("format=full", f"{len(encode(reply).encode())} bytes")
-    assert [seen.calls for seen in store.activity.agents(person)] == [2]
+    assert [seen.calls for seen in store.activity.calls.agents(person)] == [2]

@@ -1,4 +1,4 @@
-from aidememo_store.facts.values import Draft
+from aidememo_store.memory.facts.values import Draft
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

@@ -1,14 +1,14 @@
-from aidememo_store.caller import Caller
-from aidememo_store.tracking.values import FeatureChange, ProgressChange
+from aidememo_store.base.caller import Caller
+from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
 from aidememo_tui.demo.checklist import add_checklist
-from tests.support import add
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
 async def test_a_person_fails_and_verifies_a_feature(store, agent):
     session = store.sessions.start(agent, "Timeouts").session.id
     add_checklist(store, Caller("shop", "claude"), session)
-    store.features.create(Caller("blog"), "dns-cache", FeatureChange())
+    store.work.features.create(Caller("blog"), "dns-cache", FeatureChange())
     async with at_the_workbench(setup_for(store), NARROW) as person:
         await person.press("2", "c", "v")
         await person.sees("3/6 done", "deploy freeze", "3/5 passing", "! self-verified")
@@ -19,12 +19,12 @@ async def test_a_person_fails_and_verifies_a_feature(store, agent):
         await person.sees("needs a reason")
         await person.press(*"slow", "enter")
         await person.sees("✗ failed")
-        assert store.features.get(agent, "dns-cache").failure_reason == "slow"
+        assert store.work.features.get(agent, "dns-cache").failure_reason == "slow"
         await person.press("v")
         await person.sees("The same holds", "2 pending steps will pass in your name")
         await person.press("enter")
         await person.sees("3/3 verified")
-        assert store.features.get(agent, "dns-cache").verification == "verified by alice"
+        assert store.work.features.get(agent, "dns-cache").verification == "verified by alice"
 
 
 async def test_the_checklist_appears_live_and_the_story_makes_room(store, agent):
@@ -35,7 +35,9 @@ async def test_the_checklist_appears_live_and_the_story_makes_room(store, agent)
         await person.press("2", "z", "end", "c")
         await person.sees("no progress or features")
         assert not pane.checklist.display
-        store.checkpoints.update(agent, session, ProgressChange(next=["[red]Deploy[/] \x1b[2J"]))
+        store.work.checkpoints.update(
+            agent, session, ProgressChange(next=["[red]Deploy[/] \x1b[2J"])
+        )
         await person.sees("0/1 done", "[red]Deploy[/]")
         assert pane.checklist.region.x == pane.rows.region.right
         assert max(line.cell_length for line in pane.rows.items[-1].lines) == pane.rows.line_width

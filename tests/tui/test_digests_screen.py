@@ -1,6 +1,6 @@
 from aidememo_tui.demo.history import seed_history
-from tests.history import record
-from tests.support import ANYONE
+from tests.helpers.history import record
+from tests.helpers.support import ANYONE
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 HOSTILE = "fix [/b] \x1b[1A [@click=app.quit]x[/]"
@@ -27,13 +27,13 @@ async def test_a_pattern_shows_its_evidence_and_is_rejected_in_one_key(store, ag
         await alice.sees("Choose a pattern first", "4 May 3/3")
         await alice.press("p", "x", "x", "x")
         await alice.sees("↓ demoted", "1 demoted")
-        assert store.digests.learned(agent) == []
+        assert store.activity.digests.learned(agent) == []
         await alice.press("a")
         await alice.sees("● active")
 
 
 def test_the_demo_has_months_of_history_and_a_pattern_of_each_rule(store):
     seed_history(store)
-    assert store.digests.status(ANYONE).months >= 5
-    rules = {line.split()[1] for line in store.digests.learned(ANYONE)}
+    assert store.activity.digests.status(ANYONE).months >= 5
+    rules = {line.split()[1] for line in store.activity.digests.learned(ANYONE)}
     assert rules == {"[tool]", "[file]", "[recurring]"}

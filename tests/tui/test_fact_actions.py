@@ -1,7 +1,7 @@
 import pytest
 
-from aidememo_store.facts.values import RETIRED_TOO, Edit
-from tests.support import add
+from aidememo_store.memory.facts.values import RETIRED_TOO, Edit
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft, Edit
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Draft, Edit
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from aidememo_store.facts.values import Draft
+from aidememo_store.memory.facts.values import Draft
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.times import HOUR
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import HOUR
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

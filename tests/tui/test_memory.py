@@ -1,7 +1,7 @@
 import gc
 import weakref
 
-from tests.support import add
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Edit
-from aidememo_store.handoffs.values import Brief
-from tests.store.leaks.spreading import traces
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Edit
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add
+from tests.store.upkeep.purge.spreading import traces
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 LEAK = "Quzx7Horses"
@@ -18,7 +18,7 @@ async def search(alice, text):
 
 async def test_a_search_that_finds_no_fact_leads_to_all_that_holds_the_text(store, agent):
     store.facts.edit(agent, fact_id := add(store, agent, f"Use {LEAK}"), Edit("Use the vault"))
-    store.activity.record(Caller("shop", "claude"), "cli", "search", "vault", [fact_id])
+    store.activity.calls.record(Caller("shop", "claude"), "cli", "search", "vault", [fact_id])
     session = store.sessions.start(agent, "Work").session.id
     store.handoffs.dispatch(agent, Brief(session, "oncall", f"Try {LEAK}"))
     async with at_the_workbench(setup_for(store), NARROW) as alice:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.dialogs import totals
-from tests.support import add
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
@@ -35,11 +35,11 @@ def test_filters_complete_from_what_the_caller_can_see(store, agent, line, compl
 
 
 def test_a_saved_search_is_its_owners_and_must_be_sound(store, agent, person):
-    store.saved_searches.save(person, "errors", "type:error")
+    store.search.saved.save(person, "errors", "type:error")
     for name, line in (("errors", "x"), ("bad", "is:blue"), (" ", "x")):
         with pytest.raises(InvalidInput):
-            store.saved_searches.save(person, name, line)
-    assert (store.saved_searches.all(person), store.saved_searches.all(agent)) == (
+            store.search.saved.save(person, name, line)
+    assert (store.search.saved.all(person), store.search.saved.all(agent)) == (
         {"errors": "type:error"},
         {},
     )

@@ -1,17 +1,17 @@
-from aidememo_store.caller import Caller
-from aidememo_store.facts.amendment import Amendment
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.review.values import Queue
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.amendment import Amendment
+from aidememo_store.review.queues.values import Queue
 from aidememo_store.store import Store
-from aidememo_store.times import DAY
+from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.screens.review_actions import agree
-from tests.support import add, exported, imported
+from tests.helpers.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
 async def test_each_list_is_settled_in_one_key(store, agent, person, clock):
     add(store, agent, "An old note")
-    store.review.catch_up(person)
+    store.review.queues.catch_up(person)
     clock.now += 61 * DAY
     sender = Caller("shop", "alice")
     session = store.sessions.start(sender, "Tune the cache").session
@@ -28,7 +28,7 @@ async def test_each_list_is_settled_in_one_key(store, agent, person, clock):
         await alice.press("x", "a", "right")
         await alice.sees("Done when Hits > 90%", "Result    We chose LRU")
         await alice.press("a", "right", "a", "right", "a")
-    assert not any(store.review.waiting(person).counts.values())
+    assert not any(store.review.queues.waiting(person).counts.values())
     assert store.handoffs.get(agent, handoff.id).verdict == "approved"
     kept = [(fact.content, fact.fact_type) for fact in store.facts.newest(agent)]
     assert kept == [("We chose LRU", "decision"), ("An old note", "note")]
@@ -59,7 +59,7 @@ async def test_rejecting_a_result_starts_at_its_reason_and_sends_the_work_back(
     store.handoffs.give_back(
         agent, handoff.id, add(store, agent, "Done", session_id=session.id), "succeeded"
     )
-    store.review.catch_up(person)
+    store.review.queues.catch_up(person)
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("4", "x")
         await alice.type("no proof at all")
@@ -79,7 +79,7 @@ async def test_a_result_replaced_since_it_was_shown_is_not_approved_unread(store
         store.handoffs.give_back(agent, handoff.id, result, "succeeded")
 
     give_back("Done")
-    read = store.review.waiting(person).items[Queue.RETURNED]
+    read = store.review.queues.waiting(person).items[Queue.RETURNED]
     store.handoffs.judge(sender, handoff.id, False, "no proof", send_back=True)
     give_back("Done otherwise")
     async with at_the_workbench(setup_for(store), NARROW) as alice:
@@ -108,7 +108,7 @@ async def test_a_conflict_shows_both_sides_and_is_settled_in_one_key(store, agen
 
 async def test_only_the_wording_that_was_shown_is_published(store, agent, person):
     wanted, unwanted = (add(store, agent, text, visibility="global") for text in ("Use UTC", "No"))
-    store.review.catch_up(person)
+    store.review.queues.catch_up(person)
     elsewhere = Caller("ledger", "claude")
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("4", "a")
@@ -129,14 +129,14 @@ async def test_curations_findings_are_found_settled_and_undone(store, agent, per
         return sorted(fact.content for fact in store.facts.newest(agent))
 
     good, bad = add(store, agent, "Helps"), add(store, agent, "Misleads")
-    store.votes.cast(agent, good, True)
-    store.votes.cast(agent, bad, False, reason="It broke the build")
+    store.work.votes.cast(agent, good, True)
+    store.work.votes.cast(agent, bad, False, reason="It broke the build")
     for text in ("Ship the app on Monday", "Ship the app on Monday.", "ship the app on Monday"):
         add(store, agent, text)
     for size in (10, 32):
         clock.now += 1000
         add(store, agent, f"The Redis pool holds {size} connections")
-    store.review.catch_up(person)
+    store.review.queues.catch_up(person)
     everything = current()
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("4", "c")

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from aidememo_store.agents import Profile, save_profile
-from aidememo_store.settings import home as our_folder
-from tests.stand_in import ENDLESS, StandIn, send
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from aidememo_store.base.agents import Profile, save_profile
+from aidememo_store.base.settings import home as our_folder
+from tests.helpers.stand_in import ENDLESS, StandIn, send
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 from tests.tui.scenes import Scene
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.settings import Settings
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import Settings
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.launch import workbench_setup
-from tests.support import AIDEMEMO, add
-from tests.terminal import Terminal
-from tests.tui import key_reference
+from tests.generators import key_reference
+from tests.helpers.support import AIDEMEMO, add
+from tests.helpers.terminal import Terminal
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
@@ -136,7 +136,7 @@ async def test_a_store_error_keeps_the_draft_and_the_workbench(store, agent):
     async with at_the_workbench(setup) as alice:
         await alice.press("n")
         await alice.type("Keep me")
-        with store.undo.recording():
+        with store.review.undo.recording():
             await alice.press("ctrl+s")
             await alice.sees("try again", "Keep me")
         await alice.press("ctrl+s")

@@ -8,18 +8,18 @@ import pytest
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.profiles import login
 from aidememo_mcp.remote.replica import TeamStore
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.progress import unwatched
-from aidememo_store.settings import Settings
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.progress import unwatched
+from aidememo_store.base.settings import Settings
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.team import team_setup
-from tests.postgres import free_port
-from tests.servers import Server
-from tests.support import AIDEMEMO, add
-from tests.terminal import Terminal
+from tests.helpers.postgres import free_port
+from tests.helpers.servers import Server
+from tests.helpers.support import AIDEMEMO, add
+from tests.helpers.terminal import Terminal
 from tests.tui.driving import NARROW, at_the_workbench
 
 BINDINGS = {"alices-token": ("shop", "oncall"), "bobs-token": ("shop", "oncall")}
@@ -106,15 +106,15 @@ def test_two_people_with_tokens_for_one_alias_cannot_both_hold_it(
 ):
     handoff = send(store, agent)
     with pulled(profile) as alices:
-        alices.people.accept(ONCALL, handoff)
-        assert alices.people.desk(ONCALL).inbox[0].handoff.held_by == "oncall"
+        alices.work.people.accept(ONCALL, handoff)
+        assert alices.work.people.desk(ONCALL).inbox[0].handoff.held_by == "oncall"
     monkeypatch.setenv("HOME", str(tmp_path / "bob"))
     with pulled(login(server.url, "bobs-token", "team", "shop")) as bobs:
-        assert bobs.people.desk(ONCALL).inbox[0].handoff.held_by == "another oncall"
+        assert bobs.work.people.desk(ONCALL).inbox[0].handoff.held_by == "another oncall"
         with pytest.raises(InvalidInput, match="already claimed"):
-            bobs.people.accept(ONCALL, handoff)
+            bobs.work.people.accept(ONCALL, handoff)
         with pytest.raises(InvalidInput, match="already claimed"):
-            bobs.people.give_back(ONCALL, handoff, Draft("Done"), "succeeded")
+            bobs.work.people.give_back(ONCALL, handoff, Draft("Done"), "succeeded")
     assert (Path.home() / ".aidememo/replicas/team.sqlite").stat().st_mode & 0o777 == 0o600
 
 
@@ -128,11 +128,11 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
         return here.state, here.remark
 
     with pulled(profile) as team:
-        team.people.ask(ONCALL, theirs, "Which region?")
+        team.work.people.ask(ONCALL, theirs, "Which region?")
         assert state(theirs) == ("pending", "ask")
         with pytest.raises(InvalidInput, match="for the sender"):
             team.handoffs.cancel(ONCALL, [theirs])
-        team.people.decline(ONCALL, theirs, "Not my service")
+        team.work.people.decline(ONCALL, theirs, "Not my service")
         assert state(theirs) == ("declined", "decline")
 
         ours = team.handoffs.dispatch(ONCALL, Brief(session, "codex", "Try DNS")).handoff.id
@@ -153,11 +153,11 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
         team.handoffs.reassign(ONCALL, [ours], "oncall")
 
         with pytest.raises(InvalidInput, match="read-only"):
-            team.people.accept(Caller("shop", "oncall", read_only=True), ours)
+            team.work.people.accept(Caller("shop", "oncall", read_only=True), ours)
         finding = add(store, ONCALL, "The cache hides it", session_id=session)
-        team.people.accept(ONCALL, ours)
-        assert [fact.id for fact in team.people.evidence(ONCALL, ours)] == [finding]
-        team.people.give_back(ONCALL, ours, finding, "succeeded")
+        team.work.people.accept(ONCALL, ours)
+        assert [fact.id for fact in team.work.people.evidence(ONCALL, ours)] == [finding]
+        team.work.people.give_back(ONCALL, ours, finding, "succeeded")
         assert state(ours)[0] == "returned"
 
         server.bind({"alices-token": ("shop", "mallory")})

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.learning.values import Ending
-from aidememo_store.tracking.values import FeatureChange
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.work.handoffs.values import Brief
+from aidememo_store.work.learning.values import Ending
+from aidememo_store.work.tracking.values import FeatureChange
+from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 CLAUDE, ELSEWHERE = Caller("shop", "claude"), Caller("ledger", "claude")
@@ -98,18 +98,20 @@ async def test_a_handoff_warns_of_hidden_evidence_and_unverified_features(store,
     session = store.sessions.start(CLAUDE, "Tune the cache").session.id
     hunch = add(store, CLAUDE, "A hunch", session_id=session, visibility="private")
     handoff = store.handoffs.dispatch(CLAUDE, Brief(session, "codex")).handoff.id
-    store.features.create(agent, "warm-start", FeatureChange(description="Starts warm"), session)
+    store.work.features.create(
+        agent, "warm-start", FeatureChange(description="Starts warm"), session
+    )
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("right", "right")
         await alice.sees("codex cannot see some of claude's facts")
-        store.publishing.share(CLAUDE, hunch, "source")
+        store.review.publishing.share(CLAUDE, hunch, "source")
         store.handoffs.accept(agent, handoff)
         result = add(store, agent, "Done", session_id=session, visibility="private")
         store.handoffs.give_back(agent, handoff, result, "succeeded")
         await alice.sees("Its sender, claude, cannot see this result", "[private] Done")
         await alice.sees("1 feature not verified: warm-start")
         assert "cannot see some" not in alice.shown
-        store.publishing.share(agent, result, shared_with=["claude"])
+        store.review.publishing.share(agent, result, shared_with=["claude"])
         await alice.sees("[shared] Done")
         assert "cannot see" not in alice.shown
         await alice.press("plus")
@@ -119,8 +121,8 @@ async def test_a_handoff_warns_of_hidden_evidence_and_unverified_features(store,
 async def test_a_return_cites_a_fact_and_its_run_is_listed_with_a_failed_one(store, agent):
     session = store.sessions.start(agent, "Tune the cache").session.id
     advice = store.facts.add(agent, Draft("Warm it first", session_id=session)).receipts[0].id
-    store.runs.start(agent, "first-try", session_id=session, facts_used=[advice])
-    store.runs.finish(agent, "first-try", Ending("failure", error="still cold"))
+    store.work.runs.start(agent, "first-try", session_id=session, facts_used=[advice])
+    store.work.runs.finish(agent, "first-try", Ending("failure", error="still cold"))
     store.handoffs.dispatch(agent, Brief(session, "alice"))
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("a", "r", "O", "K", "tab", "tab", "down", "space")
@@ -134,7 +136,7 @@ async def test_a_return_cites_a_fact_and_its_run_is_listed_with_a_failed_one(sto
 
 
 async def test_a_read_only_workbench_shows_it_all_and_offers_no_write(store, agent):
-    store.votes.cast(agent, add(store, agent, "For all", visibility="global"), True)
+    store.work.votes.cast(agent, add(store, agent, "For all", visibility="global"), True)
     before = store.changes.head()
     async with at_the_workbench(setup_for(store, read_only=True), NARROW) as alice:
         await alice.press("3", "plus", "enter", "minus", "w", "0")

@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.connection import Connection
-from aidememo_store.activity.values import Entry
+from aidememo_store.activity.calls.values import Entry
 from aidememo_tui.cli.commands import activity_digests, activity_patterns, activity_workspaces
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import as_json_text, print_json
@@ -40,7 +40,7 @@ def feed(
     with options.connect() as memory:
         if follow:
             return _follow(memory, actor, limit, options.json)
-        entries = memory.store.activity.feed(memory.caller, limit, actor_id=actor)
+        entries = memory.store.activity.calls.feed(memory.caller, limit, actor_id=actor)
         return _print(memory, entries, options, "Nothing has happened yet.")
 
 
@@ -52,7 +52,7 @@ def told(fact_id: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> 
         fact_id: The fact's id, or its last six characters.
     """
     with options.connect() as memory:
-        calls = memory.store.activity.recipients(memory.caller, fact_id, limit)
+        calls = memory.store.activity.calls.recipients(memory.caller, fact_id, limit)
         _print(memory, calls, options, "No call on record returned this fact.")
 
 
@@ -60,7 +60,7 @@ def told(fact_id: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> 
 def agents(*, limit: Limit = 50, options: Options = DEFAULTS) -> None:
     """List the agents that have called lately, and how."""
     with options.connect() as memory:
-        recent = memory.store.activity.agents(memory.caller, limit)
+        recent = memory.store.activity.calls.agents(memory.caller, limit)
     if options.json:
         print_json(list(map(views.agent_shape, recent)))
     else:
@@ -76,8 +76,8 @@ def _print(memory: Connection, entries: Sequence[Entry], options: Options, empty
 
 def _follow(memory: Connection, actor_id: str | None, limit: int, as_json: bool) -> None:
     store, caller = memory.store, memory.caller
-    seen = store.activity.head()
-    entries = store.activity.feed(caller, limit, actor_id=actor_id, until=seen)
+    seen = store.activity.calls.head()
+    entries = store.activity.calls.feed(caller, limit, actor_id=actor_id, until=seen)
     while True:
         if as_json:
             for entry in entries:
@@ -85,9 +85,9 @@ def _follow(memory: Connection, actor_id: str | None, limit: int, as_json: bool)
         else:
             views.print_lines(store, entries)
         sys.stdout.flush()
-        while (head := store.activity.head()) == seen:
+        while (head := store.activity.calls.head()) == seen:
             time.sleep(_POLL_SECONDS)
-        entries = store.activity.feed(
+        entries = store.activity.calls.feed(
             caller, _MOST_AT_ONCE, actor_id=actor_id, after=seen, until=head
         )
         seen = head

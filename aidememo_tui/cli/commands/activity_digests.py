@@ -8,8 +8,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.digests.values import Report, Span
-from aidememo_store.text import plural
+from aidememo_store.activity.digests.values import Report, Span
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options
 from aidememo_tui.cli.output import notify, print_json, say
@@ -46,7 +46,7 @@ def record(
     """
     report = Report(kind, message, tool, files or (), files_count, intent, at, key)
     with options.connect() as memory:
-        done = memory.store.digests.record(memory.caller, report, from_hook=True)
+        done = memory.store.activity.digests.record(memory.caller, report, from_hook=True)
         notify(done.notices)
         options.report(
             shapes.recorded(done),
@@ -64,7 +64,7 @@ def events(
 ) -> None:
     """List commits, workflow starts, outcomes and people's verdicts, newest last."""
     with options.connect() as memory:
-        history = memory.store.digests.history(memory.caller)
+        history = memory.store.activity.digests.history(memory.caller)
         found = history.events(since, until, kind, limit)
         notify(history.notices)
         if options.json:
@@ -100,7 +100,7 @@ def summary(
 def rollup(*, options: Options = DEFAULTS) -> None:
     """List the months and years that are final."""
     with options.connect() as memory:
-        history = memory.store.digests.history(memory.caller)
+        history = memory.store.activity.digests.history(memory.caller)
         months = list(map(shapes.rollup, history.rollups("month")))
         years = list(map(shapes.rollup, history.rollups("year")))
         notify(history.notices)
@@ -113,7 +113,7 @@ def rollup(*, options: Options = DEFAULTS) -> None:
 def refresh(*, options: Options = DEFAULTS) -> None:
     """Read all that is new, however long that takes. Reads and agents' contexts do this too."""
     with options.connect() as memory, progress_bar() as progress:
-        done = memory.store.digests.refresh(memory.caller, progress)
+        done = memory.store.activity.digests.refresh(memory.caller, progress)
     if options.json:
         print_json({"events": done.events, "days": done.days})
     elif done.events or done.days:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.digests.values import State
-from aidememo_store.text import one_line
+from aidememo_store.activity.digests.values import State
+from aidememo_store.base.text import one_line
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options
 from aidememo_tui.cli.output import notify, print_json
@@ -40,7 +40,9 @@ def feedback(
         answer: The third rejection demotes it, and an acceptance brings it back.
     """
     with options.connect() as memory:
-        pattern = memory.store.digests.give_feedback(memory.caller, pattern_id, answer == "accept")
+        pattern = memory.store.activity.digests.give_feedback(
+            memory.caller, pattern_id, answer == "accept"
+        )
     options.report(shapes.pattern(pattern), one_line(pattern.text), pattern.standing)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
-from aidememo_store.workspaces.values import Workspace
+from aidememo_store.repo.workspaces.values import Workspace
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, print_json, print_table
 
@@ -33,7 +33,7 @@ def _shape(workspace: Workspace) -> Json:
 def add(folder: Folder = Path(), /, *, options: Options = DEFAULTS) -> None:
     """Count a repository's commits in this source."""
     with options.connect() as memory:
-        workspace = memory.store.digests.workspaces.register(memory.caller, folder)
+        workspace = memory.store.activity.digests.workspaces.register(memory.caller, folder)
     options.report(
         _shape(workspace), f"Commits in {workspace.path} count from now on, its past ones too."
     )
@@ -43,7 +43,7 @@ def add(folder: Folder = Path(), /, *, options: Options = DEFAULTS) -> None:
 def remove(folder: Folder, /, *, options: Options = DEFAULTS) -> None:
     """Stop reading a repository."""
     with options.connect() as memory:
-        workspace = memory.store.digests.workspaces.remove(memory.caller, folder)
+        workspace = memory.store.activity.digests.workspaces.remove(memory.caller, folder)
     options.report(_shape(workspace), f"Removed {workspace.path}. The commits that were read stay.")
 
 
@@ -52,7 +52,7 @@ def remove(folder: Folder, /, *, options: Options = DEFAULTS) -> None:
 def list_(*, options: Options = DEFAULTS) -> None:
     """List them, with those that count without being added."""
     with options.connect() as memory:
-        found = list(map(_shape, memory.store.digests.workspaces.all(memory.caller)))
+        found = list(map(_shape, memory.store.activity.digests.workspaces.all(memory.caller)))
     if options.json:
         return print_json(found)
     rows = [

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store import agents
-from aidememo_store.settings import Settings
+from aidememo_store.base import agents
+from aidememo_store.base.settings import Settings
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, on_terminal, print_json, print_table, say
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from aidememo_store.aggregate.export import exported
-from aidememo_store.aggregate.values import Grouping, Op
-from aidememo_store.limits import LARGEST_COUNT
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.search.totals.export import exported
+from aidememo_store.search.totals.values import Grouping, Op
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.files import Output, output_file
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
@@ -68,7 +68,7 @@ def aggregate(
             )
             print_json(reply)
             return
-        result = store.aggregates.run(
+        result = store.search.totals.run(
             caller,
             query,
             Op(op),

@@ -11,7 +11,7 @@ from aidememo_mcp.addresses import is_loopback
 from aidememo_mcp.remote import profiles
 from aidememo_mcp.tokens import read_token
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
 

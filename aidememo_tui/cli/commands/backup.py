@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.settings import Settings
+from aidememo_store.base.settings import Settings
 from aidememo_tui.cli.commands.config import plain
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
 from aidememo_tui.cli.output import notify, print_json, say

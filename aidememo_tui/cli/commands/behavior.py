@@ -6,10 +6,10 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import behavior_shapes as shapes
-from aidememo_store import limits
-from aidememo_store.behavior import names, values
-from aidememo_store.text import one_line, plural
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base import limits
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.repo.behavior import names, values
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands import behavior_overlays
 from aidememo_tui.cli.commands.behavior_drafts import kept_text
@@ -131,7 +131,7 @@ def history(
     """List revisions, newest first, those of removed and dropped entries too."""
     limits.check_counts(limit=limit)
     with options.connect() as memory:
-        every = memory.store.behavior.history(
+        every = memory.store.repo.behavior.history(
             memory.caller, Where(memory.directory, repo), entry_id
         )
     if options.json:

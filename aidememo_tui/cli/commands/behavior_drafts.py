@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from aidememo_store.behavior.values import StaleRead
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.text import one_line
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.text import one_line
+from aidememo_store.repo.behavior.values import StaleRead
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.output import indented
 

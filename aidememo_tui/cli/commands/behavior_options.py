@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from aidememo_store.caller import Caller
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.caller import Caller
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.cli.options import Options
 
 if TYPE_CHECKING:
-    from aidememo_store.behavior.service import Behavior
+    from aidememo_store.repo.behavior.service import Behavior
 
 EntryId = Annotated[str, Parameter(name="id", help="AREA/NAME, such as cart/total.")]
 Repo = Annotated[str | None, Parameter(metavar="KEY", help="Default: this directory's repository.")]
@@ -26,4 +26,4 @@ Offline = Annotated[bool, Parameter(help="Do not ask gh about pull requests.")]
 @contextmanager
 def opened(options: Options, repo: str | None) -> Iterator[tuple["Behavior", Caller, Where]]:
     with options.connect() as memory:
-        yield memory.store.behavior, memory.caller, Where(memory.directory, repo)
+        yield memory.store.repo.behavior, memory.caller, Where(memory.directory, repo)

@@ -5,9 +5,9 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import behavior_shapes as shapes
-from aidememo_store.behavior import names
-from aidememo_store.errors import Conflict, NotFound
-from aidememo_store.text import one_line, plural, quoted
+from aidememo_store.base.errors import Conflict, NotFound
+from aidememo_store.base.text import one_line, plural, quoted
+from aidememo_store.repo.behavior import names
 from aidememo_tui.cli.commands.behavior_drafts import kept_text
 from aidememo_tui.cli.commands.behavior_options import (
     Branch,

@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.exchange_shapes import merged_json, pushed_json
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
@@ -29,7 +29,7 @@ def push(
 ) -> None:
     """Write the current source, or the whole store, as a checksummed segment."""
     with options.connect() as memory, progress_bar() as progress:
-        pushed = memory.store.branches.push(memory.caller, folder, branch, base, progress)
+        pushed = memory.store.transfer.branches.push(memory.caller, folder, branch, base, progress)
     notify(pushed.notices)
     reply = pushed_json(pushed)
     if options.json:
@@ -49,7 +49,7 @@ def merge(
 ) -> None:
     """Add what the segments hold. Merging again, or in another order, gives the same."""
     with options.connect() as memory, progress_bar() as progress:
-        merged = memory.store.branches.merge(memory.caller, folder, branch, progress)
+        merged = memory.store.transfer.branches.merge(memory.caller, folder, branch, progress)
     if not options.json:
         say(f"Merged {plural(merged.segments, 'segment')} from {merged.source}")
     report_import(merged.report, options.json, **merged_json(merged, branch))

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from aidememo_store import configuring
-from aidememo_store.location import parse_location, password_notices
-from aidememo_store.settings import Settings, config_path
-from aidememo_store.text import quoted
+from aidememo_store.base import configuring
+from aidememo_store.base.location import parse_location, password_notices
+from aidememo_store.base.settings import Settings, config_path
+from aidememo_store.base.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.text import plural
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import say
 from aidememo_tui.cli.progress import progress_bar
@@ -26,7 +26,9 @@ def consolidate(
     if apply and dry_run:
         raise InvalidInput("give --apply or --dry-run, not both")
     with options.connect() as memory, progress_bar() as progress:
-        done = memory.store.curation.consolidate(memory.caller, apply=apply, progress=progress)
+        done = memory.store.review.curation.consolidate(
+            memory.caller, apply=apply, progress=progress
+        )
     if apply or options.json:
         report_pass(options, done)
     elif done.merges:

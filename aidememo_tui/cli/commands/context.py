@@ -56,7 +56,7 @@ def context(
                 outline(memory, "context", **arguments)
             )
         else:
-            known = memory.store.recall.context(
+            known = memory.store.activity.recall.context(
                 memory.caller, topic, keywords_only=keywords_only, **counts
             )
             memory.record("context", topic or "", context_facts(known))

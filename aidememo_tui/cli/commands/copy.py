@@ -5,11 +5,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.leaks.written import note_written
-from aidememo_store.location import parse_location, same_store
-from aidememo_store.settings import Settings
-from aidememo_store.text import plural
+from aidememo_store.base.copies import note_written
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.location import parse_location, same_store
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar

@@ -6,8 +6,8 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.tool import with_notices
-from aidememo_store.curation.values import Finding
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.review.curation.values import Finding
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
@@ -27,7 +27,7 @@ def curate(
 ) -> None:
     """List the proven, harmful, duplicate, contradictory and unused facts."""
     with options.connect() as memory, progress_bar() as progress:
-        curation = memory.store.curation
+        curation = memory.store.review.curation
         report = curation.report(memory.caller, limit, progress=progress)
         done = curation.apply(memory.caller) if apply else None
     notify(report.notices)
@@ -44,7 +44,7 @@ def curate(
 def merge(keep: str, retire: str, /, *, options: Options = DEFAULTS) -> None:
     """Supersede one fact by another, which gains its entities and tags."""
     with options.connect() as memory:
-        report_pass(options, memory.store.curation.merge(memory.caller, keep, retire))
+        report_pass(options, memory.store.review.curation.merge(memory.caller, keep, retire))
 
 
 @app.command(help_epilogue=examples("curate dismiss contradictions 7K2M9Q 4TX0BD --operator"))
@@ -59,7 +59,7 @@ def dismiss(
 ) -> None:
     """Take a fact or a pair off a list until it is reworded or voted on. Needs --operator."""
     with options.connect() as memory:
-        memory.store.curation.dismiss(memory.caller, Finding[label.upper()], ids)
+        memory.store.review.curation.dismiss(memory.caller, Finding[label.upper()], ids)
     options.report({"dismissed": ids}, f"Dismissed from {label}")
 
 
@@ -72,7 +72,7 @@ def undo(
 ) -> None:
     """Take back all that one 'curate --apply', 'kb curate', 'consolidate' or merge did."""
     with options.connect() as memory:
-        undone = memory.store.curation.undo(memory.caller, number)
+        undone = memory.store.review.curation.undo(memory.caller, number)
     if options.json:
         print_json(curation_shapes.undone(undone))
     else:

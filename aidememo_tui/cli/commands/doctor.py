@@ -7,11 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import RESTORE_ADVICE, InvalidInput, NoStore, StoreError, Unavailable
-from aidememo_store.exchange.values import ORIGINAL_WROTE
-from aidememo_store.location import Location
-from aidememo_store.settings import Settings, config_path, personal_store, trust_notices
-from aidememo_store.text import plural, quoted
+from aidememo_store.base.errors import (
+    RESTORE_ADVICE,
+    InvalidInput,
+    NoStore,
+    StoreError,
+    Unavailable,
+)
+from aidememo_store.base.location import Location
+from aidememo_store.base.settings import Settings, config_path, personal_store, trust_notices
+from aidememo_store.base.text import plural, quoted
+from aidememo_store.transfer.values import ORIGINAL_WROTE
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.mcp_install import CodexHomes
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
@@ -143,7 +149,10 @@ def _examine(
 def _integrity(memory: "Connection", repair: bool, findings: list["Finding"]) -> Json:
     from aidememo_mcp.installers.checking import Finding, command_line
 
-    integrity, command = memory.store.integrity, command_line("--store", memory.store.location)
+    integrity, command = (
+        memory.store.upkeep.integrity,
+        command_line("--store", memory.store.location),
+    )
     with progress_bar() as progress:
         if repair:
             mended, left = integrity.repair(memory.caller, progress)
@@ -164,8 +173,8 @@ def _integrity(memory: "Connection", repair: bool, findings: list["Finding"]) ->
 
 def _workflow(memory: "Connection") -> Json:
     from aidememo_mcp import shapes
-    from aidememo_store.facts.values import FactFilter, last_days
-    from aidememo_store.sessions.values import TICKET_TAGS
+    from aidememo_store.memory.facts.values import FactFilter, last_days
+    from aidememo_store.memory.sessions.values import TICKET_TAGS
 
     facts, recent = (
         memory.store.facts,

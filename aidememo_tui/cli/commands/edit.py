@@ -2,7 +2,7 @@
 
 from cyclopts import App
 
-from aidememo_store.facts.amendment import Amendment
+from aidememo_store.memory.facts.amendment import Amendment
 from aidememo_tui.cli.options import DEFAULTS, FactId, Options, examples
 from aidememo_tui.cli.output import Styled, notify, print_fields, print_json, say
 

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.graph.values import EntityFilter, Relation, Removal
-from aidememo_store.text import comma_separated, plural, quoted
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import comma_separated, plural, quoted
+from aidememo_store.memory.facts.values import FactFilter
+from aidememo_store.memory.graph.values import EntityFilter, Relation, Removal
 from aidememo_tui.cli.commands.fact import ADD_DEFAULTS, AddOptions
 from aidememo_tui.cli.commands.fact_curation import Commas
 from aidememo_tui.cli.files import read_text

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.values import KINDS, Part, counted
-from aidememo_store.files import PRIVATE
-from aidememo_store.progress import unwatched
-from aidememo_store.text import plural, quoted
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.files import PRIVATE
+from aidememo_store.base.progress import unwatched
+from aidememo_store.base.text import plural, quoted
+from aidememo_store.transfer.values import KINDS, Part, counted
 from aidememo_tui.cli.files import Output, output_file
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, on_terminal, print_json, say
@@ -35,7 +35,7 @@ def export(
             else nullcontext(sys.stdout) as file
         ):
             shown = unwatched if on_terminal() and not output else progress
-            counts, notices = store.exchange.export(memory.caller, file.write, scope, shown)
+            counts, notices = store.transfer.files.export(memory.caller, file.write, scope, shown)
             if output and not counts["fact"]:
                 _refuse_to_empty(output, memory.caller.view.source_id)
     notify(notices)
@@ -48,7 +48,7 @@ def export(
 
 def _refuse_to_empty(output: Path, source_id: str | None) -> None:
     """A misspelt source, or a job that runs in the wrong folder, must not cost the last export."""
-    from aidememo_store.exchange.inputs import facts_in_export
+    from aidememo_store.transfer.inputs import facts_in_export
 
     if held := facts_in_export(output.expanduser()):
         of = f" of the source {quoted(source_id)}" if source_id else ""

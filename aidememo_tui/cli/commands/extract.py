@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, examples

@@ -7,10 +7,10 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.facts.diffs import Step, steps
-from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.text import comma_separated
+from aidememo_store.base.text import comma_separated
+from aidememo_store.memory.facts.diffs import Step, steps
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import FactFilter
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands.fact_curation import COMMANDS
 from aidememo_tui.cli.commands.fact_standing import STANDING, ShareWith, VisibilityName
@@ -130,7 +130,9 @@ def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
             print_json(shapes.fact(fact))
         else:
             print_fact(memory.store, fact)
-            print_votes(memory.store, memory.store.votes.on(memory.caller, fact.id, _VOTES_SHOWN))
+            print_votes(
+                memory.store, memory.store.work.votes.on(memory.caller, fact.id, _VOTES_SHOWN)
+            )
 
 
 @app.command(name="list", help_epilogue=examples("fact list --type lesson,error --last 7d"))
@@ -236,7 +238,7 @@ def _step_json(step: Step) -> dict[str, object]:
 
 
 def _pin(options: Options, fact_ids: Sequence[str], pinned: bool) -> None:
-    with options.connect() as memory, memory.store.undo.recording():
+    with options.connect() as memory, memory.store.review.undo.recording():
         facts = [memory.store.facts.pin(memory.caller, id_, pinned) for id_ in fact_ids]
     if options.json and len(facts) > 1:
         print_json(list(map(shapes.fact, facts)))

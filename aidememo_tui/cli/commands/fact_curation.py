@@ -6,9 +6,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp.connection import Connection
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Edit, Edited, Fact
-from aidememo_store.text import comma_separated, plural, quoted
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import comma_separated, plural, quoted
+from aidememo_store.memory.facts.values import Edit, Edited, Fact
 from aidememo_tui.cli.commands.purge import confirm_purge, print_purged
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import notify, print_json, say
@@ -35,7 +35,11 @@ def archive(
     named = [*fact_ids, *comma_separated(ids)]
     if not (named or older_than):
         raise InvalidInput("name the facts by their ids, or give --older-than")
-    with options.connect() as memory, memory.store.undo.recording() as step, progress_bar() as bar:
+    with (
+        options.connect() as memory,
+        memory.store.review.undo.recording() as step,
+        progress_bar() as bar,
+    ):
         facts, caller = memory.store.facts, memory.caller
         chosen, notices = facts.archivable(caller, named, older_than, fact_type)
         moved = [] if dry_run else chosen
@@ -60,7 +64,7 @@ def redate(
     options: Options = DEFAULTS,
 ) -> None:
     """Move facts observed at midnight UTC to the same date in the store's time zone."""
-    with options.connect() as memory, memory.store.undo.recording() as step:
+    with options.connect() as memory, memory.store.review.undo.recording() as step:
         facts = memory.store.facts
         ids = [fact.id for fact in (facts.dated_in_utc if dry_run else facts.redate)(memory.caller)]
     lines = ids if dry_run else [f"Redated {plural(len(ids), 'fact')}"]
@@ -144,7 +148,7 @@ def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
         memory.caller.require_operator("purging")
         confirm_purge(f"Erase {plural(len(fact_ids), 'fact')} for good?")
-        purged = memory.store.facts.purge(memory.caller, fact_ids)
+        purged = memory.store.upkeep.purge.facts(memory.caller, fact_ids)
     if options.json:
         print_json(purged._asdict())
     else:
@@ -178,7 +182,7 @@ def _each(
 ) -> None:
     _require_some(fact_ids)
     changed, notices = [], set[str]()
-    with options.connect() as memory, memory.store.undo.recording() as step:
+    with options.connect() as memory, memory.store.review.undo.recording() as step:
         for before in memory.store.facts.get_many(memory.caller, fact_ids, binned_too=True):
             after = change(memory, before.id)
             if isinstance(after, Edited):

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.learning.values import is_helpful
-from aidememo_store.publishing.values import Request
-from aidememo_store.text import comma_separated
+from aidememo_store.base.text import comma_separated
+from aidememo_store.review.publishing.values import Request
+from aidememo_store.work.learning.values import is_helpful
 from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.cells import listed_id, time_writer
@@ -37,14 +37,16 @@ def vote(
 ) -> None:
     """Say whether a fact helped or misled. Your next vote replaces this one."""
     with options.connect() as memory:
-        fact = memory.store.votes.cast(memory.caller, fact_id, is_helpful(verdict), run, reason)
+        fact = memory.store.work.votes.cast(
+            memory.caller, fact_id, is_helpful(verdict), run, reason
+        )
     options.report(shapes.fact(fact), f"Voted {verdict}. Fact {fact.id} is at {fact.standing}")
 
 
 def reset_votes(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     """Let a corrected fact start again from no votes. Needs --operator."""
     with options.connect() as memory:
-        fact = memory.store.votes.reset(memory.caller, fact_id)
+        fact = memory.store.work.votes.reset(memory.caller, fact_id)
     options.report(shapes.fact(fact), f"Fact {fact.id} has no votes now")
 
 
@@ -59,7 +61,7 @@ def share(
 ) -> None:
     """Give a fact to more readers. Only --operator makes it global; others ask for that."""
     with options.connect() as memory:
-        publishing = memory.store.publishing
+        publishing = memory.store.review.publishing
         fact, notices = publishing.share(
             memory.caller, fact_id, visibility, comma_separated(share_with), revision
         )
@@ -77,7 +79,7 @@ def requests(
 ) -> None:
     """List the facts that agents want to be global, or answer one."""
     with options.connect() as memory:
-        publishing, caller = memory.store.publishing, memory.caller
+        publishing, caller = memory.store.review.publishing, memory.caller
         for fact_id, answer in (
             (approve, partial(publishing.approve, revision=revision)),
             (reject, publishing.reject),

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import progress_shapes
-from aidememo_store.text import one_line
-from aidememo_store.tracking.values import LISTED_FEATURES
+from aidememo_store.base.text import one_line
+from aidememo_store.work.tracking.values import LISTED_FEATURES
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import print_json, say
@@ -114,7 +114,7 @@ def fail(
 def show(feature_id: FeatureId, /, *, options: Options = DEFAULTS) -> None:
     """Show a feature, its steps and its latest changes."""
     with options.connect() as memory:
-        states = memory.store.features.history(memory.caller, feature_id)
+        states = memory.store.work.features.history(memory.caller, feature_id)
     if options.json:
         now, *earlier = map(progress_shapes.feature, states)
         print_json(now | {"earlier": earlier})
@@ -143,7 +143,7 @@ def list_features(
             print_json(call_tool(memory, "track", action="feature_list", limit=limit, **given))
         else:
             session = session or (None if everywhere else memory.caller.session_id)
-            print_features(memory.store.features.page(memory.caller, session, status, limit))
+            print_features(memory.store.work.features.page(memory.caller, session, status, limit))
 
 
 def _write(options: Options, action: str, feature_id: str, **given: object) -> None:

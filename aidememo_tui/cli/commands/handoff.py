@@ -11,11 +11,11 @@ from aidememo_mcp import shapes
 from aidememo_mcp.told import facts_in
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.handoff_inbox import assignment
-from aidememo_store.agents import find_profile, refuse_misspelt
-from aidememo_store.handoffs.values import STALE_AFTER
-from aidememo_store.sessions.values import Resume
-from aidememo_store.settings import Settings
-from aidememo_store.text import comma_separated
+from aidememo_store.base.agents import find_profile, refuse_misspelt
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import comma_separated
+from aidememo_store.memory.sessions.values import Resume
+from aidememo_store.work.handoffs.values import STALE_AFTER
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands import handoff_note
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
@@ -84,7 +84,7 @@ def send(
     with options.connect() as memory:
         if not (profile or memory.team):
             store = memory.store
-            refuse_misspelt(store.settings, alias, store.people.recipients(memory.caller))
+            refuse_misspelt(store.settings, alias, store.work.people.recipients(memory.caller))
             # With --note, the session may be the note's, which is in the caller's source.
             named = session or (not note and memory.caller.session_id)
             home = (store.sessions.get(memory.caller, named) if named else memory.caller).source_id
@@ -173,7 +173,7 @@ def accept(
     """Take on a handoff, and read its packet. With --operator, you cover its alias."""
     if options.operator:
         with options.connect() as memory:
-            accepted = memory.store.people.accept(memory.caller, handoff_id, cover=True)
+            accepted = memory.store.work.people.accept(memory.caller, handoff_id, cover=True)
         return report(options, "Accepted", accepted)
     return _act(options, "accept", view.print_accepted, handoff_id=handoff_id, claim_id=claim_id)
 
@@ -204,7 +204,7 @@ def give_back(
     """Return a handoff with the fact that shows how it went."""
     if options.operator:
         with options.connect() as memory:
-            people = memory.store.people
+            people = memory.store.work.people
             said = result_fact_id, outcome, comma_separated(facts_used)
             returned, notices = people.give_back(memory.caller, handoff_id, *said)
         notify(notices)
@@ -242,7 +242,7 @@ def decline(
     """Turn a handoff down."""
     if options.operator:
         with options.connect() as memory:
-            declined = memory.store.people.decline(memory.caller, handoff_id, reason)
+            declined = memory.store.work.people.decline(memory.caller, handoff_id, reason)
         return report(options, "Declined", declined, reason)
     present = view.confirmation("Declined handoff", "status", "to")
     return _act(options, "decline", present, handoff_id=handoff_id, text=reason, claim_id=claim_id)
@@ -253,7 +253,7 @@ def ask(handoff_id: HandoffId, question: Reason, /, *, options: HandoffOptions =
     """Ask a handoff's sender a question."""
     if options.operator:
         with options.connect() as memory:
-            asked = memory.store.people.ask(memory.caller, handoff_id, question)
+            asked = memory.store.work.people.ask(memory.caller, handoff_id, question)
         return report(options, "Asked about", asked, question)
     present = view.confirmation("Asked about handoff", "status", "to")
     return _act(options, "ask", present, handoff_id=handoff_id, text=question)
@@ -286,8 +286,8 @@ def cover(
     options.require_local("covering an alias")
     with options.connect() as memory:
         memory.caller.require_operator("covering an alias")
-        memory.store.people.cover(memory.caller, alias, not stop)
-        covered = memory.store.people.covered(memory.caller)
+        memory.store.work.people.cover(memory.caller, alias, not stop)
+        covered = memory.store.work.people.covered(memory.caller)
     options.report({"covered": covered}, f"You cover {', '.join(covered) or 'no alias'}.")
 
 

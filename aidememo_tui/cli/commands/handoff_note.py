@@ -9,12 +9,12 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import note_shapes as shapes
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.notes.values import Note
-from aidememo_store.text import plural, quoted
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.base.text import plural, quoted
+from aidememo_store.repo.notes.values import Note
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.cli.commands.purge import confirm_purge, print_purged
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, SessionId, examples
@@ -46,10 +46,10 @@ def save(
     """Save a note from standard input, with the branch, the commit and the dirty paths."""
     with options.connect() as memory:
         caller, where = _asking(memory, options, repo, topic)
-        memory.store.notes.check_name(topic)
+        memory.store.repo.notes.check_name(topic)
         if file is None and sys.stdin.isatty():
             notify([_TYPE_IT])
-        note, changed, notices = memory.store.notes.save(
+        note, changed, notices = memory.store.repo.notes.save(
             caller, where, topic, read_text(file and file.expanduser()), session
         )
     notify(notices)
@@ -68,7 +68,9 @@ def list_notes(
     """List this repository's notes, newest first."""
     with options.connect() as memory:
         most = LARGEST_COUNT if limit is None else limit
-        found = memory.store.notes.newest(*_scope(memory, options, repo, everywhere), removed, most)
+        found = memory.store.repo.notes.newest(
+            *_scope(memory, options, repo, everywhere), removed, most
+        )
     if options.json:
         print_json(list(map(shapes.summary, found)))
     else:
@@ -88,7 +90,7 @@ def show(
 ) -> None:
     """Print a note's text."""
     with options.connect() as memory:
-        notes, (caller, where) = memory.store.notes, _asking(memory, options, repo, topic)
+        notes, (caller, where) = memory.store.repo.notes, _asking(memory, options, repo, topic)
         note = notes.get(caller, where, topic, prev, number)
         before = notes.history(caller, note.address)[: note.version - 1][-1:] if diff else []
     lines = view.diff(before[0] if before else None, note) if diff else None
@@ -104,7 +106,7 @@ def resume(
 ) -> None:
     """Print a note, what has changed in git since, and how to resume its session."""
     with options.connect() as memory:
-        notes, (caller, where) = memory.store.notes, _asking(memory, options, repo, topic)
+        notes, (caller, where) = memory.store.repo.notes, _asking(memory, options, repo, topic)
         found = notes.resume(caller, where, notes.get(caller, where, topic, prev))
     if options.json:
         print_json(shapes.whole(found.note) | shapes.resumed(found))
@@ -116,7 +118,7 @@ def resume(
 def template(*, session: SessionId = None, options: Options = DEFAULTS) -> None:
     """Print a note's sections, with the commit and the dirty paths that the session began with."""
     with options.connect() as memory:
-        text = memory.store.notes.template(memory.caller, Where(memory.directory), session)
+        text = memory.store.repo.notes.template(memory.caller, Where(memory.directory), session)
     options.report({"template": text}, text.rstrip())
 
 
@@ -142,7 +144,7 @@ def purge(topic: Topic, /, *, repo: Repo = None, options: Options = DEFAULTS) ->
     with options.connect() as memory:
         memory.caller.require_operator("purging")
         confirm_purge(f"Erase every version of {quoted(topic)} for good?")
-        address, left = memory.store.notes.purge(*_asking(memory, options, repo, topic), topic)
+        address, left = memory.store.repo.notes.purge(*_asking(memory, options, repo, topic), topic)
     if options.json:
         print_json(address._asdict() | {"out_of_reach": left})
     else:
@@ -162,7 +164,7 @@ def export(
     """Write notes as Markdown files, which 'import --from notes' reads."""
     with options.connect() as memory:
         scope = _scope(memory, options, repo, everywhere)
-        written = memory.store.notes.folders.export(*scope, folder, force)
+        written = memory.store.repo.notes.folders.export(*scope, folder, force)
     options.report(
         {"files": list(map(str, written))}, f"Wrote {plural(len(written), 'file')} to {folder}"
     )
@@ -170,7 +172,7 @@ def export(
 
 def _set_removed(options: Options, topic: str, repo: str | None, removed: bool) -> Note:
     with options.connect() as memory:
-        notes, (caller, where) = memory.store.notes, _asking(memory, options, repo, topic)
+        notes, (caller, where) = memory.store.repo.notes, _asking(memory, options, repo, topic)
         note = notes.set_removed(caller, notes.get(caller, where, topic), removed)
     if options.json:
         print_json(shapes.summary(note))
@@ -193,5 +195,6 @@ def _scope(
 
 
 def _widened(memory: Connection, options: Options) -> Caller:
-    is_personal = memory.store.is_personal and not options.source_id
-    return memory.store.notes.reach(memory.caller, memory.directory, is_personal)
+    if options.source_id:
+        return memory.caller
+    return memory.store.across_repositories(memory.caller, memory.directory)

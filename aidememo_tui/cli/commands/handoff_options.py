@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.remote.profiles import Profile, chosen_profile
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.cli.options import GLOBAL, Options
 
 RemoteProfile = Annotated[

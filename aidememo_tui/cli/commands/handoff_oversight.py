@@ -7,9 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.handoffs.actions import perform
-from aidememo_store.handoffs.remarks import remark_notices
-from aidememo_store.handoffs.values import Handoff, Step
+from aidememo_store.work.handoffs.actions import perform
+from aidememo_store.work.handoffs.remarks import remark_notices
+from aidememo_store.work.handoffs.values import Handoff, Step
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import notify, print_json, require_answer
 from aidememo_tui.cli.views import handoffs as view

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from aidememo_store.agents import HEARTBEAT_SECONDS, TIMEOUT_SECONDS, get_profile
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.ids import short_id
-from aidememo_store.settings import Settings
+from aidememo_store.base.agents import HEARTBEAT_SECONDS, TIMEOUT_SECONDS, get_profile
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.settings import Settings
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import Styled, indented, on_terminal, say
 

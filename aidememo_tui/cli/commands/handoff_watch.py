@@ -15,12 +15,12 @@ from cyclopts import Parameter
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.remote.errors import Unreachable
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.news import News, news
-from aidememo_store.handoffs.values import Desk, Status
-from aidememo_store.ids import short_id
-from aidememo_store.text import one_line, quoted
-from aidememo_store.times import SECOND, parse_duration
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.text import one_line, quoted
+from aidememo_store.base.times import SECOND, parse_duration
+from aidememo_store.work.handoffs.news import News, news
+from aidememo_store.work.handoffs.values import Desk, Status
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import as_json_text, notify, on_terminal, say
 from aidememo_tui.command_lines import split_command
@@ -81,7 +81,7 @@ def _follow(desks: Iterator[Desk], me: str) -> Iterator[list[News]]:
 
 def _local_desks(memory: Connection, me: str, deadline: float) -> Iterator[Desk]:
     store, caller = memory.store, replace(memory.caller, actor_id=me)
-    seen, desk, read_at = store.changes.head(), store.people.watched(caller), time.monotonic()
+    seen, desk, read_at = store.changes.head(), store.work.people.watched(caller), time.monotonic()
     if on_terminal():
         names = ", ".join([me, *desk.covered])
         notify([f"Watching for {names} in {caller.view.source_id or 'all sources'}."])
@@ -93,7 +93,7 @@ def _local_desks(memory: Connection, me: str, deadline: float) -> Iterator[Desk]
             time.sleep(_POLL_SECONDS)
         if read_at >= deadline:
             return
-        seen, desk, read_at = head, store.people.watched(caller), time.monotonic()
+        seen, desk, read_at = head, store.work.people.watched(caller), time.monotonic()
         time.sleep(_POLL_SECONDS)
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.scopes.submodules import parent_hints
-from aidememo_store.settings import Settings, trust_notices
-from aidememo_store.text import one_line
+from aidememo_store.base.settings import Settings, trust_notices
+from aidememo_store.base.text import one_line
+from aidememo_store.repo.checkouts.submodules import parent_hints
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
 from aidememo_tui.cli.hooking import (
     PATIENCE_SECONDS,

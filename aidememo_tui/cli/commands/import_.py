@@ -6,8 +6,9 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.importers.formats import FORMATS, Request, import_from
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.importers.running import Request, import_from
+from aidememo_store.transfer.formats import FORMATS
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.imports import report_import
@@ -59,7 +60,7 @@ def import_(
     if from_stdin and sys.stdin.isatty():
         raise InvalidInput("name the file to import, or pipe it in")
     with options.connect() as memory, progress_bar() as progress:
-        exchange, caller = memory.store.exchange, memory.caller
+        exchange, caller = memory.store.transfer.files, memory.caller
         if tool is not None:
             stream = sys.stdin.buffer if from_stdin else None
             request = Request(

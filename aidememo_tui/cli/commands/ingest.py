@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.text import one_line, plural
-from aidememo_store.wiki.values import Ingested
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.repo.wiki.values import Ingested
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_fields, print_json
 from aidememo_tui.cli.progress import progress_bar
@@ -34,7 +34,7 @@ def ingest(
     archives it.
     """
     with options.connect() as memory, progress_bar() as progress:
-        report = memory.store.wiki.ingest(memory.caller, folder.expanduser(), progress)
+        report = memory.store.repo.wiki.ingest(memory.caller, folder.expanduser(), progress)
     if options.json:
         print_json(as_json(report))
     else:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Conflict, InvalidInput
-from aidememo_store.location import Location, for_a_child
-from aidememo_store.scopes.checkout import main_checkout
-from aidememo_store.scopes.trust import HOW_TO_TRUST, untrusted_repository
-from aidememo_store.settings import REPOSITORY_STORE, Settings, environment, personal_store
-from aidememo_store.text import plural
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Conflict, InvalidInput
+from aidememo_store.base.git.checkout import main_checkout
+from aidememo_store.base.git.trust import HOW_TO_TRUST, untrusted_repository
+from aidememo_store.base.location import Location, for_a_child
+from aidememo_store.base.settings import REPOSITORY_STORE, Settings, environment, personal_store
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.commands import ingest
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_fields, print_json
@@ -129,7 +129,7 @@ def _create(path: Location, options: Options) -> str:
 
 def _ingest(root: Path, options: Options, report: Json) -> str:
     with options.connect() as memory, progress_bar() as progress:
-        done = memory.store.wiki.ingest(memory.caller, root, progress)
+        done = memory.store.repo.wiki.ingest(memory.caller, root, progress)
     ingest.warn(done)
     report["ingest"] = ingest.as_json(done)
     return "; ".join(f"{kind.lower()}: {text}" for kind, text in ingest.counts(done).items())

@@ -8,10 +8,10 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import curation_shapes, shapes
 from aidememo_mcp.tool import with_notices
-from aidememo_store.capsules.values import capsule_filter, described, workspace_name
-from aidememo_store.facts.values import Draft
-from aidememo_store.settings import Settings
-from aidememo_store.text import comma_separated, quoted
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import comma_separated, quoted
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.review.capsules.values import capsule_filter, described, workspace_name
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
 from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.progress import progress_bar
@@ -78,7 +78,7 @@ def remember(
         capsule=described(scope, workspace, project, domain, refs, verified_by),
     )
     with options.connect() as memory:
-        added = memory.store.capsules.remember(memory.caller, draft, supersedes, force)
+        added = memory.store.review.capsules.remember(memory.caller, draft, supersedes, force)
         [capsule] = memory.store.facts.get_added(added)
         old = added.receipts[0].replaced
     amended = old and old.id == capsule.id
@@ -107,7 +107,7 @@ def search(
 ) -> None:
     """Find capsules. Treat what you find as a lead, and check it."""
     with options.connect() as memory:
-        found = memory.store.capsules.search(
+        found = memory.store.review.capsules.search(
             memory.caller,
             query,
             capsule_filter(kind, scope, domain),
@@ -129,7 +129,7 @@ def get(
 ) -> None:
     """Show a capsule in full."""
     with options.connect() as memory:
-        capsule = memory.store.capsules.get(memory.caller, capsule_id)
+        capsule = memory.store.review.capsules.get(memory.caller, capsule_id)
         memory.record("kb_get", told=[capsule.id])
     if options.json:
         print_json(curation_shapes.capsule(capsule))
@@ -149,7 +149,7 @@ def list_(
     """List capsules, newest first. This does not keep them from decaying."""
     with options.connect() as memory:
         where = capsule_filter(kind, scope, domain)
-        newest = memory.store.capsules.newest(memory.caller, where, limit)
+        newest = memory.store.review.capsules.newest(memory.caller, where, limit)
     if options.json:
         print_json(list(map(curation_shapes.capsule, newest)))
     else:
@@ -160,5 +160,5 @@ def list_(
 def curate(*, options: Options = DEFAULTS) -> None:
     """Merge the capsules that say the same, and decay the unused ones."""
     with options.connect() as memory, progress_bar() as progress:
-        done = memory.store.curation.apply(memory.caller, capsules=True, progress=progress)
+        done = memory.store.review.curation.apply(memory.caller, capsules=True, progress=progress)
     report_pass(options, done)

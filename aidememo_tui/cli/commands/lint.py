@@ -15,6 +15,6 @@ def lint(*, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
         issues = memory.store.issues(memory.caller)
         if options.json:
-            print_json(shapes.lint(memory.store.health.stats(memory.caller), issues))
+            print_json(shapes.lint(memory.store.review.health.stats(memory.caller), issues))
         else:
             print_issues(issues)

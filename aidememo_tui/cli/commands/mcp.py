@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.installers.variables import drop_unfilled_references
-from aidememo_store.agents import existing_folder
-from aidememo_store.caller import Caller
-from aidememo_store.settings import Settings, trust_notices
+from aidememo_store.base.agents import existing_folder
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import Settings, trust_notices
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.logs import start_logging
 from aidememo_tui.cli.options import Place, examples

@@ -8,9 +8,9 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp.addresses import DEFAULT_PORT
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput
-from aidememo_store.settings import Settings
-from aidememo_store.text import clean_name
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import clean_name
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
 

@@ -11,8 +11,8 @@ from cyclopts import App, Parameter
 from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import DEFAULT_PORT, LOOPBACK, listen
 from aidememo_mcp.tokens import BRIDGE_TOKEN
-from aidememo_store.errors import InvalidInput
-from aidememo_store.settings import Settings, home
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import Settings, home
 from aidememo_tui.cli.commands.mcp import StoreFile, ToolSet
 from aidememo_tui.cli.logs import start_logging
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
@@ -73,5 +73,5 @@ def mcp_serve(
         if not (named or no_auth):
             print(f"Clients need the token in {home() / BRIDGE_TOKEN}", file=sys.stderr, flush=True)
         notify(store.take_notices())
-        store.meaning.keep_up()
+        store.search.meaning.keep_up()
         HttpBridge(store, caller, listener, address, tools, access).run()

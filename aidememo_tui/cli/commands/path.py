@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.text import quoted
+from aidememo_store.base.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import print_json, say
 from aidememo_tui.cli.views.entities import arrow

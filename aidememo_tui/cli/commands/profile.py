@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.recall.values import PROFILE_FACTS
+from aidememo_store.activity.recall.values import PROFILE_FACTS
 from aidememo_tui.cli.files import Output, deliver
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store import configuring
-from aidememo_store.errors import NotFound
-from aidememo_store.location import parse_location, password_notices
-from aidememo_store.settings import Settings, environment
-from aidememo_store.text import quoted
+from aidememo_store.base import configuring
+from aidememo_store.base.errors import NotFound
+from aidememo_store.base.location import parse_location, password_notices
+from aidememo_store.base.settings import Settings, environment
+from aidememo_store.base.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_fields, print_json, print_table
 

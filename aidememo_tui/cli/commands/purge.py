@@ -5,7 +5,7 @@ from getpass import getpass
 
 from cyclopts import App
 
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, require_answer, say
 
@@ -22,7 +22,7 @@ def purge(*, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
         memory.caller.require_operator("purging")
         text = _asked_for_text()
-        found = memory.store.facts.find_text(memory.caller, text)
+        found = memory.store.upkeep.purge.find_text(memory.caller, text)
         held = ", ".join(found.holders) or "no record"
         notify(f"Fact {fact_id} holds it, and would be purged whole." for fact_id in found.fact_ids)
         notify(
@@ -31,7 +31,7 @@ def purge(*, options: Options = DEFAULTS) -> None:
             for one in found.told
         )
         confirm_purge(f"It is in {held}. Erase it for good?")
-        leak = memory.store.facts.purge_text(memory.caller, text)
+        leak = memory.store.upkeep.purge.text(memory.caller, text)
     if options.json:
         print_json(leak._asdict() | {"told": [one._asdict() for one in leak.told]})
     else:

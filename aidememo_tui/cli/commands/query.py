@@ -6,8 +6,8 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.told import topic_facts
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.recall.values import QueryMode
+from aidememo_store.activity.recall.values import QueryMode
+from aidememo_store.memory.facts.values import FactFilter
 from aidememo_tui.cli.filters import Last
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json
@@ -38,7 +38,7 @@ def query(
         current_only: Leave out superseded facts.
     """
     with options.connect() as memory:
-        known = memory.store.recall.query(
+        known = memory.store.activity.recall.query(
             memory.caller,
             topic,
             FactFilter(current_only=current_only),

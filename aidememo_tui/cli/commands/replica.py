@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.replica.values import PAGE, Json, check_page, scope_of
-from aidememo_store.settings import Settings
-from aidememo_store.text import plural
-from aidememo_store.times import rfc3339
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import plural
+from aidememo_store.base.times import rfc3339
+from aidememo_store.team.replica.values import PAGE, Json, check_page, scope_of
 from aidememo_tui.cli.commands.replica_outbox import COMMANDS, required_profile
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import print_fields, print_json, say
 from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from aidememo_store.replica.service import Replica
+    from aidememo_store.team.replica.service import Replica
 
 app = App(name="replica", help_epilogue="")
 
@@ -131,7 +131,7 @@ def _opened(path: Path) -> Iterator["Replica"]:
     from aidememo_store.store import Store
 
     with Store(path) as store:
-        yield store.replica
+        yield store.team.replica
 
 
 def _status(replica: "Replica | None") -> Json:

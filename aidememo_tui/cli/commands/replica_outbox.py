@@ -8,8 +8,8 @@ from cyclopts import Parameter
 
 from aidememo_mcp.remote.profiles import Profile, chosen_profile
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput
-from aidememo_store.times import system_clock
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import system_clock
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import Column, print_json, print_table, say
 

@@ -7,11 +7,11 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Fact
-from aidememo_store.review.values import Culprit, Item, Queue
-from aidememo_store.text import one_line, plural
-from aidememo_store.undo.values import Fate
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.queues.values import Culprit, Item, Queue
+from aidememo_store.review.undo.values import Fate
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 from aidememo_tui.cli.views.cells import listed_id
@@ -73,7 +73,7 @@ def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     """List what waits for you: writes, results, requests to publish and curation's findings."""
     with options.connect() as memory:
         person = memory.store.settings.person(memory.caller.actor_id)
-        review, caller = memory.store.review, replace(memory.caller, actor_id=person)
+        review, caller = memory.store.review.queues, replace(memory.caller, actor_id=person)
         waiting = review.waiting(caller, limit).joined(review.findings(caller, limit))
     shown = len(waiting.items[Queue.CONFLICTS])
     if not options.operator and (binned := min(waiting.counts[Queue.CONFLICTS], limit) - shown):
@@ -90,7 +90,7 @@ def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
 def keep(queue: Queue, /, *ids: str, options: Options = DEFAULTS) -> None:
     """Take facts off a list as they are. Needs --operator."""
     with options.connect() as memory:
-        memory.store.review.keep(memory.caller, queue, ids)
+        memory.store.review.queues.keep(memory.caller, queue, ids)
     options.report({"kept": ids}, f"Kept {plural(len(ids), 'fact')}")
 
 
@@ -108,11 +108,11 @@ def resolve(
         raise InvalidInput("give --side or --both, not both")
     with options.connect() as memory:
         if both:
-            memory.store.review.keep_both(memory.caller, fact_id)
+            memory.store.review.queues.keep_both(memory.caller, fact_id)
         elif side is None:
-            memory.store.review.keep(memory.caller, Queue.CONFLICTS, [fact_id])
+            memory.store.review.queues.keep(memory.caller, Queue.CONFLICTS, [fact_id])
         else:
-            memory.store.review.resolve(memory.caller, fact_id, side)
+            memory.store.review.queues.resolve(memory.caller, fact_id, side)
     options.report({"resolved": fact_id}, f"Resolved {fact_id}")
 
 
@@ -120,7 +120,7 @@ def resolve(
 def retype(*ids: str, options: Options = DEFAULTS) -> None:
     """Give facts the type that their wording suggests."""
     with options.connect() as memory:
-        memory.store.review.retype(memory.caller, ids)
+        memory.store.review.queues.retype(memory.caller, ids)
     options.report({"retyped": ids}, f"Retyped {plural(len(ids), 'fact')}")
 
 
@@ -128,7 +128,7 @@ def retype(*ids: str, options: Options = DEFAULTS) -> None:
 def catch_up(*, options: Options = DEFAULTS) -> None:
     """Mark all that has been written as seen. Needs --operator."""
     with options.connect() as memory:
-        memory.store.review.catch_up(memory.caller)
+        memory.store.review.queues.catch_up(memory.caller)
     options.report({"caught_up": True}, "Caught up")
 
 
@@ -147,7 +147,7 @@ def revert(
 ) -> None:
     """Take back what an actor wrote in a session or since a time. Needs --operator."""
     with options.connect() as memory:
-        review = memory.store.review
+        review = memory.store.review.queues
         run = review.plan if dry_run else review.revert
         plan = run(memory.caller, Culprit(actor, session, since, until))
     if options.json:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.learning.values import Ending, RunStatus
-from aidememo_store.text import comma_separated, plural
+from aidememo_store.base.text import comma_separated, plural
+from aidememo_store.work.learning.values import Ending, RunStatus
 from aidememo_tui.cli.options import (
     DEFAULTS,
     FactsUsed,
@@ -47,7 +47,7 @@ def start(
 ) -> None:
     """Begin an attempt at a task."""
     with options.connect() as memory:
-        run = memory.store.runs.start(
+        run = memory.store.work.runs.start(
             memory.caller, run_id, task_type, session, comma_separated(facts_used)
         )
     options.report(shapes.run(run), f"Started run {run.run_id}")
@@ -83,7 +83,7 @@ def abort(run_id: RunId, /, *, error: Error = None, options: Options = DEFAULTS)
 def show(run_id: RunId, /, *, options: Options = DEFAULTS) -> None:
     """Show one run."""
     with options.connect() as memory:
-        run, when = memory.store.runs.get(memory.caller, run_id), time_writer(memory.store)
+        run, when = memory.store.work.runs.get(memory.caller, run_id), time_writer(memory.store)
     if options.json:
         return print_json(shapes.run(run))
     kept = {"Evaluation": run.evaluation, "Logs": run.logs}
@@ -115,7 +115,7 @@ def list_runs(
 ) -> None:
     """List runs, newest first."""
     with options.connect() as memory:
-        runs, when = memory.store.runs, time_writer(memory.store)
+        runs, when = memory.store.work.runs, time_writer(memory.store)
         found = runs.newest(
             memory.caller, limit, status=status, actor_id=from_actor, session_id=session
         )
@@ -137,7 +137,7 @@ def list_runs(
 
 def _finish(options: Options, run_id: str, ending: Ending) -> None:
     with options.connect() as memory:
-        run, votes, notices = memory.store.runs.finish(memory.caller, run_id, ending)
+        run, votes, notices = memory.store.work.runs.finish(memory.caller, run_id, ending)
     notify(notices)
     if options.json:
         return print_json(shapes.run(run) | {"votes": votes})

@@ -6,7 +6,7 @@ from cyclopts import App
 
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
@@ -33,22 +33,22 @@ def _confirm(options: Options, verb: str, name: str, line: str) -> None:
 def add(name: str, line: str, /, *, options: Options = DEFAULTS) -> None:
     """Keep a query line, written as in the workbench."""
     with options.connect() as memory:
-        memory.store.saved_searches.save(_owner(memory), name, line)
-        _confirm(options, "Saved", name, memory.store.saved_searches.line(_owner(memory), name))
+        memory.store.search.saved.save(_owner(memory), name, line)
+        _confirm(options, "Saved", name, memory.store.search.saved.line(_owner(memory), name))
 
 
 @app.command
 def remove(name: str, /, *, options: Options = DEFAULTS) -> None:
     """Forget one."""
     with options.connect() as memory:
-        _confirm(options, "Removed", name, memory.store.saved_searches.remove(_owner(memory), name))
+        _confirm(options, "Removed", name, memory.store.search.saved.remove(_owner(memory), name))
 
 
 @app.command(name="list")
 def list_(*, options: Options = DEFAULTS) -> None:
     """Show yours."""
     with options.connect() as memory:
-        saved = memory.store.saved_searches.all(_owner(memory))
+        saved = memory.store.search.saved.all(_owner(memory))
     if options.json:
         print_json(saved)
     else:
@@ -60,7 +60,7 @@ def run(name: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None
     """Show the facts that one finds now."""
     with options.connect() as memory:
         store, caller = memory.store, memory.caller
-        words, where, _ = parse_query_line(store.saved_searches.line(_owner(memory), name))
+        words, where, _ = parse_query_line(store.search.saved.line(_owner(memory), name))
         if words:
             found = store.search.find(caller, words, where, limit=limit)
             notify(found.notices)

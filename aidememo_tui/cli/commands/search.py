@@ -9,11 +9,11 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.ids import new_id
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.ids import new_id
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import quoted
 from aidememo_store.search.values import Found, Hit
-from aidememo_store.settings import Settings
-from aidememo_store.text import quoted
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Options, examples
 from aidememo_tui.cli.output import Styled, notify, on_terminal, print_json, say

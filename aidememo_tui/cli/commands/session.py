@@ -7,11 +7,11 @@ from cyclopts import App, Parameter
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import progress_shapes
 from aidememo_mcp.tools.sessions import starts_in
-from aidememo_store.handoffs.values import PACKET_FACTS
-from aidememo_store.ids import SESSION_PREFIX
-from aidememo_store.sessions.tree import as_tree
-from aidememo_store.sessions.values import CANVAS_FACTS, Session
-from aidememo_store.text import one_line
+from aidememo_store.base.ids import SESSION_PREFIX
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
+from aidememo_store.work.handoffs.values import PACKET_FACTS
+from aidememo_store.work.sessions.tree import as_tree
 from aidememo_tui.cli.commands import handoff_options, session_progress
 from aidememo_tui.cli.commands.session_start import start
 from aidememo_tui.cli.files import Output, deliver
@@ -62,7 +62,7 @@ def resume(
     """Print the exports that put a shell in a session. Its progress goes to stderr."""
     with options.connect() as memory:
         found = memory.store.sessions.get(memory.caller, session)
-        checklist = memory.store.checkpoints.checklist(memory.caller, found.id)
+        checklist = memory.store.work.checkpoints.checklist(memory.caller, found.id)
     env = {"AIDEMEMO_SESSION_ID": found.id, "AIDEMEMO_SOURCE_ID": found.source_id}
     progress = progress_shapes.progress(checklist) if checklist else None
     _print_exports(options, "resume", found, {"env": env, "progress": progress})

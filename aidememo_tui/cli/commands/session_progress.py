@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import progress_shapes
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.text import one_line
-from aidememo_store.tracking.values import HISTORY_LENGTH
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.base.text import one_line
+from aidememo_store.work.tracking.values import HISTORY_LENGTH
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
@@ -82,7 +82,7 @@ def update(
         if options.json:
             print_json(reply)
             return
-        now, _ = memory.store.checkpoints.checklist(memory.caller, reply["session_id"], 0)
+        now, _ = memory.store.work.checkpoints.checklist(memory.caller, reply["session_id"], 0)
     say(f"{'Saved' if reply['changed'] else 'Unchanged'}: {headline(now)}")
 
 
@@ -90,7 +90,7 @@ def update(
 def show(session: Named = None, /, *, options: Options = DEFAULTS) -> None:
     """Show a session's checkpoint and its features."""
     with options.connect() as memory:
-        checklist = memory.store.checkpoints.checklist(memory.caller, session, LARGEST_COUNT)
+        checklist = memory.store.work.checkpoints.checklist(memory.caller, session, LARGEST_COUNT)
     if options.json:
         print_json(progress_shapes.progress(checklist))
     else:
@@ -103,7 +103,7 @@ def history(
 ) -> None:
     """List who changed what in a checkpoint, newest first."""
     with options.connect() as memory:
-        updates = memory.store.checkpoints.history(memory.caller, session, limit)
+        updates = memory.store.work.checkpoints.history(memory.caller, session, limit)
     if options.json:
         print_json(progress_shapes.history(updates)["history"])
     elif updates:

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tools import progress_shapes
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.values import FactFilter, last_days
-from aidememo_store.text import plural
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.values import FactFilter, last_days
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.entities import print_entities
@@ -33,9 +33,9 @@ def start(
     """
     with options.connect() as memory:
         store, caller = memory.store, memory.caller
-        stats, issues, unchecked = store.health.stats(caller), [], ""
+        stats, issues, unchecked = store.review.health.stats(caller), [], ""
         try:
-            issues = store.health.issues_in_passing(caller)
+            issues = store.review.health.issues_in_passing(caller)
         except InvalidInput as refusal:
             unchecked = str(refusal)
         pinned = store.facts.newest(caller, FactFilter(pinned=True), pinned_limit)
@@ -44,7 +44,7 @@ def start(
         checklist = None
         # The shell may still be in a session of another store or source.
         with suppress(NotFound):
-            checklist = store.checkpoints.checklist(caller) if caller.session_id else None
+            checklist = store.work.checkpoints.checklist(caller) if caller.session_id else None
         memory.record("session_start", told=[fact.id for fact in pinned + recent])
     if options.json:
         listed = {"total": len(issues), "issues": list(map(shapes.issue, issues))}

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from aidememo_store.text import plural, quoted
+from aidememo_store.base.text import plural, quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 
 if TYPE_CHECKING:
-    from aidememo_store.scopes.moving import Source
+    from aidememo_store.upkeep.sources.moving import Source
 
 app = App(name="source", help_epilogue="")
 
@@ -21,7 +21,7 @@ Old = Annotated[str, Parameter(help="The source that goes.")]
 def list_sources(*, options: Options = DEFAULTS) -> None:
     """List the sources in view, with what each holds."""
     with options.connect() as memory:
-        sources = memory.store.graph.sources.counted(memory.caller)
+        sources = memory.store.upkeep.sources.counted(memory.caller)
     if options.json:
         print_json([source._asdict() for source in sources])
     else:
@@ -40,7 +40,7 @@ def rename(
 ) -> None:
     """Rename a source. Everything in it follows, and so do its checkouts."""
     with options.connect() as memory:
-        _report(options, memory.store.graph.sources.rename(memory.caller, old, new), new)
+        _report(options, memory.store.upkeep.sources.rename(memory.caller, old, new), new)
 
 
 @app.command(help_epilogue=examples("source merge project:shop-2 project:shop --operator"))
@@ -53,7 +53,7 @@ def merge(
 ) -> None:
     """Move everything in one source into another."""
     with options.connect() as memory:
-        _report(options, memory.store.graph.sources.merge(memory.caller, old, into), into)
+        _report(options, memory.store.upkeep.sources.merge(memory.caller, old, into), into)
 
 
 @app.command(help_epilogue=examples("source gather"))
@@ -82,8 +82,8 @@ def global_(
     """Show or set whether a source's reads include the global facts."""
     with options.connect() as memory:
         if setting:
-            memory.store.publishing.set_reads_global(memory.caller, source, setting == "on")
-        reads = memory.store.publishing.reads_global(source.strip())
+            memory.store.review.publishing.set_reads_global(memory.caller, source, setting == "on")
+        reads = memory.store.review.publishing.reads_global(source.strip())
     options.report(
         {"source_id": source.strip(), "reads_global": reads},
         f"{quoted(source)} {'reads' if reads else 'does not read'} global facts",

@@ -13,7 +13,7 @@ app = App(name="stats", help_epilogue=examples("stats --all-sources"))
 @app.default
 def stats(*, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
-        counted = memory.store.health.stats(memory.caller)
+        counted = memory.store.review.health.stats(memory.caller)
     if options.json:
         print_json(shapes.stats(counted))
     else:

@@ -15,10 +15,11 @@ from aidememo_mcp.exchange_shapes import counts_json
 from aidememo_mcp.remote.profiles import Profile, server_url, token_for
 from aidememo_mcp.tokens import clean_token, read_token
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import Unavailable
-from aidememo_store.exchange.values import SYNC_PAGE, Imported
-from aidememo_store.settings import environment
-from aidememo_store.text import clean_name
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.settings import environment
+from aidememo_store.base.text import clean_name
+from aidememo_store.transfer.values import SYNC_PAGE
 from aidememo_tui.cli.commands.ingest import ingest
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table

@@ -5,8 +5,8 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.graph.values import Direction
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
+from aidememo_store.memory.graph.values import Direction
 from aidememo_tui.cli.options import DEFAULTS, Depth, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.entities import arrow, print_entities

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.scopes import trust as repositories
-from aidememo_store.scopes.checkout import top_of
-from aidememo_store.settings import repository_stores
-from aidememo_store.text import one_line
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.git import trust as repositories
+from aidememo_store.base.git.checkout import top_of
+from aidememo_store.base.settings import repository_stores
+from aidememo_store.base.text import one_line
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import require_answer
 

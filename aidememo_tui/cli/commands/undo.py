@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_store.text import plural
+from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
 
@@ -20,7 +20,7 @@ def undo(
 ) -> None:
     """Take back changes to facts, all or none. Undoing an undo makes the change again."""
     with options.connect() as memory:
-        undoing, caller = memory.store.undo, memory.caller
+        undoing, caller = memory.store.review.undo, memory.caller
         reverted = undoing.revert(caller, seqs) if seqs else undoing.revert_last(caller)
     if options.json:
         print_json({"ids": reverted.fact_ids, "changes": reverted.seqs})

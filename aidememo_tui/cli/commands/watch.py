@@ -18,7 +18,7 @@ def watch(folder: Folder, /, *, options: Options = DEFAULTS) -> None:
     """Ingest a folder now and after each change, with a line for each time, until Ctrl-C."""
     folder = folder.expanduser()
     with options.connect() as memory:
-        wiki = memory.store.wiki
+        wiki = memory.store.repo.wiki
         for turn, _ in enumerate(wiki.changes_in(folder)):
             with progress_bar() as progress:
                 report = wiki.ingest(memory.caller, folder, progress)

@@ -6,8 +6,8 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools.sessions import starts_in
-from aidememo_store.errors import InvalidInput
-from aidememo_store.limits import check_counts
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import check_counts
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples

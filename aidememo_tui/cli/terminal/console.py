@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 from rich.theme import Theme
 
-from aidememo_store.text import printable
+from aidememo_store.base.text import printable
 from aidememo_tui.cli.output import Cell, Styled
 
 THEME = Theme(

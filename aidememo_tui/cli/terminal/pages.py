@@ -6,7 +6,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
 from rich.text import Text
 
-from aidememo_store.text import printable
+from aidememo_store.base.text import printable
 from aidememo_tui.cli.terminal.console import console
 
 

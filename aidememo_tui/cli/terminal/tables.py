@@ -6,7 +6,7 @@ from rich import box
 from rich.cells import cell_len
 from rich.table import Table
 
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
 from aidememo_tui.cli.output import Cell, Column, Styled, text_of
 from aidememo_tui.cli.terminal.console import as_text, console
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_mcp.tool import Json
-from aidememo_store.activity.values import Agent, Call, Entry
-from aidememo_store.caller import Caller
-from aidememo_store.text import one_line
+from aidememo_store.activity.calls.values import Agent, Call, Entry
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.text import one_line
 from aidememo_tui.cli.output import Column, on_terminal, print_table, say
 from aidememo_tui.cli.views.cells import time_writer
 
@@ -39,7 +39,7 @@ def entry_shape(store: "Store", caller: Caller, entry: Entry) -> Json:
         "event": "call" if isinstance(entry, Call) else "write",
         **shape,
         **{key: getattr(entry, key) for key in keys},
-        "fact_ids": [fact.id for fact in store.activity.told(caller, entry)],
+        "fact_ids": [fact.id for fact in store.activity.calls.told(caller, entry)],
     }
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from shlex import quote
 
 from aidememo_mcp.tools import behavior_shapes as shapes
-from aidememo_store.behavior.values import (
+from aidememo_store.base.text import first_few, one_line, plural, printable
+from aidememo_store.repo.behavior.values import (
     AREA_ENTRIES,
     SUMMARY_LENGTH,
     Affected,
@@ -19,7 +20,6 @@ from aidememo_store.behavior.values import (
     Written,
     layer_name,
 )
-from aidememo_store.text import first_few, one_line, plural, printable
 from aidememo_tui.cli.output import Column, Styled, indented, notify, print_json, print_table, say
 
 _NAMED = 5

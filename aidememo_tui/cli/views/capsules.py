@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from aidememo_store.facts.values import Fact
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
 from aidememo_tui.cli.views.cells import listed_id
 from aidememo_tui.cli.views.facts import content_cell

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from aidememo_store.ids import short_id
-from aidememo_store.settings import Settings
-from aidememo_store.times import SECOND, rfc3339, to_datetime
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.times import SECOND, rfc3339, to_datetime
 from aidememo_tui.cli.output import Styled, on_terminal
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from aidememo_mcp import curation_shapes
-from aidememo_store.curation.values import COUNTED, Finding, Item, Merge, Pass, Report
-from aidememo_store.facts.values import Fact
-from aidememo_store.text import one_line, plural
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.curation.values import COUNTED, Finding, Item, Merge, Pass, Report
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import Cell, Column, Styled, on_terminal, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id

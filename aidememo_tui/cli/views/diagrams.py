@@ -2,9 +2,9 @@
 
 import re
 
-from aidememo_store.graph.values import Subgraph
-from aidememo_store.markdown import mermaid_label
-from aidememo_store.text import one_line
+from aidememo_store.base.markdown import mermaid_label
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.graph.values import Subgraph
 
 _PLAIN_WORD = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)*")
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_mcp.tool import Json
-from aidememo_store.digests.values import COUNTERS, Event
-from aidememo_store.text import one_line, plural
+from aidememo_store.activity.digests.values import COUNTERS, Event
+from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
 from aidememo_tui.cli.views.cells import time_writer
 

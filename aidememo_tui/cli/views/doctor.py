@@ -1,7 +1,7 @@
 """What `doctor` found."""
 
 from aidememo_mcp.tool import Json
-from aidememo_store.text import one_line, plural
+from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
 from aidememo_tui.cli.views.digests import contents
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aidememo_store.graph.values import Entity, Listed, Relation, Revision
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.graph.values import Entity, Listed, Relation, Revision
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
 from aidememo_tui.cli.views.cells import time_writer
 

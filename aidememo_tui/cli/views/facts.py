@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
-from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.diffs import Step
-from aidememo_store.facts.values import Fact
-from aidememo_store.learning.values import Vote
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import one_line, quoted
+from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.diffs import Step
+from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Hit, Match
-from aidememo_store.settings import Settings
-from aidememo_store.text import one_line, quoted
+from aidememo_store.work.learning.values import Vote
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import Cell, Column, Styled, print_fields, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id, time_writer, times_for, type_cell

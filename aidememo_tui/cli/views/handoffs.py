@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from aidememo_mcp.tool import Json
-from aidememo_store.settings import Settings
-from aidememo_store.text import one_line, plural
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.output import (
     Column,
     Styled,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
-from aidememo_store.health.values import Issue, Stats
+from aidememo_store.review.health.values import Issue, Stats
 from aidememo_tui.cli.output import (
     Cell,
     Column,

@@ -3,9 +3,10 @@
 import sys
 
 from aidememo_mcp.exchange_shapes import counts_json
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.values import Imported, counted
-from aidememo_store.text import one_line, plural
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.transfer.values import counted
 from aidememo_tui.cli.output import notify, print_json, say
 
 

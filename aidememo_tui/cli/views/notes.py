@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from difflib import unified_diff
 
-from aidememo_store.notes import wording
-from aidememo_store.notes.sections import headline
-from aidememo_store.notes.values import Note, Resumed
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
+from aidememo_store.repo.notes import wording
+from aidememo_store.repo.notes.sections import headline
+from aidememo_store.repo.notes.values import Note, Resumed
 from aidememo_tui.cli.output import Cell, Column, Styled, indented, print_table
 
 _NONE = "No notes here. Save one with 'aidememo handoff note save TOPIC'."

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from aidememo_mcp import outlines
 from aidememo_mcp.budget import fit_text
 from aidememo_mcp.tool import Json
-from aidememo_store import markdown
-from aidememo_store.facts.values import Fact
-from aidememo_store.recall.values import Context, Topic
-from aidememo_store.text import one_line, quoted
+from aidememo_store.activity.recall.values import Context, Topic
+from aidememo_store.base import markdown
+from aidememo_store.base.text import one_line, quoted
+from aidememo_store.memory.facts.values import Fact
 from aidememo_tui.cli.output import Styled, on_terminal, print_fields, say
 from aidememo_tui.cli.views.cells import listed_id
 from aidememo_tui.cli.views.facts import print_facts, print_hits

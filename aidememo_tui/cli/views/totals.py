@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from aidememo_store.aggregate.values import Aggregation, Figure, Mention
-from aidememo_store.text import one_line
+from aidememo_store.base.text import one_line
+from aidememo_store.search.totals.values import Aggregation, Figure, Mention
 from aidememo_tui.cli.output import Cell, Column, Styled, on_terminal, print_table, say
 from aidememo_tui.cli.views.cells import listed_id
 from aidememo_tui.cli.views.facts import CONTENT, ID, content_cell

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from aidememo_store.text import one_line
-from aidememo_store.tracking.values import (
+from aidememo_store.base.text import one_line
+from aidememo_store.work.tracking.values import (
     Checklist,
     Checkpoint,
     Feature,

@@ -15,11 +15,12 @@ from aidememo_agent.lane.values import (
     CodexSandbox,
     WorkerLaneConfig,
 )
-from aidememo_store import __version__, agents
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.settings import Settings
+from aidememo_store import __version__
+from aidememo_store.base import agents
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import one_line
 from aidememo_store.store import Store
-from aidememo_store.text import one_line
 
 app = App(
     name="aidememo-worker-lane",

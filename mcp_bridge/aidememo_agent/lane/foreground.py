@@ -6,8 +6,8 @@ from contextlib import ExitStack, suppress
 
 from aidememo_agent.lane.job import Job
 from aidememo_agent.lane.values import ENDING_SIGNALS, WorkerLaneConfig, WorkerLaneResult
-from aidememo_store.caller import Caller
-from aidememo_store.settings import environment
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import environment
 from aidememo_store.store import Store
 
 

@@ -19,13 +19,13 @@ from aidememo_agent.lane.pulse import Pulse
 from aidememo_agent.lane.report import Report, fact_for, read_report, safe, why_failed
 from aidememo_agent.lane.transcript import Transcript, Watcher, readable
 from aidememo_agent.lane.values import WorkerLaneConfig, WorkerLaneResult
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound, StoreError
-from aidememo_store.handoffs.values import Outcome
-from aidememo_store.limits import BATCH_ITEMS
-from aidememo_store.settings import Settings
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound, StoreError
+from aidememo_store.base.limits import BATCH_ITEMS
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.text import shorten
 from aidememo_store.store import Store
-from aidememo_store.text import shorten
+from aidememo_store.work.handoffs.values import Outcome
 
 if TYPE_CHECKING:
     from aidememo_agent.client import AideMemoClient

@@ -10,11 +10,11 @@ from aidememo_agent.lane import memory_server
 from aidememo_agent.lane.report import SCHEMA
 from aidememo_agent.lane.values import WorkerLaneConfig
 from aidememo_mcp.installers.variables import WORKER, machine_settings
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.invisible import MARK_PATTERN, marked
-from aidememo_store.location import Location, for_a_child
-from aidememo_store.sessions.values import Resume
-from aidememo_store.text import one_line
+from aidememo_store.base.invisible import MARK_PATTERN, marked
+from aidememo_store.base.location import Location, for_a_child
+from aidememo_store.base.text import one_line
+from aidememo_store.memory.sessions.values import Resume
+from aidememo_store.work.handoffs.values import Handoff
 
 BEGIN, END = "--- BEGIN AIDEMEMO EVIDENCE ---", "--- END AIDEMEMO EVIDENCE ---"
 LAST_MESSAGE = "last-message"

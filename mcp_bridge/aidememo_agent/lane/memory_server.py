@@ -12,7 +12,7 @@ from aidememo_mcp.addresses import SERVER_NAME
 from aidememo_mcp.installers.clients import Codex, effective, project_around
 from aidememo_mcp.installers.entries import Entry
 from aidememo_mcp.installers.variables import WHOSE_MEMORY
-from aidememo_store.location import without_passwords
+from aidememo_store.base.location import without_passwords
 
 _PLUGIN_SERVER = f"plugin_{SERVER_NAME}_{SERVER_NAME}"
 

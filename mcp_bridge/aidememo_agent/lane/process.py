@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Event
 from typing import Literal, NamedTuple
 
-from aidememo_store.limits import KIB
+from aidememo_store.base.limits import KIB
 
 Stream = Literal["stdout", "stderr"]
 

@@ -8,11 +8,11 @@ from threading import Event, Thread
 
 from aidememo_agent.lane.process import run_program
 from aidememo_agent.lane.values import WorkerLaneConfig, find_program
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError, Unavailable
-from aidememo_store.handoffs.values import Handoff
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.base.text import one_line, quoted
 from aidememo_store.store import Store
-from aidememo_store.text import one_line, quoted
+from aidememo_store.work.handoffs.values import Handoff
 
 _CLAIM_CHECK_SECONDS = 0.5
 _HERMES_SECONDS = 30

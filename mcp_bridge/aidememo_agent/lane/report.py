@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeGuard
 
 from aidememo_agent.lane.process import KEPT_BYTES, Exit
 from aidememo_agent.lane.values import WorkerLaneConfig
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.remarks import WORKER_TAG
-from aidememo_store.redaction import Redactor
-from aidememo_store.text import printable, shorten
+from aidememo_store.base.redaction import Redactor
+from aidememo_store.base.text import printable, shorten
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.work.handoffs.remarks import WORKER_TAG
 
 _LISTS = {"changed_files": "Changed", "validations": "Checked", "blockers": "Blocked"}
 _PROPERTIES = {

@@ -10,7 +10,7 @@ from typing import Any
 from aidememo_agent.lane.memory_calls import MemoryCalls
 from aidememo_agent.lane.process import KEPT_BYTES, Stream
 from aidememo_agent.lane.report import parsed, plain
-from aidememo_store.text import one_line, shorten
+from aidememo_store.base.text import one_line, shorten
 
 Watcher = Callable[[list[str]], None]
 

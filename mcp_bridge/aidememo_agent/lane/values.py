@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from aidememo_store import agents
-from aidememo_store.errors import InvalidInput
-from aidememo_store.limits import FACT_BYTES
-from aidememo_store.text import quoted
+from aidememo_store.base import agents
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import FACT_BYTES
+from aidememo_store.base.text import quoted
 
 CodexSandbox = Literal["read-only", "workspace-write"]
 ClaudePermissionMode = Literal["default", "acceptEdits", "dontAsk", "plan"]

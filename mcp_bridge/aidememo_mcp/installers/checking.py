@@ -17,9 +17,10 @@ from aidememo_mcp.installers.entries import Entry, own_command
 from aidememo_mcp.installers.formats import JSON
 from aidememo_mcp.installers.placing import Request, is_personal, owner_of, place
 from aidememo_mcp.remote.profiles import load_profile
-from aidememo_store.errors import InvalidInput, NotFound, StoreError
-from aidememo_store.location import Location, holds_facts, same_store
-from aidememo_store.settings import personal_store
+from aidememo_store.base.errors import InvalidInput, NotFound, StoreError
+from aidememo_store.base.location import Location, same_store
+from aidememo_store.base.peeking import holds_facts
+from aidememo_store.base.settings import personal_store
 
 BROKEN = "broken_registration"
 _REFERENCE = re.compile(r"\$\{(?!workspaceFolder\})|\{(env|file):")

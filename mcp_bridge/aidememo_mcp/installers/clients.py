@@ -12,9 +12,9 @@ from aidememo_mcp.installers.documents import Document
 from aidememo_mcp.installers.entries import TOKEN_VARIABLE, Entry
 from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, Format
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput
-from aidememo_store.scopes.checkout import is_checkout, main_checkout
-from aidememo_store.text import quoted
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.git.checkout import is_checkout, main_checkout
+from aidememo_store.base.text import quoted
 
 # What even the agents that filter the environment pass on, with Windows's names on the second line.
 _BASICS = (

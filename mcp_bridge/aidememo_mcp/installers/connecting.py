@@ -8,10 +8,10 @@ from aidememo_mcp.installers.probing import probe_http, probe_server
 from aidememo_mcp.installers.registering import Bridge, Change, plan_install
 from aidememo_mcp.tokens import BRIDGE_TOKEN, bridge_token, read_token
 from aidememo_mcp.tool import Json
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.location import may_exist
-from aidememo_store.settings import home
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.location import may_exist
+from aidememo_store.base.settings import home
 
 
 def connect(wishes: list[tuple[Client, Request]], dry_run: bool, verify: bool) -> list[Json]:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from aidememo_mcp.installers.formats import Format, assign
-from aidememo_store.errors import Conflict, InvalidInput, Unavailable
-from aidememo_store.files import PRIVATE, replacing
-from aidememo_store.limits import KIB
-from aidememo_store.outside import read_file, too_deep
-from aidememo_store.settings import home
+from aidememo_store.base.documents import read_file, too_deep
+from aidememo_store.base.errors import Conflict, InvalidInput, Unavailable
+from aidememo_store.base.files import PRIVATE, replacing
+from aidememo_store.base.limits import KIB
+from aidememo_store.base.settings import home
 
 _LARGEST = 128 * KIB * KIB
 """Claude Code keeps its history among its settings."""

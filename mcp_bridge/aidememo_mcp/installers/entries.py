@@ -10,8 +10,8 @@ from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
 from aidememo_mcp.installers.variables import expanded, is_passed_on
-from aidememo_store.location import Location
-from aidememo_store.settings import Settings
+from aidememo_store.base.location import Location
+from aidememo_store.base.settings import Settings
 
 TOKEN_VARIABLE = "AIDEMEMO_MCP_AUTH_TOKEN"
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, cast
 import json5
 
 from aidememo_mcp.installers import jsonc
-from aidememo_store.outside import check_expanded, load_toml
+from aidememo_store.base.documents import check_expanded, load_toml
 
 
 class Format(NamedTuple):

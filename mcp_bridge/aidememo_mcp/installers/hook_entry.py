@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aidememo_mcp.installers.clients import Client, Codex, Slot, effective
 from aidememo_mcp.installers.entries import Entry
-from aidememo_store.scopes.trust import HOW_TO_TRUST, untrusted_repository
+from aidememo_store.base.git.trust import HOW_TO_TRUST, untrusted_repository
 
 
 class HookEntry(NamedTuple):

@@ -11,7 +11,7 @@ from aidememo_mcp.installers.documents import Document
 from aidememo_mcp.installers.entries import Entry, own_command
 from aidememo_mcp.installers.formats import JSON
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
 
 _TIMEOUT_SECONDS = 5
 _TOOLS = "|".join([*EDITORS, SHELL])

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from aidememo_mcp.installers.clients import Client, Slot, project_around
 from aidememo_mcp.installers.entries import Entry
-from aidememo_store.errors import InvalidInput
-from aidememo_store.location import Location, same_store
-from aidememo_store.scopes.checkout import main_checkout
-from aidememo_store.settings import REPOSITORY_STORE, Settings, environment, personal_store
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.git.checkout import main_checkout
+from aidememo_store.base.location import Location, same_store
+from aidememo_store.base.settings import REPOSITORY_STORE, Settings, environment, personal_store
 
 Scope = Literal["user", "project"]
 

@@ -10,8 +10,8 @@ from http.client import HTTPConnection, HTTPException
 
 from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
 from aidememo_mcp.installers.entries import Entry
-from aidememo_store.location import DatabaseUrl, Location, for_a_child, parse_location
-from aidememo_store.text import one_line
+from aidememo_store.base.location import DatabaseUrl, Location, for_a_child, parse_location
+from aidememo_store.base.text import one_line
 
 Environment = Mapping[str, str]
 

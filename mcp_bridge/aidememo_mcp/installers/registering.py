@@ -24,10 +24,10 @@ from aidememo_mcp.installers.placing import (
 )
 from aidememo_mcp.installers.variables import ACTOR, SOURCE
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import Conflict, StoreError
-from aidememo_store.location import password_notices, same_store
-from aidememo_store.scopes.checkout import main_checkout
-from aidememo_store.text import quoted
+from aidememo_store.base.errors import Conflict, StoreError
+from aidememo_store.base.git.checkout import main_checkout
+from aidememo_store.base.location import password_notices, same_store
+from aidememo_store.base.text import quoted
 
 # The keys that say how to connect. Any others, such as time-outs, are the user's.
 _CONNECTION_KEYS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from aidememo_mcp.addresses import SERVER_NAME
 from aidememo_mcp.installers.clients import Client
 from aidememo_mcp.installers.documents import TextFile
-from aidememo_store.errors import Conflict
+from aidememo_store.base.errors import Conflict
 
 PLUGIN = Path(__file__).parents[1] / "plugin"
 FILES = ("SKILL.md", "REFERENCE.md", "BEHAVIOR.md")

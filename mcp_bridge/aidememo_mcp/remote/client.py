@@ -13,10 +13,10 @@ from aidememo_mcp.addresses import is_loopback
 from aidememo_mcp.remote.errors import Denied, Unreachable, error_for
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import InvalidInput, StoreError, Unavailable
-from aidememo_store.exchange.values import LINE_BYTES, LINE_VALUES
-from aidememo_store.outside import check_size, load_json
-from aidememo_store.text import one_line, quoted
+from aidememo_store.base.documents import check_size, load_json
+from aidememo_store.base.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.base.limits import LINE_BYTES, LINE_VALUES
+from aidememo_store.base.text import one_line, quoted
 
 TIMEOUT = httpx2.Timeout(30, connect=5)
 _MESSAGE_LENGTH = 500

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.outbox import outbox_folder
 from aidememo_mcp.tokens import generated_secret
-from aidememo_store.errors import StoreError
-from aidememo_store.handoffs.values import Handoff
-from aidememo_store.remote.values import digest
-from aidememo_store.settings import home
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.settings import home
+from aidememo_store.team.remote.values import digest
+from aidememo_store.work.handoffs.values import Handoff
 
 _RERUN_SECONDS = 3600
 

@@ -14,8 +14,8 @@ from starlette.routing import Route
 from aidememo_mcp.parameters import Arguments, Parameter, read_arguments
 from aidememo_mcp.remote.errors import Denied, status_of
 from aidememo_mcp.tool import Json
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, StoreError, Unavailable
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store

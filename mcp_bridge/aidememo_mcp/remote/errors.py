@@ -1,6 +1,6 @@
 """How the store's errors cross HTTP, and those that only HTTP has."""
 
-from aidememo_store.errors import Conflict, InvalidInput, NotFound, StoreError, Unavailable
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound, StoreError, Unavailable
 
 
 class Unreachable(Unavailable):

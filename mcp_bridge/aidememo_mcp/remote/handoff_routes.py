@@ -20,8 +20,8 @@ from aidememo_mcp.parameters import (
 from aidememo_mcp.remote import wire
 from aidememo_mcp.remote.endpoints import Asked, Handler
 from aidememo_mcp.tool import Json
-from aidememo_store.handoffs.values import Step
-from aidememo_store.remote.values import Receipt
+from aidememo_store.team.remote.values import Receipt
+from aidememo_store.work.handoffs.values import Step
 
 Command = Callable[[Asked, Arguments], Receipt]
 
@@ -47,7 +47,7 @@ def _command(name: str, run: Command, **parameters: Parameter) -> Handler:
         given = {"expected_revision": body.expected_revision, **body.payload}
         args = read_arguments(parameters, given)
         request = name, asked.path.get("id"), given
-        remote, caller = asked.store.remote, asked.caller
+        remote, caller = asked.store.team.server, asked.caller
         receipt = remote.once(caller, body.command_id, request, partial(run, asked, args))
         reply = {"recovered": receipt.recovered, "receipt": asdict(receipt)}
         if receipt.kind != "handoff":
@@ -59,23 +59,23 @@ def _command(name: str, run: Command, **parameters: Parameter) -> Handler:
 
 
 def _open_session(asked: Asked, args: Arguments) -> Receipt:
-    return asked.store.remote.open_session(
+    return asked.store.team.server.open_session(
         asked.store.following(asked.caller, args.source_id), wire.session_from(args)
     )
 
 
 def _add_fact(asked: Asked, args: Arguments) -> Receipt:
-    return asked.store.remote.add_fact(asked.caller, args.session_id, wire.fact_from(args))
+    return asked.store.team.server.add_fact(asked.caller, args.session_id, wire.fact_from(args))
 
 
 def _add_context(asked: Asked, args: Arguments) -> Receipt:
     facts = list(map(wire.fact_from, args.facts))
-    return asked.store.remote.add_context(asked.caller, args.session_id, args.content, facts)
+    return asked.store.team.server.add_context(asked.caller, args.session_id, args.content, facts)
 
 
 def _dispatch(asked: Asked, args: Arguments) -> Receipt:
     """With `session`, all that a send uploads arrives together or not at all."""
-    remote, caller = asked.store.remote, asked.caller
+    remote, caller = asked.store.team.server, asked.caller
     brief = wire.brief_from(args, asked.store.clock(), asked.store.zone)
     opened = args.session and remote.open_session(caller, wire.session_from(args.session))
     sent = remote.dispatch(caller, args.handoff_id, brief, unless_open=args.unless_open)
@@ -86,7 +86,7 @@ def _step(action: str, asked: Asked, args: Arguments) -> Receipt:
     given = vars(args)
     step = Step(action, **{f.name: given[f.name] for f in fields(Step) if f.name in given})
     ids, result = [asked.path["id"], *given.get("others", ())], given.get("result")
-    return asked.store.remote.step(
+    return asked.store.team.server.step(
         asked.caller, ids, step, result and wire.fact_from(result), args.expected_revision
     )
 
@@ -100,7 +100,7 @@ def _box(asked: Asked) -> Json:
         before_seq=count(),
         limit=count(default=20),
     )
-    found, next_seq = asked.store.remote.box(
+    found, next_seq = asked.store.team.server.box(
         asked.store.following(asked.caller, args.source_id),
         args.box,
         args.include_completed,
@@ -113,16 +113,16 @@ def _box(asked: Asked) -> Json:
 
 
 def _show(asked: Asked) -> Json:
-    return wire.record_json(asked.store.remote.records(asked.caller, [asked.path["id"]])[0])
+    return wire.record_json(asked.store.team.server.records(asked.caller, [asked.path["id"]])[0])
 
 
 def _packet(asked: Asked) -> Json:
-    packet, shared = asked.store.remote.packet(asked.caller, asked.path["id"])
+    packet, shared = asked.store.team.server.packet(asked.caller, asked.path["id"])
     return {"content": packet.markdown, "session": wire.session_json(shared)}
 
 
 def _desk(asked: Asked) -> Json:
-    found = list(map(asdict, asked.store.remote.desk(asked.caller)))
+    found = list(map(asdict, asked.store.team.server.desk(asked.caller)))
     return {"actor_id": asked.caller.actor_id, "now": asked.store.clock(), "handoffs": found}
 
 

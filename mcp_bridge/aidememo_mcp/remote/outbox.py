@@ -12,16 +12,16 @@ from filelock import FileLock
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tool import Json
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Conflict, InvalidInput, NotFound, StoreError
-from aidememo_store.files import PRIVATE, replacing
-from aidememo_store.ids import HANDOFF_PREFIX, new_id
-from aidememo_store.leaks.written import note_sent
-from aidememo_store.location import Location, may_exist, parse_location
-from aidememo_store.remote.values import digest, handoff_id_for
-from aidememo_store.settings import home
-from aidememo_store.text import quoted
-from aidememo_store.times import SECOND
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.copies import note_sent
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound, StoreError
+from aidememo_store.base.files import PRIVATE, replacing
+from aidememo_store.base.ids import HANDOFF_PREFIX, new_id
+from aidememo_store.base.location import Location, may_exist, parse_location
+from aidememo_store.base.settings import home
+from aidememo_store.base.text import quoted
+from aidememo_store.base.times import SECOND
+from aidememo_store.team.remote.values import digest, handoff_id_for
 
 if TYPE_CHECKING:
     from aidememo_mcp.remote.team import Done, Team

@@ -10,12 +10,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from aidememo_mcp.tokens import clean_token, read_secret
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.files import PRIVATE, replacing
-from aidememo_store.outside import load_json
-from aidememo_store.settings import environment, home
-from aidememo_store.text import clean_name, quoted
-from aidememo_store.times import system_clock
+from aidememo_store.base.documents import load_json
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.files import PRIVATE, replacing
+from aidememo_store.base.settings import environment, home
+from aidememo_store.base.text import clean_name, quoted
+from aidememo_store.base.times import system_clock
 
 _NAME = re.compile(r"[A-Za-z0-9._][A-Za-z0-9._-]{0,63}")
 

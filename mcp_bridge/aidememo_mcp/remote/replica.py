@@ -11,18 +11,18 @@ import httpx2
 from aidememo_mcp.remote.client import Client
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.remote.team import Done, Team
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.desk import lay_out
-from aidememo_store.handoffs.people import People
-from aidememo_store.handoffs.service import Handoffs
-from aidememo_store.handoffs.values import Brief, Desk, Handoff, Packet, Status
-from aidememo_store.progress import Progress
-from aidememo_store.remote.values import SharedFact
-from aidememo_store.replica.values import LARGEST_PAGE
-from aidememo_store.settings import Settings, home
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.settings import Settings, home
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
+from aidememo_store.team.remote.values import SharedFact
+from aidememo_store.team.replica.values import LARGEST_PAGE
+from aidememo_store.work.handoffs.desk import lay_out
+from aidememo_store.work.handoffs.people import People
+from aidememo_store.work.handoffs.service import Handoffs
+from aidememo_store.work.handoffs.values import Brief, Desk, Handoff, Packet, Status
 
 # A person waits for each of these.
 _TIMEOUT = httpx2.Timeout(10, connect=3)
@@ -37,26 +37,26 @@ class TeamStore(Store):
 
     def __init__(self, profile: Profile, settings: Settings) -> None:
         super().__init__(replica_of(profile), settings)
-        self.team = Team(Client(profile, _TIMEOUT))
+        self.remote = Team(Client(profile, _TIMEOUT))
         self.handoffs = _TeamHandoffs(self)
-        self.people = _TeamPeople(self)
+        self.work.people = _TeamPeople(self)
         self._name, self.project_id = profile.name or "", profile.project_id or ""
         try:
-            self.replica.require_for(self._name, self.project_id)
-            self.actor_id = self.replica.begin(self._name, self.team.client.get).actor_id
+            self.team.replica.require_for(self._name, self.project_id)
+            self.actor_id = self.team.replica.begin(self._name, self.remote.client.get).actor_id
         except BaseException:
             self.close()
             raise
 
     def pull(self, progress: Progress) -> None:
-        self.replica.pull(self._name, self.team.client.get, LARGEST_PAGE, progress)
+        self.team.replica.pull(self._name, self.remote.client.get, LARGEST_PAGE, progress)
 
     def step(self, caller: Caller, command: Callable[[Team], Done]) -> Done:
         if caller.read_only:
             raise InvalidInput("this workbench is read-only")
         # This refuses a token that has since been bound to another actor.
         self._catch_up()
-        done = command(self.team)
+        done = command(self.remote)
         # The step is taken, and the next pull will show it.
         with suppress(StoreError):
             self._catch_up()
@@ -64,10 +64,10 @@ class TeamStore(Store):
 
     def close(self) -> None:
         super().close()
-        self.team.client.close()
+        self.remote.client.close()
 
     def _catch_up(self) -> None:
-        self.replica.catch_up(self._name, self.team.client.get, LARGEST_PAGE)
+        self.team.replica.catch_up(self._name, self.remote.client.get, LARGEST_PAGE)
 
 
 class _TeamHandoffs(Handoffs):
@@ -117,7 +117,7 @@ class _TeamPeople(People):
 
     def __init__(self, store: TeamStore) -> None:
         super().__init__(store._db, store.facts, store.handoffs)
-        self._step, self._holds = store.step, store.team.holds
+        self._step, self._holds = store.step, store.remote.holds
 
     def desk(self, caller: Caller) -> Desk:
         actor, desk = caller.require_actor("a desk"), super().desk(caller)

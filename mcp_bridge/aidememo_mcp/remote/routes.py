@@ -18,7 +18,7 @@ def _identity(asked: Asked) -> Json:
     return {
         "tenant_id": caller.source_id,
         "project_id": caller.source_id,
-        "project_epoch": asked.store.feed.epoch(caller),
+        "project_epoch": asked.store.team.feed.epoch(caller),
         "actor_id": caller.actor_id,
         "role": "writer",
     }

@@ -10,14 +10,14 @@ from aidememo_mcp.remote.client import Client, segment
 from aidememo_mcp.remote.command_ids import claim_mark, kept_command_id
 from aidememo_mcp.remote.profiles import Profile
 from aidememo_mcp.tool import Json
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs import machine
-from aidememo_store.handoffs.desk import lay_out
-from aidememo_store.handoffs.values import Brief, Desk, Handoff, Status, Step
-from aidememo_store.ids import HANDOFF_PREFIX, new_id
-from aidememo_store.remote.values import Receipt, Record, SharedFact, SharedSession, digest
-from aidememo_store.text import quoted
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import HANDOFF_PREFIX, new_id
+from aidememo_store.base.text import quoted
+from aidememo_store.team.remote.values import Receipt, Record, SharedFact, SharedSession, digest
+from aidememo_store.work.handoffs import machine
+from aidememo_store.work.handoffs.desk import lay_out
+from aidememo_store.work.handoffs.values import Brief, Desk, Handoff, Status, Step
 
 
 class Done(NamedTuple):

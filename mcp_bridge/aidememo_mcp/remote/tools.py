@@ -7,12 +7,12 @@ from aidememo_mcp.remote import outbox, wire
 from aidememo_mcp.remote.team import Done, Team
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import handoff_shapes
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.desk import board_of
-from aidememo_store.handoffs.machine import Holder, held
-from aidememo_store.handoffs.values import BOARD_CARDS, Brief, Handoff, Status, Step
-from aidememo_store.learning.values import Ending
-from aidememo_store.remote.values import Record
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.team.remote.values import Record
+from aidememo_store.work.handoffs.desk import board_of
+from aidememo_store.work.handoffs.machine import Holder, held
+from aidememo_store.work.handoffs.values import BOARD_CARDS, Brief, Handoff, Status, Step
+from aidememo_store.work.learning.values import Ending
 
 _FROM_THE_TOKEN = "actor_id", "from_actor"
 _NOT_TAKEN = "claim_id", "kanban_task", "kanban_board"
@@ -28,7 +28,7 @@ def refuse_overrides(args: Arguments) -> None:
 def dispatch(call: Call, team: Team, args: Arguments, brief: Brief) -> Json:
     sender = call.worker_on(args.session, None, args.source_id)
     sender = replace(sender, actor_id=team.known_actor)
-    packet, shared = call.store.visits.pack(sender, brief, args.limit, call.artifact_bytes)
+    packet, shared = call.store.team.member.pack(sender, brief, args.limit, call.artifact_bytes)
     payload = wire.brief_json(replace(packet.brief, session_id=shared.session_id))
     payload |= {"session": wire.session_json(shared), "unless_open": True}
     entry, done = outbox.send(team, payload, call.store.location, call.store.clock())
@@ -114,7 +114,7 @@ def _accept(call: Call, team: Team, args: Arguments) -> Json:
         raise _held_here(done.handoff)
     handoff, (_, shared) = done.handoff, team.packet(done.handoff.id)
     receiver = replace(call.caller, actor_id=call.caller.actor_id or handoff.to_actor)
-    packet, note_id = call.store.visits.arrive(
+    packet, note_id = call.store.team.member.arrive(
         receiver, done.records[0], shared, call.artifact_bytes
     )
     here = replace(handoff, session_id=packet.session.id, source_id=packet.session.source_id)
@@ -156,14 +156,14 @@ def _step(call: Call, team: Team, args: Arguments) -> Done:
     if args.action == "decline":
         return team.decline(handoff.id, args.text, claim_id)
     handoff, claim_id = team.held(handoff.id, claim_id)
-    result = call.store.visits.result(call.caller, handoff, args.result_fact_id)
+    result = call.store.team.member.result(call.caller, handoff, args.result_fact_id)
     # The facts that it relied on are this store's, so this store gets the votes.
     used = [fact.id for fact in call.store.facts.get_many(call.caller, args.facts_used)]
     done = team.give_back(handoff.id, result, args.outcome, claim_id)
     if used:
         receiver = replace(call.caller, actor_id=call.caller.actor_id or handoff.to_actor)
         ending = Ending(args.outcome, used, reflect=False)
-        call.store.runs.record(receiver, f"remote-{handoff.id}/{result.fact_id}", ending)
+        call.store.work.runs.record(receiver, f"remote-{handoff.id}/{result.fact_id}", ending)
     return done
 
 

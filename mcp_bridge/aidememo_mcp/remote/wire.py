@@ -20,12 +20,12 @@ from aidememo_mcp.parameters import (
     texts,
 )
 from aidememo_mcp.tool import Json
-from aidememo_store.errors import Unavailable
-from aidememo_store.facts.values import Capsule, Fact
-from aidememo_store.handoffs.urgency import parse_due
-from aidememo_store.handoffs.values import Attached, Brief, Handoff, Route
-from aidememo_store.remote.values import Record, SharedFact, SharedSession
-from aidememo_store.times import Zone
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.base.times import Zone
+from aidememo_store.memory.facts.values import Capsule, Fact
+from aidememo_store.team.remote.values import Record, SharedFact, SharedSession
+from aidememo_store.work.handoffs.urgency import parse_due
+from aidememo_store.work.handoffs.values import Attached, Brief, Handoff, Route
 
 T = TypeVar("T")
 

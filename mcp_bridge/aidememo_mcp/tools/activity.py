@@ -4,18 +4,18 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments, choice, count, moment, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.digests.values import ANSWERS, Kind, Report, Span, State
+from aidememo_store.activity.digests.values import ANSWERS, Kind, Report, Span, State
 
 
 def _days(call: Call, args: Arguments) -> Json:
-    history = call.store.digests.history(call.caller)
+    history = call.store.activity.digests.history(call.caller)
     days = list(map(shapes.day, reversed(history.days(args.since, args.until))))
     reply = with_notices({"days": days}, history.notices)
     return budget.fit(reply, {"days": days}, call.max_bytes, "Give until for the older days.")
 
 
 def _patterns(call: Call, args: Arguments) -> Json:
-    history = call.store.digests.history(call.caller)
+    history = call.store.activity.digests.history(call.caller)
     found = history.patterns(args.status and State(args.status))
     patterns = list(map(shapes.pattern, found[: args.limit]))
     reply = with_notices({"patterns": patterns, "total": len(found)}, history.notices)
@@ -23,19 +23,19 @@ def _patterns(call: Call, args: Arguments) -> Json:
 
 
 def _summary(call: Call, args: Arguments) -> Json:
-    history = call.store.digests.history(call.caller)
+    history = call.store.activity.digests.history(call.caller)
     span: Span = args.period or ("year" if args.key and "-" not in args.key else "month")
     return with_notices(shapes.rollup(history.summary(span, args.key)), history.notices)
 
 
 def _status(call: Call, _: Arguments) -> Json:
-    return shapes.status(call.store.digests.status(call.caller))
+    return shapes.status(call.store.activity.digests.status(call.caller))
 
 
 def _record(call: Call, args: Arguments) -> Json:
     report = Report._make(getattr(args, name) for name in Report._fields)
     caller = call.worker(args, args.session_id)
-    return shapes.recorded(call.store.digests.record(caller, report))
+    return shapes.recorded(call.store.activity.digests.record(caller, report))
 
 
 _ACTIONS = {

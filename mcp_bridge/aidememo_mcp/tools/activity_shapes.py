@@ -1,7 +1,7 @@
 """Events, digests and patterns as JSON."""
 
 from aidememo_mcp.tool import Json, with_notices
-from aidememo_store.digests.values import (
+from aidememo_store.activity.digests.values import (
     ANSWERS,
     COUNTERS,
     Digest,

@@ -4,8 +4,8 @@ from aidememo_mcp import budget
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text, texts
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
-from aidememo_store.aggregate.values import Aggregation, Figure, Grouping, Mention, Op
-from aidememo_store.text import shorten
+from aidememo_store.base.text import shorten
+from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 
 _IDS_PER_GROUP = 5
 _QUERY_ECHOED = 1000
@@ -33,7 +33,7 @@ _HINT = "The figures cover every matching fact; narrow the call to list the rest
     **FILTERS,
 )
 def aggregate(call: Call, args: Arguments) -> Reply:
-    result = call.store.aggregates.run(
+    result = call.store.search.totals.run(
         call.caller,
         args.query,
         Op(args.op),

@@ -6,9 +6,9 @@ from aidememo_mcp.budget import fit
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, destructive, tool
 from aidememo_mcp.tools import behavior_shapes as shapes
-from aidememo_store.behavior.values import StaleRead
-from aidememo_store.errors import Conflict, NotFound
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.errors import Conflict, NotFound
+from aidememo_store.repo.behavior.values import StaleRead
+from aidememo_store.repo.workspaces.values import Where
 
 _LISTS = "same_area", "unclaimed", "overlays", "conflicts", "flagged", "entries"
 
@@ -18,7 +18,7 @@ def _where(call: Call, args: Arguments) -> Where:
 
 
 def _show(call: Call, args: Arguments) -> Json:
-    behavior, where = call.store.behavior, _where(call, args)
+    behavior, where = call.store.repo.behavior, _where(call, args)
     name = (args.id or "").strip().lower().rstrip("/")
     waiting = behavior.conflicts(call.caller, where) if name else []
     clashes = [shapes.clash(one) for one in waiting if f"{one.entry_id}/".startswith(f"{name}/")]
@@ -36,38 +36,40 @@ def _save(call: Call, args: Arguments) -> Json:
     options = {"branch": args.branch, "force": args.force, "rebased": args.rebased}
     where = _where(call, args)
     return shapes.written(
-        call.store.behavior.save(call.caller, where, args.id, args.text, **options)
+        call.store.repo.behavior.save(call.caller, where, args.id, args.text, **options)
     )
 
 
 def _confirm(call: Call, args: Arguments) -> Json:
-    done = call.store.behavior.confirm(call.caller, _where(call, args), args.id, branch=args.branch)
+    done = call.store.repo.behavior.confirm(
+        call.caller, _where(call, args), args.id, branch=args.branch
+    )
     return shapes.written(done)
 
 
 def _remove(call: Call, args: Arguments) -> Json:
     where = _where(call, args)
     return shapes.written(
-        call.store.behavior.remove(call.caller, where, args.id, branch=args.branch)
+        call.store.repo.behavior.remove(call.caller, where, args.id, branch=args.branch)
     )
 
 
 def _affected(call: Call, args: Arguments) -> Json:
-    found = call.store.behavior.affected(
+    found = call.store.repo.behavior.affected(
         call.caller, _where(call, args), args.paths, since=args.since, branch=args.branch
     )
     return shapes.affected(found)
 
 
 def _check(call: Call, args: Arguments) -> Json:
-    found = call.store.behavior.check(
+    found = call.store.repo.behavior.check(
         call.caller, _where(call, args), branch=args.branch, offline=args.offline
     )
     return shapes.checked(found)
 
 
 def _promote(call: Call, args: Arguments) -> Json:
-    done = call.store.behavior.promote(
+    done = call.store.repo.behavior.promote(
         call.caller, _where(call, args), args.branch, force=args.force, offline=args.offline
     )
     hint = "show gives each conflict's text; edit it and pass it to resolve."
@@ -75,7 +77,7 @@ def _promote(call: Call, args: Arguments) -> Json:
 
 
 def _resolve(call: Call, args: Arguments) -> Json:
-    done = call.store.behavior.resolve(
+    done = call.store.repo.behavior.resolve(
         call.caller, _where(call, args), args.branch, args.id, args.text, force=args.force
     )
     return shapes.written(done)

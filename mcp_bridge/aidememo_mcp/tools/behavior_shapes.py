@@ -1,7 +1,8 @@
 """The behavior map as JSON, for the tool, the commands and the SDK."""
 
 from aidememo_mcp.tool import Json, with_notices
-from aidememo_store.behavior.values import (
+from aidememo_store.base.text import one_line
+from aidememo_store.repo.behavior.values import (
     SUMMARY_LENGTH,
     Affected,
     Checked,
@@ -13,7 +14,6 @@ from aidememo_store.behavior.values import (
     Written,
     layer_name,
 )
-from aidememo_store.text import one_line
 
 _PATHS_NAMED = 5
 

@@ -3,14 +3,16 @@
 from aidememo_mcp import budget, curation_shapes
 from aidememo_mcp.parameters import Arguments, choice, count, text
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
-from aidememo_store.curation.values import Finding
-from aidememo_store.errors import InvalidInput
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.review.curation.values import Finding
 
 
 def _vote(call: Call, args: Arguments) -> Json:
     helpful = args.vote == "helpful"
     fact = call.as_receiver(
-        lambda voter: call.store.votes.cast(voter, args.fact_id, helpful, args.run_id, args.reason),
+        lambda voter: call.store.work.votes.cast(
+            voter, args.fact_id, helpful, args.run_id, args.reason
+        ),
         args.actor_id,
         args.source_id,
     )
@@ -18,7 +20,7 @@ def _vote(call: Call, args: Arguments) -> Json:
 
 
 def _report(call: Call, args: Arguments) -> Json:
-    report = call.store.curation.report(call.caller, args.limit)
+    report = call.store.review.curation.report(call.caller, args.limit)
     reply = with_notices(curation_shapes.report(report), report.notices)
     lists = {finding.value: reply[finding] for finding in reversed(Finding)}
     return budget.fit(reply, lists, call.max_bytes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import REQUIRED, Arguments, flag, text, texts
 from aidememo_mcp.tool import Call, Json, Reply, destructive, following_handoffs, tool, with_notices
-from aidememo_store.facts.amendment import Amendment
+from aidememo_store.memory.facts.amendment import Amendment
 
 ID = text(default=REQUIRED)
 

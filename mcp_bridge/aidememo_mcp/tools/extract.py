@@ -4,7 +4,7 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, number, read_arguments, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.facts import ITEM, add_items
-from aidememo_store.facts.values import Candidate
+from aidememo_store.memory.facts.values import Candidate
 
 _NO_LLM = "Extraction by a language model is not part of AideMemo Workbench; rules were used."
 

@@ -20,10 +20,10 @@ from aidememo_mcp.parameters import (
     texts,
 )
 from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, following_handoffs, tool, with_notices
-from aidememo_store.bulk import collector_paused
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import Added, Capsule, Draft, Receipt
+from aidememo_store.base.bulk import collector_paused
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import Added, Capsule, Draft, Receipt
 
 _PREVIEW = 400
 _CAPSULE = tuple(Capsule.__annotations__)
@@ -126,7 +126,7 @@ def add_items(
     source_id: str | None = None,
 ) -> Added:
     """Add a batch whose items default to these three, then to where `fact_add` would write."""
-    from aidememo_store.facts.batches import Item
+    from aidememo_store.memory.facts.batches import Item
 
     worker_on = cache(call.worker_on)
     batch: list[Item] = []

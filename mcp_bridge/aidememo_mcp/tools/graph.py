@@ -5,9 +5,9 @@ from dataclasses import replace
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, text, texts
 from aidememo_mcp.tool import Call, Reply, destructive, following_handoffs, tool
-from aidememo_store.graph.values import EntityFilter
-from aidememo_store.ids import SESSION_PREFIX
-from aidememo_store.text import quoted
+from aidememo_store.base.ids import SESSION_PREFIX
+from aidememo_store.base.text import quoted
+from aidememo_store.memory.graph.values import EntityFilter
 
 NAME = text(default=REQUIRED)
 _DIRECTION = choice(("forward", "reverse", "both"), default="forward")

@@ -7,11 +7,11 @@ from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, choice, count, flag, text, texts
 from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
-from aidememo_store.caller import Caller
-from aidememo_store.errors import NotFound
-from aidememo_store.handoffs.actions import perform
-from aidememo_store.handoffs.remarks import remark_notices
-from aidememo_store.handoffs.values import STALE_AFTER, Handoff, Status, Step
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import NotFound
+from aidememo_store.work.handoffs.actions import perform
+from aidememo_store.work.handoffs.remarks import remark_notices
+from aidememo_store.work.handoffs.values import STALE_AFTER, Handoff, Status, Step
 
 
 def assignment(call: Call, handoff: Handoff) -> Json:

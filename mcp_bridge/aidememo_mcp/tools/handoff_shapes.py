@@ -4,10 +4,17 @@ from collections import Counter
 
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.tool import Call, Json
-from aidememo_store.facts.values import Fact
-from aidememo_store.handoffs.remarks import words_of
-from aidememo_store.handoffs.values import HIDDEN_RESULT, Attached, Board, Handoff, Lane, Packet
-from aidememo_store.text import shorten
+from aidememo_store.base.text import shorten
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.work.handoffs.remarks import words_of
+from aidememo_store.work.handoffs.values import (
+    HIDDEN_RESULT,
+    Attached,
+    Board,
+    Handoff,
+    Lane,
+    Packet,
+)
 
 _RESULT_PREVIEW = 2000
 _SHOW_THE_REST = "Use action=show for one whole handoff."

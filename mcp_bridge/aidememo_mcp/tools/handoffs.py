@@ -6,14 +6,10 @@ from aidememo_mcp.parameters import Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Reply, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_mcp.tools.sessions import SESSION
-from aidememo_store.handoffs.templates import TEMPLATES
-from aidememo_store.handoffs.urgency import Priority, parse_due
-from aidememo_store.handoffs.values import (
-    PACKET_FACTS,
-    Brief,
-    Route,
-)
-from aidememo_store.workspaces.values import Where
+from aidememo_store.repo.workspaces.values import Where
+from aidememo_store.work.handoffs.templates import TEMPLATES
+from aidememo_store.work.handoffs.urgency import Priority, parse_due
+from aidememo_store.work.handoffs.values import PACKET_FACTS, Brief, Route
 
 
 @tool(
@@ -64,10 +60,10 @@ def handoff(call: Call, args: Arguments) -> Reply:
     sender = call.worker_on(args.session, actor_id, args.source_id)
     notices: list[str] = []
     if args.note or args.behaviors:
-        from aidememo_store.handoffs.enclosures import enclose
-
         wanted = args.note, args.behaviors, args.dispatch
-        brief, notices = enclose(call.store, sender, Where(call.directory), brief, *wanted)
+        brief, notices = call.store.repo.enclosures.enclose(
+            sender, Where(call.directory), brief, *wanted
+        )
     if team:
         return with_notices(remote.dispatch(call, team, args, brief), notices)
     render = call.store.handoffs.dispatch if args.dispatch else call.store.handoffs.preview

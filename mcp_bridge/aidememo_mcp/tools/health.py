@@ -5,8 +5,8 @@ from aidememo_mcp.parameters import Arguments, count
 from aidememo_mcp.tool import Call, Json, Reply, tool
 from aidememo_mcp.tools import activity_shapes
 from aidememo_mcp.tools.recall import learned_list
-from aidememo_store.errors import InvalidInput
-from aidememo_store.health.values import is_healthy
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.review.health.values import is_healthy
 
 _TOP_OF_A_TYPE = 5
 
@@ -21,7 +21,7 @@ _TOP_OF_A_TYPE = 5
 )
 def session_start(call: Call, args: Arguments) -> Reply:
     store, caller = call.store, call.caller
-    known = store.recall.context(
+    known = store.activity.recall.context(
         caller,
         pinned_limit=args.pinned_limit,
         recent_limit=args.recent_limit,
@@ -39,11 +39,15 @@ def session_start(call: Call, args: Arguments) -> Reply:
         "pinned": [shapes.only(shapes.fact(fact), *keys) for fact in known.pinned],
     }
     try:
-        issues = store.health.issues_in_passing(caller)
+        issues = store.review.health.issues_in_passing(caller)
         open_issues: Json = {"total": len(issues), "by_code": shapes.issues_by_code(issues)}
     except InvalidInput as refusal:
         open_issues = {"total": None, "by_code": [], "unavailable": str(refusal)}
-    reply = {"stats": shapes.stats(store.health.stats(caller)), **lists, "open_issues": open_issues}
+    reply = {
+        "stats": shapes.stats(store.review.health.stats(caller)),
+        **lists,
+        "open_issues": open_issues,
+    }
     return budget.fit(reply, lists, call.max_bytes)
 
 
@@ -54,7 +58,7 @@ def session_start(call: Call, args: Arguments) -> Reply:
     recent_days=count(default=7, listed=False),
 )
 def overview(call: Call, args: Arguments) -> Reply:
-    held = call.store.health.overview(call.caller, args.recent_days)
+    held = call.store.review.health.overview(call.caller, args.recent_days)
     top = min(args.top_n, _TOP_OF_A_TYPE)
     reply: Json = {
         "stats": {
@@ -88,11 +92,11 @@ def doctor(call: Call, _: Arguments) -> Reply:
     listed = list(map(shapes.issue, issues))
     reply = {
         "ok": is_healthy(issues),
-        "stats": shapes.stats(store.health.stats(caller)),
+        "stats": shapes.stats(store.review.health.stats(caller)),
         "issue_count": len(issues),
         "by_code": shapes.issues_by_code(issues),
         "issues": listed,
         "sharing": shapes.sharing(store.lock_wait_ms),
-        "activity": activity_shapes.status(store.digests.status(caller)),
+        "activity": activity_shapes.status(store.activity.digests.status(caller)),
     }
     return budget.fit(reply, {"issues": listed}, call.max_bytes, "'aidememo lint' lists them all.")

@@ -6,8 +6,8 @@ from aidememo_mcp import budget, shapes
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool
-from aidememo_store.facts.values import FactFilter, last_days
-from aidememo_store.times import parse_duration
+from aidememo_store.base.times import parse_duration
+from aidememo_store.memory.facts.values import FactFilter, last_days
 
 LIMIT = count(default=20)
 

@@ -4,15 +4,15 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import note_shapes as shapes
-from aidememo_store.errors import InvalidInput
-from aidememo_store.limits import LARGEST_COUNT, check_counts
-from aidememo_store.notes.values import LISTED_NOTES
-from aidememo_store.workspaces.values import Where
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import LARGEST_COUNT, check_counts
+from aidememo_store.repo.notes.values import LISTED_NOTES
+from aidememo_store.repo.workspaces.values import Where
 
 
 def note_save(call: Call, args: Arguments) -> Json:
     notes, worker, where = (
-        call.store.notes,
+        call.store.repo.notes,
         call.worker(args, args.session_id),
         Where(call.directory, args.repo),
     )
@@ -28,7 +28,7 @@ def note_save(call: Call, args: Arguments) -> Json:
 
 
 def note_show(call: Call, args: Arguments) -> Json:
-    notes, where = call.store.notes, Where(call.directory, args.repo)
+    notes, where = call.store.repo.notes, Where(call.directory, args.repo)
     if args.topic is None:
         if args.resume or args.prev:
             raise InvalidInput("note_show needs topic; note_list names them")
@@ -54,6 +54,6 @@ def note_list(call: Call, args: Arguments) -> Json:
     check_counts(limit=limit, offset=args.offset)
     where, end = None if args.all_repos else Where(call.directory, args.repo), args.offset + limit
     most = min(end + 1, LARGEST_COUNT)
-    found = call.store.notes.newest(call.caller, where, args.include_removed, most)
+    found = call.store.repo.notes.newest(call.caller, where, args.include_removed, most)
     shown = list(map(shapes.summary, found[args.offset : end]))
     return budget.page("notes", shown, args.offset, len(found) > end, call.max_bytes)

@@ -1,10 +1,10 @@
 """Notes as JSON, for the tool, the SDK and `--json`. No folder of this machine is in it."""
 
 from aidememo_mcp.tool import Json
-from aidememo_store.notes import wording
-from aidememo_store.notes.sections import headline
-from aidememo_store.notes.values import Note, Resumed
-from aidememo_store.text import one_line, shorten
+from aidememo_store.base.text import one_line, shorten
+from aidememo_store.repo.notes import wording
+from aidememo_store.repo.notes.sections import headline
+from aidememo_store.repo.notes.values import Note, Resumed
 
 _GOAL_LENGTH = 120
 _CLAIM_LENGTH = 1000

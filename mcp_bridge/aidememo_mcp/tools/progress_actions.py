@@ -7,9 +7,9 @@ from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import progress_shapes as shapes
 from aidememo_mcp.tools.sessions import activate, starts_in
-from aidememo_store.caller import Caller
-from aidememo_store.tracking import checkpoints, features
-from aidememo_store.tracking.values import (
+from aidememo_store.base.caller import Caller
+from aidememo_store.work.tracking import checkpoints, features
+from aidememo_store.work.tracking.values import (
     LISTED_FEATURES,
     Blocked,
     Checklist,
@@ -22,7 +22,7 @@ from aidememo_store.tracking.values import (
 
 def progress_create(call: Call, args: Arguments) -> Json:
     worker = call.worker(args, args.session_id)
-    saved = call.store.checkpoints.create(worker, args.name, _progress_change(args))
+    saved = call.store.work.checkpoints.create(worker, args.name, _progress_change(args))
     if starts := starts_in(call.store, call.directory):
         starts.record_soon(worker, saved.session, call.directory)
     started = {"export": saved.session.resume.exports, **activate(call, worker, saved.session)}
@@ -31,47 +31,49 @@ def progress_create(call: Call, args: Arguments) -> Json:
 
 def progress_update(call: Call, args: Arguments) -> Json:
     worker = call.worker(args, session := args.session_id or args.name)
-    saved = call.store.checkpoints.update(worker, session, _progress_change(args))
+    saved = call.store.work.checkpoints.update(worker, session, _progress_change(args))
     return _saved_progress(call, worker, saved)
 
 
 def progress_get(call: Call, args: Arguments) -> Json:
     worker = call.worker(args, session := args.session_id or args.name)
-    checklist = call.store.checkpoints.checklist(worker, session)
+    checklist = call.store.work.checkpoints.checklist(worker, session)
     if not args.history:
         return shapes.progress(checklist, call.max_bytes)
     half = call.artifact_bytes and call.artifact_bytes // 2
-    updates = call.store.checkpoints.history(worker, session, args.history)
+    updates = call.store.work.checkpoints.history(worker, session, args.history)
     return shapes.progress(checklist, half) | shapes.history(updates, half)
 
 
 def feature_create(call: Call, args: Arguments) -> Json:
     worker, change = call.worker(args, args.session_id), _feature_change(args)
     return _saved(
-        call, call.store.features.create(worker, args.feature_id, change, args.session_id)
+        call, call.store.work.features.create(worker, args.feature_id, change, args.session_id)
     )
 
 
 def feature_update(call: Call, args: Arguments) -> Json:
     worker, change = call.worker(args, args.session_id), _feature_change(args)
-    return _saved(call, call.store.features.update(worker, args.feature_id, change, args.move_to))
+    return _saved(
+        call, call.store.work.features.update(worker, args.feature_id, change, args.move_to)
+    )
 
 
 def feature_complete(call: Call, args: Arguments) -> Json:
     worker = call.worker(args, args.session_id)
-    saved = call.store.features.complete(worker, args.feature_id, args.verified_by, args.notes)
+    saved = call.store.work.features.complete(worker, args.feature_id, args.verified_by, args.notes)
     return _saved(call, saved)
 
 
 def feature_list(call: Call, args: Arguments) -> Json:
     worker = call.worker(args, args.session_id)
     if args.feature_id:
-        one = call.store.features.get(worker, args.feature_id)
+        one = call.store.work.features.get(worker, args.feature_id)
         page = FeaturePage([one], 1, int(one.is_complete))
     else:
         session = args.session_id or (None if args.all_sessions else worker.session_id)
         limit = LISTED_FEATURES if args.limit is None else args.limit
-        page = call.store.features.page(worker, session, args.status, limit, args.offset)
+        page = call.store.work.features.page(worker, session, args.status, limit, args.offset)
     room = call.artifact_bytes
     listed = [shapes.feature(one, room) for one in page.features]
     more = args.offset + len(listed) < page.total
@@ -105,7 +107,7 @@ def _feature_change(args: Arguments) -> FeatureChange:
 
 
 def _saved_progress(call: Call, worker: Caller, saved: checkpoints.Saved) -> Json:
-    checklist = Checklist(saved.checkpoint, call.store.features.page(worker, saved.session.id))
+    checklist = Checklist(saved.checkpoint, call.store.work.features.page(worker, saved.session.id))
     reply = shapes.progress(checklist, call.artifact_bytes)
     return with_notices(reply | {"changed": saved.changed}, saved.notices)
 

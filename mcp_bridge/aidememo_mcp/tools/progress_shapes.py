@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from aidememo_mcp import budget
 from aidememo_mcp.tool import Json
-from aidememo_store.tracking.values import Checklist, Feature, Update, percent
+from aidememo_store.work.tracking.values import Checklist, Feature, Update, percent
 
 
 def progress(checklist: Checklist, max_bytes: int | None = None) -> Json:

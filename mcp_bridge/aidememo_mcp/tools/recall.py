@@ -7,8 +7,8 @@ from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.search import FORMATS
-from aidememo_store.facts.values import Fact, FactFilter
-from aidememo_store.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
+from aidememo_store.activity.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
+from aidememo_store.memory.facts.values import Fact, FactFilter
 
 _SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
 _LEARNED_WHEN_TIGHT = 3
@@ -41,7 +41,7 @@ def learned_list(lines: list[str]) -> Json:
     no_global=FILTERS["no_global"],
 )
 def context(call: Call, args: Arguments) -> Reply:
-    known = call.store.recall.context(
+    known = call.store.activity.recall.context(
         call.caller,
         args.topic,
         limit=args.limit,
@@ -105,7 +105,7 @@ def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
     **FORMATS,
 )
 def query(call: Call, args: Arguments) -> Reply:
-    topic = call.store.recall.query(
+    topic = call.store.activity.recall.query(
         call.caller,
         args.topic,
         FactFilter(current_only=args.current_only),
@@ -150,11 +150,11 @@ def _hit_sections(call: Call, topic: Topic, args: Arguments) -> list[str]:
     include_sessions=flag(),
 )
 def profile_export(call: Call, args: Arguments) -> Reply:
-    profile = call.store.recall.profile(call.caller, args.limit, args.include_sessions)
+    profile = call.store.activity.recall.profile(call.caller, args.limit, args.include_sessions)
     room = call.artifact_bytes
     while room and profile.fact_count and len(profile.markdown.encode()) > room:
         fewer = profile.fact_count * 3 // 4
-        profile = call.store.recall.profile(call.caller, fewer, args.include_sessions)
+        profile = call.store.activity.recall.profile(call.caller, fewer, args.include_sessions)
     return shapes.artifact(
         "project_profile",
         profile.markdown,

@@ -3,7 +3,7 @@
 from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, flag, mapping, text, texts
 from aidememo_mcp.tool import Action, Call, Json, with_notices
-from aidememo_store.learning.values import Ending
+from aidememo_store.work.learning.values import Ending
 
 PARAMETERS = {
     "run_id": text(),
@@ -20,13 +20,15 @@ PARAMETERS = {
 
 def _start(call: Call, args: Arguments) -> Json:
     about = args.run_id, args.task_type, args.session_id, args.facts_used
-    return {"run": shapes.run(call.store.runs.start(call.worker(args, args.session_id), *about))}
+    return {
+        "run": shapes.run(call.store.work.runs.start(call.worker(args, args.session_id), *about))
+    }
 
 
 def _finish(call: Call, args: Arguments) -> Json:
     said = args.facts_used, args.evaluation, args.logs, args.error
     ending = Ending(args.outcome, *said, vote=args.vote, reflect=args.reflect)
-    runs, caller = call.store.runs, call.caller
+    runs, caller = call.store.work.runs, call.caller
     # It may have begun under a handoff's role, or before that handoff was accepted.
     if runs.get(caller, args.run_id).actor_id != caller.actor_id:
         caller = call.worker(args, args.session_id)

@@ -4,7 +4,7 @@ from aidememo_mcp import budget, outlines, shapes
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Reply, tool, with_notices
-from aidememo_store.ids import new_id
+from aidememo_store.base.ids import new_id
 
 FORMATS = {
     "format": choice(("full", "compact", "text"), default="full"),

@@ -7,14 +7,14 @@ from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.recall import learned_list, query_lists
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Status
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.scopes.checkout import top_of
-from aidememo_store.sessions.values import CANVAS_FACTS, Session
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.git.checkout import top_of
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
+from aidememo_store.work.handoffs.values import Status
 
 if TYPE_CHECKING:
-    from aidememo_store.notes.starts import Starts
+    from aidememo_store.repo.notes.starts import Starts
     from aidememo_store.store import Store
 
 SESSION = text("Default: the active session", aliases=("session_id",))
@@ -22,7 +22,7 @@ SESSION = text("Default: the active session", aliases=("session_id",))
 
 def starts_in(store: "Store", directory: Path | None) -> "Starts | None":
     """None outside git, so that a session there does not even load the notes' tables."""
-    return store.notes.starts if directory and top_of(directory) else None
+    return store.repo.notes.starts if directory and top_of(directory) else None
 
 
 def activate(call: Call, starter: Caller, session: Session) -> Json:
@@ -59,7 +59,7 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
     bm25_only=flag(listed=False),
 )
 def workflow_start(call: Call, args: Arguments) -> Reply:
-    workflow = call.store.recall.start_workflow(
+    workflow = call.store.activity.recall.start_workflow(
         starter := call.receiver(args.actor_id, args.source_id),
         args.title,
         args.body,

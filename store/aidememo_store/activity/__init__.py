@@ -1,1 +1,1 @@
-"""What agents did and what they were told."""
+"""What happened, and what an agent is told of it."""

@@ -5,20 +5,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from aidememo_store.backups.manifest import (
+from aidememo_store.base.copies import note_written
+from aidememo_store.base.errors import NotFound, Unavailable
+from aidememo_store.base.ids import new_id
+from aidememo_store.base.location import Location
+from aidememo_store.base.progress import Progress, unwatched
+from aidememo_store.db import snapshots
+from aidememo_store.db.backup_manifest import (
     MANIFEST,
     OBJECTS,
     Manifest,
     local_folder,
     write_manifest,
 )
-from aidememo_store.db import snapshots
 from aidememo_store.db.original import archive_of
-from aidememo_store.errors import NotFound, Unavailable
-from aidememo_store.ids import new_id
-from aidememo_store.leaks.written import note_written
-from aidememo_store.location import Location
-from aidememo_store.progress import Progress, unwatched
 from aidememo_store.store import Store
 
 

@@ -10,7 +10,16 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from aidememo_store.backups.manifest import (
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.files import PRIVATE
+from aidememo_store.base.ids import new_id
+from aidememo_store.base.location import Location
+from aidememo_store.base.progress import Progress, unwatched
+from aidememo_store.base.store_files import refuse_store_file
+from aidememo_store.base.text import plural
+from aidememo_store.db import snapshots
+from aidememo_store.db.backup_manifest import (
     OBJECTS,
     Manifest,
     file_of,
@@ -18,18 +27,9 @@ from aidememo_store.backups.manifest import (
     read_manifest,
     verify,
 )
-from aidememo_store.caller import Caller
-from aidememo_store.db import snapshots
 from aidememo_store.db.original import archive_of
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.exchange.records import RowRecord, Stamp
-from aidememo_store.files import PRIVATE
-from aidememo_store.ids import new_id
-from aidememo_store.location import Location
-from aidememo_store.progress import Progress, unwatched
 from aidememo_store.store import Store
-from aidememo_store.store_files import refuse_store_file
-from aidememo_store.text import plural
+from aidememo_store.transfer.records import RowRecord, Stamp
 
 
 class Restored(NamedTuple):
@@ -123,13 +123,13 @@ def _purge_again(store: Path, ready: Path) -> list[str]:
     operator, notices = Caller(operator=True), []
     with Store(ready) as opened:
         # First, since a text is read from the facts that still hold it.
-        with opened.exchange.taking_in(operator, unwatched, dry_run=False) as intake:
+        with opened.transfer.files.taking_in(operator, unwatched, dry_run=False) as intake:
             for row in by_text:
                 logged = Stamp(row["at"], "text")
                 intake.staged.add(str(store), RowRecord(table="purges", values=row, logged=logged))
             notices += intake.store().notices
         if purged:
-            opened.facts.purge(operator, sorted(purged))
+            opened.upkeep.purge.facts(operator, sorted(purged))
             facts = plural(len(purged), "fact")
             notices.append(f"{facts} purged since the backup: purged in the restored store.")
     return notices

@@ -1,1 +1,1 @@
-"""Connections, transactions, prepared statements, the change log and migrations."""
+"""Connections, transactions, the change log, migrations, and who may see a row."""

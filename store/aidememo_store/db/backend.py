@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from sqlalchemy import Connection, Dialect, Engine, Table
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from aidememo_store.errors import StoreError
+from aidememo_store.base.errors import StoreError
 
 DISTURBED = "was written to while it was read; try again"
 

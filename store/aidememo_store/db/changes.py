@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import ClauseElement, bindparam, select
 
-from aidememo_store.caller import Caller, View
+from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.log_position import Place
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Row, Transaction
-from aidememo_store.place import Place
-from aidememo_store.scopes.visibility import visible
+from aidememo_store.db.visibility import visible
 
 # Past this many changes, loading afresh is quicker than asking after each.
 _LONGEST_CATCH_UP = 20_000

@@ -11,16 +11,16 @@ from sqlalchemy import PoolProxiedConnection
 from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.exc import DBAPIError
 
+from aidememo_store.base.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
+from aidememo_store.base.location import Location
+from aidememo_store.base.progress import Progress, unwatched
+from aidememo_store.base.settings import home
+from aidememo_store.base.times import Clock, Zone, utc
 from aidememo_store.db import schema
 from aidememo_store.db.backend import DISTURBED, Backend
 from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.sqlite_memory import SqliteMemory
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
-from aidememo_store.location import Location
-from aidememo_store.progress import Progress, unwatched
-from aidememo_store.settings import home
-from aidememo_store.times import Clock, Zone, utc
 
 T = TypeVar("T")
 
@@ -40,6 +40,10 @@ def _backend_for(location: Location, lock_wait_ms: int, create: bool) -> Backend
             "PostgreSQL needs psycopg: install AideMemo Workbench with the extra [postgres]"
         ) from None
     return Postgres(location, lock_wait_ms)
+
+
+class _DryRun(Exception):
+    """Rolls a dry run back."""
 
 
 class Database:
@@ -90,11 +94,19 @@ class Database:
         store is there, and has to give the same result."""
         return work()
 
+    @contextmanager
+    def atomically(self, dry_run: bool) -> Iterator[None]:
+        """Join the writes inside in one transaction, which a dry run rolls back."""
+        with suppress(_DryRun), self.write():
+            yield
+            if dry_run:
+                raise _DryRun
+
     def upgrade_backups(self) -> list[str]:
         """The folders that hold the store as it was before an upgrade of its format."""
         from socket import gethostname
 
-        from aidememo_store.backups.before_upgrade import folders
+        from aidememo_store.db.upgrade_backup import folders
 
         found = [str(folder) for folder in folders(self.location)]
         with self._explained():

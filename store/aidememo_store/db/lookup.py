@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from sqlalchemy import ClauseElement, Table, bindparam, select, true
 
-from aidememo_store.caller import View
+from aidememo_store.base.caller import View
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.ids import SHORT_LENGTH, ULID_LENGTH
+from aidememo_store.base.text import quoted
 from aidememo_store.db.statements import prepared
-from aidememo_store.db.tables import aliases
+from aidememo_store.db.tables import aliases, given_ids
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.ids import SHORT_LENGTH, ULID_LENGTH
-from aidememo_store.scopes.visibility import visible
-from aidememo_store.text import quoted
+from aidememo_store.db.visibility import visible
 
 _PART_OF_ULID = re.compile(f"[0-9A-HJKMNP-TV-Z]{{4,{ULID_LENGTH}}}")
 _CANDIDATES_NAMED = 3
@@ -69,7 +69,5 @@ class IdLookup:
 
     def _given(self, tx: Transaction, view: View, given_id: str) -> str | None:
         """A team's server has its own ids for what members sent, and they know theirs."""
-        from aidememo_store.remote.tables import given_ids
-
         meant = select(given_ids.c.id).filter_by(kind=self.kind, given_id=given_id)
         return next(iter(tx.column(meant.where(visible(given_ids, view)))), None)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
+from aidememo_store.base.errors import NoStore, Unavailable
+from aidememo_store.base.location import IfMissing
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import NoStore, Unavailable
-from aidememo_store.location import IfMissing
 
 T = TypeVar("T")
 

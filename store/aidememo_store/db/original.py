@@ -2,17 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from hashlib import blake2b
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from aidememo_store.base.peeking import open_read_only
 from aidememo_store.db import wal
 from aidememo_store.db.schema import ORIGINAL_TABLES, VERSION_TABLE
 from aidememo_store.db.sqlite import explain
 from aidememo_store.db.statements import listed
-from aidememo_store.store_files import is_sidecar
 
 _WAIT_SECONDS = 30
 # Its ids are random within a millisecond, so only the row id tells what was written first.
@@ -85,7 +85,7 @@ def reading(path: Path) -> Iterator[Original]:
 
         def snapshot(file: Path) -> sqlite3.Connection:
             try:
-                db = stack.enter_context(closing(_read_only(file)))
+                db = stack.enter_context(closing(open_read_only(file)))
                 db.execute("BEGIN")
                 _tables(db)
             except sqlite3.Error as error:
@@ -97,22 +97,6 @@ def reading(path: Path) -> Iterator[Original]:
             yield Original(snapshot(path), snapshot(archive) if archive.exists() else None)
         except sqlite3.Error as error:
             raise explain(path, error) from error
-
-
-def has_facts(path: Path) -> bool:
-    """In its tables or in ours."""
-    if is_sidecar(path):
-        return False
-    with suppress(sqlite3.Error), closing(_read_only(path)) as db:
-        tables = _tables(db) & {"facts", "am_facts"}
-        return any(db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
-    return False
-
-
-def _read_only(file: Path) -> sqlite3.Connection:
-    # Without a WAL, this leaves no files beside it and works in a read-only folder.
-    mode = "mode=ro" if Path(f"{file.resolve()}-wal").exists() else "immutable=1"
-    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=_WAIT_SECONDS)
 
 
 def forget(path: Path, fact_ids: Collection[str], cleaners: Collection[Cleaner] = ()) -> bool:

@@ -14,12 +14,12 @@ from sqlalchemy import Connection, QueuePool, Table, create_engine
 from sqlalchemy.dialects.postgresql.base import PGDialect
 from sqlalchemy.engine.interfaces import DBAPICursor
 
+from aidememo_store.base.errors import InvalidInput, ReadOnly, StoreError, Unavailable
+from aidememo_store.base.location import DatabaseUrl
+from aidememo_store.base.text import one_line
 from aidememo_store.db import fence
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.schema import READ_VERSION, VERSION_TABLE
-from aidememo_store.errors import InvalidInput, ReadOnly, StoreError, Unavailable
-from aidememo_store.location import DatabaseUrl
-from aidememo_store.text import one_line
 
 # Unless the address says otherwise. Keepalives notice a server that vanished without a word.
 _DEFAULTS = {

@@ -1,17 +1,15 @@
 """Recognises a store and its format."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import NamedTuple
 
 from sqlalchemy import Connection, MetaData, inspect
 from sqlmodel import SQLModel
 
 import aidememo_store
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, Unavailable
-from aidememo_store.location import Location
+from aidememo_store.base.errors import RESTORE_ADVICE, Damaged, Unavailable
+from aidememo_store.base.location import Location
 
 FORMAT_VERSION = "0002"
 VERSION_TABLE = "am_format"
@@ -52,7 +50,7 @@ def wrong_format(location: Location, version: str | None) -> Unavailable:
 
 def declared() -> MetaData:
     """Every table. Parts of the store load on first use, and only then declare theirs."""
-    for part in iter_modules(aidememo_store.__path__):
-        if part.ispkg and find_spec(tables := f"aidememo_store.{part.name}.tables"):
-            import_module(tables)
+    package = Path(aidememo_store.__file__).parent
+    for file in sorted(package.rglob("tables.py")):
+        import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
     return SQLModel.metadata

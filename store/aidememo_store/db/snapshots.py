@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.base.files import PRIVATE
+from aidememo_store.base.store_files import SIDECARS
 from aidememo_store.db import fence, wal
 from aidememo_store.db.sqlite import SqliteFile, explain
-from aidememo_store.errors import Unavailable
-from aidememo_store.files import PRIVATE
-from aidememo_store.store_files import SIDECARS
 
 Copied = Callable[[int, int], None]
 """Takes how many pages are done, and how many there are."""

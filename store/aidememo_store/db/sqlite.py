@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, QueuePool, Table, create_engine, inspect
 from sqlalchemy.engine.interfaces import DBAPICursor
 
+from aidememo_store.base.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
+from aidememo_store.base.store_files import release, reserve_for_sqlite
 from aidememo_store.db import fence, wal
 from aidememo_store.db.backend import DISTURBED, Backend
 from aidememo_store.db.schema import READ_VERSION
-from aidememo_store.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
-from aidememo_store.store_files import release, reserve_for_sqlite
 
 REDB = "is a redb store; run 'aidememo export' in AideMemo, and import that file"
 

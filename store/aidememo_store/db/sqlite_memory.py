@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from aidememo_store.base.ids import new_id
 from aidememo_store.db.sqlite import SqliteFile
-from aidememo_store.ids import new_id
 
 
 class SqliteMemory(SqliteFile):

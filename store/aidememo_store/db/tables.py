@@ -13,7 +13,7 @@ from sqlalchemy.engine import Dialect
 from sqlalchemy.types import TypeEngine
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.statements import Side, table_of
 
 
 class Int64(TypeDecorator[int]):
@@ -80,3 +80,28 @@ written_in = table_of(WrittenInRow)
 aliases = table_of(AliasRow)
 changes = table_of(ChangeRow)
 actors = table_of(ActorRow)
+
+
+class WithoutGlobalRow(SQLModel, table=True):
+    """A source whose reads leave the global facts out."""
+
+    __tablename__ = "am_without_global"
+
+    source_id: str = Field(primary_key=True)
+
+
+without_global = table_of(WithoutGlobalRow, Side(("source_id",)))
+
+
+class GivenIdRow(SQLModel, table=True):
+    """A client's name for a record. It means something in one source only."""
+
+    __tablename__ = "am_given_ids"
+
+    source_id: str = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+    given_id: str = Field(primary_key=True)
+    id: str = Field(index=True)
+
+
+given_ids = table_of(GivenIdRow)

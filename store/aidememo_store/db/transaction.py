@@ -8,12 +8,12 @@ from sqlalchemy import ClauseElement, Table, bindparam, column, func, insert, se
 from sqlalchemy import table as table_named
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from aidememo_store.caller import GLOBAL, Caller, WorkingFolder
+from aidememo_store.base.caller import GLOBAL, Caller, WorkingFolder
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import Zone
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.statements import Prepared, prepared
 from aidememo_store.db.tables import actors, changes, written_in
-from aidememo_store.errors import InvalidInput
-from aidememo_store.times import Zone
 
 Statement = Prepared | ClauseElement
 Row = Sequence[Any]

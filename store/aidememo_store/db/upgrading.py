@@ -7,14 +7,13 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection, Executable, MetaData, column, func, inspect, select, table, text
 
-from aidememo_store.backups import before_upgrade
-from aidememo_store.db import snapshots
+from aidememo_store.base.location import Location
+from aidememo_store.base.progress import Progress
+from aidememo_store.db import snapshots, upgrade_backup
 from aidememo_store.db.backend import Backend
 from aidememo_store.db.schema import FORMAT_VERSION, VERSION_TABLE, look_at
 from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.transaction import REPLICA_SEQS_FROM
-from aidememo_store.location import Location
-from aidememo_store.progress import Progress
 
 _FIRST_FORMAT = "0001"
 _ROWS_AT_ONCE = 2000
@@ -58,9 +57,9 @@ def upgrade(
         except Exception:
             # With the connection lost, the commit may have happened.
             if not connection.invalidated:
-                before_upgrade.discard(folder)
+                upgrade_backup.discard(folder)
             raise
-        before_upgrade.keep(folder)
+        upgrade_backup.keep(folder)
         said += f", after a backup for the earlier release: {folder}"
         return [f"{said}. Run 'aidememo doctor': it finds old credentials, dates and set-ups"]
 
@@ -95,7 +94,7 @@ def _back_up(connection: Connection, location: Location, version: str, progress:
         else:
             _copy_from_postgres(connection, version, file)
 
-    return before_upgrade.create(location, copy_to)
+    return upgrade_backup.create(location, copy_to)
 
 
 def _copy_from_postgres(source: Connection, version: str, file: Path) -> None:

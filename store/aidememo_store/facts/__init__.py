@@ -1,1 +1,1 @@
-"""Typed statements, their occurrences and their history."""
+"""The import path that the SDK's manual gives. Facts live in `memory.facts`."""

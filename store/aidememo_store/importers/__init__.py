@@ -1,1 +1,1 @@
-"""Reads what other memory tools have written. `formats` lists them."""
+"""Reads what other memory tools have written. `transfer.formats` lists them."""

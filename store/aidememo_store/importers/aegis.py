@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.inputs import BETWEEN_REPORTS, is_database
-from aidememo_store.exchange.intake import Intake
-from aidememo_store.exchange.values import Imported
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.imported import Imported
+from aidememo_store.db.foreign_files import snapshot
 from aidememo_store.importers.aegis_memories import Memories
 from aidememo_store.importers.aegis_work import Work
-from aidememo_store.importers.databases import snapshot
 from aidememo_store.importers.documents import json_records
-from aidememo_store.importers.formats import Request
 from aidememo_store.importers.mapping import refusing
+from aidememo_store.importers.running import Request
+from aidememo_store.transfer.inputs import BETWEEN_REPORTS, is_database
+from aidememo_store.transfer.intake import Intake
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def import_aegis(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
     if request.as_global:
         caller.require_operator("making facts global")
-    with store.exchange.taking_in(caller, request.progress, request.dry_run) as intake:
+    with store.transfer.files.taking_in(caller, request.progress, request.dry_run) as intake:
         memories = Memories(intake, caller, request)
         if request.stream:
             _import_export(intake, memories, request.stream, str(path))

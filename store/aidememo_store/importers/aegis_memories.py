@@ -2,14 +2,12 @@
 
 from collections import Counter
 
-from aidememo_store.caller import GLOBAL, Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.intake import Intake
-from aidememo_store.exchange.reading import Json
-from aidememo_store.exchange.records import VoteRecord
-from aidememo_store.facts.kinds import KINDS
-from aidememo_store.ids import id_at
-from aidememo_store.importers.formats import Request
+from aidememo_store.base.caller import GLOBAL, Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import id_at
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.base.redaction import Redactor
+from aidememo_store.base.text import clean_name, plural, quoted
 from aidememo_store.importers.mapping import (
     fact_id,
     fact_record,
@@ -21,10 +19,12 @@ from aidememo_store.importers.mapping import (
     texts_in,
 )
 from aidememo_store.importers.reruns import NOBODY, Reruns, make_global
-from aidememo_store.learning.values import CARRIED
-from aidememo_store.limits import LARGEST_COUNT
-from aidememo_store.redaction import Redactor
-from aidememo_store.text import clean_name, plural, quoted
+from aidememo_store.importers.running import Request
+from aidememo_store.memory.facts.kinds import KINDS
+from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.reading import Json
+from aidememo_store.transfer.records import VoteRecord
+from aidememo_store.work.learning.values import CARRIED
 
 TOOL = "aegis"
 _DEFAULT_NAMESPACE = "default"

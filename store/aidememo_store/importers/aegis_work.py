@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import ClauseElement, bindparam, select
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import LINE_BYTES
+from aidememo_store.base.text import plural, quoted
+from aidememo_store.db.foreign_files import Snapshot
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.inputs import BETWEEN_REPORTS
-from aidememo_store.exchange.intake import Intake
-from aidememo_store.exchange.reading import Json
-from aidememo_store.exchange.values import LINE_BYTES
 from aidememo_store.importers.aegis_memories import TOOL, Sources, namespace_of
-from aidememo_store.importers.databases import Snapshot
 from aidememo_store.importers.mapping import (
     fact_id,
     json_in,
@@ -26,10 +24,12 @@ from aidememo_store.importers.mapping import (
     texts_in,
 )
 from aidememo_store.importers.reruns import NOBODY, latest_facts
-from aidememo_store.learning.tables import runs
-from aidememo_store.learning.values import RunStatus
-from aidememo_store.text import plural, quoted
-from aidememo_store.tracking.values import Blocked, FeatureChange, ProgressChange
+from aidememo_store.transfer.inputs import BETWEEN_REPORTS
+from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.reading import Json
+from aidememo_store.work.learning.tables import runs
+from aidememo_store.work.learning.values import RunStatus
+from aidememo_store.work.tracking.values import Blocked, FeatureChange, ProgressChange
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -75,7 +75,7 @@ class Work:
 
     def _session(self, row: Json) -> str:
         name, at = required(row, "session_id"), _times(row)[0] or self._intake.reader.now
-        return self._store.checkpoints.restore_session(
+        return self._store.work.checkpoints.restore_session(
             self._writer(row), name, origin=f"{TOOL}:{name}", created_at=at
         )
 
@@ -96,7 +96,7 @@ class Work:
             total=total or None,
             status=text_in(row, "status"),
         )
-        return self._store.checkpoints.restore(
+        return self._store.work.checkpoints.restore(
             self._writer(row), self._session(row), state, updated_at=_times(row)[1]
         )
 
@@ -111,7 +111,7 @@ class Work:
             test_steps=texts_in(row, "test_steps"),
         )
         (created_at, updated_at), verifier = _times(row), text_in(row, "verified_by")
-        is_new = self._store.features.restore(
+        is_new = self._store.work.features.restore(
             self._writer(row),
             required(row, "feature_id"),
             state,

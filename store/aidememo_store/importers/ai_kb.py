@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.exchange.inputs import BETWEEN_REPORTS
-from aidememo_store.exchange.intake import Intake
-from aidememo_store.exchange.reading import Json
-from aidememo_store.exchange.records import FactRecord
-from aidememo_store.exchange.values import TEXT_BYTES, Imported
-from aidememo_store.facts.kinds import parse_scope
-from aidememo_store.importers.databases import snapshot
-from aidememo_store.importers.formats import Request
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.limits import in_units
+from aidememo_store.base.store_files import read_text
+from aidememo_store.base.text import clean_name, plural, quoted
+from aidememo_store.db.foreign_files import snapshot
 from aidememo_store.importers.mapping import (
     fact_id,
     fact_record,
@@ -24,9 +21,13 @@ from aidememo_store.importers.mapping import (
     text_in,
 )
 from aidememo_store.importers.reruns import Reruns
-from aidememo_store.limits import in_units
-from aidememo_store.store_files import read_text
-from aidememo_store.text import clean_name, plural, quoted
+from aidememo_store.importers.running import Request
+from aidememo_store.memory.facts.kinds import parse_scope
+from aidememo_store.transfer.inputs import BETWEEN_REPORTS
+from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.reading import Json
+from aidememo_store.transfer.records import FactRecord
+from aidememo_store.transfer.values import TEXT_BYTES
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -42,7 +43,7 @@ _DEFAULT_CONFIDENCE = 0.5
 
 def import_ai_kb(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
     home, files = _locate(path)
-    with store.exchange.taking_in(caller, request.progress, request.dry_run) as intake:
+    with store.transfer.files.taking_in(caller, request.progress, request.dry_run) as intake:
         report, reruns, index = intake.report, Reruns(), _read_index(intake, home / _INDEX)
         created, successors = _lineage(intake, files)
         for where, fields in _capsules(intake, files, report):

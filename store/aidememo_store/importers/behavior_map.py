@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aidememo_store.behavior import entries, layout, names
-from aidememo_store.behavior.importing import IMPORT
-from aidememo_store.behavior.layout import BASE_FOLDER, BRANCH_FILE, BRANCHES_FOLDER
-from aidememo_store.behavior.values import BASE, ENTRY_BYTES, Revision
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.values import Imported
-from aidememo_store.importers.formats import Request
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.base.text import plural
 from aidememo_store.importers.mapping import refusing
-from aidememo_store.redaction import Redactor, redaction_notices
-from aidememo_store.text import plural
-from aidememo_store.workspaces.values import Repo, Where
+from aidememo_store.importers.running import Request
+from aidememo_store.repo.behavior import entries, layout, names
+from aidememo_store.repo.behavior.importing import IMPORT
+from aidememo_store.repo.behavior.layout import BASE_FOLDER, BRANCH_FILE, BRANCHES_FOLDER
+from aidememo_store.repo.behavior.values import BASE, ENTRY_BYTES, Revision
+from aidememo_store.repo.workspaces.values import Repo, Where
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -26,7 +26,7 @@ def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Req
     report, redactor, folders = Imported(), Redactor(), _maps_in(path)
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
-    here = store.behavior.repo_of(caller, Where(request.directory))
+    here = store.repo.behavior.repo_of(caller, Where(request.directory))
     homes = store.homes(caller, request.directory)
     for done, folder in enumerate(folders):
         request.progress("Reading maps", done, len(folders))
@@ -36,7 +36,9 @@ def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Req
             is_here = request.directory and here and here[:2] == home[:2]
             where = Where(request.directory) if is_here else Where(None, key)
             found = list(_revisions(folder, redactor, report))
-            report.include(store.behavior.take_in(owner, where, found, dry_run=request.dry_run))
+            report.include(
+                store.repo.behavior.take_in(owner, where, found, dry_run=request.dry_run)
+            )
             report.notices += _notices(store, owner, where, key, found, here)
     report.notices += redaction_notices(redactor.kinds)
     return report
@@ -60,7 +62,7 @@ def _notices(
 ) -> Iterator[str]:
     source = f" in {owner.source_id}" if owner.source_id else ""
     yield f"The map of {key}{source}: {plural(len(found), 'entry file')}."
-    if not ((repo := store.behavior.repo_of(owner, where)) and repo.worktree):
+    if not ((repo := store.repo.behavior.repo_of(owner, where)) and repo.worktree):
         how = f"--repo {here.key} gives it to this one" if here else "--repo gives it to another"
         yield f"No repository is known as {key} yet, so the first of that name gets its map. {how}."
     if invalid := sum(bool(entries.parse(one.entry_id, one.text or "").problems) for one in found):

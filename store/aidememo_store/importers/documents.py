@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO, cast
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.inputs import filled_lines, size_of
-from aidememo_store.exchange.reading import Json, parse_json
-from aidememo_store.outside import check_json, check_size
-from aidememo_store.progress import Progress
+from aidememo_store.base.documents import check_json, check_size, parse_json
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.progress import Progress
+from aidememo_store.transfer.inputs import filled_lines, size_of
+from aidememo_store.transfer.reading import Json
 
 _CHUNK_BYTES = 1 << 20
 _GAP = re.compile(r"[\s,]*")

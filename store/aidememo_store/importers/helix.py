@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aidememo_store.caller import Caller
-from aidememo_store.exchange.values import Imported
-from aidememo_store.importers.formats import Request
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.imported import Imported
+from aidememo_store.importers.running import Request
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 
 def import_helix(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
-    return store.digests.import_helix(caller, path, request.dry_run)
+    return store.activity.digests.import_helix(caller, path, request.dry_run)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.intake import Intake
-from aidememo_store.exchange.reading import Json
-from aidememo_store.exchange.records import FactRecord, RowRecord
-from aidememo_store.exchange.values import Imported
-from aidememo_store.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind
-from aidememo_store.facts.types import infer_type
-from aidememo_store.ids import id_at
-from aidememo_store.text import printable, quoted
-from aidememo_store.times import Zone, parse_recorded_time, utc
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import id_at
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.text import printable, quoted
+from aidememo_store.base.times import Zone, parse_recorded_time, utc
+from aidememo_store.memory.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind
+from aidememo_store.memory.facts.types import infer_type
+from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.reading import Json
+from aidememo_store.transfer.records import FactRecord, RowRecord
 
 T = TypeVar("T", list[Any], Json)
 

@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.values import Imported
-from aidememo_store.importers.formats import Request
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.base.text import plural, quoted
 from aidememo_store.importers.mapping import refusing
-from aidememo_store.notes.folders import Filed, read_file
-from aidememo_store.notes.places import PREVIOUS_SUFFIX
-from aidememo_store.notes.values import Address
-from aidememo_store.redaction import Redactor, redaction_notices
-from aidememo_store.scopes.identity import as_name
-from aidememo_store.scopes.repositories import OUTSIDE_GIT
-from aidememo_store.text import plural, quoted
-from aidememo_store.workspaces.homes import Home
-from aidememo_store.workspaces.values import NO_REPO
+from aidememo_store.importers.running import Request
+from aidememo_store.repo.checkouts.identity import as_name
+from aidememo_store.repo.notes.folders import Filed, read_file
+from aidememo_store.repo.notes.places import PREVIOUS_SUFFIX
+from aidememo_store.repo.notes.values import Address
+from aidememo_store.repo.workspaces.homes import Home
+from aidememo_store.repo.workspaces.values import NO_REPO
+from aidememo_store.upkeep.sources.registering import OUTSIDE_GIT
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -40,7 +40,7 @@ def import_notes(store: "Store", caller: Caller, path: Path, request: Request) -
                 raise InvalidInput(f"another folder has the same topics for {home.key}")
             filed |= found
             report.notices += [_destination(folder, home, len(found))] if found else []
-    added = store.notes.folders.take_in(caller, request.directory, filed, request.dry_run)
+    added = store.repo.notes.folders.take_in(caller, request.directory, filed, request.dry_run)
     report.added["row"], report.skipped["row"] = added, sum(map(len, filed.values())) - added
     report.notices += redaction_notices(redactor.kinds)
     return report

@@ -11,22 +11,22 @@ from typing import NamedTuple
 from sqlalchemy import select
 from ulid import ULID
 
-from aidememo_store.caller import GLOBAL, all_of
+from aidememo_store.base.caller import GLOBAL, all_of
+from aidememo_store.base.ids import id_at
+from aidememo_store.base.text import lines_in, plural
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.exchange.arrival import Arrival, nums_by_id
-from aidememo_store.exchange.histories import FOREIGN
-from aidememo_store.exchange.intake import FactBatch
-from aidememo_store.exchange.loading import fact_records
-from aidememo_store.exchange.records import FactRecord
-from aidememo_store.facts.audience import Readers, reaches
-from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.revising import revise
-from aidememo_store.facts.tables import facts
-from aidememo_store.ids import id_at
-from aidememo_store.learning.tables import votes
-from aidememo_store.learning.values import CARRIED
-from aidememo_store.text import lines_in, plural
+from aidememo_store.memory.facts.audience import Readers, reaches
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import revise
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.intake import FactBatch
+from aidememo_store.transfer.loading import fact_records
+from aidememo_store.transfer.merging.histories import FOREIGN
+from aidememo_store.transfer.records import FactRecord
+from aidememo_store.work.learning.tables import votes
+from aidememo_store.work.learning.values import CARRIED
 
 NOBODY = "(no agent)"
 """The writer of a private record that names none."""

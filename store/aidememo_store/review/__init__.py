@@ -1,1 +1,1 @@
-"""What a person has yet to look at. It never holds an agent's write back."""
+"""Keeps the memory right: a person's review, curation, lint, undo and publishing."""

@@ -1,1 +1,1 @@
-"""One analyzer, one index and one ranking."""
+"""Finds facts by keyword and meaning, and adds them up."""

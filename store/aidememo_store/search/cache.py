@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from aidememo_store.location import Location
+from aidememo_store.base.location import Location
 
 
 def cache_folder(location: Location) -> Path | None:

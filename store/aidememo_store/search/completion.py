@@ -4,17 +4,17 @@ import re
 
 from sqlalchemy import ClauseElement, String, bindparam, select
 
-from aidememo_store.caller import View
+from aidememo_store.base.caller import View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.kinds import KINDS
-from aidememo_store.facts.tables import fact_tags, facts
-from aidememo_store.facts.types import FactType
-from aidememo_store.graph.entities import first_name_between
-from aidememo_store.scopes.visibility import visible
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.kinds import KINDS
+from aidememo_store.memory.facts.tables import fact_tags, facts
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.graph.entities import first_name_between
+from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.search.query_line import FIELDS, STATES
-from aidememo_store.sessions.tables import sessions
 
 _LAST_PART = re.compile(
     r'(?<!\S)(?P<name>[a-z]{2,7})(?::(?P<value>"[^"]*|[^\s"]*))?\Z', re.IGNORECASE

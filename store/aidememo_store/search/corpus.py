@@ -14,18 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ClauseElement, bindparam, select
 
-from aidememo_store.caller import View
+from aidememo_store.base.caller import View
+from aidememo_store.base.times import DAY
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition
-from aidememo_store.facts.tables import fact_entities, facts
-from aidememo_store.search import index
+from aidememo_store.memory.facts.filters import Scope, condition
+from aidememo_store.memory.facts.tables import fact_entities, facts
+from aidememo_store.memory.keywords import index
 from aidememo_store.search.held_terms import HeldTerms, Holders
 from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
 from aidememo_store.search.vocabulary import Vocabulary
-from aidememo_store.times import DAY
 
 Slots = NDArray[np.intp]
 Scores = NDArray[np.float32]

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.reading import load_facts
-from aidememo_store.facts.stored import searched
-from aidememo_store.search.index import terms_of
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.stored import searched
+from aidememo_store.memory.keywords.index import terms_of
 from aidememo_store.search.signals import ROW, Integers
 
 _ENTRIES_KEPT = 4_000_000

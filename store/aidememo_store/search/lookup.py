@@ -7,16 +7,16 @@ from itertools import count, repeat
 
 import numpy as np
 
+from aidememo_store.base.errors import StoreError
+from aidememo_store.base.ids import SHORT_LENGTH
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.errors import StoreError
-from aidememo_store.facts.filters import resolve_filter
-from aidememo_store.facts.reading import FACT_IDS, load_facts
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.ids import SHORT_LENGTH
-from aidememo_store.meaning.model import Model, Vectors
-from aidememo_store.meaning.space import Space
+from aidememo_store.memory.facts.filters import resolve_filter
+from aidememo_store.memory.facts.reading import FACT_IDS, load_facts
+from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.search.corpus import Corpus, Mask
 from aidememo_store.search.matching import Matcher
+from aidememo_store.search.meaning.model import Model, Vectors
+from aidememo_store.search.meaning.space import Space
 from aidememo_store.search.query import Query
 from aidememo_store.search.ranking import SMALL_WORDS, Ranking, Tally
 from aidememo_store.search.values import Found, Hit, Match

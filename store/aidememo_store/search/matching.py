@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import ClauseElement, select
 
+from aidememo_store.base.text import quoted
+from aidememo_store.base.times import HOUR, to_datetime, to_ms
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.stored import TITLED
-from aidememo_store.facts.tables import facts
-from aidememo_store.graph.entities import find_entities
-from aidememo_store.search.analyzer import Token, stem, tokens
+from aidememo_store.memory.facts.stored import TITLED
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.graph.entities import find_entities
+from aidememo_store.memory.keywords.analyzer import Token, stem, tokens
 from aidememo_store.search.corpus import NO_POSTINGS, Corpus, Mask, Postings, Slots
 from aidememo_store.search.query import Period, Query, wording
-from aidememo_store.text import quoted
-from aidememo_store.times import HOUR, to_datetime, to_ms
 
 _SHORTEST_PREFIX = 2
 _SHORTEST_CORRECTED = 4

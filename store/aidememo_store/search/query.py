@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from aidememo_store.search.analyzer import Token, tokens
+from aidememo_store.memory.keywords.analyzer import Token, tokens
 from aidememo_store.search.periods import Period as Period
 from aidememo_store.search.periods import find_period
 

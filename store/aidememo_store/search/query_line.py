@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.audience import Visibility
-from aidememo_store.facts.values import PROVEN, FactFilter
-from aidememo_store.text import quoted
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import quoted
+from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.values import PROVEN, FactFilter
 
 FIELDS = {
     "type": "types",

@@ -6,25 +6,32 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import tzinfo
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aidememo_store import limits
-from aidememo_store.caller import Caller, View
+from aidememo_store.base import limits
+from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.settings import Settings
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import guard_the_bin, resolve_filter
-from aidememo_store.facts.values import CURRENT, FactFilter
-from aidememo_store.meaning.service import Meaning
-from aidememo_store.scopes.visibility import plainest
-from aidememo_store.search.analyzer import Token, tokens
+from aidememo_store.db.visibility import plainest
+from aidememo_store.memory.facts.filters import guard_the_bin, resolve_filter
+from aidememo_store.memory.facts.values import CURRENT, FactFilter
+from aidememo_store.memory.keywords.analyzer import Token, tokens
 from aidememo_store.search.cache import cache_folder
 from aidememo_store.search.completion import complete
 from aidememo_store.search.lookup import Lookup
 from aidememo_store.search.matching import common, holders
+from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.query import read_query
 from aidememo_store.search.shelf import Shelf
 from aidememo_store.search.values import Found, Hit, Match, Selection
+
+if TYPE_CHECKING:
+    from aidememo_store.search.saved.service import SavedSearches
+    from aidememo_store.search.totals.service import Aggregates
 
 _VIEWS_KEPT = 32
 _SIMILAR_SCORE = 1.0
@@ -32,17 +39,27 @@ _LEAD = 4096
 
 
 class Search:
-    def __init__(
-        self, db: Database, meaning: Meaning, zone: Callable[[], tzinfo], min_trust: float
-    ) -> None:
-        self._min_trust = min_trust
+    def __init__(self, db: Database, settings: Settings, zone: Callable[[], tzinfo]) -> None:
+        self._min_trust = settings.min_trust()
         self._db = db
-        self._meaning = meaning
+        self.meaning = Meaning(db, settings.model())
         self._zone = zone
         self._shelves: OrderedDict[View, Shelf] = OrderedDict()
         self._plainest: dict[View, tuple[View, object]] = {}
         """For each view, the one that serves it, and the place in the log where that held."""
         self._lock = threading.Lock()
+
+    @cached_property
+    def totals(self) -> "Aggregates":
+        from aidememo_store.search.totals.service import Aggregates
+
+        return Aggregates(self._db, self, self._zone())
+
+    @cached_property
+    def saved(self) -> "SavedSearches":
+        from aidememo_store.search.saved.service import SavedSearches
+
+        return SavedSearches(self._db)
 
     def find(
         self,
@@ -100,7 +117,7 @@ class Search:
     def warm_up(self, caller: Caller) -> None:
         """Load what the caller's first search would otherwise wait for."""
         self.related(caller, "memory", {CURRENT: 1}, keywords_only=False)
-        more = self._meaning.readiness == "ready"
+        more = self.meaning.readiness == "ready"
         while more:
             # Locks are not fair, so a search could not come between without this.
             time.sleep(0.001)
@@ -149,7 +166,7 @@ class Search:
         if not correct:
             # In a new text, quotation marks quote; they ask for no phrase.
             query = query._replace(phrases=[])
-        model, why_not = (None, "") if keywords_only else self._meaning.for_search(wait=not typing)
+        model, why_not = (None, "") if keywords_only else self.meaning.for_search(wait=not typing)
         with self._open(caller.view) as (tx, shelf):
             lookup = Lookup(tx, shelf.corpus, query, correct, self._zone)
             if model and query.words:
@@ -182,7 +199,7 @@ class Search:
     def _shelf(self, view: View) -> Shelf:
         with self._lock:
             if (shelf := self._shelves.pop(view, None)) is None:
-                shelf = Shelf(view, self._meaning.model_name, cache_folder(self._db.location))
+                shelf = Shelf(view, self.meaning.model_name, cache_folder(self._db.location))
             self._shelves[view] = shelf
             if len(self._shelves) > _VIEWS_KEPT:
                 self._shelves.popitem(last=False)

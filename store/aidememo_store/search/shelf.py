@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from aidememo_store import __version__
-from aidememo_store.caller import View
+from aidememo_store.base.caller import View
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.meaning.space import Space
 from aidememo_store.search.corpus import Corpus
+from aidememo_store.search.meaning.space import Space
 
 # So many facts or vectors take about as long to read as the file does to write.
 _WORTH_SAVING, _SHARE_WORTH_SAVING = 5000, 0.02

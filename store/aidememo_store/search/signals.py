@@ -4,17 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ClauseElement, ColumnElement, Integer, case, cast, func, select
 
-from aidememo_store.caller import all_of
+from aidememo_store.base.caller import all_of
+from aidememo_store.base.times import HOUR
 from aidememo_store.db.functions import Joined, Position, Truncated
 from aidememo_store.db.statements import among, prepared
 from aidememo_store.db.tables import Int64
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.facts.filters import Scope, condition
-from aidememo_store.facts.tables import facts, is_voted
-from aidememo_store.facts.types import FactType
-from aidememo_store.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE, DISCREDITED
-from aidememo_store.scopes.visibility import visible
-from aidememo_store.times import HOUR
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.filters import Scope, condition
+from aidememo_store.memory.facts.tables import facts, is_voted
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE, DISCREDITED
 
 Integers = NDArray[np.int64]
 

@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from aidememo_store.facts.values import Fact
+from aidememo_store.memory.facts.values import Fact
 
 
 class Match(StrEnum):

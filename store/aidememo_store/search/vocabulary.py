@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from sqlalchemy import ClauseElement, bindparam, case, func, select
 
-from aidememo_store.caller import View
+from aidememo_store.base.caller import View
 from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.scopes.visibility import visible
-from aidememo_store.search.tables import words
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.keywords.tables import words
 
 _COMPLETIONS = 24
 _COMPLETIONS_SEEN = 400

@@ -2,7 +2,7 @@ import pytest
 
 from aidememo_agent.lane import WorkerLaneConfig
 from aidememo_agent.lane.job import Job
-from tests.stand_in import OBEDIENT, StandIn, send
+from tests.helpers.stand_in import OBEDIENT, StandIn, send
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from aidememo_agent.lane.command import main
-from aidememo_store.agents import Profile, save_profile
-from tests.stand_in import ENDLESS, StandIn, eventually
+from aidememo_store.base.agents import Profile, save_profile
+from tests.helpers.stand_in import ENDLESS, StandIn, eventually
 
 LANE = Path(sys.executable).with_name("aidememo-worker-lane")
 

@@ -12,10 +12,10 @@ from aidememo_agent.lane.memory_calls import MemoryCalls
 from aidememo_agent.lane.process import KEPT_BYTES, Exit
 from aidememo_agent.lane.report import read_report, why_failed
 from aidememo_agent.lane.transcript import Transcript
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
-from tests.stand_in import DONE, ENDLESS, StandIn, eventually, send
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from tests.helpers.stand_in import DONE, ENDLESS, StandIn, eventually, send
+from tests.helpers.support import add
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from aidememo_agent.lane import launching
 from aidememo_agent.lane.transcript import readable
 from aidememo_agent.lane.values import WorkerLaneConfig
-from aidememo_store.location import parse_location
+from aidememo_store.base.location import parse_location
 
 
 def codex_call(tool, **outcome):

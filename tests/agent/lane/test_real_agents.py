@@ -8,7 +8,7 @@ import pytest
 
 from aidememo_agent.lane.launching import command_line
 from aidememo_agent.lane.values import ClaudePermissionMode, CodexSandbox, WorkerLaneConfig
-from tests.clients import clients  # noqa: F401
+from tests.helpers.clients import clients  # noqa: F401
 
 pytestmark = pytest.mark.interop
 

@@ -11,18 +11,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft, Edit
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.learning.values import Ending
-from aidememo_store.meaning import vectors
-from aidememo_store.settings import Settings
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.times import DAY, system_clock
+from aidememo_store.memory.facts.values import Draft, Edit
+from aidememo_store.search.meaning import vectors
 from aidememo_store.store import Store
-from aidememo_store.times import DAY, system_clock
+from aidememo_store.work.handoffs.values import Brief
+from aidememo_store.work.learning.values import Ending
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import local_model, pieces
-from tests.history import record
-from tests.support import Clock
+from tests.helpers.history import record
+from tests.helpers.support import Clock
 
 SOURCE, HUB, AGENT, RECEIVER = "shop", "Redis", "codex", "oncall"
 LONG_SESSION, EDITED = "The long migration", "Zebrafish: the fact that is always being edited"
@@ -72,8 +72,8 @@ class _Years:
         if number % 4 == 0 and ids[0] != ids[1]:
             store.facts.supersede(writer, *ids[:2])
         if number % 7 == 0:
-            store.runs.start(writer, f"run-{number}", session_id=session, facts_used=ids[2:5])
-            store.runs.finish(
+            store.work.runs.start(writer, f"run-{number}", session_id=session, facts_used=ids[2:5])
+            store.work.runs.finish(
                 writer, f"run-{number}", Ending(chance.choice(["success", "failure"]))
             )
         if number % 100 == 0:
@@ -127,9 +127,9 @@ class _Years:
     def _ending(self):
         store = self.store
         store.facts.add(self.agent, Draft("Only mine: the staging notes", visibility="private"))
-        store.people.cover(Caller(actor_id="alice", operator=True), RECEIVER)
+        store.work.people.cover(Caller(actor_id="alice", operator=True), RECEIVER)
         store.handoffs.dispatch(self.agent, Brief(self.long_session, RECEIVER, "Finish it"))
-        store.digests.refresh(Caller())
+        store.activity.digests.refresh(Caller())
 
 
 def _give_vectors(store, seed):

@@ -6,8 +6,8 @@ from aidememo_mcp.tools import TOOLS
 from tests.benchmarks.stdio import Server
 from tests.benchmarks.sweep.cases import Case, listed
 from tests.benchmarks.sweep.shapes import HUB, RECEIVER
+from tests.helpers.support import AIDEMEMO
 from tests.mcp.probing import actions_of
-from tests.support import AIDEMEMO
 
 _LONG = {"session": "{long_session}"}
 _PROGRESS = {"session_id": "{long_session}"}

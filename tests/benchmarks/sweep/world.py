@@ -6,18 +6,18 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft, Edit, FactFilter
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Draft, Edit, FactFilter
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.store import Store
-from aidememo_store.tracking.values import FeatureChange
-from aidememo_store.workspaces.values import Where
-from tests import maps
+from aidememo_store.work.handoffs.values import Brief
+from aidememo_store.work.tracking.values import FeatureChange
 from tests.benchmarks import prose
 from tests.benchmarks.sweep.commands import command
 from tests.benchmarks.sweep.shapes import AGENT, EDITED, HUB, RECEIVER, SOURCE
-from tests.servers import Server
-from tests.support import add, exported, imported
+from tests.helpers import maps
+from tests.helpers.servers import Server
+from tests.helpers.support import add, exported, imported
 
 NOTE = """Goal: Finish the migration
 Decisions: none
@@ -96,7 +96,7 @@ class World:
         return add(self.store, self.me, self.text(), visibility="private")
 
     def voted(self):
-        self.store.votes.cast(self.me, fact := self.fact(), True)
+        self.store.work.votes.cast(self.me, fact := self.fact(), True)
         return fact
 
     def capsule(self):
@@ -165,7 +165,7 @@ class World:
         change = FeatureChange(
             description=self.text(), test_steps=["It works"], results=[("1", "pass")]
         )
-        self.store.features.create(self.me, name := self.name(), change, self.long_session)
+        self.store.work.features.create(self.me, name := self.name(), change, self.long_session)
         return name
 
     def leaked(self):
@@ -180,7 +180,7 @@ class World:
         return self.store.changes.head()
 
     def curated(self):
-        return self.store.curation.merge(self.operator, self.fact(), self.fact()).num
+        return self.store.review.curation.merge(self.operator, self.fact(), self.fact()).num
 
     def in_conflict(self):
         writer = Caller(self.name(), AGENT)
@@ -202,7 +202,7 @@ class World:
         return self.repository
 
     def saved(self):
-        self.store.saved_searches.save(self.me, name := self.name(), self.query())
+        self.store.search.saved.save(self.me, name := self.name(), self.query())
         return name
 
     def agent(self):
@@ -214,12 +214,12 @@ class World:
         return name
 
     def run(self):
-        self.store.runs.start(self.me, name := self.name(), facts_used=[self.fact()])
+        self.store.work.runs.start(self.me, name := self.name(), facts_used=[self.fact()])
         return name
 
     def topic(self):
         for _ in range(2):
-            self.store.notes.save(self.me, Where(self.repository), self["name"], self.note())
+            self.store.repo.notes.save(self.me, Where(self.repository), self["name"], self.note())
         return self["name"]
 
     def removed_topic(self):
@@ -284,7 +284,7 @@ class World:
         return self._file(exported(self._elsewhere()).decode())
 
     def pushed(self):
-        self._elsewhere().branches.push(self.me, folder := self.place(), self.name())
+        self._elsewhere().transfer.branches.push(self.me, folder := self.place(), self.name())
         return folder
 
     def backup(self):

@@ -9,7 +9,7 @@ from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.remote.profiles import login
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
 from tests.mcp.remote.members import BINDINGS, Member
 from tests.mcp.remote.proxy import Proxy

@@ -11,12 +11,12 @@ from aidememo_mcp.remote.client import Client
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.outbox import outbox_folder
 from aidememo_mcp.remote.profiles import auth_path, load_profile, token_for
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.times import DAY
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.times import DAY
+from tests.helpers.support import ANYONE
 from tests.mcp.agents import over_stdio
 from tests.mcp.remote.proxy import Proxy
-from tests.support import ANYONE
 
 pytestmark = pytest.mark.sqlite_only
 GATEWAY_DOWN = 502, {}, b"<html>Bad Gateway</html>"
@@ -154,7 +154,7 @@ def test_a_fact_that_was_purged_while_its_send_waited_stays_here(cli, member, pr
     proxy.canned = GATEWAY_DOWN
     codex.send(session)
     proxy.canned = None
-    codex.store.facts.purge(person, [leaked])
+    codex.store.upkeep.purge.facts(person, [leaked])
     assert (
         "has been removed since" in cli.run("replica", "publish", "--remote-profile", "codex").err
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 
 
 @pytest.mark.sqlite_only
@@ -11,7 +11,7 @@ def test_an_enclosed_note_reaches_the_receiver_and_no_other_note_leaves(member, 
     sent = codex.send(session, note="dns")
     assert codex.send(session, note="dns")["handoff_id"] == sent["handoff_id"]
     assert "Goal: Cache DNS" in oncall.act("accept", sent["handoff_id"])["content"]
-    assert hub.notes.newest(Caller(), None) == []
+    assert hub.repo.notes.newest(Caller(), None) == []
 
 
 def test_progress_travels_and_restricted_facts_are_counted(member):

@@ -8,14 +8,14 @@ from dataclasses import MISSING, fields
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import RETIRED_TOO, Capsule, Draft, Edit, Fact
-from aidememo_store.learning.values import Ending
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import RETIRED_TOO, Capsule, Draft, Edit, Fact
 from aidememo_store.store import Store
-from aidememo_store.times import DAY
-from tests.store.exchange.test_branches import serving
-from tests.support import ANYONE, add, exported, imported
-from tests.wire import Wire
+from aidememo_store.work.learning.values import Ending
+from tests.helpers.support import ANYONE, add, exported, imported
+from tests.helpers.wire import Wire
+from tests.store.transfer.test_branches import serving
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -66,10 +66,10 @@ def complete(store, author, session, content="Keep the pool at 32", **more):
     store.facts.pin(author, fact_id)
     store.facts.give_feedback(author, fact_id, helpful=True)
     for voter, helpful in (("bob", True), ("eve", False)):
-        store.votes.cast(Caller(author.source_id, voter, operator=True), fact_id, helpful)
+        store.work.votes.cast(Caller(author.source_id, voter, operator=True), fact_id, helpful)
     for attempt in range(4):
         failure = Ending("failure", [fact_id], reflect=False)
-        store.runs.record(
+        store.work.runs.record(
             Caller(author.source_id, "eve", operator=True), f"{fact_id}-{attempt}", failure
         )
     return fact_id
@@ -91,7 +91,7 @@ def full(store, agent, clock):
     fact_id = complete(store, agent, store.sessions.start(agent, "Work").session.id)
     store.facts.pin(agent, fact_id, pinned=False)
     clock.now += 30 * DAY
-    store.curation.apply(Caller(agent.source_id, "alice", operator=True))
+    store.review.curation.apply(Caller(agent.source_id, "alice", operator=True))
     store.facts.pin(agent, fact_id)
     store.facts.supersede(agent, fact_id, add(store, agent, "Keep the pool at 64"))
     store.facts.archive(agent, fact_id)
@@ -116,12 +116,12 @@ def test_every_field_arrives(store, full, copy, tmp_path, way):
     if way == "export":
         imported(copy, exported(store))
     elif way == "sync":
-        copy.sync.pull("server", None, serving(store, 3))
+        copy.transfer.sync.pull("server", None, serving(store, 3))
     elif way == "branch":
-        store.branches.push(ANYONE, tmp_path, "laptop")
-        copy.branches.merge(ANYONE, tmp_path)
+        store.transfer.branches.push(ANYONE, tmp_path, "laptop")
+        copy.transfer.branches.merge(ANYONE, tmp_path)
     else:
-        copy.replica.pull("team", Wire(store, Caller(full.source_id, "oncall", bound=True)))
+        copy.team.replica.pull("team", Wire(store, Caller(full.source_id, "oncall", bound=True)))
     assert seen(stored(copy, full.content)) == seen(full)
 
 

@@ -8,10 +8,10 @@ import pytest
 
 from aidememo_mcp.remote.profiles import login
 from aidememo_store.store import Store
+from tests.helpers.servers import Server
+from tests.helpers.support import AIDEMEMO, ANYONE
 from tests.mcp.remote.members import BINDINGS
 from tests.mcp.remote.proxy import Proxy
-from tests.servers import Server
-from tests.support import AIDEMEMO, ANYONE
 
 pytestmark = pytest.mark.slow
 

@@ -11,13 +11,13 @@ from aidememo_mcp.remote.profiles import login
 from aidememo_mcp.remote.replica import TeamStore
 from aidememo_mcp.remote.team import Team
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.settings import Settings, personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import Settings, personal_store
 from aidememo_store.store import Store
-from tests.checkouts import checkout
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.checkouts import checkout
+from tests.helpers.support import ANYONE, add
 from tests.mcp.agents import Agent
-from tests.support import ANYONE, add
 
 ALICE = Caller(actor_id="alice", operator=True)
 
@@ -35,7 +35,7 @@ def test_a_running_agent_follows_with_the_handoff_that_it_holds(hub, agent):
         return connection.call(TOOLS[f"aidememo_{tool}"], arguments)
 
     call("handoff_inbox", action="accept", handoff_id=sent)
-    hub.graph.sources.rename(ALICE, "shop", "market")
+    hub.upkeep.sources.rename(ALICE, "shop", "market")
     result = call("fact_add", content="p99 is 180 ms")["id"]
     call("fact_add", content="By argument", source_id="shop")
     call("fact_add_many", items=[{"content": "By item", "source_id": "shop"}])
@@ -55,7 +55,7 @@ def test_commands_and_scripts_follow_from_the_environment(hub, agent, cli, monke
     monkeypatch.setenv("AIDEMEMO_STORE", str(hub.location))
     monkeypatch.setenv("AIDEMEMO_SOURCE_ID", "shop")
     with Memory.open() as memory:
-        hub.graph.sources.rename(ALICE, "shop", "market")
+        hub.upkeep.sources.rename(ALICE, "shop", "market")
         assert len(memory.client.search("redis", bm25_only=True)) == 1
     assert "Redis is slow" in cli("fact", "list")
     cli("fact", "move", cli.add("Elsewhere", "--source-id=blog"), "--to=shop", "--source-id=blog")
@@ -64,7 +64,7 @@ def test_commands_and_scripts_follow_from_the_environment(hub, agent, cli, monke
 
 async def test_a_bound_token_follows_over_mcp(hub, url, agent):
     add(hub, agent, "Redis is slow")
-    hub.graph.sources.rename(ALICE, "shop", "market")
+    hub.upkeep.sources.rename(ALICE, "shop", "market")
     async with httpx2.AsyncClient(
         headers={"Authorization": "Bearer token-bob"}, trust_env=False
     ) as http:
@@ -82,7 +82,7 @@ def test_profiles_and_replicas_follow_and_other_tokens_do_not(hub, url, member):
     for is_first in (True, False):
         with TeamStore(oncall.team.profile, Settings()) as replica:
             if is_first:
-                hub.graph.sources.rename(ALICE, "shop", "market")
+                hub.upkeep.sources.rename(ALICE, "shop", "market")
             replica.pull(lambda *_: None)
             me = replica.following(Caller("shop", "oncall"))
             assert [(h.id, h.source_id) for h in replica.handoffs.inbox(me)] == [(sent, "market")]
@@ -98,6 +98,6 @@ def test_profiles_and_replicas_follow_and_other_tokens_do_not(hub, url, member):
 def test_another_repository_does_not_get_a_name_that_was_given_up(tmp_path):
     with Store(personal_store()) as store:
         first = store.at_home(Caller(), checkout(tmp_path / "one" / "shop", "a.py"))
-        store.graph.sources.rename(ALICE, first.source_id, "market")
+        store.upkeep.sources.rename(ALICE, first.source_id, "market")
         second = store.at_home(Caller(), checkout(tmp_path / "two" / "shop", "b.py"))
     assert second.source_id not in (first.source_id, "market")

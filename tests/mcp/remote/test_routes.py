@@ -9,11 +9,11 @@ from sqlalchemy import select
 
 from aidememo_mcp.remote.errors import TooLarge
 from aidememo_mcp.remote.routes import routes
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.base.limits import REQUEST_BYTES
 from aidememo_store.db.schema import declared
-from aidememo_store.errors import Conflict, InvalidInput, NotFound
-from aidememo_store.facts.values import PACKET_TAG, FactFilter
-from aidememo_store.limits import REQUEST_BYTES
-from tests.support import ANYONE
+from aidememo_store.memory.facts.values import PACKET_TAG, FactFilter
+from tests.helpers.support import ANYONE
 
 SECRET = "zanzibar"
 

@@ -6,11 +6,11 @@ import pytest
 
 from aidememo_agent import Memory
 from aidememo_mcp.remote import outbox
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, StoreError
-from aidememo_store.facts.values import PACKET_TAG, Edit, FactFilter
-from aidememo_store.times import DAY
-from tests.support import ANYONE, add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import PACKET_TAG, Edit, FactFilter
+from tests.helpers.support import ANYONE, add
 
 one_database = pytest.mark.sqlite_only
 
@@ -77,7 +77,7 @@ def test_sending_again_carries_edits_and_undoes_no_correction_on_the_server(memb
     mine = [codex.remember(text, session_id=session) for text in ("Port 80", "Leak", "Typpo")]
     codex.send(session)
     theirs = {fact.content: fact.id for fact in hub.facts.newest(ANYONE)}
-    hub.facts.purge(person, [theirs["Leak"]])
+    hub.upkeep.purge.facts(person, [theirs["Leak"]])
     hub.facts.edit(person, theirs["Typpo"], Edit("Typo"))
     codex.store.facts.edit(ANYONE, mine[0], Edit("Port 443"))
     codex.send(session, to="bob")

@@ -1,12 +1,12 @@
 import pytest
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 
 PERSON = Caller(actor_id="alice", operator=True)
 WRONG = "The pool size is the cause"
 REMOVALS = {
     "bin": lambda store, fact_id: store.facts.delete(PERSON, fact_id),
-    "purge": lambda store, fact_id: store.facts.purge(PERSON, [fact_id]),
+    "purge": lambda store, fact_id: store.upkeep.purge.facts(PERSON, [fact_id]),
     "archive": lambda store, fact_id: store.facts.archive(PERSON, fact_id),
 }
 
@@ -57,8 +57,8 @@ def test_a_purge_names_the_server_that_was_sent_the_fact(member):
     by_id, _ = codex.remember(WRONG), codex.remember("The resolver is at fault")
     codex.send(session)
     purges = (
-        codex.store.facts.purge(PERSON, [by_id]),
-        codex.store.facts.purge_text(PERSON, "resolver is at fault"),
+        codex.store.upkeep.purge.facts(PERSON, [by_id]),
+        codex.store.upkeep.purge.text(PERSON, "resolver is at fault"),
     )
     for purged in purges:
         assert [place for place in purged.out_of_reach if codex.team.profile.url in place]

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 from aidememo_store.backups.creating import create_backup
-from aidememo_store.backups.manifest import describe
 from aidememo_store.backups.restoring import restore_backup
-from aidememo_store.caller import Caller
-from aidememo_store.errors import StoreError
-from aidememo_store.facts.values import RETIRED_TOO
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import StoreError
+from aidememo_store.db.backup_manifest import describe
+from aidememo_store.memory.facts.values import RETIRED_TOO
 from aidememo_store.store import Store
-from tests.original import OriginalFile, fact
-from tests.support import add
+from tests.helpers.original import OriginalFile, fact
+from tests.helpers.support import add
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -121,7 +121,7 @@ def test_an_open_store_sees_the_restore(store, agent, backup):
 
 
 def test_what_was_purged_since_stays_purged(store, agent, person, backup):
-    store.facts.purge(person, [store.facts.newest(agent)[-1].id])
+    store.upkeep.purge.facts(person, [store.facts.newest(agent)[-1].id])
     [notice] = restore_backup(store.location, backup, force=True).notices
     assert (texts(store.location), notice[:13]) == (set(), "1 fact purged")
     assert not any(b"Before." in file.read_bytes() for file in Path().glob("memory.sqlite*"))

@@ -1,14 +1,14 @@
-from aidememo_store.handoffs.values import Brief
 from aidememo_store.store import Store
-from tests.support import add
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add
 
 
 def test_the_log_says_who_changed_what_in_order(store, agent, person):
     session_id = store.sessions.start(agent, "Work").session.id
     store.facts.pin(person, add(store, agent, "x", entities=["Redis"]))
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff.id
-    store.people.cover(person, "oncall")
-    store.people.accept(person, handoff_id)
+    store.work.people.cover(person, "oncall")
+    store.work.people.accept(person, handoff_id)
     assert [(c.kind, c.action, c.actor_id, c.person) for c in store.changes.after(agent, 0)] == [
         ("session", "start", "codex", None),
         ("entity", "add", "codex", None),

@@ -7,10 +7,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.location import for_a_child
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.location import for_a_child
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import Brief
 
 # Each process imports everything, then waits for the word, so that they really collide.
 PRELUDE = """

@@ -5,13 +5,13 @@ import string
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.exchange.tables import sync_cursors
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.limits import BRIEF_BYTES, NAME_BYTES
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import BRIEF_BYTES, NAME_BYTES
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
+from aidememo_store.transfer.tables import sync_cursors
+from aidememo_store.work.handoffs.values import Brief
 
 chance = random.Random(1)
 
@@ -38,7 +38,7 @@ def test_a_fact_with_every_field_at_its_limit(store, person):
         draft.tags,
         draft.entities,
     )
-    assert store.integrity.verify(person) == []
+    assert store.upkeep.integrity.verify(person) == []
 
 
 def test_a_handoff_between_the_longest_names(store, person):
@@ -47,7 +47,7 @@ def test_a_handoff_between_the_longest_names(store, person):
     store.handoffs.dispatch(sender, Brief(session.id, receiver.actor_id, noise(BRIEF_BYTES)))
     [waiting] = store.handoffs.inbox(receiver)
     assert store.handoffs.accept(receiver, waiting.id).status == "accepted"
-    assert store.integrity.verify(person) == []
+    assert store.upkeep.integrity.verify(person) == []
 
 
 @pytest.mark.slow

@@ -1,11 +1,11 @@
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.ids import short_id
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.ids import short_id
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add
 
 
 def test_every_kind_of_id_works_whole_short_or_as_a_prefix(store, agent):

@@ -13,10 +13,10 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 from sqlmodel import AutoString
 
+from aidememo_store.base.errors import Unavailable
 from aidememo_store.db.schema import declared
-from aidememo_store.errors import Unavailable
 from aidememo_store.store import Store
-from tests.support import add
+from tests.helpers.support import add
 
 # Permissions mean nothing to root, so it gives up its rights once everything is imported.
 WRITE_WITHOUT_RIGHTS = """

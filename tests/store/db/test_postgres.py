@@ -8,14 +8,14 @@ import pytest
 
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput, Unavailable
-from aidememo_store.facts.values import RETIRED_TOO, Draft
-from aidememo_store.location import parse_location
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.location import parse_location
+from aidememo_store.memory.facts.values import RETIRED_TOO, Draft
 from aidememo_store.store import Store
 from aidememo_tui.demo.week import seed
-from tests.postgres import PASSWORD, Cluster
-from tests.support import AIDEMEMO, ANYONE, NOON, add, exported
+from tests.helpers.postgres import PASSWORD, Cluster
+from tests.helpers.support import AIDEMEMO, ANYONE, NOON, add, exported
 
 QUERIES = "redis timeout", "rediss timout", "who decided the pool size?", "dep", "결제 웹훅", "p99"
 
@@ -64,7 +64,7 @@ def test_a_follower_skips_no_change_that_committed_late(postgres):
     def write(store):
         chance = random.Random(stores.index(store))
         for n in range(25):
-            with store.undo.recording():
+            with store.review.undo.recording():
                 add(store, ANYONE, f"Fact {n} of {id(store)}")
                 stop.wait(chance.random() / 200)
 
@@ -93,7 +93,7 @@ def test_processes_that_open_a_new_database_at_once_migrate_it_once(cluster):
 
 def test_a_lock_that_is_held_too_long_is_reported(postgres):
     with Store(postgres) as holder, Store(postgres, lock_wait_ms=50) as store:
-        with holder.undo.recording(), pytest.raises(Unavailable, match="locked by another"):
+        with holder.review.undo.recording(), pytest.raises(Unavailable, match="locked by another"):
             add(store, ANYONE, "Later")
         assert add(store, ANYONE, "Later")
 
@@ -102,7 +102,7 @@ def test_a_restart_gives_clear_errors_and_then_recovery():
     with Cluster() as cluster, Store(cluster.new_database()) as store:
         add(store, ANYONE, "Apple")
         assert store.search.find(ANYONE, "apple").total == 1
-        with pytest.raises(Unavailable, match="is not available"), store.undo.recording():
+        with pytest.raises(Unavailable, match="is not available"), store.review.undo.recording():
             add(store, ANYONE, "Damson")
             cluster.stop()
         for call in (lambda: add(store, ANYONE, "Banana"), lambda: store.search.find(ANYONE, "x")):
@@ -118,7 +118,7 @@ def test_a_restart_gives_clear_errors_and_then_recovery():
 
 def test_a_purge_leaves_the_text_in_no_table(postgres, person):
     with Store(postgres) as store:
-        purged = store.facts.purge(person, [add(store, ANYONE, "The word is swordfish")])
+        purged = store.upkeep.purge.facts(person, [add(store, ANYONE, "The word is swordfish")])
         assert store._db.tables_holding(["swordfish"]) == []
         assert "write-ahead log" in purged.out_of_reach[0]
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from aidememo_store.backups.creating import create_backup
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Unavailable
-from aidememo_store.settings import personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
-from tests.checkouts import checkout
 from tests.formats.files import STORE, unpack
 from tests.formats.first import FIRST
-from tests.support import add
+from tests.helpers.checkouts import checkout
+from tests.helpers.support import add
 
 pytestmark = pytest.mark.sqlite_only
 

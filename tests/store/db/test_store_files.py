@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from aidememo_store.errors import StoreError
+from aidememo_store.base.errors import StoreError
+from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.store import Store
-from aidememo_store.workspaces.values import Where
 from aidememo_tui.cli.files import output_file, read_text
-from tests.maps import Mapper, shop_at
-from tests.support import add
+from tests.helpers.maps import Mapper, shop_at
+from tests.helpers.support import add
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -64,9 +64,9 @@ def test_the_check_sees_a_lock_that_was_dropped(store):
 
 def test_a_note_leaves_the_store_out_of_its_snapshot(store, agent, shop, names):
     (shop / "changed.py").write_text("new")
-    store.notes.save(agent, Where(shop), "cart", "Half done")
-    [note] = store.notes.newest(agent, None)
-    store.notes.resume(agent, Where(shop), note)
+    store.repo.notes.save(agent, Where(shop), "cart", "Half done")
+    [note] = store.repo.notes.newest(agent, None)
+    store.repo.notes.resume(agent, Where(shop), note)
     assert list(note.snapshot.dirty) == ["changed.py"]
     assert unlocked(store) == []
 
@@ -79,14 +79,14 @@ def test_a_behavior_that_is_anchored_in_it_does_not_open_it(store, shop, names):
 
 
 def test_ingesting_its_folder_does_not_open_it(store, agent, shop, names):
-    assert "a file of the store itself" in str(store.wiki.ingest(agent, shop))
+    assert "a file of the store itself" in str(store.repo.wiki.ingest(agent, shop))
     assert unlocked(store) == []
 
 
 def test_naming_it_as_an_input_or_an_output_does_not_open_it(store, agent, names):
     for name in names:
         with suppress(StoreError):
-            store.exchange.import_file(agent, name)
+            store.transfer.files.import_file(agent, name)
         with pytest.raises(StoreError, match="store"):
             read_text(name)
         with pytest.raises(StoreError, match="store"), output_file(name, store.location):
@@ -102,4 +102,4 @@ def test_a_new_store_in_the_place_of_a_moved_one_shares_nothing_with_it(store, a
         add(new, agent, "New")
         assert not os.path.samestat(shared, Path(f"{store.location}-shm").stat())
         assert [fact.content for fact in new.facts.newest(agent)] == ["New"]
-        assert new.integrity.verify(agent) == []
+        assert new.upkeep.integrity.verify(agent) == []

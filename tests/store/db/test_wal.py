@@ -11,7 +11,7 @@ from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.db import wal
 from aidememo_store.store import Store
-from tests.support import add
+from tests.helpers.support import add
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -87,7 +87,7 @@ def test_every_checkpoint_runs_while_the_write_lock_is_held(location, agent, per
         secret = add(store, agent, "A secret")
         wait_until(lambda: checkpoints)
         backup = create_backup(location, "backups").destination
-        store.facts.purge(person, [secret])
+        store.upkeep.purge.facts(person, [secret])
         restore_backup(location, backup, force=True)
     assert set(checkpoints) == {"PRAGMA wal_checkpoint(PASSIVE)"}
     assert automatic == {0}

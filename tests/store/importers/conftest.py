@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.importers.formats import Request, import_from
+from aidememo_store.base.caller import Caller
+from aidememo_store.importers.running import Request, import_from
+from aidememo_store.memory.facts.values import FactFilter
 
 SHOP = Caller("shop")
 

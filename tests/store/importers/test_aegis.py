@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Edit
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import parse_time
 from aidememo_store.importers import documents
-from aidememo_store.times import parse_time
-from aidememo_store.tracking.values import ProgressChange
-from tests.support import exported
+from aidememo_store.memory.facts.values import Edit
+from aidememo_store.work.tracking.values import ProgressChange
+from tests.helpers.support import exported
 
 SHOP = Caller("shop")
 OPERATOR = Caller("shop", "alice", operator=True)
@@ -87,7 +87,7 @@ def test_a_rerun_changes_nothing_from_any_source(store, aegis, memory, tagged):
 
 def test_a_newer_export_updates_and_an_older_one_does_not(store, aegis, memory, tagged, agent):
     aegis(old := memory("1", "Pool of 16", bullet_helpful=1))
-    store.votes.cast(agent, tagged("aegis:1").id, True)
+    store.work.votes.cast(agent, tagged("aegis:1").id, True)
     aegis(memory("1", "Pool of 32", 2, bullet_helpful=5, metadata={"v": 2}))
     aegis(old)
     fact = tagged("aegis:1")
@@ -101,7 +101,7 @@ def test_what_people_did_outlasts_a_newer_export(store, aegis, memory, tagged, s
     store.facts.edit(person, edited, Edit("corrected"))
     store.facts.archive(person, archived)
     store.facts.delete(person, binned)
-    store.facts.purge(person, [purged])
+    store.upkeep.purge.facts(person, [purged])
     store.facts.move(person, moved, "blog")
     later = {"updated_at": "2026-06-01", "bullet_helpful": 1}
     aegis(*(memory(name, name, **later) for name in names))
@@ -194,10 +194,10 @@ def tables(memory):
 
 def test_a_database_brings_its_work_along(store, take, database, tables, tagged, seen, tmp_path):
     report = take("aegis", database(tmp_path / "memory.db", **tables))
-    new, run = tagged("aegis:new"), store.runs.get(SHOP, "r1")
+    new, run = tagged("aegis:new"), store.work.runs.get(SHOP, "r1")
     assert (seen(), tagged("aegis:old").superseded_by) == ({"Pool of 32"}, new.id)
     assert (run.status, run.facts_used, new.harmful) == ("failed", [new.id], 1)
-    checkpoint, page = store.checkpoints.checklist(SHOP, "build")
+    checkpoint, page = store.work.checkpoints.checklist(SHOP, "build")
     assert (checkpoint.completed, checkpoint.blocked) == (("a",), (("c", "no key"),))
     assert {one.id: one.status for one in page.features} == {
         "login": "complete",
@@ -208,14 +208,14 @@ def test_a_database_brings_its_work_along(store, take, database, tables, tagged,
 
 def test_work_is_restored_once_and_a_run_is_finished(store, take, database, tables, tmp_path):
     take("aegis", path := database(tmp_path / "memory.db", **tables))
-    store.checkpoints.update(SHOP, "build", ProgressChange(summary="Ours"))
+    store.work.checkpoints.update(SHOP, "build", ProgressChange(summary="Ours"))
     head = store.changes.head()
     take("aegis", path)
     assert store.changes.head() == head
     tables["ace_runs"][1] |= {"status": "completed", "success": 1}
     take("aegis", database(path, **tables))
-    assert store.runs.get(SHOP, "r2").status == "completed"
-    assert store.checkpoints.checklist(SHOP, "build").checkpoint.summary == "Ours"
+    assert store.work.runs.get(SHOP, "r2").status == "completed"
+    assert store.work.checkpoints.checklist(SHOP, "build").checkpoint.summary == "Ours"
 
 
 def test_a_dry_run_reports_the_same_and_stores_nothing(store, take, database, tables, tmp_path):

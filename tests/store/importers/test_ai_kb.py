@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from aidememo_store.facts.values import Edit
+from aidememo_store.memory.facts.values import Edit
 
 CAPSULE = """---
 id: {id}

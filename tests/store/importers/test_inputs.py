@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from aidememo_store.errors import InvalidInput, NotFound
-from tests.support import ANYONE
+from aidememo_store.base.errors import InvalidInput, NotFound
+from tests.helpers.support import ANYONE
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -43,7 +43,7 @@ def test_a_plain_import_names_the_format_that_it_needs(store, database, memory, 
     needs = {name: tool for name, (tool, _) in files.items()}
     for name, tool in (needs | {"a.db": "aegis", "kb": "ai-kb", "work": "helix"}).items():
         with pytest.raises(InvalidInput, match=f"--from {tool}$"):
-            store.exchange.import_file(ANYONE, tmp_path / name)
+            store.transfer.files.import_file(ANYONE, tmp_path / name)
 
 
 def test_a_wrong_request_is_explained(store, take, database, tmp_path):

@@ -35,7 +35,7 @@ class ExchangeRules(World):
         news = self.heard[origin] - self.heard[target]
         if any("run 'aidememo purge'" in notice for notice in report.notices):
             for password in sorted(news):
-                target.store.facts.purge_text(PERSON, password)
+                target.store.upkeep.purge.text(PERSON, password)
         self.heard[target] |= news
         # A store that has not heard of a purge may send a record that the purge never knew.
         target.gone -= self.heard[target] - self.heard[origin]
@@ -110,14 +110,14 @@ class ExchangeRules(World):
     def rename_source(self, site):
         project = self.dice.choice(PROJECTS)
         self.say(old := site.source(project), new := f"{project}-{len(self.log)}")
-        site.store.graph.sources.rename(PERSON, old, new)
+        site.store.upkeep.sources.rename(PERSON, old, new)
         site.sources.clear()
 
     @step
     def purge_fact(self, site):
         fact = self.pick_fact(site, binned=self.dice.random() < 0.2)
         holder = self.holder(site, fact)
-        site.store.facts.purge(PERSON, [fact.id])
+        site.store.upkeep.purge.facts(PERSON, [fact.id])
         site.purged.add(holder)
         holder.purged_words |= words_in(fact.content) - self.passwords()
 
@@ -127,10 +127,10 @@ class ExchangeRules(World):
     @step
     def purge_text(self, site):
         password = self.password
-        if not site.store.facts.find_text(PERSON, password).holders:
+        if not site.store.upkeep.purge.find_text(PERSON, password).holders:
             raise NothingToDo
         self.say(password)
-        leak = site.store.facts.purge_text(PERSON, password.title())
+        leak = site.store.upkeep.purge.text(PERSON, password.title())
         for path in (self.folder / "shared").rglob("*.jsonl"):
             if password in words_in(path.read_text()):
                 assert f"the file {path.resolve()}" in leak.out_of_reach

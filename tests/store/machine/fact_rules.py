@@ -1,6 +1,6 @@
 """Writes to facts."""
 
-from aidememo_store.facts.values import Draft, Edit
+from aidememo_store.memory.facts.values import Draft, Edit
 from tests.store.machine.model import EVERYWHERE, words_in
 from tests.store.machine.site import ACTORS, ENTITIES, PERSON, PROJECTS
 from tests.store.machine.world import World, step
@@ -82,7 +82,7 @@ class FactRules(World):
         loser = self.pick_fact(site, current=True)
         keeper = self.pick(f for f in site.facts() if f.circle == loser.circle and f != loser)
         self.say("into", keeper.id[-6:])
-        site.store.curation.merge(PERSON, keeper.id, loser.id)
+        site.store.review.curation.merge(PERSON, keeper.id, loser.id)
         self.wrote(site, keeper, self.holder(site, loser).words - words_in(loser.content))
 
     @step
@@ -111,7 +111,7 @@ class FactRules(World):
         caller, friend = self.someone_for(site, old), self.dice.choice((None, *ACTORS))
         wanted = {"shared_with": [friend]} if friend else {"visibility": "source"}
         self.say(old.id[-6:], wanted)
-        new = site.store.publishing.share(caller, old.id, **wanted).fact
+        new = site.store.review.publishing.share(caller, old.id, **wanted).fact
         self.say(new.id[-6:])
         readers = self.holder(site, old).readers | {friend} if friend else None
         words = words_in((old.content, old.entities, old.tags))
@@ -121,9 +121,9 @@ class FactRules(World):
     def publish(self, site):
         old = self.pick_fact(site, current=True)
         if site.project_of(old) == EVERYWHERE:
-            site.store.publishing.share(PERSON, old.id, "source")
+            site.store.review.publishing.share(PERSON, old.id, "source")
         else:
-            new = site.store.publishing.approve(PERSON, old.id)
+            new = site.store.review.publishing.approve(PERSON, old.id)
             self.say(new.id[-6:])
             self.model.note_fact(new.id, EVERYWHERE, None, words_in((old.content, old.tags)))
 
@@ -136,7 +136,7 @@ class FactRules(World):
     def vote(self, site):
         caller = self.someone_for(site, fact := self.pick_fact(site, current=True))
         helpful, reason = self.dice.random() < 0.5, self.text(caller)
-        site.store.votes.cast(caller, fact.id, helpful, reason=reason)
+        site.store.work.votes.cast(caller, fact.id, helpful, reason=reason)
         if site.project_of(fact) == EVERYWHERE and not caller.operator:
             self.model.note_in_project(site.project_of(caller), reason)
         else:

@@ -1,8 +1,8 @@
 """Writes to entities, relations, notes and progress."""
 
-from aidememo_store.digests.values import Report
-from aidememo_store.tracking.values import ProgressChange
-from aidememo_store.workspaces.values import Where
+from aidememo_store.activity.digests.values import Report
+from aidememo_store.repo.workspaces.values import Where
+from aidememo_store.work.tracking.values import ProgressChange
 from tests.store.machine.site import ENTITIES, PERSON
 from tests.store.machine.world import World, step
 
@@ -62,7 +62,7 @@ class GraphRules(World):
     @step
     def save_note(self, site):
         project, caller = self.agent(site)
-        site.store.notes.save(
+        site.store.repo.notes.save(
             caller, Where(repo="repo"), "topic", self.project_text(caller, project)
         )
 
@@ -70,12 +70,12 @@ class GraphRules(World):
     def track(self, site):
         project, caller = self.agent(site)
         change = ProgressChange(summary=self.project_text(caller, project))
-        site.store.checkpoints.create(caller, f"work {len(self.log)}", change)
+        site.store.work.checkpoints.create(caller, f"work {len(self.log)}", change)
 
     @step
     def ship(self, site):
         project, caller = self.agent(site)
-        site.store.digests.record(
+        site.store.activity.digests.record(
             caller, Report("ship", message=self.project_text(caller, project))
         )
-        site.store.digests.refresh(caller)
+        site.store.activity.digests.refresh(caller)

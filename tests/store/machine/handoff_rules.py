@@ -1,7 +1,7 @@
 """Each step of a handoff."""
 
-from aidememo_store.facts.values import Draft
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.work.handoffs.values import Brief
 from tests.store.machine.model import words_in
 from tests.store.machine.site import ACTORS, PERSON
 from tests.store.machine.world import World, step

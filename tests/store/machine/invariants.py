@@ -4,7 +4,7 @@ from itertools import cycle, product
 
 from hypothesis.stateful import invariant
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from tests.store.machine.model import EVERYWHERE, words_in
 from tests.store.machine.reading import reads
 from tests.store.machine.site import ACTORS, EVERY_FACT, PERSON, PROJECTS
@@ -93,5 +93,5 @@ class Invariants(World):
                 site.finished[handoff.id] = handoff.outcome == "succeeded"
 
     def the_store_is_sound(self, site):
-        damage = site.store.integrity.verify(PERSON)
+        damage = site.store.upkeep.integrity.verify(PERSON)
         assert not damage, f"damage: {damage}"

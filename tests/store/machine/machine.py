@@ -10,9 +10,10 @@ from unittest import mock
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize
 
-from aidememo_store import ids
-from aidememo_store.caller import Caller
-from aidememo_store.times import HOUR
+from aidememo_store.base import ids
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.times import HOUR
+from tests.helpers.support import add
 from tests.store.machine.exchange_rules import ExchangeRules
 from tests.store.machine.fact_rules import FactRules
 from tests.store.machine.graph_rules import GraphRules
@@ -20,7 +21,6 @@ from tests.store.machine.handoff_rules import HandoffRules
 from tests.store.machine.invariants import Invariants
 from tests.store.machine.oversight_rules import OversightRules
 from tests.store.machine.site import ENTITIES, PROJECTS, by_export
-from tests.support import add
 
 OPENING = "add add add add dispatch dispatch accept accept give_back".split()  # noqa: SIM905
 

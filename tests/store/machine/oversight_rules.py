@@ -1,6 +1,6 @@
 """Undo, revert and the settling of conflicts."""
 
-from aidememo_store.review.values import Culprit, Queue
+from aidememo_store.review.queues.values import Culprit, Queue
 from tests.store.machine import snapshots
 from tests.store.machine.model import words_in
 from tests.store.machine.site import ACTORS, PERSON, by_export, by_sync
@@ -15,20 +15,20 @@ class OversightRules(World):
     @step
     def undo(self, site):
         caller = PERSON if self.dice.random() < 0.3 else self.agent(site)[1]
-        self.say([id_[-6:] for id_ in site.store.undo.revert_last(caller).fact_ids])
+        self.say([id_[-6:] for id_ in site.store.review.undo.revert_last(caller).fact_ids])
 
     @step
     def resolve(self, site):
         item = self.pick(
-            i for i in site.store.review.waiting(PERSON).items[Queue.CONFLICTS] if i.fact
+            i for i in site.store.review.queues.waiting(PERSON).items[Queue.CONFLICTS] if i.fact
         )
         fact, choice = item.fact, self.dice.choice(("as it is", "other side", "both"))
         self.say(fact.id[-6:], choice)
         before = {one.id for one in site.facts()}
         if choice == "both":
-            site.store.review.keep_both(PERSON, fact.id)
+            site.store.review.queues.keep_both(PERSON, fact.id)
         else:
-            site.store.review.resolve(
+            site.store.review.queues.resolve(
                 PERSON, fact.id, item.other_side.seq if choice[0] == "o" else None
             )
         holder = self.holder(site, fact)
@@ -40,14 +40,14 @@ class OversightRules(World):
     def revert(self, site):
         """Afterwards the actor's words stand only in what the plan says that it keeps."""
         self.say(actor := self.dice.choice(ACTORS))
-        plan = site.store.review.revert(PERSON, Culprit(actor, since=EVER))
+        plan = site.store.review.queues.revert(PERSON, Culprit(actor, since=EVER))
         kept = set(plan.fact_ids("leave"))
         for fact in site.facts():
             is_theirs = fact.actor_id == actor or actor in fact.editors
             if is_theirs and fact.id not in kept:
                 theirs = words_in(fact.content) & self.model.written_by[actor]
                 assert not theirs, f"{fact.id} still says {theirs}"
-            assert actor not in [vote.voter for vote in site.store.votes.on(PERSON, fact.id)]
+            assert actor not in [vote.voter for vote in site.store.work.votes.on(PERSON, fact.id)]
 
     @step
     def rampage(self, site):
@@ -68,7 +68,7 @@ class OversightRules(World):
             self.send(scene, site, way)
         self.tick()
         try:
-            site.store.review.revert(PERSON, Culprit(rogue, since=EVER))
+            site.store.review.queues.revert(PERSON, Culprit(rogue, since=EVER))
         except REFUSALS as refusal:
             self.say(refusal)
         snapshots.assert_same(before, self.standing(site), f"the revert of {done} left a trace")

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from aidememo_store.caller import GLOBAL, Caller
+from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.db.schema import declared
-from aidememo_store.facts.tables import facts
-from aidememo_store.facts.values import FactFilter
-from aidememo_store.search.tables import postings
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.facts.values import FactFilter
+from aidememo_store.memory.keywords.tables import postings
 from aidememo_store.store import Store
+from tests.helpers.support import Clock, exported, imported
 from tests.store.machine.model import EVERYWHERE, words_in
-from tests.support import Clock, exported, imported
 
 PROJECTS = "shop", "blog"
 ACTORS = "one", "two", "three"
@@ -97,17 +97,17 @@ def close_handles():
 def by_sync(origin, target, folder, dice):
     def fetch(cursor):
         lines = []
-        origin.store.sync.page(Caller(), lines.append, cursor.get("fact"), limit)
+        origin.store.transfer.sync.page(Caller(), lines.append, cursor.get("fact"), limit)
         return nullcontext(io.BytesIO("".join(lines).encode()))
 
     limit = dice.choice((7, 25, 0))
-    return target.store.sync.pull(origin.name, None, fetch).report
+    return target.store.transfer.sync.pull(origin.name, None, fetch).report
 
 
 def by_branch(origin, target, folder, dice):
     """A merge reads the branch's earlier segments again too."""
-    origin.store.branches.push(Caller(), folder / "shared", origin.name)
-    return target.store.branches.merge(PERSON, folder / "shared", origin.name).report
+    origin.store.transfer.branches.push(Caller(), folder / "shared", origin.name)
+    return target.store.transfer.branches.merge(PERSON, folder / "shared", origin.name).report
 
 
 def by_export(origin, target, folder, dice):

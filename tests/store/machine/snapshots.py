@@ -1,6 +1,6 @@
 """What a store says, in a form that can be compared with another store or another moment."""
 
-from aidememo_store.caller import Caller
+from aidememo_store.base.caller import Caller
 from tests.store.machine.site import EVERY_FACT, PERSON, PROJECTS
 
 _HANDOFF = "id", "source_id", "status", "ended_as", "to_actor", "focus", "claim_id", "outcome"

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import pytest
 
-from aidememo_store.facts.service import Facts
-from aidememo_store.facts.successors import correction_of
-from aidememo_store.graph.service import Graph
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.successors import correction_of
+from aidememo_store.memory.graph.service import Graph
 from tests.store.machine.site import PERSON
 
 
@@ -36,26 +36,28 @@ def latest_step(handoff):
 
 
 FAULTS = [
-    Fault("facts.service.correction_of", public_correction, "add correct", "lists wrongly"),
-    Fault("facts.service.Facts.history", as_the_operator(Facts.history), "edit", "reads .* by"),
-    Fault("graph.service.Graph.get", as_the_operator(Graph.get), "describe", "reads .* by"),
+    Fault("memory.facts.service.correction_of", public_correction, "add correct", "lists wrongly"),
+    Fault(
+        "memory.facts.service.Facts.history", as_the_operator(Facts.history), "edit", "reads .* by"
+    ),
+    Fault("memory.graph.service.Graph.get", as_the_operator(Graph.get), "describe", "reads .* by"),
     Fault("db.database.Database.scrub", lambda _: True, "edit purge_text", "still in a file"),
     Fault(
-        "leaks.following.PurgeFollower._erase",
+        "transfer.purges.following.PurgeFollower._erase",
         nothing,
         "save_note import_export purge_text",
         "a file",
     ),
-    Fault("facts.service.reinstate_predecessors", nothing, "correct delete", "a dead end"),
+    Fault("memory.facts.service.reinstate_predecessors", nothing, "correct delete", "a dead end"),
     Fault(
-        "exchange.merging_handoffs._progress",
+        "transfer.merging.handoffs._progress",
         latest_step,
         "dispatch accept accept settle give_back release sync",
         " again|lost its result",
     ),
-    Fault("undo.fact_plans._apply", nothing, "rampage", "left a trace"),
-    Fault("exchange.merging_facts.merge_votes", lambda *_: False, "vote settle", "disagree"),
-    Fault("facts.purging.count_out", nothing, "purge_fact", "damage"),
+    Fault("review.undo.fact_plans._apply", nothing, "rampage", "left a trace"),
+    Fault("transfer.merging.facts.merge_votes", lambda *_: False, "vote settle", "disagree"),
+    Fault("upkeep.purge.facts.count_out", nothing, "purge_fact", "damage"),
 ]
 
 

@@ -8,9 +8,9 @@ from random import Random
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Conflict, InvalidInput, NotFound
-from aidememo_store.times import SECOND
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.base.times import SECOND
 from tests.store.machine.model import EVERYWHERE, Model, words_in
 from tests.store.machine.site import ACTORS, PERSON, PROJECTS, Site, close_handles
 

@@ -5,11 +5,11 @@ import pytest
 
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
-from aidememo_store.facts.values import Draft, Edit
+from aidememo_store.memory.facts.values import Draft, Edit
 from aidememo_store.search import shelf
 from aidememo_store.search.cache import cache_folder, drop_cache
 from aidememo_store.store import Store
-from tests.support import add
+from tests.helpers.support import add
 
 pytestmark = [pytest.mark.sqlite_only, pytest.mark.usefixtures("model")]
 QUERIES = "redis timeout", "the queue is slow", "invoice 7"
@@ -22,7 +22,7 @@ def ids(store, agent, monkeypatch):
     topics = "Redis timed out", "Jobs pile up in the worker", "Invoice paid"
     drafts = [Draft(f"{topics[n % 3]} {n}", session_id=session) for n in range(60)]
     added = store.facts.add_many(agent, drafts)
-    store.meaning.rebuild()
+    store.search.meaning.rebuild()
     return [receipt.id for receipt in added.receipts]
 
 
@@ -49,9 +49,9 @@ def test_the_next_process_reads_only_what_has_changed(store, agent, ids):
     store.facts.edit(agent, ids[0], Edit("The queue has stalled"))
     store.facts.pin(agent, ids[1])
     store.facts.delete(agent, ids[2])
-    store.votes.cast(agent, ids[3], False)
+    store.work.votes.cast(agent, ids[3], False)
     add(store, agent, "Redis timeout again")
-    store.meaning.rebuild()
+    store.search.meaning.rebuild()
     assert agrees_with_none(store, agent) < 10
 
 
@@ -95,5 +95,5 @@ def test_it_is_private_holds_no_text_and_goes_with_a_purge(store, agent, person,
     [file] = (folder := cache_folder(store.location)).iterdir()
     assert folder.stat().st_mode & 0o777 == 0o700
     assert [name for name, held in np.load(file).items() if held.dtype.kind == "U"] == ["place"]
-    store.facts.purge(person, ids[:1])
+    store.upkeep.purge.facts(person, ids[:1])
     assert not folder.exists()

@@ -1,9 +1,9 @@
 import random
 
-from aidememo_store.caller import Caller
-from aidememo_store.search import index
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.keywords import index
 from aidememo_store.store import Store
-from tests.support import ANYONE, add
+from tests.helpers.support import ANYONE, add
 
 WORDS = "redis Timeouts pgBouncer 缓存超时 Café v1.2 pool_size the failing".split()  # noqa: SIM905
 

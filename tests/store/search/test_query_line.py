@@ -3,11 +3,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from aidememo_store.errors import InvalidInput, NotFound
-from aidememo_store.facts.values import FactFilter
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.search import query_line
 from aidememo_store.search.query_line import parse_query_line
-from tests.damage import made_of
+from tests.helpers.damage import made_of
 
 
 def test_filters_are_taken_out_of_the_words():

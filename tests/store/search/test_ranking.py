@@ -1,14 +1,14 @@
 import pytest
 
-from aidememo_store.aggregate.values import Op
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Draft, Edit, FactFilter
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import Draft, Edit, FactFilter
 from aidememo_store.search.query_line import parse_query_line
+from aidememo_store.search.totals.values import Op
 from aidememo_store.search.values import Match
 from aidememo_store.store import Store
-from aidememo_store.times import DAY
-from tests.support import add
+from tests.helpers.support import add
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_a_neighbour_never_displaces_an_exact_hit_or_counts_in_a_total(store, ag
     exact = add(store, agent, f"Do exports stall {'or not, who can tell, ' * 30}?")
     assert find("exports stall")[0] == exact
     assert len(find("exports stall")) == 3
-    assert store.aggregates.run(agent, "exports", Op.SUM_CURRENCY).counted == 0
+    assert store.search.totals.run(agent, "exports", Op.SUM_CURRENCY).counted == 0
 
 
 def test_a_named_entity_or_its_alias_lifts_its_facts(store, agent, find):
@@ -233,9 +233,9 @@ def test_an_oversized_query_is_refused(find):
 def test_the_bin_is_closed_to_agents_even_after_its_source_is_renamed(store, agent, person):
     store.facts.delete(agent, add(store, agent, "Project nightingale", tags=["hush"]))
     add(store, agent, "Something else")
-    store.graph.sources.rename(person, "shop", "store")
+    store.upkeep.sources.rename(person, "shop", "store")
     renamed = Caller("store", "codex")
     assert store.search.find(renamed, "nightingael").corrections == {}
     assert store.search.complete(renamed, "tag:h") is None
     with pytest.raises(InvalidInput, match="is for a person"):
-        store.aggregates.run(renamed, "*", Op.ENUMERATE, FactFilter(binned=True))
+        store.search.totals.run(renamed, "*", Op.ENUMERATE, FactFilter(binned=True))

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.cli.commands import activity
-from tests.support import add
+from tests.helpers.support import add
 
 
 @pytest.mark.parametrize("read", ["search", "query", "context"])

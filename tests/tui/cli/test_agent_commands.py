@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from aidememo_store.settings import config_path
-from tests.stand_in import StandIn
+from aidememo_store.base.settings import config_path
+from tests.helpers.stand_in import StandIn
 
 
 def test_a_profile_is_kept_beside_the_rest_of_the_config(cli, tmp_path, home):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from aidememo_agent import Memory
-from tests.history import git
-from tests.maps import commit_files, entry, shop_at
+from tests.helpers.history import git
+from tests.helpers.maps import commit_files, entry, shop_at
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 SHELLS = {
     "bash": (["--norc"], "source aidememo.bash"),

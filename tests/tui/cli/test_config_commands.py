@@ -3,9 +3,9 @@ import json
 import pytest
 
 from aidememo_mcp.addresses import DEFAULT_PORT
-from aidememo_store.settings import Settings
+from aidememo_store.base.settings import Settings
 from aidememo_store.store import LOCK_WAIT_MS
-from tests.settings_reference import PAGE, reference
+from tests.generators.settings_reference import PAGE, reference
 
 AIDEMEMOS = """\
 # Mine.
@@ -32,7 +32,9 @@ def file(home):
 
 
 def test_the_manual_and_the_program_agree_with_the_list(bare_cli):
-    assert PAGE.read_text(encoding="utf-8") == reference(), "python -m tests.settings_reference"
+    assert PAGE.read_text(encoding="utf-8") == reference(), (
+        "python -m tests.generators.settings_reference"
+    )
     listed = bare_cli.json("config", "list")
     assert listed["workbench"]["port"] == DEFAULT_PORT
     assert listed["store"]["lock_retry_ms"] == LOCK_WAIT_MS

@@ -3,8 +3,8 @@
 import pytest
 
 from aidememo_agent import Memory
-from aidememo_store.facts.values import FactFilter
-from tests.support import add
+from aidememo_store.memory.facts.values import FactFilter
+from tests.helpers.support import add
 
 
 @pytest.mark.parametrize("front", ["text", "json", "sdk"])

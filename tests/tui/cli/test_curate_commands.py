@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from aidememo_store.times import DAY
+from aidememo_store.base.times import DAY
 
 REMEMBER = "kb", "remember", "--title", "Resolver timeouts", "--body"
 

@@ -4,9 +4,9 @@ import os
 import subprocess
 
 from aidememo_agent import Memory
-from tests.original import OriginalFile
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.original import OriginalFile
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 
 def test_export_and_import_through_a_file(cli, tmp_path):

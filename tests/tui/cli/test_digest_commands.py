@@ -1,8 +1,8 @@
 import shutil
 
-from tests.history import commit, repository
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.history import commit, repository
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 
 def approve_three_times(cli):

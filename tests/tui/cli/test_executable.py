@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support import AIDEMEMO
+from tests.helpers.support import AIDEMEMO
 
 HEAVY = {"sqlmodel", "sqlalchemy", "numpy", "textual"}
 INITIALIZE = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}}) + "\n"

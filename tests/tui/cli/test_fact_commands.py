@@ -2,8 +2,8 @@ import pytest
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from tests.support import add
+from aidememo_store.base.caller import Caller
+from tests.helpers.support import add
 
 
 @pytest.mark.parametrize("output", [[], ["--json"]])

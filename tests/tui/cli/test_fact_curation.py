@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 
 def test_bulk_changes_are_all_or_nothing_and_can_be_undone(cli):

@@ -9,11 +9,11 @@ import pytest
 from aidememo_agent import Memory
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
-from aidememo_store.caller import Caller
-from aidememo_store.settings import REPOSITORY_STORE, Settings, personal_store
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import REPOSITORY_STORE, Settings, personal_store
 from aidememo_store.store import Store
-from tests.store.scopes.test_repositories import commit, git
-from tests.support import add
+from tests.helpers.support import add
+from tests.store.upkeep.sources.test_repositories import commit, git
 
 pytestmark = pytest.mark.slow
 

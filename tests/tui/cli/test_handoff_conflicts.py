@@ -2,10 +2,10 @@
 
 import pytest
 
-from aidememo_store.caller import Caller
-from aidememo_store.handoffs.values import Brief
+from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
-from tests.support import add, exported, imported
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 

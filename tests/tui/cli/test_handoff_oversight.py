@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from aidememo_store.handoffs.values import Brief
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 ONCALL = ("--actor-id", "oncall")
 
@@ -59,7 +59,7 @@ def test_the_operator_accepts_for_an_alias(cli, sent, store, person):
         alice.send("y", "enter")
         assert alice.exit_code() == 0
     assert store.handoffs.get(person, sent).held_by == "alice"
-    assert store.people.covered(person) == ["oncall"]
+    assert store.work.people.covered(person) == ["oncall"]
 
 
 def test_a_notification_command_gets_stored_text_only_as_data(cli, store, agent):
@@ -84,7 +84,7 @@ def test_a_watch_says_what_is_wrong(cli):
 
 
 def test_a_watch_reports_arrivals_for_a_covered_alias_as_they_come(cli, sent, store, person):
-    store.people.cover(person, "oncall")
+    store.work.people.cover(person, "oncall")
     words = [AIDEMEMO, "handoff", "watch", "--json", "--actor-id=alice", "--timeout=1m"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ) as watcher:
         try:

@@ -9,13 +9,13 @@ from aidememo_agent import Memory
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server
-from aidememo_store.errors import InvalidInput
-from aidememo_store.handoffs.values import Brief
-from aidememo_store.invisible import marked
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.invisible import marked
+from aidememo_store.base.text import one_line
 from aidememo_store.store import Store
-from aidememo_store.text import one_line
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.support import add, exported, imported
 from tests.mcp.agents import Agent
-from tests.support import add, exported, imported
 from tests.tui.driving import at_the_workbench, setup_for
 
 

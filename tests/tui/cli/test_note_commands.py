@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from aidememo_agent import Memory
-from tests.checkouts import WHEN, checkout
-from tests.history import commit
+from tests.helpers.checkouts import WHEN, checkout
+from tests.helpers.history import commit
 
 
 @pytest.fixture

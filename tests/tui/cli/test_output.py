@@ -7,7 +7,7 @@ import sys
 import pytest
 from rich.cells import cell_len
 
-from aidememo_store.text import printable
+from aidememo_store.base.text import printable
 
 MARKUP = "[/b] :smile:"
 AWKWARD = f"x {MARKUP} \x1b[1A \x07 \r \x9b2J \u202e took 5 minutes"

@@ -2,9 +2,9 @@ import json
 import os
 
 from aidememo_agent import Memory
-from tests.postgres import PASSWORD
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.postgres import PASSWORD
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 
 def test_no_command_shows_or_saves_the_password(bare_cli, postgres, home, tmp_path):

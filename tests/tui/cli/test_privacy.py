@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from aidememo_tui.cli.app import COMMANDS, build_app
 from aidememo_tui.cli.options import GLOBAL
-from tests.confidences import CANARIES, NEAR_MISSES, keep_secrets, leaked
+from tests.helpers.confidences import CANARIES, NEAR_MISSES, keep_secrets, leaked
 
 APP = build_app()
 # They run until stopped, start or configure other programs, or reach a server.

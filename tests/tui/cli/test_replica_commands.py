@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from aidememo_mcp.remote.profiles import login
-from aidememo_store.handoffs.values import Brief
 from aidememo_store.store import Store
-from tests.servers import Server
-from tests.support import add
+from aidememo_store.work.handoffs.values import Brief
+from tests.helpers.servers import Server
+from tests.helpers.support import add
 
 
 def test_a_replica_is_pulled_read_offline_and_reset(cli, store, agent, tmp_path):

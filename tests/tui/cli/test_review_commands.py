@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from aidememo_store.caller import Caller
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from aidememo_store.base.caller import Caller
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 
 def test_a_revert_is_previewed_by_anyone_and_done_only_by_a_confirmed_person(cli, store, agent):
@@ -44,7 +44,7 @@ def test_totals_leave_a_fact_out_and_go_to_a_file(cli):
 def test_review_lists_requests_and_curations_findings(cli, store, agent):
     asked = cli.add("Use UTC", "--visibility", "global")
     older, newer = (cli.add(f"The Redis pool holds {size} connections") for size in (10, 32))
-    store.votes.cast(agent, older, False)
+    store.work.votes.cast(agent, older, False)
     cli("curate")
     waiting = cli.json("review")
     assert [fact["id"] for fact in (*waiting["publish"], *waiting["flagged"])] == [asked, older]
@@ -66,7 +66,7 @@ def test_a_revert_lists_every_kind_of_write_and_is_undone_by_one_number(cli, sto
     two = Caller("shop", "two")
     rule = cli.add("Use DNS", "-e", "DNS")
     cli("fact", "pin", rule)
-    store.votes.cast(two, rule, False)
+    store.work.votes.cast(two, rule, False)
     store.facts.pin(two, rule, False)
     store.graph.describe(two, "DNS", summary="Broken")
     store.sessions.start(two, "Break things")

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from aidememo_store.limits import FACT_BYTES
+from aidememo_store.base.limits import FACT_BYTES
 
 
 def ticket(cli, *flags):

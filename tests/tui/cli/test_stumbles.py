@@ -1,6 +1,6 @@
 """Slips that cost nothing, and are pointed out."""
 
-from aidememo_store.redaction import Redactor
+from aidememo_store.base.redaction import Redactor
 
 
 def test_an_export_of_the_wrong_source_leaves_the_last_one(cli, tmp_path):
@@ -20,7 +20,7 @@ def test_an_empty_answer_names_the_source_that_was_meant(cli):
 def test_a_purge_names_a_copy_of_the_store(cli, store, person, tmp_path_factory):
     cli.add("The vault phrase is purple monkey dishwasher")
     cli("copy", copy := tmp_path_factory.mktemp("elsewhere") / "copy.sqlite")
-    left = store.facts.purge_text(person, "monkey dishwasher").out_of_reach
+    left = store.upkeep.purge.text(person, "monkey dishwasher").out_of_reach
     assert f"the file {copy}" in left
 
 

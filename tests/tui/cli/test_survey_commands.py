@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from aidememo_store.times import DAY
-from tests.support import AIDEMEMO
+from aidememo_store.base.times import DAY
+from tests.helpers.support import AIDEMEMO
 
 
 @pytest.fixture

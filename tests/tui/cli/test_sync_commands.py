@@ -11,11 +11,11 @@ from aidememo_mcp import syncing
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.remote.profiles import login
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Unavailable
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Unavailable
 from aidememo_store.store import Store
-from tests.servers import Server
-from tests.support import AIDEMEMO, ANYONE, add
+from tests.helpers.servers import Server
+from tests.helpers.support import AIDEMEMO, ANYONE, add
 
 TOKEN = "--token", "admin"
 

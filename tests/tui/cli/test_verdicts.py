@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support import AIDEMEMO
-from tests.terminal import Terminal
+from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 
 def test_a_verdict_is_of_the_text_that_was_read(cli, session):

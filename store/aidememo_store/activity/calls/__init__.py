@@ -1,0 +1,1 @@
+"""What agents did and what they were told."""

@@ -1,0 +1,150 @@
+"""Reads calls and the change log, newest first."""
+
+from collections.abc import Sequence
+from itertools import groupby, islice
+from operator import itemgetter
+
+from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, func, null, select
+
+from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call
+from aidememo_store.activity.calls.values import Call, Entry, Mark, Write
+from aidememo_store.base.caller import View
+from aidememo_store.base.times import MINUTE
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.graph.entities import entity_visible
+from aidememo_store.memory.graph.tables import entities
+from aidememo_store.memory.reads.tables import calls
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.repo.behavior.tables import behaviors
+from aidememo_store.repo.notes.tables import notes
+from aidememo_store.work.handoffs.tables import handoffs
+from aidememo_store.work.learning.tables import runs
+from aidememo_store.work.tracking.subjects import tracking_subjects
+
+_CHANGES_PER_WRITE = 10
+# Each process saves its calls in batches, so their numbers are this far out of order at most.
+_LATEST_FLUSH = MINUTE
+_SUBJECT_LENGTH = 400
+_SUBJECTS = {
+    "fact": facts.c.content,
+    "session": sessions.c.title,
+    "handoff": func.coalesce(handoffs.c.focus, handoffs.c.to_actor),
+    "entity": entities.c.name,
+    "run": runs.c.run_id,
+    "vote": facts.c.content,
+    "publish": facts.c.content,
+    "note": notes.c.repo + "/" + notes.c.topic,
+    "behavior": behaviors.c.entry_id,
+}
+_TABLES = {"session": sessions, "handoff": handoffs, "entity": entities, "run": runs}
+_TABLES |= {"note": notes, "behavior": behaviors}
+_TRACKED = {"progress", "feature"}
+# Housekeeping, a person's own bookmarks, and what merely comes with a fact.
+_QUIET_KINDS = "checkout", "repo", "saved search", "feedback", "retrieval", "event"
+_QUIET = (
+    ("entity", "add"),
+    ("entity", "use"),
+    ("relation", "redate"),
+    ("fact", "reindex"),
+    ("session", "reindex"),
+)
+
+
+def _between(table: Table, view: View, by_actor: bool) -> list[ColumnElement[bool]]:
+    key, actor = next(iter(table.primary_key)), bindparam("actor", type_=calls.c.actor_id.type)
+    where = [key > bindparam("after"), key <= bindparam("until"), visible(table, view)]
+    is_theirs = table.c.actor_id == actor
+    if table is changes:
+        is_theirs |= changes.c.person == actor
+        where += [changes.c.kind != kind for kind in _QUIET_KINDS]
+        where += [~and_(changes.c.kind == k, changes.c.action == a) for k, a in _QUIET]
+        # A handoff's own steps say as much.
+        attempt = select(runs.c.num).where(runs.c.num == changes.c.num, runs.c.handoff_id != "")
+        where.append(~attempt.exists())
+    return [*where, is_theirs] if by_actor else where
+
+
+@prepared
+def _calls(view: View, by_actor: bool) -> ClauseElement:
+    found = select(*CALL_COLUMNS).where(*_between(calls, view, by_actor))
+    return found.order_by(calls.c.num.desc()).limit(bindparam("limit"))
+
+
+@prepared
+def _changes(view: View, by_actor: bool) -> ClauseElement:
+    columns = changes.c["seq", "at", "source_id", "actor_id", "person", "kind", "action", "num"]
+    found = select(*columns).where(*_between(changes, view, by_actor))
+    return found.order_by(changes.c.seq.desc()).limit(bindparam("limit"))
+
+
+@prepared
+def _subjects(kind: str, view: View) -> ClauseElement:
+    if kind in _TRACKED:
+        return tracking_subjects(kind, view, _SUBJECT_LENGTH)
+    table = _TABLES.get(kind, facts)
+    text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
+    found = select(
+        table.c.num, table.c.id if table in (facts, sessions, handoffs) else null(), text
+    )
+    found = found.where(among(table.c.num, "nums"))
+    if table is facts:
+        found = found.where(facts.c.deleted_at.is_(None))
+    if table is entities:
+        return found.where(entity_visible(table.c.num, view._replace(source_id=None)))
+    return found.where(visible(table, view, by_key=True))
+
+
+def calls_between(
+    tx: Transaction, view: View, actor_id: str | None, after: Mark, until: Mark, limit: int
+) -> list[Call]:
+    statement = _calls(view, bool(actor_id))
+    rows = tx.rows(statement, after=after.call, until=until.call, actor=actor_id, limit=limit)
+    return list(map(as_call, rows))
+
+
+def writes_between(
+    tx: Transaction, view: View, actor_id: str | None, after: Mark, until: Mark, limit: int
+) -> list[Write]:
+    statement, most = _changes(view, bool(actor_id)), limit * _CHANGES_PER_WRITE
+    rows = tx.rows(statement, after=after.change, until=until.change, actor=actor_id, limit=most)
+    writes = []
+    for _, together in islice(groupby(rows, lambda row: row[1:-1]), limit):
+        group = list(together)
+        partial = len(rows) == most and group[-1] is rows[-1]
+        nums = tuple(dict.fromkeys(row[-1] for row in reversed(group)))
+        writes.append(Write._make((*group[0][:-1], nums, partial, None, "")))
+    return _with_subjects(tx, view, [_marked(tx, write) for write in writes])
+
+
+def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
+    """Oldest first. What came before the clock was set back stays before what came after."""
+    placed = []
+    for entries in newest_first:
+        at = None
+        for entry in entries:
+            at = entry.at if at is None or entry.at <= at + _LATEST_FLUSH else at - 1
+            placed.append(((at, isinstance(entry, Call), entry.num), entry))
+    return [entry for _, entry in sorted(placed, key=itemgetter(0))]
+
+
+def _marked(tx: Transaction, write: Write) -> Write:
+    if (write.kind, write.action) == ("handoff", "approved"):
+        receiver = tx.first(select(*handoffs.c["to_actor", "held_by"]).filter_by(num=write.nums[0]))
+        if (write.person or write.actor_id) in (receiver or ()):
+            return write._replace(action="self-approved")
+    return write
+
+
+def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:
+    subjects = {
+        (kind, row[0]): {"subject_id": row[1], "subject": row[2]}
+        for kind in (_SUBJECTS.keys() | _TRACKED) & {write.kind for write in writes}
+        for row in tx.rows(
+            _subjects(kind, view), nums=listed(w.nums[0] for w in writes if w.kind == kind)
+        )
+    }
+    return [write._replace(**subjects.get((write.kind, write.nums[0]), {})) for write in writes]

@@ -1,0 +1,88 @@
+"""Queues calls, and writes them in the background. It never fails or delays a call."""
+
+import atexit
+import logging
+import os
+import threading
+from collections import deque
+from contextlib import suppress
+from weakref import WeakSet
+
+from aidememo_store.activity.calls.saving import save
+from aidememo_store.activity.calls.values import Report
+from aidememo_store.db.database import Database
+
+_FLUSH_SECONDS = 1.0
+# A store that stays locked costs the record, rather than holding up the exit.
+_CLOSING_SECONDS = 1.0
+_MOST_WAITING = 5000
+
+log = logging.getLogger(__name__)
+
+
+class Recorder:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.reset()
+        _RECORDERS.add(self)
+
+    def reset(self) -> None:
+        self._waiting: deque[Report] = deque(maxlen=_MOST_WAITING)
+        self._thread: threading.Thread | None = None
+        self._starting, self._flushing = threading.Lock(), threading.Lock()
+        self._hurry = threading.Event()
+
+    def add(self, report: Report) -> None:
+        self._waiting.append(report)
+        if self._thread is None:
+            # The system may have no thread to spare.
+            with self._starting, suppress(RuntimeError):
+                if self._thread is None:
+                    thread = threading.Thread(target=self._run, name="activity", daemon=True)
+                    thread.start()
+                    self._thread = thread
+
+    def flush(self) -> None:
+        with self._flushing:
+            if reports := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+                try:
+                    save(self._db, reports)
+                except Exception:
+                    log.debug("%d calls were not recorded", len(reports), exc_info=True)
+
+    def close(self) -> None:
+        if thread := self._thread:
+            self._hurry.set()
+            thread.join(_CLOSING_SECONDS)
+
+    def _run(self) -> None:
+        """Ends when there is nothing to write, so an idle process has no thread to wake."""
+        while True:
+            self._hurry.wait(_FLUSH_SECONDS)
+            self.flush()
+            with self._starting:
+                # In this order, a call that arrives meanwhile is seen here or starts a thread.
+                self._thread = None
+                if not self._waiting:
+                    self._hurry.clear()
+                    return
+                self._thread = threading.current_thread()
+
+
+_RECORDERS: WeakSet[Recorder] = WeakSet()
+
+
+@atexit.register
+def _close_all() -> None:
+    """Scripts seldom close the SDK."""
+    for recorder in list(_RECORDERS):
+        recorder.close()
+
+
+def _forget_the_parents() -> None:
+    for recorder in list(_RECORDERS):
+        recorder.reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_the_parents)

@@ -1,0 +1,133 @@
+"""The feed of writes and calls, and who was told which fact."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ClauseElement, bindparam, func, select
+
+from aidememo_store.activity.calls.recorder import Recorder
+from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call, last_call
+from aidememo_store.activity.calls.values import Agent, Call, Entry, Mark, Report, Told
+from aidememo_store.base.caller import Caller, View, all_of
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.reading import IDS_WITH_TOMBSTONES
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.reads.tables import calls
+
+_START = Mark()
+_LONGEST_LIST = 100_000
+
+
+@prepared
+def _newest(view: View, failed: bool) -> ClauseElement:
+    wanted = calls.c.error.is_not(None) if failed else calls.c.told.like(bindparam("pattern"))
+    found = select(*CALL_COLUMNS).where(wanted, visible(calls, view))
+    return found.order_by(calls.c.at.desc(), calls.c.num.desc()).limit(bindparam("limit"))
+
+
+@prepared
+def _agents(view: View) -> ClauseElement:
+    each = (
+        select(
+            func.max(calls.c.num).label("last"),
+            func.count().label("calls"),
+            func.count(calls.c.error).label("errors"),
+        )
+        .where(visible(calls, view))
+        .group_by(*calls.c["actor_id", "source_id", "transport"])
+        .subquery()
+    )
+    found = select(each.c.calls, each.c.errors, *CALL_COLUMNS).where(calls.c.num == each.c.last)
+    return found.order_by(calls.c.at.desc(), calls.c.num.desc()).limit(bindparam("limit"))
+
+
+@prepared
+def _facts(view: View) -> ClauseElement:
+    return select(*facts.c["num", "id", "fact_type", "content", "superseded_at"]).where(
+        among(facts.c.num, "nums"), visible(facts, view, by_key=True), facts.c.deleted_at.is_(None)
+    )
+
+
+class Activity:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._recorder = Recorder(db)
+
+    def record(
+        self,
+        caller: Caller,
+        transport: str,
+        tool: str,
+        summary: str = "",
+        told: Sequence[str] = (),
+        error: str | None = None,
+    ) -> None:
+        """Note a call and the ids of the facts that it returned. A person's is not noted."""
+        if not (caller.operator or caller.read_only) and self._db.exists:
+            report = Report(self._db.clock(), caller, transport, tool, summary, told, error)
+            self._recorder.add(report)
+
+    def flush(self) -> None:
+        """Write this process's calls now, rather than within a second."""
+        self._recorder.flush()
+
+    def close(self) -> None:
+        self._recorder.close()
+
+    def head(self) -> Mark:
+        """While it stays the same, so does the feed."""
+        with self._db.read() as tx:
+            return Mark(tx.last_seq(), tx.value(last_call()) or 0)
+
+    def feed(
+        self,
+        caller: Caller,
+        limit: int = 50,
+        *,
+        actor_id: str | None = None,
+        after: Mark = _START,
+        until: Mark | None = None,
+    ) -> list[Entry]:
+        """The newest writes and calls between two marks, oldest first."""
+        # It loads every table that a write can be about, which recording a call has no need of.
+        from aidememo_store.activity.calls.feed import calls_between, in_order, writes_between
+
+        with self._db.read() as tx:
+            span = tx, caller.view, actor_id, after, until or self.head(), _checked(limit)
+            return in_order(writes_between(*span), calls_between(*span))[-limit:]
+
+    def told(self, caller: Caller, entry: Entry, limit: int | None = None) -> list[Told]:
+        """The facts that a call returned or a write changed, in order and as they are now.
+        Those that are gone or out of the caller's sight are left out."""
+        nums = entry.fact_nums[:limit]
+        with self._db.read() as tx:
+            rows = {row[0]: row for row in tx.rows(_facts(caller.view), nums=listed(nums))}
+        return [Told(row[1], row[2], row[3], row[4] is None) for row in map(rows.get, nums) if row]
+
+    def recipients(self, caller: Caller, fact_id: str, limit: int = 20) -> list[Call]:
+        """The calls that returned a fact, even one since deleted, newest first. The operator
+        also learns of those from outside the source, which may have relied on it too."""
+        view = all_of(None) if caller.operator else caller.view
+        with self._db.read() as tx:
+            pattern = f"% {IDS_WITH_TOMBSTONES.num(tx, caller.view, fact_id)} %"
+            rows = tx.rows(_newest(view, False), pattern=pattern, limit=_checked(limit))
+        return list(map(as_call, rows))
+
+    def errors(self, caller: Caller, limit: int = 20) -> list[Call]:
+        """The calls that failed, newest first."""
+        with self._db.read() as tx:
+            return list(map(as_call, tx.rows(_newest(caller.view, True), limit=_checked(limit))))
+
+    def agents(self, caller: Caller, limit: int = 50) -> list[Agent]:
+        """Each actor, for each source and transport that it has used, the latest first."""
+        with self._db.read() as tx:
+            rows = tx.rows(_agents(caller.view), limit=_checked(limit))
+        return [Agent(as_call(row[2:]), row[0], row[1]) for row in rows]
+
+
+def _checked(limit: int) -> int:
+    if limit < 1:
+        raise InvalidInput(f"limit must be 1 or more, not {limit}")
+    return min(limit, _LONGEST_LIST)

@@ -1,0 +1,49 @@
+"""How far a source's digests have got."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ClauseElement, bindparam, delete, select
+
+from aidememo_store.activity.digests.tables import DERIVED, digest_marks
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+
+
+class Marks(NamedTuple):
+    seq: int = 0
+    """The last change that was read."""
+    moved_seq: int = 0
+    """The last rename or merge of the source, after which everything is made again."""
+    event_num: int = 0
+    """The last event whose day was marked stale."""
+    zone: str = ""
+    kept_days: int = 0
+    feedback: int = 0
+    """These two count rows, which an import may add unannounced."""
+    tips: str = "{}"
+    """JSON: for each workspace, the commits up to which it was read."""
+    refreshed_at: int | None = None
+    error: str | None = None
+
+
+@prepared
+def _stored() -> ClauseElement:
+    found = select(*digest_marks.c[Marks._fields])
+    return found.where(digest_marks.c.source_id == bindparam("source"))
+
+
+def load_marks(tx: Transaction, source_id: str) -> Marks:
+    return Marks(*tx.first(_stored(), source=source_id) or ())
+
+
+def save_marks(tx: Transaction, source_id: str, marks: Marks) -> None:
+    tx.run(delete(digest_marks).filter_by(source_id=source_id))
+    tx.insert(digest_marks, source_id=source_id, **marks._asdict())
+
+
+def start_over(tx: Transaction, source_id: str) -> None:
+    """Drops all that was made from a source's events. The next refresh makes it again."""
+    for table in DERIVED:
+        tx.run(delete(table).filter_by(source_id=source_id))
+    marks = load_marks(tx, source_id)
+    save_marks(tx, source_id, Marks(moved_seq=marks.moved_seq, tips=marks.tips))

@@ -1,0 +1,107 @@
+"""A pattern's state, the feedback that bears on it, and which patterns agents are told."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from sqlalchemy import ColumnElement, Table, delete, func, select
+
+from aidememo_store.activity.digests.calendar import Calendar
+from aidememo_store.activity.digests.tables import pattern_feedback, patterns
+from aidememo_store.activity.digests.values import REJECTIONS_TO_DEMOTE, Pattern, State
+from aidememo_store.base.caller import View
+from aidememo_store.base.text import one_line
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.work.learning.learned_lines import LINES_PER_RULE, learned
+
+_LIFETIME = timedelta(days=30)
+_LINE_LENGTH = 260
+
+
+def patterns_in(
+    tx: Transaction, view: View, today: date, *where: ColumnElement[bool]
+) -> list[Pattern]:
+    """The active ones first, and the strongest of each state."""
+    return _load(tx, today, visible(pattern_feedback, view), visible(patterns, view), *where)
+
+
+def _load(
+    tx: Transaction, today: date, heard: ColumnElement[bool], *where: ColumnElement[bool]
+) -> list[Pattern]:
+    said: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    feedback = select(*pattern_feedback.c["source_id", "pattern_id", "accepted"]).where(heard)
+    for source_id, its_id, accepted in tx.rows(feedback.order_by(*pattern_feedback.c["at", "num"])):
+        said[source_id, its_id].append(bool(accepted))
+    oldest, found = (today - _LIFETIME).isoformat(), []
+    for row in tx.rows(select(*patterns.c[Pattern._fields[:-3]]).where(*where)):
+        last_seen, holds, answers = row[-2], bool(row[-1]), said.get((row[1], row[0]), [])
+        state = _state(holds and last_seen >= oldest, answers)
+        counts = answers.count(True), answers.count(False)
+        found.append(Pattern._make((*row[:-1], holds, state, *counts)))
+    order = list(State)
+    found.sort(key=lambda one: (one.rule, one.subject, one.source_id))
+    found.sort(key=lambda one: (-order.index(one.state), one.strength, one.last_seen), reverse=True)
+    return found
+
+
+def _state(is_current: bool, answers: list[bool]) -> State:
+    if not is_current:
+        return State.ARCHIVED
+    is_refused = answers.count(False) >= REJECTIONS_TO_DEMOTE and not answers[-1]
+    return State.DEMOTED if is_refused else State.ACTIVE
+
+
+def last_answered(tx: Transaction, pattern: Pattern) -> int:
+    latest = select(func.max(pattern_feedback.c.at)).select_from(pattern_feedback)
+    return tx.value(latest.filter_by(source_id=pattern.source_id, pattern_id=pattern.id)) or 0
+
+
+def add_feedback(
+    tx: Transaction, source_id: str, its_id: str, origin: str, at: int, by: str | None, accept: bool
+) -> None:
+    tx.insert(
+        pattern_feedback,
+        num=(tx.value(select(func.max(pattern_feedback.c.num))) or 0) + 1,
+        source_id=source_id,
+        pattern_id=its_id,
+        origin=origin,
+        at=at,
+        actor_id=by,
+        accepted=accept,
+    )
+
+
+def relearn(tx: Transaction, source_id: str, calendar: Calendar) -> None:
+    tx.run(delete(learned).filter_by(source_id=source_id))
+    for row in lines_to_learn(tx, source_id, calendar):
+        tx.insert(learned, source_id=source_id, **row)
+
+
+def lines_to_learn(tx: Transaction, source_id: str, calendar: Calendar) -> list[dict[str, object]]:
+    """Choose the lines that agents are told. Each lapses by itself when its pattern is archived."""
+
+    def own(table: Table) -> ColumnElement[bool]:
+        return table.c.source_id == source_id
+
+    today = calendar.date_of(tx.now)
+    recent = patterns.c.last_seen >= (today - _LIFETIME).isoformat()
+    chosen = _strongest(_load(tx, today, own(pattern_feedback), own(patterns), recent))
+    return [
+        {
+            "place": place,
+            "rule": pattern.rule,
+            "strength": pattern.strength,
+            "line": f"[learned] {one_line(pattern.text, _LINE_LENGTH)}",
+            "expires_at": calendar.end_of(date.fromisoformat(pattern.last_seen) + _LIFETIME),
+        }
+        for place, pattern in enumerate(chosen)
+    ]
+
+
+def _strongest(found: Iterable[Pattern]) -> Iterable[Pattern]:
+    taken = Counter[str]()
+    for pattern in found:
+        if pattern.state is State.ACTIVE and taken[pattern.rule] < LINES_PER_RULE:
+            taken[pattern.rule] += 1
+            yield pattern

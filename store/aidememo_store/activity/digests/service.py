@@ -1,0 +1,153 @@
+"""`store.activity.digests`. Every context loads this module, so the rest loads on first use."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aidememo_store.activity.digests.keeper import Keeper
+from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.errors import InvalidInput, Unavailable
+from aidememo_store.base.ids import new_id
+from aidememo_store.base.progress import Progress, unwatched
+from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.base.settings import Settings
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import REPLICA_SEQS_FROM
+from aidememo_store.work.learning.learned_lines import is_look_due, learned_lines, note_look
+
+if TYPE_CHECKING:
+    from aidememo_store.activity.digests.calendar import Calendar
+    from aidememo_store.activity.digests.history import History
+    from aidememo_store.activity.digests.values import Pattern, Recorded, Refreshed, Report, Status
+    from aidememo_store.base.imported import Imported
+    from aidememo_store.repo.workspaces.registry import Workspaces
+
+_UNASKED_LOCK_WAIT_MS = 250
+
+
+class Digests:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db = db
+        self._settings = settings
+        self._due: set[str | None] = set()
+        self._keeper = Keeper(self._refresh_unasked)
+
+    @cached_property
+    def workspaces(self) -> "Workspaces":
+        from aidememo_store.repo.workspaces.registry import Workspaces
+
+        return Workspaces(self._db)
+
+    def learned(self, caller: Caller) -> list[str]:
+        """The `[learned]` lines as they stand. A refresh follows, for the next call."""
+        with self._db.read() as tx:
+            lines, is_due = learned_lines(tx, caller.view), is_look_due(tx, caller.view)
+        if is_due and not caller.read_only:
+            self._due.add(caller.view.source_id)
+            self._keeper.soon(caller.view)
+        return lines
+
+    def history(self, caller: Caller, *, refresh: bool = True) -> "History":
+        """A refresh that fails or takes long leaves a notice, and the digests as they were."""
+        from aidememo_store.activity.digests.history import History
+
+        notices = self._keeper.now(caller.view) if refresh and not caller.read_only else []
+        return History(self._db, caller, self._calendar, notices)
+
+    def status(self, caller: Caller) -> "Status":
+        """It only reads."""
+        return self.history(caller, refresh=False).status(self._keeper.failure(caller.view))
+
+    def refresh(self, caller: Caller, progress: Progress = unwatched) -> "Refreshed":
+        """A repository that cannot be read is an error, raised once all the rest is stored."""
+        from aidememo_store.activity.digests.refreshing import refresh_steps
+        from aidememo_store.activity.digests.values import Refreshed
+
+        if caller.read_only or self._is_replica():
+            raise InvalidInput("digests are not refreshed in a read-only workbench or a replica")
+        done = Refreshed()
+        for step in refresh_steps(self._db, caller.view, self._calendar):
+            done = done.plus(step)
+            progress("Digesting days", done.days, None)
+        if done.errors:
+            raise Unavailable(f"{'; '.join(done.errors)}. Everything else is refreshed")
+        return done
+
+    def record(self, caller: Caller, report: "Report", *, from_hook: bool = False) -> "Recorded":
+        """Only a hook on this machine can know what a person answered."""
+        from aidememo_store.activity.digests import events
+        from aidememo_store.activity.digests.values import ANSWERS, Recorded
+
+        redactor, source_id = Redactor(), caller.source_id or ""
+        origin = f"report:{redactor.name(report.key, 'key') or new_id()}"
+        event = events.checked(report, origin, redactor, self._db.clock(), self._db.zone)
+        event = event._replace(actor_id=caller.actor_id, source_id=source_id)
+        if event.kind in ANSWERS and (caller.bound or not from_hook):
+            raise InvalidInput(
+                f"{event.kind} is a person's answer; a hook reports it with 'activity record'"
+            )
+        events.require_detail(event)
+        with self._db.write() as tx:
+            if is_new := bool(events.add_events(tx, source_id, [event])):
+                tx.log(caller, "event", "record", events.last_num(tx))
+        self._keeper.soon(caller.view)
+        return Recorded(event, is_new, redaction_notices(redactor.kinds))
+
+    def give_feedback(self, caller: Caller, pattern_id: str, accept: bool) -> "Pattern":
+        """Agents' next context reflects it."""
+        from aidememo_store.activity.digests.patterns import add_feedback, last_answered, relearn
+
+        caller.require_operator("feedback on a pattern")
+        history = self.history(caller, refresh=False)
+        with self._db.write() as tx:
+            pattern = history.pattern(pattern_id)
+            writer = replace(caller, source_id=pattern.source_id)
+            tx.log(writer, "pattern", "accept" if accept else "reject")
+            by = caller.actor_id
+            # The latest answer decides, even if the clock has gone back since an earlier one.
+            at = max(tx.now, last_answered(tx, pattern))
+            add_feedback(tx, pattern.source_id, pattern.id, new_id(), at, by, accept)
+            relearn(tx, pattern.source_id, self._calendar)
+            return history.pattern(pattern_id)
+
+    def import_helix(self, caller: Caller, path: Path | None, dry_run: bool = False) -> "Imported":
+        """From a workspace, by default the current folder, or from its `.aide`."""
+        from aidememo_store.activity.digests.helix import import_helix
+
+        report = import_helix(self._db, caller, path or Path.cwd(), self._calendar, dry_run)
+        if not dry_run:
+            try:
+                self.refresh(caller)
+            except Unavailable as error:
+                report.notices.append(f"{error}.")
+        return report
+
+    def close(self) -> None:
+        """A refresh that a read has asked for gets a moment to finish."""
+        self._keeper.close()
+
+    @cached_property
+    def _calendar(self) -> "Calendar":
+        from aidememo_store.activity.digests.calendar import Calendar
+
+        return Calendar(self._settings.zone())
+
+    def _is_replica(self) -> bool:
+        with self._db.read() as tx:
+            return tx.last_seq() >= REPLICA_SEQS_FROM
+
+    def _refresh_unasked(self, view: View) -> Generator[object, None, None]:
+        """On connections of its own, which give way at once if the store is locked."""
+        from aidememo_store.activity.digests.refreshing import refresh_steps
+
+        if self._db.exists and not self._is_replica():
+            db = Database(self._db.location, self._db.clock, _UNASKED_LOCK_WAIT_MS)
+            with closing(db):
+                yield from refresh_steps(db, view, self._calendar)
+                if view.source_id in self._due:
+                    self._due.discard(view.source_id)
+                    with db.write() as tx:
+                        note_look(tx, view)

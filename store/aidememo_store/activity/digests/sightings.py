@@ -1,0 +1,126 @@
+"""The evidence for patterns: what each day saw, and the rules that it must meet."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from sqlalchemy import BigInteger, ClauseElement, bindparam, cast, delete, func, select, update
+
+from aidememo_store.activity.digests.tables import patterns, sightings
+from aidememo_store.activity.digests.values import SHIPPED, Digest, Rule, ToolUse
+from aidememo_store.base.limits import NAME_BYTES
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Row, Transaction
+
+Subject = tuple[str, str]
+"""A rule, and what it is about."""
+
+_TOOL_USES, _APPROVED_PERCENT = 3, 60
+_FILE_DAYS, _RECURRING_DAYS = 3, 2
+_SHORTEST, _LONGEST = 10, 200
+# Not "e.g", "1.2", or the host of an address.
+_PATH = re.compile(r"(?<![\w./@:-])(?:[\w.-]*/)*[\w.-]*(?:\w\w|(?<=/)\w)\.[A-Za-z]\w*(?![\w/@(])")
+
+
+def pattern_id(rule: str, subject: str) -> str:
+    """The counts are no part of it, so feedback outlives them."""
+    return hashlib.sha256(f"{rule}:{subject}".encode()).hexdigest()[:10]
+
+
+def recurring_subject(highlight: str) -> str:
+    return highlight.strip().lower()[:_LONGEST]
+
+
+def _holds(rule: str, uses: int, approvals: int, days: int) -> bool:
+    if rule == Rule.TOOL:
+        return uses >= _TOOL_USES and approvals * 100 >= uses * _APPROVED_PERCENT
+    return days >= (_FILE_DAYS if rule == Rule.FILE else _RECURRING_DAYS)
+
+
+def seen_in(digest: Digest, shipped: Counter[str]) -> dict[Subject, ToolUse]:
+    named = Counter(
+        name
+        for highlight in digest.highlights
+        for name in _PATH.findall(highlight.removeprefix(SHIPPED))
+        if not any(f"/{path}".endswith(f"/{name}") for path in shipped)
+    )
+    repeated = Counter(map(recurring_subject, digest.highlights))
+    seen = {(Rule.TOOL.value, tool): use for tool, use in digest.tools.items()}
+    seen |= {(Rule.FILE.value, name): ToolUse(n) for name, n in (shipped + named).items()}
+    seen |= {
+        (Rule.RECURRING.value, text): ToolUse(count)
+        for text, count in repeated.items()
+        if len(text) >= _SHORTEST
+    }
+    # An index cannot hold more.
+    return {key: use for key, use in seen.items() if 0 < len(key[1].encode()) <= NAME_BYTES}
+
+
+@prepared
+def _of_day() -> ClauseElement:
+    return select(*sightings.c["rule", "subject", "uses", "approvals"]).where(
+        sightings.c.source_id == bindparam("source"), sightings.c.date == bindparam("date")
+    )
+
+
+@prepared
+def _unsee() -> ClauseElement:
+    return delete(sightings).where(*(key == bindparam(key.name) for key in sightings.primary_key))
+
+
+def replace_sightings(
+    tx: Transaction, source_id: str, date: str, seen: dict[Subject, ToolUse]
+) -> set[Subject]:
+    """Returns the subjects whose evidence has changed."""
+    rows = tx.rows(_of_day(), source=source_id, date=date)
+    before = {(row[0], row[1]): ToolUse(*row[2:]) for row in rows}
+    changed = {key for key in before.keys() | seen.keys() if before.get(key) != seen.get(key)}
+    for rule, subject in changed & before.keys():
+        tx.run(_unsee(), source_id=source_id, rule=rule, subject=subject, date=date)
+    if added := [(*key, *seen[key]) for key in sorted(changed & seen.keys())]:
+        columns = zip(
+            ("rule", "subject", "uses", "approvals"), zip(*added, strict=True), strict=True
+        )
+        tx.insert_many(sightings, source_id=source_id, date=date, **dict(columns))
+    return changed
+
+
+@prepared
+def _totals() -> ClauseElement:
+    seen = sightings.c
+    sums = (cast(func.sum(column), BigInteger) for column in (seen.uses, seen.approvals))
+    return (
+        select(seen.subject, *sums, func.count(), func.min(seen.date), func.max(seen.date))
+        .where(seen.source_id == bindparam("source"), seen.rule == bindparam("rule"))
+        .where(among(seen.subject, "subjects"))
+        .group_by(seen.subject)
+    )
+
+
+def _ids(subjects: Iterable[Subject]) -> str:
+    return listed(pattern_id(*subject) for subject in subjects)
+
+
+def patterns_of(tx: Transaction, source_id: str, wanted: Iterable[Subject]) -> Iterator[Row]:
+    """What the sightings of these subjects add up to, as rows of `am_patterns`."""
+    by_rule = defaultdict(list)
+    for rule, subject in wanted:
+        by_rule[rule].append(subject)
+    for rule, subjects in by_rule.items():
+        totals = tx.rows(_totals(), source=source_id, rule=rule, subjects=listed(subjects))
+        for subject, *counts in totals:
+            holds = _holds(rule, *counts[:3])
+            yield source_id, pattern_id(rule, subject), rule, subject, *counts, holds
+
+
+def recount(tx: Transaction, source_id: str, changed: Collection[Subject]) -> None:
+    """A pattern whose rule no longer holds is kept, to be shown as archived."""
+    named = (patterns.c.source_id == source_id) & among(patterns.c.id, "ids")
+    known = set(tx.column(select(patterns.c.id).where(named), ids=_ids(changed)))
+    rows = [row for row in patterns_of(tx, source_id, changed) if row[-1] or row[1] in known]
+    tx.run(delete(patterns).where(named), ids=listed(row[1] for row in rows))
+    tx.run(update(patterns).where(named).values(holds=False), ids=listed(known))
+    if rows:
+        columns = zip(patterns.c.keys(), zip(*rows, strict=True), strict=True)
+        tx.insert_many(patterns, **dict(columns))

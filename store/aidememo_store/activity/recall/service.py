@@ -1,0 +1,190 @@
+"""`store.activity.recall`."""
+
+from dataclasses import replace
+from itertools import chain, zip_longest
+from math import nextafter
+
+from aidememo_store.activity.digests.service import Digests
+from aidememo_store.activity.recall import profile
+from aidememo_store.activity.recall.values import (
+    PROFILE_FACTS,
+    Context,
+    Profile,
+    QueryMode,
+    Topic,
+    Workflow,
+)
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.limits import QUERY_BYTES, check_counts, check_text
+from aidememo_store.base.redaction import Redactor
+from aidememo_store.base.times import When
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import CURRENT, DISCREDITED, Fact, FactFilter, last_days
+from aidememo_store.memory.graph.service import Graph
+from aidememo_store.memory.sessions.reading import names_a_session
+from aidememo_store.search.service import Search, lead
+from aidememo_store.search.values import Found
+from aidememo_store.work.sessions.service import Sessions
+
+_PERSONAL_TYPES = (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR)
+_PERSONAL_PER_TYPE = 50
+_PRIOR_TYPES = (FactType.LESSON, FactType.ERROR, FactType.DECISION)
+_PRIOR_PER_TYPE = 5
+_GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
+_RELATED = 200
+_TRUSTED = FactFilter(min_effectiveness=nextafter(DISCREDITED, 0))
+"""For the lists that an agent gets unasked."""
+
+
+class Recall:
+    def __init__(
+        self, facts: Facts, graph: Graph, search: Search, sessions: Sessions, digests: Digests
+    ) -> None:
+        self._digests = digests
+        self._facts = facts
+        self._graph = graph
+        self._search = search
+        self._sessions = sessions
+
+    def query(
+        self,
+        caller: Caller,
+        topic: str,
+        where: FactFilter = CURRENT,
+        *,
+        limit: int = 10,
+        depth: int = 2,
+        recent_limit: int = 10,
+        recent_since: When | None = None,
+        mode: QueryMode = QueryMode.HYBRID,
+        keywords_only: bool = False,
+    ) -> Topic:
+        check_text(topic, "topic", QUERY_BYTES)
+        check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
+        found = Found()
+        if mode is QueryMode.LOCAL:
+            depth = max(depth, 1)
+        else:
+            found = self._search.find(
+                caller, topic, where, limit=limit, keywords_only=keywords_only
+            )
+        if mode is QueryMode.GLOBAL:
+            depth, recent_limit = max(depth, _GLOBAL_DEPTH), max(recent_limit, _GLOBAL_RECENT)
+        if mode is QueryMode.NAIVE:
+            return Topic(topic, found.hits, found.notices, None, [], [])
+        recent = where._replace(since=recent_since)
+        return self._around(caller, topic, found, recent, depth, recent_limit)
+
+    def context(
+        self,
+        caller: Caller,
+        topic: str | None = None,
+        *,
+        limit: int = 10,
+        pinned_limit: int = 10,
+        recent_limit: int = 10,
+        recent_days: int = 7,
+        depth: int = 2,
+        keywords_only: bool = False,
+    ) -> Context:
+        """What an agent should know at the start of a turn. Every list is newest first."""
+        check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
+        pinned, recent, *by_type = self._facts.newest_of_each(
+            caller,
+            [
+                (FactFilter(pinned=True), pinned_limit),
+                (_TRUSTED._replace(since=last_days(recent_days)), recent_limit),
+                *((_TRUSTED._replace(types=(one,)), _PERSONAL_PER_TYPE) for one in _PERSONAL_TYPES),
+            ],
+        )
+        personal = list(chain.from_iterable(by_type))
+        learned = self._digests.learned(caller)
+        if not topic or topic.isspace():
+            return Context(pinned, personal, recent, None, [], [], learned)
+        about = self.query(
+            caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
+        )
+        names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
+        lessons = self._about(caller, names, FactType.LESSON)
+        errors = self._about(caller, names, FactType.ERROR)
+        return Context(pinned, personal, recent, about, lessons, errors, learned)
+
+    def start_workflow(
+        self,
+        caller: Caller,
+        title: str,
+        body: str | None = None,
+        *,
+        source: str | None = None,
+        parent_id: str | None = None,
+        limit: int = 8,
+        depth: int = 2,
+        recent_limit: int = 5,
+        keywords_only: bool = False,
+    ) -> Workflow:
+        """Open a session from a ticket, with what is already known about it."""
+        if not title or title.isspace():
+            raise InvalidInput("title is blank")
+        check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
+        text = Redactor().text(lead(f"{title}\n\n{body or ''}".strip()), "ticket", 1 << 20)
+        # Recall comes before the write, or the ticket would be its own best match.
+        wanted = {CURRENT: limit} | {FactFilter((kind,)): _PRIOR_PER_TYPE for kind in _PRIOR_TYPES}
+        found, *by_type = self._search.related(caller, text, wanted, keywords_only)
+        context = self._around(caller, text, found, CURRENT, depth, recent_limit)
+        lessons, errors, decisions = (prior.hits for prior in by_type)
+        started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
+        session, ticket_id, notices = started
+        learned = self._digests.learned(caller)
+        return Workflow(session, ticket_id, context, lessons, errors, decisions, notices, learned)
+
+    def profile(
+        self, caller: Caller, limit: int = PROFILE_FACTS, include_sessions: bool = False
+    ) -> Profile:
+        """The newest facts of each type, taken in turns so that no type crowds out another."""
+        check_counts(limit=limit)
+        columns = [
+            self._facts.newest(caller, FactFilter(types=(kind,)), profile.FACTS_PER_SECTION * 4)
+            for kind in profile.SECTIONS
+        ]
+        if not include_sessions:
+            columns = [list(filter(profile.outlasts_its_session, column)) for column in columns]
+        turns = zip_longest(*(column[: profile.FACTS_PER_SECTION] for column in columns))
+        facts = list(filter(None, chain.from_iterable(turns)))[:limit]
+        entities = [e for e in self._graph.busiest(caller, profile.TOP_ENTITIES) if e.fact_count]
+        omitted = self._facts.count(caller) - len(facts)
+        return profile.render_profile(facts, entities, omitted, include_sessions)
+
+    def _around(
+        self,
+        caller: Caller,
+        topic: str,
+        found: Found,
+        where: FactFilter,
+        depth: int,
+        recent_limit: int,
+    ) -> Topic:
+        """The hits and, if the topic names an entity or a session, what surrounds that."""
+        result = Topic(topic, found.hits, found.notices, None, [], [])
+        is_session = names_a_session(topic.strip())
+        if not (is_session or self._graph.knows(caller, topic)):
+            return result
+        try:
+            recent = self._facts.newest(caller, where._replace(entity=topic), recent_limit)
+        except NotFound:
+            return result
+        if is_session:
+            return replace(result, recent=recent)
+        around = self._graph.traverse(caller, topic, depth, "both", _RELATED)
+        notices = list(found.notices)
+        if around.omitted:
+            shown = f"These are the nearest {_RELATED} related entities"
+            notices.append(f"{shown}; traverse finds {around.omitted:,} more.")
+        return Topic(topic, found.hits, notices, around.entities[0], around.entities, recent)
+
+    def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
+        of_type = _TRUSTED._replace(types=(kind,))
+        asked = [(of_type._replace(entity=name), _PRIOR_PER_TYPE) for name in entities]
+        found = chain.from_iterable(self._facts.newest_of_each(caller, asked))
+        return list({fact.id: fact for fact in found}.values())

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, ids, text, time, limits, settings, redaction and git."""

@@ -1,0 +1,124 @@
+"""Asks git which repository a directory belongs to."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from aidememo_store.base.store_files import open_binary
+
+# Hooks set these, and git would then answer for that repository in any directory.
+_REDIRECTIONS = (
+    *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE"),
+    *("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_LITERAL_PATHSPECS"),
+)
+# Agents run in containers and as other users; that must not merge their projects' memory. Of
+# these commands only `ls-files` would run a program that the repository names.
+_SETTINGS = "-c", "safe.directory=*", "-c", "core.fsmonitor=false"
+_POINTER = b"gitdir:"
+
+
+def ask(directory: Path, *arguments: str) -> list[str] | None:
+    """Git's output lines; None when git is missing or fails."""
+    command = ["git", *_SETTINGS, "-C", str(directory), *arguments]
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
+    try:
+        result = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, check=True, env=env
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return os.fsdecode(result.stdout).splitlines()
+
+
+def _git(directory: Path, *arguments: str) -> list[str]:
+    return ask(directory, *arguments) or []
+
+
+def is_checkout(folder: Path) -> bool:
+    """Whether this is the top of a working tree: its `.git` has `HEAD`, or is a `gitdir:` file.
+
+    The name alone is not enough, because Codex's sandbox makes an empty `.git` in any folder.
+    """
+    marker = folder / ".git"
+    try:
+        if marker.is_file():
+            with open_binary(marker) as file:
+                return file.read(len(_POINTER)) == _POINTER
+        (marker / "HEAD").lstat()
+    except PermissionError:
+        # Another user's repository is still a project of its own.
+        return os.path.lexists(marker)
+    except OSError:
+        return False
+    return True
+
+
+def top_of(directory: Path) -> Path | None:
+    """The top of the working tree that holds this folder; None outside git."""
+    folders = directory, *directory.parents
+    return next((folder.resolve() for folder in folders if is_checkout(folder)), None)
+
+
+def main_checkout(directory: Path) -> Path | None:
+    """The top of the checkout that owns this folder or worktree; None outside git."""
+    if (top := top_of(directory)) is None or (top / ".git").is_dir():
+        return top
+    common = _git(top, "rev-parse", "--git-common-dir")
+    git_directory = (top / common[0]).resolve() if common else top / ".git"
+    return git_directory.parent if git_directory.name == ".git" else git_directory
+
+
+def is_repository(folder: Path) -> bool:
+    """Whether this is a checkout, or a repository without a working tree."""
+    return is_checkout(folder) or os.path.lexists(folder / "HEAD")
+
+
+def superproject(directory: Path) -> Path | None:
+    """The working tree in which the repository around this folder is a submodule."""
+    if (top := top_of(directory)) is None or top_of(top.parent) is None:
+        return None
+    return next(map(Path, _git(top, "rev-parse", "--show-superproject-working-tree")), None)
+
+
+def made_at(checkout: Path) -> int:
+    """When it was cloned or begun, in milliseconds. Git leaves some of its first files alone."""
+    with os.scandir(checkout / ".git" if is_checkout(checkout) else checkout) as entries:
+        return min(entry.stat(follow_symlinks=False).st_mtime_ns for entry in entries) // 1_000_000
+
+
+def root_commits(checkout: Path) -> set[str]:
+    return set(_git(checkout, "rev-list", "--max-parents=0", "--branches", "--remotes"))
+
+
+def had_commits(checkout: Path, at: int) -> bool:
+    """Whether any is dated before this time, in milliseconds. True if git cannot say."""
+    return ask(checkout, "rev-list", "--all", "-1", f"--min-age={at // 1000 - 1}") != []
+
+
+def has_any(checkout: Path, commits: Iterable[str]) -> bool:
+    """False if the folder is gone, or is no longer the top of a repository."""
+    if not is_repository(checkout):
+        return False
+    asked = "rev-parse", "--quiet", "--verify", "--end-of-options"
+    return any(_git(checkout, *asked, f"{commit}^{{commit}}") for commit in commits)
+
+
+def origin(checkout: Path) -> str:
+    """Where it was cloned from: a path, `host/owner/name` without credentials, or ""."""
+    return _address(checkout, "".join(_git(checkout, "config", "--get", "remote.origin.url")))
+
+
+def remotes(checkout: Path) -> set[str]:
+    """The addresses of all its remotes, written as `origin` writes one."""
+    lines = _git(checkout, "config", "--get-regexp", r"^remote\..*\.url$")
+    return {_address(checkout, line.partition(" ")[2]) for line in lines}
+
+
+def _address(checkout: Path, url: str) -> str:
+    url = url.removeprefix("file://")
+    remote = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+/|[:/])/*+(.+)", url)
+    if remote is None or url.startswith("."):
+        return url and str((checkout / url).resolve())
+    return f"{remote[1]}/{remote[2].rstrip('/').removesuffix('.git')}".lower()

@@ -1,0 +1,40 @@
+"""The report of an import, whatever is imported."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_PROBLEMS_KEPT = 1000
+
+
+class Problem(NamedTuple):
+    where: str
+    cause: str
+
+
+@dataclass
+class Imported:
+    """Counts are by the keys of `KINDS`."""
+
+    added: Counter[str] = field(default_factory=Counter)
+    updated: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    errors: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    """The first of the errors."""
+    conflicts: int = 0
+    notices: list[str] = field(default_factory=list)
+
+    def include(self, other: "Imported") -> None:
+        self.added += other.added
+        self.updated += other.updated
+        self.skipped += other.skipped
+        self.errors += other.errors
+        self.conflicts += other.conflicts
+        self.problems += other.problems
+        self.notices += [notice for notice in other.notices if notice not in self.notices]
+
+    def refuse(self, where: str, cause: str) -> None:
+        self.errors += 1
+        if len(self.problems) < _PROBLEMS_KEPT:
+            self.problems.append(Problem(where, cause))

@@ -1,0 +1,28 @@
+"""Looks into an SQLite file without opening it as a store, which could change it."""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+from aidememo_store.base.location import Location
+from aidememo_store.base.store_files import is_sidecar
+
+_WAIT_SECONDS = 30
+_FACT_TABLES = "SELECT name FROM sqlite_master WHERE name IN ('facts', 'am_facts')"
+
+
+def open_read_only(file: Path) -> sqlite3.Connection:
+    # Without a WAL, this leaves no files beside it and works in a read-only folder.
+    mode = "mode=ro" if Path(f"{file.resolve()}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=_WAIT_SECONDS)
+
+
+def holds_facts(location: Location) -> bool:
+    """Whether it has facts, in AideMemo's tables or in ours. PostgreSQL is taken to."""
+    if not isinstance(location, Path):
+        return True
+    if location.is_file() and not is_sidecar(location):
+        with suppress(sqlite3.Error), closing(open_read_only(location)) as db:
+            tables = db.execute(_FACT_TABLES).fetchall()
+            return any(db.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for (name,) in tables)
+    return False

@@ -1,0 +1,57 @@
+"""Reads another tool's SQLite file, and changes no byte in its folder."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.base.store_files import refuse_store_file
+
+_WAIT_SECONDS = 30
+
+
+class Snapshot:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        # Text that is not UTF-8 is then refused with its row, not with the file.
+        db.text_factory = lambda text: text.decode(errors="surrogateescape")
+        db.execute("BEGIN")
+        names = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        self.tables = {name for (name,) in names}
+
+    def count(self, table: str) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+    def rows(self, table: str) -> Iterator[dict[str, Any]]:
+        """None if there is no such table. Columns differ between a tool's versions."""
+        if table in self.tables:
+            cursor = self._db.execute(f"SELECT * FROM {table}")
+            names = [column[0] for column in cursor.description]
+            yield from (dict(zip(names, row, strict=True)) for row in cursor)
+
+
+@contextmanager
+def snapshot(path: Path) -> Iterator[Snapshot]:
+    """The file as it is at one moment, with what is still in its WAL."""
+    refuse_store_file(file := path.resolve())
+    beside = {ending for ending in ("-wal", "-shm", "-journal") if Path(f"{file}{ending}").exists()}
+    with ExitStack() as stack:
+        if not beside - {"-shm"}:
+            mode = "immutable=1"
+        elif beside == {"-wal", "-shm"}:
+            mode = "mode=ro&readonly_shm=1"
+        else:
+            # It needs recovering, which writes.
+            copy, mode = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy"), "mode=rw"
+            for ending in ("", *beside):
+                shutil.copyfile(f"{file}{ending}", f"{copy}{ending}")
+            file = copy
+        try:
+            db = sqlite3.connect(f"{file.as_uri()}?{mode}", timeout=_WAIT_SECONDS, uri=True)
+            yield Snapshot(stack.enter_context(closing(db)))
+        except sqlite3.Error as error:
+            raise Unavailable(f"cannot read {path}: {error}") from error

@@ -1,0 +1,1 @@
+"""What is remembered: facts, entities, sessions and sources, with their keyword index."""

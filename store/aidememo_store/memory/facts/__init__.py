@@ -1,0 +1,1 @@
+"""Typed statements, their occurrences and their history."""

@@ -1,0 +1,80 @@
+"""A fact is not left superseded by one in the bin, or nothing would say what either said."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.functions import Position
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import revise, revisions_of
+from aidememo_store.memory.facts.tables import facts, revisions, successions
+from aidememo_store.memory.facts.twins import twin_of
+from aidememo_store.memory.facts.values import Fact
+
+
+def replaced_by(tx: Transaction, fact_ids: Iterable[str]) -> list[Fact]:
+    """The facts that these have superseded directly."""
+    found = select(facts.c.num).where(
+        among(facts.c.superseded_by, "ids"), successions, facts.c.purged_at.is_(None)
+    )
+    return load_facts(tx, tx.column(found.order_by(facts.c.num), ids=listed(fact_ids)))
+
+
+def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[str]) -> list[Fact]:
+    """For each of these facts that ends its chain in the bin, what it replaced is current again.
+    One whose text has been stated anew gives way to that. Returns those that it changed."""
+    ends = select(facts.c.id).where(
+        among(facts.c.id, "ids"), facts.c.deleted_at.is_not(None), facts.c.superseded_at.is_(None)
+    )
+    changed = []
+    for old in replaced_by(tx, tx.column(ends, ids=listed(fact_ids))):
+        is_shelved = old.archived_at is not None or old.deleted_at is not None
+        if not is_shelved and (twin_id := twin_of(tx, old)):
+            changed.append(revise(tx, caller, old, "supersede", superseded_by=twin_id))
+        else:
+            changed.append(
+                revise(tx, caller, old, "reinstate", superseded_at=None, superseded_by=None)
+            )
+    return changed and changed + reinstate_predecessors(tx, caller, [one.id for one in changed])
+
+
+def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
+    """A fact that is back from the bin supersedes again what was reinstated when it went."""
+    naming = Position(revisions.c.before, f'"superseded_by": "{fact.id}"') > 0
+    found = select(revisions.c.fact_num).where(revisions.c.num > fact.num, naming).distinct()
+    deletions = [r.seq for r in revisions_of(tx, [fact.num])[fact.num] if r.after.get("deleted_at")]
+    for old in load_facts(tx, sorted(tx.column(found))):
+        last = [r for r in revisions_of(tx, [old.num])[old.num] if "superseded_by" in r.after][-1]
+        came_back = last.before["superseded_by"] == fact.id and last.seq > max(deletions, default=0)
+        if came_back and old.current and old.id != fact.superseded_by:
+            old = revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=fact.id)
+            if old.deleted_at is not None:
+                retire_predecessors(tx, caller, old)
+
+
+def mend_after_purge(tx: Transaction, caller: Caller, purged: Sequence[Fact]) -> None:
+    """No chain leads to a purged fact, or through one, since its link has no history to undo."""
+    successors = {fact.id: fact.superseded_by for fact in purged}
+    for old in replaced_by(tx, successors):
+        heir, passed = old.superseded_by, set()
+        while heir in successors and successors[heir] and heir not in passed:
+            passed.add(heir)
+            heir = successors[heir]
+        if heir not in (old.superseded_by, old.id):
+            revise(tx, caller, old, "supersede", superseded_by=heir)
+    reinstate_predecessors(tx, caller, successors)
+
+
+def removed_end(tx: Transaction, fact_id: str, successor_id: str | None) -> str | None:
+    """The last fact of the chain that goes on with this successor, if it is binned or purged."""
+    following, seen = select(*facts.c["superseded_by", "deleted_at"]), {fact_id}
+    while successor_id and successor_id not in seen:
+        seen.add(successor_id)
+        later, deleted_at = tx.first(following.filter_by(id=successor_id)) or (None, None)
+        if later is None and deleted_at is not None:
+            return successor_id
+        successor_id = later
+    return None

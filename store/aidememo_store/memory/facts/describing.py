@@ -1,0 +1,42 @@
+"""A fact as JSON, for replies, exports and feeds."""
+
+from typing import Any
+
+from aidememo_store.base.caller import GLOBAL
+from aidememo_store.memory.facts.values import Fact
+
+_WHEN_SET = "kind", "title", "capsule", "user_id", "metadata"
+
+
+def particulars(fact: Fact) -> dict[str, Any]:
+    """What replies, exports and feeds all say of a fact, under AideMemo's keys."""
+    return {
+        "tags": fact.tags,
+        "source": fact.source,
+        "source_id": fact.source_id,
+        "actor_id": fact.actor_id,
+        "source_confidence": fact.confidence,
+        "relevance_score": fact.relevance,
+        "created_at": fact.created_at,
+        "updated_at": fact.updated_at,
+        "observed_at": fact.observed_at,
+        "superseded_at": fact.superseded_at,
+        "superseded_by": fact.superseded_by,
+        "archived_at": fact.archived_at,
+    }
+
+
+def distinctions(fact: Fact) -> dict[str, Any]:
+    """What replies say of a fact only when it is so."""
+    found = {}
+    if fact.kind or fact.title or fact.user_id or fact.metadata:
+        found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
+    if fact.editors:
+        found["edited_by"] = list(fact.editors)
+    if fact.readers or fact.source_id == GLOBAL:
+        found["visibility"] = fact.visibility.value
+        found |= {"shared_with": fact.shared_with} if fact.shared_with else {}
+    if fact.helpful or fact.harmful:
+        votes = {"helpful": fact.helpful, "harmful": fact.harmful}
+        found |= votes | {"effectiveness": round(fact.effectiveness, 3)}
+    return found

@@ -1,0 +1,52 @@
+"""Writes a fact's links to entities and its tags."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ClauseElement, delete, select, update
+
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts
+from aidememo_store.memory.graph.entities import EntityRef
+
+Labelled = tuple[int, Sequence[EntityRef], Sequence[str]]
+"""A fact's number, entities and tags."""
+
+
+@prepared
+def _times() -> ClauseElement:
+    return select(*facts.c["num", "time"]).where(among(facts.c.num, "nums"))
+
+
+def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
+    if not (nums := [num for num, linked, tags in labelled if linked or tags]):
+        return
+    times = {row[0]: row[1] for row in tx.rows(_times(), nums=listed(nums))}
+    links = [
+        (num, entity.num, place, times[num])
+        for num, linked, _ in labelled
+        for place, entity in enumerate(linked)
+    ]
+    tagged = [
+        (num, tag.casefold(), tag, place, times[num])
+        for num, _, tags in labelled
+        for place, tag in enumerate(tags)
+    ]
+    for table, rows in ((fact_entities, links), (fact_tags, tagged)):
+        if rows:
+            columns = zip(table.c.keys(), zip(*rows, strict=True), strict=True)
+            tx.insert_many(table, **dict(columns))
+
+
+def date_labels(tx: Transaction, nums: Sequence[int]) -> None:
+    """Gives them their facts' times again."""
+    for table in (fact_entities, fact_tags):
+        time = select(facts.c.time).where(facts.c.num == table.c.fact_num).scalar_subquery()
+        dated = update(table).where(among(table.c.fact_num, "nums")).values(time=time)
+        tx.run(dated, nums=listed(nums))
+
+
+def replace_labels(tx: Transaction, labelled: Labelled) -> None:
+    for table in (fact_entities, fact_tags):
+        tx.run(delete(table).where(table.c.fact_num == labelled[0]))
+    insert_labels(tx, [labelled])

@@ -1,0 +1,130 @@
+"""Loads facts and their occurrences."""
+
+import json
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import ClauseElement, Select, case, func, literal, null, or_, select, union_all
+
+from aidememo_store.base.text import lines_in
+from aidememo_store.db.functions import JsonList
+from aidememo_store.db.lookup import IdLookup
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import ONE_CRITIC, Fact, Occurrence
+from aidememo_store.memory.graph.own_names import own_id, own_name
+from aidememo_store.memory.graph.tables import entities
+from aidememo_store.memory.sessions.tables import sessions
+
+FACT_IDS = IdLookup(facts, "fact", gone="deleted_at")
+IDS_WITH_BIN = IdLookup(facts, "fact", gone="purged_at")
+IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
+
+_TYPES = {kind.value: kind for kind in FactType}
+_ENTITY, _TAG, _SESSION = range(3)
+# Most facts have none of these, so they are read as one column.
+_RARE = (
+    *facts.c["readers", "editors", "effectiveness", "user_id", "kind", "title"],
+    *facts.c["capsule", "extra", "helpful", "harmful", "decay"],
+)
+
+
+@prepared
+def _facts() -> ClauseElement:
+    return select(
+        *facts.c["num", "id", "content", "fact_type"],
+        func.nullif(facts.c.source_id, ""),
+        *facts.c["actor_id", "source", "confidence", "relevance", "pinned", "revision"],
+        *facts.c["created_at", "updated_at", "observed_at"],
+        *facts.c["superseded_at", "superseded_by", "archived_at", "deleted_at"],
+        case((or_(*(column.is_not(None) for column in _RARE)), JsonList(*_RARE))),
+    ).where(among(facts.c.num, "nums"))
+
+
+@prepared
+def _labels() -> ClauseElement:
+    linked, tagged, held = fact_entities.c, fact_tags.c, occurrences.c
+    own = own_name(facts.c.source_id)
+    return union_all(
+        select(linked.position, linked.fact_num, literal(_ENTITY), *entities.c["name", "id"], own)
+        .join_from(fact_entities, entities)
+        .join(facts, facts.c.num == linked.fact_num)
+        .where(among(linked.fact_num, "nums")),
+        select(tagged.position, tagged.fact_num, literal(_TAG), tagged.tag, null(), null()).where(
+            among(tagged.fact_num, "nums")
+        ),
+        select(held.num, held.fact_num, literal(_SESSION), sessions.c.id, null(), null())
+        .join_from(occurrences, sessions)
+        .where(among(held.fact_num, "nums")),
+    )
+
+
+def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) -> list[Fact]:
+    """The facts with these numbers, in that order. The numbers have passed `visible` already.
+
+    Their entities are as their own sources know them, unless an export asks for `real_ids`.
+    """
+    if not nums:
+        return []
+    wanted = listed(nums)
+    loaded = {}
+    for row in tx.rows(_facts(), nums=wanted):
+        fact = loaded[row[0]] = Fact(*row[:-1], {}, [], [])  # type: ignore[call-arg]
+        if row[-1]:
+            _fill_rare(fact, *json.loads(row[-1]))
+        fact.fact_type = _TYPES[fact.fact_type]
+        fact.pinned = bool(fact.pinned)
+    labels = sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0))
+    for _, num, kind, name, entity_id, own in labels:
+        fact = loaded[num]
+        if own:
+            fact.entities[own] = entity_id if real_ids else own_id(fact.source_id, own)
+        elif kind == _ENTITY:
+            fact.entities[name] = entity_id
+        elif kind == _TAG:
+            fact.tags.append(name)
+        elif name not in fact.sessions:
+            fact.sessions.append(name)
+    return [loaded[num] for num in nums]
+
+
+def _fill_rare(
+    fact: Fact, readers: str | None, editors: str | None, score: float | None, *rest: Any
+) -> None:
+    fact.readers, fact.editors = lines_in(readers), lines_in(editors)
+    fact.user_id, fact.kind, fact.title = rest[:3]
+    fact.capsule, fact.metadata = (text and json.loads(text) for text in rest[3:5])
+    fact.helpful, fact.harmful, fact.decay = (count or 0 for count in rest[5:])
+    fact.one_critic = score == ONE_CRITIC > fact.effectiveness
+
+
+def select_occurrences() -> Select[*tuple[Any, ...]]:
+    """The columns of `Occurrence`."""
+    return (
+        select(
+            *occurrences.c["num", "fact_num"],
+            sessions.c.id,
+            *changes.c["actor_id", "person", "at"],
+            occurrences.c.observed_at,
+        )
+        .join_from(occurrences, changes, changes.c.seq == occurrences.c.num)
+        .outerjoin(sessions, sessions.c.num == occurrences.c.session_num)
+    )
+
+
+@prepared
+def _occurrences() -> ClauseElement:
+    return (
+        select_occurrences()
+        .where(among(occurrences.c.fact_num, "nums"))
+        .order_by(*occurrences.c["fact_num", "num"])
+    )
+
+
+def load_occurrences(tx: Transaction, fact_nums: Sequence[int]) -> list[Occurrence]:
+    """Every occurrence of these facts, oldest first within each fact."""
+    return list(map(Occurrence._make, tx.rows(_occurrences(), nums=listed(fact_nums))))

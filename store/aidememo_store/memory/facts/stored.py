@@ -1,0 +1,73 @@
+"""How the parts of a fact become its columns, its digest and the text that is indexed."""
+
+import json
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
+from typing import Any, Protocol
+
+from sqlalchemy import func, select
+
+from aidememo_store.base.text import in_lines
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.tables import confidants, facts
+from aidememo_store.memory.facts.values import Capsule
+
+TITLED = func.coalesce(facts.c.title + "\n", "") + facts.c.content
+"""As `titled` gives it."""
+
+
+class Worded(Protocol):
+    """A stored fact, an arriving record or a checked draft."""
+
+    content: str
+    title: str | None
+    source: str | None
+    capsule: Capsule | None
+
+
+def titled(title: str | None, content: str) -> str:
+    return f"{title}\n{content}" if title else content
+
+
+def digest_of(source_id: str | None, content: str, title: str | None = None) -> int:
+    hashed = blake2b(f"{source_id or ''}\0{titled(title, content)}".encode(), digest_size=8)
+    return int.from_bytes(hashed.digest(), signed=True)
+
+
+def searched(fact: Worded) -> str:
+    """A capsule is also found by its title, citation and domains."""
+    if not fact.title:
+        return fact.content
+    domains = (fact.capsule or {}).get("domains", ())
+    return " ".join([fact.title, fact.content, fact.source or "", *domains])
+
+
+def facet(name: str, value: str) -> str:
+    return f"{name}:{value if name == 'workspace' else value.casefold()}"
+
+
+def as_columns(parts: Mapping[str, Any]) -> dict[str, Any]:
+    """The parts that are not stored as they are, under their columns; the others unchanged."""
+    row = dict(parts)
+    if "readers" in row:
+        row["readers"] = in_lines(row["readers"])
+    if "metadata" in row:
+        row["extra"] = _json(row.pop("metadata"))
+    if "capsule" in row:
+        capsule = row["capsule"] or {}
+        facets = [facet(name, capsule[name]) for name in ("scope", "workspace") if name in capsule]
+        facets += [facet("domain", domain) for domain in capsule.get("domains", ())]
+        row |= {"capsule": _json(capsule), "facets": in_lines(facets)}
+    return row
+
+
+def _json(value: object) -> str | None:
+    return json.dumps(value, ensure_ascii=False) if value else None
+
+
+def note_confidants(tx: Transaction, readers: Iterable[str]) -> None:
+    if names := set(readers):
+        known = select(confidants.c.actor_id).where(among(confidants.c.actor_id, "names"))
+        names.difference_update(tx.column(known, names=listed(names)))
+        tx.insert_many(confidants, actor_id=list(names))

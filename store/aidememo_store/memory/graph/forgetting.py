@@ -1,0 +1,57 @@
+"""Takes entities out of the store for a purge, with no way back."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import delete, select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.tables import counts, fact_entities
+from aidememo_store.memory.graph.journal import record
+from aidememo_store.memory.graph.merging import touches
+from aidememo_store.memory.graph.reindexing import reindex
+from aidememo_store.memory.graph.tables import (
+    entities,
+    entity_details,
+    entity_names,
+    entity_uses,
+    relations,
+)
+from aidememo_store.memory.graph.values import DetailField
+
+# A deletion, or the removal of a detail, has yet to reach other stores.
+ONLY_TIMES = DetailField.ADDED, DetailField.NAMED
+
+
+def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> list[str]:
+    """Forgets those that only a mention made and that nothing names now. Returns the others."""
+    named = select(entity_names.c.entity_num).where(among(entity_names.c.key, "keys"))
+    keys = listed(name.casefold() for name in names)
+    found = select(*entities.c["num", "name"]).where(entities.c.num.in_(named))
+    links = fact_entities.c.entity_num, relations.c.origin_num, relations.c.target_num
+    detail = entity_details.c
+    described = select(detail.key).where(
+        detail.entity_num == entities.c.num,
+        *(detail.field != field.value for field in ONLY_TIMES),
+    )
+    unused = found.where(
+        *(~select(link).where(link == entities.c.num).exists() for link in links),
+        ~described.exists(),
+    )
+    forget(tx, caller, tx.column(unused, keys=keys), unused=True)
+    return sorted(name for _, name in tx.rows(found, keys=keys))
+
+
+def forget(tx: Transaction, caller: Caller, nums: Sequence[int], unused: bool = False) -> None:
+    """Their facts stay. The journal keeps only their ids, so that no import brings them back."""
+    for num in nums:
+        linked = tx.column(select(fact_entities.c.fact_num).filter_by(entity_num=num))
+        entity_id = tx.value(select(entities.c.id).filter_by(num=num))
+        record(tx, caller, "entity", "purge", num, entity={"id": entity_id}, unused=unused)
+        tx.run(delete(relations).where(touches(num)))
+        tx.run(delete(counts).filter_by(holder_num=num))
+        for table in (fact_entities, entity_uses, entity_names, entity_details):
+            tx.run(delete(table).filter_by(entity_num=num))
+        tx.run(delete(entities).filter_by(num=num))
+        reindex(tx, caller, linked)

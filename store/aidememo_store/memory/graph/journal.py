@@ -1,0 +1,74 @@
+"""Logs a change to the graph or a source, with what it overwrote or removed."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from sqlalchemy import or_, select
+
+from aidememo_store.base.caller import Caller, View
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.memory.graph.tables import graph_revisions
+from aidememo_store.memory.graph.values import Revision
+
+_OVERWRITING = "rename", "describe", "merge"
+_DESCRIBED = "name", "entity_type", "summary", "aliases", "tags", "source_page"
+
+
+def record(
+    tx: Transaction, caller: Caller, kind: str, action: str, num: int | None, /, **before: Any
+) -> None:
+    seq = tx.log(caller, kind, action, num)
+    tx.insert(graph_revisions, num=seq, before=json.dumps(before, ensure_ascii=False))
+
+
+def entries(
+    tx: Transaction, kind: str, *actions: str, nums: Sequence[int] | None = None
+) -> list[tuple[Change, dict[str, Any]]]:
+    """Oldest first."""
+    change = changes.c
+    found = (
+        select(graph_revisions.c.before, *change[Change._fields])
+        .join_from(graph_revisions, changes, graph_revisions.c.num == change.seq)
+        .where(change.kind == kind, or_(*(change.action == action for action in actions)))
+        .order_by(graph_revisions.c.num)
+    )
+    if nums is not None:
+        found = found.where(among(change.num, "nums"))
+    rows = tx.rows(found, nums=listed(nums or ()))
+    return [(Change(*row[1:]), json.loads(row[0])) for row in rows]
+
+
+def entity_histories(
+    tx: Transaction, view: View, nums: Sequence[int]
+) -> defaultdict[int, list[tuple[Change, dict[str, Any]]]]:
+    """For each entity, what the view's sources have overwritten, oldest first. It goes on through
+    the entities that were renamed or merged into it."""
+    found: defaultdict[int, list[tuple[Change, dict[str, Any]]]] = defaultdict(list)
+    # For each entity to read: whose history it is part of, in which source, and up to which change.
+    heirs: dict[int, list[tuple[int, str | None, float]]] = {n: [(n, None, inf)] for n in nums}
+    while heirs:
+        read, heirs = heirs, defaultdict(list)
+        for change, before in entries(tx, "entity", *_OVERWRITING, nums=list(read)):
+            if view.source_id is not None and change.source_id not in ("", view.source_id):
+                continue
+            for heir, source_id, until in read[change.num]:
+                if source_id in (None, change.source_id) and change.seq < until:
+                    kept = {key: value for key, value in before.items() if key in _DESCRIBED}
+                    found[heir].append((change, kept))
+                    if (earlier := before.get("num", change.num)) != change.num:
+                        heirs[earlier].append((heir, change.source_id, change.seq))
+    for history in found.values():
+        history[:] = sorted(dict(history).items())
+    return found
+
+
+def entity_revisions(tx: Transaction, view: View, num: int) -> list[Revision]:
+    return [
+        Revision(change.at, change.actor_id, change.action, before)
+        for change, before in entity_histories(tx, view, [num])[num]
+    ]

@@ -1,0 +1,1 @@
+"""The record of agents' calls, and of which facts they were told."""

@@ -1,0 +1,99 @@
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import NamedTuple
+
+from aidememo_store.base.text import shell_quoted
+from aidememo_store.memory.facts.values import Fact, Occurrence
+
+TICKET_TAGS = ("workflow-start", "ticket")
+TICKET_PREFIX = "Workflow ticket: "
+TICKET_NODE, FOLDED_NODE = "N0", "N1"
+"""A story's first nodes. The second stands for the earlier facts, if any are left out."""
+CANVAS_FACTS = 80
+LABEL_WIDTH = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Resume:
+    """How a shell or an agent takes up a session."""
+
+    session_id: str
+    source_id: str | None
+
+    @property
+    def env(self) -> dict[str, str]:
+        source = {"AIDEMEMO_SOURCE_ID": self.source_id} if self.source_id else {}
+        return {"AIDEMEMO_SESSION_ID": self.session_id, **source}
+
+    @property
+    def exports(self) -> str:
+        return "\n".join(f"export {name}={shell_quoted(value)}" for name, value in self.env.items())
+
+    @property
+    def source_option(self) -> str:
+        """With a trailing space, or empty."""
+        if not self.source_id:
+            return ""
+        joint = "=" if self.source_id.startswith("-") else " "
+        return f"--source-id{joint}{shell_quoted(self.source_id)} "
+
+    @property
+    def command(self) -> str:
+        session = shell_quoted(self.session_id)
+        return f'eval "$(aidememo session resume {self.source_option}{session})"'
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    num: int
+    id: str
+    source_id: str | None
+    actor_id: str | None
+    title: str
+    source: str | None
+    parent_id: str | None
+    created_at: int
+    fact_count: int
+    active_at: int
+    """When it last got a fact."""
+    closed: bool
+
+    @property
+    def topic(self) -> str:
+        return self.source or self.title
+
+    @property
+    def resume(self) -> Resume:
+        return Resume(self.id, self.source_id)
+
+
+class Entry(NamedTuple):
+    """A fact in a session's thread, and the occurrence that last put it there."""
+
+    fact: Fact
+    occurrence: Occurrence
+
+    @property
+    def is_ticket(self) -> bool:
+        return TICKET_TAGS[0] in self.fact.tags and self.fact.content.startswith(TICKET_PREFIX)
+
+
+class Thread(NamedTuple):
+    session: Session
+    entries: list[Entry]
+    """The newest, oldest first."""
+    omitted: int
+    zone: tzinfo
+    """In which its times are written out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Canvas:
+    session: Session
+    facts: list[Fact]
+    omitted: int
+    markdown: str
+    node_facts: dict[str, list[str]]
+    """The ids of the facts behind each node of the diagram."""
+    node_lines: dict[str, list[str]]
+    """Each node's lines before they were cut to fit its box."""

@@ -1,0 +1,1 @@
+"""Lists the sources, and follows their renames."""

@@ -1,0 +1,249 @@
+"""The groups of `Store`'s parts, each named as the folder that holds its code.
+
+A part loads on first use, so that a one-shot command pays only for its own.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aidememo_store.db.database import Database
+
+if TYPE_CHECKING:
+    from aidememo_store.activity.calls.service import Activity
+    from aidememo_store.activity.digests.service import Digests
+    from aidememo_store.activity.recall.service import Recall
+    from aidememo_store.repo.behavior.service import Behavior
+    from aidememo_store.repo.enclosures import Enclosures
+    from aidememo_store.repo.notes.service import Notes
+    from aidememo_store.repo.wiki.service import Wiki
+    from aidememo_store.review.capsules.service import Capsules
+    from aidememo_store.review.curation.service import Curation
+    from aidememo_store.review.health.service import Health
+    from aidememo_store.review.publishing.service import Publishing
+    from aidememo_store.review.queues.service import Review
+    from aidememo_store.review.undo.service import Undo
+    from aidememo_store.store import Store
+    from aidememo_store.team.remote.service import Remote
+    from aidememo_store.team.remote.visits import Visits
+    from aidememo_store.team.replica.feed import Feed
+    from aidememo_store.team.replica.service import Replica
+    from aidememo_store.transfer.branches import Branches
+    from aidememo_store.transfer.service import Exchange
+    from aidememo_store.transfer.sync import Sync
+    from aidememo_store.upkeep.integrity.service import Integrity
+    from aidememo_store.upkeep.purge.service import Purging
+    from aidememo_store.upkeep.sources.moving import Sources
+    from aidememo_store.work.handoffs.people import People
+    from aidememo_store.work.learning.runs import Runs
+    from aidememo_store.work.learning.votes import Votes
+    from aidememo_store.work.tracking.checkpoints import Checkpoints
+    from aidememo_store.work.tracking.features import Features
+
+
+@dataclass
+class _Group:
+    _store: "Store"
+    _db: Database
+
+
+class WorkParts(_Group):
+    """Work in progress, beside `store.sessions` and `store.handoffs`."""
+
+    @cached_property
+    def people(self) -> "People":
+        from aidememo_store.work.handoffs.people import People
+
+        return People(self._db, self._store.facts, self._store.handoffs)
+
+    @cached_property
+    def checkpoints(self) -> "Checkpoints":
+        from aidememo_store.work.tracking.checkpoints import Checkpoints
+
+        return Checkpoints(self._db, self._store.sessions)
+
+    @cached_property
+    def features(self) -> "Features":
+        from aidememo_store.work.tracking.features import Features
+
+        return Features(self._db, self._store.sessions)
+
+    @cached_property
+    def votes(self) -> "Votes":
+        from aidememo_store.work.learning.votes import Votes
+
+        return Votes(self._db, self._store.facts)
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from aidememo_store.work.learning.runs import Runs
+
+        return Runs(self._db, self._store.facts, self._store.sessions)
+
+
+class RepoParts(_Group):
+    """What belongs to a repository."""
+
+    @cached_property
+    def notes(self) -> "Notes":
+        from aidememo_store.repo.notes.service import Notes
+
+        return Notes(self._db, self._store.sessions)
+
+    @cached_property
+    def behavior(self) -> "Behavior":
+        from aidememo_store.repo.behavior.service import Behavior
+
+        return Behavior(self._db, self._store.settings)
+
+    @cached_property
+    def wiki(self) -> "Wiki":
+        from aidememo_store.repo.wiki.service import Wiki
+
+        return Wiki(self._db, self._store.facts, self._store.graph)
+
+    @cached_property
+    def enclosures(self) -> "Enclosures":
+        from aidememo_store.repo.enclosures import Enclosures
+
+        store = self._store
+        return Enclosures(self.notes, self.behavior, store.sessions, store.handoffs, store.zone)
+
+
+class ReviewParts(_Group):
+    """Keeps the memory right."""
+
+    @cached_property
+    def queues(self) -> "Review":
+        from aidememo_store.review.queues.service import Review
+
+        return Review(self._db, self._store.facts, self._store.handoffs)
+
+    @cached_property
+    def curation(self) -> "Curation":
+        from aidememo_store.review.curation.service import Curation
+
+        return Curation(self._db, self._store.facts, self._store.search.meaning, self.undo)
+
+    @cached_property
+    def health(self) -> "Health":
+        from aidememo_store.review.health.service import Health
+
+        return Health(self._db, self._store.graph)
+
+    @cached_property
+    def undo(self) -> "Undo":
+        from aidememo_store.review.undo.service import Undo
+
+        return Undo(self._db, self._store.facts)
+
+    @cached_property
+    def publishing(self) -> "Publishing":
+        from aidememo_store.review.publishing.service import Publishing
+
+        return Publishing(self._db, self._store.facts)
+
+    @cached_property
+    def capsules(self) -> "Capsules":
+        from aidememo_store.review.capsules.service import Capsules
+
+        store = self._store
+        return Capsules(self._db, store.facts, store.search, store.search.meaning)
+
+
+class ActivityParts(_Group):
+    """What happened, and what an agent is told of it."""
+
+    @cached_property
+    def calls(self) -> "Activity":
+        from aidememo_store.activity.calls.service import Activity
+
+        return Activity(self._db)
+
+    @cached_property
+    def digests(self) -> "Digests":
+        from aidememo_store.activity.digests.service import Digests
+
+        return Digests(self._db, self._store.settings)
+
+    @cached_property
+    def recall(self) -> "Recall":
+        from aidememo_store.activity.recall.service import Recall
+
+        store = self._store
+        return Recall(store.facts, store.graph, store.search, store.sessions, self.digests)
+
+
+class UpkeepParts(_Group):
+    """Jobs on the whole store."""
+
+    @cached_property
+    def purge(self) -> "Purging":
+        from aidememo_store.transfer.purges.marks import marks_of
+        from aidememo_store.upkeep.purge.service import Purging
+
+        return Purging(self._db, marks_of)
+
+    @cached_property
+    def sources(self) -> "Sources":
+        from aidememo_store.upkeep.sources.moving import Sources
+
+        return Sources(self._db)
+
+    @cached_property
+    def integrity(self) -> "Integrity":
+        from aidememo_store.upkeep.integrity.service import Integrity
+
+        return Integrity(self._db, self._store.search.meaning, self._store.settings)
+
+
+class TransferParts(_Group):
+    """Moves records between stores."""
+
+    @cached_property
+    def files(self) -> "Exchange":
+        from aidememo_store.transfer.service import Exchange
+
+        return Exchange(self._db)
+
+    @cached_property
+    def branches(self) -> "Branches":
+        from aidememo_store.transfer.branches import Branches
+
+        return Branches(self._db)
+
+    @cached_property
+    def sync(self) -> "Sync":
+        from aidememo_store.transfer.sync import Sync
+
+        return Sync(self._db)
+
+
+class TeamParts(_Group):
+    """A team's server and its members."""
+
+    @cached_property
+    def server(self) -> "Remote":
+        from aidememo_store.team.remote.service import Remote
+
+        store = self._store
+        return Remote(self._db, store.facts, store.sessions, store.handoffs, store.work.people)
+
+    @cached_property
+    def member(self) -> "Visits":
+        from aidememo_store.team.remote.visits import Visits
+
+        store = self._store
+        return Visits(self._db, store.facts, store.sessions, store.handoffs)
+
+    @cached_property
+    def feed(self) -> "Feed":
+        from aidememo_store.team.replica.feed import Feed
+
+        return Feed(self._db, self._store.handoffs)
+
+    @cached_property
+    def replica(self) -> "Replica":
+        from aidememo_store.team.replica.service import Replica
+
+        return Replica(self._db, self._store.handoffs)

@@ -1,0 +1,1 @@
+"""What belongs to a repository: checkouts, notes, the behavior map and documents."""

@@ -1,0 +1,98 @@
+"""Whether an entry's files are as they were when it was saved.
+
+A fingerprint is of the files' bytes. So that a check need not read large directories, a save also
+notes which of git's blob ids gave it.
+"""
+
+import os
+from collections.abc import Sequence
+from hashlib import sha1, sha256
+
+from sqlalchemy import ClauseElement, bindparam, select
+
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.repo.behavior.files import Files
+from aidememo_store.repo.behavior.site import Site
+from aidememo_store.repo.behavior.tables import known_fingerprints as known
+from aidememo_store.repo.behavior.values import HASH_LENGTH, Entry
+
+FILES_WORTH_ASKING_GIT = 1000
+
+
+@prepared
+def _known() -> ClauseElement:
+    chosen = known.c.source_id == bindparam("source"), among(known.c.blobs, "digests")
+    return select(*known.c["blobs", "fingerprint"]).where(*chosen)
+
+
+def _known_for(tx: Transaction, site: Site, digests: Sequence[str]) -> set[tuple[str, ...]]:
+    rows = tx.rows(_known(), source=site.caller.source_id or "", digests=listed(digests))
+    return set(map(tuple, rows))
+
+
+def remember(tx: Transaction, site: Site, blobs: str | None, fingerprint: str | None) -> None:
+    if blobs and fingerprint and (blobs, fingerprint) not in _known_for(tx, site, [blobs]):
+        source_id = site.caller.source_id or ""
+        tx.insert(known, source_id=source_id, blobs=blobs, fingerprint=fingerprint)
+
+
+class Fingerprints:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def of(self, entry: Entry) -> str:
+        return self._both(entry)[0]
+
+    def _both(self, entry: Entry) -> list[str]:
+        """In the first, CRLF counts as LF and a directory's deleted file as never there, so that
+        neither a checkout nor a commit changes it. The second is exact, as imported ones are."""
+        plain, exact = sha256(), sha256()
+        for path, is_named in self._paths(entry):
+            mode = self._files.mode(path)
+            name, held, is_text = os.fsencode(path) + b"\0", b"", True
+            kept = plain if mode or is_named else sha256()
+            kept.update(name)
+            exact.update(name)
+            for chunk in self._files.chunks(path, mode):
+                exact.update(chunk)
+                text, is_text = held + chunk, is_text and b"\0" not in chunk
+                held = b"\r" if text.endswith(b"\r") else b""
+                text = text.removesuffix(held)
+                kept.update(text.replace(b"\r\n", b"\n") if is_text and b"\r" in text else text)
+            kept.update(held + b"\0")
+            exact.update(b"\0")
+        return [digest.hexdigest()[:HASH_LENGTH] for digest in (plain, exact)]
+
+    def blobs(self, entry: Entry) -> str | None:
+        """A digest of its files' blob ids, if it is anchored to a directory."""
+        if not any(anchor.is_directory for anchor in entry.anchors):
+            return None
+        clean, paths = self._files.clean_blob, self._paths(entry)
+        blobs = ((path, clean(path) or self._blob(path), named) for path, named in paths)
+        lines = "".join(f"{path}\0{blob}\0" for path, blob, named in blobs if blob or named)
+        return sha256(os.fsencode(lines)).hexdigest()
+
+    def stale_among(self, site: Site, entries: Sequence[Entry]) -> set[str]:
+        folders = [one.path for entry in entries for one in entry.anchors if one.is_directory]
+        if sum(len(self._files.expanded(one)) for one in folders) >= FILES_WORTH_ASKING_GIT:
+            digests = [self.blobs(entry) or "" for entry in entries]
+            with site.db.read() as tx:
+                same = _known_for(tx, site, digests)
+            pairs = zip(digests, entries, strict=True)
+            entries = [entry for blobs, entry in pairs if (blobs, entry.fingerprint) not in same]
+        return {entry.id for entry in entries if entry.fingerprint not in self._both(entry)}
+
+    def _paths(self, entry: Entry) -> list[tuple[str, bool]]:
+        """Each with whether an anchor names it."""
+        anchored = (anchor.path for anchor in sorted(entry.anchors, key=str))
+        return [(path, path == one) for one in anchored for path in self._files.expanded(one)]
+
+    def _blob(self, path: str) -> str:
+        """The id that it will have once it is committed."""
+        if not (mode := self._files.mode(path)):
+            return ""
+        digest = sha1(b"blob %d\0" % self._files.size(path), usedforsecurity=False)
+        for chunk in self._files.chunks(path, mode):
+            digest.update(chunk)
+        return digest.hexdigest()

@@ -1,0 +1,115 @@
+"""Ends an overlay: its entries land in the base, or are dropped."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.base.git.running import ask_git
+from aidememo_store.base.text import quoted
+from aidememo_store.repo.behavior import entries, writing
+from aidememo_store.repo.behavior.entries import living, same
+from aidememo_store.repo.behavior.landing import Landings
+from aidememo_store.repo.behavior.revisions import Layers
+from aidememo_store.repo.behavior.site import Site
+from aidememo_store.repo.behavior.values import BASE, Clash, Entry, Promoted, Revision, Written
+
+Outcome = Literal["copied", "merged", "removed", "conflicts"]
+
+
+def promote(site: Site, branch: str, force: bool, offline: bool) -> Promoted:
+    before = site.layers()
+    held = _overlay(site, before, branch)
+    if not force and (overlay := Landings(site, offline).overlay(held)).state != "merged":
+        why = "" if overlay.state == "open" else f" ({overlay.reason})"
+        raise InvalidInput(f"{quoted(branch)} is not known to be merged{why}; force promotes it")
+    planned = [(one, *_landing(one, before.entry(BASE, one.entry_id))) for one in held]
+    promoted = Promoted(branch, [], [], [], [])
+    with site.db.write() as tx:
+        layers = site.layers()
+        bases = [(BASE, one.entry_id) for one in held]
+        if layers.of(branch) != held or any(layers.held(*k) != before.held(*k) for k in bases):
+            raise Conflict("the map changed during the promotion; try again")
+        for one, outcome, text in planned:
+            getattr(promoted, outcome).append(one.entry_id)
+            if outcome == "conflicts":
+                kept = {"fork": one.fork, "start": one.start, "tip": one.tip, "merge": text}
+                layers.append(tx, "conflict", branch, one.entry_id, one.text, **kept)
+            else:
+                layers.append(tx, "promote", BASE, one.entry_id, text)
+                layers.append(tx, "promote", branch, one.entry_id, None)
+    return promoted
+
+
+def clashes(layers: Layers) -> list[Clash]:
+    found = []
+    for one in layers:
+        if one.merge is not None:
+            base, theirs = layers.entry(BASE, one.entry_id), living(one.entry_id, one.text)
+            texts = base.text if base else None, one.fork or None, theirs.text if theirs else None
+            found.append(Clash(one.layer, one.entry_id, *texts, one.merge))
+    return found
+
+
+def resolve(site: Site, branch: str, entry_id: str, document: str, force: bool) -> Written:
+    draft = writing.prepare(site, entry_id, document)
+    with site.db.write() as tx:
+        layers = site.layers()
+        if not (held := layers.held(branch, entry_id)) or held.merge is None:
+            raise NotFound(f"{entry_id} has no conflict from {quoted(branch)}")
+        if draft.header and not force:
+            writing.require_fresh(tx, site, entry_id, draft, layers.entry(BASE, entry_id))
+        layers.append(tx, "resolve", BASE, entry_id, draft.entry.text if draft.entry else None)
+        layers.append(tx, "resolve", branch, entry_id, None)
+    return Written(entry_id, BASE, draft.entry, True, draft.notices)
+
+
+def drop(site: Site, branch: str, entry_id: str | None) -> list[str]:
+    with site.db.write() as tx:
+        held = _overlay(site, layers := site.layers(), branch)
+        if not (chosen := [one.entry_id for one in held if entry_id in (None, one.entry_id)]):
+            raise NotFound(f"the overlay of {quoted(branch)} has no entry {entry_id}")
+        for name in chosen:
+            layers.append(tx, "drop", branch, name, None)
+    return chosen
+
+
+def _overlay(site: Site, layers: Layers, branch: str) -> list[Revision]:
+    if not (held := layers.of(branch)):
+        others = f"; these have: {', '.join(layers.branches)}" if layers.branches else ""
+        raise NotFound(f"{quoted(branch)} has no overlay in {site.repo}{others}")
+    return held
+
+
+def _landing(held: Revision, base: Entry | None) -> tuple[Outcome, str | None]:
+    fork, theirs = living(held.entry_id, held.fork), living(held.entry_id, held.text)
+    is_valid = not (theirs and theirs.problems)
+    if is_valid and (same(base, fork) or same(base, theirs)):
+        return ("copied", theirs.text) if theirs else ("removed", None)
+    if base is None or theirs is None:
+        ours, other = (
+            _mergeable(one) or entries.tombstone(held.entry_id) for one in (base, theirs)
+        )
+        return "conflicts", f"<<<<<<< base\n{ours}=======\n{other}>>>>>>> {held.layer}\n"
+    text = _merge_file(held.layer, base, fork, theirs)
+    return "conflicts" if entries.parse(held.entry_id, text).problems else "merged", text
+
+
+def _mergeable(entry: Entry | None) -> str:
+    """Nobody has verified a merge, so the two sides' dates are no reason for a conflict."""
+    if entry is None or entry.problems:
+        return entry.text if entry else ""
+    plain = replace(entry, status="unverified", verified_date=None, fingerprint=None)
+    return entries.rendered(plain)
+
+
+def _merge_file(branch: str, base: Entry, fork: Entry | None, theirs: Entry) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        sides = {"base": base, "fork": fork, "branch": theirs}
+        for name, entry in sides.items():
+            Path(folder, name).write_bytes(_mergeable(entry).encode())
+        labels = "-Lbase", "-Lfork", f"-L{branch}"
+        # Its exit code counts the conflicts.
+        merged = ask_git(Path(folder), "merge-file", "-p", *labels, *sides, answers=range(128))
+    return merged.stdout.decode()

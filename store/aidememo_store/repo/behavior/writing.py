@@ -1,0 +1,160 @@
+"""Saves and removes entries."""
+
+from dataclasses import replace
+from difflib import unified_diff
+from typing import NamedTuple
+
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.base.text import one_line, quoted
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.repo.behavior import entries, revisions
+from aidememo_store.repo.behavior.entries import REMOVED, Header
+from aidememo_store.repo.behavior.files import Files
+from aidememo_store.repo.behavior.fingerprints import Fingerprints, remember
+from aidememo_store.repo.behavior.revisions import Layers
+from aidememo_store.repo.behavior.site import Site
+from aidememo_store.repo.behavior.values import (
+    AREA_ENTRIES,
+    BASE,
+    ENTRY_BYTES,
+    Entry,
+    StaleRead,
+    Written,
+    hash_of,
+    with_header,
+)
+
+
+class Draft(NamedTuple):
+    header: Header | None
+    entry: Entry | None
+    """None if its status is `removed`."""
+    notices: list[str]
+    blobs: str | None = None
+
+
+def prepare(site: Site, entry_id: str, document: str) -> Draft:
+    """All that needs git or files, which is done before the write lock is taken."""
+    redactor = Redactor()
+    header, text = entries.split_header(redactor.text(document, "the entry", ENTRY_BYTES))
+    entry, notices = entries.parse(entry_id, text), redaction_notices(redactor.kinds)
+    problems = list(entry.problems)
+    files = Files(site.checkout, entry.anchors) if site.checkout else None
+    if files and entry.status != REMOVED:
+        for anchor in entry.anchors:
+            named = f"anchor {quoted(str(anchor))}"
+            if link := files.link_on(anchor):
+                problems.append(f"{named} follows the symbolic link {quoted(link)}")
+            elif not anchor.is_directory and files.is_directory(anchor.path):
+                problems.append(f"{named} is a directory: end it with /")
+            elif fault := files.fault(anchor):
+                notices.append(f"It is flagged broken while {one_line(fault)}.")
+    if problems:
+        raise InvalidInput(f"{entry_id} is not valid: {'; '.join(problems)}")
+    if entry.status == REMOVED:
+        return Draft(header, None, notices)
+    if entry.status == "verified":
+        site.working_tree("saving an entry as verified")
+    prints = Fingerprints(files) if files else None
+    fingerprint = prints.of(entry) if prints else None
+    blobs = prints.blobs(entry) if prints and entry.status == "verified" else None
+    # The template's optional labels may have been left empty.
+    unused = {f"{label}:" for label in ("Must not", "Gotchas") if label not in entry.sections}
+    lines = (line.rstrip() for line in entry.body.split("\n"))
+    body = "\n".join(line for line in lines if line not in unused)
+    text = entries.rendered(replace(entry, fingerprint=fingerprint, body=body))
+    return Draft(header, entries.parse(entry_id, text), notices + site.place.notices, blobs)
+
+
+def save(site: Site, entry_id: str, document: str, force: bool, rebased: bool) -> Written:
+    layer = site.layer_to_write()
+    draft = prepare(site, entry_id, document)
+    if (entry := draft.entry) is None:
+        raise InvalidInput("status must be verified or unverified; 'remove' removes an entry")
+    commits = _commits(site, layer)
+    with site.db.write() as tx:
+        layers = site.layers()
+        current = layers.entry(layer, entry_id)
+        if not force:
+            require_fresh(tx, site, entry_id, draft, current)
+        # Saving an unchanged base entry on a branch starts no overlay.
+        is_base = current and current.text == entry.text and not layers.held(layer, entry_id)
+        overlay = _overlay(layers, layer, entry_id, commits, rebased)
+        changed = not is_base and layers.append(tx, "save", layer, entry_id, entry.text, **overlay)
+        if changed:
+            remember(tx, site, draft.blobs, entry.fingerprint)
+    count = sum(one.area == entry.area for one, _ in layers.seen_from(layer))
+    if count > AREA_ENTRIES:
+        draft.notices.append(f"{entry.area} has {count} entries; split it above {AREA_ENTRIES}.")
+    return Written(entry_id, BASE if is_base else layer, entry, changed, draft.notices)
+
+
+def remove(site: Site, entry_id: str) -> Written:
+    layer = site.layer_to_write()
+    commits = _commits(site, layer)
+    with site.db.write() as tx:
+        layers = site.layers()
+        if layers.entry(layer, entry_id) is None:
+            raise NotFound(f"{site.repo} has no entry {entry_id}")
+        if layer and layers.entry(BASE, entry_id):
+            overlay = _overlay(layers, layer, entry_id, commits, rebased=False)
+            layers.append(tx, "remove", layer, entry_id, entries.tombstone(entry_id), **overlay)
+        else:
+            layers.append(tx, "remove", layer, entry_id, None)
+    return Written(entry_id, layer, None, True, [])
+
+
+def require_fresh(
+    tx: Transaction, site: Site, entry_id: str, draft: Draft, current: Entry | None
+) -> None:
+    header, now = draft.header, current.text if current else ""
+    if header is None:
+        if current is None:
+            return
+        cause = "exists already; start from what 'show' gives, first line included"
+    elif header.entry_id != entry_id:
+        cause = f"was not what you read: the first line names {quoted(header.entry_id)}"
+    elif header.hash == hash_of(now):
+        return
+    else:
+        cause = f"was {'changed' if current else 'removed'} after you read it"
+    earlier = (one.text for one in revisions.history(tx, site.caller, site.repo, entry_id))
+    read = next((text for text in earlier if text and header and hash_of(text) == header.hash), "")
+    before = read or (draft.entry.text if draft.entry else "")
+    labels = "as you read it" if read else "yours", "as it is now"
+    changes = unified_diff(before.splitlines(), now.splitlines(), *labels, lineterm="", n=1)
+    first_line = with_header(entry_id, site.place.layer, now, (), "").strip()
+    raise StaleRead(f"{entry_id} {cause}", "\n".join(changes), first_line)
+
+
+def _commits(site: Site, layer: str) -> tuple[str | None, str | None]:
+    """Where the branch left the default one, and where it is."""
+    if layer and site.checkout and (tip := site.checkout.tip(layer)):
+        return site.checkout.merge_base(tip), tip
+    return None, None
+
+
+def _overlay(
+    layers: Layers, layer: str, entry_id: str, commits: tuple[str | None, str | None], rebased: bool
+) -> dict[str, str | None]:
+    if layer == BASE:
+        return {}
+    base, own = layers.held(BASE, entry_id), layers.held(layer, entry_id)
+    fork = own.fork if own and not rebased else base.text if base else None
+    start = next((one.start for one in layers.of(layer) if one.start), commits[0])
+    return {"fork": fork, "start": start, "tip": commits[1]}
+
+
+def restore(site: Site, revision_id: str) -> Written:
+    ending = revision_id.strip().upper()
+    with site.db.write() as tx:
+        every = revisions.history(tx, site.caller, site.repo, None)
+        if len(found := [one for one in every if ending and one.id.endswith(ending)]) != 1:
+            raise NotFound(f"{quoted(revision_id)} is not one revision of {site.repo}; see history")
+        if (old := found[0]).text is None:
+            raise InvalidInput(f"that revision took {old.entry_id} away; restore the one before it")
+        kept = {"fork": old.fork, "merge": old.merge, "start": old.start, "tip": old.tip}
+        layers = site.layers()
+        changed = layers.append(tx, "restore", old.layer, old.entry_id, old.text, **kept)
+    return Written(old.entry_id, old.layer, entries.living(old.entry_id, old.text), changed, [])

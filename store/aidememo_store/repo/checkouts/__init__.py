@@ -1,0 +1,1 @@
+"""Recognises a checkout as one of a known repository."""

@@ -1,0 +1,115 @@
+"""Tells whether two checkouts are of one repository."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from aidememo_store.base.git import checkout as git
+
+COLUMNS = "path", "origin", "root_commits"
+BRANCH_FOLDERS = "main", "master", "trunk", ".bare"
+"""A checkout in one of these takes the name of the folder above."""
+
+
+def as_name(text: str) -> str:
+    """Letters of any script, digits, '.', '_' and '-'. Empty if the text has none."""
+    composed = unicodedata.normalize("NFC", text.lower())
+    return re.sub(r"[^\w.-]+", "-", composed).strip("-.")[:64].rstrip("-.")
+
+
+@dataclass(frozen=True)
+class Identity:
+    path: Path
+    origin: str
+    roots: frozenset[str]
+
+    @property
+    def hosted(self) -> bool:
+        return bool(self.origin) and not Path(self.origin).is_absolute()
+
+    @property
+    def name(self) -> str:
+        is_branch_folder = self.path.name in BRANCH_FOLDERS
+        folder = (self.path.parent if is_branch_folder else self.path).name.removesuffix(".git")
+        return as_name(folder) or "repository"
+
+    def continues(self, known: "Identity") -> bool:
+        """Whether this is the same repository as one seen before."""
+        if self.hosted and self.origin == known.origin:
+            return True
+        if self.path == known.path:
+            # After its first commit is amended, the old one is still among its objects.
+            is_continued = not known.roots or bool(self.roots & known.roots)
+            return is_continued or git.has_any(self.path, known.roots)
+        if not known.roots and self.origin == str(known.path):
+            # It was last seen before its first commit, and has been cloned since.
+            return self.roots <= git.root_commits(known.path) and known.path.exists()
+        if not self.roots & known.roots:
+            return self._is_shallow_clone_of(known) or known._is_shallow_clone_of(self)
+        if self.hosted and known.hosted:
+            # A fork keeps its name. A project started from a template shares only the history.
+            return Path(self.origin).name == Path(known.origin).name
+        # A clone has an origin, and a moved checkout has left its old place.
+        return bool(self.origin or known.origin) or not git.has_any(known.path, known.roots)
+
+    def _is_shallow_clone_of(self, other: "Identity") -> bool:
+        """Its history begins at a later commit, so the two share no first one."""
+        return self.origin == str(other.path) and all(
+            git.has_any(other.path, one.roots) for one in (self, other)
+        )
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        stored = encoded(self.path), encoded(self.origin), " ".join(sorted(self.roots))
+        return dict(zip(COLUMNS, stored, strict=True))
+
+
+class Known(NamedTuple):
+    """A checkout that was seen before, and the name that its repository was given."""
+
+    num: int
+    name: str
+    identity: Identity
+
+    @classmethod
+    def of(cls, num: int, name: str, path: str, origin: str, roots: str) -> "Known":
+        return cls(
+            num, name, Identity(Path(decoded(path)), decoded(origin), frozenset(roots.split()))
+        )
+
+
+def recognise(path: Path, known: Sequence[Known]) -> Known | Identity:
+    """The record of this main checkout if it is up to date, or else what the checkout is now."""
+    origin = git.origin(path)
+    # Listing root commits walks the whole history, which a known hosted checkout is spared.
+    for one in known:
+        if one.identity.hosted and (one.identity.path, one.identity.origin) == (path, origin):
+            return one
+    here = Identity(path, origin, frozenset(git.root_commits(path)))
+    return next((one for one in known if one.identity == here), here)
+
+
+def predecessor(here: Identity, known: Iterable[Known]) -> Known | None:
+    """A known checkout of the same repository; the one in the same place, if there is one."""
+    nearest_first = sorted(known, key=lambda one: one.identity.path != here.path)
+    return next((one for one in nearest_first if here.continues(one.identity)), None)
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    names = (name + (f"-{n}" if n > 1 else "") for n in count(1))
+    return next(one for one in names if one not in taken)
+
+
+def encoded(path: str | Path) -> str:
+    """A path is any bytes, and a text column holds only Unicode."""
+    return quote(os.fsencode(path))
+
+
+def decoded(stored: str) -> str:
+    return os.fsdecode(unquote_to_bytes(stored))

@@ -1,0 +1,89 @@
+"""Finds a checkout among those that the personal store has seen. It registers nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import ClauseElement, bindparam, select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.git import checkout as git
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.sources.renames import new_names
+from aidememo_store.memory.sources.tables import checkouts
+from aidememo_store.repo.checkouts.identity import Identity, Known, free_name, recognise
+from aidememo_store.repo.checkouts.origins import is_one_project
+
+
+def following_checkout(db: Database, caller: Caller) -> Caller:
+    """The caller, in the source that its checkout has now. A server outlasts a change of origin."""
+    if not (folder := caller.folder) or not folder.in_git or caller.source_id != folder.source_id:
+        return caller
+    with db.read() as tx:
+        source_id = tx.value(source_of_checkout(), num=tx.checkout_num(folder)) or folder.source_id
+    if source_id == folder.source_id:
+        return caller
+    return replace(caller, source_id=source_id, folder=folder._replace(source_id=source_id))
+
+
+def known_source(db: Database, directory: Path) -> str | None:
+    """The source that the repository around a directory has. It registers nothing."""
+    with db.read() as tx:
+        known = known_checkouts(tx)
+        if isinstance(here := recognise(git.main_checkout(directory) or directory, known), Known):
+            return here.name
+        found = in_place(here, known) or before_its_move(tx, here, known) or kin_of(here, known)
+    return found.name if found else None
+
+
+def known_checkouts(tx: Transaction) -> list[Known]:
+    return [Known.of(*row) for row in tx.rows(select(checkouts).order_by(checkouts.c.num))]
+
+
+def unused_name(tx: Transaction, checkout: Identity, taken: Iterable[str]) -> str:
+    """A name that was given up is not free, since it still leads to its source."""
+    return free_name(f"project:{checkout.name}", {*taken, *new_names(tx)})
+
+
+@prepared
+def source_of_checkout() -> ClauseElement:
+    return select(checkouts.c.source_id).where(checkouts.c.num == bindparam("num"))
+
+
+def in_place(here: Identity, known: Sequence[Known]) -> Known | None:
+    found = (one for one in reversed(known) if one.identity.path == here.path)
+    return next((one for one in found if here.continues(one.identity)), None)
+
+
+def before_its_move(tx: Transaction, here: Identity, known: Sequence[Known]) -> Known | None:
+    """Its record under a path that it has left. Its origin may have changed on the way."""
+    gone = [
+        one
+        for one in known
+        if here.roots & one.identity.roots
+        and not git.has_any(one.identity.path, one.identity.roots)
+    ]
+    gone += [k for k in known if not (k.identity.roots or git.is_repository(k.identity.path))]
+    for one in sorted(gone, key=lambda one: one.identity.origin != here.origin):
+        was = one.identity
+        if was.roots and was.origin == here.origin:
+            return one
+        # A checkout that was made later is another project, perhaps from the same template.
+        seen_at = tx.value(select(changes.c.at).filter_by(seq=one.num)) or 0
+        if git.made_at(here.path) > seen_at:
+            continue
+        if was.roots or (was.origin == here.origin and not git.had_commits(here.path, seen_at)):
+            return one
+    return None
+
+
+def kin_of(here: Identity, known: Sequence[Known]) -> Known | None:
+    """Another checkout of the same project."""
+    for one in known:
+        related = here.continues(one.identity) or here.roots & one.identity.roots
+        if related and one.identity.path != here.path and is_one_project(here, one.identity):
+            return one
+    return None

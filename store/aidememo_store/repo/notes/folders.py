@@ -1,0 +1,140 @@
+"""Notes as files: `<repo>/<topic>.md` and `<topic>.prev.md`, each dated by its mtime."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.copies import note_written
+from aidememo_store.base.errors import InvalidInput, StoreError, Unavailable
+from aidememo_store.base.files import PRIVATE, replacing
+from aidememo_store.base.ids import id_at
+from aidememo_store.base.limits import FACT_BYTES, KIB
+from aidememo_store.base.redaction import Redactor
+from aidememo_store.base.store_files import read_text
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.repo.notes.drafts import cleaned
+from aidememo_store.repo.notes.places import PREVIOUS_SUFFIX
+from aidememo_store.repo.notes.purging import digest, rows_at
+from aidememo_store.repo.notes.rows import Life, append, latest, lives
+from aidememo_store.repo.notes.tables import Action, notes
+from aidememo_store.repo.notes.values import Address, Note
+from aidememo_store.repo.workspaces.repos import find_repo
+from aidememo_store.repo.workspaces.values import Where
+
+if TYPE_CHECKING:
+    from aidememo_store.repo.notes.service import Notes
+
+
+class Filed(NamedTuple):
+    text: str
+    at: int
+
+
+class Folders:
+    """`store.repo.notes.folders`."""
+
+    def __init__(self, db: Database, service: "Notes") -> None:
+        self._db = db
+        self._notes = service
+
+    def export(
+        self, caller: Caller, where: Where | None, folder: Path, force: bool = False
+    ) -> list[Path]:
+        """Writes the listed notes, each with the version before it."""
+        caller.refuse_bound("export")
+        listed = self._notes.newest(caller, where)
+        histories = (self._notes.history(caller, note.address) for note in listed)
+        return _write_files(folder.expanduser(), filter(None, histories), force)
+
+    def take_in(
+        self,
+        caller: Caller,
+        directory: Path | None,
+        filed: Mapping[Address, Sequence[Filed]],
+        dry_run: bool,
+    ) -> int:
+        """Returns how many versions were new."""
+        repo = find_repo(self._db, caller, Where(directory)) if directory else None
+        if repo and not dry_run and any(address[:2] == repo[:2] for address in filed):
+            # From here on, a namesake of the importer's repository cannot take these for its own.
+            find_repo(self._db, caller, Where(directory), keep=True)
+        with self._db.write() as tx:
+            return sum(_take_in(tx, caller, *one, dry_run) for one in filed.items())
+
+
+def read_file(path: Path, redactor: Redactor) -> Filed:
+    try:
+        if not path.is_file():
+            raise InvalidInput("not a file")
+        if (status := path.stat()).st_size > 2 * FACT_BYTES:
+            raise InvalidInput(f"over the limit of {FACT_BYTES // KIB} KiB")
+        text = read_text(path)
+    except UnicodeError:
+        raise InvalidInput("not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise InvalidInput(f"cannot read it: {error.strerror}") from None
+    return Filed(cleaned(text, redactor), status.st_mtime_ns // 1_000_000)
+
+
+def _take_in(
+    tx: Transaction, caller: Caller, address: Address, filed: Sequence[Filed], dry_run: bool
+) -> int:
+    """Adds those of a note's files, oldest first, that are new here. Returns how many."""
+    life = lives(tx, all_of(address.source_id), address.topic).get(address) or Life(address)
+    rows = tx.rows(rows_at(address, "id", "action", "text"))
+    known = {text for _, action, text in rows if action == Action.SAVE}
+    erased = {text for _, action, text in rows if action == Action.ERASED}
+    purge_id = max((id_ for id_, action, _ in rows if action == Action.PURGE), default="")
+    current, added = latest(tx, life) if life.versions else None, 0
+    for place, (text, at) in enumerate(filed):
+        # A copied folder has new times, which must not put the earlier version last.
+        at = max(min(at, filed[-1].at, tx.now) - (len(filed) - 1 - place), 0)
+        id_ = id_at(at, of=(*address, text))
+        before = filed[place - 1].text if place else None
+        went_back = current and current.text == before != text and at > current.saved_at
+        is_known = before == text or (text in known and not went_back)
+        is_purged = id_ < purge_id or digest(text) in erased
+        if is_known or is_purged or tx.first(select(notes.c.num).where(notes.c.id == id_)):
+            continue
+        if not dry_run:
+            append(
+                tx, replace(caller, actor_id=None, person=None), life, Action.SAVE, text, id_=id_
+            )
+        added += 1
+    return added
+
+
+def _write_files(folder: Path, histories: Iterable[Sequence[Note]], force: bool) -> list[Path]:
+    """Writes nothing if that would lose a text that the store lacks, unless forced."""
+    planned: dict[Path, Note] = {}
+    for history in histories:
+        _, repo, topic = history[-1].address
+        for note, suffix in zip(reversed(history), ("", PREVIOUS_SUFFIX), strict=False):
+            if (path := folder / repo / f"{topic}{suffix}.md") in planned:
+                raise InvalidInput(f"two sources have {note.address.name}; export one at a time")
+            if not force and os.path.lexists(path) and not _is_among(path, history):
+                raise InvalidInput(f"{path} holds another text; import it first, or give --force")
+            planned[path] = note
+    try:
+        for path, note in planned.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path, PRIVATE) as file:
+                file.write(f"{note.text}\n")
+            note_written(path)
+            os.utime(path, ns=(note.saved_at * 1_000_000,) * 2)
+    except OSError as error:
+        raise Unavailable(f"cannot write {error.filename}: {error.strerror}") from None
+    return list(planned)
+
+
+def _is_among(path: Path, history: Sequence[Note]) -> bool:
+    try:
+        return read_file(path, Redactor()).text in {note.text for note in history}
+    except StoreError:
+        return False

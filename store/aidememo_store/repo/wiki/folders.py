@@ -1,0 +1,105 @@
+"""Recognises a folder that was ingested before, wherever it now is."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from sqlalchemy import delete, literal, select, update
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.git import checkout as git
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.repo.wiki.scanning import is_as_read, is_skipped
+from aidememo_store.repo.wiki.tables import folders, links, pages, sections
+
+
+class Folder(NamedTuple):
+    num: int | None
+    """None until it is first written."""
+    root: Path
+    part: str = ""
+    """The subfolder that was asked for, ending in a slash."""
+    inner: tuple[tuple[int, str], ...] = ()
+    """Subfolders that were ingested on their own, which it is to take over."""
+
+
+def place_in_repository(root: Path) -> str | None:
+    if (top := git.top_of(root)) is None or (main := git.main_checkout(top)) is None:
+        return None
+    return _text(Path(git.origin(main) or main, ".git", root.resolve().relative_to(top)))
+
+
+def recognise(
+    tx: Transaction, caller: Caller, root: Path, place: str | None, paths: Collection[str]
+) -> Folder:
+    """A file belongs to one folder of a source, or the other would keep its old facts current."""
+    own = select(*folders.c["num", "path", "repository"])
+    known = tx.rows(own.filter_by(source_id=caller.source_id or "").order_by(folders.c.num))
+    inner = []
+    for num, path, repository in known:
+        pairs = [(_text(root), path), *([(place, repository)] if place and repository else [])]
+        for here, there in pairs:
+            if (part := _part(here, there)) is not None:
+                return Folder(num, root.parents[part.count("/") - 1] if part else root, part)
+        inner += [(num, part) for here, there in pairs if (part := _part(there, here))][:1]
+    for num, path, _ in known:
+        if (
+            not _path(path).exists()
+            and num not in dict(inner)
+            and _moved(tx, num, path, root, paths)
+        ):
+            return Folder(num, root, inner=tuple(inner))
+    return Folder(None, root, inner=tuple(inner))
+
+
+def settle(tx: Transaction, caller: Caller, folder: Folder, place: str | None) -> int:
+    """Log the ingest, and note where the folder is. Returns its number."""
+    seq = tx.log(caller, "wiki", "ingest", folder.num)
+    num = folder.num or seq
+    place = place and "/".join(place.split("/")[: -folder.part.count("/") or None])
+    where = {"path": _text(folder.root), "repository": place}
+    if folder.num:
+        tx.update(folders, num, **where)
+    else:
+        tx.insert(folders, num=num, source_id=caller.source_id or "", **where)
+    for inner, part in folder.inner:
+        for table in (pages, sections, links):
+            moved = {"folder_num": num, "path": literal(part) + table.c.path}
+            tx.run(update(table).filter_by(folder_num=inner).values(moved))
+        tx.run(delete(folders).filter_by(num=inner))
+    return num
+
+
+def is_settled(tx: Transaction, folder: Folder) -> bool:
+    """False for a folder that is new, or has moved. A second checkout of it changes nothing."""
+    path = tx.value(select(folders.c.path).filter_by(num=folder.num or 0))
+    return path is not None and _path(path).exists() and not folder.inner
+
+
+def _moved(tx: Transaction, num: int, was: str, root: Path, paths: Collection[str]) -> bool:
+    """Most of its pages are here, and it has kept its name or one of them to the byte."""
+    rows = tx.rows(select(*pages.c["path", "digest"]).filter_by(folder_num=num))
+    had = {row[0]: row[1] for row in rows}
+    shared = had.keys() & set(paths)
+    if 2 * len(shared) <= len(had):
+        return False
+    return _path(was).name == root.name or any(is_as_read(root / p, had[p]) for p in shared)
+
+
+def _part(inner: str, outer: str) -> str | None:
+    """The way down from one folder to another, if ingesting the outer one covers the inner."""
+    if not Path(inner).is_relative_to(outer):
+        return None
+    names = _path(inner).relative_to(_path(outer)).parts
+    return None if any(map(is_skipped, names)) else "".join(f"{name}/" for name in names)
+
+
+def _text(path: Path) -> str:
+    """A path need not be valid Unicode."""
+    return quote(os.fsencode(path))
+
+
+def _path(text: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(text)))

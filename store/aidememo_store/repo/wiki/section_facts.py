@@ -1,0 +1,238 @@
+"""Keeps a fact for each section."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import ClauseElement, bindparam, delete, select
+
+from aidememo_store.base.bulk import slices
+from aidememo_store.base.times import rfc3339
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.listing import select_numbered
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import State, revise, state_of, writings_of
+from aidememo_store.memory.facts.stored import digest_of
+from aidememo_store.memory.facts.successors import supersede
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.facts.twins import find_twins, twin_key
+from aidememo_store.memory.facts.values import Draft, Fact
+from aidememo_store.memory.graph.entities import find_entities
+from aidememo_store.repo.wiki.inheriting import inherited
+from aidememo_store.repo.wiki.matching import Held, Match, pair, row_for
+from aidememo_store.repo.wiki.run import Run, Step, unused_nums
+from aidememo_store.repo.wiki.tables import sections
+from aidememo_store.repo.wiki.values import Page
+
+_SECTIONS_PER_STEP = 200
+# A template's "TBD" is about nothing, and each further entity makes its fact slower to write.
+_MOST_PAGES_LINKED = 32
+
+
+@prepared
+def _holding(*same: str, present: bool = False) -> ClauseElement:
+    found = select(sections).filter_by(**{name: bindparam(name) for name in ("fact_num", *same)})
+    # The last is the last to be released, so a shared fact is not handed on from page to page.
+    last = found.where(sections.c.left_at.is_(None)).order_by(sections.c.num.desc())
+    return (last if present else found).limit(1)
+
+
+@prepared
+def _revision() -> ClauseElement:
+    return select(facts.c.revision).filter_by(num=bindparam("num"))
+
+
+@prepared
+def _forget_leavers() -> ClauseElement:
+    left = sections.c.left_at.is_not(None)
+    return delete(sections).where(sections.c.fact_num == bindparam("fact_num"), left)
+
+
+@prepared
+def _deleted() -> ClauseElement:
+    """A purged fact keeps its digest."""
+    found = select(*facts.c["digest", "num"])
+    return found.where(among(facts.c.digest, "digests"), facts.c.deleted_at.is_not(None))
+
+
+class SectionFacts:
+    def __init__(self, tx: Transaction, run: Run, new_pages: Sequence[Page]) -> None:
+        self._run = run
+        self._nums = unused_nums(tx, sections)
+        self._copies: Counter[int] = Counter()
+        self._loaded: dict[int, Fact] = {}
+        self.matches = [
+            Match(row_for(run.folder_num, page, section), section.content)
+            for page in run.changed
+            for section in page.sections
+        ]
+        self._inherited = set()
+        for row in list(inherited(tx, run, new_pages)):
+            row = row._replace(num=next(self._nums))
+            tx.insert(sections, **row._asdict())
+            self._inherited.add(row.num)
+        left = select(sections).filter_by(folder_num=run.folder_num)
+        rows = [*run.rows(tx, sections), *tx.rows(left.where(sections.c.left_at.is_not(None)))]
+        self._leaving = pair(self.matches, map(Held._make, rows))
+
+    def steps(self) -> Iterator[Step]:
+        # Texts that stay come first: a new section may repeat one that is about to be restored.
+        for match in self.matches:
+            if match.same_text:
+                yield partial(self._keep, match=match)
+        fresh = [match for match in self.matches if not match.same_text]
+        for some in slices(fresh, _SECTIONS_PER_STEP):
+            yield partial(self._add, matches=some)
+        by_place = defaultdict(list)
+        for match in self.matches:
+            by_place[match.now.citation].append(match)
+        for row in self._leaving:
+            # AideMemo left each earlier wording of a section current.
+            heirs = by_place[row.citation] if row.num in self._inherited else []
+            yield partial(self._leave, row=row, heir=heirs[0] if heirs else None)
+
+    def _keep(self, tx: Transaction, match: Match) -> None:
+        """The text is as it was, so whatever people did to its fact stands."""
+        before = match.before
+        assert before
+        now = match.now._replace(num=before.num, fact_num=before.fact_num, owned=before.owned)
+        if now == before:
+            match.now = now
+            return
+        fact = self._fact(tx, before)
+        if fact and before.left_at is not None and self._archived_by_us(tx, fact):
+            twins = find_twins(tx, [digest_of(fact.source_id, fact.content)])
+            if twin_key(fact.source_id, fact) in twins:
+                self._add(tx, [match])
+                return
+            fact = self._run.facts.archive(self._run.caller, fact.id, archived=False)
+            self._run.report.facts_restored += 1
+        self._save(tx, match, now)
+        if fact and not fact.retired:
+            self._follow(tx, fact, before, now)
+
+    def _add(self, tx: Transaction, matches: Sequence[Match]) -> None:
+        caller = self._run.caller
+        digests = [digest_of(caller.source_id, match.content) for match in matches]
+        deleted = {row[0]: row[1] for row in tx.rows(_deleted(), digests=listed(digests))}
+        current = {key[1] for key in find_twins(tx, list(deleted)) if not any(key[2:])}
+        wanted = []
+        for match, digest in zip(matches, digests, strict=True):
+            if digest in deleted and match.content not in current:
+                self._replace(tx, match, deleted[digest], owned=True)
+            else:
+                wanted.append(match)
+        receipts = self._run.facts.add_many(caller, list(map(self._draft, wanted))).receipts
+        ids = listed(receipt.id for receipt in receipts)
+        nums = {row[0]: row[1] for row in tx.rows(select_numbered(), ids=ids)}
+        for match, receipt in zip(wanted, receipts, strict=True):
+            num, is_new = nums[receipt.id], not receipt.repeated
+            self._run.report.facts_added += is_new
+            other = None if is_new else tx.first(_holding(), fact_num=num)
+            owned = is_new or (other is not None and Held._make(other).owned)
+            self._replace(tx, match, num, owned)
+
+    def _draft(self, match: Match) -> Draft:
+        row = match.now
+        self._copies[row.digest] += 1
+        entities = [row.entity] if self._copies[row.digest] <= _MOST_PAGES_LINKED else []
+        # As text, because a number in January 1970 would be taken for seconds.
+        observed = None if row.observed_at is None else rfc3339(row.observed_at)
+        return Draft(
+            match.content, row.fact_type, entities, source=row.citation, observed_at=observed
+        )
+
+    def _replace(self, tx: Transaction, match: Match, fact_num: int, owned: bool) -> None:
+        before = match.before
+        num = before.num if before else next(self._nums)
+        self._save(tx, match, match.now._replace(num=num, fact_num=fact_num, owned=owned))
+        if before and before.fact_num != fact_num:
+            self._release(tx, before, match.now)
+
+    def _leave(self, tx: Transaction, row: Held, heir: Match | None) -> None:
+        tx.update(sections, row.num, left_at=tx.now)
+        self._release(tx, row, heir.now if heir else None)
+
+    def _release(self, tx: Transaction, row: Held, successor: Held | None) -> None:
+        """A section no longer says this. The fact goes, unless someone else stands behind it."""
+        caller, report = self._run.caller, self._run.report
+        if (fact := self._fact(tx, row)) is None or fact.retired or not row.owned:
+            return
+        if other := tx.first(_holding(present=True), fact_num=fact.num):
+            holder = Held._make(other)
+            # Only its place changes: its type and date were the first section's to give.
+            heir = row._replace(path=holder.path, anchor=holder.anchor, entity=holder.entity)
+            self._follow(tx, fact, row, heir)
+        elif successor and (new := self._fact(tx, successor)) and not new.retired:
+            supersede(tx, caller, fact, new)
+            tx.run(_forget_leavers(), fact_num=fact.num)
+            report.facts_superseded += 1
+            if digest_of(None, fact.content) != row.digest:
+                report.notices.append(f"{row.citation} changed, and replaces the edited {fact.id}.")
+        elif digest_of(None, fact.content) != row.digest:
+            report.notices.append(
+                f"{row.citation} is gone, but fact {fact.id} was edited; it stays."
+            )
+        else:
+            self._run.facts.archive(caller, fact.id)
+            if successor:
+                # Its row has moved on, and going back to this text should restore it.
+                tx.insert(sections, **row._replace(num=next(self._nums), left_at=tx.now)._asdict())
+            report.facts_archived += 1
+
+    def _follow(self, tx: Transaction, fact: Fact, before: Held, now: Held) -> None:
+        """Carry over what changed around the text, wherever the fact still had the old value."""
+        if not before.owned:
+            return
+        state = state_of(fact)
+        wanted: State = {}
+        for field, old, new in (
+            ("source", before.citation, now.citation),
+            ("fact_type", before.fact_type, now.fact_type),
+            ("observed_at", before.observed_at, now.observed_at),
+        ):
+            if state[field] == old != new:
+                wanted[field] = new
+        if "observed_at" in wanted:
+            first, *others = writings_of(tx, fact.num)
+            wanted["writings"] = [[*first[:2], now.observed_at], *others]
+        if before.entity != now.entity or before.left_at is not None:
+            names = self._entities(tx, fact, before.entity, now.entity)
+            wanted |= {"entities": names} if names != state["entities"] else {}
+        if wanted:
+            revise(tx, self._run.caller, fact, "edit", **wanted)
+
+    def _entities(self, tx: Transaction, fact: Fact, old: str, new: str) -> list[str]:
+        found = find_entities(tx, self._run.caller.view, [old, new])
+        was, now = (ref.name if (ref := found.get(n.casefold())) else n for n in (old, new))
+        names = list(fact.entities)
+        still_held = _holding("entity", present=True)
+        if was in names and not tx.first(still_held, fact_num=fact.num, entity=old):
+            names[names.index(was)] = now
+        elif len(names) < _MOST_PAGES_LINKED:
+            names.append(now)
+        return list(dict.fromkeys(names))
+
+    def _fact(self, tx: Transaction, row: Held) -> Fact | None:
+        """None once it has been moved to another source."""
+        # Loading reads every occurrence, and a text may have one on each page.
+        fact = self._loaded.get(row.fact_num)
+        if fact is None or fact.revision != tx.value(_revision(), num=fact.num):
+            fact = self._loaded[row.fact_num] = load_facts(tx, [row.fact_num])[0]
+        return fact if fact.source_id == self._run.caller.source_id else None
+
+    @staticmethod
+    def _archived_by_us(tx: Transaction, fact: Fact) -> bool:
+        if fact.archived_at is None or replace(fact, archived_at=None).retired:
+            return False
+        return bool(tx.first(_holding("left_at"), fact_num=fact.num, left_at=fact.archived_at))
+
+    @staticmethod
+    def _save(tx: Transaction, match: Match, row: Held) -> None:
+        match.now, values = row, row._asdict()
+        if match.before:
+            tx.update(sections, values.pop("num"), **values)
+        else:
+            tx.insert(sections, **values)

@@ -1,0 +1,100 @@
+"""`store.repo.wiki`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.progress import Progress, unwatched
+from aidememo_store.base.text import plural
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.graph.service import Graph
+from aidememo_store.repo.wiki import folders, scanning
+from aidememo_store.repo.wiki.link_relations import LinkRelations, ripe_links
+from aidememo_store.repo.wiki.page_entities import PageEntities
+from aidememo_store.repo.wiki.run import Run, Turns
+from aidememo_store.repo.wiki.section_facts import SectionFacts
+from aidememo_store.repo.wiki.tables import pages
+from aidememo_store.repo.wiki.values import Ingested
+
+
+class Wiki:
+    def __init__(self, db: Database, facts: Facts, graph: Graph) -> None:
+        self._db = db
+        self._facts = facts
+        self._graph = graph
+
+    def ingest(self, caller: Caller, folder: Path, progress: Progress = unwatched) -> Ingested:
+        """Bring the caller's source in step with a folder. A bad file is among the `problems`,
+        and its earlier facts stay. With nothing changed, nothing is written."""
+        caller.refuse_bound("ingest this machine's files")
+        caller = replace(caller, session_id=None, all_sources=False)
+        root, report = _existing(folder), Ingested()
+        place = folders.place_in_repository(root)
+        with self._db.exclusively("ingest", wait=True):
+            found = scanning.scan(root, report)
+            with self._db.read() as tx:
+                home = folders.recognise(tx, caller, root, place, found.paths)
+                digests = _digests(tx, home)
+                is_ripe = bool(home.num and ripe_links(tx, caller.view, home.num))
+                is_settled = folders.is_settled(tx, home)
+                checker = Checker(tx, caller)
+            paths = [home.part + path for path in found.paths]
+            changed = scanning.changed_pages(home.root, paths, digests, checker, report, progress)
+            unseen = tuple(home.part + path for path in found.unreadable)
+            gone = (path for path in digests.keys() - set(paths) if path.startswith(home.part))
+            removed = dict.fromkeys(sorted(path for path in gone if not path.startswith(unseen)))
+            report.files_changed, report.files_removed = len(changed), len(removed)
+            report.notices += checker.notices
+            if bare := [page.path for page in changed if not page.sections]:
+                files = f"{plural(len(bare), 'file')}, such as {bare[0]}"
+                report.notices.append(f"Only text under a ## heading is a fact; none in {files}.")
+            if changed or removed or is_ripe or (digests and not is_settled):
+                with Turns(self._db, progress) as turns:
+                    turns.begin()
+                    num = folders.settle(turns.tx, caller, home, place)
+                    _write(
+                        turns, Run(caller, self._facts, self._graph, num, changed, removed, report)
+                    )
+        return report
+
+    def changes_in(self, folder: Path) -> Iterator[None]:
+        """Yields whenever it is time to ingest: once the watch is set up, and after each change."""
+        from aidememo_store.repo.wiki.watching import changes_in
+
+        return changes_in(_existing(folder))
+
+
+def _existing(folder: Path) -> Path:
+    if not folder.exists():
+        raise NotFound(f"there is no folder {folder}")
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is a file; name the folder that holds the pages")
+    return folder.resolve()
+
+
+def _digests(tx: Transaction, folder: folders.Folder) -> dict[str, str | None]:
+    """Pages that are taken over from a subfolder are read again, to be cited by their new paths."""
+    known = select(*pages.c["path", "digest"])
+    return {
+        part + path: None if part else digest
+        for num, part in ((folder.num or 0, ""), *folder.inner)
+        for path, digest in tx.rows(known.filter_by(folder_num=num))
+    }
+
+
+def _write(turns: Turns, run: Run) -> None:
+    entities = PageEntities(turns.tx, run)
+    facts = SectionFacts(turns.tx, run, entities.new_pages)
+    relations = LinkRelations(turns.tx, run, entities.new_pages)
+    turns.take("Entities", entities.first_steps(turns.tx, facts.matches))
+    turns.take("Facts", facts.steps())
+    turns.take("Links", relations.first_steps())
+    turns.take("Relations", relations.last_steps(turns.tx))
+    turns.take("Finishing", entities.last_steps())

@@ -1,0 +1,70 @@
+"""Which source and key get what another tool has filed under a repository's folder name."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.git.checkout import main_checkout
+from aidememo_store.base.text import quoted
+from aidememo_store.db.database import Database
+from aidememo_store.memory.sources.tables import checkouts
+from aidememo_store.repo.checkouts.identity import BRANCH_FOLDERS, Identity, Known, as_name
+from aidememo_store.repo.workspaces.repos import key_for, keys_of, known_in_view, name_in_any_script
+
+
+class Home(NamedTuple):
+    source_id: str | None
+    key: str
+    is_known: bool
+    """If not, the first repository of that name to use the store gets it."""
+
+
+class Homes:
+    def __init__(self, db: Database, caller: Caller, directory: Path | None, spread: bool) -> None:
+        """`spread` is for the personal store, where each repository has a source of its own."""
+        self._source_id, self.spread = caller.source_id, spread
+        self._folders: dict[Home, set[str]] = {}
+        reader, own = replace(caller, all_sources=spread), caller.source_id or ""
+        by_source = known_in_view(db, reader)
+        for source_id, known in by_source.items():
+            for one in known if spread or source_id == own else ():
+                self._add(source_id, one.name, one.identity)
+        if spread:
+            with db.read() as tx:
+                seen = [Known.of(*row) for row in tx.rows(select(checkouts))]
+            for _, source_id, its in seen:
+                self._add(source_id, key_for(its, by_source.get(source_id, []), source_id), its)
+        if directory and (checkout := main_checkout(directory)):
+            self._add(own, keys_of(db, caller, directory)[own], Identity(checkout, "", frozenset()))
+
+    def of_key(self, key: str) -> Home:
+        key = name_in_any_script(key, "repo")
+        found = [home for home in self._folders if home.key == key]
+        return self._only(key, [h for h in found if h.source_id == self._source_id] or found)
+
+    def of_folder(self, folder: str) -> Home:
+        if not (name := as_name(folder)) or folder.lower() in BRANCH_FOLDERS:
+            raise InvalidInput(
+                f"{quoted(folder)} does not say which repository it is; "
+                "import that folder alone, with --repo"
+            )
+        found = [home for home, names in self._folders.items() if name in (home.key, *names)]
+        return self._only(name, found)
+
+    def _add(self, source_id: str, key: str, checkout: Identity) -> None:
+        self._folders.setdefault(Home(source_id or None, key, True), set()).add(checkout.name)
+
+    def _only(self, name: str, found: list[Home]) -> Home:
+        if len(found) > 1:
+            keys = sorted({home.key for home in found})
+            choice = f"--repo {' or '.join(keys)}" if len(keys) > 1 else "--source-id"
+            raise InvalidInput(
+                f"{len(found)} repositories are named {quoted(name)}; "
+                f"import that folder alone, with {choice}"
+            )
+        unseen = Home(f"project:{name}" if self.spread else self._source_id, name, False)
+        return found[0] if found else unseen

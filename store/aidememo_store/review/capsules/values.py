@@ -1,0 +1,43 @@
+"""Reads a capsule's parts and filters as people and programs give them."""
+
+from collections.abc import Sequence
+from os.path import abspath, expanduser
+from pathlib import Path
+
+from aidememo_store.base.text import comma_separated
+from aidememo_store.memory.facts.values import Capsule, FactFilter
+
+DEFAULT_KIND = "fact"
+
+Labels = str | Sequence[str]
+"""Each text may hold several, with commas."""
+
+
+def workspace_name(given: str | Path | None) -> str | None:
+    """A path is spelled out, so that `.` and `~/shop/` are one workspace. A bare name stays."""
+    if isinstance(given, Path) or (given and given.startswith((".", "~", "/"))):
+        return abspath(expanduser(given))  # noqa: PTH100, PTH111
+    return given or None
+
+
+def described(
+    scope: str | None,
+    workspace: str | Path | None,
+    project: str | None,
+    domains: Labels,
+    refs: Labels,
+    verified_by: str | None,
+) -> Capsule:
+    """Empty parts count as not given."""
+    return Capsule(
+        scope=scope or "",
+        workspace=workspace_name(workspace) or "",
+        project=project or "",
+        domains=comma_separated(domains),
+        refs=comma_separated(refs),
+        verified_by=verified_by or "",
+    )
+
+
+def capsule_filter(kind: str | None, scope: str | None, domain: str | None) -> FactFilter:
+    return FactFilter(kinds=tuple(comma_separated(kind or ())), scope=scope, domain=domain)

@@ -1,0 +1,49 @@
+"""A dismissed item stays off its list until one of its facts is reworded or voted on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import blake2b
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.filters import Scope, condition
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.curation.tables import dismissals
+from aidememo_store.review.curation.values import Finding
+
+
+def _state(seen: Sequence[Fact]) -> str:
+    parts = sorted((fact.content, fact.title or "", fact.helpful, fact.harmful) for fact in seen)
+    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+
+
+def dismiss(tx: Transaction, caller: Caller, finding: Finding, seen: Sequence[Fact]) -> None:
+    fact, *others = sorted(seen, key=lambda one: one.id)
+    row = {
+        "fact_num": fact.num,
+        "finding": finding.value,
+        "other_id": others[0].id if others else "",
+        "state": _state(seen),
+    }
+    if not tx.first(select(dismissals.c.num).filter_by(**row)):
+        num = tx.log(replace(caller, source_id=fact.source_id), "review", "dismiss")
+        tx.insert(dismissals, num=num, **row)
+
+
+def dismissed(tx: Transaction, scope: Scope, finding: Finding) -> set[tuple[int, ...]]:
+    """The numbers of each item's facts, in order."""
+    other = facts.alias()
+    rows = tx.rows(
+        select(dismissals.c.state, facts.c.num, other.c.num)
+        .join_from(dismissals, facts)
+        .outerjoin(other, other.c.id == dismissals.c.other_id)
+        .where(dismissals.c.finding == finding.value, condition(scope, by_key=True))
+    )
+    items = [(state, tuple(sorted(filter(None, nums)))) for state, *nums in rows]
+    named = load_facts(tx, list({num for _, nums in items for num in nums}))
+    by_num = {fact.num: fact for fact in named}
+    return {nums for state, nums in items if state == _state([by_num[num] for num in nums])}

@@ -1,0 +1,66 @@
+"""Reads a report's lists from votes, retrievals and the stored pairs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Select, func, select
+
+from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.memory.facts.filters import Scope
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.tables import facts, is_voted
+from aidememo_store.memory.facts.values import FLAGGED
+from aidememo_store.review.curation.decay import select_unused
+from aidememo_store.review.curation.dismissing import dismissed
+from aidememo_store.review.curation.marks import mark_holds
+from aidememo_store.review.curation.merging import Safeguards, best_first
+from aidememo_store.review.curation.scope import covered
+from aidememo_store.review.curation.tables import pairs
+from aidememo_store.review.curation.values import COUNTED, Difference, Finding, Item, Report
+
+
+def read_lists(tx: Transaction, scope: Scope, limit: int | None) -> Report:
+    report, most = Report({}, {}), max(limit or 0, COUNTED)
+    for finding in Finding:
+        set_aside, width = dismissed(tx, scope, finding), 2 if finding.is_of_pairs else 1
+        found = tx.rows(_select(finding, scope, tx.now).limit(most + len(set_aside)))
+        rows = [row for row in found if tuple(row[:width]) not in set_aside][:most]
+        report.counts[finding] = len(rows)
+        rows = rows[: finding.usual_length if limit is None else limit]
+        report.items[finding] = (_pairs if finding.is_of_pairs else _singles)(tx, finding, rows)
+    return report
+
+
+def _select(finding: Finding, scope: Scope, now: int) -> Select[*tuple[Any, ...]]:
+    if finding is Finding.DECAYED:
+        return select_unused(scope, now).order_by(facts.c.time, facts.c.num)
+    if finding.is_of_pairs:
+        as_marked = select(facts.c.num).where(mark_holds(), covered(scope, by_key=True))
+        return (
+            select(*pairs.c["older", "newer", "difference", "cosine"])
+            .where(pairs.c.finding == finding.value)
+            .where(*(as_marked.where(facts.c.num == n).exists() for n in pairs.c["older", "newer"]))
+            .order_by(pairs.c.difference != Difference.NONE.value)
+            .order_by(func.coalesce(pairs.c.cosine, 1).desc(), pairs.c.newer.desc(), pairs.c.older)
+        )
+    score, voted = facts.c.effectiveness, select(facts.c.num)
+    voted = voted.where(is_voted, covered(scope, by_key=True))
+    if finding is Finding.PROMOTED:
+        return voted.where(score > 0).order_by(score.desc(), facts.c.num.desc())
+    return voted.where(score < FLAGGED).order_by(score, facts.c.num.desc())
+
+
+def _singles(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]:
+    return [Item(finding, fact) for fact in load_facts(tx, [row[0] for row in rows])]
+
+
+def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]:
+    loaded = load_facts(tx, list({num for row in rows for num in row[:2]}))
+    by_num, safeguards, items = {fact.num: fact for fact in loaded}, Safeguards(tx, loaded), []
+    for older, newer, differs, cosine in rows:
+        fact, other, obstacle = by_num[newer], by_num[older], None
+        if finding is Finding.DUPLICATES:
+            fact, other = best_first((fact, other))
+            obstacle = safeguards.obstacle(fact, other)
+        items.append(Item(finding, fact, other, Difference(differs), cosine, obstacle))
+    return items

@@ -1,0 +1,119 @@
+"""Which facts wait on each of the review's lists."""
+
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, or_, select
+
+from aidememo_store.base.caller import View
+from aidememo_store.base.times import DAY
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.filters import Scope, condition, resolve_filter
+from aidememo_store.memory.facts.tables import conflicts, fact_tags, facts
+from aidememo_store.memory.facts.types import FactType, infer_type
+from aidememo_store.memory.facts.values import CURRENT, STALE_AFTER, FactFilter
+from aidememo_store.memory.sessions.values import TICKET_TAGS
+from aidememo_store.review.queues.tables import caught_up, settled
+from aidememo_store.review.queues.values import Queue
+
+# Decisions, conventions and lessons last longer than notes and claims.
+_LASTING_STALE_AFTER = 180 * DAY
+_NOTES_READ = 2000
+_settling = changes.alias()
+
+
+def _settled(queue: Queue, *when: ColumnElement[bool]) -> ColumnElement[bool]:
+    return (
+        select(settled.c.num)
+        .join(_settling, _settling.c.seq == settled.c.num)
+        .where(settled.c.fact_num == facts.c.num, settled.c.queue == queue.value, *when)
+        .exists()
+    )
+
+
+@prepared
+def _caught_up(view: View) -> ClauseElement:
+    views = or_(caught_up.c.view == "", caught_up.c.view == (view.source_id or ""))
+    return select(func.max(caught_up.c.seq)).where(caught_up.c.person == bindparam("me"), views)
+
+
+@prepared
+def _new(scope: Scope) -> ClauseElement:
+    writer = func.coalesce(changes.c.person, changes.c.actor_id, "")
+    seen_in_its_source = select(caught_up.c.num).where(
+        caught_up.c.person == bindparam("me"),
+        caught_up.c.view == facts.c.source_id,
+        caught_up.c.seq >= changes.c.seq,
+    )
+    return (
+        select(changes.c.num, changes.c.action, writer)
+        .join(facts, facts.c.num == changes.c.num)
+        .where(changes.c.seq > bindparam("seq"), changes.c.kind == "fact")
+        .where(or_(changes.c.action == "add", changes.c.action == "edit"))
+        .where(writer != bindparam("me"), condition(scope, by_key=True))
+        .where(~seen_in_its_source.exists())
+        .where(
+            ~_settled(
+                Queue.NEW, settled.c.num > changes.c.seq, _settling.c.actor_id == bindparam("me")
+            )
+        )
+        .order_by(changes.c.seq.desc())
+        .limit(bindparam("limit", 0))
+    )
+
+
+@prepared
+def _notes(scope: Scope) -> ClauseElement:
+    return (
+        select(facts.c.num, func.substr(facts.c.content, 1, 2000))
+        .where(condition(scope), ~_settled(Queue.MISTYPED))
+        .order_by(facts.c.time.desc(), facts.c.num.desc())
+        .limit(_NOTES_READ)
+    )
+
+
+@prepared
+def _old(scope: Scope) -> ClauseElement:
+    def untouched_since(moment: str) -> ColumnElement[bool]:
+        confirmed = _settled(Queue.OLD, _settling.c.at > bindparam(moment))
+        return (facts.c.time <= bindparam(moment)) & ~confirmed
+
+    decays = or_(*(facts.c.fact_type == kind.value for kind in FactType if kind.decays))
+    is_ticket = select(fact_tags.c.key).where(
+        fact_tags.c.fact_num == facts.c.num, fact_tags.c.key == TICKET_TAGS[0]
+    )
+    return (
+        select(facts.c.num)
+        .where(condition(scope), untouched_since("soon"), decays | untouched_since("late"))
+        .where(~is_ticket.exists())
+        .order_by(facts.c.time)
+        .limit(bindparam("limit", 0))
+    )
+
+
+def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str | None]:
+    """Newest first, each with who edited it if that is what happened last."""
+    seq = tx.value(_caught_up(view), me=person) or 0
+    found: dict[int, str | None] = {}
+    rows = tx.rows(_new(resolve_filter(tx, view, CURRENT)), me=person, seq=seq, limit=limit)
+    for num, action, writer in rows:
+        found.setdefault(num, (writer or "no actor") if action == "edit" else None)
+    return found
+
+
+def mistyped(tx: Transaction, view: View) -> dict[int, FactType]:
+    """Among the newest notes."""
+    scope = resolve_filter(tx, view, FactFilter((FactType.NOTE, FactType.UNKNOWN)))
+    inferred = ((num, infer_type(content)) for num, content in tx.rows(_notes(scope)))
+    return {num: kind for num, kind in inferred if kind and kind is not FactType.NOTE}
+
+
+def in_conflict(tx: Transaction, view: View, limit: int) -> list[int]:
+    found = select(facts.c.num).join_from(conflicts, facts).where(visible(facts, view, by_key=True))
+    return tx.column(found.order_by(conflicts.c.fact_num).limit(limit))
+
+
+def old(tx: Transaction, view: View, limit: int) -> list[int]:
+    """Oldest first."""
+    moments = {"soon": tx.now - STALE_AFTER, "late": tx.now - _LASTING_STALE_AFTER}
+    return tx.column(_old(resolve_filter(tx, view, CURRENT)), limit=limit, **moments)

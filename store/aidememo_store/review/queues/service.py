@@ -1,0 +1,193 @@
+"""`store.review.queues`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.limits import check_counts
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.conflicts import (
+    break_cycle,
+    is_overruled,
+    resolve,
+    retire_rivals,
+    sides_of,
+    split_off,
+)
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import revisions_of
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.types import infer_type
+from aidememo_store.memory.facts.values import Edit, Fact
+from aidememo_store.review.curation.values import COUNTED
+from aidememo_store.review.publishing.service import Publishing
+from aidememo_store.review.queues import lists as queues
+from aidememo_store.review.queues.tables import caught_up, settled
+from aidememo_store.review.queues.values import (
+    FINDINGS,
+    OVERRULED,
+    Culprit,
+    Item,
+    Queue,
+    Reversal,
+    Waiting,
+)
+from aidememo_store.work.handoffs import conflicts as handoff_conflicts
+from aidememo_store.work.handoffs.service import Handoffs
+from aidememo_store.work.handoffs.values import Handoff
+
+
+class Review:
+    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs) -> None:
+        self._db = db
+        self._facts = facts
+        self._handoffs = handoffs
+        self._publishing = Publishing(db, facts)
+
+    def waiting(self, caller: Caller, limit: int = 200) -> Waiting:
+        """All but the `findings`. Each list is counted up to `COUNTED`, so that a huge backlog
+        stays quick."""
+        check_counts(limit=limit)
+        person, view, most = caller.require_actor("a review"), caller.view, max(limit, COUNTED)
+        with self._db.read() as tx:
+            new, mistyped = queues.new(tx, view, person, most), queues.mistyped(tx, view)
+            old, returned = (
+                queues.old(tx, view, most),
+                self._handoffs.awaiting_verdict(caller, most),
+            )
+            torn = queues.in_conflict(tx, view, most)
+            contested = handoff_conflicts.in_conflict(tx, view)
+            asked = self._publishing.pending(caller, most)
+
+            def first(nums: Iterable[int]) -> list[Fact]:
+                return load_facts(tx, list(islice(nums, limit)))
+
+            items = {
+                Queue.NEW: [Item(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
+                Queue.RETURNED: [self._returned(caller, h) for h in returned[:limit]],
+                Queue.PUBLISH: [Item(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]],
+                Queue.MISTYPED: [
+                    Item(Queue.MISTYPED, f, suggested_type=mistyped[f.num]) for f in first(mistyped)
+                ],
+                Queue.OLD: [Item(Queue.OLD, fact) for fact in first(old)],
+                Queue.CONFLICTS: [
+                    _conflict(tx, f) for f in first(torn) if caller.operator or f.deleted_at is None
+                ],
+            }
+            items[Queue.CONFLICTS] += [
+                Item(Queue.CONFLICTS, None, handoff, overruled=tuple(steps))
+                for handoff, steps in contested[: max(limit - len(torn), 0)]
+            ]
+            counts = map(len, (new, returned, asked, mistyped, old, [*torn, *contested]))
+            return Waiting(items, dict(zip(items, counts, strict=True)), tx.last_seq())
+
+    def _returned(self, caller: Caller, handoff: Handoff) -> Item:
+        result = self._handoffs.attached(caller, handoff).result if handoff.result_change else None
+        return Item(
+            Queue.RETURNED, None, handoff, result_revision=result.revision if result else None
+        )
+
+    def findings(self, caller: Caller, limit: int = 200) -> Waiting:
+        """Curation's lists, apart so that the others need not wait for them. The pairs are those
+        that `store.review.curation.compare` has found."""
+        from aidememo_store.review.queues.findings import read_findings
+
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            return read_findings(tx, caller, limit)
+
+    def keep(self, caller: Caller, queue: Queue, fact_ids: Sequence[str]) -> None:
+        """Take facts off a list as they are: seen, rightly typed, or still true."""
+        caller.require_operator("settling a review")
+        if queue is Queue.RETURNED:
+            raise InvalidInput("a returned handoff is settled by its verdict")
+        if queue is Queue.PUBLISH:
+            raise InvalidInput("a request is answered with 'fact requests --approve' or '--reject'")
+        if queue in FINDINGS:
+            raise InvalidInput(f"a finding is kept with 'curate dismiss {FINDINGS[queue].label}'")
+        with self._db.write() as tx:
+            if queue is Queue.CONFLICTS:
+                for record_id in fact_ids:
+                    self._keep_as_it_stands(tx, caller, record_id)
+                return
+            for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
+                num = tx.log(replace(caller, source_id=fact.source_id), "review", queue.value)
+                tx.insert(settled, num=num, fact_num=fact.num, queue=queue.value)
+
+    def _keep_as_it_stands(self, tx: Transaction, caller: Caller, record_id: str) -> None:
+        """Ends the conflict over a fact or a handoff."""
+        try:
+            handoff = self._handoffs.get(caller, record_id)
+        except NotFound:
+            self.resolve(caller, record_id)
+        else:
+            handoff_conflicts.resolve(tx, caller, handoff)
+
+    def resolve(self, caller: Caller, fact_id: str, seq: int | None = None) -> Fact:
+        """End a conflict with the side that change `seq` made, or with the fact as it stands."""
+        caller.require_operator("settling a conflict")
+        with self._db.write() as tx:
+            fact = self._facts.get(caller, fact_id, binned_too=True)
+            sides = sides_of(tx, fact)
+            side = next((side for side in sides if side.seq == seq), None)
+            if seq is not None and side is None:
+                raise InvalidInput(f"change {seq} is no side of a conflict over fact {fact.id}")
+            fact = resolve(tx, caller, fact, side)
+            retire_rivals(tx, caller, fact, sides)
+            return fact
+
+    def keep_both(self, caller: Caller, fact_id: str) -> Fact:
+        """End a conflict by making a fact of each text that the fact itself does not have."""
+        caller.require_operator("settling a conflict")
+        with self._db.write() as tx:
+            fact = self._facts.get(caller, fact_id, binned_too=True)
+            sides = sides_of(tx, fact)
+            fact = resolve(tx, caller, fact, None)
+            for side in sides:
+                break_cycle(tx, caller, fact, side.superseded_by)
+                if side.fate == "edited" and (fact.retired or side.content != fact.content):
+                    split_off(tx, replace(caller, source_id=fact.source_id), fact, side)
+            return fact
+
+    def retype(self, caller: Caller, fact_ids: Sequence[str]) -> None:
+        """Give each fact the type that its wording suggests."""
+        with self._db.write():
+            for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
+                if (suggested := infer_type(fact.content)) is None:
+                    raise InvalidInput(f"the wording of {fact.id} suggests no type")
+                self._facts.edit(caller, fact.id, Edit(fact_type=suggested))
+
+    def catch_up(self, caller: Caller, seq: int | None = None) -> None:
+        """All that was written up to a change, or until now, has been seen."""
+        caller.require_operator("settling a review")
+        with self._db.write() as tx:
+            num = tx.log(caller, "review", "catch up")
+            person, view = caller.require_actor("a review"), caller.view.source_id or ""
+            tx.insert(caught_up, num=num, person=person, view=view, seq=num if seq is None else seq)
+
+    def plan(self, caller: Caller, culprit: Culprit) -> Reversal:
+        """What `revert` would do. Writes nothing."""
+        # It loads the tables of every capability, which the lists do not need.
+        from aidememo_store.review.queues.reversal import plan_reversal
+
+        with self._db.read() as tx:
+            return plan_reversal(tx, caller, culprit)
+
+    def revert(
+        self, caller: Caller, culprit: Culprit, previewed: Reversal | None = None
+    ) -> Reversal:
+        """Take an actor's writes back, all or none. With `previewed`, only if that still holds."""
+        from aidememo_store.review.queues.reversal import reverse
+
+        caller.require_operator("reverting another actor's writes")
+        with self._db.write() as tx:
+            return reverse(tx, caller, culprit, previewed)
+
+
+def _conflict(tx: Transaction, fact: Fact) -> Item:
+    overruled = is_overruled(tx, fact.num, revisions_of(tx, [fact.num])[fact.num])
+    sides = tuple(sides_of(tx, fact))
+    return Item(Queue.CONFLICTS, fact, sides=sides, obstacle=OVERRULED if overruled else None)

@@ -1,0 +1,159 @@
+"""Plans how to take back votes, the outcomes of runs, decay and requests to publish."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.text import plural
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.curation import decay, passes
+from aidememo_store.review.curation.tables import passes as pass_rows
+from aidememo_store.review.publishing import offering
+from aidememo_store.review.publishing.tables import requests
+from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.versions import of_versions
+from aidememo_store.work.learning.tables import runs, votes
+from aidememo_store.work.learning.tally import RESET, VOTE_KEY, live_copy, record_vote, since_reset
+from aidememo_store.work.learning.values import RunStatus
+
+_NO_VOTE = 0, 0
+
+
+def plan_votes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen = {one.seq for one in made}
+    for fact in load_facts(tx, list(dict.fromkeys(one.num for one in made))):
+        is_reset = any(one.num == fact.num and one.action == "reset" for one in made)
+        if is_reset and not fact.title:
+            yield Remedy(Effect("leave", "reset of votes on", _name(caller, fact), id=fact.id))
+        # Sharing a fact has copied its votes.
+        live = live_copy(tx, caller.view, fact)
+        copies = {(v["voter"], v["run_id"]): v for v in _standing(tx, live) if live.id != fact.id}
+        for vote in _standing(tx, fact):
+            said = [*json.loads(vote["earlier"] or "[]"), (vote["num"], *_counts(vote))]
+            versions = ((seq, {"counts": tuple(counts)}) for seq, *counts in said)
+            _, (wanted, _) = of_versions({"counts": _NO_VOTE}, versions, chosen)
+            if wanted["counts"] == _counts(vote):
+                continue
+            yield _vote_remedy(tx, caller, fact, vote, wanted["counts"])
+            copy = copies.get((vote["voter"], vote["run_id"]))
+            if copy and copy["num"] not in chosen and _counts(copy) == _counts(vote):
+                yield _vote_remedy(tx, caller, live, copy, wanted["counts"])
+            elif live.source_id != fact.source_id:
+                name = _name(caller, live)
+                yield Remedy(Effect("leave", "vote on", name, "published with it", live.id))
+
+
+def _standing(tx: Transaction, fact: Fact) -> list[dict[str, Any]]:
+    found = select(votes).where(since_reset(), votes.c.voter != RESET).order_by(votes.c.id)
+    return [
+        dict(zip(votes.c.keys(), row, strict=True)) for row in tx.rows(found, fact_num=fact.num)
+    ]
+
+
+def _counts(vote: dict[str, Any]) -> tuple[int, int]:
+    return vote["helpful"], vote["harmful"]
+
+
+def _vote_remedy(
+    tx: Transaction, caller: Caller, fact: Fact, vote: dict[str, Any], counts: tuple[int, int]
+) -> Remedy:
+    key = {name: vote[name] for name in VOTE_KEY}
+    # The reason stays with a vote that is taken back, for an undo. It is not shown meanwhile.
+    reason = vote["reason"] if _NO_VOTE in (counts, _counts(vote)) else None
+    word = "harmful" if vote["harmful"] > vote["helpful"] else "helpful"
+    detail = f"{word} in run {vote['run_id']}" if vote["run_id"] else word
+    effect = Effect("restore", "vote on", _name(caller, fact), detail, fact.id)
+    return Remedy(effect, partial(record_vote, tx, caller, key, "revert", counts, reason))
+
+
+def _name(caller: Caller, fact: Fact) -> str:
+    is_in_view = caller.view.source_id in (None, fact.source_id) or fact.visibility == "global"
+    return fact.text if caller.operator or (is_in_view and fact.deleted_at is None) else ""
+
+
+def logged_actions(tx: Transaction, made: Sequence[Change]) -> dict[int, list[tuple[int, str]]]:
+    """For each record that these changes of one kind are to, all its changes in the log."""
+    nums, found = {one.num for one in made}, defaultdict(list)
+    logged = select(*changes.c["num", "seq", "action"]).where(
+        changes.c.seq >= min(nums), changes.c.kind == made[0].kind, among(changes.c.num, "nums")
+    )
+    for num, seq, action in tx.rows(logged.order_by(changes.c.seq), nums=listed(nums)):
+        found[num].append((seq, action))
+    return found
+
+
+def plan_runs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    """A run stays on record, as aborted. One of a handoff goes with that."""
+    chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
+    own = select(*runs.c["num", "run_id", "source_id", "status"]).where(
+        among(runs.c.num, "nums"), runs.c.handoff_id.is_(None)
+    )
+    for num, run_id, source_id, status in tx.rows(own.order_by(runs.c.num), nums=listed(logs)):
+        ends = [
+            (seq, {"status": action}) for seq, action in logs[num] if action in tuple(RunStatus)
+        ]
+        _, (wanted, _) = of_versions({"status": RunStatus.ABORTED.value}, ends, chosen)
+        if status == RunStatus.RUNNING:
+            yield Remedy(Effect("leave", "run", run_id, "still running"))
+        elif wanted["status"] != status:
+            apply = partial(
+                _end_run, tx, replace(caller, source_id=source_id), num, wanted["status"]
+            )
+            yield Remedy(Effect("restore", "run", run_id, f"{status} to {wanted['status']}"), apply)
+
+
+def _end_run(tx: Transaction, writer: Caller, num: int, status: str) -> None:
+    tx.log(writer, "run", status, num)
+    tx.update(runs, num, status=status)
+
+
+def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
+    for fact in load_facts(tx, list(logs)):
+        versions = [(seq, {"waits": action == "request"}) for seq, action in logs[fact.num]]
+        present, (wanted, _) = of_versions({"waits": False}, versions, chosen)
+        effect = Effect("restore", "request to publish", _name(caller, fact), id=fact.id)
+        if not fact.content or wanted == present:
+            continue
+        if present["waits"]:
+            yield Remedy(effect, partial(offering.settle, tx, caller, fact, "withdraw"))
+        else:
+            asked = min((seq for seq, state in versions if state["waits"]), default=None)
+            yield Remedy(effect, partial(_ask_again, tx, caller, fact, asked))
+
+
+def _ask_again(tx: Transaction, caller: Caller, fact: Fact, asked: int | None) -> None:
+    """In the name of whoever asked, and for the revision of that time."""
+    seq = tx.log(replace(caller, source_id=fact.source_id), "publish", "request", fact.num)
+    if not tx.first(select(requests.c.num).filter_by(fact_num=fact.num)):
+        tx.insert(requests, num=asked or seq, fact_num=fact.num)
+
+
+def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    """Only their decay. Their merges are changes to facts."""
+    actions = {one.num: one.action for one in made}
+    known = select(*pass_rows.c["num", "decayed", "undone"], changes.c.at).where(
+        among(pass_rows.c.num, "nums"), changes.c.seq == pass_rows.c.num
+    )
+    for num, decayed, undone, at in tx.rows(known, nums=listed(actions)):
+        if (nums := json.loads(decayed)) and bool(undone) == (actions[num] == "revert"):
+            detail = f"decay of {plural(len(nums), 'fact')}"
+            apply = partial(_turn_pass, tx, caller, num, nums, at, not undone)
+            yield Remedy(Effect("restore", "curation pass", str(num), detail), apply)
+
+
+def _turn_pass(
+    tx: Transaction, caller: Caller, num: int, nums: list[int], at: int, undone: bool
+) -> None:
+    moved = decay.step_back(tx, nums, at) if undone else decay.step_again(tx, nums, at)
+    passes.record_turn(tx, caller, num, moved, undone)

@@ -1,0 +1,95 @@
+"""Plans how to take back changes of any kind. What cannot be taken back is named."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.memory.graph.relinking import UNLINK
+from aidememo_store.review.undo import learning_plans, work_plans
+from aidememo_store.review.undo.entity_plans import EntityPlans
+from aidememo_store.review.undo.fact_plans import plan_facts
+from aidememo_store.review.undo.relation_plans import plan_relations
+from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.work.handoffs.tables import handoffs
+
+Planner = Callable[[Transaction, Caller, Sequence[Change]], Iterator[Remedy]]
+
+# The store's own bookkeeping, which changes nothing that anybody wrote.
+_DERIVED_KINDS = "checkout", "repo", "retrieval", "feedback", "repair"
+_DERIVED = (
+    ("fact", "reindex"),
+    ("session", "reindex"),
+    ("session", "unlink"),
+    ("relation", "redate"),
+)
+
+
+def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    """Another actor may have acted on any step, so only a new step can answer it."""
+    steps = defaultdict[int, dict[str, None]](dict)
+    for one in made:
+        steps[one.num][one.action] = None
+    found = select(*handoffs.c["num", "id", "to_actor", "focus"]).where(
+        among(handoffs.c.num, "nums")
+    )
+    for num, handoff_id, to_actor, focus in tx.rows(found.order_by("num"), nums=listed(steps)):
+        name = f"to {to_actor}: {focus}" if focus else f"to {to_actor}"
+        yield Remedy(Effect("leave", "handoff", name, ", ".join(steps[num]), handoff_id))
+
+
+def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    for action, count in Counter(one.action for one in made).items():
+        name = action if count == 1 else f"{action}, {count:,} times"
+        yield Remedy(Effect("leave", made[0].kind, name, "cannot be taken back"))
+
+
+_PLANNERS: dict[str, Planner] = {
+    "relation": plan_relations,
+    "fact": plan_facts,
+    "vote": learning_plans.plan_votes,
+    "run": learning_plans.plan_runs,
+    "publish": learning_plans.plan_requests,
+    "curation": learning_plans.plan_passes,
+    "session": work_plans.plan_sessions,
+    "progress": work_plans.plan_progress,
+    "feature": work_plans.plan_features,
+    "note": work_plans.plan_notes,
+    "behavior": work_plans.plan_behaviors,
+    "handoff": _plan_handoffs,
+}
+
+
+def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> list[Remedy]:
+    """Writes nothing. Each remedy holds the write that carries it out, in this transaction."""
+    by_kind: dict[str, list[Change]] = {kind: [] for kind in _PLANNERS}
+    for one in made:
+        if one.kind not in (*_DERIVED_KINDS, "entity") and (one.kind, one.action) not in _DERIVED:
+            by_kind.setdefault(one.kind, []).append(one)
+    entities = EntityPlans(tx, caller, made)
+    remedies = list(entities.changes())
+    if entities.restores_any:
+        # What a deletion took from facts comes back with the entity, and needs no line for each.
+        by_kind["fact"] = [one for one in by_kind["fact"] if one.action != UNLINK]
+    for kind, of_kind in by_kind.items():
+        if of_kind:
+            remedies += _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
+    planned = {one.result.num: one.result for one in remedies if one.result}
+    return [*remedies, *entities.additions(planned)]
+
+
+def carry_out(
+    tx: Transaction, caller: Caller, made: Sequence[Change], remedies: Sequence[Remedy]
+) -> None:
+    """Apply a plan. An entity that it restores shows what was done to it before its deletion, so
+    that is then planned and applied too."""
+    for one in remedies:
+        if one.apply:
+            one.apply()
+    if any((one.kind, one.action) == ("entity", "delete") for one in made):
+        for one in plan_remedies(tx, caller, made):
+            if one.apply:
+                one.apply()

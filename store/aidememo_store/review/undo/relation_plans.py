@@ -1,0 +1,108 @@
+"""Plans how to take back the adding and removing of relations."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.memory.graph.entities import present_num
+from aidememo_store.memory.graph.journal import entries
+from aidememo_store.memory.graph.lists import unpacked
+from aidememo_store.memory.graph.merging import name_in
+from aidememo_store.memory.graph.relating import add_relation, drop_relation
+from aidememo_store.memory.graph.tables import relations
+from aidememo_store.memory.graph.values import Relation
+from aidememo_store.review.undo.entity_plans import shown_name
+from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.versions import Alteration, rolled_back
+
+Row = dict[str, Any]
+
+
+class _Key(NamedTuple):
+    """A relation that is added again gets a new number, so it is known by its ends."""
+
+    source_id: str
+    origin_num: int
+    relation_type: str
+    target_num: int
+
+
+def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen, nums = {one.seq for one in made}, {one.num for one in made}
+    removals = entries(tx, "relation", "remove")
+    past = [row | {"num": change.num, "source_id": change.source_id} for change, row in removals]
+    for _, deletion in entries(tx, "entity", "delete"):
+        past += [
+            row for taken in deletion.get("sources", {}).values() for row in taken["relations"]
+        ]
+    stored = select(relations).where(among(relations.c.num, "nums"))
+    rows = [
+        dict(zip(relations.c.keys(), r, strict=True)) for r in tx.rows(stored, nums=listed(nums))
+    ]
+    lives = defaultdict[_Key | None, dict[int, Row]](dict)
+    for row in (*past, *rows):
+        lives[_key(tx, row)][row["num"]] = row
+    removed_by = {change.num: change.seq for change, _ in removals}
+    for key, its_rows in lives.items():
+        if key is None or nums.isdisjoint(its_rows):
+            continue
+        turns = dict.fromkeys(its_rows, True) | {
+            removed_by[n]: False for n in its_rows if n in removed_by
+        }
+        history = [
+            Alteration(seq, {"held": not turns[seq]}, {"held": turns[seq]}) for seq in sorted(turns)
+        ]
+        is_held = _num_of(tx, key) is not None
+        is_wanted = rolled_back({"held": is_held}, history, chosen).state["held"]
+        origin, target = (
+            shown_name(tx, caller, key.source_id, end) for end in (key.origin_num, key.target_num)
+        )
+        effect = Effect("restore", "relation", f"{origin} {key.relation_type} {target}")
+        if is_held and not is_wanted:
+            yield Remedy(
+                effect._replace(fate="bin"), partial(_drop, tx, caller, its_rows[max(its_rows)])
+            )
+        elif is_wanted and not is_held and all(removed_by.get(n) == n for n in its_rows):
+            # Only its removal arrived, so the actor may also be the one who added it.
+            yield Remedy(effect._replace(fate="leave", detail="only another store ever had it"))
+        elif is_wanted and not is_held:
+            yield Remedy(effect, partial(_add, tx, caller, its_rows[max(its_rows)]))
+        elif is_held and any(one.action == "cite" and one.num in its_rows for one in made):
+            yield Remedy(effect._replace(fate="leave", detail="the evidence that it added stays"))
+
+
+def _key(tx: Transaction, row: Row) -> _Key | None:
+    """None if one of its ends has been deleted."""
+    source_id = row["source_id"]
+    origin, target = (present_num(tx, source_id, row[end]) for end in ("origin_num", "target_num"))
+    has_ends = origin and target and origin != target
+    return _Key(source_id, origin or 0, row["relation_type"], target or 0) if has_ends else None
+
+
+def _num_of(tx: Transaction, key: _Key) -> int | None:
+    num: int | None = tx.value(select(relations.c.num).filter_by(**key._asdict()))
+    return num
+
+
+def _drop(tx: Transaction, caller: Caller, row: Row) -> None:
+    """Its ends are looked up again, since the same revert may have renamed or deleted one."""
+    if (key := _key(tx, row)) and (num := _num_of(tx, key)):
+        drop_relation(tx, caller, num)
+
+
+def _add(tx: Transaction, caller: Caller, row: Row) -> None:
+    if key := _key(tx, row):
+        origin, target = (
+            name_in(tx, key.source_id, end) for end in (key.origin_num, key.target_num)
+        )
+        writer = replace(caller, source_id=key.source_id, all_sources=False)
+        add_relation(
+            tx, writer, Relation(origin, key.relation_type, target), unpacked(row["evidence"])
+        )

@@ -1,0 +1,226 @@
+"""`store.review.undo`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, or_, select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.base.limits import LARGEST_COUNT
+from aidememo_store.base.text import quoted
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.binning import reinstate_predecessors
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import revisions_of
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.facts.twins import refuse_twin
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.graph.relinking import RELINK, UNLINK
+from aidememo_store.review.undo.reverting import take_back, whole_state
+
+_WHO = func.coalesce(changes.c.person, changes.c.actor_id)
+# Reindexing changes nothing that a fact says.
+OF_A_FACT = (changes.c.kind == "fact") & (changes.c.action != "reindex")
+# The last change of a revert, or of an undo of one. Its `num` is the number of the first.
+_ENDS_A_REVERT = (changes.c.kind == "review") & (changes.c.action == "revert")
+
+
+@dataclass
+class Step:
+    seqs: list[int] = field(default_factory=list)
+
+
+class Reverted(NamedTuple):
+    seqs: list[int]
+    """The changes that this made. Reverting them is redo."""
+    fact_ids: list[str]
+
+
+class Undo:
+    def __init__(self, db: Database, facts: Facts) -> None:
+        self._db = db
+        self._facts = facts
+
+    @contextmanager
+    def recording(self) -> Iterator[Step]:
+        """The writes inside are all or nothing. Afterwards the step has their change numbers."""
+        step = Step()
+        with self._db.write() as tx:
+            before = tx.last_seq()
+            yield step
+            step.seqs = list(range(before + 1, tx.last_seq() + 1))
+
+    def revert(self, caller: Caller, seqs: Sequence[int]) -> Reverted:
+        """Take back those of these changes that were to facts, and the whole of any revert that
+        one of them ended: all of them, or none."""
+        with self._db.write() as tx, self.recording() as step:
+            first, reverted = tx.last_seq() + 1, _made_by_reverts(tx, caller, seqs)
+            by_fact = _by_fact(tx, caller, [*seqs, *(one.seq for one in reverted)])
+            _refuse_if_changed_since(tx, caller, by_fact)
+            before = load_facts(tx, list(by_fact))
+            if reverted:
+                _take_back_others(tx, caller, list(filter(_is_beyond_facts, reverted)))
+            elif deletions := _entity_deletions(tx, seqs):
+                _take_back_others(tx, caller, deletions)
+            loaded = load_facts(tx, list(by_fact))
+            after = [take_back(tx, caller, fact, by_fact[fact.num]) for fact in loaded]
+            # Only now, since one fact may take the text that another has given up.
+            for fact in after:
+                refuse_twin(tx, fact)
+            changed = [new.id for old, new in zip(before, after, strict=True) if old != new]
+            ends = [fact.superseded_by or fact.id for fact in after if fact.id in changed]
+            changed += [fact.id for fact in reinstate_predecessors(tx, caller, ends)]
+            if reverted:
+                end_revert(tx, caller, first)
+        return Reverted(step.seqs, list(dict.fromkeys(changed)))
+
+    def revert_last(self, caller: Caller) -> Reverted:
+        """Take back the caller's latest write to facts, or revert. Twice in a row is redo."""
+        who = caller.person or caller.require_actor("undo")
+        with self._db.write() as tx:
+            own = select(changes.c.seq, changes.c.at, _ENDS_A_REVERT).where(
+                _by(who), made_in(caller)
+            )
+            latest = own.where(OF_A_FACT | _ENDS_A_REVERT).order_by(changes.c.seq.desc()).limit(1)
+            if (last := tx.first(latest)) is None:
+                raise NotFound(f"{quoted(who)} has changed no fact here")
+            if last[2]:
+                return self.revert(caller, [last[0]])
+            # The changes of one write are consecutive, and share their time.
+            other = (changes.c.at != last[1]) | _WHO.is_distinct_from(who) | _ENDS_A_REVERT
+            earlier = select(changes.c.seq).where(changes.c.seq < last[0], other)
+            start = tx.value(earlier.order_by(changes.c.seq.desc()).limit(1)) or 0
+            return self.revert(caller, tx.column(own.where(OF_A_FACT, changes.c.seq > start)))
+
+
+def end_revert(tx: Transaction, caller: Caller, first: int) -> int | None:
+    """Mark the changes from `first` on as one revert. Returns the change that undoes them all."""
+    return tx.log(caller, "review", "revert", first) if tx.last_seq() >= first else None
+
+
+def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> list[Change]:
+    ends = select(*changes.c["num", "seq"]).where(among(changes.c.seq, "seqs"), _ENDS_A_REVERT)
+    made: list[Change] = []
+    for first, end in tx.rows(ends, seqs=listed(seq for seq in seqs if abs(seq) <= LARGEST_COUNT)):
+        caller.require_operator("undoing a revert")
+        within = select(*changes.c[Change._fields]).where(changes.c.seq.between(first, end - 1))
+        made += map(Change._make, tx.rows(within.order_by(changes.c.seq)))
+    return made
+
+
+def _is_beyond_facts(change: Change) -> bool:
+    """The links that came back with an entity go with it again."""
+    return change.action == RELINK if change.kind == "fact" else change.action != "use"
+
+
+def _entity_deletions(tx: Transaction, seqs: Sequence[int]) -> list[Change]:
+    """Where these changes took an entity from facts or gave it back, the deletion or restoration
+    that they were part of, so that its description and relations follow its links."""
+    logged = select(*changes.c[Change._fields]).order_by(changes.c.seq)
+    relinking = OF_A_FACT, or_(changes.c.action == UNLINK, changes.c.action == RELINK)
+    found = logged.where(among(changes.c.seq, "seqs"), *relinking)
+    links = list(map(Change._make, tx.rows(found, seqs=listed(seqs))))
+    is_turn = or_(changes.c.action == "delete", changes.c.action == "restore")
+    turns: list[Change] = []
+    for link in links:
+        if not turns or link.seq > turns[-1].seq:
+            after = changes.c.seq > link.seq, changes.c.at == link.at, changes.c.kind == "entity"
+            turns += map(Change._make, tx.rows(logged.where(*after, is_turn).limit(1)))
+    return turns and turns + [link for link in links if link.action == RELINK]
+
+
+def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
+    from aidememo_store.review.undo.planning import carry_out, plan_remedies
+
+    remedies = plan_remedies(tx, caller, made)
+    if effect := next((one.effect for one in remedies if one.apply is None), None):
+        raise Conflict(f"{effect.kind} {quoted(effect.name)} has been changed since")
+    carry_out(tx, caller, made, remedies)
+
+
+def made_in(caller: Caller) -> ColumnElement[bool]:
+    """A move is logged where the fact went, just after a reindexing in the source that it left."""
+    here, left = visible(changes, caller.view), changes.alias()
+    if caller.bound or caller.view.source_id is None:
+        return here
+    before = left.c.seq == changes.c.seq - 1, left.c.num == changes.c.num
+    left_here = left.c.action == "reindex", left.c.source_id == caller.view.source_id
+    return here | select(left.c.seq).where(*before, *left_here).exists()
+
+
+def _by(who: str | None) -> ColumnElement[bool]:
+    return _WHO.is_not_distinct_from(who)
+
+
+def _by_fact(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> dict[int, list[int]]:
+    """Each fact's changes, oldest first."""
+    # One's own change stays in reach after it has moved a fact out of the view.
+    own = _by(caller.who)
+    in_reach = visible(facts, caller.view, by_key=True)
+    rows = tx.rows(
+        select(changes.c.seq, OF_A_FACT, own, *facts.c["num", "id", "purged_at"], in_reach)
+        .outerjoin_from(changes, facts, facts.c.num == changes.c.num)
+        .where(among(changes.c.seq, "seqs"))
+        .order_by(changes.c.seq),
+        seqs=listed(seq for seq in seqs if abs(seq) <= LARGEST_COUNT),
+    )
+    by_fact: dict[int, list[int]] = {}
+    unknown = set(seqs)
+    for seq, of_a_fact, is_own, num, fact_id, purged_at, in_view in rows:
+        if of_a_fact and not (in_view or caller.operator or (is_own and not caller.bound)):
+            continue
+        unknown.discard(seq)
+        if of_a_fact:
+            if not is_own:
+                caller.require_operator("taking back someone else's change")
+            if purged_at is not None:
+                raise InvalidInput(f"fact {fact_id} was purged, which cannot be taken back")
+            by_fact.setdefault(num, []).append(seq)
+    if unknown:
+        raise NotFound(f"no change {min(unknown)}")
+    return by_fact
+
+
+def _refuse_if_changed_since(
+    tx: Transaction, caller: Caller, by_fact: dict[int, list[int]]
+) -> None:
+    if not by_fact:
+        return
+    chosen = {seq for seqs in by_fact.values() for seq in seqs}
+    later = select(changes.c.seq, changes.c.num, _WHO).where(
+        changes.c.seq > min(chosen),
+        OF_A_FACT,
+        among(changes.c.num, "nums"),
+        ~_by(caller.who),
+    )
+    by_others = defaultdict[int, dict[int, str | None]](dict)
+    for seq, num, who in tx.rows(later.order_by(changes.c.seq), nums=listed(by_fact)):
+        if seq > by_fact[num][0] and seq not in chosen:
+            by_others[num][seq] = who
+    for fact in load_facts(tx, list(by_others)):
+        if (seq := _first_standing(tx, fact, by_others[fact.num])) is not None:
+            who = by_others[fact.num][seq]
+            raise Conflict(f"{quoted(who) if who else 'someone'} has changed fact {fact.id} since")
+
+
+def _first_standing(tx: Transaction, fact: Fact, seqs: Collection[int]) -> int | None:
+    """The first of these changes that has not been undone."""
+    state, earlier = whole_state(tx, fact), dict[str, object]()
+    repeats = {writing[0] for writing in state["writings"]}.intersection(seqs)
+    for one in revisions_of(tx, [fact.num])[fact.num]:
+        if one.seq in seqs:
+            before = one.before | {
+                "writings": [w for w in one.before.get("writings", ()) if w[0] not in seqs]
+            }
+            if any(state[name] != earlier.setdefault(name, before[name]) for name in one.after):
+                return one.seq
+    return min(repeats, default=None)

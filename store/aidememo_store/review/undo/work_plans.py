@@ -1,0 +1,181 @@
+"""Plans how to take back changes to sessions, progress, features, notes and behavior maps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Table, select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.ids import id_at
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.repo.behavior.revisions import Layers
+from aidememo_store.repo.behavior.tables import behaviors
+from aidememo_store.repo.notes import rows as note_rows
+from aidememo_store.repo.notes import snapshots
+from aidememo_store.repo.notes.tables import Action, notes
+from aidememo_store.repo.notes.values import Address
+from aidememo_store.review.undo.learning_plans import logged_actions
+from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.versions import of_versions
+from aidememo_store.work.sessions.loading import load_sessions
+from aidememo_store.work.tracking.checkpoint_rows import (
+    append_checkpoint,
+    load_checkpoint,
+    load_states,
+)
+from aidememo_store.work.tracking.checkpoint_rules import without_finished
+from aidememo_store.work.tracking.tables import checkpoints, features
+from aidememo_store.work.tracking.values import Checkpoint
+
+Row = dict[str, Any]
+
+_CHANGED_SINCE = "changed again since"
+_PROGRESS_LISTS = "completed", "next", "blocked"
+_PROGRESS = "status", "in_progress", "summary", "last_action", "total", *_PROGRESS_LISTS
+_STAMP = "num", "id", "at", "actor_id"
+
+
+def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
+    for session in load_sessions(tx, caller.view, list(logs)):
+        effect = Effect("leave", "session", session.title, "it was started", session.id)
+        if session.num in chosen:
+            yield Remedy(effect)
+        turns = [
+            (s, {"closed": a == "close"}) for s, a in logs[session.num] if a in ("close", "reopen")
+        ]
+        logged, (wanted, _) = of_versions({"closed": False}, turns, chosen)
+        if logged != wanted and session.closed != wanted["closed"]:
+            writer = replace(caller, source_id=session.source_id)
+            action = "close" if wanted["closed"] else "reopen"
+            apply = partial(_close, tx, writer, session.num, action)
+            yield Remedy(effect._replace(fate="restore", detail=action), apply)
+
+
+def _close(tx: Transaction, writer: Caller, num: int, action: str) -> None:
+    seq = tx.log(writer, "session", action, num)
+    tx.update(sessions, num, closed_num=seq if action == "close" else None)
+
+
+def _histories(
+    tx: Transaction, table: Table, made: Sequence[Change], *key: str
+) -> Iterator[list[Row]]:
+    """All the rows, oldest first, of each record to which these changes added one."""
+    named = select(*table.c[key]).where(among(table.c.num, "nums")).distinct()
+    for values in sorted(map(tuple, tx.rows(named, nums=listed(one.seq for one in made)))):
+        found = select(table).filter_by(**dict(zip(key, values, strict=True))).order_by(table.c.id)
+        yield [dict(zip(table.c.keys(), row, strict=True)) for row in tx.rows(found)]
+
+
+def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen = {one.seq for one in made}
+    for *_, last in _histories(tx, checkpoints, made, "session_id"):
+        now = load_checkpoint(tx, last["session_id"])
+        versions = ((num, _progress(one)) for num, one in load_states(tx, now.session_id))
+        blank = _progress(Checkpoint(now.session_id))
+        _, (wanted, overwritten) = of_versions(blank, versions, chosen, _PROGRESS_LISTS)
+        title = tx.value(select(sessions.c.title).filter_by(id=now.session_id))
+        effect = Effect("restore", "progress of", title, id=now.session_id)
+        if (new := without_finished(replace(now, **wanted))) != now:
+            writer = replace(caller, source_id=last["source_id"])
+            yield Remedy(effect, partial(append_checkpoint, tx, writer, "revert", now, new))
+        if overwritten:
+            detail = f"{_CHANGED_SINCE}: {', '.join(overwritten)}"
+            yield Remedy(effect._replace(fate="leave", detail=detail))
+
+
+def _progress(checkpoint: Checkpoint) -> Row:
+    return {name: getattr(checkpoint, name) for name in _PROGRESS}
+
+
+def plan_features(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    """A feature goes back whole, since its status, its steps and its verifier must agree."""
+    chosen = {one.seq for one in made}
+    for rows in _histories(tx, features, made, "source_id", "feature_id"):
+        first, *later = (
+            (row["num"], {"all": {k: v for k, v in row.items() if k not in _STAMP}}) for row in rows
+        )
+        present, (wanted, overwritten) = of_versions(first[1], later, chosen)
+        effect = Effect("restore", "feature", rows[0]["feature_id"])
+        if wanted != present:
+            yield Remedy(
+                effect, partial(_append_feature, tx, caller, wanted["all"], rows[-1]["id"])
+            )
+        if overwritten or first[0] in chosen:
+            detail = _CHANGED_SINCE if overwritten else "it was added, and cannot be removed"
+            yield Remedy(effect._replace(fate="leave", detail=detail))
+
+
+def _append_feature(tx: Transaction, caller: Caller, row: Row, latest_id: str) -> None:
+    num = tx.log(replace(caller, source_id=row["source_id"]), "feature", "revert")
+    row_id = id_at(tx.now, after=latest_id)
+    tx.insert(features, num=num, id=row_id, at=tx.now, actor_id=caller.who, **row)
+
+
+def plan_notes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen = {one.seq for one in made}
+    for rows in _histories(tx, notes, made, "source_id", "repo", "topic"):
+        address = Address(rows[0]["source_id"] or None, rows[0]["repo"], rows[0]["topic"])
+        effect = Effect("restore", "note", f"{address.repo}/{address.topic}")
+        present, (wanted, overwritten) = of_versions({"text": None}, _note_texts(rows), chosen)
+        if wanted != present:
+            saves = [r for r in rows if (r["action"], r["text"]) == (Action.SAVE, wanted["text"])]
+            apply = partial(_append_note, tx, caller, address, saves[0] if saves else None)
+            yield Remedy(effect._replace(fate="restore" if saves else "bin"), apply)
+        done = {row["action"] for row in rows if row["num"] in chosen}
+        reasons = {
+            _CHANGED_SINCE: overwritten,
+            "a purge cannot be taken back": Action.PURGE in done,
+            "it stays linked to its session": Action.LINK in done and wanted["text"],
+        }
+        if detail := "; ".join(why for why, applies in reasons.items() if applies):
+            yield Remedy(effect._replace(fate="leave", detail=detail))
+
+
+def _note_texts(rows: Sequence[Row]) -> list[tuple[int, Row]]:
+    """Its text after each change since its latest purge, or None while it was removed."""
+    texts: list[tuple[int, Row]] = []
+    saved = None
+    for row in rows:
+        if row["action"] == Action.PURGE:
+            texts, saved = [], None
+        elif row["action"] in (Action.SAVE, Action.REMOVE, Action.RESTORE):
+            saved = row["text"] if row["action"] == Action.SAVE else saved
+            texts.append((row["num"], {"text": None if row["action"] == Action.REMOVE else saved}))
+    return texts
+
+
+def _append_note(tx: Transaction, caller: Caller, address: Address, saved: Row | None) -> None:
+    life = note_rows.life_at(tx, replace(caller, source_id=address.source_id), address)
+    if saved is None:
+        note_rows.append(tx, caller, life, Action.REMOVE)
+    else:
+        snapshot = snapshots.from_columns(*(saved[name] for name in snapshots.COLUMNS))
+        note_rows.append(tx, caller, life, Action.SAVE, saved["text"], snapshot)
+
+
+def plan_behaviors(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+    chosen, parts = {one.seq for one in made}, ("text", "fork", "merge", "start", "tip")
+    for rows in _histories(tx, behaviors, made, "source_id", "repo", "layer", "entry_id"):
+        versions = ((row["num"], {"all": {name: row[name] for name in parts}}) for row in rows)
+        present, (wanted, overwritten) = of_versions(
+            {"all": dict.fromkeys(parts)}, versions, chosen
+        )
+        last = rows[-1]
+        on_branch = f" on {last['layer']}" if last["layer"] else ""
+        effect = Effect("restore", "behavior", f"{last['repo']}/{last['entry_id']}{on_branch}")
+        if any(wanted["all"][name] != present["all"][name] for name in parts[:3]):
+            apply = partial(_append_behavior, tx, caller, last, wanted["all"])
+            yield Remedy(effect._replace(fate="restore" if wanted["all"]["text"] else "bin"), apply)
+        if overwritten:
+            yield Remedy(effect._replace(fate="leave", detail=_CHANGED_SINCE))
+
+
+def _append_behavior(tx: Transaction, caller: Caller, last: Row, parts: Row) -> None:
+    layers = Layers(tx, replace(caller, source_id=last["source_id"]), last["repo"])
+    overlay = {name: value for name, value in parts.items() if name != "text"}
+    layers.append(tx, "revert", last["layer"], last["entry_id"], parts["text"], **overlay)

@@ -1,1 +1,0 @@
-"""Who sees what: the visibility predicate, known actors and repositories' sources."""

@@ -1,0 +1,116 @@
+"""Reads and writes stored vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, delete, select
+
+from aidememo_store.base.caller import View
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.stored import TITLED
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.search.meaning.model import Vectors
+from aidememo_store.search.meaning.tables import vectors
+
+_PAGE = 4096
+
+
+def _up_to_date() -> ColumnElement[bool]:
+    return and_(
+        vectors.c.fact_num == facts.c.num,
+        vectors.c.digest == facts.c.digest,
+        vectors.c.model == bindparam("model"),
+    )
+
+
+@prepared
+def _lacking(some: bool) -> ClauseElement:
+    has_one = select(vectors.c.num).where(_up_to_date()).exists()
+    statement = select(facts.c.num).where(facts.c.deleted_at.is_(None), ~has_one)
+    return statement.where(among(facts.c.num, "nums")) if some else statement
+
+
+@prepared
+def _texts() -> ClauseElement:
+    return select(*facts.c["num", "digest"], TITLED).where(among(facts.c.num, "nums"))
+
+
+@prepared
+def _stored(view: View, some: bool) -> ClauseElement:
+    statement = select(*vectors.c["num", "fact_num", "vector"]).where(
+        select(facts.c.num).where(_up_to_date(), visible(facts, view, by_key=True)).exists()
+    )
+    if some:
+        return statement.where(among(vectors.c.fact_num, "nums"))
+    return statement.where(vectors.c.num > bindparam("num")).order_by(vectors.c.num).limit(_PAGE)
+
+
+@prepared
+def _removal() -> ClauseElement:
+    return delete(vectors).where(among(vectors.c.fact_num, "nums"))
+
+
+@prepared
+def _purged() -> ClauseElement:
+    return select(facts.c.num).where(among(facts.c.num, "nums"), facts.c.purged_at.is_not(None))
+
+
+@prepared
+def _newest() -> ClauseElement:
+    return select(vectors.c.num).order_by(vectors.c.num.desc()).limit(1)
+
+
+@prepared
+def _made_for() -> ClauseElement:
+    return select(*vectors.c["fact_num", "digest"]).where(vectors.c.num == bindparam("num"))
+
+
+def newest(tx: Transaction) -> int:
+    return tx.value(_newest()) or 0
+
+
+def made_for(tx: Transaction, num: int) -> list[int]:
+    """The number and digest of a vector's fact, or nothing if it is gone."""
+    return list(tx.first(_made_for(), num=num) or ())
+
+
+def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:
+    """Those of these facts, or of all, that have no up-to-date vector; oldest first."""
+    return sorted(tx.column(_lacking(nums is not None), model=model, nums=listed(nums or ())))
+
+
+def texts(tx: Transaction, nums: Sequence[int]) -> Sequence[Row]:
+    """Number, digest, and the content under its title."""
+    return tx.rows(_texts(), nums=listed(nums))
+
+
+def as_bytes(values: Vectors) -> NDArray[np.int8]:
+    peaks = np.abs(values).max(axis=1, keepdims=True)
+    scaled = values * (127 / np.where(peaks > 0, peaks, 1))
+    return np.rint(scaled).astype(np.int8)
+
+
+def save(tx: Transaction, model: str, embedded: Sequence[Row], values: Vectors) -> None:
+    nums, digests, _ = zip(*embedded, strict=True)
+    tx.run(_removal(), nums=listed(nums))
+    tx.insert_many(
+        vectors,
+        fact_num=nums,
+        digest=digests,
+        model=model,
+        vector=list(map(bytes, as_bytes(values))),
+    )
+    # A fact may have been purged while it was being embedded.
+    tx.run(_removal(), nums=listed(tx.column(_purged(), nums=listed(nums))))
+
+
+def page_after(tx: Transaction, view: View, model: str, num: int) -> Sequence[Row]:
+    """Vector number, fact number and vector, for the next up-to-date vectors in the view."""
+    return tx.rows(_stored(view, False), model=model, num=num)
+
+
+def of_facts(tx: Transaction, view: View, model: str, nums: Sequence[int]) -> Sequence[Row]:
+    return tx.rows(_stored(view, True), model=model, nums=listed(nums))

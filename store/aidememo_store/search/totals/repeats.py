@@ -1,0 +1,55 @@
+"""A ticket, a lesson and a result often state the same outage. It should count once."""
+
+from collections.abc import Iterable, Iterator
+from datetime import tzinfo
+from decimal import Decimal
+
+from aidememo_store.base.ids import short_id
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.search.totals.differences import Telling
+from aidememo_store.search.totals.entries import Entry
+from aidememo_store.search.totals.events import Event, entity_names
+
+# Keeps a session that is full of one amount from taking quadratic time.
+_COMPARED = 20
+
+
+def likely_repeats(
+    tx: Transaction, entries: Iterable[Entry], zone: tzinfo
+) -> Iterator[tuple[Entry, str]]:
+    """The amounts that an earlier fact of the same session states too, each with its reason."""
+    alike: dict[tuple[str, str, Decimal], list[Entry]] = {}
+    for entry in entries:
+        if session_id := entry.event.session_id:
+            alike.setdefault((session_id, entry.reading.unit, entry.reading.value), []).append(
+                entry
+            )
+    groups = [group for group in alike.values() if group[0].event is not group[-1].event]
+    nums = {entry.event.num for group in groups for entry in group}
+    names = entity_names(tx, nums) if nums else {}
+    for group in groups:
+        yield from _among(Telling(e, names.get(e.event.num, frozenset()), zone) for e in group)
+
+
+def _among(tellings: Iterable[Telling]) -> Iterator[tuple[Entry, str]]:
+    """One fact that states an amount twice means two, so each repeat takes its own original."""
+    counted: list[Telling] = []
+    untaken: list[Telling] = []
+    event: Event | None = None
+    for telling in tellings:
+        if telling.entry.event is not event:
+            event, untaken = telling.entry.event, counted[-_COMPARED:]
+        original = next((earlier for earlier in untaken if _retells(telling, earlier)), None)
+        if original is None:
+            counted.append(telling)
+            continue
+        untaken.remove(original)
+        if original.observed_at is None:
+            # The first time given is taken to be that of what was told without one.
+            original.observed_at = telling.observed_at
+        yield telling.entry, f"likely repeats fact {short_id(original.entry.event.fact_id)}"
+
+
+def _retells(later: Telling, earlier: Telling) -> bool:
+    same_time = later.observed_at is None or earlier.observed_at in (None, later.observed_at)
+    return same_time and not later.differs_from(earlier)

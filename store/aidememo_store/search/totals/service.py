@@ -1,0 +1,155 @@
+"""`store.search.totals`."""
+
+from collections.abc import Collection, Mapping
+from datetime import tzinfo
+from decimal import Context, localcontext
+
+from aidememo_store.base import limits
+from aidememo_store.base.bulk import collector_paused
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.filters import resolve_filter
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.values import CURRENT, RETIRED_TOO, FactFilter
+from aidememo_store.search.service import Search
+from aidememo_store.search.totals import display, purposes, wording
+from aidememo_store.search.totals.entries import Entry, Reader, move_to_named_dates
+from aidememo_store.search.totals.events import Event, for_any_occurrence, load_events
+from aidememo_store.search.totals.figures import figures_of, grouping_of
+from aidememo_store.search.totals.query import Question, read_question
+from aidememo_store.search.totals.tally import Tally
+from aidememo_store.search.totals.values import Aggregation, Grouping, Mention, Op
+
+# Wide enough that no sum of the numbers that are read is ever rounded.
+_EXACT = Context(prec=80)
+_WORDS_CHECKED = 20
+
+
+class Aggregates:
+    def __init__(self, db: Database, search: Search, zone: tzinfo) -> None:
+        self._db = db
+        self._search = search
+        self._zone = zone
+        self._reader = Reader(zone)
+
+    @collector_paused()
+    def run(
+        self,
+        caller: Caller,
+        query: str,
+        op: Op,
+        where: FactFilter = CURRENT,
+        *,
+        limit: int = 50,
+        match_any: bool = False,
+        group_by: Grouping | None = None,
+        exclude: Collection[str] = (),
+        include: Collection[str] = (),
+    ) -> Aggregation:
+        """Work over every matching fact; `limit` bounds only what is listed.
+
+        `exclude` holds the whole ids of facts to leave out, and `include` of facts whose likely
+        repeats count after all. Ids that match nothing are ignored.
+        """
+        limits.check_text(query, "query", limits.QUERY_BYTES)
+        limits.check_counts(limit=limit)
+        with self._db.read() as tx:
+            now = tx.now
+        question = read_question(query, op, display.day_of(now, self._zone))
+        if question.window:
+            where = question.window.narrow(where, self._db.zone, now)
+        chosen = candidates = self._search.select(caller, question.wanted, where, match_any)
+        if (wider := for_any_occurrence(where)) != where:
+            candidates = self._search.select(caller, question.wanted, wider, match_any)
+        scores = dict(zip(candidates.nums, candidates.scores, strict=True))
+        passing = [num for num in chosen.nums if num in scores]
+        # When facts hold all of the words, each word is known.
+        unknown = self._unknown(caller, question) if match_any or not scores else []
+        grouping = grouping_of(op, group_by)
+        with self._db.read() as tx, localcontext(_EXACT):
+            scope = resolve_filter(tx, caller.view, where)
+            happened = load_events(tx, scope, passing, candidates.nums)
+            terms = [token.word for token in question.wanted]
+            entries = self._reader.entries(op, happened.events, purposes.kinds_named(terms))
+            left_out, let_in = (_nums_of(ids, happened.events) for ids in (exclude, include))
+            tally = Tally(tx, op, happened, entries, left_out, let_in, self._zone)
+            if op.sums and grouping and grouping.by_time:
+                move_to_named_dates(tally.clear, self._zone)
+            figures = figures_of(tx, op, grouping, tally.counted, scores, self._zone)
+            listable = tally.clear if op.sums or op.reads_dates else _by_score(tally.clear, scores)
+            mentions = self._mentions(tx, op, listable[:limit], scores)
+            ambiguous = self._mentions(tx, op, tally.ambiguous[:limit], scores)
+            zone = display.zone_name(self._zone, tx.now)
+        return Aggregation(
+            op=op,
+            headline=wording.headline(tally, figures),
+            terms=terms,
+            matched=tally.matched,
+            partial=chosen.partial,
+            counted=len(tally.counted),
+            totals=tally.totals,
+            group_by=grouping,
+            figures=figures,
+            dates=[day.isoformat() for day in tally.days[:limit]],
+            distinct_dates=len(tally.days),
+            mentions=mentions,
+            mention_count=len(listable),
+            ambiguous=ambiguous,
+            ambiguous_count=len(tally.ambiguous),
+            likely_repeats=len(tally.repeats),
+            zone=zone,
+            notices=[
+                *wording.about_unknown(unknown),
+                *wording.about_window(question, zone),
+                *wording.about_selection(question, match_any, chosen.partial),
+                *wording.about_tally(tally),
+                *wording.about_layout(op, group_by, zone, len(mentions), len(listable)),
+            ],
+        )
+
+    def _unknown(self, caller: Caller, question: Question) -> list[str]:
+        """The words that no visible fact holds, whatever the filters."""
+        return [
+            token.word
+            for token in question.wanted[:_WORDS_CHECKED]
+            if not self._search.select(caller, [token], RETIRED_TOO).nums
+        ]
+
+    def _mentions(
+        self, tx: Transaction, op: Op, entries: list[Entry], scores: Mapping[int, float]
+    ) -> list[Mention]:
+        facts = load_facts(tx, [entry.event.num for entry in entries])
+        return [
+            Mention(
+                fact,
+                entry.text,
+                self._shown(op, entry),
+                counted=not (entry.reason or entry.reading.doubt),
+                reason=entry.reason or entry.reading.doubt,
+                when=display.local_time(entry.time, self._zone),
+                score=scores[fact.num],
+                value=entry.reading.value if op.sums and not entry.reading.doubt else None,
+                unit=entry.reading.unit if op.sums else "",
+            )
+            for entry, fact in zip(entries, facts, strict=True)
+        ]
+
+    def _shown(self, op: Op, entry: Entry) -> str:
+        if entry.reading.doubt:
+            return ""
+        if op.sums:
+            return display.amount(entry.reading.value, entry.reading.unit)
+        return display.day_of(entry.time, self._zone).isoformat()
+
+
+def _nums_of(fact_ids: Collection[str], events: list[Event]) -> set[int]:
+    wanted = set(fact_ids)
+    return {event.num for event in events if event.fact_id in wanted} if wanted else set()
+
+
+def _by_score(entries: list[Entry], scores: Mapping[int, float]) -> list[Entry]:
+    """One entry for each fact: the best match first, and among equals the newest."""
+    latest = {entry.event.num: entry for entry in entries}
+    newest_first = list(latest)[::-1]
+    return [latest[num] for num in sorted(newest_first, key=scores.__getitem__, reverse=True)]

@@ -1,0 +1,41 @@
+"""Runs a command at most once."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+from sqlalchemy import ClauseElement, bindparam, select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Conflict
+from aidememo_store.base.text import quoted
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.team.remote.tables import receipts
+from aidememo_store.team.remote.values import Receipt, checked_id, digest
+
+
+@prepared
+def _earlier() -> ClauseElement:
+    key = (column == bindparam(column.name) for column in receipts.primary_key)
+    return select(receipts.c.digest, receipts.c.receipt).where(*key)
+
+
+def run_once(
+    db: Database, caller: Caller, command_id: str, request: object, run: Callable[[], Receipt]
+) -> Receipt:
+    """The command and its receipt commit together. A refused command leaves neither."""
+    key = {
+        "source_id": caller.source_id or "",
+        "actor_id": caller.require_actor("a command"),
+        "command_id": checked_id(command_id, "command_id"),
+    }
+    asked = digest(request)
+    with db.write() as tx:
+        if earlier := tx.first(_earlier(), **key):
+            if earlier[0] != asked:
+                raise Conflict(f"command {quoted(command_id)} has been used for another request")
+            return replace(Receipt(**json.loads(earlier[1])), recovered=True)
+        receipt = replace(run(), command_id=command_id, committed_at_ms=tx.now)
+        tx.insert(receipts, **key, digest=asked, receipt=json.dumps(asdict(receipt)))
+        return receipt

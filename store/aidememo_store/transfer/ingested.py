@@ -1,0 +1,107 @@
+"""What `ingest` knows of each folder, so that it can carry on in another store."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Table, select
+
+from aidememo_store.base.caller import View, all_of
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.graph.entities import find_entities
+from aidememo_store.memory.graph.tables import relations
+from aidememo_store.repo.wiki.run import unused_nums
+from aidememo_store.repo.wiki.tables import folders, links, pages, sections
+from aidememo_store.transfer.arrival import Arrival, ids_by_num, nums_by_id
+from aidememo_store.transfer.loading import stamps_of
+from aidememo_store.transfer.records import FolderRecord, Stamp
+from aidememo_store.transfer.side_tables import Values, checked_row
+from aidememo_store.transfer.staging import Located
+
+_ROW_NUMBERS = "num", "folder_num", "relation_num"
+
+
+def folder_records(tx: Transaction, view: View) -> Iterator[FolderRecord]:
+    def rows(table: Table, folder_num: int) -> list[Values]:
+        names = [column.name for column in table.c if column.name not in _ROW_NUMBERS]
+        found = select(*table.c[tuple(names)]).where(table.c.folder_num == folder_num)
+        return [
+            dict(zip(names, r, strict=True)) for r in tx.rows(found.order_by(*table.primary_key))
+        ]
+
+    known = select(folders).where(visible(folders, view)).order_by(folders.c.num)
+    for num, source_id, path, repository in tx.rows(known):
+        said = rows(sections, num)
+        ids = ids_by_num(tx, facts, (row["fact_num"] for row in said))
+        yield FolderRecord(
+            source_id=source_id or None,
+            path=path,
+            repository=repository,
+            first_read=Stamp(*stamps_of(tx, [num])[num]),
+            pages=rows(pages, num),
+            # A digest is text, because many JSON tools round 64-bit numbers.
+            sections=[
+                r | {"fact_num": ids[r["fact_num"]], "digest": str(r["digest"])} for r in said
+            ],
+            links=rows(links, num),
+        )
+
+
+def merge_folders(arrival: Arrival, located: Sequence[Located[FolderRecord]]) -> None:
+    """A folder that this store has read for itself keeps its own notes."""
+    tx = arrival.tx
+    for where, folder in located:
+        same = (folders.c.path == folder.path) | (folders.c.repository == (folder.repository or ""))
+        if tx.first(select(folders).where(same, folders.c.source_id == (folder.source_id or ""))):
+            arrival.tally("row", changed=False)
+            continue
+        try:
+            parts = _local_rows(tx, folder)
+        except (InvalidInput, ValueError) as error:
+            arrival.report.refuse(where, str(error))
+            continue
+        num = arrival.log(folder.first_read, folder.source_id, "wiki")
+        place = {"path": folder.path, "repository": folder.repository}
+        tx.insert(folders, num=num, source_id=folder.source_id or "", **place)
+        for table, rows in parts.items():
+            nums = unused_nums(tx, table) if "num" in table.c else None
+            for row in rows:
+                tx.insert(
+                    table, **row | {"folder_num": num} | ({"num": next(nums)} if nums else {})
+                )
+        arrival.report.added["row"] += 1
+
+
+def _local_rows(tx: Transaction, folder: FolderRecord) -> dict[Table, list[Values]]:
+    fact_nums: dict[Any, int] = nums_by_id(
+        tx, facts, (str(r.get("fact_num")) for r in folder.sections)
+    )
+    parts: dict[Table, list[Values]] = {
+        pages: list({row.get("path"): row for row in folder.pages}.values()),
+        sections: [
+            row | {"fact_num": fact_nums[row["fact_num"]], "digest": int(str(row.get("digest")))}
+            for row in folder.sections
+            if row.get("fact_num") in fact_nums
+        ],
+        links: [row | {"relation_num": _relation(tx, folder, row)} for row in folder.links],
+    }
+    return {
+        table: [checked_row(table, row | {"folder_num": 0}) for row in rows]
+        for table, rows in parts.items()
+    }
+
+
+def _relation(tx: Transaction, folder: FolderRecord, link: Values) -> int | None:
+    names = [str(link.get(end)).casefold() for end in ("origin", "target")]
+    known = find_entities(tx, all_of(folder.source_id), names)
+    origin, target = (known[name].num if name in known else 0 for name in names)
+    found = select(relations.c.num).filter_by(
+        source_id=folder.source_id or "",
+        origin_num=origin,
+        relation_type=str(link.get("relation_type")),
+        target_num=target,
+    )
+    num: int | None = tx.value(found)
+    return num

@@ -1,0 +1,170 @@
+"""One import, from its first line to its commit."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any
+
+from aidememo_store.base.bulk import collector_paused
+from aidememo_store.base.caller import GLOBAL, Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.imported import Imported
+from aidememo_store.base.progress import Progress
+from aidememo_store.base.redaction import redaction_notices
+from aidememo_store.base.text import plural, quoted
+from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.chains import retired_knowingly
+from aidememo_store.memory.graph.deleting import drop_deleted_uses
+from aidememo_store.memory.graph.forgetting import forget_unused
+from aidememo_store.memory.sources.renames import following
+from aidememo_store.repo.notes.purging import erase_purged
+from aidememo_store.transfer.arrival import Arrival
+from aidememo_store.transfer.ingested import merge_folders
+from aidememo_store.transfer.merging.entities import merge_entities
+from aidememo_store.transfer.merging.facts import merge_facts, settle_successors
+from aidememo_store.transfer.merging.global_facts import spare_global
+from aidememo_store.transfer.merging.handoffs import merge_handoffs
+from aidememo_store.transfer.merging.relations import RelationMerger
+from aidememo_store.transfer.merging.sessions import merge_sessions, settle_closings
+from aidememo_store.transfer.merging.sources import merge_moves
+from aidememo_store.transfer.purges.entities import entities_kept_out
+from aidememo_store.transfer.purges.following import PurgeFollower
+from aidememo_store.transfer.reading import Reader
+from aidememo_store.transfer.records import (
+    EntityRecord,
+    FactRecord,
+    FolderRecord,
+    HandoffRecord,
+    RelationRecord,
+    RowRecord,
+)
+from aidememo_store.transfer.side_tables import RowMerger
+from aidememo_store.transfer.staging import Located, Staged
+from aidememo_store.upkeep.purge.facts import scrub
+
+_ODDITIES = {
+    "link": ("link", "from a fact to an entity that does not exist: left out."),
+    "purged": ("fact", "had been purged here, and stayed out."),
+}
+_SOURCES_NAMED = 5
+
+FactBatch = list[Located[FactRecord]]
+
+
+class Intake:
+    """Its good records all arrive, or none does."""
+
+    def __init__(
+        self, db: Database, caller: Caller, staged: Staged, progress: Progress, dry_run: bool
+    ) -> None:
+        self.reader = Reader(caller.source_id, db.clock(), db.zone)
+        self.staged = staged
+        self.report = Imported()
+        self.progress = progress
+        self._db = db
+        self._caller = caller
+        self._dry_run = dry_run
+
+    def store(
+        self,
+        *,
+        keep_ids: bool = False,
+        sift: Callable[[Arrival, FactBatch], FactBatch] = lambda _, batch: batch,
+        then: Callable[[Transaction, int], object] | None = None,
+    ) -> Imported:
+        """`keep_ids` is for a store that shares our sources: our own facts stay apart from equal
+        ones, so that later changes to either find it. `sift` gets each batch of facts, and returns
+        those to merge. `then` runs before the commit, and gets the import's first number."""
+        ranks, report = self.staged.ranks(), self.report
+        with self._db.atomically(self._dry_run), self._db.write() as tx:
+            follower = PurgeFollower(tx, self.staged)
+            follower.before_merging()
+            merge_moves(tx, self.staged, report, shares_sources=keep_ids)
+            self._caller = following(tx, self._caller)
+            arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
+            self._write(arrival, sift)
+            notes = erase_purged(tx, self._caller) if self.staged.counts[RowRecord] else 0
+            follower.after_merging()
+            if then:
+                then(tx, arrival.first_num)
+        for oddity, count in (+arrival.oddities).items():
+            noun, rest = _ODDITIES[oddity]
+            report.notices.append(f"{plural(count, noun)} {rest}")
+        torn = Counter(
+            fact=sum(arrival.in_conflict.values()), handoff=sum(arrival.torn_handoffs.values())
+        )
+        report.conflicts = torn.total()
+        if report.conflicts:
+            both = " and ".join(plural(count, noun) for noun, count in (+torn).items())
+            report.notices.append(f"{both} changed on both sides; Review lists the conflicts.")
+        purged = +Counter(fact=len(arrival.purged), note=notes)
+        for noun, count in purged.items():
+            report.notices.append(f"{plural(count, noun)} purged elsewhere: purged here too.")
+        erased = [*arrival.purged, *follower.fact_nums]
+        if (purged or follower.texts) and not (
+            self._dry_run or scrub(self._db, erased, follower.texts.values())
+        ):
+            report.notices.append("The store's files were busy; purge any fact to scrub them.")
+        report.notices += follower.notices(self._db, self._dry_run)
+        for old in sorted(self.staged.followed) if report.added + report.updated else ():
+            new = quoted(self.staged.renamed[old])
+            report.notices.append(f"Records of {quoted(old)} went to {new}, its name here.")
+        report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
+        return report
+
+    def _write(self, arrival: Arrival, sift: Callable[[Arrival, FactBatch], FactBatch]) -> None:
+        """Each kind after those that it refers to."""
+        staged = self.staged
+        done, total = len(staged.sessions), staged.counts.total()
+        known_here = retired_knowingly(arrival.tx) if staged.counts[FactRecord] else {}
+        arrival.purged_entities = entities_kept_out(arrival.tx, staged)
+        merge_sessions(arrival, staged.sessions)
+        mergers: dict[Any, Callable[[list[Any]], None]] = {
+            EntityRecord: partial(merge_entities, arrival),
+            FactRecord: lambda batch: merge_facts(
+                arrival, spare_global(arrival, sift(arrival, batch))
+            ),
+            RelationRecord: RelationMerger(arrival),
+            HandoffRecord: partial(merge_handoffs, arrival),
+            RowRecord: RowMerger(arrival),
+            FolderRecord: partial(merge_folders, arrival),
+        }
+        for kind, merge in mergers.items():
+            for batch in staged.batches(kind):
+                arrival.flush()
+                self.progress("Storing records", done, total)
+                merge(batch)
+                done += len(batch)
+        arrival.flush()
+        settle_closings(arrival)
+        if staged.counts[FactRecord]:
+            settle_successors(arrival, known_here)
+        drop_deleted_uses(arrival.tx, self._caller)
+        if arrival.named_by_purged:
+            forget_unused(arrival.tx, self._caller, arrival.named_by_purged)
+        arrival.finish()
+
+    def _out_of_sight(self) -> list[str]:
+        own = self._caller.source_id
+        if not (own and (others := sorted(filter(None, self.staged.sources - {own, GLOBAL})))):
+            return []
+        named = ", ".join(map(quoted, others[:_SOURCES_NAMED]))
+        return [
+            f"Records keep their source, so {quoted(own)} does not see those of {named}"
+            f"{', …' * (len(others) > _SOURCES_NAMED)}. 'aidememo source merge' joins two sources."
+        ]
+
+
+@contextmanager
+def taking_in(
+    db: Database, caller: Caller, progress: Progress, dry_run: bool = False
+) -> Iterator[Intake]:
+    """A dry run does all the work and takes it back, so that it reports what a real one would."""
+    if caller.bound or caller.read_only:
+        raise InvalidInput("this caller cannot import")
+    if caller.source_id == GLOBAL:
+        caller.require_operator("importing as global facts")
+    with collector_paused(), closing(Staged(caller.source_id)) as staged:
+        yield Intake(db, caller, staged, progress, dry_run)

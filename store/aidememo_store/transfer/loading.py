@@ -1,0 +1,315 @@
+"""Loads stored entities, sessions, handoffs and facts as records."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields
+from functools import cache, partial
+from typing import Any, cast
+
+from sqlalchemy import ClauseElement, Table, select
+
+from aidememo_store.base.caller import View
+from aidememo_store.base.ids import SESSION_PREFIX
+from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.tables import aliases, changes
+from aidememo_store.db.transaction import Change, Row, Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.chains import predecessors
+from aidememo_store.memory.facts.describing import particulars
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import State, revisions_of
+from aidememo_store.memory.facts.tables import facts, occurrences
+from aidememo_store.memory.graph.details import load_details, summary_time, summed_up, time_updated
+from aidememo_store.memory.graph.entities import present_num
+from aidememo_store.memory.graph.journal import entity_histories, entries
+from aidememo_store.memory.graph.lists import unpacked
+from aidememo_store.memory.graph.tables import entities, entity_uses, relations
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.transfer.arrival import ids_by_num
+from aidememo_store.transfer.records import (
+    RARE,
+    DetailRecord,
+    EntityChange,
+    EntityRecord,
+    FactChange,
+    FactRecord,
+    FactState,
+    HandoffRecord,
+    RelationRecord,
+    SessionRecord,
+    Stamp,
+    Step,
+    VoteRecord,
+    Writing,
+)
+from aidememo_store.work.handoffs.tables import handoff_events, handoffs
+from aidememo_store.work.learning.tables import votes
+from aidememo_store.work.sessions.loading import closed_among
+
+Held = dict[int, tuple[int | None, int | None]]
+"""Occurrences by number: the session's number and `observed_at`."""
+
+RelationKey = tuple[str, int, str, int]
+
+RELATION_KEY = "source_id", "origin_num", "relation_type", "target_num"
+_VOTE_COLUMNS = "id", "source_id", "voter", "run_id", "helpful", "harmful", "reason"
+HANDOFF_COLUMNS = [one.name for one in fields(HandoffRecord) if one.name in handoffs.c]
+
+
+@prepared
+def _rows(table: Table, key: str, columns: tuple[str, ...]) -> ClauseElement:
+    chosen = select(table.c[key], *table.c[columns]).where(among(table.c[key], "nums"))
+    return chosen.order_by(*table.primary_key)
+
+
+def _grouped(
+    tx: Transaction, table: Table, key: str, nums: Iterable[int], *columns: str
+) -> defaultdict[int, list[Row]]:
+    found = defaultdict(list)
+    for row in tx.rows(_rows(table, key, columns), nums=listed(nums)):
+        found[row[0]].append(row[1:])
+    return found
+
+
+def _whole(tx: Transaction, table: Table, nums: Sequence[int]) -> dict[int, dict[str, Any]]:
+    columns = tuple(table.c.keys())
+    rows = tx.rows(_rows(table, "num", columns), nums=listed(nums))
+    return {row[0]: dict(zip(columns, row[1:], strict=True)) for row in rows}
+
+
+def stamps_of(tx: Transaction, seqs: Iterable[int]) -> dict[int, tuple[Any, ...]]:
+    """The arguments of each change's `Stamp`."""
+    columns = "at", "action", "actor_id", "person", "seq"
+    return {
+        row[0]: tuple(row[1:]) for row in tx.rows(_rows(changes, "seq", columns), nums=listed(seqs))
+    }
+
+
+def _stamp(change: Change) -> Stamp:
+    return Stamp(change.at, change.action, change.actor_id, change.person, change.seq)
+
+
+def _hexadecimal(digest: int) -> str:
+    return digest.to_bytes(8, signed=True).hex()
+
+
+def _other_ids(tx: Transaction, nums: Sequence[int]) -> defaultdict[int, list[str]]:
+    found = _grouped(tx, aliases, "num", nums, "id")
+    return defaultdict(list, {num: [row[0] for row in rows] for num, rows in found.items()})
+
+
+def first_written(held: Held, revisions: Sequence[State]) -> Held:
+    """All occurrences that there have been, before any of these earlier states changed them."""
+    written = dict(held)
+    for before in reversed(revisions):
+        written.update((num, (session, at)) for num, session, at in before.get("writings", ()))
+    return dict(sorted(written.items()))
+
+
+def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, FactRecord]:
+    past, others = revisions_of(tx, nums), _grouped(tx, aliases, "num", nums, "id", "digest")
+    held = _grouped(tx, occurrences, "fact_num", nums, "num", "session_num", "observed_at")
+    written = {
+        num: first_written({n: (s, at) for n, s, at in held[num]}, [r.before for r in past[num]])
+        for num in nums
+    }
+    stamps = stamps_of(tx, [s for n in nums for s in (*written[n], *(r.seq for r in past[n]))])
+    session_ids = ids_by_num(tx, sessions, (s for one in written.values() for s, _ in one.values()))
+
+    def travelling(state: State, places: list[int]) -> FactState:
+        if "writings" in state:
+            moved = [(places.index(n), session_ids.get(s), at) for n, s, at in state["writings"]]
+            state = state | {"writings": moved}
+        return cast(FactState, state)
+
+    records, cast_on = {}, _vote_records(tx, view, nums)
+    for fact in load_facts(tx, nums, real_ids=True):
+        num, places = fact.num, list(written[fact.num])
+        in_sessions = [session.removeprefix(SESSION_PREFIX) for session in fact.sessions]
+        records[num] = record = FactRecord(
+            id=fact.id,
+            content=fact.content,
+            fact_type=fact.fact_type.value,
+            entity_ids=[*fact.entities.values(), *in_sessions],
+            **particulars(fact),
+            **{name: getattr(fact, name) for name in RARE},
+            votes=cast_on[num],
+            pinned=fact.pinned,
+            deleted_at=fact.deleted_at,
+            revision=fact.revision,
+            entities=list(fact.entities),
+            other_ids={other: _hexadecimal(digest) for other, digest in others.get(num, ())},
+            writings=[
+                Writing(*stamps[seq], session_ids.get(session), at)  # type: ignore[call-arg]
+                for seq, (session, at) in written[num].items()
+            ],
+            history=[
+                FactChange(
+                    *stamps[seq],
+                    id=revision_id,
+                    before=travelling(before, places),
+                    after=travelling(after, places),
+                )
+                for seq, revision_id, before, after in past[num]
+            ],
+        )
+        if not fact.content and fact.deleted_at is not None:
+            [(purged_at, digest)] = _grouped(tx, facts, "num", [num], "purged_at", "digest")[num]
+            record.purged_at, record.digest = purged_at, _hexadecimal(digest)
+    removed = {one.id: one for one in records.values() if one.deleted_at is not None}
+    for fact_id, replaced in predecessors(tx, view, removed).items():
+        removed[fact_id].replaced = sorted(replaced)
+    return records
+
+
+def _vote_records(
+    tx: Transaction, view: View, fact_nums: Sequence[int]
+) -> defaultdict[int, list[VoteRecord]]:
+    said_by = select(*votes.c[("num", "fact_num", *_VOTE_COLUMNS)])
+    chosen = said_by.where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
+    rows = tx.rows(chosen.order_by(votes.c.id), nums=listed(fact_nums))
+    stamps, found = stamps_of(tx, (row[0] for row in rows)), defaultdict(list)
+    for seq, fact_num, *values in rows:
+        said = {name: value for name, value in zip(_VOTE_COLUMNS, values, strict=True) if value}
+        found[fact_num].append(VoteRecord(*stamps[seq], **said))
+    return found
+
+
+def entity_changes(
+    tx: Transaction, view: View, nums: Sequence[int]
+) -> dict[int, list[EntityChange]]:
+    return {
+        num: [
+            EntityChange(**vars(_stamp(change)), before=before, source_id=change.source_id or None)
+            for change, before in history
+        ]
+        for num, history in entity_histories(tx, view, nums).items()
+    }
+
+
+def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, EntityRecord]:
+    """Nothing is said of other sources, or of who works in them."""
+    uses: defaultdict[int, list[Row]] = defaultdict(list)
+    in_use = select(*entity_uses.c["entity_num", "source_id", "own_name", "own_key", "readers"])
+    in_use = in_use.where(among(entity_uses.c.entity_num, "nums"), visible(entity_uses, view))
+    for num, *use in tx.rows(in_use.order_by(entity_uses.c.source_id), nums=listed(nums)):
+        uses[num].append(use)
+    stamps, others, past = stamps_of(tx, nums), _other_ids(tx, nums), entity_changes(tx, view, nums)
+    details, records = load_details(tx, view, nums), {}
+    for num, row in _whole(tx, entities, nums).items():
+        at, action, *_ = added = stamps[row.pop("num")]
+        said = details[num]
+        description = summed_up(said, view)
+        row["updated_at"] = time_updated(row["created_at"], said)
+        records[num] = EntityRecord(
+            **row,
+            entity_type=description.entity_type,
+            aliases=description.other_names(row["name"]),
+            tags=description.tags,
+            source_page=description.source_page,
+            summary=description.summary,
+            summary_updated_at=summary_time(said),
+            sources=[use[0] or None for use in uses[num]],
+            private_in=[use[0] or None for use in uses[num] if use[-1] is not None],
+            own_names={source_id: (name, key) for source_id, name, key, _ in uses[num] if key},
+            other_ids=others[num],
+            added=Stamp(at, action, seq=num) if view.source_id else Stamp(*added),
+            history=past.get(num, []),
+            details=[DetailRecord(**asdict(detail)) for detail in said],
+        )
+    return records
+
+
+def relation_records(tx: Transaction, nums: Sequence[int]) -> list[RelationRecord]:
+    rows, stamps = _whole(tx, relations, nums).values(), stamps_of(tx, nums)
+    ids = ids_by_num(tx, entities, (r[end] for r in rows for end in ("origin_num", "target_num")))
+    return [
+        RelationRecord(
+            source_id=ids[row["origin_num"]],
+            target_id=ids[row["target_num"]],
+            scope_source_id=row["source_id"] or None,
+            relation_type=row["relation_type"],
+            weight=row["weight"],
+            evidence=unpacked(row["evidence"]),
+            created_at=row["created_at"],
+            last_change=Stamp(row["created_at"], *stamps[row["num"]][1:]),
+        )
+        for row in rows
+    ]
+
+
+def removed_relations(tx: Transaction) -> dict[RelationKey, RelationRecord]:
+    """The latest removal of each, even if it has been added again."""
+    present = cache(partial(present_num, tx))
+    removals = [
+        (change, was, [present(change.source_id, was[end]) for end in ("origin_num", "target_num")])
+        for change, was in entries(tx, "relation", "remove")
+    ]
+    ids, records = ids_by_num(tx, entities, (end for one in removals for end in one[2])), {}
+    for change, was, (origin, target) in removals:
+        kind = was["relation_type"]
+        if origin and target:
+            records[change.source_id, origin, kind, target] = RelationRecord(
+                source_id=ids[origin],
+                target_id=ids[target],
+                scope_source_id=change.source_id or None,
+                relation_type=kind,
+                weight=was["weight"],
+                evidence=unpacked(was["evidence"]),
+                created_at=was["created_at"],
+                # It follows the addition, whatever the clock said.
+                last_change=_stamp(change._replace(at=max(change.at, was["created_at"]))),
+            )
+    return records
+
+
+def session_records(tx: Transaction, nums: Sequence[int]) -> dict[int, SessionRecord]:
+    rows, others = _whole(tx, sessions, nums), _other_ids(tx, nums)
+    stamps = stamps_of(tx, [*nums, *(row["closed_num"] or 0 for row in rows.values())])
+    parents = ids_by_num(tx, sessions, (row["parent_num"] for row in rows.values()))
+    closed = closed_among(tx, nums)
+    return {
+        num: SessionRecord(
+            id=row["id"],
+            source_id=row["source_id"] or None,
+            title=row["title"],
+            source=row["source"],
+            parent_id=parents.get(row["parent_num"]),
+            other_ids=others[num],
+            started=Stamp(*stamps[num]),
+            closed=Stamp(*stamps[row["closed_num"]]) if row["closed_num"] else None,
+            closings=row["closings"] or 0,
+            is_open=num not in closed,
+        )
+        for num, row in rows.items()
+    }
+
+
+def handoff_records(tx: Transaction, nums: Sequence[int]) -> dict[int, HandoffRecord]:
+    rows = _whole(tx, handoffs, nums)
+    columns = "num", "fact_num", "to_actor", "overruled", "reviewed"
+    events = _grouped(tx, handoff_events, "handoff_num", nums, *columns)
+    every = [event for some in events.values() for event in some]
+    stamps = stamps_of(tx, (event[0] for event in every))
+    fact_ids = ids_by_num(tx, facts, (event[1] for event in every))
+    session_ids = ids_by_num(tx, sessions, (row["session_num"] for row in rows.values()))
+    for row in rows.values():
+        row["source_id"] = row["source_id"] or None
+    return {
+        num: HandoffRecord(
+            handoff_id=row["id"],
+            session_id=session_ids[row["session_num"]],
+            **{name: row[name] for name in HANDOFF_COLUMNS},
+            steps=[
+                Step(
+                    *stamps[seq],
+                    to_actor=to_actor,
+                    fact_id=fact_ids.get(fact_num),
+                    overruled=bool(overruled),
+                    reviewed=bool(reviewed),
+                )
+                for seq, fact_num, to_actor, overruled, reviewed in events[num]
+            ],
+        )
+        for num, row in rows.items()
+    }

@@ -1,0 +1,1 @@
+"""Merges arriving records into the store, one module for each kind."""

@@ -1,0 +1,133 @@
+"""Adds arriving sessions, and brings known ones up to date."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import select
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.copies import PURGED_TITLE
+from aidememo_store.base.ids import SESSION_PREFIX, short_id
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.tables import occurrences
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.loading import session_records
+from aidememo_store.transfer.records import FactRecord, SessionRecord, Stamp
+from aidememo_store.transfer.staging import learn_from
+from aidememo_store.upkeep.purge.facts import purge_title
+from aidememo_store.work.sessions.loading import closed_among
+
+
+def merge_sessions(arrival: Arrival, records: Sequence[SessionRecord]) -> None:
+    tx = arrival.tx
+    nums = nums_by_id(tx, sessions, (key for one in records for key in (one.id, one.parent_id)))
+    mine = session_records(tx, list(nums.values()))
+    for theirs in records:
+        if is_new := theirs.id not in nums:
+            nums[theirs.id] = insert_session(arrival, theirs)
+            mine[nums[theirs.id]] = replace(
+                theirs, closed=None, closings=0, is_open=True, other_ids=[]
+            )
+        num, own_id = nums[theirs.id], theirs.id.removeprefix(SESSION_PREFIX)
+        old = mine[num]
+        arrival.alias(set(theirs.other_ids) - {own_id, *old.other_ids}, num)
+        is_changed = _merge_closing(arrival, num, old, theirs)
+        if is_purged := theirs.title == PURGED_TITLE != old.title:
+            purge_title(tx, arrival.caller, num)
+        if not is_new:
+            arrival.tally("session", is_changed or is_purged)
+    families = Families(tx)
+    for theirs in records:
+        if theirs.parent_id in nums:
+            families.link(nums[theirs.id], nums[theirs.parent_id or ""])
+
+
+def _merge_closing(arrival: Arrival, num: int, mine: SessionRecord, theirs: SessionRecord) -> bool:
+    """The store that has closed it more often has the later word. After the same closing, a
+    reopening on either side holds. Returns whether that changes it here, and updates `mine`."""
+    closings = max(theirs.closings, int(bool(theirs.closed)))
+    if not closings or closings < mine.closings:
+        return False
+    if is_later := closings > mine.closings:
+        seq = theirs.closed and arrival.log(theirs.closed, mine.source_id, "session", num)
+        arrival.tx.update(sessions, num, closings=closings, closed_num=seq)
+        mine.closings, mine.closed, mine.is_open = closings, theirs.closed, False
+        if not seq and num < arrival.first_num:
+            arrival.log(Stamp(arrival.tx.now, "reopen"), mine.source_id, "session", num)
+    is_reopened = bool(theirs.is_open and not mine.is_open)
+    mine.is_open = mine.is_open or is_reopened
+    if theirs.is_open is not None:
+        arrival.closings[num] = None if mine.is_open else mine.closed
+    return is_later or is_reopened
+
+
+def settle_closings(arrival: Arrival) -> None:
+    """Once the facts are stored. Those that arrive after a closing may have come before it."""
+    tx, closed = arrival.tx, closed_among(arrival.tx, [*arrival.closings])
+    for num, closing in arrival.closings.items():
+        if (num in closed) != bool(closing):
+            stamp = replace(closing, seq=None) if closing else Stamp(tx.now, "reopen")
+            source_id = tx.value(select(sessions.c.source_id).filter_by(num=num))
+            seq = arrival.log(stamp, source_id, "session", num)
+            tx.update(sessions, num, closed_num=seq if closing else None)
+
+
+class Families:
+    """Gives sessions their parents, unless one would become its own ancestor."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        linked = select(*sessions.c["num", "parent_num"]).where(sessions.c.parent_num.is_not(None))
+        self._parents: dict[int, int] = {row[0]: row[1] for row in tx.rows(linked)}
+        self._with_children = set(self._parents.values())
+
+    def link(self, num: int, parent_num: int) -> None:
+        ancestor = parent_num
+        while num in self._with_children and ancestor != num and ancestor in self._parents:
+            ancestor = self._parents[ancestor]
+        if ancestor != num and num not in self._parents:
+            self._parents[num] = parent_num
+            self._with_children.add(parent_num)
+            self._tx.update(sessions, num, parent_num=parent_num)
+
+
+def sessions_by_entity_id(tx: Transaction, ids: Iterable[str]) -> dict[str, int]:
+    """To AideMemo a session is an entity, with an id besides its name."""
+    found = nums_by_id(
+        tx, sessions, (prefix + key for key in ids for prefix in ("", SESSION_PREFIX))
+    )
+    return {key.removeprefix(SESSION_PREFIX): num for key, num in found.items()}
+
+
+def describe_if_empty(tx: Transaction, first: Mapping[int, FactRecord]) -> None:
+    """For sessions that came in an earlier file than their facts."""
+    held = select(occurrences.c.num).where(occurrences.c.session_num == sessions.c.num)
+    empty = select(sessions.c.num).where(among(sessions.c.num, "nums"), ~held.exists())
+    for num, session in session_records(tx, tx.column(empty, nums=listed(first))).items():
+        learn_from(first[num], session, is_first=True)
+        described = {"title": session.title, "source": session.source}
+        whose = {"source_id": session.source_id or "", "actor_id": session.started.actor_id}
+        tx.log(Caller(session.source_id), "session", "reindex", num)
+        tx.update(sessions, num, **described, **whose)
+
+
+def insert_session(arrival: Arrival, session: SessionRecord) -> int:
+    num = arrival.log(session.started, session.source_id, "session")
+    arrival.tx.insert(sessions, num=num, **session_row(session))
+    arrival.report.added["session"] += 1
+    return num
+
+
+def session_row(session: SessionRecord) -> dict[str, Any]:
+    return {
+        "id": session.id,
+        "short_id": short_id(session.id),
+        "source_id": session.source_id or "",
+        "actor_id": session.started.actor_id,
+        "title": session.title,
+        "source": session.source,
+        "created_at": session.started.at,
+    }

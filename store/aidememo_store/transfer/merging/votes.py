@@ -1,0 +1,28 @@
+"""Of one voter's votes on a fact in one run, the later wins, wherever it was cast."""
+
+from collections.abc import Sequence
+
+from aidememo_store.transfer.arrival import Arrival
+from aidememo_store.transfer.records import VoteRecord
+from aidememo_store.work.learning.tally import VOTE_KEY, put_vote, recount
+
+
+def _key(vote: VoteRecord) -> tuple[str, ...]:
+    return vote.source_id or "", vote.voter or "", vote.run_id or ""
+
+
+def merge_votes(
+    arrival: Arrival, fact_num: int, mine: Sequence[VoteRecord], theirs: Sequence[VoteRecord]
+) -> bool:
+    """Whether any was new."""
+    latest, is_changed = {_key(vote): vote.id for vote in mine}, False
+    for vote in theirs:
+        if vote.id > latest.get(_key(vote), ""):
+            latest[_key(vote)], is_changed = vote.id, True
+            key = dict(zip(VOTE_KEY, (fact_num, *_key(vote)), strict=True))
+            said = {name: getattr(vote, name) for name in ("id", "helpful", "harmful", "reason")}
+            seq = arrival.log(vote, vote.source_id, "vote", fact_num)
+            put_vote(arrival.tx, key | said | {"num": seq})
+    if is_changed:
+        recount(arrival.tx, fact_num)
+    return is_changed

@@ -1,0 +1,1 @@
+"""Carries a purge to other stores, without its text."""

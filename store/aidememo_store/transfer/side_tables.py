@@ -1,0 +1,232 @@
+"""The tables that travel row by row. A row is added unless the store has one with its key.
+
+An export holds them all. Branches and sync carry those that are about the work itself.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    ClauseElement,
+    ColumnElement,
+    Integer,
+    Table,
+    func,
+    select,
+    true,
+    union,
+)
+
+from aidememo_store.base.caller import View
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import quoted
+from aidememo_store.base.times import is_in_calendar
+from aidememo_store.db.schema import declared
+from aidememo_store.db.statements import Side, among, listed, prepared
+from aidememo_store.db.tables import Int64, changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.sessions.tables import session_names, sessions
+from aidememo_store.repo.workspaces.rekeying import Rekeying
+from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.loading import stamps_of
+from aidememo_store.transfer.moved_facts import MOVED_FACTS, merge_moved_fact
+from aidememo_store.transfer.records import RowRecord, Stamp
+from aidememo_store.transfer.staging import Located
+from aidememo_store.upkeep.purge.tables import purges
+from aidememo_store.work.tracking.tables import checkpoints
+
+Values = dict[str, Any]
+
+# AideMemo keeps the feedback on a fact that it has deleted, and a purged text stays out.
+_MAY_STRAY = "feedback", "retrievals"
+
+_OF_THE_WORK = "behaviors", "checkpoints", "features", "notes", "runs"
+_SENT_AGAIN = *_OF_THE_WORK, "repos", "purges"
+"""Several segments of one merge may hold the same row."""
+
+SIDE_TABLES: dict[str, Side] = {
+    name.removeprefix("am_"): table.info["side"]
+    # Repositories first, since they decide the keys of the notes and maps that follow.
+    for name, table in sorted(
+        declared().tables.items(), key=lambda one: (one[0] != "am_repos", one[0])
+    )
+    if "side" in table.info
+}
+
+
+def _in_view(table: Table, view: View) -> ColumnElement[bool] | None:
+    """None for a table of no source, which only an export of everything holds."""
+    if "source_id" in table.c:
+        return visible(table, view)
+    if "fact_num" in table.c:
+        return table.c.fact_num.in_(select(facts.c.num).where(visible(facts, view)))
+    if view.source_id is None or table is purges:
+        return true()
+    return table.c.view == view.source_id if "view" in table.c else None
+
+
+@prepared
+def _ids(view: View) -> ClauseElement:
+    in_reach = visible(facts, view._replace(source_id=None, with_global=True))
+    return select(facts.c.num, facts.c.id).where(among(facts.c.num, "nums"), in_reach)
+
+
+def _cited(row: Values) -> list[Any]:
+    return [row["fact_num"]] if "fact_num" in row else str(row.get("told", "")).split()
+
+
+def _translated(row: Values, names: dict[str, Any]) -> Values:
+    """With its facts' numbers as ids, or the other way round."""
+    if "told" in row:
+        told = (str(names[one]) for one in _cited(row) if one in names)
+        return row | {"told": f" {' '.join(told)} "}
+    return row | {"fact_num": names.get(str(row["fact_num"]))} if "fact_num" in row else row
+
+
+def side_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
+    return _records(tx, view, dict.fromkeys(SIDE_TABLES, true()))
+
+
+def changed_side_records(tx: Transaction, view: View, seqs: range) -> Iterator[RowRecord]:
+    """The notes, maps, progress, features and runs that these changes touched, with the
+    repositories and session names that go with them."""
+    tables, in_range = declared().tables, changes.c.seq.between(seqs.start, seqs.stop - 1)
+    kinds = set(tx.column(select(changes.c.kind).distinct().where(in_range)))
+    wanted: dict[str, ColumnElement[bool]] = {}
+    if not kinds.isdisjoint(("note", "behavior")):
+        wanted["repos"] = true()
+    for name in _OF_THE_WORK:
+        if (kind := SIDE_TABLES[name].kind) in kinds:
+            touched = select(changes.c.num).where(in_range, changes.c.kind == kind)
+            wanted[name] = tables[f"am_{name}"].c.num.in_(touched)
+    if not kinds.isdisjoint(("session", "progress")):
+        touched = select(changes.c.num).where(in_range)
+        wanted["session_names"] = session_names.c.session_id.in_(
+            union(
+                select(sessions.c.id).where(sessions.c.num.in_(touched)),
+                select(checkpoints.c.session_id).where(checkpoints.c.num.in_(touched)),
+            )
+        )
+    return _records(tx, view, wanted)
+
+
+def _records(
+    tx: Transaction, view: View, wanted: Mapping[str, ColumnElement[bool]]
+) -> Iterator[RowRecord]:
+    for name, chosen in wanted.items():
+        side, table = SIDE_TABLES[name], declared().tables[f"am_{name}"]
+        if (where := _in_view(table, view)) is None:
+            continue
+        if not (found := tx.rows(select(table).where(where, chosen).order_by(*table.primary_key))):
+            continue
+        rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
+        cited = {int(num) for row in rows for num in _cited(row) if num}
+        ids = {str(row[0]): row[1] for row in tx.rows(_ids(view), nums=listed(cited))}
+        stamps = stamps_of(tx, (row["num"] for row in rows if side.kind))
+        for row in rows:
+            num, source_id = row.pop("num", None), row.pop("source_id", None)
+            logged = Stamp(*stamps[num]) if side.kind else None
+            if logged and "seq" in row:
+                # A mark takes its place in the log right after the last change that it covers.
+                logged.seq = row.pop("seq")
+            values = _translated(row, ids)
+            yield RowRecord(table=name, values=values, source_id=source_id or None, logged=logged)
+
+
+class RowMerger:
+    def __init__(self, arrival: Arrival) -> None:
+        self._arrival = arrival
+        self._tables = declared().tables
+        self._present: dict[str, Counter[tuple[Any, ...]]] = {}
+        self._rekeying = Rekeying(arrival.tx)
+        self._added: set[tuple[Any, ...]] = set()
+        earlier = select(facts.c.num).where(facts.c.num < arrival.first_num).limit(1)
+        self._was_empty = arrival.tx.first(earlier) is None
+
+    def __call__(self, located: Sequence[Located[RowRecord]]) -> None:
+        cited = (str(one) for _, record in located for one in _cited(record.values))
+        nums, report = nums_by_id(self._arrival.tx, facts, cited), self._arrival.report
+        for where, record in located:
+            try:
+                is_new = self._merge(record, _translated(record.values, nums))
+            except InvalidInput as error:
+                report.refuse(where, str(error))
+            else:
+                (report.added if is_new else report.skipped)["row"] += 1
+
+    def _merge(self, record: RowRecord, row: Values) -> bool:
+        if record.table == MOVED_FACTS:
+            return merge_moved_fact(self._arrival, record)
+        if record.table not in SIDE_TABLES:
+            raise InvalidInput(f"unknown table {quoted(record.table)}")
+        arrival, tx = self._arrival, self._arrival.tx
+        side, table = SIDE_TABLES[record.table], self._tables[f"am_{record.table}"]
+        row |= {"source_id": record.source_id or ""} if "source_id" in table.c else {}
+        is_stray = "fact_num" in row and row["fact_num"] is None and record.table in _MAY_STRAY
+        if is_stray or (side.into_empty and not self._was_empty):
+            return False
+        row = checked_row(table, row)
+        for name in row.keys() & side.parsers:
+            try:
+                side.parsers[name](row[name])
+            except (ValueError, RecursionError):
+                raise InvalidInput(f"{name} {quoted(row[name])} cannot be read") from None
+        row = self._rekeying(record.table, row)
+        if side.kind and not record.logged:
+            raise InvalidInput("logged is missing")
+        if record.table not in self._present:
+            stored = tx.rows(select(*table.c[side.key]))
+            self._present[record.table] = Counter(map(tuple, stored))
+        present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
+        may_repeat = "num" in table.c and record.table not in _SENT_AGAIN
+        if present[key] > 0 or (record.table, key) in self._added:
+            # Where rows can be equal, each stands for one that arrives.
+            present[key] -= may_repeat
+            return record.table == "runs" and self._finish_run(table, row)
+        if side.kind and record.logged:
+            home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))
+            source_id = tx.value(home) or row.get("view") or record.source_id
+            # A request to publish is logged as a change to its fact.
+            subject = row["fact_num"] if side.kind == "publish" else None
+            row["num"] = arrival.log(record.logged, source_id, side.kind, subject)
+            row |= {"seq": row["num"]} if "seq" in table.c else {}
+        elif "num" in table.c:
+            row["num"] = (tx.value(select(func.max(table.c.num))) or 0) + 1
+        if not may_repeat:
+            self._added.add((record.table, key))
+        tx.insert(table, **row)
+        return True
+
+    def _finish_run(self, runs: Table, row: Values) -> bool:
+        """A run is the one row that changes. Returns whether this one ended later than ours."""
+        tx, key = self._arrival.tx, {name: row[name] for name in SIDE_TABLES["runs"].key}
+        ours = select(*runs.c["num", "finished_at"]).filter_by(**key, started_at=row["started_at"])
+        num, ended_at = tx.first(ours) or (0, None)
+        if is_later := num and row.get("finished_at", 0) > (ended_at or 0):
+            ending = Stamp(row["finished_at"], row["status"], row["actor_id"])
+            self._arrival.log(ending, row["source_id"], "run", num)
+            tx.update(runs, num, **row)
+        return bool(is_later)
+
+
+def checked_row(table: Table, row: Values) -> Values:
+    """Its values for the table's columns, but for the numbers that the store gives."""
+    checked = {}
+    for column in table.c:
+        value, is_flag = row.get(column.name), isinstance(column.type, Boolean)
+        is_whole = isinstance(value, int) and -(2**63) <= value < 2**63
+        fits = (
+            is_whole if is_flag or isinstance(column.type, Integer | Int64) else type(value) is str
+        )
+        if column.name in ("num", "seq") or (value is None and column.nullable):
+            continue
+        if not fits:
+            raise InvalidInput(f"{column.name} is missing, or names nothing that is here")
+        if is_whole and column.name.rpartition("_")[2] == "at" and not is_in_calendar(value or 0):
+            raise InvalidInput(f"{column.name} {value} is outside the calendar")
+        checked[column.name] = bool(value) if is_flag else int(value or 0) if is_whole else value
+    return checked

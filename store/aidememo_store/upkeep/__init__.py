@@ -1,0 +1,1 @@
+"""Jobs on the whole store: purges, moves of sources, and integrity."""

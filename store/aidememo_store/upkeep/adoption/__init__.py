@@ -1,0 +1,1 @@
+"""Keeps track of AideMemo's own tables, where they share the store's file."""

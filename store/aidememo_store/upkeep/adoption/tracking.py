@@ -1,0 +1,128 @@
+"""A file of AideMemo's keeps its tables beside ours. This tracks what has been copied from them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import Column, ColumnElement, select, union
+
+from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.db import original
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.tables import aliases, changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import revise
+from aidememo_store.memory.facts.tables import fact_entities, facts, revisions
+from aidememo_store.memory.graph.deleting import delete_entity
+from aidememo_store.memory.graph.entities import entity_visible
+from aidememo_store.memory.graph.journal import entries
+from aidememo_store.memory.graph.relating import drop_relation
+from aidememo_store.memory.graph.tables import entities, relations
+from aidememo_store.upkeep.adoption.tables import adoptions
+
+
+def is_adopted(db: Database) -> bool:
+    with db.read() as tx:
+        return _latest(tx) is not None
+
+
+def has_new_facts(db: Database) -> bool:
+    """Whether AideMemo has added a fact since. It seldom reads more than the newest."""
+    if not db.original:
+        return False
+    with db.read() as tx, original.reading(db.original) as file:
+        if (newest := file.newest_fact_id()) is None:
+            return False
+        if any(tx.first(select(table.c.num).filter_by(id=newest)) for table in (facts, aliases)):
+            return False
+    return is_behind(db)
+
+
+def is_behind(db: Database) -> bool:
+    """Whether AideMemo has written to the file since its records were last copied."""
+    if not db.original:
+        return False
+    with db.read() as tx, original.reading(db.original) as file:
+        latest = _latest(tx)
+        return latest is None or latest[1] != file.fingerprint()
+
+
+def note_adoption(tx: Transaction, first_num: int, fingerprint: str) -> None:
+    latest = _latest(tx)
+    if latest is None or latest[1] != fingerprint or tx.last_seq() >= first_num:
+        num = tx.log(Caller(), "import", "adopt")
+        tx.insert(adoptions, num=num, first_num=first_num, fingerprint=fingerprint)
+
+
+def bin_the_vanished(tx: Transaction, present: set[str]) -> int:
+    """AideMemo deletes without a trace. A fact that a person has restored before is left alone,
+    and so is an archived one, whose file may only have been left behind."""
+    restored = (
+        select(revisions.c.num)
+        .join(changes, changes.c.seq == revisions.c.num)
+        .where(revisions.c.fact_num == facts.c.num, changes.c.action == "restore")
+    )
+    adopted = (
+        select(facts.c.num, facts.c.id)
+        .join(adoptions, facts.c.num.between(adoptions.c.first_num, adoptions.c.num))
+        .where(facts.c.deleted_at.is_(None), facts.c.archived_at.is_(None), ~restored.exists())
+    )
+    vanished = [num for num, fact_id in tx.rows(adopted) if fact_id not in present]
+    for fact in load_facts(tx, vanished):
+        revise(tx, Caller(), fact, "delete", deleted_at=tx.now)
+    return len(vanished)
+
+
+def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
+    """Likewise for relations and entities, which the graph's journal keeps. An entity stays if a
+    fact written here is about it, or if a person has restored it."""
+
+    def adopted(num: Column[int]) -> ColumnElement[bool]:
+        return select(adoptions).where(num.between(adoptions.c.first_num, adoptions.c.num)).exists()
+
+    # Relation types are kept in lower case.
+    present = set(map(str.lower, present))
+    ids = defaultdict(set)
+    for num, name in tx.rows(union(*(select(t.c.num, t.c.id) for t in (entities, aliases)))):
+        ids[num].add(name.lower())
+    dropped, ends = Counter[str](), relations.c["origin_num", "relation_type", "target_num"]
+    for num, origin, kind, target in tx.rows(
+        select(relations.c.num, *ends).where(adopted(relations.c.num))
+    ):
+        if present.isdisjoint(f"{a} {kind} {b}" for a in ids[origin] for b in ids[target]):
+            drop_relation(tx, Caller(), num)
+            dropped["relation"] += 1
+    links = fact_entities.c
+    in_use = select(links.fact_num).where(
+        links.entity_num == entities.c.num, ~adopted(links.fact_num)
+    )
+    restored = {change.num for change, _ in entries(tx, "entity", "restore")}
+    unused = entity_visible(entities.c.num, all_of(None)), ~in_use.exists()
+    for num in tx.column(select(entities.c.num).where(adopted(entities.c.num), *unused)):
+        if present.isdisjoint(ids[num]) and num not in restored:
+            delete_entity(tx, Caller(operator=True), num)
+            dropped["entity"] += 1
+    return dropped
+
+
+def forget_in_original(
+    db: Database, fact_nums: Sequence[int], cleaners: Sequence[original.Cleaner]
+) -> bool:
+    """False if AideMemo's tables may still hold one of these facts."""
+    if not db.original:
+        return True
+    with db.read() as tx:
+        named = (select(t.c.id).where(among(t.c.num, "nums")) for t in (facts, aliases))
+        ids = tx.column(union(*named), nums=listed(fact_nums))
+    was_behind = is_behind(db)
+    done = original.forget(db.original, ids, cleaners)
+    if not was_behind:
+        with db.write() as tx, original.reading(db.original) as file:
+            note_adoption(tx, tx.last_seq() + 1, file.fingerprint())
+    return done
+
+
+def _latest(tx: Transaction) -> tuple[int, str] | None:
+    row = tx.first(select(*adoptions.c["num", "fingerprint"]).order_by(adoptions.c.num.desc()))
+    return (row[0], row[1]) if row else None

@@ -1,0 +1,67 @@
+"""The days, sightings, patterns and learned lines that are made from a source's events."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from sqlalchemy import Table, select, union
+
+from aidememo_store.activity.digests.calendar import Calendar
+from aidememo_store.activity.digests.days import encoded, make_day
+from aidememo_store.activity.digests.digesting import advance, dates_after, is_behind
+from aidememo_store.activity.digests.marks import load_marks, start_over
+from aidememo_store.activity.digests.patterns import lines_to_learn
+from aidememo_store.activity.digests.sightings import patterns_of, seen_in
+from aidememo_store.activity.digests.tables import (
+    DERIVED,
+    days,
+    digest_marks,
+    kept_days,
+    pattern_feedback,
+    patterns,
+    sightings,
+)
+from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.work.learning.learned_lines import learned
+
+
+def misdigested(calendar: Calendar, tx: Transaction) -> list[str]:
+    """The sources. What a refresh has yet to reach is no fault."""
+    sources = union(*(select(table.c.source_id) for table in (*DERIVED, digest_marks)))
+    return [source_id for source_id in tx.column(sources) if not _is_sound(tx, source_id, calendar)]
+
+
+def digest_afresh(calendar: Calendar, tx: Transaction, sources: Sequence[str]) -> None:
+    for source_id in sources:
+        start_over(tx, source_id)
+        while is_behind(tx, source_id, calendar):
+            advance(tx, source_id, calendar)
+
+
+def _is_sound(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
+    def rows(table: Table, *columns: str) -> set[Row]:
+        return set(map(tuple, tx.rows(select(*table.c[columns]).filter_by(source_id=source_id))))
+
+    marks = load_marks(tx, source_id)
+    if marks.seq > tx.last_seq():
+        return False
+    if (marks.zone, marks.kept_days) != (calendar.signature, len(rows(kept_days, "date"))):
+        return True
+    stored = {row[0]: row[1] for row in rows(days, "date", "digest")}
+    waiting = dates_after(tx, source_id, marks.event_num, calendar)
+    waiting.update(key for key, is_stale in rows(days, "date", "stale") if is_stale)
+    seen = rows(sightings, "date", "rule", "subject", "uses", "approvals")
+    wanted: set[Row] = {row for row in seen if row[0] in waiting}
+    for key in (stored.keys() | dates_after(tx, source_id, 0, calendar)) - waiting:
+        digest, shipped = make_day(tx, source_id, date.fromisoformat(key), calendar)
+        if stored.get(key) != (encoded(digest) if digest.events else None):
+            return False
+        wanted.update((key, *what, *use) for what, use in seen_in(digest, shipped).items())
+    holding = {row for row in patterns_of(tx, source_id, {(r[1], r[2]) for r in seen}) if row[-1]}
+    if wanted != seen or holding != {row for row in rows(patterns, *patterns.c.keys()) if row[-1]}:
+        return False
+    lines = rows(learned, "place", "line", "expires_at")
+    # Feedback that has come since, or a line that has lapsed, changes which are chosen.
+    if marks.feedback != len(rows(pattern_feedback, "num")) or any(r[2] <= tx.now for r in lines):
+        return True
+    chosen = lines_to_learn(tx, source_id, calendar)
+    return lines == {(row["place"], row["line"], row["expires_at"]) for row in chosen}

@@ -1,0 +1,125 @@
+"""Finds a text in the cells of any table, and replaces it. The schema says where text can be."""
+
+import re
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ClauseElement,
+    Column,
+    String,
+    Table,
+    UniqueConstraint,
+    bindparam,
+    delete,
+    func,
+    or_,
+    select,
+    update,
+)
+
+from aidememo_store.base.redaction import MARK
+from aidememo_store.db.functions import Position
+from aidememo_store.db.schema import declared
+from aidememo_store.db.statements import Side, prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.upkeep.purge.spelling import CUT, LeakedText
+
+# Changing one of these would change who may read a record, or make it unreadable.
+_FIXED = re.compile(
+    r"""id | short_id | source_id | project_id | view | profile | old | new
+    | actor_id | person | voter | alias | readers | readers_key | \w+_actor | \w+_by
+    | status | kind | action | fact_type | outcome | verdict | priority | ended_as | state
+    | finding | difference | rule | queue | transport | model | zone | marks | field | editors""",
+    re.VERBOSE,
+)
+
+
+class Holder(NamedTuple):
+    """A row that holds the text."""
+
+    table: Table
+    row: dict[str, Any]
+    columns: list[str]
+
+    @property
+    def erasable(self) -> list[str]:
+        return [name for name in self.columns if not _FIXED.fullmatch(name)]
+
+
+@prepared
+def _likely_rows(table: Table) -> ClauseElement:
+    core = bindparam("core", type_=String)
+    texts = [column for column in table.c if _is_text(column)]
+    with_core = (Position(func.lower(column), core) > 0 for column in texts)
+    return select(table).where(or_(*with_core, *(Position(column, CUT) > 0 for column in texts)))
+
+
+def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[Holder]:
+    """In these tables, or else in all."""
+    found = []
+    for table in tables or declared().sorted_tables:
+        texts = [column for column in table.c if _is_text(column)]
+        if not texts:
+            continue
+        for values in tx.rows(_likely_rows(table), core=leaked.core):
+            row = dict(zip(table.c.keys(), values, strict=True))
+            if held := [one.name for one in texts if leaked.is_in(row[one.name] or "")]:
+                found.append(Holder(table, row, held))
+    return found
+
+
+def replace_in(tx: Transaction, holder: Holder, leaked: LeakedText, name: str) -> bool:
+    """Puts the redaction mark in the text's place, or `name` in a row that is found by the text.
+    Returns whether the row has changed."""
+    table, row = holder.table, holder.row
+    is_key = any(_is_key(table.c[column]) for column in holder.erasable)
+    values = {}
+    for column in holder.erasable:
+        for mark in (name,) if is_key else (MARK, name):
+            if _can_be_read(table, column, new := leaked.replaced(row[column], mark)):
+                values[column] = new
+                break
+    if not values:
+        return False
+    key = {column.name: row[column.name] for column in table.primary_key}
+    if _is_taken(tx, table, row, values):
+        tx.run(delete(table).filter_by(**key))
+    else:
+        tx.run(update(table).filter_by(**key).values(values))
+    return True
+
+
+def _is_text(column: Column[Any]) -> bool:
+    return isinstance(getattr(column.type, "impl", column.type), String)
+
+
+def _side(table: Table) -> Side:
+    side: Side = table.info.get("side", Side(()))
+    return side
+
+
+def _is_key(column: Column[Any]) -> bool:
+    table = column.table
+    keys = [*table.constraints, *table.indexes]
+    return column.name in _side(table).key or any(
+        column.name in getattr(key, "columns", ()) for key in keys
+    )
+
+
+def _can_be_read(table: Table, column: str, value: str) -> bool:
+    try:
+        _side(table).parsers.get(column, str)(value)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_taken(tx: Transaction, table: Table, row: dict[str, Any], values: dict[str, str]) -> bool:
+    """Two keys that differ only in the text's spelling become one."""
+    unique = (one for one in table.constraints if isinstance(one, UniqueConstraint))
+    keys = (key.columns.keys() for key in (table.primary_key, *unique))
+    return any(
+        tx.first(select(table).filter_by(**{name: (row | values)[name] for name in key}))
+        for key in keys
+        if values.keys() & key
+    )

@@ -1,0 +1,150 @@
+"""Erases a text from the store's tables, inside one transaction."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import delete, select, update
+
+from aidememo_store.activity.digests import tables as digests
+from aidememo_store.activity.digests.marks import start_over
+from aidememo_store.activity.digests.sightings import pattern_id
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.ids import new_id, short_id
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.binning import mend_after_purge
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.tables import fact_tags, facts, revisions
+from aidememo_store.memory.graph.forgetting import forget, forget_unused
+from aidememo_store.memory.graph.tables import entities, entity_details, entity_names
+from aidememo_store.memory.keywords.tables import words
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.upkeep.purge import facts as purging
+from aidememo_store.upkeep.purge.cells import Holder, holders, replace_in
+from aidememo_store.upkeep.purge.spelling import NAME_PREFIX, LeakedText
+from aidememo_store.upkeep.purge.tables import purges
+from aidememo_store.upkeep.purge.values import Mark
+from aidememo_store.work.handoffs.tables import handoffs
+
+_DIGESTED = digests.events, digests.kept_days, *digests.DERIVED
+# For people. A table that is missing here goes by its own name.
+_NOUNS = {
+    "am_behaviors": "behavior revision",
+    "am_calls": "Activity line",
+    "am_checkpoints": "progress update",
+    "am_days": "digest",
+    "am_entities": "entity name",
+    "am_entity_details": "entity description",
+    "am_features": "feature update",
+    "am_graph_revisions": "earlier entity description",
+    "am_kept_days": "digest",
+    "am_learned": "learned line",
+    "am_notes": "note version",
+    "am_revisions": "earlier fact version",
+    "am_saved_searches": "saved search line",
+    "am_sessions": "session title",
+}
+_PARTS_OF_FACTS = facts, fact_tags, words
+_NAMING = words, entity_names, entity_details
+
+
+MarkFinder = Callable[[Transaction, LeakedText, Iterable[int]], set[Mark]]
+"""Says where the text stands in the exported records, among which are these facts."""
+
+
+class Erased(NamedTuple):
+    fact_nums: list[int]
+    rows: int
+
+
+def noun_of(holder: Holder) -> str:
+    name = holder.table.name
+    return _NOUNS.get(name, name.removeprefix("am_").removesuffix("s").replace("_", " "))
+
+
+def counted(held: Sequence[Holder]) -> Counter[str]:
+    """The records other than facts, by their nouns."""
+    uncounted = *_PARTS_OF_FACTS, entity_names
+    return Counter(noun_of(one) for one in held if one.erasable and one.table not in uncounted)
+
+
+def facts_among(held: Sequence[Holder]) -> list[int]:
+    keys = {facts: "num", fact_tags: "fact_num", revisions: "fact_num"}
+    return sorted({one.row[keys[one.table]] for one in held if one.table in keys and one.erasable})
+
+
+def erase(
+    tx: Transaction,
+    caller: Caller,
+    leaked: LeakedText,
+    held: Sequence[Holder],
+    marks_of: MarkFinder,
+    origin: str | None = None,
+    known: Collection[Mark] = (),
+) -> Erased:
+    """Erases it from these rows, and logs the purge with the marks that are not `known` yet.
+    `origin` is the other store's purge that this one follows. `scrub` must follow the commit."""
+    nums, purge_id = facts_among(held), new_id()
+    # A vote, for one, travels inside its fact.
+    carriers = {*nums, *(one.row["fact_num"] for one in held if "fact_num" in one.row)}
+    if marks := sorted(marks_of(tx, leaked, carriers).difference(known)):
+        row = {"id": purge_id, "origin": origin or purge_id, "marks": json.dumps(marks)}
+        num = tx.log(replace(caller, source_id=None), "purge", "text")
+        tx.insert(purges, num=num, at=tx.now, **row)
+    states = purging.erase(tx, caller, doomed := load_facts(tx, nums))
+    mend_after_purge(tx, caller, doomed)
+    forget_unused(tx, caller, purging.entities_in(states))
+    _erase_names(tx, caller, held)
+    _forget_digests(tx, held)
+    # Every store gives a renamed record the same name, so that it stays one record.
+    name, rows = NAME_PREFIX + short_id(origin or purge_id).lower(), 0
+    tables = {one.table for one in held} - {revisions, *_PARTS_OF_FACTS}
+    keys = {_key(one) for one in held}
+    for holder in holders(tx, leaked, *sorted(tables, key=str)) if tables else ():
+        if holder.erasable and _key(holder) in keys:
+            rows += _erase_row(tx, caller, holder, leaked, name)
+    spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
+    purging.unindex_words(tx, [], [leaked.text, *spelled])
+    gone = sum(one.table in (entity_names, entity_details, *digests.DERIVED) for one in held)
+    return Erased(nums, rows + gone)
+
+
+def _key(holder: Holder) -> tuple[object, ...]:
+    return holder.table, *(holder.row[column.name] for column in holder.table.primary_key)
+
+
+def _erase_names(tx: Transaction, caller: Caller, held: Sequence[Holder]) -> None:
+    """An entity whose own name holds it goes, and so does an alias or a tag that holds it."""
+    for one in held:
+        if one.table is entities and "name" in one.columns:
+            forget(tx, caller, tx.column(select(entities.c.num).filter_by(num=one.row["num"])))
+        elif one.table in (entity_names, entity_details) and "key" in one.columns:
+            key = {column.name: one.row[column.name] for column in one.table.primary_key}
+            tx.run(delete(one.table).filter_by(**key))
+
+
+def _forget_digests(tx: Transaction, held: Sequence[Holder]) -> None:
+    """What was made from events may hold a part of the text, so all of it is made again."""
+    for one in held:
+        if one.table in (digests.sightings, digests.patterns):
+            # A pattern's id is a hash of its subject.
+            rated = pattern_id(one.row["rule"], one.row["subject"])
+            tx.run(delete(digests.pattern_feedback).filter_by(pattern_id=rated))
+    for source_id in {one.row["source_id"] for one in held if one.table in _DIGESTED}:
+        start_over(tx, source_id)
+
+
+def _erase_row(
+    tx: Transaction, caller: Caller, holder: Holder, leaked: LeakedText, name: str
+) -> bool:
+    row = holder.row
+    if holder.table is sessions:
+        purging.purge_title(tx, caller, row["num"])
+        return True
+    if holder.table is handoffs:
+        # A replica fetches what the log names.
+        tx.log(replace(caller, source_id=row["source_id"]), "handoff", "purge", row["num"])
+        tx.run(update(handoffs).filter_by(num=row["num"]).values(revision=row["revision"] + 1))
+    return replace_in(tx, holder, leaked, name)

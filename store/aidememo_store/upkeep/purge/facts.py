@@ -1,0 +1,175 @@
+"""Erases a fact's text for good. Its row stays, so that whatever cites it still loads."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from types import SimpleNamespace as Namespace
+
+from sqlalchemy import delete, select, update
+
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE, servers_holding
+from aidememo_store.base.text import quoted
+from aidememo_store.db.database import Database
+from aidememo_store.db.functions import Position
+from aidememo_store.db.statements import among, listed
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.binning import mend_after_purge
+from aidememo_store.memory.facts.counts import count_out
+from aidememo_store.memory.facts.labels import replace_labels
+from aidememo_store.memory.facts.reading import IDS_WITH_TOMBSTONES, load_facts
+from aidememo_store.memory.facts.revising import State, revisions_of, state_of, writings_of
+from aidememo_store.memory.facts.stored import searched
+from aidememo_store.memory.facts.tables import conflicts, facts, revisions
+from aidememo_store.memory.facts.values import Fact, Purged
+from aidememo_store.memory.graph.forgetting import forget_unused
+from aidememo_store.memory.keywords import index
+from aidememo_store.memory.reads.tables import calls
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.values import TICKET_PREFIX
+from aidememo_store.repo.wiki.tables import sections
+from aidememo_store.review.publishing.tables import requests
+from aidememo_store.search.cache import drop_cache
+from aidememo_store.search.meaning.tables import vectors
+from aidememo_store.upkeep.adoption.tracking import forget_in_original
+from aidememo_store.upkeep.purge.files import files_holding
+from aidememo_store.upkeep.purge.spelling import LeakedText
+from aidememo_store.upkeep.purge.values import SHORTEST
+from aidememo_store.work.learning.tables import votes
+
+_PLACES = {
+    "am_revisions": "an earlier version of another fact",
+    "am_notes": "a handoff note",
+    "am_sessions": "a session's title",
+    "am_handoffs": "a handoff's focus or definition of done",
+    "am_checkpoints": "a session's progress",
+    "am_features": "a feature",
+    "am_runs": "a run",
+    "am_behaviors": "an entry of a behavior map",
+}
+_COPIES_NAMED = 10
+_OPENING, _TEXTS_SOUGHT = 200, 100
+_ERASED = """source title facets capsule extra user_id
+    helpful harmful effectiveness""".split()  # noqa: SIM905
+
+
+def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
+    """Purging a tombstone again only scrubs the files."""
+    caller.require_operator("purging")
+    with db.write() as tx:
+        nums = dict.fromkeys(IDS_WITH_TOMBSTONES.num(tx, caller.view, id_) for id_ in fact_ids)
+        doomed = load_facts(tx, list(nums))
+        states = erase(tx, caller, doomed)
+        mend_after_purge(tx, caller, doomed)
+        names = forget_unused(tx, caller, entities_in(states))
+        read_at = select(*sections.c["path", "anchor"]).where(among(sections.c.fact_num, "nums"))
+        places = sorted({f"{row[0]}#{row[1]}" for row in tx.rows(read_at, nums=listed(nums))})
+    left = [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
+    left += [f"the file and heading that it was read from: {quoted(place)}" for place in places]
+    left += servers_holding({session_id for fact in doomed for session_id in fact.sessions})
+    texts = {state["content"] for state in states} - {""}
+    return Purged([fact.id for fact in doomed], leftovers(db, list(nums), texts, left))
+
+
+def leftovers(
+    db: Database, nums: Sequence[int], texts: set[str], known: Sequence[str] = ()
+) -> list[str]:
+    """Scrubs the files after the commit, and says where these texts may still be."""
+    unscrubbed = [] if scrub(db, nums) else [NOT_SCRUBBED]
+    kept = files_holding(db.location, [LeakedText(text[:_OPENING]) for text in _telling(texts)])
+    return [*unscrubbed, *_copies(db, texts), *kept, *known, *db.out_of_reach, ELSEWHERE]
+
+
+def _telling(texts: set[str]) -> list[str]:
+    """Those that are worth looking for in other files, the longest first."""
+    ranked = sorted(texts, key=len, reverse=True)[:_TEXTS_SOUGHT]
+    return [text for text in ranked if len(text.strip()) >= SHORTEST]
+
+
+def entities_in(states: Iterable[State]) -> set[str]:
+    return {name for state in states for name in state["entities"]}
+
+
+def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State]:
+    """Returns all that the facts have been. `scrub` must follow the commit."""
+    is_there = (fact for fact in doomed if fact.content or fact.deleted_at is None)
+    states = [state for fact in is_there for state in _erase(tx, caller, fact)]
+    unindex(tx, [fact.num for fact in doomed], states)
+    return states
+
+
+def unindex(tx: Transaction, nums: Sequence[int], states: Iterable[State]) -> None:
+    """The index keeps no word that only these facts, in these states, have had."""
+    texts = [index.labelled(searched(Namespace(**s)), s["entities"], s["tags"]) for s in states]
+    unindex_words(tx, nums, texts)
+
+
+def unindex_words(tx: Transaction, nums: Sequence[int], texts: Iterable[str]) -> None:
+    index.erase(tx, nums, texts, _read)
+
+
+def scrub(db: Database, nums: Sequence[int], texts: Iterable[LeakedText] = ()) -> bool:
+    """False if some of the store's files may still hold these erased facts or texts."""
+    drop_cache(db.location)
+    return forget_in_original(db, nums, [one.replaced for one in texts]) & db.scrub()
+
+
+def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:
+    source_id = tx.value(select(sessions.c.source_id).filter_by(num=session_num))
+    tx.log(replace(caller, source_id=source_id), "session", "reindex", session_num)
+    tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
+
+
+def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
+    """Returns all that the fact has been, oldest first."""
+    past = revisions_of(tx, [fact.num])[fact.num]
+    states = [state for one in past for state in (one.before, one.before | one.after)]
+    states.append(state_of(fact))
+    writer = replace(caller, source_id=fact.source_id)
+    tx.log(writer, "fact", "purge", fact.num)
+    if states[0]["content"].startswith(TICKET_PREFIX):
+        # A moved ticket has left the session that it named, which only its revisions recall.
+        recalled = (state["writings"] for state in states if "writings" in state)
+        if session_num := next(recalled, writings_of(tx, fact.num))[0][1]:
+            purge_title(tx, caller, session_num)
+    # A query that found the fact probably repeats its words.
+    tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
+    count_out(tx, [fact.num])
+    replace_labels(tx, (fact.num, (), ()))
+    for table in (revisions, conflicts, vectors, votes, requests):
+        tx.run(delete(table).where(table.c.fact_num == fact.num))
+    tx.update(
+        facts,
+        fact.num,
+        content="",
+        **dict.fromkeys(_ERASED),
+        term_count=0,
+        pinned=False,
+        revision=fact.revision + 1,
+        updated_at=tx.now,
+        deleted_at=fact.deleted_at or tx.now,
+        purged_at=tx.now,
+    )
+    return states
+
+
+def _copies(db: Database, texts: set[str]) -> list[str]:
+    """Other records that hold one of these texts, such as a packet that quotes it."""
+    found = []
+    for table in db.tables_holding(texts):
+        if table == facts.name:
+            with db.read() as tx:
+                holding = (
+                    select(facts.c.id).where(Position(facts.c.content, t) > 0) for t in texts
+                )
+                ids = {id_ for some in holding for id_ in tx.column(some.limit(_COPIES_NAMED))}
+            found += [f"fact {fact_id}, which holds the same text" for fact_id in sorted(ids)]
+        elif table in _PLACES:
+            found.append(f"{_PLACES[table]}, from which 'aidememo purge' erases a text")
+        else:
+            found.append(f"the table {quoted(table)} in the store's file")
+    return found
+
+
+def _read(tx: Transaction, num: int) -> str:
+    [fact] = load_facts(tx, [num])
+    return index.labelled(searched(fact), fact.entities, fact.tags)

@@ -1,0 +1,1 @@
+"""Gives each repository a source, and moves records between sources."""

@@ -1,0 +1,228 @@
+"""`store.upkeep.sources`: counts, renames and merges sources."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Table,
+    UniqueConstraint,
+    bindparam,
+    delete,
+    func,
+    intersect,
+    select,
+    update,
+)
+
+from aidememo_store.base.caller import GLOBAL, Caller, View, all_of
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.ids import id_at
+from aidememo_store.base.redaction import is_redacted
+from aidememo_store.base.text import clean_name, plural, quoted
+from aidememo_store.db.database import Database
+from aidememo_store.db.schema import declared
+from aidememo_store.db.statements import Prepared, among, listed
+from aidememo_store.db.tables import without_global
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.counts import EVERYTHING, TOTAL, counted, recounting
+from aidememo_store.memory.facts.filters import Scope, condition
+from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.revising import revise
+from aidememo_store.memory.facts.stored import digest_of
+from aidememo_store.memory.facts.tables import counts, facts
+from aidememo_store.memory.graph.journal import record
+from aidememo_store.memory.graph.merging import drop_repeated_relations
+from aidememo_store.memory.graph.reindexing import reindex
+from aidememo_store.memory.graph.tables import relations
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.values import TICKET_PREFIX
+from aidememo_store.memory.sources.listing import in_view
+from aidememo_store.memory.sources.renames import Move, known_moves
+from aidememo_store.memory.sources.tables import checkouts, source_moves
+from aidememo_store.review.queues.tables import caught_up
+from aidememo_store.search.meaning.tables import vectors
+from aidememo_store.work.handoffs.tables import handoffs
+from aidememo_store.work.learning.tally import carry_votes
+
+_HOLDERS = (
+    "facts",
+    "sessions",
+    "checkouts",
+    "runs",
+    "features",
+    "events",
+    "workspaces",
+    "notes",
+    "behaviors",
+)
+_OWN_IDS = {"run_id": ("am_runs", "am_votes"), "feature_id": ("am_features",)}
+
+
+class Source(NamedTuple):
+    source_id: str
+    facts: int
+    """The current ones."""
+    sessions: int
+    handoffs: int
+
+    @property
+    def contents(self) -> str:
+        facts, sessions = plural(self.facts, "fact"), plural(self.sessions, "session")
+        return f"{facts}, {sessions} and {plural(self.handoffs, 'handoff')}"
+
+
+class Sources:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def counted(self, caller: Caller) -> list[Source]:
+        with self._db.read() as tx:
+            return _count(tx, in_view(tx, caller.view), caller)
+
+    def rename(self, caller: Caller, old: str, new: str) -> Source:
+        return self._move(caller, "rename", old, new)
+
+    def merge(self, caller: Caller, old: str, into: str) -> Source:
+        """Where both hold the same text, the moved fact is superseded by the other."""
+        return self._move(caller, "merge", old, into)
+
+    def _move(self, caller: Caller, action: str, old: str, new: str) -> Source:
+        """Returns what the old source held."""
+        caller.require_operator("changing a source")
+        old, new = clean_name(old, "source") or "", clean_name(new, "source") or ""
+        if not new or new == old:
+            raise InvalidInput(f"give another name than {quoted(new)}")
+        if GLOBAL in (old, new):
+            raise InvalidInput(f"{GLOBAL} is reserved for global facts")
+        with self._db.write() as tx:
+            known = [name for name in (old, new) if is_in_use(tx, name)]
+            for name in (old, new) if action == "merge" else (old,):
+                if name not in known:
+                    raise NotFound(f"no source {quoted(name)}")
+            if action == "rename" and new in known:
+                raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
+            [held], writer = _count(tx, [old], caller), replace(caller, source_id=new)
+            twins = _twins(tx, old, new) if action == "merge" else []
+            latest = max((move.id for move in known_moves(tx)), default=None)
+            move = Move(id_at(tx.now, after=latest), action, old, new)
+            tx.insert(source_moves, **move._asdict())
+            move_source(tx, writer, action, old)
+            for twin, survivor in twins:
+                _retire(tx, writer, twin, survivor)
+            return held
+
+
+def move_source(tx: Transaction, writer: Caller, action: str, old: str) -> None:
+    """Gives all records of a source to the writer's."""
+    new = writer.source_id or ""
+    tables = [table for table in declared().tables.values() if "source_id" in table.c]
+    moved = {
+        table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
+        for table in (facts, sessions, handoffs, relations, checkouts)
+    }
+    record(tx, writer, "source", action, None, source_id=old, into=new, moved=moved)
+    embedded = tx.column(
+        select(vectors.c.num).where(
+            vectors.c.fact_num == facts.c.num,
+            vectors.c.digest == facts.c.digest,
+            facts.c.source_id == old,
+        )
+    )
+    if action == "merge":
+        _keep_apart(tx, old, new)
+        tx.run(delete(without_global).filter_by(source_id=old))
+    with recounting(tx, moved[facts.name]):
+        for table in tables:
+            _move_rows(tx, table, old, new)
+    if action == "rename":
+        # After a merge, these marks would hide the other source's unseen facts.
+        tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
+    drop_repeated_relations(tx, relations.c.source_id == new)
+    reindex(tx, writer, moved[facts.name])
+    _keep_vectors(tx, embedded)
+
+
+def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source]:
+    def by_source(table: Table, total: ColumnElement[int], *tests: Any) -> dict[str, int]:
+        rows = select(table.c.source_id, total).where(among(table.c.source_id, "names"), *tests)
+        found = tx.rows(rows.group_by(table.c.source_id), names=listed(names))
+        return {row[0]: row[1] for row in found}
+
+    current = counted(Scope(View(None, caller.view.actors, with_global=True)), EVERYTHING)
+    held = [
+        by_source(counts, TOTAL, current),
+        *(by_source(t, func.count()) for t in (sessions, handoffs)),
+    ]
+    return [Source(name, *(totals.get(name, 0) for totals in held)) for name in names]
+
+
+def is_in_use(tx: Transaction, name: str) -> bool:
+    tables = declared().tables
+    holding = (
+        select(tables[f"am_{one}"].c.source_id).filter_by(source_id=name) for one in _HOLDERS
+    )
+    return any(tx.first(rows.limit(1)) for rows in holding)
+
+
+def _keep_apart(tx: Transaction, old: str, new: str) -> None:
+    """A run or a feature whose id the other source has too becomes `ID@OLD`."""
+    tables = declared().tables
+    for column, (owner, *citing) in _OWN_IDS.items():
+        both = (select(tables[owner].c[column]).filter_by(source_id=name) for name in (old, new))
+        clashing = listed(tx.column(intersect(*both)))
+        for table in (tables[name] for name in (owner, *citing)):
+            chosen = update(table).filter_by(source_id=old).where(among(table.c[column], "ids"))
+            tx.run(chosen.values({column: table.c[column] + f"@{old}"}), ids=clashing)
+
+
+def _move_rows(tx: Transaction, table: Table, old: str, new: str) -> None:
+    """A row that the new source already has is dropped."""
+    unique = [key for key in table.constraints if isinstance(key, UniqueConstraint)]
+    for key in (table.primary_key, *unique):
+        if "source_id" in key.columns:
+            twin = table.alias()
+            same = [twin.c[c.name] == c for c in key.columns if c.name != "source_id"]
+            taken = select(twin.c.source_id).where(twin.c.source_id == new, *same).exists()
+            tx.run(delete(table).where(table.c.source_id == old, taken))
+    tx.run(update(table).where(table.c.source_id == old).values(source_id=new))
+
+
+def _keep_vectors(tx: Transaction, nums: list[int]) -> None:
+    """A vector is valid for a digest. The digest has changed, though the text has not."""
+    digest = select(facts.c.digest).where(facts.c.num == vectors.c.fact_num).scalar_subquery()
+    renew = Prepared(update(vectors).where(vectors.c.num == bindparam("row")).values(digest=digest))
+    for num in nums:
+        tx.run(renew, row=num)
+
+
+def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
+    def current(name: str, *tests: ColumnElement[bool], **given: str) -> dict[tuple[str, ...], int]:
+        stated = select(*facts.c["num", "content", "title", "user_id", "readers"])
+        passing = condition(Scope(all_of(name)), by_key=bool(tests))
+        rows = tx.rows(stated.where(passing, *tests), **given)
+        # Equal tickets stay separate facts, and so do texts that redaction may have made equal.
+        return {
+            tuple(key): num
+            for num, *key in rows
+            if not (key[0].startswith(TICKET_PREFIX) or is_redacted(*key[:2]))
+        }
+
+    moving = current(old)
+    digests = listed(digest_of(new, content, title) for content, title, *_ in moving)
+    staying = current(new, among(facts.c.digest, "digests"), digests=digests)
+    return [(num, staying[text]) for text, num in moving.items() if text in staying]
+
+
+def _retire(tx: Transaction, writer: Caller, twin_num: int, survivor_num: int) -> None:
+    twin, survivor = load_facts(tx, [twin_num, survivor_num])
+    names = list(dict.fromkeys([*survivor.entities, *twin.entities]))
+    known_tags = set(map(str.casefold, survivor.tags))
+    tags = survivor.tags + [tag for tag in twin.tags if tag.casefold() not in known_tags]
+    if (names, tags) != (list(survivor.entities), survivor.tags):
+        survivor = revise(tx, writer, survivor, "link", entities=names, tags=tags)
+    if twin.pinned and not survivor.pinned:
+        revise(tx, writer, survivor, "pin", pinned=True)
+    carry_votes(tx, writer, survivor, (twin.helpful, twin.harmful), twin.id)
+    revise(tx, writer, twin, "supersede", superseded_at=tx.now, superseded_by=survivor.id)

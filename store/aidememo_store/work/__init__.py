@@ -1,0 +1,1 @@
+"""Work in progress: sessions' canvases, handoffs, progress, runs and votes."""

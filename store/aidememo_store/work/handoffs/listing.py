@@ -1,0 +1,47 @@
+"""The queries behind inboxes, outboxes and the board."""
+
+from typing import Literal
+
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, case, func, select
+
+from aidememo_store.base.caller import View
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.visibility import visible
+from aidememo_store.work.handoffs.reading import select_handoffs
+from aidememo_store.work.handoffs.tables import handoffs
+from aidememo_store.work.handoffs.urgency import RANKS, Priority
+from aidememo_store.work.handoffs.values import Status
+
+Order = Literal["newest", "activity", "urgency"]
+
+
+def _last_activity() -> ColumnElement[int]:
+    column = handoffs.c
+    while_open = func.coalesce(column.accepted_at, column.offered_at)
+    for later in (column.last_heartbeat_at, column.returned_at):
+        while_open = case((later > while_open, later), else_=while_open)  # type: ignore[assignment]
+    return func.coalesce(column.completed_at, while_open)
+
+
+def _urgency() -> ColumnElement[int]:
+    column = handoffs.c
+    return case(
+        (column.status == Status.COMPLETED.value, RANKS[Priority.NORMAL]),
+        (column.due_at <= bindparam("now", 0), -1),
+        else_=case(RANKS, value=column.priority),
+    )
+
+
+@prepared
+def listing(
+    view: View, sides: tuple[str, ...], include_completed: bool, order: Order
+) -> ClauseElement:
+    statement = select_handoffs().where(visible(handoffs, view))
+    if sides:
+        ends = (select(handoffs.c.num).where(handoffs.c[s] == bindparam("actor")) for s in sides)
+        statement = statement.where(handoffs.c.num.in_(next(ends).union(*ends)))
+    if not include_completed:
+        statement = statement.where(handoffs.c.status != Status.COMPLETED.value)
+    if order != "newest":
+        statement = statement.order_by(_urgency() if order == "urgency" else -_last_activity())
+    return statement.order_by(handoffs.c.offer_num.desc()).limit(bindparam("limit", 0))

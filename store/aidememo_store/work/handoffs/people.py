@@ -1,0 +1,243 @@
+"""`store.work.people`: a person covers aliases, and accepts and returns their handoffs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import ClauseElement, bindparam, delete, select
+
+from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import new_id
+from aidememo_store.base.text import clean_name, quoted
+from aidememo_store.db.changes import FactFollower
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import actors, changes
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.values import Draft, Fact, FactFilter
+from aidememo_store.work.handoffs import machine
+from aidememo_store.work.handoffs.desk import lay_out
+from aidememo_store.work.handoffs.evidence import objection
+from aidememo_store.work.handoffs.reading import load_handoffs, select_handoffs
+from aidememo_store.work.handoffs.recipients import known_recipients
+from aidememo_store.work.handoffs.remarks import WORKER_TAG, words_of
+from aidememo_store.work.handoffs.service import Handoffs
+from aidememo_store.work.handoffs.tables import covers, handoff_events, handoffs
+from aidememo_store.work.handoffs.values import Desk, Handoff, Status
+
+_COMPLETED_ON_DESK = 200
+_EVIDENCE_CONSIDERED = 200
+
+
+@prepared
+def _on_desk(view: View) -> ClauseElement:
+    """Every open handoff, however old, and the latest completed ones."""
+    completed = handoffs.c.status == Status.COMPLETED.value
+    latest = (
+        select(handoffs.c.num)
+        .where(completed, visible(handoffs, view))
+        .order_by(handoffs.c.completed_at.desc(), handoffs.c.num.desc())
+        .limit(_COMPLETED_ON_DESK)
+    )
+    return select_handoffs().where(visible(handoffs, view), ~completed | handoffs.c.num.in_(latest))
+
+
+@prepared
+def _covered() -> ClauseElement:
+    return (
+        select(covers.c.alias)
+        .where(covers.c.person == bindparam("person"))
+        .order_by(covers.c.alias)
+    )
+
+
+@prepared
+def _actors(view: View) -> ClauseElement:
+    return select(actors.c.actor_id, actors.c.source_id).where(visible(actors, view))
+
+
+@prepared
+def _accepted_as() -> ClauseElement:
+    return (
+        select(changes.c.actor_id)
+        .join_from(handoff_events, changes, changes.c.seq == handoff_events.c.num)
+        .where(handoff_events.c.handoff_num == bindparam("num"), changes.c.action == "accept")
+        .where(changes.c.person == bindparam("person"))
+        .order_by(changes.c.seq.desc())
+    )
+
+
+def _claim(handoff: Handoff, role: Caller) -> str | None:
+    """Someone who does not hold the handoff gets a claim that cannot match."""
+    return handoff.claim_id if handoff.held_by == role.person else new_id("person-")
+
+
+def _person(caller: Caller) -> str:
+    if not caller.operator:
+        raise InvalidInput("only a person at the workbench can act for an alias")
+    return caller.require_actor("acting for an alias")
+
+
+class People:
+    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs) -> None:
+        self._db = db
+        self._facts = facts
+        self._handoffs = handoffs
+        self._last_listed: tuple[View | None, FactFollower, list[Handoff]] = (
+            None,
+            FactFollower(),
+            [],
+        )
+
+    def covered(self, caller: Caller) -> list[str]:
+        with self._db.read() as tx:
+            return tx.column(_covered(), person=_person(caller))
+
+    def cover(self, caller: Caller, alias: str, covering: bool = True) -> None:
+        """Start or stop answering for an alias. The store remembers it."""
+        person = _person(caller)
+        if (name := clean_name(alias, "alias")) is None:
+            raise InvalidInput("alias is blank")
+        with self._db.write() as tx:
+            if name == person or (name in self.covered(caller)) == covering:
+                return
+            role = replace(caller, actor_id=name, person=person)
+            tx.log(role, "cover", "start" if covering else "stop")
+            if covering:
+                tx.insert(covers, person=person, alias=name)
+            else:
+                tx.run(delete(covers).filter_by(person=person, alias=name))
+
+    def recipients(self, caller: Caller) -> list[str]:
+        with self._db.read() as tx:
+            return known_recipients(tx, caller)
+
+    def desk(self, caller: Caller) -> Desk:
+        person = _person(caller)
+        with self._db.read() as tx:
+            covered = self.covered(caller)
+            in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
+            listed = self._listed(tx, caller.view)
+            stuck = self._handoffs.undeliverable(caller, listed)
+        return lay_out(listed, person, covered, in_use, tx.now, stuck)
+
+    def watched(self, caller: Caller) -> Desk:
+        """For anyone who waits for news: their own handoffs, and those of aliases they cover."""
+        if caller.operator:
+            return self.desk(caller)
+        actor = caller.require_actor("watching")
+        with self._db.read() as tx:
+            covered = [] if caller.bound else tx.column(_covered(), person=actor)
+            listed = self._listed(tx, caller.view)
+            stuck = self._handoffs.undeliverable(caller, listed)
+        return lay_out(listed, actor, covered, None, tx.now, stuck)
+
+    def accept(self, caller: Caller, handoff_id: str, cover: bool = False) -> Handoff:
+        """Accept under a fresh claim, so that two people cannot both hold one handoff."""
+        with self._db.write():
+            if cover:
+                self.cover(caller, self._handoffs.get(caller, handoff_id).to_actor)
+            handoff, role = self._in_role(caller, handoff_id)
+            if handoff.state == Status.ACCEPTED and handoff.held_by == role.person:
+                return handoff
+            return self._handoffs.accept(role, handoff.id, new_id("person-"))
+
+    def decline(self, caller: Caller, handoff_id: str, reason: str) -> Handoff:
+        with self._db.write():
+            handoff, role = self._in_role(caller, handoff_id, only_if_covered=False)
+            return self._handoffs.decline(role, handoff.id, reason, _claim(handoff, role))
+
+    def ask(self, caller: Caller, handoff_id: str, question: str) -> Handoff:
+        with self._db.write():
+            handoff, role = self._in_role(caller, handoff_id, only_if_covered=False)
+            return self._handoffs.ask(role, handoff.id, question)
+
+    def evidence(self, caller: Caller, handoff_id: str) -> list[Fact]:
+        """The session's facts that could be returned as the result, newest first."""
+        with self._db.read() as tx:
+            handoff = self._handoffs.get(caller, handoff_id)
+            on_session = FactFilter(session=handoff.session_id)
+            facts = self._facts.newest(caller, on_session, _EVIDENCE_CONSIDERED)
+            findings = (f for f in facts if WORKER_TAG in f.tags or words_of(f) == f.content)
+            return [fact for fact in findings if objection(tx, handoff, fact) is None]
+
+    def writer_on(self, caller: Caller, session_id: str) -> Caller:
+        """Who a person writes as on a session: the role of the handoff that they hold there."""
+        for card in self.desk(caller).inbox:
+            held = card.handoff
+            is_open = held.status == Status.ACCEPTED and held.held_by == caller.actor_id
+            if is_open and held.session_id == session_id:
+                return replace(caller, actor_id=held.to_actor, person=caller.actor_id)
+        return caller
+
+    def give_back(
+        self,
+        caller: Caller,
+        handoff_id: str,
+        result: Draft | str,
+        outcome: str,
+        facts_used: Sequence[str] = (),
+    ) -> tuple[Handoff, list[str]]:
+        """Return a handoff with a new fact or the id of one, all or nothing; also the notices.
+
+        The exception is a person whose claim was ended meanwhile: their new fact is kept.
+        """
+        with self._db.write() as tx:
+            handoff = self._handoffs.get(caller, handoff_id)
+            if isinstance(result, Draft):
+                result = replace(result, session_id=handoff.session_id)
+            held_as = self._lost_role(tx, caller, handoff)
+            if not (held_as and isinstance(result, Draft)):
+                return self._give_back(caller, handoff.id, result, outcome, facts_used)
+            self._facts.add(replace(caller, actor_id=held_as, person=caller.actor_id), result)
+        raise InvalidInput(
+            f"this is no longer yours: it is {handoff.state} for {quoted(handoff.holder)}. "
+            "Your text is kept as a fact on its session"
+        )
+
+    def _listed(self, tx: Transaction, view: View) -> list[Handoff]:
+        """A desk is asked for after every write, and most writes only add a fact."""
+        last_view, follower, listed = self._last_listed
+        # A copy, since another thread may be reading an older snapshot.
+        follower = follower.copy()
+        if not follower.advance_past_new_facts(tx) or view != last_view:
+            listed = load_handoffs(tx, _on_desk(view))
+        self._last_listed = view, follower, listed
+        return listed
+
+    def _give_back(
+        self,
+        caller: Caller,
+        handoff_id: str,
+        result: Draft | str,
+        outcome: str,
+        used: Sequence[str],
+    ) -> tuple[Handoff, list[str]]:
+        handoff, role = self._in_role(caller, handoff_id)
+        claim_id = _claim(handoff, role)
+        notices: list[str] = []
+        machine.require_held(handoff, claim_id)
+        if isinstance(result, Draft):
+            added = self._facts.add(role, result)
+            result, notices = added.receipts[0].id, added.notices
+        handoff = self._handoffs.give_back(role, handoff.id, result, outcome, claim_id, used)
+        return handoff, notices + self._handoffs.return_notices(handoff)
+
+    def _lost_role(self, tx: Transaction, caller: Caller, handoff: Handoff) -> str | None:
+        """The alias under which this person held the handoff until it was taken from them."""
+        person = _person(caller)
+        if handoff.held_by == person and handoff.state != "cancelled":
+            return None
+        role: str | None = tx.value(_accepted_as(), num=handoff.num, person=person)
+        return role
+
+    def _in_role(
+        self, caller: Caller, handoff_id: str, only_if_covered: bool = True
+    ) -> tuple[Handoff, Caller]:
+        person, handoff = _person(caller), self._handoffs.get(caller, handoff_id)
+        allowed = not only_if_covered or person in (handoff.to_actor, handoff.held_by)
+        if not allowed and handoff.to_actor not in self.covered(caller):
+            raise InvalidInput(f"this is addressed to {quoted(handoff.to_actor)}; cover it first")
+        return handoff, replace(caller, actor_id=handoff.to_actor, person=person)

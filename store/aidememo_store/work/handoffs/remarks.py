@@ -1,0 +1,33 @@
+"""The words that come with a step: a reason, a question or an answer. Each is kept as a fact."""
+
+from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.memory.facts.values import Fact
+
+REMARKS = {
+    "ask": ("Question for the sender", "question"),
+    "answer": ("Answer from the sender", "note"),
+    "decline": ("Handoff declined", "note"),
+    "cancel": ("Handoff cancelled", "note"),
+    "reassign": ("Handoff reassigned", "note"),
+    "release": ("Handoff released", "note"),
+    "approved": ("Result approved", "note"),
+    "rejected": ("Result rejected", "error"),
+}
+"""For each step that can carry words: how the fact that holds them begins, and its type."""
+WORKER_TAG = "worker-lane"
+"""On what a started agent reports. The first line only names the agent and the handoff."""
+
+
+def words_of(fact: Fact) -> str:
+    """A remark as it was typed, or a report as it was given."""
+    if WORKER_TAG in fact.tags:
+        return fact.content.partition("):\n")[2] or fact.content
+    lead, _, rest = fact.content.partition(": ")
+    return rest if any(lead == known for known, _ in REMARKS.values()) else fact.content
+
+
+def remark_notices(text: str | None) -> list[str]:
+    """What the writer of a remark should know about how it was stored."""
+    redactor = Redactor()
+    redactor.brief(text, "text")
+    return redaction_notices(redactor.kinds)

@@ -1,0 +1,83 @@
+"""The active patterns, as agents are told them.
+
+Every context reads this table, so it is declared here, apart from those that only a refresh needs.
+"""
+
+from collections import Counter
+
+from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlmodel import Field, SQLModel
+
+from aidememo_store.base.caller import View
+from aidememo_store.base.times import MINUTE
+from aidememo_store.db.statements import prepared, table_of
+from aidememo_store.db.tables import Int64
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+
+LINES_PER_RULE = 5
+# Patterns take days to form, so most one-shot commands are spared the look.
+_BETWEEN_LOOKS = 15 * MINUTE
+
+
+class LearnedRow(SQLModel, table=True):
+    """One of a source's strongest active patterns."""
+
+    __tablename__ = "am_learned"
+
+    source_id: str = Field(primary_key=True)
+    place: int = Field(primary_key=True)
+    rule: str
+    strength: int = Field(sa_type=Int64)
+    line: str
+    expires_at: int = Field(sa_type=Int64)
+
+
+class LookRow(SQLModel, table=True):
+    """When a refresh that nobody asked for last finished."""
+
+    __tablename__ = "am_digest_looks"
+
+    view: str = Field(primary_key=True)
+    at: int = Field(sa_type=Int64)
+
+
+learned = table_of(LearnedRow)
+looks = table_of(LookRow)
+
+
+@prepared
+def _current(view: View) -> ClauseElement:
+    found = select(learned.c.rule, learned.c.line)
+    found = found.where(visible(learned, view), learned.c.expires_at > bindparam("now"))
+    if view.source_id is None:
+        found = found.order_by(learned.c.strength.desc())
+    return found.order_by(learned.c.source_id, learned.c.place)
+
+
+def learned_lines(tx: Transaction, view: View) -> list[str]:
+    """Strongest first. Each is one printable line, which Markdown must still escape."""
+    rows = tx.rows(_current(view), now=tx.now)
+    if view.source_id is not None or not rows:
+        return [line for _, line in rows]
+    told, lines = Counter[str](), []
+    for rule, line in rows:
+        if told[rule] < LINES_PER_RULE and line not in lines:
+            told[rule] += 1
+            lines.append(line)
+    return lines
+
+
+@prepared
+def _last_look() -> ClauseElement:
+    return select(looks.c.at).where(looks.c.view == bindparam("view"))
+
+
+def is_look_due(tx: Transaction, view: View) -> bool:
+    last = tx.value(_last_look(), view=view.source_id or "")
+    return last is None or not 0 <= tx.now - last < _BETWEEN_LOOKS
+
+
+def note_look(tx: Transaction, view: View) -> None:
+    tx.run(delete(looks).filter_by(view=view.source_id or ""))
+    tx.insert(looks, view=view.source_id or "", at=tx.now)

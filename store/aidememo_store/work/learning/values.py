@@ -1,0 +1,88 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import quoted
+
+REASON_LENGTH = 1000
+CARRIED = "(carried over)"
+"""The voter of counts that came with an import, or from the fact that a wider one replaced."""
+
+
+def is_helpful(vote: str) -> bool:
+    if (word := vote.strip().lower()) not in ("helpful", "harmful"):
+        raise InvalidInput(f"a vote is helpful or harmful, not {quoted(vote)}")
+    return word == "helpful"
+
+
+class Vote(NamedTuple):
+    voter: str
+    run_id: str | None
+    helpful: int
+    harmful: int
+    reason: str | None
+    at: int
+
+
+class RunStatus(StrEnum):
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    ABORTED = "aborted"
+
+    @classmethod
+    def after(cls, outcome: str) -> "RunStatus":
+        try:
+            return _OUTCOMES[outcome.strip().lower()]
+        except KeyError:
+            raise InvalidInput(
+                f"outcome must be success, failure or abort, not {quoted(outcome)}"
+            ) from None
+
+
+_OUTCOMES = {
+    **dict.fromkeys(("success", "succeeded", "completed"), RunStatus.COMPLETED),
+    **dict.fromkeys(("failure", "failed"), RunStatus.FAILED),
+    **dict.fromkeys(("abort", "aborted"), RunStatus.ABORTED),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    num: int
+    source_id: str | None
+    run_id: str
+    actor_id: str
+    task_type: str | None
+    session_id: str | None
+    handoff_id: str | None
+    status: RunStatus
+    started_at: int
+    finished_at: int | None
+    facts_used: list[str]
+    reflection_ids: list[str]
+    evaluation: Any
+    logs: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """How a run went."""
+
+    outcome: str
+    facts_used: Sequence[str] = ()
+    """Added to those that it started with."""
+    evaluation: Mapping[str, Any] | None = None
+    logs: Any = None
+    error: str | None = None
+    """Short for `evaluation["error"]`."""
+    vote: bool = True
+    reflect: bool = True
+
+
+class Finished(NamedTuple):
+    run: Run
+    votes: int
+    notices: list[str]

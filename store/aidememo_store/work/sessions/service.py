@@ -1,0 +1,174 @@
+"""`store.sessions`."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import ClauseElement, bindparam, func, select, update
+
+from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.ids import SESSION_PREFIX, new_id, short_id
+from aidememo_store.base.limits import check_counts
+from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.db.database import Database
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.adding import add_facts
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.memory.sessions.reading import SESSION_IDS, session_home
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.thread import load_thread
+from aidememo_store.memory.sessions.values import (
+    CANVAS_FACTS,
+    LABEL_WIDTH,
+    TICKET_PREFIX,
+    TICKET_TAGS,
+    Canvas,
+    Session,
+    Thread,
+)
+from aidememo_store.work.handoffs.reading import session_events
+from aidememo_store.work.sessions.canvas import draw_canvas
+from aidememo_store.work.sessions.loading import last_write, load_sessions
+
+
+class Started(NamedTuple):
+    session: Session
+    ticket_id: str | None
+    notices: list[str]
+
+
+@prepared
+def _recently_active(view: View) -> ClauseElement:
+    return (
+        select(sessions.c.num)
+        .where(visible(sessions, view))
+        .order_by(last_write().desc())
+        .limit(bindparam("limit", 0))
+    )
+
+
+class Sessions:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def start(
+        self,
+        caller: Caller,
+        title: str,
+        source: str | None = None,
+        parent_id: str | None = None,
+        session_id: str | None = None,
+        created_at: int | None = None,
+    ) -> Started:
+        """A session with no facts yet. It shares its parent's source. One that continues another
+        store's takes that one's id, and an imported one its time."""
+        redactor = Redactor()
+        if (cleaned := redactor.brief(title, "title")) is None:
+            raise InvalidInput("title is blank")
+        source = redactor.brief(source, "source")
+        with self._db.write() as tx:
+            parent_num = None
+            if parent_id:
+                try:
+                    parent_num, home = session_home(tx, caller.view, parent_id)
+                except NotFound as error:
+                    raise InvalidInput(f"unknown parent: {error}") from None
+                caller = replace(caller, source_id=home)
+            session_id = session_id or new_id(SESSION_PREFIX)
+            num = tx.log(caller, "session", "start")
+            tx.insert(
+                sessions,
+                num=num,
+                id=session_id,
+                short_id=short_id(session_id),
+                source_id=caller.source_id or "",
+                actor_id=caller.actor_id,
+                title=cleaned,
+                source=source,
+                parent_num=parent_num,
+                created_at=tx.now if created_at is None else created_at,
+            )
+            [session] = load_sessions(tx, caller.view, [num])
+            return Started(session, None, redaction_notices(redactor.kinds))
+
+    def start_from_ticket(
+        self,
+        caller: Caller,
+        title: str,
+        body: str | None = None,
+        source: str | None = None,
+        parent_id: str | None = None,
+    ) -> Started:
+        """A session whose first fact is its ticket. Equal tickets stay separate facts."""
+        with self._db.write() as tx:
+            session = self.start(caller, title, source, parent_id).session
+            ticket = Draft(
+                f"{TICKET_PREFIX}{title.strip()}\n\n{(body or '').strip()}".rstrip(),
+                FactType.QUESTION,
+                tags=TICKET_TAGS,
+                source=source,
+                confidence=1.0,
+                session_id=session.id,
+            )
+            added = add_facts(tx, caller, [ticket], batch=False, dedupe=False)
+            return Started(replace(session, fact_count=1), added.receipts[0].id, added.notices)
+
+    def get(self, caller: Caller, session_id: str | None = None) -> Session:
+        """The named session, else the one that the caller is working in."""
+        if not (session_id := session_id or caller.session_id):
+            raise InvalidInput("no session given; name one, or in a shell set AIDEMEMO_SESSION_ID")
+        with self._db.read() as tx:
+            return load_sessions(tx, caller.view, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
+
+    def recent(self, caller: Caller, limit: int = 20) -> list[Session]:
+        """Most recently written to first."""
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            nums = tx.column(_recently_active(caller.view), limit=limit)
+            return load_sessions(tx, caller.view, nums)
+
+    def close(self, caller: Caller, session_id: str | None = None, closed: bool = True) -> Session:
+        """Mark the work as over, or not. It refuses nothing: the next fact reopens the session."""
+        with self._db.write() as tx:
+            session = self.get(caller, session_id)
+            if session.closed != closed:
+                writer = replace(caller, source_id=session.source_id)
+                seq = tx.log(writer, "session", "close" if closed else "reopen", session.num)
+                row = update(sessions).filter_by(num=session.num)
+                closings = func.coalesce(sessions.c.closings, 0) + int(closed)
+                tx.run(row.values(closed_num=seq if closed else None, closings=closings))
+            return replace(session, closed=closed)
+
+    def touched_since(self, session: Session, seq: int) -> bool:
+        """Whether its canvas may differ from what it was at that change. This is cheap."""
+        from aidememo_store.work.sessions.news import touched_since
+
+        with self._db.read() as tx:
+            return touched_since(tx, session, seq)
+
+    def thread(self, caller: Caller, session: Session, limit: int) -> Thread:
+        """Its latest facts, superseded ones too."""
+        with self._db.read() as tx:
+            return load_thread(tx, caller.view, session, limit, include_superseded=True)
+
+    def canvas(
+        self,
+        caller: Caller,
+        session_id: str | None = None,
+        *,
+        limit: int = CANVAS_FACTS,
+        include_superseded: bool = False,
+        label_width: int = LABEL_WIDTH,
+        max_bytes: int | None = None,
+    ) -> Canvas:
+        # Here and above, so that a call for context does not wait for the tables of tracking.
+        from aidememo_store.work.tracking.summary import markdown_sections
+
+        with self._db.read() as tx:
+            session = self.get(caller, session_id)
+            thread = load_thread(tx, caller.view, session, limit, include_superseded)
+            events = session_events(tx, caller.view, session)
+            tracked = markdown_sections(tx, session.id)
+        return draw_canvas(thread, events, tracked, label_width, max_bytes)

@@ -1,0 +1,151 @@
+"""Tells a session as a narrow chain: the ticket, each actor's stretch of work, and the handoffs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from aidememo_store.base import markdown
+from aidememo_store.base.text import one_line, plural
+from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.sessions.values import Entry, Thread
+from aidememo_store.work.handoffs.remarks import words_of
+from aidememo_store.work.handoffs.values import HandoffEvent, ResultChange
+
+MAX_NODES = 12
+_FACTS_PER_NODE = 3
+# A handoff's steps after the dispatch: the node's role, and its heading with the recipient.
+_STEPS = {
+    "succeeded": ("succeeded", "✓ Returned"),
+    "failed": ("failed", "✗ Failed"),
+    "approved": ("succeeded", "✓ Approved"),
+    "rejected": ("failed", "✗ Rejected"),
+    "decline": ("failed", "✗ Declined"),
+    "cancel": ("failed", "✗ Cancelled"),
+    "send_back": ("handoff", "Sent back → {}"),
+    "reassign": ("handoff", "Reassigned → {}"),
+    "release": ("handoff", "Released the claim of {}"),
+    "ask": ("handoff", "Question"),
+    "answer": ("handoff", "Answer"),
+}
+
+
+@dataclass
+class Node:
+    role: str
+    """Its Mermaid class: ticket, work, handoff, succeeded, failed or folded."""
+    lines: list[str]
+    facts: list[Fact] = field(default_factory=list)
+
+
+def who(actor_id: str | None, person: str | None) -> str:
+    if person and person != actor_id:
+        return f"{person} as {actor_id}"
+    return actor_id or "no actor"
+
+
+def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, Node]:
+    """The nodes by their Mermaid id, in order."""
+    session = thread.session
+    opening = " · ".join(filter(None, ("Ticket", session.source, session.actor_id)))
+    ticket = Node("ticket", [opening, session.title])
+    ticket.facts = [entry.fact for entry in thread.entries if entry.is_ticket]
+
+    results = {event.result.id for event in events if event.result}
+    work = [e for e in thread.entries if not e.is_ticket and e.fact.id not in results]
+    steps: list[Entry | HandoffEvent] = [*work, *events]
+    steps.sort(key=lambda step: step.occurrence.num if isinstance(step, Entry) else step.num)
+    nodes: list[Node] = []
+    for author, run in groupby(steps, _author):
+        stretch = list(run)
+        if author:
+            nodes.append(_work(author, [step.fact for step in stretch if isinstance(step, Entry)]))
+        else:
+            nodes += _handoffs(step for step in stretch if isinstance(step, HandoffEvent))
+    chain = [ticket, *_fold(nodes, thread.omitted)]
+    return {f"N{place}": node for place, node in enumerate(chain)}
+
+
+def mermaid(nodes: dict[str, Node], width: int) -> str:
+    lines = ["flowchart TD"]
+    for name, node in nodes.items():
+        label = markdown.mermaid_label([_fitted(line, width) for line in node.lines])
+        shape = f"[{label}]" if node.role in ("ticket", "work") else f"({label})"
+        lines.append(f"  {name}{shape}:::{node.role}")
+    if len(nodes) > 1:
+        lines.append("  " + " --> ".join(nodes))
+    return "\n".join(lines)
+
+
+def _author(step: Entry | HandoffEvent) -> str | None:
+    if isinstance(step, HandoffEvent):
+        return None
+    return who(step.occurrence.actor_id, step.occurrence.person)
+
+
+def _work(author: str, facts: list[Fact]) -> Node:
+    by_weight = sorted(
+        range(len(facts)), key=lambda n: (not facts[n].current, -facts[n].fact_type.weight, -n)
+    )
+    key_facts = [facts[n] for n in sorted(by_weight[:_FACTS_PER_NODE])]
+    more = len(facts) - len(key_facts)
+    heading = author + (f" · {len(key_facts)} of {len(facts)} facts" if more else "")
+    return Node("work", [heading, *map(_fact_line, key_facts)], facts)
+
+
+def _fact_line(fact: Fact) -> str:
+    label = fact.fact_type if fact.current else "superseded"
+    edited = f" ({fact.edited_by})" if fact.editors else ""
+    return f"{label}{edited}: {fact.content}"
+
+
+def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
+    nodes = []
+    for event in events:
+        handoff, actor = event.handoff, who(event.actor_id, event.person)
+        if event.action == "dispatch":
+            heading = f"Handoff {actor} → {event.to_actor} · {handoff.state}"
+            nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])]))
+        elif event.action in _STEPS:
+            role, lead = _STEPS[event.action]
+            said = [event.result] if event.result else []
+            heading = f"{lead.format(event.to_actor)} · {actor}"
+            nodes.append(Node(role, [heading, *_cautions(event), *map(words_of, said)], said))
+    return nodes
+
+
+def _cautions(event: HandoffEvent) -> list[str]:
+    """What keeps a step from meaning all that it seems to."""
+    handoff, found = event.handoff, []
+    if event.overruled:
+        return ["! overruled by another store"]
+    if event.action == "approved" and handoff.is_receiver(event.person or event.actor_id):
+        found.append("! self-approved")
+    is_verdict = event.action in ("approved", "rejected") and event.at == handoff.judged_at
+    is_return = event.action == "succeeded" and event.at == handoff.returned_at
+    # A removed result is not drawn at all.
+    if handoff.result_change not in (None, ResultChange.REMOVED) and (is_verdict or is_return):
+        found.append(f"! result {handoff.result_change} since")
+    return found
+
+
+def _fold(nodes: list[Node], omitted: int) -> list[Node]:
+    """Keep the latest steps, and count the rest in one node after the ticket."""
+    if not omitted and len(nodes) < MAX_NODES:
+        return nodes
+    cut = max(len(nodes) - (MAX_NODES - 2), 0)
+    facts = [fact for node in nodes[:cut] for fact in node.facts]
+    handoffs = sum(
+        node.role == "handoff" and node.lines[0].startswith("Handoff") for node in nodes[:cut]
+    )
+    counts = [plural(len(facts) + omitted, "earlier fact")]
+    if handoffs:
+        counts.append(plural(handoffs, "handoff"))
+    return [Node("folded", ["… " + " and ".join(counts)], facts), *nodes[cut:]]
+
+
+def _fitted(line: str, width: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    # Renderers read "\n" in a label as a line break even when it is escaped.
+    line = one_line(line, 2 * width).replace("\\", "\N{SET MINUS}")
+    return line if cell_len(line) <= width else set_cell_size(line, width - 1).rstrip() + "…"

@@ -1,0 +1,50 @@
+"""Items on their way in, and how a list of them is kept in one column."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import TypeVar
+
+from aidememo_store.base import limits
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.redaction import Redactor
+from aidememo_store.base.text import quoted
+
+S = TypeVar("S", bound=StrEnum)
+
+
+def clean_item(redactor: Redactor, text: str, what: str) -> str:
+    """On one line, so that spacing never makes two items of one."""
+    return " ".join(redactor.text(text, what, limits.NAME_BYTES).split())
+
+
+def clean_items(redactor: Redactor, texts: Sequence[str], what: str) -> tuple[str, ...]:
+    """Without blanks and repeats."""
+    limits.check_batch(len(texts))
+    return tuple(filter(None, dict.fromkeys(clean_item(redactor, text, what) for text in texts)))
+
+
+def member(kind: type[S], given: str, what: str) -> S:
+    try:
+        return kind("_".join(given.lower().replace("-", " ").split()))
+    except ValueError:
+        raise InvalidInput(f"{what} is one of {', '.join(kind)}, not {quoted(given)}") from None
+
+
+def stored_member(stored: str, otherwise: S) -> S:
+    """An imported row can hold any text."""
+    try:
+        return type(otherwise)(stored)
+    except ValueError:
+        return otherwise
+
+
+def packed(rows: Iterable[Iterable[str | None]]) -> str:
+    return "\n".join("\t".join(part or "" for part in row) for row in rows)
+
+
+def lines(text: str | None) -> list[str]:
+    return text.split("\n") if text else []
+
+
+def unpacked(text: str | None, width: int) -> list[list[str]]:
+    return [(line.split("\t") + [""] * width)[:width] for line in lines(text)]
