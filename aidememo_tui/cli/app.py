@@ -23,7 +23,7 @@ COMMANDS = {
         "profile": "Export the project's decisions and lessons as one page.",
         "recent": "List the newest facts.",
         "extract": "Pick the statements worth keeping out of a text.",
-        "feedback": "Say whether a search's hit helped.",
+        "feedback": "Say whether a search hit was relevant.",
         "kb": "Keep and find capsules: titled, verified, reusable knowledge.",
         "source": "List, rename and merge sources, and gather a folder's facts.",
         "saved-search": "Keep and run query lines by name.",
@@ -88,6 +88,12 @@ COMMANDS = {
     },
 }
 
+# What `aidememo --help` shows, in the order in which a newcomer needs them.
+DAILY = (
+    *("demo", "mcp-install", "workflow", "context", "search", "fact"),
+    *("session", "handoff", "activity", "review", "undo", "doctor"),
+)
+
 # The last words of the commands that only look at the memory, whose store must be there already.
 READING = {
     *("search", "query", "context", "aggregate", "recent", "traverse", "path", "graph", "overview"),
@@ -144,15 +150,17 @@ def workbench(
     )
 
 
-def build_app() -> App:
+def build_app(*, daily: bool = False) -> App:
+    """The program. With `daily`, its help page lists only the commands of the daily loop."""
+    more = "'aidememo help --all' lists every command and option.\n\n" * daily
     app = App(
         name="aidememo",
         help="Shared memory for coding agents. With no command, opens the workbench.",
-        help_epilogue=examples("demo", "search 'redis timeout'", "handoff inbox --actor-id oncall"),
+        help_epilogue=more + examples("demo", "search 'redis timeout'", "handoff --help"),
         version=f"aidememo {__version__}",
         default_command=workbench,
         default_parameter=Parameter(negative=(), show_default=lambda value: value or None),
-        group_parameters=Group("Parameters", sort_key=20),
+        group_parameters=Group("Parameters", sort_key=20, show=not daily),
         group_arguments=Group("Arguments", sort_key=10),
         help_format="plaintext",
         version_flags=("--version", "-V"),
@@ -161,12 +169,16 @@ def build_app() -> App:
     about = Group("About", sort_key=100)
     for flag in ("--help", "--version"):
         app[flag].group = about
+    every_day = Group("Every day", sort_key=0)
     for place, (heading, commands) in enumerate(COMMANDS.items()):
-        group = Group(heading, sort_key=place)
+        group = every_day if daily else Group(heading, sort_key=place)
         for order, (names, summary) in enumerate(commands.items()):
             name, *aliases = names.split()
+            if daily and name not in DAILY:
+                continue
             module = f"{__package__}.commands.{name.replace('-', '_')}{'_' * iskeyword(name)}"
+            key = DAILY.index(name) if daily else order
             app.command(
-                f"{module}:app", name, alias=aliases, help=summary, group=group, sort_key=order
+                f"{module}:app", name, alias=aliases, help=summary, group=group, sort_key=key
             )
     return app

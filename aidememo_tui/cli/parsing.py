@@ -34,8 +34,8 @@ _LEADING_WITH_VALUE = {
 
 
 def parse(words: Sequence[str]) -> Callable[[], object]:
-    app = build_app()
     words = [*words[1:], "--help"] if list(words[:1]) == ["help"] else words
+    app = build_app(daily=bool(words) and {*words} <= {"--help", "-h"})
     path, command, rest = _find_command(app, words)
     try:
         run, bound, _ = app.parse_args(
@@ -106,7 +106,7 @@ def _unknown(path: list[str], word: str, names: list[str]) -> str:
 
 
 def _see_help(path: list[str]) -> str:
-    return f"See '{' '.join(['aidememo', *path])} --help'."
+    return f"See 'aidememo {' '.join([*path, '--help']) if path else 'help --all'}'."
 
 
 def _with_value(command: App) -> set[str]:

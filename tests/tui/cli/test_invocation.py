@@ -1,11 +1,12 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
 from aidememo_store import __version__
-from aidememo_tui.cli.app import LEFT_OUT, build_app
+from aidememo_tui.cli.app import DAILY, LEFT_OUT, build_app
 
 
 def command_paths(app, path=()):
@@ -21,6 +22,32 @@ def test_every_command_has_a_help_page_with_a_summary(bare_cli, home):
         assert f"aidememo {' '.join(path)}" in page
         assert command.help.splitlines()[0] in page
     assert list(home.iterdir()) == []
+
+
+def listed_commands(page):
+    return re.findall(r"^│ ([a-z][\w-]*)", page, re.MULTILINE)
+
+
+@pytest.mark.parametrize("word", ["--help", "-h", "help"])
+def test_the_first_help_is_short_and_leads_to_the_rest(bare_cli, monkeypatch, word):
+    monkeypatch.setenv("COLUMNS", "80")
+    page = bare_cli(word)
+    assert len(page.splitlines()) <= 45
+    assert max(map(len, page.splitlines())) == 80
+    assert listed_commands(page) == list(DAILY)
+    assert "aidememo help --all" in page
+
+
+@pytest.mark.parametrize("line", ["help --all", "--help --all"])
+def test_the_full_help_lists_every_command(bare_cli, line):
+    page = bare_cli(*line.split())
+    names = {name for name in build_app() if len(name) > 1 and not name.startswith("-")}
+    assert set(listed_commands(page)) == names
+    assert "--no-bridge" in page
+
+
+def test_a_command_that_the_first_help_leaves_out_is_still_suggested(bare_cli):
+    assert "Did you mean 'backup'? See 'aidememo help --all'." in bare_cli.run("bakup").err
 
 
 def test_version(bare_cli):
