@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from aidememo_store.base.errors import StoreError
+from aidememo_store.base.git.running import ask_git
 from aidememo_store.base.times import to_datetime
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.demo import PERSON, SHOP
@@ -77,7 +77,7 @@ def seed_map(top: Path, store_path: Path, now: int) -> Path:
     with week.store:
         try:
             _Shop(week, top).tell()
-        except (OSError, subprocess.CalledProcessError, StoreError):
+        except (OSError, StoreError):
             shutil.rmtree(top / ".git", ignore_errors=True)
     return top
 
@@ -137,18 +137,11 @@ class _Shop:
 
     def _git(self, *arguments: str) -> None:
         """With none of the user's configuration, hooks or identity."""
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME"), str(self._top.parent))
-        env["GIT_CONFIG_NOSYSTEM"] = "1"
+        env = dict.fromkeys(("HOME", "XDG_CONFIG_HOME"), str(self._top.parent))
+        env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
+        env |= {"GIT_CONFIG_COUNT": "0", "GIT_CONFIG_PARAMETERS": ""}
         who = {"NAME": "Demo", "EMAIL": "demo@example.com"}
         who["DATE"] = f"{self._week.store.clock() // 1000} +0000"
         for role in ("AUTHOR", "COMMITTER"):
             env |= {f"GIT_{role}_{part}": value for part, value in who.items()}
-        subprocess.run(
-            ["git", *arguments],
-            cwd=self._top,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-        )
+        ask_git(self._top, *arguments, variables=env)

@@ -2,32 +2,26 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from aidememo_store.base.git.running import Unreadable, ask_git
 from aidememo_store.base.store_files import open_binary
 
-# Hooks set these, and git would then answer for that repository in any directory.
-_REDIRECTIONS = (
-    *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE"),
-    *("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_LITERAL_PATHSPECS"),
-)
 # Agents run in containers and as other users; that must not merge their projects' memory. Of
-# these commands only `ls-files` would run a program that the repository names.
-_SETTINGS = "-c", "safe.directory=*", "-c", "core.fsmonitor=false"
+# these commands only `ls-files` would run a program that the repository names: the file system
+# monitor, which `ask_git` switches off.
+_ANY_OWNER = {"safe.directory": "*"}
+# These commands may be run below the top of a checkout, and may give a pattern for a file.
+_UNCONFINED = {"GIT_CEILING_DIRECTORIES": "", "GIT_LITERAL_PATHSPECS": "0"}
 _POINTER = b"gitdir:"
 
 
 def ask(directory: Path, *arguments: str) -> list[str] | None:
     """Git's output lines; None when git is missing or fails."""
-    command = ["git", *_SETTINGS, "-C", str(directory), *arguments]
-    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
     try:
-        result = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, check=True, env=env
-        )
-    except (OSError, subprocess.CalledProcessError):
+        result = ask_git(directory, *arguments, settings=_ANY_OWNER, variables=_UNCONFINED)
+    except Unreadable:
         return None
     return os.fsdecode(result.stdout).splitlines()
 

@@ -1,8 +1,8 @@
-"""Runs git in a workspace, to read it and nothing else."""
+"""Runs git, with a time limit, no network, and no program that a repository names."""
 
 import os
 import subprocess
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from aidememo_store.base.errors import Unavailable
@@ -30,24 +30,27 @@ def ask_git(
     *arguments: str,
     given: bytes = b"",
     answers: Container[int] = (0,),
-    emptied: Iterable[str] = (),
+    settings: Mapping[str, str] | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """For output that holds file names, and for commands whose exit codes are `answers`.
 
-    The settings named in `emptied` are switched off for this command.
+    `settings` add to git's configuration, and `variables` to its environment.
     """
     if not repository.is_dir():
         raise Unreadable(f"the repository {shown(repository)} is missing")
-    fixed = [word for setting in _SETTINGS.items() for word in ("-c", "=".join(setting))]
-    # Unlike -c, this takes a name with "=" in it. Both beat what the environment sets.
-    fixed += [f"--config-env={name}={_EMPTY}" for name in emptied]
+    env = environment(repository) | dict(variables or {})
+    chosen = {**_SETTINGS, **(settings or {})}
+    # Unlike -c, --config-env takes a name with "=" in it. Both beat what the environment sets.
+    fixed = [word for name, value in chosen.items() if value for word in ("-c", f"{name}={value}")]
+    fixed += [f"--config-env={name}={_EMPTY}" for name, value in chosen.items() if not value]
     try:
         result = subprocess.run(
             ["git", *fixed, "-C", str(repository), *arguments],
             input=given,
             capture_output=True,
             check=False,
-            env=environment(repository),
+            env=env,
             timeout=_PATIENCE_SECONDS,
         )
     except OSError as error:
@@ -102,8 +105,8 @@ def status_of(worktree: Path, *within: str) -> dict[str, str]:
 def compare_with_git(worktree: Path, *arguments: str) -> bytes:
     """For a command that looks at the files, and would run the configuration's filter programs."""
     names = names_from(worktree, "config", "-z", "--name-only", "--list")
-    filters = [name for name in names if name.startswith("filter.")]
-    return ask_git(worktree, *arguments, emptied=filters).stdout
+    no_filters = {name: "" for name in names if name.startswith("filter.")}
+    return ask_git(worktree, *arguments, settings=no_filters).stdout
 
 
 def commit_of(repository: Path, revision: str) -> str | None:

@@ -7,7 +7,7 @@ import pytest
 
 from aidememo_mcp.installers.clients import project_around
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.git import running
+from aidememo_store.base.git import checkout, running
 from aidememo_store.base.git.checkout import top_of
 from aidememo_store.base.settings import personal_store
 from aidememo_store.repo.wiki.folders import place_in_repository
@@ -164,3 +164,13 @@ def test_a_filter_set_in_the_environment_is_not_run(tmp_path, repository, monkey
     assert (running.dirty_paths(shop), (tmp_path / "ran").exists()) == ([], False)
     git(shop, "status")
     assert (tmp_path / "ran").exists()
+
+
+def test_another_users_repository_is_recognised_but_not_read(repository, monkeypatch):
+    shop = repository("shop")
+    roots, usual = checkout.root_commits(shop), running.environment
+    foreign = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    monkeypatch.setattr(running, "environment", lambda top: usual(top) | foreign)
+    assert checkout.root_commits(shop) == roots != set()
+    with pytest.raises(running.Unreadable, match="dubious ownership"):
+        running.run_git(shop, "log")
