@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
-import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from aidememo_store.base.documents import too_deep
 from aidememo_store.base.errors import InvalidInput
@@ -23,6 +25,12 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _DATE_KEYS = "observed_at", "decided_at", "date"
 _KEYS = {"type", "tags", "aliases", *_DATE_KEYS}
 _NOTHING = {"", "~", "null"}
+
+
+class _Reader(YAML):
+    def official_plug_ins(self) -> list[str]:
+        """None. Looking for them on the disk would take as long as reading the page."""
+        return []
 
 
 @contextmanager
@@ -60,42 +68,45 @@ def split_front_matter(text: str, checker: Checker) -> tuple[FrontMatter, str]:
     return front, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
 
 
-def _fields(source: str, opening_line: int) -> dict[str, yaml.Node]:
+def _fields(source: str, opening_line: int) -> dict[str, Node]:
     """As nodes, which know their lines and leave `no` and `1.10` as they were written."""
+    reader = _Reader(typ="base", pure=True)
+    reader.composer.warn_double_anchors = False
     try:
-        root = yaml.compose(source, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
+        root = reader.compose(source)
+    except MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         line = mark.line + 1 if mark else opening_line
         raise BadPage(line, f"the front matter is not YAML: {error.problem}") from None
     except RecursionError:
         raise BadPage(opening_line, str(too_deep("the front matter"))) from None
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
+    # The last two are how the library refuses an unknown `%YAML` version.
+    except (YAMLError, ValueError, OverflowError, AssertionError, KeyError) as error:
         cause = one_line(str(error), 80)
         raise BadPage(opening_line, f"the front matter is not YAML: {cause}") from None
-    if root is not None and not isinstance(root, yaml.MappingNode):
+    if root is not None and not isinstance(root, MappingNode):
         raise BadPage(opening_line + 1, "the front matter must be lines of 'key: value'")
-    fields: dict[str, yaml.Node] = {}
+    fields: dict[str, Node] = {}
     for name, node in root.value if root else ():
-        key = name.value.strip().lower() if isinstance(name, yaml.ScalarNode) else ""
+        key = name.value.strip().lower() if isinstance(name, ScalarNode) else ""
         if key in fields:
             raise BadPage(name.start_mark.line + 1, f"the front matter has {key} twice")
-        is_empty = isinstance(node, yaml.ScalarNode) and node.value.strip().lower() in _NOTHING
+        is_empty = isinstance(node, ScalarNode) and node.value.strip().lower() in _NOTHING
         if key in _KEYS and node.value and not is_empty:
             fields[key] = node
     return fields
 
 
-def _single(node: yaml.Node, key: str) -> str:
-    if isinstance(node, yaml.SequenceNode) and len(node.value) == 1:
+def _single(node: Node, key: str) -> str:
+    if isinstance(node, SequenceNode) and len(node.value) == 1:
         node = node.value[0]
-    if not isinstance(node, yaml.ScalarNode):
+    if not isinstance(node, ScalarNode):
         raise InvalidInput(f"{key} must be plain text")
     return " ".join(node.value.split())
 
 
-def _several(node: yaml.Node, key: str) -> list[str]:
-    if isinstance(node, yaml.SequenceNode):
+def _several(node: Node, key: str) -> list[str]:
+    if isinstance(node, SequenceNode):
         # Aliases could repeat one long text any number of times.
         return [_single(item, key) for item in dict.fromkeys(node.value)]
     return _single(node, key).split(",")
