@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, Token
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import mapping, read_arguments
@@ -15,6 +15,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import IfMissing, Location, same_store
 from aidememo_store.base.settings import Settings, ambient_caller, personal_store, trust_notices
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
@@ -40,6 +41,18 @@ KeywordsOnly = Annotated[bool, Parameter(name="--bm25-only", help="Search by key
 SessionId = Annotated[str | None, Parameter(help="Default: AIDEMEMO_SESSION_ID.")]
 FactsUsed = Annotated[
     Sequence[str], Parameter(metavar="ID,ID", help="Facts relied on. The outcome votes on them.")
+]
+
+
+def _in_any_spelling(choices: Any, tokens: Sequence[Token]) -> str:
+    given = tokens[0]
+    names: Sequence[str] = get_args(choices) or list(choices)
+    return one_of(names, given.value, given.keyword or "the value")
+
+
+ANY_SPELLING = Parameter(converter=_in_any_spelling)
+OutcomeName = Annotated[
+    Literal["succeeded", "failed"], ANY_SPELLING, Parameter(help="How it went.")
 ]
 
 

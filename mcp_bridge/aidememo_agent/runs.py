@@ -37,7 +37,7 @@ class Runs:
         vote: bool = True,
         reflect: bool = True,
     ) -> Json:
-        """`success` or `failure` votes on the facts that it used; a failure leaves a lesson."""
+        """`succeeded` or `failed` votes on the facts that it used; a failure leaves a lesson."""
         reply = self._client.call(track, action="run_finish", **locals())
         return {**reply["run"], "votes": reply["votes"]}
 

@@ -9,7 +9,7 @@ from aidememo_mcp.tools import progress_shapes
 from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import LISTED_FEATURES
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.options import ANY_SPELLING, DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import print_json, say
 from aidememo_tui.cli.views.cells import time_writer
 from aidememo_tui.cli.views.tracking import print_feature, print_features
@@ -74,7 +74,9 @@ def step(
     feature_id: FeatureId,
     step: Annotated[str, Parameter(help="Its text, or its number from 1.")],
     result: Annotated[
-        Literal["pass", "fail", "pending"] | None, Parameter(help="Without one, add the step.")
+        Literal["pass", "fail", "pending"] | None,
+        ANY_SPELLING,
+        Parameter(help="Without one, add the step."),
     ] = None,
     /,
     *,

@@ -1,7 +1,7 @@
 """`aidememo run`."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
@@ -9,10 +9,12 @@ from aidememo_mcp import shapes
 from aidememo_store.base.text import comma_separated, plural
 from aidememo_store.work.learning.values import Ending, RunStatus
 from aidememo_tui.cli.options import (
+    ANY_SPELLING,
     DEFAULTS,
     FactsUsed,
     Limit,
     Options,
+    OutcomeName,
     SessionId,
     examples,
     json_object,
@@ -53,12 +55,12 @@ def start(
     options.report(shapes.run(run), f"Started run {run.run_id}")
 
 
-@app.command(help_epilogue=examples("run complete deploy-41 --outcome failure --error 'No quota'"))
+@app.command(help_epilogue=examples("run complete deploy-41 --outcome failed --error 'No quota'"))
 def complete(
     run_id: RunId,
     /,
     *,
-    outcome: Annotated[Literal["success", "failure"], Parameter(help="How it went.")],
+    outcome: OutcomeName,
     facts_used: FactsUsed = (),
     error: Error = None,
     evaluation: Object = None,
@@ -107,7 +109,7 @@ def show(run_id: RunId, /, *, options: Options = DEFAULTS) -> None:
 @app.command(name="list", help_epilogue=examples("run list --status failed"))
 def list_runs(
     *,
-    status: Annotated[RunStatus | None, Parameter(help="Only these.")] = None,
+    status: Annotated[RunStatus | None, ANY_SPELLING, Parameter(help="Only these.")] = None,
     from_actor: Annotated[str | None, Parameter(help="Only this actor's.")] = None,
     session: Annotated[str | None, Parameter(help="Only this session's.")] = None,
     limit: Limit = 20,

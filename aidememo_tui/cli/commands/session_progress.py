@@ -10,7 +10,7 @@ from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import HISTORY_LENGTH
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
+from aidememo_tui.cli.options import ANY_SPELLING, DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.cells import time_writer
 from aidememo_tui.cli.views.tracking import checklist_lines, headline, print_history
@@ -39,6 +39,7 @@ class Fields:
     total: Annotated[int | None, Parameter(help="How many items there will be.")] = None
     status: Annotated[
         Literal["active", "paused", "completed", "failed"] | None,
+        ANY_SPELLING,
         Parameter(help="Completed needs every feature to be verified."),
     ] = None
 

@@ -9,7 +9,7 @@ PARAMETERS = {
     "run_id": text(),
     "task_type": text(),
     "facts_used": texts("Ids of the facts that you relied on"),
-    "outcome": text("success, failure or abort"),
+    "outcome": text("succeeded, failed or aborted"),
     "error": text("What went wrong"),
     "evaluation": mapping(listed=False),
     "logs": mapping(listed=False),

@@ -23,6 +23,19 @@ def test_a_failed_run_sinks_its_fact_and_says_why(cli):
     )
 
 
+def test_outcomes_and_statuses_are_taken_in_either_spelling(cli):
+    for word in ("succeeded", "success", "failed", "failure"):
+        cli("run", "start", word)
+        cli("run", "complete", word, "--outcome", word)
+    for status, ended in ("complete", {"succeeded", "success"}), ("failure", {"failed", "failure"}):
+        assert {run["run_id"] for run in cli.json("run", "list", "--status", status)} == ended
+    refusal = cli.error("run", "complete", "r1", "--outcome", "ok")
+    assert "--outcome must be one of succeeded, failed, not 'ok'" in refusal
+    cli("feature", "create", "login", "--step", "Logs in")
+    assert cli("feature", "step", "login", "1", "passed")
+    assert "1/1 passing" in cli("feature", "show", "login")
+
+
 def test_a_fact_gains_readers_step_by_step(cli):
     fact_id = cli.add("The plan", "--visibility", "private", "--metadata", '{"n": 1}')
     assert cli.json("fact", "list", "--actor-id", "claude") == []

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 
 REASON_LENGTH = 1000
@@ -34,18 +35,11 @@ class RunStatus(StrEnum):
 
     @classmethod
     def after(cls, outcome: str) -> "RunStatus":
-        try:
-            return _OUTCOMES[outcome.strip().lower()]
-        except KeyError:
-            raise InvalidInput(
-                f"outcome must be success, failure or abort, not {quoted(outcome)}"
-            ) from None
+        return _OUTCOMES[one_of(_OUTCOMES, outcome, "outcome")]
 
 
-_OUTCOMES = {
-    **dict.fromkeys(("success", "succeeded", "completed"), RunStatus.COMPLETED),
-    **dict.fromkeys(("failure", "failed"), RunStatus.FAILED),
-    **dict.fromkeys(("abort", "aborted"), RunStatus.ABORTED),
+_OUTCOMES = {"succeeded": RunStatus.COMPLETED} | {
+    status.value: status for status in RunStatus if status != RunStatus.RUNNING
 }
 
 

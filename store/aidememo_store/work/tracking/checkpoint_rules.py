@@ -7,7 +7,8 @@ from typing import Any
 from aidememo_store.base import limits
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.redaction import Redactor
-from aidememo_store.work.tracking.lists import clean_item, clean_items, member
+from aidememo_store.base.spellings import one_of
+from aidememo_store.work.tracking.lists import clean_item, clean_items
 from aidememo_store.work.tracking.values import Blocked, Checkpoint, ProgressChange, ProgressStatus
 
 
@@ -29,7 +30,7 @@ def advanced(old: Checkpoint, change: ProgressChange, redactor: Redactor) -> Che
     if change.total is not None:
         new["total"] = change.total or None
     if change.status is not None:
-        new["status"] = member(ProgressStatus, change.status, "the status of progress")
+        new["status"] = one_of(list(ProgressStatus), change.status, "the status of progress")
     return without_finished(replace(old, **new))
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Impersonation, InvalidInput
 from aidememo_store.base.redaction import Redactor
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import clean_name, plural, quoted
-from aidememo_store.work.tracking.lists import clean_item, clean_items, member
+from aidememo_store.work.tracking.lists import clean_item, clean_items
 from aidememo_store.work.tracking.values import (
     FEATURE_ID_LENGTH,
     STEPS_PER_FEATURE,
@@ -91,7 +92,7 @@ def _status(
         if reason:
             return old.status if old.status in _WITH_A_REASON else FeatureStatus.FAILED
         return FeatureStatus.TESTING if old.is_complete and steps != old.steps else old.status
-    status = member(FeatureStatus, given, "the status of a feature")
+    status = one_of(list(FeatureStatus), given, "the status of a feature")
     if status is FeatureStatus.COMPLETE:
         raise InvalidInput("only a verifier makes a feature complete: complete it with verified_by")
     if status is FeatureStatus.NOT_STARTED and old.status is not status:
@@ -114,7 +115,7 @@ def _steps(
     for reference, given in change.results:
         wanted, state = (
             clean_item(redactor, reference, "a step"),
-            member(StepState, given, "a step"),
+            one_of(list(StepState), given, "a step"),
         )
         if (found := wanted if wanted in steps else numbered.get(wanted)) is None:
             known = f"give its text, or a number up to {len(steps)}" if steps else "add it first"

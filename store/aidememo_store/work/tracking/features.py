@@ -10,6 +10,7 @@ from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.ids import id_at
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices, safe_to_hash
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
@@ -17,7 +18,6 @@ from aidememo_store.work.sessions.service import Sessions
 from aidememo_store.work.tracking import feature_rows as rows
 from aidememo_store.work.tracking.checkpoint_rows import append_checkpoint, load_checkpoint
 from aidememo_store.work.tracking.feature_rules import changed, clean_feature_id, verified
-from aidememo_store.work.tracking.lists import member
 from aidememo_store.work.tracking.tables import features
 from aidememo_store.work.tracking.values import (
     HISTORY_LENGTH,
@@ -116,7 +116,7 @@ class Features:
     ) -> FeaturePage:
         """Those of one session, or with None all that the caller can see."""
         check_counts(limit=limit, offset=offset)
-        status = status and member(FeatureStatus, status, "the status of a feature").value
+        status = status and one_of(list(FeatureStatus), status, "the status of a feature").value
         with self._db.read() as tx:
             if not session_id:
                 return rows.view_page(tx, caller.view, limit, offset, status)
@@ -150,7 +150,9 @@ class Features:
         )
         # Whoever runs the import has neither built nor tested it.
         nobody, redactor = replace(caller, actor_id=None, person=None), Redactor()
-        status = state.status and member(FeatureStatus, state.status, "the status of a feature")
+        status = state.status and one_of(
+            list(FeatureStatus), state.status, "the status of a feature"
+        )
         if status is FeatureStatus.COMPLETE:
             state = replace(state, status=FeatureStatus.TESTING)
         if status is FeatureStatus.FAILED:

@@ -5,9 +5,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 from aidememo_store.base import limits
-from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.redaction import Redactor
-from aidememo_store.base.text import quoted
 
 S = TypeVar("S", bound=StrEnum)
 
@@ -21,13 +19,6 @@ def clean_items(redactor: Redactor, texts: Sequence[str], what: str) -> tuple[st
     """Without blanks and repeats."""
     limits.check_batch(len(texts))
     return tuple(filter(None, dict.fromkeys(clean_item(redactor, text, what) for text in texts)))
-
-
-def member(kind: type[S], given: str, what: str) -> S:
-    try:
-        return kind("_".join(given.lower().replace("-", " ").split()))
-    except ValueError:
-        raise InvalidInput(f"{what} is one of {', '.join(kind)}, not {quoted(given)}") from None
 
 
 def stored_member(stored: str, otherwise: S) -> S:
