@@ -1,15 +1,17 @@
 """Recognises a store and its format."""
 
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, MetaData, inspect
+from sqlalchemy import Connection, MetaData, Table, inspect
 from sqlmodel import SQLModel
 
 import aidememo_store
 from aidememo_store.base.errors import RESTORE_ADVICE, Damaged, Unavailable
 from aidememo_store.base.location import Location
+from aidememo_store.db.declarations import Declaration, declaration_of
 
 FORMAT_VERSION = "0002"
 VERSION_TABLE = "am_format"
@@ -48,9 +50,15 @@ def wrong_format(location: Location, version: str | None) -> Unavailable:
     return Unavailable(f"{location} was put back to format {version} while open; restart to reopen")
 
 
+@cache
 def declared() -> MetaData:
     """Every table. Parts of the store load on first use, and only then declare theirs."""
     package = Path(aidememo_store.__file__).parent
     for file in sorted(package.rglob("tables.py")):
         import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
     return SQLModel.metadata
+
+
+def declarations() -> dict[Table, Declaration]:
+    """Every table, in the order of their names, with what it says of itself."""
+    return {table: declaration_of(table) for _, table in sorted(declared().tables.items())}

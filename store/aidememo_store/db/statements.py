@@ -5,13 +5,12 @@ floats and text, so no result needs converting.
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial, wraps
-from typing import Any, NamedTuple, ParamSpec, cast
+from typing import Any, ParamSpec, cast
 
-from sqlalchemy import ClauseElement, ColumnElement, Dialect, Integer, Table, bindparam
+from sqlalchemy import ClauseElement, ColumnElement, Dialect, Integer, bindparam
 from sqlalchemy.sql.compiler import SQLCompiler
-from sqlmodel import SQLModel
 
 from aidememo_store.db.functions import AmongNumbers, AmongTexts
 
@@ -46,25 +45,6 @@ def prepared(build: Callable[P, ClauseElement]) -> Callable[P, Prepared]:
         return Prepared(partial(build, *args, **kwargs))
 
     return cast(Callable[P, Prepared], cached)
-
-
-class Side(NamedTuple):
-    """How a table's rows travel in an export. One is added unless the store has its key."""
-
-    key: tuple[str, ...]
-    kind: str | None = None
-    """If set, a row's `num` is that of a change, and an arriving one is logged as this kind."""
-    into_empty: bool = False
-    """It speaks of its store's whole log, so it would be wrong in a store with other facts."""
-    parsers: Mapping[str, Callable[[str], object]] = {}
-    """For the texts that are parsed later: what raises ValueError for a damaged one."""
-
-
-def table_of(model: type[SQLModel], side: Side | None = None) -> Table:
-    table = SQLModel.metadata.tables[str(model.__tablename__)]
-    if side:
-        table.info["side"] = side
-    return table
 
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:

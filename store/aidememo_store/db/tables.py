@@ -13,7 +13,7 @@ from sqlalchemy.engine import Dialect
 from sqlalchemy.types import TypeEngine
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 
 
 class Int64(TypeDecorator[int]):
@@ -76,10 +76,12 @@ class WrittenInRow(SQLModel, table=True):
     """Only outside git. Percent-encoded."""
 
 
-written_in = table_of(WrittenInRow)
-aliases = table_of(AliasRow)
-changes = table_of(ChangeRow)
-actors = table_of(ActorRow)
+written_in = table_of(WrittenInRow, Export.LOCAL, Purge.REDACT, prose="path", noun="folder name")
+aliases = table_of(AliasRow, Export.IN_RECORDS, Purge.KEEP)
+changes = table_of(
+    ChangeRow, Export.IN_RECORDS, Purge.KEEP, not_prose="kind action", with_global=True
+)
+actors = table_of(ActorRow, Export.DERIVED, Purge.KEEP)
 
 
 class WithoutGlobalRow(SQLModel, table=True):
@@ -90,7 +92,7 @@ class WithoutGlobalRow(SQLModel, table=True):
     source_id: str = Field(primary_key=True)
 
 
-without_global = table_of(WithoutGlobalRow, Side(("source_id",)))
+without_global = table_of(WithoutGlobalRow, RowExport(("source_id",)), Purge.KEEP)
 
 
 class GivenIdRow(SQLModel, table=True):
@@ -104,4 +106,4 @@ class GivenIdRow(SQLModel, table=True):
     id: str = Field(index=True)
 
 
-given_ids = table_of(GivenIdRow)
+given_ids = table_of(GivenIdRow, Export.LOCAL, Purge.REDACT, prose="given_id", not_prose="kind")

@@ -4,6 +4,7 @@ from sqlalchemy import (
     ClauseElement,
     ColumnElement,
     FromClause,
+    Table,
     and_,
     column,
     false,
@@ -16,13 +17,13 @@ from sqlalchemy import table as table_named
 
 from aidememo_store.base.caller import GLOBAL, View
 from aidememo_store.base.text import in_lines
+from aidememo_store.db.declarations import declaration_of
 from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes, without_global
 from aidememo_store.db.transaction import Transaction
 
 # By name, since the edit guard reads through here and should not wait for the facts' models.
-_MERGE_GLOBAL = "am_facts", "am_counts", "am_words", changes.name
 _facts = table_named("am_facts", column("num"), column("source_id"), column("readers"))
 _confidants = table_named("am_confidants", column("actor_id"))
 
@@ -37,7 +38,7 @@ def visible(table: FromClause, view: View, *, by_key: bool = False) -> ColumnEle
 
 
 def _in_reach(table: FromClause, view: View, by_key: bool) -> ColumnElement[bool]:
-    merges = table.description in _MERGE_GLOBAL
+    merges = isinstance(table, Table) and declaration_of(table).with_global
     if view.source_id is None:
         return table.c.source_id != GLOBAL if merges and not view.with_global else true()
     source_id = table.c.source_id.concat("") if by_key else table.c.source_id

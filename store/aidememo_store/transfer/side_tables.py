@@ -23,8 +23,9 @@ from aidememo_store.base.caller import View
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import quoted
 from aidememo_store.base.times import is_in_calendar
-from aidememo_store.db.schema import declared
-from aidememo_store.db.statements import Side, among, listed, prepared
+from aidememo_store.db.declarations import RowExport, declaration_of
+from aidememo_store.db.schema import declarations, declared
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import Int64, changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
@@ -41,20 +42,11 @@ from aidememo_store.work.tracking.tables import checkpoints
 
 Values = dict[str, Any]
 
-# AideMemo keeps the feedback on a fact that it has deleted, and a purged text stays out.
-_MAY_STRAY = "feedback", "retrievals"
-
-_OF_THE_WORK = "behaviors", "checkpoints", "features", "notes", "runs"
-_SENT_AGAIN = *_OF_THE_WORK, "repos", "purges"
-"""Several segments of one merge may hold the same row."""
-
-SIDE_TABLES: dict[str, Side] = {
-    name.removeprefix("am_"): table.info["side"]
+SIDE_TABLES: dict[str, RowExport] = {
+    table.name.removeprefix("am_"): one.export
     # Repositories first, since they decide the keys of the notes and maps that follow.
-    for name, table in sorted(
-        declared().tables.items(), key=lambda one: (one[0] != "am_repos", one[0])
-    )
-    if "side" in table.info
+    for table, one in sorted(declarations().items(), key=lambda pair: pair[0].name != "am_repos")
+    if isinstance(one.export, RowExport)
 }
 
 
@@ -66,7 +58,8 @@ def _in_view(table: Table, view: View) -> ColumnElement[bool] | None:
         return table.c.fact_num.in_(select(facts.c.num).where(visible(facts, view)))
     if view.source_id is None or table is purges:
         return true()
-    return table.c.view == view.source_id if "view" in table.c else None
+    source = declaration_of(table).source
+    return table.c[source] == view.source_id if source else None
 
 
 @prepared
@@ -99,9 +92,9 @@ def changed_side_records(tx: Transaction, view: View, seqs: range) -> Iterator[R
     wanted: dict[str, ColumnElement[bool]] = {}
     if not kinds.isdisjoint(("note", "behavior")):
         wanted["repos"] = true()
-    for name in _OF_THE_WORK:
-        if (kind := SIDE_TABLES[name].kind) in kinds:
-            touched = select(changes.c.num).where(in_range, changes.c.kind == kind)
+    for name, side in SIDE_TABLES.items():
+        if side.synced and side.kind in kinds:
+            touched = select(changes.c.num).where(in_range, changes.c.kind == side.kind)
             wanted[name] = tables[f"am_{name}"].c.num.in_(touched)
     if not kinds.isdisjoint(("session", "progress")):
         touched = select(changes.c.num).where(in_range)
@@ -166,7 +159,7 @@ class RowMerger:
         arrival, tx = self._arrival, self._arrival.tx
         side, table = SIDE_TABLES[record.table], self._tables[f"am_{record.table}"]
         row |= {"source_id": record.source_id or ""} if "source_id" in table.c else {}
-        is_stray = "fact_num" in row and row["fact_num"] is None and record.table in _MAY_STRAY
+        is_stray = side.may_lack_fact and row.get("fact_num", 0) is None
         if is_stray or (side.into_empty and not self._was_empty):
             return False
         row = checked_row(table, row)
@@ -182,7 +175,9 @@ class RowMerger:
             stored = tx.rows(select(*table.c[side.key]))
             self._present[record.table] = Counter(map(tuple, stored))
         present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
-        may_repeat = "num" in table.c and record.table not in _SENT_AGAIN
+        # Several segments of one merge may hold the same row.
+        is_sent_again = side.synced or record.table in ("repos", "purges")
+        may_repeat = "num" in table.c and not is_sent_again
         if present[key] > 0 or (record.table, key) in self._added:
             # Where rows can be equal, each stands for one that arrives.
             present[key] -= may_repeat

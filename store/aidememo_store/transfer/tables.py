@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -16,4 +16,6 @@ class SyncCursorRow(SQLModel, table=True):
     pulled_at: int = Field(sa_type=Int64)
 
 
-sync_cursors = table_of(SyncCursorRow)
+sync_cursors = table_of(
+    SyncCursorRow, Export.LOCAL, Purge.REDACT, prose="url only_source", not_prose="cursor"
+)

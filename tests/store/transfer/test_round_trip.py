@@ -5,19 +5,18 @@ from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
-from aidememo_store.db.schema import declared
+from aidememo_store.db.declarations import Export
+from aidememo_store.db.schema import declarations, declared
 from aidememo_store.memory.facts.values import RETIRED_TOO, Edit
 from aidememo_store.review.queues.values import Queue
 from aidememo_store.transfer.side_tables import SIDE_TABLES
 from tests.helpers.support import ANYONE, add, exported, imported
 
-IN_RECORDS = """facts fact_entities fact_tags occurrences revisions entities entity_names
-    entity_details entity_uses relations graph_revisions sessions handoffs handoff_events aliases
-    wiki_folders wiki_pages wiki_sections wiki_links votes source_moves""".split()  # noqa: SIM905
-DERIVED = """change_log actors words vectors adoptions confidants
-    conflicts sync_cursors replica mirrored receipts given_ids days sightings patterns learned
-    digest_marks digest_looks curation_marks curation_pairs curation_passes
-    known_fingerprints counts written_in""".split()  # noqa: SIM905
+IN_RECORDS = {
+    table.name.removeprefix("am_")
+    for table, declared in declarations().items()
+    if declared.export is Export.IN_RECORDS
+} - {"change_log"}
 NEED_A_REPOSITORY = {
     "checkouts",
     "kept_days",
@@ -56,10 +55,6 @@ def dump(store, name):
             elif column in ("told", "seq"):
                 row[column] = len(str(value).split())
     return sorted(rows, key=str)
-
-
-def test_no_table_is_forgotten():
-    assert set(declared().tables) == {f"am_{n}" for n in (*IN_RECORDS, *SIDE_TABLES, *DERIVED)}
 
 
 def test_everything_survives_an_export_and_a_rerun_adds_nothing(full, opened, person):

@@ -80,7 +80,7 @@ def test_it_lists_the_copies_that_it_cannot_reach(store, agent, person):
     quoting = add(store, agent, "They said: The code is 4711", entities=["Vault"])
     store.sessions.start(agent, "The code is 4711")
     left = "\n".join(store.upkeep.purge.facts(person, [fact_id]).out_of_reach)
-    for place in (quoting, "session's title", "Vault", "backups"):
+    for place in (quoting, "session title", "Vault", "backups"):
         assert place in left
 
 

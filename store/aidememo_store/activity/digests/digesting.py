@@ -39,7 +39,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import SECOND
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.work.learning.learned_lines import learned
+from aidememo_store.work.learning.tables import learned
 
 _EVENTS_PER_STEP, _DAYS_PER_STEP = 4000, 200
 # Changes that tell us nothing are read again each time, until there are this many.

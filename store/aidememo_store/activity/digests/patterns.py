@@ -13,7 +13,8 @@ from aidememo_store.base.caller import View
 from aidememo_store.base.text import one_line
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
-from aidememo_store.work.learning.learned_lines import LINES_PER_RULE, learned
+from aidememo_store.work.learning.learned_lines import LINES_PER_RULE
+from aidememo_store.work.learning.tables import learned
 
 _LIFETIME = timedelta(days=30)
 _LINE_LENGTH = 260

@@ -6,9 +6,9 @@ import json
 from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
-from aidememo_store.work.learning.learned_lines import learned
+from aidememo_store.work.learning.tables import learned
 
 
 class EventRow(SQLModel, table=True):
@@ -121,16 +121,39 @@ class DigestMarksRow(SQLModel, table=True):
     error: str | None
 
 
-events = table_of(EventRow, Side(("source_id", "origin")))
+events = table_of(
+    EventRow,
+    RowExport(("source_id", "origin")),
+    Purge.REDACT,
+    prose="origin message tool intent files session_id handoff_id",
+    not_prose="kind",
+)
 kept_days = table_of(
     KeptDayRow,
-    Side(
+    RowExport(
         ("source_id", "date"), parsers={"date": datetime.date.fromisoformat, "digest": json.loads}
     ),
+    Purge.REDACT,
+    prose="digest",
+    not_prose="date",
+    noun="digest",
 )
-pattern_feedback = table_of(PatternFeedbackRow, Side(("source_id", "pattern_id", "origin")))
-days = table_of(DayRow)
-sightings = table_of(SightingRow)
-patterns = table_of(PatternRow)
-digest_marks = table_of(DigestMarksRow)
+pattern_feedback = table_of(
+    PatternFeedbackRow,
+    RowExport(("source_id", "pattern_id", "origin")),
+    Purge.REDACT,
+    prose="pattern_id origin",
+)
+days = table_of(
+    DayRow, Export.DERIVED, Purge.REMOVE, prose="digest", not_prose="date", noun="digest"
+)
+sightings = table_of(
+    SightingRow, Export.DERIVED, Purge.REMOVE, prose="subject", not_prose="rule date"
+)
+patterns = table_of(
+    PatternRow, Export.DERIVED, Purge.REMOVE, prose="subject", not_prose="rule first_seen last_seen"
+)
+digest_marks = table_of(
+    DigestMarksRow, Export.DERIVED, Purge.REDACT, prose="tips error", not_prose="zone"
+)
 DERIVED = days, sightings, patterns, learned

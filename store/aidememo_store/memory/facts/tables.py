@@ -1,7 +1,8 @@
 from sqlalchemy import Double, Index
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -164,15 +165,36 @@ class FeedbackRow(SQLModel, table=True):
     helpful: bool
 
 
-facts = table_of(FactRow)
-confidants = table_of(ConfidantRow)
-fact_entities = table_of(FactEntityRow)
-fact_tags = table_of(FactTagRow)
-counts = table_of(CountRow)
-occurrences = table_of(OccurrenceRow)
-revisions = table_of(RevisionRow)
-conflicts = table_of(ConflictRow)
-feedback = table_of(FeedbackRow, Side(("fact_num", "search_id"), "feedback"))
+facts = table_of(
+    FactRow,
+    Export.IN_RECORDS,
+    Purge.WHOLE_FACT,
+    prose="content title source user_id facets capsule extra",
+    not_prose="fact_type superseded_by kind editors",
+    noun="",
+    with_global=True,
+)
+confidants = table_of(ConfidantRow, Export.DERIVED, Purge.KEEP)
+fact_entities = table_of(FactEntityRow, Export.IN_RECORDS, Purge.WITH_FACT)
+fact_tags = table_of(FactTagRow, Export.IN_RECORDS, Purge.WHOLE_FACT, prose="key tag", noun="")
+counts = table_of(
+    CountRow, Export.DERIVED, Purge.KEEP, not_prose="fact_type readers_key", with_global=True
+)
+occurrences = table_of(OccurrenceRow, Export.IN_RECORDS, Purge.KEEP)
+revisions = table_of(
+    RevisionRow,
+    Export.IN_RECORDS,
+    Purge.WHOLE_FACT,
+    prose="before after",
+    noun="earlier fact version",
+)
+conflicts = table_of(ConflictRow, Export.DERIVED, Purge.WITH_FACT)
+feedback = table_of(
+    FeedbackRow,
+    RowExport(("fact_num", "search_id"), ChangeKind.FEEDBACK, may_lack_fact=True),
+    Purge.REDACT,
+    prose="search_id",
+)
 
 # Partial, so that the many facts which they leave out cost a write nothing.
 _in_a_session = occurrences.c.session_num.is_not(None)

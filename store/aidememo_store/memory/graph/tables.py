@@ -1,7 +1,7 @@
 from sqlalchemy import Double, Index
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -85,9 +85,28 @@ class GraphRevisionRow(SQLModel, table=True):
     """JSON."""
 
 
-graph_revisions = table_of(GraphRevisionRow)
-entities = table_of(EntityRow)
-entity_names = table_of(EntityNameRow)
-entity_uses = table_of(EntityUseRow)
-entity_details = table_of(EntityDetailRow)
-relations = table_of(RelationRow)
+graph_revisions = table_of(
+    GraphRevisionRow,
+    Export.IN_RECORDS,
+    Purge.REDACT,
+    prose="before",
+    noun="earlier entity description",
+)
+entities = table_of(EntityRow, Export.IN_RECORDS, Purge.REDACT, prose="name", noun="entity name")
+entity_names = table_of(EntityNameRow, Export.IN_RECORDS, Purge.REMOVE, prose="key name", noun="")
+entity_uses = table_of(EntityUseRow, Export.IN_RECORDS, Purge.REDACT, prose="own_name own_key")
+entity_details = table_of(
+    EntityDetailRow,
+    Export.IN_RECORDS,
+    Purge.REMOVE,
+    prose="key value",
+    not_prose="field",
+    noun="entity description",
+)
+relations = table_of(
+    RelationRow,
+    Export.IN_RECORDS,
+    Purge.REDACT,
+    prose="relation_type evidence",
+    record_key=("origin_num", "relation_type", "target_num"),
+)

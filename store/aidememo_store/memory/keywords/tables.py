@@ -1,7 +1,7 @@
 from sqlalchemy import Column, Integer, MetaData, String, Table, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -16,7 +16,7 @@ class WordRow(SQLModel, table=True):
     word: str
 
 
-words = table_of(WordRow)
+words = table_of(WordRow, Export.DERIVED, Purge.REMOVE, prose="word", noun="", with_global=True)
 
 # They differ by database, so the migration writes them out.
 _virtual = MetaData()

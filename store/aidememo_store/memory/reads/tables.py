@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -34,5 +34,12 @@ class RetrievalRow(SQLModel, table=True):
     at: int = Field(sa_type=Int64)
 
 
-retrievals = table_of(RetrievalRow, Side(("fact_num",)))
-calls = table_of(CallRow, Side(("at", "source_id", "actor_id", "tool"), into_empty=True))
+retrievals = table_of(RetrievalRow, RowExport(("fact_num",), may_lack_fact=True), Purge.KEEP)
+calls = table_of(
+    CallRow,
+    RowExport(("at", "source_id", "actor_id", "tool"), into_empty=True),
+    Purge.REDACT,
+    prose="tool summary error",
+    not_prose="transport told",
+    noun="Activity line",
+)

@@ -1,7 +1,7 @@
 from sqlalchemy import Column, ForeignKey
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -30,7 +30,9 @@ class SessionRow(SQLModel, table=True):
     """How often it has been closed, which tells a merge whose word on that is the later."""
 
 
-sessions = table_of(SessionRow)
+sessions = table_of(
+    SessionRow, Export.IN_RECORDS, Purge.REDACT, prose="title source", noun="session title"
+)
 
 
 class SessionNameRow(SQLModel, table=True):
@@ -44,4 +46,11 @@ class SessionNameRow(SQLModel, table=True):
     folded: str = Field(index=True)
 
 
-session_names = table_of(SessionNameRow, Side(("session_id",)))
+session_names = table_of(
+    SessionNameRow,
+    RowExport(("session_id",)),
+    Purge.REDACT,
+    prose="name folded",
+    not_prose="session_id",
+    of_session=True,
+)

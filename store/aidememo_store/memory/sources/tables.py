@@ -1,6 +1,7 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -29,5 +30,11 @@ class SourceMoveRow(SQLModel, table=True):
     new: str
 
 
-source_moves = table_of(SourceMoveRow)
-checkouts = table_of(CheckoutRow, Side(("path",), "checkout"))
+source_moves = table_of(SourceMoveRow, Export.IN_RECORDS, Purge.KEEP, not_prose="action old new")
+checkouts = table_of(
+    CheckoutRow,
+    RowExport(("path",), ChangeKind.CHECKOUT),
+    Purge.REDACT,
+    prose="path origin",
+    not_prose="root_commits",
+)

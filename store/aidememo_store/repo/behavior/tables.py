@@ -7,7 +7,8 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 from ulid import ULID
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 from aidememo_store.repo.behavior import names
 
@@ -63,5 +64,15 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "start": _like(names.COMMIT.pattern),
     "tip": _like(names.COMMIT.pattern),
 }
-known_fingerprints = table_of(KnownFingerprintRow)
-behaviors = table_of(BehaviorRow, Side(("id",), "behavior", parsers=_PARSERS))
+known_fingerprints = table_of(
+    KnownFingerprintRow, Export.DERIVED, Purge.KEEP, not_prose="blobs fingerprint"
+)
+behaviors = table_of(
+    BehaviorRow,
+    RowExport(("id",), ChangeKind.BEHAVIOR, synced=True, parsers=_PARSERS),
+    Purge.REDACT,
+    prose="repo layer entry_id text fork merge",
+    not_prose="action start tip",
+    noun="behavior revision",
+    record_key=("repo", "entry_id"),
+)

@@ -8,7 +8,8 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 from ulid import ULID
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 from aidememo_store.repo.checkouts.identity import as_name, decoded
 
@@ -89,5 +90,20 @@ _NOTE = {
     "topic": _check_name,
 }
 
-notes = table_of(NoteRow, Side(("id",), "note", parsers=_NOTE | _SNAPSHOT))
-session_starts = table_of(SessionStartRow, Side(("session_id",), parsers=_SNAPSHOT))
+notes = table_of(
+    NoteRow,
+    RowExport(("id",), ChangeKind.NOTE, synced=True, parsers=_NOTE | _SNAPSHOT),
+    Purge.REDACT,
+    prose="repo topic text worktree branch dirty",
+    not_prose="head action session_id",
+    noun="note version",
+    record_key=("repo", "topic"),
+)
+session_starts = table_of(
+    SessionStartRow,
+    RowExport(("session_id",), parsers=_SNAPSHOT),
+    Purge.REDACT,
+    prose="worktree branch dirty",
+    not_prose="head session_id",
+    of_session=True,
+)

@@ -3,7 +3,7 @@
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -69,7 +69,23 @@ class WikiLinkRow(SQLModel, table=True):
     owned: bool
 
 
-folders = table_of(WikiFolderRow)
-pages = table_of(WikiPageRow)
-sections = table_of(WikiSectionRow)
-links = table_of(WikiLinkRow)
+folders = table_of(
+    WikiFolderRow, Export.IN_RECORDS, Purge.REDACT, prose="path repository", record_key=("path",)
+)
+pages = table_of(
+    WikiPageRow,
+    Export.IN_RECORDS,
+    Purge.REDACT,
+    prose="path entity entity_type tags",
+    not_prose="digest",
+)
+sections = table_of(
+    WikiSectionRow,
+    Export.IN_RECORDS,
+    Purge.REDACT,
+    prose="path anchor entity",
+    not_prose="fact_type",
+)
+links = table_of(
+    WikiLinkRow, Export.IN_RECORDS, Purge.REDACT, prose="path origin relation_type target"
+)

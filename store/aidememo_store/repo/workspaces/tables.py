@@ -1,6 +1,7 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -27,5 +28,11 @@ class RepoRow(SQLModel, table=True):
     root_commits: str
 
 
-repos = table_of(RepoRow, Side(("source_id", "path", "key"), "repo"))
-workspaces = table_of(WorkspaceRow, Side(("source_id", "path")))
+repos = table_of(
+    RepoRow,
+    RowExport(("source_id", "path", "key"), ChangeKind.REPO),
+    Purge.REDACT,
+    prose="key path origin",
+    not_prose="root_commits",
+)
+workspaces = table_of(WorkspaceRow, RowExport(("source_id", "path")), Purge.REDACT, prose="path")

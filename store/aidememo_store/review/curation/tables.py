@@ -1,7 +1,8 @@
 from sqlalchemy import Double
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -65,7 +66,12 @@ class PassRow(SQLModel, table=True):
     """Both are JSON: the numbers of changes, and of facts."""
 
 
-marks = table_of(MarkRow)
-pairs = table_of(PairRow)
-dismissals = table_of(DismissalRow, Side(("fact_num", "finding", "other_id", "state"), "review"))
-passes = table_of(PassRow)
+marks = table_of(MarkRow, Export.DERIVED, Purge.KEEP, not_prose="fact_type kind model")
+pairs = table_of(PairRow, Export.DERIVED, Purge.KEEP, not_prose="finding difference")
+dismissals = table_of(
+    DismissalRow,
+    RowExport(("fact_num", "finding", "other_id", "state"), ChangeKind.REVIEW),
+    Purge.KEEP,
+    not_prose="finding other_id state",
+)
+passes = table_of(PassRow, Export.LOCAL, Purge.KEEP, not_prose="merges decayed")

@@ -1,6 +1,7 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -13,4 +14,4 @@ class RequestRow(SQLModel, table=True):
     fact_num: int = Field(unique=True, foreign_key="am_facts.num", sa_type=Int64)
 
 
-requests = table_of(RequestRow, Side(("fact_num",), "publish"))
+requests = table_of(RequestRow, RowExport(("fact_num",), ChangeKind.PUBLISH), Purge.WITH_FACT)

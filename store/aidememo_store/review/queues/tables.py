@@ -1,6 +1,7 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -26,5 +27,13 @@ class CaughtUpRow(SQLModel, table=True):
     seq: int = Field(sa_type=Int64)
 
 
-settled = table_of(SettledRow, Side(("fact_num", "queue"), "review"))
-caught_up = table_of(CaughtUpRow, Side(("person", "view"), "review", into_empty=True))
+settled = table_of(
+    SettledRow, RowExport(("fact_num", "queue"), ChangeKind.REVIEW), Purge.KEEP, not_prose="queue"
+)
+caught_up = table_of(
+    CaughtUpRow,
+    RowExport(("person", "view"), ChangeKind.REVIEW, into_empty=True),
+    Purge.KEEP,
+    not_prose="view",
+    source="view",
+)

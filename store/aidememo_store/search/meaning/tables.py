@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -20,4 +20,4 @@ class VectorRow(SQLModel, table=True):
     """One signed byte for each dimension. Only its direction matters."""
 
 
-vectors = table_of(VectorRow)
+vectors = table_of(VectorRow, Export.DERIVED, Purge.WITH_FACT, not_prose="model")

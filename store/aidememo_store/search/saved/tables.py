@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 
 
 class SavedSearchRow(SQLModel, table=True):
@@ -11,4 +11,10 @@ class SavedSearchRow(SQLModel, table=True):
     line: str
 
 
-saved_searches = table_of(SavedSearchRow, Side(("actor_id", "name")))
+saved_searches = table_of(
+    SavedSearchRow,
+    RowExport(("actor_id", "name")),
+    Purge.REDACT,
+    prose="name line",
+    noun="saved search line",
+)

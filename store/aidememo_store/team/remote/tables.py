@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 
 
 class ReceiptRow(SQLModel, table=True):
@@ -15,4 +15,6 @@ class ReceiptRow(SQLModel, table=True):
     receipt: str
 
 
-receipts = table_of(ReceiptRow)
+receipts = table_of(
+    ReceiptRow, Export.LOCAL, Purge.REDACT, prose="command_id receipt", not_prose="digest"
+)

@@ -2,7 +2,7 @@
 
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -35,5 +35,12 @@ class MirroredRow(SQLModel, table=True):
     """JSON. A tombstone has none."""
 
 
-replica = table_of(ReplicaRow)
-mirrored = table_of(MirroredRow)
+replica = table_of(
+    ReplicaRow,
+    Export.LOCAL,
+    Purge.KEEP,
+    not_prose="profile project_id project_epoch mark next_page",
+)
+mirrored = table_of(
+    MirroredRow, Export.LOCAL, Purge.REDACT, prose="body", not_prose="kind", noun="mirrored record"
+)

@@ -2,7 +2,7 @@
 
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import table_of
+from aidememo_store.db.declarations import Export, Purge, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -17,4 +17,4 @@ class AdoptionRow(SQLModel, table=True):
     """Of its tables as they were then."""
 
 
-adoptions = table_of(AdoptionRow)
+adoptions = table_of(AdoptionRow, Export.LOCAL, Purge.KEEP, not_prose="fingerprint")

@@ -21,7 +21,7 @@ from aidememo_store.activity.digests.tables import (
     sightings,
 )
 from aidememo_store.db.transaction import Row, Transaction
-from aidememo_store.work.learning.learned_lines import learned
+from aidememo_store.work.learning.tables import learned
 
 
 def misdigested(calendar: Calendar, tx: Transaction) -> list[str]:

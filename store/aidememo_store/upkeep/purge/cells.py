@@ -1,6 +1,5 @@
 """Finds a text in the cells of any table, and replaces it. The schema says where text can be."""
 
-import re
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -18,20 +17,12 @@ from sqlalchemy import (
 )
 
 from aidememo_store.base.redaction import MARK
+from aidememo_store.db.declarations import RowExport, declaration_of, is_text
 from aidememo_store.db.functions import Position
 from aidememo_store.db.schema import declared
-from aidememo_store.db.statements import Side, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.upkeep.purge.spelling import CUT, LeakedText
-
-# Changing one of these would change who may read a record, or make it unreadable.
-_FIXED = re.compile(
-    r"""id | short_id | source_id | project_id | view | profile | old | new
-    | actor_id | person | voter | alias | readers | readers_key | \w+_actor | \w+_by
-    | status | kind | action | fact_type | outcome | verdict | priority | ended_as | state
-    | finding | difference | rule | queue | transport | model | zone | marks | field | editors""",
-    re.VERBOSE,
-)
 
 
 class Holder(NamedTuple):
@@ -43,13 +34,13 @@ class Holder(NamedTuple):
 
     @property
     def erasable(self) -> list[str]:
-        return [name for name in self.columns if not _FIXED.fullmatch(name)]
+        return [name for name in self.columns if name in declaration_of(self.table).prose]
 
 
 @prepared
 def _likely_rows(table: Table) -> ClauseElement:
     core = bindparam("core", type_=String)
-    texts = [column for column in table.c if _is_text(column)]
+    texts = [column for column in table.c if is_text(column)]
     with_core = (Position(func.lower(column), core) > 0 for column in texts)
     return select(table).where(or_(*with_core, *(Position(column, CUT) > 0 for column in texts)))
 
@@ -58,7 +49,7 @@ def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[Holder]
     """In these tables, or else in all."""
     found = []
     for table in tables or declared().sorted_tables:
-        texts = [column for column in table.c if _is_text(column)]
+        texts = [column for column in table.c if is_text(column)]
         if not texts:
             continue
         for values in tx.rows(_likely_rows(table), core=leaked.core):
@@ -89,26 +80,22 @@ def replace_in(tx: Transaction, holder: Holder, leaked: LeakedText, name: str) -
     return True
 
 
-def _is_text(column: Column[Any]) -> bool:
-    return isinstance(getattr(column.type, "impl", column.type), String)
-
-
-def _side(table: Table) -> Side:
-    side: Side = table.info.get("side", Side(()))
-    return side
+def _row_export(table: Table) -> RowExport:
+    export = declaration_of(table).export
+    return export if isinstance(export, RowExport) else RowExport(())
 
 
 def _is_key(column: Column[Any]) -> bool:
     table = column.table
     keys = [*table.constraints, *table.indexes]
-    return column.name in _side(table).key or any(
+    return column.name in _row_export(table).key or any(
         column.name in getattr(key, "columns", ()) for key in keys
     )
 
 
 def _can_be_read(table: Table, column: str, value: str) -> bool:
     try:
-        _side(table).parsers.get(column, str)(value)
+        _row_export(table).parsers.get(column, str)(value)
     except ValueError:
         return False
     return True

@@ -13,10 +13,10 @@ from aidememo_store.activity.digests.marks import start_over
 from aidememo_store.activity.digests.sightings import pattern_id
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.ids import new_id, short_id
+from aidememo_store.db.declarations import Purge, declaration_of
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.binning import mend_after_purge
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.tables import fact_tags, facts, revisions
 from aidememo_store.memory.graph.forgetting import forget, forget_unused
 from aidememo_store.memory.graph.tables import entities, entity_details, entity_names
 from aidememo_store.memory.keywords.tables import words
@@ -29,24 +29,6 @@ from aidememo_store.upkeep.purge.values import Mark
 from aidememo_store.work.handoffs.tables import handoffs
 
 _DIGESTED = digests.events, digests.kept_days, *digests.DERIVED
-# For people. A table that is missing here goes by its own name.
-_NOUNS = {
-    "am_behaviors": "behavior revision",
-    "am_calls": "Activity line",
-    "am_checkpoints": "progress update",
-    "am_days": "digest",
-    "am_entities": "entity name",
-    "am_entity_details": "entity description",
-    "am_features": "feature update",
-    "am_graph_revisions": "earlier entity description",
-    "am_kept_days": "digest",
-    "am_learned": "learned line",
-    "am_notes": "note version",
-    "am_revisions": "earlier fact version",
-    "am_saved_searches": "saved search line",
-    "am_sessions": "session title",
-}
-_PARTS_OF_FACTS = facts, fact_tags, words
 _NAMING = words, entity_names, entity_details
 
 
@@ -59,20 +41,18 @@ class Erased(NamedTuple):
     rows: int
 
 
-def noun_of(holder: Holder) -> str:
-    name = holder.table.name
-    return _NOUNS.get(name, name.removeprefix("am_").removesuffix("s").replace("_", " "))
-
-
 def counted(held: Sequence[Holder]) -> Counter[str]:
     """The records other than facts, by their nouns."""
-    uncounted = *_PARTS_OF_FACTS, entity_names
-    return Counter(noun_of(one) for one in held if one.erasable and one.table not in uncounted)
+    return Counter(filter(None, (declaration_of(one.table).noun for one in held if one.erasable)))
 
 
 def facts_among(held: Sequence[Holder]) -> list[int]:
-    keys = {facts: "num", fact_tags: "fact_num", revisions: "fact_num"}
-    return sorted({one.row[keys[one.table]] for one in held if one.table in keys and one.erasable})
+    rows = (one.row for one in _treated(held, Purge.WHOLE_FACT) if one.erasable)
+    return sorted({row.get("fact_num") or row["num"] for row in rows})
+
+
+def _treated(held: Sequence[Holder], purge: Purge) -> list[Holder]:
+    return [one for one in held if declaration_of(one.table).purge is purge]
 
 
 def erase(
@@ -100,14 +80,17 @@ def erase(
     _forget_digests(tx, held)
     # Every store gives a renamed record the same name, so that it stays one record.
     name, rows = NAME_PREFIX + short_id(origin or purge_id).lower(), 0
-    tables = {one.table for one in held} - {revisions, *_PARTS_OF_FACTS}
+    tables = {one.table for one in held} - {
+        words,
+        *(one.table for one in _treated(held, Purge.WHOLE_FACT)),
+    }
     keys = {_key(one) for one in held}
     for holder in holders(tx, leaked, *sorted(tables, key=str)) if tables else ():
         if holder.erasable and _key(holder) in keys:
             rows += _erase_row(tx, caller, holder, leaked, name)
     spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
     purging.unindex_words(tx, [], [leaked.text, *spelled])
-    gone = sum(one.table in (entity_names, entity_details, *digests.DERIVED) for one in held)
+    gone = sum(one.table is not words for one in _treated(held, Purge.REMOVE))
     return Erased(nums, rows + gone)
 
 

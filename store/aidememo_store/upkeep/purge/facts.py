@@ -2,24 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from types import SimpleNamespace as Namespace
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import Table, delete, select, update
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE, servers_holding
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
+from aidememo_store.db.declarations import Purge, declaration_of
 from aidememo_store.db.functions import Position
+from aidememo_store.db.schema import declarations
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.binning import mend_after_purge
 from aidememo_store.memory.facts.counts import count_out
-from aidememo_store.memory.facts.labels import replace_labels
 from aidememo_store.memory.facts.reading import IDS_WITH_TOMBSTONES, load_facts
 from aidememo_store.memory.facts.revising import State, revisions_of, state_of, writings_of
 from aidememo_store.memory.facts.stored import searched
-from aidememo_store.memory.facts.tables import conflicts, facts, revisions
+from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact, Purged
 from aidememo_store.memory.graph.forgetting import forget_unused
 from aidememo_store.memory.keywords import index
@@ -27,29 +29,15 @@ from aidememo_store.memory.reads.tables import calls
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.repo.wiki.tables import sections
-from aidememo_store.review.publishing.tables import requests
 from aidememo_store.search.cache import drop_cache
-from aidememo_store.search.meaning.tables import vectors
 from aidememo_store.upkeep.adoption.tracking import forget_in_original
 from aidememo_store.upkeep.purge.files import files_holding
 from aidememo_store.upkeep.purge.spelling import LeakedText
 from aidememo_store.upkeep.purge.values import SHORTEST
-from aidememo_store.work.learning.tables import votes
 
-_PLACES = {
-    "am_revisions": "an earlier version of another fact",
-    "am_notes": "a handoff note",
-    "am_sessions": "a session's title",
-    "am_handoffs": "a handoff's focus or definition of done",
-    "am_checkpoints": "a session's progress",
-    "am_features": "a feature",
-    "am_runs": "a run",
-    "am_behaviors": "an entry of a behavior map",
-}
 _COPIES_NAMED = 10
 _OPENING, _TEXTS_SOUGHT = 200, 100
-_ERASED = """source title facets capsule extra user_id
-    helpful harmful effectiveness""".split()  # noqa: SIM905
+_ERASED = dict.fromkeys([*declaration_of(facts).prose, "helpful", "harmful", "effectiveness"])
 
 
 def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
@@ -134,14 +122,12 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     # A query that found the fact probably repeats its words.
     tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
     count_out(tx, [fact.num])
-    replace_labels(tx, (fact.num, (), ()))
-    for table in (revisions, conflicts, vectors, votes, requests):
+    for table in _deleted_with_a_fact():
         tx.run(delete(table).where(table.c.fact_num == fact.num))
     tx.update(
         facts,
         fact.num,
-        content="",
-        **dict.fromkeys(_ERASED),
+        **_ERASED | {"content": ""},
         term_count=0,
         pinned=False,
         revision=fact.revision + 1,
@@ -152,9 +138,16 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     return states
 
 
+@cache
+def _deleted_with_a_fact() -> list[Table]:
+    """The fact's own row stays, as a tombstone."""
+    deleted = Purge.WITH_FACT, Purge.WHOLE_FACT
+    return [t for t, one in declarations().items() if one.purge in deleted and t is not facts]
+
+
 def _copies(db: Database, texts: set[str]) -> list[str]:
     """Other records that hold one of these texts, such as a packet that quotes it."""
-    found = []
+    found, nouns = [], {t.name: one.noun for t, one in declarations().items() if one.prose}
     for table in db.tables_holding(texts):
         if table == facts.name:
             with db.read() as tx:
@@ -163,8 +156,8 @@ def _copies(db: Database, texts: set[str]) -> list[str]:
                 )
                 ids = {id_ for some in holding for id_ in tx.column(some.limit(_COPIES_NAMED))}
             found += [f"fact {fact_id}, which holds the same text" for fact_id in sorted(ids)]
-        elif table in _PLACES:
-            found.append(f"{_PLACES[table]}, from which 'aidememo purge' erases a text")
+        elif noun := nouns.get(table):
+            found.append(f"at least one {noun}, from which 'aidememo purge' erases a text")
         else:
             found.append(f"the table {quoted(table)} in the store's file")
     return found

@@ -3,7 +3,8 @@ import json
 from sqlmodel import Field, SQLModel
 from ulid import ULID
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -30,4 +31,9 @@ def _check_marks(text: str) -> None:
 
 
 PARSERS = {"id": ULID.from_str, "origin": ULID.from_str, "marks": _check_marks}
-purges = table_of(PurgeRow, Side(("id",), "purge", parsers=PARSERS))
+purges = table_of(
+    PurgeRow,
+    RowExport(("id",), ChangeKind.PURGE, parsers=PARSERS),
+    Purge.KEEP,
+    not_prose="origin marks",
+)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Table, select, update
 from aidememo_store.activity.digests.marks import start_over
 from aidememo_store.activity.digests.tables import events
 from aidememo_store.base.caller import Caller
-from aidememo_store.db.schema import declared
+from aidememo_store.db.schema import declarations
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes, written_in
 from aidememo_store.db.transaction import Transaction
@@ -25,17 +25,6 @@ from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.upkeep.sources.gathering_entities import move_entities
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.learning.tables import votes
-
-# For each table, the columns that name a record whose rows belong together.
-_KEYS = {
-    "am_notes": ("repo", "topic"),
-    "am_behaviors": ("repo", "entry_id"),
-    "am_features": ("feature_id",),
-    "am_runs": ("run_id",),
-    "am_relations": ("origin_num", "relation_type", "target_num"),
-    "am_wiki_folders": ("path",),
-}
-_OF_A_SESSION = "am_session_starts", "am_session_names", "am_checkpoints"
 
 
 def move_written(
@@ -68,8 +57,9 @@ def _move(tx: Transaction, caller: Caller, old: str, seqs: set[int]) -> int:
         elif not fact.retired:
             _copy_fact(tx, caller, fact, seqs)
     _revive_split_corrections(tx, caller, old, [fact for fact in found if fact.num in own])
-    for name, key in _KEYS.items():
-        _move_records(tx, caller, declared().tables[name], key, old, seqs)
+    for table, declared in declarations().items():
+        if declared.record_key:
+            _move_records(tx, caller, table, declared.record_key, old, seqs)
     move_entities(tx, caller, old, seqs, nums)
     _move_events(tx, caller.source_id or "", old, seqs)
     return sum(not fact.retired for fact in found)
@@ -126,7 +116,7 @@ def _move_sessions(
     tx: Transaction, caller: Caller, old: str, seqs: Collection[int], leaving: set[int]
 ) -> None:
     """With their handoffs and progress. One that holds facts of a folder that stays, stays too."""
-    new, tables = caller.source_id, declared().tables
+    new, tables = caller.source_id, [t for t, one in declarations().items() if one.of_session]
     begun = select(*sessions.c["num", "id"]).filter_by(source_id=old)
     for num, session_id in tx.rows(begun.where(among(sessions.c.num, "seqs")), seqs=listed(seqs)):
         held = select(occurrences.c.fact_num).join(facts, facts.c.num == occurrences.c.fact_num)
@@ -137,8 +127,8 @@ def _move_sessions(
         tx.update(sessions, num, source_id=new)
         for handoff_num in tx.column(select(handoffs.c.num).filter_by(session_num=num)):
             tx.update(handoffs, handoff_num, source_id=new)
-        for name in _OF_A_SESSION:
-            tx.run(update(tables[name]).filter_by(session_id=session_id).values(source_id=new))
+        for table in tables:
+            tx.run(update(table).filter_by(session_id=session_id).values(source_id=new))
 
 
 def _move_records(

@@ -22,9 +22,10 @@ from aidememo_store.base.ids import id_at
 from aidememo_store.base.redaction import is_redacted
 from aidememo_store.base.text import clean_name, plural, quoted
 from aidememo_store.db.database import Database
-from aidememo_store.db.schema import declared
+from aidememo_store.db.declarations import Export
+from aidememo_store.db.schema import declarations
 from aidememo_store.db.statements import Prepared, among, listed
-from aidememo_store.db.tables import without_global
+from aidememo_store.db.tables import changes, without_global
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.counts import EVERYTHING, TOTAL, counted, recounting
 from aidememo_store.memory.facts.filters import Scope, condition
@@ -36,28 +37,15 @@ from aidememo_store.memory.graph.journal import record
 from aidememo_store.memory.graph.merging import drop_repeated_relations
 from aidememo_store.memory.graph.reindexing import reindex
 from aidememo_store.memory.graph.tables import relations
+from aidememo_store.memory.reads.tables import calls
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.memory.sources.listing import in_view
 from aidememo_store.memory.sources.renames import Move, known_moves
 from aidememo_store.memory.sources.tables import checkouts, source_moves
-from aidememo_store.review.queues.tables import caught_up
 from aidememo_store.search.meaning.tables import vectors
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.learning.tally import carry_votes
-
-_HOLDERS = (
-    "facts",
-    "sessions",
-    "checkouts",
-    "runs",
-    "features",
-    "events",
-    "workspaces",
-    "notes",
-    "behaviors",
-)
-_OWN_IDS = {"run_id": ("am_runs", "am_votes"), "feature_id": ("am_features",)}
 
 
 class Source(NamedTuple):
@@ -117,7 +105,6 @@ class Sources:
 def move_source(tx: Transaction, writer: Caller, action: str, old: str) -> None:
     """Gives all records of a source to the writer's."""
     new = writer.source_id or ""
-    tables = [table for table in declared().tables.values() if "source_id" in table.c]
     moved = {
         table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
         for table in (facts, sessions, handoffs, relations, checkouts)
@@ -134,11 +121,10 @@ def move_source(tx: Transaction, writer: Caller, action: str, old: str) -> None:
         _keep_apart(tx, old, new)
         tx.run(delete(without_global).filter_by(source_id=old))
     with recounting(tx, moved[facts.name]):
-        for table in tables:
-            _move_rows(tx, table, old, new)
-    if action == "rename":
-        # After a merge, these marks would hide the other source's unseen facts.
-        tx.run(update(caught_up).where(caught_up.c.view == old).values(view=new))
+        for table, declared in declarations().items():
+            # A mark on a view covers all of it: after a merge it would hide the other's facts.
+            if declared.source == "source_id" or (declared.source and action == "rename"):
+                _move_rows(tx, table, declared.source, old, new)
     drop_repeated_relations(tx, relations.c.source_id == new)
     reindex(tx, writer, moved[facts.name])
     _keep_vectors(tx, embedded)
@@ -159,34 +145,37 @@ def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source
 
 
 def is_in_use(tx: Transaction, name: str) -> bool:
-    tables = declared().tables
-    holding = (
-        select(tables[f"am_{one}"].c.source_id).filter_by(source_id=name) for one in _HOLDERS
+    """Whether the source has anything that an export would hold, but for the log and its reads."""
+    return any(
+        tx.first(select(table.c.source_id).filter_by(source_id=name).limit(1))
+        for table, declared in declarations().items()
+        if declared.source == "source_id"
+        and declared.export not in (Export.DERIVED, Export.LOCAL)
+        and table not in (changes, calls)
     )
-    return any(tx.first(rows.limit(1)) for rows in holding)
 
 
 def _keep_apart(tx: Transaction, old: str, new: str) -> None:
     """A run or a feature whose id the other source has too becomes `ID@OLD`."""
-    tables = declared().tables
-    for column, (owner, *citing) in _OWN_IDS.items():
-        both = (select(tables[owner].c[column]).filter_by(source_id=name) for name in (old, new))
+    tables = declarations()
+    for owner, column in ((t, one.own_id) for t, one in tables.items() if one.own_id):
+        both = (select(owner.c[column]).filter_by(source_id=name) for name in (old, new))
         clashing = listed(tx.column(intersect(*both)))
-        for table in (tables[name] for name in (owner, *citing)):
+        for table in (table for table in tables if column in table.c):
             chosen = update(table).filter_by(source_id=old).where(among(table.c[column], "ids"))
             tx.run(chosen.values({column: table.c[column] + f"@{old}"}), ids=clashing)
 
 
-def _move_rows(tx: Transaction, table: Table, old: str, new: str) -> None:
+def _move_rows(tx: Transaction, table: Table, source: str, old: str, new: str) -> None:
     """A row that the new source already has is dropped."""
     unique = [key for key in table.constraints if isinstance(key, UniqueConstraint)]
     for key in (table.primary_key, *unique):
-        if "source_id" in key.columns:
+        if source in key.columns:
             twin = table.alias()
-            same = [twin.c[c.name] == c for c in key.columns if c.name != "source_id"]
-            taken = select(twin.c.source_id).where(twin.c.source_id == new, *same).exists()
-            tx.run(delete(table).where(table.c.source_id == old, taken))
-    tx.run(update(table).where(table.c.source_id == old).values(source_id=new))
+            same = [twin.c[c.name] == c for c in key.columns if c.name != source]
+            taken = select(twin.c[source]).where(twin.c[source] == new, *same).exists()
+            tx.run(delete(table).where(table.c[source] == old, taken))
+    tx.run(update(table).where(table.c[source] == old).values({source: new}))
 
 
 def _keep_vectors(tx: Transaction, nums: list[int]) -> None:

@@ -1,6 +1,6 @@
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 
 
@@ -81,7 +81,15 @@ class CoverRow(SQLModel, table=True):
     alias: str = Field(primary_key=True)
 
 
-handoffs = table_of(HandoffRow)
-handoff_events = table_of(HandoffEventRow)
-covers = table_of(CoverRow, Side(("person", "alias")))
+handoffs = table_of(
+    HandoffRow,
+    Export.IN_RECORDS,
+    Purge.REDACT,
+    prose="focus done_when note behaviors template claim_id upstream_task_id "
+    "upstream_board_id from_agent from_profile to_agent to_profile",
+    not_prose="from_actor to_actor status held_by result_fact_id outcome priority changed_by "
+    "ended_as verdict verdict_fact_id judged_by remark remark_fact_id result_digest",
+)
+handoff_events = table_of(HandoffEventRow, Export.IN_RECORDS, Purge.KEEP, not_prose="to_actor")
+covers = table_of(CoverRow, RowExport(("person", "alias")), Purge.KEEP, not_prose="alias")
 is_unreviewed = handoff_events.c.overruled.is_(True) & handoff_events.c.reviewed.is_not(True)

@@ -1,49 +1,19 @@
-"""The active patterns, as agents are told them.
-
-Every context reads this table, so it is declared here, apart from those that only a refresh needs.
-"""
+"""The active patterns, as agents are told them."""
 
 from collections import Counter
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
-from sqlmodel import Field, SQLModel
 
 from aidememo_store.base.caller import View
 from aidememo_store.base.times import MINUTE
-from aidememo_store.db.statements import prepared, table_of
-from aidememo_store.db.tables import Int64
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
+from aidememo_store.work.learning.tables import learned, looks
 
 LINES_PER_RULE = 5
 # Patterns take days to form, so most one-shot commands are spared the look.
 _BETWEEN_LOOKS = 15 * MINUTE
-
-
-class LearnedRow(SQLModel, table=True):
-    """One of a source's strongest active patterns."""
-
-    __tablename__ = "am_learned"
-
-    source_id: str = Field(primary_key=True)
-    place: int = Field(primary_key=True)
-    rule: str
-    strength: int = Field(sa_type=Int64)
-    line: str
-    expires_at: int = Field(sa_type=Int64)
-
-
-class LookRow(SQLModel, table=True):
-    """When a refresh that nobody asked for last finished."""
-
-    __tablename__ = "am_digest_looks"
-
-    view: str = Field(primary_key=True)
-    at: int = Field(sa_type=Int64)
-
-
-learned = table_of(LearnedRow)
-looks = table_of(LookRow)
 
 
 @prepared

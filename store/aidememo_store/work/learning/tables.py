@@ -4,7 +4,8 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Export, Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 from aidememo_store.work.learning.values import RunStatus
 
@@ -54,6 +55,44 @@ class RunRow(SQLModel, table=True):
     """Both are JSON."""
 
 
-votes = table_of(VoteRow)
+votes = table_of(
+    VoteRow, Export.IN_RECORDS, Purge.WITH_FACT, prose="run_id reason", not_prose="voter earlier"
+)
 _PARSED: dict[str, Any] = {"status": RunStatus, "evaluation": json.loads, "logs": json.loads}
-runs = table_of(RunRow, Side(("source_id", "run_id"), "run", parsers=_PARSED))
+runs = table_of(
+    RunRow,
+    RowExport(("source_id", "run_id"), ChangeKind.RUN, synced=True, parsers=_PARSED),
+    Purge.REDACT,
+    prose="run_id task_type session_id evaluation logs",
+    not_prose="handoff_id status facts_used reflection_ids",
+    record_key=("run_id",),
+    own_id="run_id",
+)
+
+
+class LearnedRow(SQLModel, table=True):
+    """One of a source's strongest active patterns."""
+
+    __tablename__ = "am_learned"
+
+    source_id: str = Field(primary_key=True)
+    place: int = Field(primary_key=True)
+    rule: str
+    strength: int = Field(sa_type=Int64)
+    line: str
+    expires_at: int = Field(sa_type=Int64)
+
+
+class LookRow(SQLModel, table=True):
+    """When a refresh that nobody asked for last finished."""
+
+    __tablename__ = "am_digest_looks"
+
+    view: str = Field(primary_key=True)
+    at: int = Field(sa_type=Int64)
+
+
+learned = table_of(
+    LearnedRow, Export.DERIVED, Purge.REMOVE, prose="line", not_prose="rule", noun="learned line"
+)
+looks = table_of(LookRow, Export.LOCAL, Purge.KEEP, not_prose="view", source="view")

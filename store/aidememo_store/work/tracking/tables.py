@@ -7,7 +7,8 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 from ulid import ULID
 
-from aidememo_store.db.statements import Side, table_of
+from aidememo_store.base.change_names import ChangeKind
+from aidememo_store.db.declarations import Purge, RowExport, table_of
 from aidememo_store.db.tables import Int64
 from aidememo_store.work.tracking.values import FeatureStatus, ProgressStatus
 
@@ -73,8 +74,30 @@ class FeatureRow(SQLModel, table=True):
 
 checkpoints = table_of(
     CheckpointRow,
-    Side(("id",), "progress", parsers={"id": ULID.from_str, "status": ProgressStatus}),
+    RowExport(
+        ("id",),
+        ChangeKind.PROGRESS,
+        synced=True,
+        parsers={"id": ULID.from_str, "status": ProgressStatus},
+    ),
+    Purge.REDACT,
+    prose="finished in_progress next blocked summary last_action reopened",
+    not_prose="session_id status",
+    noun="progress update",
+    of_session=True,
 )
 features = table_of(
-    FeatureRow, Side(("id",), "feature", parsers={"id": ULID.from_str, "status": FeatureStatus})
+    FeatureRow,
+    RowExport(
+        ("id",),
+        ChangeKind.FEATURE,
+        synced=True,
+        parsers={"id": ULID.from_str, "status": FeatureStatus},
+    ),
+    Purge.REDACT,
+    prose="feature_id description category steps notes failure_reason",
+    not_prose="session_id status implemented_by verified_by recorded_by",
+    noun="feature update",
+    record_key=("feature_id",),
+    own_id="feature_id",
 )

@@ -3,15 +3,12 @@ from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
-from sqlalchemy import Column, Integer, MetaData, String, Table, select
-from sqlalchemy.schema import CreateTable
 
 from aidememo_store.activity.digests.values import Report
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import DAY
 from aidememo_store.repo.workspaces.values import Where
-from aidememo_store.upkeep.purge import cells
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
 from tests.helpers.support import add, exported, imported
@@ -80,20 +77,6 @@ def test_a_record_that_is_found_by_the_text_is_renamed(store, other, agent, pers
     assert store.repo.notes.get(agent, SHOP, run.run_id).text == "A note"
     assert store.work.checkpoints.checklist(agent, run.run_id).checkpoint.summary == "Begun"
     assert imported(other, exported(store, person)).errors == 0
-
-
-def test_a_table_that_is_added_later_needs_no_listing(store, person, monkeypatch):
-    schema = MetaData()
-    later = Table("am_turns", schema, Column("num", Integer, primary_key=True), Column("t", String))
-    for table in cells.declared().sorted_tables:
-        schema._add_table(table.name, None, table)
-    monkeypatch.setattr(cells, "declared", lambda: schema)
-    with store._db.write() as tx:
-        tx._cursor.execute(str(CreateTable(later)))
-        tx.insert(later, num=1, t=f"Typed {LEAK}")
-    assert store.upkeep.purge.text(person, LEAK).records == {"turn": 1}
-    with store._db.read() as tx:
-        assert tx.column(select(later.c.t)) == ["Typed [REDACTED]"]
 
 
 def test_names_that_decide_who_reads_stay_and_are_reported(store, person):
