@@ -37,7 +37,7 @@ def fill(store, agent, person, clock, folder):
     facts.supersede(agent, ids[2], ids[1])
     facts.archive(agent, ids[3])
     facts.delete(agent, ids[4])
-    facts.purge(person, [ids[5]])
+    store.upkeep.purge.facts(person, [ids[5]])
     facts.give_feedback(agent, ids[6], True, "search-1")
     add(store, claude, "Fact 7")
     store.review.undo.revert_last(claude)
