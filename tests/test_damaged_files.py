@@ -221,7 +221,13 @@ SERVERS = {"aidememo": {"command": "aidememo", "args": ["mcp"], "env": {"AIDEMEM
 HOOKS = {"SessionStart": [{"matcher": "*", "hooks": [{"type": "command", "command": "true"}]}]}
 INSTALL = "mcp-install --no-verify --force --target"
 SETTINGS = {
-    ".aidememo/config.toml": (CONFIG, "search redis", "config list", "agent list"),
+    ".aidememo/config.toml": (
+        CONFIG,
+        "fact add redis",
+        "search redis",
+        "config list",
+        "agent list",
+    ),
     ".claude.json": ({"mcpServers": SERVERS, "projects": {}}, "doctor", f"{INSTALL} claude"),
     ".claude/settings.json": ({"hooks": HOOKS}, "hook install", "doctor", "hook uninstall"),
     ".cursor/mcp.json": (json.dumps({"mcpServers": SERVERS}, indent=1), f"{INSTALL} cursor"),

@@ -73,7 +73,7 @@ def test_the_backup_is_the_old_store_and_is_named_and_restorable(old, file, tmp_
     before = dump(file)
     with Store(old) as store:
         [backup] = backups(tmp_path)
-        assert store.notices[0].endswith(str(backup))
+        assert f"{backup}. Run" in store.notices[0]
         assert store._db.upgrade_backups() == [str(backup)]
         facts = store.facts.newest(PERSON)
     assert backup.stat().st_mode & 0o777 == 0o700

@@ -25,9 +25,9 @@ pytestmark = pytest.mark.sqlite_only
 
 WRITER = """
 import itertools, pathlib, sys, time
-from aidememo_store.caller import Caller
-from aidememo_store.facts.values import Draft
-from aidememo_store.facts.values import RETIRED_TOO
+from aidememo_store.base.caller import Caller
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.memory.facts.values import RETIRED_TOO
 from aidememo_store.store import Store
 store = Store(pathlib.Path(sys.argv[1]))
 for n in itertools.count():

@@ -16,10 +16,10 @@ from aidememo_store.work.handoffs.values import Brief
 PRELUDE = """
 import sys
 import alembic.command
-from aidememo_store.caller import Caller
-from aidememo_store.errors import InvalidInput
-from aidememo_store.facts.values import Draft
-from aidememo_store.location import parse_location
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.memory.facts.values import Draft
+from aidememo_store.base.location import parse_location
 from aidememo_store.store import Store
 name, caller = sys.argv[2], Caller("shop", "oncall")
 print("ready", flush=True)

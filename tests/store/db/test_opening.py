@@ -21,9 +21,9 @@ from tests.helpers.support import add
 # Permissions mean nothing to root, so it gives up its rights once everything is imported.
 WRITE_WITHOUT_RIGHTS = """
 import os, pathlib, sys
-from aidememo_store.caller import Caller
-from aidememo_store.errors import Unavailable
-from aidememo_store.facts.values import Draft
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Unavailable
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 Store(pathlib.Path("warm-up.sqlite")).facts.add(Caller(), Draft("x"))
 if os.getuid() == 0:

@@ -37,7 +37,7 @@ def change_something(store, chance, ids):
         lambda: facts.delete(ALICE, one),
         lambda: facts.restore(ALICE, one),
         lambda: facts.move(ALICE, one, me.source_id),
-        lambda: facts.purge(ALICE, [one]),
+        lambda: store.upkeep.purge.facts(ALICE, [one]),
         lambda: store.review.undo.revert_last(me),
         lambda: store.graph.merge(boss, name, twin),
         lambda: store.graph.delete(boss, name),

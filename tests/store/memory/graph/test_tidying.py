@@ -30,7 +30,7 @@ def test_a_renamed_entity_is_found_by_both_names(store, agent, person):
 def test_only_the_operator_merges_or_changes_every_source(store, agent):
     add(store, agent, "Jobs time out", "Redis", "Worker")
     graph = store.graph
-    for change in (graph.merge, graph.sources.rename, graph.sources.merge):
+    for change in (graph.merge, store.upkeep.sources.rename, store.upkeep.sources.merge):
         with pytest.raises(InvalidInput, match="for a person"):
             change(agent, "Redis", "Worker")
     with pytest.raises(InvalidInput, match="for a person"):

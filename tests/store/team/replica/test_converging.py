@@ -74,7 +74,7 @@ def act(store, chance):
         lambda: facts.supersede(ALICE, one, other): 1,
         lambda: facts.delete(ALICE, one): 2,
         lambda: facts.restore(ALICE, pick(facts.search_bin(ALICE, ""))): 2,
-        lambda: facts.purge(ALICE, [one]): 0.5,
+        lambda: store.upkeep.purge.facts(ALICE, [one]): 0.5,
         lambda: facts.move(ALICE, one, chance.choice(["shop", "lab"])): 3,
         lambda: store.review.undo.revert_last(chance.choice([ALICE, receiver])): 1,
         lambda: store.graph.rename(ALICE, name(), chance.choice([name().upper(), text()[::-1]])): 1,
