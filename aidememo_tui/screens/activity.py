@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from aidememo_store.activity.calls.values import Entry, Mark, Told, Write, without_idle_repeats
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import StoreError
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
@@ -148,8 +149,8 @@ class Activity(FilteredList):
         if (entry := self.rows.selected) is None:
             return
         title, gone = f"{entry.who}: {entry.verb}", bool(entry.fact_nums)
-        if isinstance(entry, Write) and entry.subject_id and entry.kind != "fact":
-            wanted = HandoffWanted if entry.kind == "handoff" else SessionWanted
+        if isinstance(entry, Write) and entry.subject_id and entry.kind != ChangeKind.FACT:
+            wanted = HandoffWanted if entry.kind == ChangeKind.HANDOFF else SessionWanted
             workbench(self).home.post_message(wanted(entry.subject_id))
         else:
             act(

@@ -5,13 +5,14 @@ from datetime import datetime
 from textual.content import Content
 
 from aidememo_store.activity.calls.values import Call, Entry, Told
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.text import plural
 from aidememo_store.base.times import to_datetime
 from aidememo_tui import look
 
 _ACTOR_WIDTH, _SOURCE_WIDTH, _VERB_WIDTH = 15, 16, 20
 _SOURCE_FROM = 110
-_BEGINNINGS = "add", "start", "dispatch"
+_BEGINNINGS = ChangeAction.ADD, ChangeAction.START, ChangeAction.DISPATCH
 
 
 def column(text: Content, width: int) -> Content:

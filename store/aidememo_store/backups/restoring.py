@@ -11,6 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.files import PRIVATE
 from aidememo_store.base.ids import new_id
@@ -125,7 +126,7 @@ def _purge_again(store: Path, ready: Path) -> list[str]:
         # First, since a text is read from the facts that still hold it.
         with opened.transfer.files.taking_in(operator, unwatched, dry_run=False) as intake:
             for row in by_text:
-                logged = Stamp(row["at"], "text")
+                logged = Stamp(row["at"], ChangeAction.TEXT)
                 intake.staged.add(str(store), RowRecord(table="purges", values=row, logged=logged))
             notices += intake.store().notices
         if purged:

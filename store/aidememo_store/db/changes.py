@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.log_position import Place
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
@@ -15,10 +16,9 @@ from aidememo_store.db.visibility import visible
 
 # Past this many changes, loading afresh is quicker than asking after each.
 _LONGEST_CATCH_UP = 20_000
-OF_A_FACT = "fact", "vote", "retrieval"
+OF_A_FACT = ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.RETRIEVAL
 """The kinds of change after which a fact loads differently."""
-REPAIR = "repair"
-_OF_ANY_FACTS = "curation", REPAIR
+_OF_ANY_FACTS = ChangeKind.CURATION, ChangeKind.REPAIR
 
 
 @prepared
@@ -55,7 +55,9 @@ class FactFollower:
     def advance_past_new_facts(self, tx: Transaction) -> bool:
         """Whether facts were only added, repeated, voted on or retrieved since the last call."""
         return (log := self._news(tx)) is not None and all(
-            action in ("add", "repeat") if kind == "fact" else kind in OF_A_FACT
+            action in (ChangeAction.ADD, ChangeAction.REPEAT)
+            if kind == ChangeKind.FACT
+            else kind in OF_A_FACT
             for _, _, kind, action, _ in log
         )
 

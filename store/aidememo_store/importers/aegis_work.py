@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import LINE_BYTES
 from aidememo_store.base.text import plural, quoted
@@ -145,12 +146,12 @@ class Work:
             value = redactor.json(json_in(row, key, dict), key, LINE_BYTES)
             state[key] = json.dumps(value, ensure_ascii=False) if value else None
         if mine:
-            tx.log(replace(writer, source_id=mine[1]), "run", "import", mine[0])
+            tx.log(replace(writer, source_id=mine[1]), ChangeKind.RUN, ChangeAction.IMPORT, mine[0])
             tx.update(runs, mine[0], **state)
             return True
         state["task_type"] = redactor.name(text_in(row, "task_type"), "task_type")
         state |= {"source_id": writer.source_id or "", "actor_id": writer.actor_id or NOBODY}
-        num = tx.log(writer, "run", "import")
+        num = tx.log(writer, ChangeKind.RUN, ChangeAction.IMPORT)
         tx.insert(runs, num=num, run_id=run_id, started_at=started_at, **state)
         return True
 

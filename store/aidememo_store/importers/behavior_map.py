@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.imported import Imported
 from aidememo_store.base.redaction import Redactor, redaction_notices
@@ -13,7 +14,6 @@ from aidememo_store.base.text import plural
 from aidememo_store.importers.mapping import refusing
 from aidememo_store.importers.running import Request
 from aidememo_store.repo.behavior import entries, layout, names
-from aidememo_store.repo.behavior.importing import IMPORT
 from aidememo_store.repo.behavior.layout import BASE_FOLDER, BRANCH_FILE, BRANCHES_FOLDER
 from aidememo_store.repo.behavior.values import BASE, ENTRY_BYTES, Revision
 from aidememo_store.repo.workspaces.values import Repo, Where
@@ -112,4 +112,6 @@ def _layer(
             fork = text_of(stem + layout.FORK) if layer else None
             merge = text_of(stem + layout.MERGE, layout.FILE_BYTES) if layer else None
             at = (folder / name).stat().st_mtime_ns // 1_000_000
-            yield Revision("", layer, entry_id, at, None, IMPORT, text, fork, merge, start)
+            yield Revision(
+                "", layer, entry_id, at, None, ChangeAction.IMPORT, text, fork, merge, start
+            )

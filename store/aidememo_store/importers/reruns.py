@@ -12,6 +12,7 @@ from sqlalchemy import select
 from ulid import ULID
 
 from aidememo_store.base.caller import GLOBAL, all_of
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.ids import id_at
 from aidememo_store.base.text import lines_in, plural
 from aidememo_store.db.statements import among, listed
@@ -23,7 +24,6 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.transfer.arrival import Arrival, nums_by_id
 from aidememo_store.transfer.intake import FactBatch
 from aidememo_store.transfer.loading import fact_records
-from aidememo_store.transfer.merging.histories import FOREIGN
 from aidememo_store.transfer.records import FactRecord
 from aidememo_store.work.learning.tables import votes
 from aidememo_store.work.learning.values import CARRIED
@@ -141,23 +141,32 @@ class Reruns:
         )
         if record.updated_at < _imported_as_of(old):
             return False
-        edits = [change for change in old.history if change.action != FOREIGN]
+        edits = [change for change in old.history if change.action != ChangeAction.IMPORT]
         if mine.readers != (NOBODY,) and not reaches(record.readers, mine.readers):
             if fact.deleted_at is None:
-                revise(tx, arrival.caller, fact, "delete", deleted_at=tx.now)
+                revise(tx, arrival.caller, fact, ChangeAction.DELETE, deleted_at=tx.now)
                 self._counts["narrowed"] += 1
             return not (edits and fact.retired)
         if edits or any(vote.voter != CARRIED for vote in old.votes):
             self._counts["kept"] += 1
             return False
-        revise(tx, arrival.caller, fact, "supersede", superseded_at=tx.now, superseded_by=record.id)
+        revise(
+            tx,
+            arrival.caller,
+            fact,
+            ChangeAction.SUPERSEDE,
+            superseded_at=tx.now,
+            superseded_by=record.id,
+        )
         self._counts["widened"] += 1
         return True
 
 
 def _imported_as_of(fact: FactRecord) -> int:
     first = fact.history[0].before.get("updated_at", 0) if fact.history else fact.updated_at
-    return max([first, *(change.at for change in fact.history if change.action == FOREIGN)])
+    return max(
+        [first, *(change.at for change in fact.history if change.action == ChangeAction.IMPORT)]
+    )
 
 
 def _follow_votes(tx: Transaction, records: dict[tuple[int, str | None], FactRecord]) -> None:

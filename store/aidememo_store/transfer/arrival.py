@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from sqlalchemy import ClauseElement, Table, delete, select, union_all
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.imported import Imported
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import aliases, changes
@@ -81,9 +82,11 @@ class Arrival:
         self._waiting: list[Change] = []
         self._end = end = self.first_num + len(ranks)
         who = caller.source_id or "", None, None
-        tx.log_earlier([Change(end, tx.now, *who, "import", "finish", end)])
+        tx.log_earlier([Change(end, tx.now, *who, ChangeKind.IMPORT, ChangeAction.FINISH, end)])
 
-    def log(self, stamp: Stamp, source_id: str | None, kind: str, num: int | None = None) -> int:
+    def log(
+        self, stamp: Stamp, source_id: str | None, kind: ChangeKind, num: int | None = None
+    ) -> int:
         """Returns the change's number, which is also that of the record, if it makes one."""
         is_staged = stamp.seq is not None
         seq = self.first_num + self._ranks[stamp.seq or 0] if is_staged else self.tx.last_seq() + 1

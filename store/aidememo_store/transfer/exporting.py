@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from aidememo_store.base.bulk import slices
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.ids import ULID_LENGTH
 from aidememo_store.base.text import printable
 from aidememo_store.db.transaction import Transaction
@@ -92,7 +93,7 @@ def _shaped(record: Record) -> tuple[str, str, Json]:
             return "row", "deleted_entity", data
         case EntityRecord():
             return "entity", "entity", data | {"name_lower": record.name.lower()}
-        case RelationRecord() if record.last_change.action == "remove":
+        case RelationRecord() if record.last_change.action == ChangeAction.REMOVE:
             return "row", "removed_relation", data
         case RelationRecord():
             return "relation", "relation", data

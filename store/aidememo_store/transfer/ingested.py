@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Table, select
 
 from aidememo_store.base.caller import View, all_of
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
@@ -62,7 +63,7 @@ def merge_folders(arrival: Arrival, located: Sequence[Located[FolderRecord]]) ->
         except (InvalidInput, ValueError) as error:
             arrival.report.refuse(where, str(error))
             continue
-        num = arrival.log(folder.first_read, folder.source_id, "wiki")
+        num = arrival.log(folder.first_read, folder.source_id, ChangeKind.WIKI)
         place = {"path": folder.path, "repository": folder.repository}
         tx.insert(folders, num=num, source_id=folder.source_id or "", **place)
         for table, rows in parts.items():

@@ -9,6 +9,7 @@ from typing import Any, cast
 from sqlalchemy import ClauseElement, Table, select
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import SESSION_PREFIX
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import aliases, changes
@@ -243,7 +244,7 @@ def removed_relations(tx: Transaction) -> dict[RelationKey, RelationRecord]:
     present = cache(partial(present_num, tx))
     removals = [
         (change, was, [present(change.source_id, was[end]) for end in ("origin_num", "target_num")])
-        for change, was in entries(tx, "relation", "remove")
+        for change, was in entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE)
     ]
     ids, records = ids_by_num(tx, entities, (end for one in removals for end in one[2])), {}
     for change, was, (origin, target) in removals:

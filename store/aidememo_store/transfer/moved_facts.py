@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from aidememo_store.base.caller import GLOBAL, View, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -27,7 +28,9 @@ def moved_fact_records(tx: Transaction, view: View, seqs: range) -> Iterator[Row
     if view.source_id is None:
         return
     # A fact is reindexed in the source that it leaves.
-    left = select(changes.c.num).filter_by(kind="fact", action="reindex", source_id=view.source_id)
+    left = select(changes.c.num).filter_by(
+        kind=ChangeKind.FACT, action=ChangeAction.REINDEX, source_id=view.source_id
+    )
     elsewhere = select(*facts.c["num", "id", "source_id"]).where(
         facts.c.num.in_(left.where(changes.c.seq.between(seqs.start, seqs.stop - 1))),
         facts.c.source_id != view.source_id,

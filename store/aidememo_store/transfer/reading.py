@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.documents import parse_json
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import HANDOFF_PREFIX, id_at, new_id
@@ -38,7 +39,14 @@ R = TypeVar("R")
 FORMAT = 1
 OURS = "workbench"
 """The key of the format in a header, and of our own record inside a session's entity."""
-_STEPS = {"dispatch", "accept", "succeeded", "failed", "complete", "send_back"}
+_STEPS = {
+    ChangeAction.DISPATCH,
+    ChangeAction.ACCEPT,
+    ChangeAction.SUCCEEDED,
+    ChangeAction.FAILED,
+    ChangeAction.COMPLETE,
+    ChangeAction.SEND_BACK,
+}
 
 
 class NewerFormat(InvalidInput):

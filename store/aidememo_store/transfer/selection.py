@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Column, ColumnElement, Table, and_, select
 
 from aidememo_store.base.caller import View, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -98,30 +99,33 @@ def changed(tx: Transaction, view: View, seqs: range) -> Selection:
     """What these changes touched, and all that it refers to, so that it can be merged alone."""
     log = select(*changes.c["kind", "num"]).where(changes.c.seq.between(seqs.start, seqs.stop - 1))
     touched: defaultdict[str, set[int]] = defaultdict(set)
-    for kind, num in tx.rows(log.where(changes.c.action != "reindex")):
+    for kind, num in tx.rows(log.where(changes.c.action != ChangeAction.REINDEX)):
         touched[kind].add(num)
 
     def kept(table: Table, nums: Iterable[int]) -> list[int]:
         chosen = select(table.c.num).where(among(table.c.num, "nums"), _in_view(table, view, True))
         return sorted(tx.column(chosen, nums=listed(nums)))
 
-    sent, related = kept(handoffs, touched["handoff"]), kept(relations, touched["relation"])
+    sent, related = (
+        kept(handoffs, touched[ChangeKind.HANDOFF]),
+        kept(relations, touched[ChangeKind.RELATION]),
+    )
     said = linked(tx, handoff_events.c.handoff_num, sent, handoff_events.c.fact_num)
-    stated = kept(facts, touched["fact"] | touched["vote"] | said)
+    stated = kept(facts, touched[ChangeKind.FACT] | touched[ChangeKind.VOTE] | said)
     stated = kept(facts, {*stated, *_removed_chains(tx, view, stated)})
-    named = touched["entity"] | linked(
+    named = touched[ChangeKind.ENTITY] | linked(
         tx, fact_entities.c.fact_num, stated, fact_entities.c.entity_num
     )
     for end in relations.c["origin_num", "target_num"]:
         named |= linked(tx, relations.c.num, related, end)
-        if touched["relation"]:
-            removed = entries(tx, "relation", "remove")
+        if touched[ChangeKind.RELATION]:
+            removed = entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE)
             named |= {
                 present_num(tx, change.source_id, was[end.name]) or 0
                 for change, was in removed
                 if change.seq in seqs
             }
-    worked = touched["session"] | linked(tx, handoffs.c.num, sent, handoffs.c.session_num)
+    worked = touched[ChangeKind.SESSION] | linked(tx, handoffs.c.num, sent, handoffs.c.session_num)
     parents = worked = worked | linked(
         tx, occurrences.c.fact_num, stated, occurrences.c.session_num
     )

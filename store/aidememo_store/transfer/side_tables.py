@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import quoted
 from aidememo_store.base.times import is_in_calendar
@@ -90,13 +91,13 @@ def changed_side_records(tx: Transaction, view: View, seqs: range) -> Iterator[R
     tables, in_range = declared().tables, changes.c.seq.between(seqs.start, seqs.stop - 1)
     kinds = set(tx.column(select(changes.c.kind).distinct().where(in_range)))
     wanted: dict[str, ColumnElement[bool]] = {}
-    if not kinds.isdisjoint(("note", "behavior")):
+    if not kinds.isdisjoint((ChangeKind.NOTE, ChangeKind.BEHAVIOR)):
         wanted["repos"] = true()
     for name, side in SIDE_TABLES.items():
         if side.synced and side.kind in kinds:
             touched = select(changes.c.num).where(in_range, changes.c.kind == side.kind)
             wanted[name] = tables[f"am_{name}"].c.num.in_(touched)
-    if not kinds.isdisjoint(("session", "progress")):
+    if not kinds.isdisjoint((ChangeKind.SESSION, ChangeKind.PROGRESS)):
         touched = select(changes.c.num).where(in_range)
         wanted["session_names"] = session_names.c.session_id.in_(
             union(
@@ -186,7 +187,7 @@ class RowMerger:
             home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))
             source_id = tx.value(home) or row.get("view") or record.source_id
             # A request to publish is logged as a change to its fact.
-            subject = row["fact_num"] if side.kind == "publish" else None
+            subject = row["fact_num"] if side.kind == ChangeKind.PUBLISH else None
             row["num"] = arrival.log(record.logged, source_id, side.kind, subject)
             row |= {"seq": row["num"]} if "seq" in table.c else {}
         elif "num" in table.c:
@@ -203,7 +204,7 @@ class RowMerger:
         num, ended_at = tx.first(ours) or (0, None)
         if is_later := num and row.get("finished_at", 0) > (ended_at or 0):
             ending = Stamp(row["finished_at"], row["status"], row["actor_id"])
-            self._arrival.log(ending, row["source_id"], "run", num)
+            self._arrival.log(ending, row["source_id"], ChangeKind.RUN, num)
             tx.update(runs, num, **row)
         return bool(is_later)
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import IO, Any, TypeVar
 
 from aidememo_store.base.caller import GLOBAL
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.memory.sessions.values import TICKET_PREFIX, TICKET_TAGS
 from aidememo_store.transfer.records import (
     EntityRecord,
@@ -154,7 +155,12 @@ class Staged:
         fact.entity_ids = [key for key in fact.entity_ids if key not in self._theirs]
         [first] = fact.writings
         fact.writings = [
-            replace(first, session_id=one.id, action="repeat", at=max(first.at, one.started.at))
+            replace(
+                first,
+                session_id=one.id,
+                action=ChangeAction.REPEAT,
+                at=max(first.at, one.started.at),
+            )
             for one in joined
         ]
         fact.writings[0] = replace(first, session_id=joined[0].id)

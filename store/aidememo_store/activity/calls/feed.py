@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from itertools import groupby, islice
 from operator import itemgetter
+from typing import Any
 
 from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, func, null, select
 
 from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call
 from aidememo_store.activity.calls.values import Call, Entry, Mark, Write
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import MINUTE
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
@@ -29,28 +31,41 @@ _CHANGES_PER_WRITE = 10
 # Each process saves its calls in batches, so their numbers are this far out of order at most.
 _LATEST_FLUSH = MINUTE
 _SUBJECT_LENGTH = 400
-_SUBJECTS = {
-    "fact": facts.c.content,
-    "session": sessions.c.title,
-    "handoff": func.coalesce(handoffs.c.focus, handoffs.c.to_actor),
-    "entity": entities.c.name,
-    "run": runs.c.run_id,
-    "vote": facts.c.content,
-    "publish": facts.c.content,
-    "note": notes.c.repo + "/" + notes.c.topic,
-    "behavior": behaviors.c.entry_id,
+_SUBJECTS: dict[str, ColumnElement[str]] = {
+    ChangeKind.FACT: facts.c.content,
+    ChangeKind.SESSION: sessions.c.title,
+    ChangeKind.HANDOFF: func.coalesce(handoffs.c.focus, handoffs.c.to_actor),
+    ChangeKind.ENTITY: entities.c.name,
+    ChangeKind.RUN: runs.c.run_id,
+    ChangeKind.VOTE: facts.c.content,
+    ChangeKind.PUBLISH: facts.c.content,
+    ChangeKind.NOTE: notes.c.repo + "/" + notes.c.topic,
+    ChangeKind.BEHAVIOR: behaviors.c.entry_id,
 }
-_TABLES = {"session": sessions, "handoff": handoffs, "entity": entities, "run": runs}
-_TABLES |= {"note": notes, "behavior": behaviors}
-_TRACKED = {"progress", "feature"}
+_TABLES: dict[str, Table] = {
+    ChangeKind.SESSION: sessions,
+    ChangeKind.HANDOFF: handoffs,
+    ChangeKind.ENTITY: entities,
+    ChangeKind.RUN: runs,
+    ChangeKind.NOTE: notes,
+    ChangeKind.BEHAVIOR: behaviors,
+}
+_TRACKED = {ChangeKind.PROGRESS, ChangeKind.FEATURE}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
-_QUIET_KINDS = "checkout", "repo", "saved search", "feedback", "retrieval", "event"
+_QUIET_KINDS = (
+    ChangeKind.CHECKOUT,
+    ChangeKind.REPO,
+    ChangeKind.SAVED_SEARCH,
+    ChangeKind.FEEDBACK,
+    ChangeKind.RETRIEVAL,
+    ChangeKind.EVENT,
+)
 _QUIET = (
-    ("entity", "add"),
-    ("entity", "use"),
-    ("relation", "redate"),
-    ("fact", "reindex"),
-    ("session", "reindex"),
+    (ChangeKind.ENTITY, ChangeAction.ADD),
+    (ChangeKind.ENTITY, ChangeAction.USE),
+    (ChangeKind.RELATION, ChangeAction.REDATE),
+    (ChangeKind.FACT, ChangeAction.REINDEX),
+    (ChangeKind.SESSION, ChangeAction.REINDEX),
 )
 
 
@@ -132,7 +147,7 @@ def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
 
 
 def _marked(tx: Transaction, write: Write) -> Write:
-    if (write.kind, write.action) == ("handoff", "approved"):
+    if (write.kind, write.action) == (ChangeKind.HANDOFF, ChangeAction.APPROVED):
         receiver = tx.first(select(*handoffs.c["to_actor", "held_by"]).filter_by(num=write.nums[0]))
         if (write.person or write.actor_id) in (receiver or ()):
             return write._replace(action="self-approved")
@@ -140,7 +155,7 @@ def _marked(tx: Transaction, write: Write) -> Write:
 
 
 def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:
-    subjects = {
+    subjects: dict[tuple[str, int], dict[str, Any]] = {
         (kind, row[0]): {"subject_id": row[1], "subject": row[2]}
         for kind in (_SUBJECTS.keys() | _TRACKED) & {write.kind for write in writes}
         for row in tx.rows(

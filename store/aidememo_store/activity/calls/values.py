@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.text import plural
 
 NOBODY = "(no actor)"
@@ -70,7 +71,9 @@ class Write(NamedTuple):
 
     @property
     def fact_nums(self) -> tuple[int, ...]:
-        return self.nums if self.kind in ("fact", "vote", "publish") else ()
+        return (
+            self.nums if self.kind in (ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.PUBLISH) else ()
+        )
 
     @property
     def who(self) -> str:
@@ -82,12 +85,12 @@ class Write(NamedTuple):
 
     @property
     def about(self) -> str:
-        gone = self.kind == "fact" and self.subject_id is None
+        gone = self.kind == ChangeKind.FACT and self.subject_id is None
         return "(deleted or moved)" if gone else self.subject
 
     @property
     def outcome(self) -> str:
-        count = plural(len(self.nums), "fact" if self.kind == "fact" else "change")
+        count = plural(len(self.nums), "fact" if self.kind == ChangeKind.FACT else "change")
         return "" if len(self.nums) == 1 else f"at least {count}" if self.partial else count
 
 

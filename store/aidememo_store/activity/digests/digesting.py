@@ -35,6 +35,7 @@ from aidememo_store.activity.digests.tables import (
     sightings,
 )
 from aidememo_store.activity.digests.values import COMMIT, Refreshed
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import SECOND
 from aidememo_store.db.statements import among, listed, prepared
@@ -91,7 +92,7 @@ def advance(tx: Transaction, source_id: str, calendar: Calendar) -> Refreshed:
 
 def _read_log(tx: Transaction, source_id: str, marks: Marks) -> tuple[Marks, int]:
     made = origins.changes_after(tx, source_id, marks.seq)
-    moves = (change.seq for change in made if change.kind == origins.MOVED)
+    moves = (change.seq for change in made if change.kind == ChangeKind.SOURCE)
     if (moved_seq := max(moves, default=0)) > marks.moved_seq:
         return _read_log(tx, source_id, Marks(moved_seq=moved_seq, error=marks.error))
     seq = made[-1].seq if len(made) == origins.BATCH else tx.last_seq()

@@ -19,6 +19,7 @@ from aidememo_store.activity.digests.sightings import pattern_id, recurring_subj
 from aidememo_store.activity.digests.tables import kept_days, pattern_feedback
 from aidememo_store.activity.digests.values import HELIX, Event, Kind, Report, Rule
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.documents import parse_json
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.imported import Imported
@@ -81,7 +82,7 @@ def _merge(tx: Transaction, caller: Caller, reader: "_Reader", dry_run: bool) ->
     reader.report.skipped += Counter(row=found - added)
     if dry_run or not added:
         return
-    tx.log(caller, "event", "import")
+    tx.log(caller, ChangeKind.EVENT, ChangeAction.IMPORT)
     events.add_events(tx, source_id, new_events)
     for key, text in new_days.items():
         tx.insert(kept_days, source_id=source_id, date=key, digest=text)

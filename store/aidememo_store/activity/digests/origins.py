@@ -9,6 +9,7 @@ from itertools import groupby
 from sqlalchemy import ClauseElement, Table, and_, bindparam, or_, select
 
 from aidememo_store.activity.digests.values import Event, Kind
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
@@ -20,11 +21,16 @@ from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.learning.values import RunStatus
 
 BATCH = 2000
-MOVED = "source"
 """The kind of change that renames or merges a source."""
 
-_VERDICTS = {"approved": Kind.APPROVAL, "rejected": Kind.REJECTION}
-_DECISIONS = {"approve": Kind.APPROVAL, "reject": Kind.REJECTION}
+_VERDICTS: dict[str, Kind] = {
+    ChangeAction.APPROVED: Kind.APPROVAL,
+    ChangeAction.REJECTED: Kind.REJECTION,
+}
+_DECISIONS: dict[str, Kind] = {
+    ChangeAction.APPROVE: Kind.APPROVAL,
+    ChangeAction.REJECT: Kind.REJECTION,
+}
 
 
 def _who(change: Change) -> str | None:
@@ -77,18 +83,18 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
             origin = f"{handoff_id}:{attempt}:{step.action}"
             event = Event(origin, step.at, "", _who(step), focus or "")
             event = event._replace(session_id=session_id, handoff_id=handoff_id)
-            if step.action == "accept":
+            if step.action == ChangeAction.ACCEPT:
                 attempt, began_at = attempt + 1, step.at
-            elif step.action == "dispatch":
+            elif step.action == ChangeAction.DISPATCH:
                 yield event._replace(kind=Kind.SHIP_INTENT.value, intent="handoff")
-            elif step.action == "succeeded":
+            elif step.action == ChangeAction.SUCCEEDED:
                 receiver = _who(step)
                 yield event._replace(kind=Kind.SHIP.value, began_at=began_at)
-            elif step.action == "failed":
+            elif step.action == ChangeAction.FAILED:
                 yield event._replace(kind=Kind.ABORT.value, tool=tool)
             # An agent may judge what it sent. Only the operator judges for another sender.
             elif step.action in _VERDICTS and (step.person or step.actor_id != sender):
-                if step.action == "approved" and _who(step) in (receiver, row[4]):
+                if step.action == ChangeAction.APPROVED and _who(step) in (receiver, row[4]):
                     event = event._replace(message=f"{event.message} (self-approved)".lstrip())
                 yield event._replace(kind=_VERDICTS[step.action].value, tool=tool)
 
@@ -129,10 +135,13 @@ def _requests(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
 Adapter = Callable[[Transaction, Sequence[Change]], Iterator[Event]]
 
 _ADAPTERS: dict[str, tuple[tuple[str, ...], Adapter]] = {
-    "session": (("start",), _workflows),
-    "handoff": (("dispatch", "succeeded", "failed", *_VERDICTS), _handoffs),
-    "run": (("start", "failed", "aborted"), _runs),
-    "publish": (tuple(_DECISIONS), _requests),
+    ChangeKind.SESSION: ((ChangeAction.START,), _workflows),
+    ChangeKind.HANDOFF: (
+        (ChangeAction.DISPATCH, ChangeAction.SUCCEEDED, ChangeAction.FAILED, *_VERDICTS),
+        _handoffs,
+    ),
+    ChangeKind.RUN: ((ChangeAction.START, ChangeAction.FAILED, ChangeAction.ABORTED), _runs),
+    ChangeKind.PUBLISH: (tuple(_DECISIONS), _requests),
 }
 
 
@@ -145,7 +154,7 @@ def _telling() -> ClauseElement:
     return (
         select(*changes.c[Change._fields])
         .where(changes.c.seq > bindparam("seq"), changes.c.source_id == bindparam("source"))
-        .where(or_(changes.c.kind == MOVED, *wanted))
+        .where(or_(changes.c.kind == ChangeKind.SOURCE, *wanted))
         .order_by(changes.c.seq)
         .limit(BATCH)
     )

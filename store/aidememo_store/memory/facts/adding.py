@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from aidememo_store.base import limits
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.ids import new_ids, short_id
 from aidememo_store.base.text import quoted
@@ -104,8 +105,8 @@ def _write(
             receipt.fact_type, receipt.type_source = stored_type, "stored"
         (repeats if receipt.repeated else fresh).append(item)
     nums = [item.num for item in items]
-    actions = ["repeat" if item.receipt.repeated else "add" for item in items]
-    seqs = tx.log_many(writer, "fact", actions, nums)
+    actions = [ChangeAction.REPEAT if item.receipt.repeated else ChangeAction.ADD for item in items]
+    seqs = tx.log_many(writer, ChangeKind.FACT, actions, nums)
     if fresh:
         _insert(tx, writer, fresh, linker)
     sessions = list({item.session_num for item in items if item.session_num})

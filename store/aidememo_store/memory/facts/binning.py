@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
@@ -33,10 +34,12 @@ def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[s
     for old in replaced_by(tx, tx.column(ends, ids=listed(fact_ids))):
         is_shelved = old.archived_at is not None or old.deleted_at is not None
         if not is_shelved and (twin_id := twin_of(tx, old)):
-            changed.append(revise(tx, caller, old, "supersede", superseded_by=twin_id))
+            changed.append(revise(tx, caller, old, ChangeAction.SUPERSEDE, superseded_by=twin_id))
         else:
             changed.append(
-                revise(tx, caller, old, "reinstate", superseded_at=None, superseded_by=None)
+                revise(
+                    tx, caller, old, ChangeAction.REINSTATE, superseded_at=None, superseded_by=None
+                )
             )
     return changed and changed + reinstate_predecessors(tx, caller, [one.id for one in changed])
 
@@ -50,7 +53,9 @@ def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
         last = [r for r in revisions_of(tx, [old.num])[old.num] if "superseded_by" in r.after][-1]
         came_back = last.before["superseded_by"] == fact.id and last.seq > max(deletions, default=0)
         if came_back and old.current and old.id != fact.superseded_by:
-            old = revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=fact.id)
+            old = revise(
+                tx, caller, old, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=fact.id
+            )
             if old.deleted_at is not None:
                 retire_predecessors(tx, caller, old)
 
@@ -64,7 +69,7 @@ def mend_after_purge(tx: Transaction, caller: Caller, purged: Sequence[Fact]) ->
             passed.add(heir)
             heir = successors[heir]
         if heir not in (old.superseded_by, old.id):
-            revise(tx, caller, old, "supersede", superseded_by=heir)
+            revise(tx, caller, old, ChangeAction.SUPERSEDE, superseded_by=heir)
     reinstate_predecessors(tx, caller, successors)
 
 

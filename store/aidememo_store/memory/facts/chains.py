@@ -13,6 +13,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller, View, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import aliases
@@ -155,14 +156,27 @@ def _set_link(tx: Transaction, fact: Fact, link: Link | None) -> bool:
     if link is None and not recorded_supersede(history):
         history.append(_record_supersede(tx, fact, history))
     rewrite(tx, writer, fact, dict(zip(_CURRENT, link, strict=True)) if link else _CURRENT)
-    tx.log(writer, "fact", "reindex", fact.num)
+    tx.log(writer, ChangeKind.FACT, ChangeAction.REINDEX, fact.num)
     return note_conflict(tx, fact.num, history)
 
 
 def _record_supersede(tx: Transaction, fact: Fact, history: list[Revision]) -> Revision:
     """Another program's fact has no history, where its supersede could wait for Review."""
     at, seq = fact.superseded_at or fact.updated_at, tx.last_seq() + 1
-    tx.log_earlier([Change(seq, at, fact.source_id or "", None, None, "fact", "import", fact.num)])
+    tx.log_earlier(
+        [
+            Change(
+                seq,
+                at,
+                fact.source_id or "",
+                None,
+                None,
+                ChangeKind.FACT,
+                ChangeAction.IMPORT,
+                fact.num,
+            )
+        ]
+    )
     after = {"superseded_at": at, "superseded_by": fact.superseded_by}
     revision_id = id_at(at, after=history[-1].id if history else None, of=(fact.id, after))
     before = state_of(fact) | _CURRENT | {"updated_at": fact.updated_at}

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import delete, select, update
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import id_at, short_id
 from aidememo_store.db.statements import among, listed
@@ -121,7 +122,7 @@ def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> F
             f"restore that, or keep fact {fact.id} and bin it too"
         )
     settled = [head.id for head in _heads(history)]
-    resolved = revise(tx, caller, fact, "resolve", settles=settled, **wanted)
+    resolved = revise(tx, caller, fact, ChangeAction.RESOLVE, settles=settled, **wanted)
     if resolved.deleted_at is not None:
         reinstate_predecessors(tx, caller, [fact.id])
     elif fact.deleted_at is not None:
@@ -139,7 +140,9 @@ def break_cycle(tx: Transaction, caller: Caller, fact: Fact, successor_id: str |
         chain[successor_id], successor_id = row
     if chain and successor_id == fact.id:
         [successor] = load_facts(tx, [*chain.values()][:1])
-        revise(tx, caller, successor, "reinstate", superseded_at=None, superseded_by=None)
+        revise(
+            tx, caller, successor, ChangeAction.REINSTATE, superseded_at=None, superseded_by=None
+        )
 
 
 def split_off(tx: Transaction, caller: Caller, fact: Fact, side: Side) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.drafts import Checker, confidence, refuse_global_entities
 from aidememo_store.memory.facts.kinds import parse_kind
@@ -22,7 +23,7 @@ def edit_fact(tx: Transaction, caller: Caller, fact: Fact, edit: Edit) -> Edited
             refuse_twin(tx, replace(fact, **worded))
         if wanted.get("entities"):
             refuse_global_entities(fact.source_id)
-        fact = revise(tx, caller, fact, "edit", **wanted)
+        fact = revise(tx, caller, fact, ChangeAction.EDIT, **wanted)
     return Edited(fact, checker.notices)
 
 

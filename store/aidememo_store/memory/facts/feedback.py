@@ -3,6 +3,7 @@
 from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import GLOBAL, Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.db.transaction import Transaction
@@ -35,4 +36,4 @@ def give_feedback(
 
 def _moved(tx: Transaction, caller: Caller, fact: Fact, step: float) -> Fact:
     relevance = min(max(round(fact.relevance + step, 2), 0.0), 1.0)
-    return revise(tx, caller, fact, "feedback", relevance=relevance)
+    return revise(tx, caller, fact, ChangeAction.FEEDBACK, relevance=relevance)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.revising import State, revise, state_of
 from aidememo_store.memory.facts.types import FactType
@@ -37,7 +38,7 @@ def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> Fill
         else:
             kept.append(name)
     if gained := {name: value for name, value in wanted.items() if value != present[name]}:
-        fact = revise(tx, caller, fact, "link", **gained)
+        fact = revise(tx, caller, fact, ChangeAction.LINK, **gained)
     return Filled(fact, kept)
 
 

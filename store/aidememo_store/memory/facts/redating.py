@@ -6,6 +6,7 @@ A moment that really was midnight UTC looks the same, so they are moved only whe
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.times import DAY, start_of_day, to_datetime
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
@@ -34,7 +35,9 @@ def redate(tx: Transaction, caller: Caller) -> list[Fact]:
             [num, session, _local(tx, at)] for num, session, at in writings_of(tx, fact.num)
         ]
         observed_at = _local(tx, fact.observed_at)
-        moved.append(revise(tx, caller, fact, "edit", observed_at=observed_at, writings=writings))
+        moved.append(
+            revise(tx, caller, fact, ChangeAction.EDIT, observed_at=observed_at, writings=writings)
+        )
     return moved
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ClauseElement, bindparam, delete, func, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -58,7 +59,7 @@ def revise(
     tx: Transaction,
     caller: Caller,
     fact: Fact,
-    action: str,
+    action: ChangeAction,
     settles: Sequence[str] = (),
     undoes: Sequence[str] = (),
     **wanted: Any,
@@ -78,7 +79,7 @@ def revise(
         before["writings"] = writings_of(tx, fact.num)
     rewrite(tx, caller, fact, wanted, revision=fact.revision + 1, updated_at=tx.now)
     writer = replace(caller, source_id=wanted.get("source_id", fact.source_id))
-    seq = tx.log(writer, "fact", action, fact.num)
+    seq = tx.log(writer, ChangeKind.FACT, action, fact.num)
     revision_id = id_at(tx.now, after=tx.value(_latest_revision(), num=fact.num))
     keep_revision(tx, fact.num, Revision(seq, revision_id, before, wanted))
     if not wanted.keys().isdisjoint(WORDS):
@@ -128,7 +129,12 @@ def _rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, columns
         columns["session_num"] = wanted["writings"][0][1]
     if source_id != fact.source_id:
         # Whoever follows only the source that it leaves sees no other sign of the move.
-        tx.log(replace(caller, source_id=fact.source_id), "fact", "reindex", fact.num)
+        tx.log(
+            replace(caller, source_id=fact.source_id),
+            ChangeKind.FACT,
+            ChangeAction.REINDEX,
+            fact.num,
+        )
     tx.update(facts, fact.num, **columns)
 
 
@@ -183,4 +189,6 @@ def _replace_writings(
     )
     # Whoever follows these sessions can no longer learn of this change through the fact.
     for left in sorted({writing[1] for writing in old}.difference(session_nums, [None])):
-        tx.log(replace(caller, source_id=fact.source_id), "session", "unlink", left)
+        tx.log(
+            replace(caller, source_id=fact.source_id), ChangeKind.SESSION, ChangeAction.UNLINK, left
+        )

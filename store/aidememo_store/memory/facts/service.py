@@ -7,6 +7,7 @@ from typing import Any
 
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import GLOBAL, Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.limits import FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
@@ -236,7 +237,9 @@ class Facts:
             fact = self.get(caller, fact_id)
             if fact.pinned == pinned:
                 return fact
-            return revise(tx, caller, fact, "pin" if pinned else "unpin", pinned=pinned)
+            return revise(
+                tx, caller, fact, ChangeAction.PIN if pinned else ChangeAction.UNPIN, pinned=pinned
+            )
 
     def supersede(self, caller: Caller, old_id: str, new_id: str) -> Fact:
         """Retire a fact in favour of a current one, and return the retired fact. The successor
@@ -254,9 +257,9 @@ class Facts:
             if (fact.archived_at is not None) == archived:
                 return fact
             if archived:
-                return revise(tx, caller, fact, "archive", archived_at=tx.now)
+                return revise(tx, caller, fact, ChangeAction.ARCHIVE, archived_at=tx.now)
             refuse_twin(tx, replace(fact, archived_at=None))
-            return revise(tx, caller, fact, "unarchive", archived_at=None)
+            return revise(tx, caller, fact, ChangeAction.UNARCHIVE, archived_at=None)
 
     def dated_in_utc(self, caller: Caller) -> list[Fact]:
         """Those observed at midnight UTC, as a date alone once was, unless that is local too."""
@@ -298,12 +301,14 @@ class Facts:
                 raise InvalidInput("a fact becomes global, or stops being so, with 'fact share'")
             refuse_twin(tx, replace(fact, source_id=caller.naming(target).source_id))
             writings = [[num, None, observed] for num, _, observed in writings_of(tx, fact.num)]
-            return revise(tx, caller, fact, "move", source_id=target, writings=writings)
+            return revise(tx, caller, fact, ChangeAction.MOVE, source_id=target, writings=writings)
 
     def delete(self, caller: Caller, fact_id: str) -> Edited:
         """Put a fact in the bin, where only the operator sees it. What it superseded comes back."""
         with self._db.write() as tx:
-            fact = revise(tx, caller, self.get(caller, fact_id), "delete", deleted_at=tx.now)
+            fact = revise(
+                tx, caller, self.get(caller, fact_id), ChangeAction.DELETE, deleted_at=tx.now
+            )
             notices = [
                 f"Fact {old.id}, which it had superseded, is current again."
                 for old in reinstate_predecessors(tx, caller, [fact.id])
@@ -322,7 +327,7 @@ class Facts:
             if removed_end(tx, fact.id, fact.superseded_by):
                 wanted |= {"superseded_at": None, "superseded_by": None}
             refuse_twin(tx, replace(fact, **wanted))
-            fact = revise(tx, caller, fact, "restore", **wanted)
+            fact = revise(tx, caller, fact, ChangeAction.RESTORE, **wanted)
             retire_predecessors(tx, caller, fact)
             return fact
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import cast
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Visibility, reaches
@@ -112,8 +113,10 @@ def supersede(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> Fact:
     if not reaches(new.readers, old.readers):
         raise InvalidInput(f"some who read fact {old.id} could not read its successor")
     if old.pinned and not new.pinned:
-        revise(tx, caller, new, "pin", pinned=True)
-    return revise(tx, caller, old, "supersede", superseded_at=tx.now, superseded_by=new.id)
+        revise(tx, caller, new, ChangeAction.PIN, pinned=True)
+    return revise(
+        tx, caller, old, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=new.id
+    )
 
 
 def hand_down(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> Fact:

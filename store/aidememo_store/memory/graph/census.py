@@ -3,6 +3,7 @@
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
@@ -13,7 +14,13 @@ from aidememo_store.memory.graph.reading import entities_in_view, fact_count
 from aidememo_store.memory.graph.tables import entities
 from aidememo_store.memory.graph.values import Listed
 
-_TAKING_OUT = "rename", "merge", "delete", "drop", "purge"
+_TAKING_OUT = (
+    ChangeAction.RENAME,
+    ChangeAction.MERGE,
+    ChangeAction.DELETE,
+    ChangeAction.DROP,
+    ChangeAction.PURGE,
+)
 
 
 @prepared
@@ -29,7 +36,11 @@ def _counts(view: View) -> ClauseElement:
 @prepared
 def _any_revision() -> ClauseElement:
     change = changes.c
-    revised = change.kind == "fact", change.action != "add", change.action != "repeat"
+    revised = (
+        change.kind == ChangeKind.FACT,
+        change.action != ChangeAction.ADD,
+        change.action != ChangeAction.REPEAT,
+    )
     return select(change.seq).where(change.seq > bindparam("seq"), *revised).limit(1)
 
 
@@ -38,7 +49,7 @@ def _graph_changes() -> ClauseElement:
     kind = changes.c.kind
     return select(kind, changes.c.action, changes.c.num).where(
         changes.c.seq > bindparam("seq"),
-        (kind == "entity") | (kind == "relation") | (kind == "source"),
+        (kind == ChangeKind.ENTITY) | (kind == ChangeKind.RELATION) | (kind == ChangeKind.SOURCE),
     )
 
 
@@ -55,13 +66,13 @@ class Census:
         changed, head = self._follower.advance(tx), tx.last_seq()
         log = [] if changed is None else tx.rows(_graph_changes(), seq=self._seq)
         if changed is None or any(
-            action in _TAKING_OUT or kind == "source" for kind, action, _ in log
+            action in _TAKING_OUT or kind == ChangeKind.SOURCE for kind, action, _ in log
         ):
             changed = None
             self.entities.clear()
-        if changed is None or any(row[:2] != ("entity", "add") for row in log):
+        if changed is None or any(row[:2] != (ChangeKind.ENTITY, ChangeAction.ADD) for row in log):
             self.relations_seq = head
-        touched = {num for kind, _, num in log if kind == "entity"}
+        touched = {num for kind, _, num in log if kind == ChangeKind.ENTITY}
         if changed:
             touched.update(tx.column(_named_by(), nums=listed(changed)), self._unlinked(tx))
         self._seq = head

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.text import lines_in, quoted
 from aidememo_store.db.statements import among, listed
@@ -50,7 +51,7 @@ def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
     taken = {one: _take(tx, replace(caller, source_id=one), num) for one in sources}
     if caller.source_id is None and "" not in sources and own_details(tx, "", num):
         _leave_tombstone(tx, caller, num, description_in(tx, "", num), time_of_change(tx, num))
-    record(tx, caller, "entity", "delete", num, name=name, sources=taken)
+    record(tx, caller, ChangeKind.ENTITY, ChangeAction.DELETE, num, name=name, sources=taken)
     linked = [fact_num for one in taken.values() for fact_num, _ in one["links"]]
     related = sum(len(one["relations"]) for one in taken.values())
     return Removal(name, _seen(tx, caller, linked), related)
@@ -84,7 +85,7 @@ def _take(tx: Transaction, writer: Caller, num: int) -> Taken:
     for name in description.former_names:
         former = entity_with_name(tx, name) or create_entities(tx, writer, [name])[0]
         if not find_in_source(tx, source_id, name):
-            tx.log(writer, "entity", "use", former.num)
+            tx.log(writer, ChangeKind.ENTITY, ChangeAction.USE, former.num)
             _leave_tombstone(tx, writer, former.num, description, at)
     return taken
 
@@ -118,7 +119,7 @@ def drop_deleted_uses(tx: Transaction, caller: Caller) -> None:
             or linked_facts(tx, source_id, num)
         ):
             tx.run(delete(entity_uses).filter_by(entity_num=num, source_id=source_id))
-            tx.log(replace(caller, source_id=source_id), "entity", "drop", num)
+            tx.log(replace(caller, source_id=source_id), ChangeKind.ENTITY, ChangeAction.DROP, num)
 
 
 def is_described(tx: Transaction, source_id: str, num: int) -> bool:
@@ -139,7 +140,7 @@ def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
         _restore_details(tx, writer, entity.num, Description(**taken["description"]), at)
         linked += _restore_links(tx, writer, entity.num, dict(taken["links"]))
         related += _restore_relations(tx, writer, {deleted_num: entity.num}, taken["relations"], at)
-    record(tx, caller, "entity", "restore", entity.num, name=name)
+    record(tx, caller, ChangeKind.ENTITY, ChangeAction.RESTORE, entity.num, name=name)
     return Removal(name, _seen(tx, caller, linked), related)
 
 
@@ -175,7 +176,10 @@ def _restore_relations(
         }
         if all(ends.values()) and len(set(ends.values())) == 2:
             created_at = max(at, last_deletion(tx, source_id, ends.values()) + 1)
-            anew = {"num": tx.log(writer, "relation", "add"), "created_at": created_at}
+            anew = {
+                "num": tx.log(writer, ChangeKind.RELATION, ChangeAction.ADD),
+                "created_at": created_at,
+            }
             tx.insert(relations, **row | ends | anew | {"source_id": source_id})
             count += 1
     for num in restored.values():
@@ -192,10 +196,12 @@ def _seen(tx: Transaction, caller: Caller, fact_nums: Sequence[int]) -> int:
 
 
 def _last_deletion(tx: Transaction, caller: Caller, name: str) -> tuple[int, dict[str, Any]]:
-    for change, entry in reversed(entries(tx, "entity", "delete", "restore")):
+    for change, entry in reversed(
+        entries(tx, ChangeKind.ENTITY, ChangeAction.DELETE, ChangeAction.RESTORE)
+    ):
         is_here = change.source_id == (caller.source_id or "")
         if is_here and entry["name"].casefold() == name.strip().casefold():
-            if change.action == "restore":
+            if change.action == ChangeAction.RESTORE:
                 raise InvalidInput(f"the entity {quoted(name)} has been restored already")
             return change.num, entry
     raise NotFound(f"no entity {quoted(name)} was deleted here")

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.graph.details import (
     description_in,
@@ -19,7 +20,7 @@ def set_description(tx: Transaction, writer: Caller, num: int, wanted: dict[str,
     """Returns whether anything changed."""
     old = description_in(tx, writer.source_id or "", num)
     if slots := differences(old, replace(old, **wanted)):
-        record(tx, writer, "entity", "describe", num, **asdict(old))
+        record(tx, writer, ChangeKind.ENTITY, ChangeAction.DESCRIBE, num, **asdict(old))
         write_details(tx, writer.source_id or "", num, slots, time_of_change(tx, num))
     return bool(slots)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import counts, fact_entities
@@ -48,7 +49,15 @@ def forget(tx: Transaction, caller: Caller, nums: Sequence[int], unused: bool = 
     for num in nums:
         linked = tx.column(select(fact_entities.c.fact_num).filter_by(entity_num=num))
         entity_id = tx.value(select(entities.c.id).filter_by(num=num))
-        record(tx, caller, "entity", "purge", num, entity={"id": entity_id}, unused=unused)
+        record(
+            tx,
+            caller,
+            ChangeKind.ENTITY,
+            ChangeAction.PURGE,
+            num,
+            entity={"id": entity_id},
+            unused=unused,
+        )
         tx.run(delete(relations).where(touches(num)))
         tx.run(delete(counts).filter_by(holder_num=num))
         for table in (fact_entities, entity_uses, entity_names, entity_details):

@@ -9,18 +9,25 @@ from typing import Any
 from sqlalchemy import or_, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.memory.graph.tables import graph_revisions
 from aidememo_store.memory.graph.values import Revision
 
-_OVERWRITING = "rename", "describe", "merge"
+_OVERWRITING = ChangeAction.RENAME, ChangeAction.DESCRIBE, ChangeAction.MERGE
 _DESCRIBED = "name", "entity_type", "summary", "aliases", "tags", "source_page"
 
 
 def record(
-    tx: Transaction, caller: Caller, kind: str, action: str, num: int | None, /, **before: Any
+    tx: Transaction,
+    caller: Caller,
+    kind: ChangeKind,
+    action: ChangeAction,
+    num: int | None,
+    /,
+    **before: Any,
 ) -> None:
     seq = tx.log(caller, kind, action, num)
     tx.insert(graph_revisions, num=seq, before=json.dumps(before, ensure_ascii=False))
@@ -53,7 +60,7 @@ def entity_histories(
     heirs: dict[int, list[tuple[int, str | None, float]]] = {n: [(n, None, inf)] for n in nums}
     while heirs:
         read, heirs = heirs, defaultdict(list)
-        for change, before in entries(tx, "entity", *_OVERWRITING, nums=list(read)):
+        for change, before in entries(tx, ChangeKind.ENTITY, *_OVERWRITING, nums=list(read)):
             if view.source_id is not None and change.source_id not in ("", view.source_id):
                 continue
             for heir, source_id, until in read[change.num]:

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from sqlalchemy import ClauseElement, bindparam, literal, select, union_all, update
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import new_ids
 from aidememo_store.base.text import in_lines, lines_in
 from aidememo_store.db.statements import among, listed, prepared
@@ -57,7 +58,9 @@ def entity_with_name(tx: Transaction, name: str) -> EntityRef | None:
 def create_entities(
     tx: Transaction, writer: Caller, names: Sequence[str], taken: Container[str] = ()
 ) -> list[EntityRef]:
-    nums = tx.log_many(writer, "entity", ["add"] * len(names), [None] * len(names))
+    nums = tx.log_many(
+        writer, ChangeKind.ENTITY, [ChangeAction.ADD] * len(names), [None] * len(names)
+    )
     ids = new_ids(len(names))
     tx.insert_many(entities, num=nums, id=ids, name=names, created_at=tx.now)
     keys = [name_key(name, num, taken) for name, num in zip(names, nums, strict=True)]
@@ -144,7 +147,7 @@ class EntityLinker:
         mentioned = dict(map(by_key.__getitem__, fresh if source_id else by_key))
         unused = {num: name for num, name in mentioned.items() if num not in used}
         if joining := [entity.num for entity in elsewhere.values() if entity.num in unused]:
-            tx.log_many(writer, "entity", ["use"] * len(joining), joining)
+            tx.log_many(writer, ChangeKind.ENTITY, [ChangeAction.USE] * len(joining), joining)
         own = list(unused.values()) if writer.bound else []
         tx.insert_many(
             entity_uses,

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from sqlalchemy import ColumnElement, delete, func, select, union, update
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.text import in_lines, lines_in
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
@@ -55,7 +56,7 @@ def rename_entity(tx: Transaction, caller: Caller, num: int, new_name: str) -> N
     at = time_of_change(tx, num, renamed)
     for source_id, (name, description) in before.items():
         writer = replace(caller, source_id=source_id)
-        record(tx, writer, "entity", "rename", renamed, name=name, num=num)
+        record(tx, writer, ChangeKind.ENTITY, ChangeAction.RENAME, renamed, name=name, num=num)
         description.former_names.append(name)
         _rewrite(tx, writer, renamed, description, at)
 
@@ -68,7 +69,17 @@ def merge_entity(tx: Transaction, caller: Caller, num: int, into: int) -> None:
         writer, name = replace(caller, source_id=source_id), name_in(tx, source_id, num)
         gone, kept = (description_in(tx, source_id, one) for one in (num, into))
         moved = linked_facts(tx, source_id, num)
-        record(tx, writer, "entity", "merge", into, name=name, num=num, facts=moved, **asdict(gone))
+        record(
+            tx,
+            writer,
+            ChangeKind.ENTITY,
+            ChangeAction.MERGE,
+            into,
+            name=name,
+            num=num,
+            facts=moved,
+            **asdict(gone),
+        )
         move_entity(tx, writer, num, into)
         both = Description(
             entity_type=gone.entity_type if kept.entity_type == UNKNOWN_TYPE else kept.entity_type,
@@ -91,7 +102,7 @@ def _rewrite(tx: Transaction, writer: Caller, num: int, wanted: Description, at:
     write_details(tx, source_id, num, slots | mark(DetailField.NAMED), at)
     older = touches(num), relations.c.source_id == source_id, relations.c.created_at < at
     if nums := tx.column(select(relations.c.num).where(*older)):
-        tx.log_many(writer, "relation", ["redate"] * len(nums), nums)
+        tx.log_many(writer, ChangeKind.RELATION, [ChangeAction.REDATE] * len(nums), nums)
         tx.run(update(relations).where(*older).values(created_at=at))
 
 

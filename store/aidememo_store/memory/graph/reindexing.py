@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.stored import digest_of, searched
@@ -31,7 +32,9 @@ def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
         for source_id, group in counted.items():
             if group:
                 writer = replace(caller, source_id=source_id)
-                tx.log_many(writer, "fact", ["reindex"] * len(group), list(group))
+                tx.log_many(
+                    writer, ChangeKind.FACT, [ChangeAction.REINDEX] * len(group), list(group)
+                )
 
 
 def index_by_source(

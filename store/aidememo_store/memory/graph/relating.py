@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.limits import check_batch
 from aidememo_store.base.redaction import Redactor
@@ -50,7 +51,7 @@ def add_relation(
     cited = [text for given in evidence if (text := Redactor().brief(given, "evidence"))]
     stored = tx.first(_stored(), **row)
     if stored is None:
-        num = tx.log(caller, "relation", "add")
+        num = tx.log(caller, ChangeKind.RELATION, ChangeAction.ADD)
         ends = row["origin_num"], row["target_num"]
         for end in ends if caller.view.source_id is None else ():
             ensure_use(tx, row["source_id"], end)
@@ -60,7 +61,7 @@ def add_relation(
         return True
     num, known = stored[0], unpacked(stored[1])
     if not set(known).issuperset(cited):
-        tx.log(caller, "relation", "cite", num)
+        tx.log(caller, ChangeKind.RELATION, ChangeAction.CITE, num)
         tx.update(relations, num, evidence=packed([*known, *cited]))
     return False
 
@@ -77,5 +78,5 @@ def drop_relation(tx: Transaction, caller: Caller, num: int) -> None:
     [row] = tx.rows(select(relations).where(relations.c.num == num))
     was = dict(zip(relations.c.keys(), row, strict=True))
     writer = replace(caller, source_id=was.pop("source_id"))
-    record(tx, writer, "relation", "remove", was.pop("num"), **was)
+    record(tx, writer, ChangeKind.RELATION, ChangeAction.REMOVE, was.pop("num"), **was)
     tx.run(delete(relations).where(relations.c.num == num))

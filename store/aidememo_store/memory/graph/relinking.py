@@ -7,6 +7,7 @@ from sqlalchemy import delete, func, select, update
 
 from aidememo_store.base.bulk import slices
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
@@ -16,21 +17,20 @@ from aidememo_store.memory.facts.revising import state_before
 from aidememo_store.memory.facts.tables import fact_entities, facts, revisions
 from aidememo_store.memory.graph.reindexing import reindex
 
-UNLINK, RELINK = "unlink", "relink"
 _AT_A_TIME = 5000
 
 
 def unlink_facts(tx: Transaction, writer: Caller, num: int, fact_nums: Sequence[int]) -> None:
-    _revise_links(tx, writer, UNLINK, num, dict.fromkeys(fact_nums, 0))
+    _revise_links(tx, writer, ChangeAction.UNLINK, num, dict.fromkeys(fact_nums, 0))
 
 
 def relink_facts(tx: Transaction, writer: Caller, num: int, positions: dict[int, int]) -> None:
     """`positions` gives, for each fact, the entity's place among that fact's."""
-    _revise_links(tx, writer, RELINK, num, positions)
+    _revise_links(tx, writer, ChangeAction.RELINK, num, positions)
 
 
 def _revise_links(
-    tx: Transaction, writer: Caller, action: str, num: int, positions: dict[int, int]
+    tx: Transaction, writer: Caller, action: ChangeAction, num: int, positions: dict[int, int]
 ) -> None:
     """What `revise` does, for thousands at a time. As revisions, they travel like any edit."""
     link = fact_entities.c
@@ -39,7 +39,7 @@ def _revise_links(
         with recounting(tx, some):
             links = among(link.fact_num, "nums"), link.entity_num + 0 == num
             tx.run(delete(fact_entities).where(*links), nums=nums)
-            if action == RELINK:
+            if action == ChangeAction.RELINK:
                 places, times = [positions[n] for n in some], [fact.time for fact in before]
                 tx.insert_many(
                     fact_entities, fact_num=some, entity_num=num, position=places, time=times
@@ -49,7 +49,7 @@ def _revise_links(
         previous = {row[0]: row[1] for row in tx.rows(latest, nums=nums)}
         tx.insert_many(
             revisions,
-            num=tx.log_many(writer, "fact", [action] * len(some), some),
+            num=tx.log_many(writer, ChangeKind.FACT, [action] * len(some), some),
             fact_num=some,
             id=[id_at(tx.now, after=previous.get(one)) for one in some],
             before=[_json(state_before(fact)) for fact in before],

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import ClauseElement, bindparam, delete, select, update
 
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import HOUR
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Change, Transaction
@@ -38,7 +39,16 @@ def note(tx: Transaction, nums: Sequence[int], decayed: Sequence[int]) -> None:
         revived = tx.rows(select(facts.c.source_id, facts.c.num).where(chosen), nums=given)
         tx.log_earlier(
             [
-                Change(seq, tx.now, source_id, None, None, "retrieval", "revive", num)
+                Change(
+                    seq,
+                    tx.now,
+                    source_id,
+                    None,
+                    None,
+                    ChangeKind.RETRIEVAL,
+                    ChangeAction.REVIVE,
+                    num,
+                )
                 for seq, (source_id, num) in enumerate(revived, tx.last_seq() + 1)
             ]
         )

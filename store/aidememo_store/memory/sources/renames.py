@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ClauseElement, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.tables import source_moves
@@ -22,7 +23,7 @@ class Move(NamedTuple):
     def ends(self, names: dict[str, str]) -> tuple[str, str]:
         """Where it leads from and to, after the moves that gave these `new_names`. A rename may
         take a name that was given up, but a merge's target was in use."""
-        target = names.get(self.new, self.new) if self.action == "merge" else self.new
+        target = names.get(self.new, self.new) if self.action == ChangeAction.MERGE else self.new
         return names.get(self.old, self.old), target
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.git.running import ask_git
 from aidememo_store.base.text import quoted
@@ -35,10 +36,10 @@ def promote(site: Site, branch: str, force: bool, offline: bool) -> Promoted:
             getattr(promoted, outcome).append(one.entry_id)
             if outcome == "conflicts":
                 kept = {"fork": one.fork, "start": one.start, "tip": one.tip, "merge": text}
-                layers.append(tx, "conflict", branch, one.entry_id, one.text, **kept)
+                layers.append(tx, ChangeAction.CONFLICT, branch, one.entry_id, one.text, **kept)
             else:
-                layers.append(tx, "promote", BASE, one.entry_id, text)
-                layers.append(tx, "promote", branch, one.entry_id, None)
+                layers.append(tx, ChangeAction.PROMOTE, BASE, one.entry_id, text)
+                layers.append(tx, ChangeAction.PROMOTE, branch, one.entry_id, None)
     return promoted
 
 
@@ -60,8 +61,10 @@ def resolve(site: Site, branch: str, entry_id: str, document: str, force: bool) 
             raise NotFound(f"{entry_id} has no conflict from {quoted(branch)}")
         if draft.header and not force:
             writing.require_fresh(tx, site, entry_id, draft, layers.entry(BASE, entry_id))
-        layers.append(tx, "resolve", BASE, entry_id, draft.entry.text if draft.entry else None)
-        layers.append(tx, "resolve", branch, entry_id, None)
+        layers.append(
+            tx, ChangeAction.RESOLVE, BASE, entry_id, draft.entry.text if draft.entry else None
+        )
+        layers.append(tx, ChangeAction.RESOLVE, branch, entry_id, None)
     return Written(entry_id, BASE, draft.entry, True, draft.notices)
 
 
@@ -71,7 +74,7 @@ def drop(site: Site, branch: str, entry_id: str | None) -> list[str]:
         if not (chosen := [one.entry_id for one in held if entry_id in (None, one.entry_id)]):
             raise NotFound(f"the overlay of {quoted(branch)} has no entry {entry_id}")
         for name in chosen:
-            layers.append(tx, "drop", branch, name, None)
+            layers.append(tx, ChangeAction.DROP, branch, name, None)
     return chosen
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
@@ -82,7 +83,7 @@ class Layers:
     def append(
         self,
         tx: Transaction,
-        action: str,
+        action: ChangeAction,
         layer: str,
         entry_id: str,
         text: str | None,
@@ -99,7 +100,7 @@ class Layers:
         row_id = id_at(at, after=earlier.id if earlier else None)
         writer = caller.who
         made = Revision(row_id, layer, entry_id, at, writer, action, text, **overlay)
-        num = tx.log(caller, "behavior", action)
+        num = tx.log(caller, ChangeKind.BEHAVIOR, action)
         source_id = caller.source_id or ""
         tx.insert(behaviors, num=num, source_id=source_id, repo=self._repo, **made._asdict())
         self.latest[layer, entry_id] = made

@@ -4,6 +4,7 @@ from dataclasses import replace
 from difflib import unified_diff
 from typing import NamedTuple
 
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import one_line, quoted
@@ -81,7 +82,9 @@ def save(site: Site, entry_id: str, document: str, force: bool, rebased: bool) -
         # Saving an unchanged base entry on a branch starts no overlay.
         is_base = current and current.text == entry.text and not layers.held(layer, entry_id)
         overlay = _overlay(layers, layer, entry_id, commits, rebased)
-        changed = not is_base and layers.append(tx, "save", layer, entry_id, entry.text, **overlay)
+        changed = not is_base and layers.append(
+            tx, ChangeAction.SAVE, layer, entry_id, entry.text, **overlay
+        )
         if changed:
             remember(tx, site, draft.blobs, entry.fingerprint)
     count = sum(one.area == entry.area for one, _ in layers.seen_from(layer))
@@ -99,9 +102,11 @@ def remove(site: Site, entry_id: str) -> Written:
             raise NotFound(f"{site.repo} has no entry {entry_id}")
         if layer and layers.entry(BASE, entry_id):
             overlay = _overlay(layers, layer, entry_id, commits, rebased=False)
-            layers.append(tx, "remove", layer, entry_id, entries.tombstone(entry_id), **overlay)
+            layers.append(
+                tx, ChangeAction.REMOVE, layer, entry_id, entries.tombstone(entry_id), **overlay
+            )
         else:
-            layers.append(tx, "remove", layer, entry_id, None)
+            layers.append(tx, ChangeAction.REMOVE, layer, entry_id, None)
     return Written(entry_id, layer, None, True, [])
 
 
@@ -156,5 +161,5 @@ def restore(site: Site, revision_id: str) -> Written:
             raise InvalidInput(f"that revision took {old.entry_id} away; restore the one before it")
         kept = {"fork": old.fork, "merge": old.merge, "start": old.start, "tip": old.tip}
         layers = site.layers()
-        changed = layers.append(tx, "restore", old.layer, old.entry_id, old.text, **kept)
+        changed = layers.append(tx, ChangeAction.RESTORE, old.layer, old.entry_id, old.text, **kept)
     return Written(old.entry_id, old.layer, entries.living(old.entry_id, old.text), changed, [])

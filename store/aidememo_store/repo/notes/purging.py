@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Select, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
@@ -61,5 +62,7 @@ def _erase_enclosed(tx: Transaction, caller: Caller, address: Address, texts: se
     for num, source_id, revision, copy in tx.rows(enclosing.where(handoffs.c.note.is_not(None))):
         heading, _, text = copy.partition("\n\n")
         if heading.startswith(f"{address.name},") and text in texts:
-            tx.log(replace(caller, source_id=source_id), "handoff", "purge", num)
+            tx.log(
+                replace(caller, source_id=source_id), ChangeKind.HANDOFF, ChangeAction.PURGE, num
+            )
             tx.update(handoffs, num, note=PURGED_TITLE, revision=revision + 1)

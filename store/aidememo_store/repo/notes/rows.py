@@ -8,6 +8,7 @@ from sqlalchemy import ClauseElement, bindparam, select
 from ulid import ULID
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -102,7 +103,7 @@ def append(
     source_id, repo, topic = life.address
     tx.insert(
         notes,
-        num=tx.log(replace(caller, source_id=source_id), "note", action.value),
+        num=tx.log(replace(caller, source_id=source_id), ChangeKind.NOTE, action),
         id=id_ or id_at(tx.now, after=life.last_id),
         source_id=source_id or "",
         repo=repo,

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.git.checkout import is_checkout, top_of
 from aidememo_store.db.database import Database
@@ -85,6 +86,10 @@ class Starts:
                 columns = snapshots.to_columns(snapshots.take_snapshot(worktree))
                 with self._db.write() as tx:
                     for caller, session in started:
-                        tx.log(replace(caller, source_id=session.source_id), "repo", "start")
+                        tx.log(
+                            replace(caller, source_id=session.source_id),
+                            ChangeKind.REPO,
+                            ChangeAction.START,
+                        )
                         named = {"session_id": session.id, "source_id": session.source_id or ""}
                         tx.insert(session_starts, **named, **columns)

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote_to_bytes
 from sqlalchemy import delete, literal, select, update
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.wiki.scanning import is_as_read, is_skipped
@@ -56,7 +57,7 @@ def recognise(
 
 def settle(tx: Transaction, caller: Caller, folder: Folder, place: str | None) -> int:
     """Log the ingest, and note where the folder is. Returns its number."""
-    seq = tx.log(caller, "wiki", "ingest", folder.num)
+    seq = tx.log(caller, ChangeKind.WIKI, ChangeAction.INGEST, folder.num)
     num = folder.num or seq
     place = place and "/".join(place.split("/")[: -folder.part.count("/") or None])
     where = {"path": _text(folder.root), "repository": place}

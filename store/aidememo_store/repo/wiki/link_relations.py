@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ClauseElement, Table, bindparam, delete, select
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.graph.entities import find_entities
@@ -134,7 +135,7 @@ class LinkRelations:
             self._run.report.relations_removed += 1
             return
         if evidence != cited:
-            tx.log(caller, "relation", "cite", stored["num"])
+            tx.log(caller, ChangeKind.RELATION, ChangeAction.CITE, stored["num"])
             tx.update(relations, stored["num"], evidence=packed(evidence))
 
     @staticmethod

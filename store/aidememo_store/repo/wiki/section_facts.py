@@ -8,6 +8,7 @@ from functools import partial
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.base.bulk import slices
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.times import rfc3339
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -202,7 +203,7 @@ class SectionFacts:
             names = self._entities(tx, fact, before.entity, now.entity)
             wanted |= {"entities": names} if names != state["entities"] else {}
         if wanted:
-            revise(tx, self._run.caller, fact, "edit", **wanted)
+            revise(tx, self._run.caller, fact, ChangeAction.EDIT, **wanted)
 
     def _entities(self, tx: Transaction, fact: Fact, old: str, new: str) -> list[str]:
         found = find_entities(tx, self._run.caller.view, [old, new])

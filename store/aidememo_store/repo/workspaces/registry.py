@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import ClauseElement, delete, func, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.git.checkout import main_checkout
 from aidememo_store.base.git.running import run_git, shown
@@ -66,7 +67,7 @@ class Workspaces:
         workspace = Workspace(caller.source_id or "", path, "registered")
         with self._db.write() as tx:
             if workspace not in self.all(caller):
-                tx.log(caller, "workspace", "add")
+                tx.log(caller, ChangeKind.WORKSPACE, ChangeAction.ADD)
                 tx.insert(workspaces, source_id=workspace.source_id, path=encoded(path))
         return workspace
 
@@ -85,7 +86,7 @@ class Workspaces:
                 raise NotFound(f"{shown(folder)} is not a workspace of this source")
             if workspace.known_as != "registered":
                 raise InvalidInput(f"{shown(folder)} counts because it uses this store")
-            tx.log(caller, "workspace", "remove")
+            tx.log(caller, ChangeKind.WORKSPACE, ChangeAction.REMOVE)
             named = {"source_id": workspace.source_id, "path": encoded(workspace.path)}
             tx.run(delete(workspaces).filter_by(**named))
         return workspace

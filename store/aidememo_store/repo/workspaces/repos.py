@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import main_checkout, top_of
 from aidememo_store.base.text import quoted
@@ -110,7 +111,12 @@ def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
     with db.write() as tx:
         key = key_for(here, known := known_in(tx, caller.source_id), caller.source_id)
         same = next((k for k in known if (k.name, k.identity.path) == (key, here.path)), None)
-        num = tx.log(caller, "repo", "update" if same else "add", same and same.num)
+        num = tx.log(
+            caller,
+            ChangeKind.REPO,
+            ChangeAction.UPDATE if same else ChangeAction.ADD,
+            same and same.num,
+        )
         if same:
             tx.update(repos, same.num, **here.columns)
         else:

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import Scope, condition
 from aidememo_store.memory.facts.reading import load_facts
@@ -30,7 +31,9 @@ def dismiss(tx: Transaction, caller: Caller, finding: Finding, seen: Sequence[Fa
         "state": _state(seen),
     }
     if not tx.first(select(dismissals.c.num).filter_by(**row)):
-        num = tx.log(replace(caller, source_id=fact.source_id), "review", "dismiss")
+        num = tx.log(
+            replace(caller, source_id=fact.source_id), ChangeKind.REVIEW, ChangeAction.DISMISS
+        )
         tx.insert(dismissals, num=num, **row)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.db.statements import among, listed
@@ -26,14 +27,14 @@ class Recorded(NamedTuple):
 
 
 def record(tx: Transaction, caller: Caller, merges: Sequence[int], decayed: Sequence[int]) -> int:
-    num = _announce(tx, caller, "apply", decayed)
+    num = _announce(tx, caller, ChangeAction.APPLY, decayed)
     row = {"merges": listed(merges), "decayed": listed(decayed)}
     tx.insert(passes, num=num, source_id=caller.view.source_id or "", undone=False, **row)
     return num
 
 
 def record_undo(tx: Transaction, caller: Caller, num: int, refreshed: Sequence[int]) -> None:
-    _announce(tx, caller, "undo", refreshed)
+    _announce(tx, caller, ChangeAction.UNDO, refreshed)
     tx.update(passes, num, undone=True)
 
 
@@ -41,17 +42,23 @@ def record_turn(
     tx: Transaction, caller: Caller, num: int, moved: Sequence[int], undone: bool
 ) -> None:
     """A revert has taken a pass's decay back, or was itself undone."""
-    _announce(tx, caller, "revert" if undone else "redo", moved, num)
+    _announce(tx, caller, ChangeAction.REVERT if undone else ChangeAction.REDO, moved, num)
     tx.update(passes, num, undone=undone)
 
 
 def _announce(
-    tx: Transaction, caller: Caller, action: str, nums: Sequence[int], num: int | None = None
+    tx: Transaction,
+    caller: Caller,
+    action: ChangeAction,
+    nums: Sequence[int],
+    num: int | None = None,
 ) -> int:
     """One change for each source, however many of its facts' decay has moved."""
     homes = select(facts.c.source_id).distinct().where(among(facts.c.num, "nums"))
     sources = sorted(tx.column(homes, nums=listed(nums))) or [caller.source_id]
-    return min(tx.log(replace(caller, source_id=one), "curation", action, num) for one in sources)
+    return min(
+        tx.log(replace(caller, source_id=one), ChangeKind.CURATION, action, num) for one in sources
+    )
 
 
 def to_undo(tx: Transaction, caller: Caller, num: int | None) -> Recorded:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import GLOBAL, Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.adding import add_facts
 from aidememo_store.memory.facts.editors import set_editors
@@ -34,9 +35,9 @@ def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> F
     if fact.editors and not (receipt.repeated or is_global):
         set_editors(tx, new.num, fact.editors)
         new.editors = fact.editors
-    revise(tx, writer, fact, "supersede", superseded_at=tx.now, superseded_by=new.id)
+    revise(tx, writer, fact, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=new.id)
     if fact.pinned and not new.pinned and not is_global:
-        revise(tx, writer, new, "pin", pinned=True)
+        revise(tx, writer, new, ChangeAction.PIN, pinned=True)
     if is_global:
         carry_votes(tx, writer, new, (fact.helpful, fact.harmful), fact.id)
     else:
@@ -45,7 +46,7 @@ def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> F
 
 
 def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
-    settle(tx, caller, fact, "approve")
+    settle(tx, caller, fact, ChangeAction.APPROVE)
     # Names, links and paths are its source's business.
     capsule = fact.capsule and {"scope": "universal", "domains": fact.capsule.get("domains", [])}
     behind = dict.fromkeys(("session_id", "metadata", "source")) | {
@@ -66,14 +67,19 @@ def changed_since_request(tx: Transaction, fact: Fact) -> bool:
 
 def request(tx: Transaction, caller: Caller, fact: Fact) -> None:
     if not _is_requested(tx, fact):
-        num = tx.log(replace(caller, source_id=fact.source_id), "publish", "request", fact.num)
+        num = tx.log(
+            replace(caller, source_id=fact.source_id),
+            ChangeKind.PUBLISH,
+            ChangeAction.REQUEST,
+            fact.num,
+        )
         tx.insert(requests, num=num, fact_num=fact.num)
 
 
-def settle(tx: Transaction, caller: Caller, fact: Fact, verdict: str) -> bool:
+def settle(tx: Transaction, caller: Caller, fact: Fact, verdict: ChangeAction) -> bool:
     """Whether there was a request to answer."""
     if was_requested := _is_requested(tx, fact):
-        tx.log(replace(caller, source_id=fact.source_id), "publish", verdict, fact.num)
+        tx.log(replace(caller, source_id=fact.source_id), ChangeKind.PUBLISH, verdict, fact.num)
         tx.run(delete(requests).filter_by(fact_num=fact.num))
     return was_requested
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import delete, func, select
 
 from aidememo_store.base.caller import GLOBAL, Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.text import clean_name, quoted
@@ -111,7 +112,7 @@ class Publishing:
         caller.require_operator("turning down a request to publish")
         with self._db.write() as tx:
             fact = self._facts.get(caller, fact_id)
-            if not offering.settle(tx, caller, fact, "reject"):
+            if not offering.settle(tx, caller, fact, ChangeAction.REJECT):
                 raise InvalidInput(f"nobody is asking to publish fact {fact.id}")
             return fact
 
@@ -125,8 +126,8 @@ class Publishing:
             raise InvalidInput("name the source to change")
         with self._db.write() as tx:
             if self.reads_global(name or "") != reads:
-                action = "read global" if reads else "skip global"
-                tx.log(replace(caller, source_id=name), "source setting", action)
+                action = ChangeAction.READ_GLOBAL if reads else ChangeAction.SKIP_GLOBAL
+                tx.log(replace(caller, source_id=name), ChangeKind.SOURCE_SETTING, action)
                 if reads:
                     tx.run(delete(without_global).filter_by(source_id=name))
                 else:
@@ -139,14 +140,16 @@ class Publishing:
 
     def _withdraw(self, tx: Transaction, caller: Caller, fact: Fact) -> Fact:
         """It goes to the bin, and the facts that it was published from are current again."""
-        revise(tx, caller, fact, "delete", deleted_at=tx.now)
+        revise(tx, caller, fact, ChangeAction.DELETE, deleted_at=tx.now)
         origins = select(facts.c.num).where(
             facts.c.superseded_by == fact.id, successions, facts.c.source_id != GLOBAL
         )
         if not (nums := tx.column(origins.where(facts.c.deleted_at.is_(None)))):
             raise InvalidInput(f"fact {fact.id} came from no source; delete it instead")
         for origin in load_facts(tx, nums):
-            back = revise(tx, caller, origin, "reinstate", superseded_at=None, superseded_by=None)
+            back = revise(
+                tx, caller, origin, ChangeAction.REINSTATE, superseded_at=None, superseded_by=None
+            )
             refuse_twin(tx, back)
             gained = max(fact.helpful - back.helpful, 0), max(fact.harmful - back.harmful, 0)
             carry_votes(tx, caller, back, gained, fact.id)

@@ -3,6 +3,7 @@
 from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, or_, select
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import DAY
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
@@ -48,8 +49,8 @@ def _new(scope: Scope) -> ClauseElement:
     return (
         select(changes.c.num, changes.c.action, writer)
         .join(facts, facts.c.num == changes.c.num)
-        .where(changes.c.seq > bindparam("seq"), changes.c.kind == "fact")
-        .where(or_(changes.c.action == "add", changes.c.action == "edit"))
+        .where(changes.c.seq > bindparam("seq"), changes.c.kind == ChangeKind.FACT)
+        .where(or_(changes.c.action == ChangeAction.ADD, changes.c.action == ChangeAction.EDIT))
         .where(writer != bindparam("me"), condition(scope, by_key=True))
         .where(~seen_in_its_source.exists())
         .where(
@@ -97,7 +98,7 @@ def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str |
     found: dict[int, str | None] = {}
     rows = tx.rows(_new(resolve_filter(tx, view, CURRENT)), me=person, seq=seq, limit=limit)
     for num, action, writer in rows:
-        found.setdefault(num, (writer or "no actor") if action == "edit" else None)
+        found.setdefault(num, (writer or "no actor") if action == ChangeAction.EDIT else None)
     return found
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Table, or_, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.text import clean_name
 from aidememo_store.base.times import HOUR, parse_time
@@ -26,7 +27,7 @@ from aidememo_store.work.tracking.tables import checkpoints, features
 
 _LONGEST_PAUSE = HOUR
 """After this long without a change, an actor is no longer taken to be on a session."""
-_PART_OF_AN_ADD = "supersede", "pin", "link"
+_PART_OF_AN_ADD = ChangeAction.SUPERSEDE, ChangeAction.PIN, ChangeAction.LINK
 _NO_SESSION = 0
 
 
@@ -95,7 +96,10 @@ def _on_session(tx: Transaction, made: Sequence[Change], session_num: int) -> It
             latest = named[one.seq] or latest
             loose_add_at = None if named[one.seq] else one.at
             belongs = named[one.seq] == session_num
-        elif one.kind in ("fact", "vote", "publish") and one.num in members:
+        elif (
+            one.kind in (ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.PUBLISH)
+            and one.num in members
+        ):
             belongs = True
         elif one.at == loose_add_at and one.action in _PART_OF_AN_ADD:
             belongs = False
@@ -122,10 +126,17 @@ def _sessions_named(tx: Transaction, made: Sequence[Change]) -> dict[int, int]:
 
     written = select(*occurrences.c["num", "session_num"])
     sent = select(*handoffs.c["num", "session_num"]).where(among(handoffs.c.num, "nums"))
-    named = {one.seq: one.num for one in made if one.kind == "session"}
-    named |= lookup(written.where(among(occurrences.c.fact_num, "nums")), "fact", by_seq=True)
-    named |= lookup(sent, "handoff")
-    tables = {"run": runs, "progress": checkpoints, "feature": features, "note": notes}
+    named = {one.seq: one.num for one in made if one.kind == ChangeKind.SESSION}
+    named |= lookup(
+        written.where(among(occurrences.c.fact_num, "nums")), ChangeKind.FACT, by_seq=True
+    )
+    named |= lookup(sent, ChangeKind.HANDOFF)
+    tables = {
+        ChangeKind.RUN: runs,
+        ChangeKind.PROGRESS: checkpoints,
+        ChangeKind.FEATURE: features,
+        ChangeKind.NOTE: notes,
+    }
     for kind, table in tables.items():
         named |= lookup(by_session_id(table), kind)
     return named

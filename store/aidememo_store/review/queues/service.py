@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.limits import check_counts
 from aidememo_store.db.database import Database
@@ -114,7 +115,7 @@ class Review:
                     self._keep_as_it_stands(tx, caller, record_id)
                 return
             for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
-                num = tx.log(replace(caller, source_id=fact.source_id), "review", queue.value)
+                num = tx.log(replace(caller, source_id=fact.source_id), ChangeKind.REVIEW, queue)
                 tx.insert(settled, num=num, fact_num=fact.num, queue=queue.value)
 
     def _keep_as_it_stands(self, tx: Transaction, caller: Caller, record_id: str) -> None:
@@ -164,7 +165,7 @@ class Review:
         """All that was written up to a change, or until now, has been seen."""
         caller.require_operator("settling a review")
         with self._db.write() as tx:
-            num = tx.log(caller, "review", "catch up")
+            num = tx.log(caller, ChangeKind.REVIEW, ChangeAction.CATCH_UP)
             person, view = caller.require_actor("a review"), caller.view.source_id or ""
             tx.insert(caught_up, num=num, person=person, view=view, seq=num if seq is None else seq)
 

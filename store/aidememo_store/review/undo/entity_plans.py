@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.values import Fact
@@ -18,7 +19,6 @@ from aidememo_store.memory.graph.details import description_in
 from aidememo_store.memory.graph.entities import find_in_source, is_used, users_of
 from aidememo_store.memory.graph.journal import entries
 from aidememo_store.memory.graph.merging import linked_facts, name_in, rename_entity, touches
-from aidememo_store.memory.graph.relinking import RELINK
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.memory.graph.values import Description
 from aidememo_store.review.undo.values import Effect, Remedy
@@ -37,8 +37,14 @@ _PARTS = {
     "tags": "tags",
     "aliases": "aliases",
 }
-_BEGINNINGS = "add", "use"
-_PLANNED = *_BEGINNINGS, "describe", "rename", "delete", "restore"
+_BEGINNINGS = ChangeAction.ADD, ChangeAction.USE
+_PLANNED = (
+    *_BEGINNINGS,
+    ChangeAction.DESCRIBE,
+    ChangeAction.RENAME,
+    ChangeAction.DELETE,
+    ChangeAction.RESTORE,
+)
 
 
 class EntityPlans:
@@ -47,31 +53,46 @@ class EntityPlans:
     def __init__(self, tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
         self._tx, self._caller = tx, caller
         self._chosen = {one.seq for one in made}
-        self._made = [one for one in made if one.kind == "entity"]
-        self._relinked = {one.num for one in made if (one.kind, one.action) == ("fact", RELINK)}
+        self._made = [one for one in made if one.kind == ChangeKind.ENTITY]
+        self._relinked = {
+            one.num
+            for one in made
+            if (one.kind, one.action) == (ChangeKind.FACT, ChangeAction.RELINK)
+        }
         self.restores_any = False
         """Whether `changes` has planned to bring a deleted entity back."""
-        self._renames = entries(tx, "entity", "rename") if self._made else []
+        self._renames = entries(tx, ChangeKind.ENTITY, ChangeAction.RENAME) if self._made else []
         self._histories = defaultdict[Entity, list[Entry]](list)
-        for change, before in entries(tx, "entity", "describe", "rename") if self._made else ():
+        for change, before in (
+            entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE, ChangeAction.RENAME)
+            if self._made
+            else ()
+        ):
             self._histories[self._now(change)].append((change, before))
 
     def changes(self) -> Iterator[Remedy]:
         """Descriptions come first, since a deletion keeps the one that it finds."""
-        described = (self._now(one) for one in self._made if one.action in ("describe", "rename"))
+        described = (
+            self._now(one)
+            for one in self._made
+            if one.action in (ChangeAction.DESCRIBE, ChangeAction.RENAME)
+        )
         for entity in dict.fromkeys(described):
             if is_used(self._tx, *entity):
                 yield from self._descriptions(entity)
         yield from self._deletions()
         for one in self._made:
-            if one.action not in _PLANNED and one.action != "drop":
+            if one.action not in _PLANNED and one.action != ChangeAction.DROP:
                 effect = self._effect(self._now(one))
                 yield Remedy(effect._replace(fate="leave", detail=f"{one.action} stays"))
 
     def additions(self, planned: Mapping[int, Fact]) -> Iterator[Remedy]:
         """An entity that the actor brought in goes, if nothing is left that names or describes it.
         `planned` has the facts that the revert changes, as they will be."""
-        tx, deleted = self._tx, {self._now(one) for one in self._made if one.action == "delete"}
+        tx, deleted = (
+            self._tx,
+            {self._now(one) for one in self._made if one.action == ChangeAction.DELETE},
+        )
         for entity in dict.fromkeys(self._now(c) for c in self._made if c.action in _BEGINNINGS):
             source_id, num = entity
             # Without a source, a deletion would reach every source.
@@ -138,13 +159,18 @@ class EntityPlans:
             rename_entity(self._tx, writer, num, wanted["name"])
 
     def _deletions(self) -> Iterator[Remedy]:
-        if not any(one.action in ("delete", "restore") for one in self._made):
+        if not any(one.action in (ChangeAction.DELETE, ChangeAction.RESTORE) for one in self._made):
             return
         by_name = defaultdict[tuple[str, str], list[Entry]](list)
-        for change, entry in entries(self._tx, "entity", "delete", "restore"):
+        for change, entry in entries(
+            self._tx, ChangeKind.ENTITY, ChangeAction.DELETE, ChangeAction.RESTORE
+        ):
             by_name[change.source_id, entry["name"].casefold()].append((change, entry))
         for (source_id, _), history in by_name.items():
-            turns = ((change.seq, {"gone": change.action == "delete"}) for change, _ in history)
+            turns = (
+                (change.seq, {"gone": change.action == ChangeAction.DELETE})
+                for change, _ in history
+            )
             present, (wanted, _) = of_versions({"gone": False}, turns, self._chosen)
             name, taken = history[-1][1]["name"], history[-1][1].get("sources", {})
             if wanted == present:

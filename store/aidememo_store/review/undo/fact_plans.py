@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.db.visibility import visible
@@ -72,7 +73,7 @@ class _Plan:
 def plan_facts(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
     chosen, nums = {one.seq for one in made}, list(dict.fromkeys(one.num for one in made))
     histories, plans = revisions_of(tx, nums), dict[str, _Plan]()
-    purges = {one.num for one in made if one.action == "purge"}
+    purges = {one.num for one in made if one.action == ChangeAction.PURGE}
     for fact in load_facts(tx, nums):
         if fact.content:
             plans[fact.id] = _plan(tx, fact, histories[fact.num], chosen)

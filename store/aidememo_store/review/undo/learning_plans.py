@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.text import plural
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
@@ -32,7 +33,7 @@ _NO_VOTE = 0, 0
 def plan_votes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
     chosen = {one.seq for one in made}
     for fact in load_facts(tx, list(dict.fromkeys(one.num for one in made))):
-        is_reset = any(one.num == fact.num and one.action == "reset" for one in made)
+        is_reset = any(one.num == fact.num and one.action == ChangeAction.RESET for one in made)
         if is_reset and not fact.title:
             yield Remedy(Effect("leave", "reset of votes on", _name(caller, fact), id=fact.id))
         # Sharing a fact has copied its votes.
@@ -73,7 +74,9 @@ def _vote_remedy(
     word = "harmful" if vote["harmful"] > vote["helpful"] else "helpful"
     detail = f"{word} in run {vote['run_id']}" if vote["run_id"] else word
     effect = Effect("restore", "vote on", _name(caller, fact), detail, fact.id)
-    return Remedy(effect, partial(record_vote, tx, caller, key, "revert", counts, reason))
+    return Remedy(
+        effect, partial(record_vote, tx, caller, key, ChangeAction.REVERT, counts, reason)
+    )
 
 
 def _name(caller: Caller, fact: Fact) -> str:
@@ -107,26 +110,28 @@ def plan_runs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterat
             yield Remedy(Effect("leave", "run", run_id, "still running"))
         elif wanted["status"] != status:
             apply = partial(
-                _end_run, tx, replace(caller, source_id=source_id), num, wanted["status"]
+                _end_run, tx, replace(caller, source_id=source_id), num, RunStatus(wanted["status"])
             )
             yield Remedy(Effect("restore", "run", run_id, f"{status} to {wanted['status']}"), apply)
 
 
-def _end_run(tx: Transaction, writer: Caller, num: int, status: str) -> None:
-    tx.log(writer, "run", status, num)
+def _end_run(tx: Transaction, writer: Caller, num: int, status: RunStatus) -> None:
+    tx.log(writer, ChangeKind.RUN, status, num)
     tx.update(runs, num, status=status)
 
 
 def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
     chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
     for fact in load_facts(tx, list(logs)):
-        versions = [(seq, {"waits": action == "request"}) for seq, action in logs[fact.num]]
+        versions = [
+            (seq, {"waits": action == ChangeAction.REQUEST}) for seq, action in logs[fact.num]
+        ]
         present, (wanted, _) = of_versions({"waits": False}, versions, chosen)
         effect = Effect("restore", "request to publish", _name(caller, fact), id=fact.id)
         if not fact.content or wanted == present:
             continue
         if present["waits"]:
-            yield Remedy(effect, partial(offering.settle, tx, caller, fact, "withdraw"))
+            yield Remedy(effect, partial(offering.settle, tx, caller, fact, ChangeAction.WITHDRAW))
         else:
             asked = min((seq for seq, state in versions if state["waits"]), default=None)
             yield Remedy(effect, partial(_ask_again, tx, caller, fact, asked))
@@ -134,7 +139,12 @@ def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
 
 def _ask_again(tx: Transaction, caller: Caller, fact: Fact, asked: int | None) -> None:
     """In the name of whoever asked, and for the revision of that time."""
-    seq = tx.log(replace(caller, source_id=fact.source_id), "publish", "request", fact.num)
+    seq = tx.log(
+        replace(caller, source_id=fact.source_id),
+        ChangeKind.PUBLISH,
+        ChangeAction.REQUEST,
+        fact.num,
+    )
     if not tx.first(select(requests.c.num).filter_by(fact_num=fact.num)):
         tx.insert(requests, num=asked or seq, fact_num=fact.num)
 
@@ -146,7 +156,7 @@ def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iter
         among(pass_rows.c.num, "nums"), changes.c.seq == pass_rows.c.num
     )
     for num, decayed, undone, at in tx.rows(known, nums=listed(actions)):
-        if (nums := json.loads(decayed)) and bool(undone) == (actions[num] == "revert"):
+        if (nums := json.loads(decayed)) and bool(undone) == (actions[num] == ChangeAction.REVERT):
             detail = f"decay of {plural(len(nums), 'fact')}"
             apply = partial(_turn_pass, tx, caller, num, nums, at, not undone)
             yield Remedy(Effect("restore", "curation pass", str(num), detail), apply)

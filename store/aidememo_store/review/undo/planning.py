@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
-from aidememo_store.memory.graph.relinking import UNLINK
 from aidememo_store.review.undo import learning_plans, work_plans
 from aidememo_store.review.undo.entity_plans import EntityPlans
 from aidememo_store.review.undo.fact_plans import plan_facts
@@ -19,12 +19,18 @@ from aidememo_store.work.handoffs.tables import handoffs
 Planner = Callable[[Transaction, Caller, Sequence[Change]], Iterator[Remedy]]
 
 # The store's own bookkeeping, which changes nothing that anybody wrote.
-_DERIVED_KINDS = "checkout", "repo", "retrieval", "feedback", "repair"
+_DERIVED_KINDS = (
+    ChangeKind.CHECKOUT,
+    ChangeKind.REPO,
+    ChangeKind.RETRIEVAL,
+    ChangeKind.FEEDBACK,
+    ChangeKind.REPAIR,
+)
 _DERIVED = (
-    ("fact", "reindex"),
-    ("session", "reindex"),
-    ("session", "unlink"),
-    ("relation", "redate"),
+    (ChangeKind.FACT, ChangeAction.REINDEX),
+    (ChangeKind.SESSION, ChangeAction.REINDEX),
+    (ChangeKind.SESSION, ChangeAction.UNLINK),
+    (ChangeKind.RELATION, ChangeAction.REDATE),
 )
 
 
@@ -48,18 +54,18 @@ def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
 
 
 _PLANNERS: dict[str, Planner] = {
-    "relation": plan_relations,
-    "fact": plan_facts,
-    "vote": learning_plans.plan_votes,
-    "run": learning_plans.plan_runs,
-    "publish": learning_plans.plan_requests,
-    "curation": learning_plans.plan_passes,
-    "session": work_plans.plan_sessions,
-    "progress": work_plans.plan_progress,
-    "feature": work_plans.plan_features,
-    "note": work_plans.plan_notes,
-    "behavior": work_plans.plan_behaviors,
-    "handoff": _plan_handoffs,
+    ChangeKind.RELATION: plan_relations,
+    ChangeKind.FACT: plan_facts,
+    ChangeKind.VOTE: learning_plans.plan_votes,
+    ChangeKind.RUN: learning_plans.plan_runs,
+    ChangeKind.PUBLISH: learning_plans.plan_requests,
+    ChangeKind.CURATION: learning_plans.plan_passes,
+    ChangeKind.SESSION: work_plans.plan_sessions,
+    ChangeKind.PROGRESS: work_plans.plan_progress,
+    ChangeKind.FEATURE: work_plans.plan_features,
+    ChangeKind.NOTE: work_plans.plan_notes,
+    ChangeKind.BEHAVIOR: work_plans.plan_behaviors,
+    ChangeKind.HANDOFF: _plan_handoffs,
 }
 
 
@@ -67,13 +73,18 @@ def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> li
     """Writes nothing. Each remedy holds the write that carries it out, in this transaction."""
     by_kind: dict[str, list[Change]] = {kind: [] for kind in _PLANNERS}
     for one in made:
-        if one.kind not in (*_DERIVED_KINDS, "entity") and (one.kind, one.action) not in _DERIVED:
+        if (
+            one.kind not in (*_DERIVED_KINDS, ChangeKind.ENTITY)
+            and (one.kind, one.action) not in _DERIVED
+        ):
             by_kind.setdefault(one.kind, []).append(one)
     entities = EntityPlans(tx, caller, made)
     remedies = list(entities.changes())
     if entities.restores_any:
         # What a deletion took from facts comes back with the entity, and needs no line for each.
-        by_kind["fact"] = [one for one in by_kind["fact"] if one.action != UNLINK]
+        by_kind[ChangeKind.FACT] = [
+            one for one in by_kind[ChangeKind.FACT] if one.action != ChangeAction.UNLINK
+        ]
     for kind, of_kind in by_kind.items():
         if of_kind:
             remedies += _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
@@ -89,7 +100,7 @@ def carry_out(
     for one in remedies:
         if one.apply:
             one.apply()
-    if any((one.kind, one.action) == ("entity", "delete") for one in made):
+    if any((one.kind, one.action) == (ChangeKind.ENTITY, ChangeAction.DELETE) for one in made):
         for one in plan_remedies(tx, caller, made):
             if one.apply:
                 one.apply()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.memory.graph.entities import present_num
@@ -36,9 +37,9 @@ class _Key(NamedTuple):
 
 def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
     chosen, nums = {one.seq for one in made}, {one.num for one in made}
-    removals = entries(tx, "relation", "remove")
+    removals = entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE)
     past = [row | {"num": change.num, "source_id": change.source_id} for change, row in removals]
-    for _, deletion in entries(tx, "entity", "delete"):
+    for _, deletion in entries(tx, ChangeKind.ENTITY, ChangeAction.DELETE):
         past += [
             row for taken in deletion.get("sources", {}).values() for row in taken["relations"]
         ]
@@ -74,7 +75,9 @@ def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
             yield Remedy(effect._replace(fate="leave", detail="only another store ever had it"))
         elif is_wanted and not is_held:
             yield Remedy(effect, partial(_add, tx, caller, its_rows[max(its_rows)]))
-        elif is_held and any(one.action == "cite" and one.num in its_rows for one in made):
+        elif is_held and any(
+            one.action == ChangeAction.CITE and one.num in its_rows for one in made
+        ):
             yield Remedy(effect._replace(fate="leave", detail="the evidence that it added stays"))
 
 

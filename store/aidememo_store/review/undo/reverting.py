@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.revising import (
@@ -21,11 +22,11 @@ from aidememo_store.work.learning.tally import take_back_reset
 
 # The change is named after what it does: by column, when that is set and when it is cleared.
 _ACTIONS = {
-    "deleted_at": ("delete", "restore"),
-    "source_id": ("move", "move"),
-    "superseded_at": ("supersede", "reinstate"),
-    "archived_at": ("archive", "unarchive"),
-    "pinned": ("pin", "unpin"),
+    "deleted_at": (ChangeAction.DELETE, ChangeAction.RESTORE),
+    "source_id": (ChangeAction.MOVE, ChangeAction.MOVE),
+    "superseded_at": (ChangeAction.SUPERSEDE, ChangeAction.REINSTATE),
+    "archived_at": (ChangeAction.ARCHIVE, ChangeAction.UNARCHIVE),
+    "pinned": (ChangeAction.PIN, ChangeAction.UNPIN),
 }
 
 
@@ -74,8 +75,8 @@ def _sessions_outside(tx: Transaction, source_id: str | None, nums: list[int]) -
     return tx.column(statement, nums=listed(nums)) if nums else []
 
 
-def _action(wanted: State) -> str:
+def _action(wanted: State) -> ChangeAction:
     for column, (when_set, when_cleared) in _ACTIONS.items():
         if column in wanted:
             return when_set if wanted[column] else when_cleared
-    return "retract" if set(wanted) == {"writings"} else "revert"
+    return ChangeAction.RETRACT if set(wanted) == {"writings"} else ChangeAction.REVERT

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, or_, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.base.text import quoted
@@ -24,14 +25,13 @@ from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.twins import refuse_twin
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.memory.graph.relinking import RELINK, UNLINK
 from aidememo_store.review.undo.reverting import take_back, whole_state
 
 _WHO = func.coalesce(changes.c.person, changes.c.actor_id)
 # Reindexing changes nothing that a fact says.
-OF_A_FACT = (changes.c.kind == "fact") & (changes.c.action != "reindex")
+OF_A_FACT = (changes.c.kind == ChangeKind.FACT) & (changes.c.action != ChangeAction.REINDEX)
 # The last change of a revert, or of an undo of one. Its `num` is the number of the first.
-_ENDS_A_REVERT = (changes.c.kind == "review") & (changes.c.action == "revert")
+_ENDS_A_REVERT = (changes.c.kind == ChangeKind.REVIEW) & (changes.c.action == ChangeAction.REVERT)
 
 
 @dataclass
@@ -104,7 +104,11 @@ class Undo:
 
 def end_revert(tx: Transaction, caller: Caller, first: int) -> int | None:
     """Mark the changes from `first` on as one revert. Returns the change that undoes them all."""
-    return tx.log(caller, "review", "revert", first) if tx.last_seq() >= first else None
+    return (
+        tx.log(caller, ChangeKind.REVIEW, ChangeAction.REVERT, first)
+        if tx.last_seq() >= first
+        else None
+    )
 
 
 def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> list[Change]:
@@ -119,23 +123,34 @@ def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> li
 
 def _is_beyond_facts(change: Change) -> bool:
     """The links that came back with an entity go with it again."""
-    return change.action == RELINK if change.kind == "fact" else change.action != "use"
+    return (
+        change.action == ChangeAction.RELINK
+        if change.kind == ChangeKind.FACT
+        else change.action != ChangeAction.USE
+    )
 
 
 def _entity_deletions(tx: Transaction, seqs: Sequence[int]) -> list[Change]:
     """Where these changes took an entity from facts or gave it back, the deletion or restoration
     that they were part of, so that its description and relations follow its links."""
     logged = select(*changes.c[Change._fields]).order_by(changes.c.seq)
-    relinking = OF_A_FACT, or_(changes.c.action == UNLINK, changes.c.action == RELINK)
+    relinking = (
+        OF_A_FACT,
+        or_(changes.c.action == ChangeAction.UNLINK, changes.c.action == ChangeAction.RELINK),
+    )
     found = logged.where(among(changes.c.seq, "seqs"), *relinking)
     links = list(map(Change._make, tx.rows(found, seqs=listed(seqs))))
-    is_turn = or_(changes.c.action == "delete", changes.c.action == "restore")
+    is_turn = or_(changes.c.action == ChangeAction.DELETE, changes.c.action == ChangeAction.RESTORE)
     turns: list[Change] = []
     for link in links:
         if not turns or link.seq > turns[-1].seq:
-            after = changes.c.seq > link.seq, changes.c.at == link.at, changes.c.kind == "entity"
+            after = (
+                changes.c.seq > link.seq,
+                changes.c.at == link.at,
+                changes.c.kind == ChangeKind.ENTITY,
+            )
             turns += map(Change._make, tx.rows(logged.where(*after, is_turn).limit(1)))
-    return turns and turns + [link for link in links if link.action == RELINK]
+    return turns and turns + [link for link in links if link.action == ChangeAction.RELINK]
 
 
 def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
@@ -153,7 +168,7 @@ def made_in(caller: Caller) -> ColumnElement[bool]:
     if caller.bound or caller.view.source_id is None:
         return here
     before = left.c.seq == changes.c.seq - 1, left.c.num == changes.c.num
-    left_here = left.c.action == "reindex", left.c.source_id == caller.view.source_id
+    left_here = left.c.action == ChangeAction.REINDEX, left.c.source_id == caller.view.source_id
     return here | select(left.c.seq).where(*before, *left_here).exists()
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Table, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
@@ -51,14 +52,14 @@ def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         logged, (wanted, _) = of_versions({"closed": False}, turns, chosen)
         if logged != wanted and session.closed != wanted["closed"]:
             writer = replace(caller, source_id=session.source_id)
-            action = "close" if wanted["closed"] else "reopen"
+            action = ChangeAction.CLOSE if wanted["closed"] else ChangeAction.REOPEN
             apply = partial(_close, tx, writer, session.num, action)
             yield Remedy(effect._replace(fate="restore", detail=action), apply)
 
 
-def _close(tx: Transaction, writer: Caller, num: int, action: str) -> None:
-    seq = tx.log(writer, "session", action, num)
-    tx.update(sessions, num, closed_num=seq if action == "close" else None)
+def _close(tx: Transaction, writer: Caller, num: int, action: ChangeAction) -> None:
+    seq = tx.log(writer, ChangeKind.SESSION, action, num)
+    tx.update(sessions, num, closed_num=seq if action == ChangeAction.CLOSE else None)
 
 
 def _histories(
@@ -82,7 +83,9 @@ def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         effect = Effect("restore", "progress of", title, id=now.session_id)
         if (new := without_finished(replace(now, **wanted))) != now:
             writer = replace(caller, source_id=last["source_id"])
-            yield Remedy(effect, partial(append_checkpoint, tx, writer, "revert", now, new))
+            yield Remedy(
+                effect, partial(append_checkpoint, tx, writer, ChangeAction.REVERT, now, new)
+            )
         if overwritten:
             detail = f"{_CHANGED_SINCE}: {', '.join(overwritten)}"
             yield Remedy(effect._replace(fate="leave", detail=detail))
@@ -111,7 +114,9 @@ def plan_features(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
 
 
 def _append_feature(tx: Transaction, caller: Caller, row: Row, latest_id: str) -> None:
-    num = tx.log(replace(caller, source_id=row["source_id"]), "feature", "revert")
+    num = tx.log(
+        replace(caller, source_id=row["source_id"]), ChangeKind.FEATURE, ChangeAction.REVERT
+    )
     row_id = id_at(tx.now, after=latest_id)
     tx.insert(features, num=num, id=row_id, at=tx.now, actor_id=caller.who, **row)
 
@@ -178,4 +183,6 @@ def plan_behaviors(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
 def _append_behavior(tx: Transaction, caller: Caller, last: Row, parts: Row) -> None:
     layers = Layers(tx, replace(caller, source_id=last["source_id"]), last["repo"])
     overlay = {name: value for name, value in parts.items() if name != "text"}
-    layers.append(tx, "revert", last["layer"], last["entry_id"], parts["text"], **overlay)
+    layers.append(
+        tx, ChangeAction.REVERT, last["layer"], last["entry_id"], parts["text"], **overlay
+    )

@@ -3,6 +3,7 @@
 from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import quoted
@@ -35,14 +36,14 @@ class SavedSearches:
             parse_query_line(text)
             if cleaned in self.all(caller):
                 raise InvalidInput(f"{quoted(cleaned)} is taken; remove that search first")
-            tx.log(caller, "saved search", "add")
+            tx.log(caller, ChangeKind.SAVED_SEARCH, ChangeAction.ADD)
             tx.insert(saved_searches, actor_id=_owner(caller), name=cleaned, line=text)
 
     def remove(self, caller: Caller, name: str) -> str:
         """Returns its line, so that it can be saved again."""
         with self._db.write() as tx:
             line = self.line(caller, name)
-            tx.log(caller, "saved search", "remove")
+            tx.log(caller, ChangeKind.SAVED_SEARCH, ChangeAction.REMOVE)
             tx.run(delete(saved_searches).filter_by(actor_id=_owner(caller), name=name.strip()))
             return line
 

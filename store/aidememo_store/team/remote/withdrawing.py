@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ClauseElement, bindparam, or_, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.limits import BATCH_ITEMS
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
@@ -49,7 +50,7 @@ def withdraw(
     # Binning one may make an earlier one current again.
     while doomed := [f for f in load_facts(tx, nums) if not f.retired]:
         for fact in doomed:
-            revise(tx, writer, fact, "delete", deleted_at=tx.now)
+            revise(tx, writer, fact, ChangeAction.DELETE, deleted_at=tx.now)
             given_ids.remember(tx, writer, _WITHDRAWN, given[fact.id], fact.id)
         reinstate_predecessors(tx, writer, [fact.id for fact in doomed])
 
@@ -61,5 +62,5 @@ def take_back(tx: Transaction, writer: Caller, given_id: str) -> None:
         for fact in load_facts(tx, tx.column(binned.where(facts.c.deleted_at.is_not(None)))):
             if not twin_of(tx, fact):
                 retire_predecessors(
-                    tx, writer, revise(tx, writer, fact, "restore", deleted_at=None)
+                    tx, writer, revise(tx, writer, fact, ChangeAction.RESTORE, deleted_at=None)
                 )

@@ -7,6 +7,7 @@ from itertools import accumulate
 from sqlalchemy import ColumnElement, Table, case, func, select, true
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.limits import KIB, NAME_BYTES, check_counts, check_text
 from aidememo_store.base.text import quoted
@@ -44,11 +45,11 @@ _ON_OPEN_WORK = facts.c.num.in_(
 # Open work comes first, so that it can be done while the rest arrives. No stage leaves out what
 # an earlier one gave, since a handoff may be closed in between.
 _STAGES: dict[str, tuple[str, ColumnElement[bool]]] = {
-    "open": ("handoff", _IS_OPEN),
-    "evidence": ("fact", _ON_OPEN_WORK),
-    "handoffs": ("handoff", true()),
-    "sessions": ("session", true()),
-    "facts": ("fact", true()),
+    "open": (ChangeKind.HANDOFF, _IS_OPEN),
+    "evidence": (ChangeKind.FACT, _ON_OPEN_WORK),
+    "handoffs": (ChangeKind.HANDOFF, true()),
+    "sessions": (ChangeKind.SESSION, true()),
+    "facts": (ChangeKind.FACT, true()),
 }
 
 
@@ -101,16 +102,18 @@ class Feed:
         with self._numbering(view).read() as (tx, places):
             _check_history(places, mark, epoch, after_seq)
             seqs = places.seqs[after_seq : min(after_seq + limit, places.head)]
-            of_kind = case((changes.c.kind == "vote", "fact"), else_=changes.c.kind)
+            of_kind = case(
+                (changes.c.kind == ChangeKind.VOTE, ChangeKind.FACT), else_=changes.c.kind
+            )
             log = select(of_kind, *changes.c["num", "at"]).where(among(changes.c.seq, "seqs"))
             rows = tx.rows(log.order_by(changes.c.seq), seqs=listed(seqs)) if seqs else ()
             rows = rows[: _fitting(tx, view, [(kind, num) for kind, num, _ in rows])]
             latest = {(k, num): (seq, at) for seq, (k, num, at) in enumerate(rows, after_seq + 1)}
             # A fact that is back from the bin is again the evidence of these handoffs.
-            stated = [num for kind, num in latest if kind == "fact"]
+            stated = [num for kind, num in latest if kind == ChangeKind.FACT]
             citing = linked(tx, handoff_events.c.fact_num, stated, handoff_events.c.handoff_num)
             found = Resources(tx, view, places).load(
-                [*latest, *(("handoff", num) for num in citing)]
+                [*latest, *((ChangeKind.HANDOFF, num) for num in citing)]
             )
             heading = _heading(tx, caller, places)
         entries = [
@@ -198,7 +201,7 @@ def _listing(tx: Transaction, view: View, page: str | None, limit: int) -> list[
 
 def _fitting(tx: Transaction, view: View, keys: Sequence[Key]) -> int:
     """How many of these go on one page, since a fact may be long."""
-    if not (nums := [num for kind, num in keys if kind == "fact"]):
+    if not (nums := [num for kind, num in keys if kind == ChangeKind.FACT]):
         return len(keys)
     measured = select(facts.c.num, func.length(facts.c.content))
     measured = measured.where(among(facts.c.num, "nums"), is_present(facts, view))

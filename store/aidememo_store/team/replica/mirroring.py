@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Table, delete, select, update
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.redaction import MARK
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import among, listed
@@ -49,7 +50,9 @@ def empty(tx: Transaction) -> None:
     postings.forget_removed(tx)
     for table in reversed(declared().sorted_tables):
         tx.run(delete(table))
-    tx.log_earlier([Change(seq, tx.now, "", None, None, "source", "reset", seq)])
+    tx.log_earlier(
+        [Change(seq, tx.now, "", None, None, ChangeKind.SOURCE, ChangeAction.RESET, seq)]
+    )
 
 
 class Mirroring:
@@ -83,7 +86,7 @@ class Mirroring:
         self._handoffs(records("handoff", HandoffRecord, resources))
         self._delete(changes.c.seq, self._stamps)
         tx.log_earlier(list(self._stamps.values()))
-        tx.log(self._writer, "source", "pull")
+        tx.log(self._writer, ChangeKind.SOURCE, ChangeAction.PULL)
 
     def _note(self, resources: Sequence[Json]) -> list[Json]:
         """Keeps each as it came, and returns those that differ from the last time."""
@@ -111,11 +114,11 @@ class Mirroring:
         nums = nums_by_id(tx, sessions, (key for one in records for key in (one.id, one.parent_id)))
         known = set(nums)
         for one in records:
-            nums[one.id] = nums.get(one.id) or self._log(one.started, "session")
+            nums[one.id] = nums.get(one.id) or self._log(one.started, ChangeKind.SESSION)
         for one in records:
             num, row = nums[one.id], session_row(one)
             row["parent_num"] = nums.get(one.parent_id or "")
-            row["closed_num"] = one.closed and self._log(one.closed, "session", num)
+            row["closed_num"] = one.closed and self._log(one.closed, ChangeKind.SESSION, num)
             if one.id in known:
                 title = tx.value(select(sessions.c.title).filter_by(num=num))
                 self.removed_text |= title != one.title
@@ -132,12 +135,16 @@ class Mirroring:
             tx.run(cited.values(fact_num=None), nums=listed(gone))
             self._delete(vectors.c.fact_num, gone)
             self._delete(facts.c.num, gone)
-        numbered = [(known.get(r.id) or self._log(r.writings[0], "fact"), r) for r in records]
+        numbered = [
+            (known.get(r.id) or self._log(r.writings[0], ChangeKind.FACT), r) for r in records
+        ]
         if numbered:
             self._write_facts(sorted(numbered, key=lambda pair: pair[0]), set(known))
         self._drop_unused(unlinked)
         if changed := [*gone, *(num for num, _ in numbered)]:
-            tx.log_many(self._writer, "fact", ["reindex"] * len(changed), changed)
+            tx.log_many(
+                self._writer, ChangeKind.FACT, [ChangeAction.REINDEX] * len(changed), changed
+            )
 
     def _take_apart(self, known: dict[str, int], arriving: dict[str, FactRecord]) -> list[int]:
         """Leaves only the facts' own rows. Returns the entities that they had."""
@@ -183,7 +190,12 @@ class Mirroring:
             else:
                 fresh.append(row)
             held += [
-                (num, self._log(w, "fact", num), session_nums.get(w.session_id), w.observed_at)
+                (
+                    num,
+                    self._log(w, ChangeKind.FACT, num),
+                    session_nums.get(w.session_id),
+                    w.observed_at,
+                )
                 for w in one.writings
             ]
         insert_parts(tx, fresh, documents, held)
@@ -203,8 +215,8 @@ class Mirroring:
         fact_nums: dict[Any, int] = nums_by_id(tx, facts, cited)
         self._delete(handoff_events.c.handoff_num, known.values())
         for one in records:
-            num = known.get(one.handoff_id) or self._log(one.steps[0], "handoff")
-            seqs = [self._log(step, "handoff", num) for step in one.steps]
+            num = known.get(one.handoff_id) or self._log(one.steps[0], ChangeKind.HANDOFF)
+            seqs = [self._log(step, ChangeKind.HANDOFF, num) for step in one.steps]
             row = handoff_row(one, num, seqs) | {"session_num": session_nums[one.session_id]}
             self._put(handoffs, num, row, one.handoff_id in known)
             tx.insert_many(
@@ -217,9 +229,11 @@ class Mirroring:
                 reviewed=[step.reviewed or None for step in one.steps],
             )
 
-    def _log(self, stamp: Stamp, kind: str, num: int | None = None) -> int:
+    def _log(self, stamp: Stamp, kind: ChangeKind, num: int | None = None) -> int:
         """A change that was made in another source has no place, and gets a number of ours."""
-        seq = stamp.seq = stamp.seq or self._tx.log(self._writer, kind, stamp.action)
+        seq = stamp.seq = (
+            stamp.seq or self._tx.log_many(self._writer, kind, [stamp.action], [None])[0]
+        )
         who = self._writer.source_id or "", stamp.actor_id, stamp.person
         self._stamps[seq] = Change(seq, stamp.at, *who, kind, stamp.action, num or seq)
         return seq

@@ -12,6 +12,7 @@ from zlib import crc32
 from sqlalchemy import ClauseElement, bindparam, or_, select
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.db.cursors import cursor_at
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
@@ -24,10 +25,10 @@ from aidememo_store.team.replica.values import KINDS
 @prepared
 def _after(view: View) -> ClauseElement:
     change = changes.c
-    own = visible(changes, view) & or_(*(change.kind == kind for kind in (*KINDS, "vote")))
+    own = visible(changes, view) & or_(*(change.kind == kind for kind in (*KINDS, ChangeKind.VOTE)))
     return (
         select(*change["seq", "num", "kind", "action", "at", "actor_id"])
-        .where(change.seq > bindparam("seq"), own | (change.kind == "source"))
+        .where(change.seq > bindparam("seq"), own | (change.kind == ChangeKind.SOURCE))
         .order_by(change.seq)
     )
 
@@ -91,14 +92,14 @@ class Numbering:
             self._start_over()
         log = tx.rows(_after(self._view), seq=self._seen)
         # Renaming or merging sources moves their earlier changes too.
-        if self._seen and any(row[2] == "source" for row in log):
+        if self._seen and any(row[2] == ChangeKind.SOURCE for row in log):
             self._start_over()
             log = tx.rows(_after(self._view), seq=0)
         last = tx.last_seq()
         self._seen, self._cursor = last, cursor_at(tx, last)
         seqs, nums, sums, _ = self._places
         for seq, num, *told in log:
-            if told[0] != "source":
+            if told[0] != ChangeKind.SOURCE:
                 seqs.append(seq)
                 nums.append(num)
                 sums.append(crc32(ascii(told).encode(), sums[-1]))

@@ -1,13 +1,14 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import quoted
 from aidememo_store.work.handoffs.values import Packet
 
 Json = dict[str, Any]
 
-KINDS = "session", "fact", "handoff"
+KINDS = ChangeKind.SESSION, ChangeKind.FACT, ChangeKind.HANDOFF
 CONTEXT = "handoff_context"
 """A handoff's packet. It is rendered when asked for, so no feed carries it."""
 PAGE = 100

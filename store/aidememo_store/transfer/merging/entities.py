@@ -15,6 +15,7 @@ from typing import NamedTuple
 from sqlalchemy import ClauseElement, bindparam, delete, select, update
 
 from aidememo_store.base.caller import all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import new_id
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -183,7 +184,7 @@ class _EntityMerger:
         self._same_id = give_name(tx, self._arrival.caller, [source_id], num, record.name)
         # While another source knows it by the old name, it moves to a new row without them.
         put_details(tx, self._same_id, details)
-        self._log(source_id, "rename", self._same_id)
+        self._log(source_id, ChangeAction.RENAME, self._same_id)
         return True
 
     def _insert(self, is_name_taken: bool) -> int:
@@ -191,7 +192,9 @@ class _EntityMerger:
         # A second one, for another source, is no change of the other store's.
         is_first = not (self._inserted or self._same_id)
         added = record.added if is_first else replace(record.added, seq=None)
-        self._inserted = num = arrival.log(added, next(iter(record.sources), None), "entity")
+        self._inserted = num = arrival.log(
+            added, next(iter(record.sources), None), ChangeKind.ENTITY
+        )
         self._tx.insert(
             entities,
             num=num,
@@ -209,14 +212,14 @@ class _EntityMerger:
         readers = "" if (source_id or None) in self._record.private_in else None
         named = {"own_name": own, "own_key": own and own.casefold(), "readers": readers}
         self._tx.insert(entity_uses, source_id=source_id, entity_num=num, **named)
-        self._log(source_id, "use", num)
+        self._log(source_id, ChangeAction.USE, num)
 
     def _disclose(self, source_id: str, num: int) -> None:
         """Only private facts may name it here, while the other store's whole source knows it."""
         use = {"source_id": source_id, "entity_num": num}
         if self._tx.value(_readers_of_use(), **use) is not None:
             self._tx.run(update(entity_uses).filter_by(**use).values(readers=None))
-            self._log(source_id, "use", num)
+            self._log(source_id, ChangeAction.USE, num)
 
     def _apply(self, source_id: str, num: int, news: list[Detail]) -> None:
         if not news:
@@ -225,9 +228,9 @@ class _EntityMerger:
         # Our own records bring the history that says what they overwrote.
         is_unrecorded = num != self._inserted and not self._record.history
         if is_unrecorded and (old := description_in(tx, source_id, num)) != Description():
-            journal(tx, writer, "entity", "describe", num, **asdict(old))
+            journal(tx, writer, ChangeKind.ENTITY, ChangeAction.DESCRIBE, num, **asdict(old))
         put_details(tx, num, news)
-        self._log(source_id, "import", num)
+        self._log(source_id, ChangeAction.IMPORT, num)
         if any(one.field is DetailField.DELETED for one in news):
             _drop_deleted_relations(tx, source_id, num)
 
@@ -268,7 +271,16 @@ class _EntityMerger:
         for party in parties:
             if party.num not in (None, num):
                 gone = asdict(description_in(tx, source_id, party.num))
-                journal(tx, writer, "entity", "merge", num, name=party.name, num=party.num, **gone)
+                journal(
+                    tx,
+                    writer,
+                    ChangeKind.ENTITY,
+                    ChangeAction.MERGE,
+                    num,
+                    name=party.name,
+                    num=party.num,
+                    **gone,
+                )
                 carried = [one for one in party.details if one.field is not DetailField.DELETED]
                 put_details(tx, num, _newer(carried, own_details(tx, source_id, num)))
                 move_entity(tx, writer, party.num, num)
@@ -283,15 +295,17 @@ class _EntityMerger:
         ]
         if name != before:
             num = give_name(tx, writer, [source_id], num, name)
-            self._log(source_id, "rename", num)
+            self._log(source_id, ChangeAction.RENAME, num)
         put_details(tx, num, details)
         _drop_deleted_relations(tx, source_id, num)
         return num
 
-    def _log(self, source_id: str, action: str, num: int) -> None:
+    def _log(self, source_id: str, action: ChangeAction, num: int) -> None:
         self._changed = True
-        if num != self._inserted or action == "rename":
-            self._tx.log(replace(self._arrival.caller, source_id=source_id), "entity", action, num)
+        if num != self._inserted or action == ChangeAction.RENAME:
+            self._tx.log(
+                replace(self._arrival.caller, source_id=source_id), ChangeKind.ENTITY, action, num
+            )
 
     def _foreign_details(self) -> list[DetailRecord]:
         """Of a record that has one description for all its sources. What any source here has
@@ -333,7 +347,7 @@ class _EntityMerger:
             if seq is None:
                 source_id = first if self._record.details is None else change.source_id or ""
                 seq = self._arrival.log(
-                    change, source_id, "entity", nums.get(source_id, nums[first])
+                    change, source_id, ChangeKind.ENTITY, nums.get(source_id, nums[first])
                 )
                 self._tx.insert(graph_revisions, num=seq, before=json.dumps(change.before))
 

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import delete, select, update
 
 from aidememo_store.base.caller import all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import in_lines, lines_in
 from aidememo_store.db.statements import among, listed
@@ -147,7 +148,7 @@ def _resolve_entities(arrival: Arrival, records: Sequence[FactRecord]) -> None:
             else:
                 session_id = session_ids[session_nums[key]]
                 record.writings.append(
-                    replace(first, action="repeat", session_id=session_id, seq=None)
+                    replace(first, action=ChangeAction.REPEAT, session_id=session_id, seq=None)
                 )
 
 
@@ -190,7 +191,7 @@ def _insert(
     tx, nums = arrival.tx, {}
     groups: defaultdict[tuple[Any, ...], list[tuple[int, FactRecord]]] = defaultdict(list)
     for record in records:
-        nums[record.id] = num = arrival.log(record.writings[0], record.source_id, "fact")
+        nums[record.id] = num = arrival.log(record.writings[0], record.source_id, ChangeKind.FACT)
         groups[record.source_id, record.readers].append((num, record))
     for (source_id, readers), group in groups.items():
         group.sort(key=itemgetter(0))
@@ -213,7 +214,9 @@ def _insert(
             for other, digest in record.other_ids.items():
                 arrival.alias([other], num, _number(digest))
             if record.purged_at is not None:
-                arrival.log(Stamp(record.purged_at, "purge"), source_id, "fact", num)
+                arrival.log(
+                    Stamp(record.purged_at, ChangeAction.PURGE), source_id, ChangeKind.FACT, num
+                )
     arrival.report.added["fact"] += len(records)
     return nums
 

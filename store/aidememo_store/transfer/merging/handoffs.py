@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import short_id
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.history import versions_of
@@ -24,9 +25,9 @@ from aidememo_store.work.handoffs.results import text_digest
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
 from aidememo_store.work.handoffs.values import Outcome, Verdict
 
-_OFFERS = "dispatch", "release", "reassign", "send_back"
-_FINISHES = "succeeded", "complete"
-_ONLY_WORDS = "ask", "answer"
+_OFFERS = ChangeAction.DISPATCH, ChangeAction.RELEASE, ChangeAction.REASSIGN, ChangeAction.SEND_BACK
+_FINISHES = ChangeAction.SUCCEEDED, ChangeAction.COMPLETE
+_ONLY_WORDS = ChangeAction.ASK, ChangeAction.ANSWER
 _FACT_COLUMNS = "result_fact_id", "verdict_fact_id", "remark_fact_id"
 
 
@@ -57,7 +58,7 @@ def _merge(arrival: Arrival, theirs: HandoffRecord) -> None:
     known = {step.seq or 0: step for step in mine.steps} if mine else {}
     arrived: dict[int, Step] = {}
     for seq, step in zip(matched([*known.values()], theirs.steps), theirs.steps, strict=True):
-        arrived[seq := seq or arrival.log(step, theirs.source_id, "handoff", num)] = step
+        arrived[seq := seq or arrival.log(step, theirs.source_id, ChangeKind.HANDOFF, num)] = step
         num = num or seq
     assert num
     row = handoff_row(theirs, num, [*arrived])
@@ -90,7 +91,9 @@ def _merge(arrival: Arrival, theirs: HandoffRecord) -> None:
         return
     arrival.tally("handoff", is_changed)
     if is_changed:
-        arrival.log(Stamp(tx.now, "heartbeat"), theirs.source_id, "handoff", num)
+        arrival.log(
+            Stamp(tx.now, ChangeAction.HEARTBEAT), theirs.source_id, ChangeKind.HANDOFF, num
+        )
 
 
 def _progress(handoff: HandoffRecord) -> tuple[Any, ...]:
@@ -139,6 +142,6 @@ def _session_of(arrival: Arrival, handoff: HandoffRecord) -> tuple[int, str | No
         id=handoff.session_id,
         source_id=handoff.source_id,
         title=handoff.focus or handoff.session_id,
-        started=Stamp(handoff.created_at, "start", handoff.from_actor),
+        started=Stamp(handoff.created_at, ChangeAction.START, handoff.from_actor),
     )
     return insert_session(arrival, stand_in), handoff.source_id

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from aidememo_store.base.caller import all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.conflicts import note_conflict, recorded_supersede
@@ -35,7 +36,6 @@ _KEYS = {name: name for name in REVISABLE} | {
     "relevance": "relevance_score",
 }
 _SETS = "entities", "tags"
-FOREIGN = "import"
 # Most programs have none of these, so a missing one says nothing.
 _RARE = "kind", "title", "capsule", "metadata"
 # AideMemo may change these and leave `updated_at` as it was.
@@ -93,7 +93,7 @@ class Histories:
         tx, written, seqs = self._arrival.tx, {}, []
         for seq, writing in zip(found, theirs.writings, strict=True):
             if seq is None:
-                seq = self._log(num, mine, replace(writing, action="repeat"))
+                seq = self._log(num, mine, replace(writing, action=ChangeAction.REPEAT))
                 written[seq] = self._held(writing)
             seqs.append(seq)
         for change in news:
@@ -123,7 +123,12 @@ class Histories:
             credit_editors(tx, num)
         if news and (home := wanted.get("source_id", fact.source_id)) != theirs.source_id:
             # Their changes were logged in their source, which is not where the fact is.
-            tx.log(replace(self._arrival.caller, source_id=home), "fact", "reindex", num)
+            tx.log(
+                replace(self._arrival.caller, source_id=home),
+                ChangeKind.FACT,
+                ChangeAction.REINDEX,
+                num,
+            )
         return True
 
     def join(self, num: int, mine: FactRecord, twin: FactRecord, is_new: bool) -> bool:
@@ -137,11 +142,11 @@ class Histories:
                 wanted[name] = labels + more
         if wanted:
             tx = self._arrival.tx
-            revise(tx, self._arrival.caller, load_facts(tx, [num])[0], "link", **wanted)
+            revise(tx, self._arrival.caller, load_facts(tx, [num])[0], ChangeAction.LINK, **wanted)
         return changed or bool(wanted)
 
     def _log(self, num: int, record: FactRecord, writing: Writing) -> int:
-        return self._arrival.log(writing, record.source_id, "fact", num)
+        return self._arrival.log(writing, record.source_id, ChangeKind.FACT, num)
 
     def _held(self, writing: Writing) -> tuple[int | None, int | None]:
         return self._sessions.get(writing.session_id), writing.observed_at
@@ -155,7 +160,7 @@ class Histories:
             held = [[seqs[i], self._sessions.get(id_), at] for i, id_, at in state["writings"]]
             return {**state, "writings": held}
 
-        seq = self._arrival.log(change, record.source_id, "fact", num)
+        seq = self._arrival.log(change, record.source_id, ChangeKind.FACT, num)
         return Revision(
             seq, change.id, state_in(record) | local(change.before), local(change.after)
         )
@@ -200,7 +205,7 @@ def _new_sessions(mine: FactRecord, theirs: FactRecord) -> list[Writing]:
 
 def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     """A record without a history differs from how it last came by one change, if it is newer."""
-    earlier = [change for change in mine.history if change.action == FOREIGN]
+    earlier = [change for change in mine.history if change.action == ChangeAction.IMPORT]
     now = state_in(mine)
     then: State = now | {"updated_at": mine.updated_at}
     if earlier:
@@ -226,4 +231,8 @@ def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     change_id = id_at(theirs.updated_at, after=previous, of=(theirs.id, previous, after))
     then.pop("writings", None)
     before, changed = cast(FactState, then), cast(FactState, after)
-    return [FactChange(theirs.updated_at, FOREIGN, id=change_id, before=before, after=changed)]
+    return [
+        FactChange(
+            theirs.updated_at, ChangeAction.IMPORT, id=change_id, before=before, after=changed
+        )
+    ]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import prepared
 from aidememo_store.memory.graph.details import last_deletion
 from aidememo_store.memory.graph.entities import present_num
@@ -81,9 +82,12 @@ class RelationMerger:
         ends = key[1], key[3]
         if stamp.at <= max(self._removed.get(key, -1), last_deletion(tx, key[0], ends)):
             arrival.tally("relation", changed=False)
-        elif stamp.action == "remove":
+        elif stamp.action == ChangeAction.REMOVE:
             if is_news := created_at <= stamp.at:
-                self._removed[key], seq = stamp.at, arrival.log(stamp, source_id, "relation", num)
+                self._removed[key], seq = (
+                    stamp.at,
+                    arrival.log(stamp, source_id, ChangeKind.RELATION, num),
+                )
                 was = row | {"weight": record.weight, "evidence": packed(record.evidence)}
                 del was["source_id"]
                 before = json.dumps(was | {"created_at": record.created_at})
@@ -92,7 +96,7 @@ class RelationMerger:
             arrival.tally("relation", is_news)
         elif num is None:
             stamp, evidence = replace(stamp, at=record.created_at), packed(record.evidence)
-            num = arrival.log(stamp, source_id, "relation")
+            num = arrival.log(stamp, source_id, ChangeKind.RELATION)
             given = {"weight": record.weight, "evidence": evidence, "created_at": stamp.at}
             tx.insert(relations, num=num, **row, **given)
             for end in ends:
@@ -101,6 +105,11 @@ class RelationMerger:
         else:
             evidence = packed([*unpacked(cited), *record.evidence])
             if evidence != cited or stamp.at > created_at:
-                tx.log(replace(arrival.caller, source_id=source_id), "relation", "cite", num)
+                tx.log(
+                    replace(arrival.caller, source_id=source_id),
+                    ChangeKind.RELATION,
+                    ChangeAction.CITE,
+                    num,
+                )
                 tx.update(relations, num, evidence=evidence, created_at=max(created_at, stamp.at))
             arrival.tally("relation", evidence != cited)

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.copies import PURGED_TITLE
 from aidememo_store.base.ids import SESSION_PREFIX, short_id
 from aidememo_store.db.statements import among, listed
@@ -52,11 +53,13 @@ def _merge_closing(arrival: Arrival, num: int, mine: SessionRecord, theirs: Sess
     if not closings or closings < mine.closings:
         return False
     if is_later := closings > mine.closings:
-        seq = theirs.closed and arrival.log(theirs.closed, mine.source_id, "session", num)
+        seq = theirs.closed and arrival.log(theirs.closed, mine.source_id, ChangeKind.SESSION, num)
         arrival.tx.update(sessions, num, closings=closings, closed_num=seq)
         mine.closings, mine.closed, mine.is_open = closings, theirs.closed, False
         if not seq and num < arrival.first_num:
-            arrival.log(Stamp(arrival.tx.now, "reopen"), mine.source_id, "session", num)
+            arrival.log(
+                Stamp(arrival.tx.now, ChangeAction.REOPEN), mine.source_id, ChangeKind.SESSION, num
+            )
     is_reopened = bool(theirs.is_open and not mine.is_open)
     mine.is_open = mine.is_open or is_reopened
     if theirs.is_open is not None:
@@ -69,9 +72,9 @@ def settle_closings(arrival: Arrival) -> None:
     tx, closed = arrival.tx, closed_among(arrival.tx, [*arrival.closings])
     for num, closing in arrival.closings.items():
         if (num in closed) != bool(closing):
-            stamp = replace(closing, seq=None) if closing else Stamp(tx.now, "reopen")
+            stamp = replace(closing, seq=None) if closing else Stamp(tx.now, ChangeAction.REOPEN)
             source_id = tx.value(select(sessions.c.source_id).filter_by(num=num))
-            seq = arrival.log(stamp, source_id, "session", num)
+            seq = arrival.log(stamp, source_id, ChangeKind.SESSION, num)
             tx.update(sessions, num, closed_num=seq if closing else None)
 
 
@@ -110,12 +113,12 @@ def describe_if_empty(tx: Transaction, first: Mapping[int, FactRecord]) -> None:
         learn_from(first[num], session, is_first=True)
         described = {"title": session.title, "source": session.source}
         whose = {"source_id": session.source_id or "", "actor_id": session.started.actor_id}
-        tx.log(Caller(session.source_id), "session", "reindex", num)
+        tx.log(Caller(session.source_id), ChangeKind.SESSION, ChangeAction.REINDEX, num)
         tx.update(sessions, num, **described, **whose)
 
 
 def insert_session(arrival: Arrival, session: SessionRecord) -> int:
-    num = arrival.log(session.started, session.source_id, "session")
+    num = arrival.log(session.started, session.source_id, ChangeKind.SESSION)
     arrival.tx.insert(sessions, num=num, **session_row(session))
     arrival.report.added["session"] += 1
     return num

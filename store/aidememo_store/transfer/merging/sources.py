@@ -6,6 +6,7 @@ from sqlalchemy import select
 from ulid import ULID
 
 from aidememo_store.base.caller import GLOBAL, Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.imported import Imported
 from aidememo_store.base.text import clean_name, quoted
@@ -51,7 +52,7 @@ def merge_moves(tx: Transaction, staged: Staged, report: Imported, shares_source
         if is_related or _holds_a_moved_record(tx, staged, old, move):
             known.append(move)
             tx.insert(source_moves, **move._asdict())
-            tx.log(Caller(new), "source", "follow")
+            tx.log(Caller(new), ChangeKind.SOURCE, ChangeAction.FOLLOW)
             report.added["row"] += 1
             _move(tx, report, old, new)
     names = names_after(known)
@@ -64,7 +65,7 @@ def merge_moves(tx: Transaction, staged: Staged, report: Imported, shares_source
 def _move(tx: Transaction, report: Imported, old: str, new: str) -> None:
     if old != new and is_in_use(tx, old):
         is_merge = is_in_use(tx, new)
-        move_source(tx, Caller(new), "merge" if is_merge else "rename", old)
+        move_source(tx, Caller(new), ChangeAction.MERGE if is_merge else ChangeAction.RENAME, old)
         done = "merged into" if is_merge else "renamed to"
         report.notices.append(f"The source {quoted(old)} was {done} {quoted(new)}, here too.")
 
@@ -87,7 +88,7 @@ def _checked(record: RowRecord) -> Move:
         ULID.from_str(move.id)
     except ValueError:
         raise InvalidInput(f"id {quoted(move.id)} cannot be read") from None
-    if move.action not in ("rename", "merge"):
+    if move.action not in (ChangeAction.RENAME, ChangeAction.MERGE):
         raise InvalidInput(f"a source is renamed or merged, not {quoted(move.action)}")
     for name in (move.old, move.new):
         if name == GLOBAL or clean_name(name, "source") != name:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.transfer.arrival import Arrival
 from aidememo_store.transfer.records import VoteRecord
 from aidememo_store.work.learning.tally import VOTE_KEY, put_vote, recount
@@ -21,7 +22,7 @@ def merge_votes(
             latest[_key(vote)], is_changed = vote.id, True
             key = dict(zip(VOTE_KEY, (fact_num, *_key(vote)), strict=True))
             said = {name: getattr(vote, name) for name in ("id", "helpful", "harmful", "reason")}
-            seq = arrival.log(vote, vote.source_id, "vote", fact_num)
+            seq = arrival.log(vote, vote.source_id, ChangeKind.VOTE, fact_num)
             put_vote(arrival.tx, key | said | {"num": seq})
     if is_changed:
         recount(arrival.tx, fact_num)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Column, ColumnElement, select, union
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db import original
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed
@@ -51,7 +52,7 @@ def is_behind(db: Database) -> bool:
 def note_adoption(tx: Transaction, first_num: int, fingerprint: str) -> None:
     latest = _latest(tx)
     if latest is None or latest[1] != fingerprint or tx.last_seq() >= first_num:
-        num = tx.log(Caller(), "import", "adopt")
+        num = tx.log(Caller(), ChangeKind.IMPORT, ChangeAction.ADOPT)
         tx.insert(adoptions, num=num, first_num=first_num, fingerprint=fingerprint)
 
 
@@ -61,7 +62,7 @@ def bin_the_vanished(tx: Transaction, present: set[str]) -> int:
     restored = (
         select(revisions.c.num)
         .join(changes, changes.c.seq == revisions.c.num)
-        .where(revisions.c.fact_num == facts.c.num, changes.c.action == "restore")
+        .where(revisions.c.fact_num == facts.c.num, changes.c.action == ChangeAction.RESTORE)
     )
     adopted = (
         select(facts.c.num, facts.c.id)
@@ -70,7 +71,7 @@ def bin_the_vanished(tx: Transaction, present: set[str]) -> int:
     )
     vanished = [num for num, fact_id in tx.rows(adopted) if fact_id not in present]
     for fact in load_facts(tx, vanished):
-        revise(tx, Caller(), fact, "delete", deleted_at=tx.now)
+        revise(tx, Caller(), fact, ChangeAction.DELETE, deleted_at=tx.now)
     return len(vanished)
 
 
@@ -97,7 +98,7 @@ def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
     in_use = select(links.fact_num).where(
         links.entity_num == entities.c.num, ~adopted(links.fact_num)
     )
-    restored = {change.num for change, _ in entries(tx, "entity", "restore")}
+    restored = {change.num for change, _ in entries(tx, ChangeKind.ENTITY, ChangeAction.RESTORE)}
     unused = entity_visible(entities.c.num, all_of(None)), ~in_use.exists()
     for num in tx.column(select(entities.c.num).where(adopted(entities.c.num), *unused)):
         if present.isdisjoint(ids[num]) and num not in restored:

@@ -9,11 +9,11 @@ from sqlalchemy import delete
 
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import Damaged, InvalidInput
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import one_line, plural
-from aidememo_store.db.changes import REPAIR
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.stored import note_confidants
@@ -121,6 +121,6 @@ class Integrity:
     def _mend(self, part: _Part, wrong: Sequence[Any], progress: Progress) -> None:
         with suppress(*_UNREADABLE), self._db.write() as tx:
             part.mend(tx, wrong)
-            tx.log(Caller(), REPAIR, part.name)
+            tx.log_many(Caller(), ChangeKind.REPAIR, [part.name], [None])
         if part is self._vectors:
             self._meaning.top_up(wrong, partial(progress, "Embedding"))

@@ -12,6 +12,7 @@ from aidememo_store.activity.digests import tables as digests
 from aidememo_store.activity.digests.marks import start_over
 from aidememo_store.activity.digests.sightings import pattern_id
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import new_id, short_id
 from aidememo_store.db.declarations import Purge, declaration_of
 from aidememo_store.db.transaction import Transaction
@@ -71,7 +72,7 @@ def erase(
     carriers = {*nums, *(one.row["fact_num"] for one in held if "fact_num" in one.row)}
     if marks := sorted(marks_of(tx, leaked, carriers).difference(known)):
         row = {"id": purge_id, "origin": origin or purge_id, "marks": json.dumps(marks)}
-        num = tx.log(replace(caller, source_id=None), "purge", "text")
+        num = tx.log(replace(caller, source_id=None), ChangeKind.PURGE, ChangeAction.TEXT)
         tx.insert(purges, num=num, at=tx.now, **row)
     states = purging.erase(tx, caller, doomed := load_facts(tx, nums))
     mend_after_purge(tx, caller, doomed)
@@ -128,6 +129,11 @@ def _erase_row(
         return True
     if holder.table is handoffs:
         # A replica fetches what the log names.
-        tx.log(replace(caller, source_id=row["source_id"]), "handoff", "purge", row["num"])
+        tx.log(
+            replace(caller, source_id=row["source_id"]),
+            ChangeKind.HANDOFF,
+            ChangeAction.PURGE,
+            row["num"],
+        )
         tx.run(update(handoffs).filter_by(num=row["num"]).values(revision=row["revision"] + 1))
     return replace_in(tx, holder, leaked, name)

@@ -8,6 +8,7 @@ from types import SimpleNamespace as Namespace
 from sqlalchemy import Table, delete, select, update
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE, servers_holding
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
@@ -103,7 +104,9 @@ def scrub(db: Database, nums: Sequence[int], texts: Iterable[LeakedText] = ()) -
 
 def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:
     source_id = tx.value(select(sessions.c.source_id).filter_by(num=session_num))
-    tx.log(replace(caller, source_id=source_id), "session", "reindex", session_num)
+    tx.log(
+        replace(caller, source_id=source_id), ChangeKind.SESSION, ChangeAction.REINDEX, session_num
+    )
     tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
 
 
@@ -113,7 +116,7 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     states = [state for one in past for state in (one.before, one.before | one.after)]
     states.append(state_of(fact))
     writer = replace(caller, source_id=fact.source_id)
-    tx.log(writer, "fact", "purge", fact.num)
+    tx.log(writer, ChangeKind.FACT, ChangeAction.PURGE, fact.num)
     if states[0]["content"].startswith(TICKET_PREFIX):
         # A moved ticket has left the session that it named, which only its revisions recall.
         recalled = (state["writings"] for state in states if "writings" in state)

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, select, update
 from aidememo_store.activity.digests.marks import start_over
 from aidememo_store.activity.digests.tables import events
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.schema import declarations
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes, written_in
@@ -74,13 +75,20 @@ def _move_fact(tx: Transaction, caller: Caller, fact: Fact) -> None:
     writings = writings_of(tx, fact.num)
     kept = tx.column(moved, nums=listed(one[1] for one in writings if one[1]))
     writings = [[num, session if session in kept else None, at] for num, session, at in writings]
-    moved_fact = revise(tx, caller, fact, "move", source_id=new, writings=writings)
+    moved_fact = revise(tx, caller, fact, ChangeAction.MOVE, source_id=new, writings=writings)
     if twin:
-        revise(tx, caller, moved_fact, "supersede", superseded_at=tx.now, superseded_by=twin[1])
+        revise(
+            tx,
+            caller,
+            moved_fact,
+            ChangeAction.SUPERSEDE,
+            superseded_at=tx.now,
+            superseded_by=twin[1],
+        )
     cast_there = update(votes).filter_by(fact_num=fact.num, source_id=fact.source_id)
     tx.run(cast_there.values(source_id=new))
     if twin and fact.pinned:
-        revise(tx, caller, load_facts(tx, [twin[0]])[0], "pin", pinned=True)
+        revise(tx, caller, load_facts(tx, [twin[0]])[0], ChangeAction.PIN, pinned=True)
 
 
 def _copy_fact(tx: Transaction, caller: Caller, fact: Fact, seqs: set[int]) -> None:
@@ -90,7 +98,7 @@ def _copy_fact(tx: Transaction, caller: Caller, fact: Fact, seqs: set[int]) -> N
     drafts = [replace(like, observed_at=at) for num, _, at in (first, *later) if num in seqs]
     add_facts(tx, writer, drafts, batch=False)
     if (staying := [one for one in later if one[0] not in seqs]) != later:
-        revise(tx, caller, fact, "move", writings=[first, *staying])
+        revise(tx, caller, fact, ChangeAction.MOVE, writings=[first, *staying])
 
 
 def _revive_split_corrections(
@@ -109,7 +117,7 @@ def _revive_split_corrections(
     for fact in load_facts(tx, tx.column(split, **given)):
         twins = find_twins(tx, [digest_of(fact.source_id, fact.content, fact.title)])
         if fact.content and twin_key(fact.source_id, fact) not in twins:
-            revise(tx, caller, fact, "reinstate", superseded_at=None, superseded_by=None)
+            revise(tx, caller, fact, ChangeAction.REINSTATE, superseded_at=None, superseded_by=None)
 
 
 def _move_sessions(
@@ -123,7 +131,7 @@ def _move_sessions(
         held = held.where(occurrences.c.session_num == num, facts.c.source_id == old)
         if not leaving.issuperset(tx.column(held.where(facts.c.purged_at.is_(None)))):
             continue
-        tx.log(caller, "session", "move", num)
+        tx.log(caller, ChangeKind.SESSION, ChangeAction.MOVE, num)
         tx.update(sessions, num, source_id=new)
         for handoff_num in tx.column(select(handoffs.c.num).filter_by(session_num=num)):
             tx.update(handoffs, handoff_num, source_id=new)
@@ -149,7 +157,7 @@ def _move_records(
 
 def _move_events(tx: Transaction, new: str, old: str, seqs: set[int]) -> None:
     """Those that were reported by hand. Digests and learned lines are then made again."""
-    reported = select(changes.c.num).filter_by(kind="event", action="record")
+    reported = select(changes.c.num).filter_by(kind=ChangeKind.EVENT, action=ChangeAction.RECORD)
     taken = events.alias()
     moving = (
         events.c.source_id == old,

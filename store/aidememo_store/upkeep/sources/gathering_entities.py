@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from sqlalchemy import delete, select, union
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import fact_entities, facts
@@ -30,7 +31,9 @@ def move_entities(
 ) -> None:
     """`seqs` are the changes that were made in those folders."""
     described = {
-        change.num for change, _ in entries(tx, "entity", "describe") if change.seq in seqs
+        change.num
+        for change, _ in entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE)
+        if change.seq in seqs
     }
     linked = select(fact_entities.c.entity_num).where(among(fact_entities.c.fact_num, "nums"))
     related = (select(end).where(among(relations.c.num, "seqs")) for end in _ENDS)
@@ -52,7 +55,9 @@ def _move_description(tx: Transaction, caller: Caller, old: str, seqs: set[int],
     theirs: Slots = {}
     restored: Slots = {}
     kept: set[object] = set()
-    for change, fields in reversed(entries(tx, "entity", "describe", nums=[num])):
+    for change, fields in reversed(
+        entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE, nums=[num])
+    ):
         if change.source_id != old:
             continue
         before = Description(**{name: fields[name] for name in asdict(after) if name in fields})
@@ -68,7 +73,7 @@ def _move_description(tx: Transaction, caller: Caller, old: str, seqs: set[int],
         if slots:
             source_id = writer.source_id or ""
             was = asdict(description_in(tx, source_id, num))
-            record(tx, writer, "entity", "describe", num, **was)
+            record(tx, writer, ChangeKind.ENTITY, ChangeAction.DESCRIBE, num, **was)
             write_details(tx, source_id, num, slots, time_of_change(tx, num))
 
 

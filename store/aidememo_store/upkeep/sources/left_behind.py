@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import ClauseElement, bindparam, delete, func, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import top_of
 from aidememo_store.base.text import plural
@@ -55,7 +56,7 @@ def gather(db: Database, caller: Caller, directory: Path, leave: bool) -> int:
             return 0
         here = _PLAIN & among(written_in.c.path, "paths")
         num = tx.checkout_num(caller.folder)
-        tx.log(caller, "checkout", "gather", num)
+        tx.log(caller, ChangeKind.CHECKOUT, ChangeAction.GATHER, num)
         if leave:
             tx.run(delete(written_in).where(here), paths=listed(folders))
             return 0

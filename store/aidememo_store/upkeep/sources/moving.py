@@ -17,6 +17,7 @@ from sqlalchemy import (
 )
 
 from aidememo_store.base.caller import GLOBAL, Caller, View, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import id_at
 from aidememo_store.base.redaction import is_redacted
@@ -70,13 +71,13 @@ class Sources:
             return _count(tx, in_view(tx, caller.view), caller)
 
     def rename(self, caller: Caller, old: str, new: str) -> Source:
-        return self._move(caller, "rename", old, new)
+        return self._move(caller, ChangeAction.RENAME, old, new)
 
     def merge(self, caller: Caller, old: str, into: str) -> Source:
         """Where both hold the same text, the moved fact is superseded by the other."""
-        return self._move(caller, "merge", old, into)
+        return self._move(caller, ChangeAction.MERGE, old, into)
 
-    def _move(self, caller: Caller, action: str, old: str, new: str) -> Source:
+    def _move(self, caller: Caller, action: ChangeAction, old: str, new: str) -> Source:
         """Returns what the old source held."""
         caller.require_operator("changing a source")
         old, new = clean_name(old, "source") or "", clean_name(new, "source") or ""
@@ -86,13 +87,13 @@ class Sources:
             raise InvalidInput(f"{GLOBAL} is reserved for global facts")
         with self._db.write() as tx:
             known = [name for name in (old, new) if is_in_use(tx, name)]
-            for name in (old, new) if action == "merge" else (old,):
+            for name in (old, new) if action == ChangeAction.MERGE else (old,):
                 if name not in known:
                     raise NotFound(f"no source {quoted(name)}")
-            if action == "rename" and new in known:
+            if action == ChangeAction.RENAME and new in known:
                 raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
             [held], writer = _count(tx, [old], caller), replace(caller, source_id=new)
-            twins = _twins(tx, old, new) if action == "merge" else []
+            twins = _twins(tx, old, new) if action == ChangeAction.MERGE else []
             latest = max((move.id for move in known_moves(tx)), default=None)
             move = Move(id_at(tx.now, after=latest), action, old, new)
             tx.insert(source_moves, **move._asdict())
@@ -102,14 +103,14 @@ class Sources:
             return held
 
 
-def move_source(tx: Transaction, writer: Caller, action: str, old: str) -> None:
+def move_source(tx: Transaction, writer: Caller, action: ChangeAction, old: str) -> None:
     """Gives all records of a source to the writer's."""
     new = writer.source_id or ""
     moved = {
         table.name: tx.column(select(table.c.num).where(table.c.source_id == old))
         for table in (facts, sessions, handoffs, relations, checkouts)
     }
-    record(tx, writer, "source", action, None, source_id=old, into=new, moved=moved)
+    record(tx, writer, ChangeKind.SOURCE, action, None, source_id=old, into=new, moved=moved)
     embedded = tx.column(
         select(vectors.c.num).where(
             vectors.c.fact_num == facts.c.num,
@@ -117,13 +118,15 @@ def move_source(tx: Transaction, writer: Caller, action: str, old: str) -> None:
             facts.c.source_id == old,
         )
     )
-    if action == "merge":
+    if action == ChangeAction.MERGE:
         _keep_apart(tx, old, new)
         tx.run(delete(without_global).filter_by(source_id=old))
     with recounting(tx, moved[facts.name]):
         for table, declared in declarations().items():
             # A mark on a view covers all of it: after a merge it would hide the other's facts.
-            if declared.source == "source_id" or (declared.source and action == "rename"):
+            if declared.source == "source_id" or (
+                declared.source and action == ChangeAction.RENAME
+            ):
                 _move_rows(tx, table, declared.source, old, new)
     drop_repeated_relations(tx, relations.c.source_id == new)
     reindex(tx, writer, moved[facts.name])
@@ -210,8 +213,10 @@ def _retire(tx: Transaction, writer: Caller, twin_num: int, survivor_num: int) -
     known_tags = set(map(str.casefold, survivor.tags))
     tags = survivor.tags + [tag for tag in twin.tags if tag.casefold() not in known_tags]
     if (names, tags) != (list(survivor.entities), survivor.tags):
-        survivor = revise(tx, writer, survivor, "link", entities=names, tags=tags)
+        survivor = revise(tx, writer, survivor, ChangeAction.LINK, entities=names, tags=tags)
     if twin.pinned and not survivor.pinned:
-        revise(tx, writer, survivor, "pin", pinned=True)
+        revise(tx, writer, survivor, ChangeAction.PIN, pinned=True)
     carry_votes(tx, writer, survivor, (twin.helpful, twin.harmful), twin.id)
-    revise(tx, writer, twin, "supersede", superseded_at=tx.now, superseded_by=survivor.id)
+    revise(
+        tx, writer, twin, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=survivor.id
+    )

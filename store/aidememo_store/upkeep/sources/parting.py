@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller, all_of
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.text import plural
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed
@@ -69,7 +70,7 @@ def _record_origins(
         stale = (one for one in gone if one.identity.origin == oldest.known.identity.origin)
         now |= {one.num: {"origin": encoded(oldest.now.origin)} for one in stale}
     for num, columns in now.items():
-        tx.log(Caller(oldest.known.name), "checkout", "update", num)
+        tx.log(Caller(oldest.known.name), ChangeKind.CHECKOUT, ChangeAction.UPDATE, num)
         tx.update(checkouts, num, **columns)
 
 
@@ -77,12 +78,12 @@ def _part(tx: Transaction, group: Sequence[Checkout], staying: Checkout) -> str:
     old, first = staying.known.name, group[0].now
     new = unused_name(tx, first, in_view(tx, all_of(None)))
     for one in group:
-        tx.log(Caller(new), "checkout", "update", one.known.num)
+        tx.log(Caller(new), ChangeKind.CHECKOUT, ChangeAction.UPDATE, one.known.num)
         tx.update(checkouts, one.known.num, source_id=new)
         # Its notes and its map are filed under the key that this row gives.
         keyed = select(repos.c.num).filter_by(source_id=old, path=encoded(one.now.path))
         for num in tx.column(keyed):
-            tx.log(Caller(new), "repo", "update", num)
+            tx.log(Caller(new), ChangeKind.REPO, ChangeAction.UPDATE, num)
             tx.update(repos, num, source_id=new)
     moved = bring_along(tx, [one.known.num for one in group], new)
     return (

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import ClauseElement, bindparam, select, union_all
 
 from aidememo_store.base.caller import Caller, WorkingFolder
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import ReadOnly
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.database import Database
@@ -101,11 +102,11 @@ def _register(tx: Transaction, here: Identity) -> Known:
     known = known_checkouts(tx)
     if same := in_place(here, known) or before_its_move(tx, here, known):
         recorded = replace(here, origin=same.identity.origin)
-        tx.log(Caller(same.name), "checkout", "update", same.num)
+        tx.log(Caller(same.name), ChangeKind.CHECKOUT, ChangeAction.UPDATE, same.num)
         tx.update(checkouts, same.num, **recorded.columns)
         return same._replace(identity=recorded)
     kin = kin_of(here, known)
     source_id = kin.name if kin else unused_name(tx, here, [one.name for one in known])
-    num = tx.log(Caller(source_id), "checkout", "add")
+    num = tx.log(Caller(source_id), ChangeKind.CHECKOUT, ChangeAction.ADD)
     tx.insert(checkouts, num=num, source_id=source_id, **here.columns)
     return Known(num, source_id, here)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
@@ -41,5 +42,10 @@ def resolve(tx: Transaction, caller: Caller, handoff: Handoff) -> None:
     waiting = handoff_events.c.handoff_num == handoff.num, is_unreviewed
     if not tx.first(select(handoff_events.c.num).where(*waiting)):
         raise InvalidInput(f"{handoff.id} is not in conflict")
-    tx.log(replace(caller, source_id=handoff.source_id), "handoff", "resolve", handoff.num)
+    tx.log(
+        replace(caller, source_id=handoff.source_id),
+        ChangeKind.HANDOFF,
+        ChangeAction.RESOLVE,
+        handoff.num,
+    )
     tx.run(update(handoff_events).where(*waiting).values(reviewed=True))

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.text import quoted
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -53,6 +54,6 @@ def may_return_late(tx: Transaction, handoff: Handoff) -> bool:
     rows = tx.rows(steps)
     accepted, answered = (
         sum(action in actions and to_actor == handoff.to_actor for action, to_actor in rows)
-        for actions in (["accept"], ["succeeded", "failed"])
+        for actions in ([ChangeAction.ACCEPT], [ChangeAction.SUCCEEDED, ChangeAction.FAILED])
     )
     return accepted > answered

@@ -1,17 +1,18 @@
 """The words that come with a step: a reason, a question or an answer. Each is kept as a fact."""
 
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.memory.facts.values import Fact
 
-REMARKS = {
-    "ask": ("Question for the sender", "question"),
-    "answer": ("Answer from the sender", "note"),
-    "decline": ("Handoff declined", "note"),
-    "cancel": ("Handoff cancelled", "note"),
-    "reassign": ("Handoff reassigned", "note"),
-    "release": ("Handoff released", "note"),
-    "approved": ("Result approved", "note"),
-    "rejected": ("Result rejected", "error"),
+REMARKS: dict[str, tuple[str, str]] = {
+    ChangeAction.ASK: ("Question for the sender", "question"),
+    ChangeAction.ANSWER: ("Answer from the sender", "note"),
+    ChangeAction.DECLINE: ("Handoff declined", "note"),
+    ChangeAction.CANCEL: ("Handoff cancelled", "note"),
+    ChangeAction.REASSIGN: ("Handoff reassigned", "note"),
+    ChangeAction.RELEASE: ("Handoff released", "note"),
+    ChangeAction.APPROVED: ("Result approved", "note"),
+    ChangeAction.REJECTED: ("Result rejected", "error"),
 }
 """For each step that can carry words: how the fact that holds them begins, and its type."""
 WORKER_TAG = "worker-lane"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.work.handoffs.values import Handoff
@@ -13,12 +14,21 @@ from aidememo_store.work.learning.run_rows import close_run, load_runs, open_run
 from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.learning.values import Run, RunStatus
 
-_ENDINGS = {
-    **dict.fromkeys(("succeeded", "complete"), RunStatus.COMPLETED),
-    "failed": RunStatus.FAILED,
-    **dict.fromkeys(("accept", "decline", "cancel", "release", "reassign"), RunStatus.ABORTED),
+_ENDINGS: dict[str, RunStatus] = {
+    **dict.fromkeys((ChangeAction.SUCCEEDED, ChangeAction.COMPLETE), RunStatus.COMPLETED),
+    ChangeAction.FAILED: RunStatus.FAILED,
+    **dict.fromkeys(
+        (
+            ChangeAction.ACCEPT,
+            ChangeAction.DECLINE,
+            ChangeAction.CANCEL,
+            ChangeAction.RELEASE,
+            ChangeAction.REASSIGN,
+        ),
+        RunStatus.ABORTED,
+    ),
 }
-_RETURNS = "succeeded", "failed"
+_RETURNS = ChangeAction.SUCCEEDED, ChangeAction.FAILED
 
 
 @prepared
@@ -39,7 +49,7 @@ def follow_step(
         return
     earlier = load_runs(tx, _attempts(), id=handoff.id)
     run = earlier[-1] if earlier and earlier[-1].status is RunStatus.RUNNING else None
-    reflections = [handoff.result_fact_id or ""] if action == "failed" else []
+    reflections = [handoff.result_fact_id or ""] if action == ChangeAction.FAILED else []
     if run is None and action in _RETURNS:
         # A receiver may go on after a failure, or say the same again.
         if reflections and earlier and earlier[-1].reflection_ids == reflections:
@@ -51,7 +61,7 @@ def follow_step(
         close_run(
             tx, writer, replace(run, status=status, facts_used=used, reflection_ids=reflections)
         )
-    if action == "accept":
+    if action == ChangeAction.ACCEPT:
         _open(tx, writer, handoff, len(earlier))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.limits import check_batch
 from aidememo_store.base.text import clean_name, quoted
@@ -73,7 +74,12 @@ def whole_ids(tx: Transaction, view: View, fact_ids: Sequence[str]) -> list[str]
 def open_run(tx: Transaction, writer: Caller, run_id: str, **columns: Any) -> Run:
     row = {"source_id": writer.source_id or "", "run_id": run_id, "actor_id": writer.actor_id}
     row |= {"status": RunStatus.RUNNING.value, "facts_used": "", "reflection_ids": ""}
-    tx.insert(runs, num=tx.log(writer, "run", "start"), started_at=tx.now, **row | columns)
+    tx.insert(
+        runs,
+        num=tx.log(writer, ChangeKind.RUN, ChangeAction.START),
+        started_at=tx.now,
+        **row | columns,
+    )
     return next(
         run for run in runs_named(tx, writer.view, run_id) if run.source_id == writer.source_id
     )
@@ -82,7 +88,7 @@ def open_run(tx: Transaction, writer: Caller, run_id: str, **columns: Any) -> Ru
 def close_run(tx: Transaction, caller: Caller, run: Run, vote: bool = True) -> int:
     """Store it as given, and return how many facts got a vote: those that its actor still sees."""
     writer = replace(caller, source_id=run.source_id)
-    tx.log(writer, "run", run.status.value, run.num)
+    tx.log(writer, ChangeKind.RUN, run.status, run.num)
     tx.update(
         runs,
         run.num,

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, bindparam, case, delete, func, select
 
 from aidememo_store.base.caller import GLOBAL, Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -83,7 +84,13 @@ def cast_vote(
     key = dict(zip(VOTE_KEY, (fact.num, home or "", voter, run_id or ""), strict=True))
     if tuple(tx.first(_standing(), **key) or ()) == (*counts, reason):
         return
-    action = "reset" if voter == RESET else "helpful" if counts[0] >= counts[1] else "harmful"
+    action = (
+        ChangeAction.RESET
+        if voter == RESET
+        else ChangeAction.HELPFUL
+        if counts[0] >= counts[1]
+        else ChangeAction.HARMFUL
+    )
     record_vote(tx, caller, key, action, counts, reason)
 
 
@@ -91,13 +98,13 @@ def record_vote(
     tx: Transaction,
     caller: Caller,
     key: Mapping[str, Any],
-    action: str,
+    action: ChangeAction,
     counts: tuple[int, int],
     reason: str | None = None,
 ) -> None:
     """Log and store the latest word of the voter that a `VOTE_KEY` names."""
     num = key["fact_num"]
-    seq = tx.log(replace(caller, source_id=key["source_id"]), "vote", action, num)
+    seq = tx.log(replace(caller, source_id=key["source_id"]), ChangeKind.VOTE, action, num)
     vote_id = id_at(tx.now, after=tx.value(_latest(), fact_num=num))
     said = {"helpful": counts[0], "harmful": counts[1], "reason": reason}
     put_vote(tx, {**key, **said, "num": seq, "id": vote_id})

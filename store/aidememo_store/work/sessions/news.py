@@ -2,6 +2,7 @@
 
 from sqlalchemy import ClauseElement, Integer, bindparam, or_, select
 
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
@@ -37,9 +38,9 @@ def _touching() -> ClauseElement:
         holds_handoff.exists(),
         holds_checkpoint.exists(),
         held_feature.exists(),
-        change.kind == "source",
+        change.kind == ChangeKind.SOURCE,
         # A purged fact has no occurrences left to be found by.
-        change.action == "purge",
+        change.action == ChangeAction.PURGE,
     )
     return select(change.seq).where(change.seq > bindparam("seq"), touches).limit(1)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ClauseElement, bindparam, func, select, update
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import SESSION_PREFIX, new_id, short_id
 from aidememo_store.base.limits import check_counts
@@ -77,7 +78,7 @@ class Sessions:
                     raise InvalidInput(f"unknown parent: {error}") from None
                 caller = replace(caller, source_id=home)
             session_id = session_id or new_id(SESSION_PREFIX)
-            num = tx.log(caller, "session", "start")
+            num = tx.log(caller, ChangeKind.SESSION, ChangeAction.START)
             tx.insert(
                 sessions,
                 num=num,
@@ -135,7 +136,12 @@ class Sessions:
             session = self.get(caller, session_id)
             if session.closed != closed:
                 writer = replace(caller, source_id=session.source_id)
-                seq = tx.log(writer, "session", "close" if closed else "reopen", session.num)
+                seq = tx.log(
+                    writer,
+                    ChangeKind.SESSION,
+                    ChangeAction.CLOSE if closed else ChangeAction.REOPEN,
+                    session.num,
+                )
                 row = update(sessions).filter_by(num=session.num)
                 closings = func.coalesce(sessions.c.closings, 0) + int(closed)
                 tx.run(row.values(closed_num=seq if closed else None, closings=closings))

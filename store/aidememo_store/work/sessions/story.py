@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from aidememo_store.base import markdown
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Entry, Thread
@@ -14,18 +15,18 @@ from aidememo_store.work.handoffs.values import HandoffEvent, ResultChange
 MAX_NODES = 12
 _FACTS_PER_NODE = 3
 # A handoff's steps after the dispatch: the node's role, and its heading with the recipient.
-_STEPS = {
-    "succeeded": ("succeeded", "✓ Returned"),
-    "failed": ("failed", "✗ Failed"),
-    "approved": ("succeeded", "✓ Approved"),
-    "rejected": ("failed", "✗ Rejected"),
-    "decline": ("failed", "✗ Declined"),
-    "cancel": ("failed", "✗ Cancelled"),
-    "send_back": ("handoff", "Sent back → {}"),
-    "reassign": ("handoff", "Reassigned → {}"),
-    "release": ("handoff", "Released the claim of {}"),
-    "ask": ("handoff", "Question"),
-    "answer": ("handoff", "Answer"),
+_STEPS: dict[str, tuple[str, str]] = {
+    ChangeAction.SUCCEEDED: ("succeeded", "✓ Returned"),
+    ChangeAction.FAILED: ("failed", "✗ Failed"),
+    ChangeAction.APPROVED: ("succeeded", "✓ Approved"),
+    ChangeAction.REJECTED: ("failed", "✗ Rejected"),
+    ChangeAction.DECLINE: ("failed", "✗ Declined"),
+    ChangeAction.CANCEL: ("failed", "✗ Cancelled"),
+    ChangeAction.SEND_BACK: ("handoff", "Sent back → {}"),
+    ChangeAction.REASSIGN: ("handoff", "Reassigned → {}"),
+    ChangeAction.RELEASE: ("handoff", "Released the claim of {}"),
+    ChangeAction.ASK: ("handoff", "Question"),
+    ChangeAction.ANSWER: ("handoff", "Answer"),
 }
 
 
@@ -102,7 +103,7 @@ def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
     nodes = []
     for event in events:
         handoff, actor = event.handoff, who(event.actor_id, event.person)
-        if event.action == "dispatch":
+        if event.action == ChangeAction.DISPATCH:
             heading = f"Handoff {actor} → {event.to_actor} · {handoff.state}"
             nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])]))
         elif event.action in _STEPS:
@@ -118,10 +119,15 @@ def _cautions(event: HandoffEvent) -> list[str]:
     handoff, found = event.handoff, []
     if event.overruled:
         return ["! overruled by another store"]
-    if event.action == "approved" and handoff.is_receiver(event.person or event.actor_id):
+    if event.action == ChangeAction.APPROVED and handoff.is_receiver(
+        event.person or event.actor_id
+    ):
         found.append("! self-approved")
-    is_verdict = event.action in ("approved", "rejected") and event.at == handoff.judged_at
-    is_return = event.action == "succeeded" and event.at == handoff.returned_at
+    is_verdict = (
+        event.action in (ChangeAction.APPROVED, ChangeAction.REJECTED)
+        and event.at == handoff.judged_at
+    )
+    is_return = event.action == ChangeAction.SUCCEEDED and event.at == handoff.returned_at
     # A removed result is not drawn at all.
     if handoff.result_change not in (None, ResultChange.REMOVED) and (is_verdict or is_return):
         found.append(f"! result {handoff.result_change} since")

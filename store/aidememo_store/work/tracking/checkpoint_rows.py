@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, ColumnElement, FromClause, Select, bindparam, or_, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
@@ -132,7 +133,7 @@ def load_history(tx: Transaction, session_id: str, limit: int) -> list[Update]:
 
 
 def append_checkpoint(
-    tx: Transaction, writer: Caller, action: str, old: Checkpoint, new: Checkpoint
+    tx: Transaction, writer: Caller, action: ChangeAction, old: Checkpoint, new: Checkpoint
 ) -> Checkpoint:
     """`writer` is in the session's source."""
     new = replace(
@@ -146,7 +147,7 @@ def append_checkpoint(
 
 
 def insert_checkpoint(
-    tx: Transaction, writer: Caller, action: str, old: Checkpoint | None, new: Checkpoint
+    tx: Transaction, writer: Caller, action: ChangeAction, old: Checkpoint | None, new: Checkpoint
 ) -> None:
     """Without `old`, the row holds its lists whole."""
     # Reading drops finished items, so finishing one does not store its list again.
@@ -155,7 +156,7 @@ def insert_checkpoint(
     kept = old and not reopened and without_finished(replace(old, completed=new.completed))
     tx.insert(
         checkpoints,
-        num=tx.log(writer, "progress", action),
+        num=tx.log(writer, ChangeKind.PROGRESS, action),
         id=new.revision,
         source_id=writer.source_id or "",
         session_id=new.session_id,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import SESSION_PREFIX, id_at
 from aidememo_store.base.limits import check_counts
@@ -61,7 +62,9 @@ class Checkpoints:
         with self._db.write() as tx:
             session = self._start(tx, caller, name)
             blank = Checkpoint(session.id, session.title)
-            new = append_checkpoint(tx, caller, "start", blank, advanced(blank, change, redactor))
+            new = append_checkpoint(
+                tx, caller, ChangeAction.START, blank, advanced(blank, change, redactor)
+            )
         return Saved(session, new, True, redaction_notices(redactor.kinds))
 
     def update(self, caller: Caller, session_id: str | None, change: ProgressChange) -> Saved:
@@ -74,7 +77,13 @@ class Checkpoints:
                 if new.status is ProgressStatus.COMPLETED and old.status is not new.status:
                     _refuse_open_features(tx, session.id)
                 writer = replace(caller, source_id=session.source_id)
-                new = append_checkpoint(tx, writer, "update" if old.revision else "start", old, new)
+                new = append_checkpoint(
+                    tx,
+                    writer,
+                    ChangeAction.UPDATE if old.revision else ChangeAction.START,
+                    old,
+                    new,
+                )
         return Saved(session, new, changed, redaction_notices(redactor.kinds))
 
     def checklist(
@@ -115,7 +124,9 @@ class Checkpoints:
             session = self._sessions.get(caller, session_id)
             blank = Checkpoint(session.id, revision=revision, updated_at=updated_at)
             new = advanced(blank, state, Redactor())
-            insert_checkpoint(tx, replace(caller, source_id=session.source_id), "import", None, new)
+            insert_checkpoint(
+                tx, replace(caller, source_id=session.source_id), ChangeAction.IMPORT, None, new
+            )
             return True
 
     def _start(

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, ColumnElement, Select, bindparam, case, func, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.db.visibility import visible
@@ -96,10 +97,10 @@ def next_place(tx: Transaction, source_id: str | None, session_id: str | None) -
     return (tx.value(_last_place(), session=session_id or "", source=source_id or "") or 0) + 1
 
 
-def insert_feature(tx: Transaction, writer: Caller, action: str, feature: Feature) -> None:
+def insert_feature(tx: Transaction, writer: Caller, action: ChangeAction, feature: Feature) -> None:
     tx.insert(
         features,
-        num=tx.log(writer, "feature", action),
+        num=tx.log(writer, ChangeKind.FEATURE, action),
         id=feature.revision,
         source_id=feature.source_id or "",
         feature_id=feature.id,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.ids import id_at
 from aidememo_store.base.limits import check_counts
@@ -31,9 +32,9 @@ from aidememo_store.work.tracking.values import (
 )
 
 _ACTIONS = {
-    FeatureStatus.COMPLETE: "complete",
-    FeatureStatus.FAILED: "fail",
-    FeatureStatus.BLOCKED: "block",
+    FeatureStatus.COMPLETE: ChangeAction.COMPLETE,
+    FeatureStatus.FAILED: ChangeAction.FAIL,
+    FeatureStatus.BLOCKED: ChangeAction.BLOCK,
 }
 
 
@@ -171,7 +172,9 @@ class Features:
             ):
                 new = verified(new, verified_by, nobody, redactor)
             new = replace(new, revision=revision, updated_at=updated_at)
-            rows.insert_feature(tx, replace(caller, source_id=new.source_id), "import", new)
+            rows.insert_feature(
+                tx, replace(caller, source_id=new.source_id), ChangeAction.IMPORT, new
+            )
             return True
 
     def _blank(
@@ -196,12 +199,12 @@ def _save(tx: Transaction, caller: Caller, old: Feature, new: Feature, redactor:
     return Saved(new, True, notices + _reopen_progress(tx, writer, new))
 
 
-def _action(old: Feature, new: Feature) -> str:
+def _action(old: Feature, new: Feature) -> ChangeAction:
     if not old.revision:
-        return "add"
+        return ChangeAction.ADD
     if (new.status, new.verified_by) == (old.status, old.verified_by):
-        return "update"
-    return _ACTIONS.get(new.status, "reopen" if old.is_complete else "update")
+        return ChangeAction.UPDATE
+    return _ACTIONS.get(new.status, ChangeAction.REOPEN if old.is_complete else ChangeAction.UPDATE)
 
 
 def _reopen_progress(tx: Transaction, writer: Caller, feature: Feature) -> list[str]:
@@ -213,5 +216,5 @@ def _reopen_progress(tx: Transaction, writer: Caller, feature: Feature) -> list[
         return []
     why = f"Reopened, because the feature {quoted(feature.id)} is not verified"
     new = replace(old, status=ProgressStatus.ACTIVE, last_action=why)
-    append_checkpoint(tx, writer, "reopen", old, new)
+    append_checkpoint(tx, writer, ChangeAction.REOPEN, old, new)
     return ["The session's progress was completed, and is active again."]
