@@ -85,7 +85,9 @@ def test_the_backup_is_the_old_store_and_is_named_and_restorable(old, file, tmp_
     restore_backup(tmp_path / "restored.sqlite", backup)
     with Store(tmp_path / "restored.sqlite") as restored, Store(old) as again:
         assert restored.facts.newest(PERSON) == facts
-        assert restored.integrity.verify(PERSON) == again.upkeep.integrity.verify(PERSON) == []
+        assert (
+            restored.upkeep.integrity.verify(PERSON) == again.upkeep.integrity.verify(PERSON) == []
+        )
         assert again.notices == []
     assert backups(tmp_path) == [backup]
 
