@@ -13,6 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     Integer,
     Table,
+    UniqueConstraint,
     func,
     select,
     true,
@@ -178,7 +179,8 @@ class RowMerger:
         present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
         # Several segments of one merge may hold the same row.
         is_sent_again = side.synced or record.table in ("repos", "purges")
-        may_repeat = "num" in table.c and not is_sent_again
+        is_unique = any(isinstance(one, UniqueConstraint) for one in table.constraints)
+        may_repeat = "num" in table.c and not (is_sent_again or is_unique)
         if present[key] > 0 or (record.table, key) in self._added:
             # Where rows can be equal, each stands for one that arrives.
             present[key] -= may_repeat

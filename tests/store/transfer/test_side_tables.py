@@ -2,12 +2,13 @@
 
 import pytest
 
+from aidememo_store.activity.digests.values import Report
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.work.learning.values import Ending
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
 from tests.helpers.checkouts import checkout
 from tests.helpers.maps import FILES, entry, write
-from tests.helpers.support import ANYONE, add
+from tests.helpers.support import ANYONE, add, exported, imported
 from tests.store.transfer.test_branches import serving
 
 SHOP = Where(repo="shop")
@@ -65,3 +66,14 @@ def test_the_work_around_the_facts_travels(store, opened, agent, shop, clock, tm
     assert seen(copy, agent) == seen(store, agent)
     assert seen(copy, agent)["votes"] == [1]
     assert catch_up().added.total() == 0
+
+
+def test_an_event_of_two_sources_arrives_once_where_they_are_merged(store, other, agent, person):
+    for source_id in ("shop", "lab"):
+        writer = agent.naming(source_id, None)
+        add(store, writer, f"Of {source_id}")
+        add(other, writer, f"Elsewhere, of {source_id}")
+        store.activity.digests.record(writer, Report("ship", "Deployed", key="deploy-7"))
+    other.upkeep.sources.merge(person, "lab", "shop")
+    report = imported(other, exported(store))
+    assert (report.errors, report.added["fact"], report.skipped["row"]) == (0, 2, 1)

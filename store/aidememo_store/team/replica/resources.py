@@ -20,7 +20,7 @@ from aidememo_store.team.remote.given_ids import given_for
 from aidememo_store.team.replica.places import Places
 from aidememo_store.team.replica.values import Json, resource
 from aidememo_store.transfer.loading import handoff_records, session_records
-from aidememo_store.transfer.records import RARE, Stamp
+from aidememo_store.transfer.records import RARE, HandoffRecord, Stamp
 from aidememo_store.transfer.selection import linked
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
 
@@ -50,7 +50,9 @@ class Resources:
         said = linked(tx, handoff_events.c.handoff_num, sent, handoff_events.c.fact_num)
         stated = self._present(facts, wanted["fact"] | said)
         worked = wanted["session"] | linked(tx, handoffs.c.num, sent, handoffs.c.session_num)
-        worked |= linked(tx, occurrences.c.fact_num, stated, occurrences.c.session_num)
+        # A fact that has gone to the bin since has still reopened its session.
+        written = sorted(wanted["fact"].union(stated))
+        worked |= linked(tx, occurrences.c.fact_num, written, occurrences.c.session_num)
         parents = worked = set(self._present(sessions, worked))
         while parents := linked(tx, sessions.c.num, parents, sessions.c.parent_num) - worked:
             parents = set(self._present(sessions, parents))
@@ -85,7 +87,9 @@ class Resources:
             body = {"session_id": record.id, "topic": record.title} | vars(record)
             body["parent_id"] = record.parent_id if record.parent_id in in_view else None
             body["started"] = self._stamp(record.started)
-            body["closed"] = record.closed and self._stamp(record.closed)
+            body["closed"] = (
+                None if record.is_open else record.closed and self._stamp(record.closed)
+            )
             del body["other_ids"]
             found["session", num] = resource("session", record.id, 1, body)
         return found
@@ -94,8 +98,16 @@ class Resources:
         found = {}
         for num, record in handoff_records(self._tx, nums).items() if nums else ():
             body = vars(record) | {"steps": list(map(self._stamp, record.steps))}
+            body["result_digest"] = record.result_digest and self._result_digest(record)
             found["handoff", num] = resource("handoff", record.handoff_id, record.revision, body)
         return found
+
+    def _result_digest(self, record: HandoffRecord) -> str | None:
+        """No hash of a text that the token cannot read. A replica takes a digest without its
+        fact for a result that was removed."""
+        state = select(is_present(facts, self._view), facts.c.deleted_at)
+        is_here, deleted_at = self._tx.first(state.filter_by(id=record.result_fact_id)) or (0, 1)
+        return record.result_digest if is_here else "0" * 16 if deleted_at else None
 
     def _facts(self, nums: Sequence[int], session_ids: set[str]) -> dict[Key, Json]:
         writings = defaultdict(list)
