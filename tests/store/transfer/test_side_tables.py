@@ -68,7 +68,8 @@ def test_the_work_around_the_facts_travels(store, opened, agent, shop, clock, tm
     assert catch_up().added.total() == 0
 
 
-def test_an_event_of_two_sources_arrives_once_where_they_are_merged(store, other, agent, person):
+def test_an_event_of_two_sources_arrives_once_where_they_are_merged(store, opened, agent, person):
+    other = opened("other.sqlite")
     for source_id in ("shop", "lab"):
         writer = agent.naming(source_id, None)
         add(store, writer, f"Of {source_id}")
