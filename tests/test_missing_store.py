@@ -92,7 +92,7 @@ def test_a_new_users_first_reads_are_empty_but_an_export_fails(cli, home, tmp_pa
 
 
 def test_the_write_that_creates_it_says_so_once(cli, typo):
-    assert cli.run("fact", "add", "First").err == f"Note: {CREATED} {typo}\n"
+    assert cli.run("fact", "add", "First").err == f"Notice: {CREATED} {typo}\n"
     assert cli.run("fact", "add", "Second").err == ""
 
 

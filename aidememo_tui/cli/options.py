@@ -39,6 +39,9 @@ Limit = Annotated[int, Parameter(alias="-l", help="How many to show at most.")]
 Depth = Annotated[int, Parameter(alias="-d", help="How many relations to follow.")]
 KeywordsOnly = Annotated[bool, Parameter(name="--bm25-only", help="Search by keywords only.")]
 SessionId = Annotated[str | None, Parameter(help="Default: AIDEMEMO_SESSION_ID.")]
+Relevant = Annotated[
+    bool, Parameter(name="--relevant", alias="--helpful", help="Without this flag, it was not.")
+]
 FactsUsed = Annotated[
     Sequence[str], Parameter(metavar="ID,ID", help="Facts relied on. The outcome votes on them.")
 ]

@@ -56,7 +56,7 @@ def say(*lines: Cell) -> None:
 
 def notify(notices: Iterable[str]) -> None:
     for notice in notices:
-        print(f"Note: {one_line(notice)}", file=sys.stderr)
+        print(f"Notice: {one_line(notice)}", file=sys.stderr)
 
 
 def answer_to(question: str) -> str:

@@ -70,7 +70,7 @@ def test_a_store_that_could_not_be_created_is_created_later(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     failed = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
-    [line] = [one for one in failed.stderr.splitlines() if not one.startswith("Note: ")]
+    [line] = [one for one in failed.stderr.splitlines() if not one.startswith("Notice: ")]
     assert FULL in line
     subprocess.run(command, check=True, capture_output=True)
 

@@ -22,6 +22,7 @@ app = App(
 )
 for command in (*activity_digests.COMMANDS, *activity_patterns.COMMANDS, activity_workspaces.app):
     app.command(command)
+app.command(activity_patterns.verdict, name="feedback", show=False)
 
 _POLL_SECONDS = 0.25
 _MOST_AT_ONCE = 100_000

@@ -1,4 +1,4 @@
-"""`aidememo activity`: patterns, and a person's feedback on them."""
+"""`aidememo activity`: patterns, and a person's verdicts on them."""
 
 from typing import Annotated, Literal
 
@@ -30,7 +30,7 @@ def patterns(
     return None
 
 
-def feedback(
+def verdict(
     pattern_id: str, answer: Literal["accept", "reject"], /, *, options: Options = DEFAULTS
 ) -> None:
     """Accept or reject a pattern. It needs --operator.
@@ -46,4 +46,4 @@ def feedback(
     options.report(shapes.pattern(pattern), one_line(pattern.text), pattern.standing)
 
 
-COMMANDS = patterns, feedback
+COMMANDS = patterns, verdict

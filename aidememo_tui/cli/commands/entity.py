@@ -38,7 +38,9 @@ def add(
     entity_type: Kind = None,
     aliases: Annotated[Commas, Parameter(alias="-a", help="Other names.")] = "",
     tags: Annotated[Commas, Parameter(alias="-g", help="Labels.")] = "",
-    source: Annotated[str | None, Parameter(alias="-s", help="The page about it.")] = None,
+    source: Annotated[
+        str | None, Parameter(name=("--page", "--source", "-s"), help="The page about it.")
+    ] = None,
     options: AddOptions = ADD_DEFAULTS,
 ) -> None:
     """Add an entity. A fact that names one adds it too."""

@@ -34,9 +34,9 @@ def extract(
 ) -> None:
     """
     Args:
-        text: A transcript or notes.
-        file: Read them from this file.
-        from_stdin: Read them from standard input.
+        text: A transcript, or any other text.
+        file: Read it from this file.
+        from_stdin: Read it from standard input.
         apply: Store the candidates as facts.
         max_candidates: How many to pick at most.
         min_confidence: From 0 to 1.

@@ -24,6 +24,7 @@ from aidememo_tui.cli.options import (
     Limit,
     Options,
     Place,
+    Relevant,
     examples,
     json_object,
 )
@@ -46,7 +47,7 @@ MoreIds = Annotated[str, Parameter(name="MORE", help="Further ids.")]
 @Parameter(name="*", group=GLOBAL, allow_repeating=True)
 @dataclass(frozen=True, kw_only=True)
 class AddOptions(Options):
-    """After `fact add` and `entity add`, `-s` is `--source`."""
+    """After `fact add` and `entity add`, `-s` is not the store."""
 
     store: Annotated[Place | None, STORE] = None
 
@@ -67,7 +68,7 @@ def add(
     ] = None,
     entities: Annotated[str | None, Parameter(alias="-e", metavar="A,B")] = None,
     tags: Annotated[str | None, Parameter(alias="-g", metavar="A,B")] = None,
-    source: Annotated[str | None, Parameter(alias="-s")] = None,
+    source: Annotated[str | None, Parameter(name=("--citation", "--source", "-s"))] = None,
     confidence: Annotated[float | None, Parameter(alias="-c")] = None,
     observed_at: When = None,
     session: str | None = None,
@@ -85,7 +86,7 @@ def add(
         content: The statement, or - to read it from stdin.
         entities: What it is about.
         tags: Labels to filter by.
-        source: A citation, such as a ticket or a file.
+        source: Where it comes from, such as a ticket or a file.
         confidence: From 0 to 1.
         observed_at: When it happened.
         session: Default: AIDEMEMO_SESSION_ID.
@@ -200,15 +201,15 @@ def pinned(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
         )
 
 
-@app.command(help_epilogue=examples("fact feedback 7K2M9Q --helpful"))
+@app.command(help_epilogue=examples("fact feedback 7K2M9Q --relevant"))
 def feedback(
     fact_id: FactId,
     /,
     *,
-    helpful: Annotated[bool, Parameter(help="Up. Without this flag, down.")] = False,
+    helpful: Relevant = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Move a fact up or down in later searches."""
+    """Say whether a fact was relevant. It moves up or down in later searches."""
     with options.connect() as memory:
         fact = memory.store.facts.give_feedback(memory.caller, fact_id, helpful)
     options.report(shapes.fact(fact), feedback_line(fact.id, helpful, fact.relevance))

@@ -28,7 +28,7 @@ Revision = Annotated[
 
 def vote(
     fact_id: FactId,
-    verdict: Annotated[Literal["helpful", "harmful"], Parameter(help="What relying on it did.")],
+    vote: Annotated[Literal["helpful", "harmful"], Parameter(help="What relying on it did.")],
     /,
     *,
     run: Annotated[str | None, Parameter(help="The run in which you used it.")] = None,
@@ -37,10 +37,8 @@ def vote(
 ) -> None:
     """Say whether a fact helped or misled. Your next vote replaces this one."""
     with options.connect() as memory:
-        fact = memory.store.work.votes.cast(
-            memory.caller, fact_id, is_helpful(verdict), run, reason
-        )
-    options.report(shapes.fact(fact), f"Voted {verdict}. Fact {fact.id} is at {fact.standing}")
+        fact = memory.store.work.votes.cast(memory.caller, fact_id, is_helpful(vote), run, reason)
+    options.report(shapes.fact(fact), f"Voted {vote}. Fact {fact.id} is at {fact.standing}")
 
 
 def reset_votes(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:

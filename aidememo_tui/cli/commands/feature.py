@@ -17,7 +17,9 @@ from aidememo_tui.cli.views.tracking import print_feature, print_features
 app = App(name="feature", help_epilogue="")
 
 FeatureId = Annotated[str, Parameter(name="id", help="Unique in its source, such as oauth-login.")]
-Notes = Annotated[str | None, Parameter(help="Anything worth knowing. Replaces the notes.")]
+Notes = Annotated[
+    str | None, Parameter(name="--comment", alias="--notes", help="Replaces the last comment.")
+]
 
 
 @Parameter(name="*")

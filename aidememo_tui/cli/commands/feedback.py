@@ -5,10 +5,10 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.options import DEFAULTS, Options, examples
+from aidememo_tui.cli.options import DEFAULTS, Options, Relevant, examples
 from aidememo_tui.cli.views.facts import feedback_line
 
-app = App(name="feedback", help_epilogue=examples('feedback "$SEARCH_ID" 7K2M9Q --helpful'))
+app = App(name="feedback", help_epilogue=examples('feedback "$SEARCH_ID" 7K2M9Q --relevant'))
 
 
 @app.default
@@ -17,7 +17,7 @@ def feedback(
     fact_id: Annotated[str, Parameter(help="The hit's fact.")],
     /,
     *,
-    helpful: Annotated[bool, Parameter(help="It helped. Without this flag, it did not.")] = False,
+    helpful: Relevant = False,
     options: Options = DEFAULTS,
 ) -> None:
     with options.connect() as memory:

@@ -30,7 +30,7 @@ _NO_VECTOR_MODE = "There is one ranking, so --mode vector searches by keyword an
 @app.command(
     help_epilogue=examples(
         "kb remember --title 'Resolver timeouts' --body 'Set ndots:1 in the pod spec' "
-        "--source deploy/worker.yaml --domain k8s"
+        "--citation deploy/worker.yaml --domain k8s"
     )
 )
 def remember(
@@ -43,7 +43,10 @@ def remember(
     scope: Scope = None,
     workspace: Annotated[str | None, Parameter(help="The folder that it applies to.")] = None,
     source: Annotated[
-        str | None, Parameter(help="The file, command or page that shows it.")
+        str | None,
+        Parameter(
+            name="--citation", alias="--source", help="The file, command or page that shows it."
+        ),
     ] = None,
     confidence: Annotated[
         float | None, Parameter(help="From 0 to 1.", allow_leading_hyphen=True)

@@ -20,7 +20,7 @@ app = App(
     name="review",
     help_epilogue=examples("review", "review revert codex --since 2h --dry-run"),
 )
-_COLUMNS = Column("List"), Column("ID", "id"), Column("Text", wraps=True), Column("Note", "muted")
+_COLUMNS = Column("List"), Column("ID", "id"), Column("Text", wraps=True), Column("Detail", "muted")
 
 
 def _shape(item: Item) -> Json:

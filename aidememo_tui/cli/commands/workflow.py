@@ -19,7 +19,7 @@ app = App(name="workflow", help_epilogue="")
 
 @app.command(
     help_epilogue=examples(
-        "workflow start 'Fix Redis timeout' --body-file ticket.md --source OPS-7"
+        "workflow start 'Fix Redis timeout' --body-file ticket.md --citation OPS-7"
     )
 )
 def start(
@@ -29,7 +29,7 @@ def start(
     body: str | None = None,
     body_file: Path | None = None,
     from_stdin: bool = False,
-    source: str | None = None,
+    source: Annotated[str | None, Parameter(name="--citation", alias="--source")] = None,
     parent_session: Annotated[str | None, Parameter(alias="--parent-session-id")] = None,
     limit: Limit = 8,
     depth: Depth = 2,

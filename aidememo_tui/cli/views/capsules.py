@@ -13,7 +13,7 @@ _COLUMNS = (
     Column("Kind"),
     Column("Capsule", wraps=True),
     Column("Domains", "muted", from_width=100),
-    Column("Source", "muted", from_width=120),
+    Column("Citation", "muted", from_width=120),
 )
 
 
@@ -44,7 +44,7 @@ def print_capsule(capsule: Fact) -> None:
             "Project": parts.get("project"),
             "Domains": ", ".join(parts.get("domains", ())),
             "Tags": ", ".join(capsule.tags),
-            "Source": capsule.source,
+            "Citation": capsule.source,
             "Refs": ", ".join(parts.get("refs", ())),
             "Verified by": parts.get("verified_by"),
             "Visibility": capsule.visibility.value,

@@ -40,7 +40,7 @@ def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] =
             "Type": entity.entity_type,
             "Aliases": ", ".join(entity.aliases),
             "Tags": ", ".join(entity.tags),
-            "Source page": entity.source_page,
+            "Page": entity.source_page,
             "Summary": entity.summary_by_source,
             "Facts": str(entity.fact_count),
             "Relations": "\n".join(map(arrow, relations)),

@@ -86,7 +86,7 @@ def print_hits(
         _ENTITIES,
         Column("Score", "muted", right=True),
         _WHEN._replace(from_width=100),
-        Column("Source", "muted", from_width=120),
+        Column("Citation", "muted", from_width=120),
         Column("Project"),
     )
     rows: list[Sequence[Cell]] = [
@@ -126,7 +126,7 @@ def print_fact(store: "Store", fact: Fact) -> None:
             "Entities": ", ".join(fact.entities),
             "Tags": ", ".join(fact.tags),
             "Sessions": ", ".join(fact.sessions),
-            "Source": fact.source,
+            "Citation": fact.source,
             "Source ID": fact.source_id,
             "Actor": fact.actor_id,
             "Edited by": ", ".join(fact.editors),
@@ -182,8 +182,9 @@ def print_added(reply: Json) -> None:
 
 
 def feedback_line(fact_id: str, helpful: bool, relevance: float) -> str:
-    verdict = "helpful" if helpful else "not helpful"
-    return f"Marked fact {fact_id} {verdict}; relevance is {relevance:.2f}"
+    return (
+        f"Marked fact {fact_id} {'' if helpful else 'not '}relevant; relevance is {relevance:.2f}"
+    )
 
 
 def audience_of(fact: Fact) -> str:

@@ -125,7 +125,7 @@ def print_feature(states: Sequence[Feature], when: Callable[[int], str]) -> None
             "category": now.category,
             "implemented by": now.implemented_by,
             "session": now.session_id,
-            "notes": now.notes,
+            "comment": now.notes,
         }
     )
     if now.steps:

@@ -80,11 +80,11 @@ def fact_archive(call: Call, args: Arguments) -> Reply:
 
 @following_handoffs
 @tool(
-    "Say whether a search hit helped. It moves up or down in later searches.",
+    "Say whether a search hit was relevant. It moves up or down in later searches.",
     read_only=False,
     session_id=text("From the search's reply", REQUIRED),
     fact_id=ID,
-    helpful=flag(default=REQUIRED),
+    helpful=flag("It was relevant", REQUIRED, aliases=("relevant",)),
 )
 def feedback(call: Call, args: Arguments) -> Reply:
     fact = call.store.facts.give_feedback(call.caller, args.fact_id, args.helpful, args.session_id)

@@ -10,7 +10,7 @@ _NO_LLM = "Extraction by a language model is not part of AideMemo Workbench; rul
 
 
 @tool(
-    "Pick candidate facts out of a transcript or notes. Stores them only with apply.",
+    "Pick candidate facts out of a transcript or other text. Stores them only with apply.",
     read_only=False,
     text=text(default=REQUIRED),
     max_candidates=count(default=20),

@@ -35,7 +35,7 @@ DRAFT = {
     "entities": texts("What it is about", None),
     "tags": texts(default=None),
     "session_id": text(),
-    "source": text("Citation"),
+    "source": text("Citation: a file, commit or ticket", aliases=("citation",)),
     "observed_at": moment("When it happened"),
     "confidence": number(listed=False),
     "visibility": text("private, shared, source (default), or global once a person approves"),

@@ -69,7 +69,7 @@ PARAMETERS: dict[str, Parameter] = {
     "failed": _items(),
     "pending": _items(listed=False),
     "reason": text("Why failed or blocked", aliases=("failure_reason",)),
-    "notes": text(keeps_empty=True),
+    "notes": text("A comment on a feature", keeps_empty=True, aliases=("comment",)),
     "implemented_by": text(listed=False),
     "verified_by": text("Who checked that it works"),
     "move_to": text(listed=False),

@@ -51,7 +51,7 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
     read_only=False,
     title=text(default=REQUIRED),
     body=text(),
-    source=text("Ticket reference"),
+    source=text("Citation of the ticket", aliases=("citation",)),
     parent_session_id=text("Session that this continues"),
     limit=count(default=8),
     depth=count(default=2, listed=False),

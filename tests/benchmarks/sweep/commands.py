@@ -94,7 +94,7 @@ _ARGUMENTS = {
     "curate dismiss": "contradictions {fact} {fact2} --operator",
     "curate undo": "{curated} --operator",
     "activity record": "--kind ship --message {text}",
-    "activity feedback": "{pattern} accept --operator",
+    "activity verdict": "{pattern} accept --operator",
     "activity workspace remove": "{workspace}",
     "undo": "{change} --operator",
     "stats: all sources": "--all-sources",

@@ -179,3 +179,16 @@ def test_the_workbench_and_the_demo_need_a_terminal(bare_cli, home, words):
 def test_a_read_does_not_create_the_store_that_it_names(bare_cli, tmp_path, words):
     assert "there is no store at" in bare_cli.error("--store", "new/memroy.sqlite", *words)
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("spelling", [0, 1])
+def test_flags_work_in_both_spellings(cli, spelling):
+    pairs = {"citation": "source", "page": "source", "relevant": "helpful", "comment": "notes"}
+    flag = {new: f"--{(new, old)[spelling]}" for new, old in pairs.items()}
+    fact_id = cli.add("Pool is 32", flag["citation"], "OPS-7")
+    assert cli.json("fact", "get", fact_id)["source"] == "OPS-7"
+    assert "Citation: OPS-7" in cli("fact", "get", fact_id)
+    assert cli.json("fact", "feedback", fact_id, flag["relevant"])["relevance_score"] == 0.6
+    assert cli.json("entity", "add", "Redis", flag["page"], "r.md")["source_page"] == "r.md"
+    cli("feature", "create", "login", flag["comment"], "Needs SSO")
+    assert cli.json("feature", "show", "login")["notes"] == "Needs SSO"

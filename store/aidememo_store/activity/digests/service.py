@@ -100,7 +100,7 @@ class Digests:
         """Agents' next context reflects it."""
         from aidememo_store.activity.digests.patterns import add_feedback, last_answered, relearn
 
-        caller.require_operator("feedback on a pattern")
+        caller.require_operator("a verdict on a pattern")
         history = self.history(caller, refresh=False)
         with self._db.write() as tx:
             pattern = history.pattern(pattern_id)

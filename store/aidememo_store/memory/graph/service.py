@@ -188,7 +188,7 @@ class Graph:
             if tags is not None:
                 wanted["tags"] = Checker(tx, caller).labels(tags, "tag")
             if source_page is not None:
-                wanted["source_page"] = Redactor().brief(source_page, "source page")
+                wanted["source_page"] = Redactor().brief(source_page, "page")
             if aliases is not None:
                 wanted["aliases"] = [required_name(alias, "alias") for alias in aliases]
             changed = set_description(tx, writer, num, wanted)

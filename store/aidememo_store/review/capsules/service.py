@@ -170,7 +170,7 @@ def _take_the_place_of(old: Fact, new: Checked, draft: Draft) -> None:
 
 def _advice(capsule: Fact) -> list[str]:
     lacking = {
-        "It has no source; cite the file, command or page that shows it.": not capsule.source,
+        "It has no citation; name the file, command or page that shows it.": not capsule.source,
         "It has no domain, so no domain filter finds it.": "domains" not in (capsule.capsule or {}),
     }
     return [advice for advice, applies in lacking.items() if applies]

@@ -98,7 +98,9 @@ def _status(
     if status is FeatureStatus.NOT_STARTED and old.status is not status:
         raise InvalidInput(f"{quoted(old.id)} has been started; it cannot be not_started again")
     if reason and status not in _WITH_A_REASON:
-        raise InvalidInput(f"a reason goes with failed or blocked, not with {status}; use notes")
+        raise InvalidInput(
+            f"a reason goes with failed or blocked, not with {status}; add a comment"
+        )
     return status
 
 

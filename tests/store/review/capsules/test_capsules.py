@@ -27,7 +27,7 @@ def test_a_capsule_gets_defaults_and_advice(store, agent):
         {"scope": "universal"},
         1,
     )
-    assert ["7 became 1" in notices[0], "source" in notices[1], "domain" in notices[2]] == [
+    assert ["7 became 1" in notices[0], "citation" in notices[1], "domain" in notices[2]] == [
         True
     ] * 3
     complete = {"source": "a.py", "capsule": {"domains": ["dns"]}}
