@@ -67,7 +67,7 @@ class FeatureForm(Form):
         if self._works and (pending := feature.steps_in(StepState.PENDING)):
             warning = f"{plural(len(pending), 'pending step')} will pass in your name."
             yield value("", Content.styled(warning, "$text-warning"))
-        yield field("Note" if self._works else "Reason", self._words)
+        yield field("Comment" if self._works else "Reason", self._words)
 
     def on_mount(self) -> None:
         self.set_focus(self._words)

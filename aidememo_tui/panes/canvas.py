@@ -65,7 +65,7 @@ class CanvasPane(Pane, FactActions):
         key("canvas.copy", "y", "copy", "Copy", "Copy the canvas as Markdown"),
         key("canvas.resume", "Y", "copy_resume", "Copy resume", "Copy the command that resumes it"),
         key("canvas.export", "W", "export", "Export", "Write the whole session to a Markdown file"),
-        key("canvas.source", "V", "source_view", "Source view", "Show the Markdown, or go back"),
+        key("canvas.source", "V", "source_view", "Markdown", "Show the text, or go back"),
         key("canvas.close", "C", "close", "Close or reopen", "Mark the work as over", writes=True),
     ]
 
@@ -254,7 +254,7 @@ class CanvasPane(Pane, FactActions):
                 ("■ closed  ", "$text-warning") if session.closed else "",
                 look.line(session.title, "bold $foreground"),
             )
-            mode = "source view" if self._wanted.as_source else None
+            mode = "Markdown" if self._wanted.as_source else None
             subtitle = Content.assemble(
                 (f"↓ {self._new:,} new  ", "bold $text-warning") if self._new else "",
                 look.muted(mode, session.source_id, f"…{short_id(session.id)}"),

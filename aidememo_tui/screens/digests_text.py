@@ -142,7 +142,7 @@ def evidence(pattern: Pattern, sightings: Sequence[Sighting], width: int) -> Con
         "Source": (look.line(pattern.source_id), 1),
         "Rule": (look.line(_RULES[pattern.rule]), 1),
         "Seen": (look.line(", ".join(dates)), 2),
-        "Feedback": (look.line(said if pattern.accepted or pattern.rejected else ""), 1),
+        "Verdicts": (look.line(said if pattern.accepted or pattern.rejected else ""), 1),
         "State": (look.line(pattern.standing), 2),
     }
     return look.stack(

@@ -37,7 +37,7 @@ class Review(FilteredList, FactVotes):
     HELP = (
         "Agents' writes take effect at once; this is where you check them afterwards. New holds "
         "what others added or edited since you caught up, Returned the results that await a "
-        "verdict, Mistyped the notes that read like something more, and Old what nobody has "
+        "verdict, Mistyped the facts that read like another type, and Old what nobody has "
         "confirmed for 60 days (180 for decisions, conventions and lessons). Conflicts appears "
         "when a merge finds a fact that both sides had changed, and Publish when an agent asks "
         "to make a fact global.\n\n"

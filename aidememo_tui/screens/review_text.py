@@ -17,7 +17,7 @@ EMPTY = {
     Queue.NEW: "You are up to date.\n\nWhat agents add or edit appears here. <R> takes back an "
     "actor's writes.",
     Queue.RETURNED: "No result is waiting for a verdict.\n\nReturned handoffs come here.",
-    Queue.MISTYPED: "No note reads like a decision, a lesson or an error.",
+    Queue.MISTYPED: "No plain fact reads like a decision, a lesson or an error.",
     Queue.OLD: "Nothing is old enough to need confirming.",
     Queue.CONFLICTS: "No conflict is left.",
     Queue.PUBLISH: "No agent is asking to make a fact global.",

@@ -37,7 +37,7 @@ async def test_a_session_is_read_copied_exported_and_closed(store, agent, tmp_pa
         await person.press("2")
         await person.sees("ending", "superseded by")
         await person.press("V")
-        await person.sees("# AideMemo Session Canvas", "source view")
+        await person.sees("# AideMemo Session Canvas", "Markdown ·")
         await person.press("V", "Y")
         assert person.app.clipboard == session.resume.command
         await person.press("y", "W", "enter")
