@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from aidememo_store.activity.digests.keeper import Keeper
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.ids import new_id
 from aidememo_store.base.progress import Progress, unwatched
@@ -92,7 +93,7 @@ class Digests:
         events.require_detail(event)
         with self._db.write() as tx:
             if is_new := bool(events.add_events(tx, source_id, [event])):
-                tx.log(caller, "event", "record", events.last_num(tx))
+                tx.log(caller, ChangeKind.EVENT, ChangeAction.RECORD, events.last_num(tx))
         self._keeper.soon(caller.view)
         return Recorded(event, is_new, redaction_notices(redactor.kinds))
 
@@ -105,7 +106,9 @@ class Digests:
         with self._db.write() as tx:
             pattern = history.pattern(pattern_id)
             writer = replace(caller, source_id=pattern.source_id)
-            tx.log(writer, "pattern", "accept" if accept else "reject")
+            tx.log(
+                writer, ChangeKind.PATTERN, ChangeAction.ACCEPT if accept else ChangeAction.REJECT
+            )
             by = caller.actor_id
             # The latest answer decides, even if the clock has gone back since an earlier one.
             at = max(tx.now, last_answered(tx, pattern))

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.redaction import Redactor
@@ -92,7 +93,7 @@ class Graph:
             if self.knows(replace(caller, all_sources=False), name):
                 raise InvalidInput(f"the entity {quoted(name)} already exists")
             [entity] = EntityLinker(tx, caller, [name]).refs([name])
-            tx.log(caller, "entity", "use", entity.num)
+            tx.log(caller, ChangeKind.ENTITY, ChangeAction.USE, entity.num)
             at = time_of_change(tx, entity.num)
             write_details(tx, caller.source_id or "", entity.num, mark(DetailField.ADDED), at)
             if entity_type or tags or source_page:
