@@ -2,14 +2,25 @@
 
 from typing import cast
 
-from aidememo_mcp.connection import Connection
-from aidememo_mcp.tool import Json
+from aidememo_mcp.connection import Connection, Performed
+from aidememo_mcp.tool import Json, Operation, T
 from aidememo_tui.cli.output import notify
 
 
 def call_tool(memory: Connection, name: str, /, **arguments: object) -> Json:
     """The tool's reply. Its notices also go to stderr."""
     reply = cast(Json, _call(memory, name, arguments))
+    notify(reply.get("notices", ()))
+    return reply
+
+
+def perform(memory: Connection, operation: Operation[T], /, **arguments: object) -> Performed[T]:
+    return memory.perform(operation, arguments)
+
+
+def reply_of(operation: Operation[T], done: Performed[T]) -> Json:
+    """The tool's reply to what has been performed. Its notices also go to stderr."""
+    reply = cast(Json, operation.present(*done))
     notify(reply.get("notices", ()))
     return reply
 

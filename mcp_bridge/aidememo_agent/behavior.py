@@ -94,4 +94,4 @@ class Behavior:
         return done._asdict() | {"folder": str(done.folder)}
 
     def _where(self, repo: str | None) -> Where:
-        return Where(self._client._connection.directory, repo)
+        return Where(self._client.connection.directory, repo)

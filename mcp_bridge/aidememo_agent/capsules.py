@@ -75,16 +75,14 @@ class Capsules:
             found = store.review.capsules.search(
                 caller, query, where, limit=limit, keywords_only=bm25_only, workspace=place
             )
-            store.activity.calls.record(
-                caller, "sdk", "kb_search", query, [h.fact.id for h in found.hits]
-            )
-        self._client.notices = found.notices
+            self._client.connection.record("kb_search", query, [h.fact.id for h in found.hits])
+        self._client.notices = found.notices + store.take_notices()
         return list(map(curation_shapes.capsule_hit, found.hits))
 
     def get(self, id: str) -> Json:
         with self._client.writing() as call:
             capsule = call.as_receiver(lambda caller: call.store.review.capsules.get(caller, id))
-            call.store.activity.calls.record(call.caller, "sdk", "kb_get", "", [capsule.id])
+            self._client.connection.record("kb_get", told=[capsule.id])
         return curation_shapes.capsule(capsule)
 
     def curate(self) -> Json:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, cast
 
@@ -14,15 +13,14 @@ from aidememo_agent.marking import marks_replies
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.exchange_shapes import merged_json, pushed_json
-from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import ignored_notices, read_arguments, read_call
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
-from aidememo_mcp.tools import aggregate, facts, graph, health, recall, sessions
+from aidememo_mcp.tools import aggregate, facts, graph, health, lists, recall, search, sessions
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.settings import Settings, ambient_caller, trust_notices
-from aidememo_store.base.times import When, parse_duration
+from aidememo_store.base.times import When
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
 from aidememo_store.memory.graph.values import Direction, EntityFilter
 from aidememo_store.store import Store
@@ -37,12 +35,6 @@ class SearchFilters(TypedDict, total=False):
 
 
 log = logging.getLogger(__name__)
-
-
-def _narrowed(where: FactFilter, filters: SearchFilters) -> FactFilter:
-    check_keywords(filters, SearchFilters)
-    asked = fact_filter(read_arguments(FILTERS, filters))
-    return where._replace(**{k: v for k, v in asked._asdict().items() if v != getattr(CURRENT, k)})
 
 
 @marks_replies
@@ -82,7 +74,7 @@ class AideMemoClient(HandoffMethods):
                 # A script may write, and queue a send, while the server is away.
                 with translated, suppress(Unreachable):
                     caller = team.as_its_actor(caller)
-        self._connection = Connection(self._store, caller, transport="sdk", team=team)
+        self.connection = Connection(self._store, caller, transport="sdk", team=team)
         self.location = self._store.location
         self.store_path = str(self.location)
         self.storage_backend = storage_backend
@@ -98,15 +90,15 @@ class AideMemoClient(HandoffMethods):
 
     @property
     def _caller(self) -> Caller:
-        self._connection.follow_renames()
-        return self._connection.caller
+        self.connection.follow_renames()
+        return self.connection.caller
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
         arguments.pop("self", None)
         with translated:
             self._prepare(arguments.get("bm25_only", True))
-            return self._connection.call(tool, arguments)
+            return self.connection.call(tool, arguments)
 
     @contextmanager
     def at_store(self) -> Iterator[tuple[Store, Caller]]:
@@ -118,7 +110,7 @@ class AideMemoClient(HandoffMethods):
     def writing(self) -> Iterator[Call]:
         """For a write that no tool does. It follows accepted handoffs and started sessions."""
         with translated:
-            yield self._connection.context()
+            yield self.connection.context()
 
     def search(
         self,
@@ -132,15 +124,12 @@ class AideMemoClient(HandoffMethods):
         no_global: bool = False,
         **filters: Unpack[SearchFilters],
     ) -> list[replies.Hit]:
+        check_keywords(filters, SearchFilters)
+        arguments = {"query": query, "limit": limit, "source_id": source_id, "explain": explain}
+        arguments |= {"bm25_only": bm25_only, "no_global": no_global, **filters}
         with translated:
             self._prepare(bm25_only)
-            caller = self._store.following(self._connection.caller, source_id)
-            caller = replace(caller, no_global=True) if no_global else caller
-            where = _narrowed(where, filters) if filters else where
-            found = self._store.search.find(
-                caller, query, where, limit=limit, keywords_only=bm25_only, explain=explain
-            )
-        self._connection.record("search", query, [hit.fact.id for hit in found.hits], caller)
+            found = self.connection.perform(search.search, arguments, within=where).value
         self.notices = found.notices + self._store.take_notices()
         return cast(list[replies.Hit], list(map(shapes.hit, found.hits)))
 
@@ -233,11 +222,11 @@ class AideMemoClient(HandoffMethods):
         shared_with: Sequence[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
     ) -> str:
-        given = locals()
+        arguments = locals() | {"dedup_check": False}
         with translated:
-            added = facts.add_one(
-                self._connection.context(), read_arguments(facts.fact_add.parameters, given)
-            )
+            # Activity shows a write from the change log, so a script's many are not also calls.
+            args = read_arguments(facts.fact_add.parameters, arguments)
+            added = facts.fact_add.work(self.connection.context(), args).added
         self.notices = added.notices
         return added.receipts[0].id
 
@@ -245,7 +234,7 @@ class AideMemoClient(HandoffMethods):
         """All or none. Each item has the keys of `fact_add`."""
         with translated:
             args = read_call(facts.fact_add_many.parameters, {"items": list(items)})
-            added = facts.add_items(self._connection.context(), args.items, None, None)
+            added = facts.add_items(self.connection.context(), args.items, None, None)
         self.notices = added.notices + ignored_notices(args)
         return [receipt.id for receipt in added.receipts]
 
@@ -268,21 +257,16 @@ class AideMemoClient(HandoffMethods):
         self, last: str = "7d", limit: int = 10, source_id: str | None = None
     ) -> list[replies.Fact]:
         """Newest first, superseded ones included."""
+        arguments = {"last": last, "limit": limit, "source_id": source_id}
         with translated:
-            parse_duration(last, "last")
-            caller, where = (
-                self._store.following(self._connection.caller, source_id),
-                FactFilter(since=last, current_only=False),
-            )
-            newest = self._store.facts.newest(caller, where, limit)
-        self._connection.record("recent", told=[fact.id for fact in newest], caller=caller)
+            newest = self.connection.perform(lists.recent, arguments).value
         return cast(list[replies.Fact], list(map(shapes.fact, newest)))
 
     def entity_list(
         self, limit: int = 50, source_id: str | None = None
     ) -> list[replies.EntitySummary]:
         with translated:
-            caller = self._store.following(self._connection.caller, source_id)
+            caller = self._store.following(self.connection.caller, source_id)
             listed = self._store.graph.listing(caller, EntityFilter(), "updated-at", limit).entities
         return cast(list[replies.EntitySummary], list(map(shapes.entity_summary, listed)))
 
@@ -326,9 +310,9 @@ class AideMemoClient(HandoffMethods):
             )
 
     def close(self) -> None:
-        if self._connection.team:
-            self._connection.team.client.close()
-        self._connection.accepted.close()
+        if self.connection.team:
+            self.connection.team.client.close()
+        self.connection.accepted.close()
         self._store.close()
 
     def __enter__(self) -> Self:

@@ -1,16 +1,17 @@
 """One agent's way into the tools: an MCP connection, an SDK object or a command."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from aidememo_mcp.accepted import Accepted
 from aidememo_mcp.active_session import ActiveSessions
-from aidememo_mcp.parameters import ignored_notices, read_call
+from aidememo_mcp.parameters import Arguments, ignored_notices, read_call
 from aidememo_mcp.told import facts_in
-from aidememo_mcp.tool import Call, Reply, Tool, with_notices
+from aidememo_mcp.tool import Call, Operation, Reply, T, Tool, with_notices
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import StoreError
 
@@ -23,6 +24,12 @@ _RECALLING = {
     *("search", "query", "context", "aggregate", "recent", "fact_list", "pinned_context"),
     *("session_start", "kb_search", "saved_search"),
 }
+
+
+class Performed(NamedTuple, Generic[T]):
+    call: Call
+    args: Arguments
+    value: T
 
 
 class Connection:
@@ -59,6 +66,32 @@ class Connection:
         return Call(self.store, caller or self.caller, *state)
 
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
+        """Run a tool and record the call. Returns the reply that an agent gets."""
+        told = partial(facts_in, echoes=not tool.read_only)
+        call, args, reply = self._run(tool, arguments, tool.run, told)
+        notices, self._notices = ignored_notices(args) + self._notices, []
+        # A command prints these itself, and a bound token is not told the server's paths.
+        if self._transport not in (None, "cli") and not call.caller.bound:
+            notices = [*notices, *self.store.take_notices()]
+        return (
+            "\n\n".join([reply, *notices])
+            if isinstance(reply, str)
+            else with_notices(reply, notices)
+        )
+
+    def perform(
+        self, operation: Operation[T], arguments: Mapping[str, Any], **more: object
+    ) -> Performed[T]:
+        """As `call`, but leave the presenting to the front end. `more` is passed to the work."""
+        return self._run(operation, arguments, partial(operation.work, **more), operation.told)
+
+    def _run(
+        self,
+        tool: Tool,
+        arguments: Mapping[str, Any],
+        work: Callable[[Call, Arguments], T],
+        told: Callable[[T], Sequence[str]],
+    ) -> Performed[T]:
         caller, name = self.caller, tool.name.removeprefix("aidememo_")
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
         try:
@@ -68,20 +101,12 @@ class Connection:
             args.source_id = args.source_id and caller.source_id
             if getattr(args, "no_global", False):
                 caller = replace(caller, no_global=True)
-            reply = tool.run(self.context(caller), args)
+            value = work(call := self.context(caller), args)
         except Exception as error:
             self.record(name, summary, caller=caller, error=error)
             raise
-        self.record(name, summary, facts_in(reply, echoes=not tool.read_only), caller)
-        notices, self._notices = ignored_notices(args) + self._notices, []
-        # A command prints these itself, and a bound token is not told the server's paths.
-        if self._transport not in (None, "cli") and not caller.bound:
-            notices = [*notices, *self.store.take_notices()]
-        return (
-            "\n\n".join([reply, *notices])
-            if isinstance(reply, str)
-            else with_notices(reply, notices)
-        )
+        self.record(name, summary, told(value), caller)
+        return Performed(call, args, value)
 
     def follow_renames(self) -> dict[str, str]:
         """A source may be renamed while an agent works in it. Returns the new names by the old."""

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from aidememo_mcp.tool import Reply
-from aidememo_store.activity.recall.values import Context, Topic
 
 # Stored text never begins a line of our Markdown, so an id that a fact mentions is not taken.
 _IN_OUTLINE = re.compile(r"^- \([^…\n]*…([0-9A-Z]{6})\)", re.MULTILINE)
@@ -18,16 +17,6 @@ def facts_in(reply: Reply, echoes: bool = False) -> list[str]:
     found: list[str] = []
     _collect(list(reply.values()) if echoes and "id" in reply else [reply], found)
     return found
-
-
-def topic_facts(topic: Topic) -> list[str]:
-    return [hit.fact.id for hit in topic.hits] + [fact.id for fact in topic.recent]
-
-
-def context_facts(known: Context) -> list[str]:
-    lists = known.pinned, known.personalisation, known.recent
-    ids = [f.id for facts in (*lists, known.topic_lessons, known.topic_errors) for f in facts]
-    return ids + (topic_facts(known.topic) if known.topic else [])
 
 
 def _collect(values: Any, found: list[str]) -> None:

@@ -1,10 +1,11 @@
 """How a tool is declared. Declaring one imports no database code, so the handshake is quick."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
 from aidememo_store.base.caller import Caller
@@ -112,6 +113,39 @@ def tool(
     def declare(run: Handler) -> Tool:
         name = f"aidememo_{run.__name__}"
         return Tool(name, description, {**IDENTITY, **parameters}, read_only, run)
+
+    return declare
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation(Tool, Generic[T]):
+    """A tool in two halves, so that a command or the SDK can present its result in another way."""
+
+    work: Callable[..., T]
+    """Takes the call and its arguments, and returns the store's value."""
+    present: Callable[[Call, Arguments, T], Reply]
+    told: Callable[[T], Sequence[str]]
+    """The ids of the facts in that value, for Activity."""
+
+
+def operation(
+    description: str,
+    work: Callable[..., T],
+    told: Callable[[T], Sequence[str]],
+    /,
+    *,
+    read_only: bool,
+    **parameters: Parameter,
+) -> Callable[[Callable[[Call, Arguments, T], Reply]], Operation[T]]:
+    """As `tool`, for `def search(call, args, found)`, which presents what `work` returned."""
+
+    def declare(present: Callable[[Call, Arguments, T], Reply]) -> Operation[T]:
+        @wraps(present)
+        def run(call: Call, args: Arguments) -> Reply:
+            return present(call, args, work(call, args))
+
+        declared = tool(description, read_only=read_only, **parameters)(run)
+        return Operation(**vars(declared), work=work, present=present, told=told)
 
     return declare
 

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.tools.aggregate import aggregate as aggregate_tool
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.search.totals.export import exported
 from aidememo_store.search.totals.values import Grouping, Op
-from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.files import Output, output_file
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.views.totals import print_aggregation
 
 app = App(
@@ -50,44 +50,26 @@ def aggregate(
         count_anyway: Id of a fact to count although it looks like a repeat.
         output: Write it all to a .md, .json or .csv file.
     """
+    arguments = filters.arguments(current_only=True) | {
+        "query": query,
+        "op": op,
+        "group_by": group_by,
+        "match": match,
+        "limit": LARGEST_COUNT if output else limit,
+        "preview_chars": preview_chars,
+        "exclude": leave_out,
+        "include": count_anyway,
+    }
     with options.connect() as memory:
-        store, caller = memory.store, memory.caller
-        if options.json and not output:
-            reply = call_tool(
-                memory,
-                "aggregate",
-                query=query,
-                op=op,
-                group_by=group_by,
-                match=match,
-                limit=limit,
-                preview_chars=preview_chars,
-                exclude=leave_out,
-                include=count_anyway,
-                **filters.arguments(current_only=True),
-            )
-            print_json(reply)
-            return
-        result = store.search.totals.run(
-            caller,
-            query,
-            Op(op),
-            filters.where(current_only=True),
-            limit=LARGEST_COUNT if output else limit,
-            match_any=match == "any",
-            group_by=group_by,
-            exclude=[store.facts.get(caller, id_).id for id_ in leave_out or ()],
-            include=[store.facts.get(caller, id_).id for id_ in count_anyway or ()],
-        )
-        told = [mention.fact.id for mention in result.mentions + result.ambiguous]
-        memory.record("aggregate", query, told)
-        if output:
-            with output_file(output, store.location) as file:
-                file.write(exported(result, query, output))
-    if not output:
-        print_aggregation(result, limit)
+        done = memory.perform(aggregate_tool, arguments)
+    result = done.value
+    if output:
+        with output_file(output, memory.store.location) as file:
+            file.write(exported(result, query, output))
+        shape = {"output": str(output), "headline": result.headline}
+        options.report(shape, f"Wrote {output}: {result.headline}")
     elif options.json:
-        print_json({"output": str(output), "headline": result.headline})
+        print_json(aggregate_tool.present(*done))
     else:
-        say(f"Wrote {output}: {result.headline}")
+        print_aggregation(result, limit)
     notify(result.notices)

@@ -6,11 +6,13 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import behavior_shapes as shapes
+from aidememo_mcp.tools.behavior import SHOW
 from aidememo_store.base import limits
+from aidememo_store.base.errors import NotFound
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.repo.behavior import names, values
 from aidememo_store.repo.workspaces.values import Where
-from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.calls import perform, reply_of
 from aidememo_tui.cli.commands import behavior_overlays
 from aidememo_tui.cli.commands.behavior_drafts import kept_text
 from aidememo_tui.cli.commands.behavior_options import EntryId, File, Force, Layer, Repo, opened
@@ -33,13 +35,13 @@ def show(
     options: Options = DEFAULTS,
 ) -> None:
     """List the map, or print whole entries as save takes them."""
+    with options.connect() as memory:
+        done = perform(memory, SHOW, action="show", id=name, branch=branch, repo=repo)
     if options.json:
-        with options.connect() as memory:
-            given = {"id": name, "branch": branch, "repo": repo}
-            print_json(call_tool(memory, "behavior", action="show", **given))
+        print_json(reply_of(SHOW, done))
         return
-    with opened(options, repo) as (behavior, caller, where):
-        found = behavior.show(caller, where, name, branch=branch)
+    if isinstance(found := done.value.listing, NotFound):
+        raise found
     if name and "/" not in name.rstrip("/"):
         say(view.status_line(found.place, len(found.entries), found.entries), "")
     (view.print_documents if name else view.print_index)(found)

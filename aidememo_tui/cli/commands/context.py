@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from aidememo_mcp.told import context_facts
+from aidememo_mcp.tools import recall
 from aidememo_tui.cli.calls import call_tool, outline
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json, print_markdown
@@ -49,16 +49,12 @@ def context(
     arguments = {"topic": topic, "bm25_only": keywords_only, **counts, **sizes}
     with options.connect() as memory:
         if options.json and form == "full":
-            reply = call_tool(memory, "context", **arguments)
-            print_json(reply)
+            print_json(call_tool(memory, "context", **arguments))
         elif form == "text" or any(sizes.values()):
             (print_json if options.json else print_markdown)(
                 outline(memory, "context", **arguments)
             )
         else:
-            known = memory.store.activity.recall.context(
-                memory.caller, topic, keywords_only=keywords_only, **counts
-            )
-            memory.record("context", topic or "", context_facts(known))
+            known = memory.perform(recall.context, arguments).value
             notify(known.topic.notices if known.topic else ())
             print_context(memory.store, known)

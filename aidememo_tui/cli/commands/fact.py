@@ -7,11 +7,12 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
+from aidememo_mcp.tools.facts import fact_add
 from aidememo_store.base.text import comma_separated
 from aidememo_store.memory.facts.diffs import Step, steps
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import FactFilter
-from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.calls import perform, reply_of
 from aidememo_tui.cli.commands.fact_curation import COMMANDS
 from aidememo_tui.cli.commands.fact_standing import STANDING, ShareWith, VisibilityName
 from aidememo_tui.cli.files import read_text
@@ -98,9 +99,9 @@ def add(
     content = read_text(None).strip() if content == "-" else content
     about = json_object(metadata, "--metadata")
     with options.connect() as memory:
-        reply = call_tool(
+        done = perform(
             memory,
-            "fact_add",
+            fact_add,
             content=content,
             fact_type=fact_type,
             entities=None if entities is None else comma_separated(entities),
@@ -118,6 +119,7 @@ def add(
             # Only the JSON shows a similar fact, and looking for one loads NumPy.
             dedup_check=options.json,
         )
+        reply = reply_of(fact_add, done)
     (print_json if options.json else print_added)(reply)
 
 

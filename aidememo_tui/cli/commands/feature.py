@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import progress_shapes
+from aidememo_mcp.tools.progress_actions import FEATURE_LIST
 from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import LISTED_FEATURES
-from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.calls import call_tool, perform, reply_of
 from aidememo_tui.cli.options import ANY_SPELLING, DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import print_json, say
 from aidememo_tui.cli.views.cells import time_writer
@@ -142,12 +143,12 @@ def list_features(
 ) -> None:
     """List features, open ones first."""
     with options.connect() as memory:
-        if options.json:
-            given = {"session_id": session, "all_sessions": everywhere, "status": status}
-            print_json(call_tool(memory, "track", action="feature_list", limit=limit, **given))
-        else:
-            session = session or (None if everywhere else memory.caller.session_id)
-            print_features(memory.store.work.features.page(memory.caller, session, status, limit))
+        given = {"session_id": session, "all_sessions": everywhere, "status": status}
+        done = perform(memory, FEATURE_LIST, action="feature_list", limit=limit, **given)
+    if options.json:
+        print_json(reply_of(FEATURE_LIST, done))
+    else:
+        print_features(done.value)
 
 
 def _write(options: Options, action: str, feature_id: str, **given: object) -> None:

@@ -5,9 +5,8 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
-from aidememo_mcp.told import topic_facts
+from aidememo_mcp.tools import recall
 from aidememo_store.activity.recall.values import QueryMode
-from aidememo_store.memory.facts.values import FactFilter
 from aidememo_tui.cli.filters import Last
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json
@@ -37,19 +36,11 @@ def query(
         mode: naive (search only), local (the entity only), hybrid or global.
         current_only: Leave out superseded facts.
     """
+    counts = {"limit": limit, "depth": depth, "recent_limit": recent_limit}
+    how = {"mode": mode, "current_only": current_only, "bm25_only": keywords_only}
     with options.connect() as memory:
-        known = memory.store.activity.recall.query(
-            memory.caller,
-            topic,
-            FactFilter(current_only=current_only),
-            limit=limit,
-            depth=depth,
-            recent_limit=recent_limit,
-            recent_since=last,
-            mode=QueryMode.parse(mode),
-            keywords_only=keywords_only,
-        )
-        memory.record("query", topic, topic_facts(known))
+        arguments = {"topic": topic, **counts, **how}
+        known = memory.perform(recall.query, arguments, recent_since=last).value
     notify(known.notices)
     if options.json:
         print_json(shapes.query_result(known))

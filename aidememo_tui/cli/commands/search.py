@@ -9,10 +9,12 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.tools.search import search as search_tool
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import new_id
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import quoted
+from aidememo_store.memory.facts.values import CURRENT, FactFilter
 from aidememo_store.search.values import Found, Hit
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Options, examples
@@ -54,16 +56,15 @@ def search(
     if limit is None:
         limit = settings.get("search", "default_limit", default=_LIMIT)
 
+    arguments = {"query": query, "limit": limit, "bm25_only": keywords_only, "explain": explain}
+    arguments |= filters.arguments(current_only=False)
+
     def find(memory: Connection) -> Found:
-        store, where = memory.store, filters.where(current_only=False)
+        within = CURRENT
         if traverse_from is not None:
-            reached = store.graph.traverse(memory.caller, traverse_from, depth).entities
-            where = where._replace(any_entity=tuple(entity.name for entity in reached))
-        found = store.search.find(
-            memory.caller, query, where, limit=limit, keywords_only=keywords_only, explain=explain
-        )
-        memory.record("search", query, [hit.fact.id for hit in found.hits])
-        return found
+            reached = memory.store.graph.traverse(memory.caller, traverse_from, depth).entities
+            within = FactFilter(any_entity=tuple(entity.name for entity in reached))
+        return memory.perform(search_tool, arguments, within=within).value
 
     nothing = f"No fact matches {quoted(query)}."
     if all_projects:

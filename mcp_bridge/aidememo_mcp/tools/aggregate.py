@@ -3,7 +3,7 @@
 from aidememo_mcp import budget
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text, texts
-from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tool import Call, Json, Reply, operation, with_notices
 from aidememo_store.base.text import shorten
 from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 
@@ -17,9 +17,25 @@ _LISTS = ("evidence", "ambiguous", "items", "events", "groups")
 _HINT = "The figures cover every matching fact; narrow the call to list the rest."
 
 
-@tool(
+def _total(call: Call, args: Arguments) -> Aggregation:
+    return call.store.search.totals.run(
+        call.caller,
+        args.query,
+        Op(args.op),
+        fact_filter(args),
+        limit=args.limit,
+        exclude=[call.store.facts.get(call.caller, id_).id for id_ in args.exclude],
+        include=[call.store.facts.get(call.caller, id_).id for id_ in args.include],
+        match_any=args.match == "any",
+        group_by=Grouping(args.group_by) if args.group_by else None,
+    )
+
+
+@operation(
     "Exact counts, money and time totals, and timelines over every fact that holds the query's "
     "words.",
+    _total,
+    lambda result: [mention.fact.id for mention in result.mentions + result.ambiguous],
     read_only=True,
     query=text("Topic words, or * for all", default=REQUIRED),
     op=choice(tuple(op.value for op in Op), default=Op.COUNT.value),
@@ -32,18 +48,7 @@ _HINT = "The figures cover every matching fact; narrow the call to list the rest
     include=texts(listed=False),
     **FILTERS,
 )
-def aggregate(call: Call, args: Arguments) -> Reply:
-    result = call.store.search.totals.run(
-        call.caller,
-        args.query,
-        Op(args.op),
-        fact_filter(args),
-        limit=args.limit,
-        exclude=[call.store.facts.get(call.caller, id_).id for id_ in args.exclude],
-        include=[call.store.facts.get(call.caller, id_).id for id_ in args.include],
-        match_any=args.match == "any",
-        group_by=Grouping(args.group_by) if args.group_by else None,
-    )
+def aggregate(call: Call, args: Arguments, result: Aggregation) -> Reply:
     reply = {
         "op": args.op,
         "query": shorten(args.query, _QUERY_ECHOED),

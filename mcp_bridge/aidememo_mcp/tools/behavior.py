@@ -1,13 +1,14 @@
 """aidememo_behavior."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from aidememo_mcp.budget import fit
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
-from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, destructive, tool
+from aidememo_mcp.tool import Action, Call, Json, Operation, Reply, chosen, destructive, tool
 from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_store.base.errors import Conflict, NotFound
-from aidememo_store.repo.behavior.values import StaleRead
+from aidememo_store.repo.behavior.values import Listing, StaleRead
 from aidememo_store.repo.workspaces.values import Where
 
 _LISTS = "same_area", "unclaimed", "overlays", "conflicts", "flagged", "entries"
@@ -17,19 +18,30 @@ def _where(call: Call, args: Arguments) -> Where:
     return Where(call.directory, args.repo)
 
 
-def _show(call: Call, args: Arguments) -> Json:
+class Shown(NamedTuple):
+    listing: Listing | NotFound
+    """The base may have removed the entry that is in conflict."""
+    conflicts: list[Json]
+
+
+def _find(call: Call, args: Arguments) -> Shown:
     behavior, where = call.store.repo.behavior, _where(call, args)
     name = (args.id or "").strip().lower().rstrip("/")
     waiting = behavior.conflicts(call.caller, where) if name else []
     clashes = [shapes.clash(one) for one in waiting if f"{one.entry_id}/".startswith(f"{name}/")]
     try:
-        found = behavior.show(call.caller, where, name, branch=args.branch)
-    except NotFound:
-        # The base may have removed the entry that is in conflict.
+        return Shown(behavior.show(call.caller, where, name, branch=args.branch), clashes)
+    except NotFound as absent:
         if not clashes:
             raise
-        return {"entries": [], "conflicts": clashes}
-    return shapes.listing(found, in_full=bool(name)) | ({"conflicts": clashes} if clashes else {})
+        return Shown(absent, clashes)
+
+
+def _shown(_: Call, args: Arguments, shown: Shown) -> Json:
+    conflicts = {"conflicts": shown.conflicts} if shown.conflicts else {}
+    if isinstance(shown.listing, NotFound):
+        return {"entries": [], **conflicts}
+    return shapes.listing(shown.listing, in_full=bool((args.id or "").strip(" /"))) | conflicts
 
 
 def _save(call: Call, args: Arguments) -> Json:
@@ -84,7 +96,7 @@ def _resolve(call: Call, args: Arguments) -> Json:
 
 
 _ACTIONS = {
-    "show": Action(_show),
+    "show": Action(lambda call, args: _shown(call, args, _find(call, args))),
     "save": Action(_save, ("id", "text")),
     "confirm": Action(_confirm, ("id",)),
     "remove": Action(_remove, ("id",)),
@@ -125,3 +137,6 @@ def behavior(call: Call, args: Arguments) -> Reply:
     lists = {name: reply[name] for name in _LISTS if reply.get(name)}
     hint = "show takes an area or an id, and affected takes paths."
     return fit(reply, lists, call.max_bytes, hint) if lists else reply
+
+
+SHOW = Operation(**vars(behavior), work=_find, present=_shown, told=lambda _: ())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import cast
+from typing import NamedTuple, cast
 
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import (
@@ -19,11 +19,22 @@ from aidememo_mcp.parameters import (
     text,
     texts,
 )
-from aidememo_mcp.tool import IDENTITY, Call, Json, Reply, following_handoffs, tool, with_notices
+from aidememo_mcp.tool import (
+    IDENTITY,
+    Call,
+    Json,
+    Reply,
+    following_handoffs,
+    operation,
+    tool,
+    with_notices,
+)
 from aidememo_store.base.bulk import collector_paused
+from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import Added, Capsule, Draft, Receipt
+from aidememo_store.search.values import Hit
 
 _PREVIEW = 400
 _CAPSULE = tuple(Capsule.__annotations__)
@@ -58,19 +69,33 @@ ITEM = IDENTITY | {
 }
 
 
-@tool(
-    "Remember one self-contained statement. Repeating a stored text returns its id.",
-    read_only=False,
-    **DRAFT,
-)
-def fact_add(call: Call, args: Arguments) -> Reply:
-    store, writer, similar = call.store, call.worker(args, args.session_id), None
+class Written(NamedTuple):
+    writer: Caller
+    added: Added
+    similar: Hit | None
+    """A fact that was there before, if `dedup_check` asked for one."""
+
+
+def _write(call: Call, args: Arguments) -> Written:
+    writer, similar = call.worker(args, args.session_id), None
     if args.dedup_check:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
-            similar = store.search.similar(writer, args.content)
-    added = store.remember(writer, _draft(call, args), args.supersedes, args.force)
-    [receipt], [fact] = added.receipts, store.facts.get_added(added)
+            similar = call.store.search.similar(writer, args.content)
+    added = call.store.remember(writer, _draft(call, args), args.supersedes, args.force)
+    return Written(writer, added, similar)
+
+
+@operation(
+    "Remember one self-contained statement. Repeating a stored text returns its id.",
+    _write,
+    lambda written: [one.replaced.id for one in written.added.receipts if one.replaced],
+    read_only=False,
+    **DRAFT,
+)
+def fact_add(call: Call, args: Arguments, written: Written) -> Reply:
+    writer, added, similar = written
+    [receipt], [fact] = added.receipts, call.store.facts.get_added(added)
     reply = {
         **_receipt(receipt),
         "content": fact.content,
@@ -110,11 +135,6 @@ def fact_add_many(call: Call, args: Arguments) -> Reply:
 @tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED))
 def fact_get(call: Call, args: Arguments) -> Reply:
     return shapes.slim_fact(call.store.facts.get(call.caller, args.id), call.store.clock())
-
-
-def add_one(call: Call, args: Arguments) -> Added:
-    writer = call.worker(args, args.session_id)
-    return call.store.remember(writer, _draft(call, args), args.supersedes, args.force)
 
 
 @collector_paused()

@@ -5,16 +5,15 @@ from dataclasses import replace
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import Arguments, count, flag, text
-from aidememo_mcp.tool import Call, Json, Reply, tool
+from aidememo_mcp.tool import Call, Json, Reply, operation, tool
 from aidememo_store.base.times import parse_duration
-from aidememo_store.memory.facts.values import FactFilter, last_days
+from aidememo_store.memory.facts.values import Fact, FactFilter, last_days
 
 LIMIT = count(default=20)
 
 
-def _slim(call: Call, where: FactFilter, limit: int, offset: int = 0) -> list[Json]:
+def _slim(call: Call, facts: list[Fact]) -> list[Json]:
     now = call.store.clock()
-    facts = call.store.facts.newest(call.caller, where, limit, offset)
     return [shapes.slim_fact(fact, now) for fact in facts]
 
 
@@ -32,23 +31,29 @@ def _slim(call: Call, where: FactFilter, limit: int, offset: int = 0) -> list[Js
     },
 )
 def fact_list(call: Call, args: Arguments) -> Reply:
-    where = fact_filter(args)
-    facts = _slim(call, where, args.limit, args.offset)
+    newest = call.store.facts.newest(call.caller, fact_filter(args), args.limit, args.offset)
+    facts = _slim(call, newest)
     return budget.page("facts", facts, args.offset, 0 < args.limit == len(facts), call.max_bytes)
 
 
-@tool(
+def _newest(call: Call, args: Arguments) -> list[Fact]:
+    if args.last:
+        parse_duration(args.last, "last")
+    where = FactFilter(since=args.last or last_days(args.last_days), current_only=False)
+    return call.store.facts.newest(call.caller, where, args.limit)
+
+
+@operation(
     "The newest facts, superseded ones included.",
+    _newest,
+    lambda newest: [fact.id for fact in newest],
     read_only=True,
     limit=LIMIT,
     last=text("Such as 12h. Default: 7d"),
     last_days=count(default=7, listed=False),
 )
-def recent(call: Call, args: Arguments) -> Reply:
-    if args.last:
-        parse_duration(args.last, "last")
-    where = FactFilter(since=args.last or last_days(args.last_days), current_only=False)
-    facts = _slim(call, where, args.limit)
+def recent(call: Call, args: Arguments, newest: list[Fact]) -> Reply:
+    facts = _slim(call, newest)
     return budget.fit({"facts": facts}, {"facts": facts}, call.max_bytes)
 
 

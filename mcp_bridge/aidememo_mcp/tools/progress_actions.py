@@ -4,9 +4,10 @@ from dataclasses import fields
 
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
-from aidememo_mcp.tool import Call, Json, with_notices
+from aidememo_mcp.tool import Call, Json, Operation, with_notices
 from aidememo_mcp.tools import progress_shapes as shapes
 from aidememo_mcp.tools.sessions import activate, starts_in
+from aidememo_mcp.tools.track import track
 from aidememo_store.base.caller import Caller
 from aidememo_store.work.tracking import checkpoints, features
 from aidememo_store.work.tracking.values import (
@@ -66,19 +67,28 @@ def feature_complete(call: Call, args: Arguments) -> Json:
 
 
 def feature_list(call: Call, args: Arguments) -> Json:
+    return _listed(call, args, _page(call, args))
+
+
+def _page(call: Call, args: Arguments) -> FeaturePage:
     worker = call.worker(args, args.session_id)
     if args.feature_id:
         one = call.store.work.features.get(worker, args.feature_id)
-        page = FeaturePage([one], 1, int(one.is_complete))
-    else:
-        session = args.session_id or (None if args.all_sessions else worker.session_id)
-        limit = LISTED_FEATURES if args.limit is None else args.limit
-        page = call.store.work.features.page(worker, session, args.status, limit, args.offset)
+        return FeaturePage([one], 1, int(one.is_complete))
+    session = args.session_id or (None if args.all_sessions else worker.session_id)
+    limit = LISTED_FEATURES if args.limit is None else args.limit
+    return call.store.work.features.page(worker, session, args.status, limit, args.offset)
+
+
+def _listed(call: Call, args: Arguments, page: FeaturePage) -> Json:
     room = call.artifact_bytes
     listed = [shapes.feature(one, room) for one in page.features]
     more = args.offset + len(listed) < page.total
     counts = {"feature_count": page.total, "verified_count": page.complete}
     return counts | budget.page("features", listed, args.offset, more, room)
+
+
+FEATURE_LIST = Operation(**vars(track), work=_page, present=_listed, told=lambda _: ())
 
 
 def _progress_change(args: Arguments) -> ProgressChange:

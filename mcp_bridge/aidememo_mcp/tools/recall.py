@@ -5,7 +5,7 @@ from dataclasses import replace
 from aidememo_mcp import budget, outlines, shapes
 from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
-from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
+from aidememo_mcp.tool import Call, Json, Reply, operation, tool, with_notices
 from aidememo_mcp.tools.search import FORMATS
 from aidememo_store.activity.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
 from aidememo_store.memory.facts.values import Fact, FactFilter
@@ -24,9 +24,34 @@ def learned_list(lines: list[str]) -> Json:
     return {"learned": list(lines)} if lines else {}
 
 
-@tool(
+def _topic_facts(topic: Topic) -> list[str]:
+    return [hit.fact.id for hit in topic.hits] + [fact.id for fact in topic.recent]
+
+
+def _context_facts(known: Context) -> list[str]:
+    general = [fact.id for fact in known.pinned + known.personalisation + known.recent]
+    prior = [fact.id for fact in known.topic_lessons + known.topic_errors]
+    return general + (_topic_facts(known.topic) if known.topic else []) + prior
+
+
+def _recall_context(call: Call, args: Arguments) -> Context:
+    return call.store.activity.recall.context(
+        call.caller,
+        args.topic,
+        limit=args.limit,
+        pinned_limit=args.pinned_limit,
+        recent_limit=args.recent_limit,
+        recent_days=args.recent_days,
+        depth=args.depth,
+        keywords_only=args.bm25_only,
+    )
+
+
+@operation(
     "Start a turn: pinned facts, preferences, lessons, errors, recent work and, given a topic, "
     "what is known about it.",
+    _recall_context,
+    _context_facts,
     read_only=True,
     topic=text(),
     limit=count(default=10),
@@ -40,17 +65,7 @@ def learned_list(lines: list[str]) -> Json:
     bm25_only=flag(listed=False),
     no_global=FILTERS["no_global"],
 )
-def context(call: Call, args: Arguments) -> Reply:
-    known = call.store.activity.recall.context(
-        call.caller,
-        args.topic,
-        limit=args.limit,
-        pinned_limit=args.pinned_limit,
-        recent_limit=args.recent_limit,
-        recent_days=args.recent_days,
-        depth=args.depth,
-        keywords_only=args.bm25_only,
-    )
+def context(call: Call, args: Arguments, known: Context) -> Reply:
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
         return _context_text(known, args.preview_chars, max_bytes)
@@ -88,8 +103,24 @@ def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
     return budget.fit_text(outline, max_bytes)
 
 
-@tool(
+def _recall_topic(call: Call, args: Arguments, recent_since: str | None = None) -> Topic:
+    return call.store.activity.recall.query(
+        call.caller,
+        args.topic,
+        FactFilter(current_only=args.current_only),
+        limit=args.limit,
+        depth=args.depth,
+        recent_limit=args.recent_limit,
+        recent_since=recent_since,
+        mode=QueryMode(args.mode),
+        keywords_only=args.bm25_only,
+    )
+
+
+@operation(
     "All about one topic: search hits and, if it names an entity, its relations and recent facts.",
+    _recall_topic,
+    _topic_facts,
     read_only=True,
     topic=text(default=REQUIRED),
     limit=count(default=10),
@@ -104,17 +135,7 @@ def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
     no_global=FILTERS["no_global"],
     **FORMATS,
 )
-def query(call: Call, args: Arguments) -> Reply:
-    topic = call.store.activity.recall.query(
-        call.caller,
-        args.topic,
-        FactFilter(current_only=args.current_only),
-        limit=args.limit,
-        depth=args.depth,
-        recent_limit=args.recent_limit,
-        mode=QueryMode(args.mode),
-        keywords_only=args.bm25_only,
-    )
+def query(call: Call, args: Arguments, topic: Topic) -> Reply:
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
         sections = _hit_sections(call, topic, args)

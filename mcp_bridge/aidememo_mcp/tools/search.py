@@ -3,8 +3,10 @@
 from aidememo_mcp import budget, outlines, shapes
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
-from aidememo_mcp.tool import Call, Reply, tool, with_notices
+from aidememo_mcp.tool import Call, Reply, operation, with_notices
 from aidememo_store.base.ids import new_id
+from aidememo_store.memory.facts.values import CURRENT, FactFilter
+from aidememo_store.search.values import Found
 
 FORMATS = {
     "format": choice(("full", "compact", "text"), default="full"),
@@ -13,8 +15,28 @@ FORMATS = {
 }
 
 
-@tool(
+def _find(call: Call, args: Arguments, within: FactFilter = CURRENT) -> Found:
+    """`within` is a filter that the arguments add to."""
+    where = fact_filter(args)
+    if within is not CURRENT:
+        asked = {k: v for k, v in where._asdict().items() if v != getattr(CURRENT, k)}
+        where = within._replace(**asked)
+    return call.store.search.find(
+        call.caller,
+        args.query,
+        where,
+        limit=args.limit,
+        offset=args.offset or 0,
+        keywords_only=args.bm25_only,
+        explain=args.explain,
+        workspace=args.workspace and call.workspace(args.workspace),
+    )
+
+
+@operation(
     "Find stored facts by keywords, meaning or a question, best first.",
+    _find,
+    lambda found: [hit.fact.id for hit in found.hits],
     read_only=True,
     query=text(default=REQUIRED),
     limit=count(default=10),
@@ -28,17 +50,7 @@ FORMATS = {
     **FILTERS,
     **FORMATS,
 )
-def search(call: Call, args: Arguments) -> Reply:
-    found = call.store.search.find(
-        call.caller,
-        args.query,
-        fact_filter(args),
-        limit=args.limit,
-        offset=args.offset or 0,
-        keywords_only=args.bm25_only,
-        explain=args.explain,
-        workspace=call.workspace(args.workspace),
-    )
+def search(call: Call, args: Arguments, found: Found) -> Reply:
     search_id = args.session_id or new_id()
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
