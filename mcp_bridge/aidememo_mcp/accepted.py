@@ -48,6 +48,10 @@ class Accepted:
         self._remote[handoff.id] = handoff
         self._over.discard(handoff.id)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._handoffs or self._remote)
+
     def follow_renames(self, new_names: Mapping[str, str]) -> None:
         for held in (self._handoffs, self._remote):
             for handoff in [one for one in held.values() if one.source_id in new_names]:

@@ -1,7 +1,6 @@
 """One agent's way into the tools: an MCP connection, an SDK object or a command."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -54,15 +53,12 @@ class Connection:
 
     @property
     def directory(self) -> Path | None:
-        if self._transport in (None, "http") or self.caller.bound:
-            return None
-        with suppress(FileNotFoundError):
-            return Path.cwd()
-        return None
+        return self.context().directory
 
     def context(self, caller: Caller | None = None) -> Call:
         """What a tool works with on this connection."""
-        state = self.accepted, self._max_bytes, self.team, self.directory, self._active
+        is_local = self._transport not in (None, "http") and not self.caller.bound
+        state = self.accepted, self._max_bytes, self.team, is_local, self._active
         return Call(self.store, caller or self.caller, *state)
 
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
@@ -96,7 +92,8 @@ class Connection:
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
         try:
             args = read_call(tool.parameters, arguments)
-            names = self.follow_renames()
+            has_source = self.caller.source_id or args.source_id or not self.accepted.is_empty
+            names = self.follow_renames() if has_source else {}
             caller = self.caller.following(names, args.source_id, args.actor_id)
             args.source_id = args.source_id and caller.source_id
             if getattr(args, "no_global", False):

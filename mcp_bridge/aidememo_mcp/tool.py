@@ -36,10 +36,17 @@ class Call:
     """The size that a list or an artifact should stay under, if any."""
     team: "Team | None" = None
     """The server that keeps the handoffs, under a remote profile."""
-    directory: Path | None = None
-    """Where the caller works. Over HTTP that is unknown, and is never the server's own."""
+    is_local: bool = False
+    """Whether the caller works in this process's directory, which over HTTP it does not."""
     active: "ActiveSessions | None" = None
     """None over HTTP and in a command, where nothing outlives the call."""
+
+    @property
+    def directory(self) -> Path | None:
+        """Where the caller works, if that is known."""
+        with suppress(FileNotFoundError):
+            return Path.cwd() if self.is_local else None
+        return None
 
     @property
     def artifact_bytes(self) -> int | None:

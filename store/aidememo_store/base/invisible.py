@@ -48,6 +48,7 @@ _AT_WORK = "|".join(
         "(?<=[\u2801-\u28ff])\u2800+|\u2800+(?=[\u2801-\u28ff])",
     ]
 )
+_NO_TEXT = {int, float, bool, type(None)}
 
 
 def marked(text: str) -> str:
@@ -63,7 +64,13 @@ def marked_throughout(value: T) -> T:
     if isinstance(given, str):
         given = given if given.isascii() else marked(given)
     elif isinstance(given, dict):
-        given = {marked_throughout(key): marked_throughout(one) for key, one in given.items()}
+        # Most keys and values need no mark, and a call for each would be a tenth of a search.
+        given = {
+            (key if type(key) is str and key.isascii() else marked_throughout(key)): (
+                one if type(one) in _NO_TEXT else marked_throughout(one)
+            )
+            for key, one in given.items()
+        }
     elif isinstance(given, list):
         given = [marked_throughout(one) for one in given]
     copy: T = given
