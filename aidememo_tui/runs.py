@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from aidememo_store.base.errors import Conflict
-from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.handoffs.values import Handoff, HandoffStep
 from aidememo_tui.seat import Seat
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Runs:
         if handoff.to_actor != config.actor_id:
             if handoffs.get(seat.caller, handoff.id).revision != handoff.revision:
                 raise Conflict("the handoff has changed meanwhile; close this and look again")
-            handoffs.reassign(seat.caller, [handoff.id], config.actor_id)
+            seat.take(HandoffStep("reassign", to_actor=config.actor_id), handoff)
         run = Run(Job(seat.store, handoff.source_id, config), self._changed)
         self.latest = self.latest | {handoff.id: run}
         self._changed(run)

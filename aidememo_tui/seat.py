@@ -13,7 +13,15 @@ from aidememo_store.base.progress import Progress
 from aidememo_store.base.settings import trust_notices
 from aidememo_store.base.times import to_datetime
 from aidememo_store.search.query_line import QueryLine, parse_query_line
-from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.handoffs.steps import HandoffSteps
+from aidememo_store.work.handoffs.values import (
+    Brief,
+    Desk,
+    Handoff,
+    HandoffStep,
+    Packet,
+    StepResult,
+)
 from aidememo_tui import keys
 
 if TYPE_CHECKING:
@@ -43,10 +51,6 @@ class Setup:
     def edits_facts(self) -> bool:
         return not self.read_only
 
-    def withheld(self, handoff: Handoff, me: str) -> dict[str, str]:
-        """The steps that this person may never take on a handoff, each with why."""
-        return {}
-
     def refusal(self, binding: Binding) -> str:
         """Why this workbench never offers a key. The store refuses the write in any case."""
         return "This workbench is read-only." if self.read_only and keys.writes(binding) else ""
@@ -71,6 +75,19 @@ class Seat:
     """The source of the directory that the workbench was started in, if it has one."""
     profile: str | None = None
     """The remote profile, if the store is a replica."""
+
+    @property
+    def steps(self) -> HandoffSteps:
+        return self.store.work.steps
+
+    def take(self, step: HandoffStep, *handoffs: Handoff) -> StepResult:
+        return self.steps.take(self.caller, [handoff.id for handoff in handoffs], step)
+
+    def dispatch(self, brief: Brief) -> Packet:
+        return self.store.handoffs.dispatch(self.caller, brief)
+
+    def desk(self) -> Desk:
+        return self.store.work.people.desk(self.caller)
 
     @property
     def as_me(self) -> str:

@@ -16,7 +16,8 @@ from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.progress import Progress
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.times import MINUTE
-from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.handoffs.steps import HandoffSteps
+from aidememo_store.work.handoffs.values import Brief, Desk, Packet
 from aidememo_tui import keys, look
 from aidememo_tui.background import tell
 from aidememo_tui.launch import preferences, run
@@ -46,6 +47,23 @@ _UNAVAILABLE = {
 }
 
 
+@dataclass(frozen=True)
+class TeamSeat(Seat):
+    """A seat whose handoffs are sent and changed on the team's server."""
+
+    store: "TeamStore"
+
+    @property
+    def steps(self) -> HandoffSteps:
+        return self.store
+
+    def dispatch(self, brief: Brief) -> Packet:
+        return self.store.dispatch(self.caller, brief)
+
+    def desk(self) -> Desk:
+        return self.store.desk(self.caller)
+
+
 @dataclass(frozen=True, kw_only=True)
 class TeamSetup(Setup):
     profile: Profile
@@ -53,17 +71,6 @@ class TeamSetup(Setup):
     @property
     def edits_facts(self) -> bool:
         return False
-
-    def withheld(self, handoff: Handoff, me: str) -> dict[str, str]:
-        steps = {}
-        if me != handoff.from_actor:
-            why = f"That is for its sender, {handoff.from_actor}."
-            steps = dict.fromkeys(("verdict", "cancel", "reassign"), why)
-            if me != handoff.to_actor or handoff.state == "rejected":
-                steps["release"] = why
-        if me != handoff.to_actor:
-            steps["accept"] = f"This is for {handoff.to_actor}, and your token is {me}'s."
-        return steps
 
     def refusal(self, binding: Binding) -> str:
         if keys.writes(binding) and not self.read_only and binding.id not in _STEPS:
@@ -74,7 +81,7 @@ class TeamSetup(Setup):
         team = cast("TeamStore", store)
         caller = Caller(team.project_id, team.actor_id, operator=True, read_only=self.read_only)
         caller = store.following(caller)
-        return Seat(store, caller, store.settings.zone(), caller.source_id, self.profile.name)
+        return TeamSeat(team, caller, store.settings.zone(), caller.source_id, self.profile.name)
 
     def connect(self, app: "Workbench", seat: Seat) -> None:
         link = _Link(app, cast("TeamStore", seat.store))

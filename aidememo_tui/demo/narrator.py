@@ -12,7 +12,7 @@ from aidememo_store.base.settings import Settings
 from aidememo_store.base.times import parse_duration
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
-from aidememo_store.work.handoffs.values import Brief
+from aidememo_store.work.handoffs.values import Brief, HandoffStep
 from aidememo_store.work.learning.values import Ending
 
 
@@ -61,14 +61,16 @@ class Narrator:
         )
         self.store.activity.calls.flush()
 
+    def take(self, handoff_id: str, step: HandoffStep) -> None:
+        self.store.work.steps.take(self.actor, [handoff_id], step)
+
     def accept(self, handoff_id: str) -> None:
-        self.store.handoffs.accept(self.actor, handoff_id, f"{self.actor.actor_id}-run")
+        self.take(handoff_id, HandoffStep("accept", claim_id=f"{self.actor.actor_id}-run"))
 
     def give_back(self, handoff_id: str, fact_id: str, outcome: str, *used: str) -> None:
         relied_on = [self.known[name] for name in used]
-        self.store.handoffs.give_back(
-            self.actor, handoff_id, fact_id, outcome, facts_used=relied_on
-        )
+        step = HandoffStep("return", result_fact_id=fact_id, outcome=outcome, facts_used=relied_on)
+        self.take(handoff_id, step)
 
     def run(self, name: str, task: str, *used: str, error: str | None = None) -> None:
         relied_on = [self.known[name] for name in used]

@@ -6,6 +6,7 @@ from pathlib import Path
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import parse_duration
 from aidememo_store.memory.facts.values import Capsule, Edit
+from aidememo_store.work.handoffs.values import HandoffStep
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
 from aidememo_tui.demo.checklist import add_checklist
 from aidememo_tui.demo.history import seed_history
@@ -125,7 +126,7 @@ def _review(w: Narrator) -> None:
     found = w.fact("note", "Fixed manual retry too; 500 replayed events each paid once", "Webhooks")
     w.give_back(review, found, "succeeded")
     w.at("93h", LEDGER, "codex")
-    w.store.handoffs.judge(w.actor, review, approved=True)
+    w.take(review, HandoffStep("approve"))
 
 
 def _failed_attempt(w: Narrator) -> None:
@@ -213,7 +214,7 @@ def _upgrade(w: Narrator) -> None:
     w.accept(alive)
     w.look_up("context", "payment SDK")
     w.at("2m", SHOP, "claude")
-    w.store.handoffs.heartbeat(w.actor, alive)
+    w.take(alive, HandoffStep("heartbeat"))
 
 
 def _today(w: Narrator) -> None:

@@ -165,11 +165,13 @@ class HandoffForm(Form):
         options += ["--behaviors"] * bool(self._behaviors.value)
 
         def send(seat: Seat) -> list[str]:
-            sender = seat.viewing(session.source_id).caller
+            sender = seat.viewing(session.source_id)
             handoffs, asked = seat.store.handoffs, brief(seat)[0]
-            stuck = handoffs.delivery_warnings(sender, asked.to_actor or "", [session.source_id])
+            stuck = handoffs.delivery_warnings(
+                sender.caller, asked.to_actor or "", [session.source_id]
+            )
             warn_once(self._warned, stuck)
-            packet = handoffs.dispatch(sender, asked)
+            packet = sender.dispatch(asked)
             to_actor = packet.brief.to_actor
             line = command("handoff", "send", to_actor, short_id(session.id), *options)
             # The command sends a session of the local store, which a server's is not.

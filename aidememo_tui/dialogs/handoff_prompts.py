@@ -1,6 +1,6 @@
 """The steps of a handoff that take one line of text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual.content import Content
 from textual.dom import DOMNode
@@ -10,7 +10,7 @@ from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.handoffs.remarks import remark_notices, words_of
-from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.handoffs.values import Handoff, HandoffStep
 from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.prompt import Prompt
@@ -20,29 +20,21 @@ _NAMED = 5
 
 
 def decline(node: DOMNode, handoff: Handoff) -> None:
-    def do(seat: Seat, reason: str) -> list[str]:
-        seat.store.work.people.decline(seat.caller, handoff.id, reason)
-        return ["Declined.", *_notes(seat, "decline", [handoff], reason, "--reason=")]
-
+    do = _taking("decline", [handoff], "Declined.", "--reason=")
     about = look.keyed("It goes back to $sender with your reason.", sender=handoff.from_actor)
     title = f"Decline: {handoff.title}"
     node.app.push_screen(Prompt(title, "Reason", do, submit="Decline", about=about))
 
 
 def ask(node: DOMNode, handoff: Handoff) -> None:
-    def do(seat: Seat, question: str) -> list[str]:
-        seat.store.work.people.ask(seat.caller, handoff.id, question)
-        return [f"Asked {handoff.from_actor}.", *_notes(seat, "ask", [handoff], question)]
-
+    do = _taking("ask", [handoff], f"Asked {handoff.from_actor}.")
     about = look.muted("The question and its answer stay on the session.")
     title = f"Ask {handoff.from_actor}: {handoff.title}"
     node.app.push_screen(Prompt(title, "Question", do, submit="Ask", about=about))
 
 
 def answer(node: DOMNode, handoff: Handoff) -> None:
-    def do(seat: Seat, text: str) -> list[str]:
-        seat.store.handoffs.answer(seat.caller, handoff.id, text)
-        return [f"Answered {handoff.holder}.", *_notes(seat, "answer", [handoff], text)]
+    do = _taking("answer", [handoff], f"Answered {handoff.holder}.")
 
     def show(question: Fact | None) -> None:
         about = look.line(words_of(question), "bold") if question else None
@@ -53,11 +45,7 @@ def answer(node: DOMNode, handoff: Handoff) -> None:
 
 
 def cancel(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
-    def do(seat: Seat, reason: str) -> list[str]:
-        seat.store.handoffs.cancel(seat.caller, _ids(handoffs), reason)
-        done = f"Cancelled {_count(handoffs)}."
-        return [done, *_notes(seat, "cancel", handoffs, reason, "--reason=")]
-
+    do = _taking("cancel", handoffs, f"Cancelled {_count(handoffs)}.", "--reason=")
     about = _about(handoffs, "The work ends undone. Reassigning it later revives it.")
     title = f"Cancel {_count(handoffs)}"
     node.app.push_screen(
@@ -66,11 +54,7 @@ def cancel(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
 
 
 def release(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
-    def do(seat: Seat, reason: str) -> list[str]:
-        seat.store.handoffs.release(seat.caller, _ids(handoffs), reason)
-        done = f"Released {_count(handoffs)}."
-        return [done, *_notes(seat, "release", handoffs, reason, "--reason=")]
-
+    do = _taking("release", handoffs, f"Released {_count(handoffs)}.", "--reason=")
     about = _about(handoffs, "The work waits to be accepted again. A late return is refused.")
     title = f"Release {plural(len(handoffs), 'claim')}"
     node.app.push_screen(
@@ -91,9 +75,10 @@ def reassign(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
     def do(seat: Seat, to_actor: str) -> list[str]:
         sources = [handoff.source_id for handoff in handoffs]
         warn_once(warned, seat.store.handoffs.delivery_warnings(seat.caller, to_actor, sources))
-        _, notices = seat.store.handoffs.reassign(seat.caller, _ids(handoffs), to_actor)
+        taken = seat.take(HandoffStep("reassign", to_actor=to_actor), *handoffs)
+        line = _command(seat, "reassign", handoffs, f"--to={to_actor}")
         done = f"Reassigned {_count(handoffs)} to {to_actor}."
-        return [done, *notices, *_notes(seat, "reassign", handoffs, to_actor, "--to=")]
+        return [done, *taken.notices, *(remark_notices(to_actor) or [line])]
 
     def show(known: list[str]) -> None:
         about = _about(handoffs, "Any claim ends, and the work waits for its new recipient.")
@@ -105,20 +90,25 @@ def reassign(node: DOMNode, handoffs: Sequence[Handoff]) -> None:
     act(node, lambda seat: seat.store.work.people.recipients(seat.caller), show)
 
 
-def _ids(handoffs: Sequence[Handoff]) -> list[str]:
-    return [handoff.id for handoff in handoffs]
-
-
 def _count(handoffs: Sequence[Handoff]) -> str:
     return plural(len(handoffs), "handoff")
 
 
-def _notes(
-    seat: Seat, verb: str, handoffs: Sequence[Handoff], text: str, option: str = ""
-) -> list[str]:
-    """The equivalent command, unless that would show a credential again."""
-    words = *map(short_id, _ids(handoffs)), text and option + text
-    return remark_notices(text) or [command("handoff", verb, *words, seat.as_me)]
+def _taking(
+    action: str, handoffs: Sequence[Handoff], done: str, option: str = ""
+) -> Callable[[Seat, str], list[str]]:
+    """What a prompt does with its text: takes the step, and says so."""
+
+    def do(seat: Seat, text: str) -> list[str]:
+        # After a notice of redaction, the command would show the credential again.
+        notices = seat.take(HandoffStep(action, text), *handoffs).notices
+        return [done, *(notices or [_command(seat, action, handoffs, text and option + text)])]
+
+    return do
+
+
+def _command(seat: Seat, action: str, handoffs: Sequence[Handoff], argument: str) -> str:
+    return command("handoff", action, *(short_id(one.id) for one in handoffs), argument, seat.as_me)
 
 
 def _about(handoffs: Sequence[Handoff], effect: str) -> Content:

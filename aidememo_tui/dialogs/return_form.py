@@ -13,7 +13,7 @@ from aidememo_store.base.ids import short_id
 from aidememo_store.memory.facts.values import Draft, Fact, FactFilter
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.work.handoffs.remarks import words_of
-from aidememo_store.work.handoffs.values import Handoff, Outcome
+from aidememo_store.work.handoffs.values import Handoff, HandoffStep, Outcome
 from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
@@ -102,16 +102,19 @@ class ReturnForm(Form):
     def write(self) -> Callable[[Seat], list[str]]:
         handoff, outcome = self._handoff, Outcome(self._outcome.value)
         fact_type = "error" if outcome is Outcome.FAILED else None
-        result = self._existing.selection or Draft(self._text.text.strip(), fact_type)
+        fact_id = self._existing.selection
+        draft = None if fact_id else Draft(self._text.text.strip(), fact_type)
         used = [fact.id for fact in self._citable if fact.id in self._used.marked]
+        step = HandoffStep(
+            "return", outcome=outcome, result_fact_id=fact_id, result=draft, facts_used=used
+        )
 
         def give_back(seat: Seat) -> list[str]:
-            done, notices = seat.store.work.people.give_back(
-                seat.caller, handoff.id, result, outcome, used
-            )
-            how = f"--outcome={outcome}", f"--result-fact-id={short_id(done.result_fact_id or '')}"
+            taken = seat.take(step, handoff)
+            result_id = short_id(taken.handoff.result_fact_id or "")
+            how = f"--outcome={outcome}", f"--result-fact-id={result_id}"
             cited = (f"--facts-used={short_id(fact_id)}" for fact_id in used)
             line = command("handoff", "return", short_id(handoff.id), *how, *cited, seat.as_me)
-            return [f"Returned to {handoff.from_actor} as {outcome}.", *notices, line]
+            return [f"Returned to {handoff.from_actor} as {outcome}.", *taken.notices, line]
 
         return give_back

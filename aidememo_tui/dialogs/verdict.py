@@ -8,8 +8,7 @@ from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
 from aidememo_store.base.ids import short_id
-from aidememo_store.work.handoffs.remarks import remark_notices
-from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.handoffs.values import Handoff, HandoffStep
 from aidememo_tui import look
 from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
@@ -72,22 +71,21 @@ class VerdictForm(Form):
         approved, send_back = self._verdict.value == "approve", self._verdict.value == "send_back"
 
         def judge(seat: Seat) -> list[str]:
-            judged = seat.store.handoffs.judge(
-                seat.caller,
-                handoff.id,
-                approved,
+            verb, done = ("approve", "Approved") if approved else ("reject", "Rejected")
+            step = HandoffStep(
+                verb,
                 reason,
                 send_back=send_back,
                 result_fact_id=handoff.result_fact_id,
                 result_revision=revision,
             )
-            verb, done = ("approve", "Approved") if approved else ("reject", "Rejected")
-            done = "Self-approved" if judged.self_approved else done
+            taken = seat.take(step, handoff)
+            done = "Self-approved" if taken.handoff.self_approved else done
             options = [reason and f"--reason={reason}", "--send-back" if send_back else None]
             line = command("handoff", verb, short_id(handoff.id), *options, seat.as_me)
             return [
                 f"{done}, and sent back to {handoff.to_actor}." if send_back else f"{done}.",
-                *(remark_notices(reason) or [line]),
+                *(taken.notices or [line]),
             ]
 
         return judge

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from aidememo_store.base.ids import short_id
-from aidememo_store.work.handoffs.values import Desk, Handoff, Outcome, Status
+from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffStep, Status
 from aidememo_tui.background import act, command, tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import in_footer, key
@@ -15,6 +15,11 @@ from aidememo_tui.panes.pane import Pane
 from aidememo_tui.runs import Run
 
 _ON_A_HANDOFF = "verdict", "run", "decline", "ask", "cover", "cancel", "reassign", "release", "copy"
+_INSTEAD = {
+    "accept": " Press a to accept it.",
+    "return": " Press r to return it.",
+    "release": " Press R to offer it again.",
+}
 
 
 def _writing(action: str, keys: str, name: str, about: str, show: bool = False) -> BindingType:
@@ -63,19 +68,14 @@ class HandoffActions(Pane):
         run = handoff and workbench(self).runs.latest.get(handoff.id)
         return run if handoff and run and run.handoff.claim_id == handoff.claim_id else None
 
-    @property
-    def can_accept(self) -> bool:
-        is_open = self.handoff is not None and self.handoff.state in (Status.PENDING, "failed")
-        return is_open and "accept" not in self.withheld
-
-    @property
-    def withheld(self) -> dict[str, str]:
-        return workbench(self).setup.withheld(self.handoff, self._me) if self.handoff else {}
-
-    @property
-    def can_return(self) -> bool:
-        held = self.handoff
-        return held is not None and held.status == Status.ACCEPTED and held.held_by == self._me
+    def refusal(self, action: str) -> str:
+        """Why the state machine would not take the step behind this key on the selected handoff."""
+        seat, handoff = workbench(self).seat, self.handoff
+        if not (seat and handoff):
+            return "Select a handoff first: press 1."
+        why = seat.steps.why_not(seat.caller, handoff, self._step_for(action, handoff))
+        why = why.replace(handoff.id, "this handoff")
+        return why and f"{why[0].upper()}{why[1:]}."
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action not in _ON_A_HANDOFF or not self.why_not(action)
@@ -86,42 +86,35 @@ class HandoffActions(Pane):
         if self.box == "notes":
             return "This is for a handoff. Press → for the inbox."
         handoff = self.handoff
-        if handoff is None or (action == "accept" and self.can_accept):
-            return "Select a handoff first: press 1."
-        if action in self.withheld and not self.rows.marked:
-            return self.withheld[action]
-        closed = "This handoff is already closed." if handoff.status == Status.COMPLETED else ""
+        if handoff is None:
+            return self.refusal(action)
         match action:
-            case "accept" | "return":
-                return closed or self._whose(handoff)
-            case "run" if not (self.run or self.can_accept):
-                return closed or f"{handoff.holder} has accepted this. Press R to release it first."
-            case "verdict" if handoff.outcome != Outcome.SUCCEEDED:
-                return "Only a result that was returned as succeeded gets a verdict."
             case "cover" if handoff.to_actor == self._me:
                 return "This is addressed to you, not to an alias."
-            case "ask" | "decline" if not (action == "ask" and is_asked(handoff, self._me)):
-                theirs = f"This is for {handoff.holder}. Press m to reassign it, or x to cancel it."
-                return closed or ("" if self._is_mine(handoff) else theirs)
-            # For marked handoffs, the store says which one stands in the way.
-            case _ if self.rows.marked:
+            case "cover" | "copy":
                 return ""
-            case "cancel" if handoff.state != "declined":
-                return closed
-            case "reassign" if handoff.state in ("returned", "approved", "completed"):
-                return closed
-            case "release" if handoff.status != Status.ACCEPTED and handoff.state != "rejected":
-                return "Nobody holds a claim on this."
-        return ""
+            case "run" if self.run:
+                return ""
+            # For marked handoffs, the store says which one stands in the way.
+            case "cancel" | "reassign" | "release" if self.rows.marked:
+                return ""
+        if not (why := self.refusal(action)):
+            is_receivers = self._step_for(action, handoff) in ("ask", "decline")
+            if is_receivers and not self._is_mine(handoff):
+                return f"This is for {handoff.holder}. Press m to reassign it, or x to cancel it."
+            return "Select a handoff first: press 1." if action == "accept" else ""
+        instead = _INSTEAD if action in ("accept", "return", "run") else {}
+        return why + next((say for step, say in instead.items() if not self.refusal(step)), "")
 
     def accept(self) -> None:
         if (handoff := self.handoff) is None:
             return
-        covering = not self._answers_for(handoff)
-        sentence = f"You now cover {handoff.to_actor}; c stops." if covering else ""
+        sentence = (
+            "" if self._answers_for(handoff) else f"You now cover {handoff.to_actor}; c stops."
+        )
         act(
             self,
-            lambda seat: seat.store.work.people.accept(seat.caller, handoff.id, covering),
+            lambda seat: seat.take(HandoffStep("accept"), handoff),
             lambda _: tell(self, f"Accepted. {sentence}", self._command("accept", handoff)),
         )
 
@@ -188,7 +181,7 @@ class HandoffActions(Pane):
                 sentences = f"Sent back to {one.to_actor}.", self._command("send-back", one)
                 act(
                     self,
-                    lambda seat: seat.store.handoffs.send_back(seat.caller, one.id),
+                    lambda seat: seat.take(HandoffStep("send-back"), one),
                     lambda _: tell(self, *sentences),
                 )
             case chosen:
@@ -214,12 +207,13 @@ class HandoffActions(Pane):
             return handoff.held_by == self._me
         return self.desk is not None and any(c.handoff.id == handoff.id for c in self.desk.inbox)
 
-    def _whose(self, handoff: Handoff) -> str:
-        if handoff.status == Status.PENDING:
-            return "Accept this handoff first: press a."
-        if self.can_return:
-            return "This is already yours. Press r to return it."
-        return f"{handoff.holder} has accepted this. Press R to release their claim."
+    def _step_for(self, action: str, handoff: Handoff) -> str:
+        """The step that a key's action stands for on this handoff."""
+        if action == "ask" and is_asked(handoff, self._me):
+            return "answer"
+        if action == "release" and handoff.state == "rejected":
+            return "send-back"
+        return {"verdict": "reject", "run": "accept"}.get(action, action)
 
     def _command(self, verb: str, handoff: Handoff) -> str:
         seat = workbench(self).seat

@@ -1,7 +1,7 @@
 """What the handoffs pane says about a handoff."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from datetime import tzinfo
 
 from textual.content import Content
@@ -87,8 +87,9 @@ def detail(
 
 
 def next_step(
-    card: Card, desk: Desk, me: str, started_here: bool, withheld: Iterable[str] = ()
+    card: Card, desk: Desk, me: str, started_here: bool, refusal: Callable[[str], str]
 ) -> Content:
+    """The hint under a handoff, without the keys for which there is a `refusal`."""
     handoff = card.handoff
     if started_here and (hint := _RUN_HINTS.get(handoff.state)):
         return look.keyed(hint, holder=handoff.holder)
@@ -108,7 +109,7 @@ def next_step(
         if handoff.held_by == me
         else "$holder failed. <a> takes it over; <m> reassigns; <x> cancels.",
     }.get(handoff.state) or _while_open(card, desk, me)
-    for step in withheld:
+    for step in filter(refusal, _KEYS):
         template = re.sub(rf" <{_KEYS[step]}> [^;.]*[;.]", "", template)
     template = re.sub(";$", ".", template)
     return look.keyed(template, holder=handoff.holder, judge=handoff.judged_by or "")

@@ -90,9 +90,7 @@ class HandoffsPane(HandoffActions, FactVotes):
         yield self.notes
 
     def reload(self) -> None:
-        self.loader.request(
-            lambda s: s.store.work.people.desk(s.caller), self._loaded, self._failed
-        )
+        self.loader.request(lambda seat: seat.desk(), self._loaded, self._failed)
         if self._has_notes:
             self.notes.reload()
 
@@ -325,7 +323,7 @@ class HandoffsPane(HandoffActions, FactVotes):
         if card and desk:
             width, zone = self.size.width - 2, seat.zone if seat else UTC
             lines = handoff_text.detail(card, self._evidence, desk.now, zone, width)
-            hint = handoff_text.next_step(card, desk, self._me, self.run is not None, self.withheld)
+            hint = handoff_text.next_step(card, desk, self._me, self.run is not None, self.refusal)
             step = look.clipped(hint, width, 1)
             # The hint is the last line, and must not be the one that a short pane cuts off.
             room = max(self.size.height * 3 // 5 - 2, 2)

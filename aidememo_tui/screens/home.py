@@ -106,9 +106,9 @@ class Home(Workspace):
         in_sight = self.current is self.handoffs or (self.current is self.canvas and on_canvas)
         match action:
             case "accept":
-                return in_sight and self.handoffs.can_accept
+                return in_sight and not self.handoffs.refusal("accept")
             case "return":
-                return self.handoffs.can_return
+                return not self.handoffs.refusal("return")
             case "hand_off" | "runs":
                 return session is not None
             case "edit":

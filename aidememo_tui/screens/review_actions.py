@@ -10,7 +10,7 @@ from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.review.queues.values import FINDINGS, Item, Queue
-from aidememo_store.work.handoffs.values import Outcome
+from aidememo_store.work.handoffs.values import HandoffStep, Outcome
 from aidememo_tui.background import command, tell
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import undoable
@@ -96,9 +96,7 @@ def _bin(seat: Seat, item: Item) -> tuple[str, ...]:
 def _approve(seat: Seat, item: Item) -> tuple[str, ...]:
     assert item.handoff
     seen, revision = item.handoff.result_fact_id, item.result_revision
-    seat.store.handoffs.judge(
-        seat.caller, item.id, True, result_fact_id=seen, result_revision=revision
-    )
+    seat.take(HandoffStep("approve", result_fact_id=seen, result_revision=revision), item.handoff)
     return "handoff", "approve", item.id
 
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from aidememo_store.upkeep.integrity.service import Integrity
     from aidememo_store.upkeep.purge.service import Purging
     from aidememo_store.upkeep.sources.moving import Sources
+    from aidememo_store.work.handoffs.local_steps import LocalSteps
     from aidememo_store.work.handoffs.people import People
     from aidememo_store.work.learning.runs import Runs
     from aidememo_store.work.learning.votes import Votes
@@ -55,6 +56,12 @@ class WorkParts(_Group):
         from aidememo_store.work.handoffs.people import People
 
         return People(self._db, self._store.facts, self._store.handoffs)
+
+    @cached_property
+    def steps(self) -> "LocalSteps":
+        from aidememo_store.work.handoffs.local_steps import LocalSteps
+
+        return LocalSteps(self._db, self._store.facts, self._store.handoffs, self.people)
 
     @cached_property
     def checkpoints(self) -> "Checkpoints":
@@ -227,7 +234,8 @@ class TeamParts(_Group):
         from aidememo_store.team.remote.service import Remote
 
         store = self._store
-        return Remote(self._db, store.facts, store.sessions, store.handoffs, store.work.people)
+        work = store.handoffs, store.work.people, store.work.steps
+        return Remote(self._db, store.facts, store.sessions, *work)
 
     @cached_property
     def member(self) -> "Visits":

@@ -10,6 +10,7 @@ from aidememo_store.base.times import DAY
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.history import record
 from tests.helpers.support import add, exported, imported
 
@@ -54,16 +55,16 @@ def test_a_claim_holds_and_only_work_since_the_dispatch_is_evidence(store, agent
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "claude")).handoff.id
     pending = exported(store)
     jump()
-    store.handoffs.accept(CLAUDE, handoff_id, "first")
+    steps.accept(store, CLAUDE, handoff_id, "first")
     jump()
     fresh = add(store, CLAUDE, "Passes now", session_id=session_id)
     imported(other, exported(store))
     for one in (store, other):
         with pytest.raises(InvalidInput, match="already claimed"):
-            one.handoffs.accept(CLAUDE, handoff_id, "second")
+            steps.accept(one, CLAUDE, handoff_id, "second")
         with pytest.raises(InvalidInput, match="before the handoff was sent"):
-            one.handoffs.give_back(CLAUDE, handoff_id, stale, "succeeded")
-        one.handoffs.give_back(CLAUDE, handoff_id, fresh, "succeeded")
+            steps.give_back(one, CLAUDE, handoff_id, stale, "succeeded")
+        steps.give_back(one, CLAUDE, handoff_id, fresh, "succeeded")
         imported(one, pending)
         assert one.handoffs.get(agent, handoff_id).state == "returned"
 

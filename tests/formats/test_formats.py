@@ -26,6 +26,7 @@ from tests.formats.files import (
     unpack,
 )
 from tests.formats.seeing import AGENT, PERSON, TOKEN, lacking
+from tests.helpers import steps
 from tests.helpers.support import Clock, add, exported, imported
 from tests.helpers.wire import Wire
 
@@ -106,7 +107,7 @@ def test_new_writes_meet_the_old_records(old):
     found = old.search.find(AGENT, "zymurgy", keywords_only=True)
     assert {hit.fact.id for hit in found.hits} == {repeat.id, new_id}
     [waiting] = old.handoffs.inbox(TOKEN)
-    assert old.handoffs.accept(TOKEN, waiting.id).status == "accepted"
+    assert steps.accept(old, TOKEN, waiting.id).status == "accepted"
     assert old.team.server.once(TOKEN, "command-1", "open", run=pytest.fail).recovered
     assert old.upkeep.integrity.verify(PERSON) == []
 

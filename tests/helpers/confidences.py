@@ -6,6 +6,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
+from tests.helpers import steps
 from tests.helpers.support import add
 
 OWNER, CONFIDANT, OUTSIDER = (Caller("shop", name) for name in ("claude", "gemini", "codex"))
@@ -23,7 +24,7 @@ def keep_secrets(store):
     public = add(store, OWNER, "Redis took 2 hours", entities=["Redis"], session_id=session)
     sent = store.handoffs.dispatch(OWNER, Brief(session, "codex", "Check")).handoff.id
     asked = store.handoffs.dispatch(OUTSIDER, Brief(session, "claude", "Look")).handoff.id
-    store.handoffs.accept(OWNER, asked)
+    steps.accept(store, OWNER, asked)
     about = {"entities": ["Redis", "Marzipan"], "tags": ["obsidian"], "session_id": session}
     about |= {"source": "tamarind", "metadata": {"why": "halcyon"}, "kind": "gotcha"}
     text = "Redis took 2 hours and $40 at {}"
@@ -39,7 +40,7 @@ def keep_secrets(store):
     store.work.runs.start(OWNER, "r1", session_id=session, facts_used=[private, public])
     store.work.runs.finish(OWNER, "r1", Ending("success"))
     store.work.votes.cast(OWNER, private, True, reason="labyrinth")
-    store.handoffs.give_back(OWNER, asked, private, "succeeded", facts_used=[shared])
+    steps.give_back(store, OWNER, asked, private, "succeeded", facts_used=[shared])
     store.activity.calls.record(OWNER, "cli", "search", "zanzibar", [private])
     store.activity.calls.flush()
     hidden = private, shared, old, binned

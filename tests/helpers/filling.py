@@ -10,6 +10,7 @@ from aidememo_store.review.queues.values import Queue
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
+from tests.helpers import steps
 from tests.helpers.support import add, imported
 
 
@@ -43,11 +44,11 @@ def fill(store, agent, person, clock, folder):
     store.review.undo.revert_last(claude)
     handoff = store.handoffs.dispatch(agent, Brief(session, "claude", "Check", priority="high"))
     handoff_id = handoff.handoff.id
-    store.handoffs.accept(claude, handoff_id, "claim")
-    store.handoffs.heartbeat(claude, handoff_id)
+    steps.accept(store, claude, handoff_id, "claim")
+    steps.heartbeat(store, claude, handoff_id)
     result = add(store, claude, "Tests pass", session_id=session)
-    store.handoffs.give_back(claude, handoff_id, result, "succeeded")
-    store.handoffs.judge(agent, handoff_id, False, "Not enough", send_back=True)
+    steps.give_back(store, claude, handoff_id, result, "succeeded")
+    steps.judge(store, agent, handoff_id, False, "Not enough", send_back=True)
     store.sessions.close(agent, child)
     secret = add(store, agent, "Mine", entities=["Plan"], shared_with=["claude"], user_id="u1")
     facts.edit(agent, secret, Edit(kind="gotcha", title="A title", metadata={"n": [1, None]}))

@@ -4,6 +4,7 @@ import pytest
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
+from tests.helpers import steps
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_with_two_handoffs_open_the_session_must_be_named(call, send):
 
 def test_a_handoff_closed_elsewhere_stops_being_the_default(connect, agent, store, send):
     accept(call := connect(agent), sent := send(), claim_id="one")
-    store.handoffs.complete(Caller("shop", "oncall"), sent["handoff_id"])
+    steps.complete(store, Caller("shop", "oncall"), sent["handoff_id"])
     assert place(call("fact_add", content="x")) == ("shop", "codex", [])
 
 
@@ -74,7 +75,7 @@ def test_a_worker_that_was_replaced_cannot_return(call, store, send):
     accept(call, sent := send(), claim_id="one")
     result = call("fact_add", content="No luck")["id"]
     give_back(call, sent, result, "failed")
-    store.handoffs.accept(Caller("shop", "oncall"), sent["handoff_id"], "two")
+    steps.accept(store, Caller("shop", "oncall"), sent["handoff_id"], "two")
     with pytest.raises(InvalidInput, match="under claim 'two'"):
         give_back(call, sent, result)
 

@@ -9,6 +9,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 
 
 def start(call, **more):
@@ -83,7 +84,7 @@ def test_it_replaces_the_environments_session_unless_that_is_a_handoffs(
 ):
     resumed = replace(agent, session_id=sent.session_id)
     assert start(call := connect(resumed)) == session_of(call, "One")
-    store.handoffs.accept(agent, sent.id)
+    steps.accept(store, agent, sent.id)
     start(call := connect(resumed))
     assert session_of(call, "Two") == sent.session_id
 

@@ -11,6 +11,7 @@ from aidememo_mcp.tools import TOOLS
 from aidememo_mcp.tools.facts import ITEM
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from tests.helpers import steps
 from tests.helpers.maps import Mapper, entry, shop_at
 from tests.helpers.support import add
 from tests.mcp.probing import actions_of, declared
@@ -94,9 +95,9 @@ def usual(store, call, agent, tmp_path, monkeypatch):
         add(store, agent, t, entities=["Redis", "DNS"], session_id=session) for t in said
     )
     for handoff_id in (sent, returned):
-        store.handoffs.accept(agent, handoff_id)
-    store.handoffs.give_back(agent, returned, fact, "succeeded")
-    store.handoffs.ask(agent, sent, "Why?")
+        steps.accept(store, agent, handoff_id)
+    steps.give_back(store, agent, returned, fact, "succeeded")
+    steps.ask(store, agent, sent, "Why?")
     call("relation", **{"from": "Redis"}, relation_type="uses", to="DNS")
     call("track", action="progress_update", session_id=session, summary="Begun")
     call("track", action="feature_create", feature_id="sso", test_steps=["Log in"])

@@ -4,6 +4,7 @@ from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 
 LONG = 'a "quoted" 缓存 line\n' * 350
 
@@ -73,9 +74,9 @@ def test_a_long_outbox_and_board_count_what_they_leave_out(call, store, agent, s
     oncall = Caller("shop", "oncall", session_id)
     for _ in range(20):
         sent = store.handoffs.dispatch(agent, Brief(session_id, "oncall", LONG), limit=0).handoff
-        store.handoffs.accept(oncall, sent.id)
+        steps.accept(store, oncall, sent.id)
         result = store.facts.add(oncall, Draft(LONG)).receipts[0].id
-        store.handoffs.give_back(oncall, sent.id, result, "failed")
+        steps.give_back(store, oncall, sent.id, result, "failed")
     for action in ("outbox", "board"):
         reply = call("handoff_inbox", action=action)
         assert size(reply) <= REPLY_BYTES

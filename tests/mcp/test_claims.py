@@ -13,6 +13,7 @@ from aidememo_mcp.tools import TOOLS
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import for_a_child
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 from tests.mcp.agents import Refused, over_stdio
 
@@ -105,11 +106,11 @@ def test_a_restarted_server_that_names_its_claim_holds_it_again(worker):
 
 
 def test_a_claim_from_another_machine_waits_for_a_release(worker, store, agent, sent, person):
-    store.handoffs.accept(agent, sent.id, "connection-0123-4194304@elsewhere")
+    steps.accept(store, agent, sent.id, "connection-0123-4194304@elsewhere")
     for action in ("accept", "return"):
         with pytest.raises(InvalidInput, match=r"4194304@elsewhere.* can release"):
             worker()(action)
-    store.handoffs.release(person, [sent.id])
+    steps.release(store, person, [sent.id])
     assert worker()("accept")["assignment"]["attempt_count"] == 2
 
 

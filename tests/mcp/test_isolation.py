@@ -23,6 +23,7 @@ from aidememo_store.memory.graph import linking
 from aidememo_store.search.corpus import Corpus
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import ANYONE, NOON, add, exported
 from tests.mcp.probing import actions_of, calls
 
@@ -81,7 +82,7 @@ def own_values(store):
         add(store, ME, f"Redis took {n} hours in {session}", entities=names, session_id=session)
         for n, names in enumerate((["redis", "bird"], ["project falcon"]))
     )
-    store.handoffs.accept(ME, handoff, "claim")
+    steps.accept(store, ME, handoff, "claim")
     store.graph.relate(ME, "redis", "redis", "bird")
     values = {"source_id": None, "actor_id": None, "claim_id": "claim", "new_id": new, "to": "bird"}
     values |= {"handoff_id": handoff, "session": session, "session_id": session}

@@ -3,6 +3,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import HOUR
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -72,7 +73,7 @@ async def test_a_refused_return_keeps_the_draft_and_writes_nothing(store, agent,
     async with at_the_workbench(setup_for(store)) as alice:
         await alice.press("a", "r")
         await alice.type("All good")
-        store.handoffs.complete(Caller("shop", "oncall"), handoff.id)
+        steps.complete(store, Caller("shop", "oncall"), handoff.id)
         await alice.press("ctrl+s")
         await alice.sees("already completed", "All good")
     assert store.facts.count(agent) == 1
@@ -81,12 +82,12 @@ async def test_a_refused_return_keeps_the_draft_and_writes_nothing(store, agent,
 async def test_a_key_that_cannot_work_says_why(store, handoff):
     async with at_the_workbench(setup_for(store)) as alice:
         await alice.press("r")
-        await alice.sees("Accept this handoff first")
-        store.handoffs.accept(Caller("shop", "oncall"), handoff.id, "worker-1")
+        await alice.sees("still pending; accept it first")
+        steps.accept(store, Caller("shop", "oncall"), handoff.id, "worker-1")
         await alice.press("right", "right")
         await alice.sees("oncall is working on it")
         await alice.press("a")
-        await alice.sees("oncall has accepted this")
+        await alice.sees("already claimed by 'oncall'")
 
 
 async def test_handing_off_and_judging_the_result(store, agent):
@@ -102,9 +103,9 @@ async def test_handing_off_and_judging_the_result(store, agent):
         assert (sent.from_actor, sent.focus, sent.source_id) == ("alice", "Try LRU", "shop")
         assert (sent.template, sent.priority) == ("shift_change", "high")
         assert sent.due_at == store.clock() + 2 * HOUR
-        store.handoffs.accept(agent, sent.id)
+        steps.accept(store, agent, sent.id)
         result = add(store, agent, "Hit rate is 98%", session_id=session.id)
-        store.handoffs.give_back(agent, sent.id, result, "succeeded")
+        steps.give_back(store, agent, sent.id, result, "succeeded")
         await alice.sees("codex returned: Tune the cache", "Result    Hit rate is 98%")
         await alice.sees("1 needs you")
         await alice.press("v", "right", "enter", "enter")
@@ -118,7 +119,7 @@ async def test_handing_off_and_judging_the_result(store, agent):
 async def test_asking_and_declining(store, agent, handoff):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("Q", "x", "enter")
-        store.handoffs.answer(agent, handoff.id, "Both regions")
+        steps.answer(store, agent, handoff.id, "Both regions")
         await alice.sees("codex answered", "Answer    Both regions")
         await alice.press("D", "y", "enter")
         await alice.sees("⊘ declined", "You declined")
@@ -128,7 +129,7 @@ async def test_asking_and_declining(store, agent, handoff):
 async def test_watching_one_actor_and_clearing_its_work_in_bulk(store, agent, handoff):
     stuck = [dispatch(store, agent, title, "claude").id for title in ("Tune", "Trim")]
     for handoff_id in stuck:
-        store.handoffs.accept(Caller("shop", "claude"), handoff_id)
+        steps.accept(store, Caller("shop", "claude"), handoff_id)
 
     def now():
         return {(h.state, h.to_actor) for h in (store.handoffs.get(agent, one) for one in stuck)}

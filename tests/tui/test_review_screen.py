@@ -5,6 +5,7 @@ from aidememo_store.review.queues.values import Queue
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.screens.review_actions import agree
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -18,9 +19,9 @@ async def test_each_list_is_settled_in_one_key(store, agent, person, clock):
     handoff = store.handoffs.dispatch(
         sender, Brief(session.id, "codex", done_when="Hits > 90%")
     ).handoff
-    store.handoffs.accept(agent, handoff.id)
+    steps.accept(store, agent, handoff.id)
     result = add(store, agent, "We chose LRU", fact_type="note", session_id=session.id)
-    store.handoffs.give_back(agent, handoff.id, result, "succeeded")
+    steps.give_back(store, agent, handoff.id, result, "succeeded")
     add(store, agent, "Nonsense")
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("4")
@@ -55,9 +56,9 @@ async def test_rejecting_a_result_starts_at_its_reason_and_sends_the_work_back(
     sender = Caller("shop", "alice")
     session = store.sessions.start(sender, "Tune the cache").session
     handoff = store.handoffs.dispatch(sender, Brief(session.id, "codex")).handoff
-    store.handoffs.accept(agent, handoff.id)
-    store.handoffs.give_back(
-        agent, handoff.id, add(store, agent, "Done", session_id=session.id), "succeeded"
+    steps.accept(store, agent, handoff.id)
+    steps.give_back(
+        store, agent, handoff.id, add(store, agent, "Done", session_id=session.id), "succeeded"
     )
     store.review.queues.catch_up(person)
     async with at_the_workbench(setup_for(store), NARROW) as alice:
@@ -74,13 +75,13 @@ async def test_a_result_replaced_since_it_was_shown_is_not_approved_unread(store
     handoff = store.handoffs.dispatch(sender, Brief(session.id, "codex")).handoff
 
     def give_back(text):
-        store.handoffs.accept(agent, handoff.id)
+        steps.accept(store, agent, handoff.id)
         result = add(store, agent, text, session_id=session.id)
-        store.handoffs.give_back(agent, handoff.id, result, "succeeded")
+        steps.give_back(store, agent, handoff.id, result, "succeeded")
 
     give_back("Done")
     read = store.review.queues.waiting(person).items[Queue.RETURNED]
-    store.handoffs.judge(sender, handoff.id, False, "no proof", send_back=True)
+    steps.judge(store, sender, handoff.id, False, "no proof", send_back=True)
     give_back("Done otherwise")
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         agree(alice.app.screen, read)

@@ -16,6 +16,7 @@ from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.team import team_setup
+from tests.helpers import steps
 from tests.helpers.postgres import free_port
 from tests.helpers.servers import Server
 from tests.helpers.support import AIDEMEMO, add
@@ -87,7 +88,7 @@ async def test_it_reads_on_without_the_server_and_says_so(store, agent, server, 
     async with at_the_workbench(team_setup(profile, Settings())) as alice:
         await alice.sees("✗ unreachable · <1m old", "The pool size is not the cause")
         for key, reason in [
-            ("x", "for its sender"),
+            ("x", "for the sender"),
             ("n", "This is a replica"),
             ("g", "could not write"),
             ("6", "graph"),
@@ -106,15 +107,15 @@ def test_two_people_with_tokens_for_one_alias_cannot_both_hold_it(
 ):
     handoff = send(store, agent)
     with pulled(profile) as alices:
-        alices.work.people.accept(ONCALL, handoff)
-        assert alices.work.people.desk(ONCALL).inbox[0].handoff.held_by == "oncall"
+        steps.accept(alices, ONCALL, handoff)
+        assert alices.desk(ONCALL).inbox[0].handoff.held_by == "oncall"
     monkeypatch.setenv("HOME", str(tmp_path / "bob"))
     with pulled(login(server.url, "bobs-token", "team", "shop")) as bobs:
-        assert bobs.work.people.desk(ONCALL).inbox[0].handoff.held_by == "another oncall"
+        assert bobs.desk(ONCALL).inbox[0].handoff.held_by == "another oncall"
         with pytest.raises(InvalidInput, match="already claimed"):
-            bobs.work.people.accept(ONCALL, handoff)
+            steps.accept(bobs, ONCALL, handoff)
         with pytest.raises(InvalidInput, match="already claimed"):
-            bobs.work.people.give_back(ONCALL, handoff, Draft("Done"), "succeeded")
+            steps.give_back(bobs, ONCALL, handoff, Draft("Done"), "succeeded")
     assert (Path.home() / ".aidememo/replicas/team.sqlite").stat().st_mode & 0o777 == 0o600
 
 
@@ -128,41 +129,42 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
         return here.state, here.remark
 
     with pulled(profile) as team:
-        team.work.people.ask(ONCALL, theirs, "Which region?")
+        steps.ask(team, ONCALL, theirs, "Which region?")
         assert state(theirs) == ("pending", "ask")
+        assert "for the sender" in team.why_not(ONCALL, team.handoffs.get(ONCALL, theirs), "cancel")
         with pytest.raises(InvalidInput, match="for the sender"):
-            team.handoffs.cancel(ONCALL, [theirs])
-        team.work.people.decline(ONCALL, theirs, "Not my service")
+            steps.cancel(team, ONCALL, [theirs])
+        steps.decline(team, ONCALL, theirs, "Not my service")
         assert state(theirs) == ("declined", "decline")
 
-        ours = team.handoffs.dispatch(ONCALL, Brief(session, "codex", "Try DNS")).handoff.id
-        store.handoffs.accept(agent, ours)
-        store.handoffs.ask(agent, ours, "Which resolver?")
-        team.handoffs.answer(ONCALL, ours, "The local one")
+        ours = team.dispatch(ONCALL, Brief(session, "codex", "Try DNS")).handoff.id
+        steps.accept(store, agent, ours)
+        steps.ask(store, agent, ours, "Which resolver?")
+        steps.answer(team, ONCALL, ours, "The local one")
         assert state(ours) == ("accepted", "answer")
         result = add(store, agent, "It was DNS", session_id=session)
-        store.handoffs.give_back(agent, ours, result, "succeeded")
-        team.handoffs.judge(ONCALL, ours, False, "No numbers", result_fact_id=result)
+        steps.give_back(store, agent, ours, result, "succeeded")
+        steps.judge(team, ONCALL, ours, False, "No numbers", result_fact_id=result)
         assert state(ours)[0] == "rejected"
-        team.handoffs.send_back(ONCALL, ours)
-        store.handoffs.accept(agent, ours)
-        team.handoffs.release(ONCALL, [ours])
+        steps.send_back(team, ONCALL, ours)
+        steps.accept(store, agent, ours)
+        steps.release(team, ONCALL, [ours])
         assert state(ours) == ("pending", "release")
-        team.handoffs.cancel(ONCALL, [ours], "Solved")
+        steps.cancel(team, ONCALL, [ours], "Solved")
         assert state(ours) == ("cancelled", "cancel")
-        team.handoffs.reassign(ONCALL, [ours], "oncall")
+        steps.reassign(team, ONCALL, [ours], "oncall")
 
         with pytest.raises(InvalidInput, match="read-only"):
-            team.work.people.accept(Caller("shop", "oncall", read_only=True), ours)
+            steps.accept(team, Caller("shop", "oncall", read_only=True), ours)
         finding = add(store, ONCALL, "The cache hides it", session_id=session)
-        team.work.people.accept(ONCALL, ours)
+        steps.accept(team, ONCALL, ours)
         assert [fact.id for fact in team.work.people.evidence(ONCALL, ours)] == [finding]
-        team.work.people.give_back(ONCALL, ours, finding, "succeeded")
+        steps.give_back(team, ONCALL, ours, finding, "succeeded")
         assert state(ours)[0] == "returned"
 
         server.bind({"alices-token": ("shop", "mallory")})
         with pytest.raises(InvalidInput, match="actor 'oncall', not 'mallory'"):
-            team.handoffs.dispatch(ONCALL, Brief(session, "codex"))
+            team.dispatch(ONCALL, Brief(session, "codex"))
 
 
 def test_the_first_opening_needs_the_server():

@@ -9,6 +9,7 @@ from aidememo_store.memory.facts.values import Draft
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
 from aidememo_store.work.tracking.values import FeatureChange
+from tests.helpers import steps
 from tests.helpers.support import add
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -105,9 +106,9 @@ async def test_a_handoff_warns_of_hidden_evidence_and_unverified_features(store,
         await alice.press("right", "right")
         await alice.sees("codex cannot see some of claude's facts")
         store.review.publishing.share(CLAUDE, hunch, "source")
-        store.handoffs.accept(agent, handoff)
+        steps.accept(store, agent, handoff)
         result = add(store, agent, "Done", session_id=session, visibility="private")
-        store.handoffs.give_back(agent, handoff, result, "succeeded")
+        steps.give_back(store, agent, handoff, result, "succeeded")
         await alice.sees("Its sender, claude, cannot see this result", "[private] Done")
         await alice.sees("1 feature not verified: warm-start")
         assert "cannot see some" not in alice.shown

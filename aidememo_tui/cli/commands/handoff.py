@@ -15,7 +15,7 @@ from aidememo_store.base.agents import find_profile, refuse_misspelt
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import comma_separated
 from aidememo_store.memory.sessions.values import Resume
-from aidememo_store.work.handoffs.values import STALE_AFTER
+from aidememo_store.work.handoffs.values import STALE_AFTER, HandoffStep
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands import handoff_note
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
@@ -24,12 +24,12 @@ from aidememo_tui.cli.commands.handoff_oversight import (
     HandoffId,
     Reason,
     confirm_delivery,
-    report,
+    take_step,
 )
 from aidememo_tui.cli.commands.handoff_run import run
 from aidememo_tui.cli.commands.handoff_watch import watch
 from aidememo_tui.cli.options import FactsUsed, Limit, SessionId, examples
-from aidememo_tui.cli.output import notify, print_json, print_markdown, say
+from aidememo_tui.cli.output import print_json, print_markdown, say
 from aidememo_tui.cli.views import handoffs as view
 
 app = App(name="handoff", help_epilogue="")
@@ -172,9 +172,7 @@ def accept(
 ) -> None:
     """Take on a handoff, and read its packet. With --operator, you cover its alias."""
     if options.operator:
-        with options.connect() as memory:
-            accepted = memory.store.work.people.accept(memory.caller, handoff_id, cover=True)
-        return report(options, "Accepted", accepted)
+        return take_step(options, "Accepted", handoff_id, HandoffStep("accept"))
     return _act(options, "accept", view.print_accepted, handoff_id=handoff_id, claim_id=claim_id)
 
 
@@ -203,12 +201,11 @@ def give_back(
 ) -> None:
     """Return a handoff with the fact that shows how it went."""
     if options.operator:
-        with options.connect() as memory:
-            people = memory.store.work.people
-            said = result_fact_id, outcome, comma_separated(facts_used)
-            returned, notices = people.give_back(memory.caller, handoff_id, *said)
-        notify(notices)
-        return report(options, "Returned", returned)
+        used = comma_separated(facts_used)
+        step = HandoffStep(
+            "return", result_fact_id=result_fact_id, outcome=outcome, facts_used=used
+        )
+        return take_step(options, "Returned", handoff_id, step)
     return _act(
         options,
         "return",
@@ -241,9 +238,7 @@ def decline(
 ) -> None:
     """Turn a handoff down."""
     if options.operator:
-        with options.connect() as memory:
-            declined = memory.store.work.people.decline(memory.caller, handoff_id, reason)
-        return report(options, "Declined", declined, reason)
+        return take_step(options, "Declined", handoff_id, HandoffStep("decline", reason))
     present = view.confirmation("Declined handoff", "status", "to")
     return _act(options, "decline", present, handoff_id=handoff_id, text=reason, claim_id=claim_id)
 
@@ -252,9 +247,7 @@ def decline(
 def ask(handoff_id: HandoffId, question: Reason, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Ask a handoff's sender a question."""
     if options.operator:
-        with options.connect() as memory:
-            asked = memory.store.work.people.ask(memory.caller, handoff_id, question)
-        return report(options, "Asked about", asked, question)
+        return take_step(options, "Asked about", handoff_id, HandoffStep("ask", question))
     present = view.confirmation("Asked about handoff", "status", "to")
     return _act(options, "ask", present, handoff_id=handoff_id, text=question)
 

@@ -7,9 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
-from aidememo_store.work.handoffs.actions import perform
-from aidememo_store.work.handoffs.remarks import remark_notices
-from aidememo_store.work.handoffs.values import Handoff, Step
+from aidememo_store.work.handoffs.steps import HandoffSteps
+from aidememo_store.work.handoffs.values import HandoffStep
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import notify, print_json, require_answer
 from aidememo_tui.cli.views import handoffs as view
@@ -34,7 +33,10 @@ def approve(
 ) -> None:
     """Say that a returned result meets its definition of done."""
     take_step(
-        options, "Approved", handoff_id, Step("approve", reason, result_revision=result_revision)
+        options,
+        "Approved",
+        handoff_id,
+        HandoffStep("approve", reason, result_revision=result_revision),
     )
 
 
@@ -48,32 +50,32 @@ def reject(
     options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Say that a returned result falls short, and why."""
-    step = Step("reject", reason, send_back=send_back, result_revision=result_revision)
+    step = HandoffStep("reject", reason, send_back=send_back, result_revision=result_revision)
     take_step(options, "Rejected", handoff_id, step)
 
 
 def send_back(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Put rejected work in its receiver's inbox again."""
-    take_step(options, "Sent back", handoff_id, Step("send-back"))
+    take_step(options, "Sent back", handoff_id, HandoffStep("send-back"))
 
 
 def answer(handoff_id: HandoffId, text: Reason, /, *, options: HandoffOptions = DEFAULTS) -> None:
     """Answer the receiver's question."""
-    take_step(options, "Answered", handoff_id, Step("answer", text))
+    take_step(options, "Answered", handoff_id, HandoffStep("answer", text))
 
 
 def cancel(
     handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """Call work off."""
-    take_step(options, "Cancelled", handoff_ids, Step("cancel", reason))
+    take_step(options, "Cancelled", handoff_ids, HandoffStep("cancel", reason))
 
 
 def release(
     handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
 ) -> None:
     """End a dead worker's claim, so that the work can be accepted again."""
-    take_step(options, "Released", handoff_ids, Step("release", reason))
+    take_step(options, "Released", handoff_ids, HandoffStep("release", reason))
 
 
 def reassign(
@@ -85,7 +87,7 @@ def reassign(
     options: HandoffOptions = DEFAULTS,
 ) -> None:
     """Address work to someone else, ending any claim."""
-    take_step(options, "Reassigned", handoff_ids, Step("reassign", reason, to_actor=to))
+    take_step(options, "Reassigned", handoff_ids, HandoffStep("reassign", reason, to_actor=to))
 
 
 def confirm_delivery(options: HandoffOptions, warnings: Sequence[str]) -> None:
@@ -95,34 +97,26 @@ def confirm_delivery(options: HandoffOptions, warnings: Sequence[str]) -> None:
         require_answer("Leave it waiting there all the same? [y/N]", "y", "yes")
 
 
-def report(options: HandoffOptions, done: str, handoff: Handoff, said: str | None = None) -> None:
-    notify([*remark_notices(said), *handoff.warnings])
-    present = print_json if options.json else view.confirmation(f"{done} handoff", "status", "to")
-    present(shapes.assignment(handoff))
-
-
-def take_step(options: HandoffOptions, done: str, named: str | list[str], step: Step) -> None:
-    """A command that takes several ids prints a list as its JSON."""
+def take_step(
+    options: HandoffOptions, done: str, named: str | list[str], step: HandoffStep
+) -> None:
+    """Take a step and print its handoffs. A command that takes several ids prints a JSON list."""
     ids = [named] if isinstance(named, str) else named
     with options.connect() as memory:
-        if memory.team:
-            reply = memory.team.perform(ids, step)
-            changed, notices = [record.handoff for record in reply.records], reply.notices
-        else:
+        if step.to_actor and not memory.team:
             handoffs, caller = memory.store.handoffs, memory.caller
-            if step.to_actor:
-                sources = [handoffs.get(caller, handoff_id).source_id for handoff_id in ids]
-                confirm_delivery(
-                    options, handoffs.delivery_warnings(caller, step.to_actor, sources)
-                )
-            changed, notices = perform(handoffs, caller, ids, step)
-            notices += remark_notices(step.text)
-    notify(notices)
+            sources = [handoffs.get(caller, handoff_id).source_id for handoff_id in ids]
+            confirm_delivery(options, handoffs.delivery_warnings(caller, step.to_actor, sources))
+        steps: HandoffSteps = memory.team or memory.store.work.steps
+        taken = steps.take(memory.caller, ids, step)
+    notify(taken.notices)
     if options.json and ids is named:
-        print_json({"assignments": list(map(shapes.assignment, changed))})
-    else:
-        for handoff in changed:
-            report(options, done, handoff)
+        print_json({"assignments": list(map(shapes.assignment, taken.handoffs))})
+        return
+    present = print_json if options.json else view.confirmation(f"{done} handoff", "status", "to")
+    for handoff in taken.handoffs:
+        notify(handoff.warnings)
+        present(shapes.assignment(handoff))
 
 
 COMMANDS = approve, reject, send_back, answer, cancel, release, reassign

@@ -25,7 +25,7 @@ from aidememo_store.base.limits import BATCH_ITEMS
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import shorten
 from aidememo_store.store import Store
-from aidememo_store.work.handoffs.values import Outcome
+from aidememo_store.work.handoffs.values import HandoffStep, Outcome
 
 if TYPE_CHECKING:
     from aidememo_agent.client import AideMemoClient
@@ -38,9 +38,10 @@ class Job:
         self.config = config = config.checked()
         caller, claim = Caller(source_id, config.actor_id), f"worker-{secrets.token_hex(16)}"
         if config.handoff_id:
-            self.handoff = store.handoffs.accept(caller, config.handoff_id, claim)
+            step = HandoffStep("accept", claim_id=claim)
+            self.handoff = store.work.steps.take(caller, [config.handoff_id], step).handoff
         else:
-            self.handoff = store.handoffs.accept_oldest(caller, claim)
+            self.handoff = store.work.steps.accept_oldest(caller, claim).handoff
         self._store = store
         # A fact takes its session's source, even if that is renamed while the agent works.
         self._worker = Caller(None, self.handoff.to_actor, self.handoff.session_id)
@@ -115,8 +116,11 @@ class Job:
                 # Without an answer, the agent never got to say whether its facts held.
                 unanswered = ended.stopped or ended.timed_out or not report.text
                 aborted = bool(failure) and (unanswered or failure == self._memory_calls.failure)
-                said = fact_id, outcome, claim, self._known(report.facts_used), aborted
-                handoff = handoffs.give_back(self._worker, handoff.id, *said)
+                used = self._known(report.facts_used)
+                step = HandoffStep(
+                    "return", None, claim, fact_id, outcome, facts_used=used, aborted=aborted
+                )
+                handoff = self._store.work.steps.take(self._worker, [handoff.id], step).handoff
         except StoreError as refusal:
             error = "; ".join(filter(None, (failure, f"it could not be returned: {refusal}")))
         return WorkerLaneResult(

@@ -12,7 +12,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError, Unavailable
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.store import Store
-from aidememo_store.work.handoffs.values import Handoff
+from aidememo_store.work.handoffs.values import Handoff, HandoffStep
 
 _CLAIM_CHECK_SECONDS = 0.5
 _HERMES_SECONDS = 30
@@ -58,7 +58,8 @@ class Pulse:
                 return
 
     def _beat(self) -> None:
-        self._store.handoffs.heartbeat(self._worker, self._handoff.id, self._handoff.claim_id)
+        step = HandoffStep("heartbeat", claim_id=self._handoff.claim_id)
+        self._store.work.steps.take(self._worker, [self._handoff.id], step)
         self.count += 1
 
     def _check(self, on_loss: Callable[[str], None]) -> None:

@@ -1,7 +1,7 @@
 """The routes that send, list and advance handoffs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,8 @@ from aidememo_mcp.remote import wire
 from aidememo_mcp.remote.endpoints import Asked, Handler
 from aidememo_mcp.tool import Json
 from aidememo_store.team.remote.values import Receipt
-from aidememo_store.work.handoffs.values import Step
+from aidememo_store.work.handoffs.steps import RULES
+from aidememo_store.work.handoffs.values import HandoffStep
 
 Command = Callable[[Asked, Arguments], Receipt]
 
@@ -83,12 +84,9 @@ def _dispatch(asked: Asked, args: Arguments) -> Receipt:
 
 
 def _step(action: str, asked: Asked, args: Arguments) -> Receipt:
-    given = vars(args)
-    step = Step(action, **{f.name: given[f.name] for f in fields(Step) if f.name in given})
-    ids, result = [asked.path["id"], *given.get("others", ())], given.get("result")
-    return asked.store.team.server.step(
-        asked.caller, ids, step, result and wire.fact_from(result), args.expected_revision
-    )
+    step = HandoffStep(action, **{name: getattr(args, name) for name in wire.STEP})
+    ids, result = [asked.path["id"], *args.others], args.result and wire.fact_from(args.result)
+    return asked.store.team.server.step(asked.caller, ids, step, result, args.expected_revision)
 
 
 def _box(asked: Asked) -> Json:
@@ -126,26 +124,12 @@ def _desk(asked: Asked) -> Json:
     return {"actor_id": asked.caller.actor_id, "now": asked.store.clock(), "handoffs": found}
 
 
-_RESULT_READ = {"result_fact_id": text(), "result_revision": count()}
-_STEPS: dict[str, Parameters] = {
-    "accept": {"claim_id": _NEEDED},
-    "heartbeat": {"claim_id": _NEEDED},
-    "return": {
-        "claim_id": _NEEDED,
-        "outcome": _NEEDED,
-        "result_fact_id": text(),
-        "result": _object(wire.FACT),
-    },
-    "decline": {"text": _NEEDED, "claim_id": text()},
-    "ask": {"text": _NEEDED},
-    "answer": {"text": _NEEDED},
-    "approve": {"text": text(), **_RESULT_READ},
-    "reject": {"text": _NEEDED, **_RESULT_READ, "send_back": flag()},
-    "send-back": {},
-    "cancel": {"text": text(), "others": texts()},
-    "release": {"text": text(), "others": texts()},
-    "reassign": {"to_actor": _NEEDED, "text": text(), "others": texts()},
-}
+def _step_parameters(action: str) -> Parameters:
+    needed = [*RULES[action].needs, *["claim_id"] * (action in wire.CLAIMED_STEPS)]
+    beside = {"others": texts(), "result": _object(wire.FACT), "expected_revision": count()}
+    return {**wire.STEP, **dict.fromkeys(needed, _NEEDED), **beside}
+
+
 _COMMANDS: dict[str, tuple[Command, Parameters]] = {
     "/sessions": (_open_session, {**wire.SESSION, "source_id": text()}),
     "/facts": (_add_fact, {**wire.FACT, "session_id": _NEEDED}),
@@ -163,11 +147,10 @@ _COMMANDS: dict[str, tuple[Command, Parameters]] = {
         },
     ),
     **{
-        f"/handoffs/{{id}}/{action}": (
-            partial(_step, action),
-            {**parameters, "expected_revision": count()},
-        )
-        for action, parameters in _STEPS.items()
+        f"/handoffs/{{id}}/{action}": (partial(_step, action), _step_parameters(action))
+        for action in RULES
+        # A remote handoff is never closed without a result.
+        if action != "complete"
     },
 }
 

@@ -1,8 +1,8 @@
 """A team's handoffs, as one profile's actor. It needs no local store."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from typing import NamedTuple, Self
+from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.remote import wire
@@ -15,37 +15,40 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import HANDOFF_PREFIX, new_id
 from aidememo_store.base.text import quoted
 from aidememo_store.team.remote.values import Receipt, Record, SharedFact, SharedSession, digest
-from aidememo_store.work.handoffs import machine
+from aidememo_store.work.handoffs import machine, steps
 from aidememo_store.work.handoffs.desk import lay_out
-from aidememo_store.work.handoffs.values import Brief, Desk, Handoff, Status, Step
+from aidememo_store.work.handoffs.values import (
+    Brief,
+    Desk,
+    Handoff,
+    HandoffStep,
+    Status,
+    StepResult,
+)
+
+_WITH_OUR_CLAIM = *wire.CLAIMED_STEPS, "decline"
 
 
-class Done(NamedTuple):
-    """A command's receipt, and its handoffs as they are now."""
+@dataclass(frozen=True)
+class Done(StepResult):
+    """A server's reply to a command: its receipt, and its handoffs as they are now."""
 
     receipt: Receipt
     records: list[Record]
 
-    @property
-    def handoff(self) -> Handoff:
-        return self.records[0].handoff
-
-    @property
-    def notices(self) -> list[str]:
-        again = ["The server had already done this, so nothing changed."]
-        return self.receipt.notices + (again if self.receipt.recovered else [])
-
     @classmethod
-    def of(cls, reply: Json) -> "Done":
-        found = [reply, *wire.parsed(list[Json], reply, "others")]
-        return cls(wire.parsed(Receipt, reply, "receipt"), list(map(wire.record_from, found)))
+    def of(cls, reply: Json) -> Self:
+        records = list(map(wire.record_from, [reply, *wire.parsed(list[Json], reply, "others")]))
+        receipt = wire.parsed(Receipt, reply, "receipt")
+        again = ["The server had already done this, so nothing changed."] * receipt.recovered
+        return cls([one.handoff for one in records], receipt.notices + again, receipt, records)
 
 
 class Team:
-    """Every command is safe to run again after `Unreachable`, also from a new process.
+    """Reads handoffs on a team's server and takes their steps there, as its token's actor.
 
-    Claims belong to `holder` on this machine, so two machines that share a token cannot both
-    hold a handoff.
+    Every command is safe to run again after `Unreachable`, also from a new process. Claims belong
+    to `holder` on this machine, so two machines that share a token cannot both hold a handoff.
     """
 
     def __init__(self, client: Client, holder: str = "") -> None:
@@ -99,10 +102,6 @@ class Team:
         """Whether its latest claim was made here."""
         return (handoff.claim_id or "").endswith(claim_mark(self._holder, handoff))
 
-    def claim_on(self, handoff: Handoff) -> str:
-        """Our claim; if we have none, the one that accepting would make."""
-        return handoff.claim_id or "" if self.holds(handoff) else self._next_claim(handoff)
-
     def dispatch(self, brief: Brief) -> Done:
         """Send a session that is already on the server."""
         payload = wire.brief_json(brief) | {"handoff_id": new_id(HANDOFF_PREFIX)}
@@ -111,92 +110,52 @@ class Team:
     def deliver(self, payload: Json) -> Done:
         return Done.of(self.client.post("/handoffs", digest(payload), payload))
 
-    def accept(self, handoff_id: str) -> Done:
-        """Accepting again changes nothing, except that after a failure it is a new attempt."""
-        handoff = self.get(handoff_id).handoff
-        is_held = handoff.state == Status.ACCEPTED
-        claim_id = self.claim_on(handoff) if is_held else self._next_claim(handoff)
-        return self._post(handoff.id, "accept", {"claim_id": claim_id})
+    def why_not(self, caller: Caller, handoff: Handoff, action: str) -> str:
+        step = steps.trial_step(action)
+        if action in _WITH_OUR_CLAIM:
+            step = replace(step, claim_id=self._claim(handoff, action))
+        token = replace(caller, bound=True, operator=False, all_sources=False)
+        return steps.refusal(handoff, machine.StepRequest(step, token, 0, machine.Holder.UNKNOWN))
 
-    def heartbeat(self, handoff_id: str, claim_id: str | None = None) -> Done:
-        handoff, claim_id = self.held(handoff_id, claim_id)
-        return self._post(handoff.id, "heartbeat", {"claim_id": claim_id}, new_id())
-
-    def give_back(
-        self, handoff_id: str, result: SharedFact | str, outcome: str, claim_id: str | None = None
+    def take(
+        self,
+        caller: Caller,
+        handoff_ids: Sequence[str],
+        step: HandoffStep,
+        result: SharedFact | None = None,
     ) -> Done:
-        """With a new fact, or the id of one that is on the server. All or nothing."""
-        handoff, claim_id = self.held(handoff_id, claim_id)
-        given = (
-            {"result_fact_id": result} if isinstance(result, str) else {"result": asdict(result)}
-        )
-        return self._post(handoff.id, "return", {"claim_id": claim_id, "outcome": outcome, **given})
+        """Take a step on the server. A return may upload a `result` from the member's own store."""
+        if caller.read_only:
+            raise InvalidInput("a read-only caller cannot change a handoff")
+        if step.facts_used:
+            raise InvalidInput("a team's server takes no votes; return it without facts_used")
+        if step.result:
+            result = SharedFact(step.result.content, step.result.fact_type)
+        first, *others = handoff_ids
+        if step.action in _WITH_OUR_CLAIM:
+            handoff = self.get(first).handoff
+            claim_id = step.claim_id or self._claim(handoff, step.action)
+            first, step = handoff.id, replace(step, claim_id=claim_id)
+        path = f"/handoffs/{segment(first)}/{step.action}"
+        payload = {name: getattr(step, name) for name in wire.STEP}
+        payload |= {"others": others, "result": result and asdict(result)}
+        if step.action in wire.CLAIMED_STEPS:
+            # Its claim makes a repeat recognisable, but every heartbeat is a new one.
+            command_id = new_id() if step.action == "heartbeat" else digest(path, payload)
+            return Done.of(self.client.post(path, command_id, payload))
+        # One may mean a step such as an answer twice, so its words cannot be its id.
+        with kept_command_id(self.profile.name, path, payload) as command_id:
+            return Done.of(self.client.post(path, command_id, payload))
 
-    def held(self, handoff_id: str, claim_id: str | None = None) -> tuple[Handoff, str]:
-        """The handoff and our claim, which may have been used to return it already."""
-        handoff = self.get(handoff_id).handoff
-        claim_id = claim_id or self.claim_on(handoff)
+    def require_held(self, handoff: Handoff, claim_id: str | None) -> None:
+        """Refuse a handoff that is not ours. Our claim may have returned it already."""
+        claim_id = claim_id or self._claim(handoff, "return")
         if claim_id != handoff.claim_id:
             machine.require_held(handoff, claim_id)
-        return handoff, claim_id
 
-    def decline(self, handoff_id: str, reason: str, claim_id: str | None = None) -> Done:
-        handoff = self.get(handoff_id).handoff
-        step = Step("decline", reason, claim_id or self.claim_on(handoff))
-        return self.perform([handoff.id], step)
-
-    def ask(self, handoff_id: str, question: str) -> Done:
-        return self.perform([handoff_id], Step("ask", question))
-
-    def answer(self, handoff_id: str, text: str) -> Done:
-        return self.perform([handoff_id], Step("answer", text))
-
-    def judge(
-        self,
-        handoff_id: str,
-        approved: bool,
-        reason: str | None = None,
-        *,
-        send_back: bool = False,
-        result_fact_id: str | None = None,
-        result_revision: int | None = None,
-    ) -> Done:
-        action = "approve" if approved else "reject"
-        step = Step(
-            action,
-            reason,
-            result_fact_id=result_fact_id,
-            send_back=send_back,
-            result_revision=result_revision,
-        )
-        return self.perform([handoff_id], step)
-
-    def send_back(self, handoff_id: str) -> Done:
-        return self.perform([handoff_id], Step("send-back"))
-
-    def cancel(self, handoff_ids: Sequence[str], reason: str | None = None) -> Done:
-        return self.perform(handoff_ids, Step("cancel", reason))
-
-    def release(self, handoff_ids: Sequence[str], reason: str | None = None) -> Done:
-        return self.perform(handoff_ids, Step("release", reason))
-
-    def reassign(
-        self, handoff_ids: Sequence[str], to_actor: str, reason: str | None = None
-    ) -> Done:
-        return self.perform(handoff_ids, Step("reassign", reason, to_actor=to_actor))
-
-    def perform(self, handoff_ids: Sequence[str], step: Step) -> Done:
-        """A step that one may mean twice, such as an answer, so its words cannot be its id."""
-        first, *others = handoff_ids
-        payload = asdict(step) | {"others": others}
-        with kept_command_id(self.profile.name, first, payload) as command_id:
-            return self._post(first, step.action, payload, command_id)
-
-    def _next_claim(self, handoff: Handoff) -> str:
+    def _claim(self, handoff: Handoff, action: str) -> str | None:
+        """The claim made here, or else a new one. Accepting after a failure is a new attempt."""
+        is_retry = action == "accept" and handoff.state != Status.ACCEPTED
+        if self.holds(handoff) and not is_retry:
+            return handoff.claim_id
         return f"claim-{handoff.attempt_count + 1}-{claim_mark(self._holder, handoff)}"
-
-    def _post(
-        self, handoff_id: str, action: str, payload: Json, command_id: str | None = None
-    ) -> Done:
-        path = f"/handoffs/{segment(handoff_id)}/{action}"
-        return Done.of(self.client.post(path, command_id or digest(path, payload), payload))

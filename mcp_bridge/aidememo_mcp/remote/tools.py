@@ -11,7 +11,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.team.remote.values import Record
 from aidememo_store.work.handoffs.desk import board_of
 from aidememo_store.work.handoffs.machine import Holder, held
-from aidememo_store.work.handoffs.values import BOARD_CARDS, Brief, Handoff, Status, Step
+from aidememo_store.work.handoffs.values import BOARD_CARDS, Brief, Handoff, HandoffStep, Status
 from aidememo_store.work.learning.values import Ending
 
 _FROM_THE_TOKEN = "actor_id", "from_actor"
@@ -109,7 +109,10 @@ def _board(call: Call, team: Team, args: Arguments) -> Json:
 
 def _accept(call: Call, team: Team, args: Arguments) -> Json:
     _refuse_rival(call, team, team.get(args.handoff_id).handoff)
-    done, claimant = team.accept(args.handoff_id), call.accepted.claimant
+    done, claimant = (
+        team.take(call.caller, [args.handoff_id], HandoffStep("accept")),
+        call.accepted.claimant,
+    )
     if claimant and not claimant.lock(done.handoff.claim_id or ""):
         raise _held_here(done.handoff)
     handoff, (_, shared) = done.handoff, team.packet(done.handoff.id)
@@ -134,32 +137,27 @@ def _accept(call: Call, team: Team, args: Arguments) -> Json:
 
 
 def _step(call: Call, team: Team, args: Arguments) -> Done:
-    if args.action == "release":
-        _refuse_rival(call, team, team.get(args.handoff_id).handoff)
-    if args.action not in ("heartbeat", "return", "decline"):
-        return team.perform(
-            [args.handoff_id],
-            Step(
-                args.action,
-                args.text,
-                send_back=args.send_back,
-                result_revision=args.result_revision,
-            ),
-        )
-    handoff = team.get(args.handoff_id).handoff
-    _refuse_rival(call, team, handoff)
-    # Another agent on this store may have taken the handoff since this one lost it.
-    claim_id = call.accepted.remote_claim(handoff)
-    call.accepted.follow_remote(handoff)
-    if args.action == "heartbeat":
-        return team.heartbeat(handoff.id, claim_id)
-    if args.action == "decline":
-        return team.decline(handoff.id, args.text, claim_id)
-    handoff, claim_id = team.held(handoff.id, claim_id)
+    step = HandoffStep(
+        args.action,
+        args.text,
+        outcome=args.outcome,
+        send_back=args.send_back,
+        result_revision=args.result_revision,
+    )
+    if args.action in ("heartbeat", "return", "decline", "release"):
+        handoff = team.get(args.handoff_id).handoff
+        _refuse_rival(call, team, handoff)
+        if args.action != "release":
+            # Another agent on this store may have taken the handoff since this one lost it.
+            step = replace(step, claim_id=call.accepted.remote_claim(handoff))
+            call.accepted.follow_remote(handoff)
+    if args.action != "return":
+        return team.take(call.caller, [args.handoff_id], step)
+    team.require_held(handoff, step.claim_id)
     result = call.store.team.member.result(call.caller, handoff, args.result_fact_id)
     # The facts that it relied on are this store's, so this store gets the votes.
     used = [fact.id for fact in call.store.facts.get_many(call.caller, args.facts_used)]
-    done = team.give_back(handoff.id, result, args.outcome, claim_id)
+    done = team.take(call.caller, [handoff.id], step, result)
     if used:
         receiver = replace(call.caller, actor_id=call.caller.actor_id or handoff.to_actor)
         ending = Ending(args.outcome, used, reflect=False)

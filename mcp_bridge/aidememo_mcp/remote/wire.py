@@ -11,6 +11,8 @@ from aidememo_mcp import shapes
 from aidememo_mcp.parameters import (
     REQUIRED,
     Arguments,
+    count,
+    flag,
     mapping,
     moment,
     number,
@@ -56,6 +58,13 @@ SESSION = {
     "facts": replace(records(FACT, "facts"), default=()),
     "withdrawn": texts(),
 }
+STEP = {
+    **dict.fromkeys(("text", "claim_id", "result_fact_id", "outcome", "to_actor"), text()),
+    "send_back": flag(),
+    "result_revision": count(),
+}
+CLAIMED_STEPS = "accept", "heartbeat", "return"
+"""The steps that a server takes only with a claim."""
 BRIEF = {
     "session_id": text(default=REQUIRED),
     "to_actor": text(default=REQUIRED),

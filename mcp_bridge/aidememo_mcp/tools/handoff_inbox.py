@@ -9,9 +9,7 @@ from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_noti
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
-from aidememo_store.work.handoffs.actions import perform
-from aidememo_store.work.handoffs.remarks import remark_notices
-from aidememo_store.work.handoffs.values import STALE_AFTER, Handoff, Status, Step
+from aidememo_store.work.handoffs.values import STALE_AFTER, Handoff, HandoffStep, Status
 
 
 def assignment(call: Call, handoff: Handoff) -> Json:
@@ -43,17 +41,17 @@ def _board(call: Call, args: Arguments) -> Json:
 
 
 def _accept(call: Call, args: Arguments) -> Json:
-    accepted, notices = call.store.handoffs.accept_for(
+    taken = call.store.work.steps.accept_for(
         call.caller, args.handoff_id, args.claim_id, call.accepted.claimant
     )
-    call.accepted.remember(accepted)
+    call.accepted.remember(accepted := taken.handoff)
     packet = call.store.handoffs.packet(call.caller, accepted.id, call.artifact_bytes)
     reply = {
         "assignment": assignment(call, accepted),
         "content": packet.markdown,
         "resume": handoff_shapes.resume_as(packet, accepted.to_actor),
     }
-    return with_notices(reply, notices)
+    return with_notices(reply, taken.notices)
 
 
 def _holder(call: Call, args: Arguments) -> tuple[Caller, Handoff | None]:
@@ -83,25 +81,26 @@ def _as_receiver(call: Call, args: Arguments) -> Json:
     # A claim other than this connection's own was taken elsewhere, and speaks for itself.
     if accepted is None or claim_id != accepted.claim_id or args.action == "ask":
         return _step(call, args, caller, claim_id)
-    with call.store.handoffs.as_accepted(accepted, on_loss=call.accepted.finish):
+    with call.store.work.steps.as_accepted(accepted, on_loss=call.accepted.finish):
         return _step(call, args, caller, claim_id)
 
 
 def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = None) -> Json:
     given = args.text, claim_id, args.result_fact_id, args.outcome
-    step = Step(
+    step = HandoffStep(
         args.action,
         *given,
         send_back=args.send_back,
         facts_used=args.facts_used,
         result_revision=args.result_revision,
     )
-    [handoff], notices = perform(call.store.handoffs, caller, [args.handoff_id], step)
+    taken = call.store.work.steps.take(caller, [args.handoff_id], step)
+    handoff = taken.handoff
     if handoff.status == Status.COMPLETED and call.accepted.as_accepted(handoff.id):
         call.accepted.finish(handoff)
-        call.store.handoffs.remove_old_claim_files()
+        call.store.work.steps.remove_old_claim_files()
     shown = assignment(replace(call, caller=caller), handoff)
-    return with_notices({"assignment": shown}, notices)
+    return with_notices({"assignment": shown}, taken.notices)
 
 
 def _as_sender(call: Call, args: Arguments) -> Json:
@@ -164,4 +163,4 @@ def handoff_inbox(call: Call, args: Arguments) -> Reply:
 
         remote.refuse_overrides(args)
         return remote.act(call, call.team, args)
-    return with_notices(action.run(call, args), remark_notices(args.text))
+    return action.run(call, args)

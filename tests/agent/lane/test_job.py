@@ -14,6 +14,7 @@ from aidememo_agent.lane.report import read_report, why_failed
 from aidememo_agent.lane.transcript import Transcript
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
+from tests.helpers import steps
 from tests.helpers.stand_in import DONE, ENDLESS, StandIn, eventually, send
 from tests.helpers.support import add
 
@@ -154,8 +155,8 @@ def test_workers_take_the_oldest_and_never_the_same(job, store, agent, handoff):
     later = [send(store, agent, priority="urgent").id for _ in range(4)]
     assert job(handoff_id="", next_pending=True).handoff.id == handoff.id
     with ThreadPoolExecutor(4) as pool:
-        taken = pool.map(store.handoffs.accept_oldest, [Caller("shop", "worker")] * 4, "abcd")
-    assert sorted(one.id for one in taken) == sorted(later)
+        taken = pool.map(store.work.steps.accept_oldest, [Caller("shop", "worker")] * 4, "abcd")
+    assert sorted(one.handoff.id for one in taken) == sorted(later)
     with pytest.raises(InvalidInput, match="already claimed"):
         job()
 
@@ -191,7 +192,7 @@ def test_an_interrupt_in_a_program_is_recorded_and_passed_on(job, store, agent, 
 
 @pytest.mark.parametrize(("step", "state"), [("cancel", "cancelled"), ("release", "pending")])
 def test_a_lost_claim_stops_the_agent(job, store, agent, handoff, stand_in, step, state):
-    result = job(ENDLESS).run(lambda _: getattr(store.handoffs, step)(agent, [handoff.id]))
+    result = job(ENDLESS).run(lambda _: getattr(steps, step)(store, agent, [handoff.id]))
     assert (result.status, state in result.error, stand_in.survivors) == ("failed", True, [])
     assert store.handoffs.get(agent, handoff.id).state == state
     assert store.facts.get(agent, result.error_fact_id).fact_type == "error"
@@ -200,7 +201,7 @@ def test_a_lost_claim_stops_the_agent(job, store, agent, handoff, stand_in, step
 def test_a_late_success_keeps_its_fact_and_returns_nothing(job, store, agent, handoff, monkeypatch):
     monkeypatch.setattr("aidememo_agent.lane.pulse.Pulse._check", lambda *_: None)
     late = job()
-    store.handoffs.release(agent, [handoff.id])
+    steps.release(store, agent, [handoff.id])
     result = late.run()
     assert (result.ok, result.status, result.assignment_status) == (
         False,

@@ -21,6 +21,7 @@ from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
 from tests.benchmarks import prose
 from tests.benchmarks.measuring import local_model, pieces
+from tests.helpers import steps
 from tests.helpers.history import record
 from tests.helpers.support import Clock
 
@@ -118,11 +119,11 @@ class _Years:
         handoffs, receiver = self.store.handoffs, replace(writer, actor_id=RECEIVER)
         sent = handoffs.dispatch(writer, Brief(session, RECEIVER, focus), limit=1).handoff.id
         if (roll := self.chance.random()) > 0.1:
-            handoffs.accept(receiver, sent)
+            steps.accept(self.store, receiver, sent)
         if roll > 0.2:
             result = self.store.facts.add(receiver, Draft(f"Checked {sent}", session_id=session))
             outcome = "failed" if roll < 0.3 else "succeeded"
-            handoffs.give_back(receiver, sent, result.receipts[0].id, outcome)
+            steps.give_back(self.store, receiver, sent, result.receipts[0].id, outcome)
 
     def _ending(self):
         store = self.store

@@ -15,7 +15,7 @@ from aidememo_store.work.tracking.values import FeatureChange
 from tests.benchmarks import prose
 from tests.benchmarks.sweep.commands import command
 from tests.benchmarks.sweep.shapes import AGENT, EDITED, HUB, RECEIVER, SOURCE
-from tests.helpers import maps
+from tests.helpers import maps, steps
 from tests.helpers.servers import Server
 from tests.helpers.support import add, exported, imported
 
@@ -138,7 +138,7 @@ class World:
         return self._send(self.receiver, self.me)
 
     def held(self):
-        return self.store.handoffs.accept(self.me, self.pending()).id
+        return steps.accept(self.store, self.me, self.pending()).id
 
     def evidence(self):
         """For the handoff that the case has named before it."""
@@ -148,18 +148,18 @@ class World:
         return self._send(self.me, self.receiver)
 
     def taken(self):
-        return self.store.handoffs.accept(self.receiver, self.sent()).id
+        return steps.accept(self.store, self.receiver, self.sent()).id
 
     def asked(self):
-        return self.store.handoffs.ask(self.receiver, self.taken(), self.text()).id
+        return steps.ask(self.store, self.receiver, self.taken(), self.text()).id
 
     def returned(self):
         taken = self.taken()
         result = add(self.store, self.receiver, self.text(), session_id=self.long_session)
-        return self.store.handoffs.give_back(self.receiver, taken, result, "succeeded").id
+        return steps.give_back(self.store, self.receiver, taken, result, "succeeded").id
 
     def rejected(self):
-        return self.store.handoffs.judge(self.me, self.returned(), False, "Not yet").id
+        return steps.judge(self.store, self.me, self.returned(), False, "Not yet").id
 
     def feature(self):
         change = FeatureChange(

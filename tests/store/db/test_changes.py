@@ -1,5 +1,6 @@
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 
@@ -8,7 +9,7 @@ def test_the_log_says_who_changed_what_in_order(store, agent, person):
     store.facts.pin(person, add(store, agent, "x", entities=["Redis"]))
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff.id
     store.work.people.cover(person, "oncall")
-    store.work.people.accept(person, handoff_id)
+    steps.accept(store, person, handoff_id)
     assert [(c.kind, c.action, c.actor_id, c.person) for c in store.changes.after(agent, 0)] == [
         ("session", "start", "codex", None),
         ("entity", "add", "codex", None),

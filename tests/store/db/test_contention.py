@@ -32,7 +32,7 @@ for n in range(200):
 """
 ACCEPT = """
 try:
-    print("won", store.handoffs.accept(caller, word, name).claim_id)
+    print("won", steps.accept(store, caller, word, name).claim_id)
 except InvalidInput as error:
     print(error)
 """

@@ -12,6 +12,7 @@ from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 from aidememo_store.transfer.tables import sync_cursors
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 
 chance = random.Random(1)
 
@@ -46,7 +47,7 @@ def test_a_handoff_between_the_longest_names(store, person):
     session = store.sessions.start(sender, noise()).session
     store.handoffs.dispatch(sender, Brief(session.id, receiver.actor_id, noise(BRIEF_BYTES)))
     [waiting] = store.handoffs.inbox(receiver)
-    assert store.handoffs.accept(receiver, waiting.id).status == "accepted"
+    assert steps.accept(store, receiver, waiting.id).status == "accepted"
     assert store.upkeep.integrity.verify(person) == []
 
 

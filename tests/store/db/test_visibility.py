@@ -1,3 +1,4 @@
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -6,6 +7,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.memory.facts.values import Edit, FactFilter
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 OUTSIDER = Caller("blog", "codex", operator=True)
@@ -46,11 +48,10 @@ def test_another_sources_records_are_not_found(store, shop):
         (handoffs.get, shop.handoff),
         (handoffs.status, shop.handoff),
         (handoffs.packet, shop.handoff),
-        (handoffs.accept, shop.handoff),
-        (handoffs.heartbeat, shop.handoff),
-        (handoffs.complete, shop.handoff),
-        (handoffs.give_back, shop.handoff, shop.fact, "failed"),
-        (store.work.people.accept, shop.handoff),
+        (partial(steps.accept, store), shop.handoff),
+        (partial(steps.heartbeat, store), shop.handoff),
+        (partial(steps.complete, store), shop.handoff),
+        (partial(steps.give_back, store), shop.handoff, shop.fact, "failed"),
         (store.work.people.evidence, shop.handoff),
     ]:
         with pytest.raises(NotFound):

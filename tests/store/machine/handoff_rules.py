@@ -2,6 +2,7 @@
 
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.store.machine.model import words_in
 from tests.store.machine.site import ACTORS, PERSON
 from tests.store.machine.world import World, step
@@ -38,12 +39,12 @@ class HandoffRules(World):
     @step
     def accept(self, site):
         handoff, _, caller = self.handoff(site, "to_actor", "pending", "failed")
-        site.store.handoffs.accept(caller, handoff.id, f"claim-{len(self.log)}")
+        steps.accept(site.store, caller, handoff.id, f"claim-{len(self.log)}")
 
     @step
     def heartbeat(self, site):
         handoff, _, caller = self.handoff(site, "to_actor", *HELD)
-        site.store.handoffs.heartbeat(caller, handoff.id, handoff.claim_id)
+        steps.heartbeat(site.store, caller, handoff.id, handoff.claim_id)
 
     @step
     def give_back(self, site):
@@ -54,7 +55,7 @@ class HandoffRules(World):
         outcome = self.dice.choice(("succeeded", "succeeded", "failed"))
         with site.store.facts.atomically():
             [result] = site.store.remember(caller, draft).receipts
-            site.store.handoffs.give_back(caller, handoff.id, result.id, outcome, handoff.claim_id)
+            steps.give_back(site.store, caller, handoff.id, result.id, outcome, handoff.claim_id)
         self.say(outcome, result.id[-6:], draft.visibility)
         readers = frozenset([caller.actor_id]) if is_private else None
         self.model.note_fact(result.id, project, readers, words_in(draft))
@@ -62,13 +63,13 @@ class HandoffRules(World):
     @step
     def complete(self, site):
         handoff, _, caller = self.handoff(site, "to_actor", *HELD)
-        site.store.handoffs.complete(caller, handoff.id, handoff.claim_id)
+        steps.complete(site.store, caller, handoff.id, handoff.claim_id)
 
     @step
     def decline(self, site):
         handoff, project, caller = self.handoff(site, "to_actor", *OPEN)
         reason = self.project_text(caller, project)
-        site.store.handoffs.decline(caller, handoff.id, reason, handoff.claim_id)
+        steps.decline(site.store, caller, handoff.id, reason, handoff.claim_id)
         self.note_remarks(site, reason)
 
     @step
@@ -76,9 +77,9 @@ class HandoffRules(World):
         handoff, project, caller = self.handoff(site, "to_actor", *OPEN)
         text = self.project_text(caller, project)
         if handoff.has_question:
-            site.store.handoffs.answer(PERSON, handoff.id, text)
+            steps.answer(site.store, PERSON, handoff.id, text)
         else:
-            site.store.handoffs.ask(caller, handoff.id, text)
+            steps.ask(site.store, caller, handoff.id, text)
         self.note_remarks(site, text)
 
     @step
@@ -86,30 +87,30 @@ class HandoffRules(World):
         handoff, project, caller = self.handoff(site, "from_actor", "returned", "approved")
         self.say(approved := self.dice.random() < 0.6)
         reason = self.project_text(caller, project)
-        site.store.handoffs.judge(caller, handoff.id, approved, reason)
+        steps.judge(site.store, caller, handoff.id, approved, reason)
         self.note_remarks(site, reason)
 
     @step
     def send_back(self, site):
         handoff, _, caller = self.handoff(site, "from_actor", "rejected")
-        site.store.handoffs.send_back(caller, handoff.id)
+        steps.send_back(site.store, caller, handoff.id)
         self.reopen(handoff)
 
     @step
     def release(self, site):
         handoff, _, caller = self.handoff(site, "from_actor", *HELD)
-        site.store.handoffs.release(caller, [handoff.id])
+        steps.release(site.store, caller, [handoff.id])
 
     @step
     def reassign(self, site):
         handoff, _, caller = self.handoff(site, "from_actor", *OPEN, "declined", "rejected")
-        site.store.handoffs.reassign(caller, [handoff.id], self.dice.choice(ACTORS))
+        steps.reassign(site.store, caller, [handoff.id], self.dice.choice(ACTORS))
         self.reopen(handoff)
 
     @step
     def cancel(self, site):
         handoff, _, caller = self.handoff(site, "from_actor", *OPEN, "declined")
-        site.store.handoffs.cancel(caller, [handoff.id])
+        steps.cancel(site.store, caller, [handoff.id])
 
     @step
     def close_session(self, site):

@@ -15,6 +15,7 @@ from aidememo_store.memory.facts.values import RETIRED_TOO, Draft, Edit
 from aidememo_store.review.queues.values import Queue
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import ANYONE, Clock, add, exported, imported
 
 ALICE = Caller(actor_id="alice", operator=True)
@@ -71,9 +72,9 @@ def act(store, chance, name):
         lambda: store.review.undo.revert_last(me),
         lambda: store.graph.relate(me, *pair),
         lambda: store.graph.unrelate(me, *pair),
-        lambda: store.handoffs.accept(Caller("shop", "oncall"), handoff, name),
-        lambda: store.handoffs.release(ALICE, [handoff]),
-        lambda: store.handoffs.cancel(ALICE, [handoff]),
+        lambda: steps.accept(store, Caller("shop", "oncall"), handoff, name),
+        lambda: steps.release(store, ALICE, [handoff]),
+        lambda: steps.cancel(store, ALICE, [handoff]),
         lambda: [
             store.review.queues.resolve(ALICE, i.id, i.other_side.seq)
             for i in conflicts(store)[:1]

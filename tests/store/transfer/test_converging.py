@@ -10,6 +10,7 @@ from aidememo_store.base.errors import StoreError
 from aidememo_store.memory.facts.values import RETIRED_TOO
 from aidememo_store.review.queues.values import Queue
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import ANYONE, add, exported, imported
 from tests.store.transfer.test_branches import ALICE, conflicts, serving
 from tests.store.transfer.test_successors import sync
@@ -32,7 +33,9 @@ def act(store, chance, ids, sent, session):
 
     def finish():
         result = add(store, ONCALL, f"Result {chance.random()}", session_id=session)
-        handoffs.give_back(ONCALL, sent, result, "succeeded", handoffs.get(ALICE, sent).claim_id)
+        steps.give_back(
+            store, ONCALL, sent, result, "succeeded", handoffs.get(ALICE, sent).claim_id
+        )
 
     def resolve():
         for item in conflicts(store)[:1]:
@@ -46,12 +49,12 @@ def act(store, chance, ids, sent, session):
         lambda: facts.delete(ALICE, one),
         lambda: facts.restore(ALICE, one),
         lambda: store.review.undo.revert_last(ALICE),
-        *[lambda: handoffs.accept(ONCALL, sent, f"claim-{chance.random()}"), finish] * 2,
-        lambda: handoffs.judge(ALICE, sent, True),
-        lambda: handoffs.judge(ALICE, sent, False, f"No {chance.random()}", send_back=True),
-        lambda: handoffs.release(ALICE, [sent]),
-        lambda: handoffs.cancel(ALICE, [sent]),
-        lambda: handoffs.reassign(ALICE, [sent], "oncall"),
+        *[lambda: steps.accept(store, ONCALL, sent, f"claim-{chance.random()}"), finish] * 2,
+        lambda: steps.judge(store, ALICE, sent, True),
+        lambda: steps.judge(store, ALICE, sent, False, f"No {chance.random()}", send_back=True),
+        lambda: steps.release(store, ALICE, [sent]),
+        lambda: steps.cancel(store, ALICE, [sent]),
+        lambda: steps.reassign(store, ALICE, [sent], "oncall"),
         resolve,
     ]
     with suppress(StoreError):

@@ -6,6 +6,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.review.queues.values import Culprit
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 
 
@@ -94,12 +95,12 @@ def test_an_entity_described_elsewhere_is_no_longer_hidden_here(store, other, ag
 def test_a_result_outlasts_a_later_completion_without_one(store, other, agent, clock):
     session, oncall = store.sessions.start(agent, "Work").session.id, Caller("shop", "oncall")
     handoff_id = store.handoffs.dispatch(agent, Brief(session, "oncall")).handoff.id
-    store.handoffs.accept(oncall, handoff_id)
+    steps.accept(store, oncall, handoff_id)
     exchange(store, other)
     result = add(store, oncall, "Tests pass", session_id=session)
-    store.handoffs.give_back(oncall, handoff_id, result, "succeeded")
+    steps.give_back(store, oncall, handoff_id, result, "succeeded")
     clock.now += 1000
-    other.handoffs.complete(oncall, handoff_id)
+    steps.complete(other, oncall, handoff_id)
     exchange(store, other)
     for one in (store, other):
         assert one.handoffs.get(agent, handoff_id).result_fact_id == result

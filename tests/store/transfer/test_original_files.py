@@ -9,7 +9,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound, Unavailable
 from aidememo_store.base.ids import new_id
 from aidememo_store.memory.facts.values import RETIRED_TOO, Edit, FactFilter
 from aidememo_store.store import Store
-from tests.helpers import original
+from tests.helpers import original, steps
 from tests.helpers.original import PINNED, POOL_OF_10, POOL_OF_32, REDIS_SESSION, OriginalFile
 from tests.helpers.support import ANYONE, NOON, add, exported, imported
 
@@ -237,7 +237,7 @@ def test_the_dev_layouts_sessions_and_handoffs_carry_on(blank, opened):
     assert store.sessions.get(claude, child["name"]).fact_count == 1
     assert [handoff.status for handoff in store.handoffs.inbox(claude)] == ["accepted"]
     result = add(store, claude, "Fixed", session_id=child["name"])
-    store.handoffs.give_back(claude, sent["handoff_id"], result, "succeeded")
+    steps.give_back(store, claude, sent["handoff_id"], result, "succeeded")
     pick_up(store)
     assert store.handoffs.get(claude, sent["handoff_id"]).state == "returned"
 

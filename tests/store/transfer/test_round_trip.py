@@ -10,6 +10,7 @@ from aidememo_store.db.schema import declarations, declared
 from aidememo_store.memory.facts.values import RETIRED_TOO, Edit
 from aidememo_store.review.queues.values import Queue
 from aidememo_store.transfer.side_tables import SIDE_TABLES
+from tests.helpers import steps
 from tests.helpers.support import ANYONE, add, exported, imported
 
 IN_RECORDS = {
@@ -95,7 +96,7 @@ def test_a_later_export_brings_edits_deletions_and_purges(full, opened, agent, p
     full.upkeep.purge.facts(person, [purged])
     full.graph.unrelate(agent, "Runner", "uses", "Redis")
     [handoff] = full.handoffs.outbox(agent)
-    full.handoffs.cancel(agent, [handoff.id])
+    steps.cancel(full, agent, [handoff.id])
     imported(copy, exported(full))
     imported(copy, first)
     assert copy.facts.get(agent, edited).content == "Final"

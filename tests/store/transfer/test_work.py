@@ -6,6 +6,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.review.queues.values import Queue
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 from tests.store.transfer.test_branches import ALICE, conflicts, serving
 from tests.store.transfer.test_successors import sync
@@ -21,7 +22,7 @@ def session(store, agent):
 @pytest.fixture
 def sent(store, agent, session):
     handoff_id = store.handoffs.dispatch(agent, Brief(session, "oncall")).handoff.id
-    store.handoffs.accept(ONCALL, handoff_id)
+    steps.accept(store, ONCALL, handoff_id)
     return handoff_id
 
 
@@ -34,7 +35,7 @@ def other(store, opened, sent, clock):
 
 def finish(store, handoff_id, text="Done"):
     fact_id = add(store, ONCALL, text, session_id=store.handoffs.get(ALICE, handoff_id).session_id)
-    store.handoffs.give_back(ONCALL, handoff_id, fact_id, "succeeded")
+    steps.give_back(store, ONCALL, handoff_id, fact_id, "succeeded")
     return fact_id
 
 
@@ -44,11 +45,11 @@ def standing(store, handoff_id):
 
 
 LATER_STEPS = {
-    "release": lambda store, sent: store.handoffs.release(ALICE, [sent]),
-    "cancel": lambda store, sent: store.handoffs.cancel(ALICE, [sent]),
-    "reassign": lambda store, sent: store.handoffs.reassign(ALICE, [sent], "claude"),
-    "decline": lambda store, sent: store.handoffs.decline(ONCALL, sent, "Busy"),
-    "heartbeat": lambda store, sent: store.handoffs.heartbeat(ONCALL, sent),
+    "release": lambda store, sent: steps.release(store, ALICE, [sent]),
+    "cancel": lambda store, sent: steps.cancel(store, ALICE, [sent]),
+    "reassign": lambda store, sent: steps.reassign(store, ALICE, [sent], "claude"),
+    "decline": lambda store, sent: steps.decline(store, ONCALL, sent, "Busy"),
+    "heartbeat": lambda store, sent: steps.heartbeat(store, ONCALL, sent),
     "return": lambda store, sent: finish(store, sent, "Also done"),
 }
 
@@ -56,7 +57,7 @@ LATER_STEPS = {
 @pytest.mark.parametrize("step", LATER_STEPS)
 def test_approved_work_stays_approved(store, other, agent, sent, session, clock, step):
     result = finish(store, sent)
-    store.handoffs.judge(agent, sent, True)
+    steps.judge(store, agent, sent, True)
     clock.now += 1000
     LATER_STEPS[step](other, sent)
     is_torn = step != "heartbeat"
@@ -74,20 +75,20 @@ def test_approved_work_stays_approved(store, other, agent, sent, session, clock,
 def test_an_approval_outlasts_a_rejection_that_did_not_know_of_it(store, other, agent, sent, clock):
     result = finish(store, sent)
     sync(store, other)
-    store.handoffs.judge(agent, sent, True)
+    steps.judge(store, agent, sent, True)
     clock.now += 1000
-    other.handoffs.judge(ALICE, sent, False, "No", send_back=True)
+    steps.judge(other, ALICE, sent, False, "No", send_back=True)
     sync(store, other)
     assert standing(store, sent) == standing(other, sent) == ("approved", "oncall", result)
-    other.handoffs.judge(ALICE, sent, False, "Still no", send_back=True)
+    steps.judge(other, ALICE, sent, False, "Still no", send_back=True)
     sync(store, other)
     assert standing(store, sent) == standing(other, sent) == ("pending", "oncall", None)
 
 
 def test_a_question_elsewhere_does_not_undo_a_step(store, other, sent, clock):
-    store.handoffs.reassign(ALICE, [sent], "claude")
+    steps.reassign(store, ALICE, [sent], "claude")
     clock.now += 1000
-    other.handoffs.ask(ONCALL, sent, "Which region?")
+    steps.ask(other, ONCALL, sent, "Which region?")
     sync(store, other)
     assert standing(store, sent) == standing(other, sent) == ("pending", "claude", None)
 
@@ -95,7 +96,7 @@ def test_a_question_elsewhere_does_not_undo_a_step(store, other, sent, clock):
 def test_an_edit_elsewhere_lifts_an_approval_on_both_sides(store, other, agent, sent):
     result = finish(store, sent)
     sync(store, other)
-    store.handoffs.judge(agent, sent, True)
+    steps.judge(store, agent, sent, True)
     other.facts.edit(ONCALL, result, Edit("Half done"))
     sync(store, other)
     assert standing(store, sent) == standing(other, sent) == ("returned", "oncall", result)

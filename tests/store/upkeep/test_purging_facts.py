@@ -9,6 +9,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.memory.facts.values import Draft, Edit
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 
@@ -67,9 +68,9 @@ def test_a_handoff_whose_evidence_was_purged_still_loads(store, agent, person):
     session = store.sessions.start(agent, "Work").session
     handoff = store.handoffs.dispatch(agent, Brief(session.id, "oncall", "Verify")).handoff
     oncall = Caller("shop", "oncall", session.id)
-    store.handoffs.accept(oncall, handoff.id)
+    steps.accept(store, oncall, handoff.id)
     fact_id = add(store, oncall, "It is qzxsecret")
-    store.handoffs.give_back(oncall, handoff.id, result_fact_id=fact_id, outcome="succeeded")
+    steps.give_back(store, oncall, handoff.id, result_fact_id=fact_id, outcome="succeeded")
     store.upkeep.purge.facts(person, [fact_id])
     assert store.handoffs.status(agent, handoff.id).result_fact_id == fact_id
     assert "qzxsecret" not in repr(store.handoffs.packet(agent, handoff.id))

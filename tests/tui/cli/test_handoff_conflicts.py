@@ -5,6 +5,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -13,13 +14,13 @@ from tests.tui.driving import NARROW, at_the_workbench, setup_for
 def contested(store, agent, person, clock, tmp_path):
     oncall = Caller("shop", "oncall", store.sessions.start(agent, "Fix Redis").session.id)
     sent = store.handoffs.dispatch(agent, Brief(oncall.session_id, "oncall")).handoff.id
-    store.handoffs.accept(oncall, sent)
+    steps.accept(store, oncall, sent)
     with Store(tmp_path / "other.sqlite", clock=clock) as other:
         imported(other, exported(store))
-        store.handoffs.give_back(oncall, sent, add(store, oncall, "Done"), "succeeded")
-        store.handoffs.judge(agent, sent, True)
+        steps.give_back(store, oncall, sent, add(store, oncall, "Done"), "succeeded")
+        steps.judge(store, agent, sent, True)
         clock.now += 1000
-        other.handoffs.reassign(person, [sent], "bob")
+        steps.reassign(other, person, [sent], "bob")
         imported(store, exported(other))
     return sent
 

@@ -6,6 +6,7 @@ import pytest
 from aidememo_mcp.remote.profiles import login
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.servers import Server
 from tests.helpers.support import add
 
@@ -29,7 +30,7 @@ def test_a_replica_is_pulled_read_offline_and_reset(cli, store, agent, tmp_path)
         assert first["report"]["identity"] == identity
 
         team.facts.delete(agent, binned)
-        team.handoffs.cancel(agent, [handoff])
+        steps.cancel(team, agent, [handoff])
         report = cli.json("replica", "pull", "--remote-profile", "team", "--limit", 1)["report"]
         counted = "batches", "changes", "after_seq", "resource_count", "tombstone_count"
         assert [report[key] for key in counted] == [2, 2, 6, 3, 1]

@@ -24,11 +24,10 @@ from aidememo_store.team.remote.values import (
     handoff_id_for,
 )
 from aidememo_store.work.handoffs import machine
-from aidememo_store.work.handoffs.actions import perform
+from aidememo_store.work.handoffs.local_steps import LocalSteps
 from aidememo_store.work.handoffs.people import People
-from aidememo_store.work.handoffs.remarks import remark_notices
 from aidememo_store.work.handoffs.service import Handoffs
-from aidememo_store.work.handoffs.values import Brief, Handoff, Packet, Status, Step
+from aidememo_store.work.handoffs.values import Brief, Handoff, HandoffStep, Packet, Status
 from aidememo_store.work.sessions.service import Sessions
 
 
@@ -36,13 +35,20 @@ class Remote:
     """Every id here may be the server's, or the one that a client in the same source gave."""
 
     def __init__(
-        self, db: Database, facts: Facts, sessions: Sessions, handoffs: Handoffs, people: People
+        self,
+        db: Database,
+        facts: Facts,
+        sessions: Sessions,
+        handoffs: Handoffs,
+        people: People,
+        steps: LocalSteps,
     ) -> None:
         self._db = db
         self._facts = facts
         self._sessions = sessions
         self._handoffs = handoffs
         self._people = people
+        self._steps = steps
 
     def once(
         self, caller: Caller, command_id: str, request: object, run: Callable[[], Receipt]
@@ -112,15 +118,15 @@ class Remote:
         self,
         caller: Caller,
         handoff_ids: Sequence[str],
-        step: Step,
+        step: HandoffStep,
         result: SharedFact | None = None,
         expected_revision: int | None = None,
     ) -> Receipt:
-        """One step of the state machine. A return may bring its `result` along."""
+        """Take a step on handoffs. A return may bring its `result` along."""
         check_batch(len(handoff_ids))
         with self._db.write():
             found = [self._handoff(caller, handoff_id) for handoff_id in handoff_ids]
-            first, notices = found[0], remark_notices(step.text)
+            first, notices = found[0], []
             if expected_revision not in (None, first.revision):
                 raise Conflict(
                     f"{first.id} has changed: it is {first.state}, at revision {first.revision}"
@@ -132,9 +138,9 @@ class Remote:
             elif step.result_fact_id not in (None, first.result_fact_id):
                 fact_id = self.resolve(caller, "fact", step.result_fact_id or "")
                 step = replace(step, result_fact_id=fact_id)
-            changed, more = perform(self._handoffs, caller, [one.id for one in found], step)
-            ids = [one.id for one in changed]
-            return Receipt("handoff", ids, changed[0].revision, notices + more)
+            taken = self._steps.take(caller, [one.id for one in found], step)
+            ids = [one.id for one in taken.handoffs]
+            return Receipt("handoff", ids, taken.handoff.revision, notices + taken.notices)
 
     def records(self, caller: Caller, handoff_ids: Sequence[str]) -> list[Record]:
         with self._db.read() as tx:

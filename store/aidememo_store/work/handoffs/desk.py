@@ -4,9 +4,17 @@ from collections.abc import Mapping, Set
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import parse_duration
-from aidememo_store.work.handoffs import machine
 from aidememo_store.work.handoffs.urgency import RANKS
-from aidememo_store.work.handoffs.values import STALE_AFTER, Board, Card, Desk, Handoff, Status
+from aidememo_store.work.handoffs.values import (
+    STALE_AFTER,
+    Board,
+    Card,
+    Desk,
+    Handoff,
+    Lane,
+    Outcome,
+    Status,
+)
 
 
 def board_of(
@@ -14,9 +22,7 @@ def board_of(
 ) -> Board:
     if not (stale_ms := parse_duration(stale_after, "stale_after")):
         raise InvalidInput("stale_after must be longer than zero")
-    return Board(
-        now, stale_ms, [machine.card(h, now, stale_ms, undeliverable.get(h.id)) for h in listed]
-    )
+    return Board(now, stale_ms, [_card(h, now, stale_ms, undeliverable.get(h.id)) for h in listed])
 
 
 def lay_out(
@@ -48,7 +54,7 @@ def lay_out(
         is_stuck = handoff.has_question or card.overdue or bool(card.undeliverable)
         return handoff.state == "failed" or is_stuck
 
-    cards = [machine.card(h, now, stale_after, undeliverable.get(h.id)) for h in listed]
+    cards = [_card(h, now, stale_after, undeliverable.get(h.id)) for h in listed]
     cards.sort(key=_pressure)
     inbox = [card for card in cards if for_me(card.handoff)]
     outbox = [card for card in cards if card.handoff.from_actor in mine]
@@ -64,3 +70,28 @@ def _pressure(card: Card) -> tuple[float, ...]:
         return 1, settled, -handoff.last_activity_at, -handoff.num
     due_at = float("inf") if handoff.due_at is None else handoff.due_at
     return 0, not card.overdue, RANKS[handoff.priority], due_at, -handoff.offer_num
+
+
+def _card(handoff: Handoff, now: int, stale_after: int, undeliverable: str | None = None) -> Card:
+    """Put a handoff in its lane of the board, and name its next step."""
+    age, overdue = max(now - handoff.last_activity_at, 0), handoff.overdue(now)
+    stale = handoff.status != Status.COMPLETED and age >= stale_after
+    if handoff.state == "declined":
+        lane, step = Lane.ATTENTION, "reassign_or_cancel"
+    elif handoff.status == Status.COMPLETED:
+        settled = {"approved": "none", "cancelled": "none", "rejected": "send_back_or_leave"}
+        lane, step = Lane.RETURNED, settled.get(handoff.state, "validate_result")
+    elif handoff.outcome == Outcome.FAILED:
+        lane, step = Lane.ATTENTION, "orchestrator_retry_or_close"
+    elif undeliverable:
+        lane, step = Lane.ATTENTION, "reassign_or_cancel"
+    elif handoff.has_question:
+        lane, step = Lane.ATTENTION, "answer_question"
+    elif stale or overdue:
+        waiting = handoff.status == Status.PENDING
+        lane, step = Lane.ATTENTION, "inspect_or_run" if waiting else "check_worker_liveness"
+    elif handoff.status == Status.PENDING:
+        lane, step = Lane.READY, "accept_or_run"
+    else:
+        lane, step = Lane.IN_PROGRESS, "wait_for_result"
+    return Card(handoff, lane, stale, age, step, overdue, undeliverable)

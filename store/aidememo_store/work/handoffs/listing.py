@@ -7,10 +7,11 @@ from sqlalchemy import ClauseElement, ColumnElement, bindparam, case, func, sele
 from aidememo_store.base.caller import View
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.tables import facts
 from aidememo_store.work.handoffs.reading import select_handoffs
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.handoffs.urgency import RANKS, Priority
-from aidememo_store.work.handoffs.values import Status
+from aidememo_store.work.handoffs.values import Outcome, Status, Verdict
 
 Order = Literal["newest", "activity", "urgency"]
 
@@ -45,3 +46,19 @@ def listing(
     if order != "newest":
         statement = statement.order_by(_urgency() if order == "urgency" else -_last_activity())
     return statement.order_by(handoffs.c.offer_num.desc()).limit(bindparam("limit", 0))
+
+
+@prepared
+def unjudged(view: View, operator: bool) -> ClauseElement:
+    """Returned results without a verdict, and approvals that an edit may have ended."""
+    column = handoffs.c
+    revised = select(facts.c.num).where(facts.c.id == column.result_fact_id, facts.c.revision > 1)
+    may_have_lapsed = (column.verdict == Verdict.APPROVED.value) & revised.exists()
+    statement = select_handoffs().where(
+        visible(handoffs, view),
+        column.outcome == Outcome.SUCCEEDED.value,
+        column.verdict.is_(None) | may_have_lapsed,
+    )
+    if not operator:
+        statement = statement.where(column.from_actor == bindparam("actor"))
+    return statement.order_by(column.returned_at.desc(), column.num.desc())

@@ -1,12 +1,20 @@
-"""The handoff state machine. Each event returns the columns to change: none for a no-op."""
+"""The handoff state machine. Each step returns the columns to change: none for a no-op."""
 
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
-from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.text import quoted
 from aidememo_store.base.times import rfc3339
-from aidememo_store.work.handoffs.values import Card, Handoff, Lane, Outcome, Status, Verdict
+from aidememo_store.work.handoffs.values import (
+    Handoff,
+    HandoffStep,
+    Outcome,
+    ResultChange,
+    Status,
+    Verdict,
+)
 
 Columns = dict[str, Any]
 
@@ -28,15 +36,23 @@ class Holder(Enum):
     """It is on another machine, or no connection made the claim."""
 
 
+class StepRequest(NamedTuple):
+    """A step, with all that the machine needs to know beside the handoff."""
+
+    step: HandoffStep
+    caller: Caller
+    now: int
+    holder: Holder
+
+
 def is_connection_claim(claim_id: str | None) -> bool:
     return claim_id is not None and claim_id.startswith(CONNECTION_CLAIM)
 
 
-def accept(
-    handoff: Handoff, claim_id: str | None, person: str | None, now: int, holder: Holder
-) -> Columns:
+def accept(handoff: Handoff, request: StepRequest) -> Columns:
     """Take a pending handoff. A new claim may also take one that failed, and a connection one
     whose connection is gone. Accepting again changes nothing."""
+    claim_id, holder = request.step.claim_id, request.holder
     if handoff.status == Status.COMPLETED:
         raise _closed(handoff)
     if handoff.status == Status.ACCEPTED:
@@ -53,9 +69,9 @@ def accept(
             raise held(handoff, holder)
     return {
         "status": Status.ACCEPTED.value,
-        "accepted_at": now,
+        "accepted_at": request.now,
         "claim_id": claim_id,
-        "held_by": person,
+        "held_by": request.caller.person,
         "attempt_count": handoff.attempt_count + 1,
         **dict.fromkeys(_RESULT),
     }
@@ -74,91 +90,107 @@ def accept_notices(before: Handoff, after: Handoff, claim_id: str | None) -> lis
     return [f"Taken over from a connection that accepted it at {when} and has ended."]
 
 
-def heartbeat(handoff: Handoff, claim_id: str | None, now: int) -> Columns:
-    require_held(handoff, claim_id)
-    return {"last_heartbeat_at": now, "heartbeat_count": handoff.heartbeat_count + 1}
+def heartbeat(handoff: Handoff, request: StepRequest) -> Columns:
+    _require_worker(handoff, request)
+    return {"last_heartbeat_at": request.now, "heartbeat_count": handoff.heartbeat_count + 1}
 
 
-def give_back(handoff: Handoff, outcome: Outcome, fact_id: str, now: int) -> Columns:
-    """A failure leaves the handoff accepted: nothing retries or closes it unasked."""
-    result = {"result_fact_id": fact_id, "outcome": outcome.value, "returned_at": now}
+def give_back(handoff: Handoff, request: StepRequest) -> Columns:
+    """Return a handoff. A failure leaves it accepted: nothing retries or closes it unasked."""
+    outcome, fact_id = Outcome.parse(request.step.outcome or ""), request.step.result_fact_id
+    is_repeat = (outcome, fact_id) == (handoff.outcome, handoff.result_fact_id)
+    if is_repeat and handoff.status == Status.COMPLETED:
+        return {}
+    _require_worker(handoff, request)
+    result = {"outcome": outcome.value, "returned_at": request.now}
     if outcome == Outcome.FAILED:
         return result
-    return {
-        **result,
-        **dict.fromkeys(_VERDICT),
-        "status": Status.COMPLETED.value,
-        "completed_at": now,
-    }
+    return result | dict.fromkeys(_VERDICT) | _ended(None, request)
 
 
-def complete(handoff: Handoff, claim_id: str | None, now: int) -> Columns:
+def complete(handoff: Handoff, request: StepRequest) -> Columns:
+    """Close a handoff without evidence."""
     if handoff.status == Status.COMPLETED:
         return {}
-    require_held(handoff, claim_id)
-    return {"status": Status.COMPLETED.value, "completed_at": now}
+    _require_worker(handoff, request)
+    return _ended(None, request)
 
 
-def decline(handoff: Handoff, claim_id: str | None, person: str | None, now: int) -> Columns:
-    """It reads as a failure to agents that know only the outcome, so none takes it for done."""
-    require_open(handoff, claim_id)
-    ending = _ended("declined", now) | {"held_by": person}
-    return ending | {"outcome": Outcome.FAILED.value, "returned_at": now}
+def decline(handoff: Handoff, request: StepRequest) -> Columns:
+    """Turn the work down, before or after accepting it. The outcome is a failure, so that an
+    agent that knows only outcomes does not take it for done."""
+    if handoff.status != Status.PENDING:
+        _require_worker(handoff, request)
+    failure = {"outcome": Outcome.FAILED.value, "returned_at": request.now}
+    ending = _ended("declined", request) | {"held_by": request.caller.person}
+    return ending | failure | _remarked(request)
 
 
-def answer(handoff: Handoff) -> Columns:
+def ask(handoff: Handoff, request: StepRequest) -> Columns:
+    """Put a question to the sender. The handoff stays where it is."""
+    if handoff.status == Status.COMPLETED:
+        raise _closed(handoff)
+    return _remarked(request)
+
+
+def answer(handoff: Handoff, request: StepRequest) -> Columns:
     if not handoff.has_question:
         raise InvalidInput(f"{handoff.id} has no open question")
-    return {}
+    return _remarked(request)
 
 
-def judge(handoff: Handoff, verdict: Verdict, judge: str | None, now: int) -> Columns:
+def judge(handoff: Handoff, request: StepRequest) -> Columns:
+    """Say whether the result meets `done_when`. A verdict can be changed."""
+    verdict = Verdict.APPROVED if request.step.action == "approve" else Verdict.REJECTED
     if handoff.outcome != Outcome.SUCCEEDED:
         raise InvalidInput(f"{handoff.id} is {handoff.state}; only a returned result is judged")
-    return {"verdict": verdict.value, "judged_by": judge, "judged_at": now}
+    if request.step.result_fact_id not in (None, handoff.result_fact_id):
+        raise InvalidInput(f"{handoff.id} has been returned again; read its new result")
+    if handoff.result_change == ResultChange.REMOVED and verdict == Verdict.APPROVED:
+        raise Conflict(f"the result of {handoff.id} has been removed, so it cannot be approved")
+    return {"verdict": verdict.value, "judged_by": request.caller.who, "judged_at": request.now}
 
 
-def send_back(handoff: Handoff, now: int) -> Columns:
+def send_back(handoff: Handoff, request: StepRequest) -> Columns:
+    """Put rejected work in its receiver's inbox again. It then needs new evidence."""
     if handoff.state != Verdict.REJECTED:
         raise InvalidInput(f"{handoff.id} is {handoff.state}; only rejected work is sent back")
-    return _offered(now) | remarked(None, None, None)
+    return _offered(request) | dict.fromkeys(("remark", "remark_fact_id", "remarked_at"))
 
 
-def cancel(handoff: Handoff, now: int) -> Columns:
+def cancel(handoff: Handoff, request: StepRequest) -> Columns:
     if handoff.status == Status.COMPLETED and handoff.state != "declined":
         raise _closed(handoff)
-    return _ended("cancelled", now)
+    return _ended("cancelled", request) | _remarked(request)
 
 
-def release(handoff: Handoff, now: int) -> Columns:
+def release(handoff: Handoff, request: StepRequest) -> Columns:
+    """End a worker's claim, so that another can accept. The receiver's own actor may not end that
+    of a worker that runs, nor of one that it lost the handoff to."""
+    caller, claim_id, holder = request.caller, request.step.claim_id, request.holder
+    is_rival = holder is Holder.RUNNING or (claim_id is not None and holder is Holder.UNKNOWN)
+    is_anothers = handoff.state == Status.ACCEPTED and claim_id != handoff.claim_id
+    if is_rival and is_anothers and caller.actor_id == handoff.to_actor and not caller.operator:
+        raise held(handoff, holder)
     if handoff.status != Status.ACCEPTED:
         raise InvalidInput(f"{handoff.id} is {handoff.state}, so there is no claim to release")
-    return _offered(now)
+    return _offered(request) | _remarked(request)
 
 
-def reassign(handoff: Handoff, to_actor: str, now: int) -> Columns:
-    """Work that ended undone can be revived this way."""
+def reassign(handoff: Handoff, request: StepRequest) -> Columns:
+    """Address a handoff to someone else, which ends any claim and revives work left undone."""
+    to_actor, offer = request.step.to_actor, _offered(request) | _remarked(request)
     if handoff.state in ("returned", "approved", "completed"):
         raise _closed(handoff)
     if to_actor != handoff.to_actor:
-        return _offered(now) | {"to_actor": to_actor, "to_agent": None, "to_profile": None}
+        return offer | {"to_actor": to_actor, "to_agent": None, "to_profile": None}
     if handoff.status == Status.PENDING:
-        raise InvalidInput(f"{handoff.id} is already waiting for {quoted(to_actor)}")
-    return _offered(now)
-
-
-def remarked(action: str | None, fact_id: str | None, now: int | None) -> Columns:
-    return {"remark": action, "remark_fact_id": fact_id, "remarked_at": now}
-
-
-def require_open(handoff: Handoff, claim_id: str | None) -> None:
-    """The handoff is pending, or held under this claim."""
-    if handoff.status != Status.PENDING:
-        require_held(handoff, claim_id)
+        raise InvalidInput(f"{handoff.id} is already waiting for {quoted(handoff.to_actor)}")
+    return offer
 
 
 def require_held(handoff: Handoff, claim_id: str | None) -> None:
-    """The handoff is accepted, and under this claim if one is given."""
+    """Refuse a handoff that is not accepted, or not under this claim if one is given."""
     was_taken_away = handoff.offer_num != handoff.num and handoff.attempt_count > 0
     if handoff.status == Status.PENDING:
         if was_taken_away:
@@ -175,19 +207,13 @@ def require_held(handoff: Handoff, claim_id: str | None) -> None:
         )
 
 
-def require_claimant(handoff: Handoff, claim_id: str | None, holder: Holder) -> None:
-    """Until a connection ends or fails, only its claim acts on the handoff that it accepted."""
+def _require_worker(handoff: Handoff, request: StepRequest) -> None:
+    """As `require_held`. Until a connection ends or fails, only its claim acts on the handoff."""
+    claim_id, holder = request.step.claim_id, request.holder
     is_another = is_connection_claim(handoff.claim_id) and claim_id != handoff.claim_id
     if is_another and handoff.state == Status.ACCEPTED and (claim_id or holder is not Holder.GONE):
         raise held(handoff, holder)
-
-
-def require_no_rival(handoff: Handoff, claim_id: str | None, holder: Holder) -> None:
-    """The receiver's own actor may not release the claim of a worker that runs, nor of one that
-    it lost the handoff to."""
-    is_rival = holder is Holder.RUNNING or (claim_id is not None and holder is Holder.UNKNOWN)
-    if is_rival and handoff.state == Status.ACCEPTED and claim_id != handoff.claim_id:
-        raise held(handoff, holder)
+    require_held(handoff, claim_id)
 
 
 def lost(handoff: Handoff) -> InvalidInput:
@@ -197,13 +223,18 @@ def lost(handoff: Handoff) -> InvalidInput:
     )
 
 
-def _offered(now: int) -> Columns:
+def _offered(request: StepRequest) -> Columns:
     cleared = dict.fromkeys((*_CLAIM, *_RESULT, "completed_at", "ended_as"))
-    return {**cleared, "status": Status.PENDING.value, "offered_at": now}
+    return {**cleared, "status": Status.PENDING.value, "offered_at": request.now}
 
 
-def _ended(how: str, now: int) -> Columns:
-    return {"status": Status.COMPLETED.value, "completed_at": now, "ended_as": how}
+def _ended(undone_as: str | None, request: StepRequest) -> Columns:
+    return {"status": Status.COMPLETED.value, "completed_at": request.now, "ended_as": undone_as}
+
+
+def _remarked(request: StepRequest) -> Columns:
+    """Marks a step whose text is kept as a fact on the session."""
+    return {"remark": request.step.action, "remarked_at": request.now}
 
 
 def _closed(handoff: Handoff) -> InvalidInput:
@@ -224,27 +255,3 @@ def held(handoff: Handoff, holder: Holder = Holder.UNKNOWN) -> InvalidInput:
         f"{by} in another connection: process {quoted(process)}, which accepted it at {when}. "
         + advice[holder]
     )
-
-
-def card(handoff: Handoff, now: int, stale_after: int, undeliverable: str | None = None) -> Card:
-    age, overdue = max(now - handoff.last_activity_at, 0), handoff.overdue(now)
-    stale = handoff.status != Status.COMPLETED and age >= stale_after
-    if handoff.state == "declined":
-        lane, step = Lane.ATTENTION, "reassign_or_cancel"
-    elif handoff.status == Status.COMPLETED:
-        settled = {"approved": "none", "cancelled": "none", "rejected": "send_back_or_leave"}
-        lane, step = Lane.RETURNED, settled.get(handoff.state, "validate_result")
-    elif handoff.outcome == Outcome.FAILED:
-        lane, step = Lane.ATTENTION, "orchestrator_retry_or_close"
-    elif undeliverable:
-        lane, step = Lane.ATTENTION, "reassign_or_cancel"
-    elif handoff.has_question:
-        lane, step = Lane.ATTENTION, "answer_question"
-    elif stale or overdue:
-        waiting = handoff.status == Status.PENDING
-        lane, step = Lane.ATTENTION, "inspect_or_run" if waiting else "check_worker_liveness"
-    elif handoff.status == Status.PENDING:
-        lane, step = Lane.READY, "accept_or_run"
-    else:
-        lane, step = Lane.IN_PROGRESS, "wait_for_result"
-    return Card(handoff, lane, stale, age, step, overdue, undeliverable)

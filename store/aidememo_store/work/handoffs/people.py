@@ -1,14 +1,12 @@
-"""`store.work.people`: a person covers aliases, and accepts and returns their handoffs."""
+"""`store.work.people`: the aliases that a person covers, and the handoffs on their desk."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.ids import new_id
-from aidememo_store.base.text import clean_name, quoted
+from aidememo_store.base.text import clean_name
 from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
@@ -16,8 +14,7 @@ from aidememo_store.db.tables import actors, changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.values import Draft, Fact, FactFilter
-from aidememo_store.work.handoffs import machine
+from aidememo_store.memory.facts.values import Fact, FactFilter
 from aidememo_store.work.handoffs.desk import lay_out
 from aidememo_store.work.handoffs.evidence import objection
 from aidememo_store.work.handoffs.reading import load_handoffs, select_handoffs
@@ -69,9 +66,12 @@ def _accepted_as() -> ClauseElement:
     )
 
 
-def _claim(handoff: Handoff, role: Caller) -> str | None:
-    """Someone who does not hold the handoff gets a claim that cannot match."""
-    return handoff.claim_id if handoff.held_by == role.person else new_id("person-")
+def lost_alias(tx: Transaction, caller: Caller, handoff: Handoff) -> str | None:
+    """The alias under which this person held the handoff until it was taken from them."""
+    if not caller.operator or (handoff.held_by == caller.actor_id and handoff.state != "cancelled"):
+        return None
+    alias: str | None = tx.value(_accepted_as(), num=handoff.num, person=caller.actor_id)
+    return alias
 
 
 def _person(caller: Caller) -> str:
@@ -134,26 +134,6 @@ class People:
             stuck = self._handoffs.undeliverable(caller, listed)
         return lay_out(listed, actor, covered, None, tx.now, stuck)
 
-    def accept(self, caller: Caller, handoff_id: str, cover: bool = False) -> Handoff:
-        """Accept under a fresh claim, so that two people cannot both hold one handoff."""
-        with self._db.write():
-            if cover:
-                self.cover(caller, self._handoffs.get(caller, handoff_id).to_actor)
-            handoff, role = self._in_role(caller, handoff_id)
-            if handoff.state == Status.ACCEPTED and handoff.held_by == role.person:
-                return handoff
-            return self._handoffs.accept(role, handoff.id, new_id("person-"))
-
-    def decline(self, caller: Caller, handoff_id: str, reason: str) -> Handoff:
-        with self._db.write():
-            handoff, role = self._in_role(caller, handoff_id, only_if_covered=False)
-            return self._handoffs.decline(role, handoff.id, reason, _claim(handoff, role))
-
-    def ask(self, caller: Caller, handoff_id: str, question: str) -> Handoff:
-        with self._db.write():
-            handoff, role = self._in_role(caller, handoff_id, only_if_covered=False)
-            return self._handoffs.ask(role, handoff.id, question)
-
     def evidence(self, caller: Caller, handoff_id: str) -> list[Fact]:
         """The session's facts that could be returned as the result, newest first."""
         with self._db.read() as tx:
@@ -172,33 +152,8 @@ class People:
                 return replace(caller, actor_id=held.to_actor, person=caller.actor_id)
         return caller
 
-    def give_back(
-        self,
-        caller: Caller,
-        handoff_id: str,
-        result: Draft | str,
-        outcome: str,
-        facts_used: Sequence[str] = (),
-    ) -> tuple[Handoff, list[str]]:
-        """Return a handoff with a new fact or the id of one, all or nothing; also the notices.
-
-        The exception is a person whose claim was ended meanwhile: their new fact is kept.
-        """
-        with self._db.write() as tx:
-            handoff = self._handoffs.get(caller, handoff_id)
-            if isinstance(result, Draft):
-                result = replace(result, session_id=handoff.session_id)
-            held_as = self._lost_role(tx, caller, handoff)
-            if not (held_as and isinstance(result, Draft)):
-                return self._give_back(caller, handoff.id, result, outcome, facts_used)
-            self._facts.add(replace(caller, actor_id=held_as, person=caller.actor_id), result)
-        raise InvalidInput(
-            f"this is no longer yours: it is {handoff.state} for {quoted(handoff.holder)}. "
-            "Your text is kept as a fact on its session"
-        )
-
     def _listed(self, tx: Transaction, view: View) -> list[Handoff]:
-        """A desk is asked for after every write, and most writes only add a fact."""
+        """The handoffs for a desk, cached while the only writes are new facts."""
         last_view, follower, listed = self._last_listed
         # A copy, since another thread may be reading an older snapshot.
         follower = follower.copy()
@@ -206,38 +161,3 @@ class People:
             listed = load_handoffs(tx, _on_desk(view))
         self._last_listed = view, follower, listed
         return listed
-
-    def _give_back(
-        self,
-        caller: Caller,
-        handoff_id: str,
-        result: Draft | str,
-        outcome: str,
-        used: Sequence[str],
-    ) -> tuple[Handoff, list[str]]:
-        handoff, role = self._in_role(caller, handoff_id)
-        claim_id = _claim(handoff, role)
-        notices: list[str] = []
-        machine.require_held(handoff, claim_id)
-        if isinstance(result, Draft):
-            added = self._facts.add(role, result)
-            result, notices = added.receipts[0].id, added.notices
-        handoff = self._handoffs.give_back(role, handoff.id, result, outcome, claim_id, used)
-        return handoff, notices + self._handoffs.return_notices(handoff)
-
-    def _lost_role(self, tx: Transaction, caller: Caller, handoff: Handoff) -> str | None:
-        """The alias under which this person held the handoff until it was taken from them."""
-        person = _person(caller)
-        if handoff.held_by == person and handoff.state != "cancelled":
-            return None
-        role: str | None = tx.value(_accepted_as(), num=handoff.num, person=person)
-        return role
-
-    def _in_role(
-        self, caller: Caller, handoff_id: str, only_if_covered: bool = True
-    ) -> tuple[Handoff, Caller]:
-        person, handoff = _person(caller), self._handoffs.get(caller, handoff_id)
-        allowed = not only_if_covered or person in (handoff.to_actor, handoff.held_by)
-        if not allowed and handoff.to_actor not in self.covered(caller):
-            raise InvalidInput(f"this is addressed to {quoted(handoff.to_actor)}; cover it first")
-        return handoff, replace(caller, actor_id=handoff.to_actor, person=person)

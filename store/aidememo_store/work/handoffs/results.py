@@ -84,8 +84,6 @@ def require_read(
     """Refuses a verdict on a text that its judge may not have read. Without a `revision`, that is
     the text which was returned, or judged last."""
     change, approving = handoff.result_change, verdict == Verdict.APPROVED
-    if change == ResultChange.REMOVED and approving:
-        raise Conflict(f"the result of {handoff.id} has been removed, so it cannot be approved")
     if result is None:
         if change == ResultChange.EDITED and approving:
             raise Conflict(f"the result of {handoff.id} has been edited, and you cannot see it")

@@ -1,16 +1,12 @@
-"""`store.handoffs`."""
+"""`store.handoffs`: sends and reads handoffs. Their later steps are in `store.work.steps`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import select
-
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.errors import InvalidInput, NotFound
-from aidememo_store.base.ids import new_id
-from aidememo_store.base.limits import LARGEST_COUNT, check_counts
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.limits import check_counts
 from aidememo_store.base.location import Location
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.settings import Settings
@@ -18,19 +14,19 @@ from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.sessions.thread import fit_thread, load_thread
-from aidememo_store.work.handoffs import machine
 from aidememo_store.work.handoffs.beside import load_beside, receivers_view
-from aidememo_store.work.handoffs.claims import Claimant
+from aidememo_store.work.handoffs.claims import ClaimFiles
+from aidememo_store.work.handoffs.delivery import obstacles, undeliverable
 from aidememo_store.work.handoffs.desk import board_of
-from aidememo_store.work.handoffs.evidence import may_return_late, objection
-from aidememo_store.work.handoffs.listing import Order, listing
-from aidememo_store.work.handoffs.oversight import Oversight
+from aidememo_store.work.handoffs.listing import Order, listing, unjudged
 from aidememo_store.work.handoffs.packet import render_packet, without_packets
-from aidememo_store.work.handoffs.reading import load_attached, load_handoff, load_handoffs
+from aidememo_store.work.handoffs.reading import (
+    HANDOFF_IDS,
+    load_attached,
+    load_handoff,
+    load_handoffs,
+)
 from aidememo_store.work.handoffs.recipients import unknown_recipient_notices
-from aidememo_store.work.handoffs.results import text_digest
-from aidememo_store.work.handoffs.steps import advance, create, remark
-from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.handoffs.templates import template_name, template_named
 from aidememo_store.work.handoffs.urgency import Priority
 from aidememo_store.work.handoffs.values import (
@@ -44,19 +40,47 @@ from aidememo_store.work.handoffs.values import (
     Handoff,
     Outcome,
     Packet,
-    Status,
 )
+from aidememo_store.work.handoffs.writing import create
 from aidememo_store.work.sessions.service import Sessions
 from aidememo_store.work.tracking.summary import unverified_features
 
 
-class Handoffs(Oversight):
+class Handoffs:
     def __init__(
         self, db: Database, facts: Facts, sessions: Sessions, location: Location, settings: Settings
     ) -> None:
-        super().__init__(db, location, settings)
+        self._db = db
+        self._settings = settings
+        self.claim_files = ClaimFiles(location)
         self._facts = facts
         self._sessions = sessions
+
+    def get(self, caller: Caller, handoff_id: str) -> Handoff:
+        with self._db.read() as tx:
+            return load_handoff(tx, HANDOFF_IDS.num(tx, caller.view, handoff_id))
+
+    def awaiting_verdict(self, caller: Caller, limit: int = 200) -> list[Handoff]:
+        """The results that this caller may judge and nobody has, the latest first."""
+        check_counts(limit=limit)
+        with self._db.read() as tx:
+            statement = unjudged(caller.view, caller.operator)
+            found = load_handoffs(tx, statement, actor=caller.actor_id)
+        return [handoff for handoff in found if handoff.verdict is None][:limit]
+
+    def undeliverable(self, caller: Caller, found: Iterable[Handoff]) -> dict[str, str]:
+        """By id, those of these that wait in a source where their recipient does not work."""
+        with self._db.read() as tx:
+            return undeliverable(tx, caller, self._settings, found)
+
+    def delivery_warnings(
+        self, caller: Caller, to_actor: str, sources: Iterable[str | None]
+    ) -> list[str]:
+        """What to say before work in these sources is addressed to this recipient."""
+        addresses = ((to_actor.strip(), source_id) for source_id in sources)
+        with self._db.read() as tx:
+            found = obstacles(tx, caller, self._settings, addresses)
+        return [f"Undeliverable: {why}" for why in sorted(found.values())]
 
     def preview(
         self,
@@ -124,13 +148,6 @@ class Handoffs(Oversight):
         with self._db.read() as tx:
             return load_attached(tx, caller.view, handoff)
 
-    def return_notices(self, handoff: Handoff) -> list[str]:
-        """What a receiver should know of the return that it has just made."""
-        if not self.attached(Caller(actor_id=handoff.from_actor), handoff).result_is_hidden:
-            return []
-        share = f"aidememo fact share {handoff.result_fact_id} --visibility source"
-        return [f"The sender {quoted(handoff.from_actor)} cannot see this result. Run: {share}"]
-
     def unverified_features(self, handoff: Handoff) -> list[str]:
         """Those of its session that nobody has verified, if it was returned as a success."""
         with self._db.read() as tx:
@@ -177,123 +194,6 @@ class Handoffs(Oversight):
         listed = self._list(caller, sides, include_completed, limit, "activity")
         return board_of(listed, self._db.clock(), stale_after, self.undeliverable(caller, listed))
 
-    def accept(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
-        """Take a pending handoff. After a release, a worker that names no claim is given one."""
-        with self._db.write() as tx:
-            handoff = self._received(caller, handoff_id)
-            claim_id = clean_name(claim_id, "claim_id")
-            if claim_id is None and may_return_late(tx, handoff):
-                claim_id = new_id("claim-")
-            step = machine.accept(handoff, claim_id, caller.person, tx.now, self._holder(handoff))
-            return advance(tx, caller, handoff, "accept", step)
-
-    def accept_for(
-        self, caller: Caller, handoff_id: str, claim_id: str | None, claimant: Claimant | None
-    ) -> tuple[Handoff, list[str]]:
-        """As `accept`, with notices. A connection's `claimant` makes a claim if none is named."""
-        with self._db.write():
-            before, claim_id = self._received(caller, handoff_id), clean_name(claim_id, "claim_id")
-            if claimant:
-                claim_id = claim_id or claimant.claim_on(before)
-                # If it is refused, so are this connection's later steps.
-                if not claimant.holds(before):
-                    claimant.claims[before.id] = claim_id
-            after = self.accept(caller, before.id, claim_id)
-            if claimant:
-                claimant.claims[after.id] = after.claim_id
-                if after.claim_id and machine.is_connection_claim(after.claim_id):
-                    claimant.lock(after.claim_id)
-                    self.remove_old_claim_files()
-            return after, machine.accept_notices(before, after, claim_id)
-
-    def remove_old_claim_files(self) -> None:
-        # As a writer, so that no connection is between locking a claim and storing it.
-        with self._db.write() as tx:
-            held = select(handoffs.c.claim_id).filter_by(status=Status.ACCEPTED.value)
-            self.claim_files.remove_all_but([claim for claim in tx.column(held) if claim])
-
-    def accept_oldest(self, caller: Caller, claim_id: str) -> Handoff:
-        """The pending one that has waited longest. Workers that ask together get one each."""
-        with self._db.write():
-            inbox = self.inbox(caller, limit=LARGEST_COUNT)
-            if pending := [one for one in inbox if one.status == Status.PENDING]:
-                return self.accept(caller, min(pending, key=lambda h: h.offer_num).id, claim_id)
-        where = f" in source {quoted(caller.source_id)}" if caller.source_id else ""
-        raise NotFound(f"no handoff is pending for {quoted(caller.actor_id or '')}{where}")
-
-    def heartbeat(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
-        with self._db.write() as tx:
-            handoff = self._claimed(caller, handoff_id, claim_id)
-            step = machine.heartbeat(handoff, clean_name(claim_id, "claim_id"), tx.now)
-            return advance(tx, caller, handoff, "heartbeat", step)
-
-    def complete(self, caller: Caller, handoff_id: str, claim_id: str | None = None) -> Handoff:
-        """Close a handoff without evidence."""
-        with self._db.write() as tx:
-            handoff = self._claimed(caller, handoff_id, claim_id)
-            step = machine.complete(handoff, clean_name(claim_id, "claim_id"), tx.now)
-            return advance(tx, caller, handoff, "complete", step)
-
-    def give_back(
-        self,
-        caller: Caller,
-        handoff_id: str,
-        result_fact_id: str,
-        outcome: str,
-        claim_id: str | None = None,
-        facts_used: Sequence[str] = (),
-        aborted: bool = False,
-    ) -> Handoff:
-        """Return a handoff with the fact that shows how it went. The outcome votes on the
-        `facts_used`, unless the work was `aborted` before it could tell."""
-        verdict = Outcome.parse(outcome)
-        with self._db.write() as tx:
-            handoff = self._claimed(caller, handoff_id, claim_id)
-            repeated = handoff.status == Status.COMPLETED and handoff.outcome == verdict
-            if repeated and self._facts.get(caller, result_fact_id).id == handoff.result_fact_id:
-                return handoff
-            machine.require_held(handoff, clean_name(claim_id, "claim_id"))
-            fact = self._facts.get(caller, result_fact_id)
-            if reason := objection(tx, handoff, fact):
-                raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
-            step = machine.give_back(handoff, verdict, fact.id, tx.now)
-            step["result_digest"] = text_digest(fact.content, fact.title)
-            said = verdict.value, step, fact.id
-            return advance(tx, caller, handoff, *said, facts_used=facts_used, aborted=aborted)
-
-    def decline(
-        self, caller: Caller, handoff_id: str, reason: str, claim_id: str | None = None
-    ) -> Handoff:
-        """Turn the work down, before or after accepting it. The reason becomes its result."""
-        with self._db.write() as tx:
-            handoff = self._claimed(caller, handoff_id, claim_id)
-            step = machine.decline(handoff, clean_name(claim_id, "claim_id"), caller.person, tx.now)
-            if not (fact_id := remark(tx, caller, handoff, "decline", reason)):
-                raise InvalidInput("declining needs a reason")
-            step |= machine.remarked("decline", fact_id, tx.now) | {"result_fact_id": fact_id}
-            return advance(tx, caller, handoff, "decline", step, fact_id)
-
-    def ask(self, caller: Caller, handoff_id: str, question: str) -> Handoff:
-        """Put a question to the sender. The handoff stays where it is."""
-        with self._db.write() as tx:
-            handoff = self._received(caller, handoff_id)
-            machine.require_open(handoff, handoff.claim_id)
-            if not (fact_id := remark(tx, caller, handoff, "ask", question)):
-                raise InvalidInput("the question is blank")
-            step = machine.remarked("ask", fact_id, tx.now)
-            return advance(tx, caller, handoff, "ask", step, fact_id)
-
-    @contextmanager
-    def as_accepted(self, accepted: Handoff, on_loss: Callable[[Handoff], None]) -> Iterator[None]:
-        """Refuses a worker whose claim has been ended since it accepted, even if it named none.
-        The claim cannot end while the block runs."""
-        with self._db.write() as tx:
-            handoff = load_handoff(tx, accepted.num)
-            if handoff.offer_num != accepted.offer_num:
-                on_loss(handoff)
-                raise machine.lost(handoff)
-            yield
-
     def render(
         self,
         caller: Caller,
@@ -316,21 +216,6 @@ class Handoffs(Oversight):
         thread, text = fit_thread(without_packets(thread), render, max_bytes)
         shown, notices = len(thread.entries), [beside.withheld] if beside.withheld else []
         return Packet(session, from_actor, brief, None, shown, thread.omitted, text, notices)
-
-    def _received(self, caller: Caller, handoff_id: str) -> Handoff:
-        actor, handoff = caller.require_actor("acting on a handoff"), self.get(caller, handoff_id)
-        if actor != handoff.to_actor:
-            raise InvalidInput(
-                f"{handoff.id} is addressed to {quoted(handoff.to_actor)}, not {quoted(actor)}"
-            )
-        return handoff
-
-    def _claimed(self, caller: Caller, handoff_id: str, claim_id: str | None) -> Handoff:
-        """The handoff, unless another connection of its receiver holds it."""
-        handoff, claim_id = self._received(caller, handoff_id), clean_name(claim_id, "claim_id")
-        if claim_id != handoff.claim_id:
-            machine.require_claimant(handoff, claim_id, self._holder(handoff))
-        return handoff
 
     def _list(
         self,

@@ -1,105 +1,118 @@
-"""Writes one step of a handoff: its columns, its event, and the words that came with it."""
+"""The steps of a handoff: who may take each, and the interface through which all are taken.
 
-from collections.abc import Sequence
-from dataclasses import replace
+A new step needs a function in `machine` and a line in `RULES`. That gives it a local
+implementation, an HTTP route, a remote client, and an answer from `why_not`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.ids import HANDOFF_PREFIX, new_id, short_id
-from aidememo_store.base.limits import BRIEF_BYTES, check_text
-from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.adding import add_facts
-from aidememo_store.memory.facts.reading import FACT_IDS
-from aidememo_store.memory.facts.values import Draft
-from aidememo_store.memory.sessions.values import Session
-from aidememo_store.work.handoffs.machine import Columns
-from aidememo_store.work.handoffs.reading import load_handoff
-from aidememo_store.work.handoffs.remarks import REMARKS
-from aidememo_store.work.handoffs.tables import handoff_events, handoffs
-from aidememo_store.work.handoffs.values import Brief, Handoff, Status
-from aidememo_store.work.learning.attempts import follow_step
+from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.base.text import quoted
+from aidememo_store.work.handoffs import machine
+from aidememo_store.work.handoffs.machine import Columns, StepRequest
+from aidememo_store.work.handoffs.values import Handoff, HandoffStep, Outcome, StepResult
 
 
-def create(
-    tx: Transaction, caller: Caller, session: Session, brief: Brief, handoff_id: str | None = None
-) -> Handoff:
-    handoff_id = handoff_id or new_id(HANDOFF_PREFIX)
-    num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
-    tx.insert(
-        handoffs,
-        num=num,
-        id=handoff_id,
-        short_id=short_id(handoff_id),
-        session_num=session.num,
-        source_id=session.source_id or "",
-        from_actor=caller.actor_id,
-        to_actor=brief.to_actor,
-        from_agent=brief.from_route.agent,
-        from_profile=brief.from_route.profile,
-        to_agent=brief.to_route.agent,
-        to_profile=brief.to_route.profile,
-        focus=brief.focus,
-        done_when=brief.done_when,
-        note=brief.note,
-        behaviors=brief.behaviors,
-        upstream_task_id=brief.upstream_task_id,
-        upstream_board_id=brief.upstream_board_id,
-        created_at=tx.now,
-        status=Status.PENDING.value,
-        revision=0,
-        attempt_count=0,
-        heartbeat_count=0,
-        priority=brief.priority,
-        due_at=brief.due_at,
-        template=brief.template,
-        offer_num=num,
-        offered_at=tx.now,
-        changed_by=caller.who,
-    )
-    tx.insert(handoff_events, num=num, handoff_num=num, to_actor=brief.to_actor)
-    return load_handoff(tx, num)
+class HandoffSteps(Protocol):
+    """Takes steps on handoffs: `LocalSteps` in a store, `TeamClient` on a team's server."""
+
+    def take(self, caller: Caller, handoff_ids: Sequence[str], step: HandoffStep) -> StepResult:
+        """Take the step on all of these handoffs, or on none."""
+
+    def why_not(self, caller: Caller, handoff: Handoff, action: str) -> str:
+        """Why `take` would refuse this action or change nothing; empty if it is allowed.
+        It asks no database or server, so a screen can call it while drawing."""
 
 
-def advance(
-    tx: Transaction,
-    caller: Caller,
-    handoff: Handoff,
-    action: str,
-    step: Columns,
-    fact_id: str | None = None,
-    *,
-    facts_used: Sequence[str] = (),
-    aborted: bool = False,
-) -> Handoff:
-    """Writers take turns, so the handoff cannot have changed since it was read."""
-    if not step:
-        return handoff
-    writer = replace(caller, source_id=handoff.source_id)
-    seq = tx.log(writer, "handoff", action, handoff.num)
-    if step.get("status") == Status.PENDING:
-        step = {**step, "offer_num": seq}
-    if action != "heartbeat":
-        tx.insert(
-            handoff_events,
-            num=seq,
-            handoff_num=handoff.num,
-            fact_num=fact_id and FACT_IDS.num(tx, writer.view, fact_id),
-            to_actor=step.get("to_actor", handoff.to_actor),
-        )
-        step = {**step, "changed_by": caller.who}
-    tx.update(handoffs, handoff.num, revision=handoff.revision + 1, **step)
-    handoff = load_handoff(tx, handoff.num)
-    follow_step(tx, writer, handoff, action, facts_used, aborted)
-    return handoff
+class StepTaker(Enum):
+    """Who may take a step."""
+
+    WORKER = auto()
+    """The actor that the handoff is addressed to."""
+    RECEIVER = auto()
+    """That actor, or a person acting for it."""
+    SENDER = auto()
+    """The actor that sent it, or the operator."""
+    SENDER_OR_RECEIVERS_TOKEN = auto()
+    """No token is the operator, so a team's receiver has no other way to replace its worker."""
 
 
-def remark(
-    tx: Transaction, caller: Caller, handoff: Handoff, action: str, text: str | None
-) -> str | None:
-    """Reasons and questions are facts on the session, so the next worker finds them there."""
-    if not (text := (text or "").strip()):
-        return None
-    check_text(text, "text", BRIEF_BYTES)
-    lead, fact_type = REMARKS[action]
-    draft = Draft(f"{lead}: {text}", fact_type, session_id=handoff.session_id)
-    writer = replace(caller, source_id=handoff.source_id)
-    return add_facts(tx, writer, [draft], batch=False).receipts[0].id
+class StepRule(NamedTuple):
+    taker: StepTaker
+    change: Callable[[Handoff, StepRequest], Columns]
+    needs: Mapping[str, str] = {}
+    """The fields of the step that must not be blank, each with its error."""
+    takes_many: bool = False
+
+
+RULES = {
+    "accept": StepRule(StepTaker.RECEIVER, machine.accept),
+    "heartbeat": StepRule(StepTaker.WORKER, machine.heartbeat),
+    "complete": StepRule(StepTaker.WORKER, machine.complete),
+    "return": StepRule(
+        StepTaker.RECEIVER, machine.give_back, {"outcome": "a return needs an outcome"}
+    ),
+    "decline": StepRule(StepTaker.RECEIVER, machine.decline, {"text": "declining needs a reason"}),
+    "ask": StepRule(StepTaker.RECEIVER, machine.ask, {"text": "the question is blank"}),
+    "answer": StepRule(StepTaker.SENDER, machine.answer, {"text": "the answer is blank"}),
+    "approve": StepRule(StepTaker.SENDER, machine.judge),
+    "reject": StepRule(StepTaker.SENDER, machine.judge, {"text": "a rejection needs a reason"}),
+    "send-back": StepRule(StepTaker.SENDER, machine.send_back),
+    "cancel": StepRule(StepTaker.SENDER, machine.cancel, takes_many=True),
+    "release": StepRule(StepTaker.SENDER_OR_RECEIVERS_TOKEN, machine.release, takes_many=True),
+    "reassign": StepRule(
+        StepTaker.SENDER,
+        machine.reassign,
+        {"to_actor": "reassigning needs a recipient (to_actor)"},
+        takes_many=True,
+    ),
+}
+
+
+def check_step(step: HandoffStep, handoff_count: int) -> None:
+    """Refuse a step that is unknown or incomplete, whatever its handoffs' states."""
+    if (rule := RULES.get(step.action)) is None:
+        raise InvalidInput(f"{quoted(step.action)} is not a step of a handoff")
+    if handoff_count != 1 and not rule.takes_many:
+        raise InvalidInput(f"{step.action} takes one handoff")
+    for name, error in rule.needs.items():
+        if not (getattr(step, name) or "").strip():
+            raise InvalidInput(error)
+
+
+def plan(handoff: Handoff, request: StepRequest) -> Columns:
+    """The columns that a step changes. Raises if the caller's role or the state forbids it."""
+    require_taker(handoff, request.caller, request.step.action)
+    return RULES[request.step.action].change(handoff, request)
+
+
+def trial_step(action: str) -> HandoffStep:
+    """A step with enough filled in to ask `refusal` about it."""
+    return HandoffStep(action, outcome=Outcome.SUCCEEDED)
+
+
+def refusal(handoff: Handoff, request: StepRequest) -> str:
+    """Why `plan` refuses a step or changes nothing; empty if the step is allowed."""
+    try:
+        return "" if plan(handoff, request) else f"{handoff.id} is already {handoff.state}"
+    except StoreError as error:
+        return str(error)
+
+
+def require_taker(handoff: Handoff, caller: Caller, action: str) -> None:
+    """Refuse a caller who is at the wrong end of the handoff for this action."""
+    actor, taker = caller.require_actor("acting on a handoff"), RULES[action].taker
+    if taker in (StepTaker.WORKER, StepTaker.RECEIVER):
+        if actor != handoff.to_actor:
+            raise InvalidInput(
+                f"{handoff.id} is addressed to {quoted(handoff.to_actor)}, not {quoted(actor)}"
+            )
+    elif actor != handoff.from_actor:
+        sender = quoted(handoff.from_actor)
+        if not caller.bound:
+            caller.require_operator(f"overseeing a handoff that {sender} sent")
+        elif taker is StepTaker.SENDER or actor != handoff.to_actor:
+            raise InvalidInput(f"this step is for the sender, {sender}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import KIB
 from aidememo_store.base.text import clean_name, quoted
-from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.facts.values import Draft, Fact
 from aidememo_store.memory.sessions.values import Session
 
 HIDDEN_RESULT = "Its result is a fact that you cannot see. Ask its writer to share it."
@@ -237,20 +237,38 @@ class Handoff:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class HandoffStep:
     """Something to do to a handoff, with whatever that action takes."""
 
     action: str
+    """A key of `steps.RULES`."""
     text: str | None = None
     """The reason, the question or the answer."""
     claim_id: str | None = None
     result_fact_id: str | None = None
+    """The fact that is returned, or the one that a verdict is of."""
     outcome: str | None = None
     to_actor: str | None = None
     send_back: bool = False
     facts_used: Sequence[str] = ()
+    """The outcome votes on these, unless the work was `aborted` before it could tell."""
+    aborted: bool = False
     result_revision: int | None = None
     """For a verdict: the revision of the result that was read."""
+    result: Draft | None = None
+    """A new fact to return, in place of `result_fact_id`."""
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """The handoffs after a step, and what its taker should be told."""
+
+    handoffs: list[Handoff]
+    notices: list[str]
+
+    @property
+    def handoff(self) -> Handoff:
+        return self.handoffs[0]
 
 
 class HandoffEvent(NamedTuple):

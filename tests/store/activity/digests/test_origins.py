@@ -7,6 +7,7 @@ from aidememo_store.base.times import DAY, HOUR
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
+from tests.helpers import steps
 from tests.helpers.history import commit, days_of, record, repository
 from tests.helpers.support import add, exported, imported
 
@@ -24,10 +25,10 @@ def handoff(store, agent, started):
 
 
 def attempt(store, handoff, outcome, hours=0):
-    store.handoffs.accept(ONCALL, handoff.id, claim := f"claim {store.changes.head()}")
+    steps.accept(store, ONCALL, handoff.id, claim := f"claim {store.changes.head()}")
     store.clock.now += hours * HOUR
     result = add(store, ONCALL, f"Result of {claim}", session_id=handoff.session_id)
-    store.handoffs.give_back(ONCALL, handoff.id, result, outcome, claim)
+    steps.give_back(store, ONCALL, handoff.id, result, outcome, claim)
 
 
 def told(store, caller):
@@ -40,10 +41,10 @@ def told(store, caller):
 def test_a_handoffs_life_counts_each_step_once(store, agent, person, handoff):
     attempt(store, handoff, "failed")
     attempt(store, handoff, "succeeded")
-    store.handoffs.judge(person, handoff.id, False, "Not yet", send_back=True)
+    steps.judge(store, person, handoff.id, False, "Not yet", send_back=True)
     attempt(store, handoff, "succeeded")
-    store.handoffs.judge(person, handoff.id, True)
-    store.handoffs.judge(person, handoff.id, True, "And well done")
+    steps.judge(store, person, handoff.id, True)
+    steps.judge(store, person, handoff.id, True, "And well done")
     assert told(store, agent) == [
         ("ship_intent", "workflow"),
         ("ship_intent", "handoff"),
@@ -57,15 +58,15 @@ def test_a_handoffs_life_counts_each_step_once(store, agent, person, handoff):
 
 def test_only_a_persons_verdict_is_an_approval(store, agent, handoff):
     attempt(store, handoff, "succeeded")
-    store.handoffs.judge(agent, handoff.id, True)
+    steps.judge(store, agent, handoff.id, True)
     assert days_of(store, agent)["2026-05-04"].approvals == 0
-    store.handoffs.judge(replace(agent, operator=True), handoff.id, False, "No")
+    steps.judge(store, replace(agent, operator=True), handoff.id, False, "No")
     assert days_of(store, agent)["2026-05-04"].tools == {"handoff:oncall": (1, 0)}
 
 
 def test_runs_that_end_badly_and_decisions_on_publishing(store, agent, person, handoff):
-    store.handoffs.accept(ONCALL, handoff.id)
-    store.handoffs.release(agent, [handoff.id])
+    steps.accept(store, ONCALL, handoff.id)
+    steps.release(store, agent, [handoff.id])
     for run_id, outcome in ("good", "success"), ("bad", "failure"):
         store.work.runs.start(agent, run_id, task_type="deploy")
         store.work.runs.finish(agent, run_id, Ending(outcome))
@@ -108,7 +109,7 @@ def test_nothing_doubles_or_is_lost_in_an_export(
 ):
     attempt(store, handoff, "failed")
     attempt(store, handoff, "succeeded")
-    store.handoffs.judge(person, handoff.id, True)
+    steps.judge(store, person, handoff.id, True)
     store.work.runs.start(agent, "bad")
     store.work.runs.finish(agent, "bad", Ending("failure"))
     if refreshed_first:

@@ -8,6 +8,7 @@ from aidememo_store.memory.facts.values import Draft, Edit, FactFilter
 from aidememo_store.memory.graph.values import EntityFilter
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.confidences import CONFIDANT, OUTSIDER, OWNER, keep_secrets, leaked
 from tests.helpers.support import ANYONE, add, exported, imported
 
@@ -157,7 +158,9 @@ def test_both_ends_hear_that_the_sender_cannot_see_the_result(store):
     kept = keep_secrets(store)
     handoff = store.handoffs.get(OUTSIDER, kept.asked)
     assert store.handoffs.attached(OUTSIDER, handoff) == (None, None, None, True)
-    assert "'codex' cannot see this result" in store.handoffs.return_notices(handoff)[0]
+    again = {"result_fact_id": handoff.result_fact_id, "outcome": handoff.outcome}
+    [notice] = steps.take(store, OWNER, handoff.id, "return", **again).notices
+    assert "'codex' cannot see this result" in notice
     opened = store.review.publishing.share(OWNER, handoff.result_fact_id, "source").fact
     assert store.handoffs.attached(OUTSIDER, handoff) == (opened, None, None, False)
 

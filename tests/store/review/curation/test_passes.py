@@ -6,6 +6,7 @@ from aidememo_store.base.times import DAY, HOUR
 from aidememo_store.memory.facts.revising import state_of
 from aidememo_store.review.curation.values import Finding
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 CLAUDE = Caller("shop", "claude")
@@ -89,9 +90,9 @@ def test_pinned_facts_tickets_and_results_are_never_merged(store, agent):
     session = store.sessions.start_from_ticket(agent, "Fix it").session.id
     [ticket] = current(store, agent)
     handoff = store.handoffs.dispatch(agent, Brief(session, "claude", "Verify")).handoff.id
-    store.handoffs.accept(CLAUDE, handoff)
+    steps.accept(store, CLAUDE, handoff)
     result = add(store, CLAUDE, TEXT, session_id=session)
-    store.handoffs.give_back(CLAUDE, handoff, result, "succeeded")
+    steps.give_back(store, CLAUDE, handoff, result, "succeeded")
     pinned, plain = add(store, agent, RESTATED), add(store, agent, f"{TEXT}.")
     store.facts.pin(agent, pinned)
     assert store.review.curation.consolidate(agent).merges == []

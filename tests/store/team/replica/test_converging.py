@@ -13,6 +13,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound, Unavailable
 from aidememo_store.memory.facts.values import RETIRED_TOO, Edit
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import ANYONE, add
 
 ALICE = Caller(actor_id="alice", operator=True)
@@ -58,9 +59,9 @@ def act(store, chance):
     handoff = pick(card.handoff for card in handoffs.board(Caller(source), "1h", True).cards)
 
     def give_back():
-        on = handoffs.accept(receiver, handoff).session_id
+        on = steps.accept(store, receiver, handoff).session_id
         result = add(store, receiver, text(), session_id=on)
-        handoffs.give_back(receiver, handoff, result, chance.choice(["succeeded", "failed"]))
+        steps.give_back(store, receiver, handoff, result, chance.choice(["succeeded", "failed"]))
 
     weighted = {
         lambda: add(store, sender, text(), entities=[name()], tags=[word()]): 3,
@@ -83,11 +84,11 @@ def act(store, chance):
         lambda: store.upkeep.sources.merge(ALICE, "lab", "shop"): 0.2,
         lambda: store.upkeep.sources.rename(ALICE, "shop", f"old-{store.clock.now}"): 0.1,
         lambda: handoffs.dispatch(sender, Brief(session, "oncall", text())): 2,
-        lambda: handoffs.accept(receiver, handoff): 1,
-        lambda: handoffs.heartbeat(receiver, handoff): 0.5,
-        lambda: handoffs.ask(receiver, handoff, text()): 0.5,
-        lambda: handoffs.release(sender, [handoff], text()): 0.5,
-        lambda: handoffs.judge(sender, handoff, False, text(), send_back=True): 1,
+        lambda: steps.accept(store, receiver, handoff): 1,
+        lambda: steps.heartbeat(store, receiver, handoff): 0.5,
+        lambda: steps.ask(store, receiver, handoff, text()): 0.5,
+        lambda: steps.release(store, sender, [handoff], text()): 0.5,
+        lambda: steps.judge(store, sender, handoff, False, text(), send_back=True): 1,
         give_back: 2,
     }
     with suppress(InvalidInput, NotFound, Conflict):

@@ -5,6 +5,7 @@ import pytest
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 
 pytestmark = pytest.mark.sqlite_only
@@ -54,9 +55,9 @@ def test_a_ticket_that_is_purged_elsewhere_takes_its_title_along(
 def test_evidence_that_is_back_from_the_bin_is_evidence_again(store, mirror, pull, agent, person):
     session = store.sessions.start(agent, "Fix it").session.id
     handoff = store.handoffs.dispatch(agent, Brief(session, "codex")).handoff.id
-    store.handoffs.accept(agent, handoff)
+    steps.accept(store, agent, handoff)
     result = add(store, agent, "Tests pass", session_id=session)
-    store.handoffs.give_back(agent, handoff, result, "succeeded")
+    steps.give_back(store, agent, handoff, result, "succeeded")
     for change in (store.facts.delete, store.facts.restore):
         change(person, result)
         pull()

@@ -10,6 +10,7 @@ from aidememo_store.memory.facts.values import Edit
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.tracking.values import ProgressChange
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 from tests.helpers.wire import Wire
 from tests.store.upkeep.purge.spreading import LEAK, SAID, traces
@@ -95,7 +96,7 @@ def test_a_handoff_that_moved_on_elsewhere_does_not_bring_it_back(
     imported(other, old := exported(store))
     store.upkeep.purge.text(person, LEAK)
     clock.now += 1000
-    other.handoffs.accept(Caller("shop", "oncall"), handoff.id)
+    steps.accept(other, Caller("shop", "oncall"), handoff.id)
     imported(store, exported(other))
     assert (store.handoffs.status(agent, handoff.id).status, traces(store)) == ("accepted", [])
     on_purpose = add(store, agent, f"It was {LEAK}")

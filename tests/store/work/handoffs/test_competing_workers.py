@@ -17,6 +17,7 @@ import pytest
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 WORKERS = "ann", "bob", "cat"
@@ -71,22 +72,21 @@ def test_every_race_ends_as_some_order_of_its_steps_would(store, agent, oncall, 
     together = threading.Barrier(len(WORKERS) + 1, timeout=30)
 
     def attempt(own, who, step, handoff_id, turn):
-        handoffs = own.handoffs
         if step in ("succeeded", "failed"):
             evidence = add(own, oncall, f"{who} found this in round {turn}")
         together.wait()
         try:
             match step:
                 case "accept" | "heartbeat":
-                    getattr(handoffs, step)(oncall, handoff_id, who)
+                    getattr(steps, step)(own, oncall, handoff_id, who)
                 case "succeeded" | "failed":
-                    handoffs.give_back(oncall, handoff_id, evidence, step, who)
+                    steps.give_back(own, oncall, handoff_id, evidence, step, who)
                 case "decline":
-                    handoffs.decline(oncall, handoff_id, "Not mine", who)
+                    steps.decline(own, oncall, handoff_id, "Not mine", who)
                 case "send_back":
-                    handoffs.judge(agent, handoff_id, False, "Not yet", send_back=True)
+                    steps.judge(own, agent, handoff_id, False, "Not yet", send_back=True)
                 case _:
-                    getattr(handoffs, step)(agent, [handoff_id])
+                    getattr(steps, step)(own, agent, [handoff_id])
         except InvalidInput:
             return who, step, False
         return who, step, True
@@ -103,8 +103,8 @@ def test_every_race_ends_as_some_order_of_its_steps_would(store, agent, oncall, 
                 model, handoff_id = Model(), sent.handoff.id
             racing = []
             for who, own in stores.items():
-                steps = WORKER_STEPS if who in WORKERS else SENDER_STEPS
-                [step] = chance.choices(list(steps), list(steps.values()))
+                odds = WORKER_STEPS if who in WORKERS else SENDER_STEPS
+                [step] = chance.choices(list(odds), list(odds.values()))
                 racing.append(pool.submit(attempt, own, who, step, handoff_id, turn))
             results = [one.result() for one in racing]
             handoff = store.handoffs.get(agent, handoff_id)

@@ -6,6 +6,7 @@ import pytest
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 WHY = "'claude' works only in 'blog', and does not see a handoff in 'shop'."
@@ -20,7 +21,7 @@ def test_a_preview_a_send_and_a_reassignment_all_warn(store, agent, person, sess
     brief, warned = Brief(session_id, "claude"), [f"Undeliverable: {WHY}"]
     assert store.handoffs.preview(agent, brief).notices == warned
     assert store.handoffs.dispatch(agent, brief).notices == warned
-    assert store.handoffs.reassign(person, [handoff_id], "claude")[1] == warned
+    assert steps.reassign(store, person, [handoff_id], "claude").notices == warned
 
 
 @pytest.mark.parametrize("seen_by", ["a write", "a read", "a cover", "a caller of every source"])
@@ -30,7 +31,7 @@ def test_it_needs_attention_until_someone_can_see_it(store, agent, person, hando
         return {(card.lane, card.undeliverable) for card in found}
 
     assert cards() == {("ready", None)}
-    store.handoffs.reassign(agent, [handoff_id], "claude")
+    steps.reassign(store, agent, [handoff_id], "claude")
     assert cards() == {("attention", WHY)}
     if seen_by == "a read":
         store.activity.calls.record(Caller("shop", "claude"), "stdio", "handoff_inbox")

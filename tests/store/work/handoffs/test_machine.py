@@ -6,6 +6,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.times import HOUR
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.work.handoffs.values import Brief, Route
+from tests.helpers import steps
 from tests.helpers.support import add
 
 PATHS = {
@@ -28,17 +29,19 @@ TABLE = {
 
 @pytest.fixture
 def act(store, oncall, handoff_id):
-    handoffs, result = store.handoffs, add(store, oncall, "Checked")
+    result = add(store, oncall, "Checked")
 
     def act(event, caller=oncall, claim=None):
         return {
-            "accept": lambda: handoffs.accept(caller, handoff_id, "one"),
-            "accept other": lambda: handoffs.accept(caller, handoff_id, "two"),
-            "accept unclaimed": lambda: handoffs.accept(caller, handoff_id),
-            "heartbeat": lambda: handoffs.heartbeat(caller, handoff_id, claim),
-            "succeed": lambda: handoffs.give_back(caller, handoff_id, result, "SUCCEEDED", claim),
-            "fail": lambda: handoffs.give_back(caller, handoff_id, result, "failed", claim),
-            "complete": lambda: handoffs.complete(caller, handoff_id, claim),
+            "accept": lambda: steps.accept(store, caller, handoff_id, "one"),
+            "accept other": lambda: steps.accept(store, caller, handoff_id, "two"),
+            "accept unclaimed": lambda: steps.accept(store, caller, handoff_id),
+            "heartbeat": lambda: steps.heartbeat(store, caller, handoff_id, claim),
+            "succeed": lambda: steps.give_back(
+                store, caller, handoff_id, result, "SUCCEEDED", claim
+            ),
+            "fail": lambda: steps.give_back(store, caller, handoff_id, result, "failed", claim),
+            "complete": lambda: steps.complete(store, caller, handoff_id, claim),
         }[event]()
 
     return act
@@ -105,7 +108,7 @@ def test_a_return_takes_only_the_receivers_fresh_finding_on_that_session(
 ):
     last_week = add(store, oncall, "Focused tests pass")
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff.id
-    accepted = store.handoffs.accept(oncall, handoff_id)
+    accepted = steps.accept(store, oncall, handoff_id)
     superseded, archived = add(store, oncall, "Wrong"), add(store, oncall, "Old")
     store.facts.add(oncall, Draft("Right"), supersedes=superseded)
     store.facts.archive(oncall, archived)
@@ -120,15 +123,15 @@ def test_a_return_takes_only_the_receivers_fresh_finding_on_that_session(
         (archived, InvalidInput, "archived"),
     ]:
         with pytest.raises(refusal, match=reason):
-            store.handoffs.give_back(oncall, handoff_id, fact_id, "succeeded")
+            steps.give_back(store, oncall, handoff_id, fact_id, "succeeded")
     assert store.handoffs.get(agent, handoff_id) == accepted
 
 
 def test_repeating_another_agents_text_is_evidence(store, agent, oncall, handoff_id):
     fact_id = add(store, agent, "Focused tests pass")
-    store.handoffs.accept(oncall, handoff_id)
+    steps.accept(store, oncall, handoff_id)
     assert add(store, oncall, "Focused tests pass") == fact_id
-    assert store.handoffs.give_back(oncall, handoff_id, fact_id, "succeeded").state == "returned"
+    assert steps.give_back(store, oncall, handoff_id, fact_id, "succeeded").state == "returned"
 
 
 def test_looking_at_a_handoff_does_not_consume_it(store, oncall, handoff_id):

@@ -5,6 +5,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.times import HOUR
 from aidememo_store.memory.facts.values import Draft, FactFilter
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 PATHS = {
@@ -38,16 +39,16 @@ def act(store, agent, oncall, handoff_id):
     def act(*events, sender=agent):
         for event in events:
             {
-                "accept": lambda: handoffs.accept(oncall, handoff_id, "one"),
-                "succeed": lambda: handoffs.give_back(oncall, handoff_id, result, "succeeded"),
-                "fail": lambda: handoffs.give_back(oncall, handoff_id, result, "failed"),
-                "decline": lambda: handoffs.decline(oncall, handoff_id, "No access"),
-                "approve": lambda: handoffs.judge(sender, handoff_id, True),
-                "reject": lambda: handoffs.judge(sender, handoff_id, False, "One region only"),
-                "send_back": lambda: handoffs.send_back(sender, handoff_id),
-                "cancel": lambda: handoffs.cancel(sender, [handoff_id], "Not needed"),
-                "release": lambda: handoffs.release(sender, [handoff_id]),
-                "reassign": lambda: handoffs.reassign(sender, [handoff_id], "claude"),
+                "accept": lambda: steps.accept(store, oncall, handoff_id, "one"),
+                "succeed": lambda: steps.give_back(store, oncall, handoff_id, result, "succeeded"),
+                "fail": lambda: steps.give_back(store, oncall, handoff_id, result, "failed"),
+                "decline": lambda: steps.decline(store, oncall, handoff_id, "No access"),
+                "approve": lambda: steps.judge(store, sender, handoff_id, True),
+                "reject": lambda: steps.judge(store, sender, handoff_id, False, "One region only"),
+                "send_back": lambda: steps.send_back(store, sender, handoff_id),
+                "cancel": lambda: steps.cancel(store, sender, [handoff_id], "Not needed"),
+                "release": lambda: steps.release(store, sender, [handoff_id]),
+                "reassign": lambda: steps.reassign(store, sender, [handoff_id], "claude"),
             }[event]()
         return handoffs.get(agent, handoff_id)
 
@@ -85,8 +86,8 @@ def test_only_the_sender_or_the_operator_oversees(store, agent, oncall, person, 
 def test_a_rejection_needs_a_reason_and_leaves_it_on_the_session(store, agent, person, act):
     returned = act("accept", "succeed")
     with pytest.raises(InvalidInput, match="needs a reason"):
-        store.handoffs.judge(person, returned.id, False, " ")
-    rejected = store.handoffs.judge(person, returned.id, False, "It logs password=hunter2x")
+        steps.judge(store, person, returned.id, False, " ")
+    rejected = steps.judge(store, person, returned.id, False, "It logs password=hunter2x")
     reason = store.handoffs.attached(Caller(), rejected).verdict_reason
     assert reason.content == "Result rejected: It logs password=[REDACTED]"
     assert (reason.source_id, reason.sessions) == ("shop", [returned.session_id])
@@ -94,7 +95,7 @@ def test_a_rejection_needs_a_reason_and_leaves_it_on_the_session(store, agent, p
 
 def test_a_verdict_on_a_result_that_has_been_replaced_is_refused(store, person, act):
     with pytest.raises(InvalidInput, match="returned again"):
-        store.handoffs.judge(person, act("accept", "succeed").id, True, result_fact_id="earlier")
+        steps.judge(store, person, act("accept", "succeed").id, True, result_fact_id="earlier")
 
 
 def test_work_that_is_sent_back_says_why_and_needs_new_evidence(store, oncall, act):
@@ -104,9 +105,9 @@ def test_work_that_is_sent_back_says_why_and_needs_new_evidence(store, oncall, a
     assert "## Verdict on the Last Result\n\nResult rejected: One region only" in packet
     old = next(fact.id for fact in store.facts.newest(oncall) if fact.content == "Checked")
     with pytest.raises(InvalidInput, match="before the work was sent back"):
-        store.handoffs.give_back(oncall, again.id, old, "succeeded", "one")
+        steps.give_back(store, oncall, again.id, old, "succeeded", "one")
     better = add(store, oncall, "Both regions")
-    returned = store.handoffs.give_back(oncall, again.id, better, "succeeded", "one")
+    returned = steps.give_back(store, oncall, again.id, better, "succeeded", "one")
     assert (returned.state, returned.verdict) == ("returned", None)
 
 
@@ -115,33 +116,33 @@ def test_a_bulk_step_changes_all_or_none(store, agent, session_id, act):
     waiting = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff
     head = store.changes.head()
     with pytest.raises(InvalidInput, match=waiting.id):
-        store.handoffs.release(agent, [held.id, waiting.id], "The host died")
+        steps.release(store, agent, [held.id, waiting.id], "The host died")
     assert store.changes.head() == head
-    cancelled = store.handoffs.cancel(agent, [held.id, waiting.id, held.id[-6:]])
+    cancelled = steps.cancel(store, agent, [held.id, waiting.id, held.id[-6:]])
     assert [handoff.state for handoff in cancelled] == ["cancelled"] * 2
-    steps = [one.action for one in store.changes.after(agent, head) if one.kind == "handoff"]
-    assert steps == ["cancel"] * 2
+    taken_steps = [one.action for one in store.changes.after(agent, head) if one.kind == "handoff"]
+    assert taken_steps == ["cancel"] * 2
 
 
 def test_a_released_worker_cannot_return_with_or_without_its_claim(store, oncall, act):
     released, late = act("accept", "release"), add(store, oncall, "Late finding")
     with pytest.raises(InvalidInput, match="was released"):
-        store.handoffs.give_back(oncall, released.id, late, "succeeded", "one")
-    store.handoffs.accept(oncall, released.id, "two")
+        steps.give_back(store, oncall, released.id, late, "succeeded", "one")
+    steps.accept(store, oncall, released.id, "two")
     for claim in ("one", None):
         with pytest.raises(InvalidInput, match="claim"):
-            store.handoffs.give_back(oncall, released.id, late, "succeeded", claim)
-    assert store.handoffs.give_back(oncall, released.id, late, "succeeded", "two").outcome
+            steps.give_back(store, oncall, released.id, late, "succeeded", claim)
+    assert steps.give_back(store, oncall, released.id, late, "succeeded", "two").outcome
 
 
 @pytest.mark.parametrize("event", ["release", "reassign", "cancel"])
 def test_a_persons_late_return_is_refused_and_their_text_kept(
     store, person, handoff_id, session_id, act, event
 ):
-    store.work.people.accept(person, handoff_id, cover=True)
+    steps.accept(store, person, handoff_id)
     taken = act(event)
     with pytest.raises(InvalidInput, match="kept as a fact"):
-        store.work.people.give_back(person, handoff_id, Draft("It was DNS"), "succeeded")
+        steps.give_back(store, person, handoff_id, Draft("It was DNS"), "succeeded")
     [kept] = store.facts.newest(person, FactFilter(session=session_id), 1)
     assert (kept.content, kept.actor_id, act()) == ("It was DNS", "oncall", taken)
 
@@ -155,31 +156,31 @@ def test_a_release_restarts_the_clock(store, agent, clock, act):
 
 def test_a_question_needs_attention_until_it_is_answered(store, agent, oncall, handoff_id):
     with pytest.raises(InvalidInput, match="no open question"):
-        store.handoffs.answer(agent, handoff_id, "Both")
-    asked = store.handoffs.ask(oncall, handoff_id, "Which region?")
+        steps.answer(store, agent, handoff_id, "Both")
+    asked = steps.ask(store, oncall, handoff_id, "Which region?")
     assert (asked.status, store.handoffs.attached(Caller(), asked).remark.fact_type) == (
         "pending",
         "question",
     )
     assert store.handoffs.board(agent).cards[0].next_action == "answer_question"
-    store.handoffs.answer(agent, handoff_id, "Both")
+    steps.answer(store, agent, handoff_id, "Both")
     assert store.handoffs.board(agent).cards[0].lane == "ready"
 
 
 def test_nobody_declines_what_another_holds(store, person, act):
     with pytest.raises(InvalidInput, match="already claimed"):
-        store.work.people.decline(person, act("accept").id, "Not mine")
+        steps.decline(store, person, act("accept").id, "Not mine")
 
 
 def test_the_canvas_tells_each_step(store, agent, session_id, act):
     act("decline", "cancel")
-    store.handoffs.reassign(agent, [act().id], "oncall")
+    steps.reassign(store, agent, [act().id], "oncall")
     act("accept", "release", "accept")
     result = add(store, Caller("shop", "oncall", session_id), "Done")
-    store.handoffs.give_back(Caller("shop", "oncall"), act().id, result, "succeeded", "one")
+    steps.give_back(store, Caller("shop", "oncall"), act().id, result, "succeeded", "one")
     act("approve", "reject", "reassign")
     diagram = store.sessions.canvas(agent, session_id).markdown.split("```")[1]
-    steps = [
+    taken_steps = [
         "Handoff codex → oncall",
         "✗ Declined · oncall<br/>No access",
         "✗ Cancelled · codex<br/>Not needed",
@@ -188,7 +189,7 @@ def test_the_canvas_tells_each_step(store, agent, session_id, act):
         "✗ Rejected · codex<br/>One region only",
         "Reassigned → claude",
     ]
-    places = [diagram.index(step) for step in steps]
+    places = [diagram.index(step) for step in taken_steps]
     assert places == sorted(places)
 
 
@@ -211,15 +212,15 @@ def test_a_handoff_outlives_its_result(store, agent, person, session_id, act, fa
 def test_a_late_return_cannot_pass_for_the_next_workers_though_neither_named_a_claim(
     store, agent, oncall, handoff_id
 ):
-    assert store.handoffs.accept(oncall, handoff_id).claim_id is None
-    store.handoffs.release(agent, [handoff_id])
-    claim_id = store.handoffs.accept(oncall, handoff_id).claim_id
+    assert steps.accept(store, oncall, handoff_id).claim_id is None
+    steps.release(store, agent, [handoff_id])
+    claim_id = steps.accept(store, oncall, handoff_id).claim_id
     returning = oncall, handoff_id, add(store, oncall, "Checked"), "succeeded"
     with pytest.raises(InvalidInput, match="released and accepted again"):
-        store.handoffs.give_back(*returning)
-    assert store.handoffs.give_back(*returning, claim_id).state == "returned"
+        steps.give_back(store, *returning)
+    assert steps.give_back(store, *returning, claim_id).state == "returned"
 
 
 def test_work_that_was_sent_back_needs_no_claim(store, oncall, handoff_id, act):
     act("accept", "succeed", "reject", "send_back")
-    assert store.handoffs.accept(oncall, handoff_id).claim_id is None
+    assert steps.accept(store, oncall, handoff_id).claim_id is None

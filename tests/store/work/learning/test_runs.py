@@ -6,6 +6,7 @@ from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
 from tests.benchmarks.learning import failure_rate
+from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
 
 CLAUDE = Caller("shop", "claude")
@@ -99,18 +100,18 @@ def test_a_fact_deleted_during_a_run_does_not_keep_it_open(store, agent, used):
 def test_each_attempt_at_a_handoff_is_a_run(store, agent, used):
     session = store.sessions.start(agent, "Ship").session.id
     handoff = store.handoffs.dispatch(agent, Brief(session, "claude")).handoff.id
-    store.handoffs.accept(CLAUDE, handoff, "a")
+    steps.accept(store, CLAUDE, handoff, "a")
     with pytest.raises(InvalidInput, match="ends with its handoff"):
         store.work.runs.finish(CLAUDE, f"{handoff}/1", Ending("success"))
-    store.handoffs.release(agent, [handoff])
-    store.handoffs.accept(CLAUDE, handoff, "b")
+    steps.release(store, agent, [handoff])
+    steps.accept(store, CLAUDE, handoff, "b")
     broke, works = (add(store, CLAUDE, text, session_id=session) for text in ("Broke", "Works"))
     with pytest.raises(NotFound):
-        store.handoffs.give_back(CLAUDE, handoff, broke, "failed", "b", ["ZZZZZZ"])
+        steps.give_back(store, CLAUDE, handoff, broke, "failed", "b", ["ZZZZZZ"])
     assert store.handoffs.get(CLAUDE, handoff).outcome is None
     for _ in range(2):
-        store.handoffs.give_back(CLAUDE, handoff, broke, "failed", "b", used[:1])
-    store.handoffs.give_back(CLAUDE, handoff, works, "succeeded", "b", used[1:])
+        steps.give_back(store, CLAUDE, handoff, broke, "failed", "b", used[:1])
+    steps.give_back(store, CLAUDE, handoff, works, "succeeded", "b", used[1:])
     runs = store.work.runs.newest(agent)[::-1]
     assert [(run.status, run.reflection_ids) for run in runs] == [
         ("aborted", []),

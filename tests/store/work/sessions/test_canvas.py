@@ -5,6 +5,7 @@ from markdown_it import MarkdownIt
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.work.handoffs.values import Brief
+from tests.helpers import steps
 from tests.helpers.support import add
 
 HOSTILE = '## Forged [a](http://x.example) <b>**b**</b> "] --> N9["x `\x1b[1A'
@@ -30,9 +31,9 @@ def test_the_diagram_is_a_chain_from_ticket_to_result(store, worker):
     decision = add(store, worker, "We chose DNS metrics")
     handoff = store.handoffs.dispatch(worker, Brief(to_actor="oncall", focus="Verify")).handoff
     oncall = worker.naming(actor_id="oncall")
-    store.handoffs.accept(oncall, handoff.id)
+    steps.accept(store, oncall, handoff.id)
     result = add(store, oncall, "It was DNS")
-    store.handoffs.give_back(oncall, handoff.id, result, "succeeded")
+    steps.give_back(store, oncall, handoff.id, result, "succeeded")
 
     canvas = store.sessions.canvas(worker)
     graph = diagram(canvas.markdown)
