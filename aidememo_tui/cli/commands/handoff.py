@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
@@ -28,7 +28,7 @@ from aidememo_tui.cli.commands.handoff_oversight import (
 )
 from aidememo_tui.cli.commands.handoff_run import run
 from aidememo_tui.cli.commands.handoff_watch import watch
-from aidememo_tui.cli.options import FactsUsed, Limit, SessionId, examples
+from aidememo_tui.cli.options import FactsUsed, Limit, OutcomeName, SessionId, examples
 from aidememo_tui.cli.output import print_json, print_markdown, say
 from aidememo_tui.cli.views import handoffs as view
 
@@ -193,7 +193,7 @@ def give_back(
     handoff_id: HandoffId,
     /,
     *,
-    outcome: Annotated[Literal["succeeded", "failed"], Parameter(help="How it went.")],
+    outcome: OutcomeName,
     result_fact_id: Annotated[str, Parameter(help="A fact that you added to its session.")],
     facts_used: FactsUsed = (),
     claim_id: Claim = None,

@@ -9,7 +9,7 @@ from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_noti
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
-from aidememo_store.work.handoffs.values import STALE_AFTER, Handoff, HandoffStep, Status
+from aidememo_store.work.handoffs.values import STALE_AFTER, Handoff, HandoffStep, Outcome, Status
 
 
 def assignment(call: Call, handoff: Handoff) -> Json:
@@ -146,7 +146,7 @@ _ACTIONS = {
     handoff_id=text(),
     claim_id=text("Keeps others out. Automatic on stdio"),
     result_fact_id=text(),
-    outcome=choice(("succeeded", "failed")),
+    outcome=replace(choice(tuple(Outcome)), read=lambda given: Outcome.parse(str(given))),
     facts_used=texts("With return: ids of the facts that you relied on"),
     text=text("Reason, question or answer", aliases=("reason", "question", "answer")),
     send_back=flag("With reject"),

@@ -70,3 +70,10 @@ def test_a_wrong_or_missing_actor_changes_nothing(cli, sent, monkeypatch):
     monkeypatch.delenv("AIDEMEMO_ACTOR_ID")
     assert "needs an actor" in cli.error("handoff", "inbox")
     assert cli.json("handoff", "show", sent)["status"] == "pending"
+
+
+@pytest.mark.parametrize(("given", "shown"), [("success", "succeeded"), ("failure", "failed")])
+def test_a_return_takes_the_other_spelling_of_an_outcome(cli, sent, given, shown):
+    cli("handoff", "accept", sent, *ONCALL)
+    evidence = "--outcome", given, "--result-fact-id", cli.add("p99 is 140 ms", *ONCALL)
+    assert f"outcome={shown} " in cli("handoff", "return", sent, *evidence, *ONCALL)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import KIB
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.memory.facts.values import Draft, Fact
 from aidememo_store.memory.sessions.values import Session
@@ -41,10 +42,7 @@ class Outcome(StrEnum):
 
     @classmethod
     def parse(cls, text: str) -> "Outcome":
-        try:
-            return cls(text.strip().lower())
-        except ValueError:
-            raise InvalidInput(f"outcome must be succeeded or failed, not {quoted(text)}") from None
+        return one_of(list(cls), text, "outcome")
 
 
 class Verdict(StrEnum):
