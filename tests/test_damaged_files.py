@@ -17,7 +17,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.guarding import ToolEvent
 from aidememo_mcp.parameters import REQUIRED
 from aidememo_mcp.remote import profiles
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.base.caller import Caller

@@ -31,6 +31,6 @@ def outline(memory: Connection, name: str, /, **arguments: object) -> str:
 
 
 def _call(memory: Connection, name: str, arguments: Json) -> Json | str:
-    from aidememo_mcp.tools import TOOLS
+    from aidememo_mcp.tools.catalog import TOOLS
 
     return memory.call(TOOLS[f"aidememo_{name}"], arguments)

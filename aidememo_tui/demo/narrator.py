@@ -6,7 +6,7 @@ from typing import Any
 
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.times import parse_duration

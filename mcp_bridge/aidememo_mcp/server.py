@@ -14,7 +14,7 @@ from aidememo_mcp.client_names import NAMELESS, actor_for
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.tool import Tool
-from aidememo_mcp.tools import INSTRUCTIONS, TOOL_SETS, TOOLS
+from aidememo_mcp.tools.catalog import INSTRUCTIONS, TOOL_SETS, TOOLS
 from aidememo_store import __version__
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Impersonation, StoreError, Unavailable

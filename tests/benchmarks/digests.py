@@ -10,7 +10,7 @@ from unittest import mock
 
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import DAY, SECOND
 from aidememo_store.memory.facts.values import Draft

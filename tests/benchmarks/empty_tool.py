@@ -3,7 +3,7 @@
 import sys
 
 from aidememo_mcp.tool import tool
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_tui.cli.main import main
 
 

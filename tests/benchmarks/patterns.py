@@ -207,7 +207,7 @@ def paths(folder):
     """Each is given a fresh source, so that earlier texts do not count against it."""
     from aidememo_mcp.budget import REPLY_BYTES
     from aidememo_mcp.connection import Connection
-    from aidememo_mcp.tools import TOOLS
+    from aidememo_mcp.tools.catalog import TOOLS
     from aidememo_store.memory.facts.diffs import word_diff
     from aidememo_store.search.query_line import parse_query_line
     from aidememo_store.store import Store

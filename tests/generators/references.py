@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from aidememo_mcp.parameters import REQUIRED
 from aidememo_mcp.tool import IDENTITY
-from aidememo_mcp.tools import CORE, TOOLS
+from aidememo_mcp.tools.catalog import CORE, TOOLS
 from aidememo_tui.cli.app import COMMANDS, build_app
 from aidememo_tui.cli.options import GLOBAL
 from tests.generators import sdk_reference

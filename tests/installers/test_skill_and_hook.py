@@ -12,7 +12,7 @@ from aidememo_mcp.briefing import BRIEFING_BYTES
 from aidememo_mcp.installers.checking import BROKEN
 from aidememo_mcp.installers.clients import CLIENTS
 from aidememo_mcp.installers.skills import FILES, PLUGIN
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store import __version__
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import personal_store

@@ -1,7 +1,7 @@
 """Every call that a tool's declaration allows, with each given value in each text parameter."""
 
 from aidememo_mcp.parameters import REQUIRED
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 
 
 def actions_of(tool):

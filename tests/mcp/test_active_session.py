@@ -6,7 +6,7 @@ import pytest
 
 from aidememo_agent import Memory
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps

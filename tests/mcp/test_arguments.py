@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aidememo_mcp.budget import encode
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_mcp.tools.facts import ITEM
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound

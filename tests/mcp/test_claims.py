@@ -9,7 +9,7 @@ import pytest
 
 from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import for_a_child
 from aidememo_store.work.handoffs.values import Brief

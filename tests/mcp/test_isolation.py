@@ -15,7 +15,7 @@ from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import REQUIRED, text
 from aidememo_mcp.tool import tool
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base import ids
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import StoreError

@@ -6,7 +6,7 @@ import pytest
 
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.errors import StoreError
 from tests.helpers.confidences import CANARIES, NEAR_MISSES, OUTSIDER, OWNER, keep_secrets, leaked
 from tests.mcp.probing import actions_of, calls

@@ -13,7 +13,7 @@ import httpx2
 from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.addresses import LOOPBACK, listen
 from aidememo_mcp.http import HttpBridge
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.location import for_a_child
 from aidememo_store.store import Store

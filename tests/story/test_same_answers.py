@@ -5,7 +5,7 @@ import re
 from typing import get_type_hints
 
 from aidememo_agent import AideMemoClient, replies
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_tui.cli.main import run
 from tests.helpers.support import NOON
 from tests.mcp.agents import over_stdio

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 
 
 class MemoryCalls:

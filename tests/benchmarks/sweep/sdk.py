@@ -4,7 +4,7 @@ import inspect
 from functools import partial
 
 from aidememo_agent import AideMemoClient, Memory
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from tests.benchmarks.sweep.cases import Case, listed
 from tests.benchmarks.sweep.shapes import HUB
 

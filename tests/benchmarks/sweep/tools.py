@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from tests.benchmarks.stdio import Server
 from tests.benchmarks.sweep.cases import Case, listed
 from tests.benchmarks.sweep.shapes import HUB, RECEIVER

@@ -1,7 +1,7 @@
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.remote.team import Team
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 
 BINDINGS = {

@@ -10,7 +10,7 @@ from aidememo_mcp.remote.errors import Denied
 from aidememo_mcp.remote.profiles import login
 from aidememo_mcp.remote.replica import TeamStore
 from aidememo_mcp.remote.team import Team
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import Settings, personal_store
 from aidememo_store.store import Store

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.base.caller import Caller

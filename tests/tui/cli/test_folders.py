@@ -8,7 +8,7 @@ import pytest
 
 from aidememo_agent import Memory
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import REPOSITORY_STORE, Settings, personal_store
 from aidememo_store.store import Store

@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.tools import TOOLS
+from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.activity.digests.values import Report
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import personal_store
