@@ -1,6 +1,7 @@
 """One transaction: how statements run, and how each write enters the change log."""
 
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from sqlalchemy import table as table_named
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.base.caller import GLOBAL, Caller, WorkingFolder
+from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import Zone
 from aidememo_store.db.backend import Backend
@@ -129,12 +131,12 @@ class Transaction:
     def last_seq(self) -> int:
         return self.value(_last_seq()) or 0
 
-    def log(self, writer: Caller, kind: str, action: str, num: int | None = None) -> int:
+    def log(self, writer: Caller, kind: ChangeKind, action: StrEnum, num: int | None = None) -> int:
         """Record one change to record `num`, or a creation: the new record takes its number."""
         return self.log_many(writer, kind, [action], [num])[0]
 
     def log_many(
-        self, writer: Caller, kind: str, actions: Sequence[str], nums: Iterable[int | None]
+        self, writer: Caller, kind: ChangeKind, actions: Sequence[str], nums: Iterable[int | None]
     ) -> range:
         """Writers take turns, so these numbers are in commit order."""
         first = self._next_seq()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import new_id
 from aidememo_store.base.limits import LARGEST_COUNT, check_batch
@@ -163,7 +164,8 @@ class LocalSteps:
             columns["remark_fact_id"] = fact_id
         if step.action == "decline":
             columns["result_fact_id"] = fact_id
-        return advance(tx, request.caller, handoff, step.action.replace("-", "_"), columns, fact_id)
+        action = ChangeAction(step.action.replace("-", "_"))
+        return advance(tx, request.caller, handoff, action, columns, fact_id)
 
     def _give_back(
         self, tx: Transaction, handoff: Handoff, request: StepRequest, notices: list[str]
@@ -186,7 +188,7 @@ class LocalSteps:
                 raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
             columns["result_fact_id"] = fact.id
             columns["result_digest"] = text_digest(fact.content, fact.title)
-            said = outcome.value, columns, fact.id
+            said = outcome, columns, fact.id
             handoff = advance(
                 tx, caller, handoff, *said, facts_used=step.facts_used, aborted=step.aborted
             )
@@ -203,7 +205,9 @@ def _accept(tx: Transaction, handoff: Handoff, request: StepRequest, notices: li
     if named is None and may_return_late(tx, handoff):
         # Only a claim can tell this worker from the one that the handoff was taken from.
         request = request._replace(step=replace(request.step, claim_id=new_id("claim-")))
-    accepted = advance(tx, request.caller, handoff, "accept", steps.plan(handoff, request))
+    accepted = advance(
+        tx, request.caller, handoff, ChangeAction.ACCEPT, steps.plan(handoff, request)
+    )
     notices += machine.accept_notices(handoff, accepted, named)
     return accepted
 
@@ -221,4 +225,4 @@ def _judge(tx: Transaction, handoff: Handoff, request: StepRequest, columns: Col
         return handoff
     # The log names a person only for the operator: that makes it an approval.
     judge = replace(caller, person=caller.who if caller.operator else caller.person)
-    return advance(tx, judge, handoff, verdict.value, columns, fact_id)
+    return advance(tx, judge, handoff, verdict, columns, fact_id)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import clean_name
 from aidememo_store.db.changes import FactFollower
@@ -60,7 +61,10 @@ def _accepted_as() -> ClauseElement:
     return (
         select(changes.c.actor_id)
         .join_from(handoff_events, changes, changes.c.seq == handoff_events.c.num)
-        .where(handoff_events.c.handoff_num == bindparam("num"), changes.c.action == "accept")
+        .where(
+            handoff_events.c.handoff_num == bindparam("num"),
+            changes.c.action == ChangeAction.ACCEPT,
+        )
         .where(changes.c.person == bindparam("person"))
         .order_by(changes.c.seq.desc())
     )
@@ -104,7 +108,7 @@ class People:
             if name == person or (name in self.covered(caller)) == covering:
                 return
             role = replace(caller, actor_id=name, person=person)
-            tx.log(role, "cover", "start" if covering else "stop")
+            tx.log(role, ChangeKind.COVER, ChangeAction.START if covering else ChangeAction.STOP)
             if covering:
                 tx.insert(covers, person=person, alias=name)
             else:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import HANDOFF_PREFIX, new_id, short_id
 from aidememo_store.base.limits import BRIEF_BYTES, check_text
 from aidememo_store.db.transaction import Transaction
@@ -23,7 +25,9 @@ def create(
     tx: Transaction, caller: Caller, session: Session, brief: Brief, handoff_id: str | None = None
 ) -> Handoff:
     handoff_id = handoff_id or new_id(HANDOFF_PREFIX)
-    num = tx.log(replace(caller, source_id=session.source_id), "handoff", "dispatch")
+    num = tx.log(
+        replace(caller, source_id=session.source_id), ChangeKind.HANDOFF, ChangeAction.DISPATCH
+    )
     tx.insert(
         handoffs,
         num=num,
@@ -63,7 +67,7 @@ def advance(
     tx: Transaction,
     caller: Caller,
     handoff: Handoff,
-    action: str,
+    action: StrEnum,
     step: Columns,
     fact_id: str | None = None,
     *,
@@ -74,10 +78,10 @@ def advance(
     if not step:
         return handoff
     writer = replace(caller, source_id=handoff.source_id)
-    seq = tx.log(writer, "handoff", action, handoff.num)
+    seq = tx.log(writer, ChangeKind.HANDOFF, action, handoff.num)
     if step.get("status") == Status.PENDING:
         step = {**step, "offer_num": seq}
-    if action != "heartbeat":
+    if action != ChangeAction.HEARTBEAT:
         tx.insert(
             handoff_events,
             num=seq,
