@@ -1,4 +1,4 @@
-"""Reads an outcome or a status in any of its spellings."""
+"""Reads one of a few names, such as an outcome or a status, in any of its spellings."""
 
 from collections.abc import Collection
 from typing import TypeVar

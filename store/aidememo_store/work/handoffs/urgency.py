@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta, tzinfo
 from enum import StrEnum
 
 from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 from aidememo_store.base.times import When, parse_duration, parse_time, to_datetime, to_ms
 
@@ -20,12 +21,7 @@ class Priority(StrEnum):
 
     @classmethod
     def parse(cls, text: str | None) -> "Priority":
-        try:
-            return cls((text or "").strip().lower() or cls.NORMAL)
-        except ValueError:
-            raise InvalidInput(
-                f"priority must be urgent, high, normal or low, not {quoted(text or '')}"
-            ) from None
+        return one_of(list(cls), (text or "").strip() or cls.NORMAL, "priority")
 
 
 RANKS = {priority.value: rank for rank, priority in enumerate(Priority)}

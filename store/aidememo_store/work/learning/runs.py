@@ -10,6 +10,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import HANDOFF_PREFIX, new_id
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
+from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted, shorten
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
@@ -116,8 +117,7 @@ class Runs:
         session_id: str | None = None,
     ) -> list[Run]:
         check_counts(limit=limit)
-        if status and (status := status.strip().lower()) not in tuple(RunStatus):
-            raise InvalidInput(f"status must be one of {', '.join(RunStatus)}")
+        status = status and one_of(list(RunStatus), status, "status").value
         with self._db.read() as tx:
             session_id = session_id and self._sessions.get(caller, session_id).id
             asked = {"status": status, "actor_id": actor_id, "session_id": session_id}

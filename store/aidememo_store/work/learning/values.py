@@ -3,9 +3,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.spellings import one_of
-from aidememo_store.base.text import quoted
 
 REASON_LENGTH = 1000
 CARRIED = "(carried over)"
@@ -13,9 +11,7 @@ CARRIED = "(carried over)"
 
 
 def is_helpful(vote: str) -> bool:
-    if (word := vote.strip().lower()) not in ("helpful", "harmful"):
-        raise InvalidInput(f"a vote is helpful or harmful, not {quoted(vote)}")
-    return word == "helpful"
+    return one_of(("helpful", "harmful"), vote, "a vote") == "helpful"
 
 
 class Vote(NamedTuple):
