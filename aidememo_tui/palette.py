@@ -12,7 +12,7 @@ from aidememo_store.base.errors import StoreError
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.search.values import Match
-from aidememo_store.work.handoffs.values import Card
+from aidememo_store.work.handoffs.values import HandoffCard
 from aidememo_tui import keys, look
 from aidememo_tui.background import workbench
 from aidememo_tui.dialogs.fact_view import open_fact
@@ -94,7 +94,7 @@ class Records(Provider):
             yield Hit(score * 0.85, entry, run, record_id)
 
 
-def _candidates(seat: Seat, query: str) -> tuple[list[Session], list[Card], list[Fact]]:
+def _candidates(seat: Seat, query: str) -> tuple[list[Session], list[HandoffCard], list[Fact]]:
     store, caller = seat.store, seat.caller
     hits = store.search.find(caller, query, limit=_RECORDS, keywords_only=True, typing=True).hits
     facts = [hit.fact for hit in hits if hit.match in (Match.ID, Match.EXACT)]

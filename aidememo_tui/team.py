@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.content import Content
 
 from aidememo_mcp.remote.errors import Denied, Unreachable
-from aidememo_mcp.remote.profiles import Profile, load_profile
+from aidememo_mcp.remote.profiles import ServerProfile, load_profile
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.progress import Progress
@@ -24,7 +24,7 @@ from aidememo_tui.launch import preferences, run
 from aidememo_tui.seat import Seat, Setup
 
 if TYPE_CHECKING:
-    from aidememo_mcp.remote.replica import TeamStore
+    from aidememo_mcp.remote.replica import TeamReplica
     from aidememo_store.store import Store
     from aidememo_tui.app import Workbench
 
@@ -51,7 +51,7 @@ _UNAVAILABLE = {
 class TeamSeat(Seat):
     """A seat whose handoffs are sent and changed on the team's server."""
 
-    store: "TeamStore"
+    store: "TeamReplica"
 
     @property
     def steps(self) -> HandoffSteps:
@@ -66,7 +66,7 @@ class TeamSeat(Seat):
 
 @dataclass(frozen=True, kw_only=True)
 class TeamSetup(Setup):
-    profile: Profile
+    profile: ServerProfile
 
     @property
     def edits_facts(self) -> bool:
@@ -78,13 +78,13 @@ class TeamSetup(Setup):
         return super().refusal(binding) or _UNAVAILABLE.get(binding.id or "", "")
 
     def seat_at(self, store: "Store") -> Seat:
-        team = cast("TeamStore", store)
+        team = cast("TeamReplica", store)
         caller = Caller(team.project_id, team.actor_id, operator=True, read_only=self.read_only)
         caller = store.following(caller)
         return TeamSeat(team, caller, store.settings.zone(), caller.source_id, self.profile.name)
 
     def connect(self, app: "Workbench", seat: Seat) -> None:
-        link = _Link(app, cast("TeamStore", seat.store))
+        link = _Link(app, cast("TeamReplica", seat.store))
         server = f"{self.profile.name} @ {urlsplit(self.profile.url).netloc}"
         app.report(server=server, link=look.muted("○ connecting"))
         threading.Thread(target=link.keep_up, daemon=True).start()
@@ -101,12 +101,12 @@ def open_team_workbench(
     run(team_setup(load_profile(name), settings, read_only))
 
 
-def team_setup(profile: Profile, settings: Settings, read_only: bool = False) -> TeamSetup:
+def team_setup(profile: ServerProfile, settings: Settings, read_only: bool = False) -> TeamSetup:
     def open_store(progress: Progress) -> "Store":
-        from aidememo_mcp.remote.replica import TeamStore
+        from aidememo_mcp.remote.replica import TeamReplica
 
         progress("Connecting", 0, None)
-        return TeamStore(profile, settings)
+        return TeamReplica(profile, settings)
 
     return TeamSetup(open_store, "", read_only=read_only, profile=profile, **preferences(settings))
 
@@ -114,7 +114,7 @@ def team_setup(profile: Profile, settings: Settings, read_only: bool = False) ->
 class _Link:
     """Pulls, and says in the status bar how that goes."""
 
-    def __init__(self, app: "Workbench", store: "TeamStore") -> None:
+    def __init__(self, app: "Workbench", store: "TeamReplica") -> None:
         self._app = app
         self._store = store
         self._trouble = ""

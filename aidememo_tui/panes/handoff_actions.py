@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from aidememo_store.base.ids import short_id
-from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffStep, Status
+from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffStatus, HandoffStep
 from aidememo_tui.background import act, command, tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import in_footer, key
@@ -186,7 +186,9 @@ class HandoffActions(Pane):
                 )
             case chosen:
                 # With none held, the store's refusal says why.
-                release(self, [one for one in chosen if one.status == Status.ACCEPTED] or chosen)
+                release(
+                    self, [one for one in chosen if one.status == HandoffStatus.ACCEPTED] or chosen
+                )
 
     def action_copy(self) -> None:
         if handoff := self.handoff:
@@ -203,7 +205,7 @@ class HandoffActions(Pane):
         return self.desk is not None and handoff.to_actor in (self._me, *self.desk.covered)
 
     def _is_mine(self, handoff: Handoff) -> bool:
-        if handoff.status == Status.ACCEPTED:
+        if handoff.status == HandoffStatus.ACCEPTED:
             return handoff.held_by == self._me
         return self.desk is not None and any(c.handoff.id == handoff.id for c in self.desk.inbox)
 

@@ -6,13 +6,13 @@ from textual.content import Content
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.text import plural
-from aidememo_store.work.handoffs.values import Attached, Handoff, Status
+from aidememo_store.work.handoffs.values import AttachedFacts, Handoff, HandoffStatus
 from aidememo_tui import look
 from aidememo_tui.seat import Seat
 
 
 class Evidence(NamedTuple):
-    attached: Attached
+    attached: AttachedFacts
     warnings: list[str]
 
 
@@ -28,7 +28,10 @@ def load_evidence(seat: Seat, handoff: Handoff) -> Evidence:
     if features := handoffs.unverified_features(handoff):
         warnings.append(f"{plural(len(features), 'feature')} not verified: {', '.join(features)}")
     # A sent packet's one notice is that evidence is withheld from its receiver.
-    if handoff.status != Status.COMPLETED and handoffs.packet(seat.caller, handoff.id).notices:
+    if (
+        handoff.status != HandoffStatus.COMPLETED
+        and handoffs.packet(seat.caller, handoff.id).notices
+    ):
         warnings.append(f"{handoff.to_actor} cannot see some of {handoff.from_actor}'s facts here.")
     return Evidence(attached, warnings)
 

@@ -7,7 +7,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from aidememo_store.base.ids import short_id
-from aidememo_store.work.handoffs.values import Card, Lane
+from aidememo_store.work.handoffs.values import HandoffCard, Lane
 from aidememo_tui import look
 from aidememo_tui.widgets.rows import Rows
 
@@ -19,7 +19,7 @@ _LANES = {
 }
 
 
-def matches(card: Card, words: Sequence[str], actor: str | None) -> bool:
+def matches(card: HandoffCard, words: Sequence[str], actor: str | None) -> bool:
     one = card.handoff
     actors = one.from_actor, one.to_actor, one.held_by
     if actor and actor not in actors:
@@ -33,10 +33,10 @@ def matches(card: Card, words: Sequence[str], actor: str | None) -> bool:
     return all(word in text or word in names for word in words)
 
 
-class HandoffRows(Rows[Card]):
+class HandoffRows(Rows[HandoffCard]):
     """A lane's heading belongs to the card beside it, so the cursor never rests on one."""
 
-    def __init__(self, draw: Callable[[Card, int], Content]) -> None:
+    def __init__(self, draw: Callable[[HandoffCard, int], Content]) -> None:
         super().__init__(
             lambda card, width: [draw(card, width)] * self._lines_of(card),
             lambda card: card.handoff.id,
@@ -46,7 +46,9 @@ class HandoffRows(Rows[Card]):
         self._headings: dict[int, tuple[Lane, int]] = {}
         self._extra_lines: dict[str, int] = {}
 
-    def list_cards(self, cards: list[Card], empty: Content, lanes: bool, from_top: bool) -> None:
+    def list_cards(
+        self, cards: list[HandoffCard], empty: Content, lanes: bool, from_top: bool
+    ) -> None:
         self._headings, self._extra_lines = {}, {}
         if lanes and cards:
             cards = sorted(cards, key=lambda card: list(_LANES).index(card.lane))
@@ -74,5 +76,5 @@ class HandoffRows(Rows[Card]):
             top, bottom = self._tops[self.cursor : self.cursor + 2]
             self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
 
-    def _lines_of(self, card: Card) -> int:
+    def _lines_of(self, card: HandoffCard) -> int:
         return 1 + self._extra_lines.get(card.handoff.id, 0)

@@ -10,7 +10,13 @@ from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import one_line
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.handoffs.remarks import words_of
-from aidememo_store.work.handoffs.values import Attached, Card, Desk, Handoff, Status
+from aidememo_store.work.handoffs.values import (
+    AttachedFacts,
+    Desk,
+    Handoff,
+    HandoffCard,
+    HandoffStatus,
+)
 from aidememo_tui import look
 from aidememo_tui.panes.handoff_evidence import Evidence, warning
 
@@ -29,17 +35,17 @@ _KEYS = {"accept": "a", "verdict": "v", "cancel": "x", "reassign": "m", "release
 _ROOMY = 100
 
 
-def row(card: Card, desk: Desk, width: int) -> Content:
+def row(card: HandoffCard, desk: Desk, width: int) -> Content:
     handoff = card.handoff
     needed = handoff.id in desk.needing
-    settled = handoff.status == Status.COMPLETED and not needed
+    settled = handoff.status == HandoffStatus.COMPLETED and not needed
     title = look.line(handoff.title, "bold" if needed else look.MUTED if settled else "")
     # Several handoffs of one session differ only in their focus.
     left = [*_flags(card), title, look.muted(handoff.focus and f"· {handoff.focus}")]
     route = f"→ {one_line(handoff.to_actor, 14)}"
     if width >= _ROOMY:
         route = f"{one_line(handoff.from_actor, 14)} {route}"
-    beating = handoff.state == Status.ACCEPTED and handoff.last_heartbeat_at is not None
+    beating = handoff.state == HandoffStatus.ACCEPTED and handoff.last_heartbeat_at is not None
     age = ("♥" if beating else "") + look.age(card.age_ms) + ("!" if card.stale else " ")
     right = [
         _due(card, desk.now),
@@ -52,7 +58,7 @@ def row(card: Card, desk: Desk, width: int) -> Content:
 
 
 def detail(
-    card: Card, evidence: Evidence | None, now: int, zone: tzinfo, width: int
+    card: HandoffCard, evidence: Evidence | None, now: int, zone: tzinfo, width: int
 ) -> list[Content]:
     """`evidence` is None while it loads."""
     handoff = card.handoff
@@ -61,7 +67,7 @@ def detail(
     template = handoff.template and handoff.template.replace("_", " ")
     about = look.muted(handoff.source_id, template, f"…{short_id(handoff.id)}")
     lines = look.clipped(Content.assemble(route, "  ", about), width, 1)
-    attached, warnings = evidence or (Attached(), [])
+    attached, warnings = evidence or (AttachedFacts(), [])
     lines += [one for text in warnings for one in look.clipped(warning(text), width, 1)]
     result = None
     if handoff.result_fact_id and not handoff.ended_as:
@@ -87,7 +93,7 @@ def detail(
 
 
 def next_step(
-    card: Card, desk: Desk, me: str, started_here: bool, refusal: Callable[[str], str]
+    card: HandoffCard, desk: Desk, me: str, started_here: bool, refusal: Callable[[str], str]
 ) -> Content:
     """The hint under a handoff, without the keys for which there is a `refusal`."""
     handoff = card.handoff
@@ -120,7 +126,7 @@ def is_asked(handoff: Handoff, me: str) -> bool:
     return handoff.has_question and me not in (handoff.changed_by, handoff.holder)
 
 
-def _while_open(card: Card, desk: Desk, me: str) -> str:
+def _while_open(card: HandoffCard, desk: Desk, me: str) -> str:
     handoff = card.handoff
     if card.undeliverable:
         return "$holder cannot see it. <m> reassigns; <x> cancels; <a> takes it."
@@ -128,7 +134,7 @@ def _while_open(card: Card, desk: Desk, me: str) -> str:
         return "$holder has a question. <Q> answers it."
     if handoff.held_by == me:
         return "Yours. <r> returns it with evidence; <Q> asks; <D> declines."
-    if handoff.status == Status.ACCEPTED:
+    if handoff.status == HandoffStatus.ACCEPTED:
         if card.stale:
             return "$holder has gone quiet. <R> releases the claim; <m> reassigns."
         return "$holder is working on it. <R> releases the claim."
@@ -137,9 +143,9 @@ def _while_open(card: Card, desk: Desk, me: str) -> str:
     return "Waiting for $holder. <m> reassigns; <x> cancels; <a> takes it."
 
 
-def _flags(card: Card) -> list[Content]:
+def _flags(card: HandoffCard) -> list[Content]:
     handoff = card.handoff
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         words = handoff.self_approved and "self-approved", handoff.result_change
         return [Content.styled(word, "$text-warning") for word in words if word]
     flags = [_PRIORITIES[handoff.priority]] if handoff.priority in _PRIORITIES else []
@@ -152,9 +158,9 @@ def _flags(card: Card) -> list[Content]:
     return [Content.styled(*flag) for flag in flags]
 
 
-def _due(card: Card, now: int) -> Content:
+def _due(card: HandoffCard, now: int) -> Content:
     due_at = card.handoff.due_at
-    if due_at is None or card.handoff.status == Status.COMPLETED:
+    if due_at is None or card.handoff.status == HandoffStatus.COMPLETED:
         return Content()
     if card.overdue:
         return Content.styled("overdue", "bold reverse $text-error")
@@ -162,10 +168,10 @@ def _due(card: Card, now: int) -> Content:
 
 
 def _pulse(handoff: Handoff, now: int, zone: tzinfo) -> Content:
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         return Content()
     parts = [handoff.due_at and f"due {look.moment(handoff.due_at, zone)}"]
-    if handoff.state == Status.ACCEPTED and handoff.accepted_at and not handoff.held_by:
+    if handoff.state == HandoffStatus.ACCEPTED and handoff.accepted_at and not handoff.held_by:
         beat = handoff.last_heartbeat_at
         parts.append(f"attempt {handoff.attempt_count}, {look.ago(now - handoff.accepted_at)}")
         parts.append(f"heartbeat {look.ago(now - beat)}" if beat else "no heartbeat")

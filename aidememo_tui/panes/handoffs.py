@@ -15,7 +15,7 @@ from aidememo_store.base.errors import StoreError
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.base.times import MINUTE
 from aidememo_store.work.handoffs.news import news
-from aidememo_store.work.handoffs.values import Card, Desk, Handoff, Status
+from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffCard, HandoffStatus
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, announce, workbench
 from aidememo_tui.fact_votes import FactVotes
@@ -228,7 +228,7 @@ class HandoffsPane(HandoffActions, FactVotes):
         self._show(from_top=False)
         self.post_message(self.Loaded(desk))
 
-    def _tell_news(self, earlier: dict[str, Card], desk: Desk) -> None:
+    def _tell_news(self, earlier: dict[str, HandoffCard], desk: Desk) -> None:
         items = [item.sentence for item in news(earlier, desk, self._me)]
         if len(items) > _NEWS_ITEMS:
             items = [f"{plural(len(items), 'handoff')} changed."]
@@ -329,14 +329,14 @@ class HandoffsPane(HandoffActions, FactVotes):
             room = max(self.size.height * 3 // 5 - 2, 2)
             self._detail.update(look.stack([*lines[:room], *step]))
 
-    def _draw(self, card: Card, width: int) -> Content:
+    def _draw(self, card: HandoffCard, width: int) -> Content:
         return handoff_text.row(card, self.desk, width) if self.desk else Content()
 
 
-def _dealt_with(earlier: dict[str, Card], desk: Desk, me: str) -> set[str]:
+def _dealt_with(earlier: dict[str, HandoffCard], desk: Desk, me: str) -> set[str]:
     mine = (card.handoff for card in desk.everything if card.handoff.changed_by == me)
     return {one.id for one in mine if one.id in earlier and earlier[one.id].handoff != one}
 
 
-def _still_open(cards: list[Card]) -> int:
-    return sum(card.handoff.status != Status.COMPLETED for card in cards)
+def _still_open(cards: list[HandoffCard]) -> int:
+    return sum(card.handoff.status != HandoffStatus.COMPLETED for card in cards)

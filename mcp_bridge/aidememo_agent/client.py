@@ -67,9 +67,9 @@ class AideMemoClient(HandoffMethods):
         team = None
         if profile:
             from aidememo_mcp.remote.errors import Unreachable
-            from aidememo_mcp.remote.team import Team
+            from aidememo_mcp.remote.team_client import TeamClient
 
-            team = Team.of(profile, self._store.location)
+            team = TeamClient.of(profile, self._store.location)
             if caller.actor_id is None:
                 # A script may write, and queue a send, while the server is away.
                 with translated, suppress(Unreachable):

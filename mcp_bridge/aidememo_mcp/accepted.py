@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
-from aidememo_store.work.handoffs.values import Handoff, Status
+from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
@@ -63,7 +63,7 @@ class Accepted:
 
     def follow_remote(self, now: Handoff) -> None:
         """The server is not asked before each write, so this learns from any sight of it."""
-        is_ours = now.state == Status.ACCEPTED and now.claim_id == self.remote_claim(now)
+        is_ours = now.state == HandoffStatus.ACCEPTED and now.claim_id == self.remote_claim(now)
         if now.id in self._remote and not is_ours:
             self.finish(now)
 
@@ -150,7 +150,7 @@ class Accepted:
                 continue
             if now.offer_num != then.offer_num and now.judged_at == then.judged_at:
                 taken_away.append(then)
-            elif now.status == Status.COMPLETED or now.offer_num != then.offer_num:
+            elif now.status == HandoffStatus.COMPLETED or now.offer_num != then.offer_num:
                 self.finish(then)
             elif _attempt(now) == _attempt(then):
                 still_open.append(now)

@@ -15,7 +15,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import StoreError
 
 if TYPE_CHECKING:
-    from aidememo_mcp.remote.team import Team
+    from aidememo_mcp.remote.team_client import TeamClient
     from aidememo_store.store import Store
 
 _SUMMARIES = "query", "topic", "action"
@@ -38,7 +38,7 @@ class Connection:
         caller: Caller,
         max_bytes: int | None = None,
         transport: str | None = "cli",
-        team: "Team | None" = None,
+        team: "TeamClient | None" = None,
     ) -> None:
         """Calls are recorded under `transport`. A preview has none, and leaves no record."""
         self.store = store

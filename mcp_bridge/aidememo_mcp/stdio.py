@@ -25,7 +25,7 @@ from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.limits import KIB, REQUEST_BYTES
 
 if TYPE_CHECKING:
-    from aidememo_mcp.remote.team import Team
+    from aidememo_mcp.remote.team_client import TeamClient
     from aidememo_store.store import Store
 
 _LEADING_ID = re.compile(rb'\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*?\s*"id"\s*:\s*(\d{1,15})\b')
@@ -37,7 +37,7 @@ _AFTER_THE_REPLY = 0.05
 def serve_stdio(
     open_store: Callable[[], tuple["Store", Caller]],
     tool_set: str = "all",
-    team: "Team | None" = None,
+    team: "TeamClient | None" = None,
 ) -> None:
     """Serve until the input ends. The store opens after the handshake, so as not to delay it."""
     lock = threading.Lock()

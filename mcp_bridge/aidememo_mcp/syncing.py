@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 import httpx2
 
-from aidememo_mcp.remote.client import TIMEOUT, Client
+from aidememo_mcp.remote.client import TIMEOUT, HttpClient
 from aidememo_mcp.remote.errors import Denied
-from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.remote.profiles import ServerProfile
 from aidememo_mcp.tokens import WHERE_THE_TOKEN_IS
 from aidememo_mcp.tool import Json
 from aidememo_store.base.limits import check_counts
@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 300
 
 
 def pull(
-    store: "Store", server: Profile, source_id: str | None, limit: int, progress: Progress
+    store: "Store", server: ServerProfile, source_id: str | None, limit: int, progress: Progress
 ) -> "Pulled":
     check_counts(limit=limit)
 
@@ -38,7 +38,7 @@ def pull(
             page.seek(0)
             yield cast(BinaryIO, page)
 
-    with Client(server, httpx2.Timeout(_PATIENCE_SECONDS, connect=TIMEOUT.connect)) as client:
+    with HttpClient(server, httpx2.Timeout(_PATIENCE_SECONDS, connect=TIMEOUT.connect)) as client:
         try:
             return store.transfer.sync.pull(server.url, source_id, fetch, progress)
         except Denied as error:

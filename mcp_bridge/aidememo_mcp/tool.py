@@ -14,7 +14,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 if TYPE_CHECKING:
     from aidememo_mcp.accepted import Accepted
     from aidememo_mcp.active_session import ActiveSessions
-    from aidememo_mcp.remote.team import Team
+    from aidememo_mcp.remote.team_client import TeamClient
     from aidememo_store.store import Store
 
 Json = dict[str, Any]
@@ -34,7 +34,7 @@ class Call:
     accepted: "Accepted"
     max_bytes: int | None
     """The size that a list or an artifact should stay under, if any."""
-    team: "Team | None" = None
+    team: "TeamClient | None" = None
     """The server that keeps the handoffs, under a remote profile."""
     is_local: bool = False
     """Whether the caller works in this process's directory, which over HTTP it does not."""

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from aidememo_store.review.queues.service import Review
     from aidememo_store.review.undo.service import Undo
     from aidememo_store.store import Store
-    from aidememo_store.team.remote.service import Remote
-    from aidememo_store.team.remote.visits import Visits
+    from aidememo_store.team.remote.member import TeamMember
+    from aidememo_store.team.remote.server import TeamServer
     from aidememo_store.team.replica.feed import Feed
     from aidememo_store.team.replica.service import Replica
     from aidememo_store.transfer.branches import Branches
@@ -230,19 +230,19 @@ class TeamParts(_Group):
     """A team's server and its members."""
 
     @cached_property
-    def server(self) -> "Remote":
-        from aidememo_store.team.remote.service import Remote
+    def server(self) -> "TeamServer":
+        from aidememo_store.team.remote.server import TeamServer
 
         store = self._store
         work = store.handoffs, store.work.people, store.work.steps
-        return Remote(self._db, store.facts, store.sessions, *work)
+        return TeamServer(self._db, store.facts, store.sessions, *work)
 
     @cached_property
-    def member(self) -> "Visits":
-        from aidememo_store.team.remote.visits import Visits
+    def member(self) -> "TeamMember":
+        from aidememo_store.team.remote.member import TeamMember
 
         store = self._store
-        return Visits(self._db, store.facts, store.sessions, store.handoffs)
+        return TeamMember(self._db, store.facts, store.sessions, store.handoffs)
 
     @cached_property
     def feed(self) -> "Feed":

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from aidememo_mcp.remote.profiles import login
-from aidememo_mcp.remote.replica import TeamStore
+from aidememo_mcp.remote.replica import TeamReplica
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.progress import unwatched
 from aidememo_store.base.settings import Settings
@@ -53,7 +53,7 @@ def main():
             store.facts.add_many(AGENT, list(map(Draft, texts)))
         with (
             Server(store.location, {"token": ("shop", "oncall")}) as server,
-            TeamStore(login(server.url, "token", "team", "shop"), Settings()) as team,
+            TeamReplica(login(server.url, "token", "team", "shop"), Settings()) as team,
         ):
             measure(store, team)
 

@@ -7,7 +7,7 @@ import pytest
 
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.profiles import login
-from aidememo_mcp.remote.replica import TeamStore
+from aidememo_mcp.remote.replica import TeamReplica
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.progress import unwatched
@@ -52,7 +52,7 @@ def send(store, agent, title="Fix Redis timeout"):
 
 
 def pulled(profile):
-    team = TeamStore(profile, Settings())
+    team = TeamReplica(profile, Settings())
     team.pull(unwatched)
     return closing(team)
 
@@ -169,7 +169,7 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
 
 def test_the_first_opening_needs_the_server():
     with pytest.raises(Unreachable):
-        TeamStore(login(f"http://127.0.0.1:{free_port()}", "token", "team", "shop"), Settings())
+        TeamReplica(login(f"http://127.0.0.1:{free_port()}", "token", "team", "shop"), Settings())
 
 
 @pytest.mark.slow

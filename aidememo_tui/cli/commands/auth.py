@@ -107,7 +107,7 @@ def list_(*, options: Options = DEFAULTS) -> None:
     print_table(columns, rows, "No tokens are kept. Add one with 'aidememo auth login'.")
 
 
-def _shown(kept: profiles.Profile) -> Json:
+def _shown(kept: profiles.ServerProfile) -> Json:
     return {
         "profile": kept.name,
         "url": kept.url,

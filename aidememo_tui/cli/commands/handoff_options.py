@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.remote.profiles import Profile, chosen_profile
+from aidememo_mcp.remote.profiles import ServerProfile, chosen_profile
 from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.cli.options import GLOBAL, Options
 
@@ -23,7 +23,7 @@ RemoteProfile = Annotated[
 class HandoffOptions(Options):
     remote_profile: RemoteProfile = None
 
-    def profile(self) -> Profile | None:
+    def profile(self) -> ServerProfile | None:
         profile = chosen_profile(self.remote_profile)
         if profile and (self.actor_id or self.operator):
             flag = "--operator" if self.operator else "--actor-id"
@@ -41,9 +41,9 @@ class HandoffOptions(Options):
             if profile is None:
                 yield memory
                 return
-            from aidememo_mcp.remote.team import Team
+            from aidememo_mcp.remote.team_client import TeamClient
 
-            memory.team = Team.of(profile, memory.store.location)
+            memory.team = TeamClient.of(profile, memory.store.location)
             with memory.team.client:
                 yield memory
 

@@ -19,14 +19,14 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.base.times import SECOND, parse_duration
-from aidememo_store.work.handoffs.news import News, news
-from aidememo_store.work.handoffs.values import Desk, Status
+from aidememo_store.work.handoffs.news import HandoffNews, news
+from aidememo_store.work.handoffs.values import Desk, HandoffStatus
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
 from aidememo_tui.cli.output import as_json_text, notify, on_terminal, say
 from aidememo_tui.command_lines import split_command
 
 if TYPE_CHECKING:
-    from aidememo_mcp.remote.team import Team
+    from aidememo_mcp.remote.team_client import TeamClient
 
 _POLL_SECONDS = 0.25
 _REMOTE_POLL_SECONDS = 2
@@ -68,10 +68,12 @@ def watch(
         raise InvalidInput(f"nothing happened within {timeout}")
 
 
-def _follow(desks: Iterator[Desk], me: str) -> Iterator[list[News]]:
+def _follow(desks: Iterator[Desk], me: str) -> Iterator[list[HandoffNews]]:
     """Work that is already waiting counts as news, so none slips in before the watch begins."""
     first = next(desks)
-    before = {c.handoff.id: c for c in first.everything if c.handoff.status != Status.PENDING}
+    before = {
+        c.handoff.id: c for c in first.everything if c.handoff.status != HandoffStatus.PENDING
+    }
     for desk in chain([first], desks):
         # Several workers may share one actor, and send each other work.
         if items := news(before, desk, me, own_steps=True):
@@ -97,7 +99,7 @@ def _local_desks(memory: Connection, me: str, deadline: float) -> Iterator[Desk]
         time.sleep(_POLL_SECONDS)
 
 
-def _remote_desks(team: "Team", deadline: float) -> Iterator[Desk]:
+def _remote_desks(team: "TeamClient", deadline: float) -> Iterator[Desk]:
     """An outage does not end the watch, and what happened during it is told afterwards."""
     if on_terminal():
         notify([f"Watching for {team.actor_id} at {team.profile.url}."])
@@ -116,12 +118,12 @@ def _remote_desks(team: "Team", deadline: float) -> Iterator[Desk]:
             yield desk
 
 
-def _as_json(item: News) -> str:
+def _as_json(item: HandoffNews) -> str:
     assignment = shapes.assignment(item.handoff)
     return as_json_text({"event": item.event, "message": item.sentence, "assignment": assignment})
 
 
-def _print(item: News, as_json: bool, bell: bool) -> None:
+def _print(item: HandoffNews, as_json: bool, bell: bool) -> None:
     say(_as_json(item) if as_json else f"{short_id(item.handoff.id)} {one_line(item.sentence)}")
     print("\a" if bell and on_terminal() else "", end="", flush=True)
 
@@ -136,7 +138,7 @@ def _program(command: str) -> list[str]:
     return words
 
 
-def _run(words: list[str], item: News) -> None:
+def _run(words: list[str], item: HandoffNews) -> None:
     """Stored text never becomes an argument. A command that fails does not end the watch."""
     handoff = item.handoff
     about = {

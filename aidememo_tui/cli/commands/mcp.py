@@ -48,9 +48,9 @@ def mcp(
     path = options.store_path(settings, store_file)
     team = None
     if profile := options.profile():
-        from aidememo_mcp.remote.team import Team
+        from aidememo_mcp.remote.team_client import TeamClient
 
-        team = Team.of(profile, path)
+        team = TeamClient.of(profile, path)
         caller = team.as_its_actor(caller)
 
     def open_store() -> tuple["Store", Caller]:

@@ -114,9 +114,9 @@ def mcp_install(
 
 def _actor_of(profile_name: str) -> str:
     from aidememo_mcp.remote.profiles import load_profile
-    from aidememo_mcp.remote.team import Team
+    from aidememo_mcp.remote.team_client import TeamClient
 
-    team = Team.of(load_profile(profile_name))
+    team = TeamClient.of(load_profile(profile_name))
     with team.client:
         return team.actor_id
 

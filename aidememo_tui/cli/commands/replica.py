@@ -36,12 +36,12 @@ def pull(
     options: Options = DEFAULTS,
 ) -> None:
     """Make the replica equal to the project on the server. A pull that stopped goes on."""
-    from aidememo_mcp.remote.client import Client
+    from aidememo_mcp.remote.client import HttpClient
 
     check_page(limit)
     profile = required_profile(remote_profile)
     path, name = _located(replica_path, options), profile.name or ""
-    with _opened(path) as replica, Client(profile) as client, progress_bar() as progress:
+    with _opened(path) as replica, HttpClient(profile) as client, progress_bar() as progress:
         replica.require_for(name, profile.project_id or "")
         pulled = replica.pull(name, client.get, limit, progress)
         now = _status(replica)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from aidememo_mcp.remote.profiles import Profile, chosen_profile
+from aidememo_mcp.remote.profiles import ServerProfile, chosen_profile
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import system_clock
@@ -14,7 +14,7 @@ from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import Column, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from aidememo_mcp.remote.outbox import Entry
+    from aidememo_mcp.remote.outbox import QueuedSend
 
 _COLUMNS = (
     Column("ID", "id"),
@@ -51,10 +51,10 @@ def publish(
 ) -> None:
     """Deliver the handoffs that are waiting. None arrives twice."""
     from aidememo_mcp.remote import outbox
-    from aidememo_mcp.remote.team import Team
+    from aidememo_mcp.remote.team_client import TeamClient
 
     profile = required_profile(remote_profile)
-    team = Team.of(profile)
+    team = TeamClient.of(profile)
     with team.client:
         tried = outbox.publish(team, system_clock()())
     ended = Counter(entry.status for entry in tried)
@@ -76,20 +76,20 @@ def publish(
         )
 
 
-def required_profile(name: str | None) -> Profile:
+def required_profile(name: str | None) -> ServerProfile:
     if (profile := chosen_profile(name)) is None:
         raise InvalidInput("name the server with --remote-profile")
     return profile
 
 
-def _shown(entry: "Entry") -> Json:
+def _shown(entry: "QueuedSend") -> Json:
     shape = asdict(entry)
     payload = shape.pop("payload")
     asked = {key: payload[key] for key in ("session_id", "to_actor", "focus", "done_when")}
     return shape | asked | {"handoff_id": entry.handoff_id, "topic": payload["session"]["topic"]}
 
 
-def _row(entry: "Entry") -> tuple[str, ...]:
+def _row(entry: "QueuedSend") -> tuple[str, ...]:
     one = _shown(entry)
     about = one["remote_profile"], one["to_actor"], one["focus"] or one["topic"]
     return entry.operation_id, entry.status, *about, entry.last_error or ""

@@ -12,7 +12,7 @@ from cyclopts import App, Parameter, validators
 
 from aidememo_mcp.addresses import is_loopback, local_token
 from aidememo_mcp.exchange_shapes import counts_json
-from aidememo_mcp.remote.profiles import Profile, server_url, token_for
+from aidememo_mcp.remote.profiles import ServerProfile, server_url, token_for
 from aidememo_mcp.tokens import clean_token, read_token
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import Unavailable
@@ -74,7 +74,7 @@ def pull(
     with options.connect() as memory:
 
         def once() -> tuple[Imported, Json]:
-            began, server = time.monotonic(), Profile(url, token or local_token(url) or "")
+            began, server = time.monotonic(), ServerProfile(url, token or local_token(url) or "")
             with progress_bar() as progress:
                 pulled = syncing.pull(memory.store, server, source_id, limit, progress)
             cursor = {f"cursor_{key}": value for key, value in pulled.cursor.items()}

@@ -11,7 +11,7 @@ import httpx2
 
 from aidememo_mcp.addresses import is_loopback
 from aidememo_mcp.remote.errors import Denied, Unreachable, error_for
-from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.remote.profiles import ServerProfile
 from aidememo_mcp.tool import Json
 from aidememo_store.base.documents import check_size, load_json
 from aidememo_store.base.errors import InvalidInput, StoreError, Unavailable
@@ -22,10 +22,10 @@ TIMEOUT = httpx2.Timeout(30, connect=5)
 _MESSAGE_LENGTH = 500
 
 
-class Client:
+class HttpClient:
     """Safe to share between threads. Paths are under the profile's project, if it has one."""
 
-    def __init__(self, profile: Profile, timeout: httpx2.Timeout | float = TIMEOUT) -> None:
+    def __init__(self, profile: ServerProfile, timeout: httpx2.Timeout | float = TIMEOUT) -> None:
         self.profile = profile
         project = profile.project_id and f"/v1/projects/{quote(profile.project_id, safe=':@')}"
         try:

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class HttpRequest:
     """One request, from a token that is bound to the project that it names."""
 
     store: "Store"
@@ -39,7 +39,7 @@ class Asked:
         return read_arguments(parameters, self.given)
 
 
-Handler = Callable[[Asked], Json]
+Handler = Callable[[HttpRequest], Json]
 
 
 def endpoint(store: "Store", method: str, path: str, handler: Handler) -> Route:
@@ -49,7 +49,7 @@ def endpoint(store: "Store", method: str, path: str, handler: Handler) -> Route:
         try:
             caller = await anyio.to_thread.run_sync(_admitted, store, request)
             given = await _body(request) if method == "POST" else request.query_params
-            asked = Asked(store, caller, request.path_params, given)
+            asked = HttpRequest(store, caller, request.path_params, given)
             return await anyio.to_thread.run_sync(lambda: _reply(handler(asked)))
         except Unavailable as error:
             # The cause names the server's file or database, which is not a client's business.

@@ -18,13 +18,13 @@ from aidememo_mcp.parameters import (
     texts,
 )
 from aidememo_mcp.remote import wire
-from aidememo_mcp.remote.endpoints import Asked, Handler
+from aidememo_mcp.remote.endpoints import Handler, HttpRequest
 from aidememo_mcp.tool import Json
-from aidememo_store.team.remote.values import Receipt
+from aidememo_store.team.remote.values import CommandReceipt
 from aidememo_store.work.handoffs.steps import RULES
 from aidememo_store.work.handoffs.values import HandoffStep
 
-Command = Callable[[Asked, Arguments], Receipt]
+Command = Callable[[HttpRequest, Arguments], CommandReceipt]
 
 _NEEDED = text(default=REQUIRED)
 
@@ -39,17 +39,17 @@ def _object(parts: Parameters | None = None, default: Any = None) -> Parameter:
 
 
 def _command(name: str, run: Command, **parameters: Parameter) -> Handler:
-    """The receipt is that of the command's first run. The records are as they are now."""
+    """A handler that runs a command once. It replies with the first receipt and current records."""
 
-    def handle(asked: Asked) -> Json:
-        body = asked.arguments(
+    def handle(request: HttpRequest) -> Json:
+        body = request.arguments(
             command_id=_NEEDED, payload=_object(default=REQUIRED), expected_revision=count()
         )
         given = {"expected_revision": body.expected_revision, **body.payload}
         args = read_arguments(parameters, given)
-        request = name, asked.path.get("id"), given
-        remote, caller = asked.store.team.server, asked.caller
-        receipt = remote.once(caller, body.command_id, request, partial(run, asked, args))
+        identity = name, request.path.get("id"), given
+        remote, caller = request.store.team.server, request.caller
+        receipt = remote.once(caller, body.command_id, identity, partial(run, request, args))
         reply = {"recovered": receipt.recovered, "receipt": asdict(receipt)}
         if receipt.kind != "handoff":
             return reply
@@ -59,38 +59,40 @@ def _command(name: str, run: Command, **parameters: Parameter) -> Handler:
     return handle
 
 
-def _open_session(asked: Asked, args: Arguments) -> Receipt:
-    return asked.store.team.server.open_session(
-        asked.store.following(asked.caller, args.source_id), wire.session_from(args)
+def _open_session(request: HttpRequest, args: Arguments) -> CommandReceipt:
+    return request.store.team.server.open_session(
+        request.store.following(request.caller, args.source_id), wire.session_from(args)
     )
 
 
-def _add_fact(asked: Asked, args: Arguments) -> Receipt:
-    return asked.store.team.server.add_fact(asked.caller, args.session_id, wire.fact_from(args))
+def _add_fact(request: HttpRequest, args: Arguments) -> CommandReceipt:
+    return request.store.team.server.add_fact(request.caller, args.session_id, wire.fact_from(args))
 
 
-def _add_context(asked: Asked, args: Arguments) -> Receipt:
+def _add_context(request: HttpRequest, args: Arguments) -> CommandReceipt:
     facts = list(map(wire.fact_from, args.facts))
-    return asked.store.team.server.add_context(asked.caller, args.session_id, args.content, facts)
+    return request.store.team.server.add_context(
+        request.caller, args.session_id, args.content, facts
+    )
 
 
-def _dispatch(asked: Asked, args: Arguments) -> Receipt:
+def _dispatch(request: HttpRequest, args: Arguments) -> CommandReceipt:
     """With `session`, all that a send uploads arrives together or not at all."""
-    remote, caller = asked.store.team.server, asked.caller
-    brief = wire.brief_from(args, asked.store.clock(), asked.store.zone)
+    remote, caller = request.store.team.server, request.caller
+    brief = wire.brief_from(args, request.store.clock(), request.store.zone)
     opened = args.session and remote.open_session(caller, wire.session_from(args.session))
     sent = remote.dispatch(caller, args.handoff_id, brief, unless_open=args.unless_open)
     return replace(sent, notices=[*(opened.notices if opened else ()), *sent.notices])
 
 
-def _step(action: str, asked: Asked, args: Arguments) -> Receipt:
+def _step(action: str, request: HttpRequest, args: Arguments) -> CommandReceipt:
     step = HandoffStep(action, **{name: getattr(args, name) for name in wire.STEP})
-    ids, result = [asked.path["id"], *args.others], args.result and wire.fact_from(args.result)
-    return asked.store.team.server.step(asked.caller, ids, step, result, args.expected_revision)
+    ids, result = [request.path["id"], *args.others], args.result and wire.fact_from(args.result)
+    return request.store.team.server.step(request.caller, ids, step, result, args.expected_revision)
 
 
-def _box(asked: Asked) -> Json:
-    args = asked.arguments(
+def _box(request: HttpRequest) -> Json:
+    args = request.arguments(
         box=choice(("inbox", "outbox"), default="inbox"),
         order=choice(("newest", "urgency"), default="newest"),
         source_id=text(),
@@ -98,8 +100,8 @@ def _box(asked: Asked) -> Json:
         before_seq=count(),
         limit=count(default=20),
     )
-    found, next_seq = asked.store.team.server.box(
-        asked.store.following(asked.caller, args.source_id),
+    found, next_seq = request.store.team.server.box(
+        request.store.following(request.caller, args.source_id),
         args.box,
         args.include_completed,
         args.limit,
@@ -110,18 +112,20 @@ def _box(asked: Asked) -> Json:
     return {"assignments": list(map(wire.record_json, found)), **more}
 
 
-def _show(asked: Asked) -> Json:
-    return wire.record_json(asked.store.team.server.records(asked.caller, [asked.path["id"]])[0])
+def _show(request: HttpRequest) -> Json:
+    return wire.record_json(
+        request.store.team.server.records(request.caller, [request.path["id"]])[0]
+    )
 
 
-def _packet(asked: Asked) -> Json:
-    packet, shared = asked.store.team.server.packet(asked.caller, asked.path["id"])
+def _packet(request: HttpRequest) -> Json:
+    packet, shared = request.store.team.server.packet(request.caller, request.path["id"])
     return {"content": packet.markdown, "session": wire.session_json(shared)}
 
 
-def _desk(asked: Asked) -> Json:
-    found = list(map(asdict, asked.store.team.server.desk(asked.caller)))
-    return {"actor_id": asked.caller.actor_id, "now": asked.store.clock(), "handoffs": found}
+def _desk(request: HttpRequest) -> Json:
+    found = list(map(asdict, request.store.team.server.desk(request.caller)))
+    return {"actor_id": request.caller.actor_id, "now": request.store.clock(), "handoffs": found}
 
 
 def _step_parameters(action: str) -> Parameters:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from aidememo_mcp.remote.errors import Unreachable
-from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.remote.profiles import ServerProfile
 from aidememo_mcp.tool import Json
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.copies import note_sent
@@ -24,13 +24,13 @@ from aidememo_store.base.times import SECOND
 from aidememo_store.team.remote.values import digest, handoff_id_for
 
 if TYPE_CHECKING:
-    from aidememo_mcp.remote.team import Done, Team
+    from aidememo_mcp.remote.team_client import CommandReply, TeamClient
 
 _LATE_GRACE = 60 * SECOND
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class QueuedSend:
     operation_id: str
     """The same for the same request, so a rerun finds its entry."""
     remote_profile: str | None
@@ -55,16 +55,18 @@ def outbox_folder() -> Path:
     return home() / "remote-outbox"
 
 
-def waiting(profile_name: str | None = None) -> list[Entry]:
-    """The oldest first."""
+def waiting(profile_name: str | None = None) -> list[QueuedSend]:
+    """The queued sends, oldest first."""
     with _locked() as folder:
         entries = list(map(_read, folder.glob("*.json")))
     mine = (entry for entry in entries if profile_name in (None, entry.remote_profile))
     return sorted(mine, key=lambda entry: entry.queued_at)
 
 
-def send(team: "Team", payload: Json, store: Location, now: int) -> tuple[Entry, "Done | None"]:
-    """Without an answer, the send stays queued. A refusal is raised, and queues nothing."""
+def send(
+    team: "TeamClient", payload: Json, store: Location, now: int
+) -> tuple[QueuedSend, "CommandReply | None"]:
+    """Deliver a handoff, or queue it if the server does not answer. A refusal is raised."""
     entry, is_rerun = _enqueue(team.profile, payload, store, now)
     note_sent(payload["session_id"], entry.url)
     try:
@@ -79,9 +81,9 @@ def send(team: "Team", payload: Json, store: Location, now: int) -> tuple[Entry,
     return _drop(entry), done
 
 
-def publish(team: "Team", now: int) -> list[Entry]:
+def publish(team: "TeamClient", now: int) -> list[QueuedSend]:
     """Tries the profile's entries in order, until the server cannot be reached."""
-    tried: list[Entry] = []
+    tried: list[QueuedSend] = []
     for entry in waiting(team.profile.name):
         try:
             if (entry.url, entry.project_id) != (team.profile.url, team.profile.project_id):
@@ -101,14 +103,14 @@ def publish(team: "Team", now: int) -> list[Entry]:
     return tried
 
 
-def discard(operation_id: str) -> Entry:
+def discard(operation_id: str) -> QueuedSend:
     for entry in waiting():
         if operation_id.strip() in (entry.operation_id, entry.handoff_id):
             return replace(_drop(entry), status="discarded")
     raise NotFound(f"no queued send {quoted(operation_id)}")
 
 
-def _refuse_withdrawn(entry: Entry) -> None:
+def _refuse_withdrawn(entry: QueuedSend) -> None:
     """A fact that was purged or binned while the send waited must not reach the team."""
     from aidememo_store.store import Store
 
@@ -121,14 +123,16 @@ def _refuse_withdrawn(entry: Entry) -> None:
                 raise Conflict("one of its facts has been removed since; send it anew") from None
 
 
-def _enqueue(profile: Profile, payload: Json, store: Location, now: int) -> tuple[Entry, bool]:
+def _enqueue(
+    profile: ServerProfile, payload: Json, store: Location, now: int
+) -> tuple[QueuedSend, bool]:
     place = profile.name, profile.url, profile.project_id
     # Between two runs the session may grow, and a due time such as `2h` moves.
     operation_id = digest(place, payload | {"session": None, "due_at": None})[:12]
     with _locked():
         is_rerun = (path := _path(operation_id)).exists()
         given_id = _read(path).payload["handoff_id"] if is_rerun else new_id(HANDOFF_PREFIX)
-        entry = Entry(
+        entry = QueuedSend(
             operation_id,
             *place,
             # As it will be read back, since `_drop` compares the two.
@@ -141,14 +145,14 @@ def _enqueue(profile: Profile, payload: Json, store: Location, now: int) -> tupl
     return entry, is_rerun
 
 
-def _keep(entry: Entry, status: str, error: StoreError) -> Entry:
+def _keep(entry: QueuedSend, status: str, error: StoreError) -> QueuedSend:
     # Another process may have delivered, discarded or renewed it meanwhile.
     with _locked(), suppress(FileNotFoundError):
         _write(replace(_read(_path(entry.operation_id)), status=status, last_error=str(error)))
     return replace(entry, status=status, last_error=str(error))
 
 
-def _drop(entry: Entry) -> Entry:
+def _drop(entry: QueuedSend) -> QueuedSend:
     with _locked(), suppress(FileNotFoundError):
         path = _path(entry.operation_id)
         if _read(path).payload == entry.payload:
@@ -160,14 +164,14 @@ def _path(operation_id: str) -> Path:
     return outbox_folder() / f"{operation_id}.json"
 
 
-def _read(path: Path) -> Entry:
+def _read(path: Path) -> QueuedSend:
     try:
-        return Entry(**json.loads(path.read_bytes()))
+        return QueuedSend(**json.loads(path.read_bytes()))
     except (ValueError, TypeError):
         raise InvalidInput(f"{path} is not a send that this version queued; move it away") from None
 
 
-def _write(entry: Entry) -> None:
+def _write(entry: QueuedSend) -> None:
     with replacing(_path(entry.operation_id), PRIVATE) as file:
         json.dump(asdict(entry), file)
 

@@ -21,7 +21,7 @@ _NAME = re.compile(r"[A-Za-z0-9._][A-Za-z0-9._-]{0,63}")
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class ServerProfile:
     """A server and a token. One that is kept by its address alone has no name and no project."""
 
     url: str
@@ -50,16 +50,18 @@ def server_url(url: str) -> str:
     return parts._replace(netloc=parts.netloc.lower()).geturl()
 
 
-def saved() -> list[Profile]:
+def saved() -> list[ServerProfile]:
     """The named profiles, then the tokens that are kept by address."""
     document = _read()
     try:
         named = [
-            Profile(entry["url"], entry["token"], name, entry["project_id"], entry.get("added_at"))
+            ServerProfile(
+                entry["url"], entry["token"], name, entry["project_id"], entry.get("added_at")
+            )
             for name, entry in sorted(document["profiles"].items())
         ]
         plain = [
-            Profile(url, entry["token"], added_at=entry.get("added_at"))
+            ServerProfile(url, entry["token"], added_at=entry.get("added_at"))
             for url, entry in sorted(document["remotes"].items())
         ]
         for one in named + plain:
@@ -70,7 +72,7 @@ def saved() -> list[Profile]:
     return named + plain
 
 
-def load_profile(name: str) -> Profile:
+def load_profile(name: str) -> ServerProfile:
     profiles = {profile.name: profile for profile in saved() if profile.name}
     if name not in profiles:
         known = f"there is {', '.join(profiles)}" if profiles else "add one with 'auth login'"
@@ -78,7 +80,7 @@ def load_profile(name: str) -> Profile:
     return profiles[name]
 
 
-def chosen_profile(name: str | None) -> Profile | None:
+def chosen_profile(name: str | None) -> ServerProfile | None:
     """The named one, else that of AIDEMEMO_REMOTE_PROFILE, else none."""
     name = name or environment("REMOTE_PROFILE")
     return load_profile(name) if name else None
@@ -90,7 +92,9 @@ def token_for(url: str) -> str | None:
     return next((one.token for one in saved() if not one.name and server_url(one.url) == url), None)
 
 
-def login(url: str, token: str, name: str | None = None, project_id: str | None = None) -> Profile:
+def login(
+    url: str, token: str, name: str | None = None, project_id: str | None = None
+) -> ServerProfile:
     token, project_id = clean_token(token), clean_name(project_id, "project id")
     if (name is None) != (project_id is None):
         raise InvalidInput("--profile and --project-id go together")
@@ -100,7 +104,7 @@ def login(url: str, token: str, name: str | None = None, project_id: str | None 
         )
     if project_id and ("/" in project_id or not project_id.strip(".")):
         raise InvalidInput(f"project id {quoted(project_id)} cannot be one part of an address")
-    profile = Profile(server_url(url), token, name, project_id, system_clock()())
+    profile = ServerProfile(server_url(url), token, name, project_id, system_clock()())
     with _editing() as document:
         if name:
             document["profiles"][name] = asdict(profile)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import httpx2
 
-from aidememo_mcp.remote.client import Client
-from aidememo_mcp.remote.profiles import Profile
-from aidememo_mcp.remote.team import Team
+from aidememo_mcp.remote.client import HttpClient
+from aidememo_mcp.remote.profiles import ServerProfile
+from aidememo_mcp.remote.team_client import TeamClient
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.progress import Progress
@@ -21,9 +21,9 @@ from aidememo_store.work.handoffs.values import (
     Brief,
     Desk,
     Handoff,
+    HandoffStatus,
     HandoffStep,
     Packet,
-    Status,
     StepResult,
 )
 
@@ -31,17 +31,17 @@ from aidememo_store.work.handoffs.values import (
 _TIMEOUT = httpx2.Timeout(10, connect=3)
 
 
-def replica_of(profile: Profile) -> Path:
+def replica_of(profile: ServerProfile) -> Path:
     return home() / "replicas" / f"{profile.name}.sqlite"
 
 
-class TeamStore(Store):
+class TeamReplica(Store):
     """A replica that keeps up with the steps taken through it. It opens without the server,
     unless it has never been pulled."""
 
-    def __init__(self, profile: Profile, settings: Settings) -> None:
+    def __init__(self, profile: ServerProfile, settings: Settings) -> None:
         super().__init__(replica_of(profile), settings)
-        self.remote = Team(Client(profile, _TIMEOUT))
+        self.remote = TeamClient(HttpClient(profile, _TIMEOUT))
         self._name, self.project_id = profile.name or "", profile.project_id or ""
         try:
             self.team.replica.require_for(self._name, self.project_id)
@@ -92,7 +92,7 @@ class TeamStore(Store):
     def _as_held(self, handoff: Handoff) -> Handoff:
         """Name the holder by the claim, since several people may have tokens for one actor."""
         actor = self.actor_id
-        if handoff.status != Status.ACCEPTED or handoff.to_actor != actor:
+        if handoff.status != HandoffStatus.ACCEPTED or handoff.to_actor != actor:
             return handoff
         other = f"another {actor}" if handoff.holder == actor else handoff.holder
         return replace(handoff, held_by=actor if self.remote.holds(handoff) else other)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from starlette.routing import Route
 
 from aidememo_mcp.remote import feed
-from aidememo_mcp.remote.endpoints import Asked, endpoint
+from aidememo_mcp.remote.endpoints import HttpRequest, endpoint
 from aidememo_mcp.remote.handoff_routes import HANDLERS
 from aidememo_mcp.tool import Json
 
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 
-def _identity(asked: Asked) -> Json:
-    caller = asked.caller
+def _identity(request: HttpRequest) -> Json:
+    caller = request.caller
     return {
         "tenant_id": caller.source_id,
         "project_id": caller.source_id,
-        "project_epoch": asked.store.team.feed.epoch(caller),
+        "project_epoch": request.store.team.feed.epoch(caller),
         "actor_id": caller.actor_id,
         "role": "writer",
     }

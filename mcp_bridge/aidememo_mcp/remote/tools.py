@@ -4,14 +4,20 @@ from dataclasses import asdict, replace
 
 from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.remote import outbox, wire
-from aidememo_mcp.remote.team import Done, Team
+from aidememo_mcp.remote.team_client import CommandReply, TeamClient
 from aidememo_mcp.tool import Call, Json, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.team.remote.values import Record
+from aidememo_store.team.remote.values import ProjectHandoff
 from aidememo_store.work.handoffs.desk import board_of
-from aidememo_store.work.handoffs.machine import Holder, held
-from aidememo_store.work.handoffs.values import BOARD_CARDS, Brief, Handoff, HandoffStep, Status
+from aidememo_store.work.handoffs.machine import ClaimHolder, held
+from aidememo_store.work.handoffs.values import (
+    BOARD_CARDS,
+    Brief,
+    Handoff,
+    HandoffStatus,
+    HandoffStep,
+)
 from aidememo_store.work.learning.values import Ending
 
 _FROM_THE_TOKEN = "actor_id", "from_actor"
@@ -25,7 +31,7 @@ def refuse_overrides(args: Arguments) -> None:
             raise InvalidInput(f"a remote profile takes no {name}{why}")
 
 
-def dispatch(call: Call, team: Team, args: Arguments, brief: Brief) -> Json:
+def dispatch(call: Call, team: TeamClient, args: Arguments, brief: Brief) -> Json:
     sender = call.worker_on(args.session, None, args.source_id)
     sender = replace(sender, actor_id=team.known_actor)
     packet, shared = call.store.team.member.pack(sender, brief, args.limit, call.artifact_bytes)
@@ -55,7 +61,7 @@ def dispatch(call: Call, team: Team, args: Arguments, brief: Brief) -> Json:
     return with_notices(reply, packet.notices + (done.receipt.notices if done else [queued]))
 
 
-def act(call: Call, team: Team, args: Arguments) -> Json:
+def act(call: Call, team: TeamClient, args: Arguments) -> Json:
     match args.action:
         case "list" | "outbox":
             reply = _box(call, team, args)
@@ -72,7 +78,7 @@ def act(call: Call, team: Team, args: Arguments) -> Json:
     return {"remote_profile": team.profile.name, **reply}
 
 
-def _box(call: Call, team: Team, args: Arguments) -> Json:
+def _box(call: Call, team: TeamClient, args: Arguments) -> Json:
     is_outbox = args.action == "outbox"
     found, next_seq = team.box(
         "outbox" if is_outbox else "inbox",
@@ -94,7 +100,7 @@ def _box(call: Call, team: Team, args: Arguments) -> Json:
     return with_notices(reply, [notice] if queued else [])
 
 
-def _board(call: Call, team: Team, args: Arguments) -> Json:
+def _board(call: Call, team: TeamClient, args: Arguments) -> Json:
     desk = team.desk()
     mine = {card.handoff.id: card.handoff for card in (*desk.inbox, *desk.outbox)}.values()
     listed = [one for one in mine if args.include_completed or one.completed_at is None]
@@ -107,7 +113,7 @@ def _board(call: Call, team: Team, args: Arguments) -> Json:
     )
 
 
-def _accept(call: Call, team: Team, args: Arguments) -> Json:
+def _accept(call: Call, team: TeamClient, args: Arguments) -> Json:
     _refuse_rival(call, team, team.get(args.handoff_id).handoff)
     done, claimant = (
         team.take(call.caller, [args.handoff_id], HandoffStep("accept")),
@@ -136,7 +142,7 @@ def _accept(call: Call, team: Team, args: Arguments) -> Json:
     }
 
 
-def _step(call: Call, team: Team, args: Arguments) -> Done:
+def _step(call: Call, team: TeamClient, args: Arguments) -> CommandReply:
     step = HandoffStep(
         args.action,
         args.text,
@@ -165,15 +171,16 @@ def _step(call: Call, team: Team, args: Arguments) -> Done:
     return done
 
 
-def _refuse_rival(call: Call, team: Team, handoff: Handoff) -> None:
-    """The server gives all who share this store one claim, so its lock tells them apart."""
+def _refuse_rival(call: Call, team: TeamClient, handoff: Handoff) -> None:
+    """Refuse a handoff that another connection to this store holds, as its lock shows."""
     is_anothers = (
-        handoff.state == Status.ACCEPTED and call.accepted.remote_claim(handoff) != handoff.claim_id
+        handoff.state == HandoffStatus.ACCEPTED
+        and call.accepted.remote_claim(handoff) != handoff.claim_id
     )
     if (
         is_anothers
         and team.actor_id == handoff.to_actor
-        and call.store.handoffs.claim_files.holder(handoff.claim_id) is Holder.RUNNING
+        and call.store.handoffs.claim_files.holder(handoff.claim_id) is ClaimHolder.RUNNING
     ):
         raise _held_here(handoff)
 
@@ -182,7 +189,7 @@ def _held_here(handoff: Handoff) -> InvalidInput:
     return InvalidInput(f"{held(handoff)}, in another connection on this machine that still runs")
 
 
-def _stepped(call: Call, done: Done) -> Json:
+def _stepped(call: Call, done: CommandReply) -> Json:
     shown = _shown(call, done.records[0])
     reply = {
         "handoff_id": done.handoff.id,
@@ -195,11 +202,11 @@ def _stepped(call: Call, done: Done) -> Json:
     return with_notices(reply | shown, done.notices)
 
 
-def _receipt(done: Done) -> Json:
+def _receipt(done: CommandReply) -> Json:
     return {key: value for key, value in asdict(done.receipt).items() if key != "notices"}
 
 
-def _shown(call: Call, record: Record) -> Json:
+def _shown(call: Call, record: ProjectHandoff) -> Json:
     """With the ids that the session and the result have in the members' own stores."""
     handoff = record.handoff
     call.accepted.follow_remote(handoff)

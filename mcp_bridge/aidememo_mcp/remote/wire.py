@@ -25,9 +25,9 @@ from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import Unavailable
 from aidememo_store.base.times import Zone
 from aidememo_store.memory.facts.values import Capsule, Fact
-from aidememo_store.team.remote.values import Record, SharedFact, SharedSession
+from aidememo_store.team.remote.values import ProjectHandoff, SharedFact, SharedSession
 from aidememo_store.work.handoffs.urgency import parse_due
-from aidememo_store.work.handoffs.values import Attached, Brief, Handoff, Route
+from aidememo_store.work.handoffs.values import AgentRoute, AttachedFacts, Brief, Handoff
 
 T = TypeVar("T")
 
@@ -105,8 +105,8 @@ def brief_from(args: Arguments, now: int, zone: Zone) -> Brief:
         args.to_actor,
         args.focus,
         args.done_when,
-        Route.parse("from", None, args.from_agent, args.from_profile),
-        Route.parse("to", None, args.to_agent, args.to_profile),
+        AgentRoute.parse("from", None, args.from_agent, args.from_profile),
+        AgentRoute.parse("to", None, args.to_agent, args.to_profile),
         priority=args.priority,
         due_at=None if args.due_at is None else parse_due(args.due_at, now, zone()),
         template=args.template,
@@ -124,7 +124,7 @@ def contract_record(handoff: Handoff) -> Json:
     }
 
 
-def record_json(record: Record) -> Json:
+def record_json(record: ProjectHandoff) -> Json:
     handoff = record.handoff
     return {
         "project_seq": handoff.num,
@@ -136,12 +136,12 @@ def record_json(record: Record) -> Json:
     }
 
 
-def record_from(reply: Any) -> Record:
+def record_from(reply: Any) -> ProjectHandoff:
     attached = parsed(dict[str, Fact | None], reply, "attached")
     result, reason, remark = map(attached.get, _ATTACHED)
-    return Record(
+    return ProjectHandoff(
         parsed(Handoff, reply, "record"),
-        Attached(result, reason, remark, bool(reply.get("result_is_hidden"))),
+        AttachedFacts(result, reason, remark, bool(reply.get("result_is_hidden"))),
         parsed(dict[str, str], reply, "given_ids"),
     )
 

@@ -9,7 +9,13 @@ from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_noti
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
-from aidememo_store.work.handoffs.values import STALE_AFTER, Handoff, HandoffStep, Outcome, Status
+from aidememo_store.work.handoffs.values import (
+    STALE_AFTER,
+    Handoff,
+    HandoffStatus,
+    HandoffStep,
+    Outcome,
+)
 
 
 def assignment(call: Call, handoff: Handoff) -> Json:
@@ -96,7 +102,7 @@ def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = No
     )
     taken = call.store.work.steps.take(caller, [args.handoff_id], step)
     handoff = taken.handoff
-    if handoff.status == Status.COMPLETED and call.accepted.as_accepted(handoff.id):
+    if handoff.status == HandoffStatus.COMPLETED and call.accepted.as_accepted(handoff.id):
         call.accepted.finish(handoff)
         call.store.work.steps.remove_old_claim_files()
     shown = assignment(replace(call, caller=caller), handoff)

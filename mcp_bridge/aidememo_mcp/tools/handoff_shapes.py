@@ -9,7 +9,7 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.handoffs.remarks import words_of
 from aidememo_store.work.handoffs.values import (
     HIDDEN_RESULT,
-    Attached,
+    AttachedFacts,
     Board,
     Handoff,
     Lane,
@@ -20,7 +20,7 @@ _RESULT_PREVIEW = 2000
 _SHOW_THE_REST = "Use action=show for one whole handoff."
 
 
-def evidence(call: Call, handoff: Handoff, attached: Attached) -> Json:
+def evidence(call: Call, handoff: Handoff, attached: AttachedFacts) -> Json:
     """The result itself, which is what a sender comes back for, and what was said."""
 
     def words(fact: Fact | None) -> str | None:

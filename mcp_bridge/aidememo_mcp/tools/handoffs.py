@@ -9,7 +9,7 @@ from aidememo_mcp.tools.sessions import SESSION
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.work.handoffs.templates import TEMPLATES
 from aidememo_store.work.handoffs.urgency import Priority, parse_due
-from aidememo_store.work.handoffs.values import PACKET_FACTS, Brief, Route
+from aidememo_store.work.handoffs.values import PACKET_FACTS, AgentRoute, Brief
 
 
 @tool(
@@ -43,8 +43,8 @@ def handoff(call: Call, args: Arguments) -> Reply:
         args.to_actor,
         args.focus,
         args.done_when,
-        Route.parse("from", args.from_route, args.from_agent, args.from_profile),
-        Route.parse("to", args.to_route, args.to_agent, args.to_profile),
+        AgentRoute.parse("from", args.from_route, args.from_agent, args.from_profile),
+        AgentRoute.parse("to", args.to_route, args.to_agent, args.to_profile),
         args.kanban_task or os.environ.get("HERMES_KANBAN_TASK"),
         args.kanban_board or os.environ.get("HERMES_KANBAN_BOARD"),
         args.priority,

@@ -11,7 +11,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.git.checkout import top_of
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
-from aidememo_store.work.handoffs.values import Status
+from aidememo_store.work.handoffs.values import HandoffStatus
 
 if TYPE_CHECKING:
     from aidememo_store.repo.notes.starts import Starts
@@ -42,7 +42,9 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
     if not (caller.session_id and caller.actor_id):
         return False
     inbox = call.store.handoffs.inbox(caller, limit=LARGEST_COUNT)
-    return any(h.state == Status.ACCEPTED and h.session_id == caller.session_id for h in inbox)
+    return any(
+        h.state == HandoffStatus.ACCEPTED and h.session_id == caller.session_id for h in inbox
+    )
 
 
 @tool(

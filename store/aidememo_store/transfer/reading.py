@@ -31,7 +31,7 @@ from aidememo_store.transfer.records import (
 )
 from aidememo_store.transfer.values import TEXT_BYTES
 from aidememo_store.work.handoffs.remarks import REMARKS
-from aidememo_store.work.handoffs.values import Status
+from aidememo_store.work.handoffs.values import HandoffStatus
 
 Json = dict[str, Any]
 R = TypeVar("R")
@@ -167,7 +167,7 @@ class Reader:
         if not handoff.steps:
             to, result = handoff.to_actor, handoff.result_fact_id
             handoff.has_every_step = False
-            is_bare = handoff.status == Status.COMPLETED and handoff.outcome != "succeeded"
+            is_bare = handoff.status == HandoffStatus.COMPLETED and handoff.outcome != "succeeded"
             steps = (
                 (handoff.created_at, "dispatch", handoff.from_actor, None),
                 (handoff.accepted_at, "accept", to, None),

@@ -31,7 +31,7 @@ from aidememo_store.transfer.fields import (
     TypeName,
 )
 from aidememo_store.work.handoffs.urgency import Priority
-from aidememo_store.work.handoffs.values import Outcome, Status, Verdict
+from aidememo_store.work.handoffs.values import HandoffStatus, Outcome, Verdict
 
 Cells = dict[Name, Text | bool | Int64 | float | None]
 
@@ -282,7 +282,7 @@ class HandoffRecord:
     upstream_task_id: OptionalName = None
     upstream_board_id: OptionalName = None
     created_at: Moment
-    status: Status
+    status: HandoffStatus
     revision: Count = 0
     claim_id: OptionalName = None
     held_by: OptionalName = None

@@ -1,6 +1,6 @@
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.remote.team import Team
+from aidememo_mcp.remote.team_client import TeamClient
 from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 
@@ -18,7 +18,7 @@ class Member:
 
     def __init__(self, store, profile):
         self.store = store
-        self.team = Team.of(profile, store.location)
+        self.team = TeamClient.of(profile, store.location)
         self.http = self.team.client
         self.connection = self.connect()
 

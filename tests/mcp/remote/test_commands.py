@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from aidememo_mcp.remote.client import Client
+from aidememo_mcp.remote.client import HttpClient
 from aidememo_mcp.remote.errors import Unreachable
 from aidememo_mcp.remote.outbox import outbox_folder
 from aidememo_mcp.remote.profiles import auth_path, load_profile, token_for
@@ -70,7 +70,7 @@ def test_a_bad_login_keeps_nothing(cli, words, why):
 
 
 def test_the_client_follows_no_redirect_and_trusts_no_strange_page(member, proxy):
-    with Client(member("codex", through=proxy).team.profile) as client:
+    with HttpClient(member("codex", through=proxy).team.profile) as client:
         proxy.canned = 307, {"Location": f"{proxy.url}/elsewhere"}, b""
         with pytest.raises(InvalidInput, match="follows no redirect"):
             client.get("/identity")

@@ -8,8 +8,8 @@ from aidememo_agent import Memory
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.remote.errors import Denied
 from aidememo_mcp.remote.profiles import login
-from aidememo_mcp.remote.replica import TeamStore
-from aidememo_mcp.remote.team import Team
+from aidememo_mcp.remote.replica import TeamReplica
+from aidememo_mcp.remote.team_client import TeamClient
 from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import Settings, personal_store
@@ -80,7 +80,7 @@ def test_profiles_and_replicas_follow_and_other_tokens_do_not(hub, url, member):
     codex, oncall = member("codex"), member("oncall")
     sent = codex.send()["handoff_id"]
     for is_first in (True, False):
-        with TeamStore(oncall.team.profile, Settings()) as replica:
+        with TeamReplica(oncall.team.profile, Settings()) as replica:
             if is_first:
                 hub.upkeep.sources.rename(ALICE, "shop", "market")
             replica.pull(lambda *_: None)
@@ -89,7 +89,7 @@ def test_profiles_and_replicas_follow_and_other_tokens_do_not(hub, url, member):
     oncall.act("accept", sent)
     oncall.finish(sent)
     assert homes(hub) == {"market"}
-    rival = Team.of(login(url, "token-rival", "rival", "shop"))
+    rival = TeamClient.of(login(url, "token-rival", "rival", "shop"))
     with pytest.raises(Denied):
         rival.desk()
     rival.client.close()

@@ -12,7 +12,7 @@ from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.team.remote.tables import receipts
-from aidememo_store.team.remote.values import Receipt, checked_id, digest
+from aidememo_store.team.remote.values import CommandReceipt, checked_id, digest
 
 
 @prepared
@@ -22,9 +22,13 @@ def _earlier() -> ClauseElement:
 
 
 def run_once(
-    db: Database, caller: Caller, command_id: str, request: object, run: Callable[[], Receipt]
-) -> Receipt:
-    """The command and its receipt commit together. A refused command leaves neither."""
+    db: Database,
+    caller: Caller,
+    command_id: str,
+    request: object,
+    run: Callable[[], CommandReceipt],
+) -> CommandReceipt:
+    """Run a command, or return its earlier receipt. The two commit together, or not at all."""
     key = {
         "source_id": caller.source_id or "",
         "actor_id": caller.require_actor("a command"),
@@ -35,7 +39,7 @@ def run_once(
         if earlier := tx.first(_earlier(), **key):
             if earlier[0] != asked:
                 raise Conflict(f"command {quoted(command_id)} has been used for another request")
-            return replace(Receipt(**json.loads(earlier[1])), recovered=True)
+            return replace(CommandReceipt(**json.loads(earlier[1])), recovered=True)
         receipt = replace(run(), command_id=command_id, committed_at_ms=tx.now)
         tx.insert(receipts, **key, digest=asked, receipt=json.dumps(asdict(receipt)))
         return receipt

@@ -37,7 +37,7 @@ _SHARED_BYTES = limits.REQUEST_BYTES // 8
 def share(
     tx: Transaction, facts: Facts, session: Session, limit: int = SHARED_FACTS
 ) -> SharedSession:
-    """Its latest current facts, oldest first."""
+    """Pack a session with its latest current facts, oldest first."""
     thread = without_packets(load_thread(tx, View(session.source_id), session, limit, False))
     on_session = _on_session(facts, session)
     replaced = _replaced_by(on_session, _earlier_texts(tx, on_session))

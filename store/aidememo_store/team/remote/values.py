@@ -13,7 +13,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import HANDOFF_PREFIX, id_at
 from aidememo_store.base.text import quoted
 from aidememo_store.memory.facts.values import Capsule, Draft, Fact
-from aidememo_store.work.handoffs.values import Attached, Handoff
+from aidememo_store.work.handoffs.values import AttachedFacts, Handoff
 
 SHARED_FACTS = 80
 CONTEXT_BYTES = 65_536
@@ -33,7 +33,7 @@ def digest(*values: object) -> str:
 
 
 def handoff_id_for(source_id: str | None, given_id: str) -> str:
-    """A sender can tell this before the server answers, and cannot make it another source's."""
+    """The server's id for a send. Its sender can compute it, but not for another source."""
     try:
         moment = ULID.from_str(given_id.removeprefix(HANDOFF_PREFIX)).milliseconds
     except ValueError:
@@ -90,7 +90,7 @@ class SharedSession:
 
 
 @dataclass(frozen=True, slots=True)
-class Receipt:
+class CommandReceipt:
     """What a command did."""
 
     kind: str
@@ -104,10 +104,10 @@ class Receipt:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class ProjectHandoff:
     """A handoff as its project sees it: its numbers count that project's steps alone."""
 
     handoff: Handoff
-    attached: Attached
+    attached: AttachedFacts
     given_ids: dict[str, str]
     """What the clients that uploaded its session and its result call them."""

@@ -33,10 +33,10 @@ from aidememo_store.team.replica.values import (
 from aidememo_store.transfer.selection import linked
 from aidememo_store.work.handoffs.service import Handoffs
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
-from aidememo_store.work.handoffs.values import Status
+from aidememo_store.work.handoffs.values import HandoffStatus
 
 _PAGE_TEXT = 4 * KIB * KIB
-_IS_OPEN = handoffs.c.status != Status.COMPLETED.value
+_IS_OPEN = handoffs.c.status != HandoffStatus.COMPLETED.value
 _ON_OPEN_WORK = facts.c.num.in_(
     select(occurrences.c.fact_num).where(
         occurrences.c.session_num.in_(select(handoffs.c.session_num).where(_IS_OPEN))

@@ -17,7 +17,7 @@ from aidememo_store.base.errors import Unavailable
 from aidememo_store.base.files import PRIVATE
 from aidememo_store.base.location import Location
 from aidememo_store.base.settings import home
-from aidememo_store.work.handoffs.machine import CONNECTION_CLAIM, Holder
+from aidememo_store.work.handoffs.machine import CONNECTION_CLAIM, ClaimHolder
 from aidememo_store.work.handoffs.values import Handoff
 
 if TYPE_CHECKING:
@@ -33,20 +33,20 @@ class ClaimFiles:
         else:
             self._folder = home() / "claims" / _file_name(str(location))
 
-    def holder(self, claim_id: str | None) -> Holder:
+    def holder(self, claim_id: str | None) -> ClaimHolder:
         if claim_id is None or not self._path(claim_id).exists():
-            return Holder.UNKNOWN
+            return ClaimHolder.UNKNOWN
         if (lock := self.lock(claim_id)) is None:
-            return Holder.RUNNING
+            return ClaimHolder.RUNNING
         lock.release()
-        return Holder.GONE
+        return ClaimHolder.GONE
 
     def lock(self, claim_id: str) -> "BaseFileLock | None":
-        """None if a connection has the lock."""
+        """Lock a claim's file. None if a connection has the lock."""
         return _lock(self._path(claim_id))
 
     def remove_all_but(self, claim_ids: Collection[str]) -> None:
-        """Those that a connection has locked stay too."""
+        """Delete the files of all other claims, except those that a connection has locked."""
         for path in set(self._folder.glob("*")) - set(map(self._path, claim_ids)):
             if lock := _lock(path):
                 lock.release()

@@ -1,4 +1,4 @@
-"""A handoff is in conflict when two stores took different steps on it, each unaware of the other.
+"""Lists and resolves conflicts: handoffs on which two stores took different steps.
 
 One store's steps hold. The other's stay on the canvas as overruled, and wait in Review.
 """
@@ -21,7 +21,7 @@ from aidememo_store.work.handoffs.values import Handoff, OverruledStep
 
 
 def in_conflict(tx: Transaction, view: View) -> list[tuple[Handoff, list[OverruledStep]]]:
-    """Each with the overruled steps that nobody has reviewed, oldest first."""
+    """The handoffs in conflict, each with its unreviewed overruled steps, oldest first."""
     event, steps = handoff_events.c, defaultdict(list)
     overruled = (
         select(event.handoff_num, *changes.c["action", "actor_id", "person", "at"], event.to_actor)
@@ -38,7 +38,7 @@ def in_conflict(tx: Transaction, view: View) -> list[tuple[Handoff, list[Overrul
 
 
 def resolve(tx: Transaction, caller: Caller, handoff: Handoff) -> None:
-    """Keep the handoff as it stands. That travels as a step does."""
+    """End a conflict by keeping the handoff as it stands. This syncs like any step."""
     waiting = handoff_events.c.handoff_num == handoff.num, is_unreviewed
     if not tx.first(select(handoff_events.c.num).where(*waiting)):
         raise InvalidInput(f"{handoff.id} is not in conflict")

@@ -14,7 +14,7 @@ from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.reads.tables import calls
 from aidememo_store.work.handoffs.tables import covers
-from aidememo_store.work.handoffs.values import Handoff, Status
+from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
 
 Address = tuple[str, str | None]
 """A recipient, and the source in which a handoff waits for them."""
@@ -64,7 +64,9 @@ def undeliverable(
     tx: Transaction, caller: Caller, settings: Settings, handoffs: Iterable[Handoff]
 ) -> dict[str, str]:
     """By id, those of these handoffs that wait where their recipient does not look, and why."""
-    waiting = {h.id: (h.to_actor, h.source_id) for h in handoffs if h.status == Status.PENDING}
+    waiting = {
+        h.id: (h.to_actor, h.source_id) for h in handoffs if h.status == HandoffStatus.PENDING
+    }
     found = obstacles(tx, caller, settings, waiting.values())
     return {handoff_id: found[at] for handoff_id, at in waiting.items() if at in found}
 

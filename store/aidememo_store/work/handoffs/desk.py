@@ -8,12 +8,12 @@ from aidememo_store.work.handoffs.urgency import RANKS
 from aidememo_store.work.handoffs.values import (
     STALE_AFTER,
     Board,
-    Card,
     Desk,
     Handoff,
+    HandoffCard,
+    HandoffStatus,
     Lane,
     Outcome,
-    Status,
 )
 
 
@@ -43,13 +43,13 @@ def lay_out(
         return handoff.to_actor in mine or handoff.held_by == person or unused
 
     def needs_receiver(handoff: Handoff) -> bool:
-        if handoff.status != Status.ACCEPTED:
-            return handoff.status == Status.PENDING
+        if handoff.status != HandoffStatus.ACCEPTED:
+            return handoff.status == HandoffStatus.PENDING
         return (handoff.held_by == person) != (handoff.state == "failed")
 
-    def needs_sender(card: Card) -> bool:
+    def needs_sender(card: HandoffCard) -> bool:
         handoff = card.handoff
-        if handoff.status == Status.COMPLETED:
+        if handoff.status == HandoffStatus.COMPLETED:
             return handoff.state in ("returned", "declined")
         is_stuck = handoff.has_question or card.overdue or bool(card.undeliverable)
         return handoff.state == "failed" or is_stuck
@@ -63,22 +63,24 @@ def lay_out(
     return Desk(inbox, outbox, cards, covered, frozenset(needing), now)
 
 
-def _pressure(card: Card) -> tuple[float, ...]:
+def _pressure(card: HandoffCard) -> tuple[float, ...]:
     handoff = card.handoff
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         settled = handoff.state not in ("returned", "declined")
         return 1, settled, -handoff.last_activity_at, -handoff.num
     due_at = float("inf") if handoff.due_at is None else handoff.due_at
     return 0, not card.overdue, RANKS[handoff.priority], due_at, -handoff.offer_num
 
 
-def _card(handoff: Handoff, now: int, stale_after: int, undeliverable: str | None = None) -> Card:
+def _card(
+    handoff: Handoff, now: int, stale_after: int, undeliverable: str | None = None
+) -> HandoffCard:
     """Put a handoff in its lane of the board, and name its next step."""
     age, overdue = max(now - handoff.last_activity_at, 0), handoff.overdue(now)
-    stale = handoff.status != Status.COMPLETED and age >= stale_after
+    stale = handoff.status != HandoffStatus.COMPLETED and age >= stale_after
     if handoff.state == "declined":
         lane, step = Lane.ATTENTION, "reassign_or_cancel"
-    elif handoff.status == Status.COMPLETED:
+    elif handoff.status == HandoffStatus.COMPLETED:
         settled = {"approved": "none", "cancelled": "none", "rejected": "send_back_or_leave"}
         lane, step = Lane.RETURNED, settled.get(handoff.state, "validate_result")
     elif handoff.outcome == Outcome.FAILED:
@@ -88,10 +90,10 @@ def _card(handoff: Handoff, now: int, stale_after: int, undeliverable: str | Non
     elif handoff.has_question:
         lane, step = Lane.ATTENTION, "answer_question"
     elif stale or overdue:
-        waiting = handoff.status == Status.PENDING
+        waiting = handoff.status == HandoffStatus.PENDING
         lane, step = Lane.ATTENTION, "inspect_or_run" if waiting else "check_worker_liveness"
-    elif handoff.status == Status.PENDING:
+    elif handoff.status == HandoffStatus.PENDING:
         lane, step = Lane.READY, "accept_or_run"
     else:
         lane, step = Lane.IN_PROGRESS, "wait_for_result"
-    return Card(handoff, lane, stale, age, step, overdue, undeliverable)
+    return HandoffCard(handoff, lane, stale, age, step, overdue, undeliverable)

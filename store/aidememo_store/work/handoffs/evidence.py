@@ -11,7 +11,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.reading import load_occurrences
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.handoffs.tables import handoff_events
-from aidememo_store.work.handoffs.values import Handoff, Status
+from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
 
 
 def objection(
@@ -46,7 +46,7 @@ def objection(
 
 def may_return_late(tx: Transaction, handoff: Handoff) -> bool:
     """Whether it waits because it was taken from a worker of this actor, who may not know."""
-    if handoff.status != Status.PENDING or not handoff.attempt_count:
+    if handoff.status != HandoffStatus.PENDING or not handoff.attempt_count:
         return False
     steps = select(changes.c.action, handoff_events.c.to_actor).where(
         handoff_events.c.handoff_num == handoff.num, changes.c.seq == handoff_events.c.num

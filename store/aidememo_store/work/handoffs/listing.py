@@ -11,7 +11,7 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.work.handoffs.reading import select_handoffs
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.handoffs.urgency import RANKS, Priority
-from aidememo_store.work.handoffs.values import Outcome, Status, Verdict
+from aidememo_store.work.handoffs.values import HandoffStatus, Outcome, Verdict
 
 Order = Literal["newest", "activity", "urgency"]
 
@@ -27,7 +27,7 @@ def _last_activity() -> ColumnElement[int]:
 def _urgency() -> ColumnElement[int]:
     column = handoffs.c
     return case(
-        (column.status == Status.COMPLETED.value, RANKS[Priority.NORMAL]),
+        (column.status == HandoffStatus.COMPLETED.value, RANKS[Priority.NORMAL]),
         (column.due_at <= bindparam("now", 0), -1),
         else_=case(RANKS, value=column.priority),
     )
@@ -42,7 +42,7 @@ def listing(
         ends = (select(handoffs.c.num).where(handoffs.c[s] == bindparam("actor")) for s in sides)
         statement = statement.where(handoffs.c.num.in_(next(ends).union(*ends)))
     if not include_completed:
-        statement = statement.where(handoffs.c.status != Status.COMPLETED.value)
+        statement = statement.where(handoffs.c.status != HandoffStatus.COMPLETED.value)
     if order != "newest":
         statement = statement.order_by(_urgency() if order == "urgency" else -_last_activity())
     return statement.order_by(handoffs.c.offer_num.desc()).limit(bindparam("limit", 0))

@@ -18,7 +18,7 @@ from aidememo_store.memory.facts.service import Facts
 from aidememo_store.work.handoffs import machine, steps
 from aidememo_store.work.handoffs.claims import Claimant
 from aidememo_store.work.handoffs.evidence import may_return_late, objection
-from aidememo_store.work.handoffs.machine import Columns, Holder, StepRequest
+from aidememo_store.work.handoffs.machine import ClaimHolder, Columns, StepRequest
 from aidememo_store.work.handoffs.people import People, lost_alias
 from aidememo_store.work.handoffs.reading import load_attached, load_handoff
 from aidememo_store.work.handoffs.recipients import unknown_recipient_notices
@@ -28,10 +28,10 @@ from aidememo_store.work.handoffs.service import Handoffs
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.handoffs.values import (
     Handoff,
+    HandoffStatus,
     HandoffStep,
     Outcome,
     ResultChange,
-    Status,
     StepResult,
     Verdict,
 )
@@ -101,7 +101,7 @@ class LocalSteps:
         """Accept the handoff that has waited longest. Workers that ask together get one each."""
         with self._db.write():
             inbox = self._handoffs.inbox(caller, limit=LARGEST_COUNT)
-            if pending := [one for one in inbox if one.status == Status.PENDING]:
+            if pending := [one for one in inbox if one.status == HandoffStatus.PENDING]:
                 oldest = min(pending, key=lambda one: one.offer_num)
                 return self.take(caller, [oldest.id], HandoffStep("accept", claim_id=claim_id))
         where = f" in source {quoted(caller.source_id)}" if caller.source_id else ""
@@ -110,7 +110,7 @@ class LocalSteps:
     def remove_old_claim_files(self) -> None:
         # As a writer, so that no connection is between locking a claim and storing it.
         with self._db.write() as tx:
-            held = select(handoffs.c.claim_id).filter_by(status=Status.ACCEPTED.value)
+            held = select(handoffs.c.claim_id).filter_by(status=HandoffStatus.ACCEPTED.value)
             self._handoffs.claim_files.remove_all_but([one for one in tx.column(held) if one])
 
     @contextmanager
@@ -132,11 +132,11 @@ class LocalSteps:
             return StepRequest(step, caller, now, holder)
         if steps.RULES[step.action].taker is steps.StepTaker.RECEIVER:
             # Any other person gets a new claim, so that two cannot both hold one handoff.
-            is_retry = step.action == "accept" and handoff.state != Status.ACCEPTED
+            is_retry = step.action == "accept" and handoff.state != HandoffStatus.ACCEPTED
             holds = handoff.held_by == caller.actor_id and not is_retry
             step = replace(step, claim_id=handoff.claim_id if holds else new_id("person-"))
             caller = replace(caller, actor_id=handoff.to_actor, person=caller.actor_id)
-        return StepRequest(step, caller, now, Holder.UNKNOWN)
+        return StepRequest(step, caller, now, ClaimHolder.UNKNOWN)
 
     def _take_one(
         self,
@@ -172,7 +172,7 @@ class LocalSteps:
     ) -> Handoff:
         step, caller = request.step, request.caller
         outcome, fact_id = Outcome.parse(step.outcome or ""), step.result_fact_id
-        if fact_id and handoff.status == Status.COMPLETED and handoff.outcome == outcome:
+        if fact_id and handoff.status == HandoffStatus.COMPLETED and handoff.outcome == outcome:
             # The machine knows a repeated return by its fact's whole id.
             whole = replace(step, result_fact_id=self._facts.get(caller, fact_id).id)
             request = request._replace(step=whole)

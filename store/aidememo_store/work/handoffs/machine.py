@@ -9,10 +9,10 @@ from aidememo_store.base.text import quoted
 from aidememo_store.base.times import rfc3339
 from aidememo_store.work.handoffs.values import (
     Handoff,
+    HandoffStatus,
     HandoffStep,
     Outcome,
     ResultChange,
-    Status,
     Verdict,
 )
 
@@ -27,7 +27,7 @@ CONNECTION_CLAIM = "connection-"
 """Starts a claim that a connection made by itself. It ends with `-PID@HOST`."""
 
 
-class Holder(Enum):
+class ClaimHolder(Enum):
     """What this machine knows of the connection behind a claim."""
 
     RUNNING = auto()
@@ -42,7 +42,7 @@ class StepRequest(NamedTuple):
     step: HandoffStep
     caller: Caller
     now: int
-    holder: Holder
+    holder: ClaimHolder
 
 
 def is_connection_claim(claim_id: str | None) -> bool:
@@ -53,13 +53,13 @@ def accept(handoff: Handoff, request: StepRequest) -> Columns:
     """Take a pending handoff. A new claim may also take one that failed, and a connection one
     whose connection is gone. Accepting again changes nothing."""
     claim_id, holder = request.step.claim_id, request.holder
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         raise _closed(handoff)
-    if handoff.status == Status.ACCEPTED:
+    if handoff.status == HandoffStatus.ACCEPTED:
         if claim_id == handoff.claim_id:
             return {}
         failed, by_connection = handoff.outcome == Outcome.FAILED, is_connection_claim(claim_id)
-        is_left = is_connection_claim(handoff.claim_id) and (failed or holder is Holder.GONE)
+        is_left = is_connection_claim(handoff.claim_id) and (failed or holder is ClaimHolder.GONE)
         if claim_id is None and is_left:
             return {}
         # Whoever accepted without a claim may still be at work, and must be able to return it.
@@ -68,7 +68,7 @@ def accept(handoff: Handoff, request: StepRequest) -> Columns:
         if not ((failed and claim_id) or (by_connection and is_left)):
             raise held(handoff, holder)
     return {
-        "status": Status.ACCEPTED.value,
+        "status": HandoffStatus.ACCEPTED.value,
         "accepted_at": request.now,
         "claim_id": claim_id,
         "held_by": request.caller.person,
@@ -79,7 +79,7 @@ def accept(handoff: Handoff, request: StepRequest) -> Columns:
 
 def accept_notices(before: Handoff, after: Handoff, claim_id: str | None) -> list[str]:
     """What a worker that accepted with this claim should know of those before it."""
-    if before.status == Status.PENDING:
+    if before.status == HandoffStatus.PENDING:
         given = f"An earlier worker had this handoff. Return it with the claim_id {after.claim_id}."
         return [given] if after.claim_id != claim_id else []
     when = rfc3339(before.accepted_at or before.created_at)
@@ -99,7 +99,7 @@ def give_back(handoff: Handoff, request: StepRequest) -> Columns:
     """Return a handoff. A failure leaves it accepted: nothing retries or closes it unasked."""
     outcome, fact_id = Outcome.parse(request.step.outcome or ""), request.step.result_fact_id
     is_repeat = (outcome, fact_id) == (handoff.outcome, handoff.result_fact_id)
-    if is_repeat and handoff.status == Status.COMPLETED:
+    if is_repeat and handoff.status == HandoffStatus.COMPLETED:
         return {}
     _require_worker(handoff, request)
     result = {"outcome": outcome.value, "returned_at": request.now}
@@ -110,7 +110,7 @@ def give_back(handoff: Handoff, request: StepRequest) -> Columns:
 
 def complete(handoff: Handoff, request: StepRequest) -> Columns:
     """Close a handoff without evidence."""
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         return {}
     _require_worker(handoff, request)
     return _ended(None, request)
@@ -119,7 +119,7 @@ def complete(handoff: Handoff, request: StepRequest) -> Columns:
 def decline(handoff: Handoff, request: StepRequest) -> Columns:
     """Turn the work down, before or after accepting it. The outcome is a failure, so that an
     agent that knows only outcomes does not take it for done."""
-    if handoff.status != Status.PENDING:
+    if handoff.status != HandoffStatus.PENDING:
         _require_worker(handoff, request)
     failure = {"outcome": Outcome.FAILED.value, "returned_at": request.now}
     ending = _ended("declined", request) | {"held_by": request.caller.person}
@@ -128,7 +128,7 @@ def decline(handoff: Handoff, request: StepRequest) -> Columns:
 
 def ask(handoff: Handoff, request: StepRequest) -> Columns:
     """Put a question to the sender. The handoff stays where it is."""
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         raise _closed(handoff)
     return _remarked(request)
 
@@ -159,7 +159,7 @@ def send_back(handoff: Handoff, request: StepRequest) -> Columns:
 
 
 def cancel(handoff: Handoff, request: StepRequest) -> Columns:
-    if handoff.status == Status.COMPLETED and handoff.state != "declined":
+    if handoff.status == HandoffStatus.COMPLETED and handoff.state != "declined":
         raise _closed(handoff)
     return _ended("cancelled", request) | _remarked(request)
 
@@ -168,11 +168,13 @@ def release(handoff: Handoff, request: StepRequest) -> Columns:
     """End a worker's claim, so that another can accept. The receiver's own actor may not end that
     of a worker that runs, nor of one that it lost the handoff to."""
     caller, claim_id, holder = request.caller, request.step.claim_id, request.holder
-    is_rival = holder is Holder.RUNNING or (claim_id is not None and holder is Holder.UNKNOWN)
-    is_anothers = handoff.state == Status.ACCEPTED and claim_id != handoff.claim_id
+    is_rival = holder is ClaimHolder.RUNNING or (
+        claim_id is not None and holder is ClaimHolder.UNKNOWN
+    )
+    is_anothers = handoff.state == HandoffStatus.ACCEPTED and claim_id != handoff.claim_id
     if is_rival and is_anothers and caller.actor_id == handoff.to_actor and not caller.operator:
         raise held(handoff, holder)
-    if handoff.status != Status.ACCEPTED:
+    if handoff.status != HandoffStatus.ACCEPTED:
         raise InvalidInput(f"{handoff.id} is {handoff.state}, so there is no claim to release")
     return _offered(request) | _remarked(request)
 
@@ -184,7 +186,7 @@ def reassign(handoff: Handoff, request: StepRequest) -> Columns:
         raise _closed(handoff)
     if to_actor != handoff.to_actor:
         return offer | {"to_actor": to_actor, "to_agent": None, "to_profile": None}
-    if handoff.status == Status.PENDING:
+    if handoff.status == HandoffStatus.PENDING:
         raise InvalidInput(f"{handoff.id} is already waiting for {quoted(handoff.to_actor)}")
     return offer
 
@@ -192,11 +194,11 @@ def reassign(handoff: Handoff, request: StepRequest) -> Columns:
 def require_held(handoff: Handoff, claim_id: str | None) -> None:
     """Refuse a handoff that is not accepted, or not under this claim if one is given."""
     was_taken_away = handoff.offer_num != handoff.num and handoff.attempt_count > 0
-    if handoff.status == Status.PENDING:
+    if handoff.status == HandoffStatus.PENDING:
         if was_taken_away:
             raise lost(handoff)
         raise InvalidInput(f"{handoff.id} is still pending; accept it first")
-    if handoff.status == Status.COMPLETED:
+    if handoff.status == HandoffStatus.COMPLETED:
         raise _closed(handoff)
     if claim_id is not None and claim_id != handoff.claim_id:
         raise held(handoff)
@@ -211,7 +213,11 @@ def _require_worker(handoff: Handoff, request: StepRequest) -> None:
     """As `require_held`. Until a connection ends or fails, only its claim acts on the handoff."""
     claim_id, holder = request.step.claim_id, request.holder
     is_another = is_connection_claim(handoff.claim_id) and claim_id != handoff.claim_id
-    if is_another and handoff.state == Status.ACCEPTED and (claim_id or holder is not Holder.GONE):
+    if (
+        is_another
+        and handoff.state == HandoffStatus.ACCEPTED
+        and (claim_id or holder is not ClaimHolder.GONE)
+    ):
         raise held(handoff, holder)
     require_held(handoff, claim_id)
 
@@ -225,11 +231,15 @@ def lost(handoff: Handoff) -> InvalidInput:
 
 def _offered(request: StepRequest) -> Columns:
     cleared = dict.fromkeys((*_CLAIM, *_RESULT, "completed_at", "ended_as"))
-    return {**cleared, "status": Status.PENDING.value, "offered_at": request.now}
+    return {**cleared, "status": HandoffStatus.PENDING.value, "offered_at": request.now}
 
 
 def _ended(undone_as: str | None, request: StepRequest) -> Columns:
-    return {"status": Status.COMPLETED.value, "completed_at": request.now, "ended_as": undone_as}
+    return {
+        "status": HandoffStatus.COMPLETED.value,
+        "completed_at": request.now,
+        "ended_as": undone_as,
+    }
 
 
 def _remarked(request: StepRequest) -> Columns:
@@ -241,15 +251,15 @@ def _closed(handoff: Handoff) -> InvalidInput:
     return InvalidInput(f"{handoff.id} is already {handoff.ended_as or 'completed'}")
 
 
-def held(handoff: Handoff, holder: Holder = Holder.UNKNOWN) -> InvalidInput:
+def held(handoff: Handoff, holder: ClaimHolder = ClaimHolder.UNKNOWN) -> InvalidInput:
     by, claim_id = f"{handoff.id} is already claimed by {quoted(handoff.holder)}", handoff.claim_id
     if not (claim_id and is_connection_claim(claim_id)):
         return InvalidInput(f"{by} under claim {quoted(claim_id)}" if claim_id else by)
     process, when = claim_id.split("-", 2)[-1], rfc3339(handoff.accepted_at or handoff.created_at)
     advice = {
-        Holder.RUNNING: "It still runs. If you are that worker, give the claim_id that it got",
-        Holder.GONE: "It has ended, so accept without a claim_id to take over",
-        Holder.UNKNOWN: "If it has ended, the sender or the operator can release its claim",
+        ClaimHolder.RUNNING: "It still runs. If you are that worker, give the claim_id that it got",
+        ClaimHolder.GONE: "It has ended, so accept without a claim_id to take over",
+        ClaimHolder.UNKNOWN: "If it has ended, the sender or the operator can release its claim",
     }
     return InvalidInput(
         f"{by} in another connection: process {quoted(process)}, which accepted it at {when}. "

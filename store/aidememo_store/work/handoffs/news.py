@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from aidememo_store.work.handoffs.values import Card, Desk, Handoff, Status
+from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffCard, HandoffStatus
 
 
-class News(NamedTuple):
+class HandoffNews(NamedTuple):
     event: str
     """arrived, answered, taken, returned, failed, declined, asked, approved, rejected, overdue."""
     handoff: Handoff
@@ -29,9 +29,11 @@ class News(NamedTuple):
         return f"{lead}{change}: {handoff.title}"
 
 
-def news(before: Mapping[str, Card], desk: Desk, me: str, own_steps: bool = False) -> list[News]:
-    """`before` is the earlier reading by id. What `me` did is no news, unless `own_steps`."""
-    found: dict[str, News] = {}
+def news(
+    before: Mapping[str, HandoffCard], desk: Desk, me: str, own_steps: bool = False
+) -> list[HandoffNews]:
+    """What has changed since `before`. What `me` did is left out, unless `own_steps`."""
+    found: dict[str, HandoffNews] = {}
     held = [c for c in desk.everything if _held_by(before.get(c.handoff.id)) == me]
     for cards, heard in (
         (desk.outbox, _for_sender),
@@ -46,12 +48,12 @@ def news(before: Mapping[str, Card], desk: Desk, me: str, own_steps: bool = Fals
             if not event and card.overdue and was and not was.overdue:
                 event = "overdue"
             if event:
-                found[card.handoff.id] = News(event, card.handoff)
+                found[card.handoff.id] = HandoffNews(event, card.handoff)
     return list(found.values())
 
 
-def _held_by(card: Card | None) -> str | None:
-    return card.handoff.held_by if card and card.handoff.status == Status.ACCEPTED else None
+def _held_by(card: HandoffCard | None) -> str | None:
+    return card.handoff.held_by if card and card.handoff.status == HandoffStatus.ACCEPTED else None
 
 
 def _for_holder(was: Handoff | None, now: Handoff) -> str | None:
@@ -60,11 +62,11 @@ def _for_holder(was: Handoff | None, now: Handoff) -> str | None:
 
 def _for_receiver(was: Handoff | None, now: Handoff) -> str | None:
     offered = was is None or was.offer_num != now.offer_num
-    if offered and now.status == Status.PENDING:
+    if offered and now.status == HandoffStatus.PENDING:
         return "arrived"
     if was is None or was.revision == now.revision:
         return None
-    if was.status == Status.ACCEPTED and now.state == "cancelled":
+    if was.status == HandoffStatus.ACCEPTED and now.state == "cancelled":
         return "taken"
     if now.verdict and (now.verdict, now.judged_at) != (was.verdict, was.judged_at):
         return now.verdict

@@ -8,10 +8,10 @@ from aidememo_store.base.text import shell_quoted
 from aidememo_store.base.times import rfc3339
 from aidememo_store.memory.facts.values import PACKET_TAG, Fact
 from aidememo_store.memory.sessions.values import Resume, Thread
-from aidememo_store.work.handoffs.beside import Beside
+from aidememo_store.work.handoffs.packet_extras import PacketExtras
 from aidememo_store.work.handoffs.templates import template_named
 from aidememo_store.work.handoffs.urgency import Priority
-from aidememo_store.work.handoffs.values import Attached, Brief
+from aidememo_store.work.handoffs.values import AttachedFacts, Brief
 from aidememo_store.work.sessions.canvas import omission_notice
 
 NOTE_HEADING, BEHAVIORS_HEADING = "Enclosed Note", "Behaviors Touched"
@@ -27,12 +27,16 @@ def is_kept_packet(fact: Fact) -> bool:
 
 
 def without_packets(thread: Thread) -> Thread:
-    """A packet that quoted earlier packets would say everything twice."""
+    """The thread without its stored packets, which would say everything twice."""
     return thread._replace(entries=[e for e in thread.entries if not is_kept_packet(e.fact)])
 
 
 def render_packet(
-    thread: Thread, from_actor: str | None, brief: Brief, attached: Attached | None, beside: Beside
+    thread: Thread,
+    from_actor: str | None,
+    brief: Brief,
+    attached: AttachedFacts | None,
+    extras: PacketExtras,
 ) -> str:
     facts, template = [entry.fact for entry in thread.entries], template_named(brief.template)
     rejection = attached and attached.verdict_reason
@@ -48,19 +52,19 @@ def render_packet(
         markdown.section("## Routing", _routing(thread, from_actor, brief)),
         "Routing says who the work is for. It gives nobody access to anything.",
         omission_notice(thread),
-        beside.withheld,
+        extras.withheld,
         markdown.section("## Resume Contract", _contract(thread.session.resume)),
         *(f"## {title}\n\n{markdown.block(text)}" for title, text in asked.items() if text),
         _enclosure(NOTE_HEADING, _ABOUT_A_NOTE, brief.note),
         _enclosure(BEHAVIORS_HEADING, _ABOUT_BEHAVIORS, brief.behaviors),
-        *beside.tracking,
+        *extras.tracking,
         *(
             markdown.section(
                 f"## {title}", [_bullet(f, thread.zone) for f in facts if belongs(f)] or nothing
             )
             for title, belongs in template.sections.items()
         ),
-        markdown.section("## Learned", [f"- {markdown.inline(line)}" for line in beside.learned]),
+        markdown.section("## Learned", [f"- {markdown.inline(line)}" for line in extras.learned]),
         markdown.section("## Continuation Commands", _commands(thread.session.resume)),
     )
 

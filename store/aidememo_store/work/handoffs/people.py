@@ -23,7 +23,7 @@ from aidememo_store.work.handoffs.recipients import known_recipients
 from aidememo_store.work.handoffs.remarks import WORKER_TAG, words_of
 from aidememo_store.work.handoffs.service import Handoffs
 from aidememo_store.work.handoffs.tables import covers, handoff_events, handoffs
-from aidememo_store.work.handoffs.values import Desk, Handoff, Status
+from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffStatus
 
 _COMPLETED_ON_DESK = 200
 _EVIDENCE_CONSIDERED = 200
@@ -32,7 +32,7 @@ _EVIDENCE_CONSIDERED = 200
 @prepared
 def _on_desk(view: View) -> ClauseElement:
     """Every open handoff, however old, and the latest completed ones."""
-    completed = handoffs.c.status == Status.COMPLETED.value
+    completed = handoffs.c.status == HandoffStatus.COMPLETED.value
     latest = (
         select(handoffs.c.num)
         .where(completed, visible(handoffs, view))
@@ -151,7 +151,7 @@ class People:
         """Who a person writes as on a session: the role of the handoff that they hold there."""
         for card in self.desk(caller).inbox:
             held = card.handoff
-            is_open = held.status == Status.ACCEPTED and held.held_by == caller.actor_id
+            is_open = held.status == HandoffStatus.ACCEPTED and held.held_by == caller.actor_id
             if is_open and held.session_id == session_id:
                 return replace(caller, actor_id=held.to_actor, person=caller.actor_id)
         return caller

@@ -19,7 +19,7 @@ from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.work.handoffs.results import with_result_changes
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
-from aidememo_store.work.handoffs.values import Attached, Handoff, HandoffEvent
+from aidememo_store.work.handoffs.values import AttachedFacts, Handoff, HandoffEvent
 
 HANDOFF_IDS = IdLookup(handoffs, "handoff", HANDOFF_PREFIX)
 
@@ -68,14 +68,14 @@ def _readable(scope: Scope, key: str) -> ClauseElement:
 
 
 def _still_there(tx: Transaction, view: View, key: str, keys: list[int | str | None]) -> list[Fact]:
-    """Without those that have since been binned, purged or moved out of the source."""
+    """Load facts, except those that have been binned, purged or moved out of the source."""
     if not any(keys):
         return []
     scope = resolve_filter(tx, view, RETIRED_TOO)
     return load_facts(tx, tx.column(_readable(scope, key), keys=listed(filter(None, keys))))
 
 
-def load_attached(tx: Transaction, view: View, handoff: Handoff) -> Attached:
+def load_attached(tx: Transaction, view: View, handoff: Handoff) -> AttachedFacts:
     view = View(handoff.source_id, view.actors)
     ids = handoff.result_fact_id, handoff.verdict_fact_id, handoff.remark_fact_id
     found = {fact.id: fact for fact in _still_there(tx, view, "id", list(ids))}
@@ -93,11 +93,11 @@ def load_attached(tx: Transaction, view: View, handoff: Handoff) -> Attached:
         hidden.add(fact_id)
         fact_id = unseen[0].superseded_by
         result = next(iter(_still_there(tx, view, "id", [fact_id])), None)
-    return Attached(result, reason, remark, bool(hidden) and not result)
+    return AttachedFacts(result, reason, remark, bool(hidden) and not result)
 
 
 def session_events(tx: Transaction, view: View, session: Session) -> list[HandoffEvent]:
-    """Handoffs share their session's source, so all of these are visible."""
+    """Every step of a session's handoffs. They share its source, so all are visible."""
     rows = tx.rows(_events(), num=session.num)
     if not rows:
         return []

@@ -1,4 +1,4 @@
-"""A verdict is of one text. This tells what has happened to a result since."""
+"""Tells whether a result has been edited, superseded or removed since it was judged."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -25,7 +25,7 @@ class _Stored(NamedTuple):
 
 
 def text_digest(content: str, title: str | None) -> str:
-    """The same in every store and source."""
+    """A digest of a result's text that is the same in every store and source."""
     return digest_of(None, content, title).to_bytes(8, signed=True).hex()
 
 
@@ -35,8 +35,8 @@ def _stored() -> ClauseElement:
 
 
 def with_result_changes(tx: Transaction, loaded: list[tuple[Handoff, str | None]]) -> list[Handoff]:
-    """Takes each handoff with its `result_digest`. An approval of a text that has been edited
-    since no longer counts."""
+    """Mark the handoffs whose result no longer matches the `result_digest` given with each.
+    An approval of a text that has been edited since no longer counts."""
     returned = {h.num: digest for h, digest in loaded if digest and h.outcome == Outcome.SUCCEEDED}
     wanted = {h.result_fact_id for h, _ in loaded if h.num in returned and h.result_fact_id}
     stored: dict[str, _Stored] = {}

@@ -14,12 +14,12 @@ from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.sessions.thread import fit_thread, load_thread
-from aidememo_store.work.handoffs.beside import load_beside, receivers_view
 from aidememo_store.work.handoffs.claims import ClaimFiles
 from aidememo_store.work.handoffs.delivery import obstacles, undeliverable
 from aidememo_store.work.handoffs.desk import board_of
 from aidememo_store.work.handoffs.listing import Order, listing, unjudged
 from aidememo_store.work.handoffs.packet import render_packet, without_packets
+from aidememo_store.work.handoffs.packet_extras import load_extras, receivers_view
 from aidememo_store.work.handoffs.reading import (
     HANDOFF_IDS,
     load_attached,
@@ -34,7 +34,7 @@ from aidememo_store.work.handoffs.values import (
     ENCLOSURE_BYTES,
     PACKET_FACTS,
     STALE_AFTER,
-    Attached,
+    AttachedFacts,
     Board,
     Brief,
     Handoff,
@@ -69,7 +69,7 @@ class Handoffs:
         return [handoff for handoff in found if handoff.verdict is None][:limit]
 
     def undeliverable(self, caller: Caller, found: Iterable[Handoff]) -> dict[str, str]:
-        """By id, those of these that wait in a source where their recipient does not work."""
+        """Why each of these handoffs cannot reach its recipient, by id, for those that cannot."""
         with self._db.read() as tx:
             return undeliverable(tx, caller, self._settings, found)
 
@@ -144,12 +144,12 @@ class Handoffs:
             if brief.due_at is not None and brief.due_at <= tx.now:
                 raise InvalidInput("the due time has already passed")
 
-    def attached(self, caller: Caller, handoff: Handoff) -> Attached:
+    def attached(self, caller: Caller, handoff: Handoff) -> AttachedFacts:
         with self._db.read() as tx:
             return load_attached(tx, caller.view, handoff)
 
     def unverified_features(self, handoff: Handoff) -> list[str]:
-        """Those of its session that nobody has verified, if it was returned as a success."""
+        """The unverified features of a handoff's session, if it was returned as a success."""
         with self._db.read() as tx:
             succeeded = handoff.outcome == Outcome.SUCCEEDED
             return unverified_features(tx, handoff.session_id) if succeeded else []
@@ -162,7 +162,7 @@ class Handoffs:
         return handoff
 
     def packet(self, caller: Caller, handoff_id: str, max_bytes: int | None = None) -> Packet:
-        """Looking at a packet never changes the handoff."""
+        """Render the packet of a handoff that has been sent. Writes nothing."""
         with self._db.read():
             handoff = self.get(caller, handoff_id)
             asked, attached = (handoff.from_actor, handoff.brief), self.attached(caller, handoff)
@@ -172,7 +172,7 @@ class Handoffs:
     def inbox(
         self, caller: Caller, include_completed: bool = False, limit: int = 20
     ) -> list[Handoff]:
-        """The overdue first, then by priority, then the newest."""
+        """The handoffs sent to the caller: the overdue first, then by priority, then the newest."""
         caller.require_actor("an inbox")
         return self._list(caller, ("to_actor",), include_completed, limit, "urgency")
 
@@ -202,19 +202,19 @@ class Handoffs:
         limit: int,
         superseded: bool,
         max_bytes: int | None,
-        attached: Attached | None = None,
+        attached: AttachedFacts | None = None,
     ) -> Packet:
         superseded = superseded or template_named(brief.template).with_superseded
         with self._db.read() as tx:
             session = self._sessions.get(caller, brief.session_id)
             view = receivers_view(caller, session, brief)
             thread = load_thread(tx, view, session, limit, superseded)
-            beside = load_beside(tx, view, session, from_actor, brief.to_actor)
+            extras = load_extras(tx, view, session, from_actor, brief.to_actor)
         render = partial(
-            render_packet, from_actor=from_actor, brief=brief, attached=attached, beside=beside
+            render_packet, from_actor=from_actor, brief=brief, attached=attached, extras=extras
         )
         thread, text = fit_thread(without_packets(thread), render, max_bytes)
-        shown, notices = len(thread.entries), [beside.withheld] if beside.withheld else []
+        shown, notices = len(thread.entries), [extras.withheld] if extras.withheld else []
         return Packet(session, from_actor, brief, None, shown, thread.omitted, text, notices)
 
     def _list(

@@ -12,7 +12,7 @@ from aidememo_store.memory.sessions.values import TICKET_TAGS
 Belongs = Callable[[Fact], bool]
 
 
-class Template(NamedTuple):
+class PacketTemplate(NamedTuple):
     sections: dict[str, Belongs]
     focus: str | None = None
     """With `done_when`, what stands in when the sender gives none."""
@@ -39,7 +39,7 @@ _QUESTIONS = _typed(FactType.QUESTION)
 _LESSONS = _typed(FactType.LESSON, FactType.ERROR)
 _EVIDENCE = _typed(FactType.PREFERENCE, FactType.CLAIM, FactType.NOTE, FactType.UNKNOWN)
 
-PLAIN = Template(
+PLAIN = PacketTemplate(
     {
         "Decisions and Constraints": _RULES,
         "Open Questions": _QUESTIONS,
@@ -48,7 +48,7 @@ PLAIN = Template(
     }
 )
 TEMPLATES = {
-    "shift_change": Template(
+    "shift_change": PacketTemplate(
         {"Open Risks": _open_risk, "Mitigations Tried": _mitigation, "Timeline": lambda _: True},
         "Check for symptoms, then take the open risks in turn",
         "The incident is resolved, or handed on with its open risks",
@@ -56,7 +56,7 @@ TEMPLATES = {
         # A mitigation that was given up is the one that must not be tried again.
         with_superseded=True,
     ),
-    "review": Template(
+    "review": PacketTemplate(
         {
             "Decisions to Review": _RULES,
             "Claims to Check": _EVIDENCE,
@@ -66,7 +66,7 @@ TEMPLATES = {
         "Review the decisions, and check the claims against the code",
         "Each decision is confirmed, or has an objection with its reason",
     ),
-    "research_to_implementation": Template(
+    "research_to_implementation": PacketTemplate(
         {
             "What to Build": _RULES,
             "Findings": lambda fact: _EVIDENCE(fact) or fact.fact_type == FactType.LESSON,
@@ -87,5 +87,5 @@ def template_name(text: str | None) -> str | None:
     return name
 
 
-def template_named(name: str | None) -> Template:
+def template_named(name: str | None) -> PacketTemplate:
     return TEMPLATES.get(name or "", PLAIN)

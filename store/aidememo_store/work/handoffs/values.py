@@ -30,7 +30,7 @@ _DONE = {
 }
 
 
-class Status(StrEnum):
+class HandoffStatus(StrEnum):
     PENDING = "pending"
     ACCEPTED = "accepted"
     COMPLETED = "completed"
@@ -63,7 +63,7 @@ class Lane(StrEnum):
     RETURNED = "returned"
 
 
-class Route(NamedTuple):
+class AgentRoute(NamedTuple):
     """The kind of agent at one end of a handoff. It describes; only an actor addresses."""
 
     agent: str | None = None
@@ -72,7 +72,7 @@ class Route(NamedTuple):
     @classmethod
     def parse(
         cls, side: str, shorthand: str | None, agent: str | None, profile: str | None
-    ) -> "Route":
+    ) -> "AgentRoute":
         """From `AGENT` or `AGENT/PROFILE`, or from the separate fields."""
         agent, profile = clean_name(agent, f"{side}_agent"), clean_name(profile, f"{side}_profile")
         if shorthand := clean_name(shorthand, side):
@@ -95,8 +95,8 @@ class Brief:
     to_actor: str | None = None
     focus: str | None = None
     done_when: str | None = None
-    from_route: Route = Route()  # noqa: RUF009
-    to_route: Route = Route()  # noqa: RUF009
+    from_route: AgentRoute = AgentRoute()  # noqa: RUF009
+    to_route: AgentRoute = AgentRoute()  # noqa: RUF009
     upstream_task_id: str | None = None
     upstream_board_id: str | None = None
     priority: str | None = None
@@ -205,7 +205,7 @@ class Handoff:
     @property
     def has_question(self) -> bool:
         """Its receiver has asked the sender something, and waits for the answer."""
-        return self.remark == "ask" and self.status != Status.COMPLETED
+        return self.remark == "ask" and self.status != HandoffStatus.COMPLETED
 
     @property
     def last_activity_at(self) -> int:
@@ -213,7 +213,11 @@ class Handoff:
         return max([self.offered_at, *filter(None, moments)])
 
     def overdue(self, now: int) -> bool:
-        return self.status != Status.COMPLETED and self.due_at is not None and self.due_at <= now
+        return (
+            self.status != HandoffStatus.COMPLETED
+            and self.due_at is not None
+            and self.due_at <= now
+        )
 
     @property
     def brief(self) -> Brief:
@@ -222,8 +226,8 @@ class Handoff:
             self.to_actor,
             self.focus,
             self.done_when,
-            Route(self.from_agent, self.from_profile),
-            Route(self.to_agent, self.to_profile),
+            AgentRoute(self.from_agent, self.from_profile),
+            AgentRoute(self.to_agent, self.to_profile),
             self.upstream_task_id,
             self.upstream_board_id,
             self.priority,
@@ -299,7 +303,7 @@ class OverruledStep(NamedTuple):
         return f"{done}{target} by {self.person or self.actor_id or 'no actor'}"
 
 
-class Attached(NamedTuple):
+class AttachedFacts(NamedTuple):
     """The facts that a handoff points at, as far as they can still be read."""
 
     result: Fact | None = None
@@ -324,7 +328,7 @@ class Packet:
     notices: list[str]
 
 
-class Card(NamedTuple):
+class HandoffCard(NamedTuple):
     """A handoff on the board."""
 
     handoff: Handoff
@@ -340,15 +344,15 @@ class Card(NamedTuple):
 class Board(NamedTuple):
     generated_at: int
     stale_after_ms: int
-    cards: list[Card]
+    cards: list[HandoffCard]
 
 
 class Desk(NamedTuple):
     """What one person sees of the handoffs."""
 
-    inbox: list[Card]
-    outbox: list[Card]
-    everything: list[Card]
+    inbox: list[HandoffCard]
+    outbox: list[HandoffCard]
+    everything: list[HandoffCard]
     covered: list[str]
     needing: frozenset[str]
     """The ids of those that wait for this person to act."""

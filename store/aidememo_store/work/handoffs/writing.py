@@ -17,7 +17,7 @@ from aidememo_store.work.handoffs.machine import Columns
 from aidememo_store.work.handoffs.reading import load_handoff
 from aidememo_store.work.handoffs.remarks import REMARKS
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
-from aidememo_store.work.handoffs.values import Brief, Handoff, Status
+from aidememo_store.work.handoffs.values import Brief, Handoff, HandoffStatus
 from aidememo_store.work.learning.attempts import follow_step
 
 
@@ -48,7 +48,7 @@ def create(
         upstream_task_id=brief.upstream_task_id,
         upstream_board_id=brief.upstream_board_id,
         created_at=tx.now,
-        status=Status.PENDING.value,
+        status=HandoffStatus.PENDING.value,
         revision=0,
         attempt_count=0,
         heartbeat_count=0,
@@ -74,12 +74,12 @@ def advance(
     facts_used: Sequence[str] = (),
     aborted: bool = False,
 ) -> Handoff:
-    """Writers take turns, so the handoff cannot have changed since it was read."""
+    """Write a step's columns and log it. Writers take turns, so `handoff` is still current."""
     if not step:
         return handoff
     writer = replace(caller, source_id=handoff.source_id)
     seq = tx.log(writer, ChangeKind.HANDOFF, action, handoff.num)
-    if step.get("status") == Status.PENDING:
+    if step.get("status") == HandoffStatus.PENDING:
         step = {**step, "offer_num": seq}
     if action != ChangeAction.HEARTBEAT:
         tx.insert(
@@ -99,7 +99,7 @@ def advance(
 def remark(
     tx: Transaction, caller: Caller, handoff: Handoff, action: str, text: str | None
 ) -> str | None:
-    """Reasons and questions are facts on the session, so the next worker finds them there."""
+    """Add a step's text to the session as a fact, for the next worker. Returns its id."""
     if not (text := (text or "").strip()):
         return None
     check_text(text, "text", BRIEF_BYTES)

@@ -5,7 +5,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.times import HOUR
 from aidememo_store.memory.facts.values import Draft
-from aidememo_store.work.handoffs.values import Brief, Route
+from aidememo_store.work.handoffs.values import AgentRoute, Brief
 from tests.helpers import steps
 from tests.helpers.support import add
 
@@ -173,4 +173,4 @@ def test_a_focus_that_redaction_lengthened_can_still_be_read(store, agent, oncal
 )
 def test_a_malformed_route_is_refused(parts):
     with pytest.raises(InvalidInput):
-        Route.parse("to", *parts)
+        AgentRoute.parse("to", *parts)

@@ -11,14 +11,14 @@ from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.values import PACKET_TAG, Draft
 from aidememo_store.memory.sessions.values import Session
-from aidememo_store.team.remote import given_ids, records
+from aidememo_store.team.remote import given_ids, project_handoffs
 from aidememo_store.team.remote.receipts import run_once
 from aidememo_store.team.remote.sharing import keep_editors, share, take_in
 from aidememo_store.team.remote.values import (
     CONTEXT_BYTES,
     PAGE_LIMIT,
-    Receipt,
-    Record,
+    CommandReceipt,
+    ProjectHandoff,
     SharedFact,
     SharedSession,
     handoff_id_for,
@@ -27,12 +27,12 @@ from aidememo_store.work.handoffs import machine
 from aidememo_store.work.handoffs.local_steps import LocalSteps
 from aidememo_store.work.handoffs.people import People
 from aidememo_store.work.handoffs.service import Handoffs
-from aidememo_store.work.handoffs.values import Brief, Handoff, HandoffStep, Packet, Status
+from aidememo_store.work.handoffs.values import Brief, Handoff, HandoffStatus, HandoffStep, Packet
 from aidememo_store.work.sessions.service import Sessions
 
 
-class Remote:
-    """Every id here may be the server's, or the one that a client in the same source gave."""
+class TeamServer:
+    """Runs members' commands. An id may be the server's, or one that a client gave."""
 
     def __init__(
         self,
@@ -51,9 +51,9 @@ class Remote:
         self._steps = steps
 
     def once(
-        self, caller: Caller, command_id: str, request: object, run: Callable[[], Receipt]
-    ) -> Receipt:
-        """A repeat gets the first receipt. The same id with another request is a conflict."""
+        self, caller: Caller, command_id: str, request: object, run: Callable[[], CommandReceipt]
+    ) -> CommandReceipt:
+        """Run a command at most once. The same id with another request is a conflict."""
         return run_once(self._db, caller, command_id, request, run)
 
     def resolve(self, caller: Caller, kind: str, reference: str) -> str:
@@ -61,7 +61,7 @@ class Remote:
         with self._db.read() as tx:
             return given_ids.meant_by(tx, caller, kind, reference) or reference
 
-    def open_session(self, caller: Caller, shared: SharedSession) -> Receipt:
+    def open_session(self, caller: Caller, shared: SharedSession) -> CommandReceipt:
         """Starts the session unless it is here, and adds the facts that it lacks."""
         with self._db.write() as tx:
             notices: list[str] = []
@@ -71,32 +71,32 @@ class Remote:
                 session, _, notices = self._sessions.start(caller, shared.title, shared.source)
                 given_ids.remember(tx, caller, "session", shared.session_id, session.id)
             notices += self._take_in(caller, session, shared.facts, shared.withdrawn)
-            return Receipt("session", [session.id], notices=notices)
+            return CommandReceipt("session", [session.id], notices=notices)
 
-    def add_fact(self, caller: Caller, session_id: str, shared: SharedFact) -> Receipt:
+    def add_fact(self, caller: Caller, session_id: str, shared: SharedFact) -> CommandReceipt:
         with self._db.write() as tx:
             added = self._facts.add(caller, shared.draft(self._session(caller, session_id).id))
             [fact] = self._facts.get_added(added)
             keep_editors(tx, caller, shared, added, fact)
             if shared.fact_id:
                 given_ids.remember(tx, caller, "fact", shared.fact_id, fact.id)
-            return Receipt("fact", [fact.id], fact.revision, added.notices)
+            return CommandReceipt("fact", [fact.id], fact.revision, added.notices)
 
     def add_context(
         self, caller: Caller, session_id: str, packet: str, facts: Sequence[SharedFact] = ()
-    ) -> Receipt:
-        """The packet only repeats its facts, so it is kept only if they did not come."""
+    ) -> CommandReceipt:
+        """Add a packet's facts to its session, or the packet itself if they did not come."""
         check_text(packet, "content", CONTEXT_BYTES)
         with self._db.write():
             session = self._session(caller, session_id)
             arriving = facts or [SharedFact(packet, "note", tags=[PACKET_TAG])]
             notices = self._take_in(caller, session, arriving)
-            return Receipt("session", [session.id], notices=notices)
+            return CommandReceipt("session", [session.id], notices=notices)
 
     def dispatch(
         self, caller: Caller, given_id: str, brief: Brief, *, unless_open: bool = False
-    ) -> Receipt:
-        """An id is sent once. With `unless_open`, nor is a request that is already waiting."""
+    ) -> CommandReceipt:
+        """Send a handoff, once for each id. With `unless_open`, not if an equal one waits."""
         with self._db.write() as tx:
             brief = replace(brief, session_id=self._session(caller, brief.session_id or "").id)
             earlier: Handoff | None
@@ -112,7 +112,7 @@ class Remote:
                 sent, notices = self._handoffs.get(caller, handoff_id), packet.notices
             for name in (given_id, handoff_id):
                 given_ids.remember(tx, caller, "handoff", name, sent.id)
-            return Receipt("handoff", [sent.id], sent.revision, notices, earlier is not None)
+            return CommandReceipt("handoff", [sent.id], sent.revision, notices, earlier is not None)
 
     def step(
         self,
@@ -121,7 +121,7 @@ class Remote:
         step: HandoffStep,
         result: SharedFact | None = None,
         expected_revision: int | None = None,
-    ) -> Receipt:
+    ) -> CommandReceipt:
         """Take a step on handoffs. A return may bring its `result` along."""
         check_batch(len(handoff_ids))
         with self._db.write():
@@ -140,11 +140,13 @@ class Remote:
                 step = replace(step, result_fact_id=fact_id)
             taken = self._steps.take(caller, [one.id for one in found], step)
             ids = [one.id for one in taken.handoffs]
-            return Receipt("handoff", ids, taken.handoff.revision, notices + taken.notices)
+            return CommandReceipt("handoff", ids, taken.handoff.revision, notices + taken.notices)
 
-    def records(self, caller: Caller, handoff_ids: Sequence[str]) -> list[Record]:
+    def records(self, caller: Caller, handoff_ids: Sequence[str]) -> list[ProjectHandoff]:
         with self._db.read() as tx:
-            return records.records_of(tx, caller, [self._handoff(caller, i) for i in handoff_ids])
+            return project_handoffs.records_of(
+                tx, caller, [self._handoff(caller, i) for i in handoff_ids]
+            )
 
     def box(
         self,
@@ -154,7 +156,7 @@ class Remote:
         limit: int,
         before_seq: int | None = None,
         by_urgency: bool = False,
-    ) -> tuple[list[Record], int | None]:
+    ) -> tuple[list[ProjectHandoff], int | None]:
         """The inbox or the outbox, and where the next page begins if there is one."""
         if not 1 <= limit <= PAGE_LIMIT:
             raise InvalidInput(f"limit must be between 1 and {PAGE_LIMIT}, not {limit}")
@@ -164,20 +166,22 @@ class Remote:
                 found = self._handoffs.inbox(caller, include_completed, limit)
             else:
                 before = LARGEST_COUNT if before_seq is None else before_seq
-                found = records.page(tx, caller, side, include_completed, before, limit + 1)
-            shown = records.records_of(tx, caller, found[:limit])
+                found = project_handoffs.page(
+                    tx, caller, side, include_completed, before, limit + 1
+                )
+            shown = project_handoffs.records_of(tx, caller, found[:limit])
         return shown, shown[-1].handoff.num if len(found) > limit else None
 
     def desk(self, caller: Caller) -> list[Handoff]:
         """The project's open handoffs and its latest completed ones, whoever they are for."""
         with self._db.read() as tx:
             cards = self._people.watched(caller).everything
-            found = records.renumbered(tx, caller, [card.handoff for card in cards])
+            found = project_handoffs.renumbered(tx, caller, [card.handoff for card in cards])
             given = given_ids.given_for(tx, caller, (one.session_id for one in found))
         return [replace(one, session_id=given.get(one.session_id, one.session_id)) for one in found]
 
     def packet(self, caller: Caller, handoff_id: str) -> tuple[Packet, SharedSession]:
-        """Also the session, for the receiver's own store."""
+        """A handoff's packet, and its session for the receiver's own store."""
         with self._db.read() as tx:
             handoff = self._handoff(caller, handoff_id)
             packet = self._handoffs.packet(caller, handoff.id, CONTEXT_BYTES)
@@ -213,14 +217,14 @@ class Remote:
         # A due time such as `2h` is another moment each time that it is said.
         asked = replace(self._handoffs.preview(caller, brief, limit=0).brief, due_at=None)
         for sent in self._handoffs.outbox(caller, False, LARGEST_COUNT):
-            is_waiting = sent.state in (Status.PENDING, Status.ACCEPTED)
+            is_waiting = sent.state in (HandoffStatus.PENDING, HandoffStatus.ACCEPTED)
             if is_waiting and replace(sent.brief, due_at=None) == asked:
                 return sent
         return None
 
 
 def _citing(writer: Caller, shared: SharedFact, draft: Draft) -> Draft:
-    """A token writes only as its own actor, so another author can only be cited."""
+    """Name another author in a draft's citation, since a token writes only as its own actor."""
     if shared.author in (None, writer.actor_id):
         return draft
     return replace(draft, source=", ".join(filter(None, (draft.source, f"by {shared.author}"))))

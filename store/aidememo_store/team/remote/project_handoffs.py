@@ -11,10 +11,10 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.team.remote.given_ids import given_for
-from aidememo_store.team.remote.values import Record
+from aidememo_store.team.remote.values import ProjectHandoff
 from aidememo_store.work.handoffs.reading import load_attached, load_handoffs, select_handoffs
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
-from aidememo_store.work.handoffs.values import Attached, Handoff, Status
+from aidememo_store.work.handoffs.values import AttachedFacts, Handoff, HandoffStatus
 
 
 def _steps(view: View) -> Subquery:
@@ -38,7 +38,7 @@ def _page(view: View, side: str, include_completed: bool) -> ClauseElement:
         handoffs.c.num.in_(select(steps.c.num).where(steps.c.place < bindparam("before", 0))),
     )
     if not include_completed:
-        statement = statement.where(handoffs.c.status != Status.COMPLETED.value)
+        statement = statement.where(handoffs.c.status != HandoffStatus.COMPLETED.value)
     return statement.order_by(handoffs.c.num.desc()).limit(bindparam("limit", 0))
 
 
@@ -56,11 +56,11 @@ def renumbered(tx: Transaction, caller: Caller, found: Sequence[Handoff]) -> lis
     return [replace(one, num=places[one.num], offer_num=places[one.offer_num]) for one in found]
 
 
-def records_of(tx: Transaction, caller: Caller, found: Sequence[Handoff]) -> list[Record]:
+def records_of(tx: Transaction, caller: Caller, found: Sequence[Handoff]) -> list[ProjectHandoff]:
     named = {one.id: list(filter(None, (one.session_id, one.result_fact_id))) for one in found}
     given = given_for(tx, caller, (record_id for ids in named.values() for record_id in ids))
     return [
-        Record(
+        ProjectHandoff(
             one,
             _unnumbered_all(load_attached(tx, caller.view, one)),
             {record_id: given[record_id] for record_id in named[one.id] if record_id in given},
@@ -69,9 +69,9 @@ def records_of(tx: Transaction, caller: Caller, found: Sequence[Handoff]) -> lis
     ]
 
 
-def _unnumbered_all(attached: Attached) -> Attached:
+def _unnumbered_all(attached: AttachedFacts) -> AttachedFacts:
     result, reason, remark = map(_unnumbered, attached[:3])
-    return Attached(result, reason, remark, attached.result_is_hidden)
+    return AttachedFacts(result, reason, remark, attached.result_is_hidden)
 
 
 def _unnumbered(fact: Fact | None) -> Fact | None:

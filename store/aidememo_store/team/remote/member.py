@@ -17,7 +17,7 @@ from aidememo_store.team.remote.sharing import share, take_in
 from aidememo_store.team.remote.values import (
     CONTEXT_BYTES,
     SHARED_FACTS,
-    Record,
+    ProjectHandoff,
     SharedFact,
     SharedSession,
 )
@@ -32,13 +32,13 @@ from aidememo_store.work.tracking.summary import markdown_sections
 _SESSION_ID = re.compile(r"session-[0-7][0-9A-HJKMNP-TV-Z]{25}").fullmatch
 
 
-class Arrived(NamedTuple):
+class ArrivedSession(NamedTuple):
     packet: Packet
     """Rendered here, so that its ids and commands work here."""
     note_id: str
 
 
-class Visits:
+class TeamMember:
     def __init__(self, db: Database, facts: Facts, sessions: Sessions, handoffs: Handoffs) -> None:
         self._db = db
         self._facts = facts
@@ -74,8 +74,12 @@ class Visits:
         return replace(packet, brief=brief, notices=packet.notices + notices), shared
 
     def arrive(
-        self, caller: Caller, record: Record, shared: SharedSession, max_bytes: int | None = None
-    ) -> Arrived:
+        self,
+        caller: Caller,
+        record: ProjectHandoff,
+        shared: SharedSession,
+        max_bytes: int | None = None,
+    ) -> ArrivedSession:
         """Sets up the session of an accepted handoff, once for each attempt."""
         handoff = record.handoff
         with self._db.write() as tx:
@@ -92,14 +96,14 @@ class Visits:
                 record.attached,
             )
             if note := self._note_on(handoff):
-                return Arrived(packet, note.id)
+                return ArrivedSession(packet, note.id)
             draft = Draft(packet.markdown, "note", (), [PACKET_TAG], _citation(handoff))
             writer = replace(home, actor_id=handoff.to_actor, session_id=session.id)
             added = add_facts(tx, writer, [draft], batch=False, dedupe=False)
-            return Arrived(packet, added.receipts[0].id)
+            return ArrivedSession(packet, added.receipts[0].id)
 
     def result(self, caller: Caller, handoff: Handoff, fact_id: str) -> SharedFact:
-        """The fact, if it is evidence here. To the server, any upload looks fresh."""
+        """Check a local fact as evidence and pack it. To the server, any upload looks fresh."""
         with self._db.read() as tx:
             if (note := self._note_on(handoff)) is None:
                 raise InvalidInput(
@@ -124,7 +128,7 @@ class Visits:
         return SharedFact.of(fact)
 
     def _counterpart(self, caller: Caller, handoff: Handoff, shared: SharedSession) -> Session:
-        """Under its first sender's id, so that work which comes back finds its session."""
+        """Find or start the local session. It keeps its first sender's id, to be found again."""
         session_id = shared.session_id if _SESSION_ID(shared.session_id) else handoff.session_id
         with suppress(NotFound):
             return self._sessions.get(Caller(), session_id)

@@ -6,23 +6,29 @@ from typing import Self
 
 from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.remote import wire
-from aidememo_mcp.remote.client import Client, segment
+from aidememo_mcp.remote.client import HttpClient, segment
 from aidememo_mcp.remote.command_ids import claim_mark, kept_command_id
-from aidememo_mcp.remote.profiles import Profile
+from aidememo_mcp.remote.profiles import ServerProfile
 from aidememo_mcp.tool import Json
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import HANDOFF_PREFIX, new_id
 from aidememo_store.base.text import quoted
-from aidememo_store.team.remote.values import Receipt, Record, SharedFact, SharedSession, digest
+from aidememo_store.team.remote.values import (
+    CommandReceipt,
+    ProjectHandoff,
+    SharedFact,
+    SharedSession,
+    digest,
+)
 from aidememo_store.work.handoffs import machine, steps
 from aidememo_store.work.handoffs.desk import lay_out
 from aidememo_store.work.handoffs.values import (
     Brief,
     Desk,
     Handoff,
+    HandoffStatus,
     HandoffStep,
-    Status,
     StepResult,
 )
 
@@ -30,28 +36,28 @@ _WITH_OUR_CLAIM = *wire.CLAIMED_STEPS, "decline"
 
 
 @dataclass(frozen=True)
-class Done(StepResult):
+class CommandReply(StepResult):
     """A server's reply to a command: its receipt, and its handoffs as they are now."""
 
-    receipt: Receipt
-    records: list[Record]
+    receipt: CommandReceipt
+    records: list[ProjectHandoff]
 
     @classmethod
     def of(cls, reply: Json) -> Self:
         records = list(map(wire.record_from, [reply, *wire.parsed(list[Json], reply, "others")]))
-        receipt = wire.parsed(Receipt, reply, "receipt")
+        receipt = wire.parsed(CommandReceipt, reply, "receipt")
         again = ["The server had already done this, so nothing changed."] * receipt.recovered
         return cls([one.handoff for one in records], receipt.notices + again, receipt, records)
 
 
-class Team:
+class TeamClient:
     """Reads handoffs on a team's server and takes their steps there, as its token's actor.
 
     Every command is safe to run again after `Unreachable`, also from a new process. Claims belong
     to `holder` on this machine, so two machines that share a token cannot both hold a handoff.
     """
 
-    def __init__(self, client: Client, holder: str = "") -> None:
+    def __init__(self, client: HttpClient, holder: str = "") -> None:
         self.client = client
         self.profile = client.profile
         self._holder = holder
@@ -59,8 +65,8 @@ class Team:
         """The token's, once the server has said."""
 
     @classmethod
-    def of(cls, profile: Profile, holder: object = "") -> Self:
-        return cls(Client(profile), str(holder))
+    def of(cls, profile: ServerProfile, holder: object = "") -> Self:
+        return cls(HttpClient(profile), str(holder))
 
     @property
     def actor_id(self) -> str:
@@ -77,10 +83,10 @@ class Team:
             )
         return caller.naming(actor_id=self.actor_id)
 
-    def get(self, handoff_id: str) -> Record:
+    def get(self, handoff_id: str) -> ProjectHandoff:
         return wire.record_from(self.client.get(f"/handoffs/{segment(handoff_id)}"))
 
-    def box(self, box: str, **query: object) -> tuple[list[Record], int | None]:
+    def box(self, box: str, **query: object) -> tuple[list[ProjectHandoff], int | None]:
         """A page of the inbox or the outbox, and the `before_seq` of the next."""
         reply = self.client.get("/handoffs", box=box, **query)
         found = wire.parsed(list[Json], reply, "assignments")
@@ -102,20 +108,22 @@ class Team:
         """Whether its latest claim was made here."""
         return (handoff.claim_id or "").endswith(claim_mark(self._holder, handoff))
 
-    def dispatch(self, brief: Brief) -> Done:
+    def dispatch(self, brief: Brief) -> CommandReply:
         """Send a session that is already on the server."""
         payload = wire.brief_json(brief) | {"handoff_id": new_id(HANDOFF_PREFIX)}
         return self.deliver(payload | {"unless_open": True})
 
-    def deliver(self, payload: Json) -> Done:
-        return Done.of(self.client.post("/handoffs", digest(payload), payload))
+    def deliver(self, payload: Json) -> CommandReply:
+        return CommandReply.of(self.client.post("/handoffs", digest(payload), payload))
 
     def why_not(self, caller: Caller, handoff: Handoff, action: str) -> str:
         step = steps.trial_step(action)
         if action in _WITH_OUR_CLAIM:
             step = replace(step, claim_id=self._claim(handoff, action))
         token = replace(caller, bound=True, operator=False, all_sources=False)
-        return steps.refusal(handoff, machine.StepRequest(step, token, 0, machine.Holder.UNKNOWN))
+        return steps.refusal(
+            handoff, machine.StepRequest(step, token, 0, machine.ClaimHolder.UNKNOWN)
+        )
 
     def take(
         self,
@@ -123,7 +131,7 @@ class Team:
         handoff_ids: Sequence[str],
         step: HandoffStep,
         result: SharedFact | None = None,
-    ) -> Done:
+    ) -> CommandReply:
         """Take a step on the server. A return may upload a `result` from the member's own store."""
         if caller.read_only:
             raise InvalidInput("a read-only caller cannot change a handoff")
@@ -142,10 +150,10 @@ class Team:
         if step.action in wire.CLAIMED_STEPS:
             # Its claim makes a repeat recognisable, but every heartbeat is a new one.
             command_id = new_id() if step.action == "heartbeat" else digest(path, payload)
-            return Done.of(self.client.post(path, command_id, payload))
+            return CommandReply.of(self.client.post(path, command_id, payload))
         # One may mean a step such as an answer twice, so its words cannot be its id.
         with kept_command_id(self.profile.name, path, payload) as command_id:
-            return Done.of(self.client.post(path, command_id, payload))
+            return CommandReply.of(self.client.post(path, command_id, payload))
 
     def require_held(self, handoff: Handoff, claim_id: str | None) -> None:
         """Refuse a handoff that is not ours. Our claim may have returned it already."""
@@ -155,7 +163,7 @@ class Team:
 
     def _claim(self, handoff: Handoff, action: str) -> str | None:
         """The claim made here, or else a new one. Accepting after a failure is a new attempt."""
-        is_retry = action == "accept" and handoff.state != Status.ACCEPTED
+        is_retry = action == "accept" and handoff.state != HandoffStatus.ACCEPTED
         if self.holds(handoff) and not is_retry:
             return handoff.claim_id
         return f"claim-{handoff.attempt_count + 1}-{claim_mark(self._holder, handoff)}"

@@ -1,4 +1,4 @@
-"""Whose eyes a packet is drawn for, and what it holds beside the session's facts."""
+"""Chooses which facts a packet may show, and loads what it holds in addition to them."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from aidememo_store.work.learning.learned_lines import learned_lines
 from aidememo_store.work.tracking.summary import markdown_sections
 
 
-class Beside(NamedTuple):
+class PacketExtras(NamedTuple):
     withheld: str
     """Says that the receiver cannot see some of the sender's evidence."""
     tracking: list[str]
@@ -26,7 +26,7 @@ class Beside(NamedTuple):
 
 
 def receivers_view(caller: Caller, session: Session, brief: Brief) -> View:
-    """The receiver's, but whoever else looks at the packet learns nothing private to it."""
+    """The view that a packet is rendered with: what both its receiver and the caller may read."""
     looking = caller.view.actors
     if brief.to_actor is None or looking == ():
         return View(session.source_id)
@@ -38,9 +38,9 @@ def _withheld(senders: Scope, receivers: View) -> ClauseElement:
     return select_total(senders, bindparam("session")).where(~visible(counts, receivers))
 
 
-def load_beside(
+def load_extras(
     tx: Transaction, view: View, session: Session, from_actor: str | None, to_actor: str | None
-) -> Beside:
+) -> PacketExtras:
     senders, receivers = (Caller(session.source_id, a).view.own for a in (from_actor, to_actor))
     unseen = _withheld(Scope(senders), receivers)
     withheld = ""
@@ -49,4 +49,4 @@ def load_beside(
             f"The receiver cannot see {plural(count, 'fact')} that the sender has on this session. "
             "The writer can open one with `aidememo fact share`."
         )
-    return Beside(withheld, markdown_sections(tx, session.id), learned_lines(tx, view))
+    return PacketExtras(withheld, markdown_sections(tx, session.id), learned_lines(tx, view))
