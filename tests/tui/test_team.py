@@ -14,6 +14,7 @@ from aidememo_store.base.progress import unwatched
 from aidememo_store.base.settings import Settings
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.steps import RULES
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.team import team_setup
 from tests.helpers import steps
@@ -126,6 +127,12 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
     def state(handoff_id):
         here, there = team.handoffs.get(ONCALL, handoff_id), store.handoffs.get(agent, handoff_id)
         assert here.revision == there.revision
+        # Whatever the replica does not offer, the server refuses.
+        parts = {"outcome": "succeeded", "result": Draft("Done"), "to_actor": "claude"}
+        for action in RULES.keys() - {"complete"}:
+            if team.why_not(ONCALL, here, action):
+                with pytest.raises(InvalidInput):
+                    steps.take(team, ONCALL, handoff_id, action, "Words", **parts)
         return here.state, here.remark
 
     with pulled(profile) as team:
