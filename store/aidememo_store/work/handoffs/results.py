@@ -62,6 +62,9 @@ def _change(stored: Mapping[str, _Stored], handoff: Handoff, digest: str) -> Res
     while fact_id in stored and fact_id not in chain:
         chain[fact_id] = fact = stored[fact_id]
         fact_id = fact.superseded_by or ""
+    if not chain:
+        # A replica has no bin.
+        return ResultChange.REMOVED
     # As in `load_attached`, a private result stands for the successor that its sender can read.
     versions = [*chain.values()]
     readable = (not f.readers or handoff.from_actor in lines_in(f.readers) for f in versions)
