@@ -5,7 +5,8 @@ from pathlib import Path
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import parse_duration
-from aidememo_store.memory.facts.values import Capsule, Edit
+from aidememo_store.memory.facts.optional import Capsule
+from aidememo_store.memory.facts.values import Edit
 from aidememo_store.work.handoffs.values import HandoffStep
 from aidememo_tui.demo import LEDGER, PERSON, SHOP
 from aidememo_tui.demo.checklist import add_checklist

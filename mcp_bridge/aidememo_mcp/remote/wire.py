@@ -11,6 +11,7 @@ from aidememo_mcp import shapes
 from aidememo_mcp.parameters import (
     REQUIRED,
     Arguments,
+    Parameter,
     count,
     flag,
     mapping,
@@ -24,7 +25,8 @@ from aidememo_mcp.parameters import (
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import Unavailable
 from aidememo_store.base.times import Zone
-from aidememo_store.memory.facts.values import Capsule, Fact
+from aidememo_store.memory.facts.optional import OPTIONAL, Capsule, fields_of
+from aidememo_store.memory.facts.values import Fact
 from aidememo_store.team.remote.values import ProjectHandoff, SharedFact, SharedSession
 from aidememo_store.work.handoffs.urgency import parse_due
 from aidememo_store.work.handoffs.values import AgentRoute, AttachedFacts, Brief, Handoff
@@ -32,6 +34,7 @@ from aidememo_store.work.handoffs.values import AgentRoute, AttachedFacts, Brief
 T = TypeVar("T")
 
 _ATTACHED = "result", "verdict_reason", "remark"
+_PARAMETERS: dict[type, Parameter] = {str: text(), dict: mapping(), list: texts()}
 _CAPSULE = {
     name: text() if kind is str else texts() for name, kind in Capsule.__annotations__.items()
 }
@@ -43,9 +46,7 @@ FACT = {
     "source": text(),
     "confidence": number(),
     "observed_at": moment(),
-    **dict.fromkeys(("kind", "title", "user_id"), text()),
-    "capsule": mapping(),
-    "metadata": mapping(),
+    **{name: _PARAMETERS[rules.holds] for name, rules in OPTIONAL.items()},
     "fact_id": text(),
     "author": text(),
     "editors": texts(),
@@ -75,7 +76,7 @@ BRIEF = {
 
 
 def fact_from(args: Arguments) -> SharedFact:
-    parts = {name: getattr(args, name) for name in FACT}
+    parts = fields_of(args, FACT)
     parts["capsule"] = args.capsule and vars(read_arguments(_CAPSULE, args.capsule))
     return SharedFact(**parts)
 

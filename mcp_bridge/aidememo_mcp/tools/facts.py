@@ -32,8 +32,9 @@ from aidememo_mcp.tool import (
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.memory.facts.optional import Capsule, fields_of
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import Added, Capsule, Draft, Receipt
+from aidememo_store.memory.facts.values import Added, Draft, Receipt
 from aidememo_store.search.values import Hit
 
 _PREVIEW = 400
@@ -67,6 +68,7 @@ ITEM = IDENTITY | {
     name: replace(field, schema={k: v for k, v in field.schema.items() if k != "description"})
     for name, field in DRAFT.items()
 }
+_OF_A_DRAFT = [name for name in ITEM if name in Draft.__dataclass_fields__]
 
 
 class Written(NamedTuple):
@@ -165,25 +167,7 @@ def _draft(call: Call, args: Arguments) -> Draft:
     capsule = {name: value for name in _CAPSULE if (value := getattr(args, name))}
     if args.workspace:
         capsule["workspace"] = call.workspace(args.workspace)
-    return Draft(
-        args.content,
-        args.fact_type,
-        args.entities,
-        args.tags,
-        args.source,
-        args.confidence,
-        args.observed_at,
-        args.session_id,
-        args.source_id,
-        args.actor_id,
-        args.kind,
-        args.user_id,
-        args.visibility,
-        args.shared_with,
-        args.metadata,
-        args.title,
-        cast(Capsule, capsule),
-    )
+    return Draft(**fields_of(args, _OF_A_DRAFT), capsule=cast(Capsule, capsule))
 
 
 def _receipt(receipt: Receipt) -> Json:

@@ -18,6 +18,7 @@ from aidememo_store.base.text import lines_in, plural
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Readers, reaches
+from aidememo_store.memory.facts.optional import UNPUBLISHED
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise
 from aidememo_store.memory.facts.tables import facts
@@ -72,7 +73,8 @@ def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, Known]:
 
 def make_global(record: FactRecord) -> None:
     """As when a fact is published, its author and metadata stay behind."""
-    record.source_id, record.metadata = GLOBAL, None
+    record.source_id = GLOBAL
+    vars(record).update(dict.fromkeys(UNPUBLISHED))
     record.actor_id = record.writings[0].actor_id = None
 
 

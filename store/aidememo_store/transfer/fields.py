@@ -13,8 +13,8 @@ from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import quoted, without_controls
 from aidememo_store.base.times import Zone, parse_recorded_time
 from aidememo_store.memory.facts.kinds import parse_kind
+from aidememo_store.memory.facts.optional import Capsule
 from aidememo_store.memory.facts.types import parse_type
-from aidememo_store.memory.facts.values import Capsule
 from aidememo_store.transfer.values import TEXT_BYTES
 
 _ULID = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")

@@ -17,6 +17,7 @@ from aidememo_store.db.transaction import Change, Row, Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.chains import predecessors
 from aidememo_store.memory.facts.describing import particulars
+from aidememo_store.memory.facts.optional import fields_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import State, revisions_of
 from aidememo_store.memory.facts.tables import facts, occurrences
@@ -133,7 +134,7 @@ def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, 
             fact_type=fact.fact_type.value,
             entity_ids=[*fact.entities.values(), *in_sessions],
             **particulars(fact),
-            **{name: getattr(fact, name) for name in RARE},
+            **fields_of(fact, RARE),
             votes=cast_on[num],
             pinned=fact.pinned,
             deleted_at=fact.deleted_at,

@@ -14,6 +14,7 @@ from aidememo_store.base.ids import HANDOFF_PREFIX, id_at, new_id
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import printable, quoted
 from aidememo_store.base.times import Zone, utc
+from aidememo_store.memory.facts.stored import PURGED
 from aidememo_store.memory.facts.types import FactType, infer_type
 from aidememo_store.memory.sessions.reading import names_a_session
 from aidememo_store.transfer.fields import Context
@@ -136,7 +137,7 @@ class Reader:
             fact.superseded_by = None
         if fact.purged_at is not None:
             fact = replace(fact, content="", entities=[], entity_ids=[], tags=[], history=[])
-            fact = replace(fact, title=None, capsule=None, metadata=None, votes=[])
+            vars(fact).update(dict.fromkeys(PURGED), votes=[])
             fact.source, fact.deleted_at = None, fact.deleted_at or fact.purged_at
         return fact
 

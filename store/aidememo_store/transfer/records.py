@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from aidememo_store.memory.facts.optional import OPTIONAL
 from aidememo_store.memory.facts.values import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE
 from aidememo_store.memory.graph.values import UNKNOWN_TYPE, DetailField
 from aidememo_store.transfer.fields import (
@@ -161,8 +162,7 @@ class FactRecord:
         return [*self.writings, *self.history, *self.votes]
 
 
-RARE = """readers user_id kind title capsule metadata decay helpful harmful one_critic
-    editors""".split()  # noqa: SIM905
+RARE = "readers", *OPTIONAL, "decay", "helpful", "harmful", "one_critic", "editors"
 """What a `Fact` and its record both have, and most facts leave empty."""
 
 

@@ -1,16 +1,21 @@
 """A fact with every field set, on each way to another store.
 
 A new field of `Fact` fails here until `complete` sets it, and then until every way carries it or
-`LOCAL` or `NOT_SENT` says why not.
+`LOCAL` or `NOT_SENT` says why not. An optional one must also be edited, inherited and purged as it
+is declared.
 """
 
+import json
 from dataclasses import MISSING, fields
 
 import pytest
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import DAY
-from aidememo_store.memory.facts.values import RETIRED_TOO, Capsule, Draft, Edit, Fact
+from aidememo_store.memory.facts.describing import distinctions
+from aidememo_store.memory.facts.optional import EDITABLE, OPTIONAL, UNPUBLISHED, Capsule, fields_of
+from aidememo_store.memory.facts.stored import PURGED
+from aidememo_store.memory.facts.values import RETIRED_TOO, Draft, Edit, Fact
 from aidememo_store.store import Store
 from aidememo_store.work.learning.values import Ending
 from tests.helpers.support import ANYONE, add, exported, imported
@@ -123,6 +128,48 @@ def test_every_field_arrives(store, full, copy, tmp_path, way):
     else:
         copy.team.replica.pull("team", Wire(store, Caller(full.source_id, "oncall", bound=True)))
     assert seen(stored(copy, full.content)) == seen(full)
+
+
+@pytest.fixture
+def current(store, agent):
+    return store.facts.get(agent, complete(store, agent, None))
+
+
+def test_a_reply_shows_every_optional_field(current):
+    assert distinctions(current).items() >= fields_of(current).items()
+
+
+def test_a_successor_inherits_every_optional_field(store, agent, current):
+    [successor] = store.facts.get_added(store.facts.add(agent, Draft("Keep it at 64"), current.id))
+    assert fields_of(successor) == fields_of(current)
+
+
+def test_an_edit_of_every_field_reaches_a_copy_and_can_be_undone(store, agent, current, copy):
+    imported(copy, exported(store))
+    editor, emptied = agent.naming(actor_id="tidier"), {n: OPTIONAL[n].holds() for n in EDITABLE}
+    edited = store.facts.edit(editor, current.id, Edit(**emptied)).fact
+    assert fields_of(edited, EDITABLE) == dict.fromkeys(EDITABLE)
+    imported(copy, exported(store))
+    assert seen(stored(copy, current.content)) == seen(edited)
+    store.review.undo.revert(OPERATOR, [store.facts.history(agent, current.id)[-1].seq])
+    imported(copy, exported(store))
+    assert fields_of(stored(copy, current.content)) == fields_of(current)
+
+
+def test_publishing_leaves_behind_what_is_not_declared_to_go(store, current):
+    store.review.publishing.share(Caller(current.source_id, "codex"), current.id, "global")
+    published = store.review.publishing.approve(OPERATOR, current.id)
+    assert {name for name, value in fields_of(published).items() if not value} == {*UNPUBLISHED}
+
+
+def test_a_purge_erases_the_optional_fields_here_and_in_a_copy(store, current, copy):
+    imported(copy, exported(store))
+    store.upkeep.purge.facts(OPERATOR, [current.id])
+    imported(copy, exported(store, OPERATOR))
+    for one in (store, copy):
+        lines = map(json.loads, exported(one, OPERATOR).splitlines())
+        [tombstone] = [line["data"] for line in lines if line.get("type") == "deleted_fact"]
+        assert tombstone.keys() & OPTIONAL.keys() == OPTIONAL.keys() - PURGED == {"kind"}
 
 
 def test_an_export_keeps_readers_and_the_bin(store, agent, copy):

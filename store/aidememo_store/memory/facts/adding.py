@@ -19,6 +19,7 @@ from aidememo_store.memory.facts.counts import By, count_in, joining
 from aidememo_store.memory.facts.drafts import Checked, Checker
 from aidememo_store.memory.facts.filling import fill_in
 from aidememo_store.memory.facts.labels import insert_labels
+from aidememo_store.memory.facts.optional import DETAILS, OPTIONAL, fields_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import State
 from aidememo_store.memory.facts.stored import as_columns, note_confidants, searched
@@ -34,8 +35,8 @@ from aidememo_store.memory.facts.values import (
 from aidememo_store.memory.graph.linking import EntityLinker
 from aidememo_store.memory.keywords import index
 
-_RARE = "readers", "user_id", "kind", "title", "capsule", "metadata"
-_GIVEN = "kind", "source", "confidence", "metadata", "capsule"
+_RARE = "readers", *OPTIONAL
+_GIVEN = "kind", "source", "confidence", *DETAILS, "capsule"
 _MOST_NOTICES = 5
 
 
@@ -184,7 +185,7 @@ def _given_parts(item: Checked, linker: EntityLinker) -> State:
         "fact_type": receipt.fact_type.value if receipt.type_source == "explicit" else None,
         "entities": [ref.name for ref in linker.refs(item.entities)] if item.entities else None,
         "tags": item.tags or None,
-        **{name: getattr(item, name) for name in _GIVEN},
+        **fields_of(item, _GIVEN),
     }
     return {name: value for name, value in parts.items() if value is not None}
 

@@ -3,9 +3,8 @@
 from typing import Any
 
 from aidememo_store.base.caller import GLOBAL
+from aidememo_store.memory.facts.optional import OPTIONAL, optional_values
 from aidememo_store.memory.facts.values import Fact
-
-_WHEN_SET = "kind", "title", "capsule", "user_id", "metadata"
 
 
 def particulars(fact: Fact) -> dict[str, Any]:
@@ -29,8 +28,8 @@ def particulars(fact: Fact) -> dict[str, Any]:
 def distinctions(fact: Fact) -> dict[str, Any]:
     """What replies say of a fact only when it is so."""
     found = {}
-    if fact.kind or fact.title or fact.user_id or fact.metadata:
-        found = {name: value for name in _WHEN_SET if (value := getattr(fact, name))}
+    if any(optional_values(fact)):
+        found = {name: value for name in OPTIONAL if (value := getattr(fact, name))}
     if fact.editors:
         found["edited_by"] = list(fact.editors)
     if fact.readers or fact.source_id == GLOBAL:

@@ -1,6 +1,6 @@
 """Checks, redacts and completes drafts. Nothing is written until all of them have passed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -14,15 +14,22 @@ from aidememo_store.base.times import parse_time
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Readers, Visibility, audience
 from aidememo_store.memory.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind, parse_scope
+from aidememo_store.memory.facts.optional import (
+    OPTIONAL,
+    Capsule,
+    EditableFields,
+    OptionalFields,
+    optional_values,
+)
 from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.types import FactType, infer_type, parse_type
-from aidememo_store.memory.facts.values import Capsule, Draft, Receipt
+from aidememo_store.memory.facts.values import Draft, Receipt
 from aidememo_store.memory.sessions.reading import names_a_session, session_home
 from aidememo_store.memory.sources.renames import name_now
 
 
 @dataclass(slots=True)
-class Checked:
+class Checked(OptionalFields):
     writer: Caller
     session_num: int | None
     content: str
@@ -34,11 +41,6 @@ class Checked:
     observed_at: int | None
     receipt: Receipt
     readers: Readers = ()
-    user_id: str | None = None
-    kind: str | None = None
-    title: str | None = None
-    capsule: Capsule | None = None
-    metadata: dict[str, Any] | None = None
     num: int = 0
     """Of the stored fact, once there is one."""
 
@@ -73,31 +75,50 @@ class Checker:
         writer, session_num = self._places[place]
         if entities:
             refuse_global_entities(writer.source_id)
-        observed, kind = draft.observed_at, parse_kind(draft.kind) if draft.kind else None
-        title = self.title(draft.title) if draft.title else None
+        optional = self.optional(draft, OPTIONAL) if any(optional_values(draft)) else {}
+        observed_at = draft.observed_at
+        if observed_at is not None:
+            observed_at = parse_time(observed_at, "observed_at", self._tx.now, self.zone)
         checked = Checked(
-            writer,
-            session_num,
-            content,
-            digest_of(writer.source_id, content, title),
-            entities,
-            self.labels(draft.tags, "tag"),
-            self.citation(draft.source),
-            None if draft.confidence is None else confidence(draft.confidence),
-            None
-            if observed is None
-            else parse_time(observed, "observed_at", self._tx.now, self.zone),
-            _typed(content, draft.fact_type, kind),
-            kind=kind,
-            title=title,
+            writer=writer,
+            session_num=session_num,
+            content=content,
+            digest=digest_of(writer.source_id, content, optional.get("title")),
+            entities=entities,
+            tags=self.labels(draft.tags, "tag"),
+            source=self.citation(draft.source),
+            confidence=None if draft.confidence is None else confidence(draft.confidence),
+            observed_at=observed_at,
+            receipt=_typed(content, draft.fact_type, optional.get("kind")),
         )
+        for name, value in optional.items():
+            setattr(checked, name, value)
         if draft.visibility or draft.shared_with:
             wanted, checked.readers = audience(writer.actor_id, draft.visibility, draft.shared_with)
             checked.receipt.for_everyone = wanted is Visibility.GLOBAL
-        if draft.user_id or draft.metadata or draft.capsule:
-            checked.user_id = self._redactor.name(draft.user_id, "user_id")
-            checked.metadata = self.metadata(draft.metadata)
-            checked.capsule = self.capsule(draft.capsule, title)
+        return checked
+
+    def optional(
+        self, given: EditableFields, names: Iterable[str], title: str | None = None
+    ) -> dict[str, Any]:
+        """Those of these fields that are given; an empty one becomes None. `title` is the one
+        that the fact has already."""
+        checked: dict[str, Any] = {}
+        for name in names:
+            if (value := getattr(given, name)) is None:
+                continue
+            if not value:
+                checked[name] = None
+            elif name == "kind":
+                checked[name] = parse_kind(value)
+            elif name == "title":
+                checked[name] = self.title(value)
+            elif name == "capsule":
+                checked[name] = self._capsule(value, checked.get("title", title))
+            elif OPTIONAL[name].holds is str:
+                checked[name] = self._redactor.name(value, name)
+            else:
+                checked[name] = self._redactor.json(value, name)
         return checked
 
     def title(self, title: str) -> str | None:
@@ -106,12 +127,9 @@ class Checker:
     def citation(self, source: str | None) -> str | None:
         return self._redactor.brief(source, "source")
 
-    def metadata(self, given: Mapping[str, Any] | None) -> dict[str, Any] | None:
-        return dict(self._redactor.json(given, "metadata")) if given else None
-
-    def capsule(self, given: Capsule | None, title: str | None) -> Capsule | None:
+    def _capsule(self, given: Capsule, title: str | None) -> Capsule | None:
         checked: dict[str, Any] = {}
-        for name, value in (given or {}).items():
+        for name, value in given.items():
             if isinstance(value, list | tuple):
                 checked[name] = self.labels(value, name.removesuffix("s"))
             elif isinstance(value, str):

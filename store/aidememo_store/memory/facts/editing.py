@@ -7,7 +7,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.drafts import Checker, confidence, refuse_global_entities
-from aidememo_store.memory.facts.kinds import parse_kind
+from aidememo_store.memory.facts.optional import EDITABLE
 from aidememo_store.memory.facts.revising import State, revise, state_of
 from aidememo_store.memory.facts.twins import refuse_twin
 from aidememo_store.memory.facts.types import parse_type
@@ -39,14 +39,7 @@ def _checked(checker: Checker, fact: Fact, edit: Edit) -> State:
         given["entities"] = list(filterfalse(names_a_session, names))
     if edit.tags is not None:
         given["tags"] = checker.labels(edit.tags, "tag")
-    if edit.kind is not None:
-        given["kind"] = parse_kind(edit.kind) if edit.kind else None
-    if edit.title is not None:
-        given["title"] = checker.title(edit.title)
-    if edit.capsule is not None:
-        given["capsule"] = checker.capsule(edit.capsule, given.get("title", fact.title))
-    if edit.metadata is not None:
-        given["metadata"] = checker.metadata(edit.metadata)
+    given |= checker.optional(edit, EDITABLE, fact.title)
     if edit.source is not None:
         given["source"] = checker.citation(edit.source)
     if edit.confidence is not None:

@@ -13,6 +13,7 @@ from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.optional import COLUMNS, OPTIONAL, STORED_AS_JSON
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import ONE_CRITIC, Fact, Occurrence
@@ -26,23 +27,20 @@ IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
 
 _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)
+_COMMON = Fact.__match_args__[: Fact.__match_args__.index("entities")]
+"""The first arguments of `Fact`, each of which is a column."""
 # Most facts have none of these, so they are read as one column.
-_RARE = (
-    *facts.c["readers", "editors", "effectiveness", "user_id", "kind", "title"],
-    *facts.c["capsule", "extra", "helpful", "harmful", "decay"],
-)
+_RARE = facts.c[
+    "readers", "editors", "effectiveness", "helpful", "harmful", "decay", *COLUMNS.values()
+]
 
 
 @prepared
 def _facts() -> ClauseElement:
-    return select(
-        *facts.c["num", "id", "content", "fact_type"],
-        func.nullif(facts.c.source_id, ""),
-        *facts.c["actor_id", "source", "confidence", "relevance", "pinned", "revision"],
-        *facts.c["created_at", "updated_at", "observed_at"],
-        *facts.c["superseded_at", "superseded_by", "archived_at", "deleted_at"],
-        case((or_(*(column.is_not(None) for column in _RARE)), JsonList(*_RARE))),
-    ).where(among(facts.c.num, "nums"))
+    common: dict[str, Any] = {name: facts.c[name] for name in _COMMON}
+    common["source_id"] = func.nullif(facts.c.source_id, "")
+    rare = case((or_(*(column.is_not(None) for column in _RARE)), JsonList(*_RARE)))
+    return select(*common.values(), rare).where(among(facts.c.num, "nums"))
 
 
 @prepared
@@ -72,10 +70,11 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
         return []
     wanted = listed(nums)
     loaded = {}
-    for row in tx.rows(_facts(), nums=wanted):
-        fact = loaded[row[0]] = Fact(*row[:-1], {}, [], [])  # type: ignore[call-arg]
-        if row[-1]:
-            _fill_rare(fact, *json.loads(row[-1]))
+    for *common, rare in tx.rows(_facts(), nums=wanted):
+        fact = Fact(*common)
+        loaded[fact.num] = fact
+        if rare:
+            _fill_rare(fact, json.loads(rare))
         fact.fact_type = _TYPES[fact.fact_type]
         fact.pinned = bool(fact.pinned)
     labels = sorted(tx.rows(_labels(), nums=wanted), key=itemgetter(0))
@@ -92,13 +91,13 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
     return [loaded[num] for num in nums]
 
 
-def _fill_rare(
-    fact: Fact, readers: str | None, editors: str | None, score: float | None, *rest: Any
-) -> None:
+def _fill_rare(fact: Fact, rare: list[Any]) -> None:
+    readers, editors, score, helpful, harmful, decay, *optional = rare
     fact.readers, fact.editors = lines_in(readers), lines_in(editors)
-    fact.user_id, fact.kind, fact.title = rest[:3]
-    fact.capsule, fact.metadata = (text and json.loads(text) for text in rest[3:5])
-    fact.helpful, fact.harmful, fact.decay = (count or 0 for count in rest[5:])
+    fact.helpful, fact.harmful, fact.decay = helpful or 0, harmful or 0, decay or 0
+    for name, value in zip(OPTIONAL, optional, strict=True):
+        if value is not None:
+            setattr(fact, name, json.loads(value) if name in STORED_AS_JSON else value)
     fact.one_critic = score == ONE_CRITIC > fact.effectiveness
 
 

@@ -17,6 +17,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.counts import recounting
 from aidememo_store.memory.facts.editors import WORDS, credit_editors
 from aidememo_store.memory.facts.labels import date_labels, replace_labels
+from aidememo_store.memory.facts.optional import EDITABLE
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.stored import as_columns, digest_of, searched
 from aidememo_store.memory.facts.tables import conflicts, facts, occurrences, revisions
@@ -30,9 +31,11 @@ Writing = list[Any]
 
 State = dict[str, Any]
 
-REVISABLE = """content fact_type entities tags source_id source confidence relevance pinned
-    observed_at superseded_at superseded_by archived_at deleted_at
-    kind title capsule metadata""".split()  # noqa: SIM905
+REVISABLE = (
+    *("content", "fact_type", "entities", "tags", "source_id", "source", "confidence", "relevance"),
+    *("pinned", "observed_at", "superseded_at", "superseded_by", "archived_at", "deleted_at"),
+    *EDITABLE,
+)
 _INDEXED = {"content", "entities", "tags", "source_id", "deleted_at", "title", "capsule", "source"}
 _COUNTED = _INDEXED | {"fact_type", "superseded_at", "archived_at", "writings"}
 

@@ -8,13 +8,16 @@ from typing import Any, Protocol
 from sqlalchemy import func, select
 
 from aidememo_store.base.text import in_lines
+from aidememo_store.db.declarations import declaration_of
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.optional import COLUMNS, STORED_AS_JSON, Capsule
 from aidememo_store.memory.facts.tables import confidants, facts
-from aidememo_store.memory.facts.values import Capsule
 
 TITLED = func.coalesce(facts.c.title + "\n", "") + facts.c.content
 """As `titled` gives it."""
+PURGED = [name for name, column in COLUMNS.items() if column in declaration_of(facts).prose]
+"""The optional fields that a purge erases."""
 
 
 class Worded(Protocol):
@@ -52,18 +55,16 @@ def as_columns(parts: Mapping[str, Any]) -> dict[str, Any]:
     row = dict(parts)
     if "readers" in row:
         row["readers"] = in_lines(row["readers"])
-    if "metadata" in row:
-        row["extra"] = _json(row.pop("metadata"))
     if "capsule" in row:
         capsule = row["capsule"] or {}
         facets = [facet(name, capsule[name]) for name in ("scope", "workspace") if name in capsule]
         facets += [facet("domain", domain) for domain in capsule.get("domains", ())]
-        row |= {"capsule": _json(capsule), "facets": in_lines(facets)}
+        row["facets"] = in_lines(facets)
+    for name in STORED_AS_JSON:
+        if name in row:
+            value = row.pop(name)
+            row[COLUMNS[name]] = json.dumps(value, ensure_ascii=False) if value else None
     return row
-
-
-def _json(value: object) -> str | None:
-    return json.dumps(value, ensure_ascii=False) if value else None
 
 
 def note_confidants(tx: Transaction, readers: Iterable[str]) -> None:

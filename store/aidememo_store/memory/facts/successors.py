@@ -10,20 +10,12 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Visibility, reaches
 from aidememo_store.memory.facts.filling import fill_in
 from aidememo_store.memory.facts.kinds import parse_kind
+from aidememo_store.memory.facts.optional import DETAILS, OPTIONAL, Capsule, fields_of
 from aidememo_store.memory.facts.revising import State, revise
 from aidememo_store.memory.facts.types import FactType, infer_type
-from aidememo_store.memory.facts.values import Capsule, Draft, Fact
+from aidememo_store.memory.facts.values import Draft, Fact
 
-_RESTATED = (
-    "fact_type",
-    "entities",
-    "tags",
-    "source",
-    "confidence",
-    "observed_at",
-    "kind",
-    "metadata",
-)
+_RESTATED = "fact_type", "entities", "tags", "source", "confidence", "observed_at", *DETAILS
 
 
 def writer_like(fact: Fact, caller: Caller) -> Caller:
@@ -42,13 +34,9 @@ def draft_like(fact: Fact, content: str, writer: Caller) -> Draft:
         list(fact.entities),
         fact.tags,
         session_id=fact.sessions[-1] if fact.sessions else None,
-        kind=fact.kind,
-        user_id=fact.user_id,
         visibility=Visibility.PRIVATE if fact.readers and not others else None,
         shared_with=others,
-        metadata=fact.metadata,
-        title=fact.title,
-        capsule=fact.capsule,
+        **fields_of(fact),
     )
 
 
@@ -72,17 +60,15 @@ def correction_of(old: Fact, caller: Caller, draft: Draft) -> tuple[Caller, Draf
     keeps_kind = not draft.kind or parse_kind(draft.kind) == old.kind
     # What answers a question is seldom a question.
     is_answer = old.fact_type is FactType.QUESTION and infer_type(draft.content)
+    inherited = fields_of(old, (name for name in OPTIONAL if getattr(draft, name) in (None, "")))
+    inherited["capsule"] = (old.capsule or {}) | given_parts(draft)
     return replace(writer, session_id=writer.session_id or like.session_id), replace(
         draft,
         actor_id=None,
         fact_type=draft.fact_type or (like.fact_type if keeps_kind and not is_answer else None),
         entities=like.entities if draft.entities is None else draft.entities,
         tags=like.tags if draft.tags is None else draft.tags,
-        kind=draft.kind or like.kind,
-        user_id=draft.user_id or like.user_id,
-        metadata=like.metadata if draft.metadata is None else draft.metadata,
-        title=draft.title or like.title,
-        capsule=(like.capsule or {}) | given_parts(draft),
+        **inherited,
     )
 
 

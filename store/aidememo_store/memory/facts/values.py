@@ -1,15 +1,14 @@
 """What goes into and comes out of the fact methods."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
-
-from typing_extensions import TypedDict
+from typing import Literal, NamedTuple
 
 from aidememo_store.base.caller import GLOBAL
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.times import DAY, When
 from aidememo_store.memory.facts.audience import Readers, Visibility
+from aidememo_store.memory.facts.optional import EditableFields, OptionalFields
 from aidememo_store.memory.facts.types import FactType
 
 DEFAULT_CONFIDENCE = 0.5
@@ -26,24 +25,13 @@ ONE_CRITIC = -0.5
 """The lowest effectiveness to which one voter can bring another's fact."""
 
 
-class Capsule(TypedDict, total=False):
-    """What a titled fact says of its reach and its standing."""
-
-    scope: str
-    workspace: str
-    project: str
-    domains: list[str]
-    refs: list[str]
-    verified_by: str
-
-
 def effectiveness(helpful: int, harmful: int, one_critic: bool = False) -> float:
     score = (helpful - harmful) / (helpful + harmful + 1)
     return max(score, ONE_CRITIC) if one_critic else score
 
 
 @dataclass(slots=True)
-class Fact:
+class Fact(OptionalFields):
     num: int
     id: str
     content: str
@@ -64,16 +52,11 @@ class Fact:
     archived_at: int | None
     deleted_at: int | None
     """Since when it is in the bin."""
-    entities: dict[str, str]
+    entities: dict[str, str] = field(default_factory=dict)
     """Name to id. The first is the primary one."""
-    tags: list[str]
-    sessions: list[str]
+    tags: list[str] = field(default_factory=list)
+    sessions: list[str] = field(default_factory=list)
     readers: Readers = ()
-    user_id: str | None = None
-    kind: str | None = None
-    title: str | None = None
-    capsule: Capsule | None = None
-    metadata: dict[str, Any] | None = None
     helpful: int = 0
     harmful: int = 0
     decay: int = 0
@@ -157,7 +140,7 @@ class Fact:
 
 
 @dataclass(slots=True)
-class Draft:
+class Draft(OptionalFields):
     """A fact to add. Its source, actor and session default to the caller's.
 
     None means not given: a correction then keeps what its predecessor had. An empty list clears.
@@ -173,13 +156,8 @@ class Draft:
     session_id: str | None = None
     source_id: str | None = None
     actor_id: str | None = None
-    kind: str | None = None
-    user_id: str | None = None
     visibility: str | None = None
     shared_with: Sequence[str] = ()
-    metadata: Mapping[str, Any] | None = None
-    title: str | None = None
-    capsule: Capsule | None = None
 
 
 @dataclass(slots=True)
@@ -209,18 +187,14 @@ class Added:
     notices: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+@dataclass(slots=True)
+class Edit(EditableFields):
     """The parts of a fact to replace; None keeps a part."""
 
     content: str | None = None
     fact_type: str | None = None
     entities: Sequence[str] | None = None
     tags: Sequence[str] | None = None
-    kind: str | None = None
-    title: str | None = None
-    capsule: Capsule | None = None
-    metadata: Mapping[str, Any] | None = None
     source: str | None = None
     confidence: float | None = None
 

@@ -10,6 +10,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.drafts import Checked, Checker
 from aidememo_store.memory.facts.filters import condition, resolve_filter
+from aidememo_store.memory.facts.optional import EDITABLE, Capsule, fields_of
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.successors import (
     correction_of,
@@ -19,15 +20,7 @@ from aidememo_store.memory.facts.successors import (
 )
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import (
-    CURRENT,
-    Added,
-    Capsule,
-    Draft,
-    Edit,
-    Fact,
-    FactFilter,
-)
+from aidememo_store.memory.facts.values import CURRENT, Added, Draft, Edit, Fact, FactFilter
 from aidememo_store.review.capsules.clashes import refuse_repeat, rivals_of
 from aidememo_store.review.capsules.values import DEFAULT_KIND
 from aidememo_store.search.meaning.service import Meaning
@@ -118,17 +111,16 @@ class Capsules:
     def _amend(
         self, tx: Transaction, caller: Caller, old: Fact, new: Checked, draft: Draft
     ) -> Added:
+        parts = fields_of(draft, EDITABLE)
+        parts.update(kind=new.kind, capsule=(old.capsule or {}) | given_parts(draft))
         edit = Edit(
             content=draft.content,
             fact_type=new.receipt.fact_type if draft.fact_type or new.kind != old.kind else None,
             entities=draft.entities,
             tags=draft.tags,
-            kind=new.kind,
-            title=draft.title,
-            capsule=(old.capsule or {}) | given_parts(draft),
-            metadata=draft.metadata,
             source=draft.source,
             confidence=draft.confidence,
+            **parts,
         )
         fact, notices = self._facts.edit(caller, old.id, edit)
         # The votes were on what it said, so saying it again does not clear them.

@@ -5,7 +5,8 @@ from os.path import abspath, expanduser
 from pathlib import Path
 
 from aidememo_store.base.text import comma_separated
-from aidememo_store.memory.facts.values import Capsule, FactFilter
+from aidememo_store.memory.facts.optional import Capsule
+from aidememo_store.memory.facts.values import FactFilter
 
 DEFAULT_KIND = "fact"
 

@@ -11,6 +11,7 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filling import fill_in
 from aidememo_store.memory.facts.filters import Scope
+from aidememo_store.memory.facts.optional import DETAILS
 from aidememo_store.memory.facts.reading import load_facts, load_occurrences
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
@@ -73,7 +74,7 @@ class Safeguards:
             "kinds": keeper.kind != loser.kind,
             "titles": not _titles_agree(keeper.title, loser.title, body),
             "scopes": _reach(keeper) != _reach(loser),
-            "metadata": loser.metadata not in (None, keeper.metadata),
+            **{name: getattr(loser, name) not in (None, getattr(keeper, name)) for name in DETAILS},
             # A superseded fact leaves its session's canvas and packets.
             "sessions": not set(loser.sessions) <= set(keeper.sessions),
             # Totals count them as separate events.

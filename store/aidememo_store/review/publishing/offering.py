@@ -10,6 +10,7 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.adding import add_facts
 from aidememo_store.memory.facts.editors import set_editors
+from aidememo_store.memory.facts.optional import EDITABLE, UNPUBLISHED
 from aidememo_store.memory.facts.reading import FACT_IDS, load_facts
 from aidememo_store.memory.facts.revising import revise, revisions_of
 from aidememo_store.memory.facts.successors import draft_like
@@ -20,7 +21,7 @@ from aidememo_store.work.learning.tally import carry_votes, copy_votes
 REQUESTED = (
     "Only a person can make a fact global. Until then it keeps its readers, and waits in Review."
 )
-_PUBLISHED = {"content", "title", "fact_type", "kind", "tags", "capsule"}
+_PUBLISHED = {"content", "fact_type", "tags", *EDITABLE}.difference(UNPUBLISHED)
 
 
 def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> Fact:
@@ -49,7 +50,7 @@ def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
     settle(tx, caller, fact, ChangeAction.APPROVE)
     # Names, links and paths are its source's business.
     capsule = fact.capsule and {"scope": "universal", "domains": fact.capsule.get("domains", [])}
-    behind = dict.fromkeys(("session_id", "metadata", "source")) | {
+    behind = dict.fromkeys(("session_id", "source", *UNPUBLISHED)) | {
         "entities": (),
         "capsule": capsule,
     }

@@ -15,6 +15,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.adding import add_facts
 from aidememo_store.memory.facts.drafts import Checker
 from aidememo_store.memory.facts.editors import set_editors
+from aidememo_store.memory.facts.optional import STORED_AS_JSON
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.service import Facts
@@ -44,7 +45,8 @@ def share(
     shared: list[SharedFact] = []
     size = 0
     for fact, written in reversed(thread.entries):
-        size += len(fact.content.encode()) + len(json.dumps([fact.metadata, fact.capsule]))
+        documents = [getattr(fact, name) for name in STORED_AS_JSON]
+        size += len(fact.content.encode()) + len(json.dumps(documents))
         if size > _SHARED_BYTES:
             break
         shared.append(

@@ -5,14 +5,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from hashlib import blake2b
-from typing import Any, Self
+from typing import Self
 
 from ulid import ULID
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import HANDOFF_PREFIX, id_at
 from aidememo_store.base.text import quoted
-from aidememo_store.memory.facts.values import Capsule, Draft, Fact
+from aidememo_store.memory.facts.optional import OptionalFields, fields_of
+from aidememo_store.memory.facts.values import Draft, Fact
 from aidememo_store.work.handoffs.values import AttachedFacts, Handoff
 
 SHARED_FACTS = 80
@@ -41,8 +42,8 @@ def handoff_id_for(source_id: str | None, given_id: str) -> str:
     return HANDOFF_PREFIX + id_at(moment, of=(source_id, given_id))
 
 
-@dataclass(frozen=True, slots=True)
-class SharedFact:
+@dataclass(slots=True)
+class SharedFact(OptionalFields):
     """A fact without what belongs to one store."""
 
     content: str
@@ -52,11 +53,6 @@ class SharedFact:
     source: str | None = None
     confidence: float | None = None
     observed_at: int | None = None
-    kind: str | None = None
-    title: str | None = None
-    capsule: Capsule | None = None
-    metadata: dict[str, Any] | None = None
-    user_id: str | None = None
     fact_id: str | None = None
     """In the store that it comes from."""
     author: str | None = None
@@ -66,12 +62,12 @@ class SharedFact:
 
     @classmethod
     def of(cls, fact: Fact, author: str | None = None, replaces: Sequence[str] = ()) -> Self:
-        parts = {name: getattr(fact, name) for name in _PARTS}
+        parts = fields_of(fact, _PARTS)
         parts |= {"fact_type": fact.fact_type.value, "entities": list(fact.entities)}
         return cls(**parts, fact_id=fact.id, author=author, editors=fact.editors, replaces=replaces)
 
     def draft(self, session_id: str) -> Draft:
-        return Draft(**{name: getattr(self, name) for name in _PARTS}, session_id=session_id)
+        return Draft(**fields_of(self, _PARTS), session_id=session_id)
 
 
 _PARTS = [one.name for one in fields(SharedFact) if one.name in Draft.__dataclass_fields__]

@@ -19,6 +19,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.chains import mend_chains
 from aidememo_store.memory.facts.counts import count_in
 from aidememo_store.memory.facts.labels import insert_labels
+from aidememo_store.memory.facts.optional import fields_of
 from aidememo_store.memory.facts.stored import as_columns, digest_of, note_confidants, searched
 from aidememo_store.memory.facts.tables import facts, occurrences
 from aidememo_store.memory.facts.twins import TwinKey, find_twins, twin_key
@@ -240,12 +241,11 @@ def insert_parts(
 def fact_row(
     num: int, record: FactRecord, digest: int, term_count: int, session_num: int | None
 ) -> dict[str, Any]:
-    row = as_columns(state_in(record) | {"readers": record.readers})
+    row = as_columns(state_in(record) | fields_of(record) | {"readers": record.readers})
     del row["entities"], row["tags"]
     return row | {
         **count_columns(record.helpful, record.harmful, record.one_critic),
         "editors": in_lines(record.editors),
-        "user_id": record.user_id,
         "decay": record.decay or None,
         "num": num,
         "id": record.id,

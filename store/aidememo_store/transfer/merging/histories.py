@@ -14,6 +14,7 @@ from aidememo_store.base.ids import id_at
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.conflicts import note_conflict, recorded_supersede
 from aidememo_store.memory.facts.editors import WORDS, credit_editors
+from aidememo_store.memory.facts.optional import EDITABLE
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import (
     REVISABLE,
@@ -36,8 +37,6 @@ _KEYS = {name: name for name in REVISABLE} | {
     "relevance": "relevance_score",
 }
 _SETS = "entities", "tags"
-# Most programs have none of these, so a missing one says nothing.
-_RARE = "kind", "title", "capsule", "metadata"
 # AideMemo may change these and leave `updated_at` as it was.
 _UNTIMED = "pinned", "relevance", "superseded_at", "superseded_by", "archived_at"
 
@@ -219,7 +218,8 @@ def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
         # Its file may not hold the entities, so a missing one says nothing.
         del state["entities"]
     del state["source_id"]
-    for name in _RARE:
+    # Most programs have none of these, so a missing one says nothing.
+    for name in EDITABLE:
         if state[name] is None:
             del state[name]
     if theirs.updated_at == then["updated_at"]:

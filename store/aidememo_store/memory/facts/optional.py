@@ -1,0 +1,66 @@
+"""A fact's optional fields. Facts, drafts, edits and shared facts inherit them from here.
+
+To add one: declare it below, give `FactRow` its column with a migration, and name it in `FactState`
+and `FactRecord`, which are the export format. Storing, loading, history, undo, superseding,
+replies, sync and remote send follow from here. Purge erases it if its column is declared as prose.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Annotated, Any, NamedTuple, get_args
+
+from typing_extensions import TypedDict
+
+
+class Capsule(TypedDict, total=False):
+    """What a titled fact says of its reach and its standing."""
+
+    scope: str
+    workspace: str
+    project: str
+    domains: list[str]
+    refs: list[str]
+    verified_by: str
+
+
+class Rules(NamedTuple):
+    """How the store treats one optional field. The defaults keep it from spreading."""
+
+    holds: type = str
+    """A `str` is checked and redacted as a name is. A `dict` or a `list` is stored as JSON."""
+    column: str | None = None
+    """Of a JSON field, if that is not the field's name."""
+    published: bool = False
+    """It goes along when the fact becomes global."""
+
+
+@dataclass(slots=True, kw_only=True)
+class EditableFields:
+    kind: Annotated[str | None, Rules(published=True)] = None
+    title: Annotated[str | None, Rules(published=True)] = None
+    capsule: Annotated[Capsule | None, Rules(dict, published=True)] = None
+    metadata: Annotated[Mapping[str, Any] | None, Rules(dict, column="extra")] = None
+
+
+@dataclass(slots=True, kw_only=True)
+class OptionalFields(EditableFields):
+    """Adds those that never change once the fact is stored."""
+
+    user_id: Annotated[str | None, Rules(published=True)] = None
+
+
+OPTIONAL: dict[str, Rules] = {one.name: get_args(one.type)[-1] for one in fields(OptionalFields)}
+COLUMNS = {name: rules.column or name for name, rules in OPTIONAL.items()}
+EDITABLE = tuple(one.name for one in fields(EditableFields))
+DETAILS = tuple(name for name in EDITABLE if name not in ("title", "capsule"))
+"""The editable fields apart from a capsule's, which have rules of their own."""
+STORED_AS_JSON = tuple(name for name, rules in OPTIONAL.items() if rules.holds is not str)
+UNPUBLISHED = tuple(name for name, rules in OPTIONAL.items() if not rules.published)
+
+optional_values = attrgetter(*OPTIONAL)
+
+
+def fields_of(holder: object, names: Iterable[str] = OPTIONAL) -> dict[str, Any]:
+    """Its values for these fields, by name."""
+    return {name: getattr(holder, name) for name in names}
