@@ -14,6 +14,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import DEFAULT_MODEL
 from aidememo_store.search.meaning.model import Model
 from aidememo_store.store import Store
+from tests.helpers.binds import refuse_unknown_bind_names
 from tests.helpers.postgres import Cluster
 from tests.helpers.support import Clock
 
@@ -23,6 +24,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Users' commands buffer their output, so those under test do too.
 os.environ.pop("PYTHONUNBUFFERED", None)
+refuse_unknown_bind_names()
 
 
 @pytest.fixture(autouse=True)

@@ -56,7 +56,16 @@ def restore_backup(
             # There is nowhere to keep a database's old content, so it has to be empty.
             with Store(Path(scratch, OBJECTS["database"])) as ready, Store(store) as target:
                 ready.copy_into(target, progress)
-        return Restored(manifest, folder, store, None, None, None, [], notices)
+        return Restored(
+            manifest=manifest,
+            source=folder,
+            restored_store=store,
+            previous_store=None,
+            restored_cold_store=None,
+            previous_cold_store=None,
+            removed_sidecars=[],
+            notices=notices,
+        )
     store = store.resolve()
     if store.is_relative_to(folder.resolve()) or (store.exists() and not store.is_file()):
         raise InvalidInput(f"cannot restore onto {store}; name a store file outside the backup")
@@ -75,7 +84,16 @@ def restore_backup(
     except OSError as error:
         raise Unavailable(f"cannot restore {store}: {error.strerror}: {error.filename}") from None
     kept, new_cold, kept_cold = (p if p.exists() else None for p in (aside, cold, cold_aside))
-    return Restored(manifest, folder, store, kept, new_cold, kept_cold, sidecars, notices)
+    return Restored(
+        manifest=manifest,
+        source=folder,
+        restored_store=store,
+        previous_store=kept,
+        restored_cold_store=new_cold,
+        previous_cold_store=kept_cold,
+        removed_sidecars=sidecars,
+        notices=notices,
+    )
 
 
 @contextmanager

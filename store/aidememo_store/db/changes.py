@@ -48,7 +48,9 @@ class FactFollower:
 
     def advance(self, tx: Transaction) -> set[int] | None:
         """The numbers of the facts that changed since the last call, or None to start afresh."""
-        if (log := self._news(tx)) is None or any(row[2] in _OF_ANY_FACTS for row in log):
+        if (log := self._news(tx)) is None or any(
+            kind in _OF_ANY_FACTS for _, _, kind, _, _ in log
+        ):
             return None
         return {num for _, _, kind, _, num in log if kind in OF_A_FACT}
 

@@ -63,9 +63,10 @@ class IdLookup:
             where = f" in source {quoted(view.source_id)}" if view.source_id else ""
             raise NotFound(f"no {self.kind} {quoted(reference)}{where}")
         if len(rows) > 1:
-            examples = ", ".join(row[1] for row in rows)
+            examples = ", ".join(found_id for _, found_id in rows)
             raise InvalidInput(f"{quoted(reference)} fits several {self.kind}s, such as {examples}")
-        return int(rows[0][0])
+        [(num, _)] = rows
+        return int(num)
 
     def _given(self, tx: Transaction, view: View, given_id: str) -> str | None:
         """A team's server has its own ids for what members sent, and they know theirs."""

@@ -59,3 +59,8 @@ def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
 
 def listed(values: Iterable[int | str]) -> str:
     return _encode(list(values))
+
+
+def listed_if_given(values: Iterable[int | str] | None) -> str | None:
+    """For a statement that has the parameter only when it is asked about some."""
+    return None if values is None else listed(values)

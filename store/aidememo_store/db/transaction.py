@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import ClauseElement, Table, bindparam, column, func, insert, select, update
 from sqlalchemy import table as table_named
@@ -97,6 +97,10 @@ class Transaction:
 
     def column(self, statement: Statement, **given: Any) -> list[Any]:
         return [row[0] for row in self.rows(statement, **given)]
+
+    def mapping(self, statement: Statement, **given: Any) -> dict[Any, Any]:
+        """The second of two columns, by the first."""
+        return dict(cast(Sequence[tuple[Any, Any]], self.rows(statement, **given)))
 
     def run(self, statement: Statement, **given: Any) -> None:
         if not isinstance(statement, Prepared):

@@ -113,5 +113,14 @@ def _layer(
             merge = text_of(stem + layout.MERGE, layout.FILE_BYTES) if layer else None
             at = (folder / name).stat().st_mtime_ns // 1_000_000
             yield Revision(
-                "", layer, entry_id, at, None, ChangeAction.IMPORT, text, fork, merge, start
+                id="",
+                layer=layer,
+                entry_id=entry_id,
+                at=at,
+                actor_id=None,
+                action=ChangeAction.IMPORT,
+                text=text,
+                fork=fork,
+                merge=merge,
+                start=start,
             )

@@ -62,9 +62,9 @@ def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, Known]:
     columns = select(*facts.c["num", "id", "source_id", "readers", "purged_at"])
     while nums := nums_by_id(tx, facts, asked):
         rows = tx.rows(columns.where(among(facts.c.num, "nums")), nums=listed(nums.values()))
-        by_num = {row[0]: row for row in rows}
+        by_num = {num: rest for num, *rest in rows}
         for one, num in nums.items():
-            _, own_id, source_id, readers, purged_at = by_num[num]
+            own_id, source_id, readers, purged_at = by_num[num]
             place = source_id or None, lines_in(readers)
             found[asked[one]] = Known(one, num, own_id, *place, purged_at is not None)
         asked = {_next_id(one): asked[one] for one in nums}

@@ -193,7 +193,9 @@ class Corpus:
             if widens := scope._replace(current_only=True, include_archived=False) == self._current:
                 passing[: self.size] = self.is_current
             retired = self["num"][~self.is_current].tolist() if widens else ()
-            found = integers(tx.value(_passing(scope, widens), nums=listed(retired)))
+            found = integers(
+                tx.value(_passing(scope, widens), nums=listed(retired) if widens else None)
+            )
             passing[self.slots_of(np.sort(found))] = True
         self._masks[scope] = passing, len(self.changed)
         if len(self._masks) > _MASKS_KEPT:

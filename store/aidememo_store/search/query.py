@@ -52,7 +52,16 @@ def read_query(text: str, typing: bool) -> Query:
     phrases = _PHRASE.findall(text) if "\n" not in text else []
     asks_when = _ASKS_WHEN.match(text) is not None
     period = named.period if (named := find_period(text)) else None
-    return Query(text, words, small_words, unfinished, phrases, _names(chunks), period, asks_when)
+    return Query(
+        text=text,
+        words=words,
+        small_words=small_words,
+        unfinished=unfinished,
+        phrases=phrases,
+        names=_names(chunks),
+        period=period,
+        asks_when=asks_when,
+    )
 
 
 def wording(text: str) -> str:

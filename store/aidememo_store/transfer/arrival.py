@@ -30,14 +30,13 @@ def _numbered(table: Table) -> ClauseElement:
 
 def nums_by_id(tx: Transaction, table: Table, ids: Iterable[str | None]) -> dict[str, int]:
     wanted = list(filter(None, dict.fromkeys(ids)))
-    rows = tx.rows(_numbered(table), ids=listed(wanted)) if wanted else ()
-    return {row[0]: row[1] for row in rows}
+    return tx.mapping(_numbered(table), ids=listed(wanted)) if wanted else {}
 
 
 def ids_by_num(tx: Transaction, table: Table, nums: Iterable[int | None]) -> dict[Any, str]:
     named = select(table.c.num, table.c.id).where(among(table.c.num, "nums"))
     wanted = list(filter(None, dict.fromkeys(nums)))
-    return {row[0]: row[1] for row in tx.rows(named, nums=listed(wanted))} if wanted else {}
+    return tx.mapping(named, nums=listed(wanted)) if wanted else {}
 
 
 def matched(mine: Sequence[S], theirs: Sequence[S]) -> list[int | None]:

@@ -67,24 +67,23 @@ def _rows(table: Table, key: str, columns: tuple[str, ...]) -> ClauseElement:
 def _grouped(
     tx: Transaction, table: Table, key: str, nums: Iterable[int], *columns: str
 ) -> defaultdict[int, list[Row]]:
-    found = defaultdict(list)
-    for row in tx.rows(_rows(table, key, columns), nums=listed(nums)):
-        found[row[0]].append(row[1:])
+    found = defaultdict[int, list[Row]](list)
+    for num, *values in tx.rows(_rows(table, key, columns), nums=listed(nums)):
+        found[num].append(values)
     return found
 
 
 def _whole(tx: Transaction, table: Table, nums: Sequence[int]) -> dict[int, dict[str, Any]]:
     columns = tuple(table.c.keys())
     rows = tx.rows(_rows(table, "num", columns), nums=listed(nums))
-    return {row[0]: dict(zip(columns, row[1:], strict=True)) for row in rows}
+    return {num: dict(zip(columns, values, strict=True)) for num, *values in rows}
 
 
 def stamps_of(tx: Transaction, seqs: Iterable[int]) -> dict[int, tuple[Any, ...]]:
     """The arguments of each change's `Stamp`."""
     columns = "at", "action", "actor_id", "person", "seq"
-    return {
-        row[0]: tuple(row[1:]) for row in tx.rows(_rows(changes, "seq", columns), nums=listed(seqs))
-    }
+    rows = tx.rows(_rows(changes, "seq", columns), nums=listed(seqs))
+    return {seq: tuple(stamp) for seq, *stamp in rows}
 
 
 def _stamp(change: Change) -> Stamp:
@@ -97,7 +96,7 @@ def _hexadecimal(digest: int) -> str:
 
 def _other_ids(tx: Transaction, nums: Sequence[int]) -> defaultdict[int, list[str]]:
     found = _grouped(tx, aliases, "num", nums, "id")
-    return defaultdict(list, {num: [row[0] for row in rows] for num, rows in found.items()})
+    return defaultdict(list, {num: [id_ for (id_,) in rows] for num, rows in found.items()})
 
 
 def first_written(held: Held, revisions: Sequence[State]) -> Held:
@@ -170,7 +169,7 @@ def _vote_records(
     said_by = select(*votes.c[("num", "fact_num", *_VOTE_COLUMNS)])
     chosen = said_by.where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
     rows = tx.rows(chosen.order_by(votes.c.id), nums=listed(fact_nums))
-    stamps, found = stamps_of(tx, (row[0] for row in rows)), defaultdict(list)
+    stamps, found = stamps_of(tx, (seq for seq, *_ in rows)), defaultdict(list)
     for seq, fact_num, *values in rows:
         said = {name: value for name, value in zip(_VOTE_COLUMNS, values, strict=True) if value}
         found[fact_num].append(VoteRecord(*stamps[seq], **said))
@@ -211,8 +210,8 @@ def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int
             source_page=description.source_page,
             summary=description.summary,
             summary_updated_at=summary_time(said),
-            sources=[use[0] or None for use in uses[num]],
-            private_in=[use[0] or None for use in uses[num] if use[-1] is not None],
+            sources=[source_id or None for source_id, *_ in uses[num]],
+            private_in=[source or None for source, *_, readers in uses[num] if readers is not None],
             own_names={source_id: (name, key) for source_id, name, key, _ in uses[num] if key},
             other_ids=others[num],
             added=Stamp(at, action, seq=num) if view.source_id else Stamp(*added),
@@ -292,8 +291,8 @@ def handoff_records(tx: Transaction, nums: Sequence[int]) -> dict[int, HandoffRe
     columns = "num", "fact_num", "to_actor", "overruled", "reviewed"
     events = _grouped(tx, handoff_events, "handoff_num", nums, *columns)
     every = [event for some in events.values() for event in some]
-    stamps = stamps_of(tx, (event[0] for event in every))
-    fact_ids = ids_by_num(tx, facts, (event[1] for event in every))
+    stamps = stamps_of(tx, (seq for seq, *_ in every))
+    fact_ids = ids_by_num(tx, facts, (fact_num for _, fact_num, *_ in every))
     session_ids = ids_by_num(tx, sessions, (row["session_num"] for row in rows.values()))
     for row in rows.values():
         row["source_id"] = row["source_id"] or None

@@ -87,9 +87,9 @@ def _removed_chains(tx: Transaction, view: View, nums: Iterable[int]) -> list[in
     rows = tx.rows(select(*columns).where(among(facts.c.num, "nums")), nums=listed(nums))
     seen, removed = set[str](), set[str]()
     while rows:
-        seen |= {row[0] for row in rows}
-        removed |= {row[0] for row in rows if row[2] is not None}
-        later = listed({row[1] for row in rows if row[1]} - seen)
+        seen |= {fact_id for fact_id, _, _ in rows}
+        removed |= {fact_id for fact_id, _, deleted_at in rows if deleted_at is not None}
+        later = listed({successor for _, successor, _ in rows if successor} - seen)
         rows = tx.rows(select(*columns).where(among(facts.c.id, "ids")), ids=later)
     wanted = removed.union(*predecessors(tx, view, removed).values())
     return tx.column(select(facts.c.num).where(among(facts.c.id, "ids")), ids=listed(wanted))

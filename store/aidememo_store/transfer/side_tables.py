@@ -120,7 +120,7 @@ def _records(
             continue
         rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
         cited = {int(num) for row in rows for num in _cited(row) if num}
-        ids = {str(row[0]): row[1] for row in tx.rows(_ids(view), nums=listed(cited))}
+        ids = {str(num): id_ for num, id_ in tx.rows(_ids(view), nums=listed(cited))}
         stamps = stamps_of(tx, (row["num"] for row in rows if side.kind))
         for row in rows:
             num, source_id = row.pop("num", None), row.pop("source_id", None)

@@ -156,9 +156,9 @@ def _marked(tx: Transaction, write: Write) -> Write:
 
 def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:
     subjects: dict[tuple[str, int], dict[str, Any]] = {
-        (kind, row[0]): {"subject_id": row[1], "subject": row[2]}
+        (kind, num): {"subject_id": subject_id, "subject": subject}
         for kind in (_SUBJECTS.keys() | _TRACKED) & {write.kind for write in writes}
-        for row in tx.rows(
+        for num, subject_id, subject in tx.rows(
             _subjects(kind, view), nums=listed(w.nums[0] for w in writes if w.kind == kind)
         )
     }

@@ -55,7 +55,8 @@ def _numbers(column: str, view: View) -> ClauseElement:
 
 
 def as_call(row: Row) -> Call:
-    return Call._make((*row[:-1], tuple(map(int, row[-1].split()))))
+    *columns, told = row
+    return Call._make((*columns, tuple(map(int, told.split()))))
 
 
 def save(db: Database, reports: Sequence[Report]) -> None:
@@ -97,7 +98,7 @@ def _told(db: Database, reports: Sequence[Report]) -> list[list[_Told]]:
 
         def numbers(column: str, view: View, ids: set[str]) -> dict[str, _Told]:
             rows = tx.rows(_numbers(column, view), ids=listed(ids))
-            return {row[0]: _Told(*row[1:]) for row in rows}
+            return {fact_id: _Told(*parts) for fact_id, *parts in rows}
 
         by_id = numbers("id", all_of(None), whole)
         by_view = {view: by_id | numbers("short_id", view, ids) for view, ids in short.items()}

@@ -103,8 +103,12 @@ class Activity:
         Those that are gone or out of the caller's sight are left out."""
         nums = entry.fact_nums[:limit]
         with self._db.read() as tx:
-            rows = {row[0]: row for row in tx.rows(_facts(caller.view), nums=listed(nums))}
-        return [Told(row[1], row[2], row[3], row[4] is None) for row in map(rows.get, nums) if row]
+            rows = tx.rows(_facts(caller.view), nums=listed(nums))
+        found = {
+            num: Told(fact_id, fact_type, content, superseded_at is None)
+            for num, fact_id, fact_type, content, superseded_at in rows
+        }
+        return [found[num] for num in nums if num in found]
 
     def recipients(self, caller: Caller, fact_id: str, limit: int = 20) -> list[Call]:
         """The calls that returned a fact, even one since deleted, newest first. The operator
@@ -124,7 +128,7 @@ class Activity:
         """Each actor, for each source and transport that it has used, the latest first."""
         with self._db.read() as tx:
             rows = tx.rows(_agents(caller.view), limit=_checked(limit))
-        return [Agent(as_call(row[2:]), row[0], row[1]) for row in rows]
+        return [Agent(as_call(latest), total, failed) for total, failed, *latest in rows]
 
 
 def _checked(limit: int) -> int:

@@ -121,7 +121,7 @@ class History:
         with self._db.read() as tx:
             dates, marks = active_dates(tx, self._view), tx.rows(marked)
             states = Counter(pattern.state for pattern in self.patterns())
-        error = "; ".join(filter(None, (failure, *(row[1] for row in marks)))) or None
+        error = "; ".join(filter(None, (failure, *(problem for _, problem in marks)))) or None
         if error and self._caller.bound:
             error = "the last refresh was incomplete; the server's operator can see why"
         return Status(
@@ -129,7 +129,7 @@ class History:
             len(self._final(_keys(dates, "month"))),
             len(self._final(_keys(dates, "year"))),
             {state: states[state] for state in State},
-            max(filter(None, (row[0] for row in marks)), default=None),
+            max(filter(None, (at for at, _ in marks)), default=None),
             error,
         )
 

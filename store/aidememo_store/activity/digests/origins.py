@@ -39,7 +39,7 @@ def _who(change: Change) -> str | None:
 
 def _ids(tx: Transaction, table: Table, made: Sequence[Change]) -> dict[int, str]:
     named = select(table.c.num, table.c.id).where(among(table.c.num, "nums"))
-    return {row[0]: row[1] for row in tx.rows(named, nums=listed(one.num for one in made))}
+    return tx.mapping(named, nums=listed(one.num for one in made))
 
 
 def _workflows(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
@@ -78,8 +78,8 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
     rows = tx.rows(_steps(), nums=listed({change.num for change in made}))
     for (handoff_id, sender, focus, session_id), steps in groupby(rows, lambda row: row[:4]):
         attempt, began_at, receiver = 0, None, None
-        for row in steps:
-            step, tool = Change(*row[5:]), f"handoff:{row[4]}"
+        for _, _, _, _, to_actor, *change in steps:
+            step, tool = Change(*change), f"handoff:{to_actor}"
             origin = f"{handoff_id}:{attempt}:{step.action}"
             event = Event(origin, step.at, "", _who(step), focus or "")
             event = event._replace(session_id=session_id, handoff_id=handoff_id)
@@ -94,7 +94,7 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
                 yield event._replace(kind=Kind.ABORT.value, tool=tool)
             # An agent may judge what it sent. Only the operator judges for another sender.
             elif step.action in _VERDICTS and (step.person or step.actor_id != sender):
-                if step.action == ChangeAction.APPROVED and _who(step) in (receiver, row[4]):
+                if step.action == ChangeAction.APPROVED and _who(step) in (receiver, to_actor):
                     event = event._replace(message=f"{event.message} (self-approved)".lstrip())
                 yield event._replace(kind=_VERDICTS[step.action].value, tool=tool)
 

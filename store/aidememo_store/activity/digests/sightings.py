@@ -74,7 +74,7 @@ def replace_sightings(
 ) -> set[Subject]:
     """Returns the subjects whose evidence has changed."""
     rows = tx.rows(_of_day(), source=source_id, date=date)
-    before = {(row[0], row[1]): ToolUse(*row[2:]) for row in rows}
+    before = {(rule, subject): ToolUse(*use) for rule, subject, *use in rows}
     changed = {key for key in before.keys() | seen.keys() if before.get(key) != seen.get(key)}
     for rule, subject in changed & before.keys():
         tx.run(_unsee(), source_id=source_id, rule=rule, subject=subject, date=date)

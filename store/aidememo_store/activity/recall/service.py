@@ -137,7 +137,16 @@ class Recall:
         started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
         session, ticket_id, notices = started
         learned = self._digests.learned(caller)
-        return Workflow(session, ticket_id, context, lessons, errors, decisions, notices, learned)
+        return Workflow(
+            session=session,
+            ticket_id=ticket_id,
+            context=context,
+            lessons=lessons,
+            errors=errors,
+            decisions=decisions,
+            notices=notices,
+            learned=learned,
+        )
 
     def profile(
         self, caller: Caller, limit: int = PROFILE_FACTS, include_sessions: bool = False

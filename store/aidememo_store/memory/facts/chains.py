@@ -52,7 +52,7 @@ def predecessors(tx: Transaction, view: View, ids: Iterable[str]) -> dict[str, s
         rows = tx.rows(replaced, ids=listed(level))
         for fact_id, successor_id in rows:
             before[successor_id].append(fact_id)
-        level = {row[0] for row in rows} - seen
+        level = {fact_id for fact_id, _ in rows} - seen
         seen = seen | level
 
     def reached(start: str) -> set[str]:
@@ -105,7 +105,7 @@ def _removed(tx: Transaction) -> set[str]:
 
 def _overruled(tx: Transaction) -> dict[str, Link]:
     current = select(*facts.c["num", "id"]).join_from(conflicts, facts)
-    ids = {row[0]: row[1] for row in tx.rows(current.where(facts.c.superseded_at.is_(None)))}
+    ids = tx.mapping(current.where(facts.c.superseded_at.is_(None)))
     found = {}
     for num, history in revisions_of(tx, list(ids)).items() if ids else ():
         if (recorded := recorded_supersede(history)) and recorded["superseded_by"]:
@@ -166,14 +166,14 @@ def _record_supersede(tx: Transaction, fact: Fact, history: list[Revision]) -> R
     tx.log_earlier(
         [
             Change(
-                seq,
-                at,
-                fact.source_id or "",
-                None,
-                None,
-                ChangeKind.FACT,
-                ChangeAction.IMPORT,
-                fact.num,
+                seq=seq,
+                at=at,
+                source_id=fact.source_id or "",
+                actor_id=None,
+                person=None,
+                kind=ChangeKind.FACT,
+                action=ChangeAction.IMPORT,
+                num=fact.num,
             )
         ]
     )

@@ -79,8 +79,8 @@ def sides_of(tx: Transaction, fact: Fact) -> list[Side]:
     heads = _heads(revisions_of(tx, [fact.num])[fact.num])
     made = select(*changes.c["seq", "at", "person", "actor_id"]).where(among(changes.c.seq, "seqs"))
     who = {
-        row[0]: (row[1], row[2] or row[3])
-        for row in tx.rows(made, seqs=listed(h.seq for h in heads))
+        seq: (at, person or actor_id)
+        for seq, at, person, actor_id in tx.rows(made, seqs=listed(h.seq for h in heads))
     }
     states = ((head.seq, head.before | head.after) for head in reversed(heads))
     sides = [Side(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states]

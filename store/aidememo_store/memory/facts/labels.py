@@ -21,7 +21,7 @@ def _times() -> ClauseElement:
 def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
     if not (nums := [num for num, linked, tags in labelled if linked or tags]):
         return
-    times = {row[0]: row[1] for row in tx.rows(_times(), nums=listed(nums))}
+    times = tx.mapping(_times(), nums=listed(nums))
     links = [
         (num, entity.num, place, times[num])
         for num, linked, _ in labelled

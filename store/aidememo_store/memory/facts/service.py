@@ -150,7 +150,7 @@ class Facts:
         """The facts behind a write's receipts, in their order. Their writer may see them."""
         ids = [receipt.id for receipt in added.receipts]
         with self._db.read() as tx:
-            nums = {row[0]: row[1] for row in tx.rows(select_numbered(), ids=listed(ids))}
+            nums = tx.mapping(select_numbered(), ids=listed(ids))
             return load_facts(tx, [nums[fact_id] for fact_id in ids])
 
     def newest(

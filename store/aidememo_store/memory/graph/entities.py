@@ -170,7 +170,7 @@ def entity_num(tx: Transaction, view: View, name: str) -> int:
 
 def entity_by_name(tx: Transaction, view: View) -> dict[str, str]:
     """For each visible name and alias, the entity's name."""
-    return {row[0]: row[1] for row in tx.rows(_all_names(view))}
+    return tx.mapping(_all_names(view))
 
 
 def similar_names(tx: Transaction, view: View, names: Sequence[str]) -> dict[str, list[str]]:
@@ -178,7 +178,7 @@ def similar_names(tx: Transaction, view: View, names: Sequence[str]) -> dict[str
     from rapidfuzz import fuzz, process
 
     if len(names) == 1:
-        known = {row[0]: row[1] for row in tx.rows(_sorting_near(view), key=names[0].casefold())}
+        known = tx.mapping(_sorting_near(view), key=names[0].casefold())
     else:
         known = entity_by_name(tx, view)
     others = sorted(set(known).difference(names))

@@ -10,7 +10,7 @@ from sqlalchemy import or_, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
-from aidememo_store.db.statements import among, listed
+from aidememo_store.db.statements import among, listed_if_given
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.memory.graph.tables import graph_revisions
@@ -46,8 +46,8 @@ def entries(
     )
     if nums is not None:
         found = found.where(among(change.num, "nums"))
-    rows = tx.rows(found, nums=listed(nums or ()))
-    return [(Change(*row[1:]), json.loads(row[0])) for row in rows]
+    rows = tx.rows(found, nums=listed_if_given(nums))
+    return [(Change._make(change), json.loads(before)) for before, *change in rows]
 
 
 def entity_histories(

@@ -51,8 +51,8 @@ def _restricted() -> ClauseElement:
 
 def entity_with_name(tx: Transaction, name: str) -> EntityRef | None:
     """By its name alone, whether or not any source has it."""
-    row = tx.first(_anywhere(False), keys=listed([name.casefold()]))
-    return EntityRef(row[1], row[2]) if row else None
+    rows = tx.rows(_anywhere(False), keys=listed([name.casefold()]))
+    return next((EntityRef(num, spelled) for _, num, spelled, _ in rows), None)
 
 
 def create_entities(
@@ -84,7 +84,7 @@ def set_name(tx: Transaction, num: int, name: str) -> None:
 def ensure_use(tx: Transaction, source_id: str, num: int) -> None:
     """Bring an entity into a source, as a relation there needs. A private one stays private."""
     uses = select(*entity_uses.c["source_id", "readers"]).filter_by(entity_num=num)
-    readers = {row[0]: row[1] for row in tx.rows(uses)}
+    readers = tx.mapping(uses)
     if source_id not in readers:
         known = None if None in readers.values() else in_lines(lines_in("".join(readers.values())))
         tx.insert(entity_uses, entity_num=num, source_id=source_id, readers=known)
@@ -133,8 +133,9 @@ class EntityLinker:
                 set_name(tx, num, name := fresh[key])
             elsewhere[key] = EntityRef(num, name)
         nums = {entity.num for entity in (by_key | elsewhere).values()}
-        rows = tx.rows(_used_by_source(), nums=listed(nums), source=source_id)
-        used: dict[int, str | None] = {row[0]: row[1] for row in rows}
+        used: dict[int, str | None] = tx.mapping(
+            _used_by_source(), nums=listed(nums), source=source_id
+        )
         # One that the source has by another name is another thing there.
         by_key |= {
             key: EntityRef(num, fresh[key] if writer.bound else name)

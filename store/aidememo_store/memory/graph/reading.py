@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ClauseElement, ScalarSelect, bindparam, func, select
 
 from aidememo_store.base.caller import Caller, View
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import among, listed_if_given, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.counts import select_total
 from aidememo_store.memory.facts.filters import Scope
@@ -44,8 +44,8 @@ def by_fact_count(view: View) -> ClauseElement:
 
 def entities_in_view(tx: Transaction, view: View, nums: Sequence[int] | None) -> dict[int, Entity]:
     """Those of these numbers that are in the view, or with None all that are."""
-    rows = tx.rows(_entities(view, nums is not None), nums=listed(nums or ()))
-    details, loaded = load_details(tx, view, (row[0] for row in rows)), {}
+    rows = tx.rows(_entities(view, nums is not None), nums=listed_if_given(nums))
+    details, loaded = load_details(tx, view, (num for num, *_ in rows)), {}
     for num, entity_id, name, created_at, count, own in rows:
         if own:
             entity_id, name = own_id(view.source_id, own), own

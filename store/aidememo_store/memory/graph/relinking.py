@@ -46,7 +46,7 @@ def _revise_links(
                 )
         latest = select(revisions.c.fact_num, func.max(revisions.c.id))
         latest = latest.where(among(revisions.c.fact_num, "nums")).group_by(revisions.c.fact_num)
-        previous = {row[0]: row[1] for row in tx.rows(latest, nums=nums)}
+        previous = tx.mapping(latest, nums=nums)
         tx.insert_many(
             revisions,
             num=tx.log_many(writer, ChangeKind.FACT, [action] * len(some), some),

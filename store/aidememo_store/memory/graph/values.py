@@ -88,7 +88,17 @@ class Entity:
     def blanked(self) -> "Entity":
         """With its name and type alone, which is all that a bound token is told."""
         return Entity(
-            self.id, self.name, self.entity_type, None, None, 0, 0, [], self.fact_count, [], None
+            id=self.id,
+            name=self.name,
+            entity_type=self.entity_type,
+            summary=None,
+            summary_updated_at=None,
+            created_at=0,
+            updated_at=0,
+            aliases=[],
+            fact_count=self.fact_count,
+            tags=[],
+            source_page=None,
         )
 
 

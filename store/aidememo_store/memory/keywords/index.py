@@ -105,7 +105,6 @@ def fact_nums_of(tx: Transaction, view: View, term: str) -> str:
     """The facts that hold a term, separated by commas, once for each time that they hold it."""
     if view.source_id is None:
         return tx.value(_postings(False), term=term + "|", last=term + "|g") or ""
-    statement = _postings_of_either() if view.with_global else _postings(True)
-    return (
-        tx.value(statement, term=term + _suffix(view.source_id), other=term + _suffix(GLOBAL)) or ""
-    )
+    other = term + _suffix(GLOBAL) if view.with_global else None
+    statement = _postings_of_either() if other else _postings(True)
+    return tx.value(statement, term=term + _suffix(view.source_id), other=other) or ""

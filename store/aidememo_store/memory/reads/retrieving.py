@@ -40,14 +40,14 @@ def note(tx: Transaction, nums: Sequence[int], decayed: Sequence[int]) -> None:
         tx.log_earlier(
             [
                 Change(
-                    seq,
-                    tx.now,
-                    source_id,
-                    None,
-                    None,
-                    ChangeKind.RETRIEVAL,
-                    ChangeAction.REVIVE,
-                    num,
+                    seq=seq,
+                    at=tx.now,
+                    source_id=source_id,
+                    actor_id=None,
+                    person=None,
+                    kind=ChangeKind.RETRIEVAL,
+                    action=ChangeAction.REVIVE,
+                    num=num,
                 )
                 for seq, (source_id, num) in enumerate(revived, tx.last_seq() + 1)
             ]

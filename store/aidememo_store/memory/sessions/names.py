@@ -28,9 +28,9 @@ def _named(view: View) -> ClauseElement:
 def session_named(tx: Transaction, view: View, name: str) -> int | None:
     rows = tx.rows(_named(view), folded=_folded(name))
     if len(rows) > 1:
-        examples = ", ".join(row[1] for row in rows)
+        examples = ", ".join(session_id for _, session_id in rows)
         raise InvalidInput(f"several sessions are named {quoted(name)}; give an id: {examples}")
-    return rows[0][0] if rows else None
+    return next((num for num, _ in rows), None)
 
 
 def name_session(tx: Transaction, session: Session, name: str) -> None:

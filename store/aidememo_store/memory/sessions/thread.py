@@ -51,8 +51,8 @@ def load_thread(
     check_counts(limit=limit)
     scope = Scope(view, current_only=not include_superseded)
     shown = tx.rows(_latest(scope), session=session.num, limit=limit)[::-1]
-    rows = tx.rows(_occurrences(), session=session.num, nums=listed(row[0] for row in shown))
-    loaded = load_facts(tx, [row[1] for row in shown])
+    rows = tx.rows(_occurrences(), session=session.num, nums=listed(num for num, _ in shown))
+    loaded = load_facts(tx, [fact_num for _, fact_num in shown])
     entries = list(map(Entry, loaded, map(Occurrence._make, rows)))
     omitted = tx.value(_total(scope), session=session.num) - len(entries)
     return Thread(session, entries, omitted, tx.zone())

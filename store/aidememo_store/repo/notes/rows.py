@@ -68,19 +68,19 @@ def life_at(tx: Transaction, caller: Caller, address: Address) -> Life:
 
 def load(tx: Transaction, wanted: Sequence[Version]) -> list[Note]:
     ids = [life.versions[number - 1] for life, number in wanted]
-    contents = {row[0]: row[1:] for row in tx.rows(_contents(), ids=listed(ids))}
+    contents = {id_: columns for id_, *columns in tx.rows(_contents(), ids=listed(ids))}
     return [
         Note(
-            id_,
-            life.address,
-            contents[id_][0],
-            contents[id_][1],
-            ULID.from_str(id_).milliseconds,
-            snapshots.from_columns(*contents[id_][2:]),
-            number,
-            len(life.versions),
-            life.session_id,
-            life.removed,
+            id=id_,
+            address=life.address,
+            text=contents[id_][0],
+            actor_id=contents[id_][1],
+            saved_at=ULID.from_str(id_).milliseconds,
+            snapshot=snapshots.from_columns(*contents[id_][2:]),
+            version=number,
+            versions=len(life.versions),
+            session_id=life.session_id,
+            removed=life.removed,
         )
         for id_, (life, number) in zip(ids, wanted, strict=True)
     ]

@@ -81,8 +81,7 @@ def is_settled(tx: Transaction, folder: Folder) -> bool:
 
 def _moved(tx: Transaction, num: int, was: str, root: Path, paths: Collection[str]) -> bool:
     """Most of its pages are here, and it has kept its name or one of them to the byte."""
-    rows = tx.rows(select(*pages.c["path", "digest"]).filter_by(folder_num=num))
-    had = {row[0]: row[1] for row in rows}
+    had = tx.mapping(select(*pages.c["path", "digest"]).filter_by(folder_num=num))
     shared = had.keys() & set(paths)
     if 2 * len(shared) <= len(had):
         return False

@@ -117,7 +117,7 @@ class SectionFacts:
     def _add(self, tx: Transaction, matches: Sequence[Match]) -> None:
         caller = self._run.caller
         digests = [digest_of(caller.source_id, match.content) for match in matches]
-        deleted = {row[0]: row[1] for row in tx.rows(_deleted(), digests=listed(digests))}
+        deleted = tx.mapping(_deleted(), digests=listed(digests))
         current = {key[1] for key in find_twins(tx, list(deleted)) if not any(key[2:])}
         wanted = []
         for match, digest in zip(matches, digests, strict=True):
@@ -127,7 +127,7 @@ class SectionFacts:
                 wanted.append(match)
         receipts = self._run.facts.add_many(caller, list(map(self._draft, wanted))).receipts
         ids = listed(receipt.id for receipt in receipts)
-        nums = {row[0]: row[1] for row in tx.rows(select_numbered(), ids=ids)}
+        nums = tx.mapping(select_numbered(), ids=ids)
         for match, receipt in zip(wanted, receipts, strict=True):
             num, is_new = nums[receipt.id], not receipt.repeated
             self._run.report.facts_added += is_new

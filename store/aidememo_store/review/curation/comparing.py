@@ -60,10 +60,17 @@ class Comparison:
         marked = select(*facts.c["num", "digest", "fact_type", "kind"], *_CIRCLE)
         marked = marked.add_columns(*marks.c[Keys._fields])
         for row in self._tx.rows(marked.where(mark_holds(), covered(self._scope, by_key=True))):
-            num, digest, fact_type, kind = row[:4]
-            circle, keys = (row[4], row[5], row[6]), Keys._make(row[7:])
+            num, digest, fact_type, kind, source_id, user_id, readers, *marked_keys = row
+            circle, keys = (source_id, user_id, readers), Keys._make(marked_keys)
             self.members[num] = Member(
-                num, digest, circle, fact_type, kind, keys, False, num in due
+                num=num,
+                digest=digest,
+                circle=circle,
+                fact_type=fact_type,
+                kind=kind,
+                keys=keys,
+                is_new=False,
+                is_due=num in due,
             )
 
     def _read_new(self, nums: Sequence[int]) -> None:
@@ -73,7 +80,16 @@ class Comparison:
             for num, digest, fact_type, kind, content, source_id, user_id, readers in rows:
                 circle = source_id, user_id, readers
                 keys = keys_of(circle, fact_type, Wording(content))
-                self.members[num] = Member(num, digest, circle, fact_type, kind, keys, True, True)
+                self.members[num] = Member(
+                    num=num,
+                    digest=digest,
+                    circle=circle,
+                    fact_type=fact_type,
+                    kind=kind,
+                    keys=keys,
+                    is_new=True,
+                    is_due=True,
+                )
 
     def _read_vectors(self) -> None:
         circles = {member.circle for member in self.members.values() if member.is_due}

@@ -51,11 +51,11 @@ def _select(finding: Finding, scope: Scope, now: int) -> Select[*tuple[Any, ...]
 
 
 def _singles(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]:
-    return [Item(finding, fact) for fact in load_facts(tx, [row[0] for row in rows])]
+    return [Item(finding, fact) for fact in load_facts(tx, [num for num, *_ in rows])]
 
 
 def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]:
-    loaded = load_facts(tx, list({num for row in rows for num in row[:2]}))
+    loaded = load_facts(tx, list({num for older, newer, *_ in rows for num in (older, newer)}))
     by_num, safeguards, items = {fact.num: fact for fact in loaded}, Safeguards(tx, loaded), []
     for older, newer, differs, cosine in rows:
         fact, other, obstacle = by_num[newer], by_num[older], None

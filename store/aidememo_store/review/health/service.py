@@ -91,7 +91,7 @@ class Health:
             return Overview(
                 self.stats(caller),
                 dict(sorted(by_type.items(), key=lambda item: -len(item[1]))),
-                {row[0]: row[1] for row in tx.rows(fact_types)},
+                tx.mapping(fact_types),
                 known,
                 recent,
                 pinned,

@@ -96,7 +96,7 @@ class Publishing:
                 .order_by(requests.c.num)
                 .limit(limit)
             )
-            asked = load_facts(tx, [row[0] for row in rows])
+            asked = load_facts(tx, [num for num, _, _ in rows])
             return [
                 Request(fact, by, at, offering.changed_since_request(tx, fact))
                 for fact, (_, by, at) in zip(asked, rows, strict=True)

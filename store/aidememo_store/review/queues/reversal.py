@@ -117,7 +117,7 @@ def _sessions_named(tx: Transaction, made: Sequence[Change]) -> dict[int, int]:
     def lookup(statement: Any, kind: str, by_seq: bool = False) -> dict[int, int]:
         keys = {one.seq: one.seq if by_seq else one.num for one in made if one.kind == kind}
         nums = listed({one.num for one in made if one.kind == kind})
-        found = {row[0]: row[1] for row in tx.rows(statement, nums=nums)} if keys else {}
+        found = tx.mapping(statement, nums=nums) if keys else {}
         return {seq: found[key] or _NO_SESSION for seq, key in keys.items() if key in found}
 
     def by_session_id(table: Table) -> Any:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, delete, select
 
 from aidememo_store.base.caller import View
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import among, listed, listed_if_given, prepared
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.stored import TITLED
@@ -79,7 +79,7 @@ def made_for(tx: Transaction, num: int) -> list[int]:
 
 def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:
     """Those of these facts, or of all, that have no up-to-date vector; oldest first."""
-    return sorted(tx.column(_lacking(nums is not None), model=model, nums=listed(nums or ())))
+    return sorted(tx.column(_lacking(nums is not None), model=model, nums=listed_if_given(nums)))
 
 
 def texts(tx: Transaction, nums: Sequence[int]) -> Sequence[Row]:

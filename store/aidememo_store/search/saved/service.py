@@ -20,7 +20,7 @@ class SavedSearches:
         """Each name with its line."""
         mine = select(*saved_searches.c["name", "line"]).filter_by(actor_id=_owner(caller))
         with self._db.read() as tx:
-            return {row[0]: row[1] for row in tx.rows(mine.order_by(saved_searches.c.name))}
+            return tx.mapping(mine.order_by(saved_searches.c.name))
 
     def line(self, caller: Caller, name: str) -> str:
         if (line := self.all(caller).get(name.strip())) is None:

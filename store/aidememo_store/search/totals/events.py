@@ -180,7 +180,7 @@ def _as_event(first: Event, writing: Occurrence) -> Event:
 
 
 def primary_entities(tx: Transaction, nums: set[int]) -> dict[int, str]:
-    return {row[0]: row[1] for row in tx.rows(_entities(), nums=listed(nums))}
+    return tx.mapping(_entities(), nums=listed(nums))
 
 
 def entity_names(tx: Transaction, nums: set[int]) -> dict[int, set[str]]:
@@ -191,4 +191,4 @@ def entity_names(tx: Transaction, nums: set[int]) -> dict[int, set[str]]:
 
 
 def session_titles(tx: Transaction, session_ids: Sequence[str]) -> dict[str, str]:
-    return {row[0]: row[1] for row in tx.rows(_sessions(), ids=listed(session_ids))}
+    return tx.mapping(_sessions(), ids=listed(session_ids))

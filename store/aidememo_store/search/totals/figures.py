@@ -74,15 +74,15 @@ def figures_of(
         largest[unit] = max(largest[unit], abs(value))
     figures = [
         Figure(
-            one_line(titles.get(key, key), _LONGEST_LABEL),
-            value,
-            display.amount(value, unit),
-            unit,
-            float(abs(value) / (largest[unit] or 1)),
-            list(dict.fromkeys([entry.event.fact_id for entry in entries])),
-            key,
-            sorted({entry.event.fact_type for entry in entries}),
-            max([scores[entry.event.num] for entry in entries]),
+            label=one_line(titles.get(key, key), _LONGEST_LABEL),
+            value=value,
+            display=display.amount(value, unit),
+            unit=unit,
+            share=float(abs(value) / (largest[unit] or 1)),
+            fact_ids=list(dict.fromkeys([entry.event.fact_id for entry in entries])),
+            key=key,
+            fact_types=sorted({entry.event.fact_type for entry in entries}),
+            best_score=max([scores[entry.event.num] for entry in entries]),
         )
         for key, value, unit, entries in measured
     ]

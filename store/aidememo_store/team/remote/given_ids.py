@@ -66,5 +66,4 @@ def forget(tx: Transaction, caller: Caller, kind: str, given_id: str) -> str | N
 
 
 def given_for(tx: Transaction, caller: Caller, record_ids: Iterable[str]) -> dict[str, str]:
-    rows = tx.rows(_given(), ids=listed(record_ids), source_id=caller.source_id or "")
-    return {row[0]: row[1] for row in rows}
+    return tx.mapping(_given(), ids=listed(record_ids), source_id=caller.source_id or "")

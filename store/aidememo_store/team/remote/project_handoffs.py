@@ -52,7 +52,7 @@ def page(
 
 def renumbered(tx: Transaction, caller: Caller, found: Sequence[Handoff]) -> list[Handoff]:
     nums = listed(num for one in found for num in (one.num, one.offer_num))
-    places = {row[0]: row[1] for row in tx.rows(_places(caller.view), nums=nums)}
+    places = tx.mapping(_places(caller.view), nums=nums)
     return [replace(one, num=places[one.num], offer_num=places[one.offer_num]) for one in found]
 
 

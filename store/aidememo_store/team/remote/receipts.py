@@ -37,9 +37,10 @@ def run_once(
     asked = digest(request)
     with db.write() as tx:
         if earlier := tx.first(_earlier(), **key):
-            if earlier[0] != asked:
+            was_asked, answered = earlier
+            if was_asked != asked:
                 raise Conflict(f"command {quoted(command_id)} has been used for another request")
-            return replace(CommandReceipt(**json.loads(earlier[1])), recovered=True)
+            return replace(CommandReceipt(**json.loads(answered)), recovered=True)
         receipt = replace(run(), command_id=command_id, committed_at_ms=tx.now)
         tx.insert(receipts, **key, digest=asked, receipt=json.dumps(asdict(receipt)))
         return receipt

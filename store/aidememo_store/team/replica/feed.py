@@ -205,7 +205,7 @@ def _fitting(tx: Transaction, view: View, keys: Sequence[Key]) -> int:
         return len(keys)
     measured = select(facts.c.num, func.length(facts.c.content))
     measured = measured.where(among(facts.c.num, "nums"), is_present(facts, view))
-    sizes = {row[0]: row[1] for row in tx.rows(measured, nums=listed(nums))}
+    sizes = tx.mapping(measured, nums=listed(nums))
     totals = accumulate(sizes.pop(num, 0) for _, num in keys)
     return max(sum(total <= _PAGE_TEXT for total in totals), 1)
 

@@ -51,7 +51,18 @@ def empty(tx: Transaction) -> None:
     for table in reversed(declared().sorted_tables):
         tx.run(delete(table))
     tx.log_earlier(
-        [Change(seq, tx.now, "", None, None, ChangeKind.SOURCE, ChangeAction.RESET, seq)]
+        [
+            Change(
+                seq=seq,
+                at=tx.now,
+                source_id="",
+                actor_id=None,
+                person=None,
+                kind=ChangeKind.SOURCE,
+                action=ChangeAction.RESET,
+                num=seq,
+            )
+        ]
     )
 
 

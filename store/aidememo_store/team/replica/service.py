@@ -85,8 +85,9 @@ class Replica:
             )
         if not (standing and row):
             raise NotFound(f"the replica has no {kind} {quoted(record_id)}")
-        body = row[1] and json.loads(row[1])
-        return {"scope": scope_of(standing.project_id)} | resource(kind, record_id, row[0], body)
+        revision, stored = row
+        body = stored and json.loads(stored)
+        return {"scope": scope_of(standing.project_id)} | resource(kind, record_id, revision, body)
 
     def reset(self) -> None:
         with self._db.write() as tx:

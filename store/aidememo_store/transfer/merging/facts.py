@@ -129,7 +129,7 @@ def _resolve_entities(arrival: Arrival, records: Sequence[FactRecord]) -> None:
     tx, ids = arrival.tx, {key for record in records for key in record.entity_ids}
     entity_nums = nums_by_id(tx, entities, ids)
     named = select(*entities.c["num", "name"]).where(among(entities.c.num, "nums"))
-    names = {row[0]: row[1] for row in tx.rows(named, nums=listed(entity_nums.values()))}
+    names = tx.mapping(named, nums=listed(entity_nums.values()))
     session_nums = sessions_by_entity_id(tx, ids - entity_nums.keys())
     session_ids = ids_by_num(tx, sessions, session_nums.values())
     if session_nums:

@@ -16,7 +16,7 @@ def spare_global(arrival: Arrival, batch: list[Located[FactRecord]]) -> list[Loc
         return batch
     tx, allowed = arrival.tx, []
     published = select(facts.c.num, facts.c.purged_at).where(facts.c.source_id == GLOBAL)
-    purged_at = {row[0]: row[1] for row in tx.rows(published)}
+    purged_at = tx.mapping(published)
     nums = nums_by_id(tx, facts, (record.id for _, record in batch)) if purged_at else {}
     past = revisions_of(tx, [num for num in nums.values() if num in purged_at])
     for where, record in batch:

@@ -134,10 +134,11 @@ def _session_of(arrival: Arrival, handoff: HandoffRecord) -> tuple[int, str | No
     """A handoff shares its session's source. AideMemo lets a session be deleted under one."""
     found = select(*sessions.c["num", "source_id"]).filter_by(id=handoff.session_id)
     if row := arrival.tx.first(found):
-        if handoff.source_id and not row[1] and row[0] >= arrival.first_num:
-            arrival.tx.update(sessions, row[0], source_id=handoff.source_id)
-            return row[0], handoff.source_id
-        return row[0], row[1] or None
+        num, source_id = row
+        if handoff.source_id and not source_id and num >= arrival.first_num:
+            arrival.tx.update(sessions, num, source_id=handoff.source_id)
+            return num, handoff.source_id
+        return num, source_id or None
     stand_in = SessionRecord(
         id=handoff.session_id,
         source_id=handoff.source_id,

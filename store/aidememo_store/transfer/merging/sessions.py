@@ -84,7 +84,7 @@ class Families:
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         linked = select(*sessions.c["num", "parent_num"]).where(sessions.c.parent_num.is_not(None))
-        self._parents: dict[int, int] = {row[0]: row[1] for row in tx.rows(linked)}
+        self._parents: dict[int, int] = tx.mapping(linked)
         self._with_children = set(self._parents.values())
 
     def link(self, num: int, parent_num: int) -> None:

@@ -125,5 +125,5 @@ def forget_in_original(
 
 
 def _latest(tx: Transaction) -> tuple[int, str] | None:
-    row = tx.first(select(*adoptions.c["num", "fingerprint"]).order_by(adoptions.c.num.desc()))
-    return (row[0], row[1]) if row else None
+    rows = tx.rows(select(*adoptions.c["num", "fingerprint"]).order_by(adoptions.c.num.desc()))
+    return next(((num, fingerprint) for num, fingerprint in rows), None)

@@ -46,22 +46,25 @@ def _is_sound(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
         return False
     if (marks.zone, marks.kept_days) != (calendar.signature, len(rows(kept_days, "date"))):
         return True
-    stored = {row[0]: row[1] for row in rows(days, "date", "digest")}
+    stored = tx.mapping(select(*days.c["date", "digest"]).filter_by(source_id=source_id))
     waiting = dates_after(tx, source_id, marks.event_num, calendar)
     waiting.update(key for key, is_stale in rows(days, "date", "stale") if is_stale)
     seen = rows(sightings, "date", "rule", "subject", "uses", "approvals")
-    wanted: set[Row] = {row for row in seen if row[0] in waiting}
+    wanted: set[Row] = {(day, *use) for day, *use in seen if day in waiting}
     for key in (stored.keys() | dates_after(tx, source_id, 0, calendar)) - waiting:
         digest, shipped = make_day(tx, source_id, date.fromisoformat(key), calendar)
         if stored.get(key) != (encoded(digest) if digest.events else None):
             return False
         wanted.update((key, *what, *use) for what, use in seen_in(digest, shipped).items())
-    holding = {row for row in patterns_of(tx, source_id, {(r[1], r[2]) for r in seen}) if row[-1]}
+    subjects = {(rule, subject) for _, rule, subject, *_ in seen}
+    holding = {row for row in patterns_of(tx, source_id, subjects) if row[-1]}
     if wanted != seen or holding != {row for row in rows(patterns, *patterns.c.keys()) if row[-1]}:
         return False
     lines = rows(learned, "place", "line", "expires_at")
     # Feedback that has come since, or a line that has lapsed, changes which are chosen.
-    if marks.feedback != len(rows(pattern_feedback, "num")) or any(r[2] <= tx.now for r in lines):
+    if marks.feedback != len(rows(pattern_feedback, "num")) or any(
+        expires_at <= tx.now for *_, expires_at in lines
+    ):
         return True
     chosen = lines_to_learn(tx, source_id, calendar)
     return lines == {(row["place"], row["line"], row["expires_at"]) for row in chosen}

@@ -36,7 +36,7 @@ def unnamed_entities(tx: Transaction) -> Sequence[Row]:
     for num, key in tx.rows(select(entity_names.c.entity_num, entity_names.c.key)):
         keys[num].add(key.partition("\n")[0])
     named = tx.rows(select(entities.c.num, entities.c.name))
-    return [row for row in named if row[1].casefold() not in keys[row[0]]]
+    return [(num, name) for num, name in named if name.casefold() not in keys[num]]
 
 
 def name_entities(tx: Transaction, _: Sequence[Row]) -> None:

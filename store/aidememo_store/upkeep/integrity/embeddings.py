@@ -44,7 +44,9 @@ def drop_vectors(tx: Transaction, nums: Sequence[int]) -> None:
 
 def _stored(tx: Transaction, nums: Sequence[int]) -> dict[int, np.ndarray]:
     chosen = select(vectors.c.fact_num, vectors.c.vector).where(among(vectors.c.fact_num, "nums"))
-    return {row[0]: np.frombuffer(row[1], np.int8) for row in tx.rows(chosen, nums=listed(nums))}
+    return {
+        num: np.frombuffer(vector, np.int8) for num, vector in tx.rows(chosen, nums=listed(nums))
+    }
 
 
 def _misshapen(tx: Transaction, nums: Sequence[int], size: int) -> list[int]:

@@ -38,7 +38,7 @@ def misindexed(tx: Transaction) -> list[int]:
 
 
 def _lengths(tx: Transaction) -> dict[int, int]:
-    return {row[0]: row[1] for row in tx.rows(select(facts.c.num, facts.c.term_count))}
+    return tx.mapping(select(facts.c.num, facts.c.term_count))
 
 
 def _stored_sums(tx: Transaction) -> Iterator[Counter[int]]:

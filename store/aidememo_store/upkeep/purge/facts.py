@@ -51,7 +51,9 @@ def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
         mend_after_purge(tx, caller, doomed)
         names = forget_unused(tx, caller, entities_in(states))
         read_at = select(*sections.c["path", "anchor"]).where(among(sections.c.fact_num, "nums"))
-        places = sorted({f"{row[0]}#{row[1]}" for row in tx.rows(read_at, nums=listed(nums))})
+        places = sorted(
+            {f"{path}#{anchor}" for path, anchor in tx.rows(read_at, nums=listed(nums))}
+        )
     left = [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
     left += [f"the file and heading that it was read from: {quoted(place)}" for place in places]
     left += servers_holding({session_id for fact in doomed for session_id in fact.sessions})

@@ -136,8 +136,7 @@ def move_source(tx: Transaction, writer: Caller, action: ChangeAction, old: str)
 def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source]:
     def by_source(table: Table, total: ColumnElement[int], *tests: Any) -> dict[str, int]:
         rows = select(table.c.source_id, total).where(among(table.c.source_id, "names"), *tests)
-        found = tx.rows(rows.group_by(table.c.source_id), names=listed(names))
-        return {row[0]: row[1] for row in found}
+        return tx.mapping(rows.group_by(table.c.source_id), names=listed(names))
 
     current = counted(Scope(View(None, caller.view.actors, with_global=True)), EVERYTHING)
     held = [

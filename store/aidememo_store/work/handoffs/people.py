@@ -122,7 +122,7 @@ class People:
         person = _person(caller)
         with self._db.read() as tx:
             covered = self.covered(caller)
-            in_use = {(row[0], row[1]) for row in tx.rows(_actors(caller.view))}
+            in_use = set(map(tuple, tx.rows(_actors(caller.view))))
             listed = self._listed(tx, caller.view)
             stuck = self._handoffs.undeliverable(caller, listed)
         return lay_out(listed, person, covered, in_use, tx.now, stuck)

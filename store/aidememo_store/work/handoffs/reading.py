@@ -37,7 +37,7 @@ def select_handoffs() -> Select[*tuple[Any, ...]]:
 
 def load_handoffs(tx: Transaction, statement: Statement, **given: Any) -> list[Handoff]:
     rows = tx.rows(statement, **given)
-    return with_result_changes(tx, [(Handoff(*row[:-1]), row[-1]) for row in rows])
+    return with_result_changes(tx, [(Handoff(*columns), digest) for *columns, digest in rows])
 
 
 @prepared
@@ -103,8 +103,20 @@ def session_events(tx: Transaction, view: View, session: Session) -> list[Handof
         return []
     sent = {h.num: h for h in load_handoffs(tx, _matching("session_num"), num=session.num)}
     view = View(session.source_id, view.actors)
-    said = {fact.num: fact for fact in _still_there(tx, view, "num", [row[-3] for row in rows])}
+    said = {
+        fact.num: fact for fact in _still_there(tx, view, "num", [fact for *_, fact, _, _ in rows])
+    }
     return [
-        HandoffEvent(num, sent[of], action, actor_id, person, at, said.get(fact), to, bool(lost))
+        HandoffEvent(
+            num=num,
+            handoff=sent[of],
+            action=action,
+            actor_id=actor_id,
+            person=person,
+            at=at,
+            result=said.get(fact),
+            to_actor=to,
+            overruled=bool(lost),
+        )
         for num, of, action, actor_id, person, at, fact, to, lost in rows
     ]

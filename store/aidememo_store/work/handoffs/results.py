@@ -42,8 +42,8 @@ def with_result_changes(tx: Transaction, loaded: list[tuple[Handoff, str | None]
     stored: dict[str, _Stored] = {}
     while wanted:
         rows = tx.rows(_stored(), ids=listed(wanted))
-        stored |= {row[0]: _Stored(*row[1:]) for row in rows}
-        wanted = {stored[row[0]].superseded_by or row[0] for row in rows} - stored.keys()
+        stored |= {fact_id: _Stored(*parts) for fact_id, *parts in rows}
+        wanted = {stored[one].superseded_by or one for one, *_ in rows} - stored.keys()
 
     def marked(handoff: Handoff) -> Handoff:
         if handoff.num not in returned:

@@ -65,7 +65,7 @@ class Handoffs:
         check_counts(limit=limit)
         with self._db.read() as tx:
             statement = unjudged(caller.view, caller.operator)
-            found = load_handoffs(tx, statement, actor=caller.actor_id)
+            found = load_handoffs(tx, statement, actor=None if caller.operator else caller.actor_id)
         return [handoff for handoff in found if handoff.verdict is None][:limit]
 
     def undeliverable(self, caller: Caller, found: Iterable[Handoff]) -> dict[str, str]:
@@ -215,7 +215,16 @@ class Handoffs:
         )
         thread, text = fit_thread(without_packets(thread), render, max_bytes)
         shown, notices = len(thread.entries), [extras.withheld] if extras.withheld else []
-        return Packet(session, from_actor, brief, None, shown, thread.omitted, text, notices)
+        return Packet(
+            session=session,
+            from_actor=from_actor,
+            brief=brief,
+            handoff=None,
+            fact_count=shown,
+            omitted=thread.omitted,
+            markdown=text,
+            notices=notices,
+        )
 
     def _list(
         self,
@@ -228,7 +237,8 @@ class Handoffs:
         check_counts(limit=limit)
         statement = listing(caller.view, sides, include_completed, order)
         with self._db.read() as tx:
-            return load_handoffs(tx, statement, actor=caller.actor_id, limit=limit, now=tx.now)
+            actor, now = caller.actor_id if sides else None, tx.now if order == "urgency" else None
+            return load_handoffs(tx, statement, actor=actor, limit=limit, now=now)
 
 
 def _enclosed(redactor: Redactor, text: str | None, what: str) -> str | None:

@@ -222,19 +222,19 @@ class Handoff:
     @property
     def brief(self) -> Brief:
         return Brief(
-            self.session_id,
-            self.to_actor,
-            self.focus,
-            self.done_when,
-            AgentRoute(self.from_agent, self.from_profile),
-            AgentRoute(self.to_agent, self.to_profile),
-            self.upstream_task_id,
-            self.upstream_board_id,
-            self.priority,
-            self.due_at,
-            self.template,
-            self.note,
-            self.behaviors,
+            session_id=self.session_id,
+            to_actor=self.to_actor,
+            focus=self.focus,
+            done_when=self.done_when,
+            from_route=AgentRoute(self.from_agent, self.from_profile),
+            to_route=AgentRoute(self.to_agent, self.to_profile),
+            upstream_task_id=self.upstream_task_id,
+            upstream_board_id=self.upstream_board_id,
+            priority=self.priority,
+            due_at=self.due_at,
+            template=self.template,
+            note=self.note,
+            behaviors=self.behaviors,
         )
 
 

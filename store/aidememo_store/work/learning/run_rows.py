@@ -38,7 +38,7 @@ def _readable(view: View) -> ClauseElement:
 
 
 def readable(tx: Transaction, view: View, fact_ids: Iterable[str]) -> dict[str, int]:
-    return {row[0]: row[1] for row in tx.rows(_readable(view), ids=listed(fact_ids))}
+    return tx.mapping(_readable(view), ids=listed(fact_ids))
 
 
 def load_runs(tx: Transaction, statement: Statement, **given: Any) -> list[Run]:

@@ -151,10 +151,11 @@ def live_copy(tx: Transaction, view: View, fact: Fact) -> Fact:
 
 
 def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:
-    earlier = None
-    if replaced := tx.first(_replaced(), **row):
-        earlier = json.dumps([*json.loads(replaced[-1] or "[]"), replaced[:-1]])
-        tx.run(_withdrawal(), **row)
+    key, earlier = {name: row.get(name) for name in VOTE_KEY}, None
+    if replaced := tx.first(_replaced(), **key):
+        *vote, before_it = replaced
+        earlier = json.dumps([*json.loads(before_it or "[]"), vote])
+        tx.run(_withdrawal(), **key)
     tx.insert(votes, **row, earlier=earlier)
 
 

@@ -114,7 +114,8 @@ def insert_feature(tx: Transaction, writer: Caller, action: ChangeAction, featur
 
 
 def _load_page(tx: Transaction, view: View | None, status: str | None, **given: Any) -> FeaturePage:
-    [(total, complete)] = tx.rows(_counts(view, bool(status)), status=status, **given)
+    whose = {name: value for name, value in given.items() if name not in ("limit", "offset")}
+    [(total, complete)] = tx.rows(_counts(view, bool(status)), status=status, **whose)
     rows = tx.rows(_page(view, bool(status)), status=status, **given) if total else ()
     return FeaturePage(list(map(_feature, rows)), total, int(complete or 0))
 
