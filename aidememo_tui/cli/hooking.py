@@ -64,7 +64,7 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         def read_map(top: Path, paths: Sequence[str]) -> "Touched | None":
             if not (memory := agents_memory("claude", named, settings)).exists:
                 return None
-            from aidememo_store.repo.guard.reading import touched_in
+            from aidememo_store.repo.guard.service import touched_in
 
             return touched_in(memory.store, memory.caller, settings, top, paths)
 

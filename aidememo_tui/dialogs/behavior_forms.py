@@ -9,8 +9,7 @@ from textual.widgets import Checkbox, Static, TextArea
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.text import printable
 from aidememo_store.repo.behavior import entries, front_matter, names
-from aidememo_store.repo.behavior.ownership import TOP
-from aidememo_store.repo.behavior.values import Clash, Flagged, StaleRead, Written, template
+from aidememo_store.repo.behavior.values import TOP, Clash, Flagged, StaleRead, Written, template
 from aidememo_tui import look
 from aidememo_tui.dialogs.dialog import Form
 from aidememo_tui.dialogs.reader import Page

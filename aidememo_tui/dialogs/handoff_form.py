@@ -13,7 +13,7 @@ from aidememo_store.base.ids import short_id
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.repo.notes.values import Note
 from aidememo_store.repo.workspaces.values import Where
-from aidememo_store.work.handoffs.packet import BEHAVIORS_HEADING, NOTE_HEADING
+from aidememo_store.work.handoffs.enclosures import BEHAVIORS_HEADING, NOTE_HEADING
 from aidememo_store.work.handoffs.templates import template_named
 from aidememo_store.work.handoffs.urgency import Priority, parse_due
 from aidememo_store.work.handoffs.values import Brief

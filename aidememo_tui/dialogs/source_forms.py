@@ -8,7 +8,7 @@ from textual.dom import DOMNode
 from textual.widgets import Button, Input, Static
 
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.upkeep.sources.moving import Source
+from aidememo_store.upkeep.sources.values import Source
 from aidememo_tui import look
 from aidememo_tui.background import act, command, workbench
 from aidememo_tui.dialogs.dialog import Form, field, value

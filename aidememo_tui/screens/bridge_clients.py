@@ -9,7 +9,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import recall
 from aidememo_store.activity.calls.values import Agent
 from aidememo_store.base.caller import Caller
-from aidememo_store.upkeep.sources.registering import OUTSIDE_GIT
+from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 from aidememo_tui.seat import Seat
 
 PROGRAMS = "claude", "codex"

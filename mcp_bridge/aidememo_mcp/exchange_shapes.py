@@ -8,7 +8,7 @@ from aidememo_store.base.imported import Imported
 from aidememo_store.transfer.values import KINDS
 
 if TYPE_CHECKING:
-    from aidememo_store.transfer.branches import Merged, Pushed
+    from aidememo_store.transfer.values import Merged, Pushed
 
 
 def counts_json(report: Imported) -> Json:

@@ -17,7 +17,7 @@ from aidememo_store.base.progress import Progress
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
-    from aidememo_store.transfer.sync import Pulled
+    from aidememo_store.transfer.values import Pulled
 
 SYNC_PATH = "/sync/since"
 # The server writes a whole page before it sends any of it.

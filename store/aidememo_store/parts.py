@@ -5,8 +5,10 @@ A part loads on first use, so that a one-shot command pays only for its own.
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aidememo_store.base.git.checkout import top_of
 from aidememo_store.db.database import Database
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from aidememo_store.repo.behavior.service import Behavior
     from aidememo_store.repo.enclosures import Enclosures
     from aidememo_store.repo.notes.service import Notes
+    from aidememo_store.repo.notes.starts import Starts
     from aidememo_store.repo.wiki.service import Wiki
     from aidememo_store.review.capsules.service import Capsules
     from aidememo_store.review.curation.service import Curation
@@ -96,6 +99,10 @@ class RepoParts(_Group):
         from aidememo_store.repo.notes.service import Notes
 
         return Notes(self._db, self._store.sessions)
+
+    def starts_in(self, directory: Path | None) -> "Starts | None":
+        """Records where a session starts. None outside git, where notes need not even load."""
+        return self.notes.starts if directory and top_of(directory) else None
 
     @cached_property
     def behavior(self) -> "Behavior":

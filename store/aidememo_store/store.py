@@ -19,13 +19,13 @@ from aidememo_store.db.changes import Changes
 from aidememo_store.db.database import Database
 from aidememo_store.db.missing import open_or_stand_in
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.batches import Item, add_batch
+from aidememo_store.memory.facts.batches import add_batch
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.values import Added, Draft
+from aidememo_store.memory.facts.values import Added, BatchItem, Draft
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sources import listing as sources
 from aidememo_store.memory.sources.renames import new_names
-from aidememo_store.repo.checkouts.known import following_checkout
+from aidememo_store.repo.checkouts.known import following_checkout, known_source
 from aidememo_store.upkeep.sources import left_behind
 from aidememo_store.upkeep.sources.registering import working_folder
 
@@ -193,7 +193,8 @@ class Store:
                 return sources.misspelling_hints(tx, caller)
         if directory is None:
             return []
-        return parent_hints(self._db if self.is_personal else None, directory, self.location)
+        source_of = partial(known_source, self._db) if self.is_personal else None
+        return parent_hints(directory, self.location, source_of)
 
     def across_repositories(self, caller: Caller, directory: Path | None) -> Caller:
         """Widen a person's view to their other repositories, which in the personal store are other
@@ -223,7 +224,7 @@ class Store:
         alone = self.settings.one_decision_per_entity()
         return self.facts.add(caller, draft, supersedes, alone=alone)
 
-    def remember_many(self, items: Sequence[Item]) -> Added:
+    def remember_many(self, items: Sequence[BatchItem]) -> Added:
         """Each as `remember` would store it, all or none. Receipts come in the items' order."""
         return add_batch(self.facts, items, self.remember, self.settings.one_decision_per_entity())
 

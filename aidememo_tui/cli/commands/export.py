@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.files import PRIVATE
+from aidememo_store.base.peeking import facts_in_export
 from aidememo_store.base.progress import unwatched
 from aidememo_store.base.text import plural, quoted
 from aidememo_store.transfer.values import KINDS, Part, counted
@@ -48,8 +49,6 @@ def export(
 
 def _refuse_to_empty(output: Path, source_id: str | None) -> None:
     """A misspelt source, or a job that runs in the wrong folder, must not cost the last export."""
-    from aidememo_store.transfer.inputs import facts_in_export
-
     if held := facts_in_export(output.expanduser()):
         of = f" of the source {quoted(source_id)}" if source_id else ""
         raise InvalidInput(

@@ -85,7 +85,7 @@ def _briefing(target: str, options: Options) -> str:
     path, caller, notices = memory = agents_memory(target, _named(options), settings)
     notices += trust_notices(path)
     if not memory.exists:
-        return "\n\n".join(map(one_line, notices + parent_hints(None, Path.cwd(), path)))
+        return "\n\n".join(map(one_line, notices + parent_hints(Path.cwd(), path)))
 
     from aidememo_mcp.briefing import briefing
     from aidememo_store.store import Store

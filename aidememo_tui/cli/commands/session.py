@@ -6,7 +6,6 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import progress_shapes
-from aidememo_mcp.tools.sessions import starts_in
 from aidememo_store.base.ids import SESSION_PREFIX
 from aidememo_store.base.text import one_line
 from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
@@ -45,7 +44,7 @@ def new(
     """Start a session, and print the exports that put a shell in it."""
     with options.connect() as memory:
         session, _, notices = memory.store.sessions.start(memory.caller, topic)
-        if starts := starts_in(memory.store, memory.directory):
+        if starts := memory.store.repo.starts_in(memory.directory):
             starts.record_soon(memory.caller, session, memory.directory)
             starts.wait()
     notify(notices)

@@ -10,7 +10,7 @@ from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
 
 if TYPE_CHECKING:
-    from aidememo_store.upkeep.sources.moving import Source
+    from aidememo_store.upkeep.sources.values import Source
 
 app = App(name="source", help_epilogue="")
 

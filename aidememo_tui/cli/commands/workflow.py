@@ -5,7 +5,6 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_mcp.tools.sessions import starts_in
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import check_counts
 from aidememo_tui.cli.calls import call_tool
@@ -72,5 +71,5 @@ def start(
             print_json(started)
         else:
             print_markdown(workflow_page(started, max_chars))
-        if starts := starts_in(memory.store, memory.directory):
+        if starts := memory.store.repo.starts_in(memory.directory):
             starts.wait()

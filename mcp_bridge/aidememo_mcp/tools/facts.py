@@ -34,7 +34,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.memory.facts.optional import Capsule, fields_of
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import Added, Draft, Receipt
+from aidememo_store.memory.facts.values import Added, BatchItem, Draft, Receipt
 from aidememo_store.search.values import Hit
 
 _PREVIEW = 400
@@ -148,10 +148,8 @@ def add_items(
     source_id: str | None = None,
 ) -> Added:
     """Add a batch whose items default to these three, then to where `fact_add` would write."""
-    from aidememo_store.memory.facts.batches import Item
-
     worker_on = cache(call.worker_on)
-    batch: list[Item] = []
+    batch: list[BatchItem] = []
     for item in items:
         draft = _draft(call, item)
         draft.session_id = draft.session_id or session_id
@@ -159,7 +157,7 @@ def add_items(
             writer = worker_on(draft.session_id, actor_id, draft.source_id or source_id)
         except StoreError as error:
             raise type(error)(f"items[{len(batch)}]: {error}") from None
-        batch.append(Item(writer, draft, item.supersedes, item.force))
+        batch.append(BatchItem(writer, draft, item.supersedes, item.force))
     return call.store.remember_many(batch)
 
 

@@ -6,10 +6,9 @@ from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
 from aidememo_mcp.tool import Call, Json, Operation, with_notices
 from aidememo_mcp.tools import progress_shapes as shapes
-from aidememo_mcp.tools.sessions import activate, starts_in
+from aidememo_mcp.tools.sessions import activate
 from aidememo_mcp.tools.track import track
 from aidememo_store.base.caller import Caller
-from aidememo_store.work.tracking import checkpoints, features
 from aidememo_store.work.tracking.values import (
     LISTED_FEATURES,
     Blocked,
@@ -17,6 +16,8 @@ from aidememo_store.work.tracking.values import (
     FeatureChange,
     FeaturePage,
     ProgressChange,
+    SavedFeature,
+    SavedProgress,
     StepState,
 )
 
@@ -24,7 +25,7 @@ from aidememo_store.work.tracking.values import (
 def progress_create(call: Call, args: Arguments) -> Json:
     worker = call.worker(args, args.session_id)
     saved = call.store.work.checkpoints.create(worker, args.name, _progress_change(args))
-    if starts := starts_in(call.store, call.directory):
+    if starts := call.store.repo.starts_in(call.directory):
         starts.record_soon(worker, saved.session, call.directory)
     started = {"export": saved.session.resume.exports, **activate(call, worker, saved.session)}
     return _saved_progress(call, worker, saved) | started
@@ -116,12 +117,12 @@ def _feature_change(args: Arguments) -> FeatureChange:
     )
 
 
-def _saved_progress(call: Call, worker: Caller, saved: checkpoints.Saved) -> Json:
+def _saved_progress(call: Call, worker: Caller, saved: SavedProgress) -> Json:
     checklist = Checklist(saved.checkpoint, call.store.work.features.page(worker, saved.session.id))
     reply = shapes.progress(checklist, call.artifact_bytes)
     return with_notices(reply | {"changed": saved.changed}, saved.notices)
 
 
-def _saved(call: Call, saved: features.Saved) -> Json:
+def _saved(call: Call, saved: SavedFeature) -> Json:
     reply = shapes.feature(saved.feature, call.artifact_bytes)
     return with_notices(reply | {"changed": saved.changed}, saved.notices)

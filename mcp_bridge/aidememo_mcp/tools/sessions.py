@@ -1,28 +1,15 @@
 """aidememo_workflow_start and aidememo_session_canvas."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.recall import learned_list, query_lists
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.git.checkout import top_of
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
 from aidememo_store.work.handoffs.values import HandoffStatus
 
-if TYPE_CHECKING:
-    from aidememo_store.repo.notes.starts import Starts
-    from aidememo_store.store import Store
-
 SESSION = text("Default: the active session", aliases=("session_id",))
-
-
-def starts_in(store: "Store", directory: Path | None) -> "Starts | None":
-    """None outside git, so that a session there does not even load the notes' tables."""
-    return store.repo.notes.starts if directory and top_of(directory) else None
 
 
 def activate(call: Call, starter: Caller, session: Session) -> Json:
@@ -94,7 +81,7 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         **learned,
     }
     reply = with_notices(reply, workflow.notices + workflow.context.notices)
-    if starts := starts_in(call.store, call.directory):
+    if starts := call.store.repo.starts_in(call.directory):
         starts.record_soon(starter, session, call.directory)
     return budget.fit(reply, learned | query_lists(context) | prior, call.max_bytes)
 

@@ -1,13 +1,16 @@
-"""Looks into an SQLite file without opening it as a store, which could change it."""
+"""Looks into a store's file or an export without opening it as a store, which could change it."""
 
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
+from aidememo_store.base.documents import parse_json
+from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import Location
-from aidememo_store.base.store_files import is_sidecar
+from aidememo_store.base.store_files import is_sidecar, open_binary
 
 _WAIT_SECONDS = 30
+_HEADER_BYTES = 1000
 _FACT_TABLES = "SELECT name FROM sqlite_master WHERE name IN ('facts', 'am_facts')"
 
 
@@ -26,3 +29,13 @@ def holds_facts(location: Location) -> bool:
             tables = db.execute(_FACT_TABLES).fetchall()
             return any(db.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for (name,) in tables)
     return False
+
+
+def facts_in_export(path: Path) -> int:
+    """How many facts one of our exports says that it holds; 0 for any other file, or none."""
+    with suppress(OSError, InvalidInput):
+        if path.is_file():
+            with open_binary(path) as file:
+                count = parse_json(file.readline(_HEADER_BYTES)).get("facts")
+            return count if isinstance(count, int) else 0
+    return 0

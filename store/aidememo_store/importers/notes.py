@@ -16,7 +16,7 @@ from aidememo_store.repo.notes.places import PREVIOUS_SUFFIX
 from aidememo_store.repo.notes.values import Address
 from aidememo_store.repo.workspaces.homes import Home
 from aidememo_store.repo.workspaces.values import NO_REPO
-from aidememo_store.upkeep.sources.registering import OUTSIDE_GIT
+from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store

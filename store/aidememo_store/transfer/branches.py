@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import Caller
@@ -14,7 +13,6 @@ from aidememo_store.base.documents import parse_json, read_file
 from aidememo_store.base.errors import InvalidInput, NotFound, Unavailable
 from aidememo_store.base.files import replacing
 from aidememo_store.base.ids import new_id
-from aidememo_store.base.imported import Imported
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.store_files import open_binary
 from aidememo_store.base.text import quoted
@@ -34,24 +32,11 @@ from aidememo_store.transfer.intake import taking_in
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.selection import withheld_notices
 from aidememo_store.transfer.streaming import stream
-from aidememo_store.transfer.values import KINDS, export_notices
+from aidememo_store.transfer.values import KINDS, Merged, Pushed, export_notices
 
 _NAME = re.compile(r"(?!\.+$)[A-Za-z0-9._-]{1,128}")
 _MANIFEST = ".manifest.json"
 _FORM = "payload"
-
-
-class Pushed(NamedTuple):
-    manifest: Json
-    destination: Path
-    manifest_path: Path
-    notices: list[str]
-
-
-class Merged(NamedTuple):
-    source: Path
-    segments: int
-    report: Imported
 
 
 class Branches:

@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -21,7 +20,6 @@ from aidememo_store.transfer.reading import NewerFormat
 from aidememo_store.transfer.records import FactRecord
 
 BETWEEN_REPORTS = 1000
-_HEADER_BYTES = 1000
 _NOT_LINES = {
     (b"\xff\xfe", b"\xfe\xff"): "is UTF-16 text; save it as UTF-8",
     (b"redb",): REDB,
@@ -95,13 +93,3 @@ def size_of(file: BinaryIO) -> int | None:
     except OSError:
         return None
     return status.st_size if stat.S_ISREG(status.st_mode) else None
-
-
-def facts_in_export(path: Path) -> int:
-    """How many facts one of our exports says that it holds; 0 for any other file, or none."""
-    with suppress(OSError, InvalidInput):
-        if path.is_file():
-            with open_binary(path) as file:
-                count = parse_json(file.readline(_HEADER_BYTES)).get("facts")
-            return count if isinstance(count, int) else 0
-    return 0

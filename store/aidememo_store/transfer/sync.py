@@ -22,7 +22,7 @@ from aidememo_store.transfer.intake import taking_in
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.streaming import stream
 from aidememo_store.transfer.tables import sync_cursors
-from aidememo_store.transfer.values import SYNC_PAGE
+from aidememo_store.transfer.values import SYNC_PAGE, Pulled
 
 Fetch = Callable[[Json], AbstractContextManager[BinaryIO]]
 """Opens the page that follows a cursor. The first cursor is empty."""
@@ -34,12 +34,6 @@ class Followed(NamedTuple):
     """The one source that is pulled, if it is not all of them."""
     cursor: Json
     last_pulled_at: int
-
-
-class Pulled(NamedTuple):
-    report: Imported
-    pages: int
-    cursor: Json
 
 
 class Sync:

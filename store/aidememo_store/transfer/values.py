@@ -1,7 +1,9 @@
 from collections import Counter
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from aidememo_store.base.caller import View
+from aidememo_store.base.imported import Imported
 from aidememo_store.base.text import plural, quoted
 
 Part = Literal["all", "entities", "relations", "facts"]
@@ -37,3 +39,22 @@ def counted(counts: Counter[str]) -> str:
     """The first three are always named, as AideMemo's scripts expect."""
     shown = (kind for place, kind in enumerate(KINDS) if place < 3 or counts[kind])
     return ", ".join(f"{counts[kind]} {KINDS[kind]}" for kind in shown)
+
+
+class Pushed(NamedTuple):
+    manifest: dict[str, Any]
+    destination: Path
+    manifest_path: Path
+    notices: list[str]
+
+
+class Merged(NamedTuple):
+    source: Path
+    segments: int
+    report: Imported
+
+
+class Pulled(NamedTuple):
+    report: Imported
+    pages: int
+    cursor: dict[str, Any]

@@ -2,31 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.limits import check_batch
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.values import Added, Draft
-
-
-class Item(NamedTuple):
-    """The arguments of `Store.remember`."""
-
-    caller: Caller
-    draft: Draft
-    supersedes: str | None = None
-    force: bool = False
+from aidememo_store.memory.facts.values import Added, BatchItem
 
 
 def add_batch(
-    facts: Facts, items: Sequence[Item], remember: Callable[..., Added], one_by_one: bool
+    facts: Facts, items: Sequence[BatchItem], remember: Callable[..., Added], one_by_one: bool
 ) -> Added:
     """All or none, in order. Neighbours that need nothing of `remember` are written together."""
     check_batch(len(items))
 
-    def plain_writer(item: Item) -> Caller | None:
+    def plain_writer(item: BatchItem) -> Caller | None:
         return None if one_by_one or item.supersedes or item.draft.title else item.caller
 
     whole = Added()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from aidememo_store.base.caller import GLOBAL
+from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.times import DAY, When
 from aidememo_store.memory.facts.audience import Readers, Visibility
@@ -316,3 +316,12 @@ def last_days(days: int) -> When:
     """For `since`. More than a century would leave the calendar."""
     check_counts(days=days)
     return f"{min(days, 36_500)}d"
+
+
+class BatchItem(NamedTuple):
+    """The arguments of `Store.remember`."""
+
+    caller: Caller
+    draft: Draft
+    supersedes: str | None = None
+    force: bool = False

@@ -11,9 +11,8 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import quoted
 from aidememo_store.repo.behavior.names import composed, parents_of
 from aidememo_store.repo.behavior.site import Site
-from aidememo_store.repo.behavior.values import Entry, Touched
+from aidememo_store.repo.behavior.values import TOP, Entry, Touched
 
-TOP = "./"
 _PATH_BYTES = 4 * limits.KIB
 
 

@@ -11,6 +11,8 @@ from aidememo_store.base.limits import KIB
 Flag = Literal["conflict", "invalid", "broken", "stale", "drift", "unverified"]
 OverlayState = Literal["open", "merged", "closed", "gone", "unknown"]
 
+TOP = "./"
+"""The top of the repository, as a folder that an anchor may lie in."""
 BASE = ""
 """The layer of the default branch. Any other layer is named by its branch."""
 MAX_ANCHORS = 3

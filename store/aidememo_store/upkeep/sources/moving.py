@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -21,7 +21,7 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import id_at
 from aidememo_store.base.redaction import is_redacted
-from aidememo_store.base.text import clean_name, plural, quoted
+from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.declarations import Export
 from aidememo_store.db.schema import declarations
@@ -45,21 +45,9 @@ from aidememo_store.memory.sources.listing import in_view
 from aidememo_store.memory.sources.renames import Move, known_moves
 from aidememo_store.memory.sources.tables import checkouts, source_moves
 from aidememo_store.search.meaning.tables import vectors
+from aidememo_store.upkeep.sources.values import Source
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.learning.tally import carry_votes
-
-
-class Source(NamedTuple):
-    source_id: str
-    facts: int
-    """The current ones."""
-    sessions: int
-    handoffs: int
-
-    @property
-    def contents(self) -> str:
-        facts, sessions = plural(self.facts, "fact"), plural(self.sessions, "session")
-        return f"{facts}, {sessions} and {plural(self.handoffs, 'handoff')}"
 
 
 class Sources:

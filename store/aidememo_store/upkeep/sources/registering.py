@@ -26,8 +26,7 @@ from aidememo_store.repo.checkouts.known import (
     unused_name,
 )
 from aidememo_store.repo.checkouts.origins import as_it_is_now
-
-OUTSIDE_GIT = "personal"
+from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 
 
 def working_folder(db: Database, directory: Path) -> WorkingFolder:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from aidememo_store.work.handoffs.values import ENCLOSURE_BYTES, Brief
 
+NOTE_HEADING, BEHAVIORS_HEADING = "Enclosed Note", "Behaviors Touched"
+
 
 def with_progress(brief: Brief, sections: Sequence[str]) -> Brief:
     """Add a session's progress and features to the note, for a store that lacks their records."""

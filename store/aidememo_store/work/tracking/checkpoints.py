@@ -1,7 +1,6 @@
 """`store.work.checkpoints`."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -36,17 +35,11 @@ from aidememo_store.work.tracking.values import (
     Checkpoint,
     ProgressChange,
     ProgressStatus,
+    SavedProgress,
     Update,
 )
 
 _FEATURES_NAMED = 5
-
-
-class Saved(NamedTuple):
-    session: Session
-    checkpoint: Checkpoint
-    changed: bool
-    notices: list[str]
 
 
 class Checkpoints:
@@ -56,7 +49,7 @@ class Checkpoints:
         self._db = db
         self._sessions = sessions
 
-    def create(self, caller: Caller, name: str, change: ProgressChange) -> Saved:
+    def create(self, caller: Caller, name: str, change: ProgressChange) -> SavedProgress:
         """Start a session that answers to this name."""
         redactor = Redactor()
         with self._db.write() as tx:
@@ -65,9 +58,11 @@ class Checkpoints:
             new = append_checkpoint(
                 tx, caller, ChangeAction.START, blank, advanced(blank, change, redactor)
             )
-        return Saved(session, new, True, redaction_notices(redactor.kinds))
+        return SavedProgress(session, new, True, redaction_notices(redactor.kinds))
 
-    def update(self, caller: Caller, session_id: str | None, change: ProgressChange) -> Saved:
+    def update(
+        self, caller: Caller, session_id: str | None, change: ProgressChange
+    ) -> SavedProgress:
         redactor = Redactor()
         with self._db.write() as tx:
             session = self._sessions.get(caller, session_id)
@@ -84,7 +79,7 @@ class Checkpoints:
                     old,
                     new,
                 )
-        return Saved(session, new, changed, redaction_notices(redactor.kinds))
+        return SavedProgress(session, new, changed, redaction_notices(redactor.kinds))
 
     def checklist(
         self, caller: Caller, session_id: str | None = None, limit: int = LISTED_FEATURES

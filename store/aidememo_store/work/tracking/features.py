@@ -1,7 +1,6 @@
 """`store.work.features`."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -28,6 +27,7 @@ from aidememo_store.work.tracking.values import (
     FeaturePage,
     FeatureStatus,
     ProgressStatus,
+    SavedFeature,
     StepState,
 )
 
@@ -36,12 +36,6 @@ _ACTIONS = {
     FeatureStatus.FAILED: ChangeAction.FAIL,
     FeatureStatus.BLOCKED: ChangeAction.BLOCK,
 }
-
-
-class Saved(NamedTuple):
-    feature: Feature
-    changed: bool
-    notices: list[str]
 
 
 class Features:
@@ -53,7 +47,7 @@ class Features:
 
     def create(
         self, caller: Caller, feature_id: str, change: FeatureChange, session_id: str | None = None
-    ) -> Saved:
+    ) -> SavedFeature:
         """On the named session, else on the one that the caller is working in, if any."""
         redactor = Redactor()
         with self._db.write() as tx:
@@ -65,7 +59,7 @@ class Features:
 
     def update(
         self, caller: Caller, feature_id: str, change: FeatureChange, move_to: str | None = None
-    ) -> Saved:
+    ) -> SavedFeature:
         """`move_to` is another session of its source."""
         redactor = Redactor()
         with self._db.write() as tx:
@@ -86,7 +80,7 @@ class Features:
         notes: str | None = None,
         *,
         seen: str | None = None,
-    ) -> Saved:
+    ) -> SavedFeature:
         """`seen` is the revision that the verifier looked at, so that nothing else is attested."""
         redactor = Redactor()
         with self._db.write() as tx:
@@ -188,15 +182,17 @@ class Features:
         return Feature(clean_feature_id(feature_id), source_id, session_id, at, place)
 
 
-def _save(tx: Transaction, caller: Caller, old: Feature, new: Feature, redactor: Redactor) -> Saved:
+def _save(
+    tx: Transaction, caller: Caller, old: Feature, new: Feature, redactor: Redactor
+) -> SavedFeature:
     notices = redaction_notices(redactor.kinds)
     if old.revision and new == old:
-        return Saved(old, False, notices)
+        return SavedFeature(old, False, notices)
     writer = replace(caller, source_id=new.source_id)
     revision = id_at(tx.now, after=old.revision)
     new = replace(new, revision=revision, updated_at=tx.now, updated_by=caller.who)
     rows.insert_feature(tx, writer, _action(old, new), new)
-    return Saved(new, True, notices + _reopen_progress(tx, writer, new))
+    return SavedFeature(new, True, notices + _reopen_progress(tx, writer, new))
 
 
 def _action(old: Feature, new: Feature) -> ChangeAction:

@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from aidememo_store.memory.sessions.values import Session
+
 FEATURE_ID_LENGTH = 128
 STEPS_PER_FEATURE = 100
 LISTED_FEATURES = 100
@@ -194,3 +196,16 @@ class Checklist(NamedTuple):
 
     def __bool__(self) -> bool:
         return bool(self.checkpoint.revision or self.page.total)
+
+
+class SavedProgress(NamedTuple):
+    session: Session
+    checkpoint: Checkpoint
+    changed: bool
+    notices: list[str]
+
+
+class SavedFeature(NamedTuple):
+    feature: Feature
+    changed: bool
+    notices: list[str]

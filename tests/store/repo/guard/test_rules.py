@@ -11,8 +11,8 @@ from aidememo_store.base.settings import Settings
 from aidememo_store.repo.guard import exemptions, marks
 from aidememo_store.repo.guard.exemptions import is_exempt, is_scratch
 from aidememo_store.repo.guard.marks import Marks
-from aidememo_store.repo.guard.reading import touched_in
 from aidememo_store.repo.guard.rules import LINES_TOLD, Guard
+from aidememo_store.repo.guard.service import touched_in
 from tests.helpers.maps import Mapper, shop_at, write
 
 EVERYWHERE = Settings({"guard": {"temp_repositories": True}})
