@@ -71,6 +71,7 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
     wanted = listed(nums)
     loaded = {}
     for *common, rare in tx.rows(_facts(), nums=wanted):
+        common += {}, [], []  # Its entities, tags and sessions. Defaults would be slower.
         fact = Fact(*common)
         loaded[fact.num] = fact
         if rare:

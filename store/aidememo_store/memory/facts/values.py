@@ -52,10 +52,10 @@ class Fact(OptionalFields):
     archived_at: int | None
     deleted_at: int | None
     """Since when it is in the bin."""
-    entities: dict[str, str] = field(default_factory=dict)
+    entities: dict[str, str]
     """Name to id. The first is the primary one."""
-    tags: list[str] = field(default_factory=list)
-    sessions: list[str] = field(default_factory=list)
+    tags: list[str]
+    sessions: list[str]
     readers: Readers = ()
     helpful: int = 0
     harmful: int = 0
