@@ -6,6 +6,7 @@ from rich.theme import Theme
 
 from aidememo_store.base.text import printable
 from aidememo_tui.cli.output import Cell, Styled
+from aidememo_tui.rendering.styles import IN_TERMINAL
 
 THEME = Theme(
     {
@@ -25,11 +26,7 @@ THEME = Theme(
         "state.accepted": "blue",
         "state.failed": "red",
         "state.succeeded": "green",
-        "markdown.h1": "bold",
-        "markdown.h2": "bold blue",
-        "markdown.h3": "bold",
-        "markdown.code": "cyan",
-        "markdown.block_quote": "dim",
+        **IN_TERMINAL,
     }
 )
 
