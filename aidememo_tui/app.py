@@ -77,6 +77,7 @@ class Workbench(App[StoreError]):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self.setup = setup
+        keys.rebind(setup.keymap)
         self.seat: Seat | None = None
         self.bridge: HttpBridge | None = None
         self.find_directory: Callable[[], Path] = Path.cwd

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from importlib import import_module
 
 from textual.binding import Binding
+from textual.keys import format_key
 
 from aidememo_tui import dialogs, screens
 
 DECLARED: dict[str, Binding] = {}
 """By id, every key of the modules that have been imported."""
 _WRITING: set[str] = set()
+_REBOUND: dict[str, str] = {}
 
 
 def key(
@@ -34,6 +36,19 @@ def key(
 def in_footer(id: str, keys: str, action: str, name: str) -> Binding:
     """Show one of the screen's keys while a pane has the focus."""
     return Binding(keys, f"screen.{action}", name, id=id, system=True)
+
+
+def rebind(keymap: Mapping[str, str]) -> None:
+    """Make hints name the user's own keys."""
+    _REBOUND.clear()
+    _REBOUND.update(keymap)
+
+
+def label(id: str) -> str:
+    """The key that does this, as a hint should name it."""
+    name = _REBOUND.get(id) or (DECLARED.get(id) or every_key()[id]).key
+    first = name.split(",")[0].strip()
+    return first if first in ("enter", "space") else format_key(first).replace("ctrl+", "^")
 
 
 def writes(binding: Binding) -> bool:

@@ -1,5 +1,6 @@
 """How records look. Stored text becomes `Content` here, so it is never read as markup."""
 
+import re
 from collections.abc import Iterable
 from datetime import tzinfo
 from pathlib import Path
@@ -11,6 +12,7 @@ from aidememo_store.base.errors import StoreError
 from aidememo_store.base.text import one_line, printable
 from aidememo_store.base.times import DAY, HOUR, MINUTE, to_datetime
 from aidememo_store.memory.facts.values import Fact
+from aidememo_tui import keys
 from aidememo_tui.state_symbols import with_symbol
 
 MUTED = "$text-muted"
@@ -51,6 +53,7 @@ BADGES_HELP = (
 )
 _LONGEST_LINE = 400
 _TYPE_WIDTH = 11
+_KEY_ID = re.compile(r"<([a-z_]+\.[a-z_]+)>")
 
 
 def line(text: str | None, style: str = "") -> Content:
@@ -83,7 +86,11 @@ def stack(lines: Iterable[Content]) -> Content:
 
 
 def keyed(template: str, **text: str) -> Content:
-    """Our own prose, with `<k>` for a key and `$name` for text that may be anybody's."""
+    """Our own prose, with `<place.action>` for its key, `<text>` for what to type, and `$name`
+    for text that may be anybody's."""
+    for place, key_id in enumerate(_KEY_ID.findall(template)):
+        template = template.replace(f"<{key_id}>", f"<${{key{place}}}>")
+        text[f"key{place}"] = keys.label(key_id)
     markup = template.replace("<", f"[{KEY}]").replace(">", "[/]")
     values = {name: one_line(value, 80) for name, value in text.items()}
     return Content.from_markup(markup, **values).stylize_before(MUTED)

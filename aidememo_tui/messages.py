@@ -1,5 +1,6 @@
 """Requests that any screen or dialog can post to the home screen, which then comes to the front."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from textual.message import Message
@@ -7,9 +8,11 @@ from textual.message import Message
 
 @dataclass
 class SessionWanted(Message):
-    """Show this session on the canvas."""
+    """Show this session on the canvas, or its place in it of a fact that these words found."""
 
     session_id: str
+    fact_id: str | None = None
+    words: Sequence[str] = ()
 
 
 @dataclass

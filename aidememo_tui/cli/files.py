@@ -2,12 +2,14 @@
 
 import io
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, TextIO
 
 from cyclopts import Parameter
 
+from aidememo_mcp.connection import Connection
 from aidememo_mcp.tool import Json
 from aidememo_store.base.copies import note_written
 from aidememo_store.base.errors import InvalidInput, Unavailable
@@ -43,13 +45,18 @@ def _open(path: Path | None) -> TextIO:
 
 
 def deliver(options: Options, output: Path | None, tool: str, /, **arguments: object) -> Json:
-    """Print a tool's artifact or save it. The file is checked before the tool does anything."""
+    """Print a tool's artifact or save it."""
+    return deliver_made(options, output, lambda memory: call_tool(memory, tool, **arguments))
+
+
+def deliver_made(options: Options, output: Path | None, make: Callable[[Connection], Json]) -> Json:
+    """Print an artifact or save it. The file is checked before anything is done."""
     with options.connect() as memory:
         if output is None:
-            artifact = call_tool(memory, tool, **arguments)
+            artifact = make(memory)
         else:
             with output_file(output, memory.store.location) as file:
-                artifact = call_tool(memory, tool, **arguments)
+                artifact = make(memory)
                 file.write(artifact.pop("content"))
     if options.json:
         print_json(artifact | {"output": output and str(output)})

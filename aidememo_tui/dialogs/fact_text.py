@@ -100,9 +100,8 @@ def heading(fact: Fact) -> Content:
     )
     binned = ("in the bin: agents cannot see it  ", "$text-warning") if fact.deleted_at else ""
     kind = look.type_label(fact.fact_type.value).stylize("bold")
-    return look.stack(
-        [Content.assemble(kind, "  ", look.badges(fact), binned, state), in_full(fact)]
-    )
+    top = Content.assemble(kind, "  ", look.badges(fact), binned, state)
+    return look.stack(filter(None, (top, look.line(fact.title, "bold"))))
 
 
 def in_full(fact: Fact) -> Content:

@@ -1,5 +1,6 @@
 """One fact in full, with its history and who was told it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
@@ -9,6 +10,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.geometry import Size
 from textual.widget import Widget
+from textual.widgets import Static
 
 from aidememo_store.base.errors import NotFound, StoreError
 from aidememo_store.base.ids import short_id
@@ -23,6 +25,8 @@ from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import DECLARED, key
 from aidememo_tui.messages import SessionWanted
 from aidememo_tui.seat import Seat
+from aidememo_tui.text_actions import TextActions
+from aidememo_tui.widgets.prose import Prose, any_of
 
 _FACTS_OFFERED = 500
 _LABEL_WIDTH = 14
@@ -44,9 +48,12 @@ class Sheet(NamedTuple):
         return f"{'Capsule' if self.fact.title else 'Fact'} …{short_id(self.fact.id)}"
 
 
-def open_fact(node: DOMNode, fact_id: str) -> None:
+def open_fact(node: DOMNode, fact_id: str, words: Sequence[str] = ()) -> None:
+    """Show a fact, with these words highlighted."""
     act(
-        node, lambda seat: _load(seat, fact_id), lambda sheet: node.app.push_screen(FactView(sheet))
+        node,
+        lambda seat: _load(seat, fact_id),
+        lambda sheet: node.app.push_screen(FactView(sheet, words)),
     )
 
 
@@ -69,7 +76,7 @@ def pick_fact(node: DOMNode, title: str, fact_ids: list[str]) -> None:
         act(node, choices, lambda found: node.app.push_screen(Picker(title, found), chosen))
 
 
-class FactView(Dialog[None], FactActions):
+class FactView(Dialog[None], FactActions, TextActions):
     """It follows the store, so a change made here, or by an agent, shows at once."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -82,14 +89,25 @@ class FactView(Dialog[None], FactActions):
         key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
     ]
 
-    def __init__(self, sheet: Sheet) -> None:
-        super().__init__(sheet.title)
+    def __init__(self, sheet: Sheet, words: Sequence[str] = ()) -> None:
+        super().__init__(sheet.title, large=True)
         self._sheet, self._followed = sheet, sheet.fact.id
+        self._words = words
+        self._heading = Static(sheet.heading)
+        frame = look.TYPE_STYLES.get(sheet.fact.fact_type, look.MUTED)
+        self._prose = Prose(sheet.fact.content, frame=frame, highlight=any_of(words))
         self._text = _SheetText(sheet)
         self._loader = Loader(self)
 
     def body(self) -> ComposeResult:
-        yield Page(self._text)
+        yield Page(self._heading, self._prose, self._text)
+
+    @property
+    def shown_text(self) -> str:
+        return self._sheet.fact.content
+
+    def action_toggle_source(self) -> None:
+        self._prose.toggle_source()
 
     @property
     def fact_ids(self) -> list[str]:
@@ -113,6 +131,8 @@ class FactView(Dialog[None], FactActions):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "edit":
             return workbench(self).setup.edits_facts and not self.in_bin
+        if action == "diagram":
+            return self.has_diagram
         if action == "session":
             return bool(self._sheet.fact.sessions)
         return super().check_action(action, parameters)
@@ -124,7 +144,8 @@ class FactView(Dialog[None], FactActions):
 
     def action_session(self) -> None:
         self.finish(None)
-        workbench(self).home.post_message(SessionWanted(self._sheet.fact.sessions[-1]))
+        fact = self._sheet.fact
+        workbench(self).home.post_message(SessionWanted(fact.sessions[-1], fact.id, self._words))
 
     def action_copy(self) -> None:
         copy(self, self._sheet.fact.id, "the id")
@@ -138,6 +159,8 @@ class FactView(Dialog[None], FactActions):
     def _show(self, sheet: Sheet) -> None:
         if sheet != self._sheet:
             self._sheet = self._text.sheet = sheet
+            self._heading.update(sheet.heading)
+            self._prose.update(sheet.fact.content)
             self._text.refresh(layout=True)
             self.query_one("#frame").border_title = sheet.title
             self.refresh_bindings()
@@ -151,8 +174,6 @@ class FactView(Dialog[None], FactActions):
 class _SheetText(Widget):
     """Long entries wrap beside their labels."""
 
-    DEFAULT_CLASSES = "section"
-
     def __init__(self, sheet: Sheet) -> None:
         super().__init__()
         self.sheet = sheet
@@ -164,7 +185,7 @@ class _SheetText(Widget):
         return look.stack(self._lines(self.size.width))
 
     def _lines(self, width: int) -> list[Content]:
-        lines = self.sheet.heading.wrap(max(width, 4))
+        lines: list[Content] = []
         for title, entries in self.sheet.sections.items():
             lines += [Content(), Content.styled(title, "bold")] if title else [Content()]
             for label, text in entries:

@@ -125,14 +125,14 @@ class HandoffForm(Form):
 
     @on(Input.Changed)
     def _preview(self) -> None:
-        brief = self._brief()
+        brief, width = self._brief(), self._packet.size.width or self.app.size.width // 2
 
         def render(seat: Seat) -> tuple[Content, list[str]]:
-            from aidememo_tui.widgets import prose
+            from aidememo_tui.widgets.prose import prose_lines
 
             asked, notices = brief(seat)
-            packet = prose.render(seat.store.handoffs.preview(seat.caller, asked).markdown)
-            return packet, notices
+            packet = seat.store.handoffs.preview(seat.caller, asked).markdown.partition("\n")[2]
+            return look.stack(prose_lines(packet, width, ours=True).lines), notices
 
         self._loader.request(
             render,

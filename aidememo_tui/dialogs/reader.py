@@ -5,7 +5,6 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.dialog import Dialog
@@ -29,9 +28,9 @@ class Reader(Dialog[None]):
         self._markdown = markdown
 
     def body(self) -> ComposeResult:
-        from aidememo_tui.widgets import prose
+        from aidememo_tui.widgets.prose import Prose
 
-        yield Page(Static(prose.render(self._markdown)))
+        yield Page(Prose(self._markdown, ours=True))
 
     def action_copy(self) -> None:
         copy(self, self._markdown, "the Markdown")

@@ -1,102 +1,90 @@
-"""Lays out a canvas as blocks that the cursor can rest on."""
+"""The blocks of a canvas that the cursor can rest on, and which of them are folded."""
 
-from datetime import tzinfo
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from textual.content import Content
+from aidememo_store.memory.sessions.values import Entry
+from aidememo_store.work.sessions.story import Node, who
+from aidememo_store.work.sessions.timeline import Chapter, Timeline
 
-from aidememo_store.base.ids import short_id
-from aidememo_store.base.text import plural, printable
-from aidememo_store.memory.sessions.values import TICKET_PREFIX, Canvas, Entry, Thread
-from aidememo_store.work.sessions.story import who
-from aidememo_tui import look
-from aidememo_tui.widgets import diagram
-
-EARLIER = "earlier"
-_LINES_PER_FACT = 8
-_FACTS_REMEMBERED = 5000
+LONG_FACT = 4000
+"""Of a fact with more characters, only the start is shown until it is unfolded."""
 
 
-class Block(NamedTuple):
+class StoryBlock(NamedTuple):
     key: str
-    lines: list[Content]
-    fact_ids: list[str]
-    cut: tuple[str, ...] = ()
-    """In full, the lines that were too long for a box."""
+    node: Node
 
 
-def lay_out(
-    canvas: Canvas, thread: Thread, width: int, label_width: int, zone: tzinfo
-) -> list[Block]:
-    mermaid = canvas.markdown.partition("\n```mermaid\n")[2].partition("\n```")[0]
-    blocks = [
-        Block(name, lines, canvas.node_facts[name], _cut(lines, canvas.node_lines[name]))
-        for name, lines in diagram.draw(mermaid, label_width).items()
-    ]
-    evidence = [_evidence(entry, width, zone) for entry in thread.entries]
-    count = plural(len(evidence) + thread.omitted, "fact")
-    title = [Content(), Content.styled("Evidence ", "bold") + look.muted(count)]
-    if thread.omitted:
-        more = look.keyed("▲ $count · <enter> shows more", count=f"{thread.omitted:,} earlier")
-        blocks.append(Block(EARLIER, [*title, more], []))
-    elif evidence:
-        evidence[0] = evidence[0]._replace(lines=title + evidence[0].lines)
-    return blocks + evidence
+class EarlierBlock(NamedTuple):
+    key: str
+    omitted: int
 
 
-def source_lines(markdown: str, width: int) -> list[Block]:
-    """The Markdown itself, a block for each line."""
-    blocks = []
-    for number, line in enumerate(printable(markdown).expandtabs(4).splitlines()):
-        text = Content.styled(line, "bold $text-primary" if line.startswith("#") else "")
-        lines = [text] if text.cell_length <= width else text.wrap(width)
-        blocks.append(Block(f"line {number}", lines, []))
-    return blocks
+class ChapterBlock(NamedTuple):
+    key: str
+    chapter: Chapter
+    is_folded: bool
 
 
-def _cut(box: list[Content], whole: list[str]) -> tuple[str, ...]:
-    pairs = zip(box[1:-1], whole, strict=False)
-    return tuple(line for drawn, line in pairs if drawn.plain.rstrip(" │").endswith("…"))
+class FactBlock(NamedTuple):
+    key: str
+    entry: Entry
+    is_folded: bool
+    is_cut: bool
 
 
-def _evidence(entry: Entry, width: int, zone: tzinfo) -> Block:
-    fact, occurrence = entry
-    about = (
-        look.moment(occurrence.observed_at or occurrence.at, zone),
-        occurrence.actor_id and who(occurrence.actor_id, occurrence.person),
-        fact.edited_by,
-        ", ".join(fact.entities),
-    )
-    text = fact.text.removeprefix(TICKET_PREFIX)[: 4 * width * _LINES_PER_FACT]
-    kind = str(fact.fact_type)
-    badges = look.badges(fact)
-    lines = _lines(fact.id, kind, fact.pinned, badges, fact.superseded_by, about, text, width)
-    return Block(fact.id, lines, [fact.id])
+Block = StoryBlock | EarlierBlock | ChapterBlock | FactBlock
 
 
-@lru_cache(maxsize=_FACTS_REMEMBERED)
-def _lines(
-    fact_id: str,
-    fact_type: str,
-    pinned: bool,
-    badges: Content,
-    successor: str | None,
-    about: tuple[str | None, ...],
-    text: str,
-    width: int,
-) -> list[Content]:
-    top = Content.assemble(
-        look.type_label(fact_type, current=not successor).stylize("bold"),
-        (f" by …{short_id(successor)}", look.MUTED) if successor else "",
-        (" ★", "$text-warning") if pinned else "",
-        "  ",
-        badges,
-        look.muted(*about),
-    )
-    body = look.passage(text, f"strike {look.MUTED}" if successor else "")
-    return [
-        Content(),
-        look.spread(top, look.muted(f"…{short_id(fact_id)}"), width),
-        *look.clipped(body, width, _LINES_PER_FACT),
-    ]
+@dataclass
+class Folds:
+    """What the person has folded or unfolded, by the blocks' keys."""
+
+    all_facts: bool = False
+    chosen: dict[str, bool] = field(default_factory=dict)
+
+    def toggle(self, block: ChapterBlock | FactBlock) -> None:
+        is_whole = not (block.is_folded or (isinstance(block, FactBlock) and block.is_cut))
+        self.chosen[block.key] = is_whole
+
+    def toggle_all(self) -> None:
+        self.all_facts, self.chosen = not self.all_facts, {}
+
+    def reveal(self, timeline: Timeline, fact_id: str) -> None:
+        for chapter in timeline.chapters:
+            if any(entry.fact.id == fact_id for entry in chapter.entries):
+                self.chosen |= {chapter_key(chapter): False, fact_id: False}
+
+
+def chapter_key(chapter: Chapter) -> str:
+    return f"chapter {chapter.num}"
+
+
+def blocks_of(timeline: Timeline, folds: Folds) -> Iterator[Block]:
+    yield from (StoryBlock(name, node) for name, node in timeline.nodes.items())
+    if timeline.thread.omitted:
+        yield EarlierBlock("earlier", timeline.thread.omitted)
+    for chapter in timeline.chapters:
+        is_folded = folds.chosen.get(key := chapter_key(chapter), False)
+        yield ChapterBlock(key, chapter, is_folded)
+        for entry in () if is_folded else chapter.entries:
+            chosen = folds.chosen.get(entry.fact.id)
+            is_cut = chosen is None and len(entry.fact.content) > LONG_FACT
+            yield FactBlock(
+                entry.fact.id, entry, folds.all_facts if chosen is None else chosen, is_cut
+            )
+
+
+def matching(timeline: Timeline, words: list[str]) -> list[str]:
+    """The ids of the facts that hold all of these casefolded words, in the canvas's order."""
+
+    def holds_all(entry: Entry) -> bool:
+        fact, written = entry
+        author = who(written.actor_id, written.person)
+        text = " ".join((fact.text, fact.fact_type, author, fact.id, *fact.entities, *fact.tags))
+        return all(map(text.casefold().__contains__, words))
+
+    entries = (entry for chapter in timeline.chapters for entry in chapter.entries)
+    return [entry.fact.id for entry in entries if holds_all(entry)] if words else []

@@ -20,6 +20,7 @@ from aidememo_tui.keys import in_footer, key
 from aidememo_tui.panes.fact_page import Page, load_page, looks, totals_line, why_it_ranks
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.widgets.inputs import QueryInput
+from aidememo_tui.widgets.prose import any_of
 from aidememo_tui.widgets.rows import Rows
 from aidememo_tui.widgets.steady import Steady
 
@@ -48,6 +49,7 @@ class FactsPane(Pane, FactActions):
         f"\n\n{look.BADGES_HELP}"
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        in_footer("home.sessions", "o", "sessions", "Its session"),
         in_footer("home.totals", "t", "totals", "Totals"),
         in_footer("home.new_fact", "n", "new_fact", "New fact"),
         in_footer("home.edit", "e", "edit", "Edit"),
@@ -142,7 +144,7 @@ class FactsPane(Pane, FactActions):
         from aidememo_tui.dialogs.fact_view import open_fact
 
         if self.fact_id:
-            open_fact(self, self.fact_id)
+            open_fact(self, self.fact_id, self.page.words)
 
     @on(Rows.Moved)
     def _moved(self) -> None:
@@ -185,8 +187,7 @@ class FactsPane(Pane, FactActions):
     def _show(self, page: Page) -> None:
         before, self.page = self.page, page
         new_line = page.line != before.line
-        words = "|".join(map(re.escape, sorted(page.words, key=len, reverse=True)))
-        self._matches = re.compile(words, re.IGNORECASE) if words else None
+        self._matches = any_of(page.words)
         empty = look.keyed(_WHEN_EMPTY.get(page.line.strip(), _NO_MATCH))
         # At the top of the newest facts, the cursor rides along with the newest.
         following = not page.line.strip() and not self.rows.cursor and not self.has_focus_within

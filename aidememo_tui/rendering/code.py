@@ -1,6 +1,7 @@
 """Highlights code and diffs."""
 
 from functools import lru_cache
+from typing import Any
 
 from rich.text import Text
 
@@ -30,14 +31,7 @@ _STYLES = {
 def highlight(code: str, language: str) -> Text:
     """Colour the code if its language is known. Its characters stay as they are."""
     text = Text(code)
-    if not language or len(code) > _LONGEST_HIGHLIGHTED:
-        return text
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
-    try:
-        lexer = get_lexer_by_name(language, stripnl=False)
-    except ClassNotFound:
+    if len(code) > _LONGEST_HIGHLIGHTED or not (lexer := language and _lexer(language)):
         return text
     start = 0
     for kind, part in lexer.get_tokens(code):
@@ -50,3 +44,14 @@ def highlight(code: str, language: str) -> Text:
 @lru_cache(maxsize=256)
 def _style_of(kind: str) -> str:
     return next((style for prefix, style in _STYLES.items() if kind.startswith(prefix)), "")
+
+
+@lru_cache(maxsize=64)
+def _lexer(language: str) -> Any:
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import cast
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -15,6 +15,7 @@ from aidememo_tui.rendering import mermaid
 from aidememo_tui.rendering.code import highlight
 from aidememo_tui.rendering.inline import render_inline
 from aidememo_tui.rendering.lines import folded, indented, muted, wrapped
+from aidememo_tui.rendering.mermaid import Diagram
 from aidememo_tui.rendering.tables import Alignment, render_table
 
 Drawer = Callable[[str, int], mermaid.Drawing | None]
@@ -44,17 +45,6 @@ _PARSER = (
     .enable(["table", "strikethrough"])
     .disable(["reference", "text_join"])
 )
-
-
-class Diagram(NamedTuple):
-    source: str
-    width: int
-    """The room that it had."""
-    drawing: mermaid.Drawing | None
-
-    @property
-    def is_too_wide(self) -> bool:
-        return bool(self.drawing and self.drawing.width > self.width)
 
 
 @dataclass

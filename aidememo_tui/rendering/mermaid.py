@@ -46,6 +46,17 @@ class Drawing(NamedTuple):
         return max((line.cell_len for line in self.lines), default=0)
 
 
+class Diagram(NamedTuple):
+    source: str
+    width: int
+    """The room that it had."""
+    drawing: Drawing | None
+
+    @property
+    def is_too_wide(self) -> bool:
+        return bool(self.drawing and self.drawing.width > self.width)
+
+
 _drawn: OrderedDict[tuple[str, int], Drawing] = OrderedDict()
 
 

@@ -52,7 +52,7 @@ class Home(Workspace):
         key("home.edit", "e", "edit", "Edit", "Correct the selected fact", writes=True),
         key("home.search", "slash", "search", "Search", "Search the facts as you type", show=True),
         key("home.totals", "t", "totals", "Totals", "Add up time, money and dates in the search"),
-        key("home.sessions", "o", "sessions", "Sessions", "Open any session on the canvas"),
+        key("home.sessions", "o", "sessions", "Session", "Open a session, or the fact's own"),
         key("home.runs", "l", "runs", "Runs", "List the session's runs and their facts", show=True),
         key("home.saved", "asterisk", "saved", "Saved searches", "Run one, or save this search"),
         key("home.zoom", "z", "zoom", "Zoom", "Give this pane the whole screen, or go back"),
@@ -162,7 +162,11 @@ class Home(Workspace):
         offer_saved_searches(self, self.facts.input.value)
 
     def action_sessions(self) -> None:
-        self.canvas.pick_session()
+        fact = self.facts.rows.selected if self.current is self.facts else None
+        if fact and fact.sessions:
+            self.post_message(SessionWanted(fact.sessions[-1], fact.id, self.facts.page.words))
+        else:
+            self.canvas.pick_session()
 
     def action_runs(self) -> None:
         from aidememo_tui.dialogs.session_runs import SessionRuns
@@ -196,7 +200,7 @@ class Home(Workspace):
 
     @on(SessionWanted)
     def _open_session(self, event: SessionWanted) -> None:
-        self.canvas.follow(event.session_id)
+        self.canvas.follow(event.session_id, event.fact_id, event.words)
         workbench(self).action_go("canvas")
 
     @on(HandoffWanted)

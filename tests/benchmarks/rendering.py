@@ -19,9 +19,9 @@ HEADER = re.compile(r"\A\s*---\n.*?\n\s*---\n|%%\{.*?\}%%|%%[^\n]*", re.DOTALL)
 def lost_words(markdown):
     """The words that the rendering lacks, with diagrams as their source. No line is wrapped."""
     rendered = render(markdown, 100_000, lambda *_: mermaid.Drawing([], "as source"))
-    shown = Counter(re.findall(r"[^\W_]+", "\n".join(line.plain for line in rendered.lines)))
+    shown = Counter(re.findall(r"[^\W_]+", "\n".join(map(str, rendered.lines)).replace("`", "")))
     # A link whose text is its address shows that once.
-    markdown = re.sub(r"\[([^]]+)\]\(\1\)", r"\1", MARKUP.sub(" ", markdown))
+    markdown = re.sub(r"\[([^]]+)\]\(\1\)", r"\1", MARKUP.sub(" ", markdown.replace("`", "")))
     return Counter(re.findall(r"[^\W_]+", markdown)) - shown
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.connection import Connection
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import progress_shapes
 from aidememo_store.base.ids import SESSION_PREFIX
@@ -13,7 +14,7 @@ from aidememo_store.work.handoffs.values import PACKET_FACTS
 from aidememo_store.work.sessions.tree import as_tree
 from aidememo_tui.cli.commands import handoff_options, session_progress
 from aidememo_tui.cli.commands.session_start import start
-from aidememo_tui.cli.files import Output, deliver
+from aidememo_tui.cli.files import Output, deliver, deliver_made
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
 from aidememo_tui.cli.output import (
     Column,
@@ -183,6 +184,19 @@ def canvas(
     """Show a session's story: who did what, then its facts in order."""
     arguments = {"session": session, "limit": limit, "include_superseded": include_superseded}
     deliver(options, output, "session_canvas", **arguments)
+
+
+@app.command(help_epilogue=examples("session export 7K2M9Q -o review.md"))
+def export(
+    session: SessionId = None, /, *, output: Output = None, options: Options = DEFAULTS
+) -> None:
+    """Write a whole session as one Markdown report, such as for an incident review."""
+
+    def make(memory: Connection) -> Json:
+        report = memory.store.sessions.report(memory.caller, session)
+        return {"content": report, "bytes": len(report.encode())}
+
+    deliver_made(options, output, make)
 
 
 @app.command(

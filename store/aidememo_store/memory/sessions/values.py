@@ -7,8 +7,6 @@ from aidememo_store.memory.facts.values import Fact, Occurrence
 
 TICKET_TAGS = ("workflow-start", "ticket")
 TICKET_PREFIX = "Workflow ticket: "
-TICKET_NODE, FOLDED_NODE = "N0", "N1"
-"""A story's first nodes. The second stands for the earlier facts, if any are left out."""
 CANVAS_FACTS = 80
 LABEL_WIDTH = 48
 
@@ -93,7 +91,3 @@ class Canvas:
     facts: list[Fact]
     omitted: int
     markdown: str
-    node_facts: dict[str, list[str]]
-    """The ids of the facts behind each node of the diagram."""
-    node_lines: dict[str, list[str]]
-    """Each node's lines before they were cut to fit its box."""

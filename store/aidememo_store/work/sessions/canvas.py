@@ -6,7 +6,7 @@ from aidememo_store.base import markdown
 from aidememo_store.base.text import plural, shorten
 from aidememo_store.base.times import rfc3339
 from aidememo_store.memory.sessions.thread import fit_thread
-from aidememo_store.memory.sessions.values import Canvas, Entry, Thread
+from aidememo_store.memory.sessions.values import LABEL_WIDTH, Canvas, Entry, Thread
 from aidememo_store.work.handoffs.values import HandoffEvent
 from aidememo_store.work.sessions import story
 
@@ -17,20 +17,16 @@ def draw_canvas(
     thread: Thread,
     events: list[HandoffEvent],
     tracked: list[str],
-    label_width: int,
     max_bytes: int | None,
 ) -> Canvas:
     """`tracked` holds the sections on its progress and features."""
     nodes = story.tell(thread, events)
-    diagram = story.mermaid(nodes, label_width)
+    diagram = story.mermaid(nodes, LABEL_WIDTH)
     longest = max_bytes and max_bytes // _SHARE_OF_BUDGET_PER_FACT
     thread, text = fit_thread(
         thread, lambda shown: _render(shown, tracked, diagram, longest), max_bytes
     )
-    node_facts = {name: [fact.id for fact in node.facts] for name, node in nodes.items()}
-    facts = [entry.fact for entry in thread.entries]
-    node_lines = {name: node.lines for name, node in nodes.items()}
-    return Canvas(thread.session, facts, thread.omitted, text, node_facts, node_lines)
+    return Canvas(thread.session, [entry.fact for entry in thread.entries], thread.omitted, text)
 
 
 def omission_notice(thread: Thread) -> str:

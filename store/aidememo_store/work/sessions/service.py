@@ -9,7 +9,7 @@ from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.ids import SESSION_PREFIX, new_id, short_id
-from aidememo_store.base.limits import check_counts
+from aidememo_store.base.limits import LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
@@ -22,7 +22,6 @@ from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.thread import load_thread
 from aidememo_store.memory.sessions.values import (
     CANVAS_FACTS,
-    LABEL_WIDTH,
     TICKET_PREFIX,
     TICKET_TAGS,
     Canvas,
@@ -32,6 +31,7 @@ from aidememo_store.memory.sessions.values import (
 from aidememo_store.work.handoffs.reading import session_events
 from aidememo_store.work.sessions.canvas import draw_canvas
 from aidememo_store.work.sessions.loading import last_write, load_sessions
+from aidememo_store.work.sessions.timeline import Timeline, timeline_of
 
 
 class Started(NamedTuple):
@@ -159,6 +159,22 @@ class Sessions:
         with self._db.read() as tx:
             return load_thread(tx, caller.view, session, limit, include_superseded=True)
 
+    def timeline(self, caller: Caller, session_id: str | None, limit: int) -> Timeline:
+        """Load its story, and its latest facts in chapters, superseded ones too."""
+        with self._db.read() as tx:
+            session = self.get(caller, session_id)
+            thread = load_thread(tx, caller.view, session, limit, include_superseded=True)
+            return timeline_of(thread, session_events(tx, caller.view, session))
+
+    def report(self, caller: Caller, session_id: str | None = None) -> str:
+        """Write the whole session as one Markdown document for people."""
+        from aidememo_store.work.sessions.report import write_report
+        from aidememo_store.work.tracking.summary import markdown_sections
+
+        with self._db.read() as tx:
+            timeline = self.timeline(caller, session_id, LARGEST_COUNT)
+            return write_report(timeline, markdown_sections(tx, timeline.thread.session.id))
+
     def canvas(
         self,
         caller: Caller,
@@ -166,7 +182,6 @@ class Sessions:
         *,
         limit: int = CANVAS_FACTS,
         include_superseded: bool = False,
-        label_width: int = LABEL_WIDTH,
         max_bytes: int | None = None,
     ) -> Canvas:
         # Here and above, so that a call for context does not wait for the tables of tracking.
@@ -177,4 +192,4 @@ class Sessions:
             thread = load_thread(tx, caller.view, session, limit, include_superseded)
             events = session_events(tx, caller.view, session)
             tracked = markdown_sections(tx, session.id)
-        return draw_canvas(thread, events, tracked, label_width, max_bytes)
+        return draw_canvas(thread, events, tracked, max_bytes)

@@ -36,6 +36,8 @@ class Node:
     """Its Mermaid class: ticket, work, handoff, succeeded, failed or folded."""
     lines: list[str]
     facts: list[Fact] = field(default_factory=list)
+    num: int = 0
+    """For a step of a handoff, its change."""
 
 
 def who(actor_id: str | None, person: str | None) -> str:
@@ -61,7 +63,7 @@ def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, Node]:
         if author:
             nodes.append(_work(author, [step.fact for step in stretch if isinstance(step, Entry)]))
         else:
-            nodes += _handoffs(step for step in stretch if isinstance(step, HandoffEvent))
+            nodes += handoff_nodes(step for step in stretch if isinstance(step, HandoffEvent))
     chain = [ticket, *_fold(nodes, thread.omitted)]
     return {f"N{place}": node for place, node in enumerate(chain)}
 
@@ -99,18 +101,20 @@ def _fact_line(fact: Fact) -> str:
     return f"{label}{edited}: {fact.content}"
 
 
-def _handoffs(events: Iterable[HandoffEvent]) -> list[Node]:
+def handoff_nodes(events: Iterable[HandoffEvent]) -> list[Node]:
     nodes = []
     for event in events:
         handoff, actor = event.handoff, who(event.actor_id, event.person)
         if event.action == ChangeAction.DISPATCH:
             heading = f"Handoff {actor} → {event.to_actor} · {handoff.state}"
-            nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])]))
+            nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])], [], event.num))
         elif event.action in _STEPS:
             role, lead = _STEPS[event.action]
             said = [event.result] if event.result else []
             heading = f"{lead.format(event.to_actor)} · {actor}"
-            nodes.append(Node(role, [heading, *_cautions(event), *map(words_of, said)], said))
+            nodes.append(
+                Node(role, [heading, *_cautions(event), *map(words_of, said)], said, event.num)
+            )
     return nodes
 
 

@@ -40,7 +40,11 @@ def test_the_diagram_is_a_chain_from_ticket_to_result(store, worker):
     roles = [node.style_class for node in graph.nodes.values()]
     assert roles == ["ticket", "work", "handoff", "succeeded"]
     assert [e.source + e.target for e in graph.edges] == ["N0N1", "N1N2", "N2N3"]
-    assert (canvas.node_facts["N1"], canvas.node_facts["N3"]) == ([decision], [result])
+    nodes = store.sessions.timeline(worker, None, 80).nodes
+    assert [[fact.id for fact in nodes[name].facts] for name in ("N1", "N3")] == [
+        [decision],
+        [result],
+    ]
     assert headings(canvas.markdown)[:3] == [
         "AideMemo Session Canvas",
         "Mermaid Canvas",
