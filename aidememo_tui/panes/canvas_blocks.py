@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from aidememo_store.base.ids import short_id
 from aidememo_store.memory.sessions.values import Entry
 from aidememo_store.work.sessions.story import Node, who
 from aidememo_store.work.sessions.timeline import Chapter, Timeline
@@ -82,9 +83,10 @@ def matching(timeline: Timeline, words: list[str]) -> list[str]:
 
     def holds_all(entry: Entry) -> bool:
         fact, written = entry
-        author = who(written.actor_id, written.person)
-        text = " ".join((fact.text, fact.fact_type, author, fact.id, *fact.entities, *fact.tags))
-        return all(map(text.casefold().__contains__, words))
+        author, ids = who(written.actor_id, written.person), (fact.id, short_id(fact.id))
+        text = " ".join((fact.text, fact.fact_type, author, *fact.entities, *fact.tags))
+        held = text.casefold()
+        return all(word in held or word.lstrip("…").upper() in ids for word in words)
 
     entries = (entry for chapter in timeline.chapters for entry in chapter.entries)
     return [entry.fact.id for entry in entries if holds_all(entry)] if words else []

@@ -64,7 +64,7 @@ def prose_lines(
 
 def framed(lines: Iterable[Content], style: str) -> list[Content]:
     """Put a bar before each line, so that no stored text can pass for the workbench's own."""
-    bar = Content.styled("┃ ", style)
+    bar = Content.styled("│ ", style)
     return [bar + line for line in lines]
 
 

@@ -38,18 +38,18 @@ async def test_a_long_session_is_read_by_outline_folding_and_finding(store, agen
         await person.press("2")
         await person.sees("codex · 3 of 100 facts")
         await person.press("enter")
-        await person.sees("┃ The whole ticket", "Step 0 done")
+        await person.sees("│ The whole ticket", "Step 0 done")
         await person.press("O")
         await person.sees("gemini", "Step 150 done", "5 of 5")
         await person.press("down", "down", "down", "enter")
-        await person.sees("┃ Step 150 done", "┃ Step 151 done")
+        await person.sees("│ Step 150 done", "│ Step 151 done")
         await person.press("left_square_bracket", "space")
         await person.sees("▸ claude", "▾ gemini", "Step 200 done")
         await person.press("slash")
         await person.type("step 17")
-        await person.sees("┃ Step 117 done", "12 of 33 found")
+        await person.sees("│ Step 117 done", "2 of 12 found")
         await person.press("enter", "right_square_bracket")
-        await person.sees("┃ Step 170 done", "13 of 33 found")
+        await person.sees("│ Step 170 done", "3 of 12 found")
         await person.press("escape", "Z")
         assert person.shown.count(" done.") > 15 and "found" not in person.shown
 
@@ -61,7 +61,7 @@ async def test_a_hit_leads_to_its_place_and_new_facts_do_not_move_the_reader(sto
         await person.press("3", "slash")
         await person.type("step 42")
         await person.press("enter", "o")
-        await person.sees("2 Canvas  Timeouts", "┃ Step 42 done", "┃ Step 43 done")
+        await person.sees("2 Canvas  Timeouts", "│ Step 42 done", "│ Step 43 done")
         rows = person.app.home.canvas.rows
         assert any(line.spans[-1].style.startswith("bold rev") for line in rows.lines_of_selected())
 
@@ -71,7 +71,7 @@ async def test_a_hit_leads_to_its_place_and_new_facts_do_not_move_the_reader(sto
         await person.settle()
         assert rows.items is blocks
         add(store, agent, "It was DNS", session_id=session.id)
-        await person.sees("1 new", "┃ Step 42 done")
+        await person.sees("1 new", "│ Step 42 done")
         assert rows.selected.key == selected
         await person.press("end")
         await person.sees("It was DNS")
@@ -81,16 +81,16 @@ async def test_a_hit_leads_to_its_place_and_new_facts_do_not_move_the_reader(sto
 async def test_a_fact_is_rendered_in_its_frame_on_the_canvas_and_in_its_view(store, agent):
     session = store.sessions.start(agent, "Timeouts").session
     add(store, agent, FINDING, session_id=session.id)
-    rendered = "┃ Root cause", "┃ eu     │ 180 ms", "┃ ☑ flush resolv.conf", "│ Resolver │"
+    rendered = "│ Root cause", "│ eu     │ 180 ms", "│ ☑ flush resolv.conf", "│ Resolver │"
     async with at_the_workbench(setup_for(store), (80, 40)) as person:
         await person.press("2")
         await person.sees(*rendered)
         await person.press("V")
-        await person.sees("┃ ```mermaid", "as written")
+        await person.sees("│ ```mermaid", "as written")
         await person.press("end", "enter")
         await person.sees("History", *rendered)
         await person.press("V")
-        await person.sees("History", "┃ |--|--:|")
+        await person.sees("History", "│ |--|--:|")
 
 
 async def test_a_wide_diagram_opens_full_screen_and_scrolls(store, agent):
@@ -116,7 +116,7 @@ async def test_a_tall_fact_is_unfolded_and_read_to_its_end(store, agent):
         await person.sees("more words · space shows them")
         await person.press("space", "slash")
         await person.type("399")
-        await person.sees("┃ Paragraph 399.")
+        await person.sees("│ Paragraph 399.")
 
 
 async def test_a_session_is_copied_exported_and_closed(store, agent, tmp_path):
