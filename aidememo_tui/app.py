@@ -20,19 +20,19 @@ from textual.message import Message
 
 import aidememo_themes
 from aidememo_store.base.errors import StoreError
-from aidememo_store.base.log_position import Place
+from aidememo_store.base.log_position import LogPosition
 from aidememo_tui import keys, look
 from aidememo_tui.background import act, announce, tell
-from aidememo_tui.drafts import Drafts
+from aidememo_tui.drafts import FormDrafts
 from aidememo_tui.keys import key
-from aidememo_tui.runs import Run, Runs
-from aidememo_tui.screens.home import Home
-from aidememo_tui.screens.workspace import PANES, Workspace
+from aidememo_tui.runs import AgentProcess, AgentProcesses
+from aidememo_tui.screens.home import HomeScreen
+from aidememo_tui.screens.workspace import PANES, PlaceScreen
 from aidememo_tui.seat import Seat, Setup
 from aidememo_tui.theming import install_themes
 from aidememo_tui.typeahead import Typeahead
 from aidememo_tui.undo import UndoStack
-from aidememo_tui.widgets.status_bar import Status, StatusBar
+from aidememo_tui.widgets.status_bar import StatusBar, WorkbenchStatus
 
 if TYPE_CHECKING:
     from textual.command import Provider
@@ -82,17 +82,17 @@ class Workbench(App[StoreError]):
         self.bridge: HttpBridge | None = None
         self.find_directory: Callable[[], Path] = Path.cwd
         """Where to look for a repository. Called in a thread, since the demo first makes one."""
-        self.home = Home()
-        self.status = Status(actor_id=setup.actor_id)
+        self.home = HomeScreen()
+        self.status = WorkbenchStatus(actor_id=setup.actor_id)
         self.undo_stack = UndoStack()
-        self.drafts = Drafts(setup.home)
-        self.runs = Runs(lambda run: self.call_later(self._run_changed, run, run.running))
+        self.drafts = FormDrafts(setup.home)
+        self.runs = AgentProcesses(lambda run: self.call_later(self._run_changed, run, run.running))
         self.typeahead = Typeahead(self)
         self.why_no_bridge = "it was started with --no-bridge"
         self.closing_down = threading.Event()
         self._theme_problems = install_themes(self, setup)
 
-    def get_default_screen(self) -> Home:
+    def get_default_screen(self) -> HomeScreen:
         return self.home
 
     async def on_event(self, event: events.Event) -> None:
@@ -173,7 +173,7 @@ class Workbench(App[StoreError]):
             self.home.show_pane(place)
         else:
             self.push_screen(
-                getattr(import_module(f"aidememo_tui.screens.{place}"), place.title())()
+                getattr(import_module(f"aidememo_tui.screens.{place}"), f"{place.title()}Screen")()
             )
 
     async def action_quit(self) -> None:
@@ -220,10 +220,10 @@ class Workbench(App[StoreError]):
 
     def _start_over(self) -> None:
         for screen in self.screen_stack:
-            if isinstance(screen, Workspace):
+            if isinstance(screen, PlaceScreen):
                 screen.start_over()
 
-    def _run_changed(self, run: Run, started: bool) -> None:
+    def _run_changed(self, run: AgentProcess, started: bool) -> None:
         self.report(running=len(self.runs.running))
         self.home.handoffs.describe()
         if not started and getattr(self.screen, "run", None) is not run:
@@ -294,7 +294,7 @@ class Workbench(App[StoreError]):
             port = f" :{self.bridge.address.port}"
             self.report(bridge=Content.assemble(("●", "$text-success"), port))
 
-    def _follow(self, seat: Seat, seen: Place) -> None:
+    def _follow(self, seat: Seat, seen: LogPosition) -> None:
         """In a thread of its own: asking for the newest change is far cheaper than a redraw."""
         changes, was_failing = seat.store.changes, False
         while not self.closing_down.wait(_POLL_SECONDS):

@@ -3,18 +3,22 @@
 from typing import NamedTuple
 
 
-class Mark(NamedTuple):
+class StateSymbol(NamedTuple):
     symbol: str
     tone: str
     """waiting, working, held, bad or good."""
 
 
-_WAITING, _WORKING, _HELD = Mark("○", "waiting"), Mark("◐", "working"), Mark("⊘", "held")
-_BAD, _GOOD = Mark("✗", "bad"), Mark("✓", "good")
+_WAITING, _WORKING, _HELD = (
+    StateSymbol("○", "waiting"),
+    StateSymbol("◐", "working"),
+    StateSymbol("⊘", "held"),
+)
+_BAD, _GOOD = StateSymbol("✗", "bad"), StateSymbol("✓", "good")
 MARKS = {
     **dict.fromkeys(("next", "not_started", "pending"), _WAITING),
     **dict.fromkeys(("active", "in_progress"), _WORKING),
-    "testing": Mark("◕", "working"),
+    "testing": StateSymbol("◕", "working"),
     **dict.fromkeys(("paused", "blocked"), _HELD),
     **dict.fromkeys(("failed", "fail"), _BAD),
     **dict.fromkeys(("done", "completed", "complete", "pass"), _GOOD),

@@ -18,7 +18,7 @@ Values = dict[str, Any]
 """By the label of each field."""
 
 
-class Draft(NamedTuple):
+class FormDraft(NamedTuple):
     store: str
     title: str
     subject: list[str] | None
@@ -27,26 +27,26 @@ class Draft(NamedTuple):
     typed: Values
     """The fields that the person changed."""
 
-    def fits(self, fresh: "Draft") -> bool:
+    def fits(self, fresh: "FormDraft") -> bool:
         if self.subject:
             return self.subject == fresh.subject
         return (self.title, self.before) == (fresh.title, fresh.before)
 
 
-class Drafts:
+class FormDrafts:
     def __init__(self, home: Path | None) -> None:
-        self.waiting: dict[Path, Draft] = {}
+        self.waiting: dict[Path, FormDraft] = {}
         self.in_editor: Path | None = None
         """The file in which the person is writing the open form's text."""
         self._folder = home and home / "drafts"
         self._store = ""
-        self._open: dict[Form, Draft] = {}
+        self._open: dict[Form, FormDraft] = {}
 
     def load(self, store: str) -> None:
         self._store = store
         for path in sorted(self._folder.glob("*.json")) if self._folder else ():
             with suppress(OSError, ValueError, TypeError):
-                if (draft := Draft(**json.loads(path.read_bytes()))).store == store:
+                if (draft := FormDraft(**json.loads(path.read_bytes()))).store == store:
                     self.waiting[path] = draft
 
     def reload(self) -> None:
@@ -63,7 +63,7 @@ class Drafts:
         from aidememo_tui.dialogs import draft_fields
 
         subject = list(form.subject) if form.subject else None
-        fresh = Draft(self._store, title, subject, draft_fields.digests(form), {})
+        fresh = FormDraft(self._store, title, subject, draft_fields.digests(form), {})
         self._open = {one: was for one, was in self._open.items() if one.is_attached}
         self._open[form] = fresh
         for path, draft in reversed(self.waiting.items()):

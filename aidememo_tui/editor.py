@@ -17,13 +17,13 @@ from aidememo_tui.command_lines import split_command
 _DEFAULT_EDITOR = "notepad" if sys.platform == "win32" else "vi"
 
 
-class Written(NamedTuple):
+class EditorResult(NamedTuple):
     text: str
     """All that was saved, even if the editor then failed."""
     problem: str | None = None
 
 
-def edit_outside(app: App[Any], text: str) -> Written:
+def edit_outside(app: App[Any], text: str) -> EditorResult:
     chosen = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
     editor = chosen or _DEFAULT_EDITOR
     try:
@@ -33,9 +33,9 @@ def edit_outside(app: App[Any], text: str) -> Written:
             workbench(app).drafts.in_editor = path
             with nullcontext() if app.is_headless else app.suspend():
                 problem = _run(editor, path)
-            return Written(path.read_text("utf-8-sig", "replace").removesuffix("\n"), problem)
+            return EditorResult(path.read_text("utf-8-sig", "replace").removesuffix("\n"), problem)
     except (OSError, SuspendNotSupported) as error:
-        return Written(text, f"cannot edit outside the workbench: {error}")
+        return EditorResult(text, f"cannot edit outside the workbench: {error}")
     finally:
         workbench(app).drafts.in_editor = None
 

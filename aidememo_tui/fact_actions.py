@@ -81,7 +81,7 @@ class FactActions(FactVotes):
         )
 
     def _ask_to_purge(self, facts: list[Fact]) -> None:
-        from aidememo_tui.dialogs.fact_purge import Purge, leak_meant
+        from aidememo_tui.dialogs.fact_purge import PurgeForm, leak_meant
 
         def closed(purged: bool | None) -> None:
             if purged:
@@ -91,7 +91,9 @@ class FactActions(FactVotes):
         act(
             self,
             lambda seat: leak_meant(seat, facts, query),
-            lambda meant: self.app.push_screen(Purge(facts, *meant, self.forget_search), closed),
+            lambda meant: self.app.push_screen(
+                PurgeForm(facts, *meant, self.forget_search), closed
+            ),
         )
 
     def _obstacle(self, action: str) -> str:

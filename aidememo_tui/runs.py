@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from aidememo_agent.lane.job import Job
 
 
-class Run:
-    def __init__(self, job: "Job", changed: Callable[["Run"], object]) -> None:
+class AgentProcess:
+    def __init__(self, job: "Job", changed: Callable[["AgentProcess"], object]) -> None:
         from aidememo_agent.lane.transcript import LINES_KEPT
 
         self.job, self.handoff, self.alias = job, job.handoff, job.config.actor_id
@@ -53,15 +53,15 @@ class Run:
             self._changed(self)
 
 
-class Runs:
-    def __init__(self, changed: Callable[[Run], object]) -> None:
+class AgentProcesses:
+    def __init__(self, changed: Callable[[AgentProcess], object]) -> None:
         """`changed` is called, from another thread, when a run starts and when it ends."""
-        self.latest: dict[str, Run] = {}
+        self.latest: dict[str, AgentProcess] = {}
         """By the handoff's id."""
         self._changed = changed
 
     @property
-    def running(self) -> list[Run]:
+    def running(self) -> list[AgentProcess]:
         return [run for run in self.latest.values() if run.running]
 
     def start(self, seat: Seat, handoff: Handoff, config: "WorkerLaneConfig") -> None:
@@ -75,7 +75,7 @@ class Runs:
             if handoffs.get(seat.caller, handoff.id).revision != handoff.revision:
                 raise Conflict("the handoff has changed meanwhile; close this and look again")
             seat.take(HandoffStep("reassign", to_actor=config.actor_id), handoff)
-        run = Run(Job(seat.store, handoff.source_id, config), self._changed)
+        run = AgentProcess(Job(seat.store, handoff.source_id, config), self._changed)
         self.latest = self.latest | {handoff.id: run}
         self._changed(run)
         run.thread.start()

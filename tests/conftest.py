@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from aidememo_store.activity.digests import keeper
+from aidememo_store.activity.digests import background
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import DEFAULT_MODEL
 from aidememo_store.search.meaning.model import Model
@@ -45,7 +45,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def patient_reads(monkeypatch):
     """A busy machine must not decide what a read of the digests finds."""
-    monkeypatch.setattr(keeper, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
 
 
 @pytest.fixture(scope="session")

@@ -22,7 +22,7 @@ from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import StoreError
-from aidememo_store.importers.running import Request, import_from
+from aidememo_store.importers.running import ImportRequest, import_from
 from aidememo_store.store import Store
 from tests.helpers.damage import as_bytes, damaged
 from tests.helpers.original import OriginalFile
@@ -140,7 +140,7 @@ def survives(tmp_path, empty_store, clock):
 
 @pytest.mark.parametrize("tool", FOLDERS)
 def test_another_tools_folder(survives, tool):
-    survives(FOLDERS[tool], lambda store, at: import_from(store, SHOP, tool, at, Request()))
+    survives(FOLDERS[tool], lambda store, at: import_from(store, SHOP, tool, at, ImportRequest()))
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "memory.db"])
@@ -148,7 +148,7 @@ def test_aegis(survives, tables, name):  # noqa: F811
     first = tables["memories"][0] | {"metadata": {"tags": ["a"]}, "shared_with_agents": ["bob"]}
     sample = {"a.jsonl": [first, *tables["memories"][1:]], "a.json": json.dumps(tables, indent=1)}
     files = {name: sample.get(name, tables)}
-    survives(files, lambda store, at: import_from(store, SHOP, "aegis", at / name, Request()))
+    survives(files, lambda store, at: import_from(store, SHOP, "aegis", at / name, ImportRequest()))
 
 
 def test_a_page_of_markdown(survives):

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from aidememo_mcp.connection import Connection, Performed
+from aidememo_mcp.connection import Connection, OperationResult
 from aidememo_mcp.tool import Json, Operation, T
 from aidememo_tui.cli.output import notify
 
@@ -14,11 +14,13 @@ def call_tool(memory: Connection, name: str, /, **arguments: object) -> Json:
     return reply
 
 
-def perform(memory: Connection, operation: Operation[T], /, **arguments: object) -> Performed[T]:
+def perform(
+    memory: Connection, operation: Operation[T], /, **arguments: object
+) -> OperationResult[T]:
     return memory.perform(operation, arguments)
 
 
-def reply_of(operation: Operation[T], done: Performed[T]) -> Json:
+def reply_of(operation: Operation[T], done: OperationResult[T]) -> Json:
     """The tool's reply to what has been performed. Its notices also go to stderr."""
     reply = cast(Json, operation.present(*done))
     notify(reply.get("notices", ()))

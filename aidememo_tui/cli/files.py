@@ -16,7 +16,7 @@ from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.files import replacing
 from aidememo_store.base.limits import FACT_BYTES, KIB
 from aidememo_store.base.location import Location
-from aidememo_store.base.peeking import holds_facts
+from aidememo_store.base.sqlite_files import holds_facts
 from aidememo_store.base.store_files import open_binary
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import Options

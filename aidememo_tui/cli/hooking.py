@@ -25,7 +25,7 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 3
 
 
-class Named(NamedTuple):
+class HookOverrides(NamedTuple):
     """What the command line says, which wins over the agent's entry."""
 
     store: str | None = None
@@ -45,10 +45,10 @@ class AgentsMemory(NamedTuple):
         return not isinstance(store, Path) or (store.is_file() and store.stat().st_size > 0)
 
 
-_NOTHING = Named()
+_NOTHING = HookOverrides()
 
 
-def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -> None:
+def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: HookOverrides = _NOTHING) -> None:
     if sys.stdin is None or sys.stdin.isatty():
         raise InvalidInput(
             "'hook' needs a command: install, uninstall, session-start. "
@@ -79,16 +79,18 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: Named = _NOTHING) -
         print_json(output)
 
 
-def agents_memory(target: str, named: Named, settings: Settings) -> AgentsMemory:
+def agents_memory(target: str, named: HookOverrides, settings: Settings) -> AgentsMemory:
     """The store, source and actor of the agent's own entry, so the two cannot disagree."""
     from aidememo_mcp.installers.clients import clients_named, project_around
-    from aidememo_mcp.installers.entries import Entry
+    from aidememo_mcp.installers.entries import ServerEntry
     from aidememo_mcp.installers.hook_entry import hook_entry
     from aidememo_mcp.installers.variables import WORKER
 
     [client] = clients_named(target)
     is_worker = os.environ.get(WORKER)
-    entry, notices = (Entry(), []) if is_worker else hook_entry(client, project_around(Path.cwd()))
+    entry, notices = (
+        (ServerEntry(), []) if is_worker else hook_entry(client, project_around(Path.cwd()))
+    )
     is_named = named.store or named.project
     path = settings.locate_store(named.store, named.project) if is_named else entry.store(settings)
     caller = ambient_caller(entry.source_id, entry.actor_id)

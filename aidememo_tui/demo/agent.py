@@ -10,7 +10,7 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from aidememo_mcp.addresses import Address
+from aidememo_mcp.addresses import BridgeAddress
 from aidememo_tui.demo import SHOP
 
 ACTOR = "scripted-agent"
@@ -25,7 +25,7 @@ _FINDINGS = (
 class ScriptedAgent:
     """Works one ticket and hands it to `oncall`; then answers returns and takes handoffs."""
 
-    def __init__(self, address: Address, pause: float) -> None:
+    def __init__(self, address: BridgeAddress, pause: float) -> None:
         self._address, self._pause = address, pause
         self._client: Client
 

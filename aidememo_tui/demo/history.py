@@ -2,7 +2,7 @@
 
 import random
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import DAY, HOUR, MINUTE, to_datetime
 from aidememo_store.store import Store
@@ -40,15 +40,15 @@ def seed_history(store: Store) -> None:
             who = chance.choice(("codex", "claude")) if report.kind == "ship" else PERSON
             store.activity.digests.record(Caller(source_id, who), report, from_hook=True)
         if ago % 14 == 3:
-            chore = Report("ship", "Bump dependencies", files_count=2, at=morning)
+            chore = EventReport("ship", "Bump dependencies", files_count=2, at=morning)
             store.activity.digests.record(Caller(SHOP, "codex"), chore)
     store.activity.digests.refresh(Caller())
 
 
-def _something(chance: random.Random, source_id: str, number: int) -> Report:
+def _something(chance: random.Random, source_id: str, number: int) -> EventReport:
     if source_id == SHOP and chance.random() < 0.4:
         tool, approved = chance.choice(_TOOLS)
-        return Report("approval" if chance.random() < approved else "rejection", tool=tool)
+        return EventReport("approval" if chance.random() < approved else "rejection", tool=tool)
     subject, file = chance.choice(_WORK[source_id])
     message = f"{chance.choice(_CHANGES)} {subject} (#{number})"
-    return Report("ship", message, files=[file], files_count=chance.randint(1, 6))
+    return EventReport("ship", message, files=[file], files_count=chance.randint(1, 6))

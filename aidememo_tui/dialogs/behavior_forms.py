@@ -9,12 +9,19 @@ from textual.widgets import Checkbox, Static, TextArea
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.text import printable
 from aidememo_store.repo.behavior import entries, front_matter, names
-from aidememo_store.repo.behavior.values import TOP, Clash, Flagged, StaleRead, Written, template
+from aidememo_store.repo.behavior.values import (
+    TOP,
+    FlaggedEntry,
+    MapConflict,
+    SavedEntry,
+    StaleRead,
+    template,
+)
 from aidememo_tui import look
 from aidememo_tui.dialogs.dialog import Form
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.keys import key
-from aidememo_tui.screens.behaviors_actions import Changes
+from aidememo_tui.screens.behaviors_actions import BehaviorEdits
 from aidememo_tui.screens.behaviors_rows import Unclaimed
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import Work
@@ -30,7 +37,7 @@ class EntryForm(Form):
     VERB = "Saved"
 
     def __init__(
-        self, title: str, changes: Changes, document: str, hint: str, in_editor: bool = False
+        self, title: str, changes: BehaviorEdits, document: str, hint: str, in_editor: bool = False
     ) -> None:
         super().__init__(title, large=True)
         self._changes, self._hint, self._in_editor = changes, hint, in_editor
@@ -43,7 +50,7 @@ class EntryForm(Form):
     def entry_id(self) -> str:
         raise NotImplementedError
 
-    def store(self, seat: Seat, entry_id: str, document: str) -> Written:
+    def store(self, seat: Seat, entry_id: str, document: str) -> SavedEntry:
         found = self._changes.map
         return seat.store.repo.behavior.save(
             found.caller, found.where, entry_id, document, branch=found.branch
@@ -52,7 +59,7 @@ class EntryForm(Form):
     def fields(self) -> ComposeResult:
         yield Static(look.keyed(self._hint), id="hint")
         yield self.text
-        yield Page(self._theirs, id="theirs")
+        yield ScrollingPage(self._theirs, id="theirs")
 
     def on_mount(self) -> None:
         if self._in_editor:
@@ -96,7 +103,7 @@ class EntryForm(Form):
 
 
 class NewEntry(EntryForm):
-    def __init__(self, changes: Changes, area: str, unclaimed: Unclaimed | None) -> None:
+    def __init__(self, changes: BehaviorEdits, area: str, unclaimed: Unclaimed | None) -> None:
         draft = template(f"{area}/" if area else "")
         if unclaimed:
             anchor = unclaimed.paths[0] if unclaimed.directory == TOP else unclaimed.directory
@@ -115,7 +122,7 @@ class NewEntry(EntryForm):
 
 
 class EditEntry(EntryForm):
-    def __init__(self, changes: Changes, one: Flagged, in_editor: bool) -> None:
+    def __init__(self, changes: BehaviorEdits, one: FlaggedEntry, in_editor: bool) -> None:
         layer = changes.map.place.layer
         hint = "Saving it as verified says that it holds for the files as they are now."
         title = f"Edit {one.entry.id} {f'on {layer}' if layer else 'in the base'}"
@@ -132,7 +139,7 @@ class EditEntry(EntryForm):
         if "drift" in self._one.flags:
             yield self._rebased
 
-    def store(self, seat: Seat, entry_id: str, document: str) -> Written:
+    def store(self, seat: Seat, entry_id: str, document: str) -> SavedEntry:
         found, rebased = self._changes.map, self._rebased.value
         return seat.store.repo.behavior.save(
             found.caller, found.where, entry_id, document, branch=found.branch, rebased=rebased
@@ -142,7 +149,7 @@ class EditEntry(EntryForm):
 class EditMerge(EntryForm):
     VERB = "Resolved"
 
-    def __init__(self, changes: Changes, clash: Clash, in_editor: bool) -> None:
+    def __init__(self, changes: BehaviorEdits, clash: MapConflict, in_editor: bool) -> None:
         hint = "Keep what is right from both sides, and delete the three marker lines."
         title = f"Merge {clash.entry_id} from {clash.branch} into the base"
         super().__init__(title, changes, clash.draft(), hint, in_editor)
@@ -154,7 +161,7 @@ class EditMerge(EntryForm):
     def entry_id(self) -> str:
         return self._clash.entry_id
 
-    def store(self, seat: Seat, entry_id: str, document: str) -> Written:
+    def store(self, seat: Seat, entry_id: str, document: str) -> SavedEntry:
         found = self._changes.map
         return seat.store.repo.behavior.resolve(
             found.caller, found.where, self._clash.branch, entry_id, document

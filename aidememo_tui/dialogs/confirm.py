@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 from textual.widgets import Button, Static
 
 from aidememo_tui.dialogs.dialog import Dialog
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 
 
 class Confirm(Dialog[bool]):
@@ -30,13 +30,13 @@ class Confirm(Dialog[bool]):
         node.app.push_screen(self, lambda sure: go_on() if sure else None)
 
     def body(self) -> ComposeResult:
-        yield Page(Static(self._question, classes="section"), can_focus=False)
+        yield ScrollingPage(Static(self._question, classes="section"), can_focus=False)
         with Horizontal(id="buttons"):
             yield Button(f"{self._yes}  enter", "primary", id="yes", compact=True)
             yield Button("Cancel  esc", compact=True)
 
     def action_scroll(self, lines: int) -> None:
-        self.query_one(Page).scroll_relative(y=lines, animate=False)
+        self.query_one(ScrollingPage).scroll_relative(y=lines, animate=False)
 
     @on(Button.Pressed)
     def _answer(self, event: Button.Pressed) -> None:

@@ -13,7 +13,7 @@ from textual.widgets.select import InvalidSelectValueError
 from aidememo_store.base.text import printable
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form
-from aidememo_tui.drafts import Draft, Values
+from aidememo_tui.drafts import FormDraft, Values
 
 Box = Input | TextArea | Select[Any] | Checkbox | Choices
 
@@ -32,7 +32,7 @@ def changed(form: Form, before: Values, in_editor: Path | None) -> Values:
     return {label: value for label, value in values.items() if _digest(value) != before.get(label)}
 
 
-def fill(form: Form, draft: Draft) -> None:
+def fill(form: Form, draft: FormDraft) -> None:
     moved = [label for label, now in digests(form).items() if draft.before.get(label, now) != now]
     for label, box in _boxes(form).items():
         if label in draft.typed:

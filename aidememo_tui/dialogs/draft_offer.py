@@ -17,9 +17,9 @@ from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.fact_form import edit_fact, new_fact
 from aidememo_tui.dialogs.handoff_form import hand_off
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.dialogs.return_form import offer_return
-from aidememo_tui.drafts import Draft
+from aidememo_tui.drafts import FormDraft
 from aidememo_tui.seat import Seat
 
 
@@ -33,14 +33,14 @@ class DraftOffer(Dialog[None]):
         Binding("escape", "close", "Later"),
     ]
 
-    def __init__(self, path: Path, draft: Draft) -> None:
+    def __init__(self, path: Path, draft: FormDraft) -> None:
         super().__init__(f"Unsaved draft: {draft.title}")
         self._path, self._draft = path, draft
         self._text = "\n".join(one for one in draft.typed.values() if isinstance(one, str))
 
     def body(self) -> ComposeResult:
         yield Static(look.muted("The workbench was ended while you wrote this."), classes="section")
-        yield Page(Static(Content(printable(self._text)), classes="section"))
+        yield ScrollingPage(Static(Content(printable(self._text)), classes="section"))
 
     def action_resume(self) -> None:
         self.finish(None)

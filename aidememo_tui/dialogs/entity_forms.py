@@ -15,8 +15,8 @@ from aidememo_store.memory.graph.values import (
     UNKNOWN_TYPE,
     Entity,
     EntityFilter,
-    Listed,
-    Merge,
+    EntityMerge,
+    ListedEntity,
     Relation,
 )
 from aidememo_tui import look
@@ -188,7 +188,7 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
         others.sort(key=lambda other: alike.isdisjoint(other.keys))
         return [choice(other, alike) for other in others if other.id != entity.id]
 
-    def choice(other: Listed, alike: set[str]) -> Choice:
+    def choice(other: ListedEntity, alike: set[str]) -> Choice:
         count = plural(other.fact_count, "fact")
         if alike.isdisjoint(other.keys):
             return Choice(other.name, other.name, count)
@@ -203,7 +203,7 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
         if into:
             act(node, lambda s: s.store.graph.plan_merge(s.caller, entity.name, into), ask)
 
-    def ask(planned: Merge) -> None:
+    def ask(planned: EntityMerge) -> None:
         def go_on() -> None:
             act(node, lambda s: s.store.graph.merge(s.caller, entity.name, into), report)
 
@@ -220,7 +220,7 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
         )
         Confirm("Merge entities", question, "Merge").ask(node, go_on)
 
-    def report(done: Merge) -> None:
+    def report(done: EntityMerge) -> None:
         merged_into(done.kept.id)
         words = "entity", "merge", done.gone.name, done.kept.name, "--operator"
         tell(node, f"Merged into {done.kept.name}.", command(*words))

@@ -18,8 +18,8 @@ from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.fact_form import EditFact
-from aidememo_tui.dialogs.fact_readers import Readers
-from aidememo_tui.dialogs.fact_supersede import Supersede
+from aidememo_tui.dialogs.fact_readers import ReadersForm
+from aidememo_tui.dialogs.fact_supersede import SupersedeForm
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
 from aidememo_tui.seat import Seat
@@ -150,7 +150,7 @@ class FactChanges:
             act(self._node, Seat.sources, ask)
 
     def readers(self) -> None:
-        Readers(self._node, self._facts[0], self._done).ask()
+        ReadersForm(self._node, self._facts[0], self._done).ask()
 
     def reset_votes(self) -> None:
         def reset(seat: Seat) -> list[str]:
@@ -172,7 +172,7 @@ class FactChanges:
         )
 
     def supersede(self) -> None:
-        self._ask(Supersede(self._facts))
+        self._ask(SupersedeForm(self._facts))
 
     def editor(self) -> None:
         self._ask(EditFact(self._facts[0], in_editor=True))

@@ -45,7 +45,7 @@ def _look_for(seat: Seat, text: str) -> Leak:
     return seat.store.upkeep.purge.find_text(seat.caller, text)
 
 
-class Purge(Form):
+class PurgeForm(Form):
     KEEPS_DRAFTS = False
 
     def __init__(
@@ -148,7 +148,7 @@ class Purge(Form):
                 app.drafts.reload()
                 self._erased()
             what, places = self._purged
-            app.push_screen(Leftovers(f"Purged {what}", places))
+            app.push_screen(PurgeLeftovers(f"Purged {what}", places))
 
 
 def _some(names: Sequence[str]) -> str:
@@ -156,7 +156,7 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join([*names[:_LISTED], *more])
 
 
-class Leftovers(Dialog[None]):
+class PurgeLeftovers(Dialog[None]):
     def __init__(self, title: str, places: Sequence[str]) -> None:
         super().__init__(title)
         self._places = places

@@ -33,7 +33,7 @@ def confirm_publishing(node: DOMNode, facts: list[Fact], publish: Callable[[], N
     Confirm(title, look.stack(parts), "Publish").ask(node, publish)
 
 
-class Readers:
+class ReadersForm:
     """A wider copy supersedes the fact, so `done` is given the id of the one that is current."""
 
     def __init__(self, node: DOMNode, fact: Fact, done: Callable[[str], None]) -> None:

@@ -15,7 +15,7 @@ from aidememo_tui.seat import Seat
 from aidememo_tui.undo import recorded
 
 
-class Supersede(Form):
+class SupersedeForm(Form):
     AUTO_FOCUS = "TextArea"
 
     def __init__(self, facts: list[Fact]) -> None:

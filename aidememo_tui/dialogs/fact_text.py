@@ -10,7 +10,13 @@ from textual.content import Content
 from aidememo_store.base.errors import NotFound
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import printable
-from aidememo_store.memory.facts.diffs import Span, Step, label_changes, steps, word_diff
+from aidememo_store.memory.facts.diffs import (
+    DiffSpan,
+    VersionChange,
+    label_changes,
+    steps,
+    word_diff,
+)
 from aidememo_store.memory.facts.values import DEFAULT_CONFIDENCE, Fact, Version
 from aidememo_store.work.sessions.story import who
 from aidememo_tui import look
@@ -63,16 +69,16 @@ def version_line(version: Version, fact: Fact, zone: tzinfo) -> tuple[Content, C
     """What restoring the version would change, and whose it was."""
     labels = look.line(" ".join(label_changes(fact, version)), _LABELS)
     spans = [
-        Span(kind, " ".join(text.splitlines()))
+        DiffSpan(kind, " ".join(text.splitlines()))
         for kind, text in word_diff(fact.content, version.content)
     ]
     if len(spans) > 1 and spans[0].kind == "same" and len(spans[0].text) > _LEAD_IN:
-        spans[0] = Span("same", "…" + spans[0].text[-_LEAD_IN:])
+        spans[0] = DiffSpan("same", "…" + spans[0].text[-_LEAD_IN:])
     whose = look.muted(who(version.actor_id, version.person), look.moment(version.at, zone))
     return Content.assemble(labels, "  " if labels else "", diff(spans)), whose
 
 
-def diff(spans: Iterable[Span]) -> Content:
+def diff(spans: Iterable[DiffSpan]) -> Content:
     """What went is struck out in [brackets], and what came is underlined."""
     parts = []
     for kind, whole in spans:
@@ -175,7 +181,7 @@ def recipients(seat: Seat, fact: Fact) -> list[Entry]:
     ] or [(Content(), look.muted("No agent, as far back as the activity log goes."))]
 
 
-def _change(step: Step, fact: Fact, among: int) -> Content:
+def _change(step: VersionChange, fact: Fact, among: int) -> Content:
     version = step.version
     line = Content.assemble(
         (f"…{short_id(version.fact_id)} " if version.fact_id != fact.id else "", look.MUTED),

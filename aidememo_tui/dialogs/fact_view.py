@@ -20,7 +20,7 @@ from aidememo_tui.background import Loader, act, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.picker import Choice, Picker
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import DECLARED, key
 from aidememo_tui.messages import SessionWanted
@@ -38,7 +38,7 @@ _HELP = (
 )
 
 
-class Sheet(NamedTuple):
+class FactSheet(NamedTuple):
     fact: Fact
     heading: Content
     sections: dict[str, list[tuple[Content, Content]]]
@@ -89,7 +89,7 @@ class FactView(Dialog[None], FactActions, TextActions):
         key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
     ]
 
-    def __init__(self, sheet: Sheet, words: Sequence[str] = ()) -> None:
+    def __init__(self, sheet: FactSheet, words: Sequence[str] = ()) -> None:
         super().__init__(sheet.title, large=True)
         self._sheet, self._followed = sheet, sheet.fact.id
         self._words = words
@@ -100,7 +100,7 @@ class FactView(Dialog[None], FactActions, TextActions):
         self._loader = Loader(self)
 
     def body(self) -> ComposeResult:
-        yield Page(self._heading, self._prose, self._text)
+        yield ScrollingPage(self._heading, self._prose, self._text)
 
     @property
     def shown_text(self) -> str:
@@ -156,7 +156,7 @@ class FactView(Dialog[None], FactActions, TextActions):
         here = [active.binding for active in self.active_bindings.values() if active.node is self]
         self.app.push_screen(Help(_HELP, {"Here": list({b.id: b for b in here if b.id}.values())}))
 
-    def _show(self, sheet: Sheet) -> None:
+    def _show(self, sheet: FactSheet) -> None:
         if sheet != self._sheet:
             self._sheet = self._text.sheet = sheet
             self._heading.update(sheet.heading)
@@ -174,7 +174,7 @@ class FactView(Dialog[None], FactActions, TextActions):
 class _SheetText(Widget):
     """Long entries wrap beside their labels."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: FactSheet) -> None:
         super().__init__()
         self.sheet = sheet
 
@@ -196,7 +196,7 @@ class _SheetText(Widget):
         return lines
 
 
-def _load(seat: Seat, fact_id: str) -> Sheet:
+def _load(seat: Seat, fact_id: str) -> FactSheet:
     from aidememo_tui.dialogs import fact_standing, fact_text
 
     fact = seat.store.facts.get(seat.caller, fact_id, binned_too=True)
@@ -206,4 +206,4 @@ def _load(seat: Seat, fact_id: str) -> Sheet:
         "History": fact_text.history(seat, fact),
         "Told to": fact_text.recipients(seat, fact),
     }
-    return Sheet(fact, fact_text.heading(fact), {k: v for k, v in sections.items() if v})
+    return FactSheet(fact, fact_text.heading(fact), {k: v for k, v in sections.items() if v})

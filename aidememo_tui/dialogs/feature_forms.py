@@ -14,7 +14,7 @@ from aidememo_store.work.tracking.values import Feature, FeatureChange, StepStat
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs.dialog import Form, field, value
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.panes.canvas_checklist_lines import state_label
 from aidememo_tui.seat import Seat
 
@@ -63,7 +63,7 @@ class FeatureForm(Form):
                 state_label(step.state).truncate(11, pad=True) + look.line(step.text)
                 for step in feature.steps
             )
-            yield field("Steps", Page(Static(look.stack(steps))))
+            yield field("Steps", ScrollingPage(Static(look.stack(steps))))
         if self._works and (pending := feature.steps_in(StepState.PENDING)):
             warning = f"{plural(len(pending), 'pending step')} will pass in your name."
             yield value("", Content.styled(warning, "$text-warning"))

@@ -22,7 +22,7 @@ from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field
 from aidememo_tui.dialogs.handoff_prompts import warn_once
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import NameInput
 
@@ -68,7 +68,7 @@ class _Packet(Static):
         """The page cannot scroll as far as a longer text needs until that has been laid out."""
         lines = [line.plain.strip() for line in self._text.wrap(max(self.size.width, 20))]
         top = next((top for top, line in enumerate(lines) if line in self._headings), 0)
-        self.query_ancestor(Page).scroll_to(y=top, animate=False, force=True)
+        self.query_ancestor(ScrollingPage).scroll_to(y=top, animate=False, force=True)
 
 
 class HandoffForm(Form):
@@ -106,7 +106,7 @@ class HandoffForm(Form):
             yield field("Note", self._note, tight=True)
         if self._notes is not None:
             yield field("Behaviors", self._behaviors, tight=True)
-        with Page(self._packet) as page:
+        with ScrollingPage(self._packet) as page:
             page.border_title = " What they will get "
 
     def on_mount(self) -> None:
@@ -143,7 +143,7 @@ class HandoffForm(Form):
     def _show_packet(self, packet: Content, notices: list[str]) -> None:
         focus = template_named(self._template.value).focus_heading
         self._packet.show(packet, (focus, NOTE_HEADING, BEHAVIORS_HEADING))
-        self.query_one(Page).border_subtitle = look.muted(*notices) or None
+        self.query_one(ScrollingPage).border_subtitle = look.muted(*notices) or None
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Enter moves on until the brief is complete; Tab reaches the options after it."""

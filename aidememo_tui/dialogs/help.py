@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from aidememo_tui import look
 from aidememo_tui.dialogs.dialog import Dialog
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 
 
 class Help(Dialog[None]):
@@ -33,4 +33,4 @@ class Help(Dialog[None]):
                     )
                 )
         lines += [Content(), look.keyed("Move with the arrows, <j> and <k>, or the mouse.")]
-        yield Page(Static(look.stack(lines), classes="section"))
+        yield ScrollingPage(Static(look.stack(lines), classes="section"))

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from aidememo_store.base.errors import NotFound, StoreError
 from aidememo_store.memory.facts.diffs import word_diff
 from aidememo_store.repo.notes import wording
-from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.notes.values import Note, ResumedNote
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
@@ -19,7 +19,7 @@ from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.handoff_form import hand_off_note
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_note_text as note_text
 from aidememo_tui.seat import Seat
@@ -52,13 +52,13 @@ class NoteView(Dialog[None]):
         self._number: int | None = None
         """None follows the latest."""
         self._before: Note | None = None
-        self._resumed: Resumed | None = None
+        self._resumed: ResumedNote | None = None
         self._heading, self._text = Static(classes="heading"), Static()
         self._loader = Loader(self)
 
     def body(self) -> ComposeResult:
         yield self._heading
-        yield Page(self._text)
+        yield ScrollingPage(self._text)
 
     def on_mount(self) -> None:
         self.reload()
@@ -69,7 +69,7 @@ class NoteView(Dialog[None]):
     def reload(self) -> None:
         address, number = self._note.address, self._number
 
-        def read(seat: Seat) -> tuple[Note | None, Resumed]:
+        def read(seat: Seat) -> tuple[Note | None, ResumedNote]:
             if not (history := seat.store.repo.notes.history(seat.caller, address)[:number]):
                 raise NotFound("this note has been purged")
             resumed = seat.store.repo.notes.resume(seat.caller, Where(), history[-1])
@@ -100,7 +100,7 @@ class NoteView(Dialog[None]):
     def action_copy(self) -> None:
         copy(self, self._note.text, "the note")
 
-    def _loaded(self, before: Note | None, resumed: Resumed) -> None:
+    def _loaded(self, before: Note | None, resumed: ResumedNote) -> None:
         self._note, self._before, self._resumed = resumed.note, before, resumed
         self.refresh_bindings()
         self._show()

@@ -10,7 +10,7 @@ from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.dialog import Dialog
 
 
-class Page(VerticalScroll):
+class ScrollingPage(VerticalScroll):
     """Scrolls by the same keys as the lists."""
 
     DEFAULT_CLASSES = "scroll"
@@ -20,7 +20,7 @@ class Page(VerticalScroll):
     ]
 
 
-class Reader(Dialog[None]):
+class DocumentView(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "copy", "Copy as Markdown")]
 
     def __init__(self, title: str, markdown: str) -> None:
@@ -30,7 +30,7 @@ class Reader(Dialog[None]):
     def body(self) -> ComposeResult:
         from aidememo_tui.widgets.prose import Prose
 
-        yield Page(Prose(self._markdown, ours=True))
+        yield ScrollingPage(Prose(self._markdown, ours=True))
 
     def action_copy(self) -> None:
         copy(self, self._markdown, "the Markdown")

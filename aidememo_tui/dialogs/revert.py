@@ -12,7 +12,7 @@ from textual.widgets import Input, Select, Static
 from aidememo_store.base.errors import StoreError
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Session
-from aidememo_store.review.queues.values import Culprit, Reversal
+from aidememo_store.review.queues.values import RevertPlan, RevertTarget
 from aidememo_store.review.undo.values import Effect
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
@@ -56,7 +56,7 @@ class RevertForm(Form):
         self._until = Input("", "now", compact=True)
         self._summary = Static(classes="section")
         self._lines: Rows[Effect] = Rows(_draw, str)
-        self._plan: Reversal | None = None
+        self._plan: RevertPlan | None = None
         self._loader = Loader(self)
 
     def fields(self) -> ComposeResult:
@@ -101,12 +101,12 @@ class RevertForm(Form):
 
         return recorded(self, label, revert)
 
-    def _culprit(self) -> Culprit:
+    def _culprit(self) -> RevertTarget:
         actor, session = self._actor.value, self._session.selection
         since, until = self._since.value.strip() or None, self._until.value.strip() or None
-        return Culprit(actor, session, since, until)
+        return RevertTarget(actor, session, since, until)
 
-    def _show(self, plan: Reversal) -> None:
+    def _show(self, plan: RevertPlan) -> None:
         self._plan = plan
         self._summary.update(look.line(_counts(plan), "bold"))
         self._lines.show(plan.effects, look.muted("There is nothing of this actor's to take back."))
@@ -117,7 +117,7 @@ class RevertForm(Form):
         self._lines.show((), Content())
 
 
-def _counts(plan: Reversal) -> str:
+def _counts(plan: RevertPlan) -> str:
     counts = Counter(one.fate for one in plan.effects)
     left = f", {counts['leave']:,} left" if counts["leave"] else ""
     return f"{counts['bin']:,} to the bin, {counts['restore']:,} restored{left}"

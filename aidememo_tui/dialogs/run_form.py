@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Input, Select, Static
 
-from aidememo_store.base.agents import TIMEOUT_SECONDS, Profile, all_profiles
+from aidememo_store.base.agents import TIMEOUT_SECONDS, AgentProfile, all_profiles
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.settings import Settings
 from aidememo_store.work.handoffs.values import Handoff
@@ -32,14 +32,14 @@ _POWERS = {
 def offer_agents(node: DOMNode, handoff_id: str) -> None:
     app = workbench(node)
 
-    def load(seat: Seat) -> tuple[Handoff, dict[str, Profile]]:
+    def load(seat: Seat) -> tuple[Handoff, dict[str, AgentProfile]]:
         handoff = seat.store.handoffs.get(replace(seat.caller, all_sources=True), handoff_id)
         if handoff.state not in ("pending", "failed"):
             raise InvalidInput(f"This handoff is now {handoff.state}.")
         # Read afresh, so that an agent registered in another terminal is there at once.
         return handoff, all_profiles(Settings.load())
 
-    def offer(handoff: Handoff, profiles: dict[str, Profile]) -> None:
+    def offer(handoff: Handoff, profiles: dict[str, AgentProfile]) -> None:
         runnable = {alias: profile for alias, profile in profiles.items() if profile.runnable}
         fitting = {a: p for a, p in runnable.items() if p.source_id in (None, handoff.source_id)}
         if fitting:
@@ -72,7 +72,7 @@ def _how_to_register(lack: str) -> Confirm:
 class RunForm(Form):
     AUTO_FOCUS = "Input"
 
-    def __init__(self, handoff: Handoff, profiles: dict[str, Profile]) -> None:
+    def __init__(self, handoff: Handoff, profiles: dict[str, AgentProfile]) -> None:
         super().__init__(f"Run an agent: {handoff.title}", submit="Start")
         self._handoff, self._profiles = handoff, profiles
         self._alias = handoff.to_actor if handoff.to_actor in profiles else next(iter(profiles))
@@ -143,6 +143,6 @@ class RunForm(Form):
         self._effect.update(look.stack(lines))
 
 
-def _label(alias: str, profile: Profile) -> Content:
+def _label(alias: str, profile: AgentProfile) -> Content:
     home = profile.config_home and look.short_path(Path(profile.config_home))
     return Content.assemble(look.line(alias), "  ", look.muted(profile.agent, profile.model, home))

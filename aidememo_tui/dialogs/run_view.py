@@ -19,20 +19,20 @@ from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.keys import key
-from aidememo_tui.runs import Run
-from aidememo_tui.widgets.steady import Steady
+from aidememo_tui.runs import AgentProcess
+from aidememo_tui.widgets.fixed_text import FixedText
 
 _REFRESH_SECONDS = 0.15
 _ROWS_KEPT = 2500
 
 
-def _state(run: Run) -> Content:
+def _state(run: AgentProcess) -> Content:
     if run.running:
         return Content.styled("■ stopping" if run.stopping else "▶ running", "$text-primary")
     return look.state_label("returned" if run.result and run.result.ok else "failed")
 
 
-def _clock(run: Run) -> str:
+def _clock(run: AgentProcess) -> str:
     elapsed = run.result.elapsed_ms / 1000 if run.result else time.monotonic() - run.started
     return "{}:{:02}".format(*divmod(int(elapsed), 60))
 
@@ -54,12 +54,12 @@ def show_runs(node: DOMNode) -> None:
         tell(node, "No agent has been started here. Press g on a handoff.", warning=True)
 
 
-def _choice(run: Run) -> Choice:
+def _choice(run: AgentProcess) -> Choice:
     label = _state(run).truncate(12, pad=True) + look.line(run.handoff.title)
     return Choice(run.handoff.id, label, look.muted(run.alias, _clock(run)))
 
 
-def quit_question(running: list[Run]) -> Confirm:
+def quit_question(running: list[AgentProcess]) -> Confirm:
     lines = [look.line(f"▶ {run.alias}: {run.handoff.title}") for run in running[:5]]
     effect = look.muted("Quitting stops the work, and returns it as failed. Changed files stay.")
     title = f"{plural(len(running), 'agent')} still running"
@@ -70,7 +70,7 @@ class _Steps(RegexHighlighter):
     highlights: ClassVar = [r"^(?P<bold>▸ \S+)", r"^(?P<dim>  └ .*)"]
 
 
-class Output(Log):
+class AgentOutput(Log):
     """Follows the end unless the person has scrolled away from it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -78,7 +78,7 @@ class Output(Log):
         Binding("j", "scroll_down", show=False, system=True),
     ]
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: AgentProcess) -> None:
         super().__init__(highlight=True, max_lines=_ROWS_KEPT, auto_scroll=False)
         self.highlighter = _Steps()
         self._run = run
@@ -116,11 +116,11 @@ class RunView(Dialog[None]):
         key("agent.copy", "y", "copy", "Copy", "Copy its output", show=True),
     ]
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: AgentProcess) -> None:
         super().__init__(f"{run.alias}: {run.handoff.title}", large=True)
         self.run = run
         self._was = run.running, run.stopping
-        self._heading, self._output = Steady(), Output(run)
+        self._heading, self._output = FixedText(), AgentOutput(run)
         self._outcome = Static(_outcome(run), id="outcome")
 
     def body(self) -> ComposeResult:
@@ -162,7 +162,7 @@ class RunView(Dialog[None]):
             self.refresh_bindings()
 
 
-def _outcome(run: Run) -> Content:
+def _outcome(run: AgentProcess) -> Content:
     if (result := run.result) is None:
         return look.keyed("It keeps running while this is hidden; <G> brings it back.")
     if result.error:

@@ -36,12 +36,12 @@ def offer_saved_searches(node: DOMNode, line: str) -> None:
             label = look.line("+ Save the current search", "$text-primary")
             choices.append(Choice(_SAVE, label, look.muted(line[:40])))
         empty = "None yet. Search with /, then press * to save the line."
-        node.app.push_screen(SavedSearches("Saved searches", choices, empty), chosen)
+        node.app.push_screen(SavedSearchPicker("Saved searches", choices, empty), chosen)
 
     act(node, lambda seat: seat.store.search.saved.all(seat.caller), offer)
 
 
-class SavedSearches(Picker):
+class SavedSearchPicker(Picker):
     BINDINGS: ClassVar[list[BindingType]] = [
         key(
             "saved_searches.remove",

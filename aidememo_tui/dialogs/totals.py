@@ -91,7 +91,7 @@ def summary(seat: Seat, line: str) -> Content:
     return sigma + look.keyed("  <t> totals")
 
 
-class Totals(Dialog[None], FactVotes):
+class TotalsDialog(Dialog[None], FactVotes):
     AUTO_FOCUS = "#evidence"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("totals.next", "right", "turn(1)", "Add what", "Time, money, count…", show=True),

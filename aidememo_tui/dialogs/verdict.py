@@ -14,7 +14,7 @@ from aidememo_tui.background import act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.dialogs.handoff_fields import asked_for
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.panes.handoff_evidence import Evidence, load_evidence, warning
 from aidememo_tui.seat import Seat
 
@@ -43,7 +43,7 @@ class VerdictForm(Form):
         evidence = look.muted("it has been removed")
         if result:
             evidence = look.badges(result) + look.passage(result.text)
-        yield field("Result", Page(Static(evidence)))
+        yield field("Result", ScrollingPage(Static(evidence)))
         if self._warnings:
             yield value("", look.stack(map(warning, self._warnings)), tight=True)
         yield field("Verdict", self._verdict)

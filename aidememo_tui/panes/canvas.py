@@ -15,7 +15,7 @@ from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Session
-from aidememo_store.work.sessions.story import Node
+from aidememo_store.work.sessions.story import StoryNode
 from aidememo_store.work.tracking.values import Checklist
 from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
@@ -259,7 +259,7 @@ class CanvasPane(Pane, FactActions, TextActions):
             self._offered = offered
             self.refresh_bindings()
 
-    def _start_of(self, node: Node) -> str:
+    def _start_of(self, node: StoryNode) -> str:
         """The key of the block where the timeline tells a box of the story in full."""
         if node.facts and node.role in ("ticket", "work"):
             return node.facts[0].id

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from aidememo_store.base.ids import short_id
-from aidememo_store.memory.sessions.values import Entry
-from aidememo_store.work.sessions.story import Node, who
+from aidememo_store.memory.sessions.values import ThreadEntry
+from aidememo_store.work.sessions.story import StoryNode, who
 from aidememo_store.work.sessions.timeline import Chapter, Timeline
 
 LONG_FACT = 4000
@@ -15,7 +15,7 @@ LONG_FACT = 4000
 
 class StoryBlock(NamedTuple):
     key: str
-    node: Node
+    node: StoryNode
 
 
 class EarlierBlock(NamedTuple):
@@ -31,7 +31,7 @@ class ChapterBlock(NamedTuple):
 
 class FactBlock(NamedTuple):
     key: str
-    entry: Entry
+    entry: ThreadEntry
     is_folded: bool
     is_cut: bool
 
@@ -81,7 +81,7 @@ def blocks_of(timeline: Timeline, folds: Folds) -> Iterator[Block]:
 def matching(timeline: Timeline, words: list[str]) -> list[str]:
     """The ids of the facts that hold all of these casefolded words, in the canvas's order."""
 
-    def holds_all(entry: Entry) -> bool:
+    def holds_all(entry: ThreadEntry) -> bool:
         fact, written = entry
         author, ids = who(written.actor_id, written.person), (fact.id, short_id(fact.id))
         text = " ".join((fact.text, fact.fact_type, author, *fact.entities, *fact.tags))

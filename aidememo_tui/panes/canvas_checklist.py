@@ -12,13 +12,13 @@ from textual.widgets import Static
 from aidememo_store.work.tracking.values import Checklist
 from aidememo_tui import look
 from aidememo_tui.keys import key
-from aidememo_tui.panes.canvas_checklist_lines import Key, Line, drawn, heading, lines_of
+from aidememo_tui.panes.canvas_checklist_lines import ChecklistLine, Key, drawn, heading, lines_of
 from aidememo_tui.widgets.rows import Rows
 
 _BORDER = 1
 
 
-class ChecklistRows(Rows[Line]):
+class ChecklistRows(Rows[ChecklistLine]):
     def __init__(self) -> None:
         super().__init__(drawn, lambda line: line.key, self._height_of)
 
@@ -26,7 +26,7 @@ class ChecklistRows(Rows[Line]):
         if any(line.in_full for line in self.items):
             self.show(self.items, Content())
 
-    def _height_of(self, line: Line) -> int:
+    def _height_of(self, line: ChecklistLine) -> int:
         return len(drawn(line, self.line_width)) if line.in_full else line.least_height
 
 

@@ -24,7 +24,7 @@ _LINES_IN_FULL = 12
 Key = tuple[str, ...]
 
 
-class Line(NamedTuple):
+class ChecklistLine(NamedTuple):
     """One place for the cursor."""
 
     key: Key
@@ -60,7 +60,7 @@ def heading(checklist: Checklist, width: int) -> Content:
     return look.stack([left, right.pad_left(_BAR_WIDTH + 2)]) if right else left
 
 
-def lines_of(checklist: Checklist, opened: Container[Key]) -> list[Line]:
+def lines_of(checklist: Checklist, opened: Container[Key]) -> list[ChecklistLine]:
     """What needs attention comes first, since a small pane shows only the top."""
     now, page = checklist
     blocked = [(item, look.line(reason, "$text-warning")) for item, reason in now.blocked]
@@ -76,7 +76,7 @@ def lines_of(checklist: Checklist, opened: Container[Key]) -> list[Line]:
     return [line._replace(in_full=True) if line.key in opened else line for line in lines]
 
 
-def drawn(line: Line, width: int) -> list[Content]:
+def drawn(line: ChecklistLine, width: int) -> list[Content]:
     room = max(width - _INDENT, 8)
     if line.in_full:
         texts = filter(None, (line.text, line.aside, *line.below))
@@ -88,25 +88,29 @@ def drawn(line: Line, width: int) -> list[Content]:
     return [line.label.truncate(_INDENT, pad=True) + first, *(p.pad_left(_INDENT) for p in rest)]
 
 
-def _items(state: str, items: Sequence[tuple[str, Content]]) -> Iterator[Line]:
+def _items(state: str, items: Sequence[tuple[str, Content]]) -> Iterator[ChecklistLine]:
     label, style = state_label(state), look.MUTED if state == "done" else ""
     for item, reason in items[:_ITEMS_SHOWN]:
-        yield Line((state, item), label, look.line(item, style), below=[reason] if reason else ())
+        yield ChecklistLine(
+            (state, item), label, look.line(item, style), below=[reason] if reason else ()
+        )
     yield from _more(state, len(items) - _ITEMS_SHOWN, "session progress show")
 
 
-def _more(name: str, count: int, command: str) -> Iterator[Line]:
+def _more(name: str, count: int, command: str) -> Iterator[ChecklistLine]:
     if count > 0:
-        yield Line(("more", name), Content(), look.muted(f"{count:,} more: aidememo {command}"))
+        yield ChecklistLine(
+            ("more", name), Content(), look.muted(f"{count:,} more: aidememo {command}")
+        )
 
 
-def _notes(now: Checkpoint) -> Iterator[Line]:
+def _notes(now: Checkpoint) -> Iterator[ChecklistLine]:
     for label, text in ("summary", now.summary), ("last action", now.last_action):
         if text:
-            yield Line((label,), Content.styled(f"  {label}", look.MUTED), _prose(text))
+            yield ChecklistLine((label,), Content.styled(f"  {label}", look.MUTED), _prose(text))
 
 
-def _feature(feature: Feature, opened: Container[Key]) -> Iterator[Line]:
+def _feature(feature: Feature, opened: Container[Key]) -> Iterator[ChecklistLine]:
     is_open = (key := ("feature", feature.id)) in opened
     text = Content.assemble(
         ("▾ " if is_open else "▸ ", look.MUTED),
@@ -125,10 +129,12 @@ def _feature(feature: Feature, opened: Container[Key]) -> Iterator[Line]:
         builder = feature.implemented_by and f"implemented by {feature.implemented_by}"
         verdict = feature.verification if feature.self_verified else None
         below += [look.muted(feature.category, builder, verdict), _prose(feature.notes)]
-    yield Line(key, state_label(feature.status), text, aside, list(filter(None, below)), feature)
+    yield ChecklistLine(
+        key, state_label(feature.status), text, aside, list(filter(None, below)), feature
+    )
     for step, state, by in feature.steps if is_open else ():
         text = state_label(state).truncate(10, pad=True) + look.line(step)
-        yield Line((*key, step), Content(), text, look.muted(by), (), feature, step)
+        yield ChecklistLine((*key, step), Content(), text, look.muted(by), (), feature, step)
 
 
 def _prose(text: str | None, style: str = "") -> Content:

@@ -10,7 +10,7 @@ from textual.content import Content
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
-from aidememo_store.work.sessions.story import Node
+from aidememo_store.work.sessions.story import StoryNode
 from aidememo_store.work.sessions.timeline import Chapter
 from aidememo_tui import look
 from aidememo_tui.panes.canvas_blocks import (
@@ -135,7 +135,7 @@ def _heading(text: str, role: str) -> Content:
     return Content.assemble((first, style), (dot + rest, look.MUTED))
 
 
-def _box(node: Node, width: int, is_first: bool) -> list[Content]:
+def _box(node: StoryNode, width: int, is_first: bool) -> list[Content]:
     """A node of the story's Mermaid chain. Its arrow is in its border, which saves a row."""
     border, inside = _ROLE_STYLES[node.role], max(width - 4, 4)
     heading, *texts = node.lines

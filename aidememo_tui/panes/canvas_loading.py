@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from aidememo_store.base.caller import View
-from aidememo_store.base.log_position import Place
+from aidememo_store.base.log_position import LogPosition
 from aidememo_store.work.tracking.values import Checklist
 from aidememo_tui.seat import Seat
 
@@ -25,7 +25,7 @@ class CanvasRequest(NamedTuple):
 class LoadedCanvas(NamedTuple):
     request: CanvasRequest
     view: View
-    place: Place
+    place: LogPosition
     """The change up to which it is known to be right."""
     timeline: "Timeline"
     checklist: Checklist

@@ -16,7 +16,7 @@ _VOTES = "votes and decay"
 _ASIDES = {Match.MEANING: "≈ meaning", Match.NEAR: "nearby"}
 
 
-class Page(NamedTuple):
+class FactResults(NamedTuple):
     line: str
     facts: list[Fact]
     total: int
@@ -34,7 +34,7 @@ class Page(NamedTuple):
     """By fact id, the parts that add up to a hit's score."""
 
 
-def looks(page: Page) -> object:
+def looks(page: FactResults) -> object:
     """All that decides how the rows are drawn."""
     return page.line, page.facts, page.words, page.asides, page.reasons, page.now // _AGES_KEPT_MS
 
@@ -45,23 +45,27 @@ def totals_line(seat: Seat, line: str) -> Content:
     return summary(seat, line)
 
 
-def load_page(seat: Seat, line: str, limit: int, up_to: int | None) -> Page:
+def load_page(seat: Seat, line: str, limit: int, up_to: int | None) -> FactResults:
     store, caller, now = seat.store, seat.caller, seat.store.clock()
     words, where, typing = seat.read(line)
     if not words:
         seq = up_to or store.changes.head()
         facts = store.facts.newest(caller, where, limit, up_to=seq)
         new = store.facts.count_added(caller, where, seq) if up_to else 0
-        return Page(line, facts, store.facts.count(caller, where), [], [], now, seq=seq, new=new)
+        return FactResults(
+            line, facts, store.facts.count(caller, where), [], [], now, seq=seq, new=new
+        )
     if where.binned:
         facts = store.facts.search_bin(caller, words, where)
-        return Page(line, facts[:limit], len(facts), words.split(), [], now)
+        return FactResults(line, facts[:limit], len(facts), words.split(), [], now)
     found = store.search.find(caller, words, where, limit=limit, typing=typing, explain=True)
     facts = [hit.fact for hit in found.hits]
     asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}
     reasons = {hit.fact.id: hit.reasons or {} for hit in found.hits}
     matched = store.search.matched_words(found)
-    return Page(line, facts, found.total, matched, found.notices, now, asides, reasons=reasons)
+    return FactResults(
+        line, facts, found.total, matched, found.notices, now, asides, reasons=reasons
+    )
 
 
 def why_it_ranks(reasons: Mapping[str, float]) -> Content:

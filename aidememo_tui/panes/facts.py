@@ -17,12 +17,12 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.keys import in_footer, key
-from aidememo_tui.panes.fact_page import Page, load_page, looks, totals_line, why_it_ranks
+from aidememo_tui.panes.fact_page import FactResults, load_page, looks, totals_line, why_it_ranks
 from aidememo_tui.panes.pane import Pane
+from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.inputs import QueryInput
 from aidememo_tui.widgets.prose import any_of
 from aidememo_tui.widgets.rows import Rows
-from aidememo_tui.widgets.steady import Steady
 
 _PAGE = 60
 _BESIDE_THE_TEXT = 17
@@ -60,13 +60,13 @@ class FactsPane(Pane, FactActions):
         super().__init__("facts")
         self.input = QueryInput("", "search, or type:lesson since:7d")
         self.rows: Rows[Fact] = Rows(self._draw, lambda fact: fact.id, markable=True)
-        self.page = Page("", [], 0, [], [], 0)
+        self.page = FactResults("", [], 0, [], [], 0)
         self._limit = _PAGE
         self._counted: object = None
         self._matches: re.Pattern[str] | None = None
-        self._notice = Steady(classes="strip")
-        self._detail = Steady(classes="detail")
-        self._totals = Steady(classes="strip")
+        self._notice = FixedText(classes="strip")
+        self._detail = FixedText(classes="detail")
+        self._totals = FixedText(classes="strip")
         self._totals_loader = Loader(self)
         self._totals_timer: Timer | None = None
 
@@ -184,7 +184,7 @@ class FactsPane(Pane, FactActions):
             padding = [Content()] * (height - len(text) - len(score))
             self._detail.update(look.stack([*text, *padding, *score, last]))
 
-    def _show(self, page: Page) -> None:
+    def _show(self, page: FactResults) -> None:
         before, self.page = self.page, page
         new_line = page.line != before.line
         self._matches = any_of(page.words)

@@ -12,7 +12,7 @@ from aidememo_tui.keys import in_footer, key
 from aidememo_tui.panes.handoff_rows import HandoffRows
 from aidememo_tui.panes.handoff_text import is_asked
 from aidememo_tui.panes.pane import Pane
-from aidememo_tui.runs import Run
+from aidememo_tui.runs import AgentProcess
 
 _ON_A_HANDOFF = "verdict", "run", "decline", "ask", "cover", "cancel", "reassign", "release", "copy"
 _INSTEAD = {
@@ -62,7 +62,7 @@ class HandoffActions(Pane):
         return card.handoff if card else None
 
     @property
-    def run(self) -> Run | None:
+    def run(self) -> AgentProcess | None:
         """The agent that this workbench started on the handoff, unless it was offered anew."""
         handoff = self.handoff
         run = handoff and workbench(self).runs.latest.get(handoff.id)

@@ -7,7 +7,7 @@ from textual.content import Content
 from aidememo_store.base.text import one_line
 from aidememo_store.repo.notes import wording
 from aidememo_store.repo.notes.sections import headline, in_a_line, sections
-from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.notes.values import Note, ResumedNote
 from aidememo_tui import look
 
 _ALARMING = wording.HISTORY, "Branch", "Missing", "Renamed"
@@ -27,7 +27,7 @@ def row(note: Note, now: int, width: int) -> Content:
     return look.spread(Content.assemble(name, " ", goal), about + age, width)
 
 
-def detail(note: Note, resumed: Resumed | None, width: int) -> list[Content]:
+def detail(note: Note, resumed: ResumedNote | None, width: int) -> list[Content]:
     """`resumed` is None while git is being read."""
     about = look.muted(f"version {note.version}{wording.byline(note)}")
     name = look.line(note.address.name, "bold")
@@ -60,7 +60,7 @@ def text_of(note: Note) -> Content:
     return text.highlight_regex(_LABEL, style="bold $text-primary")
 
 
-def since(resumed: Resumed, width: int) -> list[Content]:
+def since(resumed: ResumedNote, width: int) -> list[Content]:
     lines = [Content.styled("Since it was saved", "bold")]
     for label, text in (changes := wording.changes(resumed)):
         style = "$text-warning" if label in _ALARMING else "" if label else look.MUTED

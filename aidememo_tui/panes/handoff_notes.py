@@ -13,15 +13,15 @@ from textual.message import Message
 
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.times import MINUTE
-from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.notes.values import Note, ResumedNote
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_note_text as note_text
+from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.rows import Rows
-from aidememo_tui.widgets.steady import Steady
 
 _EMPTY = (
     "No notes yet.\n\nA note carries a task to another harness, or past a break. Ask an agent to "
@@ -62,9 +62,9 @@ class NotesBox(Vertical):
         self.rows = Rows[Note](
             lambda note, width: [note_text.row(note, self._now, width)], lambda note: note.address
         )
-        self._detail = Steady(classes="detail")
+        self._detail = FixedText(classes="detail")
         self._loader, self._git_loader = Loader(self), Loader(self)
-        self._resumed: Resumed | None = None
+        self._resumed: ResumedNote | None = None
         self._followed: Note | None = None
         self._now = 0
 
@@ -174,7 +174,7 @@ class NotesBox(Vertical):
                 lambda _: self._show_resumed(None),
             )
 
-    def _show_resumed(self, resumed: Resumed | None) -> None:
+    def _show_resumed(self, resumed: ResumedNote | None) -> None:
         self._resumed = resumed
         self._describe()
 

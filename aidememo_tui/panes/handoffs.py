@@ -25,9 +25,9 @@ from aidememo_tui.panes.handoff_actions import HandoffActions
 from aidememo_tui.panes.handoff_evidence import Evidence, load_evidence
 from aidememo_tui.panes.handoff_notes import NotesBox
 from aidememo_tui.panes.handoff_rows import HandoffRows, matches
+from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
-from aidememo_tui.widgets.steady import Steady
 
 _BOXES = {"inbox": "Inbox", "outbox": "Outbox", "everything": "Board"}
 _EMPTY = {
@@ -75,7 +75,7 @@ class HandoffsPane(HandoffActions, FactVotes):
         self.rows = HandoffRows(self._draw)
         self.notes = NotesBox()
         self._filter = FilterInput("", "filter by title, actor, source, state or priority")
-        self._detail = Steady(classes="detail")
+        self._detail = FixedText(classes="detail")
         self._attached_loader = Loader(self)
         self._attached: tuple[str, Evidence] | None = None
         self._announced: str | None = None
@@ -195,13 +195,15 @@ class HandoffsPane(HandoffActions, FactVotes):
 
     @on(Rows.Chosen)
     def _open_packet(self) -> None:
-        from aidememo_tui.dialogs.reader import Reader
+        from aidememo_tui.dialogs.reader import DocumentView
 
         if handoff := self.handoff:
             act(
                 self,
                 lambda seat: seat.store.handoffs.packet(seat.caller, handoff.id).markdown,
-                lambda text: self.app.push_screen(Reader(f"Packet for {handoff.to_actor}", text)),
+                lambda text: self.app.push_screen(
+                    DocumentView(f"Packet for {handoff.to_actor}", text)
+                ),
             )
 
     def _keep_to(self, actor: str | None) -> None:

@@ -9,7 +9,13 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.activity.calls.values import Entry, Mark, Told, Write, without_idle_repeats
+from aidememo_store.activity.calls.values import (
+    Entry,
+    FeedPosition,
+    RecordedWrite,
+    ToldFact,
+    without_idle_repeats,
+)
 from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import StoreError
 from aidememo_tui import look
@@ -30,14 +36,14 @@ _EMPTY = "Nothing has happened yet. Writes and calls appear as agents work; <7> 
 
 
 class _Page(NamedTuple):
-    head: Mark
-    until: Mark
+    head: FeedPosition
+    until: FeedPosition
     entries: list[Entry]
     newer: int
     has_older: bool
 
 
-class Activity(FilteredList):
+class ActivityScreen(FilteredList):
     PLACE = "activity"
     HELP = (
         "Writes (+ and ~) and agents' calls (←), newest last. Under a call are the facts that it "
@@ -54,7 +60,7 @@ class Activity(FilteredList):
         super().__init__()
         self.actor_id: str | None = None
         self.rows: Rows[Entry] = Rows(
-            self._draw, lambda entry: (isinstance(entry, Write), entry.num)
+            self._draw, lambda entry: (isinstance(entry, RecordedWrite), entry.num)
         )
         self._filter = FilterInput("", "words, a tool or an actor")
         self._frame = Vertical(classes="frame")
@@ -79,7 +85,7 @@ class Activity(FilteredList):
         if self._limit == _PAGE and not self._filter.value:
             self._load()
 
-    def _load(self, unless_at: Mark | None = None) -> None:
+    def _load(self, unless_at: FeedPosition | None = None) -> None:
         actor_id, words = self.actor_id, self._filter.words
         limit = max(self._limit, _SEARCHED if words else 0)
         held_at = self._page.until if self._page and not self._following else None
@@ -100,7 +106,7 @@ class Activity(FilteredList):
                 for found in (entries, newer)
             )
             has_older = len(entries) == limit or any(
-                isinstance(entry, Write) and entry.partial for entry in entries
+                isinstance(entry, RecordedWrite) and entry.partial for entry in entries
             )
             return _Page(head, until, shown, len(waiting), has_older)
 
@@ -140,7 +146,7 @@ class Activity(FilteredList):
     def _open(self) -> None:
         from aidememo_tui.dialogs.fact_view import pick_fact
 
-        def offer(facts: list[Told]) -> None:
+        def offer(facts: list[ToldFact]) -> None:
             if facts:
                 pick_fact(self, title, [fact.id for fact in facts])
             else:
@@ -149,7 +155,7 @@ class Activity(FilteredList):
         if (entry := self.rows.selected) is None:
             return
         title, gone = f"{entry.who}: {entry.verb}", bool(entry.fact_nums)
-        if isinstance(entry, Write) and entry.subject_id and entry.kind != ChangeKind.FACT:
+        if isinstance(entry, RecordedWrite) and entry.subject_id and entry.kind != ChangeKind.FACT:
             wanted = HandoffWanted if entry.kind == ChangeKind.HANDOFF else SessionWanted
             workbench(self).home.post_message(wanted(entry.subject_id))
         else:

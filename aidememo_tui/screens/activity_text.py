@@ -4,7 +4,7 @@ from datetime import datetime
 
 from textual.content import Content
 
-from aidememo_store.activity.calls.values import Call, Entry, Told
+from aidememo_store.activity.calls.values import Entry, RecordedCall, ToldFact
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.text import plural
 from aidememo_store.base.times import to_datetime
@@ -26,15 +26,17 @@ def holds(entry: Entry, words: list[str]) -> bool:
 
 
 def outcome(entry: Entry) -> Content:
-    if isinstance(entry, Call) and entry.error:
+    if isinstance(entry, RecordedCall) and entry.error:
         return Content.styled("failed", "$text-error")
-    return look.line(entry.outcome, "$text-primary" if isinstance(entry, Call) else look.MUTED)
+    return look.line(
+        entry.outcome, "$text-primary" if isinstance(entry, RecordedCall) else look.MUTED
+    )
 
 
 def row(entry: Entry, width: int, now: datetime) -> Content:
     local = to_datetime(entry.at).astimezone(now.tzinfo)
     time = f"{local:%H:%M:%S}" if local.date() == now.date() else f"{local.day:>2} {local:%b}"
-    if not isinstance(entry, Call):
+    if not isinstance(entry, RecordedCall):
         symbol, style = "+" if entry.action in _BEGINNINGS else "~", "$text-success"
     else:
         symbol, style = ("✗", "$text-error") if entry.error else ("←", "$text-primary")
@@ -48,11 +50,11 @@ def row(entry: Entry, width: int, now: datetime) -> Content:
     return look.spread(left, outcome(entry), width)
 
 
-def detail(entry: Entry, facts: list[Told], now: datetime, width: int, height: int) -> Content:
+def detail(entry: Entry, facts: list[ToldFact], now: datetime, width: int, height: int) -> Content:
     """`facts` are the first few that are still in sight."""
     assert now.tzinfo
-    count, way = len(entry.fact_nums), entry.transport if isinstance(entry, Call) else None
-    if not isinstance(entry, Call):
+    count, way = len(entry.fact_nums), entry.transport if isinstance(entry, RecordedCall) else None
+    if not isinstance(entry, RecordedCall):
         heading = f"{entry.who}: {entry.verb}"
     elif entry.error:
         heading = f"{entry.who}'s {entry.tool} failed"
@@ -60,7 +62,7 @@ def detail(entry: Entry, facts: list[Told], now: datetime, width: int, height: i
         heading = f"{entry.who} was told {plural(count, 'fact') if count else 'no facts'}"
     where = look.muted(way, entry.source_id, look.moment(entry.at, now.tzinfo))
     lines = [look.spread(look.line(heading, "bold"), where, width)]
-    if isinstance(entry, Call) and entry.error:
+    if isinstance(entry, RecordedCall) and entry.error:
         lines += look.clipped(look.line(entry.error, "$text-error"), width, height - 1)
     elif not count:
         lines += look.clipped(look.line(entry.about), width, height - 1)
@@ -76,6 +78,6 @@ def detail(entry: Entry, facts: list[Told], now: datetime, width: int, height: i
     return look.stack(lines)
 
 
-def _fact(fact: Told) -> Content:
+def _fact(fact: ToldFact) -> Content:
     text = look.line(fact.content, "" if fact.current else f"strike {look.MUTED}")
     return look.type_column(fact.fact_type, fact.current) + text

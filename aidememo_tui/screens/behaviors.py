@@ -10,33 +10,33 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from aidememo_store.base.errors import StoreError
-from aidememo_store.repo.behavior.values import Clash, Flagged, Overlay
+from aidememo_store.repo.behavior.values import FlaggedEntry, MapConflict, Overlay
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.behavior_forms import EditEntry, EditMerge, NewEntry
 from aidememo_tui.dialogs.map_picker import pick_map
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.screens import behaviors_keys, behaviors_rows
 from aidememo_tui.screens import behaviors_text as text
-from aidememo_tui.screens.behaviors_actions import Changes
-from aidememo_tui.screens.behaviors_loading import Map, Reading, Wanted
+from aidememo_tui.screens.behaviors_actions import BehaviorEdits
+from aidememo_tui.screens.behaviors_loading import LoadedMap, MapLoader, MapRequest
 from aidememo_tui.screens.behaviors_rows import Area, Item, Unclaimed
 from aidememo_tui.screens.filtered_list import FilteredList
+from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
-from aidememo_tui.widgets.steady import Steady
 
 _TABS = "entries", "changes", "branches", "conflicts", "history"
 
 
-class _Detail(Page):
+class _Detail(ScrollingPage):
     def on_resize(self) -> None:
-        assert isinstance(self.screen, Behaviors)
+        assert isinstance(self.screen, BehaviorsScreen)
         self.screen.describe()
 
 
-class Behaviors(FilteredList):
+class BehaviorsScreen(FilteredList):
     PLACE = "behaviors"
     HELP = (
         "A behavior map lists what users and callers of a repository depend on. Each entry is "
@@ -51,14 +51,14 @@ class Behaviors(FilteredList):
 
     def __init__(self) -> None:
         super().__init__()
-        self.map: Map | None = None
+        self.map: LoadedMap | None = None
         self.tab = _TABS[0]
         self.rows: Rows[Item] = Rows(self._draw, behaviors_rows.identify)
         self._filter = FilterInput("", "words, a path, or a flag such as stale")
-        self._frame, self._tabs, self._notice = Vertical(id="map"), Steady(id="lists"), Static()
-        self._text = Steady()
+        self._frame, self._tabs, self._notice = Vertical(id="map"), FixedText(id="lists"), Static()
+        self._text = FixedText()
         self._detail = _Detail(self._text, id="selected")
-        self._loader, self._reading = Loader(self), Reading()
+        self._loader, self._reading = Loader(self), MapLoader()
 
     def body(self) -> ComposeResult:
         self._frame.border_title, self._notice.id = "Behaviors", "notice"
@@ -118,11 +118,11 @@ class Behaviors(FilteredList):
 
     def action_history(self) -> None:
         item = self.rows.selected
-        if isinstance(item, Flagged | Clash):
+        if isinstance(item, FlaggedEntry | MapConflict):
             self.action_tab("history", behaviors_rows.identify(item)[-1])
 
     def action_copy(self) -> None:
-        if isinstance(item := self.rows.selected, Flagged):
+        if isinstance(item := self.rows.selected, FlaggedEntry):
             copy(self, item.entry.verify, "how to verify it")
 
     def action_new(self) -> None:
@@ -131,9 +131,9 @@ class Behaviors(FilteredList):
         self.app.push_screen(NewEntry(self._changes, behaviors_rows.area_of(item), unclaimed))
 
     def action_edit(self, in_editor: bool = False) -> None:
-        if isinstance(item := self.rows.selected, Flagged):
+        if isinstance(item := self.rows.selected, FlaggedEntry):
             self.app.push_screen(EditEntry(self._changes, item, in_editor))
-        elif isinstance(item, Clash):
+        elif isinstance(item, MapConflict):
             self.app.push_screen(EditMerge(self._changes, item, in_editor))
 
     def action_editor(self) -> None:
@@ -143,9 +143,9 @@ class Behaviors(FilteredList):
         getattr(self._changes, how)(self.rows.selected)
 
     @property
-    def _changes(self) -> Changes:
+    def _changes(self) -> BehaviorEdits:
         assert self.map
-        return Changes(self, self.map, self._reading.expire)
+        return BehaviorEdits(self, self.map, self._reading.expire)
 
     @on(Input.Changed)
     def _filtered(self) -> None:
@@ -180,11 +180,11 @@ class Behaviors(FilteredList):
         elif self._detail.has_focus:
             self.set_focus(self.rows)
 
-    def _look_at(self, wanted: Wanted | None) -> None:
-        self._reading = Reading(wanted)
+    def _look_at(self, wanted: MapRequest | None) -> None:
+        self._reading = MapLoader(wanted)
         self.reload()
 
-    def _loaded(self, found: Map | None) -> None:
+    def _loaded(self, found: LoadedMap | None) -> None:
         if found is None:
             seat = workbench(self).seat
             is_elsewhere = seat and seat.caller.source_id not in (None, seat.home_source)

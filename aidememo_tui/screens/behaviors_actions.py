@@ -8,24 +8,24 @@ from textual.dom import DOMNode
 
 from aidememo_store.base.text import plural
 from aidememo_store.repo.behavior import entries
-from aidememo_store.repo.behavior.values import Clash, Flagged, Overlay, Revision
+from aidememo_store.repo.behavior.values import EntryRevision, FlaggedEntry, MapConflict, Overlay
 from aidememo_tui import look
 from aidememo_tui.background import act, tell
 from aidememo_tui.dialogs.confirm import Confirm
-from aidememo_tui.screens.behaviors_loading import Map
+from aidememo_tui.screens.behaviors_loading import LoadedMap
 from aidememo_tui.screens.behaviors_undo import reversible
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import Work
 
 
 @dataclass(frozen=True)
-class Changes:
+class BehaviorEdits:
     node: DOMNode
-    map: Map
+    map: LoadedMap
     changed: Callable[[], object]
     """Called in the write's thread, and after an undo."""
 
-    def verify(self, one: Flagged) -> None:
+    def verify(self, one: FlaggedEntry) -> None:
         found, entry = self.map, one.entry
 
         def work(seat: Seat) -> list[str]:
@@ -47,7 +47,7 @@ class Changes:
             lambda: self._run(f"Verified {entry.id}", [entry.id], work),
         )
 
-    def remove(self, one: Flagged) -> None:
+    def remove(self, one: FlaggedEntry) -> None:
         found, name = self.map, one.entry.id
 
         def work(seat: Seat) -> list[str]:
@@ -57,7 +57,7 @@ class Changes:
         layer = found.place.layer
         self._run(f"Removed {name}" + f" on {layer}" * bool(layer), [name], work)
 
-    def restore(self, chosen: Revision) -> None:
+    def restore(self, chosen: EntryRevision) -> None:
         found, name = self.map, chosen.entry_id
         revision = found.restorable(chosen) or chosen
 
@@ -103,7 +103,7 @@ class Changes:
 
         self._run(f"Dropped the overlay of {branch}", overlay.entries, work)
 
-    def keep_base(self, clash: Clash) -> None:
+    def keep_base(self, clash: MapConflict) -> None:
         """Saving the base's text again would renew its fingerprint, and hide that it is stale."""
         found, name = self.map, clash.entry_id
 
@@ -113,7 +113,7 @@ class Changes:
 
         self._run(f"Kept the base's {name}", [name], work)
 
-    def take_branch(self, clash: Clash) -> None:
+    def take_branch(self, clash: MapConflict) -> None:
         found, name = self.map, clash.entry_id
         text = clash.theirs or entries.tombstone(name)
         if (entry := entries.living(name, text)) and not entry.problems:

@@ -2,9 +2,9 @@
 
 from textual.binding import Binding, BindingType
 
-from aidememo_store.repo.behavior.values import Clash, Flagged, Overlay, Revision
+from aidememo_store.repo.behavior.values import EntryRevision, FlaggedEntry, MapConflict, Overlay
 from aidememo_tui.keys import key
-from aidememo_tui.screens.behaviors_loading import Map
+from aidememo_tui.screens.behaviors_loading import LoadedMap
 from aidememo_tui.screens.behaviors_rows import Item
 
 
@@ -33,30 +33,30 @@ KEYS: list[BindingType] = [
     Binding("left,shift+tab", "turn(-1)", show=False, system=True),
 ]
 _NEEDS: list[tuple[tuple[str, ...], tuple[type, ...], str]] = [
-    (("keep_base", "take_branch"), (Clash,), "Select one on the Conflicts list first."),
-    (("edit", "editor"), (Flagged, Clash), "Select an entry or a conflict first."),
-    (("verify", "remove", "copy"), (Flagged,), "Select an entry first."),
-    (("history",), (Flagged, Clash), "Select an entry first."),
+    (("keep_base", "take_branch"), (MapConflict,), "Select one on the Conflicts list first."),
+    (("edit", "editor"), (FlaggedEntry, MapConflict), "Select an entry or a conflict first."),
+    (("verify", "remove", "copy"), (FlaggedEntry,), "Select an entry first."),
+    (("history",), (FlaggedEntry, MapConflict), "Select an entry first."),
     (("promote", "drop"), (Overlay,), "Select one on the Branches list first."),
-    (("restore",), (Revision,), "Select a version on the History list first."),
+    (("restore",), (EntryRevision,), "Select a version on the History list first."),
 ]
 _IN_A_LAYER = "new", "edit", "editor", "verify", "remove"
 
 
-def obstacle(action: str, found: Map | None, item: Item | None) -> str:
+def obstacle(action: str, found: LoadedMap | None, item: Item | None) -> str:
     for actions, kinds, advice in _NEEDS:
         if action in actions and not isinstance(item, kinds):
             return advice
     if found is None:
         return "Start the workbench in a git repository first." if action == "new" else ""
-    is_merge = isinstance(item, Clash) and action != "new"
+    is_merge = isinstance(item, MapConflict) and action != "new"
     if action in _IN_A_LAYER and found.place.detached and not is_merge:
         return "HEAD is detached. Pick the layer to write to with m."
-    if action == "verify" and isinstance(item, Flagged):
+    if action == "verify" and isinstance(item, FlaggedEntry):
         if found.place.unchecked:
             return "Verifying needs the working tree. Start the workbench in it."
         if {"broken", "invalid"} & set(item.flags):
             return "Mend it first: e edits it."
-    if action == "restore" and isinstance(item, Revision) and not found.restorable(item):
+    if action == "restore" and isinstance(item, EntryRevision) and not found.restorable(item):
         return "This only hides the base's entry. Dropping the branch's overlay shows it again."
     return ""

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.repo.behavior.checkout import USUAL_DEFAULTS, Checkout
+from aidememo_store.repo.behavior.checkout import USUAL_DEFAULTS, GitCheckout
 from aidememo_store.repo.behavior.entries import living
 from aidememo_store.repo.behavior.values import (
     BASE,
     Affected,
-    Clash,
-    Flagged,
+    EntryRevision,
+    FlaggedEntry,
+    MapConflict,
+    MapLocation,
     MapSummary,
     Overlay,
-    Place,
-    Revision,
 )
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.background import command
@@ -28,7 +28,7 @@ _FRESH_SECONDS = 20
 _REST = 200
 
 
-class Wanted(NamedTuple):
+class MapRequest(NamedTuple):
     source_id: str | None
     repo: str
     layer: str | None = None
@@ -36,17 +36,17 @@ class Wanted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Map:
+class LoadedMap:
     caller: Caller
     where: Where
-    place: Place
+    place: MapLocation
     default_branch: str
-    entries: list[Flagged]
+    entries: list[FlaggedEntry]
     affected: Affected | None
     """None without a working tree."""
     overlays: list[Overlay]
-    clashes: list[Clash]
-    history: list[Revision]
+    clashes: list[MapConflict]
+    history: list[EntryRevision]
     now: int
 
     @property
@@ -58,12 +58,12 @@ class Map:
     def touched(self) -> dict[str, list[str]]:
         return self.affected.touched.entries if self.affected else {}
 
-    def before(self, revision: Revision) -> Revision | None:
+    def before(self, revision: EntryRevision) -> EntryRevision | None:
         own = revision.layer, revision.entry_id
         older = (one for one in self.history if one.id < revision.id)
         return next((one for one in older if (one.layer, one.entry_id) == own), None)
 
-    def restorable(self, revision: Revision) -> Revision | None:
+    def restorable(self, revision: EntryRevision) -> EntryRevision | None:
         """The revision, or the one that it took away."""
         candidates = revision, self.before(revision)
         return next((one for one in candidates if one and living(one.entry_id, one.text)), None)
@@ -74,36 +74,36 @@ class Map:
         return command("behavior", *words, branch and f"--branch={branch}", *options)
 
 
-def own_map(seat: Seat, directory: Path, maps: Sequence[MapSummary]) -> Wanted | None:
+def own_map(seat: Seat, directory: Path, maps: Sequence[MapSummary]) -> MapRequest | None:
     """Of the directory's repository. It may have no entry yet."""
 
-    def under(source_id: str | None) -> Wanted | None:
+    def under(source_id: str | None) -> MapRequest | None:
         repo = seat.store.repo.behavior.repo_of(seat.viewing(source_id).caller, Where(directory))
-        return Wanted(source_id, repo.key) if repo else None
+        return MapRequest(source_id, repo.key) if repo else None
 
     in_view = seat.caller.source_id
     if seat.home_source:
         return under(seat.home_source) if in_view in (None, seat.home_source) else None
     # This store gives a directory no source, so the map may be under any.
-    known = [Wanted(one.source_id, one.repo) for one in maps]
+    known = [MapRequest(one.source_id, one.repo) for one in maps]
     found = map(under, dict.fromkeys(one.source_id for one in maps))
     return next((one for one in found if one in known), None) or under(in_view)
 
 
-class Reading:
+class MapLoader:
     """Every write to the store asks for a reload, but few of them are worth running git for."""
 
-    def __init__(self, wanted: Wanted | None = None) -> None:
+    def __init__(self, wanted: MapRequest | None = None) -> None:
         self._wanted = wanted
         self._maps: list[MapSummary] = []
-        self._found: Map | None = None
+        self._found: LoadedMap | None = None
         self._fresh_until = 0.0
         self._outdated = True
 
     def expire(self) -> None:
         self._outdated = True
 
-    def read(self, seat: Seat, directory: Path) -> Map | None:
+    def read(self, seat: Seat, directory: Path) -> LoadedMap | None:
         """The same object as last time, unless a map changed or it is time to look at the files."""
         maps, started = seat.store.repo.behavior.maps(seat.caller), time.monotonic()
         if self._outdated or maps != self._maps or started > self._fresh_until:
@@ -115,24 +115,24 @@ class Reading:
 
 
 def _load(
-    seat: Seat, directory: Path, maps: Sequence[MapSummary], wanted: Wanted | None
-) -> Map | None:
+    seat: Seat, directory: Path, maps: Sequence[MapSummary], wanted: MapRequest | None
+) -> LoadedMap | None:
     """Outside git, and unless one is wanted, the map that changed last."""
     if (wanted := wanted or own_map(seat, directory, maps)) is None:
         if not maps:
             return None
         latest = max(maps, key=lambda one: one.at)
-        wanted = Wanted(latest.source_id, latest.repo)
+        wanted = MapRequest(latest.source_id, latest.repo)
     behavior, caller = seat.store.repo.behavior, seat.viewing(wanted.source_id).caller
     where = Where(directory, wanted.repo)
     repo = behavior.repo_of(caller, where)
     top = repo.worktree if repo else None
-    default = (Checkout(top).default if top else None) or USUAL_DEFAULTS[0]
+    default = (GitCheckout(top).default if top else None) or USUAL_DEFAULTS[0]
     branch = default if wanted.layer == BASE else wanted.layer
     place, entries = behavior.show(caller, where, branch=branch)
     summary = next((one for one in maps if (one.source_id, one.repo) == wanted[:2]), None)
     has_overlays = summary and summary.branches
-    return Map(
+    return LoadedMap(
         caller,
         where,
         place,

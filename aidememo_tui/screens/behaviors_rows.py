@@ -8,9 +8,15 @@ from typing import NamedTuple
 from textual.content import Content
 
 from aidememo_store.base.text import plural
-from aidememo_store.repo.behavior.values import AREA_ENTRIES, Clash, Flagged, Overlay, Revision
+from aidememo_store.repo.behavior.values import (
+    AREA_ENTRIES,
+    EntryRevision,
+    FlaggedEntry,
+    MapConflict,
+    Overlay,
+)
 from aidememo_tui import look
-from aidememo_tui.screens.behaviors_loading import Map
+from aidememo_tui.screens.behaviors_loading import LoadedMap
 
 _MARKS = {
     "conflict": ("≠", "$text-error"),
@@ -35,7 +41,7 @@ _ROOM_FOR_SUMMARY = 60
 
 class Area(NamedTuple):
     name: str
-    entries: list[Flagged]
+    entries: list[FlaggedEntry]
 
 
 class Unclaimed(NamedTuple):
@@ -43,7 +49,7 @@ class Unclaimed(NamedTuple):
     paths: list[str]
 
 
-Item = Area | Flagged | Unclaimed | Overlay | Clash | Revision
+Item = Area | FlaggedEntry | Unclaimed | Overlay | MapConflict | EntryRevision
 
 
 def marks(*words: str) -> Content:
@@ -52,13 +58,13 @@ def marks(*words: str) -> Content:
     )
 
 
-def flags_of(found: Map, one: Flagged) -> list[str]:
+def flags_of(found: LoadedMap, one: FlaggedEntry) -> list[str]:
     """Without a working tree, an entry is not called verified: it may be stale."""
     clean = [] if found.place.unchecked else ["verified"]
     return [*(one.flags or clean), *["affected"] * (one.entry.id in found.touched)]
 
 
-def items(found: Map, tab: str, words: list[str]) -> list[Item]:
+def items(found: LoadedMap, tab: str, words: list[str]) -> list[Item]:
     def matching(everything: Iterable[Item]) -> list[Item]:
         return [one for one in everything if not words or _holds(found, one, words)]
 
@@ -75,7 +81,7 @@ def items(found: Map, tab: str, words: list[str]) -> list[Item]:
     return matching(found.clashes if tab == "conflicts" else found.history)
 
 
-def tabs(found: Map, current: str) -> Content:
+def tabs(found: LoadedMap, current: str) -> Content:
     unclaimed = found.affected.touched.unclaimed if found.affected else {}
     waiting = any(one.needs_attention for one in found.overlays)
     counts = {
@@ -90,9 +96,9 @@ def tabs(found: Map, current: str) -> Content:
 
 
 def identify(item: Item) -> tuple[str, ...]:
-    if isinstance(item, Flagged):
+    if isinstance(item, FlaggedEntry):
         return "entry", item.entry.id
-    if isinstance(item, Clash):
+    if isinstance(item, MapConflict):
         return "clash", item.branch, item.entry_id
     return type(item).__name__, item[0]
 
@@ -103,19 +109,19 @@ def area_of(item: Item | None) -> str:
         return PurePosixPath(item.directory).name.lower().lstrip("._")
     return (
         item.entry.area
-        if isinstance(item, Flagged)
+        if isinstance(item, FlaggedEntry)
         else item.name
         if isinstance(item, Area)
         else ""
     )
 
 
-def row(found: Map, item: Item, width: int) -> Content:
+def row(found: LoadedMap, item: Item, width: int) -> Content:
     match item:
         case Area(name, entries):
             crowded = marks("crowded") if len(entries) > AREA_ENTRIES else Content()
             left, right = look.line(f"{name}/", "bold"), crowded
-        case Flagged(entry):
+        case FlaggedEntry(entry):
             left = look.line(entry.id.partition("/")[2]).pad_left(2)
             right = marks(*flags_of(found, item))
             if width >= _ROOM_FOR_SUMMARY:
@@ -127,30 +133,30 @@ def row(found: Map, item: Item, width: int) -> Content:
         case Overlay():
             left = look.line(item.branch) + "  " + look.muted(plural(len(item.entries), "entry"))
             right = marks(*["conflict"] * bool(item.conflicts), item.state)
-        case Clash():
+        case MapConflict():
             left = look.line(item.entry_id) + "  " + look.muted(f"from {item.branch}")
             right = marks("conflict")
-        case Revision():
+        case EntryRevision():
             action = Content.styled(item.action.ljust(9), look.MUTED)
             left = Content.assemble(action, look.line(item.entry_id), "  ", look.muted(item.layer))
             right = look.muted(item.actor_id, look.age(found.now - item.at))
     return look.spread(left, right, width)
 
 
-def _anchored_first(found: Map) -> Callable[[Flagged], tuple[str, bool]]:
+def _anchored_first(found: LoadedMap) -> Callable[[FlaggedEntry], tuple[str, bool]]:
     return lambda one: (one.entry.area, one.entry.id not in found.touched)
 
 
-def _by_area(found: Map, shown: list[Item]) -> Iterator[Item]:
-    entries = (one for one in shown if isinstance(one, Flagged))
+def _by_area(found: LoadedMap, shown: list[Item]) -> Iterator[Item]:
+    entries = (one for one in shown if isinstance(one, FlaggedEntry))
     for name, group in groupby(entries, lambda one: one.entry.area):
         yield Area(name, [one for one in found.entries if one.entry.area == name])
         yield from group
 
 
-def _holds(found: Map, item: Item, words: list[str]) -> bool:
+def _holds(found: LoadedMap, item: Item, words: list[str]) -> bool:
     """A flag's name finds the entries with that flag, and not those that mention it."""
-    if isinstance(item, Flagged):
+    if isinstance(item, FlaggedEntry):
         text, flags = item.entry.text.casefold(), flags_of(found, item)
         return all(word in flags if word in _MARKS else word in text for word in words)
     text = row(found, item, 1000).plain.casefold()

@@ -6,14 +6,14 @@ from textual.content import Content
 
 from aidememo_store.base.text import printable
 from aidememo_store.repo.behavior.entries import living
-from aidememo_store.repo.behavior.values import Clash, Revision
+from aidememo_store.repo.behavior.values import EntryRevision, MapConflict
 from aidememo_tui import look
 from aidememo_tui.dialogs.fact_text import beyond
 
 _LABEL_WIDTH = 9
 
 
-def three_ways(clash: Clash, width: int) -> list[Content]:
+def three_ways(clash: MapConflict, width: int) -> list[Content]:
     """First the parts that differ, with what each side did to the fork marked. Then the rest."""
     column = max((width - _LABEL_WIDTH - 2 * len(look.BETWEEN_COLUMNS)) // 3, 4)
     texts = clash.base, clash.theirs, clash.fork
@@ -43,7 +43,7 @@ def three_ways(clash: Clash, width: int) -> list[Content]:
     return [*lines, Content(), look.muted("The same in all three"), *agreed] if agreed else lines
 
 
-def changes(before: Revision | None, after: Revision) -> Content:
+def changes(before: EntryRevision | None, after: EntryRevision) -> Content:
     """The entry's text, with + and - before the lines that changed."""
     from difflib import ndiff
 

@@ -5,10 +5,16 @@ from collections.abc import Iterable, Sequence
 from textual.content import Content
 
 from aidememo_store.base.text import plural
-from aidememo_store.repo.behavior.values import AREA_ENTRIES, Clash, Flagged, Overlay, Revision
+from aidememo_store.repo.behavior.values import (
+    AREA_ENTRIES,
+    EntryRevision,
+    FlaggedEntry,
+    MapConflict,
+    Overlay,
+)
 from aidememo_tui import look
 from aidememo_tui.screens import behaviors_sides as sides
-from aidememo_tui.screens.behaviors_loading import Map
+from aidememo_tui.screens.behaviors_loading import LoadedMap
 from aidememo_tui.screens.behaviors_rows import Area, Item, Unclaimed, flags_of, marks
 
 NO_MAP = (
@@ -40,13 +46,13 @@ _PATHS_NAMED = 20
 _INDENT = 10
 
 
-def title(found: Map) -> Content:
+def title(found: LoadedMap) -> Content:
     place = found.place
     layer = f"{place.layer} over the base" if place.layer else "base"
     return look.line(" · ".join(filter(None, (place.repo, layer, place.source_id))) + " ▾")
 
 
-def notice(found: Map) -> Content:
+def notice(found: LoadedMap) -> Content:
     if found.place.unchecked:
         return Content.styled("! ", "$text-warning") + look.keyed(_NO_TREE)
     if found.place.detached:
@@ -54,17 +60,17 @@ def notice(found: Map) -> Content:
     return Content()
 
 
-def empty(found: Map, tab: str) -> Content:
+def empty(found: LoadedMap, tab: str) -> Content:
     if tab == "changes" and found.affected is None:
         return look.keyed("Changes are read from a working tree.")
     return look.keyed(_EMPTY[tab])
 
 
-def detail(found: Map, item: Item, width: int, writes: bool) -> tuple[str, Content]:
+def detail(found: LoadedMap, item: Item, width: int, writes: bool) -> tuple[str, Content]:
     """A heading, and lines that fit the width. Advice about keys is for one who `writes`."""
     advice = ""
     match item:
-        case Flagged():
+        case FlaggedEntry():
             heading, lines = item.entry.id, _entry(found, item, width)
         case Area(name, entries):
             anchors = sorted({anchor.path for one in entries for anchor in one.entry.anchors})
@@ -81,9 +87,9 @@ def detail(found: Map, item: Item, width: int, writes: bool) -> tuple[str, Conte
             otherwise = "<d> drops its entries. <p> promotes them, if its work did land."
             advice = _OVERLAY_ADVICE.get(item.state, otherwise)
             advice = "<enter> goes to its conflicts." if item.conflicts else advice
-        case Clash():
+        case MapConflict():
             heading, lines = f"{item.entry_id} from {item.branch}", sides.three_ways(item, width)
-        case Revision():
+        case EntryRevision():
             heading = f"{item.entry_id} in {item.layer or 'the base'}"
             when = look.ago(found.now - item.at)
             lines = [look.muted(item.action, item.actor_id, when), Content()]
@@ -93,7 +99,7 @@ def detail(found: Map, item: Item, width: int, writes: bool) -> tuple[str, Conte
     return heading, look.stack(lines)
 
 
-def _entry(found: Map, one: Flagged, width: int) -> list[Content]:
+def _entry(found: LoadedMap, one: FlaggedEntry, width: int) -> list[Content]:
     entry = one.entry
     reasons: dict[str, str] = dict(zip(one.flags, one.reasons, strict=False))
     reasons["verified"] = f"on {entry.verified_date}, and its files are unchanged"

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection
 from textual.dom import DOMNode
 
 from aidememo_store.base.errors import Conflict
-from aidememo_store.repo.behavior.values import Revision
+from aidememo_store.repo.behavior.values import EntryRevision
 from aidememo_tui.background import workbench
-from aidememo_tui.screens.behaviors_loading import Map
+from aidememo_tui.screens.behaviors_loading import LoadedMap
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import Work
 
 
 def reversible(
     node: DOMNode,
-    found: Map,
+    found: LoadedMap,
     label: str,
     entry_ids: Collection[str],
     work: Work,
@@ -22,7 +22,7 @@ def reversible(
 ) -> Work:
     stack = workbench(node).undo_stack
 
-    def latest(seat: Seat) -> dict[tuple[str, str], Revision]:
+    def latest(seat: Seat) -> dict[tuple[str, str], EntryRevision]:
         oldest_first = reversed(seat.store.repo.behavior.history(found.caller, found.where))
         return {(one.layer, one.entry_id): one for one in oldest_first if one.entry_id in entry_ids}
 
@@ -53,6 +53,6 @@ def reversible(
     return run
 
 
-def _held(revision: Revision) -> tuple[str | None, ...]:
+def _held(revision: EntryRevision) -> tuple[str | None, ...]:
     """Not its id: undoing a later step writes the same again, as a new revision."""
     return revision.text, revision.fork, revision.merge

@@ -10,17 +10,17 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from aidememo_store.activity.calls.values import Call, Mark
+from aidememo_store.activity.calls.values import FeedPosition, RecordedCall
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.text import clean_name
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.clipboard import copy
-from aidememo_tui.dialogs.reader import Page
+from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.keys import key
 from aidememo_tui.screens import bridge_text
-from aidememo_tui.screens.bridge_clients import PROGRAMS, Client, clients
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.bridge_clients import PROGRAMS, ConnectedAgent, clients
+from aidememo_tui.screens.workspace import PlaceScreen
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
@@ -29,7 +29,7 @@ _POLL_SECONDS = 1
 _ERRORS = 4
 
 
-class Bridge(Workspace):
+class BridgeScreen(PlaceScreen):
     PLACE = "bridge"
     AUTO_FOCUS = "Rows"
     HELP = (
@@ -49,13 +49,13 @@ class Bridge(Workspace):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: Rows[Client] = Rows(self._draw, lambda client: client.key, id="agents")
+        self.rows: Rows[ConnectedAgent] = Rows(self._draw, lambda client: client.key, id="agents")
         self._ways, self._errors = Static(id="ways"), Static(id="errors")
         self._topic = FilterInput("", "a topic, as the agent would give one")
         self._preview, self._reply = Vertical(id="preview"), Static()
         self._loader, self._previewer = Loader(self), Loader(self)
-        self._head: Mark | None = None
-        self._failures: list[Call] = []
+        self._head: FeedPosition | None = None
+        self._failures: list[RecordedCall] = []
         self._named: list[str] = []
         self._wanted: str | None = None
         self._form = "text"
@@ -68,7 +68,7 @@ class Bridge(Workspace):
             yield Vertical(self.rows, self._errors, id="callers")
             with self._preview:
                 yield self._topic.in_row()
-                yield Page(self._reply)
+                yield ScrollingPage(self._reply)
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, lambda: self._look() if self.is_active else None)
@@ -142,7 +142,7 @@ class Bridge(Workspace):
     @on(Input.Submitted)
     @on(Rows.Chosen)
     def _read_preview(self) -> None:
-        self.set_focus(self.query_one(Page))
+        self.set_focus(self.query_one(ScrollingPage))
 
     @on(Rows.Moved)
     @on(Input.Changed)
@@ -164,7 +164,9 @@ class Bridge(Workspace):
     def _look(self) -> None:
         seen, named = self._head, list(self._named)
 
-        def load(seat: Seat) -> tuple[Mark, list[Client], list[Call]] | None:
+        def load(
+            seat: Seat,
+        ) -> tuple[FeedPosition, list[ConnectedAgent], list[RecordedCall]] | None:
             if (head := seat.store.activity.calls.head()) == seen:
                 return None
             return (
@@ -175,7 +177,9 @@ class Bridge(Workspace):
 
         self._loader.request(load, self._loaded, self._failed)
 
-    def _loaded(self, found: tuple[Mark, list[Client], list[Call]] | None) -> None:
+    def _loaded(
+        self, found: tuple[FeedPosition, list[ConnectedAgent], list[RecordedCall]] | None
+    ) -> None:
         if found:
             self._head, listed, self._failures = found
             if listed != self.rows.items:
@@ -189,7 +193,7 @@ class Bridge(Workspace):
         self._head = None
         self.rows.show((), look.failure(error))
 
-    def _load_preview(self, client: Client, topic: str, form: str) -> None:
+    def _load_preview(self, client: ConnectedAgent, topic: str, form: str) -> None:
         def show(text: str) -> None:
             who = client.actor_id or "it"
             self._preview.border_title = look.line(f"Context that {who} would get · format={form}")
@@ -205,7 +209,7 @@ class Bridge(Workspace):
             self._previewed = wanted
             self._previewer.request(lambda seat: client.context(seat, topic, form), show, failed)
 
-    def _draw(self, client: Client, width: int) -> list[Content]:
+    def _draw(self, client: ConnectedAgent, width: int) -> list[Content]:
         seat = workbench(self).seat
         return [bridge_text.row(client, width, seat.store.clock() if seat else 0)]
 

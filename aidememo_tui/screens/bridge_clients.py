@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools import recall
-from aidememo_store.activity.calls.values import Agent
+from aidememo_store.activity.calls.values import SeenAgent
 from aidememo_store.base.caller import Caller
 from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 from aidememo_tui.seat import Seat
@@ -16,10 +16,10 @@ PROGRAMS = "claude", "codex"
 _WITHOUT_A_BUDGET = "sdk", "cli"
 
 
-class Client(NamedTuple):
+class ConnectedAgent(NamedTuple):
     actor_id: str | None
     source_id: str | None
-    seen: Agent | None = None
+    seen: SeenAgent | None = None
     """None for one that is only offered."""
 
     @property
@@ -51,18 +51,18 @@ class Client(NamedTuple):
         return reply if isinstance(reply, str) else encode(reply)
 
 
-def clients(seat: Seat, named: list[str]) -> list[Client]:
+def clients(seat: Seat, named: list[str]) -> list[ConnectedAgent]:
     """Recent agents, then those of the usual and the named ones that have not called yet."""
     source_id = _default_source(seat)
     # The personal store refuses a call without a source, so what is copied has to name one.
     fallback = source_id if seat.store.is_personal else None
     recent = [
-        Client(agent.last.actor_id, agent.last.source_id or fallback, agent)
+        ConnectedAgent(agent.last.actor_id, agent.last.source_id or fallback, agent)
         for agent in seat.store.activity.calls.agents(seat.caller)
     ]
     known = {client.actor_id for client in recent}
     offered = (name for name in dict.fromkeys([*PROGRAMS, *named]) if name not in known)
-    return recent + [Client(name, source_id) for name in offered]
+    return recent + [ConnectedAgent(name, source_id) for name in offered]
 
 
 def _default_source(seat: Seat) -> str | None:

@@ -2,18 +2,18 @@
 
 from textual.content import Content
 
-from aidememo_mcp.addresses import Address
-from aidememo_store.activity.calls.values import Call
+from aidememo_mcp.addresses import BridgeAddress
+from aidememo_store.activity.calls.values import RecordedCall
 from aidememo_store.base.text import plural
 from aidememo_tui import look
 from aidememo_tui.screens.activity_text import column
-from aidememo_tui.screens.bridge_clients import Client
+from aidememo_tui.screens.bridge_clients import ConnectedAgent
 
 _BYTES_PER_TOKEN = 4
 _LABEL_WIDTH = 9
 
 
-def row(client: Client, width: int, now: int) -> Content:
+def row(client: ConnectedAgent, width: int, now: int) -> Content:
     last = client.seen and client.seen.last
     source_id = last.source_id if last else client.source_id
     left = Content.assemble(
@@ -29,9 +29,11 @@ def row(client: Client, width: int, now: int) -> Content:
     return look.spread(left, Content.styled(failed, "$text-error") + right, width)
 
 
-def ways_in(client: Client, command: str, bridge: Address | str, width: int) -> Content:
+def ways_in(
+    client: ConnectedAgent, command: str, bridge: BridgeAddress | str, width: int
+) -> Content:
     """`bridge` may be why there is none. The token is never on a screen that may be shared."""
-    if isinstance(bridge, Address):
+    if isinstance(bridge, BridgeAddress):
         http = look.line(bridge.url(client.source_id, client.actor_id), "$text-accent")
     else:
         http = look.line(f"Off: {bridge}.", "$text-warning")
@@ -44,7 +46,7 @@ def _way(label: str, text: Content, width: int) -> list[Content]:
     return [column(look.keyed(label), _LABEL_WIDTH) + first[_LABEL_WIDTH:], *rest]
 
 
-def errors(calls: list[Call], now: int, width: int, lines_each: int) -> Content:
+def errors(calls: list[RecordedCall], now: int, width: int, lines_each: int) -> Content:
     lines: list[Content] = []
     for call in calls:
         text = Content.assemble(

@@ -13,14 +13,20 @@ from textual.content import Content
 from textual.events import DescendantFocus
 from textual.widgets import Static
 
-from aidememo_store.activity.digests.values import Digest, Pattern, Refreshed, Status, rolled_up
+from aidememo_store.activity.digests.values import (
+    Digest,
+    DigestStatus,
+    Pattern,
+    Refreshed,
+    rolled_up,
+)
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.text import plural
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell
 from aidememo_tui.keys import key
 from aidememo_tui.screens import digests_text as text
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.workspace import PlaceScreen
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.heat_map import HeatMap
 from aidememo_tui.widgets.rows import Rows
@@ -41,7 +47,7 @@ class _Loaded(NamedTuple):
     today: date
     days: list[Digest]
     patterns: list[Pattern]
-    status: Status
+    status: DigestStatus
     notices: list[str]
     now: int
 
@@ -54,7 +60,7 @@ def _load(seat: Seat, refresh: bool) -> _Loaded:
     return _Loaded(history.today, days, history.patterns(), status, history.notices, now)
 
 
-class Digests(Workspace):
+class DigestsScreen(PlaceScreen):
     PLACE = "digests"
     AUTO_FOCUS = "HeatMap"
     HELP = (

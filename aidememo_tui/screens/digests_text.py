@@ -8,13 +8,13 @@ from textual.content import Content
 from aidememo_store.activity.digests.values import (
     SHIPPED,
     Digest,
+    DigestStatus,
     Event,
-    Kind,
+    EventKind,
     Pattern,
-    Rule,
-    Sighting,
-    State,
-    Status,
+    PatternEvidence,
+    PatternRule,
+    PatternState,
 )
 from aidememo_store.base.text import plural
 from aidememo_store.base.times import to_datetime
@@ -22,21 +22,21 @@ from aidememo_tui import look
 from aidememo_tui.widgets.heat_map import LEVELS
 
 _KINDS = {
-    Kind.SHIP.value: ("↑ shipped", "$text-success"),
-    Kind.SHIP_INTENT.value: ("○ started", "$text-primary"),
-    Kind.APPROVAL.value: ("✓ approved", "$text-success"),
-    Kind.REJECTION.value: ("✗ rejected", "$text-error"),
-    Kind.ABORT.value: ("! aborted", "$text-warning"),
+    EventKind.SHIP.value: ("↑ shipped", "$text-success"),
+    EventKind.SHIP_INTENT.value: ("○ started", "$text-primary"),
+    EventKind.APPROVAL.value: ("✓ approved", "$text-success"),
+    EventKind.REJECTION.value: ("✗ rejected", "$text-error"),
+    EventKind.ABORT.value: ("! aborted", "$text-warning"),
 }
 _STATES = {
-    State.ACTIVE: ("● active", "$text-success"),
-    State.DEMOTED: ("↓ demoted", "$text-warning"),
-    State.ARCHIVED: ("○ archived", look.MUTED),
+    PatternState.ACTIVE: ("● active", "$text-success"),
+    PatternState.DEMOTED: ("↓ demoted", "$text-warning"),
+    PatternState.ARCHIVED: ("○ archived", look.MUTED),
 }
 _RULES = {
-    Rule.TOOL.value: "3 uses or more, 60% of them approved",
-    Rule.FILE.value: "shipped on 3 days or more",
-    Rule.RECURRING.value: "the same message on 2 days or more",
+    PatternRule.TOOL.value: "3 uses or more, 60% of them approved",
+    PatternRule.FILE.value: "shipped on 3 days or more",
+    PatternRule.RECURRING.value: "the same message on 2 days or more",
 }
 _LABEL, _BAR = 11, 20
 LEGEND = Content.assemble(("less ", look.MUTED), *LEVELS, (" more", look.MUTED))
@@ -117,20 +117,20 @@ def _tools(digest: Digest) -> list[Content]:
 
 def pattern_row(pattern: Pattern, width: int) -> Content:
     label, style = _STATES[pattern.state]
-    subject = pattern.subject.removeprefix(SHIPPED if pattern.rule == Rule.RECURRING else "")
+    subject = pattern.subject.removeprefix(SHIPPED if pattern.rule == PatternRule.RECURRING else "")
     left = Content.assemble(
         (label.ljust(_LABEL), style),
         (pattern.rule.ljust(10), look.MUTED),
-        look.line(subject, "" if pattern.state is State.ACTIVE else look.MUTED),
+        look.line(subject, "" if pattern.state is PatternState.ACTIVE else look.MUTED),
     )
     brief = f"{pattern.approvals:,} of {pattern.uses:,}"
-    right = brief if pattern.rule == Rule.TOOL else plural(pattern.days, "day")
+    right = brief if pattern.rule == PatternRule.TOOL else plural(pattern.days, "day")
     return look.spread(left, look.muted(right), width)
 
 
-def evidence(pattern: Pattern, sightings: Sequence[Sighting], width: int) -> Content:
-    def sighting(one: Sighting) -> str:
-        day, is_tool = date.fromisoformat(one.date), pattern.rule == Rule.TOOL
+def evidence(pattern: Pattern, sightings: Sequence[PatternEvidence], width: int) -> Content:
+    def sighting(one: PatternEvidence) -> str:
+        day, is_tool = date.fromisoformat(one.date), pattern.rule == PatternRule.TOOL
         return f"{day.day} {day:%b}" + (f" {one.approvals}/{one.uses}" if is_tool else "")
 
     # Two lines hold about this many, and the rest are counted.
@@ -153,7 +153,7 @@ def evidence(pattern: Pattern, sightings: Sequence[Sighting], width: int) -> Con
     )
 
 
-def health(status: Status, notices: Sequence[str], now: int) -> Content:
+def health(status: DigestStatus, notices: Sequence[str], now: int) -> Content:
     live = status.state == "live"
     spans = zip((status.days, status.months, status.years), ("day", "month", "year"), strict=True)
     states = [f"{count:,} {state}" for state, count in status.patterns.items() if count]

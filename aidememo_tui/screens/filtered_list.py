@@ -5,12 +5,12 @@ from typing import Any
 from textual import on
 from textual.widgets import Input
 
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.workspace import PlaceScreen
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 
 
-class FilteredList(Workspace):
+class FilteredList(PlaceScreen):
     """Subclasses make `rows` and `_filter`, and bind a key to `filter`."""
 
     AUTO_FOCUS = "Rows"

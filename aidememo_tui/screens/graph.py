@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from aidememo_store.base.errors import NotFound, StoreError
-from aidememo_store.memory.graph.values import Entity, EntityFilter, Listed, Listing
+from aidememo_store.memory.graph.values import Entity, EntityFilter, EntityListing, ListedEntity
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
 from aidememo_tui.dialogs import entity_forms, source_forms
@@ -18,8 +18,8 @@ from aidememo_tui.dialogs.fact_view import open_fact
 from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.messages import FactsWanted
-from aidememo_tui.screens.graph_text import Line, entity_row, portray
-from aidememo_tui.screens.workspace import Workspace
+from aidememo_tui.screens.graph_text import EntityLine, entity_row, portray
+from aidememo_tui.screens.workspace import PlaceScreen
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 
@@ -31,14 +31,14 @@ _EMPTY = (
 _NEED_AN_ENTITY = ("describe", "alias", "relate", "merge", "facts")
 
 
-class Portrait(Rows[Line]):
+class EntityDetails(Rows[EntityLine]):
     def action_move(self, steps: int) -> None:
         super().action_move(steps)
         if self.selected and self.selected.heading:
             super().action_move(-1 if steps < 0 else 1)
 
 
-class Graph(Workspace, FactVotes):
+class GraphScreen(PlaceScreen, FactVotes):
     PLACE = "graph"
     AUTO_FOCUS = "#entities Rows"
     HELP = (
@@ -69,11 +69,11 @@ class Graph(Workspace, FactVotes):
     def __init__(self) -> None:
         super().__init__()
         self.input = FilterInput("", "name, alias or type")
-        self.entities: Rows[Listed] = Rows(entity_row, lambda entity: entity.id)
-        self.portrait = Portrait(lambda x, _: x.lines, lambda x: x.key, lambda x: len(x.lines))
+        self.entities: Rows[ListedEntity] = Rows(entity_row, lambda entity: entity.id)
+        self.portrait = EntityDetails(lambda x, _: x.lines, lambda x: x.key, lambda x: len(x.lines))
         self.entity: Entity | None = None
         self._list_loader, self._portrait_loader = Loader(self), Loader(self)
-        self._listing: Listing | None = None
+        self._listing: EntityListing | None = None
         self._limit, self._filtered_by = _PAGE, ""
         self._portrayed: object = None
         self._trail: list[str] = []
@@ -203,11 +203,11 @@ class Graph(Workspace, FactVotes):
         elif line and line.key == "more":
             self.action_facts()
 
-    def _focus(self, widget: Rows[Line] | Rows[Listed] | Input) -> None:
+    def _focus(self, widget: Rows[EntityLine] | Rows[ListedEntity] | Input) -> None:
         self.set_class(widget is self.portrait, "-inside")
         self.set_focus(widget)
 
-    def _show_list(self, listing: Listing, text: str) -> None:
+    def _show_list(self, listing: EntityListing, text: str) -> None:
         fresh, self._filtered_by = text != self._filtered_by, text
         if fresh:
             self._trail = []
@@ -242,7 +242,7 @@ class Graph(Workspace, FactVotes):
                 lambda seat: portray(seat, name, width), self._show_entity, self._entity_failed
             )
 
-    def _show_entity(self, loaded: tuple[Entity, list[Line]] | None) -> None:
+    def _show_entity(self, loaded: tuple[Entity, list[EntityLine]] | None) -> None:
         before, (self.entity, lines) = self.entity, loaded or (None, [])
         same = bool(before and self.entity and before.id == self.entity.id)
         self.portrait.show(lines, Content(), from_top=not same)

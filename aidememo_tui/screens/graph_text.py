@@ -7,7 +7,7 @@ from textual.content import Content
 
 from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact, FactFilter
-from aidememo_store.memory.graph.values import UNKNOWN_TYPE, Entity, Listed, Relation
+from aidememo_store.memory.graph.values import UNKNOWN_TYPE, Entity, ListedEntity, Relation
 from aidememo_tui import look
 from aidememo_tui.seat import Seat
 
@@ -17,7 +17,7 @@ _SUMMARY_LINES = 8
 _LINK = "$text-primary"
 
 
-class Line(NamedTuple):
+class EntityLine(NamedTuple):
     key: str
     lines: list[Content]
     entity: str | None = None
@@ -26,28 +26,32 @@ class Line(NamedTuple):
     heading: bool = False
 
 
-def entity_row(entity: Listed, width: int) -> list[Content]:
+def entity_row(entity: ListedEntity, width: int) -> list[Content]:
     kind = look.muted(_type_of(entity)).truncate(11, ellipsis=True, pad=True)
     aside = kind + Content(f"{entity.fact_count:>6,}")
     return [look.spread(look.line(entity.name), aside, width)]
 
 
-def portray(seat: Seat, name: str, width: int) -> tuple[Entity, list[Line]]:
+def portray(seat: Seat, name: str, width: int) -> tuple[Entity, list[EntityLine]]:
     around = seat.store.graph.traverse(seat.caller, name, 1, "both", 1 + _NEIGHBOURS_SHOWN)
     entity = around.entities[0]
     facts = seat.store.facts.newest(seat.caller, FactFilter(entity=entity.name), _FACTS_SHOWN)
-    lines = [Line("about", _about(entity, width))]
+    lines = [EntityLine("about", _about(entity, width))]
     _add_section(lines, "Neighbourhood", _tree(entity, around.relations, facts))
     if around.omitted:
         hint = "$n more · <aidememo entity show> lists them all"
-        lines.append(Line("further", [look.keyed(hint, n=f"{around.omitted:,}")]))
-    _add_section(lines, "Facts", [Line(f.id, [look.fact_line(f)], fact_id=f.id) for f in facts])
+        lines.append(EntityLine("further", [look.keyed(hint, n=f"{around.omitted:,}")]))
+    _add_section(
+        lines, "Facts", [EntityLine(f.id, [look.fact_line(f)], fact_id=f.id) for f in facts]
+    )
     if (more := entity.fact_count - len(facts)) > 0:
-        lines.append(Line("more", [look.keyed("$n older · <F> lists them all", n=f"{more:,}")]))
+        lines.append(
+            EntityLine("more", [look.keyed("$n older · <F> lists them all", n=f"{more:,}")])
+        )
     return entity, lines
 
 
-def _type_of(entity: Entity | Listed) -> str | None:
+def _type_of(entity: Entity | ListedEntity) -> str | None:
     return None if entity.entity_type == UNKNOWN_TYPE else entity.entity_type
 
 
@@ -60,12 +64,15 @@ def _about(entity: Entity, width: int) -> list[Content]:
     return [*look.clipped(details, width, 3), *look.clipped(summary, width, _SUMMARY_LINES)]
 
 
-def _add_section(lines: list[Line], title: str, section: list[Line]) -> None:
+def _add_section(lines: list[EntityLine], title: str, section: list[EntityLine]) -> None:
     if section:
-        lines += [Line(title, [Content(), Content.styled(title, "bold")], heading=True), *section]
+        lines += [
+            EntityLine(title, [Content(), Content.styled(title, "bold")], heading=True),
+            *section,
+        ]
 
 
-def _tree(entity: Entity, relations: list[Relation], facts: list[Fact]) -> list[Line]:
+def _tree(entity: Entity, relations: list[Relation], facts: list[Fact]) -> list[EntityLine]:
     """What points at it above, and below what it points at or only shares facts with."""
     inward = [relation for relation in relations if relation.origin != entity.name]
     outward = [relation for relation in relations if relation.origin == entity.name]
@@ -79,7 +86,7 @@ def _tree(entity: Entity, relations: list[Relation], facts: list[Fact]) -> list[
             " ",
             look.muted(relation.relation_type),
         )
-        lines.append(Line(repr(relation), [text], relation.origin, relation))
+        lines.append(EntityLine(repr(relation), [text], relation.origin, relation))
     below: list[tuple[str, str, str, str, str, Relation | None]]
     below = [(repr(r), "─ ", r.relation_type, " ─▶ ", r.target, r) for r in outward]
     below += [
@@ -88,7 +95,7 @@ def _tree(entity: Entity, relations: list[Relation], facts: list[Fact]) -> list[
     ]
     centre = Content.styled("▼ " if inward else "● ", _LINK) + look.line(entity.name, "bold")
     hint = Content() if relations else look.keyed("  no relations · <n> adds one")
-    lines.append(Line("itself", [centre + hint]))
+    lines.append(EntityLine("itself", [centre + hint]))
     for place, (key, stem, label, tip, name, link) in enumerate(below, 1):
         text = Content.assemble(
             (("╰" if place == len(below) else "├") + stem, look.MUTED),
@@ -96,5 +103,5 @@ def _tree(entity: Entity, relations: list[Relation], facts: list[Fact]) -> list[
             (tip, look.MUTED),
             look.line(name, _LINK),
         )
-        lines.append(Line(key, [text], name, link))
+        lines.append(EntityLine(key, [text], name, link))
     return lines

@@ -14,10 +14,10 @@ from aidememo_tui.panes.canvas import CanvasPane
 from aidememo_tui.panes.facts import FactsPane
 from aidememo_tui.panes.handoffs import HandoffsPane
 from aidememo_tui.panes.pane import Pane
-from aidememo_tui.screens.workspace import PANES, Workspace
+from aidememo_tui.screens.workspace import PANES, PlaceScreen
 
 
-class Home(Workspace):
+class HomeScreen(PlaceScreen):
     """Dialogs are imported when they are opened, so that the first frame does not wait for them."""
 
     AUTO_FOCUS = "#handoffs Rows"
@@ -152,9 +152,9 @@ class Home(Workspace):
         self.set_focus(self.facts.input)
 
     def action_totals(self) -> None:
-        from aidememo_tui.dialogs.totals import Totals
+        from aidememo_tui.dialogs.totals import TotalsDialog
 
-        self.app.push_screen(Totals(self.facts.input.value))
+        self.app.push_screen(TotalsDialog(self.facts.input.value))
 
     def action_saved(self) -> None:
         from aidememo_tui.dialogs.saved_searches import offer_saved_searches

@@ -12,7 +12,7 @@ from textual.widgets import Input
 from aidememo_store.base.errors import StoreError
 from aidememo_store.repo.behavior.values import MapSummary
 from aidememo_store.review.curation.values import COUNTED
-from aidememo_store.review.queues.values import FINDINGS, Item, Queue, Waiting
+from aidememo_store.review.queues.values import FINDINGS, Queue, ReviewItem, Waiting
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.fact_votes import FactVotes
@@ -20,9 +20,9 @@ from aidememo_tui.keys import key
 from aidememo_tui.messages import HandoffWanted
 from aidememo_tui.screens import review_actions, review_text
 from aidememo_tui.screens.filtered_list import FilteredList
+from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
-from aidememo_tui.widgets.steady import Steady
 
 _PAGE = 100
 _NOT_LOADED = Waiting({}, {}, 0)
@@ -32,7 +32,7 @@ def _writing(id: str, keys: str, action: str, name: str, about: str, show: bool 
     return key(f"review.{id}", keys, action, name, about, show=show, writes=True)
 
 
-class Review(FilteredList, FactVotes):
+class ReviewScreen(FilteredList, FactVotes):
     PLACE = "review"
     HELP = (
         "Agents' writes take effect at once; this is where you check them afterwards. New holds "
@@ -68,14 +68,14 @@ class Review(FilteredList, FactVotes):
         self.queue: Queue | None = None
         self._writes: Waiting | None = None
         self._findings = _NOT_LOADED
-        self.rows: Rows[Item] = Rows(self._draw, _identify, markable=True)
+        self.rows: Rows[ReviewItem] = Rows(self._draw, _identify, markable=True)
         self._filter = FilterInput("", "words, or an actor")
         self._frame = Vertical(classes="frame")
-        self._detail = Steady(classes="detail")
+        self._detail = FixedText(classes="detail")
         self._loader, self._detail_loader = Loader(self), Loader(self)
         self._findings_loader = Loader(self)
-        self._tabs = Steady(id="lists")
-        self._map_conflicts, self._maps_loader = Steady(id="map-conflicts"), Loader(self)
+        self._tabs = FixedText(id="lists")
+        self._map_conflicts, self._maps_loader = FixedText(id="map-conflicts"), Loader(self)
         self._limit = _PAGE
 
     def body(self) -> ComposeResult:
@@ -264,10 +264,10 @@ class Review(FilteredList, FactVotes):
         if (waiting := self.waiting) and self.queue:
             self._tabs.update(review_text.tabs(waiting, self.queue, self.size.width - 2))
 
-    def _draw(self, item: Item, width: int) -> list[Content]:
+    def _draw(self, item: ReviewItem, width: int) -> list[Content]:
         seat = workbench(self).seat
         return [review_text.row(item, width, seat.store.clock() if seat else 0)]
 
 
-def _identify(item: Item) -> tuple[str, str | None]:
+def _identify(item: ReviewItem) -> tuple[str, str | None]:
     return item.id, item.other.id if item.other else None

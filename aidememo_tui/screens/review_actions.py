@@ -9,7 +9,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.review.queues.values import FINDINGS, Item, Queue
+from aidememo_store.review.queues.values import FINDINGS, Queue, ReviewItem
 from aidememo_store.work.handoffs.values import HandoffStep, Outcome
 from aidememo_tui.background import command, tell
 from aidememo_tui.seat import Seat
@@ -19,11 +19,11 @@ from aidememo_tui.undo import undoable
 class _Answer(NamedTuple):
     label: str
     """With a place for how many."""
-    do: Callable[[Seat, Item], tuple[str, ...]]
+    do: Callable[[Seat, ReviewItem], tuple[str, ...]]
     """Returns the words of the command that does the same."""
 
 
-def agree(node: DOMNode, items: list[Item]) -> None:
+def agree(node: DOMNode, items: list[ReviewItem]) -> None:
     if items[0].queue is Queue.PUBLISH:
         from aidememo_tui.dialogs.fact_readers import confirm_publishing
 
@@ -33,7 +33,7 @@ def agree(node: DOMNode, items: list[Item]) -> None:
         _settle(node, items, _AGREEING)
 
 
-def refuse(node: DOMNode, items: list[Item]) -> None:
+def refuse(node: DOMNode, items: list[ReviewItem]) -> None:
     if (handoff := items[0].handoff) and handoff.outcome != Outcome.SUCCEEDED:
         tell(node, "It has no result to reject. Change it among the handoffs.", warning=True)
     elif handoff:
@@ -44,16 +44,16 @@ def refuse(node: DOMNode, items: list[Item]) -> None:
         _settle(node, items, _REFUSING)
 
 
-def keep_other(node: DOMNode, items: list[Item]) -> None:
+def keep_other(node: DOMNode, items: list[ReviewItem]) -> None:
     _settle(node, [item._replace(fact=item.other, other=item.fact) for item in items], _AGREEING)
 
 
-def keep_both(node: DOMNode, items: list[Item]) -> None:
+def keep_both(node: DOMNode, items: list[ReviewItem]) -> None:
     both = {Queue.CONFLICTS: _Answer("Kept both sides of {}", _keep_both)}
     _settle(node, items, _REFUSING | both)
 
 
-def _settle(node: DOMNode, items: list[Item], answers: dict[Queue, _Answer]) -> None:
+def _settle(node: DOMNode, items: list[ReviewItem], answers: dict[Queue, _Answer]) -> None:
     first = items[0]
     answer = answers[first.queue]
     noun = "handoff" if first.handoff else "pair" if first.other else "fact"
@@ -69,7 +69,7 @@ def _settle(node: DOMNode, items: list[Item], answers: dict[Queue, _Answer]) -> 
     undoable(node, label, work)
 
 
-def _still_open(seat: Seat, pair: Item) -> Item | None:
+def _still_open(seat: Seat, pair: ReviewItem) -> ReviewItem | None:
     """Marked pairs may share a fact. Once merged, it is the fact that it went into."""
 
     def current(fact: Fact) -> Fact:
@@ -83,78 +83,78 @@ def _still_open(seat: Seat, pair: Item) -> Item | None:
     return None if is_settled else pair._replace(fact=one, other=other)
 
 
-def _keep(seat: Seat, item: Item) -> tuple[str, ...]:
+def _keep(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.review.queues.keep(seat.caller, item.queue, [item.id])
     return "review", "keep", item.queue.value, item.id
 
 
-def _bin(seat: Seat, item: Item) -> tuple[str, ...]:
+def _bin(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.facts.delete(seat.caller, item.id)
     return "fact", "delete", item.id
 
 
-def _approve(seat: Seat, item: Item) -> tuple[str, ...]:
+def _approve(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     assert item.handoff
     seen, revision = item.handoff.result_fact_id, item.result_revision
     seat.take(HandoffStep("approve", result_fact_id=seen, result_revision=revision), item.handoff)
     return "handoff", "approve", item.id
 
 
-def _retype(seat: Seat, item: Item) -> tuple[str, ...]:
+def _retype(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.review.queues.retype(seat.caller, [item.id])
     return "review", "retype", item.id
 
 
-def _take_other_side(seat: Seat, item: Item) -> tuple[str, ...]:
+def _take_other_side(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     _require_fact(item)
     seat.store.review.queues.resolve(seat.caller, item.id, item.other_side.seq)
     return "review", "resolve", "--side", str(item.other_side.seq), item.id
 
 
-def _require_fact(item: Item) -> None:
+def _require_fact(item: ReviewItem) -> None:
     if item.handoff:
         raise InvalidInput("a handoff in conflict is kept as it is, and then changed as any other")
 
 
-def _keep_both(seat: Seat, item: Item) -> tuple[str, ...]:
+def _keep_both(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     _require_fact(item)
     seat.store.review.queues.keep_both(seat.caller, item.id)
     return "review", "resolve", "--both", item.id
 
 
-def _publish(seat: Seat, item: Item) -> tuple[str, ...]:
+def _publish(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.review.publishing.approve(seat.caller, item.id, item.facts[0].revision)
     return "fact", "requests", "--approve", item.id
 
 
-def _turn_down(seat: Seat, item: Item) -> tuple[str, ...]:
+def _turn_down(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.review.publishing.reject(seat.caller, item.id)
     return "fact", "requests", "--reject", item.id
 
 
-def _pin(seat: Seat, item: Item) -> tuple[str, ...]:
+def _pin(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.facts.pin(seat.caller, item.id)
     return "fact", "pin", item.id
 
 
-def _archive(seat: Seat, item: Item) -> tuple[str, ...]:
+def _archive(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.facts.archive(seat.caller, item.id)
     return "fact", "archive", item.id
 
 
-def _dismiss(seat: Seat, item: Item) -> tuple[str, ...]:
+def _dismiss(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     finding, ids = FINDINGS[item.queue], [fact.id for fact in item.facts]
     seat.store.review.curation.dismiss(seat.caller, finding, ids)
     return "curate", "dismiss", finding.label, *map(short_id, ids)
 
 
-def _merge(seat: Seat, item: Item) -> tuple[str, ...]:
+def _merge(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     kept, retired = item.facts
     seat.store.review.curation.merge(seat.caller, kept.id, retired.id)
     return "curate", "merge", short_id(kept.id), short_id(retired.id)
 
 
-def _supersede(seat: Seat, item: Item) -> tuple[str, ...]:
+def _supersede(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     kept, retired = item.facts
     seat.store.facts.supersede(seat.caller, retired.id, kept.id)
     return "fact", "supersede", short_id(retired.id), short_id(kept.id)

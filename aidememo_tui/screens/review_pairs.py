@@ -4,8 +4,8 @@ from textual.content import Content
 
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import one_line
-from aidememo_store.memory.facts.values import Fact, Side
-from aidememo_store.review.queues.values import Item
+from aidememo_store.memory.facts.values import ConflictSide, Fact
+from aidememo_store.review.queues.values import ReviewItem
 from aidememo_tui import look
 from aidememo_tui.dialogs.fact_text import beyond
 
@@ -13,7 +13,7 @@ from aidememo_tui.dialogs.fact_text import beyond
 _COMPARED = 4000
 
 
-def side_by_side(item: Item, width: int, height: int, now: int) -> list[Content]:
+def side_by_side(item: ReviewItem, width: int, height: int, now: int) -> list[Content]:
     left, right = item.facts
     half = max((width - len(look.BETWEEN_COLUMNS)) // 2, 4)
 
@@ -37,7 +37,7 @@ def side_by_side(item: Item, width: int, height: int, now: int) -> list[Content]
     ]
 
 
-def conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
+def conflict(item: ReviewItem, width: int, height: int, now: int) -> list[Content]:
     """The fact as it stands, the side that `x` takes, and any further sides."""
     assert item.fact
     fact, other = item.fact, item.other_side
@@ -59,11 +59,11 @@ def conflict(item: Item, width: int, height: int, now: int) -> list[Content]:
     return lines
 
 
-def _says(side: Side) -> str:
+def _says(side: ConflictSide) -> str:
     return side.successor or side.content
 
 
-def _state(of: Fact | Side) -> Content:
+def _state(of: Fact | ConflictSide) -> Content:
     successor = f" by …{short_id(of.superseded_by)}" if of.superseded_by else ""
     superseded = "" if of.superseded_at is None else f"Superseded{successor}: "
     return Content.styled(superseded if of.deleted_at is None else "In the bin: ", "$text-warning")

@@ -6,7 +6,7 @@ from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.repo.behavior.values import MapSummary
 from aidememo_store.review.curation.values import COUNTED
-from aidememo_store.review.queues.values import FINDINGS, Item, Queue, Waiting
+from aidememo_store.review.queues.values import FINDINGS, Queue, ReviewItem, Waiting
 from aidememo_store.work.handoffs.values import Handoff, Outcome
 from aidememo_tui import look
 from aidememo_tui.panes.handoff_evidence import load_evidence, warning
@@ -81,7 +81,7 @@ def map_conflicts(maps: list[MapSummary]) -> Content:
     return pointer.stylize_before("@click=app.go('behaviors')")
 
 
-def holds(item: Item, words: list[str]) -> bool:
+def holds(item: ReviewItem, words: list[str]) -> bool:
     if not words:
         return True
     handoff, parts = item.handoff, [item.edited_by, item.asked_by]
@@ -91,7 +91,7 @@ def holds(item: Item, words: list[str]) -> bool:
     return all(word in text for word in words)
 
 
-def row(item: Item, width: int, now: int) -> Content:
+def row(item: ReviewItem, width: int, now: int) -> Content:
     if handoff := item.handoff:
         state = look.state_label(handoff.state) + " " if item.overruled else None
         left = (state or Content.styled("✓ returned ", "$text-success")) + look.line(handoff.title)
@@ -118,7 +118,7 @@ def row(item: Item, width: int, now: int) -> Content:
     )
 
 
-def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
+def detail(seat: Seat, item: ReviewItem, width: int, height: int) -> Content:
     """Always as tall, so that the list does not jump as the cursor moves."""
     if item.handoff and item.overruled:
         lines = _contested(item, item.handoff, width, height, seat.store.clock())
@@ -147,14 +147,16 @@ def detail(seat: Seat, item: Item, width: int, height: int) -> Content:
     return look.stack([*lines, *padding, *look.clipped(choices, width, 1)])
 
 
-def _choices(item: Item) -> str:
+def _choices(item: ReviewItem) -> str:
     if not (item.handoff and item.overruled):
         return _CHOICES[item.queue]
     rejecting = "   <x> rejects its result" if item.handoff.outcome == Outcome.SUCCEEDED else ""
     return f"<a> keeps the handoff as it is now{rejecting}"
 
 
-def _contested(item: Item, handoff: Handoff, width: int, height: int, now: int) -> list[Content]:
+def _contested(
+    item: ReviewItem, handoff: Handoff, width: int, height: int, now: int
+) -> list[Content]:
     state = look.line(f"{handoff.state}, for {handoff.holder}")
     steps = ", ".join(f"{step.words} {look.ago(now - step.at)}" for step in item.overruled)
     return [

@@ -13,9 +13,9 @@ from textual.screen import Screen
 from aidememo_tui import keys, look
 from aidememo_tui.background import tell, workbench
 from aidememo_tui.keys import key
+from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.key_bar import KeyBar
 from aidememo_tui.widgets.status_bar import StatusBar
-from aidememo_tui.widgets.steady import Steady
 
 PANES = ("handoffs", "canvas", "facts")
 PLACES = {
@@ -43,7 +43,7 @@ def _tab(place: str, number: int, current: str, layout: str) -> Content:
     return tab.stylize_before(f"@click=app.go('{place}')")
 
 
-class Workspace(Screen[None]):
+class PlaceScreen(Screen[None]):
     """Subclasses give `body` and `reload`, and any node may explain its keys with `why_not`."""
 
     PLACE: ClassVar[str] = ""
@@ -66,7 +66,7 @@ class Workspace(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield StatusBar()
-        yield Steady(id="places")
+        yield FixedText(id="places")
         yield from self.body()
         yield KeyBar()
 
@@ -97,7 +97,7 @@ class Workspace(Screen[None]):
             tabs = Content().join(_tab(*one, current, layout) for one in offered.items())
             if len(tabs) <= self.app.size.width:
                 break
-        self.query_one("#places", Steady).update(tabs)
+        self.query_one("#places", FixedText).update(tabs)
 
     @on(events.Resize)
     def _fit_places(self) -> None:

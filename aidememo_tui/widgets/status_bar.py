@@ -14,7 +14,7 @@ _ROOMY_FROM = 110
 
 
 @dataclass(frozen=True)
-class Status:
+class WorkbenchStatus:
     store_path: Location | None = None
     source_id: str | None = None
     actor_id: str = ""

@@ -12,7 +12,7 @@ from aidememo_store.base.times import When
 
 
 @marks_replies
-class Activity:
+class ActivityMethods:
     """`since` and `until` are local dates, both included, or durations such as `30d`."""
 
     def __init__(self, client: AideMemoClient) -> None:

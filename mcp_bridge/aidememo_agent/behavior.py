@@ -12,7 +12,7 @@ from aidememo_store.repo.workspaces.values import Where
 
 
 @marks_replies
-class Behavior:
+class BehaviorMethods:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client
 

@@ -12,7 +12,7 @@ from aidememo_store.review.capsules.values import Labels, capsule_filter, descri
 
 
 @marks_replies
-class Capsules:
+class CapsuleMethods:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client
 

@@ -30,7 +30,7 @@ class FeatureFields(TypedDict, total=False):
     actor_id: str
 
 
-class Features:
+class FeatureMethods:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client
 

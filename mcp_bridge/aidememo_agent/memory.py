@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from aidememo_agent.activity import Activity
-from aidememo_agent.behavior import Behavior
-from aidememo_agent.capsules import Capsules
+from aidememo_agent.activity import ActivityMethods
+from aidememo_agent.behavior import BehaviorMethods
+from aidememo_agent.capsules import CapsuleMethods
 from aidememo_agent.client import AideMemoClient, SearchFilters
 from aidememo_agent.curation import CurationMethods
 from aidememo_agent.errors import AideMemoUnavailable, check_keywords, translated
-from aidememo_agent.features import Features
+from aidememo_agent.features import FeatureMethods
 from aidememo_agent.handoffs import HandoffMethods
-from aidememo_agent.notes import Notes
-from aidememo_agent.progress import Progress
+from aidememo_agent.notes import NoteMethods
+from aidememo_agent.progress import ProgressMethods
 from aidememo_agent.rows import RowMethods
-from aidememo_agent.runs import Runs
+from aidememo_agent.runs import RunMethods
 from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import count, flag, ignored_notices, read_call, respelled, text, texts
 from aidememo_mcp.tool import Json, Tool
@@ -37,13 +37,13 @@ class Memory(HandoffMethods, RowMethods, CurationMethods):
 
     def __init__(self, client: AideMemoClient) -> None:
         self.client = client
-        self.progress = Progress(client)
-        self.features = Features(client)
-        self.runs = Runs(client)
-        self.kb = Capsules(client)
-        self.activity = Activity(client)
-        self.notes = Notes(client)
-        self.behavior = Behavior(client)
+        self.progress = ProgressMethods(client)
+        self.features = FeatureMethods(client)
+        self.runs = RunMethods(client)
+        self.kb = CapsuleMethods(client)
+        self.activity = ActivityMethods(client)
+        self.notes = NoteMethods(client)
+        self.behavior = BehaviorMethods(client)
 
     @classmethod
     def open(

@@ -13,7 +13,7 @@ from aidememo_store.repo.workspaces.values import Where
 
 
 @marks_replies
-class Notes:
+class NoteMethods:
     """Of the working directory's repository. A topic may also be given as `repo/topic`."""
 
     def __init__(self, client: AideMemoClient) -> None:

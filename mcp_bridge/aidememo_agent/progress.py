@@ -27,7 +27,7 @@ class ProgressFields(TypedDict, total=False):
     actor_id: str
 
 
-class Progress:
+class ProgressMethods:
     """`session` is an id or a name. It defaults to the accepted or the current session."""
 
     def __init__(self, client: AideMemoClient) -> None:

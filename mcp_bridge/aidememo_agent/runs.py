@@ -11,7 +11,7 @@ from aidememo_mcp.tools.track import track
 
 
 @marks_replies
-class Runs:
+class RunMethods:
     def __init__(self, client: AideMemoClient) -> None:
         self._client = client
 

@@ -19,7 +19,7 @@ _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
 """Changes when a handoff is returned as failed, or taken over."""
 
 
-class Accepted:
+class AcceptedHandoffs:
     def __init__(self, store: "Store", lasting: bool) -> None:
         """A `lasting` connection outlives a call, so it can hold a claim of its own."""
         self._store = store

@@ -20,7 +20,7 @@ SERVER_NAME = "aidememo"
 
 
 @dataclass(frozen=True)
-class Address:
+class BridgeAddress:
     host: str
     port: int
     token: str | None = field(repr=False)
@@ -53,7 +53,7 @@ def is_loopback(host: str) -> bool:
 
 def listen(
     host: str, port: int, token: str | None, *, guarded: bool = False
-) -> tuple[socket.socket, Address]:
+) -> tuple[socket.socket, BridgeAddress]:
     """Bind before serving, so that a refusal comes at once and as one line.
 
     Pass `guarded` when the server checks tokens other than `token`.
@@ -83,7 +83,7 @@ def listen(
         if error.errno == errno.EADDRINUSE:
             raise Unavailable(f"port {port} is in use by {_holder(host, port)}") from None
         raise Unavailable(f"cannot listen on {host}:{port}: {error.strerror}") from None
-    return listener, Address(host, listener.getsockname()[1], token)
+    return listener, BridgeAddress(host, listener.getsockname()[1], token)
 
 
 def local_token(url: str) -> str | None:

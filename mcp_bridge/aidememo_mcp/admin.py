@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 
 from aidememo_mcp.access import Mode
-from aidememo_mcp.addresses import Address
+from aidememo_mcp.addresses import BridgeAddress
 from aidememo_mcp.parameters import count, read_arguments, text
 from aidememo_mcp.remote.errors import Denied, status_of
 from aidememo_mcp.server import told_to
@@ -33,8 +33,8 @@ _PAGE_QUERY = {"fact": text(), "limit": count(default=SYNC_PAGE), "source_id": t
 _BLOCK = 256 * KIB
 
 
-class Admin:
-    def __init__(self, store: "Store", address: Address, mode: Mode) -> None:
+class AdminRoutes:
+    def __init__(self, store: "Store", address: BridgeAddress, mode: Mode) -> None:
         self._store = store
         self._address = address
         self._mode = mode

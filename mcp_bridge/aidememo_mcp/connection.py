@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
-from aidememo_mcp.accepted import Accepted
+from aidememo_mcp.accepted import AcceptedHandoffs
 from aidememo_mcp.active_session import ActiveSessions
 from aidememo_mcp.parameters import Arguments, ignored_notices, read_call
 from aidememo_mcp.told import facts_in
@@ -25,7 +25,7 @@ _RECALLING = {
 }
 
 
-class Performed(NamedTuple, Generic[T]):
+class OperationResult(NamedTuple, Generic[T]):
     call: Call
     args: Arguments
     value: T
@@ -45,7 +45,7 @@ class Connection:
         self.caller = caller
         self.team = team
         lasting = transport in ("stdio", "sdk")
-        self.accepted = Accepted(store, lasting)
+        self.accepted = AcceptedHandoffs(store, lasting)
         self._active = ActiveSessions(store) if lasting else None
         self._max_bytes = max_bytes
         self._notices: list[str] = []
@@ -77,7 +77,7 @@ class Connection:
 
     def perform(
         self, operation: Operation[T], arguments: Mapping[str, Any], **more: object
-    ) -> Performed[T]:
+    ) -> OperationResult[T]:
         """As `call`, but leave the presenting to the front end. `more` is passed to the work."""
         return self._run(operation, arguments, partial(operation.work, **more), operation.told)
 
@@ -87,7 +87,7 @@ class Connection:
         arguments: Mapping[str, Any],
         work: Callable[[Call, Arguments], T],
         told: Callable[[T], Sequence[str]],
-    ) -> Performed[T]:
+    ) -> OperationResult[T]:
         caller, name = self.caller, tool.name.removeprefix("aidememo_")
         summary = next((v for key in _SUMMARIES if isinstance(v := arguments.get(key), str)), "")
         try:
@@ -103,7 +103,7 @@ class Connection:
             self.record(name, summary, caller=caller, error=error)
             raise
         self.record(name, summary, told(value), caller)
-        return Performed(call, args, value)
+        return OperationResult(call, args, value)
 
     def follow_renames(self) -> dict[str, str]:
         """A source may be renamed while an agent works in it. Returns the new names by the old."""

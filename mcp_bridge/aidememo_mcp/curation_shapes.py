@@ -3,7 +3,13 @@
 from aidememo_mcp.tool import Json
 from aidememo_store.base.text import one_line, shorten
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.review.curation.values import Finding, Item, Pass, Report, Undone
+from aidememo_store.review.curation.values import (
+    CurationItem,
+    CurationPass,
+    CurationReport,
+    Finding,
+    Undone,
+)
 from aidememo_store.search.values import Hit
 
 _PREVIEW = 200
@@ -21,7 +27,7 @@ def _listed(fact: Fact) -> Json:
     return {"id": fact.id, "type": fact.fact_type.value, **titled, **preview}
 
 
-def _item(item: Item) -> Json:
+def _item(item: CurationItem) -> Json:
     if item.other is None:
         return _listed(item.fact) | standing(item.fact) | {"decay": item.fact.decay_score}
     pair = {
@@ -33,12 +39,12 @@ def _item(item: Item) -> Json:
     return pair | merging if item.finding is Finding.DUPLICATES else pair
 
 
-def report(report: Report) -> Json:
+def report(report: CurationReport) -> Json:
     lists = {finding.value: list(map(_item, items)) for finding, items in report.items.items()}
     return {"counts": {finding.value: n for finding, n in report.counts.items()}, **lists}
 
 
-def curation_pass(done: Pass) -> Json:
+def curation_pass(done: CurationPass) -> Json:
     merges = [{"keeper": _listed(keeper), "loser": _listed(loser)} for keeper, loser in done.merges]
     return {"pass": done.num, "merges": merges, "decayed": done.decayed}
 

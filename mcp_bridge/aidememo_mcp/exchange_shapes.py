@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 from aidememo_mcp.shapes import only
 from aidememo_mcp.tool import Json
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.transfer.values import KINDS
 
 if TYPE_CHECKING:
     from aidememo_store.transfer.values import Merged, Pushed
 
 
-def counts_json(report: Imported) -> Json:
+def counts_json(report: ImportReport) -> Json:
     outcomes = {"inserted": report.added, "updated": report.updated, "skipped": report.skipped}
     counts = {
         f"{name.replace(' ', '_')}_{outcome}": counter[kind]

@@ -11,13 +11,13 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
 
 from aidememo_mcp.access import Access
-from aidememo_mcp.addresses import SERVER_NAME, Address
-from aidememo_mcp.admin import Admin
+from aidememo_mcp.addresses import SERVER_NAME, BridgeAddress
+from aidememo_mcp.admin import AdminRoutes
 from aidememo_mcp.argument_names import plain
+from aidememo_mcp.auth_middleware import AuthMiddleware
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.client_names import ACTORS
 from aidememo_mcp.connection import Connection
-from aidememo_mcp.gate import Gate
 from aidememo_mcp.parameters import read_call, respelled
 from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
@@ -41,7 +41,7 @@ class HttpBridge:
         store: "Store",
         defaults: Caller,
         listener: socket.socket,
-        address: Address,
+        address: BridgeAddress,
         tool_set: str = "all",
         access: Access | None = None,
     ) -> None:
@@ -83,7 +83,7 @@ class HttpBridge:
 
     def _app(self) -> ASGIApp:
         server = build_server(self._connect, _CONCURRENT_CALLS, tool_set=self._tool_set)
-        admin = Admin(self._store, self.address, self._access.mode)
+        admin = AdminRoutes(self._store, self.address, self._access.mode)
         app = server.streamable_http_app(
             stateless_http=True,
             json_response=True,
@@ -92,7 +92,9 @@ class HttpBridge:
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             custom_starlette_routes=[*admin.routes(), *routes(self._store)],
         )
-        return Gate(accepting_plain_posts(app), self.address, self._access, self._defaults)
+        return AuthMiddleware(
+            accepting_plain_posts(app), self.address, self._access, self._defaults
+        )
 
     def _connect(self, context: Context, arguments: Mapping[str, Any]) -> Connection:
         assert context.request

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from aidememo_store.activity.recall.values import Context, Topic
+from aidememo_store.activity.recall.values import AgentContext, Topic
 from aidememo_store.base import markdown
 from aidememo_store.base.ids import SESSION_PREFIX, short_id
 from aidememo_store.memory.facts.values import Fact
@@ -47,7 +47,7 @@ def search(query: str, search_id: str, hits: list[Hit], notices: list[str], widt
     return markdown.document(heading, _notices(notices), "\n".join(lines))
 
 
-def context(context: Context, width: int, personal_limit: int | None = None) -> str:
+def context(context: AgentContext, width: int, personal_limit: int | None = None) -> str:
     topic, personal = context.topic, context.personalisation[:personal_limit]
     left_out = len(context.personalisation) - len(personal)
     named = f"topic: {markdown.inline(topic.topic, 200)}" if topic else ""

@@ -11,7 +11,7 @@ from aidememo_store.base.text import shorten
 from aidememo_store.base.times import DAY
 from aidememo_store.memory.facts.describing import distinctions, particulars
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.memory.graph.values import Edge, Entity, Listed, Subgraph
+from aidememo_store.memory.graph.values import Edge, Entity, ListedEntity, Subgraph
 from aidememo_store.review.health.values import Issue, Stats
 from aidememo_store.search.values import Hit
 from aidememo_store.work.handoffs.values import Handoff
@@ -124,7 +124,7 @@ def entity(entity: Entity) -> Json:
     }
 
 
-def entity_summary(entity: Entity | Listed) -> Json:
+def entity_summary(entity: Entity | ListedEntity) -> Json:
     return {
         "id": entity.id,
         "name": entity.name,
@@ -134,7 +134,7 @@ def entity_summary(entity: Entity | Listed) -> Json:
     }
 
 
-def counted_entity(entity: Entity | Listed) -> Json:
+def counted_entity(entity: Entity | ListedEntity) -> Json:
     return {"name": entity.name, "type": entity.entity_type, "facts": entity.fact_count}
 
 

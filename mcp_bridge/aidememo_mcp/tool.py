@@ -12,7 +12,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
-    from aidememo_mcp.accepted import Accepted
+    from aidememo_mcp.accepted import AcceptedHandoffs
     from aidememo_mcp.active_session import ActiveSessions
     from aidememo_mcp.remote.team_client import TeamClient
     from aidememo_store.store import Store
@@ -31,7 +31,7 @@ class Call:
 
     store: "Store"
     caller: Caller
-    accepted: "Accepted"
+    accepted: "AcceptedHandoffs"
     max_bytes: int | None
     """The size that a list or an artifact should stay under, if any."""
     team: "TeamClient | None" = None
@@ -175,14 +175,14 @@ def following_handoffs(declared: Tool) -> Tool:
     return replace(declared, run=run)
 
 
-class Action(NamedTuple):
+class ToolAction(NamedTuple):
     """One of the things that a tool with an `action` parameter does."""
 
     run: Callable[[Call, Arguments], Json]
     needs: tuple[str, ...] = ()
 
 
-def chosen(actions: Mapping[str, Action], args: Arguments) -> Action:
+def chosen(actions: Mapping[str, ToolAction], args: Arguments) -> ToolAction:
     action = actions[args.action]
     if missing := [name for name in action.needs if getattr(args, name) is None]:
         raise InvalidInput(f"{args.action} needs {' and '.join(missing)}")

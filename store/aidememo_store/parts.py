@@ -12,19 +12,19 @@ from aidememo_store.base.git.checkout import top_of
 from aidememo_store.db.database import Database
 
 if TYPE_CHECKING:
-    from aidememo_store.activity.calls.service import Activity
+    from aidememo_store.activity.calls.service import CallLog
     from aidememo_store.activity.digests.service import Digests
     from aidememo_store.activity.recall.service import Recall
-    from aidememo_store.repo.behavior.service import Behavior
+    from aidememo_store.repo.behavior.service import BehaviorMaps
     from aidememo_store.repo.enclosures import Enclosures
     from aidememo_store.repo.notes.service import Notes
-    from aidememo_store.repo.notes.starts import Starts
+    from aidememo_store.repo.notes.starts import SessionStarts
     from aidememo_store.repo.wiki.service import Wiki
     from aidememo_store.review.capsules.service import Capsules
     from aidememo_store.review.curation.service import Curation
     from aidememo_store.review.health.service import Health
     from aidememo_store.review.publishing.service import Publishing
-    from aidememo_store.review.queues.service import Review
+    from aidememo_store.review.queues.service import ReviewQueues
     from aidememo_store.review.undo.service import Undo
     from aidememo_store.store import Store
     from aidememo_store.team.remote.member import TeamMember
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from aidememo_store.team.replica.feed import Feed
     from aidememo_store.team.replica.service import Replica
     from aidememo_store.transfer.branches import Branches
-    from aidememo_store.transfer.service import Exchange
+    from aidememo_store.transfer.service import ExportImport
     from aidememo_store.transfer.sync import Sync
     from aidememo_store.upkeep.integrity.service import Integrity
     from aidememo_store.upkeep.purge.service import Purging
@@ -100,15 +100,15 @@ class RepoParts(_Group):
 
         return Notes(self._db, self._store.sessions)
 
-    def starts_in(self, directory: Path | None) -> "Starts | None":
+    def starts_in(self, directory: Path | None) -> "SessionStarts | None":
         """Records where a session starts. None outside git, where notes need not even load."""
         return self.notes.starts if directory and top_of(directory) else None
 
     @cached_property
-    def behavior(self) -> "Behavior":
-        from aidememo_store.repo.behavior.service import Behavior
+    def behavior(self) -> "BehaviorMaps":
+        from aidememo_store.repo.behavior.service import BehaviorMaps
 
-        return Behavior(self._db, self._store.settings)
+        return BehaviorMaps(self._db, self._store.settings)
 
     @cached_property
     def wiki(self) -> "Wiki":
@@ -128,10 +128,10 @@ class ReviewParts(_Group):
     """Keeps the memory right."""
 
     @cached_property
-    def queues(self) -> "Review":
-        from aidememo_store.review.queues.service import Review
+    def queues(self) -> "ReviewQueues":
+        from aidememo_store.review.queues.service import ReviewQueues
 
-        return Review(self._db, self._store.facts, self._store.handoffs)
+        return ReviewQueues(self._db, self._store.facts, self._store.handoffs)
 
     @cached_property
     def curation(self) -> "Curation":
@@ -169,10 +169,10 @@ class ActivityParts(_Group):
     """What happened, and what an agent is told of it."""
 
     @cached_property
-    def calls(self) -> "Activity":
-        from aidememo_store.activity.calls.service import Activity
+    def calls(self) -> "CallLog":
+        from aidememo_store.activity.calls.service import CallLog
 
-        return Activity(self._db)
+        return CallLog(self._db)
 
     @cached_property
     def digests(self) -> "Digests":
@@ -215,10 +215,10 @@ class TransferParts(_Group):
     """Moves records between stores."""
 
     @cached_property
-    def files(self) -> "Exchange":
-        from aidememo_store.transfer.service import Exchange
+    def files(self) -> "ExportImport":
+        from aidememo_store.transfer.service import ExportImport
 
-        return Exchange(self._db)
+        return ExportImport(self._db)
 
     @cached_property
     def branches(self) -> "Branches":

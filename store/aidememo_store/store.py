@@ -15,7 +15,7 @@ from aidememo_store.base.location import IfMissing, Location, same_store
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.settings import Settings, personal_store
 from aidememo_store.base.times import Clock, system_clock
-from aidememo_store.db.changes import Changes
+from aidememo_store.db.changes import ChangeLog
 from aidememo_store.db.database import Database
 from aidememo_store.db.missing import open_or_stand_in
 from aidememo_store.db.transaction import Transaction
@@ -26,11 +26,11 @@ from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sources import listing as sources
 from aidememo_store.memory.sources.renames import new_names
 from aidememo_store.repo.checkouts.known import following_checkout, known_source
-from aidememo_store.upkeep.sources import left_behind
+from aidememo_store.upkeep.sources import before_git
 from aidememo_store.upkeep.sources.registering import working_folder
 
 if TYPE_CHECKING:
-    from aidememo_store.repo.workspaces.homes import Homes
+    from aidememo_store.repo.workspaces.import_targets import ImportTargets
     from aidememo_store.review.health.values import Issue
     from aidememo_store.search.service import Search
     from aidememo_store.work.handoffs.service import Handoffs
@@ -77,7 +77,7 @@ class Store:
             progress=progress,
         )
         self._db = open_or_stand_in(open_database, if_missing)
-        self.changes = Changes(self._db)
+        self.changes = ChangeLog(self._db)
         self.facts = Facts(self._db, _offer_globally)
         self.graph = Graph(self._db)
         self.work = parts.WorkParts(self, self._db)
@@ -159,7 +159,7 @@ class Store:
         if (named := self.following(caller)).source_id not in (None, at_home.source_id):
             self.notices += [_in_another_source(named, at_home)] * folder.in_git
             return named
-        self.notices += left_behind.notices(self._db, at_home, directory)
+        self.notices += before_git.notices(self._db, at_home, directory)
         return at_home
 
     def renamed_sources(self) -> dict[str, str]:
@@ -179,7 +179,7 @@ class Store:
 
     def gather(self, caller: Caller, directory: Path, leave: bool = False) -> int:
         """Move what was written here before this was a repository to the caller's source."""
-        return left_behind.gather(self._db, caller, directory, leave)
+        return before_git.gather(self._db, caller, directory, leave)
 
     def hints_when_empty(self, caller: Caller, directory: Path | None) -> list[str]:
         """Where else to look, for a caller who is in a submodule or has misspelt its source."""
@@ -204,12 +204,12 @@ class Store:
         here = working_folder(self._db, directory).source_id if directory else None
         return replace(caller, all_sources=True) if caller.source_id in (None, here) else caller
 
-    def homes(self, caller: Caller, directory: Path | None) -> "Homes":
+    def homes(self, caller: Caller, directory: Path | None) -> "ImportTargets":
         """For an import of folders that are named after repositories."""
-        from aidememo_store.repo.workspaces.homes import Homes
+        from aidememo_store.repo.workspaces.import_targets import ImportTargets
 
         spread = self.is_personal and self.across_repositories(caller, directory).all_sources
-        return Homes(self._db, caller, directory, spread)
+        return ImportTargets(self._db, caller, directory, spread)
 
     def sources(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:

@@ -14,7 +14,7 @@ import sys
 from contextlib import closing, nullcontext
 from pathlib import Path
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import DEFAULT_MODEL, Settings, personal_store
@@ -132,7 +132,9 @@ def digest(store, clock):
     for _ in range(3):
         clock.now += DAY
         for _ in range(3):
-            store.activity.digests.record(AGENT, Report("approval", tool="Read"), from_hook=True)
+            store.activity.digests.record(
+                AGENT, EventReport("approval", tool="Read"), from_hook=True
+            )
     for pattern in store.activity.digests.history(AGENT).patterns():
         if pattern.subject == "Read":
             store.activity.digests.give_feedback(PERSON, pattern.id, accept=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.review.curation.values import Finding
@@ -64,7 +64,7 @@ def fill(store, agent, person, clock, folder):
     ).session.id
     store.work.features.create(agent, "sso", FeatureChange(description="Single sign-on"), named)
     for _ in range(3):
-        store.activity.digests.record(agent, Report("approval", tool="Bash"), from_hook=True)
+        store.activity.digests.record(agent, EventReport("approval", tool="Bash"), from_hook=True)
     [pattern] = store.activity.digests.history(agent).patterns()
     store.activity.digests.give_feedback(person, pattern.id, accept=False)
     store.review.curation.dismiss(person, Finding.PROMOTED, [secret])

@@ -3,13 +3,15 @@
 import os
 import subprocess
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.settings import Settings
 from aidememo_store.store import Store
 
 
 def record(store, caller, kind, message=None, **fields):
-    return store.activity.digests.record(caller, Report(kind, message, **fields), from_hook=True)
+    return store.activity.digests.record(
+        caller, EventReport(kind, message, **fields), from_hook=True
+    )
 
 
 def days_of(store, caller):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aidememo_mcp.installers import jsonc
-from aidememo_mcp.installers.documents import Document
+from aidememo_mcp.installers.documents import ConfigDocument
 from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML
 from aidememo_store.base.errors import Conflict
 
@@ -43,7 +43,7 @@ def test_adding_keeps_every_line_and_removing_restores_the_file(tmp_path, name, 
     format, text = SAVED[name]
     path, saved = tmp_path / "config", (mark + text.replace("\n", newline)).encode()
     path.write_bytes(saved)
-    document = Document(path, format)
+    document = ConfigDocument(path, format)
     document.put(KEYS, ENTRY)
     assert document.save().read_bytes() == saved
     after = path.read_bytes().decode()
@@ -51,7 +51,7 @@ def test_adding_keeps_every_line_and_removing_restores_the_file(tmp_path, name, 
     assert after.count("\n") == after.count(newline)
     assert name != "toml" or f"# about b{newline}[b]" in after
     assert name != "yaml" or f"# about b{newline}b:" in after
-    document = Document(path, format)
+    document = ConfigDocument(path, format)
     assert document.get(KEYS) == ENTRY
     document.put(KEYS, None)
     document.save()
@@ -74,10 +74,10 @@ def test_adding_keeps_every_line_and_removing_restores_the_file(tmp_path, name, 
 @pytest.mark.parametrize("entry", [ENTRY, None])
 def test_the_comment_after_an_entry_outlives_it(tmp_path, format, text, entry):
     (path := tmp_path / "config").write_text(text)
-    document = Document(path, format)
+    document = ConfigDocument(path, format)
     document.put(KEYS, entry)
     document.save()
-    assert Document(path, format).get(KEYS) == entry
+    assert ConfigDocument(path, format).get(KEYS) == entry
     assert path.read_text().count("# b\n") == 1
 
 
@@ -87,7 +87,7 @@ def test_a_comma_goes_before_the_last_members_comment():
 
 def test_a_change_by_the_agent_in_the_meantime_is_not_overwritten(tmp_path):
     (path := tmp_path / "config").write_text("{}")
-    document = Document(path, JSON)
+    document = ConfigDocument(path, JSON)
     document.put(KEYS, ENTRY)
     path.write_text('{"theirs": 1}')
     with pytest.raises(Conflict):

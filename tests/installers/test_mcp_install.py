@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from aidememo_mcp.installers.clients import CLIENTS, WITH_SERVERS, Codex, effective
-from aidememo_mcp.installers.entries import Entry
+from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_store.base.settings import Settings, personal_store
 from tests.helpers.support import AIDEMEMO
 
@@ -19,7 +19,7 @@ def install(cli, target, *flags):
 
 def entry_of(target):
     found = effective(CLIENTS[target](), Path.cwd())
-    return found and Entry.read(found[1])
+    return found and ServerEntry.read(found[1])
 
 
 def write(target, text):
@@ -82,7 +82,7 @@ def test_each_codex_home_gets_its_actor_or_none_is_written(cli, home):
     assert not (home / "a").exists()
     (home / "b" / "config.toml").unlink()
     install(cli, "codex", *homes, "--actor-id", "one", "--actor-id", "two")
-    actors = [Entry.read(Codex(home / name).user_slot().read()).actor_id for name in "ab"]
+    actors = [ServerEntry.read(Codex(home / name).user_slot().read()).actor_id for name in "ab"]
     assert actors == ["one", "two"]
     assert "one for each" in cli.error("mcp-install", "--actor-id", "a", "--actor-id", "b")
 

@@ -11,10 +11,10 @@ from sqlalchemy import make_url
 
 from aidememo_mcp.installers import probing
 from aidememo_mcp.installers.clients import CLIENTS, Codex, Cursor, Hermes
-from aidememo_mcp.installers.entries import Entry
+from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_store.base.settings import Settings, personal_store
 from aidememo_store.store import Store
-from aidememo_tui.cli.hooking import Named, agents_memory
+from aidememo_tui.cli.hooking import HookOverrides, agents_memory
 from tests.helpers.servers import tool_call
 from tests.helpers.support import AIDEMEMO
 from tests.installers.test_doctor import faults, put
@@ -94,7 +94,7 @@ def test_codex_is_told_to_wait_for_the_tools_unless_a_person_chose(cli, probed, 
 @pytest.mark.slow
 def test_references_that_hermes_leaves_unfilled_count_as_unset(cli, repository):
     cli("mcp-install", "--target", "hermes", "--no-verify")
-    entry = Entry.read(Hermes().user_slot().read())
+    entry = ServerEntry.read(Hermes().user_slot().read())
     assert entry.env["AIDEMEMO_SOURCE_ID"] == "${AIDEMEMO_SOURCE_ID}"
     added = add_through(entry, env=os.environ | entry.env | {"AIDEMEMO_MODEL": "off"})
     assert (added["source_id"], added["actor_id"]) == ("project:shop", "hermes")
@@ -115,7 +115,7 @@ def test_cursors_server_starts_at_home_and_serves_the_open_folder(cli, repositor
     cli("mcp-install", "--target", "cursor", "--no-verify")
     written = json.dumps(Cursor().user_slot().read())
     filled = written.replace("${workspaceFolder}", "~/../shop") if is_open else written
-    added = add_through(Entry.read(json.loads(filled)), cwd=home)
+    added = add_through(ServerEntry.read(json.loads(filled)), cwd=home)
     assert added["source_id"] == ("project:shop" if is_open else "personal")
 
 
@@ -131,7 +131,7 @@ def test_doctor_mends_a_plain_entry_that_cannot_work(cli, probed, monkeypatch, c
 
 def test_the_hook_is_the_actor_that_the_server_is(cli, repository):
     def actor(target):
-        return agents_memory(target, Named(), Settings())[1].actor_id
+        return agents_memory(target, HookOverrides(), Settings())[1].actor_id
 
     Store(personal_store()).close()
     plain = {"command": "aidememo", "args": ["mcp"]}

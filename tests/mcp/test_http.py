@@ -12,7 +12,7 @@ import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
-from aidememo_mcp.addresses import LOOPBACK, Address, listen
+from aidememo_mcp.addresses import LOOPBACK, BridgeAddress, listen
 from aidememo_mcp.http import HttpBridge
 from aidememo_mcp.tokens import bridge_token
 from aidememo_store.base.caller import Caller
@@ -86,7 +86,7 @@ async def test_mcp_serve_answers_on_the_port_that_it_prints_and_stops_cleanly(st
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = urlsplit(server.stderr.readline().split()[-1]).port
-            async with over_http(Address(LOOPBACK, port, "fake")) as agent:
+            async with over_http(BridgeAddress(LOOPBACK, port, "fake")) as agent:
                 added = await agent.fact_add(content="Redis is slow")
         finally:
             server.terminate()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from aidememo_store.base.agents import Profile, save_profile
+from aidememo_store.base.agents import AgentProfile, save_profile
 from aidememo_store.base.settings import home as our_folder
 from tests.helpers.stand_in import ENDLESS, StandIn, send
 from tests.helpers.support import AIDEMEMO
@@ -25,7 +25,7 @@ def setup(store, handoff):
 
 def register(folder, body):
     stand_in = StandIn.write(folder, body)
-    save_profile("worker", Profile("codex", binary=str(stand_in.path)))
+    save_profile("worker", AgentProfile("codex", binary=str(stand_in.path)))
     return stand_in
 
 
@@ -104,7 +104,7 @@ async def test_without_a_working_agent_nothing_changes(setup, store, agent, hand
     async with at_the_workbench(setup, NARROW) as alice:
         await alice.press("g")
         await alice.sees("aidememo agent add codex-one --type codex")
-        save_profile("worker", Profile("codex", binary="not-installed"))
+        save_profile("worker", AgentProfile("codex", binary="not-installed"))
         await alice.press("escape", "g", "enter")
         await alice.sees("cannot run not-installed")
     assert store.handoffs.get(agent, handoff.id) == handoff
@@ -121,7 +121,7 @@ def test_looks_as_it_did(snap_compare, tmp_path, home, monkeypatch, keys, awaite
     binary = StandIn.write(
         home, "print('▸ Bash make test\\n  └ 12 passed'); answer()", "codex"
     ).path
-    save_profile("codex-one", Profile("codex", binary=str(binary), workspace="~/shop"))
+    save_profile("codex-one", AgentProfile("codex", binary=str(binary), workspace="~/shop"))
     scene = Scene(keys, NARROW, awaited)
     app = scene.app(tmp_path)
     app.setup = replace(app.setup, home=our_folder())

@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.activity.digests.values import Report, Span
+from aidememo_store.activity.digests.values import EventReport, Span
 from aidememo_store.base.text import plural
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options
@@ -44,7 +44,7 @@ def record(
         at: When it happened. Default: now.
         key: A second event with this key adds nothing.
     """
-    report = Report(kind, message, tool, files or (), files_count, intent, at, key)
+    report = EventReport(kind, message, tool, files or (), files_count, intent, at, key)
     with options.connect() as memory:
         done = memory.store.activity.digests.record(memory.caller, report, from_hook=True)
         notify(done.notices)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.activity.digests.values import State
+from aidememo_store.activity.digests.values import PatternState
 from aidememo_store.base.text import one_line
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options
@@ -15,7 +15,7 @@ from aidememo_tui.cli.views import digests as views
 
 def patterns(
     *,
-    status: Annotated[State | None, Parameter(help="Only those in this state.")] = None,
+    status: Annotated[PatternState | None, Parameter(help="Only those in this state.")] = None,
     limit: Limit = 30,
     options: Options = DEFAULTS,
 ) -> None:

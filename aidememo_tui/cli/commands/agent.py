@@ -36,7 +36,7 @@ def add(
         env_policy: Pass on the core variables, or all.
         pass_env: The name of one more variable to pass on. Repeatable.
     """
-    given = agents.Profile(
+    given = agents.AgentProfile(
         kind, env_policy, binary, home, workspace, options.source_id, model, tuple(pass_env or ())
     )
     profile, replaced = agents.save_profile(alias, given)

@@ -12,7 +12,7 @@ from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.cli.options import Options
 
 if TYPE_CHECKING:
-    from aidememo_store.repo.behavior.service import Behavior
+    from aidememo_store.repo.behavior.service import BehaviorMaps
 
 EntryId = Annotated[str, Parameter(name="id", help="AREA/NAME, such as cart/total.")]
 Repo = Annotated[str | None, Parameter(metavar="KEY", help="Default: this directory's repository.")]
@@ -24,6 +24,6 @@ Offline = Annotated[bool, Parameter(help="Do not ask gh about pull requests.")]
 
 
 @contextmanager
-def opened(options: Options, repo: str | None) -> Iterator[tuple["Behavior", Caller, Where]]:
+def opened(options: Options, repo: str | None) -> Iterator[tuple["BehaviorMaps", Caller, Where]]:
     with options.connect() as memory:
         yield memory.store.repo.behavior, memory.caller, Where(memory.directory, repo)

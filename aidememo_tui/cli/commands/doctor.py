@@ -26,7 +26,7 @@ from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from aidememo_mcp.connection import Connection
-    from aidememo_mcp.installers.checking import Checkup, Finding
+    from aidememo_mcp.installers.checking import Checkup, SetupProblem
 
 app = App(
     name="doctor", help_epilogue=examples("doctor", "doctor --verify", "doctor --fix --shell | sh")
@@ -47,9 +47,9 @@ def doctor(
     codex_homes: CodexHomes = None,
     options: Options = DEFAULTS,
 ) -> None:
-    from aidememo_mcp.installers.checking import Checkup, Finding
+    from aidememo_mcp.installers.checking import Checkup, SetupProblem
     from aidememo_mcp.installers.clients import CLIENTS, clients_named
-    from aidememo_mcp.installers.placing import Request
+    from aidememo_mcp.installers.placing import InstallRequest
     from aidememo_tui.cli.views.doctor import print_checkup
 
     if shell and not fix:
@@ -60,15 +60,17 @@ def doctor(
         path = settings.locate_store(options.store, options.project)
     except StoreError as error:
         # Which store is meant is unknown, so no agent's can be called wrong.
-        findings = [Finding("config", "config", "unreadable", str(error))]
+        findings = [SetupProblem("config", "config", "unreadable", str(error))]
     else:
         findings = _config_findings(settings)
         # No command goes with these, since a list of fixes gets piped to a shell.
-        findings += [Finding("store", "store", "untrusted", one) for one in trust_notices(path)]
+        findings += [
+            SetupProblem("store", "store", "untrusted", one) for one in trust_notices(path)
+        ]
         store = _examine(path, options, findings, verify, repair)
         homes = {"codex": codex_homes}
         clients = [one for name in CLIENTS for one in clients_named(name, homes.get(name))]
-        agents = [Checkup(client, Request(settings, path)) for client in clients]
+        agents = [Checkup(client, InstallRequest(settings, path)) for client in clients]
     for agent in agents:
         agent.run()
         findings += agent.findings
@@ -83,11 +85,11 @@ def doctor(
         raise Unavailable("the store did not pass the check")
 
 
-def _config_findings(settings: Settings) -> list["Finding"]:
-    from aidememo_mcp.installers.checking import Finding, command_line
+def _config_findings(settings: Settings) -> list["SetupProblem"]:
+    from aidememo_mcp.installers.checking import SetupProblem, command_line
 
     unknown = [
-        Finding(
+        SetupProblem(
             "config",
             "config",
             "unknown_key",
@@ -96,19 +98,19 @@ def _config_findings(settings: Settings) -> list["Finding"]:
         )
         for key in settings.unknown_keys()
     ]
-    bad = [Finding("config", "config", "bad_value", fault) for fault in settings.bad_values()]
+    bad = [SetupProblem("config", "config", "bad_value", fault) for fault in settings.bad_values()]
     ignored = [
-        Finding("config", "config", "ignored_key", f"{key} is ignored. {instead}", fault=False)
+        SetupProblem("config", "config", "ignored_key", f"{key} is ignored. {instead}", fault=False)
         for key, instead in settings.ignored_keys().items()
     ]
     return unknown + bad + ignored
 
 
 def _examine(
-    path: Location, options: Options, findings: list["Finding"], verify: bool, repair: bool
+    path: Location, options: Options, findings: list["SetupProblem"], verify: bool, repair: bool
 ) -> Json:
     """A store that is not there is not created: the path may be the mistake."""
-    from aidememo_mcp.installers.checking import Finding, command_line
+    from aidememo_mcp.installers.checking import SetupProblem, command_line
 
     report: Json = {}
     try:
@@ -117,7 +119,7 @@ def _examine(
         with replace(options, if_missing="refuse").connect() as memory:
             for folder in memory.store.upgrade_backups():
                 kept = f"the store as it was before its format was upgraded is kept in {folder}"
-                findings.append(Finding("store", "store", "upgrade_backup", kept, fault=False))
+                findings.append(SetupProblem("store", "store", "upgrade_backup", kept, fault=False))
             if verify or repair:
                 report["integrity"] = _integrity(memory, repair, findings)
             # The rest reads through the indexes.
@@ -129,25 +131,25 @@ def _examine(
                     f"{plural(len(dated), 'fact')} observed at midnight UTC, as AideMemo and "
                     "format 1 stored a date alone; 'aidememo fact redate' makes those dates local"
                 )
-                findings.append(Finding("store", "store", "utc_dates", reason, fault=False))
+                findings.append(SetupProblem("store", "store", "utc_dates", reason, fault=False))
                 # It is no fault, since such a moment may be meant, but it can spoil a total.
                 notify([reason])
     except NoStore as error:
         fault = path != personal_store()
-        findings.append(Finding("store", "store", "missing", str(error), fault=fault))
+        findings.append(SetupProblem("store", "store", "missing", str(error), fault=fault))
         return report
     except StoreError as error:
-        findings.append(Finding("store", "store", "unreadable", str(error)))
+        findings.append(SetupProblem("store", "store", "unreadable", str(error)))
         return report
     for issue in report["issues"]:
         if issue["code"] == ORIGINAL_WROTE:
             fix = command_line("--store", path, "import", path)
-            findings.append(Finding("store", "store", issue["code"], issue["message"], fix))
+            findings.append(SetupProblem("store", "store", issue["code"], issue["message"], fix))
     return report
 
 
-def _integrity(memory: "Connection", repair: bool, findings: list["Finding"]) -> Json:
-    from aidememo_mcp.installers.checking import Finding, command_line
+def _integrity(memory: "Connection", repair: bool, findings: list["SetupProblem"]) -> Json:
+    from aidememo_mcp.installers.checking import SetupProblem, command_line
 
     integrity, command = (
         memory.store.upkeep.integrity,
@@ -161,7 +163,7 @@ def _integrity(memory: "Connection", repair: bool, findings: list["Finding"]) ->
     advice = f". No repair mends that; {RESTORE_ADVICE}" if repair else ""
     fix = None if repair else f"{command} doctor --repair"
     findings += [
-        Finding("store", "store", "damaged", f"{part}: {detail}{advice}", fix)
+        SetupProblem("store", "store", "damaged", f"{part}: {detail}{advice}", fix)
         for part, detail in left
     ]
     return {
@@ -190,7 +192,7 @@ def _workflow(memory: "Connection") -> Json:
 
 
 def _report(
-    path: Location | None, store: Json, agents: list["Checkup"], findings: list["Finding"]
+    path: Location | None, store: Json, agents: list["Checkup"], findings: list["SetupProblem"]
 ) -> Json:
     connected = any(agent.works for agent in agents)
     hint = {

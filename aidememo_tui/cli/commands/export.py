@@ -9,8 +9,8 @@ from cyclopts import App, Parameter
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.files import PRIVATE
-from aidememo_store.base.peeking import facts_in_export
 from aidememo_store.base.progress import unwatched
+from aidememo_store.base.sqlite_files import facts_in_export
 from aidememo_store.base.text import plural, quoted
 from aidememo_store.transfer.values import KINDS, Part, counted
 from aidememo_tui.cli.files import Output, output_file

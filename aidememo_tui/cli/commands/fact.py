@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_mcp.tools.facts import fact_add
 from aidememo_store.base.text import comma_separated
-from aidememo_store.memory.facts.diffs import Step, steps
+from aidememo_store.memory.facts.diffs import VersionChange, steps
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import FactFilter
 from aidememo_tui.cli.calls import perform, reply_of
@@ -235,7 +235,7 @@ for curating, example in (COMMANDS | STANDING).items():
     app.command(curating, help_epilogue=examples(example))
 
 
-def _step_json(step: Step) -> dict[str, object]:
+def _step_json(step: VersionChange) -> dict[str, object]:
     diff = [span._asdict() for span in step.text]
     return asdict(step.version) | {"diff": diff, "label_changes": step.labels}
 

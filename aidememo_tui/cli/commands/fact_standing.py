@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from aidememo_mcp import shapes
 from aidememo_store.base.text import comma_separated
-from aidememo_store.review.publishing.values import Request
+from aidememo_store.review.publishing.values import PublishRequest
 from aidememo_store.work.learning.values import is_helpful
 from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
@@ -105,7 +105,7 @@ def requests(
     print_table(columns, rows, "Nobody is asking.")
 
 
-def _request_json(request: Request) -> dict[str, object]:
+def _request_json(request: PublishRequest) -> dict[str, object]:
     return shapes.fact(request.fact) | {
         "requested_by": request.by,
         "requested_at": request.at,

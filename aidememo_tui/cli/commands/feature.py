@@ -25,7 +25,7 @@ Notes = Annotated[
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Fields:
+class FeatureFlags:
     description: Annotated[str | None, Parameter(help="What must work.")] = None
     category: Annotated[str | None, Parameter(help="Such as api or ui.")] = None
     test_steps: Annotated[
@@ -39,7 +39,7 @@ class Fields:
     notes: Notes = None
 
 
-_UNCHANGED = Fields()
+_UNCHANGED = FeatureFlags()
 
 
 @app.command(
@@ -52,7 +52,7 @@ def create(
     session: Annotated[
         str | None, Parameter(help="Id or name. Default: AIDEMEMO_SESSION_ID, else none.")
     ] = None,
-    fields: Fields = _UNCHANGED,
+    fields: FeatureFlags = _UNCHANGED,
     options: Options = DEFAULTS,
 ) -> None:
     """Add a feature. Until it is verified, its session's progress cannot be completed."""
@@ -65,7 +65,7 @@ def update(
     /,
     *,
     move_to: Annotated[str | None, Parameter(help="Give it to this session instead.")] = None,
-    fields: Fields = _UNCHANGED,
+    fields: FeatureFlags = _UNCHANGED,
     options: Options = DEFAULTS,
 ) -> None:
     """Change a feature. A new step reopens a complete one."""

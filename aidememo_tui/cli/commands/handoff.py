@@ -18,7 +18,7 @@ from aidememo_store.memory.sessions.values import Resume
 from aidememo_store.work.handoffs.values import STALE_AFTER, HandoffStep
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.commands import handoff_note
-from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffFlags
 from aidememo_tui.cli.commands.handoff_oversight import (
     COMMANDS,
     HandoffId,
@@ -61,7 +61,7 @@ def send(
     behaviors: bool = False,
     kanban_task: str | None = None,
     kanban_board: str | None = None,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Send a session to an agent or a person.
 
@@ -134,7 +134,7 @@ def inbox(
     *,
     include_completed: IncludeCompleted = False,
     limit: Limit = 20,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """List the handoffs sent to you."""
     _act(options, "list", view.print_inbox, include_completed=include_completed, limit=limit)
@@ -148,27 +148,27 @@ def outbox(
         Parameter(negative="--pending-only", show_default=False, help="Default: completed too."),
     ] = True,
     limit: Limit = 20,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """List the handoffs that you sent, with their results."""
     _act(options, "outbox", view.print_outbox, include_completed=include_completed, limit=limit)
 
 
 @app.command
-def show(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
+def show(handoff_id: HandoffId, /, *, options: HandoffFlags = DEFAULTS) -> None:
     """Show a handoff and its result."""
     _act(options, "show", view.print_handoff, handoff_id=handoff_id)
 
 
 @app.command
-def status(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
+def status(handoff_id: HandoffId, /, *, options: HandoffFlags = DEFAULTS) -> None:
     """Show a handoff that you sent or received."""
     _act(options, "status", view.print_handoff, handoff_id=handoff_id)
 
 
 @app.command(help_epilogue=examples("handoff accept 7K2M9Q --actor-id oncall"))
 def accept(
-    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffOptions = DEFAULTS
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffFlags = DEFAULTS
 ) -> None:
     """Take on a handoff, and read its packet. With --operator, you cover its alias."""
     if options.operator:
@@ -178,7 +178,7 @@ def accept(
 
 @app.command
 def heartbeat(
-    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffOptions = DEFAULTS
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffFlags = DEFAULTS
 ) -> None:
     """Say that you are still working on a handoff."""
     present = view.confirmation("Heartbeat", "count", "at")
@@ -197,7 +197,7 @@ def give_back(
     result_fact_id: Annotated[str, Parameter(help="A fact that you added to its session.")],
     facts_used: FactsUsed = (),
     claim_id: Claim = None,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Return a handoff with the fact that shows how it went."""
     if options.operator:
@@ -220,7 +220,7 @@ def give_back(
 
 @app.command
 def complete(
-    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffOptions = DEFAULTS
+    handoff_id: HandoffId, /, *, claim_id: Claim = None, options: HandoffFlags = DEFAULTS
 ) -> None:
     """Close a handoff without evidence."""
     present = view.confirmation("Completed handoff", "status")
@@ -234,7 +234,7 @@ def decline(
     *,
     reason: Reason,
     claim_id: Claim = None,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Turn a handoff down."""
     if options.operator:
@@ -244,7 +244,7 @@ def decline(
 
 
 @app.command
-def ask(handoff_id: HandoffId, question: Reason, /, *, options: HandoffOptions = DEFAULTS) -> None:
+def ask(handoff_id: HandoffId, question: Reason, /, *, options: HandoffFlags = DEFAULTS) -> None:
     """Ask a handoff's sender a question."""
     if options.operator:
         return take_step(options, "Asked about", handoff_id, HandoffStep("ask", question))
@@ -253,7 +253,7 @@ def ask(handoff_id: HandoffId, question: Reason, /, *, options: HandoffOptions =
 
 
 @app.command(name="packet")
-def read_packet(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
+def read_packet(handoff_id: HandoffId, /, *, options: HandoffFlags = DEFAULTS) -> None:
     """Read a handoff's packet without accepting it."""
     with options.connect() as memory:
         if memory.team:
@@ -273,7 +273,7 @@ def cover(
     /,
     *,
     stop: Annotated[bool, Parameter(help="Stop covering it.")] = False,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Answer for an alias such as oncall. Needs --operator."""
     options.require_local("covering an alias")
@@ -290,7 +290,7 @@ def board(
     stale_after: Annotated[str, Parameter(help="Silence that needs attention.")] = STALE_AFTER,
     include_completed: IncludeCompleted = False,
     limit: Limit = 50,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Show handoffs by lane: your own, or everyone's if you have no actor."""
     arguments = {"stale_after": stale_after, "include_completed": include_completed, "limit": limit}
@@ -298,7 +298,7 @@ def board(
 
 
 def _act(
-    options: HandoffOptions, action: str, present: Callable[[Json], None], **arguments: object
+    options: HandoffFlags, action: str, present: Callable[[Json], None], **arguments: object
 ) -> None:
     with options.connect() as memory:
         reply = call_tool(memory, "handoff_inbox", action=action, **arguments)

@@ -20,7 +20,7 @@ RemoteProfile = Annotated[
 
 @Parameter(name="*", group=GLOBAL, allow_repeating=True)
 @dataclass(frozen=True, kw_only=True)
-class HandoffOptions(Options):
+class HandoffFlags(Options):
     remote_profile: RemoteProfile = None
 
     def profile(self) -> ServerProfile | None:
@@ -48,4 +48,4 @@ class HandoffOptions(Options):
                 yield memory
 
 
-DEFAULTS = HandoffOptions()
+DEFAULTS = HandoffFlags()

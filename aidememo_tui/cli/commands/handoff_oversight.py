@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from aidememo_mcp import shapes
 from aidememo_store.work.handoffs.steps import HandoffSteps
 from aidememo_store.work.handoffs.values import HandoffStep
-from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffFlags
 from aidememo_tui.cli.output import notify, print_json, require_answer
 from aidememo_tui.cli.views import handoffs as view
 
@@ -29,7 +29,7 @@ def approve(
     *,
     reason: OptionalReason = None,
     result_revision: ResultRevision = None,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Say that a returned result meets its definition of done."""
     take_step(
@@ -47,32 +47,32 @@ def reject(
     reason: Reason,
     send_back: Annotated[bool, Parameter(help="Put it in its receiver's inbox again.")] = False,
     result_revision: ResultRevision = None,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Say that a returned result falls short, and why."""
     step = HandoffStep("reject", reason, send_back=send_back, result_revision=result_revision)
     take_step(options, "Rejected", handoff_id, step)
 
 
-def send_back(handoff_id: HandoffId, /, *, options: HandoffOptions = DEFAULTS) -> None:
+def send_back(handoff_id: HandoffId, /, *, options: HandoffFlags = DEFAULTS) -> None:
     """Put rejected work in its receiver's inbox again."""
     take_step(options, "Sent back", handoff_id, HandoffStep("send-back"))
 
 
-def answer(handoff_id: HandoffId, text: Reason, /, *, options: HandoffOptions = DEFAULTS) -> None:
+def answer(handoff_id: HandoffId, text: Reason, /, *, options: HandoffFlags = DEFAULTS) -> None:
     """Answer the receiver's question."""
     take_step(options, "Answered", handoff_id, HandoffStep("answer", text))
 
 
 def cancel(
-    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
+    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffFlags = DEFAULTS
 ) -> None:
     """Call work off."""
     take_step(options, "Cancelled", handoff_ids, HandoffStep("cancel", reason))
 
 
 def release(
-    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffOptions = DEFAULTS
+    handoff_ids: HandoffIds, /, *, reason: OptionalReason = None, options: HandoffFlags = DEFAULTS
 ) -> None:
     """End a dead worker's claim, so that the work can be accepted again."""
     take_step(options, "Released", handoff_ids, HandoffStep("release", reason))
@@ -84,22 +84,20 @@ def reassign(
     *,
     to: Annotated[str, Parameter(help="The new recipient.")],
     reason: OptionalReason = None,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Address work to someone else, ending any claim."""
     take_step(options, "Reassigned", handoff_ids, HandoffStep("reassign", reason, to_actor=to))
 
 
-def confirm_delivery(options: HandoffOptions, warnings: Sequence[str]) -> None:
+def confirm_delivery(options: HandoffFlags, warnings: Sequence[str]) -> None:
     """A person at a terminal is asked first. A script gets the warning with the result."""
     if warnings and not options.json and sys.stdin and sys.stdin.isatty():
         notify(warnings)
         require_answer("Leave it waiting there all the same? [y/N]", "y", "yes")
 
 
-def take_step(
-    options: HandoffOptions, done: str, named: str | list[str], step: HandoffStep
-) -> None:
+def take_step(options: HandoffFlags, done: str, named: str | list[str], step: HandoffStep) -> None:
     """Take a step and print its handoffs. A command that takes several ids prints a JSON list."""
     ids = [named] if isinstance(named, str) else named
     with options.connect() as memory:

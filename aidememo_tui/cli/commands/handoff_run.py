@@ -11,7 +11,7 @@ from aidememo_store.base.agents import HEARTBEAT_SECONDS, TIMEOUT_SECONDS, get_p
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.settings import Settings
-from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffFlags
 from aidememo_tui.cli.output import Styled, indented, on_terminal, say
 
 
@@ -26,7 +26,7 @@ def run(
     kanban_task: str | None = None,
     timeout: float = TIMEOUT_SECONDS,
     heartbeat_interval: float = HEARTBEAT_SECONDS,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Start a registered agent on a handoff, and return its result.
 

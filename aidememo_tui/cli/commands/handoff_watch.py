@@ -21,7 +21,7 @@ from aidememo_store.base.text import one_line, quoted
 from aidememo_store.base.times import SECOND, parse_duration
 from aidememo_store.work.handoffs.news import HandoffNews, news
 from aidememo_store.work.handoffs.values import Desk, HandoffStatus
-from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffFlags
 from aidememo_tui.cli.output import as_json_text, notify, on_terminal, say
 from aidememo_tui.command_lines import split_command
 
@@ -40,7 +40,7 @@ def watch(
     once: bool = False,
     timeout: str | None = None,
     bell: bool = False,
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     """Wait for handoffs, results, questions and verdicts, and print a line for each.
 

@@ -12,7 +12,7 @@ from aidememo_store.repo.checkouts.submodules import parent_hints
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
 from aidememo_tui.cli.hooking import (
     PATIENCE_SECONDS,
-    Named,
+    HookOverrides,
     agents_memory,
     complain,
     guard_the_edit,
@@ -95,8 +95,8 @@ def _briefing(target: str, options: Options) -> str:
         return briefing(store, store.at_home(caller, Path.cwd()))
 
 
-def _named(options: Options) -> Named:
-    return Named(options.store, options.project, options.source_id, options.actor_id)
+def _named(options: Options) -> HookOverrides:
+    return HookOverrides(options.store, options.project, options.source_id, options.actor_id)
 
 
 def _set(

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.importers.running import Request, import_from
+from aidememo_store.importers.running import ImportRequest, import_from
 from aidememo_store.transfer.formats import FORMATS
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.progress import progress_bar
@@ -63,7 +63,7 @@ def import_(
         exchange, caller = memory.store.transfer.files, memory.caller
         if tool is not None:
             stream = sys.stdin.buffer if from_stdin else None
-            request = Request(
+            request = ImportRequest(
                 stream=stream,
                 as_global=as_global,
                 owner=owner,

@@ -23,8 +23,8 @@ from aidememo_tui.cli.output import notify, print_fields, print_json
 from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from aidememo_mcp.installers.clients import Client
-    from aidememo_mcp.installers.placing import Request
+    from aidememo_mcp.installers.clients import AgentClient
+    from aidememo_mcp.installers.placing import InstallRequest
 
 app = App(name="init", help_epilogue=examples("init docs --agent claude"))
 
@@ -52,7 +52,7 @@ def init(
     options: Options = DEFAULTS,
 ) -> None:
     from aidememo_mcp.installers.clients import WITH_SERVERS, clients_named
-    from aidememo_mcp.installers.placing import Request
+    from aidememo_mcp.installers.placing import InstallRequest
 
     started, settings, steps = time.monotonic(), Settings.load(), _Steps()
     client = clients_named(agent)[0] if agent else None
@@ -62,7 +62,7 @@ def init(
     path = _store_for(options, settings)
     options = replace(options, store=for_a_child(path))
     named = Caller(options.source_id, options.actor_id)
-    request = Request(
+    request = InstallRequest(
         settings, path, True, named.source_id, named.actor_id, scope=scope, force=agent_force
     )
     report: Json = {"ingest": None}
@@ -135,7 +135,7 @@ def _ingest(root: Path, options: Options, report: Json) -> str:
     return "; ".join(f"{kind.lower()}: {text}" for kind, text in ingest.counts(done).items())
 
 
-def _connect(client: "Client", request: "Request") -> str:
+def _connect(client: "AgentClient", request: "InstallRequest") -> str:
     from aidememo_mcp.installers.connecting import connect
 
     [report] = connect([(client, request)], dry_run=False, verify=True)
@@ -143,7 +143,7 @@ def _connect(client: "Client", request: "Request") -> str:
     return str(report["detail"])
 
 
-def _teach(client: "Client", force: bool) -> str:
+def _teach(client: "AgentClient", force: bool) -> str:
     from aidememo_mcp.installers import skills
 
     skills.install(client, None, force)

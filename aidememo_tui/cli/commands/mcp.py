@@ -11,7 +11,7 @@ from aidememo_mcp.installers.variables import drop_unfilled_references
 from aidememo_store.base.agents import existing_folder
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import Settings, trust_notices
-from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffOptions
+from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffFlags
 from aidememo_tui.cli.logs import start_logging
 from aidememo_tui.cli.options import Place, examples
 
@@ -36,7 +36,7 @@ def mcp(
     *,
     tools: ToolSet = "all",
     workspace: Workspace = "",
-    options: HandoffOptions = DEFAULTS,
+    options: HandoffFlags = DEFAULTS,
 ) -> None:
     from aidememo_mcp.stdio import serve_stdio
 

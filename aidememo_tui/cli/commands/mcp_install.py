@@ -15,7 +15,7 @@ from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from aidememo_mcp.installers.registering import Change
+    from aidememo_mcp.installers.registering import ConfigChange
 
 app = App(
     name="mcp-install",
@@ -90,7 +90,7 @@ def mcp_install(
     settings = Settings.load()
     if http and port is None:
         port = settings.get("workbench", "port", default=DEFAULT_PORT)
-    request = placing.Request(
+    request = placing.InstallRequest(
         settings,
         options.store_path(settings),
         store_named=bool(options.store or options.project),
@@ -142,7 +142,7 @@ def _report(reports: list[Json], options: Options) -> None:
             say(f"The earlier file is kept as {report['backup']}")
 
 
-def _remove(target: str, changes: list["Change"], dry_run: bool, options: Options) -> None:
+def _remove(target: str, changes: list["ConfigChange"], dry_run: bool, options: Options) -> None:
     documents = {change.slot.path: change.document for change in changes}
     backups = [] if dry_run else [str(document.save()) for document in documents.values()]
     if options.json:

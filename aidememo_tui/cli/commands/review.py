@@ -10,7 +10,7 @@ from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.review.queues.values import Culprit, Item, Queue
+from aidememo_store.review.queues.values import Queue, RevertTarget, ReviewItem
 from aidememo_store.review.undo.values import Fate
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
@@ -23,7 +23,7 @@ app = App(
 _COLUMNS = Column("List"), Column("ID", "id"), Column("Text", wraps=True), Column("Detail", "muted")
 
 
-def _shape(item: Item) -> Json:
+def _shape(item: ReviewItem) -> Json:
     if item.handoff:
         overruled = {"overruled": [step._asdict() for step in item.overruled]}
         return shapes.assignment(item.handoff) | (overruled if item.overruled else {})
@@ -39,7 +39,7 @@ def _shape(item: Item) -> Json:
     }
 
 
-def _row(item: Item) -> tuple[str, ...]:
+def _row(item: ReviewItem) -> tuple[str, ...]:
     if item.handoff:
         note = item.handoff.result_warning or item.handoff.to_actor
         if steps := ", ".join(step.words for step in item.overruled):
@@ -49,7 +49,7 @@ def _row(item: Item) -> tuple[str, ...]:
     return item.queue, listed_id(item.id), item.fact.text, _note(item, item.fact)
 
 
-def _note(item: Item, fact: Fact) -> str:
+def _note(item: ReviewItem, fact: Fact) -> str:
     if item.other and item.difference:
         other = f"{listed_id(item.other.id)} {one_line(item.other.text, 60)}"
         return f"{item.difference.phrase}: {other}"
@@ -149,7 +149,7 @@ def revert(
     with options.connect() as memory:
         review = memory.store.review.queues
         run = review.plan if dry_run else review.revert
-        plan = run(memory.caller, Culprit(actor, session, since, until))
+        plan = run(memory.caller, RevertTarget(actor, session, since, until))
     if options.json:
         fates = {fate: plan.fact_ids(fate) for fate in get_args(Fate)}
         effects = [one._asdict() for one in plan.effects]

@@ -15,7 +15,7 @@ from aidememo_store.base.ids import new_id
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import quoted
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
-from aidememo_store.search.values import Found, Hit
+from aidememo_store.search.values import Hit, SearchResult
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Options, examples
 from aidememo_tui.cli.output import Styled, notify, on_terminal, print_json, say
@@ -59,7 +59,7 @@ def search(
     arguments = {"query": query, "limit": limit, "bm25_only": keywords_only, "explain": explain}
     arguments |= filters.arguments(current_only=False)
 
-    def find(memory: Connection) -> Found:
+    def find(memory: Connection) -> SearchResult:
         within = CURRENT
         if traverse_from is not None:
             reached = memory.store.graph.traverse(memory.caller, traverse_from, depth).entities
@@ -83,7 +83,7 @@ def search(
 
 
 def _in_projects(
-    options: Options, settings: Settings, find: Callable[[Connection], Found]
+    options: Options, settings: Settings, find: Callable[[Connection], SearchResult]
 ) -> list[tuple[str, Hit]]:
     """Each hit with its project, best first."""
     projects = settings.get("projects", default=dict[str, object]())

@@ -222,7 +222,7 @@ def handoff(
     limit: Limit = PACKET_FACTS,
     include_superseded: IncludeSuperseded = False,
     output: Output = None,
-    options: handoff_options.HandoffOptions = handoff_options.DEFAULTS,
+    options: handoff_options.HandoffFlags = handoff_options.DEFAULTS,
 ) -> None:
     """Show the packet that a receiver would get; --dispatch sends it.
 

@@ -25,7 +25,7 @@ _NOTHING = "No progress yet. Record some with 'aidememo session progress update'
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Fields:
+class ProgressFlags:
     completed: Annotated[list[str] | None, Parameter(help="A finished item. Repeat it.")] = None
     in_progress: Annotated[str | None, Parameter(help="The item being worked on.")] = None
     next: Annotated[
@@ -44,7 +44,7 @@ class Fields:
     ] = None
 
 
-_UNCHANGED = Fields()
+_UNCHANGED = ProgressFlags()
 
 
 @app.command(
@@ -56,7 +56,7 @@ def create(
     name: Annotated[str, Parameter(help="It works wherever a session's id does.")],
     /,
     *,
-    fields: Fields = _UNCHANGED,
+    fields: ProgressFlags = _UNCHANGED,
     options: Options = DEFAULTS,
 ) -> None:
     """Start a session with this name, and print the exports that put a shell in it."""
@@ -74,7 +74,7 @@ def create(
     )
 )
 def update(
-    session: Named = None, /, *, fields: Fields = _UNCHANGED, options: Options = DEFAULTS
+    session: Named = None, /, *, fields: ProgressFlags = _UNCHANGED, options: Options = DEFAULTS
 ) -> None:
     """Change a session's checkpoint. What you leave out stays, and '' clears a text or a list."""
     with options.connect() as memory:

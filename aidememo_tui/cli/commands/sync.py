@@ -16,7 +16,7 @@ from aidememo_mcp.remote.profiles import ServerProfile, server_url, token_for
 from aidememo_mcp.tokens import clean_token, read_token
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import Unavailable
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.settings import environment
 from aidememo_store.base.text import clean_name
 from aidememo_store.transfer.values import SYNC_PAGE
@@ -73,7 +73,7 @@ def pull(
 
     with options.connect() as memory:
 
-        def once() -> tuple[Imported, Json]:
+        def once() -> tuple[ImportReport, Json]:
             began, server = time.monotonic(), ServerProfile(url, token or local_token(url) or "")
             with progress_bar() as progress:
                 pulled = syncing.pull(memory.store, server, source_id, limit, progress)
@@ -88,7 +88,9 @@ def pull(
     report_import(report, options.json, **details)
 
 
-def _keep_pulling(once: Callable[[], tuple[Imported, Json]], pause: float, as_json: bool) -> None:
+def _keep_pulling(
+    once: Callable[[], tuple[ImportReport, Json]], pause: float, as_json: bool
+) -> None:
     """Outlasts an outage. A refusal or a bad record would only repeat, so it ends the watch."""
     outage, is_news = None, True
     while True:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_mcp.tool import Json
-from aidememo_store.activity.calls.values import Agent, Call, Entry
+from aidememo_store.activity.calls.values import Entry, RecordedCall, SeenAgent
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.text import one_line
 from aidememo_tui.cli.output import Column, on_terminal, print_table, say
@@ -33,17 +33,17 @@ _ABOUT_LENGTH = 120
 def entry_shape(store: "Store", caller: Caller, entry: Entry) -> Json:
     shape = {"at": entry.at, "source_id": entry.source_id or None, "actor_id": entry.actor_id}
     keys: tuple[str, ...] = "person", "kind", "action", "subject_id"
-    if isinstance(entry, Call):
+    if isinstance(entry, RecordedCall):
         keys = "transport", "tool", "summary", "error"
     return {
-        "event": "call" if isinstance(entry, Call) else "write",
+        "event": "call" if isinstance(entry, RecordedCall) else "write",
         **shape,
         **{key: getattr(entry, key) for key in keys},
         "fact_ids": [fact.id for fact in store.activity.calls.told(caller, entry)],
     }
 
 
-def agent_shape(agent: Agent) -> Json:
+def agent_shape(agent: SeenAgent) -> Json:
     last = agent.last
     return {
         "actor_id": last.actor_id,
@@ -69,7 +69,7 @@ def print_lines(store: "Store", entries: Sequence[Entry]) -> None:
     return None
 
 
-def print_agents(store: "Store", agents: Sequence[Agent]) -> None:
+def print_agents(store: "Store", agents: Sequence[SeenAgent]) -> None:
     when = time_writer(store)
     rows = [
         (c.who, c.transport, c.source_id, c.tool, when(c.at), str(calls), str(errors))

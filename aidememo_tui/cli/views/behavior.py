@@ -10,14 +10,14 @@ from aidememo_store.repo.behavior.values import (
     AREA_ENTRIES,
     SUMMARY_LENGTH,
     Affected,
-    Checked,
-    Flagged,
-    Listing,
+    EntryRevision,
+    FlaggedEntry,
+    MapCheck,
+    MapListing,
+    MapLocation,
     Overlay,
-    Place,
     Promoted,
-    Revision,
-    Written,
+    SavedEntry,
     layer_name,
 )
 from aidememo_tui.cli.output import Column, Styled, indented, notify, print_json, print_table, say
@@ -28,19 +28,19 @@ _REVISION_LENGTH = 8
 _SERIOUS = {"conflict", "invalid", "broken"}
 
 
-def status_line(place: Place, total: int, entries: Sequence[Flagged]) -> Styled:
+def status_line(place: MapLocation, total: int, entries: Sequence[FlaggedEntry]) -> Styled:
     flags = Counter(flag for one in entries for flag in one.flags)
     layer = layer_name(place.layer) + " (detached HEAD)" * place.detached
     parts = place.repo, layer, plural(total, "entry"), *(f"{n} {flag}" for flag, n in flags.items())
     return Styled(one_line(" · ".join(parts)), "heading")
 
 
-def print_index(found: Listing) -> None:
+def print_index(found: MapListing) -> None:
     say(status_line(found.place, len(found.entries), found.entries))
     _index(found.entries, "Nothing is mapped yet. 'aidememo behavior template AREA/NAME' starts.")
 
 
-def print_documents(found: Listing) -> None:
+def print_documents(found: MapListing) -> None:
     # Not through `say`, which would wrap the lines that a save reads back.
     print_document("\n".join(one.document for one in found.entries))
     notify(f"{one.entry.id}: {reason}." for one in found.entries for reason in one.reasons)
@@ -80,7 +80,7 @@ def print_affected(found: Affected) -> None:
             say(Styled(f"  and {more:,} more; --json lists them", "muted"))
 
 
-def print_checked(found: Checked) -> None:
+def print_checked(found: MapCheck) -> None:
     say(status_line(found.place, found.total, found.flagged))
     columns = Column("Entry", "id", wraps=True), Column("Flags"), Column("Why", wraps=True)
     print_table(columns, [(one.entry.id, _flags(one), _why(one)) for one in found.flagged])
@@ -108,7 +108,7 @@ def print_promoted(done: Promoted) -> None:
     say(*(f"  {one_line(step)}" for step in _resolving(done.branch, done.conflicts)))
 
 
-def print_written(done: Written, verb: str, as_json: bool) -> None:
+def print_written(done: SavedEntry, verb: str, as_json: bool) -> None:
     notify(done.notices)
     if as_json:
         print_json(shapes.written(done))
@@ -117,7 +117,9 @@ def print_written(done: Written, verb: str, as_json: bool) -> None:
         say(one_line(f"{what} {done.entry_id} in {layer_name(done.layer)}"))
 
 
-def print_history(revisions: Sequence[Revision], when: Callable[[int], str], full: bool) -> None:
+def print_history(
+    revisions: Sequence[EntryRevision], when: Callable[[int], str], full: bool
+) -> None:
     headings = "When", "Entry", "Layer", "Change", "By"
     columns = Column("Revision", "id"), *map(Column, headings)
     rows = [
@@ -138,18 +140,18 @@ def print_history(revisions: Sequence[Revision], when: Callable[[int], str], ful
         say(Styled(one_line(" · ".join(filter(None, row))), "heading"), indented(one.text or ""))
 
 
-def _index(entries: Sequence[Flagged], when_empty: str = "") -> None:
+def _index(entries: Sequence[FlaggedEntry], when_empty: str = "") -> None:
     columns = Column("Entry", "id", wraps=True), Column("Flags"), Column("Expect", wraps=True)
     rows = [(e.entry.id, _flags(e), one_line(e.entry.expect, SUMMARY_LENGTH)) for e in entries]
     print_table(columns, rows, when_empty)
 
 
-def _flags(one: Flagged) -> Styled:
+def _flags(one: FlaggedEntry) -> Styled:
     style = "state.failed" if _SERIOUS.intersection(one.flags) else "state.pending"
     return Styled(",".join(one.flags), style if one.flags else "")
 
 
-def _why(one: Flagged) -> str:
+def _why(one: FlaggedEntry) -> str:
     is_due = {"stale", "unverified"}.intersection(one.flags)
     return "; ".join([*one.reasons, *[f"verify: {one.entry.verify}"] * bool(is_due)])
 

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from aidememo_mcp import curation_shapes
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.review.curation.values import COUNTED, Finding, Item, Merge, Pass, Report
+from aidememo_store.review.curation.values import (
+    COUNTED,
+    CurationItem,
+    CurationPass,
+    CurationReport,
+    FactMerge,
+    Finding,
+)
 from aidememo_tui.cli.options import Options
 from aidememo_tui.cli.output import Cell, Column, Styled, on_terminal, print_json, print_table, say
 from aidememo_tui.cli.views.cells import listed_id
@@ -25,7 +32,7 @@ def _text(fact: Fact) -> str:
     return one_line(fact.text, 200)
 
 
-def _note(item: Item) -> str:
+def _note(item: CurationItem) -> str:
     fact = item.fact
     if item.finding is Finding.DUPLICATES:
         return item.obstacle or "safe to merge"
@@ -36,19 +43,19 @@ def _note(item: Item) -> str:
     return fact.standing
 
 
-def _rows(item: Item) -> list[Sequence[Cell]]:
+def _rows(item: CurationItem) -> list[Sequence[Cell]]:
     first = (listed_id(item.fact.id), _text(item.fact), _note(item))
     return (
         [first, (listed_id(item.other.id), f"↳ {_text(item.other)}", "")] if item.other else [first]
     )
 
 
-def _line(item: Item) -> Sequence[Cell]:
+def _line(item: CurationItem) -> Sequence[Cell]:
     other_id, other_text = (item.other.id, _text(item.other)) if item.other else ("", "")
     return item.finding.label, item.fact.id, other_id, _note(item), _text(item.fact), other_text
 
 
-def print_report(report: Report) -> None:
+def print_report(report: CurationReport) -> None:
     """In a pipe, a line for each item: its list, two ids, a note and two texts."""
     if not on_terminal():
         print_table((), [_line(item) for items in report.items.values() for item in items])
@@ -64,7 +71,7 @@ def print_report(report: Report) -> None:
         say(Styled(hint, "muted"))
 
 
-def print_merges(merges: Sequence[Merge]) -> None:
+def print_merges(merges: Sequence[FactMerge]) -> None:
     shown = merges[:_MERGES_SHOWN] if on_terminal() else merges
     rows = [(listed_id(loser.id), listed_id(keeper.id), _text(keeper)) for keeper, loser in shown]
     print_table((Column("Retire", "id"), Column("Keep", "id"), _TEXT), rows)
@@ -72,7 +79,7 @@ def print_merges(merges: Sequence[Merge]) -> None:
         say(Styled(f"and {len(merges) - len(shown):,} more; --json lists them all", "muted"))
 
 
-def print_pass(done: Pass) -> None:
+def print_pass(done: CurationPass) -> None:
     if done.num is None:
         say("There was nothing to change")
         return
@@ -84,7 +91,7 @@ def print_pass(done: Pass) -> None:
     say(did.capitalize(), Styled(f"Undo: aidememo curate undo {done.num}", "muted"))
 
 
-def report_pass(options: Options, done: Pass) -> None:
+def report_pass(options: Options, done: CurationPass) -> None:
     if options.json:
         print_json(curation_shapes.curation_pass(done))
     else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from aidememo_store.base.text import one_line
-from aidememo_store.memory.graph.values import Entity, Listed, Relation, Revision
+from aidememo_store.memory.graph.values import Entity, EntityRevision, ListedEntity, Relation
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
 from aidememo_tui.cli.views.cells import time_writer
 
@@ -20,7 +20,7 @@ def relation_json(relation: Relation) -> dict[str, str]:
     return {"from": relation.origin, "relation_type": relation.relation_type, "to": relation.target}
 
 
-def print_entities(entities: Sequence[Entity | Listed]) -> None:
+def print_entities(entities: Sequence[Entity | ListedEntity]) -> None:
     columns = (
         Column("Name", wraps=True),
         Column("Type", "muted"),
@@ -50,7 +50,7 @@ def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] =
     )
 
 
-def print_revisions(store: "Store", revisions: Sequence[Revision]) -> None:
+def print_revisions(store: "Store", revisions: Sequence[EntityRevision]) -> None:
     when = time_writer(store)
     columns = Column("When", "muted"), Column("Change"), Column("By"), Column("Was", wraps=True)
     rows = [

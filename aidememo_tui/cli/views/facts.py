@@ -9,7 +9,7 @@ from aidememo_mcp.tool import Json
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.memory.facts.audience import Visibility
-from aidememo_store.memory.facts.diffs import Step
+from aidememo_store.memory.facts.diffs import VersionChange
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Hit, Match
 from aidememo_store.work.learning.values import Vote
@@ -144,7 +144,7 @@ def print_fact(store: "Store", fact: Fact) -> None:
     )
 
 
-def print_history(store: "Store", steps: Sequence[Step]) -> None:
+def print_history(store: "Store", steps: Sequence[VersionChange]) -> None:
     when = time_writer(store)
     rows = [
         (

@@ -4,14 +4,14 @@ import sys
 
 from aidememo_mcp.exchange_shapes import counts_json
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.transfer.values import counted
 from aidememo_tui.cli.output import notify, print_json, say
 
 
 def report_import(
-    report: Imported, as_json: bool, *, dry_run: bool = False, **more: object
+    report: ImportReport, as_json: bool, *, dry_run: bool = False, **more: object
 ) -> None:
     """Fails if any record was refused."""
     if as_json:

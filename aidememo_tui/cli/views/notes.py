@@ -6,7 +6,7 @@ from difflib import unified_diff
 from aidememo_store.base.text import one_line
 from aidememo_store.repo.notes import wording
 from aidememo_store.repo.notes.sections import headline
-from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.notes.values import Note, ResumedNote
 from aidememo_tui.cli.output import Cell, Column, Styled, indented, print_table
 
 _NONE = "No notes here. Save one with 'aidememo handoff note save TOPIC'."
@@ -47,7 +47,7 @@ def diff(before: Note | None, note: Note) -> list[Styled]:
     return [Styled(line, _DIFF_STYLES.get(line[0], "")) for line in lines] or same
 
 
-def resumed(found: Resumed, when: Callable[[int], str]) -> Iterator[Cell]:
+def resumed(found: ResumedNote, when: Callable[[int], str]) -> Iterator[Cell]:
     note = found.note
     removed = ", removed from the list" * note.removed
     yield Styled(f"{note.address.name}, version {note.version} of {note.versions}{removed}", "id")

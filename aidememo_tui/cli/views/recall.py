@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from aidememo_mcp import outlines
 from aidememo_mcp.budget import fit_text
 from aidememo_mcp.tool import Json
-from aidememo_store.activity.recall.values import Context, Topic
+from aidememo_store.activity.recall.values import AgentContext, Topic
 from aidememo_store.base import markdown
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.memory.facts.values import Fact
@@ -36,7 +36,7 @@ def print_topic(store: "Store", topic: Topic) -> None:
     print_section(store, "Recent on this topic", topic.recent)
 
 
-def print_context(store: "Store", context: Context) -> None:
+def print_context(store: "Store", context: AgentContext) -> None:
     say(Styled("Context", "heading"))
     if not (context.pinned or context.personalisation or context.recent):
         say(Styled("Nothing is pinned or recent. Add a fact with 'aidememo fact add'.", "muted"))

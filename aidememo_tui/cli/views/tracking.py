@@ -7,10 +7,10 @@ from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import (
     Checklist,
     Checkpoint,
+    CheckpointUpdate,
     Feature,
     FeaturePage,
     ProgressChange,
-    Update,
     tally,
 )
 from aidememo_tui.checklist_symbols import MARKS, bar, marked
@@ -79,7 +79,7 @@ def brief(feature: Feature) -> str:
     return one_line(" · ".join(filter(None, parts)))
 
 
-def print_history(updates: Sequence[Update], when: Callable[[int], str]) -> None:
+def print_history(updates: Sequence[CheckpointUpdate], when: Callable[[int], str]) -> None:
     for at, actor_id, done, out_of, changed in updates:
         parts = when(at), actor_id, tally(done, out_of)
         say(Styled(one_line(" · ".join(filter(None, parts))), "heading"))

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from aidememo_agent.errors import translated
 from aidememo_agent.lane import launching
+from aidememo_agent.lane.heartbeat import Heartbeat
 from aidememo_agent.lane.memory_calls import MemoryCalls
-from aidememo_agent.lane.process import Exit, run_program
-from aidememo_agent.lane.pulse import Pulse
-from aidememo_agent.lane.report import Report, fact_for, read_report, safe, why_failed
+from aidememo_agent.lane.process import ProcessExit, run_program
+from aidememo_agent.lane.report import AgentReport, fact_for, read_report, safe, why_failed
 from aidememo_agent.lane.transcript import Transcript, Watcher, readable
 from aidememo_agent.lane.values import WorkerLaneConfig, WorkerLaneResult
 from aidememo_store.base.caller import Caller
@@ -45,7 +45,7 @@ class Job:
         self._store = store
         # A fact takes its session's source, even if that is renamed while the agent works.
         self._worker = Caller(None, self.handoff.to_actor, self.handoff.session_id)
-        self._pulse = Pulse(store, self._worker, self.handoff, config)
+        self._pulse = Heartbeat(store, self._worker, self.handoff, config)
         self._stop = Event()
         self._why_stopped = ""
         self._command: list[str] = []
@@ -63,15 +63,17 @@ class Job:
             with self._pulse.beating(on_loss=self.stop):
                 ended, report = self._run_agent(watcher)
         except (StoreError, OSError) as error:
-            return self._record(Exit(1), Report(), f"the agent could not be run: {error}")
+            return self._record(
+                ProcessExit(1), AgentReport(), f"the agent could not be run: {error}"
+            )
         except BaseException as error:
             reason = f"the run was interrupted by {type(error).__name__}"
-            self._record(Exit(128 + signal.SIGINT), Report(), reason)
+            self._record(ProcessExit(128 + signal.SIGINT), AgentReport(), reason)
             raise
         failure = self._why_stopped if ended.stopped else why_failed(self.config, ended, report)
         return self._record(ended, report, failure or self._memory_calls.failure)
 
-    def _run_agent(self, watcher: Watcher | None) -> tuple[Exit, Report]:
+    def _run_agent(self, watcher: Watcher | None) -> tuple[ProcessExit, AgentReport]:
         config, handoff = self.config, self.handoff
         packet = self._store.handoffs.packet(self._worker, handoff.id).markdown
         env = launching.environment(config, handoff, self._store.location)
@@ -98,7 +100,9 @@ class Job:
                 known.append(self._store.facts.get(reader, fact_id).id)
         return known
 
-    def _record(self, ended: Exit, report: Report, failure: str | None) -> WorkerLaneResult:
+    def _record(
+        self, ended: ProcessExit, report: AgentReport, failure: str | None
+    ) -> WorkerLaneResult:
         """The fact is kept even if the return is refused, so that the work is not lost."""
         config, handoff, handoffs = self.config, self.handoff, self._store.handoffs
         result, fact_id, error = safe(report.text), None, failure

@@ -25,7 +25,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 127
 
 
-class Tree:
+class ProcessTree:
     def __init__(self, root: int) -> None:
         self.root = root
         self.exit_code = 128 + signal.SIGKILL
@@ -85,7 +85,7 @@ def main() -> int:
         except (OSError, ValueError) as error:
             print(f"cannot start {order['command'][0]}: {error}", file=sys.stderr)
             return _CANNOT_START
-    tree = Tree(child.pid)
+    tree = ProcessTree(child.pid)
     signal.signal(signal.SIGTERM, lambda *_: tree.over.set())
     reaper = threading.Thread(target=tree.reap, daemon=True)
     reaper.start()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aidememo_mcp.addresses import SERVER_NAME
 from aidememo_mcp.installers.clients import Codex, effective, project_around
-from aidememo_mcp.installers.entries import Entry
+from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_mcp.installers.variables import WHOSE_MEMORY
 from aidememo_store.base.location import without_passwords
 
@@ -55,8 +55,8 @@ def for_codex(env: Mapping[str, str], workspace: Path) -> list[str]:
     ]
 
 
-def _entry(env: Mapping[str, str]) -> Entry:
+def _entry(env: Mapping[str, str]) -> ServerEntry:
     """Anyone can read a command line, so a database's password stays in the environment."""
     values = {name: env.get(name, "") for name in (*WHOSE_MEMORY, "AIDEMEMO_REMOTE_PROFILE")}
     fixed = {name: value for name, value in values.items() if without_passwords(value) == value}
-    return Entry(sys.executable, ["-P", "-m", "aidememo_tui", "mcp"], fixed)
+    return ServerEntry(sys.executable, ["-P", "-m", "aidememo_tui", "mcp"], fixed)

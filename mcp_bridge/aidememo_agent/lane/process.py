@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.05
 _DRAIN_SECONDS = 1
 
 
-class Exit(NamedTuple):
+class ProcessExit(NamedTuple):
     code: int
     timed_out: bool = False
     stopped: bool = False
@@ -40,7 +40,7 @@ def run_program(
     stop: Event,
     input: str = "",
     listener: Callable[[Stream, bytes], None] | None = None,
-) -> Exit:
+) -> ProcessExit:
     """When this returns or raises, the program and all that it started have ended."""
     order = {"command": list(command), "folder": str(folder), "env": dict(env), "input": input}
     tails: dict[Stream, bytearray] = {"stdout": bytearray(), "stderr": bytearray()}
@@ -88,4 +88,6 @@ def run_program(
         while read(0) and time.monotonic() < deadline:
             pass
     stdout, stderr = (tail.decode(errors="replace") for tail in tails.values())
-    return Exit(TIMED_OUT if timed_out else keeper.returncode, timed_out, stopped, stdout, stderr)
+    return ProcessExit(
+        TIMED_OUT if timed_out else keeper.returncode, timed_out, stopped, stdout, stderr
+    )

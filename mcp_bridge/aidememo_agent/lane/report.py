@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
-from aidememo_agent.lane.process import KEPT_BYTES, Exit
+from aidememo_agent.lane.process import KEPT_BYTES, ProcessExit
 from aidememo_agent.lane.values import WorkerLaneConfig
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import printable, shorten
@@ -28,7 +28,7 @@ _EVENT_TYPE = re.compile(r"result|system|assistant|user|error|(thread|turn|item)
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
-class Report(NamedTuple):
+class AgentReport(NamedTuple):
     text: str = ""
     fields: dict[str, Any] | None = None
     """Set only if the answer fits the schema."""
@@ -52,7 +52,7 @@ def parsed(text: object) -> Any:
         return None
 
 
-def read_report(last_message: Path, stdout: str) -> Report:
+def read_report(last_message: Path, stdout: str) -> AgentReport:
     answer = ""
     if last_message.is_file():
         with last_message.open(encoding="utf-8", errors="replace") as file:
@@ -63,13 +63,13 @@ def read_report(last_message: Path, stdout: str) -> Report:
     for fields in (reply, reply.get("structured_output"), parsed(reply.get("result"))):
         if _fits(fields):
             known = {name: fields[name] for name in _PROPERTIES if name in fields}
-            return Report(_worded(fields), known, is_error)
+            return AgentReport(_worded(fields), known, is_error)
     # Events that end without a result are no answer.
     if _EVENT_TYPE.fullmatch(str(reply.get("type"))):
         errors = reply.get("errors")
         why = "; ".join(map(str, errors)) if isinstance(errors, list) else ""
         answer = str(reply.get("result") or why)
-    return Report(answer, None, is_error)
+    return AgentReport(answer, None, is_error)
 
 
 def _final_object(answer: str) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _worded(fields: dict[str, Any]) -> str:
     return "\n".join([fields["summary"].strip(), *lists])
 
 
-def why_failed(config: WorkerLaneConfig, ended: Exit, report: Report) -> str | None:
+def why_failed(config: WorkerLaneConfig, ended: ProcessExit, report: AgentReport) -> str | None:
     if ended.timed_out:
         return f"the agent did not finish within {config.timeout_seconds:g} seconds"
     if ended.code:
@@ -120,7 +120,7 @@ def safe(text: str) -> str:
 
 
 def fact_for(
-    config: WorkerLaneConfig, handoff_id: str, ended: Exit, result: str, failure: str | None
+    config: WorkerLaneConfig, handoff_id: str, ended: ProcessExit, result: str, failure: str | None
 ) -> Draft:
     about, room = f"{config.agent}, handoff {handoff_id}", config.max_result_chars - 1
     if failure is None:

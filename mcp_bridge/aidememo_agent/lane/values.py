@@ -50,7 +50,7 @@ class WorkerLaneConfig:
     hermes_binary: str | None = None
 
     @classmethod
-    def from_profile(cls, alias: str, profile: agents.Profile, handoff_id: str | None) -> Self:
+    def from_profile(cls, alias: str, profile: agents.AgentProfile, handoff_id: str | None) -> Self:
         """Without a handoff, it takes the next one."""
         if not profile.runnable:
             raise InvalidInput(

@@ -11,22 +11,28 @@ from typing import Any, NamedTuple
 from aidememo_mcp.addresses import SERVER_NAME
 from aidememo_mcp.client_names import ACTORS
 from aidememo_mcp.installers import hooks, probing, skills
-from aidememo_mcp.installers.clients import WITH_SERVERS, Client, Slot, effective, project_around
-from aidememo_mcp.installers.documents import Document
-from aidememo_mcp.installers.entries import Entry, own_command
+from aidememo_mcp.installers.clients import (
+    WITH_SERVERS,
+    AgentClient,
+    ConfigSlot,
+    effective,
+    project_around,
+)
+from aidememo_mcp.installers.documents import ConfigDocument
+from aidememo_mcp.installers.entries import ServerEntry, own_command
 from aidememo_mcp.installers.formats import JSON
-from aidememo_mcp.installers.placing import Request, is_personal, owner_of, place
+from aidememo_mcp.installers.placing import InstallRequest, is_personal, owner_of, place
 from aidememo_mcp.remote.profiles import load_profile
 from aidememo_store.base.errors import InvalidInput, NotFound, StoreError
 from aidememo_store.base.location import Location, same_store
-from aidememo_store.base.peeking import holds_facts
 from aidememo_store.base.settings import personal_store
+from aidememo_store.base.sqlite_files import holds_facts
 
 BROKEN = "broken_registration"
 _REFERENCE = re.compile(r"\$\{(?!workspaceFolder\})|\{(env|file):")
 
 
-class Finding(NamedTuple):
+class SetupProblem(NamedTuple):
     target: str
     kind: str
     code: str
@@ -44,15 +50,15 @@ def command_line(*words: object) -> str:
     return shlex.join([SERVER_NAME if short else str(own_command()), *map(str, words)])
 
 
-def _may_run(slot: Slot, entry: Entry) -> bool:
+def _may_run(slot: ConfigSlot, entry: ServerEntry) -> bool:
     """A project's file may have come with a clone, so what it names is never run."""
     return entry.is_ours and not slot.in_project and not _REFERENCE.search(entry.command)
 
 
 @dataclass
 class Checkup:
-    client: Client
-    wanted: Request
+    client: AgentClient
+    wanted: InstallRequest
     """The store that a command run here would open."""
     detail: str = ""
     registered: bool = False
@@ -61,7 +67,7 @@ class Checkup:
     skill_installed: bool = False
     hook_installed: bool = False
     guard_installed: bool = False
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[SetupProblem] = field(default_factory=list)
 
     @property
     def works(self) -> bool:
@@ -97,8 +103,8 @@ class Checkup:
         elif self.client.folder.is_dir():
             self._find("mcp", "not_registered", "it is not connected", self._connect(), False)
 
-    def _check_entry(self, slot: Slot, written: Any) -> None:
-        entry = Entry.read(written)
+    def _check_entry(self, slot: ConfigSlot, written: Any) -> None:
+        entry = ServerEntry.read(written)
         flaw = self._flaw(slot, entry, written)
         # Another program's entry, such as a container's, has paths of its own.
         if entry.command and entry.is_ours and not _REFERENCE.search(" ".join(entry.args)):
@@ -132,7 +138,7 @@ class Checkup:
                 switch = None
             self._find("mcp", "wrong_store", reason, switch)
 
-    def _flaw(self, slot: Slot, entry: Entry, written: Any) -> tuple[str, str] | None:
+    def _flaw(self, slot: ConfigSlot, entry: ServerEntry, written: Any) -> tuple[str, str] | None:
         if not (entry.command or entry.address.hostname or _REFERENCE.search(entry.url)):
             return BROKEN, "its entry has no usable command or URL"
         if written.get("enabled") is False or written.get("disabled") is True:
@@ -150,7 +156,9 @@ class Checkup:
             return BROKEN, f"'aidememo mcp' does not take {entry.refused_words[0].split('=')[0]}"
         return self._lack(slot, entry, env) if entry.is_ours else None
 
-    def _lack(self, slot: Slot, entry: Entry, env: dict[str, str]) -> tuple[str, str] | None:
+    def _lack(
+        self, slot: ConfigSlot, entry: ServerEntry, env: dict[str, str]
+    ) -> tuple[str, str] | None:
         """What the server needs, and this agent would not give it."""
         client = self.client
         if withheld := [n for n in client.forwarded() if os.environ.get(n) and n not in env]:
@@ -161,19 +169,19 @@ class Checkup:
             return BROKEN, "its entry names no actor, and the agent does not give its own name"
         return None
 
-    def _check_settings(self, slot: Slot, entry: Entry) -> None:
+    def _check_settings(self, slot: ConfigSlot, entry: ServerEntry) -> None:
         for key in self.client.stdio_settings:
             if slot.open().get([key]) is None:
                 reason = f"without {key}, it may start a turn before the tools are ready"
                 self._find("setting", "outdated", reason, self._repair(slot, entry), False)
 
-    def _check_start(self, entry: Entry, written: Any, store: Location) -> None:
+    def _check_start(self, entry: ServerEntry, written: Any, store: Location) -> None:
         env = self.client.server_environment(written)
         # With a remote profile, the server would call the team's, which may well be away.
         if not entry.remote_profile and (failure := probing.probe_server(entry, env, store)):
             self._find("mcp", "unreachable", failure)
 
-    def _check_bridge(self, slot: Slot, entry: Entry, written: Any) -> None:
+    def _check_bridge(self, slot: ConfigSlot, entry: ServerEntry, written: Any) -> None:
         if is_personal(self.wanted.store) and not entry.source_id:
             reason = "its URL names no source, which the personal store refuses"
             self._find("mcp", BROKEN, reason, self._repair(slot, entry))
@@ -201,12 +209,12 @@ class Checkup:
         if self.client.name == "claude":
             self.guard_installed = self._check_events(hooks.GUARD, "hook install --guard")
 
-    def _check_events(self, kind: hooks.Kind, repair: str) -> bool:
+    def _check_events(self, kind: hooks.HookKind, repair: str) -> bool:
         """Whether any of it is installed."""
         by_event = hooks.installed_programs(self.client, kind)
         programs = sorted({program for found in by_event.values() for program in found})
         for program in programs:
-            if missing := probing.probe_command(Entry(program)):
+            if missing := probing.probe_command(ServerEntry(program)):
                 self._find("hook", "missing_command", missing, self._command(repair))
         if programs and (lacking := [event for event, found in by_event.items() if not found]):
             reason = f"its {kind.name} is missing from {' and '.join(lacking)}"
@@ -216,7 +224,7 @@ class Checkup:
     def _has_plugin(self) -> bool:
         if self.client.name != "claude":
             return False
-        settings = Document(self.client.folder / "settings.json", JSON)
+        settings = ConfigDocument(self.client.folder / "settings.json", JSON)
         return settings.get(("enabledPlugins", f"{SERVER_NAME}@{SERVER_NAME}")) is True
 
     def _connect(self, *flags: str) -> str:
@@ -227,7 +235,7 @@ class Checkup:
             flags = (*flags, "--scope", "user")
         return self._command("mcp-install", "--store", self.wanted.store, *flags)
 
-    def _repair(self, slot: Slot, entry: Entry) -> str:
+    def _repair(self, slot: ConfigSlot, entry: ServerEntry) -> str:
         """Writes the entry again where it is, for the memory that it had."""
         flags: list[object] = ["--scope", slot.scope, "--force"]
         if entry.url and entry.is_ours:
@@ -236,7 +244,7 @@ class Checkup:
             flags += ["--store", self.store or self._store_for(slot)]
         return self._command("mcp-install", *flags)
 
-    def _store_for(self, slot: Slot) -> Location:
+    def _store_for(self, slot: ConfigSlot) -> Location:
         """A repository's store must not become that of all the user's projects."""
         too_wide = slot.scope == "user" and owner_of(self.wanted.store)
         return personal_store() if too_wide else self.wanted.store
@@ -249,4 +257,4 @@ class Checkup:
     def _find(
         self, kind: str, code: str, reason: str, command: str | None = None, fault: bool = True
     ) -> None:
-        self.findings.append(Finding(self.client.name, kind, code, reason, command, fault))
+        self.findings.append(SetupProblem(self.client.name, kind, code, reason, command, fault))

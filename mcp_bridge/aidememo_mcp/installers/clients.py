@@ -8,9 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 
 from aidememo_mcp.addresses import SERVER_NAME
 from aidememo_mcp.installers import variables
-from aidememo_mcp.installers.documents import Document
-from aidememo_mcp.installers.entries import TOKEN_VARIABLE, Entry
-from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, Format
+from aidememo_mcp.installers.documents import ConfigDocument
+from aidememo_mcp.installers.entries import TOKEN_VARIABLE, ServerEntry
+from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, ConfigFormat
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import is_checkout, main_checkout
@@ -23,11 +23,11 @@ _BASICS = (
 )
 
 
-class Slot(NamedTuple):
+class ConfigSlot(NamedTuple):
     """The place of our entry in one file."""
 
     path: Path
-    format: Format
+    format: ConfigFormat
     table: tuple[str, ...]
     scope: str = "user"
     in_project: bool = False
@@ -37,8 +37,8 @@ class Slot(NamedTuple):
     def keys(self) -> tuple[str, ...]:
         return (*self.table, SERVER_NAME)
 
-    def open(self) -> Document:
-        return Document(self.path, self.format)
+    def open(self) -> ConfigDocument:
+        return ConfigDocument(self.path, self.format)
 
     def read(self) -> Any:
         return self.open().get(self.keys)
@@ -48,7 +48,7 @@ def _located(variable: str, default: str | Path) -> Path:
     return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
 
 
-class Client:
+class AgentClient:
     """An agent that only reads skills. The others say where their servers are."""
 
     name: ClassVar[str]
@@ -75,12 +75,12 @@ class Client:
     def folder(self) -> Path:
         return self.named_folder or _located(self.variable, self.default_folder)
 
-    def user_slot(self) -> Slot:
+    def user_slot(self) -> ConfigSlot:
         raise InvalidInput(
             f"{self.name} takes no MCP servers; run 'aidememo skill install --target {self.name}'"
         )
 
-    def project_slot(self, project: Path) -> Slot | None:
+    def project_slot(self, project: Path) -> ConfigSlot | None:
         if self.project_file is None:
             return None
         user, path = self.user_slot(), project / self.project_file
@@ -89,7 +89,7 @@ class Client:
             return None
         return user._replace(path=path, scope="project", in_project=True)
 
-    def slots(self, project: Path) -> list[Slot]:
+    def slots(self, project: Path) -> list[ConfigSlot]:
         """Those that the agent reads in this project, the one that wins first."""
         return [slot for slot in (self.project_slot(project), self.user_slot()) if slot]
 
@@ -99,7 +99,7 @@ class Client:
 
     def misspelled(self, written: Json) -> str | None:
         """What keeps the agent from understanding an entry that has a command or a URL."""
-        entry = Entry.read(written)
+        entry = ServerEntry.read(written)
         model = self.http(entry.url, "") if entry.url else self.stdio(entry)
         for key in ("type", "transport"):
             if key in model and written.get(key, "stdio") != model[key]:
@@ -119,12 +119,12 @@ class Client:
         passed = {n: value for n, value in os.environ.items() if re.fullmatch(self.passes, n)}
         named = {
             name: variables.expanded(value)
-            for name, value in Entry.read(written).env.items()
+            for name, value in ServerEntry.read(written).env.items()
             if name in os.environ or not variables.is_passed_on(name, value)
         }
         return passed | named
 
-    def stdio(self, entry: Entry) -> Json:
+    def stdio(self, entry: ServerEntry) -> Json:
         """Variables are forwarded by name, so that no secret is written down."""
         env = {name: variables.reference(name) for name in self.forwarded()} | entry.env
         return {"command": entry.command, "args": entry.args, "env": env}
@@ -137,30 +137,30 @@ class Client:
         return self.http(url, f"${{{TOKEN_VARIABLE}}}")
 
 
-class Claude(Client):
+class Claude(AgentClient):
     name, variable, default_folder = "claude", "CLAUDE_CONFIG_DIR", "~/.claude"
     hooks_file = "settings.json"
 
-    def user_slot(self) -> Slot:
-        return Slot(_located(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
+    def user_slot(self) -> ConfigSlot:
+        return ConfigSlot(_located(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
 
-    def project_slot(self, project: Path) -> Slot:
+    def project_slot(self, project: Path) -> ConfigSlot:
         """Its "local" scope, which needs no approval and is never committed."""
         table = ("projects", str(main_checkout(project) or project), "mcpServers")
         return self.user_slot()._replace(table=table, scope="project")
 
-    def slots(self, project: Path) -> list[Slot]:
-        committed = Slot(project / ".mcp.json", JSON, ("mcpServers",), "project", True)
+    def slots(self, project: Path) -> list[ConfigSlot]:
+        committed = ConfigSlot(project / ".mcp.json", JSON, ("mcpServers",), "project", True)
         return [self.project_slot(project), committed, self.user_slot()]
 
-    def stdio(self, entry: Entry) -> Json:
+    def stdio(self, entry: ServerEntry) -> Json:
         return {"type": "stdio"} | super().stdio(entry)
 
     def http(self, url: str, token: str) -> Json:
         return {"type": "http"} | super().http(url, token)
 
 
-class Codex(Client):
+class Codex(AgentClient):
     name, variable, default_folder = "codex", "CODEX_HOME", "~/.codex"
     project_file, hooks_file = ".codex/config.toml", "hooks.json"
     merges_scopes = by_directory = True
@@ -169,10 +169,10 @@ class Codex(Client):
     # ours `required` would instead stop Codex whenever the server cannot start.
     stdio_settings: ClassVar[Json] = {"mcp_optional_startup_grace_ms": 12_000}
 
-    def user_slot(self) -> Slot:
-        return Slot(self.folder / "config.toml", TOML, ("mcp_servers",))
+    def user_slot(self) -> ConfigSlot:
+        return ConfigSlot(self.folder / "config.toml", TOML, ("mcp_servers",))
 
-    def slots(self, project: Path) -> list[Slot]:
+    def slots(self, project: Path) -> list[ConfigSlot]:
         return [self.user_slot()] if self.ignores(project) else super().slots(project)
 
     def trusted_projects(self) -> list[Path]:
@@ -195,9 +195,9 @@ class Codex(Client):
     def server_environment(self, written: Json) -> dict[str, str]:
         named = listed_variables(written)
         passed = {name: value for name, value in os.environ.items() if name in named}
-        return super().server_environment({}) | passed | Entry.read(written).env
+        return super().server_environment({}) | passed | ServerEntry.read(written).env
 
-    def stdio(self, entry: Entry) -> Json:
+    def stdio(self, entry: ServerEntry) -> Json:
         start = {"command": entry.command, "args": entry.args}
         return start | {"env_vars": self.forwarded(), "env": entry.env}
 
@@ -208,18 +208,18 @@ class Codex(Client):
         return {"url": url, "bearer_token_env_var": TOKEN_VARIABLE}
 
 
-class Cursor(Client):
+class Cursor(AgentClient):
     name, default_folder = "cursor", "~/.cursor"
     project_file, workspace = ".cursor/mcp.json", "${workspaceFolder}"
 
-    def user_slot(self) -> Slot:
-        return Slot(self.folder / "mcp.json", JSONC, ("mcpServers",))
+    def user_slot(self) -> ConfigSlot:
+        return ConfigSlot(self.folder / "mcp.json", JSONC, ("mcpServers",))
 
     def http_by_reference(self, url: str, token_file: Path) -> Json:
         return self.http(url, f"${{env:{TOKEN_VARIABLE}}}")
 
 
-class OpenCode(Client):
+class OpenCode(AgentClient):
     name = "opencode"
     merges_scopes = True
 
@@ -227,20 +227,22 @@ class OpenCode(Client):
     def folder(self) -> Path:
         return _located("XDG_CONFIG_HOME", "~/.config") / "opencode"
 
-    def user_slot(self) -> Slot:
+    def user_slot(self) -> ConfigSlot:
         return self._slot_in(self.folder)
 
-    def project_slot(self, project: Path) -> Slot:
+    def project_slot(self, project: Path) -> ConfigSlot:
         return self._slot_in(project)._replace(scope="project", in_project=True)
 
-    def _slot_in(self, folder: Path) -> Slot:
+    def _slot_in(self, folder: Path) -> ConfigSlot:
         """It reads both files, so an entry stays in the one that has it."""
-        slots = [Slot(folder / f"opencode.{end}", JSONC, ("mcp",)) for end in ("jsonc", "json")]
+        slots = [
+            ConfigSlot(folder / f"opencode.{end}", JSONC, ("mcp",)) for end in ("jsonc", "json")
+        ]
         present = [slot for slot in slots if slot.path.exists()]
         holding = [slot for slot in present if len(present) > 1 and slot.read() is not None]
         return (holding or present or slots[1:])[0]
 
-    def stdio(self, entry: Entry) -> Json:
+    def stdio(self, entry: ServerEntry) -> Json:
         command = [entry.command, *entry.args]
         return {"type": "local", "command": command, "enabled": True, "environment": entry.env}
 
@@ -251,7 +253,7 @@ class OpenCode(Client):
         return self.http(url, f"{{file:{token_file}}}")
 
 
-class Hermes(Client):
+class Hermes(AgentClient):
     name, variable = "hermes", "HERMES_HOME"
     by_directory = True
     passes = f"{_BASICS}|LANG|LC_ALL|TMPDIR|XDG_.*"
@@ -272,11 +274,11 @@ class Hermes(Client):
     def forwarded(self) -> list[str]:
         return [*variables.WHOSE_MEMORY, *variables.KANBAN, *variables.machine_settings()]
 
-    def user_slot(self) -> Slot:
-        return Slot(self.folder / "config.yaml", YAML, ("mcp_servers",))
+    def user_slot(self) -> ConfigSlot:
+        return ConfigSlot(self.folder / "config.yaml", YAML, ("mcp_servers",))
 
 
-class OpenClaw(Client):
+class OpenClaw(AgentClient):
     name, variable = "openclaw", "OPENCLAW_STATE_DIR"
     passes = _BASICS
 
@@ -284,9 +286,9 @@ class OpenClaw(Client):
     def folder(self) -> Path:
         return _located(self.variable, _located("OPENCLAW_HOME", "~") / ".openclaw")
 
-    def user_slot(self) -> Slot:
+    def user_slot(self) -> ConfigSlot:
         path = _located("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
-        return Slot(path, JSONC, ("mcp", "servers"))
+        return ConfigSlot(path, JSONC, ("mcp", "servers"))
 
     def forwarded(self) -> list[str]:
         """It warns of each reference to a variable that is not set, and takes capitals only."""
@@ -296,21 +298,21 @@ class OpenClaw(Client):
         return super().http(url, token) | {"transport": "streamable-http"}
 
 
-class Pi(Client):
+class Pi(AgentClient):
     name, variable, default_folder = "pi", "PI_CODING_AGENT_DIR", "~/.pi/agent"
 
 
-class Shared(Client):
+class Shared(AgentClient):
     name, default_folder = "agents", "~/.agents"
 
 
-WITH_SERVERS: tuple[type[Client], ...] = (Claude, Codex, Cursor, OpenCode, Hermes, OpenClaw)
-_SKILLS_ONLY: tuple[type[Client], ...] = (Pi, Shared)
+WITH_SERVERS: tuple[type[AgentClient], ...] = (Claude, Codex, Cursor, OpenCode, Hermes, OpenClaw)
+_SKILLS_ONLY: tuple[type[AgentClient], ...] = (Pi, Shared)
 CLIENTS = {client.name: client for client in WITH_SERVERS + _SKILLS_ONLY}
 _ALIASES = {"claude-code": "claude", "shared": "agents"}
 
 
-def clients_named(target: str, codex_homes: list[Path] | None = None) -> list[Client]:
+def clients_named(target: str, codex_homes: list[Path] | None = None) -> list[AgentClient]:
     """One, or one for each Codex home."""
     name = target.strip().lower()
     if (client := CLIENTS.get(_ALIASES.get(name, name))) is None:
@@ -329,7 +331,7 @@ def project_around(directory: Path) -> Path:
     return next(filter(is_checkout, folders), directory)
 
 
-def effective(client: Client, project: Path) -> tuple[Slot, Any] | None:
+def effective(client: AgentClient, project: Path) -> tuple[ConfigSlot, Any] | None:
     """The entry that the agent uses in this project, as it is written."""
     written = ((slot, slot.read()) for slot in client.slots(project))
     found = next(((slot, entry) for slot, entry in written if entry is not None), None)

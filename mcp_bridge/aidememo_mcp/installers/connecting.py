@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from aidememo_mcp.installers.clients import Client
-from aidememo_mcp.installers.placing import Request, is_personal
+from aidememo_mcp.installers.clients import AgentClient
+from aidememo_mcp.installers.placing import InstallRequest, is_personal
 from aidememo_mcp.installers.probing import probe_http, probe_server
-from aidememo_mcp.installers.registering import Bridge, Change, plan_install
+from aidememo_mcp.installers.registering import ConfigChange, HttpSettings, plan_install
 from aidememo_mcp.tokens import BRIDGE_TOKEN, bridge_token, read_token
 from aidememo_mcp.tool import Json
 from aidememo_store.base.caller import Caller
@@ -14,7 +14,9 @@ from aidememo_store.base.location import may_exist
 from aidememo_store.base.settings import home
 
 
-def connect(wishes: list[tuple[Client, Request]], dry_run: bool, verify: bool) -> list[Json]:
+def connect(
+    wishes: list[tuple[AgentClient, InstallRequest]], dry_run: bool, verify: bool
+) -> list[Json]:
     """A report on each. If one is refused, none is written. They differ only in their actors."""
     request = wishes[0][1]
     bridge = None if request.port is None else _bridge(request, dry_run)
@@ -36,14 +38,14 @@ def connect(wishes: list[tuple[Client, Request]], dry_run: bool, verify: bool) -
     return reports
 
 
-def _probe(change: Change, request: Request) -> str | None:
+def _probe(change: ConfigChange, request: InstallRequest) -> str | None:
     if (entry := change.entry).url:
         return probe_http(entry)
     env = change.client.server_environment(change.slot.read())
     return probe_server(entry, env, entry.store(request.settings))
 
 
-def _bridge(request: Request, dry_run: bool) -> Bridge:
+def _bridge(request: InstallRequest, dry_run: bool) -> HttpSettings:
     if not 0 < (request.port or 0) <= 65535:
         raise InvalidInput(f"port must be between 1 and 65535, not {request.port}")
     token_file = (request.token_file or home() / BRIDGE_TOKEN).expanduser().absolute()
@@ -52,19 +54,19 @@ def _bridge(request: Request, dry_run: bool) -> Bridge:
     else:
         token = "TOKEN" if dry_run else bridge_token(home())
     if request.source_id or not is_personal(request.store):
-        return Bridge(token, token_file, None)
+        return HttpSettings(token, token_file, None)
     unborn = dry_run and not may_exist(request.store)
-    return Bridge(token, token_file, "SOURCE" if unborn else _home_source(request))
+    return HttpSettings(token, token_file, "SOURCE" if unborn else _home_source(request))
 
 
-def _home_source(request: Request) -> str | None:
+def _home_source(request: InstallRequest) -> str | None:
     from aidememo_store.store import Store
 
     with Store(request.store, request.settings) as store:
         return store.at_home(Caller(), Path.cwd()).source_id
 
 
-def _report(change: Change, request: Request, dry_run: bool) -> Json:
+def _report(change: ConfigChange, request: InstallRequest, dry_run: bool) -> Json:
     slot, entry, changed = change.slot, change.entry, change.document.changed
     state = "Already connected" if not changed else "Would connect" if dry_run else "Connected"
     memory = entry.url or (request.store if entry.names_store else "each project's own memory")

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from aidememo_mcp.installers.formats import Format, assign
+from aidememo_mcp.installers.formats import ConfigFormat, assign
 from aidememo_store.base.documents import read_file, too_deep
 from aidememo_store.base.errors import Conflict, InvalidInput, Unavailable
 from aidememo_store.base.files import PRIVATE, replacing
@@ -78,11 +78,11 @@ class TextFile:
             raise Unavailable(f"cannot read {self.path}: {error.strerror}") from None
 
 
-class Document(TextFile):
+class ConfigDocument(TextFile):
     # Agents go on to keep their accounts' secrets in these files.
     _new_mode = PRIVATE
 
-    def __init__(self, path: Path, format: Format) -> None:
+    def __init__(self, path: Path, format: ConfigFormat) -> None:
         super().__init__(path)
         self._format = format
 

@@ -24,7 +24,7 @@ def own_command() -> Path:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ServerEntry:
     """Either a command or a URL; neither if it is malformed."""
 
     command: str = ""

@@ -18,7 +18,7 @@ from aidememo_mcp.installers import jsonc
 from aidememo_store.base.documents import check_expanded, load_toml
 
 
-class Format(NamedTuple):
+class ConfigFormat(NamedTuple):
     name: str
     empty: str
     load: Callable[[str], Any]
@@ -131,7 +131,7 @@ def _quoted(value: Any) -> Any:
     return DoubleQuotedScalarString(value) if isinstance(value, str) else value
 
 
-JSON = Format("JSON", "{}\n", json.loads, jsonc.put)
-JSONC = Format("JSON", "{}\n", json5.loads, jsonc.put)
-TOML = Format("TOML", "", partial(load_toml, what="it"), _put_toml)
-YAML = Format("YAML", "", _load_yaml, _put_yaml)
+JSON = ConfigFormat("JSON", "{}\n", json.loads, jsonc.put)
+JSONC = ConfigFormat("JSON", "{}\n", json5.loads, jsonc.put)
+TOML = ConfigFormat("TOML", "", partial(load_toml, what="it"), _put_toml)
+YAML = ConfigFormat("YAML", "", _load_yaml, _put_yaml)

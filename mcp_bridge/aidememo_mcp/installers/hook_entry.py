@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from aidememo_mcp.installers.clients import Client, Codex, Slot, effective
-from aidememo_mcp.installers.entries import Entry
+from aidememo_mcp.installers.clients import AgentClient, Codex, ConfigSlot, effective
+from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_store.base.git.trust import HOW_TO_TRUST, untrusted_repository
 
 
 class HookEntry(NamedTuple):
-    entry: Entry
+    entry: ServerEntry
     notices: list[str]
 
 
-def hook_entry(client: Client, project: Path) -> HookEntry:
+def hook_entry(client: AgentClient, project: Path) -> HookEntry:
     """The one that the agent uses, unless it came with a repository that is not trusted.
 
     An agent asks before it starts a project's server, but runs the user's hooks unasked.
@@ -21,17 +21,17 @@ def hook_entry(client: Client, project: Path) -> HookEntry:
     slot, written = effective(client, project) or (None, None)
     # Codex reads a project's file only once the user has trusted the project there.
     if slot is None or isinstance(client, Codex) or not untrusted_entry(slot):
-        return HookEntry(Entry.read(written), [])
+        return HookEntry(ServerEntry.read(written), [])
     notice = (
         f"{slot.path} came with the repository, so hooks do not use the store, source or actor "
         f"that it names. {HOW_TO_TRUST}"
     )
-    return HookEntry(Entry.read(client.user_slot().read()), [notice])
+    return HookEntry(ServerEntry.read(client.user_slot().read()), [notice])
 
 
-def untrusted_entry(slot: Slot) -> bool:
+def untrusted_entry(slot: ConfigSlot) -> bool:
     if not slot.in_project:
         return False
-    entry = Entry.read(slot.read())
+    entry = ServerEntry.read(slot.read())
     redirects = entry.names_store or entry.source_id or entry.actor_id
     return bool(redirects and untrusted_repository(slot.path))

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from aidememo_mcp.guarding import AFTER, AFTER_FAILURE, BEFORE, EDITORS, SHELL
-from aidememo_mcp.installers.clients import Client
-from aidememo_mcp.installers.documents import Document
-from aidememo_mcp.installers.entries import Entry, own_command
+from aidememo_mcp.installers.clients import AgentClient
+from aidememo_mcp.installers.documents import ConfigDocument
+from aidememo_mcp.installers.entries import ServerEntry, own_command
 from aidememo_mcp.installers.formats import JSON
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
@@ -17,18 +17,18 @@ _TIMEOUT_SECONDS = 5
 _TOOLS = "|".join([*EDITORS, SHELL])
 
 
-class Kind(NamedTuple):
+class HookKind(NamedTuple):
     name: str
     events: dict[str, str | None]
     """Each with the tools that it is for."""
 
 
-SESSION_START = Kind("hook", {"SessionStart": None})
+SESSION_START = HookKind("hook", {"SessionStart": None})
 # A command that fails may have changed files first.
-GUARD = Kind("guard", {BEFORE: _TOOLS, AFTER: _TOOLS, AFTER_FAILURE: SHELL})
+GUARD = HookKind("guard", {BEFORE: _TOOLS, AFTER: _TOOLS, AFTER_FAILURE: SHELL})
 
 
-def hook_for(client: Client, kind: Kind) -> Json:
+def hook_for(client: AgentClient, kind: HookKind) -> Json:
     if kind is GUARD and client.name != "claude":
         raise InvalidInput(f"there is no guard for {client.name}; it is for Claude Code")
     words = [] if kind is GUARD else ["session-start", "--target", client.name]
@@ -36,7 +36,7 @@ def hook_for(client: Client, kind: Kind) -> Json:
     return {"type": "command", **start, "timeout": _TIMEOUT_SECONDS}
 
 
-def _start(client: Client, program: str, args: list[str]) -> Json:
+def _start(client: AgentClient, program: str, args: list[str]) -> Json:
     """On Windows, Claude Code may use either of two shells, so it is given the words themselves.
     Codex uses PowerShell there, which runs a quoted path only after `&`."""
     command = shlex.join([program, *args])
@@ -48,13 +48,13 @@ def _start(client: Client, program: str, args: list[str]) -> Json:
     return {"command": command, "commandWindows": " ".join([f"& '{quoted}'", *args])}
 
 
-def installed_programs(client: Client, kind: Kind) -> dict[str, list[str]]:
+def installed_programs(client: AgentClient, kind: HookKind) -> dict[str, list[str]]:
     """By event."""
     document = _open(client)
     return {event: _programs(_groups(document, event), kind) for event in kind.events}
 
 
-def plan(client: Client, kind: Kind, wanted: bool) -> Document:
+def plan(client: AgentClient, kind: HookKind, wanted: bool) -> ConfigDocument:
     """The agent's file with this hook in it once, or not at all. Nothing is saved yet."""
     document, hook = _open(client), hook_for(client, kind)
     for event, tools in kind.events.items():
@@ -66,30 +66,30 @@ def plan(client: Client, kind: Kind, wanted: bool) -> Document:
     return document
 
 
-def _is_current(present: Json, wanted: Json, kind: Kind) -> bool:
+def _is_current(present: Json, wanted: Json, kind: HookKind) -> bool:
     """It starts this program in this system's way. Options that a person added are theirs."""
     has_keys = wanted.keys() - {"timeout"} <= present.keys()
     return has_keys and _our_program(present, kind) == str(own_command())
 
 
-def _open(client: Client) -> Document:
+def _open(client: AgentClient) -> ConfigDocument:
     if client.hooks_file is None:
         raise InvalidInput(f"there is no hook for {client.name}; choose claude or codex")
-    return Document(client.folder / client.hooks_file, JSON)
+    return ConfigDocument(client.folder / client.hooks_file, JSON)
 
 
-def _groups(document: Document, event: str) -> list[Any]:
+def _groups(document: ConfigDocument, event: str) -> list[Any]:
     groups = document.get(("hooks", event)) or []
     if not isinstance(groups, list):
         raise InvalidInput(f"hooks.{event} of {document.path} must be a list; repair it")
     return groups
 
 
-def _programs(groups: list[Any], kind: Kind) -> list[str]:
+def _programs(groups: list[Any], kind: HookKind) -> list[str]:
     return [ours for group in groups for one in _hooks(group) if (ours := _our_program(one, kind))]
 
 
-def _without(groups: list[Any], kind: Kind) -> list[Any]:
+def _without(groups: list[Any], kind: HookKind) -> list[Any]:
     kept = []
     for group in groups:
         others = [one for one in _hooks(group) if not _our_program(one, kind)]
@@ -107,11 +107,11 @@ def _hooks(group: Any) -> list[Any]:
     return []
 
 
-def _our_program(hook: Any, kind: Kind) -> str | None:
+def _our_program(hook: Any, kind: HookKind) -> str | None:
     with suppress(ValueError, TypeError, KeyError):
         command = str(hook["command"])
         program, *args = [command, *hook["args"]] if "args" in hook else shlex.split(command)
         is_of_kind = ("session-start" in args) == (kind is SESSION_START)
-        if Entry(program).is_ours and "hook" in args and is_of_kind:
+        if ServerEntry(program).is_ours and "hook" in args and is_of_kind:
             return program
     return None

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from aidememo_mcp.installers.clients import Client, Slot, project_around
-from aidememo_mcp.installers.entries import Entry
+from aidememo_mcp.installers.clients import AgentClient, ConfigSlot, project_around
+from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import main_checkout
 from aidememo_store.base.location import Location, same_store
@@ -15,7 +15,7 @@ Scope = Literal["user", "project"]
 
 
 @dataclass(frozen=True)
-class Request:
+class InstallRequest:
     settings: Settings
     store: Location
     store_named: bool = False
@@ -31,8 +31,8 @@ class Request:
     """Empty takes the entry's away."""
 
 
-class Place(NamedTuple):
-    slot: Slot
+class InstallPlace(NamedTuple):
+    slot: ConfigSlot
     project: Path
     names_store: bool = True
 
@@ -54,7 +54,7 @@ def owner_of(store: Location) -> Path | None:
     return None
 
 
-def place(client: Client, request: Request) -> Place:
+def place(client: AgentClient, request: InstallRequest) -> InstallPlace:
     user, here = client.user_slot(), project_around(Path.cwd())
     owner = owner_of(request.store)
     if request.port and is_personal(request.store) and not request.source_id:
@@ -63,22 +63,24 @@ def place(client: Client, request: Request) -> Place:
     project = owner or here
     own = client.project_slot(project)
     if request.scope == "user" or not (owner or request.scope):
-        old = Entry.read(user.read())
+        old = ServerEntry.read(user.read())
         named_none = old.is_ours and bool(old.command) and not old.names_store
-        return Place(user, project, request.store_named or not named_none)
+        return InstallPlace(user, project, request.store_named or not named_none)
     if not request.scope and client.by_directory and _found_by_directory(client, own, request):
-        return Place(user, project, names_store=False)
+        return InstallPlace(user, project, names_store=False)
     if not request.scope and client.named_folder and not request.port:
-        return Place(user, project)
+        return InstallPlace(user, project)
     if own is None:
         raise InvalidInput(
             f"{client.name} has no configuration for {project} alone; "
             "--scope user connects it to this memory in every project"
         )
-    return Place(own, project)
+    return InstallPlace(own, project)
 
 
-def _found_by_directory(client: Client, own: Slot | None, request: Request) -> bool:
+def _found_by_directory(
+    client: AgentClient, own: ConfigSlot | None, request: InstallRequest
+) -> bool:
     """Whether a user's entry that names no store would reach this one and disturb nothing."""
     if request.port or request.source_id or environment("STORE") or environment("PROJECT"):
         return False
@@ -86,7 +88,7 @@ def _found_by_directory(client: Client, own: Slot | None, request: Request) -> b
         return False
     if (written := client.user_slot().read()) is None:
         return True
-    old = Entry.read(written)
+    old = ServerEntry.read(written)
     if not (old.is_ours and old.command) or old.source_id:
         return False
     reached = old.store(request.settings)

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 
 from aidememo_mcp.addresses import LOOPBACK, SERVER_NAME
-from aidememo_mcp.installers.entries import Entry
+from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_store.base.location import DatabaseUrl, Location, for_a_child, parse_location
 from aidememo_store.base.text import one_line
 
@@ -20,7 +20,7 @@ _PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
 _SECONDS = 30
 
 
-def probe_server(entry: Entry, env: Environment, store: Location) -> str | None:
+def probe_server(entry: ServerEntry, env: Environment, store: Location) -> str | None:
     failure = _run(entry, env, entry.args, _PING + "\n", '"result"')
     if failure or not isinstance(store, DatabaseUrl):
         return failure
@@ -28,7 +28,7 @@ def probe_server(entry: Entry, env: Environment, store: Location) -> str | None:
     return _run(entry, {**env, "AIDEMEMO_STORE": for_a_child(store)}, ["sync", "status"], "", "")
 
 
-def probe_command(entry: Entry, env: Environment | None = None) -> str | None:
+def probe_command(entry: ServerEntry, env: Environment | None = None) -> str | None:
     """Opens no store. Given an environment, it also runs the command, which finds a virtual
     environment whose Python is gone."""
     if not shutil.which(entry.command):
@@ -36,7 +36,7 @@ def probe_command(entry: Entry, env: Environment | None = None) -> str | None:
     return None if env is None else _run(entry, env, ["--version"], "", SERVER_NAME)
 
 
-def probe_http(entry: Entry) -> str | None:
+def probe_http(entry: ServerEntry) -> str | None:
     """The token is sent only after the port's holder has given our name."""
     address = entry.address
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
@@ -55,7 +55,7 @@ def probe_http(entry: Entry) -> str | None:
     return None if status == HTTPStatus.OK else f"the bridge answers with status {status}"
 
 
-def served_store(entry: Entry) -> Location | None:
+def served_store(entry: ServerEntry) -> Location | None:
     """The store of a bridge that has passed `probe_http`. It tells only its administrator."""
     with (
         closing(HTTPConnection(LOOPBACK, entry.address.port, timeout=3)) as connection,
@@ -66,7 +66,9 @@ def served_store(entry: Entry) -> Location | None:
     return None
 
 
-def _run(entry: Entry, env: Environment, args: list[str], question: str, answer: str) -> str | None:
+def _run(
+    entry: ServerEntry, env: Environment, args: list[str], question: str, answer: str
+) -> str | None:
     try:
         done = subprocess.run(
             [entry.command, *args],

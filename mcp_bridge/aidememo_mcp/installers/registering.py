@@ -4,20 +4,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from aidememo_mcp.addresses import LOOPBACK, Address
+from aidememo_mcp.addresses import LOOPBACK, BridgeAddress
 from aidememo_mcp.installers.clients import (
-    Client,
+    AgentClient,
     Codex,
-    Slot,
+    ConfigSlot,
     effective,
     listed_variables,
     project_around,
 )
-from aidememo_mcp.installers.documents import Document
-from aidememo_mcp.installers.entries import TOKEN_VARIABLE, Entry, own_command
+from aidememo_mcp.installers.documents import ConfigDocument
+from aidememo_mcp.installers.entries import TOKEN_VARIABLE, ServerEntry, own_command
 from aidememo_mcp.installers.placing import (
-    Place,
-    Request,
+    InstallPlace,
+    InstallRequest,
     Scope,
     owner_of,
     place,
@@ -39,12 +39,12 @@ _OWN_VARIABLES = {SOURCE, ACTOR, "AIDEMEMO_STORE", "AIDEMEMO_PROJECT", "AIDEMEMO
 
 
 @dataclass
-class Change:
-    client: Client
-    slot: Slot
-    document: Document
+class ConfigChange:
+    client: AgentClient
+    slot: ConfigSlot
+    document: ConfigDocument
     overwrote: bool
-    entry: Entry = field(default_factory=Entry)
+    entry: ServerEntry = field(default_factory=ServerEntry)
     shown: Json = field(default_factory=dict)
     """The entry's connection as the agent spells it, without the token."""
     secret: bool = False
@@ -52,7 +52,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Bridge:
+class HttpSettings:
     """What an HTTP entry needs besides its port."""
 
     token: str
@@ -61,22 +61,24 @@ class Bridge:
     """The one that the store gives this directory."""
 
 
-def plan_install(client: Client, request: Request, bridge: Bridge | None = None) -> Change:
+def plan_install(
+    client: AgentClient, request: InstallRequest, bridge: HttpSettings | None = None
+) -> ConfigChange:
     where = place(client, request)
     slot, document = where.slot, where.slot.open()
     written = document.get(slot.keys)
-    old = Entry.read(written)
+    old = ServerEntry.read(written)
     if written is not None and not request.force:
         _refuse_to_repoint(old, where, request)
     if isinstance(client, Codex):
         _refuse_mixed_transports(client, where, over_http=bool(bridge))
     request = _continuing(client, where, request)
-    change = Change(client, slot, document, overwrote=False)
+    change = ConfigChange(client, slot, document, overwrote=False)
     kept = _users_part(written, over_http=bool(bridge)) if old.is_ours else {}
     if bridge and request.port:
-        address = Address(LOOPBACK, request.port, bridge.token)
+        address = BridgeAddress(LOOPBACK, request.port, bridge.token)
         url = address.url(request.source_id or bridge.source_id, request.actor_id)
-        change.entry = Entry(url=url, headers=address.headers)
+        change.entry = ServerEntry(url=url, headers=address.headers)
         wanted = _http(change, bridge)
     else:
         change.entry = _stdio(client, where, request)
@@ -99,10 +101,10 @@ def plan_install(client: Client, request: Request, bridge: Bridge | None = None)
     return change
 
 
-def plan_uninstall(client: Client, scope: Scope | None, force: bool) -> list[Change]:
+def plan_uninstall(client: AgentClient, scope: Scope | None, force: bool) -> list[ConfigChange]:
     """From the user's configuration and this project's, unless a scope is named."""
     slots = client.user_slot(), client.project_slot(project_around(Path.cwd()))
-    documents: dict[Path, Document] = {}
+    documents: dict[Path, ConfigDocument] = {}
     changes = []
     for slot in slots:
         if slot is None or scope not in (None, slot.scope):
@@ -110,21 +112,21 @@ def plan_uninstall(client: Client, scope: Scope | None, force: bool) -> list[Cha
         document = documents.setdefault(slot.path, slot.open())
         if (written := document.get(slot.keys)) is None:
             continue
-        if not (force or Entry.read(written).is_ours):
+        if not (force or ServerEntry.read(written).is_ours):
             raise Conflict(f"{_unrelated(slot)}; --force removes it")
         document.put(slot.keys, None)
         for key, value in client.stdio_settings.items():
             if document.get([key]) == value:
                 document.put([key], None)
-        changes.append(Change(client, slot, document, overwrote=True))
+        changes.append(ConfigChange(client, slot, document, overwrote=True))
     return changes
 
 
-def _unrelated(slot: Slot) -> str:
+def _unrelated(slot: ConfigSlot) -> str:
     return f"{slot.path} has an 'aidememo' entry that was not written for this program"
 
 
-def _refuse_to_repoint(old: Entry, where: Place, request: Request) -> None:
+def _refuse_to_repoint(old: ServerEntry, where: InstallPlace, request: InstallRequest) -> None:
     if not old.is_ours or old.refused_words:
         raise Conflict(f"{_unrelated(where.slot)}; --force replaces it")
     if old.names_store and where.names_store and not _reaches(old, request):
@@ -134,13 +136,13 @@ def _refuse_to_repoint(old: Entry, where: Place, request: Request) -> None:
         )
 
 
-def _reaches(entry: Entry, request: Request) -> bool:
+def _reaches(entry: ServerEntry, request: InstallRequest) -> bool:
     with suppress(StoreError):
         return same_store(entry.store(request.settings), request.store)
     return False
 
 
-def _refuse_mixed_transports(client: Codex, where: Place, over_http: bool) -> None:
+def _refuse_mixed_transports(client: Codex, where: InstallPlace, over_http: bool) -> None:
     """Codex does not start at all with both a command and a URL in the merged entry."""
     in_projects = map(client.project_slot, [where.project, *client.trusted_projects()])
     for other in [client.user_slot()] if where.slot.in_project else filter(None, in_projects):
@@ -148,19 +150,21 @@ def _refuse_mixed_transports(client: Codex, where: Place, over_http: bool) -> No
         # Codex cannot read a damaged file either, with our entry or without.
         with suppress(StoreError):
             written = other.read()
-        if written is not None and bool(Entry.read(written).url) != over_http:
+        if written is not None and bool(ServerEntry.read(written).url) != over_http:
             raise Conflict(
                 f"codex cannot combine HTTP and stdio entries, and {other.path} has the other "
                 "kind; remove it with 'aidememo mcp-install --target codex --uninstall' there"
             )
 
 
-def _continuing(client: Client, where: Place, request: Request) -> Request:
+def _continuing(
+    client: AgentClient, where: InstallPlace, request: InstallRequest
+) -> InstallRequest:
     """What is not given stays as the earlier entry had it."""
-    old = Entry.read(where.slot.read())
+    old = ServerEntry.read(where.slot.read())
     if not old.is_ours and where.slot.scope == "project":
-        old = Entry.read(client.user_slot().read())
-    old = old if old.is_ours else Entry()
+        old = ServerEntry.read(client.user_slot().read())
+    old = old if old.is_ours else ServerEntry()
     same_memory = bool(request.port) if old.url else bool(old.command) and _reaches(old, request)
     source_id = old.source_id if same_memory else None
     kept = old.remote_profile if request.remote_profile is None and not request.port else None
@@ -183,7 +187,7 @@ def _users_part(written: Json, over_http: bool) -> Json:
     return {key: value for key, value in written.items() if key not in ours}
 
 
-def _stdio(client: Client, where: Place, request: Request) -> Entry:
+def _stdio(client: AgentClient, where: InstallPlace, request: InstallRequest) -> ServerEntry:
     store = ["--store", str(request.store)] if where.names_store else []
     tools = ["--tools", "core"] if request.tools == "core" else []
     remote = ["--remote-profile", request.remote_profile] if request.remote_profile else []
@@ -193,10 +197,10 @@ def _stdio(client: Client, where: Place, request: Request) -> Entry:
     if request.source_id or (client.merges_scopes and where.slot.in_project):
         env[SOURCE] = request.source_id or ""
     args = ["--backend", "sqlite", *store, "mcp", *remote, *tools, *workspace]
-    return Entry(str(own_command()), args, env)
+    return ServerEntry(str(own_command()), args, env)
 
 
-def _http(change: Change, bridge: Bridge) -> Json:
+def _http(change: ConfigChange, bridge: HttpSettings) -> Json:
     client, url, path = change.client, change.entry.url, change.slot.path
     # A file among someone's dotfiles gets committed too.
     change.secret = not (change.slot.in_project or main_checkout(path.resolve().parent))
@@ -212,7 +216,7 @@ def _http(change: Change, bridge: Bridge) -> Json:
     return change.shown
 
 
-def _notices(client: Client, where: Place, request: Request) -> list[str]:
+def _notices(client: AgentClient, where: InstallPlace, request: InstallRequest) -> list[str]:
     notices = [] if request.port else password_notices(request.store)
     if where.slot.in_project:
         notices.append(f"{where.slot.path} is particular to this machine; keep it out of git")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aidememo_mcp.addresses import SERVER_NAME
-from aidememo_mcp.installers.clients import Client
+from aidememo_mcp.installers.clients import AgentClient
 from aidememo_mcp.installers.documents import TextFile
 from aidememo_store.base.errors import Conflict
 
@@ -18,7 +18,7 @@ _OLD_BLOCK = re.compile(
 )
 
 
-def destination(client: Client) -> Path:
+def destination(client: AgentClient) -> Path:
     return client.folder / "skills" / SERVER_NAME
 
 
@@ -27,7 +27,7 @@ def differing(folder: Path) -> list[TextFile]:
     return [file for file in _updated(folder) if file.existed and file.changed]
 
 
-def install(client: Client, folder: Path | None, force: bool) -> list[Path]:
+def install(client: AgentClient, folder: Path | None, force: bool) -> list[Path]:
     """Returns the backups of what it replaced."""
     files = _updated(folder or destination(client))
     _refuse_to_lose(files, force, "replaces")
@@ -36,7 +36,7 @@ def install(client: Client, folder: Path | None, force: bool) -> list[Path]:
     return [backup for file in files if (backup := file.save())]
 
 
-def uninstall(client: Client, folder: Path | None, force: bool) -> list[Path]:
+def uninstall(client: AgentClient, folder: Path | None, force: bool) -> list[Path]:
     """Returns the files that it removed. Any others in the folder stay."""
     target = folder or destination(client)
     files = [file for file in _updated(target) if file.existed]
@@ -68,7 +68,7 @@ def _refuse_to_lose(files: list[TextFile], force: bool, verb: str) -> None:
             )
 
 
-def _without_old_block(client: Client) -> list[TextFile]:
+def _without_old_block(client: AgentClient) -> list[TextFile]:
     """AideMemo put its skill into every OpenCode session, before OpenCode had skills."""
     if client.name != "opencode":
         return []

@@ -2,9 +2,15 @@
 
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments, choice, count, moment, text, texts
-from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
+from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.activity.digests.values import ANSWERS, Kind, Report, Span, State
+from aidememo_store.activity.digests.values import (
+    ANSWERS,
+    EventKind,
+    EventReport,
+    PatternState,
+    Span,
+)
 
 
 def _days(call: Call, args: Arguments) -> Json:
@@ -16,7 +22,7 @@ def _days(call: Call, args: Arguments) -> Json:
 
 def _patterns(call: Call, args: Arguments) -> Json:
     history = call.store.activity.digests.history(call.caller)
-    found = history.patterns(args.status and State(args.status))
+    found = history.patterns(args.status and PatternState(args.status))
     patterns = list(map(shapes.pattern, found[: args.limit]))
     reply = with_notices({"patterns": patterns, "total": len(found)}, history.notices)
     return budget.fit(reply, {"patterns": patterns}, call.max_bytes, "The strongest come first.")
@@ -33,17 +39,17 @@ def _status(call: Call, _: Arguments) -> Json:
 
 
 def _record(call: Call, args: Arguments) -> Json:
-    report = Report._make(getattr(args, name) for name in Report._fields)
+    report = EventReport._make(getattr(args, name) for name in EventReport._fields)
     caller = call.worker(args, args.session_id)
     return shapes.recorded(call.store.activity.digests.record(caller, report))
 
 
 _ACTIONS = {
-    "days": Action(_days),
-    "patterns": Action(_patterns),
-    "summary": Action(_summary),
-    "status": Action(_status),
-    "record": Action(_record, ("kind",)),
+    "days": ToolAction(_days),
+    "patterns": ToolAction(_patterns),
+    "summary": ToolAction(_summary),
+    "status": ToolAction(_status),
+    "record": ToolAction(_record, ("kind",)),
 }
 
 
@@ -56,9 +62,9 @@ _ACTIONS = {
     until=text(),
     period=choice(("month", "year")),
     key=text("2026-05 or 2026; with record, prevents repeats"),
-    status=choice(tuple(State), listed=False),
+    status=choice(tuple(PatternState), listed=False),
     limit=count(default=30, listed=False),
-    kind=choice(tuple(kind.value for kind in Kind if kind not in ANSWERS)),
+    kind=choice(tuple(kind.value for kind in EventKind if kind not in ANSWERS)),
     message=text(),
     files=texts(),
     tool=text("What was aborted"),

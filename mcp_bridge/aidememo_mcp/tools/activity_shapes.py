@@ -5,12 +5,12 @@ from aidememo_store.activity.digests.values import (
     ANSWERS,
     COUNTERS,
     Digest,
+    DigestStatus,
     Event,
-    Kind,
+    EventKind,
     Pattern,
-    Recorded,
+    RecordedEvent,
     Rollup,
-    Status,
 )
 
 _MOST_TOOLS = 50
@@ -18,9 +18,9 @@ _MOST_TOOLS = 50
 
 def event(one: Event) -> Json:
     detail: Json = {"tool": one.tool, "summary" if one.kind in ANSWERS else "message": one.message}
-    if one.kind == Kind.SHIP:
+    if one.kind == EventKind.SHIP:
         detail = {"message": one.message, "files_count": one.files_count, "files": list(one.files)}
-    elif one.kind == Kind.SHIP_INTENT:
+    elif one.kind == EventKind.SHIP_INTENT:
         detail = {"intent": one.intent, "message": one.message}
     about = {"session_id": one.session_id, "handoff_id": one.handoff_id}
     return {
@@ -33,7 +33,7 @@ def event(one: Event) -> Json:
     }
 
 
-def recorded(one: Recorded) -> Json:
+def recorded(one: RecordedEvent) -> Json:
     return with_notices({"event": event(one.event), "added": one.is_new}, one.notices)
 
 
@@ -70,6 +70,6 @@ def pattern(one: Pattern) -> Json:
     }
 
 
-def status(one: Status) -> Json:
+def status(one: DigestStatus) -> Json:
     patterns = {state.value: count for state, count in one.patterns.items()}
     return {"state": one.state, **one._asdict(), "patterns": patterns}

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from aidememo_mcp.budget import fit
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
-from aidememo_mcp.tool import Action, Call, Json, Operation, Reply, chosen, destructive, tool
+from aidememo_mcp.tool import Call, Json, Operation, Reply, ToolAction, chosen, destructive, tool
 from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_store.base.errors import Conflict, NotFound
-from aidememo_store.repo.behavior.values import Listing, StaleRead
+from aidememo_store.repo.behavior.values import MapListing, StaleRead
 from aidememo_store.repo.workspaces.values import Where
 
 _LISTS = "same_area", "unclaimed", "overlays", "conflicts", "flagged", "entries"
@@ -18,26 +18,26 @@ def _where(call: Call, args: Arguments) -> Where:
     return Where(call.directory, args.repo)
 
 
-class Shown(NamedTuple):
-    listing: Listing | NotFound
+class ShownMap(NamedTuple):
+    listing: MapListing | NotFound
     """The base may have removed the entry that is in conflict."""
     conflicts: list[Json]
 
 
-def _find(call: Call, args: Arguments) -> Shown:
+def _find(call: Call, args: Arguments) -> ShownMap:
     behavior, where = call.store.repo.behavior, _where(call, args)
     name = (args.id or "").strip().lower().rstrip("/")
     waiting = behavior.conflicts(call.caller, where) if name else []
     clashes = [shapes.clash(one) for one in waiting if f"{one.entry_id}/".startswith(f"{name}/")]
     try:
-        return Shown(behavior.show(call.caller, where, name, branch=args.branch), clashes)
+        return ShownMap(behavior.show(call.caller, where, name, branch=args.branch), clashes)
     except NotFound as absent:
         if not clashes:
             raise
-        return Shown(absent, clashes)
+        return ShownMap(absent, clashes)
 
 
-def _shown(_: Call, args: Arguments, shown: Shown) -> Json:
+def _shown(_: Call, args: Arguments, shown: ShownMap) -> Json:
     conflicts = {"conflicts": shown.conflicts} if shown.conflicts else {}
     if isinstance(shown.listing, NotFound):
         return {"entries": [], **conflicts}
@@ -96,14 +96,14 @@ def _resolve(call: Call, args: Arguments) -> Json:
 
 
 _ACTIONS = {
-    "show": Action(lambda call, args: _shown(call, args, _find(call, args))),
-    "save": Action(_save, ("id", "text")),
-    "confirm": Action(_confirm, ("id",)),
-    "remove": Action(_remove, ("id",)),
-    "affected": Action(_affected),
-    "check": Action(_check),
-    "promote": Action(_promote, ("branch",)),
-    "resolve": Action(_resolve, ("branch", "id", "text")),
+    "show": ToolAction(lambda call, args: _shown(call, args, _find(call, args))),
+    "save": ToolAction(_save, ("id", "text")),
+    "confirm": ToolAction(_confirm, ("id",)),
+    "remove": ToolAction(_remove, ("id",)),
+    "affected": ToolAction(_affected),
+    "check": ToolAction(_check),
+    "promote": ToolAction(_promote, ("branch",)),
+    "resolve": ToolAction(_resolve, ("branch", "id", "text")),
 }
 
 

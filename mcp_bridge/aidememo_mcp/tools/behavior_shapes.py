@@ -5,44 +5,44 @@ from aidememo_store.base.text import one_line
 from aidememo_store.repo.behavior.values import (
     SUMMARY_LENGTH,
     Affected,
-    Checked,
-    Clash,
-    Flagged,
-    Listing,
-    Place,
-    Revision,
-    Written,
+    EntryRevision,
+    FlaggedEntry,
+    MapCheck,
+    MapConflict,
+    MapListing,
+    MapLocation,
+    SavedEntry,
     layer_name,
 )
 
 _PATHS_NAMED = 5
 
 
-def _place(place: Place) -> Json:
+def _place(place: MapLocation) -> Json:
     unchecked = {"unchecked": list(place.unchecked)} if place.unchecked else {}
     return {"repo": place.repo, "layer": layer_name(place.layer), **unchecked}
 
 
-def _flagged(one: Flagged) -> Json:
+def _flagged(one: FlaggedEntry) -> Json:
     reasons = {"reasons": list(one.reasons)} if one.reasons else {}
     return {"id": one.entry.id, "flags": list(one.flags), **reasons}
 
 
-def brief(one: Flagged) -> Json:
+def brief(one: FlaggedEntry) -> Json:
     return _flagged(one) | {"expect": one_line(one.entry.expect, SUMMARY_LENGTH)}
 
 
-def whole(one: Flagged) -> Json:
+def whole(one: FlaggedEntry) -> Json:
     return _flagged(one) | {"text": one.document}
 
 
-def listing(found: Listing, in_full: bool) -> Json:
+def listing(found: MapListing, in_full: bool) -> Json:
     entries = list(map(whole if in_full else brief, found.entries))
     reply = _place(found.place) | {"total": len(entries), "entries": entries}
     return with_notices(reply, found.place.notices)
 
 
-def clash(one: Clash) -> Json:
+def clash(one: MapConflict) -> Json:
     return {"id": one.entry_id, "branch": one.branch, "text": one.draft()}
 
 
@@ -62,7 +62,7 @@ def affected(found: Affected) -> Json:
     return with_notices(reply, found.place.notices)
 
 
-def checked(found: Checked) -> Json:
+def checked(found: MapCheck) -> Json:
     reply = _place(found.place) | {
         "ok": found.ok,
         "total": found.total,
@@ -73,7 +73,7 @@ def checked(found: Checked) -> Json:
     return with_notices(reply, found.notices)
 
 
-def written(done: Written) -> Json:
+def written(done: SavedEntry) -> Json:
     reply = {
         "id": done.entry_id,
         "layer": layer_name(done.layer),
@@ -83,7 +83,7 @@ def written(done: Written) -> Json:
     return with_notices(reply, done.notices)
 
 
-def revision(one: Revision) -> Json:
+def revision(one: EntryRevision) -> Json:
     return {
         "revision": one.id,
         "id": one.entry_id,

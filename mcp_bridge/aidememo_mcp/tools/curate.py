@@ -2,7 +2,7 @@
 
 from aidememo_mcp import budget, curation_shapes
 from aidememo_mcp.parameters import Arguments, choice, count, text
-from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
+from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.review.curation.values import Finding
 
@@ -26,7 +26,7 @@ def _report(call: Call, args: Arguments) -> Json:
     return budget.fit(reply, lists, call.max_bytes)
 
 
-_ACTIONS = {"vote": Action(_vote, ("fact_id", "vote")), "report": Action(_report)}
+_ACTIONS = {"vote": ToolAction(_vote, ("fact_id", "vote")), "report": ToolAction(_report)}
 
 
 @tool(

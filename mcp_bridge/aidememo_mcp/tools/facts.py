@@ -71,21 +71,21 @@ ITEM = IDENTITY | {
 _OF_A_DRAFT = [name for name in ITEM if name in Draft.__dataclass_fields__]
 
 
-class Written(NamedTuple):
+class WrittenFact(NamedTuple):
     writer: Caller
     added: Added
     similar: Hit | None
     """A fact that was there before, if `dedup_check` asked for one."""
 
 
-def _write(call: Call, args: Arguments) -> Written:
+def _write(call: Call, args: Arguments) -> WrittenFact:
     writer, similar = call.worker(args, args.session_id), None
     if args.dedup_check:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
             similar = call.store.search.similar(writer, args.content)
     added = call.store.remember(writer, _draft(call, args), args.supersedes, args.force)
-    return Written(writer, added, similar)
+    return WrittenFact(writer, added, similar)
 
 
 @operation(
@@ -95,7 +95,7 @@ def _write(call: Call, args: Arguments) -> Written:
     read_only=False,
     **DRAFT,
 )
-def fact_add(call: Call, args: Arguments, written: Written) -> Reply:
+def fact_add(call: Call, args: Arguments, written: WrittenFact) -> Reply:
     writer, added, similar = written
     [receipt], [fact] = added.receipts, call.store.facts.get_added(added)
     reply = {

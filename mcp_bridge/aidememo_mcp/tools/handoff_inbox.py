@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, choice, count, flag, text, texts
-from aidememo_mcp.tool import Action, Call, Json, Reply, chosen, tool, with_notices
+from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
@@ -123,22 +123,22 @@ def _as_sender(call: Call, args: Arguments) -> Json:
 
 
 _ACTIONS = {
-    "list": Action(_box),
-    "outbox": Action(_box),
-    "show": Action(_look, ("handoff_id",)),
-    "status": Action(_look, ("handoff_id",)),
-    "accept": Action(_accept, ("handoff_id",)),
-    "heartbeat": Action(_as_receiver, ("handoff_id",)),
-    "return": Action(_as_receiver, ("handoff_id", "outcome", "result_fact_id")),
-    "complete": Action(_as_receiver, ("handoff_id",)),
-    "board": Action(_board),
-    "decline": Action(_as_receiver, ("handoff_id", "text")),
-    "ask": Action(_as_receiver, ("handoff_id", "text")),
-    "answer": Action(_as_sender, ("handoff_id", "text")),
-    "approve": Action(_as_sender, ("handoff_id",)),
-    "reject": Action(_as_sender, ("handoff_id", "text")),
-    "cancel": Action(_as_sender, ("handoff_id",)),
-    "release": Action(_as_sender, ("handoff_id",)),
+    "list": ToolAction(_box),
+    "outbox": ToolAction(_box),
+    "show": ToolAction(_look, ("handoff_id",)),
+    "status": ToolAction(_look, ("handoff_id",)),
+    "accept": ToolAction(_accept, ("handoff_id",)),
+    "heartbeat": ToolAction(_as_receiver, ("handoff_id",)),
+    "return": ToolAction(_as_receiver, ("handoff_id", "outcome", "result_fact_id")),
+    "complete": ToolAction(_as_receiver, ("handoff_id",)),
+    "board": ToolAction(_board),
+    "decline": ToolAction(_as_receiver, ("handoff_id", "text")),
+    "ask": ToolAction(_as_receiver, ("handoff_id", "text")),
+    "answer": ToolAction(_as_sender, ("handoff_id", "text")),
+    "approve": ToolAction(_as_sender, ("handoff_id",)),
+    "reject": ToolAction(_as_sender, ("handoff_id", "text")),
+    "cancel": ToolAction(_as_sender, ("handoff_id",)),
+    "release": ToolAction(_as_sender, ("handoff_id",)),
 }
 
 

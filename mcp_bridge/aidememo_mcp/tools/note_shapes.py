@@ -4,7 +4,7 @@ from aidememo_mcp.tool import Json
 from aidememo_store.base.text import one_line, shorten
 from aidememo_store.repo.notes import wording
 from aidememo_store.repo.notes.sections import headline
-from aidememo_store.repo.notes.values import Note, Resumed
+from aidememo_store.repo.notes.values import Note, ResumedNote
 
 _GOAL_LENGTH = 120
 _CLAIM_LENGTH = 1000
@@ -33,7 +33,7 @@ def whole(note: Note, offset: int = 0, max_bytes: int | None = None) -> Json:
     return summary(note) | {"text": text} | rest
 
 
-def resumed(found: Resumed) -> Json:
+def resumed(found: ResumedNote) -> Json:
     claimed, resume = found.approvals, found.session and found.session.resume
     return {
         "since_save": _since(found),
@@ -48,7 +48,7 @@ def resumed(found: Resumed) -> Json:
     }
 
 
-def _since(found: Resumed) -> Json:
+def _since(found: ResumedNote) -> Json:
     """Only what applies."""
     if (drift := found.drift) is None:
         return {"not_read": found.unread}

@@ -1,7 +1,7 @@
 """The note actions of aidememo_track."""
 
 from aidememo_mcp.parameters import Arguments, Parameter, count, flag, text
-from aidememo_mcp.tool import Action, Call, Json
+from aidememo_mcp.tool import Call, Json, ToolAction
 
 PARAMETERS: dict[str, Parameter] = {
     "topic": text("Names a note. note_show without it gives a template"),
@@ -24,8 +24,8 @@ def _run(call: Call, args: Arguments) -> Json:
     return reply
 
 
-ACTIONS: dict[str, Action] = {
-    "note_save": Action(_run, ("topic",)),
-    "note_show": Action(_run),
-    "note_list": Action(_run),
+ACTIONS: dict[str, ToolAction] = {
+    "note_save": ToolAction(_run, ("topic",)),
+    "note_show": ToolAction(_run),
+    "note_list": ToolAction(_run),
 }

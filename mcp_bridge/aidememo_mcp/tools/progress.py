@@ -17,7 +17,7 @@ from aidememo_mcp.parameters import (
     text,
     texts,
 )
-from aidememo_mcp.tool import Action, Call, Json
+from aidememo_mcp.tool import Call, Json, ToolAction
 
 _TEXTS = texts()
 _BLOCKED = records(
@@ -87,12 +87,12 @@ def _run(call: Call, args: Arguments) -> Json:
     return reply
 
 
-ACTIONS: dict[str, Action] = {
-    "progress_create": Action(_run, ("name",)),
-    "progress_update": Action(_run),
-    "progress_get": Action(_run),
-    "feature_create": Action(_run, ("feature_id",)),
-    "feature_update": Action(_run, ("feature_id",)),
-    "feature_complete": Action(_run, ("feature_id", "verified_by")),
-    "feature_list": Action(_run),
+ACTIONS: dict[str, ToolAction] = {
+    "progress_create": ToolAction(_run, ("name",)),
+    "progress_update": ToolAction(_run),
+    "progress_get": ToolAction(_run),
+    "feature_create": ToolAction(_run, ("feature_id",)),
+    "feature_update": ToolAction(_run, ("feature_id",)),
+    "feature_complete": ToolAction(_run, ("feature_id", "verified_by")),
+    "feature_list": ToolAction(_run),
 }

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from aidememo_mcp import budget
 from aidememo_mcp.tool import Json
-from aidememo_store.work.tracking.values import Checklist, Feature, Update, percent
+from aidememo_store.work.tracking.values import Checklist, CheckpointUpdate, Feature, percent
 
 
 def progress(checklist: Checklist, max_bytes: int | None = None) -> Json:
@@ -38,7 +38,7 @@ def progress(checklist: Checklist, max_bytes: int | None = None) -> Json:
     return reply
 
 
-def history(updates: list[Update], max_bytes: int | None = None) -> Json:
+def history(updates: list[CheckpointUpdate], max_bytes: int | None = None) -> Json:
     """The newest that fit. One update can hold thousands of items, so that may be none."""
     listed = list(map(_update, updates))
     sizes = accumulate(len(budget.encode(one).encode()) + 1 for one in listed)
@@ -46,7 +46,7 @@ def history(updates: list[Update], max_bytes: int | None = None) -> Json:
     return {"history": listed[:fitting], "omitted_updates": len(listed) - fitting}
 
 
-def _update(entry: Update) -> Json:
+def _update(entry: CheckpointUpdate) -> Json:
     """`changed` holds only what this update changed."""
     changed = {name: value for name, value in asdict(entry.changed).items() if value is not None}
     if not changed["completed"]:

@@ -7,7 +7,7 @@ from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool, with_notices
 from aidememo_mcp.tools.search import FORMATS
-from aidememo_store.activity.recall.values import PROFILE_FACTS, Context, QueryMode, Topic
+from aidememo_store.activity.recall.values import PROFILE_FACTS, AgentContext, QueryMode, Topic
 from aidememo_store.memory.facts.values import Fact, FactFilter
 
 _SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
@@ -28,13 +28,13 @@ def _topic_facts(topic: Topic) -> list[str]:
     return [hit.fact.id for hit in topic.hits] + [fact.id for fact in topic.recent]
 
 
-def _context_facts(known: Context) -> list[str]:
+def _context_facts(known: AgentContext) -> list[str]:
     general = [fact.id for fact in known.pinned + known.personalisation + known.recent]
     prior = [fact.id for fact in known.topic_lessons + known.topic_errors]
     return general + (_topic_facts(known.topic) if known.topic else []) + prior
 
 
-def _recall_context(call: Call, args: Arguments) -> Context:
+def _recall_context(call: Call, args: Arguments) -> AgentContext:
     return call.store.activity.recall.context(
         call.caller,
         args.topic,
@@ -65,7 +65,7 @@ def _recall_context(call: Call, args: Arguments) -> Context:
     bm25_only=flag(listed=False),
     no_global=FILTERS["no_global"],
 )
-def context(call: Call, args: Arguments, known: Context) -> Reply:
+def context(call: Call, args: Arguments, known: AgentContext) -> Reply:
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
         return _context_text(known, args.preview_chars, max_bytes)
@@ -90,7 +90,7 @@ def context(call: Call, args: Arguments, known: Context) -> Reply:
     return budget.fit(reply, learned | lists | {"pinned": reply["pinned"]}, max_bytes)
 
 
-def _context_text(known: Context, width: int, max_bytes: int | None) -> str:
+def _context_text(known: AgentContext, width: int, max_bytes: int | None) -> str:
     """Learned lines and a long personalisation give way before the topic is cut."""
     shown = len(known.personalisation)
     outline = outlines.context(known, width, shown)

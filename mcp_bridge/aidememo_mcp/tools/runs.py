@@ -2,7 +2,7 @@
 
 from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, flag, mapping, text, texts
-from aidememo_mcp.tool import Action, Call, Json, with_notices
+from aidememo_mcp.tool import Call, Json, ToolAction, with_notices
 from aidememo_store.work.learning.values import Ending
 
 PARAMETERS = {
@@ -36,4 +36,7 @@ def _finish(call: Call, args: Arguments) -> Json:
     return with_notices({"run": shapes.run(run), "votes": votes}, notices)
 
 
-ACTIONS = {"run_start": Action(_start), "run_finish": Action(_finish, ("run_id", "outcome"))}
+ACTIONS = {
+    "run_start": ToolAction(_start),
+    "run_finish": ToolAction(_finish, ("run_id", "outcome")),
+}

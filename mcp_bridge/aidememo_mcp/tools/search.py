@@ -6,7 +6,7 @@ from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, te
 from aidememo_mcp.tool import Call, Reply, operation, with_notices
 from aidememo_store.base.ids import new_id
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
-from aidememo_store.search.values import Found
+from aidememo_store.search.values import SearchResult
 
 FORMATS = {
     "format": choice(("full", "compact", "text"), default="full"),
@@ -15,7 +15,7 @@ FORMATS = {
 }
 
 
-def _find(call: Call, args: Arguments, within: FactFilter = CURRENT) -> Found:
+def _find(call: Call, args: Arguments, within: FactFilter = CURRENT) -> SearchResult:
     """`within` is a filter that the arguments add to."""
     where = fact_filter(args)
     if within is not CURRENT:
@@ -50,7 +50,7 @@ def _find(call: Call, args: Arguments, within: FactFilter = CURRENT) -> Found:
     **FILTERS,
     **FORMATS,
 )
-def search(call: Call, args: Arguments, found: Found) -> Reply:
+def search(call: Call, args: Arguments, found: SearchResult) -> Reply:
     search_id = args.session_id or new_id()
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":

@@ -23,7 +23,7 @@ _OPTIONAL_TEXTS = "binary", "config_home", "workspace", "source_id", "model"
 
 
 @dataclass(frozen=True)
-class Profile:
+class AgentProfile:
     agent: str
     env_policy: str = "core"
     binary: str | None = None
@@ -70,7 +70,7 @@ def program_path(name: str) -> str:
     return str(_absolute(name)) if os.sep in name else name
 
 
-def find_profile(settings: Settings, alias: str) -> Profile | None:
+def find_profile(settings: Settings, alias: str) -> AgentProfile | None:
     if alias not in settings.get(_TABLE, default={}):
         return None
     texts = {name: settings.get(_TABLE, alias, name, default="") for name in _OPTIONAL_TEXTS}
@@ -79,23 +79,23 @@ def find_profile(settings: Settings, alias: str) -> Profile | None:
     pass_env: list[str] = settings.get(_TABLE, alias, "pass_env", default=[])
     try:
         given = {name: text or None for name, text in texts.items()}
-        return Profile(agent, policy, **given, pass_env=tuple(pass_env))
+        return AgentProfile(agent, policy, **given, pass_env=tuple(pass_env))
     except InvalidInput as error:
         raise InvalidInput(f"{_TABLE}.{alias} in config.toml: {error}") from None
 
 
-def get_profile(settings: Settings, alias: str) -> Profile:
+def get_profile(settings: Settings, alias: str) -> AgentProfile:
     if profile := find_profile(settings, alias):
         return profile
     raise _unknown(alias)
 
 
-def all_profiles(settings: Settings) -> dict[str, Profile]:
+def all_profiles(settings: Settings) -> dict[str, AgentProfile]:
     table: dict[str, object] = settings.get(_TABLE, default={})
     return {alias: get_profile(settings, alias) for alias in sorted(table)}
 
 
-def save_profile(alias: str, profile: Profile) -> tuple[Profile, bool]:
+def save_profile(alias: str, profile: AgentProfile) -> tuple[AgentProfile, bool]:
     """The profile as it was saved, and whether it replaced another."""
     if not re.fullmatch(r"(?a)[\w.-]+", alias):
         raise InvalidInput(f"the alias {quoted(alias)} may hold only letters, digits and . - _")

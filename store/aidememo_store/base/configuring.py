@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.known_settings import KNOWN, Key, Setting, Value, setting_for
 from aidememo_store.base.location import without_passwords
-from aidememo_store.base.peeking import holds_facts
 from aidememo_store.base.settings import REPOSITORY_STORE, Settings, editing_config, personal_store
+from aidememo_store.base.sqlite_files import holds_facts
 from aidememo_store.base.text import clean_name, quoted
 
 Table = MutableMapping[str, Any]

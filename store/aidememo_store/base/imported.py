@@ -7,25 +7,25 @@ from typing import NamedTuple
 _PROBLEMS_KEPT = 1000
 
 
-class Problem(NamedTuple):
+class ImportProblem(NamedTuple):
     where: str
     cause: str
 
 
 @dataclass
-class Imported:
+class ImportReport:
     """Counts are by the keys of `KINDS`."""
 
     added: Counter[str] = field(default_factory=Counter)
     updated: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     errors: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[ImportProblem] = field(default_factory=list)
     """The first of the errors."""
     conflicts: int = 0
     notices: list[str] = field(default_factory=list)
 
-    def include(self, other: "Imported") -> None:
+    def include(self, other: "ImportReport") -> None:
         self.added += other.added
         self.updated += other.updated
         self.skipped += other.skipped
@@ -37,4 +37,4 @@ class Imported:
     def refuse(self, where: str, cause: str) -> None:
         self.errors += 1
         if len(self.problems) < _PROBLEMS_KEPT:
-            self.problems.append(Problem(where, cause))
+            self.problems.append(ImportProblem(where, cause))

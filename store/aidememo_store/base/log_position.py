@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Place(NamedTuple):
+class LogPosition(NamedTuple):
     """A change. Its time tells it from one that has its number after a backup is restored."""
 
     seq: int = 0

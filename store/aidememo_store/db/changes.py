@@ -7,7 +7,7 @@ from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
-from aidememo_store.base.log_position import Place
+from aidememo_store.base.log_position import LogPosition
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
@@ -78,13 +78,13 @@ class FactFollower:
 
 @prepared
 def _place(newest: bool) -> ClauseElement:
-    found = select(*changes.c[Place._fields])
+    found = select(*changes.c[LogPosition._fields])
     if newest:
         return found.order_by(changes.c.seq.desc()).limit(1)
     return found.where(changes.c.seq == bindparam("seq"))
 
 
-class Changes:
+class ChangeLog:
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -93,15 +93,15 @@ class Changes:
         with self._db.read() as tx:
             return tx.last_seq()
 
-    def place(self) -> Place:
+    def place(self) -> LogPosition:
         """Of the newest change."""
         with self._db.read() as tx:
-            return Place(*tx.first(_place(True)) or ())
+            return LogPosition(*tx.first(_place(True)) or ())
 
-    def has_passed(self, place: Place) -> bool:
+    def has_passed(self, place: LogPosition) -> bool:
         """False once a backup from before that place has been restored."""
         with self._db.read() as tx:
-            return Place(*tx.first(_place(False), seq=place.seq) or ()) == place
+            return LogPosition(*tx.first(_place(False), seq=place.seq) or ()) == place
 
     def after(self, caller: Caller, seq: int) -> list[Change]:
         with self._db.read() as tx:

@@ -166,7 +166,9 @@ class Database:
                 self._connections.pop(self._idle.pop()).close()
         self._backend.close()
 
-    def _bring_up_to_date(self, create: bool, back_up: bool, progress: Progress) -> schema.Found:
+    def _bring_up_to_date(
+        self, create: bool, back_up: bool, progress: Progress
+    ) -> schema.FoundFormat:
         with self._backend.engine.connect() as connection:
             connection.exec_driver_sql(self._backend.begin_read)
             found = schema.look_at(connection, self.location)

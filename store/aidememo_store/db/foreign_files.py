@@ -14,7 +14,7 @@ from aidememo_store.base.store_files import refuse_store_file
 _WAIT_SECONDS = 30
 
 
-class Snapshot:
+class ForeignDatabase:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         # Text that is not UTF-8 is then refused with its row, not with the file.
@@ -35,7 +35,7 @@ class Snapshot:
 
 
 @contextmanager
-def snapshot(path: Path) -> Iterator[Snapshot]:
+def snapshot(path: Path) -> Iterator[ForeignDatabase]:
     """The file as it is at one moment, with what is still in its WAL."""
     refuse_store_file(file := path.resolve())
     beside = {ending for ending in ("-wal", "-shm", "-journal") if Path(f"{file}{ending}").exists()}
@@ -52,6 +52,6 @@ def snapshot(path: Path) -> Iterator[Snapshot]:
             file = copy
         try:
             db = sqlite3.connect(f"{file.as_uri()}?{mode}", timeout=_WAIT_SECONDS, uri=True)
-            yield Snapshot(stack.enter_context(closing(db)))
+            yield ForeignDatabase(stack.enter_context(closing(db)))
         except sqlite3.Error as error:
             raise Unavailable(f"cannot read {path}: {error}") from error

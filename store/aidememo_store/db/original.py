@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from aidememo_store.base.peeking import open_read_only
+from aidememo_store.base.sqlite_files import open_read_only
 from aidememo_store.db import wal
 from aidememo_store.db.schema import ORIGINAL_TABLES, VERSION_TABLE
 from aidememo_store.db.sqlite import explain
@@ -28,7 +28,7 @@ Cleaner = Callable[[str], str]
 """Gives a text without what was purged."""
 
 
-class Row(NamedTuple):
+class OriginalRecord(NamedTuple):
     where: str
     kind: str
     id: str
@@ -42,7 +42,7 @@ def archive_of(path: Path) -> Path:
     return beside_a_store if beside_a_store.exists() else path.with_suffix(".cold.sqlite")
 
 
-class Original:
+class OriginalTables:
     """One snapshot of a file and of its archive."""
 
     def __init__(self, main: sqlite3.Connection, archive: sqlite3.Connection | None) -> None:
@@ -57,13 +57,13 @@ class Original:
         counts = (db.execute(f"SELECT count(*) FROM {table}") for db, table, _ in self._parts)
         return sum(count.fetchone()[0] for count in counts)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[OriginalRecord]:
         """The JSON is the truth; the other columns only index it."""
         for db, table, archived in self._parts:
             kind, key, order = _KINDS[table]
             query = f"SELECT {key}, CAST(record_json AS BLOB) FROM {table} ORDER BY {order}"
             for name, record in db.execute(query):
-                yield Row(f"{kind} {name}", kind, name, record, archived)
+                yield OriginalRecord(f"{kind} {name}", kind, name, record, archived)
 
     def newest_fact_id(self) -> str | None:
         newest = "SELECT id FROM facts ORDER BY rowid DESC LIMIT 1"
@@ -79,7 +79,7 @@ class Original:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Original]:
+def reading(path: Path) -> Iterator[OriginalTables]:
     """Through SQLite, since a live store may have all of its data in its WAL."""
     with ExitStack() as stack:
 
@@ -94,7 +94,7 @@ def reading(path: Path) -> Iterator[Original]:
 
         archive = archive_of(path)
         try:
-            yield Original(snapshot(path), snapshot(archive) if archive.exists() else None)
+            yield OriginalTables(snapshot(path), snapshot(archive) if archive.exists() else None)
         except sqlite3.Error as error:
             raise explain(path, error) from error
 

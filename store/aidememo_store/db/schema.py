@@ -19,27 +19,27 @@ READ_VERSION = f"SELECT version_num FROM {VERSION_TABLE}"
 ORIGINAL_TABLES = {"entities", "entity_names", "facts", "fact_entities", "relations", "meta"}
 
 
-class Found(NamedTuple):
+class FoundFormat(NamedTuple):
     version: str | None
     """None if the database has no table of ours."""
     holds_original: bool
     """Whether it has AideMemo's own tables."""
 
 
-def look_at(connection: Connection, location: Location) -> Found:
+def look_at(connection: Connection, location: Location) -> FoundFormat:
     """Another program's file, or a store of a newer format, is refused untouched."""
     tables = set(inspect(connection).get_table_names())
     holds_original = tables >= ORIGINAL_TABLES
     if VERSION_TABLE not in tables:
         if not tables or holds_original or not isinstance(location, Path):
-            return Found(None, holds_original)
+            return FoundFormat(None, holds_original)
         raise Unavailable(
             f"{location} is another program's database, not an AideMemo Workbench store"
         )
     version: str | None = connection.exec_driver_sql(READ_VERSION).scalar()
     if version is None or version > FORMAT_VERSION:
         raise wrong_format(location, version)
-    return Found(version, holds_original)
+    return FoundFormat(version, holds_original)
 
 
 def wrong_format(location: Location, version: str | None) -> Unavailable:

@@ -5,29 +5,33 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.db.foreign_files import snapshot
-from aidememo_store.importers.aegis_memories import Memories
-from aidememo_store.importers.aegis_work import Work
+from aidememo_store.importers.aegis_memories import AegisMemories
+from aidememo_store.importers.aegis_work import AegisWork
 from aidememo_store.importers.documents import json_records
 from aidememo_store.importers.mapping import refusing
-from aidememo_store.importers.running import Request
+from aidememo_store.importers.running import ImportRequest
+from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.inputs import BETWEEN_REPORTS, is_database
-from aidememo_store.transfer.intake import Intake
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 
-def import_aegis(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+def import_aegis(
+    store: "Store", caller: Caller, path: Path, request: ImportRequest
+) -> ImportReport:
     if request.as_global:
         caller.require_operator("making facts global")
     with store.transfer.files.taking_in(caller, request.progress, request.dry_run) as intake:
-        memories = Memories(intake, caller, request)
+        memories = AegisMemories(intake, caller, request)
         if request.stream:
             _import_export(intake, memories, request.stream, str(path))
         elif is_database(path := path / "memory.db" if path.is_dir() else path):
-            _import_database(intake, memories, Work(store, caller, intake, memories.sources), path)
+            _import_database(
+                intake, memories, AegisWork(store, caller, intake, memories.sources), path
+            )
         else:
             with path.open("rb") as file:
                 _import_export(intake, memories, file, str(path))
@@ -35,7 +39,7 @@ def import_aegis(store: "Store", caller: Caller, path: Path, request: Request) -
         return intake.report
 
 
-def _import_export(intake: Intake, memories: Memories, file: BinaryIO, name: str) -> None:
+def _import_export(intake: ImportJob, memories: AegisMemories, file: BinaryIO, name: str) -> None:
     for where, found in json_records(file, name, "memories", intake.progress):
         with refusing(intake.report, where):
             if isinstance(found, InvalidInput):
@@ -47,7 +51,9 @@ def _import_export(intake: Intake, memories: Memories, file: BinaryIO, name: str
     intake.store(sift=memories.reruns.sift)
 
 
-def _import_database(intake: Intake, memories: Memories, work: Work, path: Path) -> None:
+def _import_database(
+    intake: ImportJob, memories: AegisMemories, work: AegisWork, path: Path
+) -> None:
     with snapshot(path) as tables:
         if "memories" not in tables.tables:
             raise InvalidInput(f"{path} is not Aegis Memory's: it has no table of memories")

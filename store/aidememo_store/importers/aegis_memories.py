@@ -19,9 +19,9 @@ from aidememo_store.importers.mapping import (
     texts_in,
 )
 from aidememo_store.importers.reruns import NOBODY, Reruns, make_global
-from aidememo_store.importers.running import Request
+from aidememo_store.importers.running import ImportRequest
 from aidememo_store.memory.facts.kinds import KINDS
-from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.records import VoteRecord
 from aidememo_store.work.learning.values import CARRIED
@@ -50,7 +50,7 @@ def namespace_of(row: Json) -> str:
     return text_in(row, "namespace") or _DEFAULT_NAMESPACE
 
 
-class Sources:
+class NamespaceSources:
     """A namespace is the source of that name. The default one is the importer's own."""
 
     def __init__(self, own: str | None, redactor: Redactor) -> None:
@@ -78,9 +78,9 @@ class Sources:
         return said
 
 
-class Memories:
-    def __init__(self, intake: Intake, caller: Caller, request: Request) -> None:
-        self.sources = Sources(caller.source_id, intake.reader.redactor)
+class AegisMemories:
+    def __init__(self, intake: ImportJob, caller: Caller, request: ImportRequest) -> None:
+        self.sources = NamespaceSources(caller.source_id, intake.reader.redactor)
         self.reruns = Reruns()
         self._intake = intake
         self._as_global = request.as_global

@@ -11,10 +11,10 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import LINE_BYTES
 from aidememo_store.base.text import plural, quoted
-from aidememo_store.db.foreign_files import Snapshot
+from aidememo_store.db.foreign_files import ForeignDatabase
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.importers.aegis_memories import TOOL, Sources, namespace_of
+from aidememo_store.importers.aegis_memories import TOOL, NamespaceSources, namespace_of
 from aidememo_store.importers.mapping import (
     fact_id,
     json_in,
@@ -25,8 +25,8 @@ from aidememo_store.importers.mapping import (
     texts_in,
 )
 from aidememo_store.importers.reruns import NOBODY, latest_facts
+from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.inputs import BETWEEN_REPORTS
-from aidememo_store.transfer.intake import Intake
 from aidememo_store.transfer.reading import Json
 from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.learning.values import RunStatus
@@ -42,15 +42,17 @@ def _namesakes() -> ClauseElement:
     return select(*runs.c["num", "source_id", "status", "started_at"]).where(named)
 
 
-class Work:
-    def __init__(self, store: "Store", caller: Caller, intake: Intake, sources: Sources) -> None:
+class AegisWork:
+    def __init__(
+        self, store: "Store", caller: Caller, intake: ImportJob, sources: NamespaceSources
+    ) -> None:
         self._store = store
         self._caller = replace(caller, all_sources=False, person=None)
         self._intake = intake
         self._sources = sources
         self._unverified = 0
 
-    def restore(self, tx: Transaction, tables: Snapshot) -> None:
+    def restore(self, tx: Transaction, tables: ForeignDatabase) -> None:
         report = self._intake.report
         parts = (
             ("session_progress", "session_id", "checkpoint", self._progress),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, Unavailable
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.limits import in_units
 from aidememo_store.base.store_files import read_text
 from aidememo_store.base.text import clean_name, plural, quoted
@@ -21,10 +21,10 @@ from aidememo_store.importers.mapping import (
     text_in,
 )
 from aidememo_store.importers.reruns import Reruns
-from aidememo_store.importers.running import Request
+from aidememo_store.importers.running import ImportRequest
 from aidememo_store.memory.facts.kinds import parse_scope
+from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.inputs import BETWEEN_REPORTS
-from aidememo_store.transfer.intake import Intake
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.records import FactRecord
 from aidememo_store.transfer.values import TEXT_BYTES
@@ -41,7 +41,9 @@ _CAPSULE = re.compile(
 _DEFAULT_CONFIDENCE = 0.5
 
 
-def import_ai_kb(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+def import_ai_kb(
+    store: "Store", caller: Caller, path: Path, request: ImportRequest
+) -> ImportReport:
     home, files = _locate(path)
     with store.transfer.files.taking_in(caller, request.progress, request.dry_run) as intake:
         report, reruns, index = intake.report, Reruns(), _read_index(intake, home / _INDEX)
@@ -82,7 +84,7 @@ def _locate(path: Path) -> tuple[Path, list[Path]]:
     return folder.absolute().parent, sorted(files, key=lambda one: (len(one.name), one.name))
 
 
-def _read_index(intake: Intake, path: Path) -> dict[str, Json]:
+def _read_index(intake: ImportJob, path: Path) -> dict[str, Json]:
     if not path.exists():
         return {}
     try:
@@ -94,9 +96,9 @@ def _read_index(intake: Intake, path: Path) -> dict[str, Json]:
         return {}
 
 
-def _lineage(intake: Intake, files: list[Path]) -> tuple[dict[str, int | None], dict[str, str]]:
+def _lineage(intake: ImportJob, files: list[Path]) -> tuple[dict[str, int | None], dict[str, str]]:
     """When each capsule was made, and which says that it supersedes it."""
-    created, successors, unheard = {}, {}, Imported()
+    created, successors, unheard = {}, {}, ImportReport()
     for where, fields in _capsules(intake, files, unheard):
         with refusing(unheard, where):
             created[fields["id"]] = moment_in(fields, "created_at", intake.reader.zone)
@@ -105,7 +107,9 @@ def _lineage(intake: Intake, files: list[Path]) -> tuple[dict[str, int | None], 
     return created, successors
 
 
-def _capsules(intake: Intake, files: list[Path], report: Imported) -> Iterator[tuple[str, Json]]:
+def _capsules(
+    intake: ImportJob, files: list[Path], report: ImportReport
+) -> Iterator[tuple[str, Json]]:
     holders: dict[str, str] = {}
     for done, file in enumerate(files):
         if done % BETWEEN_REPORTS == 0:
@@ -141,7 +145,7 @@ def _parse(file: Path) -> Json:
     return fields | {"body": body, "modified_at": status.st_mtime_ns // 1_000_000}
 
 
-def _record(intake: Intake, fields: Json) -> FactRecord:
+def _record(intake: ImportJob, fields: Json) -> FactRecord:
     if missing := [key for key in ("title", "body") if not fields.get(key)]:
         raise InvalidInput(f"it has no {missing[0]}")
     capsule = {

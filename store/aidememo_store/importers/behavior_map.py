@@ -8,22 +8,24 @@ from typing import TYPE_CHECKING
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import plural
 from aidememo_store.importers.mapping import refusing
-from aidememo_store.importers.running import Request
+from aidememo_store.importers.running import ImportRequest
 from aidememo_store.repo.behavior import entries, layout, names
 from aidememo_store.repo.behavior.layout import BASE_FOLDER, BRANCH_FILE, BRANCHES_FOLDER
-from aidememo_store.repo.behavior.values import BASE, ENTRY_BYTES, Revision
+from aidememo_store.repo.behavior.values import BASE, ENTRY_BYTES, EntryRevision
 from aidememo_store.repo.workspaces.values import Repo, Where
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 
-def import_behavior_map(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
-    report, redactor, folders = Imported(), Redactor(), _maps_in(path)
+def import_behavior_map(
+    store: "Store", caller: Caller, path: Path, request: ImportRequest
+) -> ImportReport:
+    report, redactor, folders = ImportReport(), Redactor(), _maps_in(path)
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
     here = store.repo.behavior.repo_of(caller, Where(request.directory))
@@ -58,7 +60,12 @@ def _maps_in(path: Path) -> list[Path]:
 
 
 def _notices(
-    store: "Store", owner: Caller, where: Where, key: str, found: list[Revision], here: Repo | None
+    store: "Store",
+    owner: Caller,
+    where: Where,
+    key: str,
+    found: list[EntryRevision],
+    here: Repo | None,
 ) -> Iterator[str]:
     source = f" in {owner.source_id}" if owner.source_id else ""
     yield f"The map of {key}{source}: {plural(len(found), 'entry file')}."
@@ -69,7 +76,7 @@ def _notices(
         yield f"{invalid} in {key} will be flagged invalid; 'aidememo behavior check' says why."
 
 
-def _revisions(folder: Path, redactor: Redactor, report: Imported) -> Iterator[Revision]:
+def _revisions(folder: Path, redactor: Redactor, report: ImportReport) -> Iterator[EntryRevision]:
     yield from _layer(folder / BASE_FOLDER, BASE, None, folder, redactor, report)
     seen = set()
     for overlay in sorted(folder.glob(f"{BRANCHES_FOLDER}/*/")):
@@ -85,8 +92,8 @@ def _revisions(folder: Path, redactor: Redactor, report: Imported) -> Iterator[R
 
 
 def _layer(
-    folder: Path, layer: str, start: str | None, top: Path, redactor: Redactor, report: Imported
-) -> Iterator[Revision]:
+    folder: Path, layer: str, start: str | None, top: Path, redactor: Redactor, report: ImportReport
+) -> Iterator[EntryRevision]:
     if folder.resolve() != folder:
         report.refuse(str(folder.relative_to(top.parent)), "behind a symbolic link")
         return
@@ -112,7 +119,7 @@ def _layer(
             fork = text_of(stem + layout.FORK) if layer else None
             merge = text_of(stem + layout.MERGE, layout.FILE_BYTES) if layer else None
             at = (folder / name).stat().st_mtime_ns // 1_000_000
-            yield Revision(
+            yield EntryRevision(
                 id="",
                 layer=layer,
                 entry_id=entry_id,

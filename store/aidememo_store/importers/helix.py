@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.imported import Imported
-from aidememo_store.importers.running import Request
+from aidememo_store.base.imported import ImportReport
+from aidememo_store.importers.running import ImportRequest
 
 if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 
-def import_helix(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
+def import_helix(
+    store: "Store", caller: Caller, path: Path, request: ImportRequest
+) -> ImportReport:
     return store.activity.digests.import_helix(caller, path, request.dry_run)

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import id_at
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.text import printable, quoted
 from aidememo_store.base.times import Zone, parse_recorded_time, utc
 from aidememo_store.memory.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind
 from aidememo_store.memory.facts.types import infer_type
-from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.records import FactRecord, RowRecord
 
@@ -25,7 +25,7 @@ def fact_id(tool: str, original: str, namespace: str = "") -> str:
 
 
 @contextmanager
-def refusing(report: Imported, where: str) -> Iterator[None]:
+def refusing(report: ImportReport, where: str) -> Iterator[None]:
     """A bad record is reported, and the import goes on."""
     try:
         yield
@@ -74,7 +74,7 @@ def texts_in(row: Json, key: str) -> list[str]:
 
 
 def fact_record(
-    intake: Intake, tool: str, original: str, data: Json, namespace: str = ""
+    intake: ImportJob, tool: str, original: str, data: Json, namespace: str = ""
 ) -> FactRecord:
     """Its original id becomes a tag, by which searches and lists find it."""
     kind = parse_kind(data["kind"])
@@ -87,7 +87,7 @@ def fact_record(
     return record
 
 
-def stage(intake: Intake, where: str, record: FactRecord, retrieved_at: int | None) -> None:
+def stage(intake: ImportJob, where: str, record: FactRecord, retrieved_at: int | None) -> None:
     intake.staged.add(where, record)
     if retrieved_at:
         retrieval: Json = {"fact_num": record.id, "at": retrieved_at}

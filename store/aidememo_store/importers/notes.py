@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import plural, quoted
 from aidememo_store.importers.mapping import refusing
-from aidememo_store.importers.running import Request
+from aidememo_store.importers.running import ImportRequest
 from aidememo_store.repo.checkouts.identity import as_name
-from aidememo_store.repo.notes.folders import Filed, read_file
-from aidememo_store.repo.notes.places import PREVIOUS_SUFFIX
-from aidememo_store.repo.notes.values import Address
-from aidememo_store.repo.workspaces.homes import Home
+from aidememo_store.repo.notes.folders import NoteFile, read_file
+from aidememo_store.repo.notes.locating import PREVIOUS_SUFFIX
+from aidememo_store.repo.notes.values import NoteAddress
+from aidememo_store.repo.workspaces.import_targets import ImportTarget
 from aidememo_store.repo.workspaces.values import NO_REPO
 from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 
@@ -22,20 +22,24 @@ if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 
-def import_notes(store: "Store", caller: Caller, path: Path, request: Request) -> Imported:
-    folders, report, redactor = _locate(path.resolve()), Imported(), Redactor()
+def import_notes(
+    store: "Store", caller: Caller, path: Path, request: ImportRequest
+) -> ImportReport:
+    folders, report, redactor = _locate(path.resolve()), ImportReport(), Redactor()
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"--repo takes one repository's folder, and {path} has {len(folders)}")
     homes = store.homes(caller, request.directory)
     chosen = homes.of_key(request.repo) if request.repo else None
-    filed: dict[Address, list[Filed]] = {}
+    filed: dict[NoteAddress, list[NoteFile]] = {}
     for folder, files in folders.items():
         with refusing(report, folder.name):
             home = chosen or homes.of_folder(folder.name)
             if home.key == NO_REPO:
-                home = Home(OUTSIDE_GIT if homes.spread else caller.source_id, NO_REPO, True)
+                home = ImportTarget(
+                    OUTSIDE_GIT if homes.spread else caller.source_id, NO_REPO, True
+                )
             topics = _read(files, report, redactor)
-            found = {Address(*home[:2], topic): versions for topic, versions in topics.items()}
+            found = {NoteAddress(*home[:2], topic): versions for topic, versions in topics.items()}
             if found.keys() & filed.keys():
                 raise InvalidInput(f"another folder has the same topics for {home.key}")
             filed |= found
@@ -76,8 +80,8 @@ def _topic_of(path: Path) -> tuple[str, bool]:
     return as_name(stem.removesuffix(PREVIOUS_SUFFIX)), not stem.endswith(PREVIOUS_SUFFIX)
 
 
-def _read(files: list[Path], report: Imported, redactor: Redactor) -> dict[str, list[Filed]]:
-    topics: dict[str, list[Filed]] = {}
+def _read(files: list[Path], report: ImportReport, redactor: Redactor) -> dict[str, list[NoteFile]]:
+    topics: dict[str, list[NoteFile]] = {}
     taken: dict[tuple[str, bool], Path] = {}
     for path in sorted(files, key=_topic_of):
         with refusing(report, f"{path.parent.name}/{path.name}"):
@@ -91,7 +95,7 @@ def _read(files: list[Path], report: Imported, redactor: Redactor) -> dict[str, 
     return topics
 
 
-def _destination(folder: Path, home: Home, count: int) -> str:
+def _destination(folder: Path, home: ImportTarget, count: int) -> str:
     source = f" in source {quoted(home.source_id)}" if home.source_id else ""
     unseen = "" if home.is_known else ", which the first repository of that name will get"
     return f"{quoted(folder.name)}: {plural(count, 'note')} for {home.key}{source}{unseen}."

@@ -22,8 +22,8 @@ from aidememo_store.memory.facts.optional import UNPUBLISHED
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.transfer.arrival import Arrival, nums_by_id
-from aidememo_store.transfer.intake import FactBatch
+from aidememo_store.transfer.import_job import FactBatch
+from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import fact_records
 from aidememo_store.transfer.records import FactRecord
 from aidememo_store.work.learning.tables import votes
@@ -42,7 +42,7 @@ _NOTICES = {
 }
 
 
-class Known(NamedTuple):
+class ImportedFact(NamedTuple):
     id: str
     """As the importer derives it. If another fact had its text, that one's is `own_id`."""
     num: int
@@ -56,7 +56,7 @@ def _next_id(fact_id: str) -> str:
     return id_at(0, of=("after", fact_id))
 
 
-def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, Known]:
+def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, ImportedFact]:
     """For each derived id that is known, the fact that now stands for it."""
     found, asked = {}, {one: one for one in ids}
     columns = select(*facts.c["num", "id", "source_id", "readers", "purged_at"])
@@ -66,7 +66,7 @@ def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, Known]:
         for one, num in nums.items():
             own_id, source_id, readers, purged_at = by_num[num]
             place = source_id or None, lines_in(readers)
-            found[asked[one]] = Known(one, num, own_id, *place, purged_at is not None)
+            found[asked[one]] = ImportedFact(one, num, own_id, *place, purged_at is not None)
         asked = {_next_id(one): asked[one] for one in nums}
     return found
 
@@ -89,7 +89,7 @@ class Reruns:
         counts = +self._counts
         return [f"{plural(count, 'fact')} {_NOTICES[case]}" for case, count in counts.items()]
 
-    def sift(self, arrival: Arrival, batch: FactBatch) -> FactBatch:
+    def sift(self, arrival: ImportWriter, batch: FactBatch) -> FactBatch:
         known = latest_facts(arrival.tx, (record.id for _, record in batch))
         wanted, staying = [], {}
         for where, record in batch:
@@ -104,7 +104,7 @@ class Reruns:
         _follow_votes(arrival.tx, staying)
         return wanted
 
-    def _follow(self, record: FactRecord, mine: Known) -> None:
+    def _follow(self, record: FactRecord, mine: ImportedFact) -> None:
         """Where the record says less than is known here, or the fact has moved, ours holds."""
         is_unowned = record.readers == (NOBODY,) and len(mine.readers) == 1
         is_vague = record.id in self.without_recipients and record.actor_id in mine.readers
@@ -117,7 +117,9 @@ class Reruns:
             record.source_id = mine.source_id
         record.id = mine.id
 
-    def _is_wanted(self, arrival: Arrival, where: str, record: FactRecord, mine: Known) -> bool:
+    def _is_wanted(
+        self, arrival: ImportWriter, where: str, record: FactRecord, mine: ImportedFact
+    ) -> bool:
         if mine.is_purged:
             arrival.oddities["purged"] += 1
             return False
@@ -134,7 +136,7 @@ class Reruns:
         # A fact that only had the same text is not ours to retire.
         return mine.own_id != mine.id or self._replace(arrival, record, mine)
 
-    def _replace(self, arrival: Arrival, record: FactRecord, mine: Known) -> bool:
+    def _replace(self, arrival: ImportWriter, record: FactRecord, mine: ImportedFact) -> bool:
         """Retire the fact that has other readers. Returns whether the record takes its place."""
         tx = arrival.tx
         old, [fact] = (

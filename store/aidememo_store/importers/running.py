@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound, Unavailable
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.text import quoted
 from aidememo_store.transfer.formats import FORMATS
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ImportRequest:
     stream: BinaryIO | None = None
     """Read in place of a path."""
     as_global: bool = False
@@ -40,8 +40,8 @@ _OPTIONS = {
 
 
 def import_from(
-    store: "Store", caller: Caller, name: str, path: Path | None, request: Request
-) -> Imported:
+    store: "Store", caller: Caller, name: str, path: Path | None, request: ImportRequest
+) -> ImportReport:
     """Without a path, from where that tool keeps its data."""
     if not (chosen := FORMATS.get(name := name.strip().lower().replace("_", "-"))):
         raise InvalidInput(f"unknown format {quoted(name)}; use one of {', '.join(FORMATS)}")
@@ -57,7 +57,7 @@ def import_from(
             raise NotFound(f"{place} does not exist; give the path of {chosen.tool}'s data")
         if not request.stream and store.transfer.files.is_own_file(place):
             raise InvalidInput(f"{place} is the store itself")
-        report: Imported = importer(store, replace(caller, session_id=None), place, request)
+        report: ImportReport = importer(store, replace(caller, session_id=None), place, request)
     except OSError as error:
         raise Unavailable(f"cannot read {error.filename or place}: {error.strerror}") from None
     if not (path or request.stream):

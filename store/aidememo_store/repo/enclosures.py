@@ -11,7 +11,7 @@ from aidememo_store.work.handoffs.enclosures import cut_to_fit
 from aidememo_store.work.handoffs.values import Brief
 
 if TYPE_CHECKING:
-    from aidememo_store.repo.behavior.service import Behavior
+    from aidememo_store.repo.behavior.service import BehaviorMaps
     from aidememo_store.repo.notes.service import Notes
     from aidememo_store.work.handoffs.service import Handoffs
     from aidememo_store.work.sessions.service import Sessions
@@ -23,7 +23,7 @@ _NONE_TOUCHED = "The changes touch no entry of the behavior map, so none is encl
 @dataclass(frozen=True)
 class Enclosures:
     notes: "Notes"
-    behavior: "Behavior"
+    behavior: "BehaviorMaps"
     sessions: "Sessions"
     handoffs: "Handoffs"
     zone: Zone

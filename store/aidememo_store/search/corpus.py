@@ -23,8 +23,8 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import Scope, condition
 from aidememo_store.memory.facts.tables import fact_entities, facts
 from aidememo_store.memory.keywords import index
-from aidememo_store.search.held_terms import HeldTerms, Holders
 from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
+from aidememo_store.search.term_cache import HeldTerms, TermHolders
 from aidememo_store.search.vocabulary import Vocabulary
 
 Slots = NDArray[np.intp]
@@ -137,7 +137,7 @@ class Corpus:
         shares = counts * weight / (counts + damping + _K1 * (1 - _B))
         return self._keep(terms, Postings(slots, shares.astype(np.float32)))
 
-    def _read_holders(self, tx: Transaction, terms: tuple[str, ...]) -> Holders:
+    def _read_holders(self, tx: Transaction, terms: tuple[str, ...]) -> TermHolders:
         if len(terms) == 1 and (known := self._holders.get(terms[0])):
             return known
         listing = ",".join(filter(None, [index.fact_nums_of(tx, self.view, t) for t in terms]))
@@ -148,7 +148,7 @@ class Corpus:
         edges[0] = edges[-1] = True
         np.not_equal(slots[1:], slots[:-1], out=edges[1:-1])
         [starts] = edges.nonzero()
-        holders = Holders(slots[starts[:-1]], (starts[1:] - starts[:-1]).astype(np.int32))
+        holders = TermHolders(slots[starts[:-1]], (starts[1:] - starts[:-1]).astype(np.int32))
         if len(terms) == 1:
             self._holders.keep(terms[0], holders)
         return holders

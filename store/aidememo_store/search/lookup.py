@@ -16,10 +16,10 @@ from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.search.corpus import Corpus, Mask
 from aidememo_store.search.matching import Matcher
 from aidememo_store.search.meaning.model import Model, Vectors
-from aidememo_store.search.meaning.space import Space
+from aidememo_store.search.meaning.space import VectorSpace
 from aidememo_store.search.query import Query
-from aidememo_store.search.ranking import SMALL_WORDS, Ranking, Tally
-from aidememo_store.search.values import Found, Hit, Match
+from aidememo_store.search.ranking import SMALL_WORDS, Ranking, TermScores
+from aidememo_store.search.values import Hit, Match, SearchResult
 
 _UNREADABLE = (
     "Searched by keyword only: the model cannot read this script; search.model can name a "
@@ -43,10 +43,10 @@ class Lookup:
         if query.period:
             matcher.period(query.period, zone())
         self.notices = matcher.found.notices
-        self._tally = Tally(corpus, matcher.found)
-        self._meaning: tuple[Space, Vectors] | None = None
+        self._tally = TermScores(corpus, matcher.found)
+        self._meaning: tuple[VectorSpace, Vectors] | None = None
 
-    def use_meaning(self, space: Space, model: Model) -> None:
+    def use_meaning(self, space: VectorSpace, model: Model) -> None:
         if (vector := model.embed([self._matcher.found.gist])[0]).any():
             self._meaning = space, vector
         else:
@@ -56,11 +56,11 @@ class Lookup:
         corpus = self._corpus
         self._tally.favour(corpus.mask(self._tx, resolve_filter(self._tx, corpus.view, where)))
 
-    def page(self, where: FactFilter, offset: int, limit: int, explain: bool) -> Found:
+    def page(self, where: FactFilter, offset: int, limit: int, explain: bool) -> SearchResult:
         tx, corpus, matches = self._tx, self._corpus, self._matcher.found
         passing = corpus.mask(tx, resolve_filter(tx, corpus.view, where))
         if identified := self._identified(passing):
-            return Found(identified[offset : offset + limit], 1)
+            return SearchResult(identified[offset : offset + limit], 1)
         if self._query.phrases:
             passing = self._matcher.with_phrases(passing)
         ranking = Ranking(corpus, self._tally, passing)
@@ -74,7 +74,7 @@ class Lookup:
         reasons = ranked.reasons or repeat(None)
         hits = list(map(Hit, facts, ranked.scores, count(offset + 1), ranked.kinds, reasons))
         notices = list(dict.fromkeys(self.notices))
-        return Found(
+        return SearchResult(
             hits, ranked.total, matches.terms, notices, matches.corrections, bool(self._meaning)
         )
 

@@ -12,7 +12,7 @@ from aidememo_store.base.text import quoted
 from aidememo_store.base.times import HOUR, to_datetime, to_ms
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.stored import TITLED
+from aidememo_store.memory.facts.columns import TITLED
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.memory.keywords.analyzer import Token, stem, tokens
@@ -33,7 +33,7 @@ _TIME_WORDS = """yesterday today tomorrow tonight ago last next recently since w
 _TIME_TERMS = tuple(map(stem, _TIME_WORDS.split()))
 
 
-class Clue(NamedTuple):
+class QueryTerm(NamedTuple):
     """One thing that a fact can have in common with the query."""
 
     label: str
@@ -44,7 +44,7 @@ class Clue(NamedTuple):
 
 @dataclass(slots=True)
 class Matches:
-    clues: list[Clue] = field(default_factory=list)
+    clues: list[QueryTerm] = field(default_factory=list)
     terms: list[str] = field(default_factory=list)
     entities: dict[str, Slots] = field(default_factory=dict)
     """The facts linked to each entity that the query names."""
@@ -96,7 +96,7 @@ class Matcher:
         if correct and unknown and len(query.words) <= _CORRECTED_WITHIN:
             unknown = [token for token in unknown if not self._correct(token)]
         # No fact can be an exact hit now.
-        self.found.clues += [Clue(token.word, NO_POSTINGS, True) for token in unknown]
+        self.found.clues += [QueryTerm(token.word, NO_POSTINGS, True) for token in unknown]
         if correct and unknown and self.found.terms and len(query.words) <= _CORRECTED_WITHIN:
             absent = " or ".join(quoted(token.word) for token in unknown)
             self.found.notices.append(f"No fact has the word {absent}.")
@@ -135,7 +135,9 @@ class Matcher:
             shares[(hours >= hour(first)) & (hours < hour(last, 1))] = 1
         [slots] = shares.nonzero()
         weight = np.float32(_DATE_WEIGHT * self._corpus.rarity(len(slots)))
-        self.found.clues.append(Clue("the date", Postings(slots, shares[slots] * weight), False))
+        self.found.clues.append(
+            QueryTerm("the date", Postings(slots, shares[slots] * weight), False)
+        )
 
     def small_words(self, slots: Slots) -> Postings:
         """Stop words are too common to index, but they can tell equally exact hits apart."""
@@ -175,7 +177,7 @@ class Matcher:
     def _add(self, term: str, needed: bool) -> bool:
         postings = self._corpus.postings(self._tx, term)
         if len(postings.slots) and term not in self.found.terms:
-            self.found.clues.append(Clue(term, postings, needed))
+            self.found.clues.append(QueryTerm(term, postings, needed))
             self.found.terms.append(term)
         return bool(len(postings.slots))
 
@@ -197,7 +199,7 @@ class Matcher:
         postings = self._corpus.postings(self._tx, *terms)
         if not words or not len(postings.slots):
             return False
-        self.found.clues.append(Clue(f"{start}…", postings, True))
+        self.found.clues.append(QueryTerm(f"{start}…", postings, True))
         self.found.asked_as[f"{start}…"] = token.word
         self.found.terms += [term for term in terms if term not in token.whole]
         return True
@@ -232,4 +234,4 @@ class Matcher:
                 either = np.union1d(slots, linked)
                 merged = np.full(len(either), share)
                 merged[either.searchsorted(slots)] = scores
-                clues[place] = Clue(label, Postings(either, merged), needed)
+                clues[place] = QueryTerm(label, Postings(either, merged), needed)

@@ -52,7 +52,7 @@ class Period(NamedTuple):
         return spans
 
 
-class Named(NamedTuple):
+class NamedPeriod(NamedTuple):
     """A period, and where the text names it."""
 
     period: Period
@@ -60,7 +60,7 @@ class Named(NamedTuple):
     end: int
 
 
-def find_period(text: str) -> Named | None:
+def find_period(text: str) -> NamedPeriod | None:
     if not _SIGN_OF_A_DATE.search(text.lower()):
         return None
     for form in _PERIODS:
@@ -70,9 +70,9 @@ def find_period(text: str) -> Named | None:
                 month = str(_MONTHS.index(month[:3].lower()) + 1)
             if 1 <= int(month or 1) <= 12:
                 period = Period(*(int(part) if part else None for part in (year, month, day)))
-                return Named(period, *found.span())
+                return NamedPeriod(period, *found.span())
     if found := _NEAR_DAY.search(text):
-        return Named(Period(days_ago=1 if found[1] else 0), *found.span())
+        return NamedPeriod(Period(days_ago=1 if found[1] else 0), *found.span())
     return None
 
 

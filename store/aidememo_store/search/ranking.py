@@ -54,7 +54,7 @@ def _best(scores: NDArray[np.floating], count: int) -> Slots:
     return scores.argpartition(len(scores) - count)[len(scores) - count :]
 
 
-class Tally:
+class TermScores:
     """Each fact's own clues, added up."""
 
     def __init__(self, corpus: Corpus, matches: Matches) -> None:
@@ -82,7 +82,7 @@ class Tally:
 
 
 class Ranking:
-    def __init__(self, corpus: Corpus, tally: Tally, passing: Mask) -> None:
+    def __init__(self, corpus: Corpus, tally: TermScores, passing: Mask) -> None:
         self._corpus, self._tally, self._passing = corpus, tally, passing
         self._lendable, self._own, self._eligible = tally.clues, tally.scores, tally.matching
 

@@ -20,18 +20,18 @@ from aidememo_store.db.visibility import plainest
 from aidememo_store.memory.facts.filters import guard_the_bin, resolve_filter
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
 from aidememo_store.memory.keywords.analyzer import Token, tokens
-from aidememo_store.search.cache import cache_folder
+from aidememo_store.search.cache_folder import cache_folder
 from aidememo_store.search.completion import complete
+from aidememo_store.search.corpus_cache import CorpusCache
 from aidememo_store.search.lookup import Lookup
 from aidememo_store.search.matching import common, holders
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.query import read_query
-from aidememo_store.search.shelf import Shelf
-from aidememo_store.search.values import Found, Hit, Match, Selection
+from aidememo_store.search.values import Hit, Match, MatchingFacts, SearchResult
 
 if TYPE_CHECKING:
     from aidememo_store.search.saved.service import SavedSearches
-    from aidememo_store.search.totals.service import Aggregates
+    from aidememo_store.search.totals.service import Totals
 
 _VIEWS_KEPT = 32
 _SIMILAR_SCORE = 1.0
@@ -44,16 +44,16 @@ class Search:
         self._db = db
         self.meaning = Meaning(db, settings.model())
         self._zone = zone
-        self._shelves: OrderedDict[View, Shelf] = OrderedDict()
+        self._shelves: OrderedDict[View, CorpusCache] = OrderedDict()
         self._plainest: dict[View, tuple[View, object]] = {}
         """For each view, the one that serves it, and the place in the log where that held."""
         self._lock = threading.Lock()
 
     @cached_property
-    def totals(self) -> "Aggregates":
-        from aidememo_store.search.totals.service import Aggregates
+    def totals(self) -> "Totals":
+        from aidememo_store.search.totals.service import Totals
 
-        return Aggregates(self._db, self, self._zone())
+        return Totals(self._db, self, self._zone())
 
     @cached_property
     def saved(self) -> "SavedSearches":
@@ -73,7 +73,7 @@ class Search:
         typing: bool = False,
         explain: bool = False,
         workspace: str | None = None,
-    ) -> Found:
+    ) -> SearchResult:
         """The best matches. While `typing`, the last word may be unfinished and nothing is
         waited for. The capsules of a `workspace` get a bonus."""
         limits.check_counts(limit=limit, offset=offset)
@@ -89,7 +89,7 @@ class Search:
         text: str,
         limits_by_filter: Mapping[FactFilter, int],
         keywords_only: bool,
-    ) -> list[Found]:
+    ) -> list[SearchResult]:
         """For each filter, what bears on a new text. Its unknown words are new too, not typos."""
         with self._lookup(caller, lead(text), keywords_only, typing=False, correct=False) as lookup:
             return [
@@ -107,7 +107,7 @@ class Search:
         with self._db.read() as tx:
             return complete(tx, caller.view, line)
 
-    def matched_words(self, found: Found) -> list[str]:
+    def matched_words(self, found: SearchResult) -> list[str]:
         """The words of the hits that answered the query, for highlighting."""
         terms = set(found.terms)
         words = {token for hit in found.hits for token in tokens(lead(hit.fact.content))}
@@ -142,7 +142,7 @@ class Search:
 
     def select(
         self, caller: Caller, wanted: Sequence[Token], where: FactFilter, match_any: bool = False
-    ) -> Selection:
+    ) -> MatchingFacts:
         """Every fact that holds all of the tokens, or any; with no tokens, every fact."""
         guard_the_bin(caller, where)
         with self._open(caller.view) as (tx, shelf):
@@ -155,7 +155,7 @@ class Search:
                     scores[slots] += shares
             chosen = passing & (held >= (1 if match_any and wanted else len(wanted)))
             partial = int(np.count_nonzero(passing & ~chosen & (held > 0)))
-            return Selection(corpus["num"][chosen].tolist(), scores[chosen].tolist(), partial)
+            return MatchingFacts(corpus["num"][chosen].tolist(), scores[chosen].tolist(), partial)
 
     @contextmanager
     def _lookup(
@@ -176,7 +176,7 @@ class Search:
             yield lookup
 
     @contextmanager
-    def _open(self, view: View) -> Iterator[tuple[Transaction, Shelf]]:
+    def _open(self, view: View) -> Iterator[tuple[Transaction, CorpusCache]]:
         while True:
             plain, checked_at = self._plainest.get(view) or (view.own.public, None)
             shelf = self._shelf(plain)
@@ -196,10 +196,10 @@ class Search:
                 shelf.save_if_worthwhile(tx)
                 return
 
-    def _shelf(self, view: View) -> Shelf:
+    def _shelf(self, view: View) -> CorpusCache:
         with self._lock:
             if (shelf := self._shelves.pop(view, None)) is None:
-                shelf = Shelf(view, self.meaning.model_name, cache_folder(self._db.location))
+                shelf = CorpusCache(view, self.meaning.model_name, cache_folder(self._db.location))
             self._shelves[view] = shelf
             if len(self._shelves) > _VIEWS_KEPT:
                 self._shelves.popitem(last=False)

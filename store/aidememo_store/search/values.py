@@ -33,7 +33,7 @@ class Hit(NamedTuple):
 
 
 @dataclass(slots=True)
-class Found:
+class SearchResult:
     hits: list[Hit] = field(default_factory=list)
     total: int = 0
     """How many hits there are, whatever the limit."""
@@ -45,7 +45,7 @@ class Found:
     by_meaning: bool = False
 
 
-class Selection(NamedTuple):
+class MatchingFacts(NamedTuple):
     """Every fact that holds some words. No ranking signal has a say in who belongs."""
 
     nums: list[int]

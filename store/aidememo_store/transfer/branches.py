@@ -27,8 +27,8 @@ from aidememo_store.db.cursors import place_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.snapshots import publish
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.transfer.import_job import taking_in
 from aidememo_store.transfer.inputs import read_lines
-from aidememo_store.transfer.intake import taking_in
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.selection import withheld_notices
 from aidememo_store.transfer.streaming import stream

@@ -27,7 +27,7 @@ from aidememo_store.transfer.records import (
     SessionRecord,
     Stamp,
 )
-from aidememo_store.transfer.selection import Selection
+from aidememo_store.transfer.selection import ExportSelection
 
 Write = Callable[[str], object]
 
@@ -36,7 +36,7 @@ _IF_ANY = {*RARE, "votes"}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=vars).encode
 
 
-def records_of(tx: Transaction, view: View, chosen: Selection) -> Iterator[Record]:
+def records_of(tx: Transaction, view: View, chosen: ExportSelection) -> Iterator[Record]:
     for some in slices(chosen.entities, _AT_A_TIME):
         yield from loading.entity_records(tx, view, some).values()
     for some in slices(chosen.sessions, _AT_A_TIME):

@@ -20,15 +20,15 @@ from aidememo_store.transfer.values import TEXT_BYTES
 _ULID = re.compile("[0-7][0-9A-HJKMNP-TV-Z]{25}")
 
 
-class Context(NamedTuple):
+class RecordContext(NamedTuple):
     """What validating a record needs from the store that takes it."""
 
     redactor: Redactor
     zone: Zone
 
 
-def _context(info: ValidationInfo) -> Context:
-    assert isinstance(info.context, Context)
+def _context(info: ValidationInfo) -> RecordContext:
+    assert isinstance(info.context, RecordContext)
     return info.context
 
 

@@ -10,7 +10,7 @@ from aidememo_store.base.errors import InvalidInput
 
 
 @dataclass(frozen=True, kw_only=True)
-class Format:
+class ForeignFormat:
     tool: str
     importer: str
     """A function in `importers`, which takes the store, the caller, a path and the request."""
@@ -33,7 +33,7 @@ def _home_folder(variable: str, name: str) -> Path:
 
 
 FORMATS = {
-    "aegis": Format(
+    "aegis": ForeignFormat(
         tool="Aegis Memory",
         importer="aegis:import_aegis",
         default_path=lambda: Path("~/.aegis/memory.db"),
@@ -42,7 +42,7 @@ FORMATS = {
         table="memories",
         line=rb'"memories"\s*:\s*\[|"(?:namespace|memory_type|bullet_helpful)"\s*:|"agent-private"',
     ),
-    "ai-kb": Format(
+    "ai-kb": ForeignFormat(
         tool="ai-kb",
         importer="ai_kb:import_ai_kb",
         default_path=lambda: _data_folder("AI_KB_HOME", "ai-kb"),
@@ -50,21 +50,21 @@ FORMATS = {
         table="capsules",
         line=rb"^(?:domain_tags|workspace_path):",
     ),
-    "notes": Format(
+    "notes": ForeignFormat(
         tool="the handoff skill",
         importer="notes:import_notes",
         default_path=lambda: _home_folder("AGENT_HANDOFF_DIR", "agent-handoffs"),
         takes=("repo",),
         files=("*/*.prev.md",),
     ),
-    "behavior-map": Format(
+    "behavior-map": ForeignFormat(
         tool="the behavior map",
         importer="behavior_map:import_behavior_map",
         default_path=lambda: _home_folder("AGENT_BEHAVIOR_MAP_DIR", "k-ai-behavior-map"),
         takes=("repo",),
         files=("*/base/*/*.md", "base/*/*.md"),
     ),
-    "helix": Format(
+    "helix": ForeignFormat(
         tool="Helix",
         importer="helix:import_helix",
         default_path=Path.cwd,
@@ -88,7 +88,7 @@ def refuse_foreign_line(line: bytes, name: str) -> None:
         _refuse(name, lambda one: one.line and re.search(one.line, line))
 
 
-def _refuse(place: object, fits: Callable[[Format], object]) -> None:
+def _refuse(place: object, fits: Callable[[ForeignFormat], object]) -> None:
     for name, one in FORMATS.items():
         if fits(one):
             raise InvalidInput(f"{place} looks like {one.tool}'s; import it with --from {name}")

@@ -15,7 +15,7 @@ from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.repo.wiki.run import unused_nums
 from aidememo_store.repo.wiki.tables import folders, links, pages, sections
-from aidememo_store.transfer.arrival import Arrival, ids_by_num, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, ids_by_num, nums_by_id
 from aidememo_store.transfer.loading import stamps_of
 from aidememo_store.transfer.records import FolderRecord, Stamp
 from aidememo_store.transfer.side_tables import Values, checked_row
@@ -50,7 +50,7 @@ def folder_records(tx: Transaction, view: View) -> Iterator[FolderRecord]:
         )
 
 
-def merge_folders(arrival: Arrival, located: Sequence[Located[FolderRecord]]) -> None:
+def merge_folders(arrival: ImportWriter, located: Sequence[Located[FolderRecord]]) -> None:
     """A folder that this store has read for itself keeps its own notes."""
     tx = arrival.tx
     for where, folder in located:

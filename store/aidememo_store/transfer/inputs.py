@@ -15,7 +15,7 @@ from aidememo_store.base.store_files import open_binary
 from aidememo_store.db import original
 from aidememo_store.db.sqlite import REDB
 from aidememo_store.transfer.formats import refuse_foreign_line
-from aidememo_store.transfer.intake import Intake
+from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.reading import NewerFormat
 from aidememo_store.transfer.records import FactRecord
 
@@ -47,7 +47,7 @@ def filled_lines(file: BinaryIO, name: str, progress: Progress) -> Iterator[tupl
         raise InvalidInput(f"{name} is empty")
 
 
-def read_lines(intake: Intake, file: BinaryIO, name: str, where: str = "") -> None:
+def read_lines(intake: ImportJob, file: BinaryIO, name: str, where: str = "") -> None:
     """`where` goes before the number of a bad line."""
     for number, line in filled_lines(file, name, intake.progress):
         place = f"{where}line {number}"
@@ -62,7 +62,7 @@ def read_lines(intake: Intake, file: BinaryIO, name: str, where: str = "") -> No
             intake.report.refuse(place, str(error))
 
 
-def read_tables(intake: Intake, file: original.Original) -> set[str]:
+def read_tables(intake: ImportJob, file: original.OriginalTables) -> set[str]:
     """Returns the id of each record that the file has, even of one that cannot be read."""
     size, ids = file.size(), set()
     for done, row in enumerate(file.rows()):

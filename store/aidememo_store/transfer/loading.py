@@ -27,7 +27,7 @@ from aidememo_store.memory.graph.journal import entity_histories, entries
 from aidememo_store.memory.graph.lists import unpacked
 from aidememo_store.memory.graph.tables import entities, entity_uses, relations
 from aidememo_store.memory.sessions.tables import sessions
-from aidememo_store.transfer.arrival import ids_by_num
+from aidememo_store.transfer.import_writer import ids_by_num
 from aidememo_store.transfer.records import (
     RARE,
     DetailRecord,
@@ -40,7 +40,7 @@ from aidememo_store.transfer.records import (
     RelationRecord,
     SessionRecord,
     Stamp,
-    Step,
+    StepRecord,
     VoteRecord,
     Writing,
 )
@@ -302,7 +302,7 @@ def handoff_records(tx: Transaction, nums: Sequence[int]) -> dict[int, HandoffRe
             session_id=session_ids[row["session_num"]],
             **{name: row[name] for name in HANDOFF_COLUMNS},
             steps=[
-                Step(
+                StepRecord(
                     *stamps[seq],
                     to_actor=to_actor,
                     fact_id=fact_ids.get(fact_num),

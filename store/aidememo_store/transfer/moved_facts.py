@@ -14,10 +14,10 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.revising import revisions_of, writings_of
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.sources.renames import name_now
-from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import fact_records, stamps_of
 from aidememo_store.transfer.merging.histories import Histories
-from aidememo_store.transfer.reading import Reader
+from aidememo_store.transfer.reading import RecordReader
 from aidememo_store.transfer.records import FactChange, RowRecord, Stamp
 
 MOVED_FACTS = "moved_facts"
@@ -43,7 +43,7 @@ def moved_fact_records(tx: Transaction, view: View, seqs: range) -> Iterator[Row
             yield RowRecord(table=MOVED_FACTS, values=values, logged=made)
 
 
-def merge_moved_fact(arrival: Arrival, record: RowRecord) -> bool:
+def merge_moved_fact(arrival: ImportWriter, record: RowRecord) -> bool:
     """Makes the same move here, if the fact is here. Returns whether that was new."""
     tx, fact_id = arrival.tx, str(record.values.get("id"))
     if not (record.logged and (num := nums_by_id(tx, facts, [fact_id]).get(fact_id))):
@@ -59,7 +59,7 @@ def merge_moved_fact(arrival: Arrival, record: RowRecord) -> bool:
             "writings": [(place, None, one.observed_at) for place, one in writings],
         },
     }
-    change = Reader(None, tx.now).checked(FactChange, move)
+    change = RecordReader(None, tx.now).checked(FactChange, move)
     target = change.after["source_id"] = name_now(tx, change.after["source_id"])
     if GLOBAL in (mine.source_id, target):
         raise InvalidInput("a fact does not become global, or stop being so, by a move")

@@ -14,10 +14,10 @@ from aidememo_store.base.ids import HANDOFF_PREFIX, id_at, new_id
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import printable, quoted
 from aidememo_store.base.times import Zone, utc
-from aidememo_store.memory.facts.stored import PURGED
+from aidememo_store.memory.facts.columns import PURGED
 from aidememo_store.memory.facts.types import FactType, infer_type
 from aidememo_store.memory.sessions.reading import names_a_session
-from aidememo_store.transfer.fields import Context
+from aidememo_store.transfer.fields import RecordContext
 from aidememo_store.transfer.records import (
     EntityRecord,
     FactRecord,
@@ -27,7 +27,7 @@ from aidememo_store.transfer.records import (
     RelationRecord,
     RowRecord,
     SessionRecord,
-    Step,
+    StepRecord,
     Writing,
 )
 from aidememo_store.transfer.values import TEXT_BYTES
@@ -57,12 +57,12 @@ class NewerFormat(InvalidInput):
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-class Reader:
+class RecordReader:
     """A record without an id gets one made from its text, so that a rerun finds it again."""
 
     def __init__(self, source_id: str | None, now: int, zone: Zone = utc) -> None:
         self.redactor, self.zone = Redactor(), zone
-        self._context = Context(self.redactor, zone)
+        self._context = RecordContext(self.redactor, zone)
         self.facts_announced = 0
         self.cursor: Json | None = None
         self._source_id = source_id
@@ -176,7 +176,7 @@ class Reader:
                 (handoff.completed_at, is_bare and "complete", to, None),
             )
             handoff.steps = [
-                Step(at, str(action), actor, to_actor=to, fact_id=fact_id)
+                StepRecord(at, str(action), actor, to_actor=to, fact_id=fact_id)
                 for at, action, actor, fact_id in steps
                 if at is not None and action
             ]

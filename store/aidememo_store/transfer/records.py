@@ -251,7 +251,7 @@ class SessionRecord:
 
 
 @dataclass(kw_only=True)
-class Step(Stamp):
+class StepRecord(Stamp):
     to_actor: Name
     fact_id: Id | None = None
     overruled: bool = False
@@ -308,7 +308,7 @@ class HandoffRecord:
     remark_fact_id: Id | None = None
     remarked_at: Moment | None = None
     result_digest: Digest | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[StepRecord] = field(default_factory=list)
     has_every_step: bool = True
     """AideMemo's record shows only those of its latest attempt."""
 

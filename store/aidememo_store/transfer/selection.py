@@ -23,7 +23,7 @@ from aidememo_store.transfer.values import Part
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
 
 
-class Selection(NamedTuple):
+class ExportSelection(NamedTuple):
     """Row numbers, ascending."""
 
     entities: list[int]
@@ -54,12 +54,12 @@ def linked(tx: Transaction, key: Column[int], nums: Iterable[int], column: Colum
     return set(tx.column(found, nums=listed(nums))) if nums else set()
 
 
-def everything(tx: Transaction, view: View, part: Part = "all") -> Selection:
+def everything(tx: Transaction, view: View, part: Part = "all") -> ExportSelection:
     def nums(wanted: Part, table: Table) -> list[int]:
         chosen = select(table.c.num).where(_in_view(table, view)).order_by(table.c.num)
         return tx.column(chosen) if part in ("all", wanted) else []
 
-    return Selection(
+    return ExportSelection(
         nums("entities", entities),
         nums("entities", sessions),
         nums("entities", handoffs),
@@ -95,7 +95,7 @@ def _removed_chains(tx: Transaction, view: View, nums: Iterable[int]) -> list[in
     return tx.column(select(facts.c.num).where(among(facts.c.id, "ids")), ids=listed(wanted))
 
 
-def changed(tx: Transaction, view: View, seqs: range) -> Selection:
+def changed(tx: Transaction, view: View, seqs: range) -> ExportSelection:
     """What these changes touched, and all that it refers to, so that it can be merged alone."""
     log = select(*changes.c["kind", "num"]).where(changes.c.seq.between(seqs.start, seqs.stop - 1))
     touched: defaultdict[str, set[int]] = defaultdict(set)
@@ -131,4 +131,6 @@ def changed(tx: Transaction, view: View, seqs: range) -> Selection:
     )
     while parents := linked(tx, sessions.c.num, parents, sessions.c.parent_num) - worked:
         worked = worked | parents
-    return Selection(kept(entities, named), kept(sessions, worked), sent, related, stated, seqs)
+    return ExportSelection(
+        kept(entities, named), kept(sessions, worked), sent, related, stated, seqs
+    )

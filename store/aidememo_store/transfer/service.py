@@ -11,7 +11,7 @@ from aidememo_store import __version__
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, ReadOnly, Unavailable
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.text import plural
 from aidememo_store.db import original
@@ -21,9 +21,9 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.review.health.values import Issue, Severity
 from aidememo_store.transfer.exporting import Write, line_of, records_of, write_records
 from aidememo_store.transfer.formats import refuse_foreign_folder, refuse_foreign_tables
+from aidememo_store.transfer.import_job import ImportJob, taking_in
 from aidememo_store.transfer.ingested import folder_records
 from aidememo_store.transfer.inputs import is_database, read_lines, read_tables
-from aidememo_store.transfer.intake import Intake, taking_in
 from aidememo_store.transfer.merging.sources import move_records
 from aidememo_store.transfer.purges.sending import without_hashes
 from aidememo_store.transfer.reading import FORMAT, OURS
@@ -34,7 +34,7 @@ from aidememo_store.transfer.values import ORIGINAL_WROTE, Exported, Part, count
 from aidememo_store.upkeep.adoption import tracking as adoption
 
 
-class Exchange:
+class ExportImport:
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -67,7 +67,7 @@ class Exchange:
         name: str,
         progress: Progress = unwatched,
         dry_run: bool = False,
-    ) -> Imported:
+    ) -> ImportReport:
         with taking_in(self._db, caller, progress, dry_run) as intake:
             read_lines(intake, file, name)
             announced, found = intake.reader.facts_announced, intake.staged.counts[FactRecord]
@@ -78,7 +78,7 @@ class Exchange:
 
     def import_file(
         self, caller: Caller, path: Path, progress: Progress = unwatched, dry_run: bool = False
-    ) -> Imported:
+    ) -> ImportReport:
         """An export, or a store or backup of AideMemo's. The store's own path picks up what
         AideMemo has written to it."""
         try:
@@ -109,7 +109,7 @@ class Exchange:
 
     def taking_in(
         self, caller: Caller, progress: Progress, dry_run: bool
-    ) -> AbstractContextManager[Intake]:
+    ) -> AbstractContextManager[ImportJob]:
         """For the importers of other tools' files."""
         return taking_in(self._db, caller, progress, dry_run)
 
@@ -154,7 +154,7 @@ class Exchange:
         fix = f"aidememo --store {path} import {path}"
         return [Issue(Severity.WARNING, ORIGINAL_WROTE, message, action=fix)]
 
-    def _pick_up(self, progress: Progress, dry_run: bool = False) -> Imported:
+    def _pick_up(self, progress: Progress, dry_run: bool = False) -> ImportReport:
         if not self._db.original:
             raise InvalidInput(f"{self._db.location} is the store itself")
         # The file's records have no source but their own, whoever opens it first.

@@ -34,7 +34,7 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.sessions.tables import session_names, sessions
 from aidememo_store.repo.workspaces.rekeying import Rekeying
-from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import stamps_of
 from aidememo_store.transfer.moved_facts import MOVED_FACTS, merge_moved_fact
 from aidememo_store.transfer.records import RowRecord, Stamp
@@ -133,7 +133,7 @@ def _records(
 
 
 class RowMerger:
-    def __init__(self, arrival: Arrival) -> None:
+    def __init__(self, arrival: ImportWriter) -> None:
         self._arrival = arrival
         self._tables = declared().tables
         self._present: dict[str, Counter[tuple[Any, ...]]] = {}

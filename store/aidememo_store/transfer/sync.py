@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Unavailable
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.db.cursors import place_of
@@ -17,8 +17,8 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.renames import following
 from aidememo_store.transfer.exporting import Write
+from aidememo_store.transfer.import_job import taking_in
 from aidememo_store.transfer.inputs import read_lines
-from aidememo_store.transfer.intake import taking_in
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.streaming import stream
 from aidememo_store.transfer.tables import sync_cursors
@@ -62,7 +62,7 @@ class Sync:
         """Each page and its cursor are stored together. A page with a bad record keeps its good
         ones, leaves the cursor where it was, and ends the pull."""
         known = (one.cursor for one in self.followed() if one[:2] == (url, source_id))
-        cursor, total, pages = next(known, {}), Imported(), 0
+        cursor, total, pages = next(known, {}), ImportReport(), 0
         while True:
             progress("Pulling", total.added.total() + total.updated.total(), None)
             report, following = self._take(url, source_id, fetch(cursor))
@@ -74,7 +74,7 @@ class Sync:
 
     def _take(
         self, url: str, source_id: str | None, page: AbstractContextManager[BinaryIO]
-    ) -> tuple[Imported, Json]:
+    ) -> tuple[ImportReport, Json]:
         # A copy keeps each record's source, whatever folder the command runs in.
         # A follower copies what its server's operator has published.
         with taking_in(self._db, Caller(operator=True), unwatched) as intake:

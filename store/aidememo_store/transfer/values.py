@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from aidememo_store.base.caller import View
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.text import plural, quoted
 
 Part = Literal["all", "entities", "relations", "facts"]
@@ -51,10 +51,10 @@ class Pushed(NamedTuple):
 class Merged(NamedTuple):
     source: Path
     segments: int
-    report: Imported
+    report: ImportReport
 
 
 class Pulled(NamedTuple):
-    report: Imported
+    report: ImportReport
     pages: int
     cursor: dict[str, Any]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from aidememo_agent.lane.command import main
-from aidememo_store.base.agents import Profile, save_profile
+from aidememo_store.base.agents import AgentProfile, save_profile
 from tests.helpers.stand_in import ENDLESS, StandIn, eventually
 
 LANE = Path(sys.executable).with_name("aidememo-worker-lane")
@@ -15,7 +15,7 @@ LANE = Path(sys.executable).with_name("aidememo-worker-lane")
 
 @pytest.fixture
 def words(store, handoff, stand_in):
-    save_profile("worker", Profile("codex", binary=str(stand_in.path), model="small"))
+    save_profile("worker", AgentProfile("codex", binary=str(stand_in.path), model="small"))
     return ["--installation", "worker", "--store", str(store.location), "--backend", "sqlite"]
 
 

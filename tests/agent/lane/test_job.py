@@ -9,7 +9,7 @@ from aidememo_agent import AideMemoClient, AideMemoUnavailable
 from aidememo_agent.lane import WorkerLaneConfig, run_external_assignment
 from aidememo_agent.lane.launching import BEGIN, END
 from aidememo_agent.lane.memory_calls import MemoryCalls
-from aidememo_agent.lane.process import KEPT_BYTES, Exit
+from aidememo_agent.lane.process import KEPT_BYTES, ProcessExit
 from aidememo_agent.lane.report import read_report, why_failed
 from aidememo_agent.lane.transcript import Transcript
 from aidememo_store.base.caller import Caller
@@ -126,10 +126,10 @@ _EVENT = {"type": "result", "result": json.dumps(DONE)}
 def test_success_needs_a_result_that_fits(tmp_path, stdout, failure):
     config = WorkerLaneConfig("id", "worker", "claude", tmp_path)
     report = read_report(tmp_path / "missing", stdout)
-    reason = why_failed(config, Exit(0), report)
+    reason = why_failed(config, ProcessExit(0), report)
     assert failure in reason if failure else reason is None
     if failure == "does not fit":
-        assert why_failed(replace(config, structured_result=False), Exit(0), report) is None
+        assert why_failed(replace(config, structured_result=False), ProcessExit(0), report) is None
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_a_lost_claim_stops_the_agent(job, store, agent, handoff, stand_in, step
 
 
 def test_a_late_success_keeps_its_fact_and_returns_nothing(job, store, agent, handoff, monkeypatch):
-    monkeypatch.setattr("aidememo_agent.lane.pulse.Pulse._check", lambda *_: None)
+    monkeypatch.setattr("aidememo_agent.lane.heartbeat.Pulse._check", lambda *_: None)
     late = job()
     steps.release(store, agent, [handoff.id])
     result = late.run()

@@ -12,9 +12,9 @@ import pytest
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.columns import PURGED
 from aidememo_store.memory.facts.describing import distinctions
 from aidememo_store.memory.facts.optional import EDITABLE, OPTIONAL, UNPUBLISHED, Capsule, fields_of
-from aidememo_store.memory.facts.stored import PURGED
 from aidememo_store.memory.facts.values import RETIRED_TOO, Draft, Edit, Fact
 from aidememo_store.store import Store
 from aidememo_store.work.learning.values import Ending

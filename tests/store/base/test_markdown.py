@@ -48,7 +48,7 @@ def test_a_name_with_a_unicode_line_separator_stays_in_its_bullet():
 @given(hostile)
 def test_a_label_adds_no_nodes_or_edges(text):
     nodes = {
-        name: story.Node(role, [text, text]) for name, role in [("A", "work"), ("B", "failed")]
+        name: story.StoryNode(role, [text, text]) for name, role in [("A", "work"), ("B", "failed")]
     }
     graph = termaid.parse(story.mermaid(nodes, 48))
     assert (list(graph.nodes), len(graph.edges)) == (["A", "B"], 1)

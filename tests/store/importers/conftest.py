@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.importers.running import Request, import_from
+from aidememo_store.importers.running import ImportRequest, import_from
 from aidememo_store.memory.facts.values import FactFilter
 
 SHOP = Caller("shop")
@@ -14,7 +14,7 @@ SHOP = Caller("shop")
 @pytest.fixture
 def take(store):
     def run(name, path, caller=SHOP, **request):
-        return import_from(store, caller, name, path, Request(**request))
+        return import_from(store, caller, name, path, ImportRequest(**request))
 
     return run
 

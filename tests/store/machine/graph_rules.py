@@ -1,6 +1,6 @@
 """Writes to entities, relations, notes and progress."""
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.work.tracking.values import ProgressChange
 from tests.store.machine.site import ENTITIES, PERSON
@@ -76,6 +76,6 @@ class GraphRules(World):
     def ship(self, site):
         project, caller = self.agent(site)
         site.store.activity.digests.record(
-            caller, Report("ship", message=self.project_text(caller, project))
+            caller, EventReport("ship", message=self.project_text(caller, project))
         )
         site.store.activity.digests.refresh(caller)

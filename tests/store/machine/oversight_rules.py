@@ -1,6 +1,6 @@
 """Undo, revert and the settling of conflicts."""
 
-from aidememo_store.review.queues.values import Culprit, Queue
+from aidememo_store.review.queues.values import Queue, RevertTarget
 from tests.store.machine import snapshots
 from tests.store.machine.model import words_in
 from tests.store.machine.site import ACTORS, PERSON, by_export, by_sync
@@ -40,7 +40,7 @@ class OversightRules(World):
     def revert(self, site):
         """Afterwards the actor's words stand only in what the plan says that it keeps."""
         self.say(actor := self.dice.choice(ACTORS))
-        plan = site.store.review.queues.revert(PERSON, Culprit(actor, since=EVER))
+        plan = site.store.review.queues.revert(PERSON, RevertTarget(actor, since=EVER))
         kept = set(plan.fact_ids("leave"))
         for fact in site.facts():
             is_theirs = fact.actor_id == actor or actor in fact.editors
@@ -68,7 +68,7 @@ class OversightRules(World):
             self.send(scene, site, way)
         self.tick()
         try:
-            site.store.review.queues.revert(PERSON, Culprit(rogue, since=EVER))
+            site.store.review.queues.revert(PERSON, RevertTarget(rogue, since=EVER))
         except REFUSALS as refusal:
             self.say(refusal)
         snapshots.assert_same(before, self.standing(site), f"the revert of {done} left a trace")

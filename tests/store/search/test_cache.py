@@ -6,8 +6,8 @@ import pytest
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.memory.facts.values import Draft, Edit
-from aidememo_store.search import shelf
-from aidememo_store.search.cache import cache_folder, drop_cache
+from aidememo_store.search import corpus_cache
+from aidememo_store.search.cache_folder import cache_folder, drop_cache
 from aidememo_store.store import Store
 from tests.helpers.support import add
 
@@ -17,7 +17,7 @@ QUERIES = "redis timeout", "the queue is slow", "invoice 7"
 
 @pytest.fixture
 def ids(store, agent, monkeypatch):
-    monkeypatch.setattr(shelf, "_WORTH_SAVING", 30)
+    monkeypatch.setattr(corpus_cache, "_WORTH_SAVING", 30)
     session = store.sessions.start(agent, "Work").session.id
     topics = "Redis timed out", "Jobs pile up in the worker", "Invoice paid"
     drafts = [Draft(f"{topics[n % 3]} {n}", session_id=session) for n in range(60)]

@@ -238,7 +238,7 @@ def serving(store, limit, change=lambda text: text):
 @pytest.mark.parametrize("limit", [0, 3])
 def test_a_follower_ends_equal_page_by_page(full, opened, agent, limit):
     follower = opened("follower.sqlite")
-    pull = partial(follower.sync.pull, "http://team", None, serving(full, limit))
+    pull = partial(follower.transfer.sync.pull, "http://team", None, serving(full, limit))
     assert not pull().report.errors
     assert state(follower) == state(full)
     full.facts.delete(agent, full.facts.newest(agent)[0].id)

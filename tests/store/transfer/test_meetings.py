@@ -4,7 +4,7 @@ import pytest
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Edit
-from aidememo_store.review.queues.values import Culprit
+from aidememo_store.review.queues.values import RevertTarget
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
 from tests.helpers.support import add, exported, imported
@@ -69,7 +69,7 @@ def test_a_revert_adds_no_relation_that_came_and_went_elsewhere(store, other, ag
     other.graph.unrelate(rogue, "Queue", "uses", "Redis")
     add(other, rogue, "Nonsense")
     imported(store, exported(other))
-    store.review.queues.revert(person, Culprit("rogue", since="1d"))
+    store.review.queues.revert(person, RevertTarget("rogue", since="1d"))
     assert store.graph.whole(agent, 10).relations == []
 
 

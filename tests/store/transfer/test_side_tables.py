@@ -2,7 +2,7 @@
 
 import pytest
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.work.learning.values import Ending
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
@@ -74,7 +74,7 @@ def test_an_event_of_two_sources_arrives_once_where_they_are_merged(store, opene
         writer = agent.naming(source_id, None)
         add(store, writer, f"Of {source_id}")
         add(other, writer, f"Elsewhere, of {source_id}")
-        store.activity.digests.record(writer, Report("ship", "Deployed", key="deploy-7"))
+        store.activity.digests.record(writer, EventReport("ship", "Deployed", key="deploy-7"))
     other.upkeep.sources.merge(person, "lab", "shop")
     report = imported(other, exported(store))
     assert (report.errors, report.added["fact"], report.skipped["row"]) == (0, 2, 1)

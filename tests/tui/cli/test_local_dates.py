@@ -11,7 +11,7 @@ from aidememo_store.base.location import for_a_child
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.times import HOUR, parse_time, rfc3339, to_ms
 from aidememo_store.memory.facts.values import Draft
-from aidememo_store.review.queues.values import Culprit
+from aidememo_store.review.queues.values import RevertTarget
 from aidememo_store.search.query_line import parse_query_line
 from tests.helpers.support import NOON
 
@@ -83,7 +83,7 @@ def test_as_of_includes_the_day(cli, today):
 def test_a_revert_until_a_date_includes_it(store, agent, person):
 
     store.facts.add(agent, Draft("Written at five in the morning"))
-    plan = store.review.queues.plan(person, Culprit("codex", None, "2026-05-04", "2026-05-04"))
+    plan = store.review.queues.plan(person, RevertTarget("codex", None, "2026-05-04", "2026-05-04"))
     assert len(plan.seqs) == 1
 
 

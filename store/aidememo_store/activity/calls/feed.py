@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, ColumnElement, Table, and_, bindparam, func, null, select
 
 from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call
-from aidememo_store.activity.calls.values import Call, Entry, Mark, Write
+from aidememo_store.activity.calls.values import Entry, FeedPosition, RecordedCall, RecordedWrite
 from aidememo_store.base.caller import View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import MINUTE
@@ -114,16 +114,26 @@ def _subjects(kind: str, view: View) -> ClauseElement:
 
 
 def calls_between(
-    tx: Transaction, view: View, actor_id: str | None, after: Mark, until: Mark, limit: int
-) -> list[Call]:
+    tx: Transaction,
+    view: View,
+    actor_id: str | None,
+    after: FeedPosition,
+    until: FeedPosition,
+    limit: int,
+) -> list[RecordedCall]:
     statement = _calls(view, bool(actor_id))
     rows = tx.rows(statement, after=after.call, until=until.call, actor=actor_id, limit=limit)
     return list(map(as_call, rows))
 
 
 def writes_between(
-    tx: Transaction, view: View, actor_id: str | None, after: Mark, until: Mark, limit: int
-) -> list[Write]:
+    tx: Transaction,
+    view: View,
+    actor_id: str | None,
+    after: FeedPosition,
+    until: FeedPosition,
+    limit: int,
+) -> list[RecordedWrite]:
     statement, most = _changes(view, bool(actor_id)), limit * _CHANGES_PER_WRITE
     rows = tx.rows(statement, after=after.change, until=until.change, actor=actor_id, limit=most)
     writes = []
@@ -131,7 +141,7 @@ def writes_between(
         group = list(together)
         partial = len(rows) == most and group[-1] is rows[-1]
         nums = tuple(dict.fromkeys(row[-1] for row in reversed(group)))
-        writes.append(Write._make((*group[0][:-1], nums, partial, None, "")))
+        writes.append(RecordedWrite._make((*group[0][:-1], nums, partial, None, "")))
     return _with_subjects(tx, view, [_marked(tx, write) for write in writes])
 
 
@@ -142,11 +152,11 @@ def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
         at = None
         for entry in entries:
             at = entry.at if at is None or entry.at <= at + _LATEST_FLUSH else at - 1
-            placed.append(((at, isinstance(entry, Call), entry.num), entry))
+            placed.append(((at, isinstance(entry, RecordedCall), entry.num), entry))
     return [entry for _, entry in sorted(placed, key=itemgetter(0))]
 
 
-def _marked(tx: Transaction, write: Write) -> Write:
+def _marked(tx: Transaction, write: RecordedWrite) -> RecordedWrite:
     if (write.kind, write.action) == (ChangeKind.HANDOFF, ChangeAction.APPROVED):
         receiver = tx.first(select(*handoffs.c["to_actor", "held_by"]).filter_by(num=write.nums[0]))
         if (write.person or write.actor_id) in (receiver or ()):
@@ -154,7 +164,9 @@ def _marked(tx: Transaction, write: Write) -> Write:
     return write
 
 
-def _with_subjects(tx: Transaction, view: View, writes: Sequence[Write]) -> list[Write]:
+def _with_subjects(
+    tx: Transaction, view: View, writes: Sequence[RecordedWrite]
+) -> list[RecordedWrite]:
     subjects: dict[tuple[str, int], dict[str, Any]] = {
         (kind, num): {"subject_id": subject_id, "subject": subject}
         for kind in (_SUBJECTS.keys() | _TRACKED) & {write.kind for write in writes}

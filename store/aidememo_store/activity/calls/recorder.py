@@ -9,7 +9,7 @@ from contextlib import suppress
 from weakref import WeakSet
 
 from aidememo_store.activity.calls.saving import save
-from aidememo_store.activity.calls.values import Report
+from aidememo_store.activity.calls.values import CallReport
 from aidememo_store.db.database import Database
 
 _FLUSH_SECONDS = 1.0
@@ -20,19 +20,19 @@ _MOST_WAITING = 5000
 log = logging.getLogger(__name__)
 
 
-class Recorder:
+class CallRecorder:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.reset()
         _RECORDERS.add(self)
 
     def reset(self) -> None:
-        self._waiting: deque[Report] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[CallReport] = deque(maxlen=_MOST_WAITING)
         self._thread: threading.Thread | None = None
         self._starting, self._flushing = threading.Lock(), threading.Lock()
         self._hurry = threading.Event()
 
-    def add(self, report: Report) -> None:
+    def add(self, report: CallReport) -> None:
         self._waiting.append(report)
         if self._thread is None:
             # The system may have no thread to spare.
@@ -69,7 +69,7 @@ class Recorder:
                 self._thread = threading.current_thread()
 
 
-_RECORDERS: WeakSet[Recorder] = WeakSet()
+_RECORDERS: WeakSet[CallRecorder] = WeakSet()
 
 
 @atexit.register

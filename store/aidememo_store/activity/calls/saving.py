@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ClauseElement, bindparam, delete, func, select
 
-from aidememo_store.activity.calls.values import NOBODY, Call, Report
+from aidememo_store.activity.calls.values import NOBODY, CallReport, RecordedCall
 from aidememo_store.base import limits
 from aidememo_store.base.caller import View, all_of
 from aidememo_store.base.errors import InvalidInput
@@ -23,7 +23,7 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.reads import retrieving
 from aidememo_store.memory.reads.tables import calls
 
-CALL_COLUMNS = calls.c[(*Call._fields[:-1], "told")]
+CALL_COLUMNS = calls.c[(*RecordedCall._fields[:-1], "told")]
 CALLS_KEPT = 20_000
 FACTS_KEPT = 1000
 """Of one call. No reply that keeps to an agent's budget holds as many."""
@@ -54,12 +54,12 @@ def _numbers(column: str, view: View) -> ClauseElement:
     )
 
 
-def as_call(row: Row) -> Call:
+def as_call(row: Row) -> RecordedCall:
     *columns, told = row
-    return Call._make((*columns, tuple(map(int, told.split()))))
+    return RecordedCall._make((*columns, tuple(map(int, told.split()))))
 
 
-def save(db: Database, reports: Sequence[Report]) -> None:
+def save(db: Database, reports: Sequence[CallReport]) -> None:
     told, brief = _told(db, reports), cache(_brief)
     every = {fact.num: fact for some in told for fact in some}
     with db.read() as tx:
@@ -87,7 +87,7 @@ def save(db: Database, reports: Sequence[Report]) -> None:
         tx.run(_forget(), num=nums[-1] - CALLS_KEPT)
 
 
-def _told(db: Database, reports: Sequence[Report]) -> list[list[_Told]]:
+def _told(db: Database, reports: Sequence[CallReport]) -> list[list[_Told]]:
     # Only a short id needs the caller's view to say which fact it means.
     short: dict[View, set[str]] = defaultdict(set)
     for report in reports:
@@ -103,7 +103,7 @@ def _told(db: Database, reports: Sequence[Report]) -> list[list[_Told]]:
         by_id = numbers("id", all_of(None), whole)
         by_view = {view: by_id | numbers("short_id", view, ids) for view, ids in short.items()}
 
-    def column(report: Report) -> list[_Told]:
+    def column(report: CallReport) -> list[_Told]:
         known = by_view.get(report.caller.view, by_id) if by_view else by_id
         return list(dict.fromkeys(filter(None, map(known.get, report.told[:FACTS_KEPT]))))
 

@@ -4,9 +4,16 @@ from collections.abc import Sequence
 
 from sqlalchemy import ClauseElement, bindparam, func, select
 
-from aidememo_store.activity.calls.recorder import Recorder
+from aidememo_store.activity.calls.recorder import CallRecorder
 from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call, last_call
-from aidememo_store.activity.calls.values import Agent, Call, Entry, Mark, Report, Told
+from aidememo_store.activity.calls.values import (
+    CallReport,
+    Entry,
+    FeedPosition,
+    RecordedCall,
+    SeenAgent,
+    ToldFact,
+)
 from aidememo_store.base.caller import Caller, View, all_of
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.db.database import Database
@@ -16,7 +23,7 @@ from aidememo_store.memory.facts.reading import IDS_WITH_TOMBSTONES
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.reads.tables import calls
 
-_START = Mark()
+_START = FeedPosition()
 _LONGEST_LIST = 100_000
 
 
@@ -50,10 +57,10 @@ def _facts(view: View) -> ClauseElement:
     )
 
 
-class Activity:
+class CallLog:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._recorder = Recorder(db)
+        self._recorder = CallRecorder(db)
 
     def record(
         self,
@@ -66,7 +73,7 @@ class Activity:
     ) -> None:
         """Note a call and the ids of the facts that it returned. A person's is not noted."""
         if not (caller.operator or caller.read_only) and self._db.exists:
-            report = Report(self._db.clock(), caller, transport, tool, summary, told, error)
+            report = CallReport(self._db.clock(), caller, transport, tool, summary, told, error)
             self._recorder.add(report)
 
     def flush(self) -> None:
@@ -76,10 +83,10 @@ class Activity:
     def close(self) -> None:
         self._recorder.close()
 
-    def head(self) -> Mark:
+    def head(self) -> FeedPosition:
         """While it stays the same, so does the feed."""
         with self._db.read() as tx:
-            return Mark(tx.last_seq(), tx.value(last_call()) or 0)
+            return FeedPosition(tx.last_seq(), tx.value(last_call()) or 0)
 
     def feed(
         self,
@@ -87,8 +94,8 @@ class Activity:
         limit: int = 50,
         *,
         actor_id: str | None = None,
-        after: Mark = _START,
-        until: Mark | None = None,
+        after: FeedPosition = _START,
+        until: FeedPosition | None = None,
     ) -> list[Entry]:
         """The newest writes and calls between two marks, oldest first."""
         # It loads every table that a write can be about, which recording a call has no need of.
@@ -98,19 +105,19 @@ class Activity:
             span = tx, caller.view, actor_id, after, until or self.head(), _checked(limit)
             return in_order(writes_between(*span), calls_between(*span))[-limit:]
 
-    def told(self, caller: Caller, entry: Entry, limit: int | None = None) -> list[Told]:
+    def told(self, caller: Caller, entry: Entry, limit: int | None = None) -> list[ToldFact]:
         """The facts that a call returned or a write changed, in order and as they are now.
         Those that are gone or out of the caller's sight are left out."""
         nums = entry.fact_nums[:limit]
         with self._db.read() as tx:
             rows = tx.rows(_facts(caller.view), nums=listed(nums))
         found = {
-            num: Told(fact_id, fact_type, content, superseded_at is None)
+            num: ToldFact(fact_id, fact_type, content, superseded_at is None)
             for num, fact_id, fact_type, content, superseded_at in rows
         }
         return [found[num] for num in nums if num in found]
 
-    def recipients(self, caller: Caller, fact_id: str, limit: int = 20) -> list[Call]:
+    def recipients(self, caller: Caller, fact_id: str, limit: int = 20) -> list[RecordedCall]:
         """The calls that returned a fact, even one since deleted, newest first. The operator
         also learns of those from outside the source, which may have relied on it too."""
         view = all_of(None) if caller.operator else caller.view
@@ -119,16 +126,16 @@ class Activity:
             rows = tx.rows(_newest(view, False), pattern=pattern, limit=_checked(limit))
         return list(map(as_call, rows))
 
-    def errors(self, caller: Caller, limit: int = 20) -> list[Call]:
+    def errors(self, caller: Caller, limit: int = 20) -> list[RecordedCall]:
         """The calls that failed, newest first."""
         with self._db.read() as tx:
             return list(map(as_call, tx.rows(_newest(caller.view, True), limit=_checked(limit))))
 
-    def agents(self, caller: Caller, limit: int = 50) -> list[Agent]:
+    def agents(self, caller: Caller, limit: int = 50) -> list[SeenAgent]:
         """Each actor, for each source and transport that it has used, the latest first."""
         with self._db.read() as tx:
             rows = tx.rows(_agents(caller.view), limit=_checked(limit))
-        return [Agent(as_call(latest), total, failed) for total, failed, *latest in rows]
+        return [SeenAgent(as_call(latest), total, failed) for total, failed, *latest in rows]
 
 
 def _checked(limit: int) -> int:

@@ -8,7 +8,7 @@ from aidememo_store.base.text import plural
 NOBODY = "(no actor)"
 
 
-class Report(NamedTuple):
+class CallReport(NamedTuple):
     """A call as its front end saw it, waiting to be recorded."""
 
     at: int
@@ -21,7 +21,7 @@ class Report(NamedTuple):
     error: str | None
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     num: int
     at: int
     source_id: str
@@ -51,7 +51,7 @@ class Call(NamedTuple):
         return "failed" if self.error else told
 
 
-class Write(NamedTuple):
+class RecordedWrite(NamedTuple):
     """Like changes that were made together."""
 
     num: int
@@ -94,14 +94,14 @@ class Write(NamedTuple):
         return "" if len(self.nums) == 1 else f"at least {count}" if self.partial else count
 
 
-Entry = Call | Write
+Entry = RecordedCall | RecordedWrite
 
 
 def without_idle_repeats(entries: Sequence[Entry]) -> list[Entry]:
     """Of like calls that returned no fact, such as an agent's polls of its inbox, the latest."""
 
     def likeness(entry: Entry) -> object:
-        if isinstance(entry, Write) or entry.fact_nums or entry.error:
+        if isinstance(entry, RecordedWrite) or entry.fact_nums or entry.error:
             return entry
         return entry.source_id, entry.actor_id, entry.tool, entry.summary
 
@@ -109,21 +109,21 @@ def without_idle_repeats(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if latest[likeness(entry)] is entry]
 
 
-class Mark(NamedTuple):
+class FeedPosition(NamedTuple):
     """A place in the feed: the numbers of a change and of a call."""
 
     change: int = 0
     call: int = 0
 
 
-class Told(NamedTuple):
+class ToldFact(NamedTuple):
     id: str
     fact_type: str
     content: str
     current: bool
 
 
-class Agent(NamedTuple):
-    last: Call
+class SeenAgent(NamedTuple):
+    last: RecordedCall
     calls: int
     errors: int

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from aidememo_store.activity.digests.events import known_origins
-from aidememo_store.activity.digests.values import COMMIT, Event, Kind
+from aidememo_store.activity.digests.values import COMMIT, Event, EventKind
 from aidememo_store.base import limits
 from aidememo_store.base.git.running import Unreadable, run_git
 from aidememo_store.base.redaction import Redactor
@@ -94,7 +94,7 @@ def _event(header: str, files: list[str]) -> Event:
         COMMIT + sha,
         # A damaged commit has no date, or one that no integer holds.
         int(seconds) * SECOND if seconds.isdigit() and len(seconds) < 12 else 0,
-        Kind.SHIP.value,
+        EventKind.SHIP.value,
         message=one_line(subject, _SUBJECT_LENGTH),
         files=[printable(name).strip().replace("\n", " ") for name in files[:_FILES_NAMED]],
         files_count=len(files),

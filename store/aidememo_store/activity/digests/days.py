@@ -20,7 +20,7 @@ from aidememo_store.activity.digests.values import (
     SHIPPED,
     Digest,
     Event,
-    Kind,
+    EventKind,
     ToolUse,
 )
 from aidememo_store.base.caller import View
@@ -52,7 +52,9 @@ def make_day(
     digest = _summed(day.isoformat(), counted)
     if kept := tx.value(_kept(), source=source_id, date=digest.key):
         digest.include(_rest_of(kept, digest, found, start))
-    return digest, Counter(name for one in counted if one.kind == Kind.SHIP for name in one.files)
+    return digest, Counter(
+        name for one in counted if one.kind == EventKind.SHIP for name in one.files
+    )
 
 
 def _highlight(event: Event) -> str:
@@ -68,7 +70,7 @@ def _committed(found: Iterable[Event]) -> Counter[str]:
 
 def _once(found: Sequence[Event]) -> Sequence[Event]:
     """A ship that Helix or an agent reported, and that git has too, counts as the commit."""
-    reported = [e for e in found if e.kind == Kind.SHIP and not e.origin.startswith(COMMIT)]
+    reported = [e for e in found if e.kind == EventKind.SHIP and not e.origin.startswith(COMMIT)]
     committed, repeated = _committed(found if reported else ()), set()
     for event in reported if committed else ():
         if committed[highlight := _highlight(event)]:
@@ -79,21 +81,21 @@ def _once(found: Sequence[Event]) -> Sequence[Event]:
 
 def _summed(key: str, found: Sequence[Event]) -> Digest:
     kinds = Counter(event.kind for event in found)
-    ships = [event for event in found if event.kind == Kind.SHIP]
+    ships = [event for event in found if event.kind == EventKind.SHIP]
     digest = Digest(
         key,
         ships=len(ships),
         files_touched=sum(ship.files_count for ship in ships),
-        approvals=kinds[Kind.APPROVAL],
-        rejections=kinds[Kind.REJECTION],
-        aborts=kinds[Kind.ABORT],
-        ship_intents=kinds[Kind.SHIP_INTENT],
+        approvals=kinds[EventKind.APPROVAL],
+        rejections=kinds[EventKind.REJECTION],
+        aborts=kinds[EventKind.ABORT],
+        ship_intents=kinds[EventKind.SHIP_INTENT],
     )
     described = [ship for ship in ships if ship.message or ship.handoff_id]
     digest.timed_highlights = [(ship.at, _highlight(ship)) for ship in described[:HIGHLIGHTS]]
     for event in found:
         if event.tool and event.kind in ANSWERS:
-            use = ToolUse(1, int(event.kind == Kind.APPROVAL))
+            use = ToolUse(1, int(event.kind == EventKind.APPROVAL))
             digest.tools[event.tool] = digest.tools.get(event.tool, ToolUse()).plus(use)
     return digest
 
@@ -101,14 +103,14 @@ def _summed(key: str, found: Sequence[Event]) -> Digest:
 def _rest_of(kept: str, digest: Digest, found: Sequence[Event], start: int) -> Digest:
     """What a day that Helix digested holds beyond the events that we have of it."""
     from_helix = Counter(event.kind for event in found if event.origin.startswith(HELIX))
-    if from_helix.keys() - {Kind.SHIP_INTENT}:
+    if from_helix.keys() - {EventKind.SHIP_INTENT}:
         return Digest(digest.key)
     try:
         rest = read_day(digest.key, json.loads(kept), start, Redactor())
     except (InvalidInput, ValueError):
         # An export that was edited by hand must not stop every later refresh.
         return Digest(digest.key)
-    rest.ship_intents = max(rest.ship_intents - from_helix[Kind.SHIP_INTENT], 0)
+    rest.ship_intents = max(rest.ship_intents - from_helix[EventKind.SHIP_INTENT], 0)
     committed = _committed(found)
     if repeated := (committed & Counter(rest.highlights)).total():
         rest.ships = max(rest.ships - repeated, 0)

@@ -23,8 +23,8 @@ from aidememo_store.activity.digests import origins
 from aidememo_store.activity.digests.calendar import END_OF_TIME, SLOT, Calendar
 from aidememo_store.activity.digests.days import encoded, make_day
 from aidememo_store.activity.digests.events import add_events
-from aidememo_store.activity.digests.marks import Marks, load_marks, save_marks
 from aidememo_store.activity.digests.patterns import relearn
+from aidememo_store.activity.digests.progress import DigestProgress, load_marks, save_marks
 from aidememo_store.activity.digests.sightings import Subject, recount, replace_sightings, seen_in
 from aidememo_store.activity.digests.tables import (
     days,
@@ -90,11 +90,11 @@ def advance(tx: Transaction, source_id: str, calendar: Calendar) -> Refreshed:
     return Refreshed(added, remade)
 
 
-def _read_log(tx: Transaction, source_id: str, marks: Marks) -> tuple[Marks, int]:
+def _read_log(tx: Transaction, source_id: str, marks: DigestProgress) -> tuple[DigestProgress, int]:
     made = origins.changes_after(tx, source_id, marks.seq)
     moves = (change.seq for change in made if change.kind == ChangeKind.SOURCE)
     if (moved_seq := max(moves, default=0)) > marks.moved_seq:
-        return _read_log(tx, source_id, Marks(moved_seq=moved_seq, error=marks.error))
+        return _read_log(tx, source_id, DigestProgress(moved_seq=moved_seq, error=marks.error))
     seq = made[-1].seq if len(made) == origins.BATCH else tx.last_seq()
     return marks._replace(seq=seq), add_events(tx, source_id, origins.events_of(tx, made))
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ClauseElement, ColumnElement, bindparam, case, func, select
 
 from aidememo_store.activity.digests.tables import events
-from aidememo_store.activity.digests.values import ANSWERS, COMMIT, Event, Kind, Report
+from aidememo_store.activity.digests.values import ANSWERS, COMMIT, Event, EventKind, EventReport
 from aidememo_store.base import limits
 from aidememo_store.base.caller import View
 from aidememo_store.base.errors import InvalidInput
@@ -23,12 +23,12 @@ _FILES = Event._fields.index("files")
 
 def parse_kind(name: str) -> str:
     try:
-        return Kind(name.strip().lower().replace("-", "_")).value
+        return EventKind(name.strip().lower().replace("-", "_")).value
     except ValueError:
-        raise InvalidInput(f"unknown kind {quoted(name)}; use {', '.join(Kind)}") from None
+        raise InvalidInput(f"unknown kind {quoted(name)}; use {', '.join(EventKind)}") from None
 
 
-def checked(report: Report, origin: str, redactor: Redactor, now: int, zone: Zone) -> Event:
+def checked(report: EventReport, origin: str, redactor: Redactor, now: int, zone: Zone) -> Event:
     at = now if report.at is None else parse_time(report.at, "at", now, zone)
     if not 0 <= at <= now + DAY:
         raise InvalidInput(f"at {quoted(str(report.at))} is before 1970 or in the future")
@@ -48,10 +48,10 @@ def checked(report: Report, origin: str, redactor: Redactor, now: int, zone: Zon
 
 
 def require_detail(event: Event) -> None:
-    if event.kind in (*ANSWERS, Kind.ABORT):
+    if event.kind in (*ANSWERS, EventKind.ABORT):
         if not event.tool:
             raise InvalidInput(f"{event.kind} needs a tool")
-    elif not (event.message or (event.kind == Kind.SHIP_INTENT and event.intent)):
+    elif not (event.message or (event.kind == EventKind.SHIP_INTENT and event.intent)):
         raise InvalidInput(f"{event.kind} needs a message")
 
 

@@ -17,12 +17,12 @@ from aidememo_store.activity.digests.kept_days import read_day, whole_number, wr
 from aidememo_store.activity.digests.patterns import add_feedback
 from aidememo_store.activity.digests.sightings import pattern_id, recurring_subject
 from aidememo_store.activity.digests.tables import kept_days, pattern_feedback
-from aidememo_store.activity.digests.values import HELIX, Event, Kind, Report, Rule
+from aidememo_store.activity.digests.values import HELIX, Event, EventKind, EventReport, PatternRule
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.documents import parse_json
 from aidememo_store.base.errors import InvalidInput, NotFound
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.limits import LINE_BYTES
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.store_files import open_binary
@@ -33,7 +33,7 @@ from aidememo_store.db.transaction import Transaction
 
 _STATE, _INTENTS = "cipher-state.jsonl", "metrics/ships.log"
 _DAYS, _PATTERNS = "memory/days", "memory/patterns.jsonl"
-_TYPES = Kind.SHIP, Kind.APPROVAL, Kind.REJECTION, Kind.ABORT
+_TYPES = EventKind.SHIP, EventKind.APPROVAL, EventKind.REJECTION, EventKind.ABORT
 _PATTERN = re.compile(r"\s*(?:\[learned\]\s*)?\[(tool|file|recurring)\]\s*(\S.*)", re.I | re.S)
 _COUNTS = re.compile(r"\([^()]*\d ?(?:x|×|days?|times)\)\s*$")
 _MOST_REJECTIONS = 1000
@@ -51,7 +51,7 @@ class _Feedback(NamedTuple):
 
 def import_helix(
     db: Database, caller: Caller, path: Path, calendar: Calendar, dry_run: bool
-) -> Imported:
+) -> ImportReport:
     caller.refuse_bound("import")
     folder = path / ".aide" if (path / ".aide").is_dir() else path
     if not any((folder / name).exists() for name in (_STATE, _INTENTS, _DAYS, _PATTERNS)):
@@ -94,13 +94,13 @@ class _Reader:
     def __init__(self, folder: Path, calendar: Calendar, now: int, zone: Zone) -> None:
         self._folder, self._calendar, self._now, self._zone = folder, calendar, now, zone
         self._alike = Counter[str]()
-        self.report, self.redactor, self.ignored = Imported(), Redactor(), Counter[str]()
+        self.report, self.redactor, self.ignored = ImportReport(), Redactor(), Counter[str]()
         self.events: list[Event] = []
         self.days: dict[str, str] = {}
         self.feedback: dict[tuple[str, str], _Feedback] = {}
         self._each_line(_STATE, self._state)
         self._read_days()
-        self._each_line(_INTENTS, lambda record: self._event(Kind.SHIP_INTENT, record))
+        self._each_line(_INTENTS, lambda record: self._event(EventKind.SHIP_INTENT, record))
         self._each_line(_PATTERNS, self._pattern)
 
     def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
@@ -139,7 +139,7 @@ class _Reader:
         if (at := self._time(record, "at")) is None:
             raise InvalidInput("at is missing")
         files = record.get("files")
-        report = Report(
+        report = EventReport(
             kind,
             _text(record, "message") or _text(record, "summary"),
             _text(record, "tool"),
@@ -180,7 +180,7 @@ class _Reader:
         if (found := _PATTERN.match(text)) is None:
             raise InvalidInput("text does not begin with [tool], [file] or [recurring]")
         rule, rest = found[1].lower(), found[2]
-        if rule == Rule.RECURRING:
+        if rule == PatternRule.RECURRING:
             subject = recurring_subject(one_line(_COUNTS.sub("", rest)).strip('"'))
         else:
             subject = rest.split()[0].strip("`\"':,")

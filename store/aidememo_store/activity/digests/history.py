@@ -19,13 +19,13 @@ from aidememo_store.activity.digests.tables import digest_marks, patterns, sight
 from aidememo_store.activity.digests.values import (
     RECENT_DAYS,
     Digest,
+    DigestStatus,
     Event,
     Pattern,
+    PatternEvidence,
+    PatternState,
     Rollup,
-    Sighting,
     Span,
-    State,
-    Status,
     rolled_up,
 )
 from aidememo_store.base.caller import Caller
@@ -36,7 +36,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.visibility import visible
 
 
-class History:
+class DigestHistory:
     """`since` and `until` are local dates, both included, or durations such as `7d`."""
 
     def __init__(
@@ -90,7 +90,7 @@ class History:
         with self._db.read() as tx:
             return list(map(self._rollup, self._final(_keys(active_dates(tx, self._view), span))))
 
-    def patterns(self, state: State | None = None) -> list[Pattern]:
+    def patterns(self, state: PatternState | None = None) -> list[Pattern]:
         with self._db.read() as tx:
             found = patterns_in(tx, self._view, self.today)
         return [pattern for pattern in found if state in (None, pattern.state)]
@@ -107,15 +107,15 @@ class History:
             raise InvalidInput(f"several sources have the pattern {found[0].id}; name the source")
         return found[0]
 
-    def evidence(self, pattern: Pattern) -> list[Sighting]:
+    def evidence(self, pattern: Pattern) -> list[PatternEvidence]:
         """The newest day first."""
-        seen = select(*sightings.c[Sighting._fields]).where(visible(sightings, self._view))
+        seen = select(*sightings.c[PatternEvidence._fields]).where(visible(sightings, self._view))
         seen = seen.filter_by(source_id=pattern.source_id, rule=pattern.rule)
         seen = seen.filter_by(subject=pattern.subject).order_by(sightings.c.date.desc())
         with self._db.read() as tx:
-            return [Sighting(*row) for row in tx.rows(seen)]
+            return [PatternEvidence(*row) for row in tx.rows(seen)]
 
-    def status(self, failure: str | None) -> Status:
+    def status(self, failure: str | None) -> DigestStatus:
         marked = select(*digest_marks.c["refreshed_at", "error"])
         marked = marked.where(visible(digest_marks, self._view)).order_by(digest_marks.c.source_id)
         with self._db.read() as tx:
@@ -124,11 +124,11 @@ class History:
         error = "; ".join(filter(None, (failure, *(problem for _, problem in marks)))) or None
         if error and self._caller.bound:
             error = "the last refresh was incomplete; the server's operator can see why"
-        return Status(
+        return DigestStatus(
             len(dates),
             len(self._final(_keys(dates, "month"))),
             len(self._final(_keys(dates, "year"))),
-            {state: states[state] for state in State},
+            {state: states[state] for state in PatternState},
             max(filter(None, (at for at, _ in marks)), default=None),
             error,
         )

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from sqlalchemy import ClauseElement, Table, and_, bindparam, or_, select
 
-from aidememo_store.activity.digests.values import Event, Kind
+from aidememo_store.activity.digests.values import Event, EventKind
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
@@ -23,13 +23,13 @@ from aidememo_store.work.learning.values import RunStatus
 BATCH = 2000
 """The kind of change that renames or merges a source."""
 
-_VERDICTS: dict[str, Kind] = {
-    ChangeAction.APPROVED: Kind.APPROVAL,
-    ChangeAction.REJECTED: Kind.REJECTION,
+_VERDICTS: dict[str, EventKind] = {
+    ChangeAction.APPROVED: EventKind.APPROVAL,
+    ChangeAction.REJECTED: EventKind.REJECTION,
 }
-_DECISIONS: dict[str, Kind] = {
-    ChangeAction.APPROVE: Kind.APPROVAL,
-    ChangeAction.REJECT: Kind.REJECTION,
+_DECISIONS: dict[str, EventKind] = {
+    ChangeAction.APPROVE: EventKind.APPROVAL,
+    ChangeAction.REJECT: EventKind.REJECTION,
 }
 
 
@@ -49,7 +49,7 @@ def _workflows(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
             yield Event(
                 session_id,
                 change.at,
-                Kind.SHIP_INTENT.value,
+                EventKind.SHIP_INTENT.value,
                 _who(change),
                 intent="workflow",
                 session_id=session_id,
@@ -86,12 +86,12 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
             if step.action == ChangeAction.ACCEPT:
                 attempt, began_at = attempt + 1, step.at
             elif step.action == ChangeAction.DISPATCH:
-                yield event._replace(kind=Kind.SHIP_INTENT.value, intent="handoff")
+                yield event._replace(kind=EventKind.SHIP_INTENT.value, intent="handoff")
             elif step.action == ChangeAction.SUCCEEDED:
                 receiver = _who(step)
-                yield event._replace(kind=Kind.SHIP.value, began_at=began_at)
+                yield event._replace(kind=EventKind.SHIP.value, began_at=began_at)
             elif step.action == ChangeAction.FAILED:
-                yield event._replace(kind=Kind.ABORT.value, tool=tool)
+                yield event._replace(kind=EventKind.ABORT.value, tool=tool)
             # An agent may judge what it sent. Only the operator judges for another sender.
             elif step.action in _VERDICTS and (step.person or step.actor_id != sender):
                 if step.action == ChangeAction.APPROVED and _who(step) in (receiver, to_actor):
@@ -109,7 +109,7 @@ def _runs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
             yield Event(
                 f"run:{run.run_id}",
                 run.finished_at or run.started_at,
-                Kind.ABORT.value,
+                EventKind.ABORT.value,
                 run.actor_id,
                 tool=tool.removesuffix(":"),
                 session_id=run.session_id,

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Table, delete, func, select
 
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.tables import pattern_feedback, patterns
-from aidememo_store.activity.digests.values import REJECTIONS_TO_DEMOTE, Pattern, State
+from aidememo_store.activity.digests.values import REJECTIONS_TO_DEMOTE, Pattern, PatternState
 from aidememo_store.base.caller import View
 from aidememo_store.base.text import one_line
 from aidememo_store.db.transaction import Transaction
@@ -40,17 +40,17 @@ def _load(
         state = _state(holds and last_seen >= oldest, answers)
         counts = answers.count(True), answers.count(False)
         found.append(Pattern._make((*row[:-1], holds, state, *counts)))
-    order = list(State)
+    order = list(PatternState)
     found.sort(key=lambda one: (one.rule, one.subject, one.source_id))
     found.sort(key=lambda one: (-order.index(one.state), one.strength, one.last_seen), reverse=True)
     return found
 
 
-def _state(is_current: bool, answers: list[bool]) -> State:
+def _state(is_current: bool, answers: list[bool]) -> PatternState:
     if not is_current:
-        return State.ARCHIVED
+        return PatternState.ARCHIVED
     is_refused = answers.count(False) >= REJECTIONS_TO_DEMOTE and not answers[-1]
-    return State.DEMOTED if is_refused else State.ACTIVE
+    return PatternState.DEMOTED if is_refused else PatternState.ACTIVE
 
 
 def last_answered(tx: Transaction, pattern: Pattern) -> int:
@@ -103,6 +103,6 @@ def lines_to_learn(tx: Transaction, source_id: str, calendar: Calendar) -> list[
 def _strongest(found: Iterable[Pattern]) -> Iterable[Pattern]:
     taken = Counter[str]()
     for pattern in found:
-        if pattern.state is State.ACTIVE and taken[pattern.rule] < LINES_PER_RULE:
+        if pattern.state is PatternState.ACTIVE and taken[pattern.rule] < LINES_PER_RULE:
             taken[pattern.rule] += 1
             yield pattern

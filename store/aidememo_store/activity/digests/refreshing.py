@@ -10,7 +10,7 @@ from aidememo_store.activity.digests import commits
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.digesting import advance, is_behind
 from aidememo_store.activity.digests.events import add_events
-from aidememo_store.activity.digests.marks import load_marks, save_marks
+from aidememo_store.activity.digests.progress import load_marks, save_marks
 from aidememo_store.activity.digests.tables import digest_marks, events, kept_days
 from aidememo_store.activity.digests.values import Refreshed
 from aidememo_store.base.caller import View

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aidememo_store.activity.digests.keeper import Keeper
+from aidememo_store.activity.digests.background import BackgroundRefresher
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput, Unavailable
@@ -21,9 +21,15 @@ from aidememo_store.work.learning.learned_lines import is_look_due, learned_line
 
 if TYPE_CHECKING:
     from aidememo_store.activity.digests.calendar import Calendar
-    from aidememo_store.activity.digests.history import History
-    from aidememo_store.activity.digests.values import Pattern, Recorded, Refreshed, Report, Status
-    from aidememo_store.base.imported import Imported
+    from aidememo_store.activity.digests.history import DigestHistory
+    from aidememo_store.activity.digests.values import (
+        DigestStatus,
+        EventReport,
+        Pattern,
+        RecordedEvent,
+        Refreshed,
+    )
+    from aidememo_store.base.imported import ImportReport
     from aidememo_store.repo.workspaces.registry import Workspaces
 
 _UNASKED_LOCK_WAIT_MS = 250
@@ -34,7 +40,7 @@ class Digests:
         self._db = db
         self._settings = settings
         self._due: set[str | None] = set()
-        self._keeper = Keeper(self._refresh_unasked)
+        self._keeper = BackgroundRefresher(self._refresh_unasked)
 
     @cached_property
     def workspaces(self) -> "Workspaces":
@@ -51,14 +57,14 @@ class Digests:
             self._keeper.soon(caller.view)
         return lines
 
-    def history(self, caller: Caller, *, refresh: bool = True) -> "History":
+    def history(self, caller: Caller, *, refresh: bool = True) -> "DigestHistory":
         """A refresh that fails or takes long leaves a notice, and the digests as they were."""
-        from aidememo_store.activity.digests.history import History
+        from aidememo_store.activity.digests.history import DigestHistory
 
         notices = self._keeper.now(caller.view) if refresh and not caller.read_only else []
-        return History(self._db, caller, self._calendar, notices)
+        return DigestHistory(self._db, caller, self._calendar, notices)
 
-    def status(self, caller: Caller) -> "Status":
+    def status(self, caller: Caller) -> "DigestStatus":
         """It only reads."""
         return self.history(caller, refresh=False).status(self._keeper.failure(caller.view))
 
@@ -77,10 +83,12 @@ class Digests:
             raise Unavailable(f"{'; '.join(done.errors)}. Everything else is refreshed")
         return done
 
-    def record(self, caller: Caller, report: "Report", *, from_hook: bool = False) -> "Recorded":
+    def record(
+        self, caller: Caller, report: "EventReport", *, from_hook: bool = False
+    ) -> "RecordedEvent":
         """Only a hook on this machine can know what a person answered."""
         from aidememo_store.activity.digests import events
-        from aidememo_store.activity.digests.values import ANSWERS, Recorded
+        from aidememo_store.activity.digests.values import ANSWERS, RecordedEvent
 
         redactor, source_id = Redactor(), caller.source_id or ""
         origin = f"report:{redactor.name(report.key, 'key') or new_id()}"
@@ -95,7 +103,7 @@ class Digests:
             if is_new := bool(events.add_events(tx, source_id, [event])):
                 tx.log(caller, ChangeKind.EVENT, ChangeAction.RECORD, events.last_num(tx))
         self._keeper.soon(caller.view)
-        return Recorded(event, is_new, redaction_notices(redactor.kinds))
+        return RecordedEvent(event, is_new, redaction_notices(redactor.kinds))
 
     def give_feedback(self, caller: Caller, pattern_id: str, accept: bool) -> "Pattern":
         """Agents' next context reflects it."""
@@ -116,7 +124,9 @@ class Digests:
             relearn(tx, pattern.source_id, self._calendar)
             return history.pattern(pattern_id)
 
-    def import_helix(self, caller: Caller, path: Path | None, dry_run: bool = False) -> "Imported":
+    def import_helix(
+        self, caller: Caller, path: Path | None, dry_run: bool = False
+    ) -> "ImportReport":
         """From a workspace, by default the current folder, or from its `.aide`."""
         from aidememo_store.activity.digests.helix import import_helix
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from sqlalchemy import BigInteger, ClauseElement, bindparam, cast, delete, func, select, update
 
 from aidememo_store.activity.digests.tables import patterns, sightings
-from aidememo_store.activity.digests.values import SHIPPED, Digest, Rule, ToolUse
+from aidememo_store.activity.digests.values import SHIPPED, Digest, PatternRule, ToolUse
 from aidememo_store.base.limits import NAME_BYTES
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Row, Transaction
@@ -33,9 +33,9 @@ def recurring_subject(highlight: str) -> str:
 
 
 def _holds(rule: str, uses: int, approvals: int, days: int) -> bool:
-    if rule == Rule.TOOL:
+    if rule == PatternRule.TOOL:
         return uses >= _TOOL_USES and approvals * 100 >= uses * _APPROVED_PERCENT
-    return days >= (_FILE_DAYS if rule == Rule.FILE else _RECURRING_DAYS)
+    return days >= (_FILE_DAYS if rule == PatternRule.FILE else _RECURRING_DAYS)
 
 
 def seen_in(digest: Digest, shipped: Counter[str]) -> dict[Subject, ToolUse]:
@@ -46,10 +46,10 @@ def seen_in(digest: Digest, shipped: Counter[str]) -> dict[Subject, ToolUse]:
         if not any(f"/{path}".endswith(f"/{name}") for path in shipped)
     )
     repeated = Counter(map(recurring_subject, digest.highlights))
-    seen = {(Rule.TOOL.value, tool): use for tool, use in digest.tools.items()}
-    seen |= {(Rule.FILE.value, name): ToolUse(n) for name, n in (shipped + named).items()}
+    seen = {(PatternRule.TOOL.value, tool): use for tool, use in digest.tools.items()}
+    seen |= {(PatternRule.FILE.value, name): ToolUse(n) for name, n in (shipped + named).items()}
     seen |= {
-        (Rule.RECURRING.value, text): ToolUse(count)
+        (PatternRule.RECURRING.value, text): ToolUse(count)
         for text, count in repeated.items()
         if len(text) >= _SHORTEST
     }

@@ -17,7 +17,7 @@ COMMIT, HELIX = "commit:", "helix:"
 """How the origins of these events begin."""
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     SHIP = "ship"
     SHIP_INTENT = "ship_intent"
     APPROVAL = "approval"
@@ -25,23 +25,23 @@ class Kind(StrEnum):
     ABORT = "abort"
 
 
-ANSWERS = Kind.APPROVAL, Kind.REJECTION
+ANSWERS = EventKind.APPROVAL, EventKind.REJECTION
 """Only a person gives these."""
 
 
-class Rule(StrEnum):
+class PatternRule(StrEnum):
     TOOL = "tool"
     FILE = "file"
     RECURRING = "recurring"
 
 
-class State(StrEnum):
+class PatternState(StrEnum):
     ACTIVE = "active"
     DEMOTED = "demoted"
     ARCHIVED = "archived"
 
 
-class Report(NamedTuple):
+class EventReport(NamedTuple):
     """An event as someone tells it."""
 
     kind: str
@@ -77,7 +77,7 @@ class Event(NamedTuple):
         return ": ".join(filter(None, (self.tool or self.intent, self.message)))
 
 
-class Recorded(NamedTuple):
+class RecordedEvent(NamedTuple):
     event: Event
     is_new: bool
     notices: list[str]
@@ -138,7 +138,7 @@ def rolled_up(key: str, days: Sequence[Digest]) -> Digest:
     return total
 
 
-class Sighting(NamedTuple):
+class PatternEvidence(NamedTuple):
     """One day's evidence for a pattern."""
 
     date: str
@@ -157,18 +157,18 @@ class Pattern(NamedTuple):
     first_seen: str
     last_seen: str
     holds: bool
-    state: State
+    state: PatternState
     accepted: int
     rejected: int
     """How often a person has said so."""
 
     @property
     def strength(self) -> int:
-        return self.approvals if self.rule == Rule.TOOL else self.days
+        return self.approvals if self.rule == PatternRule.TOOL else self.days
 
     @property
     def evidence(self) -> str:
-        if self.rule == Rule.TOOL:
+        if self.rule == PatternRule.TOOL:
             rate = self.approvals / max(self.uses, 1)
             return f"{plural(self.uses, 'use')}, {rate:.0%} approved"
         return f"on {plural(self.days, 'day')}"
@@ -180,21 +180,21 @@ class Pattern(NamedTuple):
     @property
     def standing(self) -> str:
         """Its state, and why."""
-        if self.state is State.ARCHIVED:
+        if self.state is PatternState.ARCHIVED:
             why = "it was last seen over 30 days ago" if self.holds else "its rule no longer holds"
             return f"Archived: {why}."
-        if self.state is State.DEMOTED:
+        if self.state is PatternState.DEMOTED:
             return f"Demoted: rejected {self.rejected} times. Accepting it brings it back."
         left = max(REJECTIONS_TO_DEMOTE - self.rejected, 1)
         more = plural(left, "more rejection" if self.rejected else "rejection")
         return f"Active: {more} would keep it from agents."
 
 
-class Status(NamedTuple):
+class DigestStatus(NamedTuple):
     days: int
     months: int
     years: int
-    patterns: Mapping[State, int]
+    patterns: Mapping[PatternState, int]
     last_refresh: int | None
     """The last one that found something new."""
     last_error: str | None

@@ -1,6 +1,6 @@
 """The project profile: a source's current facts by type, as Markdown."""
 
-from aidememo_store.activity.recall.values import Profile
+from aidememo_store.activity.recall.values import ProjectProfile
 from aidememo_store.base import markdown
 from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.types import FactType
@@ -26,7 +26,7 @@ def outlasts_its_session(fact: Fact) -> bool:
 
 def render_profile(
     facts: list[Fact], entities: list[Entity], omitted: int, include_sessions: bool
-) -> Profile:
+) -> ProjectProfile:
     text = markdown.document(
         "# AideMemo Project Profile",
         markdown.section("## Evidence Contract", _CONTRACT),
@@ -42,7 +42,7 @@ def render_profile(
             for kind in SECTIONS
         ),
     )
-    return Profile(len(facts), len(entities), text)
+    return ProjectProfile(len(facts), len(entities), text)
 
 
 def _entity_line(entity: Entity) -> str:

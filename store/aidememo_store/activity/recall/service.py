@@ -8,8 +8,8 @@ from aidememo_store.activity.digests.service import Digests
 from aidememo_store.activity.recall import profile
 from aidememo_store.activity.recall.values import (
     PROFILE_FACTS,
-    Context,
-    Profile,
+    AgentContext,
+    ProjectProfile,
     QueryMode,
     Topic,
     Workflow,
@@ -25,7 +25,7 @@ from aidememo_store.memory.facts.values import CURRENT, DISCREDITED, Fact, FactF
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sessions.reading import names_a_session
 from aidememo_store.search.service import Search, lead
-from aidememo_store.search.values import Found
+from aidememo_store.search.values import SearchResult
 from aidememo_store.work.sessions.service import Sessions
 
 _PERSONAL_TYPES = (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR)
@@ -63,7 +63,7 @@ class Recall:
     ) -> Topic:
         check_text(topic, "topic", QUERY_BYTES)
         check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
-        found = Found()
+        found = SearchResult()
         if mode is QueryMode.LOCAL:
             depth = max(depth, 1)
         else:
@@ -88,7 +88,7 @@ class Recall:
         recent_days: int = 7,
         depth: int = 2,
         keywords_only: bool = False,
-    ) -> Context:
+    ) -> AgentContext:
         """What an agent should know at the start of a turn. Every list is newest first."""
         check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
         pinned, recent, *by_type = self._facts.newest_of_each(
@@ -102,14 +102,14 @@ class Recall:
         personal = list(chain.from_iterable(by_type))
         learned = self._digests.learned(caller)
         if not topic or topic.isspace():
-            return Context(pinned, personal, recent, None, [], [], learned)
+            return AgentContext(pinned, personal, recent, None, [], [], learned)
         about = self.query(
             caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
         )
         names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
         lessons = self._about(caller, names, FactType.LESSON)
         errors = self._about(caller, names, FactType.ERROR)
-        return Context(pinned, personal, recent, about, lessons, errors, learned)
+        return AgentContext(pinned, personal, recent, about, lessons, errors, learned)
 
     def start_workflow(
         self,
@@ -150,7 +150,7 @@ class Recall:
 
     def profile(
         self, caller: Caller, limit: int = PROFILE_FACTS, include_sessions: bool = False
-    ) -> Profile:
+    ) -> ProjectProfile:
         """The newest facts of each type, taken in turns so that no type crowds out another."""
         check_counts(limit=limit)
         columns = [
@@ -169,7 +169,7 @@ class Recall:
         self,
         caller: Caller,
         topic: str,
-        found: Found,
+        found: SearchResult,
         where: FactFilter,
         depth: int,
         recent_limit: int,

@@ -38,7 +38,7 @@ class Topic:
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class AgentContext:
     pinned: list[Fact]
     personalisation: list[Fact]
     recent: list[Fact]
@@ -60,7 +60,7 @@ class Workflow:
     learned: list[str]
 
 
-class Profile(NamedTuple):
+class ProjectProfile(NamedTuple):
     fact_count: int
     entity_count: int
     markdown: str

@@ -7,7 +7,7 @@ from aidememo_store.base.credentials import named, nearby, placed, tokens
 from aidememo_store.base.credentials.hints import LONG_WORD
 
 
-class Found(NamedTuple):
+class FoundCredential(NamedTuple):
     start: int
     end: int
     kind: str
@@ -35,17 +35,17 @@ _RULES = (
 _ESCAPE = re.compile(r"(?:\x1b|\\(?:e|033|x1[bB]|u001[bB]))\[[\d;]{0,20}[mK]|\\{1,2}[nrt]")
 
 
-def find_credentials(text: str) -> list[Found]:
+def find_credentials(text: str) -> list[FoundCredential]:
     """In order, and without overlaps."""
     plain = _ESCAPE.sub(_blanked, text)
     lower = plain.lower()
     found = [
-        Found(start, end, kind)
+        FoundCredential(start, end, kind)
         for kind, rule, hint in _RULES
         if hint is None or hint.search(lower)
         for start, end in rule(plain)
     ]
-    joined: list[Found] = []
+    joined: list[FoundCredential] = []
     for one in sorted(found, key=lambda one: one.start):
         if joined and one.start <= joined[-1].end:
             joined[-1] = joined[-1]._replace(end=max(one.end, joined[-1].end))

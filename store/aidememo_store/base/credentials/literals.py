@@ -25,7 +25,7 @@ _CODE = re.compile(
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
-class Literal(NamedTuple):
+class ValueLiteral(NamedTuple):
     start: int
     end: int
     text: str
@@ -38,7 +38,7 @@ class Literal(NamedTuple):
         return self.start + len(_trimmed(_bare(text, self.start, len(text))))
 
 
-def literal_at(text: str, position: int) -> Literal | None:
+def literal_at(text: str, position: int) -> ValueLiteral | None:
     """None if there is nothing there, or an expression."""
     opening = _OPENING.match(text, position)
     assert opening
@@ -48,13 +48,13 @@ def literal_at(text: str, position: int) -> Literal | None:
         closing = _CLOSING.get(quote, quote)
         end = (line if quote[0] == "\\" else line.replace("\\" + closing, "__")).find(closing)
         if end >= 0:
-            return Literal(start, start + end, line[:end], quote[-1]) if end else None
+            return ValueLiteral(start, start + end, line[:end], quote[-1]) if end else None
     value = _bare(text, start, start + JUDGED)
     if not quote and _CODE.match(value):
         return None
     if len(value) < JUDGED:
         value = _trimmed(value)
-    return Literal(start, start + len(value), value) if value else None
+    return ValueLiteral(start, start + len(value), value) if value else None
 
 
 def _bare(text: str, start: int, end: int) -> str:

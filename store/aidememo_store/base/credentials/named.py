@@ -4,9 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aidememo_store.base.credentials.literals import Literal, literal_at
-from aidememo_store.base.credentials.names import Holds, Name, lowered, name_around, read_name
-from aidememo_store.base.credentials.verdict import Bond, is_secret, is_variable
+from aidememo_store.base.credentials.literals import ValueLiteral, literal_at
+from aidememo_store.base.credentials.names import (
+    JudgedName,
+    NameMeaning,
+    lowered,
+    name_around,
+    read_name,
+)
+from aidememo_store.base.credentials.verdict import Attachment, is_secret, is_variable
 
 
 class _Joint(NamedTuple):
@@ -72,7 +78,7 @@ _MORE_WORDS = re.compile(r" \w++(?![:=])")
 _LINE_END = re.compile(r"[ \t]{0,40}+(?:$|[\r\n#])")
 # As in "tests pass 50/50", "PASS: TestLogin2" and the command `passwd deploy2`.
 _NO_NAMES = {("pass", ""), ("Pass", ""), ("PASS", ""), ("PASS", ":"), ("passwd", "")}
-_PASSWORD = Name(Holds.PASSWORD, is_exact=True, is_compound=False, is_constant=False)
+_PASSWORD = JudgedName(NameMeaning.PASSWORD, is_exact=True, is_compound=False, is_constant=False)
 
 
 def named_secrets(text: str) -> Iterator[tuple[int, int]]:
@@ -107,12 +113,14 @@ def _joints(text: str, name_end: int) -> Iterator[_Joint]:
         yield from (_Joint("", found.end()) for found in loose if found)
 
 
-def _secret_after(text: str, name_start: int, name: Name, joint: _Joint) -> Literal | None:
+def _secret_after(
+    text: str, name_start: int, name: JudgedName, joint: _Joint
+) -> ValueLiteral | None:
     value = literal_at(text, joint.end)
     if value and (scheme := _SCHEME.match(text, value.start)):
         value = literal_at(text, scheme.end())
-        if name.holds is Holds.UNSURE:
-            name = name._replace(holds=Holds.SECRET)
+        if name.holds is NameMeaning.UNSURE:
+            name = name._replace(holds=NameMeaning.SECRET)
     if value is None:
         return None
     if name.words[-1:] == ("auth",) and name.is_constant and (user := _USER.match(value.text)):
@@ -124,23 +132,25 @@ def _secret_after(text: str, name_start: int, name: Name, joint: _Joint) -> Lite
     return value if bond and is_secret(name, bond, value.text) else None
 
 
-def _bond(text: str, name_start: int, name: Name, joint: _Joint, value: Literal) -> Bond | None:
+def _bond(
+    text: str, name_start: int, name: JudgedName, joint: _Joint, value: ValueLiteral
+) -> Attachment | None:
     """None if the value is a variable."""
     if not joint.sign:
-        is_flag = text.startswith("--", name_start) and name.holds is Holds.PASSWORD
+        is_flag = text.startswith("--", name_start) and name.holds is NameMeaning.PASSWORD
         is_given = is_flag or (name.is_constant and text[joint.end - 1] == " ")
-        return Bond.CERTAIN if is_given and value.quote in ('"', "'") else Bond.LOOSE
+        return Attachment.CERTAIN if is_given and value.quote in ('"', "'") else Attachment.LOOSE
     if value.quote:
         is_prose = value.quote == "`" and joint.sign == ":" and not name.is_constant
-        return Bond.LIKELY if is_prose else Bond.CERTAIN
+        return Attachment.LIKELY if is_prose else Attachment.CERTAIN
     is_tight = joint.sign == "=" and not joint.is_spaced
     if is_tight and name.is_constant:
-        return Bond.CERTAIN
+        return Attachment.CERTAIN
     is_argument = text.startswith((",", ")") if is_tight else (",", ")", ";"), value.end)
     if is_variable(value.text, is_argument or (joint.sign == "=" and joint.is_spaced), name):
         return None
     if is_tight:
-        return Bond.LIKELY if is_argument else Bond.CERTAIN
+        return Attachment.LIKELY if is_argument else Attachment.CERTAIN
     # In YAML or an INI file, unlike in prose, a setting has its line to itself.
     before = text[max(name_start - 40, 0) : name_start].rpartition("\n")[2]
     is_setting = not before.strip(" \t-+0123456789→") and (
@@ -150,4 +160,4 @@ def _bond(text: str, name_start: int, name: Name, joint: _Joint, value: Literal)
     if name.is_constant:
         # Unlike "DB_PASSWORD: protects the database".
         is_given = not _MORE_WORDS.match(text, value.end) or _STEM.search(value.text) is not None
-    return Bond.CERTAIN if is_given else Bond.LIKELY
+    return Attachment.CERTAIN if is_given else Attachment.LIKELY

@@ -9,7 +9,7 @@ from aidememo_store.base.credentials import vocabulary
 from aidememo_store.base.credentials.values import words_in
 
 
-class Holds(Enum):
+class NameMeaning(Enum):
     PASSWORD = auto()
     """Chosen by a person, so it may look like anything."""
     SECRET = auto()
@@ -18,8 +18,8 @@ class Holds(Enum):
     """A `key`, `auth` or `sig`: only a random value makes it a secret."""
 
 
-class Name(NamedTuple):
-    holds: Holds
+class JudgedName(NamedTuple):
+    holds: NameMeaning
     is_exact: bool
     """No word of unknown meaning follows, as one does in `password_sent`."""
     is_compound: bool
@@ -52,7 +52,7 @@ def name_around(text: str, word: re.Match[str], earliest: int) -> tuple[int, int
 
 
 @lru_cache(maxsize=1024)
-def read_name(name: str) -> Name | None:
+def read_name(name: str) -> JudgedName | None:
     """None unless the name suggests a credential. Its last such word decides."""
     # In `token.expiry`, only the last part names the value.
     words = words_in(name.rpartition(".")[2] if not name.lower().endswith(".key") else name)
@@ -62,24 +62,24 @@ def read_name(name: str) -> Name | None:
             after = {one for one in words[place + 1 :] if not one.isdigit()} - vocabulary.STAGES
             if word == "secret" and after == {"id"}:
                 # Vault's is a credential, and AWS's a name.
-                holds, after = Holds.SECRET if "vault" in words else Holds.UNSURE, set()
+                holds, after = NameMeaning.SECRET if "vault" in words else NameMeaning.UNSURE, set()
             if after & vocabulary.ATTRIBUTES or before in vocabulary.OPEN:
                 return None
             is_compound = len(words) > 1 or "." in name or word not in vocabulary.OF_CREDENTIALS
-            return Name(holds, not after, is_compound, name.isupper(), tuple(words))
+            return JudgedName(holds, not after, is_compound, name.isupper(), tuple(words))
     return None
 
 
-def _held_by(before: str, word: str) -> Holds | None:
+def _held_by(before: str, word: str) -> NameMeaning | None:
     if found := _PASSWORD.fullmatch(word):
         is_other = found[2] == "pass" and (found[1] or before) in vocabulary.NOT_PASSWORDS
-        return None if is_other else Holds.PASSWORD
+        return None if is_other else NameMeaning.PASSWORD
     if word.endswith(("secret", "token")) or word in _CREDENTIALS or (before and word == "pat"):
-        return Holds.SECRET
+        return NameMeaning.SECRET
     if word.endswith("key"):
         if (word[:-3] or before).endswith(tuple(vocabulary.KEYS_THAT_UNLOCK)):
-            return Holds.SECRET
-        return Holds.UNSURE if word == "key" else None
+            return NameMeaning.SECRET
+        return NameMeaning.UNSURE if word == "key" else None
     if word == "keys" and before in vocabulary.KEYS_THAT_UNLOCK:
-        return Holds.UNSURE
-    return Holds.UNSURE if word in _UNSURE else None
+        return NameMeaning.UNSURE
+    return NameMeaning.UNSURE if word in _UNSURE else None

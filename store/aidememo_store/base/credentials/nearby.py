@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from aidememo_store.base.credentials.literals import literal_at
-from aidememo_store.base.credentials.names import Holds, lowered, name_around, read_name
-from aidememo_store.base.credentials.values import JUDGED, Look, is_hexadecimal, look_of
+from aidememo_store.base.credentials.names import NameMeaning, lowered, name_around, read_name
+from aidememo_store.base.credentials.values import JUDGED, SecretLikeness, is_hexadecimal, look_of
 
 _REACH = 70
 _CUE = re.compile(
@@ -47,8 +47,11 @@ def unnamed_secrets(text: str) -> Iterator[tuple[int, int]]:
         name_start, position = name_around(text, cue, position)
         name = read_name(text[name_start:position])
         holds = name.holds if name and name.is_exact else None
-        of_login = holds is Holds.PASSWORD or cue[0].startswith(_OF_LOGINS)
-        of_key = holds in (Holds.PASSWORD, Holds.SECRET) or cue[0] in (*_OF_KEYS, "login")
+        of_login = holds is NameMeaning.PASSWORD or cue[0].startswith(_OF_LOGINS)
+        of_key = holds in (NameMeaning.PASSWORD, NameMeaning.SECRET) or cue[0] in (
+            *_OF_KEYS,
+            "login",
+        )
         if not (of_login or of_key):
             continue
         for start in _START.finditer(text, position, position + _REACH + 8):
@@ -65,21 +68,23 @@ def secrets_named_afterwards(text: str) -> Iterator[tuple[int, int]]:
     """As in "use … as the password"."""
     for found in _NAMED_AFTERWARDS.finditer(text):
         value = re.split(r"""[\s"'`]""", text[max(found.start() - JUDGED, 0) : found.start()])[-1]
-        if _is_key(value) or (found[1] and len(value) >= 8 and look_of(value) is Look.MIXED):
+        if _is_key(value) or (
+            found[1] and len(value) >= 8 and look_of(value) is SecretLikeness.MIXED
+        ):
             yield found.start() - len(value), found.start()
 
 
 def _is_key(value: str) -> bool:
     """Commits, digests and UUIDs are mentioned next to anything."""
     is_one_value = len(value) >= 24 and not re.search(r"[:%]|=[^=]|^[a-z]{3,8}_", value)
-    return is_one_value and look_of(value) is Look.RANDOM and not is_hexadecimal(value)
+    return is_one_value and look_of(value) is SecretLikeness.RANDOM and not is_hexadecimal(value)
 
 
-def _is_password(value: str, holds: Holds | None) -> bool:
+def _is_password(value: str, holds: NameMeaning | None) -> bool:
     if not 8 <= len(value) <= 40:
         return False
-    is_likely = holds is Holds.PASSWORD and _WORDS_AND_A_NUMBER.fullmatch(value)
+    is_likely = holds is NameMeaning.PASSWORD and _WORDS_AND_A_NUMBER.fullmatch(value)
     is_shaped = is_likely or (
         _STRONG_PASSWORD.fullmatch(value) and not re.search(r"[#@]\d+$", value)
     )
-    return bool(is_shaped) and look_of(value) >= Look.MIXED
+    return bool(is_shaped) and look_of(value) >= SecretLikeness.MIXED

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 from aidememo_store.base.credentials import vocabulary
 from aidememo_store.base.credentials.literals import literal_at
-from aidememo_store.base.credentials.values import JUDGED, UUID, Look, is_random, look_of, words_in
+from aidememo_store.base.credentials.values import (
+    JUDGED,
+    UUID,
+    SecretLikeness,
+    is_random,
+    look_of,
+    words_in,
+)
 
 Spans = Iterator[tuple[int, int]]
 
@@ -81,7 +88,11 @@ def url_passwords(text: str) -> Spans:
 
 def webhooks(text: str) -> Spans:
     found = _WEBHOOK.finditer(text)
-    return (one.span("secret") for one in found if look_of(one["secret"][:JUDGED]) >= Look.MIXED)
+    return (
+        one.span("secret")
+        for one in found
+        if look_of(one["secret"][:JUDGED]) >= SecretLikeness.MIXED
+    )
 
 
 def headers(text: str) -> Spans:
@@ -89,7 +100,7 @@ def headers(text: str) -> Spans:
         value = found["secret"].rstrip(".")
         look = look_of(value[:JUDGED])
         is_encoded = found["basic"] and look and not (value.islower() or value.istitle())
-        if is_encoded or (look >= Look.MIXED and len(value) >= 12):
+        if is_encoded or (look >= SecretLikeness.MIXED and len(value) >= 12):
             yield found.start("secret"), found.start("secret") + len(value)
     for line in _COOKIES.finditer(text):
         for found in _COOKIE.finditer(text, *line.span()):
@@ -108,7 +119,7 @@ def _is_password(value: str) -> bool:
     if value.isdigit():
         return len(value) >= 4
     look, words = look_of(value[:JUDGED]), words_in(value[:JUDGED])
-    if look is Look.WORDS:
+    if look is SecretLikeness.WORDS:
         is_named = not vocabulary.OF_CREDENTIALS.isdisjoint(words)
         return not (is_named and value != "secret")
-    return look is not Look.HARMLESS
+    return look is not SecretLikeness.HARMLESS

@@ -6,7 +6,7 @@ from enum import IntEnum
 from aidememo_store.base.credentials import vocabulary
 
 
-class Look(IntEnum):
+class SecretLikeness(IntEnum):
     HARMLESS = 0
     """A reference, a placeholder, a path, a dotted name, a number, a date or a sentence."""
     WORDS = 1
@@ -63,11 +63,11 @@ def words_in(name: str) -> list[str]:
     return [piece.lower() for piece in _PIECE.findall(name)]
 
 
-def look_of(value: str) -> Look:
+def look_of(value: str) -> SecretLikeness:
     if len(value) < _SHORTEST or _STAND_IN.search(value) or _PATH.match(value):
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     if is_random(value):
-        return Look.RANDOM
+        return SecretLikeness.RANDOM
     # As a sentence may have it: "(50/50", "successfully!".
     value = (
         value.lstrip("(")
@@ -75,27 +75,29 @@ def look_of(value: str) -> Look:
         else re.sub(r"(?<=^[a-z]{4})([a-z]*)!$", r"\1", value)
     )
     if _FIGURE.fullmatch(value) or not _CHUNK.search(value):
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     if _DOTTED.fullmatch(value) and not _ODD_DIGITS.search(value):
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     words = words_in(value)
     if vocabulary.PLACEHOLDERS.intersection(words) or value.lower() in vocabulary.ORDINARY:
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     if _VARIABLE.fullmatch(value) and (
         _NAME.fullmatch(value[1:].strip("-*")) or _is_compound(value)
     ):
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     if " " in value:
         is_passphrase = value.islower() and _NAME.fullmatch(value)
         is_sentence = not vocabulary.ORDINARY.isdisjoint(words) or "pass" in value
-        return Look.WORDS if is_passphrase and not is_sentence else Look.HARMLESS
+        return (
+            SecretLikeness.WORDS if is_passphrase and not is_sentence else SecretLikeness.HARMLESS
+        )
     if not (rest := vocabulary.TECHNICAL.sub("", value).strip("-_/")):
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     if "/" in value and _KEY_LIKE.fullmatch(value) and _share_of_words(value) > 0.6:
-        return Look.HARMLESS
+        return SecretLikeness.HARMLESS
     is_jumble = len(words) > 3 and value.isalpha() and _share_of_words(value) < 0.7
     is_plain = _NAME.fullmatch(re.sub(r"[-_/]{2,}", "-", rest))
-    return Look.WORDS if is_plain and not is_jumble else Look.MIXED
+    return SecretLikeness.WORDS if is_plain and not is_jumble else SecretLikeness.MIXED
 
 
 def is_random(value: str) -> bool:

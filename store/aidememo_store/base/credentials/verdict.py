@@ -4,11 +4,17 @@ import re
 from enum import IntEnum
 
 from aidememo_store.base.credentials import vocabulary
-from aidememo_store.base.credentials.names import Holds, Name, read_name
-from aidememo_store.base.credentials.values import JUDGED, Look, is_hexadecimal, look_of, words_in
+from aidememo_store.base.credentials.names import JudgedName, NameMeaning, read_name
+from aidememo_store.base.credentials.values import (
+    JUDGED,
+    SecretLikeness,
+    is_hexadecimal,
+    look_of,
+    words_in,
+)
 
 
-class Bond(IntEnum):
+class Attachment(IntEnum):
     """How sure it is that the value is the name's."""
 
     LOOSE = 1
@@ -26,54 +32,60 @@ _ASSIGNS = re.compile(r"[A-Za-z_-]++=(?:[^=]|$)")
 def is_secret_under(key: str, value: str) -> bool:
     """For a value that stands by itself, as in JSON."""
     name = read_name(key[-JUDGED:])
-    return name is not None and is_secret(name, Bond.CERTAIN, value[:JUDGED])
+    return name is not None and is_secret(name, Attachment.CERTAIN, value[:JUDGED])
 
 
-def is_secret(name: Name, bond: Bond, value: str) -> bool:
-    if bond is Bond.LOOSE and (not name.is_exact or _ASSIGNS.match(value)):
+def is_secret(name: JudgedName, bond: Attachment, value: str) -> bool:
+    if bond is Attachment.LOOSE and (not name.is_exact or _ASSIGNS.match(value)):
         return False
     look = look_of(value)
-    if look is Look.RANDOM:
+    if look is SecretLikeness.RANDOM:
         # A bare "key" is as often a record's or a cache's.
-        is_named = name.is_compound and name.is_exact and bond is not Bond.LOOSE
-        return name.holds is not Holds.UNSURE or is_named or not is_hexadecimal(value)
-    if name.holds is Holds.PASSWORD:
+        is_named = name.is_compound and name.is_exact and bond is not Attachment.LOOSE
+        return name.holds is not NameMeaning.UNSURE or is_named or not is_hexadecimal(value)
+    if name.holds is NameMeaning.PASSWORD:
         return _is_password(name, bond, value, look)
-    if not name.is_exact or look is Look.HARMLESS or _names_a_secret(value):
+    if not name.is_exact or look is SecretLikeness.HARMLESS or _names_a_secret(value):
         return False
-    if name.holds is Holds.UNSURE:
-        is_variable_of_a_service = name.is_constant and name.is_compound and bond is Bond.CERTAIN
-        is_made_up = look is Look.MIXED and len(value) >= 12 and not _SLUG.fullmatch(value)
+    if name.holds is NameMeaning.UNSURE:
+        is_variable_of_a_service = (
+            name.is_constant and name.is_compound and bond is Attachment.CERTAIN
+        )
+        is_made_up = (
+            look is SecretLikeness.MIXED and len(value) >= 12 and not _SLUG.fullmatch(value)
+        )
         return is_variable_of_a_service and is_made_up
-    if look is Look.MIXED:
-        if bond is Bond.CERTAIN:
+    if look is SecretLikeness.MIXED:
+        if bond is Attachment.CERTAIN:
             return len(value) >= 8
         is_long = len(value) >= (8 if name.is_compound else 12)
-        return bond is Bond.LIKELY and is_long and not _SLUG.fullmatch(value)
+        return bond is Attachment.LIKELY and is_long and not _SLUG.fullmatch(value)
     words = words_in(value)
     is_phrase = len(words) != 2 and vocabulary.STAGES.isdisjoint(words) and "_" not in value
     is_phrase = is_phrase and value.islower() and len(value) >= 10
-    return bond is Bond.CERTAIN and name.is_compound and is_phrase
+    return bond is Attachment.CERTAIN and name.is_compound and is_phrase
 
 
-def is_variable(value: str, is_code: bool, name: Name) -> bool:
+def is_variable(value: str, is_code: bool, name: JudgedName) -> bool:
     """As in `password = new_password2`, `login(password=pw1)` or `password: userInput`."""
-    if not _IDENTIFIER.fullmatch(value) or look_of(value) is Look.RANDOM:
+    if not _IDENTIFIER.fullmatch(value) or look_of(value) is SecretLikeness.RANDOM:
         return False
     if is_code and _names_a_secret(value):
         return True
-    return look_of(value) is Look.WORDS and len(words_in(value)) > 1 and not name.is_constant
+    return (
+        look_of(value) is SecretLikeness.WORDS and len(words_in(value)) > 1 and not name.is_constant
+    )
 
 
-def _is_password(name: Name, bond: Bond, value: str, look: Look) -> bool:
-    is_sure = bond is Bond.CERTAIN and name.is_exact
+def _is_password(name: JudgedName, bond: Attachment, value: str, look: SecretLikeness) -> bool:
+    is_sure = bond is Attachment.CERTAIN and name.is_exact
     if value.isdigit():
         return is_sure and len(value) >= 6
-    if look is Look.MIXED:
+    if look is SecretLikeness.MIXED:
         if is_sure:
             return True
         return len(value) >= 6 and not _names_a_secret(value)
-    if look is Look.HARMLESS or not is_sure:
+    if look is SecretLikeness.HARMLESS or not is_sure:
         return False
     if name.is_constant and name.is_compound:
         # In `RESET_PASSWORD = "reset_password"`, a constant spells itself out.

@@ -15,16 +15,16 @@ from aidememo_store.base.ids import new_ids, short_id
 from aidememo_store.base.text import quoted
 from aidememo_store.db.tables import actors
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.counts import By, count_in, joining
-from aidememo_store.memory.facts.drafts import Checked, Checker
+from aidememo_store.memory.facts.columns import as_columns, note_confidants, searched
+from aidememo_store.memory.facts.counts import CountedBy, count_in, joining
+from aidememo_store.memory.facts.drafts import CheckedDraft, TextChecker
+from aidememo_store.memory.facts.duplicates import Twin, TwinKey, find_twins, twin_key
 from aidememo_store.memory.facts.filling import fill_in
 from aidememo_store.memory.facts.labels import insert_labels
 from aidememo_store.memory.facts.optional import DETAILS, OPTIONAL, fields_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import State
-from aidememo_store.memory.facts.stored import as_columns, note_confidants, searched
 from aidememo_store.memory.facts.tables import facts, occurrences
-from aidememo_store.memory.facts.twins import Twin, TwinKey, find_twins, twin_key
 from aidememo_store.memory.facts.values import (
     DEFAULT_CONFIDENCE,
     DEFAULT_RELEVANCE,
@@ -51,8 +51,8 @@ def add_facts(
 ) -> Added:
     """An error in a `batch` names its item, counting from `first`."""
     limits.check_batch(len(drafts))
-    checker = Checker(tx, caller)
-    checked: list[Checked] = []
+    checker = TextChecker(tx, caller)
+    checked: list[CheckedDraft] = []
     try:
         for draft in drafts:
             checked.append(checker.draft(draft))
@@ -87,13 +87,13 @@ def strangers_among(tx: Transaction, source_id: str | None, readers: Sequence[st
 def _write(
     tx: Transaction,
     writer: Caller,
-    items: list[Checked],
+    items: list[CheckedDraft],
     linker: EntityLinker,
     twins: dict[TwinKey, Twin],
 ) -> None:
     source_id = writer.source_id
-    fresh: list[Checked] = []
-    repeats: list[Checked] = []
+    fresh: list[CheckedDraft] = []
+    repeats: list[CheckedDraft] = []
     # The log gives the items these same numbers, and a new fact takes the number of its change.
     for seq, (item, new_id) in enumerate(
         zip(items, new_ids(len(items)), strict=True), tx.last_seq() + 1
@@ -122,7 +122,9 @@ def _write(
     _apply_repeats(tx, writer, repeats, linker)
 
 
-def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: EntityLinker) -> None:
+def _insert(
+    tx: Transaction, writer: Caller, items: list[CheckedDraft], linker: EntityLinker
+) -> None:
     documents = [
         (item.num, searched(item), linker.refs(item.entities) if item.entities else (), item.tags)
         for item in items
@@ -153,11 +155,11 @@ def _insert(tx: Transaction, writer: Caller, items: list[Checked], linker: Entit
         **_rare_columns(items),
     )
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents if linked or tags])
-    count_in(tx, [item.num for item in items], [By.SOURCE])
-    count_in(tx, [item.num for item in items if item.entities], [By.ENTITY])
+    count_in(tx, [item.num for item in items], [CountedBy.SOURCE])
+    count_in(tx, [item.num for item in items if item.entities], [CountedBy.ENTITY])
 
 
-def _rare_columns(items: list[Checked]) -> dict[str, list[Any]]:
+def _rare_columns(items: list[CheckedDraft]) -> dict[str, list[Any]]:
     parts = list(map(attrgetter(*_RARE), items))
     if not any(map(any, parts)):
         return {}
@@ -166,7 +168,7 @@ def _rare_columns(items: list[Checked]) -> dict[str, list[Any]]:
 
 
 def _apply_repeats(
-    tx: Transaction, writer: Caller, repeats: list[Checked], linker: EntityLinker
+    tx: Transaction, writer: Caller, repeats: list[CheckedDraft], linker: EntityLinker
 ) -> None:
     """A repeat gives the stored fact what it lacks. Its receipt names what could not be given."""
     offers = [(item, parts) for item in repeats if (parts := _given_parts(item, linker))]
@@ -179,7 +181,7 @@ def _apply_repeats(
             item.receipt.fact_type, item.receipt.type_source = stored[item.num].fact_type, "stored"
 
 
-def _given_parts(item: Checked, linker: EntityLinker) -> State:
+def _given_parts(item: CheckedDraft, linker: EntityLinker) -> State:
     receipt = item.receipt
     parts = {
         "fact_type": receipt.fact_type.value if receipt.type_source == "explicit" else None,

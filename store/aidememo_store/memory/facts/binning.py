@@ -9,10 +9,10 @@ from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.duplicates import twin_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise, revisions_of
 from aidememo_store.memory.facts.tables import facts, revisions, successions
-from aidememo_store.memory.facts.twins import twin_of
 from aidememo_store.memory.facts.values import Fact
 
 

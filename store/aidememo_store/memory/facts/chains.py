@@ -34,7 +34,7 @@ from aidememo_store.memory.facts.values import Fact
 _CURRENT = {"superseded_at": None, "superseded_by": None}
 
 
-class Link(NamedTuple):
+class Succession(NamedTuple):
     """When a fact was superseded, and by which."""
 
     at: int
@@ -82,7 +82,7 @@ def mend_chains(
     linked = select(*facts.c["id", "superseded_at", "superseded_by"])
     # A tombstone has no history to agree on, so it is always the end of its chain.
     rows = tx.rows(linked.where(successions, facts.c.purged_at.is_(None)))
-    applied = {fact_id: Link(at or 0, successor_id) for fact_id, at, successor_id in rows}
+    applied = {fact_id: Succession(at or 0, successor_id) for fact_id, at, successor_id in rows}
     overruled, removed = _overruled(tx), _removed(tx)
     links = applied | overruled
     dropped = {_survivor(cycle, links, removed) for cycle in _cycles(links)}
@@ -103,7 +103,7 @@ def _removed(tx: Transaction) -> set[str]:
     return set(tx.column(select(facts.c.id).where(facts.c.deleted_at.is_not(None))))
 
 
-def _overruled(tx: Transaction) -> dict[str, Link]:
+def _overruled(tx: Transaction) -> dict[str, Succession]:
     current = select(*facts.c["num", "id"]).join_from(conflicts, facts)
     ids = tx.mapping(current.where(facts.c.superseded_at.is_(None)))
     found = {}
@@ -111,11 +111,11 @@ def _overruled(tx: Transaction) -> dict[str, Link]:
         if (recorded := recorded_supersede(history)) and recorded["superseded_by"]:
             named = recorded["superseded_by"]
             ours = select(facts.c.id).where(aliases.c.id == named, aliases.c.num == facts.c.num)
-            found[ids[num]] = Link(recorded["superseded_at"], tx.value(ours) or named)
+            found[ids[num]] = Succession(recorded["superseded_at"], tx.value(ours) or named)
     return found
 
 
-def _cycles(links: Mapping[str, Link]) -> Iterator[list[str]]:
+def _cycles(links: Mapping[str, Succession]) -> Iterator[list[str]]:
     walked_from: dict[str, str] = {}
     for start in links:
         path, fact_id = [], start
@@ -127,14 +127,16 @@ def _cycles(links: Mapping[str, Link]) -> Iterator[list[str]]:
             yield path[path.index(fact_id) :]
 
 
-def _survivor(cycle: list[str], links: Mapping[str, Link], removed: set[str]) -> str:
+def _survivor(cycle: list[str], links: Mapping[str, Succession], removed: set[str]) -> str:
     """The latest supersede holds, so its successor stays current, unless that is in the bin."""
     latest = max((links[one].successor_id not in removed, links[one]) for one in cycle)
     return latest[1].successor_id
 
 
 def _stranded(
-    links: Mapping[str, Link], removed: set[str], knowingly: Mapping[str, Collection[str] | None]
+    links: Mapping[str, Succession],
+    removed: set[str],
+    knowingly: Mapping[str, Collection[str] | None],
 ) -> Iterator[str]:
     """The facts nearest to a removed end of their chain that its remover did not know of."""
     before = defaultdict(list)
@@ -151,7 +153,7 @@ def _stranded(
                 yield fact_id
 
 
-def _set_link(tx: Transaction, fact: Fact, link: Link | None) -> bool:
+def _set_link(tx: Transaction, fact: Fact, link: Succession | None) -> bool:
     writer, history = Caller(fact.source_id, operator=True), revisions_of(tx, [fact.num])[fact.num]
     if link is None and not recorded_supersede(history):
         history.append(_record_supersede(tx, fact, history))

@@ -21,12 +21,12 @@ from aidememo_store.memory.facts.binning import (
     removed_end,
     retire_predecessors,
 )
+from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import Revision, State, revise, revisions_of, state_of
 from aidememo_store.memory.facts.successors import draft_like, supersede, writer_like
 from aidememo_store.memory.facts.tables import conflicts, facts
-from aidememo_store.memory.facts.twins import refuse_twin
-from aidememo_store.memory.facts.values import Fact, Side
+from aidememo_store.memory.facts.values import ConflictSide, Fact
 
 _SUBSTANCE = "content", "superseded_at", "superseded_by", "deleted_at"
 
@@ -74,7 +74,7 @@ def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -
     return is_open
 
 
-def sides_of(tx: Transaction, fact: Fact) -> list[Side]:
+def sides_of(tx: Transaction, fact: Fact) -> list[ConflictSide]:
     """The latest first."""
     heads = _heads(revisions_of(tx, [fact.num])[fact.num])
     made = select(*changes.c["seq", "at", "person", "actor_id"]).where(among(changes.c.seq, "seqs"))
@@ -83,19 +83,23 @@ def sides_of(tx: Transaction, fact: Fact) -> list[Side]:
         for seq, at, person, actor_id in tx.rows(made, seqs=listed(h.seq for h in heads))
     }
     states = ((head.seq, head.before | head.after) for head in reversed(heads))
-    sides = [Side(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states]
+    sides = [
+        ConflictSide(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states
+    ]
     texts = {one.id: one.text for one in _successors(tx, fact, sides)}
     return [side._replace(successor=texts.get(side.superseded_by or "")) for side in sides]
 
 
-def _successors(tx: Transaction, fact: Fact, sides: Sequence[Side]) -> list[Fact]:
+def _successors(tx: Transaction, fact: Fact, sides: Sequence[ConflictSide]) -> list[Fact]:
     """The facts that the sides replace it with, if all who read it may read them."""
     found = select(facts.c.num).where(among(facts.c.id, "ids"), facts.c.purged_at.is_(None))
     nums = tx.column(found, ids=listed(filter(None, (side.superseded_by for side in sides))))
     return [one for one in load_facts(tx, sorted(nums)) if reaches(one.readers, fact.readers)]
 
 
-def retire_rivals(tx: Transaction, caller: Caller, fact: Fact, sides: Sequence[Side]) -> None:
+def retire_rivals(
+    tx: Transaction, caller: Caller, fact: Fact, sides: Sequence[ConflictSide]
+) -> None:
     """Supersede the other sides' successors by the one that the fact has kept."""
     current = {one.id: one for one in _successors(tx, fact, sides) if not one.retired}
     if kept := current.pop(fact.superseded_by or "", None):
@@ -104,7 +108,7 @@ def retire_rivals(tx: Transaction, caller: Caller, fact: Fact, sides: Sequence[S
                 supersede(tx, caller, rival, *load_facts(tx, [kept.num]))
 
 
-def resolve(tx: Transaction, caller: Caller, fact: Fact, side: Side | None) -> Fact:
+def resolve(tx: Transaction, caller: Caller, fact: Fact, side: ConflictSide | None) -> Fact:
     """Settle on one side, or on the fact as it stands. That travels as any change does."""
     history = revisions_of(tx, [fact.num])[fact.num]
     if not is_in_conflict(tx, fact.num, history):
@@ -145,7 +149,7 @@ def break_cycle(tx: Transaction, caller: Caller, fact: Fact, successor_id: str |
         )
 
 
-def split_off(tx: Transaction, caller: Caller, fact: Fact, side: Side) -> None:
+def split_off(tx: Transaction, caller: Caller, fact: Fact, side: ConflictSide) -> None:
     """Make a fact of one side. Every store that does so gives it the same id."""
     writer = writer_like(fact, caller)
     draft = replace(draft_like(fact, side.content, writer), source=fact.source, session_id=None)

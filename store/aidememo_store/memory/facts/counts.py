@@ -37,7 +37,7 @@ Holder = ColumnElement[int] | int
 """The number of an entity or a session, or `EVERYTHING`."""
 
 
-class By(Enum):
+class CountedBy(Enum):
     SOURCE, ENTITY, SESSION = range(3)
 
 
@@ -68,19 +68,19 @@ def select_total(scope: Scope, holder: Holder) -> Select[int]:
     return select(TOTAL).where(counted(scope, holder))
 
 
-def select_afresh(by: By, sign: int = 1) -> Select[*tuple[Any, ...]]:
+def select_afresh(by: CountedBy, sign: int = 1) -> Select[*tuple[Any, ...]]:
     """The rows of `am_counts` as the facts have them."""
     fact = facts.c
     states = fact.superseded_at.is_not(None), fact.archived_at.is_not(None)
     groups: list[Any] = [fact.source_id, fact.fact_type, *states, fact.readers]
     readers_key = case((fact.readers.is_(None), literal_column("''")), else_=Sha256(fact.readers))
     # A fact may be written to one session several times.
-    count = func.count(distinct(fact.num)) if by is By.SESSION else func.count()
+    count = func.count(distinct(fact.num)) if by is CountedBy.SESSION else func.count()
     rest = *groups, readers_key, count * literal_column(str(sign))
-    if by is By.SOURCE:
+    if by is CountedBy.SOURCE:
         rows = select(literal_column(str(EVERYTHING)), *rest)
     else:
-        holder = fact_entities.c.entity_num if by is By.ENTITY else occurrences.c.session_num
+        holder = fact_entities.c.entity_num if by is CountedBy.ENTITY else occurrences.c.session_num
         # Adding 0 keeps the planner off the holder's index.
         rows = select(holder, *rest).join_from(facts, holder.table).where(holder + 0 > 0)
         rows = rows.group_by(holder)
@@ -88,7 +88,7 @@ def select_afresh(by: By, sign: int = 1) -> Select[*tuple[Any, ...]]:
 
 
 @prepared
-def _adjustment(in_sqlite: bool, by: By, sign: int, given: tuple[str, ...]) -> ClauseElement:
+def _adjustment(in_sqlite: bool, by: CountedBy, sign: int, given: tuple[str, ...]) -> ClauseElement:
     limited = {"nums": facts.c.num, "sessions": occurrences.c.session_num + 0}
     rows = select_afresh(by, sign).where(*(among(limited[name], name) for name in given))
     dialect = import_module(f"sqlalchemy.dialects.{'sqlite' if in_sqlite else 'postgresql'}")
@@ -100,19 +100,19 @@ def _adjustment(in_sqlite: bool, by: By, sign: int, given: tuple[str, ...]) -> C
     return statement
 
 
-def _adjust(tx: Transaction, by: By, sign: int, **chosen: Sequence[int]) -> None:
+def _adjust(tx: Transaction, by: CountedBy, sign: int, **chosen: Sequence[int]) -> None:
     if all(chosen.values()):
         given = {name: listed(nums) for name, nums in chosen.items()}
         tx.run(_adjustment(tx.in_sqlite, by, sign, tuple(given)), **given)
 
 
-def count_in(tx: Transaction, nums: Sequence[int], ways: Iterable[By] = By) -> None:
+def count_in(tx: Transaction, nums: Sequence[int], ways: Iterable[CountedBy] = CountedBy) -> None:
     for by in ways:
         _adjust(tx, by, 1, nums=nums)
 
 
 def count_out(tx: Transaction, nums: Sequence[int]) -> None:
-    for by in By:
+    for by in CountedBy:
         _adjust(tx, by, -1, nums=nums)
 
 
@@ -128,12 +128,12 @@ def joining(
     tx: Transaction, sessions: Sequence[int], new: Sequence[int], old: Sequence[int]
 ) -> Iterator[None]:
     """Around giving facts occurrences in these sessions. An old one may be in many others."""
-    _adjust(tx, By.SESSION, -1, nums=old, sessions=sessions)
+    _adjust(tx, CountedBy.SESSION, -1, nums=old, sessions=sessions)
     yield
-    _adjust(tx, By.SESSION, 1, nums=[*new, *old], sessions=sessions)
+    _adjust(tx, CountedBy.SESSION, 1, nums=[*new, *old], sessions=sessions)
 
 
 def count_afresh(tx: Transaction) -> None:
     tx.run(delete(counts))
-    for by in By:
+    for by in CountedBy:
         _adjust(tx, by, 1)

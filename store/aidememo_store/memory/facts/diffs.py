@@ -11,34 +11,34 @@ _WORD = re.compile(r"\w+|\s+|.")
 _MOST_COMPARISONS = 100_000_000
 
 
-class Span(NamedTuple):
+class DiffSpan(NamedTuple):
     kind: Literal["same", "removed", "added"]
     text: str
 
 
-class Step(NamedTuple):
+class VersionChange(NamedTuple):
     """A version, and how it differs from the same fact's version before it."""
 
     version: Version
-    text: list[Span]
+    text: list[DiffSpan]
     """Empty if the text stayed."""
     labels: list[str]
     """Such as "note → lesson" or "+#ops"."""
 
 
-def word_diff(old: str, new: str) -> list[Span]:
+def word_diff(old: str, new: str) -> list[DiffSpan]:
     from rapidfuzz.distance import Indel
 
     was, now = _WORD.findall(old), _WORD.findall(new)
     if len(was) * len(now) > _MOST_COMPARISONS:
-        return [Span("removed", old), Span("added", new)]
-    spans: list[Span] = []
+        return [DiffSpan("removed", old), DiffSpan("added", new)]
+    spans: list[DiffSpan] = []
     removed = added = ""
     for block in Indel.opcodes(was, now):
         gone = "".join(was[block.src_start : block.src_end])
         # A space that two rewritten phrases share would only chop them up.
         if block.tag == "equal" and not (gone.isspace() and (removed or added)):
-            spans += [*_replacement(removed, added), Span("same", gone)]
+            spans += [*_replacement(removed, added), DiffSpan("same", gone)]
             removed = added = ""
         else:
             removed += gone
@@ -54,18 +54,18 @@ def label_changes(old: Version | Fact, new: Version | Fact) -> list[str]:
     return labels
 
 
-def steps(versions: Sequence[Version]) -> Iterator[Step]:
+def steps(versions: Sequence[Version]) -> Iterator[VersionChange]:
     latest: dict[str, Version] = {}
     for new in versions:
         old, latest[new.fact_id] = latest.get(new.fact_id), new
         if old is None:
-            yield Step(new, [Span("same", new.content)], [])
+            yield VersionChange(new, [DiffSpan("same", new.content)], [])
             continue
         text = word_diff(old.content, new.content) if old.content != new.content else []
-        yield Step(new, text, label_changes(old, new))
+        yield VersionChange(new, text, label_changes(old, new))
 
 
-def _replacement(removed: str, added: str) -> list[Span]:
+def _replacement(removed: str, added: str) -> list[DiffSpan]:
     space = " " if removed.endswith(" ") and added.endswith(" ") else ""
     removed, added = removed.removesuffix(space), added.removesuffix(space)
-    return [Span("removed", removed), Span("added", added), Span("same", space)]
+    return [DiffSpan("removed", removed), DiffSpan("added", added), DiffSpan("same", space)]

@@ -13,6 +13,7 @@ from aidememo_store.base.text import quoted
 from aidememo_store.base.times import parse_time
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Readers, Visibility, audience
+from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.kinds import KINDS, TYPED_BY_WORDING, parse_kind, parse_scope
 from aidememo_store.memory.facts.optional import (
     OPTIONAL,
@@ -21,7 +22,6 @@ from aidememo_store.memory.facts.optional import (
     OptionalFields,
     optional_values,
 )
-from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.types import FactType, infer_type, parse_type
 from aidememo_store.memory.facts.values import Draft, Receipt
 from aidememo_store.memory.sessions.reading import names_a_session, session_home
@@ -29,7 +29,7 @@ from aidememo_store.memory.sources.renames import name_now
 
 
 @dataclass(slots=True)
-class Checked(OptionalFields):
+class CheckedDraft(OptionalFields):
     writer: Caller
     session_num: int | None
     content: str
@@ -45,7 +45,7 @@ class Checked(OptionalFields):
     """Of the stored fact, once there is one."""
 
 
-class Checker:
+class TextChecker:
     """Checks the texts of one write."""
 
     def __init__(self, tx: Transaction, caller: Caller) -> None:
@@ -61,7 +61,7 @@ class Checker:
     def notices(self) -> list[str]:
         return redaction_notices(self._redactor.kinds) + self._notices
 
-    def draft(self, draft: Draft) -> Checked:
+    def draft(self, draft: Draft) -> CheckedDraft:
         content = self.content(draft.content)
         entities, session_id = self.labels(draft.entities, "entity"), draft.session_id
         for name in filter(names_a_session, entities[:]):
@@ -79,7 +79,7 @@ class Checker:
         observed_at = draft.observed_at
         if observed_at is not None:
             observed_at = parse_time(observed_at, "observed_at", self._tx.now, self.zone)
-        checked = Checked(
+        checked = CheckedDraft(
             writer=writer,
             session_num=session_num,
             content=content,

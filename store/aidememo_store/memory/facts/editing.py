@@ -6,17 +6,17 @@ from itertools import filterfalse
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.drafts import Checker, confidence, refuse_global_entities
+from aidememo_store.memory.facts.drafts import TextChecker, confidence, refuse_global_entities
+from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.optional import EDITABLE
 from aidememo_store.memory.facts.revising import State, revise, state_of
-from aidememo_store.memory.facts.twins import refuse_twin
 from aidememo_store.memory.facts.types import parse_type
 from aidememo_store.memory.facts.values import Edit, Edited, Fact
 from aidememo_store.memory.sessions.reading import names_a_session
 
 
 def edit_fact(tx: Transaction, caller: Caller, fact: Fact, edit: Edit) -> Edited:
-    checker, present = Checker(tx, caller), state_of(fact)
+    checker, present = TextChecker(tx, caller), state_of(fact)
     given = _checked(checker, fact, edit)
     if wanted := {name: value for name, value in given.items() if value != present[name]}:
         if worded := {name: wanted[name] for name in ("content", "title") if name in wanted}:
@@ -27,7 +27,7 @@ def edit_fact(tx: Transaction, caller: Caller, fact: Fact, edit: Edit) -> Edited
     return Edited(fact, checker.notices)
 
 
-def _checked(checker: Checker, fact: Fact, edit: Edit) -> State:
+def _checked(checker: TextChecker, fact: Fact, edit: Edit) -> State:
     given: State = {}
     if edit.content not in (None, fact.content):
         given["content"] = checker.content(edit.content or "")

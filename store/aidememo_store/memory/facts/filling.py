@@ -14,13 +14,13 @@ _DEFAULTS = {"fact_type": (FactType.NOTE, FactType.UNKNOWN), "confidence": (DEFA
 _LABELS = "entities", "tags", "domains", "refs"
 
 
-class Filled(NamedTuple):
+class FilledFact(NamedTuple):
     fact: Fact
     kept: list[str]
     """The offered parts for which it has another value already."""
 
 
-def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> Filled:
+def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> FilledFact:
     """Add labels, and set the parts that the fact has no value for. Nothing is overwritten."""
     present, kept = state_of(fact), list[str]()
     wanted: State = {}
@@ -39,7 +39,7 @@ def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> Fill
             kept.append(name)
     if gained := {name: value for name, value in wanted.items() if value != present[name]}:
         fact = revise(tx, caller, fact, ChangeAction.LINK, **gained)
-    return Filled(fact, kept)
+    return FilledFact(fact, kept)
 
 
 def _merged(

@@ -14,8 +14,8 @@ from aidememo_store.db.functions import Position
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.columns import facet
 from aidememo_store.memory.facts.kinds import parse_kind, parse_scope
-from aidememo_store.memory.facts.stored import facet
 from aidememo_store.memory.facts.tables import (
     fact_entities,
     fact_tags,

@@ -24,7 +24,7 @@ class Capsule(TypedDict, total=False):
     verified_by: str
 
 
-class Rules(NamedTuple):
+class FieldRules(NamedTuple):
     """How the store treats one optional field. The defaults keep it from spreading."""
 
     holds: type = str
@@ -37,20 +37,22 @@ class Rules(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class EditableFields:
-    kind: Annotated[str | None, Rules(published=True)] = None
-    title: Annotated[str | None, Rules(published=True)] = None
-    capsule: Annotated[Capsule | None, Rules(dict, published=True)] = None
-    metadata: Annotated[Mapping[str, Any] | None, Rules(dict, column="extra")] = None
+    kind: Annotated[str | None, FieldRules(published=True)] = None
+    title: Annotated[str | None, FieldRules(published=True)] = None
+    capsule: Annotated[Capsule | None, FieldRules(dict, published=True)] = None
+    metadata: Annotated[Mapping[str, Any] | None, FieldRules(dict, column="extra")] = None
 
 
 @dataclass(slots=True, kw_only=True)
 class OptionalFields(EditableFields):
     """Adds those that never change once the fact is stored."""
 
-    user_id: Annotated[str | None, Rules(published=True)] = None
+    user_id: Annotated[str | None, FieldRules(published=True)] = None
 
 
-OPTIONAL: dict[str, Rules] = {one.name: get_args(one.type)[-1] for one in fields(OptionalFields)}
+OPTIONAL: dict[str, FieldRules] = {
+    one.name: get_args(one.type)[-1] for one in fields(OptionalFields)
+}
 COLUMNS = {name: rules.column or name for name, rules in OPTIONAL.items()}
 EDITABLE = tuple(one.name for one in fields(EditableFields))
 DETAILS = tuple(name for name in EDITABLE if name not in ("title", "capsule"))

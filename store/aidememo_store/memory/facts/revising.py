@@ -14,12 +14,12 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.columns import as_columns, digest_of, searched
 from aidememo_store.memory.facts.counts import recounting
 from aidememo_store.memory.facts.editors import WORDS, credit_editors
 from aidememo_store.memory.facts.labels import date_labels, replace_labels
 from aidememo_store.memory.facts.optional import EDITABLE
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.stored import as_columns, digest_of, searched
 from aidememo_store.memory.facts.tables import conflicts, facts, occurrences, revisions
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.graph.linking import EntityLinker

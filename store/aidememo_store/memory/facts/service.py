@@ -25,6 +25,7 @@ from aidememo_store.memory.facts.binning import (
     removed_end,
     retire_predecessors,
 )
+from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.editing import edit_fact
 from aidememo_store.memory.facts.editors import set_editors
 from aidememo_store.memory.facts.feedback import give_feedback
@@ -39,7 +40,6 @@ from aidememo_store.memory.facts.listing import (
 from aidememo_store.memory.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.memory.facts.revising import revise, writings_of
 from aidememo_store.memory.facts.successors import correction_of, hand_down, restates, supersede
-from aidememo_store.memory.facts.twins import refuse_twin
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import (
     CURRENT,

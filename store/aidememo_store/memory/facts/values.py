@@ -257,7 +257,7 @@ class Version:
     tags: list[str]
 
 
-class Side(NamedTuple):
+class ConflictSide(NamedTuple):
     """What one store made of a fact that is in conflict."""
 
     seq: int

@@ -14,7 +14,7 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.graph.tables import entities, entity_details, entity_uses
-from aidememo_store.memory.graph.values import UNKNOWN_TYPE, Description, Detail, DetailField
+from aidememo_store.memory.graph.values import UNKNOWN_TYPE, Description, DetailField, EntityDetail
 
 Slots = dict[tuple[DetailField, str], tuple[str | None, int]]
 """For each field and key, a value and its position."""
@@ -62,21 +62,21 @@ def _details(view: View) -> ClauseElement:
 
 def load_details(
     tx: Transaction, view: View, nums: Iterable[int]
-) -> defaultdict[int, list[Detail]]:
+) -> defaultdict[int, list[EntityDetail]]:
     """By entity. Those without a source come first."""
     found = defaultdict(list)
     for num, source_id, field, *rest in tx.rows(_details(view), nums=listed(nums)):
-        found[num].append(Detail(source_id, DetailField(field), *rest))
+        found[num].append(EntityDetail(source_id, DetailField(field), *rest))
     return found
 
 
-def own_details(tx: Transaction, source_id: str, num: int) -> list[Detail]:
+def own_details(tx: Transaction, source_id: str, num: int) -> list[EntityDetail]:
     """Only those that the source wrote."""
     details = load_details(tx, all_of(source_id), [num])[num]
     return [detail for detail in details if detail.source_id == source_id]
 
 
-def in_force(details: Sequence[Detail], view: View) -> list[Detail]:
+def in_force(details: Sequence[EntityDetail], view: View) -> list[EntityDetail]:
     """One for each slot that has a value: the source's own or, across sources, the latest."""
     if view.source_id is None:
         details = sorted((one for one in details if one.value), key=attrgetter("rank"))
@@ -84,7 +84,7 @@ def in_force(details: Sequence[Detail], view: View) -> list[Detail]:
     return sorted((one for one in chosen if one.value), key=attrgetter("position", "key"))
 
 
-def summed_up(details: Sequence[Detail], view: View) -> Description:
+def summed_up(details: Sequence[EntityDetail], view: View) -> Description:
     description = Description()
     for detail in in_force(details, view) if details else ():
         if detail.field in _SINGLE:
@@ -94,11 +94,11 @@ def summed_up(details: Sequence[Detail], view: View) -> Description:
     return description
 
 
-def time_updated(created_at: int, details: Sequence[Detail]) -> int:
+def time_updated(created_at: int, details: Sequence[EntityDetail]) -> int:
     return max([created_at, *(one.at for one in details)])
 
 
-def summary_time(details: Sequence[Detail]) -> int | None:
+def summary_time(details: Sequence[EntityDetail]) -> int | None:
     return max((one.at for one in details if one.field is DetailField.SUMMARY), default=None)
 
 
@@ -153,7 +153,7 @@ def _clearing() -> ClauseElement:
     )
 
 
-def put_details(tx: Transaction, num: int, details: Iterable[Detail]) -> None:
+def put_details(tx: Transaction, num: int, details: Iterable[EntityDetail]) -> None:
     for one in details:
         key = {"source_id": one.source_id, "field": one.field.value, "key": one.key}
         tx.run(_clearing(), entity_num=num, **key)
@@ -162,7 +162,9 @@ def put_details(tx: Transaction, num: int, details: Iterable[Detail]) -> None:
 
 
 def write_details(tx: Transaction, source_id: str, num: int, slots: Slots, at: int) -> None:
-    put_details(tx, num, (Detail(source_id, *slot, *said, at) for slot, said in slots.items()))
+    put_details(
+        tx, num, (EntityDetail(source_id, *slot, *said, at) for slot, said in slots.items())
+    )
 
 
 def drop_details(tx: Transaction, source_id: str, num: int) -> None:

@@ -14,7 +14,7 @@ from aidememo_store.db.statements import among, listed_if_given
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.memory.graph.tables import graph_revisions
-from aidememo_store.memory.graph.values import Revision
+from aidememo_store.memory.graph.values import EntityRevision
 
 _OVERWRITING = ChangeAction.RENAME, ChangeAction.DESCRIBE, ChangeAction.MERGE
 _DESCRIBED = "name", "entity_type", "summary", "aliases", "tags", "source_page"
@@ -74,8 +74,8 @@ def entity_histories(
     return found
 
 
-def entity_revisions(tx: Transaction, view: View, num: int) -> list[Revision]:
+def entity_revisions(tx: Transaction, view: View, num: int) -> list[EntityRevision]:
     return [
-        Revision(change.at, change.actor_id, change.action, before)
+        EntityRevision(change.at, change.actor_id, change.action, before)
         for change, before in entity_histories(tx, view, [num])[num]
     ]

@@ -13,7 +13,7 @@ from aidememo_store.memory.graph.details import load_details, summary_time, summ
 from aidememo_store.memory.graph.entities import entity_visible
 from aidememo_store.memory.graph.own_names import own_id, own_name
 from aidememo_store.memory.graph.tables import entities
-from aidememo_store.memory.graph.values import Detail, DetailField, Entity
+from aidememo_store.memory.graph.values import DetailField, Entity, EntityDetail
 
 
 def fact_count(view: View) -> ScalarSelect[int]:
@@ -68,7 +68,7 @@ def entities_in_view(tx: Transaction, view: View, nums: Sequence[int] | None) ->
     return loaded
 
 
-def _summaries(details: Sequence[Detail]) -> dict[str, str]:
+def _summaries(details: Sequence[EntityDetail]) -> dict[str, str]:
     return {d.source_id: d.value for d in details if d.value and d.field is DetailField.SUMMARY}
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.columns import digest_of, searched
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.stored import digest_of, searched
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.graph.entities import EntityRef

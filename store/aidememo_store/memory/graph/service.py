@@ -15,7 +15,7 @@ from aidememo_store.base.text import first_few, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
-from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.graph import walking
 from aidememo_store.memory.graph.deleting import delete_entity, restore_entity
 from aidememo_store.memory.graph.describing import names_another, set_description
@@ -28,7 +28,7 @@ from aidememo_store.memory.graph.entities import (
 )
 from aidememo_store.memory.graph.journal import entity_revisions
 from aidememo_store.memory.graph.linking import EntityLinker
-from aidememo_store.memory.graph.listing import Lister
+from aidememo_store.memory.graph.listing import EntityLister
 from aidememo_store.memory.graph.merging import merge_entity, name_in, rename_entity, touches
 from aidememo_store.memory.graph.names import (
     guard_other_sources,
@@ -46,11 +46,11 @@ from aidememo_store.memory.graph.values import (
     Edge,
     Entity,
     EntityFilter,
-    Listing,
-    Merge,
+    EntityListing,
+    EntityMerge,
+    EntityRevision,
     Relation,
     Removal,
-    Revision,
     Subgraph,
 )
 
@@ -58,11 +58,11 @@ from aidememo_store.memory.graph.values import (
 class Graph:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._lister = Lister(db)
+        self._lister = EntityLister(db)
 
     def listing(
         self, caller: Caller, where: EntityFilter, sort: str, limit: int | None = None
-    ) -> Listing:
+    ) -> EntityListing:
         """After the first call, only what changed is counted again."""
         if where.entity_type:
             where = where._replace(entity_type=type_name(where.entity_type))
@@ -73,7 +73,7 @@ class Graph:
             page.entities[:] = (entity._replace(tags=[], updated_at=0) for entity in page.entities)
         return page
 
-    def history(self, caller: Caller, name: str) -> list[Revision]:
+    def history(self, caller: Caller, name: str) -> list[EntityRevision]:
         """What renaming, describing and merging have overwritten, oldest first."""
         with self._db.read() as tx:
             return entity_revisions(tx, caller.view, num_for(tx, caller, name))
@@ -115,7 +115,7 @@ class Graph:
             rename_entity(tx, caller, num, new_name)
             return self.get(replace(caller, all_sources=False), new_name)
 
-    def plan_merge(self, caller: Caller, name: str, into: str) -> Merge:
+    def plan_merge(self, caller: Caller, name: str, into: str) -> EntityMerge:
         caller.require_operator("merging entities")
         with self._db.read() as tx:
             nums = [num_to_change(tx, caller, one) for one in (name, into)]
@@ -124,9 +124,9 @@ class Graph:
             own = replace(caller, all_sources=False)
             gone, kept = load_entities(tx, own, nums)
             related = select(func.count()).where(touches(nums[0]), visible(relations, own.view))
-            return Merge(gone, kept, tx.value(related), caller.source_id)
+            return EntityMerge(gone, kept, tx.value(related), caller.source_id)
 
-    def merge(self, caller: Caller, name: str, into: str) -> Merge:
+    def merge(self, caller: Caller, name: str, into: str) -> EntityMerge:
         """The facts, relations and names of one entity become those of the other, in the caller's
         source or, without one, in every source."""
         with self._db.write() as tx:
@@ -187,7 +187,7 @@ class Graph:
             if summary is not None:
                 wanted["summary"] = Redactor().brief(summary, "summary")
             if tags is not None:
-                wanted["tags"] = Checker(tx, caller).labels(tags, "tag")
+                wanted["tags"] = TextChecker(tx, caller).labels(tags, "tag")
             if source_page is not None:
                 wanted["source_page"] = Redactor().brief(source_page, "page")
             if aliases is not None:

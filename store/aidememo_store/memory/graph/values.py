@@ -24,7 +24,7 @@ class DetailField(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Detail:
+class EntityDetail:
     """One thing that a source says of an entity. Of two for the same slot, the later holds."""
 
     source_id: str
@@ -102,7 +102,7 @@ class Entity:
         )
 
 
-class Listed(NamedTuple):
+class ListedEntity(NamedTuple):
     id: str
     name: str
     entity_type: str
@@ -115,8 +115,8 @@ class Listed(NamedTuple):
     tags: list[str]
 
 
-class Listing(NamedTuple):
-    entities: list[Listed]
+class EntityListing(NamedTuple):
+    entities: list[ListedEntity]
     matching: int
     total: int
     relations_seq: int
@@ -130,14 +130,14 @@ class EntityFilter(NamedTuple):
     min_facts: int = 0
 
 
-class Revision(NamedTuple):
+class EntityRevision(NamedTuple):
     at: int
     actor_id: str | None
     action: str
     before: dict[str, Any]
 
 
-class Merge(NamedTuple):
+class EntityMerge(NamedTuple):
     """Counted over the sources that it applies to."""
 
     gone: Entity

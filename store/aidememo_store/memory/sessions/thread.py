@@ -13,7 +13,7 @@ from aidememo_store.memory.facts.filters import Scope, condition
 from aidememo_store.memory.facts.reading import load_facts, select_occurrences
 from aidememo_store.memory.facts.tables import facts, occurrences
 from aidememo_store.memory.facts.values import Occurrence
-from aidememo_store.memory.sessions.values import Entry, Session, Thread
+from aidememo_store.memory.sessions.values import Session, Thread, ThreadEntry
 
 
 @prepared
@@ -53,7 +53,7 @@ def load_thread(
     shown = tx.rows(_latest(scope), session=session.num, limit=limit)[::-1]
     rows = tx.rows(_occurrences(), session=session.num, nums=listed(num for num, _ in shown))
     loaded = load_facts(tx, [fact_num for _, fact_num in shown])
-    entries = list(map(Entry, loaded, map(Occurrence._make, rows)))
+    entries = list(map(ThreadEntry, loaded, map(Occurrence._make, rows)))
     omitted = tx.value(_total(scope), session=session.num) - len(entries)
     return Thread(session, entries, omitted, tx.zone())
 

@@ -65,7 +65,7 @@ class Session:
         return Resume(self.id, self.source_id)
 
 
-class Entry(NamedTuple):
+class ThreadEntry(NamedTuple):
     """A fact in a session's thread, and the occurrence that last put it there."""
 
     fact: Fact
@@ -78,7 +78,7 @@ class Entry(NamedTuple):
 
 class Thread(NamedTuple):
     session: Session
-    entries: list[Entry]
+    entries: list[ThreadEntry]
     """The newest, oldest first."""
     omitted: int
     zone: tzinfo

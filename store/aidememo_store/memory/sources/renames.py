@@ -12,7 +12,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.tables import source_moves
 
 
-class Move(NamedTuple):
+class SourceMove(NamedTuple):
     id: str
     """The same in every store. It sorts after the moves that its store knew of."""
     action: str
@@ -29,15 +29,15 @@ class Move(NamedTuple):
 
 @prepared
 def _moves() -> ClauseElement:
-    return select(*source_moves.c[Move._fields])
+    return select(*source_moves.c[SourceMove._fields])
 
 
-def known_moves(tx: Transaction) -> list[Move]:
+def known_moves(tx: Transaction) -> list[SourceMove]:
     """Oldest first."""
-    return sorted(map(Move._make, tx.rows(_moves())))
+    return sorted(map(SourceMove._make, tx.rows(_moves())))
 
 
-def names_after(moves: Iterable[Move]) -> dict[str, str]:
+def names_after(moves: Iterable[SourceMove]) -> dict[str, str]:
     """Each name that was given up, with its source's name now. Stores that know the same moves
     agree, in whatever order they heard of them."""
     names: dict[str, str] = {}

@@ -11,7 +11,7 @@ USUAL_DEFAULTS = "main", "master", "trunk"
 LOCAL, REMOTE = "refs/heads/", "refs/remotes/origin/"
 
 
-class Checkout:
+class GitCheckout:
     """Asks each thing once, so it serves one call."""
 
     def __init__(self, top: Path) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import as_typed, quoted
 from aidememo_store.repo.behavior import front_matter, names
-from aidememo_store.repo.behavior.values import BODY_BYTES, MAX_ANCHORS, Anchor, Entry
+from aidememo_store.repo.behavior.values import BODY_BYTES, MAX_ANCHORS, Anchor, MapEntry
 
 REMOVED = "removed"
 _KEYS = "id", "status", "anchors", "verify", "verified_date", "states", "fingerprint"
@@ -33,7 +33,7 @@ def split_header(document: str) -> tuple[Header | None, str]:
 
 
 @lru_cache(maxsize=4096)
-def parse(entry_id: str, text: str) -> Entry:
+def parse(entry_id: str, text: str) -> MapEntry:
     problems: list[str] = []
     fields, body = front_matter.split(text, problems)
     is_unreadable = bool(problems) and not fields
@@ -51,7 +51,7 @@ def parse(entry_id: str, text: str) -> Entry:
     status = one("status").lower()
     # A tombstone needs nothing else.
     lacks = [] if status == REMOVED else problems
-    entry = Entry(
+    entry = MapEntry(
         id=entry_id,
         text=text,
         status=status,
@@ -70,7 +70,7 @@ def parse(entry_id: str, text: str) -> Entry:
     return replace(entry, problems=tuple(problems[:1] if is_unreadable else problems))
 
 
-def rendered(entry: Entry) -> str:
+def rendered(entry: MapEntry) -> str:
     fields = {
         "id": entry.id,
         "status": entry.status,
@@ -87,13 +87,13 @@ def tombstone(entry_id: str) -> str:
     return front_matter.joined({"id": entry_id, "status": REMOVED}, "")
 
 
-def living(entry_id: str, text: str | None) -> Entry | None:
+def living(entry_id: str, text: str | None) -> MapEntry | None:
     """None for no text, and for a tombstone."""
     entry = parse(entry_id, text) if text and text.strip() else None
     return entry if entry and entry.status != REMOVED else None
 
 
-def same(one: Entry | None, other: Entry | None) -> bool:
+def same(one: MapEntry | None, other: MapEntry | None) -> bool:
     """Ignoring fingerprints and layout."""
     first, second = (
         entry and (entry.text if entry.problems else rendered(replace(entry, fingerprint=None)))
@@ -137,7 +137,7 @@ def _sections(body: str, problems: list[str]) -> dict[str, str]:
     return {label: text for label, text in sections.items() if text}
 
 
-def _field_problems(entry: Entry) -> list[str]:
+def _field_problems(entry: MapEntry) -> list[str]:
     problems = []
     if entry.status not in ("verified", "unverified"):
         problems.append("status must be verified or unverified")

@@ -10,13 +10,13 @@ from aidememo_store.base.errors import Conflict, InvalidInput, NotFound, Unavail
 from aidememo_store.base.files import replacing
 from aidememo_store.base.text import plural
 from aidememo_store.repo.behavior import layout
-from aidememo_store.repo.behavior.site import Site
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.values import ExportedMap, hash_of
 
 _WRITTEN = ".exported"
 
 
-def export(site: Site, destination: Path, force: bool) -> ExportedMap:
+def export(site: MapLocator, destination: Path, force: bool) -> ExportedMap:
     if site.caller.bound:
         raise InvalidInput("a bound token cannot name the server's folders")
     layers, folder = site.layers(), destination.expanduser().resolve() / site.repo

@@ -15,7 +15,7 @@ from pathlib import Path
 from aidememo_store.base.git.checkout import is_checkout
 from aidememo_store.base.git.running import Unreadable, names_from
 from aidememo_store.base.store_files import refuse_store_file
-from aidememo_store.repo.behavior.checkout import Checkout
+from aidememo_store.repo.behavior.checkout import GitCheckout
 from aidememo_store.repo.behavior.names import composed, parents_of
 from aidememo_store.repo.behavior.values import Anchor
 
@@ -27,10 +27,10 @@ else:
     _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
-class Files:
+class AnchoredFiles:
     """One look at a working tree, for these anchors."""
 
-    def __init__(self, checkout: Checkout, anchors: Collection[Anchor]) -> None:
+    def __init__(self, checkout: GitCheckout, anchors: Collection[Anchor]) -> None:
         self._checkout, self._top = checkout, checkout.top
         self._anchors = anchors
         self._real_folders = {"": True}

@@ -12,10 +12,10 @@ from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.repo.behavior.files import Files
-from aidememo_store.repo.behavior.site import Site
+from aidememo_store.repo.behavior.files import AnchoredFiles
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.tables import known_fingerprints as known
-from aidememo_store.repo.behavior.values import HASH_LENGTH, Entry
+from aidememo_store.repo.behavior.values import HASH_LENGTH, MapEntry
 
 FILES_WORTH_ASKING_GIT = 1000
 
@@ -26,25 +26,25 @@ def _known() -> ClauseElement:
     return select(*known.c["blobs", "fingerprint"]).where(*chosen)
 
 
-def _known_for(tx: Transaction, site: Site, digests: Sequence[str]) -> set[tuple[str, ...]]:
+def _known_for(tx: Transaction, site: MapLocator, digests: Sequence[str]) -> set[tuple[str, ...]]:
     rows = tx.rows(_known(), source=site.caller.source_id or "", digests=listed(digests))
     return set(map(tuple, rows))
 
 
-def remember(tx: Transaction, site: Site, blobs: str | None, fingerprint: str | None) -> None:
+def remember(tx: Transaction, site: MapLocator, blobs: str | None, fingerprint: str | None) -> None:
     if blobs and fingerprint and (blobs, fingerprint) not in _known_for(tx, site, [blobs]):
         source_id = site.caller.source_id or ""
         tx.insert(known, source_id=source_id, blobs=blobs, fingerprint=fingerprint)
 
 
 class Fingerprints:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: AnchoredFiles) -> None:
         self._files = files
 
-    def of(self, entry: Entry) -> str:
+    def of(self, entry: MapEntry) -> str:
         return self._both(entry)[0]
 
-    def _both(self, entry: Entry) -> list[str]:
+    def _both(self, entry: MapEntry) -> list[str]:
         """In the first, CRLF counts as LF and a directory's deleted file as never there, so that
         neither a checkout nor a commit changes it. The second is exact, as imported ones are."""
         plain, exact = sha256(), sha256()
@@ -64,7 +64,7 @@ class Fingerprints:
             exact.update(b"\0")
         return [digest.hexdigest()[:HASH_LENGTH] for digest in (plain, exact)]
 
-    def blobs(self, entry: Entry) -> str | None:
+    def blobs(self, entry: MapEntry) -> str | None:
         """A digest of its files' blob ids, if it is anchored to a directory."""
         if not any(anchor.is_directory for anchor in entry.anchors):
             return None
@@ -73,7 +73,7 @@ class Fingerprints:
         lines = "".join(f"{path}\0{blob}\0" for path, blob, named in blobs if blob or named)
         return sha256(os.fsencode(lines)).hexdigest()
 
-    def stale_among(self, site: Site, entries: Sequence[Entry]) -> set[str]:
+    def stale_among(self, site: MapLocator, entries: Sequence[MapEntry]) -> set[str]:
         folders = [one.path for entry in entries for one in entry.anchors if one.is_directory]
         if sum(len(self._files.expanded(one)) for one in folders) >= FILES_WORTH_ASKING_GIT:
             digests = [self.blobs(entry) or "" for entry in entries]
@@ -83,7 +83,7 @@ class Fingerprints:
             entries = [entry for blobs, entry in pairs if (blobs, entry.fingerprint) not in same]
         return {entry.id for entry in entries if entry.fingerprint not in self._both(entry)}
 
-    def _paths(self, entry: Entry) -> list[tuple[str, bool]]:
+    def _paths(self, entry: MapEntry) -> list[tuple[str, bool]]:
         """Each with whether an anchor names it."""
         anchored = (anchor.path for anchor in sorted(entry.anchors, key=str))
         return [(path, path == one) for one in anchored for path in self._files.expanded(one)]

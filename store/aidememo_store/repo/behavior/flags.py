@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from aidememo_store.repo.behavior.entries import living, same
-from aidememo_store.repo.behavior.files import Files
+from aidememo_store.repo.behavior.files import AnchoredFiles
 from aidememo_store.repo.behavior.fingerprints import Fingerprints
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.revisions import Layers
-from aidememo_store.repo.behavior.site import Site
-from aidememo_store.repo.behavior.values import BASE, Entry, Flag, Flagged, Revision
+from aidememo_store.repo.behavior.values import BASE, EntryRevision, Flag, FlaggedEntry, MapEntry
 
 
-def flagged(site: Site, layers: Layers, seen: Sequence[tuple[Entry, Revision]]) -> list[Flagged]:
+def flagged(
+    site: MapLocator, layers: Layers, seen: Sequence[tuple[MapEntry, EntryRevision]]
+) -> list[FlaggedEntry]:
     anchors = {anchor for entry, _ in seen for anchor in entry.anchors}
-    files = Files(site.checkout, anchors) if site.checkout else None
+    files = AnchoredFiles(site.checkout, anchors) if site.checkout else None
     verified = [entry for entry, _ in seen if entry.status == "verified"]
     stale = Fingerprints(files).stale_among(site, verified) if files else set()
     clashes = {one.entry_id: one.layer for one in layers if one.merge is not None}
@@ -25,15 +27,17 @@ def flagged(site: Site, layers: Layers, seen: Sequence[tuple[Entry, Revision]]) 
         if entry.status == "unverified":
             flags += ("unverified",)
         why = tuple(reasons.values())
-        found.append(Flagged(entry, revision.layer, flags, why, revision.at, revision.actor_id))
+        found.append(
+            FlaggedEntry(entry, revision.layer, flags, why, revision.at, revision.actor_id)
+        )
     return found
 
 
 def _reasons(
-    entry: Entry,
-    revision: Revision,
+    entry: MapEntry,
+    revision: EntryRevision,
     layers: Layers,
-    files: Files | None,
+    files: AnchoredFiles | None,
     clash: str | None,
     is_stale: bool,
 ) -> Iterator[tuple[Flag, str]]:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.db.database import Database
 from aidememo_store.repo.behavior import revisions
 from aidememo_store.repo.behavior.revisions import Layers
-from aidememo_store.repo.behavior.values import Revision
+from aidememo_store.repo.behavior.values import EntryRevision
 
 
 def take_in(
-    db: Database, caller: Caller, repo: str, arriving: Sequence[Revision], dry_run: bool
-) -> Imported:
-    report, kept = Imported(), []
+    db: Database, caller: Caller, repo: str, arriving: Sequence[EntryRevision], dry_run: bool
+) -> ImportReport:
+    report, kept = ImportReport(), []
     with db.read() if dry_run else db.write() as tx:
         layers = Layers(tx, caller, repo)
         known = set(map(_content, revisions.history(tx, caller, repo, None)))
@@ -41,5 +41,5 @@ def take_in(
     return report
 
 
-def _content(one: Revision) -> tuple[str | None, ...]:
+def _content(one: EntryRevision) -> tuple[str | None, ...]:
     return one.layer, one.entry_id, one.text, one.fork, one.merge

@@ -9,14 +9,14 @@ from pathlib import Path
 from aidememo_store.base import limits
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import quoted
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.names import composed, parents_of
-from aidememo_store.repo.behavior.site import Site
-from aidememo_store.repo.behavior.values import TOP, Entry, Touched
+from aidememo_store.repo.behavior.values import TOP, MapEntry, Touched
 
 _PATH_BYTES = 4 * limits.KIB
 
 
-def touched_by(entries: Sequence[Entry], paths: Iterable[str]) -> Touched:
+def touched_by(entries: Sequence[MapEntry], paths: Iterable[str]) -> Touched:
     at: dict[str, set[str]] = defaultdict(set)
     below: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
@@ -43,13 +43,13 @@ def touched_by(entries: Sequence[Entry], paths: Iterable[str]) -> Touched:
     )
 
 
-def from_top(site: Site, paths: Sequence[str]) -> list[str]:
+def from_top(site: MapLocator, paths: Sequence[str]) -> list[str]:
     """Paths that are absolute, or relative to where the caller works. They need not exist."""
     limits.check_batch(len(paths))
     return sorted({_from_top(site, path) for path in paths if path.strip()})
 
 
-def _from_top(site: Site, given: str) -> str:
+def _from_top(site: MapLocator, given: str) -> str:
     limits.check_text(given.encode(errors="replace").decode(), "a path", _PATH_BYTES)
     top, here = site.checkout and site.checkout.top, site.directory
     path, is_directory = posixpath.normpath(given), given.endswith("/")

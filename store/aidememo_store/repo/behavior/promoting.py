@@ -10,19 +10,26 @@ from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.git.running import ask_git
 from aidememo_store.base.text import quoted
 from aidememo_store.repo.behavior import entries, writing
+from aidememo_store.repo.behavior.branch_states import BranchStates
 from aidememo_store.repo.behavior.entries import living, same
-from aidememo_store.repo.behavior.landing import Landings
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.revisions import Layers
-from aidememo_store.repo.behavior.site import Site
-from aidememo_store.repo.behavior.values import BASE, Clash, Entry, Promoted, Revision, Written
+from aidememo_store.repo.behavior.values import (
+    BASE,
+    EntryRevision,
+    MapConflict,
+    MapEntry,
+    Promoted,
+    SavedEntry,
+)
 
 Outcome = Literal["copied", "merged", "removed", "conflicts"]
 
 
-def promote(site: Site, branch: str, force: bool, offline: bool) -> Promoted:
+def promote(site: MapLocator, branch: str, force: bool, offline: bool) -> Promoted:
     before = site.layers()
     held = _overlay(site, before, branch)
-    if not force and (overlay := Landings(site, offline).overlay(held)).state != "merged":
+    if not force and (overlay := BranchStates(site, offline).overlay(held)).state != "merged":
         why = "" if overlay.state == "open" else f" ({overlay.reason})"
         raise InvalidInput(f"{quoted(branch)} is not known to be merged{why}; force promotes it")
     planned = [(one, *_landing(one, before.entry(BASE, one.entry_id))) for one in held]
@@ -43,17 +50,17 @@ def promote(site: Site, branch: str, force: bool, offline: bool) -> Promoted:
     return promoted
 
 
-def clashes(layers: Layers) -> list[Clash]:
+def clashes(layers: Layers) -> list[MapConflict]:
     found = []
     for one in layers:
         if one.merge is not None:
             base, theirs = layers.entry(BASE, one.entry_id), living(one.entry_id, one.text)
             texts = base.text if base else None, one.fork or None, theirs.text if theirs else None
-            found.append(Clash(one.layer, one.entry_id, *texts, one.merge))
+            found.append(MapConflict(one.layer, one.entry_id, *texts, one.merge))
     return found
 
 
-def resolve(site: Site, branch: str, entry_id: str, document: str, force: bool) -> Written:
+def resolve(site: MapLocator, branch: str, entry_id: str, document: str, force: bool) -> SavedEntry:
     draft = writing.prepare(site, entry_id, document)
     with site.db.write() as tx:
         layers = site.layers()
@@ -65,10 +72,10 @@ def resolve(site: Site, branch: str, entry_id: str, document: str, force: bool) 
             tx, ChangeAction.RESOLVE, BASE, entry_id, draft.entry.text if draft.entry else None
         )
         layers.append(tx, ChangeAction.RESOLVE, branch, entry_id, None)
-    return Written(entry_id, BASE, draft.entry, True, draft.notices)
+    return SavedEntry(entry_id, BASE, draft.entry, True, draft.notices)
 
 
-def drop(site: Site, branch: str, entry_id: str | None) -> list[str]:
+def drop(site: MapLocator, branch: str, entry_id: str | None) -> list[str]:
     with site.db.write() as tx:
         held = _overlay(site, layers := site.layers(), branch)
         if not (chosen := [one.entry_id for one in held if entry_id in (None, one.entry_id)]):
@@ -78,14 +85,14 @@ def drop(site: Site, branch: str, entry_id: str | None) -> list[str]:
     return chosen
 
 
-def _overlay(site: Site, layers: Layers, branch: str) -> list[Revision]:
+def _overlay(site: MapLocator, layers: Layers, branch: str) -> list[EntryRevision]:
     if not (held := layers.of(branch)):
         others = f"; these have: {', '.join(layers.branches)}" if layers.branches else ""
         raise NotFound(f"{quoted(branch)} has no overlay in {site.repo}{others}")
     return held
 
 
-def _landing(held: Revision, base: Entry | None) -> tuple[Outcome, str | None]:
+def _landing(held: EntryRevision, base: MapEntry | None) -> tuple[Outcome, str | None]:
     fork, theirs = living(held.entry_id, held.fork), living(held.entry_id, held.text)
     is_valid = not (theirs and theirs.problems)
     if is_valid and (same(base, fork) or same(base, theirs)):
@@ -99,7 +106,7 @@ def _landing(held: Revision, base: Entry | None) -> tuple[Outcome, str | None]:
     return "conflicts" if entries.parse(held.entry_id, text).problems else "merged", text
 
 
-def _mergeable(entry: Entry | None) -> str:
+def _mergeable(entry: MapEntry | None) -> str:
     """Nobody has verified a merge, so the two sides' dates are no reason for a conflict."""
     if entry is None or entry.problems:
         return entry.text if entry else ""
@@ -107,7 +114,7 @@ def _mergeable(entry: Entry | None) -> str:
     return entries.rendered(plain)
 
 
-def _merge_file(branch: str, base: Entry, fork: Entry | None, theirs: Entry) -> str:
+def _merge_file(branch: str, base: MapEntry, fork: MapEntry | None, theirs: MapEntry) -> str:
     with tempfile.TemporaryDirectory() as folder:
         sides = {"base": base, "fork": fork, "branch": theirs}
         for name, entry in sides.items():

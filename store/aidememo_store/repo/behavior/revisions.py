@@ -13,9 +13,9 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.repo.behavior.entries import living
 from aidememo_store.repo.behavior.tables import behaviors
-from aidememo_store.repo.behavior.values import BASE, Entry, MapSummary, Revision
+from aidememo_store.repo.behavior.values import BASE, EntryRevision, MapEntry, MapSummary
 
-_COLUMNS = behaviors.c[Revision._fields]
+_COLUMNS = behaviors.c[EntryRevision._fields]
 
 
 def _in_map(view: View) -> tuple[ColumnElement[bool], ...]:
@@ -53,9 +53,9 @@ class Layers:
     def __init__(self, tx: Transaction, caller: Caller, repo: str) -> None:
         self._caller, self._repo = caller, repo
         rows = tx.rows(_latest(caller.view), source=caller.source_id or "", repo=repo)
-        self.latest = {(one.layer, one.entry_id): one for one in map(Revision._make, rows)}
+        self.latest = {(one.layer, one.entry_id): one for one in map(EntryRevision._make, rows)}
 
-    def __iter__(self) -> Iterator[Revision]:
+    def __iter__(self) -> Iterator[EntryRevision]:
         """What the layers hold, the base first."""
         return (one for _, one in sorted(self.latest.items()) if one.text is not None)
 
@@ -63,19 +63,19 @@ class Layers:
     def branches(self) -> list[str]:
         return sorted({one.layer for one in self} - {BASE})
 
-    def of(self, layer: str) -> list[Revision]:
+    def of(self, layer: str) -> list[EntryRevision]:
         return [one for one in self if one.layer == layer]
 
-    def held(self, layer: str, entry_id: str) -> Revision | None:
+    def held(self, layer: str, entry_id: str) -> EntryRevision | None:
         found = self.latest.get((layer, entry_id))
         return found if found and found.text is not None else None
 
-    def entry(self, layer: str, entry_id: str) -> Entry | None:
+    def entry(self, layer: str, entry_id: str) -> MapEntry | None:
         """As that layer sees it."""
         found = self.held(layer, entry_id) or self.held(BASE, entry_id)
         return living(entry_id, found.text) if found else None
 
-    def seen_from(self, layer: str) -> list[tuple[Entry, Revision]]:
+    def seen_from(self, layer: str) -> list[tuple[MapEntry, EntryRevision]]:
         on_top = {one.entry_id: one for one in self if one.layer in (BASE, layer)}
         parsed = ((living(name, one.text), one) for name, one in sorted(on_top.items()))
         return [(entry, one) for entry, one in parsed if entry]
@@ -99,7 +99,7 @@ class Layers:
         at = tx.now if at is None else at
         row_id = id_at(at, after=earlier.id if earlier else None)
         writer = caller.who
-        made = Revision(row_id, layer, entry_id, at, writer, action, text, **overlay)
+        made = EntryRevision(row_id, layer, entry_id, at, writer, action, text, **overlay)
         num = tx.log(caller, ChangeKind.BEHAVIOR, action)
         source_id = caller.source_id or ""
         tx.insert(behaviors, num=num, source_id=source_id, repo=self._repo, **made._asdict())
@@ -107,11 +107,13 @@ class Layers:
         return True
 
 
-def history(tx: Transaction, caller: Caller, repo: str, entry_id: str | None) -> list[Revision]:
+def history(
+    tx: Transaction, caller: Caller, repo: str, entry_id: str | None
+) -> list[EntryRevision]:
     """Newest first."""
     statement = _history(caller.view, entry_id is not None)
     rows = tx.rows(statement, source=caller.source_id or "", repo=repo, entry=entry_id)
-    return list(map(Revision._make, rows))
+    return list(map(EntryRevision._make, rows))
 
 
 def summaries(tx: Transaction, view: View) -> Iterator[MapSummary]:

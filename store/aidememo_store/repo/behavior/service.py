@@ -8,30 +8,30 @@ from pathlib import Path
 from aidememo_store.base import limits
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.base.times import to_datetime
 from aidememo_store.db.database import Database
 from aidememo_store.repo.behavior import names, ownership, promoting, revisions, writing
+from aidememo_store.repo.behavior.branch_states import BranchStates
 from aidememo_store.repo.behavior.entries import rendered
 from aidememo_store.repo.behavior.flags import flagged
-from aidememo_store.repo.behavior.landing import Landings
-from aidememo_store.repo.behavior.site import Site, repo_at
+from aidememo_store.repo.behavior.locating import MapLocator, repo_at
 from aidememo_store.repo.behavior.values import (
     AREA_ENTRIES,
     BASE,
     Affected,
-    Checked,
-    Clash,
+    EntryRevision,
     ExportedMap,
-    Flagged,
-    Listing,
+    FlaggedEntry,
+    MapCheck,
+    MapConflict,
+    MapListing,
     MapSummary,
     Promoted,
-    Revision,
+    SavedEntry,
     Touched,
-    Written,
     with_header,
 )
 from aidememo_store.repo.workspaces.values import Repo, Where
@@ -39,7 +39,7 @@ from aidememo_store.repo.workspaces.values import Repo, Where
 _PACKET_BYTES = 6 * limits.KIB
 
 
-class Behavior:
+class BehaviorMaps:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db = db
         self._settings = settings
@@ -51,9 +51,9 @@ class Behavior:
 
     def show(
         self, caller: Caller, where: Where, name: str | None = None, *, branch: str | None = None
-    ) -> Listing:
+    ) -> MapListing:
         """The whole map, or the area or the entry with this name."""
-        site = Site(self._db, caller, where, branch)
+        site = MapLocator(self._db, caller, where, branch)
         layers = site.layers()
         seen = layers.seen_from(site.place.layer)
         if name := (name or "").strip().lower().rstrip("/"):
@@ -63,11 +63,11 @@ class Behavior:
                 near = [one.id for one in known if one.area == area] or {e.area for e in known}
                 others = f"; it has {one_line(', '.join(sorted(near)), 300)}" if near else ""
                 raise NotFound(f"the map of {site.repo} has no {quoted(name)}{others}")
-        return Listing(site.place, flagged(site, layers, seen))
+        return MapListing(site.place, flagged(site, layers, seen))
 
     def get(
         self, caller: Caller, where: Where, entry_id: str, *, branch: str | None = None
-    ) -> Flagged:
+    ) -> FlaggedEntry:
         return self.show(caller, where, names.entry_id(entry_id), branch=branch).entries[0]
 
     def save(
@@ -80,9 +80,9 @@ class Behavior:
         branch: str | None = None,
         force: bool = False,
         rebased: bool = False,
-    ) -> Written:
-        """Raises `StaleRead` unless an existing entry's `Flagged.document` was the start."""
-        site = Site(self._db, caller, where, branch, keep=True)
+    ) -> SavedEntry:
+        """Raises `StaleRead` unless an existing entry's `FlaggedEntry.document` was the start."""
+        site = MapLocator(self._db, caller, where, branch, keep=True)
         return writing.save(site, names.entry_id(entry_id), document, force, rebased)
 
     def confirm(
@@ -92,8 +92,8 @@ class Behavior:
         entry_id: str,
         *,
         branch: str | None = None,
-        seen: Flagged | None = None,
-    ) -> Written:
+        seen: FlaggedEntry | None = None,
+    ) -> SavedEntry:
         """Record that an entry was verified today and still holds as it is written. Raises
         `StaleRead` if it is no longer as it was `seen`."""
         found = seen or self.get(caller, where, entry_id, branch=branch)
@@ -107,12 +107,12 @@ class Behavior:
 
     def remove(
         self, caller: Caller, where: Where, entry_id: str, *, branch: str | None = None
-    ) -> Written:
-        return writing.remove(Site(self._db, caller, where, branch), names.entry_id(entry_id))
+    ) -> SavedEntry:
+        return writing.remove(MapLocator(self._db, caller, where, branch), names.entry_id(entry_id))
 
     def touched(self, caller: Caller, where: Where, paths: Sequence[str]) -> Touched:
         """The cheap part of `affected`: no flags, and no question about branches without need."""
-        site = Site(self._db, caller, where)
+        site = MapLocator(self._db, caller, where)
         layers = site.layers()
         seen = layers.seen_from(site.place.layer if layers.branches else BASE)
         return ownership.touched_by([entry for entry, _ in seen], ownership.from_top(site, paths))
@@ -129,7 +129,7 @@ class Behavior:
         """Without paths: by what the branch has changed, committed or not."""
         if paths and since:
             raise InvalidInput("give paths or since, not both")
-        site = Site(self._db, caller, where, branch)
+        site = MapLocator(self._db, caller, where, branch)
         if not (changed := ownership.from_top(site, paths)):
             since, changed = site.working_tree("listing changes").changes(since)
         layers = site.layers()
@@ -160,17 +160,17 @@ class Behavior:
 
     def check(
         self, caller: Caller, where: Where, *, branch: str | None = None, offline: bool = False
-    ) -> Checked:
+    ) -> MapCheck:
         """Unless `offline`, it may wait 15 seconds for `gh`."""
-        site = Site(self._db, caller, where, branch)
-        layers, landings = site.layers(), Landings(site, offline)
+        site = MapLocator(self._db, caller, where, branch)
+        layers, landings = site.layers(), BranchStates(site, offline)
         found = flagged(site, layers, layers.seen_from(site.place.layer))
         sizes = Counter(one.entry.area for one in found)
         crowded = {area: size for area, size in sizes.items() if size > AREA_ENTRIES}
         overlays = [landings.overlay(layers.of(name)) for name in layers.branches]
         notices = site.place.notices + landings.notices
         with_flags = [one for one in found if one.flags]
-        return Checked(site.place, len(found), with_flags, crowded, overlays, notices)
+        return MapCheck(site.place, len(found), with_flags, crowded, overlays, notices)
 
     def promote(
         self,
@@ -181,11 +181,11 @@ class Behavior:
         force: bool = False,
         offline: bool = False,
     ) -> Promoted:
-        site = Site(self._db, caller, where)
+        site = MapLocator(self._db, caller, where)
         return promoting.promote(site, site.overlay_of(names.branch_name(branch)), force, offline)
 
-    def conflicts(self, caller: Caller, where: Where) -> list[Clash]:
-        return promoting.clashes(Site(self._db, caller, where).layers())
+    def conflicts(self, caller: Caller, where: Where) -> list[MapConflict]:
+        return promoting.clashes(MapLocator(self._db, caller, where).layers())
 
     def resolve(
         self,
@@ -196,9 +196,9 @@ class Behavior:
         document: str,
         *,
         force: bool = False,
-    ) -> Written:
+    ) -> SavedEntry:
         """A document with `status: removed` (see `entries.tombstone`) removes the entry."""
-        site = Site(self._db, caller, where)
+        site = MapLocator(self._db, caller, where)
         branch = site.overlay_of(names.branch_name(branch))
         return promoting.resolve(site, branch, names.entry_id(entry_id), document, force)
 
@@ -207,19 +207,21 @@ class Behavior:
     ) -> list[str]:
         """Discard an overlay or one of its entries. Returns their ids."""
         chosen = None if entry_id is None else names.entry_id(entry_id)
-        site = Site(self._db, caller, where)
+        site = MapLocator(self._db, caller, where)
         return promoting.drop(site, site.overlay_of(names.branch_name(branch)), chosen)
 
-    def history(self, caller: Caller, where: Where, entry_id: str | None = None) -> list[Revision]:
+    def history(
+        self, caller: Caller, where: Where, entry_id: str | None = None
+    ) -> list[EntryRevision]:
         """Of one entry or of all, in every layer, newest first."""
-        site = Site(self._db, caller, where)
+        site = MapLocator(self._db, caller, where)
         with self._db.read() as tx:
             chosen = names.entry_id(entry_id) if entry_id else None
             return revisions.history(tx, caller, site.repo, chosen)
 
-    def restore(self, caller: Caller, where: Where, revision_id: str) -> Written:
+    def restore(self, caller: Caller, where: Where, revision_id: str) -> SavedEntry:
         """Put a revision back in its layer. The end of its id is enough."""
-        return writing.restore(Site(self._db, caller, where), revision_id)
+        return writing.restore(MapLocator(self._db, caller, where), revision_id)
 
     def export(
         self, caller: Caller, where: Where, destination: Path, *, force: bool = False
@@ -227,15 +229,20 @@ class Behavior:
         """Into `destination/REPO/`. Without `force`, it replaces only what an export wrote."""
         from aidememo_store.repo.behavior import exporting
 
-        return exporting.export(Site(self._db, caller, where), destination, force)
+        return exporting.export(MapLocator(self._db, caller, where), destination, force)
 
     def take_in(
-        self, caller: Caller, where: Where, arriving: Sequence[Revision], *, dry_run: bool = False
-    ) -> Imported:
+        self,
+        caller: Caller,
+        where: Where,
+        arriving: Sequence[EntryRevision],
+        *,
+        dry_run: bool = False,
+    ) -> ImportReport:
         """For the importer, which has checked and redacted them."""
         from aidememo_store.repo.behavior import importing
 
-        site = Site(self._db, caller, where, keep=not dry_run)
+        site = MapLocator(self._db, caller, where, keep=not dry_run)
         return importing.take_in(self._db, caller, site.repo, arriving, dry_run)
 
     def repo_of(self, caller: Caller, where: Where) -> Repo | None:

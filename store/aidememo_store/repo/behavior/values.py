@@ -60,7 +60,7 @@ class Anchor(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class MapEntry:
     id: str
     text: str
     """As it is stored: front matter and body."""
@@ -89,10 +89,10 @@ class Entry:
         return self.sections.get("Expect", "")
 
 
-class Flagged(NamedTuple):
+class FlaggedEntry(NamedTuple):
     """An entry as a branch sees it."""
 
-    entry: Entry
+    entry: MapEntry
     layer: str
     flags: tuple[Flag, ...]
     reasons: tuple[str, ...]
@@ -107,7 +107,7 @@ class Flagged(NamedTuple):
         return with_header(self.entry.id, self.layer, text, self.flags, text)
 
 
-class Place(NamedTuple):
+class MapLocation(NamedTuple):
     source_id: str | None
     repo: str
     worktree: Path | None
@@ -126,9 +126,9 @@ class Place(NamedTuple):
         return [missing] if self.unchecked else []
 
 
-class Listing(NamedTuple):
-    place: Place
-    entries: list[Flagged]
+class MapListing(NamedTuple):
+    place: MapLocation
+    entries: list[FlaggedEntry]
     """By id."""
 
 
@@ -137,7 +137,7 @@ class Touched(NamedTuple):
 
     entries: dict[str, list[str]]
     """The entries anchored to one of the paths, with those paths."""
-    areas: dict[str, list[Entry]]
+    areas: dict[str, list[MapEntry]]
     """The areas that own one of the paths, with all of their entries."""
     unclaimed: dict[str, list[str]]
     """The paths that no area owns, by their directory: `src/cart/`, or `./` for the top."""
@@ -146,14 +146,14 @@ class Touched(NamedTuple):
 
 
 class Affected(NamedTuple):
-    place: Place
+    place: MapLocation
     since: str | None
     """The commit that was compared with, if any."""
     paths: list[str]
     touched: Touched
-    entries: list[Flagged]
+    entries: list[FlaggedEntry]
     """Those anchored to a path."""
-    neighbours: list[Flagged]
+    neighbours: list[FlaggedEntry]
     """The rest of their areas."""
 
 
@@ -169,10 +169,10 @@ class Overlay(NamedTuple):
         return bool(self.conflicts) or self.state in ("merged", "closed", "gone")
 
 
-class Checked(NamedTuple):
-    place: Place
+class MapCheck(NamedTuple):
+    place: MapLocation
     total: int
-    flagged: list[Flagged]
+    flagged: list[FlaggedEntry]
     crowded: dict[str, int]
     """The areas with more than `AREA_ENTRIES`."""
     overlays: list[Overlay]
@@ -185,7 +185,7 @@ class Checked(NamedTuple):
         return not (self.flagged or self.crowded or waiting)
 
 
-class Clash(NamedTuple):
+class MapConflict(NamedTuple):
     """An entry that could not be promoted. A text is None where there is no such entry."""
 
     branch: str
@@ -203,10 +203,10 @@ class Clash(NamedTuple):
         return with_header(self.entry_id, BASE, self.base or "", ("conflict",), text or self.merged)
 
 
-class Written(NamedTuple):
+class SavedEntry(NamedTuple):
     entry_id: str
     layer: str
-    entry: Entry | None
+    entry: MapEntry | None
     """None after a removal."""
     changed: bool
     notices: list[str]
@@ -221,7 +221,7 @@ class Promoted(NamedTuple):
     conflicts: list[str]
 
 
-class Revision(NamedTuple):
+class EntryRevision(NamedTuple):
     """An entry in one layer, after one change."""
 
     id: str

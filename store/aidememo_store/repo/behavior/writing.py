@@ -11,37 +11,37 @@ from aidememo_store.base.text import one_line, quoted
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.behavior import entries, revisions
 from aidememo_store.repo.behavior.entries import REMOVED, Header
-from aidememo_store.repo.behavior.files import Files
+from aidememo_store.repo.behavior.files import AnchoredFiles
 from aidememo_store.repo.behavior.fingerprints import Fingerprints, remember
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.revisions import Layers
-from aidememo_store.repo.behavior.site import Site
 from aidememo_store.repo.behavior.values import (
     AREA_ENTRIES,
     BASE,
     ENTRY_BYTES,
-    Entry,
+    MapEntry,
+    SavedEntry,
     StaleRead,
-    Written,
     hash_of,
     with_header,
 )
 
 
-class Draft(NamedTuple):
+class EntryDraft(NamedTuple):
     header: Header | None
-    entry: Entry | None
+    entry: MapEntry | None
     """None if its status is `removed`."""
     notices: list[str]
     blobs: str | None = None
 
 
-def prepare(site: Site, entry_id: str, document: str) -> Draft:
+def prepare(site: MapLocator, entry_id: str, document: str) -> EntryDraft:
     """All that needs git or files, which is done before the write lock is taken."""
     redactor = Redactor()
     header, text = entries.split_header(redactor.text(document, "the entry", ENTRY_BYTES))
     entry, notices = entries.parse(entry_id, text), redaction_notices(redactor.kinds)
     problems = list(entry.problems)
-    files = Files(site.checkout, entry.anchors) if site.checkout else None
+    files = AnchoredFiles(site.checkout, entry.anchors) if site.checkout else None
     if files and entry.status != REMOVED:
         for anchor in entry.anchors:
             named = f"anchor {quoted(str(anchor))}"
@@ -54,7 +54,7 @@ def prepare(site: Site, entry_id: str, document: str) -> Draft:
     if problems:
         raise InvalidInput(f"{entry_id} is not valid: {'; '.join(problems)}")
     if entry.status == REMOVED:
-        return Draft(header, None, notices)
+        return EntryDraft(header, None, notices)
     if entry.status == "verified":
         site.working_tree("saving an entry as verified")
     prints = Fingerprints(files) if files else None
@@ -65,10 +65,10 @@ def prepare(site: Site, entry_id: str, document: str) -> Draft:
     lines = (line.rstrip() for line in entry.body.split("\n"))
     body = "\n".join(line for line in lines if line not in unused)
     text = entries.rendered(replace(entry, fingerprint=fingerprint, body=body))
-    return Draft(header, entries.parse(entry_id, text), notices + site.place.notices, blobs)
+    return EntryDraft(header, entries.parse(entry_id, text), notices + site.place.notices, blobs)
 
 
-def save(site: Site, entry_id: str, document: str, force: bool, rebased: bool) -> Written:
+def save(site: MapLocator, entry_id: str, document: str, force: bool, rebased: bool) -> SavedEntry:
     layer = site.layer_to_write()
     draft = prepare(site, entry_id, document)
     if (entry := draft.entry) is None:
@@ -90,10 +90,10 @@ def save(site: Site, entry_id: str, document: str, force: bool, rebased: bool) -
     count = sum(one.area == entry.area for one, _ in layers.seen_from(layer))
     if count > AREA_ENTRIES:
         draft.notices.append(f"{entry.area} has {count} entries; split it above {AREA_ENTRIES}.")
-    return Written(entry_id, BASE if is_base else layer, entry, changed, draft.notices)
+    return SavedEntry(entry_id, BASE if is_base else layer, entry, changed, draft.notices)
 
 
-def remove(site: Site, entry_id: str) -> Written:
+def remove(site: MapLocator, entry_id: str) -> SavedEntry:
     layer = site.layer_to_write()
     commits = _commits(site, layer)
     with site.db.write() as tx:
@@ -107,11 +107,11 @@ def remove(site: Site, entry_id: str) -> Written:
             )
         else:
             layers.append(tx, ChangeAction.REMOVE, layer, entry_id, None)
-    return Written(entry_id, layer, None, True, [])
+    return SavedEntry(entry_id, layer, None, True, [])
 
 
 def require_fresh(
-    tx: Transaction, site: Site, entry_id: str, draft: Draft, current: Entry | None
+    tx: Transaction, site: MapLocator, entry_id: str, draft: EntryDraft, current: MapEntry | None
 ) -> None:
     header, now = draft.header, current.text if current else ""
     if header is None:
@@ -133,7 +133,7 @@ def require_fresh(
     raise StaleRead(f"{entry_id} {cause}", "\n".join(changes), first_line)
 
 
-def _commits(site: Site, layer: str) -> tuple[str | None, str | None]:
+def _commits(site: MapLocator, layer: str) -> tuple[str | None, str | None]:
     """Where the branch left the default one, and where it is."""
     if layer and site.checkout and (tip := site.checkout.tip(layer)):
         return site.checkout.merge_base(tip), tip
@@ -151,7 +151,7 @@ def _overlay(
     return {"fork": fork, "start": start, "tip": commits[1]}
 
 
-def restore(site: Site, revision_id: str) -> Written:
+def restore(site: MapLocator, revision_id: str) -> SavedEntry:
     ending = revision_id.strip().upper()
     with site.db.write() as tx:
         every = revisions.history(tx, site.caller, site.repo, None)
@@ -162,4 +162,4 @@ def restore(site: Site, revision_id: str) -> Written:
         kept = {"fork": old.fork, "merge": old.merge, "start": old.start, "tip": old.tip}
         layers = site.layers()
         changed = layers.append(tx, ChangeAction.RESTORE, old.layer, old.entry_id, old.text, **kept)
-    return Written(old.entry_id, old.layer, entries.living(old.entry_id, old.text), changed, [])
+    return SavedEntry(old.entry_id, old.layer, entries.living(old.entry_id, old.text), changed, [])

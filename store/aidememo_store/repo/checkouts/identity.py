@@ -24,7 +24,7 @@ def as_name(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Identity:
+class RepoIdentity:
     path: Path
     origin: str
     roots: frozenset[str]
@@ -39,7 +39,7 @@ class Identity:
         folder = (self.path.parent if is_branch_folder else self.path).name.removesuffix(".git")
         return as_name(folder) or "repository"
 
-    def continues(self, known: "Identity") -> bool:
+    def continues(self, known: "RepoIdentity") -> bool:
         """Whether this is the same repository as one seen before."""
         if self.hosted and self.origin == known.origin:
             return True
@@ -58,7 +58,7 @@ class Identity:
         # A clone has an origin, and a moved checkout has left its old place.
         return bool(self.origin or known.origin) or not git.has_any(known.path, known.roots)
 
-    def _is_shallow_clone_of(self, other: "Identity") -> bool:
+    def _is_shallow_clone_of(self, other: "RepoIdentity") -> bool:
         """Its history begins at a later commit, so the two share no first one."""
         return self.origin == str(other.path) and all(
             git.has_any(other.path, one.roots) for one in (self, other)
@@ -70,32 +70,32 @@ class Identity:
         return dict(zip(COLUMNS, stored, strict=True))
 
 
-class Known(NamedTuple):
+class KnownCheckout(NamedTuple):
     """A checkout that was seen before, and the name that its repository was given."""
 
     num: int
     name: str
-    identity: Identity
+    identity: RepoIdentity
 
     @classmethod
-    def of(cls, num: int, name: str, path: str, origin: str, roots: str) -> "Known":
+    def of(cls, num: int, name: str, path: str, origin: str, roots: str) -> "KnownCheckout":
         return cls(
-            num, name, Identity(Path(decoded(path)), decoded(origin), frozenset(roots.split()))
+            num, name, RepoIdentity(Path(decoded(path)), decoded(origin), frozenset(roots.split()))
         )
 
 
-def recognise(path: Path, known: Sequence[Known]) -> Known | Identity:
+def recognise(path: Path, known: Sequence[KnownCheckout]) -> KnownCheckout | RepoIdentity:
     """The record of this main checkout if it is up to date, or else what the checkout is now."""
     origin = git.origin(path)
     # Listing root commits walks the whole history, which a known hosted checkout is spared.
     for one in known:
         if one.identity.hosted and (one.identity.path, one.identity.origin) == (path, origin):
             return one
-    here = Identity(path, origin, frozenset(git.root_commits(path)))
+    here = RepoIdentity(path, origin, frozenset(git.root_commits(path)))
     return next((one for one in known if one.identity == here), here)
 
 
-def predecessor(here: Identity, known: Iterable[Known]) -> Known | None:
+def predecessor(here: RepoIdentity, known: Iterable[KnownCheckout]) -> KnownCheckout | None:
     """A known checkout of the same repository; the one in the same place, if there is one."""
     nearest_first = sorted(known, key=lambda one: one.identity.path != here.path)
     return next((one for one in nearest_first if here.continues(one.identity)), None)

@@ -14,7 +14,7 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.renames import new_names
 from aidememo_store.memory.sources.tables import checkouts
-from aidememo_store.repo.checkouts.identity import Identity, Known, free_name, recognise
+from aidememo_store.repo.checkouts.identity import KnownCheckout, RepoIdentity, free_name, recognise
 from aidememo_store.repo.checkouts.origins import is_one_project
 
 
@@ -33,17 +33,19 @@ def known_source(db: Database, directory: Path) -> str | None:
     """The source that the repository around a directory has. It registers nothing."""
     with db.read() as tx:
         known = known_checkouts(tx)
-        if isinstance(here := recognise(git.main_checkout(directory) or directory, known), Known):
+        if isinstance(
+            here := recognise(git.main_checkout(directory) or directory, known), KnownCheckout
+        ):
             return here.name
         found = in_place(here, known) or before_its_move(tx, here, known) or kin_of(here, known)
     return found.name if found else None
 
 
-def known_checkouts(tx: Transaction) -> list[Known]:
-    return [Known.of(*row) for row in tx.rows(select(checkouts).order_by(checkouts.c.num))]
+def known_checkouts(tx: Transaction) -> list[KnownCheckout]:
+    return [KnownCheckout.of(*row) for row in tx.rows(select(checkouts).order_by(checkouts.c.num))]
 
 
-def unused_name(tx: Transaction, checkout: Identity, taken: Iterable[str]) -> str:
+def unused_name(tx: Transaction, checkout: RepoIdentity, taken: Iterable[str]) -> str:
     """A name that was given up is not free, since it still leads to its source."""
     return free_name(f"project:{checkout.name}", {*taken, *new_names(tx)})
 
@@ -53,12 +55,14 @@ def source_of_checkout() -> ClauseElement:
     return select(checkouts.c.source_id).where(checkouts.c.num == bindparam("num"))
 
 
-def in_place(here: Identity, known: Sequence[Known]) -> Known | None:
+def in_place(here: RepoIdentity, known: Sequence[KnownCheckout]) -> KnownCheckout | None:
     found = (one for one in reversed(known) if one.identity.path == here.path)
     return next((one for one in found if here.continues(one.identity)), None)
 
 
-def before_its_move(tx: Transaction, here: Identity, known: Sequence[Known]) -> Known | None:
+def before_its_move(
+    tx: Transaction, here: RepoIdentity, known: Sequence[KnownCheckout]
+) -> KnownCheckout | None:
     """Its record under a path that it has left. Its origin may have changed on the way."""
     gone = [
         one
@@ -80,7 +84,7 @@ def before_its_move(tx: Transaction, here: Identity, known: Sequence[Known]) -> 
     return None
 
 
-def kin_of(here: Identity, known: Sequence[Known]) -> Known | None:
+def kin_of(here: RepoIdentity, known: Sequence[KnownCheckout]) -> KnownCheckout | None:
     """Another checkout of the same project."""
     for one in known:
         related = here.continues(one.identity) or here.roots & one.identity.roots

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aidememo_store.base.git import checkout as git
-from aidememo_store.repo.checkouts.identity import Identity, Known
+from aidememo_store.repo.checkouts.identity import KnownCheckout, RepoIdentity
 
 
-class Checkout(NamedTuple):
+class PresentCheckout(NamedTuple):
     """A checkout that is still in its place: as it was recorded, and as it is now."""
 
-    known: Known
-    now: Identity
+    known: KnownCheckout
+    now: RepoIdentity
 
     @property
     def has_changed(self) -> bool:
@@ -30,7 +30,7 @@ class Checkout(NamedTuple):
         return self.has_changed and not keeps_name
 
 
-def as_it_is_now(known: Known) -> Checkout | None:
+def as_it_is_now(known: KnownCheckout) -> PresentCheckout | None:
     """None if it is gone, or another repository has taken its folder."""
     was = known.identity
     if not git.is_repository(was.path):
@@ -38,12 +38,12 @@ def as_it_is_now(known: Known) -> Checkout | None:
     # Without an answer from git, the origin would seem to have been removed.
     origin = git.origin(was.path)
     if origin == was.origin or not (origin or git.ask(was.path, "config", "--local", "--list")):
-        return Checkout(known, was)
-    now = Identity(was.path, origin, frozenset(git.root_commits(was.path)))
-    return Checkout(known, now) if now.continues(was) else None
+        return PresentCheckout(known, was)
+    now = RepoIdentity(was.path, origin, frozenset(git.root_commits(was.path)))
+    return PresentCheckout(known, now) if now.continues(was) else None
 
 
-def is_one_project(one: Identity, other: Identity) -> bool:
+def is_one_project(one: RepoIdentity, other: RepoIdentity) -> bool:
     if str(one.path) == other.origin or str(other.path) == one.origin:
         return True
     if (first := home_of(one)) == (second := home_of(other)):
@@ -56,7 +56,7 @@ def is_one_project(one: Identity, other: Identity) -> bool:
     )
 
 
-def home_of(checkout: Identity) -> str:
+def home_of(checkout: RepoIdentity) -> str:
     """Its origin, or its own path if it has none. A clone of a checkout has that one's home."""
     followed, origin = [checkout.path], checkout.origin
     while Path(origin).is_absolute():
@@ -70,16 +70,16 @@ def home_of(checkout: Identity) -> str:
     return origin or str(followed[-1])
 
 
-def projects_among(checkouts: Sequence[Checkout]) -> list[list[Checkout]]:
+def projects_among(checkouts: Sequence[PresentCheckout]) -> list[list[PresentCheckout]]:
     """Groups checkouts that have shared a source, the group of the oldest first.
 
     Those whose origins have not diverged stay together, whatever brought them together.
     """
 
-    def stay_together(one: Checkout, other: Checkout) -> bool:
+    def stay_together(one: PresentCheckout, other: PresentCheckout) -> bool:
         return not (one.has_diverged or other.has_diverged) or is_one_project(one.now, other.now)
 
-    groups: list[list[Checkout]] = []
+    groups: list[list[PresentCheckout]] = []
     for one in checkouts:
         joined = [group for group in groups if any(stay_together(one, other) for other in group)]
         groups = [group for group in groups if group not in joined]
@@ -87,7 +87,7 @@ def projects_among(checkouts: Sequence[Checkout]) -> list[list[Checkout]]:
     return sorted(groups, key=lambda group: _age(group[0]))
 
 
-def _age(checkout: Checkout) -> int:
+def _age(checkout: PresentCheckout) -> int:
     return checkout.known.num
 
 

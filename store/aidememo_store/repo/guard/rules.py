@@ -11,7 +11,7 @@ from aidememo_store.base.settings import Settings
 from aidememo_store.repo.behavior.values import Touched
 from aidememo_store.repo.guard import trees, wording
 from aidememo_store.repo.guard.exemptions import is_exempt, is_ignored, is_scratch
-from aidememo_store.repo.guard.marks import Marks
+from aidememo_store.repo.guard.memory import GuardMemory
 
 ReadMap = Callable[[Path, Sequence[str]], Touched | None]
 """What these paths touch in the map of this working tree. None if it has no map."""
@@ -30,7 +30,7 @@ class Guard:
     """For one agent session. A `call_id` pairs the hooks before and after one call of a tool."""
 
     def __init__(self, session_id: str, settings: Settings, read_map: ReadMap) -> None:
-        self._marks = Marks(session_id)
+        self._marks = GuardMemory(session_id)
         self._settings = settings
         self._read_map = read_map
 
@@ -63,7 +63,7 @@ class Guard:
     def after_command(self, call_id: str) -> str | None:
         if (left := self._marks.collect(call_id)) is None:
             return None
-        before = trees.Before(*left)
+        before = trees.TreeSnapshot(*left)
         paths = [one for one in trees.changed_since(before) if not is_exempt(one, self._settings)]
         top = Path(before.top)
         return self._tell(top, self._find(top, paths)) if paths else None

@@ -10,7 +10,7 @@ from aidememo_store.base.settings import Settings, personal_store
 from aidememo_store.base.times import system_clock
 from aidememo_store.db.database import Database
 from aidememo_store.memory.sources.renames import following
-from aidememo_store.repo.behavior.service import Behavior
+from aidememo_store.repo.behavior.service import BehaviorMaps
 from aidememo_store.repo.behavior.values import Touched
 from aidememo_store.repo.checkouts.known import known_source
 from aidememo_store.repo.workspaces.values import Where
@@ -30,5 +30,5 @@ def touched_in(
             caller = caller.naming(source_id, None)
         with db.read() as tx:
             caller = following(tx, caller)
-        touched = Behavior(db, settings).touched(caller, Where(top), paths)
+        touched = BehaviorMaps(db, settings).touched(caller, Where(top), paths)
     return touched if touched.mapped else None

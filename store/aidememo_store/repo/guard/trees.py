@@ -10,20 +10,20 @@ from aidememo_store.base.git.running import commit_of, dirty_paths
 DIRTY_FILES = 5000
 
 
-class Before(NamedTuple):
+class TreeSnapshot(NamedTuple):
     top: str
     head: str | None
     stamps: list[str]
 
 
-def look_at(top: Path) -> Before | None:
+def look_at(top: Path) -> TreeSnapshot | None:
     """None if too many files are dirty."""
     if (stamps := _stamps(top)) is None:
         return None
-    return Before(str(top), commit_of(top, "HEAD"), list(stamps))
+    return TreeSnapshot(str(top), commit_of(top, "HEAD"), list(stamps))
 
 
-def changed_since(before: Before) -> list[str]:
+def changed_since(before: TreeSnapshot) -> list[str]:
     """Nothing if HEAD has moved: a commit, a switch or a pull is not an edit."""
     if commit_of(top := Path(before.top), "HEAD") != before.head:
         return []

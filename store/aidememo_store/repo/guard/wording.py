@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aidememo_store.base.text import first_few, one_line
-from aidememo_store.repo.behavior.values import Entry
+from aidememo_store.repo.behavior.values import MapEntry
 
 _IDS_NAMED = 8
 _HOW = (
@@ -28,7 +28,7 @@ def denial(top: Path, folder: str, path: str) -> str:
     )
 
 
-def entry_line(entry: Entry) -> str:
+def entry_line(entry: MapEntry) -> str:
     shown = ((label, entry.sections.get(label)) for label in ("Expect", "Must not"))
     return " ".join([f"- {entry.id}", *(f"{label}: {_text(t)}" for label, t in shown if t)])
 

@@ -19,11 +19,11 @@ from aidememo_store.base.store_files import read_text
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.notes.drafts import cleaned
-from aidememo_store.repo.notes.places import PREVIOUS_SUFFIX
+from aidememo_store.repo.notes.locating import PREVIOUS_SUFFIX
 from aidememo_store.repo.notes.purging import digest, rows_at
-from aidememo_store.repo.notes.rows import Life, append, latest, lives
-from aidememo_store.repo.notes.tables import Action, notes
-from aidememo_store.repo.notes.values import Address, Note
+from aidememo_store.repo.notes.rows import NoteHistory, append, latest, lives
+from aidememo_store.repo.notes.tables import NoteAction, notes
+from aidememo_store.repo.notes.values import Note, NoteAddress
 from aidememo_store.repo.workspaces.repos import find_repo
 from aidememo_store.repo.workspaces.values import Where
 
@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from aidememo_store.repo.notes.service import Notes
 
 
-class Filed(NamedTuple):
+class NoteFile(NamedTuple):
     text: str
     at: int
 
 
-class Folders:
+class NoteFolders:
     """`store.repo.notes.folders`."""
 
     def __init__(self, db: Database, service: "Notes") -> None:
@@ -56,7 +56,7 @@ class Folders:
         self,
         caller: Caller,
         directory: Path | None,
-        filed: Mapping[Address, Sequence[Filed]],
+        filed: Mapping[NoteAddress, Sequence[NoteFile]],
         dry_run: bool,
     ) -> int:
         """Returns how many versions were new."""
@@ -68,7 +68,7 @@ class Folders:
             return sum(_take_in(tx, caller, *one, dry_run) for one in filed.items())
 
 
-def read_file(path: Path, redactor: Redactor) -> Filed:
+def read_file(path: Path, redactor: Redactor) -> NoteFile:
     try:
         if not path.is_file():
             raise InvalidInput("not a file")
@@ -79,18 +79,18 @@ def read_file(path: Path, redactor: Redactor) -> Filed:
         raise InvalidInput("not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise InvalidInput(f"cannot read it: {error.strerror}") from None
-    return Filed(cleaned(text, redactor), status.st_mtime_ns // 1_000_000)
+    return NoteFile(cleaned(text, redactor), status.st_mtime_ns // 1_000_000)
 
 
 def _take_in(
-    tx: Transaction, caller: Caller, address: Address, filed: Sequence[Filed], dry_run: bool
+    tx: Transaction, caller: Caller, address: NoteAddress, filed: Sequence[NoteFile], dry_run: bool
 ) -> int:
     """Adds those of a note's files, oldest first, that are new here. Returns how many."""
-    life = lives(tx, all_of(address.source_id), address.topic).get(address) or Life(address)
+    life = lives(tx, all_of(address.source_id), address.topic).get(address) or NoteHistory(address)
     rows = tx.rows(rows_at(address, "id", "action", "text"))
-    known = {text for _, action, text in rows if action == Action.SAVE}
-    erased = {text for _, action, text in rows if action == Action.ERASED}
-    purge_id = max((id_ for id_, action, _ in rows if action == Action.PURGE), default="")
+    known = {text for _, action, text in rows if action == NoteAction.SAVE}
+    erased = {text for _, action, text in rows if action == NoteAction.ERASED}
+    purge_id = max((id_ for id_, action, _ in rows if action == NoteAction.PURGE), default="")
     current, added = latest(tx, life) if life.versions else None, 0
     for place, (text, at) in enumerate(filed):
         # A copied folder has new times, which must not put the earlier version last.
@@ -104,7 +104,12 @@ def _take_in(
             continue
         if not dry_run:
             append(
-                tx, replace(caller, actor_id=None, person=None), life, Action.SAVE, text, id_=id_
+                tx,
+                replace(caller, actor_id=None, person=None),
+                life,
+                NoteAction.SAVE,
+                text,
+                id_=id_,
             )
         added += 1
     return added

@@ -14,8 +14,8 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.notes import snapshots
 from aidememo_store.repo.notes.rows import append, life_at
-from aidememo_store.repo.notes.tables import Action, notes
-from aidememo_store.repo.notes.values import Address
+from aidememo_store.repo.notes.tables import NoteAction, notes
+from aidememo_store.repo.notes.values import NoteAddress
 from aidememo_store.work.handoffs.tables import handoffs
 
 
@@ -23,41 +23,45 @@ def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def rows_at(address: Address, *columns: str) -> Select[*tuple[Any, ...]]:
+def rows_at(address: NoteAddress, *columns: str) -> Select[*tuple[Any, ...]]:
     named = address._asdict() | {"source_id": address.source_id or ""}
     return select(*notes.c[columns]).filter_by(**named)
 
 
-def purge(db: Database, caller: Caller, address: Address) -> list[str]:
+def purge(db: Database, caller: Caller, address: NoteAddress) -> list[str]:
     """Returns the places that it cannot reach."""
     with db.write() as tx:
-        append(tx, caller, life_at(tx, caller, address), Action.PURGE)
+        append(tx, caller, life_at(tx, caller, address), NoteAction.PURGE)
         texts = erase(tx, caller, address)
     left = [] if db.scrub() else [NOT_SCRUBBED]
     left += [f"the same text in the table {quoted(table)}" for table in db.tables_holding(texts)]
     return [*left, *db.out_of_reach, ELSEWHERE]
 
 
-def erase(tx: Transaction, caller: Caller, address: Address) -> set[str]:
+def erase(tx: Transaction, caller: Caller, address: NoteAddress) -> set[str]:
     """The texts that were saved before its latest purge, which are now gone from its rows."""
     steps = sorted(map(tuple, tx.rows(rows_at(address, "id", "num", "action", "text"))))
-    last = max(id_ for id_, _, action, _ in steps if action == Action.PURGE)
-    saved = {num: text for id_, num, action, text in steps if action == Action.SAVE and id_ < last}
+    last = max(id_ for id_, _, action, _ in steps if action == NoteAction.PURGE)
+    saved = {
+        num: text for id_, num, action, text in steps if action == NoteAction.SAVE and id_ < last
+    }
     for num, text in saved.items():
         blank = snapshots.to_columns(None)
-        tx.update(notes, num, action=Action.ERASED.value, text=digest(text), **blank)
+        tx.update(notes, num, action=NoteAction.ERASED.value, text=digest(text), **blank)
     _erase_enclosed(tx, caller, address, texts := set(filter(None, saved.values())))
     return texts
 
 
 def erase_purged(tx: Transaction, caller: Caller) -> int:
     """After an import, which may bring a purge or what one has erased. Counts the notes."""
-    purged = select(*notes.c[Address._fields]).distinct().filter_by(action=Action.PURGE.value)
-    addresses = (Address(source_id or None, *rest) for source_id, *rest in tx.rows(purged))
+    purged = (
+        select(*notes.c[NoteAddress._fields]).distinct().filter_by(action=NoteAction.PURGE.value)
+    )
+    addresses = (NoteAddress(source_id or None, *rest) for source_id, *rest in tx.rows(purged))
     return sum(bool(erase(tx, caller, address)) for address in addresses)
 
 
-def _erase_enclosed(tx: Transaction, caller: Caller, address: Address, texts: set[str]) -> None:
+def _erase_enclosed(tx: Transaction, caller: Caller, address: NoteAddress, texts: set[str]) -> None:
     enclosing = select(*handoffs.c["num", "source_id", "revision", "note"])
     for num, source_id, revision, copy in tx.rows(enclosing.where(handoffs.c.note.is_not(None))):
         heading, _, text = copy.partition("\n\n")

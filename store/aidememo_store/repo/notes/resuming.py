@@ -5,15 +5,15 @@ from aidememo_store.base.git.running import Unreadable
 from aidememo_store.db.database import Database
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.repo.notes.drift import drift_of
-from aidememo_store.repo.notes.places import is_local, other_worktree, own_worktree
+from aidememo_store.repo.notes.locating import is_local, other_worktree, own_worktree
 from aidememo_store.repo.notes.sections import claimed_approvals
-from aidememo_store.repo.notes.values import Approvals, Note, Resumed
+from aidememo_store.repo.notes.values import Approvals, Note, ResumedNote
 from aidememo_store.repo.workspaces.values import NO_REPO, Where
 
 
 def resume(
     db: Database, caller: Caller, where: Where, note: Note, session: Session | None
-) -> Resumed:
+) -> ResumedNote:
     local, then = is_local(caller, where), note.snapshot
     # A person at the workbench is in no folder, and means the note's own.
     own = None if local and not where.directory else own_worktree(db, caller, where, note.address)
@@ -34,7 +34,9 @@ def resume(
         same_branch = then.branch == drift.now.branch if is_known and then and drift else None
         approvals = Approvals(claim, same_repo, same_branch)
     moved = bool(local and then and drift and then.worktree != worktree)
-    return Resumed(note, drift, unread, is_away and drift is not None, moved, approvals, session)
+    return ResumedNote(
+        note, drift, unread, is_away and drift is not None, moved, approvals, session
+    )
 
 
 def _why_unread(note: Note, local: bool) -> str:

@@ -14,13 +14,13 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.repo.notes import snapshots
-from aidememo_store.repo.notes.tables import Action, notes
-from aidememo_store.repo.notes.values import Address, Note, Snapshot
+from aidememo_store.repo.notes.tables import NoteAction, notes
+from aidememo_store.repo.notes.values import Note, NoteAddress, Snapshot
 
 
 @dataclass
-class Life:
-    address: Address
+class NoteHistory:
+    address: NoteAddress
     versions: list[str] = field(default_factory=list)
     """Their ids, oldest first. A purged note has none."""
     last_id: str | None = None
@@ -28,8 +28,8 @@ class Life:
     removed: bool = False
 
 
-class Version(NamedTuple):
-    life: Life
+class NoteVersion(NamedTuple):
+    life: NoteHistory
     number: int
 
 
@@ -46,27 +46,27 @@ def _contents() -> ClauseElement:
     return select(*columns).where(among(notes.c.id, "ids"))
 
 
-def lives(tx: Transaction, view: View, topic: str | None = None) -> dict[Address, Life]:
-    found: dict[Address, Life] = {}
+def lives(tx: Transaction, view: View, topic: str | None = None) -> dict[NoteAddress, NoteHistory]:
+    found: dict[NoteAddress, NoteHistory] = {}
     rows = tx.rows(_steps(view, topic is not None), topic=topic)
     for id_, source_id, repo, its_topic, action, session_id in sorted(rows, key=lambda r: r[0]):
-        address = Address(source_id or None, repo, its_topic)
-        if action == Action.PURGE or address not in found:
-            found[address] = Life(address)
+        address = NoteAddress(source_id or None, repo, its_topic)
+        if action == NoteAction.PURGE or address not in found:
+            found[address] = NoteHistory(address)
         life = found[address]
         life.last_id, life.session_id = id_, session_id or life.session_id
-        if action == Action.SAVE:
+        if action == NoteAction.SAVE:
             life.versions.append(id_)
-        if action != Action.LINK:
-            life.removed = action == Action.REMOVE
+        if action != NoteAction.LINK:
+            life.removed = action == NoteAction.REMOVE
     return found
 
 
-def life_at(tx: Transaction, caller: Caller, address: Address) -> Life:
-    return lives(tx, caller.view, address.topic).get(address) or Life(address)
+def life_at(tx: Transaction, caller: Caller, address: NoteAddress) -> NoteHistory:
+    return lives(tx, caller.view, address.topic).get(address) or NoteHistory(address)
 
 
-def load(tx: Transaction, wanted: Sequence[Version]) -> list[Note]:
+def load(tx: Transaction, wanted: Sequence[NoteVersion]) -> list[Note]:
     ids = [life.versions[number - 1] for life, number in wanted]
     contents = {id_: columns for id_, *columns in tx.rows(_contents(), ids=listed(ids))}
     return [
@@ -86,15 +86,15 @@ def load(tx: Transaction, wanted: Sequence[Version]) -> list[Note]:
     ]
 
 
-def latest(tx: Transaction, life: Life) -> Note:
-    return load(tx, [Version(life, len(life.versions))])[0]
+def latest(tx: Transaction, life: NoteHistory) -> Note:
+    return load(tx, [NoteVersion(life, len(life.versions))])[0]
 
 
 def append(
     tx: Transaction,
     caller: Caller,
-    life: Life,
-    action: Action,
+    life: NoteHistory,
+    action: NoteAction,
     text: str = "",
     snapshot: Snapshot | None = None,
     session_id: str | None = None,

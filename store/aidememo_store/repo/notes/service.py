@@ -15,8 +15,8 @@ from aidememo_store.db.database import Database
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.repo.notes import wording
 from aidememo_store.repo.notes.drafts import cleaned, size_notices
-from aidememo_store.repo.notes.places import (
-    Place,
+from aidememo_store.repo.notes.locating import (
+    NoteLocator,
     address_to_save,
     is_local,
     own_worktree,
@@ -24,17 +24,25 @@ from aidememo_store.repo.notes.places import (
     split_name,
 )
 from aidememo_store.repo.notes.resuming import resume
-from aidememo_store.repo.notes.rows import Life, Version, append, latest, life_at, lives, load
+from aidememo_store.repo.notes.rows import (
+    NoteHistory,
+    NoteVersion,
+    append,
+    latest,
+    life_at,
+    lives,
+    load,
+)
 from aidememo_store.repo.notes.snapshots import take_snapshot
-from aidememo_store.repo.notes.starts import Starts
-from aidememo_store.repo.notes.tables import Action
-from aidememo_store.repo.notes.values import Address, Note, Resumed, Saved, Snapshot
+from aidememo_store.repo.notes.starts import SessionStarts
+from aidememo_store.repo.notes.tables import NoteAction
+from aidememo_store.repo.notes.values import Note, NoteAddress, ResumedNote, SavedNote, Snapshot
 from aidememo_store.repo.workspaces.repos import find_repo
 from aidememo_store.repo.workspaces.values import NO_REPO, Where
 from aidememo_store.work.sessions.service import Sessions
 
 if TYPE_CHECKING:
-    from aidememo_store.repo.notes.folders import Folders
+    from aidememo_store.repo.notes.folders import NoteFolders
 
 
 class Notes:
@@ -43,13 +51,13 @@ class Notes:
     def __init__(self, db: Database, sessions: Sessions) -> None:
         self._db = db
         self._sessions = sessions
-        self.starts = Starts(db)
+        self.starts = SessionStarts(db)
 
     @cached_property
-    def folders(self) -> "Folders":
-        from aidememo_store.repo.notes.folders import Folders
+    def folders(self) -> "NoteFolders":
+        from aidememo_store.repo.notes.folders import NoteFolders
 
-        return Folders(self._db, self)
+        return NoteFolders(self._db, self)
 
     def check_name(self, name: str) -> None:
         """So that nobody types a whole note under a name that will be refused."""
@@ -59,7 +67,7 @@ class Notes:
 
     def save(
         self, caller: Caller, where: Where, name: str, text: str, session_id: str | None = None
-    ) -> Saved:
+    ) -> SavedNote:
         """Adds a version, unless the text and the working tree are as they were."""
         self.check_name(name)
         refuse_unknown_repo(self._db, caller, where, name)
@@ -76,17 +84,17 @@ class Notes:
             life = life_at(tx, caller, address)
             was = latest(tx, life) if life.versions else None
             if changed := not was or (was.text, was.snapshot) != (text, snapshot):
-                append(tx, caller, life, Action.SAVE, text, snapshot, linked)
+                append(tx, caller, life, NoteAction.SAVE, text, snapshot, linked)
             elif life.removed:
-                append(tx, caller, life, Action.RESTORE, session_id=linked)
+                append(tx, caller, life, NoteAction.RESTORE, session_id=linked)
             elif linked not in (None, life.session_id):
-                append(tx, caller, life, Action.LINK, session_id=linked)
+                append(tx, caller, life, NoteAction.LINK, session_id=linked)
             note = latest(tx, life_at(tx, caller, address))
         if was and was.text != text and was.actor_id not in (None, note.actor_id):
             notices.append(
                 f"The text by {quoted(was.actor_id or '')} stays as version {was.version}."
             )
-        return Saved(
+        return SavedNote(
             note, changed, redaction_notices(redactor.kinds) + size_notices(text) + notices
         )
 
@@ -107,20 +115,20 @@ class Notes:
             if not 1 <= (number := count - prev if version is None else version) <= count:
                 wanted = "earlier version" if prev else f"version {number}"
                 raise NotFound(f"{address.name} has no {wanted}: it has {plural(count, 'version')}")
-            return load(tx, [Version(life, number)])[0]
+            return load(tx, [NoteVersion(life, number)])[0]
 
-    def history(self, caller: Caller, address: Address) -> list[Note]:
+    def history(self, caller: Caller, address: NoteAddress) -> list[Note]:
         """Oldest first. Empty once the note is purged."""
         with self._db.read() as tx:
             life = life_at(tx, caller, address)
-            return load(tx, [Version(life, n + 1) for n in range(len(life.versions))])
+            return load(tx, [NoteVersion(life, n + 1) for n in range(len(life.versions))])
 
     def newest(
         self, caller: Caller, where: Where | None, removed: bool = False, limit: int = LARGEST_COUNT
     ) -> list[Note]:
         """Without `where`, of every repository in view. `removed` adds those, after the rest."""
         check_counts(limit=limit)
-        place = None if where is None else Place(self._db, caller, where)
+        place = None if where is None else NoteLocator(self._db, caller, where)
         with self._db.read() as tx:
             found = [
                 life
@@ -129,9 +137,9 @@ class Notes:
                 if place is None or place.holds(life.address)
             ]
             found.sort(key=lambda life: (not life.removed, life.versions[-1]), reverse=True)
-            return load(tx, [Version(life, len(life.versions)) for life in found[:limit]])
+            return load(tx, [NoteVersion(life, len(life.versions)) for life in found[:limit]])
 
-    def resume(self, caller: Caller, where: Where, note: Note) -> Resumed:
+    def resume(self, caller: Caller, where: Where, note: Note) -> ResumedNote:
         return resume(self._db, caller, where, note, self._session(caller, note.session_id))
 
     def template(self, caller: Caller, where: Where, session_id: str | None = None) -> str:
@@ -142,14 +150,14 @@ class Notes:
                 if start := self.starts.place_of(caller, where, session)[1]:
                     return wording.template(start, is_recorded=True)
         repo = find_repo(self._db, caller, where)
-        address = Address(caller.source_id, repo.key if repo else NO_REPO, "")
+        address = NoteAddress(caller.source_id, repo.key if repo else NO_REPO, "")
         return wording.template(self._snapshot(caller, where, address)[0], is_recorded=False)
 
     def set_removed(self, caller: Caller, note: Note, removed: bool = True) -> Note:
         """Takes it off the list, or puts it back. It can be read either way."""
         with self._db.write() as tx:
             if (life := self._living(caller, note)).removed != removed:
-                append(tx, caller, life, Action.REMOVE if removed else Action.RESTORE)
+                append(tx, caller, life, NoteAction.REMOVE if removed else NoteAction.RESTORE)
         return replace(note, removed=removed)
 
     def session_of(self, caller: Caller, note: Note) -> Session:
@@ -161,10 +169,10 @@ class Notes:
             # Not the note's own words: a purge of the note could not reach them there.
             title, writer = note.address.topic, replace(caller, source_id=note.address.source_id)
             session = self._sessions.start(writer, title).session
-            append(tx, caller, life, Action.LINK, session_id=session.id)
+            append(tx, caller, life, NoteAction.LINK, session_id=session.id)
             return session
 
-    def purge(self, caller: Caller, where: Where, name: str) -> tuple[Address, list[str]]:
+    def purge(self, caller: Caller, where: Where, name: str) -> tuple[NoteAddress, list[str]]:
         """Erases every version, and the copies in handoffs. Also returns what it cannot reach."""
         from aidememo_store.repo.notes.purging import purge
 
@@ -172,23 +180,25 @@ class Notes:
         address = self._find(caller, where, name, purged_too=True).address
         return address, purge(self._db, caller, address)
 
-    def _find(self, caller: Caller, where: Where, name: str, purged_too: bool = False) -> Life:
+    def _find(
+        self, caller: Caller, where: Where, name: str, purged_too: bool = False
+    ) -> NoteHistory:
         where, topic = split_name(where, name)
-        place = Place(self._db, caller, where)
+        place = NoteLocator(self._db, caller, where)
         with self._db.read() as tx:
             found = lives(tx, caller.view, topic).values()
             if life := place.choose(one for one in found if one.versions or purged_too):
                 return life
             raise place.lacks(topic, lives(tx, caller.view).values())
 
-    def _living(self, caller: Caller, note: Note) -> Life:
+    def _living(self, caller: Caller, note: Note) -> NoteHistory:
         with self._db.read() as tx:
             if not (life := life_at(tx, caller, note.address)).versions:
                 raise NotFound(f"no note {quoted(note.address.name)}")
         return life
 
     def _snapshot(
-        self, caller: Caller, where: Where, address: Address
+        self, caller: Caller, where: Where, address: NoteAddress
     ) -> tuple[Snapshot | None, list[str]]:
         worktree = own_worktree(self._db, caller, where, address)
         try:

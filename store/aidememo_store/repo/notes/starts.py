@@ -16,7 +16,7 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.repo.notes import snapshots
-from aidememo_store.repo.notes.places import is_local
+from aidememo_store.repo.notes.locating import is_local
 from aidememo_store.repo.notes.tables import session_starts
 from aidememo_store.repo.notes.values import Snapshot
 from aidememo_store.repo.workspaces.repos import find_repo
@@ -32,7 +32,7 @@ def _of_session(view: View) -> ClauseElement:
     return found.where(session_starts.c.session_id == bindparam("session"))
 
 
-class Starts:
+class SessionStarts:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._lock = threading.Lock()

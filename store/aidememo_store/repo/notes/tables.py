@@ -14,7 +14,7 @@ from aidememo_store.db.tables import Int64
 from aidememo_store.repo.checkouts.identity import as_name, decoded
 
 
-class Action(StrEnum):
+class NoteAction(StrEnum):
     SAVE = "save"
     LINK = "link"
     REMOVE = "remove"
@@ -85,7 +85,7 @@ _SNAPSHOT = {
 }
 _NOTE = {
     "id": lambda id_: _require(ULID.from_str(id_).datetime.year < 9000),
-    "action": Action,
+    "action": NoteAction,
     "repo": _check_name,
     "topic": _check_name,
 }

@@ -24,7 +24,7 @@ class Snapshot(NamedTuple):
     """Dirty paths beyond those."""
 
 
-class Address(NamedTuple):
+class NoteAddress(NamedTuple):
     source_id: str | None
     repo: str
     topic: str
@@ -39,7 +39,7 @@ class Note:
     """One version of a note."""
 
     id: str
-    address: Address
+    address: NoteAddress
     text: str
     actor_id: str | None
     saved_at: int
@@ -50,7 +50,7 @@ class Note:
     removed: bool
 
 
-class Saved(NamedTuple):
+class SavedNote(NamedTuple):
     note: Note
     changed: bool
     notices: list[str]
@@ -86,7 +86,7 @@ class Approvals(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Resumed:
+class ResumedNote:
     note: Note
     drift: Drift | None
     unread: str | None

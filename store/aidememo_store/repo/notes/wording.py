@@ -6,7 +6,7 @@ from datetime import tzinfo
 from aidememo_store.base.limits import check_text
 from aidememo_store.base.text import first_few, one_line, plural
 from aidememo_store.base.times import SECOND, rfc3339
-from aidememo_store.repo.notes.values import Approvals, Drift, Note, Resumed, Snapshot
+from aidememo_store.repo.notes.values import Approvals, Drift, Note, ResumedNote, Snapshot
 from aidememo_store.work.handoffs.values import ENCLOSURE_BYTES
 
 HISTORY, NOT_KNOWN = "History", "Not known"
@@ -46,7 +46,7 @@ def template(start: Snapshot | None, is_recorded: bool) -> str:
     return f"Goal:\nDecisions:\nApprovals: none\nState:{state}\nRemaining:\nFiles:\nVerify:\n"
 
 
-def changes(resumed: Resumed) -> list[Change]:
+def changes(resumed: ResumedNote) -> list[Change]:
     """Empty if nothing has changed."""
     then, drift = resumed.note.snapshot, resumed.drift
     if drift is None:

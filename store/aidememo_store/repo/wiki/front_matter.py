@@ -14,7 +14,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import JSON_BYTES, check_text
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.base.times import Zone, parse_time
-from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.graph.names import required_name, type_name
 from aidememo_store.repo.wiki.values import BadPage, FrontMatter
 from aidememo_store.search.totals.dates import read_dates
@@ -41,7 +41,7 @@ def at_line(line: int | None) -> Iterator[None]:
         raise BadPage(line, str(error)) from None
 
 
-def split_front_matter(text: str, checker: Checker) -> tuple[FrontMatter, str]:
+def split_front_matter(text: str, checker: TextChecker) -> tuple[FrontMatter, str]:
     """The rest of the page keeps its line numbers."""
     if not (opening := _OPENING.match(text)):
         return FrontMatter(), text

@@ -6,21 +6,23 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.memory.graph.lists import unpacked
 from aidememo_store.memory.graph.tables import entities, relations
-from aidememo_store.repo.wiki.matching import Held, row_for
-from aidememo_store.repo.wiki.run import Run
+from aidememo_store.repo.wiki.matching import StoredSection, row_for
+from aidememo_store.repo.wiki.run import IngestRun
 from aidememo_store.repo.wiki.tables import sections
 from aidememo_store.repo.wiki.values import Page
 
 _LINE_OF_PAGE = re.compile(r"(.+\.md):(?:[0-9]+|line [0-9]+: .+)", re.DOTALL)
 
 
-def inherited(tx: Transaction, run: Run, new_pages: Sequence[Page]) -> Iterator[Held]:
+def inherited(
+    tx: Transaction, run: IngestRun, new_pages: Sequence[Page]
+) -> Iterator[StoredSection]:
     """Rows for them, newest first. An agent's fact that merely cites a section is not one."""
     if not (by_path := {page.path: page for page in new_pages}):
         return
@@ -50,7 +52,7 @@ def inherited(tx: Transaction, run: Run, new_pages: Sequence[Page]) -> Iterator[
 
 
 def outdated_relations(
-    tx: Transaction, run: Run, new_pages: Sequence[Page]
+    tx: Transaction, run: IngestRun, new_pages: Sequence[Page]
 ) -> Iterator[tuple[str, int]]:
     """The page and number of each relation to something that the page no longer links to."""
     linked = {

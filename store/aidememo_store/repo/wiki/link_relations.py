@@ -15,7 +15,7 @@ from aidememo_store.memory.graph.lists import packed, unpacked
 from aidememo_store.memory.graph.relating import drop_relation
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.repo.wiki.inheriting import outdated_relations
-from aidememo_store.repo.wiki.run import Run, Step, unused_nums
+from aidememo_store.repo.wiki.run import IngestRun, Step, unused_nums
 from aidememo_store.repo.wiki.tables import links
 from aidememo_store.repo.wiki.values import Page
 from aidememo_store.repo.wiki.wikilinks import REFERENCES
@@ -23,7 +23,7 @@ from aidememo_store.repo.wiki.wikilinks import REFERENCES
 _ENDS = "origin_num", "relation_type", "target_num"
 
 
-class Link(NamedTuple):
+class StoredLink(NamedTuple):
     """A row of the links' table."""
 
     num: int
@@ -50,29 +50,31 @@ def _remove(table: Table) -> ClauseElement:
     return delete(table).where(table.c.num == bindparam("num"))
 
 
-def ripe_links(tx: Transaction, view: View, folder_num: int) -> list[Link]:
+def ripe_links(tx: Transaction, view: View, folder_num: int) -> list[StoredLink]:
     """The references whose targets have come to exist."""
     waiting = select(links).filter_by(folder_num=folder_num).where(links.c.relation_num.is_(None))
-    rows = list(map(Link._make, tx.rows(waiting)))
+    rows = list(map(StoredLink._make, tx.rows(waiting)))
     known = find_entities(tx, view, [name for row in rows for name in (row.origin, row.target)])
     ends = ((known.get(row.origin.casefold()), known.get(row.target.casefold())) for row in rows)
     return [row for row, (a, b) in zip(rows, ends, strict=True) if a and b and a != b]
 
 
 class LinkRelations:
-    def __init__(self, tx: Transaction, run: Run, new_pages: Sequence[Page]) -> None:
+    def __init__(self, tx: Transaction, run: IngestRun, new_pages: Sequence[Page]) -> None:
         self._run = run
         nums = unused_nums(tx, links)
-        known = {row.said: row for row in map(Link._make, run.rows(tx, links))}
+        known = {row.said: row for row in map(StoredLink._make, run.rows(tx, links))}
         self._new = [
-            Link(next(nums), run.folder_num, page.path, *relation)
+            StoredLink(next(nums), run.folder_num, page.path, *relation)
             for page in run.changed
             for relation in page.links
             if known.pop((page.path, *relation), None) is None
         ]
         self._gone = {row.num: row for row in known.values()}
         for path, relation_num in outdated_relations(tx, run, new_pages):
-            link = Link(next(nums), run.folder_num, path, "", "", "", relation_num, owned=True)
+            link = StoredLink(
+                next(nums), run.folder_num, path, "", "", "", relation_num, owned=True
+            )
             tx.insert(links, **link._asdict())
             self._gone[link.num] = link
 
@@ -88,7 +90,7 @@ class LinkRelations:
         for link in self._gone.values():
             yield partial(self._drop, link=link)
 
-    def _note(self, tx: Transaction, link: Link) -> None:
+    def _note(self, tx: Transaction, link: StoredLink) -> None:
         caller, graph = self._run.caller, self._run.graph
         tx.insert(links, **link._asdict())
         for name in (link.origin, link.target) if link.relation_type != REFERENCES else ():
@@ -96,7 +98,7 @@ class LinkRelations:
                 graph.add(caller, name)
                 self._run.report.entities_added += 1
 
-    def _relate(self, tx: Transaction, link: Link) -> None:
+    def _relate(self, tx: Transaction, link: StoredLink) -> None:
         caller = self._run.caller
         known = find_entities(tx, caller.view, [link.origin, link.target])
         origin, target = known.get(link.origin.casefold()), known.get(link.target.casefold())
@@ -119,7 +121,7 @@ class LinkRelations:
             )
         tx.update(links, link.num, relation_num=num, owned=owned)
 
-    def _drop(self, tx: Transaction, link: Link) -> None:
+    def _drop(self, tx: Transaction, link: StoredLink) -> None:
         """The relation goes with its last link, unless someone else has given evidence for it."""
         caller = self._run.caller
         tx.run(_remove(links), num=link.num)
@@ -128,7 +130,7 @@ class LinkRelations:
         cited = unpacked(stored["evidence"])
         evidence = [text for text in cited if not text.startswith(link.path)]
         if other := tx.first(_first(links, "relation_num"), relation_num=link.relation_num):
-            evidence += [Link._make(other).path] if evidence != cited else []
+            evidence += [StoredLink._make(other).path] if evidence != cited else []
         elif not evidence:
             # Not `graph.unrelate`, which for a caller without a source reaches into every source.
             drop_relation(tx, caller, stored["num"])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aidememo_store.repo.wiki.values import Page, Section
 
 
-class Held(NamedTuple):
+class StoredSection(NamedTuple):
     """A row of the sections' table."""
 
     num: int
@@ -29,24 +29,24 @@ class Held(NamedTuple):
 
 
 @dataclass(slots=True)
-class Match:
-    now: Held
+class SectionMatch:
+    now: StoredSection
     """The row that the section should have, once it has a number and a fact."""
     content: str
-    before: Held | None = None
+    before: StoredSection | None = None
 
     @property
     def same_text(self) -> bool:
         return self.before is not None and self.before.digest == self.now.digest
 
 
-def row_for(folder_num: int, page: Page, section: Section) -> Held:
+def row_for(folder_num: int, page: Page, section: Section) -> StoredSection:
     place = page.path, section.anchor, page.entity
     said = section.fact_type.value, page.front.observed_at, section.digest
-    return Held(0, folder_num, *place, *said, fact_num=0, owned=True, left_at=None)
+    return StoredSection(0, folder_num, *place, *said, fact_num=0, owned=True, left_at=None)
 
 
-_Key = Callable[[Held], Hashable]
+_Key = Callable[[StoredSection], Hashable]
 # Text counts before place, so that reordering, moving and renaming change no fact.
 _LIKENESSES: tuple[tuple[bool, _Key], ...] = (
     (False, lambda row: (row.digest, row.path, row.anchor)),
@@ -59,11 +59,11 @@ _LIKENESSES: tuple[tuple[bool, _Key], ...] = (
 )
 
 
-def pair(matches: Sequence[Match], rows: Iterable[Held]) -> list[Held]:
+def pair(matches: Sequence[SectionMatch], rows: Iterable[StoredSection]) -> list[StoredSection]:
     """Give each section its earlier row, if it has one. Returns the rows whose sections left."""
     free = {row.num: row for row in rows}
     for had_left, key in _LIKENESSES:
-        waiting: defaultdict[Hashable, deque[Held]] = defaultdict(deque)
+        waiting: defaultdict[Hashable, deque[StoredSection]] = defaultdict(deque)
         for row in free.values():
             if (row.left_at is not None) == had_left:
                 waiting[key(row)].append(row)

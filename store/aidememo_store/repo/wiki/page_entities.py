@@ -13,8 +13,8 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.graph.lists import packed, unpacked
 from aidememo_store.memory.graph.values import UNKNOWN_TYPE
-from aidememo_store.repo.wiki.matching import Match
-from aidememo_store.repo.wiki.run import Run, Step
+from aidememo_store.repo.wiki.matching import SectionMatch
+from aidememo_store.repo.wiki.run import IngestRun, Step
 from aidememo_store.repo.wiki.tables import pages
 from aidememo_store.repo.wiki.values import Page
 
@@ -27,7 +27,7 @@ _FOLDER_TYPES = {
 }
 
 
-class Known(NamedTuple):
+class StoredPage(NamedTuple):
     """A row of the pages' table."""
 
     folder_num: int
@@ -49,15 +49,15 @@ def _entities() -> ClauseElement:
 
 
 class PageEntities:
-    def __init__(self, tx: Transaction, run: Run) -> None:
+    def __init__(self, tx: Transaction, run: IngestRun) -> None:
         self._run = run
-        self._known = {row.path: row for row in map(Known._make, run.rows(tx, pages))}
+        self._known = {row.path: row for row in map(StoredPage._make, run.rows(tx, pages))}
         self.new_pages = [page for page in run.changed if page.path not in self._known]
         # From here on the folder's rows are a mixture, until `last_steps` says otherwise.
         for row in self._known.values():
             self._save(tx, row._replace(digest=None))
 
-    def first_steps(self, tx: Transaction, matches: Sequence[Match]) -> Iterator[Step]:
+    def first_steps(self, tx: Transaction, matches: Sequence[SectionMatch]) -> Iterator[Step]:
         run = self._run
         sharing = Counter(map(str.casefold, tx.column(_entities(), folder_num=run.folder_num)))
         moves = Counter(
@@ -123,7 +123,7 @@ class PageEntities:
         report.entities_updated += not is_new and described != entity
         self._save(tx, self._row(page)._replace(digest=None))
 
-    def _remove(self, tx: Transaction, row: Known) -> None:
+    def _remove(self, tx: Transaction, row: StoredPage) -> None:
         """The entity stays: archived facts, and perhaps other pages, still name it."""
         caller, graph = self._run.caller, self._run.graph
         if (
@@ -141,11 +141,11 @@ class PageEntities:
         except InvalidInput as error:
             self._run.report.notices.append(f"{page.path}: {error}.")
 
-    def _row(self, page: Page) -> Known:
+    def _row(self, page: Page) -> StoredPage:
         given = page.entity, page.front.entity_type, packed(page.front.tags)
-        return Known(self._run.folder_num, page.path, page.digest, *given)
+        return StoredPage(self._run.folder_num, page.path, page.digest, *given)
 
     @staticmethod
-    def _save(tx: Transaction, row: Known) -> None:
+    def _save(tx: Transaction, row: StoredPage) -> None:
         tx.run(_forget(), folder_num=row.folder_num, path=row.path)
         tx.insert(pages, **row._asdict())

@@ -11,8 +11,8 @@ from markdown_it.token import Token
 
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import shorten
-from aidememo_store.memory.facts.drafts import Checker
-from aidememo_store.memory.facts.stored import digest_of
+from aidememo_store.memory.facts.columns import digest_of
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.graph.names import required_name
 from aidememo_store.memory.graph.values import Relation
@@ -47,7 +47,7 @@ class _Tokens(list[Token]):
         super().append(token)
 
 
-def parse_page(path: str, digest: str, data: bytes, checker: Checker) -> Page:
+def parse_page(path: str, digest: str, data: bytes, checker: TextChecker) -> Page:
     """Raises `BadPage` for anything that the store would refuse."""
     with at_line(None):
         # macOS may spell a file's name in another way than the links to it.
@@ -72,7 +72,7 @@ def _decoded(data: bytes) -> str:
     return re.sub(r"\r+\n?", lambda found: "\n" * (found[0].count("\n") or len(found[0])), text)
 
 
-def _sections(tokens: Sequence[Token], lines: list[str], checker: Checker) -> Iterator[Section]:
+def _sections(tokens: Sequence[Token], lines: list[str], checker: TextChecker) -> Iterator[Section]:
     """Each runs to the next heading. One inside a quotation or a list is part of the text."""
     headings = [
         (token.tag, words.content, token.map[0], token.map[1])

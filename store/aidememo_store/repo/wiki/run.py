@@ -26,7 +26,7 @@ _TURN_SECONDS = 2.0
 _PAUSE_SECONDS = 0.12
 
 
-class Turns(ExitStack):
+class BatchedWrite(ExitStack):
     """A long write as a row of transactions, between which agents get theirs."""
 
     def __init__(self, db: Database, progress: Progress) -> None:
@@ -50,7 +50,7 @@ class Turns(ExitStack):
 
 
 @dataclass(frozen=True)
-class Run:
+class IngestRun:
     caller: Caller
     facts: Facts
     graph: Graph

@@ -10,10 +10,10 @@ from aidememo_store.base.limits import KIB, NAME_BYTES, REQUEST_BYTES, check_tex
 from aidememo_store.base.progress import Progress
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.store_files import read_bytes
-from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.repo.wiki.front_matter import at_line
 from aidememo_store.repo.wiki.parsing import parse_page
-from aidememo_store.repo.wiki.values import BadPage, Ingested, Page, Problem
+from aidememo_store.repo.wiki.values import BadPage, Ingested, Page, UnreadPage
 
 _SUFFIXES = ".md", ".markdown"
 
@@ -42,7 +42,9 @@ def scan(root: Path, report: Ingested) -> Scan:
     def failed(error: OSError) -> None:
         folder = Path(error.filename).relative_to(root).as_posix()
         found.unreadable.append("" if folder == "." else f"{folder}/")
-        report.problems.append(Problem(error.filename, None, f"cannot read it: {error.strerror}"))
+        report.problems.append(
+            UnreadPage(error.filename, None, f"cannot read it: {error.strerror}")
+        )
 
     for folder, inside, names in os.walk(root, onerror=failed):
         inside[:] = sorted(name for name in inside if not is_skipped(name))
@@ -58,7 +60,7 @@ def changed_pages(
     root: Path,
     paths: Sequence[str],
     digests: Mapping[str, str | None],
-    checker: Checker,
+    checker: TextChecker,
     report: Ingested,
     progress: Progress,
 ) -> list[Page]:
@@ -72,7 +74,7 @@ def changed_pages(
             if digest := _new_digest(data, digests.get(path)):
                 changed.append(parse_page(path, digest, data, checker))
         except BadPage as error:
-            report.problems.append(Problem(str(root / path), error.line, str(error)))
+            report.problems.append(UnreadPage(str(root / path), error.line, str(error)))
     return changed
 
 

@@ -12,18 +12,18 @@ from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.times import rfc3339
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.columns import digest_of
+from aidememo_store.memory.facts.duplicates import find_twins, twin_key
 from aidememo_store.memory.facts.listing import select_numbered
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import State, revise, state_of, writings_of
-from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.successors import supersede
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.memory.facts.twins import find_twins, twin_key
 from aidememo_store.memory.facts.values import Draft, Fact
 from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.repo.wiki.inheriting import inherited
-from aidememo_store.repo.wiki.matching import Held, Match, pair, row_for
-from aidememo_store.repo.wiki.run import Run, Step, unused_nums
+from aidememo_store.repo.wiki.matching import SectionMatch, StoredSection, pair, row_for
+from aidememo_store.repo.wiki.run import IngestRun, Step, unused_nums
 from aidememo_store.repo.wiki.tables import sections
 from aidememo_store.repo.wiki.values import Page
 
@@ -59,13 +59,13 @@ def _deleted() -> ClauseElement:
 
 
 class SectionFacts:
-    def __init__(self, tx: Transaction, run: Run, new_pages: Sequence[Page]) -> None:
+    def __init__(self, tx: Transaction, run: IngestRun, new_pages: Sequence[Page]) -> None:
         self._run = run
         self._nums = unused_nums(tx, sections)
         self._copies: Counter[int] = Counter()
         self._loaded: dict[int, Fact] = {}
         self.matches = [
-            Match(row_for(run.folder_num, page, section), section.content)
+            SectionMatch(row_for(run.folder_num, page, section), section.content)
             for page in run.changed
             for section in page.sections
         ]
@@ -76,7 +76,7 @@ class SectionFacts:
             self._inherited.add(row.num)
         left = select(sections).filter_by(folder_num=run.folder_num)
         rows = [*run.rows(tx, sections), *tx.rows(left.where(sections.c.left_at.is_not(None)))]
-        self._leaving = pair(self.matches, map(Held._make, rows))
+        self._leaving = pair(self.matches, map(StoredSection._make, rows))
 
     def steps(self) -> Iterator[Step]:
         # Texts that stay come first: a new section may repeat one that is about to be restored.
@@ -94,7 +94,7 @@ class SectionFacts:
             heirs = by_place[row.citation] if row.num in self._inherited else []
             yield partial(self._leave, row=row, heir=heirs[0] if heirs else None)
 
-    def _keep(self, tx: Transaction, match: Match) -> None:
+    def _keep(self, tx: Transaction, match: SectionMatch) -> None:
         """The text is as it was, so whatever people did to its fact stands."""
         before = match.before
         assert before
@@ -114,7 +114,7 @@ class SectionFacts:
         if fact and not fact.retired:
             self._follow(tx, fact, before, now)
 
-    def _add(self, tx: Transaction, matches: Sequence[Match]) -> None:
+    def _add(self, tx: Transaction, matches: Sequence[SectionMatch]) -> None:
         caller = self._run.caller
         digests = [digest_of(caller.source_id, match.content) for match in matches]
         deleted = tx.mapping(_deleted(), digests=listed(digests))
@@ -132,10 +132,10 @@ class SectionFacts:
             num, is_new = nums[receipt.id], not receipt.repeated
             self._run.report.facts_added += is_new
             other = None if is_new else tx.first(_holding(), fact_num=num)
-            owned = is_new or (other is not None and Held._make(other).owned)
+            owned = is_new or (other is not None and StoredSection._make(other).owned)
             self._replace(tx, match, num, owned)
 
-    def _draft(self, match: Match) -> Draft:
+    def _draft(self, match: SectionMatch) -> Draft:
         row = match.now
         self._copies[row.digest] += 1
         entities = [row.entity] if self._copies[row.digest] <= _MOST_PAGES_LINKED else []
@@ -145,24 +145,26 @@ class SectionFacts:
             match.content, row.fact_type, entities, source=row.citation, observed_at=observed
         )
 
-    def _replace(self, tx: Transaction, match: Match, fact_num: int, owned: bool) -> None:
+    def _replace(self, tx: Transaction, match: SectionMatch, fact_num: int, owned: bool) -> None:
         before = match.before
         num = before.num if before else next(self._nums)
         self._save(tx, match, match.now._replace(num=num, fact_num=fact_num, owned=owned))
         if before and before.fact_num != fact_num:
             self._release(tx, before, match.now)
 
-    def _leave(self, tx: Transaction, row: Held, heir: Match | None) -> None:
+    def _leave(self, tx: Transaction, row: StoredSection, heir: SectionMatch | None) -> None:
         tx.update(sections, row.num, left_at=tx.now)
         self._release(tx, row, heir.now if heir else None)
 
-    def _release(self, tx: Transaction, row: Held, successor: Held | None) -> None:
+    def _release(
+        self, tx: Transaction, row: StoredSection, successor: StoredSection | None
+    ) -> None:
         """A section no longer says this. The fact goes, unless someone else stands behind it."""
         caller, report = self._run.caller, self._run.report
         if (fact := self._fact(tx, row)) is None or fact.retired or not row.owned:
             return
         if other := tx.first(_holding(present=True), fact_num=fact.num):
-            holder = Held._make(other)
+            holder = StoredSection._make(other)
             # Only its place changes: its type and date were the first section's to give.
             heir = row._replace(path=holder.path, anchor=holder.anchor, entity=holder.entity)
             self._follow(tx, fact, row, heir)
@@ -183,7 +185,9 @@ class SectionFacts:
                 tx.insert(sections, **row._replace(num=next(self._nums), left_at=tx.now)._asdict())
             report.facts_archived += 1
 
-    def _follow(self, tx: Transaction, fact: Fact, before: Held, now: Held) -> None:
+    def _follow(
+        self, tx: Transaction, fact: Fact, before: StoredSection, now: StoredSection
+    ) -> None:
         """Carry over what changed around the text, wherever the fact still had the old value."""
         if not before.owned:
             return
@@ -216,7 +220,7 @@ class SectionFacts:
             names.append(now)
         return list(dict.fromkeys(names))
 
-    def _fact(self, tx: Transaction, row: Held) -> Fact | None:
+    def _fact(self, tx: Transaction, row: StoredSection) -> Fact | None:
         """None once it has been moved to another source."""
         # Loading reads every occurrence, and a text may have one on each page.
         fact = self._loaded.get(row.fact_num)
@@ -231,7 +235,7 @@ class SectionFacts:
         return bool(tx.first(_holding("left_at"), fact_num=fact.num, left_at=fact.archived_at))
 
     @staticmethod
-    def _save(tx: Transaction, match: Match, row: Held) -> None:
+    def _save(tx: Transaction, match: SectionMatch, row: StoredSection) -> None:
         match.now, values = row, row._asdict()
         if match.before:
             tx.update(sections, values.pop("num"), **values)

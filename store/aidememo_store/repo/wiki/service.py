@@ -12,13 +12,13 @@ from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.text import plural
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.repo.wiki import folders, scanning
 from aidememo_store.repo.wiki.link_relations import LinkRelations, ripe_links
 from aidememo_store.repo.wiki.page_entities import PageEntities
-from aidememo_store.repo.wiki.run import Run, Turns
+from aidememo_store.repo.wiki.run import BatchedWrite, IngestRun
 from aidememo_store.repo.wiki.section_facts import SectionFacts
 from aidememo_store.repo.wiki.tables import pages
 from aidememo_store.repo.wiki.values import Ingested
@@ -44,7 +44,7 @@ class Wiki:
                 digests = _digests(tx, home)
                 is_ripe = bool(home.num and ripe_links(tx, caller.view, home.num))
                 is_settled = folders.is_settled(tx, home)
-                checker = Checker(tx, caller)
+                checker = TextChecker(tx, caller)
             paths = [home.part + path for path in found.paths]
             changed = scanning.changed_pages(home.root, paths, digests, checker, report, progress)
             unseen = tuple(home.part + path for path in found.unreadable)
@@ -56,11 +56,12 @@ class Wiki:
                 files = f"{plural(len(bare), 'file')}, such as {bare[0]}"
                 report.notices.append(f"Only text under a ## heading is a fact; none in {files}.")
             if changed or removed or is_ripe or (digests and not is_settled):
-                with Turns(self._db, progress) as turns:
+                with BatchedWrite(self._db, progress) as turns:
                     turns.begin()
                     num = folders.settle(turns.tx, caller, home, place)
                     _write(
-                        turns, Run(caller, self._facts, self._graph, num, changed, removed, report)
+                        turns,
+                        IngestRun(caller, self._facts, self._graph, num, changed, removed, report),
                     )
         return report
 
@@ -89,7 +90,7 @@ def _digests(tx: Transaction, folder: folders.Folder) -> dict[str, str | None]:
     }
 
 
-def _write(turns: Turns, run: Run) -> None:
+def _write(turns: BatchedWrite, run: IngestRun) -> None:
     entities = PageEntities(turns.tx, run)
     facts = SectionFacts(turns.tx, run, entities.new_pages)
     relations = LinkRelations(turns.tx, run, entities.new_pages)

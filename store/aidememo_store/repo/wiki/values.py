@@ -14,7 +14,7 @@ class BadPage(InvalidInput):
         self.line = line
 
 
-class Problem(NamedTuple):
+class UnreadPage(NamedTuple):
     """A file that was left as it was last read."""
 
     path: str
@@ -63,5 +63,5 @@ class Ingested:
     facts_superseded: int = 0
     facts_archived: int = 0
     facts_restored: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[UnreadPage] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

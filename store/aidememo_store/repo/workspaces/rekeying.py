@@ -3,11 +3,11 @@
 from typing import Any
 
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.repo.checkouts.identity import COLUMNS, Identity, Known, free_name
+from aidememo_store.repo.checkouts.identity import COLUMNS, KnownCheckout, RepoIdentity, free_name
 from aidememo_store.repo.workspaces.repos import known_in
 
 
-def _are_related(one: Identity, other: Identity) -> bool:
+def _are_related(one: RepoIdentity, other: RepoIdentity) -> bool:
     """From the records alone: the other store's checkout may be on another machine."""
     if one.hosted and other.hosted:
         return one.continues(other)
@@ -30,7 +30,7 @@ class Rekeying:
 
     def _key_for(self, row: dict[str, Any]) -> str:
         known = known_in(self._tx, row["source_id"])
-        _, key, arriving = Known.of(0, row["key"], *(row[name] for name in COLUMNS))
+        _, key, arriving = KnownCheckout.of(0, row["key"], *(row[name] for name in COLUMNS))
         related = [one.name for one in known if _are_related(arriving, one.identity)]
         if related:
             return key if key in related else related[0]

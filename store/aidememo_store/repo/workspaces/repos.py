@@ -17,7 +17,7 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.repo.checkouts import identity
-from aidememo_store.repo.checkouts.identity import Identity, Known
+from aidememo_store.repo.checkouts.identity import KnownCheckout, RepoIdentity
 from aidememo_store.repo.workspaces.tables import repos
 from aidememo_store.repo.workspaces.values import NO_REPO, Repo, Where
 
@@ -47,12 +47,12 @@ def find_repo(db: Database, caller: Caller, where: Where, *, keep: bool = False)
     return Repo(caller.source_id, key, top_of(where.directory))
 
 
-def known_in_view(db: Database, caller: Caller) -> dict[str, list[Known]]:
+def known_in_view(db: Database, caller: Caller) -> dict[str, list[KnownCheckout]]:
     """By source, the checkouts that have notes or a map."""
-    found: dict[str, list[Known]] = {}
+    found: dict[str, list[KnownCheckout]] = {}
     with db.read() as tx:
         for source_id, *row in tx.rows(_in_view(caller.view)):
-            found.setdefault(source_id, []).append(Known.of(*row))
+            found.setdefault(source_id, []).append(KnownCheckout.of(*row))
     return found
 
 
@@ -63,7 +63,7 @@ def keys_of(db: Database, caller: Caller, directory: Path) -> dict[str, str]:
         return {}
     by_source, own = known_in_view(db, caller), caller.source_id or ""
     here = identity.recognise(checkout, [one for known in by_source.values() for one in known])
-    here = here.identity if isinstance(here, Known) else here
+    here = here.identity if isinstance(here, KnownCheckout) else here
     earlier = {name: identity.predecessor(here, known) for name, known in by_source.items()}
     keys = {own: key_for(here, by_source.get(own, []), own)}
     return keys | {source_id: one.name for source_id, one in earlier.items() if one}
@@ -97,14 +97,14 @@ def _in_view(view: View) -> ClauseElement:
     return select(*columns).where(visible(repos, view)).order_by(repos.c.num)
 
 
-def known_in(tx: Transaction, source_id: str | None) -> list[Known]:
-    return [Known.of(*row) for row in tx.rows(_of_source(), source=source_id or "")]
+def known_in(tx: Transaction, source_id: str | None) -> list[KnownCheckout]:
+    return [KnownCheckout.of(*row) for row in tx.rows(_of_source(), source=source_id or "")]
 
 
 def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
     with db.read() as tx:
         known = known_in(tx, caller.source_id)
-    if isinstance(here := identity.recognise(checkout, known), Known):
+    if isinstance(here := identity.recognise(checkout, known), KnownCheckout):
         return here.name
     if not keep:
         return key_for(here, known, caller.source_id)
@@ -124,7 +124,7 @@ def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
         return key
 
 
-def key_for(here: Identity, known: list[Known], source_id: str | None) -> str:
+def key_for(here: RepoIdentity, known: list[KnownCheckout], source_id: str | None) -> str:
     if earlier := identity.predecessor(here, known):
         return earlier.name
     # The personal store numbers the sources of namesakes. With the same number, a key means one

@@ -11,9 +11,9 @@ from aidememo_store.base.redaction import is_redacted
 from aidememo_store.base.text import lines_in, quoted
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import reaches
-from aidememo_store.memory.facts.drafts import Checked
+from aidememo_store.memory.facts.columns import titled
+from aidememo_store.memory.facts.drafts import CheckedDraft
 from aidememo_store.memory.facts.filters import condition, resolve_filter
-from aidememo_store.memory.facts.stored import titled
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.review.capsules.values import DEFAULT_KIND
@@ -27,7 +27,7 @@ _WAYS_OUT = "amend it with supersedes, or use force"
 _NOTICES = 3
 
 
-class Rival(NamedTuple):
+class SimilarCapsule(NamedTuple):
     num: int
     id: str
     title: str
@@ -35,20 +35,22 @@ class Rival(NamedTuple):
     content: str
 
 
-def rivals_of(tx: Transaction, new: Checked) -> list[Rival]:
+def rivals_of(tx: Transaction, new: CheckedDraft) -> list[SimilarCapsule]:
     """The live capsules that could stand in for a new one: its writer and readers see them."""
     scope = resolve_filter(tx, new.writer.view.own, FactFilter(capsules=True))
     rows = tx.rows(
-        select(facts.c.readers, *facts.c[Rival._fields])
+        select(facts.c.readers, *facts.c[SimilarCapsule._fields])
         .where(condition(scope), facts.c.source_id.concat("") == (new.writer.source_id or ""))
         .where(facts.c.user_id.is_not_distinct_from(new.user_id))
         .order_by(facts.c.num.desc())
     )
-    return [Rival(*row) for readers, *row in rows if reaches(lines_in(readers), new.readers)]
+    return [
+        SimilarCapsule(*row) for readers, *row in rows if reaches(lines_in(readers), new.readers)
+    ]
 
 
 def refuse_repeat(
-    tx: Transaction, meaning: Meaning, new: Checked, rivals: Sequence[Rival]
+    tx: Transaction, meaning: Meaning, new: CheckedDraft, rivals: Sequence[SimilarCapsule]
 ) -> list[str]:
     """Returns notices of the capsules that it comes close to without repeating them."""
     for rival in rivals:
@@ -68,8 +70,12 @@ def refuse_repeat(
 
 
 def _nearby(
-    tx: Transaction, meaning: Meaning, new: Checked, rivals: Sequence[Rival], at_least: float
-) -> Iterator[tuple[Rival, float | None]]:
+    tx: Transaction,
+    meaning: Meaning,
+    new: CheckedDraft,
+    rivals: Sequence[SimilarCapsule],
+    at_least: float,
+) -> Iterator[tuple[SimilarCapsule, float | None]]:
     """Those close enough in meaning or in words to be worth reading."""
     cosines: dict[int, float] = {}
     if rivals and (model := meaning.at_hand()):

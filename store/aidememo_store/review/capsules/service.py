@@ -8,7 +8,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.drafts import Checked, Checker
+from aidememo_store.memory.facts.drafts import CheckedDraft, TextChecker
 from aidememo_store.memory.facts.filters import condition, resolve_filter
 from aidememo_store.memory.facts.optional import EDITABLE, Capsule, fields_of
 from aidememo_store.memory.facts.service import Facts
@@ -25,7 +25,7 @@ from aidememo_store.review.capsules.clashes import refuse_repeat, rivals_of
 from aidememo_store.review.capsules.values import DEFAULT_KIND
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.service import Search
-from aidememo_store.search.values import Found
+from aidememo_store.search.values import SearchResult
 from aidememo_store.work.learning.tally import reset_votes
 
 _DEFAULTS = Capsule(scope="universal")
@@ -58,11 +58,11 @@ class Capsules:
                 draft = replace(draft, kind=DEFAULT_KIND, fact_type=fact_type)
             if amended:
                 draft = replace(draft, kind=draft.kind or amended.kind)
-                new = Checker(tx, caller).draft(draft)
+                new = TextChecker(tx, caller).draft(draft)
                 _take_the_place_of(amended, new, draft)
             else:
                 writer, whole = correction_of(old, caller, draft) if old else (caller, draft)
-                new = Checker(tx, writer).draft(whole)
+                new = TextChecker(tx, writer).draft(whole)
             if not force:
                 rivals = [one for one in rivals_of(tx, new) if not old or one.num != old.num]
                 notices += refuse_repeat(tx, self._meaning, new, rivals)
@@ -85,7 +85,7 @@ class Capsules:
         limit: int = 5,
         keywords_only: bool = False,
         workspace: str | None = None,
-    ) -> Found:
+    ) -> SearchResult:
         """The capsules of a `workspace` get a bonus."""
         where = where._replace(capsules=True)
         return self._search.find(
@@ -109,7 +109,7 @@ class Capsules:
             self._meaning.top_up(nums)
 
     def _amend(
-        self, tx: Transaction, caller: Caller, old: Fact, new: Checked, draft: Draft
+        self, tx: Transaction, caller: Caller, old: Fact, new: CheckedDraft, draft: Draft
     ) -> Added:
         parts = fields_of(draft, EDITABLE)
         parts.update(kind=new.kind, capsule=(old.capsule or {}) | given_parts(draft))
@@ -148,7 +148,7 @@ def _clamped(draft: Draft) -> tuple[Draft, list[str]]:
     return replace(draft, confidence=confidence), [notice]
 
 
-def _take_the_place_of(old: Fact, new: Checked, draft: Draft) -> None:
+def _take_the_place_of(old: Fact, new: CheckedDraft, draft: Draft) -> None:
     """An amendment is checked against the capsules around the one that it amends."""
     if old.retired:
         raise InvalidInput(f"capsule {old.id} is retired, so it cannot be amended")

@@ -14,7 +14,14 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.review.curation.likeness import judge, thresholds_for
-from aidememo_store.review.curation.marks import Circle, Keys, Member, Pair, keys_of, mark_holds
+from aidememo_store.review.curation.marks import (
+    Circle,
+    ComparedFact,
+    ComparisonKeys,
+    Pair,
+    keys_of,
+    mark_holds,
+)
 from aidememo_store.review.curation.neighbours import Places, closest, unit
 from aidememo_store.review.curation.scope import covered
 from aidememo_store.review.curation.tables import marks
@@ -37,7 +44,7 @@ class Comparison:
         self._tx, self._scope, self._model, self._progress = tx, scope, model, progress
         self._at_least = thresholds_for(model)
         self._values = np.zeros((0, 0), np.int8)
-        self.members: dict[int, Member] = {}
+        self.members: dict[int, ComparedFact] = {}
         self.embedded: dict[int, int] = {}
         """Each fact's row among the vectors."""
         self.in_series: set[int] = set()
@@ -58,11 +65,11 @@ class Comparison:
 
     def _read_marks(self, due: set[int]) -> None:
         marked = select(*facts.c["num", "digest", "fact_type", "kind"], *_CIRCLE)
-        marked = marked.add_columns(*marks.c[Keys._fields])
+        marked = marked.add_columns(*marks.c[ComparisonKeys._fields])
         for row in self._tx.rows(marked.where(mark_holds(), covered(self._scope, by_key=True))):
             num, digest, fact_type, kind, source_id, user_id, readers, *marked_keys = row
-            circle, keys = (source_id, user_id, readers), Keys._make(marked_keys)
-            self.members[num] = Member(
+            circle, keys = (source_id, user_id, readers), ComparisonKeys._make(marked_keys)
+            self.members[num] = ComparedFact(
                 num=num,
                 digest=digest,
                 circle=circle,
@@ -80,7 +87,7 @@ class Comparison:
             for num, digest, fact_type, kind, content, source_id, user_id, readers in rows:
                 circle = source_id, user_id, readers
                 keys = keys_of(circle, fact_type, Wording(content))
-                self.members[num] = Member(
+                self.members[num] = ComparedFact(
                     num=num,
                     digest=digest,
                     circle=circle,
@@ -105,7 +112,7 @@ class Comparison:
 
     def _sharing_a_key(self) -> Iterator[tuple[int, int]]:
         members = self.members
-        for place, name in enumerate(Keys._fields):
+        for place, name in enumerate(ComparisonKeys._fields):
             wanted = {member.keys[place] for member in members.values() if member.is_due}
             families = defaultdict(list)
             for num in sorted(members):
@@ -135,7 +142,7 @@ class Comparison:
                 yield nums[min(one, other)], nums[max(one, other)]
 
     @staticmethod
-    def _searches(members: Sequence[Member]) -> Iterator[tuple[Places, Places]]:
+    def _searches(members: Sequence[ComparedFact]) -> Iterator[tuple[Places, Places]]:
         """Who looks among whom: each among its own type, and facts and gotchas among each other."""
         by_type: dict[tuple[Circle, str], list[int]] = defaultdict(list)
         by_kind: dict[tuple[Circle, str | None], list[int]] = defaultdict(list)

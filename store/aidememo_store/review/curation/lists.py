@@ -16,11 +16,17 @@ from aidememo_store.review.curation.marks import mark_holds
 from aidememo_store.review.curation.merging import Safeguards, best_first
 from aidememo_store.review.curation.scope import covered
 from aidememo_store.review.curation.tables import pairs
-from aidememo_store.review.curation.values import COUNTED, Difference, Finding, Item, Report
+from aidememo_store.review.curation.values import (
+    COUNTED,
+    CurationItem,
+    CurationReport,
+    Difference,
+    Finding,
+)
 
 
-def read_lists(tx: Transaction, scope: Scope, limit: int | None) -> Report:
-    report, most = Report({}, {}), max(limit or 0, COUNTED)
+def read_lists(tx: Transaction, scope: Scope, limit: int | None) -> CurationReport:
+    report, most = CurationReport({}, {}), max(limit or 0, COUNTED)
     for finding in Finding:
         set_aside, width = dismissed(tx, scope, finding), 2 if finding.is_of_pairs else 1
         found = tx.rows(_select(finding, scope, tx.now).limit(most + len(set_aside)))
@@ -50,11 +56,11 @@ def _select(finding: Finding, scope: Scope, now: int) -> Select[*tuple[Any, ...]
     return voted.where(score < FLAGGED).order_by(score, facts.c.num.desc())
 
 
-def _singles(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]:
-    return [Item(finding, fact) for fact in load_facts(tx, [num for num, *_ in rows])]
+def _singles(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[CurationItem]:
+    return [CurationItem(finding, fact) for fact in load_facts(tx, [num for num, *_ in rows])]
 
 
-def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]:
+def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[CurationItem]:
     loaded = load_facts(tx, list({num for older, newer, *_ in rows for num in (older, newer)}))
     by_num, safeguards, items = {fact.num: fact for fact in loaded}, Safeguards(tx, loaded), []
     for older, newer, differs, cosine in rows:
@@ -62,5 +68,5 @@ def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Item]
         if finding is Finding.DUPLICATES:
             fact, other = best_first((fact, other))
             obstacle = safeguards.obstacle(fact, other)
-        items.append(Item(finding, fact, other, Difference(differs), cosine, obstacle))
+        items.append(CurationItem(finding, fact, other, Difference(differs), cosine, obstacle))
     return items

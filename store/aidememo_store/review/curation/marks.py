@@ -22,7 +22,7 @@ Circle = tuple[str, str | None, str | None]
 """Source, user and readers. Whoever sees one fact of a circle sees them all."""
 
 
-class Keys(NamedTuple):
+class ComparisonKeys(NamedTuple):
     """Facts that share one of these are compared, with or without vectors."""
 
     words: int
@@ -32,13 +32,13 @@ class Keys(NamedTuple):
 
 
 @dataclass(slots=True)
-class Member:
+class ComparedFact:
     num: int
     digest: int
     circle: Circle
     fact_type: str
     kind: str | None
-    keys: Keys
+    keys: ComparisonKeys
     is_new: bool
     is_due: bool
     """To be compared in this pass."""
@@ -52,12 +52,12 @@ class Pair(NamedTuple):
     cosine: float | None
 
 
-def keys_of(circle: Circle, fact_type: str, text: Wording) -> Keys:
+def keys_of(circle: Circle, fact_type: str, text: Wording) -> ComparisonKeys:
     # A negation may change the inferred type, so the subject's key leaves that out.
     words, template, opening = ((fact_type, p) for p in (text.words, text.template, text.opening))
     parts = words, text.subject, template, opening
     hashes = (blake2b(repr((circle, part)).encode(), digest_size=8) for part in parts)
-    return Keys._make(int.from_bytes(one.digest(), signed=True) for one in hashes)
+    return ComparisonKeys._make(int.from_bytes(one.digest(), signed=True) for one in hashes)
 
 
 def mark_holds() -> ColumnElement[bool]:
@@ -96,7 +96,7 @@ def due(tx: Transaction, scope: Scope) -> list[int]:
 
 
 def save(
-    tx: Transaction, compared: Sequence[Member], model: str, embedded: Collection[int]
+    tx: Transaction, compared: Sequence[ComparedFact], model: str, embedded: Collection[int]
 ) -> None:
     again = listed(member.num for member in compared if not member.is_new)
     chosen = among(marks.c.fact_num, "nums")
@@ -110,7 +110,13 @@ def save(
             kind=[member.kind for member in new],
             model=[model if member.num in embedded else None for member in new],
             lost_a_pair=False,
-            **dict(zip(Keys._fields, zip(*(one.keys for one in new), strict=True), strict=True)),
+            **dict(
+                zip(
+                    ComparisonKeys._fields,
+                    zip(*(one.keys for one in new), strict=True),
+                    strict=True,
+                )
+            ),
         )
 
 

@@ -20,7 +20,7 @@ from aidememo_store.repo.wiki.tables import sections
 from aidememo_store.review.curation.dismissing import dismissed
 from aidememo_store.review.curation.scope import covered
 from aidememo_store.review.curation.tables import marks
-from aidememo_store.review.curation.values import Difference, Finding, Merge
+from aidememo_store.review.curation.values import Difference, FactMerge, Finding
 from aidememo_store.review.curation.wording import Wording, difference
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
 
@@ -97,7 +97,7 @@ def _reach(fact: Fact) -> list[object]:
     return [(fact.capsule or {}).get(name) for name in ("scope", "workspace", "project")]
 
 
-def plan_merges(tx: Transaction, scope: Scope) -> list[Merge]:
+def plan_merges(tx: Transaction, scope: Scope) -> list[FactMerge]:
     """Every merge that is safe. Each loser goes straight into a fact that stays."""
     twin = marks.alias()
     repeated = select(twin.c.words).group_by(twin.c.words).having(func.count() > 1)
@@ -115,13 +115,13 @@ def plan_merges(tx: Transaction, scope: Scope) -> list[Merge]:
     for fact in best_first(fact for fact in alike if not safeguards.protection(fact)):
         rivals = keepers[words[fact.num]]
         if keeper := next((one for one in rivals if not safeguards.obstacle(one, fact)), None):
-            merges.append(Merge(keeper, fact))
+            merges.append(FactMerge(keeper, fact))
         else:
             rivals.append(fact)
     return merges
 
 
-def inherit_citation(tx: Transaction, caller: Caller, merge: Merge) -> None:
+def inherit_citation(tx: Transaction, caller: Caller, merge: FactMerge) -> None:
     """Duplicates say the same, so the loser's citation holds for a keeper that has none."""
     # An earlier merge may have given it one already.
     [keeper] = load_facts(tx, [merge.keeper.num])

@@ -19,7 +19,7 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.review.curation.tables import passes
 
 
-class Recorded(NamedTuple):
+class RecordedPass(NamedTuple):
     num: int
     at: int
     merges: list[int]
@@ -61,7 +61,7 @@ def _announce(
     )
 
 
-def to_undo(tx: Transaction, caller: Caller, num: int | None) -> Recorded:
+def to_undo(tx: Transaction, caller: Caller, num: int | None) -> RecordedPass:
     """That pass, or else the caller's latest that still stands."""
     who = func.coalesce(changes.c.person, changes.c.actor_id)
     is_own = who.is_not_distinct_from(caller.who)
@@ -81,4 +81,4 @@ def to_undo(tx: Transaction, caller: Caller, num: int | None) -> Recorded:
         caller.require_operator("taking back someone else's pass")
     if undone:
         raise InvalidInput(f"pass {found} was already taken back")
-    return Recorded(found, at, json.loads(merges), json.loads(decayed))
+    return RecordedPass(found, at, json.loads(merges), json.loads(decayed))

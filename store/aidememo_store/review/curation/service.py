@@ -19,7 +19,14 @@ from aidememo_store.review.curation.comparing import Comparison
 from aidememo_store.review.curation.lists import read_lists
 from aidememo_store.review.curation.merging import Safeguards, inherit_citation, plan_merges
 from aidememo_store.review.curation.scope import covered, scope_of
-from aidememo_store.review.curation.values import Compared, Finding, Merge, Pass, Report, Undone
+from aidememo_store.review.curation.values import (
+    Compared,
+    CurationPass,
+    CurationReport,
+    FactMerge,
+    Finding,
+    Undone,
+)
 from aidememo_store.review.undo.service import Undo
 from aidememo_store.search.meaning.service import Meaning
 
@@ -31,7 +38,9 @@ class Curation:
         self._meaning = meaning
         self._undo = undo
 
-    def lists(self, caller: Caller, limit: int | None = None, *, capsules: bool = False) -> Report:
+    def lists(
+        self, caller: Caller, limit: int | None = None, *, capsules: bool = False
+    ) -> CurationReport:
         """Quick: its pairs are those that `compare` has stored and that still hold."""
         check_counts(limit=limit)
         with self._db.read() as tx:
@@ -54,7 +63,7 @@ class Curation:
         *,
         capsules: bool = False,
         progress: Progress = unwatched,
-    ) -> Report:
+    ) -> CurationReport:
         check_counts(limit=limit)
         compared = self.compare(caller, progress)
         report = self.lists(caller, limit, capsules=capsules)
@@ -63,7 +72,7 @@ class Curation:
 
     def apply(
         self, caller: Caller, *, capsules: bool = False, progress: Progress = unwatched
-    ) -> Pass:
+    ) -> CurationPass:
         """Merge the capsules that say the same, and decay what is unused: all facts, or only
         `capsules`."""
         self.compare(caller, progress)
@@ -71,30 +80,32 @@ class Curation:
             seqs = self._merge(tx, caller, merges := plan_merges(tx, scope_of(tx, caller, True)))
             decay.step(tx, unused := decay.due(tx, scope_of(tx, caller, capsules)))
             num = passes.record(tx, caller, seqs, unused) if seqs or unused else None
-            return Pass(merges, len(unused), num)
+            return CurationPass(merges, len(unused), num)
 
     def consolidate(
         self, caller: Caller, *, apply: bool = False, progress: Progress = unwatched
-    ) -> Pass:
+    ) -> CurationPass:
         """The merges that are safe among all facts. Only `apply` makes them."""
         self.compare(caller, progress)
         with self._db.write() if apply else self._db.read() as tx:
             merges = plan_merges(tx, scope_of(tx, caller))
             if not (apply and merges):
-                return Pass(merges)
-            return Pass(merges, num=passes.record(tx, caller, self._merge(tx, caller, merges), ()))
+                return CurationPass(merges)
+            return CurationPass(
+                merges, num=passes.record(tx, caller, self._merge(tx, caller, merges), ())
+            )
 
-    def merge(self, caller: Caller, keeper_id: str, loser_id: str) -> Pass:
+    def merge(self, caller: Caller, keeper_id: str, loser_id: str) -> CurationPass:
         """One pair by choice, however they are worded."""
         with self._db.write() as tx:
-            merge = Merge(self._facts.get(caller, keeper_id), self._facts.get(caller, loser_id))
+            merge = FactMerge(self._facts.get(caller, keeper_id), self._facts.get(caller, loser_id))
             if merge.keeper.circle != merge.loser.circle:
                 raise InvalidInput("only facts of one source, user and audience can be merged")
             safeguards = Safeguards(tx, merge)
             for fact in merge:
                 if why := "retired" if fact.retired else safeguards.protection(fact):
                     raise InvalidInput(f"fact {fact.id} is {why}, so no merge touches it")
-            return Pass(
+            return CurationPass(
                 [merge], num=passes.record(tx, caller, self._merge(tx, caller, [merge]), ())
             )
 
@@ -137,7 +148,7 @@ class Curation:
             marks.save_pairs(tx, found, comparison.in_series)
         return len(due)
 
-    def _merge(self, tx: Transaction, caller: Caller, merges: Sequence[Merge]) -> list[int]:
+    def _merge(self, tx: Transaction, caller: Caller, merges: Sequence[FactMerge]) -> list[int]:
         """Returns the numbers of its changes."""
         with self._undo.recording() as step:
             for merge in merges:

@@ -65,7 +65,7 @@ _PHRASES = {
 }
 
 
-class Item(NamedTuple):
+class CurationItem(NamedTuple):
     """One fact or pair on a list."""
 
     finding: Finding
@@ -87,8 +87,8 @@ class Item(NamedTuple):
 
 
 @dataclass(slots=True)
-class Report:
-    items: dict[Finding, list[Item]]
+class CurationReport:
+    items: dict[Finding, list[CurationItem]]
     counts: dict[Finding, int]
     """Up to `COUNTED`, or the limit if that is higher."""
     notices: list[str] = field(default_factory=list)
@@ -100,16 +100,16 @@ class Compared(NamedTuple):
     notices: list[str]
 
 
-class Merge(NamedTuple):
+class FactMerge(NamedTuple):
     keeper: Fact
     loser: Fact
 
 
 @dataclass(slots=True)
-class Pass:
+class CurationPass:
     """What one request changed, or would change."""
 
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[FactMerge] = field(default_factory=list)
     decayed: int = 0
     num: int | None = None
     """For `undo`. None if nothing was written."""

@@ -19,7 +19,7 @@ from aidememo_store.memory.facts.values import FactFilter, last_days
 from aidememo_store.memory.graph.entities import entity_visible
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.graph.tables import entities
-from aidememo_store.memory.graph.values import EntityFilter, Listed
+from aidememo_store.memory.graph.values import EntityFilter, ListedEntity
 from aidememo_store.memory.graph.walking import relations_in
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.review.health.tables import is_ingest
@@ -75,7 +75,7 @@ class Health:
         caller.refuse_bound("survey the store")
         known = self._graph.listing(caller, EntityFilter(), "fact-count").entities
         with self._db.read() as tx:
-            by_type: defaultdict[str, list[Listed]] = defaultdict(list)
+            by_type: defaultdict[str, list[ListedEntity]] = defaultdict(list)
             for entity in known:
                 by_type[entity.entity_type].append(entity)
             fact_types = (

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from aidememo_store.memory.graph.values import Listed
+from aidememo_store.memory.graph.values import ListedEntity
 
 
 class Stats(NamedTuple):
@@ -41,11 +41,11 @@ def is_healthy(issues: Iterable[Issue]) -> bool:
 
 class Overview(NamedTuple):
     stats: Stats
-    entity_types: dict[str, list[Listed]]
+    entity_types: dict[str, list[ListedEntity]]
     """The commonest type first, and within each the entity with the most facts."""
     fact_types: dict[str, int]
     """Of current facts, the commonest first."""
-    entities: list[Listed]
+    entities: list[ListedEntity]
     """The one with the most facts first."""
     recent_facts: int
     pinned_facts: int

@@ -16,16 +16,16 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.adding import strangers_among
 from aidememo_store.memory.facts.audience import Visibility, audience, reaches
 from aidememo_store.memory.facts.binning import reinstate_predecessors
+from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.filters import condition, resolve_filter
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts, successions
-from aidememo_store.memory.facts.twins import refuse_twin
 from aidememo_store.memory.facts.values import CURRENT, Edited, Fact
 from aidememo_store.review.publishing import offering
 from aidememo_store.review.publishing.tables import requests
-from aidememo_store.review.publishing.values import Request
+from aidememo_store.review.publishing.values import PublishRequest
 from aidememo_store.work.learning.tally import carry_votes
 
 
@@ -83,7 +83,7 @@ class Publishing:
                 fact = offering.reissue(tx, author, fact, visibility=None, shared_with=readers)
             return Edited(fact, strangers_among(tx, fact.source_id, fact.shared_with))
 
-    def pending(self, caller: Caller, limit: int = 200) -> list[Request]:
+    def pending(self, caller: Caller, limit: int = 200) -> list[PublishRequest]:
         """Oldest first."""
         check_counts(limit=limit)
         with self._db.read() as tx:
@@ -98,7 +98,7 @@ class Publishing:
             )
             asked = load_facts(tx, [num for num, _, _ in rows])
             return [
-                Request(fact, by, at, offering.changed_since_request(tx, fact))
+                PublishRequest(fact, by, at, offering.changed_since_request(tx, fact))
                 for fact, (_, by, at) in zip(asked, rows, strict=True)
             ]
 

@@ -3,7 +3,7 @@ from typing import NamedTuple
 from aidememo_store.memory.facts.values import Fact
 
 
-class Request(NamedTuple):
+class PublishRequest(NamedTuple):
     """Somebody asks for a fact to become global."""
 
     fact: Fact

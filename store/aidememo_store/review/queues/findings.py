@@ -12,7 +12,7 @@ from aidememo_store.review.curation.dismissing import dismissed
 from aidememo_store.review.curation.lists import read_lists
 from aidememo_store.review.curation.scope import covered, scope_of
 from aidememo_store.review.curation.values import COUNTED, Finding
-from aidememo_store.review.queues.values import FINDINGS, Item, Queue, Waiting
+from aidememo_store.review.queues.values import FINDINGS, Queue, ReviewItem, Waiting
 
 
 def read_findings(tx: Transaction, caller: Caller, limit: int) -> Waiting:
@@ -21,12 +21,16 @@ def read_findings(tx: Transaction, caller: Caller, limit: int) -> Waiting:
     for queue, finding in FINDINGS.items():
         found.counts[queue] = report.counts[finding]
         found.items[queue] = [
-            Item(queue, one.fact, other=one.other, difference=one.difference, obstacle=one.obstacle)
+            ReviewItem(
+                queue, one.fact, other=one.other, difference=one.difference, obstacle=one.obstacle
+            )
             for one in report.items[finding]
         ]
     proven = _worth_pinning(tx, scope, max(limit, COUNTED))
     found.counts[Queue.PROVEN] = len(proven)
-    found.items[Queue.PROVEN] = [Item(Queue.PROVEN, f) for f in load_facts(tx, proven[:limit])]
+    found.items[Queue.PROVEN] = [
+        ReviewItem(Queue.PROVEN, f) for f in load_facts(tx, proven[:limit])
+    ]
     return found
 
 

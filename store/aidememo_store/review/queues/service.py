@@ -30,10 +30,10 @@ from aidememo_store.review.queues.tables import caught_up, settled
 from aidememo_store.review.queues.values import (
     FINDINGS,
     OVERRULED,
-    Culprit,
-    Item,
     Queue,
-    Reversal,
+    RevertPlan,
+    RevertTarget,
+    ReviewItem,
     Waiting,
 )
 from aidememo_store.work.handoffs import conflicts as handoff_conflicts
@@ -41,7 +41,7 @@ from aidememo_store.work.handoffs.service import Handoffs
 from aidememo_store.work.handoffs.values import Handoff
 
 
-class Review:
+class ReviewQueues:
     def __init__(self, db: Database, facts: Facts, handoffs: Handoffs) -> None:
         self._db = db
         self._facts = facts
@@ -67,27 +67,30 @@ class Review:
                 return load_facts(tx, list(islice(nums, limit)))
 
             items = {
-                Queue.NEW: [Item(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
+                Queue.NEW: [ReviewItem(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
                 Queue.RETURNED: [self._returned(caller, h) for h in returned[:limit]],
-                Queue.PUBLISH: [Item(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]],
-                Queue.MISTYPED: [
-                    Item(Queue.MISTYPED, f, suggested_type=mistyped[f.num]) for f in first(mistyped)
+                Queue.PUBLISH: [
+                    ReviewItem(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]
                 ],
-                Queue.OLD: [Item(Queue.OLD, fact) for fact in first(old)],
+                Queue.MISTYPED: [
+                    ReviewItem(Queue.MISTYPED, f, suggested_type=mistyped[f.num])
+                    for f in first(mistyped)
+                ],
+                Queue.OLD: [ReviewItem(Queue.OLD, fact) for fact in first(old)],
                 Queue.CONFLICTS: [
                     _conflict(tx, f) for f in first(torn) if caller.operator or f.deleted_at is None
                 ],
             }
             items[Queue.CONFLICTS] += [
-                Item(Queue.CONFLICTS, None, handoff, overruled=tuple(steps))
+                ReviewItem(Queue.CONFLICTS, None, handoff, overruled=tuple(steps))
                 for handoff, steps in contested[: max(limit - len(torn), 0)]
             ]
             counts = map(len, (new, returned, asked, mistyped, old, [*torn, *contested]))
             return Waiting(items, dict(zip(items, counts, strict=True)), tx.last_seq())
 
-    def _returned(self, caller: Caller, handoff: Handoff) -> Item:
+    def _returned(self, caller: Caller, handoff: Handoff) -> ReviewItem:
         result = self._handoffs.attached(caller, handoff).result if handoff.result_change else None
-        return Item(
+        return ReviewItem(
             Queue.RETURNED, None, handoff, result_revision=result.revision if result else None
         )
 
@@ -169,26 +172,26 @@ class Review:
             person, view = caller.require_actor("a review"), caller.view.source_id or ""
             tx.insert(caught_up, num=num, person=person, view=view, seq=num if seq is None else seq)
 
-    def plan(self, caller: Caller, culprit: Culprit) -> Reversal:
+    def plan(self, caller: Caller, culprit: RevertTarget) -> RevertPlan:
         """What `revert` would do. Writes nothing."""
         # It loads the tables of every capability, which the lists do not need.
-        from aidememo_store.review.queues.reversal import plan_reversal
+        from aidememo_store.review.queues.reverting import plan_reversal
 
         with self._db.read() as tx:
             return plan_reversal(tx, caller, culprit)
 
     def revert(
-        self, caller: Caller, culprit: Culprit, previewed: Reversal | None = None
-    ) -> Reversal:
+        self, caller: Caller, culprit: RevertTarget, previewed: RevertPlan | None = None
+    ) -> RevertPlan:
         """Take an actor's writes back, all or none. With `previewed`, only if that still holds."""
-        from aidememo_store.review.queues.reversal import reverse
+        from aidememo_store.review.queues.reverting import reverse
 
         caller.require_operator("reverting another actor's writes")
         with self._db.write() as tx:
             return reverse(tx, caller, culprit, previewed)
 
 
-def _conflict(tx: Transaction, fact: Fact) -> Item:
+def _conflict(tx: Transaction, fact: Fact) -> ReviewItem:
     overruled = is_overruled(tx, fact.num, revisions_of(tx, [fact.num])[fact.num])
     sides = tuple(sides_of(tx, fact))
-    return Item(Queue.CONFLICTS, fact, sides=sides, obstacle=OVERRULED if overruled else None)
+    return ReviewItem(Queue.CONFLICTS, fact, sides=sides, obstacle=OVERRULED if overruled else None)

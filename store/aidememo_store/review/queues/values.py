@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from aidememo_store.base.times import When
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import Fact, Side
+from aidememo_store.memory.facts.values import ConflictSide, Fact
 from aidememo_store.review.curation.values import Difference, Finding
 from aidememo_store.review.undo.values import Effect, Fate
 from aidememo_store.work.handoffs.values import Handoff, OverruledStep
@@ -42,13 +42,13 @@ FINDINGS = {
 OVERRULED = "Kept current: another store retired or removed its successor"
 
 
-class Item(NamedTuple):
+class ReviewItem(NamedTuple):
     queue: Queue
     fact: Fact | None
     handoff: Handoff | None = None
     suggested_type: FactType | None = None
     edited_by: str | None = None
-    sides: tuple[Side, ...] = ()
+    sides: tuple[ConflictSide, ...] = ()
     asked_by: str | None = None
     other: Fact | None = None
     """Of duplicates, the one with less to say for it. Of a contradiction, the older."""
@@ -71,12 +71,12 @@ class Item(NamedTuple):
         return record.id
 
     @property
-    def other_side(self) -> Side:
+    def other_side(self) -> ConflictSide:
         """The side of its conflict that is least like the fact as it stands."""
         fact = self.fact
         assert fact
 
-        def difference(side: Side) -> tuple[bool, ...]:
+        def difference(side: ConflictSide) -> tuple[bool, ...]:
             is_binned = side.deleted_at is not None, fact.deleted_at is not None
             return (
                 ne(*is_binned),
@@ -88,7 +88,7 @@ class Item(NamedTuple):
 
 
 class Waiting(NamedTuple):
-    items: dict[Queue, list[Item]]
+    items: dict[Queue, list[ReviewItem]]
     """The first of each queue."""
     counts: dict[Queue, int]
     seq: int
@@ -98,7 +98,7 @@ class Waiting(NamedTuple):
         return Waiting(self.items | findings.items, self.counts | findings.counts, self.seq)
 
 
-class Culprit(NamedTuple):
+class RevertTarget(NamedTuple):
     """Whose writes to take back, and which. A session or a start is required."""
 
     actor_id: str
@@ -107,7 +107,7 @@ class Culprit(NamedTuple):
     until: When | None = None
 
 
-class Reversal(NamedTuple):
+class RevertPlan(NamedTuple):
     seqs: list[int]
     """The actor's changes."""
     effects: list[Effect]

@@ -21,7 +21,7 @@ from aidememo_store.memory.graph.journal import entries
 from aidememo_store.memory.graph.merging import linked_facts, name_in, rename_entity, touches
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.memory.graph.values import Description
-from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.review.undo.versions import Alteration, RolledBack, of_versions, rolled_back
 
 Entry = tuple[Change, dict[str, Any]]
@@ -70,7 +70,7 @@ class EntityPlans:
         ):
             self._histories[self._now(change)].append((change, before))
 
-    def changes(self) -> Iterator[Remedy]:
+    def changes(self) -> Iterator[UndoStep]:
         """Descriptions come first, since a deletion keeps the one that it finds."""
         described = (
             self._now(one)
@@ -84,9 +84,9 @@ class EntityPlans:
         for one in self._made:
             if one.action not in _PLANNED and one.action != ChangeAction.DROP:
                 effect = self._effect(self._now(one))
-                yield Remedy(effect._replace(fate="leave", detail=f"{one.action} stays"))
+                yield UndoStep(effect._replace(fate="leave", detail=f"{one.action} stays"))
 
-    def additions(self, planned: Mapping[int, Fact]) -> Iterator[Remedy]:
+    def additions(self, planned: Mapping[int, Fact]) -> Iterator[UndoStep]:
         """An entity that the actor brought in goes, if nothing is left that names or describes it.
         `planned` has the facts that the revert changes, as they will be."""
         tx, deleted = (
@@ -111,7 +111,7 @@ class EntityPlans:
                 and Description(**_but_name(said)) == Description()
             ):
                 effect = self._effect(entity)._replace(fate="bin")
-                yield Remedy(effect, partial(self._delete, source_id, name))
+                yield UndoStep(effect, partial(self._delete, source_id, name))
 
     def _now(self, change: Change) -> Entity:
         """A rename may give an entity another number."""
@@ -132,7 +132,7 @@ class EntityPlans:
             after = before
         return present, rolled_back(present, history[::-1], self._chosen, ("tags", "aliases"))
 
-    def _descriptions(self, entity: Entity) -> Iterator[Remedy]:
+    def _descriptions(self, entity: Entity) -> Iterator[UndoStep]:
         (source_id, num), effect = entity, self._effect(entity)
         present, (wanted, overwritten) = self._rolled_back(entity)
         is_free = partial(self._is_free, entity)
@@ -145,9 +145,9 @@ class EntityPlans:
             apply = partial(self._describe, source_id, num, wanted)
             # Other stores learn of a rename from the name that it leaves behind.
             alias = "; this name stays as an alias" if "name" in parts else ""
-            yield Remedy(effect._replace(detail=_named(parts) + alias), apply)
+            yield UndoStep(effect._replace(detail=_named(parts) + alias), apply)
         if left:
-            yield Remedy(effect._replace(fate="leave", detail="; ".join(left)))
+            yield UndoStep(effect._replace(fate="leave", detail="; ".join(left)))
 
     def _is_free(self, entity: Entity, name: str) -> bool:
         return not names_another(self._tx, entity[0] or None, name, entity[1])
@@ -158,7 +158,7 @@ class EntityPlans:
         if wanted["name"] != name_in(self._tx, source_id, num):
             rename_entity(self._tx, writer, num, wanted["name"])
 
-    def _deletions(self) -> Iterator[Remedy]:
+    def _deletions(self) -> Iterator[UndoStep]:
         if not any(one.action in (ChangeAction.DELETE, ChangeAction.RESTORE) for one in self._made):
             return
         by_name = defaultdict[tuple[str, str], list[Entry]](list)
@@ -185,13 +185,13 @@ class EntityPlans:
                 shown = name if is_public or self._caller.operator else ""
                 writer = replace(self._caller, source_id=source_id)
                 effect = Effect("restore", "entity", shown, "deleted, with all that it had")
-                yield Remedy(effect, partial(restore_entity, self._tx, writer, name))
+                yield UndoStep(effect, partial(restore_entity, self._tx, writer, name))
                 continue
             found = find_in_source(self._tx, source_id, name)
             # Others' facts may have named it meanwhile.
             if found and self._relinked.issuperset(linked_facts(self._tx, source_id, found.num)):
                 effect = self._effect((source_id, found.num))._replace(fate="bin")
-                yield Remedy(effect, partial(self._delete, source_id, name))
+                yield UndoStep(effect, partial(self._delete, source_id, name))
 
     def _delete(self, source_id: str, name: str) -> None:
         if found := find_in_source(self._tx, source_id, name):

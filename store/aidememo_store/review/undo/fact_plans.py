@@ -13,17 +13,17 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.binning import replaced_by
+from aidememo_store.memory.facts.columns import digest_of
+from aidememo_store.memory.facts.duplicates import TwinKey, find_twins, twin_key
 from aidememo_store.memory.facts.editors import WORDS
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import Revision, State, revisions_of
-from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.memory.facts.twins import TwinKey, find_twins, twin_key
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.review.undo.reverting import put_back, whole_state
-from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.review.undo.versions import Alteration, rolled_back
 
 _NOW = -1
@@ -70,7 +70,7 @@ class _Plan:
         self.state |= {name: self.present[name] for name in names}
 
 
-def plan_facts(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_facts(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, nums = {one.seq for one in made}, list(dict.fromkeys(one.num for one in made))
     histories, plans = revisions_of(tx, nums), dict[str, _Plan]()
     purges = {one.num for one in made if one.action == ChangeAction.PURGE}
@@ -78,7 +78,7 @@ def plan_facts(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Itera
         if fact.content:
             plans[fact.id] = _plan(tx, fact, histories[fact.num], chosen)
         elif fact.num in purges:
-            yield Remedy(Effect("leave", "fact", "", "a purge cannot be taken back", fact.id))
+            yield UndoStep(Effect("leave", "fact", "", "a purge cannot be taken back", fact.id))
     _mend_chains(tx, plans)
     _avoid_twins(tx, plans.values())
     readable = _readable(tx, caller, [plan.fact.num for plan in plans.values()])
@@ -237,16 +237,16 @@ def _readable(tx: Transaction, caller: Caller, nums: list[int]) -> set[int]:
     return set(tx.column(found, nums=listed(nums)))
 
 
-def _remedies(tx: Transaction, caller: Caller, plan: _Plan, readable: bool) -> Iterator[Remedy]:
+def _remedies(tx: Transaction, caller: Caller, plan: _Plan, readable: bool) -> Iterator[UndoStep]:
     fact, state = plan.fact, plan.state
     effect = Effect("restore", "fact", fact.text if readable else "", id=fact.id)
     apply = partial(_apply, tx, caller, plan)
     if plan.goes:
-        yield Remedy(effect._replace(fate="bin"), apply, plan.result)
+        yield UndoStep(effect._replace(fate="bin"), apply, plan.result)
     elif parts := _named([name for name in state if state[name] != plan.present[name]]):
-        yield Remedy(effect._replace(detail=parts), apply, plan.result)
+        yield UndoStep(effect._replace(detail=parts), apply, plan.result)
     if plan.left:
-        yield Remedy(effect._replace(fate="leave", detail="; ".join(plan.left)))
+        yield UndoStep(effect._replace(fate="leave", detail="; ".join(plan.left)))
 
 
 def _apply(tx: Transaction, caller: Caller, plan: _Plan) -> None:

@@ -21,7 +21,7 @@ from aidememo_store.review.curation import decay, passes
 from aidememo_store.review.curation.tables import passes as pass_rows
 from aidememo_store.review.publishing import offering
 from aidememo_store.review.publishing.tables import requests
-from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.review.undo.versions import of_versions
 from aidememo_store.work.learning.tables import runs, votes
 from aidememo_store.work.learning.tally import RESET, VOTE_KEY, live_copy, record_vote, since_reset
@@ -30,12 +30,12 @@ from aidememo_store.work.learning.values import RunStatus
 _NO_VOTE = 0, 0
 
 
-def plan_votes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_votes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen = {one.seq for one in made}
     for fact in load_facts(tx, list(dict.fromkeys(one.num for one in made))):
         is_reset = any(one.num == fact.num and one.action == ChangeAction.RESET for one in made)
         if is_reset and not fact.title:
-            yield Remedy(Effect("leave", "reset of votes on", _name(caller, fact), id=fact.id))
+            yield UndoStep(Effect("leave", "reset of votes on", _name(caller, fact), id=fact.id))
         # Sharing a fact has copied its votes.
         live = live_copy(tx, caller.view, fact)
         copies = {(v["voter"], v["run_id"]): v for v in _standing(tx, live) if live.id != fact.id}
@@ -51,7 +51,7 @@ def plan_votes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Itera
                 yield _vote_remedy(tx, caller, live, copy, wanted["counts"])
             elif live.source_id != fact.source_id:
                 name = _name(caller, live)
-                yield Remedy(Effect("leave", "vote on", name, "published with it", live.id))
+                yield UndoStep(Effect("leave", "vote on", name, "published with it", live.id))
 
 
 def _standing(tx: Transaction, fact: Fact) -> list[dict[str, Any]]:
@@ -67,14 +67,14 @@ def _counts(vote: dict[str, Any]) -> tuple[int, int]:
 
 def _vote_remedy(
     tx: Transaction, caller: Caller, fact: Fact, vote: dict[str, Any], counts: tuple[int, int]
-) -> Remedy:
+) -> UndoStep:
     key = {name: vote[name] for name in VOTE_KEY}
     # The reason stays with a vote that is taken back, for an undo. It is not shown meanwhile.
     reason = vote["reason"] if _NO_VOTE in (counts, _counts(vote)) else None
     word = "harmful" if vote["harmful"] > vote["helpful"] else "helpful"
     detail = f"{word} in run {vote['run_id']}" if vote["run_id"] else word
     effect = Effect("restore", "vote on", _name(caller, fact), detail, fact.id)
-    return Remedy(
+    return UndoStep(
         effect, partial(record_vote, tx, caller, key, ChangeAction.REVERT, counts, reason)
     )
 
@@ -95,7 +95,7 @@ def logged_actions(tx: Transaction, made: Sequence[Change]) -> dict[int, list[tu
     return found
 
 
-def plan_runs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_runs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     """A run stays on record, as aborted. One of a handoff goes with that."""
     chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
     own = select(*runs.c["num", "run_id", "source_id", "status"]).where(
@@ -107,12 +107,14 @@ def plan_runs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterat
         ]
         _, (wanted, _) = of_versions({"status": RunStatus.ABORTED.value}, ends, chosen)
         if status == RunStatus.RUNNING:
-            yield Remedy(Effect("leave", "run", run_id, "still running"))
+            yield UndoStep(Effect("leave", "run", run_id, "still running"))
         elif wanted["status"] != status:
             apply = partial(
                 _end_run, tx, replace(caller, source_id=source_id), num, RunStatus(wanted["status"])
             )
-            yield Remedy(Effect("restore", "run", run_id, f"{status} to {wanted['status']}"), apply)
+            yield UndoStep(
+                Effect("restore", "run", run_id, f"{status} to {wanted['status']}"), apply
+            )
 
 
 def _end_run(tx: Transaction, writer: Caller, num: int, status: RunStatus) -> None:
@@ -120,7 +122,7 @@ def _end_run(tx: Transaction, writer: Caller, num: int, status: RunStatus) -> No
     tx.update(runs, num, status=status)
 
 
-def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
     for fact in load_facts(tx, list(logs)):
         versions = [
@@ -131,10 +133,12 @@ def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         if not fact.content or wanted == present:
             continue
         if present["waits"]:
-            yield Remedy(effect, partial(offering.settle, tx, caller, fact, ChangeAction.WITHDRAW))
+            yield UndoStep(
+                effect, partial(offering.settle, tx, caller, fact, ChangeAction.WITHDRAW)
+            )
         else:
             asked = min((seq for seq, state in versions if state["waits"]), default=None)
-            yield Remedy(effect, partial(_ask_again, tx, caller, fact, asked))
+            yield UndoStep(effect, partial(_ask_again, tx, caller, fact, asked))
 
 
 def _ask_again(tx: Transaction, caller: Caller, fact: Fact, asked: int | None) -> None:
@@ -149,7 +153,7 @@ def _ask_again(tx: Transaction, caller: Caller, fact: Fact, asked: int | None) -
         tx.insert(requests, num=asked or seq, fact_num=fact.num)
 
 
-def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     """Only their decay. Their merges are changes to facts."""
     actions = {one.num: one.action for one in made}
     known = select(*pass_rows.c["num", "decayed", "undone"], changes.c.at).where(
@@ -159,7 +163,7 @@ def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iter
         if (nums := json.loads(decayed)) and bool(undone) == (actions[num] == ChangeAction.REVERT):
             detail = f"decay of {plural(len(nums), 'fact')}"
             apply = partial(_turn_pass, tx, caller, num, nums, at, not undone)
-            yield Remedy(Effect("restore", "curation pass", str(num), detail), apply)
+            yield UndoStep(Effect("restore", "curation pass", str(num), detail), apply)
 
 
 def _turn_pass(

@@ -13,10 +13,10 @@ from aidememo_store.review.undo import learning_plans, work_plans
 from aidememo_store.review.undo.entity_plans import EntityPlans
 from aidememo_store.review.undo.fact_plans import plan_facts
 from aidememo_store.review.undo.relation_plans import plan_relations
-from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.work.handoffs.tables import handoffs
 
-Planner = Callable[[Transaction, Caller, Sequence[Change]], Iterator[Remedy]]
+Planner = Callable[[Transaction, Caller, Sequence[Change]], Iterator[UndoStep]]
 
 # The store's own bookkeeping, which changes nothing that anybody wrote.
 _DERIVED_KINDS = (
@@ -34,7 +34,7 @@ _DERIVED = (
 )
 
 
-def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     """Another actor may have acted on any step, so only a new step can answer it."""
     steps = defaultdict[int, dict[str, None]](dict)
     for one in made:
@@ -44,13 +44,13 @@ def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
     )
     for num, handoff_id, to_actor, focus in tx.rows(found.order_by("num"), nums=listed(steps)):
         name = f"to {to_actor}: {focus}" if focus else f"to {to_actor}"
-        yield Remedy(Effect("leave", "handoff", name, ", ".join(steps[num]), handoff_id))
+        yield UndoStep(Effect("leave", "handoff", name, ", ".join(steps[num]), handoff_id))
 
 
-def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     for action, count in Counter(one.action for one in made).items():
         name = action if count == 1 else f"{action}, {count:,} times"
-        yield Remedy(Effect("leave", made[0].kind, name, "cannot be taken back"))
+        yield UndoStep(Effect("leave", made[0].kind, name, "cannot be taken back"))
 
 
 _PLANNERS: dict[str, Planner] = {
@@ -69,7 +69,7 @@ _PLANNERS: dict[str, Planner] = {
 }
 
 
-def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> list[Remedy]:
+def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> list[UndoStep]:
     """Writes nothing. Each remedy holds the write that carries it out, in this transaction."""
     by_kind: dict[str, list[Change]] = {kind: [] for kind in _PLANNERS}
     for one in made:
@@ -93,7 +93,7 @@ def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> li
 
 
 def carry_out(
-    tx: Transaction, caller: Caller, made: Sequence[Change], remedies: Sequence[Remedy]
+    tx: Transaction, caller: Caller, made: Sequence[Change], remedies: Sequence[UndoStep]
 ) -> None:
     """Apply a plan. An entity that it restores shows what was done to it before its deletion, so
     that is then planned and applied too."""

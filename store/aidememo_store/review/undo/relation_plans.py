@@ -20,7 +20,7 @@ from aidememo_store.memory.graph.relating import add_relation, drop_relation
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.memory.graph.values import Relation
 from aidememo_store.review.undo.entity_plans import shown_name
-from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.review.undo.versions import Alteration, rolled_back
 
 Row = dict[str, Any]
@@ -35,7 +35,7 @@ class _Key(NamedTuple):
     target_num: int
 
 
-def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, nums = {one.seq for one in made}, {one.num for one in made}
     removals = entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE)
     past = [row | {"num": change.num, "source_id": change.source_id} for change, row in removals]
@@ -67,18 +67,18 @@ def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
         )
         effect = Effect("restore", "relation", f"{origin} {key.relation_type} {target}")
         if is_held and not is_wanted:
-            yield Remedy(
+            yield UndoStep(
                 effect._replace(fate="bin"), partial(_drop, tx, caller, its_rows[max(its_rows)])
             )
         elif is_wanted and not is_held and all(removed_by.get(n) == n for n in its_rows):
             # Only its removal arrived, so the actor may also be the one who added it.
-            yield Remedy(effect._replace(fate="leave", detail="only another store ever had it"))
+            yield UndoStep(effect._replace(fate="leave", detail="only another store ever had it"))
         elif is_wanted and not is_held:
-            yield Remedy(effect, partial(_add, tx, caller, its_rows[max(its_rows)]))
+            yield UndoStep(effect, partial(_add, tx, caller, its_rows[max(its_rows)]))
         elif is_held and any(
             one.action == ChangeAction.CITE and one.num in its_rows for one in made
         ):
-            yield Remedy(effect._replace(fate="leave", detail="the evidence that it added stays"))
+            yield UndoStep(effect._replace(fate="leave", detail="the evidence that it added stays"))
 
 
 def _key(tx: Transaction, row: Row) -> _Key | None:

@@ -19,11 +19,11 @@ from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.binning import reinstate_predecessors
+from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.memory.facts.twins import refuse_twin
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.review.undo.reverting import take_back, whole_state
 
@@ -35,7 +35,7 @@ _ENDS_A_REVERT = (changes.c.kind == ChangeKind.REVIEW) & (changes.c.action == Ch
 
 
 @dataclass
-class Step:
+class RecordedChanges:
     seqs: list[int] = field(default_factory=list)
 
 
@@ -51,9 +51,9 @@ class Undo:
         self._facts = facts
 
     @contextmanager
-    def recording(self) -> Iterator[Step]:
+    def recording(self) -> Iterator[RecordedChanges]:
         """The writes inside are all or nothing. Afterwards the step has their change numbers."""
-        step = Step()
+        step = RecordedChanges()
         with self._db.write() as tx:
             before = tx.last_seq()
             yield step

@@ -21,7 +21,7 @@ class Effect(NamedTuple):
         return f"({self.detail}) {named}" if self.detail else named
 
 
-class Remedy(NamedTuple):
+class UndoStep(NamedTuple):
     effect: Effect
     apply: Callable[[], object] | None = None
     """Makes the change. None for what is left as it is."""

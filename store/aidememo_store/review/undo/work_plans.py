@@ -17,10 +17,10 @@ from aidememo_store.repo.behavior.revisions import Layers
 from aidememo_store.repo.behavior.tables import behaviors
 from aidememo_store.repo.notes import rows as note_rows
 from aidememo_store.repo.notes import snapshots
-from aidememo_store.repo.notes.tables import Action, notes
-from aidememo_store.repo.notes.values import Address
+from aidememo_store.repo.notes.tables import NoteAction, notes
+from aidememo_store.repo.notes.values import NoteAddress
 from aidememo_store.review.undo.learning_plans import logged_actions
-from aidememo_store.review.undo.values import Effect, Remedy
+from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.review.undo.versions import of_versions
 from aidememo_store.work.sessions.loading import load_sessions
 from aidememo_store.work.tracking.checkpoint_rows import (
@@ -40,12 +40,12 @@ _PROGRESS = "status", "in_progress", "summary", "last_action", "total", *_PROGRE
 _STAMP = "num", "id", "at", "actor_id"
 
 
-def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
     for session in load_sessions(tx, caller.view, list(logs)):
         effect = Effect("leave", "session", session.title, "it was started", session.id)
         if session.num in chosen:
-            yield Remedy(effect)
+            yield UndoStep(effect)
         turns = [
             (s, {"closed": a == "close"}) for s, a in logs[session.num] if a in ("close", "reopen")
         ]
@@ -54,7 +54,7 @@ def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
             writer = replace(caller, source_id=session.source_id)
             action = ChangeAction.CLOSE if wanted["closed"] else ChangeAction.REOPEN
             apply = partial(_close, tx, writer, session.num, action)
-            yield Remedy(effect._replace(fate="restore", detail=action), apply)
+            yield UndoStep(effect._replace(fate="restore", detail=action), apply)
 
 
 def _close(tx: Transaction, writer: Caller, num: int, action: ChangeAction) -> None:
@@ -72,7 +72,7 @@ def _histories(
         yield [dict(zip(table.c.keys(), row, strict=True)) for row in tx.rows(found)]
 
 
-def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen = {one.seq for one in made}
     for *_, last in _histories(tx, checkpoints, made, "session_id"):
         now = load_checkpoint(tx, last["session_id"])
@@ -83,19 +83,19 @@ def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         effect = Effect("restore", "progress of", title, id=now.session_id)
         if (new := without_finished(replace(now, **wanted))) != now:
             writer = replace(caller, source_id=last["source_id"])
-            yield Remedy(
+            yield UndoStep(
                 effect, partial(append_checkpoint, tx, writer, ChangeAction.REVERT, now, new)
             )
         if overwritten:
             detail = f"{_CHANGED_SINCE}: {', '.join(overwritten)}"
-            yield Remedy(effect._replace(fate="leave", detail=detail))
+            yield UndoStep(effect._replace(fate="leave", detail=detail))
 
 
 def _progress(checkpoint: Checkpoint) -> Row:
     return {name: getattr(checkpoint, name) for name in _PROGRESS}
 
 
-def plan_features(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_features(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     """A feature goes back whole, since its status, its steps and its verifier must agree."""
     chosen = {one.seq for one in made}
     for rows in _histories(tx, features, made, "source_id", "feature_id"):
@@ -105,12 +105,12 @@ def plan_features(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         present, (wanted, overwritten) = of_versions(first[1], later, chosen)
         effect = Effect("restore", "feature", rows[0]["feature_id"])
         if wanted != present:
-            yield Remedy(
+            yield UndoStep(
                 effect, partial(_append_feature, tx, caller, wanted["all"], rows[-1]["id"])
             )
         if overwritten or first[0] in chosen:
             detail = _CHANGED_SINCE if overwritten else "it was added, and cannot be removed"
-            yield Remedy(effect._replace(fate="leave", detail=detail))
+            yield UndoStep(effect._replace(fate="leave", detail=detail))
 
 
 def _append_feature(tx: Transaction, caller: Caller, row: Row, latest_id: str) -> None:
@@ -121,24 +121,26 @@ def _append_feature(tx: Transaction, caller: Caller, row: Row, latest_id: str) -
     tx.insert(features, num=num, id=row_id, at=tx.now, actor_id=caller.who, **row)
 
 
-def plan_notes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_notes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen = {one.seq for one in made}
     for rows in _histories(tx, notes, made, "source_id", "repo", "topic"):
-        address = Address(rows[0]["source_id"] or None, rows[0]["repo"], rows[0]["topic"])
+        address = NoteAddress(rows[0]["source_id"] or None, rows[0]["repo"], rows[0]["topic"])
         effect = Effect("restore", "note", f"{address.repo}/{address.topic}")
         present, (wanted, overwritten) = of_versions({"text": None}, _note_texts(rows), chosen)
         if wanted != present:
-            saves = [r for r in rows if (r["action"], r["text"]) == (Action.SAVE, wanted["text"])]
+            saves = [
+                r for r in rows if (r["action"], r["text"]) == (NoteAction.SAVE, wanted["text"])
+            ]
             apply = partial(_append_note, tx, caller, address, saves[0] if saves else None)
-            yield Remedy(effect._replace(fate="restore" if saves else "bin"), apply)
+            yield UndoStep(effect._replace(fate="restore" if saves else "bin"), apply)
         done = {row["action"] for row in rows if row["num"] in chosen}
         reasons = {
             _CHANGED_SINCE: overwritten,
-            "a purge cannot be taken back": Action.PURGE in done,
-            "it stays linked to its session": Action.LINK in done and wanted["text"],
+            "a purge cannot be taken back": NoteAction.PURGE in done,
+            "it stays linked to its session": NoteAction.LINK in done and wanted["text"],
         }
         if detail := "; ".join(why for why, applies in reasons.items() if applies):
-            yield Remedy(effect._replace(fate="leave", detail=detail))
+            yield UndoStep(effect._replace(fate="leave", detail=detail))
 
 
 def _note_texts(rows: Sequence[Row]) -> list[tuple[int, Row]]:
@@ -146,24 +148,26 @@ def _note_texts(rows: Sequence[Row]) -> list[tuple[int, Row]]:
     texts: list[tuple[int, Row]] = []
     saved = None
     for row in rows:
-        if row["action"] == Action.PURGE:
+        if row["action"] == NoteAction.PURGE:
             texts, saved = [], None
-        elif row["action"] in (Action.SAVE, Action.REMOVE, Action.RESTORE):
-            saved = row["text"] if row["action"] == Action.SAVE else saved
-            texts.append((row["num"], {"text": None if row["action"] == Action.REMOVE else saved}))
+        elif row["action"] in (NoteAction.SAVE, NoteAction.REMOVE, NoteAction.RESTORE):
+            saved = row["text"] if row["action"] == NoteAction.SAVE else saved
+            texts.append(
+                (row["num"], {"text": None if row["action"] == NoteAction.REMOVE else saved})
+            )
     return texts
 
 
-def _append_note(tx: Transaction, caller: Caller, address: Address, saved: Row | None) -> None:
+def _append_note(tx: Transaction, caller: Caller, address: NoteAddress, saved: Row | None) -> None:
     life = note_rows.life_at(tx, replace(caller, source_id=address.source_id), address)
     if saved is None:
-        note_rows.append(tx, caller, life, Action.REMOVE)
+        note_rows.append(tx, caller, life, NoteAction.REMOVE)
     else:
         snapshot = snapshots.from_columns(*(saved[name] for name in snapshots.COLUMNS))
-        note_rows.append(tx, caller, life, Action.SAVE, saved["text"], snapshot)
+        note_rows.append(tx, caller, life, NoteAction.SAVE, saved["text"], snapshot)
 
 
-def plan_behaviors(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[Remedy]:
+def plan_behaviors(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, parts = {one.seq for one in made}, ("text", "fork", "merge", "start", "tip")
     for rows in _histories(tx, behaviors, made, "source_id", "repo", "layer", "entry_id"):
         versions = ((row["num"], {"all": {name: row[name] for name in parts}}) for row in rows)
@@ -175,9 +179,11 @@ def plan_behaviors(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
         effect = Effect("restore", "behavior", f"{last['repo']}/{last['entry_id']}{on_branch}")
         if any(wanted["all"][name] != present["all"][name] for name in parts[:3]):
             apply = partial(_append_behavior, tx, caller, last, wanted["all"])
-            yield Remedy(effect._replace(fate="restore" if wanted["all"]["text"] else "bin"), apply)
+            yield UndoStep(
+                effect._replace(fate="restore" if wanted["all"]["text"] else "bin"), apply
+            )
         if overwritten:
-            yield Remedy(effect._replace(fate="leave", detail=_CHANGED_SINCE))
+            yield UndoStep(effect._replace(fate="leave", detail=_CHANGED_SINCE))
 
 
 def _append_behavior(tx: Transaction, caller: Caller, last: Row, parts: Row) -> None:

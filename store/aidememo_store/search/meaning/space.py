@@ -36,7 +36,7 @@ def _signs(values: NDArray[np.number]) -> NDArray[np.uint64]:
     return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8)))).view(np.uint64).T
 
 
-class Space:
+class VectorSpace:
     def __init__(self, corpus: Corpus, model_name: str) -> None:
         self._corpus, self._model_name = corpus, model_name
         self.rows_read = 0

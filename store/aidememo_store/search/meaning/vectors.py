@@ -10,7 +10,7 @@ from aidememo_store.base.caller import View
 from aidememo_store.db.statements import among, listed, listed_if_given, prepared
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.db.visibility import visible
-from aidememo_store.memory.facts.stored import TITLED
+from aidememo_store.memory.facts.columns import TITLED
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.search.meaning.model import Vectors
 from aidememo_store.search.meaning.tables import vectors

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from aidememo_store.search.totals import phrases, purposes
-from aidememo_store.search.totals.phrases import ZERO, Reading
+from aidememo_store.search.totals.phrases import ZERO, ParsedValue
 from aidememo_store.search.totals.values import SECONDS
 
 SIGN_OF_A_CLOCK = re.compile(r":[0-5][0-9]")
@@ -26,7 +26,7 @@ _HOUR, _DAY = 3600, 86_400
 _NEARBY = 24
 
 
-def with_clocks(text: str, lengths: list[Reading]) -> list[Reading]:
+def with_clocks(text: str, lengths: list[ParsedValue]) -> list[ParsedValue]:
     """The lengths and the clock readings, in order. A span that is also spelled out counts once."""
     stated = {length.value for length in lengths if not length.doubt}
     starts = [length.start for length in lengths]
@@ -60,17 +60,19 @@ def _seconds(clock: str, half: str | None = None) -> int:
     return hours * _HOUR + minutes * 60 + seconds
 
 
-def _stopwatch(match: re.Match[str], before: list[str]) -> Reading | None:
+def _stopwatch(match: re.Match[str], before: list[str]) -> ParsedValue | None:
     """A lone clock reading is a time of day, unless something is said to have lasted that long."""
     last = before[-1].rstrip(":=")
     if match[2] or not (last in _LASTED or (last == "for" and before[-2] in _HAPPENED)):
         return None
     if match[1].count(":") == 1:
-        return Reading(*match.span(), ZERO, SECONDS, "hours and minutes, or minutes and seconds")
-    return Reading(*match.span(), Decimal(_seconds(match[1])), SECONDS)
+        return ParsedValue(
+            *match.span(), ZERO, SECONDS, "hours and minutes, or minutes and seconds"
+        )
+    return ParsedValue(*match.span(), Decimal(_seconds(match[1])), SECONDS)
 
 
-def _span(match: re.Match[str], before: list[str]) -> Reading | None:
+def _span(match: re.Match[str], before: list[str]) -> ParsedValue | None:
     first, first_half, joint, second, second_half = match.groups()
     start, end = _seconds(first, first_half or second_half), _seconds(second, second_half)
     is_offset = first.count(":") > second.count(":") and joint == "-"
@@ -86,4 +88,4 @@ def _span(match: re.Match[str], before: list[str]) -> Reading | None:
         doubt = "a span, or the bounds of a moment"
     elif end <= start and not overnight:
         doubt = "the end is not after the start"
-    return Reading(*match.span(), Decimal((end - start) % _DAY), SECONDS, doubt)
+    return ParsedValue(*match.span(), Decimal((end - start) % _DAY), SECONDS, doubt)

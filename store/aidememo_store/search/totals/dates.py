@@ -9,7 +9,7 @@ from decimal import Decimal
 from aidememo_store.base.times import to_datetime, to_ms
 from aidememo_store.search.totals import phrases
 from aidememo_store.search.totals.numbers import SPELLED, from_words
-from aidememo_store.search.totals.phrases import ZERO, Reading
+from aidememo_store.search.totals.phrases import ZERO, ParsedValue
 
 DATES = "dates"
 
@@ -149,7 +149,7 @@ def clear_dates(text: str, anchor: int, zone: tzinfo) -> list[int]:
     return [] if any(found.doubt for found in readings) else [int(r.value) for r in readings]
 
 
-def read_dates(text: str, anchor: int, zone: tzinfo) -> list[Reading]:
+def read_dates(text: str, anchor: int, zone: tzinfo) -> list[ParsedValue]:
     """In the order of the text. A date without a time is its midnight in the zone."""
     lowered = text.lower()
     present = [sign for sign in _SIGNS if sign.search(lowered)]
@@ -159,7 +159,7 @@ def read_dates(text: str, anchor: int, zone: tzinfo) -> list[Reading]:
         if sign in present
         for match in form.finditer(text)
     ]
-    readings: list[Reading] = []
+    readings: list[ParsedValue] = []
     for match, resolve in sorted(found, key=lambda pair: pair[0].start()):
         start, end = match.span()
         if (readings and start < readings[-1].end) or (
@@ -170,9 +170,9 @@ def read_dates(text: str, anchor: int, zone: tzinfo) -> list[Reading]:
             if (when := resolve(match, to_datetime(anchor).astimezone(zone))) is None:
                 continue
             moment = when if isinstance(when, datetime) else datetime.combine(when, time(), zone)
-            readings.append(Reading(start, end, Decimal(to_ms(moment.astimezone(zone))), DATES))
+            readings.append(ParsedValue(start, end, Decimal(to_ms(moment.astimezone(zone))), DATES))
         except _Unclear as unclear:
-            readings.append(Reading(start, end, ZERO, DATES, str(unclear)))
+            readings.append(ParsedValue(start, end, ZERO, DATES, str(unclear)))
         except (ValueError, OverflowError):
-            readings.append(Reading(start, end, ZERO, DATES, "no such date"))
+            readings.append(ParsedValue(start, end, ZERO, DATES, "no such date"))
     return readings

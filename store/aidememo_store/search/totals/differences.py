@@ -8,7 +8,7 @@ from functools import cached_property
 from aidememo_store.memory.keywords.analyzer import STOP_WORDS, stem
 from aidememo_store.search.totals.dates import clear_dates
 from aidememo_store.search.totals.display import day_of
-from aidememo_store.search.totals.entries import Entry
+from aidememo_store.search.totals.entries import CountedItem
 
 _AMOUNT = "\0"
 _WINDOW = 200
@@ -31,16 +31,16 @@ _INTERCHANGEABLE = STOP_WORDS | frozenset(
 )
 
 
-class Telling:
+class MentionTraits:
     """One mention. Its traits are worked out only when a comparison needs them."""
 
-    def __init__(self, entry: Entry, entities: Set[str], zone: tzinfo) -> None:
+    def __init__(self, entry: CountedItem, entities: Set[str], zone: tzinfo) -> None:
         self.entry = entry
         self.observed_at = entry.event.observed_at
         self._entities = entities
         self._zone = zone
 
-    def differs_from(self, earlier: "Telling") -> bool:
+    def differs_from(self, earlier: "MentionTraits") -> bool:
         return (
             _apart(self._entities, earlier._entities)
             or _other_object(self._words, earlier._words)
@@ -49,12 +49,12 @@ class Telling:
             or self._names_another(earlier)
         )
 
-    def _adds_to(self, earlier: "Telling") -> bool:
+    def _adds_to(self, earlier: "MentionTraits") -> bool:
         """ "The second outage" may retell an earlier "another outage"."""
         lead = self._before_one_more
         return lead is not None and (lead != "the" or earlier._before_one_more is None)
 
-    def _names_another(self, other: "Telling") -> bool:
+    def _names_another(self, other: "MentionTraits") -> bool:
         mine, theirs = self._identifiers, other._identifiers
         return any(_apart(mine[kind], theirs[kind]) for kind in mine if kind in theirs) or (
             _apart(self._names, other._names)

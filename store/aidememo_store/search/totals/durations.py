@@ -12,7 +12,7 @@ from aidememo_store.search.totals.numbers import (
     from_digits,
     from_words,
 )
-from aidememo_store.search.totals.phrases import ZERO, Reading
+from aidememo_store.search.totals.phrases import ZERO, ParsedValue
 from aidememo_store.search.totals.values import SECONDS
 
 _SIZES = {
@@ -87,9 +87,9 @@ _FREQUENCY = frozenset(("once", "twice", "times"))
 _SETTING_DOUBT = "a setting or a statistic, not time spent"
 
 
-def read_durations(text: str) -> list[Reading]:
+def read_durations(text: str) -> list[ParsedValue]:
     pattern = _DIGITS_OR_WORDS if _UNIT_AFTER_WORD.search(text) else _DIGITS_ONLY
-    readings: list[Reading] = []
+    readings: list[ParsedValue] = []
     for reading, short in _whole_phrases(pattern, text):
         before = phrases.words_before(text, reading.start)
         if (doubt := _judge(text, reading, short, before)) is not None:
@@ -98,9 +98,9 @@ def read_durations(text: str) -> list[Reading]:
     return with_clocks(text, readings) if SIGN_OF_A_CLOCK.search(text) else readings
 
 
-def _whole_phrases(pattern: re.Pattern[str], text: str) -> list[tuple[Reading, str]]:
+def _whole_phrases(pattern: re.Pattern[str], text: str) -> list[tuple[ParsedValue, str]]:
     """Each length, with "1 h 30 min" as one, and its unit if that is a lone letter."""
-    found: list[tuple[Reading, str]] = []
+    found: list[tuple[ParsedValue, str]] = []
     last_size = ZERO
     for match in pattern.finditer(text):
         start, end = match.span()
@@ -111,7 +111,7 @@ def _whole_phrases(pattern: re.Pattern[str], text: str) -> list[tuple[Reading, s
             found[-1] = whole, ""
         else:
             short = "" if match["compact"] else match["short"] or ""
-            found.append((Reading(start, end, value, SECONDS, doubt), short))
+            found.append((ParsedValue(start, end, value, SECONDS, doubt), short))
         last_size = size
     return found
 
@@ -153,7 +153,7 @@ def _in_words(match: re.Match[str]) -> Measure:
     return number * size, size, ""
 
 
-def _judge(text: str, reading: Reading, short: str, before: list[str]) -> str | None:
+def _judge(text: str, reading: ParsedValue, short: str, before: list[str]) -> str | None:
     """Empty for time spent, a doubt for what may not be, None for what is no length at all."""
     last, phrase = before[-1], text[reading.start : reading.end].lower()
     following = _AFTER.match(text, reading.end)

@@ -9,24 +9,24 @@ from aidememo_store.base.text import one_line
 from aidememo_store.search.totals.dates import DATES, clear_dates, read_dates
 from aidememo_store.search.totals.display import day_of
 from aidememo_store.search.totals.durations import read_durations
-from aidememo_store.search.totals.events import Event
+from aidememo_store.search.totals.events import DatedFact
 from aidememo_store.search.totals.money import read_money
-from aidememo_store.search.totals.phrases import Reading
+from aidememo_store.search.totals.phrases import ParsedValue
 from aidememo_store.search.totals.values import Op
 
 EVENTS = "events"
 EXCLUDED = "left out by request"
-_ONE_EVENT = Reading(0, 0, Decimal(1), EVENTS)
-_OWN_TIME = Reading(0, 0, Decimal(1), DATES)
+_ONE_EVENT = ParsedValue(0, 0, Decimal(1), EVENTS)
+_OWN_TIME = ParsedValue(0, 0, Decimal(1), DATES)
 _LONGEST_TEXT = 80
 _AMOUNT_READERS = {Op.SUM_CURRENCY: read_money, Op.SUM_DURATION: read_durations}
 _TEXTS_REMEMBERED = 50_000
 
 
 @dataclass(slots=True)
-class Entry:
-    event: Event
-    reading: Reading
+class CountedItem:
+    event: DatedFact
+    reading: ParsedValue
     time: int
     reason: str = ""
     """Why it does not count, although it is clear."""
@@ -36,15 +36,15 @@ class Entry:
         return one_line(self.event.content[self.reading.start : self.reading.end], _LONGEST_TEXT)
 
 
-class Reader:
+class AmountReader:
     """Remembers the amounts of each text, since a live pane asks again after every change."""
 
     def __init__(self, zone: tzinfo) -> None:
         self._zone = zone
         # By the hash of the text, so that nothing stored lingers here.
-        self._known: dict[Op, dict[int, Sequence[Reading]]] = {op: {} for op in _AMOUNT_READERS}
+        self._known: dict[Op, dict[int, Sequence[ParsedValue]]] = {op: {} for op in _AMOUNT_READERS}
 
-    def entries(self, op: Op, events: list[Event], kinds: Collection[str]) -> list[Entry]:
+    def entries(self, op: Op, events: list[DatedFact], kinds: Collection[str]) -> list[CountedItem]:
         """`kinds` are those of money that count although they are not spending."""
         if op.sums:
             amounts = self._amounts(op, events)
@@ -53,22 +53,22 @@ class Reader:
             return amounts
         if op.reads_dates:
             return _dates(events, self._zone)
-        return [Entry(event, _ONE_EVENT, event.time) for event in events]
+        return [CountedItem(event, _ONE_EVENT, event.time) for event in events]
 
-    def _amounts(self, op: Op, events: list[Event]) -> list[Entry]:
+    def _amounts(self, op: Op, events: list[DatedFact]) -> list[CountedItem]:
         read, known = _AMOUNT_READERS[op], self._known[op]
         entries = []
         for event in events:
             if (readings := known.get(key := hash(event.content))) is None:
                 readings = known[key] = read(event.content) or ()
             for reading in readings:
-                entries.append(Entry(event, reading, event.time))
+                entries.append(CountedItem(event, reading, event.time))
         if len(known) > _TEXTS_REMEMBERED + len(events):
             self._known[op] = {}
         return entries
 
 
-def _admit(entries: list[Entry], kinds: Collection[str]) -> None:
+def _admit(entries: list[CountedItem], kinds: Collection[str]) -> None:
     """In "budget $900, spent $400", a question about budgets means the first amount alone."""
     holders = {entry.event.num for entry in entries if entry.reading.doubt in kinds}
     for entry in entries:
@@ -79,9 +79,9 @@ def _admit(entries: list[Entry], kinds: Collection[str]) -> None:
             entry.reading = replace(entry.reading, doubt="not the kind of money asked for")
 
 
-def move_to_named_dates(entries: list[Entry], zone: tzinfo) -> None:
+def move_to_named_dates(entries: list[CountedItem], zone: tzinfo) -> None:
     """An amount belongs to the day that its fact names, if it names just one."""
-    event: Event | None = None
+    event: DatedFact | None = None
     moment = 0
     for entry in entries:
         if entry.event is not event:
@@ -92,12 +92,14 @@ def move_to_named_dates(entries: list[Entry], zone: tzinfo) -> None:
         entry.time = moment
 
 
-def _dates(events: list[Event], zone: tzinfo) -> list[Entry]:
+def _dates(events: list[DatedFact], zone: tzinfo) -> list[CountedItem]:
     """Earliest first. A fact that names no date happened at its own time."""
-    entries: dict[tuple[int, int, int], Entry] = {}
+    entries: dict[tuple[int, int, int], CountedItem] = {}
     for event in events:
         for reading in read_dates(event.content, event.time, zone) or [_OWN_TIME]:
             moment = event.time if reading is _OWN_TIME or reading.doubt else int(reading.value)
             # "On 4 March" is one date however often its fact was observed.
-            entries.setdefault((moment, event.num, reading.start), Entry(event, reading, moment))
+            entries.setdefault(
+                (moment, event.num, reading.start), CountedItem(event, reading, moment)
+            )
     return [entries[key] for key in sorted(entries)]

@@ -20,7 +20,7 @@ from aidememo_store.memory.graph.tables import entities
 from aidememo_store.memory.sessions.tables import sessions
 
 
-class Event(NamedTuple):
+class DatedFact(NamedTuple):
     """The few columns of a fact that arithmetic needs."""
 
     num: int
@@ -35,11 +35,11 @@ class Event(NamedTuple):
     """A retired text that was stated anew, or an equal ticket, is a fact of its own."""
 
 
-Told = TypeVar("Told", Occurrence, Event)
+Told = TypeVar("Told", Occurrence, DatedFact)
 
 
-class Happened(NamedTuple):
-    events: list[Event]
+class LoadedFacts(NamedTuple):
+    events: list[DatedFact]
     """In the order in which their facts were first written."""
     rewritten: dict[str, int]
     """By fact id, how many further writings were no event of their own."""
@@ -104,20 +104,20 @@ def for_any_occurrence(where: FactFilter) -> FactFilter:
 
 def load_events(
     tx: Transaction, scope: Scope, passing: Sequence[int], candidates: Sequence[int]
-) -> Happened:
+) -> LoadedFacts:
     """The events of the `passing` facts, and of `candidates` that recurred within the filter."""
     repeated = set(tx.column(_repeated(), nums=listed(candidates)))
     chosen = repeated.union(passing)
     packets = chosen.intersection(tx.column(_packets()))
-    firsts = map(Event._make, tx.rows(_events(), nums=listed(sorted(chosen - packets))))
+    firsts = map(DatedFact._make, tx.rows(_events(), nums=listed(sorted(chosen - packets))))
     if not repeated:
-        return _without_twins(Happened(list(firsts), {}, len(packets)))
+        return _without_twins(LoadedFacts(list(firsts), {}, len(packets)))
     session_ids = tx.column(_session_ids(), nums=listed(scope.session_nums))
     writings = {
         num: [writing for writing in run if _passes(writing, scope, session_ids)]
         for num, run in groupby(load_occurrences(tx, list(repeated)), attrgetter("fact_num"))
     }
-    happened = Happened([], {}, len(packets))
+    happened = LoadedFacts([], {}, len(packets))
     for first in firsts:
         if first.num not in writings:
             happened.events.append(first)
@@ -129,12 +129,12 @@ def load_events(
     return _without_twins(happened)
 
 
-def _without_twins(happened: Happened) -> Happened:
+def _without_twins(happened: LoadedFacts) -> LoadedFacts:
     """Merged branches may hold one text under two ids. It is one fact told twice."""
     events = happened.events
     if len({event.digest for event in events}) == len(events):
         return happened
-    alike: dict[tuple[int, str], list[Event]] = {}
+    alike: dict[tuple[int, str], list[DatedFact]] = {}
     for event in events:
         told = event.num if is_redacted(event.content) else event.digest
         alike.setdefault((told, event.content), []).append(event)
@@ -170,7 +170,7 @@ def _distinct(writings: list[Told]) -> list[Told]:
     return list(observed.values()) or writings[:1]
 
 
-def _as_event(first: Event, writing: Occurrence) -> Event:
+def _as_event(first: DatedFact, writing: Occurrence) -> DatedFact:
     return first._replace(
         actor_id=writing.actor_id,
         session_id=writing.session_id,

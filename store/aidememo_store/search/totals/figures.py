@@ -11,7 +11,7 @@ from aidememo_store.base.text import one_line
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.search.totals import display
 from aidememo_store.search.totals.dates import DATES
-from aidememo_store.search.totals.entries import EVENTS, Entry
+from aidememo_store.search.totals.entries import EVENTS, CountedItem
 from aidememo_store.search.totals.events import primary_entities, session_titles
 from aidememo_store.search.totals.phrases import ZERO
 from aidememo_store.search.totals.values import SECONDS, Figure, Grouping, Op, Total
@@ -38,7 +38,7 @@ def grouping_of(op: Op, asked: Grouping | None) -> Grouping | None:
     return Grouping.ENTITY if op is Op.BY_ENTITY else asked or _USUAL_GROUPING.get(op)
 
 
-def totals_of(op: Op, counted: list[Entry], repeats: list[Entry]) -> list[Total]:
+def totals_of(op: Op, counted: list[CountedItem], repeats: list[CountedItem]) -> list[Total]:
     if not op.sums:
         return []
     by_unit, repeated = _split(counted, _unit), _split(repeats, _unit)
@@ -57,7 +57,7 @@ def figures_of(
     tx: Transaction,
     op: Op,
     group_by: Grouping | None,
-    counted: list[Entry],
+    counted: list[CountedItem],
     scores: Mapping[int, float],
     zone: tzinfo,
 ) -> list[Figure]:
@@ -93,12 +93,12 @@ def figures_of(
     return sorted(figures, key=lambda figure: (figure.unit, -figure.value, figure.key))
 
 
-def days_of(entries: Iterable[Entry], zone: tzinfo) -> list[date]:
+def days_of(entries: Iterable[CountedItem], zone: tzinfo) -> list[date]:
     return sorted({display.day_of(entry.time, zone) for entry in entries})
 
 
 def _measure(
-    op: Op, group_by: Grouping | None, entries: list[Entry], zone: tzinfo
+    op: Op, group_by: Grouping | None, entries: list[CountedItem], zone: tzinfo
 ) -> tuple[Decimal, str]:
     if op.sums:
         return _sum(entries), _unit(entries[0])
@@ -108,8 +108,8 @@ def _measure(
 
 
 def _key_reader(
-    tx: Transaction, group_by: Grouping | None, entries: list[Entry], zone: tzinfo
-) -> Callable[[Entry], str]:
+    tx: Transaction, group_by: Grouping | None, entries: list[CountedItem], zone: tzinfo
+) -> Callable[[CountedItem], str]:
     match group_by:
         case None:
             return _unit
@@ -127,15 +127,17 @@ def _key_reader(
             return lambda entry: period(display.day_of(entry.time, zone))
 
 
-def _unit(entry: Entry) -> str:
+def _unit(entry: CountedItem) -> str:
     return entry.reading.unit
 
 
-def _sum(entries: list[Entry]) -> Decimal:
+def _sum(entries: list[CountedItem]) -> Decimal:
     return sum([entry.reading.value for entry in entries], ZERO)
 
 
-def _split(entries: list[Entry], key: Callable[[Entry], Key]) -> dict[Key, list[Entry]]:
+def _split(
+    entries: list[CountedItem], key: Callable[[CountedItem], Key]
+) -> dict[Key, list[CountedItem]]:
     groups = defaultdict(list)
     for entry in entries:
         groups[key(entry)].append(entry)

@@ -13,7 +13,7 @@ from aidememo_store.search.totals.numbers import (
     from_digits,
     from_words,
 )
-from aidememo_store.search.totals.phrases import ZERO, Reading
+from aidememo_store.search.totals.phrases import ZERO, ParsedValue
 
 _SCALES = {**SCALES, "k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9}
 _SCALES |= {"lakh": 10**5, "crore": 10**7, "trillion": 10**12}
@@ -75,9 +75,9 @@ class _Prefix(NamedTuple):
 _NO_PREFIX = _Prefix(None, "", None, 0)
 
 
-def read_money(text: str) -> list[Reading]:
+def read_money(text: str) -> list[ParsedValue]:
     pattern = _DIGITS_OR_WORDS if _NAME_AFTER_WORD.search(text) else _DIGITS_ONLY
-    readings: list[Reading] = []
+    readings: list[ParsedValue] = []
     for match in pattern.finditer(text):
         reading = _in_digits(match, text) if match["digits"] else _in_words(match)
         if reading is None:
@@ -98,7 +98,7 @@ def read_money(text: str) -> list[Reading]:
     return readings
 
 
-def _converts(text: str, first: Reading, second: Reading) -> bool:
+def _converts(text: str, first: ParsedValue, second: ParsedValue) -> bool:
     return first.unit != second.unit and bool(_EQUALS.fullmatch(text, first.end, second.start))
 
 
@@ -114,10 +114,10 @@ def _currency(mark: str) -> str | None:
     return currencies.NAMES.get(name, "" if is_unclear else None)
 
 
-def _in_words(match: re.Match[str]) -> Reading:
+def _in_words(match: re.Match[str]) -> ParsedValue:
     unit = _currency(match["name"]) or ""
     doubt = "" if unit else "no certain currency"
-    return Reading(*match.span(), from_words(match["words"]), unit, doubt)
+    return ParsedValue(*match.span(), from_words(match["words"]), unit, doubt)
 
 
 @lru_cache(maxsize=4096)
@@ -133,7 +133,7 @@ def _prefix(lead: str) -> _Prefix:
     return _NO_PREFIX
 
 
-def _in_digits(match: re.Match[str], text: str) -> Reading | None:
+def _in_digits(match: re.Match[str], text: str) -> ParsedValue | None:
     digits, marked, scale, suffix = match.groups()[:4]
     start, end = match.span()
     lead = text[start - _PREFIX_LENGTH if start > _PREFIX_LENGTH else 0 : start]
@@ -148,7 +148,9 @@ def _in_digits(match: re.Match[str], text: str) -> Reading | None:
         if named is not None and fits and not between:
             unit, mark = named, suffix
         elif named and unit is None and between and not _LABEL_END.search(lead + digits[:8]):
-            return Reading(start, between.end(), ZERO, named, "the currency is between two numbers")
+            return ParsedValue(
+                start, between.end(), ZERO, named, "the currency is between two numbers"
+            )
         else:
             end = match.end("scale" if scale else "digits")
     if unit is None or text[end : end + 1] == "$":  # A password hash: $2b$12$…
@@ -157,10 +159,10 @@ def _in_digits(match: re.Match[str], text: str) -> Reading | None:
         digits = f".{digits}"
     value = from_digits(digits, precise=bool(scale))
     if value is None or _may_continue(text, match, start, end):
-        return Reading(start, end, ZERO, unit, phrases.UNCLEAR_NUMBER)
+        return ParsedValue(start, end, ZERO, unit, phrases.UNCLEAR_NUMBER)
     if scale:
         value *= _SCALES[scale.strip().lower()]
-    reading = Reading(start, end, -value if tail in ("-", "−") else value, unit)
+    reading = ParsedValue(start, end, -value if tail in ("-", "−") else value, unit)
     if not unit:
         reading.doubt = "no certain currency"
     elif mark in currencies.ALSO_WORDS and not _FORMATTED.match(digits):
@@ -176,14 +178,14 @@ def _may_continue(text: str, match: re.Match[str], start: int, end: int) -> bool
     return len(digits) <= 3 and end == match.end("digits") and bool(_GROUP_AFTER.match(text, end))
 
 
-def _apply_minus(text: str, reading: Reading, taken: int) -> None:
+def _apply_minus(text: str, reading: ParsedValue, taken: int) -> None:
     """A hyphen is a minus only where it starts a word."""
     sign = reading.start - 1
     if sign >= taken and text[sign] in "-−" and text[sign - 1 : sign] in " \n\t(:=":
         reading.start, reading.value = sign, -reading.value
 
 
-def _judge(text: str, reading: Reading, before: list[str]) -> str | None:
+def _judge(text: str, reading: ParsedValue, before: list[str]) -> str | None:
     """Empty for an amount, a doubt for what may not be one, None for what is no money at all."""
     start, end = reading.start, reading.end
     if end - start <= 3 and text[start] == "$" and before[-1] not in _PAID:

@@ -21,7 +21,7 @@ _WINDOW = 48
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedValue:
     """An amount or a date in a text."""
 
     start: int
@@ -73,7 +73,7 @@ def qualifier(text: str, end: int, before: list[str]) -> str:
     return BOUND if is_bound or text[end : end + 1] == "+" else ""
 
 
-def append(readings: list[Reading], reading: Reading, text: str, before: list[str]) -> None:
+def append(readings: list[ParsedValue], reading: ParsedValue, text: str, before: list[str]) -> None:
     """Add a reading, or turn it and what precedes it into one range."""
     start, last = reading.start, before[-1]
     if last in _JOINERS or (last and last[-1] in _DASHES):
@@ -89,7 +89,9 @@ def append(readings: list[Reading], reading: Reading, text: str, before: list[st
     readings.append(reading)
 
 
-def _is_part(reading: Reading, earlier: list[Reading], text: str, before: list[str]) -> bool:
+def _is_part(
+    reading: ParsedValue, earlier: list[ParsedValue], text: str, before: list[str]
+) -> bool:
     """As in "25 minutes, 10 minutes of it DNS", "$50 including $5 tax" and "those 25 minutes"."""
     wholes = [one.value for one in earlier if one.unit == reading.unit and not one.doubt]
     if not wholes:

@@ -6,19 +6,19 @@ from decimal import Decimal
 
 from aidememo_store.base.ids import short_id
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.search.totals.differences import Telling
-from aidememo_store.search.totals.entries import Entry
-from aidememo_store.search.totals.events import Event, entity_names
+from aidememo_store.search.totals.differences import MentionTraits
+from aidememo_store.search.totals.entries import CountedItem
+from aidememo_store.search.totals.events import DatedFact, entity_names
 
 # Keeps a session that is full of one amount from taking quadratic time.
 _COMPARED = 20
 
 
 def likely_repeats(
-    tx: Transaction, entries: Iterable[Entry], zone: tzinfo
-) -> Iterator[tuple[Entry, str]]:
+    tx: Transaction, entries: Iterable[CountedItem], zone: tzinfo
+) -> Iterator[tuple[CountedItem, str]]:
     """The amounts that an earlier fact of the same session states too, each with its reason."""
-    alike: dict[tuple[str, str, Decimal], list[Entry]] = {}
+    alike: dict[tuple[str, str, Decimal], list[CountedItem]] = {}
     for entry in entries:
         if session_id := entry.event.session_id:
             alike.setdefault((session_id, entry.reading.unit, entry.reading.value), []).append(
@@ -28,14 +28,16 @@ def likely_repeats(
     nums = {entry.event.num for group in groups for entry in group}
     names = entity_names(tx, nums) if nums else {}
     for group in groups:
-        yield from _among(Telling(e, names.get(e.event.num, frozenset()), zone) for e in group)
+        yield from _among(
+            MentionTraits(e, names.get(e.event.num, frozenset()), zone) for e in group
+        )
 
 
-def _among(tellings: Iterable[Telling]) -> Iterator[tuple[Entry, str]]:
+def _among(tellings: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:
     """One fact that states an amount twice means two, so each repeat takes its own original."""
-    counted: list[Telling] = []
-    untaken: list[Telling] = []
-    event: Event | None = None
+    counted: list[MentionTraits] = []
+    untaken: list[MentionTraits] = []
+    event: DatedFact | None = None
     for telling in tellings:
         if telling.entry.event is not event:
             event, untaken = telling.entry.event, counted[-_COMPARED:]
@@ -50,6 +52,6 @@ def _among(tellings: Iterable[Telling]) -> Iterator[tuple[Entry, str]]:
         yield telling.entry, f"likely repeats fact {short_id(original.entry.event.fact_id)}"
 
 
-def _retells(later: Telling, earlier: Telling) -> bool:
+def _retells(later: MentionTraits, earlier: MentionTraits) -> bool:
     same_time = later.observed_at is None or earlier.observed_at in (None, later.observed_at)
     return same_time and not later.differs_from(earlier)

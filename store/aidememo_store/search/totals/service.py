@@ -14,8 +14,8 @@ from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.values import CURRENT, RETIRED_TOO, FactFilter
 from aidememo_store.search.service import Search
 from aidememo_store.search.totals import display, purposes, wording
-from aidememo_store.search.totals.entries import Entry, Reader, move_to_named_dates
-from aidememo_store.search.totals.events import Event, for_any_occurrence, load_events
+from aidememo_store.search.totals.entries import AmountReader, CountedItem, move_to_named_dates
+from aidememo_store.search.totals.events import DatedFact, for_any_occurrence, load_events
 from aidememo_store.search.totals.figures import figures_of, grouping_of
 from aidememo_store.search.totals.query import Question, read_question
 from aidememo_store.search.totals.tally import Tally
@@ -26,12 +26,12 @@ _EXACT = Context(prec=80)
 _WORDS_CHECKED = 20
 
 
-class Aggregates:
+class Totals:
     def __init__(self, db: Database, search: Search, zone: tzinfo) -> None:
         self._db = db
         self._search = search
         self._zone = zone
-        self._reader = Reader(zone)
+        self._reader = AmountReader(zone)
 
     @collector_paused()
     def run(
@@ -117,7 +117,7 @@ class Aggregates:
         ]
 
     def _mentions(
-        self, tx: Transaction, op: Op, entries: list[Entry], scores: Mapping[int, float]
+        self, tx: Transaction, op: Op, entries: list[CountedItem], scores: Mapping[int, float]
     ) -> list[Mention]:
         facts = load_facts(tx, [entry.event.num for entry in entries])
         return [
@@ -135,7 +135,7 @@ class Aggregates:
             for entry, fact in zip(entries, facts, strict=True)
         ]
 
-    def _shown(self, op: Op, entry: Entry) -> str:
+    def _shown(self, op: Op, entry: CountedItem) -> str:
         if entry.reading.doubt:
             return ""
         if op.sums:
@@ -143,12 +143,12 @@ class Aggregates:
         return display.day_of(entry.time, self._zone).isoformat()
 
 
-def _nums_of(fact_ids: Collection[str], events: list[Event]) -> set[int]:
+def _nums_of(fact_ids: Collection[str], events: list[DatedFact]) -> set[int]:
     wanted = set(fact_ids)
     return {event.num for event in events if event.fact_id in wanted} if wanted else set()
 
 
-def _by_score(entries: list[Entry], scores: Mapping[int, float]) -> list[Entry]:
+def _by_score(entries: list[CountedItem], scores: Mapping[int, float]) -> list[CountedItem]:
     """One entry for each fact: the best match first, and among equals the newest."""
     latest = {entry.event.num: entry for entry in entries}
     newest_first = list(latest)[::-1]

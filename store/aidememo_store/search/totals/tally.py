@@ -4,8 +4,8 @@ from collections.abc import Collection
 from datetime import tzinfo
 
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.search.totals.entries import EXCLUDED, Entry
-from aidememo_store.search.totals.events import Happened
+from aidememo_store.search.totals.entries import EXCLUDED, CountedItem
+from aidememo_store.search.totals.events import LoadedFacts
 from aidememo_store.search.totals.figures import days_of, totals_of
 from aidememo_store.search.totals.repeats import likely_repeats
 from aidememo_store.search.totals.values import Op
@@ -16,8 +16,8 @@ class Tally:
         self,
         tx: Transaction,
         op: Op,
-        happened: Happened,
-        entries: list[Entry],
+        happened: LoadedFacts,
+        entries: list[CountedItem],
         exclude: Collection[int],
         include: Collection[int],
         zone: tzinfo,

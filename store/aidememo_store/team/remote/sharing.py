@@ -13,13 +13,13 @@ from aidememo_store.base.redaction import is_redacted
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.adding import add_facts
-from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.columns import digest_of, titled
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.facts.editors import set_editors
 from aidememo_store.memory.facts.optional import STORED_AS_JSON
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.stored import digest_of, titled
 from aidememo_store.memory.facts.successors import supersede
 from aidememo_store.memory.facts.tables import facts as fact_rows
 from aidememo_store.memory.facts.tables import occurrences
@@ -75,7 +75,7 @@ def take_in(
     present = {_key(fact.title, fact.content): fact for fact in on_session}
     edited_away = set(chain.from_iterable(_earlier_texts(tx, on_session).values()))
     removed = set(tx.column(_removed(), session=session.num))
-    checker = Checker(tx, writer)
+    checker = TextChecker(tx, writer)
     held = Counter(_key(fact.title, fact.content) for fact in on_session)
     for shared in arriving:
         content, title = checker.content(shared.content), checker.title(shared.title or "")
@@ -105,7 +105,7 @@ def keep_editors(
 ) -> None:
     """A fact that is new here names those who edited it where it comes from."""
     if shared.editors and not added.receipts[0].repeated:
-        set_editors(tx, fact.num, Checker(tx, writer).labels(shared.editors, "editor"))
+        set_editors(tx, fact.num, TextChecker(tx, writer).labels(shared.editors, "editor"))
 
 
 def _key(title: str | None, content: str) -> str:

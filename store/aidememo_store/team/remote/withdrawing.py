@@ -11,10 +11,10 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.binning import reinstate_predecessors, retire_predecessors
+from aidememo_store.memory.facts.duplicates import twin_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise, writings_of
 from aidememo_store.memory.facts.tables import facts, occurrences
-from aidememo_store.memory.facts.twins import twin_of
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.team.remote import given_ids

@@ -18,7 +18,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.tables import facts, occurrences
 from aidememo_store.memory.sources.renames import new_names
-from aidememo_store.team.replica.places import Numbering, Places
+from aidememo_store.team.replica.project_log import Numbering, ProjectLog
 from aidememo_store.team.replica.resources import TABLES, Key, Resources, is_present
 from aidememo_store.team.replica.values import (
     CONTEXT,
@@ -152,7 +152,7 @@ def _project(caller: Caller) -> View:
     return caller.view.own
 
 
-def _heading(tx: Transaction, caller: Caller, places: Places) -> Json:
+def _heading(tx: Transaction, caller: Caller, places: ProjectLog) -> Json:
     return {
         "renamed_from": sorted(
             old for old, new in new_names(tx).items() if new == caller.source_id
@@ -165,7 +165,7 @@ def _heading(tx: Transaction, caller: Caller, places: Places) -> Json:
 
 
 def _check_history(
-    places: Places, mark: str | None, epoch: str | None = None, after_seq: int = 0
+    places: ProjectLog, mark: str | None, epoch: str | None = None, after_seq: int = 0
 ) -> None:
     is_known = after_seq <= places.head and epoch in (None, places.epoch)
     if not (is_known and (mark is None or places.continues(mark))):

@@ -17,10 +17,10 @@ from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import REPLICA_SEQS_FROM, Change, Transaction
+from aidememo_store.memory.facts.columns import digest_of, searched
 from aidememo_store.memory.facts.counts import count_out
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import state_of
-from aidememo_store.memory.facts.stored import digest_of, searched
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.memory.graph.linking import EntityLinker
 from aidememo_store.memory.graph.tables import entities, entity_names, entity_uses
@@ -30,11 +30,11 @@ from aidememo_store.search.meaning.tables import vectors
 from aidememo_store.team.remote.given_ids import remember
 from aidememo_store.team.replica.tables import mirrored
 from aidememo_store.team.replica.values import Json
-from aidememo_store.transfer.arrival import nums_by_id
+from aidememo_store.transfer.import_writer import nums_by_id
 from aidememo_store.transfer.merging.facts import fact_row, insert_parts
 from aidememo_store.transfer.merging.handoffs import handoff_row
 from aidememo_store.transfer.merging.sessions import session_row
-from aidememo_store.transfer.reading import Reader
+from aidememo_store.transfer.reading import RecordReader
 from aidememo_store.transfer.records import FactRecord, HandoffRecord, SessionRecord, Stamp
 from aidememo_store.upkeep.purge.facts import unindex
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
@@ -72,7 +72,7 @@ class Mirroring:
         self.removed_text = False
         self._tx = tx
         self._writer = Caller(project_id)
-        self._reader = Reader(project_id, tx.now)
+        self._reader = RecordReader(project_id, tx.now)
         self._stamps: dict[int, Change] = {}
 
     def take(self, resources: Sequence[Json]) -> None:

@@ -17,7 +17,7 @@ from aidememo_store.memory.facts.tables import facts, occurrences
 from aidememo_store.memory.facts.values import Fact, Occurrence
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.team.remote.given_ids import given_for
-from aidememo_store.team.replica.places import Places
+from aidememo_store.team.replica.project_log import ProjectLog
 from aidememo_store.team.replica.values import Json, resource
 from aidememo_store.transfer.loading import handoff_records, session_records
 from aidememo_store.transfer.records import RARE, HandoffRecord, Stamp
@@ -35,7 +35,7 @@ def is_present(table: Table, view: View) -> ColumnElement[bool]:
 
 
 class Resources:
-    def __init__(self, tx: Transaction, view: View, places: Places) -> None:
+    def __init__(self, tx: Transaction, view: View, places: ProjectLog) -> None:
         self._tx = tx
         self._view = view
         self._places = places

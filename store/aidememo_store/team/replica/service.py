@@ -16,7 +16,7 @@ from aidememo_store.base.text import quoted
 from aidememo_store.base.times import SECOND
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import REPLICA_SEQS_FROM, Transaction
-from aidememo_store.memory.sources.renames import Move, name_now
+from aidememo_store.memory.sources.renames import SourceMove, name_now
 from aidememo_store.memory.sources.tables import source_moves
 from aidememo_store.team.remote.given_ids import meant_by
 from aidememo_store.team.replica.mirroring import Mirroring, empty
@@ -27,8 +27,8 @@ from aidememo_store.team.replica.values import (
     PAGE,
     Get,
     Json,
-    Pulled,
-    Standing,
+    ReplicaPull,
+    ReplicaState,
     check_kind,
     check_page,
     context,
@@ -62,7 +62,7 @@ class Replica:
             if db.original or 0 < tx.last_seq() < REPLICA_SEQS_FROM:
                 raise InvalidInput(f"{db.location} is a store with records of its own, no replica")
 
-    def standing(self) -> Standing | None:
+    def standing(self) -> ReplicaState | None:
         """None before the first pull."""
         with self._db.read() as tx:
             return _standing(tx)
@@ -111,7 +111,7 @@ class Replica:
                     f"over, run: aidememo replica reset --force --replica-path {path}"
                 )
 
-    def begin(self, profile: str, get: Get) -> Standing:
+    def begin(self, profile: str, get: Get) -> ReplicaState:
         """A new replica gets the snapshot's first page, which has the open handoffs."""
         return self.standing() or self._take_snapshot(profile, get, None, LARGEST_PAGE)[0]
 
@@ -122,7 +122,7 @@ class Replica:
         limit: int = PAGE,
         progress: Progress = unwatched,
         snapshot_limit: int = LARGEST_PAGE,
-    ) -> Pulled:
+    ) -> ReplicaPull:
         """Changes are taken between the pages of a snapshot, so a long one delays no news."""
         bootstrapped, batches, changes, done = False, 0, 0, 0
         while True:
@@ -136,11 +136,11 @@ class Replica:
             progress("Pulling the project", min(done, size), size)
         if was.holds_residue:
             self._scrub()
-        return Pulled(bootstrapped, batches, changes)
+        return ReplicaPull(bootstrapped, batches, changes)
 
     def catch_up(
         self, profile: str, get: Get, limit: int = PAGE, progress: Progress = unwatched
-    ) -> Pulled:
+    ) -> ReplicaPull:
         """Only the changes. A replica that has to start over is left for `pull`."""
         check_page(limit)
         batches = changes = 0
@@ -167,12 +167,12 @@ class Replica:
                         break
                     left = page["at_seq"] - reached.after_seq
                     progress("Pulling changes", changes, changes + left)
-        return Pulled(False, batches, changes)
+        return ReplicaPull(False, batches, changes)
 
     @_understood()
     def _take_snapshot(
-        self, profile: str, get: Get, was: Standing | None, limit: int
-    ) -> tuple[Standing, int]:
+        self, profile: str, get: Get, was: ReplicaState | None, limit: int
+    ) -> tuple[ReplicaState, int]:
         """One page. Also returns how many records it had."""
         if was and was.next_page != _START:
             with suppress(Conflict):
@@ -185,7 +185,7 @@ class Replica:
         whose = profile, page["scope"]["project_id"], page["actor_id"]
         self._is_renamed(profile, page)
         place = page["project_epoch"], page["at_seq"], page["mark"], page["next_page"]
-        reached = Standing(
+        reached = ReplicaState(
             *whose, *place, page["total"], holds_residue=was is not None, updated_at=0
         )
         self._store(
@@ -202,8 +202,8 @@ class Replica:
 
     def _store(
         self,
-        was: Standing | None,
-        reached: Standing,
+        was: ReplicaState | None,
+        reached: ReplicaState,
         arrived: Sequence[Json],
         afresh: bool = False,
         old_names: Sequence[str] = (),
@@ -214,7 +214,7 @@ class Replica:
             if afresh:
                 empty(tx)
             for old in old_names:
-                move = Move(id_at(0, of=old), "rename", old, reached.project_id)
+                move = SourceMove(id_at(0, of=old), "rename", old, reached.project_id)
                 tx.insert(source_moves, **move._asdict())
             mirroring = Mirroring(tx, reached.project_id)
             mirroring.take(arrived)
@@ -234,6 +234,6 @@ class Replica:
                     tx.run(update(replica).values(holds_residue=False))
 
 
-def _standing(tx: Transaction) -> Standing | None:
-    row = tx.first(select(*replica.c[Standing._fields]))
-    return Standing._make(row) if row else None
+def _standing(tx: Transaction) -> ReplicaState | None:
+    row = tx.first(select(*replica.c[ReplicaState._fields]))
+    return ReplicaState._make(row) if row else None

@@ -47,7 +47,7 @@ def context(packet: Packet) -> Json:
     return {"scope": scope_of(handoff.source_id)} | found
 
 
-class Standing(NamedTuple):
+class ReplicaState(NamedTuple):
     """Whose replica it is, and how far it has got."""
 
     profile: str
@@ -65,7 +65,7 @@ class Standing(NamedTuple):
     updated_at: int
 
 
-class Pulled(NamedTuple):
+class ReplicaPull(NamedTuple):
     bootstrapped: bool = False
     batches: int = 0
     changes: int = 0

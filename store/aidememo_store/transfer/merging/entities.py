@@ -43,8 +43,8 @@ from aidememo_store.memory.graph.tables import (
     graph_revisions,
     relations,
 )
-from aidememo_store.memory.graph.values import Description, Detail, DetailField
-from aidememo_store.transfer.arrival import Arrival, matched, nums_by_id
+from aidememo_store.memory.graph.values import Description, DetailField, EntityDetail
+from aidememo_store.transfer.import_writer import ImportWriter, matched, nums_by_id
 from aidememo_store.transfer.loading import entity_changes
 from aidememo_store.transfer.records import DetailRecord, EntityRecord
 from aidememo_store.transfer.staging import Located
@@ -62,11 +62,11 @@ class _Party(NamedTuple):
     """One of the entities that turn out to be the same."""
 
     name: str
-    details: list[Detail]
+    details: list[EntityDetail]
     num: int | None = None
 
 
-def merge_entities(arrival: Arrival, located: Sequence[Located[EntityRecord]]) -> None:
+def merge_entities(arrival: ImportWriter, located: Sequence[Located[EntityRecord]]) -> None:
     by_id = nums_by_id(arrival.tx, entities, (record.id for _, record in located))
     for _, record in located:
         if record.id in arrival.purged_entities:
@@ -78,7 +78,7 @@ def merge_entities(arrival: Arrival, located: Sequence[Located[EntityRecord]]) -
 class _EntityMerger:
     """For one record."""
 
-    def __init__(self, arrival: Arrival, record: EntityRecord, same_id: int | None) -> None:
+    def __init__(self, arrival: ImportWriter, record: EntityRecord, same_id: int | None) -> None:
         self._arrival, self._tx, self._record = arrival, arrival.tx, record
         self._same_id = same_id
         """The entity here that has the record's id."""
@@ -87,7 +87,9 @@ class _EntityMerger:
 
     def merge(self) -> None:
         record, arrival = self._record, self._arrival
-        by_source = defaultdict[str, list[Detail]](list, {s or "": [] for s in record.sources})
+        by_source = defaultdict[str, list[EntityDetail]](
+            list, {s or "": [] for s in record.sources}
+        )
         for detail in self._foreign_details() if record.details is None else record.details:
             by_source[detail.source_id or ""].append(_as_detail(detail))
         nums = {source: self._merge_in(source, details) for source, details in by_source.items()}
@@ -102,7 +104,7 @@ class _EntityMerger:
         else:
             arrival.tally("entity", self._changed)
 
-    def _merge_in(self, source_id: str, theirs: list[Detail]) -> int:
+    def _merge_in(self, source_id: str, theirs: list[EntityDetail]) -> int:
         """Returns the entity's number in that source."""
         tx, record = self._tx, self._record
         name = record.own_names.get(source_id, (None,))[0] or record.name
@@ -166,7 +168,7 @@ class _EntityMerger:
             created_at = tx.value(select(entities.c.created_at).filter_by(num=num))
             if record.updated_at <= time_updated(created_at, mine):
                 return True
-            former = Detail(
+            former = EntityDetail(
                 source_id, DetailField.FORMER_NAME, name.casefold(), name, 0, record.updated_at
             )
             put_details(tx, num, [former])
@@ -221,7 +223,7 @@ class _EntityMerger:
             self._tx.run(update(entity_uses).filter_by(**use).values(readers=None))
             self._log(source_id, ChangeAction.USE, num)
 
-    def _apply(self, source_id: str, num: int, news: list[Detail]) -> None:
+    def _apply(self, source_id: str, num: int, news: list[EntityDetail]) -> None:
         if not news:
             return
         tx, writer = self._tx, replace(self._arrival.caller, source_id=source_id)
@@ -235,7 +237,7 @@ class _EntityMerger:
             _drop_deleted_relations(tx, source_id, num)
 
     def _claimed(
-        self, source_id: str, num: int, news: list[Detail], deleted_at: int
+        self, source_id: str, num: int, news: list[EntityDetail], deleted_at: int
     ) -> list[_Party]:
         """The other entities here that these details say are this one, unless one was deleted
         after both the claim and `deleted_at`, the last deletion that the record knows of."""
@@ -289,7 +291,7 @@ class _EntityMerger:
         known = {one.key for one in details if one.value and one.field in OTHER_NAMES}
         names = {party.name.casefold(): party.name for party in parties if party.num}
         details += [
-            Detail(source_id, DetailField.FORMER_NAME, key, former, 0, at)
+            EntityDetail(source_id, DetailField.FORMER_NAME, key, former, 0, at)
             for key, former in names.items()
             if key not in (*known, name.casefold())
         ]
@@ -369,22 +371,22 @@ def _formerly_named() -> ClauseElement:
     )
 
 
-def _as_detail(record: DetailRecord) -> Detail:
+def _as_detail(record: DetailRecord) -> EntityDetail:
     key, value = (record.key or "").casefold() if record.field in _KEYED else "", record.value
     if value and record.field in _KEYED and value.casefold() != key:
         value = key
-    return Detail(
+    return EntityDetail(
         record.source_id or "", record.field, key, value or None, record.position, record.at
     )
 
 
-def _newer(theirs: Sequence[Detail], mine: Sequence[Detail]) -> list[Detail]:
+def _newer(theirs: Sequence[EntityDetail], mine: Sequence[EntityDetail]) -> list[EntityDetail]:
     ranks = {one.slot: one.rank for one in mine}
     later = (one for one in theirs if one.slot not in ranks or one.rank > ranks[one.slot])
     return list({one.slot: one for one in sorted(later, key=attrgetter("rank"))}.values())
 
 
-def _named_at(details: Sequence[Detail]) -> int:
+def _named_at(details: Sequence[EntityDetail]) -> int:
     return max(
         (one.at for one in details if one.field is DetailField.NAMED and one.value), default=-1
     )

@@ -17,18 +17,18 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import aliases
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.chains import mend_chains
+from aidememo_store.memory.facts.columns import as_columns, digest_of, note_confidants, searched
 from aidememo_store.memory.facts.counts import count_in
+from aidememo_store.memory.facts.duplicates import TwinKey, find_twins, twin_key
 from aidememo_store.memory.facts.labels import insert_labels
 from aidememo_store.memory.facts.optional import fields_of
-from aidememo_store.memory.facts.stored import as_columns, digest_of, note_confidants, searched
 from aidememo_store.memory.facts.tables import facts, occurrences
-from aidememo_store.memory.facts.twins import TwinKey, find_twins, twin_key
 from aidememo_store.memory.graph.linking import EntityLinker
 from aidememo_store.memory.graph.tables import entities
 from aidememo_store.memory.keywords import index
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import TICKET_PREFIX, TICKET_TAGS
-from aidememo_store.transfer.arrival import Arrival, ids_by_num, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, ids_by_num, nums_by_id
 from aidememo_store.transfer.loading import fact_records
 from aidememo_store.transfer.merging.histories import Histories, state_in
 from aidememo_store.transfer.merging.sessions import describe_if_empty, sessions_by_entity_id
@@ -39,7 +39,7 @@ from aidememo_store.transfer.staging import Located
 from aidememo_store.work.learning.tally import count_columns
 
 
-def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> None:
+def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -> None:
     tx, records = arrival.tx, [record for _, record in located]
     _resolve_entities(arrival, [record for record in records if not record.revision])
     for record in records:
@@ -83,7 +83,7 @@ def merge_facts(arrival: Arrival, located: Sequence[Located[FactRecord]]) -> Non
         purge_copies(arrival, record, digests[record.id])
 
 
-def settle_successors(arrival: Arrival, known_here: Mapping[str, set[str]]) -> None:
+def settle_successors(arrival: ImportWriter, known_here: Mapping[str, set[str]]) -> None:
     """Once all facts are stored. `known_here` is what `retired_knowingly` gave before that."""
     tx = arrival.tx
     _repoint_successors(arrival)
@@ -101,7 +101,7 @@ def settle_successors(arrival: Arrival, known_here: Mapping[str, set[str]]) -> N
     arrival.in_conflict |= mend_chains(tx, knowingly)
 
 
-def _repoint_successors(arrival: Arrival) -> None:
+def _repoint_successors(arrival: ImportWriter) -> None:
     """A successor that turned out to be a fact of ours is named by our id."""
     successor = facts.alias()
     renamed = (
@@ -124,7 +124,7 @@ def _digest(record: FactRecord) -> int:
     return digest_of(record.source_id, record.content, record.title)
 
 
-def _resolve_entities(arrival: Arrival, records: Sequence[FactRecord]) -> None:
+def _resolve_entities(arrival: ImportWriter, records: Sequence[FactRecord]) -> None:
     """Another program's record names its entities and sessions by id."""
     tx, ids = arrival.tx, {key for record in records for key in record.entity_ids}
     entity_nums = nums_by_id(tx, entities, ids)
@@ -154,7 +154,7 @@ def _resolve_entities(arrival: Arrival, records: Sequence[FactRecord]) -> None:
 
 
 def _sort_out(
-    arrival: Arrival, unknown: Sequence[FactRecord], digests: dict[str, int]
+    arrival: ImportWriter, unknown: Sequence[FactRecord], digests: dict[str, int]
 ) -> tuple[list[FactRecord], dict[str, int | str]]:
     """The facts to add, and for each twin of a current fact, that fact's number or id."""
     wanted = [digests[record.id] for record in unknown]
@@ -187,7 +187,10 @@ def _sort_out(
 
 
 def _insert(
-    arrival: Arrival, histories: Histories, records: Sequence[FactRecord], digests: dict[str, int]
+    arrival: ImportWriter,
+    histories: Histories,
+    records: Sequence[FactRecord],
+    digests: dict[str, int],
 ) -> dict[str, int]:
     tx, nums = arrival.tx, {}
     groups: defaultdict[tuple[Any, ...], list[tuple[int, FactRecord]]] = defaultdict(list)
@@ -264,7 +267,7 @@ def fact_row(
 
 
 def _catch_up(
-    arrival: Arrival,
+    arrival: ImportWriter,
     histories: Histories,
     num: int,
     mine: FactRecord,

@@ -5,12 +5,14 @@ from sqlalchemy import select
 from aidememo_store.base.caller import GLOBAL
 from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.records import FactRecord
 from aidememo_store.transfer.staging import Located
 
 
-def spare_global(arrival: Arrival, batch: list[Located[FactRecord]]) -> list[Located[FactRecord]]:
+def spare_global(
+    arrival: ImportWriter, batch: list[Located[FactRecord]]
+) -> list[Located[FactRecord]]:
     """The records that this caller may merge. One with nothing new but votes is among them."""
     if arrival.caller.operator:
         return batch

@@ -16,10 +16,10 @@ from aidememo_store.memory.facts.history import versions_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.sessions.tables import sessions
-from aidememo_store.transfer.arrival import Arrival, ids_by_num, matched, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, ids_by_num, matched, nums_by_id
 from aidememo_store.transfer.loading import HANDOFF_COLUMNS, handoff_records
 from aidememo_store.transfer.merging.sessions import insert_session
-from aidememo_store.transfer.records import HandoffRecord, SessionRecord, Stamp, Step
+from aidememo_store.transfer.records import HandoffRecord, SessionRecord, Stamp, StepRecord
 from aidememo_store.transfer.staging import Located
 from aidememo_store.work.handoffs.results import text_digest
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
@@ -43,20 +43,20 @@ def handoff_row(handoff: HandoffRecord, num: int, seqs: Sequence[int | None]) ->
     }
 
 
-def merge_handoffs(arrival: Arrival, located: Sequence[Located[HandoffRecord]]) -> None:
+def merge_handoffs(arrival: ImportWriter, located: Sequence[Located[HandoffRecord]]) -> None:
     for _, theirs in located:
         _merge(arrival, theirs)
         arrival.flush()
 
 
-def _merge(arrival: Arrival, theirs: HandoffRecord) -> None:
+def _merge(arrival: ImportWriter, theirs: HandoffRecord) -> None:
     tx = arrival.tx
     session_num, theirs.source_id = _session_of(arrival, theirs)
     fact_nums = _resolve_facts(tx, theirs)
     num = nums_by_id(tx, handoffs, [theirs.handoff_id]).get(theirs.handoff_id)
     mine = handoff_records(tx, [num])[num] if num else None
     known = {step.seq or 0: step for step in mine.steps} if mine else {}
-    arrived: dict[int, Step] = {}
+    arrived: dict[int, StepRecord] = {}
     for seq, step in zip(matched([*known.values()], theirs.steps), theirs.steps, strict=True):
         arrived[seq := seq or arrival.log(step, theirs.source_id, ChangeKind.HANDOFF, num)] = step
         num = num or seq
@@ -130,7 +130,7 @@ def _resolve_facts(tx: Transaction, handoff: HandoffRecord) -> dict[Any, int]:
     return nums
 
 
-def _session_of(arrival: Arrival, handoff: HandoffRecord) -> tuple[int, str | None]:
+def _session_of(arrival: ImportWriter, handoff: HandoffRecord) -> tuple[int, str | None]:
     """A handoff shares its session's source. AideMemo lets a session be deleted under one."""
     found = select(*sessions.c["num", "source_id"]).filter_by(id=handoff.session_id)
     if row := arrival.tx.first(found):

@@ -28,7 +28,7 @@ from aidememo_store.memory.facts.revising import (
 )
 from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.memory.sessions.tables import sessions
-from aidememo_store.transfer.arrival import Arrival, matched, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, matched, nums_by_id
 from aidememo_store.transfer.loading import Held, first_written
 from aidememo_store.transfer.records import FactChange, FactRecord, FactState, Writing
 
@@ -45,14 +45,14 @@ def state_in(record: FactRecord) -> State:
     return {name: getattr(record, key) for name, key in _KEYS.items()}
 
 
-class Past(NamedTuple):
+class FactHistory(NamedTuple):
     """What a new fact brings along, in this store's numbers."""
 
     num: int
     writings: list[list[Any]]
     revisions: list[Revision]
 
-    def keep(self, arrival: Arrival) -> None:
+    def keep(self, arrival: ImportWriter) -> None:
         for revision in self.revisions:
             keep_revision(arrival.tx, self.num, revision)
         if any(name in one.after for one in self.revisions for name in WORDS):
@@ -66,17 +66,17 @@ class Past(NamedTuple):
 class Histories:
     """For one batch of arriving facts."""
 
-    def __init__(self, arrival: Arrival, records: Sequence[FactRecord]) -> None:
+    def __init__(self, arrival: ImportWriter, records: Sequence[FactRecord]) -> None:
         self._arrival = arrival
         named = (writing.session_id for record in records for writing in record.writings)
         self._sessions: dict[Any, int] = nums_by_id(arrival.tx, sessions, named)
 
-    def begin(self, num: int, record: FactRecord) -> Past:
+    def begin(self, num: int, record: FactRecord) -> FactHistory:
         """Its first writing has been logged as `num`."""
         seqs = [num, *(self._log(num, record, writing) for writing in record.writings[1:])]
         revisions = [self._revision(num, record, change, seqs) for change in record.history]
         written = dict(zip(seqs, map(self._held, record.writings), strict=True))
-        return Past(num, _still_held(written, revisions), revisions)
+        return FactHistory(num, _still_held(written, revisions), revisions)
 
     def merge(self, num: int, mine: FactRecord, theirs: FactRecord) -> bool:
         """Whether the other record of the same fact had anything new."""

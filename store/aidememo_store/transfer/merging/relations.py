@@ -14,9 +14,9 @@ from aidememo_store.memory.graph.entities import present_num
 from aidememo_store.memory.graph.linking import ensure_use
 from aidememo_store.memory.graph.lists import packed, unpacked
 from aidememo_store.memory.graph.tables import entities, graph_revisions, relations
-from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import RELATION_KEY, RelationKey, removed_relations
-from aidememo_store.transfer.merging.sessions import Families, sessions_by_entity_id
+from aidememo_store.transfer.merging.sessions import SessionParents, sessions_by_entity_id
 from aidememo_store.transfer.records import RelationRecord
 from aidememo_store.transfer.staging import Located
 
@@ -37,9 +37,9 @@ def _relation() -> ClauseElement:
 class RelationMerger:
     """Of an addition and a removal, the later one holds."""
 
-    def __init__(self, arrival: Arrival) -> None:
+    def __init__(self, arrival: ImportWriter) -> None:
         self._arrival = arrival
-        self._families = Families(arrival.tx)
+        self._families = SessionParents(arrival.tx)
 
     @cached_property
     def _removed(self) -> dict[RelationKey, int]:

@@ -14,7 +14,7 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import occurrences
 from aidememo_store.memory.sessions.tables import sessions
-from aidememo_store.transfer.arrival import Arrival, nums_by_id
+from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import session_records
 from aidememo_store.transfer.records import FactRecord, SessionRecord, Stamp
 from aidememo_store.transfer.staging import learn_from
@@ -22,7 +22,7 @@ from aidememo_store.upkeep.purge.facts import purge_title
 from aidememo_store.work.sessions.loading import closed_among
 
 
-def merge_sessions(arrival: Arrival, records: Sequence[SessionRecord]) -> None:
+def merge_sessions(arrival: ImportWriter, records: Sequence[SessionRecord]) -> None:
     tx = arrival.tx
     nums = nums_by_id(tx, sessions, (key for one in records for key in (one.id, one.parent_id)))
     mine = session_records(tx, list(nums.values()))
@@ -40,13 +40,15 @@ def merge_sessions(arrival: Arrival, records: Sequence[SessionRecord]) -> None:
             purge_title(tx, arrival.caller, num)
         if not is_new:
             arrival.tally("session", is_changed or is_purged)
-    families = Families(tx)
+    families = SessionParents(tx)
     for theirs in records:
         if theirs.parent_id in nums:
             families.link(nums[theirs.id], nums[theirs.parent_id or ""])
 
 
-def _merge_closing(arrival: Arrival, num: int, mine: SessionRecord, theirs: SessionRecord) -> bool:
+def _merge_closing(
+    arrival: ImportWriter, num: int, mine: SessionRecord, theirs: SessionRecord
+) -> bool:
     """The store that has closed it more often has the later word. After the same closing, a
     reopening on either side holds. Returns whether that changes it here, and updates `mine`."""
     closings = max(theirs.closings, int(bool(theirs.closed)))
@@ -67,7 +69,7 @@ def _merge_closing(arrival: Arrival, num: int, mine: SessionRecord, theirs: Sess
     return is_later or is_reopened
 
 
-def settle_closings(arrival: Arrival) -> None:
+def settle_closings(arrival: ImportWriter) -> None:
     """Once the facts are stored. Those that arrive after a closing may have come before it."""
     tx, closed = arrival.tx, closed_among(arrival.tx, [*arrival.closings])
     for num, closing in arrival.closings.items():
@@ -78,7 +80,7 @@ def settle_closings(arrival: Arrival) -> None:
             tx.update(sessions, num, closed_num=seq if closing else None)
 
 
-class Families:
+class SessionParents:
     """Gives sessions their parents, unless one would become its own ancestor."""
 
     def __init__(self, tx: Transaction) -> None:
@@ -117,7 +119,7 @@ def describe_if_empty(tx: Transaction, first: Mapping[int, FactRecord]) -> None:
         tx.update(sessions, num, **described, **whose)
 
 
-def insert_session(arrival: Arrival, session: SessionRecord) -> int:
+def insert_session(arrival: ImportWriter, session: SessionRecord) -> int:
     num = arrival.log(session.started, session.source_id, ChangeKind.SESSION)
     arrival.tx.insert(sessions, num=num, **session_row(session))
     arrival.report.added["session"] += 1

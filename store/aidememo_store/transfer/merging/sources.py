@@ -8,13 +8,13 @@ from ulid import ULID
 from aidememo_store.base.caller import GLOBAL, Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.sessions.tables import sessions
-from aidememo_store.memory.sources.renames import Move, known_moves, names_after
+from aidememo_store.memory.sources.renames import SourceMove, known_moves, names_after
 from aidememo_store.memory.sources.tables import source_moves
 from aidememo_store.transfer.records import FactRecord, RowRecord
 from aidememo_store.transfer.staging import MOVES, Staged
@@ -30,13 +30,15 @@ def move_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
             yield RowRecord(table=MOVES, values=move._asdict())
 
 
-def merge_moves(tx: Transaction, staged: Staged, report: Imported, shares_sources: bool) -> None:
+def merge_moves(
+    tx: Transaction, staged: Staged, report: ImportReport, shares_sources: bool
+) -> None:
     """Makes the staged moves here, and then gives the staged records their sources' names here.
 
     Unless the other store `shares_sources` with this one, its `personal` need not be ours. A move
     is then made only if both have records of that source in common, or this store has none at all.
     """
-    known, arriving = known_moves(tx), set[Move]()
+    known, arriving = known_moves(tx), set[SourceMove]()
     for where, record in staged.moves:
         try:
             arriving.add(_checked(record))
@@ -62,7 +64,7 @@ def merge_moves(tx: Transaction, staged: Staged, report: Imported, shares_source
     staged.follow(names)
 
 
-def _move(tx: Transaction, report: Imported, old: str, new: str) -> None:
+def _move(tx: Transaction, report: ImportReport, old: str, new: str) -> None:
     if old != new and is_in_use(tx, old):
         is_merge = is_in_use(tx, new)
         move_source(tx, Caller(new), ChangeAction.MERGE if is_merge else ChangeAction.RENAME, old)
@@ -70,7 +72,7 @@ def _move(tx: Transaction, report: Imported, old: str, new: str) -> None:
         report.notices.append(f"The source {quoted(old)} was {done} {quoted(new)}, here too.")
 
 
-def _holds_a_moved_record(tx: Transaction, staged: Staged, name: str, move: Move) -> bool:
+def _holds_a_moved_record(tx: Transaction, staged: Staged, name: str, move: SourceMove) -> bool:
     """Whether our source has a session or fact that arrives under another name than its old one."""
     batches = ([record for _, record in batch] for batch in staged.batches(FactRecord))
     for table, groups in ((sessions, [staged.sessions]), (facts, batches)):
@@ -82,8 +84,8 @@ def _holds_a_moved_record(tx: Transaction, staged: Staged, name: str, move: Move
     return False
 
 
-def _checked(record: RowRecord) -> Move:
-    move = Move(*(str(record.values.get(name) or "") for name in Move._fields))
+def _checked(record: RowRecord) -> SourceMove:
+    move = SourceMove(*(str(record.values.get(name) or "") for name in SourceMove._fields))
     try:
         ULID.from_str(move.id)
     except ValueError:

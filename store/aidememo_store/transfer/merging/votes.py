@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aidememo_store.base.change_names import ChangeKind
-from aidememo_store.transfer.arrival import Arrival
+from aidememo_store.transfer.import_writer import ImportWriter
 from aidememo_store.transfer.records import VoteRecord
 from aidememo_store.work.learning.tally import VOTE_KEY, put_vote, recount
 
@@ -13,7 +13,7 @@ def _key(vote: VoteRecord) -> tuple[str, ...]:
 
 
 def merge_votes(
-    arrival: Arrival, fact_num: int, mine: Sequence[VoteRecord], theirs: Sequence[VoteRecord]
+    arrival: ImportWriter, fact_num: int, mine: Sequence[VoteRecord], theirs: Sequence[VoteRecord]
 ) -> bool:
     """Whether any was new."""
     latest, is_changed = {_key(vote): vote.id for vote in mine}, False

@@ -11,7 +11,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Readers
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.transfer.arrival import Arrival
+from aidememo_store.transfer.import_writer import ImportWriter
 from aidememo_store.transfer.records import FactRecord
 from aidememo_store.upkeep.purge.facts import entities_in, erase
 
@@ -42,7 +42,7 @@ def purged_but_kept(tx: Transaction) -> set[str]:
     return set(tx.column(select(facts.c.id).where(IS_PURGED, _has_copy(facts))))
 
 
-def purge_here(arrival: Arrival, nums: list[int], purged_at: int) -> None:
+def purge_here(arrival: ImportWriter, nums: list[int], purged_at: int) -> None:
     states = erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, nums))
     for num in nums:
         # What was written after the purge is no part of it, however late it arrives.
@@ -51,7 +51,7 @@ def purge_here(arrival: Arrival, nums: list[int], purged_at: int) -> None:
     arrival.purged += nums
 
 
-def purge_copies(arrival: Arrival, purged: FactRecord, digest: int) -> None:
+def purge_copies(arrival: ImportWriter, purged: FactRecord, digest: int) -> None:
     """For a purge that is news here. The purging store would not have let these in."""
     if purged.purged_at is None or not purged.digest:
         return

@@ -15,12 +15,12 @@ from aidememo_store.memory.facts.tables import facts, revisions
 from aidememo_store.transfer.purges.marks import grouped, marks_of, texts_in, texts_in_store
 from aidememo_store.transfer.records import EntityRecord, Record, RowRecord
 from aidememo_store.transfer.staging import Staged
-from aidememo_store.upkeep.purge.cells import Holder, holders
+from aidememo_store.upkeep.purge.cells import LeakedRow, holders
 from aidememo_store.upkeep.purge.erasing import erase, facts_among
 from aidememo_store.upkeep.purge.spelling import LeakedText
 from aidememo_store.upkeep.purge.tables import PARSERS, purges
 from aidememo_store.upkeep.purge.text import finish
-from aidememo_store.upkeep.purge.values import Mark
+from aidememo_store.upkeep.purge.values import LeakPosition
 
 _NOT_FOUND = (
     "A leaked text was purged elsewhere, in records that this store does not have. "
@@ -28,21 +28,21 @@ _NOT_FOUND = (
 )
 
 
-class Purge(NamedTuple):
+class LoggedPurge(NamedTuple):
     id: str
     origin: str
     at: int
-    marks: set[Mark]
+    marks: set[LeakPosition]
 
 
-def _parsed(rows: Iterable[Mapping[str, Any]]) -> Iterator[Purge]:
+def _parsed(rows: Iterable[Mapping[str, Any]]) -> Iterator[LoggedPurge]:
     for row in rows:
         # The merge of the rows reports one that is damaged.
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             for name, check in PARSERS.items():
                 check(row[name])
-            marks = set(map(Mark._make, json.loads(row["marks"])))
-            yield Purge(row["id"], row["origin"], int(row["at"]), marks)
+            marks = set(map(LeakPosition._make, json.loads(row["marks"])))
+            yield LoggedPurge(row["id"], row["origin"], int(row["at"]), marks)
 
 
 class PurgeFollower:
@@ -59,7 +59,7 @@ class PurgeFollower:
         arriving = _parsed(one.values for one in rows if one.table == "purges")
         own_ids = {purge.id for purge in self._own}
         self._new = list({one.id: one for one in arriving if one.id not in own_ids}.values())
-        self._known = set[Mark]().union(*(one.marks for one in (*self._own, *self._new)))
+        self._known = set[LeakPosition]().union(*(one.marks for one in (*self._own, *self._new)))
         self._found: dict[str, str] = {}
         self._first_num = tx.last_seq() + 1
         self._is_unsure = False
@@ -113,7 +113,7 @@ class PurgeFollower:
             if erased.fact_nums or erased.rows:
                 self.texts[text.casefold()] = leaked
 
-    def _without_own_facts(self, held: list[Holder]) -> list[Holder]:
+    def _without_own_facts(self, held: list[LeakedRow]) -> list[LeakedRow]:
         """An old export must not cost the facts that were written here since the purge."""
         versions = (one for one in held if one.table in (facts, revisions))
         new = set(facts_among([one for one in versions if one.row["num"] >= self._first_num]))

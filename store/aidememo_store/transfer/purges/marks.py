@@ -30,14 +30,14 @@ from aidememo_store.transfer.records import (
 from aidememo_store.transfer.selection import everything
 from aidememo_store.transfer.side_tables import SIDE_TABLES, side_records
 from aidememo_store.upkeep.purge.spelling import NAME_PREFIX, LeakedText, as_document, is_erasable
-from aidememo_store.upkeep.purge.values import Mark
+from aidememo_store.upkeep.purge.values import LeakPosition
 
-ByRecord = Mapping[str, list[Mark]]
+ByRecord = Mapping[str, list[LeakPosition]]
 
 
-def marks_of(tx: Transaction, leaked: LeakedText, fact_nums: Iterable[int]) -> set[Mark]:
+def marks_of(tx: Transaction, leaked: LeakedText, fact_nums: Iterable[int]) -> set[LeakPosition]:
     """For the records that hold the text, among which are these facts."""
-    records, marks = list(_records(tx, fact_nums)), set[Mark]()
+    records, marks = list(_records(tx, fact_nums)), set[LeakPosition]()
     for record in records:
         names = [name for name in _names(record) if not leaked.pattern.search(name)]
         for field, value in _values(record):
@@ -45,33 +45,33 @@ def marks_of(tx: Transaction, leaked: LeakedText, fact_nums: Iterable[int]) -> s
                 place = len(value), *found.span(), _outline(field, value, LeakedText(found[0]))
                 # The other store may know a fact by any of its ids.
                 known_as = names if isinstance(record, FactRecord) else names[:1]
-                marks.update(Mark(_hashed(name), *place) for name in known_as)
+                marks.update(LeakPosition(_hashed(name), *place) for name in known_as)
     # A mark that also fits another text could have that one purged.
     fitting = _fitting(grouped(marks), records).items()
     return {mark for mark, texts in fitting if all(map(leaked.pattern.fullmatch, texts))}
 
 
-def grouped(marks: Iterable[Mark]) -> ByRecord:
+def grouped(marks: Iterable[LeakPosition]) -> ByRecord:
     by_record = defaultdict(list)
     for mark in marks:
         by_record[mark.record].append(mark)
     return by_record
 
 
-def texts_in(marks: ByRecord, records: Iterable[Record]) -> dict[Mark, str]:
+def texts_in(marks: ByRecord, records: Iterable[Record]) -> dict[LeakPosition, str]:
     """The text of each mark that fits just one in these records."""
     fitting = _fitting(marks, records).items()
     return {mark: min(texts) for mark, texts in fitting if len(set(map(str.casefold, texts))) == 1}
 
 
-def texts_in_store(tx: Transaction, marks: Collection[Mark]) -> dict[Mark, str]:
+def texts_in_store(tx: Transaction, marks: Collection[LeakPosition]) -> dict[LeakPosition, str]:
     wanted = grouped(marks)
     named = union(*(select(table.c.id, table.c.num) for table in (facts, aliases)))
     nums = {num for record_id, num in tx.rows(named) if _hashed(record_id) in wanted}
     return texts_in(wanted, _records(tx, nums))
 
 
-def _fitting(by_record: ByRecord, records: Iterable[Record]) -> dict[Mark, set[str]]:
+def _fitting(by_record: ByRecord, records: Iterable[Record]) -> dict[LeakPosition, set[str]]:
     texts = defaultdict(set)
     for record in records:
         own = [mark for name in _names(record) for mark in by_record.get(_hashed(name), ())]

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.repo.notes.tables import Action
+from aidememo_store.repo.notes.tables import NoteAction
 from aidememo_store.transfer.loading import stamps_of
 from aidememo_store.transfer.purges.facts import IS_PURGED, purged_but_kept
 from aidememo_store.transfer.records import (
@@ -47,7 +47,7 @@ def _without_hash(record: Record, purged: set[str]) -> Record:
     match record:
         case FactRecord() if record.purged_at is not None:
             record.digest, record.other_ids = None, dict.fromkeys(record.other_ids, "0" * 16)
-        case RowRecord(table="notes") if record.values["action"] == Action.ERASED:
+        case RowRecord(table="notes") if record.values["action"] == NoteAction.ERASED:
             record.values["text"] = ""
         case HandoffRecord():
             record.result_digest = None

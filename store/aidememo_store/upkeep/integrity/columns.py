@@ -9,7 +9,7 @@ from sqlalchemy import Table, func, select, update
 from aidememo_store.base.ids import short_id
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.stored import as_columns, digest_of
+from aidememo_store.memory.facts.columns import as_columns, digest_of
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.upkeep.integrity.pages import in_pages

@@ -7,7 +7,7 @@ from sqlalchemy import select, union
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.review.curation.marks import Keys, keys_of, mark_holds
+from aidememo_store.review.curation.marks import ComparisonKeys, keys_of, mark_holds
 from aidememo_store.review.curation.tables import marks, pairs
 from aidememo_store.review.curation.values import Difference, Finding
 from aidememo_store.review.curation.wording import Wording
@@ -23,10 +23,12 @@ def miscompared(tx: Transaction) -> Sequence[int]:
             wrong.add(older)
     stored = select(
         *facts.c["num", "fact_type", "content", "source_id", "user_id", "readers"],
-        *marks.c[Keys._fields],
+        *marks.c[ComparisonKeys._fields],
     ).where(mark_holds(), facts.c.deleted_at.is_(None), among(facts.c.num, "nums"))
     for page in in_pages(marked):
         for num, fact_type, content, *rest in tx.rows(stored, nums=listed(page)):
-            if Keys._make(rest[3:]) != keys_of(tuple(rest[:3]), fact_type, Wording(content)):
+            if ComparisonKeys._make(rest[3:]) != keys_of(
+                tuple(rest[:3]), fact_type, Wording(content)
+            ):
                 wrong.add(num)
     return sorted(wrong)

@@ -8,8 +8,8 @@ from sqlalchemy import Table, select, union
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.days import encoded, make_day
 from aidememo_store.activity.digests.digesting import advance, dates_after, is_behind
-from aidememo_store.activity.digests.marks import load_marks, start_over
 from aidememo_store.activity.digests.patterns import lines_to_learn
+from aidememo_store.activity.digests.progress import load_marks, start_over
 from aidememo_store.activity.digests.sightings import patterns_of, seen_in
 from aidememo_store.activity.digests.tables import (
     DERIVED,

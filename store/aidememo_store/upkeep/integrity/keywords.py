@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, text, update
 
 from aidememo_store.db.functions import Joined
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.stored import searched
+from aidememo_store.memory.facts.columns import searched
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.reindexing import index_by_source
 from aidememo_store.memory.keywords import index

@@ -16,10 +16,10 @@ from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.stored import note_confidants
+from aidememo_store.memory.facts.columns import note_confidants
 from aidememo_store.repo.behavior.tables import known_fingerprints
 from aidememo_store.review.curation import marks
-from aidememo_store.search.cache import drop_cache
+from aidememo_store.search.cache_folder import drop_cache
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.upkeep.integrity import columns, directories, keywords, tallies
 from aidememo_store.upkeep.integrity.comparisons import miscompared

@@ -7,7 +7,7 @@ from sqlalchemy import select, union
 from aidememo_store.base.text import lines_in
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.memory.facts.conflicts import is_in_conflict, note_conflict
-from aidememo_store.memory.facts.counts import By, count_afresh, select_afresh
+from aidememo_store.memory.facts.counts import CountedBy, count_afresh, select_afresh
 from aidememo_store.memory.facts.editors import credit_editors, editors_in_history
 from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.tables import conflicts, counts, facts, revisions
@@ -30,7 +30,7 @@ def miscounted(tx: Transaction) -> list[int]:
 
 def wrong_totals(tx: Transaction) -> list[Row]:
     kept = set(map(tuple, tx.rows(select(counts).where(counts.c.count != 0))))
-    due = {tuple(row) for by in By for row in tx.rows(select_afresh(by))}
+    due = {tuple(row) for by in CountedBy for row in tx.rows(select_afresh(by))}
     return list(kept ^ due)
 
 

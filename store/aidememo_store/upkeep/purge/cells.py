@@ -25,7 +25,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.upkeep.purge.spelling import CUT, LeakedText
 
 
-class Holder(NamedTuple):
+class LeakedRow(NamedTuple):
     """A row that holds the text."""
 
     table: Table
@@ -45,7 +45,7 @@ def _likely_rows(table: Table) -> ClauseElement:
     return select(table).where(or_(*with_core, *(Position(column, CUT) > 0 for column in texts)))
 
 
-def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[Holder]:
+def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[LeakedRow]:
     """In these tables, or else in all."""
     found = []
     for table in tables or declared().sorted_tables:
@@ -55,11 +55,11 @@ def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[Holder]
         for values in tx.rows(_likely_rows(table), core=leaked.core):
             row = dict(zip(table.c.keys(), values, strict=True))
             if held := [one.name for one in texts if leaked.is_in(row[one.name] or "")]:
-                found.append(Holder(table, row, held))
+                found.append(LeakedRow(table, row, held))
     return found
 
 
-def replace_in(tx: Transaction, holder: Holder, leaked: LeakedText, name: str) -> bool:
+def replace_in(tx: Transaction, holder: LeakedRow, leaked: LeakedText, name: str) -> bool:
     """Puts the redaction mark in the text's place, or `name` in a row that is found by the text.
     Returns whether the row has changed."""
     table, row = holder.table, holder.row

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, select, update
 
 from aidememo_store.activity.digests import tables as digests
-from aidememo_store.activity.digests.marks import start_over
+from aidememo_store.activity.digests.progress import start_over
 from aidememo_store.activity.digests.sightings import pattern_id
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -23,17 +23,17 @@ from aidememo_store.memory.graph.tables import entities, entity_details, entity_
 from aidememo_store.memory.keywords.tables import words
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.upkeep.purge import facts as purging
-from aidememo_store.upkeep.purge.cells import Holder, holders, replace_in
+from aidememo_store.upkeep.purge.cells import LeakedRow, holders, replace_in
 from aidememo_store.upkeep.purge.spelling import NAME_PREFIX, LeakedText
 from aidememo_store.upkeep.purge.tables import purges
-from aidememo_store.upkeep.purge.values import Mark
+from aidememo_store.upkeep.purge.values import LeakPosition
 from aidememo_store.work.handoffs.tables import handoffs
 
 _DIGESTED = digests.events, digests.kept_days, *digests.DERIVED
 _NAMING = words, entity_names, entity_details
 
 
-MarkFinder = Callable[[Transaction, LeakedText, Iterable[int]], set[Mark]]
+MarkFinder = Callable[[Transaction, LeakedText, Iterable[int]], set[LeakPosition]]
 """Says where the text stands in the exported records, among which are these facts."""
 
 
@@ -42,17 +42,17 @@ class Erased(NamedTuple):
     rows: int
 
 
-def counted(held: Sequence[Holder]) -> Counter[str]:
+def counted(held: Sequence[LeakedRow]) -> Counter[str]:
     """The records other than facts, by their nouns."""
     return Counter(filter(None, (declaration_of(one.table).noun for one in held if one.erasable)))
 
 
-def facts_among(held: Sequence[Holder]) -> list[int]:
+def facts_among(held: Sequence[LeakedRow]) -> list[int]:
     rows = (one.row for one in _treated(held, Purge.WHOLE_FACT) if one.erasable)
     return sorted({row.get("fact_num") or row["num"] for row in rows})
 
 
-def _treated(held: Sequence[Holder], purge: Purge) -> list[Holder]:
+def _treated(held: Sequence[LeakedRow], purge: Purge) -> list[LeakedRow]:
     return [one for one in held if declaration_of(one.table).purge is purge]
 
 
@@ -60,10 +60,10 @@ def erase(
     tx: Transaction,
     caller: Caller,
     leaked: LeakedText,
-    held: Sequence[Holder],
+    held: Sequence[LeakedRow],
     marks_of: MarkFinder,
     origin: str | None = None,
-    known: Collection[Mark] = (),
+    known: Collection[LeakPosition] = (),
 ) -> Erased:
     """Erases it from these rows, and logs the purge with the marks that are not `known` yet.
     `origin` is the other store's purge that this one follows. `scrub` must follow the commit."""
@@ -95,11 +95,11 @@ def erase(
     return Erased(nums, rows + gone)
 
 
-def _key(holder: Holder) -> tuple[object, ...]:
+def _key(holder: LeakedRow) -> tuple[object, ...]:
     return holder.table, *(holder.row[column.name] for column in holder.table.primary_key)
 
 
-def _erase_names(tx: Transaction, caller: Caller, held: Sequence[Holder]) -> None:
+def _erase_names(tx: Transaction, caller: Caller, held: Sequence[LeakedRow]) -> None:
     """An entity whose own name holds it goes, and so does an alias or a tag that holds it."""
     for one in held:
         if one.table is entities and "name" in one.columns:
@@ -109,7 +109,7 @@ def _erase_names(tx: Transaction, caller: Caller, held: Sequence[Holder]) -> Non
             tx.run(delete(one.table).filter_by(**key))
 
 
-def _forget_digests(tx: Transaction, held: Sequence[Holder]) -> None:
+def _forget_digests(tx: Transaction, held: Sequence[LeakedRow]) -> None:
     """What was made from events may hold a part of the text, so all of it is made again."""
     for one in held:
         if one.table in (digests.sightings, digests.patterns):
@@ -121,7 +121,7 @@ def _forget_digests(tx: Transaction, held: Sequence[Holder]) -> None:
 
 
 def _erase_row(
-    tx: Transaction, caller: Caller, holder: Holder, leaked: LeakedText, name: str
+    tx: Transaction, caller: Caller, holder: LeakedRow, leaked: LeakedText, name: str
 ) -> bool:
     row = holder.row
     if holder.table is sessions:

@@ -18,10 +18,10 @@ from aidememo_store.db.schema import declarations
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.binning import mend_after_purge
+from aidememo_store.memory.facts.columns import searched
 from aidememo_store.memory.facts.counts import count_out
 from aidememo_store.memory.facts.reading import IDS_WITH_TOMBSTONES, load_facts
 from aidememo_store.memory.facts.revising import State, revisions_of, state_of, writings_of
-from aidememo_store.memory.facts.stored import searched
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact, Purged
 from aidememo_store.memory.graph.forgetting import forget_unused
@@ -30,7 +30,7 @@ from aidememo_store.memory.reads.tables import calls
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.repo.wiki.tables import sections
-from aidememo_store.search.cache import drop_cache
+from aidememo_store.search.cache_folder import drop_cache
 from aidememo_store.upkeep.adoption.tracking import forget_in_original
 from aidememo_store.upkeep.purge.files import files_holding
 from aidememo_store.upkeep.purge.spelling import LeakedText

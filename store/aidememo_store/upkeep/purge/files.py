@@ -15,7 +15,7 @@ from aidememo_store.base.limits import KIB
 from aidememo_store.base.location import Location
 from aidememo_store.base.settings import home
 from aidememo_store.base.store_files import SIDECARS, is_sidecar
-from aidememo_store.search.cache import cache_folder
+from aidememo_store.search.cache_folder import cache_folder
 from aidememo_store.upkeep.purge.spelling import LeakedText
 
 # These folders hold JSON that is yet to be saved or sent.

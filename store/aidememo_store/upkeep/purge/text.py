@@ -21,7 +21,7 @@ from aidememo_store.memory.reads.tables import calls
 from aidememo_store.repo.checkouts.identity import decoded
 from aidememo_store.repo.wiki.tables import folders, sections
 from aidememo_store.upkeep.purge import files
-from aidememo_store.upkeep.purge.cells import Holder, holders
+from aidememo_store.upkeep.purge.cells import LeakedRow, holders
 from aidememo_store.upkeep.purge.erasing import counted, facts_among
 from aidememo_store.upkeep.purge.spelling import LeakedText, is_erasable
 from aidememo_store.upkeep.purge.values import SHORTEST, Leak, Recipient
@@ -49,7 +49,7 @@ def checked_text(caller: Caller, text: str) -> LeakedText:
     return LeakedText(text)
 
 
-def describe(tx: Transaction, leaked: LeakedText, held: Sequence[Holder]) -> Leak:
+def describe(tx: Transaction, leaked: LeakedText, held: Sequence[LeakedRow]) -> Leak:
     if any("id" in one.columns for one in held):
         raise InvalidInput("that is part of a record's id, which other records refer to")
     nums = facts_among(held)
@@ -57,7 +57,7 @@ def describe(tx: Transaction, leaked: LeakedText, held: Sequence[Holder]) -> Lea
     return Leak([fact.id for fact in load_facts(tx, nums)], dict(records), _told(tx, nums, held))
 
 
-def _told(tx: Transaction, fact_nums: Sequence[int], held: Sequence[Holder]) -> list[Recipient]:
+def _told(tx: Transaction, fact_nums: Sequence[int], held: Sequence[LeakedRow]) -> list[Recipient]:
     times, wanted = defaultdict(list), set(map(str, fact_nums))
     for actor_id, source_id, at, told in tx.rows(
         select(*calls.c["actor_id", "source_id", "at", "told"])
@@ -70,7 +70,7 @@ def _told(tx: Transaction, fact_nums: Sequence[int], held: Sequence[Holder]) -> 
     return sorted(found, key=lambda one: (-one.last_at, one.actor_id))
 
 
-def ingested_pages(tx: Transaction, held: Sequence[Holder]) -> list[Path]:
+def ingested_pages(tx: Transaction, held: Sequence[LeakedRow]) -> list[Path]:
     """The files from which the facts were ingested."""
     read = select(folders.c.path, sections.c.path).where(
         folders.c.num == sections.c.folder_num, among(sections.c.fact_num, "nums")
@@ -79,12 +79,12 @@ def ingested_pages(tx: Transaction, held: Sequence[Holder]) -> list[Path]:
     return [Path(decoded(folder), page) for folder, page in rows]
 
 
-def servers_sent(tx: Transaction, held: Sequence[Holder]) -> list[str]:
+def servers_sent(tx: Transaction, held: Sequence[LeakedRow]) -> list[str]:
     holding = load_facts(tx, facts_among(held))
     return servers_holding({session_id for fact in holding for session_id in fact.sessions})
 
 
-def names_holding(held: Sequence[Holder]) -> list[str]:
+def names_holding(held: Sequence[LeakedRow]) -> list[str]:
     """Where the text is part of a name that records are found by, such as a source's."""
     columns = sorted({column for one in held for column in one.columns})
     return [f"names that the store relies on: {', '.join(columns)}"] if columns else []

@@ -33,7 +33,7 @@ class Leak(NamedTuple):
         return [plural(count, noun) for noun, count in counts.items() if count]
 
 
-class Mark(NamedTuple):
+class LeakPosition(NamedTuple):
     record: str
     """A hash of one of the record's `_names`."""
     size: int

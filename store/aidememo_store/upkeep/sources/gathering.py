@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Table, select, update
 
-from aidememo_store.activity.digests.marks import start_over
+from aidememo_store.activity.digests.progress import start_over
 from aidememo_store.activity.digests.tables import events
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -15,12 +15,12 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes, written_in
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.adding import add_facts
+from aidememo_store.memory.facts.columns import digest_of
+from aidememo_store.memory.facts.duplicates import find_twins, twin_key
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise, writings_of
-from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.successors import draft_like
 from aidememo_store.memory.facts.tables import facts, occurrences
-from aidememo_store.memory.facts.twins import find_twins, twin_key
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.upkeep.sources.gathering_entities import move_entities

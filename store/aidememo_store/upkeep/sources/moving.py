@@ -28,11 +28,11 @@ from aidememo_store.db.schema import declarations
 from aidememo_store.db.statements import Prepared, among, listed
 from aidememo_store.db.tables import changes, without_global
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.counts import EVERYTHING, TOTAL, counted, recounting
 from aidememo_store.memory.facts.filters import Scope, condition
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revise
-from aidememo_store.memory.facts.stored import digest_of
 from aidememo_store.memory.facts.tables import counts, facts
 from aidememo_store.memory.graph.journal import record
 from aidememo_store.memory.graph.merging import drop_repeated_relations
@@ -42,7 +42,7 @@ from aidememo_store.memory.reads.tables import calls
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.memory.sources.listing import in_view
-from aidememo_store.memory.sources.renames import Move, known_moves
+from aidememo_store.memory.sources.renames import SourceMove, known_moves
 from aidememo_store.memory.sources.tables import checkouts, source_moves
 from aidememo_store.search.meaning.tables import vectors
 from aidememo_store.upkeep.sources.values import Source
@@ -83,7 +83,7 @@ class Sources:
             [held], writer = _count(tx, [old], caller), replace(caller, source_id=new)
             twins = _twins(tx, old, new) if action == ChangeAction.MERGE else []
             latest = max((move.id for move in known_moves(tx)), default=None)
-            move = Move(id_at(tx.now, after=latest), action, old, new)
+            move = SourceMove(id_at(tx.now, after=latest), action, old, new)
             tx.insert(source_moves, **move._asdict())
             move_source(tx, writer, action, old)
             for twin, survivor in twins:

@@ -15,7 +15,7 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import written_in
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.tables import checkouts
-from aidememo_store.repo.checkouts.identity import Identity, Known, encoded, recognise
+from aidememo_store.repo.checkouts.identity import KnownCheckout, RepoIdentity, encoded, recognise
 from aidememo_store.repo.checkouts.known import (
     before_its_move,
     in_place,
@@ -43,7 +43,7 @@ def working_folder(db: Database, directory: Path) -> WorkingFolder:
         # As in an agent's sandbox. It reads the source that it would have been given.
         with db.read() as tx:
             taken = [one.name for one in known_checkouts(tx)]
-            unused = unused_name(tx, Identity(path, "", frozenset()), taken)
+            unused = unused_name(tx, RepoIdentity(path, "", frozenset()), taken)
         source_id = known_source(db, path) or unused
     return WorkingFolder(source_id, encoded(path), in_git=True)
 
@@ -52,7 +52,7 @@ def _settle(db: Database, path: Path) -> str:
     """Brings the records of a main checkout up to date, and returns its source."""
     with db.read() as tx:
         known = known_checkouts(tx)
-    if isinstance(here := recognise(path, known), Known):
+    if isinstance(here := recognise(path, known), KnownCheckout):
         others = [one for one in known if one.name == here.name and one.identity.path != path]
         _follow_origins(db, others)
         num = here.num
@@ -67,7 +67,7 @@ def _settle(db: Database, path: Path) -> str:
         source_id: str = tx.value(source_of_checkout(), num=num)
         is_behind = tx.first(_written_elsewhere(), num=num, source=source_id)
     if is_behind:
-        from aidememo_store.upkeep.sources.parting import bring_along
+        from aidememo_store.upkeep.sources.splitting import bring_along
 
         # By a process that was started before the checkout got this source.
         with db.write() as tx:
@@ -83,20 +83,20 @@ def _written_elsewhere() -> ClauseElement:
     return union_all(earlier, own.where(written_in.c.source_id > bindparam("source"))).limit(1)
 
 
-def _may_be_kin(here: Identity, other: Identity) -> bool:
+def _may_be_kin(here: RepoIdentity, other: RepoIdentity) -> bool:
     same_origin = bool(here.origin) and here.origin == other.origin
     return here.path != other.path and (same_origin or bool(here.roots & other.roots))
 
 
-def _follow_origins(db: Database, some: Sequence[Known]) -> None:
+def _follow_origins(db: Database, some: Sequence[KnownCheckout]) -> None:
     for checkout in filter(None, map(as_it_is_now, some)):
         if checkout.has_changed:
-            from aidememo_store.upkeep.sources.parting import regroup
+            from aidememo_store.upkeep.sources.splitting import regroup
 
             db.notices += regroup(db, checkout.known.num)
 
 
-def _register(tx: Transaction, here: Identity) -> Known:
+def _register(tx: Transaction, here: RepoIdentity) -> KnownCheckout:
     """A checkout that was seen before keeps its recorded origin, for `regroup` to compare."""
     known = known_checkouts(tx)
     if same := in_place(here, known) or before_its_move(tx, here, known):
@@ -108,4 +108,4 @@ def _register(tx: Transaction, here: Identity) -> Known:
     source_id = kin.name if kin else unused_name(tx, here, [one.name for one in known])
     num = tx.log(Caller(source_id), ChangeKind.CHECKOUT, ChangeAction.ADD)
     tx.insert(checkouts, num=num, source_id=source_id, **here.columns)
-    return Known(num, source_id, here)
+    return KnownCheckout(num, source_id, here)

@@ -10,7 +10,7 @@ from aidememo_store.base.errors import Conflict
 from aidememo_store.base.text import lines_in
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.stored import digest_of
+from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.handoffs.values import Handoff, Outcome, ResultChange, Verdict

@@ -6,7 +6,7 @@ from aidememo_store.base import markdown
 from aidememo_store.base.text import plural, shorten
 from aidememo_store.base.times import rfc3339
 from aidememo_store.memory.sessions.thread import fit_thread
-from aidememo_store.memory.sessions.values import LABEL_WIDTH, Canvas, Entry, Thread
+from aidememo_store.memory.sessions.values import LABEL_WIDTH, Canvas, Thread, ThreadEntry
 from aidememo_store.work.handoffs.values import HandoffEvent
 from aidememo_store.work.sessions import story
 
@@ -61,7 +61,7 @@ def _render(thread: Thread, tracked: list[str], diagram: str, longest: int | Non
     )
 
 
-def _evidence(number: int, entry: Entry, longest: int | None, zone: tzinfo) -> str:
+def _evidence(number: int, entry: ThreadEntry, longest: int | None, zone: tzinfo) -> str:
     fact, occurrence = entry
     details = {
         "time": rfc3339(

@@ -6,7 +6,7 @@ from aidememo_store.base import markdown
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.quoting import quotation
 from aidememo_store.base.times import to_datetime
-from aidememo_store.memory.sessions.values import LABEL_WIDTH, TICKET_PREFIX, Entry
+from aidememo_store.memory.sessions.values import LABEL_WIDTH, TICKET_PREFIX, ThreadEntry
 from aidememo_store.work.sessions import story
 from aidememo_store.work.sessions.timeline import Chapter, Timeline
 
@@ -64,7 +64,7 @@ def _chapter(chapter: Chapter, zone: tzinfo) -> list[str]:
     ]
 
 
-def _fact(entry: Entry, zone: tzinfo) -> str:
+def _fact(entry: ThreadEntry, zone: tzinfo) -> str:
     fact, written = entry
     about = (
         _moment(written.observed_at or written.at, zone),

@@ -8,7 +8,7 @@ from aidememo_store.base import markdown
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.memory.facts.values import Fact
-from aidememo_store.memory.sessions.values import Entry, Thread
+from aidememo_store.memory.sessions.values import Thread, ThreadEntry
 from aidememo_store.work.handoffs.remarks import words_of
 from aidememo_store.work.handoffs.values import HandoffEvent, ResultChange
 
@@ -31,7 +31,7 @@ _STEPS: dict[str, tuple[str, str]] = {
 
 
 @dataclass
-class Node:
+class StoryNode:
     role: str
     """Its Mermaid class: ticket, work, handoff, succeeded, failed or folded."""
     lines: list[str]
@@ -46,29 +46,31 @@ def who(actor_id: str | None, person: str | None) -> str:
     return actor_id or "no actor"
 
 
-def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, Node]:
+def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, StoryNode]:
     """The nodes by their Mermaid id, in order."""
     session = thread.session
     opening = " · ".join(filter(None, ("Ticket", session.source, session.actor_id)))
-    ticket = Node("ticket", [opening, session.title])
+    ticket = StoryNode("ticket", [opening, session.title])
     ticket.facts = [entry.fact for entry in thread.entries if entry.is_ticket]
 
     results = {event.result.id for event in events if event.result}
     work = [e for e in thread.entries if not e.is_ticket and e.fact.id not in results]
-    steps: list[Entry | HandoffEvent] = [*work, *events]
-    steps.sort(key=lambda step: step.occurrence.num if isinstance(step, Entry) else step.num)
-    nodes: list[Node] = []
+    steps: list[ThreadEntry | HandoffEvent] = [*work, *events]
+    steps.sort(key=lambda step: step.occurrence.num if isinstance(step, ThreadEntry) else step.num)
+    nodes: list[StoryNode] = []
     for author, run in groupby(steps, _author):
         stretch = list(run)
         if author:
-            nodes.append(_work(author, [step.fact for step in stretch if isinstance(step, Entry)]))
+            nodes.append(
+                _work(author, [step.fact for step in stretch if isinstance(step, ThreadEntry)])
+            )
         else:
             nodes += handoff_nodes(step for step in stretch if isinstance(step, HandoffEvent))
     chain = [ticket, *_fold(nodes, thread.omitted)]
     return {f"N{place}": node for place, node in enumerate(chain)}
 
 
-def mermaid(nodes: dict[str, Node], width: int) -> str:
+def mermaid(nodes: dict[str, StoryNode], width: int) -> str:
     lines = ["flowchart TD"]
     for name, node in nodes.items():
         label = markdown.mermaid_label([_fitted(line, width) for line in node.lines])
@@ -79,20 +81,20 @@ def mermaid(nodes: dict[str, Node], width: int) -> str:
     return "\n".join(lines)
 
 
-def _author(step: Entry | HandoffEvent) -> str | None:
+def _author(step: ThreadEntry | HandoffEvent) -> str | None:
     if isinstance(step, HandoffEvent):
         return None
     return who(step.occurrence.actor_id, step.occurrence.person)
 
 
-def _work(author: str, facts: list[Fact]) -> Node:
+def _work(author: str, facts: list[Fact]) -> StoryNode:
     by_weight = sorted(
         range(len(facts)), key=lambda n: (not facts[n].current, -facts[n].fact_type.weight, -n)
     )
     key_facts = [facts[n] for n in sorted(by_weight[:_FACTS_PER_NODE])]
     more = len(facts) - len(key_facts)
     heading = author + (f" · {len(key_facts)} of {len(facts)} facts" if more else "")
-    return Node("work", [heading, *map(_fact_line, key_facts)], facts)
+    return StoryNode("work", [heading, *map(_fact_line, key_facts)], facts)
 
 
 def _fact_line(fact: Fact) -> str:
@@ -101,19 +103,21 @@ def _fact_line(fact: Fact) -> str:
     return f"{label}{edited}: {fact.content}"
 
 
-def handoff_nodes(events: Iterable[HandoffEvent]) -> list[Node]:
+def handoff_nodes(events: Iterable[HandoffEvent]) -> list[StoryNode]:
     nodes = []
     for event in events:
         handoff, actor = event.handoff, who(event.actor_id, event.person)
         if event.action == ChangeAction.DISPATCH:
             heading = f"Handoff {actor} → {event.to_actor} · {handoff.state}"
-            nodes.append(Node("handoff", [heading, *filter(None, [handoff.focus])], [], event.num))
+            nodes.append(
+                StoryNode("handoff", [heading, *filter(None, [handoff.focus])], [], event.num)
+            )
         elif event.action in _STEPS:
             role, lead = _STEPS[event.action]
             said = [event.result] if event.result else []
             heading = f"{lead.format(event.to_actor)} · {actor}"
             nodes.append(
-                Node(role, [heading, *_cautions(event), *map(words_of, said)], said, event.num)
+                StoryNode(role, [heading, *_cautions(event), *map(words_of, said)], said, event.num)
             )
     return nodes
 
@@ -138,7 +142,7 @@ def _cautions(event: HandoffEvent) -> list[str]:
     return found
 
 
-def _fold(nodes: list[Node], omitted: int) -> list[Node]:
+def _fold(nodes: list[StoryNode], omitted: int) -> list[StoryNode]:
     """Keep the latest steps, and count the rest in one node after the ticket."""
     if not omitted and len(nodes) < MAX_NODES:
         return nodes
@@ -150,7 +154,7 @@ def _fold(nodes: list[Node], omitted: int) -> list[Node]:
     counts = [plural(len(facts) + omitted, "earlier fact")]
     if handoffs:
         counts.append(plural(handoffs, "handoff"))
-    return [Node("folded", ["… " + " and ".join(counts)], facts), *nodes[cut:]]
+    return [StoryNode("folded", ["… " + " and ".join(counts)], facts), *nodes[cut:]]
 
 
 def _fitted(line: str, width: int) -> str:

@@ -4,7 +4,7 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 from aidememo_store.base.times import MINUTE, to_datetime
-from aidememo_store.memory.sessions.values import Entry, Thread
+from aidememo_store.memory.sessions.values import Thread, ThreadEntry
 from aidememo_store.work.handoffs.values import HandoffEvent
 from aidememo_store.work.sessions import story
 
@@ -20,14 +20,14 @@ class Chapter(NamedTuple):
     """As for a node of the story."""
     heading: str
     at: int
-    entries: list[Entry]
+    entries: list[ThreadEntry]
     remarks: tuple[str, ...] = ()
     """A handoff's focus, or what to bear in mind about a step."""
 
 
 class Timeline(NamedTuple):
     thread: Thread
-    nodes: dict[str, story.Node]
+    nodes: dict[str, story.StoryNode]
     chapters: list[Chapter]
 
 
@@ -50,7 +50,7 @@ def timeline_of(thread: Thread, events: list[HandoffEvent]) -> Timeline:
     return Timeline(thread, story.tell(thread, events), chapters)
 
 
-def _alone(entry: Entry) -> Chapter:
+def _alone(entry: ThreadEntry) -> Chapter:
     written = entry.occurrence
     author = story.who(written.actor_id, written.person)
     return Chapter(written.num, "work", author, written.at, [entry])

@@ -18,9 +18,9 @@ from aidememo_store.work.tracking.tables import checkpoints
 from aidememo_store.work.tracking.values import (
     Blocked,
     Checkpoint,
+    CheckpointUpdate,
     ProgressChange,
     ProgressStatus,
-    Update,
 )
 
 _REPEATED = "status", "in_progress", "summary", "last_action", "total"
@@ -112,7 +112,7 @@ def _tick_off(completed: dict[str, None], finished: str | None, reopened: str | 
     completed.update(dict.fromkeys(lines(finished)))
 
 
-def load_history(tx: Transaction, session_id: str, limit: int) -> list[Update]:
+def load_history(tx: Transaction, session_id: str, limit: int) -> list[CheckpointUpdate]:
     rows = tx.rows(_history(), session=session_id, limit=limit + 1)
     updates = []
     for row, earlier in zip(rows[:limit], [*rows[1:], [None] * len(_REPEATED)], strict=False):
@@ -128,7 +128,7 @@ def load_history(tx: Transaction, session_id: str, limit: int) -> list[Update]:
             blocked=None if blocked is None else _blocked(blocked),
             **differing,
         )
-        updates.append(Update(at, actor_id, done, out_of, changed))
+        updates.append(CheckpointUpdate(at, actor_id, done, out_of, changed))
     return updates
 
 

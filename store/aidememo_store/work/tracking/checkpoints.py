@@ -33,10 +33,10 @@ from aidememo_store.work.tracking.values import (
     LISTED_FEATURES,
     Checklist,
     Checkpoint,
+    CheckpointUpdate,
     ProgressChange,
     ProgressStatus,
     SavedProgress,
-    Update,
 )
 
 _FEATURES_NAMED = 5
@@ -91,7 +91,7 @@ class Checkpoints:
 
     def history(
         self, caller: Caller, session_id: str | None = None, limit: int = HISTORY_LENGTH
-    ) -> list[Update]:
+    ) -> list[CheckpointUpdate]:
         """Newest first."""
         check_counts(limit=limit)
         with self._db.read() as tx:

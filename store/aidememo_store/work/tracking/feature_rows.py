@@ -12,7 +12,13 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.work.tracking.checkpoint_rows import of_session
 from aidememo_store.work.tracking.lists import packed, stored_member, unpacked
 from aidememo_store.work.tracking.tables import features
-from aidememo_store.work.tracking.values import Feature, FeaturePage, FeatureStatus, Step, StepState
+from aidememo_store.work.tracking.values import (
+    Feature,
+    FeaturePage,
+    FeatureStatus,
+    FeatureStep,
+    StepState,
+)
 
 _PLAIN = (
     *("created_at", "place", "description", "category", "implemented_by"),
@@ -131,7 +137,7 @@ def _feature(row: Row) -> Feature:
         updated_by=actor_id,
         status=stored_member(status, FeatureStatus.NOT_STARTED),
         steps=tuple(
-            Step(text, stored_member(state, StepState.PENDING), by or None)
+            FeatureStep(text, stored_member(state, StepState.PENDING), by or None)
             for text, state, by in unpacked(steps, 3)
         ),
         **dict(zip(_PLAIN, plain, strict=True)),

@@ -15,7 +15,7 @@ from aidememo_store.work.tracking.values import (
     Feature,
     FeatureChange,
     FeatureStatus,
-    Step,
+    FeatureStep,
     StepState,
 )
 
@@ -69,7 +69,9 @@ def verified(old: Feature, verified_by: str, caller: Caller, redactor: Redactor)
         old,
         status=FeatureStatus.COMPLETE,
         steps=tuple(
-            Step(step.text, StepState.PASS, verifier) if step.state is StepState.PENDING else step
+            FeatureStep(step.text, StepState.PASS, verifier)
+            if step.state is StepState.PENDING
+            else step
             for step in old.steps
         ),
         verified_by=verifier,
@@ -86,7 +88,7 @@ def _named(caller: Caller, name: str | None, what: str, redactor: Redactor) -> s
 
 
 def _status(
-    old: Feature, given: str | None, reason: str | None, steps: tuple[Step, ...]
+    old: Feature, given: str | None, reason: str | None, steps: tuple[FeatureStep, ...]
 ) -> FeatureStatus:
     if given is None:
         if reason:
@@ -106,10 +108,10 @@ def _status(
 
 def _steps(
     old: Feature, change: FeatureChange, who: str | None, redactor: Redactor
-) -> tuple[Step, ...]:
+) -> tuple[FeatureStep, ...]:
     steps = {step.text: step for step in old.steps}
     for text in clean_items(redactor, change.test_steps, "a step"):
-        steps.setdefault(text, Step(text))
+        steps.setdefault(text, FeatureStep(text))
     if len(steps) > max(STEPS_PER_FEATURE, len(old.steps)):
         raise InvalidInput(f"that makes {len(steps):,} steps; the limit is {STEPS_PER_FEATURE}")
     numbered = {str(number): text for number, text in enumerate(steps, 1)}
@@ -125,5 +127,5 @@ def _steps(
         if results.setdefault(found, state) is not state:
             raise InvalidInput(f"the step {quoted(found)} is given two results")
         if steps[found].state is not state:
-            steps[found] = Step(found, state, None if state is StepState.PENDING else who)
+            steps[found] = FeatureStep(found, state, None if state is StepState.PENDING else who)
     return tuple(steps.values())

@@ -95,7 +95,7 @@ def tally(done: int, out_of: int) -> str:
     return f"{done:,}/{out_of:,} done ({percent(done, out_of)}%)" if out_of else "no items yet"
 
 
-class Update(NamedTuple):
+class CheckpointUpdate(NamedTuple):
     """One entry in a checkpoint's history."""
 
     at: int
@@ -105,7 +105,7 @@ class Update(NamedTuple):
     changed: ProgressChange
 
 
-class Step(NamedTuple):
+class FeatureStep(NamedTuple):
     text: str
     state: StepState = StepState.PENDING
     by: str | None = None
@@ -142,7 +142,7 @@ class Feature:
     status: FeatureStatus = FeatureStatus.NOT_STARTED
     description: str | None = None
     category: str | None = None
-    steps: tuple[Step, ...] = ()
+    steps: tuple[FeatureStep, ...] = ()
     implemented_by: str | None = None
     verified_by: str | None = None
     recorded_by: str | None = None
@@ -173,7 +173,7 @@ class Feature:
         hearsay = f", says {self.recorded_by}" if self.recorded_by else ""
         return f"{'self-' * self.self_verified}verified by {self.verified_by}{hearsay}"
 
-    def steps_in(self, state: StepState) -> list[Step]:
+    def steps_in(self, state: StepState) -> list[FeatureStep]:
         return [step for step in self.steps if step.state is state]
 
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.times import DAY, HOUR, parse_time
@@ -144,13 +144,13 @@ def test_a_key_makes_a_report_safe_to_repeat_and_credentials_are_redacted(store,
 @pytest.mark.parametrize(
     ("report", "cause"),
     [
-        (Report("deploy", "x"), "unknown kind 'deploy'"),
-        (Report("ship", " "), "needs a message"),
-        (Report("abort"), "needs a tool"),
-        (Report("ship", "x", at="2031-01-01"), "in the future"),
-        (Report("ship", "x", files_count=-1), "files_count must be"),
-        (Report("ship", "x" * 9000), "limit is 8 KiB"),
-        (Report("approval", tool="Bash"), "a person's answer"),
+        (EventReport("deploy", "x"), "unknown kind 'deploy'"),
+        (EventReport("ship", " "), "needs a message"),
+        (EventReport("abort"), "needs a tool"),
+        (EventReport("ship", "x", at="2031-01-01"), "in the future"),
+        (EventReport("ship", "x", files_count=-1), "files_count must be"),
+        (EventReport("ship", "x" * 9000), "limit is 8 KiB"),
+        (EventReport("approval", tool="Bash"), "a person's answer"),
     ],
 )
 def test_a_bad_report_is_refused_by_its_cause(store, agent, report, cause):

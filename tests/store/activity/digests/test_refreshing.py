@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
-from aidememo_store.activity.digests import commits, keeper
+from aidememo_store.activity.digests import background, commits
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import HOUR
 from aidememo_store.db.schema import declared
@@ -66,7 +66,7 @@ def test_a_locked_store_is_read_as_it_was(store, agent, folder):
 def test_a_slow_repository_is_not_waited_for(store, agent, folder, monkeypatch):
     go_on, tips_of = threading.Event(), commits.tips_of
     with monkeypatch.context() as patch:
-        patch.setattr(keeper, "PATIENCE_SECONDS", 0.01)
+        patch.setattr(background, "PATIENCE_SECONDS", 0.01)
         patch.setattr(commits, "tips_of", lambda workspace: go_on.wait() and tips_of(workspace))
         history = store.activity.digests.history(agent)
         assert (history.days(), "still being read" in history.notices[0]) == ([], True)

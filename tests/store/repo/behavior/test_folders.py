@@ -10,7 +10,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.settings import personal_store
-from aidememo_store.importers.running import Request, import_from
+from aidememo_store.importers.running import ImportRequest, import_from
 from aidememo_store.store import Store
 from tests.helpers.maps import Mapper, entry, shop_at, write
 from tests.helpers.support import exported
@@ -30,7 +30,7 @@ MAP = {
 
 
 def take(mapper, path, **options):
-    request = Request(directory=mapper.top, **options)
+    request = ImportRequest(directory=mapper.top, **options)
     return import_from(mapper.store, mapper.caller, "behavior-map", path, request)
 
 

@@ -9,7 +9,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.repo.behavior import fingerprints
-from aidememo_store.repo.behavior.files import Files
+from aidememo_store.repo.behavior.files import AnchoredFiles
 from tests.helpers.maps import FILES, Mapper, commit_files, shop_at, write
 
 
@@ -156,7 +156,7 @@ def test_a_large_directory_is_read_only_when_git_says_that_it_changed(shop, monk
     shop.add("cart/all", "cart/")
     shop.commit({})
     with monkeypatch.context() as unreadable:
-        unreadable.delattr(Files, "chunks")
+        unreadable.delattr(AnchoredFiles, "chunks")
         assert shop.flags() == {"cart/all": set()}
     shop.git("update-index", "--assume-unchanged", "cart/total.py")
     for name in "cart/tax.py", "cart/total.py":

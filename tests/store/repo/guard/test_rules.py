@@ -8,9 +8,10 @@ from threading import Barrier
 import pytest
 
 from aidememo_store.base.settings import Settings
-from aidememo_store.repo.guard import exemptions, marks
+from aidememo_store.repo.guard import exemptions
+from aidememo_store.repo.guard import memory as marks
 from aidememo_store.repo.guard.exemptions import is_exempt, is_scratch
-from aidememo_store.repo.guard.marks import Marks
+from aidememo_store.repo.guard.memory import GuardMemory
 from aidememo_store.repo.guard.rules import LINES_TOLD, Guard
 from aidememo_store.repo.guard.service import touched_in
 from tests.helpers.maps import Mapper, shop_at, write
@@ -143,7 +144,7 @@ def test_of_parallel_hooks_just_one_is_first():
 
     def race(_):
         barrier.wait()
-        return [key for key in range(30) if Marks("one").first(key)]
+        return [key for key in range(30) if GuardMemory("one").first(key)]
 
     with ThreadPoolExecutor(8) as pool:
         assert sorted(key for won in pool.map(race, range(8)) for key in won) == list(range(30))
@@ -153,16 +154,16 @@ def test_the_state_is_private_and_bounded(home, monkeypatch):
     for limit in ("SESSIONS_KEPT", "MARKS_KEPT", "CALLS_KEPT"):
         monkeypatch.setattr(marks, limit, 3)
     folder = home / ".aidememo" / "guard"
-    Marks("old").first("a")
+    GuardMemory("old").first("a")
     os.utime(next(folder.iterdir()), (0, 0))
-    session = Marks("../../new")
+    session = GuardMemory("../../new")
     assert [session.first(key) for key in "abcd"] == [True, True, True, False]
-    assert not Marks("old").has("a")
+    assert not GuardMemory("old").has("a")
     for call in "abcde":
         session.leave(call, [call])
     assert len(list(folder.glob("*/calls/*"))) == 3
     assert [session.collect("e"), session.collect("e")] == [["e"], None]
     assert {stat.S_IMODE(path.stat().st_mode) for path in home.rglob("*")} == {0o700, 0o600}
     for name in "abcde":
-        Marks(name).first("a")
+        GuardMemory(name).first("a")
     assert len(list(folder.iterdir())) == 3

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.importers.running import Request, import_from
+from aidememo_store.importers.running import ImportRequest, import_from
 from aidememo_store.repo.workspaces.values import Where
 from tests.helpers.checkouts import checkout
 from tests.helpers.support import NOON
@@ -28,7 +28,9 @@ def write(folder):
 
 @pytest.fixture
 def take(store, agent, folder):
-    return lambda path=folder, **given: import_from(store, agent, "notes", path, Request(**given))
+    return lambda path=folder, **given: import_from(
+        store, agent, "notes", path, ImportRequest(**given)
+    )
 
 
 def history(store, caller, name):

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 
 from aidememo_store.base.limits import FACT_BYTES
 from aidememo_store.base.times import rfc3339
-from aidememo_store.memory.facts.drafts import Checker
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.repo.wiki.front_matter import split_front_matter
 from aidememo_store.repo.wiki.values import BadPage
 from tests.helpers.damage import made_of
@@ -136,5 +136,5 @@ KEYS = [f"\n{key}: " for key in ("type", "tags", "aliases", "date")]
 def test_any_front_matter_is_refused_or_leaves_the_lines_in_place(store, agent, head):
     page = f"---\ntitle: {head}\n---\nBody"
     with suppress(BadPage), store._db.read() as tx:
-        _, rest = split_front_matter(page, Checker(tx, agent))
+        _, rest = split_front_matter(page, TextChecker(tx, agent))
         assert (rest.count("\n"), rest[-4:]) == (page.count("\n"), "Body")

@@ -10,7 +10,7 @@ from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.times import DAY, HOUR
 from aidememo_store.memory.facts.values import RETIRED_TOO, Draft, Edit
 from aidememo_store.repo.workspaces.values import Where
-from aidememo_store.review.queues.values import Culprit
+from aidememo_store.review.queues.values import RevertTarget
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.values import Ending
@@ -21,7 +21,7 @@ from tests.store.transfer.test_successors import sync
 
 ONE, TWO = Caller("shop", "one"), Caller("shop", "two")
 ALICE = Caller(actor_id="alice", operator=True)
-OF_TWO = Culprit("two", since="1h")
+OF_TWO = RevertTarget("two", since="1h")
 SHOP = Where(repo="shop")
 
 
@@ -315,7 +315,7 @@ def test_a_chain_keeps_one_current_fact(store, rule):
         f"(it stays superseded, by {best}) Use DNS"
     ]
     assert (current(store), store.facts.get(ONE, rule).superseded_by) == (["Use both"], best)
-    store.review.queues.revert(ALICE, Culprit("one", since="1h"))
+    store.review.queues.revert(ALICE, RevertTarget("one", since="1h"))
     assert current(store) == ["Use DNS"]
 
 
@@ -363,7 +363,7 @@ def test_a_session_covers_what_its_actor_did_meanwhile(store, rule, clock):
     store.facts.tag(TWO, rule, ["later"])
     add(store, TWO, "Right", session_id=store.sessions.start(TWO, "Good").session.id)
     store.facts.tag(TWO, rule, ["elsewhere"])
-    store.review.queues.revert(ALICE, Culprit("two", bad))
+    store.review.queues.revert(ALICE, RevertTarget("two", bad))
     fact = store.facts.get(ONE, rule)
     assert (fact.pinned, fact.tags) == (True, ["net", "later", "elsewhere"])
     assert store.facts.get(ONE, other).harmful == 0

@@ -7,7 +7,7 @@ from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.times import DAY, HOUR
 from aidememo_store.memory.facts.values import Draft, Edit
 from aidememo_store.review.curation.values import Finding
-from aidememo_store.review.queues.values import Culprit, Queue
+from aidememo_store.review.queues.values import Queue, RevertTarget
 from tests.helpers.support import add
 
 
@@ -70,7 +70,7 @@ def test_agents_cannot_settle_or_revert(store, agent):
     for attempt in (
         lambda: store.review.queues.keep(agent, Queue.NEW, [fact_id]),
         lambda: store.review.queues.catch_up(agent),
-        lambda: store.review.queues.revert(agent, Culprit("codex", since="1h")),
+        lambda: store.review.queues.revert(agent, RevertTarget("codex", since="1h")),
     ):
         with pytest.raises(InvalidInput, match="is for a person"):
             attempt()
@@ -89,7 +89,7 @@ def test_reverting_a_stretch_of_time_restores_what_was_there_and_can_be_undone(
     store.facts.add(agent, Draft("Use flat files"), supersedes=replaced)
     after = contents(store, agent)
     with store.review.undo.recording() as step:
-        done = store.review.queues.revert(person, Culprit("codex", since="1h"))
+        done = store.review.queues.revert(person, RevertTarget("codex", since="1h"))
     assert [len(done.fact_ids(fate)) for fate in ("bin", "restore")] == [2, 2]
     assert contents(store, agent) == before
     store.review.undo.revert(person, step.seqs)
@@ -102,20 +102,20 @@ def test_reverting_a_session_leaves_other_sessions_and_what_others_built_on(stor
     add(store, agent, "Right", session_id=good)
     corrected = add(store, agent, "Half right", session_id=bad)
     store.facts.edit(person, corrected, Edit("Corrected"))
-    done = store.review.queues.revert(person, Culprit("codex", bad))
+    done = store.review.queues.revert(person, RevertTarget("codex", bad))
     assert done.fact_ids("leave") == [corrected]
     assert contents(store, agent) == ["Corrected", "Right"]
 
 
 def test_a_revert_does_no_more_than_its_preview_showed(store, agent, person):
     add(store, agent, "One")
-    culprit = Culprit("codex", since="1h")
+    culprit = RevertTarget("codex", since="1h")
     preview = store.review.queues.plan(person, culprit)
     add(store, agent, "Two")
     with pytest.raises(Conflict):
         store.review.queues.revert(person, culprit, preview)
     with pytest.raises(InvalidInput, match="name a session"):
-        store.review.queues.plan(person, Culprit("codex"))
+        store.review.queues.plan(person, RevertTarget("codex"))
     assert store.facts.count(agent) == 2
 
 

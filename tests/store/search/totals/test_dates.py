@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from aidememo_store.search.totals import display
 from aidememo_store.search.totals.dates import read_dates
-from aidememo_store.search.totals.service import Aggregates
+from aidememo_store.search.totals.service import Totals
 from aidememo_store.search.totals.values import Grouping, Op
 from tests.helpers.support import NOON, add
 
@@ -77,7 +77,7 @@ def test_a_timeline_ascends_and_goes_by_when_a_fact_was_observed(store, agent):
 
 def test_days_are_those_of_the_stores_zone(store, agent):
     add(store, agent, "Outage", observed_at="2026-05-03T23:30Z")
-    tokyo = Aggregates(store._db, store.search, ZoneInfo("Asia/Tokyo"))
+    tokyo = Totals(store._db, store.search, ZoneInfo("Asia/Tokyo"))
     result = tokyo.run(agent, "outage", Op.COUNT_DISTINCT_DATES)
     assert (result.dates, result.zone) == (["2026-05-04"], "Asia/Tokyo")
     assert "Dates are in Asia/Tokyo." in result.notices

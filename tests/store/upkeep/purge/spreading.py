@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.db.schema import declared
 from aidememo_store.memory.facts.values import Edit
@@ -36,7 +36,7 @@ def spread(store, agent):
     store.work.runs.start(agent, "r1", "deploy", session)
     store.work.runs.finish(agent, "r1", Ending("abort", logs={"out": [SAID], LEAK: 1}))
     store.handoffs.dispatch(agent, Brief(session, "oncall", SAID, SAID))
-    store.activity.digests.record(agent, Report("abort", tool="Bash", message=SAID))
+    store.activity.digests.record(agent, EventReport("abort", tool="Bash", message=SAID))
     store.activity.digests.refresh(agent)
     store.repo.notes.save(agent, Where(repo="shop"), "redis", SAID)
     Mapper(store, None, agent, "shop").add(verified=False, expect=SAID)

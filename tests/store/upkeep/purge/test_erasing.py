@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import DAY
@@ -43,7 +43,7 @@ def test_the_hook_no_longer_says_what_was_shipped(store, agent, person, clock):
     for _ in range(3):
         clock.now += DAY
         for message in ("Set the word to Quzx7Horses", "Changed the quzx7horses.py file"):
-            store.activity.digests.record(agent, Report("ship", message=message))
+            store.activity.digests.record(agent, EventReport("ship", message=message))
     store.activity.digests.refresh(agent)
     assert "quzx7horses" in repr(store.activity.digests.learned(agent))
     store.upkeep.purge.text(person, "QUZX7HORSES")

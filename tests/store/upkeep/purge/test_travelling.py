@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.repo.workspaces.values import Where
@@ -61,7 +61,7 @@ WRITES = {
         agent, "login", ProgressChange(next=[SAID])
     ),
     "event": lambda store, agent: store.activity.digests.record(
-        agent, Report("ship", message=SAID)
+        agent, EventReport("ship", message=SAID)
     ),
     "vote": lambda store, agent: store.work.votes.cast(
         agent, add(store, agent, "A"), True, reason=SAID

@@ -7,7 +7,7 @@ import pytest
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools.catalog import TOOLS
-from aidememo_store.activity.digests.values import Report
+from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import personal_store
 from aidememo_store.memory.facts.values import Draft
@@ -248,7 +248,7 @@ def test_a_shell_session_an_import_and_an_event_follow_their_checkout(desk):
     in_shell = Caller(blog.source_id, "codex", session.id)
     add(store, store.at_home(in_shell, desk.folder / "blog"), "In the session")
     imported(store, [{"type": "fact", "data": {"content": "Imported"}}], blog)
-    store.activity.digests.record(blog, Report("ship", "Shipped the theme"))
+    store.activity.digests.record(blog, EventReport("ship", "Shipped the theme"))
     desk.point("blog", "git@example.com:acme/blog")
     assert {"In the session", "Imported"} < set(desk.seen("blog"))
     assert desk.seen("shop") == ["About shop"]

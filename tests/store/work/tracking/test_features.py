@@ -5,7 +5,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, Impersonation, InvalidInput, NotFound
 from aidememo_store.work.tracking.summary import unverified_features
-from aidememo_store.work.tracking.values import FeatureChange, ProgressChange, Step
+from aidememo_store.work.tracking.values import FeatureChange, FeatureStep, ProgressChange
 
 COMPLETED = ProgressChange(status="completed")
 
@@ -138,7 +138,7 @@ def test_another_tools_feature_is_restored_once_and_through_the_gate(store, agen
 
     done = restore("a", "complete", "qa")
     assert (done.created_at, done.updated_at, done.verification) == (5, 9, "verified by qa")
-    assert (done.steps, done.implemented_by) == ((Step("Works", "pass", "qa"),), None)
+    assert (done.steps, done.implemented_by) == ((FeatureStep("Works", "pass", "qa"),), None)
     assert not restore("a", "complete", "qa")
     assert restore("b", "complete").status == "testing"
     assert restore("c", "failed").failure_reason

@@ -1,5 +1,5 @@
 from aidememo_store.activity.calls.feed import writes_between
-from aidememo_store.activity.calls.values import Mark
+from aidememo_store.activity.calls.values import FeedPosition
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
 
 
@@ -9,7 +9,9 @@ def test_the_feed_says_what_changed_and_opens_its_session(store, agent):
     ).session
     store.work.features.create(agent, "login", FeatureChange())
     with store._db.read() as tx:
-        writes = writes_between(tx, agent.view, None, Mark(), Mark(tx.last_seq()), 2)
+        writes = writes_between(
+            tx, agent.view, None, FeedPosition(), FeedPosition(tx.last_seq()), 2
+        )
     assert [(one.verb, one.about, one.subject_id) for one in writes] == [
         ("feature add", "login", None),
         ("progress start", "done: a; b", session.id),

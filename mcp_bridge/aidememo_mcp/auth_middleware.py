@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aidememo_mcp.access import Access, Mode
-from aidememo_mcp.addresses import Address, is_loopback
+from aidememo_mcp.addresses import BridgeAddress, is_loopback
 from aidememo_mcp.remote.errors import TooLarge
 from aidememo_mcp.tokens import WHERE_THE_TOKEN_IS
 from aidememo_store.base.caller import Caller
@@ -19,11 +19,13 @@ _LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
-class Gate:
+class AuthMiddleware:
     """Handlers behind it find who is calling in `request.state.caller`, and how many
     requests there have been in `request.state.number`."""
 
-    def __init__(self, app: ASGIApp, address: Address, access: Access, defaults: Caller) -> None:
+    def __init__(
+        self, app: ASGIApp, address: BridgeAddress, access: Access, defaults: Caller
+    ) -> None:
         self._app = app
         self._access = access
         self._numbers = count(1)

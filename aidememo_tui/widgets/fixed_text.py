@@ -5,7 +5,7 @@ from textual.visual import VisualType
 from textual.widgets import Static
 
 
-class Steady(Static):
+class FixedText(Static):
     """For text that is already wrapped, or never wraps. A `Static` lays out the whole screen again
     at every update; this does so only when its number of lines changes."""
 

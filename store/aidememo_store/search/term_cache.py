@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.columns import searched
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.stored import searched
 from aidememo_store.memory.keywords.index import terms_of
 from aidememo_store.search.signals import ROW, Integers
 
@@ -19,7 +19,7 @@ _COST_OF_A_TERM = 100
 _MOST_NEW_TERMS = 2000
 
 
-class Holders(NamedTuple):
+class TermHolders(NamedTuple):
     slots: NDArray[np.intp]
     """Ascending."""
     counts: NDArray[np.int32]
@@ -27,13 +27,13 @@ class Holders(NamedTuple):
 
 class HeldTerms:
     def __init__(self) -> None:
-        self._by_term: dict[str, Holders] = {}
+        self._by_term: dict[str, TermHolders] = {}
         self._entries = 0
 
-    def get(self, term: str) -> Holders | None:
+    def get(self, term: str) -> TermHolders | None:
         return self._by_term.get(term)
 
-    def keep(self, term: str, holders: Holders) -> None:
+    def keep(self, term: str, holders: TermHolders) -> None:
         if self._entries > _ENTRIES_KEPT:
             self._by_term, self._entries = {}, 0
         self._by_term[term] = holders
@@ -54,6 +54,6 @@ class HeldTerms:
                 if held := self._by_term.get(term):
                     slots = np.append(held.slots, np.array([slot], np.intp))
                     counts = np.append(held.counts, np.array([count], np.int32))
-                    self._by_term[term] = Holders(slots, counts)
+                    self._by_term[term] = TermHolders(slots, counts)
                     self._entries += 1
         return True

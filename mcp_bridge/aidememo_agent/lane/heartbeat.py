@@ -19,7 +19,7 @@ _HERMES_SECONDS = 30
 _ERRORS_KEPT = 20
 
 
-class Pulse:
+class Heartbeat:
     def __init__(
         self, store: Store, worker: Caller, handoff: Handoff, config: WorkerLaneConfig
     ) -> None:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from aidememo_store.base.git.running import ask_git, commit_of, environment, run_git
 from aidememo_store.base.times import rfc3339
-from aidememo_store.repo.behavior.checkout import REMOTE, Checkout
-from aidememo_store.repo.behavior.site import Site
-from aidememo_store.repo.behavior.values import Overlay, OverlayState, Revision
+from aidememo_store.repo.behavior.checkout import REMOTE, GitCheckout
+from aidememo_store.repo.behavior.locating import MapLocator
+from aidememo_store.repo.behavior.values import EntryRevision, Overlay, OverlayState
 
 _GH_SECONDS = 15
 _COMMITS_COMPARED = 500
@@ -20,21 +20,21 @@ _PATHS_NAMED = 50
 Verdict = tuple[OverlayState, str]
 
 
-class Landings:
+class BranchStates:
     """All questions to `gh` share one time limit."""
 
-    def __init__(self, site: Site, offline: bool) -> None:
+    def __init__(self, site: MapLocator, offline: bool) -> None:
         self._site = site
         # Nobody over HTTP acts with the server's GitHub account.
         self._gh = None if offline or site.directory is None else shutil.which("gh")
         self._seconds_left: float = _GH_SECONDS
         self.notices: list[str] = []
 
-    def overlay(self, held: Sequence[Revision]) -> Overlay:
+    def overlay(self, held: Sequence[EntryRevision]) -> Overlay:
         conflicts = [one.entry_id for one in held if one.merge is not None]
         return Overlay(held[0].layer, [one.entry_id for one in held], conflicts, *self._state(held))
 
-    def _state(self, held: Sequence[Revision]) -> Verdict:
+    def _state(self, held: Sequence[EntryRevision]) -> Verdict:
         if (checkout := self._site.checkout) is None:
             return "unknown", "no working tree is known here"
         branch, last = held[0].layer, max(held, key=lambda one: one.id)
@@ -65,7 +65,7 @@ class Landings:
         return "gone", "there is no such local branch"
 
     def _ask_gh(
-        self, checkout: Checkout, branch: str, tip: str | None, since: int
+        self, checkout: GitCheckout, branch: str, tip: str | None, since: int
     ) -> Verdict | None:
         if self._gh is None:
             return None
@@ -100,7 +100,7 @@ class Landings:
         return state, f"its pull request was {state}"
 
 
-def _merged(checkout: Checkout, tip: str, start: str | None) -> str | None:
+def _merged(checkout: GitCheckout, tip: str, start: str | None) -> str | None:
     if start and tip.startswith(start):
         return None
     for target in checkout.default_tips:
@@ -111,7 +111,7 @@ def _merged(checkout: Checkout, tip: str, start: str | None) -> str | None:
     return None
 
 
-def _was_merged_by_name(checkout: Checkout, branch: str, start: str) -> bool:
+def _was_merged_by_name(checkout: GitCheckout, branch: str, start: str) -> bool:
     """For a deleted branch, whose last commits came after its last save."""
     if not commit_of(checkout.top, start):
         return False
@@ -125,7 +125,7 @@ def _was_merged_by_name(checkout: Checkout, branch: str, start: str) -> bool:
     )
 
 
-def _idle(checkout: Checkout, branch: str, tip: str) -> bool:
+def _idle(checkout: GitCheckout, branch: str, tip: str) -> bool:
     """It has only caught up with the default branch, and has no commit of its own."""
     if not checkout.tip(branch):
         return False
@@ -142,7 +142,7 @@ def _idle(checkout: Checkout, branch: str, tip: str) -> bool:
     return any(tip in run_git(checkout.top, *asked) for asked in lines)
 
 
-def _same_changes(checkout: Checkout, base: str, tip: str, target: str) -> bool:
+def _same_changes(checkout: GitCheckout, base: str, tip: str, target: str) -> bool:
     if not (changed := checkout.between(base, tip)):
         return False
     if set(changed).isdisjoint(checkout.between(tip, target)):

@@ -12,7 +12,7 @@ from aidememo_store.memory.facts.tables import fact_entities
 from aidememo_store.memory.graph.entities import entity_visible
 from aidememo_store.memory.graph.reading import entities_in_view, fact_count
 from aidememo_store.memory.graph.tables import entities
-from aidememo_store.memory.graph.values import Listed
+from aidememo_store.memory.graph.values import ListedEntity
 
 _TAKING_OUT = (
     ChangeAction.RENAME,
@@ -53,9 +53,9 @@ def _graph_changes() -> ClauseElement:
     )
 
 
-class Census:
+class EntityCounts:
     def __init__(self, view: View) -> None:
-        self.entities: dict[int, Listed] = {}
+        self.entities: dict[int, ListedEntity] = {}
         self.relations_seq = 0
         """Moves when any neighbourhood may look different."""
         self._view = view
@@ -80,7 +80,7 @@ class Census:
         for num, one in entities_in_view(tx, self._view, nums).items():
             keys = [name.casefold() for name in (one.name, *one.aliases)]
             counted = one.updated_at, one.fact_count, keys, head, one.tags
-            self.entities[num] = Listed(one.id, one.name, one.entity_type, *counted)
+            self.entities[num] = ListedEntity(one.id, one.name, one.entity_type, *counted)
 
     def _unlinked(self, tx: Transaction) -> list[int]:
         """A revision may have taken an entity from a fact, which only its count now shows."""

@@ -20,7 +20,7 @@ PURGED = [name for name, column in COLUMNS.items() if column in declaration_of(f
 """The optional fields that a purge erases."""
 
 
-class Worded(Protocol):
+class HasText(Protocol):
     """A stored fact, an arriving record or a checked draft."""
 
     content: str
@@ -38,7 +38,7 @@ def digest_of(source_id: str | None, content: str, title: str | None = None) -> 
     return int.from_bytes(hashed.digest(), signed=True)
 
 
-def searched(fact: Worded) -> str:
+def searched(fact: HasText) -> str:
     """A capsule is also found by its title, citation and domains."""
     if not fact.title:
         return fact.content

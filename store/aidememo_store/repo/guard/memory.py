@@ -22,7 +22,7 @@ CALLS_KEPT = 32
 _IDLE_SECONDS = 14 * 24 * 3600
 
 
-class Marks:
+class GuardMemory:
     def __init__(self, session_id: str) -> None:
         self._folder = home() / "guard" / _name(session_id)
         self._calls = self._folder / "calls"

@@ -9,7 +9,7 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 
 
-class Marks(NamedTuple):
+class DigestProgress(NamedTuple):
     seq: int = 0
     """The last change that was read."""
     moved_seq: int = 0
@@ -28,15 +28,15 @@ class Marks(NamedTuple):
 
 @prepared
 def _stored() -> ClauseElement:
-    found = select(*digest_marks.c[Marks._fields])
+    found = select(*digest_marks.c[DigestProgress._fields])
     return found.where(digest_marks.c.source_id == bindparam("source"))
 
 
-def load_marks(tx: Transaction, source_id: str) -> Marks:
-    return Marks(*tx.first(_stored(), source=source_id) or ())
+def load_marks(tx: Transaction, source_id: str) -> DigestProgress:
+    return DigestProgress(*tx.first(_stored(), source=source_id) or ())
 
 
-def save_marks(tx: Transaction, source_id: str, marks: Marks) -> None:
+def save_marks(tx: Transaction, source_id: str, marks: DigestProgress) -> None:
     tx.run(delete(digest_marks).filter_by(source_id=source_id))
     tx.insert(digest_marks, source_id=source_id, **marks._asdict())
 
@@ -46,4 +46,4 @@ def start_over(tx: Transaction, source_id: str) -> None:
     for table in DERIVED:
         tx.run(delete(table).filter_by(source_id=source_id))
     marks = load_marks(tx, source_id)
-    save_marks(tx, source_id, Marks(moved_seq=marks.moved_seq, tips=marks.tips))
+    save_marks(tx, source_id, DigestProgress(moved_seq=marks.moved_seq, tips=marks.tips))

@@ -12,7 +12,7 @@ from aidememo_store.base.text import lines_in
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Readers
-from aidememo_store.memory.facts.stored import Worded, digest_of
+from aidememo_store.memory.facts.columns import HasText, digest_of
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import Fact
@@ -24,12 +24,12 @@ TwinKey = tuple[str, str, str | None, str | None, Readers]
 """Source, content, title, user and readers."""
 
 
-class Stated(Worded, Protocol):
+class HasReaders(HasText, Protocol):
     user_id: str | None
     readers: Readers
 
 
-def twin_key(source_id: str | None, fact: Stated) -> TwinKey:
+def twin_key(source_id: str | None, fact: HasReaders) -> TwinKey:
     """A redacted text gets a key that equals no other, since what was removed may differ."""
     title = new_id() if is_redacted(fact.content, fact.title) else fact.title
     return source_id or "", fact.content, title, fact.user_id, fact.readers

@@ -17,10 +17,10 @@ from aidememo_store.memory.facts.tables import occurrences
 from aidememo_store.memory.sessions.reading import session_home
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.repo.notes.tables import notes
-from aidememo_store.review.queues.values import Culprit, Reversal
+from aidememo_store.review.queues.values import RevertPlan, RevertTarget
 from aidememo_store.review.undo.planning import carry_out, plan_remedies
 from aidememo_store.review.undo.service import end_revert, made_in
-from aidememo_store.review.undo.values import Remedy
+from aidememo_store.review.undo.values import UndoStep
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.tracking.tables import checkpoints, features
@@ -31,14 +31,14 @@ _PART_OF_AN_ADD = ChangeAction.SUPERSEDE, ChangeAction.PIN, ChangeAction.LINK
 _NO_SESSION = 0
 
 
-def plan_reversal(tx: Transaction, caller: Caller, culprit: Culprit) -> Reversal:
+def plan_reversal(tx: Transaction, caller: Caller, culprit: RevertTarget) -> RevertPlan:
     made = _changes_of(tx, caller, culprit)
     return _summed_up(made, plan_remedies(tx, caller, made))
 
 
 def reverse(
-    tx: Transaction, caller: Caller, culprit: Culprit, previewed: Reversal | None
-) -> Reversal:
+    tx: Transaction, caller: Caller, culprit: RevertTarget, previewed: RevertPlan | None
+) -> RevertPlan:
     made, first = _changes_of(tx, caller, culprit), tx.last_seq() + 1
     plan = _summed_up(made, remedies := plan_remedies(tx, caller, made))
     if previewed not in (None, plan):
@@ -49,12 +49,12 @@ def reverse(
     return plan._replace(undo=end_revert(tx, caller, first))
 
 
-def _summed_up(made: Sequence[Change], remedies: Sequence[Remedy]) -> Reversal:
+def _summed_up(made: Sequence[Change], remedies: Sequence[UndoStep]) -> RevertPlan:
     effects = sorted((one.effect for one in remedies), key=lambda one: one.fate == "leave")
-    return Reversal([one.seq for one in made], effects)
+    return RevertPlan([one.seq for one in made], effects)
 
 
-def _changes_of(tx: Transaction, caller: Caller, culprit: Culprit) -> list[Change]:
+def _changes_of(tx: Transaction, caller: Caller, culprit: RevertTarget) -> list[Change]:
     """Oldest first."""
     if (actor_id := clean_name(culprit.actor_id, "actor")) is None:
         raise InvalidInput("name the actor whose writes to take back")

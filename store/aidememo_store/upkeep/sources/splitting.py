@@ -13,9 +13,14 @@ from aidememo_store.db.tables import written_in
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.listing import in_view
 from aidememo_store.memory.sources.tables import checkouts
-from aidememo_store.repo.checkouts.identity import Known, encoded
+from aidememo_store.repo.checkouts.identity import KnownCheckout, encoded
 from aidememo_store.repo.checkouts.known import known_checkouts, unused_name
-from aidememo_store.repo.checkouts.origins import Checkout, as_it_is_now, home_of, projects_among
+from aidememo_store.repo.checkouts.origins import (
+    PresentCheckout,
+    as_it_is_now,
+    home_of,
+    projects_among,
+)
 from aidememo_store.repo.workspaces.tables import repos
 from aidememo_store.upkeep.sources.gathering import move_written
 from aidememo_store.upkeep.sources.moving import Sources
@@ -48,20 +53,25 @@ def bring_along(tx: Transaction, nums: Sequence[int], source_id: str) -> int:
     return move_written(tx, Caller(source_id), theirs, nums=listed(nums))
 
 
-def _are_related(one: Known, other: Known) -> bool:
+def _are_related(one: KnownCheckout, other: KnownCheckout) -> bool:
     """Unrelated repositories share a source only because someone merged theirs."""
     a, b = one.identity, other.identity
     is_linked = a.origin in (str(b.path), b.origin or None) or b.origin == str(a.path)
     return one == other or is_linked or bool(a.roots & b.roots)
 
 
-def _present(some: Sequence[Known], known: Sequence[Known]) -> list[Checkout]:
+def _present(
+    some: Sequence[KnownCheckout], known: Sequence[KnownCheckout]
+) -> list[PresentCheckout]:
     last_seen = {one.identity.path: one for one in known}
     return list(filter(None, (as_it_is_now(k) for k in some if last_seen[k.identity.path] == k)))
 
 
 def _record_origins(
-    tx: Transaction, kin: Sequence[Known], present: Sequence[Checkout], oldest: Checkout
+    tx: Transaction,
+    kin: Sequence[KnownCheckout],
+    present: Sequence[PresentCheckout],
+    oldest: PresentCheckout,
 ) -> None:
     now = {one.known.num: one.now.columns for one in present if one.has_changed}
     if oldest.has_diverged:
@@ -74,7 +84,7 @@ def _record_origins(
         tx.update(checkouts, num, **columns)
 
 
-def _part(tx: Transaction, group: Sequence[Checkout], staying: Checkout) -> str:
+def _part(tx: Transaction, group: Sequence[PresentCheckout], staying: PresentCheckout) -> str:
     old, first = staying.known.name, group[0].now
     new = unused_name(tx, first, in_view(tx, all_of(None)))
     for one in group:
@@ -93,7 +103,7 @@ def _part(tx: Transaction, group: Sequence[Checkout], staying: Checkout) -> str:
     )
 
 
-def _join(db: Database, tx: Transaction, checkout: Checkout) -> list[str]:
+def _join(db: Database, tx: Transaction, checkout: PresentCheckout) -> list[str]:
     """The clones of a renamed repository get its new address one at a time."""
     known, now = known_checkouts(tx), checkout.now
     [own] = (one.name for one in known if one.num == checkout.known.num)

@@ -9,8 +9,8 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.git.checkout import is_checkout, top_of
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
-from aidememo_store.repo.notes.rows import Life, lives
-from aidememo_store.repo.notes.values import Address, Note
+from aidememo_store.repo.notes.rows import NoteHistory, lives
+from aidememo_store.repo.notes.values import Note, NoteAddress
 from aidememo_store.repo.workspaces.repos import (
     find_repo,
     keys_of,
@@ -36,7 +36,7 @@ def is_local(caller: Caller, where: Where) -> bool:
     return not caller.bound and (where.directory is not None or caller.operator)
 
 
-class Place:
+class NoteLocator:
     """The repository that a caller points at. Making one may run git."""
 
     def __init__(self, db: Database, caller: Caller, where: Where) -> None:
@@ -52,12 +52,12 @@ class Place:
         elif repo := find_repo(db, caller, where):
             self.key = repo.key
 
-    def holds(self, address: Address) -> bool:
+    def holds(self, address: NoteAddress) -> bool:
         if self._by_source:
             return self._by_source.get(address.source_id or "") == address.repo
         return self.key in (None, address.repo)
 
-    def choose(self, found: Iterable[Life]) -> Life | None:
+    def choose(self, found: Iterable[NoteHistory]) -> NoteHistory | None:
         """Among the notes of one topic. One in the caller's own source comes first."""
         here = [life for life in found if self.holds(life.address)]
         here = [life for life in here if life.address.source_id == self._source_id] or here
@@ -68,7 +68,7 @@ class Place:
             raise InvalidInput(f"name the {what}: one of {', '.join(choices)}")
         return here[0] if here else None
 
-    def lacks(self, topic: str, others: Iterable[Life]) -> NotFound:
+    def lacks(self, topic: str, others: Iterable[NoteHistory]) -> NotFound:
         near = sorted(
             (life.address.topic != topic, life.address.topic if is_here else life.address.name)
             for life in others
@@ -82,9 +82,9 @@ class Place:
 
 def refuse_unknown_repo(db: Database, caller: Caller, where: Where, name: str) -> None:
     """A branch's name makes a likely topic, and `fix/login` must not found a repository `fix`."""
-    if "/" not in name or (here := Place(db, caller, where).key) is None:
+    if "/" not in name or (here := NoteLocator(db, caller, where).key) is None:
         return
-    named = Place(db, caller, split_name(where, name)[0]).key
+    named = NoteLocator(db, caller, split_name(where, name)[0]).key
     known = {one.name for some in known_in_view(db, caller).values() for one in some}
     if named not in (here, NO_REPO, *known):
         with db.read() as tx:
@@ -95,9 +95,9 @@ def refuse_unknown_repo(db: Database, caller: Caller, where: Where, name: str) -
                 )
 
 
-def address_to_save(db: Database, caller: Caller, where: Where, topic: str) -> Address:
+def address_to_save(db: Database, caller: Caller, where: Where, topic: str) -> NoteAddress:
     """That of the note which the caller would read, or else of a new one."""
-    place, own = Place(db, caller, where), caller.source_id
+    place, own = NoteLocator(db, caller, where), caller.source_id
     with db.read() as tx:
         life = place.choose(one for one in lives(tx, caller.view, topic).values() if one.versions)
     if life and (life.address.source_id != own or place.key is None):
@@ -105,17 +105,17 @@ def address_to_save(db: Database, caller: Caller, where: Where, topic: str) -> A
     if (
         where.repo
         and where.directory
-        and Place(db, caller, Where(where.directory)).key == place.key
+        and NoteLocator(db, caller, Where(where.directory)).key == place.key
     ):
         # Only a key that comes from the directory is kept for its repository.
         where = Where(where.directory)
     if repo := find_repo(db, caller, where, keep=True):
-        return Address(own, repo.key, topic)
+        return NoteAddress(own, repo.key, topic)
     keys = {one.name for one in known_in_view(db, caller).get(own or "", ())}
-    return Address(own, keys.pop() if place.key is None and len(keys) == 1 else NO_REPO, topic)
+    return NoteAddress(own, keys.pop() if place.key is None and len(keys) == 1 else NO_REPO, topic)
 
 
-def own_worktree(db: Database, caller: Caller, where: Where, address: Address) -> Path | None:
+def own_worktree(db: Database, caller: Caller, where: Where, address: NoteAddress) -> Path | None:
     """The one that the caller works in, if that is of the note's repository."""
     caller = replace(caller, source_id=address.source_id, all_sources=False)
     if where.directory is None or caller.bound:

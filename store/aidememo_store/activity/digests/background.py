@@ -49,7 +49,7 @@ class _Job(threading.Thread):
         return not self.is_alive()
 
 
-class Keeper:
+class BackgroundRefresher:
     def __init__(self, steps: Steps) -> None:
         self._steps = steps
         self._jobs: dict[str | None, _Job] = {}

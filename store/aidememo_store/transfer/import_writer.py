@@ -8,7 +8,7 @@ from sqlalchemy import ClauseElement, Table, delete, select, union_all
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import aliases, changes
 from aidememo_store.db.transaction import Change, Transaction
@@ -48,7 +48,7 @@ def matched(mine: Sequence[S], theirs: Sequence[S]) -> list[int | None]:
     return [unmatched[stamp.key].pop() if unmatched[stamp.key] else None for stamp in theirs]
 
 
-class Arrival:
+class ImportWriter:
     """Reserves a number for each staged change, so that the changes keep their order in
     whatever order their records are written. Those that are known already go unused."""
 
@@ -57,7 +57,7 @@ class Arrival:
         tx: Transaction,
         caller: Caller,
         ranks: Sequence[int],
-        report: Imported,
+        report: ImportReport,
         keep_ids: bool,
     ) -> None:
         self.tx = tx

@@ -6,10 +6,10 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import is_checkout
 from aidememo_store.db.database import Database
-from aidememo_store.repo.behavior.checkout import USUAL_DEFAULTS, Checkout
+from aidememo_store.repo.behavior.checkout import USUAL_DEFAULTS, GitCheckout
 from aidememo_store.repo.behavior.names import branch_name
 from aidememo_store.repo.behavior.revisions import Layers
-from aidememo_store.repo.behavior.values import BASE, Place
+from aidememo_store.repo.behavior.values import BASE, MapLocation
 from aidememo_store.repo.workspaces.repos import find_repo
 from aidememo_store.repo.workspaces.values import Repo, Where
 
@@ -23,7 +23,7 @@ def repo_at(db: Database, caller: Caller, where: Where, *, keep: bool = False) -
     return find_repo(db, caller, where, keep=keep)
 
 
-class Site:
+class MapLocator:
     def __init__(
         self,
         db: Database,
@@ -43,13 +43,13 @@ class Site:
         self.db, self.caller, self.repo = db, caller, repo.key
         self.directory = None if caller.bound else where.directory
         top = repo.worktree
-        self.checkout = Checkout(top) if top and is_checkout(top) else None
+        self.checkout = GitCheckout(top) if top and is_checkout(top) else None
 
     @cached_property
-    def place(self) -> Place:
+    def place(self) -> MapLocation:
         checkout = self.checkout
         branch = self.named_branch or (checkout.branch if checkout else None)
-        return Place(
+        return MapLocation(
             self.caller.source_id,
             self.repo,
             checkout.top if checkout else None,
@@ -74,7 +74,7 @@ class Site:
             raise InvalidInput("HEAD is detached; name the branch to write to")
         return self.place.layer
 
-    def working_tree(self, purpose: str) -> Checkout:
+    def working_tree(self, purpose: str) -> GitCheckout:
         if self.checkout is None:
             raise InvalidInput(f"{purpose} needs a working tree of {self.repo}; none is known here")
         return self.checkout

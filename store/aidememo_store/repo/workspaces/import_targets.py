@@ -12,22 +12,27 @@ from aidememo_store.base.git.checkout import main_checkout
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
 from aidememo_store.memory.sources.tables import checkouts
-from aidememo_store.repo.checkouts.identity import BRANCH_FOLDERS, Identity, Known, as_name
+from aidememo_store.repo.checkouts.identity import (
+    BRANCH_FOLDERS,
+    KnownCheckout,
+    RepoIdentity,
+    as_name,
+)
 from aidememo_store.repo.workspaces.repos import key_for, keys_of, known_in_view, name_in_any_script
 
 
-class Home(NamedTuple):
+class ImportTarget(NamedTuple):
     source_id: str | None
     key: str
     is_known: bool
     """If not, the first repository of that name to use the store gets it."""
 
 
-class Homes:
+class ImportTargets:
     def __init__(self, db: Database, caller: Caller, directory: Path | None, spread: bool) -> None:
         """`spread` is for the personal store, where each repository has a source of its own."""
         self._source_id, self.spread = caller.source_id, spread
-        self._folders: dict[Home, set[str]] = {}
+        self._folders: dict[ImportTarget, set[str]] = {}
         reader, own = replace(caller, all_sources=spread), caller.source_id or ""
         by_source = known_in_view(db, reader)
         for source_id, known in by_source.items():
@@ -35,18 +40,20 @@ class Homes:
                 self._add(source_id, one.name, one.identity)
         if spread:
             with db.read() as tx:
-                seen = [Known.of(*row) for row in tx.rows(select(checkouts))]
+                seen = [KnownCheckout.of(*row) for row in tx.rows(select(checkouts))]
             for _, source_id, its in seen:
                 self._add(source_id, key_for(its, by_source.get(source_id, []), source_id), its)
         if directory and (checkout := main_checkout(directory)):
-            self._add(own, keys_of(db, caller, directory)[own], Identity(checkout, "", frozenset()))
+            self._add(
+                own, keys_of(db, caller, directory)[own], RepoIdentity(checkout, "", frozenset())
+            )
 
-    def of_key(self, key: str) -> Home:
+    def of_key(self, key: str) -> ImportTarget:
         key = name_in_any_script(key, "repo")
         found = [home for home in self._folders if home.key == key]
         return self._only(key, [h for h in found if h.source_id == self._source_id] or found)
 
-    def of_folder(self, folder: str) -> Home:
+    def of_folder(self, folder: str) -> ImportTarget:
         if not (name := as_name(folder)) or folder.lower() in BRANCH_FOLDERS:
             raise InvalidInput(
                 f"{quoted(folder)} does not say which repository it is; "
@@ -55,10 +62,12 @@ class Homes:
         found = [home for home, names in self._folders.items() if name in (home.key, *names)]
         return self._only(name, found)
 
-    def _add(self, source_id: str, key: str, checkout: Identity) -> None:
-        self._folders.setdefault(Home(source_id or None, key, True), set()).add(checkout.name)
+    def _add(self, source_id: str, key: str, checkout: RepoIdentity) -> None:
+        self._folders.setdefault(ImportTarget(source_id or None, key, True), set()).add(
+            checkout.name
+        )
 
-    def _only(self, name: str, found: list[Home]) -> Home:
+    def _only(self, name: str, found: list[ImportTarget]) -> ImportTarget:
         if len(found) > 1:
             keys = sorted({home.key for home in found})
             choice = f"--repo {' or '.join(keys)}" if len(keys) > 1 else "--source-id"
@@ -66,5 +75,5 @@ class Homes:
                 f"{len(found)} repositories are named {quoted(name)}; "
                 f"import that folder alone, with {choice}"
             )
-        unseen = Home(f"project:{name}" if self.spread else self._source_id, name, False)
+        unseen = ImportTarget(f"project:{name}" if self.spread else self._source_id, name, False)
         return found[0] if found else unseen

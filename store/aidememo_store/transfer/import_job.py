@@ -9,7 +9,7 @@ from typing import Any
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import Imported
+from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.progress import Progress
 from aidememo_store.base.redaction import redaction_notices
 from aidememo_store.base.text import plural, quoted
@@ -20,7 +20,7 @@ from aidememo_store.memory.graph.deleting import drop_deleted_uses
 from aidememo_store.memory.graph.forgetting import forget_unused
 from aidememo_store.memory.sources.renames import following
 from aidememo_store.repo.notes.purging import erase_purged
-from aidememo_store.transfer.arrival import Arrival
+from aidememo_store.transfer.import_writer import ImportWriter
 from aidememo_store.transfer.ingested import merge_folders
 from aidememo_store.transfer.merging.entities import merge_entities
 from aidememo_store.transfer.merging.facts import merge_facts, settle_successors
@@ -31,7 +31,7 @@ from aidememo_store.transfer.merging.sessions import merge_sessions, settle_clos
 from aidememo_store.transfer.merging.sources import merge_moves
 from aidememo_store.transfer.purges.entities import entities_kept_out
 from aidememo_store.transfer.purges.following import PurgeFollower
-from aidememo_store.transfer.reading import Reader
+from aidememo_store.transfer.reading import RecordReader
 from aidememo_store.transfer.records import (
     EntityRecord,
     FactRecord,
@@ -53,15 +53,15 @@ _SOURCES_NAMED = 5
 FactBatch = list[Located[FactRecord]]
 
 
-class Intake:
+class ImportJob:
     """Its good records all arrive, or none does."""
 
     def __init__(
         self, db: Database, caller: Caller, staged: Staged, progress: Progress, dry_run: bool
     ) -> None:
-        self.reader = Reader(caller.source_id, db.clock(), db.zone)
+        self.reader = RecordReader(caller.source_id, db.clock(), db.zone)
         self.staged = staged
-        self.report = Imported()
+        self.report = ImportReport()
         self.progress = progress
         self._db = db
         self._caller = caller
@@ -71,9 +71,9 @@ class Intake:
         self,
         *,
         keep_ids: bool = False,
-        sift: Callable[[Arrival, FactBatch], FactBatch] = lambda _, batch: batch,
+        sift: Callable[[ImportWriter, FactBatch], FactBatch] = lambda _, batch: batch,
         then: Callable[[Transaction, int], object] | None = None,
-    ) -> Imported:
+    ) -> ImportReport:
         """`keep_ids` is for a store that shares our sources: our own facts stay apart from equal
         ones, so that later changes to either find it. `sift` gets each batch of facts, and returns
         those to merge. `then` runs before the commit, and gets the import's first number."""
@@ -83,7 +83,7 @@ class Intake:
             follower.before_merging()
             merge_moves(tx, self.staged, report, shares_sources=keep_ids)
             self._caller = following(tx, self._caller)
-            arrival = Arrival(tx, self._caller, ranks, report, keep_ids)
+            arrival = ImportWriter(tx, self._caller, ranks, report, keep_ids)
             self._write(arrival, sift)
             notes = erase_purged(tx, self._caller) if self.staged.counts[RowRecord] else 0
             follower.after_merging()
@@ -114,7 +114,9 @@ class Intake:
         report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
         return report
 
-    def _write(self, arrival: Arrival, sift: Callable[[Arrival, FactBatch], FactBatch]) -> None:
+    def _write(
+        self, arrival: ImportWriter, sift: Callable[[ImportWriter, FactBatch], FactBatch]
+    ) -> None:
         """Each kind after those that it refers to."""
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()
@@ -160,11 +162,11 @@ class Intake:
 @contextmanager
 def taking_in(
     db: Database, caller: Caller, progress: Progress, dry_run: bool = False
-) -> Iterator[Intake]:
+) -> Iterator[ImportJob]:
     """A dry run does all the work and takes it back, so that it reports what a real one would."""
     if caller.bound or caller.read_only:
         raise InvalidInput("this caller cannot import")
     if caller.source_id == GLOBAL:
         caller.require_operator("importing as global facts")
     with collector_paused(), closing(Staged(caller.source_id)) as staged:
-        yield Intake(db, caller, staged, progress, dry_run)
+        yield ImportJob(db, caller, staged, progress, dry_run)

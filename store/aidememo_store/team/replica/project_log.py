@@ -33,7 +33,7 @@ def _after(view: View) -> ClauseElement:
     )
 
 
-class Places(NamedTuple):
+class ProjectLog(NamedTuple):
     """A project's changes as one transaction sees them. Others may append to the arrays."""
 
     seqs: "array[int]"
@@ -74,7 +74,7 @@ class Numbering:
         self._start_over()
 
     @contextmanager
-    def read(self) -> Iterator[tuple[Transaction, Places]]:
+    def read(self) -> Iterator[tuple[Transaction, ProjectLog]]:
         with ExitStack() as stack:
             # The snapshot is taken under the lock, so it is never older than the arrays.
             with self._lock:
@@ -84,7 +84,7 @@ class Numbering:
             yield tx, places
 
     def _start_over(self) -> None:
-        self._places = Places(array("q"), array("q"), array("L", [0]), 0)
+        self._places = ProjectLog(array("q"), array("q"), array("L", [0]), 0)
         self._seen, self._cursor = 0, ""
 
     def _catch_up(self, tx: Transaction) -> None:
@@ -103,4 +103,4 @@ class Numbering:
                 seqs.append(seq)
                 nums.append(num)
                 sums.append(crc32(ascii(told).encode(), sums[-1]))
-        self._places = Places(seqs, nums, sums, len(seqs))
+        self._places = ProjectLog(seqs, nums, sums, len(seqs))

@@ -18,18 +18,18 @@ from aidememo_store import __version__
 from aidememo_store.base.caller import View
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.search.corpus import Corpus
-from aidememo_store.search.meaning.space import Space
+from aidememo_store.search.meaning.space import VectorSpace
 
 # So many facts or vectors take about as long to read as the file does to write.
 _WORTH_SAVING, _SHARE_WORTH_SAVING = 5000, 0.02
 _FILES_KEPT = 32
 
 
-class Shelf:
+class CorpusCache:
     def __init__(self, view: View, model_name: str, folder: Path | None) -> None:
         self.lock = threading.Lock()
         self.corpus = Corpus(view)
-        self.space = Space(self.corpus, model_name)
+        self.space = VectorSpace(self.corpus, model_name)
         name = blake2b(repr((__version__, view, model_name)).encode(), digest_size=8).hexdigest()
         self._file = folder and folder / f"{name}.npz"
         self._saved_at = 0
