@@ -18,6 +18,8 @@ class Styled(NamedTuple):
 
 
 Cell = str | Styled
+MARKDOWN = "markdown"
+"""The style of a stored text that a terminal shows whole, and rendered."""
 
 
 class Column(NamedTuple):

@@ -14,6 +14,25 @@ from aidememo_tui.demo.history import seed_history
 from aidememo_tui.demo.narrator import Narrator
 from aidememo_tui.demo.notes import add_note
 
+_MEASUREMENT = """\
+## Where a job's time goes
+| Step | Before | With the cache |
+|---|--:|--:|
+| DNS lookup | **900 ms** | 3 ms |
+| Redis `XREAD` | 2 ms | 2 ms |
+
+```mermaid
+sequenceDiagram
+  Worker->>DNS: 4 search domains
+  DNS-->>Worker: address
+  Worker->>Redis: XREAD
+```
+
+```diff
+-host: redis.shop.svc
++host: redis.shop.svc.cluster.local.
+```"""
+
 
 def seed(path: Path, now: int) -> None:
     week = Narrator(path, now)
@@ -171,6 +190,7 @@ def _incident(w: Narrator) -> None:
     w.look_up("search", "redis pool size")
     w.fact("decision", "Keep the pool at 10 and cache DNS in the pod", "Redis,DNS", replaces=guess)
     cause = w.fact("lesson", "The timeouts were DNS lookups, not the Redis pool", "Redis,DNS")
+    w.fact("note", _MEASUREMENT, "Redis,DNS")
     w.give_back(dig, cause, "succeeded", "dns", "capsule")
     w.vote("capsule", True, "The trailing dot took lookups from 900 ms to 3 ms")
     w.at("55m", SHOP, "claude")

@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Checkbox, Input, Select, TextArea
@@ -27,7 +28,9 @@ from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
 from aidememo_tui.undo import recorded
 from aidememo_tui.widgets.inputs import NameInput
+from aidememo_tui.widgets.prose import Prose, changes_when_rendered
 
+_PREVIEWED = 10_000
 _READERS = {
     Visibility.SOURCE.value: "its source",
     Visibility.PRIVATE.value: "private",
@@ -77,13 +80,25 @@ class _FactForm(Form):
         )
         self.entities = _list_input(list(fact.entities) if fact else [], "Redis, Billing API")
         self.tags = _list_input(fact.tags if fact else [], "incident, cost")
+        self._preview = Prose(self.text.text[:_PREVIEWED])
+        page = VerticalScroll(self._preview, id="preview", can_focus=False)
+        self._preview_field = field("Preview", page, tight=True)
+        self._preview_field.display = changes_when_rendered(self.text.text)
 
     def fields(self) -> ComposeResult:
         yield field("Fact", self.text)
+        yield self._preview_field
         yield field("Type", self.fact_type)
         if self._takes_entities:
             yield field("About", self.entities)
         yield field("Tags", self.tags)
+
+    @on(TextArea.Changed)
+    def _show_preview(self) -> None:
+        """Once there is something to preview it stays, so that the form does not jump."""
+        if self._preview_field.display or changes_when_rendered(self.text.text):
+            self._preview_field.display = True
+            self._preview.update(self.text.text[:_PREVIEWED])
 
     def action_editor(self) -> bool:
         went_well = self.edit_outside(self.text)

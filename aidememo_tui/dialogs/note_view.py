@@ -1,6 +1,5 @@
 """A note, what has changed since it was saved, and how its versions differ."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -23,24 +22,27 @@ from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.keys import key
 from aidememo_tui.panes import handoff_note_text as note_text
 from aidememo_tui.seat import Seat
+from aidememo_tui.text_actions import TextActions
+from aidememo_tui.widgets.prose import Prose
 
 _LEGEND = Content.assemble(
     ("[removed]", "strike $text-error"), " ", ("added", "underline $text-success")
 )
 
 
-class NoteView(Dialog[None]):
+class NoteView(Dialog[None], TextActions):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("note.compare", "d", "compare", "Diff", "Show the diff, or the text", show=True),
-        # The page has these for scrolling sideways, which it never does.
-        *(
-            replace(
-                key(f"note.{name}", keys, action, name.title(), about, show=True), priority=True
-            )
-            for name, keys, action, about in (
-                ("older", "left", "step(-1)", "Show the version before"),
-                ("newer", "right", "step(1)", "Show the version after"),
-            )
+        key(
+            "note.older",
+            "left_square_bracket",
+            "step(-1)",
+            "Older",
+            "The version before",
+            show=True,
+        ),
+        key(
+            "note.newer", "right_square_bracket", "step(1)", "Newer", "The version after", show=True
         ),
         key("note.hand_off", "h", "hand_off", "Hand off", "Send it on", show=True, writes=True),
         key("note.copy", "y", "copy", "Copy", "Copy this version's text", show=True),
@@ -54,11 +56,19 @@ class NoteView(Dialog[None]):
         self._before: Note | None = None
         self._resumed: ResumedNote | None = None
         self._heading, self._text = Static(classes="heading"), Static()
+        self._prose = Prose()
         self._loader = Loader(self)
 
     def body(self) -> ComposeResult:
         yield self._heading
-        yield ScrollingPage(self._text)
+        yield ScrollingPage(self._prose, self._text)
+
+    @property
+    def shown_text(self) -> str:
+        return self._note.text
+
+    def action_toggle_source(self) -> None:
+        self._prose.toggle_source()
 
     def on_mount(self) -> None:
         self.reload()
@@ -80,6 +90,8 @@ class NoteView(Dialog[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "step":
             return self._note.version != (1 if parameters == (-1,) else self._note.versions)
+        if action == "diagram":
+            return self.has_diagram
         if action == "hand_off":
             return not workbench(self).setup.read_only and self._number is None
         return action != "compare" or self._note.versions > 1
@@ -106,7 +118,7 @@ class NoteView(Dialog[None]):
         self._show()
 
     def _failed(self, error: StoreError) -> None:
-        self._resumed = None
+        self._resumed, self._prose.display = None, False
         self._text.update(look.line(f"✗ {error}"))
 
     def _show(self) -> None:
@@ -127,5 +139,7 @@ class NoteView(Dialog[None]):
             ]
         else:
             since = note_text.since(self._resumed, max(self._heading.size.width - 2, 40))
-            lines = [note_text.text_of(note), Content(), *since]
+            lines = [Content(), *since]
+        self._prose.display = not before
+        self._prose.update(note.text)
         self._text.update(look.stack(lines))

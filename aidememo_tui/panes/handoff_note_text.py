@@ -1,7 +1,5 @@
 """What the workbench says about a note."""
 
-import re
-
 from textual.content import Content
 
 from aidememo_store.base.text import one_line
@@ -11,9 +9,6 @@ from aidememo_store.repo.notes.values import Note, ResumedNote
 from aidememo_tui import look
 
 _ALARMING = wording.HISTORY, "Branch", "Missing", "Renamed"
-_LABEL = re.compile(
-    r"^(?:Goal|Decisions|Approvals|State|Remaining|Open|Files|Verify):|^#+ .*", re.MULTILINE
-)
 _ROOMY = 60
 
 
@@ -53,11 +48,6 @@ def next_step(note: Note, may_write: bool) -> Content:
     if may_write:
         steps += ["<x> restores"] if note.removed else ["<h> hands off", "<x> removes"]
     return look.keyed("; ".join(steps) + ".")
-
-
-def text_of(note: Note) -> Content:
-    text = look.passage(note.text)
-    return text.highlight_regex(_LABEL, style="bold $text-primary")
 
 
 def since(resumed: ResumedNote, width: int) -> list[Content]:

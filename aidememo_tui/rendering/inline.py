@@ -13,8 +13,8 @@ from rich.text import Text
 from aidememo_store.base.text import printable
 
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
-_ENDS_IN_WORD = re.compile(r"(?:[A-Za-z0-9]|\w[./])\Z")
-_GOES_ON = re.compile(r"[A-Za-z0-9]|[./]\w")
+_ENDS_IN_WORD = re.compile(r"(?:[A-Za-z0-9_]|\w[./])\Z")
+_GOES_ON = re.compile(r"[A-Za-z0-9_]|[./]\w")
 _PART_OF_PATH = re.compile(r"\A[./,]|[/,]\Z")
 # Any other backslash is more likely part of a path or a regular expression.
 _ESCAPED = frozenset("*_`[]|#<>~")

@@ -20,6 +20,7 @@ from aidememo_tui.rendering.mermaid import Diagram
 from aidememo_tui.rendering.styles import IN_WORKBENCH
 
 MATCH = "bold reverse $text-warning"
+_LOOKED_AT = 2000
 
 
 class ProseLines(NamedTuple):
@@ -60,6 +61,12 @@ def prose_lines(
     if highlight:
         lines = [line.highlight_regex(highlight, style=MATCH) for line in lines]
     return ProseLines(lines, rendered.diagrams)
+
+
+def changes_when_rendered(text: str) -> bool:
+    """Whether its start holds any Markdown."""
+    start = text[:_LOOKED_AT]
+    return " ".join(map(str, prose_lines(start, _LOOKED_AT).lines)).split() != start.split()
 
 
 def framed(lines: Iterable[Content], style: str) -> list[Content]:

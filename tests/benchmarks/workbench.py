@@ -3,9 +3,11 @@
 python -m tests.benchmarks.workbench [SIZE ...]
 """
 
+import itertools
 import multiprocessing
 import os
 import random
+import re
 import subprocess
 import sys
 import time
@@ -34,7 +36,7 @@ SIZES = (1_000, 100_000)
 HANDOFFS, LONG_SESSION, WRITES_PER_SECOND = 20, 2000, 200
 # Longer than any gap within one redraw, and shorter than the pause before the totals line.
 QUIET_SECONDS = 0.15
-NEWEST = "Zebra crossing is the newest fact"
+NEWEST, FOCUS = "Zebra crossing is the newest fact", "Quokka"
 
 
 class Screen:
@@ -94,17 +96,26 @@ def install_posting():
     return venv / "bin/posting"
 
 
+def with_diagram(text):
+    words = re.findall(r"[a-z]{4,}", text)[:6] or ["empty"]
+    edges = "\n".join(f"  {a} --> {b}" for a, b in itertools.pairwise(["start", *words]))
+    return f"{text}\n\n```mermaid\nflowchart TD\n{edges}\n```"
+
+
 def fill(store, texts):
-    """Sessions of 50 facts, the last few handed off, and one long one among those."""
+    """Sessions of 50 facts, the last few handed off, and one long one with diagrams among those."""
     long = min(LONG_SESSION, len(texts) // 5)
-    sessions = [*pieces(texts[long:], 50), texts[:long]]
+    drawn = [with_diagram(text) if n % 40 == 1 else text for n, text in enumerate(texts[:long])]
+    sessions = [*pieces(texts[long:], 50), drawn]
     with AideMemoClient(store, source_id="bench", actor_id="agent") as client:
         for left, some in zip(range(len(sessions), 0, -1), sessions, strict=True):
             session = client.workflow_start(some[0], bm25_only=True)["session_id"]
             about = {"session_id": session, "entities": [f"service-{left % 40}"]}
             client.fact_add_many({"content": text, **about} for text in some[1:])
             if left <= HANDOFFS:
-                client.handoff_packet(session, to_actor="oncall", focus=some[1], dispatch=True)
+                client.handoff_packet(
+                    session, to_actor="oncall", focus=f"{FOCUS} {some[1][:200]}", dispatch=True
+                )
         client.fact_add(NEWEST)
     embed(store, **local_model())
 
@@ -122,7 +133,7 @@ def start_up(size, ours, posting, env):
     for _ in range(9):
         with Screen(ours, env) as screen:
             frames.append(screen.until("Handoffs"))
-            rows.append(max(screen.until(NEWEST), screen.until("pending")))
+            rows.append(max(screen.until(NEWEST), screen.until(FOCUS)))
         with Screen([posting], env) as screen:
             theirs.append(screen.until("Collection"))
     for label, times in (("First frame", frames), ("Real rows", rows)):
@@ -142,6 +153,11 @@ def in_use(size, screen, store, queries, fresh):
     screen.settled(quiet=10)
     row("Idle CPU, %", f"{size:,}", figure((screen.cpu_seconds() - before) * 10), "")
     report("Switching canvas", [screen.after("down") for _ in range(HANDOFFS - 1)])
+    there_and_back = [screen.after(key) for key in ["up", "down"] * 10]
+    report("Switching to the long session", there_and_back[1::2])
+    screen.after("2")
+    screen.settled(quiet=1)
+    report("A page of the long session", [screen.after("pagedown") for _ in range(30)])
     screen.after("3")
     report("Cursor movement", [screen.after(key) for key in ["down"] * 40 + ["up"] * 40])
     screen.after("1")
@@ -154,6 +170,7 @@ def in_use(size, screen, store, queries, fresh):
             times.append(screen.until(marker))
             screen.settled()
     report("Another process's write on screen", times)
+    screen.after("3")
     screen.after("/")
     times = []
     for query in queries[:12]:

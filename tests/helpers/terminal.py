@@ -7,6 +7,7 @@ import pexpect
 import pyte
 
 KEYS = {"enter": "\r", "tab": "\t", "ctrl+s": "\x13", "up": "\x1b[A", "down": "\x1b[B"}
+KEYS["pagedown"] = "\x1b[6~"
 _PATIENCE_SECONDS = 30
 
 

@@ -156,3 +156,12 @@ async def test_a_clicked_box_leads_to_its_fact_and_the_fact_keys_apply(store, ag
         await person.press("x")
         assert store.sessions.get(agent, session.id).fact_count == 0
         assert fact_id not in [block.key for block in person.app.home.canvas.rows.items]
+
+
+async def test_the_editor_previews_a_text_once_it_holds_markdown(store):
+    async with at_the_workbench(setup_for(store), NARROW) as person:
+        await person.press("3", "n")
+        await person.type("See __init__.py")
+        assert "Preview" not in person.shown
+        await person.pilot.press("enter", *"- [x] done")
+        await person.sees("Preview", "│ ☑ done")

@@ -23,7 +23,7 @@ async def test_a_note_appears_live_with_its_changes_and_its_diff(store, agent, t
         await alice.sees("version 2", "Nothing has changed")
         await alice.press("d")
         await alice.sees("Version 1 → 2", "[measure", "Older")
-        await alice.press("left")
+        await alice.press("left_square_bracket")
         await alice.sees("Version 1 of 2", "Missing    app.py")
         await alice.press("escape", "x")
         await alice.sees("Removed shop/dns", "· removed")

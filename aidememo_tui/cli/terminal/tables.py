@@ -8,7 +8,7 @@ from rich.table import Table
 
 from aidememo_store.base.text import one_line
 from aidememo_tui.cli.output import Cell, Column, Styled, text_of
-from aidememo_tui.cli.terminal.console import as_text, console
+from aidememo_tui.cli.terminal.console import as_block, as_text, console
 
 _PREVIEW = 280
 _WIDEST_LABEL = 24
@@ -56,5 +56,5 @@ def draw_fields(fields: Mapping[str, Cell]) -> None:
     grid.add_column(style="muted", no_wrap=True)
     grid.add_column(overflow="fold")
     for label, value in fields.items():
-        grid.add_row(as_text(label), as_text(value))
+        grid.add_row(as_text(label), as_block(value))
     console().print(grid)

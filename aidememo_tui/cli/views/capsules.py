@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from aidememo_store.base.text import one_line
 from aidememo_store.memory.facts.values import Fact
-from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
+from aidememo_tui.cli.output import MARKDOWN, Column, Styled, print_fields, print_table, text_of
 from aidememo_tui.cli.views.cells import listed_id
 from aidememo_tui.cli.views.facts import content_cell
 
@@ -37,7 +37,7 @@ def print_capsule(capsule: Fact) -> None:
         {
             "ID": Styled(capsule.id, "id"),
             "Title": Styled(capsule.title or "", "heading"),
-            "Body": content_cell(capsule),
+            "Body": Styled(text_of(content_cell(capsule)), MARKDOWN),
             "Kind": capsule.kind,
             "Scope": parts.get("scope"),
             "Workspace": parts.get("workspace"),

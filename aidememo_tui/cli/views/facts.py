@@ -14,7 +14,16 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Hit, Match
 from aidememo_store.work.learning.values import Vote
 from aidememo_tui.cli.options import Options
-from aidememo_tui.cli.output import Cell, Column, Styled, print_fields, print_json, print_table, say
+from aidememo_tui.cli.output import (
+    MARKDOWN,
+    Cell,
+    Column,
+    Styled,
+    print_fields,
+    print_json,
+    print_table,
+    say,
+)
 from aidememo_tui.cli.views.cells import listed_id, time_writer, times_for, type_cell
 
 if TYPE_CHECKING:
@@ -120,7 +129,7 @@ def print_fact(store: "Store", fact: Fact) -> None:
         {
             "ID": Styled(fact.id, "id"),
             "Title": fact.title,
-            "Content": Styled(fact.content, "heading"),
+            "Content": Styled(fact.content, MARKDOWN),
             "Type": type_cell(fact.fact_type),
             "Kind": fact.kind,
             "Entities": ", ".join(fact.entities),

@@ -7,7 +7,7 @@ from aidememo_store.base.text import one_line
 from aidememo_store.repo.notes import wording
 from aidememo_store.repo.notes.sections import headline
 from aidememo_store.repo.notes.values import Note, ResumedNote
-from aidememo_tui.cli.output import Cell, Column, Styled, indented, print_table
+from aidememo_tui.cli.output import MARKDOWN, Cell, Column, Styled, indented, print_table
 
 _NONE = "No notes here. Save one with 'aidememo handoff note save TOPIC'."
 _DIFF_STYLES = {"+": "state.succeeded", "-": "state.failed", "@": "muted"}
@@ -52,7 +52,7 @@ def resumed(found: ResumedNote, when: Callable[[int], str]) -> Iterator[Cell]:
     removed = ", removed from the list" * note.removed
     yield Styled(f"{note.address.name}, version {note.version} of {note.versions}{removed}", "id")
     yield Styled(f"Saved {when(note.saved_at)}{wording.byline(note)}", "muted")
-    yield from ("", indented(note.text), "")
+    yield from ("", Styled(indented(note.text), MARKDOWN), "")
     elsewhere = found.drift.now.worktree if found.drift and found.read_elsewhere else None
     yield Styled(one_line(f"Since then, in {elsewhere}" if elsewhere else "Since then"), "heading")
     changes = [f"  {label:<10} {text}" for label, text in wording.changes(found)]

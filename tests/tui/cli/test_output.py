@@ -69,3 +69,16 @@ def test_a_terminal_shows_markup_literally_and_within_its_width(cli, reads, monk
         lines = [line for line in shown.splitlines() if not line.startswith("Resume: ")]
         assert max(map(cell_len, lines)) <= 80, words
     assert "▼" in cli("session", "canvas")
+
+
+def test_a_terminal_gets_stored_markdown_rendered_and_a_pipe_gets_it_as_written(cli, monkeypatch):
+    text = "| a | b |\n|--|--|\n| 1 | 2 |\n\n```mermaid\ngraph TD\n  Job --> Redis\n```"
+    session = cli.json("workflow", "start", "Timeouts")["session_id"]
+    monkeypatch.setenv("AIDEMEMO_SESSION_ID", session)
+    fact_id = cli.json("fact", "add", text)["id"]
+    commands = ("fact", "get", fact_id), ("session", "canvas"), ("session", "export")
+    assert all("Job --> Redis" in cli.run(*words).out for words in commands)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for words in commands:
+        shown = re.sub(r"\x1b\[[\d;]*m", "", cli.run(*words).out)
+        assert "1 │ 2" in shown and "│ Redis │" in shown

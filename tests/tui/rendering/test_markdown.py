@@ -45,6 +45,7 @@ def test_structure_is_drawn():
     [
         "__init__.py",
         "call __enter__ first",
+        "__private_",
         "*.py,*.js",
         "src/*/test/*.py",
         "**/*.py and **/*.md",
