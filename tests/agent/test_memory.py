@@ -153,3 +153,11 @@ def test_a_batch_refuses_a_filter_that_its_tool_lacks_and_names_its_labels(memor
     assert labelled["ticket"] == 7 and "ticket" in "".join(memory.client.notices)
     memory.aggregate_many(["redis"])
     assert "ticket" not in "".join(memory.client.notices)
+
+
+def test_the_filter_is_imported_as_the_manual_says(memory):
+    from aidememo_store.facts.values import FactFilter
+
+    memory.remember([{"content": "Redis evicts", "tags": ["ops"]}, "Redis persists"])
+    hits = memory.client.search("redis", where=FactFilter(tag="ops"))
+    assert [hit["content"] for hit in hits] == ["Redis evicts"]
