@@ -14,7 +14,7 @@ from textual import events
 from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.await_complete import AwaitComplete
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
@@ -94,6 +94,9 @@ class Workbench(App[StoreError]):
 
     def get_default_screen(self) -> HomeScreen:
         return self.home
+
+    def get_key_display(self, binding: Binding) -> str:
+        return binding.key_display or keys.display(binding.key)
 
     async def on_event(self, event: events.Event) -> None:
         if not self.typeahead.holds(event):

@@ -35,7 +35,7 @@ class FactActions(FactVotes):
         ),
         _key("editor", "E", "Editor", "Edit it in $VISUAL or $EDITOR"),
         _key("move", "m", "Move", "Give it to another source"),
-        _key("readers", "w", "Readers", "Share it wider, publish it globally, or take that back"),
+        _key("readers", "P", "Readers", "Share it wider, publish it globally, or take that back"),
         _key("reset_votes", "0", "Reset votes", "Let it start again from no votes"),
         _key("archive", "A", "Archive", "Take it out of searches and totals, or put it back"),
         _key("purge", "X", "Purge", "Erase a leaked text everywhere, or a fact, for good"),

@@ -1,6 +1,7 @@
 """One declaration for each key. It feeds the footer, help, the palette and rebinding."""
 
 import pkgutil
+import re
 from collections.abc import Mapping
 from importlib import import_module
 
@@ -11,6 +12,9 @@ from aidememo_tui import dialogs, screens
 
 DECLARED: dict[str, Binding] = {}
 """By id, every key of the modules that have been imported."""
+KEY_ID = re.compile(r"<([a-z_]+\.[a-z_]+)>")
+_NO_KEY = "unbound:"
+"""Textual wants a key for each binding, so an action without one gets one that nobody can press."""
 _WRITING: set[str] = set()
 _REBOUND: dict[str, str] = {}
 
@@ -25,9 +29,12 @@ def key(
     show: bool = False,
     writes: bool = False,
 ) -> Binding:
-    """`id` is `place.action`, the name under which users rebind it. `show` puts it in the footer.
-    A key that `writes` is off in a read-only workbench."""
-    DECLARED[id] = Binding(keys, action, name, show, tooltip=about, id=id)
+    """Declare an action. `id` is `place.action`, the name under which users rebind it.
+
+    With no `keys` it is in the actions menu, help and the palette alone. `show` puts it early in
+    the footer. One that `writes` is off in a read-only workbench.
+    """
+    DECLARED[id] = Binding(keys or _NO_KEY + id, action, name, show, tooltip=about, id=id)
     if writes:
         _WRITING.add(id)
     return DECLARED[id]
@@ -44,11 +51,23 @@ def rebind(keymap: Mapping[str, str]) -> None:
     _REBOUND.update(keymap)
 
 
-def label(id: str) -> str:
-    """The key that does this, as a hint should name it."""
-    name = _REBOUND.get(id) or (DECLARED.get(id) or every_key()[id]).key
-    first = name.split(",")[0].strip()
+def display(keys: str) -> str:
+    """How the first of these keys is written on screen. Empty for an action without a key."""
+    first = keys.split(",")[0].strip()
+    if first.startswith(_NO_KEY):
+        return ""
     return first if first in ("enter", "space") else format_key(first).replace("ctrl+", "^")
+
+
+def label(id: str) -> str:
+    """The key that does this, as a hint should name it. Without one, the way through the menu."""
+    binding = DECLARED.get(id) or every_key()[id]
+    return display(_REBOUND.get(id, binding.key)) or f"{label('app.palette')} {binding.description}"
+
+
+def named(template: str) -> str:
+    """Our own plain text, with each `<place.action>` replaced by its key."""
+    return KEY_ID.sub(lambda found: label(found[1]), template)
 
 
 def writes(binding: Binding) -> bool:

@@ -1,17 +1,15 @@
-"""What every full screen has: the status bar, the way to the others, help and the footer."""
+"""What every full screen has: the status bar, the way to the others and the footer."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import ActiveBinding, Binding, BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.dom import DOMNode
-from textual.screen import Screen
 
 from aidememo_tui import keys, look
-from aidememo_tui.background import tell, workbench
+from aidememo_tui.action_screen import ActionScreen
+from aidememo_tui.background import workbench
 from aidememo_tui.keys import key
 from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.key_bar import KeyBar
@@ -29,7 +27,6 @@ PLACES = {
     "digests": "See what was shipped each day, and the patterns in it",
     "behaviors": "Keep the map of what a repository's users depend on",
 }
-_MOVES = frozenset(("up", "down", "j", "k", "pageup", "pagedown"))
 # For the places that are not current, from the roomiest.
 _TAB_LAYOUTS = " {number} {name} ", " {number} {name}", " {number}{name}", " {number} "
 
@@ -43,8 +40,8 @@ def _tab(place: str, number: int, current: str, layout: str) -> Content:
     return tab.stylize_before(f"@click=app.go('{place}')")
 
 
-class PlaceScreen(Screen[None]):
-    """Subclasses give `body` and `reload`, and any node may explain its keys with `why_not`."""
+class PlaceScreen(ActionScreen[None]):
+    """Subclasses give `body` and `reload`."""
 
     PLACE: ClassVar[str] = ""
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -57,7 +54,6 @@ class PlaceScreen(Screen[None]):
         key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
         key("app.agents", "G", "app.show_runs", "Agents", "See the agents that you started"),
         key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
-        key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
         key("app.quit", "q", "app.quit", "Quit", "Close the workbench and its bridge"),
         Binding("escape", "back", show=False, system=True),
     ]
@@ -106,50 +102,3 @@ class PlaceScreen(Screen[None]):
 
     def action_back(self) -> None:
         workbench(self).action_go(workbench(self).home.current.id or "")
-
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        """What this workbench never does is neither in the footer nor in the palette."""
-        refusal = workbench(self).setup.refusal
-        return {name: a for name, a in super().active_bindings.items() if not refusal(a.binding)}
-
-    def action_help(self) -> None:
-        from aidememo_tui.dialogs.help import Help
-
-        here: list[Binding] = []
-        anywhere: list[Binding] = []
-        for _, binding in self._declared():
-            if binding.tooltip and not binding.system:
-                (anywhere if (binding.id or "").startswith("app.") else here).append(binding)
-        about = next(filter(None, (node.HELP for node in self._chain())), "")
-        self.app.push_screen(Help(about, {"Here": here, "Anywhere": anywhere}))
-
-    def on_key(self, event: events.Key) -> None:
-        """A key that does nothing just now says why."""
-        # A key that moves a cursor is the commonest, and finding the active ones is slow.
-        if event.key in _MOVES or event.key in self.active_bindings:
-            return
-        for node, binding in self._declared():
-            if event.key not in binding.key.split(",") or binding.system:
-                continue
-            reason = getattr(node, "why_not", lambda _: "")(binding.action)
-            if refusal := workbench(self).setup.refusal(binding):
-                event.stop()
-                reason = refusal
-            if reason:
-                tell(self, reason, warning=True)
-                return
-
-    def _chain(self) -> list[DOMNode]:
-        return (self.focused or self).ancestors_with_self
-
-    def _declared(self) -> list[tuple[DOMNode, Binding]]:
-        """The keys of the focused widget and all around it, as the user has bound them."""
-        keymap = workbench(self).setup.keymap
-        return [
-            (node, replace(binding, key=keymap.get(binding.id or "", binding.key)))
-            for node in self._chain()
-            for kind in type(node).__mro__
-            for binding in vars(kind).get("BINDINGS", ())
-            if isinstance(binding, Binding) and binding.id in keys.DECLARED
-        ]
