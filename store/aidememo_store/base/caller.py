@@ -81,6 +81,10 @@ class Caller:
         """Who a record names as its writer: the person, when one is covering a role."""
         return self.person or self.actor_id
 
+    def in_source(self, source_id: str | None) -> Self:
+        """This caller as a writer to a record's own source. Unlike `naming`, it checks nothing."""
+        return replace(self, source_id=source_id)
+
     def naming(self, source_id: str | None = None, actor_id: str | None = None) -> Self:
         """This caller, with the source or the actor that one call names instead."""
         if source_id is None and actor_id is None:

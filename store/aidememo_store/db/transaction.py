@@ -5,7 +5,7 @@ from enum import StrEnum
 from itertools import repeat
 from typing import Any, NamedTuple, cast
 
-from sqlalchemy import ClauseElement, Table, bindparam, column, func, insert, select, update
+from sqlalchemy import ClauseElement, Column, Table, bindparam, column, func, insert, select, update
 from sqlalchemy import table as table_named
 from sqlalchemy.engine.interfaces import DBAPICursor
 
@@ -48,15 +48,18 @@ def _update(table: Table, columns: tuple[str, ...]) -> ClauseElement:
 
 
 @prepared
-def _last_seq() -> ClauseElement:
-    return select(func.max(changes.c.seq))
+def _selection(table: Table, wanted: tuple[str, ...], key: tuple[str, ...]) -> ClauseElement:
+    return select(*table.c[wanted]).where(*(table.c[name] == bindparam(name) for name in key))
 
 
 @prepared
-def _known_actor() -> ClauseElement:
-    return select(actors.c.actor_id).where(
-        actors.c.actor_id == bindparam("actor"), actors.c.source_id == bindparam("source")
-    )
+def _deletion(table: Table, key: tuple[str, ...]) -> ClauseElement:
+    return table.delete().where(*(table.c[name] == bindparam(name) for name in key))
+
+
+@prepared
+def _greatest(table: Table, name: str) -> ClauseElement:
+    return select(func.max(table.c[name]))
 
 
 @prepared
@@ -102,6 +105,27 @@ class Transaction:
         """The second of two columns, by the first."""
         return dict(cast(Sequence[tuple[Any, Any]], self.rows(statement, **given)))
 
+    def dicts(self, statement: Statement, **given: Any) -> list[dict[str, Any]]:
+        """Each row's values, by the names of their columns."""
+        rows = self.rows(statement, **given)
+        names = [name for name, *_ in self._cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def select(self, table: Table, /, *columns: str, **key: Any) -> Sequence[Row]:
+        """These columns of the rows that have the key's values. None matches nothing."""
+        return self.rows(_selection(table, columns, tuple(key)), **key)
+
+    def lookup(self, column: Column[Any], /, **key: Any) -> Any:
+        """One column of the row that has the key's values, or None."""
+        return self.value(_selection(column.table, (column.name,), tuple(key)), **key)
+
+    def has(self, table: Table, /, **key: Any) -> bool:
+        """Whether a row has the key's values. It reads all that do, so the key should be narrow."""
+        return bool(self.select(table, next(iter(key)), **key))
+
+    def delete(self, table: Table, /, **key: Any) -> None:
+        self.run(_deletion(table, tuple(key)), **key)
+
     def run(self, statement: Statement, **given: Any) -> None:
         if not isinstance(statement, Prepared):
             statement = Prepared(statement)
@@ -128,12 +152,23 @@ class Transaction:
         rows = list(zip(*map(filled.__getitem__, names), strict=False))
         self._backend.insert_rows(self._cursor, sql, table, names, rows)
 
+    def insert_rows(
+        self, table: Table, names: Iterable[str], rows: Sequence[Row], /, **shared: Any
+    ) -> None:
+        """Insert rows that hold the values of these columns, each with the `shared` ones too."""
+        if rows:
+            columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+            self.insert_many(table, **columns | shared)
+
     def update(self, table: Table, num: int, /, **values: Any) -> None:
         given = {f"new_{name}": value for name, value in values.items()}
         self.run(_update(table, tuple(values)), row=num, **given)
 
     def last_seq(self) -> int:
-        return self.value(_last_seq()) or 0
+        return self.value(_greatest(changes, "seq")) or 0
+
+    def last_num(self, table: Table) -> int:
+        return self.value(_greatest(table, "num")) or 0
 
     def log(self, writer: Caller, kind: ChangeKind, action: StrEnum, num: int | None = None) -> int:
         """Record one change to record `num`, or a creation: the new record takes its number."""
@@ -169,8 +204,7 @@ class Transaction:
         """Record changes that were made elsewhere, under numbers that the caller has reserved."""
         if made:
             self._next_seq()
-            columns = zip(Change._fields, zip(*sorted(made), strict=True), strict=True)
-            self.insert_many(changes, **dict(columns))
+            self.insert_rows(changes, Change._fields, sorted(made))
         for actor_id, source_id in {(one.person or one.actor_id, one.source_id) for one in made}:
             self._meet(actor_id, source_id)
 
@@ -193,5 +227,5 @@ class Transaction:
         self.insert(written_in, seq=seqs[0], last_seq=seqs[-1], source_id=folder.source_id, **where)
 
     def _meet(self, actor_id: str | None, source_id: str) -> None:
-        if actor_id and not self.first(_known_actor(), actor=actor_id, source=source_id):
+        if actor_id and not self.has(actors, actor_id=actor_id, source_id=source_id):
             self.insert(actors, actor_id=actor_id, source_id=source_id)
