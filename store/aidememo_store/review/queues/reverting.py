@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, or_, select
+from sqlalchemy import Table, or_, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -18,8 +18,9 @@ from aidememo_store.memory.sessions.reading import session_home
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.repo.notes.tables import notes
 from aidememo_store.review.queues.values import RevertPlan, RevertTarget
-from aidememo_store.review.undo.planning import carry_out, plan_remedies
-from aidememo_store.review.undo.service import end_revert, made_in
+from aidememo_store.review.undo.log import changes_where, made_in
+from aidememo_store.review.undo.planning import carry_out, plan_undo
+from aidememo_store.review.undo.service import end_revert
 from aidememo_store.review.undo.values import UndoStep
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.learning.tables import runs
@@ -31,57 +32,54 @@ _PART_OF_AN_ADD = ChangeAction.SUPERSEDE, ChangeAction.PIN, ChangeAction.LINK
 _NO_SESSION = 0
 
 
-def plan_reversal(tx: Transaction, caller: Caller, culprit: RevertTarget) -> RevertPlan:
-    made = _changes_of(tx, caller, culprit)
-    return _summed_up(made, plan_remedies(tx, caller, made))
+def plan_reversal(tx: Transaction, caller: Caller, target: RevertTarget) -> RevertPlan:
+    made = _changes_of(tx, caller, target)
+    return _summed_up(made, plan_undo(tx, caller, made))
 
 
 def reverse(
-    tx: Transaction, caller: Caller, culprit: RevertTarget, previewed: RevertPlan | None
+    tx: Transaction, caller: Caller, target: RevertTarget, previewed: RevertPlan | None
 ) -> RevertPlan:
-    made, first = _changes_of(tx, caller, culprit), tx.last_seq() + 1
-    plan = _summed_up(made, remedies := plan_remedies(tx, caller, made))
+    made, first = _changes_of(tx, caller, target), tx.last_seq() + 1
+    plan = _summed_up(made, steps := plan_undo(tx, caller, made))
     if previewed not in (None, plan):
         raise Conflict("these writes have changed since the preview; look again")
     if not plan.effects:
         raise InvalidInput("there is nothing to take back")
-    carry_out(tx, caller, made, remedies)
+    carry_out(tx, caller, made, steps)
     return plan._replace(undo=end_revert(tx, caller, first))
 
 
-def _summed_up(made: Sequence[Change], remedies: Sequence[UndoStep]) -> RevertPlan:
-    effects = sorted((one.effect for one in remedies), key=lambda one: one.fate == "leave")
+def _summed_up(made: Sequence[Change], steps: Sequence[UndoStep]) -> RevertPlan:
+    effects = sorted((one.effect for one in steps), key=lambda one: one.fate == "leave")
     return RevertPlan([one.seq for one in made], effects)
 
 
-def _changes_of(tx: Transaction, caller: Caller, culprit: RevertTarget) -> list[Change]:
-    """Oldest first."""
-    if (actor_id := clean_name(culprit.actor_id, "actor")) is None:
+def _changes_of(tx: Transaction, caller: Caller, target: RevertTarget) -> list[Change]:
+    """The actor's changes in the target's session or time, oldest first."""
+    if (actor_id := clean_name(target.actor_id, "actor")) is None:
         raise InvalidInput("name the actor whose writes to take back")
-    if not culprit.session_id and culprit.since is None:
+    if not target.session_id and target.since is None:
         raise InvalidInput("name a session, or the time from which to take writes back")
     where = [or_(changes.c.actor_id == actor_id, changes.c.person == actor_id), made_in(caller)]
-    if culprit.until is not None:
-        until = parse_time(culprit.until, "until", tx.now, tx.zone, end=True)
+    if target.until is not None:
+        until = parse_time(target.until, "until", tx.now, tx.zone, end=True)
         where.append(changes.c.at <= until)
-    since = None if culprit.since is None else parse_time(culprit.since, "since", tx.now, tx.zone)
-    if not culprit.session_id:
-        return _logged(tx, *where, changes.c.at >= since)
-    session_num, _ = session_home(tx, caller.view, culprit.session_id)
+    since = None if target.since is None else parse_time(target.since, "since", tx.now, tx.zone)
+    if not target.session_id:
+        return changes_where(tx, *where, changes.c.at >= since)
+    session_num, _ = session_home(tx, caller.view, target.session_id)
     # An imported session may hold writes that were logged before it.
     on_it = select(occurrences.c.num).filter_by(session_num=session_num).order_by("num").limit(1)
-    made = _logged(tx, *where, changes.c.seq >= min(session_num, tx.value(on_it) or session_num))
+    made = changes_where(
+        tx, *where, changes.c.seq >= min(session_num, tx.value(on_it) or session_num)
+    )
     return [one for one in _on_session(tx, made, session_num) if since is None or one.at >= since]
 
 
-def _logged(tx: Transaction, *where: ColumnElement[bool]) -> list[Change]:
-    found = select(*changes.c[Change._fields]).where(*where).order_by(changes.c.seq)
-    return list(map(Change._make, tx.rows(found)))
-
-
 def _on_session(tx: Transaction, made: Sequence[Change], session_num: int) -> Iterator[Change]:
-    """A change that names no session, such as a pin or a vote, belongs to the one that its actor
-    was last on, and to any that holds its fact."""
+    """Those of the changes that were made for a session. A change that names no session, such as a
+    pin or a vote, belongs to the one that its actor was last on, and to any that holds its fact."""
     named = _sessions_named(tx, made)
     members = set(tx.column(select(occurrences.c.fact_num).filter_by(session_num=session_num)))
     first = next((one for one in made if named.get(one.seq)), None)

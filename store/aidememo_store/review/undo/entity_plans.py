@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -22,7 +22,12 @@ from aidememo_store.memory.graph.merging import linked_facts, name_in, rename_en
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.memory.graph.values import Description
 from aidememo_store.review.undo.values import Effect, UndoStep
-from aidememo_store.review.undo.versions import Alteration, RolledBack, of_versions, rolled_back
+from aidememo_store.review.undo.versions import (
+    Alteration,
+    RolledBack,
+    rolled_back,
+    value_rolled_back,
+)
 
 Entry = tuple[Change, dict[str, Any]]
 """A change, and what the journal says that it overwrote."""
@@ -44,11 +49,12 @@ _PLANNED = (
     ChangeAction.RENAME,
     ChangeAction.DELETE,
     ChangeAction.RESTORE,
+    ChangeAction.DROP,
 )
 
 
 class EntityPlans:
-    """For the changes of one revert."""
+    """Plans the steps for the entities that one revert touches."""
 
     def __init__(self, tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
         self._tx, self._caller = tx, caller
@@ -61,39 +67,28 @@ class EntityPlans:
         }
         self.restores_any = False
         """Whether `changes` has planned to bring a deleted entity back."""
-        self._renames = entries(tx, ChangeKind.ENTITY, ChangeAction.RENAME) if self._made else []
+        overwriting = ChangeAction.DESCRIBE, ChangeAction.RENAME
+        journal = entries(tx, ChangeKind.ENTITY, *overwriting) if self._made else []
+        self._renames = [entry for entry in journal if entry[0].action == ChangeAction.RENAME]
         self._histories = defaultdict[Entity, list[Entry]](list)
-        for change, before in (
-            entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE, ChangeAction.RENAME)
-            if self._made
-            else ()
-        ):
-            self._histories[self._now(change)].append((change, before))
+        for change, before in journal:
+            self._histories[self._entity_of(change)].append((change, before))
 
     def changes(self) -> Iterator[UndoStep]:
-        """Descriptions come first, since a deletion keeps the one that it finds."""
-        described = (
-            self._now(one)
-            for one in self._made
-            if one.action in (ChangeAction.DESCRIBE, ChangeAction.RENAME)
-        )
-        for entity in dict.fromkeys(described):
+        """The steps for descriptions and then deletions, which keep the description they find."""
+        for entity in self._touched_by(ChangeAction.DESCRIBE, ChangeAction.RENAME):
             if is_used(self._tx, *entity):
                 yield from self._descriptions(entity)
         yield from self._deletions()
         for one in self._made:
-            if one.action not in _PLANNED and one.action != ChangeAction.DROP:
-                effect = self._effect(self._now(one))
-                yield UndoStep(effect._replace(fate="leave", detail=f"{one.action} stays"))
+            if one.action not in _PLANNED:
+                yield self._effect(self._entity_of(one)).left(f"{one.action} stays")
 
     def additions(self, planned: Mapping[int, Fact]) -> Iterator[UndoStep]:
         """An entity that the actor brought in goes, if nothing is left that names or describes it.
         `planned` has the facts that the revert changes, as they will be."""
-        tx, deleted = (
-            self._tx,
-            {self._now(one) for one in self._made if one.action == ChangeAction.DELETE},
-        )
-        for entity in dict.fromkeys(self._now(c) for c in self._made if c.action in _BEGINNINGS):
+        tx, deleted = self._tx, self._touched_by(ChangeAction.DELETE)
+        for entity in self._touched_by(*_BEGINNINGS):
             source_id, num = entity
             # Without a source, a deletion would reach every source.
             if users_of(tx, num, all_of(source_id or None)) != [source_id] or entity in deleted:
@@ -113,8 +108,11 @@ class EntityPlans:
                 effect = self._effect(entity)._replace(fate="bin")
                 yield UndoStep(effect, partial(self._delete, source_id, name))
 
-    def _now(self, change: Change) -> Entity:
-        """A rename may give an entity another number."""
+    def _touched_by(self, *actions: ChangeAction) -> Collection[Entity]:
+        return dict.fromkeys(self._entity_of(one) for one in self._made if one.action in actions)
+
+    def _entity_of(self, change: Change) -> Entity:
+        """The entity that a change was to, under the number that renames have given it since."""
         num = change.num
         for rename, before in self._renames:
             is_later = rename.seq > change.seq and rename.source_id == change.source_id
@@ -147,43 +145,40 @@ class EntityPlans:
             alias = "; this name stays as an alias" if "name" in parts else ""
             yield UndoStep(effect._replace(detail=_named(parts) + alias), apply)
         if left:
-            yield UndoStep(effect._replace(fate="leave", detail="; ".join(left)))
+            yield effect.left("; ".join(left))
 
     def _is_free(self, entity: Entity, name: str) -> bool:
         return not names_another(self._tx, entity[0] or None, name, entity[1])
 
     def _describe(self, source_id: str, num: int, wanted: dict[str, Any]) -> None:
-        writer = replace(self._caller, source_id=source_id)
+        writer = self._caller.in_source(source_id)
         set_description(self._tx, writer, num, _but_name(wanted))
         if wanted["name"] != name_in(self._tx, source_id, num):
             rename_entity(self._tx, writer, num, wanted["name"])
 
     def _deletions(self) -> Iterator[UndoStep]:
-        if not any(one.action in (ChangeAction.DELETE, ChangeAction.RESTORE) for one in self._made):
+        actions = ChangeAction.DELETE, ChangeAction.RESTORE
+        if not any(one.action in actions for one in self._made):
             return
         by_name = defaultdict[tuple[str, str], list[Entry]](list)
-        for change, entry in entries(
-            self._tx, ChangeKind.ENTITY, ChangeAction.DELETE, ChangeAction.RESTORE
-        ):
+        for change, entry in entries(self._tx, ChangeKind.ENTITY, *actions):
             by_name[change.source_id, entry["name"].casefold()].append((change, entry))
         for (source_id, _), history in by_name.items():
-            turns = (
-                (change.seq, {"gone": change.action == ChangeAction.DELETE})
-                for change, _ in history
-            )
-            present, (wanted, _) = of_versions({"gone": False}, turns, self._chosen)
-            name, taken = history[-1][1]["name"], history[-1][1].get("sources", {})
-            if wanted == present:
+            versions = ((change.seq, change.action == ChangeAction.DELETE) for change, _ in history)
+            is_deleted, stays_deleted, _ = value_rolled_back(False, versions, self._chosen)
+            if is_deleted == stays_deleted:
                 continue
-            if present["gone"]:
+            latest, entry = history[-1]
+            name, taken = entry["name"], entry.get("sources", {})
+            if is_deleted:
                 linked = (num for one in taken.values() for num, _ in one["links"])
-                if self._chosen.issuperset([history[-1][0].num, *linked]):
+                if self._chosen.issuperset([latest.num, *linked]):
                     # The actor had added the entity, and every fact about it.
                     continue
                 self.restores_any = True
                 is_public = all(one["readers"] is None for one in taken.values())
                 shown = name if is_public or self._caller.operator else ""
-                writer = replace(self._caller, source_id=source_id)
+                writer = self._caller.in_source(source_id)
                 effect = Effect("restore", "entity", shown, "deleted, with all that it had")
                 yield UndoStep(effect, partial(restore_entity, self._tx, writer, name))
                 continue
@@ -195,14 +190,14 @@ class EntityPlans:
 
     def _delete(self, source_id: str, name: str) -> None:
         if found := find_in_source(self._tx, source_id, name):
-            delete_entity(self._tx, replace(self._caller, source_id=source_id), found.num)
+            delete_entity(self._tx, self._caller.in_source(source_id), found.num)
 
     def _effect(self, entity: Entity) -> Effect:
         return Effect("restore", "entity", shown_name(self._tx, self._caller, *entity))
 
 
 def shown_name(tx: Transaction, caller: Caller, source_id: str, num: int) -> str:
-    """Empty for an entity that the caller may not know of."""
+    """An entity's name, or nothing if the caller may not know of it."""
     is_known = caller.operator or users_of(tx, num, caller.view)
     return name_in(tx, source_id, num) if is_known else ""
 

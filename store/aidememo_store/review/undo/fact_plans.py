@@ -28,7 +28,7 @@ from aidememo_store.review.undo.versions import Alteration, rolled_back
 
 _NOW = -1
 """Stands for the time at which a plan is carried out."""
-_LINK = "superseded_at", "superseded_by"
+_SUPERSEDING = "superseded_at", "superseded_by"
 _PARTS = {
     "content": "text",
     "fact_type": "type",
@@ -44,7 +44,14 @@ _PARTS = {
     "writings": "repeats",
 }
 # A change to one of these does not stand behind a fact that somebody else added.
-_NO_SUPPORT = "relevance", "entities", "writings", "archived_at", "deleted_at", *_LINK
+_NOT_AN_ENDORSEMENT = (
+    "relevance",
+    "entities",
+    "writings",
+    "archived_at",
+    "deleted_at",
+    *_SUPERSEDING,
+)
 
 
 @dataclass
@@ -63,7 +70,7 @@ class _Plan:
         return replace(self.fact, **{k: v for k, v in self.state.items() if k != "writings"})
 
     @property
-    def goes(self) -> bool:
+    def is_binned(self) -> bool:
         return bool(self.state["deleted_at"] == _NOW)
 
     def keep(self, *names: str) -> None:
@@ -82,23 +89,21 @@ def plan_facts(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Itera
     _mend_chains(tx, plans)
     _avoid_twins(tx, plans.values())
     readable = _readable(tx, caller, [plan.fact.num for plan in plans.values()])
-    # What goes to the bin comes first, so that restoring it finds what was reinstated.
+    # What is_binned to the bin comes first, so that restoring it finds what was reinstated.
     for plan in sorted(plans.values(), key=lambda one: not one.added):
-        yield from _remedies(tx, caller, plan, plan.fact.num in readable)
+        yield from _steps(tx, caller, plan, plan.fact.num in readable)
 
 
 def _plan(tx: Transaction, fact: Fact, history: list[Revision], chosen: Collection[int]) -> _Plan:
     present = whole_state(tx, fact)
-    steps = [
-        Alteration(
-            one.seq, _linked(present | one.before), _linked(present | one.before | one.after)
-        )
-        for one in history
-    ]
+    steps = []
+    for one in history:
+        before = present | one.before
+        steps.append(Alteration(one.seq, _joined(before), _joined(before | one.after)))
     if any("entities" in one.after for one in history):
         steps = _under_present_names(tx, fact, steps)
-    state, overwritten = rolled_back(_linked(present), steps, chosen, ("entities", "tags"))
-    state.update(zip(_LINK, state["superseded_by"], strict=True))
+    state, overwritten = rolled_back(_joined(present), steps, chosen, ("entities", "tags"))
+    state.update(zip(_SUPERSEDING, state["superseded_by"], strict=True))
     first, *repeats = state["writings"]
     state["writings"] = [first, *(one for one in repeats if one[0] not in chosen)]
     state["relevance"] = _without_feedback(fact.relevance, history, chosen)
@@ -111,7 +116,7 @@ def _plan(tx: Transaction, fact: Fact, history: list[Revision], chosen: Collecti
 
 
 def _under_present_names(tx: Transaction, fact: Fact, steps: list[Alteration]) -> list[Alteration]:
-    """An entity may have been renamed or merged since a revision named it."""
+    """The steps with entities under today's names, which a rename or merge may have changed."""
     names = {name for _, *states in steps for state in states for name in state["entities"]}
     found = find_entities(tx, all_of(fact.source_id), list(names))
 
@@ -122,33 +127,32 @@ def _under_present_names(tx: Transaction, fact: Fact, steps: list[Alteration]) -
     return [Alteration(seq, renamed(before), renamed(after)) for seq, before, after in steps]
 
 
-def _linked(state: State) -> State:
-    """With the time and the successor as one part, since they go back together."""
+def _joined(state: State) -> State:
+    """The state with the time and the successor as one part, since they go back together."""
     rest = {name: value for name, value in state.items() if name != "superseded_at"}
-    return rest | {"superseded_by": tuple(state[name] for name in _LINK)}
+    return rest | {"superseded_by": tuple(state[name] for name in _SUPERSEDING)}
 
 
 def _without_feedback(relevance: float, history: list[Revision], chosen: Collection[int]) -> float:
-    """Feedback adds up, so each step that has not been undone is taken off again."""
+    """The relevance without the chosen feedback. It adds up, so each step is taken off again."""
     undone = set[str]()
     for one in reversed(history):
         if one.id not in undone:
             undone.update(one.before.get("undoes", ()))
-            if (
-                one.seq in chosen
-                and one.after.keys() == {"relevance"}
-                and "undoes" not in one.before
-            ):
+            is_feedback = one.after.keys() == {"relevance"} and "undoes" not in one.before
+            if is_feedback and one.seq in chosen:
                 relevance -= one.after["relevance"] - one.before["relevance"]
                 relevance = min(max(round(relevance, 2), 0.0), 1.0)
     return relevance
 
 
 def _plan_removal(plan: _Plan, original: State) -> None:
-    """A fact that the actor added goes to the bin, unless others stand behind it."""
+    """A fact that the actor added is_binned to the bin, unless others stand behind it."""
     plan.added, state = True, plan.state
     plan.keep("entities")
-    changed = [name for name in state if name not in _NO_SUPPORT and state[name] != original[name]]
+    changed = [
+        name for name in state if name not in _NOT_AN_ENDORSEMENT and state[name] != original[name]
+    ]
     if plan.fact.deleted_at is not None:
         plan.state = dict(plan.present)
     elif len(state["writings"]) > 1:
@@ -162,7 +166,8 @@ def _plan_removal(plan: _Plan, original: State) -> None:
 
 
 def _mend_chains(tx: Transaction, plans: dict[str, _Plan]) -> None:
-    """No fact comes back beside a successor that stays, and none stays behind one that goes."""
+    """Keep chains of successors sound. No fact comes back beside a successor that stays, and none
+    stays behind one that goes."""
     _include_neighbours(tx, plans)
     successors = {id_: plan.state["superseded_by"] for id_, plan in plans.items()}
 
@@ -177,14 +182,14 @@ def _mend_chains(tx: Transaction, plans: dict[str, _Plan]) -> None:
     for id_, plan in plans.items():
         was, will = plan.fact.superseded_by, plan.state["superseded_by"]
         successor = plans.get(was or "")
-        is_affected = successor and successor.added and (was != will or successor.goes)
+        is_affected = successor and successor.added and (was != will or successor.is_binned)
         heirs = chain(was) if is_affected and plan.state["deleted_at"] is None else []
         if heirs and id_ not in heirs:
-            plan.keep(*_LINK)
+            plan.keep(*_SUPERSEDING)
             plan.state["superseded_by"] = heirs[0]
             plan.left.append(f"it stays superseded, by {heirs[0]}")
         elif will and (id_ in chain(will) or not chain(will)):
-            plan.state |= dict.fromkeys(_LINK)
+            plan.state |= dict.fromkeys(_SUPERSEDING)
         successors[id_] = plan.state["superseded_by"]
 
 
@@ -206,7 +211,7 @@ def _include_neighbours(tx: Transaction, plans: dict[str, _Plan]) -> None:
 
 
 def _avoid_twins(tx: Transaction, plans: Collection[_Plan]) -> None:
-    """A text that has been stated anew since does not come back a second time."""
+    """Stop a text from coming back if another fact has stated it since."""
     keyed = [(p, _key(p.fact), _key(p.result)) for p in plans]
     moving = [(plan, key) for plan, was, key in keyed if key and key != was]
     digests = [digest_of(source_id, text, title) for _, (source_id, text, title, *_) in moving]
@@ -229,7 +234,8 @@ def _key(fact: Fact) -> TwinKey | None:
 
 
 def _readable(tx: Transaction, caller: Caller, nums: list[int]) -> set[int]:
-    """A preview needs no operator, so it must not quote the bin or another source."""
+    """The facts that a preview may quote. It needs no operator, so not the bin or another
+    source."""
     if caller.operator:
         return set(nums)
     in_view = visible(facts, caller.view, by_key=True), facts.c.deleted_at.is_(None)
@@ -237,21 +243,21 @@ def _readable(tx: Transaction, caller: Caller, nums: list[int]) -> set[int]:
     return set(tx.column(found, nums=listed(nums)))
 
 
-def _remedies(tx: Transaction, caller: Caller, plan: _Plan, readable: bool) -> Iterator[UndoStep]:
+def _steps(tx: Transaction, caller: Caller, plan: _Plan, readable: bool) -> Iterator[UndoStep]:
     fact, state = plan.fact, plan.state
     effect = Effect("restore", "fact", fact.text if readable else "", id=fact.id)
     apply = partial(_apply, tx, caller, plan)
-    if plan.goes:
+    if plan.is_binned:
         yield UndoStep(effect._replace(fate="bin"), apply, plan.result)
     elif parts := _named([name for name in state if state[name] != plan.present[name]]):
         yield UndoStep(effect._replace(detail=parts), apply, plan.result)
     if plan.left:
-        yield UndoStep(effect._replace(fate="leave", detail="; ".join(plan.left)))
+        yield effect.left("; ".join(plan.left))
 
 
 def _apply(tx: Transaction, caller: Caller, plan: _Plan) -> None:
     wanted = {name: value for name, value in plan.state.items() if value != plan.present[name]}
-    if plan.goes:
+    if plan.is_binned:
         wanted["deleted_at"] = tx.now
     [fact] = load_facts(tx, [plan.fact.num])
     put_back(tx, caller, fact, whole_state(tx, fact) | wanted, plan.undone)

@@ -1,9 +1,7 @@
 """Plans how to take back votes, the outcomes of runs, decay and requests to publish."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -21,8 +19,9 @@ from aidememo_store.review.curation import decay, passes
 from aidememo_store.review.curation.tables import passes as pass_rows
 from aidememo_store.review.publishing import offering
 from aidememo_store.review.publishing.tables import requests
+from aidememo_store.review.undo.log import logged_actions
 from aidememo_store.review.undo.values import Effect, UndoStep
-from aidememo_store.review.undo.versions import of_versions
+from aidememo_store.review.undo.versions import value_rolled_back
 from aidememo_store.work.learning.tables import runs, votes
 from aidememo_store.work.learning.tally import RESET, VOTE_KEY, live_copy, record_vote, since_reset
 from aidememo_store.work.learning.values import RunStatus
@@ -38,34 +37,34 @@ def plan_votes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Itera
             yield UndoStep(Effect("leave", "reset of votes on", _name(caller, fact), id=fact.id))
         # Sharing a fact has copied its votes.
         live = live_copy(tx, caller.view, fact)
-        copies = {(v["voter"], v["run_id"]): v for v in _standing(tx, live) if live.id != fact.id}
-        for vote in _standing(tx, fact):
+        copies = {
+            (v["voter"], v["run_id"]): v for v in _votes_since_reset(tx, live) if live.id != fact.id
+        }
+        for vote in _votes_since_reset(tx, fact):
             said = [*json.loads(vote["earlier"] or "[]"), (vote["num"], *_counts(vote))]
-            versions = ((seq, {"counts": tuple(counts)}) for seq, *counts in said)
-            _, (wanted, _) = of_versions({"counts": _NO_VOTE}, versions, chosen)
-            if wanted["counts"] == _counts(vote):
+            versions = ((seq, (helpful, harmful)) for seq, helpful, harmful in said)
+            _, wanted, _ = value_rolled_back(_NO_VOTE, versions, chosen)
+            if wanted == _counts(vote):
                 continue
-            yield _vote_remedy(tx, caller, fact, vote, wanted["counts"])
+            yield _vote_step(tx, caller, fact, vote, wanted)
             copy = copies.get((vote["voter"], vote["run_id"]))
             if copy and copy["num"] not in chosen and _counts(copy) == _counts(vote):
-                yield _vote_remedy(tx, caller, live, copy, wanted["counts"])
+                yield _vote_step(tx, caller, live, copy, wanted)
             elif live.source_id != fact.source_id:
                 name = _name(caller, live)
                 yield UndoStep(Effect("leave", "vote on", name, "published with it", live.id))
 
 
-def _standing(tx: Transaction, fact: Fact) -> list[dict[str, Any]]:
+def _votes_since_reset(tx: Transaction, fact: Fact) -> list[dict[str, Any]]:
     found = select(votes).where(since_reset(), votes.c.voter != RESET).order_by(votes.c.id)
-    return [
-        dict(zip(votes.c.keys(), row, strict=True)) for row in tx.rows(found, fact_num=fact.num)
-    ]
+    return tx.dicts(found, fact_num=fact.num)
 
 
 def _counts(vote: dict[str, Any]) -> tuple[int, int]:
     return vote["helpful"], vote["harmful"]
 
 
-def _vote_remedy(
+def _vote_step(
     tx: Transaction, caller: Caller, fact: Fact, vote: dict[str, Any], counts: tuple[int, int]
 ) -> UndoStep:
     key = {name: vote[name] for name in VOTE_KEY}
@@ -74,9 +73,8 @@ def _vote_remedy(
     word = "harmful" if vote["harmful"] > vote["helpful"] else "helpful"
     detail = f"{word} in run {vote['run_id']}" if vote["run_id"] else word
     effect = Effect("restore", "vote on", _name(caller, fact), detail, fact.id)
-    return UndoStep(
-        effect, partial(record_vote, tx, caller, key, ChangeAction.REVERT, counts, reason)
-    )
+    apply = partial(record_vote, tx, caller, key, ChangeAction.REVERT, counts, reason)
+    return UndoStep(effect, apply)
 
 
 def _name(caller: Caller, fact: Fact) -> str:
@@ -84,37 +82,20 @@ def _name(caller: Caller, fact: Fact) -> str:
     return fact.text if caller.operator or (is_in_view and fact.deleted_at is None) else ""
 
 
-def logged_actions(tx: Transaction, made: Sequence[Change]) -> dict[int, list[tuple[int, str]]]:
-    """For each record that these changes of one kind are to, all its changes in the log."""
-    nums, found = {one.num for one in made}, defaultdict(list)
-    logged = select(*changes.c["num", "seq", "action"]).where(
-        changes.c.seq >= min(nums), changes.c.kind == made[0].kind, among(changes.c.num, "nums")
-    )
-    for num, seq, action in tx.rows(logged.order_by(changes.c.seq), nums=listed(nums)):
-        found[num].append((seq, action))
-    return found
-
-
 def plan_runs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
-    """A run stays on record, as aborted. One of a handoff goes with that."""
+    """Take back the outcomes of runs, which stay on record as aborted. Not those of handoffs."""
     chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
     own = select(*runs.c["num", "run_id", "source_id", "status"]).where(
         among(runs.c.num, "nums"), runs.c.handoff_id.is_(None)
     )
     for num, run_id, source_id, status in tx.rows(own.order_by(runs.c.num), nums=listed(logs)):
-        ends = [
-            (seq, {"status": action}) for seq, action in logs[num] if action in tuple(RunStatus)
-        ]
-        _, (wanted, _) = of_versions({"status": RunStatus.ABORTED.value}, ends, chosen)
+        ends = ((seq, action) for seq, action in logs[num] if action in tuple(RunStatus))
+        _, wanted, _ = value_rolled_back(RunStatus.ABORTED.value, ends, chosen)
         if status == RunStatus.RUNNING:
             yield UndoStep(Effect("leave", "run", run_id, "still running"))
-        elif wanted["status"] != status:
-            apply = partial(
-                _end_run, tx, replace(caller, source_id=source_id), num, RunStatus(wanted["status"])
-            )
-            yield UndoStep(
-                Effect("restore", "run", run_id, f"{status} to {wanted['status']}"), apply
-            )
+        elif wanted != status:
+            apply = partial(_end_run, tx, caller.in_source(source_id), num, RunStatus(wanted))
+            yield UndoStep(Effect("restore", "run", run_id, f"{status} to {wanted}"), apply)
 
 
 def _end_run(tx: Transaction, writer: Caller, num: int, status: RunStatus) -> None:
@@ -125,36 +106,30 @@ def _end_run(tx: Transaction, writer: Caller, num: int, status: RunStatus) -> No
 def plan_requests(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, logs = {one.seq for one in made}, logged_actions(tx, made)
     for fact in load_facts(tx, list(logs)):
-        versions = [
-            (seq, {"waits": action == ChangeAction.REQUEST}) for seq, action in logs[fact.num]
-        ]
-        present, (wanted, _) = of_versions({"waits": False}, versions, chosen)
-        effect = Effect("restore", "request to publish", _name(caller, fact), id=fact.id)
-        if not fact.content or wanted == present:
+        versions = [(seq, action == ChangeAction.REQUEST) for seq, action in logs[fact.num]]
+        is_waiting, should_wait, _ = value_rolled_back(False, versions, chosen)
+        if not fact.content or is_waiting == should_wait:
             continue
-        if present["waits"]:
-            yield UndoStep(
-                effect, partial(offering.settle, tx, caller, fact, ChangeAction.WITHDRAW)
-            )
+        apply: Callable[[], object]
+        if is_waiting:
+            apply = partial(offering.settle, tx, caller, fact, ChangeAction.WITHDRAW)
         else:
-            asked = min((seq for seq, state in versions if state["waits"]), default=None)
-            yield UndoStep(effect, partial(_ask_again, tx, caller, fact, asked))
+            asked = min((seq for seq, waits in versions if waits), default=None)
+            apply = partial(_ask_again, tx, caller, fact, asked)
+        effect = Effect("restore", "request to publish", _name(caller, fact), id=fact.id)
+        yield UndoStep(effect, apply)
 
 
 def _ask_again(tx: Transaction, caller: Caller, fact: Fact, asked: int | None) -> None:
-    """In the name of whoever asked, and for the revision of that time."""
-    seq = tx.log(
-        replace(caller, source_id=fact.source_id),
-        ChangeKind.PUBLISH,
-        ChangeAction.REQUEST,
-        fact.num,
-    )
-    if not tx.first(select(requests.c.num).filter_by(fact_num=fact.num)):
+    """Renew a request to publish, in the name of whoever asked and for the revision of then."""
+    writer = caller.in_source(fact.source_id)
+    seq = tx.log(writer, ChangeKind.PUBLISH, ChangeAction.REQUEST, fact.num)
+    if not tx.has(requests, fact_num=fact.num):
         tx.insert(requests, num=asked or seq, fact_num=fact.num)
 
 
 def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
-    """Only their decay. Their merges are changes to facts."""
+    """Take back the decay of curation passes. Their merges are changes to facts."""
     actions = {one.num: one.action for one in made}
     known = select(*pass_rows.c["num", "decayed", "undone"], changes.c.at).where(
         among(pass_rows.c.num, "nums"), changes.c.seq == pass_rows.c.num
@@ -162,11 +137,11 @@ def plan_passes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iter
     for num, decayed, undone, at in tx.rows(known, nums=listed(actions)):
         if (nums := json.loads(decayed)) and bool(undone) == (actions[num] == ChangeAction.REVERT):
             detail = f"decay of {plural(len(nums), 'fact')}"
-            apply = partial(_turn_pass, tx, caller, num, nums, at, not undone)
+            apply = partial(_undo_or_redo_decay, tx, caller, num, nums, at, not undone)
             yield UndoStep(Effect("restore", "curation pass", str(num), detail), apply)
 
 
-def _turn_pass(
+def _undo_or_redo_decay(
     tx: Transaction, caller: Caller, num: int, nums: list[int], at: int, undone: bool
 ) -> None:
     moved = decay.step_back(tx, nums, at) if undone else decay.step_again(tx, nums, at)

@@ -3,11 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from sqlalchemy import select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
-from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.review.undo import learning_plans, work_plans
 from aidememo_store.review.undo.entity_plans import EntityPlans
@@ -35,16 +32,14 @@ _DERIVED = (
 
 
 def _plan_handoffs(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
-    """Another actor may have acted on any step, so only a new step can answer it."""
-    steps = defaultdict[int, dict[str, None]](dict)
+    """Name each handoff as left: another actor may have acted on any of its steps."""
+    actions = defaultdict[int, dict[str, None]](dict)
     for one in made:
-        steps[one.num][one.action] = None
-    found = select(*handoffs.c["num", "id", "to_actor", "focus"]).where(
-        among(handoffs.c.num, "nums")
-    )
-    for num, handoff_id, to_actor, focus in tx.rows(found.order_by("num"), nums=listed(steps)):
-        name = f"to {to_actor}: {focus}" if focus else f"to {to_actor}"
-        yield UndoStep(Effect("leave", "handoff", name, ", ".join(steps[num]), handoff_id))
+        actions[one.num][one.action] = None
+    for num in sorted(actions):
+        for handoff_id, to_actor, focus in tx.select(handoffs, "id", "to_actor", "focus", num=num):
+            name = f"to {to_actor}: {focus}" if focus else f"to {to_actor}"
+            yield UndoStep(Effect("leave", "handoff", name, ", ".join(actions[num]), handoff_id))
 
 
 def _plan_nothing(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
@@ -69,8 +64,8 @@ _PLANNERS: dict[str, Planner] = {
 }
 
 
-def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> list[UndoStep]:
-    """Writes nothing. Each remedy holds the write that carries it out, in this transaction."""
+def plan_undo(tx: Transaction, caller: Caller, made: Sequence[Change]) -> list[UndoStep]:
+    """The steps that would take these changes back. Nothing is written until `carry_out`."""
     by_kind: dict[str, list[Change]] = {kind: [] for kind in _PLANNERS}
     for one in made:
         if (
@@ -79,7 +74,7 @@ def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> li
         ):
             by_kind.setdefault(one.kind, []).append(one)
     entities = EntityPlans(tx, caller, made)
-    remedies = list(entities.changes())
+    steps = list(entities.changes())
     if entities.restores_any:
         # What a deletion took from facts comes back with the entity, and needs no line for each.
         by_kind[ChangeKind.FACT] = [
@@ -87,20 +82,20 @@ def plan_remedies(tx: Transaction, caller: Caller, made: Sequence[Change]) -> li
         ]
     for kind, of_kind in by_kind.items():
         if of_kind:
-            remedies += _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
-    planned = {one.result.num: one.result for one in remedies if one.result}
-    return [*remedies, *entities.additions(planned)]
+            steps += _PLANNERS.get(kind, _plan_nothing)(tx, caller, of_kind)
+    planned = {one.result.num: one.result for one in steps if one.result}
+    return [*steps, *entities.additions(planned)]
 
 
 def carry_out(
-    tx: Transaction, caller: Caller, made: Sequence[Change], remedies: Sequence[UndoStep]
+    tx: Transaction, caller: Caller, made: Sequence[Change], steps: Sequence[UndoStep]
 ) -> None:
     """Apply a plan. An entity that it restores shows what was done to it before its deletion, so
     that is then planned and applied too."""
-    for one in remedies:
+    for one in steps:
         if one.apply:
             one.apply()
     if any((one.kind, one.action) == (ChangeKind.ENTITY, ChangeAction.DELETE) for one in made):
-        for one in plan_remedies(tx, caller, made):
+        for one in plan_undo(tx, caller, made):
             if one.apply:
                 one.apply()

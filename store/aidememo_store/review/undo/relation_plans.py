@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 
 class _Key(NamedTuple):
-    """A relation that is added again gets a new number, so it is known by its ends."""
+    """A relation's identity. Its number will not do: one that is added again gets a new number."""
 
     source_id: str
     origin_num: int
@@ -43,22 +43,19 @@ def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
         past += [
             row for taken in deletion.get("sources", {}).values() for row in taken["relations"]
         ]
-    stored = select(relations).where(among(relations.c.num, "nums"))
-    rows = [
-        dict(zip(relations.c.keys(), r, strict=True)) for r in tx.rows(stored, nums=listed(nums))
-    ]
-    lives = defaultdict[_Key | None, dict[int, Row]](dict)
+    rows = tx.dicts(select(relations).where(among(relations.c.num, "nums")), nums=listed(nums))
+    by_key = defaultdict[_Key | None, dict[int, Row]](dict)
     for row in (*past, *rows):
-        lives[_key(tx, row)][row["num"]] = row
+        by_key[_key(tx, row)][row["num"]] = row
     removed_by = {change.num: change.seq for change, _ in removals}
-    for key, its_rows in lives.items():
+    for key, its_rows in by_key.items():
         if key is None or nums.isdisjoint(its_rows):
             continue
-        turns = dict.fromkeys(its_rows, True) | {
-            removed_by[n]: False for n in its_rows if n in removed_by
-        }
+        held_after = dict.fromkeys(its_rows, True)
+        held_after |= {removed_by[num]: False for num in its_rows if num in removed_by}
         history = [
-            Alteration(seq, {"held": not turns[seq]}, {"held": turns[seq]}) for seq in sorted(turns)
+            Alteration(seq, {"held": not held}, {"held": held})
+            for seq, held in sorted(held_after.items())
         ]
         is_held = _num_of(tx, key) is not None
         is_wanted = rolled_back({"held": is_held}, history, chosen).state["held"]
@@ -66,23 +63,22 @@ def plan_relations(tx: Transaction, caller: Caller, made: Sequence[Change]) -> I
             shown_name(tx, caller, key.source_id, end) for end in (key.origin_num, key.target_num)
         )
         effect = Effect("restore", "relation", f"{origin} {key.relation_type} {target}")
+        latest = its_rows[max(its_rows)]
         if is_held and not is_wanted:
-            yield UndoStep(
-                effect._replace(fate="bin"), partial(_drop, tx, caller, its_rows[max(its_rows)])
-            )
+            yield UndoStep(effect._replace(fate="bin"), partial(_drop, tx, caller, latest))
         elif is_wanted and not is_held and all(removed_by.get(n) == n for n in its_rows):
             # Only its removal arrived, so the actor may also be the one who added it.
-            yield UndoStep(effect._replace(fate="leave", detail="only another store ever had it"))
+            yield effect.left("only another store ever had it")
         elif is_wanted and not is_held:
-            yield UndoStep(effect, partial(_add, tx, caller, its_rows[max(its_rows)]))
+            yield UndoStep(effect, partial(_add, tx, caller, latest))
         elif is_held and any(
             one.action == ChangeAction.CITE and one.num in its_rows for one in made
         ):
-            yield UndoStep(effect._replace(fate="leave", detail="the evidence that it added stays"))
+            yield effect.left("the evidence that it added stays")
 
 
 def _key(tx: Transaction, row: Row) -> _Key | None:
-    """None if one of its ends has been deleted."""
+    """The relation by its ends as they are now, or None if one of them has been deleted."""
     source_id = row["source_id"]
     origin, target = (present_num(tx, source_id, row[end]) for end in ("origin_num", "target_num"))
     has_ends = origin and target and origin != target
@@ -90,22 +86,21 @@ def _key(tx: Transaction, row: Row) -> _Key | None:
 
 
 def _num_of(tx: Transaction, key: _Key) -> int | None:
-    num: int | None = tx.value(select(relations.c.num).filter_by(**key._asdict()))
+    num: int | None = tx.lookup(relations.c.num, **key._asdict())
     return num
 
 
 def _drop(tx: Transaction, caller: Caller, row: Row) -> None:
-    """Its ends are looked up again, since the same revert may have renamed or deleted one."""
+    """Remove a relation. Its ends are looked up anew: the revert may have renamed or deleted
+    one."""
     if (key := _key(tx, row)) and (num := _num_of(tx, key)):
         drop_relation(tx, caller, num)
 
 
 def _add(tx: Transaction, caller: Caller, row: Row) -> None:
     if key := _key(tx, row):
-        origin, target = (
-            name_in(tx, key.source_id, end) for end in (key.origin_num, key.target_num)
-        )
+        origin = name_in(tx, key.source_id, key.origin_num)
+        target = name_in(tx, key.source_id, key.target_num)
         writer = replace(caller, source_id=key.source_id, all_sources=False)
-        add_relation(
-            tx, writer, Relation(origin, key.relation_type, target), unpacked(row["evidence"])
-        )
+        relation = Relation(origin, key.relation_type, target)
+        add_relation(tx, writer, relation, unpacked(row["evidence"]))

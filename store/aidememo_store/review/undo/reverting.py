@@ -31,7 +31,7 @@ _ACTIONS = {
 
 
 def take_back(tx: Transaction, caller: Caller, fact: Fact, seqs: list[int]) -> Fact:
-    """In one new change, however many it takes back."""
+    """Undo these changes to a fact in one new change, and return the fact as it then is."""
     revisions = {one.seq: one for one in revisions_of(tx, [fact.num])[fact.num]}
     state = whole_state(tx, fact)
     for seq in reversed(seqs):

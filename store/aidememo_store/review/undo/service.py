@@ -1,4 +1,4 @@
-"""`store.review.undo`."""
+"""`store.review.undo`: takes back changes by their numbers in the log."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, func, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -25,11 +25,12 @@ from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
+from aidememo_store.review.undo.log import changes_where, made_in
 from aidememo_store.review.undo.reverting import take_back, whole_state
 
 _WHO = func.coalesce(changes.c.person, changes.c.actor_id)
 # Reindexing changes nothing that a fact says.
-OF_A_FACT = (changes.c.kind == ChangeKind.FACT) & (changes.c.action != ChangeAction.REINDEX)
+_OF_A_FACT = (changes.c.kind == ChangeKind.FACT) & (changes.c.action != ChangeAction.REINDEX)
 # The last change of a revert, or of an undo of one. Its `num` is the number of the first.
 _ENDS_A_REVERT = (changes.c.kind == ChangeKind.REVIEW) & (changes.c.action == ChangeAction.REVERT)
 
@@ -52,7 +53,7 @@ class Undo:
 
     @contextmanager
     def recording(self) -> Iterator[RecordedChanges]:
-        """The writes inside are all or nothing. Afterwards the step has their change numbers."""
+        """Make the writes inside all or nothing, and record their change numbers for `revert`."""
         step = RecordedChanges()
         with self._db.write() as tx:
             before = tx.last_seq()
@@ -90,25 +91,24 @@ class Undo:
             own = select(changes.c.seq, changes.c.at, _ENDS_A_REVERT).where(
                 _by(who), made_in(caller)
             )
-            latest = own.where(OF_A_FACT | _ENDS_A_REVERT).order_by(changes.c.seq.desc()).limit(1)
+            latest = own.where(_OF_A_FACT | _ENDS_A_REVERT).order_by(changes.c.seq.desc()).limit(1)
             if (last := tx.first(latest)) is None:
                 raise NotFound(f"{quoted(who)} has changed no fact here")
-            if last[2]:
-                return self.revert(caller, [last[0]])
+            last_seq, last_at, ends_a_revert = last
+            if ends_a_revert:
+                return self.revert(caller, [last_seq])
             # The changes of one write are consecutive, and share their time.
-            other = (changes.c.at != last[1]) | _WHO.is_distinct_from(who) | _ENDS_A_REVERT
-            earlier = select(changes.c.seq).where(changes.c.seq < last[0], other)
+            other = (changes.c.at != last_at) | _WHO.is_distinct_from(who) | _ENDS_A_REVERT
+            earlier = select(changes.c.seq).where(changes.c.seq < last_seq, other)
             start = tx.value(earlier.order_by(changes.c.seq.desc()).limit(1)) or 0
-            return self.revert(caller, tx.column(own.where(OF_A_FACT, changes.c.seq > start)))
+            return self.revert(caller, tx.column(own.where(_OF_A_FACT, changes.c.seq > start)))
 
 
 def end_revert(tx: Transaction, caller: Caller, first: int) -> int | None:
     """Mark the changes from `first` on as one revert. Returns the change that undoes them all."""
-    return (
-        tx.log(caller, ChangeKind.REVIEW, ChangeAction.REVERT, first)
-        if tx.last_seq() >= first
-        else None
-    )
+    if tx.last_seq() < first:
+        return None
+    return tx.log(caller, ChangeKind.REVIEW, ChangeAction.REVERT, first)
 
 
 def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> list[Change]:
@@ -116,60 +116,41 @@ def _made_by_reverts(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> li
     made: list[Change] = []
     for first, end in tx.rows(ends, seqs=listed(seq for seq in seqs if abs(seq) <= LARGEST_COUNT)):
         caller.require_operator("undoing a revert")
-        within = select(*changes.c[Change._fields]).where(changes.c.seq.between(first, end - 1))
-        made += map(Change._make, tx.rows(within.order_by(changes.c.seq)))
+        made += changes_where(tx, changes.c.seq.between(first, end - 1))
     return made
 
 
 def _is_beyond_facts(change: Change) -> bool:
-    """The links that came back with an entity go with it again."""
-    return (
-        change.action == ChangeAction.RELINK
-        if change.kind == ChangeKind.FACT
-        else change.action != ChangeAction.USE
-    )
+    """Whether undoing a revert needs a plan for this change, and not just a fact's revisions."""
+    if change.kind == ChangeKind.FACT:
+        # The links that came back with an entity go with it again.
+        return change.action == ChangeAction.RELINK
+    return change.action != ChangeAction.USE
 
 
 def _entity_deletions(tx: Transaction, seqs: Sequence[int]) -> list[Change]:
     """Where these changes took an entity from facts or gave it back, the deletion or restoration
     that they were part of, so that its description and relations follow its links."""
-    logged = select(*changes.c[Change._fields]).order_by(changes.c.seq)
-    relinking = (
-        OF_A_FACT,
-        or_(changes.c.action == ChangeAction.UNLINK, changes.c.action == ChangeAction.RELINK),
-    )
-    found = logged.where(among(changes.c.seq, "seqs"), *relinking)
-    links = list(map(Change._make, tx.rows(found, seqs=listed(seqs))))
-    is_turn = or_(changes.c.action == ChangeAction.DELETE, changes.c.action == ChangeAction.RESTORE)
-    turns: list[Change] = []
+    action = changes.c.action
+    relinks = _OF_A_FACT & ((action == ChangeAction.UNLINK) | (action == ChangeAction.RELINK))
+    deletes = (action == ChangeAction.DELETE) | (action == ChangeAction.RESTORE)
+    links = changes_where(tx, among(changes.c.seq, "seqs"), relinks, seqs=listed(seqs))
+    found: list[Change] = []
     for link in links:
-        if not turns or link.seq > turns[-1].seq:
-            after = (
-                changes.c.seq > link.seq,
-                changes.c.at == link.at,
-                changes.c.kind == ChangeKind.ENTITY,
-            )
-            turns += map(Change._make, tx.rows(logged.where(*after, is_turn).limit(1)))
-    return turns and turns + [link for link in links if link.action == ChangeAction.RELINK]
+        if not found or link.seq > found[-1].seq:
+            same_write = changes.c.seq > link.seq, changes.c.at == link.at
+            of_an_entity = changes.c.kind == ChangeKind.ENTITY
+            found += changes_where(tx, *same_write, of_an_entity, deletes, limit=1)
+    return found and found + [link for link in links if link.action == ChangeAction.RELINK]
 
 
 def _take_back_others(tx: Transaction, caller: Caller, made: Sequence[Change]) -> None:
-    from aidememo_store.review.undo.planning import carry_out, plan_remedies
+    from aidememo_store.review.undo.planning import carry_out, plan_undo
 
-    remedies = plan_remedies(tx, caller, made)
-    if effect := next((one.effect for one in remedies if one.apply is None), None):
+    steps = plan_undo(tx, caller, made)
+    if effect := next((one.effect for one in steps if one.apply is None), None):
         raise Conflict(f"{effect.kind} {quoted(effect.name)} has been changed since")
-    carry_out(tx, caller, made, remedies)
-
-
-def made_in(caller: Caller) -> ColumnElement[bool]:
-    """A move is logged where the fact went, just after a reindexing in the source that it left."""
-    here, left = visible(changes, caller.view), changes.alias()
-    if caller.bound or caller.view.source_id is None:
-        return here
-    before = left.c.seq == changes.c.seq - 1, left.c.num == changes.c.num
-    left_here = left.c.action == ChangeAction.REINDEX, left.c.source_id == caller.view.source_id
-    return here | select(left.c.seq).where(*before, *left_here).exists()
+    carry_out(tx, caller, made, steps)
 
 
 def _by(who: str | None) -> ColumnElement[bool]:
@@ -182,7 +163,7 @@ def _by_fact(tx: Transaction, caller: Caller, seqs: Sequence[int]) -> dict[int, 
     own = _by(caller.who)
     in_reach = visible(facts, caller.view, by_key=True)
     rows = tx.rows(
-        select(changes.c.seq, OF_A_FACT, own, *facts.c["num", "id", "purged_at"], in_reach)
+        select(changes.c.seq, _OF_A_FACT, own, *facts.c["num", "id", "purged_at"], in_reach)
         .outerjoin_from(changes, facts, facts.c.num == changes.c.num)
         .where(among(changes.c.seq, "seqs"))
         .order_by(changes.c.seq),
@@ -213,7 +194,7 @@ def _refuse_if_changed_since(
     chosen = {seq for seqs in by_fact.values() for seq in seqs}
     later = select(changes.c.seq, changes.c.num, _WHO).where(
         changes.c.seq > min(chosen),
-        OF_A_FACT,
+        _OF_A_FACT,
         among(changes.c.num, "nums"),
         ~_by(caller.who),
     )
@@ -222,12 +203,12 @@ def _refuse_if_changed_since(
         if seq > by_fact[num][0] and seq not in chosen:
             by_others[num][seq] = who
     for fact in load_facts(tx, list(by_others)):
-        if (seq := _first_standing(tx, fact, by_others[fact.num])) is not None:
+        if (seq := _first_not_undone(tx, fact, by_others[fact.num])) is not None:
             who = by_others[fact.num][seq]
             raise Conflict(f"{quoted(who) if who else 'someone'} has changed fact {fact.id} since")
 
 
-def _first_standing(tx: Transaction, fact: Fact, seqs: Collection[int]) -> int | None:
+def _first_not_undone(tx: Transaction, fact: Fact, seqs: Collection[int]) -> int | None:
     """The first of these changes that has not been undone."""
     state, earlier = whole_state(tx, fact), dict[str, object]()
     repeats = {writing[0] for writing in state["writings"]}.intersection(seqs)

@@ -20,6 +20,10 @@ class Effect(NamedTuple):
         named = self.name if self.kind == "fact" else f"{self.kind} {self.name}".strip()
         return f"({self.detail}) {named}" if self.detail else named
 
+    def left(self, why: str) -> "UndoStep":
+        """The step that leaves this record as it is."""
+        return UndoStep(self._replace(fate="leave", detail=why))
+
 
 class UndoStep(NamedTuple):
     effect: Effect

@@ -6,9 +6,10 @@ changes back twice does nothing, in this store or in one that it syncs with.
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 State = Mapping[str, Any]
+T = TypeVar("T")
 
 
 class Alteration(NamedTuple):
@@ -30,7 +31,8 @@ def rolled_back(
     chosen: Collection[int],
     lists: Collection[str] = (),
 ) -> RolledBack:
-    """Of the parts that are `lists`, only the items that were added or removed go back."""
+    """The present state without the chosen changes. Of the parts that are `lists`, only the items
+    that were added or removed go back."""
     state, overwritten = dict(present), []
     for name in present if history else ():
         stretches = list(_stretches(name, history, chosen))
@@ -44,16 +46,21 @@ def rolled_back(
     return RolledBack(state, overwritten)
 
 
-def of_versions(
-    blank: State,
-    versions: Iterable[tuple[int, State]],
-    chosen: Collection[int],
-    lists: Collection[str] = (),
-) -> tuple[State, RolledBack]:
-    """For a record whose whole state is known after each change. Returns the latest, too."""
-    states = [(0, blank), *versions]
-    history = [Alteration(seq, before, after) for (_, before), (seq, after) in pairwise(states)]
-    return states[-1][1], rolled_back(states[-1][1], history, chosen, lists)
+def alterations(blank: State, versions: Iterable[tuple[int, State]]) -> list[Alteration]:
+    """The history of a record whose whole state is known after each change."""
+    states = pairwise([(0, blank), *versions])
+    return [Alteration(seq, before, after) for (_, before), (seq, after) in states]
+
+
+def value_rolled_back(
+    blank: T, versions: Iterable[tuple[int, T]], chosen: Collection[int]
+) -> tuple[T, T, bool]:
+    """For one value that is known after each change: the latest, what it would be without the
+    chosen changes, and whether it stays because another change has been made on top."""
+    history = alterations({"value": blank}, ((seq, {"value": value}) for seq, value in versions))
+    latest = history[-1].after["value"] if history else blank
+    state, overwritten = rolled_back({"value": latest}, history, chosen)
+    return latest, state["value"], bool(overwritten)
 
 
 def _stretches(

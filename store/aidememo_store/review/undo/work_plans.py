@@ -19,9 +19,9 @@ from aidememo_store.repo.notes import rows as note_rows
 from aidememo_store.repo.notes import snapshots
 from aidememo_store.repo.notes.tables import NoteAction, notes
 from aidememo_store.repo.notes.values import NoteAddress
-from aidememo_store.review.undo.learning_plans import logged_actions
+from aidememo_store.review.undo.log import logged_actions
 from aidememo_store.review.undo.values import Effect, UndoStep
-from aidememo_store.review.undo.versions import of_versions
+from aidememo_store.review.undo.versions import alterations, rolled_back, value_rolled_back
 from aidememo_store.work.sessions.loading import load_sessions
 from aidememo_store.work.tracking.checkpoint_rows import (
     append_checkpoint,
@@ -37,6 +37,7 @@ Row = dict[str, Any]
 _CHANGED_SINCE = "changed again since"
 _PROGRESS_LISTS = "completed", "next", "blocked"
 _PROGRESS = "status", "in_progress", "summary", "last_action", "total", *_PROGRESS_LISTS
+_CLOSES: dict[str, bool] = {ChangeAction.CLOSE: True, ChangeAction.REOPEN: False}
 _STAMP = "num", "id", "at", "actor_id"
 
 
@@ -46,14 +47,11 @@ def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         effect = Effect("leave", "session", session.title, "it was started", session.id)
         if session.num in chosen:
             yield UndoStep(effect)
-        turns = [
-            (s, {"closed": a == "close"}) for s, a in logs[session.num] if a in ("close", "reopen")
-        ]
-        logged, (wanted, _) = of_versions({"closed": False}, turns, chosen)
-        if logged != wanted and session.closed != wanted["closed"]:
-            writer = replace(caller, source_id=session.source_id)
-            action = ChangeAction.CLOSE if wanted["closed"] else ChangeAction.REOPEN
-            apply = partial(_close, tx, writer, session.num, action)
+        versions = ((seq, _CLOSES[act]) for seq, act in logs[session.num] if act in _CLOSES)
+        logged, closed, _ = value_rolled_back(False, versions, chosen)
+        if closed not in (logged, session.closed):
+            action = ChangeAction.CLOSE if closed else ChangeAction.REOPEN
+            apply = partial(_close, tx, caller.in_source(session.source_id), session.num, action)
             yield UndoStep(effect._replace(fate="restore", detail=action), apply)
 
 
@@ -69,7 +67,7 @@ def _histories(
     named = select(*table.c[key]).where(among(table.c.num, "nums")).distinct()
     for values in sorted(map(tuple, tx.rows(named, nums=listed(one.seq for one in made)))):
         found = select(table).filter_by(**dict(zip(key, values, strict=True))).order_by(table.c.id)
-        yield [dict(zip(table.c.keys(), row, strict=True)) for row in tx.rows(found)]
+        yield tx.dicts(found)
 
 
 def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
@@ -77,18 +75,16 @@ def plan_progress(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
     for *_, last in _histories(tx, checkpoints, made, "session_id"):
         now = load_checkpoint(tx, last["session_id"])
         versions = ((num, _progress(one)) for num, one in load_states(tx, now.session_id))
-        blank = _progress(Checkpoint(now.session_id))
-        _, (wanted, overwritten) = of_versions(blank, versions, chosen, _PROGRESS_LISTS)
-        title = tx.value(select(sessions.c.title).filter_by(id=now.session_id))
+        history = alterations(_progress(Checkpoint(now.session_id)), versions)
+        wanted, overwritten = rolled_back(history[-1].after, history, chosen, _PROGRESS_LISTS)
+        title = tx.lookup(sessions.c.title, id=now.session_id)
         effect = Effect("restore", "progress of", title, id=now.session_id)
         if (new := without_finished(replace(now, **wanted))) != now:
-            writer = replace(caller, source_id=last["source_id"])
-            yield UndoStep(
-                effect, partial(append_checkpoint, tx, writer, ChangeAction.REVERT, now, new)
-            )
+            writer = caller.in_source(last["source_id"])
+            apply = partial(append_checkpoint, tx, writer, ChangeAction.REVERT, now, new)
+            yield UndoStep(effect, apply)
         if overwritten:
-            detail = f"{_CHANGED_SINCE}: {', '.join(overwritten)}"
-            yield UndoStep(effect._replace(fate="leave", detail=detail))
+            yield effect.left(f"{_CHANGED_SINCE}: {', '.join(overwritten)}")
 
 
 def _progress(checkpoint: Checkpoint) -> Row:
@@ -99,24 +95,24 @@ def plan_features(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
     """A feature goes back whole, since its status, its steps and its verifier must agree."""
     chosen = {one.seq for one in made}
     for rows in _histories(tx, features, made, "source_id", "feature_id"):
-        first, *later = (
-            (row["num"], {"all": {k: v for k, v in row.items() if k not in _STAMP}}) for row in rows
-        )
-        present, (wanted, overwritten) = of_versions(first[1], later, chosen)
-        effect = Effect("restore", "feature", rows[0]["feature_id"])
+        first, *later = rows
+        versions = ((row["num"], _unstamped(row)) for row in later)
+        present, wanted, overwritten = value_rolled_back(_unstamped(first), versions, chosen)
+        effect = Effect("restore", "feature", first["feature_id"])
         if wanted != present:
-            yield UndoStep(
-                effect, partial(_append_feature, tx, caller, wanted["all"], rows[-1]["id"])
-            )
-        if overwritten or first[0] in chosen:
-            detail = _CHANGED_SINCE if overwritten else "it was added, and cannot be removed"
-            yield UndoStep(effect._replace(fate="leave", detail=detail))
+            yield UndoStep(effect, partial(_append_feature, tx, caller, wanted, rows[-1]["id"]))
+        if overwritten:
+            yield effect.left(_CHANGED_SINCE)
+        elif first["num"] in chosen:
+            yield effect.left("it was added, and cannot be removed")
+
+
+def _unstamped(row: Row) -> Row:
+    return {name: value for name, value in row.items() if name not in _STAMP}
 
 
 def _append_feature(tx: Transaction, caller: Caller, row: Row, latest_id: str) -> None:
-    num = tx.log(
-        replace(caller, source_id=row["source_id"]), ChangeKind.FEATURE, ChangeAction.REVERT
-    )
+    num = tx.log(caller.in_source(row["source_id"]), ChangeKind.FEATURE, ChangeAction.REVERT)
     row_id = id_at(tx.now, after=latest_id)
     tx.insert(features, num=num, id=row_id, at=tx.now, actor_id=caller.who, **row)
 
@@ -126,40 +122,36 @@ def plan_notes(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Itera
     for rows in _histories(tx, notes, made, "source_id", "repo", "topic"):
         address = NoteAddress(rows[0]["source_id"] or None, rows[0]["repo"], rows[0]["topic"])
         effect = Effect("restore", "note", f"{address.repo}/{address.topic}")
-        present, (wanted, overwritten) = of_versions({"text": None}, _note_texts(rows), chosen)
+        present, wanted, overwritten = value_rolled_back(None, _note_texts(rows), chosen)
         if wanted != present:
-            saves = [
-                r for r in rows if (r["action"], r["text"]) == (NoteAction.SAVE, wanted["text"])
-            ]
+            saves = [r for r in rows if (r["action"], r["text"]) == (NoteAction.SAVE, wanted)]
             apply = partial(_append_note, tx, caller, address, saves[0] if saves else None)
             yield UndoStep(effect._replace(fate="restore" if saves else "bin"), apply)
         done = {row["action"] for row in rows if row["num"] in chosen}
         reasons = {
             _CHANGED_SINCE: overwritten,
             "a purge cannot be taken back": NoteAction.PURGE in done,
-            "it stays linked to its session": NoteAction.LINK in done and wanted["text"],
+            "it stays linked to its session": NoteAction.LINK in done and wanted,
         }
         if detail := "; ".join(why for why, applies in reasons.items() if applies):
-            yield UndoStep(effect._replace(fate="leave", detail=detail))
+            yield effect.left(detail)
 
 
-def _note_texts(rows: Sequence[Row]) -> list[tuple[int, Row]]:
+def _note_texts(rows: Sequence[Row]) -> list[tuple[int, str | None]]:
     """Its text after each change since its latest purge, or None while it was removed."""
-    texts: list[tuple[int, Row]] = []
+    texts: list[tuple[int, str | None]] = []
     saved = None
     for row in rows:
         if row["action"] == NoteAction.PURGE:
             texts, saved = [], None
         elif row["action"] in (NoteAction.SAVE, NoteAction.REMOVE, NoteAction.RESTORE):
             saved = row["text"] if row["action"] == NoteAction.SAVE else saved
-            texts.append(
-                (row["num"], {"text": None if row["action"] == NoteAction.REMOVE else saved})
-            )
+            texts.append((row["num"], None if row["action"] == NoteAction.REMOVE else saved))
     return texts
 
 
 def _append_note(tx: Transaction, caller: Caller, address: NoteAddress, saved: Row | None) -> None:
-    life = note_rows.life_at(tx, replace(caller, source_id=address.source_id), address)
+    life = note_rows.life_at(tx, caller.in_source(address.source_id), address)
     if saved is None:
         note_rows.append(tx, caller, life, NoteAction.REMOVE)
     else:
@@ -170,24 +162,20 @@ def _append_note(tx: Transaction, caller: Caller, address: NoteAddress, saved: R
 def plan_behaviors(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Iterator[UndoStep]:
     chosen, parts = {one.seq for one in made}, ("text", "fork", "merge", "start", "tip")
     for rows in _histories(tx, behaviors, made, "source_id", "repo", "layer", "entry_id"):
-        versions = ((row["num"], {"all": {name: row[name] for name in parts}}) for row in rows)
-        present, (wanted, overwritten) = of_versions(
-            {"all": dict.fromkeys(parts)}, versions, chosen
-        )
+        versions = ((row["num"], {name: row[name] for name in parts}) for row in rows)
+        present, wanted, overwritten = value_rolled_back(dict.fromkeys(parts), versions, chosen)
         last = rows[-1]
         on_branch = f" on {last['layer']}" if last["layer"] else ""
         effect = Effect("restore", "behavior", f"{last['repo']}/{last['entry_id']}{on_branch}")
-        if any(wanted["all"][name] != present["all"][name] for name in parts[:3]):
-            apply = partial(_append_behavior, tx, caller, last, wanted["all"])
-            yield UndoStep(
-                effect._replace(fate="restore" if wanted["all"]["text"] else "bin"), apply
-            )
+        if any(wanted[name] != present[name] for name in parts[:3]):
+            apply = partial(_append_behavior, tx, caller, last, wanted)
+            yield UndoStep(effect._replace(fate="restore" if wanted["text"] else "bin"), apply)
         if overwritten:
-            yield UndoStep(effect._replace(fate="leave", detail=_CHANGED_SINCE))
+            yield effect.left(_CHANGED_SINCE)
 
 
 def _append_behavior(tx: Transaction, caller: Caller, last: Row, parts: Row) -> None:
-    layers = Layers(tx, replace(caller, source_id=last["source_id"]), last["repo"])
+    layers = Layers(tx, caller.in_source(last["source_id"]), last["repo"])
     overlay = {name: value for name, value in parts.items() if name != "text"}
     layers.append(
         tx, ChangeAction.REVERT, last["layer"], last["entry_id"], parts["text"], **overlay

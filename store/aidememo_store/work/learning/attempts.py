@@ -1,4 +1,4 @@
-"""Each attempt at a handoff is a run."""
+"""Records each attempt at a handoff as a run."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -44,7 +44,7 @@ def follow_step(
     facts_used: Sequence[str] = (),
     aborted: bool = False,
 ) -> None:
-    """`handoff` is as the step left it. Only the facts that its receiver cites get votes."""
+    """Start or end the run of a handoff, given as a step left it. The facts cited get votes."""
     if action not in _ENDINGS:
         return
     earlier = load_runs(tx, _attempts(), id=handoff.id)

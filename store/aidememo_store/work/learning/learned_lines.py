@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import View
 from aidememo_store.base.times import MINUTE
@@ -26,7 +26,8 @@ def _current(view: View) -> ClauseElement:
 
 
 def learned_lines(tx: Transaction, view: View) -> list[str]:
-    """Strongest first. Each is one printable line, which Markdown must still escape."""
+    """The patterns' lines, strongest first. Each is printable, but Markdown must still escape
+    it."""
     rows = tx.rows(_current(view), now=tx.now)
     if view.source_id is not None or not rows:
         return [line for _, line in rows]
@@ -38,16 +39,11 @@ def learned_lines(tx: Transaction, view: View) -> list[str]:
     return lines
 
 
-@prepared
-def _last_look() -> ClauseElement:
-    return select(looks.c.at).where(looks.c.view == bindparam("view"))
-
-
 def is_look_due(tx: Transaction, view: View) -> bool:
-    last = tx.value(_last_look(), view=view.source_id or "")
+    last = tx.lookup(looks.c.at, view=view.source_id or "")
     return last is None or not 0 <= tx.now - last < _BETWEEN_LOOKS
 
 
 def note_look(tx: Transaction, view: View) -> None:
-    tx.run(delete(looks).filter_by(view=view.source_id or ""))
+    tx.delete(looks, view=view.source_id or "")
     tx.insert(looks, view=view.source_id or "", at=tx.now)

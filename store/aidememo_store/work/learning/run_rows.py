@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -31,6 +30,11 @@ def _named(view: View) -> ClauseElement:
 
 
 @prepared
+def _numbered() -> ClauseElement:
+    return select(runs).where(runs.c.num == bindparam("num"))
+
+
+@prepared
 def _readable(view: View) -> ClauseElement:
     return select(facts.c.id, facts.c.num).where(
         among(facts.c.id, "ids"), visible(facts, view, by_key=True), facts.c.deleted_at.is_(None)
@@ -43,8 +47,7 @@ def readable(tx: Transaction, view: View, fact_ids: Iterable[str]) -> dict[str, 
 
 def load_runs(tx: Transaction, statement: Statement, **given: Any) -> list[Run]:
     loaded = []
-    for values in tx.rows(statement, **given):
-        row = dict(zip(runs.c.keys(), values, strict=True))
+    for row in tx.dicts(statement, **given):
         row |= {name: row[name].split() for name in ("facts_used", "reflection_ids")}
         row |= {name: row[name] and json.loads(row[name]) for name in ("evaluation", "logs")}
         row |= {"source_id": row["source_id"] or None, "status": RunStatus(row["status"])}
@@ -65,29 +68,23 @@ def find_run(tx: Transaction, view: View, run_id: str) -> Run:
 
 
 def whole_ids(tx: Transaction, view: View, fact_ids: Sequence[str]) -> list[str]:
-    """Each once. An unknown or hidden fact is refused."""
+    """The full ids of these facts, each once. An unknown or hidden fact is refused."""
     check_batch(len(fact_ids))
     nums = dict.fromkeys(FACT_IDS.num(tx, view, fact_id) for fact_id in fact_ids)
     return [fact.id for fact in load_facts(tx, list(nums))]
 
 
 def open_run(tx: Transaction, writer: Caller, run_id: str, **columns: Any) -> Run:
+    num = tx.log(writer, ChangeKind.RUN, ChangeAction.START)
     row = {"source_id": writer.source_id or "", "run_id": run_id, "actor_id": writer.actor_id}
     row |= {"status": RunStatus.RUNNING.value, "facts_used": "", "reflection_ids": ""}
-    tx.insert(
-        runs,
-        num=tx.log(writer, ChangeKind.RUN, ChangeAction.START),
-        started_at=tx.now,
-        **row | columns,
-    )
-    return next(
-        run for run in runs_named(tx, writer.view, run_id) if run.source_id == writer.source_id
-    )
+    tx.insert(runs, num=num, started_at=tx.now, **row | columns)
+    return load_runs(tx, _numbered(), num=num)[0]
 
 
 def close_run(tx: Transaction, caller: Caller, run: Run, vote: bool = True) -> int:
-    """Store it as given, and return how many facts got a vote: those that its actor still sees."""
-    writer = replace(caller, source_id=run.source_id)
+    """Store a run's end. Returns how many facts got a vote: those that its actor still sees."""
+    writer = caller.in_source(run.source_id)
     tx.log(writer, ChangeKind.RUN, run.status, run.num)
     tx.update(
         runs,

@@ -48,7 +48,8 @@ class Runs:
         session_id: str | None = None,
         facts_used: Sequence[str] = (),
     ) -> Run:
-        """It joins the named session, else the caller's, and takes that one's source."""
+        """Start a run in the named session, else in the caller's. It takes that session's
+        source."""
         caller.require_actor("a run")
         redactor = Redactor()
         run_id = redactor.name(run_id, "run_id") or new_id("run-")
@@ -61,7 +62,7 @@ class Runs:
                 if session_id:
                     raise
             else:
-                caller, session_id = replace(caller, source_id=session.source_id), session.id
+                caller, session_id = caller.in_source(session.source_id), session.id
             if any(r.source_id == caller.source_id for r in runs_named(tx, caller.view, run_id)):
                 raise InvalidInput(f"there is already a run {quoted(run_id)}")
             return open_run(
@@ -74,7 +75,7 @@ class Runs:
             )
 
     def finish(self, caller: Caller, run_id: str, ending: Ending) -> Finished:
-        """Its votes and its reflection, all or none. The same outcome again changes nothing."""
+        """End a run, with its votes and its reflection. The same outcome again changes nothing."""
         status, redactor = RunStatus.after(ending.outcome), Redactor()
         said = {**(ending.evaluation or {}), **({"error": ending.error} if ending.error else {})}
         evaluation, logs = redactor.json(said, "evaluation"), redactor.json(ending.logs, "logs")
@@ -98,7 +99,7 @@ class Runs:
             return Finished(self.get(writer, run_id), votes, redaction_notices(redactor.kinds))
 
     def record(self, caller: Caller, run_id: str, ending: Ending) -> None:
-        """A run that is over already. Once is enough."""
+        """Start and finish a run that is over already, unless it is on record."""
         with self._db.write() as tx:
             if not runs_named(tx, caller.view, run_id):
                 self.finish(caller, self.start(caller, run_id).run_id, ending)

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ClauseElement, bindparam, case, delete, func, select
+from sqlalchemy import ClauseElement, bindparam, case, func, select
 
 from aidememo_store.base.caller import GLOBAL, Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -23,9 +22,7 @@ VOTE_KEY = "fact_num", "source_id", "voter", "run_id"
 RESET = ""
 """The voter of a reset. Only the votes after the latest one count."""
 
-COUNTS = votes.c.helpful + votes.c.harmful > 0
-"""False for a vote that was taken back."""
-
+NOT_TAKEN_BACK = votes.c.helpful + votes.c.harmful > 0
 _OF_THE_FACT = votes.c.fact_num == bindparam("fact_num")
 
 
@@ -37,23 +34,15 @@ def since_reset() -> Any:
     return _OF_THE_FACT & (votes.c.id > func.coalesce(latest.scalar_subquery(), ""))
 
 
-def _same_voter() -> list[Any]:
-    return [votes.c[name] == bindparam(name) for name in VOTE_KEY]
-
-
 @prepared
-def _standing() -> ClauseElement:
-    return select(*votes.c["helpful", "harmful", "reason"]).where(*_same_voter(), since_reset())
+def _present_vote() -> ClauseElement:
+    same_voter = (votes.c[name] == bindparam(name) for name in VOTE_KEY)
+    return select(*votes.c["helpful", "harmful", "reason"]).where(*same_voter, since_reset())
 
 
 @prepared
 def _latest() -> ClauseElement:
     return select(func.max(votes.c.id)).where(_OF_THE_FACT)
-
-
-@prepared
-def _withdrawal() -> ClauseElement:
-    return delete(votes).where(*_same_voter())
 
 
 @prepared
@@ -65,11 +54,6 @@ def _totals() -> ClauseElement:
     return select(*sums, *critics, author.scalar_subquery()).where(since_reset())
 
 
-@prepared
-def _replaced() -> ClauseElement:
-    return select(*votes.c["num", "helpful", "harmful", "earlier"]).where(*_same_voter())
-
-
 def cast_vote(
     tx: Transaction,
     caller: Caller,
@@ -79,19 +63,13 @@ def cast_vote(
     run_id: str | None = None,
     reason: str | None = None,
 ) -> None:
-    """It replaces the voter's earlier one in that run. The same vote again writes nothing."""
+    """Store a vote in place of the voter's earlier one in that run. A repeat writes nothing."""
     home = caller.source_id if fact.source_id == GLOBAL else fact.source_id
     key = dict(zip(VOTE_KEY, (fact.num, home or "", voter, run_id or ""), strict=True))
-    if tuple(tx.first(_standing(), **key) or ()) == (*counts, reason):
+    if tuple(tx.first(_present_vote(), **key) or ()) == (*counts, reason):
         return
-    action = (
-        ChangeAction.RESET
-        if voter == RESET
-        else ChangeAction.HELPFUL
-        if counts[0] >= counts[1]
-        else ChangeAction.HARMFUL
-    )
-    record_vote(tx, caller, key, action, counts, reason)
+    action = ChangeAction.HELPFUL if counts[0] >= counts[1] else ChangeAction.HARMFUL
+    record_vote(tx, caller, key, ChangeAction.RESET if voter == RESET else action, counts, reason)
 
 
 def record_vote(
@@ -104,7 +82,7 @@ def record_vote(
 ) -> None:
     """Log and store the latest word of the voter that a `VOTE_KEY` names."""
     num = key["fact_num"]
-    seq = tx.log(replace(caller, source_id=key["source_id"]), ChangeKind.VOTE, action, num)
+    seq = tx.log(caller.in_source(key["source_id"]), ChangeKind.VOTE, action, num)
     vote_id = id_at(tx.now, after=tx.value(_latest(), fact_num=num))
     said = {"helpful": counts[0], "harmful": counts[1], "reason": reason}
     put_vote(tx, {**key, **said, "num": seq, "id": vote_id})
@@ -112,9 +90,9 @@ def record_vote(
 
 
 def copy_votes(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> None:
-    """Each stays its voter's. Reasons stay behind, since the copy has more readers."""
+    """Give a fact's copy its votes. Reasons stay behind, since the copy has more readers."""
     standing = select(*votes.c["voter", "run_id", "helpful", "harmful"]).where(
-        since_reset(), COUNTS
+        since_reset(), NOT_TAKEN_BACK
     )
     for voter, run_id, *counts in tx.rows(standing.order_by(votes.c.id), fact_num=old.num):
         cast_vote(tx, caller, new, voter, (counts[0], counts[1]), run_id)
@@ -140,7 +118,7 @@ def carry_votes(
 
 
 def live_copy(tx: Transaction, view: View, fact: Fact) -> Fact:
-    """Sharing a fact supersedes it with the same text, and a late vote belongs to that."""
+    """The fact that a vote belongs to now. Sharing a fact supersedes it with the same text."""
     seen = {fact.id}
     while fact.superseded_by and fact.superseded_by not in seen:
         seen.add(fact.superseded_by)
@@ -152,10 +130,9 @@ def live_copy(tx: Transaction, view: View, fact: Fact) -> Fact:
 
 def put_vote(tx: Transaction, row: Mapping[str, Any]) -> None:
     key, earlier = {name: row.get(name) for name in VOTE_KEY}, None
-    if replaced := tx.first(_replaced(), **key):
-        *vote, before_it = replaced
+    for *vote, before_it in tx.select(votes, "num", "helpful", "harmful", "earlier", **key):
         earlier = json.dumps([*json.loads(before_it or "[]"), vote])
-        tx.run(_withdrawal(), **key)
+        tx.delete(votes, **key)
     tx.insert(votes, **row, earlier=earlier)
 
 
@@ -171,10 +148,7 @@ def counted(tx: Transaction, fact_num: int) -> dict[str, float | None]:
 
 
 def count_columns(helpful: int, harmful: int, one_critic: bool) -> dict[str, float | None]:
+    if not (helpful or harmful):
+        return {"helpful": None, "harmful": None, "effectiveness": None}
     score = effectiveness(helpful, harmful, one_critic)
-    columns: dict[str, float | None] = {
-        "helpful": helpful,
-        "harmful": harmful,
-        "effectiveness": score,
-    }
-    return columns if helpful or harmful else dict.fromkeys(columns)
+    return {"helpful": helpful, "harmful": harmful, "effectiveness": score}

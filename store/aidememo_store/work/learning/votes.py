@@ -14,7 +14,7 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.learning.run_rows import find_run
 from aidememo_store.work.learning.tables import votes
 from aidememo_store.work.learning.tally import (
-    COUNTS,
+    NOT_TAKEN_BACK,
     cast_vote,
     live_copy,
     reset_votes,
@@ -36,7 +36,7 @@ class Votes:
         run_id: str | None = None,
         reason: str | None = None,
     ) -> Fact:
-        """Returns the fact with its new counts."""
+        """Vote on a fact, and return it with its new counts."""
         voter = caller.person or caller.require_actor("a vote")
         if reason and len(reason) > REASON_LENGTH:
             raise InvalidInput(
@@ -57,14 +57,15 @@ class Votes:
             return self._facts.get(caller, fact.id)
 
     def on(self, caller: Caller, fact_id: str, limit: int = 50) -> list[Vote]:
-        """Those that count, the latest first. Of a global fact's, only the caller's source's."""
+        """A fact's votes that count, the latest first. Of a global fact, only the caller's
+        source's."""
         check_counts(limit=limit)
         vote = votes.c
         found = (
             select(vote.voter, func.nullif(vote.run_id, ""), *vote["helpful", "harmful", "reason"])
             .add_columns(changes.c.at)
             .join_from(votes, changes, changes.c.seq == vote.num)
-            .where(since_reset(), COUNTS, visible(votes, caller.view))
+            .where(since_reset(), NOT_TAKEN_BACK, visible(votes, caller.view))
             .order_by(vote.id.desc())
         )
         with self._db.read() as tx:
