@@ -32,7 +32,7 @@ async def test_markup_and_control_codes_stay_text_everywhere(store):
     async with at_the_workbench(setup_for(store)) as alice:
         fill_with_hostile_text(store)
         await alice.sees(f"New for [/you] from [/me]: {MARKUP}", f"2 Canvas  {MARKUP}")
-        visits = ["enter", "h", "o", "n", "a r", "2 down enter", "3 down down e", "t"]
+        visits = ["enter", "h", "o", "n", "a r", "2 end enter", "3 down down e", "t"]
         for keys in visits:
             await alice.press(*keys.split())
             assert alice.app.screen is not alice.app.home, keys

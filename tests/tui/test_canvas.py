@@ -47,9 +47,9 @@ async def test_a_long_session_is_read_by_outline_folding_and_finding(store, agen
         await person.sees("▸ claude", "▾ gemini", "Step 200 done")
         await person.press("slash")
         await person.type("step 17")
-        await person.sees("│ Step 117 done", "2 of 12 found")
+        await person.sees("│ Step 117 done", "2 of 13 found")
         await person.press("enter", "right_square_bracket")
-        await person.sees("│ Step 170 done", "3 of 12 found")
+        await person.sees("│ Step 170 done", "3 of 13 found")
         await person.press("escape", "Z")
         assert person.shown.count(" done.") > 15 and "found" not in person.shown
 

@@ -199,7 +199,7 @@ def test_a_lost_claim_stops_the_agent(job, store, agent, handoff, stand_in, step
 
 
 def test_a_late_success_keeps_its_fact_and_returns_nothing(job, store, agent, handoff, monkeypatch):
-    monkeypatch.setattr("aidememo_agent.lane.heartbeat.Pulse._check", lambda *_: None)
+    monkeypatch.setattr("aidememo_agent.lane.heartbeat.Heartbeat._check", lambda *_: None)
     late = job()
     steps.release(store, agent, [handoff.id])
     result = late.run()

@@ -21,6 +21,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.base.location import parse_location
 from aidememo_store.store import Store
+from aidememo_store.work.handoffs.values import HandoffStep
 name, caller = sys.argv[2], Caller("shop", "oncall")
 print("ready", flush=True)
 word = input()
@@ -32,7 +33,8 @@ for n in range(200):
 """
 ACCEPT = """
 try:
-    print("won", steps.accept(store, caller, word, name).claim_id)
+    taken = store.work.steps.take(caller, [word], HandoffStep("accept", claim_id=name))
+    print("won", taken.handoff.claim_id)
 except InvalidInput as error:
     print(error)
 """

@@ -70,7 +70,7 @@ def test_a_handoff_whose_evidence_was_purged_still_loads(store, agent, person):
     oncall = Caller("shop", "oncall", session.id)
     steps.accept(store, oncall, handoff.id)
     fact_id = add(store, oncall, "It is qzxsecret")
-    steps.give_back(store, oncall, handoff.id, result_fact_id=fact_id, outcome="succeeded")
+    steps.give_back(store, oncall, handoff.id, fact_id, "succeeded")
     store.upkeep.purge.facts(person, [fact_id])
     assert store.handoffs.status(agent, handoff.id).result_fact_id == fact_id
     assert "qzxsecret" not in repr(store.handoffs.packet(agent, handoff.id))
