@@ -48,9 +48,8 @@ class FactFollower:
 
     def advance(self, tx: Transaction) -> set[int] | None:
         """The numbers of the facts that changed since the last call, or None to start afresh."""
-        if (log := self._news(tx)) is None or any(
-            kind in _OF_ANY_FACTS for _, _, kind, _, _ in log
-        ):
+        log = self._news(tx)
+        if log is None or any(kind in _OF_ANY_FACTS for _, _, kind, _, _ in log):
             return None
         return {num for _, _, kind, _, num in log if kind in OF_A_FACT}
 
@@ -77,11 +76,8 @@ class FactFollower:
 
 
 @prepared
-def _place(newest: bool) -> ClauseElement:
-    found = select(*changes.c[LogPosition._fields])
-    if newest:
-        return found.order_by(changes.c.seq.desc()).limit(1)
-    return found.where(changes.c.seq == bindparam("seq"))
+def _newest() -> ClauseElement:
+    return select(*changes.c[LogPosition._fields]).order_by(changes.c.seq.desc()).limit(1)
 
 
 class ChangeLog:
@@ -96,12 +92,12 @@ class ChangeLog:
     def place(self) -> LogPosition:
         """Of the newest change."""
         with self._db.read() as tx:
-            return LogPosition(*tx.first(_place(True)) or ())
+            return LogPosition(*tx.first(_newest()) or ())
 
     def has_passed(self, place: LogPosition) -> bool:
         """False once a backup from before that place has been restored."""
         with self._db.read() as tx:
-            return LogPosition(*tx.first(_place(False), seq=place.seq) or ()) == place
+            return place == LogPosition() or tx.lookup(changes.c.at, seq=place.seq) == place.at
 
     def after(self, caller: Caller, seq: int) -> list[Change]:
         with self._db.read() as tx:

@@ -14,7 +14,7 @@ from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import Zone
 from aidememo_store.db.backend import Backend
-from aidememo_store.db.statements import Prepared, prepared
+from aidememo_store.db.statements import Prepared, among, listed, prepared
 from aidememo_store.db.tables import actors, changes, written_in
 
 Statement = Prepared | ClauseElement
@@ -55,6 +55,16 @@ def _selection(table: Table, wanted: tuple[str, ...], key: tuple[str, ...]) -> C
 @prepared
 def _deletion(table: Table, key: tuple[str, ...]) -> ClauseElement:
     return table.delete().where(*(table.c[name] == bindparam(name) for name in key))
+
+
+@prepared
+def _selection_among(table: Table, wanted: tuple[str, ...], key: str) -> ClauseElement:
+    return select(*table.c[wanted]).where(among(table.c[key], "keys"))
+
+
+@prepared
+def _deletion_among(table: Table, key: str) -> ClauseElement:
+    return table.delete().where(among(table.c[key], "keys"))
 
 
 @prepared
@@ -115,6 +125,10 @@ class Transaction:
         """These columns of the rows that have the key's values. None matches nothing."""
         return self.rows(_selection(table, columns, tuple(key)), **key)
 
+    def select_among(self, key: Column[Any], values: Iterable[Any], *columns: str) -> Sequence[Any]:
+        """These columns of the rows whose `key` is one of the values."""
+        return self.rows(_selection_among(key.table, columns, key.name), keys=listed(values))
+
     def lookup(self, column: Column[Any], /, **key: Any) -> Any:
         """One column of the row that has the key's values, or None."""
         return self.value(_selection(column.table, (column.name,), tuple(key)), **key)
@@ -125,6 +139,9 @@ class Transaction:
 
     def delete(self, table: Table, /, **key: Any) -> None:
         self.run(_deletion(table, tuple(key)), **key)
+
+    def delete_among(self, key: Column[Any], values: Iterable[Any]) -> None:
+        self.run(_deletion_among(key.table, key.name), keys=listed(values))
 
     def run(self, statement: Statement, **given: Any) -> None:
         if not isinstance(statement, Prepared):
@@ -207,6 +224,14 @@ class Transaction:
             self.insert_rows(changes, Change._fields, sorted(made))
         for actor_id, source_id in {(one.person or one.actor_id, one.source_id) for one in made}:
             self._meet(actor_id, source_id)
+
+    def log_unattributed(
+        self, source_id: str, kind: ChangeKind, action: StrEnum, num: int, at: int
+    ) -> int:
+        """Record a change that the store makes by itself, so that no actor is named."""
+        seq = self.last_seq() + 1
+        self.log_earlier([Change(seq, at, source_id, None, None, kind, action, num)])
+        return seq
 
     def _next_seq(self) -> int:
         if (last := self.last_seq()) >= REPLICA_SEQS_FROM and not self.mirroring:

@@ -1,7 +1,7 @@
 """Adds facts. A text that is already a current fact of the source gains an occurrence instead."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import count, groupby
 from operator import attrgetter
 from typing import Any
 
@@ -95,9 +95,7 @@ def _write(
     fresh: list[CheckedDraft] = []
     repeats: list[CheckedDraft] = []
     # The log gives the items these same numbers, and a new fact takes the number of its change.
-    for seq, (item, new_id) in enumerate(
-        zip(items, new_ids(len(items)), strict=True), tx.last_seq() + 1
-    ):
+    for seq, item, new_id in zip(count(tx.last_seq() + 1), items, new_ids(len(items))):
         receipt, own_type = item.receipt, item.receipt.fact_type
         twin = twins.setdefault(twin_key(source_id, item), (seq, new_id, receipt.fact_type))
         item.num, receipt.id, stored_type = twin

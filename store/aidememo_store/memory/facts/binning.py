@@ -11,7 +11,12 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.duplicates import twin_of
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.revising import revise, revisions_of
+from aidememo_store.memory.facts.revising import (
+    NOT_SUPERSEDED,
+    mark_superseded,
+    revise,
+    revisions_of,
+)
 from aidememo_store.memory.facts.tables import facts, revisions, successions
 from aidememo_store.memory.facts.values import Fact
 
@@ -32,15 +37,10 @@ def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[s
     )
     changed = []
     for old in replaced_by(tx, tx.column(ends, ids=listed(fact_ids))):
-        is_shelved = old.archived_at is not None or old.deleted_at is not None
-        if not is_shelved and (twin_id := twin_of(tx, old)):
+        if old.archived_at is None and old.deleted_at is None and (twin_id := twin_of(tx, old)):
             changed.append(revise(tx, caller, old, ChangeAction.SUPERSEDE, superseded_by=twin_id))
         else:
-            changed.append(
-                revise(
-                    tx, caller, old, ChangeAction.REINSTATE, superseded_at=None, superseded_by=None
-                )
-            )
+            changed.append(revise(tx, caller, old, ChangeAction.REINSTATE, **NOT_SUPERSEDED))
     return changed and changed + reinstate_predecessors(tx, caller, [one.id for one in changed])
 
 
@@ -53,9 +53,7 @@ def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
         last = [r for r in revisions_of(tx, [old.num])[old.num] if "superseded_by" in r.after][-1]
         came_back = last.before["superseded_by"] == fact.id and last.seq > max(deletions, default=0)
         if came_back and old.current and old.id != fact.superseded_by:
-            old = revise(
-                tx, caller, old, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=fact.id
-            )
+            old = mark_superseded(tx, caller, old, fact.id)
             if old.deleted_at is not None:
                 retire_predecessors(tx, caller, old)
 

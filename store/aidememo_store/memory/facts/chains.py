@@ -17,11 +17,12 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import id_at
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import aliases
-from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.conflicts import note_conflict, recorded_supersede
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import (
+    NOT_SUPERSEDED,
     Revision,
     keep_revision,
     revisions_of,
@@ -30,8 +31,6 @@ from aidememo_store.memory.facts.revising import (
 )
 from aidememo_store.memory.facts.tables import conflicts, facts, successions
 from aidememo_store.memory.facts.values import Fact
-
-_CURRENT = {"superseded_at": None, "superseded_by": None}
 
 
 class Succession(NamedTuple):
@@ -157,31 +156,21 @@ def _set_link(tx: Transaction, fact: Fact, link: Succession | None) -> bool:
     writer, history = Caller(fact.source_id, operator=True), revisions_of(tx, [fact.num])[fact.num]
     if link is None and not recorded_supersede(history):
         history.append(_record_supersede(tx, fact, history))
-    rewrite(tx, writer, fact, dict(zip(_CURRENT, link, strict=True)) if link else _CURRENT)
+    at, successor_id = link or (None, None)
+    rewrite(tx, writer, fact, {"superseded_at": at, "superseded_by": successor_id})
     tx.log(writer, ChangeKind.FACT, ChangeAction.REINDEX, fact.num)
     return note_conflict(tx, fact.num, history)
 
 
 def _record_supersede(tx: Transaction, fact: Fact, history: list[Revision]) -> Revision:
     """Another program's fact has no history, where its supersede could wait for Review."""
-    at, seq = fact.superseded_at or fact.updated_at, tx.last_seq() + 1
-    tx.log_earlier(
-        [
-            Change(
-                seq=seq,
-                at=at,
-                source_id=fact.source_id or "",
-                actor_id=None,
-                person=None,
-                kind=ChangeKind.FACT,
-                action=ChangeAction.IMPORT,
-                num=fact.num,
-            )
-        ]
+    at = fact.superseded_at or fact.updated_at
+    seq = tx.log_unattributed(
+        fact.source_id or "", ChangeKind.FACT, ChangeAction.IMPORT, fact.num, at
     )
     after = {"superseded_at": at, "superseded_by": fact.superseded_by}
     revision_id = id_at(at, after=history[-1].id if history else None, of=(fact.id, after))
-    before = state_of(fact) | _CURRENT | {"updated_at": fact.updated_at}
+    before = state_of(fact) | NOT_SUPERSEDED | {"updated_at": fact.updated_at}
     keep_revision(tx, fact.num, revision := Revision(seq, revision_id, before, after))
     tx.update(facts, fact.num, revision=fact.revision + 1)
     return revision

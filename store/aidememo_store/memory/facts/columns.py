@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any, Protocol
 
-from sqlalchemy import func, select
+from sqlalchemy import func
 
 from aidememo_store.base.text import in_lines
 from aidememo_store.db.declarations import declaration_of
-from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.optional import COLUMNS, STORED_AS_JSON, Capsule
 from aidememo_store.memory.facts.tables import confidants, facts
@@ -69,6 +68,5 @@ def as_columns(parts: Mapping[str, Any]) -> dict[str, Any]:
 
 def note_confidants(tx: Transaction, readers: Iterable[str]) -> None:
     if names := set(readers):
-        known = select(confidants.c.actor_id).where(among(confidants.c.actor_id, "names"))
-        names.difference_update(tx.column(known, names=listed(names)))
-        tx.insert_many(confidants, actor_id=list(names))
+        known = {name for (name,) in tx.select_among(confidants.c.actor_id, names, "actor_id")}
+        tx.insert_many(confidants, actor_id=list(names - known))

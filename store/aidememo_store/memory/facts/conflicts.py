@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
@@ -23,7 +23,14 @@ from aidememo_store.memory.facts.binning import (
 )
 from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.revising import Revision, State, revise, revisions_of, state_of
+from aidememo_store.memory.facts.revising import (
+    NOT_SUPERSEDED,
+    Revision,
+    State,
+    revise,
+    revisions_of,
+    state_of,
+)
 from aidememo_store.memory.facts.successors import draft_like, supersede, writer_like
 from aidememo_store.memory.facts.tables import conflicts, facts
 from aidememo_store.memory.facts.values import ConflictSide, Fact
@@ -59,7 +66,7 @@ def is_overruled(tx: Transaction, fact_num: int, history: Sequence[Revision]) ->
     """Whether the fact is current, although its history supersedes it."""
     if not recorded_supersede(history):
         return False
-    return tx.value(select(facts.c.superseded_at).filter_by(num=fact_num)) is None
+    return tx.lookup(facts.c.superseded_at, num=fact_num) is None
 
 
 def is_in_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
@@ -68,7 +75,7 @@ def is_in_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) 
 
 def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -> bool:
     """Keep `am_conflicts` in step with a history. Returns whether there is a conflict."""
-    tx.run(delete(conflicts).where(conflicts.c.fact_num == fact_num))
+    tx.delete(conflicts, fact_num=fact_num)
     if is_open := is_in_conflict(tx, fact_num, history):
         tx.insert(conflicts, fact_num=fact_num)
     return is_open
@@ -77,11 +84,9 @@ def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -
 def sides_of(tx: Transaction, fact: Fact) -> list[ConflictSide]:
     """The latest first."""
     heads = _heads(revisions_of(tx, [fact.num])[fact.num])
-    made = select(*changes.c["seq", "at", "person", "actor_id"]).where(among(changes.c.seq, "seqs"))
-    who = {
-        seq: (at, person or actor_id)
-        for seq, at, person, actor_id in tx.rows(made, seqs=listed(h.seq for h in heads))
-    }
+    seqs = [head.seq for head in heads]
+    made = tx.select_among(changes.c.seq, seqs, "seq", "at", "person", "actor_id")
+    who = {seq: (at, person or actor_id) for seq, at, person, actor_id in made}
     states = ((head.seq, head.before | head.after) for head in reversed(heads))
     sides = [
         ConflictSide(seq, *who[seq], *(state[name] for name in _SUBSTANCE)) for seq, state in states
@@ -117,7 +122,7 @@ def resolve(tx: Transaction, caller: Caller, fact: Fact, side: ConflictSide | No
     wanted = {name: chosen[name] for name in _SUBSTANCE}
     if wanted["content"] != fact.content:
         refuse_twin(tx, replace(fact, **wanted))
-    tx.run(delete(conflicts).where(conflicts.c.fact_num == fact.num))
+    tx.delete(conflicts, fact_num=fact.num)
     break_cycle(tx, caller, fact, wanted["superseded_by"])
     is_wanted = side and wanted["deleted_at"] is None
     if is_wanted and (gone := removed_end(tx, fact.id, wanted["superseded_by"])):
@@ -144,9 +149,7 @@ def break_cycle(tx: Transaction, caller: Caller, fact: Fact, successor_id: str |
         chain[successor_id], successor_id = row
     if chain and successor_id == fact.id:
         [successor] = load_facts(tx, [*chain.values()][:1])
-        revise(
-            tx, caller, successor, ChangeAction.REINSTATE, superseded_at=None, superseded_by=None
-        )
+        revise(tx, caller, successor, ChangeAction.REINSTATE, **NOT_SUPERSEDED)
 
 
 def split_off(tx: Transaction, caller: Caller, fact: Fact, side: ConflictSide) -> None:
@@ -155,5 +158,5 @@ def split_off(tx: Transaction, caller: Caller, fact: Fact, side: ConflictSide) -
     draft = replace(draft_like(fact, side.content, writer), source=fact.source, session_id=None)
     [receipt] = add_facts(tx, writer, [draft], batch=False).receipts
     new_id = id_at(side.at, of=(fact.id, side.content))
-    if not (receipt.repeated or tx.first(select(facts.c.num).filter_by(id=new_id))):
+    if not (receipt.repeated or tx.has(facts, id=new_id)):
         tx.run(update(facts).filter_by(id=receipt.id).values(id=new_id, short_id=short_id(new_id)))

@@ -15,7 +15,6 @@ from sqlalchemy import (
     Select,
     and_,
     case,
-    delete,
     distinct,
     func,
     literal_column,
@@ -134,6 +133,6 @@ def joining(
 
 
 def count_afresh(tx: Transaction) -> None:
-    tx.run(delete(counts))
+    tx.delete(counts)
     for by in CountedBy:
         _adjust(tx, by, 1)

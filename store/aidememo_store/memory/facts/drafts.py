@@ -1,7 +1,7 @@
 """Checks, redacts and completes drafts. Nothing is written until all of them have passed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, cast
 
 from aidememo_store.base import limits
@@ -174,7 +174,7 @@ class TextChecker:
                 raise
             self._notices.append(f"The active session {quoted(reference)} is not here; not linked.")
             return writer, None
-        return replace(writer, source_id=home), session_num
+        return writer.in_source(home), session_num
 
 
 def confidence(given: float) -> float:

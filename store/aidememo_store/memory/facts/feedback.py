@@ -1,7 +1,5 @@
 """Moves a fact up or down in searches."""
 
-from sqlalchemy import delete, select
-
 from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
@@ -25,11 +23,11 @@ def give_feedback(
     key = {"fact_num": fact.num, "search_id": Redactor().name(search_id, "the search's id")}
     if key["search_id"] is None:
         raise InvalidInput("the search's id is blank")
-    earlier = tx.value(select(feedback.c.helpful).filter_by(**key))
+    earlier = tx.lookup(feedback.c.helpful, **key)
     if earlier == helpful:
         return fact
     fact = _moved(tx, caller, fact, _STEPS[helpful] - _STEPS.get(earlier, 0))
-    tx.run(delete(feedback).filter_by(**key))
+    tx.delete(feedback, **key)
     tx.insert(feedback, num=tx.last_seq(), helpful=helpful, **key)
     return fact
 

@@ -1,7 +1,7 @@
 """Gives a fact what it lacks, from a repeat of its text or from a fact that it replaces."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
@@ -14,14 +14,9 @@ _DEFAULTS = {"fact_type": (FactType.NOTE, FactType.UNKNOWN), "confidence": (DEFA
 _LABELS = "entities", "tags", "domains", "refs"
 
 
-class FilledFact(NamedTuple):
-    fact: Fact
-    kept: list[str]
-    """The offered parts for which it has another value already."""
-
-
-def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> FilledFact:
-    """Add labels, and set the parts that the fact has no value for. Nothing is overwritten."""
+def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> tuple[Fact, list[str]]:
+    """Add labels, and set the parts that the fact has no value for. Nothing is overwritten. Returns
+    the fact, and the offered parts for which it kept another value."""
     present, kept = state_of(fact), list[str]()
     wanted: State = {}
     for name, value in offered.items():
@@ -39,7 +34,7 @@ def fill_in(tx: Transaction, caller: Caller, fact: Fact, offered: State) -> Fill
             kept.append(name)
     if gained := {name: value for name, value in wanted.items() if value != present[name]}:
         fact = revise(tx, caller, fact, ChangeAction.LINK, **gained)
-    return FilledFact(fact, kept)
+    return fact, kept
 
 
 def _merged(

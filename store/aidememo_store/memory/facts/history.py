@@ -5,7 +5,6 @@ from operator import itemgetter
 from sqlalchemy import or_, select
 
 from aidememo_store.base.caller import View
-from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import condition, resolve_filter
@@ -32,16 +31,12 @@ def versions_of(tx: Transaction, fact: Fact) -> list[Version]:
     writings = writings_of(tx, fact.num)
     # A repeat that was taken back has still happened.
     writings += [writing for one in revisions for writing in one.before.get("writings", ())]
-    events = tx.rows(
-        select(*changes.c["seq", "action", "at", "actor_id", "person"])
-        .where(among(changes.c.seq, "seqs"))
-        .order_by(changes.c.seq),
-        seqs=listed([*results, *(writing[0] for writing in writings)]),
-    )
+    seqs = [*results, *(seq for seq, _, _ in writings)]
+    events = tx.select_among(changes.c.seq, seqs, "seq", "action", "at", "actor_id", "person")
     state, versions = revisions[0].before if revisions else state_of(fact), []
     # A merged revision was logged when it arrived, and belongs where its id puts it.
     by_seq, in_order = {event[0]: event for event in events}, iter(results)
-    for logged in by_seq:
+    for logged in sorted(by_seq):
         seq, action, at, actor_id, person = by_seq[next(in_order) if logged in results else logged]
         state = results.get(seq, state)
         text = state["content"], FactType(state["fact_type"]), state["entities"], state["tags"]

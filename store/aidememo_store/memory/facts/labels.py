@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ClauseElement, delete, select, update
+from sqlalchemy import select, update
 
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts
 from aidememo_store.memory.graph.entities import EntityRef
@@ -13,15 +13,10 @@ Labelled = tuple[int, Sequence[EntityRef], Sequence[str]]
 """A fact's number, entities and tags."""
 
 
-@prepared
-def _times() -> ClauseElement:
-    return select(*facts.c["num", "time"]).where(among(facts.c.num, "nums"))
-
-
 def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
     if not (nums := [num for num, linked, tags in labelled if linked or tags]):
         return
-    times = tx.mapping(_times(), nums=listed(nums))
+    times = dict(tx.select_among(facts.c.num, nums, "num", "time"))
     links = [
         (num, entity.num, place, times[num])
         for num, linked, _ in labelled
@@ -32,10 +27,8 @@ def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
         for num, _, tags in labelled
         for place, tag in enumerate(tags)
     ]
-    for table, rows in ((fact_entities, links), (fact_tags, tagged)):
-        if rows:
-            columns = zip(table.c.keys(), zip(*rows, strict=True), strict=True)
-            tx.insert_many(table, **dict(columns))
+    tx.insert_rows(fact_entities, ("fact_num", "entity_num", "position", "time"), links)
+    tx.insert_rows(fact_tags, ("fact_num", "key", "tag", "position", "time"), tagged)
 
 
 def date_labels(tx: Transaction, nums: Sequence[int]) -> None:
@@ -48,5 +41,5 @@ def date_labels(tx: Transaction, nums: Sequence[int]) -> None:
 
 def replace_labels(tx: Transaction, labelled: Labelled) -> None:
     for table in (fact_entities, fact_tags):
-        tx.run(delete(table).where(table.c.fact_num == labelled[0]))
+        tx.delete(table, fact_num=labelled[0])
     insert_labels(tx, [labelled])

@@ -3,7 +3,7 @@
 from sqlalchemy import ClauseElement, bindparam, func, select
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.db.statements import among, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.counts import holder_of, select_total
 from aidememo_store.memory.facts.filters import Scope, condition, guard_the_bin, resolve_filter
@@ -52,8 +52,3 @@ def select_count(scope: Scope) -> ClauseElement:
 def select_count_after(scope: Scope) -> ClauseElement:
     later = facts.c.num > bindparam("seq")
     return select(func.count()).select_from(facts).where(later, condition(scope, by_key=True))
-
-
-@prepared
-def select_numbered() -> ClauseElement:
-    return select(facts.c.id, facts.c.num).where(among(facts.c.id, "ids"))

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, delete, func, select
+from sqlalchemy import ClauseElement, bindparam, func, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -31,11 +31,14 @@ Writing = list[Any]
 
 State = dict[str, Any]
 
+NOT_SUPERSEDED: State = {"superseded_at": None, "superseded_by": None}
+
 REVISABLE = (
     *("content", "fact_type", "entities", "tags", "source_id", "source", "confidence", "relevance"),
     *("pinned", "observed_at", "superseded_at", "superseded_by", "archived_at", "deleted_at"),
     *EDITABLE,
 )
+_WRITING = "num", "session_num", "observed_at"
 _INDEXED = {"content", "entities", "tags", "source_id", "deleted_at", "title", "capsule", "source"}
 _COUNTED = _INDEXED | {"fact_type", "superseded_at", "archived_at", "writings"}
 
@@ -81,13 +84,13 @@ def revise(
     if "writings" in wanted:
         before["writings"] = writings_of(tx, fact.num)
     rewrite(tx, caller, fact, wanted, revision=fact.revision + 1, updated_at=tx.now)
-    writer = replace(caller, source_id=wanted.get("source_id", fact.source_id))
+    writer = caller.in_source(wanted.get("source_id", fact.source_id))
     seq = tx.log(writer, ChangeKind.FACT, action, fact.num)
     revision_id = id_at(tx.now, after=tx.value(_latest_revision(), num=fact.num))
     keep_revision(tx, fact.num, Revision(seq, revision_id, before, wanted))
     if not wanted.keys().isdisjoint(WORDS):
         credit_editors(tx, fact.num)
-    if tx.first(_in_conflict(), num=fact.num):
+    if tx.has(conflicts, fact_num=fact.num):
         from aidememo_store.memory.facts.conflicts import note_conflict
 
         # The change may have brought the two sides together.
@@ -97,6 +100,10 @@ def revise(
 
         reconsider_overruled(tx)
     return load_facts(tx, [fact.num])[0]
+
+
+def mark_superseded(tx: Transaction, caller: Caller, fact: Fact, by: str) -> Fact:
+    return revise(tx, caller, fact, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=by)
 
 
 def rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, **columns: Any) -> None:
@@ -115,7 +122,7 @@ def _rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, columns
     columns |= {name: value for name, value in as_columns(wanted).items() if name in facts.c}
     if _INDEXED.intersection(wanted):
         new = replace(fact, **{name: wanted[name] for name in _INDEXED.intersection(wanted)})
-        writer, entities = replace(caller, source_id=source_id), list(new.entities)
+        writer, entities = caller.in_source(source_id), list(new.entities)
         linked = EntityLinker(tx, writer, entities, fact.readers).refs(entities)
         replace_labels(tx, (fact.num, linked, new.tags))
         index.remove(tx, [fact.num])
@@ -128,24 +135,18 @@ def _rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, columns
     if "observed_at" in wanted:
         columns["time"] = replace(fact, observed_at=wanted["observed_at"]).time
     if "writings" in wanted:
-        _replace_writings(tx, caller, fact, writings_of(tx, fact.num), wanted["writings"])
+        _replace_writings(tx, caller.in_source(fact.source_id), fact, wanted["writings"])
         columns["session_num"] = wanted["writings"][0][1]
     if source_id != fact.source_id:
         # Whoever follows only the source that it leaves sees no other sign of the move.
-        tx.log(
-            replace(caller, source_id=fact.source_id),
-            ChangeKind.FACT,
-            ChangeAction.REINDEX,
-            fact.num,
-        )
+        tx.log(caller.in_source(fact.source_id), ChangeKind.FACT, ChangeAction.REINDEX, fact.num)
     tx.update(facts, fact.num, **columns)
 
 
 def keep_revision(tx: Transaction, fact_num: int, revision: Revision) -> None:
-    before, after = (json.dumps(state, ensure_ascii=False) for state in revision[2:])
-    tx.insert(
-        revisions, num=revision.seq, fact_num=fact_num, id=revision.id, before=before, after=after
-    )
+    seq, id_, *states = revision
+    before, after = (json.dumps(state, ensure_ascii=False) for state in states)
+    tx.insert(revisions, num=seq, fact_num=fact_num, id=id_, before=before, after=after)
 
 
 def revisions_of(tx: Transaction, fact_nums: Sequence[int]) -> defaultdict[int, list[Revision]]:
@@ -154,11 +155,6 @@ def revisions_of(tx: Transaction, fact_nums: Sequence[int]) -> defaultdict[int, 
     for fact_num, seq, id_, before, after in tx.rows(_revisions(), nums=listed(fact_nums)):
         found[fact_num].append(Revision(seq, id_, json.loads(before), json.loads(after)))
     return found
-
-
-@prepared
-def _in_conflict() -> ClauseElement:
-    return select(conflicts).where(conflicts.c.fact_num == bindparam("num"))
 
 
 @prepared
@@ -172,26 +168,15 @@ def _revisions() -> ClauseElement:
     return kept.where(among(revisions.c.fact_num, "nums")).order_by(revisions.c.id)
 
 
-@prepared
-def _writings() -> ClauseElement:
-    held = select(*occurrences.c["num", "session_num", "observed_at"])
-    return held.where(occurrences.c.fact_num == bindparam("num")).order_by(occurrences.c.num)
-
-
 def writings_of(tx: Transaction, fact_num: int) -> list[Writing]:
-    return list(map(list, tx.rows(_writings(), num=fact_num)))
+    """A fact's occurrences, oldest first."""
+    return sorted(map(list, tx.select(occurrences, *_WRITING, fact_num=fact_num)))
 
 
-def _replace_writings(
-    tx: Transaction, caller: Caller, fact: Fact, old: Sequence[Writing], new: Sequence[Writing]
-) -> None:
-    nums, session_nums, observed = zip(*new, strict=True)
-    tx.run(delete(occurrences).where(occurrences.c.fact_num == fact.num))
-    tx.insert_many(
-        occurrences, fact_num=fact.num, num=nums, session_num=session_nums, observed_at=observed
-    )
+def _replace_writings(tx: Transaction, writer: Caller, fact: Fact, new: Sequence[Writing]) -> None:
+    were_in = {session for _, session, _ in writings_of(tx, fact.num) if session}
+    tx.delete(occurrences, fact_num=fact.num)
+    tx.insert_rows(occurrences, _WRITING, new, fact_num=fact.num)
     # Whoever follows these sessions can no longer learn of this change through the fact.
-    for left in sorted({writing[1] for writing in old}.difference(session_nums, [None])):
-        tx.log(
-            replace(caller, source_id=fact.source_id), ChangeKind.SESSION, ChangeAction.UNLINK, left
-        )
+    for left in sorted(were_in.difference(session for _, session, _ in new)):
+        tx.log(writer, ChangeKind.SESSION, ChangeAction.UNLINK, left)

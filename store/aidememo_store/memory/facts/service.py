@@ -13,7 +13,6 @@ from aidememo_store.base.limits import FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import clean_name
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts import redating
 from aidememo_store.memory.facts.adding import add_facts
@@ -35,11 +34,11 @@ from aidememo_store.memory.facts.listing import (
     select_count,
     select_count_after,
     select_newest,
-    select_numbered,
 )
 from aidememo_store.memory.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
-from aidememo_store.memory.facts.revising import revise, writings_of
+from aidememo_store.memory.facts.revising import NOT_SUPERSEDED, revise, writings_of
 from aidememo_store.memory.facts.successors import correction_of, hand_down, restates, supersede
+from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import (
     CURRENT,
@@ -66,7 +65,7 @@ class Facts:
 
     @contextmanager
     def atomically(self, *, dry_run: bool = False) -> Iterator[None]:
-        """The writes inside are all or nothing. A dry run meets every rule and keeps nothing."""
+        """Make the writes inside all or nothing. A dry run meets every rule and keeps nothing."""
         with self._db.atomically(dry_run):
             yield
 
@@ -83,7 +82,7 @@ class Facts:
                 added = add_facts(tx, caller, [draft], batch=False)
             if alone and added.receipts[0].fact_type in (FactType.DECISION, FactType.CONVENTION):
                 [new] = self.get_added(added)
-                writer = replace(caller, source_id=new.source_id)
+                writer = caller.in_source(new.source_id)
                 for name in new.entities:
                     for old in self.newest(writer, FactFilter((new.fact_type,), name)):
                         if old.id != new.id and old.circle == new.circle:
@@ -133,10 +132,8 @@ class Facts:
         return Extracted(likely[:limit], redaction_notices(redactor.kinds))
 
     def get(self, caller: Caller, fact_id: str, *, binned_too: bool = False) -> Fact:
-        """`binned_too` counts for the operator alone."""
-        ids = IDS_WITH_BIN if binned_too and caller.operator else FACT_IDS
-        with self._db.read() as tx:
-            return load_facts(tx, [ids.num(tx, caller.view, fact_id)])[0]
+        """Load a fact by its id or short id. `binned_too` counts only for the operator."""
+        return self.get_many(caller, [fact_id], binned_too=binned_too)[0]
 
     def get_many(
         self, caller: Caller, fact_ids: Sequence[str], *, binned_too: bool = False
@@ -150,7 +147,7 @@ class Facts:
         """The facts behind a write's receipts, in their order. Their writer may see them."""
         ids = [receipt.id for receipt in added.receipts]
         with self._db.read() as tx:
-            nums = tx.mapping(select_numbered(), ids=listed(ids))
+            nums = dict(tx.select_among(facts.c.id, ids, "id", "num"))
             return load_facts(tx, [nums[fact_id] for fact_id in ids])
 
     def newest(
@@ -237,9 +234,8 @@ class Facts:
             fact = self.get(caller, fact_id)
             if fact.pinned == pinned:
                 return fact
-            return revise(
-                tx, caller, fact, ChangeAction.PIN if pinned else ChangeAction.UNPIN, pinned=pinned
-            )
+            action = ChangeAction.PIN if pinned else ChangeAction.UNPIN
+            return revise(tx, caller, fact, action, pinned=pinned)
 
     def supersede(self, caller: Caller, old_id: str, new_id: str) -> Fact:
         """Retire a fact in favour of a current one, and return the retired fact. The successor
@@ -306,9 +302,8 @@ class Facts:
     def delete(self, caller: Caller, fact_id: str) -> Edited:
         """Put a fact in the bin, where only the operator sees it. What it superseded comes back."""
         with self._db.write() as tx:
-            fact = revise(
-                tx, caller, self.get(caller, fact_id), ChangeAction.DELETE, deleted_at=tx.now
-            )
+            fact = self.get(caller, fact_id)
+            fact = revise(tx, caller, fact, ChangeAction.DELETE, deleted_at=tx.now)
             notices = [
                 f"Fact {old.id}, which it had superseded, is current again."
                 for old in reinstate_predecessors(tx, caller, [fact.id])
@@ -325,7 +320,7 @@ class Facts:
                 return fact
             wanted: dict[str, Any] = {"deleted_at": None}
             if removed_end(tx, fact.id, fact.superseded_by):
-                wanted |= {"superseded_at": None, "superseded_by": None}
+                wanted |= NOT_SUPERSEDED
             refuse_twin(tx, replace(fact, **wanted))
             fact = revise(tx, caller, fact, ChangeAction.RESTORE, **wanted)
             retire_predecessors(tx, caller, fact)

@@ -11,7 +11,7 @@ from aidememo_store.memory.facts.audience import Visibility, reaches
 from aidememo_store.memory.facts.filling import fill_in
 from aidememo_store.memory.facts.kinds import parse_kind
 from aidememo_store.memory.facts.optional import DETAILS, OPTIONAL, Capsule, fields_of
-from aidememo_store.memory.facts.revising import State, revise
+from aidememo_store.memory.facts.revising import State, mark_superseded, revise
 from aidememo_store.memory.facts.types import FactType, infer_type
 from aidememo_store.memory.facts.values import Draft, Fact
 
@@ -22,7 +22,7 @@ def writer_like(fact: Fact, caller: Caller) -> Caller:
     """In the fact's source. An operator stands in for its writer rather than become a reader."""
     if fact.readers and caller.actor_id not in fact.readers:
         caller = replace(caller, actor_id=fact.actor_id, person=caller.who)
-    return replace(caller, source_id=fact.source_id)
+    return caller.in_source(fact.source_id)
 
 
 def draft_like(fact: Fact, content: str, writer: Caller) -> Draft:
@@ -49,7 +49,7 @@ def correction_of(old: Fact, caller: Caller, draft: Draft) -> tuple[Caller, Draf
     if old.visibility is Visibility.GLOBAL and asked not in (None, Visibility.GLOBAL):
         raise InvalidInput(f"fact {old.id} is global, so its successor is too")
     caller = caller.naming(actor_id=draft.actor_id)
-    writer = replace(caller, source_id=old.source_id)
+    writer = caller.in_source(old.source_id)
     # One that is to become global keeps its readers until it is published.
     keeps_readers = not draft.shared_with and asked in (None, Visibility.GLOBAL, old.visibility)
     if keeps_readers:
@@ -100,19 +100,17 @@ def supersede(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> Fact:
         raise InvalidInput(f"some who read fact {old.id} could not read its successor")
     if old.pinned and not new.pinned:
         revise(tx, caller, new, ChangeAction.PIN, pinned=True)
-    return revise(
-        tx, caller, old, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=new.id
-    )
+    return mark_superseded(tx, caller, old, new.id)
 
 
-def hand_down(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> Fact:
-    """Give a stored successor what the old fact was found by, and return it."""
+def hand_down(tx: Transaction, caller: Caller, old: Fact, new: Fact) -> None:
+    """Give a stored successor what the old fact was found by."""
     # Labels would tell wider readers something of a fact that they cannot read.
     if old.readers != new.readers:
-        return new
+        return
     offered: State = {"entities": list(old.entities), "tags": old.tags, "kind": old.kind}
     if old.fact_type not in (FactType.QUESTION, FactType.UNKNOWN):
         offered["fact_type"] = old.fact_type.value
     if new.title and old.capsule:
         offered["capsule"] = {k: v for k, v in old.capsule.items() if k != "verified_by"}
-    return fill_in(tx, caller, new, offered).fact
+    fill_in(tx, caller, new, offered)

@@ -198,19 +198,11 @@ feedback = table_of(
 
 # Partial, so that the many facts which they leave out cost a write nothing.
 _in_a_session = occurrences.c.session_num.is_not(None)
-Index(
-    "am_occurrences_by_session",
-    *occurrences.c["session_num", "num"],
-    sqlite_where=_in_a_session,
-)
+Index("am_occurrences_by_session", *occurrences.c["session_num", "num"], sqlite_where=_in_a_session)
 _is_pinned = facts.c.pinned.is_(True)
 Index("am_facts_pinned", facts.c.time, sqlite_where=_is_pinned)
 _not_a_note = facts.c.fact_type != "note"
-Index(
-    "am_facts_by_type",
-    *facts.c["fact_type", "time", "source_id"],
-    sqlite_where=_not_a_note,
-)
+Index("am_facts_by_type", *facts.c["fact_type", "time", "source_id"], sqlite_where=_not_a_note)
 _is_deleted = facts.c.deleted_at.is_not(None)
 Index("am_facts_deleted", facts.c.time, sqlite_where=_is_deleted)
 is_capsule = facts.c.title.is_not(None)
@@ -220,8 +212,4 @@ Index("am_facts_voted", facts.c.effectiveness, sqlite_where=is_voted)
 _is_quoted = facts.c.source.is_not(None) & facts.c.session_num.is_(None)
 Index("am_facts_quoted", facts.c.source_id, sqlite_where=_is_quoted)
 successions = facts.c.superseded_by.is_not(None)
-Index(
-    "am_facts_by_successor",
-    facts.c.superseded_by,
-    sqlite_where=successions,
-)
+Index("am_facts_by_successor", facts.c.superseded_by, sqlite_where=successions)

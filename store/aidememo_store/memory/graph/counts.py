@@ -5,7 +5,7 @@ from sqlalchemy import ClauseElement, bindparam, select
 from aidememo_store.base.caller import View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.changes import FactFollower
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import fact_entities
@@ -21,11 +21,6 @@ _TAKING_OUT = (
     ChangeAction.DROP,
     ChangeAction.PURGE,
 )
-
-
-@prepared
-def _named_by() -> ClauseElement:
-    return select(fact_entities.c.entity_num).where(among(fact_entities.c.fact_num, "nums"))
 
 
 @prepared
@@ -74,7 +69,8 @@ class EntityCounts:
             self.relations_seq = head
         touched = {num for kind, _, num in log if kind == ChangeKind.ENTITY}
         if changed:
-            touched.update(tx.column(_named_by(), nums=listed(changed)), self._unlinked(tx))
+            linked = tx.select_among(fact_entities.c.fact_num, changed, "entity_num")
+            touched.update((num for (num,) in linked), self._unlinked(tx))
         self._seq = head
         nums = None if changed is None else list(touched)
         for num, one in entities_in_view(tx, self._view, nums).items():

@@ -1,7 +1,7 @@
 """Deletes an entity from a source, and brings it back from the journal."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import delete, select
@@ -34,7 +34,7 @@ from aidememo_store.memory.graph.merging import (
     name_in,
     touches,
 )
-from aidememo_store.memory.graph.relinking import relink_facts, unlink_facts
+from aidememo_store.memory.graph.relinking import revise_links
 from aidememo_store.memory.graph.tables import entity_details, entity_uses, relations
 from aidememo_store.memory.graph.values import Description, DetailField, Removal
 
@@ -44,11 +44,9 @@ Taken = dict[str, Any]
 
 def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
     """From the caller's source or, if it has none, from every source."""
-    name, sources = (
-        name_in(tx, caller.source_id or "", num),
-        users_of(tx, num, all_of(caller.source_id)),
-    )
-    taken = {one: _take(tx, replace(caller, source_id=one), num) for one in sources}
+    name = name_in(tx, caller.source_id or "", num)
+    sources = users_of(tx, num, all_of(caller.source_id))
+    taken = {one: _take(tx, caller.in_source(one), num) for one in sources}
     if caller.source_id is None and "" not in sources and own_details(tx, "", num):
         _leave_tombstone(tx, caller, num, description_in(tx, "", num), time_of_change(tx, num))
     record(tx, caller, ChangeKind.ENTITY, ChangeAction.DELETE, num, name=name, sources=taken)
@@ -65,16 +63,13 @@ def _take(tx: Transaction, writer: Caller, num: int) -> Taken:
     here = touches(num), relations.c.source_id == source_id
     taken = {
         "description": asdict(description),
-        "readers": tx.value(select(entity_uses.c.readers).filter_by(**use)),
+        "readers": tx.lookup(entity_uses.c.readers, **use),
         "links": tx.rows(links.where(link.entity_num + 0 == num), nums=listed(linked)),
-        "relations": [
-            dict(zip(relations.c.keys(), row, strict=True))
-            for row in tx.rows(select(relations).where(*here))
-        ],
+        "relations": tx.dicts(select(relations).where(*here)),
     }
-    unlink_facts(tx, writer, num, linked)
+    revise_links(tx, writer, ChangeAction.UNLINK, num, dict.fromkeys(linked, 0))
     tx.run(delete(relations).where(*here))
-    tx.run(delete(entity_uses).filter_by(**use))
+    tx.delete(entity_uses, **use)
     if taken["readers"] is not None:
         # A tombstone would tell the name to those who never knew it.
         drop_details(tx, source_id, num)
@@ -96,9 +91,8 @@ def _leave_tombstone(
     """Removes every detail, in a way that other stores can follow."""
     source_id = writer.source_id or ""
     slots = [*as_slots(description), *(one.slot for one in own_details(tx, source_id, num))]
-    removed: Slots = dict.fromkeys(
-        [*slots, (DetailField.ADDED, ""), (DetailField.NAMED, "")], (None, 0)
-    )
+    slots += [(DetailField.ADDED, ""), (DetailField.NAMED, "")]
+    removed: Slots = dict.fromkeys(slots, (None, 0))
     write_details(tx, source_id, num, removed | mark(DetailField.DELETED), at)
 
 
@@ -118,8 +112,8 @@ def drop_deleted_uses(tx: Transaction, caller: Caller) -> None:
             or tx.first(related.limit(1))
             or linked_facts(tx, source_id, num)
         ):
-            tx.run(delete(entity_uses).filter_by(entity_num=num, source_id=source_id))
-            tx.log(replace(caller, source_id=source_id), ChangeKind.ENTITY, ChangeAction.DROP, num)
+            tx.delete(entity_uses, entity_num=num, source_id=source_id)
+            tx.log(caller.in_source(source_id), ChangeKind.ENTITY, ChangeAction.DROP, num)
 
 
 def is_described(tx: Transaction, source_id: str, num: int) -> bool:
@@ -134,7 +128,7 @@ def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
     name, linked, related = deletion["name"], [], 0
     for source_id, taken in deletion["sources"].items():
         # The caller's source may have been renamed since.
-        writer = replace(caller, source_id=caller.source_id or source_id)
+        writer = caller.in_source(caller.source_id or source_id)
         [entity] = EntityLinker(tx, writer, [name], lines_in(taken["readers"])).refs([name])
         at = time_of_change(tx, entity.num)
         _restore_details(tx, writer, entity.num, Description(**taken["description"]), at)
@@ -160,7 +154,7 @@ def _restore_links(tx: Transaction, writer: Caller, num: int, places: dict[int, 
     found = found.where(among(facts.c.num, "nums"), facts.c.source_id.concat("") == source_id)
     nums = tx.column(found, nums=listed(places))
     unlinked = sorted(set(nums).difference(linked_facts(tx, source_id, num)))
-    relink_facts(tx, writer, num, {fact_num: places[fact_num] for fact_num in unlinked})
+    revise_links(tx, writer, ChangeAction.RELINK, num, {one: places[one] for one in unlinked})
     return nums
 
 
@@ -176,11 +170,9 @@ def _restore_relations(
         }
         if all(ends.values()) and len(set(ends.values())) == 2:
             created_at = max(at, last_deletion(tx, source_id, ends.values()) + 1)
-            anew = {
-                "num": tx.log(writer, ChangeKind.RELATION, ChangeAction.ADD),
-                "created_at": created_at,
-            }
-            tx.insert(relations, **row | ends | anew | {"source_id": source_id})
+            num = tx.log(writer, ChangeKind.RELATION, ChangeAction.ADD)
+            anew = {"num": num, "created_at": created_at, "source_id": source_id}
+            tx.insert(relations, **row | ends | anew)
             count += 1
     for num in restored.values():
         drop_repeated_relations(tx, touches(num))
@@ -196,9 +188,8 @@ def _seen(tx: Transaction, caller: Caller, fact_nums: Sequence[int]) -> int:
 
 
 def _last_deletion(tx: Transaction, caller: Caller, name: str) -> tuple[int, dict[str, Any]]:
-    for change, entry in reversed(
-        entries(tx, ChangeKind.ENTITY, ChangeAction.DELETE, ChangeAction.RESTORE)
-    ):
+    journal = entries(tx, ChangeKind.ENTITY, ChangeAction.DELETE, ChangeAction.RESTORE)
+    for change, entry in reversed(journal):
         is_here = change.source_id == (caller.source_id or "")
         if is_here and entry["name"].casefold() == name.strip().casefold():
             if change.action == ChangeAction.RESTORE:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, func, select, true
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, select, true
 
 from aidememo_store.base.caller import View, all_of
 from aidememo_store.db.statements import among, listed, prepared
@@ -116,9 +116,8 @@ def as_slots(description: Description) -> Slots:
         del slots[DetailField.TYPE, ""]
     for field, name in _LISTS.items():
         for position, text in enumerate(getattr(description, name)):
-            slots.setdefault(
-                (field, text.casefold()), (text, position * (field is DetailField.TAG))
-            )
+            place = position if field is DetailField.TAG else 0
+            slots.setdefault((field, text.casefold()), (text, place))
     return slots
 
 
@@ -146,30 +145,22 @@ def time_of_change(tx: Transaction, *nums: int) -> int:
     return max(tx.now, earlier + 1)
 
 
-@prepared
-def _clearing() -> ClauseElement:
-    return delete(entity_details).where(
-        *(c == bindparam(c.name) for c in entity_details.primary_key)
-    )
-
-
 def put_details(tx: Transaction, num: int, details: Iterable[EntityDetail]) -> None:
     for one in details:
         key = {"source_id": one.source_id, "field": one.field.value, "key": one.key}
-        tx.run(_clearing(), entity_num=num, **key)
+        tx.delete(entity_details, entity_num=num, **key)
         said = {"value": one.value, "position": one.position, "at": one.at}
         tx.insert(entity_details, entity_num=num, **key, **said)
 
 
 def write_details(tx: Transaction, source_id: str, num: int, slots: Slots, at: int) -> None:
-    put_details(
-        tx, num, (EntityDetail(source_id, *slot, *said, at) for slot, said in slots.items())
-    )
+    details = (EntityDetail(source_id, *slot, *said, at) for slot, said in slots.items())
+    put_details(tx, num, details)
 
 
 def drop_details(tx: Transaction, source_id: str, num: int) -> None:
     """Without a trace, so no other store learns of it."""
-    tx.run(delete(entity_details).filter_by(entity_num=num, source_id=source_id))
+    tx.delete(entity_details, entity_num=num, source_id=source_id)
 
 
 @prepared

@@ -140,18 +140,12 @@ def present_num(tx: Transaction, source_id: str, num: int) -> int | None:
     """The entity that a source has for this one now, which may since have been merged there."""
     if is_used(tx, source_id, num):
         return num
-    name = tx.value(select(entities.c.name).filter_by(num=num))
+    name = tx.lookup(entities.c.name, num=num)
     return found.num if name and (found := find_in_source(tx, source_id, name)) else None
 
 
 def is_used(tx: Transaction, source_id: str, num: int) -> bool:
-    return tx.first(_use(), num=num, source=source_id) is not None
-
-
-@prepared
-def _use() -> ClauseElement:
-    use = select(entity_uses.c.source_id)
-    return use.filter_by(entity_num=bindparam("num"), source_id=bindparam("source"))
+    return tx.has(entity_uses, entity_num=num, source_id=source_id)
 
 
 def users_of(tx: Transaction, num: int, view: View) -> list[str]:

@@ -48,19 +48,11 @@ def forget(tx: Transaction, caller: Caller, nums: Sequence[int], unused: bool = 
     """Their facts stay. The journal keeps only their ids, so that no import brings them back."""
     for num in nums:
         linked = tx.column(select(fact_entities.c.fact_num).filter_by(entity_num=num))
-        entity_id = tx.value(select(entities.c.id).filter_by(num=num))
-        record(
-            tx,
-            caller,
-            ChangeKind.ENTITY,
-            ChangeAction.PURGE,
-            num,
-            entity={"id": entity_id},
-            unused=unused,
-        )
+        entity = {"id": tx.lookup(entities.c.id, num=num)}
+        record(tx, caller, ChangeKind.ENTITY, ChangeAction.PURGE, num, entity=entity, unused=unused)
         tx.run(delete(relations).where(touches(num)))
-        tx.run(delete(counts).filter_by(holder_num=num))
+        tx.delete(counts, holder_num=num)
         for table in (fact_entities, entity_uses, entity_names, entity_details):
-            tx.run(delete(table).filter_by(entity_num=num))
-        tx.run(delete(entities).filter_by(num=num))
+            tx.delete(table, entity_num=num)
+        tx.delete(entities, num=num)
         reindex(tx, caller, linked)

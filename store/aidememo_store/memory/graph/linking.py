@@ -33,20 +33,11 @@ def _anywhere(by_alias: bool) -> ClauseElement:
 
 
 @prepared
-def _used_by_source() -> ClauseElement:
-    return select(*entity_uses.c["entity_num", "own_name"]).where(
-        among(entity_uses.c.entity_num, "nums"),
-        entity_uses.c.source_id.concat("") == bindparam("source"),
-    )
-
-
-@prepared
-def _restricted() -> ClauseElement:
-    return select(*entity_uses.c["entity_num", "readers"]).where(
-        among(entity_uses.c.entity_num, "nums"),
-        entity_uses.c.source_id.concat("") == bindparam("source"),
-        entity_uses.c.readers.is_not(None),
-    )
+def _readers_in_source(restricted_only: bool) -> ClauseElement:
+    use = entity_uses.c
+    here = among(use.entity_num, "nums"), use.source_id.concat("") == bindparam("source")
+    found = select(use.entity_num, use.readers).where(*here)
+    return found.where(use.readers.is_not(None)) if restricted_only else found
 
 
 def entity_with_name(tx: Transaction, name: str) -> EntityRef | None:
@@ -58,9 +49,8 @@ def entity_with_name(tx: Transaction, name: str) -> EntityRef | None:
 def create_entities(
     tx: Transaction, writer: Caller, names: Sequence[str], taken: Container[str] = ()
 ) -> list[EntityRef]:
-    nums = tx.log_many(
-        writer, ChangeKind.ENTITY, [ChangeAction.ADD] * len(names), [None] * len(names)
-    )
+    actions = [ChangeAction.ADD] * len(names)
+    nums = tx.log_many(writer, ChangeKind.ENTITY, actions, [None] * len(names))
     ids = new_ids(len(names))
     tx.insert_many(entities, num=nums, id=ids, name=names, created_at=tx.now)
     keys = [name_key(name, num, taken) for name, num in zip(names, nums, strict=True)]
@@ -115,7 +105,7 @@ class EntityLinker:
     def _disclose(self, tx: Transaction, writer: Caller) -> None:
         """Those that only private or shared facts have named so far."""
         names, source_id = dict(self._by_key.values()), writer.source_id or ""
-        for num, packed in tx.rows(_restricted(), nums=listed(names), source=source_id):
+        for num, packed in tx.rows(_readers_in_source(True), nums=listed(names), source=source_id):
             known = lines_in(packed)
             if writer.actor_id not in known and not writer.operator:
                 self.new_names.append(names[num])
@@ -133,9 +123,7 @@ class EntityLinker:
                 set_name(tx, num, name := fresh[key])
             elsewhere[key] = EntityRef(num, name)
         nums = {entity.num for entity in (by_key | elsewhere).values()}
-        used: dict[int, str | None] = tx.mapping(
-            _used_by_source(), nums=listed(nums), source=source_id
-        )
+        used = set(tx.column(_readers_in_source(False), nums=listed(nums), source=source_id))
         # One that the source has by another name is another thing there.
         by_key |= {
             key: EntityRef(num, fresh[key] if writer.bound else name)

@@ -1,7 +1,7 @@
 """Renames and merges entities. Each does so in one source, and leaves the others as they are."""
 
 from collections.abc import Collection
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from sqlalchemy import ColumnElement, delete, func, select, union, update
 
@@ -55,7 +55,7 @@ def rename_entity(tx: Transaction, caller: Caller, num: int, new_name: str) -> N
     renamed = give_name(tx, caller, sources, num, new_name)
     at = time_of_change(tx, num, renamed)
     for source_id, (name, description) in before.items():
-        writer = replace(caller, source_id=source_id)
+        writer = caller.in_source(source_id)
         record(tx, writer, ChangeKind.ENTITY, ChangeAction.RENAME, renamed, name=name, num=num)
         description.former_names.append(name)
         _rewrite(tx, writer, renamed, description, at)
@@ -66,20 +66,11 @@ def merge_entity(tx: Transaction, caller: Caller, num: int, into: int) -> None:
     its own type, summary and page, and takes the other's where it has none."""
     at = time_of_change(tx, num, into)
     for source_id in users_of(tx, num, all_of(caller.source_id)):
-        writer, name = replace(caller, source_id=source_id), name_in(tx, source_id, num)
+        writer, name = caller.in_source(source_id), name_in(tx, source_id, num)
         gone, kept = (description_in(tx, source_id, one) for one in (num, into))
-        moved = linked_facts(tx, source_id, num)
-        record(
-            tx,
-            writer,
-            ChangeKind.ENTITY,
-            ChangeAction.MERGE,
-            into,
-            name=name,
-            num=num,
-            facts=moved,
-            **asdict(gone),
-        )
+        before = {"name": name, "num": num, "facts": linked_facts(tx, source_id, num)}
+        before |= asdict(gone)
+        record(tx, writer, ChangeKind.ENTITY, ChangeAction.MERGE, into, **before)
         move_entity(tx, writer, num, into)
         both = Description(
             entity_type=gone.entity_type if kept.entity_type == UNKNOWN_TYPE else kept.entity_type,
@@ -127,7 +118,7 @@ def give_name(
     assert namesake
     own = None if namesake.name == name else name
     for source_id in sources:
-        writer = replace(caller, source_id=source_id)
+        writer = caller.in_source(source_id)
         linked = linked_facts(tx, source_id, num)
         if namesake.num != num:
             _move(tx, source_id, num, namesake.num, linked)
@@ -164,8 +155,8 @@ def _move(tx: Transaction, source_id: str, num: int, into: int, linked: list[int
 def _move_use(tx: Transaction, source_id: str, num: int, into: int) -> None:
     """Whoever knew either entity knows the one that they become."""
     gone, kept = ({"entity_num": one, "source_id": source_id} for one in (num, into))
-    readers = tx.value(select(entity_uses.c.readers).filter_by(**gone))
-    tx.run(delete(entity_uses).filter_by(**gone))
+    readers = tx.lookup(entity_uses.c.readers, **gone)
+    tx.delete(entity_uses, **gone)
     if (known := tx.first(select(entity_uses.c.readers).filter_by(**kept))) is None:
         tx.insert(entity_uses, **kept, readers=readers)
     else:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
+from aidememo_store.base.bulk import slices
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.transaction import Transaction
@@ -19,9 +19,9 @@ _AT_A_TIME = 5000
 
 def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
     """Nothing that a fact says has changed, so it gets no revision. The log entry is for caches."""
-    for start in range(0, len(nums), _AT_A_TIME):
-        some = load_facts(tx, nums[start : start + _AT_A_TIME])
-        index.remove(tx, [fact.num for fact in some])
+    for page in slices(nums, _AT_A_TIME):
+        some = load_facts(tx, page)
+        index.remove(tx, page)
         # The bin is not indexed, and a tombstone keeps the digest of what it was.
         counted = index_by_source(tx, [fact for fact in some if fact.deleted_at is None])
         for fact in some:
@@ -31,10 +31,8 @@ def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
                 tx.update(facts, fact.num, term_count=term_count, digest=digest)
         for source_id, group in counted.items():
             if group:
-                writer = replace(caller, source_id=source_id)
-                tx.log_many(
-                    writer, ChangeKind.FACT, [ChangeAction.REINDEX] * len(group), list(group)
-                )
+                actions = [ChangeAction.REINDEX] * len(group)
+                tx.log_many(caller.in_source(source_id), ChangeKind.FACT, actions, group)
 
 
 def index_by_source(

@@ -1,10 +1,9 @@
 """Adds and removes relations."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -75,8 +74,7 @@ def remove_relation(tx: Transaction, caller: Caller, relation: Relation) -> None
 
 
 def drop_relation(tx: Transaction, caller: Caller, num: int) -> None:
-    [row] = tx.rows(select(relations).where(relations.c.num == num))
-    was = dict(zip(relations.c.keys(), row, strict=True))
-    writer = replace(caller, source_id=was.pop("source_id"))
+    [was] = tx.dicts(select(relations).filter_by(num=num))
+    writer = caller.in_source(was.pop("source_id"))
     record(tx, writer, ChangeKind.RELATION, ChangeAction.REMOVE, was.pop("num"), **was)
-    tx.run(delete(relations).where(relations.c.num == num))
+    tx.delete(relations, num=num)

@@ -1,7 +1,6 @@
 """Takes an entity from many facts, or gives it back, as a revision of each."""
 
 import json
-from collections.abc import Sequence
 
 from sqlalchemy import delete, func, select, update
 
@@ -20,19 +19,11 @@ from aidememo_store.memory.graph.reindexing import reindex
 _AT_A_TIME = 5000
 
 
-def unlink_facts(tx: Transaction, writer: Caller, num: int, fact_nums: Sequence[int]) -> None:
-    _revise_links(tx, writer, ChangeAction.UNLINK, num, dict.fromkeys(fact_nums, 0))
-
-
-def relink_facts(tx: Transaction, writer: Caller, num: int, positions: dict[int, int]) -> None:
-    """`positions` gives, for each fact, the entity's place among that fact's."""
-    _revise_links(tx, writer, ChangeAction.RELINK, num, positions)
-
-
-def _revise_links(
+def revise_links(
     tx: Transaction, writer: Caller, action: ChangeAction, num: int, positions: dict[int, int]
 ) -> None:
-    """What `revise` does, for thousands at a time. As revisions, they travel like any edit."""
+    """`UNLINK` an entity from many facts, or `RELINK` it at its position in each. It keeps
+    revisions as `revise` does, so that the change travels like any edit."""
     link = fact_entities.c
     for some in slices(list(positions), _AT_A_TIME):
         nums, before = listed(some), load_facts(tx, some)

@@ -271,4 +271,4 @@ class Graph:
 def _describer(tx: Transaction, caller: Caller, num: int) -> Caller:
     """A caller without a source describes an entity for the source that has it, if only one has."""
     users = [] if caller.source_id else users_of(tx, num, caller.view)
-    return replace(caller, source_id=users[0]) if len(users) == 1 else caller
+    return caller.in_source(users[0]) if len(users) == 1 else caller

@@ -8,7 +8,7 @@ from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import GLOBAL, View
 from aidememo_store.db.functions import Joined
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.graph.entities import EntityRef
 from aidememo_store.memory.keywords import postings as stored
@@ -88,8 +88,8 @@ def erase(
     remove(tx, nums)
     stored.forget_removed(tx)
     spelled_by = cache(lambda other: spellings(read(tx, other)))
-    known = select(*words.c["num", "source_id", "word"]).where(among(words.c.word, "words"))
-    for row, source_id, word in tx.rows(known, words=listed(spellings(" ".join(texts)))):
+    known = tx.select_among(words.c.word, spellings(" ".join(texts)), "num", "source_id", "word")
+    for row, source_id, word in known:
         term = for_index(word)[0].partition(" ")[0] + _suffix(source_id)
         holders = (tx.value(_postings(True), term=term) or "").split(",")
         if not any(word in spelled_by(int(holder)) for holder in filter(None, holders)):

@@ -3,9 +3,9 @@ it from an FTS5 table, and in PostgreSQL it is a table with a row for each use o
 
 from collections.abc import Sequence
 
-from sqlalchemy import ClauseElement, delete, text
+from sqlalchemy import ClauseElement, text
 
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.keywords.tables import postings, terms
 
@@ -15,12 +15,6 @@ def _add_words(in_sqlite: bool) -> ClauseElement:
     each = "json_each(:words)" if in_sqlite else "json_array_elements_text(CAST(:words AS json))"
     rows = f"SELECT :source, value FROM {each} WHERE true"
     return text(f"INSERT INTO am_words (source_id, word) {rows} ON CONFLICT DO NOTHING")
-
-
-@prepared
-def _removal(in_sqlite: bool) -> ClauseElement:
-    table, key = (terms, terms.c.rowid) if in_sqlite else (postings, postings.c.doc)
-    return delete(table).where(among(key, "nums"))
 
 
 def add(tx: Transaction, nums: Sequence[int], rows: Sequence[str]) -> None:
@@ -38,7 +32,7 @@ def add_words(tx: Transaction, source_id: str | None, spellings: Sequence[str]) 
 
 
 def remove(tx: Transaction, nums: Sequence[int]) -> None:
-    tx.run(_removal(tx.in_sqlite), nums=listed(nums))
+    tx.delete_among(terms.c.rowid if tx.in_sqlite else postings.c.doc, nums)
 
 
 def forget_removed(tx: Transaction) -> None:

@@ -2,26 +2,20 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ClauseElement, bindparam, delete, select, update
+from sqlalchemy import ClauseElement, bindparam, select, update
 
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import HOUR
 from aidememo_store.db.statements import among, listed, prepared
-from aidememo_store.db.transaction import Change, Transaction
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.reads.tables import retrievals
-
-_OF_THESE = among(retrievals.c.fact_num, "nums")
 
 
 @prepared
 def _noted() -> ClauseElement:
-    return select(retrievals.c.fact_num).where(_OF_THESE, retrievals.c.at > bindparam("since"))
-
-
-@prepared
-def _removal() -> ClauseElement:
-    return delete(retrievals).where(_OF_THESE)
+    num, at = retrievals.c["fact_num", "at"]
+    return select(num).where(among(num, "nums"), at > bindparam("since"))
 
 
 def unnoted(tx: Transaction, nums: Collection[int]) -> list[int]:
@@ -31,24 +25,10 @@ def unnoted(tx: Transaction, nums: Collection[int]) -> list[int]:
 
 def note(tx: Transaction, nums: Sequence[int], decayed: Sequence[int]) -> None:
     if nums:
-        tx.run(_removal(), nums=listed(nums))
+        tx.delete_among(retrievals.c.fact_num, nums)
         tx.insert_many(retrievals, fact_num=nums, at=tx.now)
     if decayed:
-        chosen, given = among(facts.c.num, "nums"), listed(decayed)
-        tx.run(update(facts).where(chosen).values(decay=None), nums=given)
-        revived = tx.rows(select(facts.c.source_id, facts.c.num).where(chosen), nums=given)
-        tx.log_earlier(
-            [
-                Change(
-                    seq=seq,
-                    at=tx.now,
-                    source_id=source_id,
-                    actor_id=None,
-                    person=None,
-                    kind=ChangeKind.RETRIEVAL,
-                    action=ChangeAction.REVIVE,
-                    num=num,
-                )
-                for seq, (source_id, num) in enumerate(revived, tx.last_seq() + 1)
-            ]
-        )
+        revived = update(facts).where(among(facts.c.num, "nums")).values(decay=None)
+        tx.run(revived, nums=listed(decayed))
+        for source_id, num in tx.select_among(facts.c.num, decayed, "source_id", "num"):
+            tx.log_unattributed(source_id, ChangeKind.RETRIEVAL, ChangeAction.REVIVE, num, tx.now)

@@ -2,14 +2,11 @@
 
 import re
 
-from sqlalchemy import ClauseElement, bindparam, select
-
 from aidememo_store.base.caller import View
 from aidememo_store.base.errors import NotFound
 from aidememo_store.base.ids import SESSION_PREFIX, ULID_LENGTH
 from aidememo_store.base.text import quoted
 from aidememo_store.db.lookup import IdLookup
-from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sessions.tables import sessions
 
@@ -33,12 +30,7 @@ SESSION_IDS = _IdOrNameLookup(sessions, "session", SESSION_PREFIX)
 names_a_session = re.compile(rf"{SESSION_PREFIX}[0-9A-Z]{{{ULID_LENGTH}}}", re.IGNORECASE).fullmatch
 
 
-@prepared
-def _source() -> ClauseElement:
-    return select(sessions.c.source_id).where(sessions.c.num == bindparam("num"))
-
-
 def session_home(tx: Transaction, view: View, session_id: str) -> tuple[int, str | None]:
     """A visible session's number and source."""
     num = SESSION_IDS.num(tx, view, session_id)
-    return num, tx.value(_source(), num=num) or None
+    return num, tx.lookup(sessions.c.source_id, num=num) or None

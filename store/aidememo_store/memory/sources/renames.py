@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
-from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.tables import source_moves
 
@@ -27,14 +24,9 @@ class SourceMove(NamedTuple):
         return names.get(self.old, self.old), target
 
 
-@prepared
-def _moves() -> ClauseElement:
-    return select(*source_moves.c[SourceMove._fields])
-
-
 def known_moves(tx: Transaction) -> list[SourceMove]:
     """Oldest first."""
-    return sorted(map(SourceMove._make, tx.rows(_moves())))
+    return sorted(map(SourceMove._make, tx.select(source_moves, *SourceMove._fields)))
 
 
 def names_after(moves: Iterable[SourceMove]) -> dict[str, str]:

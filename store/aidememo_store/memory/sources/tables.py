@@ -20,7 +20,7 @@ class CheckoutRow(SQLModel, table=True):
 
 
 class SourceMoveRow(SQLModel, table=True):
-    """The fields of `renames.Move`: a rename or merge of sources, made here or elsewhere."""
+    """The fields of `renames.SourceMove`: a rename or merge of sources, made here or elsewhere."""
 
     __tablename__ = "am_source_moves"
 

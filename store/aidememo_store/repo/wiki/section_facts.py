@@ -14,7 +14,6 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.duplicates import find_twins, twin_key
-from aidememo_store.memory.facts.listing import select_numbered
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import State, revise, state_of, writings_of
 from aidememo_store.memory.facts.successors import supersede
@@ -126,8 +125,8 @@ class SectionFacts:
             else:
                 wanted.append(match)
         receipts = self._run.facts.add_many(caller, list(map(self._draft, wanted))).receipts
-        ids = listed(receipt.id for receipt in receipts)
-        nums = tx.mapping(select_numbered(), ids=ids)
+        ids = [receipt.id for receipt in receipts]
+        nums = dict(tx.select_among(facts.c.id, ids, "id", "num"))
         for match, receipt in zip(wanted, receipts, strict=True):
             num, is_new = nums[receipt.id], not receipt.repeated
             self._run.report.facts_added += is_new

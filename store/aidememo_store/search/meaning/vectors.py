@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, delete, select
+from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, select
 
 from aidememo_store.base.caller import View
 from aidememo_store.db.statements import among, listed, listed_if_given, prepared
@@ -49,32 +49,17 @@ def _stored(view: View, some: bool) -> ClauseElement:
 
 
 @prepared
-def _removal() -> ClauseElement:
-    return delete(vectors).where(among(vectors.c.fact_num, "nums"))
-
-
-@prepared
 def _purged() -> ClauseElement:
     return select(facts.c.num).where(among(facts.c.num, "nums"), facts.c.purged_at.is_not(None))
 
 
-@prepared
-def _newest() -> ClauseElement:
-    return select(vectors.c.num).order_by(vectors.c.num.desc()).limit(1)
-
-
-@prepared
-def _made_for() -> ClauseElement:
-    return select(*vectors.c["fact_num", "digest"]).where(vectors.c.num == bindparam("num"))
-
-
 def newest(tx: Transaction) -> int:
-    return tx.value(_newest()) or 0
+    return tx.last_num(vectors)
 
 
 def made_for(tx: Transaction, num: int) -> list[int]:
     """The number and digest of a vector's fact, or nothing if it is gone."""
-    return list(tx.first(_made_for(), num=num) or ())
+    return [value for row in tx.select(vectors, "fact_num", "digest", num=num) for value in row]
 
 
 def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:
@@ -95,16 +80,11 @@ def as_bytes(values: Vectors) -> NDArray[np.int8]:
 
 def save(tx: Transaction, model: str, embedded: Sequence[Row], values: Vectors) -> None:
     nums, digests, _ = zip(*embedded, strict=True)
-    tx.run(_removal(), nums=listed(nums))
-    tx.insert_many(
-        vectors,
-        fact_num=nums,
-        digest=digests,
-        model=model,
-        vector=list(map(bytes, as_bytes(values))),
-    )
+    tx.delete_among(vectors.c.fact_num, nums)
+    blobs = list(map(bytes, as_bytes(values)))
+    tx.insert_many(vectors, fact_num=nums, digest=digests, model=model, vector=blobs)
     # A fact may have been purged while it was being embedded.
-    tx.run(_removal(), nums=listed(tx.column(_purged(), nums=listed(nums))))
+    tx.delete_among(vectors.c.fact_num, tx.column(_purged(), nums=listed(nums)))
 
 
 def page_after(tx: Transaction, view: View, model: str, num: int) -> Sequence[Row]:

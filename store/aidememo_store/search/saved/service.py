@@ -1,6 +1,6 @@
 """`store.search.saved`. They belong to an actor, whatever source that actor is looking at."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -44,7 +44,7 @@ class SavedSearches:
         with self._db.write() as tx:
             line = self.line(caller, name)
             tx.log(caller, ChangeKind.SAVED_SEARCH, ChangeAction.REMOVE)
-            tx.run(delete(saved_searches).filter_by(actor_id=_owner(caller), name=name.strip()))
+            tx.delete(saved_searches, actor_id=_owner(caller), name=name.strip())
             return line
 
 

@@ -64,11 +64,6 @@ def _events() -> ClauseElement:
 
 
 @prepared
-def _packets() -> ClauseElement:
-    return select(fact_tags.c.fact_num).where(fact_tags.c.key == PACKET_TAG)
-
-
-@prepared
 def _repeated() -> ClauseElement:
     # A fact takes the number of its first occurrence.
     held = occurrences.c
@@ -87,16 +82,6 @@ def _entities() -> ClauseElement:
     )
 
 
-@prepared
-def _sessions() -> ClauseElement:
-    return select(*sessions.c["id", "title"]).where(among(sessions.c.id, "ids"))
-
-
-@prepared
-def _session_ids() -> ClauseElement:
-    return select(sessions.c.id).where(among(sessions.c.num, "nums"))
-
-
 def for_any_occurrence(where: FactFilter) -> FactFilter:
     """The filter without the parts that it tests on a fact's first occurrence alone."""
     return where._replace(since=None, until=None, actors=())
@@ -108,11 +93,11 @@ def load_events(
     """The events of the `passing` facts, and of `candidates` that recurred within the filter."""
     repeated = set(tx.column(_repeated(), nums=listed(candidates)))
     chosen = repeated.union(passing)
-    packets = chosen.intersection(tx.column(_packets()))
+    packets = chosen & {num for (num,) in tx.select(fact_tags, "fact_num", key=PACKET_TAG)}
     firsts = map(DatedFact._make, tx.rows(_events(), nums=listed(sorted(chosen - packets))))
     if not repeated:
         return _without_twins(LoadedFacts(list(firsts), {}, len(packets)))
-    session_ids = tx.column(_session_ids(), nums=listed(scope.session_nums))
+    session_ids = [tx.lookup(sessions.c.id, num=num) for num in scope.session_nums]
     writings = {
         num: [writing for writing in run if _passes(writing, scope, session_ids)]
         for num, run in groupby(load_occurrences(tx, list(repeated)), attrgetter("fact_num"))
@@ -191,4 +176,4 @@ def entity_names(tx: Transaction, nums: set[int]) -> dict[int, set[str]]:
 
 
 def session_titles(tx: Transaction, session_ids: Sequence[str]) -> dict[str, str]:
-    return tx.mapping(_sessions(), ids=listed(session_ids))
+    return dict(tx.select_among(sessions.c.id, session_ids, "id", "title"))
