@@ -40,7 +40,9 @@ async def test_the_checklist_appears_live_and_the_story_makes_room(store, agent)
         )
         await person.sees("0/1 done", "[red]Deploy[/]")
         assert pane.checklist.region.x == pane.rows.region.right
-        assert max(line.cell_length for line in pane.rows.lines_of_selected()) == pane.rows.line_width
+        assert (
+            max(line.cell_length for line in pane.rows.lines_of_selected()) == pane.rows.line_width
+        )
         await person.press("c", "x", "escape")
         assert store.sessions.get(agent, session).fact_count == 1
         assert pane.rows.has_focus

@@ -22,6 +22,7 @@ from aidememo_store.repo.notes.values import NoteAddress
 from aidememo_store.review.undo.log import logged_actions
 from aidememo_store.review.undo.values import Effect, UndoStep
 from aidememo_store.review.undo.versions import alterations, rolled_back, value_rolled_back
+from aidememo_store.work.sessions.closing import set_closed
 from aidememo_store.work.sessions.loading import load_sessions
 from aidememo_store.work.tracking.checkpoint_rows import (
     append_checkpoint,
@@ -51,13 +52,8 @@ def plan_sessions(tx: Transaction, caller: Caller, made: Sequence[Change]) -> It
         logged, closed, _ = value_rolled_back(False, versions, chosen)
         if closed not in (logged, session.closed):
             action = ChangeAction.CLOSE if closed else ChangeAction.REOPEN
-            apply = partial(_close, tx, caller.in_source(session.source_id), session.num, action)
+            apply = partial(set_closed, tx, caller, session, closed)
             yield UndoStep(effect._replace(fate="restore", detail=action), apply)
-
-
-def _close(tx: Transaction, writer: Caller, num: int, action: ChangeAction) -> None:
-    seq = tx.log(writer, ChangeKind.SESSION, action, num)
-    tx.update(sessions, num, closed_num=seq if action == ChangeAction.CLOSE else None)
 
 
 def _histories(

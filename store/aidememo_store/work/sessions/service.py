@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, func, select, update
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -30,6 +30,7 @@ from aidememo_store.memory.sessions.values import (
 )
 from aidememo_store.work.handoffs.reading import session_events
 from aidememo_store.work.sessions.canvas import draw_canvas
+from aidememo_store.work.sessions.closing import set_closed
 from aidememo_store.work.sessions.loading import last_write, load_sessions
 from aidememo_store.work.sessions.timeline import Timeline, timeline_of
 
@@ -135,16 +136,7 @@ class Sessions:
         with self._db.write() as tx:
             session = self.get(caller, session_id)
             if session.closed != closed:
-                writer = replace(caller, source_id=session.source_id)
-                seq = tx.log(
-                    writer,
-                    ChangeKind.SESSION,
-                    ChangeAction.CLOSE if closed else ChangeAction.REOPEN,
-                    session.num,
-                )
-                row = update(sessions).filter_by(num=session.num)
-                closings = func.coalesce(sessions.c.closings, 0) + int(closed)
-                tx.run(row.values(closed_num=seq if closed else None, closings=closings))
+                set_closed(tx, caller, session, closed)
             return replace(session, closed=closed)
 
     def touched_since(self, session: Session, seq: int) -> bool:

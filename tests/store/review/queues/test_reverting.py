@@ -380,3 +380,14 @@ def test_an_agents_preview_quotes_nothing_hidden_and_it_cannot_undo_a_revert(sto
     done = store.review.queues.revert(ALICE, OF_TWO)
     with pytest.raises(InvalidInput, match="for a person"):
         store.review.undo.revert(TWO, [done.undo])
+
+
+def test_a_session_that_a_revert_closes_again_stays_closed_after_a_sync(store, tmp_path, clock):
+    session = store.sessions.start(ONE, "Checkout is slow").session.id
+    store.sessions.close(ONE, session)
+    store.sessions.close(TWO, session, closed=False)
+    with Store(tmp_path / "other.sqlite", clock=clock) as other:
+        sync(store, other)
+        store.review.queues.revert(ALICE, OF_TWO)
+        sync(store, other)
+        assert [one.sessions.get(ONE, session).closed for one in (store, other)] == [True, True]
