@@ -15,7 +15,7 @@ _CUE = re.compile(
     r"passw|passphr|pwd|secret|token|key|cred|auth|log ?in|sign.?in|jwt|hmac|fernet|crypt|cipher"
     r"|connect|user"
 )
-_OF_KEYS = "jwt", "hmac", "fernet", "crypt", "cipher"
+_OF_KEYS = "jwt", "hmac", "fernet", "crypt", "cipher", "login"
 _OF_LOGINS = "log", "sign", "connect", "user", "auth", "cred"
 # A value starts after a space, a quotation mark or a bracket; not inside a path or a URL.
 _START = re.compile(r"""(?<=[\s"'`(\[>])[^\s"'`(\[<]{8}""")
@@ -48,10 +48,7 @@ def unnamed_secrets(text: str) -> Iterator[tuple[int, int]]:
         name = read_name(text[name_start:position])
         holds = name.holds if name and name.is_exact else None
         of_login = holds is NameMeaning.PASSWORD or cue[0].startswith(_OF_LOGINS)
-        of_key = holds in (NameMeaning.PASSWORD, NameMeaning.SECRET) or cue[0] in (
-            *_OF_KEYS,
-            "login",
-        )
+        of_key = holds in (NameMeaning.PASSWORD, NameMeaning.SECRET) or cue[0] in _OF_KEYS
         if not (of_login or of_key):
             continue
         for start in _START.finditer(text, position, position + _REACH + 8):
@@ -68,9 +65,8 @@ def secrets_named_afterwards(text: str) -> Iterator[tuple[int, int]]:
     """As in "use … as the password"."""
     for found in _NAMED_AFTERWARDS.finditer(text):
         value = re.split(r"""[\s"'`]""", text[max(found.start() - JUDGED, 0) : found.start()])[-1]
-        if _is_key(value) or (
-            found[1] and len(value) >= 8 and look_of(value) is SecretLikeness.MIXED
-        ):
+        is_password = found[1] and len(value) >= 8 and look_of(value) is SecretLikeness.MIXED
+        if is_password or _is_key(value):
             yield found.start() - len(value), found.start()
 
 
@@ -84,7 +80,5 @@ def _is_password(value: str, holds: NameMeaning | None) -> bool:
     if not 8 <= len(value) <= 40:
         return False
     is_likely = holds is NameMeaning.PASSWORD and _WORDS_AND_A_NUMBER.fullmatch(value)
-    is_shaped = is_likely or (
-        _STRONG_PASSWORD.fullmatch(value) and not re.search(r"[#@]\d+$", value)
-    )
-    return bool(is_shaped) and look_of(value) >= SecretLikeness.MIXED
+    is_strong = _STRONG_PASSWORD.fullmatch(value) and not re.search(r"[#@]\d+$", value)
+    return bool(is_likely or is_strong) and look_of(value) >= SecretLikeness.MIXED

@@ -87,12 +87,9 @@ def url_passwords(text: str) -> Spans:
 
 
 def webhooks(text: str) -> Spans:
-    found = _WEBHOOK.finditer(text)
-    return (
-        one.span("secret")
-        for one in found
-        if look_of(one["secret"][:JUDGED]) >= SecretLikeness.MIXED
-    )
+    for found in _WEBHOOK.finditer(text):
+        if look_of(found["secret"][:JUDGED]) >= SecretLikeness.MIXED:
+            yield found.span("secret")
 
 
 def headers(text: str) -> Spans:

@@ -55,6 +55,7 @@ _ODD_DIGITS = re.compile(r"\d[A-Za-z]{1,3}\d|\d{4}$")
 _VARIABLE = re.compile(r"(?:\\?\$|[@:*&!]|--?|\*\*|\$env:)[A-Za-z_][\w-]*+")
 _NAME = re.compile(r"[^\W\d]++(?:[-/+' ][^\W\d]++)*+")
 _KEY_LIKE = re.compile(r"[\w+/=.:~%|-]++", re.ASCII)
+_EXCLAIMED = re.compile(r"(?<=^[a-z]{4})([a-z]*)!$")
 _SHORTEST, _SHORTEST_RANDOM = 4, 16
 
 
@@ -69,11 +70,7 @@ def look_of(value: str) -> SecretLikeness:
     if is_random(value):
         return SecretLikeness.RANDOM
     # As a sentence may have it: "(50/50", "successfully!".
-    value = (
-        value.lstrip("(")
-        if value[-1].isalnum()
-        else re.sub(r"(?<=^[a-z]{4})([a-z]*)!$", r"\1", value)
-    )
+    value = value.lstrip("(") if value[-1].isalnum() else _EXCLAIMED.sub(r"\1", value)
     if _FIGURE.fullmatch(value) or not _CHUNK.search(value):
         return SecretLikeness.HARMLESS
     if _DOTTED.fullmatch(value) and not _ODD_DIGITS.search(value):
@@ -86,11 +83,9 @@ def look_of(value: str) -> SecretLikeness:
     ):
         return SecretLikeness.HARMLESS
     if " " in value:
-        is_passphrase = value.islower() and _NAME.fullmatch(value)
+        is_phrase = value.islower() and _NAME.fullmatch(value)
         is_sentence = not vocabulary.ORDINARY.isdisjoint(words) or "pass" in value
-        return (
-            SecretLikeness.WORDS if is_passphrase and not is_sentence else SecretLikeness.HARMLESS
-        )
+        return SecretLikeness.HARMLESS if is_sentence or not is_phrase else SecretLikeness.WORDS
     if not (rest := vocabulary.TECHNICAL.sub("", value).strip("-_/")):
         return SecretLikeness.HARMLESS
     if "/" in value and _KEY_LIKE.fullmatch(value) and _share_of_words(value) > 0.6:

@@ -48,13 +48,9 @@ def is_secret(name: JudgedName, bond: Attachment, value: str) -> bool:
     if not name.is_exact or look is SecretLikeness.HARMLESS or _names_a_secret(value):
         return False
     if name.holds is NameMeaning.UNSURE:
-        is_variable_of_a_service = (
-            name.is_constant and name.is_compound and bond is Attachment.CERTAIN
-        )
-        is_made_up = (
-            look is SecretLikeness.MIXED and len(value) >= 12 and not _SLUG.fullmatch(value)
-        )
-        return is_variable_of_a_service and is_made_up
+        is_setting = name.is_constant and name.is_compound and bond is Attachment.CERTAIN
+        is_long_mix = look is SecretLikeness.MIXED and len(value) >= 12
+        return is_setting and is_long_mix and not _SLUG.fullmatch(value)
     if look is SecretLikeness.MIXED:
         if bond is Attachment.CERTAIN:
             return len(value) >= 8
@@ -68,13 +64,11 @@ def is_secret(name: JudgedName, bond: Attachment, value: str) -> bool:
 
 def is_variable(value: str, is_code: bool, name: JudgedName) -> bool:
     """As in `password = new_password2`, `login(password=pw1)` or `password: userInput`."""
-    if not _IDENTIFIER.fullmatch(value) or look_of(value) is SecretLikeness.RANDOM:
+    if not _IDENTIFIER.fullmatch(value) or (look := look_of(value)) is SecretLikeness.RANDOM:
         return False
     if is_code and _names_a_secret(value):
         return True
-    return (
-        look_of(value) is SecretLikeness.WORDS and len(words_in(value)) > 1 and not name.is_constant
-    )
+    return look is SecretLikeness.WORDS and len(words_in(value)) > 1 and not name.is_constant
 
 
 def _is_password(name: JudgedName, bond: Attachment, value: str, look: SecretLikeness) -> bool:
@@ -82,16 +76,13 @@ def _is_password(name: JudgedName, bond: Attachment, value: str, look: SecretLik
     if value.isdigit():
         return is_sure and len(value) >= 6
     if look is SecretLikeness.MIXED:
-        if is_sure:
-            return True
-        return len(value) >= 6 and not _names_a_secret(value)
+        return is_sure or (len(value) >= 6 and not _names_a_secret(value))
     if look is SecretLikeness.HARMLESS or not is_sure:
         return False
     if name.is_constant and name.is_compound:
         # In `RESET_PASSWORD = "reset_password"`, a constant spells itself out.
-        is_its_name = (
-            len(words := words_in(value)) > 1 and tuple(words) == name.words[-len(words) :]
-        )
+        words = tuple(words_in(value))
+        is_its_name = len(words) > 1 and words == name.words[-len(words) :]
         return not (is_its_name or (value.isupper() and _names_a_secret(value)))
     # "Password" and "Contraseña" label a field.
     is_label = value.isupper() or (value.istitle() and not value.isascii())
