@@ -8,6 +8,14 @@ from pathlib import Path
 from aidememo_store.base.files import PRIVATE
 from aidememo_store.base.settings import home
 
+PURGED_TITLE = "(purged)"
+
+
+ELSEWHERE = "backups, exports and copies kept elsewhere, and whatever agents were already told"
+
+
+NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"
+
 _PATHS, _SENDS = "written-paths.jsonl", "sent-sessions.jsonl"
 
 
@@ -52,12 +60,3 @@ def _read(name: str) -> list[str]:
             with suppress(ValueError):
                 lines.append(str(json.loads(line)))
     return lines
-
-
-PURGED_TITLE = "(purged)"
-
-
-ELSEWHERE = "backups, exports and copies kept elsewhere, and whatever agents were already told"
-
-
-NOT_SCRUBBED = "the store's own files, which were busy or could not be rewritten: purge it again"

@@ -14,6 +14,8 @@ JSON_BYTES, JSON_DEPTH = 64 * KIB, 32
 REQUEST_BYTES = 16 * KIB * KIB
 DOCUMENT_VALUES, DOCUMENT_DEPTH = 1_000_000, 100
 """A request, or a file of JSON, TOML or YAML."""
+LINE_BYTES, LINE_VALUES = 64 * KIB * KIB, 4_000_000
+"""A line of an export, which holds a fact's whole history."""
 BATCH_ITEMS = 10_000
 LABELS_PER_FACT = 256
 LARGEST_COUNT = 1_000_000_000
@@ -45,7 +47,3 @@ def check_counts(**counts: int | None) -> None:
     for what, count in counts.items():
         if count is not None and not 0 <= count <= LARGEST_COUNT:
             raise InvalidInput(f"{what} must be between 0 and {LARGEST_COUNT:,}, not {count}")
-
-
-LINE_BYTES, LINE_VALUES = 64 * 1024 * 1024, 4_000_000
-"""A fact's line holds its whole history."""

@@ -9,15 +9,18 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import Location
 from aidememo_store.base.store_files import is_sidecar, open_binary
 
-_WAIT_SECONDS = 30
+WAIT_SECONDS = 30
 _HEADER_BYTES = 1000
-_FACT_TABLES = "SELECT name FROM sqlite_master WHERE name IN ('facts', 'am_facts')"
 
 
 def open_read_only(file: Path) -> sqlite3.Connection:
     # Without a WAL, this leaves no files beside it and works in a read-only folder.
     mode = "mode=ro" if Path(f"{file.resolve()}-wal").exists() else "immutable=1"
-    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=_WAIT_SECONDS)
+    return sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True, timeout=WAIT_SECONDS)
+
+
+def table_names(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def holds_facts(location: Location) -> bool:
@@ -26,8 +29,8 @@ def holds_facts(location: Location) -> bool:
         return True
     if location.is_file() and not is_sidecar(location):
         with suppress(sqlite3.Error), closing(open_read_only(location)) as db:
-            tables = db.execute(_FACT_TABLES).fetchall()
-            return any(db.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for (name,) in tables)
+            tables = sorted(table_names(db) & {"facts", "am_facts"})
+            return any(db.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for name in tables)
     return False
 
 

@@ -1,5 +1,8 @@
 """What differs between the databases that can hold a store."""
 
+# A method with no body is a step that only some databases need.
+# ruff: noqa: B027
+
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
@@ -15,7 +18,7 @@ DISTURBED = "was written to while it was read; try again"
 
 
 class Backend(ABC):
-    """Writers take turns, so the change log's numbers are in commit order."""
+    """One kind of database. Writers take turns, so the log's numbers are in commit order."""
 
     driver_error: ClassVar[type[Exception]]
     engine: Engine
@@ -36,37 +39,33 @@ class Backend(ABC):
 
     @abstractmethod
     def changing_tables(self, connection: Connection) -> AbstractContextManager[None]:
-        """Inside it, a migration may rebuild any table."""
+        """A block in which a migration may rebuild any table."""
 
     @abstractmethod
     def fence(self, tables: Sequence[str]) -> list[str]:
         """The statements that stop a running process of format 1's release."""
 
-    @abstractmethod
     def note_backup(self, connection: Connection, folder: Path) -> None:
-        """Record where the backup before an upgrade is, for `noted_backups`."""
+        """Record where the backup before an upgrade is, unless it lies beside the store."""
 
-    @abstractmethod
     def noted_backups(self) -> list[tuple[str, str]]:
-        """The host and the folder of each."""
+        """The host and the folder of each backup that `note_backup` recorded."""
+        return []
 
     @abstractmethod
     def begin(self, cursor: DBAPICursor, writing: bool) -> str | None:
         """Start a transaction. Returns the store's format as that sees it."""
 
-    @abstractmethod
     def opened(self) -> None:
-        """The schema is up to date."""
+        """Called once the schema is up to date."""
 
-    @abstractmethod
     def check_in_place(self, writing: bool) -> None:
-        """Refuse a transaction that could not last."""
+        """Refuse a transaction if the store's files were moved or removed."""
 
-    @abstractmethod
     def is_lost(self, connection: Any) -> bool:
         """Whether a driver's connection is of no more use."""
+        return False
 
-    @abstractmethod
     def insert_rows(
         self,
         cursor: DBAPICursor,
@@ -75,11 +74,13 @@ class Backend(ABC):
         columns: Sequence[str],
         rows: Sequence[Sequence[Any]],
     ) -> None:
-        """The statement `one` inserts one of them."""
+        """Insert many rows. The statement `one` inserts one of them."""
+        cursor.executemany(one, rows)
 
     @abstractmethod
     def lock(self, job: str, wait: bool) -> AbstractContextManager[bool]:
-        """It is released if the process dies."""
+        """Hold a named lock between processes, and give whether it was got. It ends with its
+        process."""
 
     @abstractmethod
     def scrub(self) -> bool:
@@ -89,21 +90,19 @@ class Backend(ABC):
     def tables_holding(self, texts: Collection[str]) -> list[str]:
         """The tables with one of these texts in a cell."""
 
-    @abstractmethod
     def problem(self) -> str | None:
-        """The first thing that is wrong with the database's own pages, indexes or references."""
+        """The first fault in the database's own pages, indexes or references. A server's are for
+        its administrator to check, so it reports none."""
 
-    @abstractmethod
     def reindex(self) -> None:
         """Make the database's own indexes again from its tables."""
 
-    @abstractmethod
     def after_filling(self) -> None:
-        """Rows have been copied in under their own numbers."""
+        """Called after rows were copied in under their own numbers."""
 
     @abstractmethod
     def size(self) -> int:
-        """In bytes."""
+        """The store's size in bytes."""
 
     @abstractmethod
     def explain(self, error: BaseException) -> StoreError: ...

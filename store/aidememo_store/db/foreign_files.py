@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from aidememo_store.base.errors import Unavailable
-from aidememo_store.base.store_files import refuse_store_file
-
-_WAIT_SECONDS = 30
+from aidememo_store.base.sqlite_files import WAIT_SECONDS, table_names
+from aidememo_store.base.store_files import SIDECARS, refuse_store_file
 
 
 class ForeignDatabase:
@@ -20,8 +19,7 @@ class ForeignDatabase:
         # Text that is not UTF-8 is then refused with its row, not with the file.
         db.text_factory = lambda text: text.decode(errors="surrogateescape")
         db.execute("BEGIN")
-        names = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-        self.tables = {name for (name,) in names}
+        self.tables = table_names(db)
 
     def count(self, table: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
@@ -38,7 +36,7 @@ class ForeignDatabase:
 def snapshot(path: Path) -> Iterator[ForeignDatabase]:
     """The file as it is at one moment, with what is still in its WAL."""
     refuse_store_file(file := path.resolve())
-    beside = {ending for ending in ("-wal", "-shm", "-journal") if Path(f"{file}{ending}").exists()}
+    beside = {ending for ending in SIDECARS if Path(f"{file}{ending}").exists()}
     with ExitStack() as stack:
         if not beside - {"-shm"}:
             mode = "immutable=1"
@@ -51,7 +49,7 @@ def snapshot(path: Path) -> Iterator[ForeignDatabase]:
                 shutil.copyfile(f"{file}{ending}", f"{copy}{ending}")
             file = copy
         try:
-            db = sqlite3.connect(f"{file.as_uri()}?{mode}", timeout=_WAIT_SECONDS, uri=True)
+            db = sqlite3.connect(f"{file.as_uri()}?{mode}", timeout=WAIT_SECONDS, uri=True)
             yield ForeignDatabase(stack.enter_context(closing(db)))
         except sqlite3.Error as error:
             raise Unavailable(f"cannot read {path}: {error}") from error

@@ -8,13 +8,12 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from aidememo_store.base.sqlite_files import open_read_only
+from aidememo_store.base.sqlite_files import WAIT_SECONDS, open_read_only, table_names
 from aidememo_store.db import wal
 from aidememo_store.db.schema import ORIGINAL_TABLES, VERSION_TABLE
 from aidememo_store.db.sqlite import explain
 from aidememo_store.db.statements import listed
 
-_WAIT_SECONDS = 30
 # Its ids are random within a millisecond, so only the row id tells what was written first.
 _KINDS = {
     "entities": ("entity", "id", "rowid"),
@@ -46,11 +45,11 @@ class OriginalTables:
     """One snapshot of a file and of its archive."""
 
     def __init__(self, main: sqlite3.Connection, archive: sqlite3.Connection | None) -> None:
-        self._main, present = main, _tables(main)
+        self._main, present = main, table_names(main)
         self.is_aidememos = present >= ORIGINAL_TABLES
         self.is_ours = VERSION_TABLE in present
         self._parts = [(main, table, False) for table in _KINDS if table in present]
-        if archive and "facts" in _tables(archive):
+        if archive and "facts" in table_names(archive):
             self._parts.insert(2, (archive, "facts", True))
 
     def size(self) -> int:
@@ -87,7 +86,7 @@ def reading(path: Path) -> Iterator[OriginalTables]:
             try:
                 db = stack.enter_context(closing(open_read_only(file)))
                 db.execute("BEGIN")
-                _tables(db)
+                table_names(db)
             except sqlite3.Error as error:
                 raise explain(file, error) from error
             return db
@@ -105,10 +104,10 @@ def forget(path: Path, fact_ids: Collection[str], cleaners: Collection[Cleaner] 
     these = "IN (SELECT value FROM json_each(?))"
     for file in filter(Path.exists, (path, archive_of(path))):
         try:
-            with closing(wal.connect(file, _WAIT_SECONDS)) as db:
+            with closing(wal.connect(file, WAIT_SECONDS)) as db:
                 with db:
                     db.execute("BEGIN IMMEDIATE")
-                    present = _tables(db)
+                    present = table_names(db)
                     for table in present & {"facts", "fact_entities", "facts_fts"}:
                         key = "id" if table == "facts" else "fact_id"
                         db.execute(f"DELETE FROM {table} WHERE {key} {these}", [listed(fact_ids)])
@@ -118,7 +117,7 @@ def forget(path: Path, fact_ids: Collection[str], cleaners: Collection[Cleaner] 
                         db.execute("INSERT INTO facts_fts(facts_fts) VALUES ('optimize')")
                 if file != path:
                     db.execute("VACUUM")
-                    if not wal.empty(file, _WAIT_SECONDS):
+                    if not wal.empty(file, WAIT_SECONDS):
                         return False
         except sqlite3.Error:
             return False
@@ -131,7 +130,3 @@ def _clean_records(db: sqlite3.Connection, table: str, clean: Cleaner) -> None:
         if (cleaned := clean(text := record.decode(errors="replace"))) != text:
             changing = f"UPDATE {table} SET record_json = ? WHERE rowid = ?"
             db.execute(changing, [cleaned.encode(), row])
-
-
-def _tables(db: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}

@@ -144,12 +144,6 @@ class Postgres(Backend):
             pass
         return row[0] if (row := cursor.fetchone()) else None
 
-    def opened(self) -> None:
-        """There are no files to watch."""
-
-    def check_in_place(self, writing: bool) -> None:
-        """A dropped database ends its connections."""
-
     def is_lost(self, connection: Any) -> bool:
         return bool(connection.closed)
 
@@ -203,12 +197,6 @@ class Postgres(Backend):
                     ).fetchone()
                 }
             )
-
-    def problem(self) -> str | None:
-        """The server's pages are its administrator's to check, with pg_amcheck."""
-
-    def reindex(self) -> None:
-        """No `problem` calls for it."""
 
     def after_filling(self) -> None:
         onward = sql.SQL("SELECT setval(pg_get_serial_sequence({}, {}), max({})) FROM {}")

@@ -10,6 +10,7 @@ from typing import Any
 
 from aidememo_store.base.errors import Unavailable
 from aidememo_store.base.files import PRIVATE
+from aidememo_store.base.sqlite_files import WAIT_SECONDS, table_names
 from aidememo_store.base.store_files import SIDECARS
 from aidememo_store.db import fence, wal
 from aidememo_store.db.sqlite import SqliteFile, explain
@@ -18,14 +19,13 @@ Copied = Callable[[int, int], None]
 """Takes how many pages are done, and how many there are."""
 
 _PAGES_PER_STEP = 2048
-_WAIT_SECONDS = 30
 _UNREADABLE = sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(wal.connect(path, _WAIT_SECONDS)) as connection:
+        with closing(wal.connect(path, WAIT_SECONDS)) as connection:
             yield connection
     except sqlite3.Error as error:
         raise explain(path, error) from error
@@ -36,7 +36,7 @@ def snapshot(path: Path, copy: Path, copied: Copied) -> None:
     copy.touch(PRIVATE, exist_ok=False)
     # Outside a transaction, each write by someone else would start the copy over.
     with (
-        closing(SqliteFile(path, _WAIT_SECONDS * 1000, create=False)) as file,
+        closing(SqliteFile(path, WAIT_SECONDS * 1000, create=False)) as file,
         file.reading() as source,
         _opened(copy) as target,
     ):
@@ -60,15 +60,10 @@ def check(copy: Path, name: Path) -> None:
 def head(path: Path, columns: Sequence[str]) -> Sequence[Any] | None:
     """The newest change. None for an empty store, or a file that only AideMemo has written."""
     with _opened(path) as connection:
-        for log in {"am_change_log", fence.OLD_LOG} & _names(connection, "table"):
+        for log in {"am_change_log", fence.OLD_LOG} & table_names(connection):
             newest = f"SELECT {', '.join(columns)} FROM {log} ORDER BY seq DESC LIMIT 1"
             return next(connection.execute(newest), None)
     return None
-
-
-def _names(connection: sqlite3.Connection, *kinds: str) -> set[str]:
-    named = connection.execute("SELECT name, type FROM sqlite_master")
-    return {name for name, kind in named if kind in kinds}
 
 
 def fact_ids(path: Path, purged: bool) -> set[str]:
@@ -80,7 +75,7 @@ def fact_ids(path: Path, purged: bool) -> set[str]:
 def purges(path: Path) -> list[dict[str, Any]]:
     """The purges by text, oldest first. Format 1 kept none."""
     with _opened(path) as connection:
-        if "am_purges" not in _names(connection, "table"):
+        if "am_purges" not in table_names(connection):
             return []
         connection.row_factory = sqlite3.Row
         return list(map(dict, connection.execute("SELECT * FROM am_purges ORDER BY num")))
@@ -89,7 +84,7 @@ def purges(path: Path) -> list[dict[str, Any]]:
 def can_overwrite(path: Path, copy: Path) -> bool:
     """False if SQLite cannot make sense of the file, or of the copy's pages within it."""
     try:
-        with closing(wal.connect(path, _WAIT_SECONDS)) as target:
+        with closing(wal.connect(path, WAIT_SECONDS)) as target:
             target.execute("SELECT count(*) FROM sqlite_master").fetchall()
             page_size = target.execute("PRAGMA page_size").fetchone()
     except sqlite3.Error as error:
@@ -103,8 +98,8 @@ def can_overwrite(path: Path, copy: Path) -> bool:
 def carry_fence_over(path: Path, copy: Path) -> None:
     """A process of format 1's release may have the file open that the copy is to overwrite."""
     with _opened(path) as target, _opened(copy) as source:
-        if fence.OLD_LOG in _names(target, "table", "view"):
-            statements = "BEGIN", *fence.for_sqlite(_names(source, "table")), "COMMIT"
+        if target.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [fence.OLD_LOG]).fetchall():
+            statements = "BEGIN", *fence.for_sqlite(table_names(source)), "COMMIT"
             source.executescript(";".join(statements))
 
 

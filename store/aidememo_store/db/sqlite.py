@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, QueuePool, Table, create_engine, inspect
+from sqlalchemy import Connection, QueuePool, create_engine, inspect
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.base.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
@@ -183,16 +183,14 @@ class SqliteFile(Backend):
         """Switch a new store to WAL. This one pragma does not always wait for locks itself."""
         deadline = time.monotonic() + self._lock_wait
         while True:
-            connection = self._connect()
-            try:
-                connection.execute("PRAGMA journal_mode=WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
-            finally:
-                connection.close()
+            with closing(self._connect()) as connection:
+                try:
+                    connection.execute("PRAGMA journal_mode=WAL")
+                    return
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+            time.sleep(0.01)
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -214,12 +212,6 @@ class SqliteFile(Backend):
 
     def fence(self, tables: Sequence[str]) -> list[str]:
         return fence.for_sqlite(tables)
-
-    def note_backup(self, connection: Connection, folder: Path) -> None:
-        """It is beside the file."""
-
-    def noted_backups(self) -> list[tuple[str, str]]:
-        return []
 
     def begin(self, cursor: DBAPICursor, writing: bool) -> str | None:
         cursor.execute(_BEGIN_WRITE if writing else self.begin_read)
@@ -254,19 +246,6 @@ class SqliteFile(Backend):
         log = self._wal if writing else None
         if not self._file.in_place() or (log and not log.in_place()):
             raise Unavailable(f"{self.path} was replaced or removed while open; restart to reopen")
-
-    def is_lost(self, connection: Any) -> bool:
-        return False
-
-    def insert_rows(
-        self,
-        cursor: DBAPICursor,
-        one: str,
-        table: Table,
-        columns: Sequence[str],
-        rows: Sequence[Sequence[Any]],
-    ) -> None:
-        cursor.executemany(one, rows)
 
     @contextmanager
     def lock(self, job: str, wait: bool) -> Iterator[bool]:
@@ -327,9 +306,6 @@ class SqliteFile(Backend):
     def reindex(self) -> None:
         with closing(self._connect()) as connection:
             connection.executescript("BEGIN IMMEDIATE; REINDEX; COMMIT")
-
-    def after_filling(self) -> None:
-        """SQLite numbers new rows from the highest that there is."""
 
     def size(self) -> int:
         return self.path.stat().st_size + wal.size_of(self.path)

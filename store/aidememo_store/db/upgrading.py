@@ -1,6 +1,6 @@
 """Creates a store's tables, or migrates an older store after backing it up, in one transaction."""
 
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from alembic import command
@@ -39,21 +39,18 @@ def upgrade(
         if found.version == FORMAT_VERSION:
             return []
         if found.version is None:
-            _migrate(backend, connection, None)
-            connection.commit()
+            _migrate_and_commit(backend, connection, None)
             return []
         said = f"Upgraded {location} from format {int(found.version)} to {int(FORMAT_VERSION)}"
         # A replica can be pulled again, and its backup would keep what the server purges.
         if not back_up or _is_replica(connection, found.version):
-            _migrate(backend, connection, found.version)
-            connection.commit()
+            _migrate_and_commit(backend, connection, found.version)
             return [said]
         folder = _back_up(connection, location, found.version, progress)
         try:
             backend.note_backup(connection, folder)
             progress("Migrating", 0, None)
-            _migrate(backend, connection, found.version)
-            connection.commit()
+            _migrate_and_commit(backend, connection, found.version)
         except Exception:
             # With the connection lost, the commit may have happened.
             if not connection.invalidated:
@@ -71,12 +68,13 @@ def run_migrations(connection: Connection, version: str) -> None:
     command.upgrade(config, version)
 
 
-def _migrate(backend: Backend, connection: Connection, version: str | None) -> None:
+def _migrate_and_commit(backend: Backend, connection: Connection, version: str | None) -> None:
     with backend.changing_tables(connection):
         run_migrations(connection, FORMAT_VERSION)
     if version == _FIRST_FORMAT:
         for statement in backend.fence(inspect(connection).get_table_names()):
             connection.exec_driver_sql(statement)
+    connection.commit()
 
 
 def _is_replica(connection: Connection, version: str) -> bool:
@@ -99,8 +97,7 @@ def _back_up(connection: Connection, location: Location, version: str, progress:
 
 def _copy_from_postgres(source: Connection, version: str, file: Path) -> None:
     """Into an SQLite file of the same format. Today's models do not describe its tables."""
-    backend = SqliteFile(file, lock_wait_ms=0)
-    try:
+    with closing(SqliteFile(file, lock_wait_ms=0)) as backend:
         backend.before_migrating()
         with backend.migrating() as target:
             run_migrations(target, version)
@@ -113,5 +110,3 @@ def _copy_from_postgres(source: Connection, version: str, file: Path) -> None:
                 for rows in streamed.mappings().partitions(_ROWS_AT_ONCE):
                     target.execute(insertion, list(map(dict, rows)))
             target.commit()
-    finally:
-        backend.close()
