@@ -138,7 +138,7 @@ class Store:
     def search(self) -> "Search":
         from aidememo_store.search.service import Search
 
-        return Search(self._db, self.settings, self.zone)
+        return Search(self._db, self.settings)
 
     @cached_property
     def is_personal(self) -> bool:
@@ -157,7 +157,8 @@ class Store:
         at_home = self.following(replace(caller, source_id=folder.source_id, folder=folder))
         # A shell that is in a session names that session's source, which is mostly its folder's.
         if (named := self.following(caller)).source_id not in (None, at_home.source_id):
-            self.notices += [_in_another_source(named, at_home)] * folder.in_git
+            if folder.in_git:
+                self.notices.append(_in_another_source(named, at_home))
             return named
         self.notices += before_git.notices(self._db, at_home, directory)
         return at_home
@@ -221,8 +222,8 @@ class Store:
         """One fact as somebody wrote it, in any front end. A title makes it a capsule."""
         if draft.title:
             return self.review.capsules.remember(caller, draft, supersedes, force)
-        alone = self.settings.one_decision_per_entity()
-        return self.facts.add(caller, draft, supersedes, alone=alone)
+        one_per_entity = self.settings.one_decision_per_entity()
+        return self.facts.add(caller, draft, supersedes, one_per_entity=one_per_entity)
 
     def remember_many(self, items: Sequence[BatchItem]) -> Added:
         """Each as `remember` would store it, all or none. Receipts come in the items' order."""

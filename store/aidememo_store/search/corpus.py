@@ -20,8 +20,9 @@ from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.functions import Joined
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.filters import Scope, condition
+from aidememo_store.memory.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.memory.facts.tables import fact_entities, facts
+from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.memory.keywords import index
 from aidememo_store.search.signals import COLUMNS, ROW, Integers, integers, load_signals, weigh
 from aidememo_store.search.term_cache import HeldTerms, TermHolders
@@ -177,8 +178,9 @@ class Corpus:
         in_order: Slots = found[self["session"][found].argsort(kind="stable")]
         return in_order
 
-    def mask(self, tx: Transaction, scope: Scope) -> Mask:
+    def mask(self, tx: Transaction, where: FactFilter) -> Mask:
         """Which slots pass a filter."""
+        scope = resolve_filter(tx, self.view, where)
         if scope == self._current:
             return self.is_current
         if scope in self._masks:
@@ -192,10 +194,8 @@ class Corpus:
             # A filter that only lets more in need not test the current facts.
             if widens := scope._replace(current_only=True, include_archived=False) == self._current:
                 passing[: self.size] = self.is_current
-            retired = self["num"][~self.is_current].tolist() if widens else ()
-            found = integers(
-                tx.value(_passing(scope, widens), nums=listed(retired) if widens else None)
-            )
+            retired = listed(self["num"][~self.is_current].tolist()) if widens else None
+            found = integers(tx.value(_passing(scope, widens), nums=retired))
             passing[self.slots_of(np.sort(found))] = True
         self._masks[scope] = passing, len(self.changed)
         if len(self._masks) > _MASKS_KEPT:

@@ -1,8 +1,6 @@
 """One query against one snapshot. It is matched once, and can be paged under several filters."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from datetime import tzinfo
 from itertools import count, repeat
 
 import numpy as np
@@ -10,7 +8,6 @@ import numpy as np
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.ids import SHORT_LENGTH
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.filters import resolve_filter
 from aidememo_store.memory.facts.reading import FACT_IDS, load_facts
 from aidememo_store.memory.facts.values import FactFilter
 from aidememo_store.search.corpus import Corpus, Mask
@@ -28,22 +25,15 @@ _UNREADABLE = (
 
 
 class Lookup:
-    def __init__(
-        self,
-        tx: Transaction,
-        corpus: Corpus,
-        query: Query,
-        correct: bool,
-        zone: Callable[[], tzinfo],
-    ) -> None:
+    def __init__(self, tx: Transaction, corpus: Corpus, query: Query, correct: bool) -> None:
         self._tx, self._corpus, self._query = tx, corpus, query
         self._matcher = matcher = Matcher(tx, corpus, query)
         matcher.words(correct)
         matcher.entities()
         if query.period:
-            matcher.period(query.period, zone())
+            matcher.period(query.period)
         self.notices = matcher.found.notices
-        self._tally = TermScores(corpus, matcher.found)
+        self._term_scores = TermScores(corpus, matcher.found)
         self._meaning: tuple[VectorSpace, Vectors] | None = None
 
     def use_meaning(self, space: VectorSpace, model: Model) -> None:
@@ -53,17 +43,16 @@ class Lookup:
             self.notices.append(_UNREADABLE)
 
     def favour(self, where: FactFilter) -> None:
-        corpus = self._corpus
-        self._tally.favour(corpus.mask(self._tx, resolve_filter(self._tx, corpus.view, where)))
+        self._term_scores.favour(self._corpus.mask(self._tx, where))
 
     def page(self, where: FactFilter, offset: int, limit: int, explain: bool) -> SearchResult:
         tx, corpus, matches = self._tx, self._corpus, self._matcher.found
-        passing = corpus.mask(tx, resolve_filter(tx, corpus.view, where))
+        passing = corpus.mask(tx, where)
         if identified := self._identified(passing):
             return SearchResult(identified[offset : offset + limit], 1)
         if self._query.phrases:
             passing = self._matcher.with_phrases(passing)
-        ranking = Ranking(corpus, self._tally, passing)
+        ranking = Ranking(corpus, self._term_scores, passing)
         if self._query.small_words and len(tied := ranking.tied()):
             ranking.add(SMALL_WORDS, self._matcher.small_words(tied))
         if self._meaning:

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import ClauseElement, select
 
 from aidememo_store.base.text import quoted
-from aidememo_store.base.times import HOUR, to_datetime, to_ms
+from aidememo_store.base.times import HOUR, start_of_day, to_datetime
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.columns import TITLED
@@ -17,7 +17,8 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.entities import find_entities
 from aidememo_store.memory.keywords.analyzer import Token, stem, tokens
 from aidememo_store.search.corpus import NO_POSTINGS, Corpus, Mask, Postings, Slots
-from aidememo_store.search.query import Period, Query, wording
+from aidememo_store.search.periods import Period
+from aidememo_store.search.query import Query, wording
 
 _SHORTEST_PREFIX = 2
 _SHORTEST_CORRECTED = 4
@@ -93,20 +94,18 @@ class Matcher:
             needed = not (completed and last and token.word == last.word)
             if not self._word(token, needed) and needed:
                 unknown.append(token)
-        if correct and unknown and len(query.words) <= _CORRECTED_WITHIN:
+        if is_typed := correct and len(query.words) <= _CORRECTED_WITHIN:
             unknown = [token for token in unknown if not self._correct(token)]
         # No fact can be an exact hit now.
         self.found.clues += [QueryTerm(token.word, NO_POSTINGS, True) for token in unknown]
-        if correct and unknown and self.found.terms and len(query.words) <= _CORRECTED_WITHIN:
+        if is_typed and unknown and self.found.terms:
             absent = " or ".join(quoted(token.word) for token in unknown)
             self.found.notices.append(f"No fact has the word {absent}.")
         are_small = query.small_words.issuperset(token.word for token in unknown)
         if correct and unknown and are_small and not self.found.terms:
             self.found.notices.append("These words are too common to search for; add another.")
-        if self.found.corrections:
-            read = (
-                f"{quoted(typo)} as {quoted(word)}" for typo, word in self.found.corrections.items()
-            )
+        if corrections := self.found.corrections:
+            read = (f"{quoted(typo)} as {quoted(word)}" for typo, word in corrections.items())
             self.found.notices.append(f"Read {', '.join(read)}.")
         if query.asks_when:
             self.found.dated = self._corpus.postings(self._tx, *_TIME_TERMS).slots
@@ -125,9 +124,11 @@ class Matcher:
         for typo, word in found.corrections.items():
             found.gist = re.sub(rf"\b{typo}\b", word, found.gist, flags=re.IGNORECASE)
 
-    def period(self, period: Period, zone: tzinfo) -> None:
+    def period(self, period: Period) -> None:
+        zone = self._tx.zone()
+
         def hour(day: date, later: int = 0) -> int:
-            return to_ms(datetime.combine(day + timedelta(later), time(), zone)) // HOUR
+            return start_of_day(day + timedelta(later), zone) // HOUR
 
         hours, shares = self._corpus["hour"], np.zeros(self._corpus.size, np.float32)
         for first, last in period.spans(to_datetime(self._tx.now).astimezone(zone).date()):
@@ -135,9 +136,8 @@ class Matcher:
             shares[(hours >= hour(first)) & (hours < hour(last, 1))] = 1
         [slots] = shares.nonzero()
         weight = np.float32(_DATE_WEIGHT * self._corpus.rarity(len(slots)))
-        self.found.clues.append(
-            QueryTerm("the date", Postings(slots, shares[slots] * weight), False)
-        )
+        dated = Postings(slots, shares[slots] * weight)
+        self.found.clues.append(QueryTerm("the date", dated, needed=False))
 
     def small_words(self, slots: Slots) -> Postings:
         """Stop words are too common to index, but they can tell equally exact hits apart."""

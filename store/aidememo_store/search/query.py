@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from aidememo_store.memory.keywords.analyzer import Token, tokens
-from aidememo_store.search.periods import Period as Period
-from aidememo_store.search.periods import find_period
+from aidememo_store.search.periods import Period, find_period
 
 _LONGEST_NAME = 4
 _NAMES_WITHIN = 40

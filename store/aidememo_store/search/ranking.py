@@ -54,6 +54,12 @@ def _best(scores: NDArray[np.floating], count: int) -> Slots:
     return scores.argpartition(len(scores) - count)[len(scores) - count :]
 
 
+def _kind_of_match(has_every_word: bool, has_some: bool, is_close_in_meaning: bool) -> Match:
+    if has_every_word or has_some:
+        return Match.EXACT if has_every_word else Match.PARTIAL
+    return Match.MEANING if is_close_in_meaning else Match.NEAR
+
+
 class TermScores:
     """Each fact's own clues, added up."""
 
@@ -82,9 +88,9 @@ class TermScores:
 
 
 class Ranking:
-    def __init__(self, corpus: Corpus, tally: TermScores, passing: Mask) -> None:
-        self._corpus, self._tally, self._passing = corpus, tally, passing
-        self._lendable, self._own, self._eligible = tally.clues, tally.scores, tally.matching
+    def __init__(self, corpus: Corpus, terms: TermScores, passing: Mask) -> None:
+        self._corpus, self._terms, self._passing = corpus, terms, passing
+        self._lendable, self._own, self._eligible = terms.clues, terms.scores, terms.matching
 
     def strongest(self, count: int) -> tuple[Slots, Scores]:
         """The best matches by their clues so far."""
@@ -94,7 +100,7 @@ class Ranking:
 
     def tied(self) -> Slots:
         """The best exact hits, if there are several."""
-        [slots] = (self._tally.exact & self._passing).nonzero()
+        [slots] = (self._terms.exact & self._passing).nonzero()
         return slots[_best(self._own[slots], POOL if len(slots) > 1 else 0)]
 
     def add(self, label: str, postings: Postings) -> None:
@@ -109,16 +115,15 @@ class Ranking:
         self._eligible[slots] = True
 
     def page(self, offset: int, limit: int, explain: bool) -> Ranked:
-        corpus, tally = self._corpus, self._tally
+        corpus, terms = self._corpus, self._terms
         [slots] = (self._eligible & self._passing).nonzero()
         if not len(slots):
             return Ranked([], [], [], 0, None)
-        weights = tally.weights
-        scores = (self._own[slots] * weights[slots]).astype(np.float64)
-        exact = tally.exact[slots]
+        scores = (self._own[slots] * terms.weights[slots]).astype(np.float64)
+        exact = terms.exact[slots]
         if corpus.has_sessions:
             pool = slots[_best(scores + exact * scores.max(), POOL)]
-            slots, scores, exact = self._with_context(slots, scores, exact, pool, weights)
+            slots, scores, exact = self._with_context(slots, scores, exact, pool)
         lead = 0.0
         if 0 < np.count_nonzero(exact) < len(exact):
             lead = max(float(scores[~exact].max() - scores[exact].min()) + 0.01, 0.0)
@@ -128,27 +133,13 @@ class Ranking:
         best = _best(keys, offset + limit)
         best = best[keys[best].argsort()[::-1]][offset:]
         chosen = slots[best]
-        signs = zip(
-            *(sign[chosen].tolist() for sign in (tally.exact, tally.matching, self._eligible)),
-            strict=True,
-        )
-        kinds = [
-            Match.EXACT
-            if every
-            else Match.PARTIAL
-            if some
-            else Match.MEANING
-            if close
-            else Match.NEAR
-            for every, some, close in signs
-        ]
-        reasons = (
-            self._reasons(chosen, scores[best], exact[best] * lead, weights) if explain else None
-        )
+        flags = terms.exact, terms.matching, self._eligible
+        kinds = list(map(_kind_of_match, *(flag[chosen].tolist() for flag in flags)))
+        reasons = self._reasons(chosen, scores[best], exact[best] * lead) if explain else None
         return Ranked(chosen.tolist(), scores[best].tolist(), kinds, len(slots), reasons)
 
     def _with_context(
-        self, slots: Slots, scores: NDArray[np.float64], exact: Mask, pool: Slots, weights: Scores
+        self, slots: Slots, scores: NDArray[np.float64], exact: Mask, pool: Slots
     ) -> tuple[Slots, NDArray[np.float64], Mask]:
         """Rescore the pool and its neighbours. Those that match nothing themselves become hits
         only when no hit is exact."""
@@ -156,7 +147,7 @@ class Ranking:
         around = around[self._passing[around]]
         if not len(around):
             return slots, scores, exact
-        totals = self._borrowing(around) * weights[around]
+        totals = self._borrowing(around) * self._terms.weights[around]
         matched = self._eligible[around]
         places = slots.searchsorted(around[matched])
         scores[places] = np.where(exact[places], scores[places], totals[matched])
@@ -186,18 +177,14 @@ class Ranking:
         return totals
 
     def _reasons(
-        self,
-        slots: Slots,
-        scores: NDArray[np.float64],
-        leads: NDArray[np.floating],
-        weights: Scores,
+        self, slots: Slots, scores: NDArray[np.float64], leads: NDArray[np.floating]
     ) -> list[dict[str, float]]:
         """For each hit, the parts that add up to its score."""
-        own, plain = self._own[slots], self._corpus.weights[slots]
+        own, plain, weights = self._own[slots], self._corpus.weights[slots], self._terms.weights
         unweighted = (scores - leads) / weights[slots]
         parts: dict[str, Any] = {}
         for label, postings in self._lendable.items():
-            word = self._tally.asked_as.get(label, label)
+            word = self._terms.asked_as.get(label, label)
             parts[word] = parts.get(word, 0) + _values_at(postings, slots)
         unvoted = plain / weigh_standing(self._corpus["standing"][slots])
         parts |= {

@@ -3,9 +3,8 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,7 @@ from aidememo_store.base.settings import Settings
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import plainest
-from aidememo_store.memory.facts.filters import guard_the_bin, resolve_filter
+from aidememo_store.memory.facts.filters import guard_the_bin
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
 from aidememo_store.memory.keywords.analyzer import Token, tokens
 from aidememo_store.search.cache_folder import cache_folder
@@ -39,13 +38,12 @@ _LEAD = 4096
 
 
 class Search:
-    def __init__(self, db: Database, settings: Settings, zone: Callable[[], tzinfo]) -> None:
+    def __init__(self, db: Database, settings: Settings) -> None:
         self._min_trust = settings.min_trust()
         self._db = db
         self.meaning = Meaning(db, settings.model())
-        self._zone = zone
-        self._shelves: OrderedDict[View, CorpusCache] = OrderedDict()
-        self._plainest: dict[View, tuple[View, object]] = {}
+        self._caches: OrderedDict[View, CorpusCache] = OrderedDict()
+        self._shared_views: dict[View, tuple[View, object]] = {}
         """For each view, the one that serves it, and the place in the log where that held."""
         self._lock = threading.Lock()
 
@@ -53,7 +51,7 @@ class Search:
     def totals(self) -> "Totals":
         from aidememo_store.search.totals.service import Totals
 
-        return Totals(self._db, self, self._zone())
+        return Totals(self._db, self)
 
     @cached_property
     def saved(self) -> "SavedSearches":
@@ -121,8 +119,8 @@ class Search:
         while more:
             # Locks are not fair, so a search could not come between without this.
             time.sleep(0.001)
-            with self._open(caller.view) as (tx, shelf):
-                more = shelf.space.read_more(tx)
+            with self._open(caller.view) as (tx, cache):
+                more = cache.space.read_more(tx)
 
     def similar(self, caller: Caller, content: str) -> Hit | None:
         """The current fact closest to a text that is about to be added, if any is close."""
@@ -133,11 +131,11 @@ class Search:
     def measure(self, caller: Caller, words: str, where: FactFilter) -> tuple[int, int]:
         """How many facts hold every word, and how many terms they have, without loading any."""
         guard_the_bin(caller, where)
-        with self._open(caller.view) as (tx, shelf):
-            passing = shelf.corpus.mask(tx, resolve_filter(tx, shelf.corpus.view, where))
-            held = [holders(tx, shelf.corpus, token) for token in tokens(words) if token.whole]
+        with self._open(caller.view) as (tx, cache):
+            passing = cache.corpus.mask(tx, where)
+            held = [holders(tx, cache.corpus, token) for token in tokens(words) if token.whole]
             slots = common(held) if held else slice(None)
-            lengths = shelf.corpus["length"][slots][passing[slots]]
+            lengths = cache.corpus["length"][slots][passing[slots]]
             return len(lengths), int(lengths.sum())
 
     def select(
@@ -145,9 +143,9 @@ class Search:
     ) -> MatchingFacts:
         """Every fact that holds all of the tokens, or any; with no tokens, every fact."""
         guard_the_bin(caller, where)
-        with self._open(caller.view) as (tx, shelf):
-            corpus = shelf.corpus
-            passing = corpus.mask(tx, resolve_filter(tx, shelf.corpus.view, where))
+        with self._open(caller.view) as (tx, cache):
+            corpus = cache.corpus
+            passing = corpus.mask(tx, where)
             held, scores = np.zeros(corpus.size, np.int32), np.zeros(corpus.size, np.float32)
             for token in wanted:
                 held[holders(tx, corpus, token)] += 1
@@ -167,44 +165,44 @@ class Search:
             # In a new text, quotation marks quote; they ask for no phrase.
             query = query._replace(phrases=[])
         model, why_not = (None, "") if keywords_only else self.meaning.for_search(wait=not typing)
-        with self._open(caller.view) as (tx, shelf):
-            lookup = Lookup(tx, shelf.corpus, query, correct, self._zone)
+        with self._open(caller.view) as (tx, cache):
+            lookup = Lookup(tx, cache.corpus, query, correct)
             if model and query.words:
-                why_not = shelf.space.catch_up(tx, None if typing else model)
-                lookup.use_meaning(shelf.space, model)
+                why_not = cache.space.catch_up(tx, None if typing else model)
+                lookup.use_meaning(cache.space, model)
             lookup.notices += filter(None, [why_not])
             yield lookup
 
     @contextmanager
     def _open(self, view: View) -> Iterator[tuple[Transaction, CorpusCache]]:
         while True:
-            plain, checked_at = self._plainest.get(view) or (view.own.public, None)
-            shelf = self._shelf(plain)
-            corpus = shelf.corpus
+            shared, checked_at = self._shared_views.get(view) or (view.own.public, None)
+            cache = self._cache_of(shared)
+            corpus = cache.corpus
             # The lock comes before the snapshot, so that a corpus only ever moves forward.
-            with shelf.lock, self._db.read() as tx:
+            with cache.lock, self._db.read() as tx:
                 if checked_at:
-                    shelf.catch_up(tx)
+                    cache.catch_up(tx)
                 if not checked_at or checked_at != corpus.place:
-                    if (now_plain := plainest(tx, view)) != plain:
-                        self._plainest[view] = now_plain, None
+                    if (shared_now := plainest(tx, view)) != shared:
+                        self._shared_views[view] = shared_now, None
                         continue
                     if not checked_at:
-                        shelf.catch_up(tx)
-                    self._plainest[view] = plain, corpus.place
-                yield tx, shelf
-                shelf.save_if_worthwhile(tx)
+                        cache.catch_up(tx)
+                    self._shared_views[view] = shared, corpus.place
+                yield tx, cache
+                cache.save_if_worthwhile(tx)
                 return
 
-    def _shelf(self, view: View) -> CorpusCache:
+    def _cache_of(self, view: View) -> CorpusCache:
         with self._lock:
-            if (shelf := self._shelves.pop(view, None)) is None:
-                shelf = CorpusCache(view, self.meaning.model_name, cache_folder(self._db.location))
-            self._shelves[view] = shelf
-            if len(self._shelves) > _VIEWS_KEPT:
-                self._shelves.popitem(last=False)
-                self._plainest.clear()
-            return shelf
+            if (cache := self._caches.pop(view, None)) is None:
+                cache = CorpusCache(view, self.meaning.model_name, cache_folder(self._db.location))
+            self._caches[view] = cache
+            if len(self._caches) > _VIEWS_KEPT:
+                self._caches.popitem(last=False)
+                self._shared_views.clear()
+            return cache
 
 
 def lead(text: str) -> str:

@@ -55,6 +55,7 @@ from aidememo_store.memory.facts.values import (
 from aidememo_store.memory.graph.entities import entity_by_name
 
 _EVER = 2**63 - 1
+_ONE_PER_ENTITY = FactType.DECISION, FactType.CONVENTION
 
 
 class Facts:
@@ -70,17 +71,22 @@ class Facts:
             yield
 
     def add(
-        self, caller: Caller, draft: Draft, supersedes: str | None = None, *, alone: bool = False
+        self,
+        caller: Caller,
+        draft: Draft,
+        supersedes: str | None = None,
+        *,
+        one_per_entity: bool = False,
     ) -> Added:
-        """With `supersedes`, the new fact replaces that one in the same transaction, and inherits
-        whatever the draft leaves out. A decision or convention that stands `alone` replaces those
-        of its type and source about its entities."""
+        """Store a fact. With `supersedes` it replaces that one, and inherits what the draft leaves
+        out. With `one_per_entity`, a decision or convention replaces those of its type and source
+        about its entities."""
         with self._db.write() as tx:
             if supersedes:
                 added = self._correct(tx, caller, draft, supersedes)
             else:
                 added = add_facts(tx, caller, [draft], batch=False)
-            if alone and added.receipts[0].fact_type in (FactType.DECISION, FactType.CONVENTION):
+            if one_per_entity and added.receipts[0].fact_type in _ONE_PER_ENTITY:
                 [new] = self.get_added(added)
                 writer = caller.in_source(new.source_id)
                 for name in new.entities:

@@ -10,7 +10,6 @@ from sqlalchemy import (
     Select,
     bindparam,
     case,
-    func,
     literal,
     select,
     union_all,
@@ -23,7 +22,7 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.graph.details import IS_OTHER_NAME, detail_visible
-from aidememo_store.memory.graph.own_names import own_name
+from aidememo_store.memory.graph.own_names import known_name, own_name
 from aidememo_store.memory.graph.tables import entities, entity_details, entity_names, entity_uses
 
 _SIMILAR_NAME = 75
@@ -39,10 +38,6 @@ class EntityRef(NamedTuple):
 def entity_visible(num: ColumnElement[int], view: View) -> ColumnElement[bool]:
     uses = entity_uses.alias()
     return select(uses.c.entity_num).where(uses.c.entity_num == num, visible(uses, view)).exists()
-
-
-def _name_in(view: View) -> ColumnElement[str]:
-    return func.coalesce(own_name(view.source_id), entities.c.name)
 
 
 def select_aliases(view: View, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
@@ -68,7 +63,7 @@ def _named(view: View) -> ClauseElement:
     one that all share. Of two aliases, the later wins."""
     detail, use, num = entity_details.c, entity_uses.c, entities.c.num
     is_own = case((detail.source_id == (view.source_id or ""), 1), else_=0)
-    aliases = select_aliases(view, detail.key, num, _name_in(view), is_own, detail.at)
+    aliases = select_aliases(view, detail.key, num, known_name(view.source_id), is_own, detail.at)
     aliases = aliases.where(among(detail.key, "keys"))
     shared = _select_shared_names(view, entity_names.c.key, num, entities.c.name, *_ranked(2))
     shared = shared.where(among(entity_names.c.key, "keys"))
@@ -88,7 +83,7 @@ def _ranked(rank: int) -> tuple[ColumnElement[int], ...]:
 
 def _name_lists(view: View) -> list[tuple[ColumnElement[str], Select[*tuple[Any, ...]]]]:
     """Aliases, then names: each with its key, and the rows (that name, the entity's name)."""
-    name, detail = _name_in(view), entity_details.c
+    name, detail = known_name(view.source_id), entity_details.c
     return [
         (detail.key, select_aliases(view, detail.value, name)),
         (entity_names.c.key, _select_shared_names(view, name.label("given"), name.label("name"))),

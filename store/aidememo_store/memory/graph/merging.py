@@ -24,7 +24,7 @@ from aidememo_store.memory.graph.details import (
 from aidememo_store.memory.graph.entities import users_of
 from aidememo_store.memory.graph.journal import record
 from aidememo_store.memory.graph.linking import create_entities, entity_with_name, set_name
-from aidememo_store.memory.graph.own_names import own_name
+from aidememo_store.memory.graph.own_names import known_name
 from aidememo_store.memory.graph.reindexing import reindex
 from aidememo_store.memory.graph.tables import entities, entity_details, entity_uses, relations
 from aidememo_store.memory.graph.values import UNKNOWN_TYPE, Description, DetailField
@@ -35,8 +35,7 @@ def touches(num: int) -> ColumnElement[bool]:
 
 
 def name_in(tx: Transaction, source_id: str, num: int) -> str:
-    name = func.coalesce(own_name(source_id), entities.c.name)
-    return str(tx.value(select(name).where(entities.c.num == num)))
+    return str(tx.value(select(known_name(source_id)).where(entities.c.num == num)))
 
 
 def linked_facts(tx: Transaction, source_id: str, num: int) -> list[int]:

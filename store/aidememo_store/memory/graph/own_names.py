@@ -7,7 +7,7 @@ else had heard of it. A source that changes only the letter case of a shared nam
 
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, ScalarSelect, select
+from sqlalchemy import ColumnElement, ScalarSelect, func, select
 
 from aidememo_store.base.ids import id_at
 from aidememo_store.memory.graph.tables import entities, entity_uses
@@ -18,6 +18,11 @@ def own_name(source_id: ColumnElement[str] | str | None) -> ScalarSelect[str | N
     uses = entity_uses.alias()
     here = uses.c.entity_num == entities.c.num, uses.c.source_id == source_id
     return select(uses.c.own_name).where(*here).scalar_subquery()
+
+
+def known_name(source_id: ColumnElement[str] | str | None) -> ColumnElement[str]:
+    """For a row of `am_entities`: the name that the source knows it by."""
+    return func.coalesce(own_name(source_id), entities.c.name)
 
 
 @lru_cache(maxsize=4096)

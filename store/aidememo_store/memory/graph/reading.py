@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ClauseElement, ScalarSelect, bindparam, func, select
+from sqlalchemy import ClauseElement, ScalarSelect, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.db.statements import among, listed_if_given, prepared
@@ -11,7 +11,7 @@ from aidememo_store.memory.facts.counts import select_total
 from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.graph.details import load_details, summary_time, summed_up, time_updated
 from aidememo_store.memory.graph.entities import entity_visible
-from aidememo_store.memory.graph.own_names import own_id, own_name
+from aidememo_store.memory.graph.own_names import known_name, own_id, own_name
 from aidememo_store.memory.graph.tables import entities
 from aidememo_store.memory.graph.values import DetailField, Entity, EntityDetail
 
@@ -33,11 +33,10 @@ def _entities(view: View, some: bool) -> ClauseElement:
 
 @prepared
 def by_fact_count(view: View) -> ClauseElement:
-    name = func.coalesce(own_name(view.source_id), entities.c.name)
     return (
         select(entities.c.num)
         .where(entity_visible(entities.c.num, view))
-        .order_by(fact_count(view).desc(), name)
+        .order_by(fact_count(view).desc(), known_name(view.source_id))
         .limit(bindparam("limit", 0))
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from aidememo_store.base.bulk import slices
 from aidememo_store.base.errors import Damaged, Unavailable
 from aidememo_store.base.known_settings import DEFAULT_MODEL
 from aidememo_store.base.text import one_line
@@ -111,8 +112,7 @@ class Model:
             by_length.setdefault(len(ids), []).append(place)
         vectors: dict[int, Vectors] = {}
         for length, places in by_length.items():
-            step = max(_TOKENS_PER_BATCH // length, 1)
-            for batch in (places[start : start + step] for start in range(0, len(places), step)):
+            for batch in slices(places, max(_TOKENS_PER_BATCH // length, 1)):
                 vectors.update(zip(batch, self._run([encoded[n] for n in batch]), strict=True))
         return np.stack([vectors[place] * readable[place] for place in range(len(texts))])
 

@@ -4,10 +4,11 @@ import atexit
 import logging
 import os
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from aidememo_store.base.bulk import slices
 from aidememo_store.base.errors import Damaged, InvalidInput, StoreError, Unavailable
 from aidememo_store.base.text import plural
 from aidememo_store.db.changes import FactFollower
@@ -152,17 +153,13 @@ class Meaning:
                 return moved
             with self._db.exclusively("embedder", wait=False) as ours:
                 if ours:
-                    self._embed(model, changed)
+                    self._embed(model, changed, lambda *_: None)
                 return moved if ours else follower
 
     def _embed(
-        self,
-        model: Model,
-        among: set[int] | None,
-        progress: Progress = lambda done, total: None,
-        threads: int = 1,
+        self, model: Model, among: set[int] | None, progress: Progress, threads: int = 1
     ) -> int:
-        def embed(some: list[int]) -> int:
+        def embed(some: Sequence[int]) -> int:
             with self._db.read() as tx:
                 texts = vectors.texts(tx, some)
             values = model.embed([content for _, _, content in texts])
@@ -176,11 +173,10 @@ class Meaning:
         done = 0
         with ThreadPoolExecutor(threads) as pool:
             spread = pool.map if threads > 1 else map
-            while done < len(nums) and not self._stopping.is_set():
+            for some in slices(nums, _FACTS_PER_WRITE * threads):
+                if self._stopping.is_set():
+                    break
                 progress(done, len(nums))
-                starts = range(done, len(nums), _FACTS_PER_WRITE)[:threads]
-                done += sum(
-                    spread(embed, [nums[start : start + _FACTS_PER_WRITE] for start in starts])
-                )
+                done += sum(spread(embed, slices(some, _FACTS_PER_WRITE)))
         progress(done, len(nums))
         return done

@@ -44,11 +44,8 @@ def with_clocks(text: str, lengths: list[ParsedValue]) -> list[ParsedValue]:
             if gap < _NEARBY and not length.doubt:
                 clock.doubt = clock.doubt or "may restate the length next to it"
         else:
-            clock.doubt = (
-                clock.doubt
-                or phrases.qualifier(text, clock.end, before)
-                or purposes.of_time(before)
-            )
+            doubt = clock.doubt or phrases.qualifier(text, clock.end, before)
+            clock.doubt = doubt or purposes.of_time(before)
             clocks.append(clock)
     return sorted(lengths + clocks, key=lambda reading: reading.start)
 

@@ -162,9 +162,8 @@ def read_dates(text: str, anchor: int, zone: tzinfo) -> list[ParsedValue]:
     readings: list[ParsedValue] = []
     for match, resolve in sorted(found, key=lambda pair: pair[0].start()):
         start, end = match.span()
-        if (readings and start < readings[-1].end) or (
-            phrases.words_before(text, start)[-1] in _VERSIONS
-        ):
+        overlaps = readings and start < readings[-1].end
+        if overlaps or phrases.words_before(text, start)[-1] in _VERSIONS:
             continue
         try:
             if (when := resolve(match, to_datetime(anchor).astimezone(zone))) is None:

@@ -63,15 +63,16 @@ class MentionTraits:
         )
 
     @cached_property
+    def _nearby(self) -> tuple[str, str, str]:
+        """The text just before the amount, the amount, and the text just after it."""
+        text = self.entry.event.content
+        start, end = self.entry.reading.start, self.entry.reading.end
+        return text[max(start - _WINDOW, 0) : start], text[start:end], text[end : end + _WINDOW]
+
+    @cached_property
     def _written(self) -> list[str]:
-        text, start, end = (
-            self.entry.event.content,
-            self.entry.reading.start,
-            self.entry.reading.end,
-        )
-        return _WORD.findall(
-            f"{text[max(start - _WINDOW, 0) : start]} {_AMOUNT} {text[end : end + _WINDOW]}"
-        )
+        before, _, after = self._nearby
+        return _WORD.findall(f"{before} {_AMOUNT} {after}")
 
     @cached_property
     def _words(self) -> list[str]:
@@ -79,8 +80,7 @@ class MentionTraits:
 
     @cached_property
     def _days(self) -> set[date]:
-        text, reading = self.entry.event.content, self.entry.reading
-        nearby = text[max(reading.start - _WINDOW, 0) : reading.end + _WINDOW]
+        nearby = "".join(self._nearby)
         return {day_of(at, self._zone) for at in clear_dates(nearby, self.entry.time, self._zone)}
 
     @cached_property
@@ -128,8 +128,7 @@ def _other_object(first: list[str], second: list[str]) -> bool:
     head = _shared_start(first, second)
     tail = _shared_start(first[head:][::-1], second[head:][::-1])
     objects = [words[head : len(words) - tail] for words in (first, second)]
-    if head + tail < 2 or any(
-        len(words) > _LONGEST_OBJECT or _AMOUNT in words for words in objects
-    ):
+    are_short = all(len(words) <= _LONGEST_OBJECT and _AMOUNT not in words for words in objects)
+    if head + tail < 2 or not are_short:
         return False
     return _apart(*({stem(w) for w in words if w not in _INTERCHANGEABLE} for words in objects))

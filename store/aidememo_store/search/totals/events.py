@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
-from sqlalchemy import ClauseElement, case, func, select
+from sqlalchemy import ClauseElement, case, select
 
 from aidememo_store.base.redaction import is_redacted
 from aidememo_store.db.statements import among, listed, prepared
@@ -15,7 +15,7 @@ from aidememo_store.memory.facts.reading import load_occurrences
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import PACKET_TAG, FactFilter, Occurrence
-from aidememo_store.memory.graph.own_names import own_name
+from aidememo_store.memory.graph.own_names import known_name
 from aidememo_store.memory.graph.tables import entities
 from aidememo_store.memory.sessions.tables import sessions
 
@@ -74,7 +74,7 @@ def _repeated() -> ClauseElement:
 def _entities() -> ClauseElement:
     linked = fact_entities.c
     return (
-        select(linked.fact_num, func.coalesce(own_name(facts.c.source_id), entities.c.name))
+        select(linked.fact_num, known_name(facts.c.source_id))
         .join_from(fact_entities, entities)
         .join(facts, facts.c.num == linked.fact_num)
         .where(among(linked.fact_num, "nums"))
@@ -102,23 +102,23 @@ def load_events(
         num: [writing for writing in run if _passes(writing, scope, session_ids)]
         for num, run in groupby(load_occurrences(tx, list(repeated)), attrgetter("fact_num"))
     }
-    happened = LoadedFacts([], {}, len(packets))
+    loaded = LoadedFacts([], {}, len(packets))
     for first in firsts:
         if first.num not in writings:
-            happened.events.append(first)
+            loaded.events.append(first)
         elif written := writings[first.num]:
             distinct = _distinct(written)
-            happened.events.extend(_as_event(first, writing) for writing in distinct)
+            loaded.events.extend(_as_event(first, writing) for writing in distinct)
             if len(written) > len(distinct):
-                happened.rewritten[first.fact_id] = len(written) - len(distinct)
-    return _without_twins(happened)
+                loaded.rewritten[first.fact_id] = len(written) - len(distinct)
+    return _without_twins(loaded)
 
 
-def _without_twins(happened: LoadedFacts) -> LoadedFacts:
+def _without_twins(loaded: LoadedFacts) -> LoadedFacts:
     """Merged branches may hold one text under two ids. It is one fact told twice."""
-    events = happened.events
+    events = loaded.events
     if len({event.digest for event in events}) == len(events):
-        return happened
+        return loaded
     alike: dict[tuple[int, str], list[DatedFact]] = {}
     for event in events:
         told = event.num if is_redacted(event.content) else event.digest
@@ -128,8 +128,8 @@ def _without_twins(happened: LoadedFacts) -> LoadedFacts:
         kept.update(distinct := _distinct(group))
         if again := len(group) - len(distinct):
             fact_id = distinct[0].fact_id
-            happened.rewritten[fact_id] = happened.rewritten.get(fact_id, 0) + again
-    return happened._replace(events=[event for event in events if event in kept])
+            loaded.rewritten[fact_id] = loaded.rewritten.get(fact_id, 0) + again
+    return loaded._replace(events=[event for event in events if event in kept])
 
 
 def _time(writing: Occurrence) -> int:

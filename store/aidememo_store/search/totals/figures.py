@@ -59,13 +59,12 @@ def figures_of(
     group_by: Grouping | None,
     counted: list[CountedItem],
     scores: Mapping[int, float],
-    zone: tzinfo,
 ) -> list[Figure]:
     """Each entry is in one group, so the figures of a count or a sum add up to the total."""
-    groups = _split(counted, _key_reader(tx, group_by, counted, zone))
+    groups = _split(counted, _key_reader(tx, group_by, counted))
     titles = session_titles(tx, list(groups)) if group_by is Grouping.SESSION else {}
     measured = [
-        (key, *_measure(op, group_by, entries, zone), entries)
+        (key, *_measure(op, group_by, entries, tx.zone()), entries)
         for key, group in groups.items()
         for entries in _split(group, _unit).values()
     ]
@@ -108,7 +107,7 @@ def _measure(
 
 
 def _key_reader(
-    tx: Transaction, group_by: Grouping | None, entries: list[CountedItem], zone: tzinfo
+    tx: Transaction, group_by: Grouping | None, entries: list[CountedItem]
 ) -> Callable[[CountedItem], str]:
     match group_by:
         case None:
@@ -123,7 +122,7 @@ def _key_reader(
         case Grouping.SESSION:
             return lambda entry: entry.event.session_id or "(no session)"
         case _:
-            period = cache(_PERIODS[group_by])
+            period, zone = cache(_PERIODS[group_by]), tx.zone()
             return lambda entry: period(display.day_of(entry.time, zone))
 
 

@@ -1,7 +1,7 @@
 """A ticket, a lesson and a result often state the same outage. It should count once."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import tzinfo
 from decimal import Decimal
 
 from aidememo_store.base.ids import short_id
@@ -15,41 +15,37 @@ _COMPARED = 20
 
 
 def likely_repeats(
-    tx: Transaction, entries: Iterable[CountedItem], zone: tzinfo
+    tx: Transaction, entries: Iterable[CountedItem]
 ) -> Iterator[tuple[CountedItem, str]]:
     """The amounts that an earlier fact of the same session states too, each with its reason."""
-    alike: dict[tuple[str, str, Decimal], list[CountedItem]] = {}
+    alike: dict[tuple[str, str, Decimal], list[CountedItem]] = defaultdict(list)
     for entry in entries:
         if session_id := entry.event.session_id:
-            alike.setdefault((session_id, entry.reading.unit, entry.reading.value), []).append(
-                entry
-            )
+            alike[session_id, entry.reading.unit, entry.reading.value].append(entry)
     groups = [group for group in alike.values() if group[0].event is not group[-1].event]
     nums = {entry.event.num for group in groups for entry in group}
-    names = entity_names(tx, nums) if nums else {}
+    names, zone = entity_names(tx, nums) if nums else {}, tx.zone()
     for group in groups:
-        yield from _among(
-            MentionTraits(e, names.get(e.event.num, frozenset()), zone) for e in group
-        )
+        yield from _among(MentionTraits(e, names.get(e.event.num, set()), zone) for e in group)
 
 
-def _among(tellings: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:
+def _among(mentions: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:
     """One fact that states an amount twice means two, so each repeat takes its own original."""
     counted: list[MentionTraits] = []
     untaken: list[MentionTraits] = []
     event: DatedFact | None = None
-    for telling in tellings:
-        if telling.entry.event is not event:
-            event, untaken = telling.entry.event, counted[-_COMPARED:]
-        original = next((earlier for earlier in untaken if _retells(telling, earlier)), None)
+    for mention in mentions:
+        if mention.entry.event is not event:
+            event, untaken = mention.entry.event, counted[-_COMPARED:]
+        original = next((earlier for earlier in untaken if _retells(mention, earlier)), None)
         if original is None:
-            counted.append(telling)
+            counted.append(mention)
             continue
         untaken.remove(original)
         if original.observed_at is None:
             # The first time given is taken to be that of what was told without one.
-            original.observed_at = telling.observed_at
-        yield telling.entry, f"likely repeats fact {short_id(original.entry.event.fact_id)}"
+            original.observed_at = mention.observed_at
+        yield mention.entry, f"likely repeats fact {short_id(original.entry.event.fact_id)}"
 
 
 def _retells(later: MentionTraits, earlier: MentionTraits) -> bool:

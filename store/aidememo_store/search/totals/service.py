@@ -1,7 +1,6 @@
 """`store.search.totals`."""
 
 from collections.abc import Collection, Mapping
-from datetime import tzinfo
 from decimal import Context, localcontext
 
 from aidememo_store.base import limits
@@ -27,11 +26,11 @@ _WORDS_CHECKED = 20
 
 
 class Totals:
-    def __init__(self, db: Database, search: Search, zone: tzinfo) -> None:
+    def __init__(self, db: Database, search: Search) -> None:
         self._db = db
         self._search = search
-        self._zone = zone
-        self._reader = AmountReader(zone)
+        self._zone = db.zone()
+        self._reader = AmountReader(self._zone)
 
     @collector_paused()
     def run(
@@ -69,14 +68,14 @@ class Totals:
         grouping = grouping_of(op, group_by)
         with self._db.read() as tx, localcontext(_EXACT):
             scope = resolve_filter(tx, caller.view, where)
-            happened = load_events(tx, scope, passing, candidates.nums)
+            loaded = load_events(tx, scope, passing, candidates.nums)
             terms = [token.word for token in question.wanted]
-            entries = self._reader.entries(op, happened.events, purposes.kinds_named(terms))
-            left_out, let_in = (_nums_of(ids, happened.events) for ids in (exclude, include))
-            tally = Tally(tx, op, happened, entries, left_out, let_in, self._zone)
+            entries = self._reader.entries(op, loaded.events, purposes.kinds_named(terms))
+            left_out, let_in = (_nums_of(ids, loaded.events) for ids in (exclude, include))
+            tally = Tally(tx, op, loaded, entries, left_out, let_in)
             if op.sums and grouping and grouping.by_time:
                 move_to_named_dates(tally.clear, self._zone)
-            figures = figures_of(tx, op, grouping, tally.counted, scores, self._zone)
+            figures = figures_of(tx, op, grouping, tally.counted, scores)
             listable = tally.clear if op.sums or op.reads_dates else _by_score(tally.clear, scores)
             mentions = self._mentions(tx, op, listable[:limit], scores)
             ambiguous = self._mentions(tx, op, tally.ambiguous[:limit], scores)

@@ -1,7 +1,6 @@
 """Sorts the entries of one aggregate into those that count and those that do not."""
 
 from collections.abc import Collection
-from datetime import tzinfo
 
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.search.totals.entries import EXCLUDED, CountedItem
@@ -16,24 +15,23 @@ class Tally:
         self,
         tx: Transaction,
         op: Op,
-        happened: LoadedFacts,
+        loaded: LoadedFacts,
         entries: list[CountedItem],
         exclude: Collection[int],
         include: Collection[int],
-        zone: tzinfo,
     ) -> None:
         self.op = op
-        nums = {event.num for event in happened.events}
+        nums = {event.num for event in loaded.events}
         self.excluded = len(nums.intersection(exclude))
         self.matched = len(nums) - self.excluded
-        self.packets = happened.packets
+        self.packets = loaded.packets
         self.clear = [entry for entry in entries if not entry.reading.doubt]
         self.ambiguous = [
             entry for entry in entries if entry.reading.doubt and entry.event.num not in exclude
         ]
         # Repeats are found first, so that leaving an amount out does not bring its repeat in.
         repeats = []
-        for entry, reason in likely_repeats(tx, self.clear, zone) if op.sums else ():
+        for entry, reason in likely_repeats(tx, self.clear) if op.sums else ():
             if entry.event.num not in include:
                 entry.reason = reason
                 repeats.append(entry)
@@ -45,7 +43,7 @@ class Tally:
         contributors = {entry.event.fact_id for entry in self.counted}
         self.contributors = len(contributors)
         self.rewritten = sum(
-            count for fact_id, count in happened.rewritten.items() if fact_id in contributors
+            count for fact_id, count in loaded.rewritten.items() if fact_id in contributors
         )
         self.totals = totals_of(op, self.counted, self.repeats)
-        self.days = days_of(self.counted, zone) if op.reads_dates else []
+        self.days = days_of(self.counted, tx.zone()) if op.reads_dates else []

@@ -26,15 +26,15 @@ class Window(NamedTuple):
     def narrow(self, where: FactFilter, zone: Zone, now: int) -> FactFilter:
         """What passes both the filter and this window."""
         if self.first:
-            given = [] if where.since is None else [parse_time(where.since, "since", now, zone)]
-            where = where._replace(since=max([start_of_day(self.first, zone()), *given]))
+            since = start_of_day(self.first, zone())
+            if where.since is not None:
+                since = max(since, parse_time(where.since, "since", now, zone))
+            where = where._replace(since=since)
         if self.last:
-            given = (
-                []
-                if where.until is None
-                else [parse_time(where.until, "until", now, zone, end=True)]
-            )
-            where = where._replace(until=min([end_of_day(self.last, zone()), *given]))
+            until = end_of_day(self.last, zone())
+            if where.until is not None:
+                until = min(until, parse_time(where.until, "until", now, zone, end=True))
+            where = where._replace(until=until)
         return where
 
 
@@ -70,7 +70,7 @@ def _named(text: str, today: date) -> tuple[date, date, int, int] | None:
 def _open_ended(text: str, today: date) -> tuple[date, date, int, int] | None:
     """A bare month or year is a date after "since", as it is after "in"."""
     if lead := _OPEN_ENDED.search(text):
-        found = _named(f"in {text[lead.end() :]}", today)
-        if found and found[2] == 0:
-            return found[0], found[1], lead.end(), lead.end() + found[3] - len("in ")
+        match _named(f"in {text[lead.end() :]}", today):
+            case first, last, 0, end:
+                return first, last, lead.end(), lead.end() + end - len("in ")
     return None

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aidememo_store.base.settings import Settings
 from aidememo_store.search.totals import display
 from aidememo_store.search.totals.dates import read_dates
-from aidememo_store.search.totals.service import Totals
 from aidememo_store.search.totals.values import Grouping, Op
+from aidememo_store.store import Store
 from tests.helpers.support import NOON, add
 
 OWN_DAY = "2026-05-04"  # A Monday.
@@ -77,8 +78,8 @@ def test_a_timeline_ascends_and_goes_by_when_a_fact_was_observed(store, agent):
 
 def test_days_are_those_of_the_stores_zone(store, agent):
     add(store, agent, "Outage", observed_at="2026-05-03T23:30Z")
-    tokyo = Totals(store._db, store.search, ZoneInfo("Asia/Tokyo"))
-    result = tokyo.run(agent, "outage", Op.COUNT_DISTINCT_DATES)
+    with Store(store.location, Settings({"store": {"timezone": "Asia/Tokyo"}})) as tokyo:
+        result = tokyo.search.totals.run(agent, "outage", Op.COUNT_DISTINCT_DATES)
     assert (result.dates, result.zone) == (["2026-05-04"], "Asia/Tokyo")
     assert "Dates are in Asia/Tokyo." in result.notices
 
