@@ -52,8 +52,8 @@ class Branches:
         base: str | Path | None = None,
         progress: Progress = unwatched,
     ) -> Pushed:
-        """The caller's view, or what has changed in it since the backup `base`. If the branch has
-        an equal segment already, that one is the answer."""
+        """Write a segment with the caller's view, or what has changed in it since the backup
+        `base`. If the branch has an equal segment already, that one is returned."""
         caller.refuse_bound("push a branch")
         # Whoever can read the folder reads the segment, and is the operator of their own store.
         view = caller.view.own.public
@@ -79,7 +79,7 @@ class Branches:
                     "records": sum(counts[kind] for kind in KINDS),
                     **describe(draft, _FORM),
                 }
-                path = _twin(folder, manifest) or _publish(draft, folder, manifest)
+                path = _equal_segment(folder, manifest) or _publish(draft, folder, manifest)
         except OSError as error:
             raise Unavailable(f"cannot write in {folder}: {error.strerror}") from None
         note_written(folder)
@@ -95,19 +95,20 @@ class Branches:
         branch: str | None = None,
         progress: Progress = unwatched,
     ) -> Merged:
-        """Every segment of one branch, or of all. A damaged one stops it before it starts."""
+        """Import every segment of one branch, or of all. A damaged one stops it before it
+        starts."""
         top = local_folder(source)
         pattern = f"branches/{_checked(branch) if branch else '*'}/segments/*{_MANIFEST}"
         if not (manifests := sorted(top.glob(pattern))):
             raise NotFound(f"{top} holds no {f'branch {quoted(branch)}' if branch else 'branches'}")
         try:
             segments = list(map(_verified, manifests))
-            with taking_in(self._db, caller, progress) as intake:
+            with taking_in(self._db, caller, progress) as job:
                 for segment in segments:
                     with open_binary(segment) as file:
                         name = str(segment.relative_to(top))
-                        read_lines(intake, file, name, where=f"{name}, ")
-                return Merged(top, len(segments), intake.store(keep_ids=True))
+                        read_lines(job, file, name, where=f"{name}, ")
+                return Merged(top, len(segments), job.store(keep_ids=True))
         except OSError as error:
             raise Unavailable(f"cannot read {error.filename}: {error.strerror}") from None
 
@@ -119,7 +120,7 @@ def _checked(branch: str) -> str:
 
 
 def _place_of_base(tx: Transaction, backup: Json) -> int | None:
-    """One of AideMemo's backups has no place in our log, so everything follows it."""
+    """The change at which a backup was made. One of AideMemo's comes before all of ours."""
     return place_of(tx, str(backup["cursor"])) if backup.get("cursor") else 0
 
 
@@ -130,7 +131,7 @@ def _read(manifest: Path) -> Json:
         raise InvalidInput(f"{manifest} is damaged: {error}") from None
 
 
-def _twin(folder: Path, manifest: Json) -> Path | None:
+def _equal_segment(folder: Path, manifest: Json) -> Path | None:
     for path in sorted(folder.glob(f"*{_MANIFEST}"), reverse=True)[:1]:
         with suppress(InvalidInput):
             if _read(path).get("stored_sha256") == manifest["stored_sha256"] and _verified(path):
@@ -139,7 +140,7 @@ def _twin(folder: Path, manifest: Json) -> Path | None:
 
 
 def _publish(draft: Path, folder: Path, manifest: Json) -> Path:
-    """The manifest comes last, since a merge takes no segment without one."""
+    """Put a segment in place. Its manifest comes last, since a merge takes none without one."""
     publish(draft, folder / draft.name)
     with replacing(path := folder / f"{draft.stem}{_MANIFEST}") as file:
         file.write(json.dumps(manifest, indent=2) + "\n")
@@ -147,7 +148,7 @@ def _publish(draft: Path, folder: Path, manifest: Json) -> Path:
 
 
 def _verified(path: Path) -> Path:
-    """The segment that a manifest describes."""
+    """Check the segment that a manifest describes, and return its path."""
     manifest = _read(path)
     if manifest.get("schema") != 1:
         raise InvalidInput(f"{path} does not have schema 1; upgrade AideMemo Workbench")

@@ -10,7 +10,6 @@ from aidememo_store.base.progress import Progress
 from aidememo_store.db.database import Database
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Prepared
-from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts
@@ -20,11 +19,11 @@ _PAGE = 2000
 
 
 def copy_store(source: Database, target: Database, progress: Progress) -> dict[str, int]:
-    """One snapshot, in one transaction that commits only once every table has been read back and
-    found equal. Returns each table's number of rows."""
+    """Copy one snapshot, in one transaction that commits only once every table has been read back
+    and found equal. Returns each table's number of rows."""
     tables = declared().sorted_tables
     with source.read() as old, target.write() as new:
-        if new.first(select(changes.c.seq).limit(1)):
+        if new.last_seq():
             raise InvalidInput(f"{target.location} is not empty; use a new store or database")
         counts = {t.name: old.value(select(func.count()).select_from(t)) for t in tables}
         done, total, digests = 0, sum(counts.values()), {}
@@ -33,8 +32,7 @@ def copy_store(source: Database, target: Database, progress: Progress) -> dict[s
             for rows in _pages(old, table):
                 progress("Copying", done := done + len(rows), total)
                 digest.update(ascii(rows).encode())
-                columns = zip(table.c.keys(), zip(*rows, strict=True), strict=True)
-                new.insert_many(table, **dict(columns))
+                new.insert_rows(table, table.c.keys(), rows)
         done = 0
         for table in tables:
             digest = blake2b()
@@ -49,7 +47,7 @@ def copy_store(source: Database, target: Database, progress: Progress) -> dict[s
 
 
 def _pages(tx: Transaction, table: Table) -> Iterator[Sequence[Row]]:
-    """In the same order, and with the same values, from either database."""
+    """A table's rows, in the same order and with the same values from either database."""
     keys, names = list(table.primary_key), table.c.keys()
     first = select(table).order_by(*keys).limit(_PAGE)
     later = Prepared(first.where(tuple_(*keys) > tuple_(*(bindparam(key.name) for key in keys))))
@@ -65,7 +63,7 @@ def _pages(tx: Transaction, table: Table) -> Iterator[Sequence[Row]]:
 
 
 def _index(tx: Transaction, progress: Progress) -> None:
-    """The keyword index is the one part that the databases keep differently."""
+    """Build the keyword index, which is the one part that the databases keep differently."""
     nums = tx.column(select(facts.c.num).where(facts.c.deleted_at.is_(None)).order_by(facts.c.num))
     for start in range(0, len(nums), _PAGE):
         progress("Indexing", start, len(nums))

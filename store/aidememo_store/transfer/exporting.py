@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
-from sqlalchemy import select
-
 from aidememo_store.base.bulk import slices
 from aidememo_store.base.caller import View
 from aidememo_store.base.change_names import ChangeAction
@@ -46,10 +44,10 @@ def records_of(tx: Transaction, view: View, chosen: ExportSelection) -> Iterator
     for some in slices(chosen.relations, _AT_A_TIME):
         yield from loading.relation_records(tx, some)
     for key, record in loading.removed_relations(tx).items() if chosen.removals else ():
-        if view.source_id in (None, key[0]) and record.last_change.seq in chosen.removals:
-            again = dict(zip(loading.RELATION_KEY, key, strict=True))
-            if not tx.first(select(relations.c.num).filter_by(**again)):
-                yield record
+        is_chosen = record.last_change.seq in chosen.removals
+        is_in_view = view.source_id in (None, key.source_id)
+        if is_chosen and is_in_view and not tx.has(relations, **key._asdict()):
+            yield record
     for some in slices(chosen.facts, _AT_A_TIME):
         yield from loading.fact_records(tx, view, some).values()
 
@@ -60,7 +58,8 @@ def write_records(
     key: Literal["type", "kind"],
     report: Callable[[int], None],
 ) -> Counter[str]:
-    """Counts by the keys of `KINDS`, and under "bin" the deleted facts that still have a text."""
+    """Write each record as a line. Returns the counts by the keys of `KINDS`, and under "bin" that
+    of the deleted facts that still have a text."""
     counts = Counter[str]()
     for done, record in enumerate(records):
         if done % 1000 == 0:

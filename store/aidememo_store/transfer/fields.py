@@ -37,7 +37,7 @@ def _redactor(info: ValidationInfo) -> Redactor:
 
 
 def _text(text: str, info: ValidationInfo) -> str:
-    """Another store has taken this text, so it is not held to the limit of a new fact."""
+    """Redact a text. Another store has taken it, so it is not held to the limit of a new fact."""
     return _redactor(info).text(text.replace("\0", "␀"), info.field_name or "text", TEXT_BYTES)
 
 
@@ -47,7 +47,7 @@ def _label(name: str, info: ValidationInfo) -> str:
 
 @lru_cache(maxsize=4096)
 def _tidied(redactor: Redactor, name: str, what: str) -> str:
-    """AideMemo allows any character in a name, and blank ones."""
+    """Make a name printable, since AideMemo allows any character in one, and blank ones."""
     tidy = name if name.isprintable() else without_controls(" ".join(name.split()))
     return redactor.name(tidy, what) or ""
 

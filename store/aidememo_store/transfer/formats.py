@@ -83,7 +83,7 @@ def refuse_foreign_tables(tables: Collection[str], path: Path) -> None:
 
 
 def refuse_foreign_line(line: bytes, name: str) -> None:
-    """For a line that is no record. One of ours that is damaged may hold anything."""
+    """Name the tool that a bad line comes from, unless it is a damaged one of ours."""
     if b'"data"' not in line[:100]:
         _refuse(name, lambda one: one.line and re.search(one.line, line))
 

@@ -24,7 +24,7 @@ from aidememo_store.transfer.import_writer import ImportWriter
 from aidememo_store.transfer.ingested import merge_folders
 from aidememo_store.transfer.merging.entities import merge_entities
 from aidememo_store.transfer.merging.facts import merge_facts, settle_successors
-from aidememo_store.transfer.merging.global_facts import spare_global
+from aidememo_store.transfer.merging.global_facts import without_forbidden_global
 from aidememo_store.transfer.merging.handoffs import merge_handoffs
 from aidememo_store.transfer.merging.relations import RelationMerger
 from aidememo_store.transfer.merging.sessions import merge_sessions, settle_closings
@@ -40,7 +40,7 @@ from aidememo_store.transfer.records import (
     RelationRecord,
     RowRecord,
 )
-from aidememo_store.transfer.side_tables import RowMerger
+from aidememo_store.transfer.row_tables import RowMerger
 from aidememo_store.transfer.staging import Located, Staged
 from aidememo_store.upkeep.purge.facts import scrub
 
@@ -54,7 +54,7 @@ FactBatch = list[Located[FactRecord]]
 
 
 class ImportJob:
-    """Its good records all arrive, or none does."""
+    """One import: stage its records, then `store` them. The good ones all arrive, or none does."""
 
     def __init__(
         self, db: Database, caller: Caller, staged: Staged, progress: Progress, dry_run: bool
@@ -74,9 +74,14 @@ class ImportJob:
         sift: Callable[[ImportWriter, FactBatch], FactBatch] = lambda _, batch: batch,
         then: Callable[[Transaction, int], object] | None = None,
     ) -> ImportReport:
-        """`keep_ids` is for a store that shares our sources: our own facts stay apart from equal
-        ones, so that later changes to either find it. `sift` gets each batch of facts, and returns
-        those to merge. `then` runs before the commit, and gets the import's first number."""
+        """Merge the staged records in one transaction.
+
+        Args:
+            keep_ids: For a store that shares our sources: our own facts stay apart from equal
+                ones, so that later changes to either find it.
+            sift: Gets each batch of facts, and returns those to merge.
+            then: Runs before the commit, and gets the import's first number.
+        """
         ranks, report = self.staged.ranks(), self.report
         with self._db.atomically(self._dry_run), self._db.write() as tx:
             follower = PurgeFollower(tx, self.staged)
@@ -92,12 +97,12 @@ class ImportJob:
         for oddity, count in (+arrival.oddities).items():
             noun, rest = _ODDITIES[oddity]
             report.notices.append(f"{plural(count, noun)} {rest}")
-        torn = Counter(
+        conflicts = Counter(
             fact=sum(arrival.in_conflict.values()), handoff=sum(arrival.torn_handoffs.values())
         )
-        report.conflicts = torn.total()
+        report.conflicts = conflicts.total()
         if report.conflicts:
-            both = " and ".join(plural(count, noun) for noun, count in (+torn).items())
+            both = " and ".join(plural(count, noun) for noun, count in (+conflicts).items())
             report.notices.append(f"{both} changed on both sides; Review lists the conflicts.")
         purged = +Counter(fact=len(arrival.purged), note=notes)
         for noun, count in purged.items():
@@ -111,13 +116,15 @@ class ImportJob:
         for old in sorted(self.staged.followed) if report.added + report.updated else ():
             new = quoted(self.staged.renamed[old])
             report.notices.append(f"Records of {quoted(old)} went to {new}, its name here.")
-        report.notices += self._out_of_sight() + redaction_notices(self.reader.redactor.kinds)
+        report.notices += self._notice_of_other_sources() + redaction_notices(
+            self.reader.redactor.kinds
+        )
         return report
 
     def _write(
         self, arrival: ImportWriter, sift: Callable[[ImportWriter, FactBatch], FactBatch]
     ) -> None:
-        """Each kind after those that it refers to."""
+        """Merge each kind of record after those that it refers to."""
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()
         known_here = retired_knowingly(arrival.tx) if staged.counts[FactRecord] else {}
@@ -126,7 +133,7 @@ class ImportJob:
         mergers: dict[Any, Callable[[list[Any]], None]] = {
             EntityRecord: partial(merge_entities, arrival),
             FactRecord: lambda batch: merge_facts(
-                arrival, spare_global(arrival, sift(arrival, batch))
+                arrival, without_forbidden_global(arrival, sift(arrival, batch))
             ),
             RelationRecord: RelationMerger(arrival),
             HandoffRecord: partial(merge_handoffs, arrival),
@@ -148,7 +155,7 @@ class ImportJob:
             forget_unused(arrival.tx, self._caller, arrival.named_by_purged)
         arrival.finish()
 
-    def _out_of_sight(self) -> list[str]:
+    def _notice_of_other_sources(self) -> list[str]:
         own = self._caller.source_id
         if not (own and (others := sorted(filter(None, self.staged.sources - {own, GLOBAL})))):
             return []
@@ -163,7 +170,8 @@ class ImportJob:
 def taking_in(
     db: Database, caller: Caller, progress: Progress, dry_run: bool = False
 ) -> Iterator[ImportJob]:
-    """A dry run does all the work and takes it back, so that it reports what a real one would."""
+    """Begin an import. A dry run does all the work and takes it back, so that it reports what a
+    real one would."""
     if caller.bound or caller.read_only:
         raise InvalidInput("this caller cannot import")
     if caller.source_id == GLOBAL:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import ClauseElement, Table, delete, select, union_all
+from sqlalchemy import ClauseElement, Table, select, union_all
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -86,7 +86,8 @@ class ImportWriter:
     def log(
         self, stamp: Stamp, source_id: str | None, kind: ChangeKind, num: int | None = None
     ) -> int:
-        """Returns the change's number, which is also that of the record, if it makes one."""
+        """Log an arriving change. Returns the change's number, which is also that of the record, if
+        it makes one."""
         is_staged = stamp.seq is not None
         seq = self.first_num + self._ranks[stamp.seq or 0] if is_staged else self.tx.last_seq() + 1
         who = source_id or "", stamp.actor_id, stamp.person
@@ -95,13 +96,19 @@ class ImportWriter:
             self.flush()
         return seq
 
+    def log_own(
+        self, source_id: str | None, kind: ChangeKind, action: ChangeAction, num: int
+    ) -> None:
+        """Log a change that the import itself makes, in its caller's name."""
+        self.tx.log(self.caller.in_source(source_id), kind, action, num)
+
     def flush(self) -> None:
         self.tx.log_earlier(self._waiting)
         self._waiting.clear()
 
     def alias(self, ids: Iterable[str], num: int, digest: int | None = None) -> None:
         for other in ids:
-            if not self.tx.first(select(aliases.c.num).filter_by(id=other)):
+            if not self.tx.has(aliases, id=other):
                 self.tx.insert(aliases, id=other, num=num, digest=digest)
 
     def tally(self, kind: str, changed: bool) -> None:
@@ -110,6 +117,6 @@ class ImportWriter:
     def finish(self) -> None:
         self.flush()
         if not self.report.added + self.report.updated and self.tx.last_seq() == self._end:
-            self.tx.run(delete(changes).where(changes.c.seq == self._end))
+            self.tx.delete(changes, seq=self._end)
         else:
             self.tx.note_folder(self.caller, range(self.first_num, self._end + 1))

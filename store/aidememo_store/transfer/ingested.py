@@ -16,9 +16,9 @@ from aidememo_store.memory.graph.tables import relations
 from aidememo_store.repo.wiki.run import unused_nums
 from aidememo_store.repo.wiki.tables import folders, links, pages, sections
 from aidememo_store.transfer.import_writer import ImportWriter, ids_by_num, nums_by_id
-from aidememo_store.transfer.loading import stamps_of
+from aidememo_store.transfer.loading import RelationKey, stamps_of
 from aidememo_store.transfer.records import FolderRecord, Stamp
-from aidememo_store.transfer.side_tables import Values, checked_row
+from aidememo_store.transfer.row_tables import Values, checked_row
 from aidememo_store.transfer.staging import Located
 
 _ROW_NUMBERS = "num", "folder_num", "relation_num"
@@ -26,11 +26,9 @@ _ROW_NUMBERS = "num", "folder_num", "relation_num"
 
 def folder_records(tx: Transaction, view: View) -> Iterator[FolderRecord]:
     def rows(table: Table, folder_num: int) -> list[Values]:
-        names = [column.name for column in table.c if column.name not in _ROW_NUMBERS]
-        found = select(*table.c[tuple(names)]).where(table.c.folder_num == folder_num)
-        return [
-            dict(zip(names, r, strict=True)) for r in tx.rows(found.order_by(*table.primary_key))
-        ]
+        columns = (column for column in table.c if column.name not in _ROW_NUMBERS)
+        found = select(*columns).where(table.c.folder_num == folder_num)
+        return tx.dicts(found.order_by(*table.primary_key))
 
     known = select(folders).where(visible(folders, view)).order_by(folders.c.num)
     for num, source_id, path, repository in tx.rows(known):
@@ -51,7 +49,8 @@ def folder_records(tx: Transaction, view: View) -> Iterator[FolderRecord]:
 
 
 def merge_folders(arrival: ImportWriter, located: Sequence[Located[FolderRecord]]) -> None:
-    """A folder that this store has read for itself keeps its own notes."""
+    """Add the arriving folders. A folder that this store has read for itself keeps its own
+    notes."""
     tx = arrival.tx
     for where, folder in located:
         same = (folders.c.path == folder.path) | (folders.c.repository == (folder.repository or ""))
@@ -69,16 +68,14 @@ def merge_folders(arrival: ImportWriter, located: Sequence[Located[FolderRecord]
         for table, rows in parts.items():
             nums = unused_nums(tx, table) if "num" in table.c else None
             for row in rows:
-                tx.insert(
-                    table, **row | {"folder_num": num} | ({"num": next(nums)} if nums else {})
-                )
+                numbered = {"num": next(nums)} if nums else {}
+                tx.insert(table, **row | {"folder_num": num} | numbered)
         arrival.report.added["row"] += 1
 
 
 def _local_rows(tx: Transaction, folder: FolderRecord) -> dict[Table, list[Values]]:
-    fact_nums: dict[Any, int] = nums_by_id(
-        tx, facts, (str(r.get("fact_num")) for r in folder.sections)
-    )
+    fact_ids = (str(row.get("fact_num")) for row in folder.sections)
+    fact_nums: dict[Any, int] = nums_by_id(tx, facts, fact_ids)
     parts: dict[Table, list[Values]] = {
         pages: list({row.get("path"): row for row in folder.pages}.values()),
         sections: [
@@ -98,11 +95,6 @@ def _relation(tx: Transaction, folder: FolderRecord, link: Values) -> int | None
     names = [str(link.get(end)).casefold() for end in ("origin", "target")]
     known = find_entities(tx, all_of(folder.source_id), names)
     origin, target = (known[name].num if name in known else 0 for name in names)
-    found = select(relations.c.num).filter_by(
-        source_id=folder.source_id or "",
-        origin_num=origin,
-        relation_type=str(link.get("relation_type")),
-        target_num=target,
-    )
-    num: int | None = tx.value(found)
+    key = RelationKey(folder.source_id or "", origin, str(link.get("relation_type")), target)
+    num: int | None = tx.lookup(relations.c.num, **key._asdict())
     return num

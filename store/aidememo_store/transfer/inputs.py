@@ -47,36 +47,37 @@ def filled_lines(file: BinaryIO, name: str, progress: Progress) -> Iterator[tupl
         raise InvalidInput(f"{name} is empty")
 
 
-def read_lines(intake: ImportJob, file: BinaryIO, name: str, where: str = "") -> None:
-    """`where` goes before the number of a bad line."""
-    for number, line in filled_lines(file, name, intake.progress):
+def read_lines(job: ImportJob, file: BinaryIO, name: str, where: str = "") -> None:
+    """Stage the record on each line. `where` goes before the number of a bad line."""
+    for number, line in filled_lines(file, name, job.progress):
         place = f"{where}line {number}"
         try:
-            for record in list(intake.reader.line(parse_json(line))):
-                intake.staged.add(place, record)
+            for record in list(job.reader.line(parse_json(line))):
+                job.staged.add(place, record)
         except NewerFormat:
             raise
         except InvalidInput as error:
-            if not intake.staged.counts:
+            if not job.staged.counts:
                 refuse_foreign_line(line, name)
-            intake.report.refuse(place, str(error))
+            job.report.refuse(place, str(error))
 
 
-def read_tables(intake: ImportJob, file: original.OriginalTables) -> set[str]:
-    """Returns the id of each record that the file has, even of one that cannot be read."""
+def read_tables(job: ImportJob, file: original.OriginalTables) -> set[str]:
+    """Stage the records of a store of AideMemo's. Returns the id of each record that the file has,
+    even of one that cannot be read."""
     size, ids = file.size(), set()
     for done, row in enumerate(file.rows()):
         if done % BETWEEN_REPORTS == 0:
-            intake.progress("Reading AideMemo's records", done, size)
+            job.progress("Reading AideMemo's records", done, size)
         ids.add(row.id)
         try:
-            record = intake.reader.record(row.kind, parse_json(row.json))
+            record = job.reader.record(row.kind, parse_json(row.json))
         except InvalidInput as error:
-            intake.report.refuse(row.where, str(error))
+            job.report.refuse(row.where, str(error))
             continue
         if row.archived and isinstance(record, FactRecord):
             record.archived_at = record.updated_at
-        intake.staged.add(row.where, record)
+        job.staged.add(row.where, record)
     return ids
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 from functools import cache, partial
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import ClauseElement, Table, select
 
@@ -51,9 +51,15 @@ from aidememo_store.work.sessions.loading import closed_among
 Held = dict[int, tuple[int | None, int | None]]
 """Occurrences by number: the session's number and `observed_at`."""
 
-RelationKey = tuple[str, int, str, int]
 
-RELATION_KEY = "source_id", "origin_num", "relation_type", "target_num"
+class RelationKey(NamedTuple):
+    source_id: str
+    origin_num: int
+    relation_type: str
+    target_num: int
+
+
+_ENDS = "origin_num", "target_num"
 _VOTE_COLUMNS = "id", "source_id", "voter", "run_id", "helpful", "harmful", "reason"
 HANDOFF_COLUMNS = [one.name for one in fields(HandoffRecord) if one.name in handoffs.c]
 
@@ -73,7 +79,7 @@ def _grouped(
     return found
 
 
-def _whole(tx: Transaction, table: Table, nums: Sequence[int]) -> dict[int, dict[str, Any]]:
+def _rows_by_num(tx: Transaction, table: Table, nums: Sequence[int]) -> dict[int, dict[str, Any]]:
     columns = tuple(table.c.keys())
     rows = tx.rows(_rows(table, "num", columns), nums=listed(nums))
     return {num: dict(zip(columns, values, strict=True)) for num, *values in rows}
@@ -117,7 +123,7 @@ def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, 
     stamps = stamps_of(tx, [s for n in nums for s in (*written[n], *(r.seq for r in past[n]))])
     session_ids = ids_by_num(tx, sessions, (s for one in written.values() for s, _ in one.values()))
 
-    def travelling(state: State, places: list[int]) -> FactState:
+    def portable(state: State, places: list[int]) -> FactState:
         if "writings" in state:
             moved = [(places.index(n), session_ids.get(s), at) for n, s, at in state["writings"]]
             state = state | {"writings": moved}
@@ -148,14 +154,14 @@ def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, 
                 FactChange(
                     *stamps[seq],
                     id=revision_id,
-                    before=travelling(before, places),
-                    after=travelling(after, places),
+                    before=portable(before, places),
+                    after=portable(after, places),
                 )
                 for seq, revision_id, before, after in past[num]
             ],
         )
         if not fact.content and fact.deleted_at is not None:
-            [(purged_at, digest)] = _grouped(tx, facts, "num", [num], "purged_at", "digest")[num]
+            [(purged_at, digest)] = tx.select(facts, "purged_at", "digest", num=num)
             record.purged_at, record.digest = purged_at, _hexadecimal(digest)
     removed = {one.id: one for one in records.values() if one.deleted_at is not None}
     for fact_id, replaced in predecessors(tx, view, removed).items():
@@ -166,13 +172,12 @@ def fact_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, 
 def _vote_records(
     tx: Transaction, view: View, fact_nums: Sequence[int]
 ) -> defaultdict[int, list[VoteRecord]]:
-    said_by = select(*votes.c[("num", "fact_num", *_VOTE_COLUMNS)])
-    chosen = said_by.where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
-    rows = tx.rows(chosen.order_by(votes.c.id), nums=listed(fact_nums))
-    stamps, found = stamps_of(tx, (seq for seq, *_ in rows)), defaultdict(list)
-    for seq, fact_num, *values in rows:
-        said = {name: value for name, value in zip(_VOTE_COLUMNS, values, strict=True) if value}
-        found[fact_num].append(VoteRecord(*stamps[seq], **said))
+    chosen = select(votes).where(among(votes.c.fact_num, "nums"), visible(votes, view, by_key=True))
+    rows = tx.dicts(chosen.order_by(votes.c.id), nums=listed(fact_nums))
+    stamps, found = stamps_of(tx, (row["num"] for row in rows)), defaultdict(list)
+    for row in rows:
+        said = {name: row[name] for name in _VOTE_COLUMNS if row[name]}
+        found[row["fact_num"]].append(VoteRecord(*stamps[row["num"]], **said))
     return found
 
 
@@ -189,7 +194,7 @@ def entity_changes(
 
 
 def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int, EntityRecord]:
-    """Nothing is said of other sources, or of who works in them."""
+    """The entities as the view knows them, with nothing of other sources or who works in them."""
     uses: defaultdict[int, list[Row]] = defaultdict(list)
     in_use = select(*entity_uses.c["entity_num", "source_id", "own_name", "own_key", "readers"])
     in_use = in_use.where(among(entity_uses.c.entity_num, "nums"), visible(entity_uses, view))
@@ -197,7 +202,7 @@ def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int
         uses[num].append(use)
     stamps, others, past = stamps_of(tx, nums), _other_ids(tx, nums), entity_changes(tx, view, nums)
     details, records = load_details(tx, view, nums), {}
-    for num, row in _whole(tx, entities, nums).items():
+    for num, row in _rows_by_num(tx, entities, nums).items():
         at, action, *_ = added = stamps[row.pop("num")]
         said = details[num]
         description = summed_up(said, view)
@@ -222,50 +227,43 @@ def entity_records(tx: Transaction, view: View, nums: Sequence[int]) -> dict[int
 
 
 def relation_records(tx: Transaction, nums: Sequence[int]) -> list[RelationRecord]:
-    rows, stamps = _whole(tx, relations, nums).values(), stamps_of(tx, nums)
-    ids = ids_by_num(tx, entities, (r[end] for r in rows for end in ("origin_num", "target_num")))
+    rows, stamps = _rows_by_num(tx, relations, nums).values(), stamps_of(tx, nums)
+    ids = ids_by_num(tx, entities, (r[end] for r in rows for end in _ENDS))
     return [
-        RelationRecord(
-            source_id=ids[row["origin_num"]],
-            target_id=ids[row["target_num"]],
-            scope_source_id=row["source_id"] or None,
-            relation_type=row["relation_type"],
-            weight=row["weight"],
-            evidence=unpacked(row["evidence"]),
-            created_at=row["created_at"],
-            last_change=Stamp(row["created_at"], *stamps[row["num"]][1:]),
-        )
+        _relation_record(row, ids, Stamp(row["created_at"], *stamps[row["num"]][1:]))
         for row in rows
     ]
 
 
 def removed_relations(tx: Transaction) -> dict[RelationKey, RelationRecord]:
-    """The latest removal of each, even if it has been added again."""
-    present = cache(partial(present_num, tx))
-    removals = [
-        (change, was, [present(change.source_id, was[end]) for end in ("origin_num", "target_num")])
-        for change, was in entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE)
-    ]
-    ids, records = ids_by_num(tx, entities, (end for one in removals for end in one[2])), {}
-    for change, was, (origin, target) in removals:
-        kind = was["relation_type"]
+    """The latest removal of each relation, even if it has been added again."""
+    present, removals = cache(partial(present_num, tx)), {}
+    for change, was in entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE):
+        origin, target = (present(change.source_id, was[end]) for end in _ENDS)
         if origin and target:
-            records[change.source_id, origin, kind, target] = RelationRecord(
-                source_id=ids[origin],
-                target_id=ids[target],
-                scope_source_id=change.source_id or None,
-                relation_type=kind,
-                weight=was["weight"],
-                evidence=unpacked(was["evidence"]),
-                created_at=was["created_at"],
-                # It follows the addition, whatever the clock said.
-                last_change=_stamp(change._replace(at=max(change.at, was["created_at"]))),
-            )
-    return records
+            key = RelationKey(change.source_id, origin, was["relation_type"], target)
+            # It follows the addition, whatever the clock said.
+            stamp = _stamp(change._replace(at=max(change.at, was["created_at"])))
+            removals[key] = was | key._asdict(), stamp
+    ids = ids_by_num(tx, entities, (row[end] for row, _ in removals.values() for end in _ENDS))
+    return {key: _relation_record(row, ids, stamp) for key, (row, stamp) in removals.items()}
+
+
+def _relation_record(row: dict[str, Any], ids: dict[int, str], stamp: Stamp) -> RelationRecord:
+    return RelationRecord(
+        source_id=ids[row["origin_num"]],
+        target_id=ids[row["target_num"]],
+        scope_source_id=row["source_id"] or None,
+        relation_type=row["relation_type"],
+        weight=row["weight"],
+        evidence=unpacked(row["evidence"]),
+        created_at=row["created_at"],
+        last_change=stamp,
+    )
 
 
 def session_records(tx: Transaction, nums: Sequence[int]) -> dict[int, SessionRecord]:
-    rows, others = _whole(tx, sessions, nums), _other_ids(tx, nums)
+    rows, others = _rows_by_num(tx, sessions, nums), _other_ids(tx, nums)
     stamps = stamps_of(tx, [*nums, *(row["closed_num"] or 0 for row in rows.values())])
     parents = ids_by_num(tx, sessions, (row["parent_num"] for row in rows.values()))
     closed = closed_among(tx, nums)
@@ -287,7 +285,7 @@ def session_records(tx: Transaction, nums: Sequence[int]) -> dict[int, SessionRe
 
 
 def handoff_records(tx: Transaction, nums: Sequence[int]) -> dict[int, HandoffRecord]:
-    rows = _whole(tx, handoffs, nums)
+    rows = _rows_by_num(tx, handoffs, nums)
     columns = "num", "fact_num", "to_actor", "overruled", "reviewed"
     events = _grouped(tx, handoff_events, "handoff_num", nums, *columns)
     every = [event for some in events.values() for event in some]

@@ -16,7 +16,7 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.sources.renames import name_now
 from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import fact_records, stamps_of
-from aidememo_store.transfer.merging.histories import Histories
+from aidememo_store.transfer.merging.histories import HistoryMerger
 from aidememo_store.transfer.reading import RecordReader
 from aidememo_store.transfer.records import FactChange, RowRecord, Stamp
 
@@ -64,4 +64,4 @@ def merge_moved_fact(arrival: ImportWriter, record: RowRecord) -> bool:
     if GLOBAL in (mine.source_id, target):
         raise InvalidInput("a fact does not become global, or stop being so, by a move")
     moved = replace(mine, source_id=target, history=[change])
-    return mine.purged_at is None and Histories(arrival, [mine]).merge(num, mine, moved)
+    return mine.purged_at is None and HistoryMerger(arrival, [mine]).merge(num, mine, moved)

@@ -58,7 +58,8 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class RecordReader:
-    """A record without an id gets one made from its text, so that a rerun finds it again."""
+    """Makes checked records of lines. A record without an id gets one made from its text, so that a
+    rerun finds it again."""
 
     def __init__(self, source_id: str | None, now: int, zone: Zone = utc) -> None:
         self.redactor, self.zone = Redactor(), zone
@@ -161,7 +162,8 @@ class RecordReader:
         return entity
 
     def _handoff(self, data: Json) -> HandoffRecord:
-        """AideMemo keeps only the latest state, from which the steps follow."""
+        """Check a handoff, and give it steps if it has none. AideMemo keeps only the latest state,
+        from which the steps follow."""
         handoff = self.checked(HandoffRecord, {k: v for k, v in data.items() if v is not None})
         if unknown := {step.action for step in handoff.steps} - _STEPS - REMARKS.keys():
             raise InvalidInput(f"unknown step {quoted(min(unknown))}")
@@ -188,14 +190,14 @@ class RecordReader:
         name, observations = line["name"], line.get("observations") or []
         if not isinstance(observations, list):
             raise InvalidInput("observations must be a list of texts")
-        entity = self.record(
-            "entity", {"name": name, "entity_type": line.get("entityType") or None}
-        )
+        kind = line.get("entityType") or None
+        entity = self.record("entity", {"name": name, "entity_type": kind})
         texts = (text for text in observations if not isinstance(text, str) or text.strip())
         return [entity, *(self.record("fact", {"content": t, "entities": [name]}) for t in texts)]
 
     def _reference_relation(self, line: Json) -> list[Record]:
-        """That server lets a relation name entities that it does not have."""
+        """Make a relation with both its ends. That server lets a relation name entities that it
+        does not have."""
         ends = [self.record("entity", {"name": line.get(end)}) for end in ("from", "to")]
         origin, target = (getattr(end, "id", None) for end in ends)
         kind = line.get("relationType")
@@ -203,8 +205,9 @@ class RecordReader:
         return [*ends, self.record("relation", relation)]
 
     def _id_of(self, source_id: object, *text: object) -> str:
-        """A text with a credential gets a new id each time: one made from the text would give
-        the credential away, and one made from the redacted text could be another's."""
+        """Make an id from a record's text. A text with a credential gets a new id each time: one
+        made from the text would give the credential away, and one made from the redacted text could
+        be another's."""
         if any(self.redactor.unchecked(one) != one for one in text if isinstance(one, str)):
             return new_id()
         return id_at(0, of=(source_id or self._source_id, *text))

@@ -264,7 +264,7 @@ class StepRecord(Stamp):
 
 @dataclass(kw_only=True)
 class HandoffRecord:
-    """But for the first two and the last two, these are the columns of its table."""
+    """A handoff. But for the first two and the last two, these are the columns of its table."""
 
     handoff_id: HandoffId
     session_id: SessionId
@@ -319,7 +319,7 @@ class HandoffRecord:
 
 @dataclass(kw_only=True)
 class RowRecord:
-    """A row of one of the `side_tables`."""
+    """A row of one of the `row_tables`."""
 
     table: Name
     values: Cells

@@ -106,29 +106,25 @@ def changed(tx: Transaction, view: View, seqs: range) -> ExportSelection:
         chosen = select(table.c.num).where(among(table.c.num, "nums"), _in_view(table, view, True))
         return sorted(tx.column(chosen, nums=listed(nums)))
 
-    sent, related = (
-        kept(handoffs, touched[ChangeKind.HANDOFF]),
-        kept(relations, touched[ChangeKind.RELATION]),
-    )
+    sent = kept(handoffs, touched[ChangeKind.HANDOFF])
+    related = kept(relations, touched[ChangeKind.RELATION])
     said = linked(tx, handoff_events.c.handoff_num, sent, handoff_events.c.fact_num)
     stated = kept(facts, touched[ChangeKind.FACT] | touched[ChangeKind.VOTE] | said)
     stated = kept(facts, {*stated, *_removed_chains(tx, view, stated)})
-    named = touched[ChangeKind.ENTITY] | linked(
-        tx, fact_entities.c.fact_num, stated, fact_entities.c.entity_num
-    )
+    named = linked(tx, fact_entities.c.fact_num, stated, fact_entities.c.entity_num)
+    named |= touched[ChangeKind.ENTITY]
+    any_relation = touched[ChangeKind.RELATION]
+    removed = entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE) if any_relation else []
     for end in relations.c["origin_num", "target_num"]:
         named |= linked(tx, relations.c.num, related, end)
-        if touched[ChangeKind.RELATION]:
-            removed = entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE)
-            named |= {
-                present_num(tx, change.source_id, was[end.name]) or 0
-                for change, was in removed
-                if change.seq in seqs
-            }
+        named |= {
+            present_num(tx, change.source_id, was[end.name]) or 0
+            for change, was in removed
+            if change.seq in seqs
+        }
     worked = touched[ChangeKind.SESSION] | linked(tx, handoffs.c.num, sent, handoffs.c.session_num)
-    parents = worked = worked | linked(
-        tx, occurrences.c.fact_num, stated, occurrences.c.session_num
-    )
+    worked |= linked(tx, occurrences.c.fact_num, stated, occurrences.c.session_num)
+    parents = worked
     while parents := linked(tx, sessions.c.num, parents, sessions.c.parent_num) - worked:
         worked = worked | parents
     return ExportSelection(

@@ -28,8 +28,8 @@ from aidememo_store.transfer.merging.sources import move_records
 from aidememo_store.transfer.purges.sending import without_hashes
 from aidememo_store.transfer.reading import FORMAT, OURS
 from aidememo_store.transfer.records import FactRecord, Record
+from aidememo_store.transfer.row_tables import row_records
 from aidememo_store.transfer.selection import everything, withheld_notices
-from aidememo_store.transfer.side_tables import side_records
 from aidememo_store.transfer.values import ORIGINAL_WROTE, Exported, Part, counted, export_notices
 from aidememo_store.upkeep.adoption import tracking as adoption
 
@@ -42,7 +42,7 @@ class ExportImport:
     def export(
         self, caller: Caller, write: Write, part: Part = "all", progress: Progress = unwatched
     ) -> Exported:
-        """One snapshot of the caller's view, line by line."""
+        """Write one snapshot of the caller's view, line by line."""
         caller.refuse_bound("export")
         view, by = caller.view.own, f"aidememo-workbench {__version__}"
         with self._db.read() as tx:
@@ -50,8 +50,8 @@ class ExportImport:
             header = {"schema_version": 1, "exported_by": by, OURS: FORMAT}
             write(line_of(header | {"facts": len(chosen.facts)}))
             parts: list[Iterable[Record]] = [records_of(tx, view, chosen)]
-            parts += [move_records(tx, view)] if part == "all" else []
-            parts += [side_records(tx, view), folder_records(tx, view)] if part == "all" else []
+            if part == "all":
+                parts += move_records(tx, view), row_records(tx, view), folder_records(tx, view)
             counts = write_records(
                 without_hashes(tx, chain(*parts)),
                 write,
@@ -68,18 +68,18 @@ class ExportImport:
         progress: Progress = unwatched,
         dry_run: bool = False,
     ) -> ImportReport:
-        with taking_in(self._db, caller, progress, dry_run) as intake:
-            read_lines(intake, file, name)
-            announced, found = intake.reader.facts_announced, intake.staged.counts[FactRecord]
-            if found + intake.report.errors < announced:
+        with taking_in(self._db, caller, progress, dry_run) as job:
+            read_lines(job, file, name)
+            announced, found = job.reader.facts_announced, job.staged.counts[FactRecord]
+            if found + job.report.errors < announced:
                 missing = plural(announced - found, "fact")
-                intake.report.refuse("line 1", f"{name} lacks {missing} of those that it announces")
-            return intake.store()
+                job.report.refuse("line 1", f"{name} lacks {missing} of those that it announces")
+            return job.store()
 
     def import_file(
         self, caller: Caller, path: Path, progress: Progress = unwatched, dry_run: bool = False
     ) -> ImportReport:
-        """An export, or a store or backup of AideMemo's. The store's own path picks up what
+        """Import an export, or a store or backup of AideMemo's. The store's own path picks up what
         AideMemo has written to it."""
         try:
             if path.is_dir() and (path / "wiki.sqlite").is_file():
@@ -95,7 +95,7 @@ class ExportImport:
                 refuse_foreign_tables(foreign.tables, path)
         except OSError as error:
             raise Unavailable(f"cannot read {path}: {error.strerror}") from None
-        with taking_in(self._db, caller, progress, dry_run) as intake:
+        with taking_in(self._db, caller, progress, dry_run) as job:
             with original.reading(path) as tables:
                 if tables.is_ours:
                     raise InvalidInput(
@@ -104,13 +104,13 @@ class ExportImport:
                     )
                 if not tables.is_aidememos:
                     raise InvalidInput(f"{path} is another program's database")
-                read_tables(intake, tables)
-            return intake.store()
+                read_tables(job, tables)
+            return job.store()
 
     def taking_in(
         self, caller: Caller, progress: Progress, dry_run: bool
     ) -> AbstractContextManager[ImportJob]:
-        """For the importers of other tools' files."""
+        """Begin an import, for the importers of other tools' files."""
         return taking_in(self._db, caller, progress, dry_run)
 
     def is_own_file(self, path: Path) -> bool:
@@ -158,17 +158,17 @@ class ExportImport:
         if not self._db.original:
             raise InvalidInput(f"{self._db.location} is the store itself")
         # The file's records have no source but their own, whoever opens it first.
-        with taking_in(self._db, Caller(), progress, dry_run) as intake:
+        with taking_in(self._db, Caller(), progress, dry_run) as job:
             with original.reading(self._db.original) as tables:
-                fingerprint, present = tables.fingerprint(), read_tables(intake, tables)
+                fingerprint, present = tables.fingerprint(), read_tables(job, tables)
 
             def settle(tx: Transaction, first_num: int) -> None:
-                intake.report.updated["fact"] += adoption.bin_the_vanished(tx, present)
-                intake.report.updated += adoption.drop_the_vanished(tx, present)
+                job.report.updated["fact"] += adoption.bin_the_vanished(tx, present)
+                job.report.updated += adoption.drop_the_vanished(tx, present)
                 adoption.note_adoption(tx, first_num, fingerprint)
 
-            report = intake.store(then=settle)
-        if intake.reader.redactor.kinds:
+            report = job.store(then=settle)
+        if job.reader.redactor.kinds:
             report.notices.append(
                 "AideMemo's own tables in the file still hold those credentials. Replace them, "
                 "and purge the facts that a search for REDACTED finds."

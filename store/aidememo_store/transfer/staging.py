@@ -31,7 +31,7 @@ _BATCH_CHARACTERS = 8_000_000
 
 
 class Staged:
-    """Records without a source are given `source_id`."""
+    """The records of one import. Those without a source are given `source_id`."""
 
     def __init__(self, source_id: str | None) -> None:
         self.counts = Counter[type]()
@@ -42,8 +42,8 @@ class Staged:
         """Records of these sources are given the names that the sources have here."""
         self.followed: set[str] = set()
         self._source_id = source_id
-        self._theirs: dict[str, SessionRecord] = {}
-        self._placed: set[str] = set()
+        self._sessions_by_other_id: dict[str, SessionRecord] = {}
+        self._sessions_with_facts: set[str] = set()
         self._order = array("q")
         self._files: dict[type, IO[bytes]] = {}
         self._batches: defaultdict[type, dict[object, Located[Any]]] = defaultdict(dict)
@@ -65,7 +65,7 @@ class Staged:
         if isinstance(record, SessionRecord):
             # Kept at hand, since AideMemo's say whose they are only through their facts.
             self.sessions.append(record)
-            self._theirs.update(dict.fromkeys(record.other_ids, record))
+            self._sessions_by_other_id.update(dict.fromkeys(record.other_ids, record))
             return
         # No batch holds an id twice, so that the second record finds the first in the store.
         key = getattr(record, "id", None) or len(self._order) + self.counts.total()
@@ -148,11 +148,16 @@ class Staged:
         return source_id or self._source_id
 
     def _join_sessions(self, fact: FactRecord) -> None:
-        """AideMemo lists a fact's sessions among its entities."""
-        joined = [self._theirs[key] for key in fact.entity_ids if key in self._theirs]
+        """Give a fact a writing for each of its sessions. AideMemo lists a fact's sessions among
+        its entities."""
+        joined = [
+            self._sessions_by_other_id[key]
+            for key in fact.entity_ids
+            if key in self._sessions_by_other_id
+        ]
         if not joined:
             return
-        fact.entity_ids = [key for key in fact.entity_ids if key not in self._theirs]
+        fact.entity_ids = [key for key in fact.entity_ids if key not in self._sessions_by_other_id]
         [first] = fact.writings
         fact.writings = [
             replace(
@@ -165,12 +170,12 @@ class Staged:
         ]
         fact.writings[0] = replace(first, session_id=joined[0].id)
         for session in joined:
-            learn_from(fact, session, is_first=session.id not in self._placed)
-            self._placed.add(session.id)
+            learn_from(fact, session, is_first=session.id not in self._sessions_with_facts)
+            self._sessions_with_facts.add(session.id)
 
 
 def learn_from(fact: FactRecord, session: SessionRecord, is_first: bool) -> None:
-    """A session of AideMemo's has only a topic. Its ticket, or its first fact, tells the rest."""
+    """Fill in a session of AideMemo's, which has only a topic, from its ticket or first fact."""
     is_ticket = TICKET_TAGS[0] in fact.tags and fact.content.startswith(TICKET_PREFIX)
     if is_ticket or is_first:
         session.source_id = fact.source_id

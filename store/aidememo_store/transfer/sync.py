@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import BinaryIO, NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Unavailable
@@ -43,8 +43,8 @@ class Sync:
     def page(
         self, caller: Caller, write: Write, cursor: str | None, limit: int = SYNC_PAGE
     ) -> None:
-        """What the next `limit` changes after a cursor's `fact` touched; 0 means all of them.
-        A cursor from another history, such as the one before a restore, starts over."""
+        """Write what the next `limit` changes after a cursor touched; 0 means all of them. A cursor
+        from another history, such as the one before a restore, starts over."""
         caller.refuse_bound("sync")
         check_counts(limit=limit)
         with self._db.read() as tx:
@@ -59,34 +59,35 @@ class Sync:
     def pull(
         self, url: str, source_id: str | None, fetch: Fetch, progress: Progress = unwatched
     ) -> Pulled:
-        """Each page and its cursor are stored together. A page with a bad record keeps its good
-        ones, leaves the cursor where it was, and ends the pull."""
+        """Merge another store's pages until there are no more. Each page and its cursor are stored
+        together. A page with a bad record keeps its good ones, leaves the cursor where it was, and
+        ends the pull."""
         known = (one.cursor for one in self.followed() if one[:2] == (url, source_id))
         cursor, total, pages = next(known, {}), ImportReport(), 0
         while True:
             progress("Pulling", total.added.total() + total.updated.total(), None)
-            report, following = self._take(url, source_id, fetch(cursor))
+            report, next_cursor = self._merge_page(url, source_id, fetch(cursor))
             total.include(report)
             pages += 1
-            if report.errors or following == cursor:
+            if report.errors or next_cursor == cursor:
                 return Pulled(total, pages, cursor)
-            cursor = following
+            cursor = next_cursor
 
-    def _take(
+    def _merge_page(
         self, url: str, source_id: str | None, page: AbstractContextManager[BinaryIO]
     ) -> tuple[ImportReport, Json]:
         # A copy keeps each record's source, whatever folder the command runs in.
         # A follower copies what its server's operator has published.
-        with taking_in(self._db, Caller(operator=True), unwatched) as intake:
+        with taking_in(self._db, Caller(operator=True), unwatched) as job:
             with page as file:
-                read_lines(intake, file, f"the reply of {url}")
-            if (cursor := intake.reader.cursor) is None:
+                read_lines(job, file, f"the reply of {url}")
+            if (cursor := job.reader.cursor) is None:
                 raise Unavailable(f"the reply of {url} is cut short, or is no sync stream")
 
             def advance(tx: Transaction, _: int) -> None:
-                if not intake.report.errors:
+                if not job.report.errors:
                     key = {"url": url, "only_source": source_id or ""}
-                    tx.run(delete(sync_cursors).filter_by(**key))
+                    tx.delete(sync_cursors, **key)
                     tx.insert(sync_cursors, **key, cursor=json.dumps(cursor), pulled_at=tx.now)
 
-            return intake.store(keep_ids=True, then=advance), cursor
+            return job.store(keep_ids=True, then=advance), cursor

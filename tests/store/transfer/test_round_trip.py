@@ -9,7 +9,7 @@ from aidememo_store.db.declarations import Export
 from aidememo_store.db.schema import declarations, declared
 from aidememo_store.memory.facts.values import RETIRED_TOO, Edit
 from aidememo_store.review.queues.values import Queue
-from aidememo_store.transfer.side_tables import SIDE_TABLES
+from aidememo_store.transfer.row_tables import ROW_TABLES
 from tests.helpers import steps
 from tests.helpers.support import ANYONE, add, exported, imported
 
@@ -61,7 +61,7 @@ def dump(store, name):
 def test_everything_survives_an_export_and_a_rerun_adds_nothing(full, opened, person):
     lines, copy = exported(full, person), opened("copy.sqlite")
     assert imported(copy, lines, person).errors == 0
-    for name in {*IN_RECORDS, *SIDE_TABLES} - NEED_A_REPOSITORY:
+    for name in {*IN_RECORDS, *ROW_TABLES} - NEED_A_REPOSITORY:
         assert dump(full, name), name
         assert dump(copy, name) == dump(full, name), name
 

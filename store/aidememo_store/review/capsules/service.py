@@ -156,7 +156,7 @@ def _take_the_place_of(old: Fact, new: CheckedDraft, draft: Draft) -> None:
     moves = names_readers and (new.readers != old.readers or new.receipt.for_everyone)
     if moves or new.user_id not in (None, old.user_id):
         raise InvalidInput(f"an amendment cannot change whom capsule {old.id} is for")
-    new.writer = replace(new.writer, source_id=old.source_id)
+    new.writer = new.writer.in_source(old.source_id)
     new.readers, new.user_id = old.readers, old.user_id
 
 

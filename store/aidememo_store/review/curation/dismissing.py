@@ -1,7 +1,6 @@
 """A dismissed item stays off its list until one of its facts is reworded or voted on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from hashlib import blake2b
 
 from sqlalchemy import select
@@ -31,9 +30,7 @@ def dismiss(tx: Transaction, caller: Caller, finding: Finding, seen: Sequence[Fa
         "state": _state(seen),
     }
     if not tx.first(select(dismissals.c.num).filter_by(**row)):
-        num = tx.log(
-            replace(caller, source_id=fact.source_id), ChangeKind.REVIEW, ChangeAction.DISMISS
-        )
+        num = tx.log(caller.in_source(fact.source_id), ChangeKind.REVIEW, ChangeAction.DISMISS)
         tx.insert(dismissals, num=num, **row)
 
 

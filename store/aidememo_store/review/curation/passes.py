@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -56,9 +55,7 @@ def _announce(
     """One change for each source, however many of its facts' decay has moved."""
     homes = select(facts.c.source_id).distinct().where(among(facts.c.num, "nums"))
     sources = sorted(tx.column(homes, nums=listed(nums))) or [caller.source_id]
-    return min(
-        tx.log(replace(caller, source_id=one), ChangeKind.CURATION, action, num) for one in sources
-    )
+    return min(tx.log(caller.in_source(one), ChangeKind.CURATION, action, num) for one in sources)
 
 
 def to_undo(tx: Transaction, caller: Caller, num: int | None) -> RecordedPass:

@@ -54,7 +54,7 @@ def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
         "entities": (),
         "capsule": capsule,
     }
-    writer = replace(caller, source_id=GLOBAL)
+    writer = caller.in_source(GLOBAL)
     return reissue(tx, writer, fact, visibility=None, shared_with=(), **behind)
 
 
@@ -69,7 +69,7 @@ def changed_since_request(tx: Transaction, fact: Fact) -> bool:
 def request(tx: Transaction, caller: Caller, fact: Fact) -> None:
     if not _is_requested(tx, fact):
         num = tx.log(
-            replace(caller, source_id=fact.source_id),
+            caller.in_source(fact.source_id),
             ChangeKind.PUBLISH,
             ChangeAction.REQUEST,
             fact.num,
@@ -80,7 +80,7 @@ def request(tx: Transaction, caller: Caller, fact: Fact) -> None:
 def settle(tx: Transaction, caller: Caller, fact: Fact, verdict: ChangeAction) -> bool:
     """Whether there was a request to answer."""
     if was_requested := _is_requested(tx, fact):
-        tx.log(replace(caller, source_id=fact.source_id), ChangeKind.PUBLISH, verdict, fact.num)
+        tx.log(caller.in_source(fact.source_id), ChangeKind.PUBLISH, verdict, fact.num)
         tx.run(delete(requests).filter_by(fact_num=fact.num))
     return was_requested
 

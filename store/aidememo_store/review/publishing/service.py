@@ -127,7 +127,7 @@ class Publishing:
         with self._db.write() as tx:
             if self.reads_global(name or "") != reads:
                 action = ChangeAction.READ_GLOBAL if reads else ChangeAction.SKIP_GLOBAL
-                tx.log(replace(caller, source_id=name), ChangeKind.SOURCE_SETTING, action)
+                tx.log(caller.in_source(name), ChangeKind.SOURCE_SETTING, action)
                 if reads:
                     tx.run(delete(without_global).filter_by(source_id=name))
                 else:

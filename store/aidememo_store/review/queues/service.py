@@ -1,7 +1,6 @@
 """`store.review.queues`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from aidememo_store.base.caller import Caller
@@ -118,7 +117,7 @@ class ReviewQueues:
                     self._keep_as_it_stands(tx, caller, record_id)
                 return
             for fact in [self._facts.get(caller, fact_id) for fact_id in fact_ids]:
-                num = tx.log(replace(caller, source_id=fact.source_id), ChangeKind.REVIEW, queue)
+                num = tx.log(caller.in_source(fact.source_id), ChangeKind.REVIEW, queue)
                 tx.insert(settled, num=num, fact_num=fact.num, queue=queue.value)
 
     def _keep_as_it_stands(self, tx: Transaction, caller: Caller, record_id: str) -> None:
@@ -153,7 +152,7 @@ class ReviewQueues:
             for side in sides:
                 break_cycle(tx, caller, fact, side.superseded_by)
                 if side.fate == "edited" and (fact.retired or side.content != fact.content):
-                    split_off(tx, replace(caller, source_id=fact.source_id), fact, side)
+                    split_off(tx, caller.in_source(fact.source_id), fact, side)
             return fact
 
     def retype(self, caller: Caller, fact_ids: Sequence[str]) -> None:

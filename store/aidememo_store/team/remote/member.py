@@ -55,7 +55,7 @@ class TeamMember:
             self._handoffs.check_sendable(packet.brief)
             shared = share(tx, self._facts, packet.session, limit)
             on_session = FactFilter(session=packet.session.id)
-            sender = replace(caller, source_id=packet.session.source_id)
+            sender = caller.in_source(packet.session.source_id)
             own = [
                 fact for fact in self._facts.newest(sender, on_session) if not is_kept_packet(fact)
             ]
@@ -109,7 +109,7 @@ class TeamMember:
                 raise InvalidInput(
                     f"this store lacks the session of {handoff.id}; accept it again to fetch that"
                 )
-            fact = self._facts.get(replace(caller, source_id=note.source_id), fact_id)
+            fact = self._facts.get(caller.in_source(note.source_id), fact_id)
             here = replace(
                 handoff,
                 session_id=note.sessions[0],

@@ -6,7 +6,6 @@ for the same slot the later holds, so stores agree whichever of them merged firs
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from operator import attrgetter
@@ -52,13 +51,7 @@ from aidememo_store.transfer.staging import Located
 _KEYED = DetailField.TAG, *OTHER_NAMES
 
 
-@prepared
-def _readers_of_use() -> ClauseElement:
-    keys = entity_uses.c["source_id", "entity_num"]
-    return select(entity_uses.c.readers).where(*(key == bindparam(key.name) for key in keys))
-
-
-class _Party(NamedTuple):
+class _Candidate(NamedTuple):
     """One of the entities that turn out to be the same."""
 
     name: str
@@ -76,7 +69,7 @@ def merge_entities(arrival: ImportWriter, located: Sequence[Located[EntityRecord
 
 
 class _EntityMerger:
-    """For one record."""
+    """Merges one arriving entity."""
 
     def __init__(self, arrival: ImportWriter, record: EntityRecord, same_id: int | None) -> None:
         self._arrival, self._tx, self._record = arrival, arrival.tx, record
@@ -87,11 +80,9 @@ class _EntityMerger:
 
     def merge(self) -> None:
         record, arrival = self._record, self._arrival
-        by_source = defaultdict[str, list[EntityDetail]](
-            list, {s or "": [] for s in record.sources}
-        )
+        by_source: dict[str, list[EntityDetail]] = {source or "": [] for source in record.sources}
         for detail in self._foreign_details() if record.details is None else record.details:
-            by_source[detail.source_id or ""].append(_as_detail(detail))
+            by_source.setdefault(detail.source_id or "", []).append(_as_detail(detail))
         nums = {source: self._merge_in(source, details) for source, details in by_source.items()}
         arrival.entity_nums.update(((record.id, source), num) for source, num in nums.items())
         if nums:
@@ -105,7 +96,7 @@ class _EntityMerger:
             arrival.tally("entity", self._changed)
 
     def _merge_in(self, source_id: str, theirs: list[EntityDetail]) -> int:
-        """Returns the entity's number in that source."""
+        """Merge what one source says of the entity. Returns its number in that source."""
         tx, record = self._tx, self._record
         name = record.own_names.get(source_id, (None,))[0] or record.name
         is_live = (source_id or None) in record.sources
@@ -124,16 +115,16 @@ class _EntityMerger:
         others = self._claimed(source_id, num, claims, deleted_at) if is_live else []
         was_deleted = last_deletion(tx, source_id, [num]) >= 0
         is_wanted = is_live and (not was_deleted or is_described(tx, source_id, num))
-        parties = [_Party(name, theirs), *others]
+        candidates = [_Candidate(name, theirs), *others]
         if is_used(tx, source_id, num):
-            parties.append(_Party(name_in(tx, source_id, num), mine, num))
+            candidates.append(_Candidate(name_in(tx, source_id, num), mine, num))
             if is_wanted and (source_id or None) not in record.private_in:
                 self._disclose(source_id, num)
         elif is_wanted:
             self._use(source_id, num, name)
         may_differ = others or since >= 0 or _named_at(news) >= 0
         if is_live and may_differ and is_used(tx, source_id, num):
-            return self._join(source_id, num, parties)
+            return self._join(source_id, num, candidates)
         return num
 
     def _holder(self, source_id: str, name: str, is_live: bool) -> tuple[int, int]:
@@ -165,7 +156,7 @@ class _EntityMerger:
         name, mine = name_in(tx, source_id, num), own_details(tx, source_id, num)
         if record.details is None:
             # AideMemo keeps no former name, only the time of the latest change.
-            created_at = tx.value(select(entities.c.created_at).filter_by(num=num))
+            created_at = tx.lookup(entities.c.created_at, num=num)
             if record.updated_at <= time_updated(created_at, mine):
                 return True
             former = EntityDetail(
@@ -194,15 +185,11 @@ class _EntityMerger:
         # A second one, for another source, is no change of the other store's.
         is_first = not (self._inserted or self._same_id)
         added = record.added if is_first else replace(record.added, seq=None)
-        self._inserted = num = arrival.log(
-            added, next(iter(record.sources), None), ChangeKind.ENTITY
-        )
+        source_id = next(iter(record.sources), None)
+        self._inserted = num = arrival.log(added, source_id, ChangeKind.ENTITY)
+        entity_id = record.id if is_first else new_id()
         self._tx.insert(
-            entities,
-            num=num,
-            id=record.id if is_first else new_id(),
-            name=record.name,
-            created_at=record.created_at,
+            entities, num=num, id=entity_id, name=record.name, created_at=record.created_at
         )
         key = name_key(record.name, num, [record.name.casefold()] * is_name_taken)
         self._tx.insert(entity_names, key=key, name=record.name, entity_num=num)
@@ -217,16 +204,16 @@ class _EntityMerger:
         self._log(source_id, ChangeAction.USE, num)
 
     def _disclose(self, source_id: str, num: int) -> None:
-        """Only private facts may name it here, while the other store's whole source knows it."""
+        """Make an entity known to its whole source, as it is in the other store."""
         use = {"source_id": source_id, "entity_num": num}
-        if self._tx.value(_readers_of_use(), **use) is not None:
+        if self._tx.lookup(entity_uses.c.readers, **use) is not None:
             self._tx.run(update(entity_uses).filter_by(**use).values(readers=None))
             self._log(source_id, ChangeAction.USE, num)
 
     def _apply(self, source_id: str, num: int, news: list[EntityDetail]) -> None:
         if not news:
             return
-        tx, writer = self._tx, replace(self._arrival.caller, source_id=source_id)
+        tx, writer = self._tx, self._arrival.caller.in_source(source_id)
         # Our own records bring the history that says what they overwrote.
         is_unrecorded = num != self._inserted and not self._record.history
         if is_unrecorded and (old := description_in(tx, source_id, num)) != Description():
@@ -238,7 +225,7 @@ class _EntityMerger:
 
     def _claimed(
         self, source_id: str, num: int, news: list[EntityDetail], deleted_at: int
-    ) -> list[_Party]:
+    ) -> list[_Candidate]:
         """The other entities here that these details say are this one, unless one was deleted
         after both the claim and `deleted_at`, the last deletion that the record knows of."""
         claims = [one for one in news if one.value and one.field in OTHER_NAMES]
@@ -253,43 +240,42 @@ class _EntityMerger:
             if found and is_so_named and known_until >= last_deletion(tx, source_id, [found.num]):
                 nums.add(found.num)
         return [
-            _Party(name_in(tx, source_id, other), own_details(tx, source_id, other), other)
+            _Candidate(name_in(tx, source_id, other), own_details(tx, source_id, other), other)
             for other in sorted(nums - {num})
             if is_used(tx, source_id, other)
         ]
 
-    def _join(self, source_id: str, num: int, parties: list[_Party]) -> int:
-        """The name that was chosen last remains, unless it was made an alias after that."""
-        tx, writer = self._tx, replace(self._arrival.caller, source_id=source_id)
-        said = [detail for party in parties for detail in party.details]
+    def _join(self, source_id: str, num: int, candidates: list[_Candidate]) -> int:
+        """Make one entity of the candidates. The name that was chosen last remains, unless it was
+        made an alias after that."""
+        tx, writer = self._tx, self._arrival.caller.in_source(source_id)
+        said = [detail for candidate in candidates for detail in candidate.details]
         claims = (one for one in said if one.value and one.field in OTHER_NAMES)
         aliased_at = {one.key: one.at for one in sorted(claims, key=attrgetter("at"))}
 
-        def standing(party: _Party) -> tuple[bool, int, str]:
-            named_at = _named_at(party.details)
-            return named_at >= aliased_at.get(party.name.casefold(), -1), named_at, party.name
+        def standing(candidate: _Candidate) -> tuple[bool, int, str]:
+            named_at = _named_at(candidate.details)
+            return (
+                named_at >= aliased_at.get(candidate.name.casefold(), -1),
+                named_at,
+                candidate.name,
+            )
 
-        name, before = max(parties, key=standing).name, name_in(tx, source_id, num)
-        for party in parties:
-            if party.num not in (None, num):
-                gone = asdict(description_in(tx, source_id, party.num))
-                journal(
-                    tx,
-                    writer,
-                    ChangeKind.ENTITY,
-                    ChangeAction.MERGE,
-                    num,
-                    name=party.name,
-                    num=party.num,
-                    **gone,
-                )
-                carried = [one for one in party.details if one.field is not DetailField.DELETED]
+        name, before = max(candidates, key=standing).name, name_in(tx, source_id, num)
+        for other_name, other_details, other in candidates:
+            if other not in (None, num):
+                gone = {"name": other_name, "num": other}
+                gone |= asdict(description_in(tx, source_id, other))
+                journal(tx, writer, ChangeKind.ENTITY, ChangeAction.MERGE, num, **gone)
+                carried = [one for one in other_details if one.field is not DetailField.DELETED]
                 put_details(tx, num, _newer(carried, own_details(tx, source_id, num)))
-                move_entity(tx, writer, party.num, num)
+                move_entity(tx, writer, other, num)
                 self._changed = True
         details, at = own_details(tx, source_id, num), max((one.at for one in said), default=0)
         known = {one.key for one in details if one.value and one.field in OTHER_NAMES}
-        names = {party.name.casefold(): party.name for party in parties if party.num}
+        names = {
+            candidate.name.casefold(): candidate.name for candidate in candidates if candidate.num
+        }
         details += [
             EntityDetail(source_id, DetailField.FORMER_NAME, key, former, 0, at)
             for key, former in names.items()
@@ -305,13 +291,11 @@ class _EntityMerger:
     def _log(self, source_id: str, action: ChangeAction, num: int) -> None:
         self._changed = True
         if num != self._inserted or action == ChangeAction.RENAME:
-            self._tx.log(
-                replace(self._arrival.caller, source_id=source_id), ChangeKind.ENTITY, action, num
-            )
+            self._arrival.log_own(source_id, ChangeKind.ENTITY, action, num)
 
     def _foreign_details(self) -> list[DetailRecord]:
-        """Of a record that has one description for all its sources. What any source here has
-        already said of the entity is not spread to the others."""
+        """The details of a record that has one description for all its sources. What any source
+        here has already said of the entity is not spread to the others."""
         record, known = self._record, set()
         if self._same_id:
             details = load_details(self._tx, all_of(None), [self._same_id])[self._same_id]
@@ -348,14 +332,13 @@ class _EntityMerger:
         for seq, change in zip(matched(mine, theirs), theirs, strict=True):
             if seq is None:
                 source_id = first if self._record.details is None else change.source_id or ""
-                seq = self._arrival.log(
-                    change, source_id, ChangeKind.ENTITY, nums.get(source_id, nums[first])
-                )
+                num = nums.get(source_id, nums[first])
+                seq = self._arrival.log(change, source_id, ChangeKind.ENTITY, num)
                 self._tx.insert(graph_revisions, num=seq, before=json.dumps(change.before))
 
 
 def _drop_deleted_relations(tx: Transaction, source_id: str, num: int) -> None:
-    """A deletion takes the entity's relations that are not later than it."""
+    """Delete an entity's relations that are not later than its last deletion."""
     older = relations.c.created_at <= last_deletion(tx, source_id, [num])
     tx.run(delete(relations).filter_by(source_id=source_id).where(touches(num), older))
 
@@ -387,6 +370,5 @@ def _newer(theirs: Sequence[EntityDetail], mine: Sequence[EntityDetail]) -> list
 
 
 def _named_at(details: Sequence[EntityDetail]) -> int:
-    return max(
-        (one.at for one in details if one.field is DetailField.NAMED and one.value), default=-1
-    )
+    namings = (one.at for one in details if one.field is DetailField.NAMED and one.value)
+    return max(namings, default=-1)

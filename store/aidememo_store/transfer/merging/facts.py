@@ -7,7 +7,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select
 
 from aidememo_store.base.caller import all_of
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -30,7 +30,7 @@ from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import TICKET_PREFIX, TICKET_TAGS
 from aidememo_store.transfer.import_writer import ImportWriter, ids_by_num, nums_by_id
 from aidememo_store.transfer.loading import fact_records
-from aidememo_store.transfer.merging.histories import Histories, state_in
+from aidememo_store.transfer.merging.histories import HistoryMerger, state_in
 from aidememo_store.transfer.merging.sessions import describe_if_empty, sessions_by_entity_id
 from aidememo_store.transfer.merging.votes import merge_votes
 from aidememo_store.transfer.purges.facts import kept_out, purge_copies, purge_here
@@ -51,13 +51,13 @@ def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -
     known_as = select(*aliases.c["id", "digest"]).where(among(aliases.c.id, "ids"))
     for fact_id, digest in tx.rows(known_as, ids=listed(digests)):
         if digest != digests[fact_id] and fact_id not in without_digest:
-            tx.run(delete(aliases).where(aliases.c.id == fact_id))
+            tx.delete(aliases, id=fact_id)
     nums = nums_by_id(tx, facts, digests)
     # Stores that have facts in common will meet again, when a change must find its own fact.
     arrival.keep_ids |= any(record.revision and record.id in nums for record in records)
     unknown = [record for record in records if record.id not in nums]
-    fresh, twins = _sort_out(arrival, unknown, digests)
-    histories = Histories(arrival, records)
+    fresh, twins = _new_and_twins(arrival, unknown, digests)
+    histories = HistoryMerger(arrival, records)
     nums |= _insert(arrival, histories, fresh, digests)
     for twin_id, survivor in twins.items():
         nums[twin_id] = nums[survivor] if isinstance(survivor, str) else survivor
@@ -72,7 +72,7 @@ def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -
     for record in known:
         num, successor = nums[record.id], record.superseded_by
         record.superseded_by = our_ids.get(successors.get(successor), successor)
-        changed = _catch_up(arrival, histories, num, mine[num], record, record.id in twins)
+        changed = _update_known(arrival, histories, num, mine[num], record, record.id in twins)
         if mine[num].purged_at is None and record.purged_at is None:
             changed |= merge_votes(arrival, num, mine[num].votes, record.votes)
         if changed:
@@ -84,7 +84,8 @@ def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -
 
 
 def settle_successors(arrival: ImportWriter, known_here: Mapping[str, set[str]]) -> None:
-    """Once all facts are stored. `known_here` is what `retired_knowingly` gave before that."""
+    """Mend the chains of successors, once all facts are stored. `known_here` is what
+    `retired_knowingly` gave before that."""
     tx = arrival.tx
     _repoint_successors(arrival)
     said = (ids or () for lists in arrival.replaced.values() for ids in lists)
@@ -102,7 +103,7 @@ def settle_successors(arrival: ImportWriter, known_here: Mapping[str, set[str]])
 
 
 def _repoint_successors(arrival: ImportWriter) -> None:
-    """A successor that turned out to be a fact of ours is named by our id."""
+    """Name by our id each successor that turned out to be a fact of ours."""
     successor = facts.alias()
     renamed = (
         select(facts.c.num, successor.c.id)
@@ -111,21 +112,21 @@ def _repoint_successors(arrival: ImportWriter) -> None:
         .where(successor.c.num != facts.c.num)
     )
     for num, fact_id in arrival.tx.rows(renamed):
-        arrival.tx.run(update(facts).where(facts.c.num == num).values(superseded_by=fact_id))
+        arrival.tx.update(facts, num, superseded_by=fact_id)
 
 
-def _number(digest: str) -> int:
+def _from_hexadecimal(digest: str) -> int:
     return int.from_bytes(bytes.fromhex(digest), signed=True)
 
 
 def _digest(record: FactRecord) -> int:
     if record.purged_at is not None and record.digest:
-        return _number(record.digest)
+        return _from_hexadecimal(record.digest)
     return digest_of(record.source_id, record.content, record.title)
 
 
 def _resolve_entities(arrival: ImportWriter, records: Sequence[FactRecord]) -> None:
-    """Another program's record names its entities and sessions by id."""
+    """Look up the entities and sessions that another program's records name by id."""
     tx, ids = arrival.tx, {key for record in records for key in record.entity_ids}
     entity_nums = nums_by_id(tx, entities, ids)
     named = select(*entities.c["num", "name"]).where(among(entities.c.num, "nums"))
@@ -153,7 +154,7 @@ def _resolve_entities(arrival: ImportWriter, records: Sequence[FactRecord]) -> N
                 )
 
 
-def _sort_out(
+def _new_and_twins(
     arrival: ImportWriter, unknown: Sequence[FactRecord], digests: dict[str, int]
 ) -> tuple[list[FactRecord], dict[str, int | str]]:
     """The facts to add, and for each twin of a current fact, that fact's number or id."""
@@ -163,6 +164,11 @@ def _sort_out(
     fresh: list[FactRecord] = []
     twins: dict[str, int | str] = {}
     arriving: dict[TwinKey, str] = {}
+
+    def was_kept_apart(record: FactRecord, twin_num: int) -> bool:
+        """Whether both come in this import from one of our stores, which had them as two."""
+        return bool(record.revision) and twin_num >= arrival.first_num
+
     for record in unknown:
         key = twin_key(record.source_id, record)
         purged_at = purged.get((digests[record.id], record.readers))
@@ -172,12 +178,7 @@ def _sort_out(
         if purged_at is not None and record.purged_at is None and record.created_at < purged_at:
             arrival.oddities["purged"] += 1
             arrival.tally("fact", changed=False)
-        # Equal facts that one of our stores kept apart stay apart.
-        elif (
-            may_join
-            and key in stored
-            and (stored[key][0] < arrival.first_num or not record.revision)
-        ):
+        elif may_join and key in stored and not was_kept_apart(record, stored[key][0]):
             twins[record.id] = stored[key][0]
         elif may_join and not record.revision and arriving.setdefault(key, record.id) != record.id:
             twins[record.id] = arriving[key]
@@ -188,7 +189,7 @@ def _sort_out(
 
 def _insert(
     arrival: ImportWriter,
-    histories: Histories,
+    histories: HistoryMerger,
     records: Sequence[FactRecord],
     digests: dict[str, int],
 ) -> dict[str, int]:
@@ -200,7 +201,7 @@ def _insert(
     for (source_id, readers), group in groups.items():
         group.sort(key=itemgetter(0))
         names = [name for _, record in group for name in record.entities]
-        linker = EntityLinker(tx, replace(arrival.caller, source_id=source_id), names, readers)
+        linker = EntityLinker(tx, arrival.caller.in_source(source_id), names, readers)
         documents = [(num, searched(r), linker.refs(r.entities), r.tags) for num, r in group]
         searchable = [d for d, (_, r) in zip(documents, group, strict=True) if r.deleted_at is None]
         counts = index.add(tx, source_id, searchable) if searchable else []
@@ -216,11 +217,10 @@ def _insert(
             past.keep(arrival)
             merge_votes(arrival, num, (), record.votes)
             for other, digest in record.other_ids.items():
-                arrival.alias([other], num, _number(digest))
+                arrival.alias([other], num, _from_hexadecimal(digest))
             if record.purged_at is not None:
-                arrival.log(
-                    Stamp(record.purged_at, ChangeAction.PURGE), source_id, ChangeKind.FACT, num
-                )
+                purge = Stamp(record.purged_at, ChangeAction.PURGE)
+                arrival.log(purge, source_id, ChangeKind.FACT, num)
     arrival.report.added["fact"] += len(records)
     return nums
 
@@ -231,13 +231,12 @@ def insert_parts(
     documents: Sequence[index.Document],
     held: Sequence[Sequence[Any]],
 ) -> None:
-    """New facts' rows, then the documents' labels, then the occurrences."""
+    """Insert new facts' rows, then the documents' labels, then the occurrences."""
     if rows:
         tx.insert_many(facts, **{name: [row[name] for row in rows] for name in rows[0]})
         note_confidants(tx, (name for row in rows for name in lines_in(row["readers"])))
     insert_labels(tx, [(num, linked, tags) for num, _, linked, tags in documents])
-    columns = "fact_num", "num", "session_num", "observed_at"
-    tx.insert_many(occurrences, **dict(zip(columns, zip(*held, strict=True), strict=True)))
+    tx.insert_rows(occurrences, ("fact_num", "num", "session_num", "observed_at"), held)
     count_in(tx, [document[0] for document in documents])
 
 
@@ -266,9 +265,9 @@ def fact_row(
     }
 
 
-def _catch_up(
+def _update_known(
     arrival: ImportWriter,
-    histories: Histories,
+    histories: HistoryMerger,
     num: int,
     mine: FactRecord,
     theirs: FactRecord,

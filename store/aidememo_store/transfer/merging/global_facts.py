@@ -10,7 +10,7 @@ from aidememo_store.transfer.records import FactRecord
 from aidememo_store.transfer.staging import Located
 
 
-def spare_global(
+def without_forbidden_global(
     arrival: ImportWriter, batch: list[Located[FactRecord]]
 ) -> list[Located[FactRecord]]:
     """The records that this caller may merge. One with nothing new but votes is among them."""

@@ -63,8 +63,8 @@ class FactHistory(NamedTuple):
             arrival.in_conflict[self.num] = note_conflict(arrival.tx, self.num, history)
 
 
-class Histories:
-    """For one batch of arriving facts."""
+class HistoryMerger:
+    """Merges the writings and revisions of one batch of arriving facts."""
 
     def __init__(self, arrival: ImportWriter, records: Sequence[FactRecord]) -> None:
         self._arrival = arrival
@@ -72,18 +72,17 @@ class Histories:
         self._sessions: dict[Any, int] = nums_by_id(arrival.tx, sessions, named)
 
     def begin(self, num: int, record: FactRecord) -> FactHistory:
-        """Its first writing has been logged as `num`."""
+        """Log the history of a new fact, whose first writing has been logged as `num`."""
         seqs = [num, *(self._log(num, record, writing) for writing in record.writings[1:])]
         revisions = [self._revision(num, record, change, seqs) for change in record.history]
         written = dict(zip(seqs, map(self._held, record.writings), strict=True))
         return FactHistory(num, _still_held(written, revisions), revisions)
 
     def merge(self, num: int, mine: FactRecord, theirs: FactRecord) -> bool:
-        """Whether the other record of the same fact had anything new."""
+        """Add what another record of the same fact has. Returns whether anything was new."""
         if not theirs.revision:
-            theirs = replace(
-                theirs, history=_foreign_change(mine, theirs), writings=_new_sessions(mine, theirs)
-            )
+            changes, writings = _foreign_change(mine, theirs), _new_sessions(mine, theirs)
+            theirs = replace(theirs, history=changes, writings=writings)
         known = {change.id for change in mine.history}
         news = [change for change in theirs.history if change.id not in known]
         found = matched(mine.writings, theirs.writings)
@@ -122,16 +121,11 @@ class Histories:
             credit_editors(tx, num)
         if news and (home := wanted.get("source_id", fact.source_id)) != theirs.source_id:
             # Their changes were logged in their source, which is not where the fact is.
-            tx.log(
-                replace(self._arrival.caller, source_id=home),
-                ChangeKind.FACT,
-                ChangeAction.REINDEX,
-                num,
-            )
+            self._arrival.log_own(home, ChangeKind.FACT, ChangeAction.REINDEX, num)
         return True
 
     def join(self, num: int, mine: FactRecord, twin: FactRecord, is_new: bool) -> bool:
-        """The same text under another id counts as a repeat, and lends its labels once."""
+        """Count the same text under another id as a repeat, and take over its labels once."""
         writings = twin.writings if twin.revision or is_new else _new_sessions(mine, twin)
         changed = self.merge(num, mine, replace(mine, writings=writings, history=[]))
         wanted = {}
@@ -160,13 +154,12 @@ class Histories:
             return {**state, "writings": held}
 
         seq = self._arrival.log(change, record.source_id, ChangeKind.FACT, num)
-        return Revision(
-            seq, change.id, state_in(record) | local(change.before), local(change.after)
-        )
+        before = state_in(record) | local(change.before)
+        return Revision(seq, change.id, before, local(change.after))
 
 
 def _replayed(history: Sequence[Revision], name: str) -> Any:
-    """The last value wins, except that labels added and removed on both sides all count."""
+    """A part's value after all revisions: the last, but labels changed on both sides all count."""
     steps = [(one.before[name], one.after[name]) for one in history if name in one.after]
     if name not in _SETS:
         return steps[-1][1]
@@ -179,7 +172,7 @@ def _replayed(history: Sequence[Revision], name: str) -> Any:
 
 
 def _named_as_now(tx: Transaction, names: list[str], history: Sequence[Revision]) -> list[str]:
-    """An entity that was renamed or merged keeps its old name only in the source that it was in."""
+    """Today's names of these entities. An old name is kept only in the source that it was in."""
     for move in (one for one in history if "source_id" in one.after):
         found = find_entities(tx, all_of(move.before["source_id"] or ""), names)
         names = [found[n.casefold()].name if n.casefold() in found else n for n in names]
@@ -197,13 +190,13 @@ def _still_held(written: Held, history: Sequence[Revision]) -> list[list[Any]]:
 
 
 def _new_sessions(mine: FactRecord, theirs: FactRecord) -> list[Writing]:
-    """AideMemo records no repeat, only that a fact is now on a further session."""
+    """The writings on further sessions, which is all that AideMemo records of a repeat."""
     known = {None, *(writing.session_id for writing in mine.writings)}
     return [writing for writing in theirs.writings if writing.session_id not in known]
 
 
 def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
-    """A record without a history differs from how it last came by one change, if it is newer."""
+    """The one change by which a newer record without a history differs from how it last came."""
     earlier = [change for change in mine.history if change.action == ChangeAction.IMPORT]
     now = state_in(mine)
     then: State = now | {"updated_at": mine.updated_at}
@@ -231,8 +224,5 @@ def _foreign_change(mine: FactRecord, theirs: FactRecord) -> list[FactChange]:
     change_id = id_at(theirs.updated_at, after=previous, of=(theirs.id, previous, after))
     then.pop("writings", None)
     before, changed = cast(FactState, then), cast(FactState, after)
-    return [
-        FactChange(
-            theirs.updated_at, ChangeAction.IMPORT, id=change_id, before=before, after=changed
-        )
-    ]
+    at = theirs.updated_at
+    return [FactChange(at, ChangeAction.IMPORT, id=change_id, before=before, after=changed)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import prepared
@@ -15,7 +15,7 @@ from aidememo_store.memory.graph.linking import ensure_use
 from aidememo_store.memory.graph.lists import packed, unpacked
 from aidememo_store.memory.graph.tables import entities, graph_revisions, relations
 from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
-from aidememo_store.transfer.loading import RELATION_KEY, RelationKey, removed_relations
+from aidememo_store.transfer.loading import RelationKey, removed_relations
 from aidememo_store.transfer.merging.sessions import SessionParents, sessions_by_entity_id
 from aidememo_store.transfer.records import RelationRecord
 from aidememo_store.transfer.staging import Located
@@ -35,7 +35,7 @@ def _relation() -> ClauseElement:
 
 
 class RelationMerger:
-    """Of an addition and a removal, the later one holds."""
+    """Merges batches of relations. Of an addition and a removal, the later one holds."""
 
     def __init__(self, arrival: ImportWriter) -> None:
         self._arrival = arrival
@@ -43,7 +43,8 @@ class RelationMerger:
 
     @cached_property
     def _removed(self) -> dict[RelationKey, int]:
-        """Read once the entities are merged, since that may change a relation's ends."""
+        """When each relation was removed. Read only after the entities, whose merge may change
+        ends."""
         removals = removed_relations(self._arrival.tx)
         return {key: removal.last_change.at for key, removal in removals.items()}
 
@@ -59,7 +60,8 @@ class RelationMerger:
                 # Its two entities were merged here.
                 arrival.tally("relation", changed=False)
             elif origin and target:
-                self._merge((source_id, origin, record.relation_type.lower(), target), record)
+                key = RelationKey(source_id, origin, record.relation_type.lower(), target)
+                self._merge(key, record)
             elif record.relation_type == CONTINUES and all(end in session_nums for end in ends):
                 self._families.link(session_nums[ends[0]], session_nums[ends[1]])
             elif not arrival.purged_entities.isdisjoint(ends):
@@ -76,23 +78,19 @@ class RelationMerger:
 
     def _merge(self, key: RelationKey, record: RelationRecord) -> None:
         arrival, tx, stamp = self._arrival, self._arrival.tx, record.last_change
-        row = dict(zip(RELATION_KEY, key, strict=True))
+        row, source_id, ends = key._asdict(), key.source_id, (key.origin_num, key.target_num)
         num, created_at, cited = tx.first(_relation(), **row) or (None, 0, None)
-        source_id = record.scope_source_id
-        ends = key[1], key[3]
-        if stamp.at <= max(self._removed.get(key, -1), last_deletion(tx, key[0], ends)):
+        if stamp.at <= max(self._removed.get(key, -1), last_deletion(tx, source_id, ends)):
             arrival.tally("relation", changed=False)
         elif stamp.action == ChangeAction.REMOVE:
             if is_news := created_at <= stamp.at:
-                self._removed[key], seq = (
-                    stamp.at,
-                    arrival.log(stamp, source_id, ChangeKind.RELATION, num),
-                )
+                self._removed[key] = stamp.at
+                seq = arrival.log(stamp, source_id, ChangeKind.RELATION, num)
                 was = row | {"weight": record.weight, "evidence": packed(record.evidence)}
                 del was["source_id"]
                 before = json.dumps(was | {"created_at": record.created_at})
                 tx.insert(graph_revisions, num=seq, before=before)
-                tx.run(delete(relations).where(relations.c.num == (num or 0)))
+                tx.delete(relations, num=num)
             arrival.tally("relation", is_news)
         elif num is None:
             stamp, evidence = replace(stamp, at=record.created_at), packed(record.evidence)
@@ -100,16 +98,11 @@ class RelationMerger:
             given = {"weight": record.weight, "evidence": evidence, "created_at": stamp.at}
             tx.insert(relations, num=num, **row, **given)
             for end in ends:
-                ensure_use(tx, key[0], end)
+                ensure_use(tx, source_id, end)
             arrival.report.added["relation"] += 1
         else:
             evidence = packed([*unpacked(cited), *record.evidence])
             if evidence != cited or stamp.at > created_at:
-                tx.log(
-                    replace(arrival.caller, source_id=source_id),
-                    ChangeKind.RELATION,
-                    ChangeAction.CITE,
-                    num,
-                )
+                arrival.log_own(source_id, ChangeKind.RELATION, ChangeAction.CITE, num)
                 tx.update(relations, num, evidence=evidence, created_at=max(created_at, stamp.at))
             arrival.tally("relation", evidence != cited)

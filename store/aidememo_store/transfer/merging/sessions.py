@@ -29,9 +29,8 @@ def merge_sessions(arrival: ImportWriter, records: Sequence[SessionRecord]) -> N
     for theirs in records:
         if is_new := theirs.id not in nums:
             nums[theirs.id] = insert_session(arrival, theirs)
-            mine[nums[theirs.id]] = replace(
-                theirs, closed=None, closings=0, is_open=True, other_ids=[]
-            )
+            as_started = replace(theirs, closed=None, closings=0, is_open=True, other_ids=[])
+            mine[nums[theirs.id]] = as_started
         num, own_id = nums[theirs.id], theirs.id.removeprefix(SESSION_PREFIX)
         old = mine[num]
         arrival.alias(set(theirs.other_ids) - {own_id, *old.other_ids}, num)
@@ -49,8 +48,9 @@ def merge_sessions(arrival: ImportWriter, records: Sequence[SessionRecord]) -> N
 def _merge_closing(
     arrival: ImportWriter, num: int, mine: SessionRecord, theirs: SessionRecord
 ) -> bool:
-    """The store that has closed it more often has the later word. After the same closing, a
-    reopening on either side holds. Returns whether that changes it here, and updates `mine`."""
+    """Merge whether a session is closed. The store that has closed it more often has the later
+    word. After the same closing, a reopening on either side holds. Returns whether that changes it
+    here, and updates `mine`."""
     closings = max(theirs.closings, int(bool(theirs.closed)))
     if not closings or closings < mine.closings:
         return False
@@ -59,9 +59,8 @@ def _merge_closing(
         arrival.tx.update(sessions, num, closings=closings, closed_num=seq)
         mine.closings, mine.closed, mine.is_open = closings, theirs.closed, False
         if not seq and num < arrival.first_num:
-            arrival.log(
-                Stamp(arrival.tx.now, ChangeAction.REOPEN), mine.source_id, ChangeKind.SESSION, num
-            )
+            reopening = Stamp(arrival.tx.now, ChangeAction.REOPEN)
+            arrival.log(reopening, mine.source_id, ChangeKind.SESSION, num)
     is_reopened = bool(theirs.is_open and not mine.is_open)
     mine.is_open = mine.is_open or is_reopened
     if theirs.is_open is not None:
@@ -70,12 +69,12 @@ def _merge_closing(
 
 
 def settle_closings(arrival: ImportWriter) -> None:
-    """Once the facts are stored. Those that arrive after a closing may have come before it."""
+    """Close or reopen sessions once their facts are stored, which may be older than a closing."""
     tx, closed = arrival.tx, closed_among(arrival.tx, [*arrival.closings])
     for num, closing in arrival.closings.items():
         if (num in closed) != bool(closing):
             stamp = replace(closing, seq=None) if closing else Stamp(tx.now, ChangeAction.REOPEN)
-            source_id = tx.value(select(sessions.c.source_id).filter_by(num=num))
+            source_id = tx.lookup(sessions.c.source_id, num=num)
             seq = arrival.log(stamp, source_id, ChangeKind.SESSION, num)
             tx.update(sessions, num, closed_num=seq if closing else None)
 
@@ -100,15 +99,14 @@ class SessionParents:
 
 
 def sessions_by_entity_id(tx: Transaction, ids: Iterable[str]) -> dict[str, int]:
-    """To AideMemo a session is an entity, with an id besides its name."""
-    found = nums_by_id(
-        tx, sessions, (prefix + key for key in ids for prefix in ("", SESSION_PREFIX))
-    )
+    """Find sessions by the ids that they have in AideMemo, where they are entities."""
+    spellings = (prefix + key for key in ids for prefix in ("", SESSION_PREFIX))
+    found = nums_by_id(tx, sessions, spellings)
     return {key.removeprefix(SESSION_PREFIX): num for key, num in found.items()}
 
 
 def describe_if_empty(tx: Transaction, first: Mapping[int, FactRecord]) -> None:
-    """For sessions that came in an earlier file than their facts."""
+    """Fill in, from its first fact, each session that came in an earlier file than its facts."""
     held = select(occurrences.c.num).where(occurrences.c.session_num == sessions.c.num)
     empty = select(sessions.c.num).where(among(sessions.c.num, "nums"), ~held.exists())
     for num, session in session_records(tx, tx.column(empty, nums=listed(first))).items():

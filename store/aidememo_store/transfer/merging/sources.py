@@ -22,8 +22,8 @@ from aidememo_store.upkeep.sources.moving import is_in_use, move_source
 
 
 def move_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
-    """All that led to the sources in view. Every page has them, since its records already bear
-    the new names."""
+    """The moves that led to the sources in view. Every page has them, since its records already
+    bear the new names."""
     names = names_after(moves := known_moves(tx))
     for move in moves:
         if view.source_id in (None, names.get(move.new, move.new)):
@@ -44,9 +44,7 @@ def merge_moves(
             arriving.add(_checked(record))
         except InvalidInput as error:
             report.refuse(where, str(error))
-    is_related = shares_sources or not any(
-        tx.first(select(table.c.num).limit(1)) for table in (facts, sessions)
-    )
+    is_related = shares_sources or not (tx.last_num(facts) or tx.last_num(sessions))
     for move in sorted(arriving):
         old, new = move.ends(names_after(known))
         if move.id in {one.id for one in known}:

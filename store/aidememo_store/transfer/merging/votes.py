@@ -1,4 +1,4 @@
-"""Of one voter's votes on a fact in one run, the later wins, wherever it was cast."""
+"""Merges votes. Of one voter's votes on a fact in one run, the later wins."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def _key(vote: VoteRecord) -> tuple[str, ...]:
 def merge_votes(
     arrival: ImportWriter, fact_num: int, mine: Sequence[VoteRecord], theirs: Sequence[VoteRecord]
 ) -> bool:
-    """Whether any was new."""
+    """Store their votes that are later than ours. Returns whether there were any."""
     latest, is_changed = {_key(vote): vote.id for vote in mine}, False
     for vote in theirs:
         if vote.id > latest.get(_key(vote), ""):

@@ -9,8 +9,9 @@ from aidememo_store.transfer.staging import Staged
 
 
 def entities_kept_out(tx: Transaction, staged: Staged) -> set[str]:
-    """One that went only because nothing needed it comes back if another store has since said
-    something of it. One whose name was the leak never does."""
+    """The ids of the purged entities that must not come back. One that went only because nothing
+    needed it comes back if another store has since said something of it. One whose name was the
+    leak never does."""
     purges = [was for _, was in entries(tx, ChangeKind.ENTITY, ChangeAction.PURGE)]
     unused = {was["entity"]["id"] for was in purges if was.get("unused")}
     leaked = {was["entity"]["id"] for was in purges if not was.get("unused")}

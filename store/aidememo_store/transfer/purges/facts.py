@@ -52,7 +52,7 @@ def purge_here(arrival: ImportWriter, nums: list[int], purged_at: int) -> None:
 
 
 def purge_copies(arrival: ImportWriter, purged: FactRecord, digest: int) -> None:
-    """For a purge that is news here. The purging store would not have let these in."""
+    """Purge the earlier copies of a fact whose purge is news here, as its own store would have."""
     if purged.purged_at is None or not purged.digest:
         return
     same = select(facts.c.num).filter_by(digest=digest, purged_at=None)

@@ -46,15 +46,14 @@ def _parsed(rows: Iterable[Mapping[str, Any]]) -> Iterator[LoggedPurge]:
 
 
 class PurgeFollower:
-    """For one import. Call its methods in order."""
+    """Repeats purges during one import. Call its methods in order."""
 
     def __init__(self, tx: Transaction, staged: Staged) -> None:
         self.fact_nums: list[int] = []
         self.texts: dict[str, LeakedText] = {}
         """Those that something here has lost."""
         self._tx, self._staged = tx, staged
-        stored = tx.rows(select(purges).order_by(purges.c.num))
-        self._own = list(_parsed(dict(zip(purges.c.keys(), row, strict=True)) for row in stored))
+        self._own = list(_parsed(tx.dicts(select(purges).order_by(purges.c.num))))
         rows = (one for batch in staged.batches(RowRecord) for _, one in batch)
         arriving = _parsed(one.values for one in rows if one.table == "purges")
         own_ids = {purge.id for purge in self._own}
@@ -87,7 +86,7 @@ class PurgeFollower:
             self._erase(text, origin, only_arrivals=True)
 
     def notices(self, db: Database, dry_run: bool) -> list[str]:
-        """After the commit."""
+        """Finish the purges after the commit, and return what to tell of them."""
         said = [_NOT_FOUND] * self._is_unsure
         if self.texts:
             said.append(f"{plural(len(self.texts), 'leaked text')} purged before: erased here too.")
@@ -114,7 +113,7 @@ class PurgeFollower:
                 self.texts[text.casefold()] = leaked
 
     def _without_own_facts(self, held: list[LeakedRow]) -> list[LeakedRow]:
-        """An old export must not cost the facts that were written here since the purge."""
+        """Leave out the facts written here since the purge, which an old export must not cost."""
         versions = (one for one in held if one.table in (facts, revisions))
         new = set(facts_among([one for one in versions if one.row["num"] >= self._first_num]))
         return [one for one in held if new.issuperset(facts_among([one]))]

@@ -27,8 +27,8 @@ from aidememo_store.transfer.records import (
     RowRecord,
     SessionRecord,
 )
+from aidememo_store.transfer.row_tables import ROW_TABLES, row_records
 from aidememo_store.transfer.selection import everything
-from aidememo_store.transfer.side_tables import SIDE_TABLES, side_records
 from aidememo_store.upkeep.purge.spelling import NAME_PREFIX, LeakedText, as_document, is_erasable
 from aidememo_store.upkeep.purge.values import LeakPosition
 
@@ -36,7 +36,7 @@ ByRecord = Mapping[str, list[LeakPosition]]
 
 
 def marks_of(tx: Transaction, leaked: LeakedText, fact_nums: Iterable[int]) -> set[LeakPosition]:
-    """For the records that hold the text, among which are these facts."""
+    """Mark each place of the text in the records that hold it, among which are these facts."""
     records, marks = list(_records(tx, fact_nums)), set[LeakPosition]()
     for record in records:
         names = [name for name in _names(record) if not leaked.pattern.search(name)]
@@ -90,7 +90,7 @@ def _records(tx: Transaction, fact_nums: Iterable[int]) -> Iterator[Record]:
     view, wanted = all_of(None), set(fact_nums)
     chosen = everything(tx, view)
     chosen = chosen._replace(facts=[num for num in chosen.facts if num in wanted])
-    return chain(records_of(tx, view, chosen), side_records(tx, view), folder_records(tx, view))
+    return chain(records_of(tx, view, chosen), row_records(tx, view), folder_records(tx, view))
 
 
 def _names(record: Record) -> list[str]:
@@ -105,8 +105,8 @@ def _names(record: Record) -> list[str]:
         case EntityRecord():
             # Two stores that each made the entity gave it two ids.
             return [f"entity {record.name.casefold()}", record.id, *record.other_ids]
-        case RowRecord() if record.table in SIDE_TABLES:
-            key = (record.values.get(name) for name in SIDE_TABLES[record.table].key)
+        case RowRecord() if record.table in ROW_TABLES:
+            key = (record.values.get(name) for name in ROW_TABLES[record.table].key)
             made_at = record.logged.at if record.logged else record.values.get("at")
             return [" ".join(map(str, (record.table, *key))), f"{record.table} at {made_at}"]
     return [f"{type(record).__name__} at {stamp.at}" for stamp in record.stamps[:1]]

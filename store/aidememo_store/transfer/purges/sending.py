@@ -1,6 +1,6 @@
-"""What a store that has purged a text adds to the records that it sends, and leaves out."""
+"""Keeps the hashes of purged texts out of the records that a store sends."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sqlalchemy import select
@@ -8,7 +8,6 @@ from sqlalchemy import select
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.repo.notes.tables import NoteAction
-from aidememo_store.transfer.loading import stamps_of
 from aidememo_store.transfer.purges.facts import IS_PURGED, purged_but_kept
 from aidememo_store.transfer.records import (
     FactRecord,
@@ -16,23 +15,13 @@ from aidememo_store.transfer.records import (
     HandoffRecord,
     Record,
     RowRecord,
-    Stamp,
 )
 from aidememo_store.upkeep.purge.tables import purges
 
 
-def purge_records(tx: Transaction, seqs: range) -> Iterator[RowRecord]:
-    """The purges among these changes."""
-    made = select(purges).where(purges.c.num.between(seqs.start, seqs.stop - 1))
-    for row in tx.rows(made.order_by(purges.c.num)):
-        values = dict(zip(purges.c.keys(), row, strict=True))
-        num = values.pop("num")
-        yield RowRecord(table="purges", values=values, logged=Stamp(*stamps_of(tx, [num])[num]))
-
-
 def without_hashes(tx: Transaction, records: Iterable[Record]) -> Iterable[Record]:
-    """A guess at a password could be tested against the hash that an erased text leaves. Any of
-    them may be of the leaked text, so once a store has purged one, they all stay in it."""
+    """The records without the hashes of erased texts, against which a guessed password could be
+    tested. Once a store has purged a text, any of them may be of that one, so it sends none."""
     if tx.first(select(purges.c.num).limit(1)):
         purged = set(tx.column(select(facts.c.id).where(IS_PURGED)))
         return (_without_hash(record, purged) for record in records)

@@ -77,7 +77,7 @@ class Sessions:
                     parent_num, home = session_home(tx, caller.view, parent_id)
                 except NotFound as error:
                     raise InvalidInput(f"unknown parent: {error}") from None
-                caller = replace(caller, source_id=home)
+                caller = caller.in_source(home)
             session_id = session_id or new_id(SESSION_PREFIX)
             num = tx.log(caller, ChangeKind.SESSION, ChangeAction.START)
             tx.insert(

@@ -71,7 +71,7 @@ class Checkpoints:
             if changed := new != old:
                 if new.status is ProgressStatus.COMPLETED and old.status is not new.status:
                     _refuse_open_features(tx, session.id)
-                writer = replace(caller, source_id=session.source_id)
+                writer = caller.in_source(session.source_id)
                 new = append_checkpoint(
                     tx,
                     writer,
@@ -120,7 +120,7 @@ class Checkpoints:
             blank = Checkpoint(session.id, revision=revision, updated_at=updated_at)
             new = advanced(blank, state, Redactor())
             insert_checkpoint(
-                tx, replace(caller, source_id=session.source_id), ChangeAction.IMPORT, None, new
+                tx, caller.in_source(session.source_id), ChangeAction.IMPORT, None, new
             )
             return True
 

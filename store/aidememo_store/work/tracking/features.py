@@ -166,9 +166,7 @@ class Features:
             ):
                 new = verified(new, verified_by, nobody, redactor)
             new = replace(new, revision=revision, updated_at=updated_at)
-            rows.insert_feature(
-                tx, replace(caller, source_id=new.source_id), ChangeAction.IMPORT, new
-            )
+            rows.insert_feature(tx, caller.in_source(new.source_id), ChangeAction.IMPORT, new)
             return True
 
     def _blank(
@@ -188,7 +186,7 @@ def _save(
     notices = redaction_notices(redactor.kinds)
     if old.revision and new == old:
         return SavedFeature(old, False, notices)
-    writer = replace(caller, source_id=new.source_id)
+    writer = caller.in_source(new.source_id)
     revision = id_at(tx.now, after=old.revision)
     new = replace(new, revision=revision, updated_at=tx.now, updated_by=caller.who)
     rows.insert_feature(tx, writer, _action(old, new), new)

@@ -14,7 +14,6 @@ from sqlalchemy import (
     Integer,
     Table,
     UniqueConstraint,
-    func,
     select,
     true,
     union,
@@ -44,7 +43,7 @@ from aidememo_store.work.tracking.tables import checkpoints
 
 Values = dict[str, Any]
 
-SIDE_TABLES: dict[str, RowExport] = {
+ROW_TABLES: dict[str, RowExport] = {
     table.name.removeprefix("am_"): one.export
     # Repositories first, since they decide the keys of the notes and maps that follow.
     for table, one in sorted(declarations().items(), key=lambda pair: pair[0].name != "am_repos")
@@ -53,7 +52,7 @@ SIDE_TABLES: dict[str, RowExport] = {
 
 
 def _in_view(table: Table, view: View) -> ColumnElement[bool] | None:
-    """None for a table of no source, which only an export of everything holds."""
+    """Whether a row is in the view. None for a table that only an export of everything holds."""
     if "source_id" in table.c:
         return visible(table, view)
     if "fact_num" in table.c:
@@ -70,33 +69,33 @@ def _ids(view: View) -> ClauseElement:
     return select(facts.c.num, facts.c.id).where(among(facts.c.num, "nums"), in_reach)
 
 
-def _cited(row: Values) -> list[Any]:
+def _facts_named(row: Values) -> list[Any]:
     return [row["fact_num"]] if "fact_num" in row else str(row.get("told", "")).split()
 
 
 def _translated(row: Values, names: dict[str, Any]) -> Values:
-    """With its facts' numbers as ids, or the other way round."""
+    """The row with its facts' numbers as ids, or the other way round."""
     if "told" in row:
-        told = (str(names[one]) for one in _cited(row) if one in names)
+        told = (str(names[one]) for one in _facts_named(row) if one in names)
         return row | {"told": f" {' '.join(told)} "}
     return row | {"fact_num": names.get(str(row["fact_num"]))} if "fact_num" in row else row
 
 
-def side_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
-    return _records(tx, view, dict.fromkeys(SIDE_TABLES, true()))
+def row_records(tx: Transaction, view: View) -> Iterator[RowRecord]:
+    return _records(tx, view, dict.fromkeys(ROW_TABLES, true()))
 
 
-def changed_side_records(tx: Transaction, view: View, seqs: range) -> Iterator[RowRecord]:
-    """The notes, maps, progress, features and runs that these changes touched, with the
-    repositories and session names that go with them."""
+def changed_row_records(tx: Transaction, view: View, seqs: range) -> Iterator[RowRecord]:
+    """The notes, maps, progress, features, runs and purges of these changes, with the repositories
+    and session names that go with them."""
     tables, in_range = declared().tables, changes.c.seq.between(seqs.start, seqs.stop - 1)
     kinds = set(tx.column(select(changes.c.kind).distinct().where(in_range)))
     wanted: dict[str, ColumnElement[bool]] = {}
     if not kinds.isdisjoint((ChangeKind.NOTE, ChangeKind.BEHAVIOR)):
         wanted["repos"] = true()
-    for name, side in SIDE_TABLES.items():
-        if side.synced and side.kind in kinds:
-            touched = select(changes.c.num).where(in_range, changes.c.kind == side.kind)
+    for name, export in ROW_TABLES.items():
+        if export.synced and export.kind in kinds:
+            touched = select(changes.c.num).where(in_range, changes.c.kind == export.kind)
             wanted[name] = tables[f"am_{name}"].c.num.in_(touched)
     if not kinds.isdisjoint((ChangeKind.SESSION, ChangeKind.PROGRESS)):
         touched = select(changes.c.num).where(in_range)
@@ -106,6 +105,7 @@ def changed_side_records(tx: Transaction, view: View, seqs: range) -> Iterator[R
                 select(checkpoints.c.session_id).where(checkpoints.c.num.in_(touched)),
             )
         )
+    wanted["purges"] = purges.c.num.between(seqs.start, seqs.stop - 1)
     return _records(tx, view, wanted)
 
 
@@ -113,18 +113,17 @@ def _records(
     tx: Transaction, view: View, wanted: Mapping[str, ColumnElement[bool]]
 ) -> Iterator[RowRecord]:
     for name, chosen in wanted.items():
-        side, table = SIDE_TABLES[name], declared().tables[f"am_{name}"]
+        export, table = ROW_TABLES[name], declared().tables[f"am_{name}"]
         if (where := _in_view(table, view)) is None:
             continue
-        if not (found := tx.rows(select(table).where(where, chosen).order_by(*table.primary_key))):
+        if not (rows := tx.dicts(select(table).where(where, chosen).order_by(*table.primary_key))):
             continue
-        rows = [dict(zip(table.c.keys(), row, strict=True)) for row in found]
-        cited = {int(num) for row in rows for num in _cited(row) if num}
+        cited = {int(num) for row in rows for num in _facts_named(row) if num}
         ids = {str(num): id_ for num, id_ in tx.rows(_ids(view), nums=listed(cited))}
-        stamps = stamps_of(tx, (row["num"] for row in rows if side.kind))
+        stamps = stamps_of(tx, (row["num"] for row in rows if export.kind))
         for row in rows:
             num, source_id = row.pop("num", None), row.pop("source_id", None)
-            logged = Stamp(*stamps[num]) if side.kind else None
+            logged = Stamp(*stamps[num]) if export.kind else None
             if logged and "seq" in row:
                 # A mark takes its place in the log right after the last change that it covers.
                 logged.seq = row.pop("seq")
@@ -133,6 +132,8 @@ def _records(
 
 
 class RowMerger:
+    """Adds the arriving rows that this store lacks."""
+
     def __init__(self, arrival: ImportWriter) -> None:
         self._arrival = arrival
         self._tables = declared().tables
@@ -143,7 +144,7 @@ class RowMerger:
         self._was_empty = arrival.tx.first(earlier) is None
 
     def __call__(self, located: Sequence[Located[RowRecord]]) -> None:
-        cited = (str(one) for _, record in located for one in _cited(record.values))
+        cited = (str(one) for _, record in located for one in _facts_named(record.values))
         nums, report = nums_by_id(self._arrival.tx, facts, cited), self._arrival.report
         for where, record in located:
             try:
@@ -156,52 +157,52 @@ class RowMerger:
     def _merge(self, record: RowRecord, row: Values) -> bool:
         if record.table == MOVED_FACTS:
             return merge_moved_fact(self._arrival, record)
-        if record.table not in SIDE_TABLES:
+        if record.table not in ROW_TABLES:
             raise InvalidInput(f"unknown table {quoted(record.table)}")
         arrival, tx = self._arrival, self._arrival.tx
-        side, table = SIDE_TABLES[record.table], self._tables[f"am_{record.table}"]
+        export, table = ROW_TABLES[record.table], self._tables[f"am_{record.table}"]
         row |= {"source_id": record.source_id or ""} if "source_id" in table.c else {}
-        is_stray = side.may_lack_fact and row.get("fact_num", 0) is None
-        if is_stray or (side.into_empty and not self._was_empty):
+        is_stray = export.may_lack_fact and row.get("fact_num", 0) is None
+        if is_stray or (export.into_empty and not self._was_empty):
             return False
         row = checked_row(table, row)
-        for name in row.keys() & side.parsers:
+        for name in row.keys() & export.parsers:
             try:
-                side.parsers[name](row[name])
+                export.parsers[name](row[name])
             except (ValueError, RecursionError):
                 raise InvalidInput(f"{name} {quoted(row[name])} cannot be read") from None
         row = self._rekeying(record.table, row)
-        if side.kind and not record.logged:
+        if export.kind and not record.logged:
             raise InvalidInput("logged is missing")
         if record.table not in self._present:
-            stored = tx.rows(select(*table.c[side.key]))
+            stored = tx.rows(select(*table.c[export.key]))
             self._present[record.table] = Counter(map(tuple, stored))
-        present, key = self._present[record.table], tuple(row.get(name) for name in side.key)
+        present, key = self._present[record.table], tuple(row.get(name) for name in export.key)
         # Several segments of one merge may hold the same row.
-        is_sent_again = side.synced or record.table in ("repos", "purges")
+        is_sent_again = export.synced or record.table in ("repos", "purges")
         is_unique = any(isinstance(one, UniqueConstraint) for one in table.constraints)
         may_repeat = "num" in table.c and not (is_sent_again or is_unique)
         if present[key] > 0 or (record.table, key) in self._added:
             # Where rows can be equal, each stands for one that arrives.
             present[key] -= may_repeat
             return record.table == "runs" and self._finish_run(table, row)
-        if side.kind and record.logged:
-            home = select(facts.c.source_id).where(facts.c.num == row.get("fact_num", 0))
-            source_id = tx.value(home) or row.get("view") or record.source_id
+        if export.kind and record.logged:
+            home = tx.lookup(facts.c.source_id, num=row.get("fact_num", 0))
+            source_id = home or row.get("view") or record.source_id
             # A request to publish is logged as a change to its fact.
-            subject = row["fact_num"] if side.kind == ChangeKind.PUBLISH else None
-            row["num"] = arrival.log(record.logged, source_id, side.kind, subject)
+            subject = row["fact_num"] if export.kind == ChangeKind.PUBLISH else None
+            row["num"] = arrival.log(record.logged, source_id, export.kind, subject)
             row |= {"seq": row["num"]} if "seq" in table.c else {}
         elif "num" in table.c:
-            row["num"] = (tx.value(select(func.max(table.c.num))) or 0) + 1
+            row["num"] = tx.last_num(table) + 1
         if not may_repeat:
             self._added.add((record.table, key))
         tx.insert(table, **row)
         return True
 
     def _finish_run(self, runs: Table, row: Values) -> bool:
-        """A run is the one row that changes. Returns whether this one ended later than ours."""
-        tx, key = self._arrival.tx, {name: row[name] for name in SIDE_TABLES["runs"].key}
+        """Take over a run's ending if it is later than ours. A run is the one row that changes."""
+        tx, key = self._arrival.tx, {name: row[name] for name in ROW_TABLES["runs"].key}
         ours = select(*runs.c["num", "finished_at"]).filter_by(**key, started_at=row["started_at"])
         num, ended_at = tx.first(ours) or (0, None)
         if is_later := num and row.get("finished_at", 0) > (ended_at or 0):
@@ -212,7 +213,7 @@ class RowMerger:
 
 
 def checked_row(table: Table, row: Values) -> Values:
-    """Its values for the table's columns, but for the numbers that the store gives."""
+    """Check a row against the table's columns. The numbers that the store gives are left out."""
     checked = {}
     for column in table.c:
         value, is_flag = row.get(column.name), isinstance(column.type, Boolean)
