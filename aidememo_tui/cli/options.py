@@ -1,7 +1,7 @@
 """The options that every command takes, and the store and caller that they lead to."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,12 +11,14 @@ from cyclopts import Group, Parameter, Token
 
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import mapping, read_arguments
+from aidememo_mcp.tool import Json, Operation, T
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import IfMissing, Location, same_store
 from aidememo_store.base.settings import Settings, ambient_caller, personal_store, trust_notices
 from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
+from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
 
@@ -101,6 +103,34 @@ class Options:
             print_json(shape)
         else:
             say(*lines)
+
+    def show(
+        self, value: T, as_json: Callable[[T], object], print_text: Callable[[T], None]
+    ) -> None:
+        """Print a value as JSON if that was asked for, else as text."""
+        if self.json:
+            print_json(as_json(value))
+        else:
+            print_text(value)
+
+    def show_each(
+        self,
+        values: Sequence[T],
+        as_json: Callable[[T], object],
+        print_text: Callable[[Sequence[T]], None],
+    ) -> None:
+        """As `show`, for a list. `as_json` shapes one item."""
+        self.show(values, lambda items: list(map(as_json, items)), print_text)
+
+    def call(self, tool: str, /, **arguments: object) -> Json:
+        """Open the store for one call of a tool, and return its reply."""
+        with self.connect() as memory:
+            return call_tool(memory, tool, **arguments)
+
+    def perform(self, operation: Operation[T], /, **arguments: object) -> T:
+        """Open the store for one operation, and return the store's value."""
+        with self.connect() as memory:
+            return memory.perform(operation, arguments).value
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:

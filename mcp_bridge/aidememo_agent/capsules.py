@@ -5,10 +5,12 @@ from pathlib import Path
 from aidememo_agent.client import AideMemoClient
 from aidememo_agent.marking import marks_replies
 from aidememo_mcp import curation_shapes
+from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.tool import Json
+from aidememo_mcp.tools.facts import fact_add
+from aidememo_mcp.tools.search import search
 from aidememo_store.base.text import comma_separated
-from aidememo_store.memory.facts.values import Draft
-from aidememo_store.review.capsules.values import Labels, capsule_filter, described, workspace_name
+from aidememo_store.review.capsules.values import Labels, capsule_filter, workspace_name
 
 
 @marks_replies
@@ -38,21 +40,18 @@ class CapsuleMethods:
         session_id: str | None = None,
     ) -> str:
         """Returns its id. Warnings are in `client.notices`."""
-        draft = Draft(
-            body,
-            tags=comma_separated(tags) or None,
-            source=source,
-            confidence=confidence,
-            session_id=session_id,
-            kind=kind,
-            visibility=visibility,
-            shared_with=comma_separated(shared_with),
-            title=title,
-            capsule=described(scope, workspace, project, domains, refs, verified_by),
-        )
+        arguments = locals() | {
+            "content": body,
+            "workspace": workspace_name(workspace),
+            "domains": comma_separated(domains),
+            "refs": comma_separated(refs),
+            "tags": comma_separated(tags) or None,
+            "shared_with": comma_separated(shared_with),
+            "dedup_check": False,
+        }
         with self._client.writing() as call:
-            writer = call.worker_on(session_id)
-            added = call.store.review.capsules.remember(writer, draft, supersedes, force)
+            args = read_arguments(fact_add.parameters, arguments)
+            added = fact_add.work(call, args, as_capsule=True).added
         self._client.notices = added.notices
         return added.receipts[0].id
 
@@ -68,14 +67,13 @@ class CapsuleMethods:
         bm25_only: bool = False,
     ) -> list[Json]:
         """The capsules of a `workspace` get a bonus."""
-        where, place = capsule_filter(kind, scope, domain), workspace_name(workspace)
-        with self._client.at_store() as (store, caller):
+        where = capsule_filter(kind, scope, domain)._replace(capsules=True)
+        arguments = {"query": query, "limit": limit, "bm25_only": bm25_only}
+        arguments["workspace"] = workspace_name(workspace)
+        with self._client.at_store() as (store, _):
             if not bm25_only:
                 store.search.meaning.keep_up()
-            found = store.review.capsules.search(
-                caller, query, where, limit=limit, keywords_only=bm25_only, workspace=place
-            )
-            self._client.connection.record("kb_search", query, [h.fact.id for h in found.hits])
+            found = self._client.connection.perform(search, arguments, within=where).value
         self._client.notices = found.notices + store.take_notices()
         return list(map(curation_shapes.capsule_hit, found.hits))
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SUMMARIES = "query", "topic", "action"
 _RECALLING = {
     *("search", "query", "context", "aggregate", "recent", "fact_list", "pinned_context"),
-    *("session_start", "kb_search", "saved_search"),
+    *("session_start", "saved_search"),
 }
 
 

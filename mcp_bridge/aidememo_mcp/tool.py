@@ -183,10 +183,13 @@ class ToolAction(NamedTuple):
 
 
 def chosen(actions: Mapping[str, ToolAction], args: Arguments) -> ToolAction:
-    action = actions[args.action]
-    if missing := [name for name in action.needs if getattr(args, name) is None]:
+    require_arguments(args, actions[args.action].needs)
+    return actions[args.action]
+
+
+def require_arguments(args: Arguments, names: Sequence[str]) -> None:
+    if missing := [name for name in names if getattr(args, name) is None]:
         raise InvalidInput(f"{args.action} needs {' and '.join(missing)}")
-    return action
 
 
 def with_notices(reply: Json, notices: list[str]) -> Json:

@@ -3,15 +3,16 @@
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from aidememo_mcp.connection import Connection
 from aidememo_store.activity.calls.values import Entry
-from aidememo_tui.cli.commands import activity_digests, activity_patterns, activity_workspaces
+from aidememo_tui.cli.commands import activity_digests, activity_workspaces
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import as_json_text, print_json
+from aidememo_tui.cli.output import as_json_text
 from aidememo_tui.cli.views import activity as views
 
 app = App(
@@ -20,9 +21,9 @@ app = App(
         "activity feed --follow --actor codex", "activity told 7GQ2MX", "activity days --since 30d"
     ),
 )
-for command in (*activity_digests.COMMANDS, *activity_patterns.COMMANDS, activity_workspaces.app):
+for command in (*activity_digests.COMMANDS, activity_workspaces.app):
     app.command(command)
-app.command(activity_patterns.verdict, name="feedback", show=False)
+app.command(activity_digests.verdict, name="feedback", show=False)
 
 _POLL_SECONDS = 0.25
 _MOST_AT_ONCE = 100_000
@@ -62,17 +63,12 @@ def agents(*, limit: Limit = 50, options: Options = DEFAULTS) -> None:
     """List the agents that have called lately, and how."""
     with options.connect() as memory:
         recent = memory.store.activity.calls.agents(memory.caller, limit)
-    if options.json:
-        print_json(list(map(views.agent_shape, recent)))
-    else:
-        views.print_agents(memory.store, recent)
+    options.show_each(recent, views.agent_shape, views.print_agents)
 
 
 def _print(memory: Connection, entries: Sequence[Entry], options: Options, empty: str) -> None:
-    if options.json:
-        print_json([views.entry_shape(memory.store, memory.caller, entry) for entry in entries])
-    else:
-        views.print_feed(memory.store, entries, empty)
+    print_text = partial(views.print_feed, when_empty=empty)
+    options.show_each(entries, partial(views.entry_shape, memory), print_text)
 
 
 def _follow(memory: Connection, actor_id: str | None, limit: int, as_json: bool) -> None:
@@ -82,9 +78,9 @@ def _follow(memory: Connection, actor_id: str | None, limit: int, as_json: bool)
     while True:
         if as_json:
             for entry in entries:
-                print(as_json_text(views.entry_shape(store, caller, entry)))
+                print(as_json_text(views.entry_shape(memory, entry)))
         else:
-            views.print_lines(store, entries)
+            views.print_lines(entries)
         sys.stdout.flush()
         while (head := store.activity.calls.head()) == seen:
             time.sleep(_POLL_SECONDS)

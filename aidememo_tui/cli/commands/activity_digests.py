@@ -1,18 +1,18 @@
-"""`aidememo activity`: events, and their digests by day, month and year.
+"""`aidememo activity`: events, their digests by day, month and year, and their patterns.
 
 Each prints while the store is open, because closing it gives a refresh time to finish.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from aidememo_mcp.tools import activity_shapes as shapes
-from aidememo_store.activity.digests.values import EventReport, Span
-from aidememo_store.base.text import plural
+from aidememo_store.activity.digests.values import EventReport, PatternState, Span
+from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views import digests as views
 
@@ -67,20 +67,14 @@ def events(
         history = memory.store.activity.digests.history(memory.caller)
         found = history.events(since, until, kind, limit)
         notify(history.notices)
-        if options.json:
-            print_json(list(map(shapes.event, found)))
-        else:
-            views.print_events(memory.store, found)
+        options.show_each(found, shapes.event, views.print_events)
 
 
 def days(*, since: Since = None, until: Until = None, options: Options = DEFAULTS) -> None:
     """Show a digest of each day, newest first. Default: the last two weeks."""
     with options.connect() as memory:
         reply = call_tool(memory, "activity", action="days", since=since, until=until)
-        if options.json:
-            print_json(reply)
-        else:
-            views.print_days(reply["days"])
+        options.show(reply, dict, lambda _: views.print_days(reply["days"]))
 
 
 def summary(
@@ -94,7 +88,7 @@ def summary(
     """
     with options.connect() as memory:
         reply = call_tool(memory, "activity", action="summary", period=period, key=key)
-        (print_json if options.json else views.print_summary)(reply)
+        options.show(reply, dict, views.print_summary)
 
 
 def rollup(*, options: Options = DEFAULTS) -> None:
@@ -114,22 +108,45 @@ def refresh(*, options: Options = DEFAULTS) -> None:
     """Read all that is new, however long that takes. Reads and agents' contexts do this too."""
     with options.connect() as memory, progress_bar() as progress:
         done = memory.store.activity.digests.refresh(memory.caller, progress)
-    if options.json:
-        print_json({"events": done.events, "days": done.days})
-    elif done.events or done.days:
-        say(f"Read {plural(done.events, 'new event')} and digested {plural(done.days, 'day')}.")
-    else:
-        say("Nothing is new.")
+    read = f"Read {plural(done.events, 'new event')} and digested {plural(done.days, 'day')}."
+    counts = {"events": done.events, "days": done.days}
+    options.report(counts, read if done.events or done.days else "Nothing is new.")
 
 
 def status(*, options: Options = DEFAULTS) -> None:
     """Count digests and patterns, and show the last refresh and error. It changes nothing."""
     with options.connect() as memory:
-        reply = call_tool(memory, "activity", action="status")
-        if options.json:
-            print_json(reply)
-        else:
-            views.print_status(memory.store, reply)
+        options.show(call_tool(memory, "activity", action="status"), dict, views.print_status)
 
 
-COMMANDS = record, events, days, summary, rollup, refresh, status
+def patterns(
+    *,
+    status: Annotated[PatternState | None, Parameter(help="Only those in this state.")] = None,
+    limit: Limit = 30,
+    options: Options = DEFAULTS,
+) -> None:
+    """List the patterns, strongest first. Agents are told the active ones."""
+    with options.connect() as memory:
+        reply = call_tool(memory, "activity", action="patterns", status=status, limit=limit)
+        options.show(reply, dict, lambda _: views.print_patterns(reply["patterns"]))
+        if not options.json and (more := reply["total"] - len(reply["patterns"])):
+            notify([f"{more:,} more; raise --limit."])
+
+
+def verdict(
+    pattern_id: str, answer: Literal["accept", "reject"], /, *, options: Options = DEFAULTS
+) -> None:
+    """Accept or reject a pattern. It needs --operator.
+
+    Args:
+        pattern_id: As 'activity patterns' lists it.
+        answer: The third rejection demotes it, and an acceptance brings it back.
+    """
+    with options.connect() as memory:
+        pattern = memory.store.activity.digests.give_feedback(
+            memory.caller, pattern_id, answer == "accept"
+        )
+    options.report(shapes.pattern(pattern), one_line(pattern.text), pattern.standing)
+
+
+COMMANDS = record, events, days, summary, rollup, refresh, status, patterns, verdict

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import recall
-from aidememo_tui.cli.calls import call_tool, outline
+from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json, print_markdown
 from aidememo_tui.cli.views.recall import print_context
@@ -51,10 +51,9 @@ def context(
         if options.json and form == "full":
             print_json(call_tool(memory, "context", **arguments))
         elif form == "text" or any(sizes.values()):
-            (print_json if options.json else print_markdown)(
-                outline(memory, "context", **arguments)
-            )
+            outline = str(memory.call(recall.context, arguments | {"format": "text"}))
+            (print_json if options.json else print_markdown)(outline)
         else:
             known = memory.perform(recall.context, arguments).value
             notify(known.topic.notices if known.topic else ())
-            print_context(memory.store, known)
+            print_context(known)

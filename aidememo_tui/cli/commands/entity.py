@@ -8,7 +8,7 @@ from aidememo_mcp import shapes
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import comma_separated, plural, quoted
 from aidememo_store.memory.facts.values import FactFilter
-from aidememo_store.memory.graph.values import EntityFilter, Relation, Removal
+from aidememo_store.memory.graph.values import EntityFilter, EntityRevision, Relation, Removal
 from aidememo_tui.cli.commands.fact import ADD_DEFAULTS, AddOptions
 from aidememo_tui.cli.commands.fact_curation import Commas
 from aidememo_tui.cli.files import read_text
@@ -61,10 +61,7 @@ def get(name: Name, /, *, options: Options = DEFAULTS) -> None:
     """Show an entity's fields."""
     with options.connect() as memory:
         entity = memory.store.graph.get(memory.caller, name)
-        if options.json:
-            print_json(shapes.entity(entity))
-        else:
-            print_entity(memory.store, entity)
+    options.show(entity, shapes.entity, print_entity)
 
 
 @app.command(help_epilogue=examples("entity show Redis -n 10"))
@@ -92,9 +89,9 @@ def show(
                 }
             )
         else:
-            print_entity(store, entity, relations)
+            print_entity(entity, relations)
             say("")
-            print_facts(store, facts, "No facts about it yet.")
+            print_facts(facts, "No facts about it yet.")
 
 
 @app.command(name="list", help_epilogue=examples("entity list --sort fact-count -l 20"))
@@ -114,10 +111,7 @@ def list_entities(
         notify(["sessions and handoffs are not entities; see 'session list' and 'handoff board'"])
     with options.connect() as memory:
         entities = memory.store.graph.listing(memory.caller, where, sort, limit).entities
-    if options.json:
-        print_json(list(map(shapes.entity_summary, entities)))
-    else:
-        print_entities(entities)
+    options.show_each(entities, shapes.entity_summary, print_entities)
 
 
 @app.command(help_epilogue=examples("entity history Redis"))
@@ -125,10 +119,7 @@ def history(name: Name, /, *, options: Options = DEFAULTS) -> None:
     """Show what renaming, describing and merging have overwritten."""
     with options.connect() as memory:
         revisions = memory.store.graph.history(memory.caller, name)
-        if options.json:
-            print_json([revision._asdict() for revision in revisions])
-        else:
-            print_revisions(memory.store, revisions)
+    options.show_each(revisions, EntityRevision._asdict, print_revisions)
 
 
 @app.command(help_epilogue=examples("entity rename Postgres PostgreSQL"))
@@ -187,12 +178,11 @@ def merge(name: Name, into: Name, /, *, options: Options = DEFAULTS) -> None:
     """Give one entity's facts, relations and names to another, in your source."""
     with options.connect() as memory:
         gone, kept, relations, _ = memory.store.graph.merge(memory.caller, name, into)
-    if options.json:
-        counts = {"facts": gone.fact_count, "relations": relations}
-        print_json({"merged": gone.name, "into": kept.name, **counts})
-    else:
-        moved = f"{plural(gone.fact_count, 'fact')} and {plural(relations, 'relation')}"
-        say(f"Merged {quoted(gone.name)} into {quoted(kept.name)}: {moved}")
+    moved = f"{plural(gone.fact_count, 'fact')} and {plural(relations, 'relation')}"
+    options.report(
+        {"merged": gone.name, "into": kept.name, "facts": gone.fact_count, "relations": relations},
+        f"Merged {quoted(gone.name)} into {quoted(kept.name)}: {moved}",
+    )
 
 
 @app.command(help_epilogue=examples("entity delete Reddis"))
@@ -242,8 +232,5 @@ def _report_relation(options: Options, verb: str, relation: Relation) -> None:
 
 
 def _report_removal(options: Options, verb: str, removal: Removal, hint: str = "") -> None:
-    if options.json:
-        print_json(removal._asdict())
-    else:
-        links = f"{plural(removal.relations, 'relation')} and {plural(removal.facts, 'fact link')}"
-        say(f"{verb} entity {quoted(removal.name)} with {links}{hint}")
+    links = f"{plural(removal.relations, 'relation')} and {plural(removal.facts, 'fact link')}"
+    options.report(removal._asdict(), f"{verb} entity {quoted(removal.name)} with {links}{hint}")

@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_store.base.errors import InvalidInput
-from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.files import read_text
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import Column, Styled, on_terminal, print_json, print_table, say
@@ -44,16 +43,8 @@ def extract(
     if sum((text is not None, file is not None, from_stdin)) != 1:
         raise InvalidInput("give one of TEXT, --file and --from-stdin")
     text = read_text(file) if text is None else text
-    with options.connect() as memory:
-        reply = call_tool(
-            memory,
-            "extract",
-            text=text,
-            apply=apply,
-            max_candidates=max_candidates,
-            min_confidence=min_confidence,
-            llm=llm,
-        )
+    limits = {"max_candidates": max_candidates, "min_confidence": min_confidence}
+    reply = options.call("extract", text=text, apply=apply, llm=llm, **limits)
     if options.json:
         print_json(reply)
         return

@@ -8,11 +8,12 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tools.facts import fact_add
+from aidememo_mcp.tools.lists import fact_list, pinned_context
+from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.base.text import comma_separated
 from aidememo_store.memory.facts.diffs import VersionChange, steps
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import FactFilter
-from aidememo_tui.cli.calls import perform, reply_of
+from aidememo_tui.cli.calls import reply_of
 from aidememo_tui.cli.commands.fact_curation import COMMANDS
 from aidememo_tui.cli.commands.fact_standing import STANDING, ShareWith, VisibilityName
 from aidememo_tui.cli.files import read_text
@@ -97,29 +98,26 @@ def add(
         metadata: An object to keep with it.
     """
     content = read_text(None).strip() if content == "-" else content
-    about = json_object(metadata, "--metadata")
+    arguments = {
+        "content": content,
+        "fact_type": fact_type,
+        "entities": None if entities is None else comma_separated(entities),
+        "tags": None if tags is None else comma_separated(tags),
+        "source": source,
+        "confidence": confidence,
+        "observed_at": observed_at,
+        "session_id": session,
+        "supersedes": supersedes,
+        "kind": kind,
+        "user_id": user,
+        "visibility": visibility,
+        "shared_with": share_with and (comma_separated(share_with) or [""]),
+        "metadata": json_object(metadata, "--metadata"),
+        # Only the JSON shows a similar fact, and looking for one loads NumPy.
+        "dedup_check": options.json,
+    }
     with options.connect() as memory:
-        done = perform(
-            memory,
-            fact_add,
-            content=content,
-            fact_type=fact_type,
-            entities=None if entities is None else comma_separated(entities),
-            tags=None if tags is None else comma_separated(tags),
-            source=source,
-            confidence=confidence,
-            observed_at=observed_at,
-            session_id=session,
-            supersedes=supersedes,
-            kind=kind,
-            user_id=user,
-            visibility=visibility,
-            shared_with=share_with and (comma_separated(share_with) or [""]),
-            metadata=about,
-            # Only the JSON shows a similar fact, and looking for one loads NumPy.
-            dedup_check=options.json,
-        )
-        reply = reply_of(fact_add, done)
+        reply = reply_of(fact_add, memory.perform(fact_add, arguments))
     (print_json if options.json else print_added)(reply)
 
 
@@ -132,10 +130,8 @@ def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
         if options.json:
             print_json(shapes.fact(fact))
         else:
-            print_fact(memory.store, fact)
-            print_votes(
-                memory.store, memory.store.work.votes.on(memory.caller, fact.id, _VOTES_SHOWN)
-            )
+            print_fact(fact)
+            print_votes(memory.store.work.votes.on(memory.caller, fact.id, _VOTES_SHOWN))
 
 
 @app.command(name="list", help_epilogue=examples("fact list --type lesson,error --last 7d"))
@@ -147,13 +143,12 @@ def list_facts(
     options: Options = DEFAULTS,
 ) -> None:
     """List facts, newest first, superseded ones included."""
+    arguments = filters.arguments(current_only=False)
+    arguments["limit"] = LARGEST_COUNT if limit is None else limit
     with options.connect() as memory:
-        where = filters.where(current_only=False)._replace(binned=deleted)
-        facts = memory.store.facts.newest(memory.caller, where, limit)
-        empty = (
-            "The bin is empty." if deleted else "No facts yet. Add one with 'aidememo fact add'."
-        )
-        report_facts(memory, options, facts, empty if filters == NO_FILTERS else "No fact matches.")
+        facts = memory.perform(fact_list, arguments, binned=deleted).value
+    empty = "The bin is empty." if deleted else "No facts yet. Add one with 'aidememo fact add'."
+    report_facts(options, facts, empty if filters == NO_FILTERS else "No fact matches.")
 
 
 @app.command(help_epilogue=examples("fact history 7K2M9Q"))
@@ -162,10 +157,7 @@ def history(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
         changes = list(steps(memory.store.facts.history(memory.caller, fact_id)))
         memory.record("fact_history", told=[*dict.fromkeys(one.version.fact_id for one in changes)])
-        if options.json:
-            print_json(list(map(_step_json, changes)))
-        else:
-            print_history(memory.store, changes)
+    options.show_each(changes, _step_json, print_history)
 
 
 @app.command(help_epilogue=examples("fact supersede 7K2M9Q 4XW8RT"))
@@ -196,21 +188,12 @@ def unpin(fact_id: FactId, /, *more: MoreIds, options: Options = DEFAULTS) -> No
 @app.command(help_epilogue=examples("fact pinned"))
 def pinned(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     """List the pinned facts."""
-    with options.connect() as memory:
-        facts = memory.store.facts.newest(memory.caller, FactFilter(pinned=True), limit)
-        report_facts(
-            memory, options, facts, "Nothing is pinned. Pin a fact with 'aidememo fact pin ID'."
-        )
+    facts = options.perform(pinned_context, limit=limit)
+    report_facts(options, facts, "Nothing is pinned. Pin a fact with 'aidememo fact pin ID'.")
 
 
 @app.command(help_epilogue=examples("fact feedback 7K2M9Q --relevant"))
-def feedback(
-    fact_id: FactId,
-    /,
-    *,
-    helpful: Relevant = False,
-    options: Options = DEFAULTS,
-) -> None:
+def feedback(fact_id: FactId, /, *, helpful: Relevant = False, options: Options = DEFAULTS) -> None:
     """Say whether a fact was relevant. It moves up or down in later searches."""
     with options.connect() as memory:
         fact = memory.store.facts.give_feedback(memory.caller, fact_id, helpful)

@@ -87,7 +87,7 @@ def requests(
                 options.report(shapes.fact(fact), f"Fact {fact.id} is read by {audience_of(fact)}")
         if approve or reject:
             return
-        pending, when = publishing.pending(caller, limit), time_writer(memory.store)
+        pending, when = publishing.pending(caller, limit), time_writer()
     if options.json:
         print_json(list(map(_request_json, pending)))
         return

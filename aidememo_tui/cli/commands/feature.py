@@ -9,10 +9,9 @@ from aidememo_mcp.tools import progress_shapes
 from aidememo_mcp.tools.progress_actions import FEATURE_LIST
 from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import LISTED_FEATURES
-from aidememo_tui.cli.calls import call_tool, perform, reply_of
+from aidememo_tui.cli.calls import reply_of
 from aidememo_tui.cli.options import ANY_SPELLING, DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import print_json, say
-from aidememo_tui.cli.views.cells import time_writer
+from aidememo_tui.cli.output import print_json
 from aidememo_tui.cli.views.tracking import print_feature, print_features
 
 app = App(name="feature", help_epilogue="")
@@ -124,7 +123,7 @@ def show(feature_id: FeatureId, /, *, options: Options = DEFAULTS) -> None:
         now, *earlier = map(progress_shapes.feature, states)
         print_json(now | {"earlier": earlier})
     else:
-        print_feature(states, time_writer(memory.store))
+        print_feature(states)
 
 
 @app.command(
@@ -142,28 +141,15 @@ def list_features(
     options: Options = DEFAULTS,
 ) -> None:
     """List features, open ones first."""
+    given = {"session_id": session, "all_sessions": everywhere, "status": status, "limit": limit}
     with options.connect() as memory:
-        given = {"session_id": session, "all_sessions": everywhere, "status": status}
-        done = perform(memory, FEATURE_LIST, action="feature_list", limit=limit, **given)
-    if options.json:
-        print_json(reply_of(FEATURE_LIST, done))
-    else:
-        print_features(done.value)
+        done = memory.perform(FEATURE_LIST, {"action": "feature_list", **given})
+    options.show(done.value, lambda _: reply_of(FEATURE_LIST, done), print_features)
 
 
 def _write(options: Options, action: str, feature_id: str, **given: object) -> None:
-    with options.connect() as memory:
-        reply = call_tool(
-            memory, "track", action=f"feature_{action}", feature_id=feature_id, **given
-        )
-    if options.json:
-        print_json(reply)
-        return
+    reply = options.call("track", action=f"feature_{action}", feature_id=feature_id, **given)
     verdict = reply["verified_by"] and f"verified by {reply['verified_by']}"
-    parts = (
-        reply["status"],
-        reply["passing"],
-        verdict and "self-" * reply["self_verified"] + verdict,
-    )
-    state = ", ".join(filter(None, (*parts, None if reply["changed"] else "unchanged")))
-    say(one_line(f"{reply['feature_id']}: {state}"))
+    verdict = verdict and "self-" * reply["self_verified"] + verdict
+    parts = reply["status"], reply["passing"], verdict, None if reply["changed"] else "unchanged"
+    options.report(reply, one_line(f"{reply['feature_id']}: {', '.join(filter(None, parts))}"))

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Options, Relevant, examples
 from aidememo_tui.cli.views.facts import feedback_line
 
@@ -20,6 +19,5 @@ def feedback(
     helpful: Relevant = False,
     options: Options = DEFAULTS,
 ) -> None:
-    with options.connect() as memory:
-        said = call_tool(memory, "feedback", session_id=search_id, fact_id=fact_id, helpful=helpful)
+    said = options.call("feedback", session_id=search_id, fact_id=fact_id, helpful=helpful)
     options.report(said, feedback_line(said["fact_id"], helpful, said["relevance"]))

@@ -74,7 +74,7 @@ def list_notes(
     if options.json:
         print_json(list(map(shapes.summary, found)))
     else:
-        view.print_notes(found, everywhere, time_writer(memory.store))
+        view.print_notes(found, everywhere, time_writer())
 
 
 @app.command(help_epilogue=examples("handoff note show redis-timeout --prev"))
@@ -111,7 +111,7 @@ def resume(
     if options.json:
         print_json(shapes.whole(found.note) | shapes.resumed(found))
     else:
-        say(*view.resumed(found, time_writer(memory.store)))
+        say(*view.resumed(found, time_writer()))
 
 
 @app.command(help_epilogue=examples("handoff note template > note.md"))

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
 from aidememo_mcp import curation_shapes, shapes
 from aidememo_mcp.tool import with_notices
+from aidememo_mcp.tools.facts import fact_add
+from aidememo_mcp.tools.search import search as search_tool
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import comma_separated, quoted
-from aidememo_store.memory.facts.values import Draft
-from aidememo_store.review.capsules.values import capsule_filter, described, workspace_name
+from aidememo_store.review.capsules.values import capsule_filter
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
 from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.progress import progress_bar
@@ -68,20 +70,28 @@ def remember(
     if project and not settings.get("projects", project, "path", default=""):
         # Here it also labels a capsule, so it need not be a project with a store of its own.
         options = replace(options, project=None)
-    draft = Draft(
-        body,
-        tags=comma_separated(tags) or None,
-        source=source,
-        confidence=confidence,
-        session_id=session,
-        kind=kind,
-        visibility=visibility,
-        shared_with=comma_separated(share_with),
-        title=title,
-        capsule=described(scope, workspace, project, domain, refs, verified_by),
-    )
+    arguments = {
+        "title": title,
+        "content": body,
+        "kind": kind,
+        "scope": scope,
+        "workspace": workspace,
+        "project": project,
+        "source": source,
+        "confidence": confidence,
+        "domains": comma_separated(domain),
+        "refs": comma_separated(refs),
+        "tags": comma_separated(tags) or None,
+        "verified_by": verified_by,
+        "visibility": visibility,
+        "shared_with": comma_separated(share_with),
+        "supersedes": supersedes,
+        "force": force,
+        "session_id": session,
+        "dedup_check": False,
+    }
     with options.connect() as memory:
-        added = memory.store.review.capsules.remember(memory.caller, draft, supersedes, force)
+        added = memory.perform(fact_add, arguments, as_capsule=True).value.added
         [capsule] = memory.store.facts.get_added(added)
         old = added.receipts[0].replaced
     amended = old and old.id == capsule.id
@@ -109,16 +119,14 @@ def search(
     options: Options = DEFAULTS,
 ) -> None:
     """Find capsules. Treat what you find as a lead, and check it."""
-    with options.connect() as memory:
-        found = memory.store.review.capsules.search(
-            memory.caller,
-            query,
-            capsule_filter(kind, scope, domain),
-            limit=limit,
-            keywords_only=mode == "bm25",
-            workspace=workspace_name(workspace),
-        )
-        memory.record("kb_search", query, [hit.fact.id for hit in found.hits])
+    filters = {
+        "capsules": True,
+        "kind": comma_separated(kind or ()),
+        "scope": scope,
+        "domain": domain,
+    }
+    ranking = {"limit": limit, "bm25_only": mode == "bm25", "workspace": workspace}
+    found = options.perform(search_tool, query=query, **filters, **ranking)
     notify([*found.notices, *[_NO_VECTOR_MODE] * (mode == "vector")])
     if options.json:
         print_json(list(map(curation_shapes.capsule_hit, found.hits)))
@@ -134,10 +142,7 @@ def get(
     with options.connect() as memory:
         capsule = memory.store.review.capsules.get(memory.caller, capsule_id)
         memory.record("kb_get", told=[capsule.id])
-    if options.json:
-        print_json(curation_shapes.capsule(capsule))
-    else:
-        print_capsule(capsule)
+    options.show(capsule, curation_shapes.capsule, print_capsule)
 
 
 @app.command(name="list")
@@ -153,10 +158,8 @@ def list_(
     with options.connect() as memory:
         where = capsule_filter(kind, scope, domain)
         newest = memory.store.review.capsules.newest(memory.caller, where, limit)
-    if options.json:
-        print_json(list(map(curation_shapes.capsule, newest)))
-    else:
-        print_capsules(newest, "No capsules; add one with 'aidememo kb remember'.")
+    empty = "No capsules; add one with 'aidememo kb remember'."
+    options.show_each(newest, curation_shapes.capsule, partial(print_capsules, when_empty=empty))
 
 
 @app.command

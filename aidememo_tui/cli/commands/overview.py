@@ -1,12 +1,11 @@
 """`aidememo overview`."""
 
+from functools import partial
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_json
 from aidememo_tui.cli.views.health import print_overview
 
 app = App(name="overview", help_epilogue=examples("overview --top-n 5"))
@@ -19,9 +18,5 @@ def overview(
     recent_days: Annotated[int, Parameter(help="How long a fact counts as recent.")] = 7,
     options: Options = DEFAULTS,
 ) -> None:
-    with options.connect() as memory:
-        held = call_tool(memory, "overview", top_n=top_n, recent_days=recent_days)
-    if options.json:
-        print_json(held)
-    else:
-        print_overview(held, recent_days)
+    held = options.call("overview", top_n=top_n, recent_days=recent_days)
+    options.show(held, dict, partial(print_overview, recent_days=recent_days))

@@ -9,7 +9,7 @@ from aidememo_mcp.tools import recall
 from aidememo_store.activity.recall.values import QueryMode
 from aidememo_tui.cli.filters import Last
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
-from aidememo_tui.cli.output import notify, print_json
+from aidememo_tui.cli.output import notify
 from aidememo_tui.cli.views.recall import print_topic
 
 app = App(name="query", help_epilogue=examples("query Redis --last 30d"))
@@ -42,7 +42,4 @@ def query(
         arguments = {"topic": topic, **counts, **how}
         known = memory.perform(recall.query, arguments, recent_since=last).value
     notify(known.notices)
-    if options.json:
-        print_json(shapes.query_result(known))
-    else:
-        print_topic(memory.store, known)
+    options.show(known, shapes.query_result, print_topic)

@@ -1,10 +1,10 @@
 """`aidememo recent`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.tools import lists
 from aidememo_tui.cli.filters import NO_FILTERS, Filters
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.views.facts import report_facts
@@ -21,8 +21,7 @@ def recent(
     filters: Filters = NO_FILTERS,
     options: Options = DEFAULTS,
 ) -> None:
-    if not (filters.last or filters.since or filters.until or filters.as_of):
-        filters = replace(filters, last="7d")
     with options.connect() as memory:
-        facts = memory.store.facts.newest(memory.caller, filters.where(current_only=False), limit)
-        report_facts(memory, options, facts, "Nothing that recent. Widen it with --last 30d.")
+        where = filters.where(current_only=False)
+        facts = memory.perform(lists.recent, {"limit": limit}, where=where).value
+    report_facts(options, facts, "Nothing that recent. Widen it with --last 30d.")

@@ -85,7 +85,7 @@ def abort(run_id: RunId, /, *, error: Error = None, options: Options = DEFAULTS)
 def show(run_id: RunId, /, *, options: Options = DEFAULTS) -> None:
     """Show one run."""
     with options.connect() as memory:
-        run, when = memory.store.work.runs.get(memory.caller, run_id), time_writer(memory.store)
+        run, when = memory.store.work.runs.get(memory.caller, run_id), time_writer()
     if options.json:
         return print_json(shapes.run(run))
     kept = {"Evaluation": run.evaluation, "Logs": run.logs}
@@ -117,7 +117,7 @@ def list_runs(
 ) -> None:
     """List runs, newest first."""
     with options.connect() as memory:
-        runs, when = memory.store.work.runs, time_writer(memory.store)
+        runs, when = memory.store.work.runs, time_writer()
         found = runs.newest(
             memory.caller, limit, status=status, actor_id=from_actor, session_id=session
         )

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from cyclopts import App
 
-from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_store.base.caller import Caller
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Column, notify, print_json, print_table
-from aidememo_tui.cli.views.facts import print_facts
+from aidememo_tui.cli.views.facts import report_facts
 
 app = App(
     name="saved-search",
@@ -68,7 +67,4 @@ def run(name: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None
         else:
             facts = store.facts.newest(caller, where, limit)
         memory.record("saved_search", name, [fact.id for fact in facts])
-    if options.json:
-        print_json(list(map(shapes.fact, facts)))
-    else:
-        print_facts(store, facts, "No fact matches.")
+    report_facts(options, facts, "No fact matches.")

@@ -68,7 +68,11 @@ def search(
 
     nothing = f"No fact matches {quoted(query)}."
     if all_projects:
-        _print_projects(options, settings, _in_projects(options, settings, find)[:limit], nothing)
+        hits = _in_projects(options, settings, find)[:limit]
+        if options.json:
+            print_json([{"project": name, "result": shapes.hit(hit)} for name, hit in hits])
+        else:
+            print_hits([hit for _, hit in hits], nothing, [name for name, _ in hits])
         return
     with options.connect() as memory:
         found = find(memory)
@@ -77,7 +81,7 @@ def search(
         search_id = {"session_id": new_id()}
         print_json([shapes.hit(hit) | search_id for hit in found.hits])
         return
-    print_hits(settings, found.hits, nothing)
+    print_hits(found.hits, nothing)
     if on_terminal() and found.total > len(found.hits):
         say(Styled(f"{len(found.hits)} of {found.total:,}; raise --limit for more", "muted"))
 
@@ -105,12 +109,3 @@ def _in_projects(
     notify(dict.fromkeys(notices))
     hits.sort(key=lambda pair: -pair[1].score)
     return [(name, hit._replace(rank=rank)) for rank, (name, hit) in enumerate(hits, 1)]
-
-
-def _print_projects(
-    options: Options, settings: Settings, hits: list[tuple[str, Hit]], when_empty: str
-) -> None:
-    if options.json:
-        print_json([{"project": name, "result": shapes.hit(hit)} for name, hit in hits])
-    else:
-        print_hits(settings, [hit for _, hit in hits], when_empty, [name for name, _ in hits])

@@ -103,7 +103,7 @@ def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     if options.json:
         print_json(list(map(_as_entity, sessions)))
     elif on_terminal():
-        when = time_writer(memory.store)
+        when = time_writer()
         columns = (
             Column("ID", "id"),
             Column("Title", wraps=True),
@@ -128,7 +128,8 @@ def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
         ]
         print_table(columns, rows, "No sessions yet. Start one with 'aidememo workflow start'.")
     else:
-        say(*(f"{s.id} ({s.fact_count} facts){' closed' if s.closed else ''}" for s in sessions))
+        for s in sessions:
+            say(f"{s.id} ({s.fact_count} facts){' closed' * s.closed}\t{one_line(s.title)}")
 
 
 @app.command(help_epilogue=examples("session close 7K2M9Q"))

@@ -12,7 +12,6 @@ from aidememo_store.work.tracking.values import HISTORY_LENGTH
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import ANY_SPELLING, DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
-from aidememo_tui.cli.views.cells import time_writer
 from aidememo_tui.cli.views.tracking import checklist_lines, headline, print_history
 
 app = App(
@@ -60,8 +59,7 @@ def create(
     options: Options = DEFAULTS,
 ) -> None:
     """Start a session with this name, and print the exports that put a shell in it."""
-    with options.connect() as memory:
-        reply = call_tool(memory, "track", action="progress_create", name=name, **asdict(fields))
+    reply = options.call("track", action="progress_create", name=name, **asdict(fields))
     options.report(
         reply, Styled(f"# aidememo session: {one_line(reply['name'])}", "muted"), reply["export"]
     )
@@ -92,10 +90,8 @@ def show(session: Named = None, /, *, options: Options = DEFAULTS) -> None:
     """Show a session's checkpoint and its features."""
     with options.connect() as memory:
         checklist = memory.store.work.checkpoints.checklist(memory.caller, session, LARGEST_COUNT)
-    if options.json:
-        print_json(progress_shapes.progress(checklist))
-    else:
-        say(*checklist_lines(checklist) if checklist else [Styled(_NOTHING, "muted")])
+    lines = checklist_lines(checklist) if checklist else [Styled(_NOTHING, "muted")]
+    options.report(progress_shapes.progress(checklist), *lines)
 
 
 @app.command(help_epilogue=examples("session progress history auth -l 5"))
@@ -108,6 +104,6 @@ def history(
     if options.json:
         print_json(progress_shapes.history(updates)["history"])
     elif updates:
-        print_history(updates, time_writer(memory.store))
+        print_history(updates)
     else:
         say(Styled(_NOTHING, "muted"))

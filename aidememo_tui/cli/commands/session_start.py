@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tools import progress_shapes
-from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_mcp.tools.health import session_start
+from aidememo_store.base.errors import NotFound
 from aidememo_store.base.text import plural
-from aidememo_store.memory.facts.values import FactFilter, last_days
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.entities import print_entities
@@ -31,40 +31,35 @@ def start(
         recent_days: How long a fact counts as recent.
         top_entities: How many entities to show.
     """
+    counts = {
+        "pinned_limit": pinned_limit,
+        "recent_limit": recent_limit,
+        "recent_days": recent_days,
+    }
     with options.connect() as memory:
-        store, caller = memory.store, memory.caller
-        stats, issues, unchecked = store.review.health.stats(caller), [], ""
-        try:
-            issues = store.review.health.issues_in_passing(caller)
-        except InvalidInput as refusal:
-            unchecked = str(refusal)
-        pinned = store.facts.newest(caller, FactFilter(pinned=True), pinned_limit)
-        recent = store.facts.newest(caller, FactFilter(since=last_days(recent_days)), recent_limit)
-        entities = store.graph.busiest(caller, top_entities)
-        checklist = None
+        found = memory.perform(session_start, counts | {"top_entities_limit": top_entities}).value
+        store, caller, checklist = memory.store, memory.caller, None
         # The shell may still be in a session of another store or source.
         with suppress(NotFound):
             checklist = store.work.checkpoints.checklist(caller) if caller.session_id else None
-        memory.record("session_start", told=[fact.id for fact in pinned + recent])
+    stats, known, entities, issues, unchecked = found
     if options.json:
-        listed = {"total": len(issues), "issues": list(map(shapes.issue, issues))}
         print_json(
             {
                 "stats": shapes.stats(stats),
-                "pinned": list(map(shapes.fact, pinned)),
-                "recent": list(map(shapes.fact, recent)),
+                "pinned": list(map(shapes.fact, known.pinned)),
+                "recent": list(map(shapes.fact, known.recent)),
                 "top_entities": list(map(shapes.entity_summary, entities)),
-                "open_issues": listed
-                | ({"total": None, "unavailable": unchecked} if unchecked else {}),
+                "open_issues": found.open_issues(issues=list(map(shapes.issue, issues))),
                 "progress": progress_shapes.progress(checklist) if checklist else None,
             }
         )
         return
-    print_stats(store, stats)
+    print_stats(store.location, stats)
     if checklist:
         say("", *checklist_lines(checklist, BRIEFLY))
-    print_section(store, "Pinned", pinned)
-    print_section(store, "Recent", recent)
+    print_section("Pinned", known.pinned)
+    print_section("Recent", known.recent)
     if entities:
         say("", Styled("Top entities", "heading"))
         print_entities(entities)

@@ -118,7 +118,7 @@ def status(url: Url | None = None, /, *, options: Options = DEFAULTS) -> None:
 
     wanted = url and server_url(url)
     with options.connect() as memory:
-        store, when = memory.store, time_writer(memory.store)
+        store, when = memory.store, time_writer()
         remotes = [one for one in followed_json(store) if not wanted or one["url"] == wanted]
     if options.json:
         # The cursors are in the store, so that they move together with the records.

@@ -1,10 +1,9 @@
 """The behavior map, for a person."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from shlex import quote
 
-from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_store.base.text import first_few, one_line, plural, printable
 from aidememo_store.repo.behavior.values import (
     AREA_ENTRIES,
@@ -20,7 +19,8 @@ from aidememo_store.repo.behavior.values import (
     SavedEntry,
     layer_name,
 )
-from aidememo_tui.cli.output import Column, Styled, indented, notify, print_json, print_table, say
+from aidememo_tui.cli.output import Column, Styled, indented, notify, print_table, say
+from aidememo_tui.cli.views.cells import time_writer
 
 _NAMED = 5
 _DIRECTORIES_NAMED = 40
@@ -52,17 +52,12 @@ def print_document(text: str) -> None:
 
 def print_affected(found: Affected) -> None:
     touched, since = found.touched, f" since {found.since[:8]}" if found.since else ""
-    parts = (
-        found.place.repo,
-        layer_name(found.place.layer),
+    counts = (
         plural(len(found.paths), "path") + since,
+        f"{plural(len(found.entries), 'entry')} touched",
     )
-    say(
-        Styled(
-            one_line(" · ".join((*parts, f"{plural(len(found.entries), 'entry')} touched"))),
-            "heading",
-        )
-    )
+    parts = found.place.repo, layer_name(found.place.layer), *counts
+    say(Styled(one_line(" · ".join(parts)), "heading"))
     for one in found.entries:
         paths, flags = touched.entries[one.entry.id], _flags(one)
         say("", Styled(f"{one.entry.id}  {flags.text}".rstrip(), flags.style or "id"))
@@ -108,19 +103,13 @@ def print_promoted(done: Promoted) -> None:
     say(*(f"  {one_line(step)}" for step in _resolving(done.branch, done.conflicts)))
 
 
-def print_written(done: SavedEntry, verb: str, as_json: bool) -> None:
-    notify(done.notices)
-    if as_json:
-        print_json(shapes.written(done))
-    else:
-        what = verb if done.changed else "Unchanged:"
-        say(one_line(f"{what} {done.entry_id} in {layer_name(done.layer)}"))
+def saved_line(done: SavedEntry, verb: str) -> str:
+    what = verb if done.changed else "Unchanged:"
+    return one_line(f"{what} {done.entry_id} in {layer_name(done.layer)}")
 
 
-def print_history(
-    revisions: Sequence[EntryRevision], when: Callable[[int], str], full: bool
-) -> None:
-    headings = "When", "Entry", "Layer", "Change", "By"
+def print_history(revisions: Sequence[EntryRevision], full: bool) -> None:
+    when, headings = time_writer(), ("When", "Entry", "Layer", "Change", "By")
     columns = Column("Revision", "id"), *map(Column, headings)
     rows = [
         (

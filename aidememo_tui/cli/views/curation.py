@@ -14,7 +14,7 @@ from aidememo_store.review.curation.values import (
     Finding,
 )
 from aidememo_tui.cli.options import Options
-from aidememo_tui.cli.output import Cell, Column, Styled, on_terminal, print_json, print_table, say
+from aidememo_tui.cli.output import Cell, Column, Styled, on_terminal, print_table, say
 from aidememo_tui.cli.views.cells import listed_id
 
 _ID, _TEXT = Column("ID", "id"), Column("Text", wraps=True)
@@ -92,7 +92,4 @@ def print_pass(done: CurationPass) -> None:
 
 
 def report_pass(options: Options, done: CurationPass) -> None:
-    if options.json:
-        print_json(curation_shapes.curation_pass(done))
-    else:
-        print_pass(done)
+    options.show(done, curation_shapes.curation_pass, print_pass)

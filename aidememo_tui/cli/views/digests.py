@@ -1,16 +1,12 @@
 """Events, digests, patterns and their status."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from aidememo_mcp.tool import Json
 from aidememo_store.activity.digests.values import COUNTERS, Event
 from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
 from aidememo_tui.cli.views.cells import time_writer
-
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
 
 _HEADINGS = "Ships", "Files", "Approved", "Rejected", "Aborts", "Started"
 _COUNTS = tuple(Column(heading, right=True) for heading in _HEADINGS)
@@ -24,8 +20,8 @@ def _counts(digest: Json) -> list[str]:
     return [str(digest[name]) for name in COUNTERS]
 
 
-def print_events(store: "Store", events: Sequence[Event]) -> None:
-    when = time_writer(store)
+def print_events(events: Sequence[Event]) -> None:
+    when = time_writer()
     rows = [(when(e.at), e.kind, e.actor_id or "", one_line(e.about, _LINE)) for e in events]
     print_table(_EVENTS, rows, _NOTHING)
 
@@ -73,13 +69,13 @@ def contents(status: Json) -> str:
     return f"{spans}; patterns: {states}"
 
 
-def print_status(store: "Store", status: Json) -> None:
+def print_status(status: Json) -> None:
     at = status["last_refresh"]
     print_fields(
         {
             "State": Styled(status["state"], "heading"),
             "Holds": contents(status),
-            "Last refresh": time_writer(store)(at) if at else "never",
+            "Last refresh": time_writer()(at) if at else "never",
             "Last error": status["last_error"],
         }
     )

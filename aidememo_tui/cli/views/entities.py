@@ -1,15 +1,11 @@
 """Entities, their relations and their history."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from aidememo_store.base.text import one_line
 from aidememo_store.memory.graph.values import Entity, EntityRevision, ListedEntity, Relation
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table
 from aidememo_tui.cli.views.cells import time_writer
-
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
 
 
 def arrow(relation: Relation) -> str:
@@ -31,8 +27,8 @@ def print_entities(entities: Sequence[Entity | ListedEntity]) -> None:
     print_table(columns, rows, "No entities. A fact adds those that it names with --entities.")
 
 
-def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] = ()) -> None:
-    when = time_writer(store)
+def print_entity(entity: Entity, relations: Sequence[Relation] = ()) -> None:
+    when = time_writer()
     print_fields(
         {
             "ID": Styled(entity.id, "id"),
@@ -50,8 +46,8 @@ def print_entity(store: "Store", entity: Entity, relations: Sequence[Relation] =
     )
 
 
-def print_revisions(store: "Store", revisions: Sequence[EntityRevision]) -> None:
-    when = time_writer(store)
+def print_revisions(revisions: Sequence[EntityRevision]) -> None:
+    when = time_writer()
     columns = Column("When", "muted"), Column("Change"), Column("By"), Column("Was", wraps=True)
     rows = [
         (

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
-from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.memory.facts.audience import Visibility
 from aidememo_store.memory.facts.diffs import VersionChange
@@ -20,15 +19,10 @@ from aidememo_tui.cli.output import (
     Column,
     Styled,
     print_fields,
-    print_json,
     print_table,
     say,
 )
-from aidememo_tui.cli.views.cells import listed_id, time_writer, times_for, type_cell
-
-if TYPE_CHECKING:
-    from aidememo_mcp.connection import Connection
-    from aidememo_store.store import Store
+from aidememo_tui.cli.views.cells import listed_id, time_writer, type_cell
 
 ID, CONTENT, TYPE = Column("ID", "id"), Column("Content", wraps=True), Column("Type")
 _ENTITIES = Column("Entities", from_width=100)
@@ -55,8 +49,8 @@ def _hit_cell(hit: Hit) -> Styled:
     return Styled(f"{text} [{hit.explanation}]" if hit.reasons else text, style)
 
 
-def print_facts(store: "Store", facts: Sequence[Fact], when_empty: str = "") -> None:
-    when = time_writer(store)
+def print_facts(facts: Sequence[Fact], when_empty: str = "") -> None:
+    when = time_writer()
     confidence = Column("Confidence", "muted", right=True, from_width=120)
     rows = [
         (
@@ -72,21 +66,13 @@ def print_facts(store: "Store", facts: Sequence[Fact], when_empty: str = "") -> 
     print_table((ID, CONTENT, TYPE, _ENTITIES, confidence, _WHEN), rows, when_empty)
 
 
-def report_facts(
-    memory: "Connection", options: Options, facts: Sequence[Fact], when_empty: str
-) -> None:
-    memory.record("fact_list", told=[fact.id for fact in facts])
-    if options.json:
-        print_json(list(map(shapes.fact, facts)))
-    else:
-        print_facts(memory.store, facts, when_empty)
+def report_facts(options: Options, facts: Sequence[Fact], when_empty: str) -> None:
+    options.show_each(facts, shapes.fact, partial(print_facts, when_empty=when_empty))
 
 
-def print_hits(
-    settings: Settings, hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str] = ()
-) -> None:
+def print_hits(hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str] = ()) -> None:
     """`projects` has the project of each hit, if several were searched."""
-    when = times_for(settings)
+    when = time_writer()
     columns = (
         Column("#", "muted", right=True),
         ID,
@@ -115,8 +101,8 @@ def print_hits(
     print_table(columns if projects else columns[:-1], rows, when_empty)
 
 
-def print_fact(store: "Store", fact: Fact) -> None:
-    when = time_writer(store)
+def print_fact(fact: Fact) -> None:
+    when = time_writer()
     times = {
         "Created": fact.created_at,
         "Updated": fact.updated_at if fact.revision > 1 else None,
@@ -153,8 +139,8 @@ def print_fact(store: "Store", fact: Fact) -> None:
     )
 
 
-def print_history(store: "Store", steps: Sequence[VersionChange]) -> None:
-    when = time_writer(store)
+def print_history(steps: Sequence[VersionChange]) -> None:
+    when = time_writer()
     rows = [
         (
             listed_id(version.fact_id),
@@ -202,8 +188,8 @@ def audience_of(fact: Fact) -> str:
     return "every source" if fact.visibility is Visibility.GLOBAL else "everyone in its source"
 
 
-def print_votes(store: "Store", votes: Sequence[Vote]) -> None:
-    when = time_writer(store)
+def print_votes(votes: Sequence[Vote]) -> None:
+    when = time_writer()
     for vote in votes:
         counts = {"helpful": vote.helpful, "harmful": vote.harmful}
         said = ", ".join(word if n == 1 else f"{n:,} {word}" for word, n in counts.items() if n)

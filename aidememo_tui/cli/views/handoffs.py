@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from aidememo_mcp.tool import Json
-from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.output import (
     Column,
@@ -16,7 +15,7 @@ from aidememo_tui.cli.output import (
     print_table,
     say,
 )
-from aidememo_tui.cli.views.cells import listed_id, times_for
+from aidememo_tui.cli.views.cells import listed_id, time_writer
 from aidememo_tui.state_symbols import with_symbol
 
 _FIELDS = {
@@ -110,7 +109,7 @@ def print_handoff(handoff: Json) -> None:
             "Focus": handoff["focus"],
             "Done when": handoff["done_when"],
             "Priority": None if handoff["priority"] == "normal" else handoff["priority"],
-            "Due": handoff["due_at"] and times_for(Settings.load())(handoff["due_at"]),
+            "Due": handoff["due_at"] and time_writer()(handoff["due_at"]),
             "Result": _evidence(handoff),
             "Unverified": ", ".join(handoff.get("unverified_features", ())),
             "Result fact": handoff["result_fact_id"],

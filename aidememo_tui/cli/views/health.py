@@ -1,10 +1,10 @@
 """Counts, the overview and lint's issues."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
+from aidememo_store.base.location import Location
 from aidememo_store.review.health.values import Issue, Stats
 from aidememo_tui.cli.output import (
     Cell,
@@ -17,13 +17,10 @@ from aidememo_tui.cli.output import (
 )
 from aidememo_tui.cli.views.cells import time_writer, type_cell
 
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
-
 _COUNT = Column("Count", right=True)
 
 
-def print_stats(store: "Store", stats: Stats) -> None:
+def print_stats(location: Location, stats: Stats) -> None:
     counts = {
         "Entities": stats.entity_count,
         "Facts": stats.fact_count,
@@ -35,10 +32,10 @@ def print_stats(store: "Store", stats: Stats) -> None:
     ingested = stats.last_ingest_at
     print_fields(
         {
-            "Store": str(store.location),
+            "Store": str(location),
             "Source ID": stats.source_id,
             **{label: _number(count) for label, count in counts.items() if count is not None},
-            "Last ingest": time_writer(store)(ingested) if ingested else None,
+            "Last ingest": time_writer()(ingested) if ingested else None,
         }
     )
 

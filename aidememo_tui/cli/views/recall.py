@@ -1,7 +1,6 @@
 """What the store recalls: a topic, an agent's context, the start of a workflow."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from aidememo_mcp import outlines
 from aidememo_mcp.budget import fit_text
@@ -14,14 +13,11 @@ from aidememo_tui.cli.output import Styled, on_terminal, print_fields, say
 from aidememo_tui.cli.views.cells import listed_id
 from aidememo_tui.cli.views.facts import print_facts, print_hits
 
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
-
 _LINES_PER_SECTION = 5
 _PREVIEW = 240
 
 
-def print_topic(store: "Store", topic: Topic) -> None:
+def print_topic(topic: Topic) -> None:
     entity = topic.entity
     print_fields(
         {
@@ -32,22 +28,22 @@ def print_topic(store: "Store", topic: Topic) -> None:
         }
     )
     _heading("Hits", len(topic.hits))
-    print_hits(store.settings, topic.hits, f"No fact matches {quoted(topic.topic)}.")
-    print_section(store, "Recent on this topic", topic.recent)
+    print_hits(topic.hits, f"No fact matches {quoted(topic.topic)}.")
+    print_section("Recent on this topic", topic.recent)
 
 
-def print_context(store: "Store", context: AgentContext) -> None:
+def print_context(context: AgentContext) -> None:
     say(Styled("Context", "heading"))
     if not (context.pinned or context.personalisation or context.recent):
         say(Styled("Nothing is pinned or recent. Add a fact with 'aidememo fact add'.", "muted"))
-    print_section(store, "Pinned", context.pinned)
-    print_section(store, "Preferences, lessons and errors", context.personalisation)
-    print_section(store, "Recent", context.recent)
+    print_section("Pinned", context.pinned)
+    print_section("Preferences, lessons and errors", context.personalisation)
+    print_section("Recent", context.recent)
     if context.topic:
         say("")
-        print_topic(store, context.topic)
-        print_section(store, "Lessons on this topic", context.topic_lessons)
-        print_section(store, "Errors on this topic", context.topic_errors)
+        print_topic(context.topic)
+        print_section("Lessons on this topic", context.topic_lessons)
+        print_section("Errors on this topic", context.topic_errors)
     if context.learned:
         _heading("Learned from activity", len(context.learned))
         say(*context.learned)
@@ -57,10 +53,10 @@ def _heading(title: str, count: int) -> None:
     say("", Styled(f"{title} ({count})", "heading"))
 
 
-def print_section(store: "Store", title: str, facts: Sequence[Fact]) -> None:
+def print_section(title: str, facts: Sequence[Fact]) -> None:
     if facts:
         _heading(title, len(facts))
-        print_facts(store, facts)
+        print_facts(facts)
 
 
 def workflow_page(started: Json, max_chars: int) -> str:

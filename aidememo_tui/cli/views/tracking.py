@@ -1,7 +1,7 @@
 """Progress and features, for a person."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import (
@@ -25,7 +25,7 @@ from aidememo_tui.cli.output import (
     say,
     text_of,
 )
-from aidememo_tui.cli.views.cells import listed_id
+from aidememo_tui.cli.views.cells import listed_id, time_writer
 
 BRIEFLY = 5
 _BAR_WIDTH = 20
@@ -79,7 +79,8 @@ def brief(feature: Feature) -> str:
     return one_line(" · ".join(filter(None, parts)))
 
 
-def print_history(updates: Sequence[CheckpointUpdate], when: Callable[[int], str]) -> None:
+def print_history(updates: Sequence[CheckpointUpdate]) -> None:
+    when = time_writer()
     for at, actor_id, done, out_of, changed in updates:
         parts = when(at), actor_id, tally(done, out_of)
         say(Styled(one_line(" · ".join(filter(None, parts))), "heading"))
@@ -112,9 +113,9 @@ def print_features(page: FeaturePage) -> None:
         say(Styled(page.tally + more, "muted"))
 
 
-def print_feature(states: Sequence[Feature], when: Callable[[int], str]) -> None:
-    """`states` are newest first."""
-    now = states[0]
+def print_feature(states: Sequence[Feature]) -> None:
+    """Print a feature and its history, from its states, newest first."""
+    now, when = states[0], time_writer()
     print_fields(
         {
             "feature": Styled(now.id, "id"),

@@ -1,21 +1,36 @@
 """aidememo_behavior."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aidememo_mcp.budget import fit
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
-from aidememo_mcp.tool import Call, Json, Operation, Reply, ToolAction, chosen, destructive, tool
+from aidememo_mcp.tool import (
+    Call,
+    Json,
+    Operation,
+    Reply,
+    destructive,
+    require_arguments,
+    tool,
+)
 from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_store.base.errors import Conflict, NotFound
-from aidememo_store.repo.behavior.values import MapListing, StaleRead
+from aidememo_store.repo.behavior.values import Affected, MapCheck, MapListing, Promoted, StaleRead
 from aidememo_store.repo.workspaces.values import Where
 
 _LISTS = "same_area", "unclaimed", "overlays", "conflicts", "flagged", "entries"
-
-
-def _where(call: Call, args: Arguments) -> Where:
-    return Where(call.directory, args.repo)
+# Each action, with the arguments that it cannot do without.
+_NEEDS = {
+    "show": (),
+    "save": ("id", "text"),
+    "confirm": ("id",),
+    "remove": ("id",),
+    "affected": (),
+    "check": (),
+    "promote": ("branch",),
+    "resolve": ("branch", "id", "text"),
+}
 
 
 class ShownMap(NamedTuple):
@@ -24,8 +39,8 @@ class ShownMap(NamedTuple):
     conflicts: list[Json]
 
 
-def _find(call: Call, args: Arguments) -> ShownMap:
-    behavior, where = call.store.repo.behavior, _where(call, args)
+def _show(call: Call, args: Arguments, where: Where) -> ShownMap:
+    behavior = call.store.repo.behavior
     name = (args.id or "").strip().lower().rstrip("/")
     waiting = behavior.conflicts(call.caller, where) if name else []
     clashes = [shapes.clash(one) for one in waiting if f"{one.entry_id}/".startswith(f"{name}/")]
@@ -37,74 +52,46 @@ def _find(call: Call, args: Arguments) -> ShownMap:
         return ShownMap(absent, clashes)
 
 
-def _shown(_: Call, args: Arguments, shown: ShownMap) -> Json:
-    conflicts = {"conflicts": shown.conflicts} if shown.conflicts else {}
-    if isinstance(shown.listing, NotFound):
-        return {"entries": [], **conflicts}
-    return shapes.listing(shown.listing, in_full=bool((args.id or "").strip(" /"))) | conflicts
+def _act(call: Call, args: Arguments) -> Any:
+    """Take the action on the map, and return the store's value."""
+    require_arguments(args, _NEEDS[args.action])
+    call = replace(call, caller=call.in_role(args.actor_id))
+    maps, caller, where = call.store.repo.behavior, call.caller, Where(call.directory, args.repo)
+    match args.action:
+        case "show":
+            return _show(call, args, where)
+        case "save":
+            flags = {"force": args.force, "rebased": args.rebased}
+            return maps.save(caller, where, args.id, args.text, branch=args.branch, **flags)
+        case "confirm":
+            return maps.confirm(caller, where, args.id, branch=args.branch)
+        case "remove":
+            return maps.remove(caller, where, args.id, branch=args.branch)
+        case "affected":
+            return maps.affected(caller, where, args.paths, since=args.since, branch=args.branch)
+        case "check":
+            return maps.check(caller, where, branch=args.branch, offline=args.offline)
+        case "promote":
+            return maps.promote(caller, where, args.branch, force=args.force, offline=args.offline)
+        case "resolve":
+            return maps.resolve(caller, where, args.branch, args.id, args.text, force=args.force)
 
 
-def _save(call: Call, args: Arguments) -> Json:
-    options = {"branch": args.branch, "force": args.force, "rebased": args.rebased}
-    where = _where(call, args)
-    return shapes.written(
-        call.store.repo.behavior.save(call.caller, where, args.id, args.text, **options)
-    )
-
-
-def _confirm(call: Call, args: Arguments) -> Json:
-    done = call.store.repo.behavior.confirm(
-        call.caller, _where(call, args), args.id, branch=args.branch
-    )
+def _present(_: Call, args: Arguments, done: Any) -> Json:
+    match done:
+        case ShownMap(listing, clashes):
+            conflicts = {"conflicts": clashes} if clashes else {}
+            if isinstance(listing, NotFound):
+                return {"entries": [], **conflicts}
+            return shapes.listing(listing, in_full=bool((args.id or "").strip(" /"))) | conflicts
+        case Affected():
+            return shapes.affected(done)
+        case MapCheck():
+            return shapes.checked(done)
+        case Promoted():
+            hint = "show gives each conflict's text; edit it and pass it to resolve."
+            return done._asdict() | ({"next": hint} if done.conflicts else {})
     return shapes.written(done)
-
-
-def _remove(call: Call, args: Arguments) -> Json:
-    where = _where(call, args)
-    return shapes.written(
-        call.store.repo.behavior.remove(call.caller, where, args.id, branch=args.branch)
-    )
-
-
-def _affected(call: Call, args: Arguments) -> Json:
-    found = call.store.repo.behavior.affected(
-        call.caller, _where(call, args), args.paths, since=args.since, branch=args.branch
-    )
-    return shapes.affected(found)
-
-
-def _check(call: Call, args: Arguments) -> Json:
-    found = call.store.repo.behavior.check(
-        call.caller, _where(call, args), branch=args.branch, offline=args.offline
-    )
-    return shapes.checked(found)
-
-
-def _promote(call: Call, args: Arguments) -> Json:
-    done = call.store.repo.behavior.promote(
-        call.caller, _where(call, args), args.branch, force=args.force, offline=args.offline
-    )
-    hint = "show gives each conflict's text; edit it and pass it to resolve."
-    return done._asdict() | ({"next": hint} if done.conflicts else {})
-
-
-def _resolve(call: Call, args: Arguments) -> Json:
-    done = call.store.repo.behavior.resolve(
-        call.caller, _where(call, args), args.branch, args.id, args.text, force=args.force
-    )
-    return shapes.written(done)
-
-
-_ACTIONS = {
-    "show": ToolAction(lambda call, args: _shown(call, args, _find(call, args))),
-    "save": ToolAction(_save, ("id", "text")),
-    "confirm": ToolAction(_confirm, ("id",)),
-    "remove": ToolAction(_remove, ("id",)),
-    "affected": ToolAction(_affected),
-    "check": ToolAction(_check),
-    "promote": ToolAction(_promote, ("branch",)),
-    "resolve": ToolAction(_resolve, ("branch", "id", "text")),
-}
 
 
 @destructive
@@ -112,7 +99,7 @@ _ACTIONS = {
     "The repository's map of what users depend on. Call affected before a change. After it, verify "
     "each entry: confirm it if it holds, else save it.",
     read_only=False,
-    action=choice(tuple(_ACTIONS), default=REQUIRED),
+    action=choice(tuple(_NEEDS), default=REQUIRED),
     id=text("area/name; show also takes an area"),
     text=text(
         "Edit show's text, keeping line 1. New: ---\nid: a/b\nstatus: unverified|verified\n"
@@ -128,9 +115,8 @@ _ACTIONS = {
     offline=flag(listed=False),
 )
 def behavior(call: Call, args: Arguments) -> Reply:
-    call = replace(call, caller=call.in_role(args.actor_id))
     try:
-        reply = chosen(_ACTIONS, args).run(call, args)
+        reply = _present(call, args, _act(call, args))
     except StaleRead as error:
         advice = f"Nothing was saved. Take in these changes, and start with {error.header}"
         raise Conflict(f"{error}. {advice}\n{error.changes}") from error
@@ -139,4 +125,4 @@ def behavior(call: Call, args: Arguments) -> Reply:
     return fit(reply, lists, call.max_bytes, hint) if lists else reply
 
 
-SHOW = Operation(**vars(behavior), work=_find, present=_shown, told=lambda _: ())
+MAP_ACTION = Operation(**vars(behavior), work=_act, present=_present, told=lambda _: ())

@@ -78,13 +78,15 @@ class WrittenFact(NamedTuple):
     """A fact that was there before, if `dedup_check` asked for one."""
 
 
-def _write(call: Call, args: Arguments) -> WrittenFact:
+def _write(call: Call, args: Arguments, as_capsule: bool = False) -> WrittenFact:
+    """Store one fact. A title makes it a capsule, and `as_capsule` insists on one."""
     writer, similar = call.worker(args, args.session_id), None
     if args.dedup_check:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
             similar = call.store.search.similar(writer, args.content)
-    added = call.store.remember(writer, _draft(call, args), args.supersedes, args.force)
+    remember = call.store.review.capsules.remember if as_capsule else call.store.remember
+    added = remember(writer, _draft(call, args), args.supersedes, args.force)
     return WrittenFact(writer, added, similar)
 
 

@@ -1,25 +1,34 @@
 """aidememo_session_start, aidememo_overview and aidememo_doctor."""
 
+from typing import NamedTuple
+
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.parameters import Arguments, count
-from aidememo_mcp.tool import Call, Json, Reply, tool
+from aidememo_mcp.tool import Call, Json, Reply, operation, tool
 from aidememo_mcp.tools import activity_shapes
 from aidememo_mcp.tools.recall import learned_list
+from aidememo_store.activity.recall.values import AgentContext
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.review.health.values import is_healthy
+from aidememo_store.memory.graph.values import Entity
+from aidememo_store.review.health.values import Issue, Stats, is_healthy
 
 _TOP_OF_A_TYPE = 5
 
 
-@tool(
-    "Warm up: counts, pinned and recent facts, the main entities, open issues. Opens no session.",
-    read_only=True,
-    pinned_limit=count(default=20, listed=False),
-    recent_limit=count(default=10, listed=False),
-    recent_days=count(default=7),
-    top_entities_limit=count(default=10, listed=False),
-)
-def session_start(call: Call, args: Arguments) -> Reply:
+class WarmUp(NamedTuple):
+    stats: Stats
+    known: AgentContext
+    entities: list[Entity]
+    issues: list[Issue]
+    why_unchecked: str | None
+
+    def open_issues(self, **listed: object) -> Json:
+        if self.why_unchecked:
+            return {"total": None, **listed, "unavailable": self.why_unchecked}
+        return {"total": len(self.issues), **listed}
+
+
+def _warm_up(call: Call, args: Arguments) -> WarmUp:
     store, caller = call.store, call.caller
     known = store.activity.recall.context(
         caller,
@@ -27,27 +36,38 @@ def session_start(call: Call, args: Arguments) -> Reply:
         recent_limit=args.recent_limit,
         recent_days=args.recent_days,
     )
-    keys = "id", "content", "fact_type"
+    try:
+        issues, why_unchecked = store.review.health.issues_in_passing(caller), None
+    except InvalidInput as refusal:
+        issues, why_unchecked = [], str(refusal)
+    entities = store.graph.busiest(caller, args.top_entities_limit)
+    return WarmUp(store.review.health.stats(caller), known, entities, issues, why_unchecked)
+
+
+@operation(
+    "Warm up: counts, pinned and recent facts, the main entities, open issues. Opens no session.",
+    _warm_up,
+    lambda found: [fact.id for fact in found.known.pinned + found.known.recent],
+    read_only=True,
+    pinned_limit=count(default=20, listed=False),
+    recent_limit=count(default=10, listed=False),
+    recent_days=count(default=7),
+    top_entities_limit=count(default=10, listed=False),
+)
+def session_start(call: Call, _: Arguments, found: WarmUp) -> Reply:
+    known, keys = found.known, ("id", "content", "fact_type")
     lists: dict[str, list[Json]] = {
         **learned_list(known.learned),
         "personalisation": list(map(shapes.personal_fact, known.personalisation)),
         "top_entities": [
             {"name": entity.name, "type": entity.entity_type, "fact_count": entity.fact_count}
-            for entity in store.graph.busiest(caller, args.top_entities_limit)
+            for entity in found.entities
         ],
         "recent": [shapes.only(shapes.fact(fact), *keys, "created_at") for fact in known.recent],
         "pinned": [shapes.only(shapes.fact(fact), *keys) for fact in known.pinned],
     }
-    try:
-        issues = store.review.health.issues_in_passing(caller)
-        open_issues: Json = {"total": len(issues), "by_code": shapes.issues_by_code(issues)}
-    except InvalidInput as refusal:
-        open_issues = {"total": None, "by_code": [], "unavailable": str(refusal)}
-    reply = {
-        "stats": shapes.stats(store.review.health.stats(caller)),
-        **lists,
-        "open_issues": open_issues,
-    }
+    open_issues = found.open_issues(by_code=shapes.issues_by_code(found.issues))
+    reply = {"stats": shapes.stats(found.stats), **lists, "open_issues": open_issues}
     return budget.fit(reply, lists, call.max_bytes)
 
 

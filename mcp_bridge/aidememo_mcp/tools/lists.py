@@ -5,11 +5,12 @@ from dataclasses import replace
 from aidememo_mcp import budget, shapes
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import Arguments, count, flag, text
-from aidememo_mcp.tool import Call, Json, Reply, operation, tool
+from aidememo_mcp.tool import Call, Json, Reply, operation
 from aidememo_store.base.times import parse_duration
 from aidememo_store.memory.facts.values import Fact, FactFilter, last_days
 
 LIMIT = count(default=20)
+_WITH_SUPERSEDED = FactFilter(current_only=False)
 
 
 def _slim(call: Call, facts: list[Fact]) -> list[Json]:
@@ -17,8 +18,19 @@ def _slim(call: Call, facts: list[Fact]) -> list[Json]:
     return [shapes.slim_fact(fact, now) for fact in facts]
 
 
-@tool(
+def _ids(facts: list[Fact]) -> list[str]:
+    return [fact.id for fact in facts]
+
+
+def _filtered(call: Call, args: Arguments, binned: bool = False) -> list[Fact]:
+    where = fact_filter(args)._replace(binned=binned)
+    return call.store.facts.newest(call.caller, where, args.limit, args.offset)
+
+
+@operation(
     "Page through facts, newest first. It takes the filters of aidememo_search.",
+    _filtered,
+    _ids,
     read_only=True,
     entity=text(),
     limit=LIMIT,
@@ -30,23 +42,24 @@ def _slim(call: Call, facts: list[Fact]) -> list[Json]:
         if k not in ("entity", "current_only")
     },
 )
-def fact_list(call: Call, args: Arguments) -> Reply:
-    newest = call.store.facts.newest(call.caller, fact_filter(args), args.limit, args.offset)
+def fact_list(call: Call, args: Arguments, newest: list[Fact]) -> Reply:
     facts = _slim(call, newest)
     return budget.page("facts", facts, args.offset, 0 < args.limit == len(facts), call.max_bytes)
 
 
-def _newest(call: Call, args: Arguments) -> list[Fact]:
+def _newest(call: Call, args: Arguments, where: FactFilter = _WITH_SUPERSEDED) -> list[Fact]:
+    """Find the newest facts that pass `where`. The arguments give the time, unless it does."""
     if args.last:
         parse_duration(args.last, "last")
-    where = FactFilter(since=args.last or last_days(args.last_days), current_only=False)
+    if not (where.since or where.until or where.as_of):
+        where = where._replace(since=args.last or last_days(args.last_days))
     return call.store.facts.newest(call.caller, where, args.limit)
 
 
 @operation(
     "The newest facts, superseded ones included.",
     _newest,
-    lambda newest: [fact.id for fact in newest],
+    _ids,
     read_only=True,
     limit=LIMIT,
     last=text("Such as 12h. Default: 7d"),
@@ -57,9 +70,12 @@ def recent(call: Call, args: Arguments, newest: list[Fact]) -> Reply:
     return budget.fit({"facts": facts}, {"facts": facts}, call.max_bytes)
 
 
-@tool("The pinned facts.", read_only=True, limit=LIMIT)
-def pinned_context(call: Call, args: Arguments) -> Reply:
+def _pinned(call: Call, args: Arguments) -> list[Fact]:
+    return call.store.facts.newest(call.caller, FactFilter(pinned=True), args.limit)
+
+
+@operation("The pinned facts.", _pinned, _ids, read_only=True, limit=LIMIT)
+def pinned_context(call: Call, _: Arguments, pinned: list[Fact]) -> Reply:
     keys = "id", "content", "fact_type", "entity_names", "tags", "created_at", "last_accessed_at"
-    pinned = call.store.facts.newest(call.caller, FactFilter(pinned=True), args.limit)
     facts = [shapes.only(shapes.fact(fact), *keys) | shapes.labels(fact) for fact in pinned]
     return budget.fit({"count": len(facts), "facts": facts}, {"facts": facts}, call.max_bytes)

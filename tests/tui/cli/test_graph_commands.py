@@ -40,5 +40,5 @@ def test_the_operator_tidies_entities_and_sources(cli, confirmed):
 
 def test_a_session_is_closed_and_reopened(cli, session):
     assert cli("session", "close") == f"Closed {session}\n"
-    assert cli("session", "list") == f"{session} (1 facts) closed\n"
+    assert cli("session", "list") == f"{session} (1 facts) closed\tFix Redis timeout\n"
     assert cli.json("session", "reopen", session)["closed"] is False

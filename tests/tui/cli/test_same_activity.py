@@ -20,6 +20,7 @@ READS = [
     "aggregate redis --since never",
     "recent",
     "fact list",
+    "fact pinned",
     "session start",
     "kb search redis",
     "feature list",
@@ -52,6 +53,22 @@ def calls_of(store, monkeypatch):
 def test_text_and_json_record_the_same(cli, lesson, calls_of, command):
     [as_text] = calls_of(cli.run, *command.split())
     assert [as_text] == calls_of(cli.run, "--json", *command.split())
+
+
+@pytest.mark.parametrize(
+    ("command", "tool"),
+    [("recent", "recent"), ("kb search redis", "search"), ("session start", "session_start")],
+)
+def test_a_command_is_recorded_as_the_tool_whose_work_it_shares(
+    cli, lesson, calls_of, command, tool
+):
+    [(recorded, _, told, error)] = calls_of(cli, *command.split())
+    assert (recorded, bool(told), error) == (tool, True, None)
+
+
+def test_a_capsule_without_a_title_is_not_stored_as_a_fact(cli):
+    assert "needs a title" in cli.error("kb", "remember", "--title", "", "--body", "Set ndots:1")
+    assert cli.json("fact", "list") == []
 
 
 def test_adding_a_similar_fact_records_the_same(cli, lesson, calls_of):

@@ -80,7 +80,7 @@ def test_no_current_session_is_no_error(cli):
 def test_commands_work_in_the_shells_session(cli, session):
     cli.add("It was DNS")
     assert cli("session", "current") == f"session: {session}\ntopic: Fix Redis timeout\nfacts: 2\n"
-    assert cli("session", "list") == f"{session} (2 facts)\n"
+    assert cli("session", "list") == f"{session} (2 facts)\tFix Redis timeout\n"
     assert "It was DNS" in cli("session", "canvas")
     assert cli.json("session", "resume", session)["env"]["AIDEMEMO_SOURCE_ID"] == "shop"
     cli.error("session", "resume", session, "--source-id", "blog")
