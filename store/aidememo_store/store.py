@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 
 
 class Store:
-    """Safe to share between threads, and to open from any number of processes.
+    """The one way into a store. Threads may share it, and any number of processes may open it.
 
     `facts`, `graph`, `search`, `sessions` and `handoffs` are the daily parts. The others are in
     groups named as their folders, such as `store.repo.notes`: see `parts`.
@@ -59,7 +59,7 @@ class Store:
         if_missing: IfMissing = "create",
         back_up: bool = True,
     ) -> None:
-        """An older store is upgraded. `back_up=False` is for one that is itself a copy."""
+        """Open a store, upgrading an older one. `back_up=False` is for one that is a copy."""
         self.location = location
         self.settings = settings or Settings()
         self.settings.refuse_misspelt()
@@ -112,7 +112,7 @@ class Store:
             pass
 
     def take_notices(self) -> list[str]:
-        """Each of `notices` once, and a reminder for as long as the store is missing."""
+        """Hand over the waiting notices, and a reminder for as long as the store is missing."""
         taken = [] if self.exists else [str(NoStore(self.location))]
         with suppress(IndexError):
             while True:
@@ -142,7 +142,7 @@ class Store:
 
     @cached_property
     def is_personal(self) -> bool:
-        """The personal store holds all of one person's projects, so it keeps them apart."""
+        """Whether this is the personal store, which keeps each project in its own source."""
         personal = personal_store()
         try:
             return isinstance(self.location, Path) and personal.samefile(self.location)
@@ -171,7 +171,7 @@ class Store:
     def following(
         self, caller: Caller, source_id: str | None = None, actor_id: str | None = None
     ) -> Caller:
-        """As `Caller.naming`, where a renamed source may go by its old name."""
+        """The caller with this source or actor, where a renamed source may go by its old name."""
         names = self.renamed_sources() if caller.source_id or source_id else {}
         return self.following_checkout(caller).following(names, source_id, actor_id)
 
@@ -183,7 +183,7 @@ class Store:
         return before_git.gather(self._db, caller, directory, leave)
 
     def hints_when_empty(self, caller: Caller, directory: Path | None) -> list[str]:
-        """Where else to look, for a caller who is in a submodule or has misspelt its source."""
+        """Say where else to look, if the caller is in a submodule or has misspelt its source."""
         from aidememo_store.repo.checkouts.submodules import parent_hints
 
         has_chosen = caller.source_id != (caller.folder and caller.folder.source_id)
@@ -206,7 +206,7 @@ class Store:
         return replace(caller, all_sources=True) if caller.source_id in (None, here) else caller
 
     def homes(self, caller: Caller, directory: Path | None) -> "ImportTargets":
-        """For an import of folders that are named after repositories."""
+        """Find the sources for an import of folders that are named after repositories."""
         from aidememo_store.repo.workspaces.import_targets import ImportTargets
 
         spread = self.is_personal and self.across_repositories(caller, directory).all_sources
@@ -219,14 +219,14 @@ class Store:
     def remember(
         self, caller: Caller, draft: Draft, supersedes: str | None = None, force: bool = False
     ) -> Added:
-        """One fact as somebody wrote it, in any front end. A title makes it a capsule."""
+        """Store one fact as somebody wrote it, in any front end. A title makes it a capsule."""
         if draft.title:
             return self.review.capsules.remember(caller, draft, supersedes, force)
         one_per_entity = self.settings.one_decision_per_entity()
         return self.facts.add(caller, draft, supersedes, one_per_entity=one_per_entity)
 
     def remember_many(self, items: Sequence[BatchItem]) -> Added:
-        """Each as `remember` would store it, all or none. Receipts come in the items' order."""
+        """Store each item as `remember` would, all or none. Receipts come in their order."""
         return add_batch(self.facts, items, self.remember, self.settings.one_decision_per_entity())
 
     def issues(self, caller: Caller) -> list["Issue"]:
@@ -234,7 +234,7 @@ class Store:
         return self.transfer.files.issues(caller) + self.review.health.issues(caller)
 
     def copy_into(self, target: "Store", progress: Progress = unwatched) -> dict[str, int]:
-        """Returns the number of rows in each table."""
+        """Copy every row into another store, and return the number of rows in each table."""
         from aidememo_store.transfer.copying import copy_store
 
         return copy_store(self._db, target._db, progress)

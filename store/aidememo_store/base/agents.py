@@ -66,7 +66,7 @@ def existing_folder(path: str | Path, what: str) -> Path:
 
 
 def program_path(name: str) -> str:
-    """A bare name is left for PATH. A path stops depending on the working directory."""
+    """Make a program's path absolute. A bare name is left for PATH."""
     return str(_absolute(name)) if os.sep in name else name
 
 
@@ -96,7 +96,7 @@ def all_profiles(settings: Settings) -> dict[str, AgentProfile]:
 
 
 def save_profile(alias: str, profile: AgentProfile) -> tuple[AgentProfile, bool]:
-    """The profile as it was saved, and whether it replaced another."""
+    """Save an agent's profile. Returns it as saved, and whether it replaced another."""
     if not re.fullmatch(r"(?a)[\w.-]+", alias):
         raise InvalidInput(f"the alias {quoted(alias)} may hold only letters, digits and . - _")
     home, workspace = profile.config_home, profile.workspace
@@ -135,7 +135,7 @@ def _unknown(alias: str) -> NotFound:
 
 
 def refuse_misspelt(settings: Settings, alias: str, known: Collection[str]) -> None:
-    """Work can go to any actor, but a new one that is a typo away from an agent is a mistake."""
+    """Refuse a new actor's name that is one typo away from a registered agent's."""
     from rapidfuzz.distance import OSA
 
     names = settings.get("installations", default=dict[str, object]())

@@ -1,4 +1,4 @@
-"""For work on tens of thousands of records."""
+"""Helpers for work on tens of thousands of records."""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ T = TypeVar("T")
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that makes many small objects and no cycles: each burst of allocations would
-    otherwise start a walk of the whole heap, for nothing."""
+    """Pause the garbage collector, for work that makes many small objects and no cycles. Each burst
+    of allocations would otherwise start a walk of the whole heap."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

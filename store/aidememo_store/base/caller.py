@@ -23,7 +23,7 @@ class View(NamedTuple):
 
     @property
     def own(self) -> "View":
-        """Without the global facts that a source's reads merge in."""
+        """This view without the global facts that a source's reads merge in."""
         return self._replace(with_global=False) if self.source_id else self
 
     @property
@@ -32,7 +32,7 @@ class View(NamedTuple):
 
 
 def all_of(source_id: str | None) -> View:
-    """For the store's own bookkeeping, which must miss nothing. Never for a reply."""
+    """A view of everything in a source, private facts included. Never use it for a reply."""
     return View(source_id, None, source_id is None)
 
 
@@ -103,7 +103,7 @@ class Caller:
         source_id: str | None = None,
         actor_id: str | None = None,
     ) -> Self:
-        """As `naming`, with these new names in place of the old names of sources."""
+        """Apply `naming`, with these new names in place of the old names of sources."""
         caller = self
         if self.source_id and self.source_id in new_names:
             caller = replace(caller, source_id=new_names[self.source_id])

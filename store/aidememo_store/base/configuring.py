@@ -62,7 +62,7 @@ def set_value(dotted: str, text: str) -> tuple[Setting, Value]:
 
 
 def unset_value(dotted: str) -> bool:
-    """Whether the file had the key. An unknown one can be removed too."""
+    """Remove a key, even an unknown one, and return whether the file had it."""
     key = _key(dotted)
     with editing_config() as document:
         if (value := _find(document, key)) is None:
@@ -110,7 +110,7 @@ def create_project(name: str, path: str) -> Project:
 
 
 def remove_project(name: str) -> Project:
-    """Its store stays on disk."""
+    """Take a project off the list. Its store stays on disk."""
     with editing_config() as document:
         removed = project(Settings(document.unwrap()), name)
         del _find(document, ("projects",))[name]
@@ -136,7 +136,7 @@ def _anchored(path: str) -> str:
 
 
 def _key(dotted: str) -> Key:
-    """As TOML reads it, so that a name with a dot in it can be quoted."""
+    """Split a dotted key as TOML does, so that a name with a dot in it can be quoted."""
     try:
         [key] = Settings(tomllib.loads(f"{dotted} = 0")).entries()
     except ValueError:

@@ -47,7 +47,7 @@ def read_file(path: Path, limit: int = REQUEST_BYTES) -> bytes:
 
 
 def check_json(data: bytes, what: object, most_values: int = DOCUMENT_VALUES) -> None:
-    """Before parsing it: a value of two bytes takes a hundred in memory."""
+    """Refuse oversized JSON before it is parsed: two bytes of it take a hundred in memory."""
     if len(data) <= most_values and data.count(b"[") + data.count(b"{") <= DOCUMENT_DEPTH:
         return
     structure = _STRING.sub(b"", data)
@@ -59,14 +59,14 @@ def check_json(data: bytes, what: object, most_values: int = DOCUMENT_VALUES) ->
 
 
 def load_json(data: bytes | str, what: object, most_values: int = DOCUMENT_VALUES) -> Any:
-    """Raises ValueError for what is not JSON."""
+    """Parse JSON within the limits. Raises ValueError for what is not JSON."""
     given = data if isinstance(data, bytes) else data.encode(errors="replace")
     check_json(given, what, most_values)
     return json.loads(data)
 
 
 def load_toml(text: str, what: object) -> dict[str, Any]:
-    """Raises ValueError for what is not TOML."""
+    """Parse TOML within the limits. Raises ValueError for what is not TOML."""
     # A dotted key takes the square of its length to parse.
     if _LONG_KEY.search(text):
         raise too_deep(what)
@@ -77,7 +77,7 @@ def load_toml(text: str, what: object) -> dict[str, Any]:
 
 
 def check_expanded(document: object, what: object) -> None:
-    """YAML's aliases let a few lines stand for endless values."""
+    """Refuse parsed YAML that is too large: aliases let a few lines stand for endless values."""
     level, count = [document], 0
     for _ in range(DOCUMENT_DEPTH):
         holders = [one for one in level if isinstance(one, dict | list)]

@@ -15,7 +15,10 @@ PRIVATE = 0o600
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
-    """A link is followed. An existing file keeps its mode; `mode` is for a new one."""
+    """Open a file for writing, and put it in place only when the block ends.
+
+    A link is followed. An existing file keeps its mode; `mode` is for a new one.
+    """
     target = path.expanduser().resolve()
     draft = target.parent / f".aidememo-{os.urandom(8).hex()}.tmp"
     try:

@@ -30,7 +30,7 @@ def id_at(moment: int, *, after: str | None = None, of: object = None) -> str:
 
 
 def new_ids(count: int) -> list[str]:
-    """Ascending ids. Encoding a ULID is slow, so a batch counts up in the last two digits."""
+    """Make ascending ids. Encoding a ULID is slow, so a batch counts up in the last two digits."""
     ids: list[str] = []
     while len(ids) < count:
         first = new_id()
@@ -40,5 +40,5 @@ def new_ids(count: int) -> list[str]:
 
 
 def short_id(full_id: str) -> str:
-    """What lists and Markdown show. It works wherever the full id does."""
+    """The end of an id, which lists and Markdown show. It works wherever the full id does."""
     return full_id[-SHORT_LENGTH:]

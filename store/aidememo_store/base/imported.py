@@ -14,7 +14,7 @@ class ImportProblem(NamedTuple):
 
 @dataclass
 class ImportReport:
-    """Counts are by the keys of `KINDS`."""
+    """What an import added, updated, skipped and refused. Counts are by the keys of `KINDS`."""
 
     added: Counter[str] = field(default_factory=Counter)
     updated: Counter[str] = field(default_factory=Counter)

@@ -78,12 +78,12 @@ def marked_throughout(value: T) -> T:
 
 
 def is_blank(text: str) -> bool:
-    """Nothing in it can be seen."""
+    """Whether nothing in the text can be seen."""
     return not (text if text.isascii() else re.sub(_RUN, "", text)).strip()
 
 
 def without_invisible_end(text: str) -> str:
-    """For a text that was cut, perhaps inside an emoji whose joiner would then be marked."""
+    """Drop invisible characters from the end of a cut text, such as half an emoji's joiner."""
     run = None if text[-1:].isascii() else re.match(_RUN, text[::-1])
     return text[: -run.end()] if run else text
 

@@ -18,7 +18,7 @@ _PASSWORD_PARAMETER = re.compile(r"(?<=[?&])(?:ssl)?password=[^&]*(?:&|$)", re.I
 
 @dataclass(frozen=True)
 class DatabaseUrl:
-    """However it is printed, it leaves its password out."""
+    """A PostgreSQL address. However it is printed, it leaves its password out."""
 
     with_password: str
 
@@ -36,7 +36,7 @@ creates one, use an empty one that is then thrown away, or raise `NoStore`."""
 
 
 def without_passwords(text: str) -> str:
-    """For a setting or a message that may hold a database's address."""
+    """Remove the passwords from any database addresses in a setting or a message."""
     return _IN_TEXT.sub(lambda url: _without_password(url[0]), text)
 
 
@@ -60,7 +60,7 @@ def parse_location(text: str | Location) -> Location:
 
 
 def may_exist(location: Location) -> bool:
-    """Only opening a database tells whether it is there."""
+    """False for a missing file. Only opening a database tells whether that is there."""
     return not isinstance(location, Path) or location.is_file()
 
 
@@ -71,12 +71,12 @@ def same_store(one: Location, other: Location) -> bool:
 
 
 def password_notices(location: Location) -> list[str]:
-    """For whoever is about to write the address down."""
+    """Warn that the address's password, if it has one, is not saved with it."""
     if for_a_child(location) == str(location):
         return []
     return ["the database's password is not saved; put it in ~/.pgpass, or set PGPASSWORD"]
 
 
 def for_a_child(location: Location) -> str:
-    """For the environment of a process that is to open the same store."""
+    """The location with its password, for the environment of a process that is to open it."""
     return location.with_password if isinstance(location, DatabaseUrl) else str(location)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class LogPosition(NamedTuple):
-    """A change. Its time tells it from one that has its number after a backup is restored."""
+    """A change's number, and its time, since a restored store gives the number out again."""
 
     seq: int = 0
     at: int = 0

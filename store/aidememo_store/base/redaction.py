@@ -32,7 +32,7 @@ class Redactor:
         return name and self.unchecked(name)
 
     def json(self, value: object, what: str, limit: int = limits.JSON_BYTES) -> Any:
-        """A copy of any JSON value."""
+        """Check any JSON value, and return a redacted copy."""
         try:
             text = json.dumps(value, ensure_ascii=False, allow_nan=False)
         except (TypeError, ValueError, RecursionError):
@@ -56,7 +56,7 @@ class Redactor:
         return walk(json.loads(text), "", 0)
 
     def _value(self, key: str, value: str) -> str:
-        """Its key may be all that marks a value as a secret."""
+        """Redact a JSON text, whose key may be all that marks it as a secret."""
         value = self.unchecked(value)
         if may_hold_credentials(key):
             from aidememo_store.base.credentials.verdict import is_secret_under
@@ -91,8 +91,11 @@ def safe_to_hash(value: object) -> object:
 
 
 def is_redacted(*texts: str | None) -> bool:
-    """Two such texts may be equal and yet have said different things. Nothing is kept that could
-    tell: from a hash, a weak password could be guessed."""
+    """Whether a credential was removed from any of these texts.
+
+    Two such texts may be equal and yet have said different things. Nothing is kept that could tell:
+    from a hash, a weak password could be guessed.
+    """
     return any(text and MARK in text for text in texts)
 
 

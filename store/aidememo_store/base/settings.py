@@ -39,13 +39,13 @@ def personal_store() -> Path:
 
 
 def repository_stores(directory: Path) -> list[Path]:
-    """Those that exist: the folder's own, then its main checkout's."""
+    """The repository stores that exist here: the folder's own, then its main checkout's."""
     folders = dict.fromkeys(filter(None, (directory, main_checkout(directory))))
     return [path for folder in folders if (path := folder / REPOSITORY_STORE).is_file()]
 
 
 def own_store(directory: Path) -> Path | None:
-    """The first of them that did not come with a repository which the user has yet to trust."""
+    """The first repository store here, unless it came with a repository that is not yet trusted."""
     return next((p for p in repository_stores(directory) if not untrusted_repository(p)), None)
 
 
@@ -139,7 +139,7 @@ class Settings:
         return [spelled(key).as_string() for key in self.entries() if not setting_for(key)]
 
     def refuse_misspelt(self) -> None:
-        """Its default would apply in silence, and could be another store or another time zone."""
+        """Refuse a misspelt key, whose default could silently be another store or time zone."""
         for key in self.entries():
             if not setting_for(key) and (meant := meant_by(key)):
                 typed = ".".join(key)
@@ -201,8 +201,8 @@ class Settings:
     def locate_store(
         self, store: str | Location | None = None, project: str | None = None
     ) -> Location:
-        """The first of: the path, the project, AIDEMEMO_STORE, config, the repository's own
-        store if it may be used, the personal store."""
+        """Choose the store: the path, the project, AIDEMEMO_STORE, config, the repository's own
+        store if it may be used, or else the personal store."""
         path = store or (not project and environment("STORE")) or self._configured_store(project)
         if path:
             return parse_location(path)

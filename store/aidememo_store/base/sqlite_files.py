@@ -24,7 +24,7 @@ def table_names(db: sqlite3.Connection) -> set[str]:
 
 
 def holds_facts(location: Location) -> bool:
-    """Whether it has facts, in AideMemo's tables or in ours. PostgreSQL is taken to."""
+    """Whether a store has facts, in AideMemo's tables or ours. PostgreSQL is assumed to."""
     if not isinstance(location, Path):
         return True
     if location.is_file() and not is_sidecar(location):

@@ -29,12 +29,12 @@ def is_store_file(path: Path | str) -> bool:
 
 
 def is_sidecar(path: Path) -> bool:
-    """Even SQLite must not open one of these as if it were a database."""
+    """Whether it is an open store's WAL or the like, which even SQLite must not open by itself."""
     return _is_among(path, [name for files in list(_open_stores.values()) for name in files[1:]])
 
 
 def refuse_store_file(path: Path | str) -> None:
-    """Raises OSError, as opening an unreadable file would."""
+    """Raise OSError for a file of an open store, as opening an unreadable file would."""
     if is_store_file(path):
         raise OSError(errno.EBUSY, "it is a file of the store itself", str(path))
 
@@ -50,7 +50,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, without a byte order mark."""
+    """Read a file as UTF-8, without its byte order mark."""
     refuse_store_file(path)
     return path.read_text(encoding="utf-8-sig")
 

@@ -55,7 +55,7 @@ def first_few(names: Sequence[str], most: int, unlisted: int = 0) -> str:
 
 
 def as_typed(text: str) -> str:
-    """Without the byte-order mark and the carriage returns that an editor may have added."""
+    """The text without the byte-order mark and carriage returns that an editor may have added."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -52,7 +52,7 @@ def parse_duration(text: str, what: str = "duration") -> int:
 
 
 def parse_time(when: When, what: str, now: int, zone: Zone = utc, *, end: bool = False) -> int:
-    """A day stands for its first moment, or with `end` for its last."""
+    """Read a time as milliseconds. A day stands for its first moment, or with `end` its last."""
     moment = when if isinstance(when, int) else _parse_text(when.strip(), what, now, zone, end)
     if _SECONDS_NOT_MS[0] <= moment < _SECONDS_NOT_MS[1] and str(when).strip().isdigit():
         raise InvalidInput(f"{what} {moment} looks like seconds; give milliseconds or a date")
@@ -62,7 +62,7 @@ def parse_time(when: When, what: str, now: int, zone: Zone = utc, *, end: bool =
 
 
 def parse_recorded_time(when: When, what: str, zone: Zone = utc) -> int:
-    """A time in a file, where `7d` or `yesterday` would mean another moment at each reading."""
+    """Read a time from a file. `7d` and `yesterday` are refused, since their meaning moves."""
     if isinstance(when, str) and when.strip()[-1:].isalpha() and "-" not in when:
         raise InvalidInput(f"{what} {quoted(when)} is not a time; use YYYY-MM-DD or RFC 3339")
     return parse_time(when, what, 0, zone)
@@ -103,7 +103,7 @@ def start_of_day(day: date, zone: tzinfo) -> int:
 
 
 def end_of_day(day: date, zone: tzinfo) -> int:
-    """Its last millisecond. A day on which the clocks change is not 24 hours long."""
+    """A day's last millisecond. A day on which the clocks change is not 24 hours long."""
     # An open-ended range is often written as 9999-12-31, which has no next day.
     return _LATEST if day == date.max else min(start_of_day(day + timedelta(1), zone) - 1, _LATEST)
 
@@ -117,6 +117,6 @@ def to_datetime(moment: int) -> datetime:
 
 
 def rfc3339(moment: int, zone: tzinfo = UTC) -> str:
-    """Give the store's zone for text that is read, so that the date in it is the local one."""
+    """Write a moment as text. Give the store's zone where people read it, for the local date."""
     local = to_datetime(moment).astimezone(zone)
     return local.isoformat(timespec="milliseconds" if moment % SECOND else "seconds")

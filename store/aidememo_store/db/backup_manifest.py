@@ -51,7 +51,7 @@ def write_manifest(folder: Path, backup_id: str, store: Location) -> Manifest:
 
 
 def describe(file: Path, form: str = "sqlite") -> Manifest:
-    """`form` is what the manifest calls the unpacked file."""
+    """A file's entry in a manifest. `form` is what the manifest calls the unpacked file."""
     return {"object": file.name, "compression": "none", **_measured(file, form)}
 
 

@@ -54,7 +54,7 @@ class FactFollower:
         return {num for _, _, kind, _, num in log if kind in OF_A_FACT}
 
     def advance_past_new_facts(self, tx: Transaction) -> bool:
-        """Whether facts were only added, repeated, voted on or retrieved since the last call."""
+        """Advance, and say whether facts were only added, repeated, voted on or retrieved."""
         return (log := self._news(tx)) is not None and all(
             action in (ChangeAction.ADD, ChangeAction.REPEAT)
             if kind == ChangeKind.FACT
@@ -90,12 +90,12 @@ class ChangeLog:
             return tx.last_seq()
 
     def place(self) -> LogPosition:
-        """Of the newest change."""
+        """The position of the newest change."""
         with self._db.read() as tx:
             return LogPosition(*tx.first(_newest()) or ())
 
     def has_passed(self, place: LogPosition) -> bool:
-        """False once a backup from before that place has been restored."""
+        """Whether the log holds this position. It does not once an earlier backup is restored."""
         with self._db.read() as tx:
             return place == LogPosition() or tx.lookup(changes.c.at, seq=place.seq) == place.at
 

@@ -14,7 +14,7 @@ MARKED = "seq", "at", "kind", "action", "num"
 
 
 def cursor_of(change: Row | None) -> str:
-    """Takes the `MARKED` columns. The digest tells this history from a restored or other one."""
+    """Encode a change's `MARKED` columns. The digest tells this log from a restored one."""
     digest = blake2b(ascii(tuple(change or ())).encode(), digest_size=10).digest()
     return str(ULID((change[0] if change else 0).to_bytes(6) + digest))
 
@@ -24,7 +24,7 @@ def cursor_at(tx: Transaction, seq: int) -> str:
 
 
 def place_of(tx: Transaction, cursor: str) -> int | None:
-    """None if it is no place in this store's log."""
+    """The number of the change that a cursor names, or None if this store's log lacks it."""
     try:
         seq = ULID.from_str(cursor.upper()).milliseconds
     except ValueError:

@@ -47,7 +47,7 @@ class _DryRun(Exception):
 
 
 class Database:
-    """Safe to share between threads. A transaction opened inside another joins it, so that
+    """Hands out transactions, to any thread. One that is opened inside another joins it, so that
     store methods compose into one atomic write."""
 
     def __init__(
@@ -62,7 +62,7 @@ class Database:
         progress: Progress = unwatched,
         in_memory: bool = False,
     ) -> None:
-        """`in_memory` gives an empty store that only bears the location's name."""
+        """Open or create the database. `in_memory` gives an empty one under that name."""
         self.location = location
         self.clock = clock
         self.zone = zone
@@ -118,20 +118,20 @@ class Database:
         return found
 
     def read(self) -> AbstractContextManager[Transaction]:
-        """One consistent snapshot."""
+        """A transaction that reads one consistent snapshot."""
         if self._current.transaction:
             return nullcontext(self._current.transaction)
         return self._transaction(writing=False)
 
     def write(self) -> AbstractContextManager[Transaction]:
-        """All or nothing, and on disk when the block ends."""
+        """A transaction that writes all or nothing, and is on disk when the block ends."""
         if self._current.transaction:
             assert self._current.writing, "a read cannot turn into a write"
             return nullcontext(self._current.transaction)
         return self._transaction(writing=True)
 
     def exclusively(self, job: str, wait: bool) -> AbstractContextManager[bool]:
-        """Whether this process now has a job to itself. Readers and writers are not held up."""
+        """Lock a job against other processes, and give whether that worked. Writes go on."""
         return self._backend.lock(job, wait)
 
     def scrub(self) -> bool:
@@ -205,7 +205,7 @@ class Database:
         backend, current = self._backend, self._current
         backend.check_in_place(writing)
         try:
-            cursor = self._begun(writing)
+            cursor = self._begin(writing)
             try:
                 current.transaction = Transaction(cursor, backend, self.clock(), self.zone)
                 current.writing = writing
@@ -224,9 +224,11 @@ class Database:
             # What comes from outside is checked where it is parsed, so this was stored.
             raise Damaged(f"a record in {self.location} is damaged; {RESTORE_ADVICE}") from error
 
-    def _begun(self, writing: bool) -> DBAPICursor:
-        """Connections stay checked out of the pool, whose bookkeeping costs as much as a query.
-        Those that were lost while idle, as in a restart of the server, are passed over."""
+    def _begin(self, writing: bool) -> DBAPICursor:
+        """Begin a transaction on an idle or new connection, passing over any that were lost.
+
+        Connections stay checked out of the pool, whose bookkeeping costs as much as a query.
+        """
         while True:
             try:
                 cursor, is_new = self._idle.pop(), False

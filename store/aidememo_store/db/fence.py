@@ -18,12 +18,12 @@ _TRIGGER = "am_fence"
 
 
 def let_through(connection: sqlite3.Connection) -> None:
-    """Any other connection is told 'no such function', followed by the message."""
+    """Let a connection past the fence. Others get 'no such function', followed by the message."""
     connection.create_function(MESSAGE, 0, int)
 
 
 def for_sqlite(tables: Iterable[str]) -> list[str]:
-    """The function is looked up when a statement is prepared, and never runs."""
+    """The statements that fence an SQLite store. Their function is looked up, but never runs."""
     triggers = [
         f"CREATE TRIGGER IF NOT EXISTS {_TRIGGER}_{table}_{event} BEFORE {event} ON {table} "
         f'WHEN 0 BEGIN SELECT "{MESSAGE}"(); END'
@@ -50,8 +50,10 @@ def for_postgres(tables: Iterable[str]) -> list[str]:
 
 
 def remove_if_alone(connection: sqlite3.Connection) -> None:
-    """SQLite's triggers slow large writes by a third, and a process that opens the store from
-    now on is refused anyway. Fails at once if any other connection has the file open."""
+    """Remove the fence, or fail at once if any other connection has the file open.
+
+    Its triggers slow large writes by a third, and a later process is refused anyway.
+    """
     connection.executescript(
         "PRAGMA busy_timeout=0; PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE"
     )
@@ -63,7 +65,7 @@ def remove_if_alone(connection: sqlite3.Connection) -> None:
 
 
 def _guarded(tables: Iterable[str]) -> list[str]:
-    """SQLite's keyword index can have no triggers, and changes only in a logged write."""
+    """The tables to fence. The keyword index takes no triggers, and changes only with others."""
     return [
         table
         for table in tables

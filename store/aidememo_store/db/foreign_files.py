@@ -25,7 +25,7 @@ class ForeignDatabase:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
     def rows(self, table: str) -> Iterator[dict[str, Any]]:
-        """None if there is no such table. Columns differ between a tool's versions."""
+        """A table's rows, or none if it is missing. Columns differ between a tool's versions."""
         if table in self.tables:
             cursor = self._db.execute(f"SELECT * FROM {table}")
             names = [column[0] for column in cursor.description]

@@ -69,6 +69,6 @@ class IdLookup:
         return int(num)
 
     def _given(self, tx: Transaction, view: View, given_id: str) -> str | None:
-        """A team's server has its own ids for what members sent, and they know theirs."""
+        """Our id for a record that a member sent to this server under an id of its own."""
         meant = select(given_ids.c.id).filter_by(kind=self.kind, given_id=given_id)
         return next(iter(tx.column(meant.where(visible(given_ids, view)))), None)

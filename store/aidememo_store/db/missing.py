@@ -15,7 +15,10 @@ T = TypeVar("T")
 
 
 def open_or_stand_in(open_database: Callable[..., Database], if_missing: IfMissing) -> Database:
-    """`open_database` is `Database` with all but `create` and `in_memory` filled in."""
+    """Open the store, or stand in for a missing one as `if_missing` says.
+
+    `open_database` is `Database` with all but `create` and `in_memory` filled in.
+    """
     try:
         return open_database(create=if_missing == "create")
     except NoStore:
@@ -51,7 +54,7 @@ class MissingDatabase(Database):
         return self._target(create=True).write()
 
     def exclusively(self, job: str, wait: bool) -> AbstractContextManager[bool]:
-        """A job that is worth waiting for is about to write."""
+        """Lock a job. One that is worth waiting for is about to write, so it creates the store."""
         return self._target(create=wait).exclusively(job, wait)
 
     def provisionally(self, work: Callable[[], T]) -> T:

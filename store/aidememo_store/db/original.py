@@ -36,7 +36,7 @@ class OriginalRecord(NamedTuple):
 
 
 def archive_of(path: Path) -> Path:
-    """A store's archive is `wiki.sqlite.cold.sqlite`, and a backup's `wiki.cold.sqlite`."""
+    """The archive: `wiki.sqlite.cold.sqlite` for a store, `wiki.cold.sqlite` in a backup."""
     beside_a_store = Path(f"{path}.cold.sqlite")
     return beside_a_store if beside_a_store.exists() else path.with_suffix(".cold.sqlite")
 
@@ -57,7 +57,7 @@ class OriginalTables:
         return sum(count.fetchone()[0] for count in counts)
 
     def rows(self) -> Iterator[OriginalRecord]:
-        """The JSON is the truth; the other columns only index it."""
+        """Every record, read from its JSON. The other columns only index that."""
         for db, table, archived in self._parts:
             kind, key, order = _KINDS[table]
             query = f"SELECT {key}, CAST(record_json AS BLOB) FROM {table} ORDER BY {order}"
@@ -69,7 +69,7 @@ class OriginalTables:
         return next((fact_id for (fact_id,) in self._main.execute(newest)), None)
 
     def fingerprint(self) -> str:
-        """A sum, because a vacuum may put the rows in another order."""
+        """A hash of all records. It is a sum, because a vacuum may reorder the rows."""
         total = 0
         for db, table, archived in self._parts:
             for (record,) in db.execute(f"SELECT CAST(record_json AS BLOB) FROM {table}"):
@@ -79,7 +79,7 @@ class OriginalTables:
 
 @contextmanager
 def reading(path: Path) -> Iterator[OriginalTables]:
-    """Through SQLite, since a live store may have all of its data in its WAL."""
+    """Open a file and its archive through SQLite, since all of the data may be in their WALs."""
     with ExitStack() as stack:
 
         def snapshot(file: Path) -> sqlite3.Connection:

@@ -46,7 +46,7 @@ _CAUSES: dict[type[BaseException], str] = {
 
 
 def _lock_key(job: str) -> str:
-    """Stores in other schemas of the database do not wait for one another."""
+    """The key of a job's lock. Stores in other schemas do not wait for one another."""
     return f"hashtext('aidememo {job}'), hashtext(current_schema())"
 
 
@@ -115,7 +115,7 @@ class Postgres(Backend):
 
     @contextmanager
     def changing_tables(self, connection: Connection) -> Iterator[None]:
-        """All are locked first. One by one, a reader could deadlock with the migration's end."""
+        """Lock all tables first. One by one, a reader could deadlock with the migration's end."""
         if tables := connection.exec_driver_sql(_OUR_TABLES).scalars().all():
             connection.exec_driver_sql(f"LOCK {', '.join(tables)}")
         yield
@@ -124,7 +124,7 @@ class Postgres(Backend):
         return fence.for_postgres(tables)
 
     def note_backup(self, connection: Connection, folder: Path) -> None:
-        """In the comment on the format's table, since other machines cannot look for it."""
+        """Record it in the format table's comment, since other machines cannot look for it."""
         line = f"Backed up on {socket.gethostname()} to {folder}"
         comment = "\n".join([*self._format_comment().splitlines(), line])
         noting = sql.SQL("COMMENT ON TABLE {} IS {}").format(sql.Identifier(VERSION_TABLE), comment)
@@ -175,7 +175,7 @@ class Postgres(Backend):
             raise self.explain(error) from None
 
     def scrub(self) -> bool:
-        """The statistics hold sample values, so they are gathered again too."""
+        """Rewrite the tables, and gather the statistics again, since those hold sample values."""
         with self._connect() as connection:
             connection.execute(f"SET lock_timeout = {self._lock_wait_ms}")
             try:

@@ -27,7 +27,7 @@ class FoundFormat(NamedTuple):
 
 
 def look_at(connection: Connection, location: Location) -> FoundFormat:
-    """Another program's file, or a store of a newer format, is refused untouched."""
+    """Find the store's format. Another program's file, or a newer format, is refused untouched."""
     tables = set(inspect(connection).get_table_names())
     holds_original = tables >= ORIGINAL_TABLES
     if VERSION_TABLE not in tables:

@@ -32,7 +32,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def snapshot(path: Path, copy: Path, copied: Copied) -> None:
-    """The file as it was at one moment, WAL included. Its writers are not held up."""
+    """Copy a file as it is at one moment, WAL included, without holding up its writers."""
     copy.touch(PRIVATE, exist_ok=False)
     # Outside a transaction, each write by someone else would start the copy over.
     with (
@@ -82,7 +82,7 @@ def purges(path: Path) -> list[dict[str, Any]]:
 
 
 def can_overwrite(path: Path, copy: Path) -> bool:
-    """False if SQLite cannot make sense of the file, or of the copy's pages within it."""
+    """Whether SQLite can read the file, and the copy has the same page size."""
     try:
         with closing(wal.connect(path, WAIT_SECONDS)) as target:
             target.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -96,7 +96,7 @@ def can_overwrite(path: Path, copy: Path) -> bool:
 
 
 def carry_fence_over(path: Path, copy: Path) -> None:
-    """A process of format 1's release may have the file open that the copy is to overwrite."""
+    """Fence the copy too, if a process of format 1's release may have the file open."""
     with _opened(path) as target, _opened(copy) as source:
         if target.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [fence.OLD_LOG]).fetchall():
             statements = "BEGIN", *fence.for_sqlite(table_names(source)), "COMMIT"
@@ -104,8 +104,8 @@ def carry_fence_over(path: Path, copy: Path) -> None:
 
 
 def overwrite(path: Path, copy: Path, when_locked: Callable[[], None], copied: Copied) -> None:
-    """In one transaction, which every process that has the file open then sees. `when_locked`
-    runs when no more writes can come, and the old content can still be read."""
+    """Replace a file's content in one transaction, which every process that has it open then sees.
+    `when_locked` runs when no more writes can come, and the old content can still be read."""
     is_locked = False
 
     def stepped(status: int, left: int, total: int) -> None:
@@ -126,7 +126,7 @@ def overwrite(path: Path, copy: Path, when_locked: Callable[[], None], copied: C
 
 
 def move_with_sidecars(path: Path, aside: Path) -> list[Path]:
-    """Returns the sidecars that there were. Left behind, they would damage the next file there."""
+    """Move a file with its sidecars, which would damage the next file there. Returns those."""
     sidecars = [ending for ending in SIDECARS if Path(f"{path}{ending}").exists()]
     for ending in [""] * path.exists() + sidecars:
         Path(f"{path}{ending}").rename(f"{aside}{ending}")

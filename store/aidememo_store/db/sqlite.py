@@ -65,7 +65,7 @@ class _Identity(NamedTuple):
             return False
 
     def version(self) -> tuple[int, ...]:
-        """It changes when the file is written to."""
+        """A value that changes when the file is written to."""
         try:
             now = Path(self.name).stat()
         except OSError:
@@ -127,8 +127,11 @@ class SqliteFile(Backend):
         self.dialect = self.engine.dialect
 
     def _connect(self) -> sqlite3.Connection:
-        """In a read-only folder, as in a sandbox, SQLite cannot make the WAL that it locks with.
-        While nobody else has made one, the file alone is the store, and is read without locks."""
+        """Connect, without locks if the folder is read-only and there is no WAL.
+
+        In a sandbox, SQLite cannot make the WAL that it locks with. While nobody else has made one,
+        the file alone is the store.
+        """
         address, deadline = self.path.absolute().as_uri(), time.monotonic() + _SIDECAR_SECONDS
         while True:
             try:
@@ -203,7 +206,7 @@ class SqliteFile(Backend):
 
     @contextmanager
     def changing_tables(self, connection: Connection) -> Iterator[None]:
-        """References are checked afterwards. Those already broken are for `doctor` to report."""
+        """Check references afterwards. Those already broken are for `doctor` to report."""
         counting = "SELECT count(*) FROM pragma_foreign_key_check"
         broken = connection.exec_driver_sql(counting).scalar_one()
         yield

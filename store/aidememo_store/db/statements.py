@@ -62,5 +62,5 @@ def listed(values: Iterable[int | str]) -> str:
 
 
 def listed_if_given(values: Iterable[int | str] | None) -> str | None:
-    """For a statement that has the parameter only when it is asked about some."""
+    """As `listed`, but None stays None, for a statement that then lacks the parameter."""
     return None if values is None else listed(values)

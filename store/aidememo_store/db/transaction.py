@@ -74,7 +74,7 @@ def _greatest(table: Table, name: str) -> ClauseElement:
 
 @prepared
 def _checkout_at() -> ClauseElement:
-    """Several repositories may have had one folder, and a checkout may have left its source."""
+    """The latest checkout at a path, preferring the source's own: a folder may have had several."""
     held = table_named("am_checkouts", *map(column, ("num", "path", "source_id"))).c
     found = select(held.num).where(held.path == bindparam("path"))
     return found.order_by(held.source_id != bindparam("source"), held.num.desc()).limit(1)
@@ -194,7 +194,7 @@ class Transaction:
     def log_many(
         self, writer: Caller, kind: ChangeKind, actions: Sequence[str], nums: Iterable[int | None]
     ) -> range:
-        """Writers take turns, so these numbers are in commit order."""
+        """Record changes and return their numbers. Writers take turns, so those are in order."""
         first = self._next_seq()
         if writer.read_only:
             raise InvalidInput("this workbench is read-only")
@@ -214,7 +214,7 @@ class Transaction:
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
         self.note_folder(writer, seqs)
-        self._meet(writer.who, source_id)
+        self._note_actor(writer.who, source_id)
         return seqs
 
     def log_earlier(self, made: Sequence[Change]) -> None:
@@ -223,7 +223,7 @@ class Transaction:
             self._next_seq()
             self.insert_rows(changes, Change._fields, sorted(made))
         for actor_id, source_id in {(one.person or one.actor_id, one.source_id) for one in made}:
-            self._meet(actor_id, source_id)
+            self._note_actor(actor_id, source_id)
 
     def log_unattributed(
         self, source_id: str, kind: ChangeKind, action: StrEnum, num: int, at: int
@@ -239,7 +239,7 @@ class Transaction:
         return last + 1
 
     def checkout_num(self, folder: WorkingFolder) -> int:
-        """0 outside git."""
+        """The number of the folder's checkout, or 0 outside git."""
         asked = {"path": folder.path, "source": folder.source_id}
         return (folder.in_git and self.value(_checkout_at(), **asked)) or 0
 
@@ -251,6 +251,6 @@ class Transaction:
         where = {"checkout_num": num, "path": "" if folder.in_git else folder.path}
         self.insert(written_in, seq=seqs[0], last_seq=seqs[-1], source_id=folder.source_id, **where)
 
-    def _meet(self, actor_id: str | None, source_id: str) -> None:
+    def _note_actor(self, actor_id: str | None, source_id: str) -> None:
         if actor_id and not self.has(actors, actor_id=actor_id, source_id=source_id):
             self.insert(actors, actor_id=actor_id, source_id=source_id)

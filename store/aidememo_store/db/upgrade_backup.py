@@ -21,13 +21,13 @@ _UNFINISHED = ".upgrading"
 
 
 def folders(store: Location) -> list[Path]:
-    """Those on this machine, oldest first."""
+    """The store's upgrade backups on this machine, oldest first."""
     stem = _stem(store)
     return sorted(stem.parent.glob(f"{glob.escape(stem.name)}*"))
 
 
 def create(store: Location, copy_to: Callable[[Path], None]) -> Path:
-    """Call it under the upgrade's lock. It replaces what an interrupted upgrade left."""
+    """Make the backup, under the upgrade's lock. It replaces what an interrupted upgrade left."""
     this_format = f"{_stem(store)}{int(FORMAT_VERSION)}-"
     for earlier in folders(store):
         is_left_over = (earlier / _UNFINISHED).exists() or not (earlier / MANIFEST).exists()

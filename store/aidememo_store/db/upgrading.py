@@ -26,7 +26,7 @@ _ADD_TERMS = text("INSERT INTO am_terms (rowid, terms) VALUES (:doc, :terms)")
 def upgrade(
     backend: Backend, location: Location, is_new: bool, back_up: bool, progress: Progress
 ) -> list[str]:
-    """Returns what the person should know about it."""
+    """Bring a store to today's format, and return what the person should know about that."""
     backend.before_migrating()
     if not is_new:
         progress("Upgrading the store", 0, None)
@@ -62,7 +62,7 @@ def upgrade(
 
 
 def run_migrations(connection: Connection, version: str) -> None:
-    """Inside the connection's transaction."""
+    """Migrate to a version, inside the connection's transaction."""
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "aidememo_store.db:migrations")
     command.upgrade(config, version)
@@ -84,7 +84,7 @@ def _is_replica(connection: Connection, version: str) -> bool:
 
 
 def _back_up(connection: Connection, location: Location, version: str, progress: Progress) -> Path:
-    """The connection holds the write lock, so the backup has every write that is migrated."""
+    """Back up the store. The connection holds the write lock, so no write is missed."""
 
     def copy_to(file: Path) -> None:
         if isinstance(location, Path):
@@ -96,7 +96,7 @@ def _back_up(connection: Connection, location: Location, version: str, progress:
 
 
 def _copy_from_postgres(source: Connection, version: str, file: Path) -> None:
-    """Into an SQLite file of the same format. Today's models do not describe its tables."""
+    """Copy a store into an SQLite file of the same format, which our models may not describe."""
     with closing(SqliteFile(file, lock_wait_ms=0)) as backend:
         backend.before_migrating()
         with backend.migrating() as target:

@@ -31,7 +31,7 @@ _RETRY_SECONDS = 0.01
 
 
 def connect(path: Path, timeout: float) -> sqlite3.Connection:
-    """For writing to a file that exists."""
+    """Open a file that exists for writing, with automatic checkpoints off."""
     address = f"{path.absolute().as_uri()}?mode=rw"
     connection = sqlite3.connect(address, timeout=timeout, isolation_level=None, uri=True)
     try:
@@ -67,7 +67,7 @@ def checkpoint(locker: sqlite3.Connection, copier: sqlite3.Connection, until: fl
 
 
 def try_checkpoint(path: Path) -> None:
-    """For a process that is about to leave. The next one tries again if this fails."""
+    """Checkpoint once, as a process leaves. The next one tries again if this fails."""
     with (
         suppress(sqlite3.Error),
         closing(connect(path, TICK_SECONDS)) as locker,

@@ -7,7 +7,7 @@ from aidememo_store.base.location import Location
 
 
 def cache_folder(location: Location) -> Path | None:
-    """A database server's clients live long enough to do without."""
+    """The folder beside a store's file. A server's clients live long enough to do without."""
     return Path(f"{location}-cache") if isinstance(location, Path) else None
 
 

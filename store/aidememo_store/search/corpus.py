@@ -116,7 +116,7 @@ class Corpus:
         return {"place": place, "signals": self._table[:, : self.size]}
 
     def restore(self, tx: Transaction, saved: Arrays) -> None:
-        """`catch_up` goes on from there, or finds that it cannot and loads afresh."""
+        """Load saved arrays. `catch_up` goes on from there, or else loads afresh."""
         self._clear()
         self._append(saved["signals"], tx.now)
         self._follower = FactFollower(tuple(json.loads(saved["place"].item())))
@@ -218,8 +218,8 @@ class Corpus:
         self._forget_postings()
 
     def _update(self, tx: Transaction, changed: set[int]) -> bool:
-        """False when loading afresh is called for: a fact left the view or entered it out of
-        order, or the list of changes has outgrown the view."""
+        """Take in changed facts. False if all must be loaded afresh: a fact left the view or
+        entered it out of order, or the list of changes has outgrown the view."""
         block = load_signals(tx, self._current, listed(changed))
         self.rows_read += len(changed)
         known = int(block[0].searchsorted(self["num"][-1], "right")) if self.size else 0

@@ -57,7 +57,7 @@ class Lookup:
             ranking.add(SMALL_WORDS, self._matcher.small_words(tied))
         if self._meaning:
             space, vector = self._meaning
-            space.advise(tx, ranking, vector, passing)
+            space.add_scores(tx, ranking, vector, passing)
         ranked = ranking.page(offset, limit, explain)
         facts = load_facts(tx, corpus["num"][ranked.slots].tolist())
         reasons = ranked.reasons or repeat(None)

@@ -140,7 +140,7 @@ class Matcher:
         self.found.clues.append(QueryTerm("the date", dated, needed=False))
 
     def small_words(self, slots: Slots) -> Postings:
-        """Stop words are too common to index, but they can tell equally exact hits apart."""
+        """Score these facts by their stop words, which are not indexed but can break a tie."""
         wanted, slots = self._query.small_words, np.sort(slots)
         held = [len(wanted.intersection(text.lower().split())) for text in self._texts(slots)]
         return Postings(slots, np.array(held, np.float32) * _SMALL_WORD_SHARE)
@@ -182,7 +182,7 @@ class Matcher:
         return bool(len(postings.slots))
 
     def _word(self, token: Token, needed: bool) -> bool:
-        """Whether the store knows it whole, or knows all of its parts."""
+        """Add a word's clues, and say whether the store knows it whole or in all its parts."""
         self.found.asked_as |= dict.fromkeys((*token.parts, *token.whole), token.word)
         whole = [self._add(term, needed) for term in token.whole]
         if not token.spellings:
@@ -205,7 +205,7 @@ class Matcher:
         return True
 
     def _correct(self, token: Token) -> bool:
-        """A correction must fit the rest of the query, or any unknown word would find something."""
+        """Read an unknown word as a typo, if the correction fits the rest of the query."""
         if len(token.word) < _SHORTEST_CORRECTED or not token.word.isalpha() or not token.spellings:
             return False
         tx, corpus = self._tx, self._corpus
@@ -225,7 +225,7 @@ class Matcher:
         return self._add(stem(word), True)
 
     def _alias(self, alias: str, linked: Slots) -> None:
-        """An entity's facts count as holding the words of its alias."""
+        """Count an entity's facts as holding the words of its alias."""
         share = np.float32(self._corpus.rarity(len(linked)))
         labels = {label for token in tokens(alias) for label in (token.word, *token.whole)}
         clues = self.found.clues

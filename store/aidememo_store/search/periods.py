@@ -40,7 +40,7 @@ class Period(NamedTuple):
     days_ago: int | None = None
 
     def spans(self, today: date) -> list[tuple[date, date]]:
-        """First and last days."""
+        """The first and last day of each stretch that it can mean."""
         if self.days_ago is not None:
             return [(date.fromordinal(today.toordinal() - self.days_ago),) * 2]
         spans = []

@@ -44,7 +44,7 @@ class QueryLine(NamedTuple):
 
 
 def parse_query_line(line: str) -> QueryLine:
-    """A filter that has no value yet is ignored, because it is still being typed."""
+    """Split a line into words and a filter. A filter without a value yet is ignored."""
     chosen: dict[str, Any] = {}
 
     def take(part: re.Match[str]) -> str:

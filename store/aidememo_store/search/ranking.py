@@ -104,13 +104,13 @@ class Ranking:
         return slots[_best(self._own[slots], POOL if len(slots) > 1 else 0)]
 
     def add(self, label: str, postings: Postings) -> None:
-        """A clue that depends on the filter. It makes no fact a hit."""
+        """Add a clue that depends on the filter. It makes no fact a hit."""
         self._lendable = {**self._lendable, label: postings}
         self._own = self._own.copy()
         self._own[postings.slots] += postings.scores
 
     def admit(self, slots: Slots) -> None:
-        """Facts that are hits with no word in common."""
+        """Make these facts hits, although they have no word in common with the query."""
         self._eligible = self._eligible.copy()
         self._eligible[slots] = True
 
@@ -158,7 +158,7 @@ class Ranking:
         return slots, np.concatenate([scores, totals[near]]), np.zeros(len(slots), np.bool_)
 
     def _borrowing(self, around: Slots) -> Scores:
-        """`around` is in session order, so a fact's neighbours are in the columns beside it."""
+        """Score facts with what they borrow. In session order, neighbours are side by side."""
         own = np.stack([_values_at(postings, around) for postings in self._lendable.values()])
         sessions = self._corpus["session"][around]
         starts = np.ones(len(around), np.bool_)

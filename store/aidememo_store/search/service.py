@@ -88,7 +88,7 @@ class Search:
         limits_by_filter: Mapping[FactFilter, int],
         keywords_only: bool,
     ) -> list[SearchResult]:
-        """For each filter, what bears on a new text. Its unknown words are new too, not typos."""
+        """Find what bears on a new text, for each filter. Unknown words are not read as typos."""
         with self._lookup(caller, lead(text), keywords_only, typing=False, correct=False) as lookup:
             return [
                 lookup.page(self._trusted(where), 0, limit, False)
@@ -96,7 +96,7 @@ class Search:
             ]
 
     def _trusted(self, where: FactFilter) -> FactFilter:
-        """With the configured least confidence, unless it names its own."""
+        """The filter with the configured least confidence, unless it names its own."""
         is_set = self._min_trust and where.min_confidence is None
         return where._replace(min_confidence=self._min_trust) if is_set else where
 
@@ -175,6 +175,7 @@ class Search:
 
     @contextmanager
     def _open(self, view: View) -> Iterator[tuple[Transaction, CorpusCache]]:
+        """Give a snapshot, and the locked cache that serves this view, caught up to it."""
         while True:
             shared, checked_at = self._shared_views.get(view) or (view.own.public, None)
             cache = self._cache_of(shared)

@@ -62,7 +62,7 @@ ROW = {name: place for place, name in enumerate(COLUMNS)}
 
 
 def integers(text: str | None) -> Integers:
-    """SQL hands over a column as one string, which is far quicker than a tuple for each row."""
+    """Parse a column that SQL joined into one string, which is far quicker than row by row."""
     return np.fromstring(text or "", np.int64, sep=",")
 
 

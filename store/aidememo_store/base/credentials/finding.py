@@ -36,7 +36,7 @@ _ESCAPE = re.compile(r"(?:\x1b|\\(?:e|033|x1[bB]|u001[bB]))\[[\d;]{0,20}[mK]|\\{
 
 
 def find_credentials(text: str) -> list[FoundCredential]:
-    """In order, and without overlaps."""
+    """Find the credentials in a text, in order and without overlaps."""
     plain = _ESCAPE.sub(_blanked, text)
     lower = plain.lower()
     found = [

@@ -1,4 +1,4 @@
-"""Spares most text the loading and applying of the rules, each of which needs one of these."""
+"""A quick test that spares most texts the loading and applying of the rules."""
 
 import re
 

@@ -39,7 +39,7 @@ class ValueLiteral(NamedTuple):
 
 
 def literal_at(text: str, position: int) -> ValueLiteral | None:
-    """None if there is nothing there, or an expression."""
+    """Read the value at a position. None if there is nothing there, or an expression."""
     opening = _OPENING.match(text, position)
     assert opening
     start, quote = opening.end(), opening["quote"]
@@ -63,7 +63,7 @@ def _bare(text: str, start: int, end: int) -> str:
 
 
 def _trimmed(value: str) -> str:
-    """Without the punctuation of the sentence or the code around it."""
+    """The value without the punctuation of the sentence or the code around it."""
     value = value.rstrip(".,;:?|\\")
     for _ in range(4):
         if (opener := _OPENERS.get(value[-1:])) and value.count(value[-1]) > value.count(opener):

@@ -128,14 +128,14 @@ def _secret_after(
         value = value._replace(start=value.start + user.end(), text=value.text[user.end() :])
     if text.endswith(("?", "&"), 0, name_start):
         name = name._replace(is_compound=True)
-    bond = _bond(text, name_start, name, joint, value)
-    return value if bond and is_secret(name, bond, value.text) else None
+    attachment = _attachment(text, name_start, name, joint, value)
+    return value if attachment and is_secret(name, attachment, value.text) else None
 
 
-def _bond(
+def _attachment(
     text: str, name_start: int, name: JudgedName, joint: _Joint, value: ValueLiteral
 ) -> Attachment | None:
-    """None if the value is a variable."""
+    """Judge how surely a value belongs to a name. None if the value is a variable."""
     if not joint.sign:
         is_flag = text.startswith("--", name_start) and name.holds is NameMeaning.PASSWORD
         is_given = is_flag or (name.is_constant and text[joint.end - 1] == " ")

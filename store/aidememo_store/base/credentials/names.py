@@ -38,7 +38,7 @@ _CREDENTIALS = {"credential", "credentials", "creds"}
 
 
 def lowered(text: str) -> str:
-    """In lower case, with every position kept, which `lower` alone does not promise."""
+    """The text in lower case, with every position kept, which `lower` alone does not promise."""
     return text.encode("ascii", "replace").decode().lower()
 
 
@@ -53,7 +53,7 @@ def name_around(text: str, word: re.Match[str], earliest: int) -> tuple[int, int
 
 @lru_cache(maxsize=1024)
 def read_name(name: str) -> JudgedName | None:
-    """None unless the name suggests a credential. Its last such word decides."""
+    """Judge a name by its last word that suggests a credential. None if it has no such word."""
     # In `token.expiry`, only the last part names the value.
     words = words_in(name.rpartition(".")[2] if not name.lower().endswith(".key") else name)
     for place in reversed(range(len(words))):

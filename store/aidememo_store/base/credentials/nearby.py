@@ -62,7 +62,7 @@ def unnamed_secrets(text: str) -> Iterator[tuple[int, int]]:
 
 
 def secrets_named_afterwards(text: str) -> Iterator[tuple[int, int]]:
-    """As in "use … as the password"."""
+    """Find the secrets that are named after their value, as in "use … as the password"."""
     for found in _NAMED_AFTERWARDS.finditer(text):
         value = re.split(r"""[\s"'`]""", text[max(found.start() - JUDGED, 0) : found.start()])[-1]
         is_password = found[1] and len(value) >= 8 and look_of(value) is SecretLikeness.MIXED
@@ -71,7 +71,7 @@ def secrets_named_afterwards(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_key(value: str) -> bool:
-    """Commits, digests and UUIDs are mentioned next to anything."""
+    """Whether a value looks like a key. Commits, digests and UUIDs do not count."""
     is_one_value = len(value) >= 24 and not re.search(r"[:%]|=[^=]|^[a-z]{3,8}_", value)
     return is_one_value and look_of(value) is SecretLikeness.RANDOM and not is_hexadecimal(value)
 

@@ -112,7 +112,7 @@ def command_passwords(text: str) -> Spans:
 
 
 def _is_password(value: str) -> bool:
-    """Only a password can stand here, unless it is a stand-in for one."""
+    """Whether a value in a password's place is a real one, rather than a placeholder."""
     if value.isdigit():
         return len(value) >= 4
     look, words = look_of(value[:JUDGED]), words_in(value[:JUDGED])

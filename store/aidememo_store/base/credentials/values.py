@@ -96,7 +96,7 @@ def look_of(value: str) -> SecretLikeness:
 
 
 def is_random(value: str) -> bool:
-    """Long, and neither made of words nor of short pieces such as a date's."""
+    """Whether a value is long, and made neither of words nor of short pieces such as a date's."""
     if len(value) < _SHORTEST_RANDOM or not _KEY_LIKE.fullmatch(value):
         return False
     if UUID.fullmatch(value):
@@ -115,7 +115,7 @@ def is_random(value: str) -> bool:
 
 
 def is_hexadecimal(value: str) -> bool:
-    """As commits, digests and UUIDs are."""
+    """Whether a value is written as commits, digests and UUIDs are."""
     return _HEXADECIMAL.fullmatch(value) is not None
 
 

@@ -30,40 +30,40 @@ _ASSIGNS = re.compile(r"[A-Za-z_-]++=(?:[^=]|$)")
 
 
 def is_secret_under(key: str, value: str) -> bool:
-    """For a value that stands by itself, as in JSON."""
+    """Whether a value that stands by itself under a key, as in JSON, is a secret."""
     name = read_name(key[-JUDGED:])
     return name is not None and is_secret(name, Attachment.CERTAIN, value[:JUDGED])
 
 
-def is_secret(name: JudgedName, bond: Attachment, value: str) -> bool:
-    if bond is Attachment.LOOSE and (not name.is_exact or _ASSIGNS.match(value)):
+def is_secret(name: JudgedName, attachment: Attachment, value: str) -> bool:
+    if attachment is Attachment.LOOSE and (not name.is_exact or _ASSIGNS.match(value)):
         return False
     look = look_of(value)
     if look is SecretLikeness.RANDOM:
         # A bare "key" is as often a record's or a cache's.
-        is_named = name.is_compound and name.is_exact and bond is not Attachment.LOOSE
+        is_named = name.is_compound and name.is_exact and attachment is not Attachment.LOOSE
         return name.holds is not NameMeaning.UNSURE or is_named or not is_hexadecimal(value)
     if name.holds is NameMeaning.PASSWORD:
-        return _is_password(name, bond, value, look)
+        return _is_password(name, attachment, value, look)
     if not name.is_exact or look is SecretLikeness.HARMLESS or _names_a_secret(value):
         return False
     if name.holds is NameMeaning.UNSURE:
-        is_setting = name.is_constant and name.is_compound and bond is Attachment.CERTAIN
+        is_setting = name.is_constant and name.is_compound and attachment is Attachment.CERTAIN
         is_long_mix = look is SecretLikeness.MIXED and len(value) >= 12
         return is_setting and is_long_mix and not _SLUG.fullmatch(value)
     if look is SecretLikeness.MIXED:
-        if bond is Attachment.CERTAIN:
+        if attachment is Attachment.CERTAIN:
             return len(value) >= 8
         is_long = len(value) >= (8 if name.is_compound else 12)
-        return bond is Attachment.LIKELY and is_long and not _SLUG.fullmatch(value)
+        return attachment is Attachment.LIKELY and is_long and not _SLUG.fullmatch(value)
     words = words_in(value)
     is_phrase = len(words) != 2 and vocabulary.STAGES.isdisjoint(words) and "_" not in value
     is_phrase = is_phrase and value.islower() and len(value) >= 10
-    return bond is Attachment.CERTAIN and name.is_compound and is_phrase
+    return attachment is Attachment.CERTAIN and name.is_compound and is_phrase
 
 
 def is_variable(value: str, is_code: bool, name: JudgedName) -> bool:
-    """As in `password = new_password2`, `login(password=pw1)` or `password: userInput`."""
+    """Whether a value is a variable, as in `login(password=pw1)` or `password: userInput`."""
     if not _IDENTIFIER.fullmatch(value) or (look := look_of(value)) is SecretLikeness.RANDOM:
         return False
     if is_code and _names_a_secret(value):
@@ -71,8 +71,10 @@ def is_variable(value: str, is_code: bool, name: JudgedName) -> bool:
     return look is SecretLikeness.WORDS and len(words_in(value)) > 1 and not name.is_constant
 
 
-def _is_password(name: JudgedName, bond: Attachment, value: str, look: SecretLikeness) -> bool:
-    is_sure = bond is Attachment.CERTAIN and name.is_exact
+def _is_password(
+    name: JudgedName, attachment: Attachment, value: str, look: SecretLikeness
+) -> bool:
+    is_sure = attachment is Attachment.CERTAIN and name.is_exact
     if value.isdigit():
         return is_sure and len(value) >= 6
     if look is SecretLikeness.MIXED:
@@ -91,7 +93,7 @@ def _is_password(name: JudgedName, bond: Attachment, value: str, look: SecretLik
 
 
 def _names_a_secret(value: str) -> bool:
-    """As `db-credentials`, `stripe-key-v2` and `newPassword2` do, and `Secret2026!` does not."""
+    """Whether a value only names a secret: `stripe-key-v2` does, and `Secret2026!` does not."""
     words = words_in(value)
     if vocabulary.OF_CREDENTIALS.isdisjoint(words):
         return False

@@ -87,12 +87,12 @@ def root_commits(checkout: Path) -> set[str]:
 
 
 def had_commits(checkout: Path, at: int) -> bool:
-    """Whether any is dated before this time, in milliseconds. True if git cannot say."""
+    """Whether any commit is dated before this time, in milliseconds. True if git cannot say."""
     return ask(checkout, "rev-list", "--all", "-1", f"--min-age={at // 1000 - 1}") != []
 
 
 def has_any(checkout: Path, commits: Iterable[str]) -> bool:
-    """False if the folder is gone, or is no longer the top of a repository."""
+    """Whether the folder is still the top of a repository, and has one of these commits."""
     if not is_repository(checkout):
         return False
     asked = "rev-parse", "--quiet", "--verify", "--end-of-options"

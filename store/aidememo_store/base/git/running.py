@@ -33,7 +33,7 @@ def ask_git(
     settings: Mapping[str, str] | None = None,
     variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    """For output that holds file names, and for commands whose exit codes are `answers`.
+    """Run git and return its result as bytes. An exit code outside `answers` is an error.
 
     `settings` add to git's configuration, and `variables` to its environment.
     """
@@ -64,7 +64,7 @@ def ask_git(
 
 
 def environment(repository: Path) -> dict[str, str]:
-    """For git, and for a program that runs it. The user's settings stay, and ours follow them."""
+    """The environment for git, or for a program that runs it. Our settings follow the user's."""
     # In a hook, GIT_DIR and its like would make git answer for another repository.
     env = {
         name: value
@@ -103,14 +103,14 @@ def status_of(worktree: Path, *within: str) -> dict[str, str]:
 
 
 def compare_with_git(worktree: Path, *arguments: str) -> bytes:
-    """For a command that looks at the files, and would run the configuration's filter programs."""
+    """Run a git command that looks at the files, with the filter programs switched off."""
     names = names_from(worktree, "config", "-z", "--name-only", "--list")
     no_filters = {name: "" for name in names if name.startswith("filter.")}
     return ask_git(worktree, *arguments, settings=no_filters).stdout
 
 
 def commit_of(repository: Path, revision: str) -> str | None:
-    """None if it names no commit, as HEAD does before the first one."""
+    """The commit that a revision names. None if there is none, as for HEAD in a new repository."""
     if revision.startswith(("-", "^")) or not revision.isprintable():
         return None
     asked = "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"

@@ -33,7 +33,7 @@ def trust(checkout: Path) -> None:
 
 
 def revoke(checkout: Path) -> bool:
-    """Returns whether it was trusted."""
+    """Take back the user's trust in a checkout, and return whether it had it."""
     if not _is_trusted(checkout):
         return False
     unset = "--fixed-value", "--unset-all", _SETTING, str(Path.home())
@@ -43,11 +43,11 @@ def revoke(checkout: Path) -> bool:
 
 
 def _is_trusted(checkout: Path) -> bool:
-    """Each user decides alone, also in a checkout that they share."""
+    """Whether this user trusts a checkout. Those who share one each decide alone."""
     return str(Path.home()) in (git.ask(checkout, "config", "--local", "--get-all", _SETTING) or ())
 
 
 def _may_track(folder: Path, name: str) -> bool:
-    """True also when git cannot say. Some file systems ignore case."""
+    """Whether git tracks the file in any letter case, or cannot say."""
     names = (f":(icase,literal){name}{ending}" for ending in _ENDINGS)
     return git.ask(folder, "ls-files", "--", *names) != []

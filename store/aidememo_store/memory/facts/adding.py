@@ -49,7 +49,7 @@ def add_facts(
     dedupe: bool = True,
     first: int = 0,
 ) -> Added:
-    """An error in a `batch` names its item, counting from `first`."""
+    """Check and store drafts. An error in a `batch` names its item, counting from `first`."""
     limits.check_batch(len(drafts))
     checker = TextChecker(tx, caller)
     checked: list[CheckedDraft] = []
@@ -77,7 +77,7 @@ def add_facts(
 
 
 def strangers_among(tx: Transaction, source_id: str | None, readers: Sequence[str]) -> list[str]:
-    """A notice, since a misspelt reader would never learn of the fact."""
+    """Warn of readers who have never written here: a misspelt one would never see the fact."""
     known = select(actors.c.actor_id).filter_by(source_id=source_id or "")
     if not (unknown := readers and sorted(set(readers).difference(tx.column(known)))):
         return []
@@ -168,7 +168,7 @@ def _rare_columns(items: list[CheckedDraft]) -> dict[str, list[Any]]:
 def _apply_repeats(
     tx: Transaction, writer: Caller, repeats: list[CheckedDraft], linker: EntityLinker
 ) -> None:
-    """A repeat gives the stored fact what it lacks. Its receipt names what could not be given."""
+    """Give stored facts what their repeats add. A receipt names what could not be given."""
     offers = [(item, parts) for item in repeats if (parts := _given_parts(item, linker))]
     stored = {fact.num: fact for fact in load_facts(tx, [item.num for item, _ in offers])}
     for item, parts in offers:

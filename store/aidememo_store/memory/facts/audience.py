@@ -29,7 +29,7 @@ class Visibility(StrEnum):
 def audience(
     writer: str | None, name: str | None, shared_with: Sequence[str]
 ) -> tuple[Visibility, Readers]:
-    """Naming recipients alone means `shared`."""
+    """Work out a fact's visibility and readers. Naming recipients alone means `shared`."""
     default = Visibility.SHARED if shared_with else Visibility.SOURCE
     visibility = Visibility.parse(name) if name else default
     if len(shared_with) > LABELS_PER_FACT:

@@ -13,7 +13,7 @@ from aidememo_store.memory.facts.values import Added, BatchItem
 def add_batch(
     facts: Facts, items: Sequence[BatchItem], remember: Callable[..., Added], one_by_one: bool
 ) -> Added:
-    """All or none, in order. Neighbours that need nothing of `remember` are written together."""
+    """Store the items in order, all or none. Plain neighbours are written in one go."""
     check_batch(len(items))
 
     def plain_writer(item: BatchItem) -> Caller | None:

@@ -1,4 +1,4 @@
-"""A fact is not left superseded by one in the bin, or nothing would say what either said."""
+"""Mends the chains of successors as facts enter and leave the bin, so that none ends there."""
 
 from collections.abc import Iterable, Sequence
 
@@ -30,8 +30,8 @@ def replaced_by(tx: Transaction, fact_ids: Iterable[str]) -> list[Fact]:
 
 
 def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[str]) -> list[Fact]:
-    """For each of these facts that ends its chain in the bin, what it replaced is current again.
-    One whose text has been stated anew gives way to that. Returns those that it changed."""
+    """Make current again what these facts replaced, if they are in the bin and end their chains. A
+    fact whose text was stated anew gives way to that one. Returns the facts that it changed."""
     ends = select(facts.c.id).where(
         among(facts.c.id, "ids"), facts.c.deleted_at.is_not(None), facts.c.superseded_at.is_(None)
     )
@@ -45,7 +45,7 @@ def reinstate_predecessors(tx: Transaction, caller: Caller, fact_ids: Iterable[s
 
 
 def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
-    """A fact that is back from the bin supersedes again what was reinstated when it went."""
+    """Supersede again what was reinstated when this fact went to the bin."""
     naming = Position(revisions.c.before, f'"superseded_by": "{fact.id}"') > 0
     found = select(revisions.c.fact_num).where(revisions.c.num > fact.num, naming).distinct()
     deletions = [r.seq for r in revisions_of(tx, [fact.num])[fact.num] if r.after.get("deleted_at")]
@@ -59,7 +59,7 @@ def retire_predecessors(tx: Transaction, caller: Caller, fact: Fact) -> None:
 
 
 def mend_after_purge(tx: Transaction, caller: Caller, purged: Sequence[Fact]) -> None:
-    """No chain leads to a purged fact, or through one, since its link has no history to undo."""
+    """Lead chains past purged facts, whose links have no history to undo, or end them earlier."""
     successors = {fact.id: fact.superseded_by for fact in purged}
     for old in replaced_by(tx, successors):
         heir, passed = old.superseded_by, set()

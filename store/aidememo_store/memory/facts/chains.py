@@ -93,7 +93,7 @@ def mend_chains(
 
 
 def reconsider_overruled(tx: Transaction) -> None:
-    """After a local change that may have given a chain its end back."""
+    """Apply overruled supersedes again, if a local change has given their chains an end."""
     if _overruled(tx):
         mend_chains(tx, retired_knowingly(tx))
 
@@ -127,7 +127,7 @@ def _cycles(links: Mapping[str, Succession]) -> Iterator[list[str]]:
 
 
 def _survivor(cycle: list[str], links: Mapping[str, Succession], removed: set[str]) -> str:
-    """The latest supersede holds, so its successor stays current, unless that is in the bin."""
+    """Choose which fact of a cycle stays current: the latest successor that is not in the bin."""
     latest = max((links[one].successor_id not in removed, links[one]) for one in cycle)
     return latest[1].successor_id
 
@@ -163,7 +163,7 @@ def _set_link(tx: Transaction, fact: Fact, link: Succession | None) -> bool:
 
 
 def _record_supersede(tx: Transaction, fact: Fact, history: list[Revision]) -> Revision:
-    """Another program's fact has no history, where its supersede could wait for Review."""
+    """Write a revision for a supersede that was imported without one, so that Review has it."""
     at = fact.superseded_at or fact.updated_at
     seq = tx.log_unattributed(
         fact.source_id or "", ChangeKind.FACT, ChangeAction.IMPORT, fact.num, at

@@ -38,7 +38,7 @@ def digest_of(source_id: str | None, content: str, title: str | None = None) -> 
 
 
 def searched(fact: HasText) -> str:
-    """A capsule is also found by its title, citation and domains."""
+    """The text by which a fact is found. A capsule adds its title, citation and domains."""
     if not fact.title:
         return fact.content
     domains = (fact.capsule or {}).get("domains", ())

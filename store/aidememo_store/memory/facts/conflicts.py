@@ -38,8 +38,8 @@ from aidememo_store.memory.facts.values import ConflictSide, Fact
 _SUBSTANCE = "content", "superseded_at", "superseded_by", "deleted_at"
 
 
-def _gist(state: State) -> tuple[Any, ...]:
-    """Two stores that retire a fact alike agree, whenever each did it."""
+def _substance_of(state: State) -> tuple[Any, ...]:
+    """What two versions must share in order to agree. When each was retired does not matter."""
     retired = (state[name] is not None for name in ("superseded_at", "deleted_at"))
     return state["content"], state["superseded_by"], *retired
 
@@ -49,14 +49,14 @@ def _heads(history: Sequence[Revision]) -> list[Revision]:
     heads: dict[tuple[Any, ...], Revision] = {}
     for revision in history:
         if not revision.after.keys().isdisjoint(_SUBSTANCE):
-            settled, built_on = revision.before.get("settles", ()), _gist(revision.before)
+            settled, built_on = revision.before.get("settles", ()), _substance_of(revision.before)
             heads = {k: v for k, v in heads.items() if k != built_on and v.id not in settled}
-            heads[_gist(revision.before | revision.after)] = revision
+            heads[_substance_of(revision.before | revision.after)] = revision
     return list(heads.values())
 
 
 def recorded_supersede(history: Sequence[Revision]) -> State | None:
-    """What the history's latest word on it set, if that superseded the fact."""
+    """The supersede that a history leaves in force, or None."""
     latest = {name: value for one in history for name, value in one.after.items()}
     is_superseded = latest.get("superseded_at") is not None
     return {"superseded_by": None} | latest if is_superseded else None
@@ -82,7 +82,7 @@ def note_conflict(tx: Transaction, fact_num: int, history: Sequence[Revision]) -
 
 
 def sides_of(tx: Transaction, fact: Fact) -> list[ConflictSide]:
-    """The latest first."""
+    """The versions of a fact that are in conflict, latest first."""
     heads = _heads(revisions_of(tx, [fact.num])[fact.num])
     seqs = [head.seq for head in heads]
     made = tx.select_among(changes.c.seq, seqs, "seq", "at", "person", "actor_id")

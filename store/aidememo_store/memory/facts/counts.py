@@ -56,7 +56,7 @@ def counted(scope: Scope, holder: Holder) -> ColumnElement[bool]:
 
 
 def holder_of(scope: Scope) -> int | None:
-    """None if it filters by anything that the counts are not kept by."""
+    """Whose counts answer a filter. None if it asks for anything that they are not kept by."""
     holders = [*filter(None, [scope.entity_num]), *scope.session_nums] or [EVERYTHING]
     kept_by = "types", "entity_num", "session_nums", "current_only", "include_archived"
     plain = Scope(scope.view, **{name: getattr(scope, name) for name in kept_by})
@@ -126,7 +126,7 @@ def recounting(tx: Transaction, nums: Sequence[int]) -> Iterator[None]:
 def joining(
     tx: Transaction, sessions: Sequence[int], new: Sequence[int], old: Sequence[int]
 ) -> Iterator[None]:
-    """Around giving facts occurrences in these sessions. An old one may be in many others."""
+    """Keep the counts right while facts join these sessions. An old one may be in many others."""
     _adjust(tx, CountedBy.SESSION, -1, nums=old, sessions=sessions)
     yield
     _adjust(tx, CountedBy.SESSION, 1, nums=[*new, *old], sessions=sessions)

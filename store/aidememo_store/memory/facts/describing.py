@@ -26,7 +26,7 @@ def particulars(fact: Fact) -> dict[str, Any]:
 
 
 def distinctions(fact: Fact) -> dict[str, Any]:
-    """What replies say of a fact only when it is so."""
+    """The keys that replies give only for the facts that have them."""
     found = {}
     if any(optional_values(fact)):
         found = {name: value for name in OPTIONAL if (value := getattr(fact, name))}

@@ -101,7 +101,7 @@ class TextChecker:
     def optional(
         self, given: EditableFields, names: Iterable[str], title: str | None = None
     ) -> dict[str, Any]:
-        """Those of these fields that are given; an empty one becomes None. `title` is the one
+        """Check those of these fields that are given; an empty one becomes None. `title` is the one
         that the fact has already."""
         checked: dict[str, Any] = {}
         for name in names:

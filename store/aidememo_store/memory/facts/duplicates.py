@@ -30,7 +30,7 @@ class HasReaders(HasText, Protocol):
 
 
 def twin_key(source_id: str | None, fact: HasReaders) -> TwinKey:
-    """A redacted text gets a key that equals no other, since what was removed may differ."""
+    """The key that equal facts share. A redacted text equals no other: its secret may differ."""
     title = new_id() if is_redacted(fact.content, fact.title) else fact.title
     return source_id or "", fact.content, title, fact.user_id, fact.readers
 
@@ -56,7 +56,7 @@ def _current(tx: Transaction, digests: Sequence[int]) -> list[tuple[TwinKey, Twi
 
 
 def find_twins(tx: Transaction, digests: Sequence[int]) -> dict[TwinKey, Twin]:
-    """Current facts only. A retired text can be stated anew, so it is no twin."""
+    """Find the current facts with these digests. A retired text can be stated anew."""
     return dict(_current(tx, digests))
 
 
@@ -72,6 +72,6 @@ def twin_of(tx: Transaction, fact: Fact) -> str | None:
 
 
 def refuse_twin(tx: Transaction, fact: Fact) -> None:
-    """For a fact that is about to be as given."""
+    """Refuse a change that would leave two current facts with this one's text."""
     if not fact.retired and (twin_id := twin_of(tx, fact)):
         raise InvalidInput(f"fact {twin_id} already has this text")

@@ -28,8 +28,8 @@ def _history() -> ClauseElement:
 
 
 def editors_in_history(tx: Transaction, fact_num: int) -> set[str] | None:
-    """None for a fact without revisions. Words that come back, as by an undo, are credited to
-    those who wrote them first."""
+    """Work out a fact's editors from its revisions; None if it has none. Words that come back, as
+    by an undo, are credited to those who wrote them first."""
     credited: dict[tuple[str | None, ...], set[str]] = {}
     editors, present = None, dict[str, str | None]()
     for author, who, *states in tx.rows(_history(), num=fact_num):
@@ -47,11 +47,11 @@ def editors_in_history(tx: Transaction, fact_num: int) -> set[str] | None:
 
 
 def credit_editors(tx: Transaction, fact_num: int) -> None:
-    """After its words may have changed, and the revision has been kept."""
+    """Update a fact's editors, once the revision that may have changed its words is kept."""
     if (editors := editors_in_history(tx, fact_num)) is not None:
         set_editors(tx, fact_num, editors)
 
 
 def set_editors(tx: Transaction, fact_num: int, editors: Iterable[str]) -> None:
-    """For a fact that has no revision yet, such as a new copy of an edited one."""
+    """Store a fact's editors, as for a new copy of an edited fact, which has no revisions."""
     tx.update(facts, fact_num, editors=in_lines(editors))

@@ -21,7 +21,7 @@ Words = tuple[str, ...]
 
 
 def candidates(text: str, entity_by_name: dict[str, str]) -> list[Candidate]:
-    """The most confident first. `entity_by_name` gives the entity of each name and alias."""
+    """Find the statements worth keeping, best first. `entity_by_name` covers aliases too."""
     known = _KnownEntities(entity_by_name)
     found = []
     for sentence in dict.fromkeys(_sentences(text, known)):
@@ -48,7 +48,7 @@ class _KnownEntities:
         self._lengths = sorted(set(map(len, self.by_words)), reverse=True)
 
     def named_in(self, sentence: str) -> list[str]:
-        """Whole words only, and the longest name where several start together."""
+        """The entities that a sentence names in whole words. The longest name at a place wins."""
         words, named, place = _words(sentence), [], 0
         while place < len(words):
             runs = (words[place : place + length] for length in self._lengths)
@@ -68,8 +68,8 @@ def _sentences(text: str, known: _KnownEntities) -> Iterator[str]:
 
 
 def _prose(lines: Iterable[str]) -> Iterator[str]:
-    """Without code blocks, headings, and the marks of quotations and lists. Hard-wrapped lines
-    are joined."""
+    """The paragraphs, without code blocks, headings, and the marks of quotations and lists.
+    Hard-wrapped lines are joined."""
     in_code, paragraph, previous = False, "", ""
     for marked in lines:
         line = _MARKERS.sub("", marked, count=1).rstrip()

@@ -15,7 +15,7 @@ _STEPS = {True: 0.10, False: -0.15}
 def give_feedback(
     tx: Transaction, caller: Caller, fact: Fact, helpful: bool, search_id: str | None
 ) -> Fact:
-    """One search has one say about a fact: a repeat does nothing, and a new verdict replaces it."""
+    """Raise or lower a fact's relevance. A search's later verdict replaces its earlier one."""
     if fact.source_id == GLOBAL and not caller.operator:
         raise InvalidInput(f"fact {fact.id} is global and takes no search feedback; vote on it")
     if search_id is None:

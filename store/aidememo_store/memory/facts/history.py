@@ -16,7 +16,7 @@ from aidememo_store.memory.facts.values import RETIRED_TOO, Fact, Version
 
 
 def history_of(tx: Transaction, view: View, fact: Fact) -> list[Version]:
-    """Oldest first."""
+    """The versions of a fact and of its predecessors and successors, oldest first."""
     versions: list[tuple[int, Version]] = []
     for link in _lineage(tx, view, fact):
         own = versions_of(tx, link)
@@ -25,7 +25,7 @@ def history_of(tx: Transaction, view: View, fact: Fact) -> list[Version]:
 
 
 def versions_of(tx: Transaction, fact: Fact) -> list[Version]:
-    """Oldest first."""
+    """One fact's versions, oldest first."""
     revisions = revisions_of(tx, [fact.num])[fact.num]
     results = {seq: before | after for seq, _, before, after in revisions}
     writings = writings_of(tx, fact.num)
@@ -45,7 +45,7 @@ def versions_of(tx: Transaction, fact: Fact) -> list[Version]:
 
 
 def _lineage(tx: Transaction, view: View, fact: Fact) -> list[Fact]:
-    """It ends at a link that was binned, or moved out of the view."""
+    """A fact with its predecessors and successors, as far as one that is binned or out of view."""
     readable = condition(resolve_filter(tx, view, RETIRED_TOO), by_key=True)
     found, unvisited = {fact.num: fact}, [fact]
     while unvisited:

@@ -32,7 +32,7 @@ def insert_labels(tx: Transaction, labelled: Sequence[Labelled]) -> None:
 
 
 def date_labels(tx: Transaction, nums: Sequence[int]) -> None:
-    """Gives them their facts' times again."""
+    """Copy these facts' times to their entity links and tags."""
     for table in (fact_entities, fact_tags):
         time = select(facts.c.time).where(facts.c.num == table.c.fact_num).scalar_subquery()
         dated = update(table).where(among(table.c.fact_num, "nums")).values(time=time)

@@ -17,7 +17,7 @@ from aidememo_store.memory.facts.values import Fact
 
 
 def dated_in_utc(tx: Transaction, caller: Caller) -> list[Fact]:
-    """None of them where the store's midnight is that of UTC."""
+    """The facts that were observed at midnight UTC, unless that is midnight here too."""
     found = select(facts.c.num, occurrences.c.observed_at).where(
         occurrences.c.fact_num == facts.c.num,
         occurrences.c.observed_at % DAY == 0,
@@ -28,7 +28,7 @@ def dated_in_utc(tx: Transaction, caller: Caller) -> list[Fact]:
 
 
 def redate(tx: Transaction, caller: Caller) -> list[Fact]:
-    """Move each to the start of the same date in the store's time zone."""
+    """Move each such fact to the start of the same date in the store's time zone."""
     moved = []
     for fact in dated_in_utc(tx, caller):
         writings = [

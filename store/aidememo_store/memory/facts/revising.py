@@ -107,7 +107,7 @@ def mark_superseded(tx: Transaction, caller: Caller, fact: Fact, by: str) -> Fac
 
 
 def rewrite(tx: Transaction, caller: Caller, fact: Fact, wanted: State, **columns: Any) -> None:
-    """The change alone, for a caller that keeps its revision."""
+    """Change a fact without logging it, for a caller that keeps the revision itself."""
     if wanted.get("source_id"):
         # An earlier revision, or whoever moves it, may name a source that has been renamed.
         wanted["source_id"] = name_now(tx, wanted["source_id"])
@@ -150,7 +150,7 @@ def keep_revision(tx: Transaction, fact_num: int, revision: Revision) -> None:
 
 
 def revisions_of(tx: Transaction, fact_nums: Sequence[int]) -> defaultdict[int, list[Revision]]:
-    """For each fact, oldest first."""
+    """Each fact's revisions, oldest first."""
     found = defaultdict(list)
     for fact_num, seq, id_, before, after in tx.rows(_revisions(), nums=listed(fact_nums)):
         found[fact_num].append(Revision(seq, id_, json.loads(before), json.loads(after)))

@@ -117,8 +117,8 @@ class Facts:
 
     @collector_paused()
     def add_many(self, caller: Caller, drafts: Sequence[Draft], first: int = 0) -> Added:
-        """All of them or none. Receipts come in the order of the drafts. An error names its draft,
-        counting from `first`."""
+        """Store all of the drafts or none. Receipts come in their order, and an error names its
+        draft, counting from `first`."""
         with self._db.write() as tx:
             return self._offered(tx, caller, add_facts(tx, caller, drafts, batch=True, first=first))
 
@@ -144,7 +144,7 @@ class Facts:
     def get_many(
         self, caller: Caller, fact_ids: Sequence[str], *, binned_too: bool = False
     ) -> list[Fact]:
-        """Each fact once, however often it is named."""
+        """Load facts by their ids, each once however often it is named."""
         ids = IDS_WITH_BIN if binned_too and caller.operator else FACT_IDS
         with self._db.read() as tx:
             return load_facts(tx, [*dict.fromkeys(ids.num(tx, caller.view, i) for i in fact_ids)])
@@ -164,7 +164,7 @@ class Facts:
         offset: int = 0,
         up_to: int = _EVER,
     ) -> list[Fact]:
-        """`up_to` leaves out the facts added after that change, so that a list can hold still."""
+        """List facts, newest first. `up_to` leaves out later additions, so a list holds still."""
         check_counts(limit=limit, offset=offset)
         with self._db.read() as tx:
             statement = select_newest(scope_for(tx, caller, where))
@@ -174,7 +174,7 @@ class Facts:
     def newest_of_each(
         self, caller: Caller, asked: Sequence[tuple[FactFilter, int]]
     ) -> list[list[Fact]]:
-        """Several filters with their limits. It is quicker than `newest` for each."""
+        """List facts for several filters with their limits, quicker than `newest` for each."""
         with self._db.read() as tx:
             lists = [
                 tx.column(select_newest(scope_for(tx, caller, where)), limit=limit, up_to=_EVER)
@@ -203,7 +203,7 @@ class Facts:
             return history_of(tx, caller.view, self.get(caller, fact_id, binned_too=True))
 
     def edit(self, caller: Caller, fact_id: str, edit: Edit, revision: int | None = None) -> Edited:
-        """With `revision`, refuses to overwrite a change that the editor has not seen."""
+        """Change a fact. With `revision`, refuse to overwrite a change that was not seen."""
         with self._db.write() as tx:
             fact = self.get(caller, fact_id)
             if revision not in (None, fact.revision):
@@ -211,7 +211,7 @@ class Facts:
             return edit_fact(tx, caller, fact, edit)
 
     def amend(self, caller: Caller, fact_id: str, amendment: Amendment) -> tuple[Fact, Edited]:
-        """Returns the fact as it was, too."""
+        """Change part of a fact's text. Returns the fact as it was, and the result."""
         with self._db.write():
             fact = self.get(caller, fact_id)
             return fact, self.edit(caller, fact.id, Edit(amendment.applied_to(fact)))
@@ -253,7 +253,7 @@ class Facts:
             return retired
 
     def archive(self, caller: Caller, fact_id: str, archived: bool = True) -> Fact:
-        """An archived fact keeps its id, and leaves lists, searches and totals unless asked for."""
+        """Take a fact out of lists, searches and totals unless they ask for it, or put it back."""
         with self._db.write() as tx:
             fact = self.get(caller, fact_id)
             if (fact.archived_at is not None) == archived:
@@ -264,12 +264,12 @@ class Facts:
             return revise(tx, caller, fact, ChangeAction.UNARCHIVE, archived_at=None)
 
     def dated_in_utc(self, caller: Caller) -> list[Fact]:
-        """Those observed at midnight UTC, as a date alone once was, unless that is local too."""
+        """The facts observed at midnight UTC, as a bare date once was, unless that is local."""
         with self._db.read() as tx:
             return redating.dated_in_utc(tx, caller)
 
     def redate(self, caller: Caller) -> list[Fact]:
-        """Move those to the same date in the store's time zone."""
+        """Move the facts of `dated_in_utc` to the same date in the store's time zone."""
         with self._db.write() as tx:
             return redating.redate(tx, caller)
 
@@ -280,7 +280,7 @@ class Facts:
         older_than: str | None = None,
         fact_type: str | None = None,
     ) -> Archivable:
-        """Those of these facts, or else of all, with that age and type. Age spares pinned ones."""
+        """Choose facts to archive, from these or all, by age and type. Age spares pinned ones."""
         with self._db.read() as tx:
             return archivable(tx, caller, fact_ids, older_than, fact_type)
 

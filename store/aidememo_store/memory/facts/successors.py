@@ -19,14 +19,14 @@ _RESTATED = "fact_type", "entities", "tags", "source", "confidence", "observed_a
 
 
 def writer_like(fact: Fact, caller: Caller) -> Caller:
-    """In the fact's source. An operator stands in for its writer rather than become a reader."""
+    """The writer of a fact's successor. An operator stands in, so as not to become a reader."""
     if fact.readers and caller.actor_id not in fact.readers:
         caller = replace(caller, actor_id=fact.actor_id, person=caller.who)
     return caller.in_source(fact.source_id)
 
 
 def draft_like(fact: Fact, content: str, writer: Caller) -> Draft:
-    """Another text in a fact's place, for the same readers."""
+    """A draft of another text for a fact's place, with its labels and readers."""
     others = [reader for reader in fact.readers if reader != writer.actor_id]
     return Draft(
         content,

@@ -74,7 +74,7 @@ class Fact(OptionalFields):
 
     @property
     def text(self) -> str:
-        """On one line of a list: a capsule's title comes first."""
+        """The fact for one line of a list. A capsule's title comes first."""
         return f"{self.title}: {self.content}" if self.title else self.content
 
     @property
@@ -102,7 +102,7 @@ class Fact(OptionalFields):
 
     @property
     def circle(self) -> tuple[str | None, str | None, Readers]:
-        """Whoever sees one fact of a circle sees them all."""
+        """Its source, user and readers. Whoever sees one fact with these sees them all."""
         return self.source_id, self.user_id, self.readers
 
     @property
@@ -132,7 +132,7 @@ class Fact(OptionalFields):
 
     @property
     def entity_names(self) -> list[str]:
-        """AideMemo's contract lists a fact's sessions among its entities."""
+        """Its entities and its sessions, which AideMemo's contract lists together."""
         return [*self.entities, *self.sessions]
 
     def may_be_stale(self, now: int) -> bool:
@@ -313,7 +313,7 @@ RETIRED_TOO = FactFilter(current_only=False, include_archived=True)
 
 
 def last_days(days: int) -> When:
-    """For `since`. More than a century would leave the calendar."""
+    """A `since` for so many days, but at most a century, which stays within the calendar."""
     check_counts(days=days)
     return f"{min(days, 36_500)}d"
 

@@ -43,19 +43,19 @@ Taken = dict[str, Any]
 
 
 def delete_entity(tx: Transaction, caller: Caller, num: int) -> Removal:
-    """From the caller's source or, if it has none, from every source."""
+    """Delete an entity from the caller's source or, if it has none, from every source."""
     name = name_in(tx, caller.source_id or "", num)
     sources = users_of(tx, num, all_of(caller.source_id))
-    taken = {one: _take(tx, caller.in_source(one), num) for one in sources}
+    taken = {one: _take_from_source(tx, caller.in_source(one), num) for one in sources}
     if caller.source_id is None and "" not in sources and own_details(tx, "", num):
         _leave_tombstone(tx, caller, num, description_in(tx, "", num), time_of_change(tx, num))
     record(tx, caller, ChangeKind.ENTITY, ChangeAction.DELETE, num, name=name, sources=taken)
     linked = [fact_num for one in taken.values() for fact_num, _ in one["links"]]
     related = sum(len(one["relations"]) for one in taken.values())
-    return Removal(name, _seen(tx, caller, linked), related)
+    return Removal(name, _count_visible(tx, caller, linked), related)
 
 
-def _take(tx: Transaction, writer: Caller, num: int) -> Taken:
+def _take_from_source(tx: Transaction, writer: Caller, num: int) -> Taken:
     source_id = writer.source_id or ""
     description, linked = description_in(tx, source_id, num), linked_facts(tx, source_id, num)
     link, use = fact_entities.c, {"entity_num": num, "source_id": source_id}
@@ -97,8 +97,8 @@ def _leave_tombstone(
 
 
 def drop_deleted_uses(tx: Transaction, caller: Caller) -> None:
-    """After a merge of stores: an entity that was deleted elsewhere leaves its source here too,
-    unless a fact, a relation or a detail that the deletion did not know of still needs it."""
+    """Take out of their sources the entities that a merged store had deleted, unless a fact, a
+    relation or a detail that the deletion did not know of still needs them."""
     detail, use = entity_details.c, entity_uses.c
     deleted = (
         select(use.entity_num, use.source_id)
@@ -123,7 +123,7 @@ def is_described(tx: Transaction, source_id: str, num: int) -> bool:
 
 
 def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
-    """If its name has been used since, the entity that has it now gets what was taken."""
+    """Take back a deletion. If the name was used since, its new entity gets what was taken."""
     deleted_num, deletion = _last_deletion(tx, caller, name)
     name, linked, related = deletion["name"], [], 0
     for source_id, taken in deletion["sources"].items():
@@ -135,11 +135,11 @@ def restore_entity(tx: Transaction, caller: Caller, name: str) -> Removal:
         linked += _restore_links(tx, writer, entity.num, dict(taken["links"]))
         related += _restore_relations(tx, writer, {deleted_num: entity.num}, taken["relations"], at)
     record(tx, caller, ChangeKind.ENTITY, ChangeAction.RESTORE, entity.num, name=name)
-    return Removal(name, _seen(tx, caller, linked), related)
+    return Removal(name, _count_visible(tx, caller, linked), related)
 
 
 def _restore_details(tx: Transaction, writer: Caller, num: int, old: Description, at: int) -> None:
-    """What has been written since stays, and so does a name that now means something else."""
+    """Put back a description, except for what was written since and names that are now taken."""
     source_id = writer.source_id or ""
     for names in (old.aliases, old.former_names):
         names[:] = [name for name in names if not find_in_source(tx, source_id, name)]
@@ -148,7 +148,7 @@ def _restore_details(tx: Transaction, writer: Caller, num: int, old: Description
 
 
 def _restore_links(tx: Transaction, writer: Caller, num: int, places: dict[int, int]) -> list[int]:
-    """Not to a fact that was purged since, or moved to another source."""
+    """Link an entity to its facts again, except those since purged or moved to another source."""
     source_id = writer.source_id or ""
     found = select(facts.c.num).filter_by(purged_at=None)
     found = found.where(among(facts.c.num, "nums"), facts.c.source_id.concat("") == source_id)
@@ -161,7 +161,7 @@ def _restore_links(tx: Transaction, writer: Caller, num: int, places: dict[int, 
 def _restore_relations(
     tx: Transaction, writer: Caller, restored: dict[int, int], rows: Sequence[Taken], at: int
 ) -> int:
-    """Returns how many still have both their ends."""
+    """Put back the relations that still have both their ends, and return how many."""
     source_id, count = writer.source_id or "", 0
     for row in rows:
         ends = {
@@ -179,7 +179,7 @@ def _restore_relations(
     return count
 
 
-def _seen(tx: Transaction, caller: Caller, fact_nums: Sequence[int]) -> int:
+def _count_visible(tx: Transaction, caller: Caller, fact_nums: Sequence[int]) -> int:
     """How many of these facts the caller can see."""
     found = select(facts.c.num).where(
         among(facts.c.num, "nums"), visible(facts, caller.view, by_key=True)

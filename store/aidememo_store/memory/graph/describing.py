@@ -17,7 +17,7 @@ from aidememo_store.memory.graph.journal import record
 
 
 def set_description(tx: Transaction, writer: Caller, num: int, wanted: dict[str, Any]) -> bool:
-    """Returns whether anything changed."""
+    """Set these fields of a description, and return whether anything changed."""
     old = description_in(tx, writer.source_id or "", num)
     if slots := differences(old, replace(old, **wanted)):
         record(tx, writer, ChangeKind.ENTITY, ChangeAction.DESCRIBE, num, **asdict(old))

@@ -49,7 +49,7 @@ def was_deleted(num: ColumnElement[int], view: View) -> ColumnElement[bool]:
 
 
 def unchanged_since(moment: int, view: View) -> ColumnElement[bool]:
-    """For a row of `am_entities`."""
+    """Whether a row of `am_entities`, with its details, is older than the moment."""
     later = select(_detail.key).where(_detail.entity_num == entities.c.num, _detail.at >= moment)
     return (entities.c.created_at < moment) & ~later.where(detail_visible(view)).exists()
 
@@ -63,7 +63,7 @@ def _details(view: View) -> ClauseElement:
 def load_details(
     tx: Transaction, view: View, nums: Iterable[int]
 ) -> defaultdict[int, list[EntityDetail]]:
-    """By entity. Those without a source come first."""
+    """Load each entity's details. Those without a source come first."""
     found = defaultdict(list)
     for num, source_id, field, *rest in tx.rows(_details(view), nums=listed(nums)):
         found[num].append(EntityDetail(source_id, DetailField(field), *rest))
@@ -71,13 +71,13 @@ def load_details(
 
 
 def own_details(tx: Transaction, source_id: str, num: int) -> list[EntityDetail]:
-    """Only those that the source wrote."""
+    """The details that this source wrote itself."""
     details = load_details(tx, all_of(source_id), [num])[num]
     return [detail for detail in details if detail.source_id == source_id]
 
 
 def in_force(details: Sequence[EntityDetail], view: View) -> list[EntityDetail]:
-    """One for each slot that has a value: the source's own or, across sources, the latest."""
+    """The details that hold, one for each slot: the source's own or, across sources, the latest."""
     if view.source_id is None:
         details = sorted((one for one in details if one.value), key=attrgetter("rank"))
     chosen = {detail.slot: detail for detail in details}.values()
@@ -103,7 +103,7 @@ def summary_time(details: Sequence[EntityDetail]) -> int | None:
 
 
 def description_in(tx: Transaction, source_id: str, num: int) -> Description:
-    """As one source reads it. "" is no source."""
+    """An entity's description as one source reads it. "" is no source."""
     view = all_of(source_id)
     return summed_up(load_details(tx, view, [num])[num], view)
 
@@ -129,7 +129,7 @@ def differences(old: Description, new: Description) -> Slots:
 
 
 def mark(field: DetailField) -> Slots:
-    """For a field that holds only a time."""
+    """The slot for a field that holds only a time."""
     return {(field, ""): ("yes", 0)}
 
 
@@ -139,8 +139,8 @@ def _latest() -> ClauseElement:
 
 
 def time_of_change(tx: Transaction, *nums: int) -> int:
-    """Now, or else just after these entities' last change: the later detail wins a merge of
-    stores, so it must not go back with the clock."""
+    """The time for a new detail: now, or just after these entities' last change. The later detail
+    wins a merge of stores, so it must not go back with the clock."""
     earlier: int = tx.value(_latest(), nums=listed(nums)) or 0
     return max(tx.now, earlier + 1)
 
@@ -159,7 +159,7 @@ def write_details(tx: Transaction, source_id: str, num: int, slots: Slots, at: i
 
 
 def drop_details(tx: Transaction, source_id: str, num: int) -> None:
-    """Without a trace, so no other store learns of it."""
+    """Delete a source's details without a trace, so that no other store learns of it."""
     tx.delete(entity_details, entity_num=num, source_id=source_id)
 
 

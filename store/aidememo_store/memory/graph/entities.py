@@ -41,7 +41,7 @@ def entity_visible(num: ColumnElement[int], view: View) -> ColumnElement[bool]:
 
 
 def select_aliases(view: View, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-    """Over the rows of `am_entity_details` that are aliases or former names in the view."""
+    """Select from the rows of `am_entity_details` that are aliases or former names in the view."""
     detail, own = entity_details.c, entity_details.alias()
     found = select(*columns).join_from(entity_details, entities)
     found = found.where(IS_OTHER_NAME, detail.value.is_not(None), detail_visible(view))
@@ -59,8 +59,8 @@ def _select_shared_names(view: View, *columns: ColumnElement[Any]) -> Select[*tu
 
 @prepared
 def _named(view: View) -> ClauseElement:
-    """The last two columns rank the rows of one key: a name beats a source's alias, which beats
-    one that all share. Of two aliases, the later wins."""
+    """The entities that some keys name. The last two columns rank a key's rows: a name beats a
+    source's alias, which beats one that all share. Of two aliases, the later wins."""
     detail, use, num = entity_details.c, entity_uses.c, entities.c.num
     is_own = case((detail.source_id == (view.source_id or ""), 1), else_=0)
     aliases = select_aliases(view, detail.key, num, known_name(view.source_id), is_own, detail.at)
@@ -96,8 +96,8 @@ def _all_names(view: View) -> ClauseElement:
 
 
 @prepared
-def _sorting_near(view: View) -> ClauseElement:
-    """All names, unless there are thousands. A slip in the first letters may then be missed."""
+def _names_near(view: View) -> ClauseElement:
+    """The thousands of names that sort nearest to a key. An early typo may fall outside them."""
     near = (
         names.where(side).order_by(way).limit(_NEAREST)
         for key, names in _name_lists(view)
@@ -167,7 +167,7 @@ def similar_names(tx: Transaction, view: View, names: Sequence[str]) -> dict[str
     from rapidfuzz import fuzz, process
 
     if len(names) == 1:
-        known = tx.mapping(_sorting_near(view), key=names[0].casefold())
+        known = tx.mapping(_names_near(view), key=names[0].casefold())
     else:
         known = entity_by_name(tx, view)
     others = sorted(set(known).difference(names))

@@ -26,7 +26,7 @@ ONLY_TIMES = DetailField.ADDED, DetailField.NAMED
 
 
 def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> list[str]:
-    """Forgets those that only a mention made and that nothing names now. Returns the others."""
+    """Erase the named entities that nothing links to or describes. Returns the others' names."""
     named = select(entity_names.c.entity_num).where(among(entity_names.c.key, "keys"))
     keys = listed(name.casefold() for name in names)
     found = select(*entities.c["num", "name"]).where(entities.c.num.in_(named))
@@ -45,7 +45,7 @@ def forget_unused(tx: Transaction, caller: Caller, names: Collection[str]) -> li
 
 
 def forget(tx: Transaction, caller: Caller, nums: Sequence[int], unused: bool = False) -> None:
-    """Their facts stay. The journal keeps only their ids, so that no import brings them back."""
+    """Erase entities, but not their facts. Their ids are kept, so that no import revives them."""
     for num in nums:
         linked = tx.column(select(fact_entities.c.fact_num).filter_by(entity_num=num))
         entity = {"id": tx.lookup(entities.c.id, num=num)}

@@ -36,7 +36,7 @@ def record(
 def entries(
     tx: Transaction, kind: str, *actions: str, nums: Sequence[int] | None = None
 ) -> list[tuple[Change, dict[str, Any]]]:
-    """Oldest first."""
+    """The journal's entries for these actions, oldest first."""
     change = changes.c
     found = (
         select(graph_revisions.c.before, *change[Change._fields])

@@ -41,7 +41,7 @@ def _readers_in_source(restricted_only: bool) -> ClauseElement:
 
 
 def entity_with_name(tx: Transaction, name: str) -> EntityRef | None:
-    """By its name alone, whether or not any source has it."""
+    """Find an entity by its name alone, whether or not any source has it."""
     rows = tx.rows(_anywhere(False), keys=listed([name.casefold()]))
     return next((EntityRef(num, spelled) for _, num, spelled, _ in rows), None)
 
@@ -59,13 +59,13 @@ def create_entities(
 
 
 def name_key(name: str, num: int, taken: Container[str]) -> str:
-    """An entity whose key is taken gets one that no name has. Only a source's own name finds it."""
+    """The key for an entity's name. If that is taken, it gets one that no name has."""
     key = name.casefold()
     return f"{key}\n{num}" if key in taken else key
 
 
 def set_name(tx: Transaction, num: int, name: str) -> None:
-    """For every source that has no spelling of its own. The key must be free, or this entity's."""
+    """Rename an entity for every source without its own spelling. No other may have the key."""
     tx.update(entities, num, name=name)
     named = update(entity_names).filter_by(entity_num=num)
     tx.run(named.values(key=name.casefold(), name=name))
@@ -103,7 +103,7 @@ class EntityLinker:
         self._disclose(tx, writer)
 
     def _disclose(self, tx: Transaction, writer: Caller) -> None:
-        """Those that only private or shared facts have named so far."""
+        """Show this write's readers the entities that only private or shared facts had named."""
         names, source_id = dict(self._by_key.values()), writer.source_id or ""
         for num, packed in tx.rows(_readers_in_source(True), nums=listed(names), source=source_id):
             known = lines_in(packed)

@@ -92,7 +92,7 @@ class EntityCounts:
             self.entities[num] = ListedEntity(one.id, one.name, one.entity_type, *counted)
 
     def _unlinked(self, tx: Transaction) -> list[int]:
-        """A revision may have taken an entity from a fact, which only its count now shows."""
+        """The entities whose counts have changed, as when a revision took one from a fact."""
         if not tx.first(_any_revision(), seq=self._seq):
             return []
         counts, known = tx.rows(_fact_counts(self._view)), self.entities

@@ -46,7 +46,7 @@ def linked_facts(tx: Transaction, source_id: str, num: int) -> list[int]:
 
 
 def rename_entity(tx: Transaction, caller: Caller, num: int, new_name: str) -> None:
-    """In the caller's source or, if it has none, in every source. The old name stays an alias."""
+    """Rename an entity in the caller's source, or else in all. The old name stays an alias."""
     sources = users_of(tx, num, all_of(caller.source_id))
     before = {one: (name_in(tx, one, num), description_in(tx, one, num)) for one in sources}
     if all(name == new_name for name, _ in before.values()):
@@ -61,8 +61,8 @@ def rename_entity(tx: Transaction, caller: Caller, num: int, new_name: str) -> N
 
 
 def merge_entity(tx: Transaction, caller: Caller, num: int, into: int) -> None:
-    """In the caller's source or, if it has none, in every source. The entity that remains keeps
-    its own type, summary and page, and takes the other's where it has none."""
+    """Merge two entities in the caller's source, or else in all. The one that remains keeps its own
+    type, summary and page, and takes the other's where it has none."""
     at = time_of_change(tx, num, into)
     for source_id in users_of(tx, num, all_of(caller.source_id)):
         writer, name = caller.in_source(source_id), name_in(tx, source_id, num)
@@ -152,7 +152,7 @@ def _move(tx: Transaction, source_id: str, num: int, into: int, linked: list[int
 
 
 def _move_use(tx: Transaction, source_id: str, num: int, into: int) -> None:
-    """Whoever knew either entity knows the one that they become."""
+    """Move a source's use of an entity to another. Whoever knew either then knows that one."""
     gone, kept = ({"entity_num": one, "source_id": source_id} for one in (num, into))
     readers = tx.lookup(entity_uses.c.readers, **gone)
     tx.delete(entity_uses, **gone)

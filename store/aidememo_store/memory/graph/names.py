@@ -37,11 +37,11 @@ def num_for(tx: Transaction, caller: Caller, name: str) -> int:
 
 
 def num_to_change(tx: Transaction, caller: Caller, name: str) -> int:
-    """A change goes to the caller's own source, however widely it reads."""
+    """Find an entity in the caller's own source, where changes go however widely it reads."""
     return num_for(tx, replace(caller, all_sources=False), name)
 
 
 def guard_other_sources(tx: Transaction, caller: Caller, num: int, doing: str) -> None:
-    """A caller without a source changes every source, which only the operator may."""
+    """Let only the operator change an entity in every source, as a caller without one does."""
     if caller.source_id is None and any(users_of(tx, num, all_of(None))):
         caller.require_operator(f"{doing} an entity that another source uses")

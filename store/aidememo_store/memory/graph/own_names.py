@@ -27,5 +27,5 @@ def known_name(source_id: ColumnElement[str] | str | None) -> ColumnElement[str]
 
 @lru_cache(maxsize=4096)
 def own_id(source_id: str | None, name: str) -> str:
-    """The real id would tell when the entity was first heard of."""
+    """The id for a source's own name. The real id would tell when the entity was first heard of."""
     return id_at(0, of=(source_id, name))

@@ -72,6 +72,6 @@ def _summaries(details: Sequence[EntityDetail]) -> dict[str, str]:
 
 
 def load_entities(tx: Transaction, caller: Caller, nums: Sequence[int]) -> list[Entity]:
-    """In that order. The numbers are of entities that the caller can see."""
+    """Load entities in this order. The caller must be able to see them all."""
     loaded = entities_in_view(tx, caller.view, nums)
     return [loaded[num].blanked() if caller.bound else loaded[num] for num in nums]

@@ -18,7 +18,7 @@ _AT_A_TIME = 5000
 
 
 def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
-    """Nothing that a fact says has changed, so it gets no revision. The log entry is for caches."""
+    """Index facts again. They get no revision, only a log entry for the caches."""
     for page in slices(nums, _AT_A_TIME):
         some = load_facts(tx, page)
         index.remove(tx, page)
@@ -38,7 +38,7 @@ def reindex(tx: Transaction, caller: Caller, nums: Sequence[int]) -> None:
 def index_by_source(
     tx: Transaction, unindexed: Sequence[Fact]
 ) -> defaultdict[str | None, dict[int, int]]:
-    """Returns how many terms each fact has, by source and number."""
+    """Index facts, and return how many terms each has, by source and number."""
     documents: defaultdict[str | None, list[index.Document]] = defaultdict(list)
     for fact in unindexed:
         linked = [EntityRef(0, name) for name in fact.entities]

@@ -63,7 +63,7 @@ class Graph:
     def listing(
         self, caller: Caller, where: EntityFilter, sort: str, limit: int | None = None
     ) -> EntityListing:
-        """After the first call, only what changed is counted again."""
+        """List entities. After the first call, only what changed is counted again."""
         if where.entity_type:
             where = where._replace(entity_type=type_name(where.entity_type))
         # A bound token is told no times.
@@ -104,7 +104,7 @@ class Graph:
             return self.get(caller, name)
 
     def rename(self, caller: Caller, name: str, new_name: str) -> Entity:
-        """In the caller's source, or without one in every source. The old name stays an alias."""
+        """Rename an entity in the caller's source, or else in all. The old name stays an alias."""
         caller.refuse_bound("rename an entity")
         new_name = required_name(new_name, "entity name")
         with self._db.write() as tx:
@@ -127,8 +127,7 @@ class Graph:
             return EntityMerge(gone, kept, tx.value(related), caller.source_id)
 
     def merge(self, caller: Caller, name: str, into: str) -> EntityMerge:
-        """The facts, relations and names of one entity become those of the other, in the caller's
-        source or, without one, in every source."""
+        """Give one entity's facts, relations and names to another, in the source or else in all."""
         with self._db.write() as tx:
             plan = self.plan_merge(caller, name, into)
             merge_entity(tx, caller, *(num_to_change(tx, caller, one) for one in (name, into)))
@@ -200,7 +199,7 @@ class Graph:
             return entity
 
     def alias(self, caller: Caller, name: str, alias: str) -> Entity:
-        """Give it a further name in the caller's source."""
+        """Give an entity a further name in the caller's source."""
         caller.refuse_bound("give an entity an alias")
         alias = required_name(alias, "alias")
         with self._db.write() as tx:
@@ -214,7 +213,7 @@ class Graph:
             return self.describe(caller, name, aliases=[*known.aliases, *[alias] * is_new])
 
     def delete(self, caller: Caller, name: str) -> Removal:
-        """Take it from the caller's source, with its relations. Its facts stay."""
+        """Take an entity from the caller's source, with its relations. Its facts stay."""
         with self._db.write() as tx:
             num = num_to_change(tx, caller, name)
             guard_other_sources(tx, caller, num, "deleting")
@@ -233,12 +232,12 @@ class Graph:
         target: str,
         evidence: Sequence[str] = (),
     ) -> bool:
-        """Record it in the caller's source, and say if it is new. A repeat adds its evidence."""
+        """Add a relation in the caller's source, and say if it is new. A repeat adds evidence."""
         with self._db.write() as tx:
             return add_relation(tx, caller, Relation(origin, relation_type, target), evidence)
 
     def unrelate(self, caller: Caller, origin: str, relation_type: str, target: str) -> None:
-        """Remove it from the caller's source or, for a caller without one, from every source."""
+        """Remove a relation from the caller's source or, without one, from every source."""
         with self._db.write() as tx:
             remove_relation(tx, caller, Relation(origin, relation_type, target))
 
@@ -269,6 +268,6 @@ class Graph:
 
 
 def _describer(tx: Transaction, caller: Caller, num: int) -> Caller:
-    """A caller without a source describes an entity for the source that has it, if only one has."""
+    """Who writes a description: for a caller without a source, the entity's only source, if any."""
     users = [] if caller.source_id else users_of(tx, num, caller.view)
     return caller.in_source(users[0]) if len(users) == 1 else caller

@@ -86,7 +86,7 @@ class Entity:
         return "\n".join(f"{name or 'no source'}: {text}" for name, text in self.summaries.items())
 
     def blanked(self) -> "Entity":
-        """With its name and type alone, which is all that a bound token is told."""
+        """A copy with only the name and type, which is all that a bound token is told."""
         return Entity(
             id=self.id,
             name=self.name,
@@ -138,7 +138,7 @@ class EntityRevision(NamedTuple):
 
 
 class EntityMerge(NamedTuple):
-    """Counted over the sources that it applies to."""
+    """What a merge of two entities takes, counted over the sources that it applies to."""
 
     gone: Entity
     kept: Entity
@@ -177,7 +177,7 @@ class Subgraph(NamedTuple):
 
     @property
     def relations(self) -> list[Relation]:
-        """Each once, however many sources recorded it."""
+        """Each relation once, however many sources recorded it."""
         return list(dict.fromkeys(edge.relation for edge in self.edges))
 
 

@@ -32,7 +32,7 @@ class _Link(NamedTuple):
 
 
 def relations_in(view: View) -> Select[*tuple[Any, ...]]:
-    """A relation is visible in its own source, as long as both of its ends are."""
+    """Select the view's relations whose ends are both visible."""
     return select(*relations.c[_Link._fields]).where(
         visible(relations, view), *(entity_visible(end, view) for end in _ENDS)
     )

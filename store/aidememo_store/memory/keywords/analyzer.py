@@ -99,7 +99,7 @@ def tokens(text: str) -> list[Token]:
 
 
 def _remembering(analyze: Callable[[str], T]) -> Callable[[str], T]:
-    """Most chunks of text between spaces recur. Long ones do not, and would fill the memory."""
+    """Cache a function of chunks of text. Long ones seldom recur, so they are left out."""
 
     class Memory(dict[str, T]):
         def __missing__(self, chunk: str) -> T:
@@ -146,7 +146,7 @@ def _analyze(chunk: str) -> list[_Fields]:
 
 
 def _unspaced(run: str) -> _Fields:
-    """Without spaces to go by, every pair of characters stands for a word."""
+    """Analyze a script that has no spaces, where every pair of characters stands for a word."""
     pairs = tuple(run[place : place + 2] for place in range(len(run) - 1))
     return (run, pairs, tuple(run), ()) if pairs else (run, (run,), (), ())
 

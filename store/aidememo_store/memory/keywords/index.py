@@ -21,8 +21,8 @@ Document = tuple[int, str, Sequence[EntityRef], Sequence[str]]
 
 @lru_cache(maxsize=1024)
 def _suffix(source_id: str | None) -> str:
-    """Each term ends in a hash of its source, so that a small source does not read the postings
-    of a large one. This is for speed alone: readers drop what they cannot see."""
+    """The hash that ends a source's terms, so that a small source does not read the postings of a
+    large one. This is for speed alone: readers drop what they cannot see."""
     return f"|{crc32((source_id or '').encode()) & 0xFFF:03x}"
 
 

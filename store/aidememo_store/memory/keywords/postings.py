@@ -18,7 +18,7 @@ def _add_words(in_sqlite: bool) -> ClauseElement:
 
 
 def add(tx: Transaction, nums: Sequence[int], rows: Sequence[str]) -> None:
-    """Each row holds one fact's terms, with spaces."""
+    """Store these facts' terms. Each row holds one fact's, with spaces."""
     if tx.in_sqlite:
         tx.insert_many(terms, rowid=nums, terms=rows)
     else:
@@ -36,6 +36,6 @@ def remove(tx: Transaction, nums: Sequence[int]) -> None:
 
 
 def forget_removed(tx: Transaction) -> None:
-    """FTS5 only notes a removal, and keeps the terms until their segments are merged."""
+    """Erase removed terms for good. FTS5 keeps them until their segments are merged."""
     if tx.in_sqlite:
         tx.run(text("INSERT INTO am_terms(am_terms) VALUES ('optimize')"))

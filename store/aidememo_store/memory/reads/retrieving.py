@@ -19,7 +19,7 @@ def _noted() -> ClauseElement:
 
 
 def unnoted(tx: Transaction, nums: Collection[int]) -> list[int]:
-    """A fact that is told all the time is written once an hour."""
+    """Those of these facts that were not noted in the last hour."""
     return sorted(set(nums).difference(tx.column(_noted(), nums=listed(nums), since=tx.now - HOUR)))
 
 

@@ -18,7 +18,7 @@ from aidememo_store.memory.sessions.values import Session, Thread, ThreadEntry
 
 @prepared
 def _latest(scope: Scope) -> ClauseElement:
-    """Newest first, each fact by its last occurrence."""
+    """A session's facts, newest first, each by its last occurrence."""
     held, later = occurrences.c, occurrences.alias().c
     again = later.fact_num == held.fact_num, later.num > held.num
     repeated = select(later.num).where(*again, later.session_num + 0 == held.session_num)

@@ -29,7 +29,7 @@ class Resume:
 
     @property
     def source_option(self) -> str:
-        """With a trailing space, or empty."""
+        """The `--source-id` option with a trailing space, or nothing."""
         if not self.source_id:
             return ""
         joint = "=" if self.source_id.startswith("-") else " "

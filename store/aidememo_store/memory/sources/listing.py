@@ -32,7 +32,7 @@ def in_view(tx: Transaction, view: View) -> list[str]:
 
 
 def misspelling_hints(tx: Transaction, caller: Caller) -> list[str]:
-    """For a source that holds nothing, if another has much the same name."""
+    """Suggest a source with much the same name, if the caller's holds nothing."""
     from rapidfuzz import fuzz, process
 
     known = in_view(tx, caller.view._replace(source_id=None))

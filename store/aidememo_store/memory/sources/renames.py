@@ -25,7 +25,7 @@ class SourceMove(NamedTuple):
 
 
 def known_moves(tx: Transaction) -> list[SourceMove]:
-    """Oldest first."""
+    """The renames and merges of sources, oldest first."""
     return sorted(map(SourceMove._make, tx.select(source_moves, *SourceMove._fields)))
 
 

@@ -22,7 +22,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 @cache
 def _script(letter: str) -> str:
-    """The first word of its name, such as CYRILLIC. A full-width letter counts as its plain one."""
+    """A letter's script, such as CYRILLIC. A full-width letter counts as its plain one."""
     return unicodedata.name(unicodedata.normalize("NFKC", letter)[0], "").partition(" ")[0]
 
 
@@ -31,7 +31,7 @@ class Scripts:
         self._token_count, self._spelling = token_count, spelling
 
     def can_read(self, text: str) -> bool:
-        """A few foreign words do not make a text unreadable."""
+        """Whether the model knows the text's scripts, a few foreign words aside."""
         if text.isascii():
             return True
         letters = Counter(map(_script, _LETTER.findall(text)))

@@ -113,7 +113,7 @@ class Meaning:
         self._worker.start()
 
     def stop(self) -> None:
-        """A download can be abandoned, but ONNX Runtime aborts if the process ends under it."""
+        """Stop embedding and wait for the model, since ONNX Runtime aborts if we exit under it."""
         self._stopping.set()
         atexit.unregister(self.stop)
         with self._working, self._loading:
@@ -142,7 +142,7 @@ class Meaning:
                 follower, pause = FactFollower(), _RETRY_SECONDS if self._problem else 10.0
 
     def _catch_up(self, follower: FactFollower) -> FactFollower:
-        """Returns the follower to go on with, which has moved only if the work was done."""
+        """Embed what has changed. Returns the next follower, which has moved only if it did."""
         model, moved = self._load(download=True), follower.copy()
         with self._working:
             if self._stopping.is_set():

@@ -66,8 +66,8 @@ class VectorSpace:
         return {"about": about, "bits": self._bits[:, :size], "scales": self._scales[:size]}
 
     def restore(self, tx: Transaction, saved: Arrays) -> None:
-        """Follows the corpus's own `restore`. Vectors are not in the log, so the last one tells
-        whether they are still the same ones."""
+        """Load saved vectors, after the corpus's own `restore`. Vectors are not in the log, so the
+        last one tells whether they are still the same ones."""
         dimensions, last_num, *latest = saved["about"].tolist()
         if latest and vectors.made_for(tx, last_num) == latest:
             self._clear()
@@ -77,7 +77,7 @@ class VectorSpace:
             self._last_num = last_num
 
     def read_more(self, tx: Transaction) -> bool:
-        """Some of the values that searches would read as they go. False once there are none."""
+        """Read ahead some vectors that searches would need. False once there are none left."""
         self._follow(tx)
         [slots] = ((self._rows == 0) & (self._scales > 0)).nonzero()
         self._read_again(tx, slots[:_READ_AT_A_TIME])
@@ -125,7 +125,8 @@ class VectorSpace:
         nums = self._corpus["num"][slots].tolist()
         self._take(vectors.of_facts(tx, self._corpus.view, self._model_name, nums))
 
-    def advise(self, tx: Transaction, ranking: Ranking, query: Vectors, passing: Mask) -> None:
+    def add_scores(self, tx: Transaction, ranking: Ranking, query: Vectors, passing: Mask) -> None:
+        """Add each candidate's closeness to the query to a ranking, and make the closest hits."""
         corpus = self._corpus
         embedded = self._scales[: corpus.size] > 0
         by_keyword, keyword_scores = ranking.strongest(2 * POOL)

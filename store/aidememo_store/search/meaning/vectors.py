@@ -68,7 +68,7 @@ def lacking(tx: Transaction, model: str, nums: set[int] | None) -> list[int]:
 
 
 def texts(tx: Transaction, nums: Sequence[int]) -> Sequence[Row]:
-    """Number, digest, and the content under its title."""
+    """Each fact's number, digest, and content under its title."""
     return tx.rows(_texts(), nums=listed(nums))
 
 

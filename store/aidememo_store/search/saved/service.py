@@ -40,7 +40,7 @@ class SavedSearches:
             tx.insert(saved_searches, actor_id=_owner(caller), name=cleaned, line=text)
 
     def remove(self, caller: Caller, name: str) -> str:
-        """Returns its line, so that it can be saved again."""
+        """Remove a saved search, and return its line so that it can be saved again."""
         with self._db.write() as tx:
             line = self.line(caller, name)
             tx.log(caller, ChangeKind.SAVED_SEARCH, ChangeAction.REMOVE)

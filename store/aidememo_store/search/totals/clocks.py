@@ -58,7 +58,7 @@ def _seconds(clock: str, half: str | None = None) -> int:
 
 
 def _stopwatch(match: re.Match[str], before: list[str]) -> ParsedValue | None:
-    """A lone clock reading is a time of day, unless something is said to have lasted that long."""
+    """Read a lone clock reading as a length, if something is said to have lasted that long."""
     last = before[-1].rstrip(":=")
     if match[2] or not (last in _LASTED or (last == "for" and before[-2] in _HAPPENED)):
         return None

@@ -150,7 +150,7 @@ def clear_dates(text: str, anchor: int, zone: tzinfo) -> list[int]:
 
 
 def read_dates(text: str, anchor: int, zone: tzinfo) -> list[ParsedValue]:
-    """In the order of the text. A date without a time is its midnight in the zone."""
+    """Find a text's dates, in order. A date without a time is its midnight in the zone."""
     lowered = text.lower()
     present = [sign for sign in _SIGNS if sign.search(lowered)]
     found = [

@@ -50,7 +50,7 @@ class MentionTraits:
         )
 
     def _adds_to(self, earlier: "MentionTraits") -> bool:
-        """ "The second outage" may retell an earlier "another outage"."""
+        """Whether it tells of one more event. "The second" may retell an earlier "another"."""
         lead = self._before_one_more
         return lead is not None and (lead != "the" or earlier._before_one_more is None)
 
@@ -85,7 +85,7 @@ class MentionTraits:
 
     @cached_property
     def _names(self) -> set[str]:
-        """Capitals say nothing at the start of a sentence, nor in DNS or CPU."""
+        """The capitalised words, except at the start of a sentence and such as DNS or CPU."""
         return {
             word.lower()
             for previous, word in zip([".", *self._written], self._written, strict=False)
@@ -94,7 +94,7 @@ class MentionTraits:
 
     @cached_property
     def _identifiers(self) -> dict[str, set[str]]:
-        """By kind, since INC-7 and INC-8 are two things but INC-7 and PR-8 may be one."""
+        """The ids by kind, since INC-7 and INC-8 are two things but INC-7 and PR-8 may be one."""
         kinds: dict[str, set[str]] = {}
         for word in self._words:
             if found := _IDENTIFIER.fullmatch(word):
@@ -124,7 +124,7 @@ def _shared_start(first: list[str], second: list[str]) -> int:
 
 
 def _other_object(first: list[str], second: list[str]) -> bool:
-    """One sentence but for a few words: "paid $20 for Figma" and "paid $20 for Copilot"."""
+    """Whether only the object differs, as in "paid $20 for Figma" and "paid $20 for Copilot"."""
     head = _shared_start(first, second)
     tail = _shared_start(first[head:][::-1], second[head:][::-1])
     objects = [words[head : len(words) - tail] for words in (first, second)]

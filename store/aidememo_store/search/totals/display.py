@@ -26,7 +26,7 @@ def _plain(value: Decimal) -> str:
 
 
 def _duration(seconds: Decimal) -> str:
-    """Hours are the largest unit, because "3 d" of work reads as three shifts."""
+    """Write a length of time, in hours at most, because "3 d" of work reads as three shifts."""
     if 0 < seconds < 1:
         return f"{_plain(seconds * 1000)} ms"
     minutes, rest = divmod(seconds, 60)

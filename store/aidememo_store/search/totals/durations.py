@@ -154,7 +154,7 @@ def _in_words(match: re.Match[str]) -> Measure:
 
 
 def _judge(text: str, reading: ParsedValue, short: str, before: list[str]) -> str | None:
-    """Empty for time spent, a doubt for what may not be, None for what is no length at all."""
+    """Judge a length: empty for time spent, a doubt for what may not be, None for no length."""
     last, phrase = before[-1], text[reading.start : reading.end].lower()
     following = _AFTER.match(text, reading.end)
     after = following.lastgroup if following else None
@@ -191,7 +191,7 @@ def _names_a_setting(before: list[str]) -> bool:
 
 
 def _judge_letter(phrase: str, letter: str, after: str | None, last: str) -> str | None:
-    """One letter after a number is often no unit of time."""
+    """Judge a length whose unit is one letter, which is often no unit of time."""
     if (after == "things" and letter in "msd") or _DECADE.fullmatch(phrase):
         return None
     if letter == "m":

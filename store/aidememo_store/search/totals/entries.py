@@ -45,7 +45,7 @@ class AmountReader:
         self._known: dict[Op, dict[int, Sequence[ParsedValue]]] = {op: {} for op in _AMOUNT_READERS}
 
     def entries(self, op: Op, events: list[DatedFact], kinds: Collection[str]) -> list[CountedItem]:
-        """`kinds` are those of money that count although they are not spending."""
+        """The items that an op counts. `kinds` of money count although they are not spending."""
         if op.sums:
             amounts = self._amounts(op, events)
             if kinds:
@@ -69,7 +69,7 @@ class AmountReader:
 
 
 def _admit(entries: list[CountedItem], kinds: Collection[str]) -> None:
-    """In "budget $900, spent $400", a question about budgets means the first amount alone."""
+    """Count these kinds of money, and not their facts' spending: "budget $900, spent $400"."""
     holders = {entry.event.num for entry in entries if entry.reading.doubt in kinds}
     for entry in entries:
         # Copies, since readings are remembered for other questions.
@@ -80,7 +80,7 @@ def _admit(entries: list[CountedItem], kinds: Collection[str]) -> None:
 
 
 def move_to_named_dates(entries: list[CountedItem], zone: tzinfo) -> None:
-    """An amount belongs to the day that its fact names, if it names just one."""
+    """Move each amount to the day that its fact names, if it names just one."""
     event: DatedFact | None = None
     moment = 0
     for entry in entries:
@@ -93,7 +93,7 @@ def move_to_named_dates(entries: list[CountedItem], zone: tzinfo) -> None:
 
 
 def _dates(events: list[DatedFact], zone: tzinfo) -> list[CountedItem]:
-    """Earliest first. A fact that names no date happened at its own time."""
+    """The facts' dates, earliest first. A fact that names none happened at its own time."""
     entries: dict[tuple[int, int, int], CountedItem] = {}
     for event in events:
         for reading in read_dates(event.content, event.time, zone) or [_OWN_TIME]:

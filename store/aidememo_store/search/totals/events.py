@@ -115,7 +115,7 @@ def load_events(
 
 
 def _without_twins(loaded: LoadedFacts) -> LoadedFacts:
-    """Merged branches may hold one text under two ids. It is one fact told twice."""
+    """Count equal texts as one fact told twice. Merged branches may hold one under two ids."""
     events = loaded.events
     if len({event.digest for event in events}) == len(events):
         return loaded
@@ -147,7 +147,7 @@ def _passes(writing: Occurrence, scope: Scope, session_ids: list[str]) -> bool:
 
 
 def _distinct(writings: list[Told]) -> list[Told]:
-    """Only an `observed_at` of its own shows that a writing is not the same event told again."""
+    """The writings that are events of their own, which only their own `observed_at` shows."""
     observed: dict[int, Told] = {}
     for writing in writings:
         if writing.observed_at is not None:

@@ -14,7 +14,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def exported(result: Aggregation, query: str, path: Path) -> str:
-    """In the format of the path's suffix."""
+    """Write an aggregation in the format of the path's suffix."""
     match path.suffix.lower():
         case ".md":
             return as_markdown(result, query)
@@ -91,7 +91,7 @@ def _as_csv(result: Aggregation) -> str:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run stored text that starts like a formula."""
+    """Make a CSV cell safe: a spreadsheet would run stored text that starts like a formula."""
     if not isinstance(value, str):
         return value
     return "'" * one_line(value, 1).startswith(_FORMULA_STARTS) + printable(value)

@@ -60,7 +60,7 @@ def figures_of(
     counted: list[CountedItem],
     scores: Mapping[int, float],
 ) -> list[Figure]:
-    """Each entry is in one group, so the figures of a count or a sum add up to the total."""
+    """Make a figure for each group. No entry is in two, so counts and sums add up to the total."""
     groups = _split(counted, _key_reader(tx, group_by, counted))
     titles = session_titles(tx, list(groups)) if group_by is Grouping.SESSION else {}
     measured = [

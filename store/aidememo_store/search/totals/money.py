@@ -171,7 +171,7 @@ def _in_digits(match: re.Match[str], text: str) -> ParsedValue | None:
 
 
 def _may_continue(text: str, match: re.Match[str], start: int, end: int) -> bool:
-    """A plain space may group thousands ("1 200 €") or part two numbers."""
+    """Whether the number may go on past a plain space, as in "1 200 €"."""
     digits = match["digits"]
     if start == match.start() and len(digits.partition(",")[0].partition(".")[0]) == 3:
         return bool(_GROUP_BEFORE.search(text, max(start - 4, 0), start))
@@ -179,14 +179,14 @@ def _may_continue(text: str, match: re.Match[str], start: int, end: int) -> bool
 
 
 def _apply_minus(text: str, reading: ParsedValue, taken: int) -> None:
-    """A hyphen is a minus only where it starts a word."""
+    """Make an amount negative if a minus precedes it. A hyphen must start a word to be one."""
     sign = reading.start - 1
     if sign >= taken and text[sign] in "-−" and text[sign - 1 : sign] in " \n\t(:=":
         reading.start, reading.value = sign, -reading.value
 
 
 def _judge(text: str, reading: ParsedValue, before: list[str]) -> str | None:
-    """Empty for an amount, a doubt for what may not be one, None for what is no money at all."""
+    """Judge an amount: empty if it is clear, a doubt if it may not be one, None for no money."""
     start, end = reading.start, reading.end
     if end - start <= 3 and text[start] == "$" and before[-1] not in _PAID:
         if text[start + 1 : end].isdigit() and _in_code(text, start, end):

@@ -39,7 +39,7 @@ _NOT_A_DIGIT = re.compile(r"[^0-9]")
 
 
 def from_digits(text: str, *, precise: bool = False) -> Decimal | None:
-    """None when it can be read in two ways, or in none. `1.200` is such a number, unless it
+    """Read a number, or give None if it has two readings or none. `1.200` has two, unless it
     measures something that is usually `precise` to three places."""
     if len(text) > _MOST_DIGITS and len(_NOT_A_DIGIT.sub("", text)) > _MOST_DIGITS:
         return None

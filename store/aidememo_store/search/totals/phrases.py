@@ -92,7 +92,7 @@ def append(readings: list[ParsedValue], reading: ParsedValue, text: str, before:
 def _is_part(
     reading: ParsedValue, earlier: list[ParsedValue], text: str, before: list[str]
 ) -> bool:
-    """As in "25 minutes, 10 minutes of it DNS", "$50 including $5 tax" and "those 25 minutes"."""
+    """Whether it is part of an earlier amount: "10 minutes of it", "including $5 tax"."""
     wholes = [one.value for one in earlier if one.unit == reading.unit and not one.doubt]
     if not wholes:
         return False
@@ -103,7 +103,7 @@ def _is_part(
 
 
 def _joins(joint: re.Match[str] | None, text: str, low_start: int) -> bool:
-    """ "$10 and $20" are two amounts, unless something lies between them."""
+    """Whether a joint makes a range. "And" does so only after "between"."""
     if joint is None:
         return False
     return not joint["and"] or words_before(text, low_start)[-1] == "between"

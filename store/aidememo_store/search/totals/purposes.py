@@ -15,7 +15,7 @@ _PLAN = "a plan or an estimate, not time spent"
 
 
 def _by_word(groups: dict[str, str]) -> dict[str, str]:
-    """With a colon too, since a label is a word like any other."""
+    """Map each word to its meaning, also as a label with a colon."""
     return {
         word + mark: meaning
         for meaning, words in groups.items()

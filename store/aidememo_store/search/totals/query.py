@@ -38,7 +38,7 @@ class Question(NamedTuple):
 
 
 def read_question(query: str, op: Op, today: date) -> Question:
-    """A cue word or a time in double quotes is a topic after all."""
+    """Split a question into topics, cue words and a time. Double quotes make anything a topic."""
     time_words = ""
     if window := find_window(_QUOTED.sub(lambda found: '"' * len(found[0]), query), today):
         time_words = query[window.start : window.end]

@@ -26,11 +26,11 @@ def likely_repeats(
     nums = {entry.event.num for group in groups for entry in group}
     names, zone = entity_names(tx, nums) if nums else {}, tx.zone()
     for group in groups:
-        yield from _among(MentionTraits(e, names.get(e.event.num, set()), zone) for e in group)
+        yield from _repeats(MentionTraits(e, names.get(e.event.num, set()), zone) for e in group)
 
 
-def _among(mentions: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:
-    """One fact that states an amount twice means two, so each repeat takes its own original."""
+def _repeats(mentions: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:
+    """Find the repeats among equal amounts. One fact that states an amount twice means two."""
     counted: list[MentionTraits] = []
     untaken: list[MentionTraits] = []
     event: DatedFact | None = None

@@ -68,7 +68,7 @@ def _named(text: str, today: date) -> tuple[date, date, int, int] | None:
 
 
 def _open_ended(text: str, today: date) -> tuple[date, date, int, int] | None:
-    """A bare month or year is a date after "since", as it is after "in"."""
+    """Read a bare month or year as a date after "since", as it is after "in"."""
     if lead := _OPEN_ENDED.search(text):
         match _named(f"in {text[lead.end() :]}", today):
             case first, last, 0, end:
