@@ -5,8 +5,13 @@ import json
 import sys
 from pathlib import Path
 
+from sqlalchemy import select
+
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import parse_time
+from aidememo_store.db.tables import changes
+from aidememo_store.db.transaction import Change
+from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.values import Draft
 
 AIDEMEMO = str(Path(sys.executable).with_name("aidememo"))
@@ -40,3 +45,10 @@ def imported(store, lines, caller=ANYONE):
     if not isinstance(lines, bytes):
         lines = "\n".join(map(json.dumps, lines)).encode()
     return store.transfer.files.import_lines(caller, io.BytesIO(lines), "the file")
+
+
+def changes_after(store, caller, seq):
+    """The changes that the caller can see in the log, from the one after `seq`."""
+    later = select(*changes.c[Change._fields]).where(changes.c.seq > seq).order_by(changes.c.seq)
+    with store._db.read() as tx:
+        return list(map(Change._make, tx.rows(later.where(visible(changes, caller.view)))))

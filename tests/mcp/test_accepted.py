@@ -5,6 +5,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from tests.helpers import steps
+from tests.helpers.support import changes_after
 
 
 @pytest.fixture
@@ -118,6 +119,6 @@ def test_every_writing_tool_follows_the_handoff_and_still_reaches_own_facts(conn
     worker("handoff_inbox", action="cancel", handoff_id=passed_on)
     assert worker("fact_get", id=new)["content"] == "It was DNS\nin the pod"
     assert worker("track", action="note_show", topic="dns")["topic"] == "dns"
-    written = store.changes.after(Caller(operator=True), head)
+    written = changes_after(store, Caller(operator=True), head)
     assert {(one.source_id, one.actor_id) for one in written} == {("shop", "oncall")}
     assert worker("fact_edit", id=own, append="still")["after"] == "Mine\nstill"

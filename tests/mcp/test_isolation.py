@@ -24,7 +24,7 @@ from aidememo_store.search.corpus import Corpus
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
-from tests.helpers.support import ANYONE, NOON, add, exported
+from tests.helpers.support import ANYONE, NOON, add, changes_after, exported
 from tests.mcp.probing import actions_of, calls
 
 ME = Caller("shop", "codex", bound=True)
@@ -113,7 +113,7 @@ def check_isolation(worlds, chance, tools, probe_count=None):
     expected = list(transcript(alone, tools, probes, chance))
     actual = list(transcript(shared, tools, probes, chance))
     assert exported(shared, OTHER) == before, "the other source changed"
-    writers = {(one.source_id, one.actor_id) for one in shared.changes.after(ANYONE, head)}
+    writers = {(one.source_id, one.actor_id) for one in changes_after(shared, ANYONE, head)}
     assert writers == {(ME.source_id, ME.actor_id)}, "written as another"
     for with_other, without in zip(actual, expected, strict=True):
         assert repr(with_other) == repr(without), "the other source shows"

@@ -10,7 +10,7 @@ from aidememo_mcp.remote.profiles import login
 from aidememo_store.base.caller import Caller
 from aidememo_store.store import Store
 from tests.helpers.servers import Server
-from tests.helpers.support import NOON, exported
+from tests.helpers.support import NOON, changes_after, exported
 from tests.mcp.agents import Refused
 from tests.story.front_ends import Batches, CliJson, CliText, Http, Sdk, Stdio
 from tests.tui.cli.conftest import Cli
@@ -141,7 +141,7 @@ def records(location):
     with Store(location) as store:
         lines = list(map(json.loads, exported(store, OPERATOR).splitlines()))[1:]
         log = [
-            (c.kind, c.action, c.source_id, c.actor_id) for c in store.changes.after(OPERATOR, 0)
+            (c.kind, c.action, c.source_id, c.actor_id) for c in changes_after(store, OPERATOR, 0)
         ]
     return {
         "export": [one for one in lines if one["data"].get("table") not in left_out],

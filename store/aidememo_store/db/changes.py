@@ -5,29 +5,18 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import ClauseElement, bindparam, select
 
-from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.log_position import LogPosition
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Change, Row, Transaction
-from aidememo_store.db.visibility import visible
+from aidememo_store.db.transaction import Row, Transaction
 
 # Past this many changes, loading afresh is quicker than asking after each.
 _LONGEST_CATCH_UP = 20_000
 OF_A_FACT = ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.RETRIEVAL
 """The kinds of change after which a fact loads differently."""
 _OF_ANY_FACTS = ChangeKind.CURATION, ChangeKind.REPAIR
-
-
-@prepared
-def _after(view: View) -> ClauseElement:
-    return (
-        select(*changes.c[Change._fields])
-        .where(changes.c.seq > bindparam("seq"), visible(changes, view))
-        .order_by(changes.c.seq)
-    )
 
 
 @prepared
@@ -98,7 +87,3 @@ class ChangeLog:
         """Whether the log holds this position. It does not once an earlier backup is restored."""
         with self._db.read() as tx:
             return place == LogPosition() or tx.lookup(changes.c.at, seq=place.seq) == place.at
-
-    def after(self, caller: Caller, seq: int) -> list[Change]:
-        with self._db.read() as tx:
-            return [Change(*row) for row in tx.rows(_after(caller.view), seq=seq)]

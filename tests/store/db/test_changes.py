@@ -1,7 +1,7 @@
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
-from tests.helpers.support import add
+from tests.helpers.support import add, changes_after
 
 
 def test_the_log_says_who_changed_what_in_order(store, agent, person):
@@ -10,7 +10,7 @@ def test_the_log_says_who_changed_what_in_order(store, agent, person):
     handoff_id = store.handoffs.dispatch(agent, Brief(session_id, "oncall")).handoff.id
     store.work.people.cover(person, "oncall")
     steps.accept(store, person, handoff_id)
-    assert [(c.kind, c.action, c.actor_id, c.person) for c in store.changes.after(agent, 0)] == [
+    assert [(c.kind, c.action, c.actor_id, c.person) for c in changes_after(store, agent, 0)] == [
         ("session", "start", "codex", None),
         ("entity", "add", "codex", None),
         ("fact", "add", "codex", None),
@@ -26,4 +26,4 @@ def test_another_connections_write_moves_the_head(store, agent):
     head = store.changes.head()
     with Store(store.location) as other:
         add(other, agent, "Theirs")
-    assert [change.seq for change in store.changes.after(agent, head)] == [store.changes.head()]
+    assert [change.seq for change in changes_after(store, agent, head)] == [store.changes.head()]

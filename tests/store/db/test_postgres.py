@@ -15,7 +15,7 @@ from aidememo_store.memory.facts.values import RETIRED_TOO, Draft
 from aidememo_store.store import Store
 from aidememo_tui.demo.week import seed
 from tests.helpers.postgres import PASSWORD, Cluster
-from tests.helpers.support import AIDEMEMO, ANYONE, NOON, add, exported
+from tests.helpers.support import AIDEMEMO, ANYONE, NOON, add, changes_after, exported
 
 QUERIES = "redis timeout", "rediss timout", "who decided the pool size?", "dep", "결제 웹훅", "p99"
 
@@ -73,7 +73,7 @@ def test_a_follower_skips_no_change_that_committed_late(postgres):
         while not stop.is_set():
             if all(one.done() for one in writing):
                 stop.set()
-            seen += [c.seq for c in stores[0].changes.after(ANYONE, seen[-1] if seen else 0)]
+            seen += [c.seq for c in changes_after(stores[0], ANYONE, seen[-1] if seen else 0)]
             found = stores[0].search.find(ANYONE, "fact").total
     assert (seen, found) == (list(range(1, 76)), 75)
     for store in stores:

@@ -8,7 +8,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.memory.facts.values import Edit, FactFilter
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
-from tests.helpers.support import add
+from tests.helpers.support import add, changes_after
 
 OUTSIDER = Caller("blog", "codex", operator=True)
 
@@ -75,7 +75,7 @@ def test_no_list_shows_another_source(store, shop, agent):
             store.handoffs.board(caller).cards,
             store.work.people.desk(caller).everything,
             store.work.people.recipients(caller),
-            store.changes.after(caller, 0),
+            changes_after(store, caller, 0),
             store.sources(caller),
             store.activity.recall.profile(caller).fact_count,
             store.activity.recall.query(caller, shop.session).recent,

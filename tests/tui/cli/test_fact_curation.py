@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers.support import AIDEMEMO
+from tests.helpers.support import AIDEMEMO, changes_after
 from tests.helpers.terminal import Terminal
 
 
@@ -52,7 +52,7 @@ def test_the_bin_and_purge_are_for_a_person(cli, store, person):
         terminal.sees("Type purge")
         terminal.send("purge", "enter")
         terminal.sees("Purged 1 fact", "backups")
-    assert store.changes.after(person, 0)[-1].action == "purge"
+    assert changes_after(store, person, 0)[-1].action == "purge"
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from aidememo_store.base.times import HOUR
 from aidememo_store.memory.facts.values import Draft, FactFilter
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
-from tests.helpers.support import add
+from tests.helpers.support import add, changes_after
 
 PATHS = {
     "pending": [],
@@ -120,7 +120,7 @@ def test_a_bulk_step_changes_all_or_none(store, agent, session_id, act):
     assert store.changes.head() == head
     cancelled = steps.cancel(store, agent, [held.id, waiting.id, held.id[-6:]])
     assert [handoff.state for handoff in cancelled] == ["cancelled"] * 2
-    taken_steps = [one.action for one in store.changes.after(agent, head) if one.kind == "handoff"]
+    taken_steps = [one.action for one in changes_after(store, agent, head) if one.kind == "handoff"]
     assert taken_steps == ["cancel"] * 2
 
 
