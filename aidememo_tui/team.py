@@ -118,7 +118,7 @@ class _Link:
         self._app = app
         self._store = store
         self._trouble = ""
-        standing = store.team.replica.standing()
+        standing = store.team.replica.state()
         self._current_at = standing.updated_at if standing else store.clock()
 
     def keep_up(self) -> None:

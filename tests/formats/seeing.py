@@ -68,7 +68,7 @@ def in_a_branch(store):
 
 
 def in_the_replica(store):
-    standing = _fields(store.team.replica.standing(), "profile project_id actor_id")
+    standing = _fields(store.team.replica.state(), "profile project_id actor_id")
     return in_a_branch(store) | {"standing": standing}
 
 
@@ -132,7 +132,10 @@ def _work(store):
     return {
         "sessions": _each(sessions, _SESSION),
         "threads": {
-            one.id: [entry.fact.id for entry in store.sessions.thread(PERSON, one, 1000).entries]
+            one.id: [
+                entry.fact.id
+                for entry in store.sessions.timeline(PERSON, one.id, 1000).thread.entries
+            ]
             for one in sessions
         },
         "handoffs": _handoffs(store),

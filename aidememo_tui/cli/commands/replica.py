@@ -135,7 +135,7 @@ def _opened(path: Path) -> Iterator["Replica"]:
 
 
 def _status(replica: "Replica | None") -> Json:
-    own = replica.standing() if replica else None
+    own = replica.state() if replica else None
     present, tombstones = replica.counts() if replica else (0, 0)
     return {
         "initialized": own is not None,

@@ -27,7 +27,7 @@ _WAYS_OUT = "amend it with supersedes, or use force"
 _NOTICES = 3
 
 
-class SimilarCapsule(NamedTuple):
+class StoredCapsule(NamedTuple):
     num: int
     id: str
     title: str
@@ -35,24 +35,24 @@ class SimilarCapsule(NamedTuple):
     content: str
 
 
-def rivals_of(tx: Transaction, new: CheckedDraft) -> list[SimilarCapsule]:
+def comparable_capsules(tx: Transaction, new: CheckedDraft) -> list[StoredCapsule]:
     """The live capsules that could stand in for a new one: its writer and readers see them."""
     scope = resolve_filter(tx, new.writer.view.own, FactFilter(capsules=True))
     rows = tx.rows(
-        select(facts.c.readers, *facts.c[SimilarCapsule._fields])
+        select(facts.c.readers, *facts.c[StoredCapsule._fields])
         .where(condition(scope), facts.c.source_id.concat("") == (new.writer.source_id or ""))
         .where(facts.c.user_id.is_not_distinct_from(new.user_id))
         .order_by(facts.c.num.desc())
     )
     return [
-        SimilarCapsule(*row) for readers, *row in rows if reaches(lines_in(readers), new.readers)
+        StoredCapsule(*row) for readers, *row in rows if reaches(lines_in(readers), new.readers)
     ]
 
 
 def refuse_repeat(
-    tx: Transaction, meaning: Meaning, new: CheckedDraft, rivals: Sequence[SimilarCapsule]
+    tx: Transaction, meaning: Meaning, new: CheckedDraft, rivals: Sequence[StoredCapsule]
 ) -> list[str]:
-    """Returns notices of the capsules that it comes close to without repeating them."""
+    """Refuse a capsule that repeats another. Returns notices of those that are only close."""
     for rival in rivals:
         if rival.title.casefold() == (new.title or "").casefold() and not is_redacted(new.title):
             raise InvalidInput(f"capsule {rival.id} already has this title; {_WAYS_OUT}")
@@ -73,9 +73,9 @@ def _nearby(
     tx: Transaction,
     meaning: Meaning,
     new: CheckedDraft,
-    rivals: Sequence[SimilarCapsule],
+    rivals: Sequence[StoredCapsule],
     at_least: float,
-) -> Iterator[tuple[SimilarCapsule, float | None]]:
+) -> Iterator[tuple[StoredCapsule, float | None]]:
     """Those close enough in meaning or in words to be worth reading."""
     cosines: dict[int, float] = {}
     if rivals and (model := meaning.at_hand()):

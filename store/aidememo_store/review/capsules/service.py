@@ -21,7 +21,7 @@ from aidememo_store.memory.facts.successors import (
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import CURRENT, Added, Draft, Edit, Fact, FactFilter
-from aidememo_store.review.capsules.clashes import refuse_repeat, rivals_of
+from aidememo_store.review.capsules.clashes import comparable_capsules, refuse_repeat
 from aidememo_store.review.capsules.values import DEFAULT_KIND
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.service import Search
@@ -41,12 +41,13 @@ class Capsules:
     def remember(
         self, caller: Caller, draft: Draft, supersedes: str | None = None, force: bool = False
     ) -> Added:
-        """Refuses to repeat a capsule unless forced. One that it `supersedes` is amended in place,
-        and keeps whatever the draft leaves out. An ordinary fact is superseded as usual."""
+        """Add a capsule, unless it repeats another and is not forced. One that it `supersedes` is
+        amended in place, and keeps whatever the draft leaves out. An ordinary fact is superseded as
+        usual."""
         if not (draft.title and draft.title.strip()):
             raise InvalidInput("a capsule needs a title")
         draft, notices = _clamped(draft)
-        self._get_ready(caller)
+        self._embed_capsules(caller)
         with self._db.write() as tx:
             caller = caller.naming(draft.source_id, draft.actor_id)
             old = self._facts.get(caller, supersedes) if supersedes else None
@@ -64,7 +65,7 @@ class Capsules:
                 writer, whole = correction_of(old, caller, draft) if old else (caller, draft)
                 new = TextChecker(tx, writer).draft(whole)
             if not force:
-                rivals = [one for one in rivals_of(tx, new) if not old or one.num != old.num]
+                rivals = [c for c in comparable_capsules(tx, new) if not old or c.num != old.num]
                 notices += refuse_repeat(tx, self._meaning, new, rivals)
             if amended:
                 added = self._amend(tx, caller, amended, new, draft)
@@ -86,7 +87,7 @@ class Capsules:
         keywords_only: bool = False,
         workspace: str | None = None,
     ) -> SearchResult:
-        """The capsules of a `workspace` get a bonus."""
+        """Search the capsules. Those of a `workspace` get a bonus."""
         where = where._replace(capsules=True)
         return self._search.find(
             caller, query, where, limit=limit, keywords_only=keywords_only, workspace=workspace
@@ -100,7 +101,7 @@ class Capsules:
     def newest(self, caller: Caller, where: FactFilter = CURRENT, limit: int = 20) -> list[Fact]:
         return self._facts.newest(caller, where._replace(capsules=True), limit)
 
-    def _get_ready(self, caller: Caller) -> None:
+    def _embed_capsules(self, caller: Caller) -> None:
         """Load the model and embed what is behind now, so that other writers do not wait for it."""
         if self._meaning.at_hand():
             with self._db.read() as tx:
@@ -149,7 +150,7 @@ def _clamped(draft: Draft) -> tuple[Draft, list[str]]:
 
 
 def _take_the_place_of(old: Fact, new: CheckedDraft, draft: Draft) -> None:
-    """An amendment is checked against the capsules around the one that it amends."""
+    """Give an amendment the source and readers of its capsule, so that it is checked there."""
     if old.retired:
         raise InvalidInput(f"capsule {old.id} is retired, so it cannot be amended")
     names_readers = draft.visibility or draft.shared_with

@@ -15,7 +15,7 @@ Labels = str | Sequence[str]
 
 
 def workspace_name(given: str | Path | None) -> str | None:
-    """A path is spelled out, so that `.` and `~/shop/` are one workspace. A bare name stays."""
+    """Spell out a path, so that `.` and `~/shop/` are one workspace. A bare name stays."""
     if isinstance(given, Path) or (given and given.startswith((".", "~", "/"))):
         return abspath(expanduser(given))  # noqa: PTH100, PTH111
     return given or None
@@ -29,7 +29,7 @@ def described(
     refs: Labels,
     verified_by: str | None,
 ) -> Capsule:
-    """Empty parts count as not given."""
+    """A capsule's parts. Empty ones count as not given."""
     return Capsule(
         scope=scope or "",
         workspace=workspace_name(workspace) or "",

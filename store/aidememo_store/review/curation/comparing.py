@@ -34,11 +34,11 @@ T = TypeVar("T")
 # So many texts that differ only in their numbers are a log, not a dispute.
 _SERIES = 5
 _AT_A_TIME = 2000
-_CIRCLE = facts.c["source_id", "user_id", "readers"]
+_COLUMNS = facts.c["num", "digest", "fact_type", "kind", "source_id", "user_id", "readers"]
 
 
 class Comparison:
-    """Of one snapshot. It writes nothing."""
+    """Finds the pairs in one snapshot. It writes nothing."""
 
     def __init__(self, tx: Transaction, scope: Scope, model: str, progress: Progress) -> None:
         self._tx, self._scope, self._model, self._progress = tx, scope, model, progress
@@ -64,38 +64,23 @@ class Comparison:
             yield items[start : start + _AT_A_TIME]
 
     def _read_marks(self, due: set[int]) -> None:
-        marked = select(*facts.c["num", "digest", "fact_type", "kind"], *_CIRCLE)
-        marked = marked.add_columns(*marks.c[ComparisonKeys._fields])
+        marked = select(*_COLUMNS, *marks.c[ComparisonKeys._fields])
         for row in self._tx.rows(marked.where(mark_holds(), covered(self._scope, by_key=True))):
             num, digest, fact_type, kind, source_id, user_id, readers, *marked_keys = row
             circle, keys = (source_id, user_id, readers), ComparisonKeys._make(marked_keys)
             self.members[num] = ComparedFact(
-                num=num,
-                digest=digest,
-                circle=circle,
-                fact_type=fact_type,
-                kind=kind,
-                keys=keys,
-                is_new=False,
-                is_due=num in due,
+                num, digest, circle, fact_type, kind, keys, is_new=False, is_due=num in due
             )
 
     def _read_new(self, nums: Sequence[int]) -> None:
-        stored = select(*facts.c["num", "digest", "fact_type", "kind", "content"], *_CIRCLE)
+        stored = select(*_COLUMNS, facts.c.content).where(among(facts.c.num, "nums"))
         for chunk in self._in_chunks("Reading facts", nums):
-            rows = self._tx.rows(stored.where(among(facts.c.num, "nums")), nums=listed(chunk))
-            for num, digest, fact_type, kind, content, source_id, user_id, readers in rows:
+            for row in self._tx.rows(stored, nums=listed(chunk)):
+                num, digest, fact_type, kind, source_id, user_id, readers, content = row
                 circle = source_id, user_id, readers
                 keys = keys_of(circle, fact_type, Wording(content))
                 self.members[num] = ComparedFact(
-                    num=num,
-                    digest=digest,
-                    circle=circle,
-                    fact_type=fact_type,
-                    kind=kind,
-                    keys=keys,
-                    is_new=True,
-                    is_due=True,
+                    num, digest, circle, fact_type, kind, keys, is_new=True, is_due=True
                 )
 
     def _read_vectors(self) -> None:
@@ -167,11 +152,8 @@ class Comparison:
         rows = self._tx.rows(stored, nums=listed({num for pair in chunk for num in pair}))
         texts = {num: Wording(content) for num, content in rows}
         for older, newer in chunk:
-            one, other, cosine = (
-                self.members[older],
-                self.members[newer],
-                self._cosine(older, newer),
-            )
+            one, other = self.members[older], self.members[newer]
+            cosine = self._cosine(older, newer)
             is_close = (cosine or 0) >= self._at_least.contradiction
             if is_close and {one.kind, other.kind} == {"fact", "gotcha"}:
                 yield Pair(older, newer, Finding.CONTRADICTIONS, Difference.GOTCHA, cosine)

@@ -28,7 +28,7 @@ def _retrieved_after(moment: int) -> ColumnElement[bool]:
 
 
 def select_unused(scope: Scope, now: int) -> Select[*tuple[Any, ...]]:
-    """Writing or changing a fact starts its clock."""
+    """Select the facts that have for a while been neither written, changed nor retrieved."""
     since = now - UNUSED_AFTER
     return select(facts.c.num).where(
         covered(scope),
@@ -53,7 +53,7 @@ def step(tx: Transaction, nums: Sequence[int]) -> None:
 
 
 def step_back(tx: Transaction, nums: Sequence[int], taken_at: int) -> list[int]:
-    """Returns those that still had the step: a retrieval since then has cleared it."""
+    """Undo a step of decay. Returns the facts that still had it, since a retrieval clears it."""
     chosen = among(facts.c.num, "nums")
     still = select(facts.c.num).where(chosen, facts.c.decay > 0, ~_retrieved_after(taken_at))
     left = tx.column(still, nums=listed(nums))

@@ -29,13 +29,13 @@ def dismiss(tx: Transaction, caller: Caller, finding: Finding, seen: Sequence[Fa
         "other_id": others[0].id if others else "",
         "state": _state(seen),
     }
-    if not tx.first(select(dismissals.c.num).filter_by(**row)):
+    if not tx.has(dismissals, **row):
         num = tx.log(caller.in_source(fact.source_id), ChangeKind.REVIEW, ChangeAction.DISMISS)
         tx.insert(dismissals, num=num, **row)
 
 
 def dismissed(tx: Transaction, scope: Scope, finding: Finding) -> set[tuple[int, ...]]:
-    """The numbers of each item's facts, in order."""
+    """The items that are off a list, each as the sorted numbers of its facts."""
     other = facts.alias()
     rows = tx.rows(
         select(dismissals.c.state, facts.c.num, other.c.num)

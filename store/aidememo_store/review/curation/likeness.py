@@ -16,7 +16,8 @@ _AT_ODDS = {
 
 
 class Thresholds(NamedTuple):
-    """Cosines. None of them allows a merge: only equal words do."""
+    """The cosines from which two texts count as close. Facts are merged only when their words
+    match, however close their meaning."""
 
     candidate: float
     refusal: float
@@ -29,7 +30,7 @@ CAUTIOUS = Thresholds(candidate=0.92, refusal=0.95, contradiction=0.85)
 
 
 def thresholds_for(model_name: str) -> Thresholds:
-    """The name may be that of a folder."""
+    """The thresholds for a model, whose name may be that of a folder."""
     return CALIBRATED if "all-minilm-l6-v2" in model_name.lower() else CAUTIOUS
 
 
@@ -57,7 +58,6 @@ def is_near_duplicate(
     one: Wording, other: Wording, cosine: float | None, at_least: Thresholds
 ) -> bool:
     """Whether a new capsule is refused. One with another number or name is not."""
-    is_close = (
-        overlap(one.bare, other.bare) >= _NEARLY_ALL_WORDS or (cosine or 0) >= at_least.refusal
-    )
+    shares_words = overlap(one.bare, other.bare) >= _NEARLY_ALL_WORDS
+    is_close = shares_words or (cosine or 0) >= at_least.refusal
     return is_close and difference(one, other) in (Difference.NONE, Difference.WORDING)

@@ -101,37 +101,20 @@ def save(
     again = listed(member.num for member in compared if not member.is_new)
     chosen = among(marks.c.fact_num, "nums")
     tx.run(update(marks).where(chosen).values(lost_a_pair=False), nums=again)
-    if new := [member for member in compared if member.is_new]:
-        tx.insert_many(
-            marks,
-            fact_num=[member.num for member in new],
-            digest=[member.digest for member in new],
-            fact_type=[member.fact_type for member in new],
-            kind=[member.kind for member in new],
-            model=[model if member.num in embedded else None for member in new],
-            lost_a_pair=False,
-            **dict(
-                zip(
-                    ComparisonKeys._fields,
-                    zip(*(one.keys for one in new), strict=True),
-                    strict=True,
-                )
-            ),
-        )
+    names = "fact_num", "digest", "fact_type", "kind", "model", *ComparisonKeys._fields
+    rows = [
+        (m.num, m.digest, m.fact_type, m.kind, model if m.num in embedded else None, *m.keys)
+        for m in compared
+        if m.is_new
+    ]
+    tx.insert_rows(marks, names, rows, lost_a_pair=False)
 
 
 def save_pairs(tx: Transaction, found: Sequence[Pair], in_series: Collection[int]) -> None:
-    """Facts that have turned out to be a series no longer contradict each other."""
+    """Store new pairs, and drop the contradictions of facts that have turned out to be a series."""
     by_number = pairs.c.difference == Difference.NUMBER.value
     tx.run(delete(pairs).where(by_number, among(pairs.c.older, "nums")), nums=listed(in_series))
     stored = select(pairs.c.older, pairs.c.newer).where(among(pairs.c.older, "nums"))
     known = set(map(tuple, tx.rows(stored, nums=listed({pair.older for pair in found}))))
-    if new := [pair for pair in found if pair[:2] not in known]:
-        tx.insert_many(
-            pairs,
-            older=[pair.older for pair in new],
-            newer=[pair.newer for pair in new],
-            finding=[pair.finding.value for pair in new],
-            difference=[pair.difference.value for pair in new],
-            cosine=[pair.cosine for pair in new],
-        )
+    new = [pair for pair in found if (pair.older, pair.newer) not in known]
+    tx.insert_rows(pairs, Pair._fields, new)

@@ -86,7 +86,7 @@ class Safeguards:
 
 
 def _titles_agree(one: str | None, other: str | None, body: Wording) -> bool:
-    """Neither says anything that the other and the body leave out, as "Staging port" might."""
+    """Whether neither title says what the other and the body leave out, as "Staging port" might."""
     if one is None or other is None:
         return one == other
     ours, theirs = ({*Wording(title).roots} for title in (one, other))
@@ -122,7 +122,7 @@ def plan_merges(tx: Transaction, scope: Scope) -> list[FactMerge]:
 
 
 def inherit_citation(tx: Transaction, caller: Caller, merge: FactMerge) -> None:
-    """Duplicates say the same, so the loser's citation holds for a keeper that has none."""
+    """Give the keeper the loser's citation, if it has none."""
     # An earlier merge may have given it one already.
     [keeper] = load_facts(tx, [merge.keeper.num])
     fill_in(tx, caller, keeper, {"source": merge.loser.source})

@@ -28,7 +28,7 @@ def unit(values: Bytes) -> Vectors:
 def closest(
     values: Bytes, asking: Places, pool: Places, at_least: float, advance: Callable[[float], object]
 ) -> Iterator[tuple[int, int]]:
-    """A row of `asking` and a row of `pool`. `advance` is told how many more have been answered.
+    """Pair each row of `asking` with its closest of `pool`. `advance` hears of rows answered.
 
     When there are too many to compare all with all, the pool is split into cells, and each
     vector is compared with the cells nearest to it. That can miss a pair.

@@ -26,33 +26,33 @@ class RecordedPass(NamedTuple):
 
 
 def record(tx: Transaction, caller: Caller, merges: Sequence[int], decayed: Sequence[int]) -> int:
-    num = _announce(tx, caller, ChangeAction.APPLY, decayed)
+    num = _log_by_source(tx, caller, ChangeAction.APPLY, decayed)
     row = {"merges": listed(merges), "decayed": listed(decayed)}
     tx.insert(passes, num=num, source_id=caller.view.source_id or "", undone=False, **row)
     return num
 
 
 def record_undo(tx: Transaction, caller: Caller, num: int, refreshed: Sequence[int]) -> None:
-    _announce(tx, caller, ChangeAction.UNDO, refreshed)
+    _log_by_source(tx, caller, ChangeAction.UNDO, refreshed)
     tx.update(passes, num, undone=True)
 
 
 def record_turn(
     tx: Transaction, caller: Caller, num: int, moved: Sequence[int], undone: bool
 ) -> None:
-    """A revert has taken a pass's decay back, or was itself undone."""
-    _announce(tx, caller, ChangeAction.REVERT if undone else ChangeAction.REDO, moved, num)
+    """Record that a revert has taken a pass's decay back, or was itself undone."""
+    _log_by_source(tx, caller, ChangeAction.REVERT if undone else ChangeAction.REDO, moved, num)
     tx.update(passes, num, undone=undone)
 
 
-def _announce(
+def _log_by_source(
     tx: Transaction,
     caller: Caller,
     action: ChangeAction,
     nums: Sequence[int],
     num: int | None = None,
 ) -> int:
-    """One change for each source, however many of its facts' decay has moved."""
+    """Log one change for each source, however many of its facts' decay has moved."""
     homes = select(facts.c.source_id).distinct().where(among(facts.c.num, "nums"))
     sources = sorted(tx.column(homes, nums=listed(nums))) or [caller.source_id]
     return min(tx.log(caller.in_source(one), ChangeKind.CURATION, action, num) for one in sources)

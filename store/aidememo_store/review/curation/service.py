@@ -41,7 +41,7 @@ class Curation:
     def lists(
         self, caller: Caller, limit: int | None = None, *, capsules: bool = False
     ) -> CurationReport:
-        """Quick: its pairs are those that `compare` has stored and that still hold."""
+        """Read the findings without comparing. Its pairs are the stored ones that still hold."""
         check_counts(limit=limit)
         with self._db.read() as tx:
             return read_lists(tx, scope_of(tx, caller, capsules), limit)
@@ -77,26 +77,20 @@ class Curation:
         `capsules`."""
         self.compare(caller, progress)
         with self._db.write() as tx:
-            seqs = self._merge(tx, caller, merges := plan_merges(tx, scope_of(tx, caller, True)))
-            decay.step(tx, unused := decay.due(tx, scope_of(tx, caller, capsules)))
-            num = passes.record(tx, caller, seqs, unused) if seqs or unused else None
-            return CurationPass(merges, len(unused), num)
+            merges = plan_merges(tx, scope_of(tx, caller, capsules=True))
+            return self._run_pass(tx, caller, merges, decaying=scope_of(tx, caller, capsules))
 
     def consolidate(
         self, caller: Caller, *, apply: bool = False, progress: Progress = unwatched
     ) -> CurationPass:
-        """The merges that are safe among all facts. Only `apply` makes them."""
+        """Plan the merges that are safe among all facts. Only `apply` makes them."""
         self.compare(caller, progress)
         with self._db.write() if apply else self._db.read() as tx:
             merges = plan_merges(tx, scope_of(tx, caller))
-            if not (apply and merges):
-                return CurationPass(merges)
-            return CurationPass(
-                merges, num=passes.record(tx, caller, self._merge(tx, caller, merges), ())
-            )
+            return self._run_pass(tx, caller, merges) if apply else CurationPass(merges)
 
     def merge(self, caller: Caller, keeper_id: str, loser_id: str) -> CurationPass:
-        """One pair by choice, however they are worded."""
+        """Merge one chosen pair, however they are worded."""
         with self._db.write() as tx:
             merge = FactMerge(self._facts.get(caller, keeper_id), self._facts.get(caller, loser_id))
             if merge.keeper.circle != merge.loser.circle:
@@ -105,9 +99,7 @@ class Curation:
             for fact in merge:
                 if why := "retired" if fact.retired else safeguards.protection(fact):
                     raise InvalidInput(f"fact {fact.id} is {why}, so no merge touches it")
-            return CurationPass(
-                [merge], num=passes.record(tx, caller, self._merge(tx, caller, [merge]), ())
-            )
+            return self._run_pass(tx, caller, [merge])
 
     def undo(self, caller: Caller, num: int | None = None) -> Undone:
         """Take back a whole pass, by default the caller's latest: all of it, or none."""
@@ -148,10 +140,19 @@ class Curation:
             marks.save_pairs(tx, found, comparison.in_series)
         return len(due)
 
-    def _merge(self, tx: Transaction, caller: Caller, merges: Sequence[FactMerge]) -> list[int]:
-        """Returns the numbers of its changes."""
+    def _run_pass(
+        self,
+        tx: Transaction,
+        caller: Caller,
+        merges: list[FactMerge],
+        decaying: Scope | None = None,
+    ) -> CurationPass:
+        """Make the merges, decay what is then unused in a scope, and record both for `undo`."""
         with self._undo.recording() as step:
             for merge in merges:
                 inherit_citation(tx, caller, merge)
                 self._facts.supersede(caller, merge.loser.id, merge.keeper.id)
-        return step.seqs
+        unused = decay.due(tx, decaying) if decaying else []
+        decay.step(tx, unused)
+        num = passes.record(tx, caller, step.seqs, unused) if step.seqs or unused else None
+        return CurationPass(merges, len(unused), num)

@@ -58,7 +58,7 @@ def _is_quantity(word: str) -> bool:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _root(word: str) -> str:
-    """Empty for a word that carries no weight."""
+    """A word's stem, or nothing for a word that carries no weight."""
     lower = word.lower().replace(",", "")
     return "" if lower in _WEIGHTLESS and lower not in _POLAR else stem(lower)
 
@@ -158,7 +158,7 @@ def _known_to(text: Wording) -> set[str]:
 
 
 def _restates_a_number(one: Wording, other: Wording) -> bool:
-    """One amount has changed. Several, a date or a label more likely mean another event."""
+    """Whether one amount has changed. Several, a date or a label more likely mean another event."""
     if len(one.numbers) != len(other.numbers):
         return False
     changed = [
@@ -180,7 +180,7 @@ def _are_opposed(one: str, other: str) -> bool:
 
 
 def _is_swap(one: Wording, other: Wording) -> bool:
-    """Two parts have changed places around a middle that stays, as in "A calls B"."""
+    """Whether two parts have changed places around a middle that stays, as in "A calls B"."""
     ours, theirs = ([_root(word) or word.lower() for word in text.words] for text in (one, other))
     if ours == theirs or len(ours) > 100 or sorted(ours) != sorted(theirs):
         return False

@@ -72,7 +72,7 @@ def disagreements(topic: str, stated: Sequence[Statement]) -> list[tuple[int, in
 
 
 def _contradict(one: Wording, other: Wording) -> bool:
-    """As curation judges a pair without vectors. Two things that are both ruled out agree."""
+    """Whether they contradict, as curation judges. Two things that are both ruled out agree."""
     if one.negations and other.negations and difference(one, other) is Difference.NUMBER:
         return False
     return judge(one, other, None, CAUTIOUS)[0] is Finding.CONTRADICTIONS

@@ -37,20 +37,19 @@ _CODES = {
 
 
 def find_issues(tx: Transaction, view: View, compared: int | None = None) -> Iterator[Issue]:
-    """The most severe first. Conflicts are looked for among the `compared` latest facts, or all."""
+    """Run every check, the most severe first. Conflicts are looked for among the `compared` latest
+    facts, or all."""
     yield from _credentials(tx, view) if compared is None else ()
     known = (
         select(entities.c.name, entities.c.id)
         .where(entity_visible(entities.c.num, view))
         .order_by(entities.c.name)
     )
-    ids = {name: entity_id for name, entity_id in tx.rows(known)}  # noqa: C416
+    ids = tx.mapping(known)
     for name in ids:
         if not name or name != one_line(name) or name.startswith("[["):
-            message = (
-                f"{quoted(name)} is blank, or holds stray spaces, brackets or hidden characters"
-            )
-            yield _issue("malformed_entity", message, ids[name])
+            fault = "is blank, or holds stray spaces, brackets or hidden characters"
+            yield _issue("malformed_entity", f"{quoted(name)} {fault}", ids[name])
     for name, twin in lookalikes(ids):
         yield _issue("duplicate", f"{quoted(name)} and {quoted(twin)} look alike", ids[name])
     for name, message, newer in _conflicts(tx, view, compared):
@@ -69,9 +68,8 @@ def find_issues(tx: Transaction, view: View, compared: int | None = None) -> Ite
 
 def _credentials(tx: Transaction, view: View) -> Iterator[Issue]:
     """Facts that hold one, because they were stored before redaction could recognise it."""
-    stored = select(*facts.c["id", "content"]).where(
-        condition(resolve_filter(tx, view, RETIRED_TOO))
-    )
+    every = condition(resolve_filter(tx, view, RETIRED_TOO))
+    stored = select(*facts.c["id", "content"]).where(every)
     for fact_id, content in tx.rows(stored.order_by(facts.c.num)):
         if (redactor := Redactor()).unchecked(content) != content:
             message = f"Fact {fact_id} holds what looks like a {redactor.kinds[0]}"
@@ -96,9 +94,8 @@ def _conflicts(tx: Transaction, view: View, latest: int | None) -> Iterator[tupl
     )
     about: defaultdict[tuple[str, str, str], list[Statement]] = defaultdict(list)
     for name, source_id, user_id, fact_id, content, kind in reversed(rows):
-        about[name, source_id, user_id or ""].append(
-            Statement(fact_id, content, kind == FactType.DECISION)
-        )
+        statement = Statement(fact_id, content, is_decision=kind == FactType.DECISION)
+        about[name, source_id, user_id or ""].append(statement)
     reported = set()
     for (name, _, _), stated in sorted(about.items()):
         for older, newer in disagreements(name, stated) if len(stated) > 1 else ():

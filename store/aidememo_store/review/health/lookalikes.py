@@ -11,8 +11,9 @@ _SEPARATORS = re.compile(r"[\s_./-]+")
 
 
 def lookalikes(names: Iterable[str]) -> list[tuple[str, str]]:
-    """One slip leaves a name's start or its end alone, so its twin sorts near it, forwards or
-    backwards. Names with different numbers, such as two hosts or versions, are never twins."""
+    """Pair the names that nearly match. One slip leaves a name's start or its end alone, so its
+    twin sorts near it, forwards or backwards. Names with different numbers, such as two hosts or
+    versions, are never twins."""
     spelled = [
         (re.findall(r"\d+", name), _SEPARATORS.sub("", name.casefold()), name) for name in names
     ]

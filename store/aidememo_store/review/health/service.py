@@ -55,7 +55,7 @@ class Health:
         return stats._replace(relation_count=None, total_size_bytes=None) if caller.bound else stats
 
     def issues(self, caller: Caller, compared: int | None = None) -> list[Issue]:
-        """The most severe first."""
+        """Lint the caller's view. The most severe issues come first."""
         from aidememo_store.review.health.lint import find_issues
 
         caller.refuse_bound("check the store")
@@ -63,7 +63,7 @@ class Health:
             return list(find_issues(tx, caller.view, compared))
 
     def issues_in_passing(self, caller: Caller) -> list[Issue]:
-        """For a call that has another purpose, and so must not wait for a large store's check."""
+        """Lint quickly for a call that has another purpose, and refuse if the store is large."""
         caller.refuse_bound("check the store")
         with self._db.read() as tx:
             few_facts = tx.value(select_count(Scope(caller.view))) <= _FACTS_IN_PASSING

@@ -1,9 +1,8 @@
-"""A fact's readers never change. A wider copy supersedes it, so its earlier versions stay with
-those who could read them, and a global copy leaves its entities and sessions behind."""
+"""Gives a fact to more readers, and keeps the requests to publish one. A fact's readers never
+change. A wider copy supersedes it, so its earlier versions stay with those who could read them, and
+a global copy leaves its entities and sessions behind."""
 
 from dataclasses import replace
-
-from sqlalchemy import delete, select
 
 from aidememo_store.base.caller import GLOBAL, Caller, all_of
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -25,6 +24,7 @@ _PUBLISHED = {"content", "fact_type", "tags", *EDITABLE}.difference(UNPUBLISHED)
 
 
 def reissue(tx: Transaction, writer: Caller, fact: Fact, **changes: object) -> Fact:
+    """Supersede a fact with a copy that has these changes, and return the copy."""
     like = draft_like(fact, fact.content, writer)
     kept = replace(like, source=fact.source, confidence=fact.confidence, observed_at=fact.time)
     draft: Draft = replace(kept, **changes)  # type: ignore[arg-type]
@@ -50,43 +50,36 @@ def publish(tx: Transaction, caller: Caller, fact: Fact) -> Fact:
     settle(tx, caller, fact, ChangeAction.APPROVE)
     # Names, links and paths are its source's business.
     capsule = fact.capsule and {"scope": "universal", "domains": fact.capsule.get("domains", [])}
-    behind = dict.fromkeys(("session_id", "source", *UNPUBLISHED)) | {
-        "entities": (),
-        "capsule": capsule,
-    }
-    writer = caller.in_source(GLOBAL)
-    return reissue(tx, writer, fact, visibility=None, shared_with=(), **behind)
+    left_out = dict.fromkeys(("session_id", "source", "visibility", *UNPUBLISHED))
+    changes = left_out | {"entities": (), "shared_with": (), "capsule": capsule}
+    return reissue(tx, caller.in_source(GLOBAL), fact, **changes)
 
 
 def changed_since_request(tx: Transaction, fact: Fact) -> bool:
     """Whether anything that would be published has changed while a request waited. Asking again
     does not renew a request, since the operator may have read the fact in between."""
-    asked = tx.value(select(requests.c.num).filter_by(fact_num=fact.num))
+    asked = tx.lookup(requests.c.num, fact_num=fact.num)
     history = revisions_of(tx, [fact.num])[fact.num] if asked else ()
     return any(one.seq > asked and not _PUBLISHED.isdisjoint(one.after) for one in history)
 
 
 def request(tx: Transaction, caller: Caller, fact: Fact) -> None:
-    if not _is_requested(tx, fact):
-        num = tx.log(
-            caller.in_source(fact.source_id),
-            ChangeKind.PUBLISH,
-            ChangeAction.REQUEST,
-            fact.num,
-        )
+    if not tx.has(requests, fact_num=fact.num):
+        writer = caller.in_source(fact.source_id)
+        num = tx.log(writer, ChangeKind.PUBLISH, ChangeAction.REQUEST, fact.num)
         tx.insert(requests, num=num, fact_num=fact.num)
 
 
 def settle(tx: Transaction, caller: Caller, fact: Fact, verdict: ChangeAction) -> bool:
-    """Whether there was a request to answer."""
-    if was_requested := _is_requested(tx, fact):
+    """Answer the request to publish a fact. Returns whether there was one."""
+    if was_requested := tx.has(requests, fact_num=fact.num):
         tx.log(caller.in_source(fact.source_id), ChangeKind.PUBLISH, verdict, fact.num)
-        tx.run(delete(requests).filter_by(fact_num=fact.num))
+        tx.delete(requests, fact_num=fact.num)
     return was_requested
 
 
 def offer_added(tx: Transaction, caller: Caller, added: Added) -> None:
-    """For the drafts that asked to be global: the operator's are, and the others wait."""
+    """Publish the added facts that asked to be global, or for an agent, request that."""
     published: dict[str, str] = {}
     for receipt in added.receipts:
         if receipt.for_everyone and receipt.id not in published:
@@ -97,7 +90,3 @@ def offer_added(tx: Transaction, caller: Caller, added: Added) -> None:
                 published[receipt.id] = publish(tx, caller, fact).id
         receipt.id = published.get(receipt.id, receipt.id)
     added.notices += [] if caller.operator else [REQUESTED]
-
-
-def _is_requested(tx: Transaction, fact: Fact) -> bool:
-    return tx.first(select(requests.c.num).filter_by(fact_num=fact.num)) is not None

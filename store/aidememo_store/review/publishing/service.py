@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 
 from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -84,7 +84,7 @@ class Publishing:
             return Edited(fact, strangers_among(tx, fact.source_id, fact.shared_with))
 
     def pending(self, caller: Caller, limit: int = 200) -> list[PublishRequest]:
-        """Oldest first."""
+        """The requests to publish, oldest first."""
         check_counts(limit=limit)
         with self._db.read() as tx:
             who = func.coalesce(changes.c.person, changes.c.actor_id)
@@ -103,12 +103,12 @@ class Publishing:
             ]
 
     def approve(self, caller: Caller, fact_id: str, revision: int | None = None) -> Fact:
-        """Returns the global fact. With `revision`, only the text that was read is published."""
+        """Publish a fact, and return the global one. With `revision`, only as it was read."""
         caller.require_operator("publishing a fact")
         return self.share(caller, fact_id, Visibility.GLOBAL, revision=revision).fact
 
     def reject(self, caller: Caller, fact_id: str) -> Fact:
-        """The fact stays in its source."""
+        """Turn down a request to publish. The fact stays in its source."""
         caller.require_operator("turning down a request to publish")
         with self._db.write() as tx:
             fact = self._facts.get(caller, fact_id)
@@ -118,7 +118,7 @@ class Publishing:
 
     def reads_global(self, source_id: str) -> bool:
         with self._db.read() as tx:
-            return tx.first(select(without_global).filter_by(source_id=source_id)) is None
+            return not tx.has(without_global, source_id=source_id)
 
     def set_reads_global(self, caller: Caller, source_id: str, reads: bool) -> None:
         caller.require_operator("changing what a source reads")
@@ -129,7 +129,7 @@ class Publishing:
                 action = ChangeAction.READ_GLOBAL if reads else ChangeAction.SKIP_GLOBAL
                 tx.log(caller.in_source(name), ChangeKind.SOURCE_SETTING, action)
                 if reads:
-                    tx.run(delete(without_global).filter_by(source_id=name))
+                    tx.delete(without_global, source_id=name)
                 else:
                     tx.insert(without_global, source_id=name)
 
@@ -139,7 +139,7 @@ class Publishing:
         return fact
 
     def _withdraw(self, tx: Transaction, caller: Caller, fact: Fact) -> Fact:
-        """It goes to the bin, and the facts that it was published from are current again."""
+        """Put a global fact in the bin, and make those that it was published from current again."""
         revise(tx, caller, fact, ChangeAction.DELETE, deleted_at=tx.now)
         origins = select(facts.c.num).where(
             facts.c.superseded_by == fact.id, successions, facts.c.source_id != GLOBAL

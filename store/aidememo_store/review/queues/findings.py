@@ -35,7 +35,7 @@ def read_findings(tx: Transaction, caller: Caller, limit: int) -> Waiting:
 
 
 def _worth_pinning(tx: Transaction, scope: Scope, most: int) -> list[int]:
-    """A report promotes all that has helped. Only what is proven and unpinned needs a decision."""
+    """The facts that are proven and not pinned. The rest of what has helped needs no decision."""
     set_aside, score = dismissed(tx, scope, Finding.PROMOTED), facts.c.effectiveness
     nums = tx.column(
         select(facts.c.num)

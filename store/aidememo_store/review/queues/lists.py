@@ -1,6 +1,6 @@
 """Which facts wait on each of the review's lists."""
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, func, or_, select
+from sqlalchemy import ClauseElement, ColumnElement, String, bindparam, func, or_, select
 
 from aidememo_store.base.caller import View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -40,24 +40,21 @@ def _caught_up(view: View) -> ClauseElement:
 
 @prepared
 def _new(scope: Scope) -> ClauseElement:
+    me = bindparam("me", type_=String)
     writer = func.coalesce(changes.c.person, changes.c.actor_id, "")
     seen_in_its_source = select(caught_up.c.num).where(
-        caught_up.c.person == bindparam("me"),
+        caught_up.c.person == me,
         caught_up.c.view == facts.c.source_id,
         caught_up.c.seq >= changes.c.seq,
     )
+    kept = _settled(Queue.NEW, settled.c.num > changes.c.seq, _settling.c.actor_id == me)
     return (
         select(changes.c.num, changes.c.action, writer)
         .join(facts, facts.c.num == changes.c.num)
         .where(changes.c.seq > bindparam("seq"), changes.c.kind == ChangeKind.FACT)
         .where(or_(changes.c.action == ChangeAction.ADD, changes.c.action == ChangeAction.EDIT))
-        .where(writer != bindparam("me"), condition(scope, by_key=True))
-        .where(~seen_in_its_source.exists())
-        .where(
-            ~_settled(
-                Queue.NEW, settled.c.num > changes.c.seq, _settling.c.actor_id == bindparam("me")
-            )
-        )
+        .where(writer != me, condition(scope, by_key=True))
+        .where(~seen_in_its_source.exists(), ~kept)
         .order_by(changes.c.seq.desc())
         .limit(bindparam("limit", 0))
     )
@@ -93,7 +90,7 @@ def _old(scope: Scope) -> ClauseElement:
 
 
 def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str | None]:
-    """Newest first, each with who edited it if that is what happened last."""
+    """The facts that others wrote, newest first, each with its editor if an edit came last."""
     seq = tx.value(_caught_up(view), me=person) or 0
     found: dict[int, str | None] = {}
     rows = tx.rows(_new(resolve_filter(tx, view, CURRENT)), me=person, seq=seq, limit=limit)
@@ -103,7 +100,7 @@ def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str |
 
 
 def mistyped(tx: Transaction, view: View) -> dict[int, FactType]:
-    """Among the newest notes."""
+    """The newest notes whose wording suggests another type, each with that type."""
     scope = resolve_filter(tx, view, FactFilter((FactType.NOTE, FactType.UNKNOWN)))
     inferred = ((num, infer_type(content)) for num, content in tx.rows(_notes(scope)))
     return {num: kind for num, kind in inferred if kind and kind is not FactType.NOTE}
@@ -115,6 +112,6 @@ def in_conflict(tx: Transaction, view: View, limit: int) -> list[int]:
 
 
 def old(tx: Transaction, view: View, limit: int) -> list[int]:
-    """Oldest first."""
+    """The facts that nobody has confirmed for a long while, oldest first."""
     moments = {"soon": tx.now - STALE_AFTER, "late": tx.now - _LASTING_STALE_AFTER}
     return tx.column(_old(resolve_filter(tx, view, CURRENT)), limit=limit, **moments)

@@ -48,17 +48,15 @@ class ReviewQueues:
         self._publishing = Publishing(db, facts)
 
     def waiting(self, caller: Caller, limit: int = 200) -> Waiting:
-        """All but the `findings`. Each list is counted up to `COUNTED`, so that a huge backlog
-        stays quick."""
+        """The lists to review, but for the `findings`. Each is counted up to `COUNTED`, so that a
+        huge backlog stays quick."""
         check_counts(limit=limit)
         person, view, most = caller.require_actor("a review"), caller.view, max(limit, COUNTED)
         with self._db.read() as tx:
             new, mistyped = queues.new(tx, view, person, most), queues.mistyped(tx, view)
-            old, returned = (
-                queues.old(tx, view, most),
-                self._handoffs.awaiting_verdict(caller, most),
-            )
-            torn = queues.in_conflict(tx, view, most)
+            old = queues.old(tx, view, most)
+            returned = self._handoffs.awaiting_verdict(caller, most)
+            conflicting = queues.in_conflict(tx, view, most)
             contested = handoff_conflicts.in_conflict(tx, view)
             asked = self._publishing.pending(caller, most)
 
@@ -77,14 +75,16 @@ class ReviewQueues:
                 ],
                 Queue.OLD: [ReviewItem(Queue.OLD, fact) for fact in first(old)],
                 Queue.CONFLICTS: [
-                    _conflict(tx, f) for f in first(torn) if caller.operator or f.deleted_at is None
+                    _conflict(tx, f)
+                    for f in first(conflicting)
+                    if caller.operator or f.deleted_at is None
                 ],
             }
             items[Queue.CONFLICTS] += [
                 ReviewItem(Queue.CONFLICTS, None, handoff, overruled=tuple(steps))
-                for handoff, steps in contested[: max(limit - len(torn), 0)]
+                for handoff, steps in contested[: max(limit - len(conflicting), 0)]
             ]
-            counts = map(len, (new, returned, asked, mistyped, old, [*torn, *contested]))
+            counts = map(len, (new, returned, asked, mistyped, old, [*conflicting, *contested]))
             return Waiting(items, dict(zip(items, counts, strict=True)), tx.last_seq())
 
     def _returned(self, caller: Caller, handoff: Handoff) -> ReviewItem:
@@ -164,30 +164,30 @@ class ReviewQueues:
                 self._facts.edit(caller, fact.id, Edit(fact_type=suggested))
 
     def catch_up(self, caller: Caller, seq: int | None = None) -> None:
-        """All that was written up to a change, or until now, has been seen."""
+        """Mark as seen all that was written up to a change, or until now."""
         caller.require_operator("settling a review")
         with self._db.write() as tx:
             num = tx.log(caller, ChangeKind.REVIEW, ChangeAction.CATCH_UP)
             person, view = caller.require_actor("a review"), caller.view.source_id or ""
             tx.insert(caught_up, num=num, person=person, view=view, seq=num if seq is None else seq)
 
-    def plan(self, caller: Caller, culprit: RevertTarget) -> RevertPlan:
+    def plan(self, caller: Caller, target: RevertTarget) -> RevertPlan:
         """What `revert` would do. Writes nothing."""
         # It loads the tables of every capability, which the lists do not need.
         from aidememo_store.review.queues.reverting import plan_reversal
 
         with self._db.read() as tx:
-            return plan_reversal(tx, caller, culprit)
+            return plan_reversal(tx, caller, target)
 
     def revert(
-        self, caller: Caller, culprit: RevertTarget, previewed: RevertPlan | None = None
+        self, caller: Caller, target: RevertTarget, previewed: RevertPlan | None = None
     ) -> RevertPlan:
         """Take an actor's writes back, all or none. With `previewed`, only if that still holds."""
         from aidememo_store.review.queues.reverting import reverse
 
         caller.require_operator("reverting another actor's writes")
         with self._db.write() as tx:
-            return reverse(tx, caller, culprit, previewed)
+            return reverse(tx, caller, target, previewed)
 
 
 def _conflict(tx: Transaction, fact: Fact) -> ReviewItem:

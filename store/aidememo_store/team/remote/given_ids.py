@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import cast
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
@@ -19,12 +19,6 @@ from aidememo_store.team.remote.values import checked_id
 from aidememo_store.work.handoffs.reading import HANDOFF_IDS
 
 _LOOKUPS = {"session": SESSION_IDS, "fact": FACT_IDS, "handoff": HANDOFF_IDS}
-
-
-@prepared
-def _meant() -> ClauseElement:
-    key = (column == bindparam(column.name) for column in given_ids.primary_key)
-    return select(given_ids.c.id).where(*key)
 
 
 @prepared
@@ -47,21 +41,21 @@ def meant_by(tx: Transaction, caller: Caller, kind: str, reference: str) -> str 
     with suppress(NotFound, InvalidInput):
         _LOOKUPS[kind].num(tx, caller.view, reference, also_given=False)
         return reference
-    meant: str | None = tx.value(_meant(), **_key(caller, kind, reference.strip()))
+    meant: str | None = tx.lookup(given_ids.c.id, **_key(caller, kind, reference.strip()))
     return meant
 
 
 def remember(tx: Transaction, caller: Caller, kind: str, given_id: str, record_id: str) -> None:
     key = _key(caller, kind, checked_id(given_id, f"{kind}_id"))
-    tx.run(delete(given_ids).filter_by(**key))
+    tx.delete(given_ids, **key)
     tx.insert(given_ids, **key, id=record_id)
 
 
 def forget(tx: Transaction, caller: Caller, kind: str, given_id: str) -> str | None:
     """Drop a given id, and return what it stood for."""
     key = _key(caller, kind, given_id)
-    if record_id := tx.value(_meant(), **key):
-        tx.run(delete(given_ids).filter_by(**key))
+    if record_id := tx.lookup(given_ids.c.id, **key):
+        tx.delete(given_ids, **key)
     return cast(str | None, record_id)
 
 

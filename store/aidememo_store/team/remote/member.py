@@ -48,7 +48,7 @@ class TeamMember:
     def pack(
         self, caller: Caller, brief: Brief, limit: int, max_bytes: int | None = None
     ) -> tuple[Packet, SharedSession]:
-        """What a send uploads. Writes nothing."""
+        """Gather what a send uploads. Writes nothing."""
         with self._db.read() as tx:
             limit, max_bytes = min(limit, SHARED_FACTS), max_bytes or CONTEXT_BYTES
             packet = self._handoffs.preview(caller, brief, limit=limit, max_bytes=max_bytes)
@@ -83,7 +83,7 @@ class TeamMember:
         """Sets up the session of an accepted handoff, once for each attempt."""
         handoff = record.handoff
         with self._db.write() as tx:
-            session = self._counterpart(caller, handoff, shared)
+            session = self._local_session(caller, handoff, shared)
             home = Caller(session.source_id, read_only=caller.read_only)
             take_in(tx, self._facts, home, session, shared.facts, shared.withdrawn, _as_its_author)
             packet = self._handoffs.render(
@@ -95,7 +95,7 @@ class TeamMember:
                 max_bytes or CONTEXT_BYTES,
                 record.attached,
             )
-            if note := self._note_on(handoff):
+            if note := self._stored_packet(handoff):
                 return ArrivedSession(packet, note.id)
             draft = Draft(packet.markdown, "note", (), [PACKET_TAG], _citation(handoff))
             writer = replace(home, actor_id=handoff.to_actor, session_id=session.id)
@@ -105,7 +105,7 @@ class TeamMember:
     def result(self, caller: Caller, handoff: Handoff, fact_id: str) -> SharedFact:
         """Check a local fact as evidence and pack it. To the server, any upload looks fresh."""
         with self._db.read() as tx:
-            if (note := self._note_on(handoff)) is None:
+            if (note := self._stored_packet(handoff)) is None:
                 raise InvalidInput(
                     f"this store lacks the session of {handoff.id}; accept it again to fetch that"
                 )
@@ -127,17 +127,16 @@ class TeamMember:
             raise InvalidInput(f"fact {fact.id} is no evidence: it {reason}")
         return SharedFact.of(fact)
 
-    def _counterpart(self, caller: Caller, handoff: Handoff, shared: SharedSession) -> Session:
+    def _local_session(self, caller: Caller, handoff: Handoff, shared: SharedSession) -> Session:
         """Find or start the local session. It keeps its first sender's id, to be found again."""
         session_id = shared.session_id if _SESSION_ID(shared.session_id) else handoff.session_id
         with suppress(NotFound):
             return self._sessions.get(Caller(), session_id)
         home = replace(caller, source_id=caller.source_id or handoff.source_id)
-        return self._sessions.start(
-            home, shared.title, shared.source, session_id=session_id
-        ).session
+        started = self._sessions.start(home, shared.title, shared.source, session_id=session_id)
+        return started.session
 
-    def _note_on(self, handoff: Handoff) -> Fact | None:
+    def _stored_packet(self, handoff: Handoff) -> Fact | None:
         where = FactFilter(tag=PACKET_TAG, current_only=False, include_archived=True)
         notes = self._facts.newest(Caller(), where)
         return next((note for note in notes if note.source == _citation(handoff)), None)

@@ -4,21 +4,12 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, replace
 
-from sqlalchemy import ClauseElement, bindparam, select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import prepared
 from aidememo_store.team.remote.tables import receipts
 from aidememo_store.team.remote.values import CommandReceipt, checked_id, digest
-
-
-@prepared
-def _earlier() -> ClauseElement:
-    key = (column == bindparam(column.name) for column in receipts.primary_key)
-    return select(receipts.c.digest, receipts.c.receipt).where(*key)
 
 
 def run_once(
@@ -36,8 +27,8 @@ def run_once(
     }
     asked = digest(request)
     with db.write() as tx:
-        if earlier := tx.first(_earlier(), **key):
-            was_asked, answered = earlier
+        if earlier := tx.select(receipts, "digest", "receipt", **key):
+            [(was_asked, answered)] = earlier
             if was_asked != asked:
                 raise Conflict(f"command {quoted(command_id)} has been used for another request")
             return replace(CommandReceipt(**json.loads(answered)), recovered=True)

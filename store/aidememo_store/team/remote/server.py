@@ -144,9 +144,8 @@ class TeamServer:
 
     def records(self, caller: Caller, handoff_ids: Sequence[str]) -> list[ProjectHandoff]:
         with self._db.read() as tx:
-            return project_handoffs.records_of(
-                tx, caller, [self._handoff(caller, i) for i in handoff_ids]
-            )
+            found = [self._handoff(caller, handoff_id) for handoff_id in handoff_ids]
+            return project_handoffs.records_of(tx, caller, found)
 
     def box(
         self,
@@ -203,9 +202,8 @@ class TeamServer:
         withdrawn: Sequence[str] = (),
     ) -> list[str]:
         with self._db.write() as tx:
-            return take_in(
-                tx, self._facts, caller, session, facts, withdrawn, partial(_citing, caller)
-            )
+            credit = partial(_citing, caller)
+            return take_in(tx, self._facts, caller, session, facts, withdrawn, credit)
 
     def _same_send(self, caller: Caller, handoff_id: str, brief: Brief) -> Handoff:
         earlier = self._handoffs.get(caller, handoff_id)

@@ -28,7 +28,7 @@ from aidememo_store.memory.sessions.thread import load_thread
 from aidememo_store.memory.sessions.values import TICKET_PREFIX, Session
 from aidememo_store.team.remote import given_ids
 from aidememo_store.team.remote.values import SHARED_FACTS, SharedFact, SharedSession, digest
-from aidememo_store.team.remote.withdrawing import take_back, withdraw, withdrawn_from
+from aidememo_store.team.remote.withdrawing import restore_withdrawn, withdraw, withdrawn_from
 from aidememo_store.work.handoffs.packet import without_packets
 
 # JSON may take six bytes for one of these, and all of it must fit in one request.
@@ -70,7 +70,7 @@ def take_in(
     notices."""
     limits.check_batch(len(arriving))
     for given_id in filter(None, (shared.fact_id for shared in arriving)):
-        take_back(tx, writer, given_id)
+        restore_withdrawn(tx, writer, given_id)
     on_session = _on_session(facts, session)
     present = {_key(fact.title, fact.content): fact for fact in on_session}
     edited_away = set(chain.from_iterable(_earlier_texts(tx, on_session).values()))
@@ -103,7 +103,7 @@ def take_in(
 def keep_editors(
     tx: Transaction, writer: Caller, shared: SharedFact, added: Added, fact: Fact
 ) -> None:
-    """A fact that is new here names those who edited it where it comes from."""
+    """Credit a fact that is new here to those who edited it where it comes from."""
     if shared.editors and not added.receipts[0].repeated:
         set_editors(tx, fact.num, TextChecker(tx, writer).labels(shared.editors, "editor"))
 
@@ -113,14 +113,14 @@ def _key(title: str | None, content: str) -> str:
 
 
 def _on_session(facts: Facts, session: Session) -> list[Fact]:
-    """The current ones last, so that they win where a text was retired and stated anew."""
+    """A session's facts, the current ones last, so that they win where a text was stated anew."""
     where = FactFilter(session=session.id, current_only=False, include_archived=True)
     return sorted(facts.newest(Caller(session.source_id), where), key=lambda fact: fact.current)
 
 
 @prepared
 def _removed() -> ClauseElement:
-    """A purged fact keeps its digest."""
+    """The digests of a session's binned and purged facts."""
     held = select(occurrences.c.fact_num).where(occurrences.c.session_num == bindparam("session"))
     stored = fact_rows.c
     return select(stored.digest).where(stored.num.in_(held), stored.deleted_at.is_not(None))

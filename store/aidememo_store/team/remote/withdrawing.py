@@ -48,19 +48,18 @@ def withdraw(
     copies = [f.num for f in on_session if f.id in given and digest(given[f.id]) in wanted]
     nums = [num for num in copies if len(writings_of(tx, num)) == 1]
     # Binning one may make an earlier one current again.
-    while doomed := [f for f in load_facts(tx, nums) if not f.retired]:
-        for fact in doomed:
+    while current := [f for f in load_facts(tx, nums) if not f.retired]:
+        for fact in current:
             revise(tx, writer, fact, ChangeAction.DELETE, deleted_at=tx.now)
             given_ids.remember(tx, writer, _WITHDRAWN, given[fact.id], fact.id)
-        reinstate_predecessors(tx, writer, [fact.id for fact in doomed])
+        reinstate_predecessors(tx, writer, [fact.id for fact in current])
 
 
-def take_back(tx: Transaction, writer: Caller, given_id: str) -> None:
+def restore_withdrawn(tx: Transaction, writer: Caller, given_id: str) -> None:
     """Restore the copy of a fact that was withdrawn and has now been sent again."""
     if fact_id := given_ids.forget(tx, writer, _WITHDRAWN, given_id):
         binned = select(facts.c.num).filter_by(id=fact_id, purged_at=None)
         for fact in load_facts(tx, tx.column(binned.where(facts.c.deleted_at.is_not(None)))):
             if not twin_of(tx, fact):
-                retire_predecessors(
-                    tx, writer, revise(tx, writer, fact, ChangeAction.RESTORE, deleted_at=None)
-                )
+                restored = revise(tx, writer, fact, ChangeAction.RESTORE, deleted_at=None)
+                retire_predecessors(tx, writer, restored)

@@ -18,7 +18,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.tables import facts, occurrences
 from aidememo_store.memory.sources.renames import new_names
-from aidememo_store.team.replica.project_log import Numbering, ProjectLog
+from aidememo_store.team.replica.project_log import ProjectLog, ProjectLogCache
 from aidememo_store.team.replica.resources import TABLES, Key, Resources, is_present
 from aidememo_store.team.replica.values import (
     CONTEXT,
@@ -54,15 +54,16 @@ _STAGES: dict[str, tuple[str, ColumnElement[bool]]] = {
 
 
 class Feed:
-    """Every page shows records as they are when it is read, and carries a `mark` of the history
-    so far. A reader that sends the latest mark back is told if that history has been replaced."""
+    """Serves a project to its replicas. Every page shows records as they are when it is read, and
+    carries a `mark` of the history so far. A reader that sends the latest mark back is told if that
+    history has been replaced."""
 
     def __init__(self, db: Database, handoff_service: Handoffs) -> None:
         self._handoffs = handoff_service
-        self._numbering = cache(lambda view: Numbering(db, view))
+        self._log_of = cache(lambda view: ProjectLogCache(db, view))
 
     def epoch(self, caller: Caller) -> str:
-        with self._numbering(_project(caller)).read() as (_, places):
+        with self._log_of(_project(caller)).read() as (_, places):
             return places.epoch
 
     def snapshot(
@@ -72,10 +73,10 @@ class Feed:
         limit: int = LARGEST_PAGE,
         mark: str | None = None,
     ) -> Json:
-        """The changes after the first page's `at_seq` complete it."""
+        """One page of the project. The changes after the first page's `at_seq` complete it."""
         check_page(limit)
         view = _project(caller)
-        with self._numbering(view).read() as (tx, places):
+        with self._log_of(view).read() as (tx, places):
             _check_history(places, mark)
             listing = _listing(tx, view, page, limit + 1)
             shown = listing[: _fitting(tx, view, [key for _, key in listing[:limit]])]
@@ -99,7 +100,7 @@ class Feed:
         check_page(limit)
         check_counts(after_seq=after_seq)
         view = _project(caller)
-        with self._numbering(view).read() as (tx, places):
+        with self._log_of(view).read() as (tx, places):
             _check_history(places, mark, epoch, after_seq)
             seqs = places.seqs[after_seq : min(after_seq + limit, places.head)]
             of_kind = case(
@@ -136,7 +137,7 @@ class Feed:
         if kind == CONTEXT:
             return context(self._handoffs.packet(caller, record_id))
         view, table = _project(caller), TABLES[kind]
-        with self._numbering(view).read() as (tx, places):
+        with self._log_of(view).read() as (tx, places):
             named = select(table.c.num, visible(table, view)).where(table.c.id == record_id)
             num, is_here = tx.first(named) or (0, False)
             was_here = num in places.nums
@@ -153,10 +154,9 @@ def _project(caller: Caller) -> View:
 
 
 def _heading(tx: Transaction, caller: Caller, places: ProjectLog) -> Json:
+    old_names = (old for old, new in new_names(tx).items() if new == caller.source_id)
     return {
-        "renamed_from": sorted(
-            old for old, new in new_names(tx).items() if new == caller.source_id
-        ),
+        "renamed_from": sorted(old_names),
         "scope": scope_of(caller.source_id),
         "actor_id": caller.actor_id,
         "project_epoch": places.epoch,

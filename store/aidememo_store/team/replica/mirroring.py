@@ -43,27 +43,15 @@ R = TypeVar("R")
 
 
 def empty(tx: Transaction) -> None:
-    """What is left is a replica of nothing."""
+    """Delete every row, which leaves a replica of nothing."""
     tx.mirroring = True
     seq = max(tx.last_seq() + 1, REPLICA_SEQS_FROM)
     postings.remove(tx, tx.column(select(facts.c.num)))
     postings.forget_removed(tx)
     for table in reversed(declared().sorted_tables):
-        tx.run(delete(table))
-    tx.log_earlier(
-        [
-            Change(
-                seq=seq,
-                at=tx.now,
-                source_id="",
-                actor_id=None,
-                person=None,
-                kind=ChangeKind.SOURCE,
-                action=ChangeAction.RESET,
-                num=seq,
-            )
-        ]
-    )
+        tx.delete(table)
+    nobody = "", None, None
+    tx.log_earlier([Change(seq, tx.now, *nobody, ChangeKind.SOURCE, ChangeAction.RESET, seq)])
 
 
 class Mirroring:
@@ -78,7 +66,7 @@ class Mirroring:
     def take(self, resources: Sequence[Json]) -> None:
         if not resources:
             return
-        tx, news = self._tx, self._note(resources)
+        tx, news = self._tx, self._keep_changed(resources)
 
         def records(kind: str, shape: type[R], among_these: Iterable[Json]) -> list[R]:
             named = (one for one in among_these if one["resource"]["kind"] == kind)
@@ -99,7 +87,7 @@ class Mirroring:
         tx.log_earlier(list(self._stamps.values()))
         tx.log(self._writer, ChangeKind.SOURCE, ChangeAction.PULL)
 
-    def _note(self, resources: Sequence[Json]) -> list[Json]:
+    def _keep_changed(self, resources: Sequence[Json]) -> list[Json]:
         """Keeps each as it came, and returns those that differ from the last time."""
         arrived = {one["resource"]["id"]: one for one in resources}
         bodies = {id_: one["state"].get("body") for id_, one in arrived.items()}
@@ -131,7 +119,7 @@ class Mirroring:
             row["parent_num"] = nums.get(one.parent_id or "")
             row["closed_num"] = one.closed and self._log(one.closed, ChangeKind.SESSION, num)
             if one.id in known:
-                title = tx.value(select(sessions.c.title).filter_by(num=num))
+                title = tx.lookup(sessions.c.title, num=num)
                 self.removed_text |= title != one.title
             self._put(sessions, num, row, one.id in known)
 
@@ -139,7 +127,7 @@ class Mirroring:
         tx = self._tx
         known = nums_by_id(tx, facts, [*(one.id for one in records), *gone_ids])
         gone = [known[fact_id] for fact_id in gone_ids if fact_id in known]
-        unlinked = self._take_apart(known, {one.id: one for one in records})
+        unlinked = self._remove_parts(known, {one.id: one for one in records})
         if gone:
             self.removed_text = True
             cited = update(handoff_events).where(among(handoff_events.c.fact_num, "nums"))
@@ -153,12 +141,11 @@ class Mirroring:
             self._write_facts(sorted(numbered, key=lambda pair: pair[0]), set(known))
         self._drop_unused(unlinked)
         if changed := [*gone, *(num for num, _ in numbered)]:
-            tx.log_many(
-                self._writer, ChangeKind.FACT, [ChangeAction.REINDEX] * len(changed), changed
-            )
+            actions = [ChangeAction.REINDEX] * len(changed)
+            tx.log_many(self._writer, ChangeKind.FACT, actions, changed)
 
-    def _take_apart(self, known: dict[str, int], arriving: dict[str, FactRecord]) -> list[int]:
-        """Leaves only the facts' own rows. Returns the entities that they had."""
+    def _remove_parts(self, known: dict[str, int], arriving: dict[str, FactRecord]) -> list[int]:
+        """Remove all but the facts' own rows. Returns the entities that they had."""
         if not (nums := list(known.values())):
             return []
         tx, worded = self._tx, ("content", "title", "entities", "tags")
@@ -200,15 +187,9 @@ class Mirroring:
                 self._put(facts, row.pop("num"), row, is_known=True)
             else:
                 fresh.append(row)
-            held += [
-                (
-                    num,
-                    self._log(w, ChangeKind.FACT, num),
-                    session_nums.get(w.session_id),
-                    w.observed_at,
-                )
-                for w in one.writings
-            ]
+            for writing in one.writings:
+                seq = self._log(writing, ChangeKind.FACT, num)
+                held.append((num, seq, session_nums.get(writing.session_id), writing.observed_at))
         insert_parts(tx, fresh, documents, held)
 
     def _drop_unused(self, entity_nums: Sequence[int]) -> None:
@@ -241,10 +222,9 @@ class Mirroring:
             )
 
     def _log(self, stamp: Stamp, kind: ChangeKind, num: int | None = None) -> int:
-        """A change that was made in another source has no place, and gets a number of ours."""
-        seq = stamp.seq = (
-            stamp.seq or self._tx.log_many(self._writer, kind, [stamp.action], [None])[0]
-        )
+        """Log a change at its place. One made in another source has none, and gets a new number."""
+        stamp.seq = stamp.seq or self._tx.log_many(self._writer, kind, [stamp.action], [None])[0]
+        seq = stamp.seq
         who = self._writer.source_id or "", stamp.actor_id, stamp.person
         self._stamps[seq] = Change(seq, stamp.at, *who, kind, stamp.action, num or seq)
         return seq

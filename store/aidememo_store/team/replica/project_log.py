@@ -43,7 +43,7 @@ class ProjectLog(NamedTuple):
     head: int
 
     def of(self, seq: int | None) -> int | None:
-        """None for a change that was made in another source."""
+        """A change's place in the project, or None if it was made in another source."""
         index = bisect_left(self.seqs, seq or 0, hi=self.head)
         return index + 1 if index < self.head and self.seqs[index] == seq else None
 
@@ -56,7 +56,7 @@ class ProjectLog(NamedTuple):
         return self._mark_at(self.head)
 
     def continues(self, mark: str) -> bool:
-        """Not if a restore, or a merge of sources, has changed what led up to the mark."""
+        """Whether the history up to a mark stands. A restore or a merge of sources changes it."""
         place = mark.partition("-")[0][:12]
         return place.isdecimal() and int(place) <= self.head and self._mark_at(int(place)) == mark
 
@@ -64,7 +64,7 @@ class ProjectLog(NamedTuple):
         return f"{place}-{self.sums[place]:08x}"
 
 
-class Numbering:
+class ProjectLogCache:
     """Reads each change once, so that a poll costs the same however long the log is."""
 
     def __init__(self, db: Database, view: View) -> None:
@@ -92,15 +92,15 @@ class Numbering:
             self._start_over()
         log = tx.rows(_after(self._view), seq=self._seen)
         # Renaming or merging sources moves their earlier changes too.
-        if self._seen and any(row[2] == ChangeKind.SOURCE for row in log):
+        if self._seen and any(kind == ChangeKind.SOURCE for _, _, kind, *_ in log):
             self._start_over()
             log = tx.rows(_after(self._view), seq=0)
         last = tx.last_seq()
         self._seen, self._cursor = last, cursor_at(tx, last)
         seqs, nums, sums, _ = self._places
-        for seq, num, *told in log:
-            if told[0] != ChangeKind.SOURCE:
+        for seq, num, kind, *details in log:
+            if kind != ChangeKind.SOURCE:
                 seqs.append(seq)
                 nums.append(num)
-                sums.append(crc32(ascii(told).encode(), sums[-1]))
+                sums.append(crc32(ascii([kind, *details]).encode(), sums[-1]))
         self._places = ProjectLog(seqs, nums, sums, len(seqs))

@@ -76,7 +76,7 @@ class Resources:
         return vars(stamp) | self._placed(stamp.seq)
 
     def _placed(self, seq: int | None) -> Json:
-        """Who made a change in another source is that source's business."""
+        """A change's place in the project. One from another source has no place, and no actor."""
         place = self._places.of(seq)
         return {"seq": place} if place else dict.fromkeys(("seq", "actor_id", "person"))
 
@@ -87,9 +87,8 @@ class Resources:
             body = {"session_id": record.id, "topic": record.title} | vars(record)
             body["parent_id"] = record.parent_id if record.parent_id in in_view else None
             body["started"] = self._stamp(record.started)
-            body["closed"] = (
-                None if record.is_open else record.closed and self._stamp(record.closed)
-            )
+            closed = None if record.is_open else record.closed
+            body["closed"] = closed and self._stamp(closed)
             del body["other_ids"]
             found["session", num] = resource("session", record.id, 1, body)
         return found
@@ -103,8 +102,8 @@ class Resources:
         return found
 
     def _result_digest(self, record: HandoffRecord) -> str | None:
-        """No hash of a text that the token cannot read. A replica takes a digest without its
-        fact for a result that was removed."""
+        """The result's digest, unless the token cannot read that text. A replica takes a digest
+        without its fact for a result that was removed."""
         state = select(is_present(facts, self._view), facts.c.deleted_at)
         is_here, deleted_at = self._tx.first(state.filter_by(id=record.result_fact_id)) or (0, 1)
         return record.result_digest if is_here else "0" * 16 if deleted_at else None

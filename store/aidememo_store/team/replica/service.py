@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import func, select, update
 
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import Caller
@@ -44,7 +44,7 @@ _START = "start"
 
 
 @contextmanager
-def _understood() -> Iterator[None]:
+def _expecting_a_feed() -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, AttributeError) as error:
@@ -52,8 +52,9 @@ def _understood() -> Iterator[None]:
 
 
 class Replica:
-    """Each page is stored together with the place that it reaches, so a pull can stop anywhere.
-    Several can run at once: a page is dropped if another has been stored since it was asked for."""
+    """Pulls a project page by page. Each page is stored together with the place that it reaches, so
+    a pull can stop anywhere. Several can run at once: a page is dropped if another has been stored
+    since it was asked for."""
 
     def __init__(self, db: Database, handoffs: Handoffs) -> None:
         self._db = db
@@ -62,32 +63,30 @@ class Replica:
             if db.original or 0 < tx.last_seq() < REPLICA_SEQS_FROM:
                 raise InvalidInput(f"{db.location} is a store with records of its own, no replica")
 
-    def standing(self) -> ReplicaState | None:
-        """None before the first pull."""
+    def state(self) -> ReplicaState | None:
+        """How far the replica has got, or None before the first pull."""
         with self._db.read() as tx:
-            return _standing(tx)
+            return _load_state(tx)
 
     def counts(self) -> tuple[int, int]:
-        """Of resources that are present, and of tombstones."""
+        """Count the resources that are present, and the tombstones."""
         with self._db.read() as tx:
             present, every = tx.rows(select(func.count(mirrored.c.body), func.count()))[0]
         return present, every - present
 
     def get(self, kind: str, record_id: str) -> Json:
         check_kind(kind)
-        if kind == CONTEXT and (own := self.standing()):
+        if kind == CONTEXT and (own := self.state()):
             return context(self._handoffs.packet(Caller(own.project_id), record_id))
         with self._db.read() as tx:
-            if standing := _standing(tx):
-                record_id = meant_by(tx, Caller(standing.project_id), kind, record_id) or record_id
-            row = tx.first(
-                select(*mirrored.c["revision", "body"]).filter_by(kind=kind, id=record_id)
-            )
-        if not (standing and row):
+            if state := _load_state(tx):
+                record_id = meant_by(tx, Caller(state.project_id), kind, record_id) or record_id
+            rows = tx.select(mirrored, "revision", "body", kind=kind, id=record_id)
+        if not (state and rows):
             raise NotFound(f"the replica has no {kind} {quoted(record_id)}")
-        revision, stored = row
+        [(revision, stored)] = rows
         body = stored and json.loads(stored)
-        return {"scope": scope_of(standing.project_id)} | resource(kind, record_id, revision, body)
+        return {"scope": scope_of(state.project_id)} | resource(kind, record_id, revision, body)
 
     def reset(self) -> None:
         with self._db.write() as tx:
@@ -95,7 +94,7 @@ class Replica:
         self._db.scrub()
 
     def require_for(self, profile: str, project_id: str, actor_id: str | None = None) -> None:
-        if not (own := self.standing()):
+        if not (own := self.state()):
             return
         with self._db.read() as tx:
             project_id = name_now(tx, project_id) or project_id
@@ -112,8 +111,8 @@ class Replica:
                 )
 
     def begin(self, profile: str, get: Get) -> ReplicaState:
-        """A new replica gets the snapshot's first page, which has the open handoffs."""
-        return self.standing() or self._take_snapshot(profile, get, None, LARGEST_PAGE)[0]
+        """Give a new replica the snapshot's first page, which has the open handoffs."""
+        return self.state() or self._take_snapshot(profile, get, None, LARGEST_PAGE)[0]
 
     def pull(
         self,
@@ -123,12 +122,12 @@ class Replica:
         progress: Progress = unwatched,
         snapshot_limit: int = LARGEST_PAGE,
     ) -> ReplicaPull:
-        """Changes are taken between the pages of a snapshot, so a long one delays no news."""
+        """Pull all that is missing. Changes are taken between the pages of a long snapshot."""
         bootstrapped, batches, changes, done = False, 0, 0, 0
         while True:
             news = self.catch_up(profile, get, limit, progress)
             batches, changes = batches + news.batches, changes + news.changes
-            if (was := self.standing()) and was.next_page is None:
+            if (was := self.state()) and was.next_page is None:
                 break
             reached, count = self._take_snapshot(profile, get, was, snapshot_limit)
             done = done + count if bootstrapped else self.counts()[0]
@@ -141,23 +140,22 @@ class Replica:
     def catch_up(
         self, profile: str, get: Get, limit: int = PAGE, progress: Progress = unwatched
     ) -> ReplicaPull:
-        """Only the changes. A replica that has to start over is left for `pull`."""
+        """Pull only the changes. A replica that has to start over is left for `pull`."""
         check_page(limit)
         batches = changes = 0
-        while (was := self.standing()) and was.next_page != _START:
+        while (was := self.state()) and was.next_page != _START:
             cursor = {"project_epoch": was.project_epoch, "after_seq": was.after_seq}
             try:
                 page = get("/changes/materialized", **cursor, mark=was.mark, limit=limit)
             except Conflict:
                 self._store(was, was._replace(next_page=_START), [])
                 continue
-            with _understood():
+            with _expecting_a_feed():
                 if self._is_renamed(profile, page):
                     self._store(was, was._replace(next_page=_START), [])
                     continue
-                reached = was._replace(
-                    after_seq=page["next_cursor"]["after_seq"], mark=page["mark"]
-                )
+                after_seq = page["next_cursor"]["after_seq"]
+                reached = was._replace(after_seq=after_seq, mark=page["mark"])
                 arrived = [*page["related"], *(entry["resource"] for entry in page["entries"])]
                 is_idle = reached == was and self._db.clock() < was.updated_at + _RESTAMP_AFTER
                 if is_idle or self._store(was, reached, arrived):
@@ -169,11 +167,11 @@ class Replica:
                     progress("Pulling changes", changes, changes + left)
         return ReplicaPull(False, batches, changes)
 
-    @_understood()
+    @_expecting_a_feed()
     def _take_snapshot(
         self, profile: str, get: Get, was: ReplicaState | None, limit: int
     ) -> tuple[ReplicaState, int]:
-        """One page. Also returns how many records it had."""
+        """Pull one page of a snapshot. Also returns how many records it had."""
         if was and was.next_page != _START:
             with suppress(Conflict):
                 page = get("/snapshot", page=was.next_page, mark=was.mark, limit=limit)
@@ -188,14 +186,13 @@ class Replica:
         reached = ReplicaState(
             *whose, *place, page["total"], holds_residue=was is not None, updated_at=0
         )
-        self._store(
-            was, reached, page["resources"], afresh=True, old_names=page.get("renamed_from", ())
-        )
+        old_names = page.get("renamed_from", ())
+        self._store(was, reached, page["resources"], afresh=True, old_names=old_names)
         return reached, len(page["resources"])
 
     def _is_renamed(self, profile: str, page: Json) -> bool:
         """Whether the page is of our project under a new name. Refuses a page of any other."""
-        own, named = self.standing(), page["scope"]["project_id"]
+        own, named = self.state(), page["scope"]["project_id"]
         is_renamed = own is not None and own.project_id in page.get("renamed_from", ())
         self.require_for(profile, own.project_id if own and is_renamed else named, page["actor_id"])
         return is_renamed
@@ -209,7 +206,7 @@ class Replica:
         old_names: Sequence[str] = (),
     ) -> bool:
         with collector_paused(), self._db.write() as tx:
-            if _standing(tx) != was:
+            if _load_state(tx) != was:
                 return False
             if afresh:
                 empty(tx)
@@ -219,21 +216,20 @@ class Replica:
             mirroring = Mirroring(tx, reached.project_id)
             mirroring.take(arrived)
             residue = reached.holds_residue or mirroring.removed_text
-            tx.run(delete(replica))
-            tx.insert(
-                replica, **reached._replace(holds_residue=residue, updated_at=tx.now)._asdict()
-            )
+            reached = reached._replace(holds_residue=residue, updated_at=tx.now)
+            tx.delete(replica)
+            tx.insert(replica, **reached._asdict())
         return True
 
     def _scrub(self) -> None:
-        """If a pull removes more meanwhile, or the file is busy, the next one scrubs again."""
-        was = self.standing()
+        """Clear removed text from the file. If that fails or more comes, the next pull does."""
+        was = self.state()
         if self._db.scrub():
             with self._db.write() as tx:
-                if _standing(tx) == was:
+                if _load_state(tx) == was:
                     tx.run(update(replica).values(holds_residue=False))
 
 
-def _standing(tx: Transaction) -> ReplicaState | None:
+def _load_state(tx: Transaction) -> ReplicaState | None:
     row = tx.first(select(*replica.c[ReplicaState._fields]))
     return ReplicaState._make(row) if row else None

@@ -33,7 +33,7 @@ def scope_of(project_id: str | None) -> Json:
 
 
 def resource(kind: str, record_id: str, revision: int = 0, body: Json | None = None) -> Json:
-    """Without a body it is a tombstone."""
+    """A record as a feed shows it. Without a body it is a tombstone."""
     state = {"state": "deleted"} if body is None else {"state": "present", "body": body}
     return {"resource": {"kind": kind, "id": record_id}, "revision": revision, "state": state}
 

@@ -19,7 +19,7 @@ def draw_canvas(
     tracked: list[str],
     max_bytes: int | None,
 ) -> Canvas:
-    """`tracked` holds the sections on its progress and features."""
+    """Write a session's canvas. `tracked` holds the sections on its progress and features."""
     nodes = story.tell(thread, events)
     diagram = story.mermaid(nodes, LABEL_WIDTH)
     longest = max_bytes and max_bytes // _SHARE_OF_BUDGET_PER_FACT

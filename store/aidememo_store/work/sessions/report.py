@@ -15,7 +15,7 @@ _SUMMARY_LENGTH = 200
 
 
 def write_report(timeline: Timeline, tracked: list[str]) -> str:
-    """`tracked` holds the sections on its progress and features."""
+    """Write the report. `tracked` holds the sections on the session's progress and features."""
     thread, zone = timeline.thread, timeline.thread.zone
     session, written = thread.session, [entry.occurrence for entry in thread.entries]
     ended = max([session.active_at, *(chapter.at for chapter in timeline.chapters)])

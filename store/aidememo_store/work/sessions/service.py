@@ -26,7 +26,6 @@ from aidememo_store.memory.sessions.values import (
     TICKET_TAGS,
     Canvas,
     Session,
-    Thread,
 )
 from aidememo_store.work.handoffs.reading import session_events
 from aidememo_store.work.sessions.canvas import draw_canvas
@@ -64,8 +63,8 @@ class Sessions:
         session_id: str | None = None,
         created_at: int | None = None,
     ) -> Started:
-        """A session with no facts yet. It shares its parent's source. One that continues another
-        store's takes that one's id, and an imported one its time."""
+        """Start a session with no facts yet. It shares its parent's source. One that continues
+        another store's takes that one's id, and an imported one its time."""
         redactor = Redactor()
         if (cleaned := redactor.brief(title, "title")) is None:
             raise InvalidInput("title is blank")
@@ -103,7 +102,7 @@ class Sessions:
         source: str | None = None,
         parent_id: str | None = None,
     ) -> Started:
-        """A session whose first fact is its ticket. Equal tickets stay separate facts."""
+        """Start a session whose first fact is its ticket. Equal tickets stay separate facts."""
         with self._db.write() as tx:
             session = self.start(caller, title, source, parent_id).session
             ticket = Draft(
@@ -125,7 +124,7 @@ class Sessions:
             return load_sessions(tx, caller.view, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
 
     def recent(self, caller: Caller, limit: int = 20) -> list[Session]:
-        """Most recently written to first."""
+        """The sessions, most recently written to first."""
         check_counts(limit=limit)
         with self._db.read() as tx:
             nums = tx.column(_recently_active(caller.view), limit=limit)
@@ -145,11 +144,6 @@ class Sessions:
 
         with self._db.read() as tx:
             return touched_since(tx, session, seq)
-
-    def thread(self, caller: Caller, session: Session, limit: int) -> Thread:
-        """Its latest facts, superseded ones too."""
-        with self._db.read() as tx:
-            return load_thread(tx, caller.view, session, limit, include_superseded=True)
 
     def timeline(self, caller: Caller, session_id: str | None, limit: int) -> Timeline:
         """Load its story, and its latest facts in chapters, superseded ones too."""

@@ -42,7 +42,7 @@ def timeline_of(thread: Thread, events: list[HandoffEvent]) -> Timeline:
             heading, *remarks = node.lines[: len(node.lines) - len(said)]
             steps.append(Chapter(event.num, node.role, heading, event.at, said, tuple(remarks)))
     chapters: list[Chapter] = []
-    for one in sorted([*steps, *map(_alone, unplaced.values())], key=lambda one: one.num):
+    for one in sorted([*steps, *map(_chapter_of, unplaced.values())], key=lambda one: one.num):
         if chapters and _continues(chapters[-1], one, thread.zone):
             chapters[-1].entries.extend(one.entries)
         else:
@@ -50,7 +50,7 @@ def timeline_of(thread: Thread, events: list[HandoffEvent]) -> Timeline:
     return Timeline(thread, story.tell(thread, events), chapters)
 
 
-def _alone(entry: ThreadEntry) -> Chapter:
+def _chapter_of(entry: ThreadEntry) -> Chapter:
     written = entry.occurrence
     author = story.who(written.actor_id, written.person)
     return Chapter(written.num, "work", author, written.at, [entry])

@@ -135,13 +135,9 @@ def load_history(tx: Transaction, session_id: str, limit: int) -> list[Checkpoin
 def append_checkpoint(
     tx: Transaction, writer: Caller, action: ChangeAction, old: Checkpoint, new: Checkpoint
 ) -> Checkpoint:
-    """`writer` is in the session's source."""
-    new = replace(
-        new,
-        revision=id_at(tx.now, after=old.revision),
-        updated_at=tx.now,
-        updated_by=writer.who,
-    )
+    """Store `new` as the latest state, and return it stamped. `writer` is in its source."""
+    revision = id_at(tx.now, after=old.revision)
+    new = replace(new, revision=revision, updated_at=tx.now, updated_by=writer.who)
     insert_checkpoint(tx, writer, action, old, new)
     return new
 
@@ -149,7 +145,7 @@ def append_checkpoint(
 def insert_checkpoint(
     tx: Transaction, writer: Caller, action: ChangeAction, old: Checkpoint | None, new: Checkpoint
 ) -> None:
-    """Without `old`, the row holds its lists whole."""
+    """Store what has changed since `old`. Without it, the row holds its lists whole."""
     # Reading drops finished items, so finishing one does not store its list again.
     was_done, is_done = set(old.completed if old else ()), set(new.completed)
     reopened = sorted(was_done - is_done)

@@ -35,7 +35,7 @@ def advanced(old: Checkpoint, change: ProgressChange, redactor: Redactor) -> Che
 
 
 def without_finished(checkpoint: Checkpoint) -> Checkpoint:
-    """A finished item leaves the other lists."""
+    """The checkpoint with its completed items taken off the other lists."""
     done = set(checkpoint.completed)
     return replace(
         checkpoint,

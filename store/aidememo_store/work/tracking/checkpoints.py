@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput, NotFound
@@ -25,7 +23,7 @@ from aidememo_store.work.tracking.checkpoint_rows import (
     load_history,
 )
 from aidememo_store.work.tracking.checkpoint_rules import advanced
-from aidememo_store.work.tracking.feature_rows import session_page
+from aidememo_store.work.tracking.feature_rows import load_page
 from aidememo_store.work.tracking.summary import load_checklist
 from aidememo_store.work.tracking.tables import checkpoints
 from aidememo_store.work.tracking.values import (
@@ -43,7 +41,8 @@ _FEATURES_NAMED = 5
 
 
 class Checkpoints:
-    """A session is given by its id or name. None means the one that the caller is working in."""
+    """A session's progress. The session is given by its id or name, and None means the one that the
+    caller is working in."""
 
     def __init__(self, db: Database, sessions: Sessions) -> None:
         self._db = db
@@ -55,9 +54,8 @@ class Checkpoints:
         with self._db.write() as tx:
             session = self._start(tx, caller, name)
             blank = Checkpoint(session.id, session.title)
-            new = append_checkpoint(
-                tx, caller, ChangeAction.START, blank, advanced(blank, change, redactor)
-            )
+            new = advanced(blank, change, redactor)
+            new = append_checkpoint(tx, caller, ChangeAction.START, blank, new)
         return SavedProgress(session, new, True, redaction_notices(redactor.kinds))
 
     def update(
@@ -71,14 +69,8 @@ class Checkpoints:
             if changed := new != old:
                 if new.status is ProgressStatus.COMPLETED and old.status is not new.status:
                     _refuse_open_features(tx, session.id)
-                writer = caller.in_source(session.source_id)
-                new = append_checkpoint(
-                    tx,
-                    writer,
-                    ChangeAction.UPDATE if old.revision else ChangeAction.START,
-                    old,
-                    new,
-                )
+                action = ChangeAction.UPDATE if old.revision else ChangeAction.START
+                new = append_checkpoint(tx, caller.in_source(session.source_id), action, old, new)
         return SavedProgress(session, new, changed, redaction_notices(redactor.kinds))
 
     def checklist(
@@ -92,7 +84,7 @@ class Checkpoints:
     def history(
         self, caller: Caller, session_id: str | None = None, limit: int = HISTORY_LENGTH
     ) -> list[CheckpointUpdate]:
-        """Newest first."""
+        """The updates of a session's progress, newest first."""
         check_counts(limit=limit)
         with self._db.read() as tx:
             return load_history(tx, self._sessions.get(caller, session_id).id, limit)
@@ -103,7 +95,7 @@ class Checkpoints:
         # Not by its time, which a tool's features and its progress need not agree on.
         session_id = SESSION_PREFIX + id_at(0, of=(caller.source_id, origin))
         with self._db.write() as tx:
-            if not tx.first(select(sessions.c.num).filter_by(id=session_id)):
+            if not tx.has(sessions, id=session_id):
                 self._start(tx, caller, name, session_id, created_at)
         return session_id
 
@@ -114,7 +106,7 @@ class Checkpoints:
         Returns whether it was new."""
         revision = id_at(updated_at, of=(session_id, safe_to_hash(state)))
         with self._db.write() as tx:
-            if tx.first(select(checkpoints.c.num).filter_by(id=revision)):
+            if tx.has(checkpoints, id=revision):
                 return False
             session = self._sessions.get(caller, session_id)
             blank = Checkpoint(session.id, revision=revision, updated_at=updated_at)
@@ -152,7 +144,7 @@ class Checkpoints:
 
 
 def _refuse_open_features(tx: Transaction, session_id: str) -> None:
-    page = session_page(tx, session_id, _FEATURES_NAMED)
+    page = load_page(tx, session_id, _FEATURES_NAMED)
     if count := page.total - page.complete:
         named = ", ".join(quoted(feature.id) for feature in page.features[:count])
         raise InvalidInput(

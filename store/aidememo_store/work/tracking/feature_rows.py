@@ -77,20 +77,19 @@ def _last_place() -> ClauseElement:
     )
 
 
-def session_page(
-    tx: Transaction, session_id: str, limit: int, offset: int = 0, status: str | None = None
+def load_page(
+    tx: Transaction, where: View | str, limit: int, offset: int = 0, status: str | None = None
 ) -> FeaturePage:
-    return _load_page(tx, None, status, session=session_id, limit=limit, offset=offset)
-
-
-def view_page(
-    tx: Transaction, view: View, limit: int, offset: int, status: str | None
-) -> FeaturePage:
-    return _load_page(tx, view, status, limit=limit, offset=offset)
+    """The features in a view, or on the session with that id."""
+    view, session_id = (None, where) if isinstance(where, str) else (where, None)
+    given = {"session": session_id, "status": status}
+    [(total, complete)] = tx.rows(_counts(view, bool(status)), **given)
+    rows = tx.rows(_page(view, bool(status)), **given, limit=limit, offset=offset) if total else ()
+    return FeaturePage(list(map(_feature, rows)), total, int(complete or 0))
 
 
 def with_id(tx: Transaction, view: View, feature_id: str) -> list[Feature]:
-    """At most one in each source."""
+    """The features that have this id: at most one in each source."""
     return list(map(_feature, tx.rows(_with_id(view), feature=feature_id)))
 
 
@@ -117,13 +116,6 @@ def insert_feature(tx: Transaction, writer: Caller, action: ChangeAction, featur
         steps=packed(feature.steps),
         **{name: getattr(feature, name) for name in _PLAIN},
     )
-
-
-def _load_page(tx: Transaction, view: View | None, status: str | None, **given: Any) -> FeaturePage:
-    whose = {name: value for name, value in given.items() if name not in ("limit", "offset")}
-    [(total, complete)] = tx.rows(_counts(view, bool(status)), status=status, **whose)
-    rows = tx.rows(_page(view, bool(status)), status=status, **given) if total else ()
-    return FeaturePage(list(map(_feature, rows)), total, int(complete or 0))
 
 
 def _feature(row: Row) -> Feature:

@@ -57,7 +57,7 @@ def changed(old: Feature, change: FeatureChange, caller: Caller, redactor: Redac
 
 
 def verified(old: Feature, verified_by: str, caller: Caller, redactor: Redactor) -> Feature:
-    """Pending steps pass in the verifier's name."""
+    """The feature as complete. Its pending steps pass in the verifier's name."""
     if not (verifier := _named(caller, verified_by, "verified_by", redactor)):
         raise InvalidInput("a feature is complete only with a verifier: give verified_by")
     if failing := old.steps_in(StepState.FAIL):
@@ -94,7 +94,7 @@ def _status(
         if reason:
             return old.status if old.status in _WITH_A_REASON else FeatureStatus.FAILED
         return FeatureStatus.TESTING if old.is_complete and steps != old.steps else old.status
-    status = one_of(list(FeatureStatus), given, "the status of a feature")
+    status = FeatureStatus.parse(given)
     if status is FeatureStatus.COMPLETE:
         raise InvalidInput("only a verifier makes a feature complete: complete it with verified_by")
     if status is FeatureStatus.NOT_STARTED and old.status is not status:
@@ -117,10 +117,8 @@ def _steps(
     numbered = {str(number): text for number, text in enumerate(steps, 1)}
     results: dict[str, StepState] = {}
     for reference, given in change.results:
-        wanted, state = (
-            clean_item(redactor, reference, "a step"),
-            one_of(list(StepState), given, "a step"),
-        )
+        wanted = clean_item(redactor, reference, "a step")
+        state = one_of(list(StepState), given, "a step")
         if (found := wanted if wanted in steps else numbered.get(wanted)) is None:
             known = f"give its text, or a number up to {len(steps)}" if steps else "add it first"
             raise InvalidInput(f"{quoted(old.id)} has no step {quoted(wanted)}; {known}")

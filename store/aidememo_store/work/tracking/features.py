@@ -2,15 +2,12 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.ids import id_at
 from aidememo_store.base.limits import check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices, safe_to_hash
-from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
@@ -39,7 +36,7 @@ _ACTIONS = {
 
 
 class Features:
-    """A feature's id is unique in its source."""
+    """The features that work is checked against. An id is unique in its source."""
 
     def __init__(self, db: Database, sessions: Sessions) -> None:
         self._db = db
@@ -48,7 +45,8 @@ class Features:
     def create(
         self, caller: Caller, feature_id: str, change: FeatureChange, session_id: str | None = None
     ) -> SavedFeature:
-        """On the named session, else on the one that the caller is working in, if any."""
+        """Add a feature to the named session, else to the one that the caller is working in, if
+        any."""
         redactor = Redactor()
         with self._db.write() as tx:
             blank = self._blank(tx, caller, feature_id, session_id or caller.session_id, tx.now)
@@ -60,7 +58,7 @@ class Features:
     def update(
         self, caller: Caller, feature_id: str, change: FeatureChange, move_to: str | None = None
     ) -> SavedFeature:
-        """`move_to` is another session of its source."""
+        """Change a feature. `move_to` is another session of its source."""
         redactor = Redactor()
         with self._db.write() as tx:
             old = self.get(caller, feature_id)
@@ -81,7 +79,8 @@ class Features:
         *,
         seen: str | None = None,
     ) -> SavedFeature:
-        """`seen` is the revision that the verifier looked at, so that nothing else is attested."""
+        """Mark a feature as verified. With `seen`, only in the revision that the verifier looked
+        at."""
         redactor = Redactor()
         with self._db.write() as tx:
             old = self.get(caller, feature_id)
@@ -109,14 +108,12 @@ class Features:
         limit: int = LISTED_FEATURES,
         offset: int = 0,
     ) -> FeaturePage:
-        """Those of one session, or with None all that the caller can see."""
+        """List the features of one session, or with None all that the caller can see."""
         check_counts(limit=limit, offset=offset)
-        status = status and one_of(list(FeatureStatus), status, "the status of a feature").value
+        status = status and FeatureStatus.parse(status).value
         with self._db.read() as tx:
-            if not session_id:
-                return rows.view_page(tx, caller.view, limit, offset, status)
-            session = self._sessions.get(caller, session_id)
-            return rows.session_page(tx, session.id, limit, offset, status)
+            where = self._sessions.get(caller, session_id).id if session_id else caller.view
+            return rows.load_page(tx, where, limit, offset, status)
 
     def history(
         self, caller: Caller, feature_id: str, limit: int = HISTORY_LENGTH
@@ -145,9 +142,7 @@ class Features:
         )
         # Whoever runs the import has neither built nor tested it.
         nobody, redactor = replace(caller, actor_id=None, person=None), Redactor()
-        status = state.status and one_of(
-            list(FeatureStatus), state.status, "the status of a feature"
-        )
+        status = state.status and FeatureStatus.parse(state.status)
         if status is FeatureStatus.COMPLETE:
             state = replace(state, status=FeatureStatus.TESTING)
         if status is FeatureStatus.FAILED:
@@ -155,16 +150,13 @@ class Features:
         elif status is not FeatureStatus.BLOCKED:
             state = replace(state, reason=None)
         with self._db.write() as tx:
-            if tx.first(select(features.c.num).filter_by(id=revision)):
+            if tx.has(features, id=revision):
                 return False
             blank = self._blank(tx, caller, feature_id, session_id, created_at)
             new = changed(blank, state, nobody, redactor)
-            if (
-                status is FeatureStatus.COMPLETE
-                and verified_by
-                and not new.steps_in(StepState.FAIL)
-            ):
-                new = verified(new, verified_by, nobody, redactor)
+            passes = verified_by and not new.steps_in(StepState.FAIL)
+            if status is FeatureStatus.COMPLETE and passes:
+                new = verified(new, verified_by or "", nobody, redactor)
             new = replace(new, revision=revision, updated_at=updated_at)
             rows.insert_feature(tx, caller.in_source(new.source_id), ChangeAction.IMPORT, new)
             return True
@@ -172,12 +164,12 @@ class Features:
     def _blank(
         self, tx: Transaction, caller: Caller, feature_id: str, session_id: str | None, at: int
     ) -> Feature:
-        session = self._sessions.get(caller, session_id) if session_id else None
-        source_id, session_id = (
-            (session.source_id, session.id) if session else (caller.source_id, None)
-        )
+        source_id = caller.source_id
+        if session_id:
+            session = self._sessions.get(caller, session_id)
+            source_id, session_id = session.source_id, session.id
         place = rows.next_place(tx, source_id, session_id)
-        return Feature(clean_feature_id(feature_id), source_id, session_id, at, place)
+        return Feature(clean_feature_id(feature_id), source_id, session_id or None, at, place)
 
 
 def _save(
@@ -202,7 +194,7 @@ def _action(old: Feature, new: Feature) -> ChangeAction:
 
 
 def _reopen_progress(tx: Transaction, writer: Caller, feature: Feature) -> list[str]:
-    """Completed progress has no open feature. Returns what to tell the caller."""
+    """Reopen completed progress for a feature that is open. Returns what to tell the caller."""
     if feature.is_complete or not feature.session_id:
         return []
     old = load_checkpoint(tx, feature.session_id)

@@ -11,18 +11,18 @@ S = TypeVar("S", bound=StrEnum)
 
 
 def clean_item(redactor: Redactor, text: str, what: str) -> str:
-    """On one line, so that spacing never makes two items of one."""
+    """Redact an item and put it on one line, so that spacing never makes two items of one."""
     return " ".join(redactor.text(text, what, limits.NAME_BYTES).split())
 
 
 def clean_items(redactor: Redactor, texts: Sequence[str], what: str) -> tuple[str, ...]:
-    """Without blanks and repeats."""
+    """Clean each item, and drop blanks and repeats."""
     limits.check_batch(len(texts))
     return tuple(filter(None, dict.fromkeys(clean_item(redactor, text, what) for text in texts)))
 
 
 def stored_member(stored: str, otherwise: S) -> S:
-    """An imported row can hold any text."""
+    """The member that a row names, or `otherwise`, since an imported row can hold any text."""
     try:
         return type(otherwise)(stored)
     except ValueError:

@@ -10,7 +10,7 @@ from aidememo_store.base import markdown
 from aidememo_store.base.times import rfc3339
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.work.tracking.checkpoint_rows import load_checkpoint
-from aidememo_store.work.tracking.feature_rows import session_page
+from aidememo_store.work.tracking.feature_rows import load_page
 from aidememo_store.work.tracking.values import (
     LISTED_FEATURES,
     Checklist,
@@ -26,7 +26,7 @@ _SUMMARY_BYTES = 800
 
 
 def load_checklist(tx: Transaction, session_id: str, limit: int) -> Checklist:
-    return Checklist(load_checkpoint(tx, session_id), session_page(tx, session_id, limit))
+    return Checklist(load_checkpoint(tx, session_id), load_page(tx, session_id, limit))
 
 
 def markdown_sections(tx: Transaction, session_id: str) -> list[str]:
@@ -43,8 +43,8 @@ def markdown_sections(tx: Transaction, session_id: str) -> list[str]:
 
 
 def unverified_features(tx: Transaction, session_id: str) -> list[str]:
-    """The ids of the oldest hundred."""
-    page = session_page(tx, session_id, LISTED_FEATURES)
+    """The ids of a session's oldest hundred open features."""
+    page = load_page(tx, session_id, LISTED_FEATURES)
     return [feature.id for feature in page.features if not feature.is_complete]
 
 
@@ -85,7 +85,7 @@ def _feature(feature: Feature) -> str:
 
 
 def _joined(*parts: str) -> str:
-    """Each is already escaped, and cut on its own so that a long one hides no other."""
+    """Join parts that are already escaped, and each cut on its own so that none hides another."""
     return " · ".join(filter(None, parts))
 
 

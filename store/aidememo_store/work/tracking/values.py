@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from aidememo_store.base.spellings import one_of
 from aidememo_store.memory.sessions.values import Session
 
 FEATURE_ID_LENGTH = 128
@@ -25,6 +26,10 @@ class FeatureStatus(StrEnum):
     TESTING = "testing"
     FAILED = "failed"
     COMPLETE = "complete"
+
+    @classmethod
+    def parse(cls, given: str) -> "FeatureStatus":
+        return one_of(list(cls), given, "the status of a feature")
 
 
 class StepState(StrEnum):

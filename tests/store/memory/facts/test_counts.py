@@ -58,7 +58,7 @@ def check_against_the_facts(store, caller):
     assert store.facts.newest(caller, FactFilter(tag="infra")) == [f for f in current if f.tags]
     for session in store.sessions.recent(caller):
         on_it = [fact for fact in held if session.id in fact.sessions]
-        thread = store.sessions.thread(caller, session, 2)
+        thread = store.sessions.timeline(caller, session.id, 2).thread
         assert session.fact_count == len(on_it)
         assert len(thread.entries) + thread.omitted == sum(not f.archived_at for f in on_it)
     for entity in store.graph.listing(caller, EntityFilter(), "name").entities:

@@ -146,4 +146,4 @@ def test_a_page_that_another_pull_has_overtaken_is_dropped(store, mirror, wire, 
 def test_a_reply_that_is_no_feed_stores_nothing(mirror):
     with pytest.raises(Unavailable, match="not a project's feed"):
         mirror.team.replica.pull("team", lambda path, **query: {"resources": []})
-    assert mirror.team.replica.standing() is None
+    assert mirror.team.replica.state() is None
