@@ -142,7 +142,7 @@ def _purge_again(store: Path, ready: Path) -> list[str]:
     operator, notices = Caller(operator=True), []
     with Store(ready) as opened:
         # First, since a text is read from the facts that still hold it.
-        with opened.transfer.files.taking_in(operator, unwatched, dry_run=False) as intake:
+        with opened.transfer.files.importing(operator, unwatched, dry_run=False) as intake:
             for row in by_text:
                 logged = Stamp(row["at"], ChangeAction.TEXT)
                 intake.staged.add(str(store), RowRecord(table="purges", values=row, logged=logged))

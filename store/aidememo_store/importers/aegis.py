@@ -24,7 +24,7 @@ def import_aegis(
 ) -> ImportReport:
     if request.as_global:
         caller.require_operator("making facts global")
-    with store.transfer.files.taking_in(caller, request.progress, request.dry_run) as intake:
+    with store.transfer.files.importing(caller, request.progress, request.dry_run) as intake:
         memories = AegisMemories(intake, caller, request)
         if request.stream:
             _import_export(intake, memories, request.stream, str(path))

@@ -45,7 +45,7 @@ def import_ai_kb(
     store: "Store", caller: Caller, path: Path, request: ImportRequest
 ) -> ImportReport:
     home, files = _locate(path)
-    with store.transfer.files.taking_in(caller, request.progress, request.dry_run) as intake:
+    with store.transfer.files.importing(caller, request.progress, request.dry_run) as intake:
         report, reruns, index = intake.report, Reruns(), _read_index(intake, home / _INDEX)
         created, successors = _lineage(intake, files)
         for where, fields in _capsules(intake, files, report):

@@ -27,7 +27,7 @@ from aidememo_store.db.cursors import place_of
 from aidememo_store.db.database import Database
 from aidememo_store.db.snapshots import publish
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.transfer.import_job import taking_in
+from aidememo_store.transfer.import_job import importing
 from aidememo_store.transfer.inputs import read_lines
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.selection import withheld_notices
@@ -103,7 +103,7 @@ class Branches:
             raise NotFound(f"{top} holds no {f'branch {quoted(branch)}' if branch else 'branches'}")
         try:
             segments = list(map(_verified, manifests))
-            with taking_in(self._db, caller, progress) as job:
+            with importing(self._db, caller, progress) as job:
                 for segment in segments:
                     with open_binary(segment) as file:
                         name = str(segment.relative_to(top))

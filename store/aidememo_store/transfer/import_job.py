@@ -167,7 +167,7 @@ class ImportJob:
 
 
 @contextmanager
-def taking_in(
+def importing(
     db: Database, caller: Caller, progress: Progress, dry_run: bool = False
 ) -> Iterator[ImportJob]:
     """Begin an import. A dry run does all the work and takes it back, so that it reports what a

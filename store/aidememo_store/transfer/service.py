@@ -21,7 +21,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.review.health.values import Issue, Severity
 from aidememo_store.transfer.exporting import Write, line_of, records_of, write_records
 from aidememo_store.transfer.formats import refuse_foreign_folder, refuse_foreign_tables
-from aidememo_store.transfer.import_job import ImportJob, taking_in
+from aidememo_store.transfer.import_job import ImportJob, importing
 from aidememo_store.transfer.ingested import folder_records
 from aidememo_store.transfer.inputs import is_database, read_lines, read_tables
 from aidememo_store.transfer.merging.sources import move_records
@@ -68,7 +68,7 @@ class ExportImport:
         progress: Progress = unwatched,
         dry_run: bool = False,
     ) -> ImportReport:
-        with taking_in(self._db, caller, progress, dry_run) as job:
+        with importing(self._db, caller, progress, dry_run) as job:
             read_lines(job, file, name)
             announced, found = job.reader.facts_announced, job.staged.counts[FactRecord]
             if found + job.report.errors < announced:
@@ -95,7 +95,7 @@ class ExportImport:
                 refuse_foreign_tables(foreign.tables, path)
         except OSError as error:
             raise Unavailable(f"cannot read {path}: {error.strerror}") from None
-        with taking_in(self._db, caller, progress, dry_run) as job:
+        with importing(self._db, caller, progress, dry_run) as job:
             with original.reading(path) as tables:
                 if tables.is_ours:
                     raise InvalidInput(
@@ -107,11 +107,11 @@ class ExportImport:
                 read_tables(job, tables)
             return job.store()
 
-    def taking_in(
+    def importing(
         self, caller: Caller, progress: Progress, dry_run: bool
     ) -> AbstractContextManager[ImportJob]:
         """Begin an import, for the importers of other tools' files."""
-        return taking_in(self._db, caller, progress, dry_run)
+        return importing(self._db, caller, progress, dry_run)
 
     def is_own_file(self, path: Path) -> bool:
         """Whether it is this store's file, under any name."""
@@ -158,7 +158,7 @@ class ExportImport:
         if not self._db.original:
             raise InvalidInput(f"{self._db.location} is the store itself")
         # The file's records have no source but their own, whoever opens it first.
-        with taking_in(self._db, Caller(), progress, dry_run) as job:
+        with importing(self._db, Caller(), progress, dry_run) as job:
             with original.reading(self._db.original) as tables:
                 fingerprint, present = tables.fingerprint(), read_tables(job, tables)
 

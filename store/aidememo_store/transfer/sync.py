@@ -17,7 +17,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.renames import following
 from aidememo_store.transfer.exporting import Write
-from aidememo_store.transfer.import_job import taking_in
+from aidememo_store.transfer.import_job import importing
 from aidememo_store.transfer.inputs import read_lines
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.streaming import stream
@@ -78,7 +78,7 @@ class Sync:
     ) -> tuple[ImportReport, Json]:
         # A copy keeps each record's source, whatever folder the command runs in.
         # A follower copies what its server's operator has published.
-        with taking_in(self._db, Caller(operator=True), unwatched) as job:
+        with importing(self._db, Caller(operator=True), unwatched) as job:
             with page as file:
                 read_lines(job, file, f"the reply of {url}")
             if (cursor := job.reader.cursor) is None:
