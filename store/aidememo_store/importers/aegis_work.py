@@ -148,7 +148,7 @@ class AegisWork:
             value = redactor.json(json_in(row, key, dict), key, LINE_BYTES)
             state[key] = json.dumps(value, ensure_ascii=False) if value else None
         if mine:
-            tx.log(replace(writer, source_id=mine[1]), ChangeKind.RUN, ChangeAction.IMPORT, mine[0])
+            tx.log(writer.in_source(mine[1]), ChangeKind.RUN, ChangeAction.IMPORT, mine[0])
             tx.update(runs, mine[0], **state)
             return True
         state["task_type"] = redactor.name(text_in(row, "task_type"), "task_type")

@@ -1,7 +1,6 @@
 """`import --from behavior-map`: a folder of maps, or one repository's."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +33,7 @@ def import_behavior_map(
         request.progress("Reading maps", done, len(folders))
         with refusing(report, folder.name):
             home = homes.of_key(request.repo) if request.repo else homes.of_folder(folder.name)
-            owner, key = replace(caller, source_id=home.source_id), home.key
+            owner, key = caller.in_source(home.source_id), home.key
             is_here = request.directory and here and here[:2] == home[:2]
             where = Where(request.directory) if is_here else Where(None, key)
             found = list(_revisions(folder, redactor, report))

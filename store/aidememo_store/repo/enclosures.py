@@ -52,7 +52,7 @@ class Enclosures:
             return brief, []
         session = self.sessions.get(caller, brief.session_id)
         where, start = self.notes.starts.place_of(caller, where, session)
-        reader = replace(caller, source_id=session.source_id)
+        reader = caller.in_source(session.source_id)
         touched = self.behavior.touched_text(reader, where, start and start.head).strip()
         brief = replace(brief, behaviors=cut_to_fit(touched, _THE_REST) or None)
         return brief, [] if touched else [_NONE_TOUCHED]

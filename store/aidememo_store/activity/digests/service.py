@@ -2,7 +2,6 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -113,7 +112,7 @@ class Digests:
         history = self.history(caller, refresh=False)
         with self._db.write() as tx:
             pattern = history.pattern(pattern_id)
-            writer = replace(caller, source_id=pattern.source_id)
+            writer = caller.in_source(pattern.source_id)
             tx.log(
                 writer, ChangeKind.PATTERN, ChangeAction.ACCEPT if accept else ChangeAction.REJECT
             )

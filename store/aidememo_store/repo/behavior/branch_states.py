@@ -21,12 +21,12 @@ Verdict = tuple[OverlayState, str]
 
 
 class BranchStates:
-    """All questions to `gh` share one time limit."""
+    """Tells which overlays' branches are merged. All questions to `gh` share one time limit."""
 
-    def __init__(self, site: MapLocator, offline: bool) -> None:
-        self._site = site
+    def __init__(self, locator: MapLocator, offline: bool) -> None:
+        self._site = locator
         # Nobody over HTTP acts with the server's GitHub account.
-        self._gh = None if offline or site.directory is None else shutil.which("gh")
+        self._gh = None if offline or locator.directory is None else shutil.which("gh")
         self._seconds_left: float = _GH_SECONDS
         self.notices: list[str] = []
 
@@ -46,16 +46,9 @@ class BranchStates:
         if tip and (how := _merged(checkout, tip, last.start)) and not _idle(checkout, branch, tip):
             return "merged", how
         # The branch was deleted since, or its name was used again.
-        earlier = last.tip and last.tip != tip and commit_of(checkout.top, last.tip)
-        if (
-            earlier
-            and _merged(checkout, earlier, last.start)
-            and not _idle(checkout, branch, earlier)
-        ):
-            return (
-                "merged",
-                f"the commit that it describes, {earlier[:8]}, is in {checkout.default}",
-            )
+        old = last.tip and last.tip != tip and commit_of(checkout.top, last.tip)
+        if old and _merged(checkout, old, last.start) and not _idle(checkout, branch, old):
+            return "merged", f"the commit that it describes, {old[:8]}, is in {checkout.default}"
         if not tip and last.start and _was_merged_by_name(checkout, branch, last.start):
             return "merged", f"{checkout.default} has a merge of it"
         if verdict := self._ask_gh(checkout, branch, tip, min(one.at for one in held)):
@@ -112,7 +105,7 @@ def _merged(checkout: GitCheckout, tip: str, start: str | None) -> str | None:
 
 
 def _was_merged_by_name(checkout: GitCheckout, branch: str, start: str) -> bool:
-    """For a deleted branch, whose last commits came after its last save."""
+    """Whether a merge commit names this deleted branch, which went on after its last save."""
     if not commit_of(checkout.top, start):
         return False
     name = re.escape(branch)
@@ -126,7 +119,7 @@ def _was_merged_by_name(checkout: GitCheckout, branch: str, start: str) -> bool:
 
 
 def _idle(checkout: GitCheckout, branch: str, tip: str) -> bool:
-    """It has only caught up with the default branch, and has no commit of its own."""
+    """Whether the branch has only caught up with the default one, and has no commit of its own."""
     if not checkout.tip(branch):
         return False
     log = run_git(checkout.top, "log", "-g", "--format=%H %gs", f"refs/heads/{branch}", "--")

@@ -12,14 +12,14 @@ LOCAL, REMOTE = "refs/heads/", "refs/remotes/origin/"
 
 
 class GitCheckout:
-    """Asks each thing once, so it serves one call."""
+    """A working tree. It asks git each thing once, so it serves one call."""
 
     def __init__(self, top: Path) -> None:
         self.top = top
         self._status: dict[str, str] | None = None
 
     def status(self, *within: str) -> dict[str, str]:
-        """Of at least these paths, or of all."""
+        """Git's status codes, by path: of at least these paths, or of all."""
         if self._status is not None:
             return self._status
         found = status_of(self.top, *within)
@@ -28,7 +28,7 @@ class GitCheckout:
 
     @cached_property
     def branch(self) -> str | None:
-        """None on a detached HEAD."""
+        """The checked-out branch, or None on a detached HEAD."""
         found = ask_git(self.top, "symbolic-ref", "--quiet", "HEAD", answers=(0, 1))
         return found.stdout.decode(errors="replace").rstrip("\n").removeprefix(LOCAL) or None
 
@@ -64,12 +64,12 @@ class GitCheckout:
 
     @cached_property
     def default_tips(self) -> list[str]:
-        """Either of the local and the remote default branch may be ahead."""
+        """The commits of the local and the remote default branch. Either may be ahead."""
         tips = (self.tip(self.default or "", kind) for kind in (LOCAL, REMOTE))
         return list(dict.fromkeys(filter(None, tips)))
 
     def merge_base(self, commit: str, *others: str) -> str | None:
-        """With the default branch, unless others are given."""
+        """The commit's common ancestor with others, or else with the default branch."""
         if not (others := others or tuple(self.default_tips)):
             return None
         found = ask_git(self.top, "merge-base", commit, *others, answers=(0, 1))

@@ -88,13 +88,13 @@ def tombstone(entry_id: str) -> str:
 
 
 def living(entry_id: str, text: str | None) -> MapEntry | None:
-    """None for no text, and for a tombstone."""
+    """Parse an entry. None for no text, and for a tombstone."""
     entry = parse(entry_id, text) if text and text.strip() else None
     return entry if entry and entry.status != REMOVED else None
 
 
 def same(one: MapEntry | None, other: MapEntry | None) -> bool:
-    """Ignoring fingerprints and layout."""
+    """Whether two entries say the same, ignoring fingerprints and layout."""
     first, second = (
         entry and (entry.text if entry.problems else rendered(replace(entry, fingerprint=None)))
         for entry in (one, other)

@@ -16,12 +16,12 @@ from aidememo_store.repo.behavior.values import ExportedMap, hash_of
 _WRITTEN = ".exported"
 
 
-def export(site: MapLocator, destination: Path, force: bool) -> ExportedMap:
-    if site.caller.bound:
+def export(locator: MapLocator, destination: Path, force: bool) -> ExportedMap:
+    if locator.caller.bound:
         raise InvalidInput("a bound token cannot name the server's folders")
-    layers, folder = site.layers(), destination.expanduser().resolve() / site.repo
+    layers, folder = locator.layers(), destination.expanduser().resolve() / locator.repo
     if not layers.latest:
-        raise NotFound(f"{site.repo} has no behavior map")
+        raise NotFound(f"{locator.repo} has no behavior map")
     wanted = {name: (text, at) for name, text, at in layout.files_of(layers)}
     hashes = {name: hash_of(text) for name, (text, _) in wanted.items()}
     for path in (folder / name for name in (*wanted, _WRITTEN)):

@@ -74,7 +74,7 @@ class AnchoredFiles:
         return sorted(self._listed)
 
     def link_on(self, anchor: Anchor) -> str | None:
-        """The symbolic link that it is or passes through."""
+        """The symbolic link that an anchor is or passes through."""
         steps = (step.rstrip("/") for step in (*parents_of(anchor.path), anchor.path))
         names = filter(None, map(self._listed.get, steps))
         return next((name for name in names if stat.S_ISLNK(_mode(f"{self._top}/{name}"))), None)
@@ -83,16 +83,14 @@ class AnchoredFiles:
         return any(map(self.mode, self.expanded(f"{path}/")))
 
     def fault(self, anchor: Anchor) -> str | None:
-        """Why it is broken."""
+        """Why an anchor is broken, if it is."""
         if anchor.is_directory:
             found = self.is_directory(anchor.path[:-1])
         else:
             found = stat.S_ISREG(self.mode(anchor.path))
         if not found:
-            is_link = self.link_on(anchor)
-            return (
-                f"{anchor.path} is {'behind a symbolic link' if is_link else 'missing or ignored'}"
-            )
+            why = "behind a symbolic link" if self.link_on(anchor) else "missing or ignored"
+            return f"{anchor.path} is {why}"
         if anchor.symbol and not self._holds(anchor.path, anchor.symbol.encode()):
             return f"{anchor.symbol} is not in {anchor.path}"
         return None

@@ -22,18 +22,12 @@ FILES_WORTH_ASKING_GIT = 1000
 
 @prepared
 def _known() -> ClauseElement:
-    chosen = known.c.source_id == bindparam("source"), among(known.c.blobs, "digests")
+    chosen = known.c.source_id == bindparam("source"), among(known.c.blobs, "blobs")
     return select(*known.c["blobs", "fingerprint"]).where(*chosen)
 
 
-def _known_for(tx: Transaction, site: MapLocator, digests: Sequence[str]) -> set[tuple[str, ...]]:
-    rows = tx.rows(_known(), source=site.caller.source_id or "", digests=listed(digests))
-    return set(map(tuple, rows))
-
-
-def remember(tx: Transaction, site: MapLocator, blobs: str | None, fingerprint: str | None) -> None:
-    if blobs and fingerprint and (blobs, fingerprint) not in _known_for(tx, site, [blobs]):
-        source_id = site.caller.source_id or ""
+def remember(tx: Transaction, source_id: str, blobs: str, fingerprint: str) -> None:
+    if not tx.has(known, source_id=source_id, blobs=blobs, fingerprint=fingerprint):
         tx.insert(known, source_id=source_id, blobs=blobs, fingerprint=fingerprint)
 
 
@@ -45,7 +39,9 @@ class Fingerprints:
         return self._both(entry)[0]
 
     def _both(self, entry: MapEntry) -> list[str]:
-        """In the first, CRLF counts as LF and a directory's deleted file as never there, so that
+        """Its two fingerprints.
+
+        In the first, CRLF counts as LF and a directory's deleted file as never there, so that
         neither a checkout nor a commit changes it. The second is exact, as imported ones are."""
         plain, exact = sha256(), sha256()
         for path, is_named in self._paths(entry):
@@ -73,23 +69,24 @@ class Fingerprints:
         lines = "".join(f"{path}\0{blob}\0" for path, blob, named in blobs if blob or named)
         return sha256(os.fsencode(lines)).hexdigest()
 
-    def stale_among(self, site: MapLocator, entries: Sequence[MapEntry]) -> set[str]:
+    def stale_among(self, locator: MapLocator, entries: Sequence[MapEntry]) -> set[str]:
         folders = [one.path for entry in entries for one in entry.anchors if one.is_directory]
         if sum(len(self._files.expanded(one)) for one in folders) >= FILES_WORTH_ASKING_GIT:
             digests = [self.blobs(entry) or "" for entry in entries]
-            with site.db.read() as tx:
-                same = _known_for(tx, site, digests)
+            source_id = locator.caller.source_id or ""
+            with locator.db.read() as tx:
+                same = set(map(tuple, tx.rows(_known(), source=source_id, blobs=listed(digests))))
             pairs = zip(digests, entries, strict=True)
             entries = [entry for blobs, entry in pairs if (blobs, entry.fingerprint) not in same]
         return {entry.id for entry in entries if entry.fingerprint not in self._both(entry)}
 
     def _paths(self, entry: MapEntry) -> list[tuple[str, bool]]:
-        """Each with whether an anchor names it."""
+        """The entry's files, each with whether an anchor names it and not its directory."""
         anchored = (anchor.path for anchor in sorted(entry.anchors, key=str))
         return [(path, path == one) for one in anchored for path in self._files.expanded(one)]
 
     def _blob(self, path: str) -> str:
-        """The id that it will have once it is committed."""
+        """The blob id that a file will have once it is committed."""
         if not (mode := self._files.mode(path)):
             return ""
         digest = sha1(b"blob %d\0" % self._files.size(path), usedforsecurity=False)

@@ -2,29 +2,22 @@
 
 from collections.abc import Sequence
 
-from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.imported import ImportReport
-from aidememo_store.db.database import Database
-from aidememo_store.repo.behavior import revisions
-from aidememo_store.repo.behavior.revisions import Layers
+from aidememo_store.repo.behavior.locating import MapLocator
 from aidememo_store.repo.behavior.values import EntryRevision
 
 
-def take_in(
-    db: Database, caller: Caller, repo: str, arriving: Sequence[EntryRevision], dry_run: bool
-) -> ImportReport:
+def take_in(locator: MapLocator, arriving: Sequence[EntryRevision], dry_run: bool) -> ImportReport:
     report, kept = ImportReport(), []
-    with db.read() if dry_run else db.write() as tx:
-        layers = Layers(tx, caller, repo)
-        known = set(map(_content, revisions.history(tx, caller, repo, None)))
+    with locator.db.read() if dry_run else locator.db.write() as tx:
+        layers, known = locator.layers(), set(map(_content, locator.history()))
         for one in arriving:
             at, here = max(0, min(one.at, tx.now)), layers.latest.get((one.layer, one.entry_id))
             # A file may have been changed back since it was last imported.
-            is_back = here and here.action == ChangeAction.IMPORT and at > here.at
-            if _content(one) in known and not (
-                here and is_back and _content(here) != _content(one)
-            ):
+            is_later = here and here.action == ChangeAction.IMPORT and at > here.at
+            is_reverted = here and is_later and _content(here) != _content(one)
+            if _content(one) in known and not is_reverted:
                 report.skipped["row"] += 1
             elif here and here.action != ChangeAction.IMPORT and here.at > at:
                 report.conflicts += 1
@@ -37,7 +30,7 @@ def take_in(
                         tx, ChangeAction.IMPORT, one.layer, one.entry_id, one.text, at, **overlay
                     )
     if kept:
-        report.notices.append(f"{repo} keeps its newer version of {', '.join(kept)}.")
+        report.notices.append(f"{locator.repo} keeps its newer version of {', '.join(kept)}.")
     return report
 
 

@@ -31,13 +31,13 @@ def files_of(layers: Layers) -> Iterator[tuple[str, str, int]]:
 
 
 def names_in(folder: Path) -> list[str]:
-    """Of all files below it. A link to a folder is not entered."""
+    """The names of all files below a folder. A link to a folder is not entered."""
     found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return sorted(path.relative_to(folder).as_posix() for path in found)
 
 
 def read(path: Path, limit: int = FILE_BYTES) -> str:
-    """With plain line ends."""
+    """Read a plain UTF-8 file, with plain line ends."""
     try:
         if not stat.S_ISREG((status := path.lstat()).st_mode):
             raise InvalidInput("not a plain file")

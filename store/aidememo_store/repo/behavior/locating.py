@@ -8,8 +8,8 @@ from aidememo_store.base.git.checkout import is_checkout
 from aidememo_store.db.database import Database
 from aidememo_store.repo.behavior.checkout import USUAL_DEFAULTS, GitCheckout
 from aidememo_store.repo.behavior.names import branch_name
-from aidememo_store.repo.behavior.revisions import Layers
-from aidememo_store.repo.behavior.values import BASE, MapLocation
+from aidememo_store.repo.behavior.revisions import Layers, history
+from aidememo_store.repo.behavior.values import BASE, EntryRevision, MapLocation
 from aidememo_store.repo.workspaces.repos import find_repo
 from aidememo_store.repo.workspaces.values import Repo, Where
 
@@ -58,7 +58,7 @@ class MapLocator:
         )
 
     def overlay_of(self, branch: str) -> str:
-        """A renamed branch goes on with the overlay that it began under its earlier name."""
+        """The layer of a branch. A renamed one keeps the overlay of its earlier name."""
         checkout = self.checkout
         if checkout is None or branch in (held := self.layers().branches):
             return branch
@@ -79,7 +79,12 @@ class MapLocator:
             raise InvalidInput(f"{purpose} needs a working tree of {self.repo}; none is known here")
         return self.checkout
 
+    def history(self, entry_id: str | None = None) -> list[EntryRevision]:
+        """The revisions of one entry or of all, newest first."""
+        with self.db.read() as tx:
+            return history(tx, self.caller, self.repo, entry_id)
+
     def layers(self) -> Layers:
-        """Inside a write, as that write sees them."""
+        """Read the map. Inside a write, it is as that write sees it."""
         with self.db.read() as tx:
             return Layers(tx, self.caller, self.repo)

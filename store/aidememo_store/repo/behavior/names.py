@@ -38,7 +38,7 @@ def branch_folder(branch: str) -> str:
 
 
 def composed(path: str) -> str:
-    """macOS spells an accent apart from its letter, and other systems do not."""
+    """The path in Unicode's composed form. macOS spells an accent apart from its letter."""
     return path if path.isascii() else unicodedata.normalize("NFC", path)
 
 

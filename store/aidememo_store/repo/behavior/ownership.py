@@ -43,15 +43,15 @@ def touched_by(entries: Sequence[MapEntry], paths: Iterable[str]) -> Touched:
     )
 
 
-def from_top(site: MapLocator, paths: Sequence[str]) -> list[str]:
-    """Paths that are absolute, or relative to where the caller works. They need not exist."""
+def from_top(locator: MapLocator, paths: Sequence[str]) -> list[str]:
+    """Make the caller's paths relative to the top of the repository. They need not exist."""
     limits.check_batch(len(paths))
-    return sorted({_from_top(site, path) for path in paths if path.strip()})
+    return sorted({_from_top(locator, path) for path in paths if path.strip()})
 
 
-def _from_top(site: MapLocator, given: str) -> str:
+def _from_top(locator: MapLocator, given: str) -> str:
     limits.check_text(given.encode(errors="replace").decode(), "a path", _PATH_BYTES)
-    top, here = site.checkout and site.checkout.top, site.directory
+    top, here = locator.checkout and locator.checkout.top, locator.directory
     path, is_directory = posixpath.normpath(given), given.endswith("/")
     if top and here:
         here = here.resolve()
@@ -63,7 +63,7 @@ def _from_top(site: MapLocator, given: str) -> str:
     elif top and posixpath.isabs(path):
         path = _relative(path, top)
     if path.partition("/")[0] in ("", ".."):
-        raise InvalidInput(f"{quoted(given)} is outside the repository {site.repo}")
+        raise InvalidInput(f"{quoted(given)} is outside the repository {locator.repo}")
     return path + "/" * (is_directory or path == ".")
 
 

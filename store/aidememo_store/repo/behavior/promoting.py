@@ -26,16 +26,16 @@ from aidememo_store.repo.behavior.values import (
 Outcome = Literal["copied", "merged", "removed", "conflicts"]
 
 
-def promote(site: MapLocator, branch: str, force: bool, offline: bool) -> Promoted:
-    before = site.layers()
-    held = _overlay(site, before, branch)
-    if not force and (overlay := BranchStates(site, offline).overlay(held)).state != "merged":
+def promote(locator: MapLocator, branch: str, force: bool, offline: bool) -> Promoted:
+    before = locator.layers()
+    held = _overlay(locator, before, branch)
+    if not force and (overlay := BranchStates(locator, offline).overlay(held)).state != "merged":
         why = "" if overlay.state == "open" else f" ({overlay.reason})"
         raise InvalidInput(f"{quoted(branch)} is not known to be merged{why}; force promotes it")
     planned = [(one, *_landing(one, before.entry(BASE, one.entry_id))) for one in held]
     promoted = Promoted(branch, [], [], [], [])
-    with site.db.write() as tx:
-        layers = site.layers()
+    with locator.db.write() as tx:
+        layers = locator.layers()
         bases = [(BASE, one.entry_id) for one in held]
         if layers.of(branch) != held or any(layers.held(*k) != before.held(*k) for k in bases):
             raise Conflict("the map changed during the promotion; try again")
@@ -50,7 +50,7 @@ def promote(site: MapLocator, branch: str, force: bool, offline: bool) -> Promot
     return promoted
 
 
-def clashes(layers: Layers) -> list[MapConflict]:
+def waiting_conflicts(layers: Layers) -> list[MapConflict]:
     found = []
     for one in layers:
         if one.merge is not None:
@@ -60,24 +60,25 @@ def clashes(layers: Layers) -> list[MapConflict]:
     return found
 
 
-def resolve(site: MapLocator, branch: str, entry_id: str, document: str, force: bool) -> SavedEntry:
-    draft = writing.prepare(site, entry_id, document)
-    with site.db.write() as tx:
-        layers = site.layers()
+def resolve(
+    locator: MapLocator, branch: str, entry_id: str, document: str, force: bool
+) -> SavedEntry:
+    draft = writing.prepare(locator, entry_id, document)
+    with locator.db.write() as tx:
+        layers = locator.layers()
         if not (held := layers.held(branch, entry_id)) or held.merge is None:
             raise NotFound(f"{entry_id} has no conflict from {quoted(branch)}")
         if draft.header and not force:
-            writing.require_fresh(tx, site, entry_id, draft, layers.entry(BASE, entry_id))
-        layers.append(
-            tx, ChangeAction.RESOLVE, BASE, entry_id, draft.entry.text if draft.entry else None
-        )
+            writing.require_fresh(locator, draft, layers.entry(BASE, entry_id))
+        text = draft.entry.text if draft.entry else None
+        layers.append(tx, ChangeAction.RESOLVE, BASE, entry_id, text)
         layers.append(tx, ChangeAction.RESOLVE, branch, entry_id, None)
     return SavedEntry(entry_id, BASE, draft.entry, True, draft.notices)
 
 
-def drop(site: MapLocator, branch: str, entry_id: str | None) -> list[str]:
-    with site.db.write() as tx:
-        held = _overlay(site, layers := site.layers(), branch)
+def drop(locator: MapLocator, branch: str, entry_id: str | None) -> list[str]:
+    with locator.db.write() as tx:
+        held = _overlay(locator, layers := locator.layers(), branch)
         if not (chosen := [one.entry_id for one in held if entry_id in (None, one.entry_id)]):
             raise NotFound(f"the overlay of {quoted(branch)} has no entry {entry_id}")
         for name in chosen:
@@ -85,10 +86,10 @@ def drop(site: MapLocator, branch: str, entry_id: str | None) -> list[str]:
     return chosen
 
 
-def _overlay(site: MapLocator, layers: Layers, branch: str) -> list[EntryRevision]:
+def _overlay(locator: MapLocator, layers: Layers, branch: str) -> list[EntryRevision]:
     if not (held := layers.of(branch)):
         others = f"; these have: {', '.join(layers.branches)}" if layers.branches else ""
-        raise NotFound(f"{quoted(branch)} has no overlay in {site.repo}{others}")
+        raise NotFound(f"{quoted(branch)} has no overlay in {locator.repo}{others}")
     return held
 
 
@@ -107,7 +108,7 @@ def _landing(held: EntryRevision, base: MapEntry | None) -> tuple[Outcome, str |
 
 
 def _mergeable(entry: MapEntry | None) -> str:
-    """Nobody has verified a merge, so the two sides' dates are no reason for a conflict."""
+    """An entry's text as unverified, so that the two sides' dates cause no conflict."""
     if entry is None or entry.problems:
         return entry.text if entry else ""
     plain = replace(entry, status="unverified", verified_date=None, fingerprint=None)

@@ -71,7 +71,7 @@ class Layers:
         return found if found and found.text is not None else None
 
     def entry(self, layer: str, entry_id: str) -> MapEntry | None:
-        """As that layer sees it."""
+        """An entry as a layer sees it: its own, or else the base's."""
         found = self.held(layer, entry_id) or self.held(BASE, entry_id)
         return living(entry_id, found.text) if found else None
 
@@ -91,7 +91,7 @@ class Layers:
         /,
         **overlay: str | None,
     ) -> bool:
-        """False, and no row, if the layer already holds just this."""
+        """Add a revision. Returns False, and adds none, if the layer already holds just this."""
         caller, earlier = self._caller, self.latest.get((layer, entry_id))
         content = text, overlay.get("fork"), overlay.get("merge")
         if content == ((earlier.text, earlier.fork, earlier.merge) if earlier else (None,) * 3):
@@ -110,7 +110,7 @@ class Layers:
 def history(
     tx: Transaction, caller: Caller, repo: str, entry_id: str | None
 ) -> list[EntryRevision]:
-    """Newest first."""
+    """The revisions of one entry or of all, newest first."""
     statement = _history(caller.view, entry_id is not None)
     rows = tx.rows(statement, source=caller.source_id or "", repo=repo, entry=entry_id)
     return list(map(EntryRevision._make, rows))

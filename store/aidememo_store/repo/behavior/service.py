@@ -45,7 +45,7 @@ class BehaviorMaps:
         self._settings = settings
 
     def maps(self, caller: Caller) -> list[MapSummary]:
-        """All that the caller can see. Read one as its source, with `Where(directory, repo)`."""
+        """List the maps in view. Read one as its source, with `Where(directory, repo)`."""
         with self._db.read() as tx:
             return list(revisions.summaries(tx, caller.view))
 
@@ -53,17 +53,17 @@ class BehaviorMaps:
         self, caller: Caller, where: Where, name: str | None = None, *, branch: str | None = None
     ) -> MapListing:
         """The whole map, or the area or the entry with this name."""
-        site = MapLocator(self._db, caller, where, branch)
-        layers = site.layers()
-        seen = layers.seen_from(site.place.layer)
+        locator = MapLocator(self._db, caller, where, branch)
+        layers = locator.layers()
+        seen = layers.seen_from(locator.place.layer)
         if name := (name or "").strip().lower().rstrip("/"):
             known = [entry for entry, _ in seen]
             if not (seen := [one for one in seen if name in (one[0].id, one[0].area)]):
                 area = name.partition("/")[0]
                 near = [one.id for one in known if one.area == area] or {e.area for e in known}
                 others = f"; it has {one_line(', '.join(sorted(near)), 300)}" if near else ""
-                raise NotFound(f"the map of {site.repo} has no {quoted(name)}{others}")
-        return MapListing(site.place, flagged(site, layers, seen))
+                raise NotFound(f"the map of {locator.repo} has no {quoted(name)}{others}")
+        return MapListing(locator.place, flagged(locator, layers, seen))
 
     def get(
         self, caller: Caller, where: Where, entry_id: str, *, branch: str | None = None
@@ -81,9 +81,9 @@ class BehaviorMaps:
         force: bool = False,
         rebased: bool = False,
     ) -> SavedEntry:
-        """Raises `StaleRead` unless an existing entry's `FlaggedEntry.document` was the start."""
-        site = MapLocator(self._db, caller, where, branch, keep=True)
-        return writing.save(site, names.entry_id(entry_id), document, force, rebased)
+        """Save an entry. Raises `StaleRead` unless an edit began from its current `document`."""
+        locator = MapLocator(self._db, caller, where, branch, keep=True)
+        return writing.save(locator, names.entry_id(entry_id), document, force, rebased)
 
     def confirm(
         self,
@@ -111,11 +111,12 @@ class BehaviorMaps:
         return writing.remove(MapLocator(self._db, caller, where, branch), names.entry_id(entry_id))
 
     def touched(self, caller: Caller, where: Where, paths: Sequence[str]) -> Touched:
-        """The cheap part of `affected`: no flags, and no question about branches without need."""
-        site = MapLocator(self._db, caller, where)
-        layers = site.layers()
-        seen = layers.seen_from(site.place.layer if layers.branches else BASE)
-        return ownership.touched_by([entry for entry, _ in seen], ownership.from_top(site, paths))
+        """The entries and areas that paths touch: `affected` without the costly flags."""
+        locator = MapLocator(self._db, caller, where)
+        layers = locator.layers()
+        seen = layers.seen_from(locator.place.layer if layers.branches else BASE)
+        changed = ownership.from_top(locator, paths)
+        return ownership.touched_by([entry for entry, _ in seen], changed)
 
     def affected(
         self,
@@ -126,19 +127,19 @@ class BehaviorMaps:
         since: str | None = None,
         branch: str | None = None,
     ) -> Affected:
-        """Without paths: by what the branch has changed, committed or not."""
+        """The entries that paths touch, with flags; by default, the branch's changed paths."""
         if paths and since:
             raise InvalidInput("give paths or since, not both")
-        site = MapLocator(self._db, caller, where, branch)
-        if not (changed := ownership.from_top(site, paths)):
-            since, changed = site.working_tree("listing changes").changes(since)
-        layers = site.layers()
-        seen = layers.seen_from(site.place.layer)
+        locator = MapLocator(self._db, caller, where, branch)
+        if not (changed := ownership.from_top(locator, paths)):
+            since, changed = locator.working_tree("listing changes").changes(since)
+        layers = locator.layers()
+        seen = layers.seen_from(locator.place.layer)
         touched = ownership.touched_by([entry for entry, _ in seen], changed)
-        found = flagged(site, layers, [one for one in seen if one[0].area in touched.areas])
+        found = flagged(locator, layers, [one for one in seen if one[0].area in touched.areas])
         hit = [one for one in found if one.entry.id in touched.entries]
         rest = [one for one in found if one.entry.id not in touched.entries]
-        return Affected(site.place, since, changed, touched, hit, rest)
+        return Affected(locator.place, since, changed, touched, hit, rest)
 
     def touched_text(self, caller: Caller, where: Where, since: str | None = None) -> str:
         """For a packet: the entries that the changes since a commit touch, as plain text."""
@@ -161,16 +162,16 @@ class BehaviorMaps:
     def check(
         self, caller: Caller, where: Where, *, branch: str | None = None, offline: bool = False
     ) -> MapCheck:
-        """Unless `offline`, it may wait 15 seconds for `gh`."""
-        site = MapLocator(self._db, caller, where, branch)
-        layers, landings = site.layers(), BranchStates(site, offline)
-        found = flagged(site, layers, layers.seen_from(site.place.layer))
+        """Report flagged entries and overlays. Unless `offline`, `gh` may take 15 seconds."""
+        locator = MapLocator(self._db, caller, where, branch)
+        layers, states = locator.layers(), BranchStates(locator, offline)
+        found = flagged(locator, layers, layers.seen_from(locator.place.layer))
         sizes = Counter(one.entry.area for one in found)
         crowded = {area: size for area, size in sizes.items() if size > AREA_ENTRIES}
-        overlays = [landings.overlay(layers.of(name)) for name in layers.branches]
-        notices = site.place.notices + landings.notices
+        overlays = [states.overlay(layers.of(name)) for name in layers.branches]
+        notices = locator.place.notices + states.notices
         with_flags = [one for one in found if one.flags]
-        return MapCheck(site.place, len(found), with_flags, crowded, overlays, notices)
+        return MapCheck(locator.place, len(found), with_flags, crowded, overlays, notices)
 
     def promote(
         self,
@@ -181,11 +182,12 @@ class BehaviorMaps:
         force: bool = False,
         offline: bool = False,
     ) -> Promoted:
-        site = MapLocator(self._db, caller, where)
-        return promoting.promote(site, site.overlay_of(names.branch_name(branch)), force, offline)
+        locator = MapLocator(self._db, caller, where)
+        layer = locator.overlay_of(names.branch_name(branch))
+        return promoting.promote(locator, layer, force, offline)
 
     def conflicts(self, caller: Caller, where: Where) -> list[MapConflict]:
-        return promoting.clashes(MapLocator(self._db, caller, where).layers())
+        return promoting.waiting_conflicts(MapLocator(self._db, caller, where).layers())
 
     def resolve(
         self,
@@ -197,27 +199,25 @@ class BehaviorMaps:
         *,
         force: bool = False,
     ) -> SavedEntry:
-        """A document with `status: removed` (see `entries.tombstone`) removes the entry."""
-        site = MapLocator(self._db, caller, where)
-        branch = site.overlay_of(names.branch_name(branch))
-        return promoting.resolve(site, branch, names.entry_id(entry_id), document, force)
+        """Settle a conflict with this document. One with `status: removed` removes the entry."""
+        locator = MapLocator(self._db, caller, where)
+        branch = locator.overlay_of(names.branch_name(branch))
+        return promoting.resolve(locator, branch, names.entry_id(entry_id), document, force)
 
     def drop(
         self, caller: Caller, where: Where, branch: str, entry_id: str | None = None
     ) -> list[str]:
         """Discard an overlay or one of its entries. Returns their ids."""
         chosen = None if entry_id is None else names.entry_id(entry_id)
-        site = MapLocator(self._db, caller, where)
-        return promoting.drop(site, site.overlay_of(names.branch_name(branch)), chosen)
+        locator = MapLocator(self._db, caller, where)
+        return promoting.drop(locator, locator.overlay_of(names.branch_name(branch)), chosen)
 
     def history(
         self, caller: Caller, where: Where, entry_id: str | None = None
     ) -> list[EntryRevision]:
-        """Of one entry or of all, in every layer, newest first."""
-        site = MapLocator(self._db, caller, where)
-        with self._db.read() as tx:
-            chosen = names.entry_id(entry_id) if entry_id else None
-            return revisions.history(tx, caller, site.repo, chosen)
+        """The revisions of one entry or of all, in every layer, newest first."""
+        locator = MapLocator(self._db, caller, where)
+        return locator.history(names.entry_id(entry_id) if entry_id else None)
 
     def restore(self, caller: Caller, where: Where, revision_id: str) -> SavedEntry:
         """Put a revision back in its layer. The end of its id is enough."""
@@ -226,7 +226,7 @@ class BehaviorMaps:
     def export(
         self, caller: Caller, where: Where, destination: Path, *, force: bool = False
     ) -> ExportedMap:
-        """Into `destination/REPO/`. Without `force`, it replaces only what an export wrote."""
+        """Write the map to `destination/REPO/`. Only `force` replaces files that others wrote."""
         from aidememo_store.repo.behavior import exporting
 
         return exporting.export(MapLocator(self._db, caller, where), destination, force)
@@ -239,12 +239,12 @@ class BehaviorMaps:
         *,
         dry_run: bool = False,
     ) -> ImportReport:
-        """For the importer, which has checked and redacted them."""
+        """Import entries that the importer has checked and redacted."""
         from aidememo_store.repo.behavior import importing
 
-        site = MapLocator(self._db, caller, where, keep=not dry_run)
-        return importing.take_in(self._db, caller, site.repo, arriving, dry_run)
+        locator = MapLocator(self._db, caller, where, keep=not dry_run)
+        return importing.take_in(locator, arriving, dry_run)
 
     def repo_of(self, caller: Caller, where: Where) -> Repo | None:
-        """None outside git, unless a key is named."""
+        """The repository that `where` points at. None outside git, unless a key is named."""
         return repo_at(self._db, caller, where) if any(where) else None

@@ -14,7 +14,7 @@ from aidememo_store.repo.behavior import names
 
 
 class BehaviorRow(SQLModel, table=True):
-    """See `values.Revision`."""
+    """See `values.EntryRevision`."""
 
     __tablename__ = "am_behaviors"
     __table_args__ = (

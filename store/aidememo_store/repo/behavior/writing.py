@@ -8,8 +8,7 @@ from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import one_line, quoted
-from aidememo_store.db.transaction import Transaction
-from aidememo_store.repo.behavior import entries, revisions
+from aidememo_store.repo.behavior import entries
 from aidememo_store.repo.behavior.entries import REMOVED, Header
 from aidememo_store.repo.behavior.files import AnchoredFiles
 from aidememo_store.repo.behavior.fingerprints import Fingerprints, remember
@@ -28,6 +27,7 @@ from aidememo_store.repo.behavior.values import (
 
 
 class EntryDraft(NamedTuple):
+    entry_id: str
     header: Header | None
     entry: MapEntry | None
     """None if its status is `removed`."""
@@ -35,13 +35,13 @@ class EntryDraft(NamedTuple):
     blobs: str | None = None
 
 
-def prepare(site: MapLocator, entry_id: str, document: str) -> EntryDraft:
-    """All that needs git or files, which is done before the write lock is taken."""
+def prepare(locator: MapLocator, entry_id: str, document: str) -> EntryDraft:
+    """Check a document against git and the files, before the write lock is taken."""
     redactor = Redactor()
     header, text = entries.split_header(redactor.text(document, "the entry", ENTRY_BYTES))
     entry, notices = entries.parse(entry_id, text), redaction_notices(redactor.kinds)
     problems = list(entry.problems)
-    files = AnchoredFiles(site.checkout, entry.anchors) if site.checkout else None
+    files = AnchoredFiles(locator.checkout, entry.anchors) if locator.checkout else None
     if files and entry.status != REMOVED:
         for anchor in entry.anchors:
             named = f"anchor {quoted(str(anchor))}"
@@ -54,9 +54,9 @@ def prepare(site: MapLocator, entry_id: str, document: str) -> EntryDraft:
     if problems:
         raise InvalidInput(f"{entry_id} is not valid: {'; '.join(problems)}")
     if entry.status == REMOVED:
-        return EntryDraft(header, None, notices)
+        return EntryDraft(entry_id, header, None, notices)
     if entry.status == "verified":
-        site.working_tree("saving an entry as verified")
+        locator.working_tree("saving an entry as verified")
     prints = Fingerprints(files) if files else None
     fingerprint = prints.of(entry) if prints else None
     blobs = prints.blobs(entry) if prints and entry.status == "verified" else None
@@ -65,55 +65,56 @@ def prepare(site: MapLocator, entry_id: str, document: str) -> EntryDraft:
     lines = (line.rstrip() for line in entry.body.split("\n"))
     body = "\n".join(line for line in lines if line not in unused)
     text = entries.rendered(replace(entry, fingerprint=fingerprint, body=body))
-    return EntryDraft(header, entries.parse(entry_id, text), notices + site.place.notices, blobs)
+    notices += locator.place.notices
+    return EntryDraft(entry_id, header, entries.parse(entry_id, text), notices, blobs)
 
 
-def save(site: MapLocator, entry_id: str, document: str, force: bool, rebased: bool) -> SavedEntry:
-    layer = site.layer_to_write()
-    draft = prepare(site, entry_id, document)
+def save(
+    locator: MapLocator, entry_id: str, document: str, force: bool, rebased: bool
+) -> SavedEntry:
+    layer = locator.layer_to_write()
+    draft = prepare(locator, entry_id, document)
     if (entry := draft.entry) is None:
         raise InvalidInput("status must be verified or unverified; 'remove' removes an entry")
-    commits = _commits(site, layer)
-    with site.db.write() as tx:
-        layers = site.layers()
+    commits = _commits(locator, layer)
+    with locator.db.write() as tx:
+        layers = locator.layers()
         current = layers.entry(layer, entry_id)
         if not force:
-            require_fresh(tx, site, entry_id, draft, current)
+            require_fresh(locator, draft, current)
         # Saving an unchanged base entry on a branch starts no overlay.
         is_base = current and current.text == entry.text and not layers.held(layer, entry_id)
         overlay = _overlay(layers, layer, entry_id, commits, rebased)
         changed = not is_base and layers.append(
             tx, ChangeAction.SAVE, layer, entry_id, entry.text, **overlay
         )
-        if changed:
-            remember(tx, site, draft.blobs, entry.fingerprint)
+        if changed and draft.blobs and entry.fingerprint:
+            remember(tx, locator.caller.source_id or "", draft.blobs, entry.fingerprint)
     count = sum(one.area == entry.area for one, _ in layers.seen_from(layer))
     if count > AREA_ENTRIES:
         draft.notices.append(f"{entry.area} has {count} entries; split it above {AREA_ENTRIES}.")
     return SavedEntry(entry_id, BASE if is_base else layer, entry, changed, draft.notices)
 
 
-def remove(site: MapLocator, entry_id: str) -> SavedEntry:
-    layer = site.layer_to_write()
-    commits = _commits(site, layer)
-    with site.db.write() as tx:
-        layers = site.layers()
+def remove(locator: MapLocator, entry_id: str) -> SavedEntry:
+    layer = locator.layer_to_write()
+    commits = _commits(locator, layer)
+    with locator.db.write() as tx:
+        layers = locator.layers()
         if layers.entry(layer, entry_id) is None:
-            raise NotFound(f"{site.repo} has no entry {entry_id}")
+            raise NotFound(f"{locator.repo} has no entry {entry_id}")
         if layer and layers.entry(BASE, entry_id):
             overlay = _overlay(layers, layer, entry_id, commits, rebased=False)
-            layers.append(
-                tx, ChangeAction.REMOVE, layer, entry_id, entries.tombstone(entry_id), **overlay
-            )
+            tombstone = entries.tombstone(entry_id)
+            layers.append(tx, ChangeAction.REMOVE, layer, entry_id, tombstone, **overlay)
         else:
             layers.append(tx, ChangeAction.REMOVE, layer, entry_id, None)
     return SavedEntry(entry_id, layer, None, True, [])
 
 
-def require_fresh(
-    tx: Transaction, site: MapLocator, entry_id: str, draft: EntryDraft, current: MapEntry | None
-) -> None:
-    header, now = draft.header, current.text if current else ""
+def require_fresh(locator: MapLocator, draft: EntryDraft, current: MapEntry | None) -> None:
+    """Raise `StaleRead` unless the draft was started from the current entry."""
+    entry_id, header, now = draft.entry_id, draft.header, current.text if current else ""
     if header is None:
         if current is None:
             return
@@ -124,19 +125,19 @@ def require_fresh(
         return
     else:
         cause = f"was {'changed' if current else 'removed'} after you read it"
-    earlier = (one.text for one in revisions.history(tx, site.caller, site.repo, entry_id))
+    earlier = (one.text for one in locator.history(entry_id))
     read = next((text for text in earlier if text and header and hash_of(text) == header.hash), "")
     before = read or (draft.entry.text if draft.entry else "")
     labels = "as you read it" if read else "yours", "as it is now"
     changes = unified_diff(before.splitlines(), now.splitlines(), *labels, lineterm="", n=1)
-    first_line = with_header(entry_id, site.place.layer, now, (), "").strip()
+    first_line = with_header(entry_id, locator.place.layer, now, (), "").strip()
     raise StaleRead(f"{entry_id} {cause}", "\n".join(changes), first_line)
 
 
-def _commits(site: MapLocator, layer: str) -> tuple[str | None, str | None]:
+def _commits(locator: MapLocator, layer: str) -> tuple[str | None, str | None]:
     """Where the branch left the default one, and where it is."""
-    if layer and site.checkout and (tip := site.checkout.tip(layer)):
-        return site.checkout.merge_base(tip), tip
+    if layer and locator.checkout and (tip := locator.checkout.tip(layer)):
+        return locator.checkout.merge_base(tip), tip
     return None, None
 
 
@@ -151,15 +152,17 @@ def _overlay(
     return {"fork": fork, "start": start, "tip": commits[1]}
 
 
-def restore(site: MapLocator, revision_id: str) -> SavedEntry:
+def restore(locator: MapLocator, revision_id: str) -> SavedEntry:
     ending = revision_id.strip().upper()
-    with site.db.write() as tx:
-        every = revisions.history(tx, site.caller, site.repo, None)
-        if len(found := [one for one in every if ending and one.id.endswith(ending)]) != 1:
-            raise NotFound(f"{quoted(revision_id)} is not one revision of {site.repo}; see history")
+    with locator.db.write() as tx:
+        found = [one for one in locator.history() if ending and one.id.endswith(ending)]
+        if len(found) != 1:
+            raise NotFound(
+                f"{quoted(revision_id)} is not one revision of {locator.repo}; see history"
+            )
         if (old := found[0]).text is None:
             raise InvalidInput(f"that revision took {old.entry_id} away; restore the one before it")
         kept = {"fork": old.fork, "merge": old.merge, "start": old.start, "tip": old.tip}
-        layers = site.layers()
+        layers = locator.layers()
         changed = layers.append(tx, ChangeAction.RESTORE, old.layer, old.entry_id, old.text, **kept)
     return SavedEntry(old.entry_id, old.layer, entries.living(old.entry_id, old.text), changed, [])

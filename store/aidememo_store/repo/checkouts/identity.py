@@ -18,7 +18,7 @@ BRANCH_FOLDERS = "main", "master", "trunk", ".bare"
 
 
 def as_name(text: str) -> str:
-    """Letters of any script, digits, '.', '_' and '-'. Empty if the text has none."""
+    """Reduce a text to letters of any script, digits, '.', '_' and '-'. It may come out empty."""
     composed = unicodedata.normalize("NFC", text.lower())
     return re.sub(r"[^\w.-]+", "-", composed).strip("-.")[:64].rstrip("-.")
 
@@ -59,7 +59,7 @@ class RepoIdentity:
         return bool(self.origin or known.origin) or not git.has_any(known.path, known.roots)
 
     def _is_shallow_clone_of(self, other: "RepoIdentity") -> bool:
-        """Its history begins at a later commit, so the two share no first one."""
+        """Whether it was cloned from the other without the early history, and so the roots."""
         return self.origin == str(other.path) and all(
             git.has_any(other.path, one.roots) for one in (self, other)
         )
@@ -79,9 +79,8 @@ class KnownCheckout(NamedTuple):
 
     @classmethod
     def of(cls, num: int, name: str, path: str, origin: str, roots: str) -> "KnownCheckout":
-        return cls(
-            num, name, RepoIdentity(Path(decoded(path)), decoded(origin), frozenset(roots.split()))
-        )
+        identity = RepoIdentity(Path(decoded(path)), decoded(origin), frozenset(roots.split()))
+        return cls(num, name, identity)
 
 
 def recognise(path: Path, known: Sequence[KnownCheckout]) -> KnownCheckout | RepoIdentity:
@@ -107,7 +106,7 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 
 def encoded(path: str | Path) -> str:
-    """A path is any bytes, and a text column holds only Unicode."""
+    """Percent-encode a path, which may be any bytes, for a text column."""
     return quote(os.fsencode(path))
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import ClauseElement, bindparam, select
+from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.renames import new_names
@@ -23,8 +22,8 @@ def following_checkout(db: Database, caller: Caller) -> Caller:
     if not (folder := caller.folder) or not folder.in_git or caller.source_id != folder.source_id:
         return caller
     with db.read() as tx:
-        source_id = tx.value(source_of_checkout(), num=tx.checkout_num(folder)) or folder.source_id
-    if source_id == folder.source_id:
+        source_id = tx.lookup(checkouts.c.source_id, num=tx.checkout_num(folder))
+    if not source_id or source_id == folder.source_id:
         return caller
     return replace(caller, source_id=source_id, folder=folder._replace(source_id=source_id))
 
@@ -33,9 +32,8 @@ def known_source(db: Database, directory: Path) -> str | None:
     """The source that the repository around a directory has. It registers nothing."""
     with db.read() as tx:
         known = known_checkouts(tx)
-        if isinstance(
-            here := recognise(git.main_checkout(directory) or directory, known), KnownCheckout
-        ):
+        here = recognise(git.main_checkout(directory) or directory, known)
+        if isinstance(here, KnownCheckout):
             return here.name
         found = in_place(here, known) or before_its_move(tx, here, known) or kin_of(here, known)
     return found.name if found else None
@@ -46,16 +44,12 @@ def known_checkouts(tx: Transaction) -> list[KnownCheckout]:
 
 
 def unused_name(tx: Transaction, checkout: RepoIdentity, taken: Iterable[str]) -> str:
-    """A name that was given up is not free, since it still leads to its source."""
+    """A source name for a new repository. Old names are not free: they lead to their sources."""
     return free_name(f"project:{checkout.name}", {*taken, *new_names(tx)})
 
 
-@prepared
-def source_of_checkout() -> ClauseElement:
-    return select(checkouts.c.source_id).where(checkouts.c.num == bindparam("num"))
-
-
 def in_place(here: RepoIdentity, known: Sequence[KnownCheckout]) -> KnownCheckout | None:
+    """The record of this repository in the folder where it is now."""
     found = (one for one in reversed(known) if one.identity.path == here.path)
     return next((one for one in found if here.continues(one.identity)), None)
 
@@ -63,7 +57,7 @@ def in_place(here: RepoIdentity, known: Sequence[KnownCheckout]) -> KnownCheckou
 def before_its_move(
     tx: Transaction, here: RepoIdentity, known: Sequence[KnownCheckout]
 ) -> KnownCheckout | None:
-    """Its record under a path that it has left. Its origin may have changed on the way."""
+    """The record of this checkout under a path that it has left, perhaps with another origin."""
     gone = [
         one
         for one in known
@@ -76,7 +70,7 @@ def before_its_move(
         if was.roots and was.origin == here.origin:
             return one
         # A checkout that was made later is another project, perhaps from the same template.
-        seen_at = tx.value(select(changes.c.at).filter_by(seq=one.num)) or 0
+        seen_at = tx.lookup(changes.c.at, seq=one.num) or 0
         if git.made_at(here.path) > seen_at:
             continue
         if was.roots or (was.origin == here.origin and not git.had_commits(here.path, seen_at)):

@@ -31,7 +31,7 @@ class PresentCheckout(NamedTuple):
 
 
 def as_it_is_now(known: KnownCheckout) -> PresentCheckout | None:
-    """None if it is gone, or another repository has taken its folder."""
+    """Read a known checkout again. None if it is gone, or another repository has its folder."""
     was = known.identity
     if not git.is_repository(was.path):
         return None

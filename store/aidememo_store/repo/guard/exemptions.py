@@ -19,7 +19,7 @@ _TEMPORARY = "/tmp", "/var/tmp"
 
 
 def is_exempt(path: str, settings: Settings) -> bool:
-    """A doc, a test, or what the user has listed. The path is from the top of the repository."""
+    """Whether a path, from the top of the repository, is a doc, a test or on the user's list."""
     name = path.rpartition("/")[2]
     if _DOC.search(name) or _IN_FOLDER.search(path) or _TEST_NAME.search(name):
         return True
@@ -29,7 +29,7 @@ def is_exempt(path: str, settings: Settings) -> bool:
 
 
 def is_scratch(top: Path, settings: Settings) -> bool:
-    """A worktree in a temporary folder is real work, if its repository is elsewhere."""
+    """Whether the repository is in a temporary folder. A mere worktree there is real work."""
     if settings.get("guard", "temp_repositories", default=False):
         return False
     folders = [Path(one).resolve() for one in (tempfile.gettempdir(), *_TEMPORARY)]
@@ -41,6 +41,6 @@ def is_scratch(top: Path, settings: Settings) -> bool:
 
 
 def is_ignored(top: Path, path: str) -> bool:
-    """No entry can anchor a file that git ignores."""
+    """Whether git ignores the file, so that no entry can anchor it."""
     asked = "--no-literal-pathspecs", "check-ignore", "--quiet", "--", f"./{path}"
     return ask_git(top, *asked, answers=(0, 1)).returncode == 0

@@ -31,7 +31,7 @@ class GuardMemory:
         return (self._folder / _name(*key)).exists()
 
     def first(self, *key: object) -> bool:
-        """True for just one caller. A session that is full gets no more."""
+        """Set a mark. True for just the first caller, and never once the session is full."""
         self._open()
         if sum(1 for _ in self._folder.iterdir()) > MARKS_KEPT:
             return False
@@ -42,7 +42,7 @@ class GuardMemory:
         return True
 
     def leave(self, call_id: str, value: object) -> None:
-        """From the hook before a call, for the one after it. A refused call never collects."""
+        """Leave a value for the hook after this call. A refused call never collects it."""
         self._open()
         for _, path in _newest_first(self._calls)[CALLS_KEPT - 1 :]:
             path.unlink(missing_ok=True)

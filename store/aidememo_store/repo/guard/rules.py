@@ -27,7 +27,7 @@ class Findings(NamedTuple):
 
 
 class Guard:
-    """For one agent session. A `call_id` pairs the hooks before and after one call of a tool."""
+    """One agent session's guard. A `call_id` pairs the hooks before and after a tool call."""
 
     def __init__(self, session_id: str, settings: Settings, read_map: ReadMap) -> None:
         self._marks = GuardMemory(session_id)

@@ -21,7 +21,7 @@ _LOCK_WAIT_MS = 200
 def touched_in(
     location: Location, caller: Caller, settings: Settings, top: Path, paths: Sequence[str]
 ) -> Touched | None:
-    """None if the repository has no map."""
+    """What these paths touch in the repository's map. None if it has no map."""
     # `Store` would register each repository that is edited, and load the code of facts first.
     with closing(Database(location, system_clock(), _LOCK_WAIT_MS, create=False)) as db:
         if not caller.source_id and same_store(location, personal_store()):

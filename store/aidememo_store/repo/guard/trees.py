@@ -17,14 +17,14 @@ class TreeSnapshot(NamedTuple):
 
 
 def look_at(top: Path) -> TreeSnapshot | None:
-    """None if too many files are dirty."""
+    """Take a snapshot of the dirty files. None if there are too many."""
     if (stamps := _stamps(top)) is None:
         return None
     return TreeSnapshot(str(top), commit_of(top, "HEAD"), list(stamps))
 
 
 def changed_since(before: TreeSnapshot) -> list[str]:
-    """Nothing if HEAD has moved: a commit, a switch or a pull is not an edit."""
+    """The paths written since, unless HEAD has moved: a commit or a pull is not an edit."""
     if commit_of(top := Path(before.top), "HEAD") != before.head:
         return []
     earlier = set(before.stamps)

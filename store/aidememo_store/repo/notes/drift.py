@@ -50,7 +50,7 @@ def _history(then: Snapshot, now: Snapshot) -> Drift:
 
 
 def _with_paths(drift: Drift, then: Snapshot) -> Drift:
-    """A path that a cut list lacks may have been beyond the cut."""
+    """Add the changes in dirty paths. One that a cut list lacks may have been beyond the cut."""
     was, now = then.dirty, drift.now.dirty
     return replace(
         drift,
@@ -85,7 +85,7 @@ def _missing(paths: list[str], tops: list[Path], now: Snapshot) -> list[str]:
 
 
 def _inside(path: str, tops: list[Path]) -> str | None:
-    """Relative to the top. None for a path outside the repository, which is not looked at."""
+    """Make a path relative to the top. None if it is outside the repository."""
     given = Path(os.path.normpath(path.replace("\\", "/")))
     given = next((given.relative_to(top) for top in tops if given.is_relative_to(top)), given)
     leaves = given.is_absolute() or ".." in given.parts or path.startswith("~") or "://" in path
@@ -93,13 +93,13 @@ def _inside(path: str, tops: list[Path]) -> str | None:
 
 
 def _is_there(worktree: Path, path: str) -> bool:
-    """What lies behind a link that leaves the repository counts as there, without a look."""
+    """Whether it exists. Behind a link that leaves the repository, it is taken to, unread."""
     folder = Path(os.path.realpath((worktree / path).parent))
     return not folder.is_relative_to(worktree) or os.path.lexists(worktree / path)
 
 
 def _moves(then: Snapshot, drift: Drift, missing: list[str]) -> dict[str, str]:
-    """Those that git knows of, and files that are new to it and hold what a missing one held."""
+    """Where missing files went: renames that git knows, and new files with the same content."""
     now, held, moves = drift.now, {}, {}
     if then.head and not drift.unknown_commit:
         asked = (f"{then.head}:{path}" for path in missing)

@@ -4,9 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-
-from sqlalchemy import select
+from typing import NamedTuple
 
 from aidememo_store.base.caller import Caller, all_of
 from aidememo_store.base.copies import note_written
@@ -18,17 +16,14 @@ from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.store_files import read_text
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.repo.notes.drafts import cleaned
 from aidememo_store.repo.notes.locating import PREVIOUS_SUFFIX
 from aidememo_store.repo.notes.purging import digest, rows_at
-from aidememo_store.repo.notes.rows import NoteHistory, append, latest, lives
+from aidememo_store.repo.notes.rows import append, history_at, latest
+from aidememo_store.repo.notes.service import Notes, cleaned
 from aidememo_store.repo.notes.tables import NoteAction, notes
 from aidememo_store.repo.notes.values import Note, NoteAddress
 from aidememo_store.repo.workspaces.repos import find_repo
 from aidememo_store.repo.workspaces.values import Where
-
-if TYPE_CHECKING:
-    from aidememo_store.repo.notes.service import Notes
 
 
 class NoteFile(NamedTuple):
@@ -39,7 +34,7 @@ class NoteFile(NamedTuple):
 class NoteFolders:
     """`store.repo.notes.folders`."""
 
-    def __init__(self, db: Database, service: "Notes") -> None:
+    def __init__(self, db: Database, service: Notes) -> None:
         self._db = db
         self._notes = service
 
@@ -59,7 +54,7 @@ class NoteFolders:
         filed: Mapping[NoteAddress, Sequence[NoteFile]],
         dry_run: bool,
     ) -> int:
-        """Returns how many versions were new."""
+        """Import notes that were read from files. Returns how many versions were new."""
         repo = find_repo(self._db, caller, Where(directory)) if directory else None
         if repo and not dry_run and any(address[:2] == repo[:2] for address in filed):
             # From here on, a namesake of the importer's repository cannot take these for its own.
@@ -86,12 +81,12 @@ def _take_in(
     tx: Transaction, caller: Caller, address: NoteAddress, filed: Sequence[NoteFile], dry_run: bool
 ) -> int:
     """Adds those of a note's files, oldest first, that are new here. Returns how many."""
-    life = lives(tx, all_of(address.source_id), address.topic).get(address) or NoteHistory(address)
-    rows = tx.rows(rows_at(address, "id", "action", "text"))
+    history = history_at(tx, all_of(address.source_id), address)
+    rows = rows_at(tx, address, "id", "action", "text")
     known = {text for _, action, text in rows if action == NoteAction.SAVE}
     erased = {text for _, action, text in rows if action == NoteAction.ERASED}
     purge_id = max((id_ for id_, action, _ in rows if action == NoteAction.PURGE), default="")
-    current, added = latest(tx, life) if life.versions else None, 0
+    current, added = latest(tx, history) if history.versions else None, 0
     for place, (text, at) in enumerate(filed):
         # A copied folder has new times, which must not put the earlier version last.
         at = max(min(at, filed[-1].at, tx.now) - (len(filed) - 1 - place), 0)
@@ -100,23 +95,17 @@ def _take_in(
         went_back = current and current.text == before != text and at > current.saved_at
         is_known = before == text or (text in known and not went_back)
         is_purged = id_ < purge_id or digest(text) in erased
-        if is_known or is_purged or tx.first(select(notes.c.num).where(notes.c.id == id_)):
+        if is_known or is_purged or tx.has(notes, id=id_):
             continue
         if not dry_run:
-            append(
-                tx,
-                replace(caller, actor_id=None, person=None),
-                life,
-                NoteAction.SAVE,
-                text,
-                id_=id_,
-            )
+            nobody = replace(caller, actor_id=None, person=None)
+            append(tx, nobody, history, NoteAction.SAVE, text, id_=id_)
         added += 1
     return added
 
 
 def _write_files(folder: Path, histories: Iterable[Sequence[Note]], force: bool) -> list[Path]:
-    """Writes nothing if that would lose a text that the store lacks, unless forced."""
+    """Write notes as files; unless forced, none if that would lose a text that the store lacks."""
     planned: dict[Path, Note] = {}
     for history in histories:
         _, repo, topic = history[-1].address

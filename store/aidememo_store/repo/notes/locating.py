@@ -9,14 +9,9 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.git.checkout import is_checkout, top_of
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
-from aidememo_store.repo.notes.rows import NoteHistory, lives
+from aidememo_store.repo.notes.rows import NoteHistory, find_histories
 from aidememo_store.repo.notes.values import Note, NoteAddress
-from aidememo_store.repo.workspaces.repos import (
-    find_repo,
-    keys_of,
-    known_in_view,
-    name_in_any_script,
-)
+from aidememo_store.repo.workspaces.repos import checked_name, find_repo, keys_of, known_in_view
 from aidememo_store.repo.workspaces.values import NO_REPO, Where
 
 PREVIOUS_SUFFIX = ".prev"
@@ -24,9 +19,9 @@ _OTHERS_NAMED = 8
 
 
 def split_name(where: Where, name: str) -> tuple[Where, str]:
-    """From `topic`, or `repo/topic` as a list of all notes prints it."""
+    """Split `topic` or `repo/topic` into the repository that it means and the topic."""
     repo, _, topic = name.rpartition("/")
-    if (topic := name_in_any_script(topic, "topic")).endswith(PREVIOUS_SUFFIX):
+    if (topic := checked_name(topic, "topic")).endswith(PREVIOUS_SUFFIX):
         raise InvalidInput(f"a topic cannot end in {PREVIOUS_SUFFIX}, which marks an old version")
     return where._replace(repo=repo or where.repo), topic
 
@@ -45,7 +40,7 @@ class NoteLocator:
         self.key: str | None = None
         """In the caller's own source. None if the caller could mean any."""
         if where.repo:
-            self.key = name_in_any_script(where.repo, "repo")
+            self.key = checked_name(where.repo, "repo")
         elif where.directory and not caller.bound:
             self._by_source = keys_of(db, caller, where.directory)
             self.key = self._by_source.get(caller.source_id or "", NO_REPO)
@@ -58,22 +53,22 @@ class NoteLocator:
         return self.key in (None, address.repo)
 
     def choose(self, found: Iterable[NoteHistory]) -> NoteHistory | None:
-        """Among the notes of one topic. One in the caller's own source comes first."""
-        here = [life for life in found if self.holds(life.address)]
-        here = [life for life in here if life.address.source_id == self._source_id] or here
+        """Choose among the notes of one topic. One in the caller's own source comes first."""
+        here = [one for one in found if self.holds(one.address)]
+        here = [one for one in here if one.address.source_id == self._source_id] or here
         if len(here) > 1:
-            names = sorted({life.address.name for life in here})
-            sources = sorted(life.address.source_id or "" for life in here)
+            names = sorted({one.address.name for one in here})
+            sources = sorted(one.address.source_id or "" for one in here)
             what, choices = ("note", names) if len(names) > 1 else ("source", sources)
             raise InvalidInput(f"name the {what}: one of {', '.join(choices)}")
         return here[0] if here else None
 
-    def lacks(self, topic: str, others: Iterable[NoteHistory]) -> NotFound:
+    def not_found(self, topic: str, others: Iterable[NoteHistory]) -> NotFound:
         near = sorted(
-            (life.address.topic != topic, life.address.topic if is_here else life.address.name)
-            for life in others
-            if life.versions and not life.removed
-            if (is_here := self.holds(life.address)) or life.address.topic == topic
+            (one.address.topic != topic, one.address.topic if is_here else one.address.name)
+            for one in others
+            if one.versions and not one.removed
+            if (is_here := self.holds(one.address)) or one.address.topic == topic
         )
         named = ", ".join(name for _, name in near[:_OTHERS_NAMED])
         where = f" in {self.key}" if self.key else ""
@@ -81,14 +76,14 @@ class NoteLocator:
 
 
 def refuse_unknown_repo(db: Database, caller: Caller, where: Where, name: str) -> None:
-    """A branch's name makes a likely topic, and `fix/login` must not found a repository `fix`."""
+    """Refuse `repo/topic` for an unknown repo: a branch `fix/login` must not found `fix`."""
     if "/" not in name or (here := NoteLocator(db, caller, where).key) is None:
         return
     named = NoteLocator(db, caller, split_name(where, name)[0]).key
     known = {one.name for some in known_in_view(db, caller).values() for one in some}
     if named not in (here, NO_REPO, *known):
         with db.read() as tx:
-            if all(address.repo != named for address in lives(tx, caller.view)):
+            if all(one.address.repo != named for one in find_histories(tx, caller.view)):
                 raise InvalidInput(
                     f"{quoted(name)} reads as REPO/TOPIC, and there is no repository "
                     f"{quoted(named or '')}; use the topic {quoted(name.replace('/', '-'))}"
@@ -96,27 +91,25 @@ def refuse_unknown_repo(db: Database, caller: Caller, where: Where, name: str) -
 
 
 def address_to_save(db: Database, caller: Caller, where: Where, topic: str) -> NoteAddress:
-    """That of the note which the caller would read, or else of a new one."""
-    place, own = NoteLocator(db, caller, where), caller.source_id
+    """The address of the note that the caller would read, or else of a new one."""
+    locator, own = NoteLocator(db, caller, where), caller.source_id
     with db.read() as tx:
-        life = place.choose(one for one in lives(tx, caller.view, topic).values() if one.versions)
-    if life and (life.address.source_id != own or place.key is None):
-        return life.address
-    if (
-        where.repo
-        and where.directory
-        and NoteLocator(db, caller, Where(where.directory)).key == place.key
-    ):
+        found = locator.choose(h for h in find_histories(tx, caller.view, topic) if h.versions)
+    if found and (found.address.source_id != own or locator.key is None):
+        return found.address
+    here = Where(where.directory)
+    if where.repo and where.directory and NoteLocator(db, caller, here).key == locator.key:
         # Only a key that comes from the directory is kept for its repository.
-        where = Where(where.directory)
+        where = here
     if repo := find_repo(db, caller, where, keep=True):
         return NoteAddress(own, repo.key, topic)
     keys = {one.name for one in known_in_view(db, caller).get(own or "", ())}
-    return NoteAddress(own, keys.pop() if place.key is None and len(keys) == 1 else NO_REPO, topic)
+    key = keys.pop() if locator.key is None and len(keys) == 1 else NO_REPO
+    return NoteAddress(own, key, topic)
 
 
 def own_worktree(db: Database, caller: Caller, where: Where, address: NoteAddress) -> Path | None:
-    """The one that the caller works in, if that is of the note's repository."""
+    """The working tree that the caller works in, if it is of the note's repository."""
     caller = replace(caller, source_id=address.source_id, all_sources=False)
     if where.directory is None or caller.bound:
         repo = find_repo(db, caller, Where(None, address.repo))

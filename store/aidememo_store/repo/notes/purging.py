@@ -1,19 +1,18 @@
 """Erases every version of a note for good. The rows stay, so that no import brings one back."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from hashlib import sha256
-from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.repo.notes import snapshots
-from aidememo_store.repo.notes.rows import append, life_at
+from aidememo_store.repo.notes.rows import append, history_at
 from aidememo_store.repo.notes.tables import NoteAction, notes
 from aidememo_store.repo.notes.values import NoteAddress
 from aidememo_store.work.handoffs.tables import handoffs
@@ -23,15 +22,15 @@ def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def rows_at(address: NoteAddress, *columns: str) -> Select[*tuple[Any, ...]]:
-    named = address._asdict() | {"source_id": address.source_id or ""}
-    return select(*notes.c[columns]).filter_by(**named)
+def rows_at(tx: Transaction, address: NoteAddress, *columns: str) -> Sequence[Row]:
+    source_id, repo, topic = address
+    return tx.select(notes, *columns, source_id=source_id or "", repo=repo, topic=topic)
 
 
 def purge(db: Database, caller: Caller, address: NoteAddress) -> list[str]:
-    """Returns the places that it cannot reach."""
+    """Erase a note and scrub the store's files. Returns the places that it cannot reach."""
     with db.write() as tx:
-        append(tx, caller, life_at(tx, caller, address), NoteAction.PURGE)
+        append(tx, caller, history_at(tx, caller.view, address), NoteAction.PURGE)
         texts = erase(tx, caller, address)
     left = [] if db.scrub() else [NOT_SCRUBBED]
     left += [f"the same text in the table {quoted(table)}" for table in db.tables_holding(texts)]
@@ -39,8 +38,8 @@ def purge(db: Database, caller: Caller, address: NoteAddress) -> list[str]:
 
 
 def erase(tx: Transaction, caller: Caller, address: NoteAddress) -> set[str]:
-    """The texts that were saved before its latest purge, which are now gone from its rows."""
-    steps = sorted(map(tuple, tx.rows(rows_at(address, "id", "num", "action", "text"))))
+    """Blank the versions from before the note's latest purge, and return their texts."""
+    steps = sorted(map(tuple, rows_at(tx, address, "id", "num", "action", "text")))
     last = max(id_ for id_, _, action, _ in steps if action == NoteAction.PURGE)
     saved = {
         num: text for id_, num, action, text in steps if action == NoteAction.SAVE and id_ < last
@@ -53,11 +52,9 @@ def erase(tx: Transaction, caller: Caller, address: NoteAddress) -> set[str]:
 
 
 def erase_purged(tx: Transaction, caller: Caller) -> int:
-    """After an import, which may bring a purge or what one has erased. Counts the notes."""
-    purged = (
-        select(*notes.c[NoteAddress._fields]).distinct().filter_by(action=NoteAction.PURGE.value)
-    )
-    addresses = (NoteAddress(source_id or None, *rest) for source_id, *rest in tx.rows(purged))
+    """Apply every purge again after an import. Returns how many notes lost a text."""
+    purged = tx.select(notes, *NoteAddress._fields, action=NoteAction.PURGE.value)
+    addresses = dict.fromkeys(NoteAddress(source_id or None, *rest) for source_id, *rest in purged)
     return sum(bool(erase(tx, caller, address)) for address in addresses)
 
 
@@ -66,7 +63,5 @@ def _erase_enclosed(tx: Transaction, caller: Caller, address: NoteAddress, texts
     for num, source_id, revision, copy in tx.rows(enclosing.where(handoffs.c.note.is_not(None))):
         heading, _, text = copy.partition("\n\n")
         if heading.startswith(f"{address.name},") and text in texts:
-            tx.log(
-                replace(caller, source_id=source_id), ChangeKind.HANDOFF, ChangeAction.PURGE, num
-            )
+            tx.log(caller.in_source(source_id), ChangeKind.HANDOFF, ChangeAction.PURGE, num)
             tx.update(handoffs, num, note=PURGED_TITLE, revision=revision + 1)

@@ -1,8 +1,7 @@
-"""Reads a note's life from its rows, and adds to it."""
+"""Reads a note's history from its rows, and adds to it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from sqlalchemy import ClauseElement, bindparam, select
 from ulid import ULID
@@ -28,11 +27,6 @@ class NoteHistory:
     removed: bool = False
 
 
-class NoteVersion(NamedTuple):
-    life: NoteHistory
-    number: int
-
-
 @prepared
 def _steps(view: View, of_topic: bool) -> ClauseElement:
     found = select(*notes.c["id", "source_id", "repo", "topic", "action", "session_id"])
@@ -46,65 +40,69 @@ def _contents() -> ClauseElement:
     return select(*columns).where(among(notes.c.id, "ids"))
 
 
-def lives(tx: Transaction, view: View, topic: str | None = None) -> dict[NoteAddress, NoteHistory]:
+def find_histories(tx: Transaction, view: View, topic: str | None = None) -> list[NoteHistory]:
     found: dict[NoteAddress, NoteHistory] = {}
     rows = tx.rows(_steps(view, topic is not None), topic=topic)
     for id_, source_id, repo, its_topic, action, session_id in sorted(rows, key=lambda r: r[0]):
         address = NoteAddress(source_id or None, repo, its_topic)
         if action == NoteAction.PURGE or address not in found:
             found[address] = NoteHistory(address)
-        life = found[address]
-        life.last_id, life.session_id = id_, session_id or life.session_id
+        history = found[address]
+        history.last_id, history.session_id = id_, session_id or history.session_id
         if action == NoteAction.SAVE:
-            life.versions.append(id_)
+            history.versions.append(id_)
         if action != NoteAction.LINK:
-            life.removed = action == NoteAction.REMOVE
-    return found
+            history.removed = action == NoteAction.REMOVE
+    return list(found.values())
 
 
-def life_at(tx: Transaction, caller: Caller, address: NoteAddress) -> NoteHistory:
-    return lives(tx, caller.view, address.topic).get(address) or NoteHistory(address)
+def history_at(tx: Transaction, view: View, address: NoteAddress) -> NoteHistory:
+    """One note's history, which is empty if there is no such note."""
+    found = find_histories(tx, view, address.topic)
+    return next((one for one in found if one.address == address), NoteHistory(address))
 
 
-def load(tx: Transaction, wanted: Sequence[NoteVersion]) -> list[Note]:
-    ids = [life.versions[number - 1] for life, number in wanted]
+def load(tx: Transaction, wanted: Sequence[tuple[NoteHistory, int]]) -> list[Note]:
+    """Load versions of notes, each given by its number, counting from 1."""
+    ids = [history.versions[number - 1] for history, number in wanted]
     contents = {id_: columns for id_, *columns in tx.rows(_contents(), ids=listed(ids))}
     return [
         Note(
             id=id_,
-            address=life.address,
-            text=contents[id_][0],
-            actor_id=contents[id_][1],
+            address=history.address,
+            text=text,
+            actor_id=actor_id,
             saved_at=ULID.from_str(id_).milliseconds,
-            snapshot=snapshots.from_columns(*contents[id_][2:]),
+            snapshot=snapshots.from_columns(*snapshot),
             version=number,
-            versions=len(life.versions),
-            session_id=life.session_id,
-            removed=life.removed,
+            versions=len(history.versions),
+            session_id=history.session_id,
+            removed=history.removed,
         )
-        for id_, (life, number) in zip(ids, wanted, strict=True)
+        for id_, (history, number) in zip(ids, wanted, strict=True)
+        for text, actor_id, *snapshot in [contents[id_]]
     ]
 
 
-def latest(tx: Transaction, life: NoteHistory) -> Note:
-    return load(tx, [NoteVersion(life, len(life.versions))])[0]
+def latest(tx: Transaction, history: NoteHistory) -> Note:
+    return load(tx, [(history, len(history.versions))])[0]
 
 
 def append(
     tx: Transaction,
     caller: Caller,
-    life: NoteHistory,
+    history: NoteHistory,
     action: NoteAction,
     text: str = "",
     snapshot: Snapshot | None = None,
     session_id: str | None = None,
     id_: str | None = None,
 ) -> None:
-    source_id, repo, topic = life.address
+    source_id, repo, topic = history.address
     tx.insert(
         notes,
-        num=tx.log(replace(caller, source_id=source_id), ChangeKind.NOTE, action),
-        id=id_ or id_at(tx.now, after=life.last_id),
+        num=tx.log(caller.in_source(source_id), ChangeKind.NOTE, action),
+        id=id_ or id_at(tx.now, after=history.last_id),
         source_id=source_id or "",
         repo=repo,
         topic=topic,

@@ -21,7 +21,7 @@ _LONGEST_LINE = 4000
 
 
 def sections(text: str) -> dict[str, str]:
-    """By lower-case name."""
+    """The text of each section, by its lower-case name."""
     found: dict[str, list[str]] = {}
     current: list[str] = []
     fenced = False

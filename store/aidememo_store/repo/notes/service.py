@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.git.running import Unreadable
-from aidememo_store.base.limits import LARGEST_COUNT, check_counts
+from aidememo_store.base.limits import FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
-from aidememo_store.base.text import plural, quoted
+from aidememo_store.base.text import as_typed, plural, quoted
 from aidememo_store.db.database import Database
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.repo.notes import wording
-from aidememo_store.repo.notes.drafts import cleaned, size_notices
 from aidememo_store.repo.notes.locating import (
     NoteLocator,
     address_to_save,
@@ -26,17 +26,23 @@ from aidememo_store.repo.notes.locating import (
 from aidememo_store.repo.notes.resuming import resume
 from aidememo_store.repo.notes.rows import (
     NoteHistory,
-    NoteVersion,
     append,
+    find_histories,
+    history_at,
     latest,
-    life_at,
-    lives,
     load,
 )
 from aidememo_store.repo.notes.snapshots import take_snapshot
 from aidememo_store.repo.notes.starts import SessionStarts
 from aidememo_store.repo.notes.tables import NoteAction
-from aidememo_store.repo.notes.values import Note, NoteAddress, ResumedNote, SavedNote, Snapshot
+from aidememo_store.repo.notes.values import (
+    ADVISED_BYTES,
+    Note,
+    NoteAddress,
+    ResumedNote,
+    SavedNote,
+    Snapshot,
+)
 from aidememo_store.repo.workspaces.repos import find_repo
 from aidememo_store.repo.workspaces.values import NO_REPO, Where
 from aidememo_store.work.sessions.service import Sessions
@@ -45,8 +51,15 @@ if TYPE_CHECKING:
     from aidememo_store.repo.notes.folders import NoteFolders
 
 
+def cleaned(text: str, redactor: Redactor) -> str:
+    """Check and redact a note's text."""
+    if not (text := redactor.text(as_typed(text), "the note", FACT_BYTES).strip()):
+        raise InvalidInput("the note is blank")
+    return text
+
+
 class Notes:
-    """A `name` is a topic of the caller's repository, or `repo/topic`."""
+    """Handoff notes. A `name` is a topic of the caller's repository, or `repo/topic`."""
 
     def __init__(self, db: Database, sessions: Sessions) -> None:
         self._db = db
@@ -60,7 +73,7 @@ class Notes:
         return NoteFolders(self._db, self)
 
     def check_name(self, name: str) -> None:
-        """So that nobody types a whole note under a name that will be refused."""
+        """Refuse a bad name, before anybody types a whole note under it."""
         if Redactor().name(name, "topic") != (name.strip() or None):
             raise InvalidInput("the topic looks like a credential; choose another")
         split_name(Where(), name)
@@ -81,22 +94,23 @@ class Notes:
         if (session or caller.session_id) and not linked:
             notices.append("The session is not in the note's source, so it was not linked.")
         with self._db.write() as tx:
-            life = life_at(tx, caller, address)
-            was = latest(tx, life) if life.versions else None
+            history = history_at(tx, caller.view, address)
+            was = latest(tx, history) if history.versions else None
             if changed := not was or (was.text, was.snapshot) != (text, snapshot):
-                append(tx, caller, life, NoteAction.SAVE, text, snapshot, linked)
-            elif life.removed:
-                append(tx, caller, life, NoteAction.RESTORE, session_id=linked)
-            elif linked not in (None, life.session_id):
-                append(tx, caller, life, NoteAction.LINK, session_id=linked)
-            note = latest(tx, life_at(tx, caller, address))
+                append(tx, caller, history, NoteAction.SAVE, text, snapshot, linked)
+            elif history.removed:
+                append(tx, caller, history, NoteAction.RESTORE, session_id=linked)
+            elif linked not in (None, history.session_id):
+                append(tx, caller, history, NoteAction.LINK, session_id=linked)
+            note = latest(tx, history_at(tx, caller.view, address))
         if was and was.text != text and was.actor_id not in (None, note.actor_id):
             notices.append(
                 f"The text by {quoted(was.actor_id or '')} stays as version {was.version}."
             )
-        return SavedNote(
-            note, changed, redaction_notices(redactor.kinds) + size_notices(text) + notices
-        )
+        if (size := len(text.encode())) > ADVISED_BYTES:
+            advice = f"One under {ADVISED_BYTES:,} is easier to take up: leave out diffs and logs."
+            notices.insert(0, f"Saved, but the note is {size:,} bytes. {advice}")
+        return SavedNote(note, changed, redaction_notices(redactor.kinds) + notices)
 
     def get(
         self,
@@ -111,33 +125,33 @@ class Notes:
             raise InvalidInput("give either prev or version")
         address = self._find(caller, where, name).address
         with self._db.read() as tx:
-            count = len((life := life_at(tx, caller, address)).versions)
+            count = len((history := history_at(tx, caller.view, address)).versions)
             if not 1 <= (number := count - prev if version is None else version) <= count:
                 wanted = "earlier version" if prev else f"version {number}"
                 raise NotFound(f"{address.name} has no {wanted}: it has {plural(count, 'version')}")
-            return load(tx, [NoteVersion(life, number)])[0]
+            return load(tx, [(history, number)])[0]
 
     def history(self, caller: Caller, address: NoteAddress) -> list[Note]:
-        """Oldest first. Empty once the note is purged."""
+        """All versions of a note, oldest first. Empty once the note is purged."""
         with self._db.read() as tx:
-            life = life_at(tx, caller, address)
-            return load(tx, [NoteVersion(life, n + 1) for n in range(len(life.versions))])
+            history = history_at(tx, caller.view, address)
+            return load(tx, [(history, n + 1) for n in range(len(history.versions))])
 
     def newest(
         self, caller: Caller, where: Where | None, removed: bool = False, limit: int = LARGEST_COUNT
     ) -> list[Note]:
-        """Without `where`, of every repository in view. `removed` adds those, after the rest."""
+        """List notes, newest first; without `where`, of every repository. Removed ones are last."""
         check_counts(limit=limit)
-        place = None if where is None else NoteLocator(self._db, caller, where)
+        locator = None if where is None else NoteLocator(self._db, caller, where)
         with self._db.read() as tx:
             found = [
-                life
-                for life in lives(tx, caller.view).values()
-                if life.versions and (removed or not life.removed)
-                if place is None or place.holds(life.address)
+                history
+                for history in find_histories(tx, caller.view)
+                if history.versions and (removed or not history.removed)
+                if locator is None or locator.holds(history.address)
             ]
-            found.sort(key=lambda life: (not life.removed, life.versions[-1]), reverse=True)
-            return load(tx, [NoteVersion(life, len(life.versions)) for life in found[:limit]])
+            found.sort(key=lambda one: (not one.removed, one.versions[-1]), reverse=True)
+            return load(tx, [(one, len(one.versions)) for one in found[:limit]])
 
     def resume(self, caller: Caller, where: Where, note: Note) -> ResumedNote:
         return resume(self._db, caller, where, note, self._session(caller, note.session_id))
@@ -156,20 +170,20 @@ class Notes:
     def set_removed(self, caller: Caller, note: Note, removed: bool = True) -> Note:
         """Takes it off the list, or puts it back. It can be read either way."""
         with self._db.write() as tx:
-            if (life := self._living(caller, note)).removed != removed:
-                append(tx, caller, life, NoteAction.REMOVE if removed else NoteAction.RESTORE)
+            if (history := _existing(tx, caller, note)).removed != removed:
+                append(tx, caller, history, NoteAction.REMOVE if removed else NoteAction.RESTORE)
         return replace(note, removed=removed)
 
     def session_of(self, caller: Caller, note: Note) -> Session:
         """The note's session. If it has none, one is started for it."""
         with self._db.write() as tx:
-            life = self._living(caller, note)
-            if session := self._session(caller, life.session_id):
+            history = _existing(tx, caller, note)
+            if session := self._session(caller, history.session_id):
                 return session
             # Not the note's own words: a purge of the note could not reach them there.
-            title, writer = note.address.topic, replace(caller, source_id=note.address.source_id)
+            title, writer = note.address.topic, caller.in_source(note.address.source_id)
             session = self._sessions.start(writer, title).session
-            append(tx, caller, life, NoteAction.LINK, session_id=session.id)
+            append(tx, caller, history, NoteAction.LINK, session_id=session.id)
             return session
 
     def purge(self, caller: Caller, where: Where, name: str) -> tuple[NoteAddress, list[str]]:
@@ -177,25 +191,17 @@ class Notes:
         from aidememo_store.repo.notes.purging import purge
 
         caller.require_operator("purging")
-        address = self._find(caller, where, name, purged_too=True).address
+        address = self._find(caller, where, name, purged=True).address
         return address, purge(self._db, caller, address)
 
-    def _find(
-        self, caller: Caller, where: Where, name: str, purged_too: bool = False
-    ) -> NoteHistory:
+    def _find(self, caller: Caller, where: Where, name: str, purged: bool = False) -> NoteHistory:
         where, topic = split_name(where, name)
-        place = NoteLocator(self._db, caller, where)
+        locator = NoteLocator(self._db, caller, where)
         with self._db.read() as tx:
-            found = lives(tx, caller.view, topic).values()
-            if life := place.choose(one for one in found if one.versions or purged_too):
-                return life
-            raise place.lacks(topic, lives(tx, caller.view).values())
-
-    def _living(self, caller: Caller, note: Note) -> NoteHistory:
-        with self._db.read() as tx:
-            if not (life := life_at(tx, caller, note.address)).versions:
-                raise NotFound(f"no note {quoted(note.address.name)}")
-        return life
+            found = find_histories(tx, caller.view, topic)
+            if history := locator.choose(one for one in found if one.versions or purged):
+                return history
+            raise locator.not_found(topic, find_histories(tx, caller.view))
 
     def _snapshot(
         self, caller: Caller, where: Where, address: NoteAddress
@@ -211,3 +217,9 @@ class Notes:
         with suppress(NotFound):
             return self._sessions.get(caller, session_id) if session_id else None
         return None
+
+
+def _existing(tx: Transaction, caller: Caller, note: Note) -> NoteHistory:
+    if not (history := history_at(tx, caller.view, note.address)).versions:
+        raise NotFound(f"no note {quoted(note.address.name)}")
+    return history

@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import ClauseElement, bindparam, select
@@ -40,7 +39,7 @@ class SessionStarts:
         self._recorder: threading.Thread | None = None
 
     def record_soon(self, caller: Caller, session: Session, directory: Path | None) -> None:
-        """In the background. A session works without it, so a failure is passed over."""
+        """Record the working tree in the background. A failure is passed over."""
         if caller.bound or directory is None or (worktree := top_of(directory)) is None:
             return
         with self._lock, suppress(RuntimeError):
@@ -68,7 +67,7 @@ class SessionStarts:
         is_there = is_checkout(start.worktree)
         if where.directory is None and is_local(caller, where) and is_there:
             where = where._replace(directory=start.worktree)
-        repo = find_repo(self._db, replace(caller, source_id=session.source_id), where)
+        repo = find_repo(self._db, caller.in_source(session.source_id), where)
         if repo is None or repo.worktree is None:
             return where, None
         if start.head:
@@ -87,7 +86,7 @@ class SessionStarts:
                 with self._db.write() as tx:
                     for caller, session in started:
                         tx.log(
-                            replace(caller, source_id=session.source_id),
+                            caller.in_source(session.source_id),
                             ChangeKind.REPO,
                             ChangeAction.START,
                         )

@@ -47,7 +47,7 @@ def template(start: Snapshot | None, is_recorded: bool) -> str:
 
 
 def changes(resumed: ResumedNote) -> list[Change]:
-    """Empty if nothing has changed."""
+    """What has changed in git since the note was saved, as labelled lines."""
     then, drift = resumed.note.snapshot, resumed.drift
     if drift is None:
         return [("Not read", resumed.unread or "")]

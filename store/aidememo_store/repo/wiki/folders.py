@@ -1,17 +1,16 @@
 """Recognises a folder that was ingested before, wherever it now is."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote_to_bytes
 
-from sqlalchemy import delete, literal, select, update
+from sqlalchemy import literal, select, update
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.repo.checkouts.identity import decoded, encoded
 from aidememo_store.repo.wiki.scanning import is_as_read, is_skipped
 from aidememo_store.repo.wiki.tables import folders, links, pages, sections
 
@@ -29,28 +28,25 @@ class Folder(NamedTuple):
 def place_in_repository(root: Path) -> str | None:
     if (top := git.top_of(root)) is None or (main := git.main_checkout(top)) is None:
         return None
-    return _text(Path(git.origin(main) or main, ".git", root.resolve().relative_to(top)))
+    return encoded(Path(git.origin(main) or main, ".git", root.resolve().relative_to(top)))
 
 
 def recognise(
     tx: Transaction, caller: Caller, root: Path, place: str | None, paths: Collection[str]
 ) -> Folder:
-    """A file belongs to one folder of a source, or the other would keep its old facts current."""
+    """Find the folder's record. A file belongs to one folder, or old facts would stay current."""
     own = select(*folders.c["num", "path", "repository"])
     known = tx.rows(own.filter_by(source_id=caller.source_id or "").order_by(folders.c.num))
     inner = []
     for num, path, repository in known:
-        pairs = [(_text(root), path), *([(place, repository)] if place and repository else [])]
+        pairs = [(encoded(root), path), *([(place, repository)] if place and repository else [])]
         for here, there in pairs:
             if (part := _part(here, there)) is not None:
                 return Folder(num, root.parents[part.count("/") - 1] if part else root, part)
         inner += [(num, part) for here, there in pairs if (part := _part(there, here))][:1]
     for num, path, _ in known:
-        if (
-            not _path(path).exists()
-            and num not in dict(inner)
-            and _moved(tx, num, path, root, paths)
-        ):
+        is_gone = not _path(path).exists() and num not in dict(inner)
+        if is_gone and _moved_here(tx, num, path, root, paths):
             return Folder(num, root, inner=tuple(inner))
     return Folder(None, root, inner=tuple(inner))
 
@@ -60,7 +56,7 @@ def settle(tx: Transaction, caller: Caller, folder: Folder, place: str | None) -
     seq = tx.log(caller, ChangeKind.WIKI, ChangeAction.INGEST, folder.num)
     num = folder.num or seq
     place = place and "/".join(place.split("/")[: -folder.part.count("/") or None])
-    where = {"path": _text(folder.root), "repository": place}
+    where = {"path": encoded(folder.root), "repository": place}
     if folder.num:
         tx.update(folders, num, **where)
     else:
@@ -69,17 +65,17 @@ def settle(tx: Transaction, caller: Caller, folder: Folder, place: str | None) -
         for table in (pages, sections, links):
             moved = {"folder_num": num, "path": literal(part) + table.c.path}
             tx.run(update(table).filter_by(folder_num=inner).values(moved))
-        tx.run(delete(folders).filter_by(num=inner))
+        tx.delete(folders, num=inner)
     return num
 
 
 def is_settled(tx: Transaction, folder: Folder) -> bool:
-    """False for a folder that is new, or has moved. A second checkout of it changes nothing."""
-    path = tx.value(select(folders.c.path).filter_by(num=folder.num or 0))
+    """Whether its record is up to date: it is not new and has not moved."""
+    path = tx.lookup(folders.c.path, num=folder.num)
     return path is not None and _path(path).exists() and not folder.inner
 
 
-def _moved(tx: Transaction, num: int, was: str, root: Path, paths: Collection[str]) -> bool:
+def _moved_here(tx: Transaction, num: int, was: str, root: Path, paths: Collection[str]) -> bool:
     """Most of its pages are here, and it has kept its name or one of them to the byte."""
     had = tx.mapping(select(*pages.c["path", "digest"]).filter_by(folder_num=num))
     shared = had.keys() & set(paths)
@@ -96,10 +92,5 @@ def _part(inner: str, outer: str) -> str | None:
     return None if any(map(is_skipped, names)) else "".join(f"{name}/" for name in names)
 
 
-def _text(path: Path) -> str:
-    """A path need not be valid Unicode."""
-    return quote(os.fsencode(path))
-
-
 def _path(text: str) -> Path:
-    return Path(os.fsdecode(unquote_to_bytes(text)))
+    return Path(decoded(text))

@@ -42,7 +42,7 @@ def at_line(line: int | None) -> Iterator[None]:
 
 
 def split_front_matter(text: str, checker: TextChecker) -> tuple[FrontMatter, str]:
-    """The rest of the page keeps its line numbers."""
+    """The front matter, and the rest of the page with its line numbers kept."""
     if not (opening := _OPENING.match(text)):
         return FrontMatter(), text
     above = opening[0].count("\n")
@@ -69,7 +69,7 @@ def split_front_matter(text: str, checker: TextChecker) -> tuple[FrontMatter, st
 
 
 def _fields(source: str, opening_line: int) -> dict[str, Node]:
-    """As nodes, which know their lines and leave `no` and `1.10` as they were written."""
+    """Parse it into nodes, which know their lines and leave `no` and `1.10` as written."""
     reader = _Reader(typ="base", pure=True)
     reader.composer.warn_double_anchors = False
     try:

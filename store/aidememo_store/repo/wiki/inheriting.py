@@ -23,7 +23,7 @@ _LINE_OF_PAGE = re.compile(r"(.+\.md):(?:[0-9]+|line [0-9]+: .+)", re.DOTALL)
 def inherited(
     tx: Transaction, run: IngestRun, new_pages: Sequence[Page]
 ) -> Iterator[StoredSection]:
-    """Rows for them, newest first. An agent's fact that merely cites a section is not one."""
+    """Section rows for AideMemo's facts, newest first; not for one that only cites a section."""
     if not (by_path := {page.path: page for page in new_pages}):
         return
     citing = select(*facts.c["num", "source"]).where(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, Table, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -19,8 +19,6 @@ from aidememo_store.repo.wiki.run import IngestRun, Step, unused_nums
 from aidememo_store.repo.wiki.tables import links
 from aidememo_store.repo.wiki.values import Page
 from aidememo_store.repo.wiki.wikilinks import REFERENCES
-
-_ENDS = "origin_num", "relation_type", "target_num"
 
 
 class StoredLink(NamedTuple):
@@ -41,17 +39,12 @@ class StoredLink(NamedTuple):
 
 
 @prepared
-def _first(table: Table, *same: str) -> ClauseElement:
-    return select(table).filter_by(**{name: bindparam(name) for name in same}).limit(1)
+def _citing_page(*same: str) -> ClauseElement:
+    return select(links.c.path).filter_by(**{name: bindparam(name) for name in same}).limit(1)
 
 
-@prepared
-def _remove(table: Table) -> ClauseElement:
-    return delete(table).where(table.c.num == bindparam("num"))
-
-
-def ripe_links(tx: Transaction, view: View, folder_num: int) -> list[StoredLink]:
-    """The references whose targets have come to exist."""
+def relatable_links(tx: Transaction, view: View, folder_num: int) -> list[StoredLink]:
+    """The links without a relation whose two entities now exist."""
     waiting = select(links).filter_by(folder_num=folder_num).where(links.c.relation_num.is_(None))
     rows = list(map(StoredLink._make, tx.rows(waiting)))
     known = find_entities(tx, view, [name for row in rows for name in (row.origin, row.target)])
@@ -83,8 +76,8 @@ class LinkRelations:
             yield partial(self._note, link=link)
 
     def last_steps(self, tx: Transaction) -> Iterator[Step]:
-        """Once every entity exists. Adding comes first, so a link that moved keeps its relation."""
-        for link in ripe_links(tx, self._run.caller.view, self._run.folder_num):
+        """Add relations, then drop old ones, so that a link that moved keeps its relation."""
+        for link in relatable_links(tx, self._run.caller.view, self._run.folder_num):
             if link.num not in self._gone:
                 yield partial(self._relate, link=link)
         for link in self._gone.values():
@@ -104,43 +97,35 @@ class LinkRelations:
         origin, target = known.get(link.origin.casefold()), known.get(link.target.casefold())
         if not (origin and target):
             return
-        ends = dict(zip(_ENDS, (origin.num, link.relation_type, target.num), strict=True))
-        stored = self._relation(tx, source_id=caller.source_id or "", **ends)
-        if stored is None:
-            self._run.graph.relate(
-                caller, origin.name, link.relation_type, target.name, [link.path]
-            )
-            num, owned = tx.last_seq(), True
-            self._run.report.relations_added += 1
-        else:
-            num, cited = stored["num"], unpacked(stored["evidence"])
+        kind, source_id = link.relation_type, caller.source_id or ""
+        key = {"origin_num": origin.num, "relation_type": kind, "target_num": target.num}
+        if num := tx.lookup(relations.c.num, source_id=source_id, **key):
+            cited = unpacked(tx.lookup(relations.c.evidence, num=num))
             # One that cites this page and nothing else is from an ingest by AideMemo.
             owned = bool(cited) and all(text.startswith(link.path) for text in cited)
-            owned |= bool(
-                tx.first(_first(links, "relation_num", "owned"), relation_num=num, owned=True)
-            )
+            owner = tx.first(_citing_page("relation_num", "owned"), relation_num=num, owned=True)
+            owned |= owner is not None
+        else:
+            self._run.graph.relate(caller, origin.name, kind, target.name, [link.path])
+            num, owned = tx.last_seq(), True
+            self._run.report.relations_added += 1
         tx.update(links, link.num, relation_num=num, owned=owned)
 
     def _drop(self, tx: Transaction, link: StoredLink) -> None:
-        """The relation goes with its last link, unless someone else has given evidence for it."""
-        caller = self._run.caller
-        tx.run(_remove(links), num=link.num)
-        if not link.owned or not (stored := self._relation(tx, num=link.relation_num)):
+        """Drop a link, and with the last one its relation, unless others gave evidence for it."""
+        caller, num = self._run.caller, link.relation_num
+        tx.delete(links, num=link.num)
+        if not (link.owned and num and tx.has(relations, num=num)):
             return
-        cited = unpacked(stored["evidence"])
+        cited = unpacked(tx.lookup(relations.c.evidence, num=num))
         evidence = [text for text in cited if not text.startswith(link.path)]
-        if other := tx.first(_first(links, "relation_num"), relation_num=link.relation_num):
-            evidence += [StoredLink._make(other).path] if evidence != cited else []
+        if other_page := tx.value(_citing_page("relation_num"), relation_num=num):
+            evidence += [other_page] if evidence != cited else []
         elif not evidence:
             # Not `graph.unrelate`, which for a caller without a source reaches into every source.
-            drop_relation(tx, caller, stored["num"])
+            drop_relation(tx, caller, num)
             self._run.report.relations_removed += 1
             return
         if evidence != cited:
-            tx.log(caller, ChangeKind.RELATION, ChangeAction.CITE, stored["num"])
-            tx.update(relations, stored["num"], evidence=packed(evidence))
-
-    @staticmethod
-    def _relation(tx: Transaction, **same: object) -> dict[str, Any] | None:
-        row = tx.first(_first(relations, *same), **same)
-        return dict(zip(relations.c.keys(), row, strict=True)) if row else None
+            tx.log(caller, ChangeKind.RELATION, ChangeAction.CITE, num)
+            tx.update(relations, num, evidence=packed(evidence))

@@ -6,10 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
-
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.graph.lists import packed, unpacked
 from aidememo_store.memory.graph.values import UNKNOWN_TYPE
@@ -38,16 +35,6 @@ class StoredPage(NamedTuple):
     tags: str | None
 
 
-@prepared
-def _forget() -> ClauseElement:
-    return delete(pages).filter_by(folder_num=bindparam("folder_num"), path=bindparam("path"))
-
-
-@prepared
-def _entities() -> ClauseElement:
-    return select(pages.c.entity).filter_by(folder_num=bindparam("folder_num"))
-
-
 class PageEntities:
     def __init__(self, tx: Transaction, run: IngestRun) -> None:
         self._run = run
@@ -59,7 +46,8 @@ class PageEntities:
 
     def first_steps(self, tx: Transaction, matches: Sequence[SectionMatch]) -> Iterator[Step]:
         run = self._run
-        sharing = Counter(map(str.casefold, tx.column(_entities(), folder_num=run.folder_num)))
+        named = tx.select(pages, "entity", folder_num=run.folder_num)
+        sharing = Counter(name.casefold() for (name,) in named)
         moves = Counter(
             (match.before.path, match.now.path)
             for match in matches
@@ -82,7 +70,7 @@ class PageEntities:
             yield partial(self._remove, row=self._known[path])
 
     def _rename(self, tx: Transaction, old: str, page: Page, sections: int) -> None:
-        """The entity follows its file, unless it has come to stand for more than that page."""
+        """Rename an entity with its file, unless it has come to stand for more than that page."""
         caller, graph = self._run.caller, self._run.graph
         if graph.knows(caller, old):
             entity = graph.get(caller, old)
@@ -94,7 +82,7 @@ class PageEntities:
         del self._known[page.path]
 
     def _describe(self, tx: Transaction, page: Page) -> None:
-        """Only what the page changed is applied, so that people's own changes stand."""
+        """Apply what the page changed to its entity, so that people's own changes stand."""
         caller, graph, report = self._run.caller, self._run.graph, self._run.report
         known, front = self._known.get(page.path), page.front
         is_new = not graph.knows(caller, page.entity)
@@ -124,18 +112,15 @@ class PageEntities:
         self._save(tx, self._row(page)._replace(digest=None))
 
     def _remove(self, tx: Transaction, row: StoredPage) -> None:
-        """The entity stays: archived facts, and perhaps other pages, still name it."""
-        caller, graph = self._run.caller, self._run.graph
-        if (
-            graph.knows(caller, row.entity)
-            and graph.get(caller, row.entity).source_page == row.path
-        ):
-            graph.describe(caller, row.entity, source_page="")
-        tx.run(_forget(), folder_num=row.folder_num, path=row.path)
+        """Forget a page. Its entity stays: archived facts, and perhaps other pages, name it."""
+        caller, graph, name = self._run.caller, self._run.graph, row.entity
+        if graph.knows(caller, name) and graph.get(caller, name).source_page == row.path:
+            graph.describe(caller, name, source_page="")
+        tx.delete(pages, folder_num=row.folder_num, path=row.path)
 
     @contextmanager
     def _noting(self, page: Page) -> Iterator[None]:
-        """A name that is taken is no reason to lose the page's facts."""
+        """Turn a refusal into a notice: a taken name is no reason to lose the page's facts."""
         try:
             yield
         except InvalidInput as error:
@@ -147,5 +132,5 @@ class PageEntities:
 
     @staticmethod
     def _save(tx: Transaction, row: StoredPage) -> None:
-        tx.run(_forget(), folder_num=row.folder_num, path=row.path)
+        tx.delete(pages, folder_num=row.folder_num, path=row.path)
         tx.insert(pages, **row._asdict())

@@ -39,7 +39,7 @@ _HEADING_TYPES = [
 
 
 class _Tokens(list[Token]):
-    """A byte of a table or of a nested list can take a thousand in memory."""
+    """A token list with a limit: a byte of a table or a list can take a thousand in memory."""
 
     def append(self, token: Token) -> None:
         if len(self) >= _MOST_PARTS:
@@ -48,7 +48,7 @@ class _Tokens(list[Token]):
 
 
 def parse_page(path: str, digest: str, data: bytes, checker: TextChecker) -> Page:
-    """Raises `BadPage` for anything that the store would refuse."""
+    """Parse a file. Raises `BadPage` for anything that the store would refuse."""
     with at_line(None):
         # macOS may spell a file's name in another way than the links to it.
         entity = required_name(normalize("NFC", PurePosixPath(path).stem), "the file's name")
@@ -73,7 +73,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _sections(tokens: Sequence[Token], lines: list[str], checker: TextChecker) -> Iterator[Section]:
-    """Each runs to the next heading. One inside a quotation or a list is part of the text."""
+    """Split a page at its headings. One inside a quotation or a list is part of the text."""
     headings = [
         (token.tag, words.content, token.map[0], token.map[1])
         for token, words in pairwise(tokens)

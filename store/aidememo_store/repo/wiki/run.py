@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 
-from sqlalchemy import Table, func, select
+from sqlalchemy import Table, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.progress import Progress
@@ -60,12 +60,12 @@ class IngestRun:
     report: Ingested
 
     def rows(self, tx: Transaction, table: Table) -> list[Row]:
-        """Those of the changed and the removed pages."""
+        """A table's rows for the changed and the removed pages."""
         found = select(table).filter_by(folder_num=self.folder_num)
         found = found.where(among(table.c.path, "paths")).order_by(*table.primary_key)
         return list(tx.rows(found, paths=listed([*(p.path for p in self.changed), *self.removed])))
 
 
 def unused_nums(tx: Transaction, table: Table) -> Iterator[int]:
-    """Good for a whole ingest, since ingests take turns."""
-    return count((tx.value(select(func.max(table.c.num))) or 0) + 1)
+    """Numbers for new rows. They stay free for a whole ingest, since ingests take turns."""
+    return count(tx.last_num(table) + 1)

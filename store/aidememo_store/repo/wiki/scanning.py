@@ -28,16 +28,15 @@ def is_page(name: str) -> bool:
 
 @dataclass
 class Scan:
-    """Paths are relative to `root`, with forward slashes."""
+    """The pages in a folder. Paths are relative to it, with forward slashes."""
 
-    root: Path
     paths: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     """Folders, each ending in a slash, whose pages may well be there still."""
 
 
 def scan(root: Path, report: Ingested) -> Scan:
-    found = Scan(root)
+    found = Scan()
 
     def failed(error: OSError) -> None:
         folder = Path(error.filename).relative_to(root).as_posix()
@@ -86,8 +85,8 @@ def is_as_read(file: Path, digest: str | None) -> bool:
 
 
 def _new_digest(data: bytes, known: str | None) -> str | None:
-    """None if the page is as it was. The digest is of the redacted page, or a weak password could
-    be guessed from it; most pages have nothing to redact, so their bytes are tried first."""
+    """The page's digest, or None if it is the known one. It is of the redacted page, or a weak
+    password could be guessed from it. Most have nothing to redact, so their bytes come first."""
     if _digest(data) == known:
         return None
     text = Redactor().unchecked(data.decode(errors="surrogateescape"))

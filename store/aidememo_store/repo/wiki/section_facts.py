@@ -40,19 +40,14 @@ def _holding(*same: str, present: bool = False) -> ClauseElement:
 
 
 @prepared
-def _revision() -> ClauseElement:
-    return select(facts.c.revision).filter_by(num=bindparam("num"))
-
-
-@prepared
-def _forget_leavers() -> ClauseElement:
+def _delete_vanished() -> ClauseElement:
     left = sections.c.left_at.is_not(None)
     return delete(sections).where(sections.c.fact_num == bindparam("fact_num"), left)
 
 
 @prepared
 def _deleted() -> ClauseElement:
-    """A purged fact keeps its digest."""
+    """The deleted facts with these digests. A purged one keeps its digest."""
     found = select(*facts.c["digest", "num"])
     return found.where(among(facts.c.digest, "digests"), facts.c.deleted_at.is_not(None))
 
@@ -94,7 +89,7 @@ class SectionFacts:
             yield partial(self._leave, row=row, heir=heirs[0] if heirs else None)
 
     def _keep(self, tx: Transaction, match: SectionMatch) -> None:
-        """The text is as it was, so whatever people did to its fact stands."""
+        """Update a section whose text is as it was. Whatever people did to its fact stands."""
         before = match.before
         assert before
         now = match.now._replace(num=before.num, fact_num=before.fact_num, owned=before.owned)
@@ -158,7 +153,7 @@ class SectionFacts:
     def _release(
         self, tx: Transaction, row: StoredSection, successor: StoredSection | None
     ) -> None:
-        """A section no longer says this. The fact goes, unless someone else stands behind it."""
+        """Retire the fact that a section no longer states, unless others stand behind it."""
         caller, report = self._run.caller, self._run.report
         if (fact := self._fact(tx, row)) is None or fact.retired or not row.owned:
             return
@@ -169,7 +164,7 @@ class SectionFacts:
             self._follow(tx, fact, row, heir)
         elif successor and (new := self._fact(tx, successor)) and not new.retired:
             supersede(tx, caller, fact, new)
-            tx.run(_forget_leavers(), fact_num=fact.num)
+            tx.run(_delete_vanished(), fact_num=fact.num)
             report.facts_superseded += 1
             if digest_of(None, fact.content) != row.digest:
                 report.notices.append(f"{row.citation} changed, and replaces the edited {fact.id}.")
@@ -220,10 +215,10 @@ class SectionFacts:
         return list(dict.fromkeys(names))
 
     def _fact(self, tx: Transaction, row: StoredSection) -> Fact | None:
-        """None once it has been moved to another source."""
+        """Load a section's fact. None once it has been moved to another source."""
         # Loading reads every occurrence, and a text may have one on each page.
         fact = self._loaded.get(row.fact_num)
-        if fact is None or fact.revision != tx.value(_revision(), num=fact.num):
+        if fact is None or fact.revision != tx.lookup(facts.c.revision, num=fact.num):
             fact = self._loaded[row.fact_num] = load_facts(tx, [row.fact_num])[0]
         return fact if fact.source_id == self._run.caller.source_id else None
 

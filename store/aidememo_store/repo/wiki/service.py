@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.progress import Progress, unwatched
@@ -16,7 +14,7 @@ from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.repo.wiki import folders, scanning
-from aidememo_store.repo.wiki.link_relations import LinkRelations, ripe_links
+from aidememo_store.repo.wiki.link_relations import LinkRelations, relatable_links
 from aidememo_store.repo.wiki.page_entities import PageEntities
 from aidememo_store.repo.wiki.run import BatchedWrite, IngestRun
 from aidememo_store.repo.wiki.section_facts import SectionFacts
@@ -40,29 +38,27 @@ class Wiki:
         with self._db.exclusively("ingest", wait=True):
             found = scanning.scan(root, report)
             with self._db.read() as tx:
-                home = folders.recognise(tx, caller, root, place, found.paths)
-                digests = _digests(tx, home)
-                is_ripe = bool(home.num and ripe_links(tx, caller.view, home.num))
-                is_settled = folders.is_settled(tx, home)
+                known = folders.recognise(tx, caller, root, place, found.paths)
+                digests = _digests(tx, known)
+                has_new_links = bool(known.num and relatable_links(tx, caller.view, known.num))
+                is_settled = folders.is_settled(tx, known)
                 checker = TextChecker(tx, caller)
-            paths = [home.part + path for path in found.paths]
-            changed = scanning.changed_pages(home.root, paths, digests, checker, report, progress)
-            unseen = tuple(home.part + path for path in found.unreadable)
-            gone = (path for path in digests.keys() - set(paths) if path.startswith(home.part))
+            paths = [known.part + path for path in found.paths]
+            changed = scanning.changed_pages(known.root, paths, digests, checker, report, progress)
+            unseen = tuple(known.part + path for path in found.unreadable)
+            gone = (path for path in digests.keys() - set(paths) if path.startswith(known.part))
             removed = dict.fromkeys(sorted(path for path in gone if not path.startswith(unseen)))
             report.files_changed, report.files_removed = len(changed), len(removed)
             report.notices += checker.notices
             if bare := [page.path for page in changed if not page.sections]:
                 files = f"{plural(len(bare), 'file')}, such as {bare[0]}"
                 report.notices.append(f"Only text under a ## heading is a fact; none in {files}.")
-            if changed or removed or is_ripe or (digests and not is_settled):
-                with BatchedWrite(self._db, progress) as turns:
-                    turns.begin()
-                    num = folders.settle(turns.tx, caller, home, place)
-                    _write(
-                        turns,
-                        IngestRun(caller, self._facts, self._graph, num, changed, removed, report),
-                    )
+            if changed or removed or has_new_links or (digests and not is_settled):
+                with BatchedWrite(self._db, progress) as batches:
+                    batches.begin()
+                    num = folders.settle(batches.tx, caller, known, place)
+                    run = IngestRun(caller, self._facts, self._graph, num, changed, removed, report)
+                    _write(batches, run)
         return report
 
     def changes_in(self, folder: Path) -> Iterator[None]:
@@ -81,21 +77,20 @@ def _existing(folder: Path) -> Path:
 
 
 def _digests(tx: Transaction, folder: folders.Folder) -> dict[str, str | None]:
-    """Pages that are taken over from a subfolder are read again, to be cited by their new paths."""
-    known = select(*pages.c["path", "digest"])
+    """Each known page's digest. One taken over from a subfolder has none, so it is read again."""
     return {
         part + path: None if part else digest
         for num, part in ((folder.num or 0, ""), *folder.inner)
-        for path, digest in tx.rows(known.filter_by(folder_num=num))
+        for path, digest in tx.select(pages, "path", "digest", folder_num=num)
     }
 
 
-def _write(turns: BatchedWrite, run: IngestRun) -> None:
-    entities = PageEntities(turns.tx, run)
-    facts = SectionFacts(turns.tx, run, entities.new_pages)
-    relations = LinkRelations(turns.tx, run, entities.new_pages)
-    turns.take("Entities", entities.first_steps(turns.tx, facts.matches))
-    turns.take("Facts", facts.steps())
-    turns.take("Links", relations.first_steps())
-    turns.take("Relations", relations.last_steps(turns.tx))
-    turns.take("Finishing", entities.last_steps())
+def _write(batches: BatchedWrite, run: IngestRun) -> None:
+    entities = PageEntities(batches.tx, run)
+    facts = SectionFacts(batches.tx, run, entities.new_pages)
+    relations = LinkRelations(batches.tx, run, entities.new_pages)
+    batches.take("Entities", entities.first_steps(batches.tx, facts.matches))
+    batches.take("Facts", facts.steps())
+    batches.take("Links", relations.first_steps())
+    batches.take("Relations", relations.last_steps(batches.tx))
+    batches.take("Finishing", entities.last_steps())

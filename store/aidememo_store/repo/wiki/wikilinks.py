@@ -39,7 +39,7 @@ _DOUBT = re.compile(r"\b(?:no|not|never|cannot|instead|rather|than)\b|n['’]t\b
 
 
 def relations_in(paragraph: str, page_entity: str) -> Iterator[Relation]:
-    """A link that is in no typed relation is a reference from the page."""
+    """The relations that a paragraph states. Any other link is a reference from the page."""
     found = [link for link in _CODE_OR_LINK.finditer(paragraph) if _name(link)]
     typed = set()
     for first, second in pairwise(found):

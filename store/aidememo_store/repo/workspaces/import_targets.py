@@ -4,21 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import select
-
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import main_checkout
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
-from aidememo_store.memory.sources.tables import checkouts
-from aidememo_store.repo.checkouts.identity import (
-    BRANCH_FOLDERS,
-    KnownCheckout,
-    RepoIdentity,
-    as_name,
-)
-from aidememo_store.repo.workspaces.repos import key_for, keys_of, known_in_view, name_in_any_script
+from aidememo_store.repo.checkouts.identity import BRANCH_FOLDERS, RepoIdentity, as_name
+from aidememo_store.repo.checkouts.known import known_checkouts
+from aidememo_store.repo.workspaces.repos import checked_name, key_for, keys_of, known_in_view
 
 
 class ImportTarget(NamedTuple):
@@ -40,17 +33,16 @@ class ImportTargets:
                 self._add(source_id, one.name, one.identity)
         if spread:
             with db.read() as tx:
-                seen = [KnownCheckout.of(*row) for row in tx.rows(select(checkouts))]
+                seen = known_checkouts(tx)
             for _, source_id, its in seen:
                 self._add(source_id, key_for(its, by_source.get(source_id, []), source_id), its)
         if directory and (checkout := main_checkout(directory)):
-            self._add(
-                own, keys_of(db, caller, directory)[own], RepoIdentity(checkout, "", frozenset())
-            )
+            key = keys_of(db, caller, directory)[own]
+            self._add(own, key, RepoIdentity(checkout, "", frozenset()))
 
     def of_key(self, key: str) -> ImportTarget:
-        key = name_in_any_script(key, "repo")
-        found = [home for home in self._folders if home.key == key]
+        key = checked_name(key, "repo")
+        found = [target for target in self._folders if target.key == key]
         return self._only(key, [h for h in found if h.source_id == self._source_id] or found)
 
     def of_folder(self, folder: str) -> ImportTarget:
@@ -59,17 +51,16 @@ class ImportTargets:
                 f"{quoted(folder)} does not say which repository it is; "
                 "import that folder alone, with --repo"
             )
-        found = [home for home, names in self._folders.items() if name in (home.key, *names)]
+        found = [target for target, names in self._folders.items() if name in (target.key, *names)]
         return self._only(name, found)
 
     def _add(self, source_id: str, key: str, checkout: RepoIdentity) -> None:
-        self._folders.setdefault(ImportTarget(source_id or None, key, True), set()).add(
-            checkout.name
-        )
+        target = ImportTarget(source_id or None, key, is_known=True)
+        self._folders.setdefault(target, set()).add(checkout.name)
 
     def _only(self, name: str, found: list[ImportTarget]) -> ImportTarget:
         if len(found) > 1:
-            keys = sorted({home.key for home in found})
+            keys = sorted({target.key for target in found})
             choice = f"--repo {' or '.join(keys)}" if len(keys) > 1 else "--source-id"
             raise InvalidInput(
                 f"{len(found)} repositories are named {quoted(name)}; "

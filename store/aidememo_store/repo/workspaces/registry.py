@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import ClauseElement, delete, func, select
+from sqlalchemy import ClauseElement, func, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -57,7 +57,7 @@ class Workspaces:
         return workspaces_in(self._db, caller.view)
 
     def register(self, caller: Caller, folder: Path) -> Workspace:
-        """Takes any folder or worktree of the repository. A second time changes nothing."""
+        """Register the repository around a folder. A second time changes nothing."""
         _require_local(caller)
         if not folder.is_dir():
             raise NotFound(f"there is no folder {shown(folder)}")
@@ -72,7 +72,7 @@ class Workspaces:
         return workspace
 
     def remove(self, caller: Caller, folder: Path) -> Workspace:
-        """What was read from it stays. The folder need not exist any more."""
+        """Unregister a repository, which need not exist any more. What was read from it stays."""
         _require_local(caller)
         folder = folder.resolve()
         with self._db.write() as tx:
@@ -87,8 +87,7 @@ class Workspaces:
             if workspace.known_as != "registered":
                 raise InvalidInput(f"{shown(folder)} counts because it uses this store")
             tx.log(caller, ChangeKind.WORKSPACE, ChangeAction.REMOVE)
-            named = {"source_id": workspace.source_id, "path": encoded(workspace.path)}
-            tx.run(delete(workspaces).filter_by(**named))
+            tx.delete(workspaces, source_id=workspace.source_id, path=encoded(workspace.path))
         return workspace
 
 
@@ -97,7 +96,7 @@ def _require_local(caller: Caller) -> None:
 
 
 def _repository_around(db: Database) -> Path | None:
-    """A repository's own store holds that repository's memory, under no source."""
+    """The repository whose own store this is. Its memory is under no source."""
     if isinstance(db.location, Path) and db.location.match(str(REPOSITORY_STORE)):
         return main_checkout(db.location.absolute().parent)
     return None

@@ -8,7 +8,7 @@ from aidememo_store.repo.workspaces.repos import known_in
 
 
 def _are_related(one: RepoIdentity, other: RepoIdentity) -> bool:
-    """From the records alone: the other store's checkout may be on another machine."""
+    """Whether the records are of one repository. Either may be on another machine."""
     if one.hosted and other.hosted:
         return one.continues(other)
     return bool(one.roots & other.roots) or one.columns == other.columns

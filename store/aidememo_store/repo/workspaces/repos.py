@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from sqlalchemy import ClauseElement, bindparam, select
+from sqlalchemy import ClauseElement, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -25,8 +25,8 @@ _NAME_LENGTH = 60
 """It leaves room for a number."""
 
 
-def name_in_any_script(text: str, what: str) -> str:
-    """A repository's key or a note's topic. It is safe as a file name."""
+def checked_name(text: str, what: str) -> str:
+    """Check and normalise a repository's key or a note's topic, so that it is a safe file name."""
     name = "-".join(unicodedata.normalize("NFC", text.lower()).split())
     if not name or name != identity.as_name(name):
         raise InvalidInput(
@@ -37,8 +37,8 @@ def name_in_any_script(text: str, what: str) -> str:
 
 
 def find_repo(db: Database, caller: Caller, where: Where, *, keep: bool = False) -> Repo | None:
-    """None outside git, unless a key is named. Pass `keep` before writing under the key."""
-    named = name_in_any_script(where.repo, "repo") if where.repo else None
+    """Find the repository that `where` points at. Pass `keep` before writing under its key."""
+    named = checked_name(where.repo, "repo") if where.repo else None
     if where.directory is None or caller.bound:
         return _among_workspaces(db, caller, named, keep)
     if (checkout := main_checkout(where.directory)) is None:
@@ -70,7 +70,7 @@ def keys_of(db: Database, caller: Caller, directory: Path) -> dict[str, str]:
 
 
 def _among_workspaces(db: Database, caller: Caller, named: str | None, keep: bool) -> Repo | None:
-    """A caller without a directory reads no path but those registered for its source."""
+    """Find it among the source's workspaces, which are all that a remote caller may read."""
     from aidememo_store.repo.workspaces.registry import workspaces_in
 
     own = workspaces_in(db, View(caller.source_id))
@@ -86,19 +86,14 @@ def _among_workspaces(db: Database, caller: Caller, named: str | None, keep: boo
 
 
 @prepared
-def _of_source() -> ClauseElement:
-    columns = repos.c[("num", "key", *identity.COLUMNS)]
-    return select(*columns).where(repos.c.source_id == bindparam("source")).order_by(repos.c.num)
-
-
-@prepared
 def _in_view(view: View) -> ClauseElement:
     columns = repos.c[("source_id", "num", "key", *identity.COLUMNS)]
     return select(*columns).where(visible(repos, view)).order_by(repos.c.num)
 
 
 def known_in(tx: Transaction, source_id: str | None) -> list[KnownCheckout]:
-    return [KnownCheckout.of(*row) for row in tx.rows(_of_source(), source=source_id or "")]
+    rows = tx.select(repos, "num", "key", *identity.COLUMNS, source_id=source_id or "")
+    return sorted(KnownCheckout.of(*row) for row in rows)
 
 
 def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
@@ -111,15 +106,11 @@ def _key_of(db: Database, caller: Caller, checkout: Path, keep: bool) -> str:
     with db.write() as tx:
         key = key_for(here, known := known_in(tx, caller.source_id), caller.source_id)
         same = next((k for k in known if (k.name, k.identity.path) == (key, here.path)), None)
-        num = tx.log(
-            caller,
-            ChangeKind.REPO,
-            ChangeAction.UPDATE if same else ChangeAction.ADD,
-            same and same.num,
-        )
         if same:
+            tx.log(caller, ChangeKind.REPO, ChangeAction.UPDATE, same.num)
             tx.update(repos, same.num, **here.columns)
         else:
+            num = tx.log(caller, ChangeKind.REPO, ChangeAction.ADD)
             tx.insert(repos, num=num, source_id=caller.source_id or "", key=key, **here.columns)
         return key
 

@@ -147,7 +147,7 @@ def _note_texts(rows: Sequence[Row]) -> list[tuple[int, str | None]]:
 
 
 def _append_note(tx: Transaction, caller: Caller, address: NoteAddress, saved: Row | None) -> None:
-    life = note_rows.life_at(tx, caller.in_source(address.source_id), address)
+    life = note_rows.history_at(tx, caller.in_source(address.source_id).view, address)
     if saved is None:
         note_rows.append(tx, caller, life, NoteAction.REMOVE)
     else:

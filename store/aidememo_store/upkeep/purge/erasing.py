@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import delete, select, update
@@ -72,7 +71,7 @@ def erase(
     carriers = {*nums, *(one.row["fact_num"] for one in held if "fact_num" in one.row)}
     if marks := sorted(marks_of(tx, leaked, carriers).difference(known)):
         row = {"id": purge_id, "origin": origin or purge_id, "marks": json.dumps(marks)}
-        num = tx.log(replace(caller, source_id=None), ChangeKind.PURGE, ChangeAction.TEXT)
+        num = tx.log(caller.in_source(None), ChangeKind.PURGE, ChangeAction.TEXT)
         tx.insert(purges, num=num, at=tx.now, **row)
     states = purging.erase(tx, caller, doomed := load_facts(tx, nums))
     mend_after_purge(tx, caller, doomed)
@@ -130,7 +129,7 @@ def _erase_row(
     if holder.table is handoffs:
         # A replica fetches what the log names.
         tx.log(
-            replace(caller, source_id=row["source_id"]),
+            caller.in_source(row["source_id"]),
             ChangeKind.HANDOFF,
             ChangeAction.PURGE,
             row["num"],

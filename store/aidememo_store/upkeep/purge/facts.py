@@ -1,7 +1,6 @@
 """Erases a fact's text for good. Its row stays, so that whatever cites it still loads."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace as Namespace
 
@@ -106,9 +105,7 @@ def scrub(db: Database, nums: Sequence[int], texts: Iterable[LeakedText] = ()) -
 
 def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:
     source_id = tx.value(select(sessions.c.source_id).filter_by(num=session_num))
-    tx.log(
-        replace(caller, source_id=source_id), ChangeKind.SESSION, ChangeAction.REINDEX, session_num
-    )
+    tx.log(caller.in_source(source_id), ChangeKind.SESSION, ChangeAction.REINDEX, session_num)
     tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
 
 
@@ -117,7 +114,7 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     past = revisions_of(tx, [fact.num])[fact.num]
     states = [state for one in past for state in (one.before, one.before | one.after)]
     states.append(state_of(fact))
-    writer = replace(caller, source_id=fact.source_id)
+    writer = caller.in_source(fact.source_id)
     tx.log(writer, ChangeKind.FACT, ChangeAction.PURGE, fact.num)
     if states[0]["content"].startswith(TICKET_PREFIX):
         # A moved ticket has left the session that it named, which only its revisions recall.

@@ -1,7 +1,7 @@
 """Moves what some folders said of entities, once their facts and relations have moved."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from sqlalchemy import delete, select, union
 
@@ -69,7 +69,7 @@ def _move_description(tx: Transaction, caller: Caller, old: str, seqs: set[int],
         after = before
     had = as_slots(description_in(tx, caller.source_id or "", num))
     arriving: Slots = {slot: said for slot, said in theirs.items() if said[0] and slot not in had}
-    for writer, slots in (caller, arriving), (replace(caller, source_id=old), restored):
+    for writer, slots in (caller, arriving), (caller.in_source(old), restored):
         if slots:
             source_id = writer.source_id or ""
             was = asdict(description_in(tx, source_id, num))

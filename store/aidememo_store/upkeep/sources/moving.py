@@ -1,7 +1,6 @@
 """`store.upkeep.sources`: counts, renames and merges sources."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import (
@@ -80,7 +79,7 @@ class Sources:
                     raise NotFound(f"no source {quoted(name)}")
             if action == ChangeAction.RENAME and new in known:
                 raise InvalidInput(f"the source {quoted(new)} exists; merge into it instead")
-            [held], writer = _count(tx, [old], caller), replace(caller, source_id=new)
+            [held], writer = _count(tx, [old], caller), caller.in_source(new)
             twins = _twins(tx, old, new) if action == ChangeAction.MERGE else []
             latest = max((move.id for move in known_moves(tx)), default=None)
             move = SourceMove(id_at(tx.now, after=latest), action, old, new)

@@ -22,7 +22,6 @@ from aidememo_store.repo.checkouts.known import (
     kin_of,
     known_checkouts,
     known_source,
-    source_of_checkout,
     unused_name,
 )
 from aidememo_store.repo.checkouts.origins import as_it_is_now
@@ -64,14 +63,14 @@ def _settle(db: Database, path: Path) -> str:
         _follow_origins(db, [registered])
         num = registered.num
     with db.read() as tx:
-        source_id: str = tx.value(source_of_checkout(), num=num)
+        source_id: str = tx.lookup(checkouts.c.source_id, num=num)
         is_behind = tx.first(_written_elsewhere(), num=num, source=source_id)
     if is_behind:
         from aidememo_store.upkeep.sources.splitting import bring_along
 
         # By a process that was started before the checkout got this source.
         with db.write() as tx:
-            bring_along(tx, [num], tx.value(source_of_checkout(), num=num))
+            bring_along(tx, [num], tx.lookup(checkouts.c.source_id, num=num))
     return source_id
 
 
@@ -97,7 +96,7 @@ def _follow_origins(db: Database, some: Sequence[KnownCheckout]) -> None:
 
 
 def _register(tx: Transaction, here: RepoIdentity) -> KnownCheckout:
-    """A checkout that was seen before keeps its recorded origin, for `regroup` to compare."""
+    """Record a checkout. One seen before keeps its recorded origin, for `regroup` to compare."""
     known = known_checkouts(tx)
     if same := in_place(here, known) or before_its_move(tx, here, known):
         recorded = replace(here, origin=same.identity.origin)
