@@ -31,7 +31,7 @@ class Backup(NamedTuple):
 
 
 def create_backup(store: Location, address: str | Path, progress: Progress = unwatched) -> Backup:
-    """A new folder in that one, which gets its name only when it is complete."""
+    """Back a store up into a new folder there, which is named only when it is complete."""
     parent = local_folder(address)
     if isinstance(store, Path) and not (store.is_file() and store.stat().st_size):
         raise NotFound(f"there is no store at {store}")

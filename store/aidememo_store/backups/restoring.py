@@ -1,7 +1,7 @@
 """Puts a backup in a store's place."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -37,17 +37,17 @@ class Restored(NamedTuple):
     manifest: Manifest
     source: Path
     restored_store: Location
-    previous_store: Path | None
-    restored_cold_store: Path | None
-    previous_cold_store: Path | None
-    removed_sidecars: list[Path]
-    notices: list[str]
+    previous_store: Path | None = None
+    restored_cold_store: Path | None = None
+    previous_cold_store: Path | None = None
+    removed_sidecars: Sequence[Path] = ()
+    notices: Sequence[str] = ()
 
 
 def restore_backup(
     store: Location, address: str | Path, *, force: bool = False, progress: Progress = unwatched
 ) -> Restored:
-    """The store is not touched until a copy of the backup has been checked and opened."""
+    """Restore a backup. The store is not touched until a copy has been checked and opened."""
     folder = local_folder(address)
     manifest = read_manifest(folder)
     if not isinstance(store, Path):
@@ -56,16 +56,7 @@ def restore_backup(
             # There is nowhere to keep a database's old content, so it has to be empty.
             with Store(Path(scratch, OBJECTS["database"])) as ready, Store(store) as target:
                 ready.copy_into(target, progress)
-        return Restored(
-            manifest=manifest,
-            source=folder,
-            restored_store=store,
-            previous_store=None,
-            restored_cold_store=None,
-            previous_cold_store=None,
-            removed_sidecars=[],
-            notices=notices,
-        )
+        return Restored(manifest, folder, store, removed_sidecars=[], notices=notices)
     store = store.resolve()
     if store.is_relative_to(folder.resolve()) or (store.exists() and not store.is_file()):
         raise InvalidInput(f"cannot restore onto {store}; name a store file outside the backup")
@@ -74,13 +65,13 @@ def restore_backup(
     aside = Path(f"{store}.before-restore-{new_id()}")
     cold, cold_aside = Path(f"{store}.cold.sqlite"), Path(f"{aside}.cold.sqlite")
     try:
-        with _workshop(store) as workshop:
-            notices = _prepare(workshop, folder, manifest, progress)
-            notices += _purge_again(store, workshop / OBJECTS["database"])
-            sidecars = _swap(store, workshop / OBJECTS["database"], aside, progress)
+        with _staging_folder(store) as staging:
+            notices = _prepare(staging, folder, manifest, progress)
+            notices += _purge_again(store, staging / OBJECTS["database"])
+            sidecars = _swap(store, staging / OBJECTS["database"], aside, progress)
             sidecars += snapshots.move_with_sidecars(archive_of(store), cold_aside)
             if manifest.get("cold_database"):
-                snapshots.publish(workshop / OBJECTS["cold_database"], cold)
+                snapshots.publish(staging / OBJECTS["cold_database"], cold)
     except OSError as error:
         raise Unavailable(f"cannot restore {store}: {error.strerror}: {error.filename}") from None
     kept, new_cold, kept_cold = (p if p.exists() else None for p in (aside, cold, cold_aside))
@@ -97,7 +88,7 @@ def restore_backup(
 
 
 @contextmanager
-def _workshop(store: Path) -> Iterator[Path]:
+def _staging_folder(store: Path) -> Iterator[Path]:
     """A folder beside the store. The next restore clears what a killed one left in it."""
     folder = Path(f"{store}-restoring")
     store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -110,11 +101,11 @@ def _workshop(store: Path) -> Iterator[Path]:
             shutil.rmtree(folder)
 
 
-def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progress) -> list[str]:
+def _prepare(staging: Path, folder: Path, manifest: Manifest, progress: Progress) -> list[str]:
     progress("Checking", 0, None)
     for key, name in OBJECTS.items():
         if entry := manifest.get(key):
-            file, copy = file_of(folder, entry), workshop / name
+            file, copy = file_of(folder, entry), staging / name
             copy.touch(PRIVATE)
             refuse_store_file(file)
             shutil.copyfile(file, copy)
@@ -122,14 +113,14 @@ def _prepare(workshop: Path, folder: Path, manifest: Manifest, progress: Progres
             snapshots.check(copy, file)
     # Running servers must find today's tables at once, even in an older or an AideMemo backup.
     try:
-        with Store(workshop / OBJECTS["database"], progress=progress, back_up=False) as opened:
-            return [notice.replace(str(workshop), str(folder)) for notice in opened.take_notices()]
+        with Store(staging / OBJECTS["database"], progress=progress, back_up=False) as opened:
+            return [notice.replace(str(staging), str(folder)) for notice in opened.take_notices()]
     except Unavailable as error:
-        raise Unavailable(str(error).replace(str(workshop), str(folder))) from None
+        raise Unavailable(str(error).replace(str(staging), str(folder))) from None
 
 
 def _purge_again(store: Path, ready: Path) -> list[str]:
-    """What has been purged since the backup was made must not come back with it."""
+    """Purge from the backup's copy what has been purged since it was made."""
     if not store.exists():
         return []
     try:
@@ -155,7 +146,7 @@ def _purge_again(store: Path, ready: Path) -> list[str]:
 
 
 def _swap(store: Path, ready: Path, aside: Path, progress: Progress) -> list[Path]:
-    """Returns the sidecars that were moved away."""
+    """Put the copy in the store's place. Returns the sidecars that were moved away."""
 
     def keep_aside() -> None:
         draft = ready.with_name("previous")

@@ -1,7 +1,7 @@
 """`import --from aegis`: an export of Aegis Memory's, or its SQLite file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
@@ -12,16 +12,12 @@ from aidememo_store.importers.aegis_work import AegisWork
 from aidememo_store.importers.documents import json_records
 from aidememo_store.importers.mapping import refusing
 from aidememo_store.importers.running import ImportRequest
+from aidememo_store.store import Store
 from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.inputs import BETWEEN_REPORTS, is_database
 
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
 
-
-def import_aegis(
-    store: "Store", caller: Caller, path: Path, request: ImportRequest
-) -> ImportReport:
+def import_aegis(store: Store, caller: Caller, path: Path, request: ImportRequest) -> ImportReport:
     if request.as_global:
         caller.require_operator("making facts global")
     with store.transfer.files.importing(caller, request.progress, request.dry_run) as intake:
@@ -29,9 +25,8 @@ def import_aegis(
         if request.stream:
             _import_export(intake, memories, request.stream, str(path))
         elif is_database(path := path / "memory.db" if path.is_dir() else path):
-            _import_database(
-                intake, memories, AegisWork(store, caller, intake, memories.sources), path
-            )
+            work = AegisWork(store, caller, intake, memories.sources)
+            _import_database(intake, memories, work, path)
         else:
             with path.open("rb") as file:
                 _import_export(intake, memories, file, str(path))

@@ -107,7 +107,7 @@ class AegisMemories:
             "user_id": text_in(row, "user_id"),
             "metadata": ({TOOL: details} if details else {}) | metadata or None,
             **self._audience(row, cases),
-            **self._life(row, cases),
+            **self._dates(row, cases),
         }
         record = fact_record(self._intake, TOOL, original, data, namespace_of(row))
         counts = {name: _count(row, f"bullet_{name}") for name in ("helpful", "harmful")}
@@ -142,25 +142,25 @@ class AegisMemories:
         return {"actor_id": writer, "readers": [writer, *others]}
 
     def _moment(self, row: Json, key: str) -> int | None:
-        """Aegis writes UTC without an offset. Only a date alone is local."""
+        """Read a time. Aegis writes UTC without an offset; only a date alone is local."""
         has_clock = ":" in str(row.get(key))
         return moment_in(row, key) if has_clock else moment_in(row, key, self._intake.reader.zone)
 
-    def _life(self, row: Json, cases: list[str]) -> Json:
+    def _dates(self, row: Json, cases: list[str]) -> Json:
         created, updated = self._moment(row, "created_at"), self._moment(row, "updated_at")
-        life: Json = {"created_at": created, "updated_at": updated}
+        dates: Json = {"created_at": created, "updated_at": updated}
         if row.get("is_deprecated") not in (None, False, "0", "false"):
             # A time of the record's own, since one that differed on a rerun would be a change.
             at = self._moment(row, "deprecated_at") or created or updated or 1
             if successor := text_in(row, "superseded_by"):
                 successor = fact_id(TOOL, successor, namespace_of(row))
-                return life | {"superseded_at": at, "superseded_by": successor}
-            return life | {"archived_at": at}
+                return dates | {"superseded_at": at, "superseded_by": successor}
+            return dates | {"archived_at": at}
         if expiry := self._moment(row, "expires_at"):
             has_expired = expiry <= self._intake.reader.now
             cases.append("expired" if has_expired else "expiring")
-            life["archived_at"] = expiry if has_expired else None
-        return life
+            dates["archived_at"] = expiry if has_expired else None
+        return dates
 
 
 def _count(row: Json, key: str) -> int:

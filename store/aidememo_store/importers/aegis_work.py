@@ -2,9 +2,6 @@
 
 import json
 from dataclasses import replace
-from typing import TYPE_CHECKING
-
-from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -12,7 +9,6 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import LINE_BYTES
 from aidememo_store.base.text import plural, quoted
 from aidememo_store.db.foreign_files import ForeignDatabase
-from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.importers.aegis_memories import TOOL, NamespaceSources, namespace_of
 from aidememo_store.importers.mapping import (
@@ -25,6 +21,7 @@ from aidememo_store.importers.mapping import (
     texts_in,
 )
 from aidememo_store.importers.reruns import NOBODY, latest_facts
+from aidememo_store.store import Store
 from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.inputs import BETWEEN_REPORTS
 from aidememo_store.transfer.reading import Json
@@ -32,19 +29,10 @@ from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.learning.values import RunStatus
 from aidememo_store.work.tracking.values import Blocked, FeatureChange, ProgressChange
 
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
-
-
-@prepared
-def _namesakes() -> ClauseElement:
-    named = runs.c.run_id == bindparam("run")
-    return select(*runs.c["num", "source_id", "status", "started_at"]).where(named)
-
 
 class AegisWork:
     def __init__(
-        self, store: "Store", caller: Caller, intake: ImportJob, sources: NamespaceSources
+        self, store: Store, caller: Caller, intake: ImportJob, sources: NamespaceSources
     ) -> None:
         self._store = store
         self._caller = replace(caller, all_sources=False, person=None)
@@ -127,15 +115,15 @@ class AegisWork:
         return is_new
 
     def _run(self, tx: Transaction, row: Json) -> bool:
-        """It casts no votes, since the memories' counts hold them."""
+        """Restore a run. It casts no votes, since the memories' counts hold them."""
         redactor, writer = self._intake.reader.redactor, self._writer(row)
         run_id = redactor.name(required(row, "run_id"), "run_id") or ""
         started_at, status = moment_in(row, "started_at") or _times(row)[0], _status(row)
-        namesakes = tx.rows(_namesakes(), run=run_id)
-        mine = next((one for one in namesakes if one[3] == started_at), None)
-        if mine and (mine[2] != RunStatus.RUNNING or status is RunStatus.RUNNING):
+        found = tx.select(runs, "num", "source_id", "status", run_id=run_id, started_at=started_at)
+        num, source_id, earlier_status = found[0] if found else (None, None, None)
+        if num and (earlier_status != RunStatus.RUNNING or status is RunStatus.RUNNING):
             return False
-        if not mine and any(one[1] == (writer.source_id or "") for one in namesakes):
+        if not num and tx.has(runs, run_id=run_id, source_id=writer.source_id or ""):
             raise InvalidInput(f"there is already another run {quoted(run_id)}")
         is_over = status is not RunStatus.RUNNING
         state: Json = {
@@ -147,9 +135,9 @@ class AegisWork:
         for key in ("evaluation", "logs"):
             value = redactor.json(json_in(row, key, dict), key, LINE_BYTES)
             state[key] = json.dumps(value, ensure_ascii=False) if value else None
-        if mine:
-            tx.log(writer.in_source(mine[1]), ChangeKind.RUN, ChangeAction.IMPORT, mine[0])
-            tx.update(runs, mine[0], **state)
+        if num:
+            tx.log(writer.in_source(source_id), ChangeKind.RUN, ChangeAction.IMPORT, num)
+            tx.update(runs, num, **state)
             return True
         state["task_type"] = redactor.name(text_in(row, "task_type"), "task_type")
         state |= {"source_id": writer.source_id or "", "actor_id": writer.actor_id or NOBODY}

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, Unavailable
@@ -23,14 +22,12 @@ from aidememo_store.importers.mapping import (
 from aidememo_store.importers.reruns import Reruns
 from aidememo_store.importers.running import ImportRequest
 from aidememo_store.memory.facts.kinds import parse_scope
+from aidememo_store.store import Store
 from aidememo_store.transfer.import_job import ImportJob
 from aidememo_store.transfer.inputs import BETWEEN_REPORTS
 from aidememo_store.transfer.reading import Json
 from aidememo_store.transfer.records import FactRecord
 from aidememo_store.transfer.values import TEXT_BYTES
-
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
 
 TOOL = "ai-kb"
 _INDEX = "kb.sqlite3"
@@ -41,9 +38,7 @@ _CAPSULE = re.compile(
 _DEFAULT_CONFIDENCE = 0.5
 
 
-def import_ai_kb(
-    store: "Store", caller: Caller, path: Path, request: ImportRequest
-) -> ImportReport:
+def import_ai_kb(store: Store, caller: Caller, path: Path, request: ImportRequest) -> ImportReport:
     home, files = _locate(path)
     with store.transfer.files.importing(caller, request.progress, request.dry_run) as intake:
         report, reruns, index = intake.report, Reruns(), _read_index(intake, home / _INDEX)
@@ -71,7 +66,7 @@ def import_ai_kb(
 
 
 def _locate(path: Path) -> tuple[Path, list[Path]]:
-    """Its home and its capsules, from its home, its index, its `capsules` or one of them."""
+    """Find ai-kb's home and its capsules, given the home, the index, `capsules` or one capsule."""
     if not path.is_dir() and path.name != _INDEX:
         return path.absolute().parent.parent, [path]
     folder = path if path.is_dir() else path.parent
@@ -122,7 +117,7 @@ def _capsules(
 
 
 def _parse(file: Path) -> Json:
-    """Its front matter is not YAML: each line is split at its first colon."""
+    """Read a capsule. Its front matter is not YAML: each line is split at its first colon."""
     try:
         if (status := file.stat()).st_size > TEXT_BYTES:
             raise InvalidInput(f"over the limit of {in_units(TEXT_BYTES)}")

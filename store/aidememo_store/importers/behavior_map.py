@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
@@ -15,32 +14,30 @@ from aidememo_store.importers.running import ImportRequest
 from aidememo_store.repo.behavior import entries, layout, names
 from aidememo_store.repo.behavior.layout import BASE_FOLDER, BRANCH_FILE, BRANCHES_FOLDER
 from aidememo_store.repo.behavior.values import BASE, ENTRY_BYTES, EntryRevision
+from aidememo_store.repo.workspaces.import_targets import ImportTarget
 from aidememo_store.repo.workspaces.values import Repo, Where
-
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
+from aidememo_store.store import Store
 
 
 def import_behavior_map(
-    store: "Store", caller: Caller, path: Path, request: ImportRequest
+    store: Store, caller: Caller, path: Path, request: ImportRequest
 ) -> ImportReport:
     report, redactor, folders = ImportReport(), Redactor(), _maps_in(path)
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
-    here = store.repo.behavior.repo_of(caller, Where(request.directory))
+    maps = store.repo.behavior
+    here = maps.repo_of(caller, Where(request.directory))
     homes = store.homes(caller, request.directory)
     for done, folder in enumerate(folders):
         request.progress("Reading maps", done, len(folders))
         with refusing(report, folder.name):
-            home = homes.of_key(request.repo) if request.repo else homes.of_folder(folder.name)
-            owner, key = caller.in_source(home.source_id), home.key
-            is_here = request.directory and here and here[:2] == home[:2]
-            where = Where(request.directory) if is_here else Where(None, key)
+            target = homes.of_key(request.repo) if request.repo else homes.of_folder(folder.name)
+            owner = caller.in_source(target.source_id)
+            is_here = request.directory and here and here[:2] == target[:2]
+            where = Where(request.directory) if is_here else Where(None, target.key)
             found = list(_revisions(folder, redactor, report))
-            report.include(
-                store.repo.behavior.take_in(owner, where, found, dry_run=request.dry_run)
-            )
-            report.notices += _notices(store, owner, where, key, found, here)
+            report.include(maps.take_in(owner, where, found, dry_run=request.dry_run))
+            report.notices += _notices(target, found, maps.repo_of(owner, where), here)
     report.notices += redaction_notices(redactor.kinds)
     return report
 
@@ -59,16 +56,11 @@ def _maps_in(path: Path) -> list[Path]:
 
 
 def _notices(
-    store: "Store",
-    owner: Caller,
-    where: Where,
-    key: str,
-    found: list[EntryRevision],
-    here: Repo | None,
+    target: ImportTarget, found: list[EntryRevision], repo: Repo | None, here: Repo | None
 ) -> Iterator[str]:
-    source = f" in {owner.source_id}" if owner.source_id else ""
+    key, source = target.key, f" in {target.source_id}" if target.source_id else ""
     yield f"The map of {key}{source}: {plural(len(found), 'entry file')}."
-    if not ((repo := store.repo.behavior.repo_of(owner, where)) and repo.worktree):
+    if not (repo and repo.worktree):
         how = f"--repo {here.key} gives it to this one" if here else "--repo gives it to another"
         yield f"No repository is known as {key} yet, so the first of that name gets its map. {how}."
     if invalid := sum(bool(entries.parse(one.entry_id, one.text or "").problems) for one in found):

@@ -24,7 +24,7 @@ Found = tuple[str, Json | InvalidInput]
 
 
 def json_records(file: BinaryIO, name: str, key: str, progress: Progress) -> Iterator[Found]:
-    """One a line, or in a list that is the document or is under its `key`."""
+    """Read records: one a line, or from a list that is the document or is under its `key`."""
     if not file.seekable():
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(file, copy)
@@ -80,7 +80,7 @@ def _items(file: BinaryIO, progress: Progress) -> Iterator[Found]:
 
 
 def _more(file: BinaryIO, unfinished: bytes) -> bytes:
-    """Enough to double what there is of a record."""
+    """Read enough to double what there is of an unfinished record."""
     check_size(len(unfinished), "it is damaged, or it")
     check_json(unfinished, "it is damaged, or it")
     if not (more := file.read(max(len(unfinished), _CHUNK_BYTES))):

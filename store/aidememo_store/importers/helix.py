@@ -1,17 +1,12 @@
 """`import --from helix`. Its records are activity, which `digests` reads."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.imported import ImportReport
 from aidememo_store.importers.running import ImportRequest
-
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
+from aidememo_store.store import Store
 
 
-def import_helix(
-    store: "Store", caller: Caller, path: Path, request: ImportRequest
-) -> ImportReport:
+def import_helix(store: Store, caller: Caller, path: Path, request: ImportRequest) -> ImportReport:
     return store.activity.digests.import_helix(caller, path, request.dry_run)

@@ -20,13 +20,13 @@ T = TypeVar("T", list[Any], Json)
 
 
 def fact_id(tool: str, original: str, namespace: str = "") -> str:
-    """The same in every source, so that a moved or purged fact is found again."""
+    """Our id for a record. It is the same in every source, so a moved fact is found again."""
     return id_at(0, of=(tool, namespace, original))
 
 
 @contextmanager
 def refusing(report: ImportReport, where: str) -> Iterator[None]:
-    """A bad record is reported, and the import goes on."""
+    """Report a bad record, and let the import go on."""
     try:
         yield
     except InvalidInput as error:
@@ -34,7 +34,7 @@ def refusing(report: ImportReport, where: str) -> Iterator[None]:
 
 
 def text_in(row: Json, key: str) -> str | None:
-    """Trimmed, and None when it is blank. A number counts as its digits."""
+    """A field's trimmed text, or None when it is blank. A number counts as its digits."""
     if (value := row.get(key)) is not None and type(value) not in (str, int):
         raise InvalidInput(f"{key} must be text")
     return None if value is None else str(value).strip() or None
@@ -76,7 +76,7 @@ def texts_in(row: Json, key: str) -> list[str]:
 def fact_record(
     intake: ImportJob, tool: str, original: str, data: Json, namespace: str = ""
 ) -> FactRecord:
-    """Its original id becomes a tag, by which searches and lists find it."""
+    """Check and type a fact. Its original id becomes a tag, by which it can be found."""
     kind = parse_kind(data["kind"])
     cued = infer_type(printable(data["content"])) if kind in TYPED_BY_WORDING else None
     ours = {"id": fact_id(tool, original, namespace), "fact_type": cued or KINDS[kind]}

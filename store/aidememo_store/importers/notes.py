@@ -1,7 +1,6 @@
 """`import --from notes`: a folder for each repository, with a Markdown file for each note."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
@@ -16,15 +15,11 @@ from aidememo_store.repo.notes.locating import PREVIOUS_SUFFIX
 from aidememo_store.repo.notes.values import NoteAddress
 from aidememo_store.repo.workspaces.import_targets import ImportTarget
 from aidememo_store.repo.workspaces.values import NO_REPO
+from aidememo_store.store import Store
 from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 
-if TYPE_CHECKING:
-    from aidememo_store.store import Store
 
-
-def import_notes(
-    store: "Store", caller: Caller, path: Path, request: ImportRequest
-) -> ImportReport:
+def import_notes(store: Store, caller: Caller, path: Path, request: ImportRequest) -> ImportReport:
     folders, report, redactor = _locate(path.resolve()), ImportReport(), Redactor()
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"--repo takes one repository's folder, and {path} has {len(folders)}")
@@ -33,17 +28,18 @@ def import_notes(
     filed: dict[NoteAddress, list[NoteFile]] = {}
     for folder, files in folders.items():
         with refusing(report, folder.name):
-            home = chosen or homes.of_folder(folder.name)
-            if home.key == NO_REPO:
-                home = ImportTarget(
-                    OUTSIDE_GIT if homes.spread else caller.source_id, NO_REPO, True
-                )
+            target = chosen or homes.of_folder(folder.name)
+            if target.key == NO_REPO:
+                source_id = OUTSIDE_GIT if homes.spread else caller.source_id
+                target = ImportTarget(source_id, NO_REPO, is_known=True)
             topics = _read(files, report, redactor)
-            found = {NoteAddress(*home[:2], topic): versions for topic, versions in topics.items()}
+            found = {
+                NoteAddress(*target[:2], topic): versions for topic, versions in topics.items()
+            }
             if found.keys() & filed.keys():
-                raise InvalidInput(f"another folder has the same topics for {home.key}")
+                raise InvalidInput(f"another folder has the same topics for {target.key}")
             filed |= found
-            report.notices += [_destination(folder, home, len(found))] if found else []
+            report.notices += [_destination(folder, target, len(found))] if found else []
     added = store.repo.notes.folders.take_in(caller, request.directory, filed, request.dry_run)
     report.added["row"], report.skipped["row"] = added, sum(map(len, filed.values())) - added
     report.notices += redaction_notices(redactor.kinds)
@@ -51,7 +47,7 @@ def import_notes(
 
 
 def _locate(path: Path) -> dict[Path, list[Path]]:
-    """From the folder of all repositories, the folder of one, or a note."""
+    """Find notes by folder, given the folder of all repositories, the folder of one, or a note."""
     if not path.is_dir():
         topic = _topic_of(path)[0]
         fellows = [one for one in _notes_in(path.parent) if _topic_of(one)[0] == topic]
@@ -75,7 +71,7 @@ def _notes_in(folder: Path) -> list[Path]:
 
 
 def _topic_of(path: Path) -> tuple[str, bool]:
-    """Also whether it is the latest version."""
+    """A file's topic, and whether it is the latest version."""
     stem = path.stem.lower()
     return as_name(stem.removesuffix(PREVIOUS_SUFFIX)), not stem.endswith(PREVIOUS_SUFFIX)
 
@@ -95,7 +91,7 @@ def _read(files: list[Path], report: ImportReport, redactor: Redactor) -> dict[s
     return topics
 
 
-def _destination(folder: Path, home: ImportTarget, count: int) -> str:
-    source = f" in source {quoted(home.source_id)}" if home.source_id else ""
-    unseen = "" if home.is_known else ", which the first repository of that name will get"
-    return f"{quoted(folder.name)}: {plural(count, 'note')} for {home.key}{source}{unseen}."
+def _destination(folder: Path, target: ImportTarget, count: int) -> str:
+    source = f" in source {quoted(target.source_id)}" if target.source_id else ""
+    unseen = "" if target.is_known else ", which the first repository of that name will get"
+    return f"{quoted(folder.name)}: {plural(count, 'note')} for {target.key}{source}{unseen}."

@@ -20,7 +20,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.audience import Readers, reaches
 from aidememo_store.memory.facts.optional import UNPUBLISHED
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.revising import revise
+from aidememo_store.memory.facts.revising import mark_superseded, revise
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.transfer.import_job import FactBatch
 from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
@@ -59,9 +59,9 @@ def _next_id(fact_id: str) -> str:
 def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, ImportedFact]:
     """For each derived id that is known, the fact that now stands for it."""
     found, asked = {}, {one: one for one in ids}
-    columns = select(*facts.c["num", "id", "source_id", "readers", "purged_at"])
+    columns = "num", "id", "source_id", "readers", "purged_at"
     while nums := nums_by_id(tx, facts, asked):
-        rows = tx.rows(columns.where(among(facts.c.num, "nums")), nums=listed(nums.values()))
+        rows = tx.select_among(facts.c.num, nums.values(), *columns)
         by_num = {num: rest for num, *rest in rows}
         for one, num in nums.items():
             own_id, source_id, readers, purged_at = by_num[num]
@@ -72,7 +72,7 @@ def latest_facts(tx: Transaction, ids: Iterable[str]) -> dict[str, ImportedFact]
 
 
 def make_global(record: FactRecord) -> None:
-    """As when a fact is published, its author and metadata stay behind."""
+    """Make a record global. As when a fact is published, its author and metadata stay behind."""
     record.source_id = GLOBAL
     vars(record).update(dict.fromkeys(UNPUBLISHED))
     record.actor_id = record.writings[0].actor_id = None
@@ -105,7 +105,7 @@ class Reruns:
         return wanted
 
     def _follow(self, record: FactRecord, mine: ImportedFact) -> None:
-        """Where the record says less than is known here, or the fact has moved, ours holds."""
+        """Keep our readers where the record says less, and our source if the fact has moved."""
         is_unowned = record.readers == (NOBODY,) and len(mine.readers) == 1
         is_vague = record.id in self.without_recipients and record.actor_id in mine.readers
         if is_unowned or is_vague:
@@ -139,10 +139,8 @@ class Reruns:
     def _replace(self, arrival: ImportWriter, record: FactRecord, mine: ImportedFact) -> bool:
         """Retire the fact that has other readers. Returns whether the record takes its place."""
         tx = arrival.tx
-        old, [fact] = (
-            fact_records(tx, all_of(None), [mine.num])[mine.num],
-            load_facts(tx, [mine.num]),
-        )
+        old = fact_records(tx, all_of(None), [mine.num])[mine.num]
+        [fact] = load_facts(tx, [mine.num])
         if record.updated_at < _imported_as_of(old):
             return False
         edits = [change for change in old.history if change.action != ChangeAction.IMPORT]
@@ -154,23 +152,15 @@ class Reruns:
         if edits or any(vote.voter != CARRIED for vote in old.votes):
             self._counts["kept"] += 1
             return False
-        revise(
-            tx,
-            arrival.caller,
-            fact,
-            ChangeAction.SUPERSEDE,
-            superseded_at=tx.now,
-            superseded_by=record.id,
-        )
+        mark_superseded(tx, arrival.caller, fact, record.id)
         self._counts["widened"] += 1
         return True
 
 
 def _imported_as_of(fact: FactRecord) -> int:
     first = fact.history[0].before.get("updated_at", 0) if fact.history else fact.updated_at
-    return max(
-        [first, *(change.at for change in fact.history if change.action == ChangeAction.IMPORT)]
-    )
+    imports = (change.at for change in fact.history if change.action == ChangeAction.IMPORT)
+    return max([first, *imports])
 
 
 def _follow_votes(tx: Transaction, records: dict[tuple[int, str | None], FactRecord]) -> None:

@@ -42,7 +42,7 @@ _OPTIONS = {
 def import_from(
     store: "Store", caller: Caller, name: str, path: Path | None, request: ImportRequest
 ) -> ImportReport:
-    """Without a path, from where that tool keeps its data."""
+    """Import another tool's data; without a path, from where that tool keeps it."""
     if not (chosen := FORMATS.get(name := name.strip().lower().replace("_", "-"))):
         raise InvalidInput(f"unknown format {quoted(name)}; use one of {', '.join(FORMATS)}")
     for option, spelled in _OPTIONS.items():

@@ -1,6 +1,7 @@
 """Reads calls and the change log, newest first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
@@ -14,7 +15,7 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import MINUTE
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Change, Row, Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.entities import entity_visible
@@ -31,24 +32,16 @@ _CHANGES_PER_WRITE = 10
 # Each process saves its calls in batches, so their numbers are this far out of order at most.
 _LATEST_FLUSH = MINUTE
 _SUBJECT_LENGTH = 400
-_SUBJECTS: dict[str, ColumnElement[str]] = {
-    ChangeKind.FACT: facts.c.content,
-    ChangeKind.SESSION: sessions.c.title,
-    ChangeKind.HANDOFF: func.coalesce(handoffs.c.focus, handoffs.c.to_actor),
-    ChangeKind.ENTITY: entities.c.name,
-    ChangeKind.RUN: runs.c.run_id,
-    ChangeKind.VOTE: facts.c.content,
-    ChangeKind.PUBLISH: facts.c.content,
-    ChangeKind.NOTE: notes.c.repo + "/" + notes.c.topic,
-    ChangeKind.BEHAVIOR: behaviors.c.entry_id,
-}
-_TABLES: dict[str, Table] = {
-    ChangeKind.SESSION: sessions,
-    ChangeKind.HANDOFF: handoffs,
-    ChangeKind.ENTITY: entities,
-    ChangeKind.RUN: runs,
-    ChangeKind.NOTE: notes,
-    ChangeKind.BEHAVIOR: behaviors,
+_SUBJECTS: dict[str, tuple[Table, ColumnElement[str]]] = {
+    ChangeKind.FACT: (facts, facts.c.content),
+    ChangeKind.SESSION: (sessions, sessions.c.title),
+    ChangeKind.HANDOFF: (handoffs, func.coalesce(handoffs.c.focus, handoffs.c.to_actor)),
+    ChangeKind.ENTITY: (entities, entities.c.name),
+    ChangeKind.RUN: (runs, runs.c.run_id),
+    ChangeKind.VOTE: (facts, facts.c.content),
+    ChangeKind.PUBLISH: (facts, facts.c.content),
+    ChangeKind.NOTE: (notes, notes.c.repo + "/" + notes.c.topic),
+    ChangeKind.BEHAVIOR: (behaviors, behaviors.c.entry_id),
 }
 _TRACKED = {ChangeKind.PROGRESS, ChangeKind.FEATURE}
 # Housekeeping, a person's own bookmarks, and what merely comes with a fact.
@@ -91,8 +84,7 @@ def _calls(view: View, by_actor: bool) -> ClauseElement:
 
 @prepared
 def _changes(view: View, by_actor: bool) -> ClauseElement:
-    columns = changes.c["seq", "at", "source_id", "actor_id", "person", "kind", "action", "num"]
-    found = select(*columns).where(*_between(changes, view, by_actor))
+    found = select(*changes.c[Change._fields]).where(*_between(changes, view, by_actor))
     return found.order_by(changes.c.seq.desc()).limit(bindparam("limit"))
 
 
@@ -100,11 +92,9 @@ def _changes(view: View, by_actor: bool) -> ClauseElement:
 def _subjects(kind: str, view: View) -> ClauseElement:
     if kind in _TRACKED:
         return tracking_subjects(kind, view, _SUBJECT_LENGTH)
-    table = _TABLES.get(kind, facts)
-    text = func.substr(_SUBJECTS[kind], 1, _SUBJECT_LENGTH)
-    found = select(
-        table.c.num, table.c.id if table in (facts, sessions, handoffs) else null(), text
-    )
+    table, subject = _SUBJECTS[kind]
+    subject_id = table.c.id if table in (facts, sessions, handoffs) else null()
+    found = select(table.c.num, subject_id, func.substr(subject, 1, _SUBJECT_LENGTH))
     found = found.where(among(table.c.num, "nums"))
     if table is facts:
         found = found.where(facts.c.deleted_at.is_(None))
@@ -113,39 +103,29 @@ def _subjects(kind: str, view: View) -> ClauseElement:
     return found.where(visible(table, view, by_key=True))
 
 
-def calls_between(
-    tx: Transaction,
-    view: View,
-    actor_id: str | None,
-    after: FeedPosition,
-    until: FeedPosition,
-    limit: int,
-) -> list[RecordedCall]:
-    statement = _calls(view, bool(actor_id))
-    rows = tx.rows(statement, after=after.call, until=until.call, actor=actor_id, limit=limit)
-    return list(map(as_call, rows))
+def entries_between(
+    tx: Transaction, view: View, actor: str, after: FeedPosition, until: FeedPosition, limit: int
+) -> list[Entry]:
+    """The newest writes and calls between two positions, oldest first. No `actor` means all."""
+    read = partial(tx.rows, actor=actor or None)
+    called = read(_calls(view, bool(actor)), after=after.call, until=until.call, limit=limit)
+    most = limit * _CHANGES_PER_WRITE
+    changed = read(_changes(view, bool(actor)), after=after.change, until=until.change, limit=most)
+    grouped = islice(_grouped(changed, is_cut=len(changed) == most), limit)
+    writes = [_naming_self_approval(tx, write) for write in grouped]
+    return _in_order(_with_subjects(tx, view, writes), list(map(as_call, called)))[-limit:]
 
 
-def writes_between(
-    tx: Transaction,
-    view: View,
-    actor_id: str | None,
-    after: FeedPosition,
-    until: FeedPosition,
-    limit: int,
-) -> list[RecordedWrite]:
-    statement, most = _changes(view, bool(actor_id)), limit * _CHANGES_PER_WRITE
-    rows = tx.rows(statement, after=after.change, until=until.change, actor=actor_id, limit=most)
-    writes = []
-    for _, together in islice(groupby(rows, lambda row: row[1:-1]), limit):
+def _grouped(changed: Sequence[Row], is_cut: bool) -> Iterator[RecordedWrite]:
+    """Make one write of consecutive changes that differ only in their records."""
+    for _, together in groupby(changed, lambda row: row[1:-1]):
         group = list(together)
-        partial = len(rows) == most and group[-1] is rows[-1]
-        nums = tuple(dict.fromkeys(row[-1] for row in reversed(group)))
-        writes.append(RecordedWrite._make((*group[0][:-1], nums, partial, None, "")))
-    return _with_subjects(tx, view, [_marked(tx, write) for write in writes])
+        nums = tuple(dict.fromkeys(num for *_, num in reversed(group)))
+        is_partial = is_cut and group[-1] is changed[-1]
+        yield RecordedWrite._make((*group[0][:-1], nums, is_partial, None, ""))
 
 
-def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
+def _in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
     """Oldest first. What came before the clock was set back stays before what came after."""
     placed = []
     for entries in newest_first:
@@ -156,10 +136,10 @@ def in_order(*newest_first: Sequence[Entry]) -> list[Entry]:
     return [entry for _, entry in sorted(placed, key=itemgetter(0))]
 
 
-def _marked(tx: Transaction, write: RecordedWrite) -> RecordedWrite:
+def _naming_self_approval(tx: Transaction, write: RecordedWrite) -> RecordedWrite:
     if (write.kind, write.action) == (ChangeKind.HANDOFF, ChangeAction.APPROVED):
-        receiver = tx.first(select(*handoffs.c["to_actor", "held_by"]).filter_by(num=write.nums[0]))
-        if (write.person or write.actor_id) in (receiver or ()):
+        found = tx.select(handoffs, "to_actor", "held_by", num=write.nums[0])
+        if any((write.person or write.actor_id) in receivers for receivers in found):
             return write._replace(action="self-approved")
     return write
 

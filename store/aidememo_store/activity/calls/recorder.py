@@ -56,7 +56,7 @@ class CallRecorder:
             thread.join(_CLOSING_SECONDS)
 
     def _run(self) -> None:
-        """Ends when there is nothing to write, so an idle process has no thread to wake."""
+        """Flush until there is nothing to write, so an idle process has no thread to wake."""
         while True:
             self._hurry.wait(_FLUSH_SECONDS)
             self.flush()
@@ -74,15 +74,15 @@ _RECORDERS: WeakSet[CallRecorder] = WeakSet()
 
 @atexit.register
 def _close_all() -> None:
-    """Scripts seldom close the SDK."""
+    """Write what waits at exit, since scripts seldom close the SDK."""
     for recorder in list(_RECORDERS):
         recorder.close()
 
 
-def _forget_the_parents() -> None:
+def _reset_after_fork() -> None:
     for recorder in list(_RECORDERS):
         recorder.reset()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_the_parents)
+    os.register_at_fork(after_in_child=_reset_after_fork)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, delete, func, select
+from sqlalchemy import ClauseElement, bindparam, delete, select
 
 from aidememo_store.activity.calls.values import NOBODY, CallReport, RecordedCall
 from aidememo_store.base import limits
@@ -35,11 +35,6 @@ class _Told(NamedTuple):
     num: int
     readers: str | None
     decay: int | None
-
-
-@prepared
-def last_call() -> ClauseElement:
-    return select(func.max(calls.c.num))
 
 
 @prepared
@@ -80,7 +75,7 @@ def save(db: Database, reports: Sequence[CallReport]) -> None:
         "error": [r.error and brief(_QUOTATION.sub("'…'", r.error)) for r in reports],
     }
     with db.write() as tx:
-        first = (tx.value(last_call()) or 0) + 1
+        first = tx.last_num(calls) + 1
         nums = range(first, first + len(reports))
         tx.insert_many(calls, num=nums, **columns)
         retrieving.note(tx, unnoted, [fact.num for fact in every.values() if fact.decay])
@@ -111,7 +106,7 @@ def _told(db: Database, reports: Sequence[CallReport]) -> list[list[_Told]]:
 
 
 def _brief(text: str) -> str:
-    """Redacted before it is cut, because half a credential is not recognised."""
+    """Redact a text, then cut it short: half a credential would not be recognised."""
     try:
         return one_line(Redactor().text(text, "query", limits.QUERY_BYTES), _SUMMARY_LENGTH)
     except InvalidInput:

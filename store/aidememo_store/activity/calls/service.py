@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ClauseElement, bindparam, func, select
 
 from aidememo_store.activity.calls.recorder import CallRecorder
-from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call, last_call
+from aidememo_store.activity.calls.saving import CALL_COLUMNS, as_call
 from aidememo_store.activity.calls.values import (
     CallReport,
     Entry,
@@ -84,9 +84,9 @@ class CallLog:
         self._recorder.close()
 
     def head(self) -> FeedPosition:
-        """While it stays the same, so does the feed."""
+        """The feed's newest position. While it stays the same, so does the feed."""
         with self._db.read() as tx:
-            return FeedPosition(tx.last_seq(), tx.value(last_call()) or 0)
+            return FeedPosition(tx.last_seq(), tx.last_num(calls))
 
     def feed(
         self,
@@ -99,11 +99,11 @@ class CallLog:
     ) -> list[Entry]:
         """The newest writes and calls between two marks, oldest first."""
         # It loads every table that a write can be about, which recording a call has no need of.
-        from aidememo_store.activity.calls.feed import calls_between, in_order, writes_between
+        from aidememo_store.activity.calls.feed import entries_between
 
         with self._db.read() as tx:
-            span = tx, caller.view, actor_id, after, until or self.head(), _checked(limit)
-            return in_order(writes_between(*span), calls_between(*span))[-limit:]
+            until = until or self.head()
+            return entries_between(tx, caller.view, actor_id or "", after, until, _checked(limit))
 
     def told(self, caller: Caller, entry: Entry, limit: int | None = None) -> list[ToldFact]:
         """The facts that a call returned or a write changed, in order and as they are now.

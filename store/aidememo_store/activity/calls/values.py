@@ -52,7 +52,7 @@ class RecordedCall(NamedTuple):
 
 
 class RecordedWrite(NamedTuple):
-    """Like changes that were made together."""
+    """Changes of one kind that were made together."""
 
     num: int
     """The last one's place in the change log."""
@@ -71,9 +71,8 @@ class RecordedWrite(NamedTuple):
 
     @property
     def fact_nums(self) -> tuple[int, ...]:
-        return (
-            self.nums if self.kind in (ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.PUBLISH) else ()
-        )
+        is_of_facts = self.kind in (ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.PUBLISH)
+        return self.nums if is_of_facts else ()
 
     @property
     def who(self) -> str:
@@ -98,7 +97,7 @@ Entry = RecordedCall | RecordedWrite
 
 
 def without_idle_repeats(entries: Sequence[Entry]) -> list[Entry]:
-    """Of like calls that returned no fact, such as an agent's polls of its inbox, the latest."""
+    """Keep only the latest of equal calls that returned no fact, such as polls of an inbox."""
 
     def likeness(entry: Entry) -> object:
         if isinstance(entry, RecordedWrite) or entry.fact_nums or entry.error:

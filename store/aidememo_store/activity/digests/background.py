@@ -16,6 +16,7 @@ _BETWEEN_LOOKS_SECONDS = 60.0
 _STILL_READING = (
     "Activity is still being read, so some is missing; 'activity refresh' waits for it."
 )
+_FAILED = "The newest activity may be missing; 'activity status' says why."
 
 Steps = Callable[[View], Generator[object, None, None]]
 
@@ -57,7 +58,7 @@ class BackgroundRefresher:
         self._starting = threading.Lock()
 
     def soon(self, view: View) -> None:
-        """After the reply, and at most once a minute."""
+        """Start a refresh after the reply, at most once a minute."""
         if time.monotonic() >= self._next_look.get(view.source_id, 0):
             self._job_for(view)
 
@@ -69,9 +70,7 @@ class BackgroundRefresher:
             job = self._job_for(view)
         if not job.finishes_by(deadline):
             return [_STILL_READING]
-        return ["The newest activity may be missing; 'activity status' says why."] * bool(
-            job.failure
-        )
+        return [_FAILED] if job.failure else []
 
     def failure(self, view: View) -> str | None:
         """Why the last refresh in this process did not finish."""

@@ -27,7 +27,7 @@ class Calendar:
 
     @cached_property
     def signature(self) -> str:
-        """Equal for zones that keep the same time, whatever they are called."""
+        """A checksum of the zone's offsets, equal for zones that keep the same time."""
         weeks = (to_datetime(at) for at in range(50 * 365 * DAY, 65 * 365 * DAY, 7 * DAY))
         offsets = "".join(str(week.astimezone(self._zone).utcoffset()) for week in weeks)
         return f"{zlib.crc32(offsets.encode()):08x}"
@@ -68,7 +68,7 @@ def checked_key(span: Span, key: str) -> str:
 
 
 def is_final(key: str, today: date) -> bool:
-    """A month whose last day is over 30 days past; a finished year begun over 365 days ago."""
+    """Whether a month ended over 30 days ago, or a finished year began over 365 days ago."""
     if len(key) == KEY_LENGTHS["month"]:
         return key < f"{today - _MONTH_SETTLES:%Y-%m}"
     return int(key) < today.year and today - date(int(key), 1, 1) > _YEAR_SETTLES

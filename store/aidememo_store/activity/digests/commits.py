@@ -6,6 +6,7 @@ from pathlib import Path
 from aidememo_store.activity.digests.events import known_origins
 from aidememo_store.activity.digests.values import COMMIT, Event, EventKind
 from aidememo_store.base import limits
+from aidememo_store.base.bulk import slices
 from aidememo_store.base.git.running import Unreadable, run_git
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.text import one_line, printable
@@ -27,8 +28,7 @@ _LOG = (
 
 def tips_of(workspace: Workspace) -> list[str]:
     """Where its branches and its HEAD stand. While they stand still, nothing is new."""
-    tips = _revisions(workspace.path, [], "--no-walk", "--branches", "HEAD")
-    return sorted(set(tips))
+    return sorted(set(_revisions(workspace.path, [], "--no-walk", "--branches", "HEAD")))
 
 
 def is_replaced(workspace: Workspace) -> bool:
@@ -39,20 +39,20 @@ def is_replaced(workspace: Workspace) -> bool:
 def new_commits(
     db: Database, workspace: Workspace, tips: Sequence[str], read_tips: Sequence[str]
 ) -> Iterator[list[Event]]:
-    """The newest batch first. What an interrupted reading stored is passed over."""
+    """The commits that are not stored yet, in batches, the newest first."""
     path = workspace.path
     arrived, dropped = _only_in(path, tips, read_tips), _only_in(path, read_tips, tips)
     with db.read() as tx:
         known = known_origins(tx, workspace.source_id, (COMMIT + one for one in arrived))
     rewritten = {trait for event in _with_files(path, dropped) for trait in _traits(event)}
     unread = [one for one in arrived if COMMIT + one not in known]
-    for start in range(0, len(unread), _BATCH):
-        found = _with_files(path, unread[start : start + _BATCH])
+    for batch in slices(unread, _BATCH):
+        found = _with_files(path, batch)
         yield [event for event in reversed(found) if rewritten.isdisjoint(_traits(event))]
 
 
 def _traits(commit: Event) -> set[tuple[object, ...]]:
-    """A rebase or an amendment changes the hash, and leaves the date with the subject or files."""
+    """What a rebase or an amendment leaves of a commit: its date, with its subject or files."""
     return {(commit.at, commit.message), (commit.at, tuple(commit.files))}
 
 
@@ -65,7 +65,7 @@ def _with_files(path: Path, hashes: Sequence[str]) -> list[Event]:
 
 
 def _revisions(path: Path, given: Sequence[str], *options: str) -> list[str]:
-    """A commit that git has since forgotten is ignored."""
+    """Run `git rev-list`, ignoring commits that git has since forgotten."""
     arguments = "rev-list", "--ignore-missing", *options, "--stdin", "--"
     return run_git(path, *arguments, lines=given).split()
 

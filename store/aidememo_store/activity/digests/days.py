@@ -35,26 +35,18 @@ from aidememo_store.db.visibility import visible
 _MESSAGE_LENGTH = 200
 
 
-@prepared
-def _kept() -> ClauseElement:
-    return select(kept_days.c.digest).where(
-        kept_days.c.source_id == bindparam("source"), kept_days.c.date == bindparam("date")
-    )
-
-
 def make_day(
     tx: Transaction, source_id: str, day: date, calendar: Calendar
 ) -> tuple[Digest, Counter[str]]:
-    """Also how often each file was shipped."""
+    """Make a day's digest, and count how often each file was shipped on it."""
     start = calendar.start_of(day)
     found = events_between(tx, source_id, start, calendar.end_of(day))
-    counted = _once(found)
+    counted = _without_repeated_ships(found)
     digest = _summed(day.isoformat(), counted)
-    if kept := tx.value(_kept(), source=source_id, date=digest.key):
+    if kept := tx.lookup(kept_days.c.digest, source_id=source_id, date=digest.key):
         digest.include(_rest_of(kept, digest, found, start))
-    return digest, Counter(
-        name for one in counted if one.kind == EventKind.SHIP for name in one.files
-    )
+    ships = (event for event in counted if event.kind == EventKind.SHIP)
+    return digest, Counter(name for ship in ships for name in ship.files)
 
 
 def _highlight(event: Event) -> str:
@@ -68,8 +60,8 @@ def _committed(found: Iterable[Event]) -> Counter[str]:
     return Counter(_highlight(event) for event in found if event.origin.startswith(COMMIT))
 
 
-def _once(found: Sequence[Event]) -> Sequence[Event]:
-    """A ship that Helix or an agent reported, and that git has too, counts as the commit."""
+def _without_repeated_ships(found: Sequence[Event]) -> Sequence[Event]:
+    """Drop the ships that Helix or an agent reported, if git has them as commits too."""
     reported = [e for e in found if e.kind == EventKind.SHIP and not e.origin.startswith(COMMIT)]
     committed, repeated = _committed(found if reported else ()), set()
     for event in reported if committed else ():
@@ -149,7 +141,7 @@ def _dates(view: View) -> ClauseElement:
 
 
 def digests_between(tx: Transaction, view: View, first: str, last: str) -> list[Digest]:
-    """Oldest first. A view of several sources gets their sum."""
+    """The days' digests, oldest first. A view of several sources gets their sum."""
     found: list[Digest] = []
     for key, text in tx.rows(_between(view), first=first, last=last):
         if found and found[-1].key == key:

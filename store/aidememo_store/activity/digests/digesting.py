@@ -5,19 +5,9 @@ Like the embedder, it follows the change log and adds nothing to it.
 
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
-from sqlalchemy import (
-    ClauseElement,
-    ColumnElement,
-    ScalarSelect,
-    Table,
-    bindparam,
-    delete,
-    func,
-    select,
-    true,
-    update,
-)
+from sqlalchemy import ClauseElement, ColumnElement, Table, bindparam, func, select, true, update
 
 from aidememo_store.activity.digests import origins
 from aidememo_store.activity.digests.calendar import END_OF_TIME, SLOT, Calendar
@@ -48,10 +38,8 @@ _LONGEST_SILENCE = 5000
 
 
 @prepared
-def _standing() -> ClauseElement:
-    def of(
-        table: Table, what: ColumnElement[int], *where: ColumnElement[bool]
-    ) -> ScalarSelect[int]:
+def _counts() -> ClauseElement:
+    def of(table: Table, what: ColumnElement[int], *where: ColumnElement[bool]) -> Any:
         own = table.c.source_id == bindparam("source")
         return select(what).where(own, *where).scalar_subquery()
 
@@ -66,9 +54,9 @@ def _standing() -> ClauseElement:
 
 def is_behind(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
     marks = load_marks(tx, source_id)
-    [standing] = tx.rows(_standing(), source=source_id, now=tx.now)
+    [counts] = tx.rows(_counts(), source=source_id, now=tx.now)
     return (
-        tuple(standing) != (marks.event_num, marks.kept_days, marks.feedback, 0, 0)
+        tuple(counts) != (marks.event_num, marks.kept_days, marks.feedback, 0, 0)
         or marks.zone not in ("", calendar.signature)
         or tx.last_seq() - marks.seq > _LONGEST_SILENCE
         or bool(origins.changes_after(tx, source_id, marks.seq))
@@ -77,10 +65,10 @@ def is_behind(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
 
 def advance(tx: Transaction, source_id: str, calendar: Calendar) -> Refreshed:
     marks, added = _read_log(tx, source_id, load_marks(tx, source_id))
-    [(event_num, kept, feedback, *_)] = tx.rows(_standing(), source=source_id, now=tx.now)
+    [(event_num, kept, feedback, *_)] = tx.rows(_counts(), source=source_id, now=tx.now)
     stale = set()
     if (marks.zone, marks.kept_days) != (calendar.signature, kept):
-        stale = _start_over(tx, source_id, calendar)
+        stale = _mark_all_stale(tx, source_id, calendar)
         marks = marks._replace(event_num=0, zone=calendar.signature, kept_days=kept)
     _mark_stale(tx, source_id, stale | dates_after(tx, source_id, marks.event_num, calendar))
     remade = _remake_stale(tx, source_id, calendar)
@@ -99,10 +87,10 @@ def _read_log(tx: Transaction, source_id: str, marks: DigestProgress) -> tuple[D
     return marks._replace(seq=seq), add_events(tx, source_id, origins.events_of(tx, made))
 
 
-def _start_over(tx: Transaction, source_id: str, calendar: Calendar) -> set[str]:
-    """The old digests answer until each is made again. Returns the dates of the kept days."""
+def _mark_all_stale(tx: Transaction, source_id: str, calendar: Calendar) -> set[str]:
+    """Mark every digest stale; each answers until it is remade. Returns the kept days' dates."""
     tx.run(update(days).filter_by(source_id=source_id).values(stale=True))
-    tx.run(delete(sightings).filter_by(source_id=source_id))
+    tx.delete(sightings, source_id=source_id)
     tx.run(update(patterns).filter_by(source_id=source_id).values(holds=False))
     dates = set()
     for text in tx.column(select(kept_days.c.date).filter_by(source_id=source_id)):
@@ -112,7 +100,7 @@ def _start_over(tx: Transaction, source_id: str, calendar: Calendar) -> set[str]
 
 
 def dates_after(tx: Transaction, source_id: str, num: int, calendar: Calendar) -> set[str]:
-    """Those of the newer events, and of the returned handoffs that a new commit stands for."""
+    """The dates of the events after `num`, and of the handoffs that a new commit stands for."""
     own = events.c.source_id == source_id
     newer = select(events.c.at, events.c.origin.like(f"{COMMIT}%")).where(own, events.c.num > num)
     rows = tx.rows(newer)
@@ -132,12 +120,12 @@ def _mark_stale(tx: Transaction, source_id: str, dates: set[str]) -> None:
 
 
 def _remake_stale(tx: Transaction, source_id: str, calendar: Calendar) -> int:
-    """The newest first, since those are what people ask for. Returns how many."""
+    """Remake some stale days, the newest first as people ask for those. Returns how many."""
     stale = select(days.c.date).filter_by(source_id=source_id, stale=True)
     changed, remade, digested = set[Subject](), 0, 0
     for key in tx.column(stale.order_by(days.c.date.desc()).limit(_DAYS_PER_STEP)):
         digest, shipped = make_day(tx, source_id, date.fromisoformat(key), calendar)
-        tx.run(_forget_day(), source_id=source_id, date=key)
+        tx.delete(days, source_id=source_id, date=key)
         if digest.events:
             tx.insert(days, source_id=source_id, date=key, digest=encoded(digest), stale=False)
         changed |= replace_sightings(tx, source_id, key, seen_in(digest, shipped))
@@ -146,8 +134,3 @@ def _remake_stale(tx: Transaction, source_id: str, calendar: Calendar) -> int:
             break
     recount(tx, source_id, changed)
     return remade
-
-
-@prepared
-def _forget_day() -> ClauseElement:
-    return delete(days).where(*(key == bindparam(key.name) for key in days.primary_key))

@@ -62,11 +62,6 @@ def _known() -> ClauseElement:
     )
 
 
-@prepared
-def _last_num() -> ClauseElement:
-    return select(func.max(events.c.num))
-
-
 def known_origins(tx: Transaction, source_id: str, origins: Iterable[str]) -> set[str]:
     return set(tx.column(_known(), source=source_id, origins=listed(origins)))
 
@@ -78,22 +73,18 @@ def unknown(tx: Transaction, source_id: str, found: Sequence[Event]) -> list[Eve
     return list(new.values())[::-1]
 
 
-def last_num(tx: Transaction) -> int:
-    return tx.value(_last_num()) or 0
-
-
 def add_events(tx: Transaction, source_id: str, found: Sequence[Event]) -> int:
-    """Returns how many were new."""
+    """Store the events that the source lacks. Returns how many were new."""
     if new := unknown(tx, source_id, found):
         columns: dict[str, Any] = dict(zip(Event._fields, zip(*new, strict=True), strict=True))
         columns |= {"source_id": source_id, "files": ["\n".join(event.files) for event in new]}
-        first = last_num(tx) + 1
+        first = tx.last_num(events) + 1
         tx.insert_many(events, num=range(first, first + len(new)), **columns)
     return len(new)
 
 
 def _between() -> list[ColumnElement[bool]]:
-    """A returned handoff is no second ship if its work was committed."""
+    """The conditions for events in a span. A handoff whose work was committed is left out."""
     commit = events.alias()
     committed = select(commit.c.num).where(
         commit.c.source_id == events.c.source_id,
@@ -135,7 +126,7 @@ def events_between(tx: Transaction, source_id: str, start: int, end: int) -> lis
 def newest_events(
     tx: Transaction, view: View, start: int, end: int, kind: str | None, limit: int
 ) -> list[Event]:
-    """One without a message of its own shows its session's title, as that reads now."""
+    """The newest events in a span. One without a message shows its session's title."""
     statement = _newest(view, kind is not None)
     return list(map(_event, tx.rows(statement, start=start, end=end, kind=kind, limit=limit)))
 

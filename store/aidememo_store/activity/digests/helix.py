@@ -7,14 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from sqlalchemy import select
+from typing import Any
 
 from aidememo_store.activity.digests import events
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.kept_days import read_day, whole_number, written_day
-from aidememo_store.activity.digests.patterns import add_feedback
+from aidememo_store.activity.digests.patterns import Feedback, add_feedback
 from aidememo_store.activity.digests.sightings import pattern_id, recurring_subject
 from aidememo_store.activity.digests.tables import kept_days, pattern_feedback
 from aidememo_store.activity.digests.values import HELIX, Event, EventKind, EventReport, PatternRule
@@ -42,13 +40,6 @@ _TYPES_NAMED = 5
 Record = dict[str, Any]
 
 
-class _Feedback(NamedTuple):
-    pattern_id: str
-    origin: str
-    at: int
-    accepted: bool
-
-
 def import_helix(
     db: Database, caller: Caller, path: Path, calendar: Calendar, dry_run: bool
 ) -> ImportReport:
@@ -70,12 +61,11 @@ def import_helix(
 
 def _merge(tx: Transaction, caller: Caller, reader: "_Reader", dry_run: bool) -> None:
     source_id = caller.source_id or ""
-    kept = set(tx.column(select(kept_days.c.date).filter_by(source_id=source_id)))
-    said = select(*pattern_feedback.c["pattern_id", "origin"]).filter_by(source_id=source_id)
-    heard = set(map(tuple, tx.rows(said)))
+    kept = {key for (key,) in tx.select(kept_days, "date", source_id=source_id)}
+    held = set(map(tuple, tx.select(pattern_feedback, "pattern_id", "origin", source_id=source_id)))
     new_events = events.unknown(tx, source_id, reader.events)
     new_days = {key: text for key, text in reader.days.items() if key not in kept}
-    new_feedback = [one for key, one in reader.feedback.items() if key not in heard]
+    new_feedback = [one for key, one in reader.feedback.items() if key not in held]
     added = len(new_events) + len(new_days) + len(new_feedback)
     found = len(reader.events) + len(reader.days) + len(reader.feedback)
     reader.report.added += Counter(row=added)
@@ -87,7 +77,7 @@ def _merge(tx: Transaction, caller: Caller, reader: "_Reader", dry_run: bool) ->
     for key, text in new_days.items():
         tx.insert(kept_days, source_id=source_id, date=key, digest=text)
     for one in new_feedback:
-        add_feedback(tx, source_id, one.pattern_id, one.origin, one.at, None, one.accepted)
+        add_feedback(tx, source_id, one)
 
 
 class _Reader:
@@ -97,7 +87,7 @@ class _Reader:
         self.report, self.redactor, self.ignored = ImportReport(), Redactor(), Counter[str]()
         self.events: list[Event] = []
         self.days: dict[str, str] = {}
-        self.feedback: dict[tuple[str, str], _Feedback] = {}
+        self.feedback: dict[tuple[str, str], Feedback] = {}
         self._each_line(_STATE, self._state)
         self._read_days()
         self._each_line(_INTENTS, lambda record: self._event(EventKind.SHIP_INTENT, record))
@@ -158,7 +148,7 @@ class _Reader:
         self.events.append(event._replace(origin=HELIX + mark))
 
     def _read_days(self) -> None:
-        """Helix may have dated an event by UTC, so its day is passed over under either date."""
+        """Read the days that no event covers, by its local date or by the UTC one Helix may use."""
         covered = {self._calendar.date_of(event.at) for event in self.events}
         covered |= {to_datetime(event.at).date() for event in self.events}
         for file in sorted((self._folder / _DAYS).glob("[!.]*.[jJ][sS][oO][nN]")):
@@ -175,7 +165,7 @@ class _Reader:
                 self.report.refuse(name, str(error))
 
     def _pattern(self, record: Record) -> None:
-        """Patterns are found again in the digests. Only what a person said of them is carried."""
+        """Read what a person said of a pattern. The pattern is found again in the digests."""
         text = self.redactor.brief(_text(record, "text"), "text") or ""
         if (found := _PATTERN.match(text)) is None:
             raise InvalidInput("text does not begin with [tool], [file] or [recurring]")
@@ -186,12 +176,12 @@ class _Reader:
             subject = rest.split()[0].strip("`\"':,")
         its_id, given = pattern_id(rule, subject), []
         if (at := self._time(record, "last_approval_at")) is not None:
-            given.append(_Feedback(its_id, f"{HELIX}accept:{at}", at, True))
+            given.append(Feedback(its_id, f"{HELIX}accept:{at}", at, True))
         if (at := self._time(record, "last_rejection_at")) is not None:
             count = whole_number(record.get("rejection_count"), "rejection_count") or 1
             if count > _MOST_REJECTIONS:
                 raise InvalidInput(f"rejection_count is over {_MOST_REJECTIONS:,}")
-            given += [_Feedback(its_id, f"{HELIX}reject:{n}", at, False) for n in range(count)]
+            given += [Feedback(its_id, f"{HELIX}reject:{n}", at, False) for n in range(count)]
         self.feedback |= {(one.pattern_id, one.origin): one for one in given}
 
     def _time(self, record: Record, key: str, zone: Zone | None = None) -> int | None:

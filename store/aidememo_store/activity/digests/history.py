@@ -37,7 +37,7 @@ from aidememo_store.db.visibility import visible
 
 
 class DigestHistory:
-    """`since` and `until` are local dates, both included, or durations such as `7d`."""
+    """Reads digests. `since` and `until` are local dates, both included, or such as `7d`."""
 
     def __init__(
         self, db: Database, caller: Caller, calendar: Calendar, notices: list[str]
@@ -51,7 +51,7 @@ class DigestHistory:
         self.notices = notices
 
     def days(self, since: str | None = None, until: str | None = None) -> list[Digest]:
-        """Those with any activity, oldest first. By default, of the last two weeks."""
+        """The days with any activity, oldest first; by default, of the last two weeks."""
         first, last = self._window(since, until)
         last = last or self.today
         first = first or last - timedelta(days=RECENT_DAYS - 1)
@@ -65,7 +65,7 @@ class DigestHistory:
         kind: str | None = None,
         limit: int = 50,
     ) -> list[Event]:
-        """The newest ones, oldest first."""
+        """The newest events, oldest first."""
         check_counts(limit=limit)
         kind = parse_kind(kind) if kind else None
         first, last = self._window(since, until)
@@ -75,7 +75,7 @@ class DigestHistory:
             return newest_events(tx, self._view, start, end, kind, limit)[::-1]
 
     def summary(self, span: Span, key: str | None = None) -> Rollup:
-        """By default the newest that is final, or else the one in progress."""
+        """A month or a year; by default the newest that is final, or else the one in progress."""
         with self._db.read() as tx:
             keys = _keys(active_dates(tx, self._view), span)
             if key is None and not keys:
@@ -86,7 +86,7 @@ class DigestHistory:
             return self._rollup(key)
 
     def rollups(self, span: Span) -> list[Rollup]:
-        """The final ones, oldest first."""
+        """The final months or years, oldest first."""
         with self._db.read() as tx:
             return list(map(self._rollup, self._final(_keys(active_dates(tx, self._view), span))))
 
@@ -108,7 +108,7 @@ class DigestHistory:
         return found[0]
 
     def evidence(self, pattern: Pattern) -> list[PatternEvidence]:
-        """The newest day first."""
+        """The days on which a pattern was seen, the newest first."""
         seen = select(*sightings.c[PatternEvidence._fields]).where(visible(sightings, self._view))
         seen = seen.filter_by(source_id=pattern.source_id, rule=pattern.rule)
         seen = seen.filter_by(subject=pattern.subject).order_by(sightings.c.date.desc())
@@ -144,7 +144,7 @@ class DigestHistory:
         return [key for key in keys if is_final(key, self.today)]
 
     def _rollup(self, key: str) -> Rollup:
-        """Summed when it is asked for, so it can never disagree with its days."""
+        """Sum a month or a year when it is asked for, so it can never disagree with its days."""
         first, last = (f"{key}{rest[len(key) - 4 :]}" for rest in ("-01-01", "-12-31"))
         with self._db.read() as tx:
             found = digests_between(tx, self._view, first, last)

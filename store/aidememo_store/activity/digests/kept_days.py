@@ -14,7 +14,7 @@ _HIGHLIGHT_LENGTH = 220
 
 
 def whole_number(value: object, what: str) -> int:
-    """0 when it is left out."""
+    """Read a count, which is 0 when it is left out."""
     if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
         value = int(value)
     if isinstance(value, float) and value.is_integer():
@@ -26,7 +26,7 @@ def whole_number(value: object, what: str) -> int:
 
 
 def read_day(key: str, record: Any, at: int, redactor: Redactor) -> Digest:
-    """`at` places its highlights among those of the day's events."""
+    """Read a digest in Helix's form. `at` places its highlights among the day's events."""
     if not isinstance(record, Mapping) or record.keys().isdisjoint(COUNTERS):
         raise InvalidInput("it is not a day's digest")
     tools, highlights = record.get("tools_used") or {}, record.get("highlights") or []

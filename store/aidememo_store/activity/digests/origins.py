@@ -21,7 +21,6 @@ from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.learning.values import RunStatus
 
 BATCH = 2000
-"""The kind of change that renames or merges a source."""
 
 _VERDICTS: dict[str, EventKind] = {
     ChangeAction.APPROVED: EventKind.APPROVAL,
@@ -38,8 +37,7 @@ def _who(change: Change) -> str | None:
 
 
 def _ids(tx: Transaction, table: Table, made: Sequence[Change]) -> dict[int, str]:
-    named = select(table.c.num, table.c.id).where(among(table.c.num, "nums"))
-    return tx.mapping(named, nums=listed(one.num for one in made))
+    return dict(tx.select_among(table.c.num, [one.num for one in made], "num", "id"))
 
 
 def _workflows(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
@@ -74,7 +72,7 @@ def _steps() -> ClauseElement:
 
 
 def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
-    """Each attempt has one outcome, and at most one approval and one rejection."""
+    """Handoffs' events. An attempt has one outcome, and at most one approval and one rejection."""
     rows = tx.rows(_steps(), nums=listed({change.num for change in made}))
     for (handoff_id, sender, focus, session_id), steps in groupby(rows, lambda row: row[:4]):
         attempt, began_at, receiver = 0, None, None
@@ -100,7 +98,7 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
 
 
 def _runs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
-    """An imported run is logged only as started, so the row says how it ended."""
+    """Failed and aborted runs, by their rows: an imported run is logged only as started."""
     for run in load_runs(tx, _runs_among(), nums=listed({change.num for change in made})):
         # An attempt that was returned as failed cites its result, and its handoff tells of it.
         is_told = run.handoff_id and run.reflection_ids
@@ -123,13 +121,12 @@ def _runs_among() -> ClauseElement:
 
 
 def _requests(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
-    """Only the operator settles a request to publish."""
+    """The operator's answers to requests to publish."""
     ids = _ids(tx, facts, made)
     for change in made:
         origin = f"publish:{ids.get(change.num)}:{change.action}:{change.at}"
-        yield Event(
-            origin, change.at, _DECISIONS[change.action].value, _who(change), tool="pending"
-        )
+        kind = _DECISIONS[change.action].value
+        yield Event(origin, change.at, kind, _who(change), tool="pending")
 
 
 Adapter = Callable[[Transaction, Sequence[Change]], Iterator[Event]]
@@ -146,7 +143,7 @@ _ADAPTERS: dict[str, tuple[tuple[str, ...], Adapter]] = {
 
 
 @prepared
-def _telling() -> ClauseElement:
+def _relevant_changes() -> ClauseElement:
     wanted = [
         and_(changes.c.kind == kind, or_(*(changes.c.action == action for action in actions)))
         for kind, (actions, _) in _ADAPTERS.items()
@@ -161,8 +158,8 @@ def _telling() -> ClauseElement:
 
 
 def changes_after(tx: Transaction, source_id: str, seq: int) -> list[Change]:
-    """The next batch of those that bear on a source's digests."""
-    return [Change(*row) for row in tx.rows(_telling(), source=source_id, seq=seq)]
+    """The next batch of the changes that bear on a source's digests."""
+    return [Change(*row) for row in tx.rows(_relevant_changes(), source=source_id, seq=seq)]
 
 
 def events_of(tx: Transaction, made: Sequence[Change]) -> list[Event]:

@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Table, delete, func, select
+from sqlalchemy import ColumnElement, Table, select
 
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.tables import pattern_feedback, patterns
 from aidememo_store.activity.digests.values import REJECTIONS_TO_DEMOTE, Pattern, PatternState
 from aidememo_store.base.caller import View
+from aidememo_store.base.ids import new_id
 from aidememo_store.base.text import one_line
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
@@ -20,10 +22,20 @@ _LIFETIME = timedelta(days=30)
 _LINE_LENGTH = 260
 
 
+class Feedback(NamedTuple):
+    """A person's answer to a pattern."""
+
+    pattern_id: str
+    origin: str
+    at: int
+    accepted: bool
+    actor_id: str | None = None
+
+
 def patterns_in(
     tx: Transaction, view: View, today: date, *where: ColumnElement[bool]
 ) -> list[Pattern]:
-    """The active ones first, and the strongest of each state."""
+    """The patterns in view: the active ones first, and in each state the strongest first."""
     return _load(tx, today, visible(pattern_feedback, view), visible(patterns, view), *where)
 
 
@@ -35,11 +47,10 @@ def _load(
     for source_id, its_id, accepted in tx.rows(feedback.order_by(*pattern_feedback.c["at", "num"])):
         said[source_id, its_id].append(bool(accepted))
     oldest, found = (today - _LIFETIME).isoformat(), []
-    for row in tx.rows(select(*patterns.c[Pattern._fields[:-3]]).where(*where)):
-        last_seen, holds, answers = row[-2], bool(row[-1]), said.get((row[1], row[0]), [])
-        state = _state(holds and last_seen >= oldest, answers)
-        counts = answers.count(True), answers.count(False)
-        found.append(Pattern._make((*row[:-1], holds, state, *counts)))
+    for row in tx.dicts(select(patterns).where(*where)):
+        row["holds"], answers = bool(row["holds"]), said.get((row["source_id"], row["id"]), [])
+        row["state"] = _state(row["holds"] and row["last_seen"] >= oldest, answers)
+        found.append(Pattern(**row, accepted=answers.count(True), rejected=answers.count(False)))
     order = list(PatternState)
     found.sort(key=lambda one: (one.rule, one.subject, one.source_id))
     found.sort(key=lambda one: (-order.index(one.state), one.strength, one.last_seen), reverse=True)
@@ -53,28 +64,20 @@ def _state(is_current: bool, answers: list[bool]) -> PatternState:
     return PatternState.DEMOTED if is_refused else PatternState.ACTIVE
 
 
-def last_answered(tx: Transaction, pattern: Pattern) -> int:
-    latest = select(func.max(pattern_feedback.c.at)).select_from(pattern_feedback)
-    return tx.value(latest.filter_by(source_id=pattern.source_id, pattern_id=pattern.id)) or 0
+def add_answer(tx: Transaction, pattern: Pattern, accept: bool, by: str | None) -> None:
+    earlier = tx.select(pattern_feedback, "at", source_id=pattern.source_id, pattern_id=pattern.id)
+    # The latest answer decides, even if the clock has gone back since an earlier one.
+    at = max([tx.now, *(at for (at,) in earlier)])
+    add_feedback(tx, pattern.source_id, Feedback(pattern.id, new_id(), at, accept, by))
 
 
-def add_feedback(
-    tx: Transaction, source_id: str, its_id: str, origin: str, at: int, by: str | None, accept: bool
-) -> None:
-    tx.insert(
-        pattern_feedback,
-        num=(tx.value(select(func.max(pattern_feedback.c.num))) or 0) + 1,
-        source_id=source_id,
-        pattern_id=its_id,
-        origin=origin,
-        at=at,
-        actor_id=by,
-        accepted=accept,
-    )
+def add_feedback(tx: Transaction, source_id: str, feedback: Feedback) -> None:
+    num = tx.last_num(pattern_feedback) + 1
+    tx.insert(pattern_feedback, num=num, source_id=source_id, **feedback._asdict())
 
 
 def relearn(tx: Transaction, source_id: str, calendar: Calendar) -> None:
-    tx.run(delete(learned).filter_by(source_id=source_id))
+    tx.delete(learned, source_id=source_id)
     for row in lines_to_learn(tx, source_id, calendar):
         tx.insert(learned, source_id=source_id, **row)
 

@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
-
 from aidememo_store.activity.digests.tables import DERIVED, digest_marks
-from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 
 
@@ -26,24 +23,19 @@ class DigestProgress(NamedTuple):
     error: str | None = None
 
 
-@prepared
-def _stored() -> ClauseElement:
-    found = select(*digest_marks.c[DigestProgress._fields])
-    return found.where(digest_marks.c.source_id == bindparam("source"))
-
-
 def load_marks(tx: Transaction, source_id: str) -> DigestProgress:
-    return DigestProgress(*tx.first(_stored(), source=source_id) or ())
+    rows = tx.select(digest_marks, *DigestProgress._fields, source_id=source_id)
+    return DigestProgress(*rows[0]) if rows else DigestProgress()
 
 
 def save_marks(tx: Transaction, source_id: str, marks: DigestProgress) -> None:
-    tx.run(delete(digest_marks).filter_by(source_id=source_id))
+    tx.delete(digest_marks, source_id=source_id)
     tx.insert(digest_marks, source_id=source_id, **marks._asdict())
 
 
 def start_over(tx: Transaction, source_id: str) -> None:
     """Drops all that was made from a source's events. The next refresh makes it again."""
     for table in DERIVED:
-        tx.run(delete(table).filter_by(source_id=source_id))
+        tx.delete(table, source_id=source_id)
     marks = load_marks(tx, source_id)
     save_marks(tx, source_id, DigestProgress(moved_seq=marks.moved_seq, tips=marks.tips))

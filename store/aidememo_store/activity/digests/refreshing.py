@@ -24,7 +24,7 @@ from aidememo_store.repo.workspaces.registry import workspaces_in
 from aidememo_store.repo.workspaces.values import Workspace
 
 # Writers that wait for SQLite's lock only look now and then.
-_BREATH_SECONDS = 0.02
+_PAUSE_SECONDS = 0.02
 
 
 @prepared
@@ -34,7 +34,7 @@ def _every_source() -> ClauseElement:
 
 
 def refresh_steps(db: Database, view: View, calendar: Calendar) -> Iterator[Refreshed]:
-    """Each step is stored before it is yielded, so the next refresh goes on from any of them."""
+    """Refresh in steps. Each is stored before it is yielded, so the next refresh can go on."""
     found = workspaces_in(db, view)
     with db.read() as tx:
         sources = [view.source_id] if view.source_id else tx.column(_every_source())
@@ -54,7 +54,7 @@ def _digest(db: Database, source_id: str, calendar: Calendar) -> Iterator[Refres
         with db.write() as tx:
             done = advance(tx, source_id, calendar)
         yield done
-        pause = _BREATH_SECONDS
+        pause = _PAUSE_SECONDS
 
 
 def _read_workspaces(

@@ -39,7 +39,7 @@ class Digests:
         self._db = db
         self._settings = settings
         self._due: set[str | None] = set()
-        self._keeper = BackgroundRefresher(self._refresh_unasked)
+        self._refresher = BackgroundRefresher(self._refresh_unasked)
 
     @cached_property
     def workspaces(self) -> "Workspaces":
@@ -53,22 +53,22 @@ class Digests:
             lines, is_due = learned_lines(tx, caller.view), is_look_due(tx, caller.view)
         if is_due and not caller.read_only:
             self._due.add(caller.view.source_id)
-            self._keeper.soon(caller.view)
+            self._refresher.soon(caller.view)
         return lines
 
     def history(self, caller: Caller, *, refresh: bool = True) -> "DigestHistory":
-        """A refresh that fails or takes long leaves a notice, and the digests as they were."""
+        """Refresh, and return a reader. A failed or slow refresh only leaves a notice."""
         from aidememo_store.activity.digests.history import DigestHistory
 
-        notices = self._keeper.now(caller.view) if refresh and not caller.read_only else []
+        notices = self._refresher.now(caller.view) if refresh and not caller.read_only else []
         return DigestHistory(self._db, caller, self._calendar, notices)
 
     def status(self, caller: Caller) -> "DigestStatus":
-        """It only reads."""
-        return self.history(caller, refresh=False).status(self._keeper.failure(caller.view))
+        """Count the digests and patterns, without a refresh."""
+        return self.history(caller, refresh=False).status(self._refresher.failure(caller.view))
 
     def refresh(self, caller: Caller, progress: Progress = unwatched) -> "Refreshed":
-        """A repository that cannot be read is an error, raised once all the rest is stored."""
+        """Bring the digests up to date. An unreadable repository raises once the rest is stored."""
         from aidememo_store.activity.digests.refreshing import refresh_steps
         from aidememo_store.activity.digests.values import Refreshed
 
@@ -85,8 +85,8 @@ class Digests:
     def record(
         self, caller: Caller, report: "EventReport", *, from_hook: bool = False
     ) -> "RecordedEvent":
-        """Only a hook on this machine can know what a person answered."""
-        from aidememo_store.activity.digests import events
+        """Record a reported event. Only a hook on this machine may report a person's answer."""
+        from aidememo_store.activity.digests import events, tables
         from aidememo_store.activity.digests.values import ANSWERS, RecordedEvent
 
         redactor, source_id = Redactor(), caller.source_id or ""
@@ -100,36 +100,29 @@ class Digests:
         events.require_detail(event)
         with self._db.write() as tx:
             if is_new := bool(events.add_events(tx, source_id, [event])):
-                tx.log(caller, ChangeKind.EVENT, ChangeAction.RECORD, events.last_num(tx))
-        self._keeper.soon(caller.view)
+                tx.log(caller, ChangeKind.EVENT, ChangeAction.RECORD, tx.last_num(tables.events))
+        self._refresher.soon(caller.view)
         return RecordedEvent(event, is_new, redaction_notices(redactor.kinds))
 
     def give_feedback(self, caller: Caller, pattern_id: str, accept: bool) -> "Pattern":
-        """Agents' next context reflects it."""
-        from aidememo_store.activity.digests.patterns import add_feedback, last_answered, relearn
+        """Accept or reject a pattern. Agents' next context reflects it."""
+        from aidememo_store.activity.digests.patterns import add_answer, relearn
 
         caller.require_operator("a verdict on a pattern")
         history = self.history(caller, refresh=False)
         with self._db.write() as tx:
             pattern = history.pattern(pattern_id)
-            writer = caller.in_source(pattern.source_id)
-            tx.log(
-                writer, ChangeKind.PATTERN, ChangeAction.ACCEPT if accept else ChangeAction.REJECT
-            )
-            by = caller.actor_id
-            # The latest answer decides, even if the clock has gone back since an earlier one.
-            at = max(tx.now, last_answered(tx, pattern))
-            add_feedback(tx, pattern.source_id, pattern.id, new_id(), at, by, accept)
+            action = ChangeAction.ACCEPT if accept else ChangeAction.REJECT
+            tx.log(caller.in_source(pattern.source_id), ChangeKind.PATTERN, action)
+            add_answer(tx, pattern, accept, caller.actor_id)
             relearn(tx, pattern.source_id, self._calendar)
             return history.pattern(pattern_id)
 
-    def import_helix(
-        self, caller: Caller, path: Path | None, dry_run: bool = False
-    ) -> "ImportReport":
-        """From a workspace, by default the current folder, or from its `.aide`."""
+    def import_helix(self, caller: Caller, path: Path, dry_run: bool = False) -> "ImportReport":
+        """Import Helix's data from a workspace or its `.aide` folder."""
         from aidememo_store.activity.digests.helix import import_helix
 
-        report = import_helix(self._db, caller, path or Path.cwd(), self._calendar, dry_run)
+        report = import_helix(self._db, caller, path, self._calendar, dry_run)
         if not dry_run:
             try:
                 self.refresh(caller)
@@ -138,8 +131,8 @@ class Digests:
         return report
 
     def close(self) -> None:
-        """A refresh that a read has asked for gets a moment to finish."""
-        self._keeper.close()
+        """Give a refresh that a read has asked for a moment to finish."""
+        self._refresher.close()
 
     @cached_property
     def _calendar(self) -> "Calendar":
@@ -152,7 +145,7 @@ class Digests:
             return tx.last_seq() >= REPLICA_SEQS_FROM
 
     def _refresh_unasked(self, view: View) -> Generator[object, None, None]:
-        """On connections of its own, which give way at once if the store is locked."""
+        """Refresh on connections of its own, which give way at once if the store is locked."""
         from aidememo_store.activity.digests.refreshing import refresh_steps
 
         if self._db.exists and not self._is_replica():

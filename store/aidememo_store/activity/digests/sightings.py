@@ -24,7 +24,7 @@ _PATH = re.compile(r"(?<![\w./@:-])(?:[\w.-]*/)*[\w.-]*(?:\w\w|(?<=/)\w)\.[A-Za-
 
 
 def pattern_id(rule: str, subject: str) -> str:
-    """The counts are no part of it, so feedback outlives them."""
+    """A hash of the rule and the subject alone, so that feedback outlives the counts."""
     return hashlib.sha256(f"{rule}:{subject}".encode()).hexdigest()[:10]
 
 
@@ -57,32 +57,18 @@ def seen_in(digest: Digest, shipped: Counter[str]) -> dict[Subject, ToolUse]:
     return {key: use for key, use in seen.items() if 0 < len(key[1].encode()) <= NAME_BYTES}
 
 
-@prepared
-def _of_day() -> ClauseElement:
-    return select(*sightings.c["rule", "subject", "uses", "approvals"]).where(
-        sightings.c.source_id == bindparam("source"), sightings.c.date == bindparam("date")
-    )
-
-
-@prepared
-def _unsee() -> ClauseElement:
-    return delete(sightings).where(*(key == bindparam(key.name) for key in sightings.primary_key))
-
-
 def replace_sightings(
     tx: Transaction, source_id: str, date: str, seen: dict[Subject, ToolUse]
 ) -> set[Subject]:
-    """Returns the subjects whose evidence has changed."""
-    rows = tx.rows(_of_day(), source=source_id, date=date)
+    """Store what a day saw. Returns the subjects whose evidence has changed."""
+    columns = "rule", "subject", *ToolUse._fields
+    rows = tx.select(sightings, *columns, source_id=source_id, date=date)
     before = {(rule, subject): ToolUse(*use) for rule, subject, *use in rows}
     changed = {key for key in before.keys() | seen.keys() if before.get(key) != seen.get(key)}
     for rule, subject in changed & before.keys():
-        tx.run(_unsee(), source_id=source_id, rule=rule, subject=subject, date=date)
-    if added := [(*key, *seen[key]) for key in sorted(changed & seen.keys())]:
-        columns = zip(
-            ("rule", "subject", "uses", "approvals"), zip(*added, strict=True), strict=True
-        )
-        tx.insert_many(sightings, source_id=source_id, date=date, **dict(columns))
+        tx.delete(sightings, source_id=source_id, rule=rule, subject=subject, date=date)
+    added = [(*key, *seen[key]) for key in sorted(changed & seen.keys())]
+    tx.insert_rows(sightings, columns, added, source_id=source_id, date=date)
     return changed
 
 
@@ -98,10 +84,6 @@ def _totals() -> ClauseElement:
     )
 
 
-def _ids(subjects: Iterable[Subject]) -> str:
-    return listed(pattern_id(*subject) for subject in subjects)
-
-
 def patterns_of(tx: Transaction, source_id: str, wanted: Iterable[Subject]) -> Iterator[Row]:
     """What the sightings of these subjects add up to, as rows of `am_patterns`."""
     by_rule = defaultdict(list)
@@ -115,12 +97,11 @@ def patterns_of(tx: Transaction, source_id: str, wanted: Iterable[Subject]) -> I
 
 
 def recount(tx: Transaction, source_id: str, changed: Collection[Subject]) -> None:
-    """A pattern whose rule no longer holds is kept, to be shown as archived."""
+    """Sum these subjects' patterns again. One whose rule no longer holds is kept, as archived."""
     named = (patterns.c.source_id == source_id) & among(patterns.c.id, "ids")
-    known = set(tx.column(select(patterns.c.id).where(named), ids=_ids(changed)))
+    ids = listed(pattern_id(*subject) for subject in changed)
+    known = set(tx.column(select(patterns.c.id).where(named), ids=ids))
     rows = [row for row in patterns_of(tx, source_id, changed) if row[-1] or row[1] in known]
     tx.run(delete(patterns).where(named), ids=listed(row[1] for row in rows))
     tx.run(update(patterns).where(named).values(holds=False), ids=listed(known))
-    if rows:
-        columns = zip(patterns.c.keys(), zip(*rows, strict=True), strict=True)
-        tx.insert_many(patterns, **dict(columns))
+    tx.insert_rows(patterns, patterns.c.keys(), rows)

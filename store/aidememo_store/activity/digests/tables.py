@@ -105,7 +105,7 @@ class PatternRow(SQLModel, table=True):
 
 
 class DigestMarksRow(SQLModel, table=True):
-    """The fields of `marks.Marks`."""
+    """The fields of `progress.DigestProgress`."""
 
     __tablename__ = "am_digest_marks"
 

@@ -136,7 +136,6 @@ class Recall:
         lessons, errors, decisions = (prior.hits for prior in by_type)
         started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
         session, ticket_id, notices = started
-        learned = self._digests.learned(caller)
         return Workflow(
             session=session,
             ticket_id=ticket_id,
@@ -145,7 +144,7 @@ class Recall:
             errors=errors,
             decisions=decisions,
             notices=notices,
-            learned=learned,
+            learned=self._digests.learned(caller),
         )
 
     def profile(

@@ -21,7 +21,7 @@ class QueryMode(StrEnum):
 
     @classmethod
     def parse(cls, name: str) -> "QueryMode":
-        """AideMemo's contract makes any other name mean hybrid."""
+        """The mode with this name. AideMemo's contract makes any other name mean hybrid."""
         return cls.__members__.get(name.strip().upper(), cls.HYBRID)
 
 

@@ -9,7 +9,7 @@ from ulid import ULID
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeKind
 from aidememo_store.base.ids import id_at
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.repo.notes import snapshots
@@ -32,12 +32,6 @@ def _steps(view: View, of_topic: bool) -> ClauseElement:
     found = select(*notes.c["id", "source_id", "repo", "topic", "action", "session_id"])
     found = found.where(visible(notes, view))
     return found.where(notes.c.topic == bindparam("topic")) if of_topic else found
-
-
-@prepared
-def _contents() -> ClauseElement:
-    columns = notes.c[("id", "text", "actor_id", *snapshots.COLUMNS)]
-    return select(*columns).where(among(notes.c.id, "ids"))
 
 
 def find_histories(tx: Transaction, view: View, topic: str | None = None) -> list[NoteHistory]:
@@ -65,7 +59,8 @@ def history_at(tx: Transaction, view: View, address: NoteAddress) -> NoteHistory
 def load(tx: Transaction, wanted: Sequence[tuple[NoteHistory, int]]) -> list[Note]:
     """Load versions of notes, each given by its number, counting from 1."""
     ids = [history.versions[number - 1] for history, number in wanted]
-    contents = {id_: columns for id_, *columns in tx.rows(_contents(), ids=listed(ids))}
+    rows = tx.select_among(notes.c.id, ids, "id", "text", "actor_id", *snapshots.COLUMNS)
+    contents = {id_: columns for id_, *columns in rows}
     return [
         Note(
             id=id_,

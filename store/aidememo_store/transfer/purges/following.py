@@ -17,9 +17,9 @@ from aidememo_store.transfer.records import EntityRecord, Record, RowRecord
 from aidememo_store.transfer.staging import Staged
 from aidememo_store.upkeep.purge.cells import LeakedRow, holders
 from aidememo_store.upkeep.purge.erasing import erase, facts_among
+from aidememo_store.upkeep.purge.service import finish
 from aidememo_store.upkeep.purge.spelling import LeakedText
 from aidememo_store.upkeep.purge.tables import PARSERS, purges
-from aidememo_store.upkeep.purge.text import finish
 from aidememo_store.upkeep.purge.values import LeakPosition
 
 _NOT_FOUND = (

@@ -25,7 +25,7 @@ from aidememo_store.upkeep.adoption.tables import adoptions
 
 def is_adopted(db: Database) -> bool:
     with db.read() as tx:
-        return _latest(tx) is not None
+        return _last_fingerprint(tx) is not None
 
 
 def has_new_facts(db: Database) -> bool:
@@ -33,9 +33,8 @@ def has_new_facts(db: Database) -> bool:
     if not db.original:
         return False
     with db.read() as tx, original.reading(db.original) as file:
-        if (newest := file.newest_fact_id()) is None:
-            return False
-        if any(tx.first(select(table.c.num).filter_by(id=newest)) for table in (facts, aliases)):
+        newest = file.newest_fact_id()
+        if newest is None or tx.has(facts, id=newest) or tx.has(aliases, id=newest):
             return False
     return is_behind(db)
 
@@ -45,20 +44,18 @@ def is_behind(db: Database) -> bool:
     if not db.original:
         return False
     with db.read() as tx, original.reading(db.original) as file:
-        latest = _latest(tx)
-        return latest is None or latest[1] != file.fingerprint()
+        return _last_fingerprint(tx) != file.fingerprint()
 
 
 def note_adoption(tx: Transaction, first_num: int, fingerprint: str) -> None:
-    latest = _latest(tx)
-    if latest is None or latest[1] != fingerprint or tx.last_seq() >= first_num:
+    if _last_fingerprint(tx) != fingerprint or tx.last_seq() >= first_num:
         num = tx.log(Caller(), ChangeKind.IMPORT, ChangeAction.ADOPT)
         tx.insert(adoptions, num=num, first_num=first_num, fingerprint=fingerprint)
 
 
 def bin_the_vanished(tx: Transaction, present: set[str]) -> int:
-    """AideMemo deletes without a trace. A fact that a person has restored before is left alone,
-    and so is an archived one, whose file may only have been left behind."""
+    """Bin the facts that AideMemo has deleted, and count them. One that a person has restored is
+    left alone, and so is an archived one, whose file may only have been left behind."""
     restored = (
         select(revisions.c.num)
         .join(changes, changes.c.seq == revisions.c.num)
@@ -76,8 +73,8 @@ def bin_the_vanished(tx: Transaction, present: set[str]) -> int:
 
 
 def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
-    """Likewise for relations and entities, which the graph's journal keeps. An entity stays if a
-    fact written here is about it, or if a person has restored it."""
+    """Drop the relations and entities that AideMemo has deleted; the graph's journal keeps them. An
+    entity stays if a fact written here is about it, or if a person has restored it."""
 
     def adopted(num: Column[int]) -> ColumnElement[bool]:
         return select(adoptions).where(num.between(adoptions.c.first_num, adoptions.c.num)).exists()
@@ -88,9 +85,8 @@ def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
     for num, name in tx.rows(union(*(select(t.c.num, t.c.id) for t in (entities, aliases)))):
         ids[num].add(name.lower())
     dropped, ends = Counter[str](), relations.c["origin_num", "relation_type", "target_num"]
-    for num, origin, kind, target in tx.rows(
-        select(relations.c.num, *ends).where(adopted(relations.c.num))
-    ):
+    related = select(relations.c.num, *ends).where(adopted(relations.c.num))
+    for num, origin, kind, target in tx.rows(related):
         if present.isdisjoint(f"{a} {kind} {b}" for a in ids[origin] for b in ids[target]):
             drop_relation(tx, Caller(), num)
             dropped["relation"] += 1
@@ -110,7 +106,7 @@ def drop_the_vanished(tx: Transaction, present: set[str]) -> Counter[str]:
 def forget_in_original(
     db: Database, fact_nums: Sequence[int], cleaners: Sequence[original.Cleaner]
 ) -> bool:
-    """False if AideMemo's tables may still hold one of these facts."""
+    """Erase facts from AideMemo's own tables. False if those may still hold one of them."""
     if not db.original:
         return True
     with db.read() as tx:
@@ -124,6 +120,7 @@ def forget_in_original(
     return done
 
 
-def _latest(tx: Transaction) -> tuple[int, str] | None:
-    rows = tx.rows(select(*adoptions.c["num", "fingerprint"]).order_by(adoptions.c.num.desc()))
-    return next(((num, fingerprint) for num, fingerprint in rows), None)
+def _last_fingerprint(tx: Transaction) -> str | None:
+    """What AideMemo's tables were like when they were last copied, if they ever were."""
+    fingerprint: str | None = tx.lookup(adoptions.c.fingerprint, num=tx.last_num(adoptions))
+    return fingerprint

@@ -55,10 +55,9 @@ def _short_ids(tx: Transaction) -> Iterator[Correction]:
 
 
 def _times(tx: Transaction) -> Iterator[Correction]:
-    for num, time, *times in tx.rows(select(*facts.c["num", "time", "observed_at", "created_at"])):
-        if time != (wanted := times[1] if times[0] is None else times[0]):
-            yield facts, {"num": num}, {"time": wanted}
     time = func.coalesce(facts.c.observed_at, facts.c.created_at)
+    for num, wanted in tx.rows(select(facts.c.num, time).where(facts.c.time != time)):
+        yield facts, {"num": num}, {"time": wanted}
     for labels in (fact_entities, fact_tags):
         wrong = select(facts.c.num, time).join_from(labels, facts).where(labels.c.time != time)
         for num, wanted in tx.rows(wrong.distinct()):

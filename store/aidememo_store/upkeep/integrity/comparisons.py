@@ -15,7 +15,7 @@ from aidememo_store.upkeep.integrity.pages import in_pages
 
 
 def miscompared(tx: Transaction) -> Sequence[int]:
-    """Once forgotten, these facts are compared again by the next pass."""
+    """The facts whose marks or pairs are wrong. Once forgotten, they are compared again."""
     marked = tx.column(select(marks.c.fact_num))
     wrong = set(tx.column(union(select(pairs.c.older), select(pairs.c.newer)))).difference(marked)
     for older, finding, difference in tx.rows(select(*pairs.c["older", "finding", "difference"])):
@@ -26,9 +26,8 @@ def miscompared(tx: Transaction) -> Sequence[int]:
         *marks.c[ComparisonKeys._fields],
     ).where(mark_holds(), facts.c.deleted_at.is_(None), among(facts.c.num, "nums"))
     for page in in_pages(marked):
-        for num, fact_type, content, *rest in tx.rows(stored, nums=listed(page)):
-            if ComparisonKeys._make(rest[3:]) != keys_of(
-                tuple(rest[:3]), fact_type, Wording(content)
-            ):
+        rows = tx.rows(stored, nums=listed(page))
+        for num, fact_type, content, source_id, user_id, readers, *keys in rows:
+            if tuple(keys) != keys_of((source_id, user_id, readers), fact_type, Wording(content)):
                 wrong.add(num)
     return sorted(wrong)

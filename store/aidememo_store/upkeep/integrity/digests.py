@@ -25,7 +25,7 @@ from aidememo_store.work.learning.tables import learned
 
 
 def misdigested(calendar: Calendar, tx: Transaction) -> list[str]:
-    """The sources. What a refresh has yet to reach is no fault."""
+    """The sources whose digests are wrong. What a refresh has yet to reach is no fault."""
     sources = union(*(select(table.c.source_id) for table in (*DERIVED, digest_marks)))
     return [source_id for source_id in tx.column(sources) if not _is_sound(tx, source_id, calendar)]
 
@@ -39,7 +39,7 @@ def digest_afresh(calendar: Calendar, tx: Transaction, sources: Sequence[str]) -
 
 def _is_sound(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
     def rows(table: Table, *columns: str) -> set[Row]:
-        return set(map(tuple, tx.rows(select(*table.c[columns]).filter_by(source_id=source_id))))
+        return set(map(tuple, tx.select(table, *columns, source_id=source_id)))
 
     marks = load_marks(tx, source_id)
     if marks.seq > tx.last_seq():
@@ -62,9 +62,8 @@ def _is_sound(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
         return False
     lines = rows(learned, "place", "line", "expires_at")
     # Feedback that has come since, or a line that has lapsed, changes which are chosen.
-    if marks.feedback != len(rows(pattern_feedback, "num")) or any(
-        expires_at <= tx.now for *_, expires_at in lines
-    ):
+    has_lapsed = any(expires_at <= tx.now for *_, expires_at in lines)
+    if has_lapsed or marks.feedback != len(rows(pattern_feedback, "num")):
         return True
     chosen = lines_to_learn(tx, source_id, calendar)
     return lines == {(row["place"], row["line"], row["expires_at"]) for row in chosen}

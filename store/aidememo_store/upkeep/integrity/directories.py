@@ -41,13 +41,13 @@ def unnamed_entities(tx: Transaction) -> Sequence[Row]:
 
 def name_entities(tx: Transaction, _: Sequence[Row]) -> None:
     for num, name in unnamed_entities(tx):
-        is_taken = tx.first(select(entity_names.c.key).filter_by(key=name.casefold()))
+        is_taken = tx.has(entity_names, key=name.casefold())
         key = f"{name.casefold()}\n{num}" if is_taken else name.casefold()
         tx.insert(entity_names, key=key, name=name, entity_num=num)
 
 
 def hidden_entities(tx: Transaction) -> list[tuple[int, str, str | None]]:
-    """Those that a fact's readers cannot see: each with the source, and who should see it there."""
+    """The entities that a fact's readers cannot see, each with a source and its due readers."""
     uses = tx.rows(select(*entity_uses.c["entity_num", "source_id", "readers"]))
     stored = {(num, source_id): readers for num, source_id, readers in uses}
     wanted = dict(stored)
@@ -61,7 +61,7 @@ def hidden_entities(tx: Transaction) -> list[tuple[int, str, str | None]]:
 def show_entities(tx: Transaction, _: Sequence[object]) -> None:
     for num, source_id, readers in hidden_entities(tx):
         key = {"entity_num": num, "source_id": source_id}
-        if tx.first(select(entity_uses).filter_by(**key)):
+        if tx.has(entity_uses, **key):
             tx.run(update(entity_uses).filter_by(**key).values(readers=readers))
         else:
             tx.insert(entity_uses, **key, readers=readers)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
-from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.search.meaning.model import Model
@@ -21,7 +20,7 @@ _PEAK = 127
 
 
 def wrong_vectors(meaning: Meaning, tx: Transaction) -> list[int]:
-    """Embedding is slow, so a large store is sampled, and done whole only if the sample is bad."""
+    """The facts with wrong vectors. A large store is done whole only if a sample is bad."""
     of_its_fact = vectors.c.fact_num == facts.c.num
     needed = select(facts.c.num).where(of_its_fact, facts.c.purged_at.is_(None))
     wrong = set(tx.column(select(vectors.c.fact_num).where(~needed.exists())))
@@ -39,14 +38,12 @@ def wrong_vectors(meaning: Meaning, tx: Transaction) -> list[int]:
 
 
 def drop_vectors(tx: Transaction, nums: Sequence[int]) -> None:
-    tx.run(delete(vectors).where(among(vectors.c.fact_num, "nums")), nums=listed(nums))
+    tx.delete_among(vectors.c.fact_num, nums)
 
 
 def _stored(tx: Transaction, nums: Sequence[int]) -> dict[int, np.ndarray]:
-    chosen = select(vectors.c.fact_num, vectors.c.vector).where(among(vectors.c.fact_num, "nums"))
-    return {
-        num: np.frombuffer(vector, np.int8) for num, vector in tx.rows(chosen, nums=listed(nums))
-    }
+    rows = tx.select_among(vectors.c.fact_num, nums, "fact_num", "vector")
+    return {num: np.frombuffer(vector, np.int8) for num, vector in rows}
 
 
 def _misshapen(tx: Transaction, nums: Sequence[int], size: int) -> list[int]:

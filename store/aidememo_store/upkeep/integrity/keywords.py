@@ -18,7 +18,7 @@ _INDEXED = facts.c.deleted_at.is_(None)
 
 
 def misindexed(tx: Transaction) -> list[int]:
-    """A fact's terms are compared by the sum of their hashes, which needs no order."""
+    """The facts whose terms are wrong, by the sum of their hashes, which needs no order."""
     lengths = _lengths(tx)
     known = set(map(tuple, tx.rows(select(words.c.source_id, words.c.word))))
     wrong, expected = set(), Counter[int]()

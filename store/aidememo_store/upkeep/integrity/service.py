@@ -41,7 +41,7 @@ class _Part(NamedTuple):
 
 
 class Integrity:
-    """It covers the whole store, whatever the caller's source. A repair changes no record."""
+    """Checks and repairs derived data, in every source. A repair changes no record."""
 
     def __init__(self, db: Database, meaning: Meaning, settings: Settings) -> None:
         self._db, self._meaning, calendar = db, meaning, Calendar(settings.zone())
@@ -71,7 +71,7 @@ class Integrity:
         ]
 
     def verify(self, caller: Caller, progress: Progress = unwatched) -> list[Damage]:
-        """It only reads, and holds up no writer."""
+        """Report what is damaged. It only reads, and holds up no writer."""
         caller.refuse_bound("verify the store")
         found = [self._check_file(progress), *(self._check(p, progress)[0] for p in self._parts)]
         return list(filter(None, found))

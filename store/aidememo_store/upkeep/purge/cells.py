@@ -2,19 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    ClauseElement,
-    Column,
-    String,
-    Table,
-    UniqueConstraint,
-    bindparam,
-    delete,
-    func,
-    or_,
-    select,
-    update,
-)
+from sqlalchemy import ClauseElement, Column, Table, UniqueConstraint, bindparam, func, or_, select
 
 from aidememo_store.base.redaction import MARK
 from aidememo_store.db.declarations import RowExport, declaration_of, is_text
@@ -33,27 +21,29 @@ class LeakedRow(NamedTuple):
     columns: list[str]
 
     @property
+    def key(self) -> dict[str, Any]:
+        return {column.name: self.row[column.name] for column in self.table.primary_key}
+
+    @property
     def erasable(self) -> list[str]:
         return [name for name in self.columns if name in declaration_of(self.table).prose]
 
 
 @prepared
 def _likely_rows(table: Table) -> ClauseElement:
-    core = bindparam("core", type_=String)
     texts = [column for column in table.c if is_text(column)]
-    with_core = (Position(func.lower(column), core) > 0 for column in texts)
+    with_core = (Position(func.lower(column), bindparam("core", "")) > 0 for column in texts)
     return select(table).where(or_(*with_core, *(Position(column, CUT) > 0 for column in texts)))
 
 
 def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[LeakedRow]:
-    """In these tables, or else in all."""
+    """The rows that hold the text, in these tables or else in all."""
     found = []
     for table in tables or declared().sorted_tables:
         texts = [column for column in table.c if is_text(column)]
         if not texts:
             continue
-        for values in tx.rows(_likely_rows(table), core=leaked.core):
-            row = dict(zip(table.c.keys(), values, strict=True))
+        for row in tx.dicts(_likely_rows(table), core=leaked.core):
             if held := [one.name for one in texts if leaked.is_in(row[one.name] or "")]:
                 found.append(LeakedRow(table, row, held))
     return found
@@ -72,11 +62,10 @@ def replace_in(tx: Transaction, holder: LeakedRow, leaked: LeakedText, name: str
                 break
     if not values:
         return False
-    key = {column.name: row[column.name] for column in table.primary_key}
     if _is_taken(tx, table, row, values):
-        tx.run(delete(table).filter_by(**key))
+        tx.delete(table, **holder.key)
     else:
-        tx.run(update(table).filter_by(**key).values(values))
+        tx.run(table.update().filter_by(**holder.key).values(values))
     return True
 
 
@@ -102,7 +91,7 @@ def _can_be_read(table: Table, column: str, value: str) -> bool:
 
 
 def _is_taken(tx: Transaction, table: Table, row: dict[str, Any], values: dict[str, str]) -> bool:
-    """Two keys that differ only in the text's spelling become one."""
+    """Whether the new values repeat another row's key, which differed only in the spelling."""
     unique = (one for one in table.constraints if isinstance(one, UniqueConstraint))
     keys = (key.columns.keys() for key in (table.primary_key, *unique))
     return any(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select
 
 from aidememo_store.activity.digests import tables as digests
 from aidememo_store.activity.digests.progress import start_over
@@ -42,7 +42,7 @@ class Erased(NamedTuple):
 
 
 def counted(held: Sequence[LeakedRow]) -> Counter[str]:
-    """The records other than facts, by their nouns."""
+    """Count the records other than facts, by their nouns."""
     return Counter(filter(None, (declaration_of(one.table).noun for one in held if one.erasable)))
 
 
@@ -80,22 +80,16 @@ def erase(
     _forget_digests(tx, held)
     # Every store gives a renamed record the same name, so that it stays one record.
     name, rows = NAME_PREFIX + short_id(origin or purge_id).lower(), 0
-    tables = {one.table for one in held} - {
-        words,
-        *(one.table for one in _treated(held, Purge.WHOLE_FACT)),
-    }
-    keys = {_key(one) for one in held}
+    whole_facts = {one.table for one in _treated(held, Purge.WHOLE_FACT)}
+    tables = {one.table for one in held} - whole_facts - {words}
+    keys = {(one.table, *one.key.values()) for one in held}
     for holder in holders(tx, leaked, *sorted(tables, key=str)) if tables else ():
-        if holder.erasable and _key(holder) in keys:
+        if holder.erasable and (holder.table, *holder.key.values()) in keys:
             rows += _erase_row(tx, caller, holder, leaked, name)
     spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
     purging.unindex_words(tx, [], [leaked.text, *spelled])
     gone = sum(one.table is not words for one in _treated(held, Purge.REMOVE))
     return Erased(nums, rows + gone)
-
-
-def _key(holder: LeakedRow) -> tuple[object, ...]:
-    return holder.table, *(holder.row[column.name] for column in holder.table.primary_key)
 
 
 def _erase_names(tx: Transaction, caller: Caller, held: Sequence[LeakedRow]) -> None:
@@ -104,17 +98,16 @@ def _erase_names(tx: Transaction, caller: Caller, held: Sequence[LeakedRow]) -> 
         if one.table is entities and "name" in one.columns:
             forget(tx, caller, tx.column(select(entities.c.num).filter_by(num=one.row["num"])))
         elif one.table in (entity_names, entity_details) and "key" in one.columns:
-            key = {column.name: one.row[column.name] for column in one.table.primary_key}
-            tx.run(delete(one.table).filter_by(**key))
+            tx.delete(one.table, **one.key)
 
 
 def _forget_digests(tx: Transaction, held: Sequence[LeakedRow]) -> None:
-    """What was made from events may hold a part of the text, so all of it is made again."""
+    """Drop what was made from events, which may hold a part of the text, to be made again."""
     for one in held:
         if one.table in (digests.sightings, digests.patterns):
             # A pattern's id is a hash of its subject.
             rated = pattern_id(one.row["rule"], one.row["subject"])
-            tx.run(delete(digests.pattern_feedback).filter_by(pattern_id=rated))
+            tx.delete(digests.pattern_feedback, pattern_id=rated)
     for source_id in {one.row["source_id"] for one in held if one.table in _DIGESTED}:
         start_over(tx, source_id)
 
@@ -122,17 +115,12 @@ def _forget_digests(tx: Transaction, held: Sequence[LeakedRow]) -> None:
 def _erase_row(
     tx: Transaction, caller: Caller, holder: LeakedRow, leaked: LeakedText, name: str
 ) -> bool:
-    row = holder.row
+    row, num = holder.row, holder.row.get("num", 0)
     if holder.table is sessions:
-        purging.purge_title(tx, caller, row["num"])
+        purging.purge_title(tx, caller, num)
         return True
     if holder.table is handoffs:
         # A replica fetches what the log names.
-        tx.log(
-            caller.in_source(row["source_id"]),
-            ChangeKind.HANDOFF,
-            ChangeAction.PURGE,
-            row["num"],
-        )
-        tx.run(update(handoffs).filter_by(num=row["num"]).values(revision=row["revision"] + 1))
+        tx.log(caller.in_source(row["source_id"]), ChangeKind.HANDOFF, ChangeAction.PURGE, num)
+        tx.update(handoffs, num, revision=row["revision"] + 1)
     return replace_in(tx, holder, leaked, name)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from types import SimpleNamespace as Namespace
 
-from sqlalchemy import Table, delete, select, update
+from sqlalchemy import Table, select, update
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -14,7 +14,6 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.declarations import Purge, declaration_of
 from aidememo_store.db.functions import Position
 from aidememo_store.db.schema import declarations
-from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.binning import mend_after_purge
 from aidememo_store.memory.facts.columns import searched
@@ -41,7 +40,7 @@ _ERASED = dict.fromkeys([*declaration_of(facts).prose, "helpful", "harmful", "ef
 
 
 def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
-    """Purging a tombstone again only scrubs the files."""
+    """Erase facts, and say where their texts may still be. A tombstone is only scrubbed again."""
     caller.require_operator("purging")
     with db.write() as tx:
         nums = dict.fromkeys(IDS_WITH_TOMBSTONES.num(tx, caller.view, id_) for id_ in fact_ids)
@@ -49,30 +48,21 @@ def purge(db: Database, caller: Caller, fact_ids: Sequence[str]) -> Purged:
         states = erase(tx, caller, doomed)
         mend_after_purge(tx, caller, doomed)
         names = forget_unused(tx, caller, entities_in(states))
-        read_at = select(*sections.c["path", "anchor"]).where(among(sections.c.fact_num, "nums"))
-        places = sorted(
-            {f"{path}#{anchor}" for path, anchor in tx.rows(read_at, nums=listed(nums))}
-        )
-    left = [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
+        read_at = tx.select_among(sections.c.fact_num, nums, "path", "anchor")
+    places = sorted({f"{path}#{anchor}" for path, anchor in read_at})
+    texts = {state["content"] for state in states} - {""}
+    left = [] if scrub(db, list(nums)) else [NOT_SCRUBBED]
+    left += [*_copies(db, texts), *files_holding(db.location, _worth_seeking(texts))]
+    left += [f"the names of its entities: {', '.join(map(quoted, names))}"] if names else []
     left += [f"the file and heading that it was read from: {quoted(place)}" for place in places]
     left += servers_holding({session_id for fact in doomed for session_id in fact.sessions})
-    texts = {state["content"] for state in states} - {""}
-    return Purged([fact.id for fact in doomed], leftovers(db, list(nums), texts, left))
+    return Purged([fact.id for fact in doomed], [*left, *db.out_of_reach, ELSEWHERE])
 
 
-def leftovers(
-    db: Database, nums: Sequence[int], texts: set[str], known: Sequence[str] = ()
-) -> list[str]:
-    """Scrubs the files after the commit, and says where these texts may still be."""
-    unscrubbed = [] if scrub(db, nums) else [NOT_SCRUBBED]
-    kept = files_holding(db.location, [LeakedText(text[:_OPENING]) for text in _telling(texts)])
-    return [*unscrubbed, *_copies(db, texts), *kept, *known, *db.out_of_reach, ELSEWHERE]
-
-
-def _telling(texts: set[str]) -> list[str]:
-    """Those that are worth looking for in other files, the longest first."""
-    ranked = sorted(texts, key=len, reverse=True)[:_TEXTS_SOUGHT]
-    return [text for text in ranked if len(text.strip()) >= SHORTEST]
+def _worth_seeking(texts: set[str]) -> list[LeakedText]:
+    """The openings of the longest texts, to look for in other files."""
+    longest = sorted(texts, key=len, reverse=True)[:_TEXTS_SOUGHT]
+    return [LeakedText(text[:_OPENING]) for text in longest if len(text.strip()) >= SHORTEST]
 
 
 def entities_in(states: Iterable[State]) -> set[str]:
@@ -80,7 +70,7 @@ def entities_in(states: Iterable[State]) -> set[str]:
 
 
 def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State]:
-    """Returns all that the facts have been. `scrub` must follow the commit."""
+    """Erase facts, and return every state that they have had. `scrub` must follow the commit."""
     is_there = (fact for fact in doomed if fact.content or fact.deleted_at is None)
     states = [state for fact in is_there for state in _erase(tx, caller, fact)]
     unindex(tx, [fact.num for fact in doomed], states)
@@ -88,7 +78,7 @@ def erase(tx: Transaction, caller: Caller, doomed: Sequence[Fact]) -> list[State
 
 
 def unindex(tx: Transaction, nums: Sequence[int], states: Iterable[State]) -> None:
-    """The index keeps no word that only these facts, in these states, have had."""
+    """Remove from the index each word that only these facts, in these states, have had."""
     texts = [index.labelled(searched(Namespace(**s)), s["entities"], s["tags"]) for s in states]
     unindex_words(tx, nums, texts)
 
@@ -98,19 +88,19 @@ def unindex_words(tx: Transaction, nums: Sequence[int], texts: Iterable[str]) ->
 
 
 def scrub(db: Database, nums: Sequence[int], texts: Iterable[LeakedText] = ()) -> bool:
-    """False if some of the store's files may still hold these erased facts or texts."""
+    """Clear erased facts and texts out of the store's files. False if some may remain."""
     drop_cache(db.location)
     return forget_in_original(db, nums, [one.replaced for one in texts]) & db.scrub()
 
 
 def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:
-    source_id = tx.value(select(sessions.c.source_id).filter_by(num=session_num))
+    source_id = tx.lookup(sessions.c.source_id, num=session_num)
     tx.log(caller.in_source(source_id), ChangeKind.SESSION, ChangeAction.REINDEX, session_num)
     tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
 
 
 def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
-    """Returns all that the fact has been, oldest first."""
+    """Erase a fact, and return every state that it has had, oldest first."""
     past = revisions_of(tx, [fact.num])[fact.num]
     states = [state for one in past for state in (one.before, one.before | one.after)]
     states.append(state_of(fact))
@@ -125,7 +115,7 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
     tx.run(update(calls).where(calls.c.told.like(f"% {fact.num} %")).values(summary=""))
     count_out(tx, [fact.num])
     for table in _deleted_with_a_fact():
-        tx.run(delete(table).where(table.c.fact_num == fact.num))
+        tx.delete(table, fact_num=fact.num)
     tx.update(
         facts,
         fact.num,
@@ -142,7 +132,7 @@ def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:
 
 @cache
 def _deleted_with_a_fact() -> list[Table]:
-    """The fact's own row stays, as a tombstone."""
+    """The tables that lose a purged fact's rows. Its own row stays, as a tombstone."""
     deleted = Purge.WITH_FACT, Purge.WHOLE_FACT
     return [t for t, one in declarations().items() if one.purge in deleted and t is not facts]
 

@@ -28,7 +28,7 @@ def count_waiting(leaked: LeakedText) -> Counter[str]:
 
 
 def erase_waiting(leaked: LeakedText) -> None:
-    """From drafts and queued sends. One that cannot be rewritten is left for `files_holding`."""
+    """Erase it from drafts and queued sends. `files_holding` names those that this cannot."""
     from filelock import FileLock
 
     for folder in _WAITING:

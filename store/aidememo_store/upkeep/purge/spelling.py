@@ -34,7 +34,7 @@ class LeakedText:
         return self.replaced(value) != value
 
     def replaced(self, value: str, mark: str = MARK) -> str:
-        """A value that is JSON stays JSON."""
+        """Put the mark in the text's place. A value that is JSON stays JSON."""
         if (document := as_document(value)) is None:
             return self._in_plain_text(value, mark)
         clean = self._in_document(document, mark)

@@ -19,7 +19,7 @@ class PurgeRow(SQLModel, table=True):
     """The id of the purge that a person asked for. Each store that follows it adds a row."""
     at: int = Field(sa_type=Int64)
     marks: str
-    """JSON: a list of `marks.Mark`."""
+    """JSON: a list of `values.LeakPosition`."""
 
 
 def _check_marks(text: str) -> None:

@@ -46,7 +46,7 @@ def notices(db: Database, caller: Caller, directory: Path) -> list[str]:
 
 
 def gather(db: Database, caller: Caller, directory: Path, leave: bool) -> int:
-    """Returns how many current facts moved. With `leave`, only their folder is forgotten."""
+    """Move it to the repository's source, and count the facts. `leave` only forgets the folder."""
     from aidememo_store.upkeep.sources.gathering import move_written
 
     if not (caller.folder and caller.folder.in_git):

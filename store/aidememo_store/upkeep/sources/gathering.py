@@ -18,7 +18,7 @@ from aidememo_store.memory.facts.adding import add_facts
 from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.duplicates import find_twins, twin_key
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.revising import revise, writings_of
+from aidememo_store.memory.facts.revising import mark_superseded, revise, writings_of
 from aidememo_store.memory.facts.successors import draft_like
 from aidememo_store.memory.facts.tables import facts, occurrences
 from aidememo_store.memory.facts.values import Fact
@@ -71,20 +71,13 @@ def _move_fact(tx: Transaction, caller: Caller, fact: Fact) -> None:
     twins = {} if fact.retired else find_twins(tx, [digest_of(new, fact.content, fact.title)])
     twin = twins.get(twin_key(new, fact))
     # It leaves the sessions that stay.
-    moved = select(sessions.c.num).where(sessions.c.source_id == new, among(sessions.c.num, "nums"))
+    there = select(sessions.c.num).where(sessions.c.source_id == new, among(sessions.c.num, "nums"))
     writings = writings_of(tx, fact.num)
-    kept = tx.column(moved, nums=listed(one[1] for one in writings if one[1]))
+    kept = tx.column(there, nums=listed(session for _, session, _ in writings if session))
     writings = [[num, session if session in kept else None, at] for num, session, at in writings]
-    moved_fact = revise(tx, caller, fact, ChangeAction.MOVE, source_id=new, writings=writings)
+    moved = revise(tx, caller, fact, ChangeAction.MOVE, source_id=new, writings=writings)
     if twin:
-        revise(
-            tx,
-            caller,
-            moved_fact,
-            ChangeAction.SUPERSEDE,
-            superseded_at=tx.now,
-            superseded_by=twin[1],
-        )
+        mark_superseded(tx, caller, moved, twin[1])
     cast_there = update(votes).filter_by(fact_num=fact.num, source_id=fact.source_id)
     tx.run(cast_there.values(source_id=new))
     if twin and fact.pinned:
@@ -92,7 +85,7 @@ def _move_fact(tx: Transaction, caller: Caller, fact: Fact) -> None:
 
 
 def _copy_fact(tx: Transaction, caller: Caller, fact: Fact, seqs: set[int]) -> None:
-    """For a text that was also written in a folder that stays. Each gets its own occurrences."""
+    """Copy a fact that was also written in a folder that stays. Each keeps its own occurrences."""
     writer, (first, *later) = replace(caller, actor_id=fact.actor_id), writings_of(tx, fact.num)
     like = replace(draft_like(fact, fact.content, writer), session_id=None, source=fact.source)
     drafts = [replace(like, observed_at=at) for num, _, at in (first, *later) if num in seqs]
@@ -104,7 +97,7 @@ def _copy_fact(tx: Transaction, caller: Caller, fact: Fact, seqs: set[int]) -> N
 def _revive_split_corrections(
     tx: Transaction, caller: Caller, old: str, moved: Sequence[Fact]
 ) -> None:
-    """A fact whose successor is now in the other source is current again in its own."""
+    """Make a fact current again if its successor is now in the other source."""
     successor = facts.alias()
     split = select(facts.c.num).join(successor, successor.c.id == facts.c.superseded_by)
     split = split.where(
@@ -123,7 +116,7 @@ def _revive_split_corrections(
 def _move_sessions(
     tx: Transaction, caller: Caller, old: str, seqs: Collection[int], leaving: set[int]
 ) -> None:
-    """With their handoffs and progress. One that holds facts of a folder that stays, stays too."""
+    """Move sessions with their handoffs and progress, unless they hold facts that stay."""
     new, tables = caller.source_id, [t for t, one in declarations().items() if one.of_session]
     begun = select(*sessions.c["num", "id"]).filter_by(source_id=old)
     for num, session_id in tx.rows(begun.where(among(sessions.c.num, "seqs")), seqs=listed(seqs)):
@@ -142,7 +135,7 @@ def _move_sessions(
 def _move_records(
     tx: Transaction, caller: Caller, table: Table, key: Sequence[str], old: str, seqs: set[int]
 ) -> None:
-    """A record whose name the new source already has is left where it is."""
+    """Move a table's records, except those whose name the new source already has."""
 
     def rows_in(source_id: str | None) -> list[tuple[int, tuple[object, ...]]]:
         found = select(*table.c[("num", *key)]).filter_by(source_id=source_id)
@@ -156,7 +149,7 @@ def _move_records(
 
 
 def _move_events(tx: Transaction, new: str, old: str, seqs: set[int]) -> None:
-    """Those that were reported by hand. Digests and learned lines are then made again."""
+    """Move the events that were reported by hand. Digests are then made again."""
     reported = select(changes.c.num).filter_by(kind=ChangeKind.EVENT, action=ChangeAction.RECORD)
     taken = events.alias()
     moving = (

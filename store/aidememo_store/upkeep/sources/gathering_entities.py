@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sqlalchemy import delete, select, union
+from sqlalchemy import select, union
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -29,7 +29,7 @@ _ENDS = relations.c.origin_num, relations.c.target_num
 def move_entities(
     tx: Transaction, caller: Caller, old: str, seqs: set[int], fact_nums: Sequence[int]
 ) -> None:
-    """`seqs` are the changes that were made in those folders."""
+    """Move the entities that the changes `seqs`, made in those folders, used or described."""
     described = {
         change.num
         for change, _ in entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE)
@@ -46,18 +46,17 @@ def move_entities(
         if num in described:
             _move_description(tx, caller, old, seqs, num)
         if not _is_needed(tx, old, num):
-            tx.run(delete(entity_uses).filter_by(entity_num=num, source_id=old))
+            tx.delete(entity_uses, entity_num=num, source_id=old)
 
 
 def _move_description(tx: Transaction, caller: Caller, old: str, seqs: set[int], num: int) -> None:
-    """The old source gets back what they overwrote, unless it has written there again."""
+    """Move a description. The old source gets back what it overwrote, unless it wrote again."""
     after = description_in(tx, old, num)
     theirs: Slots = {}
     restored: Slots = {}
     kept: set[object] = set()
-    for change, fields in reversed(
-        entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE, nums=[num])
-    ):
+    journal = entries(tx, ChangeKind.ENTITY, ChangeAction.DESCRIBE, nums=[num])
+    for change, fields in reversed(journal):
         if change.source_id != old:
             continue
         before = Description(**{name: fields[name] for name in asdict(after) if name in fields})

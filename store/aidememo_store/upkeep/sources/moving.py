@@ -3,17 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Table,
-    UniqueConstraint,
-    bindparam,
-    delete,
-    func,
-    intersect,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Table, UniqueConstraint, func, intersect, select, update
 
 from aidememo_store.base.caller import GLOBAL, Caller, View, all_of
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -24,14 +14,14 @@ from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.declarations import Export
 from aidememo_store.db.schema import declarations
-from aidememo_store.db.statements import Prepared, among, listed
+from aidememo_store.db.statements import among, listed
 from aidememo_store.db.tables import changes, without_global
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.counts import EVERYTHING, TOTAL, counted, recounting
 from aidememo_store.memory.facts.filters import Scope, condition
 from aidememo_store.memory.facts.reading import load_facts
-from aidememo_store.memory.facts.revising import revise
+from aidememo_store.memory.facts.revising import mark_superseded, revise
 from aidememo_store.memory.facts.tables import counts, facts
 from aidememo_store.memory.graph.journal import record
 from aidememo_store.memory.graph.merging import drop_repeated_relations
@@ -61,11 +51,11 @@ class Sources:
         return self._move(caller, ChangeAction.RENAME, old, new)
 
     def merge(self, caller: Caller, old: str, into: str) -> Source:
-        """Where both hold the same text, the moved fact is superseded by the other."""
+        """Merge a source into another. A moved fact is superseded by one with the same text."""
         return self._move(caller, ChangeAction.MERGE, old, into)
 
     def _move(self, caller: Caller, action: ChangeAction, old: str, new: str) -> Source:
-        """Returns what the old source held."""
+        """Rename or merge a source, and return what it held."""
         caller.require_operator("changing a source")
         old, new = clean_name(old, "source") or "", clean_name(new, "source") or ""
         if not new or new == old:
@@ -105,15 +95,14 @@ def move_source(tx: Transaction, writer: Caller, action: ChangeAction, old: str)
             facts.c.source_id == old,
         )
     )
+    is_renamed = action == ChangeAction.RENAME
     if action == ChangeAction.MERGE:
         _keep_apart(tx, old, new)
-        tx.run(delete(without_global).filter_by(source_id=old))
+        tx.delete(without_global, source_id=old)
     with recounting(tx, moved[facts.name]):
         for table, declared in declarations().items():
             # A mark on a view covers all of it: after a merge it would hide the other's facts.
-            if declared.source == "source_id" or (
-                declared.source and action == ChangeAction.RENAME
-            ):
+            if declared.source == "source_id" or (declared.source and is_renamed):
                 _move_rows(tx, table, declared.source, old, new)
     drop_repeated_relations(tx, relations.c.source_id == new)
     reindex(tx, writer, moved[facts.name])
@@ -156,23 +145,22 @@ def _keep_apart(tx: Transaction, old: str, new: str) -> None:
 
 
 def _move_rows(tx: Transaction, table: Table, source: str, old: str, new: str) -> None:
-    """A row that the new source already has is dropped."""
+    """Move a table's rows. One that the new source already has is dropped."""
     unique = [key for key in table.constraints if isinstance(key, UniqueConstraint)]
     for key in (table.primary_key, *unique):
         if source in key.columns:
             twin = table.alias()
             same = [twin.c[c.name] == c for c in key.columns if c.name != source]
             taken = select(twin.c[source]).where(twin.c[source] == new, *same).exists()
-            tx.run(delete(table).where(table.c[source] == old, taken))
+            tx.run(table.delete().where(table.c[source] == old, taken))
     tx.run(update(table).where(table.c[source] == old).values({source: new}))
 
 
 def _keep_vectors(tx: Transaction, nums: list[int]) -> None:
-    """A vector is valid for a digest. The digest has changed, though the text has not."""
+    """Give vectors their facts' new digests, since the texts have not changed."""
     digest = select(facts.c.digest).where(facts.c.num == vectors.c.fact_num).scalar_subquery()
-    renew = Prepared(update(vectors).where(vectors.c.num == bindparam("row")).values(digest=digest))
-    for num in nums:
-        tx.run(renew, row=num)
+    renewed = update(vectors).where(among(vectors.c.num, "nums")).values(digest=digest)
+    tx.run(renewed, nums=listed(nums))
 
 
 def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
@@ -203,6 +191,4 @@ def _retire(tx: Transaction, writer: Caller, twin_num: int, survivor_num: int) -
     if twin.pinned and not survivor.pinned:
         revise(tx, writer, survivor, ChangeAction.PIN, pinned=True)
     carry_votes(tx, writer, survivor, (twin.helpful, twin.harmful), twin.id)
-    revise(
-        tx, writer, twin, ChangeAction.SUPERSEDE, superseded_at=tx.now, superseded_by=survivor.id
-    )
+    mark_superseded(tx, writer, twin, survivor.id)

@@ -40,7 +40,7 @@ def regroup(db: Database, num: int) -> list[str]:
             return []
         staying, *leaving = projects_among(present)
         _record_origins(tx, kin, present, staying[0])
-        notices = [_part(tx, group, staying[0]) for group in leaving]
+        notices = [_split_off(tx, group, staying[0]) for group in leaving]
         for group in (staying, *leaving):
             for one in group:
                 notices += _join(db, tx, one) if one.has_changed else []
@@ -54,7 +54,7 @@ def bring_along(tx: Transaction, nums: Sequence[int], source_id: str) -> int:
 
 
 def _are_related(one: KnownCheckout, other: KnownCheckout) -> bool:
-    """Unrelated repositories share a source only because someone merged theirs."""
+    """Whether they share history or an origin. Others share a source only through a merge."""
     a, b = one.identity, other.identity
     is_linked = a.origin in (str(b.path), b.origin or None) or b.origin == str(a.path)
     return one == other or is_linked or bool(a.roots & b.roots)
@@ -84,7 +84,7 @@ def _record_origins(
         tx.update(checkouts, num, **columns)
 
 
-def _part(tx: Transaction, group: Sequence[PresentCheckout], staying: PresentCheckout) -> str:
+def _split_off(tx: Transaction, group: Sequence[PresentCheckout], staying: PresentCheckout) -> str:
     old, first = staying.known.name, group[0].now
     new = unused_name(tx, first, in_view(tx, all_of(None)))
     for one in group:
@@ -104,7 +104,7 @@ def _part(tx: Transaction, group: Sequence[PresentCheckout], staying: PresentChe
 
 
 def _join(db: Database, tx: Transaction, checkout: PresentCheckout) -> list[str]:
-    """The clones of a renamed repository get its new address one at a time."""
+    """Merge with a source that now has the same origin: renamed clones get it one at a time."""
     known, now = known_checkouts(tx), checkout.now
     [own] = (one.name for one in known if one.num == checkout.known.num)
     related = [one for one in known if one.name != own and one.identity.roots & now.roots]

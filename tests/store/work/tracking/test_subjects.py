@@ -1,5 +1,3 @@
-from aidememo_store.activity.calls.feed import writes_between
-from aidememo_store.activity.calls.values import FeedPosition
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
 
 
@@ -8,10 +6,7 @@ def test_the_feed_says_what_changed_and_opens_its_session(store, agent):
         agent, "auth", ProgressChange(completed=["a", "b"])
     ).session
     store.work.features.create(agent, "login", FeatureChange())
-    with store._db.read() as tx:
-        writes = writes_between(
-            tx, agent.view, None, FeedPosition(), FeedPosition(tx.last_seq()), 2
-        )
+    writes = store.activity.calls.feed(agent, 2)[::-1]
     assert [(one.verb, one.about, one.subject_id) for one in writes] == [
         ("feature add", "login", None),
         ("progress start", "done: a; b", session.id),
