@@ -19,7 +19,15 @@ from aidememo_store.base.settings import Settings, ambient_caller, personal_stor
 from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 from aidememo_tui.cli.calls import call_tool
-from aidememo_tui.cli.output import Cell, notify, print_json, require_answer, say
+from aidememo_tui.cli.output import (
+    Cell,
+    Column,
+    notify,
+    print_json,
+    print_table,
+    require_answer,
+    say,
+)
 from aidememo_tui.cli.progress import progress_bar
 
 # A path or an address. It arrives as typed, and naming Path makes shells complete it as one.
@@ -103,6 +111,19 @@ class Options:
             print_json(shape)
         else:
             say(*lines)
+
+    def report_table(
+        self,
+        shape: object,
+        columns: Sequence[Column],
+        rows: Sequence[Sequence[Cell]],
+        when_empty: str = "",
+    ) -> None:
+        """As `report`, with a table in place of the words."""
+        if self.json:
+            print_json(shape)
+        else:
+            print_table(columns, rows, when_empty)
 
     def show(
         self, value: T, as_json: Callable[[T], object], print_text: Callable[[T], None]

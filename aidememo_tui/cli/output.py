@@ -61,13 +61,9 @@ def notify(notices: Iterable[str]) -> None:
         print(f"Notice: {one_line(notice)}", file=sys.stderr)
 
 
-def answer_to(question: str) -> str:
-    print(question, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
-
-
 def require_answer(question: str, *accepted: str) -> None:
-    if answer_to(question).lower() not in accepted:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in accepted:
         raise InvalidInput("not confirmed; nothing was done")
 
 

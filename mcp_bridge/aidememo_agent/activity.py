@@ -4,19 +4,14 @@ from collections.abc import Sequence
 from typing import Any, Literal, cast
 
 from aidememo_agent import replies
-from aidememo_agent.client import AideMemoClient
-from aidememo_agent.marking import marks_replies
+from aidememo_agent.client import MethodGroup
 from aidememo_mcp.tools import activity_shapes
 from aidememo_mcp.tools.activity import activity
 from aidememo_store.base.times import When
 
 
-@marks_replies
-class ActivityMethods:
+class ActivityMethods(MethodGroup):
     """`since` and `until` are local dates, both included, or durations such as `30d`."""
-
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
 
     def days(self, since: str | None = None, until: str | None = None) -> list[replies.Day]:
         """The newest first. By default, of the last two weeks."""

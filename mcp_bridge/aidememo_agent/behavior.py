@@ -3,19 +3,14 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from aidememo_agent.client import AideMemoClient
-from aidememo_agent.marking import marks_replies
+from aidememo_agent.client import MethodGroup
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import behavior_shapes as shapes
 from aidememo_mcp.tools.behavior import behavior
 from aidememo_store.repo.workspaces.values import Where
 
 
-@marks_replies
-class BehaviorMethods:
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
-
+class BehaviorMethods(MethodGroup):
     def show(
         self, id: str | None = None, *, branch: str | None = None, repo: str | None = None
     ) -> Json:
@@ -78,15 +73,13 @@ class BehaviorMethods:
     def history(self, id: str | None = None, *, repo: str | None = None) -> list[Json]:
         """Newest first."""
         with self._client.at_store() as (store, caller):
-            return list(
-                map(shapes.revision, store.repo.behavior.history(caller, self._where(repo), id))
-            )
+            revisions = store.repo.behavior.history(caller, self._where(repo), id)
+        return list(map(shapes.revision, revisions))
 
     def restore(self, revision: str, *, repo: str | None = None) -> Json:
         with self._client.writing() as call:
-            return shapes.written(
-                call.store.repo.behavior.restore(call.in_role(), self._where(repo), revision)
-            )
+            done = call.store.repo.behavior.restore(call.in_role(), self._where(repo), revision)
+        return shapes.written(done)
 
     def export(self, folder: str | Path, *, force: bool = False, repo: str | None = None) -> Json:
         with self._client.at_store() as (store, caller):

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from aidememo_agent.client import AideMemoClient
-from aidememo_agent.marking import marks_replies
+from aidememo_agent.client import MethodGroup
 from aidememo_mcp import curation_shapes
 from aidememo_mcp.parameters import read_arguments
 from aidememo_mcp.tool import Json
@@ -13,11 +12,7 @@ from aidememo_store.base.text import comma_separated
 from aidememo_store.review.capsules.values import Labels, capsule_filter, workspace_name
 
 
-@marks_replies
-class CapsuleMethods:
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
-
+class CapsuleMethods(MethodGroup):
     def remember(
         self,
         title: str,

@@ -88,11 +88,6 @@ class AideMemoClient(HandoffMethods):
         for notice in self.notices:
             log.warning("%s", notice)
 
-    @property
-    def _caller(self) -> Caller:
-        self.connection.follow_renames()
-        return self.connection.caller
-
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
         arguments.pop("self", None)
@@ -104,7 +99,8 @@ class AideMemoClient(HandoffMethods):
     def at_store(self) -> Iterator[tuple[Store, Caller]]:
         """For a read that no tool does."""
         with translated:
-            yield self._store, self._caller
+            self.connection.follow_renames()
+            yield self._store, self.connection.caller
 
     @contextmanager
     def writing(self) -> Iterator[Call]:
@@ -281,13 +277,12 @@ class AideMemoClient(HandoffMethods):
         return cast(replies.Traversal, self.call(graph.traverse, **locals()))
 
     def stats(self) -> replies.Stats:
-        with translated:
-            return cast(replies.Stats, shapes.stats(self._store.review.health.stats(self._caller)))
+        with self.at_store() as (store, caller):
+            return cast(replies.Stats, shapes.stats(store.review.health.stats(caller)))
 
     def lint(self) -> replies.Lint:
-        with translated:
-            stats = self._store.review.health.stats(self._caller)
-            report = shapes.lint(stats, self._store.issues(self._caller))
+        with self.at_store() as (store, caller):
+            report = shapes.lint(store.review.health.stats(caller), store.issues(caller))
         return cast(replies.Lint, report)
 
     def doctor(self) -> Json:
@@ -297,17 +292,13 @@ class AideMemoClient(HandoffMethods):
         self, branch: str, destination: str | Path, *, base: str | Path | None = None
     ) -> Json:
         """The default source, or the whole store; with `base`, what changed since that backup."""
-        with translated:
-            return pushed_json(
-                self._store.transfer.branches.push(self._caller, destination, branch, base)
-            )
+        with self.at_store() as (store, caller):
+            return pushed_json(store.transfer.branches.push(caller, destination, branch, base))
 
     def branch_merge(self, source: str | Path, *, branch: str | None = None) -> Json:
         """A record that cannot be read is counted in `errors`, and named in `problems`."""
-        with translated:
-            return merged_json(
-                self._store.transfer.branches.merge(self._caller, source, branch), branch
-            )
+        with self.at_store() as (store, caller):
+            return merged_json(store.transfer.branches.merge(caller, source, branch), branch)
 
     def close(self) -> None:
         if self.connection.team:
@@ -325,3 +316,13 @@ class AideMemoClient(HandoffMethods):
         """Only a program that searches by meaning pays for the model."""
         if not keywords_only:
             self._store.search.meaning.keep_up()
+
+
+class MethodGroup:
+    """Methods under one attribute of `Memory`, such as `memory.notes`. Their replies are marked."""
+
+    def __init__(self, client: AideMemoClient) -> None:
+        self._client = client
+
+    def __init_subclass__(cls) -> None:
+        marks_replies(cls)

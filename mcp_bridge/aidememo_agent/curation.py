@@ -29,9 +29,8 @@ class CurationMethods:
         report = dict(self.client.call(tools.curate, action="report", limit=limit))
         if apply:
             with self.client.writing() as call:
-                report["applied"] = curation_shapes.curation_pass(
-                    call.store.review.curation.apply(call.in_role())
-                )
+                done = call.store.review.curation.apply(call.in_role())
+            report["applied"] = curation_shapes.curation_pass(done)
         return report
 
     def curate_undo(self, number: int | None = None) -> Json:

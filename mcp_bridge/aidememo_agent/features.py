@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
-from aidememo_agent.client import AideMemoClient
+from aidememo_agent.client import MethodGroup
 from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
@@ -30,10 +30,7 @@ class FeatureFields(TypedDict, total=False):
     actor_id: str
 
 
-class FeatureMethods:
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
-
+class FeatureMethods(MethodGroup):
     def create(self, feature_id: str, **fields: Unpack[FeatureFields]) -> Json:
         """On `session_id`, else on the accepted or the current session, if there is one."""
         given = check_keywords(fields, FeatureFields)

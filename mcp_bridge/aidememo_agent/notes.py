@@ -4,20 +4,15 @@ import builtins
 from pathlib import Path
 from typing import Any
 
-from aidememo_agent.client import AideMemoClient
-from aidememo_agent.marking import marks_replies
+from aidememo_agent.client import MethodGroup
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
 from aidememo_store.repo.notes.values import LISTED_NOTES
 from aidememo_store.repo.workspaces.values import Where
 
 
-@marks_replies
-class NoteMethods:
+class NoteMethods(MethodGroup):
     """Of the working directory's repository. A topic may also be given as `repo/topic`."""
-
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
 
     def save(self, topic: str, text: str, *, session_id: str | None = None) -> Json:
         return self._call("save", topic=topic, text=text, session_id=session_id)

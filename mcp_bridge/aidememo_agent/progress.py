@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
-from aidememo_agent.client import AideMemoClient
+from aidememo_agent.client import MethodGroup
 from aidememo_agent.errors import check_keywords
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
@@ -27,11 +27,8 @@ class ProgressFields(TypedDict, total=False):
     actor_id: str
 
 
-class ProgressMethods:
+class ProgressMethods(MethodGroup):
     """`session` is an id or a name. It defaults to the accepted or the current session."""
-
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
 
     def create(self, name: str, **fields: Unpack[ProgressFields]) -> Json:
         """Start a session that answers to this name."""

@@ -3,18 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from aidememo_agent.client import AideMemoClient
-from aidememo_agent.marking import marks_replies
+from aidememo_agent.client import MethodGroup
 from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools.track import track
 
 
-@marks_replies
-class RunMethods:
-    def __init__(self, client: AideMemoClient) -> None:
-        self._client = client
-
+class RunMethods(MethodGroup):
     def start(
         self,
         run_id: str | None = None,

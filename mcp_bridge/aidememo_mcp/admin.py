@@ -13,7 +13,7 @@ from aidememo_mcp.access import Mode
 from aidememo_mcp.addresses import BridgeAddress
 from aidememo_mcp.parameters import count, read_arguments, text
 from aidememo_mcp.remote.errors import Denied, status_of
-from aidememo_mcp.server import told_to
+from aidememo_mcp.server import message_for
 from aidememo_mcp.syncing import SYNC_PATH, followed_json
 from aidememo_store.base.errors import StoreError, Unavailable
 from aidememo_store.base.limits import KIB
@@ -105,7 +105,9 @@ def _route(path: str, handler: Callable[[Request], Response]) -> Route:
         try:
             return handler(request)
         except StoreError as error:
-            return PlainTextResponse(f"{told_to(request.state.caller, error)}\n", status_of(error))
+            return PlainTextResponse(
+                f"{message_for(request.state.caller, error)}\n", status_of(error)
+            )
 
     return Route(path, respond)
 

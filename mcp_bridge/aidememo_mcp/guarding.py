@@ -26,11 +26,8 @@ class ToolEvent(NamedTuple):
     def read(cls, given: bytes) -> Self:
         try:
             event = load_json(given, "the hook's input")
-            name, session_id, tool = (
-                event["hook_event_name"],
-                event["session_id"],
-                event["tool_name"],
-            )
+            name, session_id = event["hook_event_name"], event["session_id"]
+            tool = event["tool_name"]
             directory, file = Path(event.get("cwd") or Path.cwd()), None
             if tool in EDITORS:
                 file = directory / Path(event["tool_input"][EDITORS[tool]]).expanduser()

@@ -106,7 +106,7 @@ def _answer(
     except Impersonation as error:
         raise MCPError(types.INVALID_PARAMS, str(error)) from None
     except StoreError as error:
-        message = told_to(connection.caller, error) if connection else str(error)
+        message = message_for(connection.caller, error) if connection else str(error)
         return _failure(error.kind, name, message)
     except Exception as error:
         log.exception("%s failed", name)
@@ -116,7 +116,7 @@ def _answer(
     )
 
 
-def told_to(caller: Caller, error: StoreError) -> str:
+def message_for(caller: Caller, error: StoreError) -> str:
     """Why a store is unavailable names its file or its database, which a tenant need not know."""
     if not (caller.bound and isinstance(error, Unavailable)):
         return str(error)

@@ -157,12 +157,15 @@ def operation(
     return declare
 
 
-def destructive(declared: Tool) -> Tool:
+AnyTool = TypeVar("AnyTool", bound=Tool)
+
+
+def destructive(declared: AnyTool) -> AnyTool:
     """Marks a tool whose purpose includes overwriting, retiring or removing what is stored."""
     return replace(declared, destructive=True)
 
 
-def following_handoffs(declared: Tool) -> Tool:
+def following_handoffs(declared: AnyTool) -> AnyTool:
     """Makes a tool that acts on a stored record run `as_receiver`."""
 
     def run(call: Call, args: Arguments) -> Reply:

@@ -3,7 +3,7 @@ import pytest
 from aidememo_agent import Memory
 from aidememo_mcp.budget import REPLY_BYTES, encode
 from aidememo_mcp.parameters import object_schema
-from aidememo_mcp.tools import notes
+from aidememo_mcp.tools.track import NOTE_PARAMETERS, track
 from aidememo_store.base.errors import InvalidInput
 from tests.helpers.checkouts import checkout
 
@@ -14,7 +14,8 @@ def note(call):
 
 
 def test_the_actions_cost_an_agent_little():
-    listed = encode(object_schema(notes.PARAMETERS)["properties"]), encode(list(notes.ACTIONS))
+    actions = [one for one in track.parameters["action"].schema["enum"] if one.startswith("note_")]
+    listed = encode(object_schema(NOTE_PARAMETERS)["properties"]), encode(actions)
     assert sum(map(len, listed)) <= 350
 
 

@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp.tool import Json
 from aidememo_store.repo.workspaces.values import Workspace
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, print_json, print_table
+from aidememo_tui.cli.output import Column
 
 app = App(
     name="workspace",
@@ -53,10 +53,9 @@ def list_(*, options: Options = DEFAULTS) -> None:
     """List them, with those that count without being added."""
     with options.connect() as memory:
         found = list(map(_shape, memory.store.activity.digests.workspaces.all(memory.caller)))
-    if options.json:
-        return print_json(found)
+
     rows = [
         (one["source_id"] or "", one["known_as"], one["path"] + " (missing)" * one["missing"])
         for one in found
     ]
-    return print_table(_COLUMNS, rows, "None yet. Try: aidememo activity workspace add")
+    options.report_table(found, _COLUMNS, rows, "None yet. Try: aidememo activity workspace add")

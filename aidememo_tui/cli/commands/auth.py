@@ -13,7 +13,7 @@ from aidememo_mcp.tokens import read_token
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify
 
 app = App(name="auth", help_epilogue="")
 
@@ -69,12 +69,8 @@ def login(
     address = urlsplit(kept.url)
     if address.scheme == "http" and not is_loopback(address.hostname or ""):
         notify(["Over http, the network can read the token and the facts; use https."])
-    if options.json:
-        print_json(_shown(kept))
-    elif kept.name:
-        say(f"Saved profile {kept.name}: project {kept.project_id} at {kept.url}")
-    else:
-        say(f"Saved the token for {kept.url}")
+    what = f"profile {kept.name}: project {kept.project_id} at" if kept.name else "the token for"
+    options.report(_shown(kept), f"Saved {what} {kept.url}")
 
 
 @app.command(help_epilogue=examples("auth logout team"))
@@ -96,15 +92,14 @@ def logout(
 def list_(*, options: Options = DEFAULTS) -> None:
     """List the profiles and tokens that are kept."""
     shown = list(map(_shown, profiles.saved()))
-    if options.json:
-        print_json(shown)
-        return
+
     columns = Column("Profile"), Column("Server", wraps=True), Column("Project"), Column("Token")
     rows = [
         (one["profile"] or "", one["url"], one["project_id"] or "", f"{one['token_prefix']}…")
         for one in shown
     ]
-    print_table(columns, rows, "No tokens are kept. Add one with 'aidememo auth login'.")
+    empty = "No tokens are kept. Add one with 'aidememo auth login'."
+    options.report_table(shown, columns, rows, empty)
 
 
 def _shown(kept: profiles.ServerProfile) -> Json:

@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 from aidememo_store.base.settings import Settings
 from aidememo_tui.cli.commands.config import plain
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify
 from aidememo_tui.cli.progress import progress_bar
 
 app = App(name="backup", help_epilogue="")
@@ -44,9 +44,7 @@ def restore(
     with progress_bar() as progress:
         restored = restore_backup(store, folder, force=force, progress=progress)
     notify(restored.notices)
-    if options.json:
-        print_json(plain(restored._asdict()))
-        return
-    say(f"Restored {restored.restored_store} from {restored.source}")
+    lines = [f"Restored {restored.restored_store} from {restored.source}"]
     if restored.previous_store:
-        say(f"The old store is kept as {restored.previous_store}")
+        lines.append(f"The old store is kept as {restored.previous_store}")
+    options.report(plain(restored._asdict()), *lines)

@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 from aidememo_mcp.exchange_shapes import merged_json, pushed_json
 from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, say
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.imports import report_import
 
@@ -32,11 +32,8 @@ def push(
         pushed = memory.store.transfer.branches.push(memory.caller, folder, branch, base, progress)
     notify(pushed.notices)
     reply = pushed_json(pushed)
-    if options.json:
-        print_json(reply)
-    else:
-        records = plural(reply["records_exported"], "record")
-        say(f"Pushed {records} to branch {branch}: {reply['segment_uri']}")
+    records = plural(reply["records_exported"], "record")
+    options.report(reply, f"Pushed {records} to branch {branch}: {reply['segment_uri']}")
 
 
 @app.command(help_epilogue=examples("branch merge /shared/memory"))

@@ -11,7 +11,7 @@ from aidememo_store.base.location import parse_location, same_store
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify
 from aidememo_tui.cli.progress import progress_bar
 
 app = App(name="copy", help_epilogue=examples("copy postgresql://memo@db.example.com/memory"))
@@ -42,8 +42,6 @@ def copy(
         is_behind = source.changes.head() != before
     if is_behind:
         notify([f"{old} was written to meanwhile; 'export --all-sources' and 'import' bring that"])
-    if options.json:
-        print_json({"source": str(old), "destination": str(new), "verified": True, "rows": rows})
-    else:
-        facts, total = plural(rows["am_facts"], "fact"), plural(sum(rows.values()), "row")
-        say(f"Copied {facts} to {new}, and verified all {total}")
+    facts, total = plural(rows["am_facts"], "fact"), plural(sum(rows.values()), "row")
+    shape = {"source": str(old), "destination": str(new), "verified": True, "rows": rows}
+    options.report(shape, f"Copied {facts} to {new}, and verified all {total}")

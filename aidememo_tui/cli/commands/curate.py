@@ -9,7 +9,7 @@ from aidememo_mcp.tool import with_notices
 from aidememo_store.base.text import plural
 from aidememo_store.review.curation.values import Finding
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, print_json
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.curation import print_pass, print_report, report_pass
 
@@ -73,8 +73,5 @@ def undo(
     """Take back all that one 'curate --apply', 'kb curate', 'consolidate' or merge did."""
     with options.connect() as memory:
         undone = memory.store.review.curation.undo(memory.caller, number)
-    if options.json:
-        print_json(curation_shapes.undone(undone))
-    else:
-        count = plural(len(undone.restored) + undone.refreshed, "fact")
-        say(f"Took back pass {undone.num} ({count})")
+    count = plural(len(undone.restored) + undone.refreshed, "fact")
+    options.report(curation_shapes.undone(undone), f"Took back pass {undone.num} ({count})")

@@ -15,7 +15,7 @@ from aidememo_store.base.text import plural, quoted
 from aidememo_store.transfer.values import KINDS, Part, counted
 from aidememo_tui.cli.files import Output, output_file
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, on_terminal, print_json, say
+from aidememo_tui.cli.output import notify, on_terminal
 from aidememo_tui.cli.progress import progress_bar
 
 app = App(name="export", help_epilogue=examples("export --all-sources -o memory.jsonl"))
@@ -40,11 +40,10 @@ def export(
             if output and not counts["fact"]:
                 _refuse_to_empty(output, memory.caller.view.source_id)
     notify(notices)
-    if output and options.json:
+    if output:
         totals = {name.replace(" ", "_"): counts[kind] for kind, name in KINDS.items()}
-        print_json({"output": str(output), **totals})
-    elif output:
-        say(f"Exported: {counted(counts)} to {output}")
+        shape = {"output": str(output), **totals}
+        options.report(shape, f"Exported: {counted(counts)} to {output}")
 
 
 def _refuse_to_empty(output: Path, source_id: str | None) -> None:

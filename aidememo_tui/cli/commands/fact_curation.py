@@ -6,6 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.tools.curation import fact_archive
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import comma_separated, plural, quoted
 from aidememo_store.memory.facts.values import Edit, Edited, Fact
@@ -13,8 +14,6 @@ from aidememo_tui.cli.commands.purge import confirm_purge, print_purged
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import notify, print_json, say
 from aidememo_tui.cli.progress import progress_bar
-
-_QUICK = 500
 
 FactIds = Annotated[str, Parameter(name="ID", help="The facts.")]
 Commas = Annotated[str, Parameter(metavar="A,B")]
@@ -40,13 +39,10 @@ def archive(
         memory.store.review.undo.recording() as step,
         progress_bar() as bar,
     ):
-        facts, caller = memory.store.facts, memory.caller
-        chosen, notices = facts.archivable(caller, named, older_than, fact_type)
-        moved = [] if dry_run else chosen
-        for done, fact_id in enumerate(moved):
-            if done and done % _QUICK == 0:
-                bar("Archiving", done, len(moved))
-            facts.archive(caller, fact_id)
+        which = {"older_than": older_than, "fact_type": fact_type}
+        arguments = {"ids": named, "dry_run": dry_run}
+        chosen, notices = memory.perform(fact_archive, arguments, progress=bar, **which).value
+    moved = [] if dry_run else chosen
     notify(notices)
     if options.json:
         counts = {"moved": len(moved), "candidates": len(chosen), "dry_run": dry_run}
@@ -81,12 +77,8 @@ def unarchive(*fact_ids: FactIds, ids: MoreIds = "", options: Options = DEFAULTS
 
 def delete(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
     """Put facts in the bin, where no agent sees them."""
-    _each(
-        options,
-        fact_ids,
-        "Deleted {} to the bin",
-        lambda m, id_: m.store.facts.delete(m.caller, id_),
-    )
+    report = "Deleted {} to the bin"
+    _each(options, fact_ids, report, lambda m, id_: m.store.facts.delete(m.caller, id_))
 
 
 def restore(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
@@ -103,12 +95,8 @@ def move(
     options: Options = DEFAULTS,
 ) -> None:
     """Give facts to another source. They leave their sessions."""
-    _each(
-        options,
-        fact_ids,
-        f"Moved {{}} to {quoted(to)}",
-        lambda m, id_: m.store.facts.move(m.caller, id_, to),
-    )
+    report = f"Moved {{}} to {quoted(to)}"
+    _each(options, fact_ids, report, lambda m, id_: m.store.facts.move(m.caller, id_, to))
 
 
 def retype(
@@ -130,16 +118,10 @@ def tag(
     options: Options = DEFAULTS,
 ) -> None:
     """Add or remove tags."""
-    if not (comma_separated(add) or comma_separated(remove)):
+    tags = comma_separated(add), comma_separated(remove)
+    if not any(tags):
         raise InvalidInput("give --add or --remove")
-    _each(
-        options,
-        fact_ids,
-        "Tagged {}",
-        lambda m, id_: m.store.facts.tag(
-            m.caller, id_, comma_separated(add), comma_separated(remove)
-        ),
-    )
+    _each(options, fact_ids, "Tagged {}", lambda m, id_: m.store.facts.tag(m.caller, id_, *tags))
 
 
 def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:

@@ -11,7 +11,7 @@ from aidememo_store.base.text import comma_separated
 from aidememo_store.review.publishing.values import PublishRequest
 from aidememo_store.work.learning.values import is_helpful
 from aidememo_tui.cli.options import DEFAULTS, FactId, Limit, Options
-from aidememo_tui.cli.output import Column, notify, print_json, print_table
+from aidememo_tui.cli.output import Column, notify
 from aidememo_tui.cli.views.cells import listed_id, time_writer
 from aidememo_tui.cli.views.facts import CONTENT, ID, audience_of
 
@@ -88,9 +88,7 @@ def requests(
         if approve or reject:
             return
         pending, when = publishing.pending(caller, limit), time_writer()
-    if options.json:
-        print_json(list(map(_request_json, pending)))
-        return
+
     rows = [
         (
             listed_id(fact.id),
@@ -102,7 +100,7 @@ def requests(
         for fact, by, at, changed in pending
     ]
     columns = ID, CONTENT, Column("Revision", right=True), Column("By"), Column("When", "muted")
-    print_table(columns, rows, "Nobody is asking.")
+    options.report_table(list(map(_request_json, pending)), columns, rows, "Nobody is asking.")
 
 
 def _request_json(request: PublishRequest) -> dict[str, object]:

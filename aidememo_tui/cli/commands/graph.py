@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 
 from aidememo_mcp import shapes
 from aidememo_tui.cli.options import DEFAULTS, Depth, Limit, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, say
 from aidememo_tui.cli.views import diagrams
 
 app = App(
@@ -36,7 +36,5 @@ def graph(
             drawn = known.traverse(caller, start, depth, "both", limit)
     if drawn.omitted:
         notify([f"{drawn.omitted:,} more left out; raise --limit, or narrow it with --from."])
-    if options.json:
-        print_json(shapes.traversal(drawn))
-    else:
-        say(*(diagrams.dot if format == "dot" else diagrams.mermaid)(drawn))
+    draw = diagrams.dot if format == "dot" else diagrams.mermaid
+    options.show(drawn, shapes.traversal, lambda one: say(*draw(one)))

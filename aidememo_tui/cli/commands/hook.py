@@ -1,6 +1,7 @@
 """`aidememo hook`."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -24,10 +25,21 @@ from aidememo_tui.cli.output import notify, print_json, say
 app = App(name="hook", help_epilogue=examples("hook install --guard", "hook < event.json"))
 
 Target = Annotated[str, Parameter(help="claude or codex.")]
-TheGuard = Annotated[bool, Parameter(help="The edit guard instead, for Claude Code.")]
 Timeout = Annotated[float, Parameter(help="Seconds after which it prints nothing.")]
 
 _LOCK_WAIT_MS = 200
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class HookFlags:
+    target: Target = "claude"
+    guard: Annotated[bool, Parameter(help="The edit guard instead, for Claude Code.")] = False
+    codex_homes: CodexHomes = None
+    dry_run: DryRun = False
+
+
+_NO_FLAGS = HookFlags()
 
 
 @app.default
@@ -37,29 +49,15 @@ def run_guard(*, timeout: Timeout = PATIENCE_SECONDS, options: Options = DEFAULT
 
 
 @app.command(help_epilogue=examples("hook install --target codex", "hook install --guard"))
-def install(
-    *,
-    target: Target = "claude",
-    guard: TheGuard = False,
-    codex_homes: CodexHomes = None,
-    dry_run: DryRun = False,
-    options: Options = DEFAULTS,
-) -> None:
+def install(*, flags: HookFlags = _NO_FLAGS, options: Options = DEFAULTS) -> None:
     """Have an agent told its context and its open handoffs when a session starts."""
-    _set(True, guard, target, codex_homes, dry_run, options)
+    _set_hook(flags, options, wanted=True)
 
 
 @app.command(help_epilogue=examples("hook uninstall --target codex", "hook uninstall --guard"))
-def uninstall(
-    *,
-    target: Target = "claude",
-    guard: TheGuard = False,
-    codex_homes: CodexHomes = None,
-    dry_run: DryRun = False,
-    options: Options = DEFAULTS,
-) -> None:
+def uninstall(*, flags: HookFlags = _NO_FLAGS, options: Options = DEFAULTS) -> None:
     """Remove the hook, and leave any others."""
-    _set(False, guard, target, codex_homes, dry_run, options)
+    _set_hook(flags, options, wanted=False)
 
 
 @app.command(help_epilogue=examples("hook session-start --target claude"))
@@ -99,18 +97,12 @@ def _named(options: Options) -> HookOverrides:
     return HookOverrides(options.store, options.project, options.source_id, options.actor_id)
 
 
-def _set(
-    wanted: bool,
-    guard: bool,
-    target: str,
-    homes: list[Path] | None,
-    dry_run: bool,
-    options: Options,
-) -> None:
+def _set_hook(flags: HookFlags, options: Options, wanted: bool) -> None:
     from aidememo_mcp.installers import hooks
     from aidememo_mcp.installers.clients import clients_named
 
-    clients = clients_named(target, homes)
+    clients = clients_named(flags.target, flags.codex_homes)
+    guard, dry_run = flags.guard, flags.dry_run
     kind = hooks.GUARD if guard else hooks.SESSION_START
     name, hook = clients[0].name, hooks.hook_for(clients[0], kind)
     documents = [hooks.plan(client, kind, wanted) for client in clients]

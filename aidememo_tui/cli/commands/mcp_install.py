@@ -12,7 +12,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import clean_name
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify, print_json, say
 
 if TYPE_CHECKING:
     from aidememo_mcp.installers.registering import ConfigChange
@@ -122,11 +122,9 @@ def _actor_of(profile_name: str) -> str:
 
 
 def print_targets(places: dict[str, Path], options: Options) -> None:
-    if options.json:
-        print_json([{"target": name, "path": str(path)} for name, path in places.items()])
-    else:
-        rows = [(name, str(path)) for name, path in places.items()]
-        print_table((Column("Target"), Column("Where", wraps=True)), rows)
+    rows = [(name, str(path)) for name, path in places.items()]
+    shape = [{"target": name, "path": path} for name, path in rows]
+    options.report_table(shape, (Column("Target"), Column("Where", wraps=True)), rows)
 
 
 def _report(reports: list[Json], options: Options) -> None:
@@ -145,11 +143,7 @@ def _report(reports: list[Json], options: Options) -> None:
 def _remove(target: str, changes: list["ConfigChange"], dry_run: bool, options: Options) -> None:
     documents = {change.slot.path: change.document for change in changes}
     backups = [] if dry_run else [str(document.save()) for document in documents.values()]
-    if options.json:
-        print_json({"target": target, "removed": list(map(str, documents)), "backups": backups})
-        return
     verb = "Would remove" if dry_run else "Removed"
-    lines = [
-        f"{verb} the {change.slot.scope}'s entry from {change.slot.path}" for change in changes
-    ]
-    say(*lines or [f"{target} has no aidememo entry here"])
+    lines = [f"{verb} the {one.slot.scope}'s entry from {one.slot.path}" for one in changes]
+    shape = {"target": target, "removed": list(map(str, documents)), "backups": backups}
+    options.report(shape, *lines or [f"{target} has no aidememo entry here"])

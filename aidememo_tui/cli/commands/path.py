@@ -7,7 +7,6 @@ from cyclopts import App, Parameter
 from aidememo_mcp import shapes
 from aidememo_store.base.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_json, say
 from aidememo_tui.cli.views.entities import arrow
 
 app = App(name="path", help_epilogue=examples("path 'Checkout API' DNS"))
@@ -23,12 +22,11 @@ def path(
 ) -> None:
     with options.connect() as memory:
         edges = memory.store.graph.path(memory.caller, origin, target)
-    if options.json:
-        steps = None if edges is None else list(map(shapes.step, edges))
-        print_json({"from": origin, "to": target, "steps": steps})
-    elif edges is None:
-        say(f"No relations lead from {quoted(origin)} to {quoted(target)}.")
+    steps = None if edges is None else list(map(shapes.step, edges))
+    if edges is None:
+        lines = [f"No relations lead from {quoted(origin)} to {quoted(target)}."]
     elif not edges:
-        say(f"{quoted(origin)} and {quoted(target)} are one entity.")
+        lines = [f"{quoted(origin)} and {quoted(target)} are one entity."]
     else:
-        say(*(f"{place}. {arrow(edge.relation)}" for place, edge in enumerate(edges, 1)))
+        lines = [f"{place}. {arrow(edge.relation)}" for place, edge in enumerate(edges, 1)]
+    options.report({"from": origin, "to": target, "steps": steps}, *lines)

@@ -10,7 +10,7 @@ from aidememo_store.base.location import parse_location, password_notices
 from aidememo_store.base.settings import Settings, environment
 from aidememo_store.base.text import quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_fields, print_json, print_table
+from aidememo_tui.cli.output import Column, notify, print_fields, print_json
 
 app = App(name="project", help_epilogue="")
 
@@ -21,14 +21,10 @@ Name = Annotated[str, Parameter(help="The project's name.")]
 def list_projects(*, options: Options = DEFAULTS) -> None:
     """List the projects and their stores."""
     projects = configuring.projects(Settings.load())
-    if options.json:
-        print_json([project._asdict() for project in projects])
-    else:
-        print_table(
-            (Column("Project"), Column("Store", wraps=True), Column("", "muted")),
-            [(one.name, one.path, "default" if one.default else "") for one in projects],
-            "No projects. 'aidememo project create' names a store.",
-        )
+    columns = Column("Project"), Column("Store", wraps=True), Column("", "muted")
+    rows = [(one.name, one.path, "default" if one.default else "") for one in projects]
+    empty = "No projects. 'aidememo project create' names a store."
+    options.report_table([one._asdict() for one in projects], columns, rows, empty)
 
 
 @app.command(help_epilogue=examples("project show shop"))

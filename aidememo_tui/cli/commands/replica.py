@@ -1,27 +1,38 @@
 """`aidememo replica`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.remote.profiles import ServerProfile, chosen_profile
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import plural
-from aidememo_store.base.times import rfc3339
+from aidememo_store.base.times import rfc3339, system_clock
 from aidememo_store.team.replica.values import PAGE, Json, check_page, scope_of
-from aidememo_tui.cli.commands.replica_outbox import COMMANDS, required_profile
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_fields, print_json, say
+from aidememo_tui.cli.output import Column, print_fields, print_json, print_table, say
 from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
+    from aidememo_mcp.remote.outbox import QueuedSend
     from aidememo_store.team.replica.service import Replica
 
 app = App(name="replica", help_epilogue="")
 
+_COLUMNS = (
+    Column("ID", "id"),
+    Column("State"),
+    Column("Profile"),
+    Column("To"),
+    Column("Work", wraps=True),
+    Column("Last error", "muted", wraps=True),
+)
 ReplicaPath = Annotated[
     Path | None, Parameter(help="Default: the store's path, with .replica.sqlite added.")
 ]
@@ -39,7 +50,7 @@ def pull(
     from aidememo_mcp.remote.client import HttpClient
 
     check_page(limit)
-    profile = required_profile(remote_profile)
+    profile = _required_profile(remote_profile)
     path, name = _located(replica_path, options), profile.name or ""
     with _opened(path) as replica, HttpClient(profile) as client, progress_bar() as progress:
         replica.require_for(name, profile.project_id or "")
@@ -113,9 +124,73 @@ def reset(
     options.report({"replica_path": str(path), "reset": True}, f"Emptied {path}")
 
 
-for queueing in COMMANDS:
-    example = f"replica {queueing.__name__} --remote-profile team"
-    app.command(queueing, help_epilogue=examples(example))
+@app.command(help_epilogue=examples("replica outbox --remote-profile team"))
+def outbox(
+    *,
+    remote_profile: Annotated[str | None, Parameter(help="Default: every profile.")] = None,
+    discard: Annotated[str | None, Parameter(help="Give up the send with this id.")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """List the handoffs that are waiting to be delivered."""
+    from aidememo_mcp.remote import outbox
+
+    entries = [outbox.discard(discard)] if discard else outbox.waiting(remote_profile)
+    shape = {"count": len(entries), "entries": list(map(_shown, entries))}
+    options.report_table(shape, _COLUMNS, list(map(_row, entries)), "Nothing is queued.")
+
+
+@app.command(help_epilogue=examples("replica publish --remote-profile team"))
+def publish(
+    *,
+    remote_profile: Annotated[
+        str | None, Parameter(help="Default: AIDEMEMO_REMOTE_PROFILE.")
+    ] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Deliver the handoffs that are waiting. None arrives twice."""
+    from aidememo_mcp.remote import outbox
+    from aidememo_mcp.remote.team_client import TeamClient
+
+    profile = _required_profile(remote_profile)
+    team = TeamClient.of(profile)
+    with team.client:
+        tried = outbox.publish(team, system_clock()())
+    ended = Counter(entry.status for entry in tried)
+    counts = {
+        "attempted": len(tried),
+        "published": ended["committed"],
+        "failed": ended["queued"],
+        "conflicts": ended["conflict"],
+    }
+    if options.json:
+        print_json({"remote_profile": profile.name, **counts, "entries": list(map(_shown, tried))})
+    else:
+        say(" ".join(f"{name}={count}" for name, count in counts.items()))
+        print_table(_COLUMNS, list(map(_row, tried)))
+    if refused := next((entry for entry in tried if entry.status == "conflict"), None):
+        raise InvalidInput(
+            f"{refused.operation_id} was refused: {refused.last_error}. It is kept until you run: "
+            f"aidememo replica outbox --discard {refused.operation_id}"
+        )
+
+
+def _required_profile(name: str | None) -> ServerProfile:
+    if (profile := chosen_profile(name)) is None:
+        raise InvalidInput("name the server with --remote-profile")
+    return profile
+
+
+def _shown(entry: "QueuedSend") -> Json:
+    shape = asdict(entry)
+    payload = shape.pop("payload")
+    asked = {key: payload[key] for key in ("session_id", "to_actor", "focus", "done_when")}
+    return shape | asked | {"handoff_id": entry.handoff_id, "topic": payload["session"]["topic"]}
+
+
+def _row(entry: "QueuedSend") -> tuple[str, ...]:
+    one = _shown(entry)
+    about = one["remote_profile"], one["to_actor"], one["focus"] or one["topic"]
+    return entry.operation_id, entry.status, *about, entry.last_error or ""
 
 
 def _located(named: Path | None, options: Options) -> Path:

@@ -78,12 +78,9 @@ def show(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
     shown = len(waiting.items[Queue.CONFLICTS])
     if not options.operator and (binned := min(waiting.counts[Queue.CONFLICTS], limit) - shown):
         notify([f"{plural(binned, 'conflict')} over facts in the bin; --operator lists them"])
-    if options.json:
-        lists = {queue.value: list(map(_shape, items)) for queue, items in waiting.items.items()}
-        print_json({"counts": waiting.counts, **lists})
-    else:
-        rows = [_row(item) for items in waiting.items.values() for item in items]
-        print_table(_COLUMNS, rows, "Nothing is waiting.")
+    lists = {queue.value: list(map(_shape, items)) for queue, items in waiting.items.items()}
+    rows = [_row(item) for items in waiting.items.values() for item in items]
+    options.report_table({"counts": waiting.counts, **lists}, _COLUMNS, rows, "Nothing is waiting.")
 
 
 @app.command

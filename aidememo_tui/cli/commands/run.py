@@ -19,7 +19,7 @@ from aidememo_tui.cli.options import (
     examples,
     json_object,
 )
-from aidememo_tui.cli.output import Column, notify, print_fields, print_json, print_table, say
+from aidememo_tui.cli.output import Column, notify, print_fields, print_json
 from aidememo_tui.cli.views.cells import time_writer
 
 app = App(name="run", help_epilogue="")
@@ -121,28 +121,27 @@ def list_runs(
         found = runs.newest(
             memory.caller, limit, status=status, actor_id=from_actor, session_id=session
         )
-    if options.json:
-        return print_json(list(map(shapes.run, found)))
     rows = [
         (
             r.run_id,
             r.status,
             r.actor_id,
             r.task_type or "",
-            f"{len(r.facts_used)}",
+            str(len(r.facts_used)),
             when(r.started_at),
         )
         for r in found
     ]
-    return print_table(_COLUMNS, rows, "No runs. Begin one with 'aidememo run start'.")
+    empty = "No runs. Begin one with 'aidememo run start'."
+    options.report_table(list(map(shapes.run, found)), _COLUMNS, rows, empty)
 
 
 def _finish(options: Options, run_id: str, ending: Ending) -> None:
     with options.connect() as memory:
         run, votes, notices = memory.store.work.runs.finish(memory.caller, run_id, ending)
     notify(notices)
-    if options.json:
-        return print_json(shapes.run(run) | {"votes": votes})
+
     voted = f"; voted on {plural(votes, 'fact')}" if votes else ""
     reflected = "".join(f"; its reflection is fact {one}" for one in run.reflection_ids)
-    return say(f"Run {run.run_id} {run.status}{voted}{reflected}")
+    shape = shapes.run(run) | {"votes": votes}
+    options.report(shape, f"Run {run.run_id} {run.status}{voted}{reflected}")

@@ -8,7 +8,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_store.base.caller import Caller
 from aidememo_store.search.query_line import parse_query_line
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table
+from aidememo_tui.cli.output import Column, notify
 from aidememo_tui.cli.views.facts import report_facts
 
 app = App(
@@ -48,10 +48,8 @@ def list_(*, options: Options = DEFAULTS) -> None:
     """Show yours."""
     with options.connect() as memory:
         saved = memory.store.search.saved.all(_owner(memory))
-    if options.json:
-        print_json(saved)
-    else:
-        print_table((Column("Name"), Column("Query", wraps=True)), list(saved.items()), "None yet.")
+    columns = Column("Name"), Column("Query", wraps=True)
+    options.report_table(saved, columns, list(saved.items()), "None yet.")
 
 
 @app.command

@@ -1,5 +1,6 @@
 """`aidememo session`."""
 
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from cyclopts import App, Parameter
@@ -200,6 +201,37 @@ def export(
     deliver_made(options, output, make)
 
 
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class PacketFlags:
+    """Named as aidememo_handoff names them."""
+
+    to_actor: Annotated[str | None, Parameter(help="The recipient, such as oncall.")] = None
+    from_actor: Annotated[str | None, Parameter(help="The sender. Default: your actor.")] = None
+    focus: Annotated[str | None, Parameter(help="What to do next.")] = None
+    done_when: Annotated[str | None, Parameter(help="How to tell that it is done.")] = None
+    note: Annotated[str | None, Parameter(metavar="TOPIC", help="Enclose this note.")] = None
+    behaviors: Annotated[
+        bool, Parameter(help="Enclose the behaviors that the session's changes touch.")
+    ] = False
+    dispatch: Annotated[bool, Parameter(help="Send it.")] = False
+    from_route: Annotated[
+        str | None, Parameter(name="--from", help="The sender's kind, as AGENT or AGENT/PROFILE.")
+    ] = None
+    to_route: Annotated[
+        str | None, Parameter(name="--to", help="The recipient's kind, as AGENT or AGENT/PROFILE.")
+    ] = None
+    from_agent: Annotated[str | None, Parameter(help="The AGENT of --from.")] = None
+    from_profile: Annotated[str | None, Parameter(help="The PROFILE of --from.")] = None
+    to_agent: Annotated[str | None, Parameter(help="The AGENT of --to.")] = None
+    to_profile: Annotated[str | None, Parameter(help="The PROFILE of --to.")] = None
+    limit: Limit = PACKET_FACTS
+    include_superseded: IncludeSuperseded = False
+
+
+_NO_FLAGS = PacketFlags()
+
+
 @app.command(
     help_epilogue=examples("session handoff --to-actor oncall --focus 'Watch p99' --dispatch")
 )
@@ -207,65 +239,15 @@ def handoff(
     session: SessionId = None,
     /,
     *,
-    to_actor: str | None = None,
-    from_actor: str | None = None,
-    focus: str | None = None,
-    done_when: str | None = None,
-    note: Annotated[str | None, Parameter(metavar="TOPIC")] = None,
-    behaviors: bool = False,
-    dispatch: bool = False,
-    from_route: Annotated[str | None, Parameter(name="--from")] = None,
-    to_route: Annotated[str | None, Parameter(name="--to")] = None,
-    from_agent: str | None = None,
-    from_profile: str | None = None,
-    to_agent: str | None = None,
-    to_profile: str | None = None,
-    limit: Limit = PACKET_FACTS,
-    include_superseded: IncludeSuperseded = False,
+    flags: PacketFlags = _NO_FLAGS,
     output: Output = None,
     options: handoff_options.HandoffFlags = handoff_options.DEFAULTS,
 ) -> None:
-    """Show the packet that a receiver would get; --dispatch sends it.
-
-    Args:
-        to_actor: The recipient, such as oncall.
-        from_actor: The sender. Default: your actor.
-        focus: What to do next.
-        done_when: How to tell that it is done.
-        note: Enclose this note.
-        behaviors: Enclose the behaviors that the session's changes touch.
-        dispatch: Send it.
-        from_route: The sender's kind, as AGENT or AGENT/PROFILE.
-        to_route: The recipient's kind, as AGENT or AGENT/PROFILE.
-        from_agent: The AGENT of --from.
-        from_profile: The PROFILE of --from.
-        to_agent: The AGENT of --to.
-        to_profile: The PROFILE of --to.
-    """
-    packet = deliver(
-        options,
-        output,
-        "handoff",
-        session=session,
-        to_actor=to_actor,
-        from_actor=from_actor,
-        focus=focus,
-        done_when=done_when,
-        note=note,
-        behaviors=behaviors,
-        dispatch=dispatch,
-        from_route=from_route,
-        to_route=to_route,
-        from_agent=from_agent,
-        from_profile=from_profile,
-        to_agent=to_agent,
-        to_profile=to_profile,
-        limit=limit,
-        include_superseded=include_superseded,
-    )
+    """Show the packet that a receiver would get; --dispatch sends it."""
+    packet = deliver(options, output, "handoff", session=session, **asdict(flags))
     if output and not options.json:
         say(f"Resume: {packet['resume']['command']}")
-    if dispatch and not options.json:
+    if flags.dispatch and not options.json:
         route = f"{packet['from_actor'] or 'you'} -> {packet['to_actor']}"
         lead = "Queued" if packet.get("queued") else "Assignment"
         say(f"{lead}: {route} [{packet['handoff_id']}]")

@@ -7,7 +7,6 @@ from cyclopts import App, Parameter
 
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, ListTargets, Target, print_targets
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import print_json, say
 
 app = App(name="skill", help_epilogue="")
 
@@ -36,19 +35,15 @@ def install(
     clients = clients_named(target, codex_homes)
     backups = [backup for client in clients for backup in skills.install(client, dest, force)]
     folders = [dest or skills.destination(client) for client in clients]
-    if options.json:
-        print_json(
-            {
-                "target": clients[0].name,
-                "dest": str(folders[0]),
-                "files": [str(folder / name) for folder in folders for name in skills.FILES],
-                "overwrote": bool(backups),
-                "backups": list(map(str, backups)),
-            }
-        )
-    else:
-        say(*(f"The skill is in {folder}" for folder in folders))
-        say(*(f"The earlier file is kept as {backup}" for backup in backups))
+    shape = {
+        "target": clients[0].name,
+        "dest": str(folders[0]),
+        "files": [str(folder / name) for folder in folders for name in skills.FILES],
+        "overwrote": bool(backups),
+        "backups": list(map(str, backups)),
+    }
+    kept = [f"The earlier file is kept as {backup}" for backup in backups]
+    options.report(shape, *(f"The skill is in {folder}" for folder in folders), *kept)
 
 
 @app.command(help_epilogue=examples("skill uninstall --target codex"))
@@ -67,7 +62,5 @@ def uninstall(
     dest = dest and dest.expanduser().absolute()
     clients = clients_named(target, codex_homes)
     removed = [str(path) for client in clients for path in skills.uninstall(client, dest, force)]
-    if options.json:
-        print_json({"target": clients[0].name, "removed": removed})
-    else:
-        say(*[f"Removed {path}" for path in removed] or ["The skill is not installed there"])
+    lines = [f"Removed {path}" for path in removed] or ["The skill is not installed there"]
+    options.report({"target": clients[0].name, "removed": removed}, *lines)

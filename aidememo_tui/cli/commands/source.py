@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 
 from aidememo_store.base.text import plural, quoted
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table
+from aidememo_tui.cli.output import Column, notify
 
 if TYPE_CHECKING:
     from aidememo_store.upkeep.sources.values import Source
@@ -22,12 +22,9 @@ def list_sources(*, options: Options = DEFAULTS) -> None:
     """List the sources in view, with what each holds."""
     with options.connect() as memory:
         sources = memory.store.upkeep.sources.counted(memory.caller)
-    if options.json:
-        print_json([source._asdict() for source in sources])
-    else:
-        counts = (Column(heading, right=True) for heading in ("Facts", "Sessions", "Handoffs"))
-        rows = [list(map(str, source)) for source in sources]
-        print_table((Column("Source", wraps=True), *counts), rows, "No sources yet.")
+    counts = (Column(heading, right=True) for heading in ("Facts", "Sessions", "Handoffs"))
+    columns, rows = (Column("Source", wraps=True), *counts), [[*map(str, one)] for one in sources]
+    options.report_table([one._asdict() for one in sources], columns, rows, "No sources yet.")
 
 
 @app.command(help_epilogue=examples("source rename project:shop project:store --operator"))

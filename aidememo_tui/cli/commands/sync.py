@@ -22,7 +22,7 @@ from aidememo_store.base.text import clean_name
 from aidememo_store.transfer.values import SYNC_PAGE
 from aidememo_tui.cli.commands.ingest import ingest
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Column, notify, print_json, print_table
+from aidememo_tui.cli.output import Column, notify
 from aidememo_tui.cli.progress import progress_bar
 from aidememo_tui.cli.views.cells import time_writer
 from aidememo_tui.cli.views.imports import report_import
@@ -120,9 +120,7 @@ def status(url: Url | None = None, /, *, options: Options = DEFAULTS) -> None:
     with options.connect() as memory:
         store, when = memory.store, time_writer()
         remotes = [one for one in followed_json(store) if not wanted or one["url"] == wanted]
-    if options.json:
-        # The cursors are in the store, so that they move together with the records.
-        print_json({"store": str(store.location), "cursor_file": None, "remotes": remotes})
-    else:
-        rows = [(r["url"], r["source_id"] or "all", when(r["last_pulled_at"])) for r in remotes]
-        print_table(_COLUMNS, rows, "Nothing has been pulled yet.")
+    # The cursors are in the store, so that they move together with the records.
+    shape = {"store": str(store.location), "cursor_file": None, "remotes": remotes}
+    rows = [(r["url"], r["source_id"] or "all", when(r["last_pulled_at"])) for r in remotes]
+    options.report_table(shape, _COLUMNS, rows, "Nothing has been pulled yet.")

@@ -29,12 +29,8 @@ def traverse(
         print_json(shapes.traversal(reached))
         return
     relations = reached.relations
-    say(
-        Styled(
-            f"{plural(len(reached.entities), 'entity')}, {plural(len(relations), 'relation')}",
-            "heading",
-        )
-    )
+    counts = plural(len(reached.entities), "entity"), plural(len(relations), "relation")
+    say(Styled(", ".join(counts), "heading"))
     print_entities(reached.entities)
     if relations:
         say("", *map(arrow, relations))

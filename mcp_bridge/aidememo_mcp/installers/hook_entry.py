@@ -1,32 +1,26 @@
 """Which of an agent's entries its hooks follow."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from aidememo_mcp.installers.clients import AgentClient, Codex, ConfigSlot, effective
 from aidememo_mcp.installers.entries import ServerEntry
 from aidememo_store.base.git.trust import HOW_TO_TRUST, untrusted_repository
 
 
-class HookEntry(NamedTuple):
-    entry: ServerEntry
-    notices: list[str]
-
-
-def hook_entry(client: AgentClient, project: Path) -> HookEntry:
-    """The one that the agent uses, unless it came with a repository that is not trusted.
+def hook_entry(client: AgentClient, project: Path) -> tuple[ServerEntry, list[str]]:
+    """Find the entry that the agent uses, and notices. One from an untrusted repository is skipped.
 
     An agent asks before it starts a project's server, but runs the user's hooks unasked.
     """
     slot, written = effective(client, project) or (None, None)
     # Codex reads a project's file only once the user has trusted the project there.
     if slot is None or isinstance(client, Codex) or not untrusted_entry(slot):
-        return HookEntry(ServerEntry.read(written), [])
+        return ServerEntry.read(written), []
     notice = (
         f"{slot.path} came with the repository, so hooks do not use the store, source or actor "
         f"that it names. {HOW_TO_TRUST}"
     )
-    return HookEntry(ServerEntry.read(client.user_slot().read()), [notice])
+    return ServerEntry.read(client.user_slot().read()), [notice]
 
 
 def untrusted_entry(slot: ConfigSlot) -> bool:

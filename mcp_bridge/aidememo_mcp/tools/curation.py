@@ -4,10 +4,21 @@ from dataclasses import replace
 
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import REQUIRED, Arguments, flag, text, texts
-from aidememo_mcp.tool import Call, Json, Reply, destructive, following_handoffs, tool, with_notices
+from aidememo_mcp.tool import (
+    Call,
+    Json,
+    Reply,
+    destructive,
+    following_handoffs,
+    operation,
+    tool,
+    with_notices,
+)
+from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.memory.facts.amendment import Amendment
 
 ID = text(default=REQUIRED)
+_PROGRESS_EVERY = 500
 
 
 @following_handoffs
@@ -60,20 +71,42 @@ def fact_edit(call: Call, args: Arguments) -> Reply:
     return _with_texts(call, reply, before=before.content, after=after.content)
 
 
+def _archive(
+    call: Call,
+    args: Arguments,
+    older_than: str | None = None,
+    fact_type: str | None = None,
+    progress: Progress = unwatched,
+) -> tuple[list[str], list[str]]:
+    """Archive the facts, unless it is a dry run. Returns their ids, and notices."""
+    facts = call.store.facts
+    with facts.atomically():
+        ids, notices = facts.archivable(call.caller, args.ids, older_than, fact_type)
+        for done, fact_id in enumerate([] if args.dry_run else ids):
+            if done and done % _PROGRESS_EVERY == 0:
+                progress("Archiving", done, len(ids))
+            facts.archive(call.caller, fact_id)
+    return ids, notices
+
+
 @destructive
 @following_handoffs
-@tool(
+@operation(
     "Take facts out of lists, searches and totals.",
+    _archive,
+    lambda _: (),
     read_only=False,
     ids=texts(default=REQUIRED),
     dry_run=flag(),
 )
-def fact_archive(call: Call, args: Arguments) -> Reply:
-    facts = call.store.facts
-    with facts.atomically():
-        ids, notices = facts.archivable(call.caller, args.ids)
-        moved = [] if args.dry_run else [facts.archive(call.caller, fact_id) for fact_id in ids]
-    reply = {"moved": len(moved), "candidates": len(ids), "dry_run": args.dry_run, "ids": ids}
+def fact_archive(call: Call, args: Arguments, archived: tuple[list[str], list[str]]) -> Reply:
+    ids, notices = archived
+    reply = {
+        "moved": 0 if args.dry_run else len(ids),
+        "candidates": len(ids),
+        "dry_run": args.dry_run,
+        "ids": ids,
+    }
     lists = {"notices": notices, "ids": ids}
     return budget.fit(with_notices(reply, notices), lists, call.max_bytes, "The counts are whole.")
 

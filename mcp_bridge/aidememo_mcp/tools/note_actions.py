@@ -11,11 +11,8 @@ from aidememo_store.repo.workspaces.values import Where
 
 
 def note_save(call: Call, args: Arguments) -> Json:
-    notes, worker, where = (
-        call.store.repo.notes,
-        call.worker(args, args.session_id),
-        Where(call.directory, args.repo),
-    )
+    notes, where = call.store.repo.notes, Where(call.directory, args.repo)
+    worker = call.worker(args, args.session_id)
     if args.text is None and not args.done:
         raise InvalidInput("note_save needs text")
     if args.done and not args.text:

@@ -1,4 +1,4 @@
-"""The progress and feature actions of aidememo_track."""
+"""The parameters of aidememo_track's progress and feature actions."""
 
 import json
 from collections.abc import Mapping
@@ -8,7 +8,6 @@ from typing import Any
 
 from aidememo_mcp.parameters import (
     REQUIRED,
-    Arguments,
     Parameter,
     count,
     flag,
@@ -17,7 +16,6 @@ from aidememo_mcp.parameters import (
     text,
     texts,
 )
-from aidememo_mcp.tool import Call, Json, ToolAction
 
 _TEXTS = texts()
 _BLOCKED = records(
@@ -76,23 +74,4 @@ PARAMETERS: dict[str, Parameter] = {
     "all_sessions": flag(),
     "limit": count(listed=False),
     "offset": count(default=0, listed=False),
-}
-
-
-def _run(call: Call, args: Arguments) -> Json:
-    # Loaded on use, because every command that calls any tool imports this module.
-    from aidememo_mcp.tools import progress_actions
-
-    reply: Json = getattr(progress_actions, args.action)(call, args)
-    return reply
-
-
-ACTIONS: dict[str, ToolAction] = {
-    "progress_create": ToolAction(_run, ("name",)),
-    "progress_update": ToolAction(_run),
-    "progress_get": ToolAction(_run),
-    "feature_create": ToolAction(_run, ("feature_id",)),
-    "feature_update": ToolAction(_run, ("feature_id",)),
-    "feature_complete": ToolAction(_run, ("feature_id", "verified_by")),
-    "feature_list": ToolAction(_run),
 }

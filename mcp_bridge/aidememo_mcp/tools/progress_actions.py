@@ -49,16 +49,14 @@ def progress_get(call: Call, args: Arguments) -> Json:
 
 def feature_create(call: Call, args: Arguments) -> Json:
     worker, change = call.worker(args, args.session_id), _feature_change(args)
-    return _saved(
-        call, call.store.work.features.create(worker, args.feature_id, change, args.session_id)
-    )
+    saved = call.store.work.features.create(worker, args.feature_id, change, args.session_id)
+    return _saved(call, saved)
 
 
 def feature_update(call: Call, args: Arguments) -> Json:
     worker, change = call.worker(args, args.session_id), _feature_change(args)
-    return _saved(
-        call, call.store.work.features.update(worker, args.feature_id, change, args.move_to)
-    )
+    saved = call.store.work.features.update(worker, args.feature_id, change, args.move_to)
+    return _saved(call, saved)
 
 
 def feature_complete(call: Call, args: Arguments) -> Json:
