@@ -151,7 +151,7 @@ def workbench(
 
 
 def build_app(*, daily: bool = False) -> App:
-    """The program. With `daily`, its help page lists only the commands of the daily loop."""
+    """Build the program. With `daily`, its help page lists only the commands of the daily loop."""
     more = "'aidememo help --all' lists every command and option.\n\n" * daily
     app = App(
         name="aidememo",

@@ -17,7 +17,7 @@ def call_tool(memory: Connection, name: str, /, **arguments: object) -> Json:
 
 
 def reply_of(operation: Operation[T], done: OperationResult[T]) -> Json:
-    """The tool's reply to what has been performed. Its notices also go to stderr."""
+    """Return the tool's reply to what has been performed. Its notices also go to stderr."""
     reply = cast(Json, operation.present(*done))
     notify(reply.get("notices", ()))
     return reply

@@ -26,7 +26,7 @@ Output = Annotated[Path | None, Parameter(alias="-o", help="Write it to this fil
 
 
 def read_text(path: Path | None) -> str:
-    """A file, or standard input, that is to become a fact."""
+    """Read a file, or standard input, that is to become a fact."""
     name = path or "standard input"
     try:
         with _open(path) as file:
@@ -68,7 +68,7 @@ def deliver_made(options: Options, output: Path | None, make: Callable[[Connecti
 
 
 def output_file(path: Path, store: Location, mode: int = 0o666) -> AbstractContextManager[TextIO]:
-    """The file changes only once all of it is written."""
+    """Open a file to write, unless it is a store. It changes only once all of it is written."""
     target = str(path.expanduser().resolve())
     own = store.resolve() if isinstance(store, Path) else store
     if target in (f"{own}{ending}" for ending in ("", "-wal", "-shm")):

@@ -27,7 +27,7 @@ When = Annotated[str | None, Parameter(metavar="DATE")]
 @Parameter(name="*", group=Group("Filters", sort_key=50))
 @dataclass(frozen=True, kw_only=True)
 class Filters:
-    """Named as the tools name them."""
+    """The filter flags, named as the tools name them."""
 
     fact_type: Annotated[
         str | None,
@@ -56,7 +56,8 @@ class Filters:
     ] = None
 
     def arguments(self, current_only: bool) -> Json:
-        """For a tool. `current_only` applies unless a flag says otherwise."""
+        """Return them as a tool's arguments. `current_only` applies unless a flag says
+        otherwise."""
         given = asdict(self)
         last = given.pop("last")
         return given | {

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 
 
 class HookOverrides(NamedTuple):
@@ -48,7 +48,7 @@ class AgentsMemory(NamedTuple):
 _NOTHING = HookOverrides()
 
 
-def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: HookOverrides = _NOTHING) -> None:
+def guard_the_edit(timeout: float = TIMEOUT_SECONDS, named: HookOverrides = _NOTHING) -> None:
     if sys.stdin is None or sys.stdin.isatty():
         raise InvalidInput(
             "'hook' needs a command: install, uninstall, session-start. "
@@ -71,7 +71,7 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: HookOverrides = _NO
         guard = Guard(event.session_id, settings, read_map)
         # The agent's server was started there, wherever its shell has gone since.
         with chdir(os.environ.get("CLAUDE_PROJECT_DIR") or event.directory):
-            output = within(timeout, lambda: answer(guard, event))
+            output = run_with_timeout(timeout, lambda: answer(guard, event))
     except Exception as error:
         complain("AideMemo's guard stood aside", error)
         return
@@ -80,7 +80,7 @@ def guard_the_edit(timeout: float = PATIENCE_SECONDS, named: HookOverrides = _NO
 
 
 def agents_memory(target: str, named: HookOverrides, settings: Settings) -> AgentsMemory:
-    """The store, source and actor of the agent's own entry, so the two cannot disagree."""
+    """Find the store, source and actor of the agent's own entry, so that hooks agree with it."""
     from aidememo_mcp.installers.clients import clients_named, project_around
     from aidememo_mcp.installers.entries import ServerEntry
     from aidememo_mcp.installers.hook_entry import hook_entry
@@ -98,8 +98,8 @@ def agents_memory(target: str, named: HookOverrides, settings: Settings) -> Agen
     return AgentsMemory(path, caller, notices)
 
 
-def within(seconds: float, work: Callable[[], T]) -> T:
-    """An executor would keep the process alive until the work ends."""
+def run_with_timeout(seconds: float, work: Callable[[], T]) -> T:
+    """Run the work, or raise TimeoutError. An executor would keep the process alive meanwhile."""
     outcome: SimpleQueue[T | Exception] = SimpleQueue()
 
     def run() -> None:

@@ -106,7 +106,7 @@ class Options:
         return replace(caller, all_sources=self.all_sources, no_global=self.no_global)
 
     def report(self, shape: object, *lines: Cell) -> None:
-        """What a command did: as JSON if that was asked for, else in words."""
+        """Print what a command did: as JSON if that was asked for, else in words."""
         if self.json:
             print_json(shape)
         else:
@@ -176,7 +176,8 @@ class Options:
 
 
 def _confirmed_operator(caller: Caller, settings: Settings) -> Caller:
-    """Agents run commands too, but seldom have a terminal to answer on."""
+    """Make the caller an operator, once a person has confirmed it on the terminal. Agents run
+    commands too, but seldom have a terminal to answer on."""
     if not (sys.stdin and sys.stdin.isatty()):
         raise InvalidInput("--operator must be confirmed on a terminal")
     person = settings.person(caller.actor_id)
@@ -188,7 +189,7 @@ DEFAULTS = Options()
 
 
 def examples(*commands: str) -> str:
-    """The foot of a help page. A command that names the program is shown as it is."""
+    """Write the foot of a help page. A command that names the program is shown as it is."""
     lines = (line if "aidememo " in line else f"aidememo {line}" for line in commands)
     heading = "Examples:" if len(commands) > 1 else "Example:"
     return "\n  ".join((heading, *lines))

@@ -90,7 +90,7 @@ def print_markdown(text: str) -> None:
 def print_table(
     columns: Sequence[Column], rows: Sequence[Sequence[Cell]], when_empty: str = ""
 ) -> None:
-    """In a pipe: a line for each row, tabs between its cells, and no heading."""
+    """Print a table. A pipe gets a line for each row, with tabs between cells and no heading."""
     if not on_terminal():
         say(*("\t".join(one_line(text_of(cell)) or "-" for cell in row) for row in rows))
     elif rows:
@@ -102,7 +102,7 @@ def print_table(
 
 
 def print_fields(fields: Mapping[str, Cell | None]) -> None:
-    """Labelled values, leaving out the empty ones. A value's later lines are indented."""
+    """Print labelled values, leaving out the empty ones. A value's later lines are indented."""
     given = {label: value for label, value in fields.items() if value}
     if on_terminal():
         from aidememo_tui.cli.terminal.tables import draw_fields
@@ -113,5 +113,5 @@ def print_fields(fields: Mapping[str, Cell | None]) -> None:
 
 
 def indented(text: str) -> str:
-    """Stored text, set in so that none of its lines can pass for one of ours."""
+    """Indent a stored text, so that none of its lines can pass for one of ours."""
     return "\n".join(f"  {line}".rstrip() for line in printable(text).splitlines())

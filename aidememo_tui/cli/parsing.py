@@ -57,8 +57,8 @@ def parse(words: Sequence[str]) -> Callable[[], object]:
 def _if_missing(
     path: list[str], command: App, options: Options, arguments: Mapping[str, object]
 ) -> WithoutStore:
-    """What the command does where there is no store. A misspelt path must not pass for an empty
-    memory, least of all in a file that replaces a good one."""
+    """Decide what the command does where there is no store. A misspelt path must not pass for an
+    empty memory, least of all in a file that replaces a good one."""
     is_reading = path and {path[-1], *command.name} & READING and path[0] not in WITHOUT_A_STORE
     if not is_reading:
         return "empty" if arguments.get("dry_run") else "defer"
@@ -71,7 +71,7 @@ def _if_missing(
 
 
 def _find_command(app: App, words: Sequence[str]) -> tuple[list[str], App, list[str]]:
-    """The command's words, the command, and all the other words in their order."""
+    """Split a line into the command's words, the command, and the other words in their order."""
     path: list[str] = []
     leading: list[str] = []
     rest = deque(words)

@@ -97,14 +97,15 @@ class AideMemoClient(HandoffMethods):
 
     @contextmanager
     def at_store(self) -> Iterator[tuple[Store, Caller]]:
-        """For a read that no tool does."""
+        """Give the store and the caller, for a read that no tool does."""
         with translated:
             self.connection.follow_renames()
             yield self._store, self.connection.caller
 
     @contextmanager
     def writing(self) -> Iterator[Call]:
-        """For a write that no tool does. It follows accepted handoffs and started sessions."""
+        """Give a tool's context, for a write that follows accepted handoffs and started
+        sessions."""
         with translated:
             yield self.connection.context()
 
@@ -313,7 +314,7 @@ class AideMemoClient(HandoffMethods):
         self.close()
 
     def _prepare(self, keywords_only: bool) -> None:
-        """Only a program that searches by meaning pays for the model."""
+        """Start embedding, if the search is by meaning. Other programs do not pay for the model."""
         if not keywords_only:
             self._store.search.meaning.keep_up()
 

@@ -33,7 +33,7 @@ translated = _Translated()
 
 
 def check_keywords(given: Mapping[str, Any], declared: type) -> Mapping[str, Any]:
-    """A tool ignores what it does not know, which would let a misspelt field pass for saved."""
+    """Refuse an unknown keyword. A tool would ignore it, and a misspelt field pass for saved."""
     if unknown := given.keys() - declared.__annotations__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     return given

@@ -20,19 +20,19 @@ _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
 
 
 class AcceptedHandoffs:
-    def __init__(self, store: "Store", lasting: bool) -> None:
-        """A `lasting` connection outlives a call, so it can hold a claim of its own."""
+    def __init__(self, store: "Store", outlives_a_call: bool) -> None:
+        """Only a connection that outlives a call can hold a claim of its own."""
         self._store = store
-        self._lasting = lasting
+        self._outlives_a_call = outlives_a_call
         self._handoffs: dict[str, Handoff] = {}
         self._remote: dict[str, Handoff] = {}
-        self._over: set[str] = set()
+        self._finished: set[str] = set()
 
     @cached_property
     def claimant(self) -> "Claimant | None":
         from aidememo_store.work.handoffs.claims import Claimant
 
-        return Claimant(self._store.handoffs.claim_files) if self._lasting else None
+        return Claimant(self._store.handoffs.claim_files) if self._outlives_a_call else None
 
     def close(self) -> None:
         """Let other connections take over what is still open."""
@@ -41,12 +41,12 @@ class AcceptedHandoffs:
 
     def remember(self, handoff: Handoff) -> None:
         self._handoffs[handoff.id] = handoff
-        self._over.discard(handoff.id)
+        self._finished.discard(handoff.id)
 
     def remember_remote(self, handoff: Handoff) -> None:
-        """One that a server keeps, with the session and source that it has in this store."""
+        """Remember a handoff that a server keeps, with its session and source in this store."""
         self._remote[handoff.id] = handoff
-        self._over.discard(handoff.id)
+        self._finished.discard(handoff.id)
 
     @property
     def is_empty(self) -> bool:
@@ -62,14 +62,14 @@ class AcceptedHandoffs:
         return self._remote[now.id].claim_id if now.id in self._remote else None
 
     def follow_remote(self, now: Handoff) -> None:
-        """The server is not asked before each write, so this learns from any sight of it."""
+        """Finish a remote handoff if this sight of it shows that it is no longer ours."""
         is_ours = now.state == HandoffStatus.ACCEPTED and now.claim_id == self.remote_claim(now)
         if now.id in self._remote and not is_ours:
             self.finish(now)
 
     def finish(self, handoff: Handoff) -> None:
         """Stop writing to its session. Its claim is remembered, to refuse a late return."""
-        self._over.add(handoff.id)
+        self._finished.add(handoff.id)
         if self.claimant and (
             ours := self._handoffs.get(handoff.id) or self._remote.get(handoff.id)
         ):
@@ -94,7 +94,9 @@ class AcceptedHandoffs:
         """The caller, in the source, session and role of the handoff that it is working on,
         except for those that the call names."""
         caller = caller.naming(source_id)
-        working = [h for h in self._open() if not source_id or h.source_id == caller.source_id]
+        working = [
+            h for h in self._still_open() if not source_id or h.source_id == caller.source_id
+        ]
         here = [
             h
             for h in working
@@ -121,7 +123,7 @@ class AcceptedHandoffs:
         that the call names."""
         places = dict.fromkeys(
             replace(caller, source_id=handoff.source_id, actor_id=handoff.to_actor)
-            for handoff in self._open()
+            for handoff in self._still_open()
             if not source_id or handoff.source_id == caller.source_id
         )
         return [receiver.naming(actor_id=actor_id) for receiver in places]
@@ -133,16 +135,16 @@ class AcceptedHandoffs:
         except NotFound:
             return None
 
-    def _open(self) -> list[Handoff]:
-        """Asks the store, because a handoff can also be returned from a shell or the workbench.
+    def _still_open(self) -> list[Handoff]:
+        """List the accepted handoffs that are still open.
 
         A worker does not know that its claim was released until its return is refused. Unless it
         has other work, it writes to the session until then, so that its findings are kept there.
         """
-        still_open = [one for one in self._remote.values() if one.id not in self._over]
+        still_open = [one for one in self._remote.values() if one.id not in self._finished]
         taken_away = []
         for then in list(self._handoffs.values()):
-            if then.id in self._over:
+            if then.id in self._finished:
                 continue
             try:
                 now = self._store.handoffs.get(Caller(then.source_id), then.id)

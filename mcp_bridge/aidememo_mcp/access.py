@@ -51,11 +51,11 @@ class Access:
 
     @classmethod
     def by_token_file(cls, path: Path) -> Self:
-        return cls("bearer", _following(path, lambda file: [Grant(_digest(read_token(file)))]))
+        return cls("bearer", _rereading(path, lambda file: [Grant(_digest(read_token(file)))]))
 
     @classmethod
     def by_bridge_token(cls) -> Self:
-        """The workbench's token, so that one client configuration reaches either server."""
+        """Admit the workbench's token, so that one client configuration reaches either server."""
         bridge_token(home())
         return cls.by_token_file(home() / BRIDGE_TOKEN)
 
@@ -63,7 +63,7 @@ class Access:
     def chosen(
         cls, bindings_file: Path | None, token: str | None, token_file: Path | None
     ) -> Self | None:
-        """The tokens that the flags of `mcp-serve` name, else its variables, if any do."""
+        """Admit the tokens that the flags of `mcp-serve` name, else its variables, if any do."""
         has_token = token is not None or token_file is not None
         if bindings_file and has_token:
             raise InvalidInput("give --auth-bindings-file or a single token, not both")
@@ -73,7 +73,7 @@ class Access:
             token = os.environ.get("AIDEMEMO_MCP_AUTH_TOKEN")
             bindings_file = Path(named) if named else None
         if bindings_file:
-            return cls("bearer-bound", _following(bindings_file, _read_bindings))
+            return cls("bearer-bound", _rereading(bindings_file, _read_bindings))
         if token is None and token_file:
             return cls.by_token_file(token_file)
         return None if token is None else cls.by_token(token)
@@ -88,7 +88,8 @@ class Access:
         return (matches[0].caller or defaults) if matches and scheme.lower() == "bearer" else None
 
     def _current(self) -> Sequence[Grant]:
-        """A broken file admits nobody: the edit that broke it may have been a revocation."""
+        """Read the grants. A broken file has none: the edit that broke it may have been a
+        revocation."""
         try:
             grants, problem = self._grants(), None
         except StoreError as error:
@@ -103,8 +104,8 @@ def _digest(token: str) -> bytes:
     return sha256(token.encode()).digest()
 
 
-def _following(path: Path, read: Callable[[Path], list[Grant]]) -> Callable[[], list[Grant]]:
-    """A file is read for each request. A pipe, as in `<(pass show token)`, can be read once."""
+def _rereading(path: Path, read: Callable[[Path], list[Grant]]) -> Callable[[], list[Grant]]:
+    """Return a reader of the file's latest grants. A pipe, as in `<(pass show)`, is read once."""
     first = read(path)
     return (lambda: first) if path.is_fifo() else (lambda: read(path))
 

@@ -21,7 +21,7 @@ class ActiveSessions:
         self._by_source.pop(session.source_id, None)
         self._by_source[session.source_id] = session.id
 
-    def placed(self, caller: Caller) -> Caller:
+    def in_active_session(self, caller: Caller) -> Caller:
         """The caller, in the latest session started in its source, unless that has been closed.
         A caller without a source takes the latest of all."""
         source_id = caller.source_id or next(reversed(self._by_source), None)

@@ -30,7 +30,8 @@ class BridgeAddress:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
     def url(self, source_id: str | None = None, actor_id: str | None = None) -> str:
-        """HTTP cannot see an agent's directory, so the address says whose memory it wants."""
+        """Return the MCP endpoint. It names whose memory is wanted, since HTTP cannot see a
+        directory."""
         identity = {"source_id": source_id, "actor_id": actor_id}
         query = urlencode({key: value for key, value in identity.items() if value}, safe=":")
         return f"http://{self.authority}/mcp" + (query and f"?{query}")
@@ -54,7 +55,7 @@ def is_loopback(host: str) -> bool:
 def listen(
     host: str, port: int, token: str | None, *, guarded: bool = False
 ) -> tuple[socket.socket, BridgeAddress]:
-    """Bind before serving, so that a refusal comes at once and as one line.
+    """Bind a port before serving, so that a refusal comes at once and as one line.
 
     Pass `guarded` when the server checks tokens other than `token`.
     """
@@ -81,7 +82,7 @@ def listen(
     except OSError as error:
         listener.close()
         if error.errno == errno.EADDRINUSE:
-            raise Unavailable(f"port {port} is in use by {_holder(host, port)}") from None
+            raise Unavailable(f"port {port} is in use by {_who_listens(host, port)}") from None
         raise Unavailable(f"cannot listen on {host}:{port}: {error.strerror}") from None
     return listener, BridgeAddress(host, listener.getsockname()[1], token)
 
@@ -98,7 +99,7 @@ def local_token(url: str) -> str | None:
 
 
 def _is_held_by_this_user(port: int) -> bool:
-    """Another user's program can give any name, and must not be handed the token."""
+    """Whether this user's process listens there. Another's must not be handed the token."""
     import psutil
 
     me = psutil.Process().username()
@@ -124,7 +125,7 @@ def server_name(host: str, port: int, seconds: float) -> str | None:
         connection.close()
 
 
-def _holder(host: str, port: int) -> str:
+def _who_listens(host: str, port: int) -> str:
     name = server_name(host, port, 0.5)
     if name == SERVER_NAME:
         return "another AideMemo workbench or server"

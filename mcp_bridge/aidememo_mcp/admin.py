@@ -81,7 +81,7 @@ class AdminRoutes:
         return JSONResponse(status)
 
     def _page(self, request: Request) -> Response:
-        """A page goes through a file, so a slow reader holds neither memory nor a snapshot."""
+        """Send a page of changes. It goes through a file, so a slow reader holds no snapshot."""
         _refuse_bound(request)
         asked = read_arguments(_PAGE_QUERY, request.query_params)
         caller = request.state.caller.naming(asked.source_id)
@@ -99,7 +99,7 @@ class AdminRoutes:
 
 
 def _route(path: str, handler: Callable[[Request], Response]) -> Route:
-    """Starlette runs a plain function in a worker thread."""
+    """Make a route of a handler, which Starlette runs in a worker thread."""
 
     def respond(request: Request) -> Response:
         try:

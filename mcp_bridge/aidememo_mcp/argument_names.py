@@ -21,7 +21,7 @@ _LONG_NAME = 8
 
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
-    """The same for `dry_run`, `dryRun` and `dry-run`."""
+    """Spell a name so that `dry_run`, `dryRun` and `dry-run` are the same."""
     return re.sub(r"[\s_-]", "", name).lower()
 
 

@@ -20,8 +20,8 @@ _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
 class AuthMiddleware:
-    """Handlers behind it find who is calling in `request.state.caller`, and how many
-    requests there have been in `request.state.number`."""
+    """Admits or refuses each request. Handlers behind it find who is calling in
+    `request.state.caller`, and how many requests there have been in `request.state.number`."""
 
     def __init__(
         self, app: ASGIApp, address: BridgeAddress, access: Access, defaults: Caller

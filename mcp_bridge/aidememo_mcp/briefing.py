@@ -27,7 +27,7 @@ _ON_HANDOFFS = (
 
 
 def briefing(store: "Store", caller: Caller) -> str:
-    """Empty when there is nothing to tell."""
+    """Write the agent's context and its open handoffs, or nothing if there is nothing to tell."""
     waiting = _waiting(store.handoffs.inbox(caller, limit=_HANDOFFS + 1))
     fixed = markdown.document(*store.notices, _OPENING, waiting)
     room = max(BRIEFING_BYTES - len(fixed.encode()) - 2, _LEAST_ROOM)

@@ -18,7 +18,7 @@ GET_THE_REST = "aidememo_fact_get returns a whole fact; narrow the call for the 
 
 
 def encode(reply: object) -> str:
-    """As an agent gets it, and so as it counts against the budget."""
+    """Write a reply as the JSON that an agent gets, which is what counts against the budget."""
     return marked(json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
 
 

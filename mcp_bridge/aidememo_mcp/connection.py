@@ -44,9 +44,9 @@ class Connection:
         self.store = store
         self.caller = caller
         self.team = team
-        lasting = transport in ("stdio", "sdk")
-        self.accepted = AcceptedHandoffs(store, lasting)
-        self._active = ActiveSessions(store) if lasting else None
+        outlives_a_call = transport in ("stdio", "sdk")
+        self.accepted = AcceptedHandoffs(store, outlives_a_call)
+        self._active = ActiveSessions(store) if outlives_a_call else None
         self._max_bytes = max_bytes
         self._notices: list[str] = []
         self._transport = transport
@@ -106,7 +106,8 @@ class Connection:
         return OperationResult(call, args, value)
 
     def follow_renames(self) -> dict[str, str]:
-        """A source may be renamed while an agent works in it. Returns the new names by the old."""
+        """Follow sources that were renamed while the agent works. Returns the new names by the
+        old."""
         self.caller = self.store.following_checkout(self.caller)
         if names := self.store.renamed_sources():
             self.caller = self.caller.following(names)
@@ -121,7 +122,7 @@ class Connection:
         caller: Caller | None = None,
         error: Exception | None = None,
     ) -> None:
-        """For a front end that reads the store without a tool. `told` holds fact ids."""
+        """Record a call in Activity. `told` holds the ids of the facts that it returned."""
         if self._transport:
             why = None if error is None else _explained(error)
             caller = caller or self.caller
@@ -133,5 +134,5 @@ class Connection:
 
 
 def _explained(error: Exception) -> str:
-    """An unexpected error's message could hold anything."""
+    """Word an error for Activity. An unexpected one's message could hold anything."""
     return str(error) if isinstance(error, StoreError) else type(error).__name__

@@ -39,7 +39,7 @@ class ToolEvent(NamedTuple):
 
 
 def answer(guard: Guard, event: ToolEvent) -> dict[str, Any] | None:
-    """None leaves the call to the agent's own permission rules."""
+    """Return the guard's answer to an event. None leaves it to the agent's own permission rules."""
     reason = notice = None
     if event.file and event.name == BEFORE:
         reason = guard.before_edit(event.call_id, event.file)

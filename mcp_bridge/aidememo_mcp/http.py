@@ -34,7 +34,7 @@ _CONCURRENT_CALLS = 16
 
 
 class HttpBridge:
-    """Stateless: each request has its source and actor in its token, address or arguments."""
+    """Serves the tools over HTTP. It keeps no state: each request names its source and actor."""
 
     def __init__(
         self,

@@ -64,8 +64,8 @@ def object_schema(parameters: Parameters) -> Schema:
 
 
 def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Arguments:
-    """Null or an empty string means the default. Undeclared arguments are ignored, unless that
-    could show a text to more readers than were meant."""
+    """Read and check each parameter's value. Null or an empty string means the default. Undeclared
+    arguments are ignored, unless that could show a text to more readers than were meant."""
     for name in given.keys() - parameters.keys():
         if given[name] and _OF_AN_AUDIENCE.match(str(name)):
             raise InvalidInput(

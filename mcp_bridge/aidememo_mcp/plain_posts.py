@@ -11,7 +11,7 @@ from aidememo_mcp.server import handshake
 
 
 def accepting_plain_posts(app: ASGIApp) -> ASGIApp:
-    """The body limit must come first, because it delivers a body in one piece."""
+    """Wrap the app to take bare JSON-RPC. The body limit, which joins a body, must come first."""
 
     async def adapted(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path") != "/mcp" or _speaks_mcp(Headers(scope=scope)):

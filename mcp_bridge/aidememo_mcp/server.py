@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def handshake(given: object) -> dict[str, Any]:
-    """AideMemo ignores the parameters of `initialize`, so its clients may send any, or none."""
+    """Complete the parameters of `initialize`. AideMemo's clients may send any, or none."""
     fields = given if isinstance(given, dict) else {}
     version, client = fields.get("protocolVersion"), fields.get("clientInfo")
     name = client.get("name") if isinstance(client, dict) else None
@@ -42,7 +42,7 @@ def handshake(given: object) -> dict[str, Any]:
 
 
 def announced_actor(context: Context) -> str | None:
-    """From the client's name: that in its handshake or, on newer protocols, in this request."""
+    """Name the actor after the client, as its handshake or this request announces it."""
     client = context.session.client_params
     return actor_for(client.client_info.name) if client else None
 
@@ -117,7 +117,7 @@ def _answer(
 
 
 def message_for(caller: Caller, error: StoreError) -> str:
-    """Why a store is unavailable names its file or its database, which a tenant need not know."""
+    """Word an error for a caller. A bound token is not told the store's file or database."""
     if not (caller.bound and isinstance(error, Unavailable)):
         return str(error)
     log.error("%s", error)

@@ -71,7 +71,7 @@ def personal_fact(fact: Fact) -> Json:
 
 
 def labels(fact: Fact) -> Json:
-    """For the shapes that leave the other distinctions out."""
+    """Return a fact's visibility, title and editors, for shapes without its other distinctions."""
     found = distinctions(fact)
     return found and {
         key: found[key] for key in ("visibility", "title", "edited_by") if key in found
@@ -139,7 +139,7 @@ def counted_entity(entity: Entity | ListedEntity) -> Json:
 
 
 def relation(edge: Edge) -> Json:
-    """In the contract, a relation's `source_id` is the id of the entity that it starts from."""
+    """Shape a relation. In the contract, its `source_id` is the entity that it starts from."""
     return {
         "source_id": edge.origin.id,
         "target_id": edge.target.id,
@@ -191,7 +191,7 @@ def lint(stats: Stats, issues: Sequence[Issue]) -> Json:
 
 
 def sharing(lock_wait_ms: int) -> Json:
-    """Any number of processes take turns at the store, so there is no daemon to advise."""
+    """Describe how the store is shared. Processes take turns at it, so there is no daemon."""
     return {
         "lock_retry_ms": lock_wait_ms,
         "serverless_recommended_writers": None,

@@ -135,7 +135,7 @@ class _Wire:
             async for item in incoming:
                 # The transport itself answers whatever else it rejects.
                 if isinstance(item, SessionMessage):
-                    self._note(item.message)
+                    self._track_request(item.message)
                     await self._greet_before(item.message)
                     await self._to_server.send(item)
             while +self._unanswered:
@@ -143,7 +143,7 @@ class _Wire:
                 await self._answered.wait()
 
     async def _greet_before(self, message: types.JSONRPCMessage) -> None:
-        """AideMemo takes calls without a handshake, so we make one for a client that skips it."""
+        """Make the handshake for a client that skips it, as AideMemo allows."""
         if self._greeted or not isinstance(message, types.JSONRPCRequest):
             return
         self._greeted = message.method != "ping"
@@ -155,7 +155,7 @@ class _Wire:
             )
             await self._to_server.send(SessionMessage(hello))
 
-    def _note(self, message: types.JSONRPCMessage) -> None:
+    def _track_request(self, message: types.JSONRPCMessage) -> None:
         if isinstance(message, types.JSONRPCRequest):
             self._unanswered[str(message.id)] += 1
             if message.method == "initialize":
@@ -175,7 +175,8 @@ class _Wire:
                     self._answered.set()
 
     async def _refuse_malformed(self, line: bytes, error: ValidationError) -> None:
-        """One reply, under the request's id if that can be read. A notification gets none."""
+        """Refuse a line, under the request's id if that can be read. A notification gets no
+        reply."""
         try:
             message = json.loads(line.decode(errors="replace"))
         except ValueError:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SYNC_PATH = "/sync/since"
 # The server writes a whole page before it sends any of it.
-_PATIENCE_SECONDS = 300
+_TIMEOUT_SECONDS = 300
 
 
 def pull(
@@ -38,7 +38,7 @@ def pull(
             page.seek(0)
             yield cast(BinaryIO, page)
 
-    with HttpClient(server, httpx2.Timeout(_PATIENCE_SECONDS, connect=TIMEOUT.connect)) as client:
+    with HttpClient(server, httpx2.Timeout(_TIMEOUT_SECONDS, connect=TIMEOUT.connect)) as client:
         try:
             return store.transfer.sync.pull(server.url, source_id, fetch, progress)
         except Denied as error:

@@ -49,7 +49,7 @@ def read_token(path: Path) -> str:
 
 
 def bridge_token(folder: Path) -> str:
-    """Generated once, so that client configurations keep working, and readable by its owner."""
+    """Return the workbench's token. It is generated once, so client configurations keep working."""
     return generated_secret(folder / BRIDGE_TOKEN)
 
 

@@ -11,7 +11,8 @@ _IN_ARTIFACT = re.compile(r"^(?:#+|-) (?![\w ]+: )[^`\n]{0,60}`([0-9A-Z]{26})`",
 
 
 def facts_in(reply: Reply, echoes: bool = False) -> list[str]:
-    """Whole ids, or an outline's short ones. A write that `echoes` its fact tells nothing by it."""
+    """List the ids of the facts in a reply. A write that `echoes` its own fact tells nothing by
+    it."""
     if isinstance(reply, str):
         return _IN_OUTLINE.findall(reply)
     found: list[str] = []

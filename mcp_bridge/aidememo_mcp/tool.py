@@ -50,7 +50,7 @@ class Call:
 
     @property
     def artifact_bytes(self) -> int | None:
-        """Markdown grows when it is wrapped in JSON."""
+        """The room for Markdown in a reply, which grows when it is wrapped in JSON."""
         return self.max_bytes and self.max_bytes * 7 // 8
 
     def workspace(self, given: str | None) -> str | None:
@@ -75,17 +75,18 @@ class Call:
         unless the call names another place."""
         caller = self.caller.naming(source_id)
         if self.active and not session_id:
-            caller = self.active.placed(caller)
+            caller = self.active.in_active_session(caller)
         return self.accepted.worker(caller, session_id, actor_id, source_id)
 
     def receiver(self, actor_id: str | None = None, source_id: str | None = None) -> Caller:
-        """For a write that joins no session: the caller in its handoffs' source and role, if
-        they have the same."""
+        """Return the caller in its handoffs' source and role, if they share one. For sessionless
+        writes."""
         receivers = self.accepted.receivers(self.caller, actor_id, source_id)
         return receivers[0] if len(receivers) == 1 else self.caller
 
     def in_role(self, actor_id: str | None = None) -> Caller:
-        """For a write to the connection's own source: the caller with its handoffs' actor."""
+        """Return the caller with its handoffs' actor, for a write to the connection's own
+        source."""
         return self.caller.naming(actor_id=self.receiver(actor_id).actor_id)
 
     def as_receiver(

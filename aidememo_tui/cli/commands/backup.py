@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_store.base.settings import Settings
-from aidememo_tui.cli.commands.config import plain
+from aidememo_tui.cli.commands.config import jsonable
 from aidememo_tui.cli.options import DEFAULTS, Options, Place, examples
 from aidememo_tui.cli.output import notify
 from aidememo_tui.cli.progress import progress_bar
@@ -26,7 +26,7 @@ def create(
     store = options.store_path(Settings.load())
     with progress_bar() as progress:
         backup = create_backup(store, folder, progress)
-    options.report(plain(backup._asdict()), f"Backed up all of {store} to {backup.destination}")
+    options.report(jsonable(backup._asdict()), f"Backed up all of {store} to {backup.destination}")
 
 
 @app.command(help_epilogue=examples("backup restore ~/backups/backup-01MB858GFG... --force"))
@@ -47,4 +47,4 @@ def restore(
     lines = [f"Restored {restored.restored_store} from {restored.source}"]
     if restored.previous_store:
         lines.append(f"The old store is kept as {restored.previous_store}")
-    options.report(plain(restored._asdict()), *lines)
+    options.report(jsonable(restored._asdict()), *lines)

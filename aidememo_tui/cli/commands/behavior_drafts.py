@@ -15,7 +15,7 @@ from aidememo_tui.cli.output import indented
 
 @contextmanager
 def kept_text(file: Path | None) -> Iterator[str]:
-    """From the file, or else from standard input."""
+    """Read an entry from the file or standard input, and keep it in a file if it is refused."""
     if file is None and sys.stdin.isatty():
         raise InvalidInput("pipe the entry in, or give --file; 'behavior template ID' prints one")
     if not (text := read_text(file)).strip():

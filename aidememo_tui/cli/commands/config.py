@@ -21,7 +21,7 @@ Key = Annotated[str, Parameter(help="A dotted key, such as search.default_limit.
 def list_settings(*, options: Options = DEFAULTS) -> None:
     """Print every setting as JSON, with the defaults filled in."""
     settings = Settings.load()
-    print_json(plain(configuring.effective(settings)))
+    print_json(jsonable(configuring.effective(settings)))
     notify(f"{quoted(key)} in {config_path()} is not a setting." for key in settings.unknown_keys())
     notify(f"{fault}." for fault in settings.bad_values())
     notify(_ignored(key, instead) for key, instead in settings.ignored_keys().items())
@@ -30,7 +30,7 @@ def list_settings(*, options: Options = DEFAULTS) -> None:
 @app.command(help_epilogue=examples("config get search.default_limit"))
 def get(key: Key, /, *, options: Options = DEFAULTS) -> None:
     """Print one setting. The line is empty if it has no value."""
-    value = plain(configuring.get_value(Settings.load(), key))
+    value = jsonable(configuring.get_value(Settings.load(), key))
     if options.json or not isinstance(value, str | None):
         print_json(value)
     else:
@@ -70,6 +70,6 @@ def _ignored(key: str, instead: str) -> str:
     return f"{key} is ignored. {instead}."
 
 
-def plain(value: object) -> Any:
-    """With dates and paths as text, fit for JSON."""
+def jsonable(value: object) -> Any:
+    """Turn the dates and paths in a value into text, for JSON."""
     return json.loads(json.dumps(value, default=str))

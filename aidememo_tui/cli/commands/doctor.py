@@ -109,7 +109,8 @@ def _config_findings(settings: Settings) -> list["SetupProblem"]:
 def _examine(
     path: Location, options: Options, findings: list["SetupProblem"], verify: bool, repair: bool
 ) -> Json:
-    """A store that is not there is not created: the path may be the mistake."""
+    """Check the store and return its report. A missing one is not created: its path may be
+    wrong."""
     from aidememo_mcp.installers.checking import SetupProblem, command_line
 
     report: Json = {}

@@ -47,7 +47,8 @@ def export(
 
 
 def _refuse_to_empty(output: Path, source_id: str | None) -> None:
-    """A misspelt source, or a job that runs in the wrong folder, must not cost the last export."""
+    """Refuse to replace an export that has facts by one that has none. A misspelt source, or a job
+    that runs in the wrong folder, must not cost the last export."""
     if held := facts_in_export(output.expanduser()):
         of = f" of the source {quoted(source_id)}" if source_id else ""
         raise InvalidInput(

@@ -12,12 +12,12 @@ from aidememo_store.base.text import one_line
 from aidememo_store.repo.checkouts.submodules import parent_hints
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
 from aidememo_tui.cli.hooking import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     HookOverrides,
     agents_memory,
     complain,
     guard_the_edit,
-    within,
+    run_with_timeout,
 )
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_json, say
@@ -43,7 +43,7 @@ _NO_FLAGS = HookFlags()
 
 
 @app.default
-def run_guard(*, timeout: Timeout = PATIENCE_SECONDS, options: Options = DEFAULTS) -> None:
+def run_guard(*, timeout: Timeout = TIMEOUT_SECONDS, options: Options = DEFAULTS) -> None:
     """The edit guard. It reads a hook's JSON, and exits 0 whatever goes wrong."""
     guard_the_edit(timeout, _named(options))
 
@@ -64,12 +64,12 @@ def uninstall(*, flags: HookFlags = _NO_FLAGS, options: Options = DEFAULTS) -> N
 def session_start(
     *,
     target: Target = "claude",
-    timeout: Timeout = PATIENCE_SECONDS,
+    timeout: Timeout = TIMEOUT_SECONDS,
     options: Options = DEFAULTS,
 ) -> None:
     """Print what the agent is told. Whatever goes wrong with the store, it exits 0."""
     try:
-        told = within(timeout, lambda: _briefing(target, options))
+        told = run_with_timeout(timeout, lambda: _briefing(target, options))
     except Exception as error:
         complain("AideMemo gives no context", error)
         return

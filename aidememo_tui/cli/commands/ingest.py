@@ -49,7 +49,7 @@ def as_json(report: Ingested) -> dict[str, Any]:
 
 
 def counts(report: Ingested) -> dict[str, str]:
-    """Each kind's first count, and its others unless they are zero."""
+    """Word what was ingested: each kind's first count, and its others unless they are zero."""
     lines: dict[str, list[str]] = {}
     for name, count in vars(report).items():
         kind, _, verb = name.partition("_")

@@ -101,7 +101,7 @@ def _since(started: float) -> int:
 
 
 def _store_for(options: Options, settings: Settings) -> Location:
-    """A new one of the repository's own, where the personal store would only be the default."""
+    """Choose the store: the one named or found, else a new one of the repository's own."""
     path = options.store_path(settings)
     if path != personal_store() or options.store or options.project or environment("STORE"):
         return path

@@ -20,7 +20,7 @@ app = App(
 
 
 def _owner(memory: Connection) -> Caller:
-    """As in the workbench, so that both show the same searches."""
+    """Return the person whose searches these are, as the workbench does."""
     return replace(memory.caller, actor_id=memory.store.settings.person(memory.caller.actor_id))
 
 

@@ -89,7 +89,7 @@ def search(
 def _in_projects(
     options: Options, settings: Settings, find: Callable[[Connection], SearchResult]
 ) -> list[tuple[str, Hit]]:
-    """Each hit with its project, best first."""
+    """Search every project's store. Returns each hit with its project, best first."""
     projects = settings.get("projects", default=dict[str, object]())
     if not projects:
         raise InvalidInput("there are no projects; add one with 'aidememo project create'")

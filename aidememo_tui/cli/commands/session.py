@@ -167,7 +167,7 @@ def _summary(session: Session) -> Json:
 
 
 def _as_entity(session: Session) -> Json:
-    """AideMemo lists sessions as the entities that they are there."""
+    """Shape a session as an entity, which is how AideMemo lists it."""
     entity_id = session.id.removeprefix(SESSION_PREFIX)
     entity = {"id": entity_id, "name": session.id, "entity_type": "session", "tags": []}
     return {**entity, **_summary(session)}
@@ -204,7 +204,7 @@ def export(
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class PacketFlags:
-    """Named as aidememo_handoff names them."""
+    """What goes into a packet, named as aidememo_handoff names it."""
 
     to_actor: Annotated[str | None, Parameter(help="The recipient, such as oncall.")] = None
     from_actor: Annotated[str | None, Parameter(help="The sender. Default: your actor.")] = None

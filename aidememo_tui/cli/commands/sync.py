@@ -91,7 +91,7 @@ def pull(
 def _keep_pulling(
     once: Callable[[], tuple[ImportReport, Json]], pause: float, as_json: bool
 ) -> None:
-    """Outlasts an outage. A refusal or a bad record would only repeat, so it ends the watch."""
+    """Pull again and again, through outages. A refusal or a bad record would repeat, so it ends."""
     outage, is_news = None, True
     while True:
         try:

@@ -50,7 +50,7 @@ def trust(
 
 
 def _confirm(files: list[Path]) -> None:
-    """Agents run commands too, and follow the notices that they read."""
+    """Ask the user on the terminal, since agents run commands too, and follow notices."""
     if not (sys.stdin and sys.stdin.isatty()):
         raise InvalidInput("only the user can trust a repository, by running this on a terminal")
     for file in files:

@@ -56,7 +56,8 @@ def _line(item: CurationItem) -> Sequence[Cell]:
 
 
 def print_report(report: CurationReport) -> None:
-    """In a pipe, a line for each item: its list, two ids, a note and two texts."""
+    """Print each list of findings. A pipe gets a line for each item: its list, two ids, a note and
+    two texts."""
     if not on_terminal():
         print_table((), [_line(item) for items in report.items.values() for item in items])
         return

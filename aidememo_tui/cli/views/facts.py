@@ -71,7 +71,7 @@ def report_facts(options: Options, facts: Sequence[Fact], when_empty: str) -> No
 
 
 def print_hits(hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str] = ()) -> None:
-    """`projects` has the project of each hit, if several were searched."""
+    """Print search hits. `projects` has the project of each, if several were searched."""
     when = time_writer()
     columns = (
         Column("#", "muted", right=True),
@@ -157,7 +157,7 @@ def print_history(steps: Sequence[VersionChange]) -> None:
 
 
 def print_added(reply: Json) -> None:
-    """The reply of aidememo_fact_add."""
+    """Print the reply of aidememo_fact_add."""
     hints = []
     if reply["deduplicated"]:
         hints.append("already stored; this repeat was recorded")

@@ -13,7 +13,7 @@ from aidememo_tui.cli.output import notify, print_json, say
 def report_import(
     report: ImportReport, as_json: bool, *, dry_run: bool = False, **more: object
 ) -> None:
-    """Fails if any record was refused."""
+    """Print what an import did, and fail if any record was refused."""
     if as_json:
         print_json(more | counts_json(report) | ({"dry_run": True} if dry_run else {}))
     else:

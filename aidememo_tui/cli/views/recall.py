@@ -60,7 +60,7 @@ def print_section(title: str, facts: Sequence[Fact]) -> None:
 
 
 def workflow_page(started: Json, max_chars: int) -> str:
-    """The ids and the exports are never cut; what is recalled takes the room that they leave."""
+    """Write a started workflow as Markdown. Only what is recalled is cut to fit `max_chars`."""
     about = {
         "source": started["source"],
         "source_id": started["source_id"],

@@ -44,7 +44,7 @@ def headline(now: Checkpoint) -> str:
 
 
 def checklist_lines(checklist: Checklist, most: int | None = None) -> Iterator[Cell]:
-    """With `most`, only that many of each list, and the start of each text."""
+    """Word a checklist. With `most`, only that many of each list, and the start of each text."""
     now, page = checklist
     length = most and 200
     if now.revision:
@@ -69,7 +69,7 @@ def checklist_lines(checklist: Checklist, most: int | None = None) -> Iterator[C
 
 
 def print_aside(checklist: Checklist) -> None:
-    """For a command whose output a shell evaluates. These are comments too, in case of `2>&1`."""
+    """Print a checklist to stderr, as comments: a shell may evaluate it, after `2>&1`."""
     for line in checklist_lines(checklist, BRIEFLY):
         print(f"# {text_of(line)}", file=sys.stderr)
 

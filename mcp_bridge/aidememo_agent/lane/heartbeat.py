@@ -27,11 +27,12 @@ class Heartbeat:
         self.errors: list[str] = []
         self.card = config.kanban_task or handoff.upstream_task_id
         self._store, self._worker, self._handoff, self._config = store, worker, handoff, config
-        self._over = Event()
+        self._stopped = Event()
 
     @contextmanager
     def beating(self, on_loss: Callable[[str], None]) -> Iterator[None]:
-        """Each duty has a thread, so that a slow board or a locked store delays no other."""
+        """Send heartbeats and watch the claim, each in a thread so that a slow one delays no
+        other."""
         interval = self._config.heartbeat_interval_seconds
         duties = [(self._beat, interval), (lambda: self._check(on_loss), _CLAIM_CHECK_SECONDS)]
         if self.card:
@@ -42,7 +43,7 @@ class Heartbeat:
         try:
             yield
         finally:
-            self._over.set()
+            self._stopped.set()
             for thread in threads:
                 thread.join()
 
@@ -54,7 +55,7 @@ class Heartbeat:
             except (StoreError, OSError) as error:
                 if (message := str(error)) not in self.errors and len(self.errors) < _ERRORS_KEPT:
                     self.errors.append(message)
-            if self._over.wait(min(seconds - (time.monotonic() - started), 24 * 3600)):
+            if self._stopped.wait(min(seconds - (time.monotonic() - started), 24 * 3600)):
                 return
 
     def _beat(self) -> None:
@@ -71,7 +72,7 @@ class Heartbeat:
             on_loss(f"the claim was lost; the handoff is {now.state} for {quoted(now.holder)}")
 
     def _beat_card(self) -> None:
-        """All that the lane ever does to a card."""
+        """Send the Kanban card a heartbeat, which is all that the lane ever does to it."""
         card, board = self.card or "", self._handoff.upstream_board_id
         if card.startswith("-"):
             raise InvalidInput(f"hermes would take the card {quoted(card)} for an option")
@@ -81,7 +82,7 @@ class Heartbeat:
             folder=self._config.workspace,
             env=os.environ | ({"HERMES_KANBAN_BOARD": board} if board else {}),
             seconds=_HERMES_SECONDS,
-            stop=self._over,
+            stop=self._stopped,
         )
         if ended.code and not ended.stopped:
             said = one_line(ended.stderr or ended.stdout, 200)

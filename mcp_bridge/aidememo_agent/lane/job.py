@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 class Job:
-    """Making one accepts the handoff, unless the set-up is wrong. `run` must follow."""
+    """One run. Making it accepts the handoff, unless the set-up is wrong, and `run` must follow."""
 
     def __init__(self, store: Store, source_id: str | None, config: WorkerLaneConfig) -> None:
         self.config = config = config.checked()
@@ -45,7 +45,7 @@ class Job:
         self._store = store
         # A fact takes its session's source, even if that is renamed while the agent works.
         self._worker = Caller(None, self.handoff.to_actor, self.handoff.session_id)
-        self._pulse = Heartbeat(store, self._worker, self.handoff, config)
+        self._heartbeat = Heartbeat(store, self._worker, self.handoff, config)
         self._stop = Event()
         self._why_stopped = ""
         self._command: list[str] = []
@@ -53,14 +53,14 @@ class Job:
         self._started = time.monotonic()
 
     def stop(self, reason: str) -> None:
-        """From any thread. `run` returns once the agent has ended."""
+        """Stop the agent, from any thread. `run` returns once it has ended."""
         if not self._why_stopped:
             self._why_stopped = reason
             self._stop.set()
 
     def run(self, watcher: Watcher | None = None) -> WorkerLaneResult:
         try:
-            with self._pulse.beating(on_loss=self.stop):
+            with self._heartbeat.beating(on_loss=self.stop):
                 ended, report = self._run_agent(watcher)
         except (StoreError, OSError) as error:
             return self._record(
@@ -86,14 +86,15 @@ class Job:
                 env=env,
                 seconds=config.timeout_seconds,
                 stop=self._stop,
-                input=launching.prompt(config, handoff, packet, self._pulse.card),
+                input=launching.prompt(config, handoff, packet, self._heartbeat.card),
                 listener=transcript.feed,
             )
             report = read_report(Path(scratch, launching.LAST_MESSAGE), ended.stdout)
         return ended._replace(stdout=readable(ended.stdout)), report
 
-    def _known(self, fact_ids: Sequence[str]) -> list[str]:
-        """An id that the agent made up must not cost it its return."""
+    def _existing_facts(self, fact_ids: Sequence[str]) -> list[str]:
+        """Keep the ids that are facts', so that one the agent made up does not cost it its
+        return."""
         known, reader = [], replace(self._worker, source_id=self.handoff.source_id)
         for fact_id in fact_ids[:BATCH_ITEMS]:
             with suppress(NotFound, InvalidInput):
@@ -103,7 +104,8 @@ class Job:
     def _record(
         self, ended: ProcessExit, report: AgentReport, failure: str | None
     ) -> WorkerLaneResult:
-        """The fact is kept even if the return is refused, so that the work is not lost."""
+        """Store the result and return the handoff. The fact is kept even if the return is
+        refused."""
         config, handoff, handoffs = self.config, self.handoff, self._store.handoffs
         result, fact_id, error = safe(report.text), None, failure
         if (denied := sorted(self._memory_calls.denied)) and not failure:
@@ -120,7 +122,7 @@ class Job:
                 # Without an answer, the agent never got to say whether its facts held.
                 unanswered = ended.stopped or ended.timed_out or not report.text
                 aborted = bool(failure) and (unanswered or failure == self._memory_calls.failure)
-                used = self._known(report.facts_used)
+                used = self._existing_facts(report.facts_used)
                 step = HandoffStep(
                     "return", None, claim, fact_id, outcome, facts_used=used, aborted=aborted
                 )
@@ -135,7 +137,7 @@ class Job:
             agent=config.agent,
             session_id=handoff.session_id,
             source_id=handoff.source_id,
-            kanban_task=self._pulse.card,
+            kanban_task=self._heartbeat.card,
             command=self._command,
             exit_code=ended.code,
             timed_out=ended.timed_out,
@@ -147,14 +149,15 @@ class Job:
             error=error,
             structured_result=report.fields,
             done_when_met=report.fields["done_when_met"] if report.fields else None,
-            heartbeat_count=self._pulse.count,
-            heartbeat_errors=self._pulse.errors,
+            heartbeat_count=self._heartbeat.count,
+            heartbeat_errors=self._heartbeat.errors,
             denied_tools=denied,
         )
 
 
 def run_external_assignment(client: "AideMemoClient", config: WorkerLaneConfig) -> WorkerLaneResult:
-    """An agent's failure is a result. `AideMemoUnavailable` means that nothing was accepted."""
+    """Run an agent on a handoff. Its failure is a result, and `AideMemoUnavailable` means that
+    nothing was accepted."""
     path, wait = client.location, client.lock_retry_ms
     with translated, Store(path, Settings.load(), lock_wait_ms=wait, if_missing="refuse") as store:
         return Job(store, client.default_source_id, config).run()

@@ -33,7 +33,8 @@ class ProcessTree:
         self._seen: set[psutil.Process] = set()
 
     def members(self) -> set[psutil.Process]:
-        """Remembers them, because outside Linux an orphan can no longer be traced to us."""
+        """List the living descendants. They are remembered, since outside Linux orphans are
+        lost."""
         below = psutil.Process().children(recursive=True)
         self._seen = {process for process in (*self._seen, *below) if process.is_running()}
         return self._seen

@@ -33,7 +33,7 @@ _HOME_VARIABLES = {"codex": "CODEX_HOME", "claude": "CLAUDE_CONFIG_DIR"}
 
 
 def command_line(config: WorkerLaneConfig, scratch: Path, env: Mapping[str, str]) -> list[str]:
-    """Codex also needs files, which go in the scratch folder."""
+    """Build the agent's command line. The files that Codex needs go in the scratch folder."""
     program, model = (
         config.binary or config.agent,
         ["--model", config.model] if config.model else [],

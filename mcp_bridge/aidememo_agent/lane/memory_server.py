@@ -18,7 +18,8 @@ _PLUGIN_SERVER = f"plugin_{SERVER_NAME}_{SERVER_NAME}"
 
 
 def for_claude(env: Mapping[str, str]) -> list[str]:
-    """It replaces an entry of the same name. The plugin's server follows the environment."""
+    """Return Claude Code's options. They replace an entry of the same name, and the plugin's server
+    follows the environment."""
     entry = _entry(env)
     server = {"command": entry.command, "args": entry.args, "env": entry.env}
     return [
@@ -28,7 +29,7 @@ def for_claude(env: Mapping[str, str]) -> list[str]:
 
 
 def for_codex(env: Mapping[str, str], workspace: Path) -> list[str]:
-    """They are laid over an entry of the same name, key by key."""
+    """Return Codex's options, which are laid over an entry of the same name, key by key."""
     codex = Codex(Path(env["CODEX_HOME"]) if "CODEX_HOME" in env else None)
     entry, name = _entry(env), SERVER_NAME
     settings: dict[str, object] = {}
@@ -56,7 +57,7 @@ def for_codex(env: Mapping[str, str], workspace: Path) -> list[str]:
 
 
 def _entry(env: Mapping[str, str]) -> ServerEntry:
-    """Anyone can read a command line, so a database's password stays in the environment."""
+    """Describe the server. Anyone can read a command line, so passwords stay in the environment."""
     values = {name: env.get(name, "") for name in (*WHOSE_MEMORY, "AIDEMEMO_REMOTE_PROFILE")}
     fixed = {name: value for name, value in values.items() if without_passwords(value) == value}
     return ServerEntry(sys.executable, ["-P", "-m", "aidememo_tui", "mcp"], fixed)

@@ -41,7 +41,7 @@ def run_program(
     input: str = "",
     listener: Callable[[Stream, bytes], None] | None = None,
 ) -> ProcessExit:
-    """When this returns or raises, the program and all that it started have ended."""
+    """Run a program. When this returns or raises, it and all that it started have ended."""
     order = {"command": list(command), "folder": str(folder), "env": dict(env), "input": input}
     tails: dict[Stream, bytearray] = {"stdout": bytearray(), "stderr": bytearray()}
     pipe, deadline = subprocess.PIPE, time.monotonic() + seconds

@@ -73,7 +73,7 @@ def read_report(last_message: Path, stdout: str) -> AgentReport:
 
 
 def _final_object(answer: str) -> dict[str, Any]:
-    """An agent prints one object, or a list of events, or an event on each line."""
+    """Find the last result in an answer: one object, a list of events, or an event on each line."""
     if isinstance(whole := parsed(answer), dict):
         return whole
     events = whole if isinstance(whole, list) else list(map(parsed, answer.split("\n")[-100:]))
@@ -114,7 +114,7 @@ def why_failed(config: WorkerLaneConfig, ended: ProcessExit, report: AgentReport
 
 
 def safe(text: str) -> str:
-    """Credentials go before anything is cut, since half of one is not recognised."""
+    """Remove control codes and credentials. Do so before cutting: half of one is not recognised."""
     text = plain(text).strip()
     return Redactor().text(text, "output", 4 * len(text))
 

@@ -18,7 +18,7 @@ LINES_KEPT = 2000
 STEP, ANSWER = "▸ ", "  └ "
 _LONGEST_LINE = 2000
 _SUBJECTS = "command", "file_path", "pattern", "query", "description"
-_BREATH_SECONDS = 0.02
+_PAUSE_SECONDS = 0.02
 
 
 class Transcript:
@@ -27,7 +27,7 @@ class Transcript:
         self._unfinished = {"stdout": b"", "stderr": b""}
 
     def feed(self, stream: Stream, chunk: bytes) -> None:
-        """An empty chunk ends the stream."""
+        """Take the next piece of output. An empty one ends the stream."""
         *whole, rest = (self._unfinished[stream] + chunk).split(b"\n")
         if rest and (not chunk or len(rest) > KEPT_BYTES):
             whole, rest = [*whole, rest], b""
@@ -37,17 +37,19 @@ class Transcript:
             text = raw.decode(errors="replace")
             if event := _event_in(text) if stream == "stdout" else None:
                 self._memory_calls.see(event)
-            lines += _told(event) if event else [text]
+            lines += _lines_of(event) if event else [text]
         if lines and self._watcher:
             self._watcher([_shown(line) for line in lines[-LINES_KEPT:]])
             # A flood of output must leave the watcher time to draw.
-            time.sleep(_BREATH_SECONDS)
+            time.sleep(_PAUSE_SECONDS)
 
 
 def readable(stdout: str) -> str:
-    """With its events in words."""
+    """Put the events in an agent's output into words."""
     lines = ((line, _event_in(line)) for line in stdout.split("\n"))
-    return "\n".join(told for line, event in lines for told in (_told(event) if event else [line]))
+    return "\n".join(
+        told for line, event in lines for told in (_lines_of(event) if event else [line])
+    )
 
 
 def _event_in(line: str) -> dict[str, Any] | None:
@@ -56,17 +58,17 @@ def _event_in(line: str) -> dict[str, Any] | None:
 
 
 def _shown(line: str) -> str:
-    """Of a line that redraws itself, such as a progress bar, only the last state."""
+    """Make a line safe to show. Of one that redraws itself, such as a bar, the last state stays."""
     last = line.rstrip().rpartition("\r")[2]
     return plain(shorten(last, _LONGEST_LINE)).expandtabs(4)
 
 
-def _told(event: dict[str, Any]) -> Iterator[str]:
-    yield from _told_by_claude(event)
-    yield from _told_by_codex(event)
+def _lines_of(event: dict[str, Any]) -> Iterator[str]:
+    yield from _claude_lines(event)
+    yield from _codex_lines(event)
 
 
-def _told_by_codex(event: dict[str, Any]) -> Iterator[str]:
+def _codex_lines(event: dict[str, Any]) -> Iterator[str]:
     match event["type"], event.get("item", event):
         case "item.started", {"command": command}:
             yield STEP + one_line(str(command), 300)
@@ -82,7 +84,7 @@ def _told_by_codex(event: dict[str, Any]) -> Iterator[str]:
             yield from text.split("\n")
 
 
-def _told_by_claude(event: dict[str, Any]) -> Iterator[str]:
+def _claude_lines(event: dict[str, Any]) -> Iterator[str]:
     message = event.get("message")
     for block in _blocks(message.get("content") if isinstance(message, dict) else None):
         match block:

@@ -51,7 +51,7 @@ class WorkerLaneConfig:
 
     @classmethod
     def from_profile(cls, alias: str, profile: agents.AgentProfile, handoff_id: str | None) -> Self:
-        """Without a handoff, it takes the next one."""
+        """Configure a run from a registered agent. Without a handoff, it takes the next one."""
         if not profile.runnable:
             raise InvalidInput(
                 f"{quoted(alias)} is a manual agent, which accepts its handoffs itself"
@@ -71,11 +71,12 @@ class WorkerLaneConfig:
         )
 
     def overridden(self, **settings: Any) -> Self:
-        """With each of the settings that is not None."""
+        """Return a copy with each of the settings that is not None."""
         return replace(self, **{name: v for name, v in settings.items() if v is not None})
 
     def checked(self) -> Self:
-        """With absolute paths. Anything that would stop the agent from starting is refused."""
+        """Return a copy with absolute paths, refusing anything that would stop the agent's
+        start."""
         if sys.platform == "win32":
             raise InvalidInput("running an agent needs POSIX processes; on Windows, use WSL")
         if bool(self.handoff_id) == self.next_pending:

@@ -44,14 +44,14 @@ class SetupProblem(NamedTuple):
 
 
 def command_line(*words: object) -> str:
-    """By its short name if that leads to this program."""
+    """Spell a command of this program, by its short name if that leads here."""
     on_path = shutil.which(SERVER_NAME)
     short = on_path and same_store(Path(on_path), own_command())
     return shlex.join([SERVER_NAME if short else str(own_command()), *map(str, words)])
 
 
 def _may_run(slot: ConfigSlot, entry: ServerEntry) -> bool:
-    """A project's file may have come with a clone, so what it names is never run."""
+    """Whether an entry is safe to run. A project's is not: it may have come with a clone."""
     return entry.is_ours and not slot.in_project and not _REFERENCE.search(entry.command)
 
 
@@ -80,7 +80,7 @@ class Checkup:
                 check()
             except StoreError as error:
                 if all(finding.reason != str(error) for finding in self.findings):
-                    self._find(kind, "unreadable", str(error))
+                    self._add_finding(kind, "unreadable", str(error))
 
     def _check_server(self) -> None:
         if not isinstance(self.client, WITH_SERVERS):
@@ -90,7 +90,7 @@ class Checkup:
         self.detail = str(self.client.user_slot().path)
         own, unread = self.client.project_slot(project), self.client.ignores(project)
         if own and unread and own.read() is not None:
-            self._find("mcp", "untrusted", f"{own.path} has an entry; {unread}")
+            self._add_finding("mcp", "untrusted", f"{own.path} has an entry; {unread}")
             self.detail = str(own.path)
         elif found := effective(self.client, project):
             self.detail, self.registered = str(found[0].path), True
@@ -99,9 +99,11 @@ class Checkup:
             self.detail, self.registered = "the plugin", True
             if not shutil.which(SERVER_NAME):
                 reason = "the plugin needs aidememo on PATH; an entry of its own does not"
-                self._find("mcp", "missing_command", reason, self._connect())
+                self._add_finding("mcp", "missing_command", reason, self._connect_command())
         elif self.client.folder.is_dir():
-            self._find("mcp", "not_registered", "it is not connected", self._connect(), False)
+            self._add_finding(
+                "mcp", "not_registered", "it is not connected", self._connect_command(), False
+            )
 
     def _check_entry(self, slot: ConfigSlot, written: Any) -> None:
         entry = ServerEntry.read(written)
@@ -119,24 +121,24 @@ class Checkup:
         reached = self.store
         if flaw:
             reached = None if entry.url else self.store or self._store_for(slot)
-            self._find("mcp", *flaw, self._repair(slot, entry))
+            self._add_finding("mcp", *flaw, self._repair_command(slot, entry))
         elif entry.remote_profile and entry.is_ours and not _REFERENCE.search(entry.remote_profile):
             try:
                 load_profile(entry.remote_profile)
             except NotFound as error:
-                self._find("mcp", "missing_profile", str(error))
+                self._add_finding("mcp", "missing_profile", str(error))
         if self.store and not flaw and entry.command and _may_run(slot, entry):
             self._check_start(entry, written, self.store)
             self._check_settings(slot, entry)
         if reached and not same_store(reached, self.wanted.store):
             reason = f"it uses {reached}, but commands here use {self.wanted.store}"
             scope = ["--scope", "project"] if slot.scope == "project" else []
-            switch: str | None = self._connect("--force", *scope)
+            switch: str | None = self._connect_command("--force", *scope)
             # A list of fixes gets piped to a shell, and must not take an agent's memory from it.
             if entry.url or (holds_facts(reached) and not owner_of(self.wanted.store)):
                 reason += f". Give them --store {reached} or, to leave that memory behind: {switch}"
                 switch = None
-            self._find("mcp", "wrong_store", reason, switch)
+            self._add_finding("mcp", "wrong_store", reason, switch)
 
     def _flaw(self, slot: ConfigSlot, entry: ServerEntry, written: Any) -> tuple[str, str] | None:
         if not (entry.command or entry.address.hostname or _REFERENCE.search(entry.url)):
@@ -154,9 +156,9 @@ class Checkup:
             return BROKEN, "its entry does not start 'aidememo mcp'"
         if entry.is_ours and entry.refused_words:
             return BROKEN, f"'aidememo mcp' does not take {entry.refused_words[0].split('=')[0]}"
-        return self._lack(slot, entry, env) if entry.is_ours else None
+        return self._unmet_need(slot, entry, env) if entry.is_ours else None
 
-    def _lack(
+    def _unmet_need(
         self, slot: ConfigSlot, entry: ServerEntry, env: dict[str, str]
     ) -> tuple[str, str] | None:
         """What the server needs, and this agent would not give it."""
@@ -173,34 +175,38 @@ class Checkup:
         for key in self.client.stdio_settings:
             if slot.open().get([key]) is None:
                 reason = f"without {key}, it may start a turn before the tools are ready"
-                self._find("setting", "outdated", reason, self._repair(slot, entry), False)
+                self._add_finding(
+                    "setting", "outdated", reason, self._repair_command(slot, entry), False
+                )
 
     def _check_start(self, entry: ServerEntry, written: Any, store: Location) -> None:
         env = self.client.server_environment(written)
         # With a remote profile, the server would call the team's, which may well be away.
         if not entry.remote_profile and (failure := probing.probe_server(entry, env, store)):
-            self._find("mcp", "unreachable", failure)
+            self._add_finding("mcp", "unreachable", failure)
 
     def _check_bridge(self, slot: ConfigSlot, entry: ServerEntry, written: Any) -> None:
         if is_personal(self.wanted.store) and not entry.source_id:
             reason = "its URL names no source, which the personal store refuses"
-            self._find("mcp", BROKEN, reason, self._repair(slot, entry))
+            self._add_finding("mcp", BROKEN, reason, self._repair_command(slot, entry))
         elif (failure := probing.probe_http(entry)) is None:
             self.store = probing.served_store(entry)
         elif failure != probing.TOKEN_REFUSED:
-            self._find("mcp", "unreachable", failure)
+            self._add_finding("mcp", "unreachable", failure)
         elif not ("bearer_token_env_var" in written or _REFERENCE.search(str(entry.headers))):
-            self._find("mcp", BROKEN, failure, self._repair(slot, entry))
+            self._add_finding("mcp", BROKEN, failure, self._repair_command(slot, entry))
 
     def _check_skill(self) -> None:
         folder = skills.destination(self.client)
         self.skill_installed = (folder / skills.FILES[0]).is_file() or self._has_plugin()
         if self.skill_installed and skills.differing(folder):
             reason = "its skill was edited or comes from another version"
-            self._find("skill", "outdated", reason, self._command("skill install --force"), False)
+            self._add_finding(
+                "skill", "outdated", reason, self._command("skill install --force"), False
+            )
         elif not self.skill_installed and (self.registered or self.client.folder.is_dir()):
             command = self._command("skill install")
-            self._find("skill", "not_installed", "it has no skill", command, False)
+            self._add_finding("skill", "not_installed", "it has no skill", command, False)
 
     def _check_hook(self) -> None:
         if self.client.hooks_file:
@@ -210,15 +216,15 @@ class Checkup:
             self.guard_installed = self._check_events(hooks.GUARD, "hook install --guard")
 
     def _check_events(self, kind: hooks.HookKind, repair: str) -> bool:
-        """Whether any of it is installed."""
+        """Check one kind of hook. Returns whether any of it is installed."""
         by_event = hooks.installed_programs(self.client, kind)
         programs = sorted({program for found in by_event.values() for program in found})
         for program in programs:
             if missing := probing.probe_command(ServerEntry(program)):
-                self._find("hook", "missing_command", missing, self._command(repair))
+                self._add_finding("hook", "missing_command", missing, self._command(repair))
         if programs and (lacking := [event for event, found in by_event.items() if not found]):
             reason = f"its {kind.name} is missing from {' and '.join(lacking)}"
-            self._find("hook", BROKEN, reason, self._command(repair))
+            self._add_finding("hook", BROKEN, reason, self._command(repair))
         return bool(programs)
 
     def _has_plugin(self) -> bool:
@@ -227,16 +233,16 @@ class Checkup:
         settings = ConfigDocument(self.client.folder / "settings.json", JSON)
         return settings.get(("enabledPlugins", f"{SERVER_NAME}@{SERVER_NAME}")) is True
 
-    def _connect(self, *flags: str) -> str:
-        """Connects it to the wanted store."""
+    def _connect_command(self, *flags: str) -> str:
+        """Spell the command that connects the agent to the wanted store."""
         try:
             place(self.client, self.wanted)
         except InvalidInput:
             flags = (*flags, "--scope", "user")
         return self._command("mcp-install", "--store", self.wanted.store, *flags)
 
-    def _repair(self, slot: ConfigSlot, entry: ServerEntry) -> str:
-        """Writes the entry again where it is, for the memory that it had."""
+    def _repair_command(self, slot: ConfigSlot, entry: ServerEntry) -> str:
+        """Spell the command that writes the entry again where it is, for the memory that it had."""
         flags: list[object] = ["--scope", slot.scope, "--force"]
         if entry.url and entry.is_ours:
             flags += ["--store", self.wanted.store, "--http", "--port", entry.address.port or 80]
@@ -245,7 +251,7 @@ class Checkup:
         return self._command("mcp-install", *flags)
 
     def _store_for(self, slot: ConfigSlot) -> Location:
-        """A repository's store must not become that of all the user's projects."""
+        """Choose the store for an entry. A repository's must not become that of all projects."""
         too_wide = slot.scope == "user" and owner_of(self.wanted.store)
         return personal_store() if too_wide else self.wanted.store
 
@@ -254,7 +260,7 @@ class Checkup:
         home = ["--codex-home", folder] if folder else []
         return command_line(*words.split(), "--target", self.client.name, *home, *flags)
 
-    def _find(
+    def _add_finding(
         self, kind: str, code: str, reason: str, command: str | None = None, fault: bool = True
     ) -> None:
         self.findings.append(SetupProblem(self.client.name, kind, code, reason, command, fault))

@@ -44,7 +44,7 @@ class ConfigSlot(NamedTuple):
         return self.open().get(self.keys)
 
 
-def _located(variable: str, default: str | Path) -> Path:
+def _path_from(variable: str, default: str | Path) -> Path:
     return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
 
 
@@ -73,7 +73,7 @@ class AgentClient:
 
     @property
     def folder(self) -> Path:
-        return self.named_folder or _located(self.variable, self.default_folder)
+        return self.named_folder or _path_from(self.variable, self.default_folder)
 
     def user_slot(self) -> ConfigSlot:
         raise InvalidInput(
@@ -90,7 +90,7 @@ class AgentClient:
         return user._replace(path=path, scope="project", in_project=True)
 
     def slots(self, project: Path) -> list[ConfigSlot]:
-        """Those that the agent reads in this project, the one that wins first."""
+        """List the places that the agent reads in this project, the one that wins first."""
         return [slot for slot in (self.project_slot(project), self.user_slot()) if slot]
 
     def ignores(self, project: Path) -> str | None:
@@ -142,7 +142,7 @@ class Claude(AgentClient):
     hooks_file = "settings.json"
 
     def user_slot(self) -> ConfigSlot:
-        return ConfigSlot(_located(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
+        return ConfigSlot(_path_from(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
 
     def project_slot(self, project: Path) -> ConfigSlot:
         """Its "local" scope, which needs no approval and is never committed."""
@@ -225,7 +225,7 @@ class OpenCode(AgentClient):
 
     @property
     def folder(self) -> Path:
-        return _located("XDG_CONFIG_HOME", "~/.config") / "opencode"
+        return _path_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
 
     def user_slot(self) -> ConfigSlot:
         return self._slot_in(self.folder)
@@ -234,7 +234,7 @@ class OpenCode(AgentClient):
         return self._slot_in(project)._replace(scope="project", in_project=True)
 
     def _slot_in(self, folder: Path) -> ConfigSlot:
-        """It reads both files, so an entry stays in the one that has it."""
+        """Choose between its two files. It reads both, so an entry stays in the one that has it."""
         slots = [
             ConfigSlot(folder / f"opencode.{end}", JSONC, ("mcp",)) for end in ("jsonc", "json")
         ]
@@ -261,8 +261,8 @@ class Hermes(AgentClient):
     @property
     def folder(self) -> Path:
         """That of the profile which `hermes profile use` chose, unless HERMES_HOME is one."""
-        on_windows = _located("LOCALAPPDATA", "~/AppData/Local") / "hermes"
-        root = _located(self.variable, on_windows if sys.platform == "win32" else "~/.hermes")
+        on_windows = _path_from("LOCALAPPDATA", "~/AppData/Local") / "hermes"
+        root = _path_from(self.variable, on_windows if sys.platform == "win32" else "~/.hermes")
         try:
             profile = (root / "active_profile").read_text("utf-8").strip().lower()
         except (OSError, UnicodeError):
@@ -284,10 +284,10 @@ class OpenClaw(AgentClient):
 
     @property
     def folder(self) -> Path:
-        return _located(self.variable, _located("OPENCLAW_HOME", "~") / ".openclaw")
+        return _path_from(self.variable, _path_from("OPENCLAW_HOME", "~") / ".openclaw")
 
     def user_slot(self) -> ConfigSlot:
-        path = _located("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
+        path = _path_from("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
         return ConfigSlot(path, JSONC, ("mcp", "servers"))
 
     def forwarded(self) -> list[str]:
@@ -313,7 +313,7 @@ _ALIASES = {"claude-code": "claude", "shared": "agents"}
 
 
 def clients_named(target: str, codex_homes: list[Path] | None = None) -> list[AgentClient]:
-    """One, or one for each Codex home."""
+    """Return the client of that name, or one for each Codex home."""
     name = target.strip().lower()
     if (client := CLIENTS.get(_ALIASES.get(name, name))) is None:
         raise InvalidInput(f"unknown target {quoted(target)}; choose from {', '.join(CLIENTS)}")

@@ -15,12 +15,13 @@ from aidememo_store.base.settings import home
 
 
 def connect(
-    wishes: list[tuple[AgentClient, InstallRequest]], dry_run: bool, verify: bool
+    requests: list[tuple[AgentClient, InstallRequest]], dry_run: bool, verify: bool
 ) -> list[Json]:
-    """A report on each. If one is refused, none is written. They differ only in their actors."""
-    request = wishes[0][1]
+    """Connect each client and report on it. If one is refused, none is written. The requests differ
+    only in their actors."""
+    request = requests[0][1]
     bridge = None if request.port is None else _bridge(request, dry_run)
-    changes = [plan_install(client, wish, bridge) for client, wish in wishes]
+    changes = [plan_install(client, asked, bridge) for client, asked in requests]
     if len({change.slot.path for change in changes}) < len(changes):
         raise InvalidInput("these homes would share one project file; give --scope user")
     if verify and not (dry_run or bridge):
@@ -55,8 +56,8 @@ def _bridge(request: InstallRequest, dry_run: bool) -> HttpSettings:
         token = "TOKEN" if dry_run else bridge_token(home())
     if request.source_id or not is_personal(request.store):
         return HttpSettings(token, token_file, None)
-    unborn = dry_run and not may_exist(request.store)
-    return HttpSettings(token, token_file, "SOURCE" if unborn else _home_source(request))
+    has_no_store = dry_run and not may_exist(request.store)
+    return HttpSettings(token, token_file, "SOURCE" if has_no_store else _home_source(request))
 
 
 def _home_source(request: InstallRequest) -> str | None:

@@ -22,7 +22,7 @@ _LARGEST = 128 * KIB * KIB
 
 
 class TextFile:
-    """`text` has plain newlines and no BOM, and is empty for a missing file."""
+    """A file to edit. `text` has plain newlines and no BOM, and is empty for a missing file."""
 
     _new_mode = 0o666
 
@@ -44,7 +44,8 @@ class TextFile:
         return self.text != self._first_text
 
     def save(self, secret: bool = False) -> Path | None:
-        """Returns the backup, if there was something to replace."""
+        """Write the text if it has changed. Returns the backup, if there was something to
+        replace."""
         if secret and self.existed:
             self.path.chmod(self.path.stat().st_mode & PRIVATE)
         if not self.changed:
@@ -60,7 +61,7 @@ class TextFile:
         return backup
 
     def back_up(self) -> Path:
-        """Not beside the file, where a copy with its tokens could be committed."""
+        """Copy the file to our own folder. Beside it, a copy with its tokens could be committed."""
         home().mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder := home() / "config-backups").mkdir(mode=0o700, exist_ok=True)
         ending = f"-{self.path.parent.name.lstrip('.')}-{self.path.name.lstrip('.')}"
@@ -109,13 +110,14 @@ class ConfigDocument(TextFile):
         return value
 
     def put(self, keys: Sequence[str], value: Any) -> None:
-        """None removes it. The result is read back: nothing else may have changed."""
+        """Set a value, or remove it for None. The result is read back: nothing else may have
+        changed."""
         if self.get(keys) == value:
             return
         assign(self.values, keys, value)
         with suppress(ValueError, RecursionError):
             text = self._format.put(self._source, keys, value)
-            if _filled(self._format.load(text)) == _filled(self.values):
+            if _without_empty_tables(self._format.load(text)) == _without_empty_tables(self.values):
                 self.text = text
                 return
         raise Unavailable(f"cannot edit {self.path} safely; --print shows what to add by hand")
@@ -125,8 +127,10 @@ class ConfigDocument(TextFile):
         return self.text if self.text.strip() else self._format.empty
 
 
-def _filled(value: Any) -> Any:
-    """A TOML table that is only implied goes with its last member."""
+def _without_empty_tables(value: Any) -> Any:
+    """Drop empty tables, since a TOML table that is only implied goes with its last member."""
     if not isinstance(value, dict):
         return value
-    return {key: kept for key, inner in value.items() if (kept := _filled(inner)) != {}}
+    return {
+        key: kept for key, inner in value.items() if (kept := _without_empty_tables(inner)) != {}
+    }

@@ -17,7 +17,7 @@ TOKEN_VARIABLE = "AIDEMEMO_MCP_AUTH_TOKEN"
 
 
 def own_command() -> Path:
-    """Absolute, because agents started from a desktop do not have the shell's PATH."""
+    """Return this program's absolute path: agents started from a desktop lack the shell's PATH."""
     started = Path(sys.argv[0])
     beside_python = Path(sys.executable).with_name(SERVER_NAME)
     return started.absolute() if started.stem == SERVER_NAME else beside_python
@@ -25,7 +25,7 @@ def own_command() -> Path:
 
 @dataclass(frozen=True)
 class ServerEntry:
-    """Either a command or a URL; neither if it is malformed."""
+    """How an agent reaches the server: a command or a URL, or neither if it is malformed."""
 
     command: str = ""
     args: list[str] = field(default_factory=list)
@@ -48,7 +48,7 @@ class ServerEntry:
 
     @property
     def is_ours(self) -> bool:
-        """Written by this program or by AideMemo, or by hand in the same way."""
+        """Whether this program or AideMemo wrote it, or a person in the same way."""
         if self.url:
             return self.is_local and self.address.path == "/mcp"
         return Path(self.command).stem == SERVER_NAME
@@ -101,7 +101,7 @@ class ServerEntry:
         return bool(self._store or self._setting("project"))
 
     def store(self, settings: Settings) -> Location:
-        """The one that it would open if it were started here."""
+        """Find the store that its server would open if it were started here."""
         return settings.locate_store(self._store, self._setting("project"))
 
     @property

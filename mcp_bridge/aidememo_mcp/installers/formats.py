@@ -28,7 +28,7 @@ class ConfigFormat(NamedTuple):
 
 
 def assign(document: MutableMapping[str, Any], keys: Sequence[str], value: Any) -> None:
-    """Only what differs is touched, so that comments on the rest stay."""
+    """Set a value under a path of keys. Only what differs is touched, so other comments stay."""
     key, *inner = keys
     old = document.get(key)
     if isinstance(old, MutableMapping) and inner:
@@ -47,8 +47,8 @@ def assign(document: MutableMapping[str, Any], keys: Sequence[str], value: Any) 
 
 
 def _with_comments(old: str, new: str) -> str:
-    """Both libraries take the comments above a section for the end of the one before: they add
-    below them, and drop them with it. This keeps them above their section."""
+    """Keep comments above their section. Both libraries take them for the end of the one before:
+    they add below them, and drop them with it."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     lost = Counter(map(str.strip, before)) - Counter(map(str.strip, after))
     lines: list[str] = []
@@ -121,7 +121,7 @@ def _put_yaml(text: str, keys: Sequence[str], value: Any) -> str:
 
 
 def _quoted(value: Any) -> Any:
-    """Hermes reads YAML 1.1, in which a bare `on` or `12:30` is no string."""
+    """Quote every string. Hermes reads YAML 1.1, in which a bare `on` or `12:30` is no string."""
     from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
     if isinstance(value, dict):

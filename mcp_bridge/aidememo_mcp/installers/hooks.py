@@ -37,8 +37,9 @@ def hook_for(client: AgentClient, kind: HookKind) -> Json:
 
 
 def _start(client: AgentClient, program: str, args: list[str]) -> Json:
-    """On Windows, Claude Code may use either of two shells, so it is given the words themselves.
-    Codex uses PowerShell there, which runs a quoted path only after `&`."""
+    """Spell the hook's command. On Windows, Claude Code may use either of two shells, so it is
+    given the words themselves. Codex uses PowerShell there, which runs a quoted path only after
+    `&`."""
     command = shlex.join([program, *args])
     if sys.platform != "win32":
         return {"command": command}
@@ -49,7 +50,7 @@ def _start(client: AgentClient, program: str, args: list[str]) -> Json:
 
 
 def installed_programs(client: AgentClient, kind: HookKind) -> dict[str, list[str]]:
-    """By event."""
+    """List the programs of our installed hooks, by event."""
     document = _open(client)
     return {event: _programs(_groups(document, event), kind) for event in kind.events}
 
@@ -67,7 +68,7 @@ def plan(client: AgentClient, kind: HookKind, wanted: bool) -> ConfigDocument:
 
 
 def _is_current(present: Json, wanted: Json, kind: HookKind) -> bool:
-    """It starts this program in this system's way. Options that a person added are theirs."""
+    """Whether a hook starts this program in this system's way. A person may have added options."""
     has_keys = wanted.keys() - {"timeout"} <= present.keys()
     return has_keys and _our_program(present, kind) == str(own_command())
 

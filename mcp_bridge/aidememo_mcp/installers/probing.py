@@ -29,15 +29,15 @@ def probe_server(entry: ServerEntry, env: Environment, store: Location) -> str |
 
 
 def probe_command(entry: ServerEntry, env: Environment | None = None) -> str | None:
-    """Opens no store. Given an environment, it also runs the command, which finds a virtual
-    environment whose Python is gone."""
+    """Check that the command exists, without opening a store. Given an environment, also run it,
+    which finds a virtual environment whose Python is gone."""
     if not shutil.which(entry.command):
         return f"its command {entry.command} is missing or not executable"
     return None if env is None else _run(entry, env, ["--version"], "", SERVER_NAME)
 
 
 def probe_http(entry: ServerEntry) -> str | None:
-    """The token is sent only after the port's holder has given our name."""
+    """Ping the bridge. The token is sent only after the port's holder has given our name."""
     address = entry.address
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     try:

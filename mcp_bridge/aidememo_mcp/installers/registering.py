@@ -72,7 +72,7 @@ def plan_install(
         _refuse_to_repoint(old, where, request)
     if isinstance(client, Codex):
         _refuse_mixed_transports(client, where, over_http=bool(bridge))
-    request = _continuing(client, where, request)
+    request = _with_earlier_values(client, where, request)
     change = ConfigChange(client, slot, document, overwrote=False)
     kept = _users_part(written, over_http=bool(bridge)) if old.is_ours else {}
     if bridge and request.port:
@@ -102,7 +102,7 @@ def plan_install(
 
 
 def plan_uninstall(client: AgentClient, scope: Scope | None, force: bool) -> list[ConfigChange]:
-    """From the user's configuration and this project's, unless a scope is named."""
+    """Plan the entry's removal: from the user's and this project's files, or from one scope's."""
     slots = client.user_slot(), client.project_slot(project_around(Path.cwd()))
     documents: dict[Path, ConfigDocument] = {}
     changes = []
@@ -143,7 +143,7 @@ def _reaches(entry: ServerEntry, request: InstallRequest) -> bool:
 
 
 def _refuse_mixed_transports(client: Codex, where: InstallPlace, over_http: bool) -> None:
-    """Codex does not start at all with both a command and a URL in the merged entry."""
+    """Refuse to mix HTTP and stdio entries: Codex would merge them, and then not start at all."""
     in_projects = map(client.project_slot, [where.project, *client.trusted_projects()])
     for other in [client.user_slot()] if where.slot.in_project else filter(None, in_projects):
         written = None
@@ -157,10 +157,10 @@ def _refuse_mixed_transports(client: Codex, where: InstallPlace, over_http: bool
             )
 
 
-def _continuing(
+def _with_earlier_values(
     client: AgentClient, where: InstallPlace, request: InstallRequest
 ) -> InstallRequest:
-    """What is not given stays as the earlier entry had it."""
+    """Fill in what the request leaves out from the earlier entry."""
     old = ServerEntry.read(where.slot.read())
     if not old.is_ours and where.slot.scope == "project":
         old = ServerEntry.read(client.user_slot().read())

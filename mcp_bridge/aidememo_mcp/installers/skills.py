@@ -28,7 +28,7 @@ def differing(folder: Path) -> list[TextFile]:
 
 
 def install(client: AgentClient, folder: Path | None, force: bool) -> list[Path]:
-    """Returns the backups of what it replaced."""
+    """Write the skill's files. Returns the backups of what it replaced."""
     files = _updated(folder or destination(client))
     _refuse_to_lose(files, force, "replaces")
     if folder is None:
@@ -37,7 +37,7 @@ def install(client: AgentClient, folder: Path | None, force: bool) -> list[Path]
 
 
 def uninstall(client: AgentClient, folder: Path | None, force: bool) -> list[Path]:
-    """Returns the files that it removed. Any others in the folder stay."""
+    """Remove the skill's files and return them. Any others in the folder stay."""
     target = folder or destination(client)
     files = [file for file in _updated(target) if file.existed]
     _refuse_to_lose(files, force, "removes")
@@ -69,7 +69,7 @@ def _refuse_to_lose(files: list[TextFile], force: bool, verb: str) -> None:
 
 
 def _without_old_block(client: AgentClient) -> list[TextFile]:
-    """AideMemo put its skill into every OpenCode session, before OpenCode had skills."""
+    """Take out of OpenCode's rules the skill that AideMemo put there before OpenCode had skills."""
     if client.name != "opencode":
         return []
     rules = TextFile(client.folder / "AGENTS.md")

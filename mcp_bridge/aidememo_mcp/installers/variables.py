@@ -41,7 +41,7 @@ def expanded(value: str) -> str:
 
 
 def drop_unfilled_references() -> None:
-    """Hermes and OpenClaw hand a server the text `${NAME}` for a variable that is not set."""
+    """Unset variables that hold only `${NAME}`, which Hermes and OpenClaw pass for unset ones."""
     for name, value in list(os.environ.items()):
         if is_passed_on(name, value):
             del os.environ[name]

@@ -23,7 +23,7 @@ _MESSAGE_LENGTH = 500
 
 
 class HttpClient:
-    """Safe to share between threads. Paths are under the profile's project, if it has one."""
+    """Calls one server, from any thread. Paths are under the profile's project, if it has one."""
 
     def __init__(self, profile: ServerProfile, timeout: httpx2.Timeout | float = TIMEOUT) -> None:
         self.profile = profile
@@ -52,13 +52,14 @@ class HttpClient:
         return self._json("GET", path, params=_given(query))
 
     def post(self, path: str, command_id: str, payload: Mapping[str, Any]) -> Json:
-        """Safe to repeat: the server answers a command id that it knows as it did before."""
+        """Send a command. It is safe to repeat: a known command id gets the answer that it got
+        before."""
         body = json.dumps({"command_id": command_id, "payload": payload})
         return self._json("POST", path, content=body, headers={"Content-Type": "application/json"})
 
     @contextmanager
     def stream(self, path: str, /, **query: Any) -> Iterator[httpx2.Response]:
-        """For a long reply, read as it arrives."""
+        """Get a long reply, to be read as it arrives."""
         with self._exchange("GET", path, params=_given(query)) as response:
             yield response
 

@@ -22,8 +22,8 @@ def claim_mark(holder: str, handoff: Handoff) -> str:
 
 @contextmanager
 def kept_command_id(*request: object) -> Iterator[str]:
-    """The same id for the same request, until the server has answered it. After an hour, the
-    same words are taken to be a new request."""
+    """Give a request the same id until the server has answered it. After an hour, the same words
+    are taken to be a new request."""
     path = outbox_folder() / "unanswered" / digest(*request)
     for kept in path.parent.glob("*"):
         with suppress(FileNotFoundError):

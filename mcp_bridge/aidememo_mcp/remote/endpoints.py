@@ -43,7 +43,8 @@ Handler = Callable[[HttpRequest], Json]
 
 
 def endpoint(store: "Store", method: str, path: str, handler: Handler) -> Route:
-    """The handler runs in a worker thread. A `StoreError` becomes its status and JSON."""
+    """Make a route of a handler, run in a worker thread. A `StoreError` becomes a status and
+    JSON."""
 
     async def respond(request: Request) -> Response:
         try:
@@ -67,7 +68,8 @@ def endpoint(store: "Store", method: str, path: str, handler: Handler) -> Route:
 
 
 def _admitted(store: "Store", request: Request) -> Caller:
-    """A renamed project answers to its old name too. No refusal tells which others exist."""
+    """Return the caller, if its token is for this project under its new or an old name. No refusal
+    tells which others exist."""
     caller: Caller = request.state.caller
     if not caller.bound:
         raise Denied("remote profiles need a token that is bound to a source and an actor")

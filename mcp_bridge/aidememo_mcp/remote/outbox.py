@@ -111,7 +111,7 @@ def discard(operation_id: str) -> QueuedSend:
 
 
 def _refuse_withdrawn(entry: QueuedSend) -> None:
-    """A fact that was purged or binned while the send waited must not reach the team."""
+    """Refuse a send with a fact that was purged or binned while it waited."""
     from aidememo_store.store import Store
 
     if may_exist(location := parse_location(entry.store)):

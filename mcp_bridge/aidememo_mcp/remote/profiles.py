@@ -36,7 +36,7 @@ def auth_path() -> Path:
 
 
 def server_url(url: str) -> str:
-    """The address as it is kept. An error never repeats it, since it may hold a password."""
+    """Check and normalise an address. An error never repeats it, since it may hold a password."""
     url = url.strip().rstrip("/")
     try:
         parts = urlsplit(url)
@@ -114,7 +114,7 @@ def login(
 
 
 def logout(url_or_name: str) -> bool:
-    """Whether there was anything to forget."""
+    """Forget a token. Returns whether there was one."""
     by_url = "://" in url_or_name
     table, key = ("remotes", server_url(url_or_name)) if by_url else ("profiles", url_or_name)
     with _editing() as document:

@@ -75,7 +75,8 @@ class TeamClient:
         return self.known_actor
 
     def as_its_actor(self, caller: Caller) -> Caller:
-        """So that an agent is the same actor in its own store and on the server."""
+        """Give the caller the token's actor, so that it is the same in its store and on the
+        server."""
         if caller.actor_id not in (None, self.actor_id):
             raise InvalidInput(
                 f"the token of profile '{self.profile.name}' is for {quoted(self.actor_id)}, "
@@ -99,7 +100,7 @@ class TeamClient:
         return lay_out(wire.parsed(list[Handoff], reply, "handoffs"), actor_id, [], None, now)
 
     def packet(self, handoff_id: str) -> tuple[str, SharedSession]:
-        """Its Markdown, and its session with the facts."""
+        """Fetch a handoff's packet: its Markdown, and its session with the facts."""
         reply = self.client.get(f"/handoffs/{segment(handoff_id)}/packet")
         session = read_arguments(wire.SESSION, wire.parsed(Json, reply, "session"))
         return wire.parsed(str, reply, "content"), wire.session_from(session)

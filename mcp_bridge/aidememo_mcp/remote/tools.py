@@ -207,7 +207,7 @@ def _receipt(done: CommandReply) -> Json:
 
 
 def _shown(call: Call, record: ProjectHandoff) -> Json:
-    """With the ids that the session and the result have in the members' own stores."""
+    """Shape a handoff, with the ids that its session and result have in the members' own stores."""
     handoff = record.handoff
     call.accepted.follow_remote(handoff)
     shape = wire.contract_record(handoff) | handoff_shapes.evidence(call, handoff, record.attached)

@@ -117,7 +117,8 @@ def brief_from(args: Arguments, now: int, zone: Zone) -> Brief:
 
 
 def contract_record(handoff: Handoff) -> Json:
-    """A claim never expires. The context is the packet, which the server renders when asked."""
+    """Shape a handoff as AideMemo's contract has it. A claim never expires, and the context is the
+    packet."""
     return shapes.assignment(handoff) | {
         "context_id": handoff.id,
         "claim_heartbeat_at_ms": handoff.last_heartbeat_at or handoff.accepted_at,

@@ -27,7 +27,7 @@ def summary(note: Note) -> Json:
 
 
 def whole(note: Note, offset: int = 0, max_bytes: int | None = None) -> Json:
-    """A long text comes in parts. `offset` counts characters."""
+    """Shape a note with its text. A long text comes in parts, and `offset` counts characters."""
     text = note.text[offset:].encode()[:max_bytes].decode(errors="ignore")
     rest = {"next_offset": end} if (end := offset + len(text)) < len(note.text) else {}
     return summary(note) | {"text": text} | rest
@@ -49,7 +49,7 @@ def resumed(found: ResumedNote) -> Json:
 
 
 def _since(found: ResumedNote) -> Json:
-    """Only what applies."""
+    """Shape what has changed since the note was saved, leaving out what does not apply."""
     if (drift := found.drift) is None:
         return {"not_read": found.unread}
     said = wording.changes(found)

@@ -24,7 +24,7 @@ _BLOCKED = records(
 
 
 def _as_list(value: Any) -> Any:
-    """One item stands for a list of it. It is prose, so its commas separate nothing."""
+    """Make a list of one item. It is prose, so its commas separate nothing."""
     if isinstance(value, str):
         with suppress(ValueError):
             if isinstance(parsed := json.loads(value), list):
@@ -37,7 +37,7 @@ def _items(about: str = "", default: Any = (), **options: Any) -> Parameter:
 
 
 def _read_blocked(value: Any) -> Any:
-    """Each is an object, or the text "item: reason"."""
+    """Read blocked items, each an object or the text "item: reason" itself."""
     given = [
         dict(zip(("item", "reason"), one.split(": ", 1), strict=False)) if type(one) is str else one
         for one in _as_list(value)

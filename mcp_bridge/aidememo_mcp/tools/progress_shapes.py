@@ -39,7 +39,7 @@ def progress(checklist: Checklist, max_bytes: int | None = None) -> Json:
 
 
 def history(updates: list[CheckpointUpdate], max_bytes: int | None = None) -> Json:
-    """The newest that fit. One update can hold thousands of items, so that may be none."""
+    """Shape the newest updates that fit. One can hold thousands of items, so that may be none."""
     listed = list(map(_update, updates))
     sizes = accumulate(len(budget.encode(one).encode()) + 1 for one in listed)
     fitting = sum(size <= max_bytes for size in sizes) if max_bytes else len(listed)
@@ -47,7 +47,7 @@ def history(updates: list[CheckpointUpdate], max_bytes: int | None = None) -> Js
 
 
 def _update(entry: CheckpointUpdate) -> Json:
-    """`changed` holds only what this update changed."""
+    """Shape one update. `changed` holds only what it changed."""
     changed = {name: value for name, value in asdict(entry.changed).items() if value is not None}
     if not changed["completed"]:
         del changed["completed"]

@@ -20,7 +20,7 @@ def query_lists(result: Json) -> dict[str, list[Json]]:
 
 
 def learned_list(lines: list[str]) -> Json:
-    """The key is left out until there is a pattern."""
+    """Return the `learned` key of a reply, which is left out until there is a pattern."""
     return {"learned": list(lines)} if lines else {}
 
 
@@ -91,7 +91,7 @@ def context(call: Call, args: Arguments, known: AgentContext) -> Reply:
 
 
 def _context_text(known: AgentContext, width: int, max_bytes: int | None) -> str:
-    """Learned lines and a long personalisation give way before the topic is cut."""
+    """Outline the context. Learned lines and a long personalisation give way before the topic."""
     shown = len(known.personalisation)
     outline = outlines.context(known, width, shown)
     if max_bytes and len(outline.encode()) > max_bytes:

@@ -16,7 +16,7 @@ FORMATS = {
 
 
 def _find(call: Call, args: Arguments, within: FactFilter = CURRENT) -> SearchResult:
-    """`within` is a filter that the arguments add to."""
+    """Search for facts. `within` is a filter that the arguments add to."""
     where = fact_filter(args)
     if within is not CURRENT:
         asked = {k: v for k, v in where._asdict().items() if v != getattr(CURRENT, k)}

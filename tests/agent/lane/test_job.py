@@ -218,7 +218,7 @@ def test_a_card_only_gets_heartbeats_and_their_failure_is_not_fatal(job, store, 
     working = job("wait_for('go'); answer()", handoff_id=handoff.id, **settings)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(working.run)
-        eventually(lambda: working._pulse.errors and working._pulse.count > 1)
+        eventually(lambda: working._heartbeat.errors and working._heartbeat.count > 1)
         (tmp_path / "go").touch()
     result = running.result()
     assert (result.ok, result.kanban_task) == (True, "T-7")
