@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from aidememo_mcp.tools import progress_shapes
+from aidememo_mcp.tools.progress_actions import PROGRESS_UPDATE
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.base.text import one_line
 from aidememo_store.work.tracking.values import HISTORY_LENGTH
-from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.calls import reply_of
 from aidememo_tui.cli.options import ANY_SPELLING, DEFAULTS, Limit, Options, examples
 from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.tracking import checklist_lines, headline, print_history
@@ -75,14 +76,13 @@ def update(
     session: Named = None, /, *, fields: ProgressFlags = _UNCHANGED, options: Options = DEFAULTS
 ) -> None:
     """Change a session's checkpoint. What you leave out stays, and '' clears a text or a list."""
+    arguments = {"action": "progress_update", "session_id": session, **asdict(fields)}
     with options.connect() as memory:
-        given = asdict(fields)
-        reply = call_tool(memory, "track", action="progress_update", session_id=session, **given)
-        if options.json:
-            print_json(reply)
-            return
-        now, _ = memory.store.work.checkpoints.checklist(memory.caller, reply["session_id"], 0)
-    say(f"{'Saved' if reply['changed'] else 'Unchanged'}: {headline(now)}")
+        done = memory.perform(PROGRESS_UPDATE, arguments)
+        reply, saved = reply_of(PROGRESS_UPDATE, done), done.value
+    options.report(
+        reply, f"{'Saved' if saved.changed else 'Unchanged'}: {headline(saved.checkpoint)}"
+    )
 
 
 @app.command(help_epilogue=examples("session progress show auth"))

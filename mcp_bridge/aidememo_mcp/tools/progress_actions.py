@@ -32,9 +32,16 @@ def progress_create(call: Call, args: Arguments) -> Json:
 
 
 def progress_update(call: Call, args: Arguments) -> Json:
+    return _updated(call, args, _update(call, args))
+
+
+def _update(call: Call, args: Arguments) -> SavedProgress:
     worker = call.worker(args, session := args.session_id or args.name)
-    saved = call.store.work.checkpoints.update(worker, session, _progress_change(args))
-    return _saved_progress(call, worker, saved)
+    return call.store.work.checkpoints.update(worker, session, _progress_change(args))
+
+
+def _updated(call: Call, args: Arguments, saved: SavedProgress) -> Json:
+    return _saved_progress(call, call.worker(args, args.session_id or args.name), saved)
 
 
 def progress_get(call: Call, args: Arguments) -> Json:
@@ -87,6 +94,7 @@ def _listed(call: Call, args: Arguments, page: FeaturePage) -> Json:
     return counts | budget.page("features", listed, args.offset, more, room)
 
 
+PROGRESS_UPDATE = Operation(**vars(track), work=_update, present=_updated, told=lambda _: ())
 FEATURE_LIST = Operation(**vars(track), work=_page, present=_listed, told=lambda _: ())
 
 
