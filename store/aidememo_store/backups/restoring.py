@@ -133,11 +133,11 @@ def _purge_again(store: Path, ready: Path) -> list[str]:
     operator, notices = Caller(operator=True), []
     with Store(ready) as opened:
         # First, since a text is read from the facts that still hold it.
-        with opened.transfer.files.importing(operator, unwatched, dry_run=False) as intake:
+        with opened.transfer.files.importing(operator, unwatched, dry_run=False) as job:
             for row in by_text:
                 logged = Stamp(row["at"], ChangeAction.TEXT)
-                intake.staged.add(str(store), RowRecord(table="purges", values=row, logged=logged))
-            notices += intake.store().notices
+                job.staged.add(str(store), RowRecord(table="purges", values=row, logged=logged))
+            notices += job.store().notices
         if purged:
             opened.upkeep.purge.facts(operator, sorted(purged))
             facts = plural(len(purged), "fact")

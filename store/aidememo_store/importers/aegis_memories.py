@@ -51,7 +51,7 @@ def namespace_of(row: Json) -> str:
 
 
 class NamespaceSources:
-    """A namespace is the source of that name. The default one is the importer's own."""
+    """Gives each namespace the source of that name, and the default one the importer's."""
 
     def __init__(self, own: str | None, redactor: Redactor) -> None:
         self._own = own
@@ -79,10 +79,10 @@ class NamespaceSources:
 
 
 class AegisMemories:
-    def __init__(self, intake: ImportJob, caller: Caller, request: ImportRequest) -> None:
-        self.sources = NamespaceSources(caller.source_id, intake.reader.redactor)
+    def __init__(self, job: ImportJob, caller: Caller, request: ImportRequest) -> None:
+        self.sources = NamespaceSources(caller.source_id, job.reader.redactor)
         self.reruns = Reruns()
-        self._intake = intake
+        self._job = job
         self._as_global = request.as_global
         self._owner = clean_name(request.owner, "owner") or NOBODY
         self._counts = Counter[str]()
@@ -109,7 +109,7 @@ class AegisMemories:
             **self._audience(row, cases),
             **self._dates(row, cases),
         }
-        record = fact_record(self._intake, TOOL, original, data, namespace_of(row))
+        record = fact_record(self._job, TOOL, original, data, namespace_of(row))
         counts = {name: _count(row, f"bullet_{name}") for name in ("helpful", "harmful")}
         if any(counts.values()):
             at = record.updated_at or record.created_at
@@ -125,7 +125,7 @@ class AegisMemories:
                 make_global(record)
         if "no recipients" in cases:
             self.reruns.without_recipients.add(record.id)
-        stage(self._intake, where, record, retrieved_at)
+        stage(self._job, where, record, retrieved_at)
         self._counts.update(cases)
 
     def _audience(self, row: Json, cases: list[str]) -> Json:
@@ -144,7 +144,7 @@ class AegisMemories:
     def _moment(self, row: Json, key: str) -> int | None:
         """Read a time. Aegis writes UTC without an offset; only a date alone is local."""
         has_clock = ":" in str(row.get(key))
-        return moment_in(row, key) if has_clock else moment_in(row, key, self._intake.reader.zone)
+        return moment_in(row, key) if has_clock else moment_in(row, key, self._job.reader.zone)
 
     def _dates(self, row: Json, cases: list[str]) -> Json:
         created, updated = self._moment(row, "created_at"), self._moment(row, "updated_at")
@@ -157,7 +157,7 @@ class AegisMemories:
                 return dates | {"superseded_at": at, "superseded_by": successor}
             return dates | {"archived_at": at}
         if expiry := self._moment(row, "expires_at"):
-            has_expired = expiry <= self._intake.reader.now
+            has_expired = expiry <= self._job.reader.now
             cases.append("expired" if has_expired else "expiring")
             dates["archived_at"] = expiry if has_expired else None
         return dates

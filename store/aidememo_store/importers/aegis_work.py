@@ -32,16 +32,16 @@ from aidememo_store.work.tracking.values import Blocked, FeatureChange, Progress
 
 class AegisWork:
     def __init__(
-        self, store: Store, caller: Caller, intake: ImportJob, sources: NamespaceSources
+        self, store: Store, caller: Caller, job: ImportJob, sources: NamespaceSources
     ) -> None:
         self._store = store
         self._caller = replace(caller, all_sources=False, person=None)
-        self._intake = intake
+        self._job = job
         self._sources = sources
         self._unverified = 0
 
     def restore(self, tx: Transaction, tables: ForeignDatabase) -> None:
-        report = self._intake.report
+        report = self._job.report
         parts = (
             ("session_progress", "session_id", "checkpoint", self._progress),
             ("feature_tracker", "feature_id", "feature", self._feature),
@@ -51,7 +51,7 @@ class AegisWork:
             total = tables.count(table) if table in tables.tables else 0
             for done, row in enumerate(tables.rows(table)):
                 if done % BETWEEN_REPORTS == 0:
-                    self._intake.progress(f"Storing {kind}s", done, total)
+                    self._job.progress(f"Storing {kind}s", done, total)
                 with refusing(report, f"{kind} {row.get(key)}"):
                     (report.added if restore(tx, row) else report.skipped)["row"] += 1
         if self._unverified:
@@ -61,11 +61,11 @@ class AegisWork:
             report.notices.append(f"{plural(left, 'interaction event')}: left out.")
 
     def _writer(self, row: Json) -> Caller:
-        actor_id = self._intake.reader.redactor.name(text_in(row, "agent_id"), "agent_id")
+        actor_id = self._job.reader.redactor.name(text_in(row, "agent_id"), "agent_id")
         return replace(self._caller, source_id=self._sources.of(row), actor_id=actor_id)
 
     def _session(self, row: Json) -> str:
-        name, at = required(row, "session_id"), _times(row)[0] or self._intake.reader.now
+        name, at = required(row, "session_id"), _times(row)[0] or self._job.reader.now
         return self._store.work.checkpoints.restore_session(
             self._writer(row), name, origin=f"{TOOL}:{name}", created_at=at
         )
@@ -116,7 +116,7 @@ class AegisWork:
 
     def _run(self, tx: Transaction, row: Json) -> bool:
         """Restore a run. It casts no votes, since the memories' counts hold them."""
-        redactor, writer = self._intake.reader.redactor, self._writer(row)
+        redactor, writer = self._job.reader.redactor, self._writer(row)
         run_id = redactor.name(required(row, "run_id"), "run_id") or ""
         started_at, status = moment_in(row, "started_at") or _times(row)[0], _status(row)
         found = tx.select(runs, "num", "source_id", "status", run_id=run_id, started_at=started_at)

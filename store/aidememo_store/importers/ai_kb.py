@@ -40,21 +40,21 @@ _DEFAULT_CONFIDENCE = 0.5
 
 def import_ai_kb(store: Store, caller: Caller, path: Path, request: ImportRequest) -> ImportReport:
     home, files = _locate(path)
-    with store.transfer.files.importing(caller, request.progress, request.dry_run) as intake:
-        report, reruns, index = intake.report, Reruns(), _read_index(intake, home / _INDEX)
-        created, successors = _lineage(intake, files)
-        for where, fields in _capsules(intake, files, report):
+    with store.transfer.files.importing(caller, request.progress, request.dry_run) as job:
+        report, reruns, index = job.report, Reruns(), _read_index(job, home / _INDEX)
+        created, successors = _lineage(job, files)
+        for where, fields in _capsules(job, files, report):
             with refusing(report, where):
                 indexed = index.pop(fields["id"], {})
                 successor = text_in(indexed, "superseded_by") or successors.get(fields["id"])
-                record = _record(intake, fields)
+                record = _record(job, fields)
                 if successor and successor != fields["id"]:
                     record.superseded_by = fact_id(TOOL, successor)
                     record.superseded_at = created.get(successor) or record.created_at
                 record.decay = round(10 * _share(indexed, "decay_score", 0))
-                stage(intake, where, record, moment_in(indexed, "retrieved_at", store.zone))
-        intake.store(sift=reruns.sift)
-    if caller.source_id and intake.staged.counts:
+                stage(job, where, record, moment_in(indexed, "retrieved_at", store.zone))
+        job.store(sift=reruns.sift)
+    if caller.source_id and job.staged.counts:
         report.notices.append(
             f"Capsules join the source {quoted(caller.source_id)}, whatever their scope; "
             "--source-id chooses another."
@@ -79,7 +79,7 @@ def _locate(path: Path) -> tuple[Path, list[Path]]:
     return folder.absolute().parent, sorted(files, key=lambda one: (len(one.name), one.name))
 
 
-def _read_index(intake: ImportJob, path: Path) -> dict[str, Json]:
+def _read_index(job: ImportJob, path: Path) -> dict[str, Json]:
     if not path.exists():
         return {}
     try:
@@ -87,28 +87,28 @@ def _read_index(intake: ImportJob, path: Path) -> dict[str, Json]:
             rows = tables.rows("capsules")
             return {str(row.get("id")): {key: row.get(key) for key in _INDEXED} for row in rows}
     except Unavailable as error:
-        intake.report.refuse(_INDEX, str(error))
+        job.report.refuse(_INDEX, str(error))
         return {}
 
 
-def _lineage(intake: ImportJob, files: list[Path]) -> tuple[dict[str, int | None], dict[str, str]]:
+def _lineage(job: ImportJob, files: list[Path]) -> tuple[dict[str, int | None], dict[str, str]]:
     """When each capsule was made, and which says that it supersedes it."""
-    created, successors, unheard = {}, {}, ImportReport()
-    for where, fields in _capsules(intake, files, unheard):
-        with refusing(unheard, where):
-            created[fields["id"]] = moment_in(fields, "created_at", intake.reader.zone)
+    created, successors, ignored = {}, {}, ImportReport()
+    for where, fields in _capsules(job, files, ignored):
+        with refusing(ignored, where):
+            created[fields["id"]] = moment_in(fields, "created_at", job.reader.zone)
             if (earlier := fields.get("supersedes")) and earlier != fields["id"]:
                 successors[earlier] = fields["id"]
     return created, successors
 
 
 def _capsules(
-    intake: ImportJob, files: list[Path], report: ImportReport
+    job: ImportJob, files: list[Path], report: ImportReport
 ) -> Iterator[tuple[str, Json]]:
     holders: dict[str, str] = {}
     for done, file in enumerate(files):
         if done % BETWEEN_REPORTS == 0:
-            intake.progress("Reading capsules", done, len(files))
+            job.progress("Reading capsules", done, len(files))
         with refusing(report, file.name):
             fields = _parse(file)
             if (holder := holders.setdefault(fields["id"], file.name)) != file.name:
@@ -140,7 +140,7 @@ def _parse(file: Path) -> Json:
     return fields | {"body": body, "modified_at": status.st_mtime_ns // 1_000_000}
 
 
-def _record(intake: ImportJob, fields: Json) -> FactRecord:
+def _record(job: ImportJob, fields: Json) -> FactRecord:
     if missing := [key for key in ("title", "body") if not fields.get(key)]:
         raise InvalidInput(f"it has no {missing[0]}")
     capsule = {
@@ -151,7 +151,7 @@ def _record(intake: ImportJob, fields: Json) -> FactRecord:
         "refs": _listed(fields, "refs"),
         "verified_by": clean_name(fields.get("verified_by"), "verified_by"),
     }
-    created_at = moment_in(fields, "created_at", intake.reader.zone) or fields["modified_at"]
+    created_at = moment_in(fields, "created_at", job.reader.zone) or fields["modified_at"]
     data = {
         "title": " ".join(fields["title"].split()),
         "content": fields["body"],
@@ -164,7 +164,7 @@ def _record(intake: ImportJob, fields: Json) -> FactRecord:
         # An amended capsule says so nowhere else.
         "updated_at": max(created_at, fields["modified_at"]),
     }
-    return fact_record(intake, TOOL, fields["id"], data)
+    return fact_record(job, TOOL, fields["id"], data)
 
 
 def _listed(fields: Json, key: str) -> list[str]:

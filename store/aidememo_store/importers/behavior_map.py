@@ -25,13 +25,13 @@ def import_behavior_map(
     report, redactor, folders = ImportReport(), Redactor(), _maps_in(path)
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"{path} holds {len(folders)} maps; with --repo, give one's own folder")
-    maps = store.repo.behavior
+    maps, key = store.repo.behavior, request.repo
     here = maps.repo_of(caller, Where(request.directory))
-    homes = store.homes(caller, request.directory)
+    targets = store.homes(caller, request.directory)
     for done, folder in enumerate(folders):
         request.progress("Reading maps", done, len(folders))
         with refusing(report, folder.name):
-            target = homes.of_key(request.repo) if request.repo else homes.of_folder(folder.name)
+            target = targets.of_key(key) if key else targets.of_folder(folder.name)
             owner = caller.in_source(target.source_id)
             is_here = request.directory and here and here[:2] == target[:2]
             where = Where(request.directory) if is_here else Where(None, target.key)

@@ -74,21 +74,21 @@ def texts_in(row: Json, key: str) -> list[str]:
 
 
 def fact_record(
-    intake: ImportJob, tool: str, original: str, data: Json, namespace: str = ""
+    job: ImportJob, tool: str, original: str, data: Json, namespace: str = ""
 ) -> FactRecord:
     """Check and type a fact. Its original id becomes a tag, by which it can be found."""
     kind = parse_kind(data["kind"])
     cued = infer_type(printable(data["content"])) if kind in TYPED_BY_WORDING else None
     ours = {"id": fact_id(tool, original, namespace), "fact_type": cued or KINDS[kind]}
-    record = intake.reader.record(
+    record = job.reader.record(
         "fact", data | ours | {"tags": [*data["tags"], f"{tool}:{original}"]}
     )
     assert isinstance(record, FactRecord)
     return record
 
 
-def stage(intake: ImportJob, where: str, record: FactRecord, retrieved_at: int | None) -> None:
-    intake.staged.add(where, record)
+def stage(job: ImportJob, where: str, record: FactRecord, retrieved_at: int | None) -> None:
+    job.staged.add(where, record)
     if retrieved_at:
         retrieval: Json = {"fact_num": record.id, "at": retrieved_at}
-        intake.staged.add(where, RowRecord(table="retrievals", values=retrieval))
+        job.staged.add(where, RowRecord(table="retrievals", values=retrieval))

@@ -23,21 +23,20 @@ def import_notes(store: Store, caller: Caller, path: Path, request: ImportReques
     folders, report, redactor = _locate(path.resolve()), ImportReport(), Redactor()
     if request.repo and len(folders) > 1:
         raise InvalidInput(f"--repo takes one repository's folder, and {path} has {len(folders)}")
-    homes = store.homes(caller, request.directory)
-    chosen = homes.of_key(request.repo) if request.repo else None
+    targets = store.homes(caller, request.directory)
+    chosen = targets.of_key(request.repo) if request.repo else None
     filed: dict[NoteAddress, list[NoteFile]] = {}
     for folder, files in folders.items():
         with refusing(report, folder.name):
-            target = chosen or homes.of_folder(folder.name)
+            target = chosen or targets.of_folder(folder.name)
             if target.key == NO_REPO:
-                source_id = OUTSIDE_GIT if homes.spread else caller.source_id
+                source_id = OUTSIDE_GIT if targets.source_per_repo else caller.source_id
                 target = ImportTarget(source_id, NO_REPO, is_known=True)
+            source_id, key, _ = target
             topics = _read(files, report, redactor)
-            found = {
-                NoteAddress(*target[:2], topic): versions for topic, versions in topics.items()
-            }
+            found = {NoteAddress(source_id, key, topic): read for topic, read in topics.items()}
             if found.keys() & filed.keys():
-                raise InvalidInput(f"another folder has the same topics for {target.key}")
+                raise InvalidInput(f"another folder has the same topics for {key}")
             filed |= found
             report.notices += [_destination(folder, target, len(found))] if found else []
     added = store.repo.notes.folders.take_in(caller, request.directory, filed, request.dry_run)

@@ -89,70 +89,70 @@ class Reruns:
         counts = +self._counts
         return [f"{plural(count, 'fact')} {_NOTICES[case]}" for case, count in counts.items()]
 
-    def sift(self, arrival: ImportWriter, batch: FactBatch) -> FactBatch:
-        known = latest_facts(arrival.tx, (record.id for _, record in batch))
+    def sift(self, writer: ImportWriter, batch: FactBatch) -> FactBatch:
+        known = latest_facts(writer.tx, (record.id for _, record in batch))
         wanted, staying = [], {}
         for where, record in batch:
-            if mine := known.get(record.id):
-                self._follow(record, mine)
-                if not self._is_wanted(arrival, where, record, mine):
-                    arrival.tally("fact", changed=False)
+            if earlier := known.get(record.id):
+                self._follow(record, earlier)
+                if not self._is_wanted(writer, where, record, earlier):
+                    writer.tally("fact", changed=False)
                     continue
-                if record.votes and record.id == mine.id:
-                    staying[mine.num, record.votes[0].run_id] = record
+                if record.votes and record.id == earlier.id:
+                    staying[earlier.num, record.votes[0].run_id] = record
             wanted.append((where, record))
-        _follow_votes(arrival.tx, staying)
+        _follow_votes(writer.tx, staying)
         return wanted
 
-    def _follow(self, record: FactRecord, mine: ImportedFact) -> None:
+    def _follow(self, record: FactRecord, earlier: ImportedFact) -> None:
         """Keep our readers where the record says less, and our source if the fact has moved."""
-        is_unowned = record.readers == (NOBODY,) and len(mine.readers) == 1
-        is_vague = record.id in self.without_recipients and record.actor_id in mine.readers
+        is_unowned = record.readers == (NOBODY,) and len(earlier.readers) == 1
+        is_vague = record.id in self.without_recipients and record.actor_id in earlier.readers
         if is_unowned or is_vague:
-            record.readers = mine.readers
-        if mine.source_id == GLOBAL and not record.readers:
+            record.readers = earlier.readers
+        if earlier.source_id == GLOBAL and not record.readers:
             make_global(record)
-        elif GLOBAL not in (mine.source_id, record.source_id):
-            self._counts["elsewhere"] += record.source_id != mine.source_id
-            record.source_id = mine.source_id
-        record.id = mine.id
+        elif GLOBAL not in (earlier.source_id, record.source_id):
+            self._counts["elsewhere"] += record.source_id != earlier.source_id
+            record.source_id = earlier.source_id
+        record.id = earlier.id
 
     def _is_wanted(
-        self, arrival: ImportWriter, where: str, record: FactRecord, mine: ImportedFact
+        self, writer: ImportWriter, where: str, record: FactRecord, earlier: ImportedFact
     ) -> bool:
-        if mine.is_purged:
-            arrival.oddities["purged"] += 1
+        if earlier.is_purged:
+            writer.oddities["purged"] += 1
             return False
-        if mine.source_id == GLOBAL and not arrival.caller.operator:
+        if earlier.source_id == GLOBAL and not writer.caller.operator:
             if record.readers:
                 cause = "it is no longer for everyone, but is global here; import with --operator"
-                arrival.report.refuse(where, cause)
+                writer.report.refuse(where, cause)
             else:
                 self._counts["global"] += 1
             return False
-        if (record.source_id, record.readers) == (mine.source_id, mine.readers):
+        if (record.source_id, record.readers) == (earlier.source_id, earlier.readers):
             return True
-        record.id = _next_id(mine.id)
+        record.id = _next_id(earlier.id)
         # A fact that only had the same text is not ours to retire.
-        return mine.own_id != mine.id or self._replace(arrival, record, mine)
+        return earlier.own_id != earlier.id or self._replace(writer, record, earlier)
 
-    def _replace(self, arrival: ImportWriter, record: FactRecord, mine: ImportedFact) -> bool:
+    def _replace(self, writer: ImportWriter, record: FactRecord, earlier: ImportedFact) -> bool:
         """Retire the fact that has other readers. Returns whether the record takes its place."""
-        tx = arrival.tx
-        old = fact_records(tx, all_of(None), [mine.num])[mine.num]
-        [fact] = load_facts(tx, [mine.num])
+        tx = writer.tx
+        old = fact_records(tx, all_of(None), [earlier.num])[earlier.num]
+        [fact] = load_facts(tx, [earlier.num])
         if record.updated_at < _imported_as_of(old):
             return False
         edits = [change for change in old.history if change.action != ChangeAction.IMPORT]
-        if mine.readers != (NOBODY,) and not reaches(record.readers, mine.readers):
+        if earlier.readers != (NOBODY,) and not reaches(record.readers, earlier.readers):
             if fact.deleted_at is None:
-                revise(tx, arrival.caller, fact, ChangeAction.DELETE, deleted_at=tx.now)
+                revise(tx, writer.caller, fact, ChangeAction.DELETE, deleted_at=tx.now)
                 self._counts["narrowed"] += 1
             return not (edits and fact.retired)
         if edits or any(vote.voter != CARRIED for vote in old.votes):
             self._counts["kept"] += 1
             return False
-        mark_superseded(tx, arrival.caller, fact, record.id)
+        mark_superseded(tx, writer.caller, fact, record.id)
         self._counts["widened"] += 1
         return True
 

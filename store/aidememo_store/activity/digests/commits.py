@@ -27,7 +27,7 @@ _LOG = (
 
 
 def tips_of(workspace: Workspace) -> list[str]:
-    """Where its branches and its HEAD stand. While they stand still, nothing is new."""
+    """The commits of its branches and its HEAD. While they stay the same, nothing is new."""
     return sorted(set(_revisions(workspace.path, [], "--no-walk", "--branches", "HEAD")))
 
 

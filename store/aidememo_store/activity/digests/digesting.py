@@ -14,7 +14,7 @@ from aidememo_store.activity.digests.calendar import END_OF_TIME, SLOT, Calendar
 from aidememo_store.activity.digests.days import encoded, make_day
 from aidememo_store.activity.digests.events import add_events
 from aidememo_store.activity.digests.patterns import relearn
-from aidememo_store.activity.digests.progress import DigestProgress, load_marks, save_marks
+from aidememo_store.activity.digests.progress import DigestProgress, load_progress, save_progress
 from aidememo_store.activity.digests.sightings import Subject, recount, replace_sightings, seen_in
 from aidememo_store.activity.digests.tables import (
     days,
@@ -53,38 +53,40 @@ def _counts() -> ClauseElement:
 
 
 def is_behind(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
-    marks = load_marks(tx, source_id)
+    progress = load_progress(tx, source_id)
     [counts] = tx.rows(_counts(), source=source_id, now=tx.now)
     return (
-        tuple(counts) != (marks.event_num, marks.kept_days, marks.feedback, 0, 0)
-        or marks.zone not in ("", calendar.signature)
-        or tx.last_seq() - marks.seq > _LONGEST_SILENCE
-        or bool(origins.changes_after(tx, source_id, marks.seq))
+        tuple(counts) != (progress.event_num, progress.kept_days, progress.feedback, 0, 0)
+        or progress.zone not in ("", calendar.signature)
+        or tx.last_seq() - progress.seq > _LONGEST_SILENCE
+        or bool(origins.changes_after(tx, source_id, progress.seq))
     )
 
 
 def advance(tx: Transaction, source_id: str, calendar: Calendar) -> Refreshed:
-    marks, added = _read_log(tx, source_id, load_marks(tx, source_id))
+    progress, added = _read_log(tx, source_id, load_progress(tx, source_id))
     [(event_num, kept, feedback, *_)] = tx.rows(_counts(), source=source_id, now=tx.now)
     stale = set()
-    if (marks.zone, marks.kept_days) != (calendar.signature, kept):
+    if (progress.zone, progress.kept_days) != (calendar.signature, kept):
         stale = _mark_all_stale(tx, source_id, calendar)
-        marks = marks._replace(event_num=0, zone=calendar.signature, kept_days=kept)
-    _mark_stale(tx, source_id, stale | dates_after(tx, source_id, marks.event_num, calendar))
+        progress = progress._replace(event_num=0, zone=calendar.signature, kept_days=kept)
+    _mark_stale(tx, source_id, stale | dates_after(tx, source_id, progress.event_num, calendar))
     remade = _remake_stale(tx, source_id, calendar)
     relearn(tx, source_id, calendar)
-    marks = marks._replace(event_num=event_num, feedback=feedback, refreshed_at=tx.now)
-    save_marks(tx, source_id, marks)
+    progress = progress._replace(event_num=event_num, feedback=feedback, refreshed_at=tx.now)
+    save_progress(tx, source_id, progress)
     return Refreshed(added, remade)
 
 
-def _read_log(tx: Transaction, source_id: str, marks: DigestProgress) -> tuple[DigestProgress, int]:
-    made = origins.changes_after(tx, source_id, marks.seq)
+def _read_log(
+    tx: Transaction, source_id: str, progress: DigestProgress
+) -> tuple[DigestProgress, int]:
+    made = origins.changes_after(tx, source_id, progress.seq)
     moves = (change.seq for change in made if change.kind == ChangeKind.SOURCE)
-    if (moved_seq := max(moves, default=0)) > marks.moved_seq:
-        return _read_log(tx, source_id, DigestProgress(moved_seq=moved_seq, error=marks.error))
+    if (moved_seq := max(moves, default=0)) > progress.moved_seq:
+        return _read_log(tx, source_id, DigestProgress(moved_seq=moved_seq, error=progress.error))
     seq = made[-1].seq if len(made) == origins.BATCH else tx.last_seq()
-    return marks._replace(seq=seq), add_events(tx, source_id, origins.events_of(tx, made))
+    return progress._replace(seq=seq), add_events(tx, source_id, origins.events_of(tx, made))
 
 
 def _mark_all_stale(tx: Transaction, source_id: str, calendar: Calendar) -> set[str]:

@@ -23,19 +23,19 @@ class DigestProgress(NamedTuple):
     error: str | None = None
 
 
-def load_marks(tx: Transaction, source_id: str) -> DigestProgress:
+def load_progress(tx: Transaction, source_id: str) -> DigestProgress:
     rows = tx.select(digest_marks, *DigestProgress._fields, source_id=source_id)
     return DigestProgress(*rows[0]) if rows else DigestProgress()
 
 
-def save_marks(tx: Transaction, source_id: str, marks: DigestProgress) -> None:
+def save_progress(tx: Transaction, source_id: str, progress: DigestProgress) -> None:
     tx.delete(digest_marks, source_id=source_id)
-    tx.insert(digest_marks, source_id=source_id, **marks._asdict())
+    tx.insert(digest_marks, source_id=source_id, **progress._asdict())
 
 
 def start_over(tx: Transaction, source_id: str) -> None:
     """Drops all that was made from a source's events. The next refresh makes it again."""
     for table in DERIVED:
         tx.delete(table, source_id=source_id)
-    marks = load_marks(tx, source_id)
-    save_marks(tx, source_id, DigestProgress(moved_seq=marks.moved_seq, tips=marks.tips))
+    progress = load_progress(tx, source_id)
+    save_progress(tx, source_id, DigestProgress(moved_seq=progress.moved_seq, tips=progress.tips))

@@ -10,7 +10,7 @@ from aidememo_store.activity.digests import commits
 from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.digesting import advance, is_behind
 from aidememo_store.activity.digests.events import add_events
-from aidememo_store.activity.digests.progress import load_marks, save_marks
+from aidememo_store.activity.digests.progress import load_progress, save_progress
 from aidememo_store.activity.digests.tables import digest_marks, events, kept_days
 from aidememo_store.activity.digests.values import Refreshed
 from aidememo_store.base.caller import View
@@ -61,8 +61,8 @@ def _read_workspaces(
     db: Database, source_id: str, workspaces: Sequence[Workspace], calendar: Calendar
 ) -> Iterator[Refreshed]:
     with db.read() as tx:
-        marks = load_marks(tx, source_id)
-    read, tips, errors = json.loads(marks.tips), {}, []
+        progress = load_progress(tx, source_id)
+    read, tips, errors = json.loads(progress.tips), {}, []
     for workspace in workspaces:
         name = str(workspace.path)
         tips[name] = read.get(name, [])
@@ -81,8 +81,8 @@ def _read_workspaces(
             if workspace.known_as != "checkout" or is_checkout(workspace.path):
                 errors.append(str(error))
     trouble = "; ".join(errors) or None
-    if (tips, trouble) != (read, marks.error):
+    if (tips, trouble) != (read, progress.error):
         with db.write() as tx:
-            marks = load_marks(tx, source_id)._replace(tips=json.dumps(tips), error=trouble)
-            save_marks(tx, source_id, marks)
+            progress = load_progress(tx, source_id)._replace(tips=json.dumps(tips), error=trouble)
+            save_progress(tx, source_id, progress)
     yield Refreshed(errors=tuple(errors))

@@ -84,16 +84,19 @@ def _totals() -> ClauseElement:
     )
 
 
-def patterns_of(tx: Transaction, source_id: str, wanted: Iterable[Subject]) -> Iterator[Row]:
-    """What the sightings of these subjects add up to, as rows of `am_patterns`."""
+def patterns_of(
+    tx: Transaction, source_id: str, wanted: Iterable[Subject], known_ids: Collection[str] = ()
+) -> Iterator[Row]:
+    """Sum these subjects' sightings into rows of `am_patterns`, if they hold or are known."""
     by_rule = defaultdict(list)
     for rule, subject in wanted:
         by_rule[rule].append(subject)
     for rule, subjects in by_rule.items():
         totals = tx.rows(_totals(), source=source_id, rule=rule, subjects=listed(subjects))
-        for subject, *counts in totals:
-            holds = _holds(rule, *counts[:3])
-            yield source_id, pattern_id(rule, subject), rule, subject, *counts, holds
+        for subject, uses, approvals, days, *dates in totals:
+            its_id, holds = pattern_id(rule, subject), _holds(rule, uses, approvals, days)
+            if holds or its_id in known_ids:
+                yield source_id, its_id, rule, subject, uses, approvals, days, *dates, holds
 
 
 def recount(tx: Transaction, source_id: str, changed: Collection[Subject]) -> None:
@@ -101,7 +104,7 @@ def recount(tx: Transaction, source_id: str, changed: Collection[Subject]) -> No
     named = (patterns.c.source_id == source_id) & among(patterns.c.id, "ids")
     ids = listed(pattern_id(*subject) for subject in changed)
     known = set(tx.column(select(patterns.c.id).where(named), ids=ids))
-    rows = [row for row in patterns_of(tx, source_id, changed) if row[-1] or row[1] in known]
-    tx.run(delete(patterns).where(named), ids=listed(row[1] for row in rows))
+    rows = list(patterns_of(tx, source_id, changed, known))
+    tx.run(delete(patterns).where(named), ids=listed(its_id for _, its_id, *_ in rows))
     tx.run(update(patterns).where(named).values(holds=False), ids=listed(known))
     tx.insert_rows(patterns, patterns.c.keys(), rows)

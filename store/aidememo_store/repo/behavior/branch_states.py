@@ -24,7 +24,7 @@ class BranchStates:
     """Tells which overlays' branches are merged. All questions to `gh` share one time limit."""
 
     def __init__(self, locator: MapLocator, offline: bool) -> None:
-        self._site = locator
+        self._locator = locator
         # Nobody over HTTP acts with the server's GitHub account.
         self._gh = None if offline or locator.directory is None else shutil.which("gh")
         self._seconds_left: float = _GH_SECONDS
@@ -35,7 +35,7 @@ class BranchStates:
         return Overlay(held[0].layer, [one.entry_id for one in held], conflicts, *self._state(held))
 
     def _state(self, held: Sequence[EntryRevision]) -> Verdict:
-        if (checkout := self._site.checkout) is None:
+        if (checkout := self._locator.checkout) is None:
             return "unknown", "no working tree is known here"
         branch, last = held[0].layer, max(held, key=lambda one: one.id)
         if branch == checkout.default:
@@ -43,11 +43,12 @@ class BranchStates:
         branch = branch if checkout.tip(branch) else checkout.renamed.get(branch, branch)
         local = checkout.tip(branch)
         tip = local or checkout.tip(branch, REMOTE)
-        if tip and (how := _merged(checkout, tip, last.start)) and not _idle(checkout, branch, tip):
+        how = tip and _merged(checkout, tip, last.start)
+        if tip and how and not _only_follows(checkout, branch, tip):
             return "merged", how
         # The branch was deleted since, or its name was used again.
         old = last.tip and last.tip != tip and commit_of(checkout.top, last.tip)
-        if old and _merged(checkout, old, last.start) and not _idle(checkout, branch, old):
+        if old and _merged(checkout, old, last.start) and not _only_follows(checkout, branch, old):
             return "merged", f"the commit that it describes, {old[:8]}, is in {checkout.default}"
         if not tip and last.start and _was_merged_by_name(checkout, branch, last.start):
             return "merged", f"{checkout.default} has a merge of it"
@@ -118,7 +119,7 @@ def _was_merged_by_name(checkout: GitCheckout, branch: str, start: str) -> bool:
     )
 
 
-def _idle(checkout: GitCheckout, branch: str, tip: str) -> bool:
+def _only_follows(checkout: GitCheckout, branch: str, tip: str) -> bool:
     """Whether the branch has only caught up with the default one, and has no commit of its own."""
     if not checkout.tip(branch):
         return False

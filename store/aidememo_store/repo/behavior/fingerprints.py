@@ -36,10 +36,10 @@ class Fingerprints:
         self._files = files
 
     def of(self, entry: MapEntry) -> str:
-        return self._both(entry)[0]
+        return self._plain_and_exact(entry)[0]
 
-    def _both(self, entry: MapEntry) -> list[str]:
-        """Its two fingerprints.
+    def _plain_and_exact(self, entry: MapEntry) -> list[str]:
+        """Hash an entry's files in two ways.
 
         In the first, CRLF counts as LF and a directory's deleted file as never there, so that
         neither a checkout nor a commit changes it. The second is exact, as imported ones are."""
@@ -78,7 +78,7 @@ class Fingerprints:
                 same = set(map(tuple, tx.rows(_known(), source=source_id, blobs=listed(digests))))
             pairs = zip(digests, entries, strict=True)
             entries = [entry for blobs, entry in pairs if (blobs, entry.fingerprint) not in same]
-        return {entry.id for entry in entries if entry.fingerprint not in self._both(entry)}
+        return {one.id for one in entries if one.fingerprint not in self._plain_and_exact(one)}
 
     def _paths(self, entry: MapEntry) -> list[tuple[str, bool]]:
         """The entry's files, each with whether an anchor names it and not its directory."""

@@ -32,7 +32,7 @@ def promote(locator: MapLocator, branch: str, force: bool, offline: bool) -> Pro
     if not force and (overlay := BranchStates(locator, offline).overlay(held)).state != "merged":
         why = "" if overlay.state == "open" else f" ({overlay.reason})"
         raise InvalidInput(f"{quoted(branch)} is not known to be merged{why}; force promotes it")
-    planned = [(one, *_landing(one, before.entry(BASE, one.entry_id))) for one in held]
+    planned = [(one, *_promotion_of(one, before.entry(BASE, one.entry_id))) for one in held]
     promoted = Promoted(branch, [], [], [], [])
     with locator.db.write() as tx:
         layers = locator.layers()
@@ -93,7 +93,7 @@ def _overlay(locator: MapLocator, layers: Layers, branch: str) -> list[EntryRevi
     return held
 
 
-def _landing(held: EntryRevision, base: MapEntry | None) -> tuple[Outcome, str | None]:
+def _promotion_of(held: EntryRevision, base: MapEntry | None) -> tuple[Outcome, str | None]:
     fork, theirs = living(held.entry_id, held.fork), living(held.entry_id, held.text)
     is_valid = not (theirs and theirs.problems)
     if is_valid and (same(base, fork) or same(base, theirs)):

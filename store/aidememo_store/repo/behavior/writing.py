@@ -148,8 +148,9 @@ def _overlay(
         return {}
     base, own = layers.held(BASE, entry_id), layers.held(layer, entry_id)
     fork = own.fork if own and not rebased else base.text if base else None
-    start = next((one.start for one in layers.of(layer) if one.start), commits[0])
-    return {"fork": fork, "start": start, "tip": commits[1]}
+    branched_at, tip = commits
+    start = next((one.start for one in layers.of(layer) if one.start), branched_at)
+    return {"fork": fork, "start": start, "tip": tip}
 
 
 def restore(locator: MapLocator, revision_id: str) -> SavedEntry:

@@ -30,7 +30,7 @@ class Guard:
     """One agent session's guard. A `call_id` pairs the hooks before and after a tool call."""
 
     def __init__(self, session_id: str, settings: Settings, read_map: ReadMap) -> None:
-        self._marks = GuardMemory(session_id)
+        self._memory = GuardMemory(session_id)
         self._settings = settings
         self._read_map = read_map
 
@@ -41,27 +41,27 @@ class Guard:
         top, path = located
         found = self._find(top, [path])
         for folder in found.unclaimed:
-            may_deny = not self._marks.has("denied", top, folder) and not is_ignored(top, path)
-            if may_deny and self._marks.first("denied", top, folder):
+            may_deny = not self._memory.has("denied", top, folder) and not is_ignored(top, path)
+            if may_deny and self._memory.first("denied", top, folder):
                 return wording.denial(top, folder, path)
         # So that an edit opens the store once.
-        self._marks.leave(call_id, found.touched)
+        self._memory.leave(call_id, found.touched)
         return None
 
     def after_edit(self, call_id: str, file: Path) -> str | None:
         if (located := self._locate(file)) is None:
             return None
         top, path = located
-        if (touched := self._marks.collect(call_id)) is None:
+        if (touched := self._memory.collect(call_id)) is None:
             touched = self._find(top, [path]).touched
         return self._tell(top, Findings(touched, {}))
 
     def before_command(self, call_id: str, directory: Path) -> None:
         if (top := top_of(directory)) and (before := trees.look_at(top)):
-            self._marks.leave(call_id, before)
+            self._memory.leave(call_id, before)
 
     def after_command(self, call_id: str) -> str | None:
-        if (left := self._marks.collect(call_id)) is None:
+        if (left := self._memory.collect(call_id)) is None:
             return None
         before = trees.TreeSnapshot(*left)
         paths = [one for one in trees.changed_since(before) if not is_exempt(one, self._settings)]
@@ -91,11 +91,11 @@ class Guard:
 
     def _tell(self, top: Path, found: Findings) -> str | None:
         """What this session has not heard yet. Lines that do not fit wait for a later change."""
-        marks = self._marks
+        memory = self._memory
         # A folder's name ends with a slash, and no entry's or area's does.
         lines = found.touched | found.unclaimed
-        news = (k for k in lines if not (marks.has("told", top, k) or marks.has("denied", top, k)))
-        if not (told := [key for key in islice(news, LINES_TOLD) if marks.first("told", top, key)]):
+        news = (k for k in lines if not any(memory.has(how, top, k) for how in ("told", "denied")))
+        if not (told := [k for k in islice(news, LINES_TOLD) if memory.first("told", top, k)]):
             return None
         touched, unclaimed = ([part[key] for key in told if key in part] for part in found)
         return wording.notice(top, touched, unclaimed, has_more=any(news))

@@ -32,7 +32,7 @@ class NoteFile(NamedTuple):
 
 
 class NoteFolders:
-    """`store.repo.notes.folders`."""
+    """`store.repo.notes.folders`: exports notes to files, and imports them."""
 
     def __init__(self, db: Database, service: Notes) -> None:
         self._db = db

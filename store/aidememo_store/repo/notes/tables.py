@@ -67,7 +67,7 @@ def _require(holds: object) -> None:
 
 
 def _check_name(name: str) -> None:
-    """An export makes a file name of it."""
+    """Refuse a name that is unsafe as a file name, which an export makes of it."""
     _require(name and name == as_name(name))
 
 

@@ -11,7 +11,7 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.checkouts.identity import decoded, encoded
-from aidememo_store.repo.wiki.scanning import is_as_read, is_skipped
+from aidememo_store.repo.wiki.scanning import is_skipped, is_unchanged
 from aidememo_store.repo.wiki.tables import folders, links, pages, sections
 
 
@@ -81,7 +81,7 @@ def _moved_here(tx: Transaction, num: int, was: str, root: Path, paths: Collecti
     shared = had.keys() & set(paths)
     if 2 * len(shared) <= len(had):
         return False
-    return _path(was).name == root.name or any(is_as_read(root / p, had[p]) for p in shared)
+    return _path(was).name == root.name or any(is_unchanged(root / p, had[p]) for p in shared)
 
 
 def _part(inner: str, outer: str) -> str | None:

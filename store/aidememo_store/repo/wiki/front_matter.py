@@ -29,7 +29,7 @@ _NOTHING = {"", "~", "null"}
 
 class _Reader(YAML):
     def official_plug_ins(self) -> list[str]:
-        """None. Looking for them on the disk would take as long as reading the page."""
+        """Load no plug-ins: looking for them would take as long as reading the page."""
         return []
 
 

@@ -27,7 +27,7 @@ _PAUSE_SECONDS = 0.12
 
 
 class BatchedWrite(ExitStack):
-    """A long write as a row of transactions, between which agents get theirs."""
+    """A long write, split into transactions so that agents can write between them."""
 
     def __init__(self, db: Database, progress: Progress) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class BatchedWrite(ExitStack):
         self.tx: Transaction = self.enter_context(self._db.write())
         self._ends_at = time.monotonic() + _TURN_SECONDS
 
-    def take(self, stage: str, steps: Iterator[Step]) -> None:
+    def run(self, stage: str, steps: Iterator[Step]) -> None:
         planned = list(steps)
         for done, step in enumerate(planned):
             self._progress(stage, done, len(planned))

@@ -77,7 +77,7 @@ def changed_pages(
     return changed
 
 
-def is_as_read(file: Path, digest: str | None) -> bool:
+def is_unchanged(file: Path, digest: str | None) -> bool:
     try:
         return _new_digest(_read(file), digest) is None
     except BadPage:

@@ -22,16 +22,19 @@ class ImportTarget(NamedTuple):
 
 
 class ImportTargets:
-    def __init__(self, db: Database, caller: Caller, directory: Path | None, spread: bool) -> None:
-        """`spread` is for the personal store, where each repository has a source of its own."""
-        self._source_id, self.spread = caller.source_id, spread
+    """Finds an import's target. In the `personal` store, each repository has its own source."""
+
+    def __init__(
+        self, db: Database, caller: Caller, directory: Path | None, personal: bool
+    ) -> None:
+        self._source_id, self.source_per_repo = caller.source_id, personal
         self._folders: dict[ImportTarget, set[str]] = {}
-        reader, own = replace(caller, all_sources=spread), caller.source_id or ""
+        reader, own = replace(caller, all_sources=personal), caller.source_id or ""
         by_source = known_in_view(db, reader)
         for source_id, known in by_source.items():
-            for one in known if spread or source_id == own else ():
+            for one in known if personal or source_id == own else ():
                 self._add(source_id, one.name, one.identity)
-        if spread:
+        if personal:
             with db.read() as tx:
                 seen = known_checkouts(tx)
             for _, source_id, its in seen:
@@ -66,5 +69,5 @@ class ImportTargets:
                 f"{len(found)} repositories are named {quoted(name)}; "
                 f"import that folder alone, with {choice}"
             )
-        unseen = ImportTarget(f"project:{name}" if self.spread else self._source_id, name, False)
-        return found[0] if found else unseen
+        source_id = f"project:{name}" if self.source_per_repo else self._source_id
+        return found[0] if found else ImportTarget(source_id, name, is_known=False)

@@ -27,7 +27,7 @@ def _registered(view: View) -> ClauseElement:
 
 @prepared
 def _checkouts(view: View) -> ClauseElement:
-    """A folder belongs to the repository that was last seen in it."""
+    """For each folder, the checkout that was last seen in it."""
     latest = select(func.max(checkouts.c.num)).group_by(checkouts.c.path).correlate(None)
     found = select(*checkouts.c["source_id", "path", "root_commits"])
     return found.where(checkouts.c.num.in_(latest), visible(checkouts, view))

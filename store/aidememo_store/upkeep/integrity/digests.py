@@ -9,7 +9,7 @@ from aidememo_store.activity.digests.calendar import Calendar
 from aidememo_store.activity.digests.days import encoded, make_day
 from aidememo_store.activity.digests.digesting import advance, dates_after, is_behind
 from aidememo_store.activity.digests.patterns import lines_to_learn
-from aidememo_store.activity.digests.progress import load_marks, start_over
+from aidememo_store.activity.digests.progress import load_progress, start_over
 from aidememo_store.activity.digests.sightings import patterns_of, seen_in
 from aidememo_store.activity.digests.tables import (
     DERIVED,
@@ -41,13 +41,13 @@ def _is_sound(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
     def rows(table: Table, *columns: str) -> set[Row]:
         return set(map(tuple, tx.select(table, *columns, source_id=source_id)))
 
-    marks = load_marks(tx, source_id)
-    if marks.seq > tx.last_seq():
+    progress = load_progress(tx, source_id)
+    if progress.seq > tx.last_seq():
         return False
-    if (marks.zone, marks.kept_days) != (calendar.signature, len(rows(kept_days, "date"))):
+    if (progress.zone, progress.kept_days) != (calendar.signature, len(rows(kept_days, "date"))):
         return True
     stored = tx.mapping(select(*days.c["date", "digest"]).filter_by(source_id=source_id))
-    waiting = dates_after(tx, source_id, marks.event_num, calendar)
+    waiting = dates_after(tx, source_id, progress.event_num, calendar)
     waiting.update(key for key, is_stale in rows(days, "date", "stale") if is_stale)
     seen = rows(sightings, "date", "rule", "subject", "uses", "approvals")
     wanted: set[Row] = {(day, *use) for day, *use in seen if day in waiting}
@@ -57,13 +57,13 @@ def _is_sound(tx: Transaction, source_id: str, calendar: Calendar) -> bool:
             return False
         wanted.update((key, *what, *use) for what, use in seen_in(digest, shipped).items())
     subjects = {(rule, subject) for _, rule, subject, *_ in seen}
-    holding = {row for row in patterns_of(tx, source_id, subjects) if row[-1]}
-    if wanted != seen or holding != {row for row in rows(patterns, *patterns.c.keys()) if row[-1]}:
+    holding = {(*row, holds) for *row, holds in rows(patterns, *patterns.c.keys()) if holds}
+    if wanted != seen or holding != set(patterns_of(tx, source_id, subjects)):
         return False
     lines = rows(learned, "place", "line", "expires_at")
     # Feedback that has come since, or a line that has lapsed, changes which are chosen.
     has_lapsed = any(expires_at <= tx.now for *_, expires_at in lines)
-    if has_lapsed or marks.feedback != len(rows(pattern_feedback, "num")):
+    if has_lapsed or progress.feedback != len(rows(pattern_feedback, "num")):
         return True
     chosen = lines_to_learn(tx, source_id, calendar)
     return lines == {(row["place"], row["line"], row["expires_at"]) for row in chosen}

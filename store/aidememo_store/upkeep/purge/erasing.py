@@ -93,7 +93,7 @@ def erase(
 
 
 def _erase_names(tx: Transaction, caller: Caller, held: Sequence[LeakedRow]) -> None:
-    """An entity whose own name holds it goes, and so does an alias or a tag that holds it."""
+    """Delete each entity whose own name holds the text, and each alias or tag that does."""
     for one in held:
         if one.table is entities and "name" in one.columns:
             forget(tx, caller, tx.column(select(entities.c.num).filter_by(num=one.row["num"])))

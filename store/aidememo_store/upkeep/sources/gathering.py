@@ -49,7 +49,7 @@ def _move(tx: Transaction, caller: Caller, old: str, seqs: set[int]) -> int:
     written = select(occurrences.c.fact_num).join(facts, facts.c.num == occurrences.c.fact_num)
     written = written.where(facts.c.source_id == old, among(occurrences.c.num, "seqs"))
     nums = sorted(set(tx.column(written.where(facts.c.purged_at.is_(None)), seqs=listed(seqs))))
-    own = {num for num in nums if all(one[0] in seqs for one in writings_of(tx, num))}
+    own = {num for num in nums if all(seq in seqs for seq, *_ in writings_of(tx, num))}
     _move_sessions(tx, caller, old, seqs, own)
     found = load_facts(tx, nums)
     for fact in found:

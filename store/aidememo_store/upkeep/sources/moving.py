@@ -134,7 +134,7 @@ def is_in_use(tx: Transaction, name: str) -> bool:
 
 
 def _keep_apart(tx: Transaction, old: str, new: str) -> None:
-    """A run or a feature whose id the other source has too becomes `ID@OLD`."""
+    """Rename to `ID@OLD` each run or feature whose id the other source has too."""
     tables = declarations()
     for owner, column in ((t, one.own_id) for t, one in tables.items() if one.own_id):
         both = (select(owner.c[column]).filter_by(source_id=name) for name in (old, new))
@@ -170,9 +170,9 @@ def _twins(tx: Transaction, old: str, new: str) -> list[tuple[int, int]]:
         rows = tx.rows(stated.where(passing, *tests), **given)
         # Equal tickets stay separate facts, and so do texts that redaction may have made equal.
         return {
-            tuple(key): num
-            for num, *key in rows
-            if not (key[0].startswith(TICKET_PREFIX) or is_redacted(*key[:2]))
+            (content, title, *audience): num
+            for num, content, title, *audience in rows
+            if not (content.startswith(TICKET_PREFIX) or is_redacted(content, title))
         }
 
     moving = current(old)
