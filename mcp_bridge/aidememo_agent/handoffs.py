@@ -207,6 +207,17 @@ class HandoffMethods(ABC):
     ) -> Json:
         return self._act("release", handoff_id, text=reason, actor_id=actor_id)
 
+    def handoff_prioritize(
+        self,
+        handoff_id: str,
+        *,
+        priority: str | None = None,
+        due: str | None = None,
+        actor_id: str | None = None,
+    ) -> Json:
+        """Change the priority or the due time. `due="none"` removes the due time."""
+        return self._act("prioritize", handoff_id, priority=priority, due=due, actor_id=actor_id)
+
     def _act(self, action: str, handoff_id: str | None, **arguments: Any) -> Json:
         return dict(self.call(handoff_inbox, action=action, handoff_id=handoff_id, **arguments))
 

@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +48,8 @@ class HttpBridge:
         """Without `access`, it asks for the address's token, if that has one."""
         self._access = access or Access.by_token(address.token)
         self.address = address
+        self.on_stop: Callable[[], object] = lambda: None
+        """Called once its port is free again."""
         self._store = store
         self._tool_set = tool_set
         self._defaults = defaults
@@ -80,6 +82,7 @@ class HttpBridge:
         if self._thread.is_alive():
             self._thread.join(timeout=5)
         self._listener.close()
+        self.on_stop()
 
     def _app(self) -> ASGIApp:
         server = build_server(self._connect, _CONCURRENT_CALLS, tool_set=self._tool_set)

@@ -137,6 +137,7 @@ def usual(store, call, agent, tmp_path, monkeypatch):
         "save": {"id": "cart/new"},
         "promote": {"branch": "fix"},
         "resolve": {"branch": "clash", "text": entry(expect="Both.")},
+        "prioritize": {"priority": "high"},
     }
     return lambda tool, action: declared(
         tool, **common | own.get(tool, {}) | own.get(action, {}), action=action

@@ -7,7 +7,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_mcp import shapes
+from aidememo_store.base.settings import Settings
+from aidememo_store.base.times import system_clock
 from aidememo_store.work.handoffs.steps import HandoffSteps
+from aidememo_store.work.handoffs.urgency import parse_new_due
 from aidememo_store.work.handoffs.values import HandoffStep
 from aidememo_tui.cli.commands.handoff_options import DEFAULTS, HandoffFlags
 from aidememo_tui.cli.output import notify, print_json, require_answer
@@ -90,6 +93,20 @@ def reassign(
     take_step(options, "Reassigned", handoff_ids, HandoffStep("reassign", reason, to_actor=to))
 
 
+def prioritize(
+    handoff_ids: HandoffIds,
+    /,
+    *,
+    priority: Annotated[str | None, Parameter(help="urgent, high, normal or low.")] = None,
+    due: Annotated[str | None, Parameter(help="2h, 17:30, a date, RFC 3339, or none.")] = None,
+    options: HandoffFlags = DEFAULTS,
+) -> None:
+    """Change the priority or the due time of open work. Its receiver may do this too."""
+    due_at = parse_new_due(due, system_clock()(), Settings.load().zone())
+    step = HandoffStep("prioritize", priority=priority, due_at=due_at)
+    take_step(options, "Prioritized", handoff_ids, step)
+
+
 def confirm_delivery(options: HandoffFlags, warnings: Sequence[str]) -> None:
     """A person at a terminal is asked first. A script gets the warning with the result."""
     if warnings and not options.json and sys.stdin and sys.stdin.isatty():
@@ -117,4 +134,4 @@ def take_step(options: HandoffFlags, done: str, named: str | list[str], step: Ha
         present(shapes.assignment(handoff))
 
 
-COMMANDS = approve, reject, send_back, answer, cancel, release, reassign
+COMMANDS = approve, reject, send_back, answer, cancel, release, reassign, prioritize

@@ -84,8 +84,8 @@ def print_outbox(box: Json) -> None:
     handoffs = box["assignments"]
     say(Styled(f"{plural(len(handoffs), 'assignment')} from {box['actor_id']}", "heading"))
     if on_terminal():
-        rows = [(*_start(one), one["to_actor"], _work(one), _evidence(one)) for one in handoffs]
-        print_table((_ID, _STATE, Column("To"), _WORK, Column("Result", wraps=True)), rows)
+        rows = [(*_start(one), one["to_actor"], _work(one), _reply(one)) for one in handoffs]
+        print_table((_ID, _STATE, Column("To"), _WORK, Column("Reply", wraps=True)), rows)
         return
     for one in handoffs:
         say(f"{_label(one)} {_pairs(one, 'session', 'to', 'outcome', 'result')}")
@@ -198,6 +198,14 @@ def _evidence(handoff: Json) -> str:
     return (
         str(handoff["result"]["content"]) if handoff["result"] else handoff.get("result_hidden", "")
     )
+
+
+def _reply(handoff: Json) -> str:
+    """What its sender should read: an open question, or else the result."""
+    remark = handoff["remark"]
+    if remark and remark["action"] == "ask" and handoff["status"] != "completed":
+        return f"Asks: {remark['text']}"
+    return _evidence(handoff)
 
 
 def _print_evidence(handoff: Json) -> None:

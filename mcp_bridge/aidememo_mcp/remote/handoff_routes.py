@@ -22,6 +22,7 @@ from aidememo_mcp.remote.endpoints import Handler, HttpRequest
 from aidememo_mcp.tool import Json
 from aidememo_store.team.remote.values import CommandReceipt
 from aidememo_store.work.handoffs.steps import RULES
+from aidememo_store.work.handoffs.urgency import parse_new_due
 from aidememo_store.work.handoffs.values import HandoffStep
 
 Command = Callable[[HttpRequest, Arguments], CommandReceipt]
@@ -87,6 +88,8 @@ def _dispatch(request: HttpRequest, args: Arguments) -> CommandReceipt:
 
 def _step(action: str, request: HttpRequest, args: Arguments) -> CommandReceipt:
     step = HandoffStep(action, **{name: getattr(args, name) for name in wire.STEP})
+    store = request.store
+    step = replace(step, due_at=parse_new_due(args.due_at, store.clock(), store.zone()))
     ids, result = [request.path["id"], *args.others], args.result and wire.fact_from(args.result)
     return request.store.team.server.step(request.caller, ids, step, result, args.expected_revision)
 

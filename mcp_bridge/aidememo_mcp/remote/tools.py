@@ -11,6 +11,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.team.remote.values import ProjectHandoff
 from aidememo_store.work.handoffs.desk import board_of
 from aidememo_store.work.handoffs.machine import ClaimHolder, held
+from aidememo_store.work.handoffs.urgency import parse_new_due
 from aidememo_store.work.handoffs.values import (
     BOARD_CARDS,
     Brief,
@@ -149,6 +150,8 @@ def _step(call: Call, team: TeamClient, args: Arguments) -> CommandReply:
         outcome=args.outcome,
         send_back=args.send_back,
         result_revision=args.result_revision,
+        priority=args.priority,
+        due_at=parse_new_due(args.due, call.store.clock(), call.store.zone()),
     )
     if args.action in ("heartbeat", "return", "decline", "release"):
         handoff = team.get(args.handoff_id).handoff

@@ -61,6 +61,8 @@ SESSION = {
 }
 STEP = {
     **dict.fromkeys(("text", "claim_id", "result_fact_id", "outcome", "to_actor"), text()),
+    "priority": text(),
+    "due_at": moment(),
     "send_back": flag(),
     "result_revision": count(),
 }

@@ -9,6 +9,7 @@ from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
+from aidememo_store.work.handoffs.urgency import Priority, parse_new_due
 from aidememo_store.work.handoffs.values import (
     STALE_AFTER,
     Handoff,
@@ -99,6 +100,8 @@ def _step(call: Call, args: Arguments, caller: Caller, claim_id: str | None = No
         send_back=args.send_back,
         facts_used=args.facts_used,
         result_revision=args.result_revision,
+        priority=args.priority,
+        due_at=parse_new_due(args.due, call.store.clock(), call.store.zone()),
     )
     taken = call.store.work.steps.take(caller, [args.handoff_id], step)
     handoff = taken.handoff
@@ -122,6 +125,11 @@ def _as_sender(call: Call, args: Arguments) -> Json:
     return step(call.caller)
 
 
+def _at_either_end(call: Call, args: Arguments) -> Json:
+    caller, accepted = _holder(call, args)
+    return _step(call, args, caller) if accepted else _as_sender(call, args)
+
+
 _ACTIONS = {
     "list": ToolAction(_box),
     "outbox": ToolAction(_box),
@@ -139,6 +147,7 @@ _ACTIONS = {
     "reject": ToolAction(_as_sender, ("handoff_id", "text")),
     "cancel": ToolAction(_as_sender, ("handoff_id",)),
     "release": ToolAction(_as_sender, ("handoff_id",)),
+    "prioritize": ToolAction(_at_either_end, ("handoff_id",)),
 }
 
 
@@ -156,6 +165,8 @@ _ACTIONS = {
     facts_used=texts("With return: ids of the facts that you relied on"),
     text=text("Reason, question or answer", aliases=("reason", "question", "answer")),
     send_back=flag("With reject"),
+    priority=choice(tuple(Priority)),
+    due=text("With prioritize: 2h, 17:30, a date, or none"),
     result_revision=count(listed=False),
     include_completed=flag(default=None),
     stale_after=text(default=STALE_AFTER, listed=False),

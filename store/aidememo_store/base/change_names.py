@@ -80,6 +80,7 @@ class ChangeAction(StrEnum):
     MERGE = auto()
     MOVE = auto()
     PIN = auto()
+    PRIORITIZE = auto()
     PROMOTE = auto()
     PULL = auto()
     PURGE = auto()

@@ -47,6 +47,8 @@ _STEPS = {
     ChangeAction.FAILED,
     ChangeAction.COMPLETE,
     ChangeAction.SEND_BACK,
+    ChangeAction.PRIORITIZE,
+    ChangeAction.UNDO,
 }
 
 

@@ -104,6 +104,7 @@ _ARGUMENTS = {
     "handoff reject": "{returned} --reason {text}",
     "handoff send-back": "{rejected}",
     "handoff answer": "{asked} {text}",
+    "handoff prioritize": "{sent} --priority high --due 2h",
     "handoff reassign": "{sent} --to claude",
     "handoff watch": f"--once --timeout 30s --actor-id {RECEIVER}",
     "handoff note save": "{name} --file {note_file}",

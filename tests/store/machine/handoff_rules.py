@@ -1,5 +1,7 @@
 """Each step of a handoff."""
 
+from dataclasses import replace
+
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
@@ -111,6 +113,22 @@ class HandoffRules(World):
     def cancel(self, site):
         handoff, _, caller = self.handoff(site, "from_actor", *OPEN, "declined")
         steps.cancel(site.store, caller, [handoff.id])
+
+    @step
+    def prioritize(self, site):
+        side = self.dice.choice(("from_actor", "to_actor"))
+        handoff, _, caller = self.handoff(site, side, *OPEN)
+        priority = self.dice.choice(("urgent", "high", "low"))
+        steps.take(site.store, caller, handoff.id, "prioritize", priority=priority)
+
+    @step
+    def take_a_step_and_undo_it(self, site):
+        before, *_ = self.handoff(site, "from_actor", *OPEN)
+        action = self.dice.choice(("cancel", "accept" if before.state == "pending" else "release"))
+        taken = steps.take(site.store, PERSON, before.id, action).taken
+        site.store.review.undo.revert_step(PERSON, taken)
+        after = site.store.handoffs.get(PERSON, before.id)
+        assert replace(after, revision=before.revision, changed_by=before.changed_by) == before
 
     @step
     def close_session(self, site):

@@ -2,6 +2,8 @@ import shlex
 
 import pytest
 
+from aidememo_agent import AideMemoClient
+
 ONCALL = ("--actor-id", "oncall")
 
 
@@ -77,3 +79,11 @@ def test_a_return_takes_the_other_spelling_of_an_outcome(cli, sent, given, shown
     cli("handoff", "accept", sent, *ONCALL)
     evidence = "--outcome", given, "--result-fact-id", cli.add("p99 is 140 ms", *ONCALL)
     assert f"outcome={shown} " in cli("handoff", "return", sent, *evidence, *ONCALL)
+
+
+def test_the_command_and_the_sdk_change_priority_and_due_time(cli, sent, store):
+    [changed] = cli.json("handoff", "prioritize", sent, "--priority=low", "--due=2h")["assignments"]
+    assert (changed["priority"], changed["due_at"] > changed["created_at"]) == ("low", True)
+    with AideMemoClient(store.location, source_id="shop", actor_id="oncall") as client:
+        changed = client.handoff_prioritize(sent, priority="urgent", due="none")["assignment"]
+    assert (changed["priority"], changed["due_at"]) == ("urgent", None)

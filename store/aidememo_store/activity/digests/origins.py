@@ -16,6 +16,7 @@ from aidememo_store.db.transaction import Change, Transaction
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
+from aidememo_store.work.handoffs.undone_steps import without_undone
 from aidememo_store.work.learning.run_rows import load_runs
 from aidememo_store.work.learning.tables import runs
 from aidememo_store.work.learning.values import RunStatus
@@ -76,8 +77,9 @@ def _handoffs(tx: Transaction, made: Sequence[Change]) -> Iterator[Event]:
     rows = tx.rows(_steps(), nums=listed({change.num for change in made}))
     for (handoff_id, sender, focus, session_id), steps in groupby(rows, lambda row: row[:4]):
         attempt, began_at, receiver = 0, None, None
-        for _, _, _, _, to_actor, *change in steps:
-            step, tool = Change(*change), f"handoff:{to_actor}"
+        taken = ((to_actor, Change(*change)) for _, _, _, _, to_actor, *change in steps)
+        for to_actor, step in without_undone(taken, lambda one: one[1].action):
+            tool = f"handoff:{to_actor}"
             origin = f"{handoff_id}:{attempt}:{step.action}"
             event = Event(origin, step.at, "", _who(step), focus or "")
             event = event._replace(session_id=session_id, handoff_id=handoff_id)

@@ -27,6 +27,7 @@ from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.review.undo.log import changes_where, made_in
 from aidememo_store.review.undo.reverting import take_back, whole_state
+from aidememo_store.work.handoffs.values import TakenStep
 
 _WHO = func.coalesce(changes.c.person, changes.c.actor_id)
 # Reindexing changes nothing that a fact says.
@@ -83,6 +84,27 @@ class Undo:
             if reverted:
                 end_revert(tx, caller, first)
         return Reverted(step.seqs, list(dict.fromkeys(changed)))
+
+    def revert_all(self, caller: Caller, seqs: Sequence[int]) -> Reverted:
+        """Take back these changes, of whatever kind, such as votes and edits of the graph. If any
+        has been changed again since, none is taken back."""
+        caller.require_operator("taking back changes of any kind")
+        with self._db.write() as tx, self.recording() as step:
+            made = changes_where(tx, among(changes.c.seq, "seqs"), seqs=listed(seqs))
+            _take_back_others(tx, caller, made)
+        return Reverted(step.seqs, [])
+
+    def revert_step(self, caller: Caller, taken: TakenStep) -> None:
+        """Take back a step of handoffs, with the facts and the votes that came with it."""
+        from aidememo_store.work.handoffs.undoing import undo_step
+
+        caller.require_operator("undoing a step of a handoff")
+        with self._db.write() as tx:
+            undo_step(tx, caller, taken)
+            is_vote = changes.c.kind == ChangeKind.VOTE
+            votes = changes_where(tx, changes.c.seq.between(taken.seqs[0], taken.seqs[-1]), is_vote)
+            self.revert_all(caller, [vote.seq for vote in votes])
+            self.revert(caller, taken.seqs)
 
     def revert_last(self, caller: Caller) -> Reverted:
         """Take back the caller's latest write to facts, or revert. Twice in a row is redo."""

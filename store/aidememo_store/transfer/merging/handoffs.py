@@ -23,18 +23,20 @@ from aidememo_store.transfer.records import HandoffRecord, SessionRecord, Stamp,
 from aidememo_store.transfer.staging import Located
 from aidememo_store.work.handoffs.results import text_digest
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
+from aidememo_store.work.handoffs.undone_steps import without_undone
 from aidememo_store.work.handoffs.values import Outcome, Verdict
 
 _OFFERS = ChangeAction.DISPATCH, ChangeAction.RELEASE, ChangeAction.REASSIGN, ChangeAction.SEND_BACK
 _FINISHES = ChangeAction.SUCCEEDED, ChangeAction.COMPLETE
-_ONLY_WORDS = ChangeAction.ASK, ChangeAction.ANSWER
+_KEEP_THE_STATE = ChangeAction.ASK, ChangeAction.ANSWER, ChangeAction.PRIORITIZE
 _FACT_COLUMNS = "result_fact_id", "verdict_fact_id", "remark_fact_id"
 
 
 def handoff_row(handoff: HandoffRecord, num: int, seqs: Sequence[int | None]) -> dict[str, Any]:
     """`seqs` are the numbers of its steps here."""
-    steps = zip(seqs, handoff.steps, strict=True)
-    offers = (seq for seq, step in steps if step.action in _OFFERS and not step.overruled)
+    line = (one for one in zip(seqs, handoff.steps, strict=True) if not one[1].overruled)
+    standing = without_undone(line, lambda numbered: numbered[1].action)
+    offers = (seq for seq, step in standing if step.action in _OFFERS)
     return {name: getattr(handoff, name) for name in HANDOFF_COLUMNS} | {
         "id": handoff.handoff_id,
         "short_id": short_id(handoff.handoff_id),
@@ -105,7 +107,7 @@ def _progress(handoff: HandoffRecord) -> tuple[Any, ...]:
         sum(step.action == Verdict.APPROVED for step in steps),
         sum(step.action == Outcome.SUCCEEDED for step in steps),
         sum(step.action in _FINISHES for step in steps),
-        max((step.at for step in steps if step.action not in _ONLY_WORDS), default=0),
+        max((step.at for step in steps if step.action not in _KEEP_THE_STATE), default=0),
         max((step.at for step in steps), default=0),
         handoff.revision,
         [str(getattr(handoff, name)) for name in HANDOFF_COLUMNS if name != "result_digest"],

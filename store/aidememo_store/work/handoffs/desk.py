@@ -4,7 +4,7 @@ from collections.abc import Mapping, Set
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import parse_duration
-from aidememo_store.work.handoffs.urgency import RANKS
+from aidememo_store.work.handoffs.urgency import RANKS, Priority, rank
 from aidememo_store.work.handoffs.values import (
     STALE_AFTER,
     Board,
@@ -55,7 +55,7 @@ def lay_out(
         return handoff.state == "failed" or is_stuck
 
     cards = [_card(h, now, stale_after, undeliverable.get(h.id)) for h in listed]
-    cards.sort(key=_pressure)
+    cards.sort(key=lambda card: _pressure(card.handoff, now))
     inbox = [card for card in cards if for_me(card.handoff)]
     outbox = [card for card in cards if card.handoff.from_actor in mine]
     needing = {card.handoff.id for card in inbox if needs_receiver(card.handoff)}
@@ -63,13 +63,13 @@ def lay_out(
     return Desk(inbox, outbox, cards, covered, frozenset(needing), now)
 
 
-def _pressure(card: HandoffCard) -> tuple[float, ...]:
-    handoff = card.handoff
+def _pressure(handoff: Handoff, now: int) -> tuple[float, ...]:
+    """Sorts open work first, the most pressing at the top."""
     if handoff.status == HandoffStatus.COMPLETED:
         settled = handoff.state not in ("returned", "declined")
         return 1, settled, -handoff.last_activity_at, -handoff.num
     due_at = float("inf") if handoff.due_at is None else handoff.due_at
-    return 0, not card.overdue, RANKS[handoff.priority], due_at, -handoff.offer_num
+    return 0, rank(handoff.priority, handoff.due_at, now), due_at, -handoff.offer_num
 
 
 def _card(
@@ -96,4 +96,7 @@ def _card(
         lane, step = Lane.READY, "accept_or_run"
     else:
         lane, step = Lane.IN_PROGRESS, "wait_for_result"
-    return HandoffCard(handoff, lane, stale, age, step, overdue, undeliverable)
+    is_urgent = handoff.status != HandoffStatus.COMPLETED and (
+        rank(handoff.priority, handoff.due_at, now) <= RANKS[Priority.URGENT]
+    )
+    return HandoffCard(handoff, lane, stale, age, step, overdue, undeliverable, is_urgent)

@@ -1,6 +1,7 @@
 """A return fails closed: only the receiver's own, fresh finding on that session is evidence."""
 
 from collections.abc import Collection
+from operator import itemgetter
 
 from sqlalchemy import select
 
@@ -11,6 +12,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.reading import load_occurrences
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.handoffs.tables import handoff_events
+from aidememo_store.work.handoffs.undone_steps import without_undone
 from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
 
 
@@ -51,7 +53,7 @@ def may_return_late(tx: Transaction, handoff: Handoff) -> bool:
     steps = select(changes.c.action, handoff_events.c.to_actor).where(
         handoff_events.c.handoff_num == handoff.num, changes.c.seq == handoff_events.c.num
     )
-    rows = tx.rows(steps)
+    rows = without_undone(tx.rows(steps.order_by(changes.c.seq)), itemgetter(0))
     accepted, answered = (
         sum(action in actions and to_actor == handoff.to_actor for action, to_actor in rows)
         for actions in ([ChangeAction.ACCEPT], [ChangeAction.SUCCEEDED, ChangeAction.FAILED])

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, case, func, select
+from sqlalchemy import BigInteger, ClauseElement, ColumnElement, bindparam, case, func, select
 
 from aidememo_store.base.caller import View
 from aidememo_store.db.statements import prepared
@@ -10,7 +10,7 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.work.handoffs.reading import select_handoffs
 from aidememo_store.work.handoffs.tables import handoffs
-from aidememo_store.work.handoffs.urgency import RANKS, Priority
+from aidememo_store.work.handoffs.urgency import DUE_SOON, OVERDUE_RANK, RANKS, Priority
 from aidememo_store.work.handoffs.values import HandoffStatus, Outcome, Verdict
 
 Order = Literal["newest", "activity", "urgency"]
@@ -24,13 +24,17 @@ def _last_activity() -> ColumnElement[int]:
     return func.coalesce(column.completed_at, while_open)
 
 
-def _urgency() -> ColumnElement[int]:
-    column = handoffs.c
-    return case(
-        (column.status == HandoffStatus.COMPLETED.value, RANKS[Priority.NORMAL]),
-        (column.due_at <= bindparam("now", 0), -1),
+def _urgency() -> tuple[ColumnElement[int], ...]:
+    """Orders open work by `urgency.rank`, and within a rank by its due time."""
+    column, now = handoffs.c, bindparam("now", 0, BigInteger)
+    is_closed = column.status == HandoffStatus.COMPLETED.value
+    rank = case(
+        (is_closed, RANKS[Priority.NORMAL]),
+        (column.due_at <= now, OVERDUE_RANK),
+        (column.due_at - DUE_SOON <= now, RANKS[Priority.URGENT]),
         else_=case(RANKS, value=column.priority),
     )
+    return rank, case((~is_closed, column.due_at)).nulls_last()
 
 
 @prepared
@@ -43,8 +47,10 @@ def listing(
         statement = statement.where(handoffs.c.num.in_(next(ends).union(*ends)))
     if not include_completed:
         statement = statement.where(handoffs.c.status != HandoffStatus.COMPLETED.value)
-    if order != "newest":
-        statement = statement.order_by(_urgency() if order == "urgency" else -_last_activity())
+    if order == "urgency":
+        statement = statement.order_by(*_urgency())
+    elif order == "activity":
+        statement = statement.order_by(-_last_activity())
     return statement.order_by(handoffs.c.offer_num.desc()).limit(bindparam("limit", 0))
 
 

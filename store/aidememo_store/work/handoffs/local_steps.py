@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction
-from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
 from aidememo_store.base.ids import new_id
 from aidememo_store.base.limits import LARGEST_COUNT, check_batch
 from aidememo_store.base.text import clean_name, quoted
@@ -26,6 +26,7 @@ from aidememo_store.work.handoffs.remarks import remark_notices
 from aidememo_store.work.handoffs.results import require_read, text_digest
 from aidememo_store.work.handoffs.service import Handoffs
 from aidememo_store.work.handoffs.tables import handoffs
+from aidememo_store.work.handoffs.undoing import rows_of
 from aidememo_store.work.handoffs.values import (
     Handoff,
     HandoffStatus,
@@ -33,6 +34,7 @@ from aidememo_store.work.handoffs.values import (
     Outcome,
     ResultChange,
     StepResult,
+    TakenStep,
     Verdict,
 )
 from aidememo_store.work.handoffs.writing import advance, remark
@@ -63,12 +65,16 @@ class LocalSteps:
             found = [*dict.fromkeys(self._handoffs.get(caller, one) for one in handoff_ids)]
             if not (step.result and (alias := lost_alias(tx, caller, found[0]))):
                 notices: list[str] = []
+                first_seq, before = tx.last_seq() + 1, rows_of(tx, found if caller.operator else [])
                 changed = [self._take_one(tx, caller, one, step, notices) for one in found]
                 if step.to_actor:
                     homes = (one.source_id for one in changed)
                     stuck = self._handoffs.delivery_warnings(caller, step.to_actor, homes)
                     notices += stuck or unknown_recipient_notices(tx, caller, step.to_actor)
-                return StepResult(changed, notices + remark_notices(step.text))
+                seqs, taken = range(first_seq, tx.last_seq() + 1), None
+                if seqs and caller.operator:
+                    taken = TakenStep(seqs, before, rows_of(tx, changed))
+                return StepResult(changed, notices + remark_notices(step.text), taken=taken)
             # The person's claim ended while they wrote. Their text is committed all the same.
             writer = replace(caller, actor_id=alias, person=caller.actor_id)
             self._facts.add(writer, replace(step.result, session_id=found[0].session_id))
@@ -106,6 +112,14 @@ class LocalSteps:
                 return self.take(caller, [oldest.id], HandoffStep("accept", claim_id=claim_id))
         where = f" in source {quoted(caller.source_id)}" if caller.source_id else ""
         raise NotFound(f"no handoff is pending for {quoted(caller.actor_id or '')}{where}")
+
+    def withdraw(self, caller: Caller, sent: Handoff) -> None:
+        """Cancel a handoff that was sent by mistake, unless somebody has acted on it."""
+        with self._db.write():
+            now = self._handoffs.get(caller, sent.id)
+            if now.status != HandoffStatus.PENDING or now.changed_by != caller.who:
+                raise Conflict(f"{quoted(now.changed_by or now.holder)} has acted on it since")
+            self.take(caller, [sent.id], HandoffStep("cancel"))
 
     def remove_old_claim_files(self) -> None:
         # As a writer, so that no connection is between locking a claim and storing it.

@@ -7,6 +7,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, InvalidInput
 from aidememo_store.base.text import quoted
 from aidememo_store.base.times import rfc3339
+from aidememo_store.work.handoffs.urgency import NO_DUE, Priority
 from aidememo_store.work.handoffs.values import (
     Handoff,
     HandoffStatus,
@@ -189,6 +190,22 @@ def reassign(handoff: Handoff, request: StepRequest) -> Columns:
     if handoff.status == HandoffStatus.PENDING:
         raise InvalidInput(f"{handoff.id} is already waiting for {quoted(handoff.to_actor)}")
     return offer
+
+
+def prioritize(handoff: Handoff, request: StepRequest) -> Columns:
+    """Change the priority of open work, its due time, or both."""
+    step, wanted = request.step, Columns()
+    if handoff.status == HandoffStatus.COMPLETED:
+        raise _closed(handoff)
+    if step.priority:
+        wanted["priority"] = Priority.parse(step.priority).value
+    if step.due_at is not None:
+        if step.due_at != NO_DUE and step.due_at <= request.now:
+            raise InvalidInput("the due time has already passed")
+        wanted["due_at"] = None if step.due_at == NO_DUE else step.due_at
+    if not wanted:
+        raise InvalidInput("give a priority, a due time, or both")
+    return {name: value for name, value in wanted.items() if value != getattr(handoff, name)}
 
 
 def require_held(handoff: Handoff, claim_id: str | None) -> None:

@@ -8,8 +8,11 @@ from aidememo_store.work.handoffs.values import Desk, Handoff, HandoffCard, Hand
 
 class HandoffNews(NamedTuple):
     event: str
-    """arrived, answered, taken, returned, failed, declined, asked, approved, rejected, overdue."""
+    """arrived, answered, taken, returned, failed, declined, asked, approved, rejected, urgent or
+    overdue."""
     handoff: Handoff
+    is_pressing: bool = False
+    """It is work that is urgent, nearly due or overdue, and worth interrupting someone for."""
 
     @property
     def sentence(self) -> str:
@@ -23,10 +26,11 @@ class HandoffNews(NamedTuple):
             "asked": f"{handoff.holder} asks about",
             "approved": f"{handoff.judged_by} {'self-' * handoff.self_approved}approved",
             "rejected": f"{handoff.judged_by} rejected",
+            "urgent": "Now urgent" if pressing == "urgent" else "Due within the hour",
             "overdue": "Overdue",
         }.get(self.event, f"{handoff.holder} {self.event}")
         change = f" (result {handoff.result_change} since)" if handoff.result_change else ""
-        return f"{lead}{change}: {handoff.title}"
+        return f"{lead}{change}: {handoff.title}" + (f" · {handoff.focus}" if handoff.focus else "")
 
 
 def news(
@@ -47,8 +51,18 @@ def news(
                 event = None
             if not event and card.overdue and was and not was.overdue:
                 event = "overdue"
+            if (
+                not event
+                and heard is _for_receiver
+                and was
+                and card.is_urgent
+                and not was.is_urgent
+            ):
+                is_own = card.handoff.changed_by == me and card.handoff != was.handoff
+                event = None if is_own and not own_steps else "urgent"
             if event:
-                found[card.handoff.id] = HandoffNews(event, card.handoff)
+                is_pressing = card.is_urgent and event in ("arrived", "urgent", "overdue")
+                found[card.handoff.id] = HandoffNews(event, card.handoff, is_pressing)
     return list(found.values())
 
 

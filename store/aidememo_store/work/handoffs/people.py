@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import ClauseElement, bindparam, delete, select
+from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -78,6 +78,18 @@ def lost_alias(tx: Transaction, caller: Caller, handoff: Handoff) -> str | None:
     return alias
 
 
+def set_cover(tx: Transaction, caller: Caller, alias: str, covering: bool) -> None:
+    person = _person(caller)
+    if alias == person or tx.has(covers, person=person, alias=alias) == covering:
+        return
+    role = replace(caller, actor_id=alias, person=person)
+    tx.log(role, ChangeKind.COVER, ChangeAction.START if covering else ChangeAction.STOP)
+    if covering:
+        tx.insert(covers, person=person, alias=alias)
+    else:
+        tx.delete(covers, person=person, alias=alias)
+
+
 def _person(caller: Caller) -> str:
     if not caller.operator:
         raise InvalidInput("only a person at the workbench can act for an alias")
@@ -101,18 +113,10 @@ class People:
 
     def cover(self, caller: Caller, alias: str, covering: bool = True) -> None:
         """Start or stop answering for an alias. The store remembers it."""
-        person = _person(caller)
         if (name := clean_name(alias, "alias")) is None:
             raise InvalidInput("alias is blank")
         with self._db.write() as tx:
-            if name == person or (name in self.covered(caller)) == covering:
-                return
-            role = replace(caller, actor_id=name, person=person)
-            tx.log(role, ChangeKind.COVER, ChangeAction.START if covering else ChangeAction.STOP)
-            if covering:
-                tx.insert(covers, person=person, alias=name)
-            else:
-                tx.run(delete(covers).filter_by(person=person, alias=name))
+            set_cover(tx, caller, name, covering)
 
     def recipients(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:

@@ -1,6 +1,8 @@
 """Loads handoffs and what has happened to them."""
 
+from collections import defaultdict
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import ClauseElement, Select, bindparam, func, select
@@ -19,6 +21,7 @@ from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.work.handoffs.results import with_result_changes
 from aidememo_store.work.handoffs.tables import handoff_events, handoffs
+from aidememo_store.work.handoffs.undone_steps import without_undone
 from aidememo_store.work.handoffs.values import AttachedFacts, Handoff, HandoffEvent
 
 HANDOFF_IDS = IdLookup(handoffs, "handoff", HANDOFF_PREFIX)
@@ -97,7 +100,7 @@ def load_attached(tx: Transaction, view: View, handoff: Handoff) -> AttachedFact
 
 
 def session_events(tx: Transaction, view: View, session: Session) -> list[HandoffEvent]:
-    """Every step of a session's handoffs. They share its source, so all are visible."""
+    """The steps of a session's handoffs that have not been undone, oldest first."""
     rows = tx.rows(_events(), num=session.num)
     if not rows:
         return []
@@ -106,7 +109,7 @@ def session_events(tx: Transaction, view: View, session: Session) -> list[Handof
     said = {
         fact.num: fact for fact in _still_there(tx, view, "num", [fact for *_, fact, _, _ in rows])
     }
-    return [
+    events = [
         HandoffEvent(
             num=num,
             handoff=sent[of],
@@ -120,3 +123,10 @@ def session_events(tx: Transaction, view: View, session: Session) -> list[Handof
         )
         for num, of, action, actor_id, person, at, fact, to, lost in rows
     ]
+    lines = defaultdict(list)
+    for event in events:
+        lines[event.handoff.num, event.overruled].append(event)
+    standing = (
+        one for line in lines.values() for one in without_undone(line, attrgetter("action"))
+    )
+    return sorted(standing, key=attrgetter("num"))

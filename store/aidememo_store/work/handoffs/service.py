@@ -172,7 +172,7 @@ class Handoffs:
     def inbox(
         self, caller: Caller, include_completed: bool = False, limit: int = 20
     ) -> list[Handoff]:
-        """The handoffs sent to the caller: the overdue first, then by priority, then the newest."""
+        """The handoffs sent to the caller: the most pressing first, then the newest."""
         caller.require_actor("an inbox")
         return self._list(caller, ("to_actor",), include_completed, limit, "urgency")
 

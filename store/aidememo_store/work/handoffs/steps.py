@@ -38,6 +38,8 @@ class StepTaker(Enum):
     """The actor that sent it, or the operator."""
     SENDER_OR_RECEIVERS_TOKEN = auto()
     """No token is the operator, so a team's receiver has no other way to replace its worker."""
+    EITHER_END = auto()
+    """The sender, the receiver or the operator."""
 
 
 class StepRule(NamedTuple):
@@ -69,6 +71,7 @@ RULES = {
         {"to_actor": "reassigning needs a recipient (to_actor)"},
         takes_many=True,
     ),
+    "prioritize": StepRule(StepTaker.EITHER_END, machine.prioritize, takes_many=True),
 }
 
 
@@ -90,8 +93,8 @@ def plan(handoff: Handoff, request: StepRequest) -> Columns:
 
 
 def trial_step(action: str) -> HandoffStep:
-    """A step with enough filled in to ask `refusal` about it."""
-    return HandoffStep(action, outcome=Outcome.SUCCEEDED)
+    """A step with enough filled in to ask `refusal` about it at time 0."""
+    return HandoffStep(action, outcome=Outcome.SUCCEEDED, due_at=1)
 
 
 def refusal(handoff: Handoff, request: StepRequest) -> str:
@@ -110,6 +113,8 @@ def require_taker(handoff: Handoff, caller: Caller, action: str) -> None:
             raise InvalidInput(
                 f"{handoff.id} is addressed to {quoted(handoff.to_actor)}, not {quoted(actor)}"
             )
+    elif taker is StepTaker.EITHER_END and actor == handoff.to_actor:
+        return
     elif actor != handoff.from_actor:
         sender = quoted(handoff.from_actor)
         if not caller.bound:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
-from aidememo_store.base.times import When, parse_duration, parse_time, to_datetime, to_ms
+from aidememo_store.base.times import HOUR, When, parse_duration, parse_time, to_datetime, to_ms
 
 
 class Priority(StrEnum):
@@ -25,6 +25,24 @@ class Priority(StrEnum):
 
 
 RANKS = {priority.value: rank for rank, priority in enumerate(Priority)}
+OVERDUE_RANK = -1
+DUE_SOON = HOUR
+"""Work that is due within this time ranks as urgent, whatever its priority."""
+NO_DUE = 0
+"""As a new due time, this removes the old one."""
+
+
+def rank(priority: str, due_at: int | None, now: int) -> int:
+    """How soon open work should be done. The lower, the sooner."""
+    if due_at is None or due_at > now + DUE_SOON:
+        return RANKS[priority]
+    return OVERDUE_RANK if due_at <= now else RANKS[Priority.URGENT]
+
+
+def parse_new_due(when: When | None, now: int, zone: tzinfo) -> int | None:
+    """As `parse_due`, for changing a due time: `none` gives `NO_DUE`."""
+    is_none = when == NO_DUE or (isinstance(when, str) and when.strip().lower() == "none")
+    return NO_DUE if is_none else parse_due(when, now, zone)
 
 
 def parse_due(when: When | None, now: int, zone: tzinfo) -> int | None:

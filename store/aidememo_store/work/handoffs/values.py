@@ -1,7 +1,7 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import KIB
@@ -27,6 +27,8 @@ _DONE = {
     "cancel": "cancelled",
     "reassign": "reassigned",
     "release": "released",
+    "prioritize": "prioritized",
+    "undo": "undone",
 }
 
 
@@ -259,6 +261,19 @@ class HandoffStep:
     """For a verdict: the revision of the result that was read."""
     result: Draft | None = None
     """A new fact to return, in place of `result_fact_id`."""
+    priority: str | None = None
+    due_at: int | None = None
+    """With `priority`, what `prioritize` changes. None leaves it as it is."""
+
+
+class TakenStep(NamedTuple):
+    """What it takes to undo a step."""
+
+    seqs: range
+    """The changes that it made."""
+    before: list[dict[str, Any]]
+    after: list[dict[str, Any]]
+    """Its handoffs' rows."""
 
 
 @dataclass(frozen=True)
@@ -267,6 +282,8 @@ class StepResult:
 
     handoffs: list[Handoff]
     notices: list[str]
+    taken: TakenStep | None = field(default=None, kw_only=True, compare=False)
+    """For an operator's step that changed something in this store."""
 
     @property
     def handoff(self) -> Handoff:
@@ -277,7 +294,7 @@ class HandoffEvent(NamedTuple):
     num: int
     handoff: Handoff
     action: str
-    """dispatch, accept, succeeded, failed, complete, send_back, or a key of `REMARKS`."""
+    """dispatch, accept, succeeded, failed, complete, send_back, prioritize or one of `REMARKS`."""
     actor_id: str | None
     person: str | None
     at: int
@@ -339,6 +356,8 @@ class HandoffCard(NamedTuple):
     overdue: bool
     undeliverable: str | None = None
     """Why its recipient cannot see it."""
+    is_urgent: bool = False
+    """It is open, and urgent, nearly due or overdue."""
 
 
 class Board(NamedTuple):
@@ -361,3 +380,7 @@ class Desk(NamedTuple):
     @property
     def needing_attention(self) -> int:
         return len(self.needing)
+
+    def receives(self, handoff: Handoff) -> bool:
+        """Whether it is in this person's inbox."""
+        return any(card.handoff.id == handoff.id for card in self.inbox)

@@ -80,7 +80,7 @@ def advance(
     writer = replace(caller, source_id=handoff.source_id)
     seq = tx.log(writer, ChangeKind.HANDOFF, action, handoff.num)
     if step.get("status") == HandoffStatus.PENDING:
-        step = {**step, "offer_num": seq}
+        step = {"offer_num": seq, **step}
     if action != ChangeAction.HEARTBEAT:
         tx.insert(
             handoff_events,

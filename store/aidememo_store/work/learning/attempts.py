@@ -6,8 +6,9 @@ from dataclasses import replace
 from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.change_names import ChangeAction
+from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.db.statements import prepared
+from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.work.handoffs.values import Handoff
 from aidememo_store.work.learning.run_rows import close_run, load_runs, open_run, whole_ids
@@ -69,3 +70,12 @@ def _open(tx: Transaction, writer: Caller, handoff: Handoff, earlier: int) -> Ru
     about = {"session_id": handoff.session_id, "handoff_id": handoff.id}
     task_type = handoff.template or "handoff"
     return open_run(tx, writer, f"{handoff.id}/{earlier + 1}", task_type=task_type, **about)
+
+
+def abort_attempts(tx: Transaction, caller: Caller, seqs: range) -> None:
+    """Abort the runs that these changes began or ended, since their step has been undone."""
+    made = changes.c.kind == ChangeKind.RUN, changes.c.seq.between(seqs[0], seqs[-1])
+    touched = select(runs).where(runs.c.num.in_(select(changes.c.num).where(*made)))
+    for run in load_runs(tx, touched):
+        if run.status is not RunStatus.ABORTED:
+            close_run(tx, caller, replace(run, status=RunStatus.ABORTED, reflection_ids=[]))

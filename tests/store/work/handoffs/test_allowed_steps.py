@@ -43,6 +43,8 @@ def filled_in(action, dice):
     if action in ("return", "fail"):
         outcome = "failed" if action == "fail" else "succeeded"
         return HandoffStep("return", outcome=outcome, result=Draft(text))
+    if action == "prioritize":
+        return HandoffStep(action, due_at=4 * 10**12 + dice.randrange(10**9))
     return HandoffStep(action, text, to_actor="claude" if action == "reassign" else None)
 
 
