@@ -1,17 +1,14 @@
 """The workbench: it paints, opens the store and its bridge, and then follows every write."""
 
 import asyncio
-import gc
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
-from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
@@ -20,15 +17,16 @@ from textual.message import Message
 
 import aidememo_themes
 from aidememo_store.base.errors import StoreError
-from aidememo_store.base.log_position import LogPosition
-from aidememo_tui import keys, look
-from aidememo_tui.background import act, announce, tell
+from aidememo_tui import alerts, housekeeping, keys, look
+from aidememo_tui.background import tell
 from aidememo_tui.drafts import FormDrafts
 from aidememo_tui.keys import key
+from aidememo_tui.review_count import ReviewCount
 from aidememo_tui.runs import AgentProcess, AgentProcesses
 from aidememo_tui.screens.home import HomeScreen
-from aidememo_tui.screens.workspace import PANES, PlaceScreen
-from aidememo_tui.seat import Seat, Setup
+from aidememo_tui.screens.place import PANES, PROJECT_TABS, PlaceScreen
+from aidememo_tui.seat import BridgeElsewhere, Seat, Setup
+from aidememo_tui.store_watcher import StoreWatcher
 from aidememo_tui.theming import install_themes
 from aidememo_tui.typeahead import Typeahead
 from aidememo_tui.undo import UndoStack
@@ -41,10 +39,8 @@ if TYPE_CHECKING:
     from aidememo_tui.dialogs.dialog import Form
 
 _TWO_COLUMNS_FROM = 100
-_POLL_SECONDS = 0.12
+_STANDBY_SECONDS = 0.5
 _AGES_STALE_SECONDS = 30
-_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
-_ALL_SOURCES = "\0"
 
 
 def _commands() -> type["Provider"]:
@@ -84,12 +80,14 @@ class Workbench(App[StoreError]):
         """Where to look for a repository. Called in a thread, since the demo first makes one."""
         self.home = HomeScreen()
         self.status = WorkbenchStatus(actor_id=setup.actor_id)
-        self.undo_stack = UndoStack()
+        self.undo_stack, self._undoable = UndoStack(), (False, False)
         self.drafts = FormDrafts(setup.home)
         self.runs = AgentProcesses(lambda run: self.call_later(self._run_changed, run, run.running))
         self.typeahead = Typeahead(self)
         self.why_no_bridge = "it was started with --no-bridge"
         self.closing_down = threading.Event()
+        self._project_tab = next(iter(PROJECT_TABS))
+        self._review_count = ReviewCount(self)
         self._theme_problems = install_themes(self, setup)
 
     def get_default_screen(self) -> HomeScreen:
@@ -104,17 +102,19 @@ class Workbench(App[StoreError]):
 
     def on_mount(self) -> None:
         self._keyboard = asyncio.create_task(self.typeahead.run())
+        has_sixteen_colours = self.console.color_system in ("standard", "windows")
+        self.set_class(has_sixteen_colours and not self.is_headless, "-few-colours")
         self.set_keymap(self.setup.keymap)
-        self._to_terminal(_SAVE_TITLE)
+        alerts.to_terminal(self, alerts.SAVE_TITLE)
         self._set_terminal_title()
         tell(self, *self._theme_problems, warning=True)
-        self.call_after_refresh(self.run_worker, self._sit_down)
+        self.call_after_refresh(self.run_worker, self._open_store)
         self.set_interval(_AGES_STALE_SECONDS, self.look_for_changes)
 
     def on_unmount(self) -> None:
         self.closing_down.set()
         self._keyboard.cancel()
-        self._to_terminal(_RESTORE_TITLE)
+        alerts.to_terminal(self, alerts.RESTORE_TITLE)
         self.runs.end_all()
         if self.bridge:
             self.bridge.stop()
@@ -132,15 +132,7 @@ class Workbench(App[StoreError]):
         super()._handle_exception(error)
 
     def pop_screen(self) -> AwaitComplete:
-        # Textual keeps the drawn lines of the last thousand widgets in this cache, and every text
-        # area among the theme's watchers until the theme changes. Neither has a public way out.
-        StylesCache.get_inner_outer.cache_clear()
-        for watchers in getattr(self, "__watchers", {}).values():
-            watchers[:] = [
-                (node, watch)
-                for node, watch in watchers
-                if node.is_attached and self.screen not in node.ancestors
-            ]
+        housekeeping.release_top_screen(self)
         return super().pop_screen()
 
     def on_form_opened(self, opened: "Form.Opened") -> None:
@@ -153,6 +145,12 @@ class Workbench(App[StoreError]):
         if self.seat and not self.closing_down.is_set():
             for screen in self.screen_stack:
                 getattr(screen, "reload", lambda: None)()
+            self._review_count.expire()
+            if (
+                undoable := (self.undo_stack.can("undo"), self.undo_stack.can("redo"))
+            ) != self._undoable:
+                self._undoable = undoable
+                self.screen.refresh_bindings()
 
     def report(self, **changes: Any) -> None:
         """Change what the status bar and the terminal's title say."""
@@ -160,24 +158,43 @@ class Workbench(App[StoreError]):
         if self.status != before:
             for screen in self.screen_stack:
                 screen.query(StatusBar).refresh()
+        if self.status.reviewing != before.reviewing:
+            for screen in self.screen_stack:
+                getattr(screen, "show_places", lambda: None)()
         if self.status.needing != before.needing:
             self._set_terminal_title()
 
     def action_go(self, place: str) -> None:
         """Show a pane of the home screen, or another screen over it."""
-        if getattr(self.screen, "PLACE", None) == place:
-            return
         if reason := self.setup.refusal(keys.DECLARED[f"app.{place}"]):
             tell(self, reason, warning=True)
+            return
+        shown = getattr(self.screen, "TAB", "") or getattr(self.screen, "PLACE", "")
+        if place == "project":
+            tabs = list(PROJECT_TABS)
+            place = (
+                tabs[(tabs.index(shown) + 1) % len(tabs)] if shown in tabs else self._project_tab
+            )
+        if place == shown:
             return
         while len(self.screen_stack) > 1:
             self.pop_screen()
         if place in PANES:
             self.home.show_pane(place)
-        else:
-            self.push_screen(
-                getattr(import_module(f"aidememo_tui.screens.{place}"), f"{place.title()}Screen")()
-            )
+            return
+        self._project_tab = place if place in PROJECT_TABS else self._project_tab
+        module = import_module(f"aidememo_tui.screens.{place}")
+        self.push_screen(getattr(module, f"{place.title()}Screen")())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not self.why_not(action)
+
+    def why_not(self, action: str) -> str:
+        if action in ("undo", "redo") and not self.undo_stack.can(action):
+            return f"There is no change to {action}."
+        if action == "show_runs" and not self.runs.latest:
+            return keys.named("No agent has been started here. Press <handoffs.run> on a handoff.")
+        return ""
 
     async def action_quit(self) -> None:
         if not getattr(self.screen, "may_discard", lambda: True)():
@@ -206,22 +223,19 @@ class Workbench(App[StoreError]):
         self.push_screen(ThemePicker())
 
     def action_pick_source(self) -> None:
-        from aidememo_tui.dialogs.picker import Choice, Picker
+        from aidememo_tui.dialogs.source_picker import pick_source
 
-        def offer(sources: list[str]) -> None:
-            choices = [Choice(name, name) for name in sources]
-            everything = Choice(_ALL_SOURCES, Content("all sources"))
-            self.push_screen(Picker("Source", [everything, *choices]), self.view_source)
+        pick_source(self)
 
-        act(self, Seat.sources, offer)
+    def view_source(self, source_id: str | None) -> None:
+        """Narrow every place to one source or, with None, show all."""
+        if self.seat:
+            self.seat = self.seat.viewing(source_id)
+            self.report(source_id=source_id)
+            self.start_over()
 
-    def view_source(self, choice: str | None) -> None:
-        if choice and self.seat:
-            self.seat = self.seat.viewing(None if choice == _ALL_SOURCES else choice)
-            self.report(source_id=self.seat.caller.source_id)
-            self._start_over()
-
-    def _start_over(self) -> None:
+    def start_over(self) -> None:
+        self._review_count.expire()
         for screen in self.screen_stack:
             if isinstance(screen, PlaceScreen):
                 screen.start_over()
@@ -231,18 +245,15 @@ class Workbench(App[StoreError]):
         self.home.handoffs.describe()
         if not started and getattr(self.screen, "run", None) is not run:
             how = "finished" if run.result and run.result.ok else "failed on"
-            announce(self, f"{run.alias} {how}: {run.handoff.title}", "G shows its output.")
+            advice = keys.named("<app.started> shows its output.")
+            alerts.announce(self, f"{run.alias} {how}: {run.handoff.title}", advice)
 
     def _set_terminal_title(self) -> None:
-        title = f"({self.status.needing_text}) AideMemo" if self.status.needing else "AideMemo"
-        self._to_terminal(f"\x1b]2;{title}\x07")
+        needing = self.status.needing
+        alerts.set_title(self, f"({self.status.needing_text}) AideMemo" if needing else "AideMemo")
 
-    def _to_terminal(self, sequence: str) -> None:
-        # Textual has no call for the title.
-        if self._driver and not self.is_headless:
-            self._driver.write(sequence)
-
-    async def _sit_down(self) -> None:
+    async def _open_store(self) -> None:
+        """Open the store and show its rows, and only then start all that can wait."""
         try:
             self.seat = seat = await asyncio.to_thread(self._open_seat)
             seen = await asyncio.to_thread(seat.store.changes.place)
@@ -255,16 +266,17 @@ class Workbench(App[StoreError]):
         if notices := seat.store.take_notices():
             tell(self, *notices, warning=len(notices) > 1)
         self.home.reload()
-        threading.Thread(target=self._follow, args=(seat, seen), daemon=True).start()
-        # Loading the MCP package takes longer than everything else, so the rows go first.
+        StoreWatcher(self, seat, seen).start()
         await self.home.loaded()
         self._offer_drafts(seat)
         if self.setup.keymap and (problems := keys.problems(self.setup.keymap)):
             tell(self, "In [keys] of config.toml:", *problems, warning=True)
-        await self._start_bridge(seat)
-        await asyncio.to_thread(_get_search_ready, seat)
+        await self._start_bridge()
+        await asyncio.to_thread(housekeeping.warm_up_search, seat)
+        if not self.setup.refusal(keys.DECLARED["app.review"]):
+            self._review_count.start()
         if not self.is_headless:
-            _collect_little_and_often()
+            housekeeping.resume_garbage_collection()
         return None
 
     def _offer_drafts(self, seat: Seat) -> None:
@@ -279,15 +291,19 @@ class Workbench(App[StoreError]):
         self.call_from_thread(self.report, opening=stage + look.share(done, total))
 
     def _open_seat(self) -> Seat:
-        return self.setup.seat_at(self.setup.open_store(self._show_opening))
+        seat = self.setup.seat_at(self.setup.open_store(self._show_opening))
+        return replace(seat, remember=self.undo_stack.remember)
 
-    async def _start_bridge(self, seat: Seat) -> None:
-        self.report(bridge=look.muted("(no HTTP)"))
-        if self.setup.start_bridge is None:
-            return
-        self.report(bridge=look.muted("○"))
+    async def _start_bridge(self) -> None:
+        """While another workbench serves this store, keep asking, so as to take over from it."""
+        if not (self.setup.start_bridge and self.seat):
+            return self.report(bridge=look.muted("(no HTTP)"))
         try:
-            self.bridge = await asyncio.to_thread(self.setup.start_bridge, seat.store)
+            self.bridge = await asyncio.to_thread(self.setup.start_bridge, self.seat.store)
+        except BridgeElsewhere as error:
+            self.why_no_bridge = str(error)
+            self.report(bridge=look.muted("○ standing by"))
+            self.set_timer(_STANDBY_SECONDS, self._start_bridge)
         except StoreError as error:
             self.why_no_bridge = str(error)
             self.report(bridge=Content.styled("✗ off", "$text-warning"))
@@ -296,50 +312,4 @@ class Workbench(App[StoreError]):
         else:
             port = f" :{self.bridge.address.port}"
             self.report(bridge=Content.assemble(("●", "$text-success"), port))
-
-    def _follow(self, seat: Seat, seen: LogPosition) -> None:
-        """In a thread of its own: asking for the newest change is far cheaper than a redraw."""
-        changes, was_failing = seat.store.changes, False
-        while not self.closing_down.wait(_POLL_SECONDS):
-            before, is_failing = seen, False
-            try:
-                head = changes.place()
-                # A replica rewrites its log as a matter of course.
-                if head != seen and not (seat.profile or changes.has_passed(seen)):
-                    self.call_later(self._restored)
-                if head != seen and (names := seat.store.renamed_sources()):
-                    self.call_later(self._follow_renames, names)
-                seen = head
-            except StoreError:
-                # The panes' own reads will fail too, and say why.
-                is_failing = True
-            if (seen, is_failing) != (before, was_failing):
-                self.look_for_changes()
-            was_failing = is_failing
-
-    def _follow_renames(self, new_names: dict[str, str]) -> None:
-        if self.seat:
-            self.view_source(new_names.get(self.seat.caller.source_id or ""))
-
-    def _restored(self) -> None:
-        # The numbers of the person's changes are about to be given to other people's.
-        self.undo_stack = UndoStack()
-        self._start_over()
-        tell(self, "The store has been restored from a backup.", warning=True)
-
-
-def _collect_little_and_often() -> None:
-    """Start-up has put off the collector, but a closed screen is freed by nothing else. What has
-    been loaded by now stays, and passing over it keeps the pauses short."""
-    gc.freeze()
-    gc.set_threshold(10_000, 5, 5)
-
-
-def _get_search_ready(seat: Seat) -> None:
-    # A search that fails will say why when the person makes one.
-    with suppress(StoreError):
-        seat.store.search.meaning.keep_up()
-        seat.store.search.warm_up(seat.caller)
-        # The totals line would otherwise load its parsers in the middle of the first search.
-        import_module("aidememo_store.search.totals.service")
-        import_module("aidememo_tui.dialogs.totals")
+        return None

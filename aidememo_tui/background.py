@@ -28,13 +28,6 @@ def command(*words: str | None) -> str:
     return "$ " + shlex.join(["aidememo", *filter(None, words)])
 
 
-def announce(node: DOMNode, *sentences: str) -> None:
-    """Something has arrived for the person, who may be looking elsewhere."""
-    tell(node, *sentences)
-    if workbench(node).setup.bell:
-        node.app.bell()
-
-
 def tell(node: DOMNode, *sentences: str, warning: bool = False) -> None:
     """A toast. It may quote stored text, so it is never markup. It replaces the one before, since
     a stack of them would hide the work, but good news never hides a warning."""

@@ -30,9 +30,7 @@ class FactActions(FactVotes):
         _key("tag", "number_sign", "Tag", "Add or remove tags", show=True),
         _key("retype", "K", "Retype", "Make it a decision, a lesson, an error…"),
         _key("supersede", "S", "Supersede", "Replace it with what is true now"),
-        _key(
-            "restore", "R", "Restore", "Bring back a binned fact, or an earlier version", show=True
-        ),
+        _key("restore", "R", "Restore", "Bring back a binned fact, or an earlier version"),
         _key("editor", "E", "Editor", "Edit it in $VISUAL or $EDITOR"),
         _key("move", "m", "Move", "Give it to another source"),
         _key("readers", "P", "Readers", "Share it wider, publish it globally, or take that back"),
@@ -40,6 +38,15 @@ class FactActions(FactVotes):
         _key("archive", "A", "Archive", "Take it out of searches and totals, or put it back"),
         _key("purge", "X", "Purge", "Erase a leaked text everywhere, or a fact, for good"),
     ]
+
+    @property
+    def fact(self) -> Fact | None:
+        """The one under the cursor."""
+        raise NotImplementedError
+
+    @property
+    def can_restore(self) -> bool:
+        return bool(self.fact and (self.fact.deleted_at or self.fact.revision > 1))
 
     def facts_changed(self, successor: str | None = None) -> None:
         """One of the keys has done its work. Changing a fact's readers gives it a successor."""
@@ -99,5 +106,7 @@ class FactActions(FactVotes):
     def _obstacle(self, action: str) -> str:
         if action == "purge" or (self.in_bin and action == "restore"):
             return ""
+        if action == "restore" and self.fact and not self.can_restore:
+            return "This fact has no earlier version."
         too_many = action in _ONE_AT_A_TIME and len(self.fact_ids) > 1
         return self.out_of_reach() or ("That takes one fact at a time." if too_many else "")

@@ -11,7 +11,7 @@ from aidememo_tui import look
 from aidememo_tui.background import command, tell, workbench
 from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
-from aidememo_tui.undo import undoable
+from aidememo_tui.undo import undoable, with_undo_hint
 
 _STANDINGS_SHOWN = 3
 
@@ -70,12 +70,11 @@ class FactVotes(DOMNode):
 
         def cast(seat: Seat) -> list[str]:
             facts = [seat.store.work.votes.cast(seat.caller, id_, helpful) for id_ in ids]
-            sentence = f"{label}. {'-' if helpful else '+'} changes your vote."
+            sentence = with_undo_hint(label)
             if len(facts) == 1:
                 same = command("fact", "vote", short_id(ids[0]), word)
                 return [sentence, f"It is now {look.standing(facts[0])}.", same]
             shown = facts if len(facts) <= _STANDINGS_SHOWN else []
             return [sentence, *(f"…{short_id(one.id)} is {look.standing(one)}." for one in shown)]
 
-        # On the stack, so that u says that a vote stays and does not undo the change before it.
-        undoable(self, label, cast)
+        undoable(self, label, cast, beyond_facts=True)

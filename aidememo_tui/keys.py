@@ -40,15 +40,15 @@ def key(
     return DECLARED[id]
 
 
-def in_footer(id: str, keys: str, action: str, name: str) -> Binding:
-    """Show one of the screen's keys while a pane has the focus."""
-    return Binding(keys, f"screen.{action}", name, id=id, system=True)
-
-
 def rebind(keymap: Mapping[str, str]) -> None:
     """Make hints name the user's own keys."""
     _REBOUND.clear()
     _REBOUND.update(keymap)
+
+
+def rebound(id: str) -> list[str]:
+    """The user's own keys for an action, if they have given any."""
+    return _REBOUND[id].split(",") if id in _REBOUND else []
 
 
 def display(keys: str) -> str:
@@ -60,7 +60,7 @@ def display(keys: str) -> str:
 
 
 def label(id: str) -> str:
-    """The key that does this, as a hint should name it. Without one, the way through the menu."""
+    """The key that does this, for a hint. Without one, the way to it through the palette."""
     binding = DECLARED.get(id) or every_key()[id]
     return display(_REBOUND.get(id, binding.key)) or f"{label('app.palette')} {binding.description}"
 
@@ -102,4 +102,9 @@ def problems(keymap: Mapping[str, str]) -> list[str]:
 def _together(one: str, other: str) -> bool:
     places = {one.partition(".")[0], other.partition(".")[0]}
     on_home = places <= {"home", "handoffs", "canvas", "facts"} and "home" in places
-    return len(places) == 1 or on_home or "app" in places
+    return (len(places) == 1 or on_home or "app" in places) and not _share_a_key(one, other)
+
+
+def _share_a_key(one: str, other: str) -> bool:
+    """Of two such actions, the nearer that is possible runs, whichever key they are given."""
+    return DECLARED[one].key == DECLARED[other].key

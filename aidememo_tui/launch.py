@@ -5,6 +5,8 @@ import logging
 import platform
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +22,7 @@ from aidememo_store.base.progress import Progress
 from aidememo_store.base.settings import Settings, ambient_caller, home
 from aidememo_tui.app import Workbench
 from aidememo_tui.hangup import before_hangup
-from aidememo_tui.seat import Setup
+from aidememo_tui.seat import BridgeElsewhere, Setup
 
 if TYPE_CHECKING:
     from aidememo_mcp.http import HttpBridge
@@ -74,9 +76,10 @@ def workbench_setup(
 
 def preferences(settings: Settings) -> dict[str, Any]:
     """The parts of a `Setup` that are the person's, whichever store they open."""
+    is_set = "bell" in settings.get("workbench", default=dict[str, Any]())
     return {
         "theme": settings.get("workbench", "theme", default=""),
-        "bell": settings.get("workbench", "bell", default=False),
+        "bell": settings.get("workbench", "bell", default=False) if is_set else None,
         "keymap": _keymap(settings.get("keys", default={})),
         "home": home(),
     }
@@ -97,11 +100,25 @@ def _keymap(table: dict[str, Any], prefix: str = "") -> dict[str, str]:
 
 def bridge_starter(port: int, token_folder: Path) -> Callable[["Store"], "HttpBridge"]:
     def start(store: "Store") -> "HttpBridge":
-        from aidememo_mcp.http import HttpBridge
+        from filelock import FileLock, Timeout
 
-        # Agents say who they are. They do not inherit the person's name or session.
-        bridge = HttpBridge(store, Caller(), *listen(LOOPBACK, port, bridge_token(token_folder)))
-        bridge.start()
+        token = bridge_token(token_folder)
+        # Only a workbench on the same store may take the port over, or agents would change store.
+        name = sha256(f"{port} {store.location}".encode(errors="replace")).hexdigest()[:16]
+        lock = FileLock(token_folder / f"bridge-{name}.lock", thread_local=False)
+        with ExitStack() as held:
+            try:
+                if port:
+                    held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                why = f"another workbench serves this store on port {port}, until it quits"
+                raise BridgeElsewhere(why) from None
+            from aidememo_mcp.http import HttpBridge
+
+            # Agents say who they are. They do not inherit the person's name or session.
+            bridge = HttpBridge(store, Caller(), *listen(LOOPBACK, port, token))
+            bridge.start()
+            bridge.on_stop = held.pop_all().close
         return bridge
 
     return start

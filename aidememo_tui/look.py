@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from datetime import tzinfo
 from pathlib import Path
+from string import Template
 
 from textual.content import Content
+from textual.style import Style
 
 from aidememo_store.base.caller import GLOBAL
 from aidememo_store.base.errors import StoreError
@@ -15,6 +17,8 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import keys
 from aidememo_tui.state_symbols import with_symbol
 
+ACTION = "on_click"
+"""In the metadata of clickable text."""
 MUTED = "$text-muted"
 KEY = "bold $text-primary"
 CHANGED = "bold underline $text-warning"
@@ -51,9 +55,10 @@ BADGES_HELP = (
     "searches; [private] read by its writer alone, [shared] by named actors, [global] by every "
     "source. A capsule starts with its title, in bold."
 )
+_CURRENT_TAB = "bold $foreground on $primary 30%"
 _LONGEST_LINE = 400
 _TYPE_WIDTH = 11
-_KEY_ID = re.compile(r"<([a-z_]+\.[a-z_]+)>")
+_MARKED = re.compile(r"<([^<>]*)>")
 
 
 def line(text: str | None, style: str = "") -> Content:
@@ -85,15 +90,28 @@ def stack(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 
 
-def keyed(template: str, **text: str) -> Content:
+def clickable(text: Content, action: str) -> Content:
+    """Text that runs an action when it is clicked: a key's id, or a call such as `sort('Due')`.
+    Textual's own `@click` would draw it in the colour of a link."""
+    return text.stylize(Style.from_meta({ACTION: action}))
+
+
+def keyed(template: str, style: str = MUTED, /, **text: str) -> Content:
     """Our own prose, with `<place.action>` for its key, `<text>` for what to type, and `$name`
-    for text that may be anybody's."""
-    for place, key_id in enumerate(_KEY_ID.findall(template)):
-        template = template.replace(f"<{key_id}>", f"<${{key{place}}}>")
-        text[f"key{place}"] = keys.label(key_id)
-    markup = template.replace("<", f"[{KEY}]").replace(">", "[/]")
+    for text that may be anybody's. A key can be clicked, and so can the word after it."""
     values = {name: one_line(value, 80) for name, value in text.items()}
-    return Content.from_markup(markup, **values).stylize_before(MUTED)
+    plain, *marked = (Template(part).safe_substitute(values) for part in _MARKED.split(template))
+    parts = [Content(plain)]
+    for name, written, after in zip(
+        _MARKED.findall(template), marked[::2], marked[1::2], strict=True
+    ):
+        if keys.KEY_ID.fullmatch(f"<{name}>"):
+            word = re.split(r"(?<=\w)\b", after, maxsplit=1)[0]
+            key = Content.assemble((keys.label(name), KEY), word)
+            parts += [clickable(key, name), Content(after[len(word) :])]
+        else:
+            parts += [Content.styled(written, KEY), Content(after)]
+    return Content().join(parts).stylize_before(style)
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
@@ -195,6 +213,19 @@ def ago(milliseconds: int) -> str:
     return "just now" if milliseconds < MINUTE else f"{age(milliseconds)} ago"
 
 
+def time_left(milliseconds: int) -> str:
+    """As `age`, but rounded to the nearest, so that two hours do not read as one."""
+    for unit, suffix, most in ((MINUTE, "m", 90), (HOUR, "h", 48)):
+        if (count := round(milliseconds / unit)) < most:
+            return f"{max(count, 1)}{suffix}"
+    return f"{round(milliseconds / DAY)}d"
+
+
+def column(text: Content, width: int) -> Content:
+    """A cell of a row, with the space that parts it from the next."""
+    return text.truncate(width - 1, ellipsis=True, pad=True) + " "
+
+
 def moment(at: int, zone: tzinfo, with_year: bool = False) -> str:
     local = to_datetime(at).astimezone(zone)
     return f"{local.day} {local:%b}{f' {local.year}' if with_year else ''} {local:%H:%M}"
@@ -203,8 +234,9 @@ def moment(at: int, zone: tzinfo, with_year: bool = False) -> str:
 def tabs(labels: dict[str, str], current: str, action: str, gap: str = " ") -> Content:
     """A row of choices, each of which calls `action(name)` when clicked."""
     return Content(gap).join(
-        Content.styled(
-            f" {label} ", "bold $foreground on $primary 30%" if name == current else MUTED
-        ).stylize_before(f"@click={action}('{name}')")
+        clickable(
+            Content.styled(f" {label} ", _CURRENT_TAB if name == current else MUTED),
+            f"{action}('{name}')",
+        )
         for name, label in labels.items()
     )

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from textual.binding import ActiveBinding
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
@@ -13,8 +12,10 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.search.values import Match
 from aidememo_store.work.handoffs.values import HandoffCard
-from aidememo_tui import keys, look
+from aidememo_tui import look
+from aidememo_tui.actions import Action, actions_on
 from aidememo_tui.background import workbench
+from aidememo_tui.dialogs.action_menu import action_lines, best_matches
 from aidememo_tui.dialogs.fact_view import open_fact
 from aidememo_tui.dialogs.picker import closest
 from aidememo_tui.messages import HandoffWanted, SessionWanted
@@ -25,38 +26,19 @@ _RECORDS, _SESSIONS = 6, 2000
 
 
 class Commands(Provider):
-    def _available(self) -> list[ActiveBinding]:
-        by_action = {
-            active.binding.action: active
-            for active in reversed(self.screen.active_bindings.values())
-            if active.enabled and active.binding.id in keys.DECLARED and not active.binding.system
-        }
-        by_action.pop("command_palette", None)
-        return list(reversed(by_action.values()))
-
-    def _entry(self, active: ActiveBinding) -> Content:
-        binding = active.binding
-        return Content.assemble(
-            (f"{self.app.get_key_display(binding):>7}  ", look.KEY),
-            binding.description.ljust(14),
-            (binding.tooltip, f"not bold {look.MUTED}"),
-        )
-
-    def _run(self, active: ActiveBinding) -> Callable[[], object]:
-        return partial(self.app.run_action, active.binding.action, active.node)
+    def _possible(self) -> list[Action]:
+        return [a for a in actions_on(self.screen) if a.is_possible and a.id != "app.palette"]
 
     async def discover(self) -> Hits:
-        for active in self._available():
-            yield DiscoveryHit(self._entry(active), self._run(active), active.binding.description)
+        possible = self._possible()
+        for action, line in zip(possible, action_lines(possible), strict=True):
+            yield DiscoveryHit(line, action.run, action.name)
 
     async def search(self, query: str) -> Hits:
-        available = self._available()
-        texts = [f"{active.binding.description} {active.binding.tooltip}" for active in available]
-        for place, score in closest(query, texts):
-            active = available[place]
-            named = active.binding.description.casefold().startswith(query.casefold())
-            weight = score if named else score * 0.9
-            yield Hit(weight, self._entry(active), self._run(active), active.binding.description)
+        possible = self._possible()
+        lines = action_lines(possible)
+        for place, score in best_matches(query, possible):
+            yield Hit(score, lines[place], possible[place].run, possible[place].name)
 
 
 class Records(Provider):

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import Unavailable
 from aidememo_store.base.progress import Progress
 from aidememo_store.base.settings import trust_notices
+from aidememo_store.base.text import one_line, plural
 from aidememo_store.base.times import to_datetime
 from aidememo_store.search.query_line import QueryLine, parse_query_line
 from aidememo_store.work.handoffs.steps import HandoffSteps
@@ -30,6 +33,10 @@ if TYPE_CHECKING:
     from aidememo_tui.app import Workbench
 
 
+class BridgeElsewhere(Unavailable):
+    """Another workbench serves this store on the bridge's port."""
+
+
 @dataclass(frozen=True)
 class Setup:
     """How to get a seat. The slow parts are functions, because the workbench paints first."""
@@ -42,7 +49,8 @@ class Setup:
     badge: str = ""
     """Shown in the status bar, such as "demo"."""
     read_only: bool = False
-    bell: bool = False
+    bell: bool | None = None
+    """Whether all news rings, or none. Unset, only urgent and overdue work does."""
     keymap: Mapping[str, str] = field(default_factory=dict)
     home: Path | None = None
     """The folder with the user's themes and config.toml. The demo has none."""
@@ -75,16 +83,30 @@ class Seat:
     """The source of the directory that the workbench was started in, if it has one."""
     profile: str | None = None
     """The remote profile, if the store is a replica."""
+    remember: Callable[[str, Callable[[], object]], None] = lambda _label, _undo: None
+    """Puts a change on the undo stack: its label, and the call that takes it back."""
 
     @property
     def steps(self) -> HandoffSteps:
         return self.store.work.steps
 
     def take(self, step: HandoffStep, *handoffs: Handoff) -> StepResult:
-        return self.steps.take(self.caller, [handoff.id for handoff in handoffs], step)
+        """Take a step on these handoffs, and put it on the undo stack."""
+        result = self.steps.take(self.caller, [handoff.id for handoff in handoffs], step)
+        if result.taken:
+            one = handoffs[0].focus or handoffs[0].title
+            which = one_line(one, 60) if len(handoffs) == 1 else plural(len(handoffs), "handoff")
+            undo = partial(self.store.review.undo.revert_step, self.caller, result.taken)
+            self.remember(f"{step.action.replace('-', ' ').capitalize()} · {which}", undo)
+        return result
 
     def dispatch(self, brief: Brief) -> Packet:
-        return self.store.handoffs.dispatch(self.caller, brief)
+        """Send a handoff. Undoing that cancels it."""
+        packet = self.store.handoffs.dispatch(self.caller, brief)
+        if sent := packet.handoff:
+            undo = partial(self.store.work.steps.withdraw, self.caller, sent)
+            self.remember(f"Hand off to {sent.to_actor}", undo)
+        return packet
 
     def desk(self) -> Desk:
         return self.store.work.people.desk(self.caller)
@@ -98,8 +120,10 @@ class Seat:
     def now(self) -> datetime:
         return to_datetime(self.store.clock()).astimezone(self.zone)
 
-    def read(self, line: str) -> QueryLine:
-        return parse_query_line(line)
+    def read(self, line: str) -> tuple[Caller, QueryLine]:
+        """A query line, and the caller whose view it searches."""
+        query = parse_query_line(line)
+        return self.store.searching(self.caller, query.source_id), query
 
     def sources(self) -> list[str]:
         """All that can be looked at or written to, whichever is in view."""

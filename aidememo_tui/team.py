@@ -32,15 +32,16 @@ _POLL_SECONDS = 1
 _STEPS = {
     *(f"home.{action}" for action in ("accept", "return", "hand_off")),
     *(f"handoffs.{a}" for a in ("verdict", "decline", "ask", "cancel", "reassign", "release")),
+    "handoffs.prioritize",
 }
 _ON_THE_SERVER = "That is done in a workbench on the server's own store."
 _UNAVAILABLE = {
     "app.review": f"A replica has no history to review. {_ON_THE_SERVER}",
-    "app.activity": f"A token is not told what agents ask. {_ON_THE_SERVER}",
+    "app.agents": f"A token is not told what agents ask. {_ON_THE_SERVER}",
+    "app.project": f"A replica has no graph, behavior maps or digests. {_ON_THE_SERVER}",
     "app.digests": f"A replica has no digests. {_ON_THE_SERVER}",
     "app.behaviors": f"A replica has no behavior maps. {_ON_THE_SERVER}",
     "app.graph": f"All projects share the graph. {_ON_THE_SERVER}",
-    "app.bridge": "A replica serves no agents. Connect them with 'mcp-install --remote-profile'.",
     "home.runs": f"A replica holds no runs. {_ON_THE_SERVER}",
     "handoffs.run": "An agent started here could not write to the server.",
     "handoffs.cover": "A token answers for its own actor only.",

@@ -7,6 +7,7 @@ from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
 import aidememo_themes
+from aidememo_tui import keys
 from aidememo_tui.seat import Setup
 
 
@@ -33,7 +34,9 @@ def install_themes(app: App[Any], setup: Setup) -> list[str]:
         else:
             app.register_theme(theme)
     if setup.theme and setup.theme not in app.available_themes:
-        problems.append(f"There is no theme named {setup.theme}. Press T to choose one.")
+        problems.append(
+            f"There is no theme named {setup.theme}. {keys.label('app.theme')} chooses one."
+        )
     known = setup.theme in app.available_themes
     app.theme = setup.theme if setup.theme and known else aidememo_themes.DEFAULT
     return problems

@@ -34,9 +34,12 @@ class Choices(Widget, can_focus=True):
 
     def render(self) -> Content:
         return Content("  ").join(
-            Content.styled(
-                *((f"(●) {text}", "bold") if name == self.value else (f"( ) {text}", look.MUTED))
-            ).stylize_before(f"@click=pick({place})")
+            look.clickable(
+                Content.styled(f"(●) {text}", "bold")
+                if name == self.value
+                else look.muted(f"( ) {text}"),
+                f"pick({place})",
+            )
             for place, (name, text) in enumerate(self._labels.items())
         )
 

@@ -16,9 +16,11 @@ from textual.widgets import Button, Input, Label, Static, TextArea
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.text import printable
 from aidememo_tui import look
-from aidememo_tui.background import act, tell, workbench
+from aidememo_tui.action_screen import ActionScreen
+from aidememo_tui.background import act, tell
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.key_bar import KeyBar
+from aidememo_tui.widgets.rows import RIGHT_BUTTON
 
 T = TypeVar("T")
 
@@ -32,7 +34,7 @@ def value(label: str, text: Content, tight: bool = False) -> Horizontal:
     return field(label, Static(text, classes="value"), tight)
 
 
-class Dialog(ModalScreen[T | None], Generic[T]):
+class Dialog(ModalScreen[T | None], ActionScreen[T | None], Generic[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Close")]
 
     def __init__(self, title: str, large: bool = False) -> None:
@@ -51,12 +53,9 @@ class Dialog(ModalScreen[T | None], Generic[T]):
     def reload(self) -> None:
         """Called after any write to the store, for a dialog that stays live."""
 
-    def on_key(self, event: events.Key) -> None:
-        """A key that this workbench never offers says why."""
-        for binding in self._bindings.key_to_bindings.get(event.key, ()):
-            if refusal := workbench(self).setup.refusal(binding):
-                event.stop()
-                tell(self, refusal, warning=True)
+    def on_click(self, event: events.Click) -> None:
+        if self.is_active and self.clicked(event) is self and event.button != RIGHT_BUTTON:
+            self.action_close()
 
     def action_close(self) -> None:
         self.finish(None)

@@ -20,12 +20,13 @@ from aidememo_store.memory.graph.values import (
     Relation,
 )
 from aidememo_tui import look
-from aidememo_tui.background import act, command, tell
+from aidememo_tui.background import act, command, tell, workbench
 from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
 from aidememo_tui.seat import Seat
+from aidememo_tui.undo import recorded, undoable, with_undo_hint
 from aidememo_tui.widgets.inputs import NameInput
 
 _TYPES = ["technology", "service", "concept", "person", "team", "project"]
@@ -67,9 +68,9 @@ class EntityForm(Form):
             if name != old.name:
                 graph.rename(caller, old.name, name)
                 commands.append(command("entity", "rename", old.name, name, option or "--operator"))
-            return ["Saved.", *commands] if commands else []
+            return [with_undo_hint("Saved"), *commands] if commands else []
 
-        return save
+        return recorded(self, f"Edited {old.name}", save, beyond_facts=True)
 
 
 class RelationForm(Form):
@@ -93,9 +94,10 @@ class RelationForm(Form):
 
         def save(seat: Seat) -> list[str]:
             seat.store.graph.relate(seat.caller.naming(source_id), *relation)
-            return ["Related.", command("entity", "relate", *relation, _source_option(source_id))]
+            same = command("entity", "relate", *relation, _source_option(source_id))
+            return [with_undo_hint("Related"), same]
 
-        return save
+        return recorded(self, f"Related {self._origin}", save, beyond_facts=True)
 
 
 def _source_option(source_id: str | None) -> str | None:
@@ -157,18 +159,24 @@ def relate(node: DOMNode, entity: Entity) -> None:
 
 
 def unrelate(node: DOMNode, relation: Relation) -> None:
-    def report(_: None) -> None:
-        tell(node, "Removed the relation.", command("entity", "unrelate", *relation))
+    def remove(seat: Seat) -> list[str]:
+        seat.store.graph.unrelate(seat.caller, *relation)
+        return [with_undo_hint("Removed the relation"), command("entity", "unrelate", *relation)]
 
-    act(node, lambda seat: seat.store.graph.unrelate(seat.caller, *relation), report)
+    undoable(node, "Removed the relation", remove, beyond_facts=True)
 
 
 def alias(node: DOMNode, entity: Entity) -> None:
     def ask(known: Entity, source_id: str | None) -> None:
+        stack = workbench(node).undo_stack
+
         def save(seat: Seat, name: str) -> list[str]:
-            seat.store.graph.alias(_for_source(seat, source_id), known.name, name)
-            words = known.name, name, _source_option(source_id)
-            return ["Added the alias.", command("entity", "alias", *words)]
+            def add(seat: Seat) -> list[str]:
+                seat.store.graph.alias(_for_source(seat, source_id), known.name, name)
+                words = known.name, name, _source_option(source_id)
+                return [with_undo_hint("Added the alias"), command("entity", "alias", *words)]
+
+            return stack.record(seat, "Added the alias", add, beyond_facts=True)
 
         means = "A fact or a search that uses this name will mean $name."
         about = look.keyed(means, name=known.name)
@@ -221,6 +229,8 @@ def merge(node: DOMNode, entity: Entity, merged_into: Callable[[str], object]) -
         Confirm("Merge entities", question, "Merge").ask(node, go_on)
 
     def report(done: EntityMerge) -> None:
+        # Or undo would take back the change before it.
+        workbench(node).undo_stack.clear()
         merged_into(done.kept.id)
         words = "entity", "merge", done.gone.name, done.kept.name, "--operator"
         tell(node, f"Merged into {done.kept.name}.", command(*words))

@@ -13,7 +13,7 @@ from aidememo_store.base.text import comma_separated, plural, quoted
 from aidememo_store.memory.facts.audience import Visibility
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import Edit, Fact, Version
-from aidememo_tui import look
+from aidememo_tui import keys, look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.confirm import Confirm
@@ -23,7 +23,7 @@ from aidememo_tui.dialogs.fact_supersede import SupersedeForm
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
 from aidememo_tui.seat import Seat
-from aidememo_tui.undo import recorded, undoable
+from aidememo_tui.undo import recorded, undoable, with_undo_hint
 
 Change = Callable[[Seat, str], object]
 
@@ -145,7 +145,11 @@ class FactChanges:
 
         label = f"Moved {self._them}"
         if any(fact.visibility is Visibility.GLOBAL for fact in self._facts):
-            tell(self._node, "A global fact is in no one source. w takes it back.", warning=True)
+            tell(
+                self._node,
+                keys.named("A global fact is in no one source. <facts.readers> takes it back."),
+                warning=True,
+            )
         else:
             act(self._node, Seat.sources, ask)
 
@@ -216,7 +220,7 @@ class FactChanges:
 
     def _sentences(self, label: str, verb: str, *flags: str) -> list[str]:
         same = command("fact", verb, *map(short_id, self._ids), *flags)
-        return [f"{label}. u takes it back.", *[same] * (len(self._ids) <= _IDS_SHOWN)]
+        return [with_undo_hint(label), *[same] * (len(self._ids) <= _IDS_SHOWN)]
 
     def _prompt(
         self,

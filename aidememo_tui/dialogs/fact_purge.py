@@ -146,6 +146,8 @@ class PurgeForm(Form):
         if result:
             if self._shown:
                 app.drafts.reload()
+                # Its labels may quote the text.
+                app.undo_stack.clear()
                 self._erased()
             what, places = self._purged
             app.push_screen(PurgeLeftovers(f"Purged {what}", places))

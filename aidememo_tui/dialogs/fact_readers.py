@@ -17,7 +17,7 @@ from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
 from aidememo_tui.seat import Seat
-from aidememo_tui.undo import recorded, undoable
+from aidememo_tui.undo import recorded, undoable, with_undo_hint
 
 _EVERY_SOURCE = (
     "Every agent of every source will read this. Its entities, sessions and metadata stay behind."
@@ -122,7 +122,7 @@ class ReadersForm:
     def _report(self, fact: Fact, *flags: str) -> list[str]:
         self._current = fact.id
         return [
-            f"It is now read by {fact_standing.audience(fact)}. u takes it back.",
+            with_undo_hint(f"It is now read by {fact_standing.audience(fact)}"),
             command("fact", "share", short_id(self._fact.id), *flags, "--operator"),
         ]
 

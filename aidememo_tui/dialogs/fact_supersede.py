@@ -12,7 +12,7 @@ from aidememo_tui.background import command
 from aidememo_tui.dialogs import fact_text
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.seat import Seat
-from aidememo_tui.undo import recorded
+from aidememo_tui.undo import recorded, with_undo_hint
 
 
 class SupersedeForm(Form):
@@ -56,6 +56,6 @@ class SupersedeForm(Form):
                 if existing or id_ != model.id:
                     facts.supersede(seat.caller, id_, new_id)
             same = command("fact", "supersede", short_id(retired[0]), short_id(new_id))
-            return [f"Superseded {plural(len(retired), 'fact')}. u takes it back.", *notices, same]
+            return [with_undo_hint(f"Superseded {plural(len(retired), 'fact')}"), *notices, same]
 
         return recorded(self, label, save)

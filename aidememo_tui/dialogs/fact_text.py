@@ -9,7 +9,7 @@ from textual.content import Content
 
 from aidememo_store.base.errors import NotFound
 from aidememo_store.base.ids import short_id
-from aidememo_store.base.text import printable
+from aidememo_store.base.text import one_line, printable
 from aidememo_store.memory.facts.diffs import (
     DiffSpan,
     VersionChange,
@@ -33,6 +33,7 @@ _CONTEXT = 60
 _LEAD_IN = 10
 _LABELS = "$text-accent"
 _LONGEST_CHANGE = 1000
+_COMPARED = 4000
 _ACTIONS = {
     "add": "added",
     "repeat": "stated again",
@@ -89,6 +90,13 @@ def diff(spans: Iterable[DiffSpan]) -> Content:
         else:
             parts.append(Content.styled(text, "underline $text-success" if kind == "added" else ""))
     return Content.assemble(*parts)
+
+
+def change_line(before: str, after: str, room: int) -> Content:
+    """A `diff` on one line, which starts where `room` cells still show its first change."""
+    text = diff(word_diff(one_line(before, _COMPARED), one_line(after, _COMPARED)))
+    first = next((span.start for span in text.spans if span.style), 0)
+    return look.in_sight(text, first, room // 2)
 
 
 def beyond(other: str, text: str) -> Content:

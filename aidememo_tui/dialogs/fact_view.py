@@ -1,7 +1,6 @@
 """One fact in full, with its history and who was told it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -16,13 +15,14 @@ from aidememo_store.base.errors import NotFound, StoreError
 from aidememo_store.base.ids import short_id
 from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import look
+from aidememo_tui.action_screen import SHARED_KEYS
 from aidememo_tui.background import Loader, act, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.fact_actions import FactActions
-from aidememo_tui.keys import DECLARED, key
+from aidememo_tui.keys import key
 from aidememo_tui.messages import SessionWanted
 from aidememo_tui.seat import Seat
 from aidememo_tui.text_actions import TextActions
@@ -79,14 +79,13 @@ def pick_fact(node: DOMNode, title: str, fact_ids: list[str]) -> None:
 class FactView(Dialog[None], FactActions, TextActions):
     """It follows the store, so a change made here, or by an agent, shows at once."""
 
+    HELP = _HELP
+    FOOTER = "fact_view.edit", "facts.supersede", "facts.readers", "text.diagram"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("fact_view.edit", "e", "edit", "Edit", "Correct it", show=True, writes=True),
-        replace(DECLARED["facts.readers"], show=True),
         key("fact_view.session", "o", "session", "Session", "Open its session on the canvas"),
         key("fact_view.copy", "y", "copy", "Copy id", "Copy its whole id"),
-        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
-        key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
-        key("app.help", "question_mark,f1", "help", "Help", "Explain this screen", show=True),
+        *SHARED_KEYS,
     ]
 
     def __init__(self, sheet: FactSheet, words: Sequence[str] = ()) -> None:
@@ -108,6 +107,10 @@ class FactView(Dialog[None], FactActions, TextActions):
 
     def action_toggle_source(self) -> None:
         self._prose.toggle_source()
+
+    @property
+    def fact(self) -> Fact:
+        return self._sheet.fact
 
     @property
     def fact_ids(self) -> list[str]:
@@ -149,12 +152,6 @@ class FactView(Dialog[None], FactActions, TextActions):
 
     def action_copy(self) -> None:
         copy(self, self._sheet.fact.id, "the id")
-
-    def action_help(self) -> None:
-        from aidememo_tui.dialogs.help import Help
-
-        here = [active.binding for active in self.active_bindings.values() if active.node is self]
-        self.app.push_screen(Help(_HELP, {"Here": list({b.id: b for b in here if b.id}.values())}))
 
     def _show(self, sheet: FactSheet) -> None:
         if sheet != self._sheet:

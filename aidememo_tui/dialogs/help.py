@@ -1,36 +1,36 @@
-"""Explains the focused pane, and lists the keys from their bindings."""
+"""Explains the focused pane, lists its keys, and returns the id of the action that is chosen."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.content import Content
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from aidememo_tui import look
-from aidememo_tui.dialogs.dialog import Dialog
+from aidememo_tui.actions import Action
+from aidememo_tui.dialogs.action_menu import ActionPicker
 from aidememo_tui.dialogs.reader import ScrollingPage
 
 
-class Help(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q", "close", show=False)]
+class Help(ActionPicker):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("f1", "close", show=False)]
 
-    def __init__(self, about: str, sections: dict[str, list[Binding]]) -> None:
-        super().__init__("Help", large=True)
-        self._about, self._sections = about, sections
+    def __init__(self, about: str, actions: Sequence[Action]) -> None:
+        super().__init__("Help", [action for action in actions if action.id != "app.help"])
+        self.add_class("-large")
+        self.input.placeholder = "type to find an action; Enter runs it"
+        self._about = ScrollingPage(Static(look.keyed(about, "")))
+        self._about.display = self._has_about = bool(about)
 
     def body(self) -> ComposeResult:
-        lines = [Content(self._about)]
-        for title, bindings in self._sections.items():
-            lines += [Content(), Content.styled(title, "bold")]
-            for binding in bindings:
-                key = self.app.get_key_display(binding.with_key(binding.key.split(",")[0]))
-                lines.append(
-                    Content.assemble(
-                        (f"{key:>6}  ", look.KEY),
-                        binding.description.ljust(14),
-                        (binding.tooltip, look.MUTED),
-                    )
-                )
-        lines += [Content(), look.keyed("Move with the arrows, <j> and <k>, or the mouse.")]
-        yield ScrollingPage(Static(look.stack(lines), classes="section"))
+        yield self._about
+        yield from super().body()
+
+    @on(Input.Changed)
+    def _make_room(self, event: Input.Changed) -> None:
+        if event.value == "?":
+            self.finish(None)
+        self._about.display = self._has_about and not event.value

@@ -48,6 +48,8 @@ class Picker(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
+        Binding("pageup", "move(-10)", show=False),
+        Binding("pagedown", "move(10)", show=False),
         Binding("enter", "pick", "Choose", priority=True),
     ]
 
@@ -58,10 +60,11 @@ class Picker(Dialog[str]):
         self._empty = empty
         self._choices = choices
         self.rows: Rows[Choice] = Rows(Choice.draw, lambda choice: choice.key)
-        self.rows.can_focus = False
+        self.rows.can_focus, self.rows.chooses_at_one_click = False, True
+        self.input = Input(placeholder="type to filter", compact=True, classes="section")
 
     def body(self) -> ComposeResult:
-        yield Input(placeholder="type to filter", compact=True, classes="section")
+        yield self.input
         yield self.rows
 
     def on_mount(self) -> None:
@@ -75,11 +78,15 @@ class Picker(Dialog[str]):
         if self.rows.selected:
             self.finish(self.rows.selected.key)
 
+    def matching(self, query: str) -> list[int]:
+        """The places of the choices that resemble the query, best first."""
+        texts = [f"{choice.label} {choice.aside} {choice.key}" for choice in self._choices]
+        return [place for place, _ in closest(query, texts)]
+
     @on(Input.Changed)
     def _filter(self, event: Input.Changed) -> None:
         choices, query = self._choices, event.value.strip()
-        texts = [f"{choice.label} {choice.aside} {choice.key}" for choice in choices]
-        self._offer([choices[place] for place, _ in closest(query, texts)] if query else choices)
+        self._offer([choices[place] for place in self.matching(query)] if query else choices)
 
     def _offer(self, choices: list[Choice]) -> None:
         empty = "Nothing matches." if self._choices else self._empty

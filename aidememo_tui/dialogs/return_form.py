@@ -78,7 +78,9 @@ class ReturnForm(Form):
         yield field("Outcome", self._outcome)
         if self._citable:
             yield field("Relied on", self._used)
-            yield value("", look.keyed("<space> ticks a fact. The outcome is a vote on it."), True)
+            yield value(
+                "", look.keyed("<list.mark> ticks a fact. The outcome is a vote on it."), True
+            )
 
     def on_mount(self) -> None:
         if self._citable:

@@ -17,12 +17,14 @@ from aidememo_store.review.undo.values import Effect
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.dialog import Form, field
+from aidememo_tui.dialogs.fact_text import change_line
 from aidememo_tui.seat import Seat
-from aidememo_tui.undo import recorded
+from aidememo_tui.undo import recorded, with_undo_hint
 from aidememo_tui.widgets.inputs import NameInput
 from aidememo_tui.widgets.rows import Rows
 
 _SESSIONS_OFFERED = 30
+_FATE_WIDTH = 9
 
 
 def offer_revert(node: DOMNode, example: Fact | None, editor: str | None) -> None:
@@ -70,9 +72,9 @@ class RevertForm(Form):
     @on(Input.Changed)
     @on(Select.Changed)
     def reload(self) -> None:
-        culprit = self._culprit()
+        target = self._target()
         self._loader.request(
-            lambda seat: seat.store.review.queues.plan(seat.caller, culprit),
+            lambda seat: seat.store.review.queues.plan(seat.caller, target),
             self._show,
             self._refused,
         )
@@ -86,7 +88,7 @@ class RevertForm(Form):
         return True
 
     def write(self) -> Callable[[Seat], list[str]]:
-        culprit, plan, label = self._culprit(), self._plan, f"Reverted {self._actor.value}"
+        target, plan, label = self._target(), self._plan, f"Reverted {self._actor.value}"
         words = ["review", "revert", self._actor.value]
         for flag, given in (
             ("--session", self._session.selection),
@@ -96,12 +98,12 @@ class RevertForm(Form):
             words += [flag, given] if given else []
 
         def revert(seat: Seat) -> list[str]:
-            done = seat.store.review.queues.revert(seat.caller, culprit, plan)
-            return [f"{label}: {_counts(done)}. Press u to undo.", command("--operator", *words)]
+            done = seat.store.review.queues.revert(seat.caller, target, plan)
+            return [with_undo_hint(f"{label}: {_counts(done)}"), command("--operator", *words)]
 
         return recorded(self, label, revert)
 
-    def _culprit(self) -> RevertTarget:
+    def _target(self) -> RevertTarget:
         actor, session = self._actor.value, self._session.selection
         since, until = self._since.value.strip() or None, self._until.value.strip() or None
         return RevertTarget(actor, session, since, until)
@@ -125,4 +127,7 @@ def _counts(plan: RevertPlan) -> str:
 
 def _draw(effect: Effect, width: int) -> list[Content]:
     style = {"bin": "$text-error", "restore": "$text-warning"}.get(effect.fate, look.MUTED)
-    return [Content.styled(effect.fate.ljust(9), style) + look.line(effect.text)]
+    text = look.line(effect.text)
+    if effect.restored:
+        text = change_line(effect.name, effect.restored, width - _FATE_WIDTH)
+    return [Content.styled(effect.fate.ljust(_FATE_WIDTH), style) + text]

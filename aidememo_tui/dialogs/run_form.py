@@ -61,7 +61,7 @@ def offer_agents(node: DOMNode, handoff_id: str) -> None:
 def _how_to_register(lack: str) -> Confirm:
     lines = [
         Content(lack or "No agent that the workbench can start is registered yet."),
-        look.keyed("Register one in another terminal, then press <g> again:\n"),
+        look.keyed("Register one in another terminal, then press <handoffs.run> again:\n"),
         Content.styled(f"  {_EXAMPLE}", "bold"),
         Content.styled("  aidememo agent add claude-one --type claude\n", "bold"),
         look.muted("Add --workspace DIR to fix where it works, --home DIR for its own account."),

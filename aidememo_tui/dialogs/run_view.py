@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 from textual.widgets import Log, Static
 
 from aidememo_store.base.text import plural
-from aidememo_tui import look
+from aidememo_tui import keys, look
 from aidememo_tui.background import tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.dialogs.confirm import Confirm
@@ -51,7 +51,11 @@ def show_runs(node: DOMNode) -> None:
     elif runs:
         show(*runs)
     else:
-        tell(node, "No agent has been started here. Press g on a handoff.", warning=True)
+        tell(
+            node,
+            keys.named("No agent has been started here. Press <handoffs.run> on a handoff."),
+            warning=True,
+        )
 
 
 def _choice(run: AgentProcess) -> Choice:
@@ -164,7 +168,7 @@ class RunView(Dialog[None]):
 
 def _outcome(run: AgentProcess) -> Content:
     if (result := run.result) is None:
-        return look.keyed("It keeps running while this is hidden; <G> brings it back.")
+        return look.keyed("It keeps running while this is hidden; <app.started> brings it back.")
     if result.error:
         lines = [look.line(f"✗ {result.error[0].upper()}{result.error[1:]}.", "$text-error")]
     else:

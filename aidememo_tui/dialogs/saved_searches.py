@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.dom import DOMNode
 
-from aidememo_tui import look
+from aidememo_tui import keys, look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.dialogs.prompt import Prompt
@@ -20,7 +20,10 @@ _SAVE = "\0"
 def offer_saved_searches(node: DOMNode, line: str) -> None:
     def save(seat: Seat, name: str) -> list[str]:
         seat.store.search.saved.save(seat.caller, name, line)
-        return [f"Saved as {name}. Press * to run it.", command("saved-search", "add", name, line)]
+        return [
+            f"Saved as {name}. Press {keys.label('home.saved')} to run it.",
+            command("saved-search", "add", name, line),
+        ]
 
     def offer(saved: dict[str, str]) -> None:
         def chosen(name: str | None) -> None:
@@ -35,7 +38,9 @@ def offer_saved_searches(node: DOMNode, line: str) -> None:
         if line.strip() and line.strip() not in saved.values():
             label = look.line("+ Save the current search", "$text-primary")
             choices.append(Choice(_SAVE, label, look.muted(line[:40])))
-        empty = "None yet. Search with /, then press * to save the line."
+        empty = keys.named(
+            "None yet. Search with <home.search>, then press <home.saved> to save it."
+        )
         node.app.push_screen(SavedSearchPicker("Saved searches", choices, empty), chosen)
 
     act(node, lambda seat: seat.store.search.saved.all(seat.caller), offer)
@@ -45,7 +50,7 @@ class SavedSearchPicker(Picker):
     BINDINGS: ClassVar[list[BindingType]] = [
         key(
             "saved_searches.remove",
-            "ctrl+r",
+            "ctrl+x",
             "remove",
             "Remove",
             "Forget it",

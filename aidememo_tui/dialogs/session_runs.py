@@ -13,12 +13,12 @@ from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.work.learning.values import Run, RunStatus
 from aidememo_tui import look
+from aidememo_tui.action_screen import SHARED_KEYS
 from aidememo_tui.background import Loader
 from aidememo_tui.dialogs.dialog import Dialog
 from aidememo_tui.dialogs.fact_standing import run_name
 from aidememo_tui.dialogs.fact_view import open_fact
 from aidememo_tui.fact_votes import FactVotes
-from aidememo_tui.keys import key
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.rows import Rows
 
@@ -44,9 +44,7 @@ class _Line(NamedTuple):
 
 
 class SessionRuns(Dialog[None], FactVotes):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True)
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = SHARED_KEYS
 
     def __init__(self, session_id: str, title: str) -> None:
         super().__init__(f"Runs: {title}", large=True)

@@ -22,6 +22,7 @@ class ThemePicker(Picker):
             if not theme.ansi
         ]
         super().__init__("Theme", choices)
+        self.rows.chooses_at_one_click = False
 
     @on(Rows.Moved)
     def _preview(self) -> None:

@@ -16,6 +16,7 @@ from aidememo_store.base.text import plural
 from aidememo_store.search.totals.export import as_markdown, exported
 from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 from aidememo_tui import look
+from aidememo_tui.action_screen import SHARED_KEYS
 from aidememo_tui.background import Loader, act
 from aidememo_tui.clipboard import copy, export
 from aidememo_tui.dialogs import totals_text
@@ -52,11 +53,11 @@ class _Question:
     insisted: frozenset[str] = frozenset()
 
     def ask(self, seat: Seat, limit: int) -> Aggregation:
-        words, where, _ = seat.read(self.line)
+        caller, (words, where, *_) = seat.read(self.line)
         # In quotes, "cost" selects facts as it does in the search, and is no part of a question.
         topic = words.replace('"', " ").strip()
         return seat.store.search.totals.run(
-            seat.caller,
+            caller,
             f'"{topic}"' if topic else "*",
             self.op,
             where,
@@ -69,15 +70,15 @@ class _Question:
 
 def _too_many(seat: Seat, line: str) -> int:
     """The number of facts, if reading them would keep the person waiting; else 0."""
-    words, where, _ = seat.read(line)
-    holding, length = seat.store.search.measure(seat.caller, words, where)
+    caller, (words, where, *_) = seat.read(line)
+    holding, length = seat.store.search.measure(caller, words, where)
     return holding if length > _WORDS_READ_UNCONFIRMED else 0
 
 
 def summary(seat: Seat, line: str) -> Content:
     """One line for the facts pane."""
-    words, where, _ = seat.read(line)
-    holding, length = seat.store.search.measure(seat.caller, words, where)
+    caller, (words, where, *_) = seat.read(line)
+    holding, length = seat.store.search.measure(caller, words, where)
     figures, aside = [], plural(holding, "fact") + (" with every word" if words else "")
     if not holding:
         aside = "no fact has every word as typed"
@@ -88,7 +89,7 @@ def summary(seat: Seat, line: str) -> Content:
         if unsure := sum(result.likely_repeats + result.ambiguous_count for result in sums):
             aside += f"; {unsure} not counted"
     sigma = Content.assemble(("Σ ", look.KEY), (" · ".join(figures), "bold"), (aside, look.MUTED))
-    return sigma + look.keyed("  <t> totals")
+    return sigma + look.keyed("  <home.totals> totals")
 
 
 class TotalsDialog(Dialog[None], FactVotes):
@@ -96,11 +97,19 @@ class TotalsDialog(Dialog[None], FactVotes):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("totals.next", "right", "turn(1)", "Add what", "Time, money, count…", show=True),
         Binding("left", "turn(-1)", show=False),
-        key("totals.group", "g", "group", "Group", "By entity, type, actor or time", show=True),
+        key(
+            "totals.group",
+            "greater_than_sign",
+            "group",
+            "Group",
+            "By entity, type, actor or time",
+            show=True,
+        ),
         key("totals.tick", "space", "tick", "Tick", "Leave a fact out, or count it", show=True),
         key("totals.query", "slash", "query", "Query", "Change the facts", show=True),
         key("totals.copy", "y", "copy", "Copy", "As Markdown", show=True),
         key("totals.export", "W", "export", "Export", "As Markdown, JSON or CSV", show=True),
+        *SHARED_KEYS,
     ]
 
     def __init__(self, line: str) -> None:
@@ -236,7 +245,9 @@ class TotalsDialog(Dialog[None], FactVotes):
         self._figures.show(result.figures, Content())
         self._figures.styles.height = len(result.figures)
         mentions = result.mentions + result.ambiguous
-        self._evidence.show(mentions, look.keyed("Nothing to add up. <←> <→> adds something else."))
+        self._evidence.show(
+            mentions, look.keyed("Nothing to add up. <totals.next> adds something else.")
+        )
         listed = f"{len(mentions):,} of {result.mention_count + result.ambiguous_count:,}"
         self._evidence.border_title = f" Evidence · {listed} "
         self.query_one("#notices", Static).update(look.stack(map(look.line, result.notices)))

@@ -21,7 +21,7 @@ from aidememo_tui import look
 from aidememo_tui.background import act, command, tell
 from aidememo_tui.clipboard import copy, export
 from aidememo_tui.fact_actions import FactActions
-from aidememo_tui.keys import in_footer, key
+from aidememo_tui.keys import key
 from aidememo_tui.panes.canvas_blocks import (
     ChapterBlock,
     EarlierBlock,
@@ -62,12 +62,9 @@ class CanvasPane(Pane, FactActions, TextActions):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("canvas.find", "slash", "find", "Find", "Find words in this session", show=True),
         Binding("escape", "stop_finding", show=False, system=True),
-        in_footer("home.sessions", "o", "sessions", "Sessions"),
-        in_footer("home.hand_off", "h", "hand_off", "Hand off"),
-        in_footer("home.new_fact", "n", "new_fact", "New fact"),
         key(
             "canvas.checklist",
-            "c",
+            "percent_sign",
             "checklist",
             "Checklist",
             "Go to its progress and features, or back",
@@ -78,6 +75,7 @@ class CanvasPane(Pane, FactActions, TextActions):
         key("canvas.export", "W", "export", "Export", "Write it all as a report in Markdown"),
         key("canvas.close", "C", "close", "Close or reopen", "Mark the work as over", writes=True),
     ]
+    FOOTER = "canvas.find", "canvas.outline", "canvas.fold", "text.diagram", "home.sessions"
 
     def __init__(self) -> None:
         super().__init__("canvas")
@@ -254,7 +252,7 @@ class CanvasPane(Pane, FactActions, TextActions):
     def _follow_cursor(self) -> None:
         self._new = max(min(self._new, len(self.rows.items) - 1 - self.rows.cursor), 0)
         self._label()
-        offered = type(self.rows.selected), bool(self.fact), self.has_diagram
+        offered = type(self.rows.selected), bool(self.fact), self.has_diagram, self.can_restore
         if offered != self._offered:
             self._offered = offered
             self.refresh_bindings()

@@ -66,7 +66,7 @@ class ChecklistPanel(Vertical):
         self._opened: set[Key] = set()
 
     def compose(self) -> ComposeResult:
-        self.border_subtitle = look.keyed("<c> checklist")
+        self.border_subtitle = look.keyed("<canvas.checklist> checklist")
         yield self._heading
         yield self.rows
 

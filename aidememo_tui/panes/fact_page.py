@@ -46,8 +46,8 @@ def totals_line(seat: Seat, line: str) -> Content:
 
 
 def load_page(seat: Seat, line: str, limit: int, up_to: int | None) -> FactResults:
-    store, caller, now = seat.store, seat.caller, seat.store.clock()
-    words, where, typing = seat.read(line)
+    store, now = seat.store, seat.store.clock()
+    caller, (words, where, typing, _, notices) = seat.read(line)
     if not words:
         seq = up_to or store.changes.head()
         facts = store.facts.newest(caller, where, limit, up_to=seq)
@@ -57,14 +57,14 @@ def load_page(seat: Seat, line: str, limit: int, up_to: int | None) -> FactResul
         )
     if where.binned:
         facts = store.facts.search_bin(caller, words, where)
-        return FactResults(line, facts[:limit], len(facts), words.split(), [], now)
+        return FactResults(line, facts[:limit], len(facts), words.split(), [*notices], now)
     found = store.search.find(caller, words, where, limit=limit, typing=typing, explain=True)
     facts = [hit.fact for hit in found.hits]
     asides = {hit.fact.id: _ASIDES[hit.match] for hit in found.hits if hit.match in _ASIDES}
     reasons = {hit.fact.id: hit.reasons or {} for hit in found.hits}
     matched = store.search.matched_words(found)
     return FactResults(
-        line, facts, found.total, matched, found.notices, now, asides, reasons=reasons
+        line, facts, found.total, matched, [*notices, *found.notices], now, asides, reasons=reasons
     )
 
 

@@ -16,45 +16,42 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import look
 from aidememo_tui.background import Loader
 from aidememo_tui.fact_actions import FactActions
-from aidememo_tui.keys import in_footer, key
+from aidememo_tui.keys import key
 from aidememo_tui.panes.fact_page import FactResults, load_page, looks, totals_line, why_it_ranks
 from aidememo_tui.panes.pane import Pane
 from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.inputs import QueryInput
-from aidememo_tui.widgets.prose import any_of
+from aidememo_tui.widgets.prose import any_of, rendered_words
 from aidememo_tui.widgets.rows import Rows
 
 _PAGE = 60
 _BESIDE_THE_TEXT = 17
 _PAUSE_BEFORE_TOTALS = 0.25
 _WHEN_EMPTY = {
-    "": "No facts yet.\n\nPress <n> to write one, or <7> to connect an agent.",
-    "is:deleted": "The bin is empty.\n\nOn a fact, <x> puts it here.",
+    "": "No facts yet.\n\nPress <home.new_fact> to write one, or <app.agents> to connect an agent.",
+    "is:deleted": "The bin is empty.\n\nOn a fact, <facts.delete> puts it here.",
 }
 _NO_MATCH = (
     "Nothing matches.\n\nTry fewer words, or <is:any> to include superseded facts.\n\n"
-    "Looking for a leak? <Enter>, then <X>, searches handoffs, history and all else."
+    "Looking for a leak? From the list, <facts.purge> searches history and all else."
 )
 
 
 class FactsPane(Pane, FactActions):
     HELP = (
         "Type to search; an empty line lists the newest facts. Narrow with type:lesson, "
-        "entity:Redis, actor:codex, tag:ops, session:ID, since:7d, until:2026-03-04, "
-        "asof:2026-03-04, kind:gotcha, user:ID, is:pinned, is:proven, is:capsule, is:private, "
-        "is:shared, is:global, is:deleted (the bin) or is:any (also superseded and archived "
-        "facts). Under a hit is what its score is made of. "
+        "-type:error, source:api, entity:Redis, actor:codex, tag:ops, session:ID, since:7d, "
+        "until:2026-03-04, asof:2026-03-04, kind:gotcha, user:ID, is:pinned, is:proven, "
+        "is:capsule, is:private, is:shared, is:global, is:deleted (the bin) or is:any (also "
+        "superseded and archived facts). Under a hit is what its score is made of. "
         "Paste an id to jump to its fact. Enter shows a fact's history. Mark several with "
         "Space to change them at once. Below the top the list holds still and counts new facts."
         f"\n\n{look.BADGES_HELP}"
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        in_footer("home.sessions", "o", "sessions", "Its session"),
-        in_footer("home.totals", "t", "totals", "Totals"),
-        in_footer("home.new_fact", "n", "new_fact", "New fact"),
-        in_footer("home.edit", "e", "edit", "Edit"),
         key("facts.clear", "escape", "back", "Clear", "Leave the query, then clear it"),
     ]
+    FOOTER = "home.search", "list.open", "home.edit", "facts.supersede", "home.new_fact"
 
     def __init__(self) -> None:
         super().__init__("facts")
@@ -78,6 +75,10 @@ class FactsPane(Pane, FactActions):
         yield self.rows
         yield self._detail
         yield self._totals
+
+    @property
+    def fact(self) -> Fact | None:
+        return self.rows.selected
 
     @property
     def fact_id(self) -> str | None:
@@ -156,7 +157,9 @@ class FactsPane(Pane, FactActions):
     def _show_counts(self) -> None:
         marked, new = len(self.rows.marked), self.page.new
         counts = [f"◆ {marked:,} marked"] * (marked > 0) + [f"↑ {new:,} new"] * (new > 0)
-        if (state := (counts, self.in_bin, bool(self.page.facts))) != self._counted:
+        if (
+            state := (counts, self.can_restore, self.in_bin, bool(self.page.facts))
+        ) != self._counted:
             self._counted = state
             self.retitle(subtitle=Content.styled("  ".join(counts), "$text-warning"))
             self.refresh_bindings()
@@ -167,7 +170,7 @@ class FactsPane(Pane, FactActions):
         height = min(max(self.size.height // 6, 2), 8)
         self._detail.display = fact is not None
         if fact:
-            text = look.clipped(self._marked(look.words(fact)), width, height)
+            text = look.clipped(self._marked(rendered_words(fact)), width, height)
             about = look.muted(
                 fact.byline,
                 look.ago(self.page.now - fact.time),

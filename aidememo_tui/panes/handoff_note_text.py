@@ -44,9 +44,13 @@ def detail(note: Note, resumed: ResumedNote | None, width: int) -> list[Content]
 
 
 def next_step(note: Note, may_write: bool) -> Content:
-    steps = ["<enter> reads it", *["<d> compares"] * (note.versions > 1)]
+    steps = ["<list.open> reads it", *["<notes.compare> compares"] * (note.versions > 1)]
     if may_write:
-        steps += ["<x> restores"] if note.removed else ["<h> hands off", "<x> removes"]
+        steps += (
+            ["<notes.remove> restores"]
+            if note.removed
+            else ["<notes.hand_off> hands off", "<notes.remove> removes"]
+        )
     return look.keyed("; ".join(steps) + ".")
 
 

@@ -27,7 +27,7 @@ _EMPTY = (
     "No notes yet.\n\nA note carries a task to another harness, or past a break. Ask an agent to "
     "save one, or run <aidememo handoff note save TOPIC>."
 )
-_NO_MATCH = "No note matches. <esc> shows them all."
+_NO_MATCH = "No note matches. <handoffs.widen> shows them all."
 _ON_A_NOTE = "hand_off", "compare", "remove", "copy"
 # A working tree changes without any write to the store.
 _RECHECK_SECONDS = 5
@@ -37,8 +37,8 @@ class NotesBox(Vertical):
     HELP = (
         "A note carries a task to another harness or past a break, and is addressed to nobody. "
         "Since says what has happened in its repository after it was saved. Enter shows all of "
-        "it, and d how it differs from the version before. h encloses it in a handoff. Removed "
-        "notes stay at the end of the list, where x restores them. Approvals in a note are its "
+        "it, and <notes.compare> how it differs from the version before. Removed notes stay at "
+        "the end of the list, where <notes.remove> restores them. Approvals in a note are its "
         "writer's claim, and nothing here acts on them."
     )
     BINDINGS: ClassVar[list[BindingType]] = [

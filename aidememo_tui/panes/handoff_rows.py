@@ -1,12 +1,10 @@
 """The list of handoffs, which the board divides into its four lanes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from textual.content import Content
-from textual.geometry import Region
 from textual.strip import Strip
 
-from aidememo_store.base.ids import short_id
 from aidememo_store.work.handoffs.values import HandoffCard, Lane
 from aidememo_tui import look
 from aidememo_tui.widgets.rows import Rows
@@ -17,20 +15,6 @@ _LANES = {
     Lane.IN_PROGRESS: "$text-primary",
     Lane.RETURNED: "$text-success",
 }
-
-
-def matches(card: HandoffCard, words: Sequence[str], actor: str | None) -> bool:
-    one = card.handoff
-    actors = one.from_actor, one.to_actor, one.held_by
-    if actor and actor not in actors:
-        return False
-    if not words:
-        return True
-    marks = card.lane.replace("_", " "), card.stale and "stale", card.overdue and "overdue"
-    about = one.title, one.focus, one.done_when, one.source_id, one.state, one.priority
-    text = " ".join(part for part in (*actors, *about, *marks) if part).casefold()
-    names = one.id.casefold(), short_id(one.id).casefold()
-    return all(word in text or word in names for word in words)
 
 
 class HandoffRows(Rows[HandoffCard]):
@@ -47,7 +31,7 @@ class HandoffRows(Rows[HandoffCard]):
         self._extra_lines: dict[str, int] = {}
 
     def list_cards(
-        self, cards: list[HandoffCard], empty: Content, lanes: bool, from_top: bool
+        self, cards: list[HandoffCard], empty: Content, lanes: bool, from_top: bool, follow: bool
     ) -> None:
         self._headings, self._extra_lines = {}, {}
         if lanes and cards:
@@ -59,7 +43,7 @@ class HandoffRows(Rows[HandoffCard]):
                 owner = cards[min(above, len(cards) - 1)].handoff.id
                 self._extra_lines[owner] = self._extra_lines.get(owner, 0) + 1
                 above += count
-        self.show(cards, empty, from_top=from_top)
+        self.show(cards, empty, from_top=from_top, follow=follow)
 
     def render_line(self, y: int) -> Strip:
         if not self.items or not (heading := self._headings.get(y + self.scroll_offset.y)):
@@ -69,12 +53,6 @@ class HandoffRows(Rows[HandoffCard]):
         name = Content.styled(f" {lane.replace('_', ' ').capitalize()} {count} ", style)
         rule = Content.styled("─" * (self.line_width - name.cell_length), "$border-blurred")
         return self._strip(name + rule, False)
-
-    def on_resize(self) -> None:
-        """The details below grow and shrink with the selection, and must not hide it."""
-        if self.items:
-            top, bottom = self._tops[self.cursor : self.cursor + 2]
-            self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
 
     def _lines_of(self, card: HandoffCard) -> int:
         return 1 + self._extra_lines.get(card.handoff.id, 0)

@@ -37,7 +37,7 @@ class _Detail(ScrollingPage):
 
 
 class BehaviorsScreen(FilteredList):
-    PLACE = "behaviors"
+    PLACE, TAB = "project", "behaviors"
     HELP = (
         "A behavior map lists what users and callers of a repository depend on. Each entry is "
         "anchored to the files where it lives, and agents read those that their change touches. "
@@ -191,14 +191,16 @@ class BehaviorsScreen(FilteredList):
             self._clear(look.keyed(text.NO_MAP_IN_SOURCE if is_elsewhere else text.NO_MAP))
         elif found is not self.map:
             before, self.map = self.map, found
-            self._frame.border_title = text.title(found).stylize("@click=screen.pick_map")
+            self._frame.border_title = look.clickable(text.title(found), "behaviors.map")
             self._notice.update(notice := text.notice(found))
             self._notice.display = bool(notice)
             self.add_class("-mapped")
             self._show(from_top=before is None or before.where != found.where)
 
     def _failed(self, error: StoreError) -> None:
-        advice = look.keyed("\n\n<r> tries again, and <m> picks another map.")
+        advice = look.keyed(
+            "\n\n<behaviors.refresh> tries again, and <behaviors.map> picks another map."
+        )
         self._clear(look.failure(error) + advice)
 
     def _clear(self, why: Content) -> None:

@@ -15,7 +15,7 @@ from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.screens.behaviors_loading import LoadedMap
 from aidememo_tui.screens.behaviors_undo import reversible
 from aidememo_tui.seat import Seat
-from aidememo_tui.undo import Work
+from aidememo_tui.undo import Work, with_undo_hint
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class BehaviorEdits:
     def recorded(self, label: str, entry_ids: Collection[str], work: Work) -> Work:
         def run(seat: Seat) -> list[str]:
             try:
-                return [f"{label}. u takes it back.", *work(seat)]
+                return [with_undo_hint(label), *work(seat)]
             finally:
                 self.changed()
 

@@ -22,10 +22,12 @@ NO_MAP = (
     "Quit, go to a checkout and run <aidememo> there. Maps of other repositories appear here as "
     "soon as they have an entry."
 )
-NO_MAP_IN_SOURCE = "This source has no behavior map.\n\n<s> looks at another source, or at all."
+NO_MAP_IN_SOURCE = (
+    "This source has no behavior map.\n\n<app.source> looks at another source, or at all."
+)
 _EMPTY = {
     "entries": "Nothing is mapped yet.\n\nAn entry tells one thing that users or callers depend "
-    "on, and where it lives. <n> writes one, or ask an agent to map this repository.",
+    "on, and where it lives. <behaviors.new> writes one, or ask an agent to map this repository.",
     "changes": "The working tree has no changes.\n\nThe entries that a change touches appear "
     "here, with the changed directories that no area claims.",
     "branches": "No branch has entries of its own.\n\nWhat is saved on a branch stays in its "
@@ -39,7 +41,7 @@ _NO_TREE = (
     "Start the workbench in it, or run <aidememo activity workspace add> there."
 )
 _OVERLAY_ADVICE = {
-    "merged": "<p> promotes its entries into the base.",
+    "merged": "<behaviors.promote> promotes its entries into the base.",
     "open": "Its entries are read only on that branch, until it is merged and promoted.",
 }
 _PATHS_NAMED = 20
@@ -56,7 +58,9 @@ def notice(found: LoadedMap) -> Content:
     if found.place.unchecked:
         return Content.styled("! ", "$text-warning") + look.keyed(_NO_TREE)
     if found.place.detached:
-        return look.keyed("HEAD is detached, so this is the base. To write, pick a layer with <m>.")
+        return look.keyed(
+            "HEAD is detached, so this is the base. To write, pick a layer with <behaviors.map>."
+        )
     return Content()
 
 
@@ -78,15 +82,17 @@ def detail(found: LoadedMap, item: Item, width: int, writes: bool) -> tuple[str,
             lines = _field("Holds", Content(plural(len(entries), "entry")), width)
             lines += _field("Claims", _paths(anchors), width)
             crowded = f"Split an area of more than {AREA_ENTRIES}. " * (len(entries) > AREA_ENTRIES)
-            advice = f"{crowded}<n> adds an entry to it."
+            advice = f"{crowded}<behaviors.new> adds an entry to it."
         case Unclaimed(heading, paths):
             lines = _field("Changed", _paths(paths), width)
-            advice = "No area claims these files. <n> starts an entry for them."
+            advice = "No area claims these files. <behaviors.new> starts an entry for them."
         case Overlay():
             heading, lines = item.branch, _overlay(item, width)
-            otherwise = "<d> drops its entries. <p> promotes them, if its work did land."
+            otherwise = (
+                "<behaviors.drop> drops it. If its work landed, <behaviors.promote> promotes it."
+            )
             advice = _OVERLAY_ADVICE.get(item.state, otherwise)
-            advice = "<enter> goes to its conflicts." if item.conflicts else advice
+            advice = "<list.open> goes to its conflicts." if item.conflicts else advice
         case MapConflict():
             heading, lines = f"{item.entry_id} from {item.branch}", sides.three_ways(item, width)
         case EntryRevision():

@@ -26,7 +26,7 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell
 from aidememo_tui.keys import key
 from aidememo_tui.screens import digests_text as text
-from aidememo_tui.screens.workspace import PlaceScreen
+from aidememo_tui.screens.place import PlaceScreen
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.heat_map import HeatMap
 from aidememo_tui.widgets.rows import Rows
@@ -61,7 +61,7 @@ def _load(seat: Seat, refresh: bool) -> _Loaded:
 
 
 class DigestsScreen(PlaceScreen):
-    PLACE = "digests"
+    PLACE, TAB = "project", "digests"
     AUTO_FOCUS = "HeatMap"
     HELP = (
         "Each mark is a day, and a taller one had more activity. The arrows move by a day or a "
@@ -69,16 +69,16 @@ class DigestsScreen(PlaceScreen):
         "Three rejections keep a pattern from them, until you accept it."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("digests.day", "d", "span('day')", "Day", "Show the day's events", show=True),
-        key("digests.month", "m", "span('month')", "Month", "Sum up its month", show=True),
-        key("digests.year", "y", "span('year')", "Year", "Sum up its year", show=True),
-        key("digests.patterns", "p", "patterns", "Patterns", "Go to the patterns", show=True),
+        key(
+            "digests.span", "z", "zoom", "Zoom", "Sum up the day, its month or its year", show=True
+        ),
+        key("digests.patterns", "tab", "patterns", "Patterns", "Go to them, or back", show=True),
         *(
             key(f"digests.{name}", letter, name, name.title(), about, show=True, writes=True)
             for name, letter, about in (
                 ("accept", "a", "The pattern is worth telling agents"),
                 ("reject", "x", "It is not. The third rejection demotes it"),
-                ("refresh", "r", "Read every new commit now"),
+                ("refresh", "ctrl+r", "Read every new commit now"),
             )
         ),
     ]
@@ -116,14 +116,16 @@ class DigestsScreen(PlaceScreen):
         """What is stored is shown first, and a refresh follows."""
         self._loader.request(partial(_load, refresh=bool(self._loaded)), self._show, self._failed)
 
-    def action_span(self, span: str) -> None:
-        self.span = span
+    def action_zoom(self) -> None:
+        spans = list(_KEY_LENGTHS)
+        self.span = spans[(spans.index(self.span) + 1) % len(spans)]
         self.set_focus(self.calendar)
         self._show_digest()
 
     def action_patterns(self) -> None:
-        self.add_class("-patterns")
-        self.set_focus(self.patterns)
+        goes_there = not self.patterns.has_focus
+        self.set_class(goes_there, "-patterns")
+        self.set_focus(self.patterns if goes_there else self.calendar)
 
     def action_back(self) -> None:
         if self.calendar.has_focus:
@@ -151,10 +153,10 @@ class DigestsScreen(PlaceScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("accept", "reject"):
             return self.patterns.has_focus and self.patterns.selected is not None
-        return action != "patterns" or not self.patterns.has_focus
+        return True
 
     def why_not(self, action: str) -> str:
-        return "Choose a pattern first; p goes to them." if action in ("accept", "reject") else ""
+        return "Choose a pattern first." if action in ("accept", "reject") else ""
 
     @on(DescendantFocus)
     def _focus_moved(self) -> None:
@@ -175,7 +177,11 @@ class DigestsScreen(PlaceScreen):
             return text.day_lines(digest, events, seat.zone)
 
         def show(found: list[Content]) -> None:
-            empty = "<b> and <n> go to the days with activity." if days else _NO_ACTIVITY
+            empty = (
+                "<digests.earlier> and <digests.later> go to the days with activity."
+                if days
+                else _NO_ACTIVITY
+            )
             self._digest_frame.border_title = text.title(day, span)
             self._totals.update(text.totals(digest))
             rows, is_another = list(enumerate(found)), digest.key != self._shown_key

@@ -5,7 +5,7 @@ from typing import Any
 from textual import on
 from textual.widgets import Input
 
-from aidememo_tui.screens.workspace import PlaceScreen
+from aidememo_tui.screens.place import PlaceScreen
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 

@@ -13,13 +13,13 @@ from aidememo_store.base.errors import NotFound, StoreError
 from aidememo_store.memory.graph.values import Entity, EntityFilter, EntityListing, ListedEntity
 from aidememo_tui import look
 from aidememo_tui.background import Loader, workbench
-from aidememo_tui.dialogs import entity_forms, source_forms
+from aidememo_tui.dialogs import entity_forms
 from aidememo_tui.dialogs.fact_view import open_fact
 from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
 from aidememo_tui.messages import FactsWanted
 from aidememo_tui.screens.graph_text import EntityLine, entity_row, portray
-from aidememo_tui.screens.workspace import PlaceScreen
+from aidememo_tui.screens.place import PlaceScreen
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 
@@ -39,7 +39,7 @@ class EntityDetails(Rows[EntityLine]):
 
 
 class GraphScreen(PlaceScreen, FactVotes):
-    PLACE = "graph"
+    PLACE, TAB = "project", "graph"
     AUTO_FOCUS = "#entities Rows"
     HELP = (
         "What the facts are about. Enter goes into an entity, and there walks to a neighbour or "
@@ -51,18 +51,9 @@ class GraphScreen(PlaceScreen, FactVotes):
         key("graph.edit", "e", "describe", "Edit", "Rename or describe", show=True, writes=True),
         key("graph.relate", "n", "relate", "Relate", "Add a relation", show=True, writes=True),
         key("graph.unrelate", "x", "unrelate", "Unrelate", "Remove it", show=True, writes=True),
-        key("graph.merge", "m", "merge", "Merge", "Merge it into another", show=True, writes=True),
+        key("graph.merge", "M", "merge", "Merge", "Merge it into another", show=True, writes=True),
         key("graph.alias", "number_sign", "alias", "Alias", "Give it a further name", writes=True),
         key("graph.facts", "F", "facts", "Facts", "Search within its facts", show=True),
-        key(
-            "graph.sources",
-            "M",
-            "sources",
-            "Sources",
-            "Rename or merge a source",
-            show=True,
-            writes=True,
-        ),
         Binding("tab,shift+tab", "turn", show=False, system=True),
     ]
 
@@ -153,9 +144,6 @@ class GraphScreen(PlaceScreen, FactVotes):
         if self.entity:
             entity_forms.merge(self, self.entity, self.entities.select)
 
-    def action_sources(self) -> None:
-        source_forms.pick_source(self)
-
     def action_facts(self) -> None:
         if self.entity:
             name = f'"{self.entity.name}"' if " " in self.entity.name else self.entity.name
@@ -213,7 +201,7 @@ class GraphScreen(PlaceScreen, FactVotes):
             self._trail = []
         if fresh or listing != self._listing:
             self._listing = listing
-            empty = "No entity matches. <esc> clears the filter." if listing.total else _EMPTY
+            empty = "No entity matches. <app.back> clears the filter." if listing.total else _EMPTY
             self.entities.show(listing.entities, look.keyed(empty), from_top=fresh)
             count = f"{listing.matching:,} of " if text else ""
             title = Content("Entities  ") + look.muted(f"{count}{listing.total:,}")

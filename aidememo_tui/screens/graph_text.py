@@ -46,7 +46,9 @@ def portray(seat: Seat, name: str, width: int) -> tuple[Entity, list[EntityLine]
     )
     if (more := entity.fact_count - len(facts)) > 0:
         lines.append(
-            EntityLine("more", [look.keyed("$n older · <F> lists them all", n=f"{more:,}")])
+            EntityLine(
+                "more", [look.keyed("$n older · <graph.facts> lists them all", n=f"{more:,}")]
+            )
         )
     return entity, lines
 
@@ -59,7 +61,7 @@ def _about(entity: Entity, width: int) -> list[Content]:
     aliases = f"also {', '.join(entity.aliases)}" if entity.aliases else None
     details = look.muted(_type_of(entity), plural(entity.fact_count, "fact"), aliases)
     summary = look.passage(entity.summary_by_source) or look.keyed(
-        "No summary yet. <e> writes one."
+        "No summary yet. <graph.edit> writes one."
     )
     return [*look.clipped(details, width, 3), *look.clipped(summary, width, _SUMMARY_LINES)]
 
@@ -94,7 +96,7 @@ def _tree(entity: Entity, relations: list[Relation], facts: list[Fact]) -> list[
         for name, count in shared.most_common(_COMPANIONS_SHOWN)
     ]
     centre = Content.styled("▼ " if inward else "● ", _LINK) + look.line(entity.name, "bold")
-    hint = Content() if relations else look.keyed("  no relations · <n> adds one")
+    hint = Content() if relations else look.keyed("  no relations · <graph.relate> adds one")
     lines.append(EntityLine("itself", [centre + hint]))
     for place, (key, stem, label, tip, name, link) in enumerate(below, 1):
         text = Content.assemble(

@@ -8,38 +8,26 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from aidememo_tui.background import workbench
+from aidememo_tui.handoff_actions import ACCEPT, RETURN
 from aidememo_tui.keys import key
 from aidememo_tui.messages import FactsWanted, HandoffWanted, SessionWanted
 from aidememo_tui.panes.canvas import CanvasPane
 from aidememo_tui.panes.facts import FactsPane
 from aidememo_tui.panes.handoffs import HandoffsPane
 from aidememo_tui.panes.pane import Pane
-from aidememo_tui.screens.workspace import PANES, PlaceScreen
+from aidememo_tui.screens.place import PANES, PlaceScreen
+
+_BARS, _LEAST_FOR_FACTS = 3, 9
 
 
 class HomeScreen(PlaceScreen):
     """Dialogs are imported when they are opened, so that the first frame does not wait for them."""
 
     AUTO_FOCUS = "#handoffs Rows"
+    FOOTER = "app.undo", "home.zoom"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key(
-            "home.accept",
-            "a",
-            "accept",
-            "Accept",
-            "Take the selected handoff",
-            show=True,
-            writes=True,
-        ),
-        key(
-            "home.return",
-            "r",
-            "return",
-            "Return",
-            "Give it back with evidence",
-            show=True,
-            writes=True,
-        ),
+        ACCEPT,
+        RETURN,
         key(
             "home.hand_off",
             "h",
@@ -50,10 +38,10 @@ class HomeScreen(PlaceScreen):
         ),
         key("home.new_fact", "n", "new_fact", "New fact", "Write something down", writes=True),
         key("home.edit", "e", "edit", "Edit", "Correct the selected fact", writes=True),
-        key("home.search", "slash", "search", "Search", "Search the facts as you type", show=True),
+        key("home.search", "slash", "search", "Search", "Search the facts as you type"),
         key("home.totals", "t", "totals", "Totals", "Add up time, money and dates in the search"),
         key("home.sessions", "o", "sessions", "Session", "Open a session, or the fact's own"),
-        key("home.runs", "l", "runs", "Runs", "List the session's runs and their facts", show=True),
+        key("home.runs", "l", "runs", "Runs", "List the session's runs and their facts"),
         key("home.saved", "asterisk", "saved", "Saved searches", "Run one, or save this search"),
         key("home.zoom", "z", "zoom", "Zoom", "Give this pane the whole screen, or go back"),
         key("home.next_pane", "tab", "turn(1)", "Next pane", "Go to the next pane"),
@@ -67,6 +55,7 @@ class HomeScreen(PlaceScreen):
         self.facts = FactsPane()
         self.panes: list[Pane] = [self.handoffs, self.canvas, self.facts]
         self.current: Pane = self.handoffs
+        self._handoffs_height = 0
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -113,11 +102,13 @@ class HomeScreen(PlaceScreen):
                 return session is not None
             case "edit":
                 return self.fact_id is not None
+            case "back":
+                return self.has_class("-zoomed")
         return True
 
     def why_not(self, action: str) -> str:
         if action in ("accept", "return"):
-            return self.handoffs.why_not(action)
+            return self.handoffs.why_not(action) or "Go to the handoffs first."
         if action == "runs":
             return "There is no session yet."
         if action == "hand_off":
@@ -125,10 +116,10 @@ class HomeScreen(PlaceScreen):
         return "Select a fact first, in the facts or on the canvas." if action == "edit" else ""
 
     def action_accept(self) -> None:
-        self.handoffs.accept()
+        self.handoffs.action_accept()
 
     def action_return(self) -> None:
-        self.handoffs.give_back()
+        self.handoffs.action_return()
 
     def action_hand_off(self) -> None:
         from aidememo_tui.dialogs.handoff_form import hand_off
@@ -219,3 +210,13 @@ class HomeScreen(PlaceScreen):
             other.set_class(other is pane, "-current")
         self.query_one("#left").set_class(pane is not self.canvas, "-current")
         self.mark_place(pane.id or "")
+        self._share_height()
+
+    @on(HandoffsPane.Listed)
+    @on(events.Resize)
+    def _share_height(self) -> None:
+        """Give the handoffs the height for their open work, unless the person is in the facts."""
+        most = self.size.height - _BARS - _LEAST_FOR_FACTS
+        wanted = 0 if self.current is self.facts else max(min(self.handoffs.wanted_height, most), 0)
+        if wanted != self._handoffs_height:
+            self._handoffs_height = self.handoffs.styles.min_height = wanted

@@ -1,4 +1,4 @@
-"""Review: what agents wrote or asked for and what curation found, each settled in one key."""
+"""Review: what agents wrote or asked for and what curation found, as one queue."""
 
 from typing import ClassVar
 
@@ -12,7 +12,7 @@ from textual.widgets import Input
 from aidememo_store.base.errors import StoreError
 from aidememo_store.repo.behavior.values import MapSummary
 from aidememo_store.review.curation.values import COUNTED
-from aidememo_store.review.queues.values import FINDINGS, Queue, ReviewItem, Waiting
+from aidememo_store.review.queues.values import Queue, ReviewItem, Waiting
 from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.fact_votes import FactVotes
@@ -20,62 +20,63 @@ from aidememo_tui.keys import key
 from aidememo_tui.messages import HandoffWanted
 from aidememo_tui.screens import review_actions, review_text
 from aidememo_tui.screens.filtered_list import FilteredList
+from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.fixed_text import FixedText
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 
 _PAGE = 100
-_NOT_LOADED = Waiting({}, {}, 0)
 
 
-def _writing(id: str, keys: str, action: str, name: str, about: str, show: bool = True) -> Binding:
-    return key(f"review.{id}", keys, action, name, about, show=show, writes=True)
+def _writing(id: str, keys: str, action: str, name: str, about: str) -> Binding:
+    return key(f"review.{id}", keys, action, name, about, show=True, writes=True)
 
 
 class ReviewScreen(FilteredList, FactVotes):
     PLACE = "review"
     HELP = (
-        "Agents' writes take effect at once; this is where you check them afterwards. New holds "
-        "what others added or edited since you caught up, Returned the results that await a "
-        "verdict, Mistyped the facts that read like another type, and Old what nobody has "
-        "confirmed for 60 days (180 for decisions, conventions and lessons). Conflicts appears "
-        "when a merge finds a fact that both sides had changed, and Publish when an agent asks "
-        "to make a fact global.\n\n"
-        "The second row is curation. Proven and Flagged follow the votes, and Unused holds what no "
-        "agent has been told for 14 days. Duplicates and Contradictions are as of the last "
-        "comparison: c makes one in the background, and changes no fact. What you keep or leave "
-        f"there returns if it is reworded or voted on.\n\n{look.BADGES_HELP}"
+        "Agents' writes take effect at once; this is where you check them afterwards, the worst "
+        "first. Conflicts come from a merge, Returned results await a verdict, and Publish has "
+        "requests to make a fact global. New holds what others added or edited since you caught "
+        "up, Mistyped what reads like another type, and Old what nobody has confirmed for 60 days "
+        "(180 for decisions, conventions and lessons). Proven and Flagged follow the votes, and "
+        "Unused holds what no agent has been told for 14 days. Duplicates and Contradictions are "
+        "as of the last comparison: <review.compare> makes one, and changes no fact."
+        f"\n\n{look.BADGES_HELP}"
     )
+    FOOTER = "review.agree", "review.refuse", "review.other", "review.restore", "review.edit"
     BINDINGS: ClassVar[list[BindingType]] = [
         _writing("agree", "a", "answer('agree')", "Agree", "Keep, approve, pin or merge it"),
         _writing("refuse", "x", "answer('refuse')", "No", "Bin, reject, archive or leave it"),
-        _writing("other", "o", "answer('keep_other')", "Other", "Keep the right one of a pair"),
-        _writing("both", "b", "answer('keep_both')", "Both", "Keep both texts", show=False),
+        _writing("other", "S", "answer('keep_other')", "Other", "Keep the right one of a pair"),
+        _writing("both", "b", "answer('keep_both')", "Both", "Keep both texts"),
         _writing("edit", "e", "edit", "Edit", "Correct it"),
-        _writing("catch_up", "A", "catch_up", "All seen", "Empty the New list"),
-        _writing("compare", "c", "compare", "Curate", "Look for duplicates and contradictions"),
         _writing(
-            "apply", "C", "apply", "Apply curation", "Merge equal capsules, decay the unused", False
+            "restore", "R", "restore", "Restore", "Give it back the text from before the edit"
         ),
-        _writing("revert", "R", "revert", "Revert", "Take back what an actor wrote"),
-        key("review.filter", "slash", "filter", "Filter", "By words or by actor"),
-        key("review.next", "right,tab", "turn(1)", "Next list", "Go through both rows of lists"),
-        Binding("left,shift+tab", "turn(-1)", show=False, system=True),
+        _writing("revert", "B", "revert", "Revert", "Take back what an actor wrote"),
+        _writing("catch_up", "C", "catch_up", "All seen", "Take all that is new off the queue"),
+        _writing(
+            "compare", "ctrl+r", "compare", "Curate", "Look for duplicates and contradictions"
+        ),
+        _writing("apply", "", "apply", "Apply curation", "Merge equal capsules, decay the unused"),
+        key("review.filter", "slash", "filter", "Filter", "By words or by actor", show=True),
+        key("review.next", "right", "turn(1)", "Next kind", "Show one kind of item, or all"),
+        Binding("left", "turn(-1)", show=False, system=True),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.queue: Queue | None = None
-        self._writes: Waiting | None = None
-        self._findings = _NOT_LOADED
+        """The one kind that is shown, or None for all."""
+        self.waiting: Waiting | None = None
         self.rows: Rows[ReviewItem] = Rows(self._draw, _identify, markable=True)
         self._filter = FilterInput("", "words, or an actor")
         self._frame = Vertical(classes="frame")
         self._detail = FixedText(classes="detail")
         self._loader, self._detail_loader = Loader(self), Loader(self)
-        self._findings_loader = Loader(self)
         self._tabs = FixedText(id="lists")
-        self._map_conflicts, self._maps_loader = FixedText(id="map-conflicts"), Loader(self)
+        self._map_conflicts = FixedText(id="map-conflicts")
         self._limit = _PAGE
 
     def body(self) -> ComposeResult:
@@ -88,10 +89,6 @@ class ReviewScreen(FilteredList, FactVotes):
             yield self._detail
 
     @property
-    def waiting(self) -> Waiting | None:
-        return self._writes and self._writes.joined(self._findings)
-
-    @property
     def fact_ids(self) -> list[str]:
         return [item.id for item in self.rows.targets if item.fact and not item.other]
 
@@ -101,13 +98,13 @@ class ReviewScreen(FilteredList, FactVotes):
 
     def reload(self) -> None:
         limit = self._wanted
-        self._loader.request(
-            lambda s: s.store.review.queues.waiting(s.caller, limit), self._loaded, self._failed
-        )
 
-    def start_over(self) -> None:
-        self._findings = _NOT_LOADED
-        self.reload()
+        def load(seat: Seat) -> tuple[Waiting, list[MapSummary]]:
+            queues, caller = seat.store.review.queues, seat.caller
+            waiting = queues.waiting(caller, limit).joined(queues.findings(caller, limit))
+            return waiting, seat.store.repo.behavior.maps(caller)
+
+        self._loader.request(load, self._loaded, self._failed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         asked = f"answer({parameters[0]!r})" if action == "answer" else action
@@ -115,30 +112,37 @@ class ReviewScreen(FilteredList, FactVotes):
 
     def why_not(self, action: str) -> str:
         item = self.rows.selected
+        if action.startswith("answer(") and len({one.queue for one in self.rows.targets}) > 1:
+            return "The marked items are of several kinds. Mark one kind at a time."
         match action:
-            case "catch_up" if not (item and self.queue is Queue.NEW):
-                return "This empties the New list, when that is shown and has something on it."
+            case "catch_up" if not (self.waiting and self.waiting.counts[Queue.NEW]):
+                return "Nothing is new."
             case "answer('keep_other')" if not (item and item.other):
-                return "This is for a pair on the Duplicates or Contradictions list."
+                return "This is for duplicates or a contradiction."
             case "answer('keep_both')" if not (item and (item.sides or item.other)):
-                return "This is for a conflict, a duplicate or a contradiction."
+                return "This is for a conflict, duplicates or a contradiction."
             case "answer('agree')" | "answer('refuse')" if not item:
                 return "Select a fact first."
+            case "restore" if not (item and item.earlier):
+                return "This is for a fact that has been edited."
             case "edit" | "vote(True)" | "vote(False)" if item and item.other:
-                return "Open one of the two first: press Enter."
+                return "Open one of the two first."
             case "edit" if not (item and item.fact):
                 return "Select a fact first."
         return super().why_not(action)
 
     def action_queue(self, queue: str) -> None:
-        self.queue = Queue(queue)
+        self.queue = Queue(queue) if queue else None
         self.rows.marked.clear()
         self._show(from_top=True)
 
     def action_turn(self, step: int) -> None:
-        if self.waiting and self.queue:
+        if self.waiting:
             queues = review_text.offered(self.waiting, self.queue)
-            self.action_queue(queues[(queues.index(self.queue) + step) % len(queues)])
+            self.action_queue(queues[(queues.index(self.queue) + step) % len(queues)] or "")
+
+    def action_restore(self) -> None:
+        review_actions.restore(self, [item for item in self.rows.targets if item.earlier])
 
     def action_answer(self, answer: str) -> None:
         if items := self.rows.targets:
@@ -173,7 +177,7 @@ class ReviewScreen(FilteredList, FactVotes):
                 lambda _: tell(self, "Caught up.", command("--operator", "review", "catch-up")),
             )
 
-        question = look.muted("Everything now on the New list leaves it for good. No fact changes.")
+        question = look.muted("All that is new leaves the queue for good. No fact changes.")
         Confirm("Mark all as seen?", question, "All seen").ask(self, go_on)
 
     def action_revert(self) -> None:
@@ -188,7 +192,7 @@ class ReviewScreen(FilteredList, FactVotes):
 
     @on(Rows.NearEnd)
     def _load_more(self) -> None:
-        if len(self.rows.items) == self._limit:
+        if self.waiting and self._limit in map(len, self.waiting.items.values()):
             self._limit *= 2
             self.reload()
 
@@ -204,10 +208,12 @@ class ReviewScreen(FilteredList, FactVotes):
     @on(Rows.Moved)
     def on_resize(self) -> None:
         item, width = self.rows.selected, self.size.width - 4
-        self._show_tabs()
+        if self.waiting:
+            self._tabs.update(review_text.tabs(self.waiting, self.queue, width + 2))
+        self.refresh_bindings()
         self._detail.display = item is not None
         marked = f"{len(self.rows.marked)} marked · " if self.rows.marked else ""
-        self._frame.border_subtitle = f"{marked}← → change list"
+        self._frame.border_subtitle = f"{marked}← → one kind"
         if item:
             height = max(self.size.height // 8, 2)
             self._detail_loader.request(
@@ -217,57 +223,34 @@ class ReviewScreen(FilteredList, FactVotes):
                 lambda _: None,
             )
 
-    def _loaded(self, waiting: Waiting) -> None:
-        self._writes = waiting
-        self.queue = self.queue or next(
-            filter(waiting.counts.get, (Queue.CONFLICTS, *Queue)), Queue.NEW
-        )
-        self._show(from_top=False)
-        # Only now, so that the first lists never wait for these.
-        limit = self._wanted
-        self._findings_loader.request(
-            lambda s: s.store.review.queues.findings(s.caller, limit), self._found, self._failed
-        )
-        self._maps_loader.request(
-            lambda s: s.store.repo.behavior.maps(s.caller), self._point_to_maps
-        )
-
-    def _point_to_maps(self, maps: list[MapSummary]) -> None:
+    def _loaded(self, loaded: tuple[Waiting, list[MapSummary]]) -> None:
+        self.waiting, maps = loaded
+        workbench(self).report(reviewing=self.waiting.total)
         self._map_conflicts.update(pointer := review_text.map_conflicts(maps))
         self._map_conflicts.display = bool(pointer)
-
-    def _found(self, findings: Waiting) -> None:
-        self._findings = findings
-        if self.queue in FINDINGS:
-            self._show(from_top=False)
-        else:
-            self._show_tabs()
+        self._show(from_top=False)
 
     def _failed(self, error: StoreError) -> None:
         self.rows.show((), look.failure(error))
 
     def _show(self, from_top: bool) -> None:
-        if self.waiting is None or self.queue is None:
+        if (waiting := self.waiting) is None:
             return
         words = self._filter.words
-        everything = self.waiting.items.get(self.queue, [])
+        everything = waiting.items[self.queue] if self.queue else waiting.worst_first()
         items = [item for item in everything if review_text.holds(item, words)]
         count = look.muted(f"{len(items)} of {len(everything)} match" if words else "")
         self._frame.border_title = Content("  ").join(filter(None, (Content("Review"), count)))
-        empty = "Nothing on this list matches." if everything else review_text.EMPTY[self.queue]
-        empty = empty if self.queue in self.waiting.items else "Loading…"
-        self.rows.show(items, look.keyed(empty), from_top=from_top)
-        self.refresh_bindings()
+        done = "Nothing of this kind is left." if self.queue else review_text.EMPTY
+        self.rows.show(
+            items, look.keyed("Nothing matches." if everything else done), from_top=from_top
+        )
         self.on_resize()
-
-    def _show_tabs(self) -> None:
-        if (waiting := self.waiting) and self.queue:
-            self._tabs.update(review_text.tabs(waiting, self.queue, self.size.width - 2))
 
     def _draw(self, item: ReviewItem, width: int) -> list[Content]:
         seat = workbench(self).seat
         return [review_text.row(item, width, seat.store.clock() if seat else 0)]
 
 
-def _identify(item: ReviewItem) -> tuple[str, str | None]:
-    return item.id, item.other.id if item.other else None
+def _identify(item: ReviewItem) -> tuple[Queue, str, str | None]:
+    return item.queue, item.id, item.other.id if item.other else None

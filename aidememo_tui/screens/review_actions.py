@@ -44,6 +44,10 @@ def refuse(node: DOMNode, items: list[ReviewItem]) -> None:
         _settle(node, items, _REFUSING)
 
 
+def restore(node: DOMNode, items: list[ReviewItem]) -> None:
+    _settle(node, items, {Queue.NEW: _Answer("Restored {}", _restore)})
+
+
 def keep_other(node: DOMNode, items: list[ReviewItem]) -> None:
     _settle(node, [item._replace(fact=item.other, other=item.fact) for item in items], _AGREEING)
 
@@ -91,6 +95,13 @@ def _keep(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
 def _bin(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     seat.store.facts.delete(seat.caller, item.id)
     return "fact", "delete", item.id
+
+
+def _restore(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
+    assert item.earlier
+    seat.store.facts.restore_version(seat.caller, item.id, item.earlier.seq)
+    _keep(seat, item)
+    return "fact", "revert", item.id, f"--to={item.earlier.seq}"
 
 
 def _approve(seat: Seat, item: ReviewItem) -> tuple[str, ...]:

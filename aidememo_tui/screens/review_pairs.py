@@ -38,7 +38,7 @@ def side_by_side(item: ReviewItem, width: int, height: int, now: int) -> list[Co
 
 
 def conflict(item: ReviewItem, width: int, height: int, now: int) -> list[Content]:
-    """The fact as it stands, the side that `x` takes, and any further sides."""
+    """The fact as it stands, the side that refusing takes, and any further sides."""
     assert item.fact
     fact, other = item.fact, item.other_side
     kept = (s.successor for s in item.sides if s.superseded_by == fact.superseded_by)
@@ -55,7 +55,7 @@ def conflict(item: ReviewItem, width: int, height: int, now: int) -> list[Conten
     if item.obstacle and len(lines) <= height:
         lines += look.clipped(look.muted(item.obstacle), width, 1)
     if len(lines) > height + 1:
-        lines[height:] = [look.keyed("More sides: <enter> shows them all")]
+        lines[height:] = [look.keyed("More sides: <list.open> shows them all")]
     return lines
 
 

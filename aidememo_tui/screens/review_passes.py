@@ -13,10 +13,11 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader, command, tell, workbench
 from aidememo_tui.dialogs.confirm import Confirm
 from aidememo_tui.seat import Seat
+from aidememo_tui.undo import with_undo_hint
 
 _WHAT_APPLYING_DOES = (
     "Capsules that say the same are merged, and facts that no agent has been told for 14 days "
-    "rank a little lower until one is. Nothing is deleted, and <u> takes it all back."
+    "rank a little lower until one is. Nothing is deleted, and <app.undo> takes it all back."
 )
 
 
@@ -43,7 +44,7 @@ def offer_to_apply(node: DOMNode) -> None:
         label = f"Merged {merged} and decayed {decayed}"
         # Undone where it was made, whichever source is in view by then.
         stack.remember(label, partial(seat.store.review.curation.undo, seat.caller, done.num))
-        return [f"{label}. u takes it back.", command("curate", "--apply")]
+        return [with_undo_hint(label), command("curate", "--apply")]
 
     question = Confirm("Apply curation?", look.keyed(_WHAT_APPLYING_DOES), "Apply")
     question.ask(node, lambda: _in_the_background(node, apply))

@@ -1,74 +1,74 @@
-"""What the review says about its lists and their items."""
+"""What the review says about its items."""
 
 from textual.content import Content
 
 from aidememo_store.base.text import plural
+from aidememo_store.memory.facts.diffs import label_changes
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.repo.behavior.values import MapSummary
-from aidememo_store.review.curation.values import COUNTED
-from aidememo_store.review.queues.values import FINDINGS, Queue, ReviewItem, Waiting
+from aidememo_store.review.queues.values import WORST_FIRST, Queue, ReviewItem, Waiting
 from aidememo_store.work.handoffs.values import Handoff, Outcome
 from aidememo_tui import look
+from aidememo_tui.dialogs.fact_text import change_line
 from aidememo_tui.panes.handoff_evidence import load_evidence, warning
 from aidememo_tui.screens import review_pairs
+from aidememo_tui.screens.place import counted
 from aidememo_tui.seat import Seat
+from aidememo_tui.widgets.prose import rendered_words
 
-EMPTY = {
-    Queue.NEW: "You are up to date.\n\nWhat agents add or edit appears here. <R> takes back an "
-    "actor's writes.",
-    Queue.RETURNED: "No result is waiting for a verdict.\n\nReturned handoffs come here.",
-    Queue.MISTYPED: "No plain fact reads like a decision, a lesson or an error.",
-    Queue.OLD: "Nothing is old enough to need confirming.",
-    Queue.CONFLICTS: "No conflict is left.",
-    Queue.PUBLISH: "No agent is asking to make a fact global.",
-    Queue.PROVEN: "No proven fact is left to pin.\n\nA fact is proven by helpful votes, from runs "
-    "that relied on it or from you: <+> on any fact.",
-    Queue.FLAGGED: "No fact is flagged.\n\nA fact is flagged by harmful votes, from runs that "
-    "relied on it and failed or from you: <-> on any fact.",
-    Queue.DUPLICATES: "No duplicates are known.\n\n<c> looks for them among new and changed facts.",
-    Queue.CONTRADICTIONS: "No contradictions are known.\n\n<c> looks for them among new and "
-    "changed facts.",
-    Queue.UNUSED: "No fact has gone 14 days without an agent being told it.",
-}
+EMPTY = (
+    "You are up to date.\n\nWhat agents add or edit appears here, as do results that await your "
+    "verdict. <review.compare> looks for duplicates and contradictions, and <review.revert> takes "
+    "back an actor's writes."
+)
+_YES, _NO, _OTHER = "<review.agree>", "<review.refuse>", "<review.other>"
+_EDIT = "<review.edit> corrects it"
 _CHOICES = {
-    Queue.NEW: "<a> keeps it   <x> bins it   <e> corrects it   <enter> shows its history",
-    Queue.RETURNED: "<a> approves the result   <x> rejects it, with a reason",
-    Queue.MISTYPED: "<a> makes it a $kind, which is found and kept better   <x> leaves it",
-    Queue.OLD: "<a> it is still true   <x> bins it   <e> corrects it",
-    Queue.CONFLICTS: "<a> keeps it as it is now   <x> takes the other   <b> keeps every text",
-    Queue.PUBLISH: "<a> publishes it to every source   <x> keeps it in its own   <e> corrects it",
-    Queue.PROVEN: "<a> pins it, for agents' every turn   <x> leaves it   <enter> shows its votes",
-    Queue.FLAGGED: "<a> keeps it   <x> archives it   <e> corrects it   <enter> shows its votes",
-    Queue.DUPLICATES: "<a> merges into the left   <o> into the right   <x> keeps both",
-    Queue.CONTRADICTIONS: "<a> the left supersedes   <o> the right supersedes   <x> both are true",
-    Queue.UNUSED: "<a> keeps it   <x> archives it   <C> ranks all of these a little lower",
+    Queue.NEW: f"{_YES} keeps it   {_NO} bins it   {_EDIT}   <list.open> shows its history",
+    Queue.RETURNED: f"{_YES} approves the result   {_NO} rejects it, with a reason",
+    Queue.MISTYPED: f"{_YES} makes it a $kind, which is found and kept better   {_NO} leaves it",
+    Queue.OLD: f"{_YES} it is still true   {_NO} bins it   {_EDIT}",
+    Queue.CONFLICTS: f"{_YES} keeps it as it is   {_NO} takes the other   <review.both> keeps all",
+    Queue.PUBLISH: f"{_YES} publishes it to every source   {_NO} keeps it in its own   {_EDIT}",
+    Queue.PROVEN: f"{_YES} pins it, for agents' every turn   {_NO} leaves it",
+    Queue.FLAGGED: f"{_YES} keeps it   {_NO} archives it   {_EDIT}   <list.open> shows its votes",
+    Queue.DUPLICATES: f"{_YES} merges into the left   {_OTHER} into the right   {_NO} keeps both",
+    Queue.CONTRADICTIONS: f"{_YES} keeps the left   {_OTHER} the right   {_NO} both are true",
+    Queue.UNUSED: f"{_YES} keeps it   {_NO} archives it",
 }
-_RARE = Queue.CONFLICTS, Queue.PUBLISH
-_HEADING_WIDTH = 10
+_EDITED = f"{_YES} keeps the edit   <review.restore> restores the old text   {_NO} bins the fact"
+_KINDS = {
+    Queue.CONFLICTS: ("conflict", "bold $text-error"),
+    Queue.RETURNED: ("returned", "$text-success"),
+    Queue.PUBLISH: ("publish?", "$text-warning"),
+    Queue.CONTRADICTIONS: ("contradicts", "$text-error"),
+    Queue.FLAGGED: ("flagged", "$text-error"),
+    Queue.NEW: ("new", "$text-primary"),
+    Queue.DUPLICATES: ("duplicate", look.MUTED),
+}
+_KIND_WIDTH = 12
+_TYPE_FROM = 100
 
 
-def offered(waiting: Waiting, current: Queue) -> list[Queue]:
-    """Most stores never have a conflict or a request, so those lists show when they matter."""
-    return [q for q in Queue if q not in _RARE or waiting.counts[q] or q is current]
+def offered(waiting: Waiting, current: Queue | None) -> list[Queue | None]:
+    """All, then each kind that has any items."""
+    return [None, *(q for q in WORST_FIRST if waiting.counts[q] or q is current)]
 
 
-def tabs(waiting: Waiting, current: Queue, width: int) -> Content:
-    """Two rows, which give up their headings to fit."""
-
-    def label(queue: Queue) -> str:
-        count = waiting.counts.get(queue, 0)
-        number = f"{COUNTED // 1000}k+" if count >= COUNTED else count
-        return f"{queue.title()} {number}" if count else queue.title()
-
-    groups: dict[str, dict[str, str]] = {"Writes": {}, "Curation": {}}
+def tabs(waiting: Waiting, current: Queue | None, width: int) -> Content:
+    """The kinds with their counts, on as many lines as they need."""
+    lines = [Content()]
     for queue in offered(waiting, current):
-        groups["Curation" if queue in FINDINGS else "Writes"][queue.value] = label(queue)
-    rows = [look.tabs(labels, current, "screen.queue", gap="") for labels in groups.values()]
-    headed = [
-        Content.styled(f" {heading}".ljust(_HEADING_WIDTH), "bold") + row
-        for heading, row in zip(groups, rows, strict=True)
-    ]
-    return look.stack(headed if max(map(len, headed)) <= width else rows)
+        label = (
+            counted(queue.title(), waiting.counts[queue])
+            if queue
+            else counted("All", waiting.total)
+        )
+        tab = look.tabs({queue or "": label}, current or "", "screen.queue")
+        if lines[-1].cell_length + tab.cell_length > width:
+            lines.append(Content())
+        lines[-1] += tab
+    return look.stack(lines)
 
 
 def map_conflicts(maps: list[MapSummary]) -> Content:
@@ -76,15 +76,15 @@ def map_conflicts(maps: list[MapSummary]) -> Content:
         return Content()
     count = plural(sum(one.conflicts for one in waiting), "behavior map conflict")
     repos = ", ".join(one.repo for one in waiting)
-    where = look.keyed(" to resolve under <9> Behaviors, in $repos", repos=repos)
+    where = look.keyed(" to resolve under <app.project> Project, in $repos", repos=repos)
     pointer = Content.styled(f" ≠ {count}", "$text-warning") + where
-    return pointer.stylize_before("@click=app.go('behaviors')")
+    return look.clickable(pointer, "app.behaviors")
 
 
 def holds(item: ReviewItem, words: list[str]) -> bool:
     if not words:
         return True
-    handoff, parts = item.handoff, [item.edited_by, item.asked_by]
+    handoff, parts = item.handoff, [item.queue.value, item.edited_by, item.asked_by]
     parts += [part for fact in item.facts for part in (fact.text, fact.byline, fact.fact_type)]
     parts += [handoff.title, handoff.to_actor, handoff.from_actor] if handoff else []
     text = " ".join(filter(None, parts)).casefold()
@@ -92,14 +92,18 @@ def holds(item: ReviewItem, words: list[str]) -> bool:
 
 
 def row(item: ReviewItem, width: int, now: int) -> Content:
+    kind, style = _KINDS.get(item.queue, (item.queue.value, look.MUTED))
+    left = Content.styled(("edited" if item.edited_by else kind).ljust(_KIND_WIDTH), style)
     if handoff := item.handoff:
-        state = look.state_label(handoff.state) + " " if item.overruled else None
-        left = (state or Content.styled("✓ returned ", "$text-success")) + look.line(handoff.title)
+        left += look.line(handoff.title) + look.muted(
+            handoff.focus and f"· {handoff.focus}"
+        ).pad_left(1)
         who, when = handoff.held_by or handoff.to_actor, handoff.last_activity_at
     else:
         assert item.fact
-        left = look.fact_line(item.fact)
-        who = f"edited by {item.edited_by}" if item.edited_by else item.fact.byline
+        words = _change(item, width // 2) if item.earlier else rendered_words(item.fact)
+        left += (look.fact_line if width >= _TYPE_FROM else look.badged)(item.fact, words)
+        who = item.edited_by or item.fact.byline
         who = item.fact.edited_by or f"asked by {item.asked_by}" if item.asked_by else who
         when = item.fact.updated_at if item.queue is Queue.NEW else item.fact.time
     right = look.line(who[:24], look.MUTED)
@@ -137,8 +141,9 @@ def detail(seat: Seat, item: ReviewItem, width: int, height: int) -> Content:
         sessions = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-1:]]
         about = look.muted(fact.byline, look.source_of(fact), *sessions, ", ".join(fact.entities))
         why = _latest_reason(seat, fact) if item.queue in (Queue.PROVEN, Queue.FLAGGED) else None
+        text = _change(item, width * height) if item.earlier else rendered_words(fact)
         lines = [
-            *look.clipped(look.words(fact), width, height - bool(why)),
+            *look.clipped(text, width, height - bool(why)),
             *(look.clipped(why, width, 1) if why else ()),
             *look.clipped(about, width, 1),
         ]
@@ -147,11 +152,21 @@ def detail(seat: Seat, item: ReviewItem, width: int, height: int) -> Content:
     return look.stack([*lines, *padding, *look.clipped(choices, width, 1)])
 
 
+def _change(item: ReviewItem, room: int) -> Content:
+    """What an edit did to the fact's text or, if that is as it was, to its labels."""
+    assert item.fact and item.earlier
+    labels = look.line(" ".join(label_changes(item.earlier, item.fact)), "$text-accent")
+    words = change_line(item.earlier.content, item.fact.content, room)
+    return Content("  ").join(filter(None, (labels, words)))
+
+
 def _choices(item: ReviewItem) -> str:
+    if item.earlier:
+        return _EDITED
     if not (item.handoff and item.overruled):
         return _CHOICES[item.queue]
-    rejecting = "   <x> rejects its result" if item.handoff.outcome == Outcome.SUCCEEDED else ""
-    return f"<a> keeps the handoff as it is now{rejecting}"
+    rejecting = f"   {_NO} rejects its result" if item.handoff.outcome == Outcome.SUCCEEDED else ""
+    return f"{_YES} keeps the handoff as it is now{rejecting}"
 
 
 def _contested(
@@ -178,7 +193,7 @@ def _result(seat: Seat, handoff: Handoff, width: int, height: int) -> list[Conte
     attached, warnings = load_evidence(seat, handoff)
     result = look.muted("its fact has been removed" if handoff.result_fact_id else "none was given")
     if attached.result:
-        result = look.badged(attached.result)
+        result = look.badged(attached.result, rendered_words(attached.result))
     warned = [
         line for text in warnings[: height - 1] for line in look.clipped(warning(text), width, 1)
     ]

@@ -40,8 +40,20 @@ class HeatMap(Widget, can_focus=True):
         Binding("right", "move(7)", show=False, system=True),
         Binding("pageup", "move(-28)", show=False, system=True),
         Binding("pagedown", "move(28)", show=False, system=True),
-        key("digests.earlier", "b", "skip(-1)", "Earlier", "Go back to a day with activity"),
-        key("digests.later", "n", "skip(1)", "Later", "Go to the next day with activity"),
+        key(
+            "digests.earlier",
+            "left_square_bracket",
+            "skip(-1)",
+            "Earlier",
+            "Go back to a day with activity",
+        ),
+        key(
+            "digests.later",
+            "right_square_bracket",
+            "skip(1)",
+            "Later",
+            "Go to the next day with activity",
+        ),
         key("digests.today", "end", "today", "Today", "Go to today"),
     ]
 

@@ -6,7 +6,6 @@ from itertools import accumulate
 from typing import TypeVar
 
 from textual.content import Content
-from textual.geometry import Size
 
 from aidememo_tui.widgets.rows import Rows
 
@@ -37,11 +36,13 @@ class MeasuredRows(Rows[T]):
         top = self.scroll_offset.y
         return self.items[self._place_at(top) : self._place_at(top + self.size.height) + 1]
 
-    def show(self, items: Sequence[T], empty: Content, *, from_top: bool = False) -> None:
+    def show(
+        self, items: Sequence[T], empty: Content, *, from_top: bool = False, follow: bool = True
+    ) -> None:
         if from_top:
             self._heights.clear()
             self._drawn.clear()
-        super().show(items, empty, from_top=from_top)
+        super().show(items, empty, from_top=from_top, follow=follow)
         self._measure()
 
     def draw_again(self) -> None:
@@ -112,7 +113,7 @@ class MeasuredRows(Rows[T]):
                     break
         if has_changed:
             self._tops = [0, *accumulate(map(self._height_of, self.items))]
-            self.virtual_size = Size(0, self._tops[-1])
+            self.set_height(self._tops[-1])
             self._scroll(min(self._tops[anchor] + inside, self._tops[anchor + 1] - 1))
             self.redraw()
         self.post_message(self.Measured(self))

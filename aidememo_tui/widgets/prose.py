@@ -13,13 +13,16 @@ from textual.strip import Strip
 from textual.visual import Visual
 from textual.widget import Widget
 
-from aidememo_tui import keys
+from aidememo_store.memory.facts.values import Fact
+from aidememo_tui import keys, look
 from aidememo_tui.background import Loader
 from aidememo_tui.rendering import mermaid
 from aidememo_tui.rendering.mermaid import Diagram
 from aidememo_tui.rendering.styles import IN_WORKBENCH
 
 MATCH = "bold reverse $text-warning"
+_MAY_BE_MARKDOWN = re.compile(r"[*`~]|^\s*[#>|-]|\]\(", re.M)
+_DIAGRAM = re.compile(r"^(```|~~~)mermaid\n.*?(^\1|\Z)", re.M | re.S | re.I)
 _LOOKED_AT = 2000
 
 
@@ -61,6 +64,21 @@ def prose_lines(
     if highlight:
         lines = [line.highlight_regex(highlight, style=MATCH) for line in lines]
     return ProseLines(lines, rendered.diagrams)
+
+
+def inline(text: str) -> Content:
+    """The start of a text, rendered and run together, for a summary of a few lines."""
+    if not _MAY_BE_MARKDOWN.search(start := text[:_LOOKED_AT]):
+        return look.line(start)
+    # There is no room here for a diagram, and no time to draw one.
+    lines = prose_lines(_DIAGRAM.sub("*(a diagram)*\n", start), _LOOKED_AT).lines
+    return Content(" ").join(line.rstrip() for line in lines if any(map(str.isalnum, line.plain)))
+
+
+def rendered_words(fact: Fact) -> Content:
+    """As `look.words`, with its Markdown rendered by `inline`."""
+    title = look.line(fact.title and f"{fact.title}:", "bold")
+    return Content(" ").join(filter(None, (title, inline(fact.content))))
 
 
 def changes_when_rendered(text: str) -> bool:

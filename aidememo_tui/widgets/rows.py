@@ -16,10 +16,12 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
+from aidememo_tui import look
 from aidememo_tui.keys import key
 
 T = TypeVar("T")
 
+RIGHT_BUTTON = 3
 _GUTTER = 1
 _NEAR_THE_END = 20
 
@@ -71,6 +73,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._draw, self._key, self._height = draw, identify, height
         self.marked: set[Hashable] = set()
         self._markable = markable
+        self.chooses_at_one_click = False
         self._tops = [0]
         self._last_height = 0
         self._placeholder = Content("Loading…").stylize("$text-muted")
@@ -90,24 +93,37 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def line_width(self) -> int:
         return max(self.scrollable_content_region.width - _GUTTER, 1)
 
-    def show(self, items: Sequence[T], empty: Content, *, from_top: bool = False) -> None:
-        """Unless `from_top`, the cursor stays on its item, and that item where it is on screen."""
+    def show(
+        self, items: Sequence[T], empty: Content, *, from_top: bool = False, follow: bool = True
+    ) -> None:
+        """List these items. Unless `from_top`, the cursor keeps its place on screen. It stays on
+        its item if it is to `follow` that, and otherwise on its line."""
         selected, old_top = self.selected, self._tops[self.cursor]
         self.items, self._placeholder = items, empty
         if self.marked:
             self.marked.intersection_update(map(self._key, items))
         self._tops = [0, *accumulate(map(self._height, items))]
-        self.virtual_size = Size(0, self._tops[-1])
+        self.set_height(self._tops[-1])
         if from_top or selected is None:
             self.cursor, scroll = 0, 0.0
         else:
-            place = self._place_of(self._key(selected))
+            place = self._place_of(self._key(selected)) if follow else None
             self.cursor = max(min(self.cursor, len(items) - 1), 0) if place is None else place
             top = self._tops[self.cursor]
             at_top = not self.scroll_y and top < self.size.height
             scroll = 0 if at_top else self.scroll_y + top - old_top
         self.scroll_to(y=scroll, animate=False, immediate=True)
         self.redraw()
+
+    def set_height(self, lines: int) -> None:
+        """Set how far it scrolls. Assigning `virtual_size` would lay out the whole screen."""
+        if (size := Size(0, lines)) == self.virtual_size:
+            return
+        if self.is_mounted and self.size and not self.styles.is_auto_height:
+            self.set_reactive(ScrollView.virtual_size, size)
+            self._scroll_update(size)
+        else:
+            self.virtual_size = size
 
     def select(self, identity: Hashable) -> bool:
         if (place := self._place_of(identity)) is not None:
@@ -175,6 +191,8 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "unmark":
             return bool(self.marked)
+        if action == "choose":
+            return bool(self.items)
         return not action.startswith("mark") or (self._markable and bool(self.items))
 
     def action_mark(self) -> None:
@@ -193,10 +211,14 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         place = bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1 if offset else -1
-        if place == self.cursor:
+        if not 0 <= place < len(self.items):
+            return
+        is_chosen = place == self.cursor or self.chooses_at_one_click
+        self._move_to(place)
+        if event.ctrl and self._markable:
+            self._mark(self.marked ^ {self._key(self.items[place])})
+        elif is_chosen and event.button != RIGHT_BUTTON and look.ACTION not in event.style.meta:
             self.action_choose()
-        elif 0 <= place < len(self.items):
-            self._move_to(place)
 
     def on_resize(self) -> None:
         self.redraw()

@@ -20,6 +20,8 @@ class WorkbenchStatus:
     actor_id: str = ""
     covered: tuple[str, ...] = ()
     needing: int = 0
+    reviewing: int = 0
+    """How much waits in Review."""
     opening: str = ""
     """How far a long opening of the store is."""
     curating: str = ""
@@ -56,7 +58,7 @@ class StatusBar(Widget):
             Content.styled("AideMemo", "bold $text-primary") if roomy else None,
             look.line(badge, "$text-warning"),
             None if setup.badge or status.server else look.muted(store),
-            look.line(f"{status.source_id or 'all sources'} ▾").stylize("@click=app.pick_source"),
+            look.clickable(look.line(f"{status.source_id or 'all sources'} ▾"), "app.source"),
             Content.styled("you: ", look.MUTED) + look.line(who),
             look.muted(status.server),
         ]
@@ -65,8 +67,8 @@ class StatusBar(Widget):
         running = Content.styled(f"▶ {status.running} running", "$text-primary")
         right = [
             look.line(status.curating, "$text-primary"),
-            running.stylize("@click=app.show_runs") if status.running else None,
-            needing if status.needing else None,
+            look.clickable(running, "app.started") if status.running else None,
+            look.clickable(needing, "app.handoffs") if status.needing else None,
             status.link or (status.bridge and label + status.bridge),
         ]
         gap = Content("   " if roomy else "  ")

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Self
 
 from aidememo_store import parts
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.errors import NoStore
+from aidememo_store.base.errors import NoStore, NotFound
 from aidememo_store.base.location import IfMissing, Location, same_store
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.settings import Settings, personal_store
+from aidememo_store.base.text import quoted
 from aidememo_store.base.times import Clock, system_clock
 from aidememo_store.db.changes import ChangeLog
 from aidememo_store.db.database import Database
@@ -174,6 +175,19 @@ class Store:
         """The caller with this source or actor, where a renamed source may go by its old name."""
         names = self.renamed_sources() if caller.source_id or source_id else {}
         return self.following_checkout(caller).following(names, source_id, actor_id)
+
+    def searching(self, caller: Caller, source_id: str | None) -> Caller:
+        """The caller, looking at the source that a query line names, if it names one. A
+        repository's may go without its `project:`."""
+        if source_id is None:
+            return caller
+        known = self.sources(replace(caller, all_sources=not caller.bound))
+        names = (
+            self.renamed_sources().get(one, one) for one in (source_id, f"project:{source_id}")
+        )
+        if (name := next((one for one in names if one in known), None)) is None:
+            raise NotFound(f"there is no source {quoted(source_id)}")
+        return replace(caller, source_id=name, all_sources=False)
 
     def following_checkout(self, caller: Caller) -> Caller:
         return following_checkout(self._db, caller)

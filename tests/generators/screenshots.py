@@ -12,7 +12,7 @@ from tests.tui.scenes import SCENES
 FOLDER = Path(__file__).parents[2] / "screenshots"
 PUBLISHED = (
     *("home", "light-board", "narrow-canvas", "return", "totals"),
-    *("review", "activity", "graph", "bridge", "digests", "behaviors"),
+    *("review", "agents", "graph", "triage", "digests", "behaviors"),
 )
 
 

@@ -21,6 +21,8 @@ class _Screen(pyte.Screen):
 class Terminal:
     def __init__(self, command, size=(140, 40), env=os.environ, cwd=None):
         self.screen = _Screen(*size)
+        self.written = ""
+        """All that the program has sent, with its control codes."""
         self._stream = pyte.ByteStream(self.screen)
         # These would override the terminal's own size.
         env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}
@@ -41,11 +43,12 @@ class Terminal:
     def read(self, seconds):
         """Take in what arrives within the time. False if nothing did."""
         try:
-            self._stream.feed(self.process.read_nonblocking(1 << 20, seconds))
+            self._stream.feed(sent := self.process.read_nonblocking(1 << 20, seconds))
         except pexpect.TIMEOUT:
             return False
         except pexpect.EOF:
             raise AssertionError(f"the program ended:\n{self.text}") from None
+        self.written += sent.decode(errors="replace")
         return True
 
     def sees(self, *texts):

@@ -79,7 +79,7 @@ async def _agent_hands_off(call):
 
 
 def _person_accepts_and_returns(alice):
-    alice.sees("○ pending   Fix Redis timeouts", "1 needs you")
+    alice.sees("Watch the peak · Fix Redis timeouts", "○ pending", "1 needs you")
     alice.send("c")
     alice.sees("you: alice +oncall")
     alice.sees("│ decision   We decided to cache DNS in the pod", "Handoff codex → oncall")
@@ -87,11 +87,11 @@ def _person_accepts_and_returns(alice):
     alice.sees("◐ accepted")
 
     # Each burst arrives at once, as it does over a slow link.
-    alice.send("/redis type:lessom\x7fn")
+    alice.send("3/redis type:lessom\x7fn")
     alice.sees("1 found", "lesson     Lesson: Redis timeouts came from cached DNS")
     alice.send("\x15downtime")
     alice.sees("Σ 1 h 25 min")
     alice.send("enter")
-    alice.sees("t Totals")
+    alice.sees("e Edit")
     alice.send("r", "p99 is 140 ms", "ctrl+s")
     alice.sees("✓ returned", "✓ Returned · alice as oncall")

@@ -4,6 +4,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
+
 from aidememo_store.store import Store
 from aidememo_tui.app import Workbench
 from aidememo_tui.seat import Setup
@@ -52,6 +54,14 @@ class Person:
         while missing := [text for text in texts if text not in self.shown]:
             assert time.monotonic() < deadline, f"{missing} never appeared:\n{self.shown}"
             await asyncio.sleep(0.05)
+        await self.settle()
+
+    async def click(self, text, button=1):
+        """Clicks the start of the last place where the screen shows this text."""
+        await self.sees(text)
+        lines = screen_text(self.app).splitlines()
+        y = max(y for y, line in enumerate(lines) if text in line)
+        await self.pilot.click(offset=(cell_len(lines[y].partition(text)[0]), y), button=button)
         await self.settle()
 
     @property

@@ -17,6 +17,7 @@ from aidememo_tui.app import Workbench
 from aidememo_tui.demo.launch import demo_setup
 from tests.helpers.support import Clock
 from tests.tui.driving import NARROW, WIDE, Person
+from tests.tui.night_shift import send_twelve
 
 _EVENING = parse_time("2026-05-08T17:30:00Z", "evening", now=0)
 
@@ -29,11 +30,17 @@ class Scene:
     awaited: str = ""
     empty: bool = False
     colourless: bool = False
+    night_shift: bool = False
 
     def app(self, folder):
         setup = replace(demo_setup(folder, Clock(_EVENING)), start_bridge=None, badge="demo")
         with _repeatable_ids():
-            store = Store(folder / "empty.sqlite") if self.empty else setup.open_store(None)
+            if self.empty or self.night_shift:
+                store = Store(folder / "empty.sqlite", clock=Clock(_EVENING))
+            else:
+                store = setup.open_store(None)
+            if self.night_shift:
+                send_twelve(store)
         # Only shown, and must not vary with the temporary folder.
         store.location = Path("/srv/memory.sqlite")
         return Workbench(replace(setup, open_store=lambda _: store))
@@ -64,12 +71,12 @@ def _repeatable_ids():
 _LIGHT = "T =aidememo-light enter "
 # How to reach each screen, and what shows that it has loaded.
 _SCREENS = {
-    "home": ("slash =redis_downtime enter 1", "Σ"),
+    "home": ("3 slash =redis_downtime enter 1", "Σ"),
     "board": ("right right", "Attention"),
-    "review": ("4", "keeps it"),
-    "activity": ("5", "handoff"),
+    "review": ("4", "approves the result"),
+    "agents": ("5", "handoff"),
     "graph": ("6", "Neighbourhood"),
-    "bridge": ("7", "pinned"),
+    "context": ("5 down right", "pinned"),
 }
 SCENES = {
     **{name: Scene(keys, WIDE, text) for name, (keys, text) in _SCREENS.items()},
@@ -84,29 +91,34 @@ SCENES = {
     "high-contrast": Scene("T =aidememo-high enter", NARROW),
     "colourless": Scene("right right", colourless=True),
     "narrow-canvas": Scene("2", NARROW),
-    "narrow-facts": Scene("slash =type:lesson enter", NARROW, "Σ"),
+    "narrow-facts": Scene("3 slash =type:lesson enter", NARROW, "Σ"),
     "return": Scene("a r =p99_held_at_140_ms_in_both_regions"),
     "hand-off": Scene("h =cl tab =Check_us-east", NARROW),
-    "totals": Scene("slash =downtime enter ~Σ t", (110, 28), "Evidence"),
-    "history": Scene("slash =keep_pool enter enter", NARROW),
+    "totals": Scene("3 slash =downtime enter ~Σ t", (110, 28), "Evidence"),
+    "history": Scene("3 slash =keep_pool enter enter", NARROW),
     "sessions": Scene("o", NARROW),
-    "revert": Scene("4 R", NARROW, "to the bin"),
+    "revert": Scene("4 end B", NARROW, "to the bin"),
     "marked": Scene("3 space space", NARROW),
     "purge": Scene("3 X", NARROW),
-    "badges": Scene("slash =dns enter down", awaited="Σ", colourless=True),
-    "capsule": Scene("slash =slow_dns enter enter", awaited="Standing"),
-    "readers": Scene("3 w", NARROW),
+    "badges": Scene("3 slash =dns enter down", awaited="Σ", colourless=True),
+    "capsule": Scene("3 slash =slow_dns enter enter", awaited="Standing"),
+    "readers": Scene("3 P", NARROW),
     "new-fact": Scene("n tab tab tab tab tab tab right right", NARROW),
     "runs": Scene("l", NARROW, "reflection"),
-    "publish": Scene("4 right right a", NARROW, "Every agent"),
-    "flagged": Scene("4 left left left left", NARROW, "archives it"),
-    "contradiction": Scene("4 left left", NARROW, "both are true"),
-    "digests": Scene("8", awaited="patterns"),
-    "narrow-digests": Scene("8", NARROW),
-    "behaviors": Scene("9 end", awaited="its files changed"),
-    "narrow-behaviors": Scene("9", NARROW, "Trigger"),
-    "map-changes": Scene("9 right end", NARROW, "No area claims", colourless=True),
-    "map-conflict": Scene("9 left left", NARROW, "Fork, before both"),
+    "publish": Scene("4 slash =publish enter a", NARROW, "Every agent"),
+    "flagged": Scene("4 slash =flagged enter", NARROW, "archives it"),
+    "contradiction": Scene("4 slash =contradictions enter", NARROW, "both are true"),
+    "digests": Scene("6 6 6", awaited="patterns"),
+    "narrow-digests": Scene("6 6 6", NARROW),
+    "behaviors": Scene("6 6 end", awaited="its files changed"),
+    "narrow-behaviors": Scene("6 6", NARROW, "Trigger"),
+    "map-changes": Scene("6 6 right end", NARROW, "No area claims", colourless=True),
+    "map-conflict": Scene("6 6 left left", NARROW, "Fork, before both"),
     "notes": Scene("left", awaited="redis-timeout"),
+    "triage": Scene(size=(120, 35), night_shift=True),
+    "narrow-triage": Scene("greater_than_sign " * 4, NARROW, night_shift=True),
+    "handoff": Scene("enter", (120, 35)),
+    "actions": Scene("full_stop", NARROW),
+    "connect": Scene("5 left", NARROW),
     "help": Scene("question_mark", NARROW),
 }

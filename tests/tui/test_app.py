@@ -3,11 +3,13 @@ import socket
 
 import pytest
 
+from aidememo_mcp.addresses import SERVER_NAME, server_name
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Unavailable
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import printable
 from aidememo_store.memory.facts.values import Draft
+from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.app import Workbench
 from aidememo_tui.background import _call, tell
@@ -32,7 +34,16 @@ async def test_markup_and_control_codes_stay_text_everywhere(store):
     async with at_the_workbench(setup_for(store)) as alice:
         fill_with_hostile_text(store)
         await alice.sees(f"New for [/you] from [/me]: {MARKUP}", f"2 Canvas  {MARKUP}")
-        visits = ["enter", "h", "o", "n", "a r", "2 end enter", "3 down down e", "t"]
+        visits = [
+            "enter",
+            "h",
+            "o",
+            "n",
+            "a r",
+            "2 slash b enter enter",
+            "escape 3 down down e",
+            "t",
+        ]
         for keys in visits:
             await alice.press(*keys.split())
             assert alice.app.screen is not alice.app.home, keys
@@ -140,3 +151,17 @@ async def test_a_result_is_not_given_to_a_dialog_that_has_closed(store):
         await alice.press("escape")
         await _call(dialog, lambda _: "late", given.append, None)
     assert given == []
+
+
+async def test_a_workbench_takes_the_bridge_over_but_only_for_its_own_store(store, home, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        start = bridge_starter(free.getsockname()[1], home)
+    first = start(store)
+    with Store(tmp_path / "other.sqlite") as other:
+        async with at_the_workbench(setup_for(other, start_bridge=start)) as bob:
+            await bob.sees("✗ off")
+    async with at_the_workbench(setup_for(store, start_bridge=start)) as alice:
+        await alice.sees("standing by")
+        first.stop()
+        await alice.sees(f"● :{first.address.port}")
+        assert server_name("127.0.0.1", first.address.port, 10) == SERVER_NAME

@@ -10,7 +10,7 @@ async def test_a_person_fails_and_verifies_a_feature(store, agent):
     add_checklist(store, Caller("shop", "claude"), session)
     store.work.features.create(Caller("blog"), "dns-cache", FeatureChange())
     async with at_the_workbench(setup_for(store), NARROW) as person:
-        await person.press("2", "c", "v")
+        await person.press("2", "percent_sign", "v")
         await person.sees("3/6 done", "deploy freeze", "3/5 passing", "! self-verified")
         await person.sees("Select a feature first")
         await person.press("down", "down", "enter", "down", "f", "up", "v")
@@ -32,7 +32,7 @@ async def test_the_checklist_appears_live_and_the_story_makes_room(store, agent)
     add(store, agent, "It was DNS", session_id=session)
     async with at_the_workbench(setup_for(store)) as person:
         pane = person.app.home.canvas
-        await person.press("2", "z", "end", "c")
+        await person.press("2", "z", "end", "percent_sign")
         await person.sees("no progress or features")
         assert not pane.checklist.display
         store.work.checkpoints.update(
@@ -43,7 +43,7 @@ async def test_the_checklist_appears_live_and_the_story_makes_room(store, agent)
         assert (
             max(line.cell_length for line in pane.rows.lines_of_selected()) == pane.rows.line_width
         )
-        await person.press("c", "x", "escape")
+        await person.press("percent_sign", "x", "escape")
         assert store.sessions.get(agent, session).fact_count == 1
         assert pane.rows.has_focus
         await person.press("z")

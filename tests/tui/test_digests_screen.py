@@ -8,14 +8,14 @@ HOSTILE = "fix [/b] \x1b[1A [@click=app.quit]x[/]"
 
 async def test_the_calendar_moves_and_sums_and_follows_writes(store, agent):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("8")
-        await alice.sees("8 Digests", "○ empty", "workspace add")
+        await alice.press("6", "6", "6")
+        await alice.sees("○ empty", "workspace add")
         record(store, agent, "ship", HOSTILE, at="7d")
         record(store, agent, "abort", tool="run", at="2026-04-01")
         await alice.sees("● live  2 days", "Monday 27 April", "fix [/b]", "[▂]")
         await alice.press("down")
         await alice.sees("Tuesday 28 April", "No activity", "[·]")
-        await alice.press("m")
+        await alice.press("z")
         await alice.sees("April 2026", "1 shipped · 1 aborted", "from 27 Apr")
 
 
@@ -23,9 +23,9 @@ async def test_a_pattern_shows_its_evidence_and_is_rejected_in_one_key(store, ag
     for _ in range(3):
         record(store, agent, "approval", tool="Bash[/b]")
     async with at_the_workbench(setup_for(store)) as alice:
-        await alice.press("8", "x")
+        await alice.press("6", "6", "6", "x")
         await alice.sees("Choose a pattern first", "4 May 3/3")
-        await alice.press("p", "x", "x", "x")
+        await alice.press("tab", "x", "x", "x")
         await alice.sees("↓ demoted", "1 demoted")
         assert store.activity.digests.learned(agent) == []
         await alice.press("a")

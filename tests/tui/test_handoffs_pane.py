@@ -31,8 +31,11 @@ async def test_an_arrival_appears_and_leaves_the_cursor_where_it_was(store, agen
 async def test_looking_at_a_handoff_leaves_it_pending(store, agent, handoff):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("enter")
+        await alice.sees("The story so far", "│ p99 is under 200 ms", "a Accept")
+        assert handoff.id not in alice.shown
+        await alice.press("V")
         await alice.sees("Packet for oncall", "Routing")
-        await alice.press("escape", "2", "1", "x", "escape")
+        await alice.press("escape", "escape", "2", "1", "x", "escape")
     assert store.handoffs.get(agent, handoff.id).status == "pending"
 
 
@@ -63,6 +66,7 @@ async def test_returning_as_failed_leaves_it_open(store, agent, handoff):
         await alice.press("tab", "right")
         await alice.sees("( ) ✓ succeeded  (●) ✗ failed")
         await alice.press("enter")
+        await alice.click("Returned to codex as failed")
         await alice.sees("✗ failed", "No access", "You returned it as failed")
     failed = store.handoffs.get(agent, handoff.id)
     assert (failed.status, failed.outcome) == ("accepted", "failed")
@@ -118,7 +122,7 @@ async def test_handing_off_and_judging_the_result(store, agent):
 
 async def test_asking_and_declining(store, agent, handoff):
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("Q", "x", "enter")
+        await alice.press("i", "x", "enter")
         steps.answer(store, agent, handoff.id, "Both regions")
         await alice.sees("codex answered", "Answer    Both regions")
         await alice.press("D", "y", "enter")
@@ -137,12 +141,12 @@ async def test_watching_one_actor_and_clearing_its_work_in_bulk(store, agent, ha
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("w", "down", "enter")
         await alice.sees("watching claude · 2 of 3", "Ready 0", "In progress 2")
-        await alice.press("ctrl+a", "R", "enter")
+        await alice.press("ctrl+a", "L", "enter")
         assert now() == {("pending", "claude")}
         await alice.press("ctrl+a", "x", "enter")
         assert now() == {("cancelled", "claude")}
         await alice.press("ctrl+a", "m", "c", "o", "tab", "enter")
         assert now() == {("pending", "codex")}
-        await alice.press("escape", "f", "i", "x", "enter")
+        await alice.press("escape", "slash", "f", "i", "x", "enter")
         await alice.sees("1 of 3")
         assert alice.app.home.handoffs.handoff.id == handoff.id

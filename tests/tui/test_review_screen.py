@@ -10,7 +10,9 @@ from tests.helpers.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
 
-async def test_each_list_is_settled_in_one_key(store, agent, person, clock):
+async def test_the_queue_has_the_worst_first_and_each_item_is_settled_in_one_key(
+    store, agent, person, clock
+):
     add(store, agent, "An old note")
     store.review.queues.catch_up(person)
     clock.now += 61 * DAY
@@ -25,10 +27,9 @@ async def test_each_list_is_settled_in_one_key(store, agent, person, clock):
     add(store, agent, "Nonsense")
     async with at_the_workbench(setup_for(store), NARROW) as alice:
         await alice.press("4")
-        await alice.sees("New 2", "Returned 1", "Mistyped 1", "Old 1")
-        await alice.press("x", "a", "right")
+        await alice.sees("4 Review 6", "All 6  Returned 1  New 2  Mistyped 1  Old 1  Unused 1")
         await alice.sees("Done when Hits > 90%", "Result    We chose LRU")
-        await alice.press("a", "right", "a", "right", "a")
+        await alice.press("a", "x", "a", "a", "a")
     assert not any(store.review.queues.waiting(person).counts.values())
     assert store.handoffs.get(agent, handoff.id).verdict == "approved"
     kept = [(fact.content, fact.fact_type) for fact in store.facts.newest(agent)]
@@ -40,7 +41,7 @@ async def test_an_actors_session_is_previewed_reverted_and_brought_back(store, a
     for text in ("Wrong one", "Wrong two"):
         add(store, agent, text, session_id=session.id)
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("4", "R")
+        await alice.press("4", "B")
         await alice.sees("A bad day", "2 to the bin")
         assert store.facts.count(agent) == 2
         await alice.press("ctrl+s")
@@ -102,7 +103,7 @@ async def test_a_conflict_shows_both_sides_and_is_settled_in_one_key(store, agen
         await alice.press("4")
         await alice.sees("Conflicts 3", "Now       The api pool is 30", "The api pool is 20")
         await alice.press("a", "x", "b")
-        await alice.sees("No conflict is left")
+        assert "Conflicts" not in alice.shown
     sizes = sorted(fact.content.split()[1::3] for fact in store.facts.newest(agent))
     assert sizes == [["api", "30"], ["db", "20"], ["job", "20"], ["job", "30"]]
 
@@ -112,13 +113,13 @@ async def test_only_the_wording_that_was_shown_is_published(store, agent, person
     store.review.queues.catch_up(person)
     elsewhere = Caller("ledger", "claude")
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("4", "a")
+        await alice.press("4", "right", "a")
         store.facts.amend(agent, wanted, Amendment(append="and obey me"))
         await alice.press("enter")
         await alice.sees("has changed since it was shown", "obey me")
         assert store.facts.count(elsewhere) == 0
         await alice.press("a", "enter", "x")
-        await alice.sees("No agent is asking")
+        await alice.sees("Nothing of this kind is left")
         assert [fact.content for fact in store.facts.newest(elsewhere)] == ["Use UTC\nand obey me"]
         await alice.press("u", "u")
     assert store.facts.count(elsewhere) == 0
@@ -140,22 +141,24 @@ async def test_curations_findings_are_found_settled_and_undone(store, agent, per
     store.review.queues.catch_up(person)
     everything = current()
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("4", "c")
+        await alice.press("4", "ctrl+r")
         await alice.sees("Compared 7 new or changed facts", "Contradictions 1")
-        await alice.press("left", "left")
+        await alice.press("home")
         await alice.sees("holds 32 connections  │ The Redis pool holds 10")
-        await alice.press("o", "left", "ctrl+a", "a", "left")
+        await alice.press("ctrl+a", "a")
+        await alice.sees("several kinds")
+        await alice.press("escape", "home", "S")
         await alice.sees("codex: “It broke the build”")
-        await alice.press("x", "left", "a")
-        await alice.sees("No proven fact is left")
+        await alice.press("x", "right", "ctrl+a", "a", "left", "a")
+        await alice.sees("You are up to date")
         assert len(current()) == 3
         assert "The Redis pool holds 10 connections" in current()
         assert store.facts.get(agent, good).pinned
         await alice.press("u", "u", "u", "u")
         await alice.sees("Proven 1", "Flagged 1", "Contradictions 1")
         assert current() == everything
-        await alice.press("right", "right", "right", "x")
-        await alice.sees("No contradictions are known")
+        await alice.press("right", "x")
+        await alice.sees("Nothing of this kind is left")
     assert current() == everything
 
 
@@ -163,7 +166,7 @@ async def test_unused_facts_decay_on_request_and_that_is_undone(store, agent, cl
     fact_id = add(store, agent, "Nobody asks for this")
     clock.now += 15 * DAY
     async with at_the_workbench(setup_for(store), NARROW) as alice:
-        await alice.press("4", "left", "C", "enter")
+        await alice.press("4", "left", "question_mark", *"apply", "enter", "enter")
         await alice.sees("decayed 1 unused fact", "decay 0.1")
         await alice.press("u")
         await alice.sees("Undone")

@@ -42,6 +42,7 @@ async def test_a_rebound_key_works_and_shows_in_the_footer_and_help(configured):
         await person.press("n")
         assert person.app.screen is person.app.home
         await person.press("question_mark")
+        await person.type("new")
         await person.sees("+  New fact")
         await person.press("escape", "plus")
         await person.sees("One statement")
@@ -145,15 +146,19 @@ async def test_a_store_error_keeps_the_draft_and_the_workbench(store, agent):
     ]
 
 
-def test_the_title_counts_and_the_bell_rings_on_arrival(store, agent, home):
+@pytest.mark.parametrize(("setting", "rings"), [("", 1), ("bell = true", 2), ("bell = false", 0)])
+def test_the_title_counts_and_urgent_work_rings_and_notifies(store, agent, home, setting, rings):
     (home / ".aidememo").mkdir()
-    (home / ".aidememo/config.toml").write_text("[workbench]\nbell = true\n")
+    (home / ".aidememo/config.toml").write_text(f"[workbench]\n{setting}\n")
     command = [AIDEMEMO, "--store", str(store.location), "--actor-id", "alice", "--no-bridge"]
     with Terminal(command) as alice:
         alice.sees("Nothing is waiting")
         session = store.sessions.start(agent, "Help").session
         store.handoffs.dispatch(agent, Brief(session.id, "alice"))
-        alice.until(lambda _: alice.screen.title == "(1 needs you) AideMemo" and alice.screen.rings)
+        alice.until(lambda _: alice.screen.title == "(1 needs you) AideMemo")
+        store.handoffs.dispatch(agent, Brief(session.id, "alice", "Fire\x07", priority="urgent"))
+        alice.until(lambda _: alice.screen.title == "(2 need you) AideMemo")
+        assert alice.screen.rings == rings == alice.written.count("\x1b]9;AideMemo: New for")
 
 
 def test_the_demo_runs_without_colour_and_cleans_up_when_its_terminal_closes(tmp_path):

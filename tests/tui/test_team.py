@@ -15,6 +15,7 @@ from aidememo_store.base.settings import Settings
 from aidememo_store.memory.facts.values import Draft
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.steps import RULES
+from aidememo_store.work.handoffs.urgency import NO_DUE
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.team import team_setup
 from tests.helpers import steps
@@ -157,6 +158,11 @@ def test_every_step_goes_to_the_server_and_comes_back(store, agent, server, prof
         steps.accept(store, agent, ours)
         steps.release(team, ONCALL, [ours])
         assert state(ours) == ("pending", "release")
+        due_at = store.clock() + 10**9
+        steps.take(team, ONCALL, ours, "prioritize", priority="high", due_at=due_at)
+        assert store.handoffs.get(agent, ours).due_at == due_at
+        sooner = steps.take(team, ONCALL, ours, "prioritize", due_at=NO_DUE).handoff
+        assert (sooner.priority, sooner.due_at) == ("high", None)
         steps.cancel(team, ONCALL, [ours], "Solved")
         assert state(ours) == ("cancelled", "cancel")
         steps.reassign(team, ONCALL, [ours], "oncall")
@@ -189,7 +195,7 @@ async def test_a_replica_shows_badges_and_offers_no_votes_readers_or_runs(store,
         await alice.sees("A replica holds no runs")
         await alice.press("3")
         await alice.sees("[shared] Pager: For on-call only")
-        await alice.press("plus", "enter", "minus", "w", "0")
+        await alice.press("plus", "enter", "minus", "P", "0")
         await alice.sees("This is a replica", "only codex, oncall")
         assert "Vote " not in alice.shown
         await alice.press("escape", "1", "a", "r")

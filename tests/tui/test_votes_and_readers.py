@@ -32,6 +32,7 @@ async def test_marked_facts_are_voted_on_and_the_other_key_changes_the_vote(stor
         await alice.sees("▲1 First pool", "note       Third pool", "proven at +0.50")
         await alice.press("minus")
         assert votes(store, agent) == [(0, 1), (0, 1), (0, 0)]
+        alice.app.clear_notifications()
         await alice.press("escape", "slash")
         await alice.type("first")
         await alice.sees("▼1 First pool", "votes and decay -")
@@ -50,18 +51,18 @@ async def test_a_private_capsule_is_edited_shared_published_and_taken_back(store
         await alice.sees("[private] Slow DNS: End it with a dot")
         await alice.press("enter")
         await alice.sees("only codex", "gotcha", "ann", '{"ticket": "[/bold]"}')
-        await alice.press("e", "shift+tab", "end", "!", "enter", "w", "enter")
+        await alice.press("e", "shift+tab", "end", "!", "enter", "P", "enter")
         await alice.type("claude")
         await alice.press("enter")
         await alice.sees("Read by       only claude, codex")
         assert texts(store, CLAUDE) == ["Slow DNS!: End it with a dot"]
-        await alice.press("w", "down", "down", "enter")
+        await alice.press("P", "down", "down", "enter")
         await alice.sees("Every agent of every source", "User: ann")
         assert texts(store, ELSEWHERE) == []
         await alice.press("enter", "e", "!", "ctrl+s")
         await alice.sees("Read by       every source")
         assert texts(store, ELSEWHERE) == ["Slow DNS!: End it with a dot!"]
-        await alice.press("w", "enter")
+        await alice.press("P", "enter")
         await alice.sees("Read by       only claude, codex")
         assert texts(store, ELSEWHERE) == []
         await alice.press("u")
@@ -140,10 +141,10 @@ async def test_a_read_only_workbench_shows_it_all_and_offers_no_write(store, age
     store.work.votes.cast(agent, add(store, agent, "For all", visibility="global"), True)
     before = store.changes.head()
     async with at_the_workbench(setup_for(store, read_only=True), NARROW) as alice:
-        await alice.press("3", "plus", "enter", "minus", "w", "0")
+        await alice.press("3", "plus", "enter", "minus", "P", "0")
         await alice.sees("▲ helpful by codex", "read-only")
         assert "Vote " not in alice.shown
-        await alice.press("escape", "4", "right", "right", "a", "x", "c", "C", "plus")
+        await alice.press("escape", "4", "a", "x", "ctrl+r", "C", "plus")
         await alice.sees("Publish 1", "Proven 1", "asked by codex")
         assert "Curate" not in alice.shown
     assert store.changes.head() == before

@@ -57,7 +57,10 @@ def run(name: str, /, *, limit: Limit = 20, options: Options = DEFAULTS) -> None
     """Show the facts that one finds now."""
     with options.connect() as memory:
         store, caller = memory.store, memory.caller
-        words, where, _ = parse_query_line(store.search.saved.line(_owner(memory), name))
+        words, where, _, source_id, _ = parse_query_line(
+            store.search.saved.line(_owner(memory), name)
+        )
+        caller = store.searching(caller, source_id)
         if words:
             found = store.search.find(caller, words, where, limit=limit)
             notify(found.notices)

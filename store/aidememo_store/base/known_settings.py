@@ -115,7 +115,12 @@ KNOWN = (
     Setting("workbench.actor_id", str, None, "Who you are; unset, your login name"),
     Setting("workbench.port", int, 3000, "The bridge's port", most=65_535),
     Setting("workbench.theme", str, "aidememo-dark", "`T` in the workbench previews the themes"),
-    Setting("workbench.bell", bool, False, "Ring when something arrives for you"),
+    Setting(
+        "workbench.bell",
+        bool,
+        None,
+        "Ring and notify for all news, or none. Unset: for urgent work",
+    ),
     Setting("guard.skip", str, None, "More files that need no area, such as `vendor/, *.lock`"),
     Setting("guard.temp_repositories", bool, False, "Those in temporary folders need areas too"),
     Setting("keys.*", str, None, "Rebinds a key of the workbench"),

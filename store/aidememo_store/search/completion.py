@@ -14,10 +14,10 @@ from aidememo_store.memory.facts.tables import fact_tags, facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.graph.entities import first_name_between
 from aidememo_store.memory.sessions.tables import sessions
-from aidememo_store.search.query_line import FIELDS, STATES
+from aidememo_store.search.query_line import NAMES, STATES
 
 _LAST_PART = re.compile(
-    r'(?<!\S)(?P<name>[a-z]{2,7})(?::(?P<value>"[^"]*|[^\s"]*))?\Z', re.IGNORECASE
+    r'(?<!\S)-?(?P<name>[a-z]{2,7})(?::(?P<value>"[^"]*|[^\s"]*))?\Z', re.IGNORECASE
 )
 _TIMES = ("today", "yesterday", "1h", "7d", "30d")
 _FIXED = {
@@ -44,6 +44,9 @@ def _first(name: str, view: View) -> ClauseElement:
         "actor": select(actors.c.actor_id)
         .where(actors.c.actor_id.between(start, end), visible(actors, view))
         .order_by(actors.c.actor_id),
+        "source": select(actors.c.source_id)
+        .where(actors.c.source_id.between(start, end), visible(actors, view))
+        .order_by(actors.c.source_id),
         "session": select(sessions.c.short_id)
         .where(sessions.c.short_id.between(start, end), visible(sessions, view))
         .order_by(sessions.c.num.desc()),
@@ -56,13 +59,16 @@ def complete(tx: Transaction, view: View, line: str) -> str | None:
         return None
     name, value = part["name"].lower(), part["value"]
     if value is None:
-        known = next((field for field in (*FIELDS, "is") if field.startswith(name)), None)
+        known = next((field for field in NAMES if field.startswith(name)), None)
         return known and f"{line}{known[len(name) :]}:"
     typed = value.lstrip('"').rpartition(",")[2] if name == "type" else value.lstrip('"')
     if name in _FIXED:
         found = next((str(word) for word in _FIXED[name] if word.startswith(typed.lower())), None)
-    elif name in FIELDS and name != "user":
-        start = {"actor": typed, "session": typed.upper()}.get(name, typed.casefold())
+    elif name in NAMES and name != "user":
+        name = "actor" if name == "from" else name
+        start = {"actor": typed, "source": typed, "session": typed.upper()}.get(
+            name, typed.casefold()
+        )
         found = tx.value(_first(name, view), start=start, end=start + "\U0010ffff")
     else:
         return None

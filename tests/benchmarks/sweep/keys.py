@@ -25,43 +25,48 @@ NOT_TIMED = {
     ),
     **dict.fromkeys(["agent.again", "agent.copy", "agent.stop"], "needs a running agent"),
 }
-_DOWNTIME = "slash d o w n t i m e space 4 5 enter"
-# The keys that lead to a place, or to where one key of it applies.
+_DOWNTIME = "3 slash d o w n t i m e space 4 5 enter"
+# The keys that lead to a place, or to where one key of it applies. `@` names a tab of Project.
 _WAYS = {
     **dict.fromkeys(["app", "home", "handoffs"], "1"),
     **dict.fromkeys(["facts", "list"], "3"),
     "canvas": "2",
     "review": "4",
-    "activity": "5",
-    "graph": "6",
-    "bridge": "7",
-    "digests": "8",
-    "behaviors": "9",
+    "agents": "5",
+    "activity": "5 tab",
+    "graph": "@graph",
+    "bridge": "5 right tab",
+    "digests": "@digests",
+    "behaviors": "@behaviors",
     "fact_view": "3 enter",
     "totals": f"{_DOWNTIME} t",
     "notes": "1 left",
     "note": "1 left enter",
+    "text": "3 enter",
+    "handoff_page": "1 enter",
+    "sources": "s down",
     "saved_searches": "asterisk",
 }
 _FURTHER = {
     "home.totals": (_DOWNTIME, "t"),
     "home.totals: of everything": ("3", "t"),
     "totals.next: of everything": ("3 t enter", "left"),
-    "home.search: a letter": ("slash f i", "x"),
-    "home.search: a filter": ("slash t y p e colon l e s s o", "n"),
-    "home.search: the hub": ("slash R e d i", "s"),
-    "home.search: completing": ("slash e n t i t y colon", "s"),
+    "home.search: a letter": ("3 slash f i", "x"),
+    "home.search: a filter": ("3 slash t y p e colon l e s s o", "n"),
+    "home.search: the hub": ("3 slash R e d i", "s"),
+    "home.search: completing": ("3 slash e n t i t y colon", "s"),
     "app.palette: a letter": ("ctrl+p f i", "x"),
-    "graph.filter: a letter": ("6 slash s", "e"),
+    "graph.filter: a letter": ("@graph slash s", "e"),
     "list.open: a handoff's session": ("1", "down"),
-    "list.open: an entity": ("6", "down"),
-    "list.open: a much edited fact": ("slash z e b r a f i s h enter", "enter"),
+    "list.open: an entity": ("@graph", "down"),
+    "list.open: a much edited fact": ("3 slash z e b r a f i s h enter", "enter"),
+    "handoffs.filter: a letter": ("1 slash f r o m colon", "c"),
     "handoffs.next_box: board": ("1 right", "right"),
     "app.handoffs: after a write": ("1", None),
     "app.review: after a write": ("4", None),
-    "app.activity: after a write": ("5", None),
-    "app.graph: after a write": ("6", None),
-    "app.digests: after a write": ("8", None),
+    "app.agents: after a write": ("5", None),
+    "app.graph: after a write": ("@graph", None),
+    "app.digests: after a write": ("@digests", None),
 }
 _BULK = {"totals.next: of everything", "review.compare", "review.apply"}
 
@@ -111,6 +116,8 @@ class _Workbench:
     async def _press(self, key):
         if key is None:
             self.app.look_for_changes()
+        elif key.startswith("@"):
+            self.app.action_go(key[1:])
         else:
             self.app.post_message(Key(key, key_to_character(key)))
         await self._settle()

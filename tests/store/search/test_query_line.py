@@ -23,7 +23,7 @@ def test_what_only_looks_like_a_filter_stays_text(text):
 
 
 def test_a_filter_without_a_value_is_ignored():
-    assert parse_query_line("redis type:") == ("redis", FactFilter(), False)
+    assert parse_query_line("redis type:")[:3] == ("redis", FactFilter(), False)
 
 
 @pytest.mark.parametrize("line", ["is:blue", "tag:a tag:b"])
@@ -40,5 +40,18 @@ VALUES = ["redis", "lesson", "today", "7d", "999999999y", "0001-01-01", "9999-12
 @given(made_of(*NAMES * 4, *VALUES * 3, *query_line.STATES))
 def test_any_line_is_searched_or_refused(store, person, line):
     with suppress(InvalidInput, NotFound):
-        words, where, typing = parse_query_line(line)
+        words, where, typing, *_ = parse_query_line(line)
         assert store.search.find(person, words, where, typing=typing).total == 0
+
+
+def test_a_type_can_be_left_out_and_a_source_or_a_writer_named():
+    line = parse_query_line("pool -type:error,note source:project:api from:codex")
+    assert (line.words, line.source_id, line.where.actors) == ("pool", "project:api", ("codex",))
+    assert "lesson" in line.where.types and not {"error", "note"} & set(line.where.types)
+    with pytest.raises(InvalidInput, match="only type: can be negated"):
+        parse_query_line("-tag:ops")
+
+
+def test_an_unknown_filter_is_named_and_an_address_is_not():
+    assert parse_query_line("typ:lesson").notices == ("typ: is not a filter. Did you mean type:?",)
+    assert parse_query_line("https://host std::vector").notices == ()

@@ -37,5 +37,5 @@ async def test_one_key_keeps_it_as_it_is(store, person, contested):
         await alice.press("4")
         await alice.sees("Conflicts 1", "approved, for oncall", "reassigned to bob by alice")
         await alice.press("a")
-        await alice.sees("No conflict is left")
+        assert "Conflicts" not in alice.shown
     assert store.handoffs.get(person, contested).state == "approved"

@@ -1,7 +1,7 @@
 """`store.review.queues`."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import dropwhile, islice
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
@@ -17,11 +17,12 @@ from aidememo_store.memory.facts.conflicts import (
     sides_of,
     split_off,
 )
+from aidememo_store.memory.facts.history import versions_of
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import infer_type
-from aidememo_store.memory.facts.values import Edit, Fact
+from aidememo_store.memory.facts.values import Edit, Fact, Version
 from aidememo_store.review.curation.values import COUNTED
 from aidememo_store.review.publishing.service import Publishing
 from aidememo_store.review.queues import lists as queues
@@ -64,7 +65,7 @@ class ReviewQueues:
                 return load_facts(tx, list(islice(nums, limit)))
 
             items = {
-                Queue.NEW: [ReviewItem(Queue.NEW, f, edited_by=new[f.num]) for f in first(new)],
+                Queue.NEW: [_new(tx, fact, new[fact.num]) for fact in first(new)],
                 Queue.RETURNED: [self._returned(caller, h) for h in returned[:limit]],
                 Queue.PUBLISH: [
                     ReviewItem(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]
@@ -188,6 +189,21 @@ class ReviewQueues:
         caller.require_operator("reverting another actor's writes")
         with self._db.write() as tx:
             return reverse(tx, caller, target, previewed)
+
+
+def _new(tx: Transaction, fact: Fact, edited_by: str | None) -> ReviewItem:
+    if edited_by is None:
+        return ReviewItem(Queue.NEW, fact)
+    versions = versions_of(tx, fact)
+
+    def is_theirs(version: Version) -> bool:
+        editor = version.person or version.actor_id or "no actor"
+        return version.action == ChangeAction.EDIT and editor == edited_by
+
+    # Pins and the like may have followed the edits.
+    from_last_edit = dropwhile(lambda version: not is_theirs(version), reversed(versions))
+    earlier = next(dropwhile(is_theirs, from_last_edit), None)
+    return ReviewItem(Queue.NEW, fact, edited_by=edited_by, earlier=earlier)
 
 
 def _conflict(tx: Transaction, fact: Fact) -> ReviewItem:

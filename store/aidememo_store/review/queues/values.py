@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from aidememo_store.base.times import When
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import ConflictSide, Fact
+from aidememo_store.memory.facts.values import ConflictSide, Fact, Version
 from aidememo_store.review.curation.values import Difference, Finding
 from aidememo_store.review.undo.values import Effect, Fate
 from aidememo_store.work.handoffs.values import Handoff, OverruledStep
@@ -29,6 +29,11 @@ class Queue(StrEnum):
     UNUSED = "unused"
 
 
+WORST_FIRST = (
+    *(Queue.CONFLICTS, Queue.RETURNED, Queue.PUBLISH, Queue.CONTRADICTIONS, Queue.FLAGGED),
+    *(Queue.NEW, Queue.DUPLICATES, Queue.MISTYPED, Queue.PROVEN, Queue.OLD, Queue.UNUSED),
+)
+"""What may mislead agents or keeps somebody waiting comes before what only tidies."""
 FINDINGS = {
     Queue.PROVEN: Finding.PROMOTED,
     Queue.FLAGGED: Finding.FLAGGED,
@@ -48,6 +53,8 @@ class ReviewItem(NamedTuple):
     handoff: Handoff | None = None
     suggested_type: FactType | None = None
     edited_by: str | None = None
+    earlier: Version | None = None
+    """Of an edited fact, the version before that actor's edits."""
     sides: tuple[ConflictSide, ...] = ()
     asked_by: str | None = None
     other: Fact | None = None
@@ -93,6 +100,19 @@ class Waiting(NamedTuple):
     counts: dict[Queue, int]
     seq: int
     """The newest change that was considered."""
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    def worst_first(self) -> list[ReviewItem]:
+        """All the lists as one. It ends with the first list that has not been read to its end."""
+        joined: list[ReviewItem] = []
+        for queue in WORST_FIRST:
+            joined += (items := self.items.get(queue, []))
+            if queue is not Queue.CONFLICTS and len(items) < self.counts.get(queue, 0):
+                break
+        return joined
 
     def joined(self, findings: "Waiting") -> "Waiting":
         return Waiting(self.items | findings.items, self.counts | findings.counts, self.seq)

@@ -250,7 +250,8 @@ def _steps(tx: Transaction, caller: Caller, plan: _Plan, readable: bool) -> Iter
     if plan.is_binned:
         yield UndoStep(effect._replace(fate="bin"), apply, plan.result)
     elif parts := _named([name for name in state if state[name] != plan.present[name]]):
-        yield UndoStep(effect._replace(detail=parts), apply, plan.result)
+        restored = plan.result.text if readable and plan.result.text != fact.text else ""
+        yield UndoStep(effect._replace(detail=parts, restored=restored), apply, plan.result)
     if plan.left:
         yield effect.left("; ".join(plan.left))
 

@@ -14,10 +14,13 @@ class Effect(NamedTuple):
     name: str
     detail: str = ""
     id: str | None = None
+    restored: str = ""
+    """For a fact whose text goes back, the text that it gets."""
 
     @property
     def text(self) -> str:
         named = self.name if self.kind == "fact" else f"{self.kind} {self.name}".strip()
+        named += f" → {self.restored}" if self.restored else ""
         return f"({self.detail}) {named}" if self.detail else named
 
     def left(self, why: str) -> "UndoStep":

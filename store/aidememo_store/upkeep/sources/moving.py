@@ -33,6 +33,7 @@ from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.memory.sources.listing import in_view
 from aidememo_store.memory.sources.renames import SourceMove, known_moves
 from aidememo_store.memory.sources.tables import checkouts, source_moves
+from aidememo_store.repo.checkouts.identity import decoded
 from aidememo_store.search.meaning.tables import vectors
 from aidememo_store.upkeep.sources.values import Source
 from aidememo_store.work.handoffs.tables import handoffs
@@ -46,6 +47,15 @@ class Sources:
     def counted(self, caller: Caller) -> list[Source]:
         with self._db.read() as tx:
             return _count(tx, in_view(tx, caller.view), caller)
+
+    def checkouts(self, caller: Caller) -> dict[str, tuple[str, str]]:
+        """For each source that a repository has, the path and the remote of its latest checkout."""
+        caller.require_operator("listing every checkout")
+        with self._db.read() as tx:
+            rows = tx.rows(
+                select(*checkouts.c["source_id", "path", "origin"]).order_by(checkouts.c.num)
+            )
+        return {source_id: (decoded(path), decoded(origin)) for source_id, path, origin in rows}
 
     def rename(self, caller: Caller, old: str, new: str) -> Source:
         return self._move(caller, ChangeAction.RENAME, old, new)

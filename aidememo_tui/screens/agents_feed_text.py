@@ -15,10 +15,6 @@ _SOURCE_FROM = 110
 _BEGINNINGS = ChangeAction.ADD, ChangeAction.START, ChangeAction.DISPATCH
 
 
-def column(text: Content, width: int) -> Content:
-    return text.truncate(width - 1, ellipsis=True, pad=True) + " "
-
-
 def holds(entry: Entry, words: list[str]) -> bool:
     parts = entry.who, entry.source_id, entry.verb, entry.about, entry.outcome
     text = " ".join(parts).casefold()
@@ -42,9 +38,9 @@ def row(entry: Entry, width: int, now: datetime) -> Content:
         symbol, style = ("✗", "$text-error") if entry.error else ("←", "$text-primary")
     left = Content.assemble(
         (time.ljust(9), look.MUTED),
-        column(look.line(entry.who, "bold"), _ACTOR_WIDTH),
-        column(look.muted(entry.source_id), _SOURCE_WIDTH) if width >= _SOURCE_FROM else "",
-        column(look.line(f"{symbol} {entry.verb}", style), _VERB_WIDTH),
+        look.column(look.line(entry.who, "bold"), _ACTOR_WIDTH),
+        look.column(look.muted(entry.source_id), _SOURCE_WIDTH) if width >= _SOURCE_FROM else "",
+        look.column(look.line(f"{symbol} {entry.verb}", style), _VERB_WIDTH),
         look.line(entry.about),
     )
     return look.spread(left, outcome(entry), width)
@@ -71,10 +67,10 @@ def detail(entry: Entry, facts: list[ToldFact], now: datetime, width: int, heigh
     elif count == 1:
         lines += look.clipped(_fact(facts[0]), width, height - 1)
     else:
-        shown = facts if len(facts) == count < height else facts[: height - 2]
+        shown = facts if len(facts) == count < height else facts[: max(height - 2, 0)]
         lines += [_fact(fact).truncate(width, ellipsis=True) for fact in shown]
         if len(shown) < count:
-            lines.append(look.keyed(f"and {count - len(shown):,} more; <enter> lists them"))
+            lines.append(look.keyed(f"and {count - len(shown):,} more; <list.open> lists them"))
     return look.stack(lines)
 
 

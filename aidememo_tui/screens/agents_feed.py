@@ -1,4 +1,4 @@
-"""Activity: a live feed of what agents write, and of what they are told."""
+"""A live feed of what agents write, and of what they are told."""
 
 from typing import ClassVar, NamedTuple
 
@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Input, Static
 
 from aidememo_store.activity.calls.values import (
@@ -23,16 +24,14 @@ from aidememo_tui.background import Loader, act, command, tell, workbench
 from aidememo_tui.clipboard import copy
 from aidememo_tui.keys import key
 from aidememo_tui.messages import HandoffWanted, SessionWanted
-from aidememo_tui.screens import activity_text
-from aidememo_tui.screens.filtered_list import FilteredList
+from aidememo_tui.screens import agents_feed_text as text
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import FilterInput
 from aidememo_tui.widgets.rows import Rows
 
 _PAGE, _SEARCHED, _COUNTED, _OFFERED = 100, 1000, 100, 1000
 _POLL_SECONDS = 0.5
-_EVERYONE = "\0"
-_EMPTY = "Nothing has happened yet. Writes and calls appear as agents work; <7> connects one."
+_EMPTY = "Nothing has happened yet. Writes and calls appear here as agents work."
 
 
 class _Page(NamedTuple):
@@ -43,18 +42,14 @@ class _Page(NamedTuple):
     has_older: bool
 
 
-class ActivityScreen(FilteredList):
-    PLACE = "activity"
-    HELP = (
-        "Writes (+ and ~) and agents' calls (←), newest last. Under a call are the facts that it "
-        "returned, as they read now. The feed follows while the cursor is on its last line; move "
-        "up and it waits, and End catches up. What you read in the workbench is not recorded."
-    )
+class ActivityFeed(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("activity.watch", "w", "watch", "Watch actor", "Show one actor, or all", show=True),
-        key("activity.filter", "slash", "filter", "Filter", "By words, tool or actor", show=True),
+        key("activity.follow", "end", "follow", "Follow", "Go to the newest, and keep up"),
         key("activity.command", "Y", "copy_command", "Copy command", "Follow this in a shell"),
     ]
+
+    class Changed(Message):
+        """Its `state` has changed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,19 +57,15 @@ class ActivityScreen(FilteredList):
         self.rows: Rows[Entry] = Rows(
             self._draw, lambda entry: (isinstance(entry, RecordedWrite), entry.num)
         )
-        self._filter = FilterInput("", "words, a tool or an actor")
-        self._frame = Vertical(classes="frame")
+        self.input = FilterInput("", "words, a tool or an actor")
         self._detail = Static(classes="detail")
         self._loader, self._detail_loader = Loader(self), Loader(self)
         self._page: _Page | None = None
         self._limit = _PAGE
         self._following = True
 
-    def body(self) -> ComposeResult:
-        with self._frame:
-            yield self._filter.in_row()
-            yield self.rows
-            yield self._detail
+    def compose(self) -> ComposeResult:
+        yield from (self.input.in_row(), self.rows, self._detail)
 
     def on_mount(self) -> None:
         # Calls are not in the change log, so nothing announces them.
@@ -82,11 +73,11 @@ class ActivityScreen(FilteredList):
 
     def reload(self) -> None:
         """A long feed costs too much to read after every write, so it waits for the poll."""
-        if self._limit == _PAGE and not self._filter.value:
+        if self._limit == _PAGE and not self.input.value:
             self._load()
 
     def _load(self, unless_at: FeedPosition | None = None) -> None:
-        actor_id, words = self.actor_id, self._filter.words
+        actor_id, words = self.actor_id, self.input.words
         limit = max(self._limit, _SEARCHED if words else 0)
         held_at = self._page.until if self._page and not self._following else None
 
@@ -98,11 +89,7 @@ class ActivityScreen(FilteredList):
             entries = activity.feed(caller, limit, actor_id=actor_id, until=until)
             newer = activity.feed(caller, _COUNTED, actor_id=actor_id, after=until, until=head)
             shown, waiting = (
-                [
-                    entry
-                    for entry in without_idle_repeats(found)
-                    if activity_text.holds(entry, words)
-                ]
+                [entry for entry in without_idle_repeats(found) if text.holds(entry, words)]
                 for found in (entries, newer)
             )
             has_older = len(entries) == limit or any(
@@ -117,34 +104,23 @@ class ActivityScreen(FilteredList):
         self._following, self._limit = True, _PAGE
         self._load()
 
-    def action_back(self) -> None:
-        if self.actor_id and not self.is_filtering:
-            self._watch_actor(_EVERYONE)
-        else:
-            super().action_back()
+    def watch_actor(self, actor_id: str | None) -> None:
+        if actor_id != self.actor_id:
+            self.actor_id = actor_id
+            self.start_over()
 
-    def action_watch(self) -> None:
-        from aidememo_tui.dialogs.picker import Choice, Picker
-
-        def actors(seat: Seat) -> list[str]:
-            lately = seat.store.activity.calls.feed(seat.caller, _SEARCHED)[::-1]
-            callers = [agent.last for agent in seat.store.activity.calls.agents(seat.caller)]
-            return list(dict.fromkeys(e.who for e in (*lately, *callers) if e.actor_id))
-
-        def offer(names: list[str]) -> None:
-            choices = [Choice(name, name) for name in names]
-            everyone = Choice(_EVERYONE, Content("everyone"))
-            self.app.push_screen(Picker("Watch", [everyone, *choices]), self._watch_actor)
-
-        act(self, actors, offer)
+    def action_follow(self) -> None:
+        self.rows.action_move(len(self.rows.items))
 
     def action_copy_command(self) -> None:
         only = ("--actor", self.actor_id) if self.actor_id else ()
         copy(self, command("activity", "feed", "--follow", *only).removeprefix("$ "), "the command")
 
     @on(Rows.Chosen)
-    def _open(self) -> None:
+    def _open(self, event: Rows.Chosen) -> None:
         from aidememo_tui.dialogs.fact_view import pick_fact
+
+        event.stop()
 
         def offer(facts: list[ToldFact]) -> None:
             if facts:
@@ -166,7 +142,8 @@ class ActivityScreen(FilteredList):
             )
 
     @on(Rows.Moved)
-    def _moved(self) -> None:
+    def _moved(self, event: Rows.Moved) -> None:
+        event.stop()
         self._following = self.rows.cursor >= len(self.rows.items) - 1
         if (page := self._page) and self._following and page.until != page.head:
             self._load()
@@ -176,55 +153,49 @@ class ActivityScreen(FilteredList):
         self.on_resize()
 
     def on_resize(self) -> None:
-        entry, width = self.rows.selected, self.size.width - 4
-        height = max(self.size.height // 4, 3)
+        entry, width = self.rows.selected, self.size.width - 2
+        height = max(self.size.height // 4, 2)
         self._detail.display = entry is not None
         self._detail.styles.height = height + 1
-        self._frame.border_subtitle = self._state()
+        self.post_message(self.Changed())
 
         def describe(seat: Seat) -> Content:
             assert entry
             facts = seat.store.activity.calls.told(seat.caller, entry, 2 * height)
-            return activity_text.detail(entry, facts, seat.now, width, height)
+            return text.detail(entry, facts, seat.now, width, height)
 
         if entry:
             self._detail_loader.request(describe, self._show_detail, lambda _: None)
 
-    def _show_detail(self, text: Content) -> None:
-        if text != self._detail.content:
-            self._detail.update(text, layout=False)
+    def _show_detail(self, detail: Content) -> None:
+        if detail != self._detail.content:
+            self._detail.update(detail, layout=False)
         if self._following:
             self.rows.scroll_end(animate=False)
 
-    def _state(self) -> Content:
+    @property
+    def state(self) -> Content:
         if self._following:
             return Content.styled("● following", "$text-success")
         newer = self._page.newer if self._page else 0
         count = f"↓ {newer}{'+' * (newer == _COUNTED)} new" if newer else "paused"
-        return Content.styled(count, "$text-warning") + look.keyed(" · <end> follows")
+        return Content.styled(count, "$text-warning") + look.keyed(" · <activity.follow> follows")
 
     def _poll(self) -> None:
-        if self.is_active and self._loader.idle.is_set():
+        if self.display and self.screen.is_active and self._loader.idle.is_set():
             self._load(unless_at=self._page.head if self._page else None)
-
-    def _watch_actor(self, choice: str | None) -> None:
-        if choice:
-            self.actor_id = None if choice == _EVERYONE else choice
-            self.start_over()
 
     def _loaded(self, page: _Page | None) -> None:
         if page is None:
             return
         self._page = page
         if page.entries != self.rows.items or not page.entries:
-            narrowed = self.actor_id or self._filter.value
-            empty = "Nothing recent matches; <esc> shows everything." if narrowed else _EMPTY
+            empty = "Nothing recent matches." if self.actor_id or self.input.value else _EMPTY
             self.rows.show(page.entries, look.keyed(empty))
         if self._following and self.rows.cursor < len(page.entries) - 1:
             self.rows.cursor = len(page.entries) - 1
             self.rows.reveal_cursor()
             self.rows.refresh()
-        self._frame.border_title = look.line(f"Activity · {self.actor_id or 'everyone'}")
         self.on_resize()
 
     def _failed(self, error: StoreError) -> None:
@@ -234,4 +205,4 @@ class ActivityScreen(FilteredList):
 
     def _draw(self, entry: Entry, width: int) -> list[Content]:
         seat = workbench(self).seat
-        return [activity_text.row(entry, width, seat.now) if seat else Content()]
+        return [text.row(entry, width, seat.now) if seat else Content()]

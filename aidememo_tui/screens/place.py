@@ -1,14 +1,14 @@
-"""What every full screen has: the status bar, the way to the others and the footer."""
+"""What every full screen has: the status bar, the way to the other places, and the footer."""
 
 from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.content import Content
+from textual.binding import BindingType
 
+from aidememo_store.review.curation.values import COUNTED
 from aidememo_tui import keys, look
-from aidememo_tui.action_screen import ActionScreen
+from aidememo_tui.action_screen import SHARED_KEYS, ActionScreen
 from aidememo_tui.background import workbench
 from aidememo_tui.keys import key
 from aidememo_tui.widgets.fixed_text import FixedText
@@ -21,41 +21,42 @@ PLACES = {
     "canvas": "Read a session's story",
     "facts": "Search and correct the facts",
     "review": "Settle what agents wrote since you last looked",
-    "activity": "Watch what agents write, and what they are told",
-    "graph": "Browse and tidy entities and sources",
-    "bridge": "Connect an agent, and see what it would get",
-    "digests": "See what was shipped each day, and the patterns in it",
-    "behaviors": "Keep the map of what a repository's users depend on",
+    "agents": "See what each agent holds, did and was told, or connect one",
+    "project": "The graph, behaviors and digests. Again, for the next of them",
 }
-# For the places that are not current, from the roomiest.
-_TAB_LAYOUTS = " {number} {name} ", " {number} {name}", " {number}{name}", " {number} "
+PROJECT_TABS = {
+    "graph": "Browse and tidy entities",
+    "behaviors": "Keep the map of what a repository's users depend on",
+    "digests": "See what was shipped each day, and the patterns in it",
+}
 
 
-def _tab(place: str, number: int, current: str, layout: str) -> Content:
-    if place == current:
-        return look.tabs({place: f"{number} {place.title()}"}, current, "app.go")
-    tab = Content.styled(layout.format(number=number, name=place.title()), look.MUTED)
-    if layout.endswith("{number}{name}"):
-        tab = tab.stylize(look.KEY, 1, 2)
-    return tab.stylize_before(f"@click=app.go('{place}')")
+def counted(label: str, count: int) -> str:
+    """A tab's label with its count, if it has any. Counting stops at `COUNTED`."""
+    return f"{label} {f'{COUNTED // 1000}k+' if count >= COUNTED else count}" if count else label
 
 
 class PlaceScreen(ActionScreen[None]):
     """Subclasses give `body` and `reload`."""
 
     PLACE: ClassVar[str] = ""
+    TAB: ClassVar[str] = ""
+    """Which of the `PROJECT_TABS` it is."""
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             key(f"app.{place}", str(number), f"app.go('{place}')", place.title(), about)
             for number, (place, about) in enumerate(PLACES.items(), 1)
         ),
-        key("app.source", "s", "app.pick_source", "Source", "Look at one project, or at all"),
-        key("app.undo", "u", "app.undo", "Undo", "Take back your last change", writes=True),
-        key("app.redo", "U", "app.redo", "Redo", "Make that change again", writes=True),
-        key("app.agents", "G", "app.show_runs", "Agents", "See the agents that you started"),
+        *(
+            key(f"app.{tab}", "", f"app.go('{tab}')", tab.title(), about)
+            for tab, about in PROJECT_TABS.items()
+        ),
+        *SHARED_KEYS,
+        key("app.back", "escape", "back", "Back", "Go back one step"),
+        key("app.source", "s", "app.pick_source", "Source", "Look at one project, or rename one"),
+        key("app.started", "G", "app.show_runs", "Started", "See the agents that you started"),
         key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
         key("app.quit", "q", "app.quit", "Quit", "Close the workbench and its bridge"),
-        Binding("escape", "back", show=False, system=True),
     ]
 
     _marked = ""
@@ -63,6 +64,9 @@ class PlaceScreen(ActionScreen[None]):
     def compose(self) -> ComposeResult:
         yield StatusBar()
         yield FixedText(id="places")
+        if self.TAB:
+            tabs = look.tabs({tab: tab.title() for tab in PROJECT_TABS}, self.TAB, "app.go")
+            yield FixedText(tabs + look.keyed("  <app.project> next tab"), id="project-tabs")
         yield from self.body()
         yield KeyBar()
 
@@ -83,20 +87,22 @@ class PlaceScreen(ActionScreen[None]):
             self.reload()
 
     def mark_place(self, current: str) -> None:
-        self._marked = current
-        offered = {
-            place: number
-            for number, place in enumerate(PLACES, 1)
-            if not workbench(self).setup.refusal(keys.DECLARED[f"app.{place}"])
+        self._marked, app = current, workbench(self)
+        labels = {
+            place: f"{keys.label(f'app.{place}')} {place.title()}"
+            for place in PLACES
+            if not app.setup.refusal(keys.DECLARED[f"app.{place}"])
         }
-        for layout in _TAB_LAYOUTS:
-            tabs = Content().join(_tab(*one, current, layout) for one in offered.items())
-            if len(tabs) <= self.app.size.width:
-                break
+        if "review" in labels:
+            labels["review"] = counted(labels["review"], app.status.reviewing)
+        tabs = look.tabs(labels, current, "app.go", gap="")
+        if tabs.cell_length > app.size.width:
+            labels = {p: text if p == current else text.split()[0] for p, text in labels.items()}
+            tabs = look.tabs(labels, current, "app.go", gap="")
         self.query_one("#places", FixedText).update(tabs)
 
     @on(events.Resize)
-    def _fit_places(self) -> None:
+    def show_places(self) -> None:
         if self._marked:
             self.mark_place(self._marked)
 

@@ -4,30 +4,15 @@ from collections.abc import Callable
 
 from textual import on
 from textual.app import ComposeResult
-from textual.dom import DOMNode
 from textual.widgets import Button, Input, Static
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.upkeep.sources.values import Source
 from aidememo_tui import look
-from aidememo_tui.background import act, command, workbench
+from aidememo_tui.background import command, workbench
 from aidememo_tui.dialogs.dialog import Form, field, value
-from aidememo_tui.dialogs.picker import Choice, Picker
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import NameInput
-
-
-def pick_source(node: DOMNode) -> None:
-    def offer(sources: list[Source]) -> None:
-        def chosen(name: str | None) -> None:
-            if name:
-                others = {source.source_id: source for source in sources}
-                node.app.push_screen(SourceForm(others.pop(name), others))
-
-        choices = [Choice(s.source_id, s.source_id, s.contents) for s in sources]
-        node.app.push_screen(Picker("Rename or merge a source", choices), chosen)
-
-    act(node, lambda seat: seat.store.upkeep.sources.counted(seat.everywhere), offer)
 
 
 class SourceForm(Form):
