@@ -13,7 +13,6 @@ from starlette.types import ASGIApp
 from aidememo_mcp.access import Access
 from aidememo_mcp.addresses import SERVER_NAME, BridgeAddress
 from aidememo_mcp.admin import AdminRoutes
-from aidememo_mcp.argument_names import plain
 from aidememo_mcp.auth_middleware import AuthMiddleware
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.client_names import ACTORS
@@ -23,6 +22,7 @@ from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
 from aidememo_mcp.server import Context, announced_actor, build_server
 from aidememo_mcp.tool import IDENTITY
+from aidememo_store.base.argument_names import plain
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.limits import REQUEST_BYTES

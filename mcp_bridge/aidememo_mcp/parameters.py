@@ -2,21 +2,17 @@
 
 import json
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
-from aidememo_mcp.argument_names import plain, resembling
 from aidememo_store.base import limits
+from aidememo_store.base.argument_names import is_about_readers, plain, resembling
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.text import quoted
 
 Schema = dict[str, Any]
-
-_OF_AN_AUDIENCE = re.compile(r"(?:is_?)?(?:vis[ia]?b|shar|priva|audience|readers)", re.IGNORECASE)
-
 
 _NOT_GIVEN: tuple[object, ...] = None, "", [], (), {}
 _NAMES_SHOWN = 10
@@ -67,7 +63,7 @@ def read_arguments(parameters: Parameters, given: Mapping[str, Any]) -> Argument
     """Read and check each parameter's value. Null or an empty string means the default. Undeclared
     arguments are ignored, unless that could show a text to more readers than were meant."""
     for name in given.keys() - parameters.keys():
-        if given[name] and _OF_AN_AUDIENCE.match(str(name)):
+        if given[name] and is_about_readers(str(name)):
             raise InvalidInput(
                 f"{quoted(name)} is not taken here; give visibility or shared_with with each fact"
             )

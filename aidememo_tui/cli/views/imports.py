@@ -30,5 +30,8 @@ def report_import(
         print(one_line(f"{where}: {cause}", 300), file=sys.stderr)
     if report.errors:
         sys.stdout.flush()
-        others = f"all others {'would be' if dry_run else 'were'} imported"
-        raise InvalidInput(f"{plural(report.errors, 'record')} could not be read; {others}")
+        others = f"; all others {'would be' if dry_run else 'were'} imported"
+        has_others = bool(report.added + report.updated + report.skipped)
+        raise InvalidInput(
+            f"{plural(report.errors, 'record')} could not be read{others * has_others}"
+        )

@@ -48,7 +48,7 @@ _ODDITIES = {
     "link": ("link", "from a fact to an entity that does not exist: left out."),
     "purged": ("fact", "had been purged here, and stayed out."),
 }
-_SOURCES_NAMED = 5
+_NAMED = 5
 
 FactBatch = list[Located[FactRecord]]
 
@@ -59,7 +59,7 @@ class ImportJob:
     def __init__(
         self, db: Database, caller: Caller, staged: Staged, progress: Progress, dry_run: bool
     ) -> None:
-        self.reader = RecordReader(caller.source_id, db.clock(), db.zone)
+        self.reader = RecordReader(caller.source_id, db.clock(), db.zone, caller.actor_id)
         self.staged = staged
         self.report = ImportReport()
         self.progress = progress
@@ -88,26 +88,27 @@ class ImportJob:
             follower.before_merging()
             merge_moves(tx, self.staged, report, shares_sources=keep_ids)
             self._caller = following(tx, self._caller)
-            arrival = ImportWriter(tx, self._caller, ranks, report, keep_ids)
-            self._write(arrival, sift)
+            import_writer = ImportWriter(tx, self._caller, ranks, report, keep_ids)
+            self._write(import_writer, sift)
             notes = erase_purged(tx, self._caller) if self.staged.counts[RowRecord] else 0
             follower.after_merging()
             if then:
-                then(tx, arrival.first_num)
-        for oddity, count in (+arrival.oddities).items():
+                then(tx, import_writer.first_num)
+        for oddity, count in (+import_writer.oddities).items():
             noun, rest = _ODDITIES[oddity]
             report.notices.append(f"{plural(count, noun)} {rest}")
         conflicts = Counter(
-            fact=sum(arrival.in_conflict.values()), handoff=sum(arrival.torn_handoffs.values())
+            fact=sum(import_writer.in_conflict.values()),
+            handoff=sum(import_writer.torn_handoffs.values()),
         )
         report.conflicts = conflicts.total()
         if report.conflicts:
             both = " and ".join(plural(count, noun) for noun, count in (+conflicts).items())
             report.notices.append(f"{both} changed on both sides; Review lists the conflicts.")
-        purged = +Counter(fact=len(arrival.purged), note=notes)
+        purged = +Counter(fact=len(import_writer.purged), note=notes)
         for noun, count in purged.items():
             report.notices.append(f"{plural(count, noun)} purged elsewhere: purged here too.")
-        erased = [*arrival.purged, *follower.fact_nums]
+        erased = [*import_writer.purged, *follower.fact_nums]
         if (purged or follower.texts) and not (
             self._dry_run or scrub(self._db, erased, follower.texts.values())
         ):
@@ -116,53 +117,56 @@ class ImportJob:
         for old in sorted(self.staged.followed) if report.added + report.updated else ():
             new = quoted(self.staged.renamed[old])
             report.notices.append(f"Records of {quoted(old)} went to {new}, its name here.")
+        if keys := sorted(self.reader.ignored_keys)[:_NAMED]:
+            named = ", ".join(map(quoted, keys))
+            report.notices.append(f"Ignored, because a fact has no such key: {named}.")
         report.notices += self._notice_of_other_sources() + redaction_notices(
             self.reader.redactor.kinds
         )
         return report
 
     def _write(
-        self, arrival: ImportWriter, sift: Callable[[ImportWriter, FactBatch], FactBatch]
+        self, import_writer: ImportWriter, sift: Callable[[ImportWriter, FactBatch], FactBatch]
     ) -> None:
         """Merge each kind of record after those that it refers to."""
         staged = self.staged
         done, total = len(staged.sessions), staged.counts.total()
-        known_here = retired_knowingly(arrival.tx) if staged.counts[FactRecord] else {}
-        arrival.purged_entities = entities_kept_out(arrival.tx, staged)
-        merge_sessions(arrival, staged.sessions)
+        known_here = retired_knowingly(import_writer.tx) if staged.counts[FactRecord] else {}
+        import_writer.purged_entities = entities_kept_out(import_writer.tx, staged)
+        merge_sessions(import_writer, staged.sessions)
         mergers: dict[Any, Callable[[list[Any]], None]] = {
-            EntityRecord: partial(merge_entities, arrival),
+            EntityRecord: partial(merge_entities, import_writer),
             FactRecord: lambda batch: merge_facts(
-                arrival, without_forbidden_global(arrival, sift(arrival, batch))
+                import_writer, without_forbidden_global(import_writer, sift(import_writer, batch))
             ),
-            RelationRecord: RelationMerger(arrival),
-            HandoffRecord: partial(merge_handoffs, arrival),
-            RowRecord: RowMerger(arrival),
-            FolderRecord: partial(merge_folders, arrival),
+            RelationRecord: RelationMerger(import_writer),
+            HandoffRecord: partial(merge_handoffs, import_writer),
+            RowRecord: RowMerger(import_writer),
+            FolderRecord: partial(merge_folders, import_writer),
         }
         for kind, merge in mergers.items():
             for batch in staged.batches(kind):
-                arrival.flush()
+                import_writer.flush()
                 self.progress("Storing records", done, total)
                 merge(batch)
                 done += len(batch)
-        arrival.flush()
-        settle_closings(arrival)
+        import_writer.flush()
+        settle_closings(import_writer)
         if staged.counts[FactRecord]:
-            settle_successors(arrival, known_here)
-        drop_deleted_uses(arrival.tx, self._caller)
-        if arrival.named_by_purged:
-            forget_unused(arrival.tx, self._caller, arrival.named_by_purged)
-        arrival.finish()
+            settle_successors(import_writer, known_here)
+        drop_deleted_uses(import_writer.tx, self._caller)
+        if import_writer.named_by_purged:
+            forget_unused(import_writer.tx, self._caller, import_writer.named_by_purged)
+        import_writer.finish()
 
     def _notice_of_other_sources(self) -> list[str]:
         own = self._caller.source_id
         if not (own and (others := sorted(filter(None, self.staged.sources - {own, GLOBAL})))):
             return []
-        named = ", ".join(map(quoted, others[:_SOURCES_NAMED]))
+        named = ", ".join(map(quoted, others[:_NAMED]))
         return [
             f"Records keep their source, so {quoted(own)} does not see those of {named}"
-            f"{', …' * (len(others) > _SOURCES_NAMED)}. 'aidememo source merge' joins two sources."
+            f"{', …' * (len(others) > _NAMED)}. 'aidememo source merge' joins two sources."
         ]
 
 

@@ -48,21 +48,21 @@ def folder_records(tx: Transaction, view: View) -> Iterator[FolderRecord]:
         )
 
 
-def merge_folders(arrival: ImportWriter, located: Sequence[Located[FolderRecord]]) -> None:
+def merge_folders(import_writer: ImportWriter, located: Sequence[Located[FolderRecord]]) -> None:
     """Add the arriving folders. A folder that this store has read for itself keeps its own
     notes."""
-    tx = arrival.tx
+    tx = import_writer.tx
     for where, folder in located:
         same = (folders.c.path == folder.path) | (folders.c.repository == (folder.repository or ""))
         if tx.first(select(folders).where(same, folders.c.source_id == (folder.source_id or ""))):
-            arrival.tally("row", changed=False)
+            import_writer.tally("row", changed=False)
             continue
         try:
             parts = _local_rows(tx, folder)
         except (InvalidInput, ValueError) as error:
-            arrival.report.refuse(where, str(error))
+            import_writer.report.refuse(where, str(error))
             continue
-        num = arrival.log(folder.first_read, folder.source_id, ChangeKind.WIKI)
+        num = import_writer.log(folder.first_read, folder.source_id, ChangeKind.WIKI)
         place = {"path": folder.path, "repository": folder.repository}
         tx.insert(folders, num=num, source_id=folder.source_id or "", **place)
         for table, rows in parts.items():
@@ -70,7 +70,7 @@ def merge_folders(arrival: ImportWriter, located: Sequence[Located[FolderRecord]
             for row in rows:
                 numbered = {"num": next(nums)} if nums else {}
                 tx.insert(table, **row | {"folder_num": num} | numbered)
-        arrival.report.added["row"] += 1
+        import_writer.report.added["row"] += 1
 
 
 def _local_rows(tx: Transaction, folder: FolderRecord) -> dict[Table, list[Values]]:

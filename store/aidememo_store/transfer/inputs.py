@@ -22,6 +22,7 @@ from aidememo_store.transfer.records import FactRecord
 BETWEEN_REPORTS = 1000
 _NOT_LINES = {
     (b"\xff\xfe", b"\xfe\xff"): "is UTF-16 text; save it as UTF-8",
+    (b"[", b"\xef\xbb\xbf["): "is one JSON list; give a record on each line, as jq -c '.[]' does",
     (b"redb",): REDB,
     (b"SQLite format 3\0",): "is a store; give its path instead",
     (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd"): "is compressed; unpack it first",

@@ -43,9 +43,9 @@ def moved_fact_records(tx: Transaction, view: View, seqs: range) -> Iterator[Row
             yield RowRecord(table=MOVED_FACTS, values=values, logged=made)
 
 
-def merge_moved_fact(arrival: ImportWriter, record: RowRecord) -> bool:
+def merge_moved_fact(import_writer: ImportWriter, record: RowRecord) -> bool:
     """Makes the same move here, if the fact is here. Returns whether that was new."""
-    tx, fact_id = arrival.tx, str(record.values.get("id"))
+    tx, fact_id = import_writer.tx, str(record.values.get("id"))
     if not (record.logged and (num := nums_by_id(tx, facts, [fact_id]).get(fact_id))):
         return False
     mine, held = fact_records(tx, all_of(None), [num])[num], {w[0] for w in writings_of(tx, num)}
@@ -64,4 +64,4 @@ def merge_moved_fact(arrival: ImportWriter, record: RowRecord) -> bool:
     if GLOBAL in (mine.source_id, target):
         raise InvalidInput("a fact does not become global, or stop being so, by a move")
     moved = replace(mine, source_id=target, history=[change])
-    return mine.purged_at is None and HistoryMerger(arrival, [mine]).merge(num, mine, moved)
+    return mine.purged_at is None and HistoryMerger(import_writer, [mine]).merge(num, mine, moved)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
+from aidememo_store.base.argument_names import is_about_readers
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.documents import parse_json
 from aidememo_store.base.errors import InvalidInput
@@ -31,6 +32,7 @@ from aidememo_store.transfer.records import (
     Writing,
 )
 from aidememo_store.transfer.values import TEXT_BYTES
+from aidememo_store.transfer.written_keys import take_written_keys
 from aidememo_store.work.handoffs.remarks import REMARKS
 from aidememo_store.work.handoffs.values import HandoffStatus
 
@@ -63,16 +65,22 @@ class RecordReader:
     """Makes checked records of lines. A record without an id gets one made from its text, so that a
     rerun finds it again."""
 
-    def __init__(self, source_id: str | None, now: int, zone: Zone = utc) -> None:
+    def __init__(
+        self, source_id: str | None, now: int, zone: Zone = utc, actor_id: str | None = None
+    ) -> None:
         self.redactor, self.zone = Redactor(), zone
         self._context = RecordContext(self.redactor, zone)
         self.facts_announced = 0
         self.cursor: Json | None = None
+        self.ignored_keys: set[str] = set()
         self._source_id = source_id
+        self._actor_id = actor_id
         self.now = now
 
     def line(self, line: Json) -> Iterator[Record]:
         kind = str(line.get("type") or line.get("kind") or "").strip().lower()
+        if len(line) > 2 and (key := next(filter(is_about_readers, line), None)) and line[key]:
+            raise InvalidInput(f'{quoted(key)} is not taken here; it goes in a fact\'s "data"')
         if kind == "cursor":
             self.cursor = {k: v for k, v in line.items() if k != "kind" and v is not None}
         elif "schema_version" in line or kind == "header":
@@ -113,17 +121,22 @@ class RecordReader:
 
     def _header(self, line: Json) -> None:
         known = {"schema_version": 1, "schema": 2, OURS: FORMAT}
-        if any(line.get(key, newest) not in range(newest + 1) for key, newest in known.items()):
-            raise NewerFormat("the file has a newer format; upgrade AideMemo Workbench")
+        for key, newest in known.items():
+            if not str(version := line.get(key, newest)).isdecimal():
+                raise NewerFormat(f"the file's {key} is {quoted(str(version))}, not a number")
+            if str(version) not in map(str, range(newest + 1)):
+                raise NewerFormat("the file has a newer format; upgrade AideMemo Workbench")
         if type(announced := line.get("facts")) is int:
             self.facts_announced += announced
 
     def _fact(self, data: Json) -> FactRecord:
+        self.ignored_keys.update(take_written_keys(data, self._actor_id))
         content = data.get("content")
         if "id" not in data:
             if isinstance(content, str) and not content.strip():
                 raise InvalidInput("content is blank")
-            data["id"] = self._id_of(data.get("source_id"), content, data.get("entities"))
+            readers = [data["readers"]] if data.get("readers") else []
+            data["id"] = self._id_of(data.get("source_id"), content, data.get("entities"), *readers)
         if "fact_type" not in data:
             data["fact_type"] = infer_type(printable(str(content)[:TEXT_BYTES])) or FactType.NOTE
         fact = self.checked(FactRecord, data)

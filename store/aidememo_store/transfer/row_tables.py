@@ -134,18 +134,18 @@ def _records(
 class RowMerger:
     """Adds the arriving rows that this store lacks."""
 
-    def __init__(self, arrival: ImportWriter) -> None:
-        self._arrival = arrival
+    def __init__(self, import_writer: ImportWriter) -> None:
+        self._import_writer = import_writer
         self._tables = declared().tables
         self._present: dict[str, Counter[tuple[Any, ...]]] = {}
-        self._rekeying = Rekeying(arrival.tx)
+        self._rekeying = Rekeying(import_writer.tx)
         self._added: set[tuple[Any, ...]] = set()
-        earlier = select(facts.c.num).where(facts.c.num < arrival.first_num).limit(1)
-        self._was_empty = arrival.tx.first(earlier) is None
+        earlier = select(facts.c.num).where(facts.c.num < import_writer.first_num).limit(1)
+        self._was_empty = import_writer.tx.first(earlier) is None
 
     def __call__(self, located: Sequence[Located[RowRecord]]) -> None:
         cited = (str(one) for _, record in located for one in _facts_named(record.values))
-        nums, report = nums_by_id(self._arrival.tx, facts, cited), self._arrival.report
+        nums, report = nums_by_id(self._import_writer.tx, facts, cited), self._import_writer.report
         for where, record in located:
             try:
                 is_new = self._merge(record, _translated(record.values, nums))
@@ -156,10 +156,10 @@ class RowMerger:
 
     def _merge(self, record: RowRecord, row: Values) -> bool:
         if record.table == MOVED_FACTS:
-            return merge_moved_fact(self._arrival, record)
+            return merge_moved_fact(self._import_writer, record)
         if record.table not in ROW_TABLES:
             raise InvalidInput(f"unknown table {quoted(record.table)}")
-        arrival, tx = self._arrival, self._arrival.tx
+        import_writer, tx = self._import_writer, self._import_writer.tx
         export, table = ROW_TABLES[record.table], self._tables[f"am_{record.table}"]
         row |= {"source_id": record.source_id or ""} if "source_id" in table.c else {}
         is_stray = export.may_lack_fact and row.get("fact_num", 0) is None
@@ -191,7 +191,7 @@ class RowMerger:
             source_id = home or row.get("view") or record.source_id
             # A request to publish is logged as a change to its fact.
             subject = row["fact_num"] if export.kind == ChangeKind.PUBLISH else None
-            row["num"] = arrival.log(record.logged, source_id, export.kind, subject)
+            row["num"] = import_writer.log(record.logged, source_id, export.kind, subject)
             row |= {"seq": row["num"]} if "seq" in table.c else {}
         elif "num" in table.c:
             row["num"] = tx.last_num(table) + 1
@@ -202,12 +202,12 @@ class RowMerger:
 
     def _finish_run(self, runs: Table, row: Values) -> bool:
         """Take over a run's ending if it is later than ours. A run is the one row that changes."""
-        tx, key = self._arrival.tx, {name: row[name] for name in ROW_TABLES["runs"].key}
+        tx, key = self._import_writer.tx, {name: row[name] for name in ROW_TABLES["runs"].key}
         ours = select(*runs.c["num", "finished_at"]).filter_by(**key, started_at=row["started_at"])
         num, ended_at = tx.first(ours) or (0, None)
         if is_later := num and row.get("finished_at", 0) > (ended_at or 0):
             ending = Stamp(row["finished_at"], row["status"], row["actor_id"])
-            self._arrival.log(ending, row["source_id"], ChangeKind.RUN, num)
+            self._import_writer.log(ending, row["source_id"], ChangeKind.RUN, num)
             tx.update(runs, num, **row)
         return bool(is_later)
 

@@ -153,3 +153,45 @@ def test_any_damaged_value_is_refused_or_stored(full_lines, target, chance):
         assert imported(target, records).added["fact"]
         assert exported(target)
         raise ZeroDivisionError
+
+
+@pytest.mark.parametrize(
+    ("keys", "readers"),
+    [
+        ({"visibility": "Private"}, ["ann"]),
+        ({"visibility": "private", "actor_id": "bo"}, ["bo"]),
+        ({"sharedWith": ["bo"]}, ["ann", "bo"]),
+        ({"visibility": "source", "shared_with": []}, ["ann", "bo", "cy"]),
+    ],
+)
+def test_a_written_line_says_who_reads_its_fact(store, keys, readers):
+    file = lines(fact=[{"content": "My draft", **keys}])
+    for added in (1, 0):
+        assert imported(store, file, Caller("shop", "ann")).added["fact"] == added
+    assert [n for n in ("ann", "bo", "cy") if store.facts.count(Caller("shop", n))] == readers
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"visibility": "private"}, "needs an actor"),
+        ({"visibility": "global"}, "cannot make a fact global"),
+        ({"visibility": 1}, "must be texts"),
+        ({"private": True}, "give visibility or shared_with"),
+        ({"visiblity": "private"}, "give visibility or shared_with"),
+        ({"entitys": ["Redis"]}, "did you mean entities?"),
+        ({"type": "decision"}, "did you mean fact_type?"),
+        ({"supersedes": "ABC123"}, "'fact supersede'"),
+    ],
+)
+def test_a_written_key_that_cannot_be_honoured_is_refused(store, keys, cause):
+    [(_, found)] = imported(store, lines(fact=[{"content": "My draft", **keys}])).problems
+    assert cause in found
+    assert store.facts.count(ANYONE) == 0
+
+
+def test_privacy_beside_the_data_is_refused_and_a_stray_key_is_named(store):
+    beside = {"type": "fact", "visibility": "private", "data": {"content": "My draft"}}
+    report = imported(store, [beside, *lines(fact=[{"content": "Kept", "colour": "red"}])])
+    assert (report.errors, report.added["fact"]) == (1, 1)
+    assert "colour" in report.notices[0]

@@ -22,6 +22,8 @@ _RULES = (
     ("webhook address", placed.webhooks, re.compile("hook")),
     ("authorization header", placed.headers, re.compile("bearer|authorization|cookie")),
     ("password or key assignment", named.named_secrets, None),
+    ("password or key assignment", named.secrets_before_their_names, re.compile("value")),
+    ("password in a .pgpass line", placed.pgpass_passwords, re.compile(r":(?:\d{4}|\*):")),
     ("password or key assignment", named.passwords_in_other_languages, re.compile("[:：=是为は]")),
     (
         "password in a command",

@@ -6,6 +6,7 @@ LONG_WORD = re.compile(r"(?<![a-z0-9_-])[a-z0-9_-]{16}")
 _WORDS = re.compile(
     r"pass|pw|psk|secret|token|key|auth|cred|sig|salt|pepper|bearer|log ?in|user|cookie|connect"
     r"|_pat|@| -[-a-z]|identified|securestring|senha|kennwort|contraseña"
+    r"|:(?:\d{4}|\*):"
 )
 _OTHER_SCRIPTS = re.compile("пароль|密[码碼]|口令|パスワード|비밀번호")
 

@@ -12,7 +12,12 @@ from aidememo_store.base.credentials.names import (
     name_around,
     read_name,
 )
-from aidememo_store.base.credentials.verdict import Attachment, is_secret, is_variable
+from aidememo_store.base.credentials.verdict import (
+    Attachment,
+    is_secret,
+    is_secret_under,
+    is_variable,
+)
 
 
 class _Joint(NamedTuple):
@@ -56,6 +61,12 @@ _PAIR = re.compile(
     )""",
     re.VERBOSE,
 )
+# The same pair the other way round. In YAML the value then opens its item.
+_REVERSED_PAIR = re.compile(
+    r"""(?:-[ ]|\{\s{0,40}+)["']?[Vv]alue["']?[ ]?[:=][ ]?["']?(?P<value>[^\s"',]{4,200}+)["']?
+        [\s,]{1,40}+["']?(?:[Nn]ame|[Kk]ey)["']?[ ]?[:=][ ]?["']?(?P<name>[\w.-]{1,100}+)""",
+    re.VERBOSE,
+)
 _BESIDE = re.compile(
     rf"""\\?["']\]?\)? {_GAP}(?:,|\|\||\?\?|\?:|or){_GAP} (?:default=)?(?=\\?["'])  # an argument
       | {_GAP}(?:\|\||\?\?){_GAP}(?=["'])  # a fallback
@@ -94,6 +105,12 @@ def named_secrets(text: str) -> Iterator[tuple[int, int]]:
                 position = value.whole_end(text)
                 yield value.start, position
                 break
+
+
+def secrets_before_their_names(text: str) -> Iterator[tuple[int, int]]:
+    for found in _REVERSED_PAIR.finditer(text):
+        if is_secret_under(found["name"], found["value"]):
+            yield found.span("value")
 
 
 def passwords_in_other_languages(text: str) -> Iterator[tuple[int, int]]:

@@ -36,6 +36,11 @@ _HEADER = re.compile(
         (?P<secret>[\w.~+/=|-]{8,}+)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PGPASS = re.compile(
+    r"""(?<![^\s"'`(])[\w.*-]{1,100}+:(?:[56]\d{3}|\*):(?:[A-Za-z][\w-]{0,62}+|\*)
+        :[A-Za-z][\w.@-]{0,62}+:""",
+    re.VERBOSE,
+)
 _COOKIES = re.compile(r"(?:[Cc]ookie[\"']?:|--cookie)[^\n]++")
 _COOKIE = re.compile(
     r"(?i:sess|sid|auth|jwt|remember|login)[\w.-]{0,20}+=(?P<secret>[\w.%+/=:-]{16,}+)"
@@ -103,6 +108,13 @@ def headers(text: str) -> Spans:
         for found in _COOKIE.finditer(text, *line.span()):
             if is_random(found["secret"][:JUDGED]) or UUID.match(found["secret"]):
                 yield found.span("secret")
+
+
+def pgpass_passwords(text: str) -> Spans:
+    """Find the last field of `host:port:database:user:password`."""
+    for found in _PGPASS.finditer(text):
+        if (value := literal_at(text, found.end())) and look_of(value.text) >= SecretLikeness.MIXED:
+            yield value.start, value.end
 
 
 def command_passwords(text: str) -> Spans:

@@ -23,7 +23,12 @@ from aidememo_store.search.totals.dates import read_dates
 _OPENING = re.compile(r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*+(?:[ \t\"']*+\w[\w \"'-]*+:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _DATE_KEYS = "observed_at", "decided_at", "date"
-_KEYS = {"type", "tags", "aliases", *_DATE_KEYS}
+_PRIVATE = {
+    "visibility": re.compile("private|shared", re.IGNORECASE),
+    "private": re.compile("true|yes|on|1", re.IGNORECASE),
+    "shared_with": re.compile(".+"),
+}
+_KEYS = {"type", "tags", "aliases", *_DATE_KEYS, *_PRIVATE}
 _NOTHING = {"", "~", "null"}
 
 
@@ -55,7 +60,9 @@ def split_front_matter(text: str, checker: TextChecker) -> tuple[FrontMatter, st
     dated = next((key for key in _DATE_KEYS if key in fields), None)
     for key, node in fields.items():
         with at_line(node.start_mark.line + 1):
-            if key == "type":
+            if key in _PRIVATE:
+                _refuse_if_private(node, key)
+            elif key == "type":
                 front = front._replace(entity_type=type_name(_single(node, key)))
             elif key == "tags":
                 tags = [tag.strip().removeprefix("#") for tag in _several(node, key)]
@@ -95,6 +102,11 @@ def _fields(source: str, opening_line: int) -> dict[str, Node]:
         if key in _KEYS and node.value and not is_empty:
             fields[key] = node
     return fields
+
+
+def _refuse_if_private(node: Node, key: str) -> None:
+    if not isinstance(node, MappingNode) and any(map(_PRIVATE[key].fullmatch, _several(node, key))):
+        raise InvalidInput(f"not read: {key} keeps it from others, and its facts would reach them")
 
 
 def _single(node: Node, key: str) -> str:

@@ -59,41 +59,43 @@ class _Candidate(NamedTuple):
     num: int | None = None
 
 
-def merge_entities(arrival: ImportWriter, located: Sequence[Located[EntityRecord]]) -> None:
-    by_id = nums_by_id(arrival.tx, entities, (record.id for _, record in located))
+def merge_entities(import_writer: ImportWriter, located: Sequence[Located[EntityRecord]]) -> None:
+    by_id = nums_by_id(import_writer.tx, entities, (record.id for _, record in located))
     for _, record in located:
-        if record.id in arrival.purged_entities:
-            arrival.tally("entity", changed=False)
+        if record.id in import_writer.purged_entities:
+            import_writer.tally("entity", changed=False)
         else:
-            _EntityMerger(arrival, record, by_id.get(record.id)).merge()
+            _EntityMerger(import_writer, record, by_id.get(record.id)).merge()
 
 
 class _EntityMerger:
     """Merges one arriving entity."""
 
-    def __init__(self, arrival: ImportWriter, record: EntityRecord, same_id: int | None) -> None:
-        self._arrival, self._tx, self._record = arrival, arrival.tx, record
+    def __init__(
+        self, import_writer: ImportWriter, record: EntityRecord, same_id: int | None
+    ) -> None:
+        self._import_writer, self._tx, self._record = import_writer, import_writer.tx, record
         self._same_id = same_id
         """The entity here that has the record's id."""
         self._inserted: int | None = None
         self._changed = False
 
     def merge(self) -> None:
-        record, arrival = self._record, self._arrival
+        record, import_writer = self._record, self._import_writer
         by_source: dict[str, list[EntityDetail]] = {source or "": [] for source in record.sources}
         for detail in self._foreign_details() if record.details is None else record.details:
             by_source.setdefault(detail.source_id or "", []).append(_as_detail(detail))
         nums = {source: self._merge_in(source, details) for source, details in by_source.items()}
-        arrival.entity_nums.update(((record.id, source), num) for source, num in nums.items())
+        import_writer.entity_nums.update(((record.id, source), num) for source, num in nums.items())
         if nums:
             other_ids = {record.id, *record.other_ids}
             known = nums_by_id(self._tx, entities, other_ids)
-            arrival.alias(other_ids - known.keys(), next(iter(nums.values())))
+            import_writer.alias(other_ids - known.keys(), next(iter(nums.values())))
             self._keep_history(nums)
         if self._inserted and not self._same_id:
-            arrival.report.added["entity"] += 1
+            import_writer.report.added["entity"] += 1
         else:
-            arrival.tally("entity", self._changed)
+            import_writer.tally("entity", self._changed)
 
     def _merge_in(self, source_id: str, theirs: list[EntityDetail]) -> int:
         """Merge what one source says of the entity. Returns its number in that source."""
@@ -174,19 +176,19 @@ class _EntityMerger:
             if not was_so_named or _named_at(theirs) <= latest_here:
                 return False
         details = own_details(tx, source_id, num)
-        self._same_id = give_name(tx, self._arrival.caller, [source_id], num, record.name)
+        self._same_id = give_name(tx, self._import_writer.caller, [source_id], num, record.name)
         # While another source knows it by the old name, it moves to a new row without them.
         put_details(tx, self._same_id, details)
         self._log(source_id, ChangeAction.RENAME, self._same_id)
         return True
 
     def _insert(self, is_name_taken: bool) -> int:
-        record, arrival = self._record, self._arrival
+        record, import_writer = self._record, self._import_writer
         # A second one, for another source, is no change of the other store's.
         is_first = not (self._inserted or self._same_id)
         added = record.added if is_first else replace(record.added, seq=None)
         source_id = next(iter(record.sources), None)
-        self._inserted = num = arrival.log(added, source_id, ChangeKind.ENTITY)
+        self._inserted = num = import_writer.log(added, source_id, ChangeKind.ENTITY)
         entity_id = record.id if is_first else new_id()
         self._tx.insert(
             entities, num=num, id=entity_id, name=record.name, created_at=record.created_at
@@ -213,7 +215,7 @@ class _EntityMerger:
     def _apply(self, source_id: str, num: int, news: list[EntityDetail]) -> None:
         if not news:
             return
-        tx, writer = self._tx, self._arrival.caller.in_source(source_id)
+        tx, writer = self._tx, self._import_writer.caller.in_source(source_id)
         # Our own records bring the history that says what they overwrote.
         is_unrecorded = num != self._inserted and not self._record.history
         if is_unrecorded and (old := description_in(tx, source_id, num)) != Description():
@@ -248,7 +250,7 @@ class _EntityMerger:
     def _join(self, source_id: str, num: int, candidates: list[_Candidate]) -> int:
         """Make one entity of the candidates. The name that was chosen last remains, unless it was
         made an alias after that."""
-        tx, writer = self._tx, self._arrival.caller.in_source(source_id)
+        tx, writer = self._tx, self._import_writer.caller.in_source(source_id)
         said = [detail for candidate in candidates for detail in candidate.details]
         claims = (one for one in said if one.value and one.field in OTHER_NAMES)
         aliased_at = {one.key: one.at for one in sorted(claims, key=attrgetter("at"))}
@@ -291,7 +293,7 @@ class _EntityMerger:
     def _log(self, source_id: str, action: ChangeAction, num: int) -> None:
         self._changed = True
         if num != self._inserted or action == ChangeAction.RENAME:
-            self._arrival.log_own(source_id, ChangeKind.ENTITY, action, num)
+            self._import_writer.log_own(source_id, ChangeKind.ENTITY, action, num)
 
     def _foreign_details(self) -> list[DetailRecord]:
         """The details of a record that has one description for all its sources. What any source
@@ -326,14 +328,14 @@ class _EntityMerger:
         theirs, first = self._record.history, next(iter(nums))
         if not theirs:
             return
-        self._arrival.flush()
+        self._import_writer.flush()
         past = entity_changes(self._tx, all_of(None), list(set(nums.values())))
         mine = list({change.seq: change for some in past.values() for change in some}.values())
         for seq, change in zip(matched(mine, theirs), theirs, strict=True):
             if seq is None:
                 source_id = first if self._record.details is None else change.source_id or ""
                 num = nums.get(source_id, nums[first])
-                seq = self._arrival.log(change, source_id, ChangeKind.ENTITY, num)
+                seq = self._import_writer.log(change, source_id, ChangeKind.ENTITY, num)
                 self._tx.insert(graph_revisions, num=seq, before=json.dumps(change.before))
 
 

@@ -39,12 +39,12 @@ from aidememo_store.transfer.staging import Located
 from aidememo_store.work.learning.tally import count_columns
 
 
-def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -> None:
-    tx, records = arrival.tx, [record for _, record in located]
-    _resolve_entities(arrival, [record for record in records if not record.revision])
+def merge_facts(import_writer: ImportWriter, located: Sequence[Located[FactRecord]]) -> None:
+    tx, records = import_writer.tx, [record for _, record in located]
+    _resolve_entities(import_writer, [record for record in records if not record.revision])
     for record in records:
         if record.deleted_at is not None:
-            arrival.replaced[record.id].append(record.replaced)
+            import_writer.replaced[record.id].append(record.replaced)
     digests = {record.id: _digest(record) for record in records}
     without_digest = {one.id for one in records if one.purged_at is not None and not one.digest}
     # A fact that was one with ours, and now says something else, is a fact of its own.
@@ -54,15 +54,15 @@ def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -
             tx.delete(aliases, id=fact_id)
     nums = nums_by_id(tx, facts, digests)
     # Stores that have facts in common will meet again, when a change must find its own fact.
-    arrival.keep_ids |= any(record.revision and record.id in nums for record in records)
+    import_writer.keep_ids |= any(record.revision and record.id in nums for record in records)
     unknown = [record for record in records if record.id not in nums]
-    fresh, twins = _new_and_twins(arrival, unknown, digests)
-    histories = HistoryMerger(arrival, records)
-    nums |= _insert(arrival, histories, fresh, digests)
+    fresh, twins = _new_and_twins(import_writer, unknown, digests)
+    histories = HistoryMerger(import_writer, records)
+    nums |= _insert(import_writer, histories, fresh, digests)
     for twin_id, survivor in twins.items():
         nums[twin_id] = nums[survivor] if isinstance(survivor, str) else survivor
-        arrival.alias([twin_id], nums[twin_id], digests[twin_id])
-    arrival.flush()
+        import_writer.alias([twin_id], nums[twin_id], digests[twin_id])
+    import_writer.flush()
     is_fresh = {record.id for record in fresh}
     known = [record for record in records if record.id in nums and record.id not in is_fresh]
     mine = fact_records(tx, all_of(None), list({nums[record.id] for record in known}))
@@ -72,37 +72,39 @@ def merge_facts(arrival: ImportWriter, located: Sequence[Located[FactRecord]]) -
     for record in known:
         num, successor = nums[record.id], record.superseded_by
         record.superseded_by = our_ids.get(successors.get(successor), successor)
-        changed = _update_known(arrival, histories, num, mine[num], record, record.id in twins)
+        changed = _update_known(
+            import_writer, histories, num, mine[num], record, record.id in twins
+        )
         if mine[num].purged_at is None and record.purged_at is None:
-            changed |= merge_votes(arrival, num, mine[num].votes, record.votes)
+            changed |= merge_votes(import_writer, num, mine[num].votes, record.votes)
         if changed:
-            arrival.flush()
+            import_writer.flush()
             mine |= fact_records(tx, all_of(None), [num])
-        arrival.tally("fact", changed)
+        import_writer.tally("fact", changed)
     for record in news:
-        purge_copies(arrival, record, digests[record.id])
+        purge_copies(import_writer, record, digests[record.id])
 
 
-def settle_successors(arrival: ImportWriter, known_here: Mapping[str, set[str]]) -> None:
+def settle_successors(import_writer: ImportWriter, known_here: Mapping[str, set[str]]) -> None:
     """Mend the chains of successors, once all facts are stored. `known_here` is what
     `retired_knowingly` gave before that."""
-    tx = arrival.tx
-    _repoint_successors(arrival)
-    said = (ids or () for lists in arrival.replaced.values() for ids in lists)
-    nums = nums_by_id(tx, facts, chain(arrival.replaced, *said))
+    tx = import_writer.tx
+    _repoint_successors(import_writer)
+    said = (ids or () for lists in import_writer.replaced.values() for ids in lists)
+    nums = nums_by_id(tx, facts, chain(import_writer.replaced, *said))
     ours = ids_by_num(tx, facts, nums.values())
     knowingly: dict[str, set[str] | None] = dict(known_here)
-    for their_id in arrival.replaced.keys() & nums.keys():
-        for ids in arrival.replaced[their_id]:
+    for their_id in import_writer.replaced.keys() & nums.keys():
+        for ids in import_writer.replaced[their_id]:
             known = knowingly.get(end := ours[nums[their_id]], set())
             if ids is None or known is None:
                 knowingly[end] = None
             else:
                 knowingly[end] = known | {ours[nums[one]] for one in ids if one in nums}
-    arrival.in_conflict |= mend_chains(tx, knowingly)
+    import_writer.in_conflict |= mend_chains(tx, knowingly)
 
 
-def _repoint_successors(arrival: ImportWriter) -> None:
+def _repoint_successors(import_writer: ImportWriter) -> None:
     """Name by our id each successor that turned out to be a fact of ours."""
     successor = facts.alias()
     renamed = (
@@ -111,8 +113,8 @@ def _repoint_successors(arrival: ImportWriter) -> None:
         .join(successor, successor.c.num == aliases.c.num)
         .where(successor.c.num != facts.c.num)
     )
-    for num, fact_id in arrival.tx.rows(renamed):
-        arrival.tx.update(facts, num, superseded_by=fact_id)
+    for num, fact_id in import_writer.tx.rows(renamed):
+        import_writer.tx.update(facts, num, superseded_by=fact_id)
 
 
 def _from_hexadecimal(digest: str) -> int:
@@ -125,9 +127,9 @@ def _digest(record: FactRecord) -> int:
     return digest_of(record.source_id, record.content, record.title)
 
 
-def _resolve_entities(arrival: ImportWriter, records: Sequence[FactRecord]) -> None:
+def _resolve_entities(import_writer: ImportWriter, records: Sequence[FactRecord]) -> None:
     """Look up the entities and sessions that another program's records name by id."""
-    tx, ids = arrival.tx, {key for record in records for key in record.entity_ids}
+    tx, ids = import_writer.tx, {key for record in records for key in record.entity_ids}
     entity_nums = nums_by_id(tx, entities, ids)
     named = select(*entities.c["num", "name"]).where(among(entities.c.num, "nums"))
     names = tx.mapping(named, nums=listed(entity_nums.values()))
@@ -144,7 +146,7 @@ def _resolve_entities(arrival: ImportWriter, records: Sequence[FactRecord]) -> N
             if key in entity_nums:
                 record.entities.append(names[entity_nums[key]])
             elif key not in session_nums:
-                arrival.oddities["link"] += key not in arrival.purged_entities
+                import_writer.oddities["link"] += key not in import_writer.purged_entities
             elif first.session_id is None:
                 first.session_id = session_ids[session_nums[key]]
             else:
@@ -155,29 +157,31 @@ def _resolve_entities(arrival: ImportWriter, records: Sequence[FactRecord]) -> N
 
 
 def _new_and_twins(
-    arrival: ImportWriter, unknown: Sequence[FactRecord], digests: dict[str, int]
+    import_writer: ImportWriter, unknown: Sequence[FactRecord], digests: dict[str, int]
 ) -> tuple[list[FactRecord], dict[str, int | str]]:
     """The facts to add, and for each twin of a current fact, that fact's number or id."""
     wanted = [digests[record.id] for record in unknown]
-    purged = kept_out(arrival.tx, wanted)
-    stored = find_twins(arrival.tx, wanted)
+    purged = kept_out(import_writer.tx, wanted)
+    stored = find_twins(import_writer.tx, wanted)
     fresh: list[FactRecord] = []
     twins: dict[str, int | str] = {}
     arriving: dict[TwinKey, str] = {}
 
     def was_kept_apart(record: FactRecord, twin_num: int) -> bool:
         """Whether both come in this import from one of our stores, which had them as two."""
-        return bool(record.revision) and twin_num >= arrival.first_num
+        return bool(record.revision) and twin_num >= import_writer.first_num
 
     for record in unknown:
         key = twin_key(record.source_id, record)
         purged_at = purged.get((digests[record.id], record.readers))
         is_current = (record.superseded_at, record.archived_at, record.deleted_at) == (None,) * 3
-        stays_apart = key[1].startswith(TICKET_PREFIX) or (arrival.keep_ids and record.revision)
+        stays_apart = key[1].startswith(TICKET_PREFIX) or (
+            import_writer.keep_ids and record.revision
+        )
         may_join = is_current and not stays_apart
         if purged_at is not None and record.purged_at is None and record.created_at < purged_at:
-            arrival.oddities["purged"] += 1
-            arrival.tally("fact", changed=False)
+            import_writer.oddities["purged"] += 1
+            import_writer.tally("fact", changed=False)
         elif may_join and key in stored and not was_kept_apart(record, stored[key][0]):
             twins[record.id] = stored[key][0]
         elif may_join and not record.revision and arriving.setdefault(key, record.id) != record.id:
@@ -188,20 +192,22 @@ def _new_and_twins(
 
 
 def _insert(
-    arrival: ImportWriter,
+    import_writer: ImportWriter,
     histories: HistoryMerger,
     records: Sequence[FactRecord],
     digests: dict[str, int],
 ) -> dict[str, int]:
-    tx, nums = arrival.tx, {}
+    tx, nums = import_writer.tx, {}
     groups: defaultdict[tuple[Any, ...], list[tuple[int, FactRecord]]] = defaultdict(list)
     for record in records:
-        nums[record.id] = num = arrival.log(record.writings[0], record.source_id, ChangeKind.FACT)
+        nums[record.id] = num = import_writer.log(
+            record.writings[0], record.source_id, ChangeKind.FACT
+        )
         groups[record.source_id, record.readers].append((num, record))
     for (source_id, readers), group in groups.items():
         group.sort(key=itemgetter(0))
         names = [name for _, record in group for name in record.entities]
-        linker = EntityLinker(tx, arrival.caller.in_source(source_id), names, readers)
+        linker = EntityLinker(tx, import_writer.caller.in_source(source_id), names, readers)
         documents = [(num, searched(r), linker.refs(r.entities), r.tags) for num, r in group]
         searchable = [d for d, (_, r) in zip(documents, group, strict=True) if r.deleted_at is None]
         counts = index.add(tx, source_id, searchable) if searchable else []
@@ -214,14 +220,14 @@ def _insert(
         held = [(past.num, *writing) for past in pasts for writing in past.writings]
         insert_parts(tx, rows, documents, held)
         for (num, record), past in zip(group, pasts, strict=True):
-            past.keep(arrival)
-            merge_votes(arrival, num, (), record.votes)
+            past.keep(import_writer)
+            merge_votes(import_writer, num, (), record.votes)
             for other, digest in record.other_ids.items():
-                arrival.alias([other], num, _from_hexadecimal(digest))
+                import_writer.alias([other], num, _from_hexadecimal(digest))
             if record.purged_at is not None:
                 purge = Stamp(record.purged_at, ChangeAction.PURGE)
-                arrival.log(purge, source_id, ChangeKind.FACT, num)
-    arrival.report.added["fact"] += len(records)
+                import_writer.log(purge, source_id, ChangeKind.FACT, num)
+    import_writer.report.added["fact"] += len(records)
     return nums
 
 
@@ -266,7 +272,7 @@ def fact_row(
 
 
 def _update_known(
-    arrival: ImportWriter,
+    import_writer: ImportWriter,
     histories: HistoryMerger,
     num: int,
     mine: FactRecord,
@@ -274,13 +280,13 @@ def _update_known(
     is_new_twin: bool,
 ) -> bool:
     if mine.purged_at is not None:
-        arrival.oddities["purged"] += theirs.purged_at is None
+        import_writer.oddities["purged"] += theirs.purged_at is None
         return False
     if theirs.purged_at is not None:
-        purge_here(arrival, [num], theirs.purged_at)
+        purge_here(import_writer, [num], theirs.purged_at)
         # Its history is gone, so only the purging store's word on its successor is left.
         retired = {"superseded_at": theirs.superseded_at, "superseded_by": theirs.superseded_by}
-        arrival.tx.update(facts, num, **retired)
+        import_writer.tx.update(facts, num, **retired)
         return True
     if mine.id != theirs.id:
         return histories.join(num, mine, theirs, is_new_twin)

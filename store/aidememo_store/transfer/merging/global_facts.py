@@ -11,12 +11,12 @@ from aidememo_store.transfer.staging import Located
 
 
 def without_forbidden_global(
-    arrival: ImportWriter, batch: list[Located[FactRecord]]
+    import_writer: ImportWriter, batch: list[Located[FactRecord]]
 ) -> list[Located[FactRecord]]:
     """The records that this caller may merge. One with nothing new but votes is among them."""
-    if arrival.caller.operator:
+    if import_writer.caller.operator:
         return batch
-    tx, allowed = arrival.tx, []
+    tx, allowed = import_writer.tx, []
     published = select(facts.c.num, facts.c.purged_at).where(facts.c.source_id == GLOBAL)
     purged_at = tx.mapping(published)
     nums = nums_by_id(tx, facts, (record.id for _, record in batch)) if purged_at else {}
@@ -32,5 +32,7 @@ def without_forbidden_global(
         if is_allowed:
             allowed.append((where, record))
         else:
-            arrival.report.refuse(where, f"fact {record.id} is global, which takes --operator")
+            import_writer.report.refuse(
+                where, f"fact {record.id} is global, which takes --operator"
+            )
     return allowed

@@ -45,22 +45,24 @@ def handoff_row(handoff: HandoffRecord, num: int, seqs: Sequence[int | None]) ->
     }
 
 
-def merge_handoffs(arrival: ImportWriter, located: Sequence[Located[HandoffRecord]]) -> None:
+def merge_handoffs(import_writer: ImportWriter, located: Sequence[Located[HandoffRecord]]) -> None:
     for _, theirs in located:
-        _merge(arrival, theirs)
-        arrival.flush()
+        _merge(import_writer, theirs)
+        import_writer.flush()
 
 
-def _merge(arrival: ImportWriter, theirs: HandoffRecord) -> None:
-    tx = arrival.tx
-    session_num, theirs.source_id = _session_of(arrival, theirs)
+def _merge(import_writer: ImportWriter, theirs: HandoffRecord) -> None:
+    tx = import_writer.tx
+    session_num, theirs.source_id = _session_of(import_writer, theirs)
     fact_nums = _resolve_facts(tx, theirs)
     num = nums_by_id(tx, handoffs, [theirs.handoff_id]).get(theirs.handoff_id)
     mine = handoff_records(tx, [num])[num] if num else None
     known = {step.seq or 0: step for step in mine.steps} if mine else {}
     arrived: dict[int, StepRecord] = {}
     for seq, step in zip(matched([*known.values()], theirs.steps), theirs.steps, strict=True):
-        arrived[seq := seq or arrival.log(step, theirs.source_id, ChangeKind.HANDOFF, num)] = step
+        arrived[
+            seq := seq or import_writer.log(step, theirs.source_id, ChangeKind.HANDOFF, num)
+        ] = step
         num = num or seq
     assert num
     row = handoff_row(theirs, num, [*arrived])
@@ -87,13 +89,13 @@ def _merge(arrival: ImportWriter, theirs: HandoffRecord) -> None:
             continue
         is_changed = True
     if is_changed:
-        arrival.torn_handoffs[num] = is_torn
+        import_writer.torn_handoffs[num] = is_torn
     if mine is None:
-        arrival.report.added["handoff"] += 1
+        import_writer.report.added["handoff"] += 1
         return
-    arrival.tally("handoff", is_changed)
+    import_writer.tally("handoff", is_changed)
     if is_changed:
-        arrival.log(
+        import_writer.log(
             Stamp(tx.now, ChangeAction.HEARTBEAT), theirs.source_id, ChangeKind.HANDOFF, num
         )
 
@@ -132,13 +134,13 @@ def _resolve_facts(tx: Transaction, handoff: HandoffRecord) -> dict[Any, int]:
     return nums
 
 
-def _session_of(arrival: ImportWriter, handoff: HandoffRecord) -> tuple[int, str | None]:
+def _session_of(import_writer: ImportWriter, handoff: HandoffRecord) -> tuple[int, str | None]:
     """A handoff shares its session's source. AideMemo lets a session be deleted under one."""
     found = select(*sessions.c["num", "source_id"]).filter_by(id=handoff.session_id)
-    if row := arrival.tx.first(found):
+    if row := import_writer.tx.first(found):
         num, source_id = row
-        if handoff.source_id and not source_id and num >= arrival.first_num:
-            arrival.tx.update(sessions, num, source_id=handoff.source_id)
+        if handoff.source_id and not source_id and num >= import_writer.first_num:
+            import_writer.tx.update(sessions, num, source_id=handoff.source_id)
             return num, handoff.source_id
         return num, source_id or None
     stand_in = SessionRecord(
@@ -147,4 +149,4 @@ def _session_of(arrival: ImportWriter, handoff: HandoffRecord) -> tuple[int, str
         title=handoff.focus or handoff.session_id,
         started=Stamp(handoff.created_at, ChangeAction.START, handoff.from_actor),
     )
-    return insert_session(arrival, stand_in), handoff.source_id
+    return insert_session(import_writer, stand_in), handoff.source_id

@@ -52,24 +52,24 @@ class FactHistory(NamedTuple):
     writings: list[list[Any]]
     revisions: list[Revision]
 
-    def keep(self, arrival: ImportWriter) -> None:
+    def keep(self, import_writer: ImportWriter) -> None:
         for revision in self.revisions:
-            keep_revision(arrival.tx, self.num, revision)
+            keep_revision(import_writer.tx, self.num, revision)
         if any(name in one.after for one in self.revisions for name in WORDS):
-            arrival.flush()
-            credit_editors(arrival.tx, self.num)
+            import_writer.flush()
+            credit_editors(import_writer.tx, self.num)
         if len(self.revisions) > 1 or recorded_supersede(self.revisions):
             history = sorted(self.revisions, key=lambda one: one.id)
-            arrival.in_conflict[self.num] = note_conflict(arrival.tx, self.num, history)
+            import_writer.in_conflict[self.num] = note_conflict(import_writer.tx, self.num, history)
 
 
 class HistoryMerger:
     """Merges the writings and revisions of one batch of arriving facts."""
 
-    def __init__(self, arrival: ImportWriter, records: Sequence[FactRecord]) -> None:
-        self._arrival = arrival
+    def __init__(self, import_writer: ImportWriter, records: Sequence[FactRecord]) -> None:
+        self._import_writer = import_writer
         named = (writing.session_id for record in records for writing in record.writings)
-        self._sessions: dict[Any, int] = nums_by_id(arrival.tx, sessions, named)
+        self._sessions: dict[Any, int] = nums_by_id(import_writer.tx, sessions, named)
 
     def begin(self, num: int, record: FactRecord) -> FactHistory:
         """Log the history of a new fact, whose first writing has been logged as `num`."""
@@ -88,7 +88,7 @@ class HistoryMerger:
         found = matched(mine.writings, theirs.writings)
         if not news and all(found):
             return False
-        tx, written, seqs = self._arrival.tx, {}, []
+        tx, written, seqs = self._import_writer.tx, {}, []
         for seq, writing in zip(found, theirs.writings, strict=True):
             if seq is None:
                 seq = self._log(num, mine, replace(writing, action=ChangeAction.REPEAT))
@@ -96,7 +96,7 @@ class HistoryMerger:
             seqs.append(seq)
         for change in news:
             keep_revision(tx, num, self._revision(num, theirs, change, seqs))
-        self._arrival.flush()
+        self._import_writer.flush()
         history, [fact] = revisions_of(tx, [num])[num], load_facts(tx, [num])
         held = {seq: (session, at) for seq, session, at in writings_of(tx, num)}
         written = first_written(held | written, [revision.before for revision in history])
@@ -109,19 +109,19 @@ class HistoryMerger:
             wanted["entities"] = _named_as_now(tx, wanted["entities"], history)
         rewrite(
             tx,
-            self._arrival.caller,
+            self._import_writer.caller,
             fact,
             wanted | {"writings": _still_held(written, history)},
             revision=fact.revision + len(news),
             updated_at=max([fact.updated_at, *(change.at for change in news)]),
         )
         if news:
-            self._arrival.in_conflict[num] = note_conflict(tx, num, history)
+            self._import_writer.in_conflict[num] = note_conflict(tx, num, history)
         if not touched.isdisjoint(WORDS):
             credit_editors(tx, num)
         if news and (home := wanted.get("source_id", fact.source_id)) != theirs.source_id:
             # Their changes were logged in their source, which is not where the fact is.
-            self._arrival.log_own(home, ChangeKind.FACT, ChangeAction.REINDEX, num)
+            self._import_writer.log_own(home, ChangeKind.FACT, ChangeAction.REINDEX, num)
         return True
 
     def join(self, num: int, mine: FactRecord, twin: FactRecord, is_new: bool) -> bool:
@@ -134,12 +134,18 @@ class HistoryMerger:
             if more := [one for one in getattr(twin, name) if one.casefold() not in known]:
                 wanted[name] = labels + more
         if wanted:
-            tx = self._arrival.tx
-            revise(tx, self._arrival.caller, load_facts(tx, [num])[0], ChangeAction.LINK, **wanted)
+            tx = self._import_writer.tx
+            revise(
+                tx,
+                self._import_writer.caller,
+                load_facts(tx, [num])[0],
+                ChangeAction.LINK,
+                **wanted,
+            )
         return changed or bool(wanted)
 
     def _log(self, num: int, record: FactRecord, writing: Writing) -> int:
-        return self._arrival.log(writing, record.source_id, ChangeKind.FACT, num)
+        return self._import_writer.log(writing, record.source_id, ChangeKind.FACT, num)
 
     def _held(self, writing: Writing) -> tuple[int | None, int | None]:
         return self._sessions.get(writing.session_id), writing.observed_at
@@ -153,7 +159,7 @@ class HistoryMerger:
             held = [[seqs[i], self._sessions.get(id_), at] for i, id_, at in state["writings"]]
             return {**state, "writings": held}
 
-        seq = self._arrival.log(change, record.source_id, ChangeKind.FACT, num)
+        seq = self._import_writer.log(change, record.source_id, ChangeKind.FACT, num)
         before = state_in(record) | local(change.before)
         return Revision(seq, change.id, before, local(change.after))
 

@@ -22,23 +22,23 @@ from aidememo_store.upkeep.purge.facts import purge_title
 from aidememo_store.work.sessions.loading import closed_among
 
 
-def merge_sessions(arrival: ImportWriter, records: Sequence[SessionRecord]) -> None:
-    tx = arrival.tx
+def merge_sessions(import_writer: ImportWriter, records: Sequence[SessionRecord]) -> None:
+    tx = import_writer.tx
     nums = nums_by_id(tx, sessions, (key for one in records for key in (one.id, one.parent_id)))
     mine = session_records(tx, list(nums.values()))
     for theirs in records:
         if is_new := theirs.id not in nums:
-            nums[theirs.id] = insert_session(arrival, theirs)
+            nums[theirs.id] = insert_session(import_writer, theirs)
             as_started = replace(theirs, closed=None, closings=0, is_open=True, other_ids=[])
             mine[nums[theirs.id]] = as_started
         num, own_id = nums[theirs.id], theirs.id.removeprefix(SESSION_PREFIX)
         old = mine[num]
-        arrival.alias(set(theirs.other_ids) - {own_id, *old.other_ids}, num)
-        is_changed = _merge_closing(arrival, num, old, theirs)
+        import_writer.alias(set(theirs.other_ids) - {own_id, *old.other_ids}, num)
+        is_changed = _merge_closing(import_writer, num, old, theirs)
         if is_purged := theirs.title == PURGED_TITLE != old.title:
-            purge_title(tx, arrival.caller, num)
+            purge_title(tx, import_writer.caller, num)
         if not is_new:
-            arrival.tally("session", is_changed or is_purged)
+            import_writer.tally("session", is_changed or is_purged)
     families = SessionParents(tx)
     for theirs in records:
         if theirs.parent_id in nums:
@@ -46,7 +46,7 @@ def merge_sessions(arrival: ImportWriter, records: Sequence[SessionRecord]) -> N
 
 
 def _merge_closing(
-    arrival: ImportWriter, num: int, mine: SessionRecord, theirs: SessionRecord
+    import_writer: ImportWriter, num: int, mine: SessionRecord, theirs: SessionRecord
 ) -> bool:
     """Merge whether a session is closed. The store that has closed it more often has the later
     word. After the same closing, a reopening on either side holds. Returns whether that changes it
@@ -55,27 +55,29 @@ def _merge_closing(
     if not closings or closings < mine.closings:
         return False
     if is_later := closings > mine.closings:
-        seq = theirs.closed and arrival.log(theirs.closed, mine.source_id, ChangeKind.SESSION, num)
-        arrival.tx.update(sessions, num, closings=closings, closed_num=seq)
+        seq = theirs.closed and import_writer.log(
+            theirs.closed, mine.source_id, ChangeKind.SESSION, num
+        )
+        import_writer.tx.update(sessions, num, closings=closings, closed_num=seq)
         mine.closings, mine.closed, mine.is_open = closings, theirs.closed, False
-        if not seq and num < arrival.first_num:
-            reopening = Stamp(arrival.tx.now, ChangeAction.REOPEN)
-            arrival.log(reopening, mine.source_id, ChangeKind.SESSION, num)
+        if not seq and num < import_writer.first_num:
+            reopening = Stamp(import_writer.tx.now, ChangeAction.REOPEN)
+            import_writer.log(reopening, mine.source_id, ChangeKind.SESSION, num)
     is_reopened = bool(theirs.is_open and not mine.is_open)
     mine.is_open = mine.is_open or is_reopened
     if theirs.is_open is not None:
-        arrival.closings[num] = None if mine.is_open else mine.closed
+        import_writer.closings[num] = None if mine.is_open else mine.closed
     return is_later or is_reopened
 
 
-def settle_closings(arrival: ImportWriter) -> None:
+def settle_closings(import_writer: ImportWriter) -> None:
     """Close or reopen sessions once their facts are stored, which may be older than a closing."""
-    tx, closed = arrival.tx, closed_among(arrival.tx, [*arrival.closings])
-    for num, closing in arrival.closings.items():
+    tx, closed = import_writer.tx, closed_among(import_writer.tx, [*import_writer.closings])
+    for num, closing in import_writer.closings.items():
         if (num in closed) != bool(closing):
             stamp = replace(closing, seq=None) if closing else Stamp(tx.now, ChangeAction.REOPEN)
             source_id = tx.lookup(sessions.c.source_id, num=num)
-            seq = arrival.log(stamp, source_id, ChangeKind.SESSION, num)
+            seq = import_writer.log(stamp, source_id, ChangeKind.SESSION, num)
             tx.update(sessions, num, closed_num=seq if closing else None)
 
 
@@ -117,10 +119,10 @@ def describe_if_empty(tx: Transaction, first: Mapping[int, FactRecord]) -> None:
         tx.update(sessions, num, **described, **whose)
 
 
-def insert_session(arrival: ImportWriter, session: SessionRecord) -> int:
-    num = arrival.log(session.started, session.source_id, ChangeKind.SESSION)
-    arrival.tx.insert(sessions, num=num, **session_row(session))
-    arrival.report.added["session"] += 1
+def insert_session(import_writer: ImportWriter, session: SessionRecord) -> int:
+    num = import_writer.log(session.started, session.source_id, ChangeKind.SESSION)
+    import_writer.tx.insert(sessions, num=num, **session_row(session))
+    import_writer.report.added["session"] += 1
     return num
 
 

@@ -13,7 +13,10 @@ def _key(vote: VoteRecord) -> tuple[str, ...]:
 
 
 def merge_votes(
-    arrival: ImportWriter, fact_num: int, mine: Sequence[VoteRecord], theirs: Sequence[VoteRecord]
+    import_writer: ImportWriter,
+    fact_num: int,
+    mine: Sequence[VoteRecord],
+    theirs: Sequence[VoteRecord],
 ) -> bool:
     """Store their votes that are later than ours. Returns whether there were any."""
     latest, is_changed = {_key(vote): vote.id for vote in mine}, False
@@ -22,8 +25,8 @@ def merge_votes(
             latest[_key(vote)], is_changed = vote.id, True
             key = dict(zip(VOTE_KEY, (fact_num, *_key(vote)), strict=True))
             said = {name: getattr(vote, name) for name in ("id", "helpful", "harmful", "reason")}
-            seq = arrival.log(vote, vote.source_id, ChangeKind.VOTE, fact_num)
-            put_vote(arrival.tx, key | said | {"num": seq})
+            seq = import_writer.log(vote, vote.source_id, ChangeKind.VOTE, fact_num)
+            put_vote(import_writer.tx, key | said | {"num": seq})
     if is_changed:
-        recount(arrival.tx, fact_num)
+        recount(import_writer.tx, fact_num)
     return is_changed

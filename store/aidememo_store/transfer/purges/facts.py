@@ -42,21 +42,23 @@ def purged_but_kept(tx: Transaction) -> set[str]:
     return set(tx.column(select(facts.c.id).where(IS_PURGED, _has_copy(facts))))
 
 
-def purge_here(arrival: ImportWriter, nums: list[int], purged_at: int) -> None:
-    states = erase(arrival.tx, Caller(operator=True), load_facts(arrival.tx, nums))
+def purge_here(import_writer: ImportWriter, nums: list[int], purged_at: int) -> None:
+    states = erase(import_writer.tx, Caller(operator=True), load_facts(import_writer.tx, nums))
     for num in nums:
         # What was written after the purge is no part of it, however late it arrives.
-        arrival.tx.update(facts, num, purged_at=purged_at)
-    arrival.named_by_purged |= entities_in(states)
-    arrival.purged += nums
+        import_writer.tx.update(facts, num, purged_at=purged_at)
+    import_writer.named_by_purged |= entities_in(states)
+    import_writer.purged += nums
 
 
-def purge_copies(arrival: ImportWriter, purged: FactRecord, digest: int) -> None:
+def purge_copies(import_writer: ImportWriter, purged: FactRecord, digest: int) -> None:
     """Purge the earlier copies of a fact whose purge is news here, as its own store would have."""
     if purged.purged_at is None or not purged.digest:
         return
     same = select(facts.c.num).filter_by(digest=digest, purged_at=None)
-    earlier = arrival.tx.column(same.where(facts.c.created_at < purged.purged_at))
-    copies = [one.num for one in load_facts(arrival.tx, earlier) if one.readers == purged.readers]
+    earlier = import_writer.tx.column(same.where(facts.c.created_at < purged.purged_at))
+    copies = [
+        one.num for one in load_facts(import_writer.tx, earlier) if one.readers == purged.readers
+    ]
     if copies:
-        purge_here(arrival, copies, purged.purged_at)
+        purge_here(import_writer, copies, purged.purged_at)

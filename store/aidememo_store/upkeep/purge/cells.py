@@ -10,7 +10,7 @@ from aidememo_store.db.functions import Position
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.upkeep.purge.spelling import CUT, LeakedText
+from aidememo_store.upkeep.purge.spelling import BREAKS, CUT, LeakedText
 
 
 class LeakedRow(NamedTuple):
@@ -33,7 +33,8 @@ class LeakedRow(NamedTuple):
 def _likely_rows(table: Table) -> ClauseElement:
     texts = [column for column in table.c if is_text(column)]
     with_core = (Position(func.lower(column), bindparam("core", "")) > 0 for column in texts)
-    return select(table).where(or_(*with_core, *(Position(column, CUT) > 0 for column in texts)))
+    broken = (Position(column, mark) > 0 for column in texts for mark in (CUT, *BREAKS))
+    return select(table).where(or_(*with_core, *broken))
 
 
 def holders(tx: Transaction, leaked: LeakedText, *tables: Table) -> list[LeakedRow]:

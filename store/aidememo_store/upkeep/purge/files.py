@@ -16,7 +16,7 @@ from aidememo_store.base.location import Location
 from aidememo_store.base.settings import home
 from aidememo_store.base.store_files import SIDECARS, is_sidecar
 from aidememo_store.search.cache_folder import cache_folder
-from aidememo_store.upkeep.purge.spelling import LeakedText
+from aidememo_store.upkeep.purge.spelling import BREAKS, LeakedText
 
 # These folders hold JSON that is yet to be saved or sent.
 _WAITING = {"drafts": "workbench draft", "remote-outbox": "queued send"}
@@ -117,5 +117,6 @@ def _is_in_database(path: Path, mode: str, texts: Sequence[LeakedText]) -> bool:
 
 def _is_in(data: bytes, texts: Sequence[LeakedText]) -> bool:
     lowered = data.lower()
-    likely = [one for one in texts if one.core.encode() in lowered]
+    is_broken = any(mark.encode() in data for mark in BREAKS)
+    likely = [one for one in texts if is_broken or one.core.encode() in lowered]
     return any(one.pattern.search(data.decode(errors="replace")) for one in likely)

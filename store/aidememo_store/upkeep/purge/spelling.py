@@ -14,6 +14,9 @@ from aidememo_store.upkeep.purge.values import SHORTEST
 CUT = "…"
 NAME_PREFIX = "redacted-"
 """What takes the text's place in a name begins with this."""
+BREAKS = "\u200b", "\xad", r"\u200b", r"\u00ad"
+"""What a page or a chat puts, unseen, into a long word so that it can wrap; also as JSON has it."""
+_BREAK = f"(?:{'|'.join(map(re.escape, BREAKS))})?"
 _SPACE = r"(?:\s|\\[nt]|%20|\+)+"
 
 
@@ -25,10 +28,10 @@ def is_erasable(text: str) -> bool:
 class LeakedText:
     def __init__(self, text: str) -> None:
         self.text = unicodedata.normalize("NFC", text.strip())
-        words = ("".join(map(_any_form, word)) for word in self.text.split())
+        words = (_BREAK.join(map(_any_form, word)) for word in self.text.split())
         self.pattern = re.compile(_SPACE.join(words), re.IGNORECASE)
         self.core = max(re.findall("[a-zA-Z0-9]*", self.text), key=len).lower()
-        """What every spelling holds once it is in lower case. It lets a scan skip the rest."""
+        """What every unbroken spelling holds in lower case. It lets a scan skip the rest."""
 
     def is_in(self, value: str) -> bool:
         return self.replaced(value) != value

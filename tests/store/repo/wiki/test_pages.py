@@ -138,3 +138,10 @@ def test_any_front_matter_is_refused_or_leaves_the_lines_in_place(store, agent, 
     with suppress(BadPage), store._db.read() as tx:
         _, rest = split_front_matter(page, TextChecker(tx, agent))
         assert (rest.count("\n"), rest[-4:]) == (page.count("\n"), "Body")
+
+
+@pytest.mark.parametrize("mark", ["visibility: Private", "private: true", "shared_with: [bo]"])
+def test_a_page_that_is_marked_private_is_not_read(wiki, mark):
+    page = "---\n{}\n---\n## A\n{}"
+    wiki.ingest(A=page.format(mark, "Mine."), B=page.format("visibility: public", "Ours."))
+    assert list(wiki.facts) == ["Ours."]

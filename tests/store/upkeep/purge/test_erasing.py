@@ -8,6 +8,7 @@ from aidememo_store.activity.digests.values import EventReport
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import DAY
+from aidememo_store.memory.facts.values import Edit
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.tracking.values import FeatureChange, ProgressChange
@@ -104,3 +105,11 @@ def test_only_an_operator_who_may_write_purges(store, agent, person):
 def test_a_text_that_could_be_anywhere_is_not_purged(store, person, text):
     with pytest.raises(InvalidInput, match="at least 8 characters"):
         store.upkeep.purge.text(person, text)
+
+
+@pytest.mark.parametrize("unseen", ["\u200b", "\xad"])
+def test_a_copy_with_an_unseen_break_in_it_is_erased_too(store, agent, person, unseen):
+    fact_id = add(store, agent, f"Open it with quokka{unseen}marmalade{unseen}77")
+    store.facts.edit(agent, fact_id, Edit("Ask for the code"))
+    store.upkeep.purge.text(person, "quokkamarmalade77")
+    assert b"marmalade" not in exported(store)

@@ -17,6 +17,12 @@ _SYNONYMS = {
     "simulate": "dry",
 }
 _LONG_NAME = 8
+_OF_AN_AUDIENCE = re.compile(r"(?:is_?)?(?:vis[ia]?b|shar|priva|audience|readers)", re.IGNORECASE)
+
+
+def is_about_readers(name: str) -> bool:
+    """Whether to ignore this name could show a text to more readers than were meant."""
+    return _OF_AN_AUDIENCE.match(name) is not None
 
 
 @lru_cache(maxsize=1024)
