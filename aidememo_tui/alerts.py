@@ -17,7 +17,7 @@ _NEWS_ITEMS = 3
 
 def announce(node: DOMNode, *sentences: str, pressing: bool = False) -> None:
     """Show news. Unless `workbench.bell` says otherwise, what is pressing also rings."""
-    tell(node, *sentences)
+    tell(node, *sentences, warning=pressing)
     bell = workbench(node).setup.bell
     if pressing if bell is None else bell:
         node.app.bell()

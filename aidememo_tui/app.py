@@ -211,6 +211,10 @@ class Workbench(App[StoreError]):
 
         show_runs(self)
 
+    def action_show_needing(self) -> None:
+        self.action_go("handoffs")
+        self.home.handoffs.show_needing()
+
     def action_undo(self) -> None:
         self.undo_stack.undo(self.screen)
 
@@ -246,7 +250,7 @@ class Workbench(App[StoreError]):
         if not started and getattr(self.screen, "run", None) is not run:
             how = "finished" if run.result and run.result.ok else "failed on"
             advice = keys.named("<app.started> shows its output.")
-            alerts.announce(self, f"{run.alias} {how}: {run.handoff.title}", advice)
+            alerts.announce(self, f"{run.alias} {how}: {run.handoff.subject}", advice)
 
     def _set_terminal_title(self) -> None:
         needing = self.status.needing

@@ -88,20 +88,9 @@ class FactActions(FactVotes):
         )
 
     def _ask_to_purge(self, facts: list[Fact]) -> None:
-        from aidememo_tui.dialogs.fact_purge import PurgeForm, leak_meant
+        from aidememo_tui.dialogs.fact_purge import offer_purge
 
-        def closed(purged: bool | None) -> None:
-            if purged:
-                self.facts_changed()
-
-        query = self.searched_for
-        act(
-            self,
-            lambda seat: leak_meant(seat, facts, query),
-            lambda meant: self.app.push_screen(
-                PurgeForm(facts, *meant, self.forget_search), closed
-            ),
-        )
+        offer_purge(self, facts, self.searched_for, self.forget_search, self.facts_changed)
 
     def _obstacle(self, action: str) -> str:
         if action == "purge" or (self.in_bin and action == "restore"):

@@ -1,6 +1,6 @@
 """The person at the workbench: their store, who they are and what they are looking at."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from functools import partial
@@ -94,10 +94,8 @@ class Seat:
         """Take a step on these handoffs, and put it on the undo stack."""
         result = self.steps.take(self.caller, [handoff.id for handoff in handoffs], step)
         if result.taken:
-            one = handoffs[0].focus or handoffs[0].title
-            which = one_line(one, 60) if len(handoffs) == 1 else plural(len(handoffs), "handoff")
             undo = partial(self.store.review.undo.revert_step, self.caller, result.taken)
-            self.remember(f"{step.action.replace('-', ' ').capitalize()} · {which}", undo)
+            self.remember(f"{step.action.replace('-', ' ').capitalize()} · {which(handoffs)}", undo)
         return result
 
     def dispatch(self, brief: Brief) -> Packet:
@@ -136,3 +134,8 @@ class Seat:
 
     def viewing(self, source_id: str | None) -> "Seat":
         return replace(self, caller=replace(self.caller, source_id=source_id))
+
+
+def which(handoffs: Sequence[Handoff]) -> str:
+    """One handoff by its subject, or how many there are."""
+    return plural(len(handoffs), "handoff") if handoffs[1:] else one_line(handoffs[0].subject, 60)

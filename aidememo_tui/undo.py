@@ -90,7 +90,7 @@ class UndoStack:
                     raise type(error)(f"Cannot {verb} “{label}”: {error}.") from None
                 take.pop()
                 if not reverted.seqs:
-                    return [f"“{label}” cannot be undone, so it stays as it is."]
+                    return [f"“{label}” cannot be {verb}ne, so it stays as it is."]
                 put.append(_Step(label, reverted.seqs, None, beyond_facts))
             has_command = len(seqs) <= _NUMBERS_SHOWN and not beyond_facts
             same = [command("undo", *map(str, seqs))] * has_command

@@ -152,11 +152,11 @@ def workbench(
 
 def build_app(*, daily: bool = False) -> App:
     """Build the program. With `daily`, its help page lists only the commands of the daily loop."""
-    more = "'aidememo help --all' lists every command and option.\n\n" * daily
+    more = "'aidememo help --all' lists every command.\n\n" * daily
     app = App(
         name="aidememo",
         help="Shared memory for coding agents. With no command, opens the workbench.",
-        help_epilogue=more + examples("demo", "search 'redis timeout'", "handoff --help"),
+        help_epilogue=more + examples("demo", "fact add 'Redis times out at 2 s'", "search redis"),
         version=f"aidememo {__version__}",
         default_command=workbench,
         default_parameter=Parameter(negative=(), show_default=lambda value: value or None),

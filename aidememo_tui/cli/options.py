@@ -86,7 +86,9 @@ def _check_backend(_: object, name: str | None) -> None:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     store: Annotated[Place | None, STORE, Parameter(alias="-s")] = None
-    project: Annotated[str | None, Parameter(alias="-P", help="Project in config.toml.")] = None
+    project: Annotated[
+        str | None, Parameter(alias="-P", help="A store that config.toml names.")
+    ] = None
     backend: Annotated[str | None, Parameter(validator=_check_backend, show=False)] = None
     json: Annotated[bool, Parameter(alias="-j", help="Print JSON.")] = False
     source_id: Annotated[str | None, Parameter(help="Project or team to read and write.")] = None

@@ -128,7 +128,7 @@ class Form(Dialog[bool]):
         if self._typed() == self._safe_to_discard:
             return not self._saving
         self._safe_to_discard = self._typed()
-        self.complain(Content("This is not saved. Press that again to discard it."))
+        self.complain(Content("This is not saved. Close it again to discard it."))
         return False
 
     def edit_outside(self, box: TextArea) -> bool:

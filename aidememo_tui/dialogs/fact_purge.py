@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.widgets import Input, Static
 
 from aidememo_store.base.errors import InvalidInput, StoreError
@@ -25,7 +26,27 @@ _INSTEAD = "To hide a fact, put it in the bin instead."
 _LISTED = 4
 
 
-def leak_meant(seat: Seat, facts: list[Fact], query: str) -> tuple[str, Leak | None]:
+def offer_purge(
+    node: DOMNode,
+    facts: list[Fact],
+    query: str,
+    erased: Callable[[], object],
+    purged: Callable[[], object] = lambda: None,
+) -> None:
+    """Open the form. `erased` is called once a text is purged, and `purged` after any purge."""
+
+    def closed(is_done: bool | None) -> None:
+        if is_done:
+            purged()
+
+    act(
+        node,
+        lambda seat: _leak_meant(seat, facts, query),
+        lambda meant: node.app.push_screen(PurgeForm(facts, *meant, erased), closed),
+    )
+
+
+def _leak_meant(seat: Seat, facts: list[Fact], query: str) -> tuple[str, Leak | None]:
     """The text to start from, and what holds it. A search's query is taken for the leak, unless
     the person has chosen only some of the facts in sight that hold it."""
     if len(query := query.strip().strip('"')) < SHORTEST:
@@ -36,7 +57,7 @@ def leak_meant(seat: Seat, facts: list[Fact], query: str) -> tuple[str, Leak | N
         return "", None
     chosen = {fact.id for fact in facts}
     found = {hit.fact.id for hit in seat.store.search.find(seat.caller, query, limit=100).hits}
-    is_meant = leak.holders and (not chosen or chosen >= found.intersection(leak.fact_ids))
+    is_meant = not chosen or (leak.holders and chosen >= found.intersection(leak.fact_ids))
     return (query, leak) if is_meant else ("", None)
 
 

@@ -21,7 +21,7 @@ from aidememo_tui import look
 from aidememo_tui.background import Loader, act, command
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field
-from aidememo_tui.dialogs.handoff_prompts import warn_once
+from aidememo_tui.dialogs.handoff_prompts import half_typed, warn_once
 from aidememo_tui.dialogs.reader import ScrollingPage
 from aidememo_tui.seat import Seat
 from aidememo_tui.widgets.inputs import NameInput
@@ -84,7 +84,7 @@ class HandoffForm(Form):
         self._focus = Input("", _FOCUS_HINT, compact=True)
         self._done_when = Input("", _DONE_HINT, compact=True)
         self._template = Choices(_TEMPLATES)
-        self._priority = Choices({p.value: p.value for p in reversed(Priority)}, Priority.NORMAL)
+        self._priority = Choices({p.value: p.value for p in Priority}, Priority.NORMAL)
         self._due = Input("", "optional: 2h, 17:30 or a date", compact=True)
         self._notes = notes
         hint = f"optional, such as: {', '.join((notes or [])[:3])}"
@@ -170,7 +170,7 @@ class HandoffForm(Form):
             stuck = handoffs.delivery_warnings(
                 sender.caller, asked.to_actor or "", [session.source_id]
             )
-            warn_once(self._warned, stuck)
+            warn_once(self._warned, half_typed(seat, asked.to_actor or "") + stuck)
             packet = sender.dispatch(asked)
             to_actor = packet.brief.to_actor
             line = command("handoff", "send", to_actor, short_id(session.id), *options)

@@ -7,23 +7,21 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from aidememo_store.base.ids import short_id
-from aidememo_store.base.text import plural
 from aidememo_store.work.handoffs.urgency import Priority, parse_new_due
 from aidememo_store.work.handoffs.values import Handoff, HandoffStep
 from aidememo_tui import look
 from aidememo_tui.background import command, workbench
 from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
-from aidememo_tui.seat import Seat
+from aidememo_tui.seat import Seat, which
 
 
 class PriorityForm(Form):
     KEEPS_DRAFTS = False
 
     def __init__(self, handoffs: Sequence[Handoff]) -> None:
-        first, several = handoffs[0], plural(len(handoffs), "handoff")
-        super().__init__(f"Priority: {several if handoffs[1:] else first.focus or first.title}")
-        self._handoffs = handoffs
+        super().__init__(f"Priority: {which(handoffs)}")
+        self._handoffs, first = handoffs, handoffs[0]
         labels = {priority.value: priority.value for priority in Priority}
         if any(one.priority != first.priority for one in handoffs):
             self._priority = Choices({"": "as each is", **labels})
@@ -36,7 +34,9 @@ class PriorityForm(Form):
         yield field("Due", self._due)
         seat, [*due_times] = workbench(self).seat, {one.due_at for one in self._handoffs}
         if seat and len(due_times) == 1 and due_times[0]:
-            yield value("", look.muted(f"now {look.moment(due_times[0], seat.zone)}"), tight=True)
+            yield value(
+                "", look.muted(f"It is due {look.moment(due_times[0], seat.zone)}"), tight=True
+            )
 
     @on(Choices.Confirmed)
     def _confirmed(self) -> None:
@@ -50,6 +50,9 @@ class PriorityForm(Form):
             seat.take(HandoffStep("prioritize", priority=priority, due_at=due_at), *self._handoffs)
             ids = (short_id(one.id) for one in self._handoffs)
             options = priority and f"--priority={priority}", due and f"--due={due}"
-            return ["Saved.", command("handoff", "prioritize", *ids, *options, seat.as_me)]
+            return [
+                f"Saved: {which(self._handoffs)}",
+                command("handoff", "prioritize", *ids, *options, seat.as_me),
+            ]
 
         return save

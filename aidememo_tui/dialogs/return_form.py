@@ -20,6 +20,7 @@ from aidememo_tui.dialogs.choices import Choices
 from aidememo_tui.dialogs.dialog import Form, field, value
 from aidememo_tui.dialogs.handoff_fields import asked_for
 from aidememo_tui.seat import Seat
+from aidememo_tui.widgets.prose import rendered_words
 from aidememo_tui.widgets.rows import Rows
 
 _CITABLE = 30
@@ -62,7 +63,10 @@ class ReturnForm(Form):
             placeholder="What you did, and what shows that it is done",
         )
         self._existing = Select(
-            [(look.badged(fact).truncate(58, ellipsis=True), fact.id) for fact in evidence],
+            [
+                (look.badged(fact, rendered_words(fact)).truncate(58, ellipsis=True), fact.id)
+                for fact in evidence
+            ],
             prompt="no, use the text above",
             compact=True,
         )
@@ -87,7 +91,10 @@ class ReturnForm(Form):
             self._used.show(self._citable, Content())
 
     def _draw(self, fact: Fact, width: int) -> list[Content]:
-        return [Content("[x] " if fact.id in self._used.marked else "[ ] ") + look.badged(fact)]
+        return [
+            Content("[x] " if fact.id in self._used.marked else "[ ] ")
+            + look.badged(fact, rendered_words(fact))
+        ]
 
     @on(Rows.Chosen)
     def _tick(self) -> None:

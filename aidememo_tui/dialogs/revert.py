@@ -25,6 +25,7 @@ from aidememo_tui.widgets.rows import Rows
 
 _SESSIONS_OFFERED = 30
 _FATE_WIDTH = 9
+_LEFT_NAMED = 2
 
 
 def offer_revert(node: DOMNode, example: Fact | None, editor: str | None) -> None:
@@ -99,7 +100,9 @@ class RevertForm(Form):
 
         def revert(seat: Seat) -> list[str]:
             done = seat.store.review.queues.revert(seat.caller, target, plan)
-            return [with_undo_hint(f"{label}: {_counts(done)}"), command("--operator", *words)]
+            left = [f"Left: {one.text}" for one in done.effects if one.fate == "leave"]
+            said = with_undo_hint(f"{label}: {_counts(done)}")
+            return [said, *left[:_LEFT_NAMED], command("--operator", *words)]
 
         return recorded(self, label, revert)
 
@@ -111,7 +114,9 @@ class RevertForm(Form):
     def _show(self, plan: RevertPlan) -> None:
         self._plan = plan
         self._summary.update(look.line(_counts(plan), "bold"))
-        self._lines.show(plan.effects, look.muted("There is nothing of this actor's to take back."))
+        # What stays is what a person would otherwise miss.
+        effects = sorted(plan.effects, key=lambda one: ("leave", "restore", "bin").index(one.fate))
+        self._lines.show(effects, look.muted("There is nothing of this actor's to take back."))
 
     def _refused(self, error: StoreError) -> None:
         self._plan = None

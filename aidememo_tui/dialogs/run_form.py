@@ -73,7 +73,7 @@ class RunForm(Form):
     AUTO_FOCUS = "Input"
 
     def __init__(self, handoff: Handoff, profiles: dict[str, AgentProfile]) -> None:
-        super().__init__(f"Run an agent: {handoff.title}", submit="Start")
+        super().__init__(f"Run an agent: {handoff.subject}", submit="Start")
         self._handoff, self._profiles = handoff, profiles
         self._alias = handoff.to_actor if handoff.to_actor in profiles else next(iter(profiles))
         self._folder = Input(placeholder="the folder that it should work in", compact=True)

@@ -59,12 +59,12 @@ def show_runs(node: DOMNode) -> None:
 
 
 def _choice(run: AgentProcess) -> Choice:
-    label = _state(run).truncate(12, pad=True) + look.line(run.handoff.title)
+    label = _state(run).truncate(12, pad=True) + look.line(run.handoff.subject)
     return Choice(run.handoff.id, label, look.muted(run.alias, _clock(run)))
 
 
 def quit_question(running: list[AgentProcess]) -> Confirm:
-    lines = [look.line(f"▶ {run.alias}: {run.handoff.title}") for run in running[:5]]
+    lines = [look.line(f"▶ {run.alias}: {run.handoff.subject}") for run in running[:5]]
     effect = look.muted("Quitting stops the work, and returns it as failed. Changed files stay.")
     title = f"{plural(len(running), 'agent')} still running"
     return Confirm(title, look.stack([*lines, Content(), effect]), "Stop and quit")
@@ -121,7 +121,7 @@ class RunView(Dialog[None]):
     ]
 
     def __init__(self, run: AgentProcess) -> None:
-        super().__init__(f"{run.alias}: {run.handoff.title}", large=True)
+        super().__init__(f"{run.alias}: {run.handoff.subject}", large=True)
         self.run = run
         self._was = run.running, run.stopping
         self._heading, self._output = FixedText(), AgentOutput(run)

@@ -1,5 +1,6 @@
 """The columns of a list of handoffs: which of them fit, how each reads, and how it sorts."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ _PRIORITIES = {
 _ORDERS: dict[str, Callable[[HandoffCard], Any]] = {
     "State": lambda card: card.handoff.state,
     "Priority": lambda card: RANKS[card.handoff.priority],
-    "Focus": lambda card: (card.handoff.focus or card.handoff.title).casefold(),
+    "Focus": lambda card: card.handoff.subject.casefold(),
     "From": lambda card: card.handoff.from_actor.casefold(),
     "To": lambda card: card.handoff.to_actor.casefold(),
     "Project": lambda card: project_name(card.handoff.source_id).casefold(),
@@ -36,6 +37,12 @@ class Sorting(NamedTuple):
     column: str | None = None
     """None for the desk's own order: the most pressing first."""
     reverse: bool = False
+
+    def clicked(self, column: str) -> "Sorting":
+        """Clicks on one title sort by it, then the other way round, then not by it."""
+        if column != self.column:
+            return Sorting(column)
+        return Sorting() if self.reverse else Sorting(column, True)
 
     def apply(self, cards: list[HandoffCard]) -> list[HandoffCard]:
         """Open work stays above closed work."""
@@ -77,6 +84,9 @@ class HandoffTable:
             **({"Due": 5} if any(card.handoff.due_at for card in cards) else {}),
             "Age": 5,
         }
+        usual = Counter(card.handoff.to_actor for card in cards).most_common(1)
+        self._unusual = set() if "To" in shown else names["To"] - {name for name, _ in usual}
+        """The recipients that a row names, since no column does."""
         self.widths["Focus"] = max(width - sum(self.widths.values()), 8)
 
     def header(self, sorting: Sorting) -> Content:
@@ -112,9 +122,8 @@ class HandoffTable:
             case "Focus":
                 needed = handoff.id in self._desk.needing
                 style = "bold" if needed else "" if is_open else look.MUTED
-                focus = Content(" ").join(
-                    [*_flags(card), look.line(handoff.focus or handoff.title, style)]
-                )
+                to = [look.muted(f"→{handoff.to_actor}")] * (handoff.to_actor in self._unusual)
+                focus = Content(" ").join([*_flags(card), *to, look.line(handoff.subject, style)])
                 has_room = focus.cell_length + _LEAST_OF_A_TITLE < self.widths[name]
                 session = look.muted(f"· {handoff.title}").pad_left(1)
                 return focus + session if handoff.focus and has_room else focus
@@ -132,7 +141,7 @@ def _flags(card: HandoffCard) -> list[Content]:
     if handoff.status == HandoffStatus.COMPLETED:
         words = [handoff.self_approved and "self-approved", handoff.result_change]
     else:
-        words = ["asks?" if handoff.has_question else handoff.verdict and "redo"]
+        words = ["question" if handoff.has_question else handoff.verdict and "redo"]
         words.append(handoff.attempt_count > 1 and f"try {handoff.attempt_count}")
     flags = [Content.styled(word, "$text-warning") for word in words if word]
     return [Content.styled("undeliverable", "bold $text-error")] * bool(card.undeliverable) + flags

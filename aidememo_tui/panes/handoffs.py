@@ -50,7 +50,8 @@ _BESIDE_THE_ROWS = 3
 
 class _Header(FixedText):
     def action_sort(self, column: str) -> None:
-        self.query_ancestor(HandoffsPane).sort_by(column)
+        pane = self.query_ancestor(HandoffsPane)
+        pane.sort_by(pane.sorting.clicked(column))
 
 
 class HandoffsPane(Pane, HandoffActions, FactVotes):
@@ -70,6 +71,7 @@ class HandoffsPane(Pane, HandoffActions, FactVotes):
         key("handoffs.sort", "greater_than_sign", "sort", "Sort", "By the next column"),
         key("handoffs.reverse", "less_than_sign", "reverse", "Reverse", "Turn the order round"),
         key("handoffs.watch", "w", "watch", "Watch", "See one actor's handoffs, or everyone's"),
+        key("handoffs.purge", "X", "purge", "Purge", "Erase a leaked text everywhere", writes=True),
         key("handoffs.next_box", "right", "turn(1)", "Next box", "Inbox, outbox, board, notes"),
         Binding("left", "turn(-1)", "Previous box", show=False, system=True),
     ]
@@ -144,6 +146,13 @@ class HandoffsPane(Pane, HandoffActions, FactVotes):
         self.action_widen()
         self.rows.select(handoff_id)
 
+    def show_needing(self) -> None:
+        """Show, unfiltered, the box that has work for this person."""
+        desk = self.desk
+        in_outbox = desk and not any(card.handoff.id in desk.needing for card in desk.inbox)
+        self.action_widen()
+        self.action_box("outbox" if in_outbox else "inbox")
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "widen":
             return self._filter_row.display or self.watched is not None
@@ -193,18 +202,23 @@ class HandoffsPane(Pane, HandoffActions, FactVotes):
             self._filter.value, self._filter_row.display, self.watched = "", False, None
         self._show(from_top=False)
 
-    def sort_by(self, column: str | None) -> None:
-        """Sort by a column, or the other way round if it is that already."""
-        self.sorting = Sorting(column, column == self.sorting.column and not self.sorting.reverse)
+    def action_purge(self) -> None:
+        from aidememo_tui.dialogs.fact_purge import offer_purge
+
+        offer_purge(self, [], self._filter.value, self.action_widen)
+
+    def sort_by(self, sorting: Sorting) -> None:
+        self.sorting = sorting
         self._show(from_top=True)
 
     def action_sort(self) -> None:
-        columns = [None, *self._table_at(self.rows.line_width).widths][::-1]
+        state, *others = self._table_at(self.rows.line_width).widths
+        columns = [None, *others, state][::-1]
         after = columns.index(self.sorting.column) - 1 if self.sorting.column in columns else -1
-        self.sort_by(columns[after])
+        self.sort_by(Sorting(columns[after]))
 
     def action_reverse(self) -> None:
-        self.sort_by(self.sorting.column)
+        self.sort_by(self.sorting._replace(reverse=not self.sorting.reverse))
 
     def action_watch(self) -> None:
         from aidememo_tui.dialogs.picker import Choice, Picker

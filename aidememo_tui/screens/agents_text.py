@@ -50,7 +50,10 @@ def detail(
     ):
         lead = look.line(f"{call.who} {call.tool}, {look.ago(now - call.at)}: ", "$text-error")
         error = Content.assemble(lead, " ", look.line(call.error))
-    texts = {"Holds": holds or look.muted("nothing"), "Last error": error or look.muted("none")}
+    texts = {
+        "Holds": holds or look.muted("nothing" if agent else "no agent holds a handoff"),
+        "Last error": error or look.muted("none"),
+    }
     return look.stack(look.labelled(label, text, width, 1, 12)[0] for label, text in texts.items())
 
 
@@ -59,7 +62,7 @@ def _held(handoff: Handoff, now: int, with_holder: bool = False) -> Content:
     lead = (
         f"{handoff.to_actor} " * with_holder + f"{since} " + "failed " * (handoff.state == "failed")
     )
-    return look.line(lead, "$text-warning") + " " + look.line(handoff.focus or handoff.title)
+    return look.line(lead, "$text-warning") + " " + look.line(handoff.subject)
 
 
 def _columns(name: Content, project: Content, holds: Content, call: Content, width: int) -> Content:

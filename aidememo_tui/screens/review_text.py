@@ -93,7 +93,8 @@ def holds(item: ReviewItem, words: list[str]) -> bool:
 
 def row(item: ReviewItem, width: int, now: int) -> Content:
     kind, style = _KINDS.get(item.queue, (item.queue.value, look.MUTED))
-    left = Content.styled(("edited" if item.edited_by else kind).ljust(_KIND_WIDTH), style)
+    kind = "edited" if item.edited_by else "replaces" if item.replaced else kind
+    left = Content.styled(kind.ljust(_KIND_WIDTH), style)
     if handoff := item.handoff:
         left += look.line(handoff.title) + look.muted(
             handoff.focus and f"· {handoff.focus}"
@@ -139,8 +140,16 @@ def detail(seat: Seat, item: ReviewItem, width: int, height: int) -> Content:
         fact = item.fact
         assert fact
         sessions = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-1:]]
-        about = look.muted(fact.byline, look.source_of(fact), *sessions, ", ".join(fact.entities))
+        by = f"edited by {item.edited_by}, added by {fact.actor_id or 'no actor'}"
+        about = look.muted(
+            by if item.edited_by else fact.byline,
+            look.source_of(fact),
+            *sessions,
+            ", ".join(fact.entities),
+        )
         why = _latest_reason(seat, fact) if item.queue in (Queue.PROVEN, Queue.FLAGGED) else None
+        if item.replaced:
+            why = look.muted("Replaces") + " " + rendered_words(item.replaced).stylize("strike")
         text = _change(item, width * height) if item.earlier else rendered_words(fact)
         lines = [
             *look.clipped(text, width, height - bool(why)),

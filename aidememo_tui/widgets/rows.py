@@ -30,7 +30,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
         key("list.open", "enter", "choose", "Open", "Open what is selected"),
-        key("list.mark", "space", "mark", "Mark", "Mark it, to act on several at once"),
+        key("list.mark", "space", "mark", "Mark", "Mark it, to act on several; or ctrl+click"),
         key("list.mark_all", "ctrl+a", "mark_all", "Mark all", "Mark all that are listed, or none"),
         Binding("escape", "unmark", show=False, system=True),
         Binding("up,k", "move(-1)", "Up", show=False, system=True),

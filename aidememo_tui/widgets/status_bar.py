@@ -68,7 +68,7 @@ class StatusBar(Widget):
         right = [
             look.line(status.curating, "$text-primary"),
             look.clickable(running, "app.started") if status.running else None,
-            look.clickable(needing, "app.handoffs") if status.needing else None,
+            look.clickable(needing, "app.show_needing()") if status.needing else None,
             status.link or (status.bridge and label + status.bridge),
         ]
         gap = Content("   " if roomy else "  ")

@@ -44,7 +44,7 @@ def _waiting(handoffs: list[Handoff]) -> str:
         return ""
     lines = [
         f"- ({one.status} …{short_id(one.id)}) from {markdown.inline(one.from_actor, 40)}: "
-        f"{markdown.inline(one.focus or one.title, 160)}"
+        f"{markdown.inline(one.subject, 160)}"
         for one in handoffs[:_HANDOFFS]
     ]
     if len(handoffs) > _HANDOFFS:

@@ -79,6 +79,8 @@ async def test_a_shift_change_by_mouse_alone(store, person):
         assert alice.app.home.handoffs.handoff.from_actor == "claude"
         await alice.click("From")
         assert alice.app.home.handoffs.handoff.from_actor == "gemini"
+        await alice.click("From")
+        assert listed(alice)[0] == "Disk at 94 percent on db-2"
 
         await alice.click("Drain the dead letters", button=3)
         await alice.click("Change its priority")
@@ -103,6 +105,20 @@ async def test_a_shift_change_by_mouse_alone(store, person):
         await alice.click("6 Project")
         await alice.click("Digests")
         await alice.sees("Calendar")
+
+
+async def test_half_a_name_is_questioned_and_what_needs_you_is_one_click_away(store, person):
+    sent = send_twelve(store)
+    async with at_the_workbench(setup_for(store), MEDIUM) as alice:
+        await alice.press("m", *"gem", "enter")
+        await alice.sees("Tab makes it gemini")
+        assert store.handoffs.get(person, sent[listed(alice)[0]].id).to_actor == "oncall"
+        await alice.press("escape", "escape", "slash", *"hunter2hunter2", "enter", "X")
+        assert alice.app.screen.query("Input").first().value == "hunter2hunter2"
+        await alice.press("escape")
+        assert listed(alice) == []
+        await alice.click("need you")
+        assert len(listed(alice)) == len(WORK)
 
 
 async def test_taking_back_a_wrong_decision(store, agent, person):

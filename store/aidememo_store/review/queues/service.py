@@ -9,6 +9,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.limits import check_counts
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.facts.binning import replaced_by
 from aidememo_store.memory.facts.conflicts import (
     break_cycle,
     is_overruled,
@@ -65,7 +66,7 @@ class ReviewQueues:
                 return load_facts(tx, list(islice(nums, limit)))
 
             items = {
-                Queue.NEW: [_new(tx, fact, new[fact.num]) for fact in first(new)],
+                Queue.NEW: _new_items(tx, first(new), new),
                 Queue.RETURNED: [self._returned(caller, h) for h in returned[:limit]],
                 Queue.PUBLISH: [
                     ReviewItem(Queue.PUBLISH, r.fact, asked_by=r.by) for r in asked[:limit]
@@ -191,9 +192,22 @@ class ReviewQueues:
             return reverse(tx, caller, target, previewed)
 
 
-def _new(tx: Transaction, fact: Fact, edited_by: str | None) -> ReviewItem:
-    if edited_by is None:
-        return ReviewItem(Queue.NEW, fact)
+def _new_items(
+    tx: Transaction, facts: list[Fact], editors: dict[int, str | None]
+) -> list[ReviewItem]:
+    earlier = {old.superseded_by: old for old in replaced_by(tx, [fact.id for fact in facts])}
+
+    def item(fact: Fact) -> ReviewItem:
+        if editor := editors[fact.num]:
+            return _edited(tx, fact, editor)
+        old = earlier.get(fact.id)
+        is_readable = old and old.circle == fact.circle and old.deleted_at is None
+        return ReviewItem(Queue.NEW, fact, replaced=old if is_readable else None)
+
+    return list(map(item, facts))
+
+
+def _edited(tx: Transaction, fact: Fact, edited_by: str) -> ReviewItem:
     versions = versions_of(tx, fact)
 
     def is_theirs(version: Version) -> bool:

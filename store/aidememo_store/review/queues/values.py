@@ -55,6 +55,8 @@ class ReviewItem(NamedTuple):
     edited_by: str | None = None
     earlier: Version | None = None
     """Of an edited fact, the version before that actor's edits."""
+    replaced: Fact | None = None
+    """Of a new fact, the one that it has superseded."""
     sides: tuple[ConflictSide, ...] = ()
     asked_by: str | None = None
     other: Fact | None = None

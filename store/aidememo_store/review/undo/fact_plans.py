@@ -89,7 +89,7 @@ def plan_facts(tx: Transaction, caller: Caller, made: Sequence[Change]) -> Itera
     _mend_chains(tx, plans)
     _avoid_twins(tx, plans.values())
     readable = _readable(tx, caller, [plan.fact.num for plan in plans.values()])
-    # What is_binned to the bin comes first, so that restoring it finds what was reinstated.
+    # What goes to the bin comes first, so that restoring it finds what was reinstated.
     for plan in sorted(plans.values(), key=lambda one: not one.added):
         yield from _steps(tx, caller, plan, plan.fact.num in readable)
 
@@ -110,6 +110,13 @@ def _plan(tx: Transaction, fact: Fact, history: list[Revision], chosen: Collecti
     plan = _Plan(fact, present, state, [one for one in history if one.seq in chosen])
     if fact.num in chosen:
         _plan_removal(plan, history[0].before if history else state)
+        if plan.left:
+            # What others stand behind is the wording that they last saw.
+            made = [*(one.seq for one in history), *(one[0] for one in present["writings"])]
+            last_seen = max((seq for seq in made if seq not in chosen), default=0)
+            since = {seq for seq in made if seq > last_seen}
+            seen, _ = rolled_back(_joined(present), steps, since)
+            plan.state |= {name: seen[name] for name in WORDS}
     elif parts := _named(set(overwritten) - {"writings", "relevance"}):
         plan.left.append(f"changed again since: {parts}")
     return plan
@@ -147,7 +154,7 @@ def _without_feedback(relevance: float, history: list[Revision], chosen: Collect
 
 
 def _plan_removal(plan: _Plan, original: State) -> None:
-    """A fact that the actor added is_binned to the bin, unless others stand behind it."""
+    """A fact that the actor added goes to the bin, unless others stand behind it."""
     plan.added, state = True, plan.state
     plan.keep("entities")
     changed = [
@@ -161,8 +168,6 @@ def _plan_removal(plan: _Plan, original: State) -> None:
         plan.left.append(f"changed since: {_named(changed)}")
     else:
         state["deleted_at"] = _NOW
-    if plan.left:
-        plan.keep(*WORDS)
 
 
 def _mend_chains(tx: Transaction, plans: dict[str, _Plan]) -> None:

@@ -26,6 +26,7 @@ from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.review.undo.log import changes_where, made_in
+from aidememo_store.review.undo.marks import take_back_marks
 from aidememo_store.review.undo.reverting import take_back, whole_state
 from aidememo_store.work.handoffs.values import TakenStep
 
@@ -62,8 +63,8 @@ class Undo:
             step.seqs = list(range(before + 1, tx.last_seq() + 1))
 
     def revert(self, caller: Caller, seqs: Sequence[int]) -> Reverted:
-        """Take back those of these changes that were to facts, and the whole of any revert that
-        one of them ended: all of them, or none."""
+        """Take back those of these changes that were to facts or answers in Review, and the whole
+        of any revert that one of them ended: all of them, or none."""
         with self._db.write() as tx, self.recording() as step:
             first, reverted = tx.last_seq() + 1, _made_by_reverts(tx, caller, seqs)
             by_fact = _by_fact(tx, caller, [*seqs, *(one.seq for one in reverted)])
@@ -81,6 +82,7 @@ class Undo:
             changed = [new.id for old, new in zip(before, after, strict=True) if old != new]
             ends = [fact.superseded_by or fact.id for fact in after if fact.id in changed]
             changed += [fact.id for fact in reinstate_predecessors(tx, caller, ends)]
+            take_back_marks(tx, caller, seqs)
             if reverted:
                 end_revert(tx, caller, first)
         return Reverted(step.seqs, list(dict.fromkeys(changed)))

@@ -57,7 +57,7 @@ def parse_due(when: When | None, now: int, zone: tzinfo) -> int | None:
         return parse_time(to_ms(_moment(text, to_datetime(now).astimezone(zone))), "due", now)
     except (ValueError, OverflowError):
         raise InvalidInput(
-            f"due {quoted(str(when))} is not a time; use 2h, 17:30, YYYY-MM-DD or RFC 3339"
+            f"due {quoted(str(when))} is not a time; use 2h, 17:30 or YYYY-MM-DD"
         ) from None
 
 

@@ -201,6 +201,11 @@ class Handoff:
         return self.outcome or self.status
 
     @property
+    def subject(self) -> str:
+        """What a person calls it: its focus, or else its session's title."""
+        return self.focus or self.title
+
+    @property
     def holder(self) -> str:
         return self.held_by or self.to_actor
 

@@ -391,3 +391,15 @@ def test_a_session_that_a_revert_closes_again_stays_closed_after_a_sync(store, t
         store.review.queues.revert(ALICE, OF_TWO)
         sync(store, other)
         assert [one.sessions.get(ONE, session).closed for one in (store, other)] == [True, True]
+
+
+def test_an_added_fact_that_stays_has_the_wording_that_others_last_saw(store):
+    edited, pinned = add(store, TWO, "Pool of 10"), add(store, TWO, "Retry twise")
+    store.facts.edit(ONE, edited, Edit("Pool of 32"))
+    store.facts.edit(TWO, pinned, Edit("Retry twice"))
+    store.facts.pin(ONE, pinned)
+    store.facts.edit(TWO, edited, Edit("Pool of 9999"))
+    store.facts.edit(TWO, pinned, Edit("Never retry"))
+    for _ in range(2):
+        store.review.queues.revert(ALICE, OF_TWO)
+        assert current(store) == ["Pool of 32", "Retry twice"]

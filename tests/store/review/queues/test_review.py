@@ -141,3 +141,24 @@ def test_proven_holds_only_what_is_still_worth_pinning(store, agent, person):
     found = store.review.queues.findings(person)
     assert [item.id for item in found.items[Queue.PROVEN]] == [proven]
     assert found.counts[Queue.PROVEN] == 1
+
+
+def test_an_answer_that_is_undone_leaves_its_item_waiting_again(store, agent, person):
+    fact_id = add(store, agent, "Pool of 32")
+    store.facts.edit(agent, fact_id, Edit("Pool of 9999"))
+    [item] = store.review.queues.waiting(person).items[Queue.NEW]
+    with store.review.undo.recording() as step:
+        store.facts.restore_version(person, fact_id, item.earlier.seq)
+        store.review.queues.keep(person, Queue.NEW, [fact_id])
+    assert listed(store, person, Queue.NEW) == []
+    store.review.undo.revert(person, step.seqs)
+    assert contents(store, person) == ["Pool of 9999"]
+    assert listed(store, person, Queue.NEW) == [fact_id]
+
+
+@pytest.mark.parametrize("visibility", ["source", "private"])
+def test_a_new_fact_comes_with_what_it_replaced_if_all_could_read_that(store, agent, visibility):
+    old = add(store, agent, "Pool of 10", visibility=visibility)
+    store.remember(agent, Draft("Pool of 32", visibility="source"), old)
+    [item] = store.review.queues.waiting(replace(agent, actor_id="bo")).items[Queue.NEW]
+    assert (item.replaced and item.replaced.id) == (old if visibility == "source" else None)
