@@ -269,9 +269,8 @@ class Workbench(App[StoreError]):
         self.drafts.load(str(seat.store.location))
         if notices := seat.store.take_notices():
             tell(self, *notices, warning=len(notices) > 1)
-        self.home.reload()
         StoreWatcher(self, seat, seen).start()
-        await self.home.loaded()
+        await self.home.load()
         self._offer_drafts(seat)
         if self.setup.keymap and (problems := keys.problems(self.setup.keymap)):
             tell(self, "In [keys] of config.toml:", *problems, warning=True)

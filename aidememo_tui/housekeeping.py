@@ -27,6 +27,11 @@ def release_top_screen(app: App[Any]) -> None:
         ]
 
 
+def put_off_garbage_collection() -> None:
+    """Loading makes few cycles, and one search for them would delay the first rows."""
+    gc.set_threshold(2_000_000)
+
+
 def resume_garbage_collection() -> None:
     """Turn on the collector that start-up put off, since nothing else frees a closed screen.
     What has been loaded by now stays, and passing over it keeps the pauses short."""

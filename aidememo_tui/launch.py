@@ -20,6 +20,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import Location
 from aidememo_store.base.progress import Progress
 from aidememo_store.base.settings import Settings, ambient_caller, home
+from aidememo_tui import housekeeping
 from aidememo_tui.app import Workbench
 from aidememo_tui.hangup import before_hangup
 from aidememo_tui.seat import BridgeElsewhere, Setup
@@ -29,19 +30,6 @@ if TYPE_CHECKING:
     from aidememo_store.store import Store
 
 _M_ARENA_MAX = -8
-
-
-def open_workbench(
-    store_path: Location,
-    settings: Settings,
-    *,
-    source_id: str | None,
-    actor_id: str | None,
-    port: int | None,
-    bridge: bool,
-    read_only: bool,
-) -> None:
-    run(workbench_setup(store_path, settings, source_id, actor_id, port, bridge, read_only))
 
 
 def workbench_setup(
@@ -132,6 +120,7 @@ def run(setup: Setup) -> None:
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         # Or each of a dozen threads keeps a heap as large as the most that it has ever needed.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    housekeeping.put_off_garbage_collection()
     app = Workbench(setup)
     with before_hangup(app.save_what_is_open):
         failure = app.run()

@@ -1,15 +1,13 @@
 """Every command. A command's module is imported only when it is asked for."""
 
-import os
 from keyword import iskeyword
 from typing import Annotated
 
 from cyclopts import App, Group, Parameter
 
 from aidememo_store import __version__
-from aidememo_store.base.settings import Settings
+from aidememo_tui.cli.opening import open_workbench
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import require_terminal
 
 # Heading: {name and aliases: summary}. `mcp-serve` is `app` in `commands/mcp_serve.py`.
 COMMANDS = {
@@ -126,28 +124,8 @@ def workbench(
     ] = None,
     options: Options = DEFAULTS,
 ) -> None:
-    require_terminal("the workbench")
-    # Textual reads this on import. At its 60, a key waits up to 16 ms before drawing starts.
-    os.environ.setdefault("TEXTUAL_FPS", "200")
-    from aidememo_tui.launch import open_workbench
-
-    settings = Settings.load()
-    # Not from AIDEMEMO_REMOTE_PROFILE: that is set for an agent, and names the agent's token.
-    if remote_profile is not None:
-        from aidememo_tui.team import open_team_workbench
-
-        named = options.store, options.project, options.source_id, options.actor_id, port
-        open_team_workbench(remote_profile, settings, read_only, overrides=named)
-        return
-    open_workbench(
-        options.store_path(settings),
-        settings,
-        source_id=options.source_id,
-        actor_id=options.actor_id,
-        port=port,
-        bridge=not no_bridge,
-        read_only=read_only,
-    )
+    named = options.store, options.project, options.source_id, options.actor_id, port
+    open_workbench(*named, bridge=not no_bridge, read_only=read_only, remote_profile=remote_profile)
 
 
 def build_app(*, daily: bool = False) -> App:

@@ -38,6 +38,10 @@ def run(words: Sequence[str]) -> int:
             from aidememo_tui.cli.hooking import guard_the_edit
 
             guard_the_edit()
+        elif not words:
+            from aidememo_tui.cli.opening import open_workbench
+
+            open_workbench()
         else:
             from aidememo_tui.cli.parsing import parse
 

@@ -165,12 +165,13 @@ class FactsPane(Pane, FactActions):
             self.refresh_bindings()
 
     def on_resize(self) -> None:
-        """Describe the selected fact, in a box whose height does not depend on the fact."""
+        """Describe the selected fact, in a box whose height depends on neither it nor the query."""
         fact, width = self.rows.selected, self.size.width - 2
-        height = min(max(self.size.height // 6, 2), 8)
+        height = min(max(self.size.height // 6, 3), 8)
         self._detail.display = fact is not None
         if fact:
-            text = look.clipped(self._marked(rendered_words(fact)), width, height)
+            why = why_it_ranks(self.page.reasons.get(fact.id, {}))
+            text = look.clipped(self._marked(rendered_words(fact)), width, height - bool(why))
             about = look.muted(
                 fact.byline,
                 look.ago(self.page.now - fact.time),
@@ -180,9 +181,6 @@ class FactsPane(Pane, FactActions):
                 " ".join(f"#{tag}" for tag in fact.tags),
             )
             last = look.spread(about, look.muted(f"…{short_id(fact.id)}"), width)
-            # In a search it has a line of its own, and whatever room the text leaves.
-            height += bool(self.page.reasons)
-            why = why_it_ranks(self.page.reasons.get(fact.id, {}))
             score = look.clipped(why, width, height - len(text)) if why else []
             padding = [Content()] * (height - len(text) - len(score))
             self._detail.update(look.stack([*text, *padding, *score, last]))

@@ -129,7 +129,7 @@ class HandoffsPane(Pane, HandoffActions, FactVotes):
 
     def reload(self) -> None:
         self.loader.request(lambda seat: seat.desk(), self._loaded, self._failed)
-        if self._has_notes:
+        if self._has_notes and self.desk:
             self.notes.reload()
 
     def take_focus(self) -> None:
@@ -289,6 +289,9 @@ class HandoffsPane(Pane, HandoffActions, FactVotes):
         if before and drawn == self._drawn:
             self._load_attached()
             return
+        if self._has_notes and not before:
+            # Only now, so that the first rows do not wait for the notes' tables.
+            self.notes.reload()
         earlier = {card.handoff.id: card for card in before.everything} if before else {}
         if before:
             announce_news(self, news(earlier, desk, self.me))

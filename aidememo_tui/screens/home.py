@@ -69,9 +69,13 @@ class HomeScreen(PlaceScreen):
         for pane in self.panes:
             pane.reload()
 
-    async def loaded(self) -> None:
-        for pane in self.panes:
-            await pane.loader.idle.wait()
+    async def load(self) -> None:
+        """Fill the panes at the start: first the lists, which choose the canvas's session."""
+        for panes in ((self.handoffs, self.facts), (self.canvas,)):
+            for pane in panes:
+                pane.reload()
+            for pane in panes:
+                await pane.loader.idle.wait()
 
     def start_over(self) -> None:
         """What the panes held is no news now, and may be out of sight."""

@@ -203,8 +203,14 @@ def main(sizes):
         with TemporaryDirectory() as home:
             store = f"{home}/bench.sqlite"
             fill(store, texts[:size])
-            env = {"HOME": home, **local_model()}
-            ours = [AIDEMEMO, "--store", store, "--port", "0"]
+            env = {"HOME": home, "AIDEMEMO_STORE": store, **local_model()}
+            subprocess.run(
+                [AIDEMEMO, "config", "set", "workbench.port", "0"],
+                env=env,
+                check=True,
+                capture_output=True,
+            )
+            ours = [AIDEMEMO]
             start_up(size, ours, posting, env)
             with Screen(ours, env) as screen:
                 in_use(size, screen, store, prose.queries(texts[:size], 20, seed), texts[size:])

@@ -100,7 +100,7 @@ async def test_handing_off_and_judging_the_result(store, agent):
         await alice.press("h", "c", "o", "tab")
         await alice.type("Try LRU")
         await alice.sees("Requested Focus")
-        await alice.press("enter", "tab", "left", "tab", "right", "tab", "2", "h")
+        await alice.press("enter", "tab", "right", "tab", "left", "tab", "2", "h")
         await alice.sees("Next Diagnostic")
         await alice.press("enter", "right")
         [sent] = store.handoffs.inbox(agent)

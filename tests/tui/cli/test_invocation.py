@@ -157,15 +157,15 @@ def test_the_workbench_gets_its_flags_as_given(cli, store, monkeypatch):
     calls = []
     for stream in (sys.stdin, sys.stdout):
         monkeypatch.setattr(stream, "isatty", lambda: True)
+    monkeypatch.setattr("aidememo_tui.launch.run", lambda setup: None)
     monkeypatch.setattr(
-        "aidememo_tui.launch.open_workbench", lambda path, _, **flags: calls.append((path, flags))
+        "aidememo_tui.launch.workbench_setup", lambda path, _, *flags: calls.append((path, *flags))
     )
     cli()
     cli("--port", "0", "--no-bridge", "--actor-id", "alice", "--source-id", "blog", "--read-only")
-    assert [flags.pop("read_only") for _, flags in calls] == [False, True]
     assert calls == [
-        (store.location, {"source_id": None, "actor_id": None, "port": None, "bridge": True}),
-        (store.location, {"source_id": "blog", "actor_id": "alice", "port": 0, "bridge": False}),
+        (store.location, None, None, None, True, False),
+        (store.location, "blog", "alice", 0, False, True),
     ]
 
 

@@ -18,8 +18,6 @@ from aidememo_store.work.handoffs.claims import ClaimFiles
 from aidememo_store.work.handoffs.delivery import obstacles, undeliverable
 from aidememo_store.work.handoffs.desk import board_of
 from aidememo_store.work.handoffs.listing import Order, listing, unjudged
-from aidememo_store.work.handoffs.packet import render_packet, without_packets
-from aidememo_store.work.handoffs.packet_extras import load_extras, receivers_view
 from aidememo_store.work.handoffs.reading import (
     HANDOFF_IDS,
     load_attached,
@@ -43,7 +41,6 @@ from aidememo_store.work.handoffs.values import (
 )
 from aidememo_store.work.handoffs.writing import create
 from aidememo_store.work.sessions.service import Sessions
-from aidememo_store.work.tracking.summary import unverified_features
 
 
 class Handoffs:
@@ -150,6 +147,8 @@ class Handoffs:
 
     def unverified_features(self, handoff: Handoff) -> list[str]:
         """The unverified features of a handoff's session, if it was returned as a success."""
+        from aidememo_store.work.tracking.summary import unverified_features
+
         with self._db.read() as tx:
             succeeded = handoff.outcome == Outcome.SUCCEEDED
             return unverified_features(tx, handoff.session_id) if succeeded else []
@@ -204,6 +203,10 @@ class Handoffs:
         max_bytes: int | None,
         attached: AttachedFacts | None = None,
     ) -> Packet:
+        # They load the tables of votes and features, which an inbox does not need.
+        from aidememo_store.work.handoffs.packet import render_packet, without_packets
+        from aidememo_store.work.handoffs.packet_extras import load_extras, receivers_view
+
         superseded = superseded or template_named(brief.template).with_superseded
         with self._db.read() as tx:
             session = self._sessions.get(caller, brief.session_id)
