@@ -5,7 +5,6 @@ from os.path import abspath, expanduser
 from pathlib import Path
 
 from aidememo_store.base.text import comma_separated
-from aidememo_store.memory.facts.optional import Capsule
 from aidememo_store.memory.facts.values import FactFilter
 
 DEFAULT_KIND = "fact"
@@ -19,25 +18,6 @@ def workspace_name(given: str | Path | None) -> str | None:
     if isinstance(given, Path) or (given and given.startswith((".", "~", "/"))):
         return abspath(expanduser(given))  # noqa: PTH100, PTH111
     return given or None
-
-
-def described(
-    scope: str | None,
-    workspace: str | Path | None,
-    project: str | None,
-    domains: Labels,
-    refs: Labels,
-    verified_by: str | None,
-) -> Capsule:
-    """A capsule's parts. Empty ones count as not given."""
-    return Capsule(
-        scope=scope or "",
-        workspace=workspace_name(workspace) or "",
-        project=project or "",
-        domains=comma_separated(domains),
-        refs=comma_separated(refs),
-        verified_by=verified_by or "",
-    )
 
 
 def capsule_filter(kind: str | None, scope: str | None, domain: str | None) -> FactFilter:
