@@ -99,6 +99,8 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         """List these items. Unless `from_top`, the cursor keeps its place on screen. It stays on
         its item if it is to `follow` that, and otherwise on its line."""
         selected, old_top = self.selected, self._tops[self.cursor]
+        if self.is_attached and bool(items) != bool(self.items):
+            self.refresh_bindings()
         self.items, self._placeholder = items, empty
         if self.marked:
             self.marked.intersection_update(map(self._key, items))
