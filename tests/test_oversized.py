@@ -30,7 +30,7 @@ FACT = '{"type": "fact", "data": {"content": "%s", "metadata": {"a": [%s1]}}}'
 INSTALL = "mcp-install --no-verify --target"
 
 CASES = {
-    "a deep line": ("a", lambda: DEEP, "import a", "limit of 100"),
+    "a deep line": ("a", lambda: '{"a":' + DEEP, "import a", "limit of 100"),
     "a huge line": ("a", HUGE, "import a", "64 MiB"),
     "a line of values": ("a", lambda: FACT % ("a", "{}," * 20_000_000), "import a", "values"),
     "a huge fact": ("a", lambda: FACT % ("ab " * 10_000_000, ""), "import a", "4 MiB"),

@@ -213,7 +213,7 @@ def test_text_and_json_record_the_same_calls(tmp_path, cli):
             (one.actor_id, one.tool, one.summary, one.error) for one in feed if hasattr(one, "tool")
         ]
 
-    assert calls(CliText) == calls(CliJson)
+    assert comparable(calls(CliText)) == comparable(calls(CliJson))
 
 
 def send_remotely(front_end, folder, cli):
