@@ -42,7 +42,7 @@ def test_edits_keep_their_order_in_history_undo_and_merges(cli, store, agent, ot
     cli("undo")
     cli("branch", "push", "shared", "--branch", "a-last")
     history = cli("fact", "history", fact_id)
-    assert history.index("16") < history.index("32") < history.index("64")
+    assert history.index("{+16+}") < history.index("{+32+}") < history.index("{+64+}")
     for one in (store, other):
         assert one.transfer.branches.merge(agent, "shared").report.conflicts == 0
         assert [hit.fact.content for hit in one.search.find(agent, "pool").hits] == ["Pool of 32"]
