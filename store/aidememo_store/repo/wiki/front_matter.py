@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from aidememo_store.base.argument_names import plain
 from aidememo_store.base.documents import too_deep
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import JSON_BYTES, check_text
@@ -16,19 +17,21 @@ from aidememo_store.base.text import one_line, quoted
 from aidememo_store.base.times import Zone, parse_time
 from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.graph.names import required_name, type_name
-from aidememo_store.repo.wiki.values import BadPage, FrontMatter
+from aidememo_store.repo.wiki.values import BadPage, FrontMatter, PrivatePage
 from aidememo_store.search.totals.dates import read_dates
 
 # Without a key after it, an opening `---` is a horizontal rule.
 _OPENING = re.compile(r"\s*+---[ \t]*\n(?=(?:[ \t]*+(?:#.*)?\n)*+(?:[ \t\"']*+\w[\w \"'-]*+:|---))")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _DATE_KEYS = "observed_at", "decided_at", "date"
+_YES = re.compile("true|yes|on|1", re.IGNORECASE)
 _PRIVATE = {
     "visibility": re.compile("private|shared", re.IGNORECASE),
-    "private": re.compile("true|yes|on|1", re.IGNORECASE),
-    "shared_with": re.compile(".+"),
+    "private": _YES,
+    "isprivate": _YES,
+    "sharedwith": re.compile(".+"),
 }
-_KEYS = {"type", "tags", "aliases", *_DATE_KEYS, *_PRIVATE}
+_KEYS = {"type", "tags", "aliases", *_DATE_KEYS}
 _NOTHING = {"", "~", "null"}
 
 
@@ -56,13 +59,12 @@ def split_front_matter(text: str, checker: TextChecker) -> tuple[FrontMatter, st
     with at_line(above):
         check_text(text[opening.end() : closing.start()], "the front matter", JSON_BYTES)
     fields = _fields("\n" * above + text[opening.end() : closing.start()], above)
+    _refuse_if_private(fields)
     front = FrontMatter()
     dated = next((key for key in _DATE_KEYS if key in fields), None)
     for key, node in fields.items():
         with at_line(node.start_mark.line + 1):
-            if key in _PRIVATE:
-                _refuse_if_private(node, key)
-            elif key == "type":
+            if key == "type":
                 front = front._replace(entity_type=type_name(_single(node, key)))
             elif key == "tags":
                 tags = [tag.strip().removeprefix("#") for tag in _several(node, key)]
@@ -99,14 +101,19 @@ def _fields(source: str, opening_line: int) -> dict[str, Node]:
         if key in fields:
             raise BadPage(name.start_mark.line + 1, f"the front matter has {key} twice")
         is_empty = isinstance(node, ScalarNode) and node.value.strip().lower() in _NOTHING
-        if key in _KEYS and node.value and not is_empty:
+        if (key in _KEYS or plain(key) in _PRIVATE) and node.value and not is_empty:
             fields[key] = node
     return fields
 
 
-def _refuse_if_private(node: Node, key: str) -> None:
-    if not isinstance(node, MappingNode) and any(map(_PRIVATE[key].fullmatch, _several(node, key))):
-        raise InvalidInput(f"not read: {key} keeps it from others, and its facts would reach them")
+def _refuse_if_private(fields: dict[str, Node]) -> None:
+    for key, node in fields.items():
+        if (marks := _PRIVATE.get(plain(key))) and not isinstance(node, MappingNode):
+            with at_line(line := node.start_mark.line + 1):
+                values = _several(node, key)
+            if any(map(marks.fullmatch, values)):
+                cause = f"not read: {key} keeps it from others; any earlier facts are archived"
+                raise PrivatePage(line, cause)
 
 
 def _single(node: Node, key: str) -> str:

@@ -13,7 +13,7 @@ from aidememo_store.base.store_files import read_bytes
 from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.repo.wiki.front_matter import at_line
 from aidememo_store.repo.wiki.parsing import parse_page
-from aidememo_store.repo.wiki.values import BadPage, Ingested, Page, UnreadPage
+from aidememo_store.repo.wiki.values import BadPage, Ingested, Page, PrivatePage, UnreadPage
 
 _SUFFIXES = ".md", ".markdown"
 
@@ -62,8 +62,9 @@ def changed_pages(
     checker: TextChecker,
     report: Ingested,
     progress: Progress,
-) -> list[Page]:
-    changed = []
+) -> tuple[list[Page], set[str]]:
+    """The pages that have changed, and the paths of those that are marked private."""
+    changed, private = [], set()
     for done, path in enumerate(paths):
         progress("Reading", done, len(paths))
         try:
@@ -74,7 +75,9 @@ def changed_pages(
                 changed.append(parse_page(path, digest, data, checker))
         except BadPage as error:
             report.problems.append(UnreadPage(str(root / path), error.line, str(error)))
-    return changed
+            if isinstance(error, PrivatePage):
+                private.add(path)
+    return changed, private
 
 
 def is_unchanged(file: Path, digest: str | None) -> bool:

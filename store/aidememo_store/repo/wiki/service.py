@@ -30,7 +30,8 @@ class Wiki:
 
     def ingest(self, caller: Caller, folder: Path, progress: Progress = unwatched) -> Ingested:
         """Bring the caller's source in step with a folder. A bad file is among the `problems`,
-        and its earlier facts stay. With nothing changed, nothing is written."""
+        and its earlier facts stay unless it is marked private. With nothing changed, nothing is
+        written."""
         caller.refuse_bound("ingest this machine's files")
         caller = replace(caller, session_id=None, all_sources=False)
         root, report = _existing(folder), Ingested()
@@ -44,9 +45,12 @@ class Wiki:
                 is_settled = folders.is_settled(tx, known)
                 checker = TextChecker(tx, caller)
             paths = [known.part + path for path in found.paths]
-            changed = scanning.changed_pages(known.root, paths, digests, checker, report, progress)
+            changed, private = scanning.changed_pages(
+                known.root, paths, digests, checker, report, progress
+            )
             unseen = tuple(known.part + path for path in found.unreadable)
-            gone = (path for path in digests.keys() - set(paths) if path.startswith(known.part))
+            present = set(paths) - private
+            gone = (path for path in digests.keys() - present if path.startswith(known.part))
             removed = dict.fromkeys(sorted(path for path in gone if not path.startswith(unseen)))
             report.files_changed, report.files_removed = len(changed), len(removed)
             report.notices += checker.notices

@@ -14,8 +14,12 @@ class BadPage(InvalidInput):
         self.line = line
 
 
+class PrivatePage(BadPage):
+    """Its front matter keeps it from others, so it counts as removed."""
+
+
 class UnreadPage(NamedTuple):
-    """A file that was left as it was last read."""
+    """A file that was not read, and why."""
 
     path: str
     line: int | None

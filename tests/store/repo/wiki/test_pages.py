@@ -145,3 +145,18 @@ def test_a_page_that_is_marked_private_is_not_read(wiki, mark):
     page = "---\n{}\n---\n## A\n{}"
     wiki.ingest(A=page.format(mark, "Mine."), B=page.format("visibility: public", "Ours."))
     assert list(wiki.facts) == ["Ours."]
+
+
+@pytest.mark.parametrize(
+    "mark", ["private: true", "sharedWith: [bo]", "is-private: yes", "date: soon\nprivate: true"]
+)
+def test_a_page_that_becomes_private_loses_its_facts_until_it_is_public_again(wiki, mark):
+    page = "## A\nMine, and it uses [[Redis]]."
+    wiki.ingest(A=page, B="## B\nOurs.")
+    before = wiki.facts.keys(), wiki.relations
+    report = wiki.ingest(A=f"---\n{mark}\n---\n{page}")
+    assert (list(wiki.facts), wiki.relations) == (["Ours."], set())
+    assert (report.facts_archived, len(report.problems)) == (1, 1)
+    assert wiki.store.search.find(wiki.caller, "mine").hits == []
+    wiki.ingest(A=page)
+    assert (wiki.facts.keys(), wiki.relations) == before
