@@ -1,6 +1,7 @@
 """Reads a file, a stream or another store into the staging area."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from functools import partial
@@ -27,6 +28,7 @@ _NOT_LINES = {
     (b"SQLite format 3\0",): "is a store; give its path instead",
     (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd"): "is compressed; unpack it first",
 }
+_BARE_CR = re.compile(rb"\}[ \t]*+\r[ \t\r]*+\{")
 
 
 def filled_lines(file: BinaryIO, name: str, progress: Progress) -> Iterator[tuple[int, bytes]]:
@@ -37,6 +39,8 @@ def filled_lines(file: BinaryIO, name: str, progress: Progress) -> Iterator[tupl
             for starts, cause in _NOT_LINES.items():
                 if line.startswith(starts):
                     raise InvalidInput(f"{name} {cause}")
+            if _BARE_CR.search(line):
+                raise InvalidInput(f"{name} ends its lines with CR alone; save it with LF or CRLF")
         if len(line) > LINE_BYTES:
             raise InvalidInput(f"line {number} of {name} is over the limit of 64 MiB")
         done += len(line)

@@ -195,3 +195,10 @@ def test_privacy_beside_the_data_is_refused_and_a_stray_key_is_named(store):
     report = imported(store, [beside, *lines(fact=[{"content": "Kept", "colour": "red"}])])
     assert (report.errors, report.added["fact"]) == (1, 1)
     assert "colour" in report.notices[0]
+
+
+@pytest.mark.parametrize("end", [b"\r", b" \r\r"])
+def test_lines_that_end_in_a_bare_cr_are_refused_by_that_cause(store, end):
+    line = b'{"type": "fact", "data": {"content": "Pool of 32"}}'
+    with pytest.raises(InvalidInput, match="ends its lines with CR alone"):
+        imported(store, (line + end) * 2)
