@@ -2,8 +2,9 @@
 
 import os
 
-from aidememo_store.base.settings import Settings, trust_notices
-from aidememo_tui.cli.output import notify, require_terminal
+from aidememo_store.base.settings import Settings
+from aidememo_tui.cli.locating import locate_store
+from aidememo_tui.cli.output import require_terminal
 
 
 def open_workbench(
@@ -30,5 +31,5 @@ def open_workbench(
         named = store, project, source_id, actor_id, port
         open_team_workbench(remote_profile, settings, read_only, overrides=named)
         return
-    notify(trust_notices(path := settings.locate_store(store, project)))
+    path = locate_store(settings, store, project)
     run(workbench_setup(path, settings, source_id, actor_id, port, bridge, read_only))

@@ -15,10 +15,11 @@ from aidememo_mcp.tool import Json, Operation, T
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import IfMissing, Location, same_store
-from aidememo_store.base.settings import Settings, ambient_caller, personal_store, trust_notices
+from aidememo_store.base.settings import Settings, ambient_caller, personal_store
 from aidememo_store.base.spellings import one_of
 from aidememo_store.base.text import quoted
 from aidememo_tui.cli.calls import call_tool
+from aidememo_tui.cli.locating import locate_store
 from aidememo_tui.cli.output import (
     Cell,
     Column,
@@ -100,8 +101,7 @@ class Options:
     """No option: `parsing` sets it from what the command does."""
 
     def store_path(self, settings: Settings, named: str | None = None) -> Location:
-        notify(trust_notices(path := settings.locate_store(named or self.store, self.project)))
-        return path
+        return locate_store(settings, named or self.store, self.project)
 
     def caller(self) -> Caller:
         caller = ambient_caller(self.source_id, self.actor_id)
