@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple
 
@@ -43,6 +44,12 @@ class Sorting(NamedTuple):
         if column != self.column:
             return Sorting(column)
         return Sorting() if self.reverse else Sorting(column, True)
+
+    def next_of(self, shown: Sequence[str]) -> "Sorting":
+        """Sort by the next of the columns shown. The state comes last, and after it none."""
+        state, *others = shown
+        following = dict(pairwise([None, *others, state]))
+        return Sorting(following.get(self.column))
 
     def apply(self, cards: list[HandoffCard]) -> list[HandoffCard]:
         """Open work stays above closed work."""

@@ -212,10 +212,7 @@ class HandoffsPane(Pane, HandoffActions, FactVotes):
         self._show(from_top=True)
 
     def action_sort(self) -> None:
-        state, *others = self._table_at(self.rows.line_width).widths
-        columns = [None, *others, state][::-1]
-        after = columns.index(self.sorting.column) - 1 if self.sorting.column in columns else -1
-        self.sort_by(Sorting(columns[after]))
+        self.sort_by(self.sorting.next_of([*self._table_at(self.rows.line_width).widths]))
 
     def action_reverse(self) -> None:
         self.sort_by(self.sorting._replace(reverse=not self.sorting.reverse))
