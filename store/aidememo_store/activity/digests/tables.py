@@ -22,7 +22,7 @@ class EventRow(SQLModel, table=True):
     )
 
     num: int = Field(primary_key=True, sa_type=Int64)
-    """In order of import_writer. It is not a change's number."""
+    """In order of arrival. It is not a change's number."""
     source_id: str
     origin: str
     at: int = Field(sa_type=Int64)

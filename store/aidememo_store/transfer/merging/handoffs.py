@@ -60,10 +60,9 @@ def _merge(import_writer: ImportWriter, theirs: HandoffRecord) -> None:
     known = {step.seq or 0: step for step in mine.steps} if mine else {}
     arrived: dict[int, StepRecord] = {}
     for seq, step in zip(matched([*known.values()], theirs.steps), theirs.steps, strict=True):
-        arrived[
-            seq := seq or import_writer.log(step, theirs.source_id, ChangeKind.HANDOFF, num)
-        ] = step
-        num = num or seq
+        logged = seq or import_writer.log(step, theirs.source_id, ChangeKind.HANDOFF, num)
+        arrived[logged] = step
+        num = num or logged
     assert num
     row = handoff_row(theirs, num, [*arrived])
     is_further = mine is None or _progress(theirs) > _progress(mine)
