@@ -5,9 +5,11 @@ import os
 import shutil
 import signal
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from aidememo_store.activity.digests import background
 from aidememo_store.base.caller import Caller
@@ -20,6 +22,8 @@ from tests.helpers.support import Clock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+# Hypothesis also draws literals from whichever modules are loaded, which differs from run to run.
+mock.patch.object(providers, "_get_local_constants", providers.Constants).start()
 # A background job inherits Ctrl-C as ignored, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Users' commands buffer their output, so those under test do too.

@@ -2,8 +2,6 @@
 
 from itertools import cycle, product
 
-from hypothesis.stateful import invariant
-
 from aidememo_store.base.caller import Caller
 from tests.store.machine.model import EVERYWHERE, words_in
 from tests.store.machine.reading import reads
@@ -24,7 +22,6 @@ class Invariants(World):
         super().__init__(*arguments)
         self._turns = cycle(READERS)
 
-    @invariant()
     def all_hold(self):
         """Every reader lists the facts. One of them, in turn, reads in every other way too."""
         sites, self.changed = self.changed, []

@@ -7,9 +7,6 @@ from random import Random
 from types import SimpleNamespace
 from unittest import mock
 
-from hypothesis import strategies as st
-from hypothesis.stateful import initialize
-
 from aidememo_store.base import ids
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import HOUR
@@ -21,12 +18,12 @@ from tests.store.machine.handoff_rules import HandoffRules
 from tests.store.machine.invariants import Invariants
 from tests.store.machine.oversight_rules import OversightRules
 from tests.store.machine.site import ENTITIES, PROJECTS, by_export
+from tests.store.machine.world import STEPS
 
 OPENING = "add add add add dispatch dispatch accept accept give_back".split()  # noqa: SIM905
 
 
 class Machine(FactRules, GraphRules, HandoffRules, OversightRules, ExchangeRules, Invariants):
-    @initialize(seed=st.integers(0, 2**32))
     def begin(self, seed):
         """Both stores start with the same few records. Their clocks may be an hour apart."""
         first, second = self.sites
@@ -46,6 +43,16 @@ class Machine(FactRules, GraphRules, HandoffRules, OversightRules, ExchangeRules
         chance = SimpleNamespace(randbits=dice.getrandbits, token_bytes=dice.randbytes)
         time = SimpleNamespace(time_ns=lambda: self.sites[0].clock.now * 1_000_000)
         self.cleanup.enter_context(mock.patch.multiple(ids, secrets=chance, time=time))
+
+    def run(self, seed, steps):
+        """Plays from some of the rules only, so that rare ones meet. The seed decides all."""
+        dice = Random(seed)
+        rules = dice.sample(sorted(STEPS), dice.randint(len(STEPS) // 4, len(STEPS)))
+        self.begin(seed)
+        self.all_hold()
+        for name in dice.choices(rules, k=steps):
+            self.play(name, dice.getrandbits(32))
+            self.all_hold()
 
     def finish(self):
         """However a run ends, the stores must still come to agree."""

@@ -1,54 +1,49 @@
-"""Runs the machine. A failure's note lists the writes that led to it."""
+"""Runs the machine. A failure's note lists the writes that led to it.
 
+`MACHINE_SEEDS=100-400` gives the long run other seeds.
+"""
+
+import os
 import shutil
 from collections import Counter
-from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis.stateful import run_state_machine_as_test
 
 from tests.store.machine.machine import Machine
 from tests.store.machine.world import STEPS
 
 ENABLING = "add edit edit sync relate dispatch accept give_back judge".split()  # noqa: SIM905
 """These give the other rules something to act on."""
+SEEDS = range(*map(int, os.environ.get("MACHINE_SEEDS", "0-20").split("-")))
 
 
-def explore(machine, runs, steps):
-    # Shrinking replays a run hundreds of times, which takes far longer than reading its log.
-    chosen = settings(
-        max_examples=runs,
-        stateful_step_count=steps,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(machine, settings=chosen)
+def explore(machine, seed, steps):
+    try:
+        machine.run(seed, steps)
+    finally:
+        machine.teardown()
 
 
 def test_a_short_run(on_files):
     effects = Counter()
-    explore(lambda: on_files(effects), runs=3, steps=12)
+    for seed in range(3):
+        explore(on_files(effects), seed, steps=12)
     assert effects.total() >= 10
 
 
 @pytest.mark.slow
-def test_a_long_run(on_files):
-    effects = Counter()
-    explore(lambda: on_files(effects), runs=20, steps=50)
-    assert len(+effects) > len(STEPS) * 0.8, effects
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_long_run(on_files, seed):
+    explore(machine := on_files(), seed, steps=50)
+    assert machine.effects.total() >= 15
 
 
 @pytest.mark.slow
-def test_postgres_and_a_file_that_sync(cluster, tmp_path, empty_store):
-    numbers = count()
-
-    def machine():
-        (folder := tmp_path / f"run-{next(numbers)}" / "B").mkdir(parents=True)
-        url, file = cluster.new_database(), shutil.copy(empty_store, folder / "store.sqlite")
-        return Machine([url, file], folder.parent)
-
-    explore(machine, runs=6, steps=40)
+@pytest.mark.parametrize("seed", range(6))
+def test_postgres_and_a_file_that_sync(postgres, tmp_path, empty_store, seed):
+    (folder := tmp_path / "run" / "B").mkdir(parents=True)
+    file = shutil.copy(empty_store, folder / "store.sqlite")
+    explore(Machine([postgres, file], folder.parent), seed, steps=40)
 
 
 @pytest.mark.slow

@@ -2,11 +2,7 @@
 
 from collections import Counter
 from contextlib import ExitStack
-from functools import wraps
 from random import Random
-
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
@@ -24,19 +20,12 @@ class NothingToDo(Exception):
 
 def step(write):
     """Makes a rule of a method that takes one of the two sites. Its choices come from the dice."""
-
-    @wraps(write)
-    def run(self, seed):
-        self.play(write.__name__, seed)
-
-    del run.__wrapped__
     STEPS[write.__name__] = write
-    return rule(seed=st.integers(0, 2**32))(run)
+    return write
 
 
-class World(RuleBasedStateMachine):
+class World:
     def __init__(self, locations, folder, effects=None):
-        super().__init__()
         self.anchors, self.model, self.folder = {}, Model(), folder
         self.sites = [
             Site(name, at, self.anchors) for name, at in zip("AB", locations, strict=True)

@@ -6,6 +6,7 @@ import pytest
 
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.memory.facts.values import RETIRED_TOO, Edit
+from aidememo_store.review.queues.values import Queue
 from tests.helpers.support import ANYONE, add, exported, imported
 from tests.store.transfer.test_branches import ALICE, conflicts, serving
 
@@ -171,3 +172,20 @@ def test_a_cycle_in_another_programs_file_is_broken_once(store):
         imported(store, lines)
         assert (current(store), torn(store)) == (["X"], ["X"])
     assert store.facts.count(ANYONE, RETIRED_TOO) == 2
+
+
+@pytest.mark.parametrize("moved", ["X", "Y"])
+def test_a_conflict_names_no_successor_in_another_source(
+    store, other, agent, ids, supersede, moved
+):
+    def successors():
+        home = store.facts.get(ALICE, ids["X"]).source_id
+        [item] = store.review.queues.waiting(agent.in_source(home)).items[Queue.CONFLICTS]
+        return {side.successor for side in item.sides}
+
+    supersede(store, "X", "Y")
+    other.facts.edit(agent, ids["X"], Edit("X, edited"))
+    sync(store, other)
+    assert successors() == {"Y", None}
+    store.facts.move(ALICE, ids[moved], "blog")
+    assert successors() == {None}

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import select, update
 
-from aidememo_store.base.caller import Caller
+from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.ids import id_at, short_id
@@ -99,7 +99,11 @@ def _successors(tx: Transaction, fact: Fact, sides: Sequence[ConflictSide]) -> l
     """The facts that the sides replace it with, if all who read it may read them."""
     found = select(facts.c.num).where(among(facts.c.id, "ids"), facts.c.purged_at.is_(None))
     nums = tx.column(found, ids=listed(filter(None, (side.superseded_by for side in sides))))
-    return [one for one in load_facts(tx, sorted(nums)) if reaches(one.readers, fact.readers)]
+    return [
+        one
+        for one in load_facts(tx, sorted(nums))
+        if one.source_id in (fact.source_id, GLOBAL) and reaches(one.readers, fact.readers)
+    ]
 
 
 def retire_rivals(
