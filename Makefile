@@ -62,6 +62,7 @@ screenshots: $(READY) ## Redraw screenshots/ from the demo
 
 references: $(READY) ## Regenerate the references of commands, tools, keys and settings
 	$(BIN)/python -m tests.generators.references
+	$(BIN)/python -m tests.generators.greetings
 	$(BIN)/python -m tests.generators.key_reference
 	$(BIN)/python -m tests.generators.settings_reference
 

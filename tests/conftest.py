@@ -42,6 +42,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     # Tests of search by meaning ask for the `model` fixture.
     monkeypatch.setenv("AIDEMEMO_MODEL", "off")
+    # Tests of the daemon ask for the `daemon` fixture.
+    monkeypatch.setenv("AIDEMEMO_NO_DAEMON", "1")
     monkeypatch.chdir(tmp_path)
     return folder
 

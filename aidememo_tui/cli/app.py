@@ -82,6 +82,7 @@ COMMANDS = {
         "demo": "Open the workbench on a throw-away store with invented data.",
         "mcp": "Serve one agent over standard input and output.",
         "mcp-serve": "Serve agents over HTTP.",
+        "daemon": "Start, stop or look at the process that makes hooks and commands quick.",
         "vector-rebuild": "Get search by meaning ready now, rather than in the background.",
     },
 }
@@ -108,7 +109,6 @@ LEFT_OUT = {
     "adapt": "'aidememo fact feedback' moves a fact up or down in searches",
     "auto-relate": "name a fact's entities with 'aidememo fact add --entities'",
     "bench": "time any command with your shell's 'time'",
-    "daemon": "commands open the store directly, and 'aidememo mcp-serve' is a shared server",
     "model": "'aidememo vector-rebuild' fetches the one named by search.model in config.toml",
     "pending": "facts are stored at once, and you review them in the workbench",
 }

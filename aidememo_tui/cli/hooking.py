@@ -9,6 +9,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from aidememo_mcp.daemon.client import HOOK_SECONDS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.documents import read_stream
 from aidememo_store.base.errors import InvalidInput
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from aidememo_store.repo.behavior.values import Touched
 
 T = TypeVar("T")
-
-TIMEOUT_SECONDS = 3
 
 
 class HookOverrides(NamedTuple):
@@ -48,7 +47,7 @@ class AgentsMemory(NamedTuple):
 _NOTHING = HookOverrides()
 
 
-def guard_the_edit(timeout: float = TIMEOUT_SECONDS, named: HookOverrides = _NOTHING) -> None:
+def guard_the_edit(timeout: float = HOOK_SECONDS, named: HookOverrides = _NOTHING) -> None:
     if sys.stdin is None or sys.stdin.isatty():
         raise InvalidInput(
             "'hook' needs a command: install, uninstall, session-start. "

@@ -1,68 +1,41 @@
-"""The entry point: runs one command, and turns any failure into one line."""
+"""The entry point: offers a command to the daemon, and otherwise runs it in this process."""
 
-import gc
-import io
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
 
-from aidememo_store.base.errors import StoreError
-from aidememo_store.base.location import without_passwords
-from aidememo_store.base.text import one_line
+from aidememo_mcp.daemon import client
 
+DAEMON = "aidememo_tui.cli.resident"
 # What a shell reports for a program that the signal ended.
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main() -> int:
-    # Imports make few cycles, and looking for them is much of a one-shot command's time.
-    gc.set_threshold(200_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
         # Scripts read UTF-8, whatever the locale.
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
-    status = run(sys.argv[1:])
-    if status and sys.stdout:
-        # Or Python would try again to flush what could not be written, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    # Likewise at exit. Stores and files are closed by now.
-    gc.freeze()
-    return status
+        reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    if (status := _in_the_daemon(sys.argv[1:])) is not None:
+        # Nothing is buffered or open, and tidying up would take a tenth of a hook's time.
+        os._exit(status)
+    if sys.flags.no_site:
+        import site
 
-
-def run(words: Sequence[str]) -> int:
-    """Run a command line and return its exit status."""
+        # A hook's launcher has skipped this.
+        site.main()
     try:
-        # Imported here so that Ctrl-C during start-up is quiet too.
-        if list(words) == ["hook"]:
-            from aidememo_tui.cli.hooking import guard_the_edit
-
-            guard_the_edit()
-        elif not words:
-            from aidememo_tui.cli.opening import open_workbench
-
-            open_workbench()
-        else:
-            from aidememo_tui.cli.parsing import parse
-
-            parse(words)()
-        print(end="", flush=True)
+        from aidememo_tui.cli.running import run_and_exit
     except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        return _PIPE_CLOSED
-    except (StoreError, OSError) as error:
-        return _fail(str(error))
-    except Exception as error:
-        if os.environ.get("AIDEMEMO_LOG") == "debug":
-            raise
-        return _fail(f"{type(error).__name__}: {error} (AIDEMEMO_LOG=debug shows where)")
-    return 0
+        return INTERRUPTED
+    return run_and_exit(sys.argv[1:])
 
 
-def _fail(message: str) -> int:
-    # What the command has printed comes first, unless printing it is what failed.
-    with suppress(OSError):
-        print(end="", flush=True)
-    print(f"Error: {one_line(without_passwords(message), 1000)}", file=sys.stderr)
-    return 1
+def _in_the_daemon(words: list[str]) -> int | None:
+    try:
+        return client.run(words, DAEMON)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except client.CannotPrint as failure:
+        if isinstance(failure.args[0], BrokenPipeError):
+            return PIPE_CLOSED
+        print(f"Error: {failure}", file=sys.stderr, flush=True)
+        return 1

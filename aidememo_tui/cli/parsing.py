@@ -5,6 +5,7 @@ words are put in that order before it reads them.
 """
 
 import re
+import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -31,12 +32,23 @@ _LEADING_WITH_VALUE = {
     "--port",
     "--remote-profile",
 }
+# An App holds state while it parses, and the daemon's threads share the commands' Apps.
+_PARSING = threading.Lock()
 
 
-def parse(words: Sequence[str]) -> Callable[[], object]:
+def parse(
+    words: Sequence[str], admit: Callable[[str], object] = lambda command: None
+) -> partial[object]:
+    """Read a command line. `admit` is first told the command's name, and may raise."""
+    with _PARSING:
+        return _parse(words, admit)
+
+
+def _parse(words: Sequence[str], admit: Callable[[str], object]) -> partial[object]:
     words = [*words[1:], "--help"] if list(words[:1]) == ["help"] else words
     app = build_app(daily=bool(words) and {*words} <= {"--help", "-h"})
     path, command, rest = _find_command(app, words)
+    admit(" ".join([*(app[path[0]].name[:1] if path else ()), *path[1:]]))
     try:
         run, bound, _ = app.parse_args(
             [*path, *_shield_text(command, rest)], print_error=False, exit_on_error=False

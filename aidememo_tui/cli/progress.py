@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+from aidememo_mcp.daemon.surroundings import surroundings
 from aidememo_store.base.progress import Progress, unwatched
 
 if TYPE_CHECKING:
@@ -26,7 +27,15 @@ def progress_bar() -> Iterator[Progress]:
 
             label = progress.TextColumn("{task.description}", markup=False)
             columns = label, *progress.Progress.get_default_columns()[1:]
-            shown = progress.Progress(*columns, console=Console(stderr=True), transient=True)
+            # Rich would redirect the streams of the whole daemon.
+            redirect = not surroundings.get()
+            shown = progress.Progress(
+                *columns,
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=redirect,
+                redirect_stderr=redirect,
+            )
             return stack.enter_context(shown)
 
         @cache

@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from aidememo_mcp.daemon.surroundings import callers_pid
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
 
 _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
 """Changes when a handoff is returned as failed, or taken over."""
+
+
+class AcceptedState(NamedTuple):
+    handoffs: list[Handoff]
+    finished: list[str]
+    claims: dict[str, str | None]
 
 
 class AcceptedHandoffs:
@@ -32,7 +39,24 @@ class AcceptedHandoffs:
     def claimant(self) -> "Claimant | None":
         from aidememo_store.work.handoffs.claims import Claimant
 
-        return Claimant(self._store.handoffs.claim_files) if self._outlives_a_call else None
+        if not self._outlives_a_call:
+            return None
+        return Claimant(self._store.handoffs.claim_files, callers_pid())
+
+    def state(self) -> AcceptedState:
+        claimant = vars(self).get("claimant")
+        claims = dict(claimant.claims) if claimant else {}
+        return AcceptedState([*self._handoffs.values()], sorted(self._finished), claims)
+
+    def restore(self, state: AcceptedState) -> None:
+        """Go on where another process left off, and lock the claims that were open there."""
+        self._handoffs = {handoff.id: handoff for handoff in state.handoffs}
+        self._finished = set(state.finished)
+        if state.claims and (claimant := self.claimant):
+            claimant.claims.update(state.claims)
+            for handoff in state.handoffs:
+                if handoff.claim_id and handoff.id not in self._finished:
+                    claimant.lock(handoff.claim_id)
 
     def close(self) -> None:
         """Let other connections take over what is still open."""

@@ -14,18 +14,18 @@ if TYPE_CHECKING:
 class ActiveSessions:
     def __init__(self, store: "Store") -> None:
         self._store = store
-        self._by_source: dict[str | None, str] = {}
+        self.by_source: dict[str | None, str] = {}
         """The latest started comes last."""
 
     def start(self, session: Session) -> None:
-        self._by_source.pop(session.source_id, None)
-        self._by_source[session.source_id] = session.id
+        self.by_source.pop(session.source_id, None)
+        self.by_source[session.source_id] = session.id
 
     def in_active_session(self, caller: Caller) -> Caller:
         """The caller, in the latest session started in its source, unless that has been closed.
         A caller without a source takes the latest of all."""
-        source_id = caller.source_id or next(reversed(self._by_source), None)
-        if (session_id := self._by_source.get(source_id)) is None:
+        source_id = caller.source_id or next(reversed(self.by_source), None)
+        if (session_id := self.by_source.get(source_id)) is None:
             return caller
         try:
             is_open = not self._store.sessions.get(caller, session_id).closed

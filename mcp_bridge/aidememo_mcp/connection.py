@@ -46,7 +46,7 @@ class Connection:
         self.team = team
         outlives_a_call = transport in ("stdio", "sdk")
         self.accepted = AcceptedHandoffs(store, outlives_a_call)
-        self._active = ActiveSessions(store) if outlives_a_call else None
+        self.active = ActiveSessions(store) if outlives_a_call else None
         self._max_bytes = max_bytes
         self._notices: list[str] = []
         self._transport = transport
@@ -58,7 +58,7 @@ class Connection:
     def context(self, caller: Caller | None = None) -> Call:
         """What a tool works with on this connection."""
         is_local = self._transport not in (None, "http") and not self.caller.bound
-        state = self.accepted, self._max_bytes, self.team, is_local, self._active
+        state = self.accepted, self._max_bytes, self.team, is_local, self.active
         return Call(self.store, caller or self.caller, *state)
 
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:

@@ -20,6 +20,7 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import read_call, respelled
 from aidememo_mcp.plain_posts import accepting_plain_posts
 from aidememo_mcp.remote.routes import routes
+from aidememo_mcp.running_calls import SideBySide
 from aidememo_mcp.server import Context, announced_actor, build_server
 from aidememo_mcp.tool import IDENTITY
 from aidememo_store.base.argument_names import plain
@@ -85,7 +86,7 @@ class HttpBridge:
         self.on_stop()
 
     def _app(self) -> ASGIApp:
-        server = build_server(self._connect, _CONCURRENT_CALLS, tool_set=self._tool_set)
+        server = build_server(self._connect, SideBySide(_CONCURRENT_CALLS), tool_set=self._tool_set)
         admin = AdminRoutes(self._store, self.address, self._access.mode)
         app = server.streamable_http_app(
             stateless_http=True,

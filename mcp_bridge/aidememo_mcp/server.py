@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-import anyio
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
@@ -13,6 +13,7 @@ from aidememo_mcp.budget import encode
 from aidememo_mcp.client_names import NAMELESS, actor_for
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.parameters import object_schema
+from aidememo_mcp.running_calls import InOrder, RunningCall, SideBySide
 from aidememo_mcp.tool import Tool
 from aidememo_mcp.tools.catalog import INSTRUCTIONS, TOOL_SETS, TOOLS
 from aidememo_store import __version__
@@ -49,14 +50,12 @@ def announced_actor(context: Context) -> str | None:
 
 def build_server(
     connect: Connect,
-    concurrency: int,
+    turns: InOrder | SideBySide,
     on_listed: Callable[[], object] = lambda: None,
     tool_set: str = "all",
+    after_call: Callable[[Connection], object] = lambda connection: None,
 ) -> Server[Any]:
     tools = TOOL_SETS[tool_set]
-    readers = anyio.CapacityLimiter(concurrency)
-    # Writers wait for one another, and however many do, they must leave readers their threads.
-    writers = anyio.CapacityLimiter(concurrency) if concurrency > 1 else readers
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         on_listed()
@@ -69,10 +68,9 @@ def build_server(
             where = f" among the {tool_set} tools" if call.name in TOOLS else ""
             return _failure("unknown_tool", call.name, f"no tool {quoted(call.name)}{where}")
         arguments = call.arguments or {}
-        workers = readers if tool.read_only else writers
-        return await anyio.to_thread.run_sync(
-            _answer, lambda: connect(context, arguments), tool, arguments, limiter=workers
-        )
+        connected = partial(connect, context, arguments)
+        work = partial(_answer, connected, tool, arguments, after_call)
+        return await turns.run(RunningCall(context, tool.read_only), work)
 
     return Server(
         "aidememo",
@@ -97,12 +95,18 @@ def _declaration(tool: Tool) -> types.Tool:
 
 
 def _answer(
-    connect: Callable[[], Connection], tool: Tool, arguments: Mapping[str, Any]
+    connect: Callable[[], Connection],
+    tool: Tool,
+    arguments: Mapping[str, Any],
+    after_call: Callable[[Connection], object],
 ) -> types.CallToolResult:
     name, connection = tool.name, None
     try:
         connection = connect()
-        reply = connection.call(tool, arguments)
+        try:
+            reply = connection.call(tool, arguments)
+        finally:
+            after_call(connection)
     except Impersonation as error:
         raise MCPError(types.INVALID_PARAMS, str(error)) from None
     except StoreError as error:

@@ -18,6 +18,9 @@ from pydantic import ValidationError
 
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.daemon.kept_state import KeptState
+from aidememo_mcp.daemon.surroundings import surroundings
+from aidememo_mcp.running_calls import InOrder
 from aidememo_mcp.server import Context, announced_actor, build_server, handshake
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.documents import check_json, check_size
@@ -42,11 +45,13 @@ def serve_stdio(
     """Serve until the input ends. The store opens after the handshake, so as not to delay it."""
     lock = threading.Lock()
     opened: list[Connection] = []
+    kept = KeptState(surroundings.get())
 
     def open_once() -> Connection:
         with lock:
             if not opened:
                 opened.append(Connection(*open_store(), REPLY_BYTES, "stdio", team))
+                kept.restore(opened[0])
                 opened[0].store.search.meaning.keep_up()
         return opened[0]
 
@@ -69,8 +74,9 @@ def serve_stdio(
             warming.start()
 
     async def main() -> None:
-        # One call at a time, so that a search sees the write that was sent before it.
-        server = build_server(connect, concurrency=1, on_listed=warm_up_soon, tool_set=tool_set)
+        server = build_server(connect, InOrder(), warm_up_soon, tool_set, after_call=kept.save)
+        if kept.is_waiting:
+            warm_up_soon()
         await _Wire().serve(server)
 
     try:
@@ -82,7 +88,16 @@ def serve_stdio(
         if warming.is_alive():
             warming.join()
         for connection in opened:
+            connection.accepted.close()
             connection.store.close()
+
+
+class _RelayedOutput:
+    async def write(self, text: str) -> None:
+        sys.stdout.buffer.write(text.encode())
+
+    async def flush(self) -> None:
+        sys.stdout.buffer.flush()
 
 
 class _Wire:
@@ -98,7 +113,12 @@ class _Wire:
 
     async def serve(self, server: Any) -> None:
         lines = cast(anyio.AsyncFile[str], self._lines())
-        async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
+        # On its own, the transport would take over the whole daemon's standard output.
+        output = cast(anyio.AsyncFile[str], _RelayedOutput()) if surroundings.get() else None
+        async with (
+            stdio_server(lines, output) as (incoming, outgoing),
+            anyio.create_task_group() as tasks,
+        ):
             tasks.start_soon(self._pass_requests, incoming)
             tasks.start_soon(self._pass_replies, outgoing)
             async with self._replies:
@@ -107,7 +127,10 @@ class _Wire:
 
     async def _lines(self) -> AsyncIterator[str]:
         def read() -> bytes:
-            return sys.stdin.buffer.readline(REQUEST_BYTES + 1)
+            try:
+                return sys.stdin.buffer.readline(REQUEST_BYTES + 1)
+            except ConnectionError:
+                return b""
 
         while line := await anyio.to_thread.run_sync(read, abandon_on_cancel=True):
             try:

@@ -5,6 +5,7 @@ import pytest
 from aidememo_agent import AideMemoUnavailable, Memory
 from aidememo_mcp.budget import encode
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.running_calls import InOrder
 from aidememo_mcp.server import build_server
 from aidememo_mcp.tools.behavior import behavior
 from aidememo_store.base.caller import Caller
@@ -51,6 +52,6 @@ def test_over_http_only_a_registered_workspace_is_read_and_replies_are_bounded(s
 
 
 async def test_the_tool_costs_an_agent_at_most_1100_bytes(store, agent):
-    async with Agent(build_server(lambda *_: Connection(store, agent), concurrency=1)) as client:
+    async with Agent(build_server(lambda *_: Connection(store, agent), InOrder())) as client:
         listed = (await client.client.list_tools()).tools
     assert listed_bytes(one for one in listed if one.name == behavior.name) <= 1100

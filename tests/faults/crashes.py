@@ -22,7 +22,7 @@ from aidememo_store.backups.creating import create_backup
 from aidememo_store.db.backup_manifest import read_manifest, verify
 from aidememo_store.memory.facts.values import RETIRED_TOO, Draft
 from aidememo_store.store import Store
-from aidememo_tui.cli.main import run
+from aidememo_tui.cli.running import run
 from tests.benchmarks.measuring import heading, row
 from tests.formats.files import unpack
 from tests.formats.first import FIRST, dump

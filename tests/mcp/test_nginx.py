@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from aidememo_store.base.limits import FACT_BYTES
 from aidememo_store.store import Store
-from aidememo_tui.cli.main import run
+from aidememo_tui.cli.running import run
 from tests.helpers.postgres import free_port
 from tests.helpers.servers import Server
 from tests.helpers.support import ANYONE, add

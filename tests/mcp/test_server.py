@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 from mcp import StdioServerParameters
 
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.running_calls import InOrder
 from aidememo_mcp.server import build_server
 from tests.helpers.support import AIDEMEMO
 from tests.mcp.agents import Agent, Refused
@@ -34,7 +35,7 @@ DESTROYERS = {
 
 @pytest.fixture
 def server(store, agent):
-    return build_server(lambda *_: Connection(store, agent), concurrency=1)
+    return build_server(lambda *_: Connection(store, agent), InOrder())
 
 
 @pytest.fixture

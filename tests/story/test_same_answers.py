@@ -6,7 +6,7 @@ from typing import get_type_hints
 
 from aidememo_agent import AideMemoClient, replies
 from aidememo_mcp.tools.catalog import TOOLS
-from aidememo_tui.cli.main import run
+from aidememo_tui.cli.running import run
 from tests.helpers.support import NOON
 from tests.mcp.agents import over_stdio
 

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.daemon.client import HOOK_SECONDS
 from aidememo_store.base.settings import Settings, trust_notices
 from aidememo_store.base.text import one_line
 from aidememo_store.repo.checkouts.submodules import parent_hints
 from aidememo_tui.cli.commands.mcp_install import CodexHomes, DryRun
 from aidememo_tui.cli.hooking import (
-    TIMEOUT_SECONDS,
     HookOverrides,
     agents_memory,
     complain,
@@ -43,7 +43,7 @@ _NO_FLAGS = HookFlags()
 
 
 @app.default
-def run_guard(*, timeout: Timeout = TIMEOUT_SECONDS, options: Options = DEFAULTS) -> None:
+def run_guard(*, timeout: Timeout = HOOK_SECONDS, options: Options = DEFAULTS) -> None:
     """The edit guard. It reads a hook's JSON, and exits 0 whatever goes wrong."""
     guard_the_edit(timeout, _named(options))
 
@@ -64,7 +64,7 @@ def uninstall(*, flags: HookFlags = _NO_FLAGS, options: Options = DEFAULTS) -> N
 def session_start(
     *,
     target: Target = "claude",
-    timeout: Timeout = TIMEOUT_SECONDS,
+    timeout: Timeout = HOOK_SECONDS,
     options: Options = DEFAULTS,
 ) -> None:
     """Print what the agent is told. Whatever goes wrong with the store, it exits 0."""

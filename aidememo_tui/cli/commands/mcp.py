@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.daemon.surroundings import surroundings
 from aidememo_mcp.installers.variables import drop_unfilled_references
 from aidememo_store.base.agents import existing_folder
 from aidememo_store.base.caller import Caller
@@ -60,8 +61,9 @@ def mcp(
         store.notices += trust_notices(path)
         return store, store.at_home(caller, Path.cwd())
 
-    start_logging()
-    # Python aborts noisily if it shuts down while a thread waits on stdin. Every acknowledged
-    # write is already on disk, so Ctrl-C can simply end the process.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if not surroundings.get():
+        start_logging()
+        # Python aborts noisily if it shuts down while a thread waits on stdin. Every acknowledged
+        # write is already on disk, so Ctrl-C can simply end the process.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     serve_stdio(open_store, tools, team)

@@ -76,8 +76,8 @@ def _run(
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            # No model is fetched for the sake of a check.
-            env={**env, "AIDEMEMO_MODEL": "off"},
+            # No model is fetched, and no daemon started, for the sake of a check.
+            env={**env, "AIDEMEMO_MODEL": "off", "AIDEMEMO_NO_DAEMON": "1"},
             timeout=_SECONDS,
         )
     except OSError as error:

@@ -4,6 +4,7 @@ from aidememo_mcp import budget, curation_shapes
 from aidememo_mcp.parameters import Arguments, choice, count, text
 from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.watching import watched
 from aidememo_store.review.curation.values import Finding
 
 
@@ -20,7 +21,7 @@ def _vote(call: Call, args: Arguments) -> Json:
 
 
 def _report(call: Call, args: Arguments) -> Json:
-    report = call.store.review.curation.report(call.caller, args.limit)
+    report = call.store.review.curation.report(call.caller, args.limit, progress=watched)
     reply = with_notices(curation_shapes.report(report), report.notices)
     lists = {finding.value: reply[finding] for finding in reversed(Finding)}
     return budget.fit(reply, lists, call.max_bytes)

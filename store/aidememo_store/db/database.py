@@ -16,6 +16,7 @@ from aidememo_store.base.location import Location
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.settings import home
 from aidememo_store.base.times import Clock, Zone, utc
+from aidememo_store.base.watching import watcher
 from aidememo_store.db import schema
 from aidememo_store.db.backend import DISTURBED, Backend
 from aidememo_store.db.sqlite import SqliteFile
@@ -247,6 +248,8 @@ class Database:
                 return cursor
 
     def _commit(self, cursor: DBAPICursor, writing: bool) -> None:
+        if writing:
+            watcher.get().before_commit()
         try:
             cursor.execute("COMMIT")
         except self._backend.driver_error as error:

@@ -1,8 +1,6 @@
 """`store.search`."""
 
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -19,20 +17,19 @@ from aidememo_store.db.visibility import plainest
 from aidememo_store.memory.facts.filters import guard_the_bin
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
 from aidememo_store.memory.keywords.analyzer import Token, tokens
-from aidememo_store.search.cache_folder import cache_folder
 from aidememo_store.search.completion import complete
 from aidememo_store.search.corpus_cache import CorpusCache
 from aidememo_store.search.lookup import Lookup
 from aidememo_store.search.matching import common, holders
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.query import read_query
+from aidememo_store.search.sharing import caches_for
 from aidememo_store.search.values import Hit, Match, MatchingFacts, SearchResult
 
 if TYPE_CHECKING:
     from aidememo_store.search.saved.service import SavedSearches
     from aidememo_store.search.totals.service import Totals
 
-_VIEWS_KEPT = 32
 _SIMILAR_SCORE = 1.0
 _LEAD = 4096
 
@@ -42,10 +39,7 @@ class Search:
         self._min_trust = settings.min_trust()
         self._db = db
         self.meaning = Meaning(db, settings.model())
-        self._caches: OrderedDict[View, CorpusCache] = OrderedDict()
-        self._shared_views: dict[View, tuple[View, object]] = {}
-        """For each view, the one that serves it, and the place in the log where that held."""
-        self._lock = threading.Lock()
+        self._caches = caches_for(db.location, self.meaning.model_name)
 
     @cached_property
     def totals(self) -> "Totals":
@@ -177,8 +171,8 @@ class Search:
     def _open(self, view: View) -> Iterator[tuple[Transaction, CorpusCache]]:
         """Give a snapshot, and the locked cache that serves this view, caught up to it."""
         while True:
-            shared, checked_at = self._shared_views.get(view) or (view.own.public, None)
-            cache = self._cache_of(shared)
+            shared, checked_at = self._caches.shared_views.get(view) or (view.own.public, None)
+            cache = self._caches.of(shared)
             corpus = cache.corpus
             # The lock comes before the snapshot, so that a corpus only ever moves forward.
             with cache.lock, self._db.read() as tx:
@@ -186,24 +180,14 @@ class Search:
                     cache.catch_up(tx)
                 if not checked_at or checked_at != corpus.place:
                     if (shared_now := plainest(tx, view)) != shared:
-                        self._shared_views[view] = shared_now, None
+                        self._caches.shared_views[view] = shared_now, None
                         continue
                     if not checked_at:
                         cache.catch_up(tx)
-                    self._shared_views[view] = shared, corpus.place
+                    self._caches.shared_views[view] = shared, corpus.place
                 yield tx, cache
                 cache.save_if_worthwhile(tx)
                 return
-
-    def _cache_of(self, view: View) -> CorpusCache:
-        with self._lock:
-            if (cache := self._caches.pop(view, None)) is None:
-                cache = CorpusCache(view, self.meaning.model_name, cache_folder(self._db.location))
-            self._caches[view] = cache
-            if len(self._caches) > _VIEWS_KEPT:
-                self._caches.popitem(last=False)
-                self._shared_views.clear()
-            return cache
 
 
 def lead(text: str) -> str:

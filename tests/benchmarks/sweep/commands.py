@@ -7,7 +7,7 @@ from functools import partial
 from unittest import mock
 
 from aidememo_tui.cli.app import COMMANDS, build_app
-from aidememo_tui.cli.main import run
+from aidememo_tui.cli.running import run
 from tests.benchmarks.sweep.cases import Case, listed
 from tests.benchmarks.sweep.shapes import HUB, RECEIVER, SOURCE
 

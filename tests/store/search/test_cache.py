@@ -31,7 +31,7 @@ def answers(store, agent):
     with Store(store.location, store.settings, clock=store.clock) as fresh:
         found = [fresh.search.find(agent, query, limit=70) for query in QUERIES]
         assert all(one.by_meaning for one in found)
-        held = fresh.search._caches.values()
+        held = fresh.search._caches._caches.values()
         read = sum(one.corpus.rows_read + one.space.rows_read for one in held)
         return [[(hit.fact.id, round(hit.score, 4)) for hit in one.hits] for one in found], read
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from aidememo_tui.cli.main import run
+from aidememo_tui.cli.running import run
 
 
 class Result(NamedTuple):

@@ -8,6 +8,7 @@ import pytest
 from aidememo_agent import Memory
 from aidememo_mcp.budget import REPLY_BYTES
 from aidememo_mcp.connection import Connection
+from aidememo_mcp.running_calls import InOrder
 from aidememo_mcp.server import build_server
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.invisible import marked
@@ -103,7 +104,7 @@ def test_commands_and_the_hook_mark_them(cli, stored):
 
 async def test_tools_mark_them_within_their_budget(store, agent, stored):
     fact, session = stored
-    server = build_server(lambda *_: Connection(store, agent, REPLY_BYTES), concurrency=1)
+    server = build_server(lambda *_: Connection(store, agent, REPLY_BYTES), InOrder())
     async with Agent(server) as codex:
 
         async def reply(tool, **arguments):

@@ -71,8 +71,9 @@ class Model:
     def locate(name: str, download: bool, afresh: bool = False) -> Path:
         """The folder of a model that is named by its folder, or on the hub as NAME[@REVISION]."""
         # A repository that we run in could hold a folder with the default model's name.
-        if (folder := Path(name).expanduser()).is_dir() and name not in _REVISIONS:
-            return folder
+        folder = Path(name).expanduser()
+        if name not in _REVISIONS and folder.absolute().is_dir():
+            return folder.absolute()
         if folder.is_absolute():
             raise Unavailable(f"the model folder {name} does not exist")
         # Or each request would name the coding agent that we run under. It reads this on import.

@@ -15,6 +15,7 @@ from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
 from aidememo_store.search.meaning import vectors
 from aidememo_store.search.meaning.model import Model, missing_runtime
+from aidememo_store.search.sharing import model_in
 
 Progress = Callable[[int, int], object]
 """Called with how many facts are done, and how many there are to do."""
@@ -127,7 +128,7 @@ class Meaning:
             if self._model is None:
                 if folder is None or self._stopping.is_set():
                     raise Unavailable("the store is closed")
-                self._model = Model(folder)
+                self._model = model_in(folder)
             self._problem = ""
             return self._model
 

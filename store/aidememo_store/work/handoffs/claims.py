@@ -4,7 +4,6 @@ A connection locks a file named for its claim. The system ends the lock when the
 however it ends, so no process id is trusted. A claim from another machine has no file here.
 """
 
-import os
 import platform
 import secrets
 from collections.abc import Collection
@@ -61,8 +60,9 @@ class ClaimFiles:
 class Claimant:
     """One connection's claims: those that it holds, and those that it was refused."""
 
-    def __init__(self, files: ClaimFiles) -> None:
-        self._files = files
+    def __init__(self, files: ClaimFiles, pid: int) -> None:
+        """`pid` is the process that a person would look for."""
+        self._files, self._pid = files, pid
         self._locks: dict[str, BaseFileLock] = {}
         self.claims: dict[str, str | None] = {}
         """By the id of the handoff."""
@@ -74,7 +74,7 @@ class Claimant:
         """The claim with which it holds the handoff, else a new one."""
         if self.holds(handoff):
             return handoff.claim_id
-        return f"{CONNECTION_CLAIM}{secrets.token_hex(8)}-{os.getpid()}@{platform.node()}"
+        return f"{CONNECTION_CLAIM}{secrets.token_hex(8)}-{self._pid}@{platform.node()}"
 
     def lock(self, claim_id: str) -> bool:
         """Show that the claim's holder runs. False if another connection does so already."""
