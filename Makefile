@@ -33,6 +33,7 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl
 	$(BIN)/python -m tests.benchmarks.stdio
 	$(BIN)/python -m tests.benchmarks.workbench
 	$(BIN)/python -m tests.benchmarks.startup
+	$(BIN)/python -m tests.benchmarks.daemon
 	$(BIN)/python -m tests.benchmarks.load
 	$(BIN)/python -m tests.benchmarks.replica
 	$(BIN)/python -m tests.benchmarks.digests

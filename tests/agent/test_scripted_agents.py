@@ -224,5 +224,6 @@ def test_codex_gives_a_server_what_doctor_expects(agents, box, home, folder, mon
 def test_claude_code_runs_a_hook_in_the_form_for_windows(agents, box, folder, monkeypatch):
     box.run(AIDEMEMO, "fact", "add", "Deploys are on Tuesdays", cwd=folder)
     monkeypatch.setattr(hooks, "sys", Windows)
-    hooks.plan(Claude(box.home / ".claude"), hooks.SESSION_START, wanted=True).save()
+    client = Claude(box.home / ".claude")
+    hooks.save(client, hooks.plan(client, hooks.SESSION_START, wanted=True))
     assert agents.prompt("claude", [Say("Hello.")], cwd=folder).told("Deploys are on Tuesdays")

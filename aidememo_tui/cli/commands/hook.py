@@ -106,7 +106,8 @@ def _set_hook(flags: HookFlags, options: Options, wanted: bool) -> None:
     kind = hooks.GUARD if guard else hooks.SESSION_START
     name, hook = clients[0].name, hooks.hook_for(clients[0], kind)
     documents = [hooks.plan(client, kind, wanted) for client in clients]
-    backups = [] if dry_run else [str(path) for one in documents if (path := one.save())]
+    saved = () if dry_run else map(hooks.save, clients, documents)
+    backups = [str(path) for path in saved if path]
     changed = any(document.changed for document in documents)
     if wanted and changed and name == "codex":
         notify(["Codex skips a new hook until you trust it; type /hooks there"])

@@ -21,12 +21,12 @@ class RunningDaemon(NamedTuple):
     started_at: int
     agents: int
     served: int
-    """How many commands, hooks and agents' connections it has been given."""
+    """How many commands, hooks and agents' connections it has finished with."""
 
     @property
     def summary(self) -> str:
         agents, served = plural(self.agents, "agent"), plural(self.served, "request")
-        return f"process {self.pid}, version {self.version}, {agents} connected, {served} so far"
+        return f"process {self.pid}, version {self.version}, {agents} connected, {served} served"
 
 
 def running(seconds: float = 2) -> list[RunningDaemon]:

@@ -131,9 +131,8 @@ class _Daemon:
             client.send(wire.READY)
             kind, payload = client.link.receive()
             if kind == wire.RUN and len(self._clients) <= MOST_CLIENTS:
-                self._served += 1
-                client.serve(payload, run)
-                self._used_at = time.monotonic()
+                if client.serve(payload, run):
+                    self._served, self._used_at = self._served + 1, time.monotonic()
             elif kind in (wire.STATUS, wire.STOP):
                 client.send(wire.OUTPUT, json.dumps(self._status()).encode())
                 if kind == wire.STOP:

@@ -39,7 +39,8 @@ class Client(Watcher):
         """Tell the client. If it is gone this fails, and so the write is rolled back."""
         self.send(wire.COMMITTING, json.dumps(call_id).encode())
 
-    def serve(self, request: bytes, run: Runner) -> None:
+    def serve(self, request: bytes, run: Runner) -> bool:
+        """Run what is asked, or decline it. Returns whether it was run."""
         asked = marshal.loads(request)
         streams = [self._stream(number, *about) for number, about in enumerate(asked["streams"])]
         known = asked["folder"], asked["variables"], streams, asked["pid"], asked["state"]
@@ -55,6 +56,7 @@ class Client(Watcher):
             elif not self.was_cut_off:
                 self.send(wire.EXIT, str(status).encode())
             watcher.set(Watcher())
+        return status is not None
 
     def _keep_state(self, state: bytes) -> None:
         self.is_agent = True

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from aidememo_mcp.addresses import SERVER_NAME
 from aidememo_mcp.client_names import ACTORS
-from aidememo_mcp.installers import hooks, probing, skills
+from aidememo_mcp.installers import hooks, launcher, probing, skills
 from aidememo_mcp.installers.clients import (
     WITH_SERVERS,
     AgentClient,
@@ -220,7 +220,9 @@ class Checkup:
         by_event = hooks.installed_programs(self.client, kind)
         programs = sorted({program for found in by_event.values() for program in found})
         for program in programs:
-            if missing := probing.probe_command(ServerEntry(program)):
+            # A launcher outlasts the Python that it names, so only running it tells.
+            env = os.environ if launcher.is_launcher(Path(program)) else None
+            if missing := probing.probe_command(ServerEntry(program), env):
                 self._add_finding("hook", "missing_command", missing, self._command(repair))
         if programs and (lacking := [event for event, found in by_event.items() if not found]):
             reason = f"its {kind.name} is missing from {' and '.join(lacking)}"

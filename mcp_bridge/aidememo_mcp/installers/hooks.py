@@ -3,9 +3,11 @@
 import shlex
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from aidememo_mcp.guarding import AFTER, AFTER_FAILURE, BEFORE, EDITORS, SHELL
+from aidememo_mcp.installers import launcher
 from aidememo_mcp.installers.clients import AgentClient
 from aidememo_mcp.installers.documents import ConfigDocument
 from aidememo_mcp.installers.entries import ServerEntry, own_command
@@ -32,7 +34,7 @@ def hook_for(client: AgentClient, kind: HookKind) -> Json:
     if kind is GUARD and client.name != "claude":
         raise InvalidInput(f"there is no guard for {client.name}; it is for Claude Code")
     words = [] if kind is GUARD else ["session-start", "--target", client.name]
-    start = _start(client, str(own_command()), ["hook", *words])
+    start = _start(client, str(launcher.program_for(client)), ["hook", *words])
     return {"type": "command", **start, "timeout": _TIMEOUT_SECONDS}
 
 
@@ -67,10 +69,30 @@ def plan(client: AgentClient, kind: HookKind, wanted: bool) -> ConfigDocument:
     return document
 
 
+def save(client: AgentClient, document: ConfigDocument) -> Path | None:
+    """Save a plan, with the launcher for as long as a hook runs it. Returns the file's backup."""
+    program = str(launcher.program_for(client))
+    is_used = any(
+        program in _programs(_groups(document, event), kind)
+        for kind in (SESSION_START, GUARD)
+        for event in kind.events
+    )
+    if is_used:
+        launcher.write(client)
+    backup = document.save()
+    if not is_used:
+        launcher.remove(client)
+    return backup
+
+
 def _is_current(present: Json, wanted: Json, kind: HookKind) -> bool:
     """Whether a hook starts this program in this system's way. A person may have added options."""
     has_keys = wanted.keys() - {"timeout"} <= present.keys()
-    return has_keys and _our_program(present, kind) == str(own_command())
+    program = _our_program(present, kind)
+    has_options = _words(present)[1:] != _words(wanted)[1:]
+    return has_keys and (
+        program == _words(wanted)[0] or (has_options and program == str(own_command()))
+    )
 
 
 def _open(client: AgentClient) -> ConfigDocument:
@@ -108,10 +130,14 @@ def _hooks(group: Any) -> list[Any]:
     return []
 
 
+def _words(hook: Any) -> list[str]:
+    command = str(hook["command"])
+    return [command, *hook["args"]] if "args" in hook else shlex.split(command)
+
+
 def _our_program(hook: Any, kind: HookKind) -> str | None:
     with suppress(ValueError, TypeError, KeyError):
-        command = str(hook["command"])
-        program, *args = [command, *hook["args"]] if "args" in hook else shlex.split(command)
+        program, *args = _words(hook)
         is_of_kind = ("session-start" in args) == (kind is SESSION_START)
         if ServerEntry(program).is_ours and "hook" in args and is_of_kind:
             return program

@@ -36,7 +36,7 @@ def build(path, size, seed):
     clock = Clock(system_clock()() - 730 * DAY)
     with Store(path, Settings({"search": {"model": ""}}), clock=clock) as store:
         _Years(store, size, seed).write()
-        _give_vectors(store, seed)
+        give_vectors(store, seed)
 
 
 class _Years:
@@ -133,7 +133,7 @@ class _Years:
         store.activity.digests.refresh(Caller())
 
 
-def _give_vectors(store, seed):
+def give_vectors(store, seed):
     """Random ones cost a search what real ones do, and a million real ones take an hour."""
     model, chance = local_model()["AIDEMEMO_MODEL"], np.random.default_rng(seed)
     with store._db.read() as tx:
