@@ -86,6 +86,12 @@ COMMANDS = {
         "vector-rebuild": "Get search by meaning ready now, rather than in the background.",
     },
 }
+ALIASES = {
+    alias: names.split()[0]
+    for commands in COMMANDS.values()
+    for names in commands
+    for alias in names.split()[1:]
+}
 
 # What `aidememo --help` shows, in the order in which a newcomer needs them.
 DAILY = (

@@ -6,10 +6,13 @@ words are put in that order before it reads them.
 
 import re
 import threading
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial, reduce
+from inspect import BoundArguments, Signature
+from operator import getitem
+from typing import Any, NamedTuple
 
 from cyclopts import App, CycloptsError, UnusedCliTokensError
 
@@ -36,23 +39,22 @@ _LEADING_WITH_VALUE = {
 _PARSING = threading.Lock()
 
 
-def parse(
-    words: Sequence[str], admit: Callable[[str], object] = lambda command: None
-) -> partial[object]:
-    """Read a command line. `admit` is first told the command's name, and may raise."""
-    with _PARSING:
-        return _parse(words, admit)
+class BoundCommand(NamedTuple):
+    run: Callable[..., object]
+    signature: Signature
+    arguments: dict[str, Any]
 
 
-def _parse(words: Sequence[str], admit: Callable[[str], object]) -> partial[object]:
-    words = [*words[1:], "--help"] if list(words[:1]) == ["help"] else words
-    app = build_app(daily=bool(words) and {*words} <= {"--help", "-h"})
-    path, command, rest = _find_command(app, words)
-    admit(" ".join([*(app[path[0]].name[:1] if path else ()), *path[1:]]))
+Bind = Callable[[tuple[str, ...], tuple[str, ...]], BoundCommand]
+_app = cache(build_app)
+
+
+def bind(path: tuple[str, ...], rest: tuple[str, ...]) -> BoundCommand:
+    """Read the words that follow a command's name."""
+    app = _app(daily=not path and bool(rest) and {*rest} <= {"--help", "-h"})
+    shielded = _shield_text(reduce(getitem, path, app), list(rest))
     try:
-        run, bound, _ = app.parse_args(
-            [*path, *_shield_text(command, rest)], print_error=False, exit_on_error=False
-        )
+        run, bound, _ = app.parse_args([*path, *shielded], print_error=False, exit_on_error=False)
     except UnusedCliTokensError as error:
         extra = quoted(" ".join(error.unused_tokens or ()))
         hint = "Quote text that has spaces, and name options with --."
@@ -60,9 +62,18 @@ def _parse(words: Sequence[str], admit: Callable[[str], object]) -> partial[obje
     except CycloptsError as error:
         raise InvalidInput(f"{str(error).strip()} {_see_help(path)}") from None
     bound.apply_defaults()
-    if isinstance(options := bound.arguments.get("options"), Options):
-        if_missing = _if_missing(path, command, options, bound.arguments)
-        bound.arguments["options"] = replace(options, if_missing=if_missing)
+    return BoundCommand(run, bound.signature, dict(bound.arguments))
+
+
+def parse(words: Sequence[str], bind: Bind = bind) -> Callable[[], object]:
+    words = [*words[1:], "--help"] if list(words[:1]) == ["help"] else words
+    with _PARSING:
+        path, command, rest = _find_command(_app(daily=False), words)
+        run, signature, arguments = bind(tuple(path), tuple(rest))
+    if isinstance(options := arguments.get("options"), Options):
+        if_missing = _if_missing(path, command, options, arguments)
+        arguments["options"] = replace(options, if_missing=if_missing)
+    bound = BoundArguments(signature, OrderedDict(arguments))
     return partial(run, *bound.args, **bound.kwargs)
 
 
@@ -117,7 +128,7 @@ def _unknown(path: list[str], word: str, names: list[str]) -> str:
     return f"unknown command {quoted(' '.join([*path, word]))}.{guess} {_see_help(path)}"
 
 
-def _see_help(path: list[str]) -> str:
+def _see_help(path: Sequence[str]) -> str:
     return f"See 'aidememo {' '.join([*path, '--help']) if path else 'help --all'}'."
 
 

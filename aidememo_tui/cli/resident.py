@@ -1,7 +1,7 @@
 """The daemon's program: says which commands it runs, and loads them."""
 
 import sys
-from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -34,26 +34,26 @@ def is_served(command: str) -> bool:
 def _load() -> Runner:
     from aidememo_store.base.settings import environment
     from aidememo_store.search.sharing import share_between_stores
-    from aidememo_tui.cli import parsing, running
+    from aidememo_tui.cli import line_shapes, parsing, running
+    from aidememo_tui.cli.app import ALIASES
 
-    def admit(command: str) -> None:
-        if not is_served(command):
+    def bind(path: tuple[str, ...], rest: tuple[str, ...]) -> parsing.BoundCommand:
+        if not (path and is_served(" ".join([ALIASES.get(path[0], path[0]), *path[1:]]))):
             raise _NotServed
-
-    def parse(words: Sequence[str]) -> Callable[[], object]:
-        call = parsing.parse(words, admit)
-        given = [*call.args, *call.keywords.values()]
-        if (options := call.keywords.get("options")) is None or options.operator:
+        bound = line_shapes.bind_by_shape(path, rest)
+        # Help has no options.
+        if (options := bound.arguments.get("options")) is None or options.operator:
             raise _NotServed
         has_team = getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE")
         # Only the caller can open its `/dev/stdin`, or make a file with its own permissions.
-        if (has_team or any(isinstance(one, Path) for one in given)) and not is_alone:
+        has_file = any(isinstance(one, Path) for one in bound.arguments.values())
+        if (has_team or has_file) and not is_alone:
             raise _NotServed
-        return call
+        return bound
 
     def run(words: list[str]) -> int | None:
         try:
-            return running.run(words, parse)
+            return running.run(words, partial(parsing.parse, bind=bind))
         except _NotServed:
             return None
 

@@ -1,6 +1,7 @@
 """The `format: "text"` replies: short Markdown outlines that cost an agent fewer tokens."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from aidememo_store.activity.recall.values import AgentContext, Topic
 from aidememo_store.base import markdown
@@ -9,6 +10,7 @@ from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Hit
 
 NO_ENTITY = "(no entity)"
+_LEARNED_WHEN_TIGHT = 3
 
 
 def _line(fact: Fact, width: int, *lead: str | None, entities: bool = True) -> str:
@@ -47,14 +49,27 @@ def search(query: str, search_id: str, hits: list[Hit], notices: list[str], widt
     return markdown.document(heading, _notices(notices), "\n".join(lines))
 
 
-def context(context: AgentContext, width: int, personal_limit: int | None = None) -> str:
-    topic, personal = context.topic, context.personalisation[:personal_limit]
+def context(context: AgentContext, width: int, max_bytes: int | None) -> str:
+    """Outline the context. Learned lines and a long personalisation give way before the topic."""
+    shown = _facts(context.personalisation, width)
+    outline = _context(context, width, shown)
+    if max_bytes and len(outline.encode()) > max_bytes:
+        context = replace(context, learned=context.learned[:_LEARNED_WHEN_TIGHT])
+        outline = _context(context, width, shown)
+    while max_bytes and shown and len(outline.encode()) > max_bytes:
+        shown = shown[: len(shown) * 3 // 4]
+        outline = _context(context, width, shown)
+    return outline
+
+
+def _context(context: AgentContext, width: int, personal: list[str]) -> str:
+    topic = context.topic
     left_out = len(context.personalisation) - len(personal)
     named = f"topic: {markdown.inline(topic.topic, 200)}" if topic else ""
     return markdown.document(
         "# context" + (named and f" · {named}"),
         _counted("## pinned", _facts(context.pinned, width)),
-        _counted("## personalisation", _facts(personal, width)),
+        _counted("## personalisation", personal),
         f"> {left_out} more preferences, lessons and errors left out; search by fact_type."
         if left_out
         else "",

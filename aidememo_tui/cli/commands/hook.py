@@ -1,6 +1,7 @@
 """`aidememo hook`."""
 
 import json
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_mcp.daemon.client import HOOK_SECONDS
+from aidememo_mcp.daemon.surroundings import surroundings
 from aidememo_store.base.settings import Settings, trust_notices
 from aidememo_store.base.text import one_line
 from aidememo_store.repo.checkouts.submodules import parent_hints
@@ -88,9 +90,15 @@ def _briefing(target: str, options: Options) -> str:
     from aidememo_mcp.briefing import briefing
     from aidememo_store.store import Store
 
-    with Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse") as store:
+    store = Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse")
+    with ExitStack() as closing:
+        closing.enter_context(store)
         store.notices += notices
-        return briefing(store, store.at_home(caller, Path.cwd()))
+        told = briefing(store, store.at_home(caller, Path.cwd()))
+        # Closing it records the call, for which the agent need not wait.
+        if served := surroundings.get():
+            served.afterwards.push(closing.pop_all())
+    return told
 
 
 def _named(options: Options) -> HookOverrides:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import SplitResult, parse_qsl, urlsplit
@@ -117,22 +117,28 @@ class ServerEntry:
     def _options(self) -> dict[str, str]:
         return self._parsed[0]
 
-    @cached_property
+    @property
     def _parsed(self) -> tuple[dict[str, str], list[str]]:
-        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-        for names in ("--store -s", "--project -P", "--backend", "--source-id", "--actor-id"):
-            parser.add_argument(*names.split())
-        parser.add_argument("--tools")
-        parser.add_argument("--workspace")
-        parser.add_argument("--remote-profile")
-        parser.add_argument("--all-sources", "--json", "-j", action="store_true")
-        parser.add_argument("command", nargs="?")
-        parser.add_argument("store_file", nargs="?")
-        try:
-            options, unknown = parser.parse_known_intermixed_args(self.args)
-        except argparse.ArgumentError:
-            return {}, self.args
-        return vars(options), unknown
+        return _parse(tuple(self.args))
+
+
+@lru_cache(maxsize=32)
+def _parse(args: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+    """Read the options of `aidememo mcp`, and the words that are none."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    for names in ("--store -s", "--project -P", "--backend", "--source-id", "--actor-id"):
+        parser.add_argument(*names.split())
+    parser.add_argument("--tools")
+    parser.add_argument("--workspace")
+    parser.add_argument("--remote-profile")
+    parser.add_argument("--all-sources", "--json", "-j", action="store_true")
+    parser.add_argument("command", nargs="?")
+    parser.add_argument("store_file", nargs="?")
+    try:
+        options, unknown = parser.parse_known_intermixed_args(args)
+    except argparse.ArgumentError:
+        return {}, list(args)
+    return vars(options), unknown
 
 
 def _texts(written: dict[str, Any], *spellings: str) -> dict[str, str]:

@@ -11,7 +11,6 @@ from aidememo_store.activity.recall.values import PROFILE_FACTS, AgentContext, Q
 from aidememo_store.memory.facts.values import Fact, FactFilter
 
 _SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
-_LEARNED_WHEN_TIGHT = 3
 
 
 def query_lists(result: Json) -> dict[str, list[Json]]:
@@ -68,7 +67,7 @@ def _recall_context(call: Call, args: Arguments) -> AgentContext:
 def context(call: Call, args: Arguments, known: AgentContext) -> Reply:
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
-        return _context_text(known, args.preview_chars, max_bytes)
+        return budget.fit_text(outlines.context(known, args.preview_chars, max_bytes), max_bytes)
     now = call.store.clock()
 
     def slim(facts: list[Fact]) -> list[Json]:
@@ -88,19 +87,6 @@ def context(call: Call, args: Arguments, known: AgentContext) -> Reply:
         reply = with_notices(reply, known.topic.notices)
         lists |= prior | query_lists(result)
     return budget.fit(reply, learned | lists | {"pinned": reply["pinned"]}, max_bytes)
-
-
-def _context_text(known: AgentContext, width: int, max_bytes: int | None) -> str:
-    """Outline the context. Learned lines and a long personalisation give way before the topic."""
-    shown = len(known.personalisation)
-    outline = outlines.context(known, width, shown)
-    if max_bytes and len(outline.encode()) > max_bytes:
-        known = replace(known, learned=known.learned[:_LEARNED_WHEN_TIGHT])
-        outline = outlines.context(known, width, shown)
-    while max_bytes and shown and len(outline.encode()) > max_bytes:
-        shown = shown * 3 // 4
-        outline = outlines.context(known, width, shown)
-    return budget.fit_text(outline, max_bytes)
 
 
 def _recall_topic(call: Call, args: Arguments, recent_since: str | None = None) -> Topic:

@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from functools import partial
 from pathlib import Path
 
+from aidememo_store.base.git.remembering import remembered
 from aidememo_store.base.git.running import Unreadable, ask_git
-from aidememo_store.base.store_files import open_binary
+from aidememo_store.base.store_files import open_binary, read_bytes
 
 # Agents run in containers and as other users; that must not merge their projects' memory. Of
 # these commands only `ls-files` would run a program that the repository names: the file system
@@ -15,12 +17,16 @@ _ANY_OWNER = {"safe.directory": "*"}
 # These commands may be run below the top of a checkout, and may give a pattern for a file.
 _UNCONFINED = {"GIT_CEILING_DIRECTORIES": "", "GIT_LITERAL_PATHSPECS": "0"}
 _POINTER = b"gitdir:"
+# Git changes a branch by renaming a file, which shows in its folder's time.
+_HISTORY = "refs", "packed-refs", "reftable", "shallow", "info/grafts"
 
 
-def ask(directory: Path, *arguments: str) -> list[str] | None:
+def ask(directory: Path, *arguments: str, answers: Container[int] = (0,)) -> list[str] | None:
     """Git's output lines; None when git is missing or fails."""
     try:
-        result = ask_git(directory, *arguments, settings=_ANY_OWNER, variables=_UNCONFINED)
+        result = ask_git(
+            directory, *arguments, answers=answers, settings=_ANY_OWNER, variables=_UNCONFINED
+        )
     except Unreadable:
         return None
     return os.fsdecode(result.stdout).splitlines()
@@ -28,6 +34,17 @@ def ask(directory: Path, *arguments: str) -> list[str] | None:
 
 def _git(directory: Path, *arguments: str) -> list[str]:
     return ask(directory, *arguments) or []
+
+
+def _git_once(checkout: Path, files: Iterable[str], *arguments: str) -> list[str]:
+    """As `_git`, for an answer that only the settings and these files of `.git` can change."""
+    asking = partial(ask, checkout, *arguments, answers=(0, 1))
+    try:
+        stands_alone = b"[include" not in read_bytes(checkout / ".git/config").lower()
+    except OSError:
+        stands_alone = False
+    deciding = [checkout / ".git" / name for name in ("config", *files)]
+    return (remembered((checkout, arguments), deciding, asking) if stands_alone else asking()) or []
 
 
 def is_checkout(folder: Path) -> bool:
@@ -83,7 +100,9 @@ def made_at(checkout: Path) -> int:
 
 
 def root_commits(checkout: Path) -> set[str]:
-    return set(_git(checkout, "rev-list", "--max-parents=0", "--branches", "--remotes"))
+    return set(
+        _git_once(checkout, _HISTORY, "rev-list", "--max-parents=0", "--branches", "--remotes")
+    )
 
 
 def had_commits(checkout: Path, at: int) -> bool:
@@ -101,7 +120,8 @@ def has_any(checkout: Path, commits: Iterable[str]) -> bool:
 
 def origin(checkout: Path) -> str:
     """Where it was cloned from: a path, `host/owner/name` without credentials, or ""."""
-    return _address(checkout, "".join(_git(checkout, "config", "--get", "remote.origin.url")))
+    url = _git_once(checkout, (), "config", "--get", "remote.origin.url")
+    return _address(checkout, "".join(url))
 
 
 def remotes(checkout: Path) -> set[str]:

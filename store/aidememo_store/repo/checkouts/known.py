@@ -9,6 +9,7 @@ from sqlalchemy import select
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.database import Database
+from aidememo_store.db.statements import Prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.sources.renames import new_names
@@ -39,8 +40,11 @@ def known_source(db: Database, directory: Path) -> str | None:
     return found.name if found else None
 
 
+_EVERY_CHECKOUT = Prepared(lambda: select(checkouts).order_by(checkouts.c.num))
+
+
 def known_checkouts(tx: Transaction) -> list[KnownCheckout]:
-    return [KnownCheckout.of(*row) for row in tx.rows(select(checkouts).order_by(checkouts.c.num))]
+    return [KnownCheckout.of(*row) for row in tx.rows(_EVERY_CHECKOUT)]
 
 
 def unused_name(tx: Transaction, checkout: RepoIdentity, taken: Iterable[str]) -> str:
