@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Integer, Select, and_, false, literal_column, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    Select,
+    and_,
+    bindparam,
+    false,
+    literal_column,
+    or_,
+    select,
+)
 
 from aidememo_store.base.caller import GLOBAL, Caller, View
 from aidememo_store.base.errors import InvalidInput
@@ -59,6 +69,19 @@ class Scope(NamedTuple):
     def is_rare(self) -> bool:
         """Whether it asks for a kind of fact that is rare enough to have an index of its own."""
         return self.pinned or self.binned or self.facets is not None
+
+
+_GIVEN_LATER = -(2**62)
+
+
+def with_parameters(scope: Scope) -> tuple[Scope, dict[str, int]]:
+    """Take out the values that differ at each call, so that a statement is compiled only once."""
+    values = {name: v for name in ("entity_num", "since") if (v := getattr(scope, name))}
+    return scope._replace(**dict.fromkeys(values, _GIVEN_LATER)), values  # type: ignore[arg-type]
+
+
+def value_of(scope: Scope, name: str) -> Any:
+    return bindparam(name) if (value := getattr(scope, name)) == _GIVEN_LATER else value
 
 
 def guard_the_bin(caller: Caller, where: FactFilter) -> None:
@@ -140,7 +163,7 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
         parts.append(or_(*(fact.actor_id == actor_id for actor_id in scope.actor_ids)))
     parts += _distinctions(scope)
     if scope.since is not None:
-        parts.append(fact.time >= scope.since)
+        parts.append(fact.time >= value_of(scope, "since"))
     if scope.until is not None:
         parts.append(fact.time <= scope.until)
     if scope.min_confidence:
@@ -187,7 +210,8 @@ def _memberships(scope: Scope) -> list[tuple[ColumnElement[int], ColumnElement[b
         (occurrences.c.fact_num, occurrences.c.session_num == num) for num in scope.session_nums
     ]
     if scope.entity_num:
-        members.append((fact_entities.c.fact_num, fact_entities.c.entity_num == scope.entity_num))
+        is_about = fact_entities.c.entity_num == value_of(scope, "entity_num")
+        members.append((fact_entities.c.fact_num, is_about))
     if scope.any_entity_nums:
         nums = [literal_column(str(num), Integer) for num in scope.any_entity_nums]
         members.append((fact_entities.c.fact_num, fact_entities.c.entity_num.in_(nums)))

@@ -6,7 +6,13 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.counts import holder_of, select_total
-from aidememo_store.memory.facts.filters import Scope, condition, guard_the_bin, resolve_filter
+from aidememo_store.memory.facts.filters import (
+    Scope,
+    condition,
+    guard_the_bin,
+    resolve_filter,
+    value_of,
+)
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts
 from aidememo_store.memory.facts.values import FactFilter
 
@@ -25,7 +31,7 @@ def select_newest(scope: Scope) -> ClauseElement:
         label = (fact_entities if scope.entity_num else fact_tags).alias()
         num, time = label.c.fact_num, label.c.time
         named = (
-            label.c.entity_num == scope.entity_num
+            label.c.entity_num == value_of(scope, "entity_num")
             if scope.entity_num
             else label.c.key == scope.tag_key
         )

@@ -28,6 +28,7 @@ from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.editing import edit_fact
 from aidememo_store.memory.facts.editors import set_editors
 from aidememo_store.memory.facts.feedback import give_feedback
+from aidememo_store.memory.facts.filters import with_parameters
 from aidememo_store.memory.facts.history import history_of, versions_of
 from aidememo_store.memory.facts.listing import (
     scope_for,
@@ -176,10 +177,10 @@ class Facts:
     ) -> list[list[Fact]]:
         """List facts for several filters with their limits, quicker than `newest` for each."""
         with self._db.read() as tx:
-            lists = [
-                tx.column(select_newest(scope_for(tx, caller, where)), limit=limit, up_to=_EVER)
-                for where, limit in asked
-            ]
+            lists = []
+            for where, limit in asked:
+                scope, values = with_parameters(scope_for(tx, caller, where))
+                lists.append(tx.column(select_newest(scope), limit=limit, up_to=_EVER, **values))
             loaded = {fact.num: fact for fact in load_facts(tx, list(set().union(*lists)))}
         return [[loaded[num] for num in nums] for nums in lists]
 
