@@ -276,6 +276,8 @@ class Workbench(App[StoreError]):
             tell(self, "In [keys] of config.toml:", *problems, warning=True)
         await self._start_bridge()
         await asyncio.to_thread(housekeeping.warm_up_search, seat)
+        if self.setup.start_daemon:
+            await asyncio.to_thread(self.setup.start_daemon)
         if not self.setup.refusal(keys.DECLARED["app.review"]):
             self._review_count.start()
         if not self.is_headless:

@@ -6,6 +6,7 @@ import platform
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from textual.binding import Binding
 from textual.logging import TextualHandler
 
 from aidememo_mcp.addresses import DEFAULT_PORT, LOOPBACK, listen
+from aidememo_mcp.daemon import client
 from aidememo_mcp.tokens import bridge_token
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
@@ -22,6 +24,7 @@ from aidememo_store.base.progress import Progress
 from aidememo_store.base.settings import Settings, ambient_caller, home
 from aidememo_tui import housekeeping
 from aidememo_tui.app import Workbench
+from aidememo_tui.cli.main import DAEMON
 from aidememo_tui.hangup import before_hangup
 from aidememo_tui.seat import BridgeElsewhere, Setup
 
@@ -57,6 +60,7 @@ def workbench_setup(
         settings.person(person.actor_id),
         person.source_id,
         bridge_starter(port, home()) if bridge else None,
+        None if read_only or client.why_unused() else partial(client.start_quietly, DAEMON),
         read_only=read_only,
         **preferences(settings),
     )

@@ -45,6 +45,7 @@ class Setup:
     actor_id: str
     source_id: str | None = None
     start_bridge: Callable[["Store"], "HttpBridge"] | None = None
+    start_daemon: Callable[[], None] | None = None
     theme: str | None = None
     badge: str = ""
     """Shown in the status bar, such as "demo"."""

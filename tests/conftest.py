@@ -7,15 +7,18 @@ import signal
 from pathlib import Path
 from unittest import mock
 
+import psutil
 import pytest
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
+from aidememo_mcp.daemon import control
 from aidememo_store.activity.digests import background
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import DEFAULT_MODEL
 from aidememo_store.search.meaning.model import Model
 from aidememo_store.store import Store
+from aidememo_tui.cli.main import DAEMON
 from tests.helpers.binds import refuse_unknown_bind_names
 from tests.helpers.postgres import Cluster
 from tests.helpers.support import Clock
@@ -45,7 +48,40 @@ def home(tmp_path, monkeypatch):
     # Tests of the daemon ask for the `daemon` fixture.
     monkeypatch.setenv("AIDEMEMO_NO_DAEMON", "1")
     monkeypatch.chdir(tmp_path)
-    return folder
+    yield folder
+    # A client that passes on few variables, as agents do, may have started one all the same.
+    if (folder / ".aidememo/daemon").is_dir():
+        with mock.patch.dict(os.environ, HOME=str(folder)):
+            control.stop()
+
+
+@pytest.fixture
+def daemon_allowed(monkeypatch):
+    monkeypatch.delenv("AIDEMEMO_NO_DAEMON")
+
+
+@pytest.fixture
+def daemon(daemon_allowed):
+    """The running daemon's process."""
+    return psutil.Process(control.start(DAEMON).pid)
+
+
+@pytest.fixture(params=["direct", pytest.param("daemon", marks=pytest.mark.slow)])
+def either_way(request):
+    """Runs a test of real processes without the daemon, and through it."""
+    if request.param == "daemon":
+        request.getfixturevalue("daemon")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_daemon_left(tmp_path_factory):
+    yield
+    ours = str(tmp_path_factory.getbasetemp())
+    commands = {one: one.info["cmdline"] or [] for one in psutil.process_iter(["cmdline"])}
+    left = [one for one, words in commands.items() if DAEMON in words and ours in words[-1]]
+    for process in left:
+        process.terminate()
+    assert not left, [commands[one] for one in left]
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from aidememo_mcp.daemon import control
 from aidememo_store.activity.calls.values import FeedPosition
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.text import clean_name
@@ -63,7 +64,7 @@ class AgentsScreen(PlaceScreen):
         }
         self._header, self._detail = FixedText(classes="columns"), FixedText(classes="detail")
         self._frame = Vertical(*self._pages.values(), id="tabs")
-        self._loader = Loader(self)
+        self._loader, self._daemon_loader = Loader(self), Loader(self)
         self._agents: list[ConnectedAgent] = []
         self._head: FeedPosition | None = None
         self._named: list[str] = []
@@ -213,6 +214,13 @@ class AgentsScreen(PlaceScreen):
             return None if head == seen else (head, load_agents(seat, named))
 
         self._loader.request(load, self._loaded, self._failed)
+        if workbench(self).setup.start_daemon:
+            self._daemon_loader.request(lambda _: control.running(), self._show_daemon)
+
+    def _show_daemon(self, daemons: list[control.RunningDaemon]) -> None:
+        frame, state = self.query_one("#agents"), agents_text.daemon(daemons)
+        if state.markup != frame.border_subtitle:
+            frame.border_subtitle = state
 
     def _loaded(self, found: tuple[FeedPosition, list[ConnectedAgent]] | None) -> None:
         if found is None:

@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from aidememo_mcp.addresses import BridgeAddress
+from aidememo_mcp.daemon.control import RunningDaemon
 from aidememo_store.base.text import plural
 from aidememo_store.work.handoffs.values import Handoff
 from aidememo_tui import look
@@ -67,6 +68,13 @@ def _held(handoff: Handoff, now: int, with_holder: bool = False) -> Content:
 
 def _columns(name: Content, project: Content, holds: Content, call: Content, width: int) -> Content:
     return look.spread(look.column(name, 21) + look.column(project, 12) + holds, call, width)
+
+
+def daemon(daemons: list[RunningDaemon]) -> Content:
+    if not daemons:
+        return Content("daemon ○ starts with the next agent or hook")
+    agents = plural(sum(one.agents for one in daemons), "agent")
+    return Content.assemble("daemon ", ("●", "$success"), f" {agents} connected")
 
 
 def ways_in(agent: ConnectedAgent, command: str, bridge: BridgeAddress | str) -> Content:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from aidememo_mcp.daemon.control import RunningDaemon
 from aidememo_mcp.tool import Json
 from aidememo_store.activity.recall.values import Topic
 from aidememo_store.base.ids import SESSION_PREFIX
@@ -190,14 +191,17 @@ def lint(stats: Stats, issues: Sequence[Issue]) -> Json:
     return {"issues": list(map(issue, issues)), **counts}
 
 
-def sharing(lock_wait_ms: int) -> Json:
-    """Describe how the store is shared. Processes take turns at it, so there is no daemon."""
+def sharing(lock_wait_ms: int, daemons: list[RunningDaemon]) -> Json:
+    """Describe how the store is shared. A daemon serves any store, and has no port."""
+    daemon = {"state": "none", "port": None, "pid": None, "store": None, "backend": None}
+    if daemons:
+        daemon |= {"state": "healthy", **daemons[0]._asdict()}
     return {
         "lock_retry_ms": lock_wait_ms,
         "serverless_recommended_writers": None,
         "high_concurrency_writers": None,
-        "daemon": {"state": "none", "port": None, "pid": None, "store": None, "backend": None},
-        "recommended_mode": "serverless_retry",
+        "daemon": daemon,
+        "recommended_mode": "daemon" if daemons else "serverless_retry",
         "hints": [],
     }
 

@@ -12,8 +12,10 @@ from aidememo_mcp.connection import Connection
 from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import for_a_child
+from aidememo_store.work.handoffs.machine import ClaimHolder
 from aidememo_store.work.handoffs.values import Brief
 from tests.helpers import steps
+from tests.helpers.stand_in import eventually
 from tests.helpers.support import add
 from tests.mcp.agents import Refused, over_stdio
 
@@ -140,7 +142,7 @@ def test_an_sdk_object_holds_its_claim_until_it_is_closed(store, sent):
 
 
 @pytest.mark.slow
-async def test_a_killed_process_can_be_taken_over(store, sent):
+async def test_a_killed_process_can_be_taken_over(store, sent, either_way):
     accept = {"action": "accept", "handoff_id": sent.id}
     async with (
         over_stdio(store.location, actor_id="codex") as first,
@@ -153,4 +155,5 @@ async def test_a_killed_process_can_be_taken_over(store, sent):
         assert holder in psutil.Process().children()
         holder.kill()
         holder.wait()
+        eventually(lambda: store.handoffs.claim_files.holder(claim_id) is ClaimHolder.GONE)
         assert "Taken over" in (await second.handoff_inbox(**accept))["notices"][0]

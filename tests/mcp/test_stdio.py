@@ -15,6 +15,8 @@ from aidememo_store.work.handoffs.values import Brief
 from tests.helpers.support import AIDEMEMO
 from tests.mcp.agents import Refused, over_stdio
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 
 def request(id_, method, **params):
     return json.dumps({"jsonrpc": "2.0", "id": id_, "method": method, "params": params})

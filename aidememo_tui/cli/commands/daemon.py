@@ -9,8 +9,6 @@ from aidememo_tui.cli.options import DEFAULTS, Options, examples
 
 app = App(name="daemon", help_epilogue="")
 
-_NONE = "No daemon is running. Agents, hooks and the workbench start one."
-
 
 @app.command(help_epilogue=examples("daemon start"))
 def start(*, options: Options = DEFAULTS) -> None:
@@ -21,15 +19,14 @@ def start(*, options: Options = DEFAULTS) -> None:
         daemon = control.start(DAEMON)
     except OSError as error:
         raise Unavailable(f"cannot start the daemon: {error}; commands work without it") from None
-    options.report(daemon._asdict(), f"The daemon is running: {daemon.summary}.")
+    options.report(daemon._asdict(), f"The daemon is running as {daemon.summary}.")
 
 
 @app.command(help_epilogue=examples("daemon status"))
 def status(*, options: Options = DEFAULTS) -> None:
     """Say whether it runs, and whom it serves."""
-    found = control.running()
-    lines = [f"The daemon is running: {one.summary}." for one in found]
-    options.report([one._asdict() for one in found], *lines or [_NONE])
+    shape = [one._asdict() for one in control.running()]
+    options.report(shape, f"The daemon is {control.state_in_words()}.")
 
 
 @app.command(help_epilogue=examples("daemon stop"))
@@ -37,4 +34,4 @@ def stop(*, options: Options = DEFAULTS) -> None:
     """Stop it. Agents stay connected, and start another when they need one."""
     stopped = control.stop()
     lines = [f"Stopped the daemon, process {one.pid}." for one in stopped]
-    options.report([one._asdict() for one in stopped], *lines or [_NONE])
+    options.report([one._asdict() for one in stopped], *lines or ["No daemon was running."])

@@ -1,5 +1,6 @@
 """What `doctor` found."""
 
+from aidememo_mcp.daemon import control
 from aidememo_mcp.tool import Json
 from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.output import Column, Styled, print_fields, print_table, say
@@ -23,6 +24,7 @@ def print_checkup(report: Json, fix: bool) -> None:
             "Indexes": _indexes(report["integrity"]) if stats or report["integrity"] else None,
             "Activity": activity and f"{activity['state']}: {contents(activity)}",
             "Last refresh error": activity and activity["last_error"],
+            "Daemon": control.state_in_words(),
         }
     )
     mentioned = {finding["target"] for finding in report["findings"]}

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from aidememo_mcp.daemon import address, wire
+from aidememo_mcp.daemon import address, client, wire
 from aidememo_mcp.daemon.wire import Link
 from aidememo_store.base.text import plural
 
@@ -32,6 +32,14 @@ class RunningDaemon(NamedTuple):
 def running(seconds: float = 2) -> list[RunningDaemon]:
     """List those that answer in time."""
     return _ask_all(wire.STATUS, seconds)
+
+
+def state_in_words() -> str:
+    if daemons := running():
+        return "; ".join(f"running as {one.summary}" for one in daemons)
+    if reason := client.why_unused():
+        return f"not used, since {reason}"
+    return "not running; agents, hooks and the workbench start it"
 
 
 def start(program: str) -> RunningDaemon:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from aidememo_mcp import budget, shapes
+from aidememo_mcp.daemon import control
 from aidememo_mcp.parameters import Arguments, count
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool
 from aidememo_mcp.tools import activity_shapes
@@ -116,7 +117,7 @@ def doctor(call: Call, _: Arguments) -> Reply:
         "issue_count": len(issues),
         "by_code": shapes.issues_by_code(issues),
         "issues": listed,
-        "sharing": shapes.sharing(store.lock_wait_ms),
+        "sharing": shapes.sharing(store.lock_wait_ms, control.running()),
         "activity": activity_shapes.status(store.activity.digests.status(caller)),
     }
     return budget.fit(reply, {"issues": listed}, call.max_bytes, "'aidememo lint' lists them all.")

@@ -1,5 +1,6 @@
 """Creates a store's tables, or migrates an older store after backing it up, in one transaction."""
 
+import threading
 from contextlib import closing, nullcontext
 from pathlib import Path
 
@@ -21,6 +22,8 @@ _ROWS_AT_ONCE = 2000
 _NOT_COPIED = VERSION_TABLE, "am_terms", "am_postings"
 _TERMS = text("SELECT doc, string_agg(term, ' ') AS terms FROM am_postings GROUP BY doc")
 _ADD_TERMS = text("INSERT INTO am_terms (rowid, terms) VALUES (:doc, :terms)")
+# It keeps the connection in a global, so another thread's statements would reach this store.
+_ALEMBIC = threading.Lock()
 
 
 def upgrade(
@@ -65,7 +68,8 @@ def run_migrations(connection: Connection, version: str) -> None:
     """Migrate to a version, inside the connection's transaction."""
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "aidememo_store.db:migrations")
-    command.upgrade(config, version)
+    with _ALEMBIC:
+        command.upgrade(config, version)
 
 
 def _migrate_and_commit(backend: Backend, connection: Connection, version: str | None) -> None:

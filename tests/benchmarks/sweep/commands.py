@@ -14,6 +14,7 @@ from tests.benchmarks.sweep.shapes import HUB, RECEIVER, SOURCE
 NOT_TIMED = {
     **dict.fromkeys(["mcp", "mcp-serve", "watch", "demo"], "runs until it is stopped"),
     "source gather": "needs the personal store and a new repository",
+    **dict.fromkeys(["daemon start", "daemon stop"], "waits for another process"),
     "handoff run": "lasts as long as its agent",
 }
 _BY_ARGUMENTS = {
