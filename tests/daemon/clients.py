@@ -8,6 +8,9 @@ from itertools import count
 import psutil
 
 from aidememo_mcp.daemon import control
+from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import Settings
+from aidememo_store.store import Store
 from tests.helpers.stand_in import eventually
 from tests.helpers.support import AIDEMEMO
 
@@ -81,9 +84,10 @@ class LineAgent:
         return self.result(self.start(tool, **arguments))
 
     def added(self, content):
-        """Add a fact, and read it back with its session."""
-        fact = self.call("fact_get", id=self.call("fact_add", content=content)["id"])
-        return fact | {"session_id": "session-" + "".join(fact["entity_ids"])}
+        """Add a fact, and return it as it is stored."""
+        fact_id = self.call("fact_add", content=content)["id"]
+        with Store(Settings().locate_store()) as store:
+            return store.facts.get(Caller(), fact_id)
 
     def greet(self, name="codex-mcp-client"):
         client = {"name": name, "version": "1"}

@@ -177,5 +177,5 @@ def test_an_upgrade_takes_over_without_cutting_an_agent_off(tmp_path, monkeypatc
         version = tmp_path / "site/aidememo_store/__init__.py"
         version.write_text(version.read_text().replace(__version__, "99.0"))
         eventually(lambda: [one.version for one in control.running()] == ["99.0"])
-        assert agent.added("It was DNS")["session_id"] == session
+        assert agent.added("It was DNS").sessions == [session]
         eventually(lambda: not psutil.pid_exists(old.pid) or has_ended(psutil.Process(old.pid)))

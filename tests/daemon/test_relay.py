@@ -112,10 +112,10 @@ def test_a_session_a_claim_and_an_actor_survive_kill_9(store):
         # Without being asked anything.
         eventually(lambda: store.handoffs.claim_files.holder(claim_id) is ClaimHolder.RUNNING)
         result = worker.added("It was DNS")
-        assert (result["session_id"], result["actor_id"]) == (sent.session_id, "codex")
+        assert (result.sessions, result.actor_id) == ([sent.session_id], "codex")
         other = starter.added("Something else")
-        assert (other["session_id"], other["actor_id"]) == (session, "claude")
-        answer = {"handoff_id": sent.id, "outcome": "succeeded", "result_fact_id": result["id"]}
+        assert (other.sessions, other.actor_id) == ([session], "claude")
+        answer = {"handoff_id": sent.id, "outcome": "succeeded", "result_fact_id": result.id}
         assert worker.call("handoff_inbox", action="return", **answer)
 
 
@@ -169,13 +169,13 @@ def test_an_agent_goes_on_after_a_stop_and_with_no_daemon_to_be_had(store, tmp_p
     with LineAgent(cwd=folder) as agent:
         session = agent.call("workflow_start", title="Fix it")["session_id"]
         [first] = control.stop()
-        assert agent.added("After a stop")["session_id"] == session
+        assert agent.added("After a stop").sessions == [session]
         [second] = control.running()
         assert first.pid != second.pid
         shutil.rmtree(address.folder())
         Path(address.folder()).write_text("")
         psutil.Process(second.pid).kill()
-        assert agent.added("On its own")["session_id"] == session
+        assert agent.added("On its own").sessions == [session]
         [alone] = psutil.Process(agent.process.pid).children()
     assert not psutil.wait_procs([alone], 20)[1] or alone.status() == psutil.STATUS_ZOMBIE
 

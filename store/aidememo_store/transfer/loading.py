@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple, cast
 
 from sqlalchemy import ClauseElement, Table, select
@@ -235,9 +235,16 @@ def relation_records(tx: Transaction, nums: Sequence[int]) -> list[RelationRecor
     ]
 
 
-def removed_relations(tx: Transaction) -> dict[RelationKey, RelationRecord]:
-    """The latest removal of each relation, even if it has been added again."""
-    present, removals = cache(partial(present_num, tx)), {}
+def removed_relations(tx: Transaction, of_any: bool = False) -> dict[RelationKey, RelationRecord]:
+    """The latest removal of each relation, even if it has been added again. `of_any` includes
+    those of an entity that has since left the source."""
+
+    @cache
+    def present(source_id: str, num: int) -> int | None:
+        has_left = of_any and tx.has(entities, num=num)
+        return present_num(tx, source_id, num) or (num if has_left else None)
+
+    removals = {}
     for change, was in entries(tx, ChangeKind.RELATION, ChangeAction.REMOVE):
         origin, target = (present(change.source_id, was[end]) for end in _ENDS)
         if origin and target:

@@ -34,7 +34,7 @@ class Invariants(World):
                 self.finished_work_stays_finished(site)
                 self.the_store_is_sound(site)
         except AssertionError as error:
-            error.add_note(f"in store {site.name}, after:\n" + "\n".join(self.log))
+            error.add_note(f"in store {site.name}")
             raise
 
     def each_reader_lists_what_it_may(self, site):

@@ -14,12 +14,17 @@ from tests.store.machine.world import STEPS
 
 ENABLING = "add edit edit sync relate dispatch accept give_back judge".split()  # noqa: SIM905
 """These give the other rules something to act on."""
-SEEDS = range(*map(int, os.environ.get("MACHINE_SEEDS", "0-20").split("-")))
+_GIVEN = os.environ.get("MACHINE_SEEDS")
+# Each of the last three meets a rare case in merging entities.
+SEEDS = range(*map(int, _GIVEN.split("-"))) if _GIVEN else [*range(17), 47, 82, 120]
 
 
 def explore(machine, seed, steps):
     try:
         machine.run(seed, steps)
+    except AssertionError as error:
+        error.add_note("\n".join(["after:", *machine.log]))
+        raise
     finally:
         machine.teardown()
 

@@ -51,8 +51,10 @@ def rename_entity(tx: Transaction, caller: Caller, num: int, new_name: str) -> N
     before = {one: (name_in(tx, one, num), description_in(tx, one, num)) for one in sources}
     if all(name == new_name for name, _ in before.values()):
         return
+    # Giving the name may drop details, which another store still has.
+    at = time_of_change(tx, num)
     renamed = give_name(tx, caller, sources, num, new_name)
-    at = time_of_change(tx, num, renamed)
+    at = max(at, time_of_change(tx, renamed))
     for source_id, (name, description) in before.items():
         writer = caller.in_source(source_id)
         record(tx, writer, ChangeKind.ENTITY, ChangeAction.RENAME, renamed, name=name, num=num)

@@ -45,7 +45,7 @@ class RelationMerger:
     def _removed(self) -> dict[RelationKey, int]:
         """When each relation was removed. Read only after the entities, whose merge may change
         ends."""
-        removals = removed_relations(self._import_writer.tx)
+        removals = removed_relations(self._import_writer.tx, of_any=True)
         return {key: removal.last_change.at for key, removal in removals.items()}
 
     def __call__(self, located: Sequence[Located[RelationRecord]]) -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -12,7 +13,13 @@ from aidememo_store.base.text import plural
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts, revisions
-from aidememo_store.transfer.purges.marks import grouped, marks_of, texts_in, texts_in_store
+from aidememo_store.transfer.purges.marks import (
+    fitting_marks,
+    grouped,
+    marks_of,
+    texts_in,
+    texts_in_store,
+)
 from aidememo_store.transfer.records import EntityRecord, Record, RowRecord
 from aidememo_store.transfer.staging import Staged
 from aidememo_store.upkeep.purge.cells import LeakedRow, holders
@@ -43,6 +50,18 @@ def _parsed(rows: Iterable[Mapping[str, Any]]) -> Iterator[LoggedPurge]:
                 check(row[name])
             marks = set(map(LeakPosition._make, json.loads(row["marks"])))
             yield LoggedPurge(row["id"], row["origin"], int(row["at"]), marks)
+
+
+def _as_it_was(record: Record, at: int) -> Record:
+    """Leave out what was said of an entity after a purge, which may have another text in the same
+    place. A source's first change since then holds what it overwrote."""
+    if not isinstance(record, EntityRecord) or record.updated_at <= at:
+        return record
+    first_since = {one.source_id: one for one in reversed(record.history) if one.at > at}
+    history = [*(one for one in record.history if one.at <= at), *first_since.values()]
+    details = [one for one in record.details or () if one.at <= at]
+    undescribed: dict[str, Any] = {"summary": None, "source_page": None, "aliases": [], "tags": []}
+    return replace(record, history=history, details=details, **undescribed)
 
 
 class PurgeFollower:
@@ -76,9 +95,9 @@ class PurgeFollower:
         purge_of = {mark: one for one in (*self._own, *self._new) for mark in one.marks}
         by_record = grouped(purge_of)
         for record in self._arriving() if by_record else ():
-            for mark, text in texts_in(by_record, [record]).items():
-                # A later description may have another text in the same place.
-                if not (isinstance(record, EntityRecord) and record.updated_at > purge_of[mark].at):
+            for mark in fitting_marks(by_record, record):
+                earlier = _as_it_was(record, purge_of[mark].at)
+                for text in texts_in(grouped([mark]), [earlier]).values():
                     self._found.setdefault(text, purge_of[mark].origin)
 
     def after_merging(self) -> None:

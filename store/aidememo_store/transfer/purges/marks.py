@@ -64,6 +64,10 @@ def texts_in(marks: ByRecord, records: Iterable[Record]) -> dict[LeakPosition, s
     return {mark: min(texts) for mark, texts in fitting if len(set(map(str.casefold, texts))) == 1}
 
 
+def fitting_marks(marks: ByRecord, record: Record) -> list[LeakPosition]:
+    return list(_fitting(marks, [record]))
+
+
 def texts_in_store(tx: Transaction, marks: Collection[LeakPosition]) -> dict[LeakPosition, str]:
     wanted = grouped(marks)
     named = union(*(select(table.c.id, table.c.num) for table in (facts, aliases)))

@@ -185,3 +185,20 @@ def test_purging_its_last_fact_does_not_lose_an_entitys_deletion(
     store.upkeep.purge.facts(person, [fact_id])
     imported(other, exported(store))
     assert not other.graph.knows(agent, "Vault")
+
+
+def test_a_purged_summary_does_not_return_in_the_history_of_a_later_one(
+    store, other, agent, person, clock
+):
+    add(other, agent, "Redis is a cache", entities=["Redis"])
+    other.graph.describe(agent, "Redis", summary=SAID)
+    imported(store, exported(other))
+    clock.now += 1000
+    store.upkeep.purge.text(person, LEAK)
+    alike = SAID.replace(LEAK, "x" * len(LEAK))
+    for summary in ("A cache", alike):
+        clock.now += 1000
+        other.graph.describe(agent, "Redis", summary=summary)
+    imported(store, exported(other))
+    assert traces(store) == []
+    assert store.graph.get(agent, "Redis").summary == alike
