@@ -17,7 +17,7 @@ SERVED_GROUPS = "fact", "entity", "kb", "session", "handoff", "feature", "run"
 _NOT_SERVED = "handoff run", "handoff watch", "handoff note"
 # Two threads that import parts of one large library can each find the other's half done.
 _LOADED_FIRST = (
-    *("aidememo_store.store", "aidememo_store.search.service", "aidememo_mcp.stdio"),
+    *("aidememo_store.search.service", "aidememo_mcp.stdio"),
     *("aidememo_mcp.briefing", "aidememo_tui.cli.commands.hook", "aidememo_tui.cli.commands.mcp"),
 )
 
@@ -33,7 +33,7 @@ def is_served(command: str) -> bool:
 
 def _load() -> Runner:
     from aidememo_store.base.settings import environment
-    from aidememo_store.search.sharing import share_between_stores
+    from aidememo_store.store import Store
     from aidememo_tui.cli import line_shapes, parsing, running
     from aidememo_tui.cli.app import ALIASES
 
@@ -60,7 +60,7 @@ def _load() -> Runner:
     is_alone = sys.argv[1] == starting.ALONE
     for name in _LOADED_FIRST:
         import_module(name)
-    share_between_stores()
+    Store.share_search_memory()
     return run
 
 

@@ -102,6 +102,13 @@ class Store:
                 self.close()
                 raise
 
+    @staticmethod
+    def share_search_memory() -> None:
+        """From now on, all who open a store in this process use the same caches and model."""
+        from aidememo_store.search.sharing import is_sharing
+
+        is_sharing.set()
+
     @property
     def exists(self) -> bool:
         """False while a missing store is being read as an empty one."""

@@ -1,7 +1,7 @@
 """`aidememo hook`."""
 
 import json
-from contextlib import ExitStack
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +30,7 @@ Target = Annotated[str, Parameter(help="claude or codex.")]
 Timeout = Annotated[float, Parameter(help="Seconds after which it prints nothing.")]
 
 _LOCK_WAIT_MS = 200
+_AFTER_THE_ANSWER_SECONDS = 0.003
 
 
 @Parameter(name="*")
@@ -91,14 +92,17 @@ def _briefing(target: str, options: Options) -> str:
     from aidememo_store.store import Store
 
     store = Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse")
-    with ExitStack() as closing:
-        closing.enter_context(store)
+    try:
         store.notices += notices
-        told = briefing(store, store.at_home(caller, Path.cwd()))
-        # Closing it records the call, for which the agent need not wait.
-        if served := surroundings.get():
-            served.afterwards.push(closing.pop_all())
-    return told
+        return briefing(store, store.at_home(caller, Path.cwd()))
+    finally:
+        if surroundings.get():
+            # Closing it records the call, for which the agent need not wait.
+            closing = threading.Timer(_AFTER_THE_ANSWER_SECONDS, store.close)
+            closing.daemon = False
+            closing.start()
+        else:
+            store.close()
 
 
 def _named(options: Options) -> HookOverrides:

@@ -8,8 +8,11 @@ from zlib import crc32
 from aidememo_mcp.daemon.wire import Link
 
 ENDING = ".sock"
-# Libraries read these once or in C, so callers in which they differ cannot share a process.
-_FIXED = ("HOME", "TZ", "TMPDIR", "XDG_CACHE_HOME", "PG", "HF_", "SSL_CERT_")
+# Names that start so are read once or in C, so callers in which they differ cannot share a process.
+_FIXED = (
+    *("HOME", "TZ", "TMPDIR", "XDG_CACHE_HOME", "PG", "HF_", "SSL_CERT_"),
+    *("PYTHONPATH", "PYTHONHOME", "LD_PRELOAD"),
+)
 _LIMITS = (b"Uid:", b"Gid:", b"NoNewPrivs:", b"Seccomp")
 _LONGEST_ADDRESS = 100
 _CONNECT_SECONDS = 0.5
@@ -21,6 +24,7 @@ def folder() -> str:
 
 def identity() -> str:
     """Describe all that a client and its daemon must have in common."""
+    assert sys.platform != "win32"
     fixed = sorted((name, os.environ[name]) for name in os.environ if name.startswith(_FIXED))
     host = os.uname().nodename
     return ascii((sys.executable, __file__, host, sys.getfilesystemencoding(), fixed))
@@ -51,6 +55,7 @@ def check_peer(connection: _socket.socket) -> None:
 
 def open_folder() -> int:
     """Open the sockets' folder, if it is this user's alone."""
+    assert sys.platform != "win32"
     handle = os.open(folder(), os.O_RDONLY | os.O_DIRECTORY)
     found = os.fstat(handle)
     if found.st_uid != os.geteuid() or found.st_mode & 0o077:
@@ -68,6 +73,7 @@ def shortened(path: str, folder_handle: int) -> str:
 
 def connect(path: str) -> Link:
     """Connect to a daemon, or raise OSError."""
+    assert sys.platform != "win32"
     handle, connection = open_folder(), None
     try:
         connection = _socket.socket(_socket.AF_UNIX)

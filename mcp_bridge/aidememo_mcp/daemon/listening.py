@@ -35,12 +35,14 @@ log = logging.getLogger(__name__)
 def main(load: Callable[[], Runner], packages: list[Path]) -> None:
     """Serve the socket that is the standard input. `load` imports the commands, and a change in
     `packages` is an upgrade."""
+    assert sys.platform != "win32"
     given = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _close_inherited_files(but=given.fileno())
-    logging.basicConfig(format="%(message)s", stream=_LoggedErrors())
+    surroundings.install()
+    # To the standard error of whoever is being served, or else to the log.
+    logging.basicConfig(format="%(message)s")
     if sys.argv[1] == starting.ALONE:
-        surroundings.install()
         client = Client(Link(given))
         with suppress(OSError):
             client.send(wire.READY)
@@ -53,7 +55,6 @@ def main(load: Callable[[], Runner], packages: list[Path]) -> None:
     wanted = MOST_CLIENTS * _FILES_FOR_A_CLIENT
     resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if most < 0 else min(wanted, most), most))
     daemon = _Daemon(given, Path(sys.argv[1]), packages)
-    surroundings.install()
     try:
         run = load()
         gc.freeze()
@@ -153,13 +154,6 @@ class _Daemon:
             "agents": sum(client.is_agent for client in list(self._clients)),
             "served": self._served,
         }
-
-
-class _LoggedErrors:
-    """The standard error of whichever caller is being served, or else the daemon's log."""
-
-    def write(self, text: str) -> None:
-        sys.stderr.write(text)
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:

@@ -44,18 +44,15 @@ class Client(Watcher):
         asked = marshal.loads(request)
         streams = [self._stream(number, *about) for number, about in enumerate(asked["streams"])]
         known = asked["folder"], asked["variables"], streams, asked["pid"], asked["state"]
-        served = Surroundings(*known, keep_state=self._keep_state)
-        surroundings.set(served)
+        surroundings.set(Surroundings(*known, keep_state=self._keep_state))
         watcher.set(self)
-        with served.afterwards:
-            status = run(asked["words"]) if asked["identity"] == address.identity() else None
-            for stream in streams[1:]:
-                stream.flush()
-            if status is None:
-                self.send(wire.DECLINED)
-            elif not self.was_cut_off:
-                self.send(wire.EXIT, str(status).encode())
-            watcher.set(Watcher())
+        status = run(asked["words"]) if asked["identity"] == address.identity() else None
+        for stream in streams[1:]:
+            stream.flush()
+        if status is None:
+            self.send(wire.DECLINED)
+        elif not self.was_cut_off:
+            self.send(wire.EXIT, str(status).encode())
         return status is not None
 
     def _keep_state(self, state: bytes) -> None:

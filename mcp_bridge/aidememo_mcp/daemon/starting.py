@@ -9,6 +9,8 @@ import time
 from aidememo_mcp.daemon import address
 from aidememo_mcp.daemon.wire import Link
 
+assert sys.platform != "win32"
+
 LOG = "daemon.log"
 ALONE = "--alone"
 _BACKLOG = 512
@@ -78,4 +80,7 @@ def _spawn(command: list[str], given: _socket.socket, output: int) -> int:
     # Whose memory it is comes with each request. By default, each thread would get its own heap.
     env = {name: value for name, value in os.environ.items() if not name.startswith("AIDEMEMO_")}
     env["MALLOC_ARENA_MAX"] = "2"
-    return os.posix_spawn(command[0], command, env, file_actions=actions, setsid=True)
+    try:
+        return os.posix_spawn(command[0], command, env, file_actions=actions, setsid=True)
+    except NotImplementedError as error:
+        raise OSError(str(error)) from None

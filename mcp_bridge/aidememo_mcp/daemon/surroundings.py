@@ -9,9 +9,8 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import ExitStack
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -25,8 +24,6 @@ class Surroundings:
     state: bytes
     """What an agent's connection left with its relay, in an earlier daemon."""
     keep_state: Callable[[bytes], None]
-    afterwards: ExitStack = field(default_factory=ExitStack)
-    """Closed once the caller has its exit status."""
 
 
 surroundings: ContextVar[Surroundings | None] = ContextVar("surroundings", default=None)

@@ -38,21 +38,16 @@ class ViewCaches:
 
 _kept_caches, _kept_model = lru_cache(STORES_KEPT)(ViewCaches), lru_cache(2)(Model)
 _finding_caches, _loading_model = threading.Lock(), threading.Lock()
-_is_sharing = threading.Event()
-
-
-def share_between_stores() -> None:
-    """From now on, all who open a store in this process use the same caches and model."""
-    _is_sharing.set()
+is_sharing = threading.Event()
 
 
 def caches_for(location: Location, model_name: str) -> ViewCaches:
     with _finding_caches:
-        return (_kept_caches if _is_sharing.is_set() else ViewCaches)(location, model_name)
+        return (_kept_caches if is_sharing.is_set() else ViewCaches)(location, model_name)
 
 
 def model_in(folder: Path) -> Model:
-    if not _is_sharing.is_set():
+    if not is_sharing.is_set():
         return Model(folder)
     with _loading_model:
         return _kept_model(folder)
