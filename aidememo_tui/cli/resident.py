@@ -60,7 +60,7 @@ def _load() -> Runner:
     is_alone = sys.argv[1] == starting.ALONE
     for name in _LOADED_FIRST:
         import_module(name)
-    Store.share_search_memory()
+    Store.share_memory()
     return run
 
 

@@ -19,6 +19,7 @@ from aidememo_store.base.times import Clock, system_clock
 from aidememo_store.db.changes import ChangeLog
 from aidememo_store.db.database import Database
 from aidememo_store.db.missing import open_or_stand_in
+from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.batches import add_batch
 from aidememo_store.memory.facts.service import Facts
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from aidememo_store.work.sessions.service import Sessions
 
 LOCK_WAIT_MS = 30_000
+_SHARED_CACHE_KIB = 3000
 
 log = logging.getLogger(__name__)
 
@@ -103,11 +105,13 @@ class Store:
                 raise
 
     @staticmethod
-    def share_search_memory() -> None:
-        """From now on, all who open a store in this process use the same caches and model."""
+    def share_memory() -> None:
+        """Ready this process for many `Store` objects. They then use the same search caches and
+        model, and leave most of the file's pages to the system's cache."""
         from aidememo_store.search.sharing import is_sharing
 
         is_sharing.set()
+        SqliteFile.cache_kib = _SHARED_CACHE_KIB
 
     @property
     def exists(self) -> bool:

@@ -81,6 +81,8 @@ class _Connection(sqlite3.Connection):
 class SqliteFile(Backend):
     driver_error = sqlite3.Error
     begin_read = "BEGIN"
+    cache_kib = 32_000
+    """For each connection."""
     _wal: _Identity | None = None
     _checkpointer: wal.Checkpointer | None = None
 
@@ -159,7 +161,7 @@ class SqliteFile(Backend):
             fence.let_through(connection)
             connection.create_function("sha256", 1, lambda text: sha256(text.encode()).hexdigest())
             connection.executescript(
-                f"{wal.WRITER}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-32000"
+                f"{wal.WRITER}; PRAGMA foreign_keys=ON; PRAGMA cache_size=-{self.cache_kib}"
             )
         except sqlite3.Error:
             connection.close()
