@@ -9,7 +9,7 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from inspect import BoundArguments, Signature
 from operator import getitem
 from typing import Any, NamedTuple
@@ -45,13 +45,11 @@ class BoundCommand(NamedTuple):
     arguments: dict[str, Any]
 
 
-Bind = Callable[[tuple[str, ...], tuple[str, ...]], BoundCommand]
-_app = cache(build_app)
+Bind = Callable[[App, tuple[str, ...], tuple[str, ...]], BoundCommand]
 
 
-def bind(path: tuple[str, ...], rest: tuple[str, ...]) -> BoundCommand:
+def bind(app: App, path: tuple[str, ...], rest: tuple[str, ...]) -> BoundCommand:
     """Read the words that follow a command's name."""
-    app = _app(daily=not path and bool(rest) and {*rest} <= {"--help", "-h"})
     shielded = _shield_text(reduce(getitem, path, app), list(rest))
     try:
         run, bound, _ = app.parse_args([*path, *shielded], print_error=False, exit_on_error=False)
@@ -65,11 +63,13 @@ def bind(path: tuple[str, ...], rest: tuple[str, ...]) -> BoundCommand:
     return BoundCommand(run, bound.signature, dict(bound.arguments))
 
 
-def parse(words: Sequence[str], bind: Bind = bind) -> Callable[[], object]:
+def parse(words: Sequence[str], app: App | None = None, bind: Bind = bind) -> Callable[[], object]:
     words = [*words[1:], "--help"] if list(words[:1]) == ["help"] else words
+    if app is None:
+        app = build_app(daily=bool(words) and {*words} <= {"--help", "-h"})
     with _PARSING:
-        path, command, rest = _find_command(_app(daily=False), words)
-        run, signature, arguments = bind(tuple(path), tuple(rest))
+        path, command, rest = _find_command(app, words)
+        run, signature, arguments = bind(app, tuple(path), tuple(rest))
     if isinstance(options := arguments.get("options"), Options):
         if_missing = _if_missing(path, command, options, arguments)
         arguments["options"] = replace(options, if_missing=if_missing)

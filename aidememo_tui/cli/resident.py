@@ -34,13 +34,17 @@ def is_served(command: str) -> bool:
 def _load() -> Runner:
     from aidememo_store.base.settings import environment
     from aidememo_store.store import Store
-    from aidememo_tui.cli import line_shapes, parsing, running
-    from aidememo_tui.cli.app import ALIASES
+    from aidememo_tui.cli import parsing, running
+    from aidememo_tui.cli.app import ALIASES, build_app
+    from aidememo_tui.cli.line_shapes import LineShapes, Words
 
-    def bind(path: tuple[str, ...], rest: tuple[str, ...]) -> parsing.BoundCommand:
+    app = build_app()
+    shapes = LineShapes(app)
+
+    def bind(_: object, path: Words, rest: Words) -> parsing.BoundCommand:
         if not (path and is_served(" ".join([ALIASES.get(path[0], path[0]), *path[1:]]))):
             raise _NotServed
-        bound = line_shapes.bind_by_shape(path, rest)
+        bound = shapes.bind(path, rest)
         # Help has no options.
         if (options := bound.arguments.get("options")) is None or options.operator:
             raise _NotServed
@@ -53,7 +57,7 @@ def _load() -> Runner:
 
     def run(words: list[str]) -> int | None:
         try:
-            return running.run(words, partial(parsing.parse, bind=bind))
+            return running.run(words, partial(parsing.parse, app=app, bind=bind))
         except _NotServed:
             return None
 

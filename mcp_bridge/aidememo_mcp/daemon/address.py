@@ -8,6 +8,7 @@ from zlib import crc32
 from aidememo_mcp.daemon.wire import Link
 
 ENDING = ".sock"
+ON_WINDOWS = "this is Windows"
 # Names that start so are read once or in C, so callers in which they differ cannot share a process.
 _FIXED = (
     *("HOME", "TZ", "TMPDIR", "XDG_CACHE_HOME", "PG", "HF_", "SSL_CERT_"),
@@ -24,7 +25,8 @@ def folder() -> str:
 
 def identity() -> str:
     """Describe all that a client and its daemon must have in common."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(ON_WINDOWS)
     fixed = sorted((name, os.environ[name]) for name in os.environ if name.startswith(_FIXED))
     host = os.uname().nodename
     return ascii((sys.executable, __file__, host, sys.getfilesystemencoding(), fixed))
@@ -55,7 +57,8 @@ def check_peer(connection: _socket.socket) -> None:
 
 def open_folder() -> int:
     """Open the sockets' folder, if it is this user's alone."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(ON_WINDOWS)
     handle = os.open(folder(), os.O_RDONLY | os.O_DIRECTORY)
     found = os.fstat(handle)
     if found.st_uid != os.geteuid() or found.st_mode & 0o077:
@@ -73,7 +76,8 @@ def shortened(path: str, folder_handle: int) -> str:
 
 def connect(path: str) -> Link:
     """Connect to a daemon, or raise OSError."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(ON_WINDOWS)
     handle, connection = open_folder(), None
     try:
         connection = _socket.socket(_socket.AF_UNIX)

@@ -20,7 +20,7 @@ _READY_SECONDS = 0.5
 def why_unused() -> str:
     """Say why this process may not use a daemon, if it may not."""
     if sys.platform == "win32":
-        return "this is Windows"
+        return address.ON_WINDOWS
     if None in (sys.stdin, sys.stdout, sys.stderr):
         return "a standard stream is closed"
     # Some agents pass `${NAME}` for a variable that is not set.

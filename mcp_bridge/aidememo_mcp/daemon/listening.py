@@ -35,7 +35,8 @@ log = logging.getLogger(__name__)
 def main(load: Callable[[], Runner], packages: list[Path]) -> None:
     """Serve the socket that is the standard input. `load` imports the commands, and a change in
     `packages` is an upgrade."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(address.ON_WINDOWS)
     given = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _close_inherited_files(but=given.fileno())

@@ -6,6 +6,7 @@ A request that was not answered is sent again, unless the daemon had begun to co
 import json
 import os
 import select
+import signal
 import time
 
 from aidememo_mcp.daemon import address, client, greetings, starting, wire
@@ -31,6 +32,7 @@ class _Request:
 
 def relay(words: list[str], program: str) -> int | None:
     """Serve until the input ends. None, or OSError, if the caller has to serve by itself."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _Relay(words, program).run()
 
 

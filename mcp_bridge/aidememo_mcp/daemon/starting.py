@@ -17,7 +17,8 @@ _TRIES, _PAUSE_SECONDS = 200, 0.005
 
 def start(program: str) -> Link:
     """Connect to the daemon, running this module as one if there is none. Raises OSError."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(address.ON_WINDOWS)
     folder, path = address.folder(), address.socket_path()
     # Under sudo, HOME may be another user's.
     if os.stat(os.path.expanduser("~")).st_uid != os.geteuid():
@@ -38,7 +39,8 @@ def start(program: str) -> Link:
 
 def start_alone(program: str) -> Link:
     """Start a child that serves this process only, for when no daemon can be had."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(address.ON_WINDOWS)
     ours, theirs = _socket.socketpair()
     try:
         _spawn([sys.executable, "-P", "-m", program, ALONE], theirs, output=2)
@@ -48,7 +50,8 @@ def start_alone(program: str) -> Link:
 
 
 def _take_turn(folder_handle: int) -> None:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(address.ON_WINDOWS)
     for _ in range(_TRIES):
         try:
             return fcntl.flock(folder_handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -58,7 +61,8 @@ def _take_turn(folder_handle: int) -> None:
 
 
 def _start_at(path: str, folder_handle: int, program: str) -> None:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(address.ON_WINDOWS)
     listener = _socket.socket(_socket.AF_UNIX)
     log = os.open(f"{address.folder()}/{LOG}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     try:
@@ -77,7 +81,8 @@ def _start_at(path: str, folder_handle: int, program: str) -> None:
 
 def _spawn(command: list[str], given: _socket.socket, output: int) -> int:
     """Run a command in a session of its own, with a socket as its standard input."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError(address.ON_WINDOWS)
     streams = enumerate((given.fileno(), output, output))
     actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in streams]
     # Whose memory it is comes with each request. By default, each thread would get its own heap.
