@@ -17,15 +17,17 @@ from aidememo_store.memory.facts.audience import Visibility
 from aidememo_store.memory.facts.columns import facet
 from aidememo_store.memory.facts.kinds import parse_kind, parse_scope
 from aidememo_store.memory.facts.tables import (
+    across_sources,
     fact_entities,
     fact_tags,
     facts,
     is_capsule,
+    is_confident,
     is_voted,
     occurrences,
 )
 from aidememo_store.memory.facts.types import FactType, parse_type
-from aidememo_store.memory.facts.values import FactFilter
+from aidememo_store.memory.facts.values import DEFAULT_CONFIDENCE, FactFilter
 from aidememo_store.memory.graph.entities import entity_num
 from aidememo_store.memory.sessions.reading import SESSION_IDS, names_a_session
 
@@ -121,11 +123,11 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     fact = facts.c
     members = _memberships(scope)
     without_notes = bool(scope.types) and FactType.NOTE not in scope.types
-    has_better_index = bool(members) or scope.is_rare or without_notes
+    has_better_index = by_key or bool(members) or scope.is_rare or without_notes
     # A global fact has no entity and no session.
     is_linked = scope.entity_num or scope.any_entity_nums or scope.session_nums
     view = scope.view.own if is_linked else scope.view
-    parts = [visible(facts, view, by_key=by_key or has_better_index)]
+    parts = [visible(facts, view, by_key=has_better_index)]
     for member_num, test in members:
         chosen: Select[Any] = select(member_num).where(test)
         parts.append(
@@ -136,8 +138,7 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     if without_notes and not (by_key or members):
         # Spelled as the partial index is, so that the planner may use it.
         parts.append(fact.fact_type != literal_column("'note'"))
-    if scope.actor_ids:
-        parts.append(or_(*(fact.actor_id == actor_id for actor_id in scope.actor_ids)))
+    parts += _indexed_filters(scope, has_better_index)
     parts += _distinctions(scope)
     if scope.since is not None:
         parts.append(fact.time >= scope.since)
@@ -161,12 +162,24 @@ def condition(scope: Scope, *, by_key: bool = False) -> ColumnElement[bool]:
     return and_(*parts)
 
 
+def _indexed_filters(scope: Scope, has_better_index: bool) -> Iterator[ColumnElement[bool]]:
+    """Test the user, kind and actor. Only the first that is asked for, being the likeliest to be
+    rare, may use its index; without any, a high confidence may."""
+    fact, users = facts.c, (scope.user_id,) if scope.user_id else ()
+    asked = (fact.user_id, users), (fact.kind, scope.kinds), (fact.actor_id, scope.actor_ids)
+    keys = [(column, values) for column, values in asked if values]
+    for place, (column, values) in enumerate(keys):
+        key = column.concat("") if place or has_better_index else column
+        yield or_(*(key == value for value in values))
+    if not has_better_index and (keys or (scope.min_confidence or 0) > DEFAULT_CONFIDENCE):
+        if not keys:
+            yield is_confident
+        if scope.view.source_id is None:
+            yield across_sources
+
+
 def _distinctions(scope: Scope) -> Iterator[ColumnElement[bool]]:
     fact = facts.c
-    if scope.kinds:
-        yield or_(*(fact.kind == kind for kind in scope.kinds))
-    if scope.user_id:
-        yield fact.user_id == scope.user_id
     if (least := scope.min_effectiveness) is not None:
         yield (fact.effectiveness >= least) | (false() if least > 0 else ~is_voted)
     if scope.visibility:

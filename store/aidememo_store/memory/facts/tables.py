@@ -1,4 +1,4 @@
-from sqlalchemy import Double, Index
+from sqlalchemy import Double, Index, literal_column
 from sqlmodel import Field, SQLModel
 
 from aidememo_store.base.change_names import ChangeKind
@@ -213,3 +213,16 @@ _is_quoted = facts.c.source.is_not(None) & facts.c.session_num.is_(None)
 Index("am_facts_quoted", facts.c.source_id, sqlite_where=_is_quoted)
 successions = facts.c.superseded_by.is_not(None)
 Index("am_facts_by_successor", facts.c.superseded_by, sqlite_where=successions)
+is_confident = facts.c.confidence > literal_column("0.5")
+across_sources = facts.c.id != literal_column("''")
+"""Always true. Only a statement that says so can use an index that holds every source's facts,
+which the planner would otherwise walk for a small source too."""
+for _name, _keys, _rows in (
+    ("confident", (), is_confident),
+    *(
+        (f"by_{key.name}", (key,), key.is_not(None))
+        for key in facts.c["actor_id", "user_id", "kind"]
+    ),
+):
+    Index(f"am_facts_{_name}", facts.c.source_id, *_keys, facts.c.time, sqlite_where=_rows)
+    Index(f"am_facts_{_name}_anywhere", *_keys, facts.c.time, sqlite_where=_rows & across_sources)

@@ -34,6 +34,7 @@ def upgrade() -> None:
     _keep_long_texts_out_of_indexes()
     _embed_other_scripts_again()
     _forget_digests_of_secrets()
+    _index_rare_filters()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -185,6 +186,17 @@ def _forget_digests_of_secrets() -> None:
             SELECT s.folder_num, s.path FROM am_wiki_sections s, am_facts f
             WHERE f.num = s.fact_num AND replace(f.content, '[REDACTED]', '') <> f.content)"""
     )
+
+
+def _index_rare_filters() -> None:
+    """Listing the few facts of an actor, a user, a kind or a high confidence read all others."""
+    filters = [("confident", '"time"', "confidence > 0.5")]
+    for key in ("actor_id", "user_id", "kind"):
+        filters.append((f"by_{key}", f'{key}, "time"', f"{key} IS NOT NULL"))
+    for name, columns, rows in filters:
+        index = f"CREATE INDEX am_facts_{name}"
+        op.execute(f"{index} ON am_facts (source_id, {columns}) WHERE {rows}")
+        op.execute(f"{index}_anywhere ON am_facts ({columns}) WHERE {rows} AND id != ''")
 
 
 def _rename_the_change_log() -> None:
