@@ -66,6 +66,10 @@ class Backend(ABC):
         """Whether a driver's connection is of no more use."""
         return False
 
+    def keeping_plans(self, cursor: DBAPICursor) -> DBAPICursor:
+        """A cursor in the same transaction, whose statements are not planned anew each time."""
+        return cursor
+
     def insert_rows(
         self,
         cursor: DBAPICursor,

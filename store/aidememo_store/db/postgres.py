@@ -73,6 +73,8 @@ class Postgres(Backend):
         self._begin_write = (
             f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {lock_wait_ms};"
             "SET LOCAL idle_in_transaction_session_timeout = '2min';"
+            # One write may grow a table far beyond the size that a kept plan was made for.
+            "SET LOCAL plan_cache_mode = force_custom_plan;"
             f"{fence.POSTGRES_PASS};"
             f"SELECT pg_advisory_xact_lock({_lock_key('write')})"
         )
@@ -146,6 +148,10 @@ class Postgres(Backend):
 
     def is_lost(self, connection: Any) -> bool:
         return bool(connection.closed)
+
+    def keeping_plans(self, cursor: DBAPICursor) -> DBAPICursor:
+        # This kind sends values apart from the SQL, and prepares a statement that recurs.
+        return cast(DBAPICursor, psycopg.Cursor(cast(psycopg.Cursor[Any], cursor).connection))
 
     def insert_rows(
         self,

@@ -23,7 +23,10 @@ class Prepared:
     """A statement that remembers its SQL. Given a function that builds it, it keeps only the SQL,
     which is far smaller than the statement."""
 
-    def __init__(self, statement: ClauseElement | Callable[[], ClauseElement]) -> None:
+    def __init__(
+        self, statement: ClauseElement | Callable[[], ClauseElement], keeps_plan: bool = False
+    ) -> None:
+        self.keeps_plan = keeps_plan
         self._build = statement if callable(statement) else lambda: statement
         self._compiled: dict[str, tuple[str, list[tuple[str, Any]]]] = {}
 
@@ -36,15 +39,21 @@ class Prepared:
         return self._compiled[dialect.name]
 
 
-def prepared(build: Callable[P, ClauseElement]) -> Callable[P, Prepared]:
+def prepared(build: Callable[P, ClauseElement], keeps_plan: bool = False) -> Callable[P, Prepared]:
     """Build and compile a statement once for each set of (hashable) arguments."""
 
     @lru_cache(maxsize=512)
     @wraps(build)
     def cached(*args: P.args, **kwargs: P.kwargs) -> Prepared:
-        return Prepared(partial(build, *args, **kwargs))
+        return Prepared(partial(build, *args, **kwargs), keeps_plan)
 
     return cast(Callable[P, Prepared], cached)
+
+
+def planned(build: Callable[P, ClauseElement]) -> Callable[P, Prepared]:
+    """As `prepared`, and a server keeps its plan too. For a frequent query that finds its rows by
+    their keys, so that one plan suits all values."""
+    return prepared(build, keeps_plan=True)
 
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:

@@ -81,10 +81,10 @@ def _checkout_at() -> ClauseElement:
 
 
 class Transaction:
-    __slots__ = ("_backend", "_cursor", "_dialect", "mirroring", "now", "zone")
+    __slots__ = ("_backend", "_cursor", "_dialect", "_results", "mirroring", "now", "zone")
 
     def __init__(self, cursor: DBAPICursor, backend: Backend, now: int, zone: Zone) -> None:
-        self._cursor = cursor
+        self._cursor = self._results = cursor
         self._backend = backend
         self._dialect = backend.dialect
         self.now = now
@@ -97,7 +97,7 @@ class Transaction:
 
     def rows(self, statement: Statement, **given: Any) -> Sequence[Row]:
         self.run(statement, **given)
-        return self._cursor.fetchall()
+        return self._results.fetchall()
 
     def first(self, statement: Statement, **given: Any) -> Row | None:
         rows = self.rows(statement, **given)
@@ -118,7 +118,7 @@ class Transaction:
     def dicts(self, statement: Statement, **given: Any) -> list[dict[str, Any]]:
         """Each row's values, by the names of their columns."""
         rows = self.rows(statement, **given)
-        names = [name for name, *_ in self._cursor.description]
+        names = [name for name, *_ in self._results.description]
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def select(self, table: Table, /, *columns: str, **key: Any) -> Sequence[Row]:
@@ -147,7 +147,9 @@ class Transaction:
         if not isinstance(statement, Prepared):
             statement = Prepared(statement)
         sql, parameters = statement.compiled(self._dialect)
-        self._cursor.execute(sql, [given.get(name, built_in) for name, built_in in parameters])
+        cursor = self._backend.keeping_plans(self._cursor) if statement.keeps_plan else self._cursor
+        cursor.execute(sql, [given.get(name, built_in) for name, built_in in parameters])
+        self._results = cursor
 
     def insert(self, table: Table, /, **row: Any) -> None:
         self.run(_insertion(table, tuple(row)), **row)
@@ -209,8 +211,9 @@ class Transaction:
             source_id=source_id,
             actor_id=writer.actor_id,
             person=writer.person,
-            kind=kind,
-            action=actions,
+            # The driver is slow to bind an enum.
+            kind=str(kind),
+            action=list(map(str, actions)),
             num=[num or seq for num, seq in zip(nums, seqs, strict=True)],
         )
         self.note_folder(writer, seqs)

@@ -19,7 +19,7 @@ from aidememo_store.base.caller import GLOBAL, View
 from aidememo_store.base.text import in_lines
 from aidememo_store.db.declarations import declaration_of
 from aidememo_store.db.functions import Position
-from aidememo_store.db.statements import prepared
+from aidememo_store.db.statements import planned
 from aidememo_store.db.tables import changes, without_global
 from aidememo_store.db.transaction import Transaction
 
@@ -68,7 +68,7 @@ def _readable(table: FromClause, view: View) -> ColumnElement[bool]:
     return table.c.readers.is_(None) | and_(*listed) if listed else table.c.readers.is_(None)
 
 
-@prepared
+@planned
 def _differences(view: View) -> ClauseElement:
     confided = select(_confidants.c.actor_id).where(
         *(_confidants.c.actor_id == actor for actor in (view.actors or ())[:1])

@@ -10,7 +10,7 @@ from sqlalchemy import ClauseElement, select
 
 from aidememo_store.base.text import quoted
 from aidememo_store.base.times import HOUR, start_of_day, to_datetime
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import among, listed, planned
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.columns import TITLED
 from aidememo_store.memory.facts.tables import facts
@@ -59,7 +59,7 @@ class Matches:
     """For each clue that is an index term, the word that a reader would know it by."""
 
 
-@prepared
+@planned
 def _contents() -> ClauseElement:
     return select(TITLED).where(among(facts.c.num, "nums")).order_by(facts.c.num)
 

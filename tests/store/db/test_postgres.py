@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
+from sqlalchemy import text
 
 from aidememo_store.backups.creating import create_backup
 from aidememo_store.backups.restoring import restore_backup
@@ -140,3 +141,12 @@ def test_no_error_shows_a_password(cluster, url):
         Store(location)
     assert "ter2" not in f"{raised.value} {location!r}"
     assert "hun" not in f"{raised.value} {location!r}"
+
+
+def test_a_search_that_recurs_is_not_planned_anew(postgres):
+    with Store(postgres) as store:
+        fact_id = add(store, ANYONE, "Redis times out", entities=["Redis"])
+        for _ in range(15):
+            assert [hit.fact.id for hit in store.search.find(ANYONE, "redis").hits] == [fact_id]
+        with store._db.read() as tx:
+            assert tx.value(text("SELECT sum(generic_plans) FROM pg_prepared_statements"))

@@ -10,7 +10,7 @@ from sqlalchemy import ClauseElement, Select, case, func, literal, null, or_, se
 from aidememo_store.base.text import lines_in
 from aidememo_store.db.functions import JsonList
 from aidememo_store.db.lookup import IdLookup
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import among, listed, planned, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.optional import COLUMNS, OPTIONAL, STORED_AS_JSON
@@ -35,7 +35,7 @@ _RARE = facts.c[
 ]
 
 
-@prepared
+@planned
 def _facts() -> ClauseElement:
     common: dict[str, Any] = {name: facts.c[name] for name in _COMMON}
     common["source_id"] = func.nullif(facts.c.source_id, "")
@@ -43,7 +43,7 @@ def _facts() -> ClauseElement:
     return select(*common.values(), rare).where(among(facts.c.num, "nums"))
 
 
-@prepared
+@planned
 def _labels() -> ClauseElement:
     linked, tagged, held = fact_entities.c, fact_tags.c, occurrences.c
     own = own_name(facts.c.source_id)

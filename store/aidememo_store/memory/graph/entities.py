@@ -18,7 +18,7 @@ from sqlalchemy import (
 from aidememo_store.base.caller import View, all_of
 from aidememo_store.base.errors import NotFound
 from aidememo_store.base.text import quoted
-from aidememo_store.db.statements import among, listed, prepared
+from aidememo_store.db.statements import among, listed, planned, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.graph.details import IS_OTHER_NAME, detail_visible
@@ -52,12 +52,12 @@ def select_aliases(view: View, *columns: ColumnElement[Any]) -> Select[*tuple[An
     return found.where(entity_visible(entities.c.num, view))
 
 
-def _select_shared_names(view: View, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+def select_shared_names(view: View, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
     found = select(*columns).join_from(entity_names, entities)
     return found.where(entity_visible(entities.c.num, view))
 
 
-@prepared
+@planned
 def _named(view: View) -> ClauseElement:
     """The entities that some keys name. The last two columns rank a key's rows: a name beats a
     source's alias, which beats one that all share. Of two aliases, the later wins."""
@@ -65,7 +65,7 @@ def _named(view: View) -> ClauseElement:
     is_own = case((detail.source_id == (view.source_id or ""), 1), else_=0)
     aliases = select_aliases(view, detail.key, num, known_name(view.source_id), is_own, detail.at)
     aliases = aliases.where(among(detail.key, "keys"))
-    shared = _select_shared_names(view, entity_names.c.key, num, entities.c.name, *_ranked(2))
+    shared = select_shared_names(view, entity_names.c.key, num, entities.c.name, *_ranked(2))
     shared = shared.where(among(entity_names.c.key, "keys"))
     if not view.source_id:
         return union_all(aliases, shared)
@@ -86,7 +86,7 @@ def _name_lists(view: View) -> list[tuple[ColumnElement[str], Select[*tuple[Any,
     name, detail = known_name(view.source_id), entity_details.c
     return [
         (detail.key, select_aliases(view, detail.value, name)),
-        (entity_names.c.key, _select_shared_names(view, name.label("given"), name.label("name"))),
+        (entity_names.c.key, select_shared_names(view, name.label("given"), name.label("name"))),
     ]
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import ClauseElement, bindparam, select
 
 from aidememo_store.base.caller import GLOBAL, View
 from aidememo_store.db.functions import Joined
-from aidememo_store.db.statements import prepared
+from aidememo_store.db.statements import planned
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.graph.entities import EntityRef
 from aidememo_store.memory.keywords import postings as stored
@@ -26,7 +26,7 @@ def _suffix(source_id: str | None) -> str:
     return f"|{crc32((source_id or '').encode()) & 0xFFF:03x}"
 
 
-@prepared
+@planned
 def _postings(one_source: bool) -> ClauseElement:
     term = postings.c.term
     matches = (
@@ -37,7 +37,7 @@ def _postings(one_source: bool) -> ClauseElement:
     return select(Joined(postings.c.doc)).where(matches)
 
 
-@prepared
+@planned
 def _postings_of_either() -> ClauseElement:
     either = postings.c.term.in_([bindparam("term"), bindparam("other")])
     return select(Joined(postings.c.doc)).where(either)
