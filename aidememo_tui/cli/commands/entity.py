@@ -110,7 +110,7 @@ def list_entities(
     if (entity_type or "").lower() in ("session", "handoff"):
         notify(["sessions and handoffs are not entities; see 'session list' and 'handoff board'"])
     with options.connect() as memory:
-        entities = memory.store.graph.listing(memory.caller, where, sort, limit).entities
+        entities = memory.store.graph.first(memory.caller, where, sort, limit)
     options.show_each(entities, shapes.entity_summary, print_entities)
 
 

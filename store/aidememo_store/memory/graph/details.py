@@ -48,10 +48,16 @@ def was_deleted(num: ColumnElement[int], view: View) -> ColumnElement[bool]:
     return marks.where(_detail.entity_num == num, visible(entity_details, view)).exists()
 
 
+def last_updated(view: View) -> ColumnElement[int]:
+    """For a row of `am_entities`: what `time_updated` gives."""
+    num, created_at = entities.c["num", "created_at"]
+    later = select(func.max(_detail.at)).where(_detail.entity_num == num, _detail.at > created_at)
+    return func.coalesce(later.where(detail_visible(view)).scalar_subquery(), created_at)
+
+
 def unchanged_since(moment: int, view: View) -> ColumnElement[bool]:
     """Whether a row of `am_entities`, with its details, is older than the moment."""
-    later = select(_detail.key).where(_detail.entity_num == entities.c.num, _detail.at >= moment)
-    return (entities.c.created_at < moment) & ~later.where(detail_visible(view)).exists()
+    return last_updated(view) < moment
 
 
 @prepared

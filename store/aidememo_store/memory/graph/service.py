@@ -49,6 +49,7 @@ from aidememo_store.memory.graph.values import (
     EntityListing,
     EntityMerge,
     EntityRevision,
+    ListedEntity,
     Relation,
     Removal,
     Subgraph,
@@ -72,6 +73,14 @@ class Graph:
         if caller.bound:
             page.entities[:] = (entity._replace(tags=[], updated_at=0) for entity in page.entities)
         return page
+
+    def first(
+        self, caller: Caller, where: EntityFilter, sort: str, limit: int | None
+    ) -> list[ListedEntity]:
+        """The entities of `listing`, for a process that asks only once."""
+        if caller.bound or where.entity_type:
+            return self.listing(caller, where, sort, limit).entities
+        return self._lister.first(caller.view, where, sort, limit)
 
     def history(self, caller: Caller, name: str) -> list[EntityRevision]:
         """What renaming, describing and merging have overwritten, oldest first."""
