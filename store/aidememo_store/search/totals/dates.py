@@ -93,9 +93,9 @@ def _counted(match: re.Match[str], now: datetime) -> datetime | date:
 
 _Resolve = Callable[[re.Match[str], datetime], datetime | date | None]
 _A_MONTH = "|".join(_MONTH_NUMBERS)
-# A cheap sign that the form may be there, the form, and its meaning.
-_FORMS: list[tuple[re.Pattern[str], re.Pattern[str], _Resolve]] = [
-    (re.compile(sign), re.compile(form, re.IGNORECASE | re.ASCII), resolve)
+# A cheap sign that the form may be there, the form, which is compiled only then, and its meaning.
+_FORMS: list[tuple[re.Pattern[str], str, _Resolve]] = [
+    (re.compile(sign), f"(?ai){form}", resolve)
     for sign, form, resolve in (
         (
             r"[-/][0-9]",
@@ -157,7 +157,7 @@ def read_dates(text: str, anchor: int, zone: tzinfo) -> list[ParsedValue]:
         (match, resolve)
         for sign, form, resolve in (_FORMS if present else ())
         if sign in present
-        for match in form.finditer(text)
+        for match in re.finditer(form, text)
     ]
     readings: list[ParsedValue] = []
     for match, resolve in sorted(found, key=lambda pair: pair[0].start()):

@@ -51,7 +51,8 @@ _IN_WORDS = (
     rf"[ -](?P<words_unit>{_LONG_UNIT})\b(?P<words_half_after>{_AND_A_HALF})?)"
 )
 _DIGITS_ONLY = re.compile(_IN_DIGITS)
-_DIGITS_OR_WORDS = re.compile(f"{_IN_DIGITS}|{_IN_WORDS}")
+# Slow to compile and seldom needed, so it is left to the cache of `re`.
+_DIGITS_OR_WORDS = f"{_IN_DIGITS}|{_IN_WORDS}"
 # Looking for spelled numbers costs ten times as much, and few texts need it.
 _UNIT_AFTER_WORD = re.compile(rf"[ -](?<=[a-zA-Z].)(?ai:(?=[smhdwynb]){_LONG_UNIT}\b)")
 _COMPACT = re.compile(r"([0-9.]+)([a-z]*)")
@@ -88,7 +89,7 @@ _SETTING_DOUBT = "a setting or a statistic, not time spent"
 
 
 def read_durations(text: str) -> list[ParsedValue]:
-    pattern = _DIGITS_OR_WORDS if _UNIT_AFTER_WORD.search(text) else _DIGITS_ONLY
+    pattern = re.compile(_DIGITS_OR_WORDS) if _UNIT_AFTER_WORD.search(text) else _DIGITS_ONLY
     readings: list[ParsedValue] = []
     for reading, short in _whole_phrases(pattern, text):
         before = phrases.words_before(text, reading.start)

@@ -1,6 +1,6 @@
 """Turns events into the entries that an op adds up."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from decimal import Decimal
@@ -44,7 +44,9 @@ class AmountReader:
         # By the hash of the text, so that nothing stored lingers here.
         self._known: dict[Op, dict[int, Sequence[ParsedValue]]] = {op: {} for op in _AMOUNT_READERS}
 
-    def entries(self, op: Op, events: list[DatedFact], kinds: Collection[str]) -> list[CountedItem]:
+    def entries(
+        self, op: Op, events: Iterable[DatedFact], kinds: Collection[str]
+    ) -> list[CountedItem]:
         """The items that an op counts. `kinds` of money count although they are not spending."""
         if op.sums:
             amounts = self._amounts(op, events)
@@ -55,15 +57,16 @@ class AmountReader:
             return _dates(events, self._zone)
         return [CountedItem(event, _ONE_EVENT, event.time) for event in events]
 
-    def _amounts(self, op: Op, events: list[DatedFact]) -> list[CountedItem]:
+    def _amounts(self, op: Op, events: Iterable[DatedFact]) -> list[CountedItem]:
         read, known = _AMOUNT_READERS[op], self._known[op]
-        entries = []
+        entries, count = [], 0
         for event in events:
+            count += 1
             if (readings := known.get(key := hash(event.content))) is None:
                 readings = known[key] = read(event.content) or ()
             for reading in readings:
                 entries.append(CountedItem(event, reading, event.time))
-        if len(known) > _TEXTS_REMEMBERED + len(events):
+        if len(known) > _TEXTS_REMEMBERED + count:
             self._known[op] = {}
         return entries
 
@@ -79,7 +82,7 @@ def _admit(entries: list[CountedItem], kinds: Collection[str]) -> None:
             entry.reading = replace(entry.reading, doubt="not the kind of money asked for")
 
 
-def move_to_named_dates(entries: list[CountedItem], zone: tzinfo) -> None:
+def move_to_named_dates(entries: Iterable[CountedItem], zone: tzinfo) -> None:
     """Move each amount to the day that its fact names, if it names just one."""
     event: DatedFact | None = None
     moment = 0
@@ -92,7 +95,7 @@ def move_to_named_dates(entries: list[CountedItem], zone: tzinfo) -> None:
         entry.time = moment
 
 
-def _dates(events: list[DatedFact], zone: tzinfo) -> list[CountedItem]:
+def _dates(events: Iterable[DatedFact], zone: tzinfo) -> list[CountedItem]:
     """The facts' dates, earliest first. A fact that names none happened at its own time."""
     entries: dict[tuple[int, int, int], CountedItem] = {}
     for event in events:

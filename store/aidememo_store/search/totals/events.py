@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from sqlalchemy import ClauseElement, case, select
 
+from aidememo_store.base.bulk import slices
+from aidememo_store.base.progress import STEP, Progress
 from aidememo_store.base.redaction import is_redacted
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
@@ -88,15 +90,22 @@ def for_any_occurrence(where: FactFilter) -> FactFilter:
 
 
 def load_events(
-    tx: Transaction, scope: Scope, passing: Sequence[int], candidates: Sequence[int]
+    tx: Transaction,
+    scope: Scope,
+    passing: Sequence[int],
+    candidates: Sequence[int],
+    progress: Progress,
 ) -> LoadedFacts:
     """The events of the `passing` facts, and of `candidates` that recurred within the filter."""
     repeated = set(tx.column(_repeated(), nums=listed(candidates)))
     chosen = repeated.union(passing)
     packets = chosen & {num for (num,) in tx.select(fact_tags, "fact_num", key=PACKET_TAG)}
-    firsts = map(DatedFact._make, tx.rows(_events(), nums=listed(sorted(chosen - packets))))
+    nums, firsts = sorted(chosen - packets), list[DatedFact]()
+    for some in slices(nums, STEP):
+        progress("Loading facts", len(firsts), len(nums))
+        firsts += map(DatedFact._make, tx.rows(_events(), nums=listed(some)))
     if not repeated:
-        return _without_twins(LoadedFacts(list(firsts), {}, len(packets)))
+        return _without_twins(LoadedFacts(firsts, {}, len(packets)))
     session_ids = [tx.lookup(sessions.c.id, num=num) for num in scope.session_nums]
     writings = {
         num: [writing for writing in run if _passes(writing, scope, session_ids)]

@@ -31,7 +31,8 @@ _IN_DIGITS = (
 )
 _IN_WORDS = rf"(?ai:\b(?P<words>{SPELLED}) (?P<name>(?:{_NAME})s?)\b)"
 _DIGITS_ONLY = re.compile(_IN_DIGITS)
-_DIGITS_OR_WORDS = re.compile(f"{_IN_DIGITS}|{_IN_WORDS}")
+# Slow to compile and seldom needed, so it is left to the cache of `re`.
+_DIGITS_OR_WORDS = f"{_IN_DIGITS}|{_IN_WORDS}"
 _NAME_AFTER_WORD = re.compile(rf" (?<=[a-zA-Z].)(?ai:(?=[a-gpqrsuy])(?:{_NAME})s?\b)")
 _PREFIX = re.compile(
     rf"(?:(?P<code>\b[A-Z]{{3}}) ?\$?|(?P<sign>(?:\b[A-Z]{{1,2}})?{_SIGN}))"
@@ -76,7 +77,7 @@ _NO_PREFIX = _Prefix(None, "", None, 0)
 
 
 def read_money(text: str) -> list[ParsedValue]:
-    pattern = _DIGITS_OR_WORDS if _NAME_AFTER_WORD.search(text) else _DIGITS_ONLY
+    pattern = re.compile(_DIGITS_OR_WORDS) if _NAME_AFTER_WORD.search(text) else _DIGITS_ONLY
     readings: list[ParsedValue] = []
     for match in pattern.finditer(text):
         reading = _in_digits(match, text) if match["digits"] else _in_words(match)

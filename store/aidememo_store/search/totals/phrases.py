@@ -37,9 +37,7 @@ _DASHES = "-–—~>→"
 _JOINERS = frozenset(("to", "or", "and", "-", "–", "—", "->", "→"))
 _JOINT = r"(?: ?(?:->|[-–—~→]) ?| to | or | (?P<and>and) )"
 _BARE_JOINT = re.compile(_JOINT, re.IGNORECASE)
-_LOW_END = re.compile(
-    rf"(?<![\w.,:/#-])(?:[0-9][0-9.,]*+[kmhs]?|{SPELLED}){_JOINT}\Z", re.IGNORECASE
-)
+_LOW_END = rf"(?i)(?<![\w.,:/#-])(?:[0-9][0-9.,]*+[kmhs]?|{SPELLED}){_JOINT}\Z"
 _PERIOD = r"(?:second|minute|hour|day|night|week|month|quarter|year)\b"
 _RATE = re.compile(
     rf" ?/ ?[a-z]| (?:per|each|apiece|every|hourly|daily|weekly|monthly|yearly|annually)\b"
@@ -81,10 +79,10 @@ def append(readings: list[ParsedValue], reading: ParsedValue, text: str, before:
         if low and _joins(_BARE_JOINT.fullmatch(text, low.end, start), text, low.start):
             low.end, low.doubt = reading.end, RANGE
             return
-        bare = _LOW_END.search(text, max(start - _WINDOW, low.end if low else 0), start)
+        bare = re.compile(_LOW_END).search(text, max(start - _WINDOW, low.end if low else 0), start)
         if bare and _joins(bare, text, bare.start()):
             reading.start, reading.doubt = bare.start(), RANGE
-    if not reading.doubt and _is_part(reading, readings[-_WHOLES_COMPARED:], text, before):
+    if readings and not reading.doubt and _is_part(reading, readings, text, before):
         reading.doubt = PART
     readings.append(reading)
 
@@ -93,6 +91,7 @@ def _is_part(
     reading: ParsedValue, earlier: list[ParsedValue], text: str, before: list[str]
 ) -> bool:
     """Whether it is part of an earlier amount: "10 minutes of it", "including $5 tax"."""
+    earlier = earlier[-_WHOLES_COMPARED:]
     wholes = [one.value for one in earlier if one.unit == reading.unit and not one.doubt]
     if not wholes:
         return False

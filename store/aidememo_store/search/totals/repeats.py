@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import chain, islice
 
 from aidememo_store.base.ids import short_id
+from aidememo_store.base.progress import Progress, reporting
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.search.totals.differences import MentionTraits
 from aidememo_store.search.totals.entries import CountedItem
@@ -15,7 +17,7 @@ _COMPARED = 20
 
 
 def likely_repeats(
-    tx: Transaction, entries: Iterable[CountedItem]
+    tx: Transaction, entries: Iterable[CountedItem], progress: Progress
 ) -> Iterator[tuple[CountedItem, str]]:
     """The amounts that an earlier fact of the same session states too, each with its reason."""
     alike: dict[tuple[str, str, Decimal], list[CountedItem]] = defaultdict(list)
@@ -25,8 +27,10 @@ def likely_repeats(
     groups = [group for group in alike.values() if group[0].event is not group[-1].event]
     nums = {entry.event.num for group in groups for entry in group}
     names, zone = entity_names(tx, nums) if nums else {}, tx.zone()
+    compared = reporting(list(chain(*groups)), "Finding repeats", progress)
+    mentions = (MentionTraits(e, names.get(e.event.num, set()), zone) for e in compared)
     for group in groups:
-        yield from _repeats(MentionTraits(e, names.get(e.event.num, set()), zone) for e in group)
+        yield from _repeats(islice(mentions, len(group)))
 
 
 def _repeats(mentions: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:

@@ -6,6 +6,7 @@ from decimal import Context, localcontext
 from aidememo_store.base import limits
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.progress import Progress, reporting, unwatched
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import resolve_filter
@@ -45,11 +46,13 @@ class Totals:
         group_by: Grouping | None = None,
         exclude: Collection[str] = (),
         include: Collection[str] = (),
+        progress: Progress = unwatched,
     ) -> Aggregation:
         """Work over every matching fact; `limit` bounds only what is listed.
 
         `exclude` holds the whole ids of facts to leave out, and `include` of facts whose likely
-        repeats count after all. Ids that match nothing are ignored.
+        repeats count after all. Ids that match nothing are ignored. `progress` may raise, to stop
+        the work.
         """
         limits.check_text(query, "query", limits.QUERY_BYTES)
         limits.check_counts(limit=limit)
@@ -68,13 +71,14 @@ class Totals:
         grouping = grouping_of(op, group_by)
         with self._db.read() as tx, localcontext(_EXACT):
             scope = resolve_filter(tx, caller.view, where)
-            loaded = load_events(tx, scope, passing, candidates.nums)
+            loaded = load_events(tx, scope, passing, candidates.nums, progress)
             terms = [token.word for token in question.wanted]
-            entries = self._reader.entries(op, loaded.events, purposes.kinds_named(terms))
+            events = reporting(loaded.events, "Reading facts", progress)
+            entries = self._reader.entries(op, events, purposes.kinds_named(terms))
             left_out, let_in = (_nums_of(ids, loaded.events) for ids in (exclude, include))
-            tally = Tally(tx, op, loaded, entries, left_out, let_in)
+            tally = Tally(tx, op, loaded, entries, left_out, let_in, progress)
             if op.sums and grouping and grouping.by_time:
-                move_to_named_dates(tally.clear, self._zone)
+                move_to_named_dates(reporting(tally.clear, "Reading dates", progress), self._zone)
             figures = figures_of(tx, op, grouping, tally.counted, scores)
             listable = tally.clear if op.sums or op.reads_dates else _by_score(tally.clear, scores)
             mentions = self._mentions(tx, op, listable[:limit], scores)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from aidememo_store.base.progress import Progress
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.search.totals.entries import EXCLUDED, CountedItem
 from aidememo_store.search.totals.events import LoadedFacts
@@ -19,6 +20,7 @@ class Tally:
         entries: list[CountedItem],
         exclude: Collection[int],
         include: Collection[int],
+        progress: Progress,
     ) -> None:
         self.op = op
         nums = {event.num for event in loaded.events}
@@ -31,7 +33,7 @@ class Tally:
         ]
         # Repeats are found first, so that leaving an amount out does not bring its repeat in.
         repeats = []
-        for entry, reason in likely_repeats(tx, self.clear) if op.sums else ():
+        for entry, reason in likely_repeats(tx, self.clear, progress) if op.sums else ():
             if entry.event.num not in include:
                 entry.reason = reason
                 repeats.append(entry)

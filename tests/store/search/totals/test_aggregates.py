@@ -171,3 +171,21 @@ def test_bad_input_is_refused_by_name(run):
         run("*", Op.COUNT, limit=-1)
     with pytest.raises(InvalidInput, match="query"):
         run("x" * 70_000, Op.COUNT)
+
+
+def test_a_total_reports_progress_and_can_be_stopped_at_any_report(store, agent, run, session):
+    drafts = [Draft(f"Job {n} cost ${n % 2000 + 3}", session_id=session) for n in range(2100)]
+    store.facts.add_many(agent, drafts)
+    reports = []
+    expected = run("job", Op.SUM_CURRENCY, progress=lambda *report: reports.append(report))
+    assert {("Loading facts", 2000, 2100), ("Reading facts", 2000, 2100)} < set(reports)
+    for last in reports:
+
+        def stop(*report, last=last):
+            if report == last:
+                raise InterruptedError
+
+        totals = type(store.search.totals)(store._db, store.search)
+        with pytest.raises(InterruptedError):
+            totals.run(agent, "job", Op.SUM_CURRENCY, progress=stop)
+        assert totals.run(agent, "job", Op.SUM_CURRENCY) == expected
