@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -289,6 +290,16 @@ def records(
 ) -> Parameter:
     """A required list of objects."""
 
+    defaults = {key: field.default for key, field in fields.items()}
+    required = {key for key, default in defaults.items() if default is REQUIRED}
+
+    @lru_cache(maxsize=64)
+    def needed(given: tuple[str, ...]) -> Parameters:
+        """The fields to read for these names. An object gives few of the many that it may."""
+        if not fields.keys() >= set(given):
+            return fields
+        return {key: field for key, field in fields.items() if key in given or key in required}
+
     def read(value: Any) -> list[Arguments]:
         items = _list(value)
         limits.check_batch(len(items))
@@ -297,7 +308,9 @@ def records(
             for item in items:
                 if not isinstance(item, Mapping):
                     raise InvalidInput("must be an object")
-                read_items.append(read_item(fields, item))
+                args = read_item(needed(tuple(item)), item)
+                vars(args).update(defaults | vars(args))
+                read_items.append(args)
         except InvalidInput as error:
             raise InvalidInput(f"{name}[{len(read_items)}]: {error}") from None
         return read_items
