@@ -8,7 +8,7 @@ from sqlalchemy import ClauseElement, bindparam, select
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.log_position import LogPosition
 from aidememo_store.db.database import Database
-from aidememo_store.db.statements import planned, prepared
+from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Row, Transaction
 
@@ -19,7 +19,7 @@ OF_A_FACT = ChangeKind.FACT, ChangeKind.VOTE, ChangeKind.RETRIEVAL
 _OF_ANY_FACTS = ChangeKind.CURATION, ChangeKind.REPAIR
 
 
-@planned
+@prepared
 def _onwards() -> ClauseElement:
     return (
         select(*changes.c["seq", "at", "kind", "action", "num"])
