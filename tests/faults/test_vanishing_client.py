@@ -42,6 +42,7 @@ def test_over_http_a_call_is_whole_or_absent_and_the_log_stays_clean(store):
 
 
 @pytest.mark.parametrize(("sent", "stored"), [(0.5, 0), (1, 300)])
+@pytest.mark.usefixtures("either_way")
 def test_over_stdio_the_server_finishes_a_whole_call_and_ends_quietly(store, sent, stored):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([AIDEMEMO, "--store", store.location, "mcp"], **pipes) as server:

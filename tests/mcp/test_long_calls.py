@@ -3,13 +3,17 @@
 import asyncio
 import threading
 import time
+from contextvars import copy_context
 
 import pytest
 
 from aidememo_mcp import running_calls
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.server import build_server
+from aidememo_mcp.tools.aggregate import aggregate
+from aidememo_store.base.watching import Watcher, watcher
 from aidememo_store.review.curation.service import Curation
+from tests.helpers.support import add
 from tests.mcp.agents import Agent
 
 
@@ -50,3 +54,17 @@ async def test_progress_passing_and_cancelling(store, agent, ended):
         assert not ended.is_set()
         task.cancel()
         assert await asyncio.to_thread(ended.wait, 10)
+
+
+def test_a_total_ends_when_its_watcher_says_so(store, agent):
+    class Impatient(Watcher):
+        def progress(self, stage, done, total):
+            raise InterruptedError(stage)
+
+    def total():
+        watcher.set(Impatient())
+        Connection(store, agent).call(aggregate, {"query": "costs", "op": "sum_currency"})
+
+    add(store, agent, "Redis costs $20")
+    with pytest.raises(InterruptedError, match="Loading facts"):
+        copy_context().run(total)

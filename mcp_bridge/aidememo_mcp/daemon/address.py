@@ -14,7 +14,7 @@ _FIXED = (
     *("HOME", "TZ", "TMPDIR", "XDG_CACHE_HOME", "PG", "HF_", "SSL_CERT_"),
     *("PYTHONPATH", "PYTHONHOME", "LD_PRELOAD"),
 )
-_LIMITS = (b"Uid:", b"Gid:", b"NoNewPrivs:", b"Seccomp")
+_LIMITS = (b"Uid:", b"Gid:", b"NoNewPrivs:", b"Seccomp", b"Max file size", b"Max address space")
 _LONGEST_ADDRESS = 100
 _CONNECT_SECONDS = 0.5
 
@@ -41,8 +41,10 @@ def confinement(pid: int | str) -> str:
     """Describe a process's user, view of the files and sandbox, as far as Linux tells them."""
     if sys.platform != "linux":
         return ""
-    with open(f"/proc/{pid}/status", "rb") as status:
-        limits = [line for line in status.read().split(b"\n") if line.startswith(_LIMITS)]
+    limits = []
+    for name in ("status", "limits"):
+        with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
+            limits += [line for line in file.read().split(b"\n") if line.startswith(_LIMITS)]
     return repr((limits, [os.readlink(f"/proc/{pid}/ns/{kind}") for kind in ("mnt", "net")]))
 
 

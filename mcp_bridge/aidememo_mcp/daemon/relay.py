@@ -170,7 +170,7 @@ class _Relay:
             if request.is_answered:
                 return
             request.is_answered = True
-        client.write(1, line)
+        self._print(line)
 
     def _read_input(self) -> None:
         try:
@@ -216,13 +216,22 @@ class _Relay:
                 # A daemon that is leaving still answers what it has, and then hangs up.
                 return
 
+    def _print(self, line: bytes) -> None:
+        try:
+            client.write(1, line)
+        except client.CannotPrint as failure:
+            if not isinstance(failure.args[0], BrokenPipeError):
+                raise
+            # The agent has gone. What it sent whole is still done.
+            self._has_ended = True
+
     def _fail(self, request: _Request, cause: str) -> None:
         self._reply(request, {"error": {"code": _INTERNAL_ERROR, "message": cause}})
 
     def _reply(self, request: _Request, outcome: Json) -> None:
         request.is_answered = True
         reply = {"jsonrpc": "2.0", "id": request.message["id"], **outcome}
-        client.write(1, json.dumps(reply, separators=(",", ":")).encode() + b"\n")
+        self._print(json.dumps(reply, separators=(",", ":")).encode() + b"\n")
 
 
 def _whole_lines(buffer: bytearray, newest: bytes) -> list[bytes]:

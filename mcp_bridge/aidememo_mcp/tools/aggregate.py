@@ -5,6 +5,7 @@ from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text, texts
 from aidememo_mcp.tool import Call, Json, Reply, operation, with_notices
 from aidememo_store.base.text import shorten
+from aidememo_store.base.watching import watched
 from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 
 _IDS_PER_GROUP = 5
@@ -28,6 +29,7 @@ def _total(call: Call, args: Arguments) -> Aggregation:
         include=[call.store.facts.get(call.caller, id_).id for id_ in args.include],
         match_any=args.match == "any",
         group_by=Grouping(args.group_by) if args.group_by else None,
+        progress=watched,
     )
 
 
