@@ -1,4 +1,4 @@
-"""The edit guard on 50,000 files with 300 entries, against a one-shot `fact add`.
+"""The edit guard in the daemon, on 50,000 files with 300 entries, against a one-shot `fact add`.
 
     python -m tests.benchmarks.guard [FOLDER]
 
@@ -7,7 +7,6 @@ A folder is kept, and used again. Each round is a new session, so nothing is rem
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
+from aidememo_mcp.daemon import control
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
@@ -25,6 +25,7 @@ from tests.helpers.maps import Mapper
 from tests.helpers.support import AIDEMEMO
 
 RUNS = 15
+LAUNCHER = Path("~/.claude/hooks/aidememo")
 MAPPED = "area0/part1/file0.py"
 
 
@@ -37,23 +38,18 @@ def fill(top):
         mapper.edit("includes", "excludes", "area0/entry1")
 
 
-def cpu_milliseconds():
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return (used.ru_utime + used.ru_stime) * 1000
-
-
 def measure(top):
     times = defaultdict(list)
 
     def run(*words, given="", says=""):
+        program = LAUNCHER.expanduser() if words == ("hook",) else AIDEMEMO
         done = subprocess.run(
-            [AIDEMEMO, *words], cwd=top, input=given, capture_output=True, text=True, check=True
+            [program, *words], cwd=top, input=given, capture_output=True, text=True, check=True
         )
         assert says in done.stdout if says else not (done.stdout or done.stderr), done
 
     def timed(title, *words, **named):
-        start, taken = cpu_milliseconds(), milliseconds(lambda: run(*words, **named))
-        times[title].append((taken, cpu_milliseconds() - start))
+        times[title].append(milliseconds(lambda: run(*words, **named)))
 
     def hook(title, name, session, path=None, says=""):
         event = {"hook_event_name": f"{name}ToolUse", "session_id": session, "tool_use_id": "1"}
@@ -62,6 +58,8 @@ def measure(top):
 
     run("config", "set", "guard.temp_repositories", "true", says="guard")
     run("mcp-install", "--target", "claude", "--no-verify", says="claude")
+    run("hook", "install", "--guard", says="guard")
+    run("daemon", "start", says="running")
     for number in range(RUNS):
         edits, commands = f"edits {number}", f"commands {number}"
         timed("`fact add`", "fact", "add", f"Deploy {number} went well", says="Added")
@@ -75,9 +73,9 @@ def measure(top):
         (top / MAPPED).write_text(f"def work(): return {number}\n")
         hook("After one that changed a file", "Post", commands, says="area0/entry1")
     git(top, "restore", MAPPED)
-    heading("Median milliseconds", "Call", "Time", "CPU")
+    heading("Median milliseconds", "Call", "Time")
     for title, taken in times.items():
-        row(title, *(figure(median(column)) for column in zip(*taken, strict=True)))
+        row(title, figure(median(taken)))
 
 
 if __name__ == "__main__":
@@ -89,4 +87,7 @@ if __name__ == "__main__":
         if not large.exists():
             build(large)
         fill(large)
-        measure(large)
+        try:
+            measure(large)
+        finally:
+            control.stop()

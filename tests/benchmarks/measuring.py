@@ -14,6 +14,8 @@ from tests.helpers.support import AIDEMEMO
 CHECKOUT = Path(__file__).parents[2]
 # Peers are installed here once.
 PEERS = CHECKOUT / ".venv" / "peers"
+# A process is timed and weighed on its own. The benchmarks of the daemon undo this.
+os.environ["AIDEMEMO_NO_DAEMON"] = "1"
 
 
 def pieces(items, size):

@@ -45,6 +45,7 @@ class Screen:
     def __init__(self, command, env):
         kept = {name: value for name, value in os.environ.items() if name.endswith("PATH")}
         env = {**kept, "TERM": "xterm-256color", "LANG": "C.UTF-8", **env}
+        env["AIDEMEMO_NO_DAEMON"] = "1"
         self.start = time.perf_counter()
         self.process = pexpect.spawn(str(command[0]), command[1:], dimensions=(40, 140), env=env)
         self.process.delaybeforesend = self.process.delayafterread = None

@@ -23,6 +23,7 @@ from aidememo_tui.cli.main import DAEMON
 from tests.daemon.clients import LineAgent, command, has_ended, kill_the_daemon, served
 from tests.helpers.stand_in import eventually
 from tests.helpers.support import AIDEMEMO
+from tests.helpers.terminal import Terminal
 
 pytestmark = pytest.mark.usefixtures("daemon_allowed")
 
@@ -179,3 +180,16 @@ def test_an_upgrade_takes_over_without_cutting_an_agent_off(tmp_path, monkeypatc
         eventually(lambda: [one.version for one in control.running()] == ["99.0"])
         assert agent.added("It was DNS").sessions == [session]
         eventually(lambda: not psutil.pid_exists(old.pid) or has_ended(psutil.Process(old.pid)))
+
+
+def test_the_workbench_starts_it_and_shows_it():
+    with Terminal([AIDEMEMO, "--no-bridge"]) as alice:
+        alice.sees("Nothing is waiting")
+        alice.until(lambda _: control.running())
+        alice.send("5")
+        alice.sees("daemon ● 0 agents connected")
+        with LineAgent() as agent:
+            agent.call("fact_add", content="Redis times out")
+            alice.sees("daemon ● 1 agent connected")
+        control.stop()
+        alice.sees("daemon ○")

@@ -2,6 +2,8 @@ import json
 import re
 import shlex
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from pathlib import Path
@@ -93,9 +95,31 @@ def test_the_hook_goes_in_once_beside_others_and_runs(cli, home, file):
     _, ours = json.loads(path.read_text())["hooks"]["SessionStart"]
     cli("fact", "add", "Deploys are on Tuesdays")
     program, *words = shlex.split(ours["hooks"][0]["command"])
-    assert program == AIDEMEMO and "Deploys are on Tuesdays" in cli(*words, "--timeout", 60)
+    assert program == str(path.parent / "hooks/aidememo")
+    assert "Deploys are on Tuesdays" in cli(*words, "--timeout", 60)
     cli("hook", "uninstall", "--target", target)
     assert json.loads(path.read_text()) == theirs
+    assert not Path(program).exists()
+
+
+def test_a_launcher_outlives_its_packages_and_is_mended(cli, home):
+    cli("hook", "install")
+    script = (launcher := home / ".claude/hooks/aidememo").read_text()
+    launcher.write_text(script.replace("sys.path += [", "sys.path[:0] = ['/gone'] or ["))
+    assert subprocess.check_output([launcher, "--version"], text=True).startswith("aidememo ")
+    launcher.write_text(script.replace(sys.executable, "/gone/python", 1))
+    assert subprocess.run(f"{launcher} hook", shell=True).returncode not in (0, 2)
+    [fault] = [one for one in cli.json("doctor")["findings"] if one["kind"] == "hook"]
+    assert cli.json(*shlex.split(fault["command"])[1:])["changed"]
+    assert launcher.read_text() == script
+
+
+def test_a_file_of_the_users_own_is_not_replaced_by_the_launcher(cli, home):
+    (own := home / ".claude/hooks/aidememo").parent.mkdir(parents=True)
+    own.write_text("#!/bin/sh\n")
+    assert cli.json("hook", "install")["hook"]["command"].startswith(AIDEMEMO)
+    cli("hook", "uninstall")
+    assert own.read_text() == "#!/bin/sh\n"
 
 
 def test_the_guard_goes_in_once_and_comes_out_alone(cli, home):
@@ -110,7 +134,10 @@ def test_the_guard_goes_in_once_and_comes_out_alone(cli, home):
     kept, ours = hooks["PreToolUse"]
     assert kept == theirs and hooks["PostToolUse"] == [ours]
     assert ours["matcher"] == "Edit|Write|MultiEdit|NotebookEdit|Bash"
-    assert shlex.split(ours["hooks"][0]["command"]) == [AIDEMEMO, "hook"]
+    assert shlex.split(ours["hooks"][0]["command"]) == [
+        str(home / ".claude/hooks/aidememo"),
+        "hook",
+    ]
     cli("hook", "uninstall")
     assert {*hooks} - {*json.loads(path.read_text())["hooks"]} == {"SessionStart"}
     cli("hook", "install")
@@ -121,7 +148,7 @@ def test_the_guard_goes_in_once_and_comes_out_alone(cli, home):
 
 @pytest.mark.parametrize(
     ("old", "new", "code"),
-    [(AIDEMEMO, "/gone/aidememo", "missing_command"), ('"PostToolUse"', '"Stop"', BROKEN)],
+    [("/hooks/aidememo", "/gone/aidememo", "missing_command"), ('"PostToolUse"', '"Stop"', BROKEN)],
     ids=["moved", "partial"],
 )
 def test_doctor_mends_a_broken_guard(cli, home, old, new, code):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aidememo_mcp.installers import hooks
+from aidememo_mcp.installers import hooks, launcher
 from aidememo_mcp.installers.clients import Claude, Codex
 from aidememo_tui import command_lines
 
@@ -36,9 +36,10 @@ def install(client):
     ],
 )
 def test_a_hook_with_posix_quoting_is_replaced_once_and_can_be_removed(monkeypatch, client, start):
-    monkeypatch.setattr(hooks, "own_command", lambda: Path(PROGRAM))
+    monkeypatch.setattr(launcher, "own_command", lambda: Path(PROGRAM))
     install(client())
     monkeypatch.setattr(hooks, "sys", Windows)
+    monkeypatch.setattr(launcher, "sys", Windows)
     [hook], changed = install(client())
     assert changed and hook.items() >= start.items()
     assert install(client()) == ([hook], False)

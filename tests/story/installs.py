@@ -109,7 +109,12 @@ async def use(commands, folder, model):
         os.environ["AIDEMEMO_MODEL"] = "off"
         for transport in ("http", "stdio"):
             os.environ["HOME"] = str(folder / transport)
-            await play(aidememo, transport)
+            (folder / transport).mkdir()
+            try:
+                await play(aidememo, transport)
+            finally:
+                stopped = output_of(aidememo, "daemon", "stop")
+            assert transport == "http" or "Stopped" in stopped
         with Terminal([aidememo, "demo"], env=os.environ | {"TERM": "xterm-256color"}) as person:
             person.sees("Fix Redis timeouts", "Checkout errors after the deploy")
             person.send("q")

@@ -110,7 +110,7 @@ def _named(options: Options) -> HookOverrides:
 
 
 def _set_hook(flags: HookFlags, options: Options, wanted: bool) -> None:
-    from aidememo_mcp.installers import hooks
+    from aidememo_mcp.installers import hooks, launcher
     from aidememo_mcp.installers.clients import clients_named
 
     clients = clients_named(flags.target, flags.codex_homes)
@@ -118,6 +118,7 @@ def _set_hook(flags: HookFlags, options: Options, wanted: bool) -> None:
     kind = hooks.GUARD if guard else hooks.SESSION_START
     name, hook = clients[0].name, hooks.hook_for(clients[0], kind)
     documents = [hooks.plan(client, kind, wanted) for client in clients]
+    mends_launcher = wanted and any(map(launcher.is_outdated, clients))
     saved = () if dry_run else map(hooks.save, clients, documents)
     backups = [str(path) for path in saved if path]
     changed = any(document.changed for document in documents)
@@ -127,6 +128,7 @@ def _set_hook(flags: HookFlags, options: Options, wanted: bool) -> None:
         notify(["The guard acts in repositories that have a behavior map; one entry starts one"])
     if options.json:
         files = [str(document.path) for document in documents]
+        changed = changed or mends_launcher
         print_json(
             {"target": name, "files": files, "changed": changed, "backups": backups, "hook": hook}
         )

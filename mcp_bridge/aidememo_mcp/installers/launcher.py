@@ -1,6 +1,7 @@
 """The script that an agent's hooks run. It reaches the daemon in half the time that the command
 takes, because Python skips looking for packages."""
 
+import os
 import re
 import sys
 from importlib import import_module
@@ -41,7 +42,8 @@ def is_launcher(path: Path) -> bool:
 
 def is_outdated(client: AgentClient) -> bool:
     path = _path(client)
-    return program_for(client) == path and _content(path) != _script().encode()
+    is_right = _content(path) == _script().encode() and os.access(path, os.X_OK)
+    return program_for(client) == path and not is_right
 
 
 def write(client: AgentClient) -> None:
@@ -49,6 +51,7 @@ def write(client: AgentClient) -> None:
         (path := _path(client)).parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, 0o755) as file:
             file.write(_script())
+        path.chmod(path.stat().st_mode | 0o100)
 
 
 def remove(client: AgentClient) -> None:
