@@ -51,6 +51,7 @@ def _load() -> Runner:
         has_team = getattr(options, "remote_profile", None) or environment("REMOTE_PROFILE")
         # Only the caller can open its `/dev/stdin`, or make a file with its own permissions.
         has_file = any(isinstance(one, Path) for one in bound.arguments.values())
+        has_file |= str(options.store).startswith(("/dev/", "/proc/"))
         if (has_team or has_file) and not is_alone:
             raise _NotServed
         return bound

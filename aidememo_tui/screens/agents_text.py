@@ -73,6 +73,8 @@ def _columns(name: Content, project: Content, holds: Content, call: Content, wid
 def daemon(daemons: list[RunningDaemon]) -> Content:
     if not daemons:
         return Content("daemon ○ starts with the next agent or hook")
+    if not any(one.answers for one in daemons):
+        return Content.assemble("daemon ", ("!", "$warning"), " does not answer")
     agents = plural(sum(one.agents for one in daemons), "agent")
     return Content.assemble("daemon ", ("●", "$success"), f" {agents} connected")
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from aidememo_mcp.daemon.surroundings import callers_pid
+from aidememo_mcp.daemon.surroundings import surroundings
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
@@ -20,10 +20,11 @@ _attempt = attrgetter("claim_id", "result_fact_id", "returned_at")
 """Changes when a handoff is returned as failed, or taken over."""
 
 
-class AcceptedState(NamedTuple):
-    handoffs: list[Handoff]
-    finished: list[str]
-    claims: dict[str, str | None]
+@dataclass(frozen=True)
+class AcceptedState:
+    handoffs: list[Handoff] = field(default_factory=list)
+    finished: list[str] = field(default_factory=list)
+    claims: dict[str, str | None] = field(default_factory=dict)
 
 
 class AcceptedHandoffs:
@@ -41,7 +42,8 @@ class AcceptedHandoffs:
 
         if not self._outlives_a_call:
             return None
-        return Claimant(self._store.handoffs.claim_files, callers_pid())
+        served = surroundings.get()
+        return Claimant(self._store.handoffs.claim_files, served.claim_locks if served else None)
 
     def state(self) -> AcceptedState:
         claimant = vars(self).get("claimant")
@@ -49,19 +51,17 @@ class AcceptedHandoffs:
         return AcceptedState([*self._handoffs.values()], sorted(self._finished), claims)
 
     def restore(self, state: AcceptedState) -> None:
-        """Go on where another process left off, and lock the claims that were open there."""
+        """Go on where another daemon left off. It may have locked a claim that it never told of."""
         self._handoffs = {handoff.id: handoff for handoff in state.handoffs}
         self._finished = set(state.finished)
-        if state.claims and (claimant := self.claimant):
+        if claimant := self.claimant:
             claimant.claims.update(state.claims)
-            for handoff in state.handoffs:
-                if handoff.claim_id and handoff.id not in self._finished:
-                    claimant.lock(handoff.claim_id)
+            claimant.unlock_all_but([handoff.claim_id or "" for handoff in state.handoffs])
 
     def close(self) -> None:
         """Let other connections take over what is still open."""
         if claimant := vars(self).get("claimant"):
-            claimant.close()
+            claimant.unlock_all_but()
 
     def remember(self, handoff: Handoff) -> None:
         self._handoffs[handoff.id] = handoff

@@ -195,7 +195,8 @@ def sharing(lock_wait_ms: int, daemons: list[RunningDaemon]) -> Json:
     """Describe how the store is shared. A daemon serves any store, and has no port."""
     daemon = {"state": "none", "port": None, "pid": None, "store": None, "backend": None}
     if daemons:
-        daemon |= {"state": "healthy", **daemons[0]._asdict()}
+        daemon |= {"state": "healthy" if daemons[0].answers else "stale_registry"}
+        daemon |= daemons[0]._asdict()
     return {
         "lock_retry_ms": lock_wait_ms,
         "serverless_recommended_writers": None,

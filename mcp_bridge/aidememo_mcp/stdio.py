@@ -39,13 +39,13 @@ _AFTER_THE_REPLY = 0.05
 
 def serve_stdio(
     open_store: Callable[[], tuple["Store", Caller]],
+    kept: KeptState,
     tool_set: str = "all",
     team: "TeamClient | None" = None,
 ) -> None:
     """Serve until the input ends. The store opens after the handshake, so as not to delay it."""
     lock = threading.Lock()
     opened: list[Connection] = []
-    kept = KeptState(surroundings.get())
 
     def open_once() -> Connection:
         with lock:
@@ -75,8 +75,6 @@ def serve_stdio(
 
     async def main() -> None:
         server = build_server(connect, InOrder(), warm_up_soon, tool_set, after_call=kept.save)
-        if kept.is_waiting:
-            warm_up_soon()
         await _Wire().serve(server)
 
     try:
@@ -88,7 +86,6 @@ def serve_stdio(
         if warming.is_alive():
             warming.join()
         for connection in opened:
-            connection.accepted.close()
             connection.store.close()
 
 

@@ -142,6 +142,26 @@ def test_a_frozen_daemon_holds_up_no_command_or_hook(daemon):
     eventually(lambda: served() == 1)
 
 
+def test_a_stuck_daemon_is_named_and_can_be_stopped(daemon):
+    daemon.suspend()
+    [found] = control.running(seconds=0.1)
+    assert f"process {daemon.pid}, which does not answer" in found.summary
+    assert control.stop() == [daemon.pid]
+    assert has_ended(daemon)
+
+
+@pytest.mark.slow
+def test_daemons_for_other_environments_are_few_and_stop_together(home):
+    sandbox = [sys.executable, "-c", WITHOUT_NEW_PRIVILEGES]
+    assert command("daemon", "start", before=sandbox)[0] == 0
+    started = [command("daemon", "start", TZ=f"Etc/GMT+{n}") for n in range(starting.MOST_DAEMONS)]
+    assert [status for status, _, _ in started] == [0] * (starting.MOST_DAEMONS - 1) + [1]
+    assert works()
+    assert "in a sandbox" in command("daemon", "status")[1]
+    assert len(control.stop()) == starting.MOST_DAEMONS
+    assert all(map(has_ended, daemons_of(home)))
+
+
 def test_it_leaves_when_its_socket_is_removed(daemon):
     shutil.rmtree(address.folder())
     eventually(lambda: has_ended(daemon))
@@ -174,15 +194,28 @@ def test_an_upgrade_takes_over_without_cutting_an_agent_off(tmp_path, monkeypatc
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     with LineAgent() as agent:
         session = agent.greet().call("workflow_start", title="Fix the timeout")["session_id"]
-        [old] = control.running()
+        [old] = daemons_of(tmp_path)
         version = tmp_path / "site/aidememo_store/__init__.py"
         version.write_text(version.read_text().replace(__version__, "99.0"))
-        eventually(lambda: [one.version for one in control.running()] == ["99.0"])
+        eventually(lambda: has_ended(old))
         assert agent.added("It was DNS").sessions == [session]
-        eventually(lambda: not psutil.pid_exists(old.pid) or has_ended(psutil.Process(old.pid)))
+        assert [one.version for one in control.running()] == ["99.0"]
+
+        (program := tmp_path / "site/aidememo_tui/cli/resident.py").rename(tmp_path / "away.py")
+        control.stop()
+        agent.start("fact_add", content="In the middle of an upgrade")
+        assert "cannot start" in agent.read()["error"]["message"]
+        assert "No module named" in agent.process.stderr.readline()
+        (tmp_path / "away.py").rename(program)
+        assert agent.added("After it").sessions == [session]
 
 
-def test_the_workbench_starts_it_and_shows_it():
+def test_the_workbench_starts_it_and_shows_it(model_folder, monkeypatch):
+    # Looking for a model by name sets a variable of the hub's.
+    monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.setenv("HF_HUB_CACHE", str(model_folder.parents[2]))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.delenv("AIDEMEMO_MODEL")
     with Terminal([AIDEMEMO, "--no-bridge"]) as alice:
         alice.sees("Nothing is waiting")
         alice.until(lambda _: control.running())
@@ -191,5 +224,6 @@ def test_the_workbench_starts_it_and_shows_it():
         with LineAgent() as agent:
             agent.call("fact_add", content="Redis times out")
             alice.sees("daemon ● 1 agent connected")
+            assert len(control.running()) == 1
         control.stop()
         alice.sees("daemon ○")

@@ -18,11 +18,14 @@ import pytest
 
 from aidememo_mcp.daemon import address, client, control, wire
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.settings import personal_store
 from aidememo_store.memory.facts.tables import occurrences
+from aidememo_store.store import Store
 from aidememo_store.work.handoffs.machine import ClaimHolder
 from aidememo_store.work.handoffs.values import Brief
 from tests.daemon.clients import DIRECT, LineAgent, command, kill_the_daemon
 from tests.generators.greetings import OPENINGS, requests
+from tests.helpers.history import repository
 from tests.helpers.stand_in import eventually
 from tests.helpers.support import AIDEMEMO
 
@@ -109,14 +112,52 @@ def test_a_session_a_claim_and_an_actor_survive_kill_9(store):
         assert f"-{worker.process.pid}@" in claim_id
         session = starter.greet("claude-code").call("workflow_start", title="Other")["session_id"]
         kill_the_daemon()
-        # Without being asked anything.
-        eventually(lambda: store.handoffs.claim_files.holder(claim_id) is ClaimHolder.RUNNING)
+        assert store.handoffs.claim_files.holder(claim_id) is ClaimHolder.RUNNING
         result = worker.added("It was DNS")
         assert (result.sessions, result.actor_id) == ([sent.session_id], "codex")
         other = starter.added("Something else")
         assert (other.sessions, other.actor_id) == ([session], "claude")
         answer = {"handoff_id": sent.id, "outcome": "succeeded", "result_fact_id": result.id}
         assert worker.call("handoff_inbox", action="return", **answer)
+        assert store.handoffs.claim_files.holder(claim_id) is not ClaimHolder.RUNNING
+
+
+@pytest.mark.parametrize(
+    "change", ["rm -r shop", "mv shop moved", "echo '[[' > home/.aidememo/config.toml"]
+)
+def test_the_next_daemon_keeps_the_store_and_the_source(tmp_path, monkeypatch, change):
+    for name in ("AIDEMEMO_STORE", "AIDEMEMO_SOURCE_ID"):
+        monkeypatch.delenv(name)
+    with LineAgent(cwd=repository(tmp_path / "shop")) as agent:
+        session = agent.call("workflow_start", title="Fix it")["session_id"]
+        command("config", "set", "store.path", tmp_path / "other.sqlite")
+        subprocess.run(change, shell=True, check=True)
+        kill_the_daemon()
+        added = agent.call("fact_add", content="It was DNS")
+    with Store(personal_store()) as personal:
+        fact = personal.facts.get(Caller(), added["id"])
+    assert (fact.source_id, fact.sessions) == ("project:shop", [session])
+
+
+def test_a_folder_whose_name_is_not_utf_8_is_kept(store, tmp_path):
+    (folder := tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
+    with LineAgent(cwd=folder) as agent:
+        session = agent.call("workflow_start", title="Fix it")["session_id"]
+        control.stop()
+        assert agent.added("It was DNS").sessions == [session]
+
+
+@pytest.mark.slow
+def test_a_connected_agent_leaves_a_daemon_that_is_stuck(daemon, store):
+    with LineAgent() as agent:
+        session = agent.call("workflow_start", title="Fix it")["session_id"]
+        daemon.suspend()
+        try:
+            assert agent.added("Once only").sessions == [session]
+        finally:
+            daemon.resume()
+    control.stop()
+    assert writings(store).count("Once only") == 1
 
 
 def test_a_write_in_flight_is_applied_once(store):
@@ -171,7 +212,7 @@ def test_an_agent_goes_on_after_a_stop_and_with_no_daemon_to_be_had(store, tmp_p
         [first] = control.stop()
         assert agent.added("After a stop").sessions == [session]
         [second] = control.running()
-        assert first.pid != second.pid
+        assert first != second.pid
         shutil.rmtree(address.folder())
         Path(address.folder()).write_text("")
         psutil.Process(second.pid).kill()

@@ -25,13 +25,15 @@ def start(*, options: Options = DEFAULTS) -> None:
 @app.command(help_epilogue=examples("daemon status"))
 def status(*, options: Options = DEFAULTS) -> None:
     """Say whether it runs, and whom it serves."""
-    shape = [one._asdict() for one in control.running()]
-    options.report(shape, f"The daemon is {control.state_in_words()}.")
+    found = control.running()
+    options.report(
+        [one._asdict() for one in found], f"The daemon is {control.state_in_words(found)}."
+    )
 
 
 @app.command(help_epilogue=examples("daemon stop"))
 def stop(*, options: Options = DEFAULTS) -> None:
-    """Stop it. Agents stay connected, and start another when they need one."""
+    """Stop it within ten seconds. Agents stay connected, and start another when they need one."""
     stopped = control.stop()
-    lines = [f"Stopped the daemon, process {one.pid}." for one in stopped]
-    options.report([one._asdict() for one in stopped], *lines or ["No daemon was running."])
+    lines = [f"Stopped the daemon, process {pid}." for pid in stopped]
+    options.report([{"pid": pid} for pid in stopped], *lines or ["No daemon was running."])

@@ -39,14 +39,20 @@ def mcp(
     workspace: Workspace = "",
     options: HandoffFlags = DEFAULTS,
 ) -> None:
+    from aidememo_mcp.daemon.kept_state import KeptState
     from aidememo_mcp.stdio import serve_stdio
 
     drop_unfilled_references()
-    # With no folder open, Cursor leaves its `${workspaceFolder}` as it is.
-    if workspace and not workspace.startswith("${"):
-        os.chdir(existing_folder(Path(workspace), "workspace"))
-    settings, caller = Settings.load(), options.caller()
-    path = options.store_path(settings, store_file)
+    kept, caller = KeptState(), options.caller()
+    if kept.opened:
+        settings, path = kept.opened
+    else:
+        # With no folder open, Cursor leaves its `${workspaceFolder}` as it is.
+        if workspace and not workspace.startswith("${"):
+            os.chdir(existing_folder(Path(workspace), "workspace"))
+        settings = Settings.load()
+        path = options.store_path(settings, store_file)
+        kept.begin(settings, path)
     team = None
     if profile := options.profile():
         from aidememo_mcp.remote.team_client import TeamClient
@@ -58,6 +64,8 @@ def mcp(
         from aidememo_store.store import Store
 
         store = Store(path, settings, if_missing="defer")
+        if kept.caller and store.exists:
+            return store, kept.caller
         store.notices += trust_notices(path)
         return store, store.at_home(caller, Path.cwd())
 
@@ -66,4 +74,4 @@ def mcp(
         # Python aborts noisily if it shuts down while a thread waits on stdin. Every acknowledged
         # write is already on disk, so Ctrl-C can simply end the process.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    serve_stdio(open_store, tools, team)
+    serve_stdio(open_store, kept, tools, team)

@@ -24,7 +24,7 @@ def print_checkup(report: Json, fix: bool) -> None:
             "Indexes": _indexes(report["integrity"]) if stats or report["integrity"] else None,
             "Activity": activity and f"{activity['state']}: {contents(activity)}",
             "Last refresh error": activity and activity["last_error"],
-            "Daemon": control.state_in_words(),
+            "Daemon": control.state_in_words(control.running()),
         }
     )
     mentioned = {finding["target"] for finding in report["findings"]}

@@ -14,7 +14,16 @@ _FIXED = (
     *("HOME", "TZ", "TMPDIR", "XDG_CACHE_HOME", "PG", "HF_", "SSL_CERT_"),
     *("PYTHONPATH", "PYTHONHOME", "LD_PRELOAD"),
 )
-_LIMITS = (b"Uid:", b"Gid:", b"NoNewPrivs:", b"Seccomp", b"Max file size", b"Max address space")
+_SET_BY_US = "HF_HUB_DISABLE_TELEMETRY"
+_LIMITS = (
+    b"Umask:",
+    b"Uid:",
+    b"Gid:",
+    b"NoNewPrivs:",
+    b"Seccomp",
+    b"Max file size",
+    b"Max address space",
+)
 _LONGEST_ADDRESS = 100
 _CONNECT_SECONDS = 0.5
 
@@ -27,7 +36,8 @@ def identity() -> str:
     """Describe all that a client and its daemon must have in common."""
     if sys.platform == "win32":
         raise OSError(ON_WINDOWS)
-    fixed = sorted((name, os.environ[name]) for name in os.environ if name.startswith(_FIXED))
+    names = (name for name in os.environ if name.startswith(_FIXED) and name != _SET_BY_US)
+    fixed = sorted((name, os.environ[name]) for name in names)
     host = os.uname().nodename
     return ascii((sys.executable, __file__, host, sys.getfilesystemencoding(), fixed))
 

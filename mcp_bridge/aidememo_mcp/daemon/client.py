@@ -1,5 +1,6 @@
 """Has the daemon run a command line. Whenever it cannot, the caller runs the line itself."""
 
+import _socket
 import io
 import marshal
 import os
@@ -10,6 +11,7 @@ from aidememo_mcp.daemon import address, wire
 from aidememo_mcp.daemon.wire import Link
 
 HOOK_SECONDS = 3
+STUCK_SECONDS = 4
 MAY_BE_SAVED = "the daemon ended while this was being saved; check whether it was"
 # A log is of one process, and under a pinned clock two stores cannot be told apart.
 _OFF = "AIDEMEMO_NO_DAEMON", "AIDEMEMO_LOG", "AIDEMEMO_NOW_MS"
@@ -73,15 +75,41 @@ def describe(words: list[str]) -> dict[str, object]:
         (os.isatty(number), stream.encoding, stream.errors, getattr(stream, "write_through", False))
         for number, stream in enumerate((sys.stdin, sys.stdout, sys.stderr))
     ]
-    if terminals := [number for number, (is_terminal, *_) in enumerate(streams) if is_terminal]:
+    terminals = [number for number, (is_terminal, *_) in enumerate(streams) if is_terminal]
+    if terminals and variables.get("TERM") not in ("dumb", "unknown"):
         columns, lines = os.get_terminal_size(terminals[0])
         variables = {"COLUMNS": str(columns or 80), "LINES": str(lines or 25)} | variables
     process = {"pid": os.getpid(), "folder": os.getcwd(), "variables": variables}
     return {"words": words, "streams": streams, **process}
 
 
-def request(described: dict[str, object], state: bytes = b"") -> bytes:
-    return marshal.dumps({**described, "identity": address.identity(), "state": state})
+def request(described: dict[str, object]) -> bytes:
+    return marshal.dumps({**described, "identity": address.identity()})
+
+
+def hang_up_if_stuck(link: Link) -> bool:
+    """After a long silence, see whether the daemon still greets a new client. If not, shut the
+    link: what has arrived can still be read, and the daemon can commit nothing more."""
+    if time.monotonic() < link.heard_at + STUCK_SECONDS:
+        return False
+    try:
+        probe = address.connect(address.socket_path())
+    except OSError:
+        probe = None
+    try:
+        if probe:
+            probe.socket.settimeout(STUCK_SECONDS)
+            probe.receive()
+    except TimeoutError:
+        link.socket.shutdown(_socket.SHUT_RDWR)
+        return True
+    except OSError:
+        pass
+    finally:
+        link.heard_at = time.monotonic()
+        if probe:
+            probe.socket.close()
+    return False
 
 
 class CannotPrint(Exception):
@@ -108,8 +136,7 @@ def _converse(link: Link, words: list[str], deadline: float | None) -> int | Non
         return None
     try:
         while True:
-            link.socket.settimeout(deadline and max(deadline - time.monotonic(), 0.001))
-            kind, payload = link.receive()
+            kind, payload = _next_frame(link, deadline)
             if kind == wire.EXIT:
                 return int(payload)
             if kind == wire.DECLINED:
@@ -132,6 +159,17 @@ def _converse(link: Link, words: list[str], deadline: float | None) -> int | Non
         whole = b"".join(taken) + (sys.stdin.buffer.read() if taken[-1] else b"")
         sys.stdin = io.TextIOWrapper(io.BytesIO(whole), sys.stdin.encoding)
     return None
+
+
+def _next_frame(link: Link, deadline: float | None) -> tuple[bytes, bytes]:
+    link.socket.settimeout(max(deadline - time.monotonic(), 0.001) if deadline else STUCK_SECONDS)
+    while not deadline:
+        try:
+            link.socket.recv(1, _socket.MSG_PEEK)
+            break
+        except TimeoutError:
+            hang_up_if_stuck(link)
+    return link.receive()
 
 
 def _without_options(words: list[str]) -> list[str]:

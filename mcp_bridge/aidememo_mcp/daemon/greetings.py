@@ -22,17 +22,15 @@ def question(message: Json) -> str:
     return str(message.get("method"))
 
 
-def answers(words: list[str]) -> dict[str, Json]:
-    """Return the results by their questions. A line unlike an installer's gets none."""
+def answer(words: list[str], message: Json) -> Json | None:
+    """Return a request's result, if it is known and the command line is like an installer's."""
     rest = [word for word in words if word != "mcp"]
     options = dict(zip(rest[::2], rest[1::2], strict=False))
     with open(FILE, "rb") as file:
         known = json.load(file)
     names = known["sets"].get(options.get("--tools", "all"))
-    if len(rest) % 2 or options.keys() - _OPTIONS or names is None:
-        return {}
+    result = known["results"].get(question(message))
+    if len(rest) % 2 or options.keys() - _OPTIONS or not (names and result):
+        return None
     filled = {"tools": [known["tools"][name] for name in names], "instructions": known["text"]}
-    return {
-        asked: {key: filled.get(key, value) for key, value in result.items()}
-        for asked, result in known["results"].items()
-    }
+    return {key: filled.get(key, value) for key, value in result.items()}

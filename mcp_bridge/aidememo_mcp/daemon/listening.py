@@ -49,7 +49,6 @@ def main(load: Callable[[], Runner], packages: list[Path]) -> None:
             client.send(wire.READY)
             client.serve(client.link.receive()[1], load())
         return
-    os.umask(0o077)
     # Clients are told of the process that last called this, and check it.
     given.listen(socket.SOMAXCONN)
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -134,11 +133,12 @@ class _Daemon:
             kind, payload = client.link.receive()
             if kind == wire.RUN and len(self._clients) <= MOST_CLIENTS:
                 if client.serve(payload, run):
-                    self._served, self._used_at = self._served + 1, time.monotonic()
-            elif kind in (wire.STATUS, wire.STOP):
+                    self._served, self._used_at = (
+                        self._served + (not client.is_agent),
+                        time.monotonic(),
+                    )
+            elif kind == wire.STATUS:
                 client.send(wire.OUTPUT, json.dumps(self._status()).encode())
-                if kind == wire.STOP:
-                    self.stop()
             else:
                 client.send(wire.DECLINED)
         except OSError as error:

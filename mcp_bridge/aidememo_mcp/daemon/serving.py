@@ -3,6 +3,7 @@
 import io
 import json
 import marshal
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from functools import partial
 from typing import Any, TextIO
 
 from aidememo_mcp.daemon import address, wire
+from aidememo_mcp.daemon.relayed_locks import RelayedLocks
 from aidememo_mcp.daemon.surroundings import Surroundings, surroundings
 from aidememo_mcp.daemon.wire import Link
 from aidememo_store.base.watching import Watcher, watcher
@@ -28,9 +30,9 @@ class Client(Watcher):
         """Its input was lost, which is not the end of it."""
         self._sending = threading.Lock()
 
-    def send(self, kind: bytes, payload: bytes = b"") -> None:
+    def send(self, kind: bytes, payload: bytes = b"", file: int | None = None) -> None:
         with self._sending:
-            self.link.send(kind, payload)
+            self.link.send(kind, payload, file)
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
         self.send(wire.WORKING)
@@ -43,8 +45,11 @@ class Client(Watcher):
         """Run what is asked, or decline it. Returns whether it was run."""
         asked = marshal.loads(request)
         streams = [self._stream(number, *about) for number, about in enumerate(asked["streams"])]
-        known = asked["folder"], asked["variables"], streams, asked["pid"], asked["state"]
-        surroundings.set(Surroundings(*known, keep_state=self._keep_state))
+        locks = RelayedLocks(
+            asked["pid"], list(map(os.fsdecode, asked.get("locks", ()))), self.send
+        )
+        known = asked["folder"], asked["variables"], streams, asked["pid"], locks
+        surroundings.set(Surroundings(*known, asked.get("state", b""), self._keep_state))
         watcher.set(self)
         status = run(asked["words"]) if asked["identity"] == address.identity() else None
         for stream in streams[1:]:

@@ -11,6 +11,7 @@ from aidememo_mcp.daemon.wire import Link
 
 LOG = "daemon.log"
 ALONE = "--alone"
+MOST_DAEMONS = 4
 _BACKLOG = 512
 _TRIES, _PAUSE_SECONDS = 200, 0.005
 
@@ -31,6 +32,7 @@ def start(program: str) -> Link:
         try:
             return address.connect(path)
         except (FileNotFoundError, ConnectionRefusedError):
+            _make_room(handle)
             _start_at(path, handle, program)
         return address.connect(path)
     finally:
@@ -60,14 +62,29 @@ def _take_turn(folder_handle: int) -> None:
     raise TimeoutError("another process is starting the daemon, and does not finish")
 
 
+def _make_room(folder_handle: int) -> None:
+    """Remove stale sockets, and refuse to add to many: each hook may be in a new sandbox."""
+    live = 0
+    for name in [one for one in os.listdir(folder_handle) if one.endswith(address.ENDING)]:
+        path = f"{address.folder()}/{name}"
+        try:
+            address.connect(path).socket.close()
+        except ConnectionRefusedError:
+            os.unlink(path)
+            continue
+        except OSError:
+            pass
+        live += 1
+    if live >= MOST_DAEMONS:
+        raise OSError(f"{live} are running already, for other environments")
+
+
 def _start_at(path: str, folder_handle: int, program: str) -> None:
     if sys.platform == "win32":
         raise OSError(address.ON_WINDOWS)
     listener = _socket.socket(_socket.AF_UNIX)
     log = os.open(f"{address.folder()}/{LOG}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     try:
-        if os.path.lexists(path):
-            os.unlink(path)
         listener.bind(address.shortened(path, folder_handle))
         listener.listen(_BACKLOG)
         # The shell ends at once, which leaves the daemon nobody's child.

@@ -12,7 +12,10 @@ from collections.abc import Callable, Iterator, MutableMapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from aidememo_store.work.handoffs.claim_locks import ClaimLocks
 
 
 @dataclass
@@ -21,6 +24,8 @@ class Surroundings:
     variables: dict[str, str]
     streams: list[TextIO]
     pid: int
+    """A process whose working directory is that folder, or 0."""
+    claim_locks: "ClaimLocks"
     state: bytes
     """What an agent's connection left with its relay, in an earlier daemon."""
     keep_state: Callable[[bytes], None]
@@ -30,21 +35,23 @@ surroundings: ContextVar[Surroundings | None] = ContextVar("surroundings", defau
 """None outside the daemon."""
 
 
-def callers_pid() -> int:
-    return served.pid if (served := surroundings.get()) else os.getpid()
-
-
 def install() -> None:
     """Replace the process's own. It must come before libraries take references to them."""
     own_folder, run_thread = os.getcwd, threading.Thread.start
 
     def getcwd() -> str:
-        return served.folder if (served := surroundings.get()) else own_folder()
+        if not (served := surroundings.get()):
+            return own_folder()
+        if not os.path.isdir(served.folder):  # noqa: PTH112
+            # As a process does, follow a folder that has been renamed.
+            served.folder = os.path.realpath(f"/proc/{served.pid}/cwd", strict=True)
+        return served.folder
 
     def chdir(path: str | Path) -> None:
         served = surroundings.get()
         assert served, "the daemon itself stays where it is"
         served.folder = os.path.realpath(Path(served.folder, path), strict=True)
+        served.pid = 0
 
     def start(thread: threading.Thread) -> None:
         served, run = surroundings.get(), thread.run

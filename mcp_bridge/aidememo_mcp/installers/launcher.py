@@ -22,7 +22,10 @@ sys.path += {folders!r}
 try:
     from aidememo_tui.cli.main import main
 except ImportError:
-    os.execv({command!r}, sys.argv)
+    try:
+        os.execv({command!r}, sys.argv)
+    except OSError:
+        sys.exit("AideMemo Workbench is gone. Install it again, or remove this hook.")
 sys.exit(main())
 """
 # The system ends a script's first line at a space, or after 127 bytes.

@@ -4,7 +4,10 @@ import shutil
 
 import pytest
 
+from aidememo_store.base.caller import Caller
 from aidememo_store.base.git import checkout, remembering
+from aidememo_store.base.settings import personal_store
+from aidememo_store.store import Store
 from tests.helpers.history import git, repository
 from tests.helpers.maps import commit_files
 
@@ -48,3 +51,12 @@ def test_nothing_is_remembered_of_files_that_have_just_changed(tmp_path, asked, 
     monkeypatch.setattr(remembering, "_SETTLED_NS", 10**12)
     shop = repository(tmp_path / "shop")
     assert [checkout.origin(shop), checkout.origin(shop), len(asked)] == ["", "", 2]
+
+
+def test_a_repository_keeps_its_source_while_git_is_missing(tmp_path, monkeypatch):
+    commit_files(shop := repository(tmp_path / "shop"), {"a": "1"})
+    with Store(personal_store()) as store:
+        assert store.at_home(Caller(), shop).source_id == "project:shop"
+        monkeypatch.setenv("PATH", "/nowhere")
+        monkeypatch.setattr(remembering, "_answers", {})
+        assert store.at_home(Caller(), shop).source_id == "project:shop"

@@ -91,7 +91,12 @@ def recognise(path: Path, known: Sequence[KnownCheckout]) -> KnownCheckout | Rep
         if one.identity.hosted and (one.identity.path, one.identity.origin) == (path, origin):
             return one
     here = RepoIdentity(path, origin, frozenset(git.root_commits(path)))
-    return next((one for one in known if one.identity == here), here)
+    if same := next((one for one in known if one.identity == here), None):
+        return same
+    # Without an answer from git, it would seem to be a new repository in the same folder.
+    in_place = [one for one in known if one.identity.path == path]
+    is_silent = not (origin or here.roots) and git.ask(path, "rev-parse", "--git-dir") is None
+    return in_place[-1] if in_place and is_silent else here
 
 
 def predecessor(here: RepoIdentity, known: Iterable[KnownCheckout]) -> KnownCheckout | None:
