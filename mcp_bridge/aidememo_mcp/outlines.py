@@ -51,7 +51,11 @@ def search(query: str, search_id: str, hits: list[Hit], notices: list[str], widt
 
 def context(context: AgentContext, width: int, max_bytes: int | None) -> str:
     """Outline the context. Learned lines and a long personalisation give way before the topic."""
-    shown = _facts(context.personalisation, width)
+    shown, size = [], 0
+    for fact in context.personalisation:
+        shown.append(line := _line(fact, width, fact.fact_type))
+        if max_bytes and (size := size + len(line)) > max_bytes:
+            break
     outline = _context(context, width, shown)
     if max_bytes and len(outline.encode()) > max_bytes:
         context = replace(context, learned=context.learned[:_LEARNED_WHEN_TIGHT])

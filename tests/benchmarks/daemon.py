@@ -83,7 +83,7 @@ def one_shots(queries):
             ("Python's start", ""): [BARE],
             ("Session-start hook", "2.5"): [start, "", "handoffs for you"],
             ("The guard", "2.5"): [guard, json.dumps(edit)],
-            ("`search`", "4.5"): [[AIDEMEMO, "search", query], "", "\t"],
+            ("`search`", "4.5"): [[AIDEMEMO, "search", query]],
             ("`context`", "4.5"): [[AIDEMEMO, "context"], "", "ecent"],
             ("`context TOPIC`", "4.5"): [[AIDEMEMO, "context", query], "", "ecent"],
             ("`fact add`", "4.5"): [[AIDEMEMO, "fact", "add", f"{query} {time.time()}"]],

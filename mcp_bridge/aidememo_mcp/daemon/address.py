@@ -27,6 +27,8 @@ _LIMITS = (
 _LONGEST_ADDRESS = 100
 _CONNECT_SECONDS = 0.5
 
+_own: list[str] = []
+
 
 def folder() -> str:
     return os.path.expanduser("~/.aidememo/daemon")
@@ -43,7 +45,7 @@ def identity() -> str:
 
 
 def socket_path() -> str:
-    name = crc32((identity() + confinement("self")).encode())
+    name = crc32((identity() + _own_confinement()).encode())
     return f"{folder()}/{name:08x}{ENDING}"
 
 
@@ -58,12 +60,18 @@ def confinement(pid: int | str) -> str:
     return repr((limits, [os.readlink(f"/proc/{pid}/ns/{kind}") for kind in ("mnt", "net")]))
 
 
+def _own_confinement() -> str:
+    if not _own:
+        _own.append(confinement("self"))
+    return _own[0]
+
+
 def check_peer(connection: _socket.socket) -> None:
     """Refuse a process that is confined differently. The daemon would be its way out of a
     sandbox, and the same path could mean two files."""
     if sys.platform == "linux":
         credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-        if confinement(int.from_bytes(credentials[:4], sys.byteorder)) != confinement("self"):
+        if confinement(int.from_bytes(credentials[:4], sys.byteorder)) != _own_confinement():
             raise PermissionError("the other end is another user's, or in another sandbox")
 
 

@@ -26,6 +26,7 @@ LOG_BYTES = 1 << 20
 _TICK_SECONDS = 2.0
 _LEAVING_SECONDS = 60
 _FILES_FOR_A_CLIENT = 32
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # At the default of 5 ms, each SQL statement would wait that long for a thread that is computing.
 _SWITCH_SECONDS = 0.0001
 
@@ -58,6 +59,7 @@ def main(load: Callable[[], Runner], packages: list[Path]) -> None:
     try:
         run = load()
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         sys.setswitchinterval(_SWITCH_SECONDS)
         signal.signal(signal.SIGTERM, lambda *_: daemon.stop())
         daemon.listen(run)

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, QueuePool, create_engine, inspect
+from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from aidememo_store.base.errors import RESTORE_ADVICE, Damaged, NoStore, ReadOnly, Unavailable
@@ -244,7 +244,8 @@ class SqliteFile(Backend):
 
     def _is_fenced(self) -> bool:
         with self.engine.connect() as connection:
-            return fence.OLD_LOG in inspect(connection).get_view_names()
+            view = "SELECT 1 FROM sqlite_master WHERE type = 'view' AND name = ?"
+            return bool(connection.exec_driver_sql(view, (fence.OLD_LOG,)).all())
 
     def check_in_place(self, writing: bool) -> None:
         """Refuse to go on with files that nobody could open again."""
