@@ -12,6 +12,14 @@ from aidememo_agent import AideMemoClient, AideMemoUnavailable, WorkerLaneConfig
 
 CHECKOUT = Path(__file__).parents[1]
 FOLDERS = "aidememo_tui", "store", "mcp_bridge", "themes"
+# Windows has no daemon, and macOS has all of these but /proc, which the daemon can do without.
+DAEMONS_PATHS = {
+    "aidememo_tui/cli/resident.py": {"/dev/", "/proc/"},
+    "mcp_bridge/aidememo_mcp/daemon/address.py": {"/proc/", "/proc/self/fd/"},
+    "mcp_bridge/aidememo_mcp/daemon/listening.py": {"/dev/fd"},
+    "mcp_bridge/aidememo_mcp/daemon/starting.py": {"/bin/sh"},
+    "mcp_bridge/aidememo_mcp/daemon/surroundings.py": {"/proc/"},
+}
 IMPORT_ALL_WITHOUT_POSIX = """
 import builtins, importlib, pkgutil
 
@@ -31,9 +39,9 @@ for name in "aidememo_tui aidememo_store aidememo_mcp aidememo_agent aidememo_th
 """
 
 
-def assumes_linux(node):
+def assumes_linux(node, allowed):
     match node:
-        case ast.Constant(value=str(text)):
+        case ast.Constant(value=str(text)) if text not in allowed:
             return bool(re.match(r"/(proc|dev|sys|etc|usr|bin)\b|.*%-[dmHIMS]\b", text))
         case ast.Call(func=ast.Attribute(attr=method), args=args, keywords=keywords):
             named = {keyword.arg for keyword in keywords}
@@ -53,7 +61,7 @@ def test_no_source_names_a_system_path_or_leaves_an_encoding_to_the_locale():
         for folder in FOLDERS
         for path in (CHECKOUT / folder).rglob("*.py")
         for node in ast.walk(ast.parse(path.read_bytes()))
-        if assumes_linux(node)
+        if assumes_linux(node, DAEMONS_PATHS.get(path.relative_to(CHECKOUT).as_posix(), ()))
     ]
     assert found == []
 

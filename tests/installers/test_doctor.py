@@ -1,5 +1,6 @@
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -133,8 +134,8 @@ def test_the_shell_script_really_sets_everything_up(cli, home):
     gone.chmod(0o755)
     put(Claude().user_slot(), {"command": str(gone), "args": ["mcp"]})
     cli("hook", "install", "--target", "codex")
-    hooks = home / ".codex" / "hooks.json"
-    hooks.write_text(hooks.read_text().replace(AIDEMEMO, "/gone/aidememo"))
+    launcher = home / ".codex" / "hooks" / "aidememo"
+    launcher.write_text(launcher.read_text().replace(sys.executable, "/gone/python"))
     assert [fault["code"] for fault in faults(cli)] == ["missing_command"] * 2
     subprocess.run(["sh", "-e"], input=cli("doctor", "--fix", "--shell"), text=True, check=True)
     assert cli.json("doctor")["findings"] == []

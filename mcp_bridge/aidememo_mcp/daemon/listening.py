@@ -4,7 +4,6 @@ import gc
 import json
 import logging
 import os
-import resource
 import signal
 import socket
 import sys
@@ -38,6 +37,8 @@ def main(load: Callable[[], Runner], packages: list[Path]) -> None:
     `packages` is an upgrade."""
     if sys.platform == "win32":
         raise OSError(address.ON_WINDOWS)
+    import resource
+
     given = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _close_inherited_files(but=given.fileno())

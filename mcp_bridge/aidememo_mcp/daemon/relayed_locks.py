@@ -1,6 +1,5 @@
 """Has an agent's relay hold the locks of its claims, so that they last as long as the agent."""
 
-import fcntl
 import os
 import sys
 from collections.abc import Callable, Collection
@@ -24,6 +23,8 @@ class RelayedLocks(ClaimLocks):
         """Lock a file and pass it on. Such a lock lasts until every copy of it is closed."""
         if path in self._held or sys.platform == "win32":
             return True
+        import fcntl
+
         try:
             path.parent.mkdir(exist_ok=True, parents=True)
             handle = os.open(path, os.O_RDWR | os.O_CREAT, PRIVATE)

@@ -1,7 +1,6 @@
 """Starts the daemon. The starter makes the socket, so that clients can queue while it loads."""
 
 import _socket
-import fcntl
 import os
 import sys
 import time
@@ -54,6 +53,8 @@ def start_alone(program: str) -> Link:
 def _take_turn(folder_handle: int) -> None:
     if sys.platform == "win32":
         raise OSError(address.ON_WINDOWS)
+    import fcntl
+
     for _ in range(_TRIES):
         try:
             return fcntl.flock(folder_handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
