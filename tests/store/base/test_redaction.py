@@ -147,6 +147,7 @@ def test_a_private_key_that_was_cut_off_is_still_removed():
         "password = os.environ['DB_PASSWORD']",
         "token=get_token(user)",
         "connect(user=user, password=password, token=access_token)",
+        'run(env={"PGPASSWORD": password})',
         "if password == expected: pass",
         "DB_PASSWORD=$DB_PASSWORD API_KEY=${API_KEY} TOKEN=<your-token> PASSWORD=****",
         "max_tokens=4096 first_pass=true second_pass=12",

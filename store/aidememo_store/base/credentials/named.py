@@ -164,6 +164,8 @@ def _attachment(
     if is_tight and name.is_constant:
         return Attachment.CERTAIN
     is_argument = text.startswith((",", ")") if is_tight else (",", ")", ";"), value.end)
+    # A dictionary's last entry. In YAML, whose values need no quotes, the key has none either.
+    is_argument |= text.startswith("}", value.end) and text.endswith(("'", '"'), 0, name_start)
     if is_variable(value.text, is_argument or (joint.sign == "=" and joint.is_spaced), name):
         return None
     if is_tight:
