@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from textual import events
 from textual.app import App
 from textual.await_complete import AwaitComplete
+from textual.await_remove import AwaitRemove
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.message import Message
+from textual.widget import Widget
 
 import aidememo_themes
 from aidememo_store.base.errors import StoreError
@@ -125,6 +128,14 @@ class Workbench(App[StoreError]):
         """The process is about to be ended."""
         self.drafts.keep()
         self.runs.end_all()
+
+    def _prune(self, *nodes: Widget, parent: DOMNode | None = None) -> AwaitRemove:
+        """Remove widgets, and repaint after a toast. Textual leaves that to the parent, and a
+        toast's parent is invisible, so its text could stay on the terminal."""
+        removal = super()._prune(*nodes, parent=parent)
+        if isinstance(parent, Widget) and not parent.visible and parent.is_attached:
+            self.call_next(parent.screen.refresh, layout=True)
+        return removal
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual has no public hook that runs while a crashed app's screens are still there.

@@ -1,6 +1,7 @@
 import random
 import socket
 
+import pyte
 import pytest
 
 from aidememo_mcp.addresses import SERVER_NAME, server_name
@@ -165,3 +166,23 @@ async def test_a_workbench_takes_the_bridge_over_but_only_for_its_own_store(stor
         first.stop()
         await alice.sees(f"● :{first.address.port}")
         assert server_name("127.0.0.1", first.address.port, 10) == SERVER_NAME
+
+
+async def test_a_toast_that_has_gone_is_wiped_from_the_terminal(store, monkeypatch):
+    stream = pyte.Stream(terminal := pyte.Screen(*NARROW))
+
+    def draw(app, _, update):
+        if update is not None:
+            stream.feed(update.render_segments(app.console))
+
+    monkeypatch.setattr(Workbench, "_display", draw)
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        alice.app.notify("cannot reach the server", timeout=600)
+        await alice.sees("cannot reach")
+        await alice.settle()
+        assert "cannot reach" in "".join(terminal.display)
+        # As scrolling leaves it.
+        alice.app.screen._compositor._full_map_invalidated = True
+        alice.app.screen.query_one("Toast")._expire()
+        await alice.settle()
+        assert "cannot reach" not in "".join(terminal.display)
