@@ -132,6 +132,10 @@ def test_a_json_value_is_judged_by_its_key_or_by_the_name_beside_it():
     }
 
 
+def test_a_weak_password_before_a_brace_is_not_taken_for_a_variable():
+    assert Redactor().unchecked('"{"password=swordfish}"') == '"{"password=[REDACTED]}"'
+
+
 def test_a_private_key_that_was_cut_off_is_still_removed():
     assert redacted(f"{KEY_EDGE.format('BEGIN')}\n{BODY}\n{BODY} and so on") == f"{MARK} and so on"
 

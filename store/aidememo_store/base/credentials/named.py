@@ -165,7 +165,8 @@ def _attachment(
         return Attachment.CERTAIN
     is_argument = text.startswith((",", ")") if is_tight else (",", ")", ";"), value.end)
     # A dictionary's last entry. In YAML, whose values need no quotes, the key has none either.
-    is_argument |= text.startswith("}", value.end) and text.endswith(("'", '"'), 0, name_start)
+    is_entry = joint.sign == ":" and text.endswith(("'", '"'), 0, name_start)
+    is_argument |= is_entry and text.startswith("}", value.end)
     if is_variable(value.text, is_argument or (joint.sign == "=" and joint.is_spaced), name):
         return None
     if is_tight:
