@@ -158,12 +158,13 @@ def type_column(fact_type: str, current: bool = True) -> Content:
 
 def badges(fact: Fact) -> Content:
     """Each is followed by a space. An ordinary fact has none."""
-    marks = fact.marks
+    marks, doubts = fact.marks, ["outdated"] * bool(fact.newer) + [one.state for one in fact.stale]
     tone = next((_STANDING_STYLES[mark] for mark in marks if mark in _STANDING_STYLES), MUTED)
     counts = (("▲", fact.helpful), ("▼", fact.harmful))
     votes = "".join(f"{arrow}{count} " for arrow, count in counts if count)
     return Content.assemble(
         *((f"[{mark}] ", _AUDIENCE_STYLES[mark]) for mark in marks if mark in _AUDIENCE_STYLES),
+        *((f"[{word}] ", "$text-warning") for word in dict.fromkeys(doubts)),
         (votes, tone) if votes else "",
     )
 

@@ -35,6 +35,9 @@ class Filters:
     ] = None
     entity: Annotated[str | None, Parameter(alias="-e", help="About this entity.")] = None
     tag: Annotated[str | None, Parameter(help="With this tag.")] = None
+    file: Annotated[
+        str | None, Parameter(metavar="PATH", help="Citing this path, file name or folder.")
+    ] = None
     from_actor: Annotated[Sequence[str], Parameter(help="Written by this actor. Repeatable.")] = ()
     kind: Annotated[str | None, Parameter(metavar="A,B", help="Of these kinds.")] = None
     user: Annotated[str | None, Parameter(help="About this user.")] = None

@@ -176,6 +176,7 @@ class NewFact(_FactForm):
             caller = seat.viewing(source_id).caller
             writer = seat.store.work.people.writer_on(caller, session.id) if session else caller
             added = seat.store.remember(writer, draft)
+            seat.store.review.changed_values.check(writer, added)
             [receipt] = added.receipts
             outcome = "Already known, as a" if receipt.repeated else "Added a"
             article = outcome + ("n" if receipt.fact_type[0] in "eu" else "")

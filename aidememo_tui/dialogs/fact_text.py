@@ -10,6 +10,7 @@ from textual.content import Content
 from aidememo_store.base.errors import NotFound
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import one_line, printable
+from aidememo_store.memory.facts.describing import code_of
 from aidememo_store.memory.facts.diffs import (
     DiffSpan,
     VersionChange,
@@ -43,6 +44,7 @@ _ACTIONS = {
     "relink": "its entity restored",
     "edit": "edited",
     "revert": "changed back",
+    "confirm": "confirmed for changed code",
     "pin": "pinned",
     "unpin": "unpinned",
     "supersede": "superseded",
@@ -144,7 +146,9 @@ def _particulars(fact: Fact) -> dict[str, str | None]:
 
 def details(seat: Seat, fact: Fact) -> list[Entry]:
     titles = [seat.store.sessions.get(seat.caller, id_).title for id_ in fact.sessions[-5:]]
+    code = code_of(fact)
     known: dict[str, object] = {
+        "Newer value": fact.newer and f"…{short_id(fact.newer.id)} {fact.newer.content}",
         "About": ", ".join(fact.entities),
         "Tags": ", ".join(fact.tags),
         "Session": "; ".join(titles),
@@ -152,6 +156,10 @@ def details(seat: Seat, fact: Fact) -> list[Entry]:
         "Read by": audience(fact),
         "Edited by": ", ".join(fact.editors),
         "Citation": fact.source,
+        "Cites": ", ".join(code.get("cites", ())),
+        "Written at": " on ".join(
+            filter(None, (str(code.get("commit", ""))[:8], str(code.get("branch", ""))))
+        ),
         **_particulars(fact),
         "Confidence": fact.confidence != DEFAULT_CONFIDENCE and f"{fact.confidence:.2f}",
         "Metadata": fact.metadata and json.dumps(fact.metadata, ensure_ascii=False),

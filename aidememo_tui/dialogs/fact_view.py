@@ -41,7 +41,8 @@ _HELP = (
 class FactSheet(NamedTuple):
     fact: Fact
     heading: Content
-    sections: dict[str, list[tuple[Content, Content]]]
+    sections: dict[str, Sequence[tuple[Content | None, Content]]]
+    """A text without a label has the whole width."""
 
     @property
     def title(self) -> str:
@@ -186,6 +187,9 @@ class _SheetText(Widget):
         for title, entries in self.sheet.sections.items():
             lines += [Content(), Content.styled(title, "bold")] if title else [Content()]
             for label, text in entries:
+                if label is None:
+                    lines += text.wrap(max(width, 4))
+                    continue
                 for place, part in enumerate(text.wrap(max(width - _LABEL_WIDTH, 4))):
                     lines.append(
                         (Content() if place else label).truncate(_LABEL_WIDTH, pad=True) + part
@@ -194,10 +198,11 @@ class _SheetText(Widget):
 
 
 def _load(seat: Seat, fact_id: str) -> FactSheet:
-    from aidememo_tui.dialogs import fact_standing, fact_text
+    from aidememo_tui.dialogs import fact_code, fact_standing, fact_text
 
     fact = seat.store.facts.get(seat.caller, fact_id, binned_too=True)
-    sections = {
+    sections: dict[str, Sequence[tuple[Content | None, Content]]] = {
+        "Since it was written": [(None, one) for one in fact_code.what_changed(seat, fact)],
         "Standing": fact_standing.votes(seat, fact),
         "": fact_text.details(seat, fact),
         "History": fact_text.history(seat, fact),

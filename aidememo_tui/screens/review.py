@@ -39,16 +39,19 @@ class ReviewScreen(FilteredList, FactVotes):
         "first. Conflicts come from a merge, Returned results await a verdict, and Publish has "
         "requests to make a fact global. New holds what others added or edited since you caught "
         "up, Mistyped what reads like another type, and Old what nobody has confirmed for 60 days "
-        "(180 for decisions, conventions and lessons). Proven and Flagged follow the votes, and "
-        "Unused holds what no agent has been told for 14 days. Duplicates and Contradictions are "
-        "as of the last comparison: <review.compare> makes one, and changes no fact."
+        "(180 for decisions, conventions and lessons). Stale holds facts whose code has changed "
+        "or whose branch never landed. Proven and Flagged follow the votes, and Unused holds what "
+        "no agent has been told for 14 days. A changed value is among the Contradictions at once; "
+        "<review.compare> looks for other pairs, and changes no fact."
         f"\n\n{look.BADGES_HELP}"
     )
     FOOTER = "review.agree", "review.refuse", "review.other", "review.restore", "review.edit"
     BINDINGS: ClassVar[list[BindingType]] = [
         _writing("agree", "a", "answer('agree')", "Agree", "Keep, approve, pin or merge it"),
         _writing("refuse", "x", "answer('refuse')", "No", "Bin, reject, archive or leave it"),
-        _writing("other", "S", "answer('keep_other')", "Other", "Keep the right one of a pair"),
+        _writing(
+            "other", "S", "answer('supersede')", "Supersede", "Replace it; in a pair, by the right"
+        ),
         _writing("both", "b", "answer('keep_both')", "Both", "Keep both texts"),
         _writing("edit", "e", "edit", "Edit", "Correct it"),
         _writing(
@@ -117,8 +120,8 @@ class ReviewScreen(FilteredList, FactVotes):
         match action:
             case "catch_up" if not (self.waiting and self.waiting.counts[Queue.NEW]):
                 return "Nothing is new."
-            case "answer('keep_other')" if not (item and item.other):
-                return "This is for duplicates or a contradiction."
+            case "answer('supersede')" if not (item and item.fact) or item.sides:
+                return "This is for a fact, duplicates or a contradiction."
             case "answer('keep_both')" if not (item and (item.sides or item.other)):
                 return "This is for a conflict, duplicates or a contradiction."
             case "answer('agree')" | "answer('refuse')" if not item:

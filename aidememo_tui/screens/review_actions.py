@@ -48,7 +48,12 @@ def restore(node: DOMNode, items: list[ReviewItem]) -> None:
     _settle(node, items, {Queue.NEW: _Answer("Restored {}", _restore)})
 
 
-def keep_other(node: DOMNode, items: list[ReviewItem]) -> None:
+def supersede(node: DOMNode, items: list[ReviewItem]) -> None:
+    if not items[0].other:
+        from aidememo_tui.dialogs.fact_supersede import SupersedeForm
+
+        node.app.push_screen(SupersedeForm([fact for item in items for fact in item.facts]))
+        return
     _settle(node, [item._replace(fact=item.other, other=item.fact) for item in items], _AGREEING)
 
 
@@ -178,6 +183,7 @@ _AGREEING = {
     Queue.MISTYPED: _Answer("Retyped {}", _retype),
     Queue.OLD: _Answer("Confirmed {}", _keep),
     Queue.CONFLICTS: _Answer("Kept {}", _keep),
+    Queue.STALE: _Answer("Confirmed {}", _keep),
     Queue.PROVEN: _Answer("Pinned {}", _pin),
     Queue.FLAGGED: _Answer("Kept {}", _dismiss),
     Queue.DUPLICATES: _Answer("Merged {}", _merge),
@@ -192,6 +198,7 @@ _REFUSING = {
     Queue.CONFLICTS: _Answer("Took the other side of {}", _take_other_side),
     Queue.PROVEN: _Answer("Left {} unpinned", _dismiss),
     Queue.FLAGGED: _Answer("Archived {}", _archive),
+    Queue.STALE: _Answer("Archived {}", _archive),
     Queue.DUPLICATES: _Answer("Kept both sides of {}", _dismiss),
     Queue.CONTRADICTIONS: _Answer("Kept both sides of {}", _dismiss),
     Queue.UNUSED: _Answer("Archived {}", _archive),

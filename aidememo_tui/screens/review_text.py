@@ -9,6 +9,7 @@ from aidememo_store.repo.behavior.values import MapSummary
 from aidememo_store.review.queues.values import WORST_FIRST, Queue, ReviewItem, Waiting
 from aidememo_store.work.handoffs.values import Handoff, Outcome
 from aidememo_tui import look
+from aidememo_tui.dialogs import fact_code
 from aidememo_tui.dialogs.fact_text import change_line
 from aidememo_tui.panes.handoff_evidence import load_evidence, warning
 from aidememo_tui.screens import review_pairs
@@ -28,6 +29,7 @@ _CHOICES = {
     Queue.RETURNED: f"{_YES} approves the result   {_NO} rejects it, with a reason",
     Queue.MISTYPED: f"{_YES} makes it a $kind, which is found and kept better   {_NO} leaves it",
     Queue.OLD: f"{_YES} it is still true   {_NO} bins it   {_EDIT}",
+    Queue.STALE: f"{_YES} still true   {_EDIT}   {_OTHER} supersedes it   {_NO} archives it",
     Queue.CONFLICTS: f"{_YES} keeps it as it is   {_NO} takes the other   <review.both> keeps all",
     Queue.PUBLISH: f"{_YES} publishes it to every source   {_NO} keeps it in its own   {_EDIT}",
     Queue.PROVEN: f"{_YES} pins it, for agents' every turn   {_NO} leaves it",
@@ -43,6 +45,7 @@ _KINDS = {
     Queue.PUBLISH: ("publish?", "$text-warning"),
     Queue.CONTRADICTIONS: ("contradicts", "$text-error"),
     Queue.FLAGGED: ("flagged", "$text-error"),
+    Queue.STALE: ("stale", "$text-warning"),
     Queue.NEW: ("new", "$text-primary"),
     Queue.DUPLICATES: ("duplicate", look.MUTED),
 }
@@ -110,6 +113,9 @@ def row(item: ReviewItem, width: int, now: int) -> Content:
     right = look.line(who[:24], look.MUTED)
     if item.fact and item.fact.deleted_at is not None:
         right = look.muted("in the bin")
+    elif item.queue is Queue.STALE and item.fact:
+        where = item.fact.stale[0].branch or item.fact.stale[0].path or ""
+        right = look.line(where.rstrip("/").rpartition("/")[2][:24], look.MUTED)
     elif item.difference:
         right = look.muted(item.difference.phrase)
     elif item.queue in (Queue.PROVEN, Queue.FLAGGED) and item.fact:
@@ -131,6 +137,9 @@ def detail(seat: Seat, item: ReviewItem, width: int, height: int) -> Content:
         lines = _result(seat, item.handoff, width, height)
     elif item.sides:
         lines = review_pairs.conflict(item, width, height, seat.store.clock())
+    elif item.queue is Queue.STALE and item.fact:
+        height += 4
+        lines = _stale(seat, item.fact, width, height + 1)
     elif item.other:
         height += 2
         obstacle = look.muted(item.obstacle and f"Never merged unasked: {item.obstacle}")
@@ -159,6 +168,13 @@ def detail(seat: Seat, item: ReviewItem, width: int, height: int) -> Content:
     padding = [Content()] * (height + 1 - len(lines))
     choices = look.keyed(_choices(item), kind=item.suggested_type or "")
     return look.stack([*lines, *padding, *look.clipped(choices, width, 1)])
+
+
+def _stale(seat: Seat, fact: Fact, width: int, height: int) -> list[Content]:
+    lines = [*look.clipped(rendered_words(fact), width, 2), *fact_code.what_changed(seat, fact)]
+    if (more := len(lines) - height) > 0:
+        lines[height - 1 :] = [look.keyed(f"{more + 1:,} more lines: <list.open> shows them")]
+    return [line.truncate(width, ellipsis=True) for line in lines]
 
 
 def _change(item: ReviewItem, room: int) -> Content:

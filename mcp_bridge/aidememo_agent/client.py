@@ -16,7 +16,18 @@ from aidememo_mcp.exchange_shapes import merged_json, pushed_json
 from aidememo_mcp.parameters import ignored_notices, read_arguments, read_call
 from aidememo_mcp.remote.profiles import chosen_profile
 from aidememo_mcp.tool import Call, Json, Tool
-from aidememo_mcp.tools import aggregate, facts, graph, health, lists, recall, search, sessions
+from aidememo_mcp.tools import (
+    aggregate,
+    curate,
+    facts,
+    graph,
+    health,
+    lists,
+    recall,
+    search,
+    sessions,
+)
+from aidememo_store.activity.recall.values import PINNED_FACTS
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.settings import Settings, ambient_caller, trust_notices
@@ -32,6 +43,8 @@ class SearchFilters(TypedDict, total=False):
     cross_agent_ids: Sequence[str]
     """Written by one of these actors. It grants nothing."""
     min_effectiveness: float
+    file: str
+    """Citing this path, file name or folder."""
 
 
 log = logging.getLogger(__name__)
@@ -139,6 +152,7 @@ class AideMemoClient(HandoffMethods):
         source_id: str | None = None,
         *,
         bm25_only: bool = False,
+        file: str | None = None,
     ) -> replies.QueryResult:
         return cast(replies.QueryResult, self.call(recall.query, **locals()))
 
@@ -146,13 +160,13 @@ class AideMemoClient(HandoffMethods):
         self,
         topic: str | None = None,
         limit: int = 10,
-        pinned_limit: int = 10,
+        pinned_limit: int = PINNED_FACTS,
         recent_limit: int = 10,
         recent_days: int = 7,
         depth: int = 2,
         source_id: str | None = None,
         format: str = "full",
-        preview_chars: int = 160,
+        preview_chars: int | None = None,
         max_chars: int | None = None,
         *,
         bm25_only: bool = False,
@@ -176,6 +190,7 @@ class AideMemoClient(HandoffMethods):
         match: str = "all",
         group_by: str | None = None,
         tag: str | None = None,
+        file: str | None = None,
         from_actor: str | None = None,
         in_session: str | None = None,
         until: When | None = None,
@@ -196,7 +211,10 @@ class AideMemoClient(HandoffMethods):
         depth: int = 2,
         recent_limit: int = 5,
         bm25_only: bool = False,
+        *,
+        new: bool = False,
     ) -> replies.Workflow:
+        """Open a session, or resume the open one of this title unless a `new` one is wanted."""
         return cast(replies.Workflow, self.call(sessions.workflow_start, **locals()))
 
     def fact_add(
@@ -246,6 +264,10 @@ class AideMemoClient(HandoffMethods):
                 )
             )
         return cast(replies.Fact, shapes.fact(fact))
+
+    def fact_confirm(self, id: str) -> Json:
+        """Say that a fact still holds, although the code that it cites has changed."""
+        return dict(self.call(curate.curate, action="confirm", fact_id=id))
 
     def fact_get(self, id: str, source_id: str | None = None) -> Json:
         return dict(self.call(facts.fact_get, **locals()))

@@ -15,6 +15,9 @@ class _Distinctions(TypedDict, total=False):
     helpful: int
     harmful: int
     effectiveness: float
+    stale: list[dict[str, Any]]
+    """Each has `path` and `state`: gone, moved (with `to`), changed or unmerged."""
+    newer_value: dict[str, Any]
 
 
 class Hit(_Distinctions):
@@ -36,6 +39,9 @@ class Hit(_Distinctions):
 
 
 class Fact(_Distinctions):
+    commit: NotRequired[str]
+    branch: NotRequired[str]
+    cites: NotRequired[list[str]]
     id: str
     content: str
     fact_type: str
@@ -109,6 +115,8 @@ class QueryResult(TypedDict):
 
 class Workflow(TypedDict):
     session_id: str
+    resumed: bool
+    """Whether the session is an open one of this title, and not a new one."""
     active: bool
     """Whether writes that name no session now go to it. `hint` says so in words."""
     hint: str
@@ -123,6 +131,10 @@ class Workflow(TypedDict):
     relevant_decisions: list[Hit]
     prior_errors: list[Hit]
     prior_lessons: list[Hit]
+    corrections: NotRequired[list[dict[str, Any]]]
+    open_work: NotRequired[list[dict[str, Any]]]
+    rules: NotRequired[list[dict[str, Any]]]
+    left_out: NotRequired[dict[str, int]]
     learned: NotRequired[list[str]]
     notices: NotRequired[list[str]]
 

@@ -9,8 +9,8 @@ from aidememo_store.base.invisible import marked
 from aidememo_store.base.text import shorten
 
 REPLY_BYTES = 32_000
-_PREVIEWS = (2000, 800, 400, 200)
-_SMALL_PREVIEWS = (120, 80, 50, 30)
+_PREVIEWS = (2000, 800, 400)
+_SMALL_PREVIEWS = (200, 120, 80, 50, 30)
 _TEXT_KEYS = ("content", "focus", "done_when", "title")
 _NESTED_KEYS = ("assignment", "record", "result")
 _TRUNCATED = "… (truncated)"
@@ -40,26 +40,30 @@ def preview(items: list[Any], length: int, keys: Sequence[str] = _TEXT_KEYS) -> 
 def fit(
     reply: Json, lists: Mapping[str, list[Any]], max_bytes: int | None, hint: str = GET_THE_REST
 ) -> Json:
-    """Shrink these lists of the reply in place: first their texts, then their tails, the least
-    important list first. The last list keeps its first item."""
+    """Shrink these lists of the reply in place: first their long texts, then their tails, the least
+    important list first. The last list keeps its first item, which is cut further if it must be."""
     if max_bytes is None or _size(reply) <= max_bytes:
         return reply
     omitted: dict[str, int] = {}
     report = reply["truncated"] = {"preview_chars": 0, "omitted": omitted, "hint": hint}
-    for length in _PREVIEWS + (_SMALL_PREVIEWS if max_bytes < REPLY_BYTES // 4 else ()):
+    for length in _PREVIEWS:
         report["preview_chars"] = length
         for items in lists.values():
             preview(items, length)
         if (excess := _size(reply) - max_bytes) <= 0:
             return reply
     # Room for the counts below.
-    excess += sum(len(name) + 12 for name in lists)
+    excess += sum(len(name) + 8 for name, items in lists.items() if items)
     last = list(lists)[-1]
     for keep in (10, 0):
         for name, items in lists.items():
             while excess > 0 and len(items) > max(keep, name == last):
                 excess -= _size(items.pop()) + 1
                 omitted[name] = omitted.get(name, 0) + 1
+    for length in _SMALL_PREVIEWS:
+        if _size(reply) > max_bytes:
+            report["preview_chars"] = length
+            preview(lists[last], length)
     return reply
 
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from aidememo_mcp.accepted import AcceptedHandoffs
 from aidememo_mcp.active_session import ActiveSessions
+from aidememo_mcp.budget import fit_text
+from aidememo_mcp.json_as_text import as_text
 from aidememo_mcp.parameters import Arguments, ignored_notices, read_call
 from aidememo_mcp.told import facts_in
 from aidememo_mcp.tool import Call, Operation, Reply, T, Tool, with_notices
@@ -48,6 +50,8 @@ class Connection:
         self.accepted = AcceptedHandoffs(store, outlives_a_call)
         self.active = ActiveSessions(store) if outlives_a_call else None
         self._max_bytes = max_bytes
+        # A program that asks twice has not kept the first reply, as an agent has.
+        self._told: set[str] | None = set() if transport == "stdio" else None
         self._notices: list[str] = []
         self._transport = transport
 
@@ -59,12 +63,19 @@ class Connection:
         """What a tool works with on this connection."""
         is_local = self._transport not in (None, "http") and not self.caller.bound
         state = self.accepted, self._max_bytes, self.team, is_local, self.active
-        return Call(self.store, caller or self.caller, *state)
+        caller = caller or self.caller
+
+        def record(name: str, fact_ids: Sequence[str]) -> None:
+            self.record(name, "", fact_ids, caller)
+
+        return Call(self.store, caller, *state, self._told, record)
 
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
         """Run a tool and record the call. Returns the reply that an agent gets."""
         told = partial(facts_in, echoes=not tool.read_only)
         call, args, reply = self._run(tool, arguments, tool.run, told)
+        if getattr(args, "format", None) == "text" and not isinstance(reply, str):
+            reply = fit_text(as_text(reply, self.store.zone()), self._max_bytes)
         notices, self._notices = ignored_notices(args) + self._notices, []
         # A command prints these itself, and a bound token is not told the server's paths.
         if self._transport not in (None, "cli") and not call.caller.bound:
@@ -127,7 +138,7 @@ class Connection:
             why = None if error is None else _explained(error)
             caller = caller or self.caller
             self.store.activity.calls.record(caller, self._transport, tool, summary, told, why)
-            if tool in _RECALLING and not (told or error):
+            if tool in _RECALLING and not (told or error or (self._told and tool == "context")):
                 # Over HTTP, the store's notices would go to whichever client calls next.
                 notices = self._notices if self._transport == "http" else self.store.notices
                 notices += self.store.hints_when_empty(caller, self.directory)

@@ -10,6 +10,7 @@ FILTERS = {
     "fact_type": replace(texts(), schema={"type": "string"}),
     "entity": text(),
     "tag": text(),
+    "file": text("Facts that cite this path, file name or folder", aliases=("path",)),
     "from_actor": replace(
         texts(aliases=("cross_agent_ids",)), schema={"type": "string", "description": "Writers"}
     ),
@@ -35,6 +36,7 @@ def fact_filter(args: Arguments) -> FactFilter:
         types=tuple(args.fact_type),
         entity=args.entity,
         tag=args.tag,
+        files=(args.file,) if args.file else (),
         actors=tuple(args.from_actor),
         kinds=tuple(args.kind),
         user=args.user_id,

@@ -16,6 +16,7 @@ from aidememo_mcp.parameters import object_schema
 from aidememo_mcp.running_calls import InOrder, RunningCall, SideBySide
 from aidememo_mcp.tool import Tool
 from aidememo_mcp.tools.catalog import INSTRUCTIONS, TOOL_SETS, TOOLS
+from aidememo_mcp.tools.lean import unwrapped
 from aidememo_store import __version__
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import Impersonation, StoreError, Unavailable
@@ -56,6 +57,7 @@ def build_server(
     after_call: Callable[[Connection], object] = lambda connection: None,
 ) -> Server[Any]:
     tools = TOOL_SETS[tool_set]
+    callable_tools = tools | TOOLS if tool_set == "lean" else tools
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         on_listed()
@@ -64,10 +66,13 @@ def build_server(
     async def call_tool(
         context: Context, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if (tool := tools.get(call.name)) is None:
+        if (tool := callable_tools.get(call.name)) is None:
             where = f" among the {tool_set} tools" if call.name in TOOLS else ""
             return _failure("unknown_tool", call.name, f"no tool {quoted(call.name)}{where}")
-        arguments = call.arguments or {}
+        try:
+            tool, arguments = unwrapped(TOOLS, tool, call.arguments or {})
+        except StoreError as error:
+            return _failure(error.kind, call.name, str(error))
         connected = partial(connect, context, arguments)
         work = partial(_answer, connected, tool, arguments, after_call)
         return await turns.run(RunningCall(context, tool.read_only), work)

@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from aidememo_mcp.daemon.control import RunningDaemon
 from aidememo_mcp.tool import Json
-from aidememo_store.activity.recall.values import Topic
+from aidememo_store.activity.recall.values import AgentContext, Correction, Topic, by_worth
 from aidememo_store.base.ids import SESSION_PREFIX
 from aidememo_store.base.text import shorten
 from aidememo_store.base.times import DAY
-from aidememo_store.memory.facts.describing import distinctions, particulars
+from aidememo_store.memory.facts.describing import code_of, distinctions, particulars
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.graph.values import Edge, Entity, ListedEntity, Subgraph
 from aidememo_store.review.health.values import Issue, Stats
@@ -39,6 +39,7 @@ def fact(fact: Fact) -> Json:
         "access_count": 0,
         "last_accessed_at": fact.created_at,
         "pinned": fact.pinned,
+        **code_of(fact),
         **distinctions(fact),
     }
 
@@ -72,10 +73,34 @@ def personal_fact(fact: Fact) -> Json:
 
 
 def labels(fact: Fact) -> Json:
-    """Return a fact's visibility, title and editors, for shapes without its other distinctions."""
+    """Return a fact's visibility, title, editors and marks, for the shortest shapes."""
     found = distinctions(fact)
     return found and {
-        key: found[key] for key in ("visibility", "title", "edited_by") if key in found
+        key: found[key]
+        for key in ("visibility", "title", "edited_by", "stale", "newer_value")
+        if key in found
+    }
+
+
+def briefed(known: AgentContext, rules: int) -> Json:
+    """The keys that a briefing adds to the contract's. Each is left out while it is empty."""
+    unlisted = Counter(known.unlisted) + Counter(rules=len(known.rules[rules:]))
+    added = {
+        "corrections": list(map(_correction, known.corrections)),
+        "open_work": [work._asdict() for work in known.open_work],
+        "rules": list(map(personal_fact, by_worth(known.rules)[:rules])),
+        "learned": list(known.learned),
+        "left_out": dict(unlisted),
+    }
+    return {key: value for key, value in added.items() if value}
+
+
+def _correction(one: Correction) -> Json:
+    told = {"told_id": one.id, "was": one.was and shorten(one.was, _QUOTED)}
+    return told | {
+        "now": one.now and personal_fact(one.now),
+        "actor_id": one.actor_id,
+        "at": one.at,
     }
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from aidememo_mcp.parameters import Arguments, Parameter, Parameters, text
+from aidememo_mcp.parameters import Arguments, Parameter, Parameters, choice, text
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 
@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 # Every tool takes these. Clients are configured with them, so most tools do not list them.
 IDENTITY = {"source_id": text(listed=False), "actor_id": text(listed=False)}
+FORMAT = choice(("full", "text"), default="full")
+"""A tool that has it and replies in JSON has that reply written out as text."""
 
 
 @dataclass(slots=True)
@@ -40,6 +42,10 @@ class Call:
     """Whether the caller works in this process's directory, which over HTTP it does not."""
     active: "ActiveSessions | None" = None
     """None over HTTP and in a command, where nothing outlives the call."""
+    told: set[str] | None = None
+    """The lines of this connection's briefings, if it is one that an agent keeps open."""
+    record: Callable[[str, Sequence[str]], None] = field(default=lambda name, fact_ids: None)
+    """Adds a line to Activity, beside the call's own."""
 
     @property
     def directory(self) -> Path | None:
@@ -120,7 +126,8 @@ def tool(
 
     def declare(run: Handler) -> Tool:
         name = f"aidememo_{run.__name__}"
-        return Tool(name, description, {**IDENTITY, **parameters}, read_only, run)
+        reading = {"format": FORMAT} if read_only and "format" not in parameters else {}
+        return Tool(name, description, {**IDENTITY, **parameters, **reading}, read_only, run)
 
     return declare
 

@@ -16,13 +16,16 @@ if TYPE_CHECKING:
     from aidememo_store.activity.digests.service import Digests
     from aidememo_store.activity.recall.service import Recall
     from aidememo_store.repo.behavior.service import BehaviorMaps
+    from aidememo_store.repo.code.service import CitedCode
     from aidememo_store.repo.enclosures import Enclosures
     from aidememo_store.repo.notes.service import Notes
     from aidememo_store.repo.notes.starts import SessionStarts
     from aidememo_store.repo.wiki.service import Wiki
     from aidememo_store.review.capsules.service import Capsules
+    from aidememo_store.review.changed_values.service import ChangedValues
     from aidememo_store.review.curation.service import Curation
     from aidememo_store.review.health.service import Health
+    from aidememo_store.review.marking import Marking
     from aidememo_store.review.publishing.service import Publishing
     from aidememo_store.review.queues.service import ReviewQueues
     from aidememo_store.review.undo.service import Undo
@@ -111,6 +114,12 @@ class RepoParts(_Group):
         return BehaviorMaps(self._db, self._store.settings)
 
     @cached_property
+    def code(self) -> "CitedCode":
+        from aidememo_store.repo.code.service import CitedCode
+
+        return CitedCode(self._db)
+
+    @cached_property
     def wiki(self) -> "Wiki":
         from aidememo_store.repo.wiki.service import Wiki
 
@@ -131,13 +140,30 @@ class ReviewParts(_Group):
     def queues(self) -> "ReviewQueues":
         from aidememo_store.review.queues.service import ReviewQueues
 
-        return ReviewQueues(self._db, self._store.facts, self._store.handoffs)
+        return ReviewQueues(
+            self._db, self._store.facts, self._store.handoffs, self._store.repo.code
+        )
 
     @cached_property
     def curation(self) -> "Curation":
         from aidememo_store.review.curation.service import Curation
 
         return Curation(self._db, self._store.facts, self._store.search.meaning, self.undo)
+
+    @cached_property
+    def changed_values(self) -> "ChangedValues":
+        from aidememo_store.review.changed_values.service import ChangedValues
+
+        store = self._store
+        return ChangedValues(
+            self._db, store.facts, lambda *asked: store.search.similar(*asked).facts
+        )
+
+    @cached_property
+    def marking(self) -> "Marking":
+        from aidememo_store.review.marking import Marking
+
+        return Marking(self._store.repo.code, self.changed_values)
 
     @cached_property
     def health(self) -> "Health":
@@ -183,9 +209,13 @@ class ActivityParts(_Group):
     @cached_property
     def recall(self) -> "Recall":
         from aidememo_store.activity.recall.service import Recall
+        from aidememo_store.activity.recall.standing import Standing
 
         store = self._store
-        return Recall(store.facts, store.graph, store.search, store.sessions, self.digests)
+        standing = Standing(
+            self._db, store.facts, store.handoffs, self.calls, self.digests, store.repo.code
+        )
+        return Recall(store.facts, store.graph, store.search, store.sessions, standing)
 
 
 class UpkeepParts(_Group):

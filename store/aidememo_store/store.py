@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from aidememo_store import parts
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NoStore, NotFound
+from aidememo_store.base.git.checkout import top_of
 from aidememo_store.base.location import IfMissing, Location, same_store
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.settings import Settings, personal_store
@@ -81,7 +82,7 @@ class Store:
         )
         self._db = open_or_stand_in(open_database, if_missing)
         self.changes = ChangeLog(self._db)
-        self.facts = Facts(self._db, _offer_globally)
+        self.facts = Facts(self._db, _offer_globally, lambda: self.review.marking)
         self.graph = Graph(self._db)
         self.work = parts.WorkParts(self, self._db)
         self.repo = parts.RepoParts(self, self._db)
@@ -144,13 +145,13 @@ class Store:
     def handoffs(self) -> "Handoffs":
         from aidememo_store.work.handoffs.service import Handoffs
 
-        return Handoffs(self._db, self.facts, self.sessions, self.location, self.settings)
+        return Handoffs(self._db, self.facts, self.sessions, self.settings, lambda: self.search)
 
     @cached_property
     def search(self) -> "Search":
         from aidememo_store.search.service import Search
 
-        return Search(self._db, self.settings)
+        return Search(self._db, self.settings, lambda: self.review.marking)
 
     @cached_property
     def is_personal(self) -> bool:
@@ -163,6 +164,7 @@ class Store:
 
     def at_home(self, caller: Caller, directory: Path) -> Caller:
         """The caller, with the source of its directory if this store gives one by default."""
+        caller = replace(caller, checkout=str(top) if (top := top_of(directory)) else None)
         if not self.is_personal or (caller.source_id and not caller.session_id):
             return self.following(caller)
         folder = self._db.provisionally(lambda: working_folder(self._db, directory))
@@ -245,10 +247,17 @@ class Store:
         self, caller: Caller, draft: Draft, supersedes: str | None = None, force: bool = False
     ) -> Added:
         """Store one fact as somebody wrote it, in any front end. A title makes it a capsule."""
+        [draft] = self.facts.with_code(caller, [draft])
         if draft.title:
             return self.review.capsules.remember(caller, draft, supersedes, force)
         one_per_entity = self.settings.one_decision_per_entity()
-        return self.facts.add(caller, draft, supersedes, one_per_entity=one_per_entity)
+        added = self.facts.add(caller, draft, supersedes, one_per_entity=one_per_entity)
+        if draft.code and added.receipts[0].repeated:
+            # To say it again is to say that it holds for today's code.
+            [fact] = self.facts.marked(caller, self.facts.get_added(added))
+            if fact.stale:
+                self.facts.confirm(caller, [fact.id])
+        return added
 
     def remember_many(self, items: Sequence[BatchItem]) -> Added:
         """Store each item as `remember` would, all or none. Receipts come in their order."""

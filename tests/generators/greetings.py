@@ -32,12 +32,17 @@ def requests(opening):
     ]
 
 
-def results(opening):
+def results(opening, tools="all"):
     with tempfile.TemporaryDirectory() as home:
         env = os.environ | {"HOME": home, "AIDEMEMO_NO_DAEMON": "1", "AIDEMEMO_MODEL": "off"}
         lines = "\n".join(map(json.dumps, requests(opening)))
         done = subprocess.run(
-            [AIDEMEMO, "mcp"], input=lines, env=env, cwd=home, capture_output=True, text=True
+            [AIDEMEMO, "mcp", "--tools", tools],
+            input=lines,
+            env=env,
+            cwd=home,
+            capture_output=True,
+            text=True,
         )
     replies = map(json.loads, done.stdout.splitlines())
     return {reply["id"]: reply["result"] for reply in replies}
@@ -55,6 +60,9 @@ def recorded():
             if "instructions" in result:
                 known["text"], result["instructions"] = result["instructions"], None
             assert known["results"].setdefault(greetings.question(request), result) == result
+    # The lean list declares fewer arguments.
+    lean = {f"{tool['name']} lean": tool for tool in results(OPENINGS[0], "lean")[1]["tools"]}
+    known["tools"], known["sets"]["lean"] = known["tools"] | lean, list(lean)
     return json.dumps(known, separators=(",", ":")).replace('},"aidememo_', '},\n"aidememo_') + "\n"
 
 

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp.briefing import record_corrections
 from aidememo_mcp.tools import recall
+from aidememo_store.activity.recall.values import PINNED_FACTS
 from aidememo_tui.cli.calls import call_tool
 from aidememo_tui.cli.options import DEFAULTS, Depth, KeywordsOnly, Limit, Options, examples
 from aidememo_tui.cli.output import notify, print_json, print_markdown
@@ -18,7 +20,7 @@ def context(
     topic: str | None = None,
     *,
     limit: Limit = 10,
-    pinned_limit: int = 10,
+    pinned_limit: int = PINNED_FACTS,
     recent_limit: int = 10,
     recent_days: int = 7,
     depth: Depth = 2,
@@ -36,7 +38,7 @@ def context(
         recent_days: How far back is recent.
         form: text is the short outline that agents get.
         preview_chars: Cut each fact of the outline to this length.
-        max_chars: Keep the outline or the JSON under this size.
+        max_chars: Keep the outline or the JSON under this size. An outline's default is 4,000.
     """
     counts = {
         "limit": limit,
@@ -54,6 +56,7 @@ def context(
             outline = str(memory.call(recall.context, arguments | {"format": "text"}))
             (print_json if options.json else print_markdown)(outline)
         else:
-            known = memory.perform(recall.context, arguments).value
+            call, _, known = memory.perform(recall.context, arguments)
+            record_corrections(call, [one.id for one in known.corrections])
             notify(known.topic.notices if known.topic else ())
-            print_context(known)
+            print_context(known, memory.store.zone())

@@ -113,8 +113,6 @@ def add(
         "visibility": visibility,
         "shared_with": share_with and (comma_separated(share_with) or [""]),
         "metadata": json_object(metadata, "--metadata"),
-        # Only the JSON shows a similar fact, and looking for one loads NumPy.
-        "dedup_check": options.json,
     }
     with options.connect() as memory:
         reply = reply_of(fact_add, memory.perform(fact_add, arguments))

@@ -99,6 +99,13 @@ def move(
     _each(options, fact_ids, report, lambda m, id_: m.store.facts.move(m.caller, id_, to))
 
 
+def confirm(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
+    """Say that facts still hold, although the code that they cite has changed."""
+    _each(
+        options, fact_ids, "Confirmed {}", lambda m, id_: m.store.facts.confirm(m.caller, [id_])[0]
+    )
+
+
 def retype(
     *fact_ids: FactIds,
     to: Annotated[str, Parameter(help="Such as lesson.")],
@@ -139,6 +146,7 @@ def purge(*fact_ids: FactIds, options: Options = DEFAULTS) -> None:
 
 # Each with its example.
 COMMANDS: dict[Callable[..., None], str] = {
+    confirm: "fact confirm 7K2M9Q",
     retype: "fact retype 7K2M9Q --to lesson",
     tag: "fact tag 7K2M9Q 4XW8RT --add infra",
     move: "fact move 7K2M9Q --to project:blog",

@@ -88,7 +88,7 @@ def _briefing(target: str, options: Options) -> str:
     if not memory.exists:
         return "\n\n".join(map(one_line, notices + parent_hints(Path.cwd(), path)))
 
-    from aidememo_mcp.briefing import briefing
+    from aidememo_mcp.hook_briefing import briefing
     from aidememo_store.store import Store
 
     store = Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse")

@@ -23,7 +23,8 @@ app = App(name="mcp", help_epilogue=examples("claude mcp add aidememo -- aidemem
 
 StoreFile = Annotated[Place | None, Parameter(name="STORE", help="Overrides --store.")]
 ToolSet = Annotated[
-    Literal["all", "core"], Parameter(help="The 11 core tools take half the context.")
+    Literal["all", "lean", "core"],
+    Parameter(help="lean lists the daily tools, and leads to the rest. core serves only 11."),
 ]
 Workspace = Annotated[
     str, Parameter(help="The project's folder, for an agent that starts its servers elsewhere.")

@@ -42,7 +42,7 @@ def mcp_install(
     scope: Literal["user", "project"] | None = None,
     codex_homes: CodexHomes = None,
     actor_ids: Annotated[list[str] | None, Parameter(name="--actor-id")] = None,
-    tools: Literal["all", "core"] | None = None,
+    tools: Literal["all", "lean", "core"] | None = None,
     remote_profile: str | None = None,
     http: bool = False,
     port: int | None = None,
@@ -58,7 +58,7 @@ def mcp_install(
     Args:
         scope: Default: project for a repository's own store, else user.
         actor_ids: The agent's name in the memory, or one for each home. Default: the target.
-        tools: The core tools take half the context.
+        tools: Which to list. A new entry gets lean: the daily ones, which lead to the rest.
         remote_profile: Keep handoffs on this profile's server. Its token names the actor.
         http: Connect to the workbench's bridge, rather than start a server for each session.
         port: The bridge's. Default: the workbench's.

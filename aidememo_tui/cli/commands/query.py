@@ -26,6 +26,7 @@ def query(
     last: Last = None,
     mode: Annotated[str, Parameter(alias="-m")] = QueryMode.HYBRID.value,
     current_only: bool = False,
+    file: str | None = None,
     keywords_only: KeywordsOnly = False,
     options: Options = DEFAULTS,
 ) -> None:
@@ -34,12 +35,13 @@ def query(
         topic: Keywords, or an entity's name.
         recent_limit: How many of the entity's recent facts to show.
         mode: naive (search only), local (the entity only), hybrid or global.
+        file: Only facts that cite this path, file name or folder.
         current_only: Leave out superseded facts.
     """
     counts = {"limit": limit, "depth": depth, "recent_limit": recent_limit}
     how = {"mode": mode, "current_only": current_only, "bm25_only": keywords_only}
     with options.connect() as memory:
-        arguments = {"topic": topic, **counts, **how}
+        arguments = {"topic": topic, "file": file, **counts, **how}
         known = memory.perform(recall.query, arguments, recent_since=last).value
     notify(known.notices)
     options.show(known, shapes.query_result, print_topic)

@@ -55,6 +55,8 @@ def _note(item: ReviewItem, fact: Fact) -> str:
         return f"{item.difference.phrase}: {other}"
     if item.queue in (Queue.PROVEN, Queue.FLAGGED):
         return fact.standing
+    if item.queue is Queue.STALE:
+        return "; ".join(fact.warnings)
     if item.queue is Queue.UNUSED:
         return f"decay {fact.decay_score:.1f}"
     sides = "; ".join(

@@ -45,7 +45,7 @@ def new(
 ) -> None:
     """Start a session, and print the exports that put a shell in it."""
     with options.connect() as memory:
-        session, _, notices = memory.store.sessions.start(memory.caller, topic)
+        session, _, notices, _ = memory.store.sessions.start(memory.caller, topic)
         if starts := memory.store.repo.starts_in(memory.directory):
             starts.record_soon(memory.caller, session, memory.directory)
             starts.wait()

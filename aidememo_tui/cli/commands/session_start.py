@@ -3,21 +3,23 @@
 from contextlib import suppress
 
 from aidememo_mcp import shapes
+from aidememo_mcp.briefing import RULES_IN_JSON, record_corrections
 from aidememo_mcp.tools import progress_shapes
 from aidememo_mcp.tools.health import session_start
+from aidememo_store.activity.recall.values import PINNED_FACTS
 from aidememo_store.base.errors import NotFound
 from aidememo_store.base.text import plural
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import Styled, print_json, say
 from aidememo_tui.cli.views.entities import print_entities
 from aidememo_tui.cli.views.health import print_stats
-from aidememo_tui.cli.views.recall import print_section
+from aidememo_tui.cli.views.recall import print_standing
 from aidememo_tui.cli.views.tracking import BRIEFLY, checklist_lines
 
 
 def start(
     *,
-    pinned_limit: int = 20,
+    pinned_limit: int = PINNED_FACTS,
     recent_limit: int = 10,
     recent_days: int = 7,
     top_entities: int = 10,
@@ -37,7 +39,10 @@ def start(
         "recent_days": recent_days,
     }
     with options.connect() as memory:
-        found = memory.perform(session_start, counts | {"top_entities_limit": top_entities}).value
+        call, _, found = memory.perform(
+            session_start, counts | {"top_entities_limit": top_entities}
+        )
+        record_corrections(call, [one.id for one in found.known.corrections])
         store, caller, checklist = memory.store, memory.caller, None
         # The shell may still be in a session of another store or source.
         with suppress(NotFound):
@@ -52,14 +57,14 @@ def start(
                 "top_entities": list(map(shapes.entity_summary, entities)),
                 "open_issues": found.open_issues(issues=list(map(shapes.issue, issues))),
                 "progress": progress_shapes.progress(checklist) if checklist else None,
+                **shapes.briefed(known, RULES_IN_JSON),
             }
         )
         return
     print_stats(store.location, stats)
     if checklist:
         say("", *checklist_lines(checklist, BRIEFLY))
-    print_section("Pinned", known.pinned)
-    print_section("Recent", known.recent)
+    print_standing(known, store.zone())
     if entities:
         say("", Styled("Top entities", "heading"))
         print_entities(entities)

@@ -35,6 +35,7 @@ def start(
     recent_limit: int = 5,
     keywords_only: KeywordsOnly = False,
     max_chars: int = 6000,
+    new: bool = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Open a session from a ticket, and show what is already known about it.
@@ -48,6 +49,7 @@ def start(
         parent_session: The session that this one continues.
         recent_limit: How many recent facts to recall.
         max_chars: Keep the page under this size.
+        new: Open another session even if one of this title is open, which is otherwise resumed.
     """
     if sum((body is not None, body_file is not None, from_stdin)) > 1:
         raise InvalidInput("give at most one of --body, --body-file and --from-stdin")
@@ -66,10 +68,11 @@ def start(
             depth=depth,
             recent_limit=recent_limit,
             bm25_only=keywords_only,
+            new=new,
         )
         if options.json:
             print_json(started)
         else:
-            print_markdown(workflow_page(started, max_chars))
+            print_markdown(workflow_page(started, max_chars, memory.store.zone()))
         if starts := memory.store.repo.starts_in(memory.directory):
             starts.wait()

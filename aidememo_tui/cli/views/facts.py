@@ -8,6 +8,7 @@ from aidememo_mcp import shapes
 from aidememo_mcp.tool import Json
 from aidememo_store.base.text import one_line, quoted
 from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.describing import code_of
 from aidememo_store.memory.facts.diffs import VersionChange
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.values import Hit, Match
@@ -39,7 +40,8 @@ def content_cell(fact: Fact) -> Styled:
     }
     marks = "".join(f"[{mark}] " for mark, applies in retired.items() if applies)
     standing = "".join(f"[{mark}] " for mark in fact.marks)
-    return Styled(marks + standing + fact.text, "retired" if marks else "")
+    warnings = "".join(f" [{warning}]" for warning in fact.warnings)
+    return Styled(marks + standing + fact.text + warnings, "retired" if marks else "")
 
 
 def _hit_cell(hit: Hit) -> Styled:
@@ -102,7 +104,7 @@ def print_hits(hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str
 
 
 def print_fact(fact: Fact) -> None:
-    when = time_writer()
+    when, code = time_writer(), code_of(fact)
     times = {
         "Created": fact.created_at,
         "Updated": fact.updated_at if fact.revision > 1 else None,
@@ -122,6 +124,11 @@ def print_fact(fact: Fact) -> None:
             "Tags": ", ".join(fact.tags),
             "Sessions": ", ".join(fact.sessions),
             "Citation": fact.source,
+            "May not hold": "; ".join(fact.warnings),
+            "Cites": ", ".join(code.get("cites", ())),
+            "Written at": " on ".join(
+                str(code[key]) for key in ("commit", "branch") if key in code
+            ),
             "Source ID": fact.source_id,
             "Actor": fact.actor_id,
             "Edited by": ", ".join(fact.editors),

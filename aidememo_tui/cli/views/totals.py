@@ -24,6 +24,10 @@ def print_aggregation(result: Aggregation, limit: int) -> None:
     if result.ambiguous:
         say("", Styled(f"Ambiguous, so not counted ({result.ambiguous_count})", "heading"))
         _print_mentions(result.ambiguous, with_dates=False)
+    for title, facts in ("Denied", result.denied), ("Near matches", result.near):
+        if facts:
+            say("", Styled(f"{title}, so not counted", "heading"))
+            print_table((ID, CONTENT), [(listed_id(one.id), content_cell(one)) for one in facts])
 
 
 def _print_figures(figures: Sequence[Figure]) -> None:

@@ -177,7 +177,8 @@ def _with_earlier_values(
         request,
         source_id=source_id if request.source_id is None else request.source_id,
         actor_id=request.actor_id or old.actor_id or client.name,
-        tools=request.tools or old.tools,
+        # An entry that is there keeps its list.
+        tools=request.tools or (old.tools if old.command else "lean"),
         remote_profile=kept or request.remote_profile,
     )
 
@@ -189,7 +190,7 @@ def _users_part(written: Json, over_http: bool) -> Json:
 
 def _stdio(client: AgentClient, where: InstallPlace, request: InstallRequest) -> ServerEntry:
     store = ["--store", str(request.store)] if where.names_store else []
-    tools = ["--tools", "core"] if request.tools == "core" else []
+    tools = ["--tools", request.tools] if request.tools and request.tools != "all" else []
     remote = ["--remote-profile", request.remote_profile] if request.remote_profile else []
     workspace = ["--workspace", client.workspace] if client.workspace else []
     env = {ACTOR: request.actor_id or client.name}

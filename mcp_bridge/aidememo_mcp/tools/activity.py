@@ -2,7 +2,7 @@
 
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments, choice, count, moment, text, texts
-from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
+from aidememo_mcp.tool import FORMAT, Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_mcp.tools import activity_shapes as shapes
 from aidememo_store.activity.digests.values import (
     ANSWERS,
@@ -72,6 +72,7 @@ _ACTIONS = {
     intent=text(listed=False),
     at=moment(listed=False),
     session_id=text(listed=False),
+    format=FORMAT,
 )
 def activity(call: Call, args: Arguments) -> Reply:
     return chosen(_ACTIONS, args).run(call, args)

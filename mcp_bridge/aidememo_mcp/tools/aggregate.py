@@ -1,21 +1,29 @@
 """aidememo_aggregate."""
 
-from aidememo_mcp import budget
+from aidememo_mcp import budget, outlines
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, number, text, texts
 from aidememo_mcp.tool import Call, Json, Reply, operation, with_notices
+from aidememo_store.base import markdown
 from aidememo_store.base.text import shorten
 from aidememo_store.base.watching import watched
 from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 
 _IDS_PER_GROUP = 5
+_LISTED, _LISTED_BRIEFLY = 50, 5
 _QUERY_ECHOED = 1000
 _TERMS_LISTED = 50
 _BYTES_PER_DATE = 26
 """Twice what one takes, which leaves half of a reply for the rest."""
-_LISTS = ("evidence", "ambiguous", "items", "events", "groups")
+_LISTS = ("near_matches", "denied", "evidence", "ambiguous", "items", "events", "groups")
 """Least important first."""
 _HINT = "The figures cover every matching fact; narrow the call to list the rest."
+
+
+def _listed(call: Call, args: Arguments) -> int:
+    """An agent that asks for groups, or for text, wants the figures and little of the evidence."""
+    is_brief = args.format == "text" or (call.max_bytes and args.group_by)
+    return int(args.limit) if args.limit is not None else _LISTED_BRIEFLY if is_brief else _LISTED
 
 
 def _total(call: Call, args: Arguments) -> Aggregation:
@@ -24,7 +32,7 @@ def _total(call: Call, args: Arguments) -> Aggregation:
         args.query,
         Op(args.op),
         fact_filter(args),
-        limit=args.limit,
+        limit=_listed(call, args),
         exclude=[call.store.facts.get(call.caller, id_).id for id_ in args.exclude],
         include=[call.store.facts.get(call.caller, id_).id for id_ in args.include],
         match_any=args.match == "any",
@@ -34,16 +42,19 @@ def _total(call: Call, args: Arguments) -> Aggregation:
 
 
 @operation(
-    "Exact counts, money and time totals, and timelines over every fact that holds the query's "
-    "words.",
+    "Counts, money and time totals, and timelines over every fact that holds all of the query's "
+    "words. Check near_matches for what is worded otherwise.",
     _total,
-    lambda result: [mention.fact.id for mention in result.mentions + result.ambiguous],
+    lambda result: (
+        [one.fact.id for one in result.mentions + result.ambiguous]
+        + [fact.id for fact in result.near + result.denied]
+    ),
     read_only=True,
     query=text("Topic words, or * for all", default=REQUIRED),
     op=choice(tuple(op.value for op in Op), default=Op.COUNT.value),
     group_by=choice(tuple(grouping.value for grouping in Grouping)),
     match=choice(("all", "any"), default="all"),
-    limit=count("Bounds lists, never totals", default=50),
+    limit=count("Bounds lists, never totals"),
     preview_chars=count(default=120, listed=False),
     relevance_threshold=number(listed=False),
     exclude=texts(listed=False),
@@ -51,6 +62,8 @@ def _total(call: Call, args: Arguments) -> Aggregation:
     **FILTERS,
 )
 def aggregate(call: Call, args: Arguments, result: Aggregation) -> Reply:
+    if args.format == "text":
+        return budget.fit_text(_outline(result, outlines.Style.of(call, args)), call.max_bytes)
     reply = {
         "op": args.op,
         "query": shorten(args.query, _QUERY_ECHOED),
@@ -63,16 +76,50 @@ def aggregate(call: Call, args: Arguments, result: Aggregation) -> Reply:
     }
     if args.group_by or result.op is Op.BY_ENTITY:
         reply["group_count"] = len(result.figures)
-        reply["groups"] = [_group(result, figure) for figure in result.figures[: args.limit]]
+        reply["groups"] = [
+            _group(result, figure)
+            for figure in result.figures[: _LISTED if args.limit is None else args.limit]
+        ]
     if result.op.sums or result.op.reads_dates:
         reply["facts_filtered_out"] = 0
         reply["ambiguous_count"] = result.ambiguous_count
         reply["ambiguous"] = [_evidence(item, args.preview_chars) for item in result.ambiguous]
+    for key, beside in ("near_matches", result.near), ("denied", result.denied):
+        if beside:
+            reply[key] = [
+                {"id": f.id, "content": shorten(f.content, args.preview_chars)} for f in beside
+            ]
     if "dates" in reply and call.max_bytes:
         # `budget.fit` shrinks lists of objects only. `distinct_count` shows that some are missing.
         del reply["dates"][call.max_bytes // _BYTES_PER_DATE :]
     lists = {name: reply[name] for name in _LISTS if name in reply}
     return budget.fit(with_notices(reply, result.notices), lists, call.max_bytes, _HINT)
+
+
+def _outline(result: Aggregation, style: outlines.Style) -> str:
+    def listed(heading: str, mentions: list[Mention]) -> str:
+        lines = outlines.fact_lines([one.fact for one in mentions], style)
+        read = (
+            ", ".join(filter(None, (one.display * bool(one.text), one.reason))) for one in mentions
+        )
+        lines = [
+            line + (said and f" → {markdown.inline(said)}")
+            for line, said in zip(lines, read, strict=True)
+        ]
+        return markdown.section(f"## {heading}", lines)
+
+    figures = result.figures if result.group_by else []
+    groups = [f"- {markdown.paragraph(one.label)}: {one.display}" for one in figures[:_LISTED]]
+    more = [f"- and {len(figures) - _LISTED:,} more"] * (len(figures) > _LISTED)
+    return markdown.document(
+        f"# {markdown.inline(result.headline)}",
+        "\n".join(f"> {markdown.paragraph(notice)}" for notice in result.notices),
+        markdown.section(f"## by {result.group_by}", groups + more),
+        listed("evidence", result.mentions),
+        listed("ambiguous, not counted", result.ambiguous),
+        markdown.section("## denied, not counted", outlines.fact_lines(result.denied, style)),
+        markdown.section("## near matches, not counted", outlines.fact_lines(result.near, style)),
+    )
 
 
 def _answer(result: Aggregation, preview_chars: int) -> Json:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from aidememo_mcp.budget import fit
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, flag, text, texts
 from aidememo_mcp.tool import (
+    FORMAT,
     Call,
     Json,
     Operation,
@@ -113,6 +114,7 @@ def _present(_: Call, args: Arguments, done: Any) -> Json:
     force=flag(),
     rebased=flag("Clears drift"),
     offline=flag(listed=False),
+    format=FORMAT,
 )
 def behavior(call: Call, args: Arguments) -> Reply:
     try:

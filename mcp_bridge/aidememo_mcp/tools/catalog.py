@@ -18,6 +18,7 @@ from aidememo_mcp.tools import (
     sessions,
     track,
 )
+from aidememo_mcp.tools.lean import lean_tools
 
 CORE = {
     tool.name: tool
@@ -63,17 +64,22 @@ TOOLS = CORE | {
         behavior.behavior,
     )
 }
-TOOL_SETS = {"all": TOOLS, "core": CORE}
+TOOL_SETS = {"all": TOOLS, "lean": lean_tools(TOOLS), "core": CORE}
 
+# Codex shows only the first line.
 INSTRUCTIONS = """\
-AideMemo is this project's long-term memory, shared with other agents and with the people who \
-supervise them.
-- Starting a ticket or task: aidememo_workflow_start. Pass its session_id to later writes.
-- Starting any other turn: aidememo_context.
-- Looking something up: aidememo_search; all about one entity: aidememo_query.
-- How many, how much, how long, when: aidememo_aggregate. Never add up search results yourself.
-- Learned something worth keeping (a decision, lesson, error, convention, preference): \
-aidememo_fact_add, one self-contained statement per fact. Never store credentials.
+Use this memory when you start a task, before you edit a file or retry an error, and when you \
+learn something worth keeping; begin with aidememo_context format=text.
+It is this project's long-term memory, shared with other agents and the people who supervise them. \
+Give format=text when you read: it is far shorter.
+- A ticket or task: aidememo_workflow_start. Pass its session_id to later writes.
+- Looking something up: aidememo_search. Before editing a file: aidememo_fact_list with file.
+- How many, how much, how long, when: aidememo_aggregate, not a sum of search hits. It counts the \
+facts that hold your words, so check its evidence and near matches.
+- A decision, lesson, error, convention or preference: aidememo_fact_add, one self-contained \
+statement per fact, naming its files and symbols. Never store credentials.
+- A fact marked as changed, moved, gone, unmerged or differing from a newer one: check it, then \
+confirm it with aidememo_curate or add what is true now with supersedes.
 - Passing work on: aidememo_handoff with dispatch=true. The result comes back in \
 aidememo_handoff_inbox action=outbox; approve or reject it against done_when.
 - Receiving work: aidememo_handoff_inbox list, then accept; add your result as a fact on that \

@@ -2,9 +2,10 @@
 
 from aidememo_mcp import budget, curation_shapes
 from aidememo_mcp.parameters import Arguments, choice, count, text
-from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
+from aidememo_mcp.tool import FORMAT, Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.watching import watched
+from aidememo_store.memory.facts.describing import code_of
 from aidememo_store.review.curation.values import Finding
 
 
@@ -20,6 +21,15 @@ def _vote(call: Call, args: Arguments) -> Json:
     return {"id": fact.id, **curation_shapes.standing(fact)}
 
 
+def _confirm(call: Call, args: Arguments) -> Json:
+    [fact] = call.as_receiver(
+        lambda caller: call.store.facts.confirm(caller, [args.fact_id]),
+        args.actor_id,
+        args.source_id,
+    )
+    return {"id": fact.id, **code_of(fact)}
+
+
 def _report(call: Call, args: Arguments) -> Json:
     report = call.store.review.curation.report(call.caller, args.limit, progress=watched)
     reply = with_notices(curation_shapes.report(report), report.notices)
@@ -27,11 +37,16 @@ def _report(call: Call, args: Arguments) -> Json:
     return budget.fit(reply, lists, call.max_bytes)
 
 
-_ACTIONS = {"vote": ToolAction(_vote, ("fact_id", "vote")), "report": ToolAction(_report)}
+_ACTIONS = {
+    "vote": ToolAction(_vote, ("fact_id", "vote")),
+    "confirm": ToolAction(_confirm, ("fact_id",)),
+    "report": ToolAction(_report),
+}
 
 
 @tool(
     "vote: say whether a fact that you relied on helped or misled; votes move it in search. "
+    "confirm: you checked a fact marked as stale, and it still holds. "
     "report: proven, harmful, duplicate, contradictory and unused facts; changes nothing.",
     read_only=False,
     action=choice(tuple(_ACTIONS), default="report"),
@@ -40,6 +55,7 @@ _ACTIONS = {"vote": ToolAction(_vote, ("fact_id", "vote")), "report": ToolAction
     run_id=text(),
     reason=text(),
     limit=count("For each list"),
+    format=FORMAT,
 )
 def curate(call: Call, args: Arguments) -> Reply:
     if args.action == "report" and args.vote:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, cast
 
-from aidememo_mcp import budget, shapes
+from aidememo_mcp import budget, outlines, shapes
 from aidememo_mcp.parameters import (
     REQUIRED,
     Arguments,
@@ -20,6 +20,7 @@ from aidememo_mcp.parameters import (
     texts,
 )
 from aidememo_mcp.tool import (
+    FORMAT,
     IDENTITY,
     Call,
     Json,
@@ -32,10 +33,11 @@ from aidememo_mcp.tool import (
 from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, StoreError
+from aidememo_store.memory.facts.describing import code_of
 from aidememo_store.memory.facts.optional import Capsule, fields_of
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import Added, BatchItem, Draft, Receipt
-from aidememo_store.search.values import Hit
+from aidememo_store.search.values import Hit, Similar
 
 _PREVIEW = 400
 _CAPSULE = tuple(Capsule.__annotations__)
@@ -80,14 +82,18 @@ class WrittenFact(NamedTuple):
 
 def _write(call: Call, args: Arguments, as_capsule: bool = False) -> WrittenFact:
     """Store one fact. A title makes it a capsule, and `as_capsule` insists on one."""
-    writer, similar = call.worker(args, args.session_id), None
+    writer, similar = call.worker(args, args.session_id), Similar([], None)
     if args.dedup_check:
         # Text that cannot be searched cannot be stored either, and the write says why.
         with suppress(InvalidInput):
             similar = call.store.search.similar(writer, args.content)
     remember = call.store.review.capsules.remember if as_capsule else call.store.remember
     added = remember(writer, _draft(call, args), args.supersedes, args.force)
-    return WrittenFact(writer, added, similar)
+    call.store.review.changed_values.check(
+        writer, added, similar.facts if args.dedup_check else None
+    )
+    differing = (hit for hit in similar.hits if hit.fact == added.receipts[0].differs_from)
+    return WrittenFact(writer, added, next(differing, similar.closest))
 
 
 @operation(
@@ -100,7 +106,7 @@ def _write(call: Call, args: Arguments, as_capsule: bool = False) -> WrittenFact
 def fact_add(call: Call, args: Arguments, written: WrittenFact) -> Reply:
     writer, added, similar = written
     [receipt], [fact] = added.receipts, call.store.facts.get_added(added)
-    reply = {
+    reply: Json = {
         **_receipt(receipt),
         "content": fact.content,
         "created_at": fact.created_at,
@@ -112,6 +118,10 @@ def fact_add(call: Call, args: Arguments, written: WrittenFact) -> Reply:
         "existing_similar": similar
         and {"fact_id": similar.fact.id, "content": similar.fact.content, "score": similar.score},
     }
+    if similar and similar.fact == receipt.differs_from:
+        reply["existing_similar"]["hint"] = (
+            f"To replace it, repeat this call with supersedes={similar.fact.id}"
+        )
     if not args.session_id and writer.session_id in fact.sessions:
         reply["active_session_id"] = writer.session_id
     if call.max_bytes:
@@ -136,9 +146,12 @@ def fact_add_many(call: Call, args: Arguments) -> Reply:
 
 
 @following_handoffs
-@tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED))
+@tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED), format=FORMAT)
 def fact_get(call: Call, args: Arguments) -> Reply:
-    return shapes.slim_fact(call.store.facts.get(call.caller, args.id), call.store.clock())
+    fact = call.store.facts.get(call.caller, args.id)
+    if args.format == "text":
+        return outlines.whole_fact(fact, call.store.zone())
+    return shapes.slim_fact(fact, call.store.clock()) | code_of(fact)
 
 
 @collector_paused()
@@ -160,7 +173,9 @@ def add_items(
         except StoreError as error:
             raise type(error)(f"items[{len(batch)}]: {error}") from None
         batch.append(BatchItem(writer, draft, item.supersedes, item.force))
-    return call.store.remember_many(batch)
+    added = call.store.remember_many(batch)
+    call.store.review.changed_values.check(call.caller, added)
+    return added
 
 
 def _draft(call: Call, args: Arguments) -> Draft:
@@ -183,6 +198,7 @@ def _receipt(receipt: Receipt) -> Json:
         },
         "deduplicated": receipt.repeated,
         **shapes.replaced(receipt.replaced),
+        **({"differs_from": receipt.differs_from.id} if receipt.differs_from else {}),
         **({"not_applied": list(receipt.not_applied)} if receipt.not_applied else {}),
     }
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aidememo_mcp import shapes
 from aidememo_mcp.parameters import Arguments, choice, count, flag, text, texts
-from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool, with_notices
+from aidememo_mcp.tool import FORMAT, Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_mcp.tools import handoff_shapes
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
@@ -172,6 +172,7 @@ _ACTIONS = {
     stale_after=text(default=STALE_AFTER, listed=False),
     limit=count(),
     before_seq=count(listed=False),
+    format=FORMAT,
 )
 def handoff_inbox(call: Call, args: Arguments) -> Reply:
     action = chosen(_ACTIONS, args)

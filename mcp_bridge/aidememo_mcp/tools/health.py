@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from aidememo_mcp import budget, shapes
+from aidememo_mcp.briefing import BRIEFING, RULES_IN_JSON, in_json, in_text
 from aidememo_mcp.daemon import control
 from aidememo_mcp.parameters import Arguments, count
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool
 from aidememo_mcp.tools import activity_shapes
-from aidememo_mcp.tools.recall import learned_list
-from aidememo_store.activity.recall.values import AgentContext
+from aidememo_store.activity.recall.values import PINNED_FACTS, AgentContext
+from aidememo_store.base import markdown
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.memory.graph.values import Entity
 from aidememo_store.review.health.values import Issue, Stats, is_healthy
@@ -46,30 +47,43 @@ def _warm_up(call: Call, args: Arguments) -> WarmUp:
 
 
 @operation(
-    "Warm up: counts, pinned and recent facts, the main entities, open issues. Opens no session.",
+    "Warm up: the context, with counts, the main entities and open issues. Opens no session.",
     _warm_up,
     lambda found: [fact.id for fact in found.known.pinned + found.known.recent],
     read_only=True,
-    pinned_limit=count(default=20, listed=False),
+    pinned_limit=count(default=PINNED_FACTS, listed=False),
     recent_limit=count(default=10, listed=False),
     recent_days=count(default=7),
     top_entities_limit=count(default=10, listed=False),
+    **BRIEFING,
 )
-def session_start(call: Call, _: Arguments, found: WarmUp) -> Reply:
+def session_start(call: Call, args: Arguments, found: WarmUp) -> Reply:
+    if args.format == "text":
+        main = markdown.inline(", ".join(entity.name for entity in found.entities), 200)
+        issues = "unchecked" if found.why_unchecked else len(found.issues)
+        counts = f"facts: {found.stats.fact_count:,} · open issues: {issues}"
+        heading = f"# session start\n{counts}" + (main and f" · main entities: {main}")
+        return in_text(call, args, found.known, heading)
     known, keys = found.known, ("id", "content", "fact_type")
     lists: dict[str, list[Json]] = {
-        **learned_list(known.learned),
         "personalisation": list(map(shapes.personal_fact, known.personalisation)),
         "top_entities": [
             {"name": entity.name, "type": entity.entity_type, "fact_count": entity.fact_count}
             for entity in found.entities
         ],
-        "recent": [shapes.only(shapes.fact(fact), *keys, "created_at") for fact in known.recent],
-        "pinned": [shapes.only(shapes.fact(fact), *keys) for fact in known.pinned],
+        "recent": [
+            shapes.only(shapes.fact(fact), *keys, "created_at") | shapes.labels(fact)
+            for fact in known.recent
+        ],
+        "pinned": [
+            shapes.only(shapes.fact(fact), *keys) | shapes.labels(fact) for fact in known.pinned
+        ],
     }
     open_issues = found.open_issues(by_code=shapes.issues_by_code(found.issues))
     reply = {"stats": shapes.stats(found.stats), **lists, "open_issues": open_issues}
-    return budget.fit(reply, lists, call.max_bytes)
+    reply |= shapes.briefed(known, RULES_IN_JSON)
+    general = "learned", "personalisation", "top_entities", "recent", "rules", "pinned"
+    return in_json(call, reply, general, {}, args.max_chars)
 
 
 @tool(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aidememo_mcp import budget, shapes
+from aidememo_mcp import budget, outlines, shapes
 from aidememo_mcp.filters import FILTERS, fact_filter
 from aidememo_mcp.parameters import Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, operation
@@ -16,6 +16,11 @@ _WITH_SUPERSEDED = FactFilter(current_only=False)
 def _slim(call: Call, facts: list[Fact]) -> list[Json]:
     now = call.store.clock()
     return [shapes.slim_fact(fact, now) for fact in facts]
+
+
+def _outline(call: Call, heading: str, facts: list[Fact]) -> str:
+    outline = outlines.fact_list(heading, facts, outlines.Style(call.store.zone()))
+    return budget.fit_text(outline, call.max_bytes)
 
 
 def _ids(facts: list[Fact]) -> list[str]:
@@ -33,16 +38,20 @@ def _filtered(call: Call, args: Arguments, binned: bool = False) -> list[Fact]:
     _ids,
     read_only=True,
     entity=text(),
+    file=FILTERS["file"],
     limit=LIMIT,
     offset=count(default=0),
     current_only=flag(default=True),
     **{
         k: replace(v, listed=False)
         for k, v in FILTERS.items()
-        if k not in ("entity", "current_only")
+        if k not in ("entity", "file", "current_only")
     },
 )
 def fact_list(call: Call, args: Arguments, newest: list[Fact]) -> Reply:
+    if args.format == "text":
+        more = f", more at offset {args.offset + args.limit}" * (0 < args.limit == len(newest))
+        return _outline(call, f"facts{more}", newest)
     facts = _slim(call, newest)
     return budget.page("facts", facts, args.offset, 0 < args.limit == len(facts), call.max_bytes)
 
@@ -51,6 +60,8 @@ def _newest(call: Call, args: Arguments, where: FactFilter = _WITH_SUPERSEDED) -
     """Find the newest facts that pass `where`. The arguments give the time, unless it does."""
     if args.last:
         parse_duration(args.last, "last")
+    if args.file:
+        where = where._replace(files=(args.file,))
     if not (where.since or where.until or where.as_of):
         where = where._replace(since=args.last or last_days(args.last_days))
     return call.store.facts.newest(call.caller, where, args.limit)
@@ -64,8 +75,11 @@ def _newest(call: Call, args: Arguments, where: FactFilter = _WITH_SUPERSEDED) -
     limit=LIMIT,
     last=text("Such as 12h. Default: 7d"),
     last_days=count(default=7, listed=False),
+    file=FILTERS["file"],
 )
 def recent(call: Call, args: Arguments, newest: list[Fact]) -> Reply:
+    if args.format == "text":
+        return _outline(call, "recent", newest)
     facts = _slim(call, newest)
     return budget.fit({"facts": facts}, {"facts": facts}, call.max_bytes)
 
@@ -75,7 +89,9 @@ def _pinned(call: Call, args: Arguments) -> list[Fact]:
 
 
 @operation("The pinned facts.", _pinned, _ids, read_only=True, limit=LIMIT)
-def pinned_context(call: Call, _: Arguments, pinned: list[Fact]) -> Reply:
+def pinned_context(call: Call, args: Arguments, pinned: list[Fact]) -> Reply:
+    if args.format == "text":
+        return _outline(call, "pinned", pinned)
     keys = "id", "content", "fact_type", "entity_names", "tags", "created_at", "last_accessed_at"
     facts = [shapes.only(shapes.fact(fact), *keys) | shapes.labels(fact) for fact in pinned]
     return budget.fit({"count": len(facts), "facts": facts}, {"facts": facts}, call.max_bytes)

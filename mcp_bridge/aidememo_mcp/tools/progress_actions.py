@@ -1,4 +1,4 @@
-"""What the progress and feature actions of aidememo_track do."""
+"""What the session, progress and feature actions of aidememo_track do."""
 
 from dataclasses import fields
 
@@ -20,6 +20,15 @@ from aidememo_store.work.tracking.values import (
     SavedProgress,
     StepState,
 )
+
+_SESSIONS = 20
+
+
+def session_list(call: Call, args: Arguments) -> Json:
+    keys = "title", "actor_id", "fact_count", "active_at", "closed"
+    found = call.store.sessions.recent(call.caller, _SESSIONS if args.limit is None else args.limit)
+    listed = [{"session_id": one.id} | {key: getattr(one, key) for key in keys} for one in found]
+    return budget.fit({"sessions": listed}, {"sessions": listed}, call.max_bytes, "Lower limit.")
 
 
 def progress_create(call: Call, args: Arguments) -> Json:

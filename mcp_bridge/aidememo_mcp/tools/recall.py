@@ -3,11 +3,19 @@
 from dataclasses import replace
 
 from aidememo_mcp import budget, outlines, shapes
+from aidememo_mcp.briefing import BRIEFING, RULES_IN_JSON, in_json, in_text
 from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool, with_notices
-from aidememo_mcp.tools.search import FORMATS
-from aidememo_store.activity.recall.values import PROFILE_FACTS, AgentContext, QueryMode, Topic
+from aidememo_mcp.tools.search import FORMATS, compact_length
+from aidememo_store.activity.recall.values import (
+    PINNED_FACTS,
+    PROFILE_FACTS,
+    AgentContext,
+    QueryMode,
+    Topic,
+)
+from aidememo_store.base import markdown
 from aidememo_store.memory.facts.values import Fact, FactFilter
 
 _SESSION_BLOCKS, _FACTS_PER_BLOCK = 20, 200
@@ -18,17 +26,14 @@ def query_lists(result: Json) -> dict[str, list[Json]]:
     return {name: result[name] for name in ("related", "recent_facts", "search")}
 
 
-def learned_list(lines: list[str]) -> Json:
-    """Return the `learned` key of a reply, which is left out until there is a pattern."""
-    return {"learned": list(lines)} if lines else {}
-
-
 def _topic_facts(topic: Topic) -> list[str]:
     return [hit.fact.id for hit in topic.hits] + [fact.id for fact in topic.recent]
 
 
 def _context_facts(known: AgentContext) -> list[str]:
-    general = [fact.id for fact in known.pinned + known.personalisation + known.recent]
+    general = [
+        fact.id for fact in known.pinned + known.rules + known.personalisation + known.recent
+    ]
     prior = [fact.id for fact in known.topic_lessons + known.topic_errors]
     return general + (_topic_facts(known.topic) if known.topic else []) + prior
 
@@ -47,53 +52,54 @@ def _recall_context(call: Call, args: Arguments) -> AgentContext:
 
 
 @operation(
-    "Start a turn: pinned facts, preferences, lessons, errors, recent work and, given a topic, "
-    "what is known about it.",
+    "Start a turn: corrections to what you were told, open work, standing rules and, given a "
+    "topic, what bears on it. Later calls in text send only what is new.",
     _recall_context,
     _context_facts,
     read_only=True,
     topic=text(),
     limit=count(default=10),
-    pinned_limit=count(default=10, listed=False),
+    pinned_limit=count(default=PINNED_FACTS, listed=False),
     recent_limit=count(default=10, listed=False),
     recent_days=count(default=7),
     depth=count(default=2, listed=False),
-    format=choice(("full", "text"), default="full"),
-    preview_chars=count(default=160, listed=False),
-    max_chars=count(),
+    **BRIEFING,
     bm25_only=flag(listed=False),
     no_global=FILTERS["no_global"],
 )
 def context(call: Call, args: Arguments, known: AgentContext) -> Reply:
-    max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
-        return budget.fit_text(outlines.context(known, args.preview_chars, max_bytes), max_bytes)
+        named = f" · topic: {markdown.inline(known.topic.topic, 80)}" if known.topic else ""
+        return in_text(call, args, known, f"# context{named}")
     now = call.store.clock()
 
     def slim(facts: list[Fact]) -> list[Json]:
         return [shapes.slim_fact(fact, now) for fact in facts]
 
-    personal = list(map(shapes.personal_fact, known.personalisation))
-    lists = {"personalisation": personal, "recent": slim(known.recent)}
-    learned = learned_list(known.learned)
-    reply: Json = {"pinned": slim(known.pinned), **lists, **learned}
+    reply: Json = {
+        **shapes.briefed(known, RULES_IN_JSON),
+        "pinned": slim(known.pinned),
+        "personalisation": list(map(shapes.personal_fact, known.personalisation)),
+        "recent": slim(known.recent),
+    }
+    general, topical = ("learned", "recent", "personalisation", "rules", "pinned"), {}
     if known.topic:
         result = shapes.query_result(known.topic)
-        prior = {
+        topical = {
             "topic_lessons": slim(known.topic_lessons),
             "topic_errors": slim(known.topic_errors),
         }
-        reply["topic"] = {"topic": known.topic.topic, "query_result": result, **prior}
+        reply["topic"] = {"topic": known.topic.topic, "query_result": result, **topical}
         reply = with_notices(reply, known.topic.notices)
-        lists |= prior | query_lists(result)
-    return budget.fit(reply, learned | lists | {"pinned": reply["pinned"]}, max_bytes)
+        topical |= query_lists(result)
+    return in_json(call, reply, general, topical, args.max_chars)
 
 
 def _recall_topic(call: Call, args: Arguments, recent_since: str | None = None) -> Topic:
     return call.store.activity.recall.query(
         call.caller,
         args.topic,
-        FactFilter(current_only=args.current_only),
+        FactFilter(current_only=args.current_only, files=(args.file,) if args.file else ()),
         limit=args.limit,
         depth=args.depth,
         recent_limit=args.recent_limit,
@@ -116,6 +122,7 @@ def _recall_topic(call: Call, args: Arguments, recent_since: str | None = None) 
         choice(tuple(QueryMode), default="hybrid"), read=lambda v: QueryMode.parse(str(v))
     ),
     current_only=flag(default=True),
+    file=FILTERS["file"],
     level=choice(("fact", "entity", "session"), "Grouping of text", "fact"),
     bm25_only=flag(listed=False),
     no_global=FILTERS["no_global"],
@@ -124,20 +131,20 @@ def _recall_topic(call: Call, args: Arguments, recent_since: str | None = None) 
 def query(call: Call, args: Arguments, topic: Topic) -> Reply:
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
-        sections = _hit_sections(call, topic, args)
-        outline = outlines.query(topic, sections, args.preview_chars, args.level == "fact")
+        sections = _hit_sections(call, topic, args, style := outlines.Style.of(call, args))
+        outline = outlines.query(topic, sections, style, args.level == "fact")
         return budget.fit_text(outline, max_bytes)
     result = shapes.query_result(topic)
     if args.format == "compact":
-        budget.preview(result["search"] + result["recent_facts"], args.preview_chars)
+        budget.preview(result["search"] + result["recent_facts"], compact_length(args))
     return budget.fit(with_notices(result, topic.notices), query_lists(result), max_bytes)
 
 
-def _hit_sections(call: Call, topic: Topic, args: Arguments) -> list[str]:
+def _hit_sections(call: Call, topic: Topic, args: Arguments, style: outlines.Style) -> list[str]:
     if args.level == "fact":
-        return outlines.hits_by_fact(topic, args.preview_chars)
+        return outlines.hits_by_fact(topic, style)
     if args.level == "entity":
-        return outlines.hits_by_entity(topic, args.preview_chars)
+        return outlines.hits_by_entity(topic, style)
     sessions = dict.fromkeys(session for hit in topic.hits for session in hit.fact.sessions)
     threads = {
         session: call.store.facts.newest(
@@ -147,7 +154,7 @@ def _hit_sections(call: Call, topic: Topic, args: Arguments) -> list[str]:
         )[::-1]
         for session in list(sessions)[:_SESSION_BLOCKS]
     }
-    return outlines.hits_by_session(topic, threads, args.preview_chars)
+    return outlines.hits_by_session(topic, threads, style)
 
 
 @tool(

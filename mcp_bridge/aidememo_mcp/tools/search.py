@@ -8,11 +8,16 @@ from aidememo_store.base.ids import new_id
 from aidememo_store.memory.facts.values import CURRENT, FactFilter
 from aidememo_store.search.values import SearchResult
 
+_COMPACT_CHARS = 200
 FORMATS = {
     "format": choice(("full", "compact", "text"), default="full"),
-    "preview_chars": count(default=200, listed=False),
+    "preview_chars": count(listed=False),
     "max_chars": count(),
 }
+
+
+def compact_length(args: Arguments) -> int:
+    return _COMPACT_CHARS if args.preview_chars is None else int(args.preview_chars)
 
 
 def _find(call: Call, args: Arguments, within: FactFilter = CURRENT) -> SearchResult:
@@ -55,12 +60,12 @@ def search(call: Call, args: Arguments, found: SearchResult) -> Reply:
     max_bytes = args.max_chars or call.max_bytes
     if args.format == "text":
         outline = outlines.search(
-            args.query, search_id, found.hits, found.notices, args.preview_chars
+            args.query, search_id, found.hits, found.notices, outlines.Style.of(call, args)
         )
         return budget.fit_text(outline, max_bytes)
     results = [shapes.hit(hit) | {"session_id": search_id} for hit in found.hits]
     if args.format == "compact":
-        budget.preview(results, args.preview_chars)
+        budget.preview(results, compact_length(args))
     reply = {"session_id": search_id, "results": results, "total": found.total}
     reply["mode"] = "hybrid" if found.by_meaning else "bm25"
     if found.corrections:

@@ -1,14 +1,19 @@
 """aidememo_workflow_start and aidememo_session_canvas."""
 
-from aidememo_mcp import budget, shapes
+from dataclasses import replace
+
+from aidememo_mcp import shapes
+from aidememo_mcp.briefing import BRIEFING, RULES_IN_JSON, in_json, in_text
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
-from aidememo_mcp.tools.recall import learned_list, query_lists
+from aidememo_mcp.tools.recall import query_lists
+from aidememo_store.base import markdown
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
 from aidememo_store.work.handoffs.values import HandoffStatus
 
+_TEXT_BYTES = 3400
 SESSION = text("Default: the active session", aliases=("session_id",))
 
 
@@ -35,8 +40,8 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
 
 
 @tool(
-    "Begin a ticket or task: opens a session and returns the decisions, lessons and errors that "
-    "bear on it.",
+    "Begin a ticket or task: opens a session, or resumes the open one of that title, and "
+    "returns the context with what bears on it.",
     read_only=False,
     title=text(default=REQUIRED),
     body=text(),
@@ -46,6 +51,8 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
     depth=count(default=2, listed=False),
     recent_limit=count(default=5, listed=False),
     bm25_only=flag(listed=False),
+    new=flag("Never resume"),
+    **BRIEFING,
 )
 def workflow_start(call: Call, args: Arguments) -> Reply:
     workflow = call.store.activity.recall.start_workflow(
@@ -58,14 +65,23 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         depth=args.depth,
         recent_limit=args.recent_limit,
         keywords_only=args.bm25_only,
+        new=args.new,
     )
-    session, context = workflow.session, shapes.query_result(workflow.context)
+    session = workflow.session
+    activated, starts = activate(call, starter, session), call.store.repo.starts_in(call.directory)
+    if starts and not workflow.resumed:
+        starts.record_soon(starter, session, call.directory)
+    call = replace(call, caller=starter)
+    if args.format == "text":
+        said = (f"> {markdown.paragraph(one)}" for one in (*workflow.notices, activated["hint"]))
+        heading = "\n".join(("# workflow start", f"session_id: {session.id}", *said))
+        return in_text(call, args, workflow.known, heading, _TEXT_BYTES)
+    context = shapes.query_result(workflow.context)
     prior = {
         "relevant_decisions": list(map(shapes.hit, workflow.decisions)),
         "prior_errors": list(map(shapes.hit, workflow.errors)),
         "prior_lessons": list(map(shapes.hit, workflow.lessons)),
     }
-    learned = learned_list(workflow.learned)
     reply: Json = {
         "session_id": session.id,
         "export": session.resume.exports,
@@ -75,15 +91,14 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         "actor_id": session.actor_id,
         "parent_session_id": session.parent_id,
         "ticket_fact_id": workflow.ticket_id,
-        **activate(call, starter, session),
+        "resumed": workflow.resumed,
+        **activated,
         "context": context,
         **prior,
-        **learned,
+        **shapes.briefed(workflow.known, RULES_IN_JSON),
     }
     reply = with_notices(reply, workflow.notices + workflow.context.notices)
-    if starts := call.store.repo.starts_in(call.directory):
-        starts.record_soon(starter, session, call.directory)
-    return budget.fit(reply, learned | query_lists(context) | prior, call.max_bytes)
+    return in_json(call, reply, ("learned", "rules"), query_lists(context) | prior, args.max_chars)
 
 
 @tool(

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
-from aidememo_mcp.tool import Call, Json, Reply, ToolAction, chosen, tool
+from aidememo_mcp.tool import FORMAT, Call, Json, Reply, ToolAction, chosen, tool
 from aidememo_mcp.tools import progress, runs
 
 NOTE_PARAMETERS = {
@@ -30,6 +30,7 @@ def _in(module: str, *needs: str) -> ToolAction:
 
 
 _ACTIONS = {
+    "session_list": _in("progress_actions"),
     "progress_create": _in("progress_actions", "name"),
     "progress_update": _in("progress_actions"),
     "progress_get": _in("progress_actions"),
@@ -45,14 +46,15 @@ _ACTIONS = {
 
 
 @tool(
-    "Track work: a session's progress checkpoint, features that are complete only once someone "
-    "has verified them, runs, whose outcome votes on the facts that they used, and notes that "
-    "carry a task to a later session.",
+    "Track work: sessions, their progress checkpoints, features that are complete only once "
+    "someone has verified them, runs, whose outcome votes on the facts that they used, and notes "
+    "that carry a task to a later session.",
     read_only=False,
     action=choice(tuple(_ACTIONS), default=REQUIRED),
     **progress.PARAMETERS,
     **runs.PARAMETERS,
     **NOTE_PARAMETERS,
+    format=FORMAT,
 )
 def track(call: Call, args: Arguments) -> Reply:
     return chosen(_ACTIONS, args).run(call, args)

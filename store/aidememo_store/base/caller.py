@@ -1,7 +1,7 @@
 """Who is calling. Every store method takes a `Caller` first."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from aidememo_store.base.errors import Impersonation, InvalidInput
@@ -64,10 +64,12 @@ class Caller:
     no_global: bool = False
     folder: WorkingFolder | None = None
     """Its writes to that folder's source are noted, so that they can follow the folder."""
+    checkout: str | None = field(default=None, compare=False)
+    """The top of the working tree that it works in, whose code its facts cite."""
 
     def __post_init__(self) -> None:
-        for field in ("source_id", "actor_id", "session_id", "person"):
-            object.__setattr__(self, field, clean_name(getattr(self, field), field))
+        for name in ("source_id", "actor_id", "session_id", "person"):
+            object.__setattr__(self, name, clean_name(getattr(self, name), name))
         if self.bound and (self.all_sources or self.operator):
             raise InvalidInput("a bound token is limited to its own source")
 

@@ -57,6 +57,7 @@ class ChangeAction(StrEnum):
     CITE = auto()
     CLOSE = auto()
     COMPLETE = auto()
+    CONFIRM = auto()
     CONFLICT = auto()
     DECLINE = auto()
     DELETE = auto()

@@ -90,6 +90,10 @@ class Database:
         """False while a missing store is being read as an empty one."""
         return True
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._current.transaction is not None
+
     def provisionally(self, work: Callable[[], T]) -> T:
         """Run work whose writes are no reason to create a missing store. It runs again once the
         store is there, and has to give the same result."""

@@ -64,7 +64,7 @@ def complete(tx: Transaction, view: View, line: str) -> str | None:
     typed = value.lstrip('"').rpartition(",")[2] if name == "type" else value.lstrip('"')
     if name in _FIXED:
         found = next((str(word) for word in _FIXED[name] if word.startswith(typed.lower())), None)
-    elif name in NAMES and name != "user":
+    elif name in NAMES and name not in ("user", "file"):
         name = "actor" if name == "from" else name
         start = {"actor": typed, "source": typed, "session": typed.upper()}.get(
             name, typed.casefold()

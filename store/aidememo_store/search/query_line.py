@@ -17,6 +17,7 @@ FIELDS = {
     "kind": "kinds",
     "user": "user",
     "tag": "tag",
+    "file": "files",
     "session": "session",
     "since": "since",
     "until": "until",
@@ -54,7 +55,7 @@ def parse_query_line(line: str) -> QueryLine:
             raise InvalidInput(f"-{name}: is not a filter; only type: can be negated")
         if negated:
             unwanted_types |= set(map(parse_type, filter(None, value.split(","))))
-        elif name in ("type", "kind", "actor", "from"):
+        elif name in ("type", "kind", "actor", "from", "file"):
             more = filter(None, value.split(",")) if name in ("type", "kind") else [value]
             chosen[FIELDS[name]] = (*chosen.get(FIELDS[name], ()), *more)
         elif name != "is":

@@ -1,7 +1,7 @@
 """`store.search`."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,27 +15,33 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import plainest
 from aidememo_store.memory.facts.filters import guard_the_bin
-from aidememo_store.memory.facts.values import CURRENT, FactFilter
+from aidememo_store.memory.facts.marking import Marker
+from aidememo_store.memory.facts.values import CURRENT, Fact, FactFilter
 from aidememo_store.memory.keywords.analyzer import Token, tokens
 from aidememo_store.search.completion import complete
 from aidememo_store.search.corpus_cache import CorpusCache
+from aidememo_store.search.discounts import Discounts
 from aidememo_store.search.lookup import Lookup
 from aidememo_store.search.matching import common, holders
 from aidememo_store.search.meaning.service import Meaning
+from aidememo_store.search.newer_first import newer_first
 from aidememo_store.search.query import read_query
 from aidememo_store.search.sharing import caches_for
-from aidememo_store.search.values import Hit, Match, MatchingFacts, SearchResult
+from aidememo_store.search.values import Match, MatchingFacts, SearchResult, Similar
 
 if TYPE_CHECKING:
     from aidememo_store.search.saved.service import SavedSearches
     from aidememo_store.search.totals.service import Totals
 
 _SIMILAR_SCORE = 1.0
+_SIMILAR_FACTS = 6
+_COMPARED_AFRESH = 5
 _LEAD = 4096
 
 
 class Search:
-    def __init__(self, db: Database, settings: Settings) -> None:
+    def __init__(self, db: Database, settings: Settings, marker: Callable[[], Marker]) -> None:
+        self._marker, self._discounts = marker, Discounts()
         self._min_trust = settings.min_trust()
         self._db = db
         self.meaning = Meaning(db, settings.model())
@@ -69,11 +75,11 @@ class Search:
         """The best matches. While `typing`, the last word may be unfinished and nothing is
         waited for. The capsules of a `workspace` get a bonus."""
         limits.check_counts(limit=limit, offset=offset)
-        guard_the_bin(caller, where)
+        where = self._checked(caller, where)
         with self._lookup(caller, query, keywords_only, typing=typing, correct=True) as lookup:
             if workspace:
                 lookup.favour(FactFilter(workspace=workspace))
-            return lookup.page(self._trusted(where), offset, limit, explain)
+            return self._page(caller, lookup, where, offset, limit, explain)
 
     def related(
         self,
@@ -85,9 +91,37 @@ class Search:
         """Find what bears on a new text, for each filter. Unknown words are not read as typos."""
         with self._lookup(caller, lead(text), keywords_only, typing=False, correct=False) as lookup:
             return [
-                lookup.page(self._trusted(where), 0, limit, False)
+                self._page(caller, lookup, where, 0, limit, False)
                 for where, limit in limits_by_filter.items()
             ]
+
+    def _checked(self, caller: Caller, where: FactFilter) -> FactFilter:
+        guard_the_bin(caller, where)
+        return self._marker().following_moves(caller, where)
+
+    def _page(
+        self,
+        caller: Caller,
+        lookup: Lookup,
+        where: FactFilter,
+        offset: int,
+        limit: int,
+        explain: bool,
+    ) -> SearchResult:
+        """One page of marked hits. It is ordered from the top, so that pages agree."""
+        where, end = self._trusted(where), offset + limit
+
+        def marked(facts: list[Fact]) -> list[Fact]:
+            self._marker().mark(caller, facts, facts[:_COMPARED_AFRESH])
+            return facts
+
+        found = lookup.page(where, 0, limit and max(end, _COMPARED_AFRESH), explain)
+        marked([hit.fact for hit in found.hits])
+        # Whoever asks for one fact by its id, or for the past, wants no other ahead of it.
+        if found.hits and found.hits[0].match is not Match.ID and not where.as_of:
+            found.hits = newer_first(found.hits, lambda num: marked(lookup.passing(where, num)))
+        found.total, found.hits = max(found.total, len(found.hits)), found.hits[offset:end]
+        return found
 
     def _trusted(self, where: FactFilter) -> FactFilter:
         """The filter with the configured least confidence, unless it names its own."""
@@ -116,15 +150,16 @@ class Search:
             with self._open(caller.view) as (tx, cache):
                 more = cache.space.read_more(tx)
 
-    def similar(self, caller: Caller, content: str) -> Hit | None:
-        """The current fact closest to a text that is about to be added, if any is close."""
-        [found] = self.related(caller, content, {CURRENT: 1}, keywords_only=True)
-        close = (hit for hit in found.hits if hit.match is not Match.NEAR)
-        return next((hit for hit in close if hit.score >= _SIMILAR_SCORE), None)
+    def similar(self, caller: Caller, content: str) -> Similar:
+        """The current facts that are closest in their words to a text that is being added."""
+        with self._lookup(caller, lead(content), True, typing=False, correct=False) as lookup:
+            hits = lookup.page(self._trusted(CURRENT), 0, _SIMILAR_FACTS, False).hits
+        hits = [hit for hit in hits if hit.match is not Match.NEAR]
+        return Similar(hits, next((hit for hit in hits if hit.score >= _SIMILAR_SCORE), None))
 
     def measure(self, caller: Caller, words: str, where: FactFilter) -> tuple[int, int]:
         """How many facts hold every word, and how many terms they have, without loading any."""
-        guard_the_bin(caller, where)
+        where = self._checked(caller, where)
         with self._open(caller.view) as (tx, cache):
             passing = cache.corpus.mask(tx, where)
             held = [holders(tx, cache.corpus, token) for token in tokens(words) if token.whole]
@@ -136,7 +171,7 @@ class Search:
         self, caller: Caller, wanted: Sequence[Token], where: FactFilter, match_any: bool = False
     ) -> MatchingFacts:
         """Every fact that holds all of the tokens, or any; with no tokens, every fact."""
-        guard_the_bin(caller, where)
+        where = self._checked(caller, where)
         with self._open(caller.view) as (tx, cache):
             corpus = cache.corpus
             passing = corpus.mask(tx, where)
@@ -159,8 +194,10 @@ class Search:
             # In a new text, quotation marks quote; they ask for no phrase.
             query = query._replace(phrases=[])
         model, why_not = (None, "") if keywords_only else self.meaning.for_search(wait=not typing)
+        discounts = self._discounts.of(self._marker().code_marks(caller))
         with self._open(caller.view) as (tx, cache):
             lookup = Lookup(tx, cache.corpus, query, correct)
+            lookup.discount(discounts)
             if model and query.words:
                 why_not = cache.space.catch_up(tx, None if typing else model)
                 lookup.use_meaning(cache.space, model)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from aidememo_store.memory.facts.values import Fact
 
+_SHARE_OF_THE_BEST = 0.3
+
 
 class Match(StrEnum):
     """Why a fact is a hit."""
@@ -16,6 +18,8 @@ class Match(StrEnum):
     MEANING = "meaning"
     NEAR = "near"
     """It only stands next to a match in its session."""
+    NEWER = "newer"
+    """It gives a newer value than the next hit."""
 
 
 class Hit(NamedTuple):
@@ -32,6 +36,12 @@ class Hit(NamedTuple):
         return "; ".join(f"{label} {share:+.1f}" for label, share in (self.reasons or {}).items())
 
 
+def strong_hits(hits: list[Hit]) -> list[Hit]:
+    """Those that are worth telling unasked: not far below the best, and no mere neighbours."""
+    least = max((hit.score for hit in hits), default=0) * _SHARE_OF_THE_BEST
+    return [hit for hit in hits if hit.score >= least and hit.match is not Match.NEAR]
+
+
 @dataclass(slots=True)
 class SearchResult:
     hits: list[Hit] = field(default_factory=list)
@@ -43,6 +53,16 @@ class SearchResult:
     corrections: dict[str, str] = field(default_factory=dict)
     """Each typo, and what it was read as."""
     by_meaning: bool = False
+
+
+class Similar(NamedTuple):
+    hits: list[Hit]
+    closest: Hit | None
+    """The first, if it is close enough to mention."""
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [hit.fact for hit in self.hits]
 
 
 class MatchingFacts(NamedTuple):

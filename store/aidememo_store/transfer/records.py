@@ -84,6 +84,7 @@ class FactState(TypedDict, total=False):
     title: OptionalName
     capsule: CapsuleParts | None
     metadata: JsonObject | None
+    code: JsonObject | None
     updated_at: Moment
     settles: list[Id]
     undoes: list[Id]
@@ -149,6 +150,7 @@ class FactRecord:
     title: OptionalName = None
     capsule: CapsuleParts | None = None
     metadata: JsonObject | None = None
+    code: JsonObject | None = None
     decay: Annotated[int, Field(ge=0, le=10)] = 0
     votes: list[VoteRecord] = field(default_factory=list)
     helpful: Count = 0

@@ -28,6 +28,7 @@ class CallRecorder:
 
     def reset(self) -> None:
         self._waiting: deque[CallReport] = deque(maxlen=_MOST_WAITING)
+        self._saving: list[CallReport] = []
         self._thread: threading.Thread | None = None
         self._starting, self._flushing = threading.Lock(), threading.Lock()
         self._hurry = threading.Event()
@@ -42,13 +43,20 @@ class CallRecorder:
                     thread.start()
                     self._thread = thread
 
+    def unsaved(self) -> list[CallReport]:
+        with self._starting:
+            return [*self._saving, *self._waiting.copy()]
+
     def flush(self) -> None:
         with self._flushing:
-            if reports := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+            with self._starting:
+                self._saving = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            if reports := self._saving:
                 try:
                     save(self._db, reports)
                 except Exception:
                     log.debug("%d calls were not recorded", len(reports), exc_info=True)
+                self._saving = []
 
     def close(self) -> None:
         if thread := self._thread:

@@ -76,6 +76,10 @@ class CallLog:
             report = CallReport(self._db.clock(), caller, transport, tool, summary, told, error)
             self._recorder.add(report)
 
+    def unsaved(self) -> list[CallReport]:
+        """This process's calls that may not be in the store yet."""
+        return self._recorder.unsaved()
+
     def flush(self) -> None:
         """Write this process's calls now, rather than within a second."""
         self._recorder.flush()

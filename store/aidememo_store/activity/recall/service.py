@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from itertools import chain, zip_longest
-from math import nextafter
 
-from aidememo_store.activity.digests.service import Digests
 from aidememo_store.activity.recall import profile
+from aidememo_store.activity.recall.standing import TRUSTED, Standing
 from aidememo_store.activity.recall.values import (
+    PINNED_FACTS,
     PROFILE_FACTS,
     AgentContext,
     ProjectProfile,
@@ -21,28 +21,26 @@ from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.times import When
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import CURRENT, DISCREDITED, Fact, FactFilter, last_days
+from aidememo_store.memory.facts.values import CURRENT, Fact, FactFilter
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sessions.reading import names_a_session
+from aidememo_store.memory.sessions.values import is_ticket
 from aidememo_store.search.service import Search, lead
-from aidememo_store.search.values import SearchResult
+from aidememo_store.search.values import SearchResult, strong_hits
 from aidememo_store.work.sessions.service import Sessions
 
-_PERSONAL_TYPES = (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR)
-_PERSONAL_PER_TYPE = 50
 _PRIOR_TYPES = (FactType.LESSON, FactType.ERROR, FactType.DECISION)
 _PRIOR_PER_TYPE = 5
 _GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
 _RELATED = 200
-_TRUSTED = FactFilter(min_effectiveness=nextafter(DISCREDITED, 0))
-"""For the lists that an agent gets unasked."""
+_RECENT_DAYS = 7
 
 
 class Recall:
     def __init__(
-        self, facts: Facts, graph: Graph, search: Search, sessions: Sessions, digests: Digests
+        self, facts: Facts, graph: Graph, search: Search, sessions: Sessions, standing: Standing
     ) -> None:
-        self._digests = digests
+        self._standing = standing
         self._facts = facts
         self._graph = graph
         self._search = search
@@ -83,33 +81,24 @@ class Recall:
         topic: str | None = None,
         *,
         limit: int = 10,
-        pinned_limit: int = 10,
+        pinned_limit: int = PINNED_FACTS,
         recent_limit: int = 10,
         recent_days: int = 7,
         depth: int = 2,
         keywords_only: bool = False,
     ) -> AgentContext:
-        """What an agent should know at the start of a turn. Every list is newest first."""
+        """What an agent should know at the start of a turn."""
         check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
-        pinned, recent, *by_type = self._facts.newest_of_each(
-            caller,
-            [
-                (FactFilter(pinned=True), pinned_limit),
-                (_TRUSTED._replace(since=last_days(recent_days)), recent_limit),
-                *((_TRUSTED._replace(types=(one,)), _PERSONAL_PER_TYPE) for one in _PERSONAL_TYPES),
-            ],
-        )
-        personal = list(chain.from_iterable(by_type))
-        learned = self._digests.learned(caller)
+        known = self._standing.load(caller, pinned_limit, recent_limit, recent_days)
         if not topic or topic.isspace():
-            return AgentContext(pinned, personal, recent, None, [], [], learned)
+            return known
         about = self.query(
             caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
         )
         names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
         lessons = self._about(caller, names, FactType.LESSON)
         errors = self._about(caller, names, FactType.ERROR)
-        return AgentContext(pinned, personal, recent, about, lessons, errors, learned)
+        return replace(known, topic=about, topic_lessons=lessons, topic_errors=errors)
 
     def start_workflow(
         self,
@@ -123,8 +112,10 @@ class Recall:
         depth: int = 2,
         recent_limit: int = 5,
         keywords_only: bool = False,
+        new: bool = False,
     ) -> Workflow:
-        """Open a session from a ticket, with what is already known about it."""
+        """Open a session from a ticket, or resume the open one of that title unless a `new` one is
+        wanted, with what is already known about it."""
         if not title or title.isspace():
             raise InvalidInput("title is blank")
         check_counts(limit=limit, depth=depth, recent_limit=recent_limit)
@@ -134,8 +125,23 @@ class Recall:
         found, *by_type = self._search.related(caller, text, wanted, keywords_only)
         context = self._around(caller, text, found, CURRENT, depth, recent_limit)
         lessons, errors, decisions = (prior.hits for prior in by_type)
-        started = self._sessions.start_from_ticket(caller, title, body, source, parent_id)
-        session, ticket_id, notices = started
+        known = self._standing.load(caller, PINNED_FACTS, recent_limit, _RECENT_DAYS)
+        started = self._sessions.start_from_ticket(caller, title, body, source, parent_id, not new)
+        session, ticket_id, notices, resumed = started
+        hits = [
+            h for h in context.hits if not (is_ticket(h.fact) and session.id in h.fact.sessions)
+        ]
+        context = replace(context, hits=hits)
+        # Other tickets say what was asked, and nothing of what was found.
+        findings = [hit for hit in hits if not is_ticket(hit.fact)]
+        strong = {hit.fact.id for hit in strong_hits(findings + lessons + errors)}
+        known = replace(
+            known,
+            open_work=sorted(known.open_work, key=lambda work: work.id != session.id),
+            topic=replace(context, topic=session.title, hits=findings),
+            topic_lessons=[hit.fact for hit in lessons if hit.fact.id in strong],
+            topic_errors=[hit.fact for hit in errors if hit.fact.id in strong],
+        )
         return Workflow(
             session=session,
             ticket_id=ticket_id,
@@ -144,7 +150,8 @@ class Recall:
             errors=errors,
             decisions=decisions,
             notices=notices,
-            learned=self._digests.learned(caller),
+            resumed=resumed,
+            known=known,
         )
 
     def profile(
@@ -192,7 +199,7 @@ class Recall:
         return Topic(topic, found.hits, notices, around.entities[0], around.entities, recent)
 
     def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
-        of_type = _TRUSTED._replace(types=(kind,))
+        of_type = TRUSTED._replace(types=(kind,))
         asked = [(of_type._replace(entity=name), _PRIOR_PER_TYPE) for name in entities]
         found = chain.from_iterable(self._facts.newest_of_each(caller, asked))
         return list({fact.id: fact for fact in found}.values())

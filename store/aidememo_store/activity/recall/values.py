@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from aidememo_store.memory.sessions.values import Session
 from aidememo_store.search.values import Hit
 
 PROFILE_FACTS = 80
+PINNED_FACTS = 50
+CORRECTION = "correction"
+"""The name under which Activity records that an agent was told of corrections."""
 
 
 class QueryMode(StrEnum):
@@ -37,15 +41,52 @@ class Topic:
     recent: list[Fact]
 
 
+def by_worth(facts: Iterable[Fact]) -> list[Fact]:
+    """What has helped comes first, and what has misled or may be outdated last. Then the newest."""
+    return sorted(
+        facts,
+        key=lambda f: (f.effectiveness < 0, bool(f.stale or f.newer), -f.effectiveness, -f.time),
+    )
+
+
+class Correction(NamedTuple):
+    """A fact that an agent was told, and what has become of it."""
+
+    id: str
+    was: str | None
+    now: Fact | None
+    """With `was`, None for one that is in the bin."""
+    actor_id: str | None
+    at: int
+
+
+class OpenWork(NamedTuple):
+    kind: str
+    """handoff, session, note or question."""
+    id: str
+    state: str
+    title: str
+    details: dict[str, str]
+    actor_id: str | None
+    at: int
+
+
 @dataclass(frozen=True, slots=True)
 class AgentContext:
+    """All that a briefing chooses from. A fact may be on several of its lists."""
+
+    corrections: list[Correction]
+    open_work: list[OpenWork]
     pinned: list[Fact]
+    rules: list[Fact]
     personalisation: list[Fact]
     recent: list[Fact]
-    topic: Topic | None
-    topic_lessons: list[Fact]
-    topic_errors: list[Fact]
     learned: list[str]
+    unlisted: dict[str, int]
+    """How many more each list would have without its limit."""
+    topic: Topic | None = None
+    topic_lessons: list[Fact] = field(default_factory=list)
+    topic_errors: list[Fact] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +98,9 @@ class Workflow:
     errors: list[Hit]
     decisions: list[Hit]
     notices: list[str]
-    learned: list[str]
+    resumed: bool
+    known: AgentContext
+    """With the ticket as its topic."""
 
 
 class ProjectProfile(NamedTuple):

@@ -3,8 +3,10 @@
 from typing import Any
 
 from aidememo_store.base.caller import GLOBAL
-from aidememo_store.memory.facts.optional import OPTIONAL, optional_values
+from aidememo_store.memory.facts.optional import OPTIONAL, cites_in, optional_values
 from aidememo_store.memory.facts.values import Fact
+
+_SHOWN = [name for name in OPTIONAL if name != "code"]
 
 
 def particulars(fact: Fact) -> dict[str, Any]:
@@ -25,11 +27,23 @@ def particulars(fact: Fact) -> dict[str, Any]:
     }
 
 
+def code_of(fact: Fact) -> dict[str, Any]:
+    """The commit and branch that it was written on, and what it cites, as far as it has them."""
+    record = fact.code or {}
+    cites = ["::".join(filter(None, cite[:2])) for cite in cites_in(record)]
+    known = {"commit": record.get("commit"), "branch": record.get("branch"), "cites": cites}
+    return {key: value for key, value in known.items() if value}
+
+
 def distinctions(fact: Fact) -> dict[str, Any]:
     """The keys that replies give only for the facts that have them."""
     found = {}
     if any(optional_values(fact)):
-        found = {name: value for name in OPTIONAL if (value := getattr(fact, name))}
+        found = {name: value for name in _SHOWN if (value := getattr(fact, name))}
+    if fact.stale:
+        found["stale"] = [mark.as_json() for mark in fact.stale]
+    if newer := fact.newer:
+        found["newer_value"] = {"id": newer.id, "content": newer.content, "time": newer.time}
     if fact.editors:
         found["edited_by"] = list(fact.editors)
     if fact.readers or fact.source_id == GLOBAL:

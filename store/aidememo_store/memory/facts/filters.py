@@ -24,6 +24,7 @@ from aidememo_store.db.functions import Position
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.audience import Visibility
+from aidememo_store.memory.facts.citing import citing
 from aidememo_store.memory.facts.columns import facet
 from aidememo_store.memory.facts.kinds import parse_kind, parse_scope
 from aidememo_store.memory.facts.tables import (
@@ -66,11 +67,13 @@ class Scope(NamedTuple):
     visibility: Visibility | None = None
     facets: tuple[str, ...] | None = None
     """Unless None, only capsules."""
+    nums: tuple[int, ...] | None = None
+    """Unless None, only these facts."""
 
     @property
     def is_rare(self) -> bool:
         """Whether it asks for a kind of fact that is rare enough to have an index of its own."""
-        return self.pinned or self.binned or self.facets is not None
+        return self.pinned or self.binned or self.facets is not None or self.nums is not None
 
 
 _GIVEN_LATER = -(2**62)
@@ -121,6 +124,7 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         min_effectiveness=_effectiveness(where.min_effectiveness),
         visibility=Visibility.parse(where.visibility) if where.visibility else None,
         facets=_facets(where),
+        nums=citing(tx, view, where.files) if where.files else None,
     )
 
 
@@ -212,6 +216,8 @@ def _distinctions(scope: Scope) -> Iterator[ColumnElement[bool]]:
             Visibility.SOURCE: fact.readers.is_(None) & (fact.source_id != GLOBAL),
             Visibility.GLOBAL: fact.source_id == GLOBAL,
         }[scope.visibility]
+    if scope.nums is not None:
+        yield fact.num.op("IN", is_comparison=True)(literal_column(str((0, 0, *scope.nums))))
     if scope.facets is not None:
         yield is_capsule
         yield from (Position(fact.facets, in_lines([one])) > 0 for one in scope.facets)

@@ -5,6 +5,7 @@ and `FactRecord`, which are the export format. Storing, loading, history, undo, 
 replies, sync and remote send follow from here. Purge erases it if its column is declared as prose.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from operator import attrgetter
@@ -24,6 +25,38 @@ class Capsule(TypedDict, total=False):
     verified_by: str
 
 
+class Cite(NamedTuple):
+    """A file, a folder or a symbol that a fact names, as it was when the fact was written."""
+
+    path: str
+    """From the top of the repository. A folder's ends with a slash."""
+    symbol: str
+    fingerprint: str
+    is_named: bool
+    """False if the fact names only the symbol."""
+
+
+class CodeRecord(TypedDict, total=False):
+    """The code that a fact was written about."""
+
+    commit: str
+    branch: str
+    cites: list[list[Any]]
+    """The fields of each `Cite`."""
+
+
+def cites_in(record: Mapping[str, Any] | None) -> list[Cite]:
+    """A record's cites. One from another store may hold anything, so the rest is skipped."""
+    given = (record or {}).get("cites")
+    rows = (row for row in given if isinstance(row, list)) if isinstance(given, list) else ()
+    return [Cite(*row) for row in rows if list(map(type, row)) == [str, str, str, bool]]
+
+
+def commit_in(record: Mapping[str, Any]) -> str | None:
+    commit = record.get("commit")
+    return commit if isinstance(commit, str) and re.fullmatch("[0-9a-f]{40,64}", commit) else None
+
+
 class FieldRules(NamedTuple):
     """How the store treats one optional field. The defaults keep it from spreading."""
 
@@ -41,6 +74,7 @@ class EditableFields:
     title: Annotated[str | None, FieldRules(published=True)] = None
     capsule: Annotated[Capsule | None, FieldRules(dict, published=True)] = None
     metadata: Annotated[Mapping[str, Any] | None, FieldRules(dict, column="extra")] = None
+    code: Annotated[CodeRecord | None, FieldRules(dict)] = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -55,8 +89,8 @@ OPTIONAL: dict[str, FieldRules] = {
 }
 COLUMNS = {name: rules.column or name for name, rules in OPTIONAL.items()}
 EDITABLE = tuple(one.name for one in fields(EditableFields))
-DETAILS = tuple(name for name in EDITABLE if name not in ("title", "capsule"))
-"""The editable fields apart from a capsule's, which have rules of their own."""
+DETAILS = tuple(name for name in EDITABLE if name not in ("title", "capsule", "code"))
+"""The editable fields apart from a capsule's and the code's, which have rules of their own."""
 STORED_AS_JSON = tuple(name for name, rules in OPTIONAL.items() if rules.holds is not str)
 UNPUBLISHED = tuple(name for name, rules in OPTIONAL.items() if not rules.published)
 

@@ -1,7 +1,7 @@
 """`store.facts`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +9,10 @@ from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
-from aidememo_store.base.limits import FACT_BYTES, LARGEST_COUNT, check_counts
+from aidememo_store.base.limits import BATCH_ITEMS, FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import clean_name
+from aidememo_store.base.times import DAY, parse_time
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts import redating
@@ -24,6 +25,7 @@ from aidememo_store.memory.facts.binning import (
     removed_end,
     retire_predecessors,
 )
+from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.editing import edit_fact
 from aidememo_store.memory.facts.editors import set_editors
@@ -36,6 +38,8 @@ from aidememo_store.memory.facts.listing import (
     select_count_after,
     select_newest,
 )
+from aidememo_store.memory.facts.marking import Marker
+from aidememo_store.memory.facts.mentions import citing_text
 from aidememo_store.memory.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.memory.facts.revising import NOT_SUPERSEDED, revise, writings_of
 from aidememo_store.memory.facts.successors import correction_of, hand_down, restates, supersede
@@ -60,10 +64,16 @@ _ONE_PER_ENTITY = FactType.DECISION, FactType.CONVENTION
 
 
 class Facts:
-    def __init__(self, db: Database, offer: Callable[[Transaction, Caller, Added], None]) -> None:
+    def __init__(
+        self,
+        db: Database,
+        offer: Callable[[Transaction, Caller, Added], None],
+        marker: Callable[[], Marker],
+    ) -> None:
         """`offer` publishes the new facts that are meant to be global, or asks a person to."""
         self._db = db
         self._offer = offer
+        self._marker = marker
 
     @contextmanager
     def atomically(self, *, dry_run: bool = False) -> Iterator[None]:
@@ -82,6 +92,7 @@ class Facts:
         """Store a fact. With `supersedes` it replaces that one, and inherits what the draft leaves
         out. With `one_per_entity`, a decision or convention replaces those of its type and source
         about its entities."""
+        [draft] = self.with_code(caller, [draft])
         with self._db.write() as tx:
             if supersedes:
                 added = self._correct(tx, caller, draft, supersedes)
@@ -120,8 +131,31 @@ class Facts:
     def add_many(self, caller: Caller, drafts: Sequence[Draft], first: int = 0) -> Added:
         """Store all of the drafts or none. Receipts come in their order, and an error names its
         draft, counting from `first`."""
+        drafts = self.with_code(caller, drafts)
         with self._db.write() as tx:
             return self._offered(tx, caller, add_facts(tx, caller, drafts, batch=True, first=first))
+
+    def with_code(self, writer: Caller, drafts: Sequence[Draft]) -> Sequence[Draft]:
+        """The drafts with the code that they cite. It runs git, so call it before a write."""
+        if not writer.checkout or len(drafts) > BATCH_ITEMS:
+            return drafts
+        due = [place for place, one in enumerate(drafts) if self._speaks_of_now(writer, one)]
+        texts = [citing_text(d.content, d.source, d.capsule) for d in map(drafts.__getitem__, due)]
+        records = dict(zip(due, self._marker().code_records(writer, texts), strict=True))
+        return [
+            replace(draft, code=code) if (code := records.get(place)) else draft
+            for place, draft in enumerate(drafts)
+        ]
+
+    def _speaks_of_now(self, writer: Caller, draft: Draft) -> bool:
+        """Whether a draft is about the writer's checkout as it is. An old one goes by its date."""
+        if draft.code or draft.source_id not in (None, writer.source_id):
+            return False
+        if draft.observed_at is not None:
+            now = self._db.clock()
+            with suppress(InvalidInput):
+                return parse_time(draft.observed_at, "", now, self._db.zone) > now - DAY
+        return len(draft.content) <= FACT_BYTES
 
     def extract(self, caller: Caller, text: str, limit: int, min_confidence: float) -> Extracted:
         """The sentences of a text that look worth keeping. Nothing is stored."""
@@ -148,7 +182,14 @@ class Facts:
         """Load facts by their ids, each once however often it is named."""
         ids = IDS_WITH_BIN if binned_too and caller.operator else FACT_IDS
         with self._db.read() as tx:
-            return load_facts(tx, [*dict.fromkeys(ids.num(tx, caller.view, i) for i in fact_ids)])
+            found = load_facts(tx, [*dict.fromkeys(ids.num(tx, caller.view, i) for i in fact_ids)])
+        return self.marked(caller, found)
+
+    def marked(self, caller: Caller, found: list[Fact]) -> list[Fact]:
+        """The same facts, marked with why they may no longer hold, except inside a write."""
+        if found and not self._db.in_transaction:
+            self._marker().mark(caller, found)
+        return found
 
     def get_added(self, added: Added) -> list[Fact]:
         """The facts behind a write's receipts, in their order. Their writer may see them."""
@@ -167,10 +208,12 @@ class Facts:
     ) -> list[Fact]:
         """List facts, newest first. `up_to` leaves out later additions, so a list holds still."""
         check_counts(limit=limit, offset=offset)
+        where = self._marker().following_moves(caller, where)
         with self._db.read() as tx:
             statement = select_newest(scope_for(tx, caller, where))
             limit = LARGEST_COUNT if limit is None else limit
-            return load_facts(tx, tx.column(statement, limit=limit, offset=offset, up_to=up_to))
+            found = load_facts(tx, tx.column(statement, limit=limit, offset=offset, up_to=up_to))
+        return self.marked(caller, found)
 
     def newest_of_each(
         self, caller: Caller, asked: Sequence[tuple[FactFilter, int]]
@@ -182,9 +225,11 @@ class Facts:
                 scope, values = with_parameters(scope_for(tx, caller, where))
                 lists.append(tx.column(select_newest(scope), limit=limit, up_to=_EVER, **values))
             loaded = {fact.num: fact for fact in load_facts(tx, list(set().union(*lists)))}
+        self.marked(caller, list(loaded.values()))
         return [[loaded[num] for num in nums] for nums in lists]
 
     def count(self, caller: Caller, where: FactFilter = CURRENT) -> int:
+        where = self._marker().following_moves(caller, where)
         with self._db.read() as tx:
             return int(tx.value(select_count(scope_for(tx, caller, where))))
 
@@ -205,11 +250,38 @@ class Facts:
 
     def edit(self, caller: Caller, fact_id: str, edit: Edit, revision: int | None = None) -> Edited:
         """Change a fact. With `revision`, refuse to overwrite a change that was not seen."""
+        edit = self._with_code_now(caller, fact_id, edit)
         with self._db.write() as tx:
             fact = self.get(caller, fact_id)
             if revision not in (None, fact.revision):
                 raise Conflict(f"fact {fact.id} was changed by someone else during this edit")
             return edit_fact(tx, caller, fact, edit)
+
+    def _with_code_now(self, caller: Caller, fact_id: str, edit: Edit) -> Edit:
+        """An edit of what a fact says is about today's code."""
+        if edit.code or (edit.content, edit.source, edit.capsule) == (None, None, None):
+            return edit
+        fact = self.get(caller, fact_id)
+        given = {"content": edit.content, "source": edit.source, "capsule": edit.capsule}
+        parts: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        new = replace(fact, **parts)
+        texts = {citing_text(one.content, one.source, one.capsule) for one in (fact, new)}
+        if len(texts) == 1 or len(new.content) > FACT_BYTES:
+            return edit
+        return replace(edit, code=self._marker().code_record_now(caller, new))
+
+    def confirm(self, caller: Caller, fact_ids: Sequence[str]) -> list[Fact]:
+        """Say that facts hold for the code as it is now, which clears their marks."""
+        self._marker().mark(caller, found := self.get_many(caller, fact_ids))
+        codes = {fact.id: self._marker().code_record_now(caller, fact) for fact in found}
+        if lacking := [fact_id for fact_id, code in codes.items() if code is None]:
+            raise InvalidInput(f"no checkout is known here for the source of fact {lacking[0]}")
+        with self._db.write() as tx:
+            for fact in self.get_many(caller, list(codes)):
+                checked = TextChecker(tx, caller).optional(Edit(code=codes[fact.id]), ["code"])
+                if fact.code != checked["code"]:
+                    revise(tx, caller, fact, ChangeAction.CONFIRM, **checked)
+            return self.get_many(caller, list(codes))
 
     def amend(self, caller: Caller, fact_id: str, amendment: Amendment) -> tuple[Fact, Edited]:
         """Change part of a fact's text. Returns the fact as it was, and the result."""

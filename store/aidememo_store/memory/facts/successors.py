@@ -43,7 +43,7 @@ def draft_like(fact: Fact, content: str, writer: Caller) -> Draft:
 def correction_of(old: Fact, caller: Caller, draft: Draft) -> tuple[Caller, Draft]:
     """The writer and the draft of a correction, with the old fact's parts wherever it gives none.
 
-    A citation, a confidence and a date vouch for one text, so they are not inherited.
+    A citation, a confidence, a date and a commit vouch for one text, so they are not inherited.
     """
     asked = Visibility.parse(draft.visibility) if draft.visibility else None
     if old.visibility is Visibility.GLOBAL and asked not in (None, Visibility.GLOBAL):
@@ -61,6 +61,7 @@ def correction_of(old: Fact, caller: Caller, draft: Draft) -> tuple[Caller, Draf
     # What answers a question is seldom a question.
     is_answer = old.fact_type is FactType.QUESTION and infer_type(draft.content)
     inherited = fields_of(old, (name for name in OPTIONAL if getattr(draft, name) in (None, "")))
+    inherited["code"] = draft.code
     inherited["capsule"] = (old.capsule or {}) | given_parts(draft)
     return replace(writer, session_id=writer.session_id or like.session_id), replace(
         draft,

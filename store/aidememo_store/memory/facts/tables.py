@@ -62,6 +62,8 @@ class FactRow(SQLModel, table=True):
     content: str
     editors: str | None
     """Derived from its revisions, as `in_lines` gives them."""
+    code: str | None
+    """JSON: the commit, the branch and the code that it cites."""
 
 
 class ConfidantRow(SQLModel, table=True):
@@ -169,7 +171,7 @@ facts = table_of(
     FactRow,
     Export.IN_RECORDS,
     Purge.WHOLE_FACT,
-    prose="content title source user_id facets capsule extra",
+    prose="content title source user_id facets capsule extra code",
     not_prose="fact_type superseded_by kind editors",
     noun="",
     with_global=True,

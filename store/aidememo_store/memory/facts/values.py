@@ -9,6 +9,7 @@ from aidememo_store.base.limits import check_counts
 from aidememo_store.base.times import DAY, When
 from aidememo_store.memory.facts.audience import Readers, Visibility
 from aidememo_store.memory.facts.optional import EditableFields, OptionalFields
+from aidememo_store.memory.facts.outdated import NewerValue, Stale
 from aidememo_store.memory.facts.types import FactType
 
 DEFAULT_CONFIDENCE = 0.5
@@ -65,6 +66,9 @@ class Fact(OptionalFields):
     """Its effectiveness is held at `ONE_CRITIC`, since one voter cast all the harmful votes."""
     editors: tuple[str, ...] = ()
     """Those who have changed its words, other than its author."""
+    stale: tuple[Stale, ...] = field(default=(), compare=False)
+    """What has happened to the code that it cites, in the reader's checkout."""
+    newer: NewerValue | None = field(default=None, compare=False)
 
     @property
     def visibility(self) -> Visibility:
@@ -86,6 +90,11 @@ class Fact(OptionalFields):
         if self.effectiveness >= PROVEN:
             return [*marks, "proven"]
         return [*marks, "flagged"] if self.effectiveness < FLAGGED else marks
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why it may no longer hold."""
+        return [one.words for one in (self.newer, *self.stale) if one]
 
     @property
     def edited_by(self) -> str:
@@ -178,6 +187,8 @@ class Receipt:
     """The fact that it superseded, or the capsule as it was before it was amended."""
     not_applied: tuple[str, ...] = ()
     """The parts of a repeat that differ from the stored fact, which kept its own."""
+    differs_from: Fact | None = None
+    """A current fact that gives another value for the same subject."""
 
 
 @dataclass(slots=True)
@@ -306,6 +317,8 @@ class FactFilter(NamedTuple):
     """This and the next two are a capsule's."""
     domain: str | None = None
     workspace: str | None = None
+    files: tuple[str, ...] = ()
+    """It cites one of these paths, file names or folders."""
 
 
 CURRENT = FactFilter()

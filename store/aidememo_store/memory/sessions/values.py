@@ -11,6 +11,10 @@ CANVAS_FACTS = 80
 LABEL_WIDTH = 48
 
 
+def is_ticket(fact: Fact) -> bool:
+    return TICKET_TAGS[0] in fact.tags and fact.content.startswith(TICKET_PREFIX)
+
+
 @dataclass(frozen=True, slots=True)
 class Resume:
     """How a shell or an agent takes up a session."""
@@ -73,7 +77,7 @@ class ThreadEntry(NamedTuple):
 
     @property
     def is_ticket(self) -> bool:
-        return TICKET_TAGS[0] in self.fact.tags and self.fact.content.startswith(TICKET_PREFIX)
+        return is_ticket(self.fact)
 
 
 class Thread(NamedTuple):

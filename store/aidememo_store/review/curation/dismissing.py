@@ -21,17 +21,24 @@ def _state(seen: Sequence[Fact]) -> str:
     return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
 
 
-def dismiss(tx: Transaction, caller: Caller, finding: Finding, seen: Sequence[Fact]) -> None:
+def _row(finding: Finding, seen: Sequence[Fact]) -> dict[str, object]:
     fact, *others = sorted(seen, key=lambda one: one.id)
-    row = {
+    return {
         "fact_num": fact.num,
         "finding": finding.value,
         "other_id": others[0].id if others else "",
         "state": _state(seen),
     }
-    if not tx.has(dismissals, **row):
-        num = tx.log(caller.in_source(fact.source_id), ChangeKind.REVIEW, ChangeAction.DISMISS)
-        tx.insert(dismissals, num=num, **row)
+
+
+def is_dismissed(tx: Transaction, finding: Finding, seen: Sequence[Fact]) -> bool:
+    return tx.has(dismissals, **_row(finding, seen))
+
+
+def dismiss(tx: Transaction, caller: Caller, finding: Finding, seen: Sequence[Fact]) -> None:
+    if not is_dismissed(tx, finding, seen):
+        num = tx.log(caller.in_source(seen[0].source_id), ChangeKind.REVIEW, ChangeAction.DISMISS)
+        tx.insert(dismissals, num=num, **_row(finding, seen))
 
 
 def dismissed(tx: Transaction, scope: Scope, finding: Finding) -> set[tuple[int, ...]]:

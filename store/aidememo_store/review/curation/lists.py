@@ -10,6 +10,7 @@ from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts, is_voted
 from aidememo_store.memory.facts.values import FLAGGED
+from aidememo_store.review.changed_values.pairs import stored_in
 from aidememo_store.review.curation.decay import select_unused
 from aidememo_store.review.curation.dismissing import dismissed
 from aidememo_store.review.curation.marks import mark_holds
@@ -31,10 +32,21 @@ def read_lists(tx: Transaction, scope: Scope, limit: int | None) -> CurationRepo
         set_aside, width = dismissed(tx, scope, finding), 2 if finding.is_of_pairs else 1
         found = tx.rows(_select(finding, scope, tx.now).limit(most + len(set_aside)))
         rows = [row for row in found if tuple(row[:width]) not in set_aside][:most]
+        if finding is Finding.CONTRADICTIONS:
+            rows = _with_changed_values(tx, scope, rows, most)
         report.counts[finding] = len(rows)
         rows = rows[: finding.usual_length if limit is None else limit]
         report.items[finding] = (_pairs if finding.is_of_pairs else _singles)(tx, finding, rows)
     return report
+
+
+def _with_changed_values(tx: Transaction, scope: Scope, rows: list[Row], most: int) -> list[Row]:
+    """Changed values come first, since agents are being told both."""
+    changed: list[Row] = [
+        (a.num, b.num, differs, None) for a, b, differs in stored_in(tx, scope, most)
+    ]
+    known = {frozenset(row[:2]) for row in rows}
+    return [*(row for row in changed if frozenset(row[:2]) not in known), *rows][:most]
 
 
 def _select(finding: Finding, scope: Scope, now: int) -> Select[*tuple[Any, ...]]:
@@ -65,6 +77,8 @@ def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Curat
     by_num, safeguards, items = {fact.num: fact for fact in loaded}, Safeguards(tx, loaded), []
     for older, newer, differs, cosine in rows:
         fact, other, obstacle = by_num[newer], by_num[older], None
+        if other.time > fact.time:
+            fact, other = other, fact
         if finding is Finding.DUPLICATES:
             fact, other = best_first((fact, other))
             obstacle = safeguards.obstacle(fact, other)

@@ -14,6 +14,8 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts
+from aidememo_store.review.changed_values import pairs as changed_values
+from aidememo_store.review.changed_values.candidates import among_many
 from aidememo_store.review.curation import decay, dismissing, marks, passes
 from aidememo_store.review.curation.comparing import Comparison
 from aidememo_store.review.curation.lists import read_lists
@@ -131,6 +133,7 @@ class Curation:
                         return 0
                     comparison = Comparison(tx, scope, model, progress)
                     found = comparison.pairs(due)
+                    changed = _changed_values(tx, scope, due)
                     break
             with self._db.write() as tx:
                 marks.forget(tx, outdated)
@@ -138,6 +141,7 @@ class Curation:
         with self._db.write() as tx:
             marks.save(tx, [comparison.members[num] for num in due], model, comparison.embedded)
             marks.save_pairs(tx, found, comparison.in_series)
+            changed_values.save(tx, changed)
         return len(due)
 
     def _run_pass(
@@ -156,3 +160,11 @@ class Curation:
         decay.step(tx, unused)
         num = passes.record(tx, caller, step.seqs, unused) if step.seqs or unused else None
         return CurationPass(merges, len(unused), num)
+
+
+def _changed_values(
+    tx: Transaction, scope: Scope, due: Sequence[int]
+) -> list[changed_values.ChangedValue]:
+    texts = tx.mapping(select(facts.c.num, facts.c.content).where(covered(scope)))
+    alike = {(min(pair), max(pair)) for pair in among_many(texts, due)}
+    return changed_values.standing(tx, changed_values.loaded(tx, list(alike)))

@@ -1,15 +1,18 @@
 """Which facts wait on each of the review's lists."""
 
+from collections.abc import Mapping, Sequence
+
 from sqlalchemy import ClauseElement, ColumnElement, String, bindparam, func, or_, select
 
 from aidememo_store.base.caller import View
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import DAY
-from aidememo_store.db.statements import prepared
+from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.filters import Scope, condition, resolve_filter
+from aidememo_store.memory.facts.outdated import CodeChange, Stale
 from aidememo_store.memory.facts.tables import conflicts, fact_tags, facts
 from aidememo_store.memory.facts.types import FactType, infer_type
 from aidememo_store.memory.facts.values import CURRENT, STALE_AFTER, FactFilter
@@ -109,6 +112,17 @@ def mistyped(tx: Transaction, view: View) -> dict[int, FactType]:
 def in_conflict(tx: Transaction, view: View, limit: int) -> list[int]:
     found = select(facts.c.num).join_from(conflicts, facts).where(visible(facts, view, by_key=True))
     return tx.column(found.order_by(conflicts.c.fact_num).limit(limit))
+
+
+def stale(
+    tx: Transaction, view: View, marks: Mapping[int, Sequence[Stale]], limit: int
+) -> list[int]:
+    """The facts whose code has changed: what is gone first, then the newest. A branch that is still
+    open needs nobody yet."""
+    waiting = listed(num for num, found in marks.items() if not found[0].is_branch_open)
+    chosen = among(facts.c.num, "nums"), condition(Scope(view), by_key=True)
+    nums = tx.column(select(facts.c.num).where(*chosen), nums=waiting) if marks else []
+    return sorted(nums, key=lambda num: (marks[num][0].state is CodeChange.CHANGED, -num))[:limit]
 
 
 def old(tx: Transaction, view: View, limit: int) -> list[int]:

@@ -24,6 +24,7 @@ from aidememo_store.memory.facts.revising import revisions_of
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import infer_type
 from aidememo_store.memory.facts.values import Edit, Fact, Version
+from aidememo_store.repo.code.service import CitedCode
 from aidememo_store.review.curation.values import COUNTED
 from aidememo_store.review.publishing.service import Publishing
 from aidememo_store.review.queues import lists as queues
@@ -43,7 +44,8 @@ from aidememo_store.work.handoffs.values import Handoff
 
 
 class ReviewQueues:
-    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs) -> None:
+    def __init__(self, db: Database, facts: Facts, handoffs: Handoffs, code: CitedCode) -> None:
+        self._code = code
         self._db = db
         self._facts = facts
         self._handoffs = handoffs
@@ -54,7 +56,9 @@ class ReviewQueues:
         huge backlog stays quick."""
         check_counts(limit=limit)
         person, view, most = caller.require_actor("a review"), caller.view, max(limit, COUNTED)
+        marks = {num: one for some in self._code.marks(caller) for num, one in some.items()}
         with self._db.read() as tx:
+            stale = queues.stale(tx, view, marks, most)
             new, mistyped = queues.new(tx, view, person, most), queues.mistyped(tx, view)
             old = queues.old(tx, view, most)
             returned = self._handoffs.awaiting_verdict(caller, most)
@@ -63,7 +67,8 @@ class ReviewQueues:
             asked = self._publishing.pending(caller, most)
 
             def first(nums: Iterable[int]) -> list[Fact]:
-                return load_facts(tx, list(islice(nums, limit)))
+                self._code.mark(caller, found := load_facts(tx, list(islice(nums, limit))))
+                return found
 
             items = {
                 Queue.NEW: _new_items(tx, first(new), new),
@@ -76,6 +81,7 @@ class ReviewQueues:
                     for f in first(mistyped)
                 ],
                 Queue.OLD: [ReviewItem(Queue.OLD, fact) for fact in first(old)],
+                Queue.STALE: [ReviewItem(Queue.STALE, fact) for fact in first(stale)],
                 Queue.CONFLICTS: [
                     _conflict(tx, f)
                     for f in first(conflicting)
@@ -86,7 +92,8 @@ class ReviewQueues:
                 ReviewItem(Queue.CONFLICTS, None, handoff, overruled=tuple(steps))
                 for handoff, steps in contested[: max(limit - len(conflicting), 0)]
             ]
-            counts = map(len, (new, returned, asked, mistyped, old, [*conflicting, *contested]))
+            lists = new, returned, asked, mistyped, old, stale, [*conflicting, *contested]
+            counts = map(len, lists)
             return Waiting(items, dict(zip(items, counts, strict=True)), tx.last_seq())
 
     def _returned(self, caller: Caller, handoff: Handoff) -> ReviewItem:
@@ -113,6 +120,9 @@ class ReviewQueues:
             raise InvalidInput("a request is answered with 'fact requests --approve' or '--reject'")
         if queue in FINDINGS:
             raise InvalidInput(f"a finding is kept with 'curate dismiss {FINDINGS[queue].label}'")
+        if queue is Queue.STALE:
+            self._facts.confirm(caller, fact_ids)
+            return
         with self._db.write() as tx:
             if queue is Queue.CONFLICTS:
                 for record_id in fact_ids:

@@ -22,6 +22,8 @@ class Queue(StrEnum):
     """Nobody has said for a long while that it still holds."""
     CONFLICTS = "conflicts"
     """Two stores that were merged had each changed it."""
+    STALE = "stale"
+    """The code that it cites has changed, or its branch never landed."""
     PROVEN = "proven"
     FLAGGED = "flagged"
     DUPLICATES = "duplicates"
@@ -31,7 +33,15 @@ class Queue(StrEnum):
 
 WORST_FIRST = (
     *(Queue.CONFLICTS, Queue.RETURNED, Queue.PUBLISH, Queue.CONTRADICTIONS, Queue.FLAGGED),
-    *(Queue.NEW, Queue.DUPLICATES, Queue.MISTYPED, Queue.PROVEN, Queue.OLD, Queue.UNUSED),
+    *(
+        Queue.STALE,
+        Queue.NEW,
+        Queue.DUPLICATES,
+        Queue.MISTYPED,
+        Queue.PROVEN,
+        Queue.OLD,
+        Queue.UNUSED,
+    ),
 )
 """What may mislead agents or keeps somebody waiting comes before what only tidies."""
 FINDINGS = {

@@ -125,5 +125,10 @@ class Aggregation:
     """The first `limit`."""
     ambiguous_count: int
     likely_repeats: int
+    near: list[Fact]
+    """When few facts match: the closest of those that hold only some of the terms."""
+    denied: list[Fact]
+    """A few of those that were left out for saying that it did not happen."""
+    denied_count: int
     zone: str
     notices: list[str]

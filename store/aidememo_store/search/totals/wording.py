@@ -83,6 +83,11 @@ def about_tally(tally: Tally) -> Iterator[str]:
         yield f"Left out {plural(tally.packets, 'stored handoff packet')}."
 
 
+def about_denied(count: int) -> Iterator[str]:
+    if count:
+        yield f"Left out {plural(count, 'fact')} saying that it did not happen."
+
+
 def about_layout(
     op: Op, asked: Grouping | None, zone: str, listed: int, total: int
 ) -> Iterator[str]:

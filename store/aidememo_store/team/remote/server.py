@@ -68,7 +68,7 @@ class TeamServer:
             if known := given_ids.meant_by(tx, caller, "session", shared.session_id):
                 session = self._sessions.get(caller, known)
             else:
-                session, _, notices = self._sessions.start(caller, shared.title, shared.source)
+                session, _, notices, _ = self._sessions.start(caller, shared.title, shared.source)
                 given_ids.remember(tx, caller, "session", shared.session_id, session.id)
             notices += self._take_in(caller, session, shared.facts, shared.withdrawn)
             return CommandReceipt("session", [session.id], notices=notices)

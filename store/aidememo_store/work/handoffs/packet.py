@@ -64,6 +64,7 @@ def render_packet(
             )
             for title, belongs in template.sections.items()
         ),
+        markdown.section("## Earlier Facts", [_bullet(f, thread.zone) for f in extras.earlier]),
         markdown.section("## Learned", [f"- {markdown.inline(line)}" for line in extras.learned]),
         markdown.section("## Continuation Commands", _commands(thread.session.resume)),
     )
@@ -105,7 +106,7 @@ def _contract(resume: Resume) -> list[str]:
 
 
 def _bullet(fact: Fact, zone: tzinfo) -> str:
-    marks = ([] if fact.current else ["superseded"]) + fact.marks
+    marks = ([] if fact.current else ["superseded"]) + fact.marks + fact.warnings[:3]
     mark = "".join(f"({markdown.inline(word)}) " for word in marks)
     text = markdown.inline(fact.text, _BULLET_LENGTH)
     return f"- **{fact.fact_type}** `{fact.id}` ({rfc3339(fact.time, zone)}): {mark}{text}"

@@ -1,10 +1,12 @@
 """Chooses which facts a packet may show, and loads what it holds in addition to them."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import ClauseElement, bindparam
 
-from aidememo_store.base.caller import Caller, View
+from aidememo_store.base.caller import GLOBAL, Caller, View
 from aidememo_store.base.text import plural
 from aidememo_store.db.statements import prepared
 from aidememo_store.db.transaction import Transaction
@@ -12,10 +14,19 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.counts import select_total
 from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.facts.tables import counts
-from aidememo_store.memory.sessions.values import Session
+from aidememo_store.memory.facts.values import CURRENT, FLAGGED, Fact
+from aidememo_store.memory.keywords.index import terms_of
+from aidememo_store.memory.sessions.values import Session, is_ticket
+from aidememo_store.search.values import strong_hits
+from aidememo_store.work.handoffs.remarks import is_remark
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.learned_lines import learned_lines
 from aidememo_store.work.tracking.summary import markdown_sections
+
+if TYPE_CHECKING:
+    from aidememo_store.search.service import Search
+
+_EARLIER_FACTS, _HITS_READ = 5, 50
 
 
 class PacketExtras(NamedTuple):
@@ -23,6 +34,7 @@ class PacketExtras(NamedTuple):
     """Says that the receiver cannot see some of the sender's evidence."""
     tracking: list[str]
     learned: list[str]
+    earlier: Sequence[Fact] = ()
 
 
 def receivers_view(caller: Caller, session: Session, brief: Brief) -> View:
@@ -31,6 +43,32 @@ def receivers_view(caller: Caller, session: Session, brief: Brief) -> View:
     if brief.to_actor is None or looking == ():
         return View(session.source_id)
     return View(session.source_id, tuple(sorted({brief.to_actor, *(looking or ())})))
+
+
+def earlier_facts(search: "Search", caller: Caller, session: Session, brief: Brief) -> list[Fact]:
+    """The few facts of other sessions that bear on the focus. Only those that the whole source
+    reads, and by their words alone, so that every front end gives the same packet."""
+    reader = Caller(session.source_id, no_global=caller.no_global, checkout=caller.checkout)
+    text = f"{brief.focus or ''}\n{session.title}"
+    [found] = search.related(
+        replace(reader, folder=caller.folder), text, {CURRENT: _HITS_READ}, True
+    )
+    asked = set(terms_of(text, (), ()))
+
+    def bears_on_it(fact: Fact) -> bool:
+        shared = asked.intersection(terms_of(fact.text[:2000], fact.entities, ()))
+        is_own = session.id in fact.sessions or is_ticket(fact) or is_remark(fact)
+        # A reader without a source sees every source.
+        is_at_home = fact.source_id in (session.source_id, GLOBAL)
+        return (
+            is_at_home
+            and not is_own
+            and fact.effectiveness >= FLAGGED
+            and len(shared) >= min(len(asked), 2)
+        )
+
+    others = strong_hits([hit for hit in found.hits if bears_on_it(hit.fact)])
+    return [hit.fact for hit in others[:_EARLIER_FACTS]]
 
 
 @prepared

@@ -1,13 +1,13 @@
 """`store.handoffs`: sends and reads handoffs. Their later steps are in `store.work.steps`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.limits import check_counts
-from aidememo_store.base.location import Location
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.settings import Settings
 from aidememo_store.base.text import clean_name, quoted
@@ -42,14 +42,23 @@ from aidememo_store.work.handoffs.values import (
 from aidememo_store.work.handoffs.writing import create
 from aidememo_store.work.sessions.service import Sessions
 
+if TYPE_CHECKING:
+    from aidememo_store.search.service import Search
+
 
 class Handoffs:
     def __init__(
-        self, db: Database, facts: Facts, sessions: Sessions, location: Location, settings: Settings
+        self,
+        db: Database,
+        facts: Facts,
+        sessions: Sessions,
+        settings: Settings,
+        search: Callable[[], "Search"],
     ) -> None:
+        self._search = search
         self._db = db
         self._settings = settings
-        self.claim_files = ClaimFiles(location)
+        self.claim_files = ClaimFiles(db.location)
         self._facts = facts
         self._sessions = sessions
 
@@ -120,16 +129,14 @@ class Handoffs:
     ) -> Packet:
         """Address a session to an actor. The handoff takes the session's source."""
         caller.require_actor("sending a handoff")
+        # It searches, for which no other writer should wait.
+        packet = self.preview(
+            caller, brief, limit=limit, include_superseded=include_superseded, max_bytes=max_bytes
+        )
         with self._db.write() as tx:
-            packet = self.preview(
-                caller,
-                brief,
-                limit=limit,
-                include_superseded=include_superseded,
-                max_bytes=max_bytes,
-            )
             self.check_sendable(packet.brief)
-            sent = create(tx, caller, packet.session, packet.brief, handoff_id)
+            session = self._sessions.get(caller, packet.session.id)
+            sent = create(tx, caller, session, packet.brief, handoff_id)
             is_warned = self.undeliverable(caller, [sent])
             warnings = [] if is_warned else unknown_recipient_notices(tx, caller, sent.to_actor)
             return replace(packet, handoff=sent, notices=packet.notices + warnings)
@@ -165,8 +172,8 @@ class Handoffs:
         with self._db.read():
             handoff = self.get(caller, handoff_id)
             asked, attached = (handoff.from_actor, handoff.brief), self.attached(caller, handoff)
-            packet = self.render(caller, *asked, PACKET_FACTS, False, max_bytes, attached)
-            return replace(packet, handoff=handoff)
+        packet = self.render(caller, *asked, PACKET_FACTS, False, max_bytes, attached)
+        return replace(packet, handoff=handoff)
 
     def inbox(
         self, caller: Caller, include_completed: bool = False, limit: int = 20
@@ -180,6 +187,12 @@ class Handoffs:
     ) -> list[Handoff]:
         caller.require_actor("an outbox")
         return self._list(caller, ("from_actor",), include_completed, limit, "newest")
+
+    def sent(self, caller: Caller, limit: int) -> list[Handoff]:
+        """What the caller's actor has sent, or anyone if it has none: the latest to move first."""
+        return self._list(
+            caller, ("from_actor",) if caller.actor_id else (), True, limit, "activity"
+        )
 
     def board(
         self,
@@ -205,7 +218,11 @@ class Handoffs:
     ) -> Packet:
         # They load the tables of votes and features, which an inbox does not need.
         from aidememo_store.work.handoffs.packet import render_packet, without_packets
-        from aidememo_store.work.handoffs.packet_extras import load_extras, receivers_view
+        from aidememo_store.work.handoffs.packet_extras import (
+            earlier_facts,
+            load_extras,
+            receivers_view,
+        )
 
         superseded = superseded or template_named(brief.template).with_superseded
         with self._db.read() as tx:
@@ -213,6 +230,8 @@ class Handoffs:
             view = receivers_view(caller, session, brief)
             thread = load_thread(tx, view, session, limit, superseded)
             extras = load_extras(tx, view, session, from_actor, brief.to_actor)
+        extras = extras._replace(earlier=earlier_facts(self._search(), caller, session, brief))
+        self._facts.marked(caller, [entry.fact for entry in thread.entries])
         render = partial(
             render_packet, from_actor=from_actor, brief=brief, attached=attached, extras=extras
         )

@@ -13,10 +13,13 @@ from aidememo_store.base.limits import LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.adding import add_facts
+from aidememo_store.memory.facts.listing import scope_for, select_newest
+from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.types import FactType
-from aidememo_store.memory.facts.values import Draft
+from aidememo_store.memory.facts.values import Draft, FactFilter
 from aidememo_store.memory.sessions.reading import SESSION_IDS, session_home
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.thread import load_thread
@@ -33,11 +36,14 @@ from aidememo_store.work.sessions.closing import set_closed
 from aidememo_store.work.sessions.loading import last_write, load_sessions
 from aidememo_store.work.sessions.timeline import Timeline, timeline_of
 
+_TO_START_ANEW = "For another, give new=true (--new)."
+
 
 class Started(NamedTuple):
     session: Session
     ticket_id: str | None
     notices: list[str]
+    resumed: bool = False
 
 
 @prepared
@@ -101,10 +107,13 @@ class Sessions:
         body: str | None = None,
         source: str | None = None,
         parent_id: str | None = None,
+        resume: bool = False,
     ) -> Started:
-        """Start a session whose first fact is its ticket. Equal tickets stay separate facts."""
+        """Start a session whose first fact is its ticket. With `resume`, an unfinished one of that
+        title goes on instead, and gains the ticket only if that says something new."""
         with self._db.write() as tx:
-            session = self.start(caller, title, source, parent_id).session
+            earlier = self._to_resume(caller, title, source) if resume and not parent_id else None
+            session = earlier or self.start(caller, title, source, parent_id).session
             ticket = Draft(
                 f"{TICKET_PREFIX}{title.strip()}\n\n{(body or '').strip()}".rstrip(),
                 FactType.QUESTION,
@@ -113,8 +122,23 @@ class Sessions:
                 confidence=1.0,
                 session_id=session.id,
             )
+            notices = (
+                [f"Resumed the open session of this title. {_TO_START_ANEW}"] if earlier else []
+            )
+            if earlier and (known := _same_ticket(tx, caller, earlier, body)):
+                return Started(earlier, known, notices, resumed=True)
             added = add_facts(tx, caller, [ticket], batch=False, dedupe=False)
-            return Started(replace(session, fact_count=1), added.receipts[0].id, added.notices)
+            session = replace(session, fact_count=session.fact_count + 1)
+            return Started(session, added.receipts[0].id, notices + added.notices, bool(earlier))
+
+    def _to_resume(self, caller: Caller, title: str, source: str | None) -> Session | None:
+        """Two tickets may have one title, so a citation that differs means another session."""
+        from aidememo_store.work.sessions.unfinished import unfinished_titled
+
+        with self._db.read() as tx:
+            alike = unfinished_titled(tx, caller.view, title.strip())
+        own = (one for one in alike if one.source_id == caller.source_id)
+        return next((one for one in own if (source or "").strip() in ("", one.source)), None)
 
     def get(self, caller: Caller, session_id: str | None = None) -> Session:
         """The named session, else the one that the caller is working in."""
@@ -179,3 +203,13 @@ class Sessions:
             events = session_events(tx, caller.view, session)
             tracked = markdown_sections(tx, session.id)
         return draw_canvas(thread, events, tracked, max_bytes)
+
+
+def _same_ticket(tx: Transaction, caller: Caller, session: Session, body: str | None) -> str | None:
+    """The id of the session's latest ticket with this body or, for no body, with any."""
+    where = FactFilter(tag=TICKET_TAGS[0], session=session.id)
+    nums = tx.column(
+        select_newest(scope_for(tx, caller, where)), limit=LARGEST_COUNT, up_to=tx.last_seq()
+    )
+    wanted = Redactor().unchecked((body or "").strip())
+    return next((one.id for one in load_facts(tx, nums) if one.content.endswith(wanted)), None)

@@ -35,6 +35,7 @@ def upgrade() -> None:
     _embed_other_scripts_again()
     _forget_digests_of_secrets()
     _index_rare_filters()
+    _follow_changed_code_and_values()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -197,6 +198,16 @@ def _index_rare_filters() -> None:
         index = f"CREATE INDEX am_facts_{name}"
         op.execute(f"{index} ON am_facts (source_id, {columns}) WHERE {rows}")
         op.execute(f"{index}_anywhere ON am_facts ({columns}) WHERE {rows} AND id != ''")
+
+
+def _follow_changed_code_and_values() -> None:
+    """Curation compares every fact again, since it now finds more pairs."""
+    op.add_column("am_facts", sa.Column("code", TEXT))
+    op.create_table(
+        "am_changed_values",
+        *(sa.Column(name, Int64(), primary_key=True) for name in ("fact_num", "other_num")),
+    )
+    op.execute("UPDATE am_curation_marks SET lost_a_pair = true")
 
 
 def _rename_the_change_log() -> None:

@@ -1,0 +1,69 @@
+"""One line of Markdown for each thing that an agent is told: dated, attributed and marked."""
+
+import re
+from datetime import tzinfo
+
+from aidememo_store.activity.recall.values import Correction, OpenWork
+from aidememo_store.base import markdown
+from aidememo_store.base.ids import short_id
+from aidememo_store.base.times import to_datetime
+from aidememo_store.memory.facts.values import Fact
+
+WHOLE = 400
+"""A fact up to this long is not cut, unless the caller asks for shorter ones."""
+_CODE_OR_END = re.compile(r"`+[^`]*(?:`+|$)|(?P<sentence>[.!?;](?= )|[。！？])|(?P<word> )")
+
+
+def excerpt(text: str, length: int) -> str:
+    """The text on one line. A longer one ends with a sentence, or else a word, never in code."""
+    if len(line := " ".join(text[: 8 * length + 1000].split())) <= length:
+        return markdown.inline(line)
+    ends = {"sentence": 0, "word": 0}
+    for found in _CODE_OR_END.finditer(line, 0, length + 1):
+        if found.lastgroup:
+            ends[found.lastgroup] = found.end()
+    end = ends["sentence"] if ends["sentence"] > length // 3 else ends["word"]
+    return markdown.inline(line[: end or (0 if line.startswith("`") else length)]) + " …"
+
+
+def day(time: int, zone: tzinfo) -> str:
+    return to_datetime(time).astimezone(zone).date().isoformat()
+
+
+def fact_line(fact: Fact, zone: tzinfo, width: int, *lead: str, entities: bool = True) -> str:
+    """Write a fact. Of its entities, only those that the line does not already name are added."""
+    standing = map(markdown.inline, fact.marks)
+    marks = filter(None, (*lead, None if fact.current else "superseded", *standing))
+    label = " ".join((*marks, f"…{short_id(fact.id)}"))
+    text = excerpt(fact.text, width)
+    folded = text.casefold()
+    names = ", ".join(name for name in fact.entities if entities and name.casefold() not in folded)
+    about = names and f" _[{markdown.inline(names)}]_"
+    warnings = "".join(f" **[{markdown.inline(one)}]**" for one in fact.warnings[:3])
+    return f"- ({label}) {text}{about}{warnings}{_by(fact.actor_id, fact.time, zone)}"
+
+
+def work_line(work: OpenWork, zone: tzinfo) -> str:
+    name = markdown.inline(work.id) if work.kind == "note" else f"…{short_id(work.id)}"
+    label = " ".join(filter(None, (work.kind, work.state, name)))
+    details = (f"{key}: {excerpt(text, 140)}" for key, text in work.details.items())
+    text = " · ".join((excerpt(work.title, 160), *details))
+    return f"- ({label}) {text}{_by(work.actor_id, work.at, zone)}"
+
+
+def correction_line(correction: Correction, zone: tzinfo, width: int) -> str:
+    by = _by(correction.actor_id, correction.at, zone)
+    was = correction.was and f' "{excerpt(correction.was, width // 2)}"'
+    told = f"You were told{was or ''} (…{short_id(correction.id)})."
+    if (now := correction.now) is None:
+        return f"- {told} It has been withdrawn: do not rely on it.{by}"
+    label = f"{now.fact_type} …{short_id(now.id)}"
+    return f"- ({label}) {told} That has been corrected to: {excerpt(now.text, width)}{by}"
+
+
+def _by(actor_id: str | None, time: int, zone: tzinfo) -> str:
+    return (
+        f" — {markdown.inline(actor_id, 40)}, {day(time, zone)}"
+        if actor_id
+        else f" — {day(time, zone)}"
+    )

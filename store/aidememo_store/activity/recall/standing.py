@@ -1,0 +1,76 @@
+"""Loads the part of an agent's context that does not depend on a topic."""
+
+import re
+from itertools import chain
+from math import nextafter
+
+from aidememo_store.activity.calls.service import CallLog
+from aidememo_store.activity.digests.service import Digests
+from aidememo_store.activity.recall.corrections import corrections_for
+from aidememo_store.activity.recall.open_work import LISTED, open_work
+from aidememo_store.activity.recall.values import AgentContext
+from aidememo_store.base.caller import Caller
+from aidememo_store.db.database import Database
+from aidememo_store.memory.facts.service import Facts
+from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.values import DISCREDITED, Fact, FactFilter, last_days
+from aidememo_store.repo.code.service import CitedCode
+from aidememo_store.work.handoffs.service import Handoffs
+
+TRUSTED = FactFilter(min_effectiveness=nextafter(DISCREDITED, 0))
+"""For the lists that an agent gets unasked."""
+_BY_TYPE = {
+    "rules": (FactType.CONVENTION, FactType.DECISION),
+    "personalisation": (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR),
+}
+_PER_TYPE, _HAVING_HELPED = 50, 20
+_HELPED = FactFilter(tuple(chain(*_BY_TYPE.values())), min_effectiveness=0.01)
+_LEARNED_FILE = re.compile(r"\[learned\] \[file\] (.+) \(")
+_PINNED = FactFilter(pinned=True)
+
+
+class Standing:
+    def __init__(
+        self,
+        db: Database,
+        facts: Facts,
+        handoffs: Handoffs,
+        calls: CallLog,
+        digests: Digests,
+        code: CitedCode,
+    ) -> None:
+        self._db, self._facts, self._handoffs = db, facts, handoffs
+        self._calls, self._digests, self._code = calls, digests, code
+
+    def load(self, caller: Caller, pinned_limit: int, recent_limit: int, days: int) -> AgentContext:
+        lately = TRUSTED._replace(since=last_days(days))
+        asked = [
+            (_PINNED, pinned_limit),
+            (lately, recent_limit),
+            (lately._replace(types=(FactType.QUESTION,)), LISTED),
+            (_HELPED, _HAVING_HELPED),
+            *((TRUSTED._replace(types=(one,)), _PER_TYPE) for one in _HELPED.types),
+        ]
+        pinned, recent, questions, helped, *by_type = self._facts.newest_of_each(caller, asked)
+        newest = dict(zip(_HELPED.types, by_type, strict=True))
+        lists: dict[str, list[Fact]] = {}
+        unsaved = self._calls.unsaved()
+        with self._db.read() as tx:
+            more = self._facts.count(caller, _PINNED) if len(pinned) == pinned_limit else 0
+            unlisted = {"pinned": more and more - pinned_limit}
+            for name, types in _BY_TYPE.items():
+                # What has helped is told however old it is.
+                each = (newest[t] + [f for f in helped if f.fact_type is t] for t in types)
+                lists[name] = list({fact.num: fact for fact in chain(*each)}.values())
+                if any(len(newest[one]) == _PER_TYPE for one in types):
+                    unlisted[name] = self._facts.count(caller, FactFilter(types)) - len(lists[name])
+            corrections = corrections_for(tx, caller, unsaved)
+            work = open_work(tx, caller, self._handoffs, questions)
+        learned = [
+            line
+            for line in self._digests.learned(caller)
+            if not ((file := _LEARNED_FILE.match(line)) and self._code.is_gone(caller, file[1]))
+        ]
+        unlisted = {name: count for name, count in unlisted.items() if count}
+        rules, personal = lists.values()
+        return AgentContext(corrections, work, pinned, rules, personal, recent, learned, unlisted)

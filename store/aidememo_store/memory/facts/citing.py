@@ -1,0 +1,45 @@
+"""Which facts cite a file. It needs no checkout, so it works for any store and any caller."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import ClauseElement, String, bindparam, or_, select
+
+from aidememo_store.base.caller import View
+from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.text import clean_name
+from aidememo_store.db.functions import Position
+from aidememo_store.db.statements import prepared
+from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.mentions import citing_text, is_same_file, paths_in, plain_path
+from aidememo_store.memory.facts.optional import cites_in
+from aidememo_store.memory.facts.tables import facts
+
+_TEXTS = facts.c["content", "source", "capsule", "code"]
+
+
+@prepared
+def _holding(view: View) -> ClauseElement:
+    name = bindparam("name", type_=String)
+    holds = or_(*(Position(column, name) > 0 for column in _TEXTS))
+    return select(facts.c.num, *_TEXTS).where(visible(facts, view), holds)
+
+
+def citing(tx: Transaction, view: View, files: Sequence[str]) -> tuple[int, ...]:
+    """The numbers of the facts that name one of these paths, file names or folders."""
+    found = set()
+    for file in files:
+        path = plain_path(clean_name(file, "file") or "").partition("::")[0].rstrip("/")
+        if not path.strip("./"):
+            raise InvalidInput("file must be a path, a file's name or a folder")
+        for num, content, source, capsule, code in tx.rows(
+            _holding(view), name=path.rpartition("/")[2]
+        ):
+            recorded = [cite.path for cite in cites_in(code and json.loads(code))]
+            named = paths_in(citing_text(content, source, capsule and json.loads(capsule)))
+            # A name that was resolved when the fact was written means that file alone.
+            named = [one for one in named if not any(is_same_file(one, full) for full in recorded)]
+            if any(is_same_file(path, one) for one in (*recorded, *named)):
+                found.add(num)
+    return tuple(sorted(found))

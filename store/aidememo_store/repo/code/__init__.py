@@ -1,0 +1,1 @@
+"""The code that facts cite, and what has happened to it since."""

@@ -1,0 +1,124 @@
+"""Decides what has happened to the code that facts cite.
+
+Code is compared by content, so a rebase or a squash changes nothing. It is fresh if it is as the
+fact's writer saw it, or if this line of history has not touched it since the fact's commit.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from aidememo_store.base.bulk import slices
+from aidememo_store.memory.facts.mentions import mentions_in
+from aidememo_store.memory.facts.optional import Cite
+from aidememo_store.memory.facts.outdated import CodeChange, Stale
+from aidememo_store.repo.code.definitions import FINGERPRINT_LENGTH, definition, fingerprint
+from aidememo_store.repo.code.history import Fate, History
+from aidememo_store.repo.code.resolving import cites_of, files_holding, only_definition
+
+_FACTS_AT_A_TIME = 200
+_VERSIONS_READ = 40
+
+
+class CitingFact(NamedTuple):
+    num: int
+    time: int
+    commit: str | None
+    branch: str | None
+    cites: list[Cite] | None
+    """None for a fact that has no record, whose text and date must tell."""
+    text: str
+    is_about_working: bool
+    """A rule or a lesson that cites no code, and so holds on any branch."""
+
+
+def judge(history: History, citing: Sequence[CitingFact]) -> dict[int, list[Stale]]:
+    known = history.places_of({one.commit for one in citing if one.commit and one.cites})
+    places = {one.num: known.get(one.commit or "", history.place_at(one.time)) for one in citing}
+    citing = [one for one in citing if places[one.num] and one.cites != []]
+    history.read_since(max((places[one.num] for one in citing), default=0))
+    found = {}
+    for some in slices(citing, _FACTS_AT_A_TIME):
+        history.forget_texts()
+        history.fetch(blob for one in some for blob in _needed(history, one, places[one.num]))
+        for one in some:
+            place, is_ours = places[one.num], one.cites is None or one.commit in known
+            cites = one.cites or _cites_by_date(history, one.text, place)
+            marks = (mark for cite in cites for mark in _marks(history, cite, place, is_ours))
+            found[one.num] = list(dict.fromkeys(marks))
+    return {num: marks for num, marks in found.items() if marks}
+
+
+def _needed(history: History, fact: CitingFact, place: int) -> Iterator[str]:
+    paths = [cite.path for cite in fact.cites or () if cite.symbol]
+    if fact.cites is None and (mentions := mentions_in(fact.text)).symbols:
+        paths = [path for named in mentions.paths for path in history.paths.meant_by(named)[:1]]
+    for path in paths:
+        blobs = history.fate(path, place).blobs
+        yield from blobs[:1] + blobs[-1:]
+
+
+def _cites_by_date(history: History, text: str, place: int) -> list[Cite]:
+    def text_of(path: str) -> str:
+        # A file that nothing has touched gives no mark, whatever it defines.
+        return history.text(next(iter(history.fate(path, place).blobs), ""))
+
+    return cites_of(
+        mentions_in(text),
+        partial(history.paths.meant_by, exists=partial(history.existed, place=place)),
+        text_of,
+        lambda path: history.blob_at(path, place)[:FINGERPRINT_LENGTH],
+    )
+
+
+def _marks(history: History, cite: Cite, place: int, is_ours: bool) -> Iterator[Stale]:
+    """Judge one cite. Unless the fact `is_ours`, it may be of another repository or of history that
+    a shallow clone lacks, and only content that was once here is judged."""
+    if not (fate := history.fate(cite.path, place)).blobs:
+        return
+    first, now = fate.blobs[0], fate.blobs[-1]
+
+    def held_by(blob: str) -> str:
+        if not cite.symbol:
+            return blob[:FINGERPRINT_LENGTH]
+        text = history.text(blob)
+        return fingerprint(definition(text, cite.symbol, or_uses=cite.is_named))
+
+    def is_as_written(blob: str) -> bool:
+        return held_by(blob) in cite.fingerprint.split()
+
+    def as_written() -> str | None:
+        early = fate.blobs[:_VERSIONS_READ]
+        if cite.symbol and not is_as_written(first):
+            history.fetch(early)
+        return next(filter(is_as_written, early if cite.symbol else fate.blobs), None)
+
+    is_fresh = is_as_written(now)
+    seen = now if is_fresh else as_written()
+    if not (seen or is_ours):
+        return
+    mark = partial(Stale, path=cite.path, commit=fate.commit)
+    if cite.is_named and fate.path != cite.path:
+        yield mark(CodeChange.MOVED, to=fate.path) if fate.path else mark(CodeChange.GONE)
+    # Edits that the writer saw may not have been committed yet.
+    if is_fresh or (not seen and held_by(now) == held_by(first)):
+        return
+    if cite.symbol and not held_by(now):
+        yield from _of_a_missing_symbol(history, cite, fate, seen or first)
+    elif fate.path:
+        yield mark(CodeChange.CHANGED, symbol=cite.symbol or None, blobs=(seen or first, now))
+
+
+def _of_a_missing_symbol(history: History, cite: Cite, fate: Fate, was: str) -> Iterator[Stale]:
+    if cite.is_named and not fate.path:
+        return
+    blobs = {p: history.files[p] for p in files_holding(history.top, [cite.symbol], history.head)}
+    history.fetch(blobs.values())
+    found = only_definition(cite.symbol, blobs, lambda path: history.text(blobs[path]))
+    mark = partial(Stale, path=cite.path, symbol=cite.symbol, commit=fate.commit)
+    if found is None:
+        yield mark(CodeChange.GONE, blobs=(was, fate.blobs[-1]))
+    elif cite.is_named:
+        yield mark(CodeChange.MOVED, to=found.path, blobs=(was, blobs[found.path]))
+    elif found.fingerprint != cite.fingerprint:
+        yield mark(CodeChange.CHANGED, blobs=(was, blobs[found.path]))
