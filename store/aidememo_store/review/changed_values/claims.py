@@ -1,163 +1,163 @@
-"""Reads a fact as a few claims: terms with their roles, without reasons and asides."""
+"""Reads each clause of a fact as a claim: terms with their roles, and what its small words say."""
 
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from aidememo_store.memory.keywords.analyzer import stem
 from aidememo_store.review.changed_values import vocabulary as english
-from aidememo_store.review.changed_values.amounts import amount
+from aidememo_store.review.changed_values.amounts import Amount, amount
+from aidememo_store.review.changed_values.sentences import clauses, main_verb
 from aidememo_store.review.curation import lexicon
 
-_MOST_CLAIMS = 3
-_LABEL = re.compile(
-    r"(?:[-*] |(?:decision|decided|convention|rule|pattern|note|update|lesson|gotcha|fyi|reminder"
-    r"|preference|correction|policy|fact|important): )*",
-    re.IGNORECASE,
-)
-_ASIDE = re.compile(r"\([^()]*\)")
-_SENTENCE_END = re.compile(r"[.!?;]\s+|\n| [-–—]+ |, but ")
-_REASON = re.compile(r" (?:because|since|so|due to|to avoid|to keep|to save|which)\b|, as ")
-_TOKEN = re.compile(
-    r"`[^`]+`|\"[^\"]+\"|[\w$€£/~.#@^-][\w/.@+%'#~-]*(?:[:,][\w/][\w/.@+%-]*)*|[,:=]"
-)
-_RETIRING = {"instead", "rather", "replacing", "previously", "formerly"}
+_JOINT = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_YEAR = re.compile(r"(?:199|20[0-3])\d")
+_NEGATING = (lexicon.NEGATIONS | english.DENYING) - {"without", "unless"}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Term:
-    key: str
-    kind: str
-    """"word", "name", "verb", "label", or an amount's measure."""
-    role: str
-    """"subject", "object", "condition", or the preposition before it."""
-    phrase: int
-    written: str = ""
+    """A word that carries meaning, or an amount."""
 
-    @property
-    def is_amount(self) -> bool:
-        return self.kind not in ("word", "name", "verb", "label")
+    key: str
+    word: str
+    role: str
+    """One of "subject", "verb", "object", "condition" and "retired", or its preposition."""
+    phrase: int
+    """Terms with no small word between them share a phrase."""
+    article: str = ""
+    is_name: bool = False
+    amount: Amount | None = None
+    is_label: bool = False
+    """Whether it is a number that says which thing is meant, as in "step 2"."""
+    parts: tuple[str, ...] = ()
+    """The roots of an identifier's words."""
 
 
 @dataclass(slots=True)
 class Claim:
     terms: list[Term] = field(default_factory=list)
     retired: set[str] = field(default_factory=set)
+    """The keys of what it says no longer holds, as after "instead of"."""
+    keys: set[str] = field(default_factory=set)
+    """Those of its terms, and their parts."""
+    words: frozenset[str] = frozenset()
     verb: str = ""
+    """A root, "be" for a bare copula, or nothing."""
     is_negated: bool = False
     tells_change: bool = False
     is_event: bool = False
-    adds: bool = False
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def claims(text: str) -> tuple[Claim, ...]:
-    text = _ASIDE.sub("", _LABEL.sub("", text.strip().replace("’", "'"), count=1))
-    text = text.replace("n't", " not").replace("cannot", "can not")
-    found = [_read(_REASON.split(part)[0]) for part in _SENTENCE_END.split(text)[:_MOST_CLAIMS]]
+    """What a fact states. The claims are cached, so they must not be changed."""
+    found = [_claim(words) for words in clauses(text) if words]
+    for claim in found:
+        if claim is not found[0] and not claim.words.isdisjoint(("it", "they")):
+            claim.terms[:0] = (term for term in found[0].terms if term.role == "subject")
+        claim.keys = {key for term in claim.terms for key in (term.key, *term.parts)}
     return tuple(claim for claim in found if claim.terms)
 
 
-def _read(sentence: str) -> Claim:
-    tokens = [token for raw in _TOKEN.findall(sentence) if (token := raw.rstrip(".'"))]
-    words = ["", *(token.lower() for token in tokens), ""]
-    claim, role, phrase, skip, has_verb = Claim(), "subject", 0, 0, False
-    for place, token in enumerate(tokens):
-        previous, word, following = words[place : place + 3]
-        if skip:
-            skip = 0
+def _claim(written: list[str]) -> Claim:
+    words = [word.lower() for word in written]
+    claim = Claim(words=frozenset(words))
+    start = main_verb(written, words)
+    verb = None if start is None else _read_verb(claim, words, start)
+    claim.tells_change |= not claim.words.isdisjoint(english.CHANGE_ADVERBS - {"longer"})
+    claim.is_event |= not claim.tells_change and not claim.words.isdisjoint(english.OCCASIONS)
+    role, phrase, article, resume = "subject", 0, "", 0
+    padded = ["", *words, ""]
+    for place, word in enumerate(words):
+        if place < resume:
             continue
-        root = stem(word.removesuffix("'s").strip('`"'))
-        root = english.SYNONYMS.get(root, root)
-        last = claim.terms[-1] if claim.terms and claim.terms[-1].phrase == phrase else None
-        claim.adds |= word in english.ADDING
-        claim.is_event |= word in english.OCCASIONS
-        new_role = role
-        if found := amount(word, following, previous):
-            skip = found.length - 1
-            is_label = (
-                found.measure == "count"
-                and last
-                and last.kind == "word"
-                and (
-                    (previous in lexicon.LABELS and previous not in ("version", "node"))
-                    or (role == "subject" and last.key not in english.SETTINGS)
-                )
-            )
-            term = Term(
-                found.value, "label" if is_label else found.measure, role, phrase, found.written
-            )
-            if role == "retired":
-                claim.retired.add(term.key)
-            else:
-                claim.terms.append(term)
+        previous, following = padded[place], padded[place + 2]
+        term = Term(word, word, role, phrase, article)
+        if found := amount(previous, word, following):
+            term.key, term.amount, resume = found.value, found, place + found.length
+            term.is_label = _is_label(claim, term, previous, following)
+        elif place == verb and not _is_polar(word):
+            claim.terms.append(Term(claim.verb, word, "verb", -1))
+            role, phrase = "retired" if claim.verb == "replac" else "object", phrase + 1
             continue
-        if (
-            word in _RETIRING
-            or (word == "not" and previous == ",")
-            or (word == "from" and claim.tells_change)
-        ):
-            new_role = "retired"
-        elif word in lexicon.NEGATIONS or root in english.DENYING:
-            claim.is_negated ^= role != "condition"
-        elif word in english.CHANGE_ADVERBS:
-            claim.tells_change = True
-        elif word in english.AUXILIARIES or word in (":", "="):
-            claim.is_event |= word in english.PAST and stem(following) not in english.CHANGE_VERBS
-            if role != "condition":
-                new_role, has_verb = "object", True
-        elif word in english.CONDITIONS:
-            new_role = "condition"
-        elif word in english.PREPOSITIONS:
-            if word not in ("of", "than") and role != "condition":
-                new_role = word
-        elif word == ",":
-            new_role = "object" if has_verb else "subject"
-        elif word in english.FILLERS or root in english.AFFIRMING:
-            pass
+        elif place in (start, verb) or _is_small(word):
+            is_negation = word in _NEGATING and not (word == "not" and previous == ",")
+            claim.is_negated ^= is_negation and role != "condition"
+            claim.tells_change |= (previous, word) == ("no", "longer")
+            before_verb = start is not None and place < start
+            role = _role_after(claim, role, previous, word, before_verb)
+            role = "object" if place in (start, verb) else role
+            phrase, article = phrase + 1, word if word in english.ARTICLES else ""
+            continue
         else:
-            is_name = not token.replace("-", "").isalpha() or not token[place == 0 :].islower()
-            is_verb = (
-                not is_name
-                and not claim.verb
-                and previous not in english.ARTICLES
-                and (
-                    (
-                        root in english.VERBS
-                        and following not in english.AUXILIARIES
-                        and (
-                            place == 0
-                            or role == "subject"
-                            or previous in english.AUXILIARIES
-                            or last is None
-                        )
-                    )
-                    or (
-                        word.endswith(("ed", "s"))
-                        and not has_verb
-                        and place > 0
-                        and (
-                            following in english.ARTICLES
-                            or following in english.PREPOSITIONS
-                            or following[:1].isdigit()
-                        )
-                    )
-                    or (word.endswith("ed") and previous in english.AUXILIARIES)
-                )
-            )
-            if is_verb:
-                is_past = not has_verb and (word.endswith("ed") or word in english.PAST)
-                claim.tells_change |= root in english.CHANGE_VERBS
-                claim.is_event |= (
-                    is_past and root not in english.CHANGE_VERBS | english.CHOOSING_VERBS
-                )
-                claim.verb, has_verb, new_role = root, True, "object"
-                claim.terms.append(Term(root, "verb", "verb", -1))
-            elif role == "retired":
-                claim.retired.add(root)
-                continue
-            else:
-                claim.terms.append(Term(root, "name" if is_name else "word", role, phrase))
-                continue
-        role, phrase = new_role, phrase + 1
+            _read_word(term, written[place], is_first=place == 0)
+        if role == "retired":
+            claim.retired.add(term.key)
+        else:
+            claim.terms.append(term)
     return claim
+
+
+def _is_polar(word: str) -> bool:
+    return word in _NEGATING or english.root(word) in english.AFFIRMING
+
+
+@lru_cache(maxsize=8192)
+def _is_small(word: str) -> bool:
+    """Whether a word only joins, negates or stresses the terms."""
+    kinds = english.FILLERS, english.PREPOSITIONS, english.AUXILIARIES, english.CONDITIONS
+    return word == "," or _is_polar(word) or any(word in k for k in (*kinds, english.RETIRING))
+
+
+def _read_verb(claim: Claim, words: list[str], start: int) -> int | None:
+    """Note the verb and its tense, and return its place, which is after any auxiliaries."""
+    place, auxiliary = start, ""
+    while place < len(words) and (words[place] in english.AUXILIARIES | english.ADVERBS):
+        auxiliary = words[place] if words[place] in english.AUXILIARIES else auxiliary
+        place += 1
+    word = words[place] if place < len(words) else ""
+    is_participle = word.endswith("ed") or word in english.PARTICIPLES
+    is_verb = word.isalpha() and (not auxiliary or auxiliary in english.MODALS or is_participle)
+    claim.verb = english.root(word) if is_verb else "be" if auxiliary in english.COPULAS else "have"
+    claim.tells_change = claim.verb in english.CHANGE_VERBS and words[start] not in ("is", "are")
+    is_past = words[start] in english.PAST or (is_participle and words[start].endswith("ed"))
+    is_setting = claim.verb in english.CHOOSING_VERBS or _is_polar(word) or "from" in words
+    claim.is_event = is_past and not (claim.tells_change or is_setting)
+    claim.is_event |= place == 0 and claim.verb in english.REPORTING_VERBS
+    return place if is_verb else None
+
+
+def _role_after(claim: Claim, role: str, previous: str, word: str, before_verb: bool) -> str:
+    """The role of the terms that follow a small word."""
+    if word in english.RETIRING or (previous, word) == (",", "not"):
+        return "retired"
+    if word == "from" and not before_verb and (claim.tells_change or "to" in claim.words):
+        return "retired" if claim.verb in english.CHANGE_VERBS or "to" in claim.words else word
+    if word in english.CONDITIONS or (not previous and word in english.PREPOSITIONS):
+        return "condition"
+    if before_verb:
+        starts_subject = word == "," or (word == "the" and previous not in english.PREPOSITIONS)
+        return "subject" if starts_subject else role
+    if word in english.PREPOSITIONS and role != "condition":
+        return word
+    return "object" if word in (",", ":", "=") and claim.verb else role
+
+
+def _read_word(term: Term, written: str, is_first: bool) -> None:
+    bare = written.removesuffix("'s").strip('`"')
+    term.key = english.root(bare.lower())
+    is_plain = written.removesuffix("'s").isalpha() and (bare[is_first:] or "a").islower()
+    term.is_name = not is_plain
+    if not bare.isalpha() or not bare[1:].islower():
+        term.parts = tuple(english.root(part.lower()) for part in _JOINT.split(bare) if part)
+
+
+def _is_label(claim: Claim, term: Term, previous: str, following: str) -> bool:
+    if not term.amount or term.amount.measure not in ("count", "date"):
+        return False
+    if term.amount.measure == "date" or (_YEAR.fullmatch(term.word) and previous in ("in", "the")):
+        return term.role in ("subject", "condition", "in", "for")
+    last = claim.terms[-1] if claim.terms else None
+    if not last or last.phrase != term.phrase or last.key in english.SETTINGS or previous == "node":
+        return previous == "node" and term.role == "subject"
+    return previous in lexicon.LABELS or term.role in ("subject", "for")

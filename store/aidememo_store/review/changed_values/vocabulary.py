@@ -1,15 +1,10 @@
 """The English that finding a changed value relies on, beside curation's lexicon."""
 
 from aidememo_store.memory.keywords.analyzer import STOP_WORDS, stem
-from aidememo_store.review.curation import lexicon
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
-
-
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, text.split()))
 
 
 def _groups(text: str) -> dict[str, str]:
@@ -18,80 +13,105 @@ def _groups(text: str) -> dict[str, str]:
     return {word: group[0] for group in groups for word in group}
 
 
-AUXILIARIES = _words("is are be been was were has have do does did must should can may will shall")
-ARTICLES = _words("a an the our its their my your all any each every this that these those")
+_SYNONYMS = _groups(
+    """maximum max most ceiling, minimum min least floor, database db, config configuration,
+    production prod, repo repository, development dev, directory folder dir, postgres postgresql,
+    kubernetes k8s, app application, auth authentication, docs documentation, environment env,
+    require need mandatory, retry attempt, store storage, own owner ownership, limit cap,
+    retain retention, deliver delivery, expire expiry ttl lifetime, delete purge prune,
+    start begin, big large, user customer"""
+)
+
+
+def root(word: str) -> str:
+    """A lower-case word's stem, which its synonyms share."""
+    return _SYNONYMS.get(stemmed := stem(word), stemmed)
+
+
+def _roots(text: str) -> frozenset[str]:
+    return frozenset(map(root, text.split()))
+
+
+MODALS = _words("must should can may will shall do does did could would might")
+COPULAS = _words("is are be been was were : =")
+AUXILIARIES = MODALS | COPULAS | _words("has have had")
+ARTICLES = _words("a an the our its their my your his her all any each every this these those")
+PRONOUNS = _words("we i you it they")
 PREPOSITIONS = _words(
-    """in on at to from with by via as for of through under into onto over behind inside within
-    after before per against using across between up than"""
+    """in on at to from with by via as for through under into onto over behind inside within after
+    before per against using across between without above below"""
 )
-CONDITIONS = _words("if when whenever while unless during until except once where")
-FILLERS = (STOP_WORDS | ARTICLES) | _words(
-    """always only still currently please us again already actually around roughly approximately
-    exactly most least more back out down instead both either going forward time times"""
-)
-
+CONDITIONS = _words("if when whenever while unless during until except where outside")
 CHANGE_ADVERBS = _words("now anymore longer henceforth nowadays")
-CHANGE_VERBS = _stems(
-    """move switch change migrate raise lower bump increase decrease reduce upgrade downgrade update
-    rename replace swap extend shorten cut double halve relocate revert become reschedule shift
-    tighten relax transfer standardize standardise"""
+ADVERBS = CHANGE_ADVERBS | _words("always never not no only also still currently just please")
+FILLERS = (STOP_WORDS | ARTICLES | ADVERBS) | _words(
+    """us again already actually around roughly approximately exactly more back out up down both
+    going forward times long new ever yet fully directly"""
 )
-ADDING = _words("also too additionally another additional second extra")
-"""Words by which a value joins the earlier one."""
+RETIRING = _words("instead rather replacing replaces previously formerly")
+"""What follows them is the value that no longer holds."""
+ADDING = _words("also too additionally another additional extra well alongside fallback")
+OCCASIONS = _words("yesterday today tonight ago measured observed sometimes q1 q2 q3 q4")
+PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
+PARTICIPLES = _words("built kept sent written held run set done made drawn taken shown cut put")
+FOREIGN = _words(
+    """der das und ist nicht wird auf mit für ein eine le la les des du est sont une dans sur pour
+    el los las es en del una para por il della di che não é em uma het een van och är jest się"""
+)
 
-CHOOSING_VERBS = _stems("use prefer choose pick adopt decide agree default target pin")
+CHANGE_VERBS = _roots(
+    """move switch change migrate raise lower bump increase decrease reduce upgrade downgrade update
+    rename replace swap extend shorten lengthen cut double halve relocate revert become reschedule
+    shift tighten relax transfer rewrite convert postpone shrink grow widen"""
+)
+CHOOSING_VERBS = _roots("use prefer choose pick adopt decide agree default pin standardize set")
 """Their object is the value, as in "use Redis"."""
-PLACING_VERBS = _stems(
+PLACING_VERBS = _roots(
     """store keep live run go deploy host write send put save publish serve listen point locate sit
-    set build manage handle own maintain lead ship push upload route name call base back stay
-    configure define schedule happen start hold get make take"""
+    build manage handle own maintain lead ship push upload route name call base back stay configure
+    define schedule happen hold get make take come do land track record power target bind log"""
 )
 """What follows their preposition is the value, as in "store it in Redis"."""
-LIMITING_VERBS = _stems("limit cap allow exceed last wait expire retain require need time")
-LISTING_VERBS = _stems(
-    """support depend include contain accept expose import export provide offer emit add fix cover
-    integrate consume subscribe talk connect call read handle know like love enjoy mention work"""
+LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | _roots("limit last require have give")
+"""Verbs that paraphrase one another."""
+LISTING_VERBS = _roots(
+    """support depend include contain accept expose import export provide offer emit cover allow
+    integrate consume subscribe talk connect call read know like love enjoy mention work have
+    require check validate test fail understand install show list block ignore watch"""
 )
 """Many of their objects can be true at once."""
-LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | LIMITING_VERBS
-VERBS = LIGHT_VERBS | LISTING_VERBS
-OWNING_VERBS = _stems("own maintain lead manage")
-PAST = _words("was were did had took ran went got saw found broke hit came spent said told met")
-OCCASIONS = _words("yesterday today tonight ago measured observed")
+REPORTING_VERBS = _roots("add fix close merge release finish complete crash")
+"""As a sentence's first word they report a piece of work."""
+VERBS = (LIGHT_VERBS | LISTING_VERBS) | _roots(
+    """start end stop expire retain wait retry return fire print open refresh rotate scale sync
+    poll sign encrypt compress cache delete generate enable disable turn drop remove reject ask
+    follow review trigger render parse load fetch time format indent skip avoid throw exit cost"""
+)
+OWNING_VERBS = _roots("own maintain lead manage handle power orchestrate host serve")
+"""Their subject may be the value, as in "Dana owns billing"."""
+AFFIRMING = _roots("enable allow permit true turn ok okay fine")
+DENYING = _words(
+    """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
+    off false stop stopped optional revoked rejects rejected unsupported cannot"""
+)
+REMOVING = _words("removed dropped retired abandoned decommissioned")
 
-SETTINGS = _stems(
-    """port size timeout limit version count level ttl interval threshold default maximum minimum
-    length depth quota budget retention period window value number format name owner lead host
-    region branch path directory url address endpoint mode schedule"""
+SETTINGS = _roots(
+    """port size timeout limit version count level interval threshold default maximum minimum length
+    depth quota budget retain period window value number format name own lead host region branch
+    path directory url address mode schedule expire deadline rate duration frequency delay factor
+    strategy policy algorithm engine backend provider framework language library license theme
+    encoding timezone location style method contact manager tool target channel domain prefix"""
 )
 """Nouns that have one value at a time."""
-
-SYNONYMS = _groups(
-    """maximum max, minimum min, database db, config configuration, production prod, repo
-    repository, development dev, directory folder dir, postgres postgresql, kubernetes k8s, app
-    application, auth authentication, docs documentation, environment env, require need mandatory,
-    retry attempt, delete remove purge"""
-)
-AFFIRMING = _stems("enable allow permit true turn ok okay fine")
-DENYING = _stems("disable forbid ban prohibit disallow deny off false stop")
 CONTRASTS = _groups(
     """production staging development local test ci qa sandbox preview canary, minimum maximum,
-    read write, upload download, request response, input output, client server, frontend backend,
-    inbound outbound, primary replica secondary, linux macos windows android ios, soft hard,
-    free paid, internal external, start end, access refresh, unit integration e2e"""
+    read write connect idle, upload download, request response, input output, client server,
+    frontend backend, inbound outbound, primary replica secondary, soft hard, free paid, over under
+    above below, linux macos windows android ios, internal external, start end open close,
+    before after, access refresh, unit integration e2e, memory disk cpu, mobile desktop web"""
 )
 """Words that tell one subject from its sibling."""
-OPPOSITES = {
-    frozenset(map(stem, pair))
-    for pair in lexicon.OPPOSITES
-    + [
-        pair.split()
-        for pair in """manual automatic, manually automatically, sync async, mutable immutable,
-        stateful stateless, blocking advisory, lazy eager, lazily eagerly, static dynamic,
-        statically dynamically, uppercase lowercase, serial parallel, sequentially parallel,
-        serially parallel, read-only writable, hidden visible""".split(",")  # noqa: SIM905
-    ]
-}
 RIVALS = _groups(
     """postgres mysql mariadb sqlite mongodb dynamodb cassandra oracle cockroachdb, redis memcached
     valkey, kafka rabbitmq sqs nats pulsar, npm yarn pnpm bun, pip poetry uv pipenv conda, python
@@ -102,7 +122,12 @@ RIVALS = _groups(
     traefik, json yaml toml xml csv protobuf avro parquet msgpack, rest grpc graphql soap, gzip zstd
     brotli lz4 snappy, bcrypt argon2 argon2id scrypt pbkdf2, openssl rustls native-tls boringssl,
     ubuntu debian alpine fedora, terraform pulumi cloudformation, django flask fastapi, tabs spaces,
-    debug info warn warning trace, main master trunk develop, squash rebase, mit apache-2.0 gpl bsd,
+    debug info warn trace, main master trunk develop, squash rebase, stdout stderr, tcp udp,
     snake_case camelcase kebab-case pascalcase, dark light, red green blue yellow orange purple"""
 )
 """Choices of which one is usually taken."""
+OPPOSITES = _groups(
+    """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager,
+    static dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable,
+    hidden visible, left right, top bottom, absolute relative, optimistic pessimistic"""
+)

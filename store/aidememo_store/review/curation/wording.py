@@ -137,7 +137,7 @@ def difference(one: Wording, other: Wording) -> Difference:
     if one.negations != other.negations:
         return Difference.NEGATION
     ours, theirs = set(one.roots) - set(other.roots), set(other.roots) - set(one.roots)
-    if len(ours) + len(theirs) < 12 and any(_are_opposed(a, b) for a in ours for b in theirs):
+    if len(ours) + len(theirs) < 12 and any(are_opposed(a, b) for a in ours for b in theirs):
         return Difference.OPPOSITE
     if _is_swap(one, other):
         return Difference.ORDER
@@ -170,7 +170,8 @@ def _restates_a_number(one: Wording, other: Wording) -> bool:
     return place == 0 or one.bare[place - 1].lower() not in lexicon.LABELS
 
 
-def _are_opposed(one: str, other: str) -> bool:
+def are_opposed(one: str, other: str) -> bool:
+    """Whether two stems are opposites."""
     short, long = sorted((one, other), key=len)
     is_prefixed = len(short) > 3 and any(
         long.startswith(prefix) and stem(long.removeprefix(prefix)) == short
