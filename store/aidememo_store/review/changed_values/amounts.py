@@ -24,7 +24,7 @@ _UNITS = {
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"}
 _PERIODS |= {"monthly": "month", "quarterly": "quarter", "yearly": "year", "annually": "year"}
 _SPELLED = lexicon.NUMBER_WORDS | {"fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40"}
-_SPELLED |= {"fifty": "50", "sixty": "60", "ninety": "90", "once": "1", "twice": "2", "single": "1"}
+_SPELLED |= {"fifty": "50", "sixty": "60", "ninety": "90", "once": "1", "twice": "2"}
 _SPELLED |= {"noon": "12:00", "midnight": "0:00"}
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name: month for month in _MONTHS.split() for name in (month, month[:3])}
@@ -44,6 +44,7 @@ class Amount(NamedTuple):
     """The number before its unit was applied."""
     length: int = 1
     """How many words it took."""
+    recurs: bool = False
 
 
 def amount(previous: str, word: str, following: str) -> Amount | None:
@@ -51,7 +52,7 @@ def amount(previous: str, word: str, following: str) -> Amount | None:
     if word in _PERIODS:
         previous, word = "every", _PERIODS[word]
     if previous in ("a", "an", "every", "each") and (unit := _unit(word)) and unit[0] == "time":
-        return Amount("time", f"{unit[1]:.9g}")
+        return Amount("time", f"{unit[1]:.9g}", recurs=True)
     if word in _MONTH and (day := _DAY_OF_MONTH.fullmatch(following)):
         return Amount("date", f"{_MONTH[word]} {day[1]}", length=2)
     if len(word) > 3 and word in _MONTH:
@@ -61,7 +62,8 @@ def amount(previous: str, word: str, following: str) -> Amount | None:
     head, hyphen, tail = word.partition("-")
     if head in _SPELLED and (not hyphen or _unit(tail)):
         word = _SPELLED[head] + hyphen + tail
-    return None if word.isalpha() else _in_digits(word, following)
+    found = None if word.isalpha() else _in_digits(word, following)
+    return found._replace(recurs=True) if found and previous == "every" else found
 
 
 def _in_digits(word: str, following: str) -> Amount | None:

@@ -73,14 +73,17 @@ def _claim(written: list[str]) -> Claim:
             continue
         previous, following = padded[place], padded[place + 2]
         term = Term(word, word, role, phrase, article)
+        if word == "once" and following in ("it", "the", "a", "they"):
+            role = "condition"
+            continue
         if found := amount(previous, word, following):
             term.key, term.amount, resume = found.value, found, place + found.length
             term.is_label = _is_label(claim, term, previous, following)
         elif place == verb and not _is_polar(word):
             claim.terms.append(Term(claim.verb, word, "verb", -1))
-            role, phrase = "retired" if claim.verb == "replac" else "object", phrase + 1
+            role, phrase = _role_of_object(claim, words[place + 1 :], start == verb), phrase + 1
             continue
-        elif place in (start, verb) or _is_small(word):
+        elif place in (start, verb) or (_is_small(word) and (written[place] != "A" or not place)):
             is_negation = word in _NEGATING and not (word == "not" and previous == ",")
             claim.is_negated ^= is_negation and role != "condition"
             claim.tells_change |= (previous, word) == ("no", "longer")
@@ -96,6 +99,17 @@ def _claim(written: list[str]) -> Claim:
         else:
             claim.terms.append(term)
     return claim
+
+
+def _role_of_object(claim: Claim, rest: list[str], is_active: bool) -> str:
+    """In "move the cache to Redis" the verb's object is what the claim is about."""
+    if not is_active:
+        return "object"
+    if claim.verb in english.REPLACING_VERBS and "from" not in rest:
+        return "retired"
+    is_moved = claim.verb in english.CHANGE_VERBS or claim.verb in english.PUTTING_VERBS
+    is_placed = not english.DESTINATIONS.isdisjoint(rest[1:])
+    return "subject" if is_moved and is_placed and not claim.terms[:-1] else "object"
 
 
 def _is_polar(word: str) -> bool:
@@ -120,6 +134,17 @@ def _read_verb(claim: Claim, words: list[str], start: int) -> int | None:
     is_verb = word.isalpha() and (not auxiliary or auxiliary in english.MODALS or is_participle)
     claim.verb = english.root(word) if is_verb else "be" if auxiliary in english.COPULAS else "have"
     claim.tells_change = claim.verb in english.CHANGE_VERBS and words[start] not in ("is", "are")
+    if (
+        is_participle
+        and word.startswith("re")
+        and place == start
+        and len(word) > 8
+        and claim.verb not in english.VERBS
+    ):
+        # As in "relicensed" and "repartitioned".
+        claim.verb, claim.tells_change = english.root(word[2:]), True
+    if word in english.REMOVING and words[start] not in ("is", "are"):
+        claim.verb, claim.tells_change, claim.is_negated = "use", True, True
     is_past = words[start] in english.PAST or (is_participle and words[start].endswith("ed"))
     is_setting = claim.verb in english.CHOOSING_VERBS or _is_polar(word) or "from" in words
     claim.is_event = is_past and not (claim.tells_change or is_setting)
@@ -134,20 +159,22 @@ def _role_after(claim: Claim, role: str, previous: str, word: str, before_verb: 
     if word == "from" and not before_verb and (claim.tells_change or "to" in claim.words):
         return "retired" if claim.verb in english.CHANGE_VERBS or "to" in claim.words else word
     if word in english.CONDITIONS or (not previous and word in english.PREPOSITIONS):
-        return "condition"
+        return "for" if word in ("to", "for") else "condition"
     if before_verb:
-        starts_subject = word == "," or (word == "the" and previous not in english.PREPOSITIONS)
+        is_next = word == "the" and bool(claim.terms) and previous not in english.PREPOSITIONS
+        starts_subject = word == "," or (is_next and "," not in claim.words and previous != "of")
         return "subject" if starts_subject else role
     if word in english.PREPOSITIONS and role != "condition":
-        return word
+        return role if role == "subject" and word == "for" else word
     return "object" if word in (",", ":", "=") and claim.verb else role
 
 
 def _read_word(term: Term, written: str, is_first: bool) -> None:
     bare = written.removesuffix("'s").strip('`"')
+    bare = bare[:-1] if bare[:-1].isupper() and bare[-1] == "s" else bare
     term.key = english.root(bare.lower())
     is_plain = written.removesuffix("'s").isalpha() and (bare[is_first:] or "a").islower()
-    term.is_name = not is_plain
+    term.is_name = not is_plain or term.key in english.RIVALS
     if not bare.isalpha() or not bare[1:].islower():
         term.parts = tuple(english.root(part.lower()) for part in _JOINT.split(bare) if part)
 
@@ -156,8 +183,24 @@ def _is_label(claim: Claim, term: Term, previous: str, following: str) -> bool:
     if not term.amount or term.amount.measure not in ("count", "date"):
         return False
     if term.amount.measure == "date" or (_YEAR.fullmatch(term.word) and previous in ("in", "the")):
-        return term.role in ("subject", "condition", "in", "for")
+        return term.role in ("subject", "condition", "in", "for") and previous != "version"
     last = claim.terms[-1] if claim.terms else None
+    if not claim.verb and last:
+        return last.key not in english.SETTINGS or previous == "number"
     if not last or last.phrase != term.phrase or last.key in english.SETTINGS or previous == "node":
         return previous == "node" and term.role == "subject"
-    return previous in lexicon.LABELS or term.role in ("subject", "for")
+    is_chosen = claim.verb in english.LIGHT_VERBS - english.PLACING_VERBS or claim.verb == "be"
+    if (
+        term.role == "subject"
+        and is_chosen
+        and (last.is_name or len(claim.terms) == 1)
+        and previous not in lexicon.LABELS
+    ):
+        # "Python 3.12 is required" gives a value, and "Worker 2 is idle" names a thing.
+        return not ("." in term.key or last.key in english.RIVALS)
+    return (
+        previous in lexicon.LABELS
+        or term.role in ("subject", "for")
+        and "." not in term.key
+        or term.role == "subject"
+    )

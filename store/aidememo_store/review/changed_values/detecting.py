@@ -7,7 +7,6 @@ them.
 from collections.abc import Iterator
 from itertools import product
 
-from aidememo_store.review.changed_values import vocabulary as english
 from aidememo_store.review.changed_values.claims import Claim, claims
 from aidememo_store.review.changed_values.evidence import Evidence, evidence
 from aidememo_store.review.changed_values.replacements import replacements, unshared
@@ -32,7 +31,7 @@ def readings(older: str, newer: str) -> Iterator[tuple[Difference, Evidence]]:
     """Each way in which a value may have changed, and the signs for and against it."""
     olds, news = claims(older), claims(newer)
     for old, new in product(olds, news):
-        if old.is_event or new.is_event or not new.words.isdisjoint(english.ADDING):
+        if old.is_event or new.is_event:
             continue
         is_later = old is not olds[0] or new is not news[0]
         gone, come = unshared(old, new), unshared(new, old)

@@ -9,7 +9,7 @@ Evidence = dict[str, float]
 
 _MEANS = {"with", "by", "via", "through", "using", "as"}
 _SCOPES = {"for", "per", "after", "before", "between", "across"}
-_DESCRIBING = ("ed", "ing", "ly", "ive", "able", "ible", "ful", "ous", "al", "ent", "less")
+_DESCRIBING = ("ed", "ing", "ly", "ive", "able", "ible", "ful", "ous", "al", "less")
 
 
 def evidence(
@@ -21,6 +21,8 @@ def evidence(
     ours = [term for term in ours if term.key not in newer.retired]
     shared = [term for term in older.terms if term not in gone and term.key in newer.keys]
     topic = [term for term in shared if term.role != "verb" and not term.amount]
+    if names_old and newer.verb in english.REPLACING_VERBS:
+        shared = shared or change.old
     if not shared or _are_siblings(older, newer, ours, theirs):
         return None
     if not (older.verb and newer.verb) and ours and theirs:
@@ -32,13 +34,14 @@ def evidence(
         "shared words": min(len(shared), 4),
         "no shared noun": not topic,
         "nothing else differs": not plain_ours and not plain_theirs,
-        "words only in the older": len(plain_ours),
-        "words only in the newer": len(plain_theirs),
+        "words only in the older": len(plain_ours) ** 0.7,
+        "words only in the newer": len(plain_theirs) ** 0.7,
         "words differ on both sides": min(len(plain_ours), len(plain_theirs)),
         "tells of a change": newer.tells_change,
         "names the old value": names_old,
         "names another old value": bool(newer.retired) and not names_old,
         "subjects differ": all(any(t.role == "subject" for t in ts) for ts in (ours, theirs)),
+        "one subject says more": any(t.role == "subject" for t in plain_ours + plain_theirs),
         "settings differ": len(plain_ours) < len(ours) and len(plain_theirs) < len(theirs),
         "verbs differ": all(any(t.role == "verb" for t in ts) for ts in (ours, theirs)),
         "other names differ": all(any(t.is_name for t in ts) for ts in (ours, theirs)),
@@ -48,6 +51,11 @@ def evidence(
         "one has a scope": any(_is_scope(t) for t in plain_ours + plain_theirs),
         "same slot differs": not _slots(older, ours).isdisjoint(_slots(newer, theirs)),
     }
+    is_parallel = older.verb == newer.verb
+    signs["same wording"] = is_parallel and not ours and not theirs
+    signs["same wording but narrower"] = is_parallel and (
+        signs["one is narrower"] or signs["one has a scope"] or signs["one subject says more"]
+    )
     if change.difference is Difference.NEGATION:
         denied = plain_ours if older.is_negated else plain_theirs
         return signs | {"negation": 1, "denies something else": len(denied)}
@@ -59,9 +67,12 @@ def evidence(
             and {t.amount.measure for t in change.old if t.amount}.isdisjoint(
                 t.amount.measure for t in change.new if t.amount
             ),
+            "only one recurs": any(t.amount and t.amount.recurs for t in change.old)
+            != any(t.amount and t.amount.recurs for t in change.new),
             "amount in a condition": "condition" in (old.role, new.role),
             "amount of many": older.verb == newer.verb
             and older.verb in english.LISTING_VERBS
+            and (older.verb == "support" or "." not in old.key)
             and all(_follows_word(c, t) for c, t in ((older, old), (newer, new))),
         }
     if _names_subject(older, change.old, newer) or _names_subject(newer, change.new, older):
@@ -78,18 +89,29 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
     others = [term for term in older.terms if term not in old]
     is_setting = any(term.key in english.SETTINGS for term in others if term.role != "verb")
     is_used = older.verb in english.CHOOSING_VERBS
+    has_purpose = any(term.role not in ("subject", "verb") for term in others)
+    is_bare = is_used and not has_purpose and not is_setting
+    is_of_whole = all(term.key in english.WHOLES for term in others if term.role == "subject")
+    is_listed = older.verb in english.LISTING_VERBS and old[0].role not in ("from", "by", "in")
     return {
+        "used by a whole": is_bare and is_of_whole,
+        "another relation": len(roles) > 1
+        and older.verb != newer.verb
+        and "subject" not in roles
+        and newer.verb not in english.CHANGE_VERBS | english.CHOOSING_VERBS
+        and not is_used,
+        "owner": older.verb in english.OWNING_VERBS and old[0].role == "subject",
         "proper names": sum(any(term.is_name for term in run) for run in (old, new)),
         "rivals": bool(kinds[0] & kinds[1]),
-        "different kinds of thing": all(kinds) and not kinds[0] & kinds[1],
+        "different kinds of thing": all(kinds) and not kinds[0] & kinds[1] and is_bare,
         "identifier and word": _is_path(old) != _is_path(new),
         "value of a setting": is_setting,
         "place or means": old[0].role in _MEANS
         or (older.verb in english.PLACING_VERBS and old[0].role not in ("object", "subject")),
-        "choice for a purpose": is_used and old[0].role == "object" and others[-1].role != "verb",
+        "choice for a purpose": is_used and old[0].role == "object" and has_purpose,
         "scope": bool(roles & _SCOPES) or (is_used and old[0].role in ("in", "on")),
         "roles differ": len(roles) > 1 and not newer.tells_change,
-        "one of many": older.verb in english.LISTING_VERBS or "can" in older.words | newer.words,
+        "one of many": is_listed or "can" in older.words | newer.words,
         "object of an action": old[0].role == "object" and not is_used and older.verb != "be",
         "indefinite": sum(run[0].article in ("a", "an", "any") for run in (old, new)),
         "descriptions": sum(
@@ -109,6 +131,15 @@ def _are_siblings(older: Claim, newer: Claim, ours: list[Term], theirs: list[Ter
         return True
     if all(any(term.role == "condition" for term in terms) for terms in (ours, theirs)):
         return True
+    if any(
+        a.parts and b.parts and {a.parts[0], a.parts[-1]} & {b.parts[0], b.parts[-1]}
+        for a in ours
+        for b in theirs
+    ):
+        # As are orders-api and billing-api.
+        return True
+    if not (older.words ^ newer.words).isdisjoint(("unless", "except", "outside")):
+        return True
     one, other = (
         {english.CONTRASTS.get(term.key) for term in terms}
         | {
@@ -123,7 +154,7 @@ def _are_siblings(older: Claim, newer: Claim, ours: list[Term], theirs: list[Ter
 
 def _slots(claim: Claim, terms: list[Term]) -> set[tuple[str, str]]:
     """Where terms stand: before or after which word of their phrase."""
-    slots = set()
+    slots = {("in", t.role) for t in terms if t.role in _SCOPES or t.role in ("in", "on")}
     for left, right in zip(claim.terms, claim.terms[1:], strict=False):
         if left.phrase == right.phrase:
             if left in terms and right not in terms:
@@ -155,7 +186,8 @@ def _names_subject(claim: Claim, run: list[Term], other: Claim) -> bool:
     """Whether a phrase says what a claim is about. In "Dana owns billing" it is the value."""
     if run[0].role != "subject":
         return False
-    if any(term.role == "subject" and term not in run for term in claim.terms):
+    others = (term for term in claim.terms if term.role == "subject" and term not in run)
+    if any(term.key not in english.TEAMS for term in others):
         return True
     is_defining = claim.verb == "be" and any(
         term.role == "object" and term.article in ("the", "our") for term in claim.terms

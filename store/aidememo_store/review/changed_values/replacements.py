@@ -10,6 +10,7 @@ from aidememo_store.review.curation.values import Difference
 from aidememo_store.review.curation.wording import are_opposed
 
 _MOST_VALUES = 3
+_WITH_UNITS = {"time", "size", "share"}
 _SCHEDULES = {"time", "weekday", "clock"}
 
 
@@ -26,7 +27,9 @@ def unshared(one: Claim, other: Claim) -> list[Term]:
         term
         for term in one.terms
         if term.key not in (whole if term.amount or term.parts else other.keys)
-        and not (term.parts and not term.word.startswith("`") and whole.issuperset(term.parts))
+        and not (
+            term.parts and term.word.replace("-", "").isalpha() and whole.issuperset(term.parts)
+        )
         and not (term.role == "verb" and term.key in english.LIGHT_VERBS)
     ]
 
@@ -38,8 +41,8 @@ def replacements(
     if older.is_negated != newer.is_negated or _without(older, newer) or _without(newer, older):
         yield Replacement(Difference.NEGATION, [], [])
         return
-    if not newer.words.isdisjoint(english.REMOVING) and newer.verb != older.verb and not come:
-        yield Replacement(Difference.NEGATION, [], [])
+    if not newer.words.isdisjoint(english.ADDING):
+        return
     if older.is_negated:
         # Two things that are both ruled out agree.
         return
@@ -48,7 +51,7 @@ def replacements(
             yield Replacement(Difference.OPPOSITE, [old], [new])
     olds, news = ([term for term in terms if term.amount] for terms in (gone, come))
     for old, new in product(olds[:_MOST_VALUES], news[:_MOST_VALUES]):
-        if difference := _amount_difference(old, new, newer.tells_change):
+        if difference := _amount_difference(old, new, new is newer.terms[-1]):
             yield Replacement(difference, _with_schedule(old, olds), _with_schedule(new, news))
     for old_run, new_run in product(_runs(gone), _runs(come)):
         yield Replacement(Difference.NAME, old_run, new_run)
@@ -70,7 +73,7 @@ def _are_opposites(old: Term, new: Term) -> bool:
     return are_opposed(old.key, new.key)
 
 
-def _amount_difference(old: Term, new: Term, tells_change: bool) -> Difference | None:
+def _amount_difference(old: Term, new: Term, is_last: bool) -> Difference | None:
     assert old.amount and new.amount
     measures = {old.amount.measure, new.amount.measure}
     if new.key.startswith(f"{old.key}.") or old.key.startswith(f"{new.key}."):
@@ -79,10 +82,9 @@ def _amount_difference(old: Term, new: Term, tells_change: bool) -> Difference |
     if old.amount.written == new.amount.written != "":
         return Difference.UNIT if len(measures) == 1 else None
     # In "8000 ms" and then "5000" the unit goes without saying.
-    omits_unit = (
-        new.amount.measure == "count" and old.amount.written and new.role in ("to", "object")
-    )
-    is_comparable = len(measures) == 1 or measures == {"time", "weekday"} or omits_unit
+    omits_unit = is_last and new.amount.measure == "count" and old.amount.measure in _WITH_UNITS
+    is_schedule = measures == {"time", "weekday"} and (old.amount.recurs or new.amount.recurs)
+    is_comparable = len(measures) == 1 or is_schedule or omits_unit
     return Difference.NUMBER if is_comparable else None
 
 

@@ -39,21 +39,23 @@ ARTICLES = _words("a an the our its their my your his her all any each every thi
 PRONOUNS = _words("we i you it they")
 PREPOSITIONS = _words(
     """in on at to from with by via as for through under into onto over behind inside within after
-    before per against using across between without above below"""
+    before per against using across between without above below outside"""
 )
-CONDITIONS = _words("if when whenever while unless during until except where outside")
+CONDITIONS = _words("if when whenever while unless during until except where")
 CHANGE_ADVERBS = _words("now anymore longer henceforth nowadays")
 ADVERBS = CHANGE_ADVERBS | _words("always never not no only also still currently just please")
 FILLERS = (STOP_WORDS | ARTICLES | ADVERBS) | _words(
     """us again already actually around roughly approximately exactly more back out up down both
-    going forward times long new ever yet fully directly"""
+    morning evening afternoon going forward times long new ever yet fully directly"""
 )
 RETIRING = _words("instead rather replacing replaces previously formerly")
 """What follows them is the value that no longer holds."""
 ADDING = _words("also too additionally another additional extra well alongside fallback")
 OCCASIONS = _words("yesterday today tonight ago measured observed sometimes q1 q2 q3 q4")
 PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
-PARTICIPLES = _words("built kept sent written held run set done made drawn taken shown cut put")
+PARTICIPLES = _words(
+    "built kept sent written held run set done made drawn taken shown cut put rebuilt read"
+)
 FOREIGN = _words(
     """der das und ist nicht wird auf mit für ein eine le la les des du est sont une dans sur pour
     el los las es en del una para por il della di che não é em uma het een van och är jest się"""
@@ -72,6 +74,10 @@ PLACING_VERBS = _roots(
     define schedule happen hold get make take come do land track record power target bind log"""
 )
 """What follows their preposition is the value, as in "store it in Redis"."""
+PUTTING_VERBS = _roots("set pin store keep put send push save write deploy host run limit")
+COUNTING_VERBS = _roots("use keep allow wait require show return prefer set start give")
+DESTINATIONS = _words("to in on at into from as under")
+REPLACING_VERBS = _roots("replace rename swap")
 LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | _roots("limit last require have give")
 """Verbs that paraphrase one another."""
 LISTING_VERBS = _roots(
@@ -92,7 +98,7 @@ OWNING_VERBS = _roots("own maintain lead manage handle power orchestrate host se
 AFFIRMING = _roots("enable allow permit true turn ok okay fine")
 DENYING = _words(
     """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
-    off false stop stopped optional revoked rejects rejected unsupported cannot"""
+    off false stop stopped optional revoked rejects rejected unsupported excludes excluded"""
 )
 REMOVING = _words("removed dropped retired abandoned decommissioned")
 
@@ -101,15 +107,20 @@ SETTINGS = _roots(
     depth quota budget retain period window value number format name own lead host region branch
     path directory url address mode schedule expire deadline rate duration frequency delay factor
     strategy policy algorithm engine backend provider framework language library license theme
-    encoding timezone location style method contact manager tool target channel domain prefix"""
+    encoding timezone location style method contact manager tool target channel domain prefix
+    endpoint model broker runner linter formatter scheduler driver runtime orm protocol type"""
 )
 """Nouns that have one value at a time."""
+WHOLES = _roots("project repo app codebase backend frontend service team system stack")
+"""They use many things at once."""
+TEAMS = _roots("team group squad")
 CONTRASTS = _groups(
     """production staging development local test ci qa sandbox preview canary, minimum maximum,
     read write connect idle, upload download, request response, input output, client server,
     frontend backend, inbound outbound, primary replica secondary, soft hard, free paid, over under
     above below, linux macos windows android ios, internal external, start end open close,
-    before after, access refresh, unit integration e2e, memory disk cpu, mobile desktop web"""
+    before after, access refresh, unit integration e2e, memory disk cpu, mobile desktop web,
+    success failure error"""
 )
 """Words that tell one subject from its sibling."""
 RIVALS = _groups(
@@ -123,11 +134,13 @@ RIVALS = _groups(
     brotli lz4 snappy, bcrypt argon2 argon2id scrypt pbkdf2, openssl rustls native-tls boringssl,
     ubuntu debian alpine fedora, terraform pulumi cloudformation, django flask fastapi, tabs spaces,
     debug info warn trace, main master trunk develop, squash rebase, stdout stderr, tcp udp,
+    docker podman, vim emacs vscode,
     snake_case camelcase kebab-case pascalcase, dark light, red green blue yellow orange purple"""
 )
 """Choices of which one is usually taken."""
 OPPOSITES = _groups(
     """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager,
     static dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable,
-    hidden visible, left right, top bottom, absolute relative, optimistic pessimistic"""
+    hidden visible, left right, top bottom, absolute relative, optimistic pessimistic,
+    single double"""
 )
