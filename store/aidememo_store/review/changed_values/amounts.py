@@ -51,7 +51,13 @@ def amount(previous: str, word: str, following: str) -> Amount | None:
     """The amount that starts at a word, if any. The words are in lower case."""
     if word in _PERIODS:
         previous, word = "every", _PERIODS[word]
-    if previous in ("a", "an", "every", "each") and (unit := _unit(word)) and unit[0] == "time":
+    is_ordinal = word == "second" and previous != "every" and following.isalpha()
+    if (
+        previous in ("a", "an", "every", "each")
+        and not is_ordinal
+        and (unit := _unit(word))
+        and unit[0] == "time"
+    ):
         return Amount("time", f"{unit[1]:.9g}", recurs=True)
     if word in _MONTH and (day := _DAY_OF_MONTH.fullmatch(following)):
         return Amount("date", f"{_MONTH[word]} {day[1]}", length=2)

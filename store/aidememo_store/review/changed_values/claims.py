@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from aidememo_store.review.changed_values import vocabulary as english
 from aidememo_store.review.changed_values.amounts import Amount, amount
@@ -73,6 +74,8 @@ def _claim(written: list[str]) -> Claim:
             continue
         previous, following = padded[place], padded[place + 2]
         term = Term(word, word, role, phrase, article)
+        if word == "of" and claim.terms and claim.terms[-1].amount:
+            continue
         if word == "once" and following in ("it", "the", "a", "they"):
             role = "condition"
             continue
@@ -93,7 +96,9 @@ def _claim(written: list[str]) -> Claim:
             phrase, article = phrase + 1, word if word in english.ARTICLES else ""
             continue
         else:
-            _read_word(term, written[place], is_first=place == 0)
+            _read_word(
+                term, written[place], is_first=place == 0 and (start != 1 or word.endswith("s"))
+            )
         if role == "retired":
             claim.retired.add(term.key)
         else:
@@ -130,7 +135,7 @@ def _read_verb(claim: Claim, words: list[str], start: int) -> int | None:
         auxiliary = words[place] if words[place] in english.AUXILIARIES else auxiliary
         place += 1
     word = words[place] if place < len(words) else ""
-    is_participle = word.endswith("ed") or word in english.PARTICIPLES
+    is_participle = english.is_past(word) or word in english.PARTICIPLES
     is_verb = word.isalpha() and (not auxiliary or auxiliary in english.MODALS or is_participle)
     claim.verb = english.root(word) if is_verb else "be" if auxiliary in english.COPULAS else "have"
     claim.tells_change = claim.verb in english.CHANGE_VERBS and words[start] not in ("is", "are")
@@ -143,9 +148,13 @@ def _read_verb(claim: Claim, words: list[str], start: int) -> int | None:
     ):
         # As in "relicensed" and "repartitioned".
         claim.verb, claim.tells_change = english.root(word[2:]), True
-    if word in english.REMOVING and words[start] not in ("is", "are"):
+    sets_amount = any(a == "to" and b[0].isdigit() for a, b in pairwise(words[place:]))
+    if sets_amount and is_participle and words[:place] in ([], ["we"]):
+        # Whatever the verb, "scaled it to 4" sets a value.
+        claim.verb, claim.tells_change = english.root("change"), True
+    elif word in english.REMOVING and words[start] not in ("is", "are"):
         claim.verb, claim.tells_change, claim.is_negated = "use", True, True
-    is_past = words[start] in english.PAST or (is_participle and words[start].endswith("ed"))
+    is_past = english.is_past(words[start])
     is_setting = claim.verb in english.CHOOSING_VERBS or _is_polar(word) or "from" in words
     claim.is_event = is_past and not (claim.tells_change or is_setting)
     claim.is_event |= place == 0 and claim.verb in english.REPORTING_VERBS
@@ -175,8 +184,8 @@ def _read_word(term: Term, written: str, is_first: bool) -> None:
     term.key = english.root(bare.lower())
     is_plain = written.removesuffix("'s").isalpha() and (bare[is_first:] or "a").islower()
     term.is_name = not is_plain or term.key in english.RIVALS
-    if not bare.isalpha() or not bare[1:].islower():
-        term.parts = tuple(english.root(part.lower()) for part in _JOINT.split(bare) if part)
+    if not (bare.isalpha() and bare[1:].islower()) and len(parts := _JOINT.split(bare)) > 1:
+        term.parts = tuple(english.root(part.lower()) for part in parts if part)
 
 
 def _is_label(claim: Claim, term: Term, previous: str, following: str) -> bool:

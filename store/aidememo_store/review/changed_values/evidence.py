@@ -28,7 +28,7 @@ def evidence(
     if not (older.verb and newer.verb) and ours and theirs:
         return None
     plain_ours, plain_theirs = (
-        [term for term in terms if term.key not in english.SETTINGS] for terms in (ours, theirs)
+        [term for term in terms if term.key not in english.VAGUE] for terms in (ours, theirs)
     )
     signs: Evidence = {
         "shared words": min(len(shared), 4),
@@ -42,7 +42,7 @@ def evidence(
         "names another old value": bool(newer.retired) and not names_old,
         "subjects differ": all(any(t.role == "subject" for t in ts) for ts in (ours, theirs)),
         "one subject says more": any(t.role == "subject" for t in plain_ours + plain_theirs),
-        "settings differ": len(plain_ours) < len(ours) and len(plain_theirs) < len(theirs),
+        "settings differ": all(any(t.key in english.SETTINGS for t in ts) for ts in (ours, theirs)),
         "verbs differ": all(any(t.role == "verb" for t in ts) for ts in (ours, theirs)),
         "other names differ": all(any(t.is_name for t in ts) for ts in (ours, theirs)),
         "other amounts differ": all(any(t.amount for t in ts) for ts in (ours, theirs)),
@@ -52,13 +52,21 @@ def evidence(
         "same slot differs": not _slots(older, ours).isdisjoint(_slots(newer, theirs)),
     }
     is_parallel = older.verb == newer.verb
+    signs["same verb, other words"] = is_parallel and bool(plain_ours and plain_theirs)
+    signs["share of words"] = len(shared) / (len(shared) + len(plain_ours))
+    subject = [term for term in older.terms if term.role == "subject" and term not in change.old]
+    signs["subject is repeated"] = bool(subject) and all(term in shared for term in subject)
     signs["same wording"] = is_parallel and not ours and not theirs
     signs["same wording but narrower"] = is_parallel and (
         signs["one is narrower"] or signs["one has a scope"] or signs["one subject says more"]
     )
     if change.difference is Difference.NEGATION:
         denied = plain_ours if older.is_negated else plain_theirs
+        if not topic or any(term.key in older.retired for term in denied):
+            return None
         return signs | {"negation": 1, "denies something else": len(denied)}
+    if "without" in older.words ^ newer.words and "with" in older.words ^ newer.words:
+        return None
     if change.difference in (Difference.NUMBER, Difference.UNIT):
         old, new = change.old[0], change.new[0]
         return signs | {
@@ -95,11 +103,8 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
     is_listed = older.verb in english.LISTING_VERBS and old[0].role not in ("from", "by", "in")
     return {
         "used by a whole": is_bare and is_of_whole,
-        "another relation": len(roles) > 1
-        and older.verb != newer.verb
-        and "subject" not in roles
-        and newer.verb not in english.CHANGE_VERBS | english.CHOOSING_VERBS
-        and not is_used,
+        "another relation": len({english.RELATIONS.get(role) for role in roles} - {None}) > 1
+        and newer.verb not in english.CHANGE_VERBS | english.CHOOSING_VERBS,
         "owner": older.verb in english.OWNING_VERBS and old[0].role == "subject",
         "proper names": sum(any(term.is_name for term in run) for run in (old, new)),
         "rivals": bool(kinds[0] & kinds[1]),
@@ -119,6 +124,7 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
         ),
         "long values": max(len(old) - 2, 0) + max(len(new) - 2, 0),
         "siblings' words": all(any(t.key in english.CONTRASTS for t in run) for run in (old, new)),
+        "the one that": any(run[0].role == "subject" for run in (old, new)),
     }
 
 

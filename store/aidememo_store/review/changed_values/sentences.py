@@ -14,16 +14,20 @@ _LABEL = re.compile(
 _REWORDED = {
     "can not": "can't|cannot",
     "will not": "won't",
-    "maximum": "up to|no more than",
+    "maximum": "(?<!ed )up to|no more than",
     "be maximum": "not exceed",
     "timeout is": "times? out",
     "previously": "used to be|up from|down from|(?<=[(,] )was|(?<=[(])was",
     "enabled": "(?:turned|switched) on",
-    "disabled": "(?:turned|switched) off",
+    "disabled": "(?:turned|switched) off|(?:(?<=is )|(?<=are )|(?<=now ))off",
     "enable": "turn on",
     "must": "ha(?:s|ve) to|needs? to",
     "moved": "pushed back|brought forward|ported|handed over",
     "now owns": "(?:took|has taken) over",
+    "built with": "written in",
+    "disable": "turn off",
+    "now": "any more",
+    "to": "(?<=ed )up to",
     "every": "once (?:an?|per|every)",
     "every 2 weeks on": "every other",
     "days": "(?:working|business|calendar) days",
@@ -34,7 +38,9 @@ _REWORDING = re.compile(rf"\b(?:{'|'.join(f'({old})' for old in _REWORDED.values
 _CODED_NUMBER = re.compile(r"`(?:([\w.-]+) ?[=:] ?|[~>=^ ]*)(\d[\w.]*|true|false)`")
 # An aside stays if it may name the old value or a sibling, as in "(was 8)" or "(staging)".
 _ASIDE = re.compile(r" \((?!previously|instead|not |\w+\))[^()]*\)")
-_CLAUSE_END = re.compile(r"[.!?;]\s|\n| [-–—]{1,2} |,? but |, and | and (?=the |it |we )")
+_CLAUSE_END = re.compile(
+    r"(?<!\b[DM]r)(?<!e\.g)[.!?;]\s|\n| [-–—]{1,2} |,? but |, and | and (?=the |it |we )"
+)
 _REASON = re.compile(
     r" (?:because|since|so|due to|otherwise|which|in order|as of|ahead of|thanks to|after (?:an?|we)"
     r"|to (?:avoid|keep|save|cut|reduce|prevent|match|make|stop|speed|fix|get|improve|handle))\s"
@@ -97,14 +103,14 @@ def _verb_fit(
         return 0
     if follows_adverb or previous in english.PRONOUNS:
         return 5 if previous in english.PRONOUNS or not previous else 4
-    if following.isdigit() and not word.endswith(("s", "ed")) and not _ends_in_s(previous):
+    is_past = english.is_past(word)
+    if following.isdigit() and not (is_past or word.endswith("s") or _ends_in_s(previous)):
         # "Build 41" names a thing, and "use 4 spaces" does not.
         return 3 * (not previous and english.root(word) in english.COUNTING_VERBS)
     if following in english.AUXILIARIES or following == "of" or word.endswith("ing"):
         return 0
     is_known = english.root(word) in english.VERBS
     has_object = following in _BEFORE_NOUNS or not (following.isalpha() and following.islower())
-    is_past = word.endswith("ed") or word in english.PAST
     if not previous:
         if following in english.ARTICLES:
             return 5

@@ -19,13 +19,18 @@ _SYNONYMS = _groups(
     kubernetes k8s, app application, auth authentication, docs documentation, environment env,
     require need mandatory, retry attempt, store storage, own owner ownership, limit cap,
     retain retention, deliver delivery, expire expiry ttl lifetime, delete purge prune,
-    start begin, big large, user customer"""
+    start begin, big large, width wide, height tall, lazy lazily, ask prompt, fail failure, user customer"""
 )
 
 
 def root(word: str) -> str:
     """A lower-case word's stem, which its synonyms share."""
     return _SYNONYMS.get(stemmed := stem(word), stemmed)
+
+
+def is_past(word: str) -> bool:
+    """Whether a word has the form of a verb's past tense."""
+    return word in _PAST or (word.endswith("ed") and not word.endswith(("eed", "embed")))
 
 
 def _roots(text: str) -> frozenset[str]:
@@ -41,18 +46,24 @@ PREPOSITIONS = _words(
     """in on at to from with by via as for through under into onto over behind inside within after
     before per against using across between without above below outside"""
 )
+RELATIONS = {
+    word: group.split()[0]
+    for group in ("in on at into under inside to", "with by via through using over", "as", "from")
+    for word in group.split()
+}
+"""Prepositions that can stand for one another."""
 CONDITIONS = _words("if when whenever while unless during until except where")
 CHANGE_ADVERBS = _words("now anymore longer henceforth nowadays")
 ADVERBS = CHANGE_ADVERBS | _words("always never not no only also still currently just please")
 FILLERS = (STOP_WORDS | ARTICLES | ADVERBS) | _words(
     """us again already actually around roughly approximately exactly more back out up down both
-    morning evening afternoon going forward times long new ever yet fully directly"""
+    morning evening afternoon going forward times long itself ever yet fully directly"""
 )
 RETIRING = _words("instead rather replacing replaces previously formerly")
 """What follows them is the value that no longer holds."""
 ADDING = _words("also too additionally another additional extra well alongside fallback")
 OCCASIONS = _words("yesterday today tonight ago measured observed sometimes q1 q2 q3 q4")
-PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
+_PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
 PARTICIPLES = _words(
     "built kept sent written held run set done made drawn taken shown cut put rebuilt read"
 )
@@ -71,14 +82,14 @@ CHOOSING_VERBS = _roots("use prefer choose pick adopt decide agree default pin s
 PLACING_VERBS = _roots(
     """store keep live run go deploy host write send put save publish serve listen point locate sit
     build manage handle own maintain lead ship push upload route name call base back stay configure
-    define schedule happen hold get make take come do land track record power target bind log"""
+    define schedule happen hold get make come do done land track record power target bind log"""
 )
 """What follows their preposition is the value, as in "store it in Redis"."""
 PUTTING_VERBS = _roots("set pin store keep put send push save write deploy host run limit")
 COUNTING_VERBS = _roots("use keep allow wait require show return prefer set start give")
 DESTINATIONS = _words("to in on at into from as under")
 REPLACING_VERBS = _roots("replace rename swap")
-LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | _roots("limit last require have give")
+LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | _roots("limit require have give")
 """Verbs that paraphrase one another."""
 LISTING_VERBS = _roots(
     """support depend include contain accept expose import export provide offer emit cover allow
@@ -89,7 +100,7 @@ LISTING_VERBS = _roots(
 REPORTING_VERBS = _roots("add fix close merge release finish complete crash")
 """As a sentence's first word they report a piece of work."""
 VERBS = (LIGHT_VERBS | LISTING_VERBS) | _roots(
-    """start end stop expire retain wait retry return fire print open refresh rotate scale sync
+    """start end stop last take expire retain wait retry return fire print open refresh rotate scale sync
     poll sign encrypt compress cache delete generate enable disable turn drop remove reject ask
     follow review trigger render parse load fetch time format indent skip avoid throw exit cost"""
 )
@@ -98,7 +109,7 @@ OWNING_VERBS = _roots("own maintain lead manage handle power orchestrate host se
 AFFIRMING = _roots("enable allow permit true turn ok okay fine")
 DENYING = _words(
     """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
-    off false stop stopped optional revoked rejects rejected unsupported excludes excluded"""
+    false stop stopped optional revoked rejects rejected unsupported excludes excluded"""
 )
 REMOVING = _words("removed dropped retired abandoned decommissioned")
 
@@ -111,6 +122,8 @@ SETTINGS = _roots(
     endpoint model broker runner linter formatter scheduler driver runtime orm protocol type"""
 )
 """Nouns that have one value at a time."""
+VAGUE = SETTINGS | _roots("new app service job project repo code file use run time user setting")
+"""A paraphrase may add them or leave them out."""
 WHOLES = _roots("project repo app codebase backend frontend service team system stack")
 """They use many things at once."""
 TEAMS = _roots("team group squad")
@@ -141,6 +154,6 @@ RIVALS = _groups(
 OPPOSITES = _groups(
     """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager,
     static dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable,
-    hidden visible, left right, top bottom, absolute relative, optimistic pessimistic,
+    hidden visible, ignore respect honor, left right, top bottom, absolute relative, optimistic pessimistic,
     single double"""
 )
