@@ -81,14 +81,16 @@ def _claim(written: list[str]) -> Claim:
             continue
         if found := amount(previous, word, following):
             term.key, term.amount, resume = found.value, found, place + found.length
-            term.is_label = _is_label(claim, term, previous, following)
+            is_tag = place == 0 and found.measure == "count" and following not in written
+            term.is_label = is_tag or _is_label(claim, term, previous)
         elif place == verb and not _is_polar(word):
             claim.terms.append(Term(claim.verb, word, "verb", -1))
             role, phrase = _role_of_object(claim, words[place + 1 :], start == verb), phrase + 1
             continue
         elif place in (start, verb) or (_is_small(word) and (written[place] != "A" or not place)):
             is_negation = word in _NEGATING and not (word == "not" and previous == ",")
-            claim.is_negated ^= is_negation and role != "condition"
+            is_by_verb = start is not None and start - 2 <= place <= start + 1
+            claim.is_negated ^= is_negation and (role != "condition" or is_by_verb)
             claim.tells_change |= (previous, word) == ("no", "longer")
             before_verb = start is not None and place < start
             role = _role_after(claim, role, previous, word, before_verb)
@@ -103,6 +105,9 @@ def _claim(written: list[str]) -> Claim:
             claim.retired.add(term.key)
         else:
             claim.terms.append(term)
+    if claim.verb in english.REPLACING_VERBS and start == 1 and start != verb and claim.terms:
+        # "Redis was replaced by Valkey".
+        claim.retired.add(claim.terms.pop(0).key)
     return claim
 
 
@@ -110,7 +115,7 @@ def _role_of_object(claim: Claim, rest: list[str], is_active: bool) -> str:
     """In "move the cache to Redis" the verb's object is what the claim is about."""
     if not is_active:
         return "object"
-    if claim.verb in english.REPLACING_VERBS and "from" not in rest:
+    if claim.verb in english.REPLACING_VERBS and "from" not in rest and rest[:1] != ["the"]:
         return "retired"
     is_moved = claim.verb in english.CHANGE_VERBS or claim.verb in english.PUTTING_VERBS
     is_placed = not english.DESTINATIONS.isdisjoint(rest[1:])
@@ -157,13 +162,22 @@ def _read_verb(claim: Claim, words: list[str], start: int) -> int | None:
     is_past = english.is_past(words[start])
     is_setting = claim.verb in english.CHOOSING_VERBS or _is_polar(word) or "from" in words
     claim.is_event = is_past and not (claim.tells_change or is_setting)
-    claim.is_event |= place == 0 and claim.verb in english.REPORTING_VERBS
+    is_order = words[place - 1 : place] in ([], [":"], ["should"]) and not is_participle
+    claim.is_event |= is_order and claim.verb in english.REPORTING_VERBS
+    if is_order and english.DESTINATIONS.isdisjoint(words) and "with" not in words:
+        # "Update the icons" gives no value.
+        claim.tells_change = False
     return place if is_verb else None
 
 
 def _role_after(claim: Claim, role: str, previous: str, word: str, before_verb: bool) -> str:
     """The role of the terms that follow a small word."""
-    if word in english.RETIRING or (previous, word) == (",", "not"):
+    if (
+        word in english.RETIRING
+        or previous == "of"
+        and role == "retired"
+        or (previous, word) == (",", "not")
+    ):
         return "retired"
     if word == "from" and not before_verb and (claim.tells_change or "to" in claim.words):
         return "retired" if claim.verb in english.CHANGE_VERBS or "to" in claim.words else word
@@ -188,7 +202,7 @@ def _read_word(term: Term, written: str, is_first: bool) -> None:
         term.parts = tuple(english.root(part.lower()) for part in parts if part)
 
 
-def _is_label(claim: Claim, term: Term, previous: str, following: str) -> bool:
+def _is_label(claim: Claim, term: Term, previous: str) -> bool:
     if not term.amount or term.amount.measure not in ("count", "date"):
         return False
     if term.amount.measure == "date" or (_YEAR.fullmatch(term.word) and previous in ("in", "the")):

@@ -21,7 +21,11 @@ def evidence(
     ours = [term for term in ours if term.key not in newer.retired]
     shared = [term for term in older.terms if term not in gone and term.key in newer.keys]
     topic = [term for term in shared if term.role != "verb" and not term.amount]
-    if names_old and newer.verb in english.REPLACING_VERBS:
+    if (
+        names_old
+        and not change.old[0].amount
+        and (not theirs or newer.verb in english.REPLACING_VERBS)
+    ):
         shared = shared or change.old
     if not shared or _are_siblings(older, newer, ours, theirs):
         return None
@@ -34,8 +38,9 @@ def evidence(
         "shared words": min(len(shared), 4),
         "no shared noun": not topic,
         "nothing else differs": not plain_ours and not plain_theirs,
-        "words only in the older": len(plain_ours) ** 0.7,
-        "words only in the newer": len(plain_theirs) ** 0.7,
+        "vague words": len(ours + theirs) - len(plain_ours + plain_theirs),
+        "words only in the older": len(plain_ours),
+        "words only in the newer": len(plain_theirs),
         "words differ on both sides": min(len(plain_ours), len(plain_theirs)),
         "tells of a change": newer.tells_change,
         "names the old value": names_old,
@@ -64,7 +69,13 @@ def evidence(
         denied = plain_ours if older.is_negated else plain_theirs
         if not topic or any(term.key in older.retired for term in denied):
             return None
-        return signs | {"negation": 1, "denies something else": len(denied)}
+        return signs | {
+            "negation": 1,
+            "denies something else": len(denied),
+            "affirms more": len(plain_ours + plain_theirs) - len(denied),
+            "words only in the older": 0,
+            "words only in the newer": 0,
+        }
     if "without" in older.words ^ newer.words and "with" in older.words ^ newer.words:
         return None
     if change.difference in (Difference.NUMBER, Difference.UNIT):
@@ -83,7 +94,18 @@ def evidence(
             and (older.verb == "support" or "." not in old.key)
             and all(_follows_word(c, t) for c, t in ((older, old), (newer, new))),
         }
+    if (
+        any(
+            t.key in english.CONTRASTS and t.role in ("in", "on", "for")
+            for t in change.new[:1] + change.old[:1]
+        )
+        and change.old[0].role != change.new[0].role
+    ):
+        # "In development" says where a value holds.
+        return None
     if _names_subject(older, change.old, newer) or _names_subject(newer, change.new, older):
+        return None
+    if not topic and not names_old and (ours or theirs):
         return None
     if change.difference is Difference.OPPOSITE:
         return signs | {"opposite": 1}
@@ -95,13 +117,19 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
     kinds = [{english.RIVALS.get(term.key) for term in run} - {None} for run in (old, new)]
     roles = {old[0].role, new[0].role}
     others = [term for term in older.terms if term not in old]
-    is_setting = any(term.key in english.SETTINGS for term in others if term.role != "verb")
+    nouns = {term.key for term in others if term.role != "verb"}
+    is_setting = not nouns.isdisjoint(english.SETTINGS) and not nouns <= english.WHOLES
     is_used = older.verb in english.CHOOSING_VERBS
     has_purpose = any(term.role not in ("subject", "verb") for term in others)
     is_bare = is_used and not has_purpose and not is_setting
     is_of_whole = all(term.key in english.WHOLES for term in others if term.role == "subject")
     is_listed = older.verb in english.LISTING_VERBS and old[0].role not in ("from", "by", "in")
     return {
+        "plain words": not any(term.is_name for term in old + new),
+        "a kind and its instance": old[0].article in ("a", "an", "the")
+        and not any(t.is_name for t in old)
+        and any(t.is_name for t in new)
+        and not newer.tells_change,
         "used by a whole": is_bare and is_of_whole,
         "another relation": len({english.RELATIONS.get(role) for role in roles} - {None}) > 1
         and newer.verb not in english.CHANGE_VERBS | english.CHOOSING_VERBS,
@@ -109,18 +137,20 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
         "proper names": sum(any(term.is_name for term in run) for run in (old, new)),
         "rivals": bool(kinds[0] & kinds[1]),
         "different kinds of thing": all(kinds) and not kinds[0] & kinds[1] and is_bare,
-        "identifier and word": _is_path(old) != _is_path(new),
+        "one is a path": _is_path(old) != _is_path(new),
+        "both are paths": _is_path(old) and _is_path(new),
+        "enumeration": not (older.words | newer.words).isdisjoint(("and", "or")),
         "value of a setting": is_setting,
         "place or means": old[0].role in _MEANS
         or (older.verb in english.PLACING_VERBS and old[0].role not in ("object", "subject")),
         "choice for a purpose": is_used and old[0].role == "object" and has_purpose,
         "scope": bool(roles & _SCOPES) or (is_used and old[0].role in ("in", "on")),
         "roles differ": len(roles) > 1 and not newer.tells_change,
-        "one of many": is_listed or "can" in older.words | newer.words,
+        "one of many": is_listed or not english.ONE_OF_MANY.isdisjoint(older.words | newer.words),
         "object of an action": old[0].role == "object" and not is_used and older.verb != "be",
         "indefinite": sum(run[0].article in ("a", "an", "any") for run in (old, new)),
         "descriptions": sum(
-            not run[-1].is_name and run[-1].word.endswith(_DESCRIBING) for run in (old, new)
+            not run[-1].is_name and run[-1].word[2:].endswith(_DESCRIBING) for run in (old, new)
         ),
         "long values": max(len(old) - 2, 0) + max(len(new) - 2, 0),
         "siblings' words": all(any(t.key in english.CONTRASTS for t in run) for run in (old, new)),
@@ -149,7 +179,7 @@ def _are_siblings(older: Claim, newer: Claim, ours: list[Term], theirs: list[Ter
     one, other = (
         {english.CONTRASTS.get(term.key) for term in terms}
         | {
-            english.CONTRASTS.get(word)
+            english.CONTRASTS.get(english.root(word))
             for word in mine.words - yours.words
             if word in english.PREPOSITIONS
         }

@@ -12,22 +12,26 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _REWORDED = {
-    "can not": "can't|cannot",
-    "will not": "won't",
+    "can not": "ca n't(?! exceed)|cannot(?! exceed)",
+    "will not": "wo n't",
+    "not": "n't",
+    "it is": "it's",
     "maximum": "(?<!ed )up to|no more than",
-    "be maximum": "not exceed",
+    "be maximum": "(?:cannot|not|n't|never) exceed",
     "timeout is": "times? out",
     "previously": "used to be|up from|down from|(?<=[(,] )was|(?<=[(])was",
     "enabled": "(?:turned|switched) on",
     "disabled": "(?:turned|switched) off|(?:(?<=is )|(?<=are )|(?<=now ))off",
     "enable": "turn on",
     "must": "ha(?:s|ve) to|needs? to",
-    "moved": "pushed back|brought forward|ported|handed over",
+    "happens": "takes? place",
+    "moved": "went (?:up|down)|pushed back|brought forward|ported|handed over",
     "now owns": "(?:took|has taken) over",
     "built with": "written in",
     "disable": "turn off",
     "now": "any more",
     "to": "(?<=ed )up to",
+    "upgraded": "(?:finished|completed) (?:upgrading|migrating|moving)",
     "every": "once (?:an?|per|every)",
     "every 2 weeks on": "every other",
     "days": "(?:working|business|calendar) days",
@@ -55,8 +59,9 @@ _BEFORE_NOUNS = english.ARTICLES | english.PREPOSITIONS | {"of", "and", "or"}
 def clauses(text: str) -> list[list[str]]:
     """The words of a fact's first clauses. There are none if it is not in English."""
     text = _LABEL.sub("", text.strip().replace("’", "'"))
+    text = text.replace("n't", " n't").replace("'ve ", " ").replace("'re ", " are ")
     text = _REWORDING.sub(lambda old: _WORDINGS[(old.lastindex or 1) - 1], text)
-    text = _ASIDE.sub("", _CODED_NUMBER.sub(r"\1 \2", text.replace("n't", " not")))
+    text = _ASIDE.sub("", _CODED_NUMBER.sub(r"\1 \2", text))
     found = []
     for clause in _CLAUSE_END.split(text, _MOST_CLAUSES)[:_MOST_CLAUSES]:
         words = [word.rstrip(".'") for word in _WORD.findall(_REASON.split(clause, 1)[0])]
@@ -80,12 +85,12 @@ def main_verb(written: list[str], words: list[str]) -> int | None:
             continue
         if word.isalpha() or word in english.COPULAS:
             following = written[place + 1] if place + 1 < len(words) else ""
-            is_name = place > 0 and written[place] != word
-            is_adverbed = place > 0 and words[place - 1] in english.ADVERBS
+            is_name = bool(previous) and written[place] != word
+            is_adverbed = place > 0 and words[place - 1] in english.ADVERBS and previous != ","
             fit = 0 if is_name else _verb_fit(previous, word, following, is_adverbed, has_plural)
             if fit > best:
                 best, best_place = fit, place
-        previous, has_plural = word, has_plural or word.endswith("s")
+        previous, has_plural = "" if word == ":" else word, has_plural or word.endswith("s")
     return best_place
 
 
@@ -98,7 +103,7 @@ def _verb_fit(
 ) -> float:
     """How surely a word is a finite verb, from 0 to 5."""
     if word in english.AUXILIARIES:
-        return 4.5 if word.isalpha() else 3.5
+        return 4.5 if word.isalpha() else 2.9
     if previous in _BEFORE_NOUNS or word in _BEFORE_NOUNS or word in english.FILLERS:
         return 0
     if follows_adverb or previous in english.PRONOUNS:

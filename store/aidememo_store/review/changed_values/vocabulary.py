@@ -67,6 +67,7 @@ _PAST = _words("was were did had took ran went got saw found broke hit came spen
 PARTICIPLES = _words(
     "built kept sent written held run set done made drawn taken shown cut put rebuilt read"
 )
+ONE_OF_MANY = _words("can may available compatible")
 FOREIGN = _words(
     """der das und ist nicht wird auf mit für ein eine le la les des du est sont une dans sur pour
     el los las es en del una para por il della di che não é em uma het een van och är jest się"""
@@ -97,7 +98,7 @@ LISTING_VERBS = _roots(
     require check validate test fail understand install show list block ignore watch"""
 )
 """Many of their objects can be true at once."""
-REPORTING_VERBS = _roots("add fix close merge release finish complete crash")
+REPORTING_VERBS = _roots("add fix remove create implement")
 """As a sentence's first word they report a piece of work."""
 VERBS = (LIGHT_VERBS | LISTING_VERBS) | _roots(
     """start end stop last take expire retain wait retry return fire print open refresh rotate scale sync
@@ -106,10 +107,10 @@ VERBS = (LIGHT_VERBS | LISTING_VERBS) | _roots(
 )
 OWNING_VERBS = _roots("own maintain lead manage handle power orchestrate host serve")
 """Their subject may be the value, as in "Dana owns billing"."""
-AFFIRMING = _roots("enable allow permit true turn ok okay fine")
+AFFIRMING = _roots("enable allow accept permit true turn ok okay fine")
 DENYING = _words(
     """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
-    false stop stopped optional revoked rejects rejected unsupported excludes excluded"""
+    false stop stopped optional revoked rejects rejected unsupported excludes excluded blocked hidden"""
 )
 REMOVING = _words("removed dropped retired abandoned decommissioned")
 
@@ -154,6 +155,6 @@ RIVALS = _groups(
 OPPOSITES = _groups(
     """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager,
     static dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable,
-    hidden visible, ignore respect honor, left right, top bottom, absolute relative, optimistic pessimistic,
+    ignore respect honor, left right, top bottom, absolute relative, optimistic pessimistic,
     single double"""
 )
