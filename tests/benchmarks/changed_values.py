@@ -24,18 +24,18 @@ from tests.benchmarks import prose
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests" / "fixtures" / "changed-values"
-TUNING = "first", "plain", "varied", "reworded"
+TUNING = "first", "plain", "varied", "reworded", "loose"
 
 # What each sign was expected to count for. There are too few pairs to learn that from nothing, so
 # the fit is drawn towards these and keeps their direction.
 EXPECTED = {
     3: "amount; names the old value; negation; opposite",
     2: "rivals; share of words",
-    1.2: """both are paths; choice for a purpose; nothing else differs; owner; place or means;
+    1.2: """same shape; choice for a purpose; nothing else differs; owner; place or means;
         tells of a change; value of a setting""",
     0.6: "proper names; same wording; subject is repeated; the one that",
     0.3: "shared words",
-    -0.5: """a later clause; affirms more; amount in a condition; descriptions; indefinite;
+    -0.5: """a later clause; one has its own verb; affirms more; amount in a condition; descriptions; indefinite;
         long values; one is a path; one is narrower; one subject says more; plain words;
         roles differ; vague words; words differ on both sides; words only in the newer;
         words only in the older""",
@@ -44,7 +44,7 @@ EXPECTED = {
         same wording but narrower; verbs differ""",
     -2: """a kind and its instance; different kinds of thing; one has a condition; only one recurs;
         other amounts differ; other names differ; settings differ; subjects differ""",
-    -3: """amount of many; another relation; any pair; one of many; same slot differs; scope;
+    -3: """a possibility; amount of many; another relation; any pair; one of many; same slot differs; scope;
         siblings' words; used by a whole""",
 }
 

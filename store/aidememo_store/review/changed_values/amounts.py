@@ -64,7 +64,7 @@ def amount(previous: str, word: str, following: str) -> Amount | None:
     if len(word) > 3 and word in _MONTH:
         return Amount("date", word)
     if "day" in word and (weekday := _WEEKDAY.fullmatch(word)):
-        return Amount("weekday", weekday[1])
+        return Amount("weekday", weekday[1], recurs=True)
     head, hyphen, tail = word.partition("-")
     if head in _SPELLED and (not hyphen or _unit(tail)):
         word = _SPELLED[head] + hyphen + tail

@@ -87,7 +87,11 @@ def _claim(written: list[str]) -> Claim:
             claim.terms.append(Term(claim.verb, word, "verb", -1))
             role, phrase = _role_of_object(claim, words[place + 1 :], start == verb), phrase + 1
             continue
-        elif place in (start, verb) or (_is_small(word) and (written[place] != "A" or not place)):
+        elif place in (start, verb) or (
+            _is_small(word)
+            and (written[place] != "A" or not place)
+            and not (word in english.DENYING and place < (start or 0))
+        ):
             is_negation = word in _NEGATING and not (word == "not" and previous == ",")
             is_by_verb = start is not None and start - 2 <= place <= start + 1
             claim.is_negated ^= is_negation and (role != "condition" or is_by_verb)
@@ -179,8 +183,12 @@ def _role_after(claim: Claim, role: str, previous: str, word: str, before_verb: 
         or (previous, word) == (",", "not")
     ):
         return "retired"
-    if word == "from" and not before_verb and (claim.tells_change or "to" in claim.words):
-        return "retired" if claim.verb in english.CHANGE_VERBS or "to" in claim.words else word
+    if word == "from" and not before_verb:
+        is_handed_over = claim.tells_change and claim.verb in english.OWNING_VERBS
+        is_left = claim.verb in english.CHANGE_VERBS or is_handed_over or "to" in claim.words
+        return "retired" if is_left else word
+    if word == "for" and role == "retired" and claim.verb in english.REPLACING_VERBS:
+        return "with"
     if word in english.CONDITIONS or (not previous and word in english.PREPOSITIONS):
         return "for" if word in ("to", "for") else "condition"
     if before_verb:

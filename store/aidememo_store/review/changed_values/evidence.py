@@ -32,13 +32,15 @@ def evidence(
     if not (older.verb and newer.verb) and ours and theirs:
         return None
     plain_ours, plain_theirs = (
-        [term for term in terms if term.key not in english.VAGUE] for terms in (ours, theirs)
+        [term for term in terms if term.key not in english.VAGUE and term.role != "verb"]
+        for terms in (ours, theirs)
     )
     signs: Evidence = {
         "shared words": min(len(shared), 4),
         "no shared noun": not topic,
         "nothing else differs": not plain_ours and not plain_theirs,
-        "vague words": len(ours + theirs) - len(plain_ours + plain_theirs),
+        "vague words": sum(term.key in english.VAGUE for term in ours + theirs),
+        "one has its own verb": any(term.role == "verb" for term in ours + theirs),
         "words only in the older": len(plain_ours),
         "words only in the newer": len(plain_theirs),
         "words differ on both sides": min(len(plain_ours), len(plain_theirs)),
@@ -52,7 +54,7 @@ def evidence(
         "other names differ": all(any(t.is_name for t in ts) for ts in (ours, theirs)),
         "other amounts differ": all(any(t.amount for t in ts) for ts in (ours, theirs)),
         "one has a condition": any(t.role == "condition" for t in ours + theirs),
-        "one is narrower": _narrows(older, ours) or _narrows(newer, theirs),
+        "one is narrower": _narrows(older, plain_ours) or _narrows(newer, plain_theirs),
         "one has a scope": any(_is_scope(t) for t in plain_ours + plain_theirs),
         "same slot differs": not _slots(older, ours).isdisjoint(_slots(newer, theirs)),
     }
@@ -138,7 +140,7 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
         "rivals": bool(kinds[0] & kinds[1]),
         "different kinds of thing": all(kinds) and not kinds[0] & kinds[1] and is_bare,
         "one is a path": _is_path(old) != _is_path(new),
-        "both are paths": _is_path(old) and _is_path(new),
+        "same shape": any(_have_one_shape(a, b) for a in old for b in new),
         "enumeration": not (older.words | newer.words).isdisjoint(("and", "or")),
         "value of a setting": is_setting,
         "place or means": old[0].role in _MEANS
@@ -146,7 +148,8 @@ def _of_names(older: Claim, newer: Claim, old: list[Term], new: list[Term]) -> E
         "choice for a purpose": is_used and old[0].role == "object" and has_purpose,
         "scope": bool(roles & _SCOPES) or (is_used and old[0].role in ("in", "on")),
         "roles differ": len(roles) > 1 and not newer.tells_change,
-        "one of many": is_listed or not english.ONE_OF_MANY.isdisjoint(older.words | newer.words),
+        "one of many": is_listed or any(t.role == "as" and t.article == "a" for t in others),
+        "a possibility": not english.ONE_OF_MANY.isdisjoint(older.words | newer.words),
         "object of an action": old[0].role == "object" and not is_used and older.verb != "be",
         "indefinite": sum(run[0].article in ("a", "an", "any") for run in (old, new)),
         "descriptions": sum(
@@ -211,6 +214,14 @@ def _is_scope(term: Term) -> bool:
 
 def _is_path(run: list[Term]) -> bool:
     return any("/" in term.word for term in run)
+
+
+def _have_one_shape(one: Term, other: Term) -> bool:
+    """Whether both are paths, hosts, flags or channels, or identifiers with a part in common."""
+    ours, theirs = one.word.strip("`"), other.word.strip("`")
+    if any(mark in ours and mark in theirs for mark in ("/", ".", "#", "--", "@")):
+        return True
+    return not set(one.parts).isdisjoint(other.parts)
 
 
 def _follows_word(claim: Claim, term: Term) -> bool:

@@ -84,7 +84,7 @@ def _amount_difference(old: Term, new: Term, is_last: bool) -> Difference | None
     # In "8000 ms" and then "5000" the unit goes without saying.
     omits_unit = is_last and new.amount.measure == "count" and old.amount.measure in _WITH_UNITS
     omits_unit = omits_unit and not new.key.startswith("0.")
-    is_schedule = measures == {"time", "weekday"} and (old.amount.recurs or new.amount.recurs)
+    is_schedule = measures == {"time", "weekday"} and old.amount.recurs and new.amount.recurs
     is_comparable = len(measures) == 1 or is_schedule or omits_unit
     return Difference.NUMBER if is_comparable else None
 

@@ -16,6 +16,7 @@ _REWORDED = {
     "will not": "wo n't",
     "not": "n't",
     "it is": "it's",
+    "is": r"gets?(?= \w+ed\b)",
     "maximum": "(?<!ed )up to|no more than",
     "be maximum": "(?:cannot|not|n't|never) exceed",
     "timeout is": "times? out",
@@ -119,7 +120,10 @@ def _verb_fit(
     if not previous:
         if following in english.ARTICLES:
             return 5
-        is_certain = english.root(word) in english.CHANGE_VERBS | english.CHOOSING_VERBS
+        is_certain = (
+            english.root(word)
+            in english.CHANGE_VERBS | english.CHOOSING_VERBS | english.REPORTING_VERBS
+        )
         return (is_known and not word.endswith("s") or is_past) * (
             1 + 2 * (has_object or is_certain)
         )

@@ -1,5 +1,9 @@
 """The English that finding a changed value relies on, beside curation's lexicon."""
 
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
 from aidememo_store.memory.keywords.analyzer import STOP_WORDS, stem
 
 
@@ -7,9 +11,17 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _groups(text: str) -> dict[str, str]:
-    """The stem of each word of a group, and that of the group's first."""
-    groups = [[stem(word) for word in group.split()] for group in text.split(",")]
+_DERIVED = re.compile(r"(?<=[a-z]{4})(?:eri|er|ment|ship)$")
+
+
+def _base(word: str) -> str:
+    """A stem that "lint" shares with "linter", and "agree" with "agreement"."""
+    return "server" if word in ("server", "servers") else stem(_DERIVED.sub("", stem(word)))
+
+
+def _groups(text: str, key: Callable[[str], str]) -> dict[str, str]:
+    """Each word of a group, and the group's first."""
+    groups = [[key(word) for word in group.split()] for group in text.split(",")]
     return {word: group[0] for group in groups for word in group}
 
 
@@ -19,13 +31,15 @@ _SYNONYMS = _groups(
     kubernetes k8s, app application, auth authentication, docs documentation, environment env,
     require need mandatory, retry attempt, store storage, own owner ownership, limit cap,
     retain retention, deliver delivery, expire expiry ttl lifetime, delete purge prune,
-    start begin, big large, width wide, height tall, lazy lazily, ask prompt, fail failure, user customer"""
+    start begin, big large, width wide, height tall, lazy lazily, ask prompt, fail failure, user customer""",
+    _base,
 )
 
 
+@lru_cache(maxsize=8192)
 def root(word: str) -> str:
     """A lower-case word's stem, which its synonyms share."""
-    return _SYNONYMS.get(stemmed := stem(word), stemmed)
+    return _SYNONYMS.get(stemmed := _base(word), stemmed)
 
 
 def is_past(word: str) -> bool:
@@ -62,7 +76,7 @@ FILLERS = (STOP_WORDS | ARTICLES | ADVERBS) | _words(
 RETIRING = _words("instead rather replacing replaces previously formerly")
 """What follows them is the value that no longer holds."""
 ADDING = _words("also too additionally another additional extra well alongside fallback")
-OCCASIONS = _words("yesterday today tonight ago measured observed sometimes q1 q2 q3 q4")
+OCCASIONS = _words("yesterday today tonight ago observed sometimes q1 q2 q3 q4")
 _PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
 PARTICIPLES = _words(
     "built kept sent written held run set done made drawn taken shown cut put rebuilt read"
@@ -83,7 +97,7 @@ CHOOSING_VERBS = _roots("use prefer choose pick adopt decide agree default pin s
 PLACING_VERBS = _roots(
     """store keep live run go deploy host write send put save publish serve listen point locate sit
     build manage handle own maintain lead ship push upload route name call base back stay configure
-    define schedule happen hold get make come do done land track record power target bind log"""
+    define schedule happen hold post supply deliver fetch get make come do done land track record power target bind log"""
 )
 """What follows their preposition is the value, as in "store it in Redis"."""
 PUTTING_VERBS = _roots("set pin store keep put send push save write deploy host run limit")
@@ -100,7 +114,7 @@ LISTING_VERBS = _roots(
 """Many of their objects can be true at once."""
 REPORTING_VERBS = _roots("add fix remove create implement")
 """As a sentence's first word they report a piece of work."""
-VERBS = (LIGHT_VERBS | LISTING_VERBS) | _roots(
+VERBS = (LIGHT_VERBS | LISTING_VERBS | REPORTING_VERBS) | _roots(
     """start end stop last take expire retain wait retry return fire print open refresh rotate scale sync
     poll sign encrypt compress cache delete generate enable disable turn drop remove reject ask
     follow review trigger render parse load fetch time format indent skip avoid throw exit cost"""
@@ -123,7 +137,9 @@ SETTINGS = _roots(
     endpoint model broker runner linter formatter scheduler driver runtime orm protocol type"""
 )
 """Nouns that have one value at a time."""
-VAGUE = SETTINGS | _roots("new app service job project repo code file use run time user setting")
+VAGUE = SETTINGS | _roots(
+    "new app service job command range feature other project repo code file use run time user setting"
+)
 """A paraphrase may add them or leave them out."""
 WHOLES = _roots("project repo app codebase backend frontend service team system stack")
 """They use many things at once."""
@@ -134,7 +150,8 @@ CONTRASTS = _groups(
     frontend backend, inbound outbound, primary replica secondary, soft hard, free paid, over under
     above below, linux macos windows android ios, internal external, start end open close,
     before after, access refresh, unit integration e2e, memory disk cpu, mobile desktop web,
-    success failure error"""
+    success failure error""",
+    root,
 )
 """Words that tell one subject from its sibling."""
 RIVALS = _groups(
@@ -149,12 +166,14 @@ RIVALS = _groups(
     ubuntu debian alpine fedora, terraform pulumi cloudformation, django flask fastapi, tabs spaces,
     debug info warn trace, main master trunk develop, squash rebase, stdout stderr, tcp udp,
     docker podman, vim emacs vscode,
-    snake_case camelcase kebab-case pascalcase, dark light, red green blue yellow orange purple"""
+    snake_case camelcase kebab-case pascalcase, dark light, red green blue yellow orange purple""",
+    root,
 )
 """Choices of which one is usually taken."""
 OPPOSITES = _groups(
     """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager,
     static dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable,
     ignore respect honor, left right, top bottom, absolute relative, optimistic pessimistic,
-    single double"""
+    single double""",
+    root,
 )
