@@ -73,6 +73,7 @@ def work_in_a_repository(store, clock):
     commit(shop, "2026-05-02T12:00:00Z", "Add the cart")
     at_home = store.at_home(Caller(), checkout(WORKSHOP / "blog", "index.md"))
     add(store, at_home, "Drafts are published on Fridays")
+    add(store, at_home, "The front page is index.md")
     store.activity.digests.workspaces.register(AGENT, shop)
     session = store.sessions.start(AGENT, "Speed up the checkout").session
     store.repo.notes.starts.record_soon(AGENT, session, shop)

@@ -26,7 +26,7 @@ QUESTION = "automobile repair"
 
 _FACT = """id content fact_type source_id actor_id source confidence pinned revision created_at
     updated_at observed_at superseded_at superseded_by archived_at deleted_at entities tags sessions
-    readers user_id kind title capsule metadata helpful harmful"""
+    readers user_id kind title capsule metadata helpful harmful code"""
 _VERSION = "action at actor_id person content fact_type entities tags"
 _ENTITY = "id name entity_type summary tags source_page created_at fact_count"
 _RELATION = "origin.name relation_type target.name source_id evidence created_at"

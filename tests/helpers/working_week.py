@@ -22,7 +22,7 @@ CONVENTIONS = [
 ]
 PARTS = ["scheduler", "dispatcher", "exporter", "importer", "janitor", "gateway", "signer", "cache"]
 HAPPENINGS = {
-    "lesson": "CI was red on the {} suite because the runner's clock drifted during the nightly job",
+    "lesson": "CI was red on the {} suite because the runner's clock drifted during the night",
     "error": "The {} test hung in CI when two runs shared one temporary folder",
     "note": "Profiled the {} under the replayed Tuesday load and saw nothing worth changing",
     "claim": "The {} probably allocates more than it needs when a batch is empty",

@@ -219,10 +219,13 @@ def test_denied_events_do_not_count_and_near_matches_are_shown(call):
 
 
 READS = {
-    **dict.fromkeys(("search", "aggregate"), {"query": "scheduler"}),
-    **dict.fromkeys(("context", "recent", "fact_list", "pinned_context", "profile_export"), {}),
-    **dict.fromkeys(("overview", "doctor", "session_start", "session_canvas", "entity_list"), {}),
-    **dict.fromkeys(("handoff_inbox", "activity", "curate"), {}),
+    **{name: {"query": "scheduler"} for name in ("search", "aggregate")},
+    **{name: {} for name in ("context", "recent", "fact_list", "pinned_context", "profile_export")},
+    **{
+        name: {}
+        for name in ("overview", "doctor", "session_start", "session_canvas", "entity_list")
+    },
+    **{name: {} for name in ("handoff_inbox", "activity", "curate")},
     "query": {"topic": "Runner"},
     "entity_get": {"name": "Runner"},
     "traverse": {"entity": "Runner"},

@@ -25,7 +25,7 @@ from tests.store.transfer.test_branches import serving
 pytestmark = pytest.mark.sqlite_only
 
 OPERATOR = Caller(actor_id="alice", operator=True)
-LOCAL = {"num"}
+LOCAL = {"num", "stale", "newer"}
 WITHHELD = {"readers", "deleted_at"}
 """These keep a fact from most ways, so they have a test of their own."""
 NOT_SENT = {
@@ -62,6 +62,7 @@ def complete(store, author, session, content="Keep the pool at 32", **more):
         metadata={"ticket": {"id": 1, "open": True}, "ratio": 0.5},
         title=f"On this: {content}",
         capsule=CAPSULE,
+        code={"commit": "a" * 40, "branch": "main", "cites": [["pool.py", "SIZE", "0a1b2c3d", True]]},
         **more,
     )
     fact_id = store.facts.add(author, draft).receipts[0].id

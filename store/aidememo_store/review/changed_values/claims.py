@@ -178,8 +178,7 @@ def _role_after(claim: Claim, role: str, previous: str, word: str, before_verb: 
     """The role of the terms that follow a small word."""
     if (
         word in english.RETIRING
-        or previous == "of"
-        and role == "retired"
+        or (previous == "of" and role == "retired")
         or (previous, word) == (",", "not")
     ):
         return "retired"
@@ -231,7 +230,6 @@ def _is_label(claim: Claim, term: Term, previous: str) -> bool:
         return not ("." in term.key or last.key in english.RIVALS)
     return (
         previous in lexicon.LABELS
-        or term.role in ("subject", "for")
-        and "." not in term.key
+        or (term.role in ("subject", "for") and "." not in term.key)
         or term.role == "subject"
     )

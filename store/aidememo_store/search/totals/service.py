@@ -20,7 +20,7 @@ from aidememo_store.search.totals.figures import figures_of, grouping_of
 from aidememo_store.search.totals.query import Question, read_question
 from aidememo_store.search.totals.tally import Tally
 from aidememo_store.search.totals.values import Aggregation, Grouping, Mention, Op
-from aidememo_store.search.values import strong_hits
+from aidememo_store.search.values import Match
 
 # Wide enough that no sum of the numbers that are read is ever rounded.
 _EXACT = Context(prec=80)
@@ -132,8 +132,8 @@ class Totals:
         """The closest facts that lack some of the words, from which to judge the query."""
         text, limit = denials.with_their_verbs(question.wanted), _FEW_MATCHES + _SHOWN_BESIDE
         [found] = self._search.related(caller, text, {where: limit}, keywords_only=True)
-        others = (hit.fact for hit in strong_hits(found.hits) if hit.fact.num not in matched)
-        return list(others)[:_SHOWN_BESIDE]
+        others = (hit.fact for hit in found.hits if hit.match is not Match.NEAR)
+        return [fact for fact in others if fact.num not in matched][:_SHOWN_BESIDE]
 
     def _unknown(self, caller: Caller, question: Question) -> list[str]:
         """The words that no visible fact holds, whatever the filters."""

@@ -53,19 +53,15 @@ def earlier_facts(search: "Search", caller: Caller, session: Session, brief: Bri
     [found] = search.related(
         replace(reader, folder=caller.folder), text, {CURRENT: _HITS_READ}, True
     )
-    asked = set(terms_of(text, (), ()))
+    asked = [set(terms_of(one, (), ())) for one in (brief.focus, session.title) if one]
 
     def bears_on_it(fact: Fact) -> bool:
-        shared = asked.intersection(terms_of(fact.text[:2000], fact.entities, ()))
+        held = set(terms_of(fact.text[:2000], fact.entities, ()))
+        is_about = any(terms and len(terms & held) >= min(len(terms), 2) for terms in asked)
         is_own = session.id in fact.sessions or is_ticket(fact) or is_remark(fact)
         # A reader without a source sees every source.
         is_at_home = fact.source_id in (session.source_id, GLOBAL)
-        return (
-            is_at_home
-            and not is_own
-            and fact.effectiveness >= FLAGGED
-            and len(shared) >= min(len(asked), 2)
-        )
+        return is_at_home and not is_own and fact.effectiveness >= FLAGGED and is_about
 
     others = strong_hits([hit for hit in found.hits if bears_on_it(hit.fact)])
     return [hit.fact for hit in others[:_EARLIER_FACTS]]
