@@ -46,6 +46,8 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl
 	$(BIN)/python -m tests.benchmarks.likeness
 	$(BIN)/python -m tests.benchmarks.learning
 	$(BIN)/python -m tests.benchmarks.known_item
+	$(BIN)/python -m tests.benchmarks.changed_values
+	$(BIN)/python -m tests.benchmarks.changed_code
 	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
 
 lint: $(READY)

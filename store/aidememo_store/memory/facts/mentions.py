@@ -8,7 +8,10 @@ from aidememo_store.memory.facts.optional import Capsule
 
 _MOST = 40
 _ADDRESS = re.compile(r"\b[a-z][a-z+]{1,12}://\S+")
-_CHUNK = re.compile(r"[\w.@+~/\\-]++(?:::[\w:.]+)?")
+# Web frameworks name routes app/(shop)/[id].tsx.
+_CHUNK = re.compile(
+    r"(?:[\w.@+~$/\\-]++|\[{1,2}[\w.-]++\]{1,2}(?=/|\.\w)|(?<=/)\([\w-]++\)(?=/))++(?:::[\w:.]+)?"
+)
 _PATH = re.compile(r"[^/]*/.+|.{2,}/|(?:.*\w\w|\w(?=\.[ch]$))?\.[a-zA-Z][\w-]*|[A-Z][a-z]+file")
 _QUOTED = re.compile(r"`([^`\n]{1,200})`")
 _NAME = r"[A-Za-z_]\w*+"

@@ -58,8 +58,15 @@ def _indent(line: str) -> int:
 def _block(lines: list[str], start: int) -> str:
     """A line with its decorators, and with all that is indented below it or continues it."""
     indent, first, end, depth, in_string = _indent(lines[start]), start, start, 0, False
-    while first and lines[first - 1].lstrip().startswith(("@", "#[")):
-        first -= 1
+    is_in_arguments = False
+    for place in reversed(range(start)):
+        bare, is_level = lines[place].strip(), _indent(lines[place]) == indent
+        if is_level and bare.startswith(("@", "#[")):
+            first, is_in_arguments = place, False
+        elif is_level and bare.startswith(")"):
+            is_in_arguments = True
+        elif not (is_in_arguments and _indent(lines[place]) > indent):
+            break
     for place in range(start, len(lines)):
         if not (line := lines[place]).strip():
             continue

@@ -32,21 +32,27 @@ class CitingFact(NamedTuple):
     """A rule or a lesson that cites no code, and so holds on any branch."""
 
 
+_Judged = tuple[int, Cite, Stale]
+
+
 def judge(history: History, citing: Sequence[CitingFact]) -> dict[int, list[Stale]]:
     known = history.places_of({one.commit for one in citing if one.commit and one.cites})
     places = {one.num: known.get(one.commit or "", history.place_at(one.time)) for one in citing}
     citing = [one for one in citing if places[one.num] and one.cites != []]
     history.read_since(max((places[one.num] for one in citing), default=0))
-    found = {}
+    judged: list[_Judged] = []
     for some in slices(citing, _FACTS_AT_A_TIME):
         history.forget_texts()
         history.fetch(blob for one in some for blob in _needed(history, one, places[one.num]))
         for one in some:
             place, is_ours = places[one.num], one.cites is None or one.commit in known
             cites = one.cites or _cites_by_date(history, one.text, place)
-            marks = (mark for cite in cites for mark in _marks(history, cite, place, is_ours))
-            found[one.num] = list(dict.fromkeys(marks))
-    return {num: marks for num, marks in found.items() if marks}
+            judged += [(one.num, c, m) for c in cites for m in _marks(history, c, place, is_ours)]
+    found: dict[int, list[Stale]] = {}
+    for num, _, mark in _follow_symbols(history, judged):
+        if mark not in found.setdefault(num, []):
+            found[num].append(mark)
+    return found
 
 
 def _needed(history: History, fact: CitingFact, place: int) -> Iterator[str]:
@@ -104,21 +110,27 @@ def _marks(history: History, cite: Cite, place: int, is_ours: bool) -> Iterator[
     if is_fresh or (not seen and held_by(now) == held_by(first)):
         return
     if cite.symbol and not held_by(now):
-        yield from _of_a_missing_symbol(history, cite, fate, seen or first)
+        if fate.path or not cite.is_named:
+            yield mark(CodeChange.GONE, symbol=cite.symbol, blobs=(seen or first, now))
     elif fate.path:
         yield mark(CodeChange.CHANGED, symbol=cite.symbol or None, blobs=(seen or first, now))
 
 
-def _of_a_missing_symbol(history: History, cite: Cite, fate: Fate, was: str) -> Iterator[Stale]:
-    if cite.is_named and not fate.path:
-        return
-    blobs = {p: history.files[p] for p in files_holding(history.top, [cite.symbol], history.head)}
-    history.fetch(blobs.values())
-    found = only_definition(cite.symbol, blobs, lambda path: history.text(blobs[path]))
-    mark = partial(Stale, path=cite.path, symbol=cite.symbol, commit=fate.commit)
-    if found is None:
-        yield mark(CodeChange.GONE, blobs=(was, fate.blobs[-1]))
-    elif cite.is_named:
-        yield mark(CodeChange.MOVED, to=found.path, blobs=(was, blobs[found.path]))
-    elif found.fingerprint != cite.fingerprint:
-        yield mark(CodeChange.CHANGED, blobs=(was, blobs[found.path]))
+def _follow_symbols(history: History, judged: list[_Judged]) -> Iterator[_Judged]:
+    """Look in other files for the symbols that have left their own."""
+    lost = {mark.symbol for *_, mark in judged if mark.symbol and mark.state is CodeChange.GONE}
+    holders = files_holding(history.top, lost, history.head) if lost else []
+    history.fetch(history.files[path] for path in holders)
+    homes = {
+        name: only_definition(name, holders, lambda path: history.text(history.files[path]))
+        for name in lost
+    }
+    for num, cite, mark in judged:
+        if not (mark.state is CodeChange.GONE and (home := homes.get(mark.symbol or ""))):
+            yield num, cite, mark
+            continue
+        mark = mark._replace(blobs=(mark.blobs[0], history.files[home.path]))
+        if cite.is_named:
+            yield num, cite, mark._replace(state=CodeChange.MOVED, to=home.path)
+        elif home.fingerprint != cite.fingerprint:
+            yield num, cite, mark._replace(state=CodeChange.CHANGED)

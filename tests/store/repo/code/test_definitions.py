@@ -4,7 +4,7 @@ from aidememo_store.memory.facts.mentions import mentions_in
 from aidememo_store.repo.code.definitions import definition
 
 DEFINED = {
-    "python": '@cache\ndef load(\n    path,\n):\n    """Text\nat the margin."""\n\n    return 1',
+    "python": '@cache\n@tool(\n    1,\n)\ndef load(\n    path,\n):\n    """Text\nat the margin."""\n\n    return 1',
     "constant": "load = {\n    'a': 1,\n}",
     "rust": "#[inline]\npub(crate) async fn load<T>(a: T)\nwhere\n    T: Send,\n{\n    go();\n}",
     "go": "func (s *Store) load(key string) error {\n\treturn nil\n}",
@@ -44,6 +44,7 @@ def test_a_use_counts_only_on_request():
             ["docs/my", "notes.md", ".env", "docs/my notes.md"],
             [],
         ),
+        ("[a.md](a.md) and app/(shop)/[id].tsx", ["a.md", "app/(shop)/[id].tsx"], []),
         ("Version 1.2, e.g. at https://x.test/a_b.py", [], []),
         ("test_pool.py covers getUser", ["test_pool.py"], ["getUser"]),
     ],
