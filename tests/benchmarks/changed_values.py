@@ -31,21 +31,22 @@ TUNING = "first", "plain", "varied", "reworded", "loose"
 EXPECTED = {
     3: "amount; names the old value; negation; opposite",
     2: "rivals; share of words",
-    1.2: """same shape; choice for a purpose; nothing else differs; owner; place or means;
+    1.2: """choice for a purpose; nothing else differs; now the other way;
+        owner; place or means; same shape;
         tells of a change; value of a setting""",
-    0.6: "proper names; same wording; subject is repeated; the one that",
+    0.6: "parallel in every word; proper names; subject is repeated",
     0.3: "shared words",
-    -0.5: """a later clause; one has its own verb; affirms more; amount in a condition; descriptions; indefinite;
-        long values; one is a path; one is narrower; one subject says more; plain words;
-        roles differ; vague words; words differ on both sides; words only in the newer;
+    -0.5: """a later clause; affirms more; amount of another verb; descriptions; indefinite;
+        long values; one has a qualifier; one has its own verb; one subject says more; roles differ;
+        plain words; vague words; words differ on both sides; words only in the newer;
         words only in the older""",
-    -1.2: """denies something else; enumeration; measures differ; names another old value;
-        no shared noun; object of an action; one has a scope; same verb, other words;
-        same wording but narrower; verbs differ""",
-    -2: """a kind and its instance; different kinds of thing; one has a condition; only one recurs;
-        other amounts differ; other names differ; settings differ; subjects differ""",
-    -3: """a possibility; amount of many; another relation; any pair; one of many; same slot differs; scope;
-        siblings' words; used by a whole""",
+    -1.2: """counts something else; denies something else; enumeration; measures differ;
+        name of another verb; names another old value; object of an action; one has a scope;
+        parallel but narrower; parallel with other words; verbs differ""",
+    -2: """a kind and its instance; one has a condition; only one recurs; other amounts differ;
+        other names differ; settings differ; subjects differ""",
+    -3: """a possibility; amount of many; another relation; any pair; one of many;
+        same slot differs; scope; siblings' words; used by a whole""",
 }
 
 

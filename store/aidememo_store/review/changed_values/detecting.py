@@ -7,7 +7,8 @@ them.
 from collections.abc import Iterator
 from itertools import product
 
-from aidememo_store.review.changed_values.claims import Claim, claims
+from aidememo_store.review.changed_values.claims import claims
+from aidememo_store.review.changed_values.comparison import Comparison
 from aidememo_store.review.changed_values.evidence import Evidence, evidence
 from aidememo_store.review.changed_values.replacements import replacements, unshared
 from aidememo_store.review.changed_values.weights import ENOUGH, WEIGHTS
@@ -30,31 +31,19 @@ def changed_value(older: str, newer: str) -> Difference | None:
 def readings(older: str, newer: str) -> Iterator[tuple[Difference, Evidence]]:
     """Each way in which a value may have changed, and the signs for and against it."""
     olds, news = claims(older), claims(newer)
+    repeated = {claim.words for claim in olds} & {claim.words for claim in news}
     for old, new in product(olds, news):
         if old.is_event or new.is_event:
             continue
-        is_later = old is not olds[0] or new is not news[0]
-        gone, come = unshared(old, new), unshared(new, old)
-        if (
-            len(gone) + len(come) > _MOST_UNSHARED
-            or _is_repeated(old, news)
-            or _is_repeated(new, olds)
-        ):
+        later = (old is not olds[0]) + (new is not news[0])
+        # Two later clauses are about whatever their first clauses named.
+        if later == 2 and olds[0].words not in repeated:
             continue
-        if old is not olds[0] and new is not news[0] and not _is_repeated(olds[0], news):
-            # What follows is about whatever the first clause named.
+        if old.words in repeated or new.words in repeated:
+            continue
+        gone, come = unshared(old, new), unshared(new, old)
+        if len(gone) + len(come) > _MOST_UNSHARED:
             continue
         for change in replacements(old, new, gone, come):
-            if any(term.is_label for term in change.old + change.new):
-                continue
-            if signs := evidence(old, new, gone, come, change):
-                yield change.difference, signs | {"a later clause": is_later, "any pair": 1}
-
-
-def _is_repeated(claim: Claim, others: tuple[Claim, ...]) -> bool:
-    return any(
-        claim.keys == other.keys
-        and claim.is_negated == other.is_negated
-        and claim.words == other.words
-        for other in others
-    )
+            if signs := evidence(Comparison(old, new, gone, come, change)):
+                yield change.difference, signs | {"a later clause": later == 1}

@@ -10,6 +10,8 @@ from aidememo_store.review.curation.values import Difference
 from aidememo_store.review.curation.wording import are_opposed
 
 _MOST_VALUES = 3
+_WEEK = "604800"
+"""A weekday is only a detail of a weekly schedule."""
 _WITH_UNITS = {"time", "size", "share"}
 _SCHEDULES = {"time", "weekday", "clock"}
 
@@ -41,15 +43,15 @@ def replacements(
     if older.is_negated != newer.is_negated or _without(older, newer) or _without(newer, older):
         yield Replacement(Difference.NEGATION, [], [])
         return
-    if not newer.words.isdisjoint(english.ADDING):
-        return
-    if older.is_negated:
-        # Two things that are both ruled out agree.
+    if older.is_negated or not newer.words.isdisjoint(english.ADDING):
+        # Two things that are both ruled out agree, and so does one that joins another.
         return
     for old, new in product(gone, come):
         if _are_opposites(old, new):
             yield Replacement(Difference.OPPOSITE, [old], [new])
-    olds, news = ([term for term in terms if term.amount] for terms in (gone, come))
+    olds, news = (
+        [term for term in terms if term.amount and not term.is_label] for terms in (gone, come)
+    )
     for old, new in product(olds[:_MOST_VALUES], news[:_MOST_VALUES]):
         if difference := _amount_difference(old, new, new is newer.terms[-1]):
             yield Replacement(difference, _with_schedule(old, olds), _with_schedule(new, news))
@@ -85,6 +87,7 @@ def _amount_difference(old: Term, new: Term, is_last: bool) -> Difference | None
     omits_unit = is_last and new.amount.measure == "count" and old.amount.measure in _WITH_UNITS
     omits_unit = omits_unit and not new.key.startswith("0.")
     is_schedule = measures == {"time", "weekday"} and old.amount.recurs and new.amount.recurs
+    is_schedule = is_schedule and _WEEK not in (old.key, new.key)
     is_comparable = len(measures) == 1 or is_schedule or omits_unit
     return Difference.NUMBER if is_comparable else None
 
@@ -100,4 +103,6 @@ def _runs(terms: list[Term]) -> list[list[Term]]:
     """The phrases that may name a value."""
     naming = [term for term in terms if term.role not in ("verb", "condition")]
     runs = [list(run) for _, run in groupby(naming, lambda term: term.phrase)]
-    return [run for run in runs if not run[0].amount][-_MOST_VALUES:]
+    return [run for run in runs if not run[0].amount and not any(t.is_label for t in run)][
+        -_MOST_VALUES:
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from aidememo_store.memory.keywords.analyzer import STOP_WORDS, stem
+from aidememo_store.review.curation import lexicon
 
 
 def _words(text: str) -> frozenset[str]:
@@ -16,7 +17,10 @@ _DERIVED = re.compile(r"(?<=[a-z]{4})(?:eri|er|ment|ship)$")
 
 def _base(word: str) -> str:
     """A stem that "lint" shares with "linter", and "agree" with "agreement"."""
-    return "server" if word in ("server", "servers") else stem(_DERIVED.sub("", stem(word)))
+    stemmed = stem(word)
+    shorter = _DERIVED.sub("", stemmed)
+    # A server is not all that serves.
+    return stemmed if stemmed in (shorter, "server") else stem(shorter)
 
 
 def _groups(text: str, key: Callable[[str], str]) -> dict[str, str]:
@@ -66,9 +70,13 @@ RELATIONS = {
     for word in group.split()
 }
 """Prepositions that can stand for one another."""
+SCOPES = _words("for per after before between across")
+"""What follows them says where a value holds."""
 CONDITIONS = _words("if when whenever while unless during until except where")
-CHANGE_ADVERBS = _words("now anymore longer henceforth nowadays")
-ADVERBS = CHANGE_ADVERBS | _words("always never not no only also still currently just please")
+CHANGE_ADVERBS = _words("now anymore henceforth nowadays")
+ADVERBS = CHANGE_ADVERBS | _words(
+    "always never not no longer only also still currently just please"
+)
 FILLERS = (STOP_WORDS | ARTICLES | ADVERBS) | _words(
     """us again already actually around roughly approximately exactly more back out up down both
     morning evening afternoon going forward times long itself ever yet fully directly"""
@@ -77,9 +85,16 @@ RETIRING = _words("instead rather replacing replaces previously formerly")
 """What follows them is the value that no longer holds."""
 ADDING = _words("also too additionally another additional extra well alongside fallback")
 OCCASIONS = _words("yesterday today tonight ago observed sometimes q1 q2 q3 q4")
+TENTATIVE = _words("? might maybe perhaps could todo proposal proposed consider considering plan")
 _PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
 PARTICIPLES = _words(
-    "built kept sent written held run set done made drawn taken shown cut put rebuilt read"
+    """built rebuilt kept sent written held run set done made drawn taken shown cut put read given
+    caught chosen driven paid found bound split shut thrown"""
+)
+CHOSEN = _words("the our what required needed")
+"""After a version they make it a choice, as in "Java 21 is required"."""
+LABELS = (lexicon.LABELS - {"node", "version", "release"}) | _words(
+    "note fact lesson tip entry number part partition batch attempt line task example"
 )
 ONE_OF_MANY = _words("can may available compatible")
 FOREIGN = _words(
@@ -101,7 +116,7 @@ PLACING_VERBS = _roots(
 )
 """What follows their preposition is the value, as in "store it in Redis"."""
 PUTTING_VERBS = _roots("set pin store keep put send push save write deploy host run limit")
-COUNTING_VERBS = _roots("use keep allow wait require show return prefer set start give")
+COUNTING_VERBS = _words("retry use keep allow wait require show return prefer set start give")
 DESTINATIONS = _words("to in on at into from as under")
 REPLACING_VERBS = _roots("replace rename swap")
 LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | _roots("limit require have give")
@@ -119,13 +134,18 @@ VERBS = (LIGHT_VERBS | LISTING_VERBS | REPORTING_VERBS) | _roots(
     poll sign encrypt compress cache delete generate enable disable turn drop remove reject ask
     follow review trigger render parse load fetch time format indent skip avoid throw exit cost"""
 )
-OWNING_VERBS = _roots("own maintain lead manage handle power orchestrate host serve")
+PEOPLE_VERBS = _roots("own maintain lead")
+OWNING_VERBS = PEOPLE_VERBS | _roots("manage handle power orchestrate host serve")
 """Their subject may be the value, as in "Dana owns billing"."""
-AFFIRMING = _roots("enable allow accept permit true turn ok okay fine")
+AFFIRMING = _words(
+    """enable enables enabled allow allows allowed accept accepts accepted permits permitted true
+    turned ok okay fine"""
+)
 DENYING = _words(
     """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
     false stop stopped optional revoked rejects rejected unsupported excludes excluded blocked hidden"""
 )
+NEGATING = (lexicon.NEGATIONS | DENYING) - {"without", "unless"}
 REMOVING = _words("removed dropped retired abandoned decommissioned")
 
 SETTINGS = _roots(
@@ -141,7 +161,7 @@ VAGUE = SETTINGS | _roots(
     "new app service job command range feature other project repo code file use run time user setting"
 )
 """A paraphrase may add them or leave them out."""
-WHOLES = _roots("project repo app codebase backend frontend service team system stack")
+WHOLES = _roots("project repo app codebase backend frontend service team system stack user")
 """They use many things at once."""
 TEAMS = _roots("team group squad")
 CONTRASTS = _groups(
