@@ -24,7 +24,7 @@ from tests.benchmarks import prose
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests" / "fixtures" / "changed-values"
-TUNING = "first", "plain", "varied", "reworded", "loose"
+TUNING = "first", "plain", "varied", "reworded", "loose", "mixed"
 
 # What each sign was expected to count for. There are too few pairs to learn that from nothing, so
 # the fit is drawn towards these and keeps their direction.
@@ -43,9 +43,10 @@ EXPECTED = {
     -1.2: """counts something else; denies something else; enumeration; measures differ;
         name of another verb; names another old value; object of an action; one has a scope;
         parallel but narrower; parallel with other words; verbs differ""",
-    -2: """a kind and its instance; one has a condition; only one recurs; other amounts differ;
+    -2: """a kind and its instance; nothing marks a value; only narrower;
+        one has a condition; only one recurs; other amounts differ;
         other names differ; settings differ; subjects differ""",
-    -3: """a possibility; amount of many; another relation; any pair; one of many;
+    -3: """a possibility; another relation; any pair; one of many;
         same slot differs; scope; siblings' words; used by a whole""",
 }
 

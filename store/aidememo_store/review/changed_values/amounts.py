@@ -45,6 +45,7 @@ class Amount(NamedTuple):
     length: int = 1
     """How many words it took."""
     recurs: bool = False
+    """Whether it says how often, as "every 5 minutes" does."""
 
 
 def amount(previous: str, word: str, following: str) -> Amount | None:

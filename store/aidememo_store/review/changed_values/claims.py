@@ -129,7 +129,8 @@ def _read_terms(
         previous, following = padded[place], padded[place + 2]
         before_verb = start is not None and place < start
         # Neither "service A" nor "hidden files" has a small word.
-        is_term = (place > 0 and written[place] == "A") or (before_verb and word in english.DENYING)
+        is_term = place > 0 and written[place] in ("A", "IT", "US")
+        is_term = is_term or (word in english.DENYING and (before_verb or role == "condition"))
         if found := amount(previous, word, following):
             term = Term(found.value, word, role, phrase, article, amount=found)
             term.is_label = _is_label(claim, term, previous, following)
@@ -224,5 +225,6 @@ def _is_label(claim: Claim, term: Term, previous: str, following: str) -> bool:
         return previous in english.LABELS or is_scope
     # "Python 3.12 is required" gives a value, and "Port 80 is open" names a thing.
     is_chosen = claim.verb in english.CHOOSING_VERBS or not claim.words.isdisjoint(english.CHOSEN)
-    is_version = "." in term.key or last.key in english.RIVALS or last.key in english.SETTINGS
-    return not (is_version and (is_chosen or len(claim.terms) > 1 and last.key in english.SETTINGS))
+    if last.key in english.SETTINGS:
+        return not is_chosen and len(claim.terms) == 1
+    return not (is_chosen and ("." in term.key or last.key in english.RIVALS))

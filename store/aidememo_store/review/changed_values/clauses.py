@@ -47,12 +47,13 @@ _PHRASE = re.compile(rf"\b(?:{'|'.join(_PLAINER)})\b")
 # In `retries=3` and `~> 4.6` the number is a word of its own.
 _CODED_NUMBER = re.compile(r"`(?:([\w.-]+) ?[=:] ?|[~>=^ ]*)(\d[\w.]*|true|false)`")
 # An aside stays if it may name the old value or a sibling, as in "(was 8)" or "(staging)".
-_ASIDE = re.compile(r" \((?!previously|instead|not |\w+\))[^()]*\)")
+_ASIDE = re.compile(r" \((?!previously|instead|not |\w+\))[^()]*\)|, which [^,]*,")
 _CLAUSE_END = re.compile(
     r"[.!;](?<!e\.g\.)\s|(?<=\?) |\n| [-–—]{1,2} |,? but |, and | and (?=the |it |we )"
 )
 _REASON = re.compile(
-    r" (?:because|since|so|due to|otherwise|which|in order|as of|ahead of|thanks to|after (?:an?|we)"
+    r" (?:because|since|so|due to|otherwise|which|in order|as of|ahead of|thanks to"
+    r"|after (?:an?|we)"
     r"|to (?:avoid|keep|save|cut|reduce|prevent|match|make|stop|speed|fix|get|improve|handle))\s"
     r"|, (?:as|after|for|with|while|(?!using|replacing)[a-z]+ing) | or (?:the|it) "
 )

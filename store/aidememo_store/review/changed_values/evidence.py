@@ -10,6 +10,7 @@ Evidence = dict[str, float]
 _MEANS = {"with", "by", "via", "through", "using", "as"}
 _SETTING_VERBS = english.CHANGE_VERBS | english.CHOOSING_VERBS
 _NEUTRAL_VERBS = _SETTING_VERBS | {"", "be", "have"}
+_ATTRIBUTES = english.SETTINGS - {english.root(word) for word in ("maximum", "limit")}
 _DESCRIBING = ("ed", "ing", "ly", "ive", "able", "ible", "ful", "ous", "al", "less")
 
 
@@ -46,6 +47,7 @@ def _of_subject(pair: Comparison) -> Evidence:
         for term in telling
     )
     adds_to_subject = any(term.role == "subject" for term in telling)
+    is_narrower = is_parallel and (qualifies or has_scope or adds_to_subject)
     return {
         "any pair": 1,
         "shared words": min(len(shared), 4),
@@ -64,15 +66,16 @@ def _of_subject(pair: Comparison) -> Evidence:
         "one has a qualifier": qualifies,
         "one has a scope": has_scope,
         "one subject says more": adds_to_subject,
-        "subjects differ": "subject" in old.roles & new.roles,
+        "subjects differ": all(not side.roles.isdisjoint(("subject", "for")) for side in sides),
         "verbs differ": "verb" in old.roles & new.roles,
-        "settings differ": all(any(t.key in english.SETTINGS for t in s.rest) for s in sides),
+        "settings differ": all(any(t.key in _ATTRIBUTES for t in s.rest) for s in sides),
         "other names differ": all(any(term.is_name for term in side.rest) for side in sides),
         "other amounts differ": all(any(term.amount for term in side.rest) for side in sides),
         "same slot differs": not old.slots(old.rest).isdisjoint(new.slots(new.rest)),
         "parallel in every word": is_parallel and not old.rest + new.rest,
         "parallel with other words": is_parallel and bool(old.telling and new.telling),
-        "parallel but narrower": is_parallel and (qualifies or has_scope or adds_to_subject),
+        "parallel but narrower": is_narrower,
+        "only narrower": is_narrower and not (old.rest and new.rest) and not new.claim.tells_change,
     }
 
 
@@ -101,13 +104,15 @@ def _of_amounts(old: Side, new: Side) -> Evidence:
     verb, verbs = old.claim.verb, {old.claim.verb, new.claim.verb}
     (named, counted), (_, new_counted) = _beside_value(old), _beside_value(new)
     is_listed = len(verbs) == 1 and verb in english.LISTING_VERBS and named is not None
+    if is_listed and (verb == "support" or "." not in ours[0].value):
+        # What allows port 80 may allow port 443 as well.
+        return {}
     return {
         "amount": 1,
         "measures differ": {a.measure for a in ours}.isdisjoint(a.measure for a in theirs),
         "only one recurs": any(a.recurs for a in ours) != any(a.recurs for a in theirs),
         "counts something else": (counted in old.rest) + (new_counted in new.rest),
         "amount of another verb": len(verbs) > 1 and verbs.isdisjoint(_NEUTRAL_VERBS),
-        "amount of many": is_listed and (verb == "support" or "." not in ours[0].value),
     }
 
 
@@ -176,10 +181,12 @@ def _of_names(old: Side, new: Side) -> Evidence:
     """The signs that the values are of one kind."""
     values = old.value, new.value
     named = [any(term.is_name for term in value) for value in values]
+    is_in_place = old.claim.verb == new.claim.verb and old.value[0].role == new.value[0].role
     is_kind = old.value[0].article in ("a", "an", "the") and named == [False, True]
     return {
         "proper names": sum(named),
         "plain words": not any(named),
+        "nothing marks a value": not (all(named) or new.claim.tells_change or is_in_place),
         "rivals": _are_rivals(old, new),
         "same shape": any(_have_one_shape(a, b) for a in old.value for b in new.value),
         "a kind and its instance": is_kind and not new.claim.tells_change,

@@ -17,6 +17,8 @@ _SCHEDULES = {"time", "weekday", "clock"}
 
 
 class Replacement(NamedTuple):
+    """The terms of an old value and a new one. A negation has none."""
+
     difference: Difference
     old: list[Term]
     new: list[Term]
@@ -43,18 +45,19 @@ def replacements(
     if older.is_negated != newer.is_negated or _without(older, newer) or _without(newer, older):
         yield Replacement(Difference.NEGATION, [], [])
         return
-    if older.is_negated or not newer.words.isdisjoint(english.ADDING):
-        # Two things that are both ruled out agree, and so does one that joins another.
+    if not newer.words.isdisjoint(english.ADDING):
+        return
+    # Two things that are both ruled out agree, unless each is a threshold.
+    if not older.is_negated or not english.COMPARING.isdisjoint(older.words & newer.words):
+        olds, news = ([t for t in terms if t.amount and not t.is_label] for terms in (gone, come))
+        for old, new in product(olds[:_MOST_VALUES], news[:_MOST_VALUES]):
+            if difference := _amount_difference(old, new, new is newer.terms[-1]):
+                yield Replacement(difference, _with_schedule(old, olds), _with_schedule(new, news))
+    if older.is_negated:
         return
     for old, new in product(gone, come):
         if _are_opposites(old, new):
             yield Replacement(Difference.OPPOSITE, [old], [new])
-    olds, news = (
-        [term for term in terms if term.amount and not term.is_label] for terms in (gone, come)
-    )
-    for old, new in product(olds[:_MOST_VALUES], news[:_MOST_VALUES]):
-        if difference := _amount_difference(old, new, new is newer.terms[-1]):
-            yield Replacement(difference, _with_schedule(old, olds), _with_schedule(new, news))
     for old_run, new_run in product(_runs(gone), _runs(come)):
         yield Replacement(Difference.NAME, old_run, new_run)
 

@@ -33,9 +33,10 @@ _SYNONYMS = _groups(
     """maximum max most ceiling, minimum min least floor, database db, config configuration,
     production prod, repo repository, development dev, directory folder dir, postgres postgresql,
     kubernetes k8s, app application, auth authentication, docs documentation, environment env,
-    require need mandatory, retry attempt, store storage, own owner ownership, limit cap,
-    retain retention, deliver delivery, expire expiry ttl lifetime, delete purge prune,
-    start begin, big large, width wide, height tall, lazy lazily, ask prompt, fail failure, user customer""",
+    require need mandatory, retry attempt, store storage, own owner ownership, limit cap, retain
+    retention, deliver delivery, expire expiry ttl lifetime, delete purge prune, start begin, big
+    large, length long, width wide, height tall, lazy lazily, ask prompt, fail failure, user
+    customer""",
     _base,
 )
 
@@ -72,6 +73,7 @@ RELATIONS = {
 """Prepositions that can stand for one another."""
 SCOPES = _words("for per after before between across")
 """What follows them says where a value holds."""
+COMPARING = _words("after over above under below than")
 CONDITIONS = _words("if when whenever while unless during until except where")
 CHANGE_ADVERBS = _words("now anymore henceforth nowadays")
 ADVERBS = CHANGE_ADVERBS | _words(
@@ -79,13 +81,13 @@ ADVERBS = CHANGE_ADVERBS | _words(
 )
 FILLERS = (STOP_WORDS | ARTICLES | ADVERBS) | _words(
     """us again already actually around roughly approximately exactly more back out up down both
-    morning evening afternoon going forward times long itself ever yet fully directly"""
+    morning evening afternoon going forward times itself ever yet fully directly"""
 )
 RETIRING = _words("instead rather replacing replaces previously formerly")
 """What follows them is the value that no longer holds."""
 ADDING = _words("also too additionally another additional extra well alongside fallback")
 OCCASIONS = _words("yesterday today tonight ago observed sometimes q1 q2 q3 q4")
-TENTATIVE = _words("? might maybe perhaps could todo proposal proposed consider considering plan")
+TENTATIVE = _words("? might maybe perhaps could todo proposal proposed consider considering")
 _PAST = _words("was were did had took ran went got saw found broke hit came spent said made met")
 PARTICIPLES = _words(
     """built rebuilt kept sent written held run set done made drawn taken shown cut put read given
@@ -112,7 +114,8 @@ CHOOSING_VERBS = _roots("use prefer choose pick adopt decide agree default pin s
 PLACING_VERBS = _roots(
     """store keep live run go deploy host write send put save publish serve listen point locate sit
     build manage handle own maintain lead ship push upload route name call base back stay configure
-    define schedule happen hold post supply deliver fetch get make come do done land track record power target bind log"""
+    define schedule happen hold post supply deliver fetch get make come do done land track record
+    power target bind log"""
 )
 """What follows their preposition is the value, as in "store it in Redis"."""
 PUTTING_VERBS = _roots("set pin store keep put send push save write deploy host run limit")
@@ -130,8 +133,8 @@ LISTING_VERBS = _roots(
 REPORTING_VERBS = _roots("add fix remove create implement")
 """As a sentence's first word they report a piece of work."""
 VERBS = (LIGHT_VERBS | LISTING_VERBS | REPORTING_VERBS) | _roots(
-    """start end stop last take expire retain wait retry return fire print open refresh rotate scale sync
-    poll sign encrypt compress cache delete generate enable disable turn drop remove reject ask
+    """start end stop last take expire retain wait retry return fire print open refresh rotate scale
+    sync poll sign encrypt compress cache delete generate enable disable turn drop remove reject ask
     follow review trigger render parse load fetch time format indent skip avoid throw exit cost"""
 )
 PEOPLE_VERBS = _roots("own maintain lead")
@@ -143,9 +146,10 @@ AFFIRMING = _words(
 )
 DENYING = _words(
     """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
-    false stop stopped optional revoked rejects rejected unsupported excludes excluded blocked hidden"""
+    false stop stopped optional revoked rejects rejected unsupported skips excludes excluded blocked
+    hidden"""
 )
-NEGATING = (lexicon.NEGATIONS | DENYING) - {"without", "unless"}
+NEGATING = (lexicon.NEGATIONS | DENYING | {"nobody"}) - {"without", "unless"}
 REMOVING = _words("removed dropped retired abandoned decommissioned")
 
 SETTINGS = _roots(
@@ -158,19 +162,20 @@ SETTINGS = _roots(
 )
 """Nouns that have one value at a time."""
 VAGUE = SETTINGS | _roots(
-    "new app service job command range feature other project repo code file use run time user setting"
+    """new app service job command range feature other project repo code file use run time user
+    setting"""
 )
 """A paraphrase may add them or leave them out."""
 WHOLES = _roots("project repo app codebase backend frontend service team system stack user")
 """They use many things at once."""
 TEAMS = _roots("team group squad")
 CONTRASTS = _groups(
-    """production staging development local test ci qa sandbox preview canary, minimum maximum,
-    read write connect idle, upload download, request response, input output, client server,
-    frontend backend, inbound outbound, primary replica secondary, soft hard, free paid, over under
-    above below, linux macos windows android ios, internal external, start end open close,
-    before after, access refresh, unit integration e2e, memory disk cpu, mobile desktop web,
-    success failure error""",
+    """production staging development local test ci qa sandbox preview canary, minimum maximum, read
+    write connect idle, upload download, request response, input output, client server, frontend
+    backend, inbound outbound, primary replica secondary, soft hard, free paid, over under above
+    below, linux macos windows android ios, internal external, start end open close, before after,
+    access refresh, unit integration e2e, memory disk cpu, mobile desktop web, success failure
+    error, short length, small big""",
     root,
 )
 """Words that tell one subject from its sibling."""
@@ -184,16 +189,16 @@ RIVALS = _groups(
     traefik, json yaml toml xml csv protobuf avro parquet msgpack, rest grpc graphql soap, gzip zstd
     brotli lz4 snappy, bcrypt argon2 argon2id scrypt pbkdf2, openssl rustls native-tls boringssl,
     ubuntu debian alpine fedora, terraform pulumi cloudformation, django flask fastapi, tabs spaces,
-    debug info warn trace, main master trunk develop, squash rebase, stdout stderr, tcp udp,
-    docker podman, vim emacs vscode,
-    snake_case camelcase kebab-case pascalcase, dark light, red green blue yellow orange purple""",
+    debug info warn trace, main master trunk develop, squash rebase, stdout stderr, tcp udp, docker
+    podman, vim emacs vscode, snake_case camelcase kebab-case pascalcase, dark light, red green blue
+    yellow orange purple""",
     root,
 )
 """Choices of which one is usually taken."""
 OPPOSITES = _groups(
-    """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager,
-    static dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable,
-    ignore respect honor, left right, top bottom, absolute relative, optimistic pessimistic,
-    single double""",
+    """manual automatic hand, sync async, stateful stateless, blocking advisory, lazy eager, static
+    dynamic, uppercase lowercase, serial parallel sequential concurrent, read-only writable, ignore
+    respect honor, left right, top bottom, absolute relative, optimistic pessimistic, single
+    double""",
     root,
 )
