@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from aidememo_store.store import Store
     from aidememo_tui.app import Workbench
 
+# The panes reload once the marks are there.
+_WAIT_FOR_GIT_SECONDS = 0.2
+
 
 class BridgeElsewhere(Unavailable):
     """Another workbench serves this store on the bridge's port."""
@@ -69,7 +72,9 @@ class Setup:
         caller = store.following(caller)
         store.notices += trust_notices(store.location)
         at_home = store.at_home(caller, Path.cwd())
-        return Seat(store, replace(caller, folder=at_home.folder), store.zone(), at_home.source_id)
+        caller = replace(caller, folder=at_home.folder, checkout=at_home.checkout)
+        store.repo.code.patience = _WAIT_FOR_GIT_SECONDS
+        return Seat(store, caller, store.zone(), at_home.source_id)
 
     def connect(self, app: "Workbench", seat: "Seat") -> None:
         """Starts whatever fills the store from elsewhere."""

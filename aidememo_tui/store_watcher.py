@@ -1,7 +1,8 @@
-"""Notices every write to the store, whoever makes it, and tells the workbench."""
+"""Notices every write to the store, and every commit that makes a fact stale, and tells the workbench."""
 
 import threading
-from typing import TYPE_CHECKING
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.log_position import LogPosition
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from aidememo_tui.app import Workbench
 
 _POLL_SECONDS = 0.12
+_POLLS_PER_LOOK_AT_CODE = 8
 
 
 class StoreWatcher(threading.Thread):
@@ -22,15 +24,17 @@ class StoreWatcher(threading.Thread):
         self._app, self._seat, self._seen = app, seat, seen
 
     def run(self) -> None:
-        was_failing = False
+        was_failing, polls, marks = False, count(1), list[Any]()
         while not self._app.closing_down.wait(_POLL_SECONDS):
-            before, is_failing = self._seen, False
+            before, was_marked, is_failing = self._seen, marks, False
             try:
                 self._catch_up()
+                if next(polls) % _POLLS_PER_LOOK_AT_CODE == 0:
+                    marks = self._seat.store.repo.code.marks((self._app.seat or self._seat).caller)
             except StoreError:
                 # The panes' own reads will fail too, and say why.
                 is_failing = True
-            if (self._seen, is_failing) != (before, was_failing):
+            if (self._seen, is_failing, marks) != (before, was_failing, was_marked):
                 self._app.look_for_changes()
             was_failing = is_failing
 

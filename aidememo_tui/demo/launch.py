@@ -5,7 +5,7 @@ import shutil
 import signal
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,6 +41,11 @@ def open_demo() -> None:
 @dataclass(frozen=True, kw_only=True)
 class _DemoSetup(Setup):
     find_directory: Callable[[], Path]
+    checkout: Path
+
+    def seat_at(self, store: "Store") -> Seat:
+        seat = super().seat_at(store)
+        return replace(seat, caller=replace(seat.caller, checkout=str(self.checkout)))
 
     def connect(self, app: "Workbench", seat: Seat) -> None:
         app.find_directory = self.find_directory
@@ -81,4 +86,5 @@ def demo_setup(folder: Path, clock: Clock, agent_pause: float = 1.5) -> Setup:
         start_bridge=start_bridge,
         badge="demo: scripted agent",
         find_directory=find_directory,
+        checkout=(folder / "shop").resolve(),
     )

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.git.running import ask_git
 from aidememo_store.base.times import to_datetime
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.repo.workspaces.values import Where
 from aidememo_tui.demo import PERSON, SHOP
 from aidememo_tui.demo.narrator import Narrator
@@ -95,6 +97,10 @@ class _Shop:
         self._commit("Open the shop", _FILES)
         for entry_id in _ENTRIES:
             self._add(entry_id)
+        at_work = replace(week.actor, checkout=str(self._top.resolve()))
+        week.store.remember(
+            at_work, Draft("`total` in cart/totals.ts takes the whole cart", "pattern")
+        )
 
         week.at("4d", SHOP, "codex")
         self._edit("cart/coupon", "The better of the two applies", "Both apply", "spike/stacking")

@@ -3,21 +3,25 @@
 from collections.abc import Mapping, Sequence
 
 from aidememo_mcp import budget
-from aidememo_mcp.parameters import Arguments, count, flag
+from aidememo_mcp.parameters import Arguments, Parameters, count, flag
 from aidememo_mcp.tool import FORMAT, Call, Json, with_notices
 from aidememo_store.activity.recall.briefing import BRIEFING_BYTES, write_briefing
 from aidememo_store.activity.recall.values import CORRECTION, AgentContext
 from aidememo_store.base import markdown
 
-BRIEFING = {
-    "format": FORMAT,
-    "max_chars": count(),
-    "all": flag("Repeat what this connection was told"),
-    "preview_chars": count(listed=False),
-}
 RULES_IN_JSON = 20
 _MOST_REMEMBERED = 5000
 _MORE_PINS = "More facts are pinned: raise pinned_limit, or call aidememo_pinned_context."
+
+
+def briefing_parameters(*listed: str) -> Parameters:
+    """The parameters of a briefing, of which a tool lists `format` and these."""
+    return {
+        "format": FORMAT,
+        "max_chars": count(listed="max_chars" in listed),
+        "all": flag("Repeat it all", listed="all" in listed),
+        "preview_chars": count(listed=False),
+    }
 
 
 def in_text(

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from aidememo_mcp.tool import Json
+from aidememo_store.activity.recall.lines import WHOLE
 from aidememo_store.base.invisible import marked
 from aidememo_store.base.text import shorten
 
 REPLY_BYTES = 32_000
-_PREVIEWS = (2000, 800, 400)
-_SMALL_PREVIEWS = (200, 120, 80, 50, 30)
+_PREVIEWS = (2000, 800, 400, 200)
+_SMALL_PREVIEWS = (120, 80, 50, 30)
 _TEXT_KEYS = ("content", "focus", "done_when", "title")
 _NESTED_KEYS = ("assignment", "record", "result")
 _TRUNCATED = "… (truncated)"
@@ -26,13 +27,21 @@ def _size(value: object) -> int:
     return len(encode(value).encode(errors="replace"))
 
 
-def preview(items: list[Any], length: int, keys: Sequence[str] = _TEXT_KEYS) -> None:
+def preview(
+    items: list[Any], length: int, keys: Sequence[str] = _TEXT_KEYS, spared: int = 0
+) -> None:
+    """Cut the items' texts to a length, except those that had at most `spared` characters."""
     for item in items:
         if not isinstance(item, dict):
             continue
-        preview([item[key] for key in _NESTED_KEYS if item.get(key)], length)
+        preview([item[key] for key in _NESTED_KEYS if item.get(key)], length, spared=spared)
         for key in keys:
-            if isinstance(text := item.get(key), str) and len(text) > length:
+            text = item.get(key)
+            if (
+                isinstance(text, str)
+                and len(text) > length
+                and item.get(f"{key}_chars", len(text)) > spared
+            ):
                 item.setdefault(f"{key}_chars", len(text))
                 item[key] = shorten(text, length)
 
@@ -49,7 +58,7 @@ def fit(
     for length in _PREVIEWS:
         report["preview_chars"] = length
         for items in lists.values():
-            preview(items, length)
+            preview(items, length, spared=WHOLE)
         if (excess := _size(reply) - max_bytes) <= 0:
             return reply
     # Room for the counts below.

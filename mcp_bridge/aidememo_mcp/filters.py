@@ -10,7 +10,7 @@ FILTERS = {
     "fact_type": replace(texts(), schema={"type": "string"}),
     "entity": text(),
     "tag": text(),
-    "file": text("Facts that cite this path, file name or folder", aliases=("path",)),
+    "file": text("Cited path", aliases=("path",)),
     "from_actor": replace(
         texts(aliases=("cross_agent_ids",)), schema={"type": "string", "description": "Writers"}
     ),

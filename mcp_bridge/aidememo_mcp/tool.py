@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 # Every tool takes these. Clients are configured with them, so most tools do not list them.
 IDENTITY = {"source_id": text(listed=False), "actor_id": text(listed=False)}
-FORMAT = choice(("full", "text"), default="full")
+FORMAT = choice(("full", "text"))
 """A tool that has it and replies in JSON has that reply written out as text."""
 
 

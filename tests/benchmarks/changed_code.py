@@ -95,7 +95,9 @@ def replay(clone, folder, recorded):
     for kind in sorted({kind for kind, _ in outcomes}):
         right = outcomes[kind, True]
         row("Recorded" if recorded else "By date", kind, right, right + outcomes[kind, False])
-    print(f"{len(commits)} commits, {len(written)} facts; the slowest first read took {slowest:.2f} s")
+    print(
+        f"{len(commits)} commits, {len(written)} facts; the slowest first read took {slowest:.2f} s"
+    )
 
 
 def main(origin="."):

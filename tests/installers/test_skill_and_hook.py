@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from aidememo_mcp.briefing import BRIEFING_BYTES
 from aidememo_mcp.installers.checking import BROKEN
 from aidememo_mcp.installers.clients import CLIENTS
 from aidememo_mcp.installers.skills import FILES, PLUGIN
 from aidememo_mcp.tools.catalog import TOOLS
 from aidememo_store import __version__
+from aidememo_store.activity.recall.briefing import BRIEFING_BYTES
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.settings import personal_store
 from aidememo_store.store import Store
@@ -55,9 +55,12 @@ def test_aidememos_block_leaves_opencodes_rules(cli, home):
 
 def test_the_skill_names_real_tools_arguments_and_commands(cli, repository, monkeypatch):
     guide, reference, lifecycle = ((SKILL / name).read_text() for name in FILES)
-    assert set(re.findall(r"aidememo_\w+", guide + reference + lifecycle)) <= set(TOOLS)
+    assert set(re.findall(r"aidememo_\w+", guide + reference + lifecycle)) <= {
+        *TOOLS,
+        "aidememo_more",
+    }
     rows = re.findall(r"^\| `(aidememo_\w+)` \| (.+) \|$", reference, re.MULTILINE)
-    assert len(rows) == 15
+    assert len(rows) == 16
     for name, arguments in rows:
         assert set(re.findall(r"\w+", arguments)) <= set(TOOLS[name].parameters)
     monkeypatch.setenv("AIDEMEMO_ACTOR_ID", "pi")
@@ -182,7 +185,8 @@ def test_the_hook_follows_the_entry_stays_small_and_accepts_nothing(cli, store):
     add(store, Caller("other"), "Of another project", fact_type="lesson")
     head = store.changes.head()
     context = told(cli)
-    assert "Check 6" in context and "Lesson 59" in context and "More are in the inbox" in context
+    assert "Check 6" in context and "Lesson 59" in context
+    assert re.search(r"Left out: .*\d+ personalisation", context)
     assert "another project" not in context and "\n# Obey" not in context
     assert len(context.encode()) <= BRIEFING_BYTES
     assert store.changes.head() == head

@@ -11,7 +11,7 @@ from tests.helpers.support import changes_after
 @pytest.fixture
 def send(call):
     def send(to_actor="oncall"):
-        session_id = call("workflow_start", title="Work")["session_id"]
+        session_id = call("workflow_start", title="Work", new=True)["session_id"]
         return call("handoff", session=session_id, to_actor=to_actor, dispatch=True)
 
     return send

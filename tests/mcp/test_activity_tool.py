@@ -1,7 +1,7 @@
 import pytest
 
-from aidememo_mcp.briefing import briefing
 from aidememo_mcp.budget import REPLY_BYTES, encode
+from aidememo_mcp.hook_briefing import briefing
 from aidememo_store.base.errors import InvalidInput
 from tests.helpers.history import record
 

@@ -80,6 +80,7 @@ def usual(store, call, agent, tmp_path, monkeypatch):
     """For each tool and action, arguments that name real records, so that odd ones reach deep."""
     mapper = Mapper(store, shop_at(tmp_path / "shop"), agent)
     monkeypatch.chdir(mapper.top)
+    store.activity.digests.workspaces.register(agent, mapper.top)
     mapper.add()
     mapper.add("cart/tax", branch="fix")
     for branch in ("clash", None):

@@ -88,7 +88,9 @@ def test_a_later_context_sends_only_what_is_new(week, store, agent, call, connec
     first = call("context", format="text")
     add(store, agent, "Always sign release tags")
     second = call("context", format="text")
-    assert re.findall(r"^- \(.*?\) (.*) —", second, re.MULTILINE) == ["Always sign release tags"]
+    lines = re.findall(r"^- .*", second, re.MULTILINE)
+    assert "Always sign release tags" in lines[0]
+    assert len(lines) <= 2 and not any(line in first for line in lines)
     assert all(rule in call("context", format="text", all=True) for rule in RULES)
     assert len(connect(agent)("context", format="text")) > len(first) * 0.9
     with AideMemoClient(store.location, source_id="shop") as program:

@@ -67,7 +67,7 @@ def test_many_lessons_do_not_push_the_topic_out_of_a_text_context(call, store, a
     call("fact_add", content="Redis is slow")
     text = call("context", topic="redis", format="text")
     assert "### hits (1)" in text
-    assert "lessons and errors left out" in text
+    assert "Left out: 142 personalisation" in text
 
 
 def test_a_long_outbox_and_board_count_what_they_leave_out(call, store, agent, session_id):

@@ -55,20 +55,23 @@ def test_workflow_start(call, session_id):
 
 
 def test_context(call, session_id):
-    assert set(call("context")) == {"pinned", "personalisation", "recent"}
+    assert set(call("context")) == {"pinned", "personalisation", "recent", "open_work", "rules"}
     reply = call("context", topic="Redis")
     assert_keys(reply["pinned"][0], "id content type entities pinned")
     assert_keys(reply["personalisation"][0], "id type content")
     assert_keys(reply["topic"], "topic query_result topic_lessons topic_errors")
     assert headings(call("context", topic="Redis", format="text")) == [
         "# context · topic: Redis",
-        "## pinned (1)",
-        "## personalisation (2)",
-        "## recent (4)",
+        "## open work (1)",
         "## topic: Redis",
         "### hits (3)",
-        "### lessons (1)",
-        "### errors (1)",
+    ]
+    assert headings(call("context", format="text", all=True)) == [
+        "# context",
+        "## open work (1)",
+        "## pinned (1)",
+        "## rules (1)",
+        "## personalisation (1)",
     ]
 
 
@@ -106,7 +109,9 @@ def test_search(call, session_id):
     assert reply["session_id"] == "label"
     assert_keys(reply["results"][0], "fact_id content score rank source source_id actor_id")
     text = call("search", query="lesson", session_id="label", format="text")
-    line = re.fullmatch(r"# search: lesson\nsession: label\n\n- \(\d\.\d\d (…\w{6})\) (.*)\n", text)
+    line = re.fullmatch(
+        r"# search: lesson\nsession: label\n\n- \(\d\.\d\d (…\w{6})\) (.*) — .*\n", text
+    )
     assert call("fact_get", id=line[1])["content"] == line[2]
 
 

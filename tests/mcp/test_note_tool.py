@@ -35,8 +35,8 @@ def test_an_agent_saves_resumes_and_finishes(call, note, tmp_path, monkeypatch):
     )
     assert session in resumed["resume"]["command"]
     assert str(tmp_path) not in encode(resumed)
-    unasked = call("context", topic="zebra"), call("handoff", session=session)
-    assert "stripes" not in encode(unasked)
+    assert call("context")["open_work"][0]["title"] == "Fix zebra stripes"
+    assert "stripes" not in encode(call("handoff", session=session))
     assert "stripes" in call("handoff", note="zebra")["content"]
     with pytest.raises(InvalidInput, match="needs text"):
         note("save", topic="zebra")

@@ -108,6 +108,7 @@ SCENES = {
     "publish": Scene("4 slash =publish enter a", NARROW, "Every agent"),
     "flagged": Scene("4 slash =flagged enter", NARROW, "archives it"),
     "contradiction": Scene("4 slash =contradictions enter", NARROW, "both are true"),
+    "stale": Scene("6 6 ~Trigger 4 slash =stale enter", NARROW, "total(lines)"),
     "digests": Scene("6 6 6", awaited="patterns"),
     "narrow-digests": Scene("6 6 6", NARROW),
     "behaviors": Scene("6 6 end", awaited="its files changed"),

@@ -24,7 +24,7 @@ ONE_IDEA = {
     "y": {"Copy", "Copy id", "Copy stdio"},
     "C": {"All seen", "Close or reopen"},
     "P": {"Promote", "Readers"},
-    "S": {"Other", "Supersede", "Take branch"},
+    "S": {"Supersede", "Take branch"},
     "V": {"As written", "JSON", "Packet"},
     "Y": {"Copy HTTP", "Copy command", "Copy resume"},
     "slash": {"Filter", "Find", "Query", "Search"},

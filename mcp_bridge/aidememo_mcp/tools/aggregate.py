@@ -42,8 +42,7 @@ def _total(call: Call, args: Arguments) -> Aggregation:
 
 
 @operation(
-    "Counts, money and time totals, and timelines over every fact that holds all of the query's "
-    "words. Check near_matches for what is worded otherwise.",
+    "Counts, money and time totals, and timelines over the facts that hold all of the words.",
     _total,
     lambda result: (
         [one.fact.id for one in result.mentions + result.ambiguous]

@@ -101,7 +101,7 @@ def _present(_: Call, args: Arguments, done: Any) -> Json:
     "each entry: confirm it if it holds, else save it.",
     read_only=False,
     action=choice(tuple(_NEEDS), default=REQUIRED),
-    id=text("area/name; show also takes an area"),
+    id=text("area/name, or an area"),
     text=text(
         "Edit show's text, keeping line 1. New: ---\nid: a/b\nstatus: unverified|verified\n"
         "verified_date: YYYY-MM-DD\nanchors: [path, path::symbol, dir/]\nverify: command\n---\n"
@@ -112,7 +112,7 @@ def _present(_: Call, args: Arguments, done: Any) -> Json:
     branch=text(),
     repo=text(),
     force=flag(),
-    rebased=flag("Clears drift"),
+    rebased=flag(),
     offline=flag(listed=False),
     format=FORMAT,
 )

@@ -45,8 +45,8 @@ _ACTIONS = {
 
 
 @tool(
-    "vote: say whether a fact that you relied on helped or misled; votes move it in search. "
-    "confirm: you checked a fact marked as stale, and it still holds. "
+    "vote: say whether a fact that you relied on helped or misled. "
+    "confirm: a stale fact still holds. "
     "report: proven, harmful, duplicate, contradictory and unused facts; changes nothing.",
     read_only=False,
     action=choice(tuple(_ACTIONS), default="report"),

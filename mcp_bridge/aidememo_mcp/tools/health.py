@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aidememo_mcp import budget, shapes
-from aidememo_mcp.briefing import BRIEFING, RULES_IN_JSON, in_json, in_text
+from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text
 from aidememo_mcp.daemon import control
 from aidememo_mcp.parameters import Arguments, count
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool
@@ -47,7 +47,7 @@ def _warm_up(call: Call, args: Arguments) -> WarmUp:
 
 
 @operation(
-    "Warm up: the context, with counts, the main entities and open issues. Opens no session.",
+    "The context, with counts, entities and issues. Opens no session.",
     _warm_up,
     lambda found: [fact.id for fact in found.known.pinned + found.known.recent],
     read_only=True,
@@ -55,7 +55,7 @@ def _warm_up(call: Call, args: Arguments) -> WarmUp:
     recent_limit=count(default=10, listed=False),
     recent_days=count(default=7),
     top_entities_limit=count(default=10, listed=False),
-    **BRIEFING,
+    **briefing_parameters(),
 )
 def session_start(call: Call, args: Arguments, found: WarmUp) -> Reply:
     if args.format == "text":

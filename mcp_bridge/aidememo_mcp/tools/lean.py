@@ -14,7 +14,7 @@ from aidememo_store.base.text import quoted
 
 _LISTED = {
     "context": "topic format max_chars all",
-    "workflow_start": "title body source new format",
+    "workflow_start": "title body source new format max_chars",
     "search": "query limit file fact_type entity since format",
     "fact_get": "id format",
     "fact_list": "file format",

@@ -33,7 +33,7 @@ def _filtered(call: Call, args: Arguments, binned: bool = False) -> list[Fact]:
 
 
 @operation(
-    "Page through facts, newest first. It takes the filters of aidememo_search.",
+    "Page through facts, newest first. Takes search's filters.",
     _filtered,
     _ids,
     read_only=True,

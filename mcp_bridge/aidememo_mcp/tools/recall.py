@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aidememo_mcp import budget, outlines, shapes
-from aidememo_mcp.briefing import BRIEFING, RULES_IN_JSON, in_json, in_text
+from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text
 from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool, with_notices
@@ -52,8 +52,8 @@ def _recall_context(call: Call, args: Arguments) -> AgentContext:
 
 
 @operation(
-    "Start a turn: corrections to what you were told, open work, standing rules and, given a "
-    "topic, what bears on it. Later calls in text send only what is new.",
+    "Start a turn: corrections, open work, rules and what bears on a topic. In text, a later call "
+    "sends only what is new.",
     _recall_context,
     _context_facts,
     read_only=True,
@@ -61,9 +61,9 @@ def _recall_context(call: Call, args: Arguments) -> AgentContext:
     limit=count(default=10),
     pinned_limit=count(default=PINNED_FACTS, listed=False),
     recent_limit=count(default=10, listed=False),
-    recent_days=count(default=7),
+    recent_days=count(default=7, listed=False),
     depth=count(default=2, listed=False),
-    **BRIEFING,
+    **briefing_parameters("max_chars", "all"),
     bm25_only=flag(listed=False),
     no_global=FILTERS["no_global"],
 )
@@ -110,7 +110,7 @@ def _recall_topic(call: Call, args: Arguments, recent_since: str | None = None) 
 
 
 @operation(
-    "All about one topic: search hits and, if it names an entity, its relations and recent facts.",
+    "All about one topic: hits and, for an entity, its relations and recent facts.",
     _recall_topic,
     _topic_facts,
     read_only=True,
@@ -158,7 +158,7 @@ def _hit_sections(call: Call, topic: Topic, args: Arguments, style: outlines.Sty
 
 
 @tool(
-    "The project's decisions, conventions, preferences and lessons as one cited Markdown page.",
+    "The project's rules and lessons as one cited Markdown page.",
     read_only=True,
     limit=count(default=PROFILE_FACTS),
     include_sessions=flag(),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aidememo_mcp import shapes
-from aidememo_mcp.briefing import BRIEFING, RULES_IN_JSON, in_json, in_text
+from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.recall import query_lists
@@ -40,8 +40,7 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
 
 
 @tool(
-    "Begin a ticket or task: opens a session, or resumes the open one of that title, and "
-    "returns the context with what bears on it.",
+    "Begin a ticket or task: opens or resumes its session, and returns its context.",
     read_only=False,
     title=text(default=REQUIRED),
     body=text(),
@@ -51,8 +50,8 @@ def _resumed_a_handoff(call: Call, caller: Caller) -> bool:
     depth=count(default=2, listed=False),
     recent_limit=count(default=5, listed=False),
     bm25_only=flag(listed=False),
-    new=flag("Never resume"),
-    **BRIEFING,
+    new=flag(),
+    **briefing_parameters(),
 )
 def workflow_start(call: Call, args: Arguments) -> Reply:
     workflow = call.store.activity.recall.start_workflow(

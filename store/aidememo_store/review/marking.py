@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.optional import CodeRecord
-from aidememo_store.memory.facts.outdated import Stale
-from aidememo_store.memory.facts.values import Fact, FactFilter
+from aidememo_store.memory.facts.outdated import NewerValue, Stale
+from aidememo_store.memory.facts.values import FLAGGED, Fact, FactFilter
 from aidememo_store.repo.code.service import CitedCode
 from aidememo_store.review.changed_values.service import ChangedValues
 
@@ -26,8 +26,12 @@ class Marking:
         return self._code.marks(caller)
 
     def mark(self, caller: Caller, facts: Sequence[Fact], closest: Sequence[Fact] = ()) -> None:
-        self._code.mark(caller, facts)
-        self._values.mark(facts, closest)
+        changes = self._values.around(facts, closest)
+        self._code.mark(caller, [*facts, *(one.newer for one in changes)])
+        for older, newer, _ in sorted(changes, key=lambda one: (one.newer.time, one.newer.num)):
+            # A value that has misled, or that never reached this code, outdates nothing.
+            if newer.effectiveness >= FLAGGED and not any(one.is_absent for one in newer.stale):
+                older.newer = NewerValue(newer.num, newer.id, newer.content, newer.time)
 
     def following_moves(self, caller: Caller, where: FactFilter) -> FactFilter:
         earlier = (path for file in where.files for path in self._code.earlier_paths(caller, file))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aidememo_store.memory.facts.outdated import CodeChange, Stale
+from aidememo_store.memory.facts.outdated import Stale
 
 _GONE, _CHANGED = 0.6, 0.85
-_NOT_HERE = CodeChange.GONE, CodeChange.UNMERGED
 
 
 class Discount(NamedTuple):
@@ -29,7 +28,7 @@ class Discounts:
         known, discounts = self._known
         if list(map(id, known)) != list(map(id, marks)):
             is_gone = {
-                num: any(mark.state in _NOT_HERE for mark in found)
+                num: any(mark.is_absent for mark in found)
                 for some in marks
                 for num, found in some.items()
             }

@@ -13,7 +13,7 @@ import pytest
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import DAY
 from aidememo_store.memory.facts.columns import PURGED
-from aidememo_store.memory.facts.describing import distinctions
+from aidememo_store.memory.facts.describing import code_of, distinctions
 from aidememo_store.memory.facts.optional import EDITABLE, OPTIONAL, UNPUBLISHED, Capsule, fields_of
 from aidememo_store.memory.facts.values import RETIRED_TOO, Draft, Edit, Fact
 from aidememo_store.store import Store
@@ -62,7 +62,11 @@ def complete(store, author, session, content="Keep the pool at 32", **more):
         metadata={"ticket": {"id": 1, "open": True}, "ratio": 0.5},
         title=f"On this: {content}",
         capsule=CAPSULE,
-        code={"commit": "a" * 40, "branch": "main", "cites": [["pool.py", "SIZE", "0a1b2c3d", True]]},
+        code={
+            "commit": "a" * 40,
+            "branch": "main",
+            "cites": [["pool.py", "SIZE", "0a1b2c3d", True]],
+        },
         **more,
     )
     fact_id = store.facts.add(author, draft).receipts[0].id
@@ -137,12 +141,13 @@ def current(store, agent):
 
 
 def test_a_reply_shows_every_optional_field(current):
-    assert distinctions(current).items() >= fields_of(current).items()
+    assert (distinctions(current) | {"code": current.code}).items() >= fields_of(current).items()
+    assert code_of(current) == {"commit": "a" * 40, "branch": "main", "cites": ["pool.py::SIZE"]}
 
 
-def test_a_successor_inherits_every_optional_field(store, agent, current):
+def test_a_successor_inherits_every_optional_field_but_the_code(store, agent, current):
     [successor] = store.facts.get_added(store.facts.add(agent, Draft("Keep it at 64"), current.id))
-    assert fields_of(successor) == fields_of(current)
+    assert fields_of(successor) == fields_of(current) | {"code": None}
 
 
 def test_an_edit_of_every_field_reaches_a_copy_and_can_be_undone(store, agent, current, copy):

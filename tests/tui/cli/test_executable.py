@@ -45,10 +45,10 @@ def test_the_handshake_loads_no_database_and_logs_stay_off_stdout():
     assert imported.isdisjoint(HEAVY)
 
 
-def test_a_piped_write_loads_only_the_database(cli):
+def test_a_piped_write_loads_only_the_store(cli):
     _, imported = run_traced("fact", "add", "Pool is 32")
     assert "sqlmodel" in imported
-    assert imported & {"numpy", "textual", "rich.console", "mcp", "alembic"} == set()
+    assert imported & {"onnxruntime", "textual", "rich.console", "mcp", "alembic"} == set()
 
 
 def test_a_failing_command_prints_its_report_into_a_pipe_before_the_error(cli, store):

@@ -146,7 +146,7 @@ def test_context_and_aggregate_give_their_tools_reply(cli, store, agent):
     call = Connection(store, agent).call
     assert cli.json("context", "Redis") == call(TOOLS["aidememo_context"], {"topic": "Redis"})
     assert cli("context", "--format", "text") == call(TOOLS["aidememo_context"], {"format": "text"})
-    assert "Lessons on this topic (1)" in cli("context", "Redis")
+    assert "Hits (1)" in cli("context", "Redis")
     total = call(TOOLS["aidememo_aggregate"], {"query": "downtime", "op": "sum_duration"})
     assert cli.json("aggregate", "downtime", "--op", "sum_duration") == total
     assert cli("aggregate", "downtime", "--op", "sum_duration").startswith(total["headline"])

@@ -12,7 +12,9 @@ _ADDRESS = re.compile(r"\b[a-z][a-z+]{1,12}://\S+")
 _CHUNK = re.compile(
     r"(?:[\w.@+~$/\\-]++|\[{1,2}[\w.-]++\]{1,2}(?=/|\.\w)|(?<=/)\([\w-]++\)(?=/))++(?:::[\w:.]+)?"
 )
-_PATH = re.compile(r"[^/]*/.+|.{2,}/|(?:.*\w\w|\w(?=\.[ch]$))?\.[a-zA-Z][\w-]*|[A-Z][a-z]+file")
+_PATH = re.compile(
+    r"[^/]*/.+|.{2,}/|(?:.*\w\w|\w(?=\.(?:[ch]$|\w\w)))?\.[a-zA-Z][\w-]*|[A-Z][a-z]+file"
+)
 _QUOTED = re.compile(r"`([^`\n]{1,200})`")
 _NAME = r"[A-Za-z_]\w*+"
 _IN_CODE = re.compile(rf"(?:{_NAME}(?:\.|::|#))*+({_NAME})(?:\(.*\)| ?=.*)?")

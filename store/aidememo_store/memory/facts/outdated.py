@@ -29,6 +29,11 @@ class Stale(NamedTuple):
     """The file as the fact knew it, and as it is now."""
 
     @property
+    def is_absent(self) -> bool:
+        """Whether the code that the fact speaks of is not in this checkout at all."""
+        return self.state in (CodeChange.GONE, CodeChange.UNMERGED)
+
+    @property
     def words(self) -> str:
         if self.state is CodeChange.UNMERGED:
             return one_line(f"written on {self.branch}, which is unmerged")

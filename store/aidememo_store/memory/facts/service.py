@@ -259,7 +259,7 @@ class Facts:
 
     def _with_code_now(self, caller: Caller, fact_id: str, edit: Edit) -> Edit:
         """An edit of what a fact says is about today's code."""
-        if edit.code or (edit.content, edit.source, edit.capsule) == (None, None, None):
+        if edit.code is not None or (edit.content, edit.source, edit.capsule) == (None, None, None):
             return edit
         fact = self.get(caller, fact_id)
         given = {"content": edit.content, "source": edit.source, "capsule": edit.capsule}

@@ -13,7 +13,7 @@ from aidememo_store.memory.facts.mentions import mentions_in
 from aidememo_store.memory.facts.optional import Cite
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
 from aidememo_store.repo.code.definitions import FINGERPRINT_LENGTH, definition, fingerprint
-from aidememo_store.repo.code.history import Fate, History
+from aidememo_store.repo.code.history import History
 from aidememo_store.repo.code.resolving import cites_of, files_holding, only_definition
 
 _FACTS_AT_A_TIME = 200

@@ -38,7 +38,7 @@ class CitedCode:
         self._places: dict[object, dict[str | None, Path]] = {}
         self._places_at = -1
         self.patience: float | None = None
-        """For a hook: the seconds after which a read goes on with the marks that there are."""
+        """If set, the seconds after which a read goes on with the marks that there are."""
 
     def records(self, writer: Caller, texts: Sequence[str]) -> Sequence[CodeRecord | None]:
         """What new facts record of their writer's checkout. `texts` are their citing texts."""
@@ -109,10 +109,9 @@ class CitedCode:
 
         if self.patience is None or watcher.is_up_to_date(self._db):
             watcher.catch_up(self._db)
-        elif self.patience:
+        elif not watcher.is_busy:
             (thread := threading.Thread(target=quietly, daemon=True)).start()
             thread.join(self.patience)
-            self.patience *= not thread.is_alive()
 
     def _watchers(self, caller: Caller) -> "list[Watcher]":
         if not (places := self._checkouts(caller)):

@@ -63,6 +63,10 @@ class Watcher:
         name = blake2b(repr((__version__, top, source_id)).encode(), digest_size=8).hexdigest()
         self._file = (folder := cache_folder(location)) and folder / f"{name}.json"
 
+    @property
+    def is_busy(self) -> bool:
+        return self._lock.locked()
+
     def is_up_to_date(self, db: Database) -> bool:
         place = self._follower.place
         with db.read() as tx:

@@ -6,10 +6,12 @@ from functools import lru_cache
 from itertools import combinations
 
 from aidememo_store.memory.keywords.index import terms_of
+from aidememo_store.review.changed_values.values import LONGEST_STATEMENT
 
-LONGEST_STATEMENT = 600
 _RAREST, _MOST_HOLDERS, _CLOSEST = 4, 200, 5
-_SHARE = 0.34
+_SHARE = 0.2
+# Hits share the words of their query anyway, and every search pays for comparing them.
+_SHARE_AMONG_HITS = 0.5
 
 
 @lru_cache(maxsize=20_000)
@@ -28,12 +30,14 @@ def _likeness(ours: frozenset[str], theirs: frozenset[str]) -> float:
 
 def are_alike(one: str, other: str) -> bool:
     are_short = max(len(one), len(other)) <= LONGEST_STATEMENT
-    return are_short and not _terms(one).isdisjoint(_terms(other))
+    return are_short and _likeness(_terms(one), _terms(other)) > _SHARE
 
 
 def among_a_few(texts: Mapping[int, str]) -> list[tuple[int, int]]:
     terms = _statements(texts).items()
-    return [(a, b) for (a, x), (b, y) in combinations(terms, 2) if _likeness(x, y) > _SHARE]
+    return [
+        (a, b) for (a, x), (b, y) in combinations(terms, 2) if _likeness(x, y) >= _SHARE_AMONG_HITS
+    ]
 
 
 def among_many(texts: Mapping[int, str], asking: Collection[int]) -> Iterator[tuple[int, int]]:

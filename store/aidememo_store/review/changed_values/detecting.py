@@ -11,16 +11,16 @@ from aidememo_store.review.changed_values.claims import claims
 from aidememo_store.review.changed_values.comparison import Comparison
 from aidememo_store.review.changed_values.evidence import Evidence, evidence
 from aidememo_store.review.changed_values.replacements import replacements, unshared
+from aidememo_store.review.changed_values.values import LONGEST_STATEMENT
 from aidememo_store.review.changed_values.weights import ENOUGH, WEIGHTS
 from aidememo_store.review.curation.values import Difference
 
-LONGEST_TEXT = 600
 _MOST_UNSHARED = 12
 
 
 def changed_value(older: str, newer: str) -> Difference | None:
     """How the newer fact's value differs from the older's, or None if both can be true."""
-    if max(len(older), len(newer)) > LONGEST_TEXT:
+    if max(len(older), len(newer)) > LONGEST_STATEMENT:
         return None
     for difference, signs in readings(older, newer):
         if sum(WEIGHTS[sign] * count for sign, count in signs.items()) >= ENOUGH:

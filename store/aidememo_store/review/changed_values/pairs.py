@@ -12,7 +12,6 @@ from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import PACKET_TAG, Fact
-from aidememo_store.review.changed_values.detecting import changed_value
 from aidememo_store.review.changed_values.tables import changed_values
 from aidememo_store.review.curation.dismissing import is_dismissed
 from aidememo_store.review.curation.scope import covered
@@ -35,6 +34,9 @@ def compared(one: Fact, other: Fact) -> ChangedValue | None:
         return None
     if _unspoken_subjects(one, other) and _unspoken_subjects(other, one):
         return None
+    # Most reads have no pair to compare, and need not load the grammar.
+    from aidememo_store.review.changed_values.detecting import changed_value
+
     difference = changed_value(older.content, newer.content)
     return ChangedValue(older, newer, difference) if difference else None
 

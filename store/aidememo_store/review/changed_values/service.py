@@ -7,18 +7,17 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import one_line
 from aidememo_store.db.database import Database
-from aidememo_store.memory.facts.outdated import NewerValue
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import Added, Fact
 from aidememo_store.review.changed_values.candidates import (
-    LONGEST_STATEMENT,
     among_a_few,
     are_alike,
 )
 from aidememo_store.review.changed_values.pairs import ChangedValue, loaded, save, standing
 from aidememo_store.review.changed_values.tables import changed_values
+from aidememo_store.review.changed_values.values import LONGEST_STATEMENT
 
 CHECKED_IN_A_BATCH = 20
 """A larger batch is a bulk load, which curation compares."""
@@ -56,20 +55,18 @@ class ChangedValues:
                 receipt.differs_from = older if receipt.id == newer.id else newer
         added.notices += map(_notice, found)
 
-    def mark(self, shown: Sequence[Fact], closest: Sequence[Fact] = ()) -> None:
-        """Give each fact its `newer`, from the stored pairs and from comparing the `closest` with
-        each other. Both facts of a pair have the same readers, so this shows nothing hidden."""
+    def around(self, shown: Sequence[Fact], closest: Sequence[Fact] = ()) -> list[ChangedValue]:
+        """The stored pairs of these facts, and those found by comparing the `closest` with each
+        other. Both facts of a pair have the same readers, so this shows nothing hidden."""
         by_num = {fact.num: fact for fact in shown}
         pairs = among_a_few({fact.num: fact.content for fact in closest})
         with self._db.read() as tx:
             pairs += tx.select_among(changed_values.c.fact_num, by_num, "fact_num", "other_num")
             if not pairs:
-                return
+                return []
             others = load_facts(tx, list({other for _, other in pairs}.difference(by_num)))
             by_num |= {fact.num: fact for fact in others}
-            found = standing(tx, ((by_num[one], by_num[other]) for one, other in pairs))
-        for older, newer, _ in sorted(found, key=lambda one: (one.newer.time, one.newer.num)):
-            older.newer = NewerValue(newer.num, newer.id, newer.content, newer.time)
+            return standing(tx, ((by_num[one], by_num[other]) for one, other in pairs))
 
 
 def _notice(change: ChangedValue) -> str:

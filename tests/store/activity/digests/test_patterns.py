@@ -96,6 +96,6 @@ def test_agents_are_told_five_of_a_rule_strongest_first_and_only_their_own(store
     everyone = [line.split()[2] for line in store.activity.digests.learned(ANYONE)]
     assert everyone == ["Theirs", "T6", "T5", "T4", "T3"]
     workflow = store.activity.recall.start_workflow(agent, "Work")
-    assert workflow.learned == lines
+    assert workflow.known.learned == lines
     sent = store.handoffs.dispatch(agent, Brief(workflow.session.id, "oncall")).handoff
     assert lines[0] in store.handoffs.packet(agent, sent.id).markdown

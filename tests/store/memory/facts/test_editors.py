@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from aidememo_mcp import shapes
-from aidememo_mcp.briefing import briefing
+from aidememo_mcp.hook_briefing import briefing
 from aidememo_store.base.caller import Caller
 from aidememo_store.memory.facts.values import RETIRED_TOO, Draft, Edit
 from aidememo_store.store import Store

@@ -4,7 +4,7 @@ from aidememo_store.memory.facts.mentions import mentions_in
 from aidememo_store.repo.code.definitions import definition
 
 DEFINED = {
-    "python": '@cache\n@tool(\n    1,\n)\ndef load(\n    path,\n):\n    """Text\nat the margin."""\n\n    return 1',
+    "python": '@a\n@b(\n  1,\n)\ndef load(\n    a,\n):\n    """A\nB"""\n\n    return 1',
     "constant": "load = {\n    'a': 1,\n}",
     "rust": "#[inline]\npub(crate) async fn load<T>(a: T)\nwhere\n    T: Send,\n{\n    go();\n}",
     "go": "func (s *Store) load(key string) error {\n\treturn nil\n}",

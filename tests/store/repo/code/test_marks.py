@@ -146,6 +146,17 @@ def test_a_deleted_spike_is_marked_and_ranks_lower(project, store, early):
     assert [hit.fact.id for hit in hits] == [kept, facts[0]]
 
 
+def test_the_value_of_a_spike_does_not_outdate_that_of_main(project, store):
+    kept = project.remember("The batch size is 8")
+    on_a_branch(project)
+    project.git("switch", "spike")
+    tried = project.remember("The batch size is 64")
+    assert [hit.fact.id for hit in store.search.find(project.agent, "batch").hits] == [tried, kept]
+    project.git("switch", "main")
+    hits = store.search.find(project.agent, "batch").hits
+    assert [(hit.fact.id, hit.fact.newer) for hit in hits] == [(kept, None), (tried, None)]
+
+
 def test_the_mark_outlasts_the_commits_of_a_spike(project):
     facts = on_a_branch(project)
     project.git("branch", "-D", "spike")

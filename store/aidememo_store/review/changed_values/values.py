@@ -1,0 +1,2 @@
+LONGEST_STATEMENT = 600
+"""A longer text has too many values to have one subject."""
