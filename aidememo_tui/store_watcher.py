@@ -1,4 +1,4 @@
-"""Notices every write to the store, and every commit that makes a fact stale, and tells the workbench."""
+"""Notices every write to the store, and every commit that marks a fact, and tells the workbench."""
 
 import threading
 from itertools import count

@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import DAY
 from aidememo_store.memory.facts.amendment import Amendment
+from aidememo_store.memory.facts.values import Draft
 from aidememo_store.review.queues.values import Queue
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_tui.screens.review_actions import agree
 from tests.helpers import steps
+from tests.helpers.checkouts import checkout
+from tests.helpers.history import commit, git
 from tests.helpers.support import add, exported, imported
 from tests.tui.driving import NARROW, at_the_workbench, setup_for
 
@@ -171,3 +176,29 @@ async def test_unused_facts_decay_on_request_and_that_is_undone(store, agent, cl
         await alice.press("u")
         await alice.sees("Undone")
     assert store.facts.get(agent, fact_id).decay == 0
+
+
+async def test_a_commit_brings_a_fact_to_review_with_its_diff(
+    store, agent, person, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(top := checkout(tmp_path / "shop", "hooks.yml", "pool.py"))
+    for text in "Hooks are in hooks.yml", "The pool is set up in pool.py":
+        store.remember(replace(agent, checkout=str(top)), Draft(text))
+    store.review.queues.catch_up(person)
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4")
+        await alice.sees("You are up to date")
+        git(top, "rm", "hooks.yml")
+        commit(top, "2026-05-05T12:00:00Z", "Grow the pool", "pool.py")
+        await alice.sees("Stale 2", "[gone] Hooks are", "hooks.yml is gone", "Test: Grow the pool")
+        await alice.press("S")
+        await alice.type(" no more")
+        await alice.press("ctrl+s")
+        await alice.sees("pool.py has changed", "+pool.py 2026-05-05T12:00:00Z Grow the pool")
+        await alice.press("a")
+        await alice.sees("You are up to date")
+        await alice.press("u")
+        await alice.sees("Stale 1")
+        await alice.press("3", "slash")
+        await alice.type("file:pool.py")
+        await alice.sees("[changed] The pool is set up", "1 of")
