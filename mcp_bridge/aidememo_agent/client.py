@@ -103,6 +103,10 @@ class AideMemoClient(HandoffMethods):
 
     def call(self, tool: Tool, /, **arguments: Any) -> Any:
         """Run a tool. Methods whose parameters are their tool's pass `locals()`."""
+        return self._call(tool, **arguments)
+
+    def _call(self, tool: Tool, /, **arguments: Any) -> Any:
+        """As `call`, for a public method, which marks the reply itself."""
         arguments.pop("self", None)
         with translated:
             self._prepare(arguments.get("bm25_only", True))
@@ -154,7 +158,7 @@ class AideMemoClient(HandoffMethods):
         bm25_only: bool = False,
         file: str | None = None,
     ) -> replies.QueryResult:
-        return cast(replies.QueryResult, self.call(recall.query, **locals()))
+        return cast(replies.QueryResult, self._call(recall.query, **locals()))
 
     def context(
         self,
@@ -172,7 +176,7 @@ class AideMemoClient(HandoffMethods):
         bm25_only: bool = False,
     ) -> Any:
         """A dict, or Markdown for `format="text"`."""
-        return self.call(recall.context, **locals())
+        return self._call(recall.context, **locals())
 
     def aggregate(
         self,
@@ -215,7 +219,7 @@ class AideMemoClient(HandoffMethods):
         new: bool = False,
     ) -> replies.Workflow:
         """Open a session, or resume the open one of this title unless a `new` one is wanted."""
-        return cast(replies.Workflow, self.call(sessions.workflow_start, **locals()))
+        return cast(replies.Workflow, self._call(sessions.workflow_start, **locals()))
 
     def fact_add(
         self,

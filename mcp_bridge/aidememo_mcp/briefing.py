@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments, Parameters, count, flag
 from aidememo_mcp.tool import FORMAT, Call, Json, with_notices
-from aidememo_store.activity.recall.briefing import BRIEFING_BYTES, write_briefing
-from aidememo_store.activity.recall.values import CORRECTION, AgentContext
+from aidememo_store.activity.recall.briefing import BRIEFING_BYTES, per_type_for, write_briefing
+from aidememo_store.activity.recall.values import CONTRACT, CORRECTION, AgentContext, PerType
 from aidememo_store.base import markdown
 
 RULES_IN_JSON = 20
@@ -22,6 +22,10 @@ def briefing_parameters(*listed: str) -> Parameters:
         "all": flag("Repeat it all", listed="all" in listed),
         "preview_chars": count(listed=False),
     }
+
+
+def per_type(args: Arguments, in_json: PerType = CONTRACT) -> PerType:
+    return per_type_for(args.max_chars or BRIEFING_BYTES) if args.format == "text" else in_json
 
 
 def in_text(

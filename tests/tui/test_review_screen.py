@@ -201,4 +201,4 @@ async def test_a_commit_brings_a_fact_to_review_with_its_diff(
         await alice.sees("Stale 1")
         await alice.press("3", "slash")
         await alice.type("file:pool.py")
-        await alice.sees("[changed] The pool is set up", "1 of")
+        await alice.sees("[changed] The pool is set up", "1 found")

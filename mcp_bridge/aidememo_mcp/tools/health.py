@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aidememo_mcp import budget, shapes
-from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text
+from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text, per_type
 from aidememo_mcp.daemon import control
 from aidememo_mcp.parameters import Arguments, count
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool
@@ -37,6 +37,7 @@ def _warm_up(call: Call, args: Arguments) -> WarmUp:
         pinned_limit=args.pinned_limit,
         recent_limit=args.recent_limit,
         recent_days=args.recent_days,
+        per_type=per_type(args),
     )
     try:
         issues, why_unchecked = store.review.health.issues_in_passing(caller), None

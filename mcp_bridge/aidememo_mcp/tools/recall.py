@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aidememo_mcp import budget, outlines, shapes
-from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text
+from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text, per_type
 from aidememo_mcp.filters import FILTERS
 from aidememo_mcp.parameters import REQUIRED, Arguments, choice, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, operation, tool, with_notices
@@ -48,6 +48,7 @@ def _recall_context(call: Call, args: Arguments) -> AgentContext:
         recent_days=args.recent_days,
         depth=args.depth,
         keywords_only=args.bm25_only,
+        per_type=per_type(args),
     )
 
 

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from aidememo_mcp import shapes
-from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text
+from aidememo_mcp.briefing import RULES_IN_JSON, briefing_parameters, in_json, in_text, per_type
 from aidememo_mcp.parameters import REQUIRED, Arguments, count, flag, text
 from aidememo_mcp.tool import Call, Json, Reply, tool, with_notices
 from aidememo_mcp.tools.recall import query_lists
+from aidememo_store.activity.recall.values import CONTRACT
 from aidememo_store.base import markdown
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.limits import LARGEST_COUNT
@@ -65,6 +66,7 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         recent_limit=args.recent_limit,
         keywords_only=args.bm25_only,
         new=args.new,
+        per_type=per_type(args, CONTRACT._replace(personal=0)),
     )
     session = workflow.session
     activated, starts = activate(call, starter, session), call.store.repo.starts_in(call.directory)

@@ -67,7 +67,9 @@ def marked_throughout(value: T) -> T:
         # Most keys and values need no mark, and a call for each would be a tenth of a search.
         given = {
             (key if type(key) is str and key.isascii() else marked_throughout(key)): (
-                one if type(one) in _NO_TEXT else marked_throughout(one)
+                one
+                if type(one) in _NO_TEXT or (type(one) is str and one.isascii())
+                else marked_throughout(one)
             )
             for key, one in given.items()
         }

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import count, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +17,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import plainest
 from aidememo_store.memory.facts.filters import guard_the_bin
 from aidememo_store.memory.facts.marking import Marker
+from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.values import CURRENT, Fact, FactFilter
 from aidememo_store.memory.keywords.analyzer import Token, tokens
 from aidememo_store.search.completion import complete
@@ -152,9 +154,22 @@ class Search:
 
     def similar(self, caller: Caller, content: str) -> Similar:
         """The current facts that are closest in their words to a text that is being added."""
-        with self._lookup(caller, lead(content), True, typing=False, correct=False) as lookup:
-            hits = lookup.page(self._trusted(CURRENT), 0, _SIMILAR_FACTS, False).hits
-        hits = [hit for hit in hits if hit.match is not Match.NEAR]
+        limits.check_text(text := lead(content), "query", limits.QUERY_BYTES)
+        terms = {term for token in tokens(text) for term in (*token.whole, *token.parts)}
+        with self._open(caller.view) as (tx, cache):
+            # Every write asks, so this is plain BM25 without the rest of the ranking.
+            corpus, scores = cache.corpus, np.zeros(cache.corpus.size, np.float32)
+            for slots, shares in (corpus.postings(tx, term) for term in terms):
+                scores[slots] += shares
+            [held] = (scores * corpus.mask(tx, self._trusted(CURRENT))).nonzero()
+            best = (
+                held[(-scores[held]).argpartition(min(len(held), _SIMILAR_FACTS) - 1)]
+                if len(held)
+                else held
+            )
+            best = sorted(best[:_SIMILAR_FACTS].tolist(), key=lambda slot: (-scores[slot], -slot))
+            found = load_facts(tx, corpus["num"][best].tolist())
+        hits = list(map(Hit, found, scores[best].tolist(), count(1), repeat(Match.PARTIAL)))
         return Similar(hits, next((hit for hit in hits if hit.score >= _SIMILAR_SCORE), None))
 
     def measure(self, caller: Caller, words: str, where: FactFilter) -> tuple[int, int]:

@@ -1,12 +1,13 @@
 """The one briefing: what is most worth telling an agent, within a budget, and each thing once."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import tzinfo
+from functools import partial
 from typing import NamedTuple
 
 from aidememo_store.activity.recall.lines import WHOLE, correction_line, fact_line, work_line
-from aidememo_store.activity.recall.values import AgentContext, by_worth
+from aidememo_store.activity.recall.values import AgentContext, PerType, by_worth
 from aidememo_store.base import markdown
 from aidememo_store.base.ids import short_id
 from aidememo_store.memory.facts.types import FactType
@@ -20,6 +21,7 @@ _GENERAL = "corrections", "open work", "pinned", "rules", "personalisation", "re
 _TOPICAL = "hits", "lessons", "errors"
 _STANDING = {"pinned", "rules"}
 _HEADING_BYTES, _FOOTER_BYTES = 26, 190
+_AROUND_A_TEXT = 35
 _NAMED_AGAIN = 5
 _HOW_TO_GET_MORE = "For these, raise max_chars or search."
 _AS_BEFORE = "all=true repeats them, as after your context was compacted."
@@ -32,6 +34,21 @@ class Briefing(NamedTuple):
     """The ids of the facts whose corrections it holds."""
     lines: set[str]
     """All that it holds or was spared repeating, to pass as `told` next time."""
+
+
+def per_type_for(max_bytes: int) -> PerType:
+    """How many facts of each type a briefing of this size could use."""
+    return PerType(rules=max_bytes // 130 + 1, personal=max_bytes // 250 + 1)
+
+
+class _Offer(NamedTuple):
+    """Something that could be told. Most never fit, so its line is written only if it may."""
+
+    section: str
+    key: str
+    least_size: int
+    write: Callable[[], str]
+    score: float | None = None
 
 
 class _Line(NamedTuple):
@@ -51,9 +68,11 @@ def write_briefing(
 ) -> Briefing:
     """Choose lines as if for the first time, and write those that have not been `told`."""
     room = max_bytes - _FOOTER_BYTES - len(_topic_heading(known, []).encode())
-    offers = _offers(known, zone, WHOLE if width is None else width)
+    topics = {f"topic: {known.topic.topic}"} if known.topic else set()
+    # Once the rest has been told, a new topic need not leave room for it.
+    topic_share = 1 if told and not any(one in told for one in topics) else 0.3
+    offers = _offers(known, zone, WHOLE if width is None else width, topic_share)
     chosen = _within(offers, room)
-    # A later, shorter offer of a fact that did not fit is the same fact.
     offered = {line.key: line.section for lines, _ in reversed(offers) for line in lines}
     left_out = Counter(section for key, section in offered.items() if key not in chosen)
     left_out.update(known.unlisted)
@@ -74,41 +93,50 @@ def write_briefing(
     shown = {line.key for line in new if line.section == "corrections"}
     corrected = [one.id for one in known.corrections if (one.now or one).id in shown]
     text = markdown.document(*blocks).strip()
-    return Briefing(text, corrected, {line.gist for line in chosen.values()})
+    return Briefing(text, corrected, topics.union(line.gist for line in chosen.values()))
 
 
-def _offers(known: AgentContext, zone: tzinfo, width: int) -> list[tuple[list[_Line], float]]:
-    """Lines in the order of their worth. Each run has the share of the room that it may take."""
+def _offers(
+    known: AgentContext, zone: tzinfo, width: int, topic_share: float
+) -> list[tuple[list[_Offer], float]]:
+    """Runs of offers, by worth, each with the share of the room that it may take."""
 
-    def plain(section: str, key: str, text: str) -> _Line:
-        return _Line(section, key, text, text)
+    def offer(section: str, fact: Fact, score: float | None = None) -> _Offer:
+        size = _AROUND_A_TEXT + (len(fact.content) if len(fact.content) <= width else width // 3)
+        write = partial(fact_line, fact, zone, width, fact.fact_type)
+        return _Offer(section, fact.id, size, write, score)
 
-    def facts(section: str, some: Iterable[Fact]) -> list[_Line]:
-        return [plain(section, f.id, fact_line(f, zone, width, f.fact_type)) for f in some]
+    def facts(section: str, some: Iterable[Fact]) -> list[_Offer]:
+        return [offer(section, fact) for fact in some]
 
     corrections = [
-        plain("corrections", (one.now or one).id, correction_line(one, zone, width))
+        _Offer("corrections", (one.now or one).id, 0, partial(correction_line, one, zone, width))
         for one in known.corrections
     ]
-    work = [plain("open work", one.id, work_line(one, zone)) for one in known.open_work]
-    found = strong_hits(known.topic.hits) if known.topic else []
-    hits = [
-        line._replace(text=f"- ({hit.score:.2f} {line.text[3:]}")
-        for hit, line in zip(found, facts("hits", (hit.fact for hit in found)), strict=True)
+    work = [
+        _Offer("open work", one.id, _AROUND_A_TEXT, partial(work_line, one, zone))
+        for one in known.open_work
     ]
+    found = strong_hits(known.topic.hits) if known.topic else []
+    hits = [offer("hits", hit.fact, hit.score) for hit in found]
     preferences = [f for f in known.personalisation if f.fact_type is FactType.PREFERENCE]
     lessons = [f for f in by_worth(known.personalisation) if f.fact_type is not FactType.PREFERENCE]
     recent = [f for f in known.recent if not (is_ticket(f) or is_remark(f))]
-    learned = [plain("learned", line, f"- {markdown.inline(line)}") for line in known.learned]
+    learned = [
+        _Offer("learned", line, 0, partial("- {}".format, markdown.inline(line)))
+        for line in known.learned
+    ]
+    preferred = facts("personalisation", by_worth(preferences))
     trusted = facts("personalisation", _trusted(lessons))
     latest = facts("recent", _trusted(recent))
     return [
         (corrections, 0.4),
         (work, 0.3 if hits else 0.45),
-        (hits, 0.3),
+        (hits, topic_share),
         (facts("pinned", known.pinned), 1),
+        (preferred, 0.15),
         (facts("rules", by_worth(known.rules)), 1),
-        (facts("personalisation", by_worth(preferences)), 1),
+        (preferred, 1),
         *((lines, 1) for lines in (corrections, work, hits)),
         (facts("lessons", _trusted(by_worth(known.topic_lessons))), 0.15),
         (facts("errors", _trusted(by_worth(known.topic_errors))), 0.15),
@@ -117,7 +145,7 @@ def _offers(known: AgentContext, zone: tzinfo, width: int) -> list[tuple[list[_L
         (learned[:3], 1),
         *((lines, 1) for lines in (trusted, latest, learned)),
         # Counted, so that nothing is left out in silence.
-        (facts("personalisation", lessons), 0),
+        (facts("personalisation", (f for f in lessons if f.effectiveness < FLAGGED)), 0),
     ]
 
 
@@ -125,16 +153,23 @@ def _trusted(facts: Iterable[Fact]) -> list[Fact]:
     return [fact for fact in facts if fact.effectiveness >= FLAGGED]
 
 
-def _within(offers: Sequence[tuple[list[_Line], float]], room: int) -> dict[str, _Line]:
+def _within(offers: Sequence[tuple[list[_Offer], float]], room: int) -> dict[str, _Line]:
+    """Take what fits. The first of a run may exceed its share, so that no run is shut out."""
     chosen: dict[str, _Line] = {}
     sections, left = set[str](), room
-    for lines, share in offers:
+    for run, share in offers:
         allowed, is_first = room * share, share > 0
-        for line in lines:
-            size = len(line.text.encode()) + 1 + _HEADING_BYTES * (line.section not in sections)
-            if line.key not in chosen and size <= left and (size <= allowed or is_first):
-                chosen[line.key], is_first = line, False
-                sections.add(line.section)
+        for section, key, least_size, write, score in run:
+            most = left if is_first else min(left, allowed)
+            if key in chosen or least_size > most:
+                continue
+            text = gist = write()
+            if score is not None:
+                text = f"- ({score:.2f} {gist.removeprefix('- (')}"
+            size = len(text.encode()) + 1 + _HEADING_BYTES * (section not in sections)
+            if size <= most:
+                chosen[key], is_first = _Line(section, key, text, gist), False
+                sections.add(section)
                 left, allowed = left - size, allowed - size
     return chosen
 

@@ -6,9 +6,11 @@ from itertools import chain, zip_longest
 from aidememo_store.activity.recall import profile
 from aidememo_store.activity.recall.standing import TRUSTED, Standing
 from aidememo_store.activity.recall.values import (
+    CONTRACT,
     PINNED_FACTS,
     PROFILE_FACTS,
     AgentContext,
+    PerType,
     ProjectProfile,
     QueryMode,
     Topic,
@@ -86,18 +88,19 @@ class Recall:
         recent_days: int = 7,
         depth: int = 2,
         keywords_only: bool = False,
+        per_type: PerType = CONTRACT,
     ) -> AgentContext:
         """What an agent should know at the start of a turn."""
         check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
-        known = self._standing.load(caller, pinned_limit, recent_limit, recent_days)
+        known = self._standing.load(caller, pinned_limit, recent_limit, recent_days, per_type)
         if not topic or topic.isspace():
             return known
         about = self.query(
             caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
         )
         names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
-        lessons = self._about(caller, names, FactType.LESSON)
-        errors = self._about(caller, names, FactType.ERROR)
+        prior = self._about(caller, names)
+        lessons, errors = ([f for f in prior if f.fact_type is kind] for kind in _PRIOR_TYPES[:2])
         return replace(known, topic=about, topic_lessons=lessons, topic_errors=errors)
 
     def start_workflow(
@@ -113,6 +116,7 @@ class Recall:
         recent_limit: int = 5,
         keywords_only: bool = False,
         new: bool = False,
+        per_type: PerType = CONTRACT,
     ) -> Workflow:
         """Open a session from a ticket, or resume the open one of that title unless a `new` one is
         wanted, with what is already known about it."""
@@ -125,7 +129,7 @@ class Recall:
         found, *by_type = self._search.related(caller, text, wanted, keywords_only)
         context = self._around(caller, text, found, CURRENT, depth, recent_limit)
         lessons, errors, decisions = (prior.hits for prior in by_type)
-        known = self._standing.load(caller, PINNED_FACTS, recent_limit, _RECENT_DAYS)
+        known = self._standing.load(caller, PINNED_FACTS, recent_limit, _RECENT_DAYS, per_type)
         started = self._sessions.start_from_ticket(caller, title, body, source, parent_id, not new)
         session, ticket_id, notices, resumed = started
         hits = [
@@ -198,8 +202,12 @@ class Recall:
             notices.append(f"{shown}; traverse finds {around.omitted:,} more.")
         return Topic(topic, found.hits, notices, around.entities[0], around.entities, recent)
 
-    def _about(self, caller: Caller, entities: list[str], kind: FactType) -> list[Fact]:
-        of_type = TRUSTED._replace(types=(kind,))
-        asked = [(of_type._replace(entity=name), _PRIOR_PER_TYPE) for name in entities]
+    def _about(self, caller: Caller, entities: list[str]) -> list[Fact]:
+        """The newest lessons and errors of each entity."""
+        asked = [
+            (TRUSTED._replace(types=(kind,), entity=name), _PRIOR_PER_TYPE)
+            for kind in _PRIOR_TYPES[:2]
+            for name in entities
+        ]
         found = chain.from_iterable(self._facts.newest_of_each(caller, asked))
         return list({fact.id: fact for fact in found}.values())

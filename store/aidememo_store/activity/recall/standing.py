@@ -8,7 +8,7 @@ from aidememo_store.activity.calls.service import CallLog
 from aidememo_store.activity.digests.service import Digests
 from aidememo_store.activity.recall.corrections import corrections_for
 from aidememo_store.activity.recall.open_work import LISTED, open_work
-from aidememo_store.activity.recall.values import AgentContext
+from aidememo_store.activity.recall.values import AgentContext, PerType
 from aidememo_store.base.caller import Caller
 from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
@@ -23,8 +23,7 @@ _BY_TYPE = {
     "rules": (FactType.CONVENTION, FactType.DECISION),
     "personalisation": (FactType.PREFERENCE, FactType.LESSON, FactType.ERROR),
 }
-_PER_TYPE, _HAVING_HELPED = 50, 20
-_HELPED = FactFilter(tuple(chain(*_BY_TYPE.values())), min_effectiveness=0.01)
+_MOST_PER_TYPE, _HAVING_HELPED = 500, 20
 _LEARNED_FILE = re.compile(r"\[learned\] \[file\] (.+) \(")
 _PINNED = FactFilter(pinned=True)
 
@@ -42,17 +41,24 @@ class Standing:
         self._db, self._facts, self._handoffs = db, facts, handoffs
         self._calls, self._digests, self._code = calls, digests, code
 
-    def load(self, caller: Caller, pinned_limit: int, recent_limit: int, days: int) -> AgentContext:
+    def load(
+        self, caller: Caller, pinned_limit: int, recent_limit: int, days: int, per_type: PerType
+    ) -> AgentContext:
+        limits = {
+            one: min(most, _MOST_PER_TYPE)
+            for types, most in zip(_BY_TYPE.values(), per_type, strict=True)
+            for one in types
+        }
         lately = TRUSTED._replace(since=last_days(days))
         asked = [
             (_PINNED, pinned_limit),
             (lately, recent_limit),
             (lately._replace(types=(FactType.QUESTION,)), LISTED),
-            (_HELPED, _HAVING_HELPED),
-            *((TRUSTED._replace(types=(one,)), _PER_TYPE) for one in _HELPED.types),
+            *((TRUSTED._replace(types=(one,)), most) for one, most in limits.items()),
         ]
-        pinned, recent, questions, helped, *by_type = self._facts.newest_of_each(caller, asked)
-        newest = dict(zip(_HELPED.types, by_type, strict=True))
+        pinned, recent, questions, *by_type = self._facts.newest_of_each(caller, asked)
+        helped = self._facts.most_helpful(caller, tuple(limits), _HAVING_HELPED)
+        newest = dict(zip(limits, by_type, strict=True))
         lists: dict[str, list[Fact]] = {}
         unsaved = self._calls.unsaved()
         with self._db.read() as tx:
@@ -62,7 +68,7 @@ class Standing:
                 # What has helped is told however old it is.
                 each = (newest[t] + [f for f in helped if f.fact_type is t] for t in types)
                 lists[name] = list({fact.num: fact for fact in chain(*each)}.values())
-                if any(len(newest[one]) == _PER_TYPE for one in types):
+                if any(0 < len(newest[one]) == limits[one] for one in types):
                     unlisted[name] = self._facts.count(caller, FactFilter(types)) - len(lists[name])
             corrections = corrections_for(tx, caller, unsaved)
             work = open_work(tx, caller, self._handoffs, questions)

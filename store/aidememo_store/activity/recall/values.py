@@ -49,6 +49,17 @@ def by_worth(facts: Iterable[Fact]) -> list[Fact]:
     )
 
 
+class PerType(NamedTuple):
+    """How many of the newest facts a context loads, of each type."""
+
+    rules: int = 20
+    personal: int = 50
+
+
+CONTRACT = PerType()
+"""As many as the JSON holds."""
+
+
 class Correction(NamedTuple):
     """A fact that an agent was told, and what has become of it."""
 

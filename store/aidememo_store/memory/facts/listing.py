@@ -13,7 +13,7 @@ from aidememo_store.memory.facts.filters import (
     resolve_filter,
     value_of,
 )
-from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts
+from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, is_voted
 from aidememo_store.memory.facts.values import FactFilter
 
 
@@ -45,6 +45,13 @@ def select_newest(scope: Scope) -> ClauseElement:
         .limit(bindparam("limit", 0))
         .offset(bindparam("offset", 0))
     )
+
+
+@prepared
+def select_helpful(scope: Scope) -> ClauseElement:
+    score = facts.c.effectiveness
+    found = select(facts.c.num).where(is_voted, score > 0, condition(scope, by_key=True))
+    return found.order_by(score.desc(), facts.c.num.desc()).limit(bindparam("limit", 0))
 
 
 @prepared

@@ -30,12 +30,13 @@ from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.editing import edit_fact
 from aidememo_store.memory.facts.editors import set_editors
 from aidememo_store.memory.facts.feedback import give_feedback
-from aidememo_store.memory.facts.filters import with_parameters
+from aidememo_store.memory.facts.filters import Scope, with_parameters
 from aidememo_store.memory.facts.history import history_of, versions_of
 from aidememo_store.memory.facts.listing import (
     scope_for,
     select_count,
     select_count_after,
+    select_helpful,
     select_newest,
 )
 from aidememo_store.memory.facts.marking import Marker
@@ -227,6 +228,14 @@ class Facts:
             loaded = {fact.num: fact for fact in load_facts(tx, list(set().union(*lists)))}
         self.marked(caller, list(loaded.values()))
         return [[loaded[num] for num in nums] for nums in lists]
+
+    def most_helpful(self, caller: Caller, types: tuple[str, ...], limit: int) -> list[Fact]:
+        """The current facts of these types whose votes are best, and for them."""
+        with self._db.read() as tx:
+            found = load_facts(
+                tx, tx.column(select_helpful(Scope(caller.view, types)), limit=limit)
+            )
+        return self.marked(caller, found)
 
     def count(self, caller: Caller, where: FactFilter = CURRENT) -> int:
         where = self._marker().following_moves(caller, where)
