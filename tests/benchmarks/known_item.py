@@ -4,6 +4,7 @@ python -m tests.benchmarks.known_item
 """
 
 import random
+import re
 import sqlite3
 import string
 from tempfile import TemporaryDirectory
@@ -36,15 +37,15 @@ def known_items(texts, chance):
                 yield text, " ".join(chosen), " ".join(with_a_typo(chosen, chance))
 
 
-def plain_bm25(texts):
+def plain_bm25(texts, limit=10):
     """SQLite's own BM25, with Porter stemming."""
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE t USING fts5(text, tokenize=porter)")
     db.executemany("INSERT INTO t VALUES (?)", zip(texts))
 
     def search(query):
-        anything = " OR ".join(f'"{word}"' for word in query.split())
-        rows = db.execute("SELECT text FROM t(?) ORDER BY rank LIMIT 10", [anything])
+        anything = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query))
+        rows = db.execute("SELECT text FROM t(?) ORDER BY rank LIMIT ?", [anything, limit])
         return [text for (text,) in rows]
 
     return search

@@ -33,7 +33,7 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 Arrays = Mapping[str, NDArray[Any]]
 
-_K1, _B = 0.9, 0.4
+_K1, _B = 0.9, 0.5
 _MASKS_KEPT = 16
 _POSTINGS_KEPT = 4_000_000
 _NOBODY = -1

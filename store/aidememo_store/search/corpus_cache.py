@@ -23,6 +23,8 @@ from aidememo_store.search.meaning.space import VectorSpace
 # So many facts or vectors take about as long to read as the file does to write.
 _WORTH_SAVING, _SHARE_WORTH_SAVING = 5000, 0.02
 _FILES_KEPT = 32
+# Raised when the arrays in the file change, so that an older file is passed over.
+_LAYOUT = 2
 
 
 class CorpusCache:
@@ -30,7 +32,8 @@ class CorpusCache:
         self.lock = threading.Lock()
         self.corpus = Corpus(view)
         self.space = VectorSpace(self.corpus, model_name)
-        name = blake2b(repr((__version__, view, model_name)).encode(), digest_size=8).hexdigest()
+        key = repr((__version__, _LAYOUT, view, model_name))
+        name = blake2b(key.encode(), digest_size=8).hexdigest()
         self._file = folder and folder / f"{name}.npz"
         self._saved_at = 0
         """How many rows had been read from the store when the file was last written."""

@@ -1,6 +1,7 @@
 """One query against one snapshot. It is matched once, and can be paged under several filters."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import count, repeat
 
 import numpy as np
@@ -15,9 +16,11 @@ from aidememo_store.search.matching import Matcher
 from aidememo_store.search.meaning.model import Model, Vectors
 from aidememo_store.search.meaning.space import VectorSpace
 from aidememo_store.search.query import Query
-from aidememo_store.search.ranking import SMALL_WORDS, Ranking, TermScores
+from aidememo_store.search.ranking import SMALL_WORDS, WORD_PAIRS, Ranking, TermScores
 from aidememo_store.search.values import Hit, Match, SearchResult
 
+# A query of so many words is a sentence, whose order matters. Its best matches are read for that.
+_SENTENCE, _READ_FOR_ORDER = 5, 10
 _UNREADABLE = (
     "Searched by keyword only: the model cannot read this script; search.model can name a "
     "multilingual one."
@@ -32,6 +35,7 @@ class Lookup:
         matcher.entities()
         if query.period:
             matcher.period(query.period)
+        self._is_sentence = correct and len(query.words) >= _SENTENCE
         self.notices = matcher.found.notices
         self._term_scores = TermScores(corpus, matcher.found)
         self._meaning: tuple[VectorSpace, Vectors] | None = None
@@ -52,12 +56,18 @@ class Lookup:
             return SearchResult(identified[offset : offset + limit], 1)
         if self._query.phrases:
             passing = self._matcher.with_phrases(passing)
-        ranking = Ranking(corpus, self._term_scores, passing)
+        # The fact with every word of a question is often that question, and not its answer.
+        ranking = Ranking(corpus, self._term_scores, passing, not self._query.is_question)
         if self._query.small_words and len(tied := ranking.tied()):
             ranking.add(SMALL_WORDS, self._matcher.small_words(tied))
+        if self._is_sentence:
+            best, _ = ranking.strongest(_READ_FOR_ORDER)
+            ranking.add(WORD_PAIRS, self._matcher.word_pairs(best))
         if self._meaning:
             space, vector = self._meaning
             space.add_scores(tx, ranking, vector, passing)
+            if self._query.asks_about_now:
+                ranking.prefer_newer(partial(space.mutual_cosines, tx), self._matcher.texts)
         ranked = ranking.page(offset, limit, explain)
         facts = load_facts(tx, corpus["num"][ranked.slots].tolist())
         reasons = ranked.reasons or repeat(None)

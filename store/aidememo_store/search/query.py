@@ -19,6 +19,9 @@ _TRACE_BOILERPLATE = re.compile(
     re.MULTILINE,
 )
 _ASKS_WHEN = re.compile(r"\s*(?:when|since when|how long)\b", re.IGNORECASE)
+# A word may come first, as in "by what date".
+_OPEN_QUESTION = re.compile(r"\s*(?:\w+ )?(?:what|which|where|who|when|how)\b", re.IGNORECASE)
+_PAST_TENSE = frozenset(("did", "was", "were", "had"))
 
 
 class Query(NamedTuple):
@@ -34,6 +37,9 @@ class Query(NamedTuple):
     """Runs of words that might name an entity, and their places among `text.split()`."""
     period: Period | None
     asks_when: bool
+    is_question: bool
+    asks_about_now: bool
+    """It is an open question in the present tense, and names no date."""
 
 
 def read_query(text: str, typing: bool) -> Query:
@@ -51,6 +57,7 @@ def read_query(text: str, typing: bool) -> Query:
     phrases = _PHRASE.findall(text) if "\n" not in text else []
     asks_when = _ASKS_WHEN.match(text) is not None
     period = named.period if (named := find_period(text)) else None
+    is_open = _OPEN_QUESTION.match(text) is not None
     return Query(
         text=text,
         words=words,
@@ -60,6 +67,8 @@ def read_query(text: str, typing: bool) -> Query:
         names=_names(chunks),
         period=period,
         asks_when=asks_when,
+        is_question=is_open or text.rstrip().endswith(("?", "？")),
+        asks_about_now=is_open and not period and small_words.isdisjoint(_PAST_TENSE),
     )
 
 

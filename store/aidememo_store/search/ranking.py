@@ -1,11 +1,12 @@
 """The one ranking.
 
 A fact scores the sum of its clues (words, a date, meaning). For a clue that it lacks, it borrows
-a share from its neighbours in its session, because an answer seldom repeats the question before
-it. Weights then scale the sum. Exact hits, which hold every word, come before all others,
-unless votes have discredited them.
+a share from its neighbours in its session, because a short answer seldom repeats the question
+before it. Weights then scale the sum. Exact hits, which hold every word, come before all others,
+unless votes have discredited them or the query is a question.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,15 +15,23 @@ from numpy.typing import NDArray
 
 from aidememo_store.search.corpus import Corpus, Mask, Postings, Scores, Slots
 from aidememo_store.search.matching import Matches, common
-from aidememo_store.search.signals import DISCREDITED_STANDING, weigh_standing
+from aidememo_store.search.recency import COMPARED, lifts_for_newer
+from aidememo_store.search.signals import (
+    DISCREDITED_STANDING,
+    shortness,
+    weigh_standing,
+    weigh_trust,
+)
 from aidememo_store.search.values import Match
 
 # How many of the best matches are looked at in their sessions.
 POOL = 100
 _FROM_BEFORE, _FROM_AFTER = (0.8, 0.5), (0.5, 0.4)
-MEANING, SMALL_WORDS = "meaning", "small words"
+# A fact of up to so many terms borrows in full. A longer one can stand alone, and borrows less.
+_LEANING = 16
+MEANING, SMALL_WORDS, WORD_PAIRS = "meaning", "small words", "word pairs"
 # Words and dates are lent in full. Neighbours are alike in meaning anyway, so less of that is.
-_LENT = {MEANING: 0.5, SMALL_WORDS: 0.0}
+_LENT = {MEANING: 0.5, SMALL_WORDS: 0.0, WORD_PAIRS: 0.0}
 _FROM_SESSION = 0.2
 _NAMED_ENTITY = 1.7
 _SPEAKS_OF_TIME = 1.3
@@ -88,8 +97,12 @@ class TermScores:
 
 
 class Ranking:
-    def __init__(self, corpus: Corpus, terms: TermScores, passing: Mask) -> None:
+    def __init__(self, corpus: Corpus, terms: TermScores, passing: Mask, exact_first: bool) -> None:
         self._corpus, self._terms, self._passing = corpus, terms, passing
+        self._exact_first = exact_first
+        self._comparing: tuple[Callable[[Slots], Scores], Callable[[Slots], list[str]]] | None = (
+            None
+        )
         self._lendable, self._own, self._eligible = terms.clues, terms.scores, terms.matching
 
     def strongest(self, count: int) -> tuple[Slots, Scores]:
@@ -114,13 +127,19 @@ class Ranking:
         self._eligible = self._eligible.copy()
         self._eligible[slots] = True
 
+    def prefer_newer(
+        self, cosines: Callable[[Slots], Scores], texts: Callable[[Slots], list[str]]
+    ) -> None:
+        """Put the newer of two close hits first. These give facts' mutual cosines and texts."""
+        self._comparing = cosines, texts
+
     def page(self, offset: int, limit: int, explain: bool) -> Ranked:
         corpus, terms = self._corpus, self._terms
         [slots] = (self._eligible & self._passing).nonzero()
         if not len(slots):
             return Ranked([], [], [], 0, None)
         scores = (self._own[slots] * terms.weights[slots]).astype(np.float64)
-        exact = terms.exact[slots]
+        exact = terms.exact[slots] & self._exact_first
         if corpus.has_sessions:
             pool = slots[_best(scores + exact * scores.max(), POOL)]
             slots, scores, exact = self._with_context(slots, scores, exact, pool)
@@ -128,6 +147,8 @@ class Ranking:
         if 0 < np.count_nonzero(exact) < len(exact):
             lead = max(float(scores[~exact].max() - scores[exact].min()) + 0.01, 0.0)
             scores[exact] += lead
+        if (lifts := self._lifts(slots, scores)) is not None:
+            scores += lifts
         # Among equals, the newest comes first.
         keys = scores + slots * (1e-7 / corpus.size)
         best = _best(keys, offset + limit)
@@ -135,8 +156,26 @@ class Ranking:
         chosen = slots[best]
         flags = terms.exact, terms.matching, self._eligible
         kinds = list(map(_kind_of_match, *(flag[chosen].tolist() for flag in flags)))
-        reasons = self._reasons(chosen, scores[best], exact[best] * lead) if explain else None
+        reasons = None
+        if explain:
+            extras = {"holds every word": exact[best] * lead}
+            if lifts is not None:
+                extras["newer than a fact like it"] = lifts[best]
+            reasons = self._reasons(chosen, scores[best], extras)
         return Ranked(chosen.tolist(), scores[best].tolist(), kinds, len(slots), reasons)
+
+    def _lifts(self, slots: Slots, scores: NDArray[np.float64]) -> NDArray[np.float64] | None:
+        """What each hit gains for being newer than one like it."""
+        if not self._comparing:
+            return None
+        corpus, (cosines, texts), top = self._corpus, self._comparing, _best(scores, COMPARED)
+        top = top[np.lexsort((slots[top], corpus["hour"][slots[top]]))]
+        best, lifts = slots[top], np.zeros(len(slots))
+        trust = weigh_trust(corpus["traits"][best], corpus["standing"][best])
+        # Whatever this search has taken off a fact's weight is doubt too.
+        trust *= np.minimum(self._terms.weights[best] / corpus.weights[best], 1)
+        lifts[top] = lifts_for_newer(best, scores[top], trust, cosines(best), texts)
+        return lifts
 
     def _with_context(
         self, slots: Slots, scores: NDArray[np.float64], exact: Mask, pool: Slots
@@ -152,14 +191,15 @@ class Ranking:
         places = slots.searchsorted(around[matched])
         scores[places] = np.where(exact[places], scores[places], totals[matched])
         near = ~matched & (totals > 0)
-        if exact.any() or not near.any():
+        if not near.any() or self._terms.exact[slots].any():
             return slots, scores, exact
         slots = np.concatenate([slots, around[near]])
         return slots, np.concatenate([scores, totals[near]]), np.zeros(len(slots), np.bool_)
 
     def _borrowing(self, around: Slots) -> Scores:
         """Score facts with what they borrow. In session order, neighbours are side by side."""
-        own = np.stack([_values_at(postings, around) for postings in self._lendable.values()])
+        lent = {label: share for label in self._lendable if (share := _LENT.get(label, 1))}
+        own = np.stack([_values_at(self._lendable[label], around) for label in lent])
         sessions = self._corpus["session"][around]
         starts = np.ones(len(around), np.bool_)
         np.not_equal(sessions[1:], sessions[:-1], out=starts[1:])
@@ -171,17 +211,17 @@ class Ranking:
             np.maximum(later, own[:, :-step] * (follows * np.float32(before)), out=later)
             np.maximum(earlier, own[:, step:] * (follows * np.float32(after)), out=earlier)
             follows = follows[:-1] & adjacent[step:]
-        lent = np.array([_LENT.get(label, 1) for label in self._lendable], np.float32)
-        totals: Scores = (lent @ (having - own)).astype(np.float32, copy=False)
+        totals: Scores = np.array(list(lent.values()), np.float32) @ (having - own)
+        totals *= shortness(self._corpus["length"][around], _LEANING)
         totals += self._own[around]
         return totals
 
     def _reasons(
-        self, slots: Slots, scores: NDArray[np.float64], leads: NDArray[np.floating]
+        self, slots: Slots, scores: NDArray[np.float64], extras: dict[str, NDArray[np.float64]]
     ) -> list[dict[str, float]]:
-        """For each hit, the parts that add up to its score."""
+        """For each hit, the parts that add up to its score. `extras` were added after the weights."""
         own, plain, weights = self._own[slots], self._corpus.weights[slots], self._terms.weights
-        unweighted = (scores - leads) / weights[slots]
+        unweighted = (scores - sum(extras.values())) / weights[slots]
         parts: dict[str, Any] = {}
         for label, postings in self._lendable.items():
             word = self._terms.asked_as.get(label, label)
@@ -192,7 +232,7 @@ class Ranking:
             "type, confidence, age and feedback": unweighted * (unvoted - 1),
             "votes and decay": unweighted * (plain - unvoted),
             "named entity, time or workspace": unweighted * (weights[slots] - plain),
-            "holds every word": leads,
+            **extras,
         }
         return [
             {

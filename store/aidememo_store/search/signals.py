@@ -24,7 +24,10 @@ _TYPE_AT = [FactType(word) for word in _TYPE_LIST.split() for _ in f" {word}"]
 # Gentle, so that they decide between close matches and never bury a better one.
 _CONFIDENCE_SLOPE, _RELEVANCE_SLOPE = 0.2, 0.8
 _LOST_WITH_AGE, _AGE_HOURS = 0.1, 90 * 24
-_QUESTION_WEIGHT = 0.7
+# Most types are inferred from a word or two, so they only settle near ties.
+_TYPE_POWER = 0.05
+# A fact of up to so many terms that ends in "?" only asks. A longer one also tells something.
+_LOST_BY_ASKING, _ONLY_ASKS = 0.3, 8
 # Harm counts for more: a fact that makes runs fail should give way to a weaker match.
 _HELP_SLOPE, _HARM_SLOPE = 0.25, 0.8
 _LOST_BY_DECAY = 0.1
@@ -95,7 +98,7 @@ _BY_TRUST = np.outer(
     1 + _CONFIDENCE_SLOPE * (_BY_HUNDREDTHS - DEFAULT_CONFIDENCE),
     1 + _RELEVANCE_SLOPE * (_BY_HUNDREDTHS - DEFAULT_RELEVANCE),
 ).ravel()
-_BY_KIND = np.array([(kind.weight**0.2, _QUESTION_WEIGHT) for kind in _TYPE_AT]).ravel()
+_BY_KIND = np.array([(kind.weight**_TYPE_POWER, 1) for kind in _TYPE_AT]).ravel()
 _LOSS_BY_KIND = np.repeat([_LOST_WITH_AGE * kind.decays for kind in _TYPE_AT], 2)
 
 
@@ -103,9 +106,21 @@ def weigh(block: Integers, now: int) -> NDArray[np.float32]:
     kind, trust = np.divmod(block[ROW["traits"]], _STEPS**2)
     lost = np.expm1(np.minimum(block[ROW["hour"]] - now // HOUR, 0) / _AGE_HOURS)
     weights = _BY_KIND[kind] * _BY_TRUST[trust] * (1 + _LOSS_BY_KIND[kind] * lost)
+    weights *= 1 - (kind & 1) * _LOST_BY_ASKING * shortness(block[ROW["length"]], _ONLY_ASKS)
     if (standing := block[ROW["standing"]]).any():
         weights *= weigh_standing(standing)
     return np.asarray(weights, np.float32)
+
+
+def shortness(lengths: Integers, short: int) -> NDArray[np.float64]:
+    """1 for a fact of up to `short` terms, a half for one of twice as many, and so on."""
+    return short / np.maximum(lengths, short)
+
+
+def weigh_trust(traits: Integers, standing: Integers) -> NDArray[np.float64]:
+    """The part of the weight that comes of confidence, feedback, votes and decay."""
+    weights: NDArray[np.float64] = _BY_TRUST[traits % _STEPS**2] * weigh_standing(standing)
+    return weights
 
 
 def weigh_standing(standing: Integers) -> NDArray[np.float64]:

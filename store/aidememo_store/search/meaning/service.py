@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from itertools import takewhile
 
 from aidememo_store.base.bulk import slices
 from aidememo_store.base.errors import Damaged, InvalidInput, StoreError, Unavailable
@@ -15,12 +17,13 @@ from aidememo_store.db.changes import FactFollower
 from aidememo_store.db.database import Database
 from aidememo_store.search.meaning import vectors
 from aidememo_store.search.meaning.model import Model, missing_runtime
+from aidememo_store.search.meaning.pieces import cut
 from aidememo_store.search.sharing import model_in
 
 Progress = Callable[[int, int], object]
 """Called with how many facts are done, and how many there are to do."""
 
-_FACTS_PER_WRITE = 128
+_FACTS_PER_WRITE, _LONG_FACTS_PER_WRITE = 128, 32
 _WORTH_WAITING_FOR = 2000
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 300
@@ -99,7 +102,7 @@ class Meaning:
         if not lacking:
             return []
         if len(lacking) <= _WORTH_WAITING_FOR and (model := self.at_hand()):
-            self._embed(model, lacking, progress)
+            self._embed(model, lacking, progress, with_pieces=False)
             return []
         counted = f"{len(lacking):,} of {plural(len(nums), 'fact')}"
         return [f"Compared {counted} by words only: run `aidememo vector-rebuild` to embed them."]
@@ -158,26 +161,47 @@ class Meaning:
                 return moved if ours else follower
 
     def _embed(
-        self, model: Model, among: set[int] | None, progress: Progress, threads: int = 1
+        self,
+        model: Model,
+        among: set[int] | None,
+        progress: Progress,
+        threads: int = 1,
+        with_pieces: bool = True,
     ) -> int:
-        def embed(some: Sequence[int]) -> int:
-            with self._db.read() as tx:
-                texts = vectors.texts(tx, some)
-            values = model.embed([content for _, _, content in texts])
-            with self._db.write() as tx:
-                vectors.save(tx, self.model_name, texts, values)
-            return len(some)
-
+        """Embed whole texts, and then the pieces of long ones. Returns how many facts it did."""
         with self._db.read() as tx:
-            # The newest facts are the likeliest to be asked for.
-            nums = vectors.lacking(tx, self.model_name, among)[::-1]
-        done = 0
+            whole = vectors.lacking(tx, self.model_name, among)
+            long = vectors.lacking(tx, self.model_name, among, pieces=True) if with_pieces else []
+        steps = (
+            (self._embed_whole, whole, _FACTS_PER_WRITE),
+            (self._embed_pieces, long, _LONG_FACTS_PER_WRITE),
+        )
+        done, total, embedded = 0, len(whole) + len(long), set[int]()
         with ThreadPoolExecutor(threads) as pool:
             spread = pool.map if threads > 1 else map
-            for some in slices(nums, _FACTS_PER_WRITE * threads):
-                if self._stopping.is_set():
-                    break
-                progress(done, len(nums))
-                done += sum(spread(embed, slices(some, _FACTS_PER_WRITE)))
-        progress(done, len(nums))
-        return done
+            for embed, nums, per_write in steps:
+                # The newest facts are the likeliest to be asked for.
+                for some in slices(nums[::-1], per_write * threads):
+                    if self._stopping.is_set():
+                        break
+                    progress(done, total)
+                    list(spread(partial(embed, model), slices(some, per_write)))
+                    done += len(some)
+                    embedded.update(some)
+        progress(done, total)
+        return len(embedded)
+
+    def _embed_whole(self, model: Model, nums: Sequence[int]) -> None:
+        with self._db.read() as tx:
+            texts = vectors.texts(tx, nums)
+        values = model.embed([content for _, _, content in texts])
+        with self._db.write() as tx:
+            vectors.save(tx, self.model_name, texts, values)
+
+    def _embed_pieces(self, model: Model, nums: Sequence[int]) -> None:
+        with self._db.read() as tx:
+            texts = vectors.texts(tx, nums)
+        running = takewhile(lambda _: not self._stopping.is_set(), texts)
+        values = [model.embed(cut(content)) for _, _, content in running]
+        with self._db.write() as tx:
+            vectors.save_pieces(tx, self.model_name, texts[: len(values)], values)

@@ -14,26 +14,25 @@ from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.search.corpus import Arrays, Corpus, Mask, Postings, Slots
 from aidememo_store.search.meaning import vectors
 from aidememo_store.search.meaning.model import Model, Vectors
+from aidememo_store.search.meaning.pieces import Pieces
+from aidememo_store.search.meaning.signs import differences, signs_of
 from aidememo_store.search.ranking import MEANING, POOL, Ranking
 
 _COMPARED_IN_FULL = 1500
+# So many of the best facts by words, by whole vector and by signs have their pieces compared.
+_COMPARED_IN_PIECES = 30
 # Unrelated sentences have a cosine of about this.
 _UNRELATED, _USUAL_SPREAD = 0.1, 0.1
 _SMALLEST_SAMPLE, _SAMPLE = 50, 256
-# Each spread above the usual counts for this share of a word that only one fact holds.
-_WORTH = 0.28
+# One spread above the usual counts for this share of a word that only one fact holds. Each further
+# one counts for more, since ever fewer facts come so close by chance.
+_WORTH, _GROWTH = 0.26, 1.5
 _CLOSE_HITS = 20
 # The more facts there are, the closer the closest unrelated one comes.
 _FLOOR, _FLOOR_PER_DECADE = 0.22, 0.045
 _FEW_MISSING = 0.05
 _EMBEDDED_ON_THE_SPOT = 16
 _READ_AT_A_TIME = 2000
-
-
-def _signs(values: NDArray[np.number]) -> NDArray[np.uint64]:
-    """One row for each 64 dimensions, one column for each vector."""
-    bits = np.packbits(values > 0, axis=1)
-    return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8)))).view(np.uint64).T
 
 
 class VectorSpace:
@@ -52,6 +51,7 @@ class VectorSpace:
         """One over each vector's length; zero for a fact without one."""
         self._rows, self._rows_used = np.zeros(0, np.int32), 0
         """Each slot's place in the values, or 0. Restored ones get theirs once it is needed."""
+        self._pieces = Pieces()
         self._unstored: list[int] = []
         """The facts whose vectors were made on the spot."""
 
@@ -63,7 +63,8 @@ class VectorSpace:
         self._unstored.clear()
         size, latest = self._corpus.size, vectors.made_for(tx, self._last_num)
         about = np.array([self._values.shape[1], self._last_num, *latest])
-        return {"about": about, "bits": self._bits[:, :size], "scales": self._scales[:size]}
+        whole = {"bits": self._bits[:, :size], "scales": self._scales[:size]}
+        return {"about": about, **whole, **self._pieces.saved()}
 
     def restore(self, tx: Transaction, saved: Arrays) -> None:
         """Load saved vectors, after the corpus's own `restore`. Vectors are not in the log, so the
@@ -74,6 +75,7 @@ class VectorSpace:
             self._make_room(dimensions)
             size = self._corpus.size
             self._bits[:, :size], self._scales[:size] = saved["bits"], saved["scales"]
+            self._pieces.restore(saved)
             self._last_num = last_num
 
     def read_more(self, tx: Transaction) -> bool:
@@ -96,7 +98,7 @@ class VectorSpace:
         if embedder and 0 < missing <= _EMBEDDED_ON_THE_SPOT:
             lacking = corpus["num"][lacks].tolist()
             nums, _, texts = zip(*vectors.texts(tx, lacking), strict=True)
-            self._keep(nums, vectors.as_bytes(embedder.embed(texts)))
+            self._keep(nums, vectors.as_bytes(embedder.embed(texts)), [b""] * len(nums))
             self._unstored += nums
             return ""
         if missing <= corpus.size * _FEW_MISSING:
@@ -123,36 +125,54 @@ class VectorSpace:
     def _read_again(self, tx: Transaction, slots: Slots) -> None:
         self._scales[slots] = 0
         nums = self._corpus["num"][slots].tolist()
-        self._take(vectors.of_facts(tx, self._corpus.view, self._model_name, nums))
+        self._take(vectors.blobs_of(tx, self._corpus.view, self._model_name, nums))
 
     def add_scores(self, tx: Transaction, ranking: Ranking, query: Vectors, passing: Mask) -> None:
         """Add each candidate's closeness to the query to a ranking, and make the closest hits."""
         corpus = self._corpus
         embedded = self._scales[: corpus.size] > 0
         by_keyword, keyword_scores = ranking.strongest(2 * POOL)
-        slots = np.union1d(self._shortlist(query, passing & embedded), by_keyword)
+        candidates = passing & embedded
+        by_piece = self._pieces.shortlist(query, candidates, _COMPARED_IN_PIECES)
+        slots = np.union1d(self._shortlist(query, candidates), np.append(by_keyword, by_piece))
         if not embedded[slots].any():
             return
-        cosines = self._cosines(tx, slots, query)
+        cosines = nearest = self._cosines(tx, slots, query)
+        if self._pieces:
+            best = by_keyword[keyword_scores.argsort()[-_COMPARED_IN_PIECES:]]
+            places = slots.searchsorted(np.append(best, by_piece))
+            places = np.union1d(places, cosines.argsort()[-_COMPARED_IN_PIECES:])
+            nearest = cosines.copy()
+            nearest[places] = self._pieces.best_cosines(slots[places], query).clip(cosines[places])
+            # One piece may fit by chance, so the whole text keeps half of the say.
+            cosines = (cosines + nearest) / 2
         floor = _FLOOR + _FLOOR_PER_DECADE * math.log10(corpus.size)
-        closest = cosines.argsort()[-_CLOSE_HITS:]
-        enough = slots[closest[cosines[closest] >= floor]]
+        closest = nearest.argsort()[-_CLOSE_HITS:]
+        enough = slots[closest[nearest[closest] >= floor]]
         if not (known := embedded[by_keyword]).all():
             # A fact that is too new to have a vector is taken to mean what its words suggest.
             places = slots.searchsorted(by_keyword)
             guess = keyword_scores / keyword_scores.max() * cosines[places].max()
             cosines[places[~known]] = guess[~known]
         usual, spread = self._usual(tx, query, embedded)
-        shares = np.maximum(cosines - usual, 0) * np.float32(_WORTH * corpus.rarity(1) / spread)
+        spreads = np.maximum(cosines - usual, 0) / spread
+        shares = spreads**_GROWTH * np.float32(_WORTH * corpus.rarity(1))
         ranking.add(MEANING, Postings(slots, shares))
         ranking.admit(enough)
 
+    def mutual_cosines(self, tx: Transaction, slots: Slots) -> Vectors:
+        """How close each of these facts is to each other one; 0 for a fact without a vector."""
+        units = self._values_of(tx, slots) * self._scales[slots, None]
+        return units @ units.T
+
     def _cosines(self, tx: Transaction, slots: Slots, query: Vectors) -> Vectors:
+        cosines: Vectors = (self._values_of(tx, slots) @ query) * self._scales[slots]
+        return cosines
+
+    def _values_of(self, tx: Transaction, slots: Slots) -> Vectors:
         if len(unread := slots[(self._rows[slots] == 0) & (self._scales[slots] > 0)]):
             self._read_again(tx, unread)
-        values = self._values[self._rows[slots]].astype(np.float32)
-        cosines: Vectors = (values @ query) * self._scales[slots]
-        return cosines
+        return self._values[self._rows[slots]].astype(np.float32)
 
     def _usual(self, tx: Transaction, query: Vectors, embedded: Mask) -> tuple[float, float]:
         """The mean and spread of this query's cosines. Some queries are close to everything."""
@@ -169,9 +189,7 @@ class VectorSpace:
         [slots] = candidates.nonzero()
         if len(slots) <= _COMPARED_IN_FULL:
             return slots
-        differing = np.zeros(len(candidates), np.uint16)
-        for stored, wanted in zip(self._bits, _signs(query[None]), strict=True):
-            differing += np.bitwise_count(stored[: len(candidates)] ^ wanted)
+        differing = differences(self._bits[:, : len(candidates)], query)
         return slots[differing[slots].argpartition(_COMPARED_IN_FULL)[:_COMPARED_IN_FULL]]
 
     def _make_room(self, dimensions: int) -> None:
@@ -192,14 +210,17 @@ class VectorSpace:
         if not rows:
             return
         _, fact_nums, blobs = zip(*rows, strict=True)
-        self._keep(fact_nums, np.frombuffer(b"".join(blobs), np.int8).reshape(len(rows), -1))
+        wholes, pieces = zip(*map(vectors.split, blobs), strict=True)
+        values = np.frombuffer(b"".join(wholes), np.int8).reshape(len(rows), -1)
+        self._keep(fact_nums, values, pieces)
 
-    def _keep(self, fact_nums: Sequence[int], values: NDArray[np.int8]) -> None:
+    def _keep(self, nums: Sequence[int], values: NDArray[np.int8], pieces: Sequence[bytes]) -> None:
         self._make_room(values.shape[1])
-        slots = self._corpus.slots_of(np.array(fact_nums))
+        slots = self._corpus.slots_of(np.array(nums))
+        self._pieces.keep(slots, pieces, values.shape[1])
         new, first = slots[self._rows[slots] == 0], self._rows_used + 1
         self._rows_used += len(new)
         self._rows[new] = np.arange(first, first + len(new))
         self._values[self._rows[slots]] = values
-        self._bits[:, slots] = _signs(values)
+        self._bits[:, slots] = signs_of(values)
         self._scales[slots] = 1 / np.maximum(np.linalg.norm(values.astype(np.float32), axis=1), 1)

@@ -16,8 +16,10 @@ class VectorRow(SQLModel, table=True):
     digest: int = Field(sa_type=Int64)
     """Of the fact when it was embedded. An edit leaves the vector out of date."""
     model: str
+    """With a suffix, if the vector has pieces."""
     vector: bytes
-    """One signed byte for each dimension. Only its direction matters."""
+    """One signed byte for each dimension. Only its direction matters. A long fact's is followed
+    by the byte 0x80 and the vectors of its pieces."""
 
 
 vectors = table_of(VectorRow, Export.DERIVED, Purge.WITH_FACT, not_prose="model")

@@ -8,9 +8,10 @@ from sqlalchemy import select
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.search.meaning.model import Model
+from aidememo_store.search.meaning.pieces import cut
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.meaning.tables import vectors
-from aidememo_store.search.meaning.vectors import texts
+from aidememo_store.search.meaning.vectors import in_pieces, split, texts
 from aidememo_store.upkeep.integrity.pages import in_pages
 
 _SAMPLE = 2000
@@ -24,7 +25,8 @@ def wrong_vectors(meaning: Meaning, tx: Transaction) -> list[int]:
     of_its_fact = vectors.c.fact_num == facts.c.num
     needed = select(facts.c.num).where(of_its_fact, facts.c.purged_at.is_(None))
     wrong = set(tx.column(select(vectors.c.fact_num).where(~needed.exists())))
-    usable = vectors.c.digest == facts.c.digest, vectors.c.model == meaning.model_name
+    names = meaning.model_name, in_pieces(meaning.model_name)
+    usable = vectors.c.digest == facts.c.digest, vectors.c.model.in_(names)
     nums = sorted(tx.column(needed.where(*usable)))
     if nums and (model := meaning.at_hand()):
         size = model.embed([""]).shape[1]
@@ -41,22 +43,32 @@ def drop_vectors(tx: Transaction, nums: Sequence[int]) -> None:
     tx.delete_among(vectors.c.fact_num, nums)
 
 
-def _stored(tx: Transaction, nums: Sequence[int]) -> dict[int, np.ndarray]:
-    rows = tx.select_among(vectors.c.fact_num, nums, "fact_num", "vector")
-    return {num: np.frombuffer(vector, np.int8) for num, vector in rows}
-
-
 def _misshapen(tx: Transaction, nums: Sequence[int], size: int) -> list[int]:
-    stored = _stored(tx, nums).items()
-    return [num for num, one in stored if len(one) != size or np.abs(one).max() not in (0, _PEAK)]
+    rows = tx.select_among(vectors.c.fact_num, nums, "fact_num", "model", "vector")
+    return [num for num, name, blob in rows if not _is_in_shape(name, *split(blob), size)]
+
+
+def _is_in_shape(name: str, whole: bytes, pieces: bytes, size: int) -> bool:
+    if len(whole) != size or len(pieces) % size or bool(pieces) != name.endswith(in_pieces("")):
+        return False
+    peaks = np.abs(np.frombuffer(whole + pieces, np.int8).reshape(-1, size)).max(axis=1)
+    return set(peaks.tolist()) <= {0, _PEAK}
 
 
 def _of_other_texts(tx: Transaction, nums: Sequence[int], model: Model) -> list[int]:
-    stored, rows = _stored(tx, nums), texts(tx, nums)
-    fresh = model.embed([text for _, _, text in rows]) if rows else ()
+    """Compares the vector of each whole text, and that of a long one's last piece."""
+    stored = {
+        n: split(b) for n, b in tx.select_among(vectors.c.fact_num, nums, "fact_num", "vector")
+    }
+    checks = []
+    for num, _, text in texts(tx, nums):
+        whole, pieces = stored[num]
+        checks.append((num, text, np.frombuffer(whole, np.int8)))
+        if pieces:
+            checks.append((num, cut(text)[-1], np.frombuffer(pieces[-len(whole) :], np.int8)))
+    fresh = model.embed([text for _, text, _ in checks]) if checks else ()
     return [
         num
-        for (num, *_), vector in zip(rows, fresh, strict=True)
-        if stored[num] @ vector < _SAME_TEXT * np.linalg.norm(stored[num])
-        or stored[num].any() != vector.any()
+        for (num, _, held), vector in zip(checks, fresh, strict=True)
+        if held @ vector < _SAME_TEXT * np.linalg.norm(held) or held.any() != vector.any()
     ]
