@@ -16,11 +16,9 @@ from aidememo_store.search.matching import Matcher
 from aidememo_store.search.meaning.model import Model, Vectors
 from aidememo_store.search.meaning.space import VectorSpace
 from aidememo_store.search.query import Query
-from aidememo_store.search.ranking import SMALL_WORDS, WORD_PAIRS, Ranking, TermScores
+from aidememo_store.search.ranking import SMALL_WORDS, Ranking, TermScores
 from aidememo_store.search.values import Hit, Match, SearchResult
 
-# A query of so many words is a sentence, whose order matters. Its best matches are read for that.
-_SENTENCE, _READ_FOR_ORDER = 5, 10
 _UNREADABLE = (
     "Searched by keyword only: the model cannot read this script; search.model can name a "
     "multilingual one."
@@ -35,7 +33,6 @@ class Lookup:
         matcher.entities()
         if query.period:
             matcher.period(query.period)
-        self._is_sentence = correct and len(query.words) >= _SENTENCE
         self.notices = matcher.found.notices
         self._term_scores = TermScores(corpus, matcher.found)
         self._meaning: tuple[VectorSpace, Vectors] | None = None
@@ -56,13 +53,9 @@ class Lookup:
             return SearchResult(identified[offset : offset + limit], 1)
         if self._query.phrases:
             passing = self._matcher.with_phrases(passing)
-        # The fact with every word of a question is often that question, and not its answer.
-        ranking = Ranking(corpus, self._term_scores, passing, not self._query.is_question)
+        ranking = Ranking(corpus, self._term_scores, passing)
         if self._query.small_words and len(tied := ranking.tied()):
             ranking.add(SMALL_WORDS, self._matcher.small_words(tied))
-        if self._is_sentence:
-            best, _ = ranking.strongest(_READ_FOR_ORDER)
-            ranking.add(WORD_PAIRS, self._matcher.word_pairs(best))
         if self._meaning:
             space, vector = self._meaning
             space.add_scores(tx, ranking, vector, passing)

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.columns import TITLED
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.entities import find_entities
-from aidememo_store.memory.keywords.analyzer import Token, for_index, stem, tokens
+from aidememo_store.memory.keywords.analyzer import Token, stem, tokens
 from aidememo_store.search.corpus import NO_POSTINGS, Corpus, Mask, Postings, Slots
 from aidememo_store.search.periods import Period
 from aidememo_store.search.query import Query, wording
@@ -26,9 +25,6 @@ _SHORTEST_CORRECTED = 4
 # A longer query is pasted, not typed, and its unknown words are no typos.
 _CORRECTED_WITHIN = 12
 _SMALL_WORD_SHARE = 10
-# Two words that stand together add this share of their mean rarity.
-_PAIR_SHARE = 0.3
-_READ_FOR_PAIRS = 1000
 _DATE_WEIGHT = 2.5
 # What happened in a period is often written down in the days after it.
 _LATE_DAYS, _LATE_SHARE = 7, 0.6
@@ -148,22 +144,6 @@ class Matcher:
         wanted, slots = self._query.small_words, np.sort(slots)
         held = [len(wanted.intersection(text.lower().split())) for text in self.texts(slots)]
         return Postings(slots, np.array(held, np.float32) * _SMALL_WORD_SHARE)
-
-    def word_pairs(self, slots: Slots) -> Postings:
-        """Score these facts by the words that follow one another in them as in the query."""
-        corpus, slots = self._corpus, np.sort(slots)
-        rarity = {label: corpus.rarity(len(held.slots)) for label, held, _ in self.found.clues}
-        known = [token.whole + token.parts for token in self._query.words]
-        # An identifier is indexed whole and then in parts, so the next word follows its last part.
-        pairs = [
-            (f" {first[-1]} {second[0]} ", (rarity[first[0]] + rarity[second[0]]) / 2)
-            for first, second in pairwise(known)
-            if first[0] in rarity and second[0] in rarity
-        ]
-        starts = (text[:_READ_FOR_PAIRS].split() for text in self.texts(slots))
-        indexed = [" " + "".join([terms for terms, _ in map(for_index, one)]) for one in starts]
-        held = [sum([worth for pair, worth in pairs if pair in terms]) for terms in indexed]
-        return Postings(slots, np.array(held, np.float32) * _PAIR_SHARE)
 
     def with_phrases(self, passing: Mask) -> Mask:
         """Only the facts that hold the quoted phrases, if there are any such facts."""

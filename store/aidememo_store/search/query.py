@@ -11,6 +11,7 @@ _NAMES_WITHIN = 40
 _AROUND_A_NAME = "\"'“”‘’()[]{}<>,.;:!?`*"
 _POSSESSIVE = re.compile(r"['’]s$")
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
+_MOST_BESIDE_A_PHRASE = 3
 # Every trace has these words, so they say nothing about this one.
 _TRACE_BOILERPLATE = re.compile(
     r'Traceback \(most recent call last\):|\bFile (?=")|, line \d+, in\b|\bCaused by:'
@@ -37,7 +38,6 @@ class Query(NamedTuple):
     """Runs of words that might name an entity, and their places among `text.split()`."""
     period: Period | None
     asks_when: bool
-    is_question: bool
     asks_about_now: bool
     """It is an open question in the present tense, and names no date."""
 
@@ -53,8 +53,10 @@ def read_query(text: str, typing: bool) -> Query:
         # Perhaps "who" is the WHO.
         words = [token._replace(whole=(token.word,)) for token in every]
     unfinished = every[-1] if typing and every and text[-1].isalnum() else None
-    # In a pasted trace, quotes are part of the message.
+    # In a pasted trace or a sentence, quotation marks only quote.
     phrases = _PHRASE.findall(text) if "\n" not in text else []
+    if phrases and len(_PHRASE.sub(" ", text).split()) > _MOST_BESIDE_A_PHRASE:
+        phrases = []
     asks_when = _ASKS_WHEN.match(text) is not None
     period = named.period if (named := find_period(text)) else None
     is_open = _OPEN_QUESTION.match(text) is not None
@@ -67,7 +69,6 @@ def read_query(text: str, typing: bool) -> Query:
         names=_names(chunks),
         period=period,
         asks_when=asks_when,
-        is_question=is_open or text.rstrip().endswith(("?", "？")),
         asks_about_now=is_open and not period and small_words.isdisjoint(_PAST_TENSE),
     )
 

@@ -3,7 +3,7 @@
 A fact scores the sum of its clues (words, a date, meaning). For a clue that it lacks, it borrows
 a share from its neighbours in its session, because a short answer seldom repeats the question
 before it. Weights then scale the sum. Exact hits, which hold every word, come before all others,
-unless votes have discredited them or the query is a question.
+unless votes have discredited them.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aidememo_store.search.corpus import Corpus, Mask, Postings, Scores, Slots
+from aidememo_store.search.corpus import NO_POSTINGS, Corpus, Mask, Postings, Scores, Slots
 from aidememo_store.search.matching import Matches, common
 from aidememo_store.search.recency import COMPARED, lifts_for_newer
 from aidememo_store.search.signals import (
@@ -24,14 +24,14 @@ from aidememo_store.search.signals import (
 )
 from aidememo_store.search.values import Match
 
-# How many of the best matches are looked at in their sessions.
-POOL = 100
+# How many of the best matches are looked at closely, and how many in their sessions.
+POOL, _SEEN_IN_SESSIONS = 100, 50
 _FROM_BEFORE, _FROM_AFTER = (0.8, 0.5), (0.5, 0.4)
-# A fact of up to so many terms borrows in full. A longer one can stand alone, and borrows less.
-_LEANING = 16
-MEANING, SMALL_WORDS, WORD_PAIRS = "meaning", "small words", "word pairs"
+# In terms. A longer fact stands alone, and few of its words are what its neighbours are about.
+_BORROWS_IN_FULL, _LENDS_IN_FULL = 16, 24
+MEANING, SMALL_WORDS = "meaning", "small words"
 # Words and dates are lent in full. Neighbours are alike in meaning anyway, so less of that is.
-_LENT = {MEANING: 0.5, SMALL_WORDS: 0.0, WORD_PAIRS: 0.0}
+_LENT = {MEANING: 0.5, SMALL_WORDS: 0.0}
 _FROM_SESSION = 0.2
 _NAMED_ENTITY = 1.7
 _SPEAKS_OF_TIME = 1.3
@@ -80,8 +80,11 @@ class TermScores:
             self.scores[slots] += shares
         self.matching = self.scores > 0
         self.exact = np.zeros(corpus.size, np.bool_)
-        if needed := [clue.postings.slots for clue in matches.clues if clue.needed]:
-            whole = common(needed)
+        needed = [clue.postings.slots for clue in matches.clues if clue.needed]
+        known = [slots for slots in needed if len(slots)]
+        self.fullest = whole = common(known) if known else NO_POSTINGS.slots
+        """The facts that hold every word that any fact holds."""
+        if len(known) == len(needed):
             self.exact[whole[corpus["standing"][whole] > DISCREDITED_STANDING]] = True
         self.weights = corpus.weights
         if matches.entities or matches.dated is not None:
@@ -97,9 +100,8 @@ class TermScores:
 
 
 class Ranking:
-    def __init__(self, corpus: Corpus, terms: TermScores, passing: Mask, exact_first: bool) -> None:
+    def __init__(self, corpus: Corpus, terms: TermScores, passing: Mask) -> None:
         self._corpus, self._terms, self._passing = corpus, terms, passing
-        self._exact_first = exact_first
         self._comparing: tuple[Callable[[Slots], Scores], Callable[[Slots], list[str]]] | None = (
             None
         )
@@ -110,6 +112,10 @@ class Ranking:
         [slots] = (self._eligible & self._passing).nonzero()
         slots = slots[_best(self._own[slots], count)]
         return slots, self._own[slots]
+
+    def has_full_match(self) -> bool:
+        """Whether some hit holds every word of the query that any fact holds."""
+        return bool(self._passing[self._terms.fullest].any())
 
     def tied(self) -> Slots:
         """The best exact hits, if there are several."""
@@ -139,9 +145,9 @@ class Ranking:
         if not len(slots):
             return Ranked([], [], [], 0, None)
         scores = (self._own[slots] * terms.weights[slots]).astype(np.float64)
-        exact = terms.exact[slots] & self._exact_first
+        exact = terms.exact[slots]
         if corpus.has_sessions:
-            pool = slots[_best(scores + exact * scores.max(), POOL)]
+            pool = slots[_best(scores + exact * scores.max(), _SEEN_IN_SESSIONS)]
             slots, scores, exact = self._with_context(slots, scores, exact, pool)
         lead = 0.0
         if 0 < np.count_nonzero(exact) < len(exact):
@@ -191,7 +197,7 @@ class Ranking:
         places = slots.searchsorted(around[matched])
         scores[places] = np.where(exact[places], scores[places], totals[matched])
         near = ~matched & (totals > 0)
-        if not near.any() or self._terms.exact[slots].any():
+        if exact.any() or not near.any():
             return slots, scores, exact
         slots = np.concatenate([slots, around[near]])
         return slots, np.concatenate([scores, totals[near]]), np.zeros(len(slots), np.bool_)
@@ -200,19 +206,20 @@ class Ranking:
         """Score facts with what they borrow. In session order, neighbours are side by side."""
         lent = {label: share for label in self._lendable if (share := _LENT.get(label, 1))}
         own = np.stack([_values_at(self._lendable[label], around) for label in lent])
-        sessions = self._corpus["session"][around]
+        sessions, lengths = self._corpus["session"][around], self._corpus["length"][around]
         starts = np.ones(len(around), np.bool_)
         np.not_equal(sessions[1:], sessions[:-1], out=starts[1:])
         best = np.maximum.reduceat(own, starts.nonzero()[0], axis=1)
         having = np.maximum(own, (best * _FROM_SESSION)[:, starts.cumsum() - 1])
+        offered = own * shortness(lengths, _LENDS_IN_FULL)
         follows = adjacent = self._corpus.before[around[1:]] == around[:-1]
         for step, (before, after) in enumerate(zip(_FROM_BEFORE, _FROM_AFTER, strict=True), 1):
             later, earlier = having[:, step:], having[:, :-step]
-            np.maximum(later, own[:, :-step] * (follows * np.float32(before)), out=later)
-            np.maximum(earlier, own[:, step:] * (follows * np.float32(after)), out=earlier)
+            np.maximum(later, offered[:, :-step] * (follows * np.float32(before)), out=later)
+            np.maximum(earlier, offered[:, step:] * (follows * np.float32(after)), out=earlier)
             follows = follows[:-1] & adjacent[step:]
         totals: Scores = np.array(list(lent.values()), np.float32) @ (having - own)
-        totals *= shortness(self._corpus["length"][around], _LEANING)
+        totals *= shortness(lengths, _BORROWS_IN_FULL)
         totals += self._own[around]
         return totals
 

@@ -112,9 +112,9 @@ def weigh(block: Integers, now: int) -> NDArray[np.float32]:
     return np.asarray(weights, np.float32)
 
 
-def shortness(lengths: Integers, short: int) -> NDArray[np.float64]:
+def shortness(lengths: Integers, short: int) -> NDArray[np.float32]:
     """1 for a fact of up to `short` terms, a half for one of twice as many, and so on."""
-    return short / np.maximum(lengths, short)
+    return short / np.maximum(lengths, short, dtype=np.float32)
 
 
 def weigh_trust(traits: Integers, standing: Integers) -> NDArray[np.float64]:

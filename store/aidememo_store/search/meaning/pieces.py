@@ -14,13 +14,13 @@ from aidememo_store.search.meaning.model import Vectors
 from aidememo_store.search.meaning.signs import Signs, differences, signs_of
 
 # In characters, which SQL can count too, and which every script has.
-LONGEST_UNCUT = 180
-_WIDTH, _WIDEST = 144, 900
+LONGEST_UNCUT = 150
+_WIDTH, _WIDEST = 100, 900
 _OVERLAP = 1 / 3
 MOST_PIECES = 64
 _WORD_END = re.compile(r"\S{0,20}")
 # With more pieces than this, a fact's whole vector says little of any one of them.
-_SPOKEN_FOR = 8
+_SPOKEN_FOR = 12
 
 
 def cut(text: str) -> list[str]:

@@ -24,9 +24,9 @@ _COMPARED_IN_PIECES = 30
 # Unrelated sentences have a cosine of about this.
 _UNRELATED, _USUAL_SPREAD = 0.1, 0.1
 _SMALLEST_SAMPLE, _SAMPLE = 50, 256
-# One spread above the usual counts for this share of a word that only one fact holds. Each further
-# one counts for more, since ever fewer facts come so close by chance.
-_WORTH, _GROWTH = 0.26, 1.5
+# One spread above the usual counts for this share of a word that only one fact holds. Unless a fact
+# holds every word, each further one counts for more: ever fewer facts come so close by chance.
+_WORTH, _GROWTH = 0.28, 1.5
 _CLOSE_HITS = 20
 # The more facts there are, the closer the closest unrelated one comes.
 _FLOOR, _FLOOR_PER_DECADE = 0.22, 0.045
@@ -156,7 +156,8 @@ class VectorSpace:
             cosines[places[~known]] = guess[~known]
         usual, spread = self._usual(tx, query, embedded)
         spreads = np.maximum(cosines - usual, 0) / spread
-        shares = spreads**_GROWTH * np.float32(_WORTH * corpus.rarity(1))
+        growth = 1 if ranking.has_full_match() else _GROWTH
+        shares = spreads**growth * np.float32(_WORTH * corpus.rarity(1))
         ranking.add(MEANING, Postings(slots, shares))
         ranking.admit(enough)
 
