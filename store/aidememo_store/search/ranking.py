@@ -56,7 +56,7 @@ def _values_at(postings: Postings, slots: Slots) -> Scores:
     return found
 
 
-def _best(scores: NDArray[np.floating], count: int) -> Slots:
+def highest(scores: NDArray[np.floating], count: int) -> Slots:
     """The places of the highest scores, in no order."""
     if len(scores) <= count or not count:
         return np.arange(min(len(scores), count))
@@ -110,7 +110,7 @@ class Ranking:
     def strongest(self, count: int) -> tuple[Slots, Scores]:
         """The best matches by their clues so far."""
         [slots] = (self._eligible & self._passing).nonzero()
-        slots = slots[_best(self._own[slots], count)]
+        slots = slots[highest(self._own[slots], count)]
         return slots, self._own[slots]
 
     def has_full_match(self) -> bool:
@@ -120,7 +120,7 @@ class Ranking:
     def tied(self) -> Slots:
         """The best exact hits, if there are several."""
         [slots] = (self._terms.exact & self._passing).nonzero()
-        return slots[_best(self._own[slots], POOL if len(slots) > 1 else 0)]
+        return slots[highest(self._own[slots], POOL if len(slots) > 1 else 0)]
 
     def add(self, label: str, postings: Postings) -> None:
         """Add a clue that depends on the filter. It makes no fact a hit."""
@@ -147,7 +147,7 @@ class Ranking:
         scores = (self._own[slots] * terms.weights[slots]).astype(np.float64)
         exact = terms.exact[slots]
         if corpus.has_sessions:
-            pool = slots[_best(scores + exact * scores.max(), _SEEN_IN_SESSIONS)]
+            pool = slots[highest(scores + exact * scores.max(), _SEEN_IN_SESSIONS)]
             slots, scores, exact = self._with_context(slots, scores, exact, pool)
         lead = 0.0
         if 0 < np.count_nonzero(exact) < len(exact):
@@ -157,7 +157,7 @@ class Ranking:
             scores += lifts
         # Among equals, the newest comes first.
         keys = scores + slots * (1e-7 / corpus.size)
-        best = _best(keys, offset + limit)
+        best = highest(keys, offset + limit)
         best = best[keys[best].argsort()[::-1]][offset:]
         chosen = slots[best]
         flags = terms.exact, terms.matching, self._eligible
@@ -174,7 +174,7 @@ class Ranking:
         """What each hit gains for being newer than one like it."""
         if not self._comparing:
             return None
-        corpus, (cosines, texts), top = self._corpus, self._comparing, _best(scores, COMPARED)
+        corpus, (cosines, texts), top = self._corpus, self._comparing, highest(scores, COMPARED)
         top = top[np.lexsort((slots[top], corpus["hour"][slots[top]]))]
         best, lifts = slots[top], np.zeros(len(slots))
         trust = weigh_trust(corpus["traits"][best], corpus["standing"][best])

@@ -23,7 +23,7 @@ _TYPE_LIST = " ".join(FactType)
 _TYPE_AT = [FactType(word) for word in _TYPE_LIST.split() for _ in f" {word}"]
 # Gentle, so that they decide between close matches and never bury a better one.
 _CONFIDENCE_SLOPE, _RELEVANCE_SLOPE = 0.2, 0.8
-_LOST_WITH_AGE, _AGE_HOURS = 0.1, 90 * 24
+_LOST_WITH_AGE, _AGE_HOURS = 0.05, 90 * 24
 # Most types are inferred from a word or two, so they only settle near ties.
 _TYPE_POWER = 0.05
 # A fact of up to so many terms that ends in "?" only asks. A longer one also tells something.

@@ -8,6 +8,7 @@ from aidememo_store.backups.restoring import restore_backup
 from aidememo_store.memory.facts.values import Draft, Edit
 from aidememo_store.search import corpus_cache
 from aidememo_store.search.cache_folder import cache_folder, drop_cache
+from aidememo_store.search.meaning import space
 from aidememo_store.store import Store
 from tests.helpers.support import add
 
@@ -21,6 +22,9 @@ def ids(store, agent, monkeypatch):
     session = store.sessions.start(agent, "Work").session.id
     topics = "Redis timed out", "Jobs pile up in the worker", "Invoice paid"
     drafts = [Draft(f"{topics[n % 3]} {n}", session_id=session) for n in range(60)]
+    drafts[-1] = Draft(
+        "We had soup for lunch. " * 60 + "Messages wait in line for far too long. " * 3
+    )
     added = store.facts.add_many(agent, drafts)
     store.search.meaning.rebuild()
     return [receipt.id for receipt in added.receipts]
@@ -78,6 +82,19 @@ def test_a_damaged_file_is_written_again(store, agent, ids, spoil):
     file.write_bytes(spoil(file.read_bytes()))
     assert answers(store, agent) == (expected, 120)
     assert answers(store, agent) == (expected, 0)
+
+
+def test_one_of_another_layout_is_passed_over(store, agent, ids, monkeypatch):
+    expected, _ = answers(store, agent)
+    monkeypatch.setattr(corpus_cache, "_LAYOUT", corpus_cache._LAYOUT + 1)
+    assert answers(store, agent) == (expected, 120)
+
+
+def test_it_keeps_what_shortlists_a_long_fact_by_a_piece(store, agent, ids, monkeypatch):
+    monkeypatch.setattr(space, "_COMPARED_IN_FULL", 3)
+    found, _ = answers(store, agent)
+    assert ids[-1] in dict(found[1])
+    assert agrees_with_none(store, agent) == 0
 
 
 def test_one_from_before_a_restore_is_not_used(store, agent, ids, tmp_path):

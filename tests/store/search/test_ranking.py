@@ -139,6 +139,13 @@ def test_a_quoted_phrase_must_stand_in_that_order(store, agent, find):
     assert (found.hits[0].fact.id, len(found.notices)) == (in_order, 1)
 
 
+def test_quotation_marks_in_a_sentence_only_quote(store, agent, find):
+    wanted = add(store, agent, "The export dialog freezes when saving a large file")
+    add(store, agent, "Rename the save as button")
+    assert find('The export dialog freezes on "Save as" with a large file')[0] == wanted
+    assert wanted not in find('"save as" export dialog')
+
+
 def test_a_pasted_trace_finds_its_lesson(store, agent, find):
     wanted = add(store, agent, "PoolTimeout in db/pool.py means that a cursor leaked")
     add(store, agent, 'The most recent call was about "the last line" of a file')
@@ -156,6 +163,31 @@ def test_an_answer_is_found_through_the_question_before_it(store, agent):
     hits = {h.fact.id: h.match for h in store.search.find(agent, "exports stall overnight").hits}
     assert hits[answer] is Match.NEAR
     assert elsewhere not in hits
+
+
+@pytest.mark.parametrize(("asking", "answering"), [(0, 60), (60, 0)])
+def test_a_long_fact_neither_borrows_nor_lends_as_a_short_one_does(store, asking, answering):
+    def borrowed_share(source, *lengths):
+        caller, (more, also) = Caller(source), (" filler" * length for length in lengths)
+        thread(store, caller, f"The exports stall{more}", f"A lock on orders{also}")
+        lender, borrower = store.search.find(caller, "exports stall overnight").hits
+        return borrower.score / lender.score
+
+    assert borrowed_share("long", asking, answering) < borrowed_share("short", 0, 0) / 2
+
+
+def test_a_long_fact_that_ends_in_a_question_still_tells_something(store, agent, find):
+    told = "The cache holds 900 sessions and drops the oldest first. " + "More detail. " * 20
+    store.facts.add_many(agent, [Draft(text, "note") for text in (f"{told}Fine?", f"{told}Good.")])
+    store.facts.add_many(agent, [Draft(text, "note") for text in ("Queue full?", "Queue slow.")])
+    long, short = (store.search.find(agent, word).hits for word in ("cache", "queue"))
+    assert long[1].score / long[0].score > 0.9 > 0.75 > short[1].score / short[0].score
+
+
+def test_an_inferred_type_does_not_outweigh_a_better_match(store, agent, find):
+    add(store, agent, "We decided to move the cache behind a proxy in Dublin")
+    closer = add(store, agent, "The cache is in Dublin")
+    assert find("cache dublin")[0] == closer
 
 
 def test_a_neighbour_never_displaces_an_exact_hit_or_counts_in_a_total(store, agent, find):

@@ -16,11 +16,11 @@ from aidememo_store.search.meaning import vectors
 from aidememo_store.search.meaning.model import Model, Vectors
 from aidememo_store.search.meaning.pieces import Pieces
 from aidememo_store.search.meaning.signs import differences, signs_of
-from aidememo_store.search.ranking import MEANING, POOL, Ranking
+from aidememo_store.search.ranking import MEANING, POOL, Ranking, highest
 
 _COMPARED_IN_FULL = 1500
 # So many of the best facts by words, by whole vector and by signs have their pieces compared.
-_COMPARED_IN_PIECES = 30
+_COMPARED_IN_PIECES = 20
 # Unrelated sentences have a cosine of about this.
 _UNRELATED, _USUAL_SPREAD = 0.1, 0.1
 _SMALLEST_SAMPLE, _SAMPLE = 50, 256
@@ -33,6 +33,12 @@ _FLOOR, _FLOOR_PER_DECADE = 0.22, 0.045
 _FEW_MISSING = 0.05
 _EMBEDDED_ON_THE_SPOT = 16
 _READ_AT_A_TIME = 2000
+
+
+def _union(*lists: Slots) -> Slots:
+    """As `np.union1d`, whose hashing takes several times as long."""
+    slots = np.sort(np.concatenate(lists))
+    return np.concatenate([slots[:1], slots[1:][slots[1:] != slots[:-1]]])
 
 
 class VectorSpace:
@@ -134,20 +140,19 @@ class VectorSpace:
         by_keyword, keyword_scores = ranking.strongest(2 * POOL)
         candidates = passing & embedded
         by_piece = self._pieces.shortlist(query, candidates, _COMPARED_IN_PIECES)
-        slots = np.union1d(self._shortlist(query, candidates), np.append(by_keyword, by_piece))
+        slots = _union(self._shortlist(query, candidates), by_keyword, by_piece)
         if not embedded[slots].any():
             return
         cosines = nearest = self._cosines(tx, slots, query)
         if self._pieces:
-            best = by_keyword[keyword_scores.argsort()[-_COMPARED_IN_PIECES:]]
-            places = slots.searchsorted(np.append(best, by_piece))
-            places = np.union1d(places, cosines.argsort()[-_COMPARED_IN_PIECES:])
-            nearest = cosines.copy()
-            nearest[places] = self._pieces.best_cosines(slots[places], query).clip(cosines[places])
+            by_words = by_keyword[highest(keyword_scores, _COMPARED_IN_PIECES)]
+            some = _union(by_words, by_piece, slots[highest(cosines, _COMPARED_IN_PIECES)])
+            nearest, places = cosines.copy(), slots.searchsorted(some)
+            nearest[places] = np.maximum(self._pieces.best_cosines(some, query), cosines[places])
             # One piece may fit by chance, so the whole text keeps half of the say.
             cosines = (cosines + nearest) / 2
         floor = _FLOOR + _FLOOR_PER_DECADE * math.log10(corpus.size)
-        closest = nearest.argsort()[-_CLOSE_HITS:]
+        closest = highest(nearest, _CLOSE_HITS)
         enough = slots[closest[nearest[closest] >= floor]]
         if not (known := embedded[by_keyword]).all():
             # A fact that is too new to have a vector is taken to mean what its words suggest.
