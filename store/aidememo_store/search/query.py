@@ -20,8 +20,10 @@ _TRACE_BOILERPLATE = re.compile(
     re.MULTILINE,
 )
 _ASKS_WHEN = re.compile(r"\s*(?:when|since when|how long)\b", re.IGNORECASE)
-# A word may come first, as in "by what date".
-_OPEN_QUESTION = re.compile(r"\s*(?:\w+ )?(?:what|which|where|who|when|how)\b", re.IGNORECASE)
+_OPEN_QUESTION = re.compile(
+    r"\s*(?:(?:at|by|for|from|in|on|to|until) )?(?:what|which|where|who|when|how)['’\s]",
+    re.IGNORECASE,
+)
 _PAST_TENSE = frozenset(("did", "was", "were", "had"))
 
 
@@ -30,7 +32,7 @@ class Query(NamedTuple):
     words: list[Token]
     """Each once, without stop words."""
     small_words: set[str]
-    """The stop words."""
+    """The stop words, unless it is an open question."""
     unfinished: Token | None
     """The last word, while it is being typed."""
     phrases: list[str]
@@ -49,6 +51,11 @@ def read_query(text: str, typing: bool) -> Query:
     every = tokens(text)
     words = list({token.whole: token for token in every if token.whole}.values())
     small_words = {token.word for token in every if not token.whole}
+    is_open = _OPEN_QUESTION.match(text) is not None
+    is_about_now = is_open and small_words.isdisjoint(_PAST_TENSE)
+    if is_open and words:
+        # They are the question's grammar, which its answer need not share.
+        small_words = set()
     if not words:
         # Perhaps "who" is the WHO.
         words = [token._replace(whole=(token.word,)) for token in every]
@@ -59,7 +66,6 @@ def read_query(text: str, typing: bool) -> Query:
         phrases = []
     asks_when = _ASKS_WHEN.match(text) is not None
     period = named.period if (named := find_period(text)) else None
-    is_open = _OPEN_QUESTION.match(text) is not None
     return Query(
         text=text,
         words=words,
@@ -69,7 +75,7 @@ def read_query(text: str, typing: bool) -> Query:
         names=_names(chunks),
         period=period,
         asks_when=asks_when,
-        asks_about_now=is_open and not period and small_words.isdisjoint(_PAST_TENSE),
+        asks_about_now=is_about_now and not period,
     )
 
 

@@ -218,15 +218,16 @@ class Ranking:
             np.maximum(later, offered[:, :-step] * (follows * np.float32(before)), out=later)
             np.maximum(earlier, offered[:, step:] * (follows * np.float32(after)), out=earlier)
             follows = follows[:-1] & adjacent[step:]
-        totals: Scores = np.array(list(lent.values()), np.float32) @ (having - own)
+        shares = np.array(list(lent.values()), np.float32)
+        totals: Scores = (shares @ (having - own)).astype(np.float32, copy=False)
         totals *= shortness(lengths, _BORROWS_IN_FULL)
         totals += self._own[around]
         return totals
 
     def _reasons(
-        self, slots: Slots, scores: NDArray[np.float64], extras: dict[str, NDArray[np.float64]]
+        self, slots: Slots, scores: NDArray[np.float64], extras: dict[str, NDArray[np.floating]]
     ) -> list[dict[str, float]]:
-        """For each hit, the parts that add up to its score. `extras` were added after the weights."""
+        """For each hit, the parts that add up to its score. No weight scales `extras`."""
         own, plain, weights = self._own[slots], self._corpus.weights[slots], self._terms.weights
         unweighted = (scores - sum(extras.values())) / weights[slots]
         parts: dict[str, Any] = {}

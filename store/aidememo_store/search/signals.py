@@ -114,7 +114,7 @@ def weigh(block: Integers, now: int) -> NDArray[np.float32]:
 
 def shortness(lengths: Integers, short: int) -> NDArray[np.float32]:
     """1 for a fact of up to `short` terms, a half for one of twice as many, and so on."""
-    return short / np.maximum(lengths, short, dtype=np.float32)
+    return np.float32(short) / np.maximum(lengths, short).astype(np.float32)
 
 
 def weigh_trust(traits: Integers, standing: Integers) -> NDArray[np.float64]:

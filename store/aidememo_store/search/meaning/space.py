@@ -30,6 +30,8 @@ _WORTH, _GROWTH = 0.28, 1.5
 _CLOSE_HITS = 20
 # The more facts there are, the closer the closest unrelated one comes.
 _FLOOR, _FLOOR_PER_DECADE = 0.22, 0.045
+# A piece must come closer, since a fact has many and a short text is more often close by chance.
+_PIECE_MARGIN = 0.08
 _FEW_MISSING = 0.05
 _EMBEDDED_ON_THE_SPOT = 16
 _READ_AT_A_TIME = 2000
@@ -69,8 +71,8 @@ class VectorSpace:
         self._unstored.clear()
         size, latest = self._corpus.size, vectors.made_for(tx, self._last_num)
         about = np.array([self._values.shape[1], self._last_num, *latest])
-        whole = {"bits": self._bits[:, :size], "scales": self._scales[:size]}
-        return {"about": about, **whole, **self._pieces.saved()}
+        bits, scales = self._bits[:, :size], self._scales[:size]
+        return {"about": about, "bits": bits, "scales": scales, **self._pieces.saved()}
 
     def restore(self, tx: Transaction, saved: Arrays) -> None:
         """Load saved vectors, after the corpus's own `restore`. Vectors are not in the log, so the
@@ -147,10 +149,12 @@ class VectorSpace:
         if self._pieces:
             by_words = by_keyword[highest(keyword_scores, _COMPARED_IN_PIECES)]
             some = _union(by_words, by_piece, slots[highest(cosines, _COMPARED_IN_PIECES)])
+            # An edited fact keeps its old pieces until it is embedded again.
+            some = some[embedded[some]]
             nearest, places = cosines.copy(), slots.searchsorted(some)
             nearest[places] = np.maximum(self._pieces.best_cosines(some, query), cosines[places])
             # One piece may fit by chance, so the whole text keeps half of the say.
-            cosines = (cosines + nearest) / 2
+            cosines, nearest = (cosines + nearest) / 2, np.maximum(cosines, nearest - _PIECE_MARGIN)
         floor = _FLOOR + _FLOOR_PER_DECADE * math.log10(corpus.size)
         closest = highest(nearest, _CLOSE_HITS)
         enough = slots[closest[nearest[closest] >= floor]]

@@ -109,13 +109,13 @@ def save_pieces(
     nums = [row[0] for row in embedded]
     stored = tx.select_among(vectors.c.fact_num, nums, "fact_num", "digest", "model", "vector")
     wholes = {(num, digest): blob for num, digest, name, blob in stored if name == model}
-    blobs = {
-        row: wholes[row[:2]] + _BEFORE_PIECES + as_bytes(pieces).tobytes()
-        for row, pieces in zip(embedded, values, strict=True)
-        if row[:2] in wholes
-    }
-    if blobs:
-        _replace(tx, in_pieces(model), list(blobs), list(blobs.values()))
+    rows, blobs = [], []
+    for row, pieces in zip(embedded, values, strict=True):
+        if whole := wholes.get((row[0], row[1])):
+            rows.append(row)
+            blobs.append(whole + _BEFORE_PIECES + as_bytes(pieces).tobytes())
+    if rows:
+        _replace(tx, in_pieces(model), rows, blobs)
 
 
 def _replace(tx: Transaction, model: str, embedded: Sequence[Row], blobs: list[bytes]) -> None:

@@ -25,8 +25,8 @@ def wrong_vectors(meaning: Meaning, tx: Transaction) -> list[int]:
     of_its_fact = vectors.c.fact_num == facts.c.num
     needed = select(facts.c.num).where(of_its_fact, facts.c.purged_at.is_(None))
     wrong = set(tx.column(select(vectors.c.fact_num).where(~needed.exists())))
-    names = meaning.model_name, in_pieces(meaning.model_name)
-    usable = vectors.c.digest == facts.c.digest, vectors.c.model.in_(names)
+    name, made_by = meaning.model_name, vectors.c.model
+    usable = vectors.c.digest == facts.c.digest, (made_by == name) | (made_by == in_pieces(name))
     nums = sorted(tx.column(needed.where(*usable)))
     if nums and (model := meaning.at_hand()):
         size = model.embed([""]).shape[1]

@@ -8,6 +8,7 @@ from aidememo_store.search.meaning import space, vectors
 from aidememo_store.search.meaning.pieces import MOST_PIECES, cut
 from aidememo_store.search.meaning.tables import vectors as table
 from aidememo_store.search.values import Match
+from aidememo_store.store import Store
 from tests.helpers.support import add
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -60,6 +61,17 @@ def test_an_edit_drops_the_pieces_of_the_old_text(store, agent, text):
     assert hits(store, agent) == []
     store.search.meaning.rebuild()
     assert hits(store, agent) == []
+
+
+def test_old_pieces_do_not_count_while_an_edit_waits_to_be_embedded(store, agent):
+    fact_id, _ = add(store, agent, LONG), add(store, agent, "Storage costs money")
+    store.search.meaning.rebuild()
+    assert hits(store, agent)
+    store.facts.edit(agent, fact_id, Edit("The moon is full"))
+    found = store.search.find(agent, f"{QUERY} ", typing=True, explain=True)
+    with Store(store.location, clock=store.clock) as fresh:
+        fresh.search.meaning.at_hand()
+        assert fresh.search.find(agent, f"{QUERY} ", typing=True, explain=True).hits == found.hits
 
 
 @pytest.mark.parametrize("count", [1, 30, 700, 5000])
