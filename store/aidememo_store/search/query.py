@@ -25,6 +25,7 @@ _OPEN_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _PAST_TENSE = frozenset(("did", "was", "were", "had"))
+_AUXILIARIES = _PAST_TENSE | {"is", "are", "do", "does", "has", "have", "can", "should", "will"}
 
 
 class Query(NamedTuple):
@@ -51,7 +52,9 @@ def read_query(text: str, typing: bool) -> Query:
     every = tokens(text)
     words = list({token.whole: token for token in every if token.whole}.values())
     small_words = {token.word for token in every if not token.whole}
-    is_open = _OPEN_QUESTION.match(text) is not None
+    # "when opening a file" asks nothing.
+    asks = "?" in text or not small_words.isdisjoint(_AUXILIARIES)
+    is_open = asks and _OPEN_QUESTION.match(text) is not None
     is_about_now = is_open and small_words.isdisjoint(_PAST_TENSE)
     if is_open and words:
         # They are the question's grammar, which its answer need not share.

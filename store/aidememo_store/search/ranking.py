@@ -180,7 +180,8 @@ class Ranking:
         trust = weigh_trust(corpus["traits"][best], corpus["standing"][best])
         # Whatever this search has taken off a fact's weight is doubt too.
         trust *= np.minimum(self._terms.weights[best] / corpus.weights[best], 1)
-        lifts[top] = lifts_for_newer(best, scores[top], trust, cosines(best), texts)
+        exact = self._terms.exact[best]
+        lifts[top] = lifts_for_newer(best, scores[top], exact, trust, cosines(best), texts)
         return lifts
 
     def _with_context(

@@ -240,6 +240,12 @@ def test_stop_words_tell_exact_hits_apart(store, agent, find):
     assert find("copy from staging")[0] == wanted
 
 
+def test_the_stop_words_of_a_question_count_for_nothing(store, agent, find):
+    add(store, agent, "What the team is after is a shorter timeout for the nightly job")
+    wanted = add(store, agent, "Timeout: 30 seconds")
+    assert find("What is the timeout?")[0] == wanted
+
+
 def test_feedback_moves_a_fact(store, agent, find):
     older, newer = add(store, agent, "Cache one"), add(store, agent, "Cache two")
     assert find("cache") == [newer, older]

@@ -33,7 +33,15 @@ def test_a_question_about_now_gets_the_newer_fact_first(store, agent, find):
     assert texts(find(NOW, limit=1) + find(NOW, limit=1, offset=1)) == [NEW, OLD]
 
 
-@pytest.mark.parametrize("query", ["What was the rate limit of the API?", "API rate limit"])
+def test_a_wordier_update_that_holds_every_word_comes_first(store, agent, find):
+    update = "Raised the cache TTL to 900 seconds to cut database load"
+    add(store, agent, "The cache TTL is 300 seconds"), add(store, agent, update)
+    assert texts(find("What is the cache TTL?"))[0] == update
+
+
+@pytest.mark.parametrize(
+    "query", ["What was the rate limit of the API?", "API rate limit", "when API rate limit"]
+)
 def test_other_queries_get_the_better_match_first(store, agent, find, query):
     add(store, agent, OLD), add(store, agent, NEW)
     assert texts(find(query)) == [OLD, NEW]
