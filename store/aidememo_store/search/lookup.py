@@ -1,6 +1,7 @@
 """One query against one snapshot. It is matched once, and can be paged under several filters."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import count, repeat
 
 import numpy as np
@@ -58,6 +59,8 @@ class Lookup:
         if self._meaning:
             space, vector = self._meaning
             space.add_scores(tx, ranking, vector, passing)
+            if self._query.asks_about_now:
+                ranking.prefer_newer(partial(space.mutual_cosines, tx), self._matcher.texts)
         ranked = ranking.page(offset, limit, explain)
         facts = load_facts(tx, corpus["num"][ranked.slots].tolist())
         reasons = ranked.reasons or repeat(None)

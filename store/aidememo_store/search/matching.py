@@ -142,7 +142,7 @@ class Matcher:
     def small_words(self, slots: Slots) -> Postings:
         """Score these facts by their stop words, which are not indexed but can break a tie."""
         wanted, slots = self._query.small_words, np.sort(slots)
-        held = [len(wanted.intersection(text.lower().split())) for text in self._texts(slots)]
+        held = [len(wanted.intersection(text.lower().split())) for text in self.texts(slots)]
         return Postings(slots, np.array(held, np.float32) * _SMALL_WORD_SHARE)
 
     def with_phrases(self, passing: Mask) -> Mask:
@@ -160,7 +160,7 @@ class Matcher:
         wanted = list(map(wording, phrases))
         # Unspaced scripts have no word boundaries to respect.
         wanted = [phrase if phrase.isascii() else phrase.strip() for phrase in wanted]
-        texts = map(wording, self._texts(slots))
+        texts = map(wording, self.texts(slots))
         holding = slots[[all(phrase in text for phrase in wanted) for text in texts]]
         if not len(holding):
             self.found.notices.append(
@@ -171,7 +171,8 @@ class Matcher:
         narrowed[holding] = True
         return narrowed
 
-    def _texts(self, slots: Slots) -> list[str]:
+    def texts(self, slots: Slots) -> list[str]:
+        """The texts of these facts, in the order of their slots."""
         return self._tx.column(_contents(), nums=listed(self._corpus["num"][slots].tolist()))
 
     def _add(self, term: str, needed: bool) -> bool:
