@@ -1,5 +1,6 @@
 """One query against one snapshot. It is matched once, and can be paged under several filters."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count, repeat
@@ -10,8 +11,9 @@ from aidememo_store.base.errors import StoreError
 from aidememo_store.base.ids import SHORT_LENGTH
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.reading import FACT_IDS, load_facts
-from aidememo_store.memory.facts.values import FactFilter
+from aidememo_store.memory.facts.values import Fact, FactFilter
 from aidememo_store.search.corpus import Corpus, Mask
+from aidememo_store.search.discounts import Discount
 from aidememo_store.search.matching import Matcher
 from aidememo_store.search.meaning.model import Model, Vectors
 from aidememo_store.search.meaning.space import VectorSpace
@@ -45,6 +47,15 @@ class Lookup:
 
     def favour(self, where: FactFilter) -> None:
         self._term_scores.favour(self._corpus.mask(self._tx, where))
+
+    def discount(self, discounts: Sequence[Discount]) -> None:
+        for nums, factor, may_lead in discounts:
+            self._term_scores.discount(self._corpus.slots_of(nums), factor, may_lead)
+
+    def passing(self, where: FactFilter, num: int) -> list[Fact]:
+        """The fact with this number, if it passes the filter."""
+        slots = self._corpus.slots_of(np.array([num]))
+        return load_facts(self._tx, [num] * bool(self._corpus.mask(self._tx, where)[slots].any()))
 
     def page(self, where: FactFilter, offset: int, limit: int, explain: bool) -> SearchResult:
         tx, corpus, matches = self._tx, self._corpus, self._matcher.found

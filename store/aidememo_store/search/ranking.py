@@ -95,6 +95,11 @@ class TermScores:
         if matches.dated is not None:
             self.weights[matches.dated] *= _SPEAKS_OF_TIME
 
+    def discount(self, slots: Slots, factor: float, may_lead: bool) -> None:
+        self.weights = self.weights.copy()
+        self.weights[slots] *= factor
+        self.exact[slots] &= may_lead
+
     def favour(self, chosen: Mask) -> None:
         self.weights = np.where(chosen, self.weights * _FAVOURED, self.weights)
 
@@ -240,7 +245,7 @@ class Ranking:
             "from its session": unweighted - own,
             "type, confidence, age and feedback": unweighted * (unvoted - 1),
             "votes and decay": unweighted * (plain - unvoted),
-            "named entity, time or workspace": unweighted * (weights[slots] - plain),
+            "named entity, time, workspace or changed code": unweighted * (weights[slots] - plain),
             **extras,
         }
         return [

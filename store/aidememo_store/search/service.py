@@ -28,8 +28,9 @@ from aidememo_store.search.matching import common, holders
 from aidememo_store.search.meaning.service import Meaning
 from aidememo_store.search.newer_first import newer_first
 from aidememo_store.search.query import read_query
+from aidememo_store.search.ranking import highest
 from aidememo_store.search.sharing import caches_for
-from aidememo_store.search.values import Match, MatchingFacts, SearchResult, Similar
+from aidememo_store.search.values import Hit, Match, MatchingFacts, SearchResult, Similar
 
 if TYPE_CHECKING:
     from aidememo_store.search.saved.service import SavedSearches
@@ -162,12 +163,8 @@ class Search:
             for slots, shares in (corpus.postings(tx, term) for term in terms):
                 scores[slots] += shares
             [held] = (scores * corpus.mask(tx, self._trusted(CURRENT))).nonzero()
-            best = (
-                held[(-scores[held]).argpartition(min(len(held), _SIMILAR_FACTS) - 1)]
-                if len(held)
-                else held
-            )
-            best = sorted(best[:_SIMILAR_FACTS].tolist(), key=lambda slot: (-scores[slot], -slot))
+            best = held[highest(scores[held], _SIMILAR_FACTS)]
+            best = best[np.lexsort((best, scores[best]))[::-1]]
             found = load_facts(tx, corpus["num"][best].tolist())
         hits = list(map(Hit, found, scores[best].tolist(), count(1), repeat(Match.PARTIAL)))
         return Similar(hits, next((hit for hit in hits if hit.score >= _SIMILAR_SCORE), None))
