@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from aidememo_store.base.bulk import collector_paused
@@ -45,7 +46,7 @@ from aidememo_store.memory.facts.reading import FACT_IDS, IDS_WITH_BIN, load_fac
 from aidememo_store.memory.facts.revising import NOT_SUPERSEDED, revise, writings_of
 from aidememo_store.memory.facts.successors import correction_of, hand_down, restates, supersede
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.memory.facts.types import FactType
+from aidememo_store.memory.facts.types import FactType, parse_type
 from aidememo_store.memory.facts.values import (
     CURRENT,
     Added,
@@ -221,9 +222,12 @@ class Facts:
     ) -> list[list[Fact]]:
         """List facts for several filters with their limits, quicker than `newest` for each."""
         with self._db.read() as tx:
+            # Many differ only in their types, and their names and times are resolved once.
+            resolved = cache(lambda where: with_parameters(scope_for(tx, caller, where)))
             lists = []
             for where, limit in asked:
-                scope, values = with_parameters(scope_for(tx, caller, where))
+                scope, values = resolved(where._replace(types=()))
+                scope = scope._replace(types=tuple(parse_type(one).value for one in where.types))
                 lists.append(tx.column(select_newest(scope), limit=limit, up_to=_EVER, **values))
             loaded = {fact.num: fact for fact in load_facts(tx, list(set().union(*lists)))}
         self.marked(caller, list(loaded.values()))

@@ -114,7 +114,7 @@ class CitedCode:
             thread.join(self.patience)
 
     def _watchers(self, caller: Caller) -> "list[Watcher]":
-        if not (places := self._checkouts(caller)):
+        if not (places := self._checkouts(caller, as_they_were=self._db.in_transaction)):
             return []
         from aidememo_store.repo.code.watching import watcher_of
 
@@ -124,12 +124,13 @@ class CitedCode:
         places = self._checkouts(caller)
         return places.get(source_id) or places.get(None)
 
-    def _checkouts(self, caller: Caller) -> dict[str | None, Path]:
+    def _checkouts(self, caller: Caller, as_they_were: bool = False) -> dict[str | None, Path]:
         """The checkout of each source in view. That of None serves every other source."""
-        with self._db.read() as tx:
-            if (seq := tx.last_seq()) != self._places_at:
-                self._places, self._places_at = {}, seq
         key = caller.view.source_id, caller.source_id, caller.folder, caller.checkout
+        if not (as_they_were and key in self._places):
+            with self._db.read() as tx:
+                if (seq := tx.last_seq()) != self._places_at:
+                    self._places, self._places_at = {}, seq
         if (places := self._places.get(key)) is None:
             places = self._places[key] = self._find_checkouts(caller)
         return places
