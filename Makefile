@@ -27,7 +27,7 @@ installs: $(READY) ## Every way to install, each checked by use; needs Python 3.
 sweep: $(READY) ## Time every tool, command, SDK method and key, at up to a million facts
 	$(BIN)/python -m tests.benchmarks.sweep
 
-bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl adds recall
+bench: $(READY) ## Speed and search quality beside the peers; LOCOMO= and RETRIEVAL= name data
 	$(BIN)/python -m compileall -q aidememo_tui store mcp_bridge themes
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.stdio
@@ -49,6 +49,7 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO=tasks.jsonl
 	$(BIN)/python -m tests.benchmarks.changed_values
 	$(BIN)/python -m tests.benchmarks.changed_code
 	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
+	$(if $(RETRIEVAL),$(BIN)/python -m tests.benchmarks.retrieval $(RETRIEVAL))
 
 lint: $(READY)
 	$(BIN)/ruff format --check .
