@@ -19,7 +19,7 @@ NOT_TIMED = {
 }
 _BY_ARGUMENTS = {
     "{edited}": "fact get, fact history, activity told",
-    "{fact}": "fact pin, fact unpin, fact archive, fact delete",
+    "{fact}": "fact pin, fact unpin, fact archive, fact delete, fact confirm",
     "{fact} --operator": "fact purge",
     "{mistyped} --operator": "review retype",
     "{query}": "search, query, kb search",
@@ -44,6 +44,7 @@ _ARGUMENTS = {
     "fact add": f"{{text}} -e {HUB},{{name}}",
     "fact list": "--limit 50",
     "fact list: all": "",
+    "fact list: file": "--file src/cart.py",
     "fact list: hub": f"--entity {HUB} --limit 50",
     "fact list: bin": "--deleted --operator",
     "fact supersede": "{fact} {fact2}",

@@ -14,6 +14,7 @@ _PROGRESS = {"session_id": "{long_session}"}
 _ARGUMENTS = {
     "workflow_start": {"title": "{text}"},
     "context: topic": {"topic": "{query}"},
+    "context: text": {"topic": "{query}", "format": "text", "all": True},
     "context: hub": {"topic": HUB},
     "query": {"topic": "{query}"},
     "query: hub": {"topic": HUB},
@@ -24,6 +25,7 @@ _ARGUMENTS = {
     "search: within the hub": {"query": "{query}", "entity": HUB},
     "search: since": {"query": "{query}", "since": "30d"},
     "search: type": {"query": "{query}", "fact_type": "lesson"},
+    "search: file": {"query": "{query}", "file": "src/cart.py"},
     "search: CJK": {"query": "一丁丂七"},
     "search: typo": {"query": "{name} upstrem"},
     "aggregate": {"query": "{query}"},
@@ -78,6 +80,7 @@ _ARGUMENTS = {
     "track note_save": {"topic": "{name}", "text": "{note}"},
     "track note_show": {"topic": "{topic}"},
     "curate vote": {"fact_id": "{fact}", "vote": "helpful"},
+    "curate confirm": {"fact_id": "{fact}"},
     "activity record": {"kind": "ship", "message": "{text}"},
     "behavior save": {"id": "cart/{name}", "text": "{entry_text}"},
     **{f"behavior {action}": {"id": "{entry}"} for action in ("confirm", "remove")},
