@@ -12,6 +12,7 @@ import random
 import re
 import sys
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,31 +25,37 @@ from tests.benchmarks import prose
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests" / "fixtures" / "changed-values"
-TUNING = "first", "plain", "varied", "reworded", "loose", "mixed"
+INDEPENDENT = "first", "second", "third", "fourth"
+TUNING = *INDEPENDENT, "plain", "varied", "reworded", "loose", "mixed"
+
+# The sets that were written without sight of the rules are the most like real facts.
+SAY = dict.fromkeys(INDEPENDENT, 2.5) | {"real": 0.4}
+PULL = 3
 
 # What each sign was expected to count for. There are too few pairs to learn that from nothing, so
 # the fit is drawn towards these and keeps their direction.
 EXPECTED = {
     3: "amount; names the old value; negation; opposite",
-    2: "rivals; share of words",
-    1.2: """choice for a purpose; nothing else differs; now the other way;
-        owner; place or means; same shape;
+    2: "rivals; share of the clause",
+    1.2: """choice for a purpose; now the other way; owner; place or means; same shape;
         tells of a change; value of a setting""",
-    0.6: "parallel in every word; proper names; subject is repeated",
+    0.6: """dotted numbers; proper names; share of the fact; subject is repeated;
+        the newer goes on; time of day or date""",
     0.3: "shared words",
-    -0.5: """a later clause; affirms more; amount of another verb; descriptions; indefinite;
-        long values; one has a qualifier; one has its own verb; one subject says more; roles differ;
-        plain words; vague words; words differ on both sides; words only in the newer;
+    -0.5: """a later clause; amount of another verb; no verb; one has a qualifier;
+        one shared word; only the older goes on; parallel names;
+        with plain words; words differ on both sides; words only in the newer;
         words only in the older""",
-    -1.2: """counts something else; denies something else; enumeration; measures differ;
-        name of another verb; names another old value; object of an action; one has a scope;
-        parallel but narrower; parallel with other words; verbs differ""",
-    -2: """a kind and its instance; nothing marks a value; only narrower;
-        one has a condition; only one recurs; other amounts differ;
-        other names differ; settings differ; subjects differ""",
-    -3: """a possibility; another relation; any pair; one of many;
-        same slot differs; scope; siblings' words; used by a whole""",
+    -1.2: """counts something else; denies something else; enumeration;
+        nouns are swapped too; object of an action; one has a condition; one has a scope;
+        parallel but narrower; reworded negation; the older tells of a change;
+        verbs are swapped too""",
+    -2: """only narrower; only one recurs; other amounts differ; other names differ;
+        settings differ""",
+    -3: """a possibility; another relation; any pair; one of many; same slot differs; scope;
+        siblings' words; used by a whole""",
 }
+START = {sign.strip(): at for at, signs in EXPECTED.items() for sign in signs.split(";")}
 
 
 class Pair(NamedTuple):
@@ -101,41 +108,53 @@ def real_neighbours():
     ]
 
 
-def fit(pairs):
+@cache
+def table(pair):
+    """How much of each sign each of a pair's readings has."""
+    found = readings(pair.older, pair.newer)
+    return np.array([[signs.get(sign, 0) for sign in START] for _, signs in found], float)
+
+
+def fit(sets):
     """Logistic regression, in which a pair scores as its best reading."""
-    expected = {sign.strip(): at for at, signs in EXPECTED.items() for sign in signs.split(";")}
-    start = np.array(list(expected.values()), float)
-    tables = {
-        pair: np.array([[signs.get(sign, 0) for sign in expected] for _, signs in found], float)
+    rows = [
+        (table(pair), pair.label == "changed", SAY.get(name, 1))
+        for name, pairs in sets.items()
         for pair in pairs
-        if (found := list(readings(pair.older, pair.newer)))
-    }
-    truth = np.array([pair.label == "changed" for pair in tables])
-    say = np.array([0.4 if pair.kind == "neighbour" else 1 for pair in tables])
-    weights, pull = start, 2
-    for _ in range(25):
-        best = np.array([table[(table @ weights).argmax()] for table in tables.values()])
+        if table(pair).size
+    ]
+    tables, truth, say = zip(*rows, strict=True)
+    signs, truth, say = np.vstack(tables), np.array(truth), np.array(say)
+    sizes = [len(found) for found in tables]
+    owners, lasts = np.repeat(range(len(sizes)), sizes), np.cumsum(sizes) - 1
+    weights = start = np.array(list(START.values()), float)
+    for pace in np.linspace(0.7, 0.1, 25):
+        best = signs[np.lexsort((signs @ weights, owners))[lasts]]
         chance = 1 / (1 + np.exp(-best @ weights))
-        slope = best.T @ (say * (chance - truth)) + pull * (weights - start)
-        curve = (best.T * (say * chance * (1 - chance))) @ best + pull * np.eye(len(start))
-        weights = weights - 0.6 * np.linalg.solve(curve, slope)
+        slope = best.T @ (say * (chance - truth)) + PULL * (weights - start)
+        curve = (best.T * (say * chance * (1 - chance))) @ best + PULL * np.eye(len(start))
+        # A weight that is held at zero must not steer the others.
+        free = (weights != 0) | (slope * start < 0)
+        step = np.zeros(len(start))
+        step[free] = np.linalg.solve(curve[free][:, free], slope[free])
+        weights = weights - pace * step
         weights = np.where(weights * start < 0, 0, weights)
-    return {sign: round(float(at), 1) + 0 for sign, at in zip(expected, weights, strict=True)}
+    return weights.round(2) + 0
 
 
 def print_fit():
-    sets, real = {name: labelled(FOLDER / f"{name}.tsv") for name in TUNING}, real_neighbours()
-    for name, pairs in sets.items():
-        weights = fit(real + [pair for other in sets if other != name for pair in sets[other]])
+    sets = {name: labelled(FOLDER / f"{name}.tsv") for name in TUNING}
+    sets["real"] = real_neighbours()
+    for name in TUNING:
+        weights = fit({other: pairs for other, pairs in sets.items() if other != name})
 
         def is_flagged(pair, weights=weights):
-            found = (signs for _, signs in readings(pair.older, pair.newer))
-            return any(sum(weights[s] * n for s, n in signs.items()) >= ENOUGH for signs in found)
+            return any(signs @ weights >= ENOUGH for signs in table(pair))
 
-        print("{} left out: found {:.1%}, false {:.1%}".format(name, *rates(pairs, is_flagged)))
-    weights = fit(real + [pair for pairs in sets.values() for pair in pairs])
-    for sign in sorted(weights, key=weights.get, reverse=True):
-        print(f'    "{sign}": {weights[sign]},  # was {WEIGHTS.get(sign)}')
+        scores = rates(sets[name], is_flagged)
+        print("{} left out: found {:.1%}, false {:.1%}".format(name, *scores))
+    for sign, at in sorted(zip(START, fit(sets), strict=True), key=lambda item: -item[1]):
+        print(f'    "{sign}": {at},  # was {WEIGHTS.get(sign)}')
 
 
 def print_rates():

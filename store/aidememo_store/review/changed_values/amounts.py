@@ -16,6 +16,7 @@ _BYTES = {"b": 1, "byte": 1, "bytes": 1, "g": 1024**3} | {
 }
 _SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _UNITS = {
+    **{f"{prefix}hz": ("rate", 1000**power) for power, prefix in enumerate(("", "k", "m", "g"))},
     **{unit: ("time", size) for unit, size in _SECONDS.items()},
     **{unit: ("size", size) for unit, size in _BYTES.items()},
     **{unit: ("count", size) for unit, size in _SCALES.items()},
@@ -67,7 +68,8 @@ def amount(previous: str, word: str, following: str) -> Amount | None:
     if "day" in word and (weekday := _WEEKDAY.fullmatch(word)):
         return Amount("weekday", weekday[1], recurs=True)
     head, hyphen, tail = word.partition("-")
-    if head in _SPELLED and (not hyphen or _unit(tail)):
+    is_pronoun = word == "one" and previous in ("the", "old", "new")
+    if head in _SPELLED and (not hyphen or _unit(tail)) and not is_pronoun:
         word = _SPELLED[head] + hyphen + tail
     found = None if word.isalpha() else _in_digits(word, following)
     return found._replace(recurs=True) if found and previous == "every" else found

@@ -11,6 +11,7 @@ from aidememo_store.review.changed_values.clauses import clauses
 from aidememo_store.review.changed_values.verbs import main_verb
 
 _JOINT = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_PLAIN_WORD = re.compile(r"[^\W_]+")
 _YEAR = re.compile(r"(?:199|20[0-3])\d")
 _SMALL = english.FILLERS | english.PREPOSITIONS | english.AUXILIARIES | english.CONDITIONS
 _SMALL |= english.RETIRING | english.NEGATING | english.AFFIRMING | {","}
@@ -35,6 +36,8 @@ class Term:
     """Whether it is a number that says which thing is meant, as in "step 2"."""
     parts: tuple[str, ...] = ()
     """The roots of an identifier's words."""
+    is_light: bool = False
+    """Whether it is a verb that says little."""
 
 
 @dataclass(slots=True)
@@ -47,6 +50,10 @@ class Claim:
     """Those of its terms, and their parts."""
     retired: set[str] = field(default_factory=set)
     """The keys of what it says no longer holds, as after "instead of"."""
+    mentioned: frozenset[str] = frozenset()
+    """The roots of the whole fact, with its reasons and asides."""
+    is_part: bool = False
+    """Whether the fact says a good deal more than this."""
     verb: str = ""
     """A root, "be" for a bare copula, or nothing."""
     is_negated: bool = False
@@ -59,10 +66,12 @@ class Claim:
 def claims(text: str) -> tuple[Claim, ...]:
     """What a fact states. The claims are cached, so they must not be changed."""
     found = [_claim(words) for words in clauses(text)]
+    mentioned = frozenset(map(english.root, set(_PLAIN_WORD.findall(text.lower())) - _SMALL))
     for claim in found:
         if claim is not found[0] and not claim.words.isdisjoint(("it", "they")):
             claim.terms[:0] = (term for term in found[0].terms if term.role == "subject")
         claim.keys = {key for term in claim.terms for key in (term.key, *term.parts)}
+        claim.mentioned, claim.is_part = mentioned, len(mentioned) > len(claim.keys) + 1
     return tuple(claim for claim in found if claim.terms)
 
 
@@ -111,11 +120,13 @@ def _read_verb(claim: Claim, words: list[str], start: int) -> int | None:
 
 def _read_deed(claim: Claim, words: list[str], place: int) -> None:
     """Note a change in a past verb that is in no list: "scaled it to 4", or "relicensed it"."""
-    sets_amount = any(a == "to" and b[0].isdigit() for a, b in pairwise(words[place:]))
-    if sets_amount and words[:place] in ([], ["we"]):
+    word, is_ours = words[place], words[:place] in ([], ["we"])
+    is_redone = word.startswith("re") and claim.verb not in english.VERBS
+    sets_amount = any(a == "to" and amount(a, b, "") for a, b in pairwise(words[place:]))
+    if is_ours and (sets_amount or (is_redone and "to" in words)):
         claim.verb, claim.tells_change = english.root("change"), True
-    elif words[place].startswith("re") and words[place][8:] and claim.verb not in english.VERBS:
-        claim.verb, claim.tells_change = english.root(words[place][2:]), True
+    elif is_redone and word[8:]:
+        claim.verb, claim.tells_change = english.root(word[2:]), True
 
 
 def _read_terms(
@@ -136,7 +147,8 @@ def _read_terms(
             term.is_label = _is_label(claim, term, previous, following)
             resume = place + found.length
         elif place == verb and word not in _SMALL:
-            claim.terms.append(Term(claim.verb, word, "verb", -1))
+            is_light = claim.verb in english.LIGHT_VERBS
+            claim.terms.append(Term(claim.verb, word, "verb", -1, is_light=is_light))
             role = _role_of_object(claim, words[place + 1 :]) if start == verb else "object"
             phrase += 1
             continue
@@ -177,7 +189,7 @@ def _role_after(claim: Claim, role: str, previous: str, word: str, before_verb: 
         is_handed_over = claim.tells_change and claim.verb in english.OWNING_VERBS
         is_left = claim.verb in english.CHANGE_VERBS or is_handed_over or "to" in claim.words
         return "retired" if is_left else word
-    if word == "for" and role == "retired" and claim.verb in english.REPLACING_VERBS:
+    if word == "for" and role in ("retired", "object") and claim.verb in english.REPLACING_VERBS:
         return "with"
     if word in english.CONDITIONS or (not previous and word in english.PREPOSITIONS):
         return "for" if word in ("to", "for") else "condition"
@@ -198,7 +210,7 @@ def _read_word(written: str, is_first: bool) -> tuple[str, bool, tuple[str, ...]
     bare = bare.removesuffix("s") if bare[:-1].isupper() else bare
     key = english.root(bare.lower())
     is_plain = written.isalpha() and (bare[is_first:] or "a").islower()
-    pieces = _JOINT.split(bare)
+    pieces = [] if key.startswith("non-") else _JOINT.split(bare)
     parts = tuple(english.root(piece.lower()) for piece in pieces if piece and len(pieces) > 1)
     return key, not is_plain or key in english.RIVALS, parts
 
@@ -207,13 +219,14 @@ def _is_label(claim: Claim, term: Term, previous: str, following: str) -> bool:
     """Whether an amount says which thing or occasion is meant."""
     assert term.amount
     if term.amount.measure == "date" or (_YEAR.fullmatch(term.word) and previous in ("in", "the")):
-        return term.role in ("subject", "condition", "in", "for") and previous != "version"
+        is_value = previous == "version" or (term.role == "in" and term.key.isalpha())
+        return term.role in ("subject", "condition", "in", "for") and not is_value
     if term.amount.measure != "count" or following == "times":
         return False
     if not claim.terms:
-        return not previous and following not in english.AUXILIARIES
+        return not previous and term.word[0].isdigit() and following not in english.AUXILIARIES
     last = claim.terms[-1]
-    if last.amount and previous == "of":
+    if last.amount and previous == "of" and term.role != "retired":
         # "3 of 10" tells how far something has come.
         last.is_label = True
     if not claim.verb:

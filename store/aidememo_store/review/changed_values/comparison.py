@@ -1,6 +1,6 @@
 """Sorts the terms of two claims into the shared ones, two values, and what is left unexplained."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from aidememo_store.review.changed_values import vocabulary as english
 from aidememo_store.review.changed_values.claims import Claim, Term
@@ -29,6 +29,13 @@ class Side:
                 before = "an amount" if left.amount else left.key
                 slots.add(("before", right.key) if left in terms else ("after", before))
         return slots
+
+    def gaps(self) -> set[tuple[str, str]]:
+        """The words on either side of each run of the rest, with the value as one word."""
+        terms = (t for t in self.claim.terms if not t.is_light)
+        keys = ("<value>" if t in self.value else "" if t in self.rest else t.key for t in terms)
+        runs = ["<start>", *(key for key, _ in groupby(keys)), "<end>"]
+        return {(runs[place - 1], runs[place + 1]) for place, key in enumerate(runs) if not key}
 
     def contrasts(self, other: "Side") -> set[str]:
         """The groups of contrasting words from which only this side has a word."""
@@ -66,21 +73,29 @@ class Comparison:
         if newer.verb in english.CHANGE_VERBS:
             # "After the outage" says why it changed.
             theirs = [term for term in theirs if term.role != "after"]
+        trailing = [] if _trailing(older, ours) else _trailing(newer, theirs)
+        theirs = [term for term in theirs if term not in trailing]
         self.old, self.new = Side(older, change.old, ours), Side(newer, change.new, theirs)
         self.names_old_value = any(term.key in newer.retired for term in change.old)
-        self.shared = [term for term in older.terms if term not in gone and term.key in newer.keys]
+        kept = (term for term in older.terms if term not in gone)
+        self.shared = [term for term in kept if term.key in newer.keys or not term.is_light]
         self.shares_noun = any(term.role != "verb" and not term.amount for term in self.shared)
         is_swap = not theirs or newer.verb in english.REPLACING_VERBS
         if not self.shared and self.names_old_value and is_swap and not change.old[0].amount:
             # "We switched from Mocha to Vitest" needs no other subject.
             self.shared = change.old
+        places, roles = ({(t.key, t.role) for t in terms} for terms in (self.shared, newer.terms))
+        self.is_parallel = older.verb == newer.verb and places <= roles
+        """Siblings tend to be told in the same way, so there a small difference counts for more."""
 
     def is_of_siblings(self) -> bool:
         """Whether the claims are plainly about different things, or hold in different cases."""
         old, new = self.old, self.new
-        if not (old.claim.words ^ new.claim.words).isdisjoint(("unless", "except", "outside")):
+        differing = old.claim.words ^ new.claim.words
+        if differing & {"unless", "except", "outside"} or old.contrasts(new) & new.contrasts(old):
             return True
-        if old.contrasts(new) & new.contrasts(old):
+        if differing & {"under", "over", "above", "below"} and any(t.amount for t in self.shared):
+            # They hold on either side of one threshold.
             return True
         has_verbs = old.claim.verb and new.claim.verb
         return any(
@@ -92,3 +107,11 @@ class Comparison:
             for ours in old.rest
             for theirs in new.rest
         )
+
+
+def _trailing(claim: Claim, rest: list[Term]) -> list[Term]:
+    """The phrases that end a claim with a purpose or a detail, but with no scope."""
+    last = max((term.phrase for term in claim.terms if term not in rest), default=0)
+    tail = [term for term in rest if term.phrase > last]
+    is_scope = tail and tail[0].role in ("for", "in", "on", "condition", "per", "subject")
+    return [] if is_scope else tail

@@ -41,6 +41,9 @@ def readings(older: str, newer: str) -> Iterator[tuple[Difference, Evidence]]:
             continue
         if old.words in repeated or new.words in repeated:
             continue
+        # A fact that repeats a denial in another clause does not lift it.
+        if old.is_negated and any(c.is_negated and c.keys & old.keys for c in news if c is not new):
+            continue
         gone, come = unshared(old, new), unshared(new, old)
         if len(gone) + len(come) > _MOST_UNSHARED:
             continue

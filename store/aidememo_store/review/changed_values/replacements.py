@@ -34,8 +34,15 @@ def unshared(one: Claim, other: Claim) -> list[Term]:
         and not (
             term.parts and term.word.replace("-", "").isalpha() and whole.issuperset(term.parts)
         )
-        and not (term.role == "verb" and term.key in english.LIGHT_VERBS)
+        and not (term.is_light or any(_are_akin(term, theirs) for theirs in other.terms))
     ]
+
+
+def _are_akin(one: Term, other: Term) -> bool:
+    """Whether they are forms of one plain word, as "hand" and "handover" are."""
+    short, long = (one.key, other.key) if one.key < other.key else (other.key, one.key)
+    is_form = long.startswith(short) and len(short) > 3 and not long.endswith("less")
+    return is_form and not (one.is_name or other.is_name or one.amount or other.amount)
 
 
 def replacements(

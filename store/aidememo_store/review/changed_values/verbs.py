@@ -1,6 +1,7 @@
 """Guesses which word of a clause is its verb, from word lists and from the words around it."""
 
 from aidememo_store.review.changed_values import vocabulary as english
+from aidememo_store.review.curation.lexicon import NUMBER_WORDS
 
 _BEFORE_NOUNS = english.ARTICLES | english.PREPOSITIONS | {"of", "and", "or"}
 _SUBORDINATING = english.CONDITIONS | {"that", "before", "after"}
@@ -10,8 +11,7 @@ _SELDOM_NOUNS = english.CHANGE_VERBS | english.CHOOSING_VERBS | english.REPORTIN
 def main_verb(written: list[str], words: list[str]) -> int | None:
     """The place of the verb or auxiliary that ends the subject. `words` are in lower case."""
     best, best_place, previous = 0.0, None, ""
-    is_fronted = words[0] in english.CONDITIONS or words[0] in english.PREPOSITIONS
-    first = words.index(",") + 1 if is_fronted and "," in words else 0
+    first = words.index(",") + 1 if words[0] in english.OPENERS and "," in words else 0
     for place, word in enumerate(words[first:], first):
         if best and word in _SUBORDINATING:
             break
@@ -41,7 +41,7 @@ def _fit(previous: str, word: str, following: str) -> float:
     """How surely a word that could be a noun is a verb, from 0 to 5."""
     root, is_past = english.root(word), english.is_past(word)
     agrees = is_past or _ends_in_s(word) or _ends_in_s(previous)
-    if following.isdigit() and not agrees:
+    if (following.isdigit() or following in NUMBER_WORDS) and not agrees:
         # "Build 41" names a thing, and "use 4 spaces" does not.
         return 3 * (not previous and word in english.COUNTING_VERBS)
     if following in english.AUXILIARIES or following == "of" or word.endswith("ing"):
@@ -52,7 +52,9 @@ def _fit(previous: str, word: str, following: str) -> float:
         if following in english.ARTICLES:
             return 5
         is_possible = is_past or (is_known and not word.endswith("s"))
-        return is_possible * (3 if has_object or root in _SELDOM_NOUNS else 1)
+        # In "solved tickets close" any later verb fits better.
+        doubtful = 0.4 if is_past and _ends_in_s(following) else 1
+        return is_possible * (3 if has_object or root in _SELDOM_NOUNS else doubtful)
     if not agrees:
         return 2 * (is_known and following in _BEFORE_NOUNS)
     if not following:

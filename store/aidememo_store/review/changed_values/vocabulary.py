@@ -75,6 +75,7 @@ SCOPES = _words("for per after before between across")
 """What follows them says where a value holds."""
 COMPARING = _words("after over above under below than")
 CONDITIONS = _words("if when whenever while unless during until except where")
+OPENERS = CONDITIONS | PREPOSITIONS
 CHANGE_ADVERBS = _words("now anymore henceforth nowadays")
 ADVERBS = CHANGE_ADVERBS | _words(
     "always never not no longer only also still currently just please"
@@ -147,7 +148,7 @@ AFFIRMING = _words(
 DENYING = _words(
     """disable disables disabled forbid forbids forbidden ban banned prohibited disallowed denied
     false stop stopped optional revoked rejects rejected unsupported skips excludes excluded blocked
-    hidden"""
+    hidden refuses refused"""
 )
 NEGATING = (lexicon.NEGATIONS | DENYING | {"nobody"}) - {"without", "unless"}
 REMOVING = _words("removed dropped retired abandoned decommissioned")

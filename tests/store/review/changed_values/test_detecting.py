@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aidememo_store.review.changed_values.detecting import LONGEST_TEXT, changed_value, readings
+from aidememo_store.review.changed_values.detecting import changed_value, readings
+from aidememo_store.review.changed_values.values import LONGEST_STATEMENT
 from aidememo_store.review.changed_values.weights import WEIGHTS
 from aidememo_store.review.curation.values import Difference
 from tests.benchmarks import changed_values as benchmark
@@ -16,6 +17,10 @@ CHANGES = {
         The pool size is 8 | The pool size is 16 (see the load test). Ask before changing it.
         The port is 5432 | The port was 5432. It is now 6543.
         The project uses Python 3.11 | The project uses Python 3.12
+        Raised the pool size to 16 | Raised the pool size to 32
+        The pool size is 8 because the database allows few connections | The pool size is 16
+        The pool size is 8 | The pool size is now 16 instead of 8
+        We poll the queue every 5 minutes | We poll the queue at 60 s intervals
         We release on Tuesdays | We release on Thursdays
         Accounts are blocked after 3 attempts | Accounts are blocked after five attempts""",
     Difference.UNIT: "The debounce delay is 200 ms | The debounce delay is 200 seconds",
@@ -37,6 +42,7 @@ CHANGES = {
 LOOK_ALIKES = {
     "sibling": """
         The orders database port is 5432 | The billing database port is 6543
+        The orders port is 5432 | The billing port is 6543 because the old one was already taken
         Service A listens on port 8000 | Service B listens on port 8001
         The timeout is 30 seconds in staging | The timeout is 10 seconds in production
         Alice owns the billing service | Alice owns the search service""",
@@ -45,6 +51,8 @@ LOOK_ALIKES = {
         The read timeout is 5 seconds | The write timeout is 10 seconds""",
     "series": """
         Step 1 | Step 2
+        Cache one | Cache two
+        Fact 1 | Fact 2
         Redis note 3 | Redis note 4
         Build 41 failed | Build 42 failed
         Progress: 3 of 10 files done | Progress: 4 of 10 files done
@@ -52,6 +60,7 @@ LOOK_ALIKES = {
     "restated": """
         The timeout is 60 seconds | The timeout is 1 minute
         Telemetry is disabled | Telemetry is not enabled
+        A payload is at most 51 bytes | Never put more than 51 bytes in a payload
         The pool size is 16 | We raised the pool size from 8 to 16""",
     "detail": """
         The project uses Python 3 | The project uses Python 3.12
@@ -100,8 +109,8 @@ def test_a_look_alike_is_left_alone(kind, older, newer):
 
 def test_a_long_text_is_not_compared():
     older, newer = "The pool size is 8. ", "The pool size is 16. "
-    assert changed_value(older, newer.ljust(LONGEST_TEXT, "x"))
-    assert changed_value(older, newer.ljust(LONGEST_TEXT + 1, "x")) is None
+    assert changed_value(older, newer.ljust(LONGEST_STATEMENT, "x"))
+    assert changed_value(older, newer.ljust(LONGEST_STATEMENT + 1, "x")) is None
 
 
 @given(SENTENCES | st.text(), SENTENCES | st.text())
