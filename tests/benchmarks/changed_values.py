@@ -26,7 +26,7 @@ from tests.benchmarks import prose
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests" / "fixtures" / "changed-values"
 INDEPENDENT = "first", "second", "third", "fourth"
-TUNING = *INDEPENDENT, "plain", "varied", "reworded", "loose", "mixed"
+TUNING = *INDEPENDENT, "plain", "varied", "reworded", "loose", "mixed", "terse"
 
 # The sets that were written without sight of the rules are the most like real facts.
 SAY = dict.fromkeys(INDEPENDENT, 2.5) | {"real": 0.4}
@@ -36,7 +36,7 @@ PULL = 3
 # the fit is drawn towards these and keeps their direction.
 EXPECTED = {
     3: "amount; names the old value; negation; opposite",
-    2: "rivals; share of the clause",
+    2: "names the only one; rivals; share of the clause",
     1.2: """choice for a purpose; now the other way; owner; place or means; same shape;
         tells of a change; value of a setting""",
     0.6: """dotted numbers; proper names; share of the fact; subject is repeated;
@@ -50,7 +50,7 @@ EXPECTED = {
         nouns are swapped too; object of an action; one has a condition; one has a scope;
         parallel but narrower; reworded negation; the older tells of a change;
         verbs are swapped too""",
-    -2: """only narrower; only one recurs; other amounts differ; other names differ;
+    -2: """names one of several; only narrower; only one recurs; other amounts differ; other names differ;
         settings differ""",
     -3: """a possibility; another relation; any pair; one of many; same slot differs; scope;
         siblings' words; used by a whole""",

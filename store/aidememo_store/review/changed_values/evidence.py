@@ -185,8 +185,17 @@ def _of_names(pair: Comparison) -> Evidence:
     old, new = pair.old, pair.new
     values = old.value, new.value
     named = [any(term.is_name for term in value) for value in values]
+    subject = [term for term in old.claim.terms if term.role == "subject"]
+    is_copula, is_bare = old.claim.verb == "be", pair.is_parallel and not old.rest + new.rest
+    is_definite = bool(subject) and not old.claim.words.isdisjoint(("the", "our"))
+    is_indefinite = any(term.word == "one" or term.article == "a" for term in subject)
+    is_order = not subject and old.value[0].role == "with"
+    is_order = is_order and old.claim.verb not in english.LISTING_VERBS
     return {
         "proper names": all(named),
+        # As in "the tracker is Jira" and "deploy with Helm".
+        "names the only one": is_bare and all(named) and (is_definite if is_copula else is_order),
+        "names one of several": is_copula and all(named) and is_indefinite,
         # The items of a list are told alike.
         "parallel names": pair.is_parallel
         and not (new.claim.tells_change or old.claim.verb == "be"),

@@ -128,7 +128,8 @@ LIGHT_VERBS = CHANGE_VERBS | CHOOSING_VERBS | PLACING_VERBS | _roots("limit requ
 LISTING_VERBS = _roots(
     """support depend include contain accept expose import export provide offer emit cover allow
     integrate consume subscribe talk connect call read know like love enjoy mention work have
-    require check validate test fail understand install show list block ignore watch"""
+    require check validate test fail understand install show list block ignore watch crash conflict
+    comply"""
 )
 """Many of their objects can be true at once."""
 REPORTING_VERBS = _roots("add fix remove create implement")
