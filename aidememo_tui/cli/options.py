@@ -24,6 +24,7 @@ from aidememo_tui.cli.output import (
     Cell,
     Column,
     notify,
+    on_terminal,
     print_json,
     print_table,
     require_answer,
@@ -172,7 +173,10 @@ class Options:
             if store.exists:
                 notify(store.take_notices())
             try:
-                yield Connection(store, store.at_home(caller, Path.cwd()))
+                connection = Connection(store, store.at_home(caller, Path.cwd()))
+                # An agent has its name from its environment, and no terminal.
+                connection.is_watched = bool(self.actor_id) or on_terminal()
+                yield connection
             finally:
                 notify(store.take_notices())
 

@@ -158,6 +158,11 @@ def _archive(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     return "fact", "archive", item.id
 
 
+def _retire(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
+    """Binning a fact makes what it replaced current again."""
+    return (_bin if item.facts[0].stale[0].replaced else _archive)(seat, item)
+
+
 def _dismiss(seat: Seat, item: ReviewItem) -> tuple[str, ...]:
     finding, ids = FINDINGS[item.queue], [fact.id for fact in item.facts]
     seat.store.review.curation.dismiss(seat.caller, finding, ids)
@@ -198,7 +203,7 @@ _REFUSING = {
     Queue.CONFLICTS: _Answer("Took the other side of {}", _take_other_side),
     Queue.PROVEN: _Answer("Left {} unpinned", _dismiss),
     Queue.FLAGGED: _Answer("Archived {}", _archive),
-    Queue.STALE: _Answer("Archived {}", _archive),
+    Queue.STALE: _Answer("Retired {}", _retire),
     Queue.DUPLICATES: _Answer("Kept both sides of {}", _dismiss),
     Queue.CONTRADICTIONS: _Answer("Kept both sides of {}", _dismiss),
     Queue.UNUSED: _Answer("Archived {}", _archive),

@@ -21,9 +21,10 @@ def side_by_side(item: ReviewItem, width: int, height: int, now: int) -> list[Co
         text = _differing(fact.text[:_COMPARED], other.text[:_COMPARED])
         first = next((span.start for span in text.spans if span.style), 0)
         text = look.badged(fact, look.in_sight(text, first, half * (height - 1) * 2 // 3))
-        about = look.muted(
-            fact.fact_type, fact.byline, look.ago(now - fact.time), look.source_of(fact)
-        )
+        age = look.ago(now - fact.time)
+        if age == look.ago(now - other.time):
+            age += ", later" if (fact.time, fact.num) > (other.time, other.num) else ", earlier"
+        about = look.muted(fact.fact_type, fact.byline, age, look.source_of(fact))
         lines = look.clipped(text, half, height - 1)
         return [*lines, *[Content()] * (height - 1 - len(lines)), about]
 

@@ -188,6 +188,8 @@ def _change(item: ReviewItem, room: int) -> Content:
 def _choices(item: ReviewItem) -> str:
     if item.earlier:
         return _EDITED
+    if item.queue is Queue.STALE and item.facts[0].stale[0].replaced:
+        return f"{_YES} still true   {_EDIT}   {_NO} bins it, and brings back what it replaced"
     if not (item.handoff and item.overruled):
         return _CHOICES[item.queue]
     rejecting = f"   {_NO} rejects its result" if item.handoff.outcome == Outcome.SUCCEEDED else ""

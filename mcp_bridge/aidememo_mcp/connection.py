@@ -54,6 +54,8 @@ class Connection:
         self._told: set[str] | None = set() if transport == "stdio" else None
         self._notices: list[str] = []
         self._transport = transport
+        self.is_watched = False
+        """Whether a person reads the replies, so that the agent has yet to hear of a correction."""
 
     @property
     def directory(self) -> Path | None:
@@ -66,7 +68,8 @@ class Connection:
         caller = caller or self.caller
 
         def record(name: str, fact_ids: Sequence[str]) -> None:
-            self.record(name, "", fact_ids, caller)
+            if not self.is_watched:
+                self.record(name, "", fact_ids, caller)
 
         return Call(self.store, caller, *state, self._told, record)
 

@@ -23,13 +23,15 @@ _ON_HANDOFFS = (
 )
 
 
-def briefing(store: "Store", caller: Caller) -> str:
+def briefing(store: "Store", caller: Caller, is_watched: bool = False) -> str:
     """Write the agent's context, or nothing if there is nothing to tell."""
     store.repo.code.patience = _WAIT_FOR_GIT_SECONDS
     fixed = markdown.document(*store.notices, _OPENING, _ON_HANDOFFS)
     room = max(BRIEFING_BYTES - len(fixed.encode()) - 2, _LEAST_ROOM)
     asked = {"format": "text", "max_chars": room, "recent_limit": 5}
-    context = cast(str, Connection(store, caller).call(recall.context, asked))
+    connection = Connection(store, caller)
+    connection.is_watched = is_watched
+    context = cast(str, connection.call(recall.context, asked))
     known = context.removeprefix("# context").strip()
     is_asked = any(
         line.startswith("- (handoff") and " · from: " in line for line in known.split("\n")

@@ -50,8 +50,8 @@ EXPECTED = {
         nouns are swapped too; object of an action; one has a condition; one has a scope;
         parallel but narrower; reworded negation; the older tells of a change;
         verbs are swapped too""",
-    -2: """names one of several; only narrower; only one recurs; other amounts differ; other names differ;
-        settings differ""",
+    -2: """names one of several; only narrower; only one recurs; other amounts differ;
+        other names differ; settings differ""",
     -3: """a possibility; another relation; any pair; one of many; same slot differs; scope;
         siblings' words; used by a whole""",
 }

@@ -192,6 +192,17 @@ def test_the_hook_follows_the_entry_stays_small_and_accepts_nothing(cli, store):
     assert store.changes.head() == head
 
 
+def test_a_look_at_the_briefing_leaves_the_correction_for_the_hook(cli, store):
+    identity = "--store", store.location, "--source-id", "shop", "--actor-id", "claude"
+    cli("mcp-install", *identity, "--no-verify")
+    fact_id = add(store, Caller("shop", "codex"), "Deploy from main", fact_type="decision")
+    assert "Deploy from main" in told(cli)
+    cli("edit", "fact", fact_id, "--content", "Deploy from tags", *identity[:-1], "supervisor")
+    for form in "text", "full":
+        assert "You were told" in cli("context", "--format", form, *identity)
+    assert ["You were told" in told(cli) for _ in range(2)] == [True, False]
+
+
 def test_the_hook_is_silent_and_creates_no_store(cli, home):
     assert told(cli) == ""
     assert list(home.iterdir()) == []

@@ -3,6 +3,7 @@
 import pytest
 
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import HOUR
 from aidememo_store.memory.facts.values import Draft, Edit
 from aidememo_store.review.curation.values import Finding
@@ -59,6 +60,49 @@ def test_the_writer_is_told_at_once_and_review_has_the_pair(store, person, call,
     again = call("fact_add", content=new, supersedes=old_id[-6:])
     assert (again["id"], "differs_from" in again) == (added["id"], False)
     assert not store.review.queues.findings(person).items[Queue.CONTRADICTIONS]
+
+
+def test_a_value_that_changes_back_is_the_newer_again(store, person, call, clock):
+    ids = []
+    for count in 4, 8, 4:
+        clock.now += HOUR
+        added = call("fact_add", content=f"The worker count is {count}")
+        ids.append(added["id"])
+    assert f"supersedes={ids[1][-6:]}" in added["notices"][0]
+    assert hits(call, "worker count") == hits(call, "worker count 8") == ids[:2]
+    [item] = store.review.queues.findings(person).items[Queue.CONTRADICTIONS]
+    assert [item.fact.id, item.other.id] == ids[:2]
+
+
+def test_confirming_the_older_says_what_would_settle_it(pair, store, agent):
+    with pytest.raises(InvalidInput, match=f"supersedes={pair[1][-6:]}"):
+        store.facts.confirm(agent, pair[:1])
+
+
+def test_an_overtaken_rule_gives_way_to_its_successor_and_to_lessons(call, clock):
+    for count in range(12):
+        call(
+            "fact_add", content=f"The {'abcdefghijkl'[count] * 4} port is 80", fact_type="decision"
+        )
+        clock.now += HOUR
+        call("fact_add", content=f"The {'abcdefghijkl'[count] * 4} port is 90")
+    call("fact_add", content="A retry charged the card twice", fact_type="error")
+    told = call("context", format="text", max_chars=1600, recent_limit=0)
+    assert (told.count("port is 90"), "card twice" in told) == (12, True)
+    assert told.count("port is 80") < 12
+
+
+def test_a_packet_gives_the_newer_value_from_another_session(call, clock):
+    session = call("workflow_start", title="Tune it")["session_id"]
+    call("fact_add", content=OLD, session_id=session)
+    clock.now += HOUR
+    call("fact_add", content=NEW, session_id=call("workflow_start", title="Other")["session_id"])
+    assert f"{OLD} **Newer:** {NEW}" in call("handoff", session=session)["content"]
+
+
+def test_chat_is_not_read_as_values(call):
+    call("fact_add", content="John: The Wolves! I can't wait to play with them!")
+    assert "notices" not in call("fact_add", content="John: Great! Can't wait to hear about it.")
 
 
 @pytest.mark.parametrize("how", ["both are true", "edited", "binned", "purged"])

@@ -178,6 +178,26 @@ async def test_unused_facts_decay_on_request_and_that_is_undone(store, agent, cl
     assert store.facts.get(agent, fact_id).decay == 0
 
 
+async def test_binning_an_unmerged_fact_brings_back_what_it_replaced(
+    store, agent, person, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(top := checkout(tmp_path / "shop", "queue.py"))
+    at_work = replace(agent, checkout=str(top))
+    [old] = store.remember(at_work, Draft("The queue is RabbitMQ")).receipts
+    git(top, "switch", "-c", "spike")
+    commit(top, "2026-05-05T12:00:00Z", "Try Kafka", "queue.py")
+    store.remember(at_work, Draft("The queue is Kafka"), old.id)
+    git(top, "switch", "-")
+    git(top, "branch", "-D", "spike")
+    store.review.queues.catch_up(person)
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("4")
+        await alice.sees("Stale 1", 'it replaced "The queue is RabbitMQ"', "brings back")
+        await alice.press("x")
+        await alice.sees("Retired 1 fact")
+    assert [fact.id for fact in store.facts.newest(agent)] == [old.id]
+
+
 async def test_a_commit_brings_a_fact_to_review_with_its_diff(
     store, agent, person, tmp_path, monkeypatch
 ):

@@ -22,7 +22,7 @@ from aidememo_tui.cli.hooking import (
     run_with_timeout,
 )
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import notify, print_json, say
+from aidememo_tui.cli.output import notify, on_terminal, print_json, say
 
 app = App(name="hook", help_epilogue=examples("hook install --guard", "hook < event.json"))
 
@@ -94,7 +94,7 @@ def _briefing(target: str, options: Options) -> str:
     store = Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse")
     try:
         store.notices += notices
-        return briefing(store, store.at_home(caller, Path.cwd()))
+        return briefing(store, store.at_home(caller, Path.cwd()), on_terminal())
     finally:
         if surroundings.get():
             # Closing it records the call, for which the agent need not wait.

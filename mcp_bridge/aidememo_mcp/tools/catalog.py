@@ -78,8 +78,8 @@ Give format=text when you read: it is far shorter.
 facts that hold your words, so check its evidence and near matches.
 - A decision, lesson, error, convention or preference: aidememo_fact_add, one self-contained \
 statement per fact, naming its files and symbols. Never store credentials.
-- A fact marked as changed, moved, gone, unmerged or differing from a newer one: check it, then \
-confirm it with aidememo_curate or add what is true now with supersedes.
+- A fact marked as changed, moved, gone or unmerged: check it, then confirm it with \
+aidememo_curate or add what is true now with supersedes. Of two that differ, supersede one.
 - Passing work on: aidememo_handoff with dispatch=true. The result comes back in \
 aidememo_handoff_inbox action=outbox; approve or reject it against done_when.
 - Receiving work: aidememo_handoff_inbox list, then accept; add your result as a fact on that \

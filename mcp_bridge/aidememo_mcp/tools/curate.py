@@ -2,6 +2,7 @@
 
 from aidememo_mcp import budget, curation_shapes
 from aidememo_mcp.parameters import Arguments, choice, count, text
+from aidememo_mcp.shapes import labels
 from aidememo_mcp.tool import FORMAT, Call, Json, Reply, ToolAction, chosen, tool, with_notices
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.watching import watched
@@ -27,7 +28,7 @@ def _confirm(call: Call, args: Arguments) -> Json:
         args.actor_id,
         args.source_id,
     )
-    return {"id": fact.id, **code_of(fact)}
+    return {"id": fact.id, **code_of(fact), **labels(fact)}
 
 
 def _report(call: Call, args: Arguments) -> Json:

@@ -126,6 +126,7 @@ def _offers(
         _Offer("learned", line, 0, partial("- {}".format, markdown.inline(line)))
         for line in known.learned
     ]
+    rules = by_worth(known.rules)
     preferred = facts("personalisation", by_worth(preferences))
     trusted = facts("personalisation", _trusted(lessons))
     latest = facts("recent", _trusted(recent))
@@ -135,18 +136,24 @@ def _offers(
         (hits, topic_share),
         (facts("pinned", known.pinned), 1),
         (preferred, 0.15),
-        (facts("rules", by_worth(known.rules)), 1),
+        (facts("rules", (f for f in rules if not _is_overtaken(f))), 1),
         (preferred, 1),
         *((lines, 1) for lines in (corrections, work, hits)),
         (facts("lessons", _trusted(by_worth(known.topic_lessons))), 0.15),
         (facts("errors", _trusted(by_worth(known.topic_errors))), 0.15),
         (trusted, 0.25),
+        (facts("rules", filter(_is_overtaken, rules)), 1),
         (latest[:3], 1),
         (learned[:3], 1),
         *((lines, 1) for lines in (trusted, latest, learned)),
         # Counted, so that nothing is left out in silence.
         (facts("personalisation", (f for f in lessons if f.effectiveness < FLAGGED)), 0),
     ]
+
+
+def _is_overtaken(rule: Fact) -> bool:
+    """Whether a rule has a newer value, or is of code that is not here."""
+    return bool(rule.newer) or any(mark.is_absent for mark in rule.stale)
 
 
 def _trusted(facts: Iterable[Fact]) -> list[Fact]:
@@ -191,7 +198,7 @@ def _topic_heading(known: AgentContext, again: Sequence[_Line], has_lines: bool 
 def _footer(left_out: Counter[str], again: int, has_news: bool) -> str:
     if again:
         news = "" if has_news else "Nothing new. "
-        more = f" {left_out.total():,} more did not fit." if left_out and has_news else ""
+        more = f" {left_out.total():,} more did not fit." if left_out else ""
         return f"> {news}{again:,} lines are as you were told before; {_AS_BEFORE}{more}"
     counts = ", ".join(
         f"{left_out[n]:,} {n}" for n in (*_GENERAL, *_TOPICAL, "learned") if left_out[n]

@@ -102,12 +102,12 @@ def _correction(
 
     if fact.deleted_at is not None:
         # What is in the bin is for the operator alone.
-        return Correction(fact.id, None, None, last.who, last.at)
+        return Correction(fact.id, None, None, last.who, last.at, fact.fact_type)
     before = (one.before for one in revisions_of(tx, [fact.num])[fact.num] if one.seq == first.seq)
     was, now = next(before).get("content", fact.content), _latest(tx, caller.view, fact)
     if now is None or Wording(was).words == Wording(now.content).words:
         return None
-    return Correction(fact.id, was, now, last.who, last.at)
+    return Correction(fact.id, was, now, last.who, last.at, fact.fact_type)
 
 
 def _latest(tx: Transaction, view: View, fact: Fact) -> Fact | None:

@@ -53,10 +53,12 @@ def work_line(work: OpenWork, zone: tzinfo) -> str:
 
 def correction_line(correction: Correction, zone: tzinfo, width: int) -> str:
     by = _by(correction.actor_id, correction.at, zone)
-    was = correction.was and f' "{excerpt(correction.was, width // 2)}"'
-    told = f"You were told{was or ''} (…{short_id(correction.id)})."
+    told_id = f"…{short_id(correction.id)}"
     if (now := correction.now) is None:
+        told = f"You were told the {correction.fact_type} {told_id}."
         return f"- {told} It has been withdrawn: do not rely on it.{by}"
+    was = excerpt(correction.was or "", width // 2)
+    told = f'You were told "{was}"' + (f" ({told_id})." if now.id != correction.id else ".")
     label = f"{now.fact_type} …{short_id(now.id)}"
     return f"- ({label}) {told} That has been corrected to: {excerpt(now.text, width)}{by}"
 

@@ -76,7 +76,7 @@ def _handoff(caller: Caller, handoffs: Handoffs, one: Handoff, side: str, other:
 
 def _session(session: Session, now: Checkpoint) -> OpenWork:
     details = {
-        "done": now.tally if now.out_of else None,
+        "progress": now.tally if now.out_of else None,
         "in progress": now.in_progress,
         "next": "; ".join(now.next[:3]),
         "blocked": "; ".join(": ".join(filter(None, one)) for one in now.blocked[:2]),

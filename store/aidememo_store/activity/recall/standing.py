@@ -1,6 +1,7 @@
 """Loads the part of an agent's context that does not depend on a topic."""
 
 import re
+from contextlib import suppress
 from itertools import chain
 from math import nextafter
 
@@ -10,6 +11,7 @@ from aidememo_store.activity.recall.corrections import corrections_for
 from aidememo_store.activity.recall.open_work import LISTED, open_work
 from aidememo_store.activity.recall.values import AgentContext, PerType
 from aidememo_store.base.caller import Caller
+from aidememo_store.base.errors import NotFound
 from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import FactType
@@ -79,4 +81,8 @@ class Standing:
         ]
         unlisted = {name: count for name, count in unlisted.items() if count}
         rules, personal = lists.values()
+        # What has overtaken a rule is told with the rules, whatever its type.
+        if newer := {f.newer.id for f in rules if f.newer}.difference(f.id for f in rules):
+            with suppress(NotFound):
+                rules += self._facts.get_many(caller, sorted(newer))
         return AgentContext(corrections, work, pinned, rules, personal, recent, learned, unlisted)

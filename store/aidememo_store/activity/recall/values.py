@@ -69,6 +69,7 @@ class Correction(NamedTuple):
     """With `was`, None for one that is in the bin."""
     actor_id: str | None
     at: int
+    fact_type: str
 
 
 class OpenWork(NamedTuple):

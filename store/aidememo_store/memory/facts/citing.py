@@ -1,6 +1,7 @@
 """Which facts cite a file. It needs no checkout, so it works for any store and any caller."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from sqlalchemy import ClauseElement, String, bindparam, or_, select
@@ -27,17 +28,22 @@ def _holding(view: View) -> ClauseElement:
 
 
 def citing(tx: Transaction, view: View, files: Sequence[str]) -> tuple[int, ...]:
-    """The numbers of the facts that name one of these paths, file names or folders."""
+    """The numbers of the facts that name one of these paths, file names or folders, and the
+    symbol after its `::`, if any."""
     found = set()
     for file in files:
-        path = plain_path(clean_name(file, "file") or "").partition("::")[0].rstrip("/")
-        if not path.strip("./"):
-            raise InvalidInput("file must be a path, a file's name or a folder")
+        path, _, symbol = plain_path(clean_name(file, "file") or "").partition("::")
+        path = path.rpartition("../")[2].rstrip("/")
+        if not path.strip("./") or "*" in path:
+            raise InvalidInput("file must be a path, a file's name or a folder, with no *")
         for num, content, source, capsule, code in tx.rows(
             _holding(view), name=path.rpartition("/")[2]
         ):
+            text = citing_text(content, source, capsule and json.loads(capsule))
+            if symbol and not re.search(rf"\b{re.escape(symbol)}\b", text):
+                continue
             recorded = [cite.path for cite in cites_in(code and json.loads(code))]
-            named = paths_in(citing_text(content, source, capsule and json.loads(capsule)))
+            named = paths_in(text)
             # A name that was resolved when the fact was written means that file alone.
             named = [one for one in named if not any(is_same_file(one, full) for full in recorded)]
             if any(is_same_file(path, one) for one in (*recorded, *named)):

@@ -25,6 +25,10 @@ class Stale(NamedTuple):
     is_branch_open: bool = False
     commit: str | None = None
     """The latest that touched the path."""
+    is_silent: bool = False
+    """A move of a symbol whose file the fact does not name. It only guides the `file` filter."""
+    replaced: str | None = None
+    """The text that an unmerged fact superseded, which may still hold here."""
     blobs: tuple[str, str] = ("", "")
     """The file as the fact knew it, and as it is now."""
 
@@ -36,13 +40,15 @@ class Stale(NamedTuple):
     @property
     def words(self) -> str:
         if self.state is CodeChange.UNMERGED:
-            return one_line(f"written on {self.branch}, which is unmerged")
+            was = self.replaced and f'; it replaced "{one_line(self.replaced, 120)}"'
+            return one_line(f"written on {self.branch}, which is unmerged{was or ''}")
         what = f"{self.symbol} in {self.path}" if self.symbol else self.path
         happened = {"gone": "is gone", "moved": f"moved to {self.to}", "changed": "has changed"}
         return one_line(f"{what} {happened[self.state]}")
 
     def as_json(self) -> dict[str, str | None]:
         given = {"symbol": self.symbol, "to": self.to, "branch": self.branch}
+        given["replaced"] = self.replaced
         return {"path": self.path, "state": self.state.value} | {
             k: v for k, v in given.items() if v
         }

@@ -10,6 +10,7 @@ from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
+from aidememo_store.base.ids import short_id
 from aidememo_store.base.limits import BATCH_ITEMS, FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import clean_name
@@ -286,6 +287,14 @@ class Facts:
     def confirm(self, caller: Caller, fact_ids: Sequence[str]) -> list[Fact]:
         """Say that facts hold for the code as it is now, which clears their marks."""
         self._marker().mark(caller, found := self.get_many(caller, fact_ids))
+        for fact in found:
+            if fact.newer and not fact.stale:
+                other = short_id(fact.newer.id)
+                raise InvalidInput(
+                    f"fact {fact.id} is marked for the newer …{other}, and not for its code. If it "
+                    f"is right, store its text again with supersedes={other}. If both are true, a "
+                    "person can say so in Review"
+                )
         codes = {fact.id: self._marker().code_record_now(caller, fact) for fact in found}
         if lacking := [fact_id for fact_id, code in codes.items() if code is None]:
             raise InvalidInput(f"no checkout is known here for the source of fact {lacking[0]}")
@@ -294,7 +303,7 @@ class Facts:
                 checked = TextChecker(tx, caller).optional(Edit(code=codes[fact.id]), ["code"])
                 if fact.code != checked["code"]:
                     revise(tx, caller, fact, ChangeAction.CONFIRM, **checked)
-            return self.get_many(caller, list(codes))
+        return self.get_many(caller, list(codes))
 
     def amend(self, caller: Caller, fact_id: str, amendment: Amendment) -> tuple[Fact, Edited]:
         """Change part of a fact's text. Returns the fact as it was, and the result."""

@@ -44,6 +44,19 @@ def definition(text: str, name: str, *, or_uses: bool = False) -> str:
     return "\n".join(lines[place].strip() for place in holding) if or_uses else ""
 
 
+def new_name(name: str, before: str, after: str) -> str | None:
+    """The name that a definition now has in the same file, if nothing else in it has changed."""
+    # One line, such as `LIMIT = 5`, is too little to know it by.
+    if "\n" not in (was := definition(before, name)):
+        return None
+    start, _, end = next(line for line in was.splitlines() if name in line).strip().partition(name)
+    for other in re.findall(rf"{re.escape(start)}\b(\w+){re.escape(end)}", after):
+        is_same = definition(after, other) == re.sub(rf"\b{re.escape(name)}\b", other, was)
+        if is_same and not definition(before, other):
+            return str(other)
+    return None
+
+
 def fingerprint(definition: str) -> str:
     """A digest that ignores blank lines and the ends of lines; "" for no definition."""
     kept = "\n".join(filter(None, map(str.rstrip, definition.splitlines())))

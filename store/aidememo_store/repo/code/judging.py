@@ -12,7 +12,12 @@ from aidememo_store.base.bulk import slices
 from aidememo_store.memory.facts.mentions import mentions_in
 from aidememo_store.memory.facts.optional import Cite
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
-from aidememo_store.repo.code.definitions import FINGERPRINT_LENGTH, definition, fingerprint
+from aidememo_store.repo.code.definitions import (
+    FINGERPRINT_LENGTH,
+    definition,
+    fingerprint,
+    new_name,
+)
 from aidememo_store.repo.code.history import History
 from aidememo_store.repo.code.resolving import cites_of, files_holding, only_definition
 
@@ -106,6 +111,10 @@ def _marks(history: History, cite: Cite, place: int, is_ours: bool) -> Iterator[
     mark = partial(Stale, path=cite.path, commit=fate.commit)
     if cite.is_named and fate.path != cite.path:
         yield mark(CodeChange.MOVED, to=fate.path) if fate.path else mark(CodeChange.GONE)
+    elif fate.path and fate.path != cite.path:
+        if held_by(now):
+            yield mark(CodeChange.MOVED, symbol=cite.symbol, to=fate.path, is_silent=True)
+        mark = partial(mark, path=fate.path)
     # Edits that the writer saw may not have been committed yet.
     if is_fresh or (not seen and held_by(now) == held_by(first)):
         return
@@ -117,20 +126,25 @@ def _marks(history: History, cite: Cite, place: int, is_ours: bool) -> Iterator[
 
 
 def _follow_symbols(history: History, judged: list[_Judged]) -> Iterator[_Judged]:
-    """Look in other files for the symbols that have left their own."""
+    """Look for the symbols that are gone: in other files, or under other names."""
     lost = {mark.symbol for *_, mark in judged if mark.symbol and mark.state is CodeChange.GONE}
     holders = files_holding(history.top, lost, history.head) if lost else []
     history.fetch(history.files[path] for path in holders)
+    history.fetch(blob for *_, mark in judged if mark.symbol in lost for blob in mark.blobs)
     homes = {
         name: only_definition(name, holders, lambda path: history.text(history.files[path]))
         for name in lost
     }
     for num, cite, mark in judged:
-        if not (mark.state is CodeChange.GONE and (home := homes.get(mark.symbol or ""))):
+        if not (mark.state is CodeChange.GONE and mark.symbol):
             yield num, cite, mark
-            continue
-        mark = mark._replace(blobs=(mark.blobs[0], history.files[home.path]))
-        if cite.is_named:
-            yield num, cite, mark._replace(state=CodeChange.MOVED, to=home.path)
-        elif home.fingerprint != cite.fingerprint:
-            yield num, cite, mark._replace(state=CodeChange.CHANGED)
+        elif home := homes[mark.symbol]:
+            mark = mark._replace(blobs=(mark.blobs[0], history.files[home.path]))
+            moved = mark._replace(state=CodeChange.MOVED, path=cite.path, to=home.path)
+            yield num, cite, moved._replace(is_silent=not cite.is_named)
+            if not cite.is_named and home.fingerprint != cite.fingerprint:
+                yield num, cite, mark._replace(state=CodeChange.CHANGED, path=home.path)
+        elif name := new_name(cite.symbol, *map(history.text, mark.blobs)):
+            yield num, cite, mark._replace(state=CodeChange.MOVED, to=f"{mark.path}::{name}")
+        else:
+            yield num, cite, mark

@@ -14,6 +14,7 @@ from aidememo_store.base.errors import StoreError
 from aidememo_store.base.git.checkout import is_checkout, main_checkout
 from aidememo_store.base.git.running import Unreadable, run_git
 from aidememo_store.db.database import Database
+from aidememo_store.memory.facts.binning import replaced_by
 from aidememo_store.memory.facts.mentions import citing_text, is_same_file
 from aidememo_store.memory.facts.optional import CodeRecord
 from aidememo_store.memory.facts.outdated import Stale
@@ -56,22 +57,30 @@ class CitedCode:
     def marks(self, caller: Caller) -> "list[Marks]":
         """For each checkout in view, the marks of facts by their numbers. Those may be of private
         facts. Inside a transaction they stay as they were, so that no writer waits for git."""
-        watchers = self._watchers(caller)
-        if not self._db.in_transaction:
-            for watcher in watchers:
-                self._catch_up(watcher)
-        return [watcher.marks for watcher in watchers if watcher.marks]
+        return [watcher.marks for watcher in self._watchers(caller) if watcher.marks]
 
     def mark(self, caller: Caller, facts: Sequence[Fact]) -> None:
         for marks in self.marks(caller) if facts else ():
             for fact in facts:
                 fact.stale = marks.get(fact.num, fact.stale)
+        if unmerged := {f.id: f for f in facts if f.stale and f.stale[0].branch}:
+            with self._db.read() as tx:
+                for old in replaced_by(tx, list(unmerged)):
+                    fact = unmerged[old.superseded_by or ""]
+                    if old.circle == fact.circle and old.deleted_at is None:
+                        fact.stale = (fact.stale[0]._replace(replaced=old.content),)
 
     def earlier_paths(self, caller: Caller, file: str) -> list[str]:
-        """The cited paths that have moved to this one."""
-        every = (mark for marks in self.marks(caller) for some in marks.values() for mark in some)
-        moves = {(one.path, one.to) for one in every if not one.symbol}
-        return sorted(path for path, to in moves if path and to and is_same_file(file, to))
+        """The cited paths and symbols that have moved to this file."""
+        path, _, symbol = file.partition("::")
+        earlier = {
+            "::".join(filter(None, (move.path, move.symbol or symbol)))
+            for watcher in self._watchers(caller)
+            for move in watcher.moves
+            if is_same_file(path, (to := (move.to or "").partition("::"))[0])
+            if not (symbol and move.symbol) or symbol == (to[2] or move.symbol)
+        }
+        return sorted(earlier)
 
     def is_gone(self, caller: Caller, name: str) -> bool:
         """Whether the caller's source has a checkout in which no path is, or ends with, this."""
@@ -93,10 +102,11 @@ class CitedCode:
         with suppress(Unreadable):
             about = run_git(top, "log", "-1", "--format=%h %as %an: %s", mark.commit, "--")
             texts = {"": ""} | read_blobs(top, set(filter(None, mark.blobs)))
-            was, now = (
-                definition(texts[blob], mark.symbol, or_uses=True) if mark.symbol else texts[blob]
-                for blob in mark.blobs
-            )
+            was, now = (texts[blob] for blob in mark.blobs)
+            if mark.symbol:
+                was = definition(was, mark.symbol, or_uses=True)
+                name = (mark.to or "").partition("::")[2] or mark.symbol
+                now = definition(now, name, or_uses=True)
             changes = list(unified_diff(was.splitlines(), now.splitlines(), n=1, lineterm=""))[3:]
             return [about.strip(), *changes[:_DIFF_LINES]]
         return []
@@ -118,7 +128,10 @@ class CitedCode:
             return []
         from aidememo_store.repo.code.watching import watcher_of
 
-        return [watcher_of(self._db.location, top, source) for source, top in places.items()]
+        watchers = [watcher_of(self._db.location, top, source) for source, top in places.items()]
+        for watcher in () if self._db.in_transaction else watchers:
+            self._catch_up(watcher)
+        return watchers
 
     def _checkout_of(self, caller: Caller, source_id: str | None) -> Path | None:
         places = self._checkouts(caller)

@@ -56,6 +56,8 @@ class Watcher:
         self.top, self._source_id, self._refs = top, source_id, refs_of(top)
         self.marks: Marks = {}
         """Replaced whole when it changes, so any thread may read it."""
+        self.moves: set[Stale] = set()
+        self._found: Marks = {}
         self._lock = threading.Lock()
         self._follower, self._state, self._head = FactFollower(), "", Head()
         self._verdicts: dict[str, bool] = {}
@@ -98,15 +100,20 @@ class Watcher:
             self._head, self._unsaved = self._refs.head(), _WORTH_SAVING
         head = self._head
         due = [one for one in citing if head.commit and not _is_written_at(one, head)]
-        kept = {} if changed is None else self.marks
+        kept = {} if changed is None else self._found
         marks = {num: found for num, found in kept.items() if num not in (changed or ())}
         if due and head.commit:
             with suppress(Unreadable):
                 marks |= self._judged(due, head.commit)
         self._unsaved += _WORTH_SAVING if due else len(rows)
         self._state = state
-        if marks != self.marks:
-            self.marks = marks
+        if marks != self._found:
+            self._keep(marks)
+
+    def _keep(self, found: Marks) -> None:
+        told = ((num, tuple(m for m in some if not m.is_silent)) for num, some in found.items())
+        self._found, self.marks = found, {num: some for num, some in told if some}
+        self.moves = {mark for some in found.values() for mark in some if mark.to}
 
     def _judged(self, due: list[CitingFact], commit: str) -> Marks:
         found = judge(History(self.top, commit), due)
@@ -122,7 +129,8 @@ class Watcher:
         }
         head, follower = Head(*saved["head"]), FactFollower(tuple(saved["place"]))
         self._state, self._verdicts = saved["state"], saved["verdicts"]
-        self.marks, self._head, self._follower = marks, head, follower
+        self._head, self._follower = head, follower
+        self._keep(marks)
 
     def _save(self, file: Path) -> None:
         self._unsaved = 0
@@ -131,7 +139,7 @@ class Watcher:
             "state": self._state,
             "head": self._head,
             "verdicts": self._verdicts,
-            "marks": self.marks,
+            "marks": self._found,
         }
         file.parent.mkdir(mode=0o700, exist_ok=True)
         with TemporaryDirectory(dir=file.parent) as drafts:

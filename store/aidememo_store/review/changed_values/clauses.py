@@ -69,14 +69,18 @@ _REASON = re.compile(
     r"|, (?:as|after|for|with|while|when|where|(?!using|replacing)[a-z]+ing|[a-z]+ed in) "
     r"| or (?:the|it) "
 )
+# A speaker who exclaims or asks, or anybody who exclaims and goes on.
+_CHAT = re.compile(r"^\w+: .*[a-z][!?](?:\s|$)|[a-z]! [A-Z]")
 _WORD = re.compile(
     r"`[^`]+`|\"[^\"]+\"|[\w$€£/~.#@^-][\w/.@+%'#~-]*(?:[:,][\w/][\w/.@+%-]*)*|[,:=?]"
 )
 
 
 def clauses(text: str) -> list[list[str]]:
-    """The words of a fact's first clauses. There are none if it is plainly in another language."""
+    """The words of a fact's first clauses. There are none in chat, or in another language."""
     text = _LABEL.sub("", text.strip().replace("’", "'"))
+    if _CHAT.search(text):
+        return []
     for short, full in ("n't", " not"), ("'ve ", " "), ("'re ", " are "), ("(was", "(previously"):
         text = text.replace(short, full)
     first = text[:1]

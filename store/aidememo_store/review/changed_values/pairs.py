@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import Scope
-from aidememo_store.memory.facts.reading import load_facts
+from aidememo_store.memory.facts.reading import load_facts, load_occurrences
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import PACKET_TAG, Fact
@@ -47,11 +47,21 @@ def standing(tx: Transaction, pairs: Iterable[Sequence[Fact]]) -> list[ChangedVa
     found = {(one.older.num, one.newer.num): one for one in changes}
     partners = Counter(num for nums in found for num in nums)
     return [
-        one
-        for nums, one in found.items()
+        ChangedValue(*by_last_statement(tx, older, newer), difference)
+        for nums, (older, newer, difference) in found.items()
         if max(map(partners.__getitem__, nums)) < _SERIES
-        if not is_dismissed(tx, Finding.CONTRADICTIONS, one[:2])
+        if not is_dismissed(tx, Finding.CONTRADICTIONS, (older, newer))
     ]
+
+
+def by_last_statement(tx: Transaction, one: Fact, other: Fact) -> tuple[Fact, Fact]:
+    """The older, then the newer. A value that is stated again has changed back, and is newer."""
+
+    def last_stated(fact: Fact) -> tuple[int, int]:
+        repeats = load_occurrences(tx, [fact.num])[1:]
+        return max([(fact.time, fact.num), *((o.observed_at or o.at, o.num) for o in repeats)])
+
+    return (one, other) if last_stated(one) < last_stated(other) else (other, one)
 
 
 def loaded(tx: Transaction, pairs: Sequence[Sequence[int]]) -> list[tuple[Fact, Fact]]:

@@ -10,7 +10,7 @@ from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts, is_voted
 from aidememo_store.memory.facts.values import FLAGGED
-from aidememo_store.review.changed_values.pairs import stored_in
+from aidememo_store.review.changed_values.pairs import by_last_statement, stored_in
 from aidememo_store.review.curation.decay import select_unused
 from aidememo_store.review.curation.dismissing import dismissed
 from aidememo_store.review.curation.marks import mark_holds
@@ -77,8 +77,8 @@ def _pairs(tx: Transaction, finding: Finding, rows: Sequence[Row]) -> list[Curat
     by_num, safeguards, items = {fact.num: fact for fact in loaded}, Safeguards(tx, loaded), []
     for older, newer, differs, cosine in rows:
         fact, other, obstacle = by_num[newer], by_num[older], None
-        if other.time > fact.time:
-            fact, other = other, fact
+        if finding is Finding.CONTRADICTIONS:
+            other, fact = by_last_statement(tx, fact, other)
         if finding is Finding.DUPLICATES:
             fact, other = best_first((fact, other))
             obstacle = safeguards.obstacle(fact, other)

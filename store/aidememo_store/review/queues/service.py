@@ -109,7 +109,14 @@ class ReviewQueues:
 
         check_counts(limit=limit)
         with self._db.read() as tx:
-            return read_findings(tx, caller, limit)
+            found = read_findings(tx, caller, limit)
+        pairs = found.items[Queue.CONTRADICTIONS]
+        self._code.mark(caller, [fact for pair in pairs for fact in pair.facts])
+        for place, pair in enumerate(pairs):
+            # The first is the one to keep, which a value that never reached this code is not.
+            if any(mark.is_absent for mark in pair.facts[0].stale):
+                pairs[place] = pair._replace(fact=pair.other, other=pair.fact)
+        return found
 
     def keep(self, caller: Caller, queue: Queue, fact_ids: Sequence[str]) -> None:
         """Take facts off a list as they are: seen, rightly typed, or still true."""

@@ -109,6 +109,8 @@ def _bullet(fact: Fact, zone: tzinfo) -> str:
     marks = ([] if fact.current else ["superseded"]) + fact.marks + fact.warnings[:3]
     mark = "".join(f"({markdown.inline(word)}) " for word in marks)
     text = markdown.inline(fact.text, _BULLET_LENGTH)
+    if fact.newer:
+        text += f" **Newer:** {markdown.inline(fact.newer.content, _BULLET_LENGTH)}"
     return f"- **{fact.fact_type}** `{fact.id}` ({rfc3339(fact.time, zone)}): {mark}{text}"
 
 

@@ -66,9 +66,44 @@ def test_a_symbol_is_followed_without_its_file_being_named(project):
     project.change(EXECUTOR, "const POOL_SIZE: usize = 8;\n", "")
     project.write("src/pool.rs", "const POOL_SIZE: usize = 8;\n")
     project.change(EXECUTOR, "= 5", "= 3")
-    project.change(EXECUTOR, "shut_down", "stop")
+    project.change(EXECUTOR, "shut_down() {", "stop(now: bool) {")
     project.commit()
     assert [project.states(one) for one in (retries, pool, ends)] == [["changed"], [], ["gone"]]
+
+
+@pytest.mark.parametrize("text", ["`shut_down` drains", "shut_down() in executor.rs drains"])
+def test_a_renamed_symbol_is_followed(project, store, text):
+    fact_id = project.remember(text)
+    project.change(EXECUTOR, "shut_down", "stop_all")
+    project.commit()
+    to = f"{EXECUTOR}::stop_all"
+    assert project.marks(fact_id) == [
+        {"path": EXECUTOR, "state": "moved", "symbol": "shut_down", "to": to}
+    ]
+    fact = store.facts.get(project.agent, fact_id)
+    assert "+pub fn stop_all() {" in store.repo.code.diff(project.agent, fact, fact.stale[0])
+    [confirmed] = store.facts.confirm(project.agent, [fact_id])
+    assert (confirmed.stale, to in code_of(confirmed)["cites"]) == ((), True)
+
+
+def test_the_file_filter_follows_a_symbol_that_moved_unmarked(project, store):
+    def about(file):
+        return {fact.id for fact in store.facts.newest(project.agent, FactFilter(files=(file,)))}
+
+    retries, pool = project.remember("MAX_RETRIES is 5"), project.remember("POOL_SIZE is 8")
+    assert about(f"../{EXECUTOR}::POOL_SIZE") == {pool}
+    project.change(EXECUTOR, "const POOL_SIZE: usize = 8;\n", "")
+    project.write("src/pool.rs", "const POOL_SIZE: usize = 8;\n")
+    project.commit()
+    project.git("mv", EXECUTOR, "src/runner.rs")
+    project.commit()
+    assert (about("src/pool.rs"), about("runner.rs::MAX_RETRIES")) == ({pool}, {retries})
+    assert not any(map(project.marks, (retries, pool)))
+    project.change("src/runner.rs", "= 5", "= 3")
+    project.commit()
+    assert [mark["path"] for mark in project.marks(retries)] == ["src/runner.rs"]
+    with pytest.raises(InvalidInput, match="with no"):
+        about("*.rs")
 
 
 def test_a_folder_is_followed_through_two_renames_until_it_is_gone(project):
@@ -155,6 +190,21 @@ def test_the_value_of_a_spike_does_not_outdate_that_of_main(project, store):
     project.git("switch", "main")
     hits = store.search.find(project.agent, "batch").hits
     assert [(hit.fact.id, hit.fact.newer) for hit in hits] == [(kept, None), (tried, None)]
+
+
+def test_a_spike_tells_what_it_replaced_and_review_prefers_what_landed(project, store, person):
+    queue, ttl = project.remember("The queue is RabbitMQ"), project.remember("The TTL is 60 s")
+    on_a_branch(project)
+    project.git("switch", "spike")
+    [kafka] = store.remember(project.agent, Draft("The queue is Kafka"), queue).receipts
+    added = store.remember(project.agent, Draft("The TTL is 5 s"))
+    store.review.changed_values.check(project.agent, added)
+    project.git("switch", "main")
+    project.git("branch", "-D", "spike")
+    assert project.marks(kafka.id)[0]["replaced"] == "The queue is RabbitMQ"
+    looking = replace(person, checkout=project.agent.checkout)
+    [pair] = store.review.queues.findings(looking).items[Queue.CONTRADICTIONS]
+    assert (pair.fact.id, pair.other.stale[0].branch) == (ttl, "spike")
 
 
 def test_the_mark_outlasts_the_commits_of_a_spike(project):
