@@ -69,6 +69,8 @@ def _repeatable_ids():
 
 
 _LIGHT = "T =aidememo-light enter "
+# The second tab of Project makes the repository, whose stale fact is counted a little later.
+_WITH_CODE = "6 6 ~Review_29"
 # How to reach each screen, and what shows that it has loaded.
 _SCREENS = {
     "home": ("3 slash =redis_downtime enter 1", "Σ"),
@@ -108,13 +110,13 @@ SCENES = {
     "publish": Scene("4 slash =publish enter a", NARROW, "Every agent"),
     "flagged": Scene("4 slash =flagged enter", NARROW, "archives it"),
     "contradiction": Scene("4 slash =contradictions enter", NARROW, "both are true"),
-    "stale": Scene("6 6 ~Trigger 4 slash =stale enter", NARROW, "total(lines)"),
-    "digests": Scene("6 6 6", awaited="patterns"),
-    "narrow-digests": Scene("6 6 6", NARROW),
-    "behaviors": Scene("6 6 end", awaited="its files changed"),
-    "narrow-behaviors": Scene("6 6", NARROW, "Trigger"),
-    "map-changes": Scene("6 6 right end", NARROW, "No area claims", colourless=True),
-    "map-conflict": Scene("6 6 left left", NARROW, "Fork, before both"),
+    "stale": Scene(f"{_WITH_CODE} ~Trigger 4 slash =stale enter", NARROW, "total(lines)"),
+    "digests": Scene(f"{_WITH_CODE} 6", awaited="patterns"),
+    "narrow-digests": Scene(f"{_WITH_CODE} 6", NARROW),
+    "behaviors": Scene(f"{_WITH_CODE} end", awaited="its files changed"),
+    "narrow-behaviors": Scene(_WITH_CODE, NARROW, "Trigger"),
+    "map-changes": Scene(f"{_WITH_CODE} right end", NARROW, "No area claims", colourless=True),
+    "map-conflict": Scene(f"{_WITH_CODE} left left", NARROW, "Fork, before both"),
     "notes": Scene("left", awaited="redis-timeout"),
     "triage": Scene(size=(120, 35), night_shift=True),
     "narrow-triage": Scene("greater_than_sign " * 4, NARROW, night_shift=True),
