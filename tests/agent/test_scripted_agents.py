@@ -109,11 +109,17 @@ def test_it_completes_a_handoff_as_its_receiver(agents, box, store, folder, kind
     install(box, kind, server)
     alice = Caller(SHOP, "alice")
     ttl, stale = (add(store, alice, text) for text in ("The TTL is 5 s", "DNS is not cached"))
+
+    def beyond_the_lean_list(tool, arguments):
+        if server.startswith("plugin"):
+            return Memory("more", {"tool": tool, "arguments": arguments}, server)
+        return Memory(tool, arguments, server)
+
     steps = [
         Shell("pwd"),
         Memory("fact_add", {"content": "The resolver ignored the TTL"}, server),
-        Memory("fact_edit", {"id": ttl, "content": "The TTL is 60 s"}, server),
-        Memory("fact_archive", {"ids": [stale]}, server),
+        beyond_the_lean_list("fact_edit", {"id": ttl, "content": "The TTL is 60 s"}),
+        beyond_the_lean_list("fact_archive", {"ids": [stale]}),
         FINISH,
     ]
     run, result = work(agents, store, kind, folder, steps)
@@ -195,7 +201,7 @@ def test_codex_waits_for_a_server_that_is_slow_to_start(agents, box, home, folde
     (slow := home / "slow").write_text(f'#!/bin/sh\nsleep 2\nexec {AIDEMEMO} "$@"\n')
     slow.chmod(0o755)
     flags = ["--config", f'mcp_servers.aidememo.command="{slow}"']
-    run = agents.prompt("codex", [Memory("recent"), Say("Nothing.")], cwd=folder, flags=flags)
+    run = agents.prompt("codex", [Memory("fact_list"), Say("Nothing.")], cwd=folder, flags=flags)
     assert run.reply(0)["facts"] == []
 
 

@@ -32,6 +32,7 @@ def _candidates(table: Table, view: View, gone: str | None) -> ClauseElement:
         .where(table.c.num.in_(by_prefix.union_all(by_short_id, by_alias)))
         .where(visible(table, view, by_key=True))
         .where(table.c[gone].is_(None) if gone else true())
+        .order_by(table.c.num)
         .limit(_CANDIDATES_NAMED)
     )
 

@@ -1,7 +1,9 @@
 """Chooses which facts a packet may show, and loads what it holds in addition to them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import fsum, log
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import ClauseElement, bindparam
@@ -17,7 +19,6 @@ from aidememo_store.memory.facts.tables import counts
 from aidememo_store.memory.facts.values import CURRENT, FLAGGED, Fact
 from aidememo_store.memory.keywords.index import terms_of
 from aidememo_store.memory.sessions.values import Session, is_ticket
-from aidememo_store.search.values import strong_hits
 from aidememo_store.work.handoffs.remarks import is_remark
 from aidememo_store.work.handoffs.values import Brief
 from aidememo_store.work.learning.learned_lines import learned_lines
@@ -55,16 +56,26 @@ def earlier_facts(search: "Search", caller: Caller, session: Session, brief: Bri
     )
     asked = [set(terms_of(one, (), ())) for one in (brief.focus, session.title) if one]
 
-    def bears_on_it(fact: Fact) -> bool:
-        held = set(terms_of(fact.text[:2000], fact.entities, ()))
+    def terms_held(fact: Fact) -> set[str]:
+        return set(terms_of(fact.text[:2000], fact.entities, ())) & set[str]().union(*asked)
+
+    def bears_on_it(fact: Fact, held: set[str]) -> bool:
         is_about = any(terms and len(terms & held) >= min(len(terms), 2) for terms in asked)
         is_own = session.id in fact.sessions or is_ticket(fact) or is_remark(fact)
         # A reader without a source sees every source.
         is_at_home = fact.source_id in (session.source_id, GLOBAL)
         return is_at_home and not is_own and fact.effectiveness >= FLAGGED and is_about
 
-    others = strong_hits([hit for hit in found.hits if bears_on_it(hit.fact)])
-    return [hit.fact for hit in others[:_EARLIER_FACTS]]
+    holding = ((hit.fact, terms_held(hit.fact)) for hit in found.hits)
+    others = [one for one in holding if bears_on_it(*one)]
+    holders = Counter(term for _, held in others for term in held)
+
+    def worth(fact: Fact, held: set[str]) -> tuple[float, int, str]:
+        # A search's scores would do, but a replica's differ slightly from its server's.
+        return fsum(log(1 + _HITS_READ / holders[term]) for term in held), fact.time, fact.id
+
+    others.sort(key=lambda one: worth(*one), reverse=True)
+    return [fact for fact, _ in others[:_EARLIER_FACTS]]
 
 
 @prepared

@@ -13,6 +13,7 @@ from aidememo_store.memory.facts.values import Draft, Edit, FactFilter
 from aidememo_store.repo.code.heads import refs_of
 from aidememo_store.repo.code.watching import watcher_of
 from aidememo_store.review.queues.values import Queue
+from aidememo_store.search.cache_folder import drop_cache
 from aidememo_store.store import Store
 from tests.helpers.support import add, exported, imported
 
@@ -244,7 +245,7 @@ def test_a_branch_that_landed_gives_no_mark(project, how, early, forgotten):
     if forgotten == "commits":
         project.git("gc", "--prune=now")
     watcher_of.cache_clear()
-    shutil.rmtree(f"{project.store.location}-cache")
+    drop_cache(project.store.location)
     assert not any(map(project.marks, facts))
     project.change(EXECUTOR, "= 9", "= 2")
     project.commit()
@@ -286,6 +287,7 @@ def test_a_missing_checkout_gives_no_mark_and_no_error(project, store, monkeypat
     assert store.search.find(project.agent, "hooks").hits[0].fact.id == fact_id
 
 
+@pytest.mark.sqlite_only
 def test_git_runs_once_for_a_commit_even_across_processes(project, store, monkeypatch):
     fact_id = project.remember("The hooks are in lefthook.yml")
     project.git("rm", "lefthook.yml")

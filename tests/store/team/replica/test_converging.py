@@ -1,6 +1,7 @@
 """Whatever happens on the server, also in the middle of a pull, the replica ends equal to it."""
 
 import random
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,8 @@ ALICE = Caller(actor_id="alice", operator=True)
 WORDS = "redis", "timeout", "worker", "deploy", "billing"
 NAMES = "Cache", "Queue", "Gateway", "Ledger"
 """Not searched for, since a replica is not told an entity's aliases."""
+NEWER = re.compile(r"\(the newer …\w+ differs\) | \*\*Newer:.*")
+"""Each store works these marks out for itself, from the facts that it has compared."""
 
 
 def seen(store, token):
@@ -32,7 +35,7 @@ def seen(store, token):
     return {
         "facts": {f.id: replace(f, num=0, entities=list(f.entities)) for f in facts},
         "board": [replace(one, num=0, offer_num=0) for one in handoffs],
-        "packets": [store.handoffs.packet(token, one.id).markdown for one in handoffs],
+        "packets": [NEWER.sub("", store.handoffs.packet(token, h.id).markdown) for h in handoffs],
         "evidence": [[f.id for f in store.work.people.evidence(token, one.id)] for one in handoffs],
         "sessions": [(one.id, one.title, one.closed, one.fact_count) for one in sessions],
         "canvases": [store.sessions.canvas(token, one.id).markdown for one in sessions],
