@@ -1,12 +1,14 @@
 """A fact as JSON, for replies, exports and feeds."""
 
+from operator import attrgetter
 from typing import Any
 
 from aidememo_store.base.caller import GLOBAL
-from aidememo_store.memory.facts.optional import OPTIONAL, cites_in, optional_values
+from aidememo_store.memory.facts.optional import OPTIONAL, cites_in
 from aidememo_store.memory.facts.values import Fact
 
 _SHOWN = [name for name in OPTIONAL if name != "code"]
+_shown_values = attrgetter(*_SHOWN)
 
 
 def particulars(fact: Fact) -> dict[str, Any]:
@@ -38,7 +40,7 @@ def code_of(fact: Fact) -> dict[str, Any]:
 def distinctions(fact: Fact) -> dict[str, Any]:
     """The keys that replies give only for the facts that have them."""
     found = {}
-    if any(optional_values(fact)):
+    if any(_shown_values(fact)):
         found = {name: value for name in _SHOWN if (value := getattr(fact, name))}
     if fact.stale:
         found["stale"] = [mark.as_json() for mark in fact.stale]

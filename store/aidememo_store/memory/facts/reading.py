@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -13,7 +14,7 @@ from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import among, listed, planned, prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts.optional import COLUMNS, OPTIONAL, STORED_AS_JSON
+from aidememo_store.memory.facts.optional import COLUMNS, STORED_AS_JSON
 from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import ONE_CRITIC, Fact, Occurrence
@@ -29,10 +30,13 @@ _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)
 _COMMON = Fact.__match_args__[: Fact.__match_args__.index("entities")]
 """The first arguments of `Fact`, each of which is a column."""
+_SELDOM_SET = {name: column for name, column in COLUMNS.items() if name != "code"}
 # Most facts have none of these, so they are read as one column.
 _RARE = facts.c[
-    "readers", "editors", "effectiveness", "helpful", "harmful", "decay", *COLUMNS.values()
+    "readers", "editors", "effectiveness", "helpful", "harmful", "decay", *_SELDOM_SET.values()
 ]
+# The facts of one commit mostly have the same record, which nothing changes in place.
+_code_record = lru_cache(4096)(json.loads)
 
 
 @planned
@@ -40,7 +44,7 @@ def _facts() -> ClauseElement:
     common: dict[str, Any] = {name: facts.c[name] for name in _COMMON}
     common["source_id"] = func.nullif(facts.c.source_id, "")
     rare = case((or_(*(column.is_not(None) for column in _RARE)), JsonList(*_RARE)))
-    return select(*common.values(), rare).where(among(facts.c.num, "nums"))
+    return select(*common.values(), facts.c.code, rare).where(among(facts.c.num, "nums"))
 
 
 @planned
@@ -70,10 +74,12 @@ def load_facts(tx: Transaction, nums: Sequence[int], *, real_ids: bool = False) 
         return []
     wanted = listed(nums)
     loaded = {}
-    for *common, rare in tx.rows(_facts(), nums=wanted):
+    for *common, code, rare in tx.rows(_facts(), nums=wanted):
         common += {}, [], []  # Its entities, tags and sessions. Defaults would be slower.
         fact = Fact(*common)
         loaded[fact.num] = fact
+        if code:
+            fact.code = _code_record(code)
         if rare:
             _fill_rare(fact, json.loads(rare))
         fact.fact_type = _TYPES[fact.fact_type]
@@ -96,7 +102,7 @@ def _fill_rare(fact: Fact, rare: list[Any]) -> None:
     readers, editors, score, helpful, harmful, decay, *optional = rare
     fact.readers, fact.editors = lines_in(readers), lines_in(editors)
     fact.helpful, fact.harmful, fact.decay = helpful or 0, harmful or 0, decay or 0
-    for name, value in zip(OPTIONAL, optional, strict=True):
+    for name, value in zip(_SELDOM_SET, optional, strict=True):
         if value is not None:
             setattr(fact, name, json.loads(value) if name in STORED_AS_JSON else value)
     fact.one_critic = score == ONE_CRITIC > fact.effectiveness
