@@ -30,7 +30,7 @@ class Marking:
         self._code.mark(caller, [*facts, *(one.newer for one in changes)])
         for older, newer, _ in sorted(changes, key=lambda one: (one.newer.time, one.newer.num)):
             # A value that has misled, or that never reached this code, outdates nothing.
-            if newer.effectiveness >= FLAGGED and not any(one.is_absent for one in newer.stale):
+            if newer.effectiveness >= FLAGGED and not newer.is_of_absent_code:
                 older.newer = NewerValue(newer.num, newer.id, newer.content, newer.time)
 
     def following_moves(self, caller: Caller, where: FactFilter) -> FactFilter:

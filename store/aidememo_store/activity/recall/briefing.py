@@ -153,7 +153,7 @@ def _offers(
 
 def _is_overtaken(rule: Fact) -> bool:
     """Whether a rule has a newer value, or is of code that is not here."""
-    return bool(rule.newer) or any(mark.is_absent for mark in rule.stale)
+    return bool(rule.newer) or rule.is_of_absent_code
 
 
 def _trusted(facts: Iterable[Fact]) -> list[Fact]:

@@ -143,6 +143,8 @@ class Facts:
         if not writer.checkout or len(drafts) > BATCH_ITEMS:
             return drafts
         due = [place for place, one in enumerate(drafts) if self._speaks_of_now(writer, one)]
+        if not due:
+            return drafts
         texts = [citing_text(d.content, d.source, d.capsule) for d in map(drafts.__getitem__, due)]
         records = dict(zip(due, self._marker().code_records(writer, texts), strict=True))
         return [

@@ -97,6 +97,11 @@ class Fact(OptionalFields):
         return [one.words for one in (self.newer, *self.stale) if one]
 
     @property
+    def is_of_absent_code(self) -> bool:
+        """Whether code that it speaks of is gone, or never reached this checkout."""
+        return any(mark.is_absent for mark in self.stale)
+
+    @property
     def edited_by(self) -> str:
         return f"edited by {', '.join(self.editors)}" if self.editors else ""
 

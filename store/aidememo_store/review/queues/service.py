@@ -114,7 +114,7 @@ class ReviewQueues:
         self._code.mark(caller, [fact for pair in pairs for fact in pair.facts])
         for place, pair in enumerate(pairs):
             # The first is the one to keep, which a value that never reached this code is not.
-            if any(mark.is_absent for mark in pair.facts[0].stale):
+            if pair.facts[0].is_of_absent_code:
                 pairs[place] = pair._replace(fact=pair.other, other=pair.fact)
         return found
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from math import fsum, log
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,15 +48,19 @@ def receivers_view(caller: Caller, session: Session, brief: Brief) -> View:
 def earlier_facts(search: "Search", caller: Caller, session: Session, brief: Brief) -> list[Fact]:
     """The few facts of other sessions that bear on the focus. Only those that the whole source
     reads, and by their words alone, so that every front end gives the same packet."""
-    reader = Caller(session.source_id, no_global=caller.no_global, checkout=caller.checkout)
-    text = f"{brief.focus or ''}\n{session.title}"
-    [found] = search.related(
-        replace(reader, folder=caller.folder), text, {CURRENT: _HITS_READ}, True
+    reader = Caller(
+        session.source_id,
+        no_global=caller.no_global,
+        folder=caller.folder,
+        checkout=caller.checkout,
     )
+    text = f"{brief.focus or ''}\n{session.title}"
+    [found] = search.related(reader, text, {CURRENT: _HITS_READ}, keywords_only=True)
     asked = [set(terms_of(one, (), ())) for one in (brief.focus, session.title) if one]
+    any_asked = set[str]().union(*asked)
 
     def terms_held(fact: Fact) -> set[str]:
-        return set(terms_of(fact.text[:2000], fact.entities, ())) & set[str]().union(*asked)
+        return set(terms_of(fact.text[:2000], fact.entities, ())) & any_asked
 
     def bears_on_it(fact: Fact, held: set[str]) -> bool:
         is_about = any(terms and len(terms & held) >= min(len(terms), 2) for terms in asked)
