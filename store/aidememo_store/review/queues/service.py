@@ -67,7 +67,11 @@ class ReviewQueues:
             asked = self._publishing.pending(caller, most)
 
             def first(nums: Iterable[int]) -> list[Fact]:
-                self._code.mark(caller, found := load_facts(tx, list(islice(nums, limit))))
+                found = load_facts(tx, list(islice(nums, limit)))
+                for fact in found:
+                    # A watcher in another thread may drop a mark after the list was made.
+                    fact.stale = marks.get(fact.num, ())
+                self._code.mark(caller, found)
                 return found
 
             items = {

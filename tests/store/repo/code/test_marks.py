@@ -319,6 +319,18 @@ def test_review_shows_the_diff_and_a_confirmation_can_be_undone(project, store, 
     assert project.states(fact_id) == ["changed"]
 
 
+def test_a_stale_item_keeps_the_mark_that_listed_it(project, store, person, monkeypatch):
+    project.remember("MAX_RETRIES in executor.rs bounds the retries")
+    project.change(EXECUTOR, "= 5", "= 3")
+    project.commit("Retry less")
+    store.activity.digests.workspaces.register(project.agent, project.top)
+    # As if another thread's watcher dropped the mark between two looks.
+    looks = iter([store.repo.code.marks(person)])
+    monkeypatch.setattr(store.repo.code, "marks", lambda caller: next(looks, []))
+    [item] = store.review.queues.waiting(person).items[Queue.STALE]
+    assert [mark.state for mark in item.fact.stale] == ["changed"]
+
+
 @pytest.mark.parametrize("how", ["confirm", "edit", "repeat", "supersede"])
 def test_a_fact_that_is_vouched_for_again_follows_its_file_from_there(project, store, how):
     fact_id = project.remember(text := "`run_batch` in executor.rs stops early")
