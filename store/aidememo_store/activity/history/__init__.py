@@ -1,0 +1,1 @@
+"""Imports the conversations that agents keep."""

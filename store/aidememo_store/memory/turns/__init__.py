@@ -1,0 +1,1 @@
+"""Agents' conversations and their turns, which are evidence and not facts."""
