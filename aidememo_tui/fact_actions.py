@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from aidememo_store.memory.facts.values import Fact
+from aidememo_tui import look
 from aidememo_tui.background import act, tell, workbench
 from aidememo_tui.fact_votes import FactVotes
 from aidememo_tui.keys import key
@@ -17,6 +18,7 @@ def _key(action: str, keys: str, name: str, about: str, show: bool = False) -> B
     )
 
 
+_OF_A_TURN = "keep_turn", "forget"
 _ONE_AT_A_TIME = {"editor", "restore", "readers"}
 
 
@@ -37,6 +39,24 @@ class FactActions(FactVotes):
         _key("reset_votes", "0", "Reset votes", "Let it start again from no votes"),
         _key("archive", "A", "Archive", "Take it out of searches and totals, or put it back"),
         _key("purge", "X", "Purge", "Erase a leaked text everywhere, or a fact, for good"),
+        key(
+            "facts.keep_turn",
+            "N",
+            "keep_turn",
+            "Keep",
+            "Make a fact of this turn",
+            show=True,
+            writes=True,
+        ),
+        key(
+            "facts.forget",
+            "ctrl+x",
+            "forget",
+            "Forget",
+            "Erase this turn's conversation for good",
+            show=True,
+            writes=True,
+        ),
     ]
 
     @property
@@ -60,13 +80,40 @@ class FactActions(FactVotes):
         """A text has been purged, and should not stay on the screen."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in _OF_A_TURN:
+            return workbench(self).setup.edits_facts and self.on_turn
         if action != "change_facts":
             return FactVotes.check_action(self, action, parameters)
         return workbench(self).setup.edits_facts and not self._obstacle(str(parameters[0]))
 
     def why_not(self, action: str) -> str:
+        if action in _OF_A_TURN:
+            return "Select a turn of an agent's conversation first."
         name = action.partition("change_facts('")[2].removesuffix("')")
         return self._obstacle(name) if name else FactVotes.why_not(self, action)
+
+    @property
+    def on_turn(self) -> bool:
+        return bool(self.fact and self.fact.turn)
+
+    def out_of_reach(self) -> str:
+        if self.on_turn:
+            return look.keyed(
+                "That is a turn, not a fact. <facts.keep_turn> makes one of it."
+            ).plain
+        return super().out_of_reach()
+
+    def action_keep_turn(self) -> None:
+        from aidememo_tui.dialogs.turn_actions import keep_turn
+
+        if self.fact:
+            keep_turn(self, self.fact.id)
+
+    def action_forget(self) -> None:
+        from aidememo_tui.dialogs.turn_actions import offer_to_forget
+
+        if self.fact:
+            offer_to_forget(self, self.fact.id)
 
     def action_change_facts(self, action: str) -> None:
         from aidememo_tui.dialogs.fact_changes import FactChanges
@@ -80,7 +127,7 @@ class FactActions(FactVotes):
         if obstacle := self._obstacle(action):
             tell(self, obstacle, warning=True)
             return
-        ids = self.fact_ids
+        ids = [] if self.on_turn else self.fact_ids
         act(
             self,
             lambda seat: seat.store.facts.get_many(seat.caller, ids, binned_too=True),

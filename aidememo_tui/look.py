@@ -32,6 +32,7 @@ TYPE_STYLES = {
     "lesson": "$text-success",
     "error": "$text-error",
     "question": "$text-warning",
+    "turn": f"italic {MUTED}",
 }
 _STATE_STYLES = {
     "pending": "$text-warning",
@@ -192,7 +193,7 @@ def badged(fact: Fact, text: Content | None = None) -> Content:
 
 
 def fact_line(fact: Fact, text: Content | None = None) -> Content:
-    return type_column(str(fact.fact_type), fact.current) + badged(fact, text)
+    return type_column(fact.label, fact.current) + badged(fact, text)
 
 
 def state_label(state: str) -> Content:

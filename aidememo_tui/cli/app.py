@@ -68,7 +68,7 @@ COMMANDS = {
         "ingest": "Read a folder of Markdown into facts and entities.",
         "watch": "Ingest a folder again whenever it changes.",
         "export": "Write the memory as JSON lines.",
-        "import": "Add what an export or another store holds.",
+        "import": "Add agents' conversations, an export or another store.",
         "branch": "Pass changes between stores as files, and merge them.",
         "sync": "Follow a server's store.",
         "copy": "Copy the whole store to or from PostgreSQL, and verify it.",

@@ -14,7 +14,7 @@ SERVED = {
     *("stats", "overview", "traverse", "path", "feedback", "edit fact", "workflow start"),
 }
 SERVED_GROUPS = "fact", "entity", "kb", "session", "handoff", "feature", "run"
-_NOT_SERVED = "handoff run", "handoff watch", "handoff note"
+_NOT_SERVED = "handoff run", "handoff watch", "handoff note", "session forget"
 # Two threads that import parts of one large library can each find the other's half done.
 _LOADED_FIRST = (
     *("aidememo_store.search.service", "aidememo_mcp.stdio"),

@@ -111,8 +111,17 @@ def _list_input(values: list[str], example: str) -> Input:
 
 
 class NewFact(_FactForm):
-    def __init__(self, session: Session | None, sources: list[str], source_id: str | None) -> None:
+    def __init__(
+        self,
+        session: Session | None,
+        sources: list[str],
+        source_id: str | None,
+        start: Draft | None = None,
+    ) -> None:
+        """`start` gives the text to begin with, its citation and its time."""
         super().__init__("New fact", None)
+        self._start = start or Draft("")
+        self.text.load_text(printable(self._start.content))
         self.subject = "new fact", session.id if session else ""
         self._session, self._needs_source = session, bool(sources)
         self._source = NameInput(source_id or "", "whose memory this is", sources)
@@ -158,6 +167,8 @@ class NewFact(_FactForm):
             self.fact_type.selection,
             comma_separated(self.entities.value),
             comma_separated(self.tags.value),
+            source=self._start.source,
+            observed_at=self._start.observed_at,
             session_id=session.id if session else None,
             visibility=self._readers.value,
             shared_with=comma_separated(self._with.value) if self._with_field.display else (),

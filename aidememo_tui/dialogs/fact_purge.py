@@ -11,7 +11,7 @@ from textual.widgets import Input, Static
 from aidememo_store.base.errors import InvalidInput, StoreError
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
-from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.facts.values import Fact, FactFilter
 from aidememo_store.upkeep.purge.values import SHORTEST, Leak
 from aidememo_tui import look
 from aidememo_tui.background import act, command, workbench
@@ -56,7 +56,12 @@ def _leak_meant(seat: Seat, facts: list[Fact], query: str) -> tuple[str, Leak | 
     except InvalidInput:
         return "", None
     chosen = {fact.id for fact in facts}
-    found = {hit.fact.id for hit in seat.store.search.find(seat.caller, query, limit=100).hits}
+    found = {
+        hit.fact.id
+        for hit in seat.store.search.find(
+            seat.caller, query, FactFilter(turns=False), limit=100
+        ).hits
+    }
     is_meant = not chosen or (leak.holders and chosen >= found.intersection(leak.fact_ids))
     return (query, leak) if is_meant else ("", None)
 

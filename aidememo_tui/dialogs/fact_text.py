@@ -114,8 +114,10 @@ def heading(fact: Fact) -> Content:
         None if fact.current else "superseded",
         "archived" if fact.archived_at else None,
     )
+    if fact.turn:
+        state = look.muted(f"{fact.turn.position} of {fact.turn.conversation}")
     binned = ("in the bin: agents cannot see it  ", "$text-warning") if fact.deleted_at else ""
-    kind = look.type_label(fact.fact_type.value).stylize("bold")
+    kind = look.type_label(fact.label).stylize("bold")
     top = Content.assemble(kind, "  ", look.badges(fact), binned, state)
     return look.stack(filter(None, (top, look.line(fact.title, "bold"))))
 
@@ -142,6 +144,15 @@ def _particulars(fact: Fact) -> dict[str, str | None]:
         "References": ", ".join(capsule.get("refs", ())),
         "Verified by": capsule.get("verified_by"),
     }
+
+
+def turn_details(seat: Seat, fact: Fact) -> list[Entry]:
+    known = {
+        "When": look.moment(fact.time, seat.store.zone()),
+        "Source": fact.source_id,
+        "Conversation": fact.source,
+    }
+    return [(look.muted(label), look.line(text)) for label, text in known.items() if text]
 
 
 def details(seat: Seat, fact: Fact) -> list[Entry]:

@@ -46,7 +46,8 @@ class FactSheet(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{'Capsule' if self.fact.title else 'Fact'} …{short_id(self.fact.id)}"
+        kind = "Turn" if self.fact.turn else "Capsule" if self.fact.title else "Fact"
+        return f"{kind} …{short_id(self.fact.id)}"
 
 
 def open_fact(node: DOMNode, fact_id: str, words: Sequence[str] = ()) -> None:
@@ -62,7 +63,7 @@ def pick_fact(node: DOMNode, title: str, fact_ids: list[str]) -> None:
     """Open one of these facts, asking which if there are several."""
 
     def choices(seat: Seat) -> list[Choice]:
-        facts = (seat.store.facts.get(seat.caller, id_) for id_ in fact_ids[-_FACTS_OFFERED:])
+        facts = (seat.store.fact_or_turn(seat.caller, id_) for id_ in fact_ids[-_FACTS_OFFERED:])
         return [Choice(fact.id, look.fact_line(fact)) for fact in facts]
 
     def chosen(fact_id: str | None) -> None:
@@ -134,7 +135,7 @@ class FactView(Dialog[None], FactActions, TextActions):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "edit":
-            return workbench(self).setup.edits_facts and not self.in_bin
+            return workbench(self).setup.edits_facts and not (self.in_bin or self.on_turn)
         if action == "diagram":
             return self.has_diagram
         if action == "session":
@@ -200,7 +201,9 @@ class _SheetText(Widget):
 def _load(seat: Seat, fact_id: str) -> FactSheet:
     from aidememo_tui.dialogs import fact_code, fact_standing, fact_text
 
-    fact = seat.store.facts.get(seat.caller, fact_id, binned_too=True)
+    fact = seat.store.fact_or_turn(seat.caller, fact_id, binned_too=True)
+    if fact.turn:
+        return FactSheet(fact, fact_text.heading(fact), {"": fact_text.turn_details(seat, fact)})
     sections: dict[str, Sequence[tuple[Content | None, Content]]] = {
         "Since it was written": [(None, one) for one in fact_code.what_changed(seat, fact)],
         "Standing": fact_standing.votes(seat, fact),

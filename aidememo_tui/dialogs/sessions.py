@@ -3,7 +3,6 @@
 from textual.content import Content
 from textual.dom import DOMNode
 
-from aidememo_store.base.text import plural
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.work.sessions.tree import as_tree
 from aidememo_tui import look
@@ -36,12 +35,18 @@ def pick_session(node: DOMNode) -> None:
     act(node, choices, offer)
 
 
+def _state(session: Session) -> tuple[str, str]:
+    if session.conversation:
+        return f"  {session.conversation.client:8}", look.MUTED
+    return ("  ■ closed", look.MUTED) if session.closed else ("  ● open  ", "$text-success")
+
+
 def _choice(branch: str, session: Session, now: int, source_width: int) -> Choice:
     title = look.line(session.title, look.MUTED if session.closed else "")
     aside = Content.assemble(
         look.muted(session.source_id).truncate(source_width, ellipsis=True, pad=True),
-        (plural(session.fact_count, "fact").rjust(12), look.MUTED),
+        (session.size.rjust(12), look.MUTED),
         (look.age(now - session.active_at).rjust(5), look.MUTED),
-        ("  ■ closed", look.MUTED) if session.closed else ("  ● open  ", "$text-success"),
+        _state(session),
     )
     return Choice(session.id, Content.styled(branch, look.MUTED) + title, aside)

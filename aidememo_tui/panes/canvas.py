@@ -12,7 +12,6 @@ from textual.widgets import Input
 
 from aidememo_store.base.errors import StoreError
 from aidememo_store.base.ids import short_id
-from aidememo_store.base.text import plural
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.work.sessions.story import StoryNode
@@ -252,7 +251,13 @@ class CanvasPane(Pane, FactActions, TextActions):
     def _follow_cursor(self) -> None:
         self._new = max(min(self._new, len(self.rows.items) - 1 - self.rows.cursor), 0)
         self._label()
-        offered = type(self.rows.selected), bool(self.fact), self.has_diagram, self.can_restore
+        offered = (
+            type(self.rows.selected),
+            bool(self.fact),
+            self.has_diagram,
+            self.can_restore,
+            self.on_turn,
+        )
         if offered != self._offered:
             self._offered = offered
             self.refresh_bindings()
@@ -314,7 +319,7 @@ class CanvasPane(Pane, FactActions, TextActions):
                 self._matches_counted(),
                 look.muted(
                     "as written" if self.rows.painter.as_source else None,
-                    plural(session.fact_count, "fact"),
+                    session.size,
                     session.source_id,
                     f"…{short_id(session.id)}",
                 ),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aidememo_store.base.ids import short_id
 from aidememo_store.memory.sessions.values import ThreadEntry
-from aidememo_store.work.sessions.story import StoryNode, who
+from aidememo_store.work.sessions.story import StoryNode, counted, who
 from aidememo_store.work.sessions.timeline import Chapter, Timeline
 
 LONG_FACT = 4000
@@ -20,7 +20,7 @@ class StoryBlock(NamedTuple):
 
 class EarlierBlock(NamedTuple):
     key: str
-    omitted: int
+    counted: str
 
 
 class ChapterBlock(NamedTuple):
@@ -65,8 +65,9 @@ def chapter_key(chapter: Chapter) -> str:
 
 def blocks_of(timeline: Timeline, folds: Folds) -> Iterator[Block]:
     yield from (StoryBlock(name, node) for name, node in timeline.nodes.items())
-    if timeline.thread.omitted:
-        yield EarlierBlock("earlier", timeline.thread.omitted)
+    if omitted := timeline.thread.omitted:
+        of_turns = bool(timeline.thread.session.conversation)
+        yield EarlierBlock("earlier", counted([], omitted, of_turns, "earlier"))
     for chapter in timeline.chapters:
         is_folded = folds.chosen.get(key := chapter_key(chapter), False)
         yield ChapterBlock(key, chapter, is_folded)
@@ -84,7 +85,7 @@ def matching(timeline: Timeline, words: list[str]) -> list[str]:
     def holds_all(entry: ThreadEntry) -> bool:
         fact, written = entry
         author, ids = who(written.actor_id, written.person), (fact.id, short_id(fact.id))
-        text = " ".join((fact.text, fact.fact_type, author, *fact.entities, *fact.tags))
+        text = " ".join((fact.text, fact.label, author, *fact.entities, *fact.tags))
         held = text.casefold()
         return all(word in held or word.lstrip("…").upper() in ids for word in words)
 

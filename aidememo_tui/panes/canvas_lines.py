@@ -10,7 +10,7 @@ from textual.content import Content
 from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
-from aidememo_store.work.sessions.story import StoryNode
+from aidememo_store.work.sessions.story import StoryNode, counted
 from aidememo_store.work.sessions.timeline import Chapter
 from aidememo_tui import look
 from aidememo_tui.panes.canvas_blocks import (
@@ -47,8 +47,7 @@ class CanvasPainter:
         match block:
             case StoryBlock(key, node):
                 return _box(node, min(width, _WIDEST_BOX), is_first=key == "N0")
-            case EarlierBlock(_, omitted):
-                count = plural(omitted, "earlier fact")
+            case EarlierBlock(_, count):
                 return [Content(), look.keyed("▲ $count · <list.open> shows them", count=count)]
             case ChapterBlock():
                 return self._chapter(block, width)
@@ -76,7 +75,7 @@ class CanvasPainter:
         if block.is_folded:
             words = look.line(fact.title or text)
             return [look.fact_line(fact, self._marked(words)).pad_left(2)]
-        kind = look.type_label(fact.fact_type, fact.current).stylize("bold")
+        kind = look.type_label(fact.label, fact.current).stylize("bold")
         about = look.moment(written.observed_at or written.at, self.zone).rpartition(" ")[2]
         if written.observed_at:
             about = look.moment(written.observed_at, self.zone)
@@ -118,7 +117,7 @@ def chapter_heading(chapter: Chapter) -> Content:
 
 
 def chapter_size(chapter: Chapter) -> str:
-    return plural(len(chapter.entries), "fact") if chapter.role == "work" else ""
+    return counted([entry.fact for entry in chapter.entries]) if chapter.role == "work" else ""
 
 
 def _start_of(text: str) -> str:

@@ -42,7 +42,8 @@ class FactsPane(Pane, FactActions):
         "Type to search; an empty line lists the newest facts. Narrow with type:lesson, "
         "-type:error, source:api, entity:Redis, actor:codex, tag:ops, session:ID, since:7d, "
         "until:2026-03-04, asof:2026-03-04, kind:gotcha, user:ID, is:pinned, is:proven, "
-        "is:capsule, is:private, is:shared, is:global, is:deleted (the bin) or is:any (also "
+        "is:capsule, is:private, is:shared, is:global, is:turn (from agents' conversations), "
+        "is:fact, is:deleted (the bin) or is:any (also "
         "superseded and archived facts). Under a hit is what its score is made of. "
         "Paste an id to jump to its fact. Enter shows a fact's history. Mark several with "
         "Space to change them at once. Below the top the list holds still and counts new facts."
@@ -158,7 +159,7 @@ class FactsPane(Pane, FactActions):
         marked, new = len(self.rows.marked), self.page.new
         counts = [f"◆ {marked:,} marked"] * (marked > 0) + [f"↑ {new:,} new"] * (new > 0)
         if (
-            state := (counts, self.can_restore, self.in_bin, bool(self.page.facts))
+            state := (counts, self.can_restore, self.in_bin, self.on_turn, bool(self.page.facts))
         ) != self._counted:
             self._counted = state
             self.retitle(subtitle=Content.styled("  ".join(counts), "$text-warning"))
@@ -176,6 +177,7 @@ class FactsPane(Pane, FactActions):
                 fact.byline,
                 look.ago(self.page.now - fact.time),
                 look.source_of(fact),
+                fact.turn and f"turn {fact.turn.position} of {fact.turn.conversation}",
                 f"to {', '.join(fact.shared_with)}" if fact.shared_with else None,
                 ", ".join(fact.entities),
                 " ".join(f"#{tag}" for tag in fact.tags),

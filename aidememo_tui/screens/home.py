@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from aidememo_tui.background import workbench
+from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.handoff_actions import ACCEPT, RETURN
 from aidememo_tui.keys import key
 from aidememo_tui.messages import FactsWanted, HandoffWanted, SessionWanted
@@ -105,7 +106,10 @@ class HomeScreen(PlaceScreen):
             case "hand_off" | "runs":
                 return session is not None
             case "edit":
-                return self.fact_id is not None
+                pane = self.current
+                return self.fact_id is not None and not (
+                    isinstance(pane, FactActions) and pane.on_turn
+                )
             case "back":
                 return self.has_class("-zoomed")
         return True

@@ -45,6 +45,8 @@ class SearchFilters(TypedDict, total=False):
     min_effectiveness: float
     file: str
     """Citing this path, file name or folder."""
+    turns: bool
+    """Only turns of agents' conversations, or none."""
 
 
 log = logging.getLogger(__name__)

@@ -18,6 +18,8 @@ class _Distinctions(TypedDict, total=False):
     stale: list[dict[str, Any]]
     """Each has `path` and `state`: gone, moved (with `to`), changed or unmerged."""
     newer_value: dict[str, Any]
+    turn: dict[str, Any]
+    """Only a turn of a conversation has it: `session_id`, `conversation`, `number`, `edited`."""
 
 
 class Hit(_Distinctions):

@@ -19,6 +19,7 @@ FILTERS = {
     "min_effectiveness": number("-1 to 1; 0.3 is proven"),
     "no_global": flag(listed=False),
     "capsules": flag(listed=False),
+    "turns": flag(listed=False, default=None),
     "scope": text(listed=False),
     "domain": text(listed=False),
     "in_session": text("Workflow session"),
@@ -50,5 +51,6 @@ def fact_filter(args: Arguments) -> FactFilter:
         as_of=args.as_of,
         min_confidence=args.min_confidence,
         current_only=args.current_only,
+        turns=args.turns,
         include_archived=args.include_archive,
     )

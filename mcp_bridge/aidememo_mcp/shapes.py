@@ -13,6 +13,7 @@ from aidememo_store.base.times import DAY
 from aidememo_store.memory.facts.describing import code_of, distinctions, particulars
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.memory.graph.values import Edge, Entity, ListedEntity, Subgraph
+from aidememo_store.memory.sessions.values import Session
 from aidememo_store.review.health.values import Issue, Stats
 from aidememo_store.search.values import Hit
 from aidememo_store.work.handoffs.values import Handoff
@@ -77,7 +78,7 @@ def labels(fact: Fact) -> Json:
     found = distinctions(fact)
     return found and {
         key: found[key]
-        for key in ("visibility", "title", "edited_by", "stale", "newer_value")
+        for key in ("visibility", "title", "edited_by", "stale", "newer_value", "turn")
         if key in found
     }
 
@@ -132,6 +133,12 @@ def hit(hit: Hit) -> Json:
     if fact.superseded_by:
         shape["superseded_by"] = fact.superseded_by
     return shape
+
+
+def conversation(session: Session) -> Json:
+    """The keys that a session has only if it is an agent's conversation."""
+    had = session.conversation
+    return {"conversation": had.citation, "turn_count": had.turn_count} if had else {}
 
 
 def entity(entity: Entity) -> Json:

@@ -4,7 +4,7 @@ A part loads on first use, so that a one-shot command pays only for its own.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from aidememo_store.db.database import Database
 if TYPE_CHECKING:
     from aidememo_store.activity.calls.service import CallLog
     from aidememo_store.activity.digests.service import Digests
+    from aidememo_store.activity.history.service import History
     from aidememo_store.activity.recall.service import Recall
     from aidememo_store.repo.behavior.service import BehaviorMaps
     from aidememo_store.repo.code.service import CitedCode
@@ -205,6 +206,14 @@ class ActivityParts(_Group):
         from aidememo_store.activity.digests.service import Digests
 
         return Digests(self._db, self._store.settings)
+
+    @cached_property
+    def history(self) -> "History":
+        from aidememo_store.activity.history.service import History
+        from aidememo_store.upkeep.sources.registering import folder_of_the_past
+
+        store = self._store
+        return History(self._db, store.facts, store.settings, partial(folder_of_the_past, self._db))
 
     @cached_property
     def recall(self) -> "Recall":

@@ -23,8 +23,9 @@ from aidememo_store.db.missing import open_or_stand_in
 from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.batches import add_batch
+from aidememo_store.memory.facts.reading import IsATurn
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.values import Added, BatchItem, Draft
+from aidememo_store.memory.facts.values import Added, BatchItem, Draft, Fact
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sources import listing as sources
 from aidememo_store.memory.sources.renames import new_names
@@ -262,6 +263,20 @@ class Store:
     def remember_many(self, items: Sequence[BatchItem]) -> Added:
         """Store each item as `remember` would, all or none. Receipts come in their order."""
         return add_batch(self.facts, items, self.remember, self.settings.one_decision_per_entity())
+
+    def fact_or_turn(
+        self, caller: Caller, record_id: str, longest: int | None = None, binned_too: bool = False
+    ) -> Fact:
+        """Load a fact, or a captured turn in the shape of one, of about `longest` characters."""
+        with suppress(IsATurn):
+            return self.facts.get(caller, record_id, binned_too=binned_too)
+        from aidememo_store.memory.turns.reading import find_turn
+        from aidememo_store.memory.turns.wording import as_fact, whole_text
+
+        with self._db.read() as tx:
+            if (turn := find_turn(tx, caller.view, record_id)) is None:
+                raise NotFound(f"the turn {quoted(record_id)} has just been erased")
+        return as_fact(turn, whole_text(turn, longest))
 
     def issues(self, caller: Caller) -> list["Issue"]:
         """All that `lint` and `doctor` report."""

@@ -121,15 +121,16 @@ def add(
 
 @app.command(help_epilogue=examples("fact get 7K2M9Q"))
 def get(fact_id: FactId, /, *, options: Options = DEFAULTS) -> None:
-    """Show one whole fact."""
+    """Show one whole fact, or a turn of a conversation."""
     with options.connect() as memory:
-        fact = memory.store.facts.get(memory.caller, fact_id, binned_too=True)
+        fact = memory.store.fact_or_turn(memory.caller, fact_id, binned_too=True)
         memory.record("fact_get", told=[fact.id])
         if options.json:
             print_json(shapes.fact(fact))
         else:
             print_fact(fact)
-            print_votes(memory.store.work.votes.on(memory.caller, fact.id, _VOTES_SHOWN))
+            if not fact.turn:
+                print_votes(memory.store.work.votes.on(memory.caller, fact.id, _VOTES_SHOWN))
 
 
 @app.command(name="list", help_epilogue=examples("fact list --type lesson,error --last 7d"))

@@ -7,16 +7,19 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.importers.running import ImportRequest, import_from
-from aidememo_store.transfer.formats import FORMATS
+from aidememo_store.importers.running import TOOLS, ImportRequest, import_from, tool_named
+from aidememo_store.memory.turns.values import CLIENT_TITLES
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.progress import progress_bar
-from aidememo_tui.cli.views.imports import report_import
+from aidememo_tui.cli.views.imports import report_history, report_import
 
 app = App(
     name="import",
     help_epilogue=examples(
-        "import memory.jsonl", "import ../old/_meta/wiki.sqlite", "import --from aegis --dry-run"
+        "import --from claude",
+        "import memory.jsonl",
+        "import ../old/_meta/wiki.sqlite",
+        "import --from aegis --dry-run",
     ),
 )
 
@@ -30,7 +33,11 @@ Source = Annotated[
 ]
 Tool = Annotated[
     str | None,
-    Parameter(name="--from", metavar="FORMAT", help=f"Another tool's data: {', '.join(FORMATS)}."),
+    Parameter(
+        name="--from",
+        metavar="FORMAT",
+        help=f"An agent's conversations, or another tool's data: {', '.join(TOOLS)}.",
+    ),
 ]
 
 
@@ -78,4 +85,5 @@ def import_(
         else:
             name = "standard input"
             report = exchange.import_lines(caller, sys.stdin.buffer, name, progress, dry_run)
-    report_import(report, options.json, dry_run=dry_run)
+    is_history = tool_named(tool or "") in CLIENT_TITLES
+    (report_history if is_history else report_import)(report, options.json, dry_run=dry_run)

@@ -3,6 +3,7 @@
 import signal
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -74,4 +75,4 @@ def mcp_serve(
             print(f"Clients need the token in {home() / BRIDGE_TOKEN}", file=sys.stderr, flush=True)
         notify(store.take_notices())
         store.search.meaning.keep_up()
-        HttpBridge(store, caller, listener, address, tools, access).run()
+        HttpBridge(store, replace(caller, served=True), listener, address, tools, access).run()

@@ -34,6 +34,10 @@ def search(
     limit: Annotated[int | None, Parameter(alias="-l", help=f"Default: {_LIMIT}.")] = None,
     keywords_only: KeywordsOnly = False,
     explain: Annotated[bool, Parameter(help="Show what each score is made of.")] = False,
+    turns: Annotated[
+        bool | None,
+        Parameter(negative="--no-turns", help="Only turns of agents' conversations, or none."),
+    ] = None,
     traverse_from: Annotated[
         str | None, Parameter(help="Only about this entity, or one that its relations lead to.")
     ] = None,
@@ -57,7 +61,7 @@ def search(
         limit = settings.get("search", "default_limit", default=_LIMIT)
 
     arguments = {"query": query, "limit": limit, "bm25_only": keywords_only, "explain": explain}
-    arguments |= filters.arguments(current_only=False)
+    arguments |= filters.arguments(current_only=False) | {"turns": turns}
 
     def find(memory: Connection) -> SearchResult:
         within = CURRENT

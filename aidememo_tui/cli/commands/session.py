@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from aidememo_mcp import shapes
 from aidememo_mcp.connection import Connection
 from aidememo_mcp.tool import Json
 from aidememo_mcp.tools import progress_shapes
@@ -14,6 +15,7 @@ from aidememo_store.memory.sessions.values import CANVAS_FACTS, Session
 from aidememo_store.work.handoffs.values import PACKET_FACTS
 from aidememo_store.work.sessions.tree import as_tree
 from aidememo_tui.cli.commands import handoff_options, session_progress
+from aidememo_tui.cli.commands.session_forget import forget
 from aidememo_tui.cli.commands.session_start import start
 from aidememo_tui.cli.files import Output, deliver, deliver_made
 from aidememo_tui.cli.options import DEFAULTS, Limit, Options, SessionId, examples
@@ -32,6 +34,7 @@ from aidememo_tui.cli.views.tracking import print_aside
 app = App(name="session", help_epilogue="")
 app.command(start, help_epilogue=examples("session start --recent-days 3"))
 app.command(session_progress.app)
+app.command(forget, help_epilogue=examples("session forget 7K2M9Q"))
 
 IncludeSuperseded = Annotated[bool, Parameter(help="Superseded facts too.")]
 
@@ -96,11 +99,20 @@ def current(*, options: Options = DEFAULTS) -> None:
         say('No current session. Start one with: eval "$(aidememo session new TOPIC)"')
 
 
-@app.command(name="list", help_epilogue=examples("session list -l 5"))
-def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
-    """List sessions, the most recently active first, children under their parents."""
+@app.command(
+    name="list", help_epilogue=examples("session list -l 5", "session list --file pool.py")
+)
+def list_sessions(
+    *,
+    limit: Limit = 20,
+    file: Annotated[
+        str | None, Parameter(metavar="PATH", help="Those that touched or cite this file.")
+    ] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """List sessions and agents' conversations, the latest first, children under their parents."""
     with options.connect() as memory:
-        sessions = memory.store.sessions.recent(memory.caller, limit)
+        sessions = memory.store.sessions.recent(memory.caller, limit, file)
     if options.json:
         print_json(list(map(_as_entity, sessions)))
     elif on_terminal():
@@ -108,7 +120,7 @@ def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
         columns = (
             Column("ID", "id"),
             Column("Title", wraps=True),
-            Column("Facts", right=True),
+            Column("Holds", right=True),
             Column("By", from_width=100),
             Column("Source", "muted", from_width=100),
             Column("Active", "muted"),
@@ -119,18 +131,19 @@ def list_sessions(*, limit: Limit = 20, options: Options = DEFAULTS) -> None:
                 listed_id(s.id),
                 # A table's cell loses its leading spaces.
                 branch.replace("  ", "· ") + s.title,
-                str(s.fact_count),
+                s.size,
                 s.actor_id or "",
                 s.source_id or "",
                 when(s.active_at),
-                Styled("closed", "muted") if s.closed else "open",
+                Styled("closed", "muted") if s.closed else "" if s.conversation else "open",
             )
             for branch, s in as_tree(sessions)
         ]
         print_table(columns, rows, "No sessions yet. Start one with 'aidememo workflow start'.")
     else:
         for s in sessions:
-            say(f"{s.id} ({s.fact_count} facts){' closed' * s.closed}\t{one_line(s.title)}")
+            size = s.size if s.conversation else f"{s.fact_count} facts"
+            say(f"{s.id} ({size}){' closed' * s.closed}\t{one_line(s.title)}")
 
 
 @app.command(help_epilogue=examples("session close 7K2M9Q"))
@@ -163,6 +176,7 @@ def _summary(session: Session) -> Json:
         "source_id": session.source_id,
         "parent_id": session.parent_id,
         "closed": session.closed,
+        **shapes.conversation(session),
     }
 
 

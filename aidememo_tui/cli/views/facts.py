@@ -10,7 +10,7 @@ from aidememo_store.base.text import one_line, quoted
 from aidememo_store.memory.facts.audience import Visibility
 from aidememo_store.memory.facts.describing import code_of
 from aidememo_store.memory.facts.diffs import VersionChange
-from aidememo_store.memory.facts.values import Fact
+from aidememo_store.memory.facts.values import Fact, TurnSummary
 from aidememo_store.search.values import Hit, Match
 from aidememo_store.work.learning.values import Vote
 from aidememo_tui.cli.options import Options
@@ -91,7 +91,7 @@ def print_hits(hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str
             str(hit.rank),
             listed_id(hit.fact.id),
             _hit_cell(hit),
-            type_cell(hit.fact.fact_type),
+            type_cell(hit.fact.label),
             ", ".join(hit.fact.entities),
             f"{hit.score:.2f}",
             when(hit.fact.time),
@@ -103,7 +103,24 @@ def print_hits(hits: Sequence[Hit], when_empty: str = "", projects: Sequence[str
     print_table(columns if projects else columns[:-1], rows, when_empty)
 
 
+def _print_turn(fact: Fact, turn: TurnSummary) -> None:
+    print_fields(
+        {
+            "ID": Styled(fact.id, "id"),
+            "Turn": f"{turn.position} of {turn.conversation}",
+            "Content": Styled(fact.content, MARKDOWN),
+            "Session": fact.sessions[0],
+            "Citation": fact.source,
+            "Source ID": fact.source_id,
+            "When": time_writer()(fact.time),
+        }
+    )
+
+
 def print_fact(fact: Fact) -> None:
+    if fact.turn:
+        _print_turn(fact, fact.turn)
+        return
     when, code = time_writer(), code_of(fact)
     times = {
         "Created": fact.created_at,

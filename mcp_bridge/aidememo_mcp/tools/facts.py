@@ -146,9 +146,9 @@ def fact_add_many(call: Call, args: Arguments) -> Reply:
 
 
 @following_handoffs
-@tool("One whole fact by its id.", read_only=True, id=text(default=REQUIRED), format=FORMAT)
+@tool("One whole fact or turn.", read_only=True, id=text(default=REQUIRED), format=FORMAT)
 def fact_get(call: Call, args: Arguments) -> Reply:
-    fact = call.store.facts.get(call.caller, args.id)
+    fact = call.store.fact_or_turn(call.caller, args.id, call.max_bytes and call.max_bytes // 2)
     if args.format == "text":
         return outlines.whole_fact(fact, call.store.zone())
     return shapes.slim_fact(fact, call.store.clock()) | code_of(fact)

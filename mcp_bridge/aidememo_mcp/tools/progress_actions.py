@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from aidememo_mcp import budget
 from aidememo_mcp.parameters import Arguments
+from aidememo_mcp.shapes import conversation
 from aidememo_mcp.tool import Call, Json, Operation, with_notices
 from aidememo_mcp.tools import progress_shapes as shapes
 from aidememo_mcp.tools.sessions import activate
@@ -26,8 +27,11 @@ _SESSIONS = 20
 
 def session_list(call: Call, args: Arguments) -> Json:
     keys = "title", "actor_id", "fact_count", "active_at", "closed"
-    found = call.store.sessions.recent(call.caller, _SESSIONS if args.limit is None else args.limit)
+    limit = _SESSIONS if args.limit is None else args.limit
+    found = call.store.sessions.recent(call.caller, limit, args.file)
     listed = [{"session_id": one.id} | {key: getattr(one, key) for key in keys} for one in found]
+    for shape, one in zip(listed, found, strict=True):
+        shape |= conversation(one)
     return budget.fit({"sessions": listed}, {"sessions": listed}, call.max_bytes, "Lower limit.")
 
 

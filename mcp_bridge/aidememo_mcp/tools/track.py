@@ -54,6 +54,7 @@ _ACTIONS = {
     **progress.PARAMETERS,
     **runs.PARAMETERS,
     **NOTE_PARAMETERS,
+    file=text(listed=False),
     format=FORMAT,
 )
 def track(call: Call, args: Arguments) -> Reply:

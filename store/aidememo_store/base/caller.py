@@ -20,6 +20,8 @@ class View(NamedTuple):
     """It sees a private or shared fact that all of these may read; with none, no such fact.
     None sees them all."""
     with_global: bool = False
+    remote: bool = False
+    """It may be on another machine, so it sees nothing that was captured on this one."""
 
     @property
     def own(self) -> "View":
@@ -62,6 +64,8 @@ class Caller:
     person: str | None = None
     """Who is covering `actor_id`, when that is a role such as `oncall`."""
     no_global: bool = False
+    served: bool = False
+    """It calls through a server that other machines may reach."""
     folder: WorkingFolder | None = None
     """Its writes to that folder's source are noted, so that they can follow the folder."""
     checkout: str | None = field(default=None, compare=False)
@@ -76,7 +80,8 @@ class Caller:
     @property
     def view(self) -> View:
         actors = None if self.operator else (self.actor_id,) if self.actor_id else ()
-        return View(None if self.all_sources else self.source_id, actors, not self.no_global)
+        source_id = None if self.all_sources else self.source_id
+        return View(source_id, actors, not self.no_global, self.bound or self.served)
 
     @property
     def who(self) -> str | None:

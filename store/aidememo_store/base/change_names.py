@@ -14,6 +14,7 @@ class ChangeKind(StrEnum):
     ENTITY = auto()
     RELATION = auto()
     SESSION = auto()
+    CONVERSATION = auto()
     HANDOFF = auto()
     COVER = auto()
     RUN = auto()

@@ -112,6 +112,12 @@ KNOWN = (
     Setting("search.model", str, DEFAULT_MODEL, "The embedding model, a folder with one, or `off`"),
     Setting("search.default_limit", int, 10, "How many hits `aidememo search` shows"),
     Setting("search.min_trust", float, 0, "Searches leave out facts of a lower confidence"),
+    Setting(
+        "history.exclude",
+        str,
+        None,
+        "Folders whose conversations are never read, such as `~/clients, ~/code/secret-*`",
+    ),
     Setting("workbench.actor_id", str, None, "Who you are; unset, your login name"),
     Setting("workbench.port", int, 3000, "The bridge's port", most=65_535),
     Setting("workbench.theme", str, "aidememo-dark", "`T` in the workbench previews the themes"),

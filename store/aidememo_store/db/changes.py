@@ -37,21 +37,22 @@ class FactFollower:
 
     def advance(self, tx: Transaction) -> set[int] | None:
         """The numbers of the facts that changed since the last call, or None to start afresh."""
-        log = self._news(tx)
+        log = self.news(tx)
         if log is None or any(kind in _OF_ANY_FACTS for _, _, kind, _, _ in log):
             return None
         return {num for _, _, kind, _, num in log if kind in OF_A_FACT}
 
     def advance_past_new_facts(self, tx: Transaction) -> bool:
         """Advance, and say whether facts were only added, repeated, voted on or retrieved."""
-        return (log := self._news(tx)) is not None and all(
+        return (log := self.news(tx)) is not None and all(
             action in (ChangeAction.ADD, ChangeAction.REPEAT)
             if kind == ChangeKind.FACT
             else kind in OF_A_FACT
             for _, _, kind, action, _ in log
         )
 
-    def _news(self, tx: Transaction) -> Sequence[Row] | None:
+    def news(self, tx: Transaction) -> Sequence[Row] | None:
+        """Advance, and give each change's seq, at, kind, action and num; None to start afresh."""
         log = tx.rows(_onwards(), seq=self.place[0]) if self.place else ()
         # Another first row means that a backup was restored over the history that we knew.
         if not log or log[0] != self.place or len(log) == _LONGEST_CATCH_UP:

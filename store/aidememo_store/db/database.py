@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 class _Current(threading.local):
     transaction: Transaction | None = None
-    writing = False
 
 
 def _backend_for(location: Location, lock_wait_ms: int, create: bool) -> Backend:
@@ -131,7 +130,7 @@ class Database:
     def write(self) -> AbstractContextManager[Transaction]:
         """A transaction that writes all or nothing, and is on disk when the block ends."""
         if self._current.transaction:
-            assert self._current.writing, "a read cannot turn into a write"
+            assert self._current.transaction.writing, "a read cannot turn into a write"
             return nullcontext(self._current.transaction)
         return self._transaction(writing=True)
 
@@ -213,7 +212,7 @@ class Database:
             cursor = self._begin(writing)
             try:
                 current.transaction = Transaction(cursor, backend, self.clock(), self.zone)
-                current.writing = writing
+                current.transaction.writing = writing
                 yield current.transaction
                 self._commit(cursor, writing)
             except BaseException:

@@ -19,6 +19,8 @@ class Export(Enum):
     """Left out, since it can be made again from other tables."""
     LOCAL = auto()
     """Left out, since it means nothing in another store."""
+    CAPTURED = auto()
+    """It is from agents' conversations, which stay on this machine: no remote caller sees it."""
 
 
 class RowExport(NamedTuple):

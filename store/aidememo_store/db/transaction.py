@@ -81,7 +81,16 @@ def _checkout_at() -> ClauseElement:
 
 
 class Transaction:
-    __slots__ = ("_backend", "_cursor", "_dialect", "_results", "mirroring", "now", "zone")
+    __slots__ = (
+        "_backend",
+        "_cursor",
+        "_dialect",
+        "_results",
+        "mirroring",
+        "now",
+        "writing",
+        "zone",
+    )
 
     def __init__(self, cursor: DBAPICursor, backend: Backend, now: int, zone: Zone) -> None:
         self._cursor = self._results = cursor
@@ -89,7 +98,7 @@ class Transaction:
         self._dialect = backend.dialect
         self.now = now
         self.zone = zone
-        self.mirroring = False
+        self.mirroring = self.writing = False
 
     @property
     def in_sqlite(self) -> bool:

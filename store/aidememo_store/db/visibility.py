@@ -17,7 +17,7 @@ from sqlalchemy import table as table_named
 
 from aidememo_store.base.caller import GLOBAL, View
 from aidememo_store.base.text import in_lines
-from aidememo_store.db.declarations import declaration_of
+from aidememo_store.db.declarations import Export, declaration_of
 from aidememo_store.db.functions import Position
 from aidememo_store.db.statements import planned
 from aidememo_store.db.tables import changes, without_global
@@ -38,7 +38,10 @@ def visible(table: FromClause, view: View, *, by_key: bool = False) -> ColumnEle
 
 
 def _in_reach(table: FromClause, view: View, by_key: bool) -> ColumnElement[bool]:
-    merges = isinstance(table, Table) and declaration_of(table).with_global
+    declared = declaration_of(table) if isinstance(table, Table) else None
+    if view.remote and declared and declared.export is Export.CAPTURED:
+        return false()
+    merges = declared and declared.with_global
     if view.source_id is None:
         return table.c.source_id != GLOBAL if merges and not view.with_global else true()
     source_id = table.c.source_id.concat("") if by_key else table.c.source_id

@@ -1,5 +1,6 @@
 """Runs `import --from`. This module imports no database code."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,6 +11,7 @@ from aidememo_store.base.errors import InvalidInput, NotFound, Unavailable
 from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.text import quoted
+from aidememo_store.memory.turns.values import CLIENT_TITLES
 from aidememo_store.transfer.formats import FORMATS
 
 if TYPE_CHECKING:
@@ -39,17 +41,34 @@ _OPTIONS = {
 }
 
 
+TOOLS = (*CLIENT_TITLES, *FORMATS)
+
+
+def tool_named(name: str) -> str:
+    return name.strip().lower().replace("_", "-").removesuffix("-code").removesuffix("-cli")
+
+
 def import_from(
     store: "Store", caller: Caller, name: str, path: Path | None, request: ImportRequest
 ) -> ImportReport:
     """Import another tool's data; without a path, from where that tool keeps it."""
-    if not (chosen := FORMATS.get(name := name.strip().lower().replace("_", "-"))):
-        raise InvalidInput(f"unknown format {quoted(name)}; use one of {', '.join(FORMATS)}")
+    if (name := tool_named(name)) not in TOOLS:
+        raise InvalidInput(f"unknown format {quoted(name)}; use one of {', '.join(TOOLS)}")
+    chosen = FORMATS.get(name)
     for option, spelled in _OPTIONS.items():
-        if getattr(request, option) and option not in chosen.takes:
+        if getattr(request, option) and not (chosen and option in chosen.takes):
             raise InvalidInput(f"--from {name} does not take {spelled}")
     if caller.bound or caller.read_only:
         raise InvalidInput("this caller cannot import")
+    if chosen is None:
+        with store.facts.atomically(dry_run=True) if request.dry_run else nullcontext():
+            return store.activity.history.import_from(
+                caller,
+                name,
+                request.directory or Path.cwd(),
+                path and path.expanduser(),
+                request.progress,
+            )
     place = Path("standard input") if request.stream else path or chosen.default_path()
     place, importer = place.expanduser(), resolve_name(f"{__package__}.{chosen.importer}")
     try:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from aidememo_store.base.caller import View
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.search.corpus import Corpus
 from aidememo_store.search.meaning.space import VectorSpace
+
+if TYPE_CHECKING:
+    from aidememo_store.search.turns.corpus import TurnCorpus
 
 # So many facts or vectors take about as long to read as the file does to write.
 _WORTH_SAVING, _SHARE_WORTH_SAVING = 5000, 0.02
@@ -32,11 +36,20 @@ class CorpusCache:
         self.lock = threading.Lock()
         self.corpus = Corpus(view)
         self.space = VectorSpace(self.corpus, model_name)
+        self._turns: TurnCorpus | None = None
         key = repr((__version__, _LAYOUT, view, model_name))
         name = blake2b(key.encode(), digest_size=8).hexdigest()
         self._file = folder and folder / f"{name}.npz"
         self._saved_at = 0
         """How many rows had been read from the store when the file was last written."""
+
+    def turns(self, tx: Transaction) -> "TurnCorpus":
+        """The view's turns, caught up. They load on first use, since many stores have none."""
+        from aidememo_store.search.turns.corpus import TurnCorpus
+
+        self._turns = self._turns or TurnCorpus(self.corpus.view)
+        self._turns.catch_up(tx)
+        return self._turns
 
     def catch_up(self, tx: Transaction) -> None:
         if self.corpus.place is None and self._file:

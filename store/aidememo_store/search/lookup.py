@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count, repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from aidememo_store.base.errors import StoreError
-from aidememo_store.base.ids import SHORT_LENGTH
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.reading import FACT_IDS, load_facts
 from aidememo_store.memory.facts.values import Fact, FactFilter
@@ -21,6 +21,9 @@ from aidememo_store.search.query import Query
 from aidememo_store.search.ranking import SMALL_WORDS, Ranking, TermScores
 from aidememo_store.search.values import Hit, Match, SearchResult
 
+if TYPE_CHECKING:
+    from aidememo_store.search.turns.ranking import TurnRanking
+
 _UNREADABLE = (
     "Searched by keyword only: the model cannot read this script; search.model can name a "
     "multilingual one."
@@ -28,10 +31,17 @@ _UNREADABLE = (
 
 
 class Lookup:
-    def __init__(self, tx: Transaction, corpus: Corpus, query: Query, correct: bool) -> None:
-        self._tx, self._corpus, self._query = tx, corpus, query
+    def __init__(
+        self,
+        tx: Transaction,
+        corpus: Corpus,
+        query: Query,
+        correct: bool,
+        turns: "TurnRanking | None" = None,
+    ) -> None:
+        self._tx, self._corpus, self._query, self.turns = tx, corpus, query, turns
         self._matcher = matcher = Matcher(tx, corpus, query)
-        matcher.words(correct)
+        matcher.words(correct, turns.known if turns else ())
         matcher.entities()
         if query.period:
             matcher.period(query.period)
@@ -82,11 +92,10 @@ class Lookup:
         )
 
     def _identified(self, passing: Mask) -> list[Hit]:
-        """The fact whose id the query is. A lower-case word that happens to be an id is a word."""
-        text = self._query.text.strip().lstrip("….")
-        if len(text) >= SHORT_LENGTH and text.isalnum() and (text.isupper() or not text.isalpha()):
+        """The fact whose id the query is."""
+        if self._query.record_id:
             with suppress(StoreError):
-                num = FACT_IDS.num(self._tx, self._corpus.view, text)
+                num = FACT_IDS.num(self._tx, self._corpus.view, self._query.record_id)
                 if passing[self._corpus.slots_of(np.array([num]))].any():
                     return [Hit(load_facts(self._tx, [num])[0], 1.0, 1, Match.ID)]
         return []

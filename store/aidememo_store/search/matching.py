@@ -1,6 +1,7 @@
 """Finds the facts behind each thing that a query asks for."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -86,7 +87,8 @@ class Matcher:
         self._tx, self._corpus, self._query = tx, corpus, query
         self.found = Matches()
 
-    def words(self, correct: bool) -> None:
+    def words(self, correct: bool, elsewhere: Container[str] = ()) -> None:
+        """Add the words' clues. One that is known `elsewhere`, as in a turn, is no typo."""
         query, unknown = self._query, []
         last = query.unfinished
         completed = last is not None and self._complete(last)
@@ -95,9 +97,10 @@ class Matcher:
             if not self._word(token, needed) and needed:
                 unknown.append(token)
         if is_typed := correct and len(query.words) <= _CORRECTED_WITHIN:
-            unknown = [token for token in unknown if not self._correct(token)]
+            unknown = [one for one in unknown if one.word in elsewhere or not self._correct(one)]
         # No fact can be an exact hit now.
         self.found.clues += [QueryTerm(token.word, NO_POSTINGS, True) for token in unknown]
+        unknown = [token for token in unknown if token.word not in elsewhere]
         if is_typed and unknown and self.found.terms:
             absent = " or ".join(quoted(token.word) for token in unknown)
             self.found.notices.append(f"No fact has the word {absent}.")

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from aidememo_store.base.ids import SHORT_LENGTH
 from aidememo_store.memory.keywords.analyzer import Token, tokens
 from aidememo_store.search.periods import Period, find_period
 
@@ -43,6 +44,13 @@ class Query(NamedTuple):
     asks_when: bool
     asks_about_now: bool
     """It is an open question in the present tense, and names no date."""
+
+    @property
+    def record_id(self) -> str | None:
+        """The query, if it may be an id. A lower-case word that happens to be one is a word."""
+        text = self.text.strip().lstrip("….")
+        is_id = text.isalnum() and (text.isupper() or not text.isalpha())
+        return text if len(text) >= SHORT_LENGTH and is_id else None
 
 
 def read_query(text: str, typing: bool) -> Query:

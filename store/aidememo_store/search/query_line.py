@@ -29,6 +29,8 @@ STATES: dict[str, dict[str, Any]] = {
     "deleted": {"binned": True},
     "proven": {"min_effectiveness": PROVEN},
     "capsule": {"capsules": True},
+    "turn": {"turns": True},
+    "fact": {"turns": False},
     **{name.value: {"visibility": name.value} for name in Visibility},
 }
 

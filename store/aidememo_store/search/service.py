@@ -20,6 +20,7 @@ from aidememo_store.memory.facts.marking import Marker
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.values import CURRENT, Fact, FactFilter
 from aidememo_store.memory.keywords.analyzer import Token, tokens
+from aidememo_store.memory.turns.presence import may_see_turns
 from aidememo_store.search.completion import complete
 from aidememo_store.search.corpus_cache import CorpusCache
 from aidememo_store.search.discounts import Discounts
@@ -74,15 +75,33 @@ class Search:
         typing: bool = False,
         explain: bool = False,
         workspace: str | None = None,
+        most_turns: int = limits.LARGEST_COUNT,
     ) -> SearchResult:
-        """The best matches. While `typing`, the last word may be unfinished and nothing is
-        waited for. The capsules of a `workspace` get a bonus."""
+        """The best facts and captured turns. While `typing`, the last word may be unfinished and
+        nothing is waited for. The capsules of a `workspace` get a bonus."""
         limits.check_counts(limit=limit, offset=offset)
         where = self._checked(caller, where)
-        with self._lookup(caller, query, keywords_only, typing=typing, correct=True) as lookup:
+        with self._lookup(
+            caller, query, keywords_only, typing=typing, correct=True, turns_if=where
+        ) as lookup:
             if workspace:
                 lookup.favour(FactFilter(workspace=workspace))
-            return self._page(caller, lookup, where, offset, limit, explain)
+            end = offset + limit
+            turns, total = list[Hit](), 0
+            if lookup.turns:
+                turns, total = lookup.turns.hits(where, min(end, most_turns), explain)
+            if not (lookup.turns and total) and not where.turns:
+                return self._page(caller, lookup, where, offset, limit, explain)
+            from aidememo_store.search.turns.merging import FACTS_COMPARED, merged
+
+            found = SearchResult()
+            if not where.turns:
+                found = self._page(caller, lookup, where, 0, max(end, FACTS_COMPARED), explain)
+            if lookup.turns:
+                found.hits = merged(found.hits, turns, lookup.turns.share_in)[offset:end]
+                found.terms = list(dict.fromkeys([*found.terms, *lookup.turns.rarity]))
+            found.total += total
+            return found
 
     def related(
         self,
@@ -198,8 +217,16 @@ class Search:
 
     @contextmanager
     def _lookup(
-        self, caller: Caller, text: str, keywords_only: bool, *, typing: bool, correct: bool
+        self,
+        caller: Caller,
+        text: str,
+        keywords_only: bool,
+        *,
+        typing: bool,
+        correct: bool,
+        turns_if: FactFilter | None = None,
     ) -> Iterator[Lookup]:
+        """Match a query. Turns are ranked too, if there are any and they can pass `turns_if`."""
         limits.check_text(text, "query", limits.QUERY_BYTES)
         query = read_query(text, typing)
         if not correct:
@@ -208,7 +235,12 @@ class Search:
         model, why_not = (None, "") if keywords_only else self.meaning.for_search(wait=not typing)
         discounts = self._discounts.of(self._marker().code_marks(caller))
         with self._open(caller.view) as (tx, cache):
-            lookup = Lookup(tx, cache.corpus, query, correct)
+            turns = None
+            if turns_if and may_see_turns(tx, caller.view):
+                from aidememo_store.search.turns.ranking import TurnRanking, admits_turns
+
+                turns = TurnRanking(tx, cache.turns(tx), query) if admits_turns(turns_if) else None
+            lookup = Lookup(tx, cache.corpus, query, correct, turns)
             lookup.discount(discounts)
             if model and query.words:
                 why_not = cache.space.catch_up(tx, None if typing else model)

@@ -5,24 +5,32 @@ from hashlib import blake2b
 
 from sqlalchemy import Boolean, Table, bindparam, func, select, tuple_
 
+from aidememo_store.base.caller import View
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.progress import Progress
 from aidememo_store.db.database import Database
+from aidememo_store.db.declarations import Export, declaration_of
 from aidememo_store.db.schema import declared
 from aidememo_store.db.statements import Prepared
 from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.graph.reindexing import index_by_source
+from aidememo_store.memory.turns import index as turn_index
+from aidememo_store.memory.turns.presence import may_see_turns
 
 _PAGE = 2000
 
 
 def copy_store(source: Database, target: Database, progress: Progress) -> dict[str, int]:
     """Copy one snapshot, in one transaction that commits only once every table has been read back
-    and found equal. Returns each table's number of rows."""
-    tables = declared().sorted_tables
+    and found equal. Returns each table's number of rows. A server gets no conversations."""
     with source.read() as old, target.write() as new:
+        tables = [
+            table
+            for table in declared().sorted_tables
+            if new.in_sqlite or declaration_of(table).export is not Export.CAPTURED
+        ]
         if new.last_seq():
             raise InvalidInput(f"{target.location} is not empty; use a new store or database")
         counts = {t.name: old.value(select(func.count()).select_from(t)) for t in tables}
@@ -42,6 +50,12 @@ def copy_store(source: Database, target: Database, progress: Progress) -> dict[s
             if digest.digest() != digests[table].digest():
                 raise Unavailable(f"the copy of {table.name} differs, so nothing was kept")
         _index(new, progress)
+        if new.in_sqlite:
+            turn_index.index_afresh(new)
+        elif may_see_turns(old, View(None)):
+            target.notices.append(
+                "Agents' conversations stay on this machine, and were not copied."
+            )
     target.after_filling()
     return counts
 

@@ -52,6 +52,7 @@ _QUIET_KINDS = (
     ChangeKind.FEEDBACK,
     ChangeKind.RETRIEVAL,
     ChangeKind.EVENT,
+    ChangeKind.CONVERSATION,
 )
 _QUIET = (
     (ChangeKind.ENTITY, ChangeAction.ADD),

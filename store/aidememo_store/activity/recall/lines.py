@@ -33,6 +33,8 @@ def day(time: int, zone: tzinfo) -> str:
 def fact_line(fact: Fact, zone: tzinfo, width: int, *lead: str, entities: bool = True) -> str:
     """Write a fact. Of its entities, only those that the line does not already name are added."""
     standing = map(markdown.inline, fact.marks)
+    if fact.turn:
+        lead = (*(word for word in lead if word != fact.fact_type), fact.label)
     marks = filter(None, (*lead, None if fact.current else "superseded", *standing))
     label = " ".join((*marks, f"…{short_id(fact.id)}"))
     text = excerpt(fact.text, width)

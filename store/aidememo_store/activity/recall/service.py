@@ -33,6 +33,7 @@ from aidememo_store.work.sessions.service import Sessions
 
 _PRIOR_TYPES = (FactType.LESSON, FactType.ERROR, FactType.DECISION)
 _PRIOR_PER_TYPE = 5
+_TURNS = 2
 _GLOBAL_DEPTH, _GLOBAL_RECENT = 4, 200
 _RELATED = 200
 _RECENT_DAYS = 7
@@ -68,7 +69,7 @@ class Recall:
             depth = max(depth, 1)
         else:
             found = self._search.find(
-                caller, topic, where, limit=limit, keywords_only=keywords_only
+                caller, topic, where, limit=limit, keywords_only=keywords_only, most_turns=_TURNS
             )
         if mode is QueryMode.GLOBAL:
             depth, recent_limit = max(depth, _GLOBAL_DEPTH), max(recent_limit, _GLOBAL_RECENT)

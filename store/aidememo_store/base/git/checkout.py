@@ -121,16 +121,17 @@ def has_any(checkout: Path, commits: Iterable[str]) -> bool:
 def origin(checkout: Path) -> str:
     """Where it was cloned from: a path, `host/owner/name` without credentials, or ""."""
     url = _git_once(checkout, (), "config", "--get", "remote.origin.url")
-    return _address(checkout, "".join(url))
+    return address(checkout, "".join(url))
 
 
 def remotes(checkout: Path) -> set[str]:
     """The addresses of all its remotes, written as `origin` writes one."""
     lines = _git(checkout, "config", "--get-regexp", r"^remote\..*\.url$")
-    return {_address(checkout, line.partition(" ")[2]) for line in lines}
+    return {address(checkout, line.partition(" ")[2]) for line in lines}
 
 
-def _address(checkout: Path, url: str) -> str:
+def address(checkout: Path, url: str) -> str:
+    """A remote's URL, as `origin` writes it."""
     url = url.removeprefix("file://")
     remote = re.fullmatch(r"(?:[\w+]+://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+/|[:/])/*+(.+)", url)
     if remote is None or url.startswith("."):

@@ -27,15 +27,21 @@ def _holding(view: View) -> ClauseElement:
     return select(facts.c.num, *_TEXTS).where(visible(facts, view), holds)
 
 
+def asked_path(file: str) -> tuple[str, str]:
+    """The path that a `file` filter asks for, and the symbol after its `::`, if any."""
+    path, _, symbol = plain_path(clean_name(file, "file") or "").partition("::")
+    path = path.rpartition("../")[2].rstrip("/")
+    if not path.strip("./") or "*" in path:
+        raise InvalidInput("file must be a path, a file's name or a folder, with no *")
+    return path, symbol
+
+
 def citing(tx: Transaction, view: View, files: Sequence[str]) -> tuple[int, ...]:
     """The numbers of the facts that name one of these paths, file names or folders, and the
     symbol after its `::`, if any."""
     found = set()
     for file in files:
-        path, _, symbol = plain_path(clean_name(file, "file") or "").partition("::")
-        path = path.rpartition("../")[2].rstrip("/")
-        if not path.strip("./") or "*" in path:
-            raise InvalidInput("file must be a path, a file's name or a folder, with no *")
+        path, symbol = asked_path(file)
         for num, content, source, capsule, code in tx.rows(
             _holding(view), name=path.rpartition("/")[2]
         ):

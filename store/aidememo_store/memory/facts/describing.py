@@ -7,6 +7,7 @@ from aidememo_store.base.caller import GLOBAL
 from aidememo_store.memory.facts.optional import OPTIONAL, cites_in
 from aidememo_store.memory.facts.values import Fact
 
+_FILES_NAMED = 8
 _SHOWN = [name for name in OPTIONAL if name != "code"]
 _shown_values = attrgetter(*_SHOWN)
 
@@ -46,6 +47,13 @@ def distinctions(fact: Fact) -> dict[str, Any]:
         found["stale"] = [mark.as_json() for mark in fact.stale]
     if newer := fact.newer:
         found["newer_value"] = {"id": newer.id, "content": newer.content, "time": newer.time}
+    if turn := fact.turn:
+        found["turn"] = {
+            "session_id": fact.sessions[0],
+            "conversation": turn.conversation,
+            "number": turn.position,
+            "edited": turn.edited[:_FILES_NAMED],
+        }
     if fact.editors:
         found["edited_by"] = list(fact.editors)
     if fact.readers or fact.source_id == GLOBAL:

@@ -8,7 +8,9 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, Select, case, func, literal, null, or_, select, union_all
 
-from aidememo_store.base.text import lines_in
+from aidememo_store.base.caller import View
+from aidememo_store.base.errors import InvalidInput, NotFound
+from aidememo_store.base.text import lines_in, quoted
 from aidememo_store.db.functions import JsonList
 from aidememo_store.db.lookup import IdLookup
 from aidememo_store.db.statements import among, listed, planned, prepared
@@ -21,10 +23,33 @@ from aidememo_store.memory.facts.values import ONE_CRITIC, Fact, Occurrence
 from aidememo_store.memory.graph.own_names import own_id, own_name
 from aidememo_store.memory.graph.tables import entities
 from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.turns.presence import may_see_turns
 
-FACT_IDS = IdLookup(facts, "fact", gone="deleted_at")
-IDS_WITH_BIN = IdLookup(facts, "fact", gone="purged_at")
-IDS_WITH_TOMBSTONES = IdLookup(facts, "fact")
+
+class IsATurn(InvalidInput):
+    """The id is that of a captured turn, where only a fact will do."""
+
+
+class _FactLookup(IdLookup):
+    def num(self, tx: Transaction, view: View, reference: str, also_given: bool = True) -> int:
+        try:
+            return super().num(tx, view, reference, also_given)
+        except NotFound:
+            if not may_see_turns(tx, view):
+                raise
+            from aidememo_store.memory.turns.reading import find_turn
+
+            if not find_turn(tx, view, reference):
+                raise
+        raise IsATurn(
+            f"{quoted(reference)} is a turn of a conversation, not a fact; add a fact to keep "
+            "what it says, or erase the conversation with 'aidememo session forget'"
+        )
+
+
+FACT_IDS = _FactLookup(facts, "fact", gone="deleted_at")
+IDS_WITH_BIN = _FactLookup(facts, "fact", gone="purged_at")
+IDS_WITH_TOMBSTONES = _FactLookup(facts, "fact")
 
 _TYPES = {kind.value: kind for kind in FactType}
 _ENTITY, _TAG, _SESSION = range(3)

@@ -31,6 +31,18 @@ def effectiveness(helpful: int, harmful: int, one_critic: bool = False) -> float
     return max(score, ONE_CRITIC) if one_critic else score
 
 
+class TurnSummary(NamedTuple):
+    """What sets a captured turn apart, where it is shown as a fact is."""
+
+    conversation: str
+    """Its title."""
+    position: int
+    asked: str
+    answered: str
+    """This and `asked` are one line each."""
+    edited: list[str]
+
+
 @dataclass(slots=True)
 class Fact(OptionalFields):
     num: int
@@ -69,6 +81,12 @@ class Fact(OptionalFields):
     stale: tuple[Stale, ...] = field(default=(), compare=False)
     """What has happened to the code that it cites, in the reader's checkout."""
     newer: NewerValue | None = field(default=None, compare=False)
+    turn: TurnSummary | None = None
+    """Set if this is no fact, but a turn of an agent's conversation."""
+
+    @property
+    def label(self) -> str:
+        return "turn" if self.turn else self.fact_type.value
 
     @property
     def visibility(self) -> Visibility:
@@ -324,6 +342,8 @@ class FactFilter(NamedTuple):
     workspace: str | None = None
     files: tuple[str, ...] = ()
     """It cites one of these paths, file names or folders."""
+    turns: bool | None = None
+    """For a search: only captured turns, or none."""
 
 
 CURRENT = FactFilter()

@@ -136,6 +136,16 @@ def for_index(chunk: str) -> tuple[str, str]:
     return terms, spellings
 
 
+def indexed_terms(text: str) -> str:
+    """A text's terms, each followed by a space."""
+    return "".join(map(_chunk_terms, text.split()))
+
+
+@_remembering
+def _chunk_terms(chunk: str) -> str:
+    return "".join([" ".join((*whole, *parts, "")) for _, whole, parts, _ in _analyze(chunk)])
+
+
 def _analyze(chunk: str) -> list[_Fields]:
     if not chunk.isascii():
         bare = _MARKS.sub("", unicodedata.normalize("NFKD", chunk))

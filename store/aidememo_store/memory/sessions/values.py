@@ -1,9 +1,11 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import NamedTuple
 
-from aidememo_store.base.text import shell_quoted
+from aidememo_store.base.text import plural, shell_quoted
 from aidememo_store.memory.facts.values import Fact, Occurrence
+from aidememo_store.memory.turns.values import Conversation
 
 TICKET_TAGS = ("workflow-start", "ticket")
 TICKET_PREFIX = "Workflow ticket: "
@@ -59,10 +61,19 @@ class Session:
     active_at: int
     """When it last got a fact."""
     closed: bool
+    conversation: Conversation | None = None
 
     @property
     def topic(self) -> str:
-        return self.source or self.title
+        return self.title if self.conversation else self.source or self.title
+
+    @property
+    def size(self) -> str:
+        """Such as "3 facts", or "2 turns, 1 fact"."""
+        if not self.conversation:
+            return plural(self.fact_count, "fact")
+        facts = f", {plural(self.fact_count, 'fact')}" if self.fact_count else ""
+        return plural(self.conversation.turn_count, "turn") + facts
 
     @property
     def resume(self) -> Resume:
@@ -87,6 +98,7 @@ class Thread(NamedTuple):
     omitted: int
     zone: tzinfo
     """In which its times are written out."""
+    subagents: Sequence[Session] = ()
 
 
 @dataclass(frozen=True, slots=True)

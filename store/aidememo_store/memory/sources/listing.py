@@ -1,6 +1,6 @@
 """Lists the sources in use."""
 
-from sqlalchemy import select, true, union
+from sqlalchemy import Select, select, true, union
 
 from aidememo_store.base.caller import Caller, View
 from aidememo_store.base.text import quoted
@@ -10,6 +10,7 @@ from aidememo_store.memory.facts.counts import EVERYTHING
 from aidememo_store.memory.facts.tables import counts, facts
 from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sources.tables import checkouts
+from aidememo_store.memory.turns.presence import may_see_turns
 
 _SIMILAR = 75
 
@@ -28,7 +29,16 @@ def in_view(tx: Transaction, view: View) -> list[str]:
         select(table.c.source_id).where(held, visible(table, view.own, by_key=table is facts))
         for table, held in holders.items()
     )
-    return sorted(filter(None, tx.column(union(*named))))
+    return sorted(filter(None, tx.column(union(*named, *_of_conversations(tx, view)))))
+
+
+def _of_conversations(tx: Transaction, view: View) -> list[Select[tuple[str]]]:
+    if not may_see_turns(tx, view):
+        return []
+    from aidememo_store.memory.turns.reading import remembered
+    from aidememo_store.memory.turns.tables import conversations
+
+    return [select(conversations.c.source_id).where(remembered(view))]
 
 
 def misspelling_hints(tx: Transaction, caller: Caller) -> list[str]:

@@ -44,6 +44,7 @@ class Conversation:
     branch: str | None
     parent_id: str | None
     """The session that started it as a subagent, or from which it was forked."""
+    is_subagent: bool
     started_at: int
     active_at: int
     turn_count: int
@@ -61,6 +62,11 @@ class Turn:
     at: int
     prompt: str
     steps: list[TurnStep]
+
+    @property
+    def answer(self) -> str:
+        """The agent's last message."""
+        return next((step.text for step in reversed(self.steps) if step.kind == "said"), "")
 
     def files(self, *kinds: str) -> list[str]:
         """The files that it touched, or only those that it "edited" or "read"."""

@@ -21,7 +21,7 @@ from aidememo_store.repo.behavior.tables import known_fingerprints
 from aidememo_store.review.curation import marks
 from aidememo_store.search.cache_folder import drop_cache
 from aidememo_store.search.meaning.service import Meaning
-from aidememo_store.upkeep.integrity import columns, directories, keywords, tallies
+from aidememo_store.upkeep.integrity import columns, directories, keywords, tallies, turns
 from aidememo_store.upkeep.integrity.comparisons import miscompared
 from aidememo_store.upkeep.integrity.digests import digest_afresh, misdigested
 from aidememo_store.upkeep.integrity.embeddings import drop_vectors, wrong_vectors
@@ -60,6 +60,7 @@ class Integrity:
             _Part("entity names", directories.unnamed_entities, directories.name_entities, "name"),
             _Part("entity uses", directories.hidden_entities, directories.show_entities, "use"),
             _Part("keyword index", keywords.misindexed, keywords.index_afresh),
+            _Part("turn index", turns.misindexed, turns.index_afresh, "turn"),
             self._vectors,
             _Part("comparisons", miscompared, marks.forget),
             _Part(

@@ -21,6 +21,8 @@ from aidememo_store.memory.graph.forgetting import forget, forget_unused
 from aidememo_store.memory.graph.tables import entities, entity_details, entity_names
 from aidememo_store.memory.keywords.tables import words
 from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.turns import index as turn_index
+from aidememo_store.memory.turns.tables import turns
 from aidememo_store.upkeep.purge import facts as purging
 from aidememo_store.upkeep.purge.cells import LeakedRow, holders, replace_in
 from aidememo_store.upkeep.purge.spelling import NAME_PREFIX, LeakedText
@@ -86,6 +88,9 @@ def erase(
     for holder in holders(tx, leaked, *sorted(tables, key=str)) if tables else ():
         if holder.erasable and (holder.table, *holder.key.values()) in keys:
             rows += _erase_row(tx, caller, holder, leaked, name)
+    if in_turns := [one.row["num"] for one in held if one.table is turns]:
+        tx.log(caller.in_source(None), ChangeKind.CONVERSATION, ChangeAction.PURGE)
+        turn_index.index_again(tx, in_turns)
     spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
     purging.unindex_words(tx, [], [leaked.text, *spelled])
     gone = sum(one.table is not words for one in _treated(held, Purge.REMOVE))

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from aidememo_store.activity.calls.values import NOBODY
+from aidememo_store.activity.history.tables import transcripts
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, servers_holding
 from aidememo_store.base.errors import InvalidInput
@@ -19,6 +20,7 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.values import Purged
 from aidememo_store.memory.reads.tables import calls
+from aidememo_store.memory.turns.tables import conversations, turns
 from aidememo_store.repo.checkouts.identity import decoded
 from aidememo_store.repo.wiki.tables import folders, sections
 from aidememo_store.upkeep.purge import files
@@ -44,7 +46,7 @@ class Purging:
         leaked = _checked_text(caller, text)
         with self._db.read() as tx:
             held = holders(tx, leaked)
-            leak, pages = _describe(tx, leaked, held), _ingested_pages(tx, held)
+            leak, pages = _describe(tx, leaked, held), _files_read(tx, held)
         names = _names_holding([one for one in held if not one.erasable])
         kept = files.files_holding(self._db.location, [leaked], pages, waiting=False)
         return leak._replace(out_of_reach=[*names, *kept])
@@ -56,7 +58,7 @@ class Purging:
             raise InvalidInput("this workbench is read-only")
         with db.write() as tx:
             held = holders(tx, leaked)
-            leak, pages = _describe(tx, leaked, held), _ingested_pages(tx, held)
+            leak, pages = _describe(tx, leaked, held), _files_read(tx, held)
             sent = _servers_sent(tx, held)
             erased = erase(tx, caller, leaked, held, self._marks_of)
         unscrubbed = [] if scrub(db, erased.fact_nums, [leaked]) else [NOT_SCRUBBED]
@@ -104,13 +106,19 @@ def _told(tx: Transaction, fact_nums: Sequence[int], held: Sequence[LeakedRow]) 
     return sorted(found, key=lambda one: (-one.last_at, one.actor_id))
 
 
-def _ingested_pages(tx: Transaction, held: Sequence[LeakedRow]) -> list[Path]:
-    """The files from which the facts were ingested."""
+def _files_read(tx: Transaction, held: Sequence[LeakedRow]) -> list[Path]:
+    """The files from which the facts were ingested, and the turns imported."""
     read = select(folders.c.path, sections.c.path).where(
         folders.c.num == sections.c.folder_num, among(sections.c.fact_num, "nums")
     )
     rows = tx.rows(read, nums=listed(facts_among(held)))
-    return [Path(decoded(folder), page) for folder, page in rows]
+    holding = {one.row["conversation_num"] for one in held if one.table is turns}
+    ids = [id_ for (id_,) in tx.select_among(conversations.c.num, holding, "id")]
+    kept = tx.select_among(transcripts.c.conversation_id, ids, "path")
+    return [
+        *(Path(decoded(folder), page) for folder, page in rows),
+        *(Path(decoded(path)) for (path,) in kept),
+    ]
 
 
 def _servers_sent(tx: Transaction, held: Sequence[LeakedRow]) -> list[str]:

@@ -1,5 +1,6 @@
 """Gives each repository a source of its own in the personal store."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,26 @@ def working_folder(db: Database, directory: Path) -> WorkingFolder:
             unused = unused_name(tx, RepoIdentity(path, "", frozenset()), taken)
         source_id = known_source(db, path) or unused
     return WorkingFolder(source_id, encoded(path), in_git=True)
+
+
+def folder_of_the_past(db: Database, directory: Path, was_in_git: bool, url: str) -> WorkingFolder:
+    """As `working_folder`, for one that may have been deleted since. A repository that was never
+    seen gets a source of its own, which a clone in the same place or of the same `url` joins."""
+    if not directory.is_absolute():
+        return WorkingFolder(OUTSIDE_GIT, encoded(directory), in_git=False)
+    if os.path.isdir(directory) or git.top_of(directory):  # noqa: PTH112
+        return working_folder(db, directory)
+    with db.read() as tx:
+        around = [one for one in known_checkouts(tx) if directory.is_relative_to(one.identity.path)]
+    if known := max(around, key=lambda one: (len(one.identity.path.parts), one.num), default=None):
+        return WorkingFolder(known.name, encoded(known.identity.path), in_git=True)
+    if not was_in_git:
+        return WorkingFolder(OUTSIDE_GIT, encoded(directory), in_git=False)
+    with db.write() as tx:
+        gone = _register(
+            tx, RepoIdentity(directory, git.address(directory, url), frozenset()), True
+        )
+    return WorkingFolder(gone.name, encoded(directory), in_git=True)
 
 
 def _settle(db: Database, path: Path) -> str:
@@ -95,10 +116,10 @@ def _follow_origins(db: Database, some: Sequence[KnownCheckout]) -> None:
             db.notices += regroup(db, checkout.known.num)
 
 
-def _register(tx: Transaction, here: RepoIdentity) -> KnownCheckout:
+def _register(tx: Transaction, here: RepoIdentity, is_gone: bool = False) -> KnownCheckout:
     """Record a checkout. One seen before keeps its recorded origin, for `regroup` to compare."""
     known = known_checkouts(tx)
-    if same := in_place(here, known) or before_its_move(tx, here, known):
+    if not is_gone and (same := in_place(here, known) or before_its_move(tx, here, known)):
         recorded = replace(here, origin=same.identity.origin)
         tx.log(Caller(same.name), ChangeKind.CHECKOUT, ChangeAction.UPDATE, same.num)
         tx.update(checkouts, same.num, **recorded.columns)

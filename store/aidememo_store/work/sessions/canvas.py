@@ -3,7 +3,7 @@
 from datetime import tzinfo
 
 from aidememo_store.base import markdown
-from aidememo_store.base.text import plural, shorten
+from aidememo_store.base.text import shorten
 from aidememo_store.base.times import rfc3339
 from aidememo_store.memory.sessions.thread import fit_thread
 from aidememo_store.memory.sessions.values import LABEL_WIDTH, Canvas, Thread, ThreadEntry
@@ -11,6 +11,7 @@ from aidememo_store.work.handoffs.values import HandoffEvent
 from aidememo_store.work.sessions import story
 
 _SHARE_OF_BUDGET_PER_FACT = 8
+_SUBAGENTS_NAMED = 10
 
 
 def draw_canvas(
@@ -32,9 +33,11 @@ def draw_canvas(
 def omission_notice(thread: Thread) -> str:
     if not thread.omitted:
         return ""
+    session = thread.session
+    command = "session export" if session.conversation else "fact list --session"
     return (
-        f"{plural(thread.omitted, 'earlier fact')} left out. Raise the limit, search the session, "
-        f"or run `aidememo fact list --session {thread.session.id}`."
+        f"{story.counted([], thread.omitted, bool(session.conversation), 'earlier')} left out. "
+        f"Raise the limit, search the session, or run `aidememo {command} {session.id}`."
     )
 
 
@@ -44,7 +47,11 @@ def _render(thread: Thread, tracked: list[str], diagram: str, longest: int | Non
         f"session: `{session.id}`",
         f"topic: {markdown.inline(session.topic)}",
         session.parent_id and f"continued from: `{session.parent_id}`",
-        f"facts: {len(thread.entries)}",
+        f"facts: {sum(not entry.fact.turn for entry in thread.entries)}",
+        *(
+            f"subagent: `{one.id}` {markdown.inline(one.title)}"
+            for one in thread.subagents[-_SUBAGENTS_NAMED:]
+        ),
         "state: closed; adding a fact reopens it" if session.closed else None,
     ]
     numbered = enumerate(thread.entries, thread.omitted + 1)
@@ -79,5 +86,5 @@ def _evidence(number: int, entry: ThreadEntry, longest: int | None, zone: tzinfo
     content = shorten(fact.content, longest) if longest else fact.content
     if content is not fact.content:
         bullets.append(f"- shortened: {len(fact.content):,} characters in full")
-    heading = f"### {number}. {fact.fact_type} `{fact.id}`"
+    heading = f"### {number}. {fact.label} `{fact.id}`"
     return "\n\n".join([heading, "\n".join(bullets), markdown.block(content)])

@@ -7,6 +7,7 @@ from aidememo_store.db.statements import prepared
 from aidememo_store.db.tables import changes
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import occurrences
+from aidememo_store.memory.sessions.tables import sessions
 from aidememo_store.memory.sessions.values import Session
 from aidememo_store.work.handoffs.tables import handoffs
 from aidememo_store.work.tracking.tables import checkpoints, features
@@ -34,6 +35,9 @@ def _touching() -> ClauseElement:
     )
     touches = or_(
         change.num == session,
+        change.num == bindparam("conversation", type_=Integer),
+        # Once something is written in a conversation, its session has another number.
+        change.num.in_(select(sessions.c.num).where(sessions.c.id == bindparam("session_id"))),
         holds_fact.exists(),
         holds_handoff.exists(),
         holds_checkpoint.exists(),
@@ -47,5 +51,6 @@ def _touching() -> ClauseElement:
 
 def touched_since(tx: Transaction, session: Session, seq: int) -> bool:
     restored = tx.last_seq() < seq
-    keys = {"session": session.num, "session_id": session.id}
+    conversation = session.conversation.num if session.conversation else 0
+    keys = {"session": session.num, "session_id": session.id, "conversation": conversation}
     return restored or tx.first(_touching(), **keys, seq=seq) is not None

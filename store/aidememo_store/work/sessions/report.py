@@ -22,7 +22,7 @@ def write_report(timeline: Timeline, tracked: list[str]) -> str:
     about = {
         "When": f"{_moment(session.created_at, zone)} to {_moment(ended, zone)}",
         "Who": ", ".join(dict.fromkeys(story.who(one.actor_id, one.person) for one in written)),
-        "Ticket": session.source,
+        "Conversation" if session.conversation else "Ticket": session.source,
         "Source": session.source_id,
         "State": "closed" if session.closed else "open",
         "Session": session.id,
@@ -73,7 +73,7 @@ def _fact(entry: ThreadEntry, zone: tzinfo) -> str:
         ", ".join(fact.entities),
         fact.source,
     )
-    kind = "ticket" if entry.is_ticket else fact.fact_type
+    kind = "ticket" if entry.is_ticket else fact.label
     heading = f"**{kind}** `{short_id(fact.id)}` · "
     title = f"> **{markdown.inline(fact.title)}**\n>\n" if fact.title else ""
     text = quotation(fact.content.removeprefix(TICKET_PREFIX))

@@ -29,7 +29,9 @@ from aidememo_store.memory.sessions.values import (
     TICKET_TAGS,
     Canvas,
     Session,
+    Thread,
 )
+from aidememo_store.memory.turns.presence import may_see_turns
 from aidememo_store.work.handoffs.reading import session_events
 from aidememo_store.work.sessions.canvas import draw_canvas
 from aidememo_store.work.sessions.closing import set_closed
@@ -145,14 +147,32 @@ class Sessions:
         if not (session_id := session_id or caller.session_id):
             raise InvalidInput("no session given; name one, or in a shell set AIDEMEMO_SESSION_ID")
         with self._db.read() as tx:
-            return load_sessions(tx, caller.view, [SESSION_IDS.num(tx, caller.view, session_id)])[0]
+            view = caller.view
+            num = SESSION_IDS.num(tx, view, session_id)
+            if not may_see_turns(tx, view):
+                return load_sessions(tx, view, [num])[0]
+            from aidememo_store.work.sessions.conversations import as_sessions, with_conversations
 
-    def recent(self, caller: Caller, limit: int = 20) -> list[Session]:
-        """The sessions, most recently written to first."""
+            if tx.has(sessions, num=num):
+                return with_conversations(tx, view, load_sessions(tx, view, [num]))[0]
+            return as_sessions(tx, view, [num])[0]
+
+    def recent(self, caller: Caller, limit: int = 20, file: str | None = None) -> list[Session]:
+        """The sessions, most recently active first. With a `file`, only the conversations that
+        touched it and the sessions with a fact that cites it."""
         check_counts(limit=limit)
         with self._db.read() as tx:
-            nums = tx.column(_recently_active(caller.view), limit=limit)
-            return load_sessions(tx, caller.view, nums)
+            view = caller.view
+            if file is not None:
+                from aidememo_store.work.sessions.by_file import sessions_touching
+
+                return sessions_touching(tx, view, file)[:limit]
+            found = load_sessions(tx, view, tx.column(_recently_active(view), limit=limit))
+            if not may_see_turns(tx, view):
+                return found
+            from aidememo_store.work.sessions.conversations import among_recent
+
+            return among_recent(tx, view, found, limit)
 
     def close(self, caller: Caller, session_id: str | None = None, closed: bool = True) -> Session:
         """Mark the work as over, or not. It refuses nothing: the next fact reopens the session."""
@@ -174,6 +194,7 @@ class Sessions:
         with self._db.read() as tx:
             session = self.get(caller, session_id)
             thread = load_thread(tx, caller.view, session, limit, include_superseded=True)
+            thread = _with_turns(tx, caller.view, thread, limit, None)
             return timeline_of(thread, session_events(tx, caller.view, session))
 
     def report(self, caller: Caller, session_id: str | None = None) -> str:
@@ -200,9 +221,20 @@ class Sessions:
         with self._db.read() as tx:
             session = self.get(caller, session_id)
             thread = load_thread(tx, caller.view, session, limit, include_superseded)
+            thread = _with_turns(tx, caller.view, thread, limit, max_bytes and max_bytes // 8)
             events = session_events(tx, caller.view, session)
             tracked = markdown_sections(tx, session.id)
         return draw_canvas(thread, events, tracked, max_bytes)
+
+
+def _with_turns(
+    tx: Transaction, view: View, thread: Thread, limit: int, longest: int | None
+) -> Thread:
+    if thread.session.conversation is None:
+        return thread
+    from aidememo_store.work.sessions.conversations import with_turns
+
+    return with_turns(tx, view, thread, limit, longest)
 
 
 def _same_ticket(tx: Transaction, caller: Caller, session: Session, body: str | None) -> str | None:

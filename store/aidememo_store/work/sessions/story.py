@@ -6,9 +6,10 @@ from itertools import groupby
 
 from aidememo_store.base import markdown
 from aidememo_store.base.change_names import ChangeAction
-from aidememo_store.base.text import one_line, plural
-from aidememo_store.memory.facts.values import Fact
+from aidememo_store.base.text import first_few, one_line, plural
+from aidememo_store.memory.facts.values import Fact, TurnSummary
 from aidememo_store.memory.sessions.values import Thread, ThreadEntry
+from aidememo_store.memory.turns.values import CLIENT_TITLES
 from aidememo_store.work.handoffs.remarks import words_of
 from aidememo_store.work.handoffs.values import HandoffEvent, ResultChange
 
@@ -49,8 +50,7 @@ def who(actor_id: str | None, person: str | None) -> str:
 def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, StoryNode]:
     """The nodes by their Mermaid id, in order."""
     session = thread.session
-    opening = " · ".join(filter(None, ("Ticket", session.source, session.actor_id)))
-    ticket = StoryNode("ticket", [opening, session.title])
+    ticket = StoryNode("ticket", [" · ".join(filter(None, _opening(thread))), session.title])
     ticket.facts = [entry.fact for entry in thread.entries if entry.is_ticket]
 
     results = {event.result.id for event in events if event.result}
@@ -58,15 +58,17 @@ def tell(thread: Thread, events: list[HandoffEvent]) -> dict[str, StoryNode]:
     steps: list[ThreadEntry | HandoffEvent] = [*work, *events]
     steps.sort(key=lambda step: step.occurrence.num if isinstance(step, ThreadEntry) else step.num)
     nodes: list[StoryNode] = []
-    for author, run in groupby(steps, _author):
+    for (author, turn), run in groupby(steps, _stretch):
         stretch = list(run)
-        if author:
+        if turn:
+            nodes += (_turn(step.fact, turn) for step in stretch if isinstance(step, ThreadEntry))
+        elif author:
             nodes.append(
                 _work(author, [step.fact for step in stretch if isinstance(step, ThreadEntry)])
             )
         else:
             nodes += handoff_nodes(step for step in stretch if isinstance(step, HandoffEvent))
-    chain = [ticket, *_fold(nodes, thread.omitted)]
+    chain = [ticket, *_fold(nodes, thread)]
     return {f"N{place}": node for place, node in enumerate(chain)}
 
 
@@ -81,10 +83,36 @@ def mermaid(nodes: dict[str, StoryNode], width: int) -> str:
     return "\n".join(lines)
 
 
-def _author(step: ThreadEntry | HandoffEvent) -> str | None:
+def _opening(thread: Thread) -> tuple[str | None, ...]:
+    session, subagents = thread.session, len(thread.subagents)
+    if not (had := session.conversation):
+        return "Ticket", session.source, session.actor_id
+    kind, below = "Subagent" if had.is_subagent else "Conversation", plural(subagents, "subagent")
+    return kind, CLIENT_TITLES[had.client], had.branch, below if subagents else None
+
+
+def _stretch(step: ThreadEntry | HandoffEvent) -> tuple[str | None, TurnSummary | None]:
+    """What the steps of one node share: their author, and their turn."""
     if isinstance(step, HandoffEvent):
-        return None
-    return who(step.occurrence.actor_id, step.occurrence.person)
+        return None, None
+    return who(step.occurrence.actor_id, step.occurrence.person), step.fact.turn
+
+
+def _turn(fact: Fact, turn: TurnSummary) -> StoryNode:
+    names = [path.rpartition("/")[2] for path in turn.edited]
+    told = {"asked": turn.asked, "edited": first_few(names, 3), "answered": turn.answered}
+    lines = (f"{label}: {text}" for label, text in told.items() if text)
+    return StoryNode("work", [f"Turn {turn.position}", *lines], [fact])
+
+
+def counted(
+    facts: list[Fact], omitted: int = 0, of_turns: bool = False, adjective: str = ""
+) -> str:
+    """Such as "3 facts" or "2 earlier turns". `of_turns` says what the omitted ones mostly are."""
+    turns = sum(bool(fact.turn) for fact in facts) + omitted * of_turns
+    counts = {"turn": turns, "fact": len(facts) + omitted - turns}
+    named = [plural(n, f"{adjective} {noun}".lstrip()) for noun, n in counts.items() if n]
+    return " and ".join(named) or plural(0, f"{adjective} fact".lstrip())
 
 
 def _work(author: str, facts: list[Fact]) -> StoryNode:
@@ -142,16 +170,16 @@ def _cautions(event: HandoffEvent) -> list[str]:
     return found
 
 
-def _fold(nodes: list[StoryNode], omitted: int) -> list[StoryNode]:
+def _fold(nodes: list[StoryNode], thread: Thread) -> list[StoryNode]:
     """Keep the latest steps, and count the rest in one node after the ticket."""
-    if not omitted and len(nodes) < MAX_NODES:
+    if not thread.omitted and len(nodes) < MAX_NODES:
         return nodes
     cut = max(len(nodes) - (MAX_NODES - 2), 0)
     facts = [fact for node in nodes[:cut] for fact in node.facts]
     handoffs = sum(
         node.role == "handoff" and node.lines[0].startswith("Handoff") for node in nodes[:cut]
     )
-    counts = [plural(len(facts) + omitted, "earlier fact")]
+    counts = [counted(facts, thread.omitted, bool(thread.session.conversation), "earlier")]
     if handoffs:
         counts.append(plural(handoffs, "handoff"))
     return [StoryNode("folded", ["… " + " and ".join(counts)], facts), *nodes[cut:]]

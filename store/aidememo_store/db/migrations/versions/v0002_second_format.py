@@ -9,6 +9,7 @@ from alembic import op
 from ulid import ULID
 
 from aidememo_store.db.migrations import editors_and_votes
+from aidememo_store.db.migrations.conversations import add_conversations
 from aidememo_store.db.migrations.entity_details import move_descriptions_to_sources
 from aidememo_store.db.migrations.versions.v0001_first_format import TEXT
 from aidememo_store.db.tables import Int64
@@ -36,6 +37,7 @@ def upgrade() -> None:
     _forget_digests_of_secrets()
     _index_rare_filters()
     _follow_changed_code_and_values()
+    add_conversations()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
