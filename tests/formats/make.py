@@ -39,6 +39,7 @@ from tests.formats.files import (
 )
 from tests.formats.seeing import AGENT, PERSON, TOKEN
 from tests.helpers.checkouts import checkout
+from tests.helpers.conversations import Chat, fix_the_pool, import_history, remember_in_claude
 from tests.helpers.filling import fill
 from tests.helpers.history import commit
 from tests.helpers.maps import FILES, entry, write
@@ -143,6 +144,16 @@ def digest(store, clock):
     store.activity.digests.history(AGENT)
 
 
+def import_conversations(store):
+    fix_the_pool(WORKSHOP / "blog").ask("Thank you")
+    Chat(WORKSHOP / "blog", agent="a1").ask("List the callers of the pool")
+    Chat(WORKSHOP / "blog", "forgotten").ask("Forget this")
+    remember_in_claude(WORKSHOP / "blog", "style.md", "---\ntype: user\n---\nLikes short posts")
+    import_history(store, WORKSHOP / "blog")
+    history = store.activity.history
+    history.forget(PERSON, history.named(PERSON, "claude:forgotten"))
+
+
 def purge_a_text(store):
     store.repo.notes.save(AGENT, seeing.SHOP, "vault", "The word is open sesame")
     store.upkeep.purge.text(PERSON, "open sesame")
@@ -160,6 +171,7 @@ def make_stores(folder, clock):
         rename_a_source(store)
         curate(store)
         digest(store, clock)
+        import_conversations(store)
         purge_a_text(store)
         with Store(WORKSHOP / REPLICA, clock=clock) as replica:
             replica.team.replica.pull("team", Wire(store, TOKEN))

@@ -27,6 +27,7 @@ QUESTION = "automobile repair"
 _FACT = """id content fact_type source_id actor_id source confidence pinned revision created_at
     updated_at observed_at superseded_at superseded_by archived_at deleted_at entities tags sessions
     readers user_id kind title capsule metadata helpful harmful code"""
+_TURNS = FactFilter(turns=True)
 _VERSION = "action at actor_id person content fact_type entities tags"
 _ENTITY = "id name entity_type summary tags source_page created_at fact_count"
 _RELATION = "origin.name relation_type target.name source_id evidence created_at"
@@ -56,6 +57,12 @@ def in_the_store(store):
             "followed": _each(
                 store.transfer.sync.followed(), "url source_id cursor last_pulled_at"
             ),
+            "conversations": {
+                one.title: store.sessions.canvas(PERSON, one.id).facts[0].content
+                for one in store.sessions.recent(PERSON, 1000)
+                if one.conversation
+            },
+            "turns": [hit.fact.id for hit in store.search.find(PERSON, "pool", _TURNS).hits],
             "purged texts": exported(store).count(b'"table":"purges"'),
             "given id": store.team.server.resolve(TOKEN, "session", "their-session"),
         }
@@ -128,7 +135,7 @@ def _graph(store):
 
 
 def _work(store):
-    sessions = _by_id(store.sessions.recent(PERSON, 1000))
+    sessions = _by_id(one for one in store.sessions.recent(PERSON, 1000) if not one.conversation)
     return {
         "sessions": _each(sessions, _SESSION),
         "threads": {

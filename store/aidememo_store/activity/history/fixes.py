@@ -12,7 +12,8 @@ TURNS_BACK = 2
 _STEPS_BACK, _NAMED = 200, 4
 _ONLY_LOOKS = re.compile(
     r"(?:ls|cat|head|tail|grep|rg|find|fd|pwd|cd|echo|which|type|wc|diff|tree|stat|file|test|\["
-    r"|sleep|sed -n|git (?:-C \S+ )?(?:status|diff|log|show|grep|blame|branch))(?![\w-])[^>]*$"
+    r"|sleep|sed -n|git (?:-C \S+ )?(?:status|diff|log|show|grep|blame|branch)"
+    r"|\S+ --(?:version|help))(?![\w-])[^>]*$"
 )
 _BESIDE_THE_POINT = re.compile(r"^(?:cd \S+ *(?:&&|;) *)+| *2> ?(?:&1|/dev/null)")
 _TWINS = re.compile(r"^(?:(python|pip)[\d.]*|p?(npm)|yarn|bun)(?= )")
@@ -27,7 +28,7 @@ def with_fixes(earlier: Sequence[TurnStep], new: Sequence[TurnStep]) -> list[Tur
             continue
         line = _essence(step.text)
         # A script that was left out may have been another each time.
-        if _ONLY_LOOKS.match(line) or "…" in line:
+        if _only_looks(line) or "…" in line:
             continue
         if step.status:
             failures[line] = place
@@ -35,14 +36,20 @@ def with_fixes(earlier: Sequence[TurnStep], new: Sequence[TurnStep]) -> list[Tur
         ended = [failures.pop(failed) for failed in list(failures) if _is_a_retry(line, failed)]
         if ended and place - (last := max(ended)) <= _STEPS_BACK:
             failure = steps[last]
-            cure = _cure(failure, steps[last + 1 : place], step)
-            error = failure.error or f"exit {failure.status}"
-            steps[place] = step._replace(mended=error, mended_by=cure)
+            steps[place] = step._replace(
+                mended=failure.error or f"exit {failure.status}",
+                mended_by=_work_in(steps[last + 1 : place]),
+                failed_as="" if failure.text == step.text else failure.text,
+            )
     return steps[len(earlier) :]
 
 
 def _essence(line: str) -> str:
     return _BESIDE_THE_POINT.sub("", line).strip()
+
+
+def _only_looks(line: str) -> bool:
+    return all(_ONLY_LOOKS.match(part.strip()) for part in re.split(r"&&|\|\||; ", line))
 
 
 def _is_a_retry(line: str, failed: str) -> bool:
@@ -51,15 +58,12 @@ def _is_a_retry(line: str, failed: str) -> bool:
     return line == failed or line.endswith(f" {failed}")
 
 
-def _cure(failure: TurnStep, between: Sequence[TurnStep], passed: TurnStep) -> str:
+def _work_in(between: Sequence[TurnStep]) -> str:
     def named(texts: list[str]) -> str:
         return first_few([markdown.code(shorten(one, 120)) for one in dict.fromkeys(texts)], _NAMED)
 
     edited = [step.text for step in between if step.kind == "edited"]
     ran = [step.text for step in between if step.kind == "ran" and step.status == 0]
-    ran = [line for line in ran if not _ONLY_LOOKS.match(_essence(line))]
+    ran = [line for line in ran if not _only_looks(_essence(line))]
     done = [f"editing {named(edited)}"] * bool(edited) + [f"running {named(ran)}"] * bool(ran)
-    parts = [f"after {' and '.join(done)}"] * bool(done)
-    if failure.text != passed.text:
-        parts.insert(0, f"in place of {named([failure.text])}")
-    return ", ".join(parts) or "when run again"
+    return " and ".join(done)

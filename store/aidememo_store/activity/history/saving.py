@@ -16,13 +16,11 @@ from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.redaction import is_redacted
 from aidememo_store.base.text import in_lines, lines_in, shorten
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.turns.headlines import headline, is_telling
+from aidememo_store.memory.turns.headlines import UNTITLED, headline, is_telling
 from aidememo_store.memory.turns.reading import latest_turns, steps_in
 from aidememo_store.memory.turns.tables import conversations, turns
 from aidememo_store.memory.turns.values import TurnStep
 from aidememo_store.memory.turns.writing import save_turn
-
-_UNTITLED = "Untitled conversation"
 
 
 def session_id_of(client: str, conversation_id: str) -> str:
@@ -90,7 +88,7 @@ class ConversationWriter:
             "source_id": self._writer.source_id or "",
             "client": self._client,
             "citation": parent["citation"] if parent else citation,
-            "title": _UNTITLED,
+            "title": UNTITLED,
             "folder": draft.kept(draft.folder),
             "branch": draft.branch and draft.kept(draft.branch),
             "parent_id": draft.parent_id and session_id_of(self._client, draft.parent_id),
@@ -113,7 +111,7 @@ class ConversationWriter:
             row["started_at"] = at
             self._report.added["conversation"] += 1
         row["turn_count"] += 1
-        is_unnamed = row["title"] == _UNTITLED
+        is_unnamed = row["title"] == UNTITLED
         if (is_unnamed or not is_telling(row["title"])) and (line := headline(prompt)):
             row["title"] = line if is_unnamed or is_telling(line) else row["title"]
         return {"id": turn_id, "position": row["turn_count"], "at": at}

@@ -24,6 +24,9 @@ class TurnStep(NamedTuple):
     mended: str = ""
     """Of a command that has passed: the error with which it failed before."""
     mended_by: str = ""
+    """What was done in between, such as "editing `pool.py`"."""
+    failed_as: str = ""
+    """The command that failed, if it was written differently."""
 
     @property
     def is_file(self) -> bool:

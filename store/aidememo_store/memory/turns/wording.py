@@ -63,20 +63,26 @@ def whole_text(turn: Turn, longest: int | None = None) -> str:
         answer,
         edited and f"**Edited** {edited}",
         *list(fixes)[:_FILES_NAMED],
-    )
+    ).rstrip()
     steps = [step for step in turn.steps if step.text is not turn.answer]
     lines = list(_step_lines(steps))
     room, first = (longest or 0) - len(lead), len(lines) if longest else 0
     while first and (room := room - len(lines[first - 1]) - 1) > 0:
         first -= 1
     left_out = [f"- {plural(first, 'earlier step')}: `aidememo fact get {turn.id}`"] * bool(first)
-    return markdown.document(lead, markdown.section("**Steps**", [*left_out, *lines[first:]]))
+    listed = markdown.section("**Steps**", [*left_out, *lines[first:]])
+    return markdown.document(lead, listed).rstrip()
 
 
 def fix_text(step: TurnStep) -> str:
     """Say with which error a command had failed, and what made it pass."""
     error = markdown.code(" ".join(step.mended.split()))
-    return f"{markdown.code(step.text)} failed with {error}, and passed {step.mended_by}."
+    how = (
+        step.failed_as and f"as {markdown.code(step.text)}",
+        step.mended_by and f"after {step.mended_by}",
+    )
+    passed = " ".join(filter(None, how)) or "when run again"
+    return f"{markdown.code(step.failed_as or step.text)} failed with {error}. It passed {passed}."
 
 
 def _step_lines(steps: Sequence[TurnStep]) -> Iterator[str]:

@@ -3,15 +3,18 @@
 import json
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import short_id
+from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.base.text import in_lines, lines_in
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.turns import index
+from aidememo_store.memory.turns.headlines import UNTITLED, headline
+from aidememo_store.memory.turns.reading import latest_turns
 from aidememo_store.memory.turns.tables import conversations, terms, turns
 from aidememo_store.memory.turns.values import TurnStep
 
@@ -60,13 +63,13 @@ def erase(tx: Transaction, caller: Caller, nums: Sequence[int], for_good: bool) 
     doomed = tx.mapping(found, nums=listed(nums), ids=shared)
     for num, source_id, _ in rows:
         tx.log(caller.in_source(source_id), ChangeKind.CONVERSATION, ChangeAction.PURGE, num)
-    for num, holder in doomed.items():
-        if holder not in nums:
-            fewer = update(conversations).values(turn_count=conversations.c.turn_count - 1)
-            tx.run(fewer.filter_by(num=holder))
-        if for_good:
-            tx.update(turns, num, prompt="", steps="[]", files=None, forgotten_at=tx.now)
     if for_good:
+        for num in doomed:
+            tx.update(turns, num, prompt="", steps="[]", files=None, forgotten_at=tx.now)
+        for fork in {*doomed.values()}.difference(nums):
+            left = latest_turns(tx, fork, LARGEST_COUNT)
+            title = next(filter(None, (headline(turn.prompt) for turn in left)), UNTITLED)
+            tx.update(conversations, fork, turn_count=len(left), title=title)
         blank = dict.fromkeys(("title", "folder", "citation"), "")
         for num in nums:
             tx.update(conversations, num, branch=None, turn_count=0, forgotten_at=tx.now, **blank)

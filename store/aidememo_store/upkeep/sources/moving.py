@@ -1,5 +1,6 @@
 """`store.upkeep.sources`: counts, renames and merges sources."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,6 +34,8 @@ from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.memory.sources.listing import in_view
 from aidememo_store.memory.sources.renames import SourceMove, known_moves
 from aidememo_store.memory.sources.tables import checkouts, source_moves
+from aidememo_store.memory.turns.reading import remembered
+from aidememo_store.memory.turns.tables import conversations
 from aidememo_store.repo.checkouts.identity import decoded
 from aidememo_store.search.meaning.tables import vectors
 from aidememo_store.upkeep.sources.values import Source
@@ -125,9 +128,13 @@ def _count(tx: Transaction, names: Sequence[str], caller: Caller) -> list[Source
         return tx.mapping(rows.group_by(table.c.source_id), names=listed(names))
 
     current = counted(Scope(View(None, caller.view.actors, with_global=True)), EVERYTHING)
+    has_no_row = conversations.c.id.not_in(select(sessions.c.id))
+    kept = remembered(caller.view._replace(source_id=None))
+    only_captured = by_source(conversations, func.count(), kept, has_no_row)
     held = [
         by_source(counts, TOTAL, current),
-        *(by_source(t, func.count()) for t in (sessions, handoffs)),
+        Counter(by_source(sessions, func.count())) + Counter(only_captured),
+        by_source(handoffs, func.count()),
     ]
     return [Source(name, *(totals.get(name, 0) for totals in held)) for name in names]
 
